@@ -1,0 +1,38 @@
+#include "cli/cli.h"
+#include "ev/reader.h"
+#include "ev/writer.h"
+#include "order/nester.h"
+#include "order/order.h"
+
+static const struct cli_spec spec = {
+    .name = "evsort",
+    .about = "order ev text by time, parents before children",
+    .example = "fxt2ev trace.fxt | evsort -l | ev2json -o trace.json",
+    .reads_ev = true,
+};
+
+int
+main(int argc, char **argv)
+{
+	bool pair = false;
+	bool lanes = false;
+	size_t budget = SORT_DEFAULT_BUDGET;
+	const struct cli_option options[] = {
+	    {'p', NULL, "pair B and E into X", cli_flag, &pair},
+	    {'l', NULL, "also move slices that overlap without nesting to lanes", cli_flag, &lanes},
+	    CLI_BUDGET_OPTION(&budget),
+	    {0},
+	};
+	struct cli cli;
+
+	if (cli_start(&cli, &spec, options, argc, argv)) {
+		struct ev_sink *sink = ev_writer_open(&cli.out);
+
+		if (lanes)
+			sink = lanes_open(sink, &cli.diag);
+		sink =
+		    order_open(pair || lanes ? PAIR_BEGINS : PAIR_NOTHING, budget, sink, &cli.diag);
+		cli_run(&cli, ev_decode, sink);
+	}
+	return cli_finish(&cli);
+}

@@ -1,0 +1,88 @@
+/*
+ * A growing run of bytes, which also serves as an array of any type.
+ *
+ * When memory runs out, the buf fails the run through its diag and stays as it was. So appends
+ * need no check, and only a returned pointer does.
+ */
+#ifndef BASE_BUF_H
+#define BASE_BUF_H
+
+#include "base/bytes.h"
+#include "base/diag.h"
+#include "base/str.h"
+
+struct buf {
+	char *data; /* NULL until the first use */
+	size_t len;
+	size_t capacity; /* SCAN_SLACK more bytes follow */
+	struct diag *diag;
+};
+
+static inline struct buf
+buf_new(struct diag *diag)
+{
+	return (struct buf){.diag = diag};
+}
+
+/* Leaves the buf empty and usable. */
+void buf_free(struct buf *buf);
+
+/* Sets the capacity, which must hold the contents. */
+MUST_USE bool buf_resize(struct buf *buf, size_t capacity);
+
+MUST_USE char *buf_grow(struct buf *buf, size_t room);
+
+/* Where up to `room` more bytes may be written, or NULL. buf_commit() keeps them. */
+MUST_USE static inline char *
+buf_room(struct buf *buf, size_t room)
+{
+	return buf->capacity - buf->len > room ? buf->data + buf->len : buf_grow(buf, room);
+}
+
+static inline void
+buf_commit(struct buf *buf, const char *end)
+{
+	buf->len = (size_t)(end - buf->data);
+}
+
+static inline void
+buf_add(struct buf *buf, struct str s)
+{
+	char *to = buf_room(buf, s.len);
+
+	if (to)
+		buf_commit(buf, put_bytes(to, s.ptr, s.len));
+}
+
+static inline void
+buf_add_byte(struct buf *buf, char byte)
+{
+	buf_add(buf, STR_OF(byte));
+}
+
+static inline struct str
+buf_str(const struct buf *buf)
+{
+	return (struct str){buf->data, buf->len};
+}
+
+/* The contents with a NUL after them, or NULL. */
+MUST_USE char *buf_c_string(struct buf *buf);
+
+/* Element `index` of an array, or NULL. The array grows to hold it, with zeros. */
+MUST_USE void *buf_slot(struct buf *buf, size_t index, size_t size);
+
+#define BUF_COUNT(buf, type) ((buf)->len / sizeof(type))
+#define BUF_ITEMS(buf, type) ((type *)(void *)(buf)->data)
+#define BUF_LAST(buf, type) (&BUF_ITEMS(buf, type)[BUF_COUNT(buf, type) - 1])
+#define BUF_SLOT(buf, type, index) ((type *)buf_slot(buf, index, sizeof(type)))
+#define BUF_PUSH(buf, item) buf_add(buf, STR_OF(item))
+#define BUF_POP(buf, type) ((buf)->len -= sizeof(type))
+#define BUF_SORT(buf, type, compare) buf_sort(buf, sizeof(type), compare)
+
+void buf_sort(struct buf *buf, size_t size, int (*compare)(const void *, const void *));
+
+/* Zeroed memory for free(), or NULL with the run failed. */
+MUST_USE void *allocate(struct diag *diag, size_t size);
+
+#endif

@@ -1,0 +1,244 @@
+#include "base/diag.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/bytes.h"
+#include "base/limits.h"
+#include "base/number.h"
+#include "base/utf8.h"
+
+#define ERASE_LINE "\r\033[K"
+#define LONGEST_SOURCE 300
+
+static void
+erase_progress(struct diag *diag)
+{
+	if (diag->progress_shown)
+		dprintf(diag->fd, ERASE_LINE);
+	diag->progress_shown = false;
+}
+
+/* File names and text from a trace reach a terminal here, so control bytes are spelled out. */
+static void
+print_line(struct diag *diag, const char *message, const char *suffix)
+{
+	char safe[4 * DIAG_MESSAGE_SIZE];
+	char *to = safe;
+
+	if (diag->fd < 0)
+		return;
+	for (struct str rest = str_from(message); rest.len;) {
+		size_t len = utf8_printable_length(rest);
+
+		to = len ? put_bytes(to, rest.ptr, len) : put_hex_byte(PUT(to, "\\x"), *rest.ptr);
+		rest = str_after(rest, len ? len : 1);
+	}
+	erase_progress(diag);
+	dprintf(diag->fd, "%s: %.*s%s\n", diag->program, (int)(to - safe), safe, suffix);
+}
+
+__attribute__((format(printf, 3, 0))) static void
+format_with_position(const struct diag *diag, char *message, const char *format, va_list args)
+{
+	int len = 0;
+
+	if (diag->source) {
+		size_t source_len = strlen(diag->source);
+		size_t skipped = source_len > LONGEST_SOURCE ? source_len - LONGEST_SOURCE : 0;
+
+		len = snprintf(message, DIAG_MESSAGE_SIZE, "%s%s: ", skipped ? "..." : "",
+		    diag->source + skipped);
+	}
+	if (diag->unit)
+		len += snprintf(message + len, DIAG_MESSAGE_SIZE - (size_t)len, "%s %" PRIu64 ": ",
+		    diag->unit, diag->at);
+	vsnprintf(message + len, DIAG_MESSAGE_SIZE - (size_t)len, format, args);
+}
+
+static void
+stop(struct diag *diag, const char *message, const char *suffix)
+{
+	if (diag->stopped)
+		return;
+	diag_report(diag);
+	print_line(diag, message, suffix);
+	diag->status = STATUS_ERROR;
+	diag->stopped = true;
+}
+
+void
+diag_fail(struct diag *diag, const char *format, ...)
+{
+	char message[DIAG_MESSAGE_SIZE];
+	va_list args;
+
+	va_start(args, format);
+	format_with_position(diag, message, format, args);
+	va_end(args);
+	stop(diag, message, "");
+}
+
+void
+diag_fail_errno(struct diag *diag, const char *format, ...)
+{
+	char message[DIAG_MESSAGE_SIZE];
+	char reason[128];
+	va_list args;
+
+	snprintf(reason, sizeof reason, ": %s", strerror(errno));
+	va_start(args, format);
+	vsnprintf(message, sizeof message, format, args);
+	va_end(args);
+	stop(diag, message, reason);
+}
+
+void
+diag_fail_limit(struct diag *diag, const char *what, size_t limit)
+{
+	diag_fail(diag, "%s is over the limit of %zu MiB", what, limit / MIB);
+}
+
+void
+diag_fail_memory(struct diag *diag)
+{
+	stop(diag, "out of memory", "");
+}
+
+void
+diag_raise(struct diag *diag, enum status status, const char *format, ...)
+{
+	char message[DIAG_MESSAGE_SIZE];
+	va_list args;
+
+	if (diag->stopped || diag->rehearsing)
+		return;
+	va_start(args, format);
+	format_with_position(diag, message, format, args);
+	va_end(args);
+	if (!diag->quiet || status == STATUS_ERROR)
+		print_line(diag, message, "");
+	diag->status = MAX(diag->status, status);
+}
+
+/* NULL when nothing is being counted. */
+static struct tally *
+find_tally(struct diag *diag, struct str kind)
+{
+	if (diag->stopped || diag->rehearsing)
+		return NULL;
+	if (kind.len >= DIAG_NAME_SIZE)
+		kind = STR("other");
+	for (size_t i = 0; i < diag->tally_count; i++) {
+		struct tally *tally = &diag->tallies[i];
+
+		if (tally->name[kind.len] == '\0' && str_starts(STR_OF(tally->name), kind))
+			return tally;
+	}
+	if (diag->tally_count == DIAG_KINDS)
+		return &diag->tallies[DIAG_KINDS - 1];
+	if (diag->tally_count == DIAG_KINDS - 1)
+		kind = STR("other");
+
+	struct tally *tally = &diag->tallies[diag->tally_count++];
+	*tally = (struct tally){0};
+	put_bytes(tally->name, kind.ptr, kind.len);
+	return tally;
+}
+
+__attribute__((format(printf, 4, 0))) static void
+count_loss(
+    struct diag *diag, enum status status, const char *kind, const char *format, va_list args)
+{
+	struct tally *tally = find_tally(diag, str_from(kind));
+
+	if (!tally)
+		return;
+	if (!tally->message[0])
+		format_with_position(diag, tally->message, format, args);
+	tally->own++;
+	diag->status = MAX(diag->status, status);
+}
+
+void
+diag_damage(struct diag *diag, const char *kind, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	count_loss(diag, STATUS_PARTIAL, kind, format, args);
+	va_end(args);
+}
+
+void
+diag_warn(struct diag *diag, const char *kind, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	count_loss(diag, STATUS_OK, kind, format, args);
+	va_end(args);
+}
+
+void
+diag_count(struct diag *diag, const char *kind, uint64_t count)
+{
+	struct tally *tally = count ? find_tally(diag, str_from(kind)) : NULL;
+
+	if (tally)
+		tally->own += MIN(count, UINT64_MAX - tally->own);
+}
+
+void
+diag_inherit(struct diag *diag, struct str kind, uint64_t count)
+{
+	struct tally *tally = find_tally(diag, kind);
+
+	if (tally)
+		tally->inherited += MIN(count, UINT64_MAX - tally->inherited);
+}
+
+void
+diag_report(struct diag *diag)
+{
+	erase_progress(diag);
+	for (size_t i = 0; i < diag->tally_count; i++) {
+		struct tally *tally = &diag->tallies[i];
+		char count[40] = "";
+
+		if (tally->own > 1)
+			snprintf(count, sizeof count, " (%" PRIu64 " in all)", tally->own);
+		if (tally->message[0] && !diag->quiet)
+			print_line(diag, tally->message, count);
+		tally->message[0] = '\0';
+	}
+}
+
+void
+diag_say(struct diag *diag, const char *format, ...)
+{
+	char message[DIAG_MESSAGE_SIZE];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof message, format, args);
+	va_end(args);
+	if (!diag->quiet)
+		print_line(diag, message, "");
+}
+
+void
+diag_progress(struct diag *diag, uint64_t done, uint64_t total)
+{
+	const uint64_t megabyte = 1000000;
+
+	if (total)
+		dprintf(diag->fd, ERASE_LINE "%s: %" PRIu64 " of %" PRIu64 " MB, %.0f%%",
+		    diag->program, done / megabyte, total / megabyte,
+		    100 * (double)done / (double)total);
+	else
+		dprintf(diag->fd, ERASE_LINE "%s: %" PRIu64 " MB", diag->program, done / megabyte);
+	diag->progress_shown = true;
+}

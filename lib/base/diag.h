@@ -1,0 +1,109 @@
+/*
+ * All that a run has to tell: its messages, its named counts, and the worst status so far.
+ *
+ * An error is reported once, where it is found. diag_fail() also stops the run: input then reads
+ * as ended and later reports are ignored, so callers only have to unwind.
+ */
+#ifndef BASE_DIAG_H
+#define BASE_DIAG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/compiler.h"
+#include "base/str.h"
+
+/* In order of gravity. */
+enum status { STATUS_OK, STATUS_PARTIAL, STATUS_ERROR };
+
+#define DIAG_KINDS 256 /* further kinds, and longer names, are counted as "other" */
+#define DIAG_NAME_SIZE 96
+#define DIAG_MESSAGE_SIZE 640
+
+struct tally {
+	char name[DIAG_NAME_SIZE];
+	char message[DIAG_MESSAGE_SIZE]; /* about the first one; empty for a plain count */
+	uint64_t own, inherited;
+};
+
+struct diag {
+	const char *program;
+	int fd; /* for messages; -1 for none */
+	bool quiet; /* say only failures */
+	bool rehearsing; /* in a pass that will be repeated: record only failures */
+
+	/* The position that messages give. Readers keep it current. */
+	const char *source; /* NULL for standard input */
+	const char *unit; /* "byte" or "line"; NULL when no position applies */
+	uint64_t at;
+
+	enum status status;
+	bool stopped;
+	bool progress_shown;
+	size_t tally_count;
+	struct tally tallies[DIAG_KINDS];
+};
+
+static inline void
+diag_at_byte(struct diag *diag, uint64_t offset)
+{
+	diag->unit = "byte";
+	diag->at = offset;
+}
+
+static inline void
+diag_at_line(struct diag *diag, uint64_t number)
+{
+	diag->unit = "line";
+	diag->at = number;
+}
+
+static inline void
+diag_nowhere(struct diag *diag)
+{
+	diag->unit = NULL;
+}
+
+/* The run cannot go on. Said at once, with the input's name and position. */
+COLD void diag_fail(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
+
+/* The same, for a failure that is not the input's: "WHAT: reason", from errno. */
+COLD void diag_fail_errno(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
+
+/* The same, for something past a limit: "WHAT is over the limit of N MiB". */
+COLD void diag_fail_limit(struct diag *diag, const char *what, size_t limit);
+
+COLD void diag_fail_memory(struct diag *diag);
+
+/* Worsens the status and says why at once, but lets the run go on. */
+COLD void diag_raise(struct diag *diag, enum status status, const char *format, ...) PRINTF_LIKE(3);
+
+/*
+ * Count one more of a kind, such as "fxt.bad_records". diag_report() gives the first message of
+ * each kind with its count. Damage makes the result partial; a warning does not.
+ */
+COLD void diag_damage(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+COLD void diag_warn(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+
+/* Counts without a message. */
+void diag_count(struct diag *diag, const char *kind, uint64_t count);
+
+/* Adds what an earlier program of the pipeline counted, and has already reported. */
+void diag_inherit(struct diag *diag, struct str kind, uint64_t count);
+
+/* Says the messages held back for their counts. */
+void diag_report(struct diag *diag);
+
+/* Says one line now, with no position, unless quiet. */
+void diag_say(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
+
+/* Redraws the progress line, which the next message erases. A total of 0 is unknown. */
+void diag_progress(struct diag *diag, uint64_t done, uint64_t total);
+
+static inline uint64_t
+tally_total(const struct tally *tally)
+{
+	return tally->own + MIN(tally->inherited, UINT64_MAX - tally->own);
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* The limits that evtools(7) states. */
+#ifndef BASE_LIMITS_H
+#define BASE_LIMITS_H
+
+#include <stddef.h>
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+#define LIMIT_LINE (64 * MIB) /* a line of ev text, without its newline */
+#define LIMIT_RECORD (64 * MIB) /* a record, message or JSON value that is held whole */
+#define LIMIT_NESTING 256 /* arrays and objects inside one value */
+
+#endif

@@ -1,0 +1,101 @@
+/*
+ * Searching 16 bytes at a time: SSE2, NEON or plain C.
+ *
+ * A search may read, and ignore, up to SCAN_SLACK bytes past its end. The memory of every buf,
+ * table key and input window has that slack.
+ */
+#ifndef BASE_SCAN_H
+#define BASE_SCAN_H
+
+#include <stddef.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+#define SCAN_WIDTH 16
+#define SCAN_SLACK 16
+
+/* Signed, so that `block < ' '` finds control bytes and non-ASCII bytes at once. */
+typedef signed char scan_block __attribute__((vector_size(SCAN_WIDTH)));
+
+/* Gives -1 for each byte that is sought, and 0 for the others. */
+typedef scan_block scan_test(scan_block block);
+
+static inline scan_block
+scan_load(const char *from)
+{
+	scan_block block;
+
+	memcpy(&block, from, sizeof block);
+	return block;
+}
+
+static inline unsigned
+scan_bits_plain(scan_block found)
+{
+	unsigned mask = 0;
+
+	for (int i = 0; i < SCAN_WIDTH; i++)
+		mask |= (unsigned)(found[i] & 1) << i;
+	return mask;
+}
+
+/* scan_bits() sets bit i if byte i was found. */
+#if defined(__SSE2__) && !defined(EVTOOLS_PORTABLE)
+#include <emmintrin.h>
+
+static inline unsigned
+scan_bits(scan_block found)
+{
+	return (unsigned)_mm_movemask_epi8((__m128i)found);
+}
+#elif defined(__aarch64__) && !defined(EVTOOLS_PORTABLE)
+#include <arm_neon.h>
+
+static inline unsigned
+scan_bits(scan_block found)
+{
+	const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+	uint8x16_t weighted = vandq_u8((uint8x16_t)found, weights);
+
+	return vaddv_u8(vget_low_u8(weighted)) | (unsigned)vaddv_u8(vget_high_u8(weighted)) << 8;
+}
+#else
+#define scan_bits scan_bits_plain
+#endif
+
+/* The index of the first byte that passes the test, or len. */
+ALWAYS_INLINE size_t
+scan(const char *bytes, size_t len, scan_test *test)
+{
+	for (size_t at = 0; at < len; at += SCAN_WIDTH) {
+		unsigned found = scan_bits(test(scan_load(bytes + at)));
+
+		if (found)
+			return MIN(at + (size_t)__builtin_ctz(found), len);
+	}
+	return len;
+}
+
+/* Faster than memcpy on short runs. Both sides need the slack, and must not overlap. */
+static inline char *
+put_padded(char *to, const char *from, size_t len)
+{
+	for (size_t at = 0; at < len; at += SCAN_WIDTH)
+		memcpy(to + at, from + at, SCAN_WIDTH);
+	return to + len;
+}
+
+static inline scan_block
+find_backslash(scan_block block)
+{
+	return block == '\\';
+}
+
+static inline scan_block
+find_quote_or_backslash(scan_block block)
+{
+	return (block == '"') | (block == '\\');
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* A borrowed run of any bytes, with no terminator. The zero value is empty. */
+#ifndef BASE_STR_H
+#define BASE_STR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+struct str {
+	const char *ptr;
+	size_t len;
+};
+
+#define STR(literal) ((struct str){"" literal, sizeof(literal) - 1})
+#define STR_OF(object) ((struct str){(const char *)&(object), sizeof(object)})
+
+/* The arguments for "%.*s", cut so that a message stays readable. */
+#define STR_ARG(s) (int)MIN((s).len, (size_t)120), ((s).len ? (s).ptr : "")
+
+static inline struct str
+str_from(const char *c_string)
+{
+	return (struct str){c_string, c_string ? strlen(c_string) : 0};
+}
+
+static inline struct str
+str_between(const char *start, const char *end)
+{
+	return (struct str){start, (size_t)(end - start)};
+}
+
+static inline struct str
+str_after(struct str s, size_t skipped)
+{
+	return skipped ? (struct str){s.ptr + skipped, s.len - skipped} : s;
+}
+
+static inline bool
+str_starts(struct str s, struct str prefix)
+{
+	return s.len >= prefix.len && (!prefix.len || memcmp(s.ptr, prefix.ptr, prefix.len) == 0);
+}
+
+static inline bool
+str_ends(struct str s, struct str suffix)
+{
+	return s.len >= suffix.len && str_starts(str_after(s, s.len - suffix.len), suffix);
+}
+
+static inline bool
+str_equal(struct str a, struct str b)
+{
+	return a.len == b.len && str_starts(a, b);
+}
+
+static inline int
+str_compare(struct str a, struct str b)
+{
+	int order = a.len && b.len ? memcmp(a.ptr, b.ptr, MIN(a.len, b.len)) : 0;
+
+	return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+static inline bool
+is_digit(int c)
+{
+	return c >= '0' && c <= '9';
+}
+
+/* -1 for anything but a hex digit. */
+static inline int
+hex_value(int c)
+{
+	if (is_digit(c))
+		return c - '0';
+	c |= 0x20;
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/*
+ * A hash table from byte strings to values of one size.
+ *
+ * Keys are copied, and values never move. The hash is seeded at random, so that no input can make
+ * keys collide; the order of entries does not depend on it.
+ */
+#ifndef BASE_TABLE_H
+#define BASE_TABLE_H
+
+#include "base/buf.h"
+
+struct table {
+	size_t value_size;
+	uint64_t seed;
+	struct buf entries; /* pointers, in the order added */
+	struct buf spares; /* removed entries, for reuse */
+	struct table_slot *slots;
+	size_t slot_count;
+};
+
+struct table table_new(size_t value_size, struct diag *diag);
+
+/* Leaves the table empty and usable. What the values own is the caller's to free first. */
+void table_free(struct table *table);
+
+/* The value under a key, or NULL. */
+void *table_find(const struct table *table, struct str key);
+
+/* The value under a key; a new one is zeroed. `added` may be NULL. NULL without memory. */
+MUST_USE void *table_add(struct table *table, struct str key, bool *added);
+
+/* The last entry takes the index of the removed one. */
+void table_remove(struct table *table, void *value);
+
+static inline size_t
+table_count(const struct table *table)
+{
+	return BUF_COUNT(&table->entries, void *);
+}
+
+static inline void *
+table_at(const struct table *table, size_t index)
+{
+	return BUF_ITEMS(&table->entries, void *)[index];
+}
+
+size_t table_index(const void *value);
+
+/* The table's own copy, which has slack for scan(). */
+struct str table_key(const struct table *table, const void *value);
+
+/* A hash that is the same in every run, for output. */
+uint64_t stable_hash(struct str s, uint64_t salt);
+
+#endif

@@ -1,0 +1,14 @@
+/* Chrome trace-event JSON, in both directions. ev2json(1) and json2ev(1) list the mappings. */
+#ifndef CHROME_CHROME_H
+#define CHROME_CHROME_H
+
+#include "base/output.h"
+#include "ev/ev.h"
+
+/* All flows are written in this category, since viewers join them by category and name too. */
+#define CHROME_FLOW_CATEGORY "ev.flow"
+
+/* Streams, and does not reorder. The JSON is valid whatever the status of the run. */
+MUST_USE struct ev_sink *chrome_encoder_open(struct output *out);
+
+#endif

@@ -1,0 +1,440 @@
+#include <stdlib.h>
+
+#include "chrome/chrome.h"
+#include "chrome/encode_args.h"
+#include "chrome/flow_ids.h"
+#include "ev/numbering.h"
+#include "ev/store.h"
+#include "ev/value.h"
+
+/* From here a double of microseconds no longer holds every nanosecond. */
+#define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
+
+/* Deeper begins are only counted, so that a stream with no ends costs no memory. */
+#define MOST_REMEMBERED_BEGINS 65536
+
+#define IDS_SIZE 48
+
+struct thread {
+	char ids[IDS_SIZE]; /* ","pid":1,"tid":2 */
+	size_t ids_len;
+	ev_time last_edge; /* counted from EV_TIME_MIN */
+	struct buf begins;
+	uint64_t depth;
+};
+
+struct encoder {
+	struct ev_sink sink;
+	struct output *out;
+	struct buf *to;
+	bool started;
+	struct ev_tracks tracks;
+	struct ev_numbering numbering;
+	struct buf threads; /* by track */
+	struct ev_asyncs asyncs;
+	struct flow_ids flow_ids;
+	struct args_writer writer;
+
+	/* Of the event in hand. */
+	struct ev_attrs attrs;
+	struct buf args;
+	struct buf scratch;
+};
+
+static size_t
+format_ids(char *ids, uint32_t pid, uint32_t tid)
+{
+	return (
+	    size_t)(put_uint(PUT(put_uint(PUT(ids, "\",\"pid\":"), pid), ",\"tid\":"), tid) - ids);
+}
+
+static struct thread *
+thread_of(struct encoder *encoder, const struct ev *ev)
+{
+	const struct ev_track *track =
+	    ev_tracks_find(&encoder->tracks, ev, ev_lane(&encoder->attrs));
+	struct thread *thread =
+	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
+
+	if (thread && !thread->ids_len) {
+		uint32_t pid = ev_pid(&encoder->numbering, track->process).value;
+
+		thread->ids_len =
+		    format_ids(thread->ids, pid, ev_tid(&encoder->numbering, track).value);
+		thread->begins = buf_new(encoder->out->diag);
+	}
+	return thread;
+}
+
+/* The comma leads, so that each line is whole as soon as it is written. */
+static void
+open_event(struct encoder *encoder, char phase, const struct thread *thread, const struct ev *timed)
+{
+	char *to = buf_room(encoder->to, IDS_SIZE + 3 * NUMBER_SIZE);
+
+	if (!to)
+		return;
+	*to = ',';
+	to = PUT(to + encoder->started, "{\"ph\":\"");
+	encoder->started = true;
+	*to++ = phase;
+	memcpy(to, thread->ids, IDS_SIZE);
+	to += thread->ids_len;
+	if (timed)
+		to = put_microseconds(PUT(to, ",\"ts\":"), timed->time);
+	if (phase == EV_SLICE)
+		to = put_microseconds(PUT(to, ",\"dur\":"), timed->duration);
+	buf_commit(encoder->to, to);
+}
+
+ALWAYS_INLINE void
+add_member(struct encoder *encoder, struct str comma_and_key, struct text value)
+{
+	buf_add(encoder->to, comma_and_key);
+	chrome_add_string(&encoder->writer, value);
+}
+
+static void
+close_event(struct encoder *encoder, struct text name)
+{
+	add_member(encoder, STR(",\"name\":"), name);
+	if (encoder->attrs.cat.len)
+		add_member(encoder, STR(",\"cat\":"), encoder->attrs.cat);
+	if (encoder->args.len)
+		chrome_add_args(&encoder->writer, &encoder->args);
+	buf_add(encoder->to, STR("}\n"));
+	output_tick(encoder->out);
+}
+
+/* What JSON has no place for goes among the arguments. */
+static void
+keep_as_arg(struct encoder *encoder, struct text key, struct text value)
+{
+	struct ev_field field = {key, value};
+
+	if (value.len)
+		BUF_PUSH(&encoder->args, field);
+}
+
+/* Viewers pair an end with its begin by name and category, where ev does not. */
+static void
+push_begin(struct encoder *encoder, struct buf *stack, const struct ev *ev)
+{
+	ev_stack_push(stack,
+	    &(struct ev){.time = ev->time, .name = ev->name, .fields = encoder->attrs.cat}, 0);
+}
+
+static struct text
+pop_begin(struct encoder *encoder, struct buf *stack, const struct ev *end)
+{
+	struct ev begin;
+
+	if (!ev_stack_pop(stack, &begin, NULL))
+		return end->name;
+	encoder->attrs.cat = begin.fields;
+	return begin.name;
+}
+
+static struct text
+follow_edge(struct encoder *encoder, struct thread *thread, const struct ev *ev)
+{
+	if (ev->time - EV_TIME_MIN < thread->last_edge)
+		diag_warn(encoder->out->diag, "json.backward_edges",
+		    "B and E go back in time, which viewers may mispair; use evsort -p");
+	thread->last_edge = ev->time - EV_TIME_MIN;
+	if (ev->kind == EV_BEGIN && thread->depth++ < MOST_REMEMBERED_BEGINS)
+		push_begin(encoder, &thread->begins, ev);
+	if (ev->kind == EV_END && thread->depth && --thread->depth < MOST_REMEMBERED_BEGINS)
+		return pop_begin(encoder, &thread->begins, ev);
+	return ev->name;
+}
+
+static void
+add_instant_scope(struct encoder *encoder)
+{
+	if (text_equal(encoder->attrs.scope, TEXT("global")))
+		buf_add(encoder->to, STR(",\"s\":\"g\""));
+	else if (text_equal(encoder->attrs.scope, TEXT("process")))
+		buf_add(encoder->to, STR(",\"s\":\"p\""));
+	else
+		buf_add(encoder->to, STR(",\"s\":\"t\""));
+}
+
+/* JSON counters belong to a process, so the track becomes part of the id. */
+static void
+add_counter_id(struct encoder *encoder, const struct ev *ev)
+{
+	text_keep(&encoder->scratch, ev->track);
+	if (ev->track.len && encoder->attrs.id.len)
+		buf_add_byte(&encoder->scratch, ' ');
+	text_add(&encoder->scratch, encoder->attrs.id);
+	if (encoder->scratch.len)
+		add_member(encoder, STR(",\"id\":"), text_in(&encoder->scratch));
+}
+
+static void
+keep_only_series(struct encoder *encoder)
+{
+	struct ev_field *args = BUF_ITEMS(&encoder->args, struct ev_field);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < BUF_COUNT(&encoder->args, struct ev_field); i++) {
+		struct text value = args[i].value;
+
+		if (!ev_is_attr(&args[i]) && ev_type_is_number(ev_value_type(&value)))
+			args[kept++] = args[i];
+		else
+			diag_warn(encoder->out->diag, "json.counter_texts",
+			    "a counter's \"%.*s\" is not a number; left it out",
+			    STR_ARG(args[i].key));
+	}
+	encoder->args.len = kept * sizeof *args;
+}
+
+static struct text
+add_async_id(struct encoder *encoder, const struct ev *ev)
+{
+	struct ev_attrs *attrs = &encoder->attrs;
+	struct text name = ev->name;
+	struct buf *stack =
+	    ev->kind == EV_ASYNC_INSTANT ? NULL : ev_asyncs_stack(&encoder->asyncs, ev, attrs);
+
+	if (stack && ev->kind == EV_ASYNC_BEGIN) {
+		push_begin(encoder, stack, ev);
+	} else if (stack) {
+		name = pop_begin(encoder, stack, ev);
+		ev_asyncs_release(&encoder->asyncs, stack);
+	}
+	add_member(encoder,
+	    text_equal(attrs->scope, TEXT("global")) ? STR(",\"id2\":{\"global\":")
+						     : STR(",\"id2\":{\"local\":"),
+	    attrs->id.len ? attrs->id : TEXT("-"));
+	buf_add_byte(encoder->to, '}');
+	if (!attrs->cat.len)
+		attrs->cat = TEXT("async");
+	return name;
+}
+
+static struct text
+add_flow_id(struct encoder *encoder, const struct ev *ev)
+{
+	struct ev_attrs *attrs = &encoder->attrs;
+	uint64_t number = flow_ids_number(&encoder->flow_ids, ev, attrs->id);
+	char digits[NUMBER_SIZE];
+
+	add_member(
+	    encoder, STR(",\"id\":"), text_trusted(str_between(digits, put_hex(digits, number))));
+	if (ev->kind != EV_FLOW_FINISH)
+		keep_as_arg(encoder, TEXT("@bind"), attrs->bind);
+	else if (!text_equal(attrs->bind, TEXT("next")))
+		buf_add(encoder->to, STR(",\"bp\":\"e\""));
+	keep_as_arg(encoder, TEXT("@name"), ev->name);
+	keep_as_arg(encoder, TEXT("@cat"), attrs->cat);
+	attrs->cat = TEXT(CHROME_FLOW_CATEGORY);
+	return TEXT("flow");
+}
+
+static void
+warn_of_time(struct diag *diag, ev_time time)
+{
+	if (time < 0)
+		diag_warn(diag, "json.negative_times",
+		    "Perfetto drops an event at a negative time; use evcut -z");
+	else
+		diag_warn(diag, "json.huge_times",
+		    "viewers blur a time this far from zero; use evcut -z");
+}
+
+static void
+write_timed(struct encoder *encoder, const struct ev *ev)
+{
+	struct thread *thread = thread_of(encoder, ev);
+	struct text name = ev->name;
+
+	if (!thread || !ev_check_time(ev, encoder->out->diag))
+		return;
+	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
+		warn_of_time(encoder->out->diag, ev->time);
+	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), thread, ev);
+	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
+	if (ev->kind == EV_BEGIN || ev->kind == EV_END) {
+		name = follow_edge(encoder, thread, ev);
+	} else if (ev->kind == EV_INSTANT) {
+		add_instant_scope(encoder);
+	} else if (ev->kind == EV_COUNTER) {
+		add_counter_id(encoder, ev);
+		keep_only_series(encoder);
+	} else if (ev_is_async(ev->kind)) {
+		name = add_async_id(encoder, ev);
+	} else if (ev_is_flow(ev->kind)) {
+		name = add_flow_id(encoder, ev);
+	}
+	close_event(encoder, name);
+}
+
+static void
+open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
+{
+	struct thread thread = {0};
+
+	thread.ids_len = format_ids(thread.ids, pid, tid);
+	open_event(encoder, 'M', &thread, NULL);
+}
+
+/* A fact must not pass for one of the names that viewers act on. */
+static void
+write_fact(struct encoder *encoder, const struct ev *ev)
+{
+	const struct ev_process *process =
+	    ev->process.len ? ev_tracks_process(&encoder->tracks, ev->process) : NULL;
+	struct str name = text_str(ev->name);
+
+	open_metadata(encoder, process ? ev_pid(&encoder->numbering, process).value : 0, 0);
+	text_keep(&encoder->scratch, ev->name);
+	if ((str_starts(name, STR("process_")) || str_starts(name, STR("thread_"))) &&
+	    (str_ends(name, STR("_name")) || str_ends(name, STR("_sort_index"))))
+		text_add(&encoder->scratch, TEXT(" (fact)"));
+	close_event(encoder, text_in(&encoder->scratch));
+}
+
+/* Writes the title in scratch, and the sort index. `kind` is "process" or "thread". */
+static void
+write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t tid,
+    const struct ev_naming *naming)
+{
+	if (encoder->scratch.len) {
+		open_metadata(encoder, pid, tid);
+		buf_add(encoder->to, STR(",\"name\":\""));
+		buf_add(encoder->to, kind);
+		add_member(encoder, STR("_name\",\"args\":{\"name\":"), text_in(&encoder->scratch));
+		buf_add(encoder->to, STR("}}\n"));
+	}
+	if (naming->has_sort) {
+		open_metadata(encoder, pid, tid);
+		buf_add(encoder->to, STR(",\"name\":\""));
+		buf_add(encoder->to, kind);
+		buf_add(encoder->to, STR("_sort_index\",\"args\":{\"sort_index\":"));
+		text_add_int(encoder->to, MAX(INT32_MIN, MIN(naming->sort, INT32_MAX)));
+		buf_add(encoder->to, STR("}}\n"));
+	}
+	output_tick(encoder->out);
+}
+
+/*
+ * What keeps its id is named as its P or T comes. What was renumbered is named at the end, when
+ * the last P or T has been seen, and even if there was none.
+ */
+static void
+name_process(struct encoder *encoder, const struct ev_process *process, bool at_end)
+{
+	struct ev_number pid = ev_pid(&encoder->numbering, process);
+
+	if (pid.own == at_end)
+		return;
+	encoder->scratch.len = 0;
+	if (!pid.own || process->naming.name.len)
+		ev_add_process_title(&encoder->scratch, process, !pid.own);
+	write_naming(encoder, STR("process"), pid.value, 0, &process->naming);
+}
+
+static void
+name_track(struct encoder *encoder, const struct ev_track *track, bool at_end)
+{
+	struct ev_number tid = ev_tid(&encoder->numbering, track);
+
+	if (tid.own == at_end)
+		return;
+	encoder->scratch.len = 0;
+	if (!tid.own || track->naming.name.len)
+		ev_add_track_title(&encoder->scratch, track, !tid.own);
+	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
+	    tid.value, &track->home->naming);
+}
+
+static void
+write_name(struct encoder *encoder, const struct ev *ev)
+{
+	const struct ev_process *process;
+	const struct ev_track *track;
+
+	if (encoder->args.len)
+		diag_warn(encoder->out->diag, "json.name_arguments",
+		    "JSON has no place for the arguments of a P or T; left them out");
+	ev_tracks_name(&encoder->tracks, ev);
+	if (ev->kind == EV_PROCESS_NAME &&
+	    (process = ev_tracks_process(&encoder->tracks, ev->process)))
+		name_process(encoder, process, false);
+	if (ev->kind == EV_TRACK_NAME && (track = ev_tracks_find(&encoder->tracks, ev, 0)))
+		name_track(encoder, track, false);
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct encoder *encoder = (struct encoder *)sink;
+
+	ev_split_fields(ev->fields, &encoder->attrs, &encoder->args);
+	if (ev_is_timed(ev->kind))
+		write_timed(encoder, ev);
+	else if (ev->kind == EV_FACT)
+		write_fact(encoder, ev);
+	else
+		write_name(encoder, ev);
+}
+
+static void
+free_encoder(struct encoder *encoder)
+{
+	for (size_t i = 0; i < BUF_COUNT(&encoder->threads, struct thread); i++)
+		buf_free(&BUF_ITEMS(&encoder->threads, struct thread)[i].begins);
+	buf_free(&encoder->threads);
+	ev_tracks_free(&encoder->tracks);
+	ev_numbering_free(&encoder->numbering);
+	ev_asyncs_free(&encoder->asyncs);
+	flow_ids_free(&encoder->flow_ids);
+	args_writer_free(&encoder->writer);
+	buf_free(&encoder->args);
+	buf_free(&encoder->scratch);
+	free(encoder);
+}
+
+static void
+end(struct ev_sink *sink)
+{
+	struct encoder *encoder = (struct encoder *)sink;
+
+	for (size_t i = 0; i < table_count(&encoder->tracks.processes); i++)
+		name_process(encoder, table_at(&encoder->tracks.processes, i), true);
+	for (size_t i = 0; i < table_count(&encoder->tracks.tracks); i++)
+		name_track(encoder, table_at(&encoder->tracks.tracks, i), true);
+	buf_add(
+	    encoder->to, STR("],\"displayTimeUnit\":\"ns\",\"metadata\":{\"highres-ticks\":true"));
+	if (encoder->out->diag->status != STATUS_OK)
+		buf_add(encoder->to, STR(",\"incomplete\":true"));
+	buf_add(encoder->to, STR("}}\n"));
+	free_encoder(encoder);
+}
+
+struct ev_sink *
+chrome_encoder_open(struct output *out)
+{
+	struct diag *diag = out->diag;
+	struct encoder *encoder = allocate(diag, sizeof *encoder);
+
+	if (!encoder)
+		return NULL;
+	*encoder = (struct encoder){.sink = {put, end},
+	    .out = out,
+	    .to = &out->buf,
+	    .tracks = ev_tracks_new(diag),
+	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
+	    .threads = buf_new(diag),
+	    .asyncs = ev_asyncs_new(diag),
+	    .flow_ids = flow_ids_new(diag),
+	    .writer = args_writer_new(&out->buf),
+	    .args = buf_new(diag),
+	    .scratch = buf_new(diag)};
+	encoder->numbering.zero_is_pid = true;
+	buf_add(&out->buf, STR("{\"traceEvents\":[\n"));
+	return &encoder->sink;
+}

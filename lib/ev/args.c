@@ -1,0 +1,183 @@
+#include "ev/args.h"
+
+#include "ev/fields.h"
+
+/* Up to here, comparing all pairs of keys beats sorting them. */
+#define FEW_FIELDS 24
+
+static const struct text open_names[] = {
+    [EV_CLOSED] = TEXT_INIT(""),
+    [EV_OPEN_START] = TEXT_INIT("start"),
+    [EV_OPEN_END] = TEXT_INIT("end"),
+    [EV_OPEN_BOTH] = TEXT_INIT("both"),
+};
+
+void
+ev_add_fields_except(struct buf *to, struct text fields, struct text key)
+{
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		if (!text_equal(field.key, key))
+			ev_add_field(to, &field);
+	}
+}
+
+struct text
+ev_find_field(struct text fields, struct text key)
+{
+	struct text value = {0};
+
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		if (text_equal(field.key, key))
+			value = field.value;
+	}
+	return value;
+}
+
+static struct text *
+place_for(struct ev_attrs *attrs, struct str key)
+{
+	if (str_equal(key, STR("@cat")))
+		return &attrs->cat;
+	if (str_equal(key, STR("@id")))
+		return &attrs->id;
+	if (str_equal(key, STR("@scope")))
+		return &attrs->scope;
+	if (str_equal(key, STR("@open")))
+		return &attrs->open;
+	if (str_equal(key, STR("@bind")))
+		return &attrs->bind;
+	if (str_equal(key, STR("@lane")))
+		return &attrs->lane;
+	if (str_equal(key, STR("@sort")))
+		return &attrs->sort;
+	return str_equal(key, STR("@parent")) ? &attrs->parent : NULL;
+}
+
+bool
+ev_take_attr(struct ev_attrs *attrs, const struct ev_field *field)
+{
+	struct text *place = place_for(attrs, text_str(field->key));
+
+	if (place)
+		*place = field->value;
+	return place != NULL;
+}
+
+static scan_block
+find_at(scan_block block)
+{
+	return block == '@';
+}
+
+/* Copying this is faster than the string instruction that compilers pick for zeroing. */
+static const struct ev_attrs no_attrs;
+
+void
+ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
+{
+	struct text rest = ev->fields;
+
+	*attrs = no_attrs;
+	for (size_t at; (at = scan(rest.ptr, rest.len, find_at)) < rest.len;) {
+		struct ev_field field;
+
+		if (rest.ptr[at - 1] != '\t') {
+			rest = (struct text){rest.ptr + at + 1, rest.len - at - 1};
+			continue;
+		}
+		rest = (struct text){rest.ptr + at - 1, rest.len - at + 1};
+		if (ev_next_field(&rest, &field))
+			ev_take_attr(attrs, &field);
+	}
+}
+
+static int
+by_position(const void *a, const void *b)
+{
+	const char *left = ((const struct ev_field *)a)->key.ptr;
+	const char *right = ((const struct ev_field *)b)->key.ptr;
+
+	return (left > right) - (left < right);
+}
+
+static int
+by_key_then_position(const void *a, const void *b)
+{
+	int order = str_compare(text_str(((const struct ev_field *)a)->key),
+	    text_str(((const struct ev_field *)b)->key));
+
+	return order ? order : by_position(a, b);
+}
+
+static void
+drop_repeated_keys(struct buf *list)
+{
+	struct ev_field *fields = BUF_ITEMS(list, struct ev_field);
+	size_t count = BUF_COUNT(list, struct ev_field);
+	bool sorted = count > FEW_FIELDS;
+	size_t kept = 0;
+
+	if (sorted)
+		BUF_SORT(list, struct ev_field, by_key_then_position);
+	for (size_t i = 0; i < count; i++) {
+		size_t end = sorted ? MIN(i + 2, count) : count;
+		size_t later = i + 1;
+
+		while (later < end && !text_equal(fields[i].key, fields[later].key))
+			later++;
+		if (later == end)
+			fields[kept++] = fields[i];
+	}
+	list->len = kept * sizeof *fields;
+	if (sorted)
+		BUF_SORT(list, struct ev_field, by_position);
+}
+
+void
+ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list)
+{
+	uint64_t seen = 0; /* a bit for each key, which different keys seldom share */
+	uint64_t repeated = 0;
+
+	list->len = 0;
+	if (attrs)
+		*attrs = no_attrs;
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		if (attrs && ev_is_attr(&field) && ev_take_attr(attrs, &field))
+			continue;
+
+		size_t last_byte = (unsigned char)(field.key.ptr - 1)[field.key.len];
+		uint64_t bit = 1ULL << (last_byte + 27 * field.key.len) % 64;
+		repeated |= seen & bit;
+		seen |= bit;
+		BUF_PUSH(list, field);
+	}
+	if (repeated)
+		drop_repeated_keys(list);
+}
+
+uint32_t
+ev_lane(const struct ev_attrs *attrs)
+{
+	uint64_t lane;
+
+	if (!attrs->lane.len || !parse_uint(text_str(attrs->lane), &lane) || lane > UINT32_MAX)
+		return 0;
+	return (uint32_t)lane;
+}
+
+enum ev_open
+ev_open_of(const struct ev_attrs *attrs)
+{
+	for (size_t open = 0; open < COUNT_OF(open_names); open++) {
+		if (text_equal(attrs->open, open_names[open]))
+			return (enum ev_open)open;
+	}
+	return EV_CLOSED;
+}
+
+void
+ev_add_open(struct buf *fields, enum ev_open open)
+{
+	ev_add_attr(fields, TEXT("open"), open_names[open]);
+}

@@ -1,0 +1,84 @@
+/* Reading an event's fields. Of two with one key, the last wins. */
+#ifndef EV_ARGS_H
+#define EV_ARGS_H
+
+#include "ev/ev.h"
+
+struct ev_field {
+	struct text key; /* an attribute's starts with "@" */
+	struct text value; /* as written; value.h gives its type */
+};
+
+static inline bool
+ev_is_attr(const struct ev_field *field)
+{
+	return field->key.len && *field->key.ptr == '@';
+}
+
+static inline scan_block
+find_tab(scan_block block)
+{
+	return block == '\t';
+}
+
+static inline scan_block
+find_equals(scan_block block)
+{
+	return block == '=';
+}
+
+/* Consumes the first of some fields, repeated keys included. False when none is left. */
+MUST_USE ALWAYS_INLINE bool
+ev_next_field(struct text *fields, struct ev_field *field)
+{
+	if (!fields->len)
+		return false;
+
+	const char *start = fields->ptr + 1;
+	size_t len = scan(start, fields->len - 1, find_tab);
+	size_t key_len = scan(start, len, find_equals);
+	field->key = (struct text){start, key_len};
+	field->value = (struct text){start + key_len + 1, len - key_len - 1};
+	*fields = (struct text){start + len, fields->len - len - 1};
+	return true;
+}
+
+/* Appends a field as it was read. */
+static inline void
+ev_add_field(struct buf *fields, const struct ev_field *field)
+{
+	text_add(fields, (struct text){field->key.ptr - 1, field->key.len + field->value.len + 2});
+}
+
+/* Appends all fields but those with one key, such as "@lane". */
+void ev_add_fields_except(struct buf *to, struct text fields, struct text key);
+
+/* The value under a key, such as "bytes" or "@cat". Its ptr is NULL if there is none. */
+struct text ev_find_field(struct text fields, struct text key);
+
+/* The attributes that ev(5) defines. One that is absent is empty. */
+struct ev_attrs {
+	struct text cat, id, scope, open, bind, lane, sort, parent;
+};
+
+/* Stores a field in *attrs, if it is one of those. */
+bool ev_take_attr(struct ev_attrs *attrs, const struct ev_field *field);
+
+void ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs);
+
+/*
+ * Fills *attrs, and makes `list` an array of ev_field with all the other fields, unknown attributes
+ * too. Each key is there once, with its last value. With NULL for attrs, all go to the list.
+ */
+void ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list);
+
+/* 0 for none, and for anything but a 32-bit number. */
+uint32_t ev_lane(const struct ev_attrs *attrs);
+
+/* The edges of a slice that were not seen. */
+enum ev_open { EV_CLOSED, EV_OPEN_START, EV_OPEN_END, EV_OPEN_BOTH };
+
+enum ev_open ev_open_of(const struct ev_attrs *attrs);
+void ev_add_open(struct buf *fields, enum ev_open open);
+
+#endif

@@ -1,0 +1,35 @@
+#include "ev/ev.h"
+
+void *
+ev_filter_allocate(size_t size, struct ev_sink *next, struct diag *diag)
+{
+	void *filter = next ? allocate(diag, size) : NULL;
+
+	if (next && !filter)
+		next->end(next);
+	return filter;
+}
+
+bool
+ev_is_id(struct text place, uint64_t *id)
+{
+	return parse_uint(text_str(place), id) && (place.len == 1 || *place.ptr != '0');
+}
+
+bool
+ev_label_needs_quote(struct text name)
+{
+	uint64_t id;
+
+	return !name.len || *name.ptr == '\'' || text_equal(name, TEXT("-")) || ev_is_id(name, &id);
+}
+
+struct text
+ev_label(struct buf *store, struct text name)
+{
+	store->len = 0;
+	if (ev_label_needs_quote(name))
+		buf_add_byte(store, '\'');
+	text_add(store, name);
+	return text_in(store);
+}

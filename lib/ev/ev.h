@@ -1,0 +1,123 @@
+/* The event, and the sink that takes events. ev(5) says what each part means. */
+#ifndef EV_EV_H
+#define EV_EV_H
+
+#include "base/input.h"
+#include "ev/text.h"
+#include "ev/time.h"
+
+enum ev_kind {
+	EV_SLICE = 'X',
+	EV_BEGIN = 'B',
+	EV_END = 'E',
+	EV_INSTANT = 'I',
+	EV_COUNTER = 'C',
+	EV_ASYNC_BEGIN = 'b',
+	EV_ASYNC_INSTANT = 'n',
+	EV_ASYNC_END = 'e',
+	EV_FLOW_START = 's',
+	EV_FLOW_STEP = 't',
+	EV_FLOW_FINISH = 'f',
+	EV_PROCESS_NAME = 'P',
+	EV_TRACK_NAME = 'T',
+	EV_FACT = 'M',
+};
+
+/* An event borrows all its texts. What a kind lacks is zero. */
+struct ev {
+	ev_time time, duration;
+	struct text process, track; /* from ev_id() or ev_label(); empty for none */
+	struct text name;
+	struct text fields; /* written with fields.h, read with args.h */
+	enum ev_kind kind;
+};
+
+/*
+ * A filter or an encoder, as the first member of its own struct. Errors go to the run's diag.
+ *
+ * put  takes an event, whose texts last only for the call.
+ * end  finishes the output, ends any sink after this one, and frees the sink. It is called exactly
+ *      once, after a failure too.
+ *
+ * A function that makes a sink returns NULL with the run failed. If it was given a next sink, it
+ * has then ended that one; and given NULL as the next sink, it returns NULL.
+ */
+struct ev_sink {
+	void (*put)(struct ev_sink *sink, const struct ev *ev);
+	void (*end)(struct ev_sink *sink);
+};
+
+/* Reads all of an input into a sink, which it does not end. Errors go to the input's diag. */
+typedef void ev_decoder(struct input *in, struct ev_sink *sink);
+
+static inline void
+ev_put(struct ev_sink *sink, const struct ev *ev)
+{
+	sink->put(sink, ev);
+}
+
+/* Zeroed memory for a sink that feeds `next`, with the rule above for failure. */
+MUST_USE void *ev_filter_allocate(size_t size, struct ev_sink *next, struct diag *diag);
+
+static inline bool
+ev_is_timed(enum ev_kind kind)
+{
+	return kind != EV_PROCESS_NAME && kind != EV_TRACK_NAME && kind != EV_FACT;
+}
+
+static inline bool
+ev_is_async(enum ev_kind kind)
+{
+	return kind == EV_ASYNC_BEGIN || kind == EV_ASYNC_INSTANT || kind == EV_ASYNC_END;
+}
+
+static inline bool
+ev_is_flow(enum ev_kind kind)
+{
+	return kind == EV_FLOW_START || kind == EV_FLOW_STEP || kind == EV_FLOW_FINISH;
+}
+
+static inline ev_time
+ev_end_time(const struct ev *ev)
+{
+	return ev->time + ev->duration;
+}
+
+/* Whether a stream can hold the event's time. If not, it is counted as damage. */
+static inline bool
+ev_check_time(const struct ev *ev, struct diag *diag)
+{
+	if (ev->time >= EV_TIME_MIN && ev->duration >= 0 && ev_end_time(ev) <= EV_TIME_MAX)
+		return true;
+	diag_damage(diag, "ev.bad_times", "an event's time is out of range; skipped it");
+	return false;
+}
+
+/* Room for the text of an id. */
+struct ev_digits {
+	char text[NUMBER_SIZE];
+};
+
+static inline struct text
+ev_id(struct ev_digits *store, uint64_t id)
+{
+	return (struct text){store->text, (size_t)(put_uint(store->text, id) - store->text)};
+}
+
+/* Whether a process or track is an id, and which. */
+MUST_USE bool ev_is_id(struct text place, uint64_t *id);
+
+/* Whether a label must be quoted, so as not to read as an id or as none. */
+bool ev_label_needs_quote(struct text name);
+
+/* Makes `store` hold the label with this name, and returns it. `name` must lie elsewhere. */
+struct text ev_label(struct buf *store, struct text name);
+
+/* A label without its quote; an id as it is. */
+static inline struct text
+ev_unquoted(struct text text)
+{
+	return text.len && *text.ptr == '\'' ? (struct text){text.ptr + 1, text.len - 1} : text;
+}
+
+#endif

@@ -1,0 +1,236 @@
+#include "ev/line.h"
+
+#include "base/utf8.h"
+#include "ev/args.h"
+#include "ev/fields.h"
+
+#define FIXED_COLUMNS 6
+
+/* Consumes up to eight digits into *value, all at once, and returns how many. */
+static inline unsigned
+take_eight_digits(const char **at, uint64_t *value)
+{
+	static const uint32_t scale[] = {
+	    1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+	uint64_t word = load_u64(*at) ^ EIGHT_ZEROS;
+	uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+	unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+
+	if (!count)
+		return 0;
+	word <<= 64 - 8 * count;
+	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+	*value = *value * scale[count] + (uint32_t)(word * 10000 + (word >> 32));
+	*at += count;
+	return count;
+}
+
+/* Consumes a time as writers spell most, with its tab. Anything else is left to take_time(). */
+ALWAYS_INLINE bool
+take_usual_time(const char **start, const char *end, ev_time *time)
+{
+	static const uint16_t picoseconds[] = {0, 100, 10, 1};
+	const char *at = *start;
+	uint64_t whole = 0;
+	uint64_t fraction = 0;
+	unsigned digits = take_eight_digits(&at, &whole);
+
+	if (digits == 8 && (digits += take_eight_digits(&at, &whole)) == 16)
+		digits += take_eight_digits(&at, &whole);
+	if (!digits || digits > 19)
+		return false;
+	if (*at == '.') {
+		at++;
+		if ((digits = take_eight_digits(&at, &fraction)) > 3)
+			return false;
+		fraction *= picoseconds[digits];
+	}
+	if (at >= end || *at != '\t')
+		return false;
+	*time = whole * EV_NS + fraction;
+	*start = at + 1;
+	return true;
+}
+
+/* Consumes a column and its tab. After the last column, *at is past `end`. */
+ALWAYS_INLINE struct text
+take_column(const char **at, const char *end)
+{
+	struct text column = {*at, *at < end ? scan(*at, (size_t)(end - *at), find_tab) : 0};
+
+	*at += column.len + 1;
+	return column;
+}
+
+static bool
+is_none(struct text column)
+{
+	return !column.len || (column.len == 1 && *column.ptr == '-');
+}
+
+static const char *
+take_any_time(const char **at, const char *end, ev_time *time)
+{
+	struct text column = take_column(at, end);
+
+	if (is_none(column))
+		return "a time or duration is missing";
+	if (!parse_scaled(text_str(column), 3, time))
+		return "a time or duration is not a decimal number";
+	if (memchr(column.ptr, 'e', column.len) || memchr(column.ptr, 'E', column.len))
+		return "a time has an exponent, so a tool has rounded it; shift times with evcut";
+	return NULL;
+}
+
+ALWAYS_INLINE const char *
+take_time(const char **at, const char *end, bool wanted, ev_time *time)
+{
+	if (wanted)
+		return take_usual_time(at, end, time) ? NULL : take_any_time(at, end, time);
+	*time = 0;
+	return is_none(take_column(at, end)) ? NULL : "this kind has no such time or duration";
+}
+
+ALWAYS_INLINE struct text
+take_place(const char **at, const char *end)
+{
+	struct text column = take_column(at, end);
+
+	if (is_none(column))
+		return (struct text){column.ptr, 0};
+	if (*column.ptr == '\'' && !ev_label_needs_quote(ev_unquoted(column)))
+		return ev_unquoted(column);
+	return column;
+}
+
+static bool
+is_kind(char letter)
+{
+	enum ev_kind kind = (enum ev_kind)letter;
+
+	return kind == EV_SLICE || kind == EV_BEGIN || kind == EV_END || kind == EV_INSTANT ||
+	    kind == EV_COUNTER || ev_is_async(kind) || ev_is_flow(kind) || !ev_is_timed(kind);
+}
+
+/*
+ * Adding one after each tab to a mask of the bytes that are neither tab nor "=" carries as far as
+ * the next of those two, and it must never be a tab or the end.
+ */
+static bool
+every_field_has_equals(struct text fields)
+{
+	unsigned carry = 0;
+
+	for (size_t at = 0; at <= fields.len; at += SCAN_WIDTH) {
+		scan_block block = scan_load(fields.ptr + at);
+		unsigned inside = (1U << MIN(fields.len - at, (size_t)SCAN_WIDTH)) - 1;
+		unsigned tabs = scan_bits(find_tab(block)) & inside;
+		unsigned others = ~(tabs | scan_bits(find_equals(block))) & inside;
+		unsigned sum = others + (tabs << 1) + carry;
+
+		if (sum & (tabs | ~inside) & ((1U << SCAN_WIDTH) - 1))
+			return false;
+		carry = sum >> SCAN_WIDTH;
+	}
+	return true;
+}
+
+const char *
+ev_parse_line(struct text line, struct ev *ev)
+{
+	const char *at = line.ptr + 2;
+	const char *end = line.ptr + line.len;
+	const char *error;
+
+	if (line.len < 2 || line.ptr[1] != '\t' || !is_kind(*line.ptr))
+		return "the first column is not a kind of event, or no tab follows it";
+	ev->kind = (enum ev_kind) * line.ptr;
+	if ((error = take_time(&at, end, ev_is_timed(ev->kind), &ev->time)) ||
+	    (error = take_time(&at, end, ev->kind == EV_SLICE, &ev->duration)))
+		return error;
+	if (ev->duration < 0)
+		return "the duration is negative";
+	if (ev->time < EV_TIME_MIN || ev_end_time(ev) > EV_TIME_MAX)
+		return "the time is beyond 64 bits of nanoseconds";
+	ev->process = take_place(&at, end);
+	if (at > end)
+		return "there are fewer than five columns";
+	ev->track = take_place(&at, end);
+	ev->name = take_column(&at, end);
+	ev->fields = at > end ? (struct text){0} : text_trusted(str_between(at - 1, end));
+	return !ev->fields.len || every_field_has_equals(ev->fields) ? NULL
+								     : "a field has no \"=\"";
+}
+
+static const char *
+respell(struct str spelling, struct buf *to, struct buf *scratch)
+{
+	scratch->len = 0;
+	if (!text_unescape(spelling, scratch))
+		return "there is an unknown escape; a backslash is written \\\\";
+	text_add_bytes(to, buf_str(scratch));
+	return NULL;
+}
+
+static const char *
+respell_field(struct str field, struct buf *to, struct buf *scratch)
+{
+	const char *equals = memchr(field.ptr, '=', field.len);
+	struct str key = equals ? str_between(field.ptr, equals) : field;
+	size_t start = to->len;
+	const char *error = respell(key, to, scratch);
+
+	if (error)
+		return error;
+
+	/* Once more, with the escapes that only keys have. */
+	size_t attribute = *field.ptr == '@';
+	struct text spelled = text_keep(
+	    scratch, text_trusted(str_after(buf_str(to), MIN(start + attribute, to->len))));
+	to->len -= spelled.len;
+
+	char *at = buf_room(to, 4 * spelled.len);
+	if (at)
+		buf_commit(to, put_escaped_key(at, spelled));
+	return respell(str_after(field, key.len), to, scratch);
+}
+
+static const char *
+check_raw_bytes(struct str line, struct diag *diag)
+{
+	bool valid = true;
+
+	for (size_t len; line.len; line = str_after(line, len ? len : 1)) {
+		if ((unsigned char)*line.ptr < ' ' && *line.ptr != '\t')
+			return *line.ptr == '\r' ? "there is a carriage return with no newline"
+						 : "there is a control byte";
+		len = utf8_length(line);
+		valid = valid && len;
+	}
+	if (!valid)
+		diag_warn(diag, "ev.not_utf8", "the line is not UTF-8; kept its bytes");
+	return NULL;
+}
+
+const char *
+ev_respell_line(struct str line, struct buf *to, struct buf *scratch)
+{
+	const char *error = check_raw_bytes(line, to->diag);
+
+	to->len = 0;
+	for (size_t index = 0; !error; index++) {
+		const char *tab = memchr(line.ptr, '\t', line.len);
+		struct str column = tab ? str_between(line.ptr, tab) : line;
+
+		if (index > 0 && (index < FIXED_COLUMNS || column.len))
+			buf_add_byte(to, '\t');
+		if (column.len)
+			error =
+			    (index < FIXED_COLUMNS ? respell : respell_field)(column, to, scratch);
+		if (!tab)
+			break;
+		line = str_after(line, column.len + 1);
+	}
+	return buf_c_string(to) ? error : "out of memory";
+}

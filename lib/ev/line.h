@@ -1,0 +1,13 @@
+/* One line of ev text, without its newline. Both functions return NULL, or what is wrong. */
+#ifndef EV_LINE_H
+#define EV_LINE_H
+
+#include "ev/ev.h"
+
+/* Parses in place a line that is spelled as texts are, tabs apart, and is followed by no digit. */
+MUST_USE const char *ev_parse_line(struct text line, struct ev *ev);
+
+/* Makes `to` hold any line in that spelling, with no empty fields. */
+MUST_USE const char *ev_respell_line(struct str line, struct buf *to, struct buf *scratch);
+
+#endif

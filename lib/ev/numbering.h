@@ -1,0 +1,35 @@
+/*
+ * Numbers for formats that know processes and threads only by number. An id keeps its own where
+ * it can. A label, a lane, an id out of range and an id already given out get a free one.
+ */
+#ifndef EV_NUMBERING_H
+#define EV_NUMBERING_H
+
+#include "ev/tracks.h"
+
+/* Far above the pids of real systems, and within 31 bits. */
+#define EV_FIRST_FREE_NUMBER 1000000000
+
+struct ev_number {
+	uint32_t value;
+	bool own; /* it is the id itself */
+	bool given;
+};
+
+struct ev_numbering {
+	uint32_t least, most; /* what the format holds */
+	bool zero_is_pid; /* its viewer takes tid 0 for the thread whose tid is the pid */
+
+	struct buf pids, tids; /* of ev_number, by index */
+	struct table taken;
+	uint32_t next_free;
+};
+
+struct ev_numbering ev_numbering_new(uint32_t least, uint32_t most, struct diag *diag);
+void ev_numbering_free(struct ev_numbering *numbering);
+
+/* The same on every call. A tid is unique within its process. */
+struct ev_number ev_pid(struct ev_numbering *numbering, const struct ev_process *process);
+struct ev_number ev_tid(struct ev_numbering *numbering, const struct ev_track *track);
+
+#endif

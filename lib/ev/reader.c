@@ -1,0 +1,238 @@
+#include "ev/reader.h"
+
+#include "base/format.h"
+#include "base/utf8.h"
+#include "ev/args.h"
+#include "ev/line.h"
+#include "ev/writer.h"
+
+/* How many lines may fail, with none good, before an input of no known format is given up. */
+#define PATIENCE 100
+
+struct reader {
+	struct input *in;
+	struct diag *diag;
+	struct ev_sink *sink;
+	struct buf respelled, scratch;
+	uint64_t headers, trailers;
+	enum status upstream;
+	bool is_ev;
+};
+
+static void
+inherit(struct reader *reader, const struct ev_field *field, enum status *status)
+{
+	uint64_t count;
+
+	if (text_equal(field->key, TEXT("status"))) {
+		if (text_equal(field->value, TEXT("ok")))
+			*status = STATUS_OK;
+		else if (!text_equal(field->value, TEXT("partial")))
+			*status = STATUS_ERROR;
+	} else if (parse_uint(text_str(field->value), &count)) {
+		diag_inherit(reader->diag, text_bytes(field->key, &reader->scratch), count);
+	}
+}
+
+static const char *
+take_trailer(struct reader *reader, struct str line)
+{
+	const char *error = ev_respell_line(line, &reader->respelled, &reader->scratch);
+	enum status status = STATUS_PARTIAL;
+	struct ev as_event;
+
+	if (error)
+		return error;
+
+	/* With "C" for "#end" it has the columns of a counter, whose time is the version. */
+	reader->respelled.data[3] = EV_COUNTER;
+	error = ev_parse_line(text_trusted(str_after(buf_str(&reader->respelled), 3)), &as_event);
+	if (error)
+		return error;
+	for (struct ev_field field; ev_next_field(&as_event.fields, &field);)
+		inherit(reader, &field, &status);
+	reader->upstream = MAX(reader->upstream, status);
+	reader->trailers++;
+	return NULL;
+}
+
+static const char *
+check_version(struct reader *reader, struct str rest)
+{
+	const char *tab = memchr(rest.ptr, '\t', rest.len);
+	struct str column = tab ? str_between(rest.ptr, tab) : rest;
+	uint64_t version;
+
+	if (!parse_uint(column, &version) || version == 0)
+		return "the version is not a number from 1";
+	if (version > EV_VERSION)
+		diag_fail(reader->diag,
+		    "this is ev version %.*s, and this release reads up to version %d; upgrade "
+		    "evtools",
+		    STR_ARG(column), EV_VERSION);
+	return NULL;
+}
+
+static const char *
+take_comment(struct reader *reader, struct str line)
+{
+	const char *error;
+
+	reader->is_ev = true;
+	if (str_starts(line, STR("#ev\t"))) {
+		reader->headers++;
+		return check_version(reader, str_after(line, strlen("#ev\t")));
+	}
+	if (!str_starts(line, STR("#end\t")))
+		return NULL;
+	error = check_version(reader, str_after(line, strlen("#end\t")));
+	return error ? error : take_trailer(reader, line);
+}
+
+static bool
+is_blank(struct str line)
+{
+	while (str_starts(line, STR(" ")) || str_starts(line, STR("\t")))
+		line = str_after(line, 1);
+	return !line.len;
+}
+
+static const char *
+take_any_line(struct reader *reader, struct str line)
+{
+	const char *error;
+	struct ev ev;
+
+	if (is_blank(line))
+		return NULL;
+	if (*line.ptr == '#')
+		return take_comment(reader, line);
+	if ((error = ev_respell_line(line, &reader->respelled, &reader->scratch)) ||
+	    (error = ev_parse_line(text_in(&reader->respelled), &ev)))
+		return error;
+	reader->is_ev = true;
+	ev_put(reader->sink, &ev);
+	return NULL;
+}
+
+/* Where a program wrote the stream, a last line with no newline may have lost its end. */
+static bool
+is_cut_line(const struct reader *reader, struct str line)
+{
+	return reader->headers > reader->trailers || (line.len && str_starts(STR("#ev\t"), line));
+}
+
+/* The index of the next newline, or the size of all that is left. */
+static size_t
+await_newline(struct input *in)
+{
+	size_t searched = 0;
+
+	do {
+		const char *newline = memchr(in->at + searched, '\n', input_left(in) - searched);
+
+		if (newline)
+			return (size_t)(newline - in->at);
+		searched = input_left(in);
+	} while (searched <= LIMIT_LINE && input_more(in));
+	return searched;
+}
+
+static void
+read_any_line(struct reader *reader)
+{
+	struct input *in = reader->in;
+	uint64_t number = reader->diag->at;
+	size_t len = await_newline(in);
+	struct str line = {in->at, len};
+	bool terminated = len < input_left(in);
+
+	diag_at_line(reader->diag, number);
+	in->at += len + terminated;
+	if (len > LIMIT_LINE) {
+		diag_fail_limit(reader->diag, "the line", LIMIT_LINE);
+		return;
+	}
+	if (str_starts(line, STR(UTF8_BOM)))
+		line = str_after(line, strlen(UTF8_BOM));
+	if (str_ends(line, STR("\r")))
+		line.len--;
+	if (!terminated && is_cut_line(reader, line)) {
+		diag_damage(reader->diag, "ev.cut_streams",
+		    "the stream is cut, or its last newline is missing; skipped this line");
+		if (reader->headers > reader->trailers)
+			reader->trailers++; /* so that the cut is not reported twice */
+		return;
+	}
+
+	const char *error = take_any_line(reader, line);
+	if (error)
+		diag_damage(reader->diag, "ev.bad_lines", "%s; skipped the line", error);
+}
+
+static scan_block
+find_unusual(scan_block block)
+{
+	return find_unplain(block) & ~find_tab(block);
+}
+
+/* Nearly every line is a whole event in plain ASCII, and is parsed where it lies. */
+static bool
+read_usual_line(struct reader *reader)
+{
+	struct input *in = reader->in;
+	struct text line = {in->at, scan(in->at, input_left(in), find_unusual)};
+	struct ev ev;
+
+	if (in->at[line.len] != '\n' || line.len > LIMIT_LINE || ev_parse_line(line, &ev))
+		return false;
+	in->at += line.len + 1;
+	reader->is_ev = true;
+	ev_put(reader->sink, &ev);
+	return true;
+}
+
+static void
+finish(struct reader *reader)
+{
+	if (!reader->is_ev) {
+		format_refuse(reader->in, FORMAT_UNKNOWN, FORMAT_EV);
+		return;
+	}
+	for (; reader->trailers < reader->headers; reader->trailers++)
+		diag_damage(
+		    reader->diag, "ev.cut_streams", "the stream is cut: it has no #end line");
+	diag_nowhere(reader->diag);
+	if (reader->upstream == STATUS_ERROR)
+		diag_raise(reader->diag, STATUS_ERROR, "the program that wrote this stream failed");
+	else if (reader->upstream == STATUS_PARTIAL)
+		diag_raise(reader->diag, STATUS_PARTIAL,
+		    "the stream is partial: its source was cut or damaged");
+}
+
+void
+ev_decode(struct input *in, struct ev_sink *sink)
+{
+	enum format format = format_detect(in);
+	struct reader reader = {.in = in,
+	    .diag = in->diag,
+	    .sink = sink,
+	    .respelled = buf_new(in->diag),
+	    .scratch = buf_new(in->diag),
+	    .is_ev = format == FORMAT_EV};
+
+	if (format != FORMAT_EV && format != FORMAT_UNKNOWN) {
+		format_refuse(in, format, FORMAT_EV);
+		return;
+	}
+	for (uint64_t number = 1;
+	     (reader.is_ev || number <= PATIENCE) && !in->diag->stopped && input_need(in, 1);
+	     number++) {
+		diag_at_line(in->diag, number);
+		if (!read_usual_line(&reader))
+			read_any_line(&reader);
+	}
+	finish(&reader);
+	buf_free(&reader.respelled);
+	buf_free(&reader.scratch);
+}

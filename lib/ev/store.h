@@ -1,0 +1,53 @@
+/* Keeping events beyond the call that lent them: as bytes, on a stack, or by async id. */
+#ifndef EV_STORE_H
+#define EV_STORE_H
+
+#include "base/table.h"
+#include "ev/args.h"
+
+/* An event's kind and texts, without its time. */
+struct ev_packed_head {
+	uint32_t process_len, track_len, name_len;
+	char kind;
+} __attribute__((packed));
+
+static inline size_t
+ev_packed_size(const struct ev *ev)
+{
+	return sizeof(struct ev_packed_head) + ev->process.len + ev->track.len + ev->name.len +
+	    ev->fields.len;
+}
+
+/* `to` needs slack. */
+char *put_packed_ev(char *to, const struct ev *ev);
+
+/* Sets all but time and duration. The texts lie in `packed`, which needs slack. */
+void ev_unpack(struct str packed, struct ev *ev);
+
+/* A stack is a buf. Each event on it has a tag for the caller's use. */
+void ev_stack_push(struct buf *stack, const struct ev *ev, uint64_t tag);
+
+/* False if the stack is empty. The texts last until the next push. `tag` may be NULL. */
+MUST_USE bool ev_stack_pop(struct buf *stack, struct ev *ev, uint64_t *tag);
+
+/* The same, leaving the event there. */
+MUST_USE bool ev_stack_top(const struct buf *stack, struct ev *ev, uint64_t *tag);
+
+/* The async begins that await their ends, a stack for each process, category and id. */
+struct ev_asyncs {
+	struct table stacks; /* of struct buf */
+	struct buf spare_stacks;
+	struct buf key;
+};
+
+struct ev_asyncs ev_asyncs_new(struct diag *diag);
+void ev_asyncs_free(struct ev_asyncs *asyncs);
+
+/* The stack that an async event belongs to, perhaps empty. NULL without memory. */
+MUST_USE struct buf *ev_asyncs_stack(
+    struct ev_asyncs *asyncs, const struct ev *ev, const struct ev_attrs *attrs);
+
+/* Forgets a stack if it is empty, so that memory follows only what is open. */
+void ev_asyncs_release(struct ev_asyncs *asyncs, struct buf *stack);
+
+#endif

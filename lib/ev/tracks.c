@@ -1,0 +1,130 @@
+#include "ev/tracks.h"
+
+#include "ev/args.h"
+
+struct ev_tracks
+ev_tracks_new(struct diag *diag)
+{
+	return (struct ev_tracks){.processes = table_new(sizeof(struct ev_process), diag),
+	    .tracks = table_new(sizeof(struct ev_track), diag),
+	    .key = buf_new(diag)};
+}
+
+void
+ev_tracks_free(struct ev_tracks *tracks)
+{
+	for (size_t i = 0; i < table_count(&tracks->processes); i++)
+		buf_free(&((struct ev_process *)table_at(&tracks->processes, i))->naming.name);
+	for (size_t i = 0; i < table_count(&tracks->tracks); i++)
+		buf_free(&((struct ev_track *)table_at(&tracks->tracks, i))->naming.name);
+	table_free(&tracks->processes);
+	table_free(&tracks->tracks);
+	buf_free(&tracks->key);
+	tracks->last = NULL;
+}
+
+struct ev_process *
+ev_tracks_process(struct ev_tracks *tracks, struct text process)
+{
+	bool added;
+	struct ev_process *entry = table_add(&tracks->processes, text_str(process), &added);
+
+	if (added)
+		*entry =
+		    (struct ev_process){.id = text_trusted(table_key(&tracks->processes, entry)),
+			.index = table_index(entry),
+			.naming.name = buf_new(tracks->key.diag)};
+	return entry;
+}
+
+static struct str
+key_of(struct buf *key, struct text process, struct text track, uint32_t lane)
+{
+	text_keep(key, track);
+	buf_add_byte(key, '\t');
+	text_add(key, process);
+	BUF_PUSH(key, lane);
+	return buf_str(key);
+}
+
+struct ev_track *
+ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, uint32_t lane)
+{
+	struct ev_track *entry =
+	    table_find(&tracks->tracks, key_of(&tracks->key, process, track, lane));
+
+	if (entry)
+		return tracks->last = entry;
+
+	struct ev_process *owner = ev_tracks_process(tracks, process);
+	struct ev_track *home = lane ? ev_tracks_add(tracks, process, track, 0) : NULL;
+	struct str key = key_of(&tracks->key, process, track, lane);
+	if (!owner || (lane && !home) || key.len < track.len ||
+	    !(entry = table_add(&tracks->tracks, key, NULL)))
+		return NULL;
+	*entry = (struct ev_track){.id = {table_key(&tracks->tracks, entry).ptr, track.len},
+	    .index = table_index(entry),
+	    .lane = lane,
+	    .process = owner,
+	    .home = home ? home : entry,
+	    .naming.name = buf_new(tracks->key.diag)};
+	return tracks->last = entry;
+}
+
+static void
+take_naming(struct ev_naming *naming, const struct ev *ev, const struct ev_attrs *attrs)
+{
+	if (ev->name.len)
+		text_keep(&naming->name, ev->name);
+	if (parse_int(text_str(attrs->sort), &naming->sort))
+		naming->has_sort = true;
+}
+
+void
+ev_tracks_name(struct ev_tracks *tracks, const struct ev *ev)
+{
+	struct ev_attrs attrs;
+	struct ev_process *process;
+	struct ev_track *track;
+
+	ev_attrs_of(ev, &attrs);
+	if (ev->kind == EV_PROCESS_NAME && (process = ev_tracks_process(tracks, ev->process)))
+		take_naming(&process->naming, ev, &attrs);
+	if (ev->kind == EV_TRACK_NAME && (track = ev_tracks_find(tracks, ev, 0))) {
+		take_naming(&track->naming, ev, &attrs);
+		if (attrs.parent.len)
+			track->parent = ev_tracks_add(tracks, ev->process, attrs.parent, 0);
+	}
+}
+
+static void
+add_title(struct buf *to, struct text id, const struct ev_naming *naming, bool renumbered)
+{
+	uint64_t number;
+
+	text_add(to, naming->name.len ? text_in(&naming->name) : ev_unquoted(id));
+	if (naming->name.len && renumbered && ev_is_id(id, &number)) {
+		text_add(to, TEXT(" ["));
+		text_add(to, id);
+		text_add(to, TEXT("]"));
+	}
+}
+
+void
+ev_add_process_title(struct buf *to, const struct ev_process *process, bool renumbered)
+{
+	add_title(to, process->id, &process->naming, renumbered);
+}
+
+void
+ev_add_track_title(struct buf *to, const struct ev_track *track, bool renumbered)
+{
+	size_t start = to->len;
+
+	add_title(to, track->id, &track->home->naming, renumbered);
+	if (track->lane) {
+		text_add(to, to->len > start ? TEXT(" (lane ") : TEXT("(lane "));
+		text_add_uint(to, track->lane);
+		text_add(to, TEXT(")"));
+	}
+}

@@ -1,0 +1,13 @@
+/* Events to ev text. */
+#ifndef EV_WRITER_H
+#define EV_WRITER_H
+
+#include "base/output.h"
+#include "ev/ev.h"
+
+#define EV_VERSION 1
+
+/* Writes the header at once, and at its end a trailer with the status and counts of the run. */
+MUST_USE struct ev_sink *ev_writer_open(struct output *out);
+
+#endif

@@ -1,0 +1,227 @@
+#include "order/pairer.h"
+
+#include "ev/fields.h"
+#include "order/ev_sorter.h"
+
+struct track_state {
+	ev_time latest; /* counted from EV_TIME_MIN, so that zero is "none yet" */
+	struct buf begins;
+	struct buf free_lanes; /* uint32_t; on a track of async slices */
+	uint32_t lane_count;
+};
+
+struct pairer
+pairer_new(struct sorter *slices, struct diag *diag)
+{
+	return (struct pairer){.slices = slices,
+	    .tracks = ev_tracks_new(diag),
+	    .states = buf_new(diag),
+	    .asyncs = ev_asyncs_new(diag),
+	    .latest = EV_TIME_MIN,
+	    .label = buf_new(diag),
+	    .joined = buf_new(diag),
+	    .list = buf_new(diag),
+	    .fields = buf_new(diag)};
+}
+
+void
+pairer_free(struct pairer *pairer)
+{
+	for (size_t i = 0; i < BUF_COUNT(&pairer->states, struct track_state); i++) {
+		buf_free(&BUF_ITEMS(&pairer->states, struct track_state)[i].begins);
+		buf_free(&BUF_ITEMS(&pairer->states, struct track_state)[i].free_lanes);
+	}
+	ev_tracks_free(&pairer->tracks);
+	ev_asyncs_free(&pairer->asyncs);
+	buf_free(&pairer->states);
+	buf_free(&pairer->label);
+	buf_free(&pairer->joined);
+	buf_free(&pairer->list);
+	buf_free(&pairer->fields);
+}
+
+static struct track_state *
+state_of(struct pairer *pairer, const struct ev *ev, uint32_t lane)
+{
+	const struct ev_track *track = ev_tracks_find(&pairer->tracks, ev, lane);
+	struct track_state *state =
+	    track ? BUF_SLOT(&pairer->states, struct track_state, track->index) : NULL;
+
+	if (state)
+		state->begins.diag = state->free_lanes.diag = pairer->states.diag;
+	return state;
+}
+
+void
+pairer_observe(struct pairer *pairer, const struct ev *ev)
+{
+	struct track_state *state = state_of(pairer, ev, 0);
+
+	if (state)
+		state->latest = MAX(state->latest, ev_end_time(ev) - EV_TIME_MIN);
+	pairer->latest = MAX(pairer->latest, ev_end_time(ev));
+}
+
+/* The begin's fields with the end's arguments, which win. */
+static struct text
+merge_fields(struct pairer *pairer, struct text begin, struct text end)
+{
+	struct ev_field field;
+
+	text_keep(&pairer->joined, begin);
+	while (ev_next_field(&end, &field)) {
+		if (!ev_is_attr(&field))
+			ev_add_field(&pairer->joined, &field);
+	}
+	if (pairer->joined.len == begin.len)
+		return begin;
+	ev_split_fields(text_in(&pairer->joined), NULL, &pairer->list);
+	pairer->fields.len = 0;
+	for (size_t i = 0; i < BUF_COUNT(&pairer->list, struct ev_field); i++)
+		ev_add_field(&pairer->fields, &BUF_ITEMS(&pairer->list, struct ev_field)[i]);
+	return text_in(&pairer->fields);
+}
+
+static void
+give(struct pairer *pairer, struct ev *begin, ev_time end, uint64_t serial)
+{
+	begin->kind = EV_SLICE;
+	begin->duration = end - begin->time;
+	sorter_add_ev(pairer->slices, begin, serial);
+}
+
+/* Closes the innermost begin, and leaves the slice in *slice. */
+static bool
+close_top(struct pairer *pairer, struct buf *stack, const struct ev *end, struct ev *slice)
+{
+	uint64_t serial;
+
+	if (!ev_stack_pop(stack, slice, &serial)) {
+		diag_warn(stack->diag, "order.lone_ends",
+		    "the end of \"%.*s\" has no begin; dropped it", STR_ARG(end->name));
+		return false;
+	}
+	if (end->fields.len)
+		slice->fields = merge_fields(pairer, slice->fields, end->fields);
+	give(pairer, slice, end->time, serial);
+	return true;
+}
+
+/* Moves the outermost begin of an async id to a lane that no other id is using. */
+static void
+take_lane(struct pairer *pairer, struct ev *begin, struct text category, uint32_t *lane)
+{
+	text_keep(&pairer->label, category.len ? TEXT("async ") : TEXT("async"));
+	text_add(&pairer->label, category);
+	begin->track = text_in(&pairer->label);
+
+	struct track_state *state = state_of(pairer, begin, 0);
+	if (state && state->free_lanes.len) {
+		*lane = *BUF_LAST(&state->free_lanes, uint32_t);
+		BUF_POP(&state->free_lanes, uint32_t);
+	} else if (state) {
+		*lane = state->lane_count++;
+	}
+}
+
+static uint32_t
+lane_of(const struct ev *ev)
+{
+	struct ev_attrs attrs;
+
+	ev_attrs_of(ev, &attrs);
+	return ev_lane(&attrs);
+}
+
+static void
+begin_async(struct pairer *pairer, struct buf *stack, struct ev begin, struct text category,
+    uint64_t serial)
+{
+	struct ev outer;
+	uint32_t lane = 0;
+
+	if (ev_stack_top(stack, &outer, NULL)) {
+		/* Copies, as the push may move the stack. */
+		begin.process = text_keep(&pairer->joined, outer.process);
+		begin.track = text_keep(&pairer->label, outer.track);
+		lane = lane_of(&outer);
+	} else {
+		take_lane(pairer, &begin, category, &lane);
+	}
+	pairer->fields.len = 0;
+	ev_add_fields_except(&pairer->fields, begin.fields, TEXT("@lane"));
+	if (lane)
+		ev_add_attr_uint(&pairer->fields, TEXT("lane"), lane);
+	begin.fields = text_in(&pairer->fields);
+	ev_stack_push(stack, &begin, serial);
+}
+
+static void
+end_async(struct pairer *pairer, struct buf *stack, const struct ev *end)
+{
+	struct ev slice;
+
+	if (close_top(pairer, stack, end, &slice) && !stack->len) {
+		struct track_state *state = state_of(pairer, &slice, 0);
+		uint32_t lane = lane_of(&slice);
+
+		if (state)
+			BUF_PUSH(&state->free_lanes, lane);
+	}
+	ev_asyncs_release(&pairer->asyncs, stack);
+}
+
+void
+pairer_put(struct pairer *pairer, const struct ev *ev, uint64_t serial)
+{
+	struct ev_attrs attrs;
+	struct ev slice;
+
+	ev_attrs_of(ev, &attrs);
+	if (ev_is_async(ev->kind)) {
+		struct buf *stack = ev_asyncs_stack(&pairer->asyncs, ev, &attrs);
+
+		if (stack && ev->kind == EV_ASYNC_BEGIN)
+			begin_async(pairer, stack, *ev, attrs.cat, serial);
+		else if (stack)
+			end_async(pairer, stack, ev);
+		return;
+	}
+
+	struct track_state *state = state_of(pairer, ev, ev_lane(&attrs));
+	if (state && ev->kind == EV_BEGIN)
+		ev_stack_push(&state->begins, ev, serial);
+	else if (state)
+		close_top(pairer, &state->begins, ev, &slice);
+}
+
+static void
+give_open(struct pairer *pairer, struct buf *stack, ev_time end)
+{
+	struct ev begin;
+	struct ev_attrs attrs;
+
+	for (uint64_t serial; ev_stack_pop(stack, &begin, &serial);) {
+		ev_attrs_of(&begin, &attrs);
+		pairer->fields.len = 0;
+		ev_add_fields_except(&pairer->fields, begin.fields, TEXT("@open"));
+		ev_add_open(&pairer->fields, (enum ev_open)(ev_open_of(&attrs) | EV_OPEN_END));
+		begin.fields = text_in(&pairer->fields);
+		give(pairer, &begin, end, serial);
+	}
+}
+
+void
+pairer_finish(struct pairer *pairer)
+{
+	struct track_state *states = BUF_ITEMS(&pairer->states, struct track_state);
+
+	for (size_t i = 0; i < BUF_COUNT(&pairer->states, struct track_state); i++) {
+		const struct ev_track *track = table_at(&pairer->tracks.tracks, i);
+
+		give_open(
+		    pairer, &states[i].begins, states[track->home->index].latest + EV_TIME_MIN);
+	}
+	for (size_t i = 0; i < table_count(&pairer->asyncs.stacks); i++)
+		give_open(pairer, table_at(&pairer->asyncs.stacks, i), pairer->latest);
+}

@@ -1,0 +1,71 @@
+/* What the C tests share. Each is a program that a bats file runs, and is silent if all holds. */
+#ifndef TESTS_CHECK_H
+#define TESTS_CHECK_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/input.h"
+#include "base/spool.h"
+#include "ev/ev.h"
+
+#define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
+
+static inline void
+check(bool holds, const char *condition, const char *file, int line)
+{
+	if (holds)
+		return;
+	fprintf(stderr, "%s:%d: does not hold: %s\n", file, line, condition);
+	exit(1);
+}
+
+/* SplitMix64: the same numbers from the same seed on every machine. */
+static inline uint64_t
+random_word(uint64_t *seed)
+{
+	uint64_t word = *seed += 0x9e3779b97f4a7c15;
+
+	word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
+	word = (word ^ word >> 27) * 0x94d049bb133111eb;
+	return word ^ word >> 31;
+}
+
+static inline uint64_t
+random_below(uint64_t *seed, uint64_t bound)
+{
+	return random_word(seed) % bound;
+}
+
+/* As likely to have few digits as many. */
+static inline uint64_t
+random_magnitude(uint64_t *seed)
+{
+	uint64_t word = random_word(seed);
+
+	return word >> random_below(seed, 64);
+}
+
+/* Opens an input that holds these bytes. */
+static inline void
+input_of_bytes(struct input *in, struct str bytes, struct diag *diag)
+{
+	int fd = spool_open(diag);
+
+	CHECK(fd >= 0 && spool_write(fd, bytes, diag) && lseek(fd, 0, SEEK_SET) == 0);
+	CHECK(input_adopt(in, fd, diag));
+}
+
+/* Runs a decoder over some bytes. The sink is not ended. */
+static inline void
+decode_bytes(ev_decoder *decode, struct str bytes, struct ev_sink *sink, struct diag *diag)
+{
+	struct input in;
+
+	input_of_bytes(&in, bytes, diag);
+	decode(&in, sink);
+	input_close(&in);
+}
+
+#endif

@@ -1,0 +1,89 @@
+# Loaded by every bats file.
+
+bats_require_minimum_version 1.5.0
+bats_load_library bats-support
+bats_load_library bats-assert
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+BUILD=${EVTOOLS_BUILD:-$ROOT/build}
+export ROOT BUILD FIXTURES=$ROOT/fixtures PATH=$BUILD/bin:$BUILD/test:$PATH LC_ALL=C
+
+# Each test runs in an empty folder of its own, and sees a failure anywhere in a pipe.
+setup() {
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+needs() {
+	local command
+	for command; do
+		command -v "$command" >/dev/null || skip "$command is not installed"
+	done
+}
+
+needs_corpus() {
+	[ -n "${EVTOOLS_CORPUS:-}" ] || skip "EVTOOLS_CORPUS is not set"
+}
+
+# Sanitizers and emulators need memory of their own, which a cap would count.
+needs_plain_build() {
+	[ -z "${EVTOOLS_INSTRUMENTED:-}" ] || skip "the build is instrumented"
+}
+
+# Prints its arguments as lines, with "|" for a tab.
+ev() {
+	printf '%s\n' "$@" | tr '|' '\t'
+}
+
+# The events of a stream on standard input, with "|" for a tab.
+events() {
+	sed '/^#/d' | tr '\t' '|'
+}
+
+# The events in $output are the arguments, in order.
+assert_events() {
+	assert_equal "$(events <<<"${output?}")" "$(printf '%s\n' "$@")"
+}
+
+# The events in $output include each argument.
+assert_has_events() {
+	local event
+	for event; do
+		events <<<"${output?}" | grep -Fx -e "$event" >/dev/null ||
+			fail "no event $event in:"$'\n'"$(events <<<"$output")"
+	done
+}
+
+# The trailer in $output has each argument as a field, such as "status=ok".
+assert_trailer() {
+	local field
+	for field; do
+		assert_regex "$(grep '^#end' <<<"${output?}")"$'\t' $'\t'"$field"$'\t'
+	done
+}
+
+# After `run --separate-stderr`.
+assert_said() {
+	assert_regex "${stderr?}" "$1"
+}
+
+assert_silent() {
+	assert_equal "${stderr?}" ''
+}
+
+# Runs a command with its address space capped at $1 MiB.
+within_memory() {
+	(ulimit -v $(($1 * 1024)) && shift && exec "$@")
+}
+
+# Holds ev text on standard input to the `name,count,total_ns` rows of a file of answers.
+assert_totals() {
+	needs python3
+	python3 "$ROOT/tests/support/totals.py" "$@"
+}
+
+# Whether two Chrome JSON traces hold the same slices: expected, actual, tolerance in ns, keys.
+assert_same_slices() {
+	needs python3
+	python3 "$ROOT/tests/support/same_slices.py" "$@"
+}
