@@ -1,0 +1,343 @@
+#!/usr/bin/env bats
+# What every program does. PROGRAMS limits the run to some rows of programs.tsv.
+
+load support/common
+
+# Runs a function in a new folder for each row, with $program, $writes, $flow, the file "in", and
+# the file "whole" that the program makes of it.
+for_each_program() {
+	local fixture
+	while read -r -u 5 program fixture writes flow; do
+		[[ $program != '#'* && " ${PROGRAMS:-$program} " == *" $program "* ]] || continue
+		echo "program: $program"
+		mkdir "$BATS_TEST_TMPDIR/$program"
+		cd "$BATS_TEST_TMPDIR/$program" || return
+		cp "$FIXTURES/$fixture" in
+		"$program" -q <in >whole
+		"$1"
+	done 5<"$ROOT/tests/programs.tsv"
+}
+
+# Runs the program, which must exit with status $1. Its output goes to "out", its messages to "said".
+exits() {
+	local status=0
+	"$program" "${@:2}" >out 2>said || status=$?
+	stderr=$(cat said)
+	assert_equal "$status: $stderr" "$1: $stderr"
+}
+
+reads_ev() {
+	[[ $program == ev* ]]
+}
+
+# Writes "cut": all of the input, in a gzip stream that lacks its end.
+make_cut() {
+	gzip <in >whole.gz
+	head -c $(($(wc -c <whole.gz) - 4)) whole.gz >cut
+}
+
+# Starts the program on a named pipe, which descriptor 6 writes to.
+start_on_pipe() {
+	mkfifo pipe
+	"$program" -q "$@" <pipe >out 3>&- &
+	child=$!
+	exec 6>pipe
+}
+
+assert_no_drafts() {
+	assert_equal "$(find . -name '*evtools*')" ''
+}
+
+@test "every program is in the table, and has a manual page" {
+	for source in "$ROOT"/cmd/*.c; do
+		name=$(basename "$source" .c)
+		assert [ -f "$ROOT/man/$name.1" ]
+		[ "$name" = evconv ] || grep -q "^$name"$'\t' "$ROOT/tests/programs.tsv"
+	done
+}
+
+same_from_any_source() {
+	exits 0 - <in
+	cmp out whole
+	exits 0 < <(cat in)
+	cmp out whole
+	exits 0 < <(dd bs=1 <in 2>/dev/null)
+	cmp out whole
+	for packer in gzip zstd; do
+		"$packer" <in >packed
+		exits 0 <packed
+		cmp out whole
+		exits 0 < <(head -c 100 in | "$packer" && tail -c +101 in | "$packer")
+		cmp out whole
+	done
+	exits 0 in
+	# evmerge labels an input with its name.
+	[ "$program" = evmerge ] || cmp out whole
+}
+
+@test "a file, a pipe, a byte at a time, gzip, zstd and their concatenations give the same bytes" {
+	needs zstd
+	for_each_program same_from_any_source
+}
+
+same_in_any_locale() {
+	LC_ALL=de_DE.UTF-8 LANG=de_DE.UTF-8 TZ=Asia/Kathmandu "$program" -q <in | cmp - whole
+} 2>/dev/null
+
+@test "the locale changes nothing" {
+	for_each_program same_in_any_locale
+}
+
+writes_files() {
+	exits 0 -o plain <in
+	assert [ ! -s out ]
+	cmp plain whole
+	exits 0 -o packed.gz <in
+	gzip -dc packed.gz | cmp - whole
+	exits 0 -o packed.zst <in
+	zstd -dc packed.zst | cmp - whole
+
+	echo old >target
+	chmod 640 target
+	ln -s target link
+	exits 0 -o link <in
+	cmp target whole
+	assert_equal "$(find target -perm 640)" target
+
+	mkfifo pipe
+	cat pipe >piped &
+	exits 0 -o pipe <in
+	wait $!
+	cmp piped whole
+	assert_no_drafts
+}
+
+@test "-o writes a file, compresses by suffix, and keeps a link, a mode and a named pipe" {
+	needs zstd
+	for_each_program writes_files
+}
+
+sets_partial_aside() {
+	make_cut
+	echo old >result
+	exits 3 -o result cut
+	assert_said "^$program: cut: byte [0-9]+: the input is cut"
+	assert_equal "$(cat result)" old
+	exits 0 -k -o result cut
+	cmp result result.partial
+	if [ "$writes" = ev ]; then
+		grep -q $'^#end\t.*status=partial' result
+		assert_equal "$(events <result | wc -l)" "$(events <whole | wc -l)"
+	fi
+	exits 3 -q cut
+	assert_silent
+}
+
+@test "a partial result is exit 3 and FILE.partial, or with -k success" {
+	for_each_program sets_partial_aside
+}
+
+reports_damaged_packing() {
+	for packer in gzip zstd; do
+		{ "$packer" <in && echo 'this is no more of it'; } >packed
+		exits 3 packed
+		assert_said 'of the compressed data'
+	done
+}
+
+@test "damaged gzip and zstd are partial" {
+	needs zstd
+	for_each_program reports_damaged_packing
+}
+
+explains_itself() {
+	exits 0 --help
+	grep -q "^usage: $program " out
+	grep -q "^example: .*$program" out
+	"$program" -h | cmp - out
+	while read -r letter; do
+		grep -Eq "^\.It Fl $letter( |\$)" "$ROOT/man/$program.1" "$ROOT/man/evtools.7" ||
+			fail "-$letter is not in the manual"
+	done < <(sed -n 's/^  -\([a-zA-Z0-9]\) .*/\1/p' out)
+	exits 0 --version
+	assert_regex "$(cat out)" "^$program \(evtools\) [0-9]+\.[0-9]+\.[0-9]+\$"
+}
+
+@test "--help has an example and only options that the manual has, and --version a version" {
+	for_each_program explains_itself
+}
+
+refuses_misuse() {
+	exits 2 --no-such-option
+	assert_said "^$program: unknown option --no-such-option; see $program --help\$"
+	exits 2 -o
+	assert_said 'needs a value'
+	assert [ ! -s out ]
+	cp in copy
+	exits 2 -o ./in in
+	assert_said 'the output is the input'
+	exits 2 -o ./in <in
+	cmp in copy
+}
+
+@test "wrong usage is exit 2, and so is an output that is the input" {
+	for_each_program refuses_misuse
+}
+
+# $1 is the input, $2 what is said of it.
+fails_on() {
+	echo old >result
+	exits 1 -o result "$1"
+	assert_said "^$program: $1: $2"
+	assert_equal "$(cat result)" old
+	assert [ ! -e result.partial ]
+	assert_no_drafts
+	exits 1 "$1"
+	[ "$writes" != ev ] || grep -q $'^#end\t.*status=error' out
+}
+
+names_the_cause() {
+	fails_on missing 'No such file'
+	mkdir folder
+	fails_on folder 'Is a directory'
+	: >empty
+	fails_on empty 'the input is empty'
+	printf 'PK\3\4 an archive' >archive
+	fails_on archive 'this is a zip archive'
+	echo 'Permission denied (publickey).' >words
+	exits 1 words
+	assert_said 'this is not '
+	if reads_ev; then
+		cp "$FIXTURES/calls.fxt" other
+		fails_on other 'this is a Fuchsia trace; use fxt2ev'
+	elif [ "$program" != any2ev ]; then
+		cp "$FIXTURES/every-kind.ev" other
+		fails_on other 'this is ev text; use '
+	fi
+}
+
+@test "no file, a folder, no bytes or another format is exit 1 with its cause, and spares the old output" {
+	for_each_program names_the_cause
+}
+
+passes_on_status() {
+	reads_ev || return 0
+	exits 3 < <(sed 's/status=ok/status=partial/' in)
+	exits 3 < <(sed '$d' in)
+	assert_said 'no #end'
+	exits 1 < <(sed 's/status=ok/status=error/' in)
+	[ "$writes" != ev ] || grep -q $'^#end\t.*status=error.*\tfrozen.things_hidden=3' out
+}
+
+@test "the last program of a pipe knows what went wrong before it" {
+	for_each_program passes_on_status
+}
+
+gives_figures() {
+	exits 0 -v <in
+	assert_said "$program: read $(wc -c <in | tr -d ' ') bytes and wrote [0-9]+ in [0-9.]+ s, [0-9]+ MB/s"
+	! reads_ev || assert_said 'frozen.things_hidden: 3'
+	exits 0 -q <in
+	assert_silent
+}
+
+@test "-v gives counts, time and throughput, and -q nothing" {
+	for_each_program gives_figures
+}
+
+reports_full_disk() {
+	run -1 sh -c "$program -q <in >/dev/full"
+	assert_output "$program: cannot write standard output: No space left on device"
+	echo old >result
+	run -1 sh -c "ulimit -f 0 && exec $program -q -o result <in"
+	assert_output "$program: cannot write result: File too large"
+	assert_equal "$(cat result)" old
+	assert_no_drafts
+}
+
+@test "a full disk is exit 1, and spares the old output" {
+	[ -w /dev/full ] || skip 'there is no /dev/full'
+	for_each_program reports_full_disk
+}
+
+ends_quietly() {
+	mkfifo input output
+	(trap '' PIPE && exec "$program" -q >output <input 2>said) &
+	: <output
+	cat in >input || true
+	wait $! || status=$?
+	assert_equal "$status: $(cat said)" "$((128 + 13)): "
+}
+
+@test "a closed pipe ends a program quietly, even where SIGPIPE was ignored" {
+	for_each_program ends_quietly
+}
+
+survives_signal() {
+	echo old >result
+	start_on_pipe -o result
+	# More than a pipe holds, so the program is reading when this returns.
+	{ gzip <in && head -c 2000000 /dev/zero; } >&6
+	kill -TERM "$child"
+	wait "$child" || status=$?
+	exec 6>&-
+	assert_equal "$status: $(cat result)" "$((128 + 15)): old"
+	assert_no_drafts
+}
+
+@test "a signal during -o spares the old output and leaves no file" {
+	for_each_program survives_signal
+}
+
+shows_at_once() {
+	[ "$flow" = streams ] || return 0
+	start_on_pipe
+	cat in >&6
+	for _ in $(seq 200); do
+		(($(wc -l <out) * 2 > $(wc -l <whole))) && break
+		sleep 0.05
+	done
+	lines=$(wc -l <out)
+	exec 6>&-
+	wait "$child"
+	assert [ $((lines * 2)) -gt "$(wc -l <whole)" ]
+	cmp out whole
+}
+
+@test "a program that streams shows what it has before it waits for more" {
+	for_each_program shows_at_once
+}
+
+on_terminal() {
+	python3 -c 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))' \
+		"$@" </dev/null
+}
+
+minds_the_terminal() {
+	if [ "$writes" = binary ]; then
+		run -2 on_terminal "$program" in
+		assert_output --partial 'will not write binary data to a terminal'
+	elif ! reads_ev; then
+		run -2 on_terminal "$program"
+		assert_output --partial 'name a file'
+	fi
+}
+
+@test "binary data is neither written to a terminal nor awaited from one" {
+	needs python3
+	for_each_program minds_the_terminal
+}
+
+@test "progress shows on a terminal after a second, from the first program only, and is erased" {
+	needs python3
+	in=$FIXTURES/calls.fxt
+	run -0 on_terminal sh -c "(head -c 64 '$in'; sleep 1.5; tail -c +65 '$in') | fxt2ev | evsort >out"
+	assert_output --regexp $'^(\r\033\\[Kfxt2ev: 0 MB)+\r\033\\[K$'
+	run -0 on_terminal sh -c "fxt2ev '$in' >out"
+	assert_output ''
+}
+
+@test "a file name cannot put control bytes on the terminal" {
+	run -1 fxt2ev -o out $'\033[2J\n.fxt'
+	assert_output 'fxt2ev: \x1b[2J\x0a.fxt: No such file or directory'
+}
