@@ -217,6 +217,24 @@ diag_report(struct diag *diag)
 }
 
 void
+diag_branch(const struct diag *diag, struct diag *part)
+{
+	/* The tallies are large, and each is cleared when it comes into use. */
+	memset(part, 0, offsetof(struct diag, tallies));
+	part->program = diag->program;
+	part->fd = diag->fd;
+	part->quiet = diag->quiet;
+}
+
+void
+diag_join(struct diag *diag, struct diag *part)
+{
+	diag_report(part);
+	for (size_t i = 0; i < part->tally_count; i++)
+		diag_inherit(diag, str_from(part->tallies[i].name), tally_total(&part->tallies[i]));
+}
+
+void
 diag_say(struct diag *diag, const char *format, ...)
 {
 	char message[DIAG_MESSAGE_SIZE];

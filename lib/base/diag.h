@@ -94,6 +94,12 @@ void diag_inherit(struct diag *diag, struct str kind, uint64_t count);
 /* Says the messages held back for their counts. */
 void diag_report(struct diag *diag);
 
+/* Starts `part` for one input of several, whose failure must not stop the run. */
+void diag_branch(const struct diag *diag, struct diag *part);
+
+/* Says what `part` has held back, and takes over its counts. Its status is left to the caller. */
+void diag_join(struct diag *diag, struct diag *part);
+
 /* Says one line now, with no position, unless quiet. */
 void diag_say(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
 

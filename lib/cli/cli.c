@@ -128,9 +128,9 @@ cli_start(struct cli *cli, const struct cli_spec *spec, const struct cli_option 
 }
 
 bool
-cli_open_input(struct cli *cli, struct input *in, const char *path)
+cli_open_part(struct cli *cli, struct input *in, const char *path, struct diag *part)
 {
-	if (!input_open(in, path, &cli->diag))
+	if (!input_open(in, path, part))
 		return false;
 
 	bool original = in->source.seekable || !cli->spec->reads_ev;
@@ -140,6 +140,24 @@ cli_open_input(struct cli *cli, struct input *in, const char *path)
 	if (cli->output_opened)
 		in->source.flush_before_wait = &cli->out;
 	return true;
+}
+
+bool
+cli_open_input(struct cli *cli, struct input *in, const char *path)
+{
+	return cli_open_part(cli, in, path, &cli->diag);
+}
+
+bool
+cli_check_operands(struct cli *cli)
+{
+	int count = 0;
+
+	for (int i = 0; i < cli->operand_count; i++)
+		count += strcmp(cli->operands[i], "-") == 0;
+	if (count > 1)
+		cli_misuse(cli, "standard input can be read only once");
+	return count <= 1;
 }
 
 void

@@ -43,12 +43,18 @@ MUST_USE bool cli_parse(struct cli *cli, const struct cli_spec *spec,
     const struct cli_option *options, int argc, char **argv);
 MUST_USE bool cli_open_output(struct cli *cli);
 
+/* For a program that reads each operand: false, as wrong usage, if two are standard input. */
+MUST_USE bool cli_check_operands(struct cli *cli);
+
 /* Reports wrong usage. */
 void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
 /* As input_open(), with progress and live output. Call cli_close_input() whatever the result. */
 MUST_USE bool cli_open_input(struct cli *cli, struct input *in, const char *path);
 void cli_close_input(struct cli *cli, struct input *in);
+
+/* The same for an input with a diag of its own, from diag_branch(). */
+MUST_USE bool cli_open_part(struct cli *cli, struct input *in, const char *path, struct diag *part);
 
 /* Decodes the program's one input into a sink, which may be NULL after a failure, and ends it. */
 void cli_run(struct cli *cli, ev_decoder *decode, struct ev_sink *sink);
