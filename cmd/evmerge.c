@@ -1,0 +1,137 @@
+#include <limits.h>
+
+#include "cli/cli.h"
+#include "ev/reader.h"
+#include "ev/writer.h"
+#include "merge/labels.h"
+#include "merge/merge.h"
+
+static const struct cli_spec spec = {
+    .name = "evmerge",
+    .about = "put many ev streams on one timeline",
+    .example = "evmerge -n allreduce rank*.ev | ev2json -o all.json",
+    .operands = "[file ...]",
+    .most_operands = INT_MAX,
+    .reads_ev = true,
+};
+
+struct request {
+	struct labels labels;
+	struct buf offsets; /* of struct offset */
+	bool wall_clocks, starts;
+	const char *slice;
+};
+
+struct offset {
+	struct str label;
+	ev_time time;
+};
+
+static const char *
+take_label(const char *text, void *labels)
+{
+	labels_add(labels, str_from(text));
+	return *text ? NULL : "some text";
+}
+
+static const char *
+take_offset(const char *text, void *offsets)
+{
+	const char *equals = strrchr(text, '=');
+	struct offset offset = {0};
+
+	if (!equals || cli_time(equals + 1, &offset.time))
+		return "a label and a time, such as rank1=-250us";
+	offset.label = str_between(text, equals);
+	BUF_PUSH(offsets, offset);
+	return NULL;
+}
+
+static bool
+check_request(struct cli *cli, struct request *request)
+{
+	size_t count = (size_t)MAX(cli->operand_count, 1);
+	size_t given = table_count(&request->labels.table);
+
+	if (request->wall_clocks + request->starts + (request->slice != NULL) > 1)
+		cli_misuse(cli, "give only one of -n, -w and -z");
+	if (given && given != count)
+		cli_misuse(cli, "give -l once for each input, or not at all");
+	for (size_t i = 0; !given && i < count; i++)
+		labels_add_path(&request->labels, cli->operands[i]);
+	for (size_t i = 0; i < BUF_COUNT(&request->offsets, struct offset); i++) {
+		const struct offset *offset = &BUF_ITEMS(&request->offsets, struct offset)[i];
+		struct label *label = labels_find(&request->labels, offset->label);
+
+		if (label)
+			label->offset = offset->time;
+		else
+			cli_misuse(cli, "no input has the label \"%.*s\"", STR_ARG(offset->label));
+	}
+	return cli_check_operands(cli) && !cli->diag.stopped;
+}
+
+static void
+read_inputs(struct cli *cli, const struct labels *labels, struct merger *merger)
+{
+	struct diag part;
+	struct input in;
+
+	for (size_t i = 0; i < table_count(&labels->table); i++) {
+		const struct label *label = table_at(&labels->table, i);
+		struct ev_sink *sink = merger_add(merger, label->text, label->offset, &part);
+
+		if (!sink)
+			return;
+		if (cli_open_part(cli, &in, cli->operands[i], &part))
+			ev_decode(&in, sink);
+		cli_close_input(cli, &in);
+		sink->end(sink);
+	}
+}
+
+static void
+run(struct cli *cli, const struct request *request)
+{
+	struct buf slice = buf_new(&cli->diag);
+	struct merge_options options = {.slice = text_of(&slice, str_from(request->slice))};
+
+	if (request->slice)
+		options.alignment = ALIGN_SLICES;
+	else if (request->wall_clocks)
+		options.alignment = ALIGN_WALL_CLOCKS;
+	else if (request->starts)
+		options.alignment = ALIGN_STARTS;
+
+	struct merger *merger = merger_open(&options, ev_writer_open(&cli->out), &cli->diag);
+	if (merger) {
+		read_inputs(cli, &request->labels, merger);
+		merger_end(merger);
+	}
+	buf_free(&slice);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct cli cli;
+	struct request request = {.labels = labels_new(&cli.diag), .offsets = buf_new(&cli.diag)};
+	const struct cli_option options[] = {
+	    {'l', "LABEL", "label the inputs, one -l for each in turn (their file names)",
+		take_label, &request.labels},
+	    {'d', "LABEL=TIME", "add TIME to the times of one input; may be repeated", take_offset,
+		&request.offsets},
+	    {'n', "NAME", "align on the start of each input's first slice of this name", cli_string,
+		&request.slice},
+	    {'w', NULL, "align on wall clocks", cli_flag, &request.wall_clocks},
+	    {'z', NULL, "start each input at zero", cli_flag, &request.starts},
+	    {0},
+	};
+
+	if (cli_parse(&cli, &spec, options, argc, argv) && check_request(&cli, &request) &&
+	    cli_open_output(&cli))
+		run(&cli, &request);
+	labels_free(&request.labels);
+	buf_free(&request.offsets);
+	return cli_finish(&cli);
+}
