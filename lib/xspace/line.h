@@ -1,0 +1,21 @@
+/* The lines of a plane, as tracks with their slices. */
+#ifndef XSPACE_LINE_H
+#define XSPACE_LINE_H
+
+#include "order/sorter.h"
+#include "xspace/plane.h"
+
+struct xlines {
+	struct xplane
+	    *plane; /* NULL for a plane that is not shown, whose events are only counted */
+	struct ev_sink *sink;
+	struct sorter *flow_ends; /* NULL for no flows */
+	uint64_t pid;
+	bool on_device;
+	uint64_t shown, hidden; /* events */
+};
+
+/* `walk` is the plane. */
+void xlines_emit(struct xlines *lines, struct walk walk);
+
+#endif
