@@ -138,17 +138,18 @@ find_origin(const struct member *members, size_t count)
 	return origin;
 }
 
+/* With no anchor in any input, the request itself is wrong. */
 static void
-report_unaligned(struct merger *merger, const struct member *member, enum status status)
+report_unaligned(struct merger *merger, const struct member *member, bool is_fatal)
 {
-	if (merger->options->alignment == ALIGN_WALL_CLOCKS)
-		diag_raise(merger->diag, status,
-		    "input %.*s has no clock line with an epoch; put its start at 0",
-		    STR_ARG(member->label));
-	else
-		diag_raise(merger->diag, status,
-		    "input %.*s has no slice named \"%.*s\"; put its start at 0",
-		    STR_ARG(member->label), STR_ARG(merger->options->slice));
+	bool by_clock = merger->options->alignment == ALIGN_WALL_CLOCKS;
+	const char *lack = by_clock ? "clock line with an epoch" : "slice named ";
+	struct text name = by_clock ? TEXT("") : merger->options->slice;
+
+	if (is_fatal)
+		diag_fail(merger->diag, "no input has a %s%.*s", lack, STR_ARG(name));
+	diag_raise(merger->diag, STATUS_PARTIAL, "input %.*s has no %s%.*s; put its start at 0",
+	    STR_ARG(member->label), lack, STR_ARG(name));
 	diag_count(merger->diag, "merge.unaligned_inputs", 1);
 }
 
@@ -158,7 +159,7 @@ find_shift(struct merger *merger, const struct member *member, ev_time origin)
 	if (member->start == NEVER)
 		return 0;
 	if (member->anchor == NEVER) {
-		report_unaligned(merger, member, origin == NEVER ? STATUS_ERROR : STATUS_PARTIAL);
+		report_unaligned(merger, member, origin == NEVER);
 		return member->offset - member->start;
 	}
 	if (member->clocks_differ && !member->clock_is_global)
