@@ -1,0 +1,221 @@
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "ev/reader.h"
+#include "order/sorter.h"
+#include "stat/gather.h"
+#include "stat/report.h"
+
+#define SCREENFUL 40
+#define NOT_GIVEN UINT64_MAX
+
+static const struct cli_spec spec = {
+    .name = "evstat",
+    .about = "sum up ev text, or show what got slower between two streams",
+    .example = "fxt2ev trace.fxt | evstat -s self",
+    .operands = "[file | before after]",
+    .most_operands = 2,
+    .reads_ev = true,
+};
+
+struct request {
+	struct stat_options stat;
+	struct buf key_names[STAT_MOST_KEYS], argument;
+	bool busy, overview, format_given, column_given;
+	const char *least_growth;
+};
+
+static const char *
+take_key(const char *text, void *into)
+{
+	struct request *request = into;
+	struct str name = str_from(text);
+	enum stat_key_kind kind = KEY_FIELD;
+	size_t index = request->stat.key_count;
+
+	if (str_equal(name, STR("name")))
+		kind = KEY_NAME;
+	else if (str_equal(name, STR("process")))
+		kind = KEY_PROCESS;
+	else if (str_equal(name, STR("track")))
+		kind = KEY_TRACK;
+	else if (str_equal(name, STR("category")))
+		kind = KEY_CATEGORY;
+	else if (str_ends(name, STR("=")))
+		name.len--;
+	if (!name.len || index == STAT_MOST_KEYS)
+		return name.len ? "to be given at most 8 times" : "a key";
+	request->stat.keys[request->stat.key_count++] =
+	    (struct stat_key){kind, text_of(&request->key_names[index], name)};
+	return NULL;
+}
+
+static const char *
+take_argument(const char *text, void *into)
+{
+	struct request *request = into;
+
+	request->stat.argument = text_of(&request->argument, str_from(text));
+	return *text ? NULL : "an argument's key";
+}
+
+static const char *
+take_column(const char *text, void *into)
+{
+	struct request *request = into;
+
+	request->column_given = true;
+	for (enum stat_column column = 0; column < STAT_COLUMNS; column++) {
+		request->stat.column = column;
+		if (strcmp(text, stat_column_name(column)) == 0)
+			return NULL;
+	}
+	return "count, total, self, mean, median, p99 or max";
+}
+
+static const char *
+take_format(const char *text, void *into)
+{
+	struct request *request = into;
+
+	request->format_given = true;
+	request->stat.aligned = strcmp(text, "table") == 0;
+	return request->stat.aligned || strcmp(text, "tsv") == 0 ? NULL : "table or tsv";
+}
+
+static const char *
+take_threshold(const char *text, void *into)
+{
+	struct stat_options *stat = into;
+	struct str number = str_from(text);
+
+	number.len -= str_ends(number, STR("%"));
+	stat->has_threshold = true;
+	return parse_scaled(number, STAT_PLACES, &stat->percent) && stat->percent >= 0 &&
+		stat->percent <= STAT_ONE * STAT_ONE
+	    ? NULL
+	    : "a percentage, such as 10 or 2.5%";
+}
+
+/* Its unit is the column's, which a later option may choose. */
+static void
+take_least_growth(struct cli *cli, const char *text, struct stat_options *stat)
+{
+	const char *expected = NULL;
+
+	if (stat->column != STAT_COUNT && !stat->argument.len)
+		expected = cli_duration(text, &stat->least_growth);
+	else if (!parse_scaled(str_from(text), stat->column == STAT_COUNT ? 0 : STAT_PLACES,
+		     &stat->least_growth) ||
+	    stat->least_growth < 0)
+		expected = "a number that is not negative";
+	if (expected)
+		cli_misuse(cli, "-m needs %s, not \"%s\"", expected, text);
+}
+
+static bool
+check_request(struct cli *cli, struct request *request)
+{
+	struct stat_options *stat = &request->stat;
+	bool groups = stat->key_count || stat->argument.len || request->column_given ||
+	    cli->operand_count == 2;
+
+	if (request->busy + request->overview + groups > 1)
+		cli_misuse(cli, "-i and -t each take one file, and none of -a, -b and -s");
+	if (stat->column == STAT_SELF && stat->argument.len)
+		cli_misuse(cli, "an argument has no self time");
+	if (stat->has_threshold && cli->operand_count != 2)
+		cli_misuse(cli, "-x needs two files to compare");
+	if (request->least_growth && !stat->has_threshold)
+		cli_misuse(cli, "-m needs -x");
+	if (request->least_growth)
+		take_least_growth(cli, request->least_growth, stat);
+	return cli_check_operands(cli) && !cli->diag.stopped;
+}
+
+static void
+gather_file(
+    struct cli *cli, const char *path, const struct stat_options *stat, struct table *groups)
+{
+	struct ev_sink *sink = gather_open(stat, stat->column == STAT_SELF, groups, &cli->diag);
+	struct input in;
+
+	if (!sink)
+		return;
+	if (cli_open_input(cli, &in, path))
+		ev_decode(&in, sink);
+	cli_close_input(cli, &in);
+	sink->end(sink);
+}
+
+static void
+compare(struct cli *cli, const struct stat_options *stat)
+{
+	struct table before = groups_new(&cli->diag);
+	struct table after = groups_new(&cli->diag);
+
+	gather_file(cli, cli->operands[0], stat, &before);
+	if (!cli->diag.stopped)
+		gather_file(cli, cli->operands[1], stat, &after);
+	if (!cli->diag.stopped)
+		report_comparison(&before, &after, stat, &cli->out);
+	groups_free(&before);
+	groups_free(&after);
+}
+
+static void
+run(struct cli *cli, struct request *request)
+{
+	struct stat_options *stat = &request->stat;
+
+	if (!request->format_given)
+		stat->aligned = isatty(cli->out.fd);
+	if (stat->most_rows == NOT_GIVEN)
+		stat->most_rows = stat->aligned ? SCREENFUL : 0;
+	if (cli->operand_count == 2)
+		compare(cli, stat);
+	else if (request->busy)
+		cli_run(cli, ev_decode, stat_busy_open(stat, &cli->out));
+	else if (request->overview)
+		cli_run(cli, ev_decode, stat_overview_open(stat, &cli->out));
+	else
+		cli_run(cli, ev_decode, stat_groups_open(stat, &cli->out));
+}
+
+int
+main(int argc, char **argv)
+{
+	struct cli cli;
+	struct request request = {
+	    .stat = {.budget = SORT_DEFAULT_BUDGET, .column = STAT_TOTAL, .most_rows = NOT_GIVEN},
+	    .argument = buf_new(&cli.diag)};
+	const struct cli_option options[] = {
+	    {'b', "KEY", "group by name, process, track, category or an argument; may be repeated",
+		take_key, &request},
+	    {'a', "ARGUMENT", "measure this numeric argument, not durations", take_argument,
+		&request},
+	    {'s', "COLUMN", "sort and compare by count, total, self, mean, median, p99 or max",
+		take_column, &request},
+	    {'n', "ROWS", "show this many rows; 0 for all (40 in a table)", cli_uint,
+		&request.stat.most_rows},
+	    {'f', "FORMAT", "table or tsv (a table on a terminal)", take_format, &request},
+	    {'t', NULL, "give each track's busy share", cli_flag, &request.busy},
+	    {'i', NULL, "give the stream's facts, span and losses", cli_flag, &request.overview},
+	    {'x', "PERCENT", "of two files: exit 1 if a row grew by more than this", take_threshold,
+		&request.stat},
+	    {'m', "AMOUNT", "with -x: let growth up to this much pass, such as 1ms", cli_string,
+		&request.least_growth},
+	    CLI_BUDGET_OPTION(&request.stat.budget),
+	    {0},
+	};
+
+	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
+		request.key_names[i] = buf_new(&cli.diag);
+	if (cli_parse(&cli, &spec, options, argc, argv) && check_request(&cli, &request) &&
+	    cli_open_output(&cli))
+		run(&cli, &request);
+	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
+		buf_free(&request.key_names[i]);
+	buf_free(&request.argument);
+	return cli_finish(&cli);
+}
