@@ -35,6 +35,7 @@ walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
 	if (input_offset(in) != walk->at)
 		input_seek(in, walk->at);
 	diag_at_byte(in->diag, walk->at);
+	field->tag = 0;
 
 	bool has_head = wire_read_head(in, field) && input_offset(in) <= walk->end;
 	uint64_t len = has_head && wire_type(field) == WIRE_BYTES ? field->value : 0;

@@ -1,0 +1,120 @@
+#include "cli/cli.h"
+#include "cut/cut.h"
+#include "ev/writer.h"
+#include "order/sorter.h"
+
+static const struct cli_spec spec = {
+    .name = "evcut",
+    .about = "make a trace smaller, and keep it whole",
+    .example = "xplane2ev host.xplane.pb | evcut -w train -n 50 -z | ev2json -o step50.json",
+    .reads_ev = true,
+};
+
+static const char *
+parse_edge(const char *text, void *into)
+{
+	struct cut_edge *edge = into;
+
+	edge->kind = *text == '+' ? CUT_FROM_START : CUT_ABSOLUTE;
+	return cli_time(text + (*text == '+'), &edge->time);
+}
+
+static const char *
+parse_count(const char *text, void *into)
+{
+	return cli_uint(text, into) || !*(uint64_t *)into ? "a whole number from 1" : NULL;
+}
+
+static const char *
+parse_length(const char *text, void *into)
+{
+	return cli_duration(text, into) || !*(ev_time *)into ? "a time above 0, such as 1.5s"
+							     : NULL;
+}
+
+static const char *
+parse_keep(const char *text, void *into)
+{
+	return selectors_add(into, text, true) ? NULL : "to be among the first 256 patterns";
+}
+
+static const char *
+parse_drop(const char *text, void *into)
+{
+	return selectors_add(into, text, false) ? NULL : "to be among the first 256 patterns";
+}
+
+static void
+decode(struct input *in, const void *options, struct ev_sink *sink)
+{
+	cut_decode(in, options, sink);
+}
+
+static void
+split(struct cli *cli, const struct cut_options *cut, struct cut_pieces *pieces)
+{
+	struct input in;
+
+	pieces->path = cli->output_path;
+	pieces->keep_partial = cli->keep_partial;
+	if (cli_open_input(cli, &in, cli->operands[0]))
+		cli->out.flushed = cut_split(&in, cut, pieces);
+	cli_close_input(cli, &in);
+}
+
+static void
+run(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
+{
+	bool splits = pieces->length || pieces->count;
+	bool numbered = cut->window_number;
+
+	cut->window_number += !numbered;
+	if (cut->window_name && (cut->begin.kind || cut->end.kind))
+		cli_misuse(cli, "-w does not go with -b or -e");
+	else if (cut->begin.kind && cut->begin.kind == cut->end.kind &&
+	    cut->begin.time >= cut->end.time)
+		cli_misuse(cli, "-e must be later than -b");
+	else if (numbered && !cut->window_name)
+		cli_misuse(cli, "-n needs -w");
+	else if (pieces->length && pieces->count)
+		cli_misuse(cli, "-p does not go with -P");
+	else if (splits && (!cli->output_path || strcmp(cli->output_path, "-") == 0))
+		cli_misuse(cli, "pieces need a name from -o");
+	else if (splits)
+		split(cli, cut, pieces);
+	else if (cli_open_output(cli))
+		cli_run_with(cli, decode, cut, ev_writer_open(&cli->out));
+}
+
+int
+main(int argc, char **argv)
+{
+	struct cut_options cut = {.budget = SORT_DEFAULT_BUDGET};
+	struct cut_pieces pieces = {0};
+	const struct cli_option options[] = {
+	    {'b', "TIME", "begin at TIME; +TIME counts from the trace's start", parse_edge,
+		&cut.begin},
+	    {'e', "TIME", "end at TIME or +TIME", parse_edge, &cut.end},
+	    {'w', "NAME", "keep the span of a slice of this name", cli_string, &cut.window_name},
+	    {'n', "N", "the Nth such slice (1)", parse_count, &cut.window_number},
+	    {'i', "PATTERN", "keep only this name, or cat=, process= or track=PATTERN", parse_keep,
+		&cut.selectors},
+	    {'x', "PATTERN", "drop it", parse_drop, &cut.selectors},
+	    {'d', "DURATION", "drop slices that are shorter", cli_duration, &cut.shortest},
+	    {'B', "SIZE", "drop the shortest slices until the ev text fits", cli_size,
+		&cut.most_bytes},
+	    {'N', "COUNT", "the same, for a number of events", parse_count, &cut.most_events},
+	    {'A', NULL, "drop arguments", cli_flag, &cut.no_args},
+	    {'z', NULL, "shift time so that the result starts at zero", cli_flag, &cut.to_zero},
+	    {'p', "DURATION", "split into files of this length, numbered after -o", parse_length,
+		&pieces.length},
+	    {'P', "COUNT", "split into this many", parse_count, &pieces.count},
+	    CLI_BUDGET_OPTION(&cut.budget),
+	    {0},
+	};
+	struct cli cli;
+
+	if (cli_parse(&cli, &spec, options, argc, argv))
+		run(&cli, &cut, &pieces);
+	return cli_finish(&cli);
+}

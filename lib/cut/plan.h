@@ -1,0 +1,34 @@
+/* A cut with all that its options leave to the trace worked out, and the passes that carry it out.
+ */
+#ifndef CUT_PLAN_H
+#define CUT_PLAN_H
+
+#include "cut/cut.h"
+#include "cut/outlet.h"
+#include "cut/window.h"
+
+struct plan {
+	const struct cut_options *options;
+	struct ev_tracks tracks; /* with their names, if the trace was surveyed */
+	struct window span; /* of the events in the window, if surveyed */
+	struct window window;
+	ev_time zero; /* what is taken off every time */
+	ev_time shortest;
+};
+
+/* Surveys the trace, if the options need that or `always`. Call plan_free() either way. */
+MUST_USE bool plan_make(
+    struct plan *plan, struct input *in, const struct cut_options *options, bool always);
+void plan_free(struct plan *plan);
+
+/* Raises plan->shortest until the result fits the options' limits. False with the run failed. */
+MUST_USE bool plan_fit(struct plan *plan, struct input *in);
+
+/* Brackets a pass that will be followed by another, from the start. */
+MUST_USE bool rehearsal_start(struct input *in);
+void rehearsal_end(struct input *in);
+
+/* One pass over the input, sorting within `budget`. */
+void plan_carry_out(struct plan *plan, struct input *in, size_t budget, struct outlet *outlet);
+
+#endif
