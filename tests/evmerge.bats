@@ -71,7 +71,7 @@ times_of() {
 	run -3 --separate-stderr evmerge -w a c
 	assert_said 'input c has no clock line'
 	run -1 --separate-stderr evmerge -n typo a b
-	assert_equal "$stderr" 'evmerge: no input has a slice named typo'
+	assert_equal "${stderr?}" 'evmerge: no input has a slice named typo'
 }
 
 @test "failed inputs are named and make the result partial; if all fail it is a failure" {

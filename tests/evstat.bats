@@ -124,7 +124,7 @@ two_runs() {
 	run -0 evstat -x 0 -s count -m 1 before after
 	run -1 --separate-stderr evstat -x 9.999% -m 30ns before after
 	assert_line --partial slower
-	assert_equal "$stderr" 'evstat: the total of "slower" grew from 1us to 1.1us, past the threshold (1 in all)'
+	assert_equal "${stderr?}" 'evstat: the total of "slower" grew from 1us to 1.1us, past the threshold (1 in all)'
 	run -1 --separate-stderr evstat -qk -n 1 -x 10 -m 29ns before after
 	assert_said '"new" grew from 0 to 30ns'
 }

@@ -42,6 +42,14 @@ pick(uint64_t *seed)
 	return texts[random_below(seed, COUNT_OF(texts))];
 }
 
+static ev_time
+random_time(uint64_t *seed)
+{
+	ev_time size = random_magnitude(seed);
+
+	return random_below(seed, 2) ? size : -size;
+}
+
 /* Each stream opens with its clock and a slice named "sync". */
 static struct ev
 make_event(struct maker *maker, const struct stream *stream, uint64_t index)
@@ -61,7 +69,7 @@ make_event(struct maker *maker, const struct stream *stream, uint64_t index)
 	ev.process = pick(seed);
 	ev.track = pick(seed);
 	if (ev_is_timed(ev.kind))
-		ev.time = (ev_time)random_magnitude(seed) - (ev_time)random_magnitude(seed);
+		ev.time = random_time(seed);
 	if (ev.kind == EV_SLICE)
 		ev.duration = random_magnitude(seed);
 	ev_add_attr(&maker->fields, TEXT("id"), pick(seed));
@@ -214,7 +222,7 @@ check_round(uint64_t *seed, enum merge_alignment alignment)
 		stream->seed = random_word(seed);
 		/* Now and then, enough to reach the scratch file. */
 		stream->count = 2 + random_below(seed, random_below(seed, 20) ? 100 : 8000);
-		stream->offset = (ev_time)random_magnitude(seed) - (ev_time)random_magnitude(seed);
+		stream->offset = random_time(seed);
 		stream->epoch = (random_word(seed) >> 3) * EV_NS;
 		total += stream->count;
 

@@ -96,7 +96,8 @@ stacks_write(struct table *stacks, const struct frames *frames, struct output *o
 		const struct stack *stack = table_at(stacks, branch->number - 1);
 		path.len = level->path_len;
 		buf_add(&path, branch->frame);
-		write_line(out, buf_str(&path), stack->self);
+		if (path.data)
+			write_line(out, buf_str(&path), stack->self);
 		buf_add_byte(&path, ';');
 
 		struct level below = {stack->first_child, path.len, branch->number};
