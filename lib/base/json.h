@@ -16,7 +16,11 @@ struct json {
 	struct str text; /* borrowed; at most LIMIT_RECORD */
 	struct buf tokens;
 	struct buf mended; /* the text, when json_parse_leniently() had to rewrite it */
+	bool plain; /* its strings are known to be printable ASCII with no escape */
 };
+
+/* Deeper text does not parse, since the time that jsmn takes grows as the square of the depth. */
+#define JSON_MOST_DEPTH 1024
 
 struct json json_new(struct diag *diag);
 void json_free(struct json *json);
@@ -27,7 +31,13 @@ void json_free(struct json *json);
  */
 MUST_USE json_token *json_parse(struct json *json, struct str text);
 
-/* The same, but only for what RFC 8259 allows, nested up to LIMIT_NESTING. */
+/*
+ * The same tokens, several times faster, for the object that starts an input's window. NULL if it
+ * is not all there, or not plain, or at all unusual: json_parse() then decides.
+ */
+MUST_USE json_token *json_scan_plain(struct json *json, struct str window);
+
+/* As json_parse(), but only for what RFC 8259 allows, nested up to LIMIT_NESTING. */
 MUST_USE json_token *json_parse_strictly(struct json *json, struct str text);
 
 /*
@@ -55,16 +65,38 @@ json_after(json_token *value)
 	return value;
 }
 
+static inline bool
+json_is_container(json_token *token)
+{
+	return token->type == JSMN_OBJECT || token->type == JSMN_ARRAY;
+}
+
+/* json_after(), sparing the loop for what most items are: a key with a scalar. */
+static inline json_token *
+json_after_item(json_token *item)
+{
+	return item->size == 1 && !item[1].size ? item + 2 : json_after(item);
+}
+
 /* Each element of an array, or each key of an object, whose value is `item + 1`. */
 #define JSON_EACH(item, container) \
-	for (json_token *item = (container) + 1, *item##_end = json_after(container); \
-	     item < item##_end; item = json_after(item))
+	for (json_token *item = (container) + 1, *item##_turn = item + (container)->size; \
+	     item##_turn > (container) + 1; item##_turn--, item = json_after_item(item))
 
 /* The last value under a key, or NULL. `object` may be NULL or of another type. */
 json_token *json_member(const struct json *json, json_token *object, struct str key);
 
 /* The bytes that a string's text stands for: the text itself, or else the contents of scratch. */
 struct str json_unescape(struct str text, struct buf *scratch);
+
+/* The same for a token. Any but a string is its text. */
+static inline struct str
+json_bytes(const struct json *json, json_token *token, struct buf *scratch)
+{
+	struct str text = json_span(json, token);
+
+	return json->plain || token->type != JSMN_STRING ? text : json_unescape(text, scratch);
+}
 
 /* The length of the JSON number that starts a string, or 0. */
 size_t json_number_length(struct str s);

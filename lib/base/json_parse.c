@@ -37,6 +37,32 @@ is_tree(json_token *tokens, int count)
 	return tokens->type == JSMN_OBJECT || tokens->type == JSMN_ARRAY;
 }
 
+/* Splits the text as jsmn does, for which a quote or a bracket can be part of a primitive. */
+static bool
+is_too_deep(struct str text)
+{
+	bool in_string = false;
+	bool in_primitive = false;
+	int depth = 0;
+
+	for (size_t i = 0; i < text.len && depth <= JSON_MOST_DEPTH; i++) {
+		char byte = text.ptr[i];
+
+		if (in_string) {
+			in_string = byte != '"';
+			i += byte == '\\';
+		} else if (byte <= ' ' || byte == ',' || byte == ']' || byte == '}') {
+			in_primitive = false;
+			depth -= byte == ']' || byte == '}';
+		} else if (!in_primitive) {
+			in_string = byte == '"';
+			depth += byte == '[' || byte == '{';
+			in_primitive = !in_string && byte != '[' && byte != '{' && byte != ':';
+		}
+	}
+	return depth > JSON_MOST_DEPTH;
+}
+
 json_token *
 json_parse(struct json *json, struct str text)
 {
@@ -45,6 +71,9 @@ json_parse(struct json *json, struct str text)
 
 	json->text = text;
 	json->tokens.len = 0;
+	json->plain = false;
+	if (text.len > JSON_MOST_DEPTH && is_too_deep(text))
+		return NULL;
 	jsmn_init(&parser);
 	do {
 		if (!buf_room(&json->tokens, 64 * sizeof(jsmntok_t)))

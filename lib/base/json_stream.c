@@ -31,6 +31,13 @@ find_primitive_end(struct extent *extent, struct str s)
 	return false;
 }
 
+/* A quote that follows anything else shows that an earlier one was not escaped. */
+static bool
+may_precede_string(char byte)
+{
+	return byte == ':' || byte == ',' || byte == '{' || byte == '[' || json_is_blank(byte);
+}
+
 /* Needs the zeros that follow an input's window. */
 static bool
 find_end(struct extent *extent, struct str s)
@@ -56,7 +63,8 @@ find_end(struct extent *extent, struct str s)
 				next = at + 1 + in_string;
 			else if (!in_string)
 				depth = (byte | 0x20) == '{' ? depth + 1 : depth - 1;
-			if (!depth && !in_string) {
+			if (in_string ? byte == '"' && at && !may_precede_string(s.ptr[at - 1])
+				      : !depth) {
 				extent->len = at + 1;
 				return true;
 			}
@@ -108,10 +116,14 @@ json_skip(struct input *in)
 	struct extent extent = start_extent(in);
 
 	while (!find_end(&extent, input_window(in))) {
-		extent.len -= input_left(in);
-		in->at = in->end;
-		if (!input_more(in))
+		size_t passed = input_left(in) - (input_left(in) > 0); /* find_end() looks back */
+
+		extent.len -= passed;
+		in->at += passed;
+		if (!input_more(in)) {
+			in->at = in->end;
 			return false;
+		}
 	}
 	in->at += extent.len;
 	return true;

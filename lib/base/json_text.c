@@ -110,12 +110,6 @@ json_add_string(struct buf *to, struct str bytes)
 	return replaced;
 }
 
-static bool
-is_container(json_token *token)
-{
-	return token->type == JSMN_OBJECT || token->type == JSMN_ARRAY;
-}
-
 /* Follows parent links, so that no depth of nesting uses the C stack. */
 void
 json_add_container(struct buf *to, const struct json *json, json_token *container,
@@ -127,9 +121,9 @@ json_add_container(struct buf *to, const struct json *json, json_token *containe
 	for (json_token *token = container; token < end; token++) {
 		if (token > container && tokens + token->parent != token - 1)
 			buf_add_byte(to, ',');
-		else if (token > container && !is_container(token - 1))
+		else if (token > container && !json_is_container(token - 1))
 			buf_add_byte(to, ':');
-		if (is_container(token))
+		if (json_is_container(token))
 			buf_add_byte(to, token->type == JSMN_OBJECT ? '{' : '[');
 		else
 			scalar(context, to, json_span(json, token), token->type);
@@ -137,7 +131,7 @@ json_add_container(struct buf *to, const struct json *json, json_token *containe
 		/* Close all that the next token is not inside. */
 		json_token *outer = token + 1 < end ? tokens + token[1].parent : NULL;
 		for (json_token *open = token; open != outer; open = tokens + open->parent) {
-			if (is_container(open))
+			if (json_is_container(open))
 				buf_add_byte(to, open->type == JSMN_OBJECT ? '}' : ']');
 			if (open == container)
 				break;

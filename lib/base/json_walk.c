@@ -1,0 +1,197 @@
+#include "base/json_walk.h"
+
+#include "base/limits.h"
+#include "base/scan.h"
+
+/* Recovery looks through each byte only about this many times, whatever the damage. */
+#define MOST_SEARCHES 8
+
+struct json_walk
+json_walk_new(struct input *in)
+{
+	return (struct json_walk){.in = in, .json = json_new(in->diag), .key = buf_new(in->diag)};
+}
+
+void
+json_walk_free(struct json_walk *walk)
+{
+	json_free(&walk->json);
+	buf_free(&walk->key);
+}
+
+struct input
+json_input_over(struct buf *bytes, uint64_t offset)
+{
+	static const char nothing[SCAN_SLACK];
+	struct input in = {.at = nothing, .end = nothing, .diag = bytes->diag, .ended = true};
+	char *end = buf_room(bytes, 0);
+
+	if (end) {
+		memset(end, 0, SCAN_SLACK);
+		in.window = *bytes;
+		in.window_offset = offset;
+		in.at = bytes->data;
+		in.end = end;
+	}
+	return in;
+}
+
+static void
+report_cut(struct json_walk *walk)
+{
+	if (!walk->lost)
+		diag_damage(walk->in->diag, "json.cuts", "the input is cut; kept what came before");
+	walk->lost = true;
+}
+
+void
+json_walk_lose(struct json_walk *walk, const char *expected)
+{
+	int next = json_peek(walk->in);
+
+	input_mark(walk->in);
+	if (next < 0)
+		report_cut(walk);
+	if (!walk->lost)
+		diag_damage(walk->in->diag, "json.bad_syntax", "expected %s, but found byte 0x%02x",
+		    expected, (unsigned)next);
+	walk->lost = true;
+}
+
+bool
+json_walk_element(struct json_walk *walk)
+{
+	if (walk->lost)
+		return false;
+
+	int next = json_walk_peek(walk);
+	if (next < 0 || next == '}')
+		json_walk_lose(walk, "a value or ]");
+	walk->in->at += next == ']';
+	return next != ']' && !walk->lost;
+}
+
+bool
+json_walk_key(struct json_walk *walk)
+{
+	if (walk->lost)
+		return false;
+
+	int next = json_walk_peek(walk);
+	if (next == '}') {
+		walk->in->at++;
+		return false;
+	}
+	if (json_key(walk->in, &walk->key))
+		return true;
+	if (json_peek(walk->in) == '"')
+		json_walk_skip(walk); /* to tell a cut key from a missing colon */
+	json_walk_lose(walk, "a key and a colon");
+	return false;
+}
+
+void
+json_walk_skip(struct json_walk *walk)
+{
+	if (!json_skip(walk->in))
+		report_cut(walk);
+}
+
+bool
+json_walk_text(struct json_walk *walk, struct str *text)
+{
+	if (!json_frame(walk->in, text)) {
+		report_cut(walk);
+		return false;
+	}
+	if (str_starts(*text, STR("\"")))
+		*text = (struct str){text->ptr + 1, text->len - 2};
+	return true;
+}
+
+/* The text of the next value, which is not consumed. If it has no end, all that was looked at. */
+static bool
+look_at_value(struct input *in, struct str *text)
+{
+	bool whole = json_frame(in, text);
+
+	if (whole)
+		in->at = text->ptr;
+	else
+		*text = input_window(in);
+	return whole;
+}
+
+json_token *
+json_walk_record(struct json_walk *walk)
+{
+	struct input *in = walk->in;
+	struct str text;
+
+	if (json_peek(in) != '{')
+		return NULL;
+
+	json_token *root = json_scan_plain(&walk->json, input_window(in));
+	if (!root && look_at_value(in, &text))
+		root = json_parse(&walk->json, text);
+	if (root)
+		in->at += walk->json.text.len;
+	return root;
+}
+
+/* Leaves a damaged object by one byte, as records may lie inside, until that has cost too much. */
+static void
+step_past(struct json_walk *walk, struct str text)
+{
+	walk->searched += text.len;
+
+	bool affordable = walk->searched / MOST_SEARCHES < input_offset(walk->in) + text.len + MIB;
+	walk->in->at += affordable ? MIN(text.len, 1) : text.len;
+}
+
+void
+json_walk_recover(struct json_walk *walk, struct str key)
+{
+	struct input *in = walk->in;
+	struct str text;
+
+	while (walk->lost && !in->diag->stopped && input_need(in, 1)) {
+		const char *brace = memchr(in->at, '{', input_left(in));
+
+		in->at = brace ? brace : in->end;
+		if (!brace)
+			continue;
+		walk->lost = !look_at_value(in, &text) ||
+		    !json_member(&walk->json, json_parse(&walk->json, text), key);
+		if (walk->lost)
+			step_past(walk, text);
+	}
+}
+
+json_token *
+json_walk_salvage(struct json_walk *walk, const char *what, struct str key)
+{
+	struct input *in = walk->in;
+	bool object = json_peek(in) == '{';
+	struct str text;
+
+	if (!look_at_value(in, &text)) {
+		report_cut(walk);
+	} else {
+		json_token *root = object ? json_parse_leniently(&walk->json, text) : NULL;
+
+		if (!root)
+			diag_damage(in->diag, "json.bad_records", "%s %s; skipped it", what,
+			    object ? "does not parse, or is nested too deep" : "is not an object");
+		/* A value that stops short ends in a quote, or in a bracket that is not its own. */
+		walk->lost = !text.len || (object && !str_ends(text, STR("}"))) ||
+		    (*text.ptr == '[' && !str_ends(text, STR("]")));
+		if (!walk->lost) {
+			in->at += text.len;
+			return root;
+		}
+	}
+	step_past(walk, text);
+	json_walk_recover(walk, key);
+	return NULL;
+}
