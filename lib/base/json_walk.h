@@ -50,6 +50,13 @@ json_walk_key_is(const struct json_walk *walk, struct str key)
 	return str_equal(buf_str(&walk->key), key);
 }
 
+/* Whether the key is this one, and its value opens with the mark, which is then consumed. */
+static inline bool
+json_walk_enter(struct json_walk *walk, struct str key, char mark)
+{
+	return json_walk_key_is(walk, key) && json_accept(walk->in, mark);
+}
+
 void json_walk_skip(struct json_walk *walk);
 
 /* Consumes a value, and gives its text; a string's without quotes and still escaped. */

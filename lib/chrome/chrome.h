@@ -8,6 +8,9 @@
 /* All flows are written in this category, since viewers join them by category and name too. */
 #define CHROME_FLOW_CATEGORY "ev.flow"
 
+/* An ev_decoder. Events stream in the file's order; slices made from samples follow them. */
+void chrome_decode(struct input *in, struct ev_sink *sink);
+
 /* Streams, and does not reorder. The JSON is valid whatever the status of the run. */
 MUST_USE struct ev_sink *chrome_encoder_open(struct output *out);
 

@@ -150,7 +150,7 @@ copy_member(struct flattener *flat, struct json_walk *walk)
 
 	json_add_string(&flat->text, buf_str(&walk->key));
 	buf_add_byte(&flat->text, ':');
-	if (json_walk_key_is(walk, STR("children")) && json_accept(walk->in, '[')) {
+	if (json_walk_enter(walk, STR("children"), '[')) {
 		buf_add_byte(&flat->text, '[');
 		return true;
 	}

@@ -93,27 +93,22 @@ read_bound(struct profile *profile, struct json_walk *walk, int128 *bound)
 		    STR_ARG(buf_str(&walk->key)));
 }
 
-/* Whether the key is this one, and its value opens with the mark, which is then consumed. */
-static bool
-enter(struct json_walk *walk, struct str key, char mark)
-{
-	return json_walk_key_is(walk, key) && json_accept(walk->in, mark);
-}
-
 static void
 read_member(struct profile *profile, struct json_walk *walk)
 {
-	if (enter(walk, STR("nodes"), '[')) {
+	if (json_walk_enter(walk, STR("nodes"), '[')) {
 		profile->has_nodes = true;
 		profile_read_nodes(profile, walk);
-	} else if (enter(walk, STR("head"), '{')) {
+	} else if (json_walk_enter(walk, STR("head"), '{')) {
 		profile->has_nodes = profile->legacy = true;
 		profile_read_head(profile, walk);
-	} else if (enter(walk, STR("samples"), '[')) {
+	} else if (json_walk_enter(walk, STR("samples"), '[')) {
 		read_samples(profile, walk);
-	} else if (profile->timing != TIMES_ABSOLUTE && enter(walk, STR("timeDeltas"), '[')) {
+	} else if (profile->timing != TIMES_ABSOLUTE &&
+	    json_walk_enter(walk, STR("timeDeltas"), '[')) {
 		read_times(profile, walk, true);
-	} else if (profile->timing != TIMES_FROM_START && enter(walk, STR("timestamps"), '[')) {
+	} else if (profile->timing != TIMES_FROM_START &&
+	    json_walk_enter(walk, STR("timestamps"), '[')) {
 		read_times(profile, walk, false);
 	} else if (json_walk_key_is(walk, STR("startTime"))) {
 		profile->has_start = true;
@@ -153,8 +148,9 @@ profile_read(struct profile *profile, struct json_walk *walk)
 	while (depth && !walk->lost && !walk->in->diag->stopped) {
 		if (!json_walk_key(walk))
 			depth--;
-		else if (enter(walk, STR("profile"), '{') || enter(walk, STR("result"), '{') ||
-		    enter(walk, STR("cpuProfile"), '{'))
+		else if (json_walk_enter(walk, STR("profile"), '{') ||
+		    json_walk_enter(walk, STR("result"), '{') ||
+		    json_walk_enter(walk, STR("cpuProfile"), '{'))
 			depth++;
 		else
 			read_member(profile, walk);
