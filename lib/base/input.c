@@ -11,6 +11,9 @@
 /* Small enough to stay in the second-level cache, beside the output. */
 #define WINDOW_SIZE (128 * KIB)
 
+/* A seek is often for a few bytes, and followed by another. */
+#define READ_AFTER_SEEK (4 * KIB)
+
 /* Shows the window's contents from index `at`. */
 static void
 expose(struct input *in, size_t at)
@@ -23,7 +26,8 @@ expose(struct input *in, size_t at)
 static bool
 prepare(struct input *in, struct diag *diag)
 {
-	*in = (struct input){.diag = diag, .window = buf_new(diag), .packed = buf_new(diag)};
+	*in = (struct input){
+	    .diag = diag, .window = buf_new(diag), .read_limit = SIZE_MAX, .packed = buf_new(diag)};
 	diag_nowhere(diag);
 	if (!buf_resize(&in->window, WINDOW_SIZE))
 		return false;
@@ -57,8 +61,11 @@ input_close(struct input *in)
 static bool
 read_into(struct input *in, struct buf *to)
 {
-	size_t got = source_read(&in->source, to->data + to->len, to->capacity - to->len, in->diag);
+	size_t room = MIN(to->capacity - to->len, in->read_limit);
+	size_t got = source_read(&in->source, to->data + to->len, room, in->diag);
 
+	if (in->read_limit <= SIZE_MAX / 4)
+		in->read_limit *= 4;
 	to->len += got;
 	return got > 0;
 }
@@ -232,6 +239,7 @@ input_seek(struct input *in, uint64_t offset)
 	in->window_offset = offset;
 	in->source.offset = offset;
 	in->window.len = 0;
+	in->read_limit = READ_AFTER_SEEK;
 	in->ended = offset > input_size(in);
 	expose(in, 0);
 }

@@ -20,6 +20,7 @@ struct input {
 	struct source source;
 	struct buf window;
 	uint64_t window_offset; /* of its first byte */
+	size_t read_limit; /* small after a seek, and growing with each read */
 	bool started, ended;
 	struct codec *unpacker;
 	struct buf packed;

@@ -65,13 +65,12 @@ add_object(struct spe_maps *maps, struct str name, const struct spe_build_id *id
 void
 spe_maps_add(struct spe_maps *maps, const struct spe_mmap *mmap)
 {
-	/* The kernel's name has a symbol appended, and its offset is that symbol's address. */
+	/* The kernel's offset is the address of the symbol that it starts at. */
 	bool is_kernel = str_starts(mmap->name, STR(SPE_KERNEL_NAME));
-	struct str name = is_kernel ? STR(SPE_KERNEL_NAME) : mmap->name;
 	uint64_t extent = MIN(mmap->size - 1, UINT64_MAX - mmap->start);
 	struct mapping mapping = {{mmap->start, mmap->start + extent},
 	    is_kernel ? mmap->offset : mmap->start - mmap->offset,
-	    add_object(maps, name, &mmap->build_id)};
+	    add_object(maps, mmap->name, &mmap->build_id)};
 	struct mapping *kept = table_add(&maps->mappings, STR_OF(mapping), NULL);
 
 	if (!kept || !mapping.object || !mmap->size)
@@ -156,11 +155,13 @@ describe(struct spe_maps *maps, const struct mapping *mapping, struct spe_place 
 		struct str key = table_key(&maps->objects, object);
 		struct spe_build_id id = spe_build_id_of(key);
 		struct str name = str_after(key, sizeof id);
-		const struct spe_build_id *listed = table_find(&maps->build_ids, name);
+		struct str file =
+		    str_starts(name, STR(SPE_KERNEL_NAME)) ? STR(SPE_KERNEL_NAME) : name;
+		const struct spe_build_id *listed = table_find(&maps->build_ids, file);
 
 		object->searched = true;
 		object->field = buf_new(maps->key.diag);
-		ev_add_string(&object->field, TEXT("file"), name);
+		ev_add_string(&object->field, TEXT("file"), file);
 		object->elf = spe_symbols_find(
 		    &maps->symbols, name, listed && !spe_has_build_id(&id) ? listed : &id);
 	}

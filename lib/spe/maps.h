@@ -5,8 +5,9 @@
 #include "spe/history.h"
 #include "spe/symbols.h"
 
-#define SPE_PAGE_BITS 12
-#define SPE_PLACE_BITS 12
+/* Arm's linkers align programs and libraries to pages of 64 KiB. */
+#define SPE_PAGE_BITS 16
+#define SPE_PLACE_BITS 10
 
 struct spe_mmap {
 	uint64_t time;

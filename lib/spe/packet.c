@@ -1,13 +1,14 @@
 #include "spe/packet.h"
 
 #include "base/bytes.h"
+#include "base/scan.h"
 
 enum header {
 	HEADER_PADDING = 0x00,
 	HEADER_END = 0x01,
 	HEADER_EXTENDED = 0x20, /* plus the high bits of the next header's index */
-	HEADER_EVENTS = 0x42, /* plus the size */
-	HEADER_SOURCE = 0x43, /* plus the size */
+	HEADER_EVENTS = 0x42, /* with any size */
+	HEADER_SOURCE = 0x43, /* with any size */
 	HEADER_OPERATION = 0x48, /* plus the class */
 	HEADER_CONTEXT = 0x64, /* plus the index */
 	HEADER_TIMESTAMP = 0x71,
@@ -15,95 +16,116 @@ enum header {
 	HEADER_ADDRESS = 0xb0, /* plus the index */
 };
 
-enum { SIZE_1 = 0x00, SIZE_2 = 0x10, SIZE_4 = 0x20, SIZE_8 = 0x30 };
-
+#define SIZE_BITS 0x30
 #define COUNT_OF_ADDRESSES (SPE_PREVIOUS_TARGET - SPE_PC + 1)
 #define COUNT_OF_COUNTERS (SPE_TRANSLATION - SPE_TOTAL + 1)
 
 struct parser {
-	const unsigned char *at;
+	const unsigned char *at, *end;
 	struct spe_record *record;
-	uint32_t present, before, repeated;
+	uint32_t present, repeated;
 };
 
 static size_t
 payload_size(unsigned header)
 {
-	return header < HEADER_EXTENDED ? 0 : (size_t)1 << bits(header, 4, 5);
+	return (size_t)1 << bits(header, 4, 5);
 }
 
-ALWAYS_INLINE void
-take(struct parser *parser, enum spe_packet packet, size_t size)
+static inline scan_block
+find_packet(scan_block block)
 {
-	parser->record->payload[packet] = bits(load_u64(parser->at + 1), 0, 8 * (int)size - 1);
+	return block != 0;
+}
+
+/* Takes the next packet if it is whole and has this header, whatever its bits in `ignored`. */
+ALWAYS_INLINE bool
+take(struct parser *parser, unsigned header, unsigned ignored, enum spe_packet packet)
+{
+	unsigned found = *parser->at;
+	size_t size = payload_size(ignored & SIZE_BITS ? found : header);
+
+	if ((found & ~ignored) != header || parser->at + size >= parser->end)
+		return false;
+
+	uint64_t payload = bits(load_u64(parser->at + 1), 0, 8 * (int)size - 1);
+	parser->record->payload[packet] =
+	    packet == SPE_OPERATION ? payload | (found & 3) << 8 : payload;
 	parser->repeated |= parser->present & 1U << packet;
 	parser->present |= 1U << packet;
 	parser->at += 1 + size;
+	return true;
 }
 
-/* An extension that adds nothing to a known index is passed over alone. */
 ALWAYS_INLINE void
-skip_unknown(struct parser *parser, const unsigned char *end)
+skip_padding(struct parser *parser)
 {
-	unsigned header = parser->at[0];
-	unsigned next = parser->at[1];
-	bool extended = (header & 0xe0) == HEADER_EXTENDED;
-	bool known =
-	    next - HEADER_ADDRESS < COUNT_OF_ADDRESSES || next - HEADER_COUNTER < COUNT_OF_COUNTERS;
+	if (*parser->at == HEADER_PADDING)
+		parser->at +=
+		    scan((const char *)parser->at, (size_t)(parser->end - parser->at), find_packet);
+}
 
-	if (header == HEADER_EXTENDED && known) {
-		parser->at++;
-		return;
-	}
-	parser->at += extended ? 2 + payload_size(next) : 1 + payload_size(header);
-	/* The first version's alignment packet is followed by the padding that it announces. */
-	if (parser->at <= end && !(extended && next == HEADER_PADDING))
-		parser->record->unknown_packets++;
+/* An extension that adds nothing to a known index means nothing. */
+ALWAYS_INLINE void
+skip_idle_extension(struct parser *parser)
+{
+	unsigned next = parser->at[1];
+	bool known = (next - HEADER_ADDRESS < COUNT_OF_ADDRESSES) |
+	    (next - HEADER_COUNTER < COUNT_OF_COUNTERS);
+
+	parser->at += (*parser->at == HEADER_EXTENDED) & known & (parser->at + 1 < parser->end);
 }
 
 /*
- * False after a record's last packet. Each case has a constant size, so that the processor can run
- * ahead to the next header without waiting for this one.
+ * Asks for each packet in the order that cores write them; any other order takes more passes. The
+ * processor foresees these tests far better than a jump on the header, and so runs ahead.
  */
-ALWAYS_INLINE bool
-take_packet(struct parser *parser, const unsigned char *end)
+ALWAYS_INLINE void
+take_usual_packets(struct parser *parser)
 {
-	unsigned header = *parser->at;
+	take(parser, HEADER_ADDRESS + 0, 0, SPE_PC);
+	skip_padding(parser);
+	take(parser, HEADER_CONTEXT + 0, 0, SPE_CONTEXT_EL1);
+	take(parser, HEADER_CONTEXT + 1, 0, SPE_CONTEXT_EL2);
+	take(parser, HEADER_OPERATION, 3, SPE_OPERATION);
+	take(parser, HEADER_EVENTS, SIZE_BITS, SPE_EVENTS);
+	skip_idle_extension(parser);
+	take(parser, HEADER_COUNTER + 1, 0, SPE_ISSUE);
+	take(parser, HEADER_COUNTER + 0, 0, SPE_TOTAL);
+	take(parser, HEADER_ADDRESS + 1, 0, SPE_TARGET);
+	take(parser, HEADER_ADDRESS + 2, 0, SPE_VIRTUAL);
+	take(parser, HEADER_COUNTER + 2, 0, SPE_TRANSLATION);
+	take(parser, HEADER_ADDRESS + 3, 0, SPE_PHYSICAL);
+	skip_padding(parser);
+	take(parser, HEADER_SOURCE, SIZE_BITS, SPE_SOURCE);
+	take(parser, HEADER_ADDRESS + 4, 0, SPE_PREVIOUS_TARGET);
+	skip_padding(parser);
+}
 
-	/* clang-format off */
-	switch (header) {
-	case HEADER_PADDING:		parser->at++; break;
-	case HEADER_END:		parser->at++; return false;
-	case HEADER_TIMESTAMP:		take(parser, SPE_TIMESTAMP, 8); return false;
-	case HEADER_ADDRESS + 0:	take(parser, SPE_PC, 8); break;
-	case HEADER_ADDRESS + 1:	take(parser, SPE_TARGET, 8); break;
-	case HEADER_ADDRESS + 2:	take(parser, SPE_VIRTUAL, 8); break;
-	case HEADER_ADDRESS + 3:	take(parser, SPE_PHYSICAL, 8); break;
-	case HEADER_ADDRESS + 4:	take(parser, SPE_PREVIOUS_TARGET, 8); break;
-	case HEADER_COUNTER + 0:	take(parser, SPE_TOTAL, 2); break;
-	case HEADER_COUNTER + 1:	take(parser, SPE_ISSUE, 2); break;
-	case HEADER_COUNTER + 2:	take(parser, SPE_TRANSLATION, 2); break;
-	case HEADER_CONTEXT + 0:	take(parser, SPE_CONTEXT_EL1, 4); break;
-	case HEADER_CONTEXT + 1:	take(parser, SPE_CONTEXT_EL2, 4); break;
-	case HEADER_EVENTS + SIZE_1:	take(parser, SPE_EVENTS, 1); break;
-	case HEADER_EVENTS + SIZE_2:	take(parser, SPE_EVENTS, 2); break;
-	case HEADER_EVENTS + SIZE_4:	take(parser, SPE_EVENTS, 4); break;
-	case HEADER_EVENTS + SIZE_8:	take(parser, SPE_EVENTS, 8); break;
-	case HEADER_SOURCE + SIZE_1:	take(parser, SPE_SOURCE, 1); break;
-	case HEADER_SOURCE + SIZE_2:	take(parser, SPE_SOURCE, 2); break;
-	case HEADER_SOURCE + SIZE_4:	take(parser, SPE_SOURCE, 4); break;
-	case HEADER_SOURCE + SIZE_8:	take(parser, SPE_SOURCE, 8); break;
-	/* clang-format on */
-	case HEADER_OPERATION + 0:
-	case HEADER_OPERATION + 1:
-	case HEADER_OPERATION + 2:
-	case HEADER_OPERATION + 3:
-		take(parser, SPE_OPERATION, 1);
-		parser->record->payload[SPE_OPERATION] |= bits(header, 0, 1) << 8;
-		break;
-	default:
-		skip_unknown(parser, end);
-	}
+/* False if the packet is cut, as is any known one that gets here. */
+ALWAYS_INLINE bool
+skip_unknown(struct parser *parser)
+{
+	bool extended = (*parser->at & 0xe0) == HEADER_EXTENDED;
+	unsigned header = parser->at[extended];
+	size_t size = 1 + extended + (header < HEADER_EXTENDED ? 0 : payload_size(header));
+
+	if (size > (size_t)(parser->end - parser->at))
+		return false;
+	parser->at += size;
+	/* The first version's alignment packet is followed by the padding that it announces. */
+	parser->record->unknown_packets += header != HEADER_PADDING;
+	return true;
+}
+
+ALWAYS_INLINE bool
+take_end(struct parser *parser)
+{
+	if (take(parser, HEADER_TIMESTAMP, 0, SPE_TIMESTAMP))
+		return true;
+	if (parser->at == parser->end || *parser->at != HEADER_END)
+		return false;
+	parser->at++;
 	return true;
 }
 
@@ -111,22 +133,21 @@ enum spe_parsed
 spe_parse(struct str bytes, struct spe_record *record, size_t *len)
 {
 	const unsigned char *start = (const unsigned char *)bytes.ptr;
-	const unsigned char *end = start + MIN(bytes.len, (size_t)SPE_RECORD_LIMIT);
-	struct parser parser = {start, record};
-	bool open = true;
+	struct parser parser = {start, start + MIN(bytes.len, (size_t)SPE_RECORD_LIMIT), record};
+	const unsigned char *before;
+	bool ended;
 
 	record->unknown_packets = 0;
-	while (open && parser.at < end && !parser.repeated) {
-		parser.before = parser.present;
-		open = take_packet(&parser, end);
-	}
-	record->present = parser.at > end ? parser.before : parser.present;
-	if (parser.repeated)
-		return SPE_INVALID;
-	if (open || parser.at > end)
-		return bytes.len < SPE_RECORD_LIMIT ? SPE_UNFINISHED : SPE_INVALID;
+	do {
+		before = parser.at;
+		take_usual_packets(&parser);
+		ended = take_end(&parser);
+	} while (!ended && !parser.repeated && (parser.at > before || skip_unknown(&parser)));
+	record->present = parser.present;
 	*len = (size_t)(parser.at - start);
-	return SPE_WHOLE;
+	if (parser.repeated || (!ended && bytes.len >= SPE_RECORD_LIMIT))
+		return SPE_INVALID;
+	return ended ? SPE_WHOLE : SPE_UNFINISHED;
 }
 
 bool

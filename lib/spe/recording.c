@@ -162,8 +162,7 @@ take_trace_start(struct spe_recording *recording, const struct perf_record *reco
 	spe_threads_notice(&recording->context->samples->threads, u32_at(record, 0), tid);
 	if (!stream)
 		return;
-	stream->timeline.restarted = true;
-	spe_timeline_switch(&stream->timeline, record->trailer.time, SPE_NONE, tid);
+	spe_timeline_restart(&stream->timeline, record->trailer.time, tid);
 }
 
 static void

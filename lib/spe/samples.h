@@ -2,6 +2,7 @@
 #ifndef SPE_SAMPLES_H
 #define SPE_SAMPLES_H
 
+#include "spe/digits.h"
 #include "spe/maps.h"
 #include "spe/packet.h"
 #include "spe/threads.h"
@@ -30,6 +31,7 @@ struct spe_samples {
 	struct spe_threads threads;
 	struct spe_maps maps;
 	struct buf fields;
+	struct small_numbers numbers;
 
 	uint32_t cpu; /* that the next two are for */
 	struct buf cpu_track, cpu_fields;

@@ -14,6 +14,9 @@
 /* Longer names are cut. */
 #define NAME_LIMIT 4096
 
+/* What offsets count from. */
+enum base { BASE_FILE, BASE_TEXT, BASE_STEXT };
+
 struct reader {
 	Elf *elf;
 	struct spe_elf *file;
@@ -132,8 +135,10 @@ find_symbols(Elf *elf, size_t *names)
 }
 
 static void
-read_functions(struct reader *reader, bool is_kernel)
+read_functions(struct reader *reader, enum base base)
 {
+	const char *base_name = base == BASE_STEXT ? "_stext" : "_text";
+	bool is_kernel = base != BASE_FILE;
 	struct buf *functions = &reader->file->functions;
 	size_t names = 0;
 	Elf_Data *table = find_symbols(reader->elf, &names);
@@ -147,7 +152,7 @@ read_functions(struct reader *reader, bool is_kernel)
 
 		if (!name || !*name || symbol.st_shndx == SHN_UNDEF)
 			continue;
-		if (is_kernel && strcmp(name, "_text") == 0)
+		if (is_kernel && strcmp(name, base_name) == 0)
 			text = symbol.st_value;
 		if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_size &&
 		    (is_kernel || find_offset(reader, symbol.st_value, &offset)))
@@ -171,7 +176,7 @@ compare_functions(const void *left, const void *right)
 }
 
 static void
-read_elf(struct spe_elf *file, int fd, bool is_kernel)
+read_elf(struct spe_elf *file, int fd, enum base base)
 {
 	elf_version(EV_CURRENT);
 
@@ -181,7 +186,7 @@ read_elf(struct spe_elf *file, int fd, bool is_kernel)
 		file->is_valid = true;
 		file->is_arm = header.e_machine == EM_AARCH64;
 		read_segments(&reader);
-		read_functions(&reader, is_kernel);
+		read_functions(&reader, base);
 		BUF_SORT(&file->functions, struct spe_function, compare_functions);
 	}
 	elf_end(reader.elf);
@@ -189,7 +194,7 @@ read_elf(struct spe_elf *file, int fd, bool is_kernel)
 
 /* The path comes from the trace, and merely opening a device or a pipe can act or block. */
 static const struct spe_elf *
-load(struct spe_symbols *symbols, const char *path, bool is_kernel)
+load(struct spe_symbols *symbols, const char *path, enum base base)
 {
 	struct stat info;
 	bool added = false;
@@ -197,7 +202,7 @@ load(struct spe_symbols *symbols, const char *path, bool is_kernel)
 	if (!path || stat(path, &info) != 0 || !S_ISREG(info.st_mode) || !info.st_size)
 		return NULL;
 
-	const uint64_t key[] = {info.st_dev, info.st_ino, is_kernel};
+	const uint64_t key[] = {info.st_dev, info.st_ino, base};
 	struct spe_elf *file = table_add(&symbols->files, STR_OF(key), &added);
 	if (!added)
 		return file;
@@ -207,7 +212,7 @@ load(struct spe_symbols *symbols, const char *path, bool is_kernel)
 	if (fd < 0)
 		return file;
 	if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
-		read_elf(file, fd, is_kernel);
+		read_elf(file, fd, base);
 	close(fd);
 	return file;
 }
@@ -225,7 +230,10 @@ last_part(struct str path)
 const struct spe_elf *
 spe_symbols_find(struct spe_symbols *symbols, struct str name, const struct spe_build_id *id)
 {
-	bool is_kernel = str_equal(name, STR(SPE_KERNEL_NAME));
+	bool is_kernel = str_starts(name, STR(SPE_KERNEL_NAME));
+	enum base base = !is_kernel	    ? BASE_FILE
+	    : str_ends(name, STR("_stext")) ? BASE_STEXT
+					    : BASE_TEXT;
 	struct str path = is_kernel ? STR("/vmlinux") : name;
 	bool differs = false;
 
@@ -239,7 +247,7 @@ spe_symbols_find(struct spe_symbols *symbols, struct str name, const struct spe_
 		buf_add(&symbols->path, str_from(place == HERE ? NULL : symbols->folder));
 		buf_add(&symbols->path, place == IN_FOLDER ? last_part(path) : path);
 
-		const struct spe_elf *file = load(symbols, buf_c_string(&symbols->path), is_kernel);
+		const struct spe_elf *file = load(symbols, buf_c_string(&symbols->path), base);
 		if (!file || !file->is_valid)
 			continue;
 		/* With no id to go by, a program of another architecture still cannot be the one.

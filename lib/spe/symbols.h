@@ -5,6 +5,9 @@
 #include "base/table.h"
 #include "ev/text.h"
 
+/* perf appends the symbol that the kernel's mapping starts at: "_text" or "_stext". */
+#define SPE_KERNEL_NAME "[kernel.kallsyms]"
+
 /* Padded with zeros, as perf does. All zeros for none. */
 struct spe_build_id {
 	char bytes[20];
@@ -19,7 +22,7 @@ struct spe_function {
 struct spe_elf {
 	struct spe_build_id build_id;
 	bool is_valid, is_arm;
-	struct buf functions; /* by offset: in the file, or from a kernel's _text */
+	struct buf functions; /* by offset: in the file, or from the symbol that starts a kernel */
 	struct buf fields;
 };
 
@@ -48,7 +51,5 @@ spe_function_field(const struct spe_elf *elf, const struct spe_function *functio
 {
 	return (struct text){elf->fields.data + function->field_start, function->field_len};
 }
-
-#define SPE_KERNEL_NAME "[kernel.kallsyms]"
 
 #endif

@@ -90,6 +90,14 @@ spe_timeline_switch(struct spe_timeline *timeline, uint64_t time, uint32_t from,
 }
 
 void
+spe_timeline_restart(struct spe_timeline *timeline, uint64_t time, uint32_t tid)
+{
+	spe_timeline_switch(timeline, time, SPE_NONE, tid);
+	timeline->restarted = true;
+	timeline->shared = false;
+}
+
+void
 spe_timeline_lose_track(struct spe_timeline *timeline)
 {
 	timeline->shared = true;

@@ -48,6 +48,8 @@ void spe_timeline_add_run(struct spe_timeline *timeline, struct spe_run run, boo
 /* Either thread may be SPE_NONE. */
 void spe_timeline_switch(struct spe_timeline *timeline, uint64_t time, uint32_t from, uint32_t to);
 
+void spe_timeline_restart(struct spe_timeline *timeline, uint64_t time, uint32_t tid);
+
 /* The kernel dropped some records, which may have been switches. */
 void spe_timeline_lose_track(struct spe_timeline *timeline);
 
