@@ -98,6 +98,13 @@ json_bytes(const struct json *json, json_token *token, struct buf *scratch)
 	return json->plain || token->type != JSMN_STRING ? text : json_unescape(text, scratch);
 }
 
+/* Some writers have only doubles, and give 7 as 7.0. */
+static inline struct str
+json_without_point(struct str number)
+{
+	return (struct str){number.ptr, number.len - (str_ends(number, STR(".0")) ? 2 : 0)};
+}
+
 /* The length of the JSON number that starts a string, or 0. */
 size_t json_number_length(struct str s);
 

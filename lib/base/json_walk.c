@@ -168,6 +168,16 @@ json_walk_recover(struct json_walk *walk, struct str key)
 	}
 }
 
+/* A value that stops short ends in a quote or a wrong bracket. A stray one may swallow records. */
+static bool
+has_sure_end(struct str text)
+{
+	if (str_starts(text, STR("{")))
+		return str_ends(text, STR("}"));
+	return text.len && !memchr(text.ptr, '{', text.len) &&
+	    (*text.ptr != '[' || str_ends(text, STR("]")));
+}
+
 json_token *
 json_walk_salvage(struct json_walk *walk, const char *what, struct str key)
 {
@@ -183,9 +193,7 @@ json_walk_salvage(struct json_walk *walk, const char *what, struct str key)
 		if (!root)
 			diag_damage(in->diag, "json.bad_records", "%s %s; skipped it", what,
 			    object ? "does not parse, or is nested too deep" : "is not an object");
-		/* A value that stops short ends in a quote, or in a bracket that is not its own. */
-		walk->lost = !text.len || (object && !str_ends(text, STR("}"))) ||
-		    (*text.ptr == '[' && !str_ends(text, STR("]")));
+		walk->lost = !has_sure_end(text);
 		if (!walk->lost) {
 			in->at += text.len;
 			return root;

@@ -21,19 +21,6 @@ args_reader_free(struct args_reader *reader)
 	buf_free(&reader->text);
 }
 
-/* Some writers have only doubles, and give 7 as 7.0. */
-static bool
-is_whole_number(struct str number, uint64_t *id)
-{
-	ev_time millionths;
-
-	if (!parse_microseconds(number, &millionths) || millionths < 0 || millionths % EV_US ||
-	    millionths / EV_US > UINT64_MAX)
-		return false;
-	*id = (uint64_t)(millionths / EV_US);
-	return true;
-}
-
 struct text
 chrome_place(struct args_reader *reader, json_token *token, struct buf *store)
 {
@@ -46,7 +33,9 @@ chrome_place(struct args_reader *reader, json_token *token, struct buf *store)
 
 	struct text text = chrome_text(reader, token, &reader->text);
 	store->len = 0;
-	if (ev_is_id(text, &id) || (token->type == JSMN_PRIMITIVE && is_whole_number(span, &id)))
+	if (token->type == JSMN_PRIMITIVE)
+		text = text_trusted(json_without_point(text_str(text)));
+	if (ev_is_id(text, &id))
 		text_add_uint(store, id);
 	else if (text.len)
 		ev_label(store, text);

@@ -81,10 +81,7 @@ chrome_record_time(struct chrome_record *record)
 
 	if (record->has.ts && parse_microseconds(ts, &record->ev.time))
 		return ev_check_time(&record->ev, diag);
-	if (record->has.ts)
-		diag_damage(diag, "json.bad_times",
-		    "an event's \"ts\" is %.*s, not a time; skipped it", STR_ARG(ts));
-	else
-		diag_damage(diag, "json.bad_times", "an event has no \"ts\"; skipped it");
+	diag_damage(diag, "json.bad_times", "an event %s; skipped it",
+	    record->has.ts ? "has a \"ts\" that is not a time" : "has no \"ts\"");
 	return false;
 }

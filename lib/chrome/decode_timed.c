@@ -115,7 +115,7 @@ read_duration(struct timed_decoder *decoder)
 		return;
 	if (record->has.dur && !(parsed && *duration == -EV_US))
 		diag_damage(decoder->fields.diag, "json.bad_durations",
-		    "a slice's \"dur\" is %.*s, not a duration; left the slice open", STR_ARG(dur));
+		    "a slice has a \"dur\" that is not a duration; left it open");
 	*duration = 0;
 	ev_add_attr(&decoder->fields, TEXT("open"), TEXT("end"));
 }

@@ -3,7 +3,6 @@
  * opens and gets its end when it closes, so that the tape reads by start, parents first.
  */
 #include "cpuprofile/profile.h"
-#include "ev/fields.h"
 #include "order/sorter.h"
 
 #define SORT_BUDGET (8 * MIB)
@@ -170,26 +169,37 @@ sort_samples(struct profile *profile, struct sorter *sorter, int128 length)
 	tape_free(&profile->times);
 }
 
+static struct text
+fields_of(const struct call_tree *tree, const struct call_node *node, struct buf *store)
+{
+	struct text shared = call_tree_text(tree, node->fields);
+	char *start = buf_room(store, shared.len + 3 * (size_t)NUMBER_SIZE);
+
+	if (!start)
+		return TEXT("");
+
+	char *to = put_text(start, shared);
+	if (node->line)
+		to = put_uint(PUT(to, "\tline="), node->line);
+	if (node->column)
+		to = put_uint(PUT(to, "\tcolumn="), node->column);
+	return text_trusted(str_between(start, to));
+}
+
 static void
 put_frames(struct profile *profile, struct tape *frames, struct ev *ev, struct ev_sink *sink)
 {
 	const struct call_tree *tree = &profile->tree;
-	struct buf *fields = &profile->text;
 	ev_time origin = origin_of(profile);
 	const struct frame *frame;
 
 	while ((frame = tape_next(frames))) {
 		const struct call_node *node = call_tree_at(tree, (uint32_t)frame->node);
 
-		text_keep(fields, call_tree_text(tree, node->fields));
-		if (node->line)
-			ev_add_uint(fields, TEXT("line"), node->line);
-		if (node->column)
-			ev_add_uint(fields, TEXT("column"), node->column);
 		ev->time = origin + frame->start * EV_NS;
 		ev->duration = ((ev_time)frame->end - frame->start) * EV_NS;
 		ev->name = call_tree_text(tree, node->name);
-		ev->fields = text_in(fields);
+		ev->fields = fields_of(tree, node, &profile->text);
 		if (ev_check_time(ev, tree->diag))
 			ev_put(sink, ev);
 	}

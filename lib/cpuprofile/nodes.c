@@ -15,7 +15,22 @@ position_of(struct str number, unsigned first)
 {
 	uint64_t value;
 
-	return parse_uint(number, &value) && value < UINT32_MAX ? (uint32_t)value + 1 - first : 0;
+	if (!parse_uint(json_without_point(number), &value) || value >= UINT32_MAX)
+		return 0;
+	return (uint32_t)value + 1 - first;
+}
+
+/* Most nodes have the URL of the one before. */
+static uint32_t
+fields_of_url(struct profile *profile, struct str url)
+{
+	if (url.len && !str_equal(url, buf_str(&profile->last_url))) {
+		profile->last_url.len = profile->text.len = 0;
+		buf_add(&profile->last_url, url);
+		ev_add_string(&profile->text, TEXT("url"), url);
+		profile->last_fields = call_tree_intern(&profile->tree, text_in(&profile->text));
+	}
+	return url.len ? profile->last_fields : 0;
 }
 
 /* Takes a member if it is one of a call frame's. */
@@ -33,12 +48,8 @@ read_frame_member(struct profile *profile, const struct json *json, json_token *
 		node->name = call_tree_intern(&profile->tree,
 		    json->plain ? text_trusted(name) : text_of(&profile->text, name));
 	} else if (str_equal(key, STR("url"))) {
-		struct str url = json_bytes(json, member + 1, &profile->bytes);
-
-		profile->text.len = 0;
-		if (url.len)
-			ev_add_string(&profile->text, TEXT("url"), url);
-		node->fields = call_tree_intern(&profile->tree, text_in(&profile->text));
+		node->fields =
+		    fields_of_url(profile, json_bytes(json, member + 1, &profile->bytes));
 	} else if (str_equal(key, STR("lineNumber"))) {
 		node->line = position_of(json_span(json, member + 1), first);
 	} else if (str_equal(key, STR("columnNumber"))) {

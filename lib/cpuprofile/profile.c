@@ -11,6 +11,7 @@ profile_new(struct diag *diag)
 	return (struct profile){.tree = call_tree_new(diag),
 	    .samples = tape_new(sizeof(uint32_t), diag),
 	    .times = tape_new(sizeof(int64_t), diag),
+	    .last_url = buf_new(diag),
 	    .bytes = buf_new(diag),
 	    .text = buf_new(diag)};
 }
@@ -21,6 +22,7 @@ profile_free(struct profile *profile)
 	call_tree_free(&profile->tree);
 	tape_free(&profile->samples);
 	tape_free(&profile->times);
+	buf_free(&profile->last_url);
 	buf_free(&profile->bytes);
 	buf_free(&profile->text);
 }

@@ -20,6 +20,8 @@ struct profile {
 	bool cut;
 	enum { TIMES_NONE, TIMES_FROM_START, TIMES_ABSOLUTE } timing;
 
+	struct buf last_url;
+	uint32_t last_fields; /* the text that was made of it */
 	struct buf bytes, text;
 };
 

@@ -1,7 +1,6 @@
 #include "cpuprofile/tree.h"
 
-#include <inttypes.h>
-
+#include "base/json.h"
 #include "base/number.h"
 
 /* Ids up to this many times the number of nodes index an array, and the rest are hashed. */
@@ -60,7 +59,7 @@ slot_of(struct call_tree *tree, struct str id)
 uint32_t
 call_tree_find(struct call_tree *tree, struct str id)
 {
-	uint32_t *slot = slot_of(tree, id);
+	uint32_t *slot = slot_of(tree, json_without_point(id));
 	struct call_node undefined = {.depth = UNLINKED};
 
 	if (slot && !*slot) {
