@@ -87,3 +87,12 @@ assert_same_slices() {
 	needs python3
 	python3 "$ROOT/tests/support/same_slices.py" "$@"
 }
+
+# Prints the bytes that a Python expression gives, with the names of fixtures/make_$1.py.
+build() {
+	needs python3
+	PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$FIXTURES python3 -c "
+import gzip, sys
+from make_$1 import *
+sys.stdout.buffer.write($2)"
+}
