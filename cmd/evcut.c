@@ -20,12 +20,6 @@ parse_edge(const char *text, void *into)
 }
 
 static const char *
-parse_count(const char *text, void *into)
-{
-	return cli_uint(text, into) || !*(uint64_t *)into ? "a whole number from 1" : NULL;
-}
-
-static const char *
 parse_length(const char *text, void *into)
 {
 	return cli_duration(text, into) || !*(ev_time *)into ? "a time above 0, such as 1.5s"
@@ -96,19 +90,19 @@ main(int argc, char **argv)
 		&cut.begin},
 	    {'e', "TIME", "end at TIME or +TIME", parse_edge, &cut.end},
 	    {'w', "NAME", "keep the span of a slice of this name", cli_string, &cut.window_name},
-	    {'n', "N", "the Nth such slice (1)", parse_count, &cut.window_number},
+	    {'n', "N", "the Nth such slice (1)", cli_count, &cut.window_number},
 	    {'i', "PATTERN", "keep only this name, or cat=, process= or track=PATTERN", parse_keep,
 		&cut.selectors},
 	    {'x', "PATTERN", "drop it", parse_drop, &cut.selectors},
 	    {'d', "DURATION", "drop slices that are shorter", cli_duration, &cut.shortest},
 	    {'B', "SIZE", "drop the shortest slices until the ev text fits", cli_size,
 		&cut.most_bytes},
-	    {'N', "COUNT", "the same, for a number of events", parse_count, &cut.most_events},
+	    {'N', "COUNT", "the same, for a number of events", cli_count, &cut.most_events},
 	    {'A', NULL, "drop arguments", cli_flag, &cut.no_args},
 	    {'z', NULL, "shift time so that the result starts at zero", cli_flag, &cut.to_zero},
 	    {'p', "DURATION", "split into files of this length, numbered after -o", parse_length,
 		&pieces.length},
-	    {'P', "COUNT", "split into this many", parse_count, &pieces.count},
+	    {'P', "COUNT", "split into this many", cli_count, &pieces.count},
 	    CLI_BUDGET_OPTION(&cut.budget),
 	    {0},
 	};

@@ -18,9 +18,10 @@ assert_slices() {
 	assert_events "$@"
 }
 
+# XLA writes sort indexes that Perfetto cannot hold, and we write the largest that it can.
 names_of() {
 	jq -c '[.traceEvents[] | select(.ph == "M" and (.name | test("^(process|thread)_")))
-		| [.name, .pid, .tid // 0, .args.name // .args.sort_index]] | unique'
+		| [.name, .pid, .tid // 0, .args.name // ([.args.sort_index, 2147483647] | min)]] | unique'
 }
 
 @test "real profiles have the slices, names and order that XLA shows" {

@@ -65,7 +65,7 @@ cli_parse(struct cli *cli, const struct cli_spec *spec, const struct cli_option 
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
 
-	options_join(all, options, common);
+	options_join(all, options, common + spec->names_outputs);
 	options_parse(all, argc, argv, &result);
 	cli->operands = argv + result.first_operand;
 	cli->operand_count = argc - result.first_operand;
@@ -75,7 +75,7 @@ cli_parse(struct cli *cli, const struct cli_spec *spec, const struct cli_option 
 		print_about(cli, all, result.help);
 	else if (cli->operand_count > MAX(spec->most_operands, 1))
 		cli_misuse(cli, "too many files");
-	else if (!cli->operand_count && !spec->reads_ev && isatty(STDIN_FILENO))
+	else if (!cli->operand_count && !spec->reads_ev && !spec->names_outputs && isatty(STDIN_FILENO))
 		cli_misuse(cli, "name a file, or pipe one in");
 	else
 		return true;

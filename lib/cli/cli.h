@@ -16,6 +16,7 @@ struct cli_spec {
 	int most_operands; /* 0 for one */
 	bool reads_ev; /* so its input may be typed, and is no original file if piped */
 	bool writes_binary;
+	bool names_outputs; /* so it has no -o */
 };
 
 struct cli {

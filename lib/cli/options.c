@@ -30,6 +30,12 @@ cli_uint(const char *text, void *into)
 }
 
 const char *
+cli_count(const char *text, void *into)
+{
+	return cli_uint(text, into) || !*(uint64_t *)into ? "a whole number from 1" : NULL;
+}
+
+const char *
 cli_size(const char *text, void *into)
 {
 	uint64_t bytes;

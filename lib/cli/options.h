@@ -20,6 +20,7 @@ struct cli_option {
 cli_parser cli_flag; /* bool */
 cli_parser cli_string; /* const char * */
 cli_parser cli_uint; /* uint64_t */
+cli_parser cli_count; /* the same, and not 0 */
 cli_parser cli_size; /* size_t, from "64M" */
 cli_parser cli_budget; /* the same, and enough to sort in */
 cli_parser cli_time; /* ev_time, from "-1.5s" */

@@ -1,0 +1,170 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/os.h"
+#include "batch/batch.h"
+
+struct worker {
+	pid_t pid;
+	struct batch_job *job;
+	double start;
+};
+
+struct crew {
+	struct batch_list *list;
+	const struct batch_settings *settings;
+	struct output *log;
+	struct buf workers;
+	uint64_t bytes;
+};
+
+static bool
+sync_path(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool synced = fd >= 0 && fsync(fd) == 0;
+
+	if (fd >= 0)
+		close(fd);
+	return synced;
+}
+
+/* In the worker. An input may go only once its output would outlast a crash. */
+static enum status
+convert(const struct crew *crew, struct batch_job *job)
+{
+	struct diag diag;
+	struct output out;
+	struct input in;
+	struct ev_sink *sink;
+
+	diag_branch(crew->list->diag, &diag);
+	if (output_open(&out, job->output_path.data, &diag) &&
+	    (sink = job->mode.target->open(&out))) {
+		if (input_open(&in, job->input_path.data, &diag))
+			crew->settings->decode(&in, sink);
+		input_close(&in);
+		sink->end(sink);
+	}
+	out.keep_partial = crew->settings->keep_partial;
+	output_close(&out);
+	diag_report(&diag);
+	if (job->mode.delete_input && diag.status == STATUS_OK &&
+	    !(sync_path(job->output_path.data) && sync_path(dirname(job->output_path.data))))
+		diag_fail_errno(&diag, "cannot get the output of %s to disk", job->input_path.data);
+	return diag.status;
+}
+
+static void
+start(struct crew *crew, struct batch_job *job)
+{
+	struct worker worker = {.job = job, .start = os_seconds()};
+	const char *problem = NULL;
+
+	if (batch_overwrites_input(crew->list, job))
+		problem = "its output would replace an input";
+	else if ((worker.pid = fork()) < 0)
+		problem = strerror(errno);
+	else if (worker.pid == 0)
+		_exit((int)convert(crew, job));
+	if (problem) {
+		diag_raise(crew->list->diag, STATUS_ERROR, "%s: %s; skipped it",
+		    job->input_path.data, problem);
+		job->input->must_stay = true;
+	} else {
+		BUF_PUSH(&crew->workers, worker);
+	}
+}
+
+static void
+log_output(struct crew *crew, const struct worker *worker)
+{
+	const struct buf *path = &worker->job->output_path;
+	char seconds[NUMBER_SIZE];
+	struct stat file;
+
+	if (stat(path->data, &file) == 0)
+		crew->bytes += (uint64_t)file.st_size;
+	if (crew->list->diag->quiet)
+		return;
+	snprintf(seconds, sizeof seconds, "%.3f s\t", os_seconds() - worker->start);
+	buf_add(&crew->log->buf, str_from(seconds));
+	text_add_bytes(&crew->log->buf, buf_str(path));
+	buf_add_byte(&crew->log->buf, '\n');
+	output_flush(crew->log);
+}
+
+static void
+conclude(struct crew *crew, const struct worker *worker, int result)
+{
+	struct diag *diag = crew->list->diag;
+	enum status status =
+	    WIFEXITED(result) ? (enum status)MIN(WEXITSTATUS(result), STATUS_ERROR) : STATUS_ERROR;
+
+	if (WIFSIGNALED(result))
+		diag_raise(diag, status, "%s: %s", worker->job->input_path.data,
+		    strsignal(WTERMSIG(result)));
+	diag->status = MAX(diag->status, status);
+	worker->job->input->must_stay |= status != STATUS_OK;
+	if (status == STATUS_OK || (status == STATUS_PARTIAL && crew->settings->keep_partial))
+		log_output(crew, worker);
+}
+
+static void
+await_one(struct crew *crew)
+{
+	struct worker *workers = BUF_ITEMS(&crew->workers, struct worker);
+	int result;
+	pid_t pid = wait(&result);
+
+	if (pid < 0 && errno != EINTR) {
+		diag_fail_errno(crew->list->diag, "cannot wait for a conversion");
+		crew->workers.len = 0;
+	}
+	for (size_t i = 0; i < BUF_COUNT(&crew->workers, struct worker); i++) {
+		if (workers[i].pid == pid) {
+			conclude(crew, &workers[i], result);
+			workers[i] = *BUF_LAST(&crew->workers, struct worker);
+			BUF_POP(&crew->workers, struct worker);
+		}
+	}
+}
+
+/* Last, since another job may have needed the same input. */
+static void
+delete_inputs(struct batch_list *list)
+{
+	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
+		const struct batch_job *job = table_at(&list->jobs, i);
+
+		if (job->mode.delete_input && !job->input->must_stay &&
+		    unlink(job->input_path.data) != 0 && errno != ENOENT)
+			diag_raise(list->diag, STATUS_ERROR, "cannot delete %s: %s",
+			    job->input_path.data, strerror(errno));
+	}
+}
+
+uint64_t
+batch_run(struct batch_list *list, const struct batch_settings *settings, struct output *log)
+{
+	struct crew crew = {list, settings, log, buf_new(list->diag), 0};
+
+	/* If it were ignored, the workers' results would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
+		while (BUF_COUNT(&crew.workers, struct worker) >= settings->workers)
+			await_one(&crew);
+		start(&crew, table_at(&list->jobs, i));
+	}
+	while (crew.workers.len)
+		await_one(&crew);
+	delete_inputs(list);
+	buf_free(&crew.workers);
+	return crew.bytes;
+}
