@@ -15,7 +15,14 @@ struct row {
 	struct buf moved; /* away from here, in order of start; some may have ended */
 	size_t moved_alive; /* at the last count */
 	struct buf spares; /* of moved: a heap of the outermost on each spare lane, by end */
-	uint32_t last_lane; /* of a home: the highest in use */
+
+	enum { ROW_UNUSED, ROW_OWN, ROW_TAKEN } use; /* by the stream, or by the nester */
+	const struct ev_track *stand_in; /* if taken: where the stream's own events go instead */
+	uint32_t last_taken; /* of a home: a lane */
+
+	/* For flows with @bind=next. */
+	struct moved last_begun; /* the outermost at the latest start, moved or not */
+	bool awaited;
 };
 
 struct nester {
@@ -41,9 +48,41 @@ find_track(struct nester *nester, const struct ev *ev, uint32_t lane)
 	if (!row)
 		return NULL;
 	row->open.diag = row->moved.diag = row->spares.diag = nester->rows.diag;
-	row = row_of(nester, track->home);
-	row->last_lane = MAX(row->last_lane, lane);
 	return track;
+}
+
+/* The lowest lane of the event's track that nothing has used. */
+static const struct ev_track *
+take_new_lane(struct nester *nester, const struct ev_track *home, const struct ev *ev)
+{
+	const struct ev_track *lane;
+
+	do
+		lane = find_track(nester, ev, ++row_of(nester, home)->last_taken);
+	while (lane && row_of(nester, lane)->use != ROW_UNUSED);
+	if (lane)
+		row_of(nester, lane)->use = ROW_TAKEN;
+	return lane;
+}
+
+/* Were the stream to share a lane with moved slices, it would get false parents and flows. */
+static const struct ev_track *
+own_track(struct nester *nester, const struct ev *ev, uint32_t lane)
+{
+	const struct ev_track *track = find_track(nester, ev, lane);
+
+	if (!track)
+		return NULL;
+	if (row_of(nester, track)->use != ROW_TAKEN) {
+		row_of(nester, track)->use = ROW_OWN;
+		return track;
+	}
+	if (!row_of(nester, track)->stand_in) {
+		const struct ev_track *stand_in = take_new_lane(nester, track->home, ev);
+
+		row_of(nester, track)->stand_in = stand_in;
+	}
+	return row_of(nester, track)->stand_in;
 }
 
 static struct nest_slice *
@@ -139,17 +178,15 @@ fits(struct nester *nester, const struct ev_track *track, const struct ev *ev)
 static const struct ev_track *
 take_spare_lane(struct nester *nester, const struct ev_track *from, const struct ev *ev)
 {
-	const struct ev_track *lane = NULL;
 	struct buf *spares = &row_of(nester, from)->spares;
+	const struct ev_track *lane =
+	    spares->len && BUF_ITEMS(spares, struct moved)->end <= ev->time
+	    ? pop_spare(spares)
+	    : take_new_lane(nester, from->home, ev);
 
-	if (spares->len && BUF_ITEMS(spares, struct moved)->end <= ev->time)
-		lane = pop_spare(spares);
-	/* The stream may have put slices of its own on any lane. */
-	while (!lane || !fits(nester, lane, ev)) {
-		lane = find_track(nester, ev, ++row_of(nester, from->home)->last_lane);
-		if (!lane)
-			return NULL;
-	}
+	if (!lane)
+		return NULL;
+	leave_until(nester, lane, ev->time);
 	push_spare(&row_of(nester, from)->spares, (struct moved){ev->time, ev_end_time(ev), lane});
 	return lane;
 }
@@ -168,11 +205,27 @@ move_slice(struct nester *nester, const struct ev_track *from, const struct ev *
 	return lane;
 }
 
+/* A flow that is already out cannot follow: holding it back would spoil the order. */
 static void
-enter(struct nester *nester, const struct ev_track *track, const struct ev *ev)
+note_begin(struct row *row, const struct ev *ev, const struct ev_track *lane, bool moved)
 {
-	if (!fits(nester, track, ev) && !(track = move_slice(nester, track, ev)))
+	if (row->awaited && moved)
+		diag_warn(row->open.diag, "order.flows_left_behind",
+		    "\"%.*s\" moved to a lane without the earlier flow that has @bind=next",
+		    STR_ARG(ev->name));
+	row->awaited = false;
+	if (!row->last_begun.lane || row->last_begun.start != ev->time)
+		row->last_begun = (struct moved){ev->time, ev_end_time(ev), lane};
+}
+
+static void
+enter(struct nester *nester, const struct ev_track *from, const struct ev *ev)
+{
+	const struct ev_track *track = fits(nester, from, ev) ? from : move_slice(nester, from, ev);
+
+	if (!track)
 		return;
+	note_begin(row_of(nester, from), ev, track, track != from);
 
 	struct nest_slice *parent = innermost(nester, track);
 	struct nest_slice slice = {.start = ev->time, .end = ev_end_time(ev)};
@@ -182,17 +235,34 @@ enter(struct nester *nester, const struct ev_track *track, const struct ev *ev)
 	BUF_PUSH(&row_of(nester, track)->open, slice);
 }
 
-static void
-pass_on(struct nester *nester, const struct ev_track *track, const struct ev *ev, bool binds_here)
+static const struct ev_track *
+lane_of_enclosing(struct nester *nester, const struct ev_track *track, ev_time time)
 {
 	/* A slice still contains the time at which it ends. */
-	const struct nest_slice *here = leave_until(nester, track, ev->time - 1);
-	const struct moved *away = latest_moved(row_of(nester, track), ev->time - 1);
+	const struct nest_slice *here = leave_until(nester, track, time - 1);
+	const struct moved *away = latest_moved(row_of(nester, track), time - 1);
 
-	if (binds_here && away && (!here || away->start > here->start)) {
-		track = away->lane;
-		leave_until(nester, track, ev->time - 1);
-	}
+	return away && (!here || away->start > here->start) ? away->lane : track;
+}
+
+static const struct ev_track *
+lane_of_next(struct nester *nester, const struct ev_track *track, ev_time time)
+{
+	struct row *row = row_of(nester, track);
+
+	if (row->last_begun.lane && row->last_begun.start == time)
+		return row->last_begun.lane;
+	row->awaited = true;
+	return track;
+}
+
+static void
+pass_on(struct nester *nester, const struct ev_track *track, const struct ev *ev, struct text bind)
+{
+	if (ev_is_flow(ev->kind))
+		track = text_equal(bind, TEXT("next")) ? lane_of_next(nester, track, ev->time)
+						       : lane_of_enclosing(nester, track, ev->time);
+	leave_until(nester, track, ev->time - 1);
 	nester->visitor->other(nester->visitor, track, ev);
 }
 
@@ -210,11 +280,11 @@ put(struct ev_sink *sink, const struct ev *ev)
 	}
 	ev_attrs_of(ev, &attrs);
 
-	const struct ev_track *track = find_track(nester, ev, ev_lane(&attrs));
+	const struct ev_track *track = own_track(nester, ev, ev_lane(&attrs));
 	if (track && ev->kind == EV_SLICE)
 		enter(nester, track, ev);
 	else if (track && nester->visitor->other)
-		pass_on(nester, track, ev, ev_is_flow(ev->kind) && !attrs.bind.len);
+		pass_on(nester, track, ev, attrs.bind);
 }
 
 static void

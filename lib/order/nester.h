@@ -1,7 +1,9 @@
 /*
  * The one nester. It takes a stream in order with its slices paired, as order.h gives it, and
  * shows a visitor slices that nest: one that overlaps another without lying inside it moves to a
- * further lane of its track, and the flows that bind to it follow.
+ * further lane of its track, and the flows that bind to it follow. One with @bind=next follows
+ * only a slice that begins at its own time, and is otherwise counted. Moved slices never share a
+ * lane with others: a lane of the stream's own gets another number if its own is already taken.
  */
 #ifndef ORDER_NESTER_H
 #define ORDER_NESTER_H

@@ -13,6 +13,7 @@ struct sorter {
 	struct batch batch;
 	struct runs runs;
 	struct merge merge;
+	size_t longest; /* record */
 	bool reading;
 };
 
@@ -51,6 +52,7 @@ spill(struct sorter *sorter)
 char *
 sorter_add(struct sorter *sorter, struct sort_key key, size_t len)
 {
+	sorter->longest = MAX(sorter->longest, len);
 	if (!batch_has_room(&sorter->batch, len))
 		spill(sorter);
 	return batch_add(&sorter->batch, key, len);
@@ -86,7 +88,9 @@ thin_out_runs(struct sorter *sorter, size_t fan_in)
 static void
 start_reading(struct sorter *sorter)
 {
-	size_t fan_in = MAX(sorter->batch.budget / LEAST_READ, (size_t)2);
+	/* A merge holds a whole record of each run. */
+	size_t for_each_run = MAX(sorter->longest + RECORD_HEAD_SIZE, LEAST_READ);
+	size_t fan_in = MAX(sorter->batch.budget / for_each_run, (size_t)2);
 
 	sorter->reading = true;
 	if (!runs_count(&sorter->runs)) {
