@@ -1,0 +1,324 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/utf8.h"
+#include "ev/numbering.h"
+#include "order/nester.h"
+#include "order/order.h"
+#include "spall/caption.h"
+#include "spall/layout.h"
+#include "spall/spall.h"
+
+/* A tick is a nanosecond. A trace that starts before this has as long again of exact doubles. */
+#define LATEST_KEPT_START (1LL << 52)
+#define LAST_EXACT_TICK (1ULL << 53)
+
+/* The viewer's limits. The tick is the last double below 2^63. */
+#define LAST_TICK ((1ULL << 63) - 1024)
+#define MOST_DEPTH UINT16_MAX
+
+struct thread {
+	uint32_t pid, tid;
+	bool known;
+};
+
+struct encoder {
+	struct nest_visitor visitor;
+	struct output *out;
+	enum spall_version version;
+	struct ev_numbering numbering;
+	struct buf threads; /* by track */
+	struct buf named_processes; /* bool, by process */
+	bool has_origin;
+	int64_t origin; /* nanoseconds */
+
+	/* Of the last record. Its buffer is not yet flushed, and starts at `buffer_at`. */
+	const struct ev_track *track;
+	struct thread thread;
+	size_t buffer_at;
+
+	struct caption caption;
+	struct buf title, name_bytes, args_bytes;
+};
+
+static struct str
+cut_to_fit(struct text text, struct buf *scratch)
+{
+	struct str bytes = text_bytes(text, scratch);
+
+	if (bytes.len <= SPALL_MOST_TEXT)
+		return bytes;
+	diag_warn(scratch->diag, "spall.long_texts",
+	    "Spall holds 255 bytes of a text; cut \"%.*s\"",
+	    (int)utf8_prefix(text_str(text), 60).len, text.ptr);
+	return utf8_prefix(bytes, SPALL_MOST_TEXT);
+}
+
+static void
+choose_origin(struct encoder *encoder, int64_t start)
+{
+	encoder->has_origin = true;
+	if (start >= 0 && start < LATEST_KEPT_START)
+		return;
+	encoder->origin = start;
+	diag_warn(encoder->out->diag, "spall.shifted_clocks",
+	    "Spall cannot hold these times as they are; its 0 stands for %" PRId64 " ns", start);
+}
+
+static uint64_t
+ticks_of(struct encoder *encoder, ev_time time)
+{
+	uint64_t ticks = (uint64_t)ev_round_ns(time) - (uint64_t)encoder->origin;
+
+	if (ticks > (encoder->version == SPALL_V1 ? LAST_EXACT_TICK : LAST_TICK))
+		diag_warn(encoder->out->diag, "spall.blurred_times",
+		    "a time is too far from the first for Spall to hold exactly");
+	return MIN(ticks, LAST_TICK);
+}
+
+/* Names lead their buffer, since the viewer fails on a short one at the end. */
+static void
+write_title(struct encoder *encoder, enum spall_type type)
+{
+	struct str title = cut_to_fit(text_in(&encoder->title), &encoder->name_bytes);
+	struct spall_name name = {(uint8_t)type, (uint8_t)title.len};
+
+	if (title.len && encoder->version == SPALL_V1) {
+		diag_warn(encoder->out->diag, "spall.names",
+		    "version 1 has no names of processes or threads; left out \"%.*s\"",
+		    STR_ARG(title));
+	} else if (title.len) {
+		BUF_PUSH(&encoder->out->buf, name);
+		buf_add(&encoder->out->buf, title);
+	}
+	encoder->title.len = 0;
+}
+
+static void
+write_names(struct encoder *encoder, const struct ev_track *track)
+{
+	const struct ev_process *process = track->process;
+	bool *named = BUF_SLOT(&encoder->named_processes, bool, process->index);
+	bool own_pid = ev_pid(&encoder->numbering, process).own;
+	bool own_tid = ev_tid(&encoder->numbering, track).own;
+
+	if (named && !*named && (!own_pid || process->naming.name.len)) {
+		*named = true;
+		ev_add_process_title(&encoder->title, process, !own_pid);
+		write_title(encoder, SPALL_PROCESS_NAME);
+	}
+	if (!own_tid || track->naming.name.len) {
+		ev_add_track_title(&encoder->title, track, !own_tid);
+		write_title(encoder, SPALL_THREAD_NAME);
+	}
+}
+
+static void
+close_buffer(struct encoder *encoder)
+{
+	struct buf *to = &encoder->out->buf;
+
+	if (encoder->track && encoder->version == SPALL_V3 && !to->diag->stopped) {
+		uint32_t size =
+		    (uint32_t)(to->len - encoder->buffer_at - sizeof(struct spall_buffer));
+
+		put_bytes(to->data + encoder->buffer_at, &size, sizeof size);
+	}
+	output_tick(encoder->out);
+}
+
+/* A new buffer for each change of thread costs a few bytes, and no memory for each thread. */
+static void
+select_thread(struct encoder *encoder, const struct ev_track *track)
+{
+	struct buf *to = &encoder->out->buf;
+
+	if (track == encoder->track && to->len < OUTPUT_CHUNK)
+		return;
+
+	struct thread *thread = BUF_SLOT(&encoder->threads, struct thread, track->index);
+	if (!thread)
+		return;
+
+	bool is_new = !thread->known;
+	if (is_new)
+		*thread = (struct thread){ev_pid(&encoder->numbering, track->process).value,
+		    ev_tid(&encoder->numbering, track).value, true};
+	close_buffer(encoder);
+	encoder->track = track;
+	encoder->thread = *thread;
+	encoder->buffer_at = to->len;
+
+	struct spall_buffer buffer = {.tid = thread->tid, .pid = thread->pid};
+	if (encoder->version == SPALL_V3)
+		BUF_PUSH(to, buffer);
+	if (is_new)
+		write_names(encoder, track);
+}
+
+static void
+write_begin(struct encoder *encoder, const struct ev *ev)
+{
+	struct buf *to = &encoder->out->buf;
+	uint64_t ticks = ticks_of(encoder, ev->time);
+
+	caption_make(&encoder->caption, ev);
+
+	struct str name = cut_to_fit(text_in(&encoder->caption.name), &encoder->name_bytes);
+	struct str args = cut_to_fit(text_in(&encoder->caption.args), &encoder->args_bytes);
+	if (encoder->version == SPALL_V1) {
+		struct spall_v1_begin begin = {SPALL_BEGIN, 0, encoder->thread.pid,
+		    encoder->thread.tid, (double)ticks, (uint8_t)name.len, (uint8_t)args.len};
+
+		BUF_PUSH(to, begin);
+	} else {
+		struct spall_begin begin = {
+		    SPALL_BEGIN, ticks, (uint8_t)name.len, (uint8_t)args.len};
+
+		BUF_PUSH(to, begin);
+	}
+	buf_add(to, name);
+	buf_add(to, args);
+}
+
+/* A slice's tag is its depth, from 1. */
+static void
+enter(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev,
+    struct nest_slice *slice, const struct nest_slice *parent)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	slice->tag = parent ? parent->tag + 1 : 1;
+	if (slice->tag > MOST_DEPTH) {
+		diag_warn(encoder->out->diag, "spall.deep_slices",
+		    "Spall cannot show a slice more than %d deep; left it out", MOST_DEPTH);
+		return;
+	}
+	if (!encoder->has_origin)
+		choose_origin(encoder, ev_round_ns(ev->time));
+	select_thread(encoder, track);
+	write_begin(encoder, ev);
+}
+
+static void
+leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	if (slice->tag > MOST_DEPTH)
+		return;
+
+	uint64_t ticks = ticks_of(encoder, slice->end);
+	select_thread(encoder, track);
+	if (encoder->version == SPALL_V1) {
+		struct spall_v1_end end = {
+		    SPALL_END, encoder->thread.pid, encoder->thread.tid, (double)ticks};
+
+		BUF_PUSH(&encoder->out->buf, end);
+	} else {
+		struct spall_end end = {SPALL_END, ticks};
+
+		BUF_PUSH(&encoder->out->buf, end);
+	}
+}
+
+static void
+finish(struct nest_visitor *visitor, const struct ev_tracks *tracks)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	(void)tracks;
+	close_buffer(encoder);
+	ev_numbering_free(&encoder->numbering);
+	buf_free(&encoder->threads);
+	buf_free(&encoder->named_processes);
+	caption_free(&encoder->caption);
+	buf_free(&encoder->title);
+	buf_free(&encoder->name_bytes);
+	buf_free(&encoder->args_bytes);
+	free(encoder);
+}
+
+static struct nest_visitor *
+encoder_open(struct output *out, enum spall_version version)
+{
+	struct diag *diag = out->diag;
+	struct encoder *encoder = allocate(diag, sizeof *encoder);
+	struct spall_header header = {SPALL_MAGIC, version, version == SPALL_V1 ? 0.001 : 1};
+
+	if (!encoder)
+		return NULL;
+	*encoder = (struct encoder){.visitor = {.enter = enter, .leave = leave, .end = finish},
+	    .out = out,
+	    .version = version,
+	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
+	    .threads = buf_new(diag),
+	    .named_processes = buf_new(diag),
+	    .caption = caption_new(diag),
+	    .title = buf_new(diag),
+	    .name_bytes = buf_new(diag),
+	    .args_bytes = buf_new(diag)};
+	BUF_PUSH(&out->buf, header);
+	return &encoder->visitor;
+}
+
+/* Counts what Spall cannot show before it is sorted, while its place in the input is known. */
+struct sieve {
+	struct ev_sink sink;
+	struct ev_sink *next;
+	struct diag *diag;
+};
+
+static bool
+count_if_unshown(enum ev_kind kind, struct diag *diag)
+{
+	if (kind == EV_INSTANT || kind == EV_ASYNC_INSTANT)
+		diag_warn(diag, "spall.instants", "Spall cannot show an instant; left it out");
+	else if (kind == EV_COUNTER)
+		diag_warn(diag, "spall.counters", "Spall cannot show a counter; left it out");
+	else if (ev_is_flow(kind))
+		diag_warn(diag, "spall.flows", "Spall cannot show a flow; left it out");
+	else if (kind == EV_FACT)
+		diag_count(diag, "spall.facts", 1);
+	else
+		return false;
+	return true;
+}
+
+static void
+sift(struct ev_sink *sink, const struct ev *ev)
+{
+	struct sieve *sieve = (struct sieve *)sink;
+
+	/* The time and place still say how long a begin with no end lasts. */
+	if (count_if_unshown(ev->kind, sieve->diag))
+		ev_put(sieve->next,
+		    &(struct ev){.kind = ev->kind,
+			.time = ev->time,
+			.process = ev->process,
+			.track = ev->track});
+	else
+		ev_put(sieve->next, ev);
+}
+
+static void
+end_sieve(struct ev_sink *sink)
+{
+	struct sieve *sieve = (struct sieve *)sink;
+
+	sieve->next->end(sieve->next);
+	free(sieve);
+}
+
+struct ev_sink *
+spall_encoder_open(struct output *out, enum spall_version version, size_t budget)
+{
+	struct ev_sink *nester = nester_open(encoder_open(out, version), out->diag);
+	struct ev_sink *order = order_open(PAIR_ASYNC_TOO, budget, nester, out->diag);
+	struct sieve *sieve = ev_filter_allocate(sizeof *sieve, order, out->diag);
+
+	if (!sieve)
+		return NULL;
+	*sieve = (struct sieve){{sift, end_sieve}, order, out->diag};
+	return &sieve->sink;
+}
