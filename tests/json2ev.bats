@@ -148,6 +148,17 @@ assert_a_and_b() {
 	done
 }
 
+@test "many events that lack their end cost only themselves" {
+	for _ in {1..50}; do echo "$A,{\"ph\":\"i\",\"ts\":3,"; done >part
+	assert_equal "$(for _ in {1..100}; do cat part; done | json2ev -qk | grep -c ^I)" 5000
+}
+
+@test "an event over the limit is named, and the next one is read" {
+	run -3 --separate-stderr json2ev < <(echo "[$A,{\"a\":\"" && head -c $((64 << 20)) /dev/zero && echo "\"},$B]")
+	assert_said 'byte 30: an event is over the limit of 64 MiB'
+	assert_a_and_b
+}
+
 @test "deep nesting, and damage upon damage, take no long time" {
 	repeat() { yes "$1" | head -n "$2" | tr -d '\n' || true; }
 	{ echo "[$A,{\"a\":" && repeat '[' 1000000 && repeat ']' 1000000 && echo "},$B]"; } >deep

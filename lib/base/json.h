@@ -80,8 +80,9 @@ json_after_item(json_token *item)
 
 /* Each element of an array, or each key of an object, whose value is `item + 1`. */
 #define JSON_EACH(item, container) \
-	for (json_token *item = (container) + 1, *item##_turn = item + (container)->size; \
-	     item##_turn > (container) + 1; item##_turn--, item = json_after_item(item))
+	for (int item##_left = (container)->size; item##_left > 0; item##_left = 0) \
+		for (json_token * (item) = (container) + 1; item##_left > 0; \
+		     item##_left--, (item) = json_after_item(item))
 
 /* The last value under a key, or NULL. `object` may be NULL or of another type. */
 json_token *json_member(const struct json *json, json_token *object, struct str key);

@@ -24,17 +24,19 @@ is_tree(json_token *tokens, int count)
 
 		if (token->parent < 0)
 			return false;
-		if (tokens[token->parent].type == JSMN_OBJECT) {
+
+		json_token *parent = &tokens[token->parent];
+		if (parent->type == JSMN_OBJECT) {
 			if (token->type != JSMN_STRING || token->size != 1 || i + 1 == count ||
 			    token[1].parent != i)
 				return false;
-		} else if (token->size && token->type != JSMN_OBJECT && token->type != JSMN_ARRAY) {
-			return false;
-		} else if (token->parent != i - 1 && tokens[token->parent].end < token->end) {
+		} else if (token->size && !json_is_container(token)) {
 			return false;
 		}
+		if (json_is_container(parent) && parent->end < token->end)
+			return false;
 	}
-	return tokens->type == JSMN_OBJECT || tokens->type == JSMN_ARRAY;
+	return json_is_container(tokens);
 }
 
 /* Splits the text as jsmn does, for which a quote or a bracket can be part of a primitive. */

@@ -9,6 +9,7 @@ struct extent {
 	size_t len; /* looked at so far; one more than there is, after a final backslash */
 	size_t depth;
 	bool primitive, in_string;
+	bool held; /* all of the value stays in the window, so it can be looked back at */
 };
 
 static scan_block
@@ -31,11 +32,18 @@ find_primitive_end(struct extent *extent, struct str s)
 	return false;
 }
 
-/* A quote that follows anything else shows that an earlier one was not escaped. */
+/*
+ * Whether the quote or bracket at an index cannot open a value there, which shows that an earlier
+ * quote was not escaped or an earlier object not closed. Only a colon can precede a member's value.
+ */
 static bool
-may_precede_string(char byte)
+is_misplaced(struct str s, size_t at, bool in_object)
 {
-	return byte == ':' || byte == ',' || byte == '{' || byte == '[' || json_is_blank(byte);
+	while (at && json_is_blank(s.ptr[at - 1]))
+		at--;
+
+	char before = (char)(at ? s.ptr[at - 1] : ':');
+	return before != ':' && (in_object || (before != ',' && before != '[' && before != '{'));
 }
 
 /* Needs the zeros that follow an input's window. */
@@ -45,6 +53,7 @@ find_end(struct extent *extent, struct str s)
 	size_t depth = extent->depth;
 	size_t next = extent->len;
 	bool in_string = extent->in_string;
+	bool astray = false;
 
 	if (extent->primitive)
 		return find_primitive_end(extent, s);
@@ -57,20 +66,27 @@ find_end(struct extent *extent, struct str s)
 
 			if (at < next)
 				continue;
-			if (byte == '"')
-				in_string = !in_string;
-			else if (byte == '\\')
+			if (byte == '\\') {
 				next = at + 1 + in_string;
-			else if (!in_string)
-				depth = (byte | 0x20) == '{' ? depth + 1 : depth - 1;
-			if (in_string ? byte == '"' && at && !may_precede_string(s.ptr[at - 1])
-				      : !depth) {
+			} else if (byte == '"') {
+				in_string = !in_string;
+				astray = in_string && extent->held && is_misplaced(s, at, false);
+			} else if (!in_string && (byte | 0x20) == '{') {
+				depth++;
+				astray = extent->held &&
+				    is_misplaced(s, at, depth == 2 && *s.ptr == '{');
+			} else if (!in_string) {
+				depth--;
+			}
+			if (astray || (!depth && !in_string)) {
 				extent->len = at + 1;
 				return true;
 			}
 		}
 	}
-	*extent = (struct extent){.len = MAX(next, s.len), .depth = depth, .in_string = in_string};
+	extent->len = MAX(next, s.len);
+	extent->depth = depth;
+	extent->in_string = in_string;
 	return false;
 }
 
@@ -87,6 +103,7 @@ json_frame_within(struct input *in, size_t most, struct str *value)
 {
 	struct extent extent = start_extent(in);
 
+	extent.held = true;
 	while (!find_end(&extent, input_window(in))) {
 		if (extent.len > most || !input_more(in))
 			return false;
@@ -116,14 +133,10 @@ json_skip(struct input *in)
 	struct extent extent = start_extent(in);
 
 	while (!find_end(&extent, input_window(in))) {
-		size_t passed = input_left(in) - (input_left(in) > 0); /* find_end() looks back */
-
-		extent.len -= passed;
-		in->at += passed;
-		if (!input_more(in)) {
-			in->at = in->end;
+		extent.len -= input_left(in);
+		in->at = in->end;
+		if (!input_more(in))
 			return false;
-		}
 	}
 	in->at += extent.len;
 	return true;

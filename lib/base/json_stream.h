@@ -38,8 +38,8 @@ json_accept(struct input *in, char mark)
  * Brings the next value whole into the window, going only by its quotes and brackets, and consumes
  * it. *value includes a string's quotes, may be empty where a value is missing, and lasts until the
  * next call on the input. False, with only blanks consumed, if the input ends first, or if the
- * value is over LIMIT_RECORD, which fails the run. A value stops short at a quote that is out of
- * place, since its brackets can no longer be told from text.
+ * value is over LIMIT_RECORD, which fails the run. A value stops short at a quote or bracket that
+ * is out of place, since its end can no longer be told.
  */
 MUST_USE bool json_frame(struct input *in, struct str *value);
 

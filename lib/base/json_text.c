@@ -28,7 +28,8 @@ put_unescaped(char *to, struct str *text)
 	int32_t code = code_unit(*text);
 
 	if (code < 0) {
-		const char *known = text->len > 1 ? memchr(letters, text->ptr[1], 8) : NULL;
+		const char *known =
+		    text->len > 1 ? memchr(letters, text->ptr[1], sizeof letters - 1) : NULL;
 
 		*to = (char)(known ? meanings[known - letters] : '\\');
 		*text = str_after(*text, known ? 2 : 1);

@@ -37,10 +37,16 @@ json_input_over(struct buf *bytes, uint64_t offset)
 }
 
 static void
+count_cut(struct diag *diag)
+{
+	diag_damage(diag, "json.cuts", "the input is cut; kept what came before");
+}
+
+static void
 report_cut(struct json_walk *walk)
 {
 	if (!walk->lost)
-		diag_damage(walk->in->diag, "json.cuts", "the input is cut; kept what came before");
+		count_cut(walk->in->diag);
 	walk->lost = true;
 }
 
@@ -113,12 +119,12 @@ json_walk_text(struct json_walk *walk, struct str *text)
 static bool
 look_at_value(struct input *in, struct str *text)
 {
-	bool whole = json_frame(in, text);
+	bool whole = json_frame_within(in, LIMIT_RECORD, text);
 
 	if (whole)
 		in->at = text->ptr;
 	else
-		*text = input_window(in);
+		*text = (struct str){in->at, MIN(input_left(in), LIMIT_RECORD)};
 	return whole;
 }
 
@@ -145,8 +151,13 @@ step_past(struct json_walk *walk, struct str text)
 {
 	walk->searched += text.len;
 
-	bool affordable = walk->searched / MOST_SEARCHES < input_offset(walk->in) + text.len + MIB;
-	walk->in->at += affordable ? MIN(text.len, 1) : text.len;
+	if (walk->searched / MOST_SEARCHES < input_offset(walk->in) + text.len + MIB) {
+		walk->in->at += MIN(text.len, 1);
+		return;
+	}
+	diag_damage(walk->in->diag, "json.unsearched",
+	    "too many objects have no end; skipped the %zu bytes of one", text.len);
+	walk->in->at += text.len;
 }
 
 void
@@ -178,6 +189,24 @@ has_sure_end(struct str text)
 	    (*text.ptr != '[' || str_ends(text, STR("]")));
 }
 
+static void
+pass_endless(struct json_walk *walk, struct str text, const char *what, struct str key)
+{
+	bool too_long = text.len == LIMIT_RECORD;
+
+	walk->lost = true;
+	step_past(walk, text);
+	json_walk_recover(walk, key);
+	if (too_long)
+		diag_damage(walk->in->diag, "json.huge_records",
+		    "%s is over the limit of %zu MiB, or has no end; skipped it", what,
+		    LIMIT_RECORD / MIB);
+	else if (walk->lost)
+		count_cut(walk->in->diag);
+	else
+		diag_damage(walk->in->diag, "json.bad_records", "%s has no end; skipped it", what);
+}
+
 json_token *
 json_walk_salvage(struct json_walk *walk, const char *what, struct str key)
 {
@@ -186,20 +215,23 @@ json_walk_salvage(struct json_walk *walk, const char *what, struct str key)
 	struct str text;
 
 	if (!look_at_value(in, &text)) {
-		report_cut(walk);
-	} else {
-		json_token *root = object ? json_parse_leniently(&walk->json, text) : NULL;
-
-		if (!root)
-			diag_damage(in->diag, "json.bad_records", "%s %s; skipped it", what,
-			    object ? "does not parse, or is nested too deep" : "is not an object");
-		walk->lost = !has_sure_end(text);
-		if (!walk->lost) {
-			in->at += text.len;
-			return root;
-		}
+		pass_endless(walk, text, what, key);
+		return NULL;
 	}
+
+	json_token *root = object ? json_parse_leniently(&walk->json, text) : NULL;
+	if (!root)
+		diag_damage(in->diag, "json.bad_records", "%s %s; skipped it", what,
+		    object ? "does not parse, or is nested too deep" : "is not an object");
+	if (has_sure_end(text)) {
+		in->at += text.len;
+		return root;
+	}
+	walk->lost = true;
 	step_past(walk, text);
 	json_walk_recover(walk, key);
+	if (walk->lost)
+		diag_damage(in->diag, "json.lost_tails",
+		    "found no way on from the damage; skipped the rest of the input");
 	return NULL;
 }
