@@ -6,6 +6,15 @@
 #include "base/number.h"
 #include "base/scan.h"
 
+/* Counted from the other end, since baseline x86-64 counts leading zeros slowly on AMD's cores. */
+ALWAYS_INLINE int
+leading_zero_digits(uint64_t value)
+{
+	int bytes = __builtin_ctzll(__builtin_bswap64(value | 1)) / 8;
+
+	return 2 * bytes + (value << 8 * bytes >> 60 == 0);
+}
+
 /* As put_hex(), with all 16 digits made at once. */
 ALWAYS_INLINE char *
 put_address(char *to, uint64_t value)
@@ -13,7 +22,7 @@ put_address(char *to, uint64_t value)
 	typedef uint64_t words __attribute__((vector_size(16)));
 	typedef uint8_t bytes __attribute__((vector_size(16)));
 	typedef uint16_t pairs __attribute__((vector_size(16)));
-	int zeros = __builtin_clzll(value | 1) / 4;
+	int zeros = leading_zero_digits(value);
 	bytes in = (bytes)(words){__builtin_bswap64(value << 4 * zeros)};
 #ifdef __clang__
 	pairs twice =
@@ -30,17 +39,18 @@ put_address(char *to, uint64_t value)
 
 /* A core's counters have 12 bits, or seldom 16. */
 struct small_numbers {
-	char digits[1 << 12][4]; /* padded with NULs */
+	char digits[1 << 12][4];
+	uint8_t lengths[1 << 12];
 };
 
-/* *numbers must be zeroed. */
 static inline void
 small_numbers_init(struct small_numbers *numbers)
 {
 	for (size_t i = 0; i < COUNT_OF(numbers->digits); i++) {
 		char text[NUMBER_SIZE];
 
-		put_bytes(numbers->digits[i], text, (size_t)(put_uint(text, i) - text));
+		numbers->lengths[i] = (uint8_t)(put_uint(text, i) - text);
+		memcpy(numbers->digits[i], text, sizeof numbers->digits[i]);
 	}
 }
 
@@ -51,9 +61,8 @@ put_small(char *to, uint64_t value, const struct small_numbers *numbers)
 	if (value >= COUNT_OF(numbers->digits))
 		return put_uint(to, value);
 
-	uint32_t digits = load_u32(numbers->digits[value]);
-	memcpy(to, &digits, sizeof digits);
-	return to + 4 - __builtin_clz(digits) / 8;
+	memcpy(to, numbers->digits[value], sizeof numbers->digits[value]);
+	return to + numbers->lengths[value];
 }
 
 #endif

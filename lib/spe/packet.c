@@ -20,10 +20,14 @@ enum header {
 #define COUNT_OF_ADDRESSES (SPE_PREVIOUS_TARGET - SPE_PC + 1)
 #define COUNT_OF_COUNTERS (SPE_TRANSLATION - SPE_TOTAL + 1)
 
+/* Each packet at its largest, an extension, and three blocks of padding. */
+#define LONGEST_PASS (9 * SPE_PACKET_COUNT + 1 + 3 * SCAN_WIDTH)
+
 struct parser {
 	const unsigned char *at, *end;
 	struct spe_record *record;
-	uint32_t present, repeated;
+	uint32_t taken; /* a bit for each packet of this pass */
+	bool is_far_from_end;
 };
 
 static size_t
@@ -32,10 +36,10 @@ payload_size(unsigned header)
 	return (size_t)1 << bits(header, 4, 5);
 }
 
-static inline scan_block
-find_packet(scan_block block)
+ALWAYS_INLINE bool
+holds(const struct parser *parser, size_t size)
 {
-	return block != 0;
+	return parser->is_far_from_end || size <= (size_t)(parser->end - parser->at);
 }
 
 /* Takes the next packet if it is whole and has this header, whatever its bits in `ignored`. */
@@ -45,24 +49,27 @@ take(struct parser *parser, unsigned header, unsigned ignored, enum spe_packet p
 	unsigned found = *parser->at;
 	size_t size = payload_size(ignored & SIZE_BITS ? found : header);
 
-	if ((found & ~ignored) != header || parser->at + size >= parser->end)
+	if ((found & ~ignored) != header || !holds(parser, 1 + size))
 		return false;
 
 	uint64_t payload = bits(load_u64(parser->at + 1), 0, 8 * (int)size - 1);
 	parser->record->payload[packet] =
 	    packet == SPE_OPERATION ? payload | (found & 3) << 8 : payload;
-	parser->repeated |= parser->present & 1U << packet;
-	parser->present |= 1U << packet;
+	parser->taken |= 1U << packet;
 	parser->at += 1 + size;
 	return true;
 }
 
+/* A block of it at most. */
 ALWAYS_INLINE void
 skip_padding(struct parser *parser)
 {
-	if (*parser->at == HEADER_PADDING)
-		parser->at +=
-		    scan((const char *)parser->at, (size_t)(parser->end - parser->at), find_packet);
+	if (*parser->at != HEADER_PADDING)
+		return;
+
+	unsigned packets = scan_bits(scan_load((const char *)parser->at) != 0);
+	size_t zeros = (size_t)__builtin_ctz(packets | 1U << SCAN_WIDTH);
+	parser->at = holds(parser, zeros) ? parser->at + zeros : parser->end;
 }
 
 /* An extension that adds nothing to a known index means nothing. */
@@ -70,10 +77,10 @@ ALWAYS_INLINE void
 skip_idle_extension(struct parser *parser)
 {
 	unsigned next = parser->at[1];
-	bool known = (next - HEADER_ADDRESS < COUNT_OF_ADDRESSES) |
-	    (next - HEADER_COUNTER < COUNT_OF_COUNTERS);
 
-	parser->at += (*parser->at == HEADER_EXTENDED) & known & (parser->at + 1 < parser->end);
+	if (*parser->at == HEADER_EXTENDED && holds(parser, 2))
+		parser->at += next - HEADER_ADDRESS < COUNT_OF_ADDRESSES ||
+		    next - HEADER_COUNTER < COUNT_OF_COUNTERS;
 }
 
 /*
@@ -123,10 +130,20 @@ take_end(struct parser *parser)
 {
 	if (take(parser, HEADER_TIMESTAMP, 0, SPE_TIMESTAMP))
 		return true;
-	if (parser->at == parser->end || *parser->at != HEADER_END)
+	if (!holds(parser, 1) || *parser->at != HEADER_END)
 		return false;
 	parser->at++;
 	return true;
+}
+
+/* True if it came to the record's end. Each case is compiled by itself. */
+ALWAYS_INLINE bool
+make_pass(struct parser *parser, bool is_far_from_end)
+{
+	parser->is_far_from_end = is_far_from_end;
+	parser->taken = 0;
+	take_usual_packets(parser);
+	return take_end(parser);
 }
 
 enum spe_parsed
@@ -135,19 +152,23 @@ spe_parse(struct str bytes, struct spe_record *record, size_t *len)
 	const unsigned char *start = (const unsigned char *)bytes.ptr;
 	struct parser parser = {start, start + MIN(bytes.len, (size_t)SPE_RECORD_LIMIT), record};
 	const unsigned char *before;
+	uint32_t present = 0;
 	bool ended;
 
 	record->unknown_packets = 0;
 	do {
 		before = parser.at;
-		take_usual_packets(&parser);
-		ended = take_end(&parser);
-	} while (!ended && !parser.repeated && (parser.at > before || skip_unknown(&parser)));
-	record->present = parser.present;
+		ended = parser.end - parser.at > LONGEST_PASS ? make_pass(&parser, true)
+							      : make_pass(&parser, false);
+		if (present & parser.taken)
+			return SPE_INVALID;
+		present |= parser.taken;
+	} while (!ended && (parser.at > before || skip_unknown(&parser)));
+	record->present = present;
 	*len = (size_t)(parser.at - start);
-	if (parser.repeated || (!ended && bytes.len >= SPE_RECORD_LIMIT))
-		return SPE_INVALID;
-	return ended ? SPE_WHOLE : SPE_UNFINISHED;
+	if (ended)
+		return SPE_WHOLE;
+	return bytes.len < SPE_RECORD_LIMIT ? SPE_UNFINISHED : SPE_INVALID;
 }
 
 bool

@@ -262,7 +262,7 @@ spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
 
 	char *start = buf_room(&samples->fields,
 	    FIELDS_SIZE + wording->fields.len + place->file_field.len + function.len);
-	if (!start || !ev_check_time(&ev, samples->diag))
+	if (!start || (origin->time > INT64_MAX && !ev_check_time(&ev, samples->diag)))
 		return true;
 
 	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
