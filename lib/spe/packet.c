@@ -49,10 +49,10 @@ take(struct parser *parser, unsigned header, unsigned ignored, enum spe_packet p
 	unsigned found = *parser->at;
 	size_t size = payload_size(ignored & SIZE_BITS ? found : header);
 
-	if ((found & ~ignored) != header || !holds(parser, 1 + size))
+	if ((found & ~ignored) != header || parser->taken >> packet & 1 || !holds(parser, 1 + size))
 		return false;
 
-	uint64_t payload = bits(load_u64(parser->at + 1), 0, 8 * (int)size - 1);
+	uint64_t payload = load_u64(parser->at + 1) & UINT64_MAX >> (64 - 8 * size) % 64;
 	parser->record->payload[packet] =
 	    packet == SPE_OPERATION ? payload | (found & 3) << 8 : payload;
 	parser->taken |= 1U << packet;
@@ -83,26 +83,35 @@ skip_idle_extension(struct parser *parser)
 		    next - HEADER_COUNTER < COUNT_OF_COUNTERS;
 }
 
+ALWAYS_INLINE void
+take_context(struct parser *parser)
+{
+	take(parser, HEADER_CONTEXT + 0, 0, SPE_CONTEXT_EL1);
+	take(parser, HEADER_CONTEXT + 1, 0, SPE_CONTEXT_EL2);
+}
+
 /*
- * Asks for each packet in the order that cores write them; any other order takes more passes. The
- * processor foresees these tests far better than a jump on the header, and so runs ahead.
+ * Asks for each packet in the order that known cores write them, and for two in a second likely
+ * place. Any other order takes more passes. The processor foresees these tests far better than a
+ * jump on the header, and so runs ahead.
  */
 ALWAYS_INLINE void
 take_usual_packets(struct parser *parser)
 {
 	take(parser, HEADER_ADDRESS + 0, 0, SPE_PC);
 	skip_padding(parser);
-	take(parser, HEADER_CONTEXT + 0, 0, SPE_CONTEXT_EL1);
-	take(parser, HEADER_CONTEXT + 1, 0, SPE_CONTEXT_EL2);
+	take_context(parser);
 	take(parser, HEADER_OPERATION, 3, SPE_OPERATION);
 	take(parser, HEADER_EVENTS, SIZE_BITS, SPE_EVENTS);
 	skip_idle_extension(parser);
 	take(parser, HEADER_COUNTER + 1, 0, SPE_ISSUE);
+	take_context(parser);
 	take(parser, HEADER_COUNTER + 0, 0, SPE_TOTAL);
 	take(parser, HEADER_ADDRESS + 1, 0, SPE_TARGET);
 	take(parser, HEADER_ADDRESS + 2, 0, SPE_VIRTUAL);
 	take(parser, HEADER_COUNTER + 2, 0, SPE_TRANSLATION);
 	take(parser, HEADER_ADDRESS + 3, 0, SPE_PHYSICAL);
+	take(parser, HEADER_COUNTER + 2, 0, SPE_TRANSLATION);
 	skip_padding(parser);
 	take(parser, HEADER_SOURCE, SIZE_BITS, SPE_SOURCE);
 	take(parser, HEADER_ADDRESS + 4, 0, SPE_PREVIOUS_TARGET);

@@ -176,7 +176,7 @@ take_aux(struct spe_recording *recording, const struct perf_record *record)
 	    start, start + u64_at(record, 8), record->trailer.time, record->trailer.tid};
 	bool truncated = flags & (AUX_TRUNCATED | AUX_PARTIAL);
 
-	recording->is_in_round = true;
+	recording->is_in_round |= !(flags & AUX_OVERWRITE);
 	spe_threads_notice(&recording->context->samples->threads, record->trailer.pid, run.tid);
 	if (truncated)
 		diag_warn(diag, "spe.truncated_buffers",
@@ -218,7 +218,6 @@ static void
 take_round(struct spe_recording *recording, const struct perf_record *record)
 {
 	(void)record;
-	recording->has_rounds = true;
 	recording->is_in_round = false;
 	spe_backlog_end_round(&recording->backlog);
 }
@@ -379,7 +378,7 @@ spe_recording_take_buffer(struct spe_recording *recording, struct str body, uint
 	if (recording->context->diag->stopped)
 		return false;
 	recording->is_per_thread = cpu == SPE_NONE;
-	recording->has_data = recording->is_in_round = true;
+	recording->has_data = true;
 	limit_waiting(recording);
 	return spe_backlog_add(&recording->backlog, buffer, available);
 }
@@ -389,7 +388,7 @@ spe_recording_finish(struct spe_recording *recording)
 {
 	struct diag *diag = recording->context->diag;
 	/* A pipe has no length to go by, but perf ends every round that it starts. */
-	bool is_whole = !(recording->has_rounds && recording->is_in_round);
+	bool is_whole = !recording->is_in_round;
 
 	spe_backlog_flush(&recording->backlog);
 	for (size_t i = 0; i < table_count(&recording->streams); i++) {

@@ -46,7 +46,7 @@ struct spe_recording {
 	uint64_t midr; /* for CPUs that have none of their own */
 	uint64_t latest; /* time */
 	size_t unchecked; /* records since the size of what waits was checked */
-	bool is_spe, is_per_thread, has_data, has_rounds, is_in_round;
+	bool is_spe, is_per_thread, has_data, is_in_round;
 };
 
 struct spe_recording spe_recording_new(struct spe_context *context, struct input *in, bool is_live);
