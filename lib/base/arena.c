@@ -5,10 +5,16 @@
 
 #include "base/limits.h"
 
+/*
+ * No sound message needs more for each of its bytes. One that repeats a singular field would:
+ * protobuf-c merges the copies, at a quadratic cost.
+ */
+#define MOST_GROWTH 256
+
 struct arena
 arena_new(struct diag *diag)
 {
-	return (struct arena){buf_new(diag), buf_new(diag)};
+	return (struct arena){.current = buf_new(diag), .outgrown = buf_new(diag)};
 }
 
 static void
@@ -35,6 +41,9 @@ take(void *context, size_t size)
 	struct buf *block = &arena->current;
 
 	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (size > arena->allowance)
+		return NULL;
+	arena->allowance -= size;
 	if (size >= block->capacity - block->len) {
 		struct buf bigger = buf_new(block->diag);
 
@@ -60,6 +69,7 @@ arena_unpack(struct arena *arena, const ProtobufCMessageDescriptor *descriptor, 
 	ProtobufCAllocator allocator = {take, give_back, arena};
 
 	reset(arena);
+	arena->allowance = 64 * KIB + MOST_GROWTH * bytes.len;
 	return protobuf_c_message_unpack(
 	    descriptor, &allocator, bytes.len, (const uint8_t *)bytes.ptr);
 }

@@ -8,6 +8,7 @@
 
 struct arena {
 	struct buf current;
+	size_t allowance; /* what the message in hand may still take */
 	struct buf outgrown; /* earlier blocks, which the last message still uses */
 };
 

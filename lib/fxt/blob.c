@@ -5,9 +5,21 @@
 
 enum { WITH_METADATA, BARE };
 
+/* The payloads of all such blobs are one trace, and a packet may span them. */
+static void
+feed_perfetto(struct fxt_decoder *decoder, struct str payload, uint64_t offset)
+{
+	if (!decoder->perfetto)
+		decoder->perfetto =
+		    pftrace_feed_open(&(struct pftrace_options){.embedded = true}, decoder->diag);
+	if (decoder->perfetto)
+		pftrace_feed_add(decoder->perfetto, payload, offset);
+}
+
 void
 fxt_read_blob(struct fxt_decoder *decoder, struct fxt_record *record)
 {
+	const char *body = record->body.ptr;
 	uint64_t kind = fxt_bits(record, 48, 55);
 	struct text name =
 	    fxt_string(&decoder->providers, record, fxt_bits(record, 16, 31), &decoder->name);
@@ -16,7 +28,8 @@ fxt_read_blob(struct fxt_decoder *decoder, struct fxt_record *record)
 	if (!fxt_is_whole(decoder, record))
 		return;
 	if (kind == PERFETTO_BLOB) {
-		diag_warn(decoder->diag, "fxt.perfetto_blobs", "skipped a Perfetto blob");
+		feed_perfetto(decoder, payload,
+		    decoder->diag->at + FXT_WORD + (uint64_t)(payload.ptr - body));
 		return;
 	}
 	ev_add_text(&decoder->fields, TEXT("name"), name);

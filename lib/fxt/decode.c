@@ -89,6 +89,7 @@ fxt_decode(struct input *in, struct ev_sink *sink)
 		more = read_record(decoder, in);
 
 	fxt_scheduler_finish(&decoder->scheduler);
+	pftrace_feed_finish(decoder->perfetto, sink);
 	fxt_providers_free(&decoder->providers);
 	table_free(&decoder->open_flows);
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)

@@ -5,6 +5,7 @@
 #include "ev/fields.h"
 #include "fxt/providers.h"
 #include "fxt/scheduler.h"
+#include "pftrace/pftrace.h"
 
 struct fxt_decoder {
 	struct diag *diag;
@@ -12,6 +13,7 @@ struct fxt_decoder {
 	struct fxt_providers providers;
 	struct fxt_scheduler scheduler;
 	struct table open_flows;
+	struct pftrace_feed *perfetto; /* NULL until the first Perfetto blob */
 	ev_time latest;
 
 	/* Of the record in hand. */

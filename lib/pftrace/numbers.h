@@ -1,0 +1,120 @@
+/* The numbers of pftrace.proto's fields where they are read or written directly, and its enums. */
+#ifndef PFTRACE_NUMBERS_H
+#define PFTRACE_NUMBERS_H
+
+enum { TRACE_PACKET = 1 };
+
+enum {
+	PACKET_FTRACE = 1,
+	PACKET_PROCESS_TREE = 2,
+	PACKET_SNAPSHOT = 6,
+	PACKET_TIMESTAMP = 8,
+	PACKET_SEQUENCE = 10,
+	PACKET_EVENT = 11,
+	PACKET_INTERNED = 12,
+	PACKET_FLAGS = 13,
+	PACKET_CLEARED = 41,
+	PACKET_DROPPED = 42,
+	PACKET_PROCESS = 43,
+	PACKET_THREAD = 44,
+	PACKET_DEFLATED = 50,
+	PACKET_GRAPHICS_FRAME = 57,
+	PACKET_CLOCK = 58,
+	PACKET_DEFAULTS = 59,
+	PACKET_TRACK = 60,
+	PACKET_FRAME_TIMELINE = 76,
+	PACKET_MACHINE = 98,
+	PACKET_ATTRIBUTES = 126,
+	PACKET_ZSTD = 133,
+};
+enum { FLAG_CLEARED = 1, FLAG_NEEDS_STATE = 2 };
+enum { DEFAULTS_CLOCK = 58 };
+
+enum pf_interned {
+	INTERNED_CATEGORY = 1,
+	INTERNED_EVENT_NAME = 2,
+	INTERNED_ANNOTATION_NAME = 3,
+	INTERNED_LOCATION = 4,
+	INTERNED_LOG_BODY = 20,
+	INTERNED_STRING = 29,
+};
+enum { NAME_IID = 1, NAME_TEXT = 2 };
+
+enum { ATTRIBUTES_ENTRY = 1 };
+enum { ATTRIBUTE_KEY = 1, ATTRIBUTE_STRING = 3 };
+enum { OWN_ORIGIN = 25974 };
+enum { ORIGIN_PROCESS = 1, ORIGIN_NAME = 4 };
+
+enum { SNAPSHOT_CLOCK = 1 };
+enum { READING_CLOCK = 1, READING_TIMESTAMP = 2, READING_INCREMENTAL = 3 };
+enum {
+	REALTIME_CLOCK = 1,
+	MONOTONIC_CLOCK = 3,
+	MONOTONIC_RAW_CLOCK = 5,
+	BOOTTIME_CLOCK = 6,
+	FIRST_PRIVATE_CLOCK = 64,
+	LAST_PRIVATE_CLOCK = 127,
+};
+
+enum { MERGE_NEVER = 2, MERGE_BY_KEY = 3 };
+enum { CHILDREN_BY_RANK = 3, ORDER_BY_RANK = 1 };
+enum { COUNTER_THREAD_TIME = 1, COUNTER_INSTRUCTIONS = 2 };
+
+enum {
+	EVENT_CATEGORY_IID = 3,
+	EVENT_ANNOTATION = 4,
+	EVENT_TYPE = 9,
+	EVENT_NAME_IID = 10,
+	EVENT_TRACK = 11,
+	EVENT_INTEGER = 30,
+	EVENT_DOUBLE = 44,
+	EVENT_FLOW = 47,
+	EVENT_TERMINATING_FLOW = 48,
+};
+enum pf_type { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER, TYPE_STATE };
+enum { SCOPE_GLOBAL = 1, SCOPE_PROCESS = 2 };
+
+/* The first three are a legacy event's flow_direction. */
+enum pf_flow_role { FLOW_IN = 1, FLOW_OUT, FLOW_THROUGH, FLOW_TERMINATING };
+
+enum {
+	ANNOTATION_NAME_IID = 1,
+	ANNOTATION_BOOL = 2,
+	ANNOTATION_UINT = 3,
+	ANNOTATION_INT = 4,
+	ANNOTATION_DOUBLE = 5,
+	ANNOTATION_STRING = 6,
+	ANNOTATION_POINTER = 7,
+	ANNOTATION_NESTED = 8,
+	ANNOTATION_JSON = 9,
+	ANNOTATION_NAME = 10,
+	ANNOTATION_ENTRY = 11,
+	ANNOTATION_ELEMENT = 12,
+	ANNOTATION_PROTOBUF = 14,
+	ANNOTATION_STRING_IID = 17,
+};
+
+enum {
+	NESTED_TYPE = 1,
+	NESTED_KEY,
+	NESTED_ENTRY,
+	NESTED_ELEMENT,
+	NESTED_INT,
+	NESTED_DOUBLE,
+	NESTED_BOOL,
+	NESTED_STRING,
+};
+enum { NESTED_IS_DICT = 1, NESTED_IS_ARRAY = 2 };
+
+/*
+ * In what ev2pftrace writes, an annotation whose name starts with one "@" is an ev attribute, but
+ * for OWN_FLOW: a dictionary of a flow's kind, name and time, as below, and then its fields.
+ * An instant in the category OWN_CARRIER is there only to carry a flow.
+ */
+#define OWN_FLOW "@flow"
+#define OWN_FLOW_KIND "@kind"
+#define OWN_FLOW_NAME "@name"
+#define OWN_FLOW_TIME "@time"
+#define OWN_CARRIER "ev.flow"
+
+#endif
