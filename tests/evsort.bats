@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+
+load support/common
+
+# Prints $1 slices of 400 bytes a line, at each time from 0 once, scrambled.
+scrambled() {
+	awk -v n="$1" 'BEGIN { for (i = 0; i < n; i++) printf "X\t%d\t1\t1\t1\t%0384d\n", i * 7919 % n, i }'
+}
+
+use_scratch() {
+	mkdir scratch
+	export TMPDIR=$PWD/scratch
+}
+
+assert_no_scratch() {
+	assert_equal "$(ls -A scratch)" ''
+}
+
+@test "the sorter loses nothing and is stable, whatever its budget" {
+	"$BUILD/test/sorter"
+}
+
+@test "random streams are ordered, paired and nested as plain models say" {
+	"$BUILD/test/order"
+}
+
+@test "names come first, then all by time, parents before children and ties as they came" {
+	run -0 evsort < <(ev 'I|5|-|1|1|z' 'X|5|1|1|1|child' 'X|5|9|1|1|parent' 'I|5|-|1|1|a' \
+		'E|5|-|1|2|' 'B|5|-|1|2|next' 'X|-0.001|1|1|1|early' 'T|-|-|1|1|main' 'P|-|-|1|-|app')
+	assert_events 'T|-|-|1|1|main' 'P|-|-|1|-|app' 'X|-0.001|1|1|1|early' 'E|5|-|1|2|' \
+		'B|5|-|1|2|next' 'X|5|9|1|1|parent' 'X|5|1|1|1|child' 'I|5|-|1|1|z' 'I|5|-|1|1|a'
+}
+
+@test "-p pairs in time order, merges arguments, leaves a begin open and counts a lone end" {
+	run -0 --separate-stderr evsort -p < <(ev 'E|4|-|1|1|other|n=2' 'B|2|-|1|1|a|n=1|m=1' \
+		'E|1|-|1|1|lone' 'B|6|-|1|1|open' 'I|9|-|1|1|last')
+	assert_events 'X|2|2|1|1|a|m=1|n=2' 'X|6|3|1|1|open|@open=end' 'I|9|-|1|1|last'
+	assert_trailer order.lone_ends=1
+	assert_said 'the end of "lone" has no begin'
+}
+
+@test "-l moves an overlap with its flows, and keeps the stream's own lane apart" {
+	run -0 --separate-stderr evsort -l < <(ev 'X|0|10|1|1|a' 'X|5|10|1|1|b' 'X|6|1|1|1|own|@lane=1' \
+		'f|5|-|1|1|x|@id=1|@bind=next' 's|8|-|1|1|y|@id=2' 'X|20|1|1|1|c')
+	assert_events 'X|0|10|1|1|a' 'X|5|10|1|1|b|@lane=1' 'f|5|-|1|1|x|@id=1|@bind=next|@lane=1' \
+		'X|6|1|1|1|own|@lane=2' 's|8|-|1|1|y|@id=2|@lane=1' 'X|20|1|1|1|c'
+	assert_silent
+}
+
+@test "-l says when a flow cannot follow a slice that begins after it" {
+	run -0 evsort -l < <(ev 'X|0|10|1|1|a' 'f|4|-|1|1|x|@id=1|@bind=next' 'X|5|10|1|1|b')
+	assert_trailer order.flows_left_behind=1
+}
+
+@test "a stream 20 times the budget is ordered within the budget" {
+	needs_plain_build
+	[ -x /usr/bin/time ] || skip 'time is not installed'
+	use_scratch
+	scrambled 320000 | /usr/bin/time -f %M -o peak evsort -l -S 6M |
+		awk '/^X/ && $2 != seen++ { exit 1 } { size += length } END { exit seen != 320000 || size < 120 * 2^20 }'
+	assert [ "$(cat peak)" -le $((6 * 1024)) ]
+	assert_no_scratch
+}
+
+@test "long lines are merged within the budget too" {
+	needs_plain_build
+	name=$(head -c 1000000 /dev/zero | tr '\0' x)
+	for time in $(seq 90 -1 1); do printf 'I\t%d\t-\t1\t1\t%s\n' "$time" "$name"; done |
+		within_memory 24 evsort -S 6M | cut -f 2 | sed '1d;$d' | cmp - <(seq 90)
+}
+
+@test "a kill leaves no file behind" {
+	use_scratch
+	mkfifo pipe
+	evsort -S 64K -o scratch/out <pipe 3>&- &
+	child=$!
+	exec 6>pipe
+	# More than a pipe holds, so the program has spilled when this returns.
+	scrambled 8000 >&6
+	[ ! -d /proc/self/fd ] || assert [ "$(find "/proc/$child/fd" -lname "$TMPDIR/*" | wc -l)" -eq 2 ]
+	kill -KILL "$child"
+	wait "$child" || true
+	exec 6>&-
+	assert_no_scratch
+}
+
+@test "no room in TMPDIR is exit 1, spares the old output and leaves no file" {
+	use_scratch
+	scrambled 8000 >in
+	echo old >result
+	run -1 sh -c 'ulimit -f 500 && exec evsort -S 64K -o result in'
+	assert_output "evsort: cannot write a scratch file in $TMPDIR (set by TMPDIR): File too large"
+	assert_equal "$(cat result)" old
+	assert_no_scratch
+}
+
+@test "a full disk under the output is exit 1, and leaves no file" {
+	[ -w /dev/full ] || skip 'there is no /dev/full'
+	use_scratch
+	scrambled 8000 >in
+	run -1 sh -c 'evsort -S 64K in >/dev/full'
+	assert_output 'evsort: cannot write standard output: No space left on device'
+	assert_no_scratch
+}
+
+@test "a missing TMPDIR matters only to a stream that spills, and then the pipe is told" {
+	scrambled 800 >in
+	run -0 env TMPDIR=missing evsort in
+	run -1 --separate-stderr env TMPDIR=missing evsort -S 64K in
+	assert_said '^evsort: cannot make a scratch file in missing \(set by TMPDIR\): No such file'
+	assert_trailer status=error
+}
+
+@test "a budget too small to sort in is wrong usage" {
+	run -2 evsort -S 10 /dev/null
+	assert_output --partial '1K or more'
+}
