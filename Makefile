@@ -1,4 +1,4 @@
-# Targets: all, test, lint, install, uninstall, static, clean.
+# Targets: all, test, lint, install, uninstall, static, dist, deb, bench, fuzz, clean.
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -15,6 +15,8 @@ TEST_PROGRAMS = $(patsubst tests/%.c,$(BUILD)/test/%,$(wildcard tests/*.c))
 GENERATED = $(patsubst lib/%.proto,$(BUILD)/gen/%.pb-c.c,$(wildcard lib/*/*.proto))
 LIBRARY = $(BUILD)/libevtools.a
 OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c)) $(GENERATED:.c=.o)
+VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' lib/cli/version.h)
+SOURCES = Makefile README.md .clang-format .clang-tidy cmd fixtures lib man scripts tests
 PAGES = $(notdir $(wildcard man/*.[157]))
 
 all: $(PROGRAMS)
@@ -22,7 +24,7 @@ all: $(PROGRAMS)
 test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
 
 test: test-programs
-	EVTOOLS_BUILD=$(abspath $(BUILD)) scripts/run-bats
+	EVTOOLS_BUILD='$(abspath $(BUILD))' scripts/run-bats
 
 lint: $(GENERATED)
 	scripts/lint $(LANGUAGE)
@@ -30,17 +32,46 @@ lint: $(GENERATED)
 static:
 	$(MAKE) BUILD=$(BUILD)/static LDFLAGS='$(LDFLAGS) -static -s' all
 
+bench: all
+	scripts/bench/run $(BUILD) $(BENCH_FLAGS)
+
+fuzz:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang LDFLAGS=-fsanitize=fuzzer \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
+		$(BUILD)/fuzz/test/fuzz/fuzz
+	scripts/fuzz $(BUILD)/fuzz $(FUZZ_TARGETS)
+
+ROOT = '$(DESTDIR)$(PREFIX)'
+COMPLETIONS = $(ROOT)/share/bash-completion/completions
+
 install: all
-	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 $(PROGRAMS) '$(DESTDIR)$(PREFIX)/bin'
+	mkdir -p $(ROOT)/bin $(ROOT)/include $(COMPLETIONS)
+	install -m 755 $(PROGRAMS) $(ROOT)/bin
+	install -m 644 scripts/evtools.mk $(ROOT)/include
+	for program in $(notdir $(PROGRAMS)); do \
+		install -m 644 scripts/completion.bash $(COMPLETIONS)/$$program || exit; \
+	done
 	for page in $(PAGES); do \
-		folder='$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}; \
-		mkdir -p "$$folder" && install -m 644 man/$$page "$$folder" || exit; \
+		mkdir -p $(ROOT)/share/man/man$${page##*.} && \
+		install -m 644 man/$$page $(ROOT)/share/man/man$${page##*.} || exit; \
 	done
 
 uninstall:
-	for program in $(notdir $(PROGRAMS)); do rm -f '$(DESTDIR)$(PREFIX)'/bin/$$program; done
-	for page in $(PAGES); do rm -f '$(DESTDIR)$(PREFIX)'/share/man/man$${page##*.}/$$page; done
+	rm -f $(ROOT)/include/evtools.mk
+	for program in $(notdir $(PROGRAMS)); do rm -f $(ROOT)/bin/$$program $(COMPLETIONS)/$$program; done
+	for page in $(PAGES); do rm -f $(ROOT)/share/man/man$${page##*.}/$$page; done
+
+dist:
+	rm -rf $(BUILD)/evtools-$(VERSION)
+	mkdir -p $(BUILD)/evtools-$(VERSION)
+	tar -cf - --exclude __pycache__ $(SOURCES) | tar -xf - -C $(BUILD)/evtools-$(VERSION)
+	tar -czf $(BUILD)/evtools-$(VERSION).tar.gz -C $(BUILD) evtools-$(VERSION)
+	rm -rf $(BUILD)/evtools-$(VERSION)
+
+deb: all
+	rm -rf $(BUILD)/debian
+	$(MAKE) install DESTDIR=$(BUILD)/debian/evtools PREFIX=/usr
+	scripts/deb $(BUILD) $(VERSION)
 
 clean:
 	rm -rf $(BUILD)
@@ -68,8 +99,8 @@ $(BUILD)/gen/%.pb-c.c: lib/%.proto
 	@mkdir -p $(@D)
 	$(PROTOC) -Ilib --c_out=$(BUILD)/gen $<
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/lib/*/*.d $(BUILD)/gen/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/gen/*/*.d)
 
-.PHONY: all test-programs test lint static install uninstall clean
+.PHONY: all test-programs test lint static bench fuzz install uninstall dist deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:

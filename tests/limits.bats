@@ -1,0 +1,135 @@
+#!/usr/bin/env bats
+# Each limit of evtools(7) from both sides, and inputs that try to cost more than their size.
+# The caps on memory and CPU time are far above the need, and catch only growth of the wrong order.
+
+load support/common
+
+MIB=$((1024 * 1024))
+
+capped() {
+	if [ -n "${EVTOOLS_INSTRUMENTED:-}" ]; then
+		"${@:2}"
+	else
+		(ulimit -t 60 && within_memory "$@")
+	fi
+}
+
+repeat() {
+	head -c "$2" /dev/zero | tr '\0' "$1"
+}
+
+@test "a line of ev may have 64 MiB" {
+	start=$'I\t1\t-\t1\t2\t'
+	{ printf %s "$start" && repeat a $((64 * MIB - ${#start})) && echo; } >in.ev
+	assert_equal "$(capped 400 evcut in.ev | sed '/^#/d' | cksum)" "$(cksum <in.ev)"
+	run -1 capped 200 evcut -o out < <(printf 'I\t1\t-\t1\t22' && tail -c +${#start} in.ev)
+	assert_output 'evcut: line 1: the line is over the limit of 64 MiB'
+}
+
+@test "no program writes a line that the next could not read" {
+	build xspace 'plane(0, "/host:CPU", line(1, "", 0, event(1, 0, 0)), event_metadata(1, bytes(17 << 20)))' >in.pb
+	run -1 capped 600 xplane2ev -o out in.pb
+	assert_output --partial "an event's line is over the limit of 64 MiB"
+}
+
+@test "a protobuf message that is held whole may have 64 MiB" {
+	space() {
+		build xspace "plane(0, '/host:CPU', line(1, '', 0, field(4, field(9, bytes($1 - 5)))), event_metadata(0, 'e'))"
+	}
+	space $((64 * MIB)) | capped 200 xplane2ev | grep -q ^X
+	run -1 capped 16 xplane2ev -o out < <(space $((64 * MIB + 1)))
+	assert_output --partial 'a message is over the limit of 64 MiB'
+
+	trace() {
+		build xspace "field(1, field(10, 1)) + field(1, field(1, bytes($1 - 5)))"
+	}
+	trace $((64 * MIB)) | capped 400 pftrace2ev -q >out
+	run -1 capped 100 pftrace2ev -o out < <(trace $((64 * MIB + 1)))
+	assert_output --partial 'over the limit of 64 MiB'
+}
+
+@test "a JSON event may have 64 MiB" {
+	start='{"ph":"i","ts":1,"name":"e","unread":"'
+	trace() {
+		printf '[%s' "$start" && repeat a $(($1 - ${#start} - 2)) && echo '"}]'
+	}
+	trace $((64 * MIB)) | capped 400 json2ev -q | grep -q ^I
+	run -1 capped 200 json2ev -o out < <(trace $((64 * MIB + 1)))
+	assert_output --partial 'over the limit of 64 MiB'
+}
+
+@test "a value nested over 256 deep is text" {
+	nested() {
+		ev "I|1|-|1|2|a|v=$(repeat '[' "$1")$(repeat ']' "$1")"
+	}
+	nested 256 | ev2json | grep -q '"v":\[\['
+	nested 257 | ev2json | grep -q '"v":"\[\['
+	nested 1000000 >deep.ev
+	capped 200 ev2json deep.ev | grep -c '"v":"\[\['
+	capped 200 ev2pftrace -o out deep.ev
+	{ printf '[{"ph":"i","ts":1,"args":{"v":' && repeat '[' 1000000 && repeat ']' 1000000 && echo '}}]'; } >deep.json
+	capped 200 json2ev -qk deep.json >out
+}
+
+@test "a few bytes that claim a huge length cost nothing" {
+	build fxt 'MAGIC + words(15 | (2**32 - 1) << 4, 0)' >huge.fxt
+	build xspace 'b"\x0a" + varint(2**62) + field(2, "/host:CPU") + b"\x1a" + varint(2**61) + b"\x22" + varint(2**60)' >huge.pb
+	build xspace 'field(1, field(10, 1)) + b"\x0a" + varint(60 << 20)' >huge.pftrace
+	{ head -c 32 "$FIXTURES/engine.spall" && repeat '\377' 20; } >huge.spall
+	{ cat "$FIXTURES/perf-pipe.data" && build fxt 'words(71 | 48 << 48, 2**62, 0, 0, 0, 0)'; } >huge.data
+	for file in huge.*; do
+		run -3 capped 100 any2ev -o out "$file"
+	done
+}
+
+@test "a compressed field may grow to 64 MiB, and a bomb is refused" {
+	space() {
+		build xspace "plane(0, '/host:CPU', line(1, '', 0, event(1, 0, 0, stat(1, GZIPPED, $1))), event_names('e'), stat_names('s'))"
+	}
+	space 'gzip.compress(b"a" * (1 << 20)) * 63' | capped 600 xplane2ev | wc -c | grep -q '^ *660'
+	run -1 capped 200 xplane2ev -o out < <(space 'gzip.compress(bytes(1 << 20)) * 10000')
+	assert_output --partial 'over the limit of 64 MiB'
+	run -1 capped 200 pftrace2ev -o out < <(build xspace 'field(1, field(50, gzip.compress(bytes(1 << 20)) * 10000))')
+	assert_output --partial 'over the limit'
+}
+
+@test "a stream may count 255 kinds of loss, and more are counted together" {
+	run -0 evcut < <(ev "#end|1|-|-|-|-|status=ok$(seq -f '|kind%g=1' 300 | tr -d '\n')")
+	assert_trailer kind255=1 other=45
+}
+
+@test "a million tracks, with ids alike in their low 32 bits, cost what their size warrants" {
+	needs_plain_build
+	awk 'BEGIN { for (i = 1; i <= 1000000; i++) printf "X\t%d\t5\t1\t%.0f\ta\n", i, i * 2 ^ 32 }' >in.ev
+	for command in ev2json ev2spall ev2pftrace 'evsort -l' 'evstat -t' ev2fold evmerge 'evcut -x track=7'; do
+		read -ra words <<<"$command"
+		capped 1500 "${words[@]}" -q -o /dev/null in.ev
+	done
+}
+
+@test "so do slices that all overlap, that all nest, and that never end" {
+	needs_plain_build
+	awk 'BEGIN { for (i = 1; i <= 100000; i++)
+		printf "X\t%d\t1000000\t1\t1\ta\nX\t%d\t%d\t1\t2\tb\nB\t%d\t-\t1\t3\tc\nb\t%d\t-\t1\t4\td\t@id=%d\n", i, i, 400000 - 2 * i, i, i, i
+	}' >in.ev
+	for command in ev2json ev2spall ev2pftrace 'evsort -l' evstat ev2fold 'evcut -b 50us'; do
+		read -ra words <<<"$command"
+		capped 500 "${words[@]}" -qk -o /dev/null in.ev
+	done
+}
+
+@test "running out of memory is an error, never a crash or a short result" {
+	needs_plain_build
+	awk 'BEGIN { for (i = 1; i <= 50000; i++) printf "B\t%d\t-\t%d\t1\tname %d\n", i, i, i }' >in.ev
+	for program in ev2json ev2spall ev2pftrace evsort evstat ev2fold evmerge; do
+		"$program" -q -o whole in.ev
+		for megabytes in 8 12 20 32 50 76 100; do
+			run within_memory "$megabytes" "$program" -q -o out in.ev
+			if [ "$status" = 0 ]; then
+				cmp out whole
+			else
+				assert_equal "$status $output" "1 $program: out of memory"
+			fi
+		done
+	done
+}

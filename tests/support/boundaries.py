@@ -1,0 +1,81 @@
+"""Print the lengths at which a file could be cut with no reader able to see it.
+
+These come from the framing of each format alone.
+"""
+
+import pathlib
+import struct
+import sys
+from collections.abc import Callable, Iterator
+
+Step = Callable[[bytes, int], int]
+
+
+def number(data: bytes, at: int, layout: str) -> int:
+    return int(struct.unpack_from("<" + layout, data, at)[0])
+
+
+def fxt_record(data: bytes, at: int) -> int:
+    header = number(data, at, "Q")
+    return at + 8 * (header >> 4 & (2**32 - 1 if header & 15 == 15 else 4095))
+
+
+def protobuf_field(data: bytes, at: int) -> int:
+    length = shift = 0
+    while True:
+        at += 1
+        length |= (data[at] & 127) << shift
+        shift += 7
+        if data[at] < 128:
+            return at + 1 + length
+
+
+def spall_record(data: bytes, at: int) -> int:
+    if number(data, 8, "Q") == 3:
+        return at + 20 + number(data, at, "I")
+    return at + (20 + data[at + 18] + data[at + 19] if data[at] == 3 else 17)
+
+
+def perf_record(data: bytes, at: int) -> int:
+    auxtrace = 71
+    payload = number(data, at + 8, "Q") if number(data, at, "I") == auxtrace else 0
+    return at + number(data, at + 6, "H") + payload
+
+
+def spe_record(data: bytes, at: int) -> int:
+    """Or one byte of the padding between records."""
+    if data[at] == 0:
+        return at + 1
+    while True:
+        at += data[at] & 0xE0 == 0x20
+        header = data[at]
+        at += 1 + (1 << (header >> 4 & 3) if header >= 0x20 else 0)
+        if header in (0x01, 0x71):
+            return at
+
+
+def walk(data: bytes, at: int, step: Step) -> Iterator[int]:
+    while at < len(data):
+        yield at
+        at = step(data, at)
+
+
+def boundaries(path: pathlib.Path) -> Iterator[int]:
+    data = path.read_bytes()
+    steps: dict[str, tuple[int, Step]] = {
+        ".fxt": (0, fxt_record),
+        ".pb": (0, protobuf_field),
+        ".pftrace": (0, protobuf_field),
+        ".spall": (32, spall_record),
+        ".spe": (0, spe_record),
+    }
+    if path.suffix in steps:
+        yield from (at for at in walk(data, *steps[path.suffix]) if at)
+    elif path.suffix == ".data" and number(data, 8, "Q") == 16:
+        yield from walk(data, 16, perf_record)
+    elif path.suffix in (".json", ".cpuprofile"):
+        yield from range(len(data.rstrip()), len(data))
+
+
+if __name__ == "__main__":
+    print(*boundaries(pathlib.Path(sys.argv[1])), sep="\n")
