@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/utf8.h"
 #include "ev/numbering.h"
 #include "order/nester.h"
 #include "order/order.h"
@@ -37,22 +36,9 @@ struct encoder {
 	struct thread thread;
 	size_t buffer_at;
 
-	struct caption caption;
-	struct buf title, name_bytes, args_bytes;
+	struct captions captions;
+	struct buf title, title_bytes;
 };
-
-static struct str
-cut_to_fit(struct text text, struct buf *scratch)
-{
-	struct str bytes = text_bytes(text, scratch);
-
-	if (bytes.len <= SPALL_MOST_TEXT)
-		return bytes;
-	diag_warn(scratch->diag, "spall.long_texts",
-	    "Spall holds 255 bytes of a text; cut \"%.*s\"",
-	    (int)utf8_prefix(text_str(text), 60).len, text.ptr);
-	return utf8_prefix(bytes, SPALL_MOST_TEXT);
-}
 
 static void
 choose_origin(struct encoder *encoder, int64_t start)
@@ -80,7 +66,7 @@ ticks_of(struct encoder *encoder, ev_time time)
 static void
 write_title(struct encoder *encoder, enum spall_type type)
 {
-	struct str title = cut_to_fit(text_in(&encoder->title), &encoder->name_bytes);
+	struct str title = spall_text(text_in(&encoder->title), &encoder->title_bytes);
 	struct spall_name name = {(uint8_t)type, (uint8_t)title.len};
 
 	if (title.len && encoder->version == SPALL_V1) {
@@ -161,24 +147,22 @@ write_begin(struct encoder *encoder, const struct ev *ev)
 {
 	struct buf *to = &encoder->out->buf;
 	uint64_t ticks = ticks_of(encoder, ev->time);
+	struct caption caption = caption_of(&encoder->captions, ev);
+	uint8_t name_len = (uint8_t)caption.name.len;
+	uint8_t args_len = (uint8_t)caption.args.len;
 
-	caption_make(&encoder->caption, ev);
-
-	struct str name = cut_to_fit(text_in(&encoder->caption.name), &encoder->name_bytes);
-	struct str args = cut_to_fit(text_in(&encoder->caption.args), &encoder->args_bytes);
 	if (encoder->version == SPALL_V1) {
 		struct spall_v1_begin begin = {SPALL_BEGIN, 0, encoder->thread.pid,
-		    encoder->thread.tid, (double)ticks, (uint8_t)name.len, (uint8_t)args.len};
+		    encoder->thread.tid, (double)ticks, name_len, args_len};
 
 		BUF_PUSH(to, begin);
 	} else {
-		struct spall_begin begin = {
-		    SPALL_BEGIN, ticks, (uint8_t)name.len, (uint8_t)args.len};
+		struct spall_begin begin = {SPALL_BEGIN, ticks, name_len, args_len};
 
 		BUF_PUSH(to, begin);
 	}
-	buf_add(to, name);
-	buf_add(to, args);
+	buf_add(to, caption.name);
+	buf_add(to, caption.args);
 }
 
 /* A slice's tag is its depth, from 1. */
@@ -232,15 +216,14 @@ finish(struct nest_visitor *visitor, const struct ev_tracks *tracks)
 	ev_numbering_free(&encoder->numbering);
 	buf_free(&encoder->threads);
 	buf_free(&encoder->named_processes);
-	caption_free(&encoder->caption);
+	captions_free(&encoder->captions);
 	buf_free(&encoder->title);
-	buf_free(&encoder->name_bytes);
-	buf_free(&encoder->args_bytes);
+	buf_free(&encoder->title_bytes);
 	free(encoder);
 }
 
-static struct nest_visitor *
-encoder_open(struct output *out, enum spall_version version)
+static struct encoder *
+encoder_open(struct output *out, enum spall_version version, size_t for_captions)
 {
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);
@@ -254,18 +237,18 @@ encoder_open(struct output *out, enum spall_version version)
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
 	    .threads = buf_new(diag),
 	    .named_processes = buf_new(diag),
-	    .caption = caption_new(diag),
+	    .captions = captions_new(for_captions, diag),
 	    .title = buf_new(diag),
-	    .name_bytes = buf_new(diag),
-	    .args_bytes = buf_new(diag)};
+	    .title_bytes = buf_new(diag)};
 	BUF_PUSH(&out->buf, header);
-	return &encoder->visitor;
+	return encoder;
 }
 
-/* Counts what Spall cannot show before it is sorted, while its place in the input is known. */
+/* Lightens events before they are sorted, and counts losses while their place is known. */
 struct sieve {
 	struct ev_sink sink;
 	struct ev_sink *next;
+	struct captions *captions;
 	struct diag *diag;
 };
 
@@ -289,16 +272,14 @@ static void
 sift(struct ev_sink *sink, const struct ev *ev)
 {
 	struct sieve *sieve = (struct sieve *)sink;
+	struct ev light = *ev;
 
-	/* The time and place still say how long a begin with no end lasts. */
-	if (count_if_unshown(ev->kind, sieve->diag))
-		ev_put(sieve->next,
-		    &(struct ev){.kind = ev->kind,
-			.time = ev->time,
-			.process = ev->process,
-			.track = ev->track});
-	else
-		ev_put(sieve->next, ev);
+	/* The time and track of what is not shown still say how long a begin with no end lasts. */
+	if (ev->kind == EV_SLICE)
+		captions_abbreviate(sieve->captions, &light);
+	else if (count_if_unshown(ev->kind, sieve->diag))
+		light.name.len = light.fields.len = 0;
+	ev_put(sieve->next, &light);
 }
 
 static void
@@ -313,12 +294,15 @@ end_sieve(struct ev_sink *sink)
 struct ev_sink *
 spall_encoder_open(struct output *out, enum spall_version version, size_t budget)
 {
-	struct ev_sink *nester = nester_open(encoder_open(out, version), out->diag);
-	struct ev_sink *order = order_open(PAIR_ASYNC_TOO, budget, nester, out->diag);
+	size_t for_captions = budget / 8;
+	struct encoder *encoder = encoder_open(out, version, for_captions);
+	struct ev_sink *nester = nester_open(encoder ? &encoder->visitor : NULL, out->diag);
+	struct ev_sink *order =
+	    order_open(PAIR_ASYNC_TOO, budget - for_captions, nester, out->diag);
 	struct sieve *sieve = ev_filter_allocate(sizeof *sieve, order, out->diag);
 
 	if (!sieve)
 		return NULL;
-	*sieve = (struct sieve){{sift, end_sieve}, order, out->diag};
+	*sieve = (struct sieve){{sift, end_sieve}, order, &encoder->captions, out->diag};
 	return &sieve->sink;
 }
