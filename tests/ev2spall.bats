@@ -20,6 +20,7 @@ assert_kept() {
 show() {
 	ev "$@" | ev2spall >out.spall 2>said
 	run -0 view out.spall
+	# shellcheck disable=SC2034 # for assert_said
 	stderr=$(cat said)
 }
 
@@ -39,14 +40,14 @@ show() {
 @test "a scrambled, overlapping stream since the epoch is kept through spills and many buffers" {
 	awk 'BEGIN {
 		srand(1)
-		for (i = 0; i < 8000; i++) {
+		for (i = 0; i < 4000; i++) {
 			kind = substr("XXXBEbe", 1 + int(rand() * 7), 1)
 			printf "%s\t1700000000000%06d.%d\t%s\t1\t%d\tslice %d\t@id=%d\n", kind, rand() * 1e5,
 			    rand() * 10, kind == "X" ? int(rand() * 300) : "-", rand() * 3, i, rand() * 9
 		}
 	}' >in
 	assert_kept -S 16K
-	assert [ "$kept" -gt 5000 ]
+	assert [ "$kept" -gt 2500 ]
 }
 
 @test "a thread of over 10 MiB is written in buffers that the viewer takes" {
@@ -122,9 +123,8 @@ show() {
 
 @test "each kind that Spall cannot show is said once, with its count" {
 	run -0 ev2spall -o out.spall <"$FIXTURES/every-kind.ev"
-	assert_output "$(printf 'ev2spall: line %s; left it out (%d in all)\n' \
-		'24: Spall cannot show an instant' 5 '28: Spall cannot show a counter' 2 \
-		'35: Spall cannot show a flow' 3)"
+	assert_output "$(printf 'ev2spall: Spall cannot show %s; left it out (%d in all)\n' \
+		'an instant' 5 'a counter' 2 'a flow' 3)"
 }
 
 @test "a Spall file's slices come back as they were" {

@@ -6,6 +6,7 @@
 #include "order/order.h"
 #include "spall/caption.h"
 #include "spall/layout.h"
+#include "spall/sieve.h"
 #include "spall/spall.h"
 
 /* A tick is a nanosecond. A trace that starts before this has as long again of exact doubles. */
@@ -244,53 +245,6 @@ encoder_open(struct output *out, enum spall_version version, size_t for_captions
 	return encoder;
 }
 
-/* Lightens events before they are sorted, and counts losses while their place is known. */
-struct sieve {
-	struct ev_sink sink;
-	struct ev_sink *next;
-	struct captions *captions;
-	struct diag *diag;
-};
-
-static bool
-count_if_unshown(enum ev_kind kind, struct diag *diag)
-{
-	if (kind == EV_INSTANT || kind == EV_ASYNC_INSTANT)
-		diag_warn(diag, "spall.instants", "Spall cannot show an instant; left it out");
-	else if (kind == EV_COUNTER)
-		diag_warn(diag, "spall.counters", "Spall cannot show a counter; left it out");
-	else if (ev_is_flow(kind))
-		diag_warn(diag, "spall.flows", "Spall cannot show a flow; left it out");
-	else if (kind == EV_FACT)
-		diag_count(diag, "spall.facts", 1);
-	else
-		return false;
-	return true;
-}
-
-static void
-sift(struct ev_sink *sink, const struct ev *ev)
-{
-	struct sieve *sieve = (struct sieve *)sink;
-	struct ev light = *ev;
-
-	/* The time and track of what is not shown still say how long a begin with no end lasts. */
-	if (ev->kind == EV_SLICE)
-		captions_abbreviate(sieve->captions, &light);
-	else if (count_if_unshown(ev->kind, sieve->diag))
-		light.name.len = light.fields.len = 0;
-	ev_put(sieve->next, &light);
-}
-
-static void
-end_sieve(struct ev_sink *sink)
-{
-	struct sieve *sieve = (struct sieve *)sink;
-
-	sieve->next->end(sieve->next);
-	free(sieve);
-}
-
 struct ev_sink *
 spall_encoder_open(struct output *out, enum spall_version version, size_t budget)
 {
@@ -299,10 +253,6 @@ spall_encoder_open(struct output *out, enum spall_version version, size_t budget
 	struct ev_sink *nester = nester_open(encoder ? &encoder->visitor : NULL, out->diag);
 	struct ev_sink *order =
 	    order_open(PAIR_ASYNC_TOO, budget - for_captions, nester, out->diag);
-	struct sieve *sieve = ev_filter_allocate(sizeof *sieve, order, out->diag);
 
-	if (!sieve)
-		return NULL;
-	*sieve = (struct sieve){{sift, end_sieve}, order, &encoder->captions, out->diag};
-	return &sieve->sink;
+	return sieve_open(encoder ? &encoder->captions : NULL, order, out->diag);
 }
