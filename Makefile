@@ -33,6 +33,7 @@ static:
 	$(MAKE) BUILD=$(BUILD)/static LDFLAGS='$(LDFLAGS) -static -s' all
 
 bench: all
+	scripts/packages bench
 	scripts/bench/run $(BUILD) $(BENCH_FLAGS)
 
 fuzz:

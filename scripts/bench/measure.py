@@ -1,0 +1,76 @@
+"""Running pipelines, and what they cost."""
+
+import dataclasses
+import os
+import pathlib
+import subprocess
+import tempfile
+import time
+
+Command = list[str | pathlib.Path]
+
+
+@dataclasses.dataclass
+class Cost:
+    wall: float
+    cpu: float
+    megabytes: float  # the peaks of all its processes, added up
+
+
+@dataclasses.dataclass
+class Pipeline:
+    commands: list[Command]
+    output: pathlib.Path = pathlib.Path(os.devnull)
+
+
+class Failed(Exception):
+    pass
+
+
+def run(*pipelines: Pipeline) -> Cost:
+    """Runs the pipelines side by side."""
+    for pipeline in pipelines:
+        if pipeline.output.is_file():
+            pipeline.output.unlink()
+    os.sync()
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as messages:
+        children: list[subprocess.Popen[bytes]] = []
+        start = time.perf_counter()
+        for pipeline in pipelines:
+            source = os.open(os.devnull, os.O_RDONLY)
+            for command in pipeline.commands:
+                if command is pipeline.commands[-1]:
+                    following, sink = -1, os.open(pipeline.output, os.O_WRONLY | os.O_CREAT, 0o666)
+                else:
+                    following, sink = os.pipe()
+                # A child of this process would start from this process's peak; one of time's does not.
+                timed: Command = ["time", "-f", "%M", "-o", f"{folder}/{len(children)}", *command]
+                children.append(subprocess.Popen(timed, stdin=source, stdout=sink, stderr=messages))
+                os.close(source)
+                os.close(sink)
+                source = following
+        ends = [os.wait4(child.pid, 0) for child in children]
+        wall = time.perf_counter() - start
+        for child, (_, status, _) in zip(children, ends):
+            child.returncode = status
+        if any(child.returncode for child in children):
+            messages.seek(0)
+            raise Failed(messages.read().decode(errors="replace").strip()[-400:])
+        kibibytes = sum(int(path.read_text()) for path in pathlib.Path(folder).iterdir())
+    cpu = sum(usage.ru_utime + usage.ru_stime for _, _, usage in ends)
+    return Cost(wall, cpu, kibibytes * 1024 / 1e6)
+
+
+def text_of(*commands: Command) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        output = pathlib.Path(folder, "output")
+        run(Pipeline(list(commands), output))
+        return output.read_text()
+
+
+def works(command: Command) -> bool:
+    try:
+        run(Pipeline([command]))
+    except Failed:
+        return False
+    return True
