@@ -64,8 +64,10 @@ assert_no_scratch() {
 
 @test "long lines are merged within the budget too" {
 	needs_plain_build
-	name=$(head -c 1000000 /dev/zero | tr '\0' x)
-	for time in $(seq 90 -1 1); do printf 'I\t%d\t-\t1\t1\t%s\n' "$time" "$name"; done |
+	awk 'BEGIN {
+		for (name = "x"; length(name) < 1e6;) name = name name
+		for (time = 90; time; time--) print "I\t" time "\t-\t1\t1\t" name
+	}' |
 		within_memory 24 evsort -S 6M | cut -f 2 | sed '1d;$d' | cmp - <(seq 90)
 }
 

@@ -55,7 +55,9 @@ choose_origin(struct encoder *encoder, int64_t start)
 static uint64_t
 ticks_of(struct encoder *encoder, ev_time time)
 {
-	uint64_t ticks = (uint64_t)ev_round_ns(time) - (uint64_t)encoder->origin;
+	/* As ev_round_ns() rounds, but a span from the origin is quicker to divide. */
+	uint64_t ticks =
+	    ev_span_of(MIN(time + EV_NS / 2, EV_TIME_MAX) - encoder->origin * EV_NS).ns;
 
 	if (ticks > (encoder->version == SPALL_V1 ? LAST_EXACT_TICK : LAST_TICK))
 		diag_warn(encoder->out->diag, "spall.blurred_times",
