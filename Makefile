@@ -1,7 +1,7 @@
 # Targets: all, test, lint, install, uninstall, static, dist, deb, bench, fuzz, clean.
 
 PREFIX ?= /usr/local
-BUILD ?= build
+BUILD = build
 CFLAGS ?= -O2 -g
 PROTOC ?= protoc-c
 
@@ -29,8 +29,7 @@ test: test-programs
 lint: $(GENERATED)
 	scripts/lint $(LANGUAGE)
 
-static:
-	$(MAKE) BUILD=$(BUILD)/static LDFLAGS='$(LDFLAGS) -static -s' all
+static: $(PROGRAMS:$(BUILD)/%=$(BUILD)/static/%)
 
 bench: all
 	scripts/packages bench
@@ -80,6 +79,10 @@ clean:
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/static/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $^ $(LIBS)
 
 $(BUILD)/test/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	@mkdir -p $(@D)

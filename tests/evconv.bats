@@ -21,6 +21,8 @@ files() {
 		for file in "$EVTOOLS_CORPUS/${pair%:*}"/*; do
 			reader=${pair#*:}
 			[[ $file != */hermes-* ]] || reader=json2ev
+			# This one starts inside a record, so nothing marks it as SPE.
+			[[ $file != */linux-load.spe ]] || continue
 			echo "$file"
 			cmp <(any2ev -q <"$file" | sed 1d) <("$reader" -q <"$file" | sed 1d)
 		done

@@ -6,17 +6,19 @@ load support/common
 # Each command that needs $TMPDIR, after the file that it reads from a pipe.
 SPOOLERS=(
 	'train.xplane.pb xplane2ev' 'perf.data spe2ev' 'frames.pftrace pftrace2ev -S 1K'
-	'every-kind.ev evsort -S 1K' 'every-kind.ev ev2spall -S 1K' 'every-kind.ev ev2pftrace -S 1K'
-	'before.ev evstat -S 1K' 'before.ev ev2fold -S 1K' 'every-kind.ev evcut -z' 'every-kind.ev evmerge -z'
+	'many.ev evsort -S 1K' 'many.ev ev2spall -S 1K' 'many.ev ev2pftrace -S 1K'
+	'many.ev evstat -S 1K' 'many.ev ev2fold -S 1K' 'many.ev evcut -z' 'many.ev evmerge -z'
 )
 
 # The arguments come before each command, and $1 is the reason that it must give.
 each_spooler_fails() {
 	local spooler words
+	cp "$FIXTURES"/*.* .
+	seq -f $'X\t%g\t1\t1\t2\tname' 100000 >many.ev
 	for spooler in "${SPOOLERS[@]}"; do
 		read -ra words <<<"$spooler"
 		echo old >result
-		run -1 "${@:2}" "${words[@]:1}" -q -o result < <(cat "$FIXTURES/${words[0]}")
+		run -1 "${@:2}" "${words[@]:1}" -q -o result < <(cat "${words[0]}")
 		assert_output --regexp "^${words[1]}: cannot [a-z]+ a scratch file in .*TMPDIR.*: $1\$"
 		assert_equal "$(cat result)" old
 	done

@@ -36,7 +36,7 @@ repeat() {
 	space() {
 		build xspace "plane(0, '/host:CPU', line(1, '', 0, field(4, field(9, bytes($1 - 5)))), event_metadata(0, 'e'))"
 	}
-	space $((64 * MIB)) | capped 200 xplane2ev | grep -q ^X
+	space $((64 * MIB)) | capped 200 xplane2ev | grep -c ^X
 	run -1 capped 16 xplane2ev -o out < <(space $((64 * MIB + 1)))
 	assert_output --partial 'a message is over the limit of 64 MiB'
 
@@ -44,7 +44,7 @@ repeat() {
 		build xspace "field(1, field(10, 1)) + field(1, field(1, bytes($1 - 5)))"
 	}
 	trace $((64 * MIB)) | capped 400 pftrace2ev -q >out
-	run -1 capped 100 pftrace2ev -o out < <(trace $((64 * MIB + 1)))
+	run -3 capped 100 pftrace2ev -o out < <(trace $((64 * MIB + 1)))
 	assert_output --partial 'over the limit of 64 MiB'
 }
 
@@ -53,8 +53,8 @@ repeat() {
 	trace() {
 		printf '[%s' "$start" && repeat a $(($1 - ${#start} - 2)) && echo '"}]'
 	}
-	trace $((64 * MIB)) | capped 400 json2ev -q | grep -q ^I
-	run -1 capped 200 json2ev -o out < <(trace $((64 * MIB + 1)))
+	trace $((64 * MIB)) | capped 400 json2ev -q | grep -c ^I
+	run -3 capped 200 json2ev -o out < <(trace $((64 * MIB + 1)))
 	assert_output --partial 'over the limit of 64 MiB'
 }
 
@@ -62,13 +62,23 @@ repeat() {
 	nested() {
 		ev "I|1|-|1|2|a|v=$(repeat '[' "$1")$(repeat ']' "$1")"
 	}
-	nested 256 | ev2json | grep -q '"v":\[\['
-	nested 257 | ev2json | grep -q '"v":"\[\['
+	nested 256 | ev2json | grep -c '"v":\[\['
+	nested 257 | ev2json | grep -c '"v":"\[\['
 	nested 1000000 >deep.ev
 	capped 200 ev2json deep.ev | grep -c '"v":"\[\['
 	capped 200 ev2pftrace -o out deep.ev
 	{ printf '[{"ph":"i","ts":1,"args":{"v":' && repeat '[' 1000000 && repeat ']' 1000000 && echo '}}]'; } >deep.json
 	capped 200 json2ev -qk deep.json >out
+}
+
+@test "a JSON event may nest 1024 deep" {
+	nested() {
+		echo "[{\"ph\":\"i\",\"ts\":1,\"unread\":$(repeat '[' $(($1 - 1)))$(repeat ']' $(($1 - 1)))}]"
+	}
+	run -0 json2ev < <(nested 1024)
+	assert_line --regexp '^I'
+	run -3 json2ev < <(nested 1025)
+	assert_output --partial 1024
 }
 
 @test "a few bytes that claim a huge length cost nothing" {
@@ -86,7 +96,7 @@ repeat() {
 	space() {
 		build xspace "plane(0, '/host:CPU', line(1, '', 0, event(1, 0, 0, stat(1, GZIPPED, $1))), event_names('e'), stat_names('s'))"
 	}
-	space 'gzip.compress(b"a" * (1 << 20)) * 63' | capped 600 xplane2ev | wc -c | grep -q '^ *660'
+	space 'gzip.compress(b"a" * (1 << 20)) * 63' | capped 600 xplane2ev | wc -c | grep -c '^ *660'
 	run -1 capped 200 xplane2ev -o out < <(space 'gzip.compress(bytes(1 << 20)) * 10000')
 	assert_output --partial 'over the limit of 64 MiB'
 	run -1 capped 200 pftrace2ev -o out < <(build xspace 'field(1, field(50, gzip.compress(bytes(1 << 20)) * 10000))')

@@ -5,6 +5,11 @@
 # "\". Any lines after it are its whole output, with runs of blanks as one. PAGES limits the run.
 
 load support/common
+load support/sshd
+
+teardown() {
+	stop_sshd
+}
 
 # Writes each example of a page as N.sh, and any output as N.want.
 split_examples() {
@@ -24,7 +29,7 @@ squeeze() {
 }
 
 run_examples() {
-	mkdir "$BATS_TEST_TMPDIR/$(basename "$1")"
+	mkdir -p "$BATS_TEST_TMPDIR/$(basename "$1")"
 	cd "$BATS_TEST_TMPDIR/$(basename "$1")" || return
 	cp -R "$FIXTURES"/* .
 	split_examples "$1"
@@ -45,9 +50,39 @@ run_examples() {
 	done
 }
 
-@test "the examples of ev(5), evtools(7) and the README work" {
-	for page in "$ROOT"/man/{ev.5,evtools.7} "$ROOT/README.md"; do
+@test "the examples of ev(5) and the README work" {
+	for page in "$ROOT/man/ev.5" "$ROOT/README.md"; do
 		run_examples "$page"
 		assert [ -f 001.sh ]
 	done
+}
+
+@test "the recipes of evtools(7) work, over ssh too" {
+	needs parallel
+	start_sshd node1 node2
+	programs=$BUILD
+	if [ -z "${EVTOOLS_INSTRUMENTED:-}" ]; then
+		make -s -C "$ROOT" BUILD="${BUILD#"$ROOT"/}" static
+		programs=$BUILD/static
+	fi
+	mkdir -p evtools.7/build
+	ln -s "$programs" evtools.7/build/static
+	MAKEFLAGS="-I$ROOT/scripts" PARALLEL_HOME=$PWD run_examples "$ROOT/man/evtools.7"
+	assert_equal "$(json2ev all.json | grep -c $'^X.*\ttrain')" $((2 * 3))
+}
+
+@test "a connection that drops midway gives valid output and a failing status" {
+	start_sshd node1
+	fxt2ev "$FIXTURES/calls.fxt" | sed '$d' >hosts/node1/live.ev
+	mkfifo silence
+	{ ssh node1 "echo \$PPID >session; cat live.ev; read -r never" <>silence 2>/dev/null || true; } 3>&- |
+		{ ev2json >out.json 2>said || echo $? >status; } 3>&- &
+	until grep -q '"ph":"E".*"main"' out.json 2>/dev/null; do
+		((SECONDS < 60)) || fail 'nothing arrived'
+		sleep 0.05
+	done
+	kill -KILL "$(cat hosts/node1/session)"
+	wait $!
+	assert_equal "$(cat status) $(jq '[.traceEvents[] | select(.ph == "X")] | length' out.json)" '3 12'
+	grep -q 'the stream is cut' said
 }

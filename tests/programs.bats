@@ -30,10 +30,10 @@ reads_ev() {
 	[[ $program == ev* ]]
 }
 
-# Writes "cut": all of the input, in a gzip stream that lacks its end.
+# Writes "short": all of the input, in a gzip stream that lacks its end.
 make_cut() {
 	gzip <in >whole.gz
-	head -c $(($(wc -c <whole.gz) - 4)) whole.gz >cut
+	head -c $(($(wc -c <whole.gz) - 4)) whole.gz >short
 }
 
 # Starts the program on a named pipe, which descriptor 6 writes to.
@@ -120,16 +120,16 @@ writes_files() {
 sets_partial_aside() {
 	make_cut
 	echo old >result
-	exits 3 -o result cut
-	assert_said "^$program: cut: byte [0-9]+: the input is cut"
+	exits 3 -o result short
+	assert_said "^$program: short: byte [0-9]+: the input is cut"
 	assert_equal "$(cat result)" old
-	exits 0 -k -o result cut
+	exits 0 -k -o result short
 	cmp result result.partial
 	if [ "$writes" = ev ]; then
 		grep -q $'^#end\t.*status=partial' result
 		assert_equal "$(events <result | wc -l)" "$(events <whole | wc -l)"
 	fi
-	exits 3 -q cut
+	exits 3 -q short
 	assert_silent
 }
 
@@ -297,10 +297,10 @@ shows_at_once() {
 		(($(wc -l <out) * 2 > $(wc -l <whole))) && break
 		sleep 0.05
 	done
-	lines=$(wc -l <out)
+	shown=$(wc -l <out)
 	exec 6>&-
 	wait "$child"
-	assert [ $((lines * 2)) -gt "$(wc -l <whole)" ]
+	assert [ $((shown * 2)) -gt "$(wc -l <whole)" ]
 	cmp out whole
 }
 

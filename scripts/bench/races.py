@@ -181,10 +181,10 @@ def cut(inputs: Inputs) -> Race:
 
 
 def stat(inputs: Inputs) -> Race:
-    program = '$1 == "X" { n[$6]++; t[$6] += $3 } END { print "name\tcount\ttotal"; for (k in n) printf "%s\\t%d\\t%.0f\\n", k, n[k], t[k] }'
+    program = '$1 == "X" { n[$6]++; t[$6] += $3 } END { print "count, total, name"; for (k in n) printf "%d\\t%.0f\\t%s\\n", n[k], t[k], k }'
 
     def digest(path: pathlib.Path) -> object:
-        return sorted((row[0], row[1], round(float(row[2]))) for row in (line.split("\t") for line in path.read_text().splitlines()[1:]))
+        return sorted((row[-1], row[0], round(float(row[1]))) for row in (line.split("\t") for line in path.read_text().splitlines()[1:]))
 
     return ev_race(inputs, ["evstat"], "mawk", ["mawk", "-F", "\t", program], digest)
 

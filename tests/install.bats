@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# The ways to get the programs out of the checkout.
+
+load support/common
+
+make_here() {
+	needs_plain_build
+	make -s -C "$ROOT" BUILD="${BUILD#"$ROOT"/}" "$@"
+}
+
+# The main pipelines, with only the programs under the prefix $1.
+assert_works_from() {
+	assert_equal "$("$1/bin/xplane2ev" "$FIXTURES/train.xplane.pb" | "$1/bin/ev2json" | grep -c '"ph":"X"')" 30
+	assert_equal "$("$1/bin/fxt2ev" "$FIXTURES/calls.fxt" | "$1/bin/ev2json" | grep -c '"ph":"X"')" 12
+	needs man
+	for page in fxt2ev ev evtools evtools-bench; do
+		assert_regex "$(MANPATH=$1/share/man man -w "$page")" "^$1/share/man/"
+	done
+}
+
+@test "install puts everything under DESTDIR and PREFIX, and uninstall takes it away" {
+	make_here install DESTDIR="$PWD/a stage" PREFIX=/opt/ev
+	assert_equal "$(ls 'a stage/opt/ev/bin')" "$(cd "$ROOT/cmd" && printf '%s\n' *.c | sed 's/\.c$//')"
+	assert [ -f 'a stage/opt/ev/include/evtools.mk' ]
+	assert_works_from "$PWD/a stage/opt/ev"
+	make_here uninstall DESTDIR="$PWD/a stage" PREFIX=/opt/ev
+	assert_equal "$(find 'a stage' -type f)" ''
+}
+
+@test "the Debian package holds working programs and pages" {
+	needs dpkg-deb dpkg-shlibdeps
+	make_here deb
+	dpkg-deb --field "$BUILD"/evtools_*.deb Depends | grep libzstd
+	dpkg-deb --extract "$BUILD"/evtools_*.deb unpacked
+	assert_works_from "$PWD/unpacked/usr"
+}
+
+@test "the tarball builds and installs by itself" {
+	make_here dist
+	tar -xzf "$BUILD"/evtools-*.tar.gz
+	make -s -j 4 -C evtools-* CFLAGS=-O0 PREFIX="$PWD/prefix" install
+	assert_works_from "$PWD/prefix"
+}
+
+@test "static programs run where there is nothing else" {
+	make_here static
+	chroot / true 2>/dev/null || skip 'chroot needs root'
+	mkdir -p empty/var/tmp
+	cp "$BUILD"/static/bin/{any2ev,ev2json} empty
+	gzip <"$FIXTURES/train.xplane.pb" | TMPDIR='' chroot empty /any2ev | chroot empty /ev2json -o out.json.zst
+	assert_equal "$(json2ev empty/out.json.zst | grep -c ^X)" 30
+}
+
+@test "bash completes the options of every program" {
+	offers() {
+		bash -c '. "$0" && complete -p "$1" >/dev/null && COMP_WORDS=("$@") COMP_CWORD=1 && _evtools "$1" &&
+			echo "${COMPREPLY[@]}"' "$ROOT/scripts/completion.bash" "$@"
+	}
+	for source in "$ROOT"/cmd/*.c; do
+		assert_equal "$(offers "$(basename "$source" .c)" --)" '--help --version'
+	done
+	assert_equal "$(offers evconv -g)" -gtrace
+	assert_equal "$(offers xplane2ev -)" '-a -f -s -o -k -q -v -h --help --version'
+	assert_equal "$(offers evcut tr)" ''
+}
