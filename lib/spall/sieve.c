@@ -10,33 +10,33 @@ struct sieve {
 	uint64_t instants, counters, flows, facts;
 };
 
-/* NULL for a kind that Spall shows. */
-static uint64_t *
-count_for(struct sieve *sieve, enum ev_kind kind)
+static bool
+count_if_unshown(struct sieve *sieve, enum ev_kind kind)
 {
 	if (kind == EV_INSTANT || kind == EV_ASYNC_INSTANT)
-		return &sieve->instants;
-	if (kind == EV_COUNTER)
-		return &sieve->counters;
-	if (ev_is_flow(kind))
-		return &sieve->flows;
-	return kind == EV_FACT ? &sieve->facts : NULL;
+		sieve->instants++;
+	else if (kind == EV_COUNTER)
+		sieve->counters++;
+	else if (ev_is_flow(kind))
+		sieve->flows++;
+	else if (kind == EV_FACT)
+		sieve->facts++;
+	else
+		return false;
+	return true;
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct sieve *sieve = (struct sieve *)sink;
-	uint64_t *unshown = count_for(sieve, ev->kind);
 	struct ev light = *ev;
 
+	/* The time and track of what is not shown still say how long a begin with no end lasts. */
 	if (ev->kind == EV_SLICE)
 		captions_abbreviate(sieve->captions, &light);
-	/* Its time and track still say how long a begin with no end lasts. */
-	if (unshown) {
-		++*unshown;
+	else if (count_if_unshown(sieve, ev->kind))
 		light.name.len = light.fields.len = 0;
-	}
 	ev_put(sieve->next, &light);
 }
 
