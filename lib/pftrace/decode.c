@@ -172,7 +172,7 @@ pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset)
 	struct buf *held = &feed->held;
 	size_t consumed = held->len - feed->run.rest.len;
 
-	if (consumed && consumed >= feed->run.rest.len) {
+	if (held->data && consumed >= feed->run.rest.len) {
 		memmove(held->data, feed->run.rest.ptr, feed->run.rest.len);
 		held->len -= consumed;
 		consumed = 0;

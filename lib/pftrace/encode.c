@@ -281,8 +281,7 @@ end(struct nest_visitor *visitor, const struct ev_tracks *tracks)
 		if (!pf_flows_are_waiting(&encoder->flows, track))
 			continue;
 		start_carrier(encoder, track,
-		    MAX(encoder->writer.time * EV_NS - encoder->time_shift * EV_NS, 0),
-		    TEXT("flow"));
+		    encoder->writer.time * EV_NS - encoder->time_shift * EV_NS, TEXT("flow"));
 		pf_flows_attach_waiting(&encoder->flows, track);
 	}
 	pf_describe_named(&encoder->descriptors, tracks);

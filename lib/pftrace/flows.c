@@ -80,6 +80,11 @@ pf_flows_join(struct pf_replay *replay, struct sorter *uses)
 		}
 		if (use.role == FLOW_OUT)
 			source.len = 0;
+		if (use.role == FLOW_THROUGH && !source.len) {
+			diag_warn(replay->diag, "pftrace.lone_flow_steps",
+			    "a step of a legacy flow has no start; dropped it");
+			continue;
+		}
 		if (source.len && finished)
 			give(replay, EV_FLOW_START, buf_str(&source), ++again);
 		if (ends)

@@ -75,7 +75,7 @@ enum pf_type { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER, TYPE_STATE 
 enum { SCOPE_GLOBAL = 1, SCOPE_PROCESS = 2 };
 
 /* The first three are a legacy event's flow_direction. */
-enum pf_flow_role { FLOW_IN = 1, FLOW_OUT, FLOW_THROUGH, FLOW_TERMINATING };
+enum pf_flow_role { FLOW_IN = 1, FLOW_OUT, FLOW_THROUGH, FLOW_LISTED, FLOW_TERMINATING };
 
 enum {
 	ANNOTATION_NAME_IID = 1,

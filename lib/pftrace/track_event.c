@@ -141,9 +141,9 @@ flows_of(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *leg
 	if (legacy->flow_direction >= FLOW_IN && legacy->flow_direction <= FLOW_THROUGH)
 		add_flows(
 		    flows, &legacy->bind_id, legacy->has_bind_id != 0, legacy->flow_direction);
-	add_flows(flows, event->flow_ids, event->n_flow_ids, FLOW_THROUGH);
-	add_flows(flows, event->flow_ids_old, event->n_flow_ids ? 0 : event->n_flow_ids_old,
-	    FLOW_THROUGH);
+	add_flows(flows, event->flow_ids, event->n_flow_ids, FLOW_LISTED);
+	add_flows(
+	    flows, event->flow_ids_old, event->n_flow_ids ? 0 : event->n_flow_ids_old, FLOW_LISTED);
 	add_flows(
 	    flows, event->terminating_flow_ids, event->n_terminating_flow_ids, FLOW_TERMINATING);
 	add_flows(flows, event->terminating_flow_ids_old,
