@@ -6,38 +6,46 @@
 
 #include "base/bytes.h"
 #include "base/compiler.h"
+#include "base/scan.h"
 #include "base/str.h"
 
 /* Room that any put_ function here may use, which can be more than it keeps. */
 #define NUMBER_SIZE 48
 
-/* The eight decimal digits of a value below 10^8, as values 0 to 9, the first in the low byte. */
-static inline uint64_t
-eight_digits(uint32_t value)
-{
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
-	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+/* Decimals are written three digits at a time, from this table of 000 to 999. */
+extern const struct triple {
+	char digits[3];
+	uint8_t zeros; /* leading ones, but for the last digit; and times 4, trailing ones */
+} triples[1000];
 
-	return tens | (twos - 10 * tens) << 8;
+static inline char *
+put_triple(char *to, uint32_t value)
+{
+	memcpy(to, &triples[value], sizeof *triples);
+	return to + 3;
 }
 
-#define EIGHT_ZEROS 0x3030303030303030
+static inline char *
+put_leading_triple(char *to, uint32_t value)
+{
+	uint32_t word = load_u32(&triples[value]);
+	uint32_t zeros = triples[value].zeros % 4;
+
+	word >>= 8 * zeros;
+	memcpy(to, &word, sizeof word);
+	return to + 3 - zeros;
+}
 
 char *put_long_uint(char *to, uint64_t value);
 
-static inline char *
+ALWAYS_INLINE char *
 put_uint(char *to, uint64_t value)
 {
-	if (value >= 100000000)
+	if (value < 1000)
+		return put_leading_triple(to, (uint32_t)value);
+	if (value >= 1000000)
 		return put_long_uint(to, value);
-
-	uint64_t digits = eight_digits((uint32_t)value);
-	int zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
-	digits = (digits | EIGHT_ZEROS) >> 8 * zeros;
-	memcpy(to, &digits, sizeof digits);
-	return to + 8 - zeros;
+	return put_triple(put_leading_triple(to, (uint32_t)value / 1000), (uint32_t)value % 1000);
 }
 
 static inline char *
@@ -47,23 +55,43 @@ put_int(char *to, int64_t value)
 	return value < 0 ? put_uint(to + 1, 0 - (uint64_t)value) : put_uint(to, (uint64_t)value);
 }
 
-/* A point and the digits of fraction / 10^places, less trailing zeros; nothing for 0. */
+/* A point and the six places of thousandths and millionths, less trailing zeros and a bare point.
+ */
 static inline char *
-put_fraction(char *to, uint32_t fraction, int places)
+put_fraction(char *to, uint32_t thousandths, uint32_t millionths)
 {
-	if (!fraction)
-		return to;
+	char *end = put_triple(PUT(to, "."), thousandths);
 
-	uint64_t digits = eight_digits(fraction) >> 8 * (8 - places);
-	int len = 8 - __builtin_clzll(digits) / 8;
-	digits |= EIGHT_ZEROS;
-	*to++ = '.';
-	memcpy(to, &digits, sizeof digits);
-	return to + len;
+	if (millionths)
+		return put_triple(end, millionths) - triples[millionths].zeros / 4;
+	return thousandths ? end - triples[thousandths].zeros / 4 : to;
 }
 
-/* With "0x". */
-char *put_hex(char *to, uint64_t value);
+/* With "0x". All 16 digits are made at once. */
+static inline char *
+put_hex(char *to, uint64_t value)
+{
+	typedef uint64_t words __attribute__((vector_size(16)));
+	typedef uint8_t bytes __attribute__((vector_size(16)));
+	typedef uint16_t pairs __attribute__((vector_size(16)));
+
+	/* Counted from the other end, since baseline x86-64 counts leading zeros slowly on AMD. */
+	int zeros = __builtin_ctzll(__builtin_bswap64(value | 1)) / 8 * 2;
+	zeros += value << 4 * zeros >> 60 == 0;
+
+	bytes in = (bytes)(words){__builtin_bswap64(value << 4 * zeros)};
+#ifdef __clang__
+	pairs twice =
+	    (pairs)__builtin_shufflevector(in, in, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7);
+#else
+	pairs twice =
+	    (pairs)__builtin_shuffle(in, (bytes){0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7});
+#endif
+	scan_block nibbles = (scan_block)(twice >> 12 | (twice & 0x0f00));
+	scan_block digits = nibbles + '0' + ((nibbles > 9) & ('a' - '0' - 10));
+
+	return put_bytes(PUT(to, "0x"), &digits, sizeof digits) - zeros;
+}
 
 static inline char *
 put_hex_byte(char *to, char byte)
@@ -78,6 +106,17 @@ char *put_double(char *to, double value);
 
 /* What printf makes of "%g". */
 char *put_double_g(char *to, double value);
+
+#define EIGHT_ZEROS 0x3030303030303030
+
+/* The value of eight digits, given as values 0 to 9 with the first in the low byte. */
+static inline uint32_t
+value_of_eight_digits(uint64_t digits)
+{
+	digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+	digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+	return (uint32_t)(digits * 10000 + (digits >> 32));
+}
 
 /* Each is false unless all of the string is such a number, and in range. */
 MUST_USE bool parse_uint(struct str s, uint64_t *value);

@@ -4,38 +4,31 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define LEADING_ZEROS(a, b) (!(a) + (!(a) && !(b)))
+#define TRAILING_ZEROS(b, c) (!(c) + (!(c) && !(b)))
+#define TRIPLE(a, b, c) \
+	{ \
+		{'0' + (a), '0' + (b), '0' + (c)}, LEADING_ZEROS(a, b) + 4 * TRAILING_ZEROS(b, c) \
+	}
+#define TEN(a, b) \
+	TRIPLE(a, b, 0), TRIPLE(a, b, 1), TRIPLE(a, b, 2), TRIPLE(a, b, 3), TRIPLE(a, b, 4), \
+	    TRIPLE(a, b, 5), TRIPLE(a, b, 6), TRIPLE(a, b, 7), TRIPLE(a, b, 8), TRIPLE(a, b, 9)
+#define HUNDRED(a) \
+	TEN(a, 0), TEN(a, 1), TEN(a, 2), TEN(a, 3), TEN(a, 4), TEN(a, 5), TEN(a, 6), TEN(a, 7), \
+	    TEN(a, 8), TEN(a, 9)
+
+const struct triple triples[1000] = {HUNDRED(0), HUNDRED(1), HUNDRED(2), HUNDRED(3), HUNDRED(4),
+    HUNDRED(5), HUNDRED(6), HUNDRED(7), HUNDRED(8), HUNDRED(9)};
+
 char *
 put_long_uint(char *to, uint64_t value)
 {
-	uint64_t low = eight_digits((uint32_t)(value % 100000000)) | EIGHT_ZEROS;
+	uint32_t low = (uint32_t)(value % 1000000000);
+	uint64_t high = value / 1000000000;
 
-	return put_bytes(put_uint(to, value / 100000000), &low, sizeof low);
-}
-
-/* Each nibble as a hex digit, the highest in the low byte. */
-static uint64_t
-eight_hex_digits(uint32_t value)
-{
-	uint64_t nibbles = value;
-
-	nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffff;
-	nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ff;
-	nibbles = (nibbles | nibbles << 4) & 0x0f0f0f0f0f0f0f0f;
-
-	uint64_t letters = (nibbles + 0x0606060606060606) >> 4 & 0x0101010101010101;
-	return __builtin_bswap64(nibbles + EIGHT_ZEROS + letters * ('a' - '0' - 10));
-}
-
-char *
-put_hex(char *to, uint64_t value)
-{
-	int zeros = __builtin_clzll(value | 1) / 4;
-
-	value <<= 4 * zeros;
-
-	uint64_t digits[] = {
-	    eight_hex_digits((uint32_t)(value >> 32)), eight_hex_digits((uint32_t)value)};
-	return put_bytes(PUT(to, "0x"), digits, sizeof digits) - zeros;
+	to = high ? put_triple(put_uint(to, high), low / 1000000)
+		  : put_leading_triple(to, low / 1000000);
+	return put_triple(put_triple(to, low / 1000 % 1000), low % 1000);
 }
 
 /* A positive normal double is exactly mantissa / 2^shift. */
@@ -113,21 +106,21 @@ put_double(char *to, double value)
 char *
 put_double_g(char *to, double value)
 {
-	/* Below 0.001 six digits do not fit put_fraction(), and from 999999.5 comes an exponent. */
-	if (!(value >= 0.001 && value < 999999.5))
+	if (value == 0 && !signbit(value))
+		return PUT(to, "0");
+	/* Below 0.1 six digits do not fit put_fraction(), and from 999999.5 comes an exponent. */
+	if (!(value >= 0.1 && value < 999999.5))
 		return to + snprintf(to, NUMBER_SIZE, "%g", value);
 
 	struct exact exact = exact_of(value);
 	uint128 scaled = exact.mantissa;
 	uint32_t unit = 1;
-	int places = 0;
-	for (; scaled >> exact.shift < 100000; places++) {
+	for (; scaled >> exact.shift < 100000; unit *= 10)
 		scaled *= 10;
-		unit *= 10;
-	}
 
 	uint128 odd = scaled >> exact.shift & 1;
 	uint128 half_to_even = ((uint128)1 << (exact.shift - 1)) - 1 + odd;
 	uint32_t rounded = (uint32_t)((scaled + half_to_even) >> exact.shift);
-	return put_fraction(put_uint(to, rounded / unit), rounded % unit, places);
+	uint32_t fraction = rounded % unit * (1000000 / unit);
+	return put_fraction(put_uint(to, rounded / unit), fraction / 1000, fraction % 1000);
 }

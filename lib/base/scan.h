@@ -87,6 +87,12 @@ put_padded(char *to, const char *from, size_t len)
 }
 
 static inline scan_block
+find_non_digit(scan_block block)
+{
+	return (block < '0') | (block > '9');
+}
+
+static inline scan_block
 find_backslash(scan_block block)
 {
 	return block == '\\';

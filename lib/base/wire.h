@@ -32,12 +32,17 @@ wire_type(const struct wire_field *field)
 }
 
 /* These three consume from *rest only if they succeed. */
-MUST_USE static inline bool
+MUST_USE ALWAYS_INLINE bool
 wire_varint(struct str *rest, uint64_t *value)
 {
 	uint64_t sum = 0;
 
-	for (size_t i = 0; i < rest->len && i < WIRE_VARINT_SIZE; i++) {
+	if (rest->len && !(*rest->ptr & 0x80)) {
+		*value = (unsigned char)*rest->ptr;
+		*rest = str_after(*rest, 1);
+		return true;
+	}
+	for (size_t i = 0; i < MIN(rest->len, WIRE_VARINT_SIZE); i++) {
 		sum |= (uint64_t)(rest->ptr[i] & 0x7f) << 7 * i;
 		if (!(rest->ptr[i] & 0x80)) {
 			*rest = str_after(*rest, i + 1);

@@ -28,7 +28,7 @@ chrome_place(struct args_reader *reader, json_token *token, struct buf *store)
 	uint64_t id;
 
 	if (span.len <= SAFE_ID_DIGITS && (span.len < 2 || *span.ptr != '0') &&
-	    scan(span.ptr, span.len, find_other_than_digit) == span.len)
+	    scan(span.ptr, span.len, find_non_digit) == span.len)
 		return text_trusted(span);
 
 	struct text text = chrome_text(reader, token, &reader->text);

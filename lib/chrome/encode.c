@@ -120,8 +120,10 @@ keep_as_arg(struct encoder *encoder, struct text key, struct text value)
 static void
 push_begin(struct encoder *encoder, struct buf *stack, const struct ev *ev)
 {
-	ev_stack_push(stack,
-	    &(struct ev){.time = ev->time, .name = ev->name, .fields = encoder->attrs.cat}, 0);
+	struct ev begin = ev_new(ev->kind, TEXT(""), TEXT(""), ev->name);
+
+	begin.fields = encoder->attrs.cat;
+	ev_stack_push(stack, &begin, 0);
 }
 
 static struct text

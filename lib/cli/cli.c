@@ -75,7 +75,8 @@ cli_parse(struct cli *cli, const struct cli_spec *spec, const struct cli_option 
 		print_about(cli, all, result.help);
 	else if (cli->operand_count > MAX(spec->most_operands, 1))
 		cli_misuse(cli, "too many files");
-	else if (!cli->operand_count && !spec->reads_ev && !spec->names_outputs && isatty(STDIN_FILENO))
+	else if (!cli->operand_count && !spec->reads_ev && !spec->names_outputs &&
+	    isatty(STDIN_FILENO))
 		cli_misuse(cli, "name a file, or pipe one in");
 	else
 		return true;

@@ -50,6 +50,14 @@ struct ev_sink {
 /* Reads all of an input into a sink, which it does not end. Errors go to the input's diag. */
 typedef void ev_decoder(struct input *in, struct ev_sink *sink);
 
+/* An event at time 0 with no fields. An initializer that leaves members out is far slower in gcc.
+ */
+static inline struct ev
+ev_new(enum ev_kind kind, struct text process, struct text track, struct text name)
+{
+	return (struct ev){0, 0, process, track, name, {NULL, 0}, kind};
+}
+
 static inline void
 ev_put(struct ev_sink *sink, const struct ev *ev)
 {

@@ -18,10 +18,7 @@ take_eight_digits(const char **at, uint64_t *value)
 
 	if (!count)
 		return 0;
-	word <<= 64 - 8 * count;
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-	*value = *value * scale[count] + (uint32_t)(word * 10000 + (word >> 32));
+	*value = *value * scale[count] + value_of_eight_digits(word << (64 - 8 * count));
 	*at += count;
 	return count;
 }
@@ -184,10 +181,11 @@ respell_field(struct str field, struct buf *to, struct buf *scratch)
 	if (error)
 		return error;
 
-	/* Once more, with the escapes that only keys have. */
-	size_t attribute = *field.ptr == '@';
-	struct text spelled = text_keep(
-	    scratch, text_trusted(str_after(buf_str(to), MIN(start + attribute, to->len))));
+	/* Once more, with the escapes that only keys have. An attribute's "@" is not one. */
+	while (*field.ptr == '@' && start < to->len && to->data[start] == '@')
+		start++;
+
+	struct text spelled = text_keep(scratch, text_trusted(str_after(buf_str(to), start)));
 	to->len -= spelled.len;
 
 	char *at = buf_room(to, 4 * spelled.len);

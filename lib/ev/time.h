@@ -42,23 +42,23 @@ ev_round_ns(ev_time time)
 }
 
 /* These write a time or a duration as an exact decimal, and need NUMBER_SIZE of room. */
-static inline char *
+ALWAYS_INLINE char *
 put_nanoseconds(char *to, ev_time time)
 {
 	struct ev_span span = ev_span_of(time < 0 ? -time : time);
 
 	*to = '-';
-	return put_fraction(put_uint(to + (time < 0), span.ns), span.ps, 3);
+	return put_fraction(put_uint(to + (time < 0), span.ns), span.ps, 0);
 }
 
-static inline char *
+ALWAYS_INLINE char *
 put_microseconds(char *to, ev_time time)
 {
 	struct ev_span span = ev_span_of(time < 0 ? -time : time);
 
 	*to = '-';
 	to = put_uint(to + (time < 0), span.ns / 1000);
-	return put_fraction(to, (uint32_t)(span.ns % 1000) * 1000 + span.ps, 6);
+	return put_fraction(to, (uint32_t)(span.ns % 1000), span.ps);
 }
 
 /* Exact, in the largest unit that suits it, as ev_parse_duration() reads it: "1.5ms". */

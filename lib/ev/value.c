@@ -18,12 +18,6 @@ type_of_word(struct str word)
 }
 
 static scan_block
-find_non_digit(scan_block block)
-{
-	return (block < '0') | (block > '9');
-}
-
-static scan_block
 find_non_hex(scan_block block)
 {
 	scan_block lower = block | 0x20;

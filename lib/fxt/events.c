@@ -115,8 +115,7 @@ fxt_read_event(struct fxt_decoder *decoder, struct fxt_record *record)
 
 	bool has_last_word = kind != EV_INSTANT && kind != EV_BEGIN && kind != EV_END;
 	uint64_t last_word = has_last_word ? fxt_word(record) : 0;
-	struct ev ev = {
-	    .kind = kind, .process = thread->process, .track = thread->track, .name = name};
+	struct ev ev = ev_new(kind, thread->process, thread->track, name);
 	if (!fxt_is_whole(decoder, record) || !fxt_time(providers, ticks, &ev.time) ||
 	    (kind == EV_SLICE && !set_duration(decoder, &ev, last_word)))
 		return;
@@ -142,8 +141,7 @@ void
 fxt_emit_instant(struct fxt_decoder *decoder, const struct fxt_record *record, uint64_t ticks,
     const struct fxt_thread *thread, struct text name)
 {
-	struct ev ev = {
-	    .kind = EV_INSTANT, .process = thread->process, .track = thread->track, .name = name};
+	struct ev ev = ev_new(EV_INSTANT, thread->process, thread->track, name);
 
 	if (fxt_is_whole(decoder, record) && fxt_time(&decoder->providers, ticks, &ev.time))
 		fxt_emit(decoder, &ev);

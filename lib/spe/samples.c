@@ -25,7 +25,6 @@ spe_samples_open(const char *symbol_folder, struct ev_sink *sink, struct diag *d
 	spe_maps_init(&samples->maps, symbol_folder, diag);
 	samples->fields = samples->cpu_track = samples->cpu_fields = buf_new(diag);
 	samples->cpu = SPE_NONE;
-	small_numbers_init(&samples->numbers);
 	return samples;
 }
 
@@ -113,7 +112,7 @@ find_wording(struct spe_samples *samples, const struct spe_record *record)
 ALWAYS_INLINE char *
 put_pc(char *to, uint64_t payload)
 {
-	to = put_address(PUT(to, "\tpc="), code_address(payload));
+	to = put_hex(PUT(to, "\tpc="), code_address(payload));
 	to = PUT(to, "\tel=");
 	*to++ = (char)('0' + exception_level(payload));
 	if (bits(payload, 60, 60))
@@ -122,14 +121,14 @@ put_pc(char *to, uint64_t payload)
 }
 
 ALWAYS_INLINE char *
-put_latencies(char *to, const struct spe_record *record, const struct small_numbers *numbers)
+put_latencies(char *to, const struct spe_record *record)
 {
 	if (spe_has(record, SPE_TOTAL))
-		to = put_small(PUT(to, "\tlat="), record->payload[SPE_TOTAL], numbers);
+		to = put_uint(PUT(to, "\tlat="), record->payload[SPE_TOTAL]);
 	if (spe_has(record, SPE_ISSUE))
-		to = put_small(PUT(to, "\tissue="), record->payload[SPE_ISSUE], numbers);
+		to = put_uint(PUT(to, "\tissue="), record->payload[SPE_ISSUE]);
 	if (spe_has(record, SPE_TRANSLATION))
-		to = put_small(PUT(to, "\txlat="), record->payload[SPE_TRANSLATION], numbers);
+		to = put_uint(PUT(to, "\txlat="), record->payload[SPE_TRANSLATION]);
 	return to;
 }
 
@@ -140,16 +139,16 @@ put_data_addresses(char *to, const struct spe_record *record)
 		uint64_t payload = record->payload[SPE_VIRTUAL];
 		uint8_t tag = (uint8_t)(payload >> 56);
 
-		to = put_address(PUT(to, "\tva="), data_address(payload));
+		to = put_hex(PUT(to, "\tva="), data_address(payload));
 		if ((uint8_t)(tag + 1) > 1)
 			to = put_hex_byte(PUT(to, "\ttag=0x"), (char)tag);
 	}
 	if (spe_has(record, SPE_PHYSICAL)) {
 		uint64_t payload = record->payload[SPE_PHYSICAL];
 
-		to = put_address(PUT(to, "\tpa="), bits(payload, 0, 55));
+		to = put_hex(PUT(to, "\tpa="), bits(payload, 0, 55));
 		if (bits(payload, 62, 62))
-			to = put_address(PUT(to, "\tchecked_tag="), bits(payload, 56, 59));
+			to = put_hex(PUT(to, "\tchecked_tag="), bits(payload, 56, 59));
 	}
 	return to;
 }
@@ -160,14 +159,14 @@ put_targets(char *to, const struct spe_record *record)
 	if (spe_has(record, SPE_TARGET)) {
 		uint64_t payload = record->payload[SPE_TARGET];
 
-		to = put_address(PUT(to, "\ttarget="), code_address(payload));
+		to = put_hex(PUT(to, "\ttarget="), code_address(payload));
 		if (!spe_has(record, SPE_PC) ||
 		    exception_level(payload) != exception_level(record->payload[SPE_PC]))
 			to = put_uint(PUT(to, "\ttarget_el="), exception_level(payload));
 	}
 	if (spe_has(record, SPE_PREVIOUS_TARGET))
-		to = put_address(
-		    PUT(to, "\tprev="), code_address(record->payload[SPE_PREVIOUS_TARGET]));
+		to =
+		    put_hex(PUT(to, "\tprev="), code_address(record->payload[SPE_PREVIOUS_TARGET]));
 	return to;
 }
 
@@ -184,11 +183,11 @@ put_source(char *to, uint64_t source, const struct text *names, bool is_load)
 /* Needs FIELDS_SIZE of room, and that of the wording. */
 ALWAYS_INLINE char *
 put_record(char *to, const struct spe_record *record, const struct spe_wording *wording,
-    const struct spe_origin *origin, const struct small_numbers *numbers)
+    const struct spe_origin *origin)
 {
 	if (spe_has(record, SPE_PC))
 		to = put_pc(to, record->payload[SPE_PC]);
-	to = put_latencies(put_wording(to, &wording->fields), record, numbers);
+	to = put_latencies(put_wording(to, &wording->fields), record);
 	to = put_targets(put_data_addresses(to, record), record);
 	if (spe_has(record, SPE_SOURCE))
 		to = put_source(
@@ -266,10 +265,9 @@ spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
 		return true;
 
 	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
-	to = put_record(to, record, wording, origin, &samples->numbers);
+	to = put_record(to, record, wording, origin);
 	if (place->file_field.len) {
-		to = put_address(
-		    PUT(put_text(to, place->file_field), "\toffset="), pc - place->bias);
+		to = put_hex(PUT(put_text(to, place->file_field), "\toffset="), pc - place->bias);
 		to = put_text(to, function);
 	}
 	ev.name = wording->name;
@@ -288,8 +286,7 @@ add_remains(
 
 	char *to = buf_room(&samples->fields, FIELDS_SIZE + wording->fields.len);
 	if (to)
-		buf_commit(
-		    &samples->fields, put_record(to, record, wording, origin, &samples->numbers));
+		buf_commit(&samples->fields, put_record(to, record, wording, origin));
 }
 
 void

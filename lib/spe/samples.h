@@ -2,7 +2,6 @@
 #ifndef SPE_SAMPLES_H
 #define SPE_SAMPLES_H
 
-#include "spe/digits.h"
 #include "spe/maps.h"
 #include "spe/packet.h"
 #include "spe/threads.h"
@@ -31,7 +30,6 @@ struct spe_samples {
 	struct spe_threads threads;
 	struct spe_maps maps;
 	struct buf fields;
-	struct small_numbers numbers;
 
 	uint32_t cpu; /* that the next two are for */
 	struct buf cpu_track, cpu_fields;

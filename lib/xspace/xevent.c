@@ -5,12 +5,16 @@
 bool
 xstat_parse(struct str message, struct buf *stats)
 {
-	struct xstat stat = {0};
+	struct xstat *stat = (struct xstat *)(void *)buf_room(stats, sizeof *stat);
 
+	if (!stat)
+		return false;
+	*stat = (struct xstat){0};
+	stats->len += sizeof *stat;
 	for (struct wire_field field; wire_next(&message, &field);) {
 		switch (field.tag) {
 		case WIRE_TAG(1, WIRE_VARINT):
-			stat.metadata_id = field.value;
+			stat->metadata_id = field.value;
 			break;
 		case WIRE_TAG(XSTAT_DOUBLE, WIRE_FIXED64):
 		case WIRE_TAG(XSTAT_UINT, WIRE_VARINT):
@@ -19,16 +23,15 @@ xstat_parse(struct str message, struct buf *stats)
 		case WIRE_TAG(XSTAT_OPAQUE, WIRE_BYTES):
 		case WIRE_TAG(XSTAT_REF, WIRE_VARINT):
 		case WIRE_TAG(XSTAT_GZIPPED, WIRE_BYTES):
-			stat.type = (enum xstat_type)wire_number(&field);
-			stat.number = field.value;
-			stat.bytes = field.bytes;
+			stat->type = (enum xstat_type)wire_number(&field);
+			stat->number = field.value;
+			stat->bytes = field.bytes;
 			break;
 		default:
 			if (wire_number(&field) <= XSTAT_GZIPPED)
 				return false;
 		}
 	}
-	BUF_PUSH(stats, stat);
 	return !message.len;
 }
 
