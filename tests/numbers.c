@@ -125,6 +125,7 @@ main(void)
 		uint64_t word = random_magnitude(&seed);
 
 		check_integer(word);
+		check_integer((uint64_t)round);
 		check_double(ldexp((double)word, 8 - (int)random_below(&seed, 90)));
 		check_double((double)(word % 100000000) / 1000);
 		check_time(word, round % 3 ? 0 : (unsigned)random_below(&seed, 1000), round % 2);

@@ -1,6 +1,5 @@
 /* Wherever a stream of SPE packets is cut into buffers, it gives the same samples. */
 #include "ev/args.h"
-#include "spe/digits.h"
 #include "spe/spe.h"
 #include "support/check.h"
 
@@ -175,32 +174,11 @@ check_cuts(const struct stream *stream)
 	buf_free(&pipe);
 }
 
-static void
-check_digits(uint64_t *seed)
-{
-	static struct small_numbers numbers;
-	char ours[NUMBER_SIZE];
-	char libc[NUMBER_SIZE];
-
-	small_numbers_init(&numbers);
-	for (unsigned i = 0; i <= UINT16_MAX; i++) {
-		uint64_t address = random_magnitude(seed);
-
-		*put_small(ours, i, &numbers) = '\0';
-		snprintf(libc, sizeof libc, "%u", i);
-		CHECK(strcmp(ours, libc) == 0);
-		*put_address(ours, address) = '\0';
-		snprintf(libc, sizeof libc, "0x%llx", (unsigned long long)address);
-		CHECK(strcmp(ours, libc) == 0);
-	}
-}
-
 int
 main(void)
 {
 	uint64_t seed = 4;
 
-	check_digits(&seed);
 	for (int i = 0; i < STREAMS; i++) {
 		struct stream stream = make_stream(&seed);
 
