@@ -248,7 +248,7 @@ real() {
 
 @test "kinds that are not read are counted by name, and said in one line" {
 	convert "packet(f33=b'') + packet(f1=b'') * 3 + packet(f66=b'') + packet(f150=b'') + packet(f9000=b'')"
-	assert_equal "$stderr" 'pftrace2ev: in.pftrace: skipped packets of kinds that are not read: 1 other, 3 ftrace_events, 1 perf_sample, 1 field_150'
+	assert_said '^pftrace2ev: in.pftrace: skipped packets of kinds that are not read: 1 other, 3 ftrace_events, 1 perf_sample, 1 field_150$'
 	assert_trailer status=ok pftrace.skipped.ftrace_events=3 pftrace.skipped.trace_config=1
 }
 

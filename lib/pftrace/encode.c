@@ -286,7 +286,7 @@ end(struct nest_visitor *visitor, const struct ev_tracks *tracks)
 	}
 	pf_describe_named(&encoder->descriptors, tracks);
 	if (encoder->diag->status != STATUS_OK)
-		write_fact(encoder, &(struct ev){.name = TEXT("incomplete")});
+		write_fact(encoder, &(struct ev){.process = TEXT(""), .name = TEXT("incomplete")});
 	pf_writer_close(&encoder->writer);
 	pf_descriptors_free(&encoder->descriptors);
 	pf_args_free(&encoder->args);

@@ -39,8 +39,8 @@ pf_write_message(struct pf_writer *writer, uint32_t number, const ProtobufCMessa
 			packed->data, protobuf_c_message_pack(message, (uint8_t *)packed->data)});
 }
 
-static void
-add_reading(struct buf *snapshot, uint32_t clock, uint64_t time)
+static char *
+put_reading(char *to, uint32_t clock, uint64_t time)
 {
 	char reading[3 * PF_FIELD_SIZE];
 	char *end = put_number_field(
@@ -48,7 +48,9 @@ add_reading(struct buf *snapshot, uint32_t clock, uint64_t time)
 
 	if (clock == STEP_CLOCK)
 		end = put_number_field(end, READING_INCREMENTAL, true);
-	pf_add_bytes(snapshot, SNAPSHOT_CLOCK, str_between(reading, end));
+
+	size_t len = (size_t)(end - reading);
+	return put_bytes(put_length_field(to, SNAPSHOT_CLOCK, len), reading, len);
 }
 
 /* Ties the clock of steps to the trace's. Only while no event is open. */
@@ -57,15 +59,15 @@ write_anchor(struct pf_writer *writer, uint32_t flags)
 {
 	struct buf *packet = &writer->event;
 	char defaults[PF_FIELD_SIZE];
+	char snapshot[8 * PF_FIELD_SIZE];
+	char *end = put_reading(put_reading(snapshot, BOOTTIME_CLOCK, writer->written_time),
+	    STEP_CLOCK, writer->written_time);
 
-	writer->scratch.len = 0;
-	add_reading(&writer->scratch, BOOTTIME_CLOCK, writer->written_time);
-	add_reading(&writer->scratch, STEP_CLOCK, writer->written_time);
 	pf_add_number(packet, PACKET_SEQUENCE, SEQUENCE_ID);
 	pf_add_number(packet, PACKET_FLAGS, flags);
 	pf_add_bytes(packet, PACKET_DEFAULTS,
 	    str_between(defaults, put_number_field(defaults, DEFAULTS_CLOCK, STEP_CLOCK)));
-	pf_add_bytes(packet, PACKET_SNAPSHOT, buf_str(&writer->scratch));
+	pf_add_bytes(packet, PACKET_SNAPSHOT, str_between(snapshot, end));
 	pf_add_bytes(&writer->out->buf, TRACE_PACKET, buf_str(packet));
 	packet->len = 0;
 	writer->next_anchor = output_size(writer->out) + ANCHOR_INTERVAL;
