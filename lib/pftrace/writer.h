@@ -91,9 +91,10 @@ pf_add_bytes(struct buf *message, uint32_t number, struct str bytes)
 {
 	char *to = buf_room(message, PF_FIELD_SIZE + bytes.len);
 
-	if (to)
-		buf_commit(message,
-		    put_bytes(put_length_field(to, number, bytes.len), bytes.ptr, bytes.len));
+	if (!to)
+		return;
+	to = put_length_field(to, number, bytes.len);
+	buf_commit(message, bytes.ptr ? put_bytes(to, bytes.ptr, bytes.len) : to);
 }
 
 /* Appends the bytes that a text stands for to `store`, which must have room: see pf_room_for(). */
