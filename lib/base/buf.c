@@ -46,18 +46,14 @@ buf_c_string(struct buf *buf)
 }
 
 void *
-buf_slot(struct buf *buf, size_t index, size_t size)
+buf_extend(struct buf *buf, size_t index, size_t size)
 {
-	size_t needed = (index + 1) * size;
+	size_t more = (index + 1) * size - buf->len;
+	char *end = buf_new_item(buf, more);
 
-	if (needed > buf->len) {
-		char *end = buf_room(buf, needed - buf->len);
-
-		if (!end)
-			return NULL;
-		memset(end, 0, needed - buf->len);
-		buf->len = needed;
-	}
+	if (!end)
+		return NULL;
+	memset(end, 0, more);
 	return buf->data + index * size;
 }
 

@@ -69,13 +69,31 @@ buf_str(const struct buf *buf)
 /* The contents with a NUL after them, or NULL. */
 MUST_USE char *buf_c_string(struct buf *buf);
 
+MUST_USE void *buf_extend(struct buf *buf, size_t index, size_t size);
+
 /* Element `index` of an array, or NULL. The array grows to hold it, with zeros. */
-MUST_USE void *buf_slot(struct buf *buf, size_t index, size_t size);
+MUST_USE static inline void *
+buf_slot(struct buf *buf, size_t index, size_t size)
+{
+	return index < buf->len / size ? buf->data + index * size : buf_extend(buf, index, size);
+}
+
+/* One more element to fill in, or NULL. On a hot path this spares BUF_PUSH's copy. */
+MUST_USE static inline void *
+buf_new_item(struct buf *buf, size_t size)
+{
+	char *item = buf_room(buf, size);
+
+	if (item)
+		buf->len += size;
+	return item;
+}
 
 #define BUF_COUNT(buf, type) ((buf)->len / sizeof(type))
 #define BUF_ITEMS(buf, type) ((type *)(void *)(buf)->data)
 #define BUF_LAST(buf, type) (&BUF_ITEMS(buf, type)[BUF_COUNT(buf, type) - 1])
 #define BUF_SLOT(buf, type, index) ((type *)buf_slot(buf, index, sizeof(type)))
+#define BUF_NEW(buf, type) ((type *)buf_new_item(buf, sizeof(type)))
 #define BUF_PUSH(buf, item) buf_add(buf, STR_OF(item))
 #define BUF_POP(buf, type) ((buf)->len -= sizeof(type))
 #define BUF_SORT(buf, type, compare) buf_sort(buf, sizeof(type), compare)

@@ -77,12 +77,39 @@ scan(const char *bytes, size_t len, scan_test *test)
 	return len;
 }
 
+/* The same, where such a byte is known to come. */
+ALWAYS_INLINE size_t
+scan_onward(const char *bytes, scan_test *test)
+{
+	unsigned found;
+	size_t at = 0;
+
+	while (!(found = scan_bits(test(scan_load(bytes + at)))))
+		at += SCAN_WIDTH;
+	return at + (unsigned)__builtin_ctz(found);
+}
+
 /* Faster than memcpy on short runs. Both sides need the slack, and must not overlap. */
 static inline char *
 put_padded(char *to, const char *from, size_t len)
 {
 	for (size_t at = 0; at < len; at += SCAN_WIDTH)
 		memcpy(to + at, from + at, SCAN_WIDTH);
+	return to + len;
+}
+
+/* Copies as put_padded() does, unless a byte passes the test: then it returns NULL. */
+ALWAYS_INLINE char *
+put_unless(char *to, const char *from, size_t len, scan_test *test)
+{
+	for (size_t at = 0; at < len; at += SCAN_WIDTH) {
+		scan_block block = scan_load(from + at);
+		unsigned found = scan_bits(test(block));
+
+		memcpy(to + at, &block, sizeof block);
+		if (found && at + (unsigned)__builtin_ctz(found) < len)
+			return NULL;
+	}
 	return to + len;
 }
 

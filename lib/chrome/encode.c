@@ -90,8 +90,7 @@ open_event(struct encoder *encoder, char phase, const struct thread *thread, con
 ALWAYS_INLINE void
 add_member(struct encoder *encoder, struct str comma_and_key, struct text value)
 {
-	buf_add(encoder->to, comma_and_key);
-	chrome_add_string(&encoder->writer, value);
+	chrome_add_string(&encoder->writer, comma_and_key, value, STR(""));
 }
 
 static void

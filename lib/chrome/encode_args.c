@@ -33,9 +33,12 @@ add_bytes(struct buf *to, struct str bytes)
 }
 
 void
-chrome_add_escaped(struct args_writer *writer, struct text text)
+chrome_add_escaped(
+    struct args_writer *writer, struct str before, struct text text, struct str after)
 {
+	buf_add(writer->to, before);
 	add_bytes(writer->to, text_bytes(text, &writer->bytes));
+	buf_add(writer->to, after);
 }
 
 static size_t
@@ -122,7 +125,7 @@ add_value(struct args_writer *writer, struct text value)
 	    (root = ev_value_json(value, &writer->json, &writer->bytes)))
 		json_add_container(writer->to, &writer->json, root, add_inner_scalar, writer);
 	else
-		chrome_add_string(writer, value);
+		chrome_add_string(writer, STR(""), value, STR(""));
 }
 
 void
@@ -134,10 +137,9 @@ chrome_add_args(struct args_writer *writer, const struct buf *list)
 	if (count)
 		buf_add(writer->to, STR(",\"args\":{"));
 	for (size_t i = 0; i < count; i++) {
-		chrome_add_string(writer, fields[i].key);
-		buf_add_byte(writer->to, ':');
+		chrome_add_string(writer, STR(""), fields[i].key, STR(":"));
 		if (ev_is_attr(&fields[i]))
-			chrome_add_string(writer, fields[i].value);
+			chrome_add_string(writer, STR(""), fields[i].value, STR(""));
 		else
 			add_value(writer, fields[i].value);
 		buf_add_byte(writer->to, i + 1 < count ? ',' : '}');

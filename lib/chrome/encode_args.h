@@ -14,18 +14,22 @@ struct args_writer {
 struct args_writer args_writer_new(struct buf *to);
 void args_writer_free(struct args_writer *writer);
 
-void chrome_add_escaped(struct args_writer *writer, struct text text);
+void chrome_add_escaped(
+    struct args_writer *writer, struct str before, struct text text, struct str after);
 
-/* Appends a string in quotes. */
-static inline void
-chrome_add_string(struct args_writer *writer, struct text text)
+/* Appends a string in quotes, between two literals. */
+ALWAYS_INLINE void
+chrome_add_string(struct args_writer *writer, struct str before, struct text text, struct str after)
 {
-	char *to;
+	char *to = buf_room(writer->to, before.len + text.len + after.len + 2);
 
-	if (scan(text.ptr, text.len, find_quote_or_backslash) < text.len)
-		chrome_add_escaped(writer, text);
-	else if ((to = buf_room(writer->to, text.len + 2)))
-		buf_commit(writer->to, PUT(put_text(PUT(to, "\""), text), "\""));
+	if (to)
+		to = put_unless(PUT(put_bytes(to, before.ptr, before.len), "\""), text.ptr,
+		    text.len, find_quote_or_backslash);
+	if (to)
+		buf_commit(writer->to, put_bytes(PUT(to, "\""), after.ptr, after.len));
+	else
+		chrome_add_escaped(writer, before, text, after);
 }
 
 /* Appends the member "args" with a comma before it, unless the list of ev_field is empty. */

@@ -33,7 +33,7 @@ ev_find_field(struct text fields, struct text key)
 	return value;
 }
 
-static struct text *
+ALWAYS_INLINE struct text *
 place_for(struct ev_attrs *attrs, struct str key)
 {
 	if (str_equal(key, STR("@cat")))
@@ -53,8 +53,9 @@ place_for(struct ev_attrs *attrs, struct str key)
 	return str_equal(key, STR("@parent")) ? &attrs->parent : NULL;
 }
 
-bool
-ev_take_attr(struct ev_attrs *attrs, const struct ev_field *field)
+/* Stores a field in *attrs, if it is one of those. */
+ALWAYS_INLINE bool
+take_attr(struct ev_attrs *attrs, const struct ev_field *field)
 {
 	struct text *place = place_for(attrs, text_str(field->key));
 
@@ -87,7 +88,7 @@ ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
 		}
 		rest = (struct text){rest.ptr + at - 1, rest.len - at + 1};
 		if (ev_next_field(&rest, &field))
-			ev_take_attr(attrs, &field);
+			take_attr(attrs, &field);
 	}
 }
 
@@ -143,27 +144,20 @@ ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list)
 	if (attrs)
 		*attrs = no_attrs;
 	for (struct ev_field field; ev_next_field(&fields, &field);) {
-		if (attrs && ev_is_attr(&field) && ev_take_attr(attrs, &field))
+		if (attrs && ev_is_attr(&field) && take_attr(attrs, &field))
 			continue;
 
 		size_t last_byte = (unsigned char)(field.key.ptr - 1)[field.key.len];
 		uint64_t bit = 1ULL << (last_byte + 27 * field.key.len) % 64;
 		repeated |= seen & bit;
 		seen |= bit;
-		BUF_PUSH(list, field);
+
+		struct ev_field *slot = BUF_NEW(list, struct ev_field);
+		if (slot)
+			*slot = field;
 	}
 	if (repeated)
 		drop_repeated_keys(list);
-}
-
-uint32_t
-ev_lane(const struct ev_attrs *attrs)
-{
-	uint64_t lane;
-
-	if (!attrs->lane.len || !parse_uint(text_str(attrs->lane), &lane) || lane > UINT32_MAX)
-		return 0;
-	return (uint32_t)lane;
 }
 
 enum ev_open

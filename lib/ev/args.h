@@ -61,9 +61,6 @@ struct ev_attrs {
 	struct text cat, id, scope, open, bind, lane, sort, parent;
 };
 
-/* Stores a field in *attrs, if it is one of those. */
-bool ev_take_attr(struct ev_attrs *attrs, const struct ev_field *field);
-
 void ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs);
 
 /*
@@ -73,7 +70,15 @@ void ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs);
 void ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list);
 
 /* 0 for none, and for anything but a 32-bit number. */
-uint32_t ev_lane(const struct ev_attrs *attrs);
+static inline uint32_t
+ev_lane(const struct ev_attrs *attrs)
+{
+	uint64_t lane;
+
+	if (!attrs->lane.len || !parse_uint(text_str(attrs->lane), &lane) || lane > UINT32_MAX)
+		return 0;
+	return (uint32_t)lane;
+}
 
 /* The edges of a slice that were not seen. */
 enum ev_open { EV_CLOSED, EV_OPEN_START, EV_OPEN_END, EV_OPEN_BOTH };

@@ -1,5 +1,7 @@
 #include "ev/line.h"
 
+#include <limits.h>
+
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/fields.h"
@@ -50,11 +52,17 @@ take_usual_time(const char **start, const char *end, ev_time *time)
 	return true;
 }
 
+static inline scan_block
+find_column_end(scan_block block)
+{
+	return (block & ~15) == 0; /* a tab, a newline or a NUL */
+}
+
 /* Consumes a column and its tab. After the last column, *at is past `end`. */
 ALWAYS_INLINE struct text
 take_column(const char **at, const char *end)
 {
-	struct text column = {*at, *at < end ? scan(*at, (size_t)(end - *at), find_tab) : 0};
+	struct text column = {*at, *at <= end ? scan_onward(*at, find_column_end) : 0};
 
 	*at += column.len + 1;
 	return column;
@@ -86,6 +94,10 @@ take_time(const char **at, const char *end, bool wanted, ev_time *time)
 	if (wanted)
 		return take_usual_time(at, end, time) ? NULL : take_any_time(at, end, time);
 	*time = 0;
+	if (memcmp(*at, "-\t", 2) == 0 && *at < end) {
+		*at += 2;
+		return NULL;
+	}
 	return is_none(take_column(at, end)) ? NULL : "this kind has no such time or duration";
 }
 
@@ -101,14 +113,20 @@ take_place(const char **at, const char *end)
 	return column;
 }
 
-static bool
-is_kind(char letter)
-{
-	enum ev_kind kind = (enum ev_kind)letter;
-
-	return kind == EV_SLICE || kind == EV_BEGIN || kind == EV_END || kind == EV_INSTANT ||
-	    kind == EV_COUNTER || ev_is_async(kind) || ev_is_flow(kind) || !ev_is_timed(kind);
-}
+static const bool is_kind[UCHAR_MAX + 1] = {[EV_SLICE] = true,
+    [EV_BEGIN] = true,
+    [EV_END] = true,
+    [EV_INSTANT] = true,
+    [EV_COUNTER] = true,
+    [EV_ASYNC_BEGIN] = true,
+    [EV_ASYNC_INSTANT] = true,
+    [EV_ASYNC_END] = true,
+    [EV_FLOW_START] = true,
+    [EV_FLOW_STEP] = true,
+    [EV_FLOW_FINISH] = true,
+    [EV_PROCESS_NAME] = true,
+    [EV_TRACK_NAME] = true,
+    [EV_FACT] = true};
 
 /*
  * Adding one after each tab to a mask of the bytes that are neither tab nor "=" carries as far as
@@ -140,9 +158,9 @@ ev_parse_line(struct text line, struct ev *ev)
 	const char *end = line.ptr + line.len;
 	const char *error;
 
-	if (line.len < 2 || line.ptr[1] != '\t' || !is_kind(*line.ptr))
+	if (line.len < 2 || line.ptr[1] != '\t' || !is_kind[(unsigned char)line.ptr[0]])
 		return "the first column is not a kind of event, or no tab follows it";
-	ev->kind = (enum ev_kind) * line.ptr;
+	ev->kind = (enum ev_kind)line.ptr[0];
 	if ((error = take_time(&at, end, ev_is_timed(ev->kind), &ev->time)) ||
 	    (error = take_time(&at, end, ev->kind == EV_SLICE, &ev->duration)))
 		return error;

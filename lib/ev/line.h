@@ -4,7 +4,8 @@
 
 #include "ev/ev.h"
 
-/* Parses in place a line that is spelled as texts are, tabs apart, and is followed by no digit. */
+/* Parses in place a line that is spelled as texts are, tabs apart, and is followed by a newline or
+ * NUL. */
 MUST_USE const char *ev_parse_line(struct text line, struct ev *ev);
 
 /* Makes `to` hold any line in that spelling, with no empty fields. */

@@ -176,12 +176,15 @@ find_unusual(scan_block block)
 	return find_unplain(block) & ~find_tab(block);
 }
 
-/* Nearly every line is a whole event in plain ASCII, and is parsed where it lies. */
+/*
+ * Nearly every line is a whole event in plain ASCII, and is parsed where it lies. The search
+ * stops at the zeros after the window, if not before.
+ */
 static bool
 read_usual_line(struct reader *reader)
 {
 	struct input *in = reader->in;
-	struct text line = {in->at, scan(in->at, input_left(in), find_unusual)};
+	struct text line = {in->at, scan_onward(in->at, find_unusual)};
 	struct ev ev;
 
 	if (in->at[line.len] != '\n' || line.len > LIMIT_LINE || ev_parse_line(line, &ev))

@@ -1,30 +1,5 @@
 #include "ev/store.h"
 
-char *
-put_packed_ev(char *to, const struct ev *ev)
-{
-	struct ev_packed_head head = {(uint32_t)ev->process.len, (uint32_t)ev->track.len,
-	    (uint32_t)ev->name.len, (char)ev->kind};
-
-	to = put_bytes(to, &head, sizeof head);
-	return put_text(
-	    put_text(put_text(put_text(to, ev->process), ev->track), ev->name), ev->fields);
-}
-
-void
-ev_unpack(struct str packed, struct ev *ev)
-{
-	struct ev_packed_head head;
-
-	memcpy(&head, packed.ptr, sizeof head);
-	ev->kind = (enum ev_kind)head.kind;
-	ev->process = (struct text){packed.ptr + sizeof head, head.process_len};
-	ev->track = (struct text){ev->process.ptr + ev->process.len, head.track_len};
-	ev->name = (struct text){ev->track.ptr + ev->track.len, head.name_len};
-	ev->fields =
-	    text_trusted(str_between(ev->name.ptr + ev->name.len, packed.ptr + packed.len));
-}
-
 /* Follows each event on a stack. */
 struct footer {
 	ev_time time, duration;

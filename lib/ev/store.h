@@ -9,7 +9,7 @@
 struct ev_packed_head {
 	uint32_t process_len, track_len, name_len;
 	char kind;
-} __attribute__((packed));
+} __attribute__((packed, may_alias));
 
 static inline size_t
 ev_packed_size(const struct ev *ev)
@@ -19,10 +19,32 @@ ev_packed_size(const struct ev *ev)
 }
 
 /* `to` needs slack. */
-char *put_packed_ev(char *to, const struct ev *ev);
+static inline char *
+put_packed_ev(char *to, const struct ev *ev)
+{
+	struct ev_packed_head *head = (struct ev_packed_head *)to;
+
+	head->process_len = (uint32_t)ev->process.len;
+	head->track_len = (uint32_t)ev->track.len;
+	head->name_len = (uint32_t)ev->name.len;
+	head->kind = (char)ev->kind;
+	to = put_text(put_text(to + sizeof *head, ev->process), ev->track);
+	return put_text(put_text(to, ev->name), ev->fields);
+}
 
 /* Sets all but time and duration. The texts lie in `packed`, which needs slack. */
-void ev_unpack(struct str packed, struct ev *ev);
+static inline void
+ev_unpack(struct str packed, struct ev *ev)
+{
+	const struct ev_packed_head *head = (const struct ev_packed_head *)packed.ptr;
+
+	ev->kind = (enum ev_kind)head->kind;
+	ev->process = (struct text){packed.ptr + sizeof *head, head->process_len};
+	ev->track = (struct text){ev->process.ptr + ev->process.len, head->track_len};
+	ev->name = (struct text){ev->track.ptr + ev->track.len, head->name_len};
+	ev->fields =
+	    text_trusted(str_between(ev->name.ptr + ev->name.len, packed.ptr + packed.len));
+}
 
 /* A stack is a buf. Each event on it has a tag for the caller's use. */
 void ev_stack_push(struct buf *stack, const struct ev *ev, uint64_t tag);

@@ -147,10 +147,12 @@ sift(struct xplane *plane, const struct buf *stats, struct xlook *look)
 			add_as_text(plane, &look->name_store, stat);
 			look->name = text_in(&look->name_store);
 		}
-		if (shown.metadata->hidden)
-			plane->hidden_stats++;
-		else
-			BUF_PUSH(&plane->shown, shown);
+		plane->hidden_stats += shown.metadata->hidden;
+
+		struct shown *slot =
+		    shown.metadata->hidden ? NULL : BUF_NEW(&plane->shown, struct shown);
+		if (slot)
+			*slot = shown;
 	}
 	sort_shown(&plane->shown);
 }
@@ -158,9 +160,10 @@ sift(struct xplane *plane, const struct buf *stats, struct xlook *look)
 static void
 end_arg(struct xlook *look, size_t rank)
 {
-	struct xarg arg = {rank, look->field_store.len};
+	struct xarg *arg = BUF_NEW(&look->args, struct xarg);
 
-	BUF_PUSH(&look->args, arg);
+	if (arg)
+		*arg = (struct xarg){rank, look->field_store.len};
 }
 
 /* Takes the base's arguments from *next up to a rank, and keeps those below it. */

@@ -5,12 +5,11 @@
 bool
 xstat_parse(struct str message, struct buf *stats)
 {
-	struct xstat *stat = (struct xstat *)(void *)buf_room(stats, sizeof *stat);
+	struct xstat *stat = BUF_NEW(stats, struct xstat);
 
 	if (!stat)
 		return false;
 	*stat = (struct xstat){0};
-	stats->len += sizeof *stat;
 	for (struct wire_field field; wire_next(&message, &field);) {
 		switch (field.tag) {
 		case WIRE_TAG(1, WIRE_VARINT):
