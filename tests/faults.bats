@@ -5,7 +5,7 @@ load support/common
 
 # Each command that needs $TMPDIR, after the file that it reads from a pipe.
 SPOOLERS=(
-	'train.xplane.pb xplane2ev' 'perf.data spe2ev' 'frames.pftrace pftrace2ev -S 1K'
+	'train.xplane.pb xplane2ev' 'perf.data spe2ev' 'many.pftrace pftrace2ev -S 1K'
 	'many.ev evsort -S 1K' 'many.ev ev2spall -S 1K' 'many.ev ev2pftrace -S 1K'
 	'many.ev evstat -S 1K' 'many.ev ev2fold -S 1K' 'many.ev evcut -z' 'many.ev evmerge -z'
 )
@@ -15,6 +15,7 @@ each_spooler_fails() {
 	local spooler words
 	cp "$FIXTURES"/*.* .
 	seq -f $'X\t%g\t1\t1\t2\tname' 100000 >many.ev
+	ev2pftrace many.ev >many.pftrace
 	for spooler in "${SPOOLERS[@]}"; do
 		read -ra words <<<"$spooler"
 		echo old >result
