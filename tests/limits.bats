@@ -78,7 +78,7 @@ repeat() {
 	run -0 json2ev < <(nested 1024)
 	assert_line --regexp '^I'
 	run -3 json2ev < <(nested 1025)
-	assert_output --partial 1024
+	assert_output --partial 'nested too deep'
 }
 
 @test "a few bytes that claim a huge length cost nothing" {

@@ -156,8 +156,15 @@ count_loss(
 
 	if (!tally)
 		return;
-	if (!tally->message[0])
-		format_with_position(diag, tally->message, format, args);
+	if (!tally->message) {
+		if (sizeof diag->messages - diag->messages_len < DIAG_MESSAGE_SIZE)
+			diag_report(diag);
+
+		char *message = diag->messages + diag->messages_len;
+		format_with_position(diag, message, format, args);
+		diag->messages_len += strlen(message) + 1;
+		tally->message = message;
+	}
 	tally->own++;
 	diag->status = MAX(diag->status, status);
 }
@@ -210,10 +217,12 @@ diag_report(struct diag *diag)
 
 		if (tally->own > 1)
 			snprintf(count, sizeof count, " (%" PRIu64 " in all)", tally->own);
-		if (tally->message[0] && !diag->quiet)
+		if (tally->message && *tally->message && !diag->quiet)
 			print_line(diag, tally->message, count);
-		tally->message[0] = '\0';
+		if (tally->message)
+			tally->message = ""; /* said, and never again */
 	}
+	diag->messages_len = 0;
 }
 
 void

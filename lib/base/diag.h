@@ -22,7 +22,7 @@ enum status { STATUS_OK, STATUS_PARTIAL, STATUS_ERROR };
 
 struct tally {
 	char name[DIAG_NAME_SIZE];
-	char message[DIAG_MESSAGE_SIZE]; /* about the first one; empty for a plain count */
+	const char *message; /* about the first one, in the diag; NULL for a plain count */
 	uint64_t own, inherited;
 };
 
@@ -42,6 +42,10 @@ struct diag {
 	bool progress_shown;
 	size_t tally_count;
 	struct tally tallies[DIAG_KINDS];
+
+	/* Not on the heap, and small enough that the stack need not grow to report no memory. */
+	char messages[24 * DIAG_MESSAGE_SIZE];
+	size_t messages_len;
 };
 
 static inline void

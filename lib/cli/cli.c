@@ -138,7 +138,7 @@ cli_open_part(struct cli *cli, struct input *in, const char *path, struct diag *
 	bool shares_terminal = cli->output_opened && isatty(cli->out.fd);
 	if (original && !cli->diag.quiet && !shares_terminal && isatty(STDERR_FILENO))
 		in->source.progress_due = cli->start_time + PROGRESS_DELAY;
-	if (cli->output_opened)
+	if (cli->output_opened && !cli->out.target)
 		in->source.flush_before_wait = &cli->out;
 	return true;
 }
