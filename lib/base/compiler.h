@@ -2,12 +2,15 @@
 #ifndef BASE_COMPILER_H
 #define BASE_COMPILER_H
 
+#include <stddef.h>
+
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define COLD __attribute__((cold, noinline))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define OWNER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -40,12 +40,11 @@ struct diag {
 	enum status status;
 	bool stopped;
 	bool progress_shown;
-	size_t tally_count;
+	size_t tally_count, messages_len;
 	struct tally tallies[DIAG_KINDS];
 
 	/* Not on the heap, and small enough that the stack need not grow to report no memory. */
 	char messages[24 * DIAG_MESSAGE_SIZE];
-	size_t messages_len;
 };
 
 static inline void

@@ -34,11 +34,7 @@ find_primitive_end(scan_block block)
 ALWAYS_INLINE const char *
 find(const char *from, scan_test *test)
 {
-	unsigned found;
-
-	while (!(found = scan_bits(test(scan_load(from)))))
-		from += SCAN_WIDTH;
-	return from + __builtin_ctz(found);
+	return from + scan_onward(from, test);
 }
 
 ALWAYS_INLINE bool

@@ -2,7 +2,7 @@
 
 #include "chrome/chrome.h"
 #include "chrome/encode_args.h"
-#include "chrome/flow_ids.h"
+#include "ev/flow_ids.h"
 #include "ev/numbering.h"
 #include "ev/store.h"
 #include "ev/value.h"

@@ -49,11 +49,7 @@ counters_note(struct counters *counters, const struct ev *ev)
 	struct text id = ev_find_field(ev->fields, TEXT("@id"));
 	struct ev_field field;
 
-	counters->attrs.len = 0;
-	for (struct text rest = ev->fields; ev_next_field(&rest, &field);) {
-		if (ev_is_attr(&field))
-			ev_add_field(&counters->attrs, &field);
-	}
+	ev_attrs_only(&counters->attrs, ev->fields);
 	for (struct text rest = ev->fields; ev_next_field(&rest, &field);) {
 		if (!ev_is_attr(&field))
 			note_value(counters, *ev, id, &field);

@@ -2,6 +2,7 @@
 
 #include "cut/outlet.h"
 #include "ev/args.h"
+#include "order/ev_sorter.h"
 
 struct span {
 	ev_time start, end, weight;
@@ -47,11 +48,8 @@ cover_add(struct cover *cover, const struct ev_track *track, const struct ev *sl
 	state->last_added = span;
 
 	/* All is in the key but the end and the weight. */
-	struct ev_span start = ev_span_of(span.start - EV_TIME_MIN);
 	ev_time rest[] = {span.end, weight};
-	sorter_add_bytes(cover->spans,
-	    (struct sort_key){(int64_t)(start.ns + (uint64_t)INT64_MIN), {start.ps, track->index}},
-	    STR_OF(rest));
+	sorter_add_bytes(cover->spans, sort_key_of_time(span.start, track->index), STR_OF(rest));
 }
 
 static void
@@ -61,7 +59,7 @@ read_until(struct cover *cover, ev_time time)
 	    (cover->has_ahead = sorter_next(cover->spans, &cover->ahead, &cover->ahead_record))) {
 		struct track_cover *state =
 		    &BUF_ITEMS(&cover->tracks, struct track_cover)[cover->ahead.minor[1]];
-		ev_time start = cover->ahead.major * EV_NS + cover->ahead.minor[0];
+		ev_time start = time_of_sort_key(cover->ahead);
 		ev_time rest[2];
 
 		if (start > time)

@@ -3,7 +3,7 @@
 
 #include "cut/plan.h"
 #include "ev/writer.h"
-#include "order/sorter.h"
+#include "order/ev_sorter.h"
 
 /* For the counts that only the real pass puts in the trailer, and which the input may add to. */
 #define TRAILER_ALLOWANCE 256
@@ -30,11 +30,8 @@ weigh(struct outlet *outlet, const struct ev *ev, ev_time weight)
 		scales->events++;
 		return;
 	}
-
-	struct ev_span lightness = ev_span_of(WEIGHT_ALWAYS - weight);
-	sorter_add_bytes(scales->heaviest_first,
-	    (struct sort_key){(int64_t)(lightness.ns + (uint64_t)INT64_MIN), {lightness.ps}},
-	    STR_OF(size));
+	sorter_add_bytes(
+	    scales->heaviest_first, sort_key_of_time(EV_TIME_MAX - weight, 0), STR_OF(size));
 }
 
 static bool
@@ -64,7 +61,7 @@ choose_shortest(struct plan *plan, struct scales *scales, struct diag *diag)
 		if (!sorter_next(scales->heaviest_first, &key, &size))
 			return;
 
-		ev_time next = WEIGHT_ALWAYS - (key.major * EV_NS + key.minor[0] - EV_TIME_MIN);
+		ev_time next = EV_TIME_MAX - time_of_sort_key(key);
 		if (next != weight)
 			lightest_kept = weight;
 		weight = next;

@@ -8,6 +8,7 @@
 #include "cut/plan.h"
 #include "ev/fields.h"
 #include "ev/reader.h"
+#include "order/ev_sorter.h"
 #include "order/order.h"
 
 enum verdict { UNJUDGED, KEPT, DROPPED };
@@ -33,20 +34,6 @@ struct pass {
 	struct buf scratch, clipped, fields;
 };
 
-#define PASS_OF(pointer, member) \
-	((struct pass *)(void *)((char *)(pointer)-offsetof(struct pass, member)))
-
-static struct text
-without_args(struct pass *pass, struct text fields)
-{
-	pass->fields.len = 0;
-	for (struct ev_field field; ev_next_field(&fields, &field);) {
-		if (ev_is_attr(&field))
-			ev_add_field(&pass->fields, &field);
-	}
-	return text_in(&pass->fields);
-}
-
 /* The wall clock must still tell the moment of time 0. */
 static struct text
 with_shifted_epoch(struct pass *pass, struct text fields)
@@ -65,13 +52,13 @@ with_shifted_epoch(struct pass *pass, struct text fields)
 static void
 finish(struct outlet *finisher, const struct ev *kept, ev_time weight)
 {
-	struct pass *pass = PASS_OF(finisher, finisher);
+	struct pass *pass = OWNER_OF(finisher, struct pass, finisher);
 	struct ev ev = *kept;
 
 	if (ev_is_timed(ev.kind))
 		ev.time -= pass->plan->zero;
 	if (pass->plan->options->no_args && ev_is_timed(ev.kind) && ev.kind != EV_COUNTER)
-		ev.fields = without_args(pass, ev.fields);
+		ev.fields = ev_attrs_only(&pass->fields, ev.fields);
 	if (ev.kind == EV_FACT && pass->plan->zero && text_equal(ev.name, TEXT("clock")))
 		ev.fields = with_shifted_epoch(pass, ev.fields);
 	pass->outlet->put(pass->outlet, &ev, weight);
@@ -158,7 +145,7 @@ reaches_edge(struct window window, const struct ev *ev)
 static void
 look_first(struct ev_sink *sink, const struct ev *ev)
 {
-	struct pass *pass = PASS_OF(sink, first_look);
+	struct pass *pass = OWNER_OF(sink, struct pass, first_look);
 	bool stands_alone =
 	    ev->kind == EV_SLICE || ev->kind == EV_INSTANT || ev->kind == EV_ASYNC_INSTANT;
 
@@ -176,14 +163,10 @@ look_first(struct ev_sink *sink, const struct ev *ev)
 
 /* Whether a link survives is known only later, so links wait once more, in their order. */
 static void
-postpone(struct pass *pass, const struct ev *ev, ev_time weight, uint64_t serial)
+postpone(struct pass *pass, struct ev ev, ev_time weight, uint64_t serial)
 {
-	ev_time times[] = {ev->time, weight};
-	char *to = sorter_add(pass->links, (struct sort_key){.major = (int64_t)serial},
-	    sizeof times + ev_packed_size(ev));
-
-	if (to)
-		put_packed_ev(put_bytes(to, times, sizeof times), ev);
+	ev.duration = weight;
+	sorter_queue_ev(pass->links, &ev, serial);
 }
 
 /* `end` is NULL for a begin that never ends. */
@@ -201,12 +184,12 @@ judge_async(struct pass *pass, struct ev begin, uint64_t serial, const struct ev
 		return;
 	}
 	begin.time = MAX(begin.time, window.begin);
-	postpone(pass, &begin, weight, serial);
+	postpone(pass, begin, weight, serial);
 	if (end) {
 		struct ev clipped = *end;
 
 		clipped.time = MIN(end->time, window.end);
-		postpone(pass, &clipped, weight, pass->serial++);
+		postpone(pass, clipped, weight, pass->serial++);
 	}
 }
 
@@ -234,12 +217,12 @@ pair_async(struct pass *pass, const struct ev *ev)
 static void
 look_again(struct ev_sink *sink, const struct ev *ev)
 {
-	struct pass *pass = PASS_OF(sink, second_look);
+	struct pass *pass = OWNER_OF(sink, struct pass, second_look);
 
 	if (ev_is_async(ev->kind))
 		pair_async(pass, ev);
 	else if (ev_is_flow(ev->kind))
-		postpone(pass, ev, WEIGHT_ALWAYS, pass->serial++);
+		postpone(pass, *ev, WEIGHT_ALWAYS, pass->serial++);
 	else if (window_meets(pass->plan->window, ev))
 		judge_slice(pass, *ev);
 	else
@@ -249,7 +232,7 @@ look_again(struct ev_sink *sink, const struct ev *ev)
 static void
 judge_open_asyncs(struct ev_sink *sink)
 {
-	struct pass *pass = PASS_OF(sink, second_look);
+	struct pass *pass = OWNER_OF(sink, struct pass, second_look);
 	struct ev begin;
 
 	for (size_t i = 0; i < table_count(&pass->asyncs.stacks); i++) {
@@ -279,20 +262,14 @@ judge_flow(struct pass *pass, const struct ev *ev)
 static void
 give_out_links(struct pass *pass)
 {
-	struct sort_key key;
+	for (struct ev ev; sorter_next_queued(pass->links, &ev);) {
+		ev_time weight = ev.duration;
 
-	for (struct str record; sorter_next(pass->links, &key, &record);) {
-		ev_time times[2];
-		struct ev ev;
-
-		memcpy(times, record.ptr, sizeof times);
-		ev_unpack(str_after(record, sizeof times), &ev);
-		ev.time = times[0];
 		ev.duration = 0;
 		if (ev_is_flow(ev.kind))
 			judge_flow(pass, &ev);
 		else
-			finish(&pass->finisher, &ev, times[1]);
+			finish(&pass->finisher, &ev, weight);
 	}
 }
 

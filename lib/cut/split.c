@@ -33,12 +33,6 @@ struct splitter {
 	struct buf reversed, fields;
 };
 
-static struct splitter *
-splitter_of(struct ev_sink *sink)
-{
-	return (struct splitter *)(void *)((char *)sink - offsetof(struct splitter, sink));
-}
-
 static void
 write_event(struct outlet *outlet, const struct ev *ev, ev_time weight)
 {
@@ -173,7 +167,7 @@ put_async_edge(struct splitter *splitter, const struct ev *ev)
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
-	struct splitter *splitter = splitter_of(sink);
+	struct splitter *splitter = OWNER_OF(sink, struct splitter, sink);
 
 	if (ev_is_timed(ev->kind))
 		advance_to(splitter, ev->time);
@@ -195,7 +189,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 static void
 end(struct ev_sink *sink)
 {
-	struct splitter *splitter = splitter_of(sink);
+	struct splitter *splitter = OWNER_OF(sink, struct splitter, sink);
 
 	advance_to(splitter, EV_TIME_MAX);
 	close_piece(splitter);

@@ -22,6 +22,17 @@ ev_add_fields_except(struct buf *to, struct text fields, struct text key)
 }
 
 struct text
+ev_attrs_only(struct buf *store, struct text fields)
+{
+	store->len = 0;
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		if (ev_is_attr(&field))
+			ev_add_field(store, &field);
+	}
+	return text_in(store);
+}
+
+struct text
 ev_find_field(struct text fields, struct text key)
 {
 	struct text value = {0};

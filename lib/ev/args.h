@@ -53,6 +53,9 @@ ev_add_field(struct buf *fields, const struct ev_field *field)
 /* Appends all fields but those with one key, such as "@lane". */
 void ev_add_fields_except(struct buf *to, struct text fields, struct text key);
 
+/* Makes `store` hold the fields that are attributes, and returns them. */
+struct text ev_attrs_only(struct buf *store, struct text fields);
+
 /* The value under a key, such as "bytes" or "@cat". Its ptr is NULL if there is none. */
 struct text ev_find_field(struct text fields, struct text key);
 

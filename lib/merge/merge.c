@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "ev/args.h"
-#include "merge/hold.h"
 #include "merge/relabel.h"
+#include "order/ev_sorter.h"
 
 #define NEVER (4 * EV_TIME_MAX) /* later than any time, however it is shifted */
 
@@ -25,7 +25,7 @@ struct merger {
 	const struct merge_options *options;
 	struct buf members;
 	struct relabeller relabeller;
-	struct hold hold;
+	struct sorter *held;
 };
 
 /* The clock of the whole trace outranks those of its processes, of which the first is taken. */
@@ -80,7 +80,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 		relabel(&merger->relabeller, ev, merger->next);
 	} else {
 		survey(member, merger->options, ev);
-		hold_put(&merger->hold, ev);
+		sorter_queue_ev(merger->held, ev, 0);
 		member->held++;
 	}
 	merger->part->stopped |= merger->diag->stopped;
@@ -109,7 +109,11 @@ merger_open(const struct merge_options *options, struct ev_sink *next, struct di
 		    .options = options,
 		    .members = buf_new(diag),
 		    .relabeller = relabeller_new(diag),
-		    .hold = hold_new(diag)};
+		    .held = sorter_open(MIB, diag)};
+	if (merger && !merger->held) {
+		merger_end(merger);
+		return NULL;
+	}
 	return merger;
 }
 
@@ -189,11 +193,10 @@ give_aligned(struct merger *merger, const struct member *members, size_t count)
 
 	if (merger->options->alignment == ALIGN_WALL_CLOCKS && origin != NEVER)
 		put_wall_clock(merger, origin);
-	hold_rewind(&merger->hold);
 	for (const struct member *member = members; member < members + count; member++) {
 		relabeller_set(
 		    &merger->relabeller, member->label, find_shift(merger, member, origin));
-		for (uint64_t i = 0; i < member->held && hold_next(&merger->hold, &ev); i++)
+		for (uint64_t i = 0; i < member->held && sorter_next_queued(merger->held, &ev); i++)
 			relabel(&merger->relabeller, &ev, merger->next);
 	}
 }
@@ -229,7 +232,7 @@ merger_end(struct merger *merger)
 	if (count)
 		report_failures(merger->diag, members, count);
 	merger->next->end(merger->next);
-	hold_free(&merger->hold);
+	sorter_close(merger->held);
 	relabeller_free(&merger->relabeller);
 	buf_free(&merger->members);
 	free(merger);

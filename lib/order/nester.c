@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "ev/args.h"
 
 /* A slice that was moved, and where to. */
@@ -133,36 +134,18 @@ remember_move(struct row *row, struct moved move)
 	BUF_PUSH(&row->moved, move);
 }
 
-static void
-push_spare(struct buf *spares, struct moved spare)
+static bool
+ends_earlier(const void *a, const void *b)
 {
-	size_t gap = BUF_COUNT(spares, struct moved);
-
-	if (!BUF_SLOT(spares, struct moved, gap))
-		return;
-
-	struct moved *heap = BUF_ITEMS(spares, struct moved);
-	for (; gap > 0 && spare.end < heap[(gap - 1) / 2].end; gap = (gap - 1) / 2)
-		heap[gap] = heap[(gap - 1) / 2];
-	heap[gap] = spare;
+	return ((const struct moved *)a)->end < ((const struct moved *)b)->end;
 }
 
 static const struct ev_track *
 pop_spare(struct buf *spares)
 {
-	struct moved *heap = BUF_ITEMS(spares, struct moved);
-	const struct ev_track *lane = heap->lane;
-	size_t count = BUF_COUNT(spares, struct moved) - 1;
-	size_t gap = 0;
+	const struct ev_track *lane = BUF_ITEMS(spares, struct moved)->lane;
 
-	for (size_t child; (child = 2 * gap + 1) < count; gap = child) {
-		child += child + 1 < count && heap[child + 1].end < heap[child].end;
-		if (heap[count].end <= heap[child].end)
-			break;
-		heap[gap] = heap[child];
-	}
-	heap[gap] = heap[count];
-	BUF_POP(spares, struct moved);
+	heap_pop(spares, sizeof(struct moved), ends_earlier);
 	return lane;
 }
 
@@ -187,7 +170,9 @@ take_spare_lane(struct nester *nester, const struct ev_track *from, const struct
 	if (!lane)
 		return NULL;
 	leave_until(nester, lane, ev->time);
-	push_spare(&row_of(nester, from)->spares, (struct moved){ev->time, ev_end_time(ev), lane});
+
+	struct moved spare = {ev->time, ev_end_time(ev), lane};
+	heap_push(&row_of(nester, from)->spares, &spare, sizeof spare, ends_earlier);
 	return lane;
 }
 

@@ -48,17 +48,6 @@ outline_add(
 	ev_put(outline->order, &bare);
 }
 
-static struct text
-attributes_only(struct buf *to, struct text fields)
-{
-	to->len = 0;
-	for (struct ev_field field; ev_next_field(&fields, &field);) {
-		if (ev_is_attr(&field))
-			ev_add_field(to, &field);
-	}
-	return text_in(to);
-}
-
 void
 outline_put(struct outline *outline, const struct ev *ev)
 {
@@ -68,7 +57,7 @@ outline_put(struct outline *outline, const struct ev *ev)
 		struct ev edge = *ev;
 
 		if (!outline->options.keep_arguments)
-			edge.fields = attributes_only(&outline->fields, ev->fields);
+			edge.fields = ev_attrs_only(&outline->fields, ev->fields);
 		ev_put(outline->order, &edge);
 	} else if (ev_is_timed(ev->kind)) {
 		note_time(outline, ev);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/heap.h"
 #include "base/spool.h"
 
 #define CHUNK (128 * KIB)
@@ -94,27 +95,14 @@ load(const struct merge *merge, struct cursor *cursor)
 
 /* Of equal records the one from the earlier run is first, which keeps the sort stable. */
 static inline bool
-before(const struct cursor *a, const struct cursor *b)
+before(const void *left, const void *right)
 {
+	const struct cursor *a = *(void *const *)left;
+	const struct cursor *b = *(void *const *)right;
+
 	if (a->key.major != b->key.major)
 		return a->key.major < b->key.major;
 	return a < b ? !key_before(b->key, a->key) : key_before(a->key, b->key);
-}
-
-static void
-sift_down(struct merge *merge, size_t gap)
-{
-	struct cursor **heap = BUF_ITEMS(&merge->heap, struct cursor *);
-	size_t count = BUF_COUNT(&merge->heap, struct cursor *);
-	struct cursor *sinking = heap[gap];
-
-	for (size_t child; (child = 2 * gap + 1) < count; gap = child) {
-		child += child + 1 < count && before(heap[child + 1], heap[child]);
-		if (!before(heap[child], sinking))
-			break;
-		heap[gap] = heap[child];
-	}
-	heap[gap] = sinking;
 }
 
 void
@@ -134,10 +122,8 @@ merge_start(struct merge *merge, struct runs *runs, size_t first, size_t count, 
 		cursor->offset = starts[run];
 		cursor->end = run + 1 < runs_count(runs) ? starts[run + 1] : runs->size;
 		if (buf_resize(&cursor->window, MIN(budget / count, CHUNK)) && load(merge, cursor))
-			buf_add(&merge->heap, (struct str){(const char *)&cursor, sizeof(void *)});
+			heap_push(&merge->heap, &(void *){cursor}, sizeof(void *), before);
 	}
-	for (size_t i = BUF_COUNT(&merge->heap, struct cursor *) / 2; i-- > 0;)
-		sift_down(merge, i);
 }
 
 struct str
@@ -146,12 +132,13 @@ merge_next(struct merge *merge)
 	struct cursor **heap = BUF_ITEMS(&merge->heap, struct cursor *);
 
 	if (merge->started && merge->heap.len) {
-		heap[0]->at += current(heap[0]).len;
-		if (!load(merge, heap[0])) {
-			heap[0] = *BUF_LAST(&merge->heap, struct cursor *);
-			BUF_POP(&merge->heap, struct cursor *);
-		}
-		sift_down(merge, 0);
+		struct cursor *least = heap[0];
+
+		least->at += current(least).len;
+		if (load(merge, least))
+			heap_replace(&merge->heap, &(void *){least}, sizeof(void *), before);
+		else
+			heap_pop(&merge->heap, sizeof(void *), before);
 	}
 	merge->started = true;
 	return merge->heap.len ? current(heap[0]) : (struct str){0};

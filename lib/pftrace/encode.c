@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "ev/fields.h"
 #include "ev/value.h"
 #include "order/nester.h"
@@ -65,41 +66,10 @@ trace_time(struct encoder *encoder, ev_time time)
 	return MIN(shifted, INT64_MAX);
 }
 
-static void
-push_end(struct buf *ends, struct end end)
+static bool
+is_earlier(const void *a, const void *b)
 {
-	size_t gap = BUF_COUNT(ends, struct end);
-
-	if (!buf_room(ends, sizeof end))
-		return;
-	ends->len += sizeof end;
-
-	struct end *heap = BUF_ITEMS(ends, struct end);
-	for (; gap && heap[(gap - 1) / 2].time > end.time; gap = (gap - 1) / 2)
-		heap[gap] = heap[(gap - 1) / 2];
-	heap[gap] = end;
-}
-
-static struct end
-pop_end(struct buf *ends)
-{
-	struct end *heap = BUF_ITEMS(ends, struct end);
-	struct end earliest = heap[0];
-	struct end last = *BUF_LAST(ends, struct end);
-	size_t gap = 0;
-
-	BUF_POP(ends, struct end);
-	for (size_t child = 1, count = BUF_COUNT(ends, struct end); child < count;
-	     child = 2 * gap + 1) {
-		if (child + 1 < count && heap[child + 1].time < heap[child].time)
-			child++;
-		if (last.time <= heap[child].time)
-			break;
-		heap[gap] = heap[child];
-		gap = child;
-	}
-	heap[gap] = last;
-	return earliest;
+	return ((const struct end *)a)->time < ((const struct end *)b)->time;
 }
 
 /* An end has no name, so it does not matter which of those at one time goes first. */
@@ -107,8 +77,9 @@ static void
 write_ends_until(struct encoder *encoder, ev_time time)
 {
 	while (encoder->ends.len && BUF_ITEMS(&encoder->ends, struct end)->time <= time) {
-		struct end end = pop_end(&encoder->ends);
+		struct end end = *BUF_ITEMS(&encoder->ends, struct end);
 
+		heap_pop(&encoder->ends, sizeof end, is_earlier);
 		pf_write_end(&encoder->writer, trace_time(encoder, end.time), end.uuid);
 		encoder->begun_track = NULL;
 	}
@@ -136,7 +107,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 	pf_args_describe(&encoder->args, ev->name, ev->fields);
 	if (encoder->flows.waiting_bytes)
 		pf_flows_attach_waiting(&encoder->flows, track);
-	push_end(&encoder->ends, (struct end){slice->end, uuid});
+	heap_push(&encoder->ends, &(struct end){slice->end, uuid}, sizeof(struct end), is_earlier);
 	encoder->begun_track = track;
 	encoder->begun_time = ev->time;
 }

@@ -3,9 +3,6 @@
 #include "ev/fields.h"
 #include "ev/store.h"
 
-/* Forgetting an id breaks no flow, unless that id starts another before it has finished. */
-#define MOST_LIVE 65536
-
 #define MOST_WAITING_BYTES (4 * MIB)
 
 struct pf_flows
@@ -13,8 +10,7 @@ pf_flows_new(struct pf_args *args)
 {
 	struct buf empty = buf_new(args->key.diag);
 
-	return (struct pf_flows){
-	    args, table_new(sizeof(uint64_t), empty.diag), 0, empty, 0, empty, empty};
+	return (struct pf_flows){args, flow_ids_new(empty.diag), empty, 0, empty, empty};
 }
 
 void
@@ -22,35 +18,16 @@ pf_flows_free(struct pf_flows *flows)
 {
 	for (size_t i = 0; i < BUF_COUNT(&flows->waiting, struct buf); i++)
 		buf_free(&BUF_ITEMS(&flows->waiting, struct buf)[i]);
-	table_free(&flows->live);
+	flow_ids_free(&flows->ids);
 	buf_free(&flows->waiting);
 	buf_free(&flows->fields);
 	buf_free(&flows->annotation);
 }
 
-/* Perfetto would take a second start for a step, so that gets a new number. */
 static uint64_t
-number_of(struct pf_flows *flows, const struct ev *ev, bool waits)
+number_of(struct pf_flows *flows, const struct ev *ev)
 {
-	struct str id = text_str(ev_find_field(ev->fields, TEXT("@id")));
-	uint64_t hash = stable_hash(id, 0);
-	bool added;
-
-	if (table_count(&flows->live) == MOST_LIVE && !table_find(&flows->live, STR_OF(hash)))
-		table_remove(&flows->live, table_at(&flows->live, hash % MOST_LIVE));
-
-	uint64_t *restart = table_add(&flows->live, STR_OF(hash), &added);
-	if (!restart)
-		return 0;
-	if (ev->kind == EV_FLOW_START && !added)
-		*restart = ++flows->restarts;
-
-	uint64_t number = *restart ? stable_hash(id, *restart) : hash;
-	if (ev->kind == EV_FLOW_FINISH && (waits || *restart))
-		*restart = ++flows->restarts;
-	else if (ev->kind == EV_FLOW_FINISH)
-		table_remove(&flows->live, restart);
-	return number;
+	return flow_ids_number(&flows->ids, ev, ev_find_field(ev->fields, TEXT("@id")));
 }
 
 static void
@@ -76,7 +53,7 @@ attach(struct pf_flows *flows, const struct ev *ev, uint64_t number, bool is_lat
 void
 pf_flows_attach(struct pf_flows *flows, const struct ev *ev)
 {
-	attach(flows, ev, number_of(flows, ev, false), false);
+	attach(flows, ev, number_of(flows, ev), false);
 }
 
 bool
@@ -90,7 +67,7 @@ pf_flows_hold(struct pf_flows *flows, const struct ev_track *track, const struct
 		return false;
 	stack->diag = flows->waiting.diag;
 	flows->waiting_bytes -= stack->len;
-	ev_stack_push(stack, ev, number_of(flows, ev, true));
+	ev_stack_push(stack, ev, number_of(flows, ev));
 	flows->waiting_bytes += stack->len;
 	return true;
 }

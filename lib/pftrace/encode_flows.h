@@ -2,13 +2,13 @@
 #ifndef PFTRACE_ENCODE_FLOWS_H
 #define PFTRACE_ENCODE_FLOWS_H
 
+#include "ev/flow_ids.h"
 #include "ev/tracks.h"
 #include "pftrace/encode_args.h"
 
 struct pf_flows {
 	struct pf_args *args;
-	struct table live; /* how often each id has started anew without a finish */
-	uint64_t restarts;
+	struct flow_ids ids;
 	struct buf waiting; /* by track, a stack of finishes that bind to its next slice */
 	size_t waiting_bytes;
 	struct buf fields, annotation;

@@ -22,8 +22,7 @@ import make_xspace as xspace
 JAX_PYTHON = os.environ.get("JAX_PYTHON", "python3")
 NODE_MODULES = pathlib.Path(os.environ.get("NODE_MODULES", "node_modules")).resolve()
 
-# Ten times this stays under the 5,000,000 events at which XLA's converter stops.
-JAX_STEPS = 4200
+JAX_STEPS = 4870  # about 550,000 events
 
 
 def has_jax() -> bool:

@@ -5,6 +5,7 @@ convert IN.xplane.pb OUT.json  runs XLA's converter; prints its wall and CPU tim
 """
 
 import gzip
+import os
 import pathlib
 import sys
 import tempfile
@@ -37,6 +38,8 @@ def capture(steps: int, output: pathlib.Path) -> None:
 
 
 def convert(source: pathlib.Path, output: pathlib.Path) -> None:
+    # Or it would drop all events past a million, and so do less work.
+    os.environ["TF_PROFILER_TRACE_VIEWER_MAX_EVENTS"] = str(10**9)
     session = _profiler.ProfilerSession()
     session.stop()
     with tempfile.TemporaryDirectory(dir=output.parent) as folder:

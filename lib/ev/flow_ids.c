@@ -1,4 +1,4 @@
-#include "chrome/flow_ids.h"
+#include "ev/flow_ids.h"
 
 #define MOST_REMEMBERED 100000
 
@@ -44,7 +44,7 @@ flow_ids_number(struct flow_ids *ids, const struct ev *ev, struct text id)
 
 	struct reuse *reuse = table_find(&ids->reused, STR_OF(number));
 	if (reuse && ev->time < reuse->since)
-		diag_warn(ids->reused.entries.diag, "json.unordered_flows",
+		diag_warn(ids->reused.entries.diag, "ev.unordered_flows",
 		    "a reused flow id goes back in time, so arrows may be wrong; use evsort");
 	if (ev->kind == EV_FLOW_START && (reuse || started_before(ids, number)) &&
 	    (reuse = table_add(&ids->reused, STR_OF(number), NULL)))

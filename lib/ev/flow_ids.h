@@ -1,6 +1,6 @@
 /* Flow ids as Perfetto needs them: numbers, each used by one flow only. */
-#ifndef CHROME_FLOW_IDS_H
-#define CHROME_FLOW_IDS_H
+#ifndef EV_FLOW_IDS_H
+#define EV_FLOW_IDS_H
 
 #include "base/table.h"
 #include "ev/ev.h"
