@@ -1,10 +1,7 @@
 #include <stdlib.h>
 
 #include "chrome/chrome.h"
-#include "chrome/encode_args.h"
-#include "ev/flow_ids.h"
-#include "ev/numbering.h"
-#include "ev/store.h"
+#include "chrome/encoder.h"
 #include "ev/value.h"
 
 /* From here a double of microseconds no longer holds every nanosecond. */
@@ -12,41 +9,6 @@
 
 /* Deeper begins are only counted, so that a stream with no ends costs no memory. */
 #define MOST_REMEMBERED_BEGINS 65536
-
-#define IDS_SIZE 48
-
-struct thread {
-	char ids[IDS_SIZE]; /* ","pid":1,"tid":2 */
-	size_t ids_len;
-	ev_time last_edge; /* counted from EV_TIME_MIN */
-	struct buf begins;
-	uint64_t depth;
-};
-
-struct encoder {
-	struct ev_sink sink;
-	struct output *out;
-	struct buf *to;
-	bool started;
-	struct ev_tracks tracks;
-	struct ev_numbering numbering;
-	struct buf threads; /* by track */
-	struct ev_asyncs asyncs;
-	struct flow_ids flow_ids;
-	struct args_writer writer;
-
-	/* Of the event in hand. */
-	struct ev_attrs attrs;
-	struct buf args;
-	struct buf scratch;
-};
-
-static size_t
-format_ids(char *ids, uint32_t pid, uint32_t tid)
-{
-	return (
-	    size_t)(put_uint(PUT(put_uint(PUT(ids, "\",\"pid\":"), pid), ",\"tid\":"), tid) - ids);
-}
 
 static struct thread *
 thread_of(struct encoder *encoder, const struct ev *ev)
@@ -64,45 +26,6 @@ thread_of(struct encoder *encoder, const struct ev *ev)
 		thread->begins = buf_new(encoder->out->diag);
 	}
 	return thread;
-}
-
-/* The comma leads, so that each line is whole as soon as it is written. */
-static void
-open_event(struct encoder *encoder, char phase, const struct thread *thread, const struct ev *timed)
-{
-	char *to = buf_room(encoder->to, IDS_SIZE + 3 * NUMBER_SIZE);
-
-	if (!to)
-		return;
-	*to = ',';
-	to = PUT(to + encoder->started, "{\"ph\":\"");
-	encoder->started = true;
-	*to++ = phase;
-	memcpy(to, thread->ids, IDS_SIZE);
-	to += thread->ids_len;
-	if (timed)
-		to = put_microseconds(PUT(to, ",\"ts\":"), timed->time);
-	if (phase == EV_SLICE)
-		to = put_microseconds(PUT(to, ",\"dur\":"), timed->duration);
-	buf_commit(encoder->to, to);
-}
-
-ALWAYS_INLINE void
-add_member(struct encoder *encoder, struct str comma_and_key, struct text value)
-{
-	chrome_add_string(&encoder->writer, comma_and_key, value, STR(""));
-}
-
-static void
-close_event(struct encoder *encoder, struct text name)
-{
-	add_member(encoder, STR(",\"name\":"), name);
-	if (encoder->attrs.cat.len)
-		add_member(encoder, STR(",\"cat\":"), encoder->attrs.cat);
-	if (encoder->args.len)
-		chrome_add_args(&encoder->writer, &encoder->args);
-	buf_add(encoder->to, STR("}\n"));
-	output_tick(encoder->out);
 }
 
 /* What JSON has no place for goes among the arguments. */
@@ -274,102 +197,6 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 }
 
 static void
-open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
-{
-	struct thread thread = {0};
-
-	thread.ids_len = format_ids(thread.ids, pid, tid);
-	open_event(encoder, 'M', &thread, NULL);
-}
-
-/* A fact must not pass for one of the names that viewers act on. */
-static void
-write_fact(struct encoder *encoder, const struct ev *ev)
-{
-	const struct ev_process *process =
-	    ev->process.len ? ev_tracks_process(&encoder->tracks, ev->process) : NULL;
-	struct str name = text_str(ev->name);
-
-	open_metadata(encoder, process ? ev_pid(&encoder->numbering, process).value : 0, 0);
-	text_keep(&encoder->scratch, ev->name);
-	if ((str_starts(name, STR("process_")) || str_starts(name, STR("thread_"))) &&
-	    (str_ends(name, STR("_name")) || str_ends(name, STR("_sort_index"))))
-		text_add(&encoder->scratch, TEXT(" (fact)"));
-	close_event(encoder, text_in(&encoder->scratch));
-}
-
-/* Writes the title in scratch, and the sort index. `kind` is "process" or "thread". */
-static void
-write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t tid,
-    const struct ev_naming *naming)
-{
-	if (encoder->scratch.len) {
-		open_metadata(encoder, pid, tid);
-		buf_add(encoder->to, STR(",\"name\":\""));
-		buf_add(encoder->to, kind);
-		add_member(encoder, STR("_name\",\"args\":{\"name\":"), text_in(&encoder->scratch));
-		buf_add(encoder->to, STR("}}\n"));
-	}
-	if (naming->has_sort) {
-		open_metadata(encoder, pid, tid);
-		buf_add(encoder->to, STR(",\"name\":\""));
-		buf_add(encoder->to, kind);
-		buf_add(encoder->to, STR("_sort_index\",\"args\":{\"sort_index\":"));
-		text_add_int(encoder->to, MAX(INT32_MIN, MIN(naming->sort, INT32_MAX)));
-		buf_add(encoder->to, STR("}}\n"));
-	}
-	output_tick(encoder->out);
-}
-
-/*
- * What keeps its id is named as its P or T comes. What was renumbered is named at the end, when
- * the last P or T has been seen, and even if there was none.
- */
-static void
-name_process(struct encoder *encoder, const struct ev_process *process, bool at_end)
-{
-	struct ev_number pid = ev_pid(&encoder->numbering, process);
-
-	if (pid.own == at_end)
-		return;
-	encoder->scratch.len = 0;
-	if (!pid.own || process->naming.name.len)
-		ev_add_process_title(&encoder->scratch, process, !pid.own);
-	write_naming(encoder, STR("process"), pid.value, 0, &process->naming);
-}
-
-static void
-name_track(struct encoder *encoder, const struct ev_track *track, bool at_end)
-{
-	struct ev_number tid = ev_tid(&encoder->numbering, track);
-
-	if (tid.own == at_end)
-		return;
-	encoder->scratch.len = 0;
-	if (!tid.own || track->naming.name.len)
-		ev_add_track_title(&encoder->scratch, track, !tid.own);
-	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
-	    tid.value, &track->home->naming);
-}
-
-static void
-write_name(struct encoder *encoder, const struct ev *ev)
-{
-	const struct ev_process *process;
-	const struct ev_track *track;
-
-	if (encoder->args.len)
-		diag_warn(encoder->out->diag, "json.name_arguments",
-		    "JSON has no place for the arguments of a P or T; left them out");
-	ev_tracks_name(&encoder->tracks, ev);
-	if (ev->kind == EV_PROCESS_NAME &&
-	    (process = ev_tracks_process(&encoder->tracks, ev->process)))
-		name_process(encoder, process, false);
-	if (ev->kind == EV_TRACK_NAME && (track = ev_tracks_find(&encoder->tracks, ev, 0)))
-		name_track(encoder, track, false);
-}
-
-static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)sink;
@@ -378,9 +205,9 @@ put(struct ev_sink *sink, const struct ev *ev)
 	if (ev_is_timed(ev->kind))
 		write_timed(encoder, ev);
 	else if (ev->kind == EV_FACT)
-		write_fact(encoder, ev);
+		chrome_write_fact(encoder, ev);
 	else
-		write_name(encoder, ev);
+		chrome_write_name(encoder, ev);
 }
 
 static void
@@ -404,10 +231,7 @@ end(struct ev_sink *sink)
 {
 	struct encoder *encoder = (struct encoder *)sink;
 
-	for (size_t i = 0; i < table_count(&encoder->tracks.processes); i++)
-		name_process(encoder, table_at(&encoder->tracks.processes, i), true);
-	for (size_t i = 0; i < table_count(&encoder->tracks.tracks); i++)
-		name_track(encoder, table_at(&encoder->tracks.tracks, i), true);
+	chrome_write_late_names(encoder);
 	buf_add(
 	    encoder->to, STR("],\"displayTimeUnit\":\"ns\",\"metadata\":{\"highres-ticks\":true"));
 	if (encoder->out->diag->status != STATUS_OK)
