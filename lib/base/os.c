@@ -12,6 +12,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -50,6 +51,18 @@ os_widen_pipe(int fd)
 	(void)fcntl(fd, F_SETPIPE_SZ, (int)MIB);
 }
 
+void
+os_expect_filling(char *memory, size_t size)
+{
+	/* Not at the start, so that a small input still takes little. */
+	const size_t large_page = 2 * MIB;
+	size_t skipped = 2 * large_page - (uintptr_t)memory % large_page;
+
+	if (size > skipped)
+		(void)madvise(
+		    memory + skipped, (size - skipped) & ~(large_page - 1), MADV_HUGEPAGE);
+}
+
 unsigned
 os_core_count(void)
 {
@@ -81,6 +94,13 @@ void
 os_widen_pipe(int fd)
 {
 	(void)fd;
+}
+
+void
+os_expect_filling(char *memory, size_t size)
+{
+	(void)memory;
+	(void)size;
 }
 
 unsigned

@@ -17,6 +17,9 @@ MUST_USE bool os_link_unnamed(int fd, const char *path);
 /* Lets a pipe hold more, so that its two ends wake each other less. */
 void os_widen_pipe(int fd);
 
+/* Asks for large pages under memory that will be filled, which spares most of its faults. */
+void os_expect_filling(char *memory, size_t size);
+
 unsigned os_core_count(void);
 
 /* On a clock that only goes forward. */

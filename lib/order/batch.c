@@ -1,5 +1,7 @@
 #include "order/batch.h"
 
+#include "base/os.h"
+
 #define INSERTION_SORT_MOST 12
 #define PREFETCH_AHEAD 8
 
@@ -36,6 +38,7 @@ batch_add(struct batch *batch, struct sort_key key, size_t len)
 
 		if (!buf_resize(records, MAX(needed, ample)))
 			return NULL;
+		os_expect_filling(records->data, records->capacity);
 	}
 	if (batch->count++ && key_before(key, batch->last_key))
 		batch->disordered = true;
