@@ -3,11 +3,6 @@
 
 load support/common
 
-make_here() {
-	needs_plain_build
-	make -s -C "$ROOT" BUILD="${BUILD#"$ROOT"/}" "$@"
-}
-
 # The main pipelines, with only the programs under the prefix $1.
 assert_works_from() {
 	assert_equal "$("$1/bin/xplane2ev" "$FIXTURES/train.xplane.pb" | "$1/bin/ev2json" | grep -c '"ph":"X"')" 30
@@ -30,14 +25,14 @@ assert_works_from() {
 @test "the Debian package holds working programs and pages" {
 	needs dpkg-deb dpkg-shlibdeps
 	make_here deb
-	dpkg-deb --field "$BUILD"/evtools_*.deb Depends | grep libzstd
-	dpkg-deb --extract "$BUILD"/evtools_*.deb unpacked
+	dpkg-deb --field built/evtools_*.deb Depends | grep libzstd
+	dpkg-deb --extract built/evtools_*.deb unpacked
 	assert_works_from "$PWD/unpacked/usr"
 }
 
 @test "the tarball builds and installs by itself" {
 	make_here dist
-	tar -xzf "$BUILD"/evtools-*.tar.gz
+	tar -xzf built/evtools-*.tar.gz
 	make -s -j 4 -C evtools-* CFLAGS=-O0 PREFIX="$PWD/prefix" install
 	assert_works_from "$PWD/prefix"
 }
@@ -46,7 +41,7 @@ assert_works_from() {
 	make_here static
 	chroot / true 2>/dev/null || skip 'chroot needs root'
 	mkdir -p empty/var/tmp
-	cp "$BUILD"/static/bin/{any2ev,ev2json} empty
+	cp built/static/bin/{any2ev,ev2json} empty
 	gzip <"$FIXTURES/train.xplane.pb" | TMPDIR='' chroot empty /any2ev | chroot empty /ev2json -o out.json.zst
 	assert_equal "$(json2ev empty/out.json.zst | grep -c ^X)" 30
 }

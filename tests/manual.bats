@@ -62,8 +62,8 @@ run_examples() {
 	start_sshd node1 node2
 	programs=$BUILD
 	if [ -z "${EVTOOLS_INSTRUMENTED:-}" ]; then
-		make -s -C "$ROOT" BUILD="${BUILD#"$ROOT"/}" static
-		programs=$BUILD/static
+		make_here static
+		programs=$PWD/built/static
 	fi
 	mkdir -p evtools.7/build
 	ln -s "$programs" evtools.7/build/static

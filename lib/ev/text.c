@@ -87,7 +87,7 @@ text_unescape(struct str spelling, struct buf *to)
 
 		if (*from != '\\') {
 			*at++ = *from;
-		} else if (left >= 2 && (known = memchr(escape_letters, from[1], 4))) {
+		} else if (left >= 2 && from[1] && (known = strchr(escape_letters, from[1]))) {
 			*at++ = escaped_bytes[known - escape_letters];
 			i++;
 		} else if (left >= 4 && from[1] == 'x' && hex_value(from[2]) >= 0 &&

@@ -19,6 +19,7 @@ struct line {
 	ev_time start;
 	uint64_t event_count;
 	struct text process, track;
+	struct ev_digits digits[2];
 	struct buf name, stats, fields;
 	struct xlook look;
 };
@@ -132,12 +133,11 @@ static void
 emit_line(struct line *line, struct walk walk, uint64_t position)
 {
 	struct xlines *lines = line->lines;
-	struct ev_digits digits[2];
 	struct wire_field field;
 	struct str message;
 
-	line->process = ev_id(&digits[0], lines->pid);
-	line->track = ev_id(&digits[1], line->tid);
+	line->process = ev_id(&line->digits[0], lines->pid);
+	line->track = ev_id(&line->digits[1], line->tid);
 	line->fields.len = 0;
 	ev_add_attr_uint(&line->fields, TEXT("sort"), lines->on_device ? line->tid : position);
 	ev_put(lines->sink,

@@ -10,13 +10,11 @@
 #include "base/spool.h"
 #include "ev/ev.h"
 
-#define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
+#define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
 
-static inline void
-check(bool holds, const char *condition, const char *file, int line)
+static inline _Noreturn void
+check_failed(const char *condition, const char *file, int line)
 {
-	if (holds)
-		return;
 	fprintf(stderr, "%s:%d: does not hold: %s\n", file, line, condition);
 	exit(1);
 }

@@ -96,3 +96,10 @@ import gzip, sys
 from make_$1 import *
 sys.stdout.buffer.write($2)"
 }
+
+# Runs make on a copy of the build, in "built", so that tests side by side do not meet.
+make_here() {
+	needs_plain_build
+	[ -d built ] || { mkdir built && cp -Rp "$BUILD"/{obj,gen,bin,libevtools.a} built; }
+	make -s -C "$ROOT" BUILD="$PWD/built" "$@"
+}
