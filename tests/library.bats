@@ -96,6 +96,13 @@ load support/common
 	assert_trailer ev.cut_streams=1
 }
 
+@test "line ends of CR alone, and blanks at the ends of lines, are named" {
+	run -3 --separate-stderr evcut < <(tr '\n' '\r' <"$FIXTURES/rank0.ev")
+	assert_said 'line 1: there is a carriage return with no newline'
+	run -3 --separate-stderr evcut < <(sed 's/$/ /' "$FIXTURES/rank0.ev")
+	assert_said 'the trailer has no known status, or has blanks after it'
+}
+
 @test "a later version is refused by name" {
 	run -1 --separate-stderr evcut < <(ev '#ev|2|-|-|-|-' 'I|1|-|1|2|a')
 	assert_events

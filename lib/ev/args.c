@@ -93,7 +93,7 @@ ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
 	for (size_t at; (at = scan(rest.ptr, rest.len, find_at)) < rest.len;) {
 		struct ev_field field;
 
-		if (rest.ptr[at - 1] != '\t') {
+		if ((rest.ptr + at)[-1] != '\t') {
 			rest = (struct text){rest.ptr + at + 1, rest.len - at - 1};
 			continue;
 		}

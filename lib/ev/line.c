@@ -219,8 +219,7 @@ check_raw_bytes(struct str line, struct diag *diag)
 
 	for (size_t len; line.len; line = str_after(line, len ? len : 1)) {
 		if ((unsigned char)*line.ptr < ' ' && *line.ptr != '\t')
-			return *line.ptr == '\r' ? "there is a carriage return with no newline"
-						 : "there is a control byte";
+			return *line.ptr == '\r' ? EV_LONE_RETURN : "there is a control byte";
 		len = utf8_length(line);
 		valid = valid && len;
 	}

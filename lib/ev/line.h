@@ -4,6 +4,8 @@
 
 #include "ev/ev.h"
 
+#define EV_LONE_RETURN "there is a carriage return with no newline"
+
 /* Parses in place a line that is spelled as texts are, tabs apart, and is followed by a newline or
  * NUL. */
 MUST_USE const char *ev_parse_line(struct text line, struct ev *ev);

@@ -19,26 +19,22 @@ struct reader {
 	bool is_ev;
 };
 
-static void
-inherit(struct reader *reader, const struct ev_field *field, enum status *status)
+static bool
+parse_status(struct text word, enum status *status)
 {
-	uint64_t count;
-
-	if (text_equal(field->key, TEXT("status"))) {
-		if (text_equal(field->value, TEXT("ok")))
-			*status = STATUS_OK;
-		else if (!text_equal(field->value, TEXT("partial")))
-			*status = STATUS_ERROR;
-	} else if (parse_uint(text_str(field->value), &count)) {
-		diag_inherit(reader->diag, text_bytes(field->key, &reader->scratch), count);
+	for (*status = STATUS_OK; *status <= STATUS_ERROR; ++*status) {
+		if (str_equal(text_str(word), ev_status_word(*status)))
+			return true;
 	}
+	return false;
 }
 
 static const char *
 take_trailer(struct reader *reader, struct str line)
 {
 	const char *error = ev_respell_line(line, &reader->respelled, &reader->scratch);
-	enum status status = STATUS_PARTIAL;
+	enum status status;
+	uint64_t count;
 	struct ev as_event;
 
 	if (error)
@@ -49,8 +45,12 @@ take_trailer(struct reader *reader, struct str line)
 	error = ev_parse_line(text_trusted(str_after(buf_str(&reader->respelled), 3)), &as_event);
 	if (error)
 		return error;
-	for (struct ev_field field; ev_next_field(&as_event.fields, &field);)
-		inherit(reader, &field, &status);
+	if (!parse_status(ev_find_field(as_event.fields, TEXT("status")), &status))
+		return "the trailer has no known status, or has blanks after it";
+	for (struct ev_field field; ev_next_field(&as_event.fields, &field);) {
+		if (parse_uint(text_str(field.value), &count))
+			diag_inherit(reader->diag, text_bytes(field.key, &reader->scratch), count);
+	}
 	reader->upstream = MAX(reader->upstream, status);
 	reader->trailers++;
 	return NULL;
@@ -79,6 +79,8 @@ take_comment(struct reader *reader, struct str line)
 	const char *error;
 
 	reader->is_ev = true;
+	if (memchr(line.ptr, '\r', line.len))
+		return EV_LONE_RETURN;
 	if (str_starts(line, STR("#ev\t"))) {
 		reader->headers++;
 		return check_version(reader, str_after(line, strlen("#ev\t")));

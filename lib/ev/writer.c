@@ -43,6 +43,15 @@ write_event(struct ev_sink *sink, const struct ev *ev)
 	output_tick(out);
 }
 
+struct str
+ev_status_word(enum status status)
+{
+	static const char *const words[] = {
+	    [STATUS_OK] = "ok", [STATUS_PARTIAL] = "partial", [STATUS_ERROR] = "error"};
+
+	return str_from(words[status]);
+}
+
 static void
 start_marker(struct buf *to, struct str marker)
 {
@@ -55,14 +64,12 @@ start_marker(struct buf *to, struct str marker)
 static void
 write_trailer(struct ev_sink *sink)
 {
-	static const char *const statuses[] = {
-	    [STATUS_OK] = "ok", [STATUS_PARTIAL] = "partial", [STATUS_ERROR] = "error"};
 	struct output *out = ((struct writer *)sink)->out;
 	const struct diag *diag = out->diag;
 	struct buf name = buf_new(out->diag);
 
 	start_marker(&out->buf, STR("#end"));
-	ev_add_string(&out->buf, TEXT("status"), str_from(statuses[diag->status]));
+	ev_add_string(&out->buf, TEXT("status"), ev_status_word(diag->status));
 	for (const struct tally *tally = diag->tallies; tally < diag->tallies + diag->tally_count;
 	     tally++)
 		ev_add_uint(&out->buf, text_of(&name, str_from(tally->name)), tally_total(tally));

@@ -7,6 +7,9 @@
 
 #define EV_VERSION 1
 
+/* As the trailer spells it. */
+struct str ev_status_word(enum status status);
+
 /* Writes the header at once, and at its end a trailer with the status and counts of the run. */
 MUST_USE struct ev_sink *ev_writer_open(struct output *out);
 

@@ -3,6 +3,7 @@
 
 #include "ev/args.h"
 #include "ev/tracks.h"
+#include "ev/writer.h"
 #include "stat/span.h"
 #include "stat/stat.h"
 
@@ -120,10 +121,8 @@ write_losses(struct overview *overview)
 	const struct diag *diag = overview->out->diag;
 	struct buf *line = start_line(overview, "status", NULL);
 
-	if (diag->status == STATUS_OK)
-		buf_add(line, STR("ok\n"));
-	else
-		buf_add(line, diag->status == STATUS_PARTIAL ? STR("partial\n") : STR("error\n"));
+	buf_add(line, ev_status_word(diag->status));
+	buf_add_byte(line, '\n');
 	write_count(overview, "loss_marks", overview->loss_marks);
 	for (size_t i = 0; i < diag->tally_count; i++)
 		write_count(overview, diag->tallies[i].name, tally_total(&diag->tallies[i]));
