@@ -97,8 +97,10 @@ repeat() {
 		build xspace "plane(0, '/host:CPU', line(1, '', 0, event(1, 0, 0, stat(1, GZIPPED, $1))), event_names('e'), stat_names('s'))"
 	}
 	space 'gzip.compress(b"a" * (1 << 20)) * 63' | capped 600 xplane2ev | wc -c | grep -c '^ *660'
-	run -1 capped 200 xplane2ev -o out < <(space 'gzip.compress(bytes(1 << 20)) * 10000')
-	assert_output --partial 'over the limit of 64 MiB'
+	for megabytes in 65 10000; do
+		run -1 capped 200 xplane2ev -o out < <(space "gzip.compress(bytes(1 << 20)) * $megabytes")
+		assert_output --partial 'a compressed stat is over the limit of 64 MiB'
+	done
 	run -1 capped 200 pftrace2ev -o out < <(build xspace 'field(1, field(50, gzip.compress(bytes(1 << 20)) * 10000))')
 	assert_output --partial 'over the limit'
 }
