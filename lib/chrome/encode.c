@@ -2,7 +2,6 @@
 
 #include "chrome/chrome.h"
 #include "chrome/encoder.h"
-#include "ev/value.h"
 
 /* From here a double of microseconds no longer holds every nanosecond. */
 #define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
@@ -96,25 +95,6 @@ add_counter_id(struct encoder *encoder, const struct ev *ev)
 		add_member(encoder, STR(",\"id\":"), text_in(&encoder->scratch));
 }
 
-static void
-keep_only_series(struct encoder *encoder)
-{
-	struct ev_field *args = BUF_ITEMS(&encoder->args, struct ev_field);
-	size_t kept = 0;
-
-	for (size_t i = 0; i < BUF_COUNT(&encoder->args, struct ev_field); i++) {
-		struct text value = args[i].value;
-
-		if (!ev_is_attr(&args[i]) && ev_type_is_number(ev_value_type(&value)))
-			args[kept++] = args[i];
-		else
-			diag_warn(encoder->out->diag, "json.counter_texts",
-			    "a counter's \"%.*s\" is not a number; left it out",
-			    STR_ARG(args[i].key));
-	}
-	encoder->args.len = kept * sizeof *args;
-}
-
 static struct text
 add_async_id(struct encoder *encoder, const struct ev *ev)
 {
@@ -187,7 +167,7 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 		add_instant_scope(encoder);
 	} else if (ev->kind == EV_COUNTER) {
 		add_counter_id(encoder, ev);
-		keep_only_series(encoder);
+		ev_keep_series(&encoder->args, "json.counter_texts");
 	} else if (ev_is_async(ev->kind)) {
 		name = add_async_id(encoder, ev);
 	} else if (ev_is_flow(ev->kind)) {

@@ -1,6 +1,7 @@
 #include "ev/args.h"
 
 #include "ev/fields.h"
+#include "ev/value.h"
 
 /* Up to here, comparing all pairs of keys beats sorting them. */
 #define FEW_FIELDS 24
@@ -169,6 +170,25 @@ ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list)
 	}
 	if (repeated)
 		drop_repeated_keys(list);
+}
+
+void
+ev_keep_series(struct buf *list, const char *kind)
+{
+	struct ev_field *fields = BUF_ITEMS(list, struct ev_field);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < BUF_COUNT(list, struct ev_field); i++) {
+		struct text value = fields[i].value;
+
+		if (!ev_is_attr(&fields[i]) && ev_type_is_number(ev_value_type(&value)))
+			fields[kept++] = fields[i];
+		else
+			diag_warn(list->diag, kind,
+			    "a counter's \"%.*s\" is not a number; left it out",
+			    STR_ARG(fields[i].key));
+	}
+	list->len = kept * sizeof *fields;
 }
 
 enum ev_open

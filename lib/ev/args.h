@@ -72,6 +72,9 @@ void ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs);
  */
 void ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list);
 
+/* Leaves in such a list the series of a counter: its numbers. The rest are counted as `kind`. */
+void ev_keep_series(struct buf *list, const char *kind);
+
 /* 0 for none, and for anything but a 32-bit number. */
 static inline uint32_t
 ev_lane(const struct ev_attrs *attrs)

@@ -5,7 +5,6 @@
 
 #include "base/heap.h"
 #include "ev/fields.h"
-#include "ev/value.h"
 #include "order/nester.h"
 #include "order/order.h"
 #include "pftrace/encode_flows.h"
@@ -147,15 +146,10 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 	int64_t integer;
 
 	ev_split_fields(ev->fields, &attrs, &encoder->list);
+	ev_keep_series(&encoder->list, "pftrace.counter_texts");
 	for (size_t i = 0; i < BUF_COUNT(&encoder->list, struct ev_field); i++) {
 		struct ev_field field = BUF_ITEMS(&encoder->list, struct ev_field)[i];
 
-		if (ev_is_attr(&field) || !ev_type_is_number(ev_value_type(&field.value))) {
-			diag_warn(encoder->diag, "pftrace.counter_texts",
-			    "a counter's \"%.*s\" is not a number; left it out",
-			    STR_ARG(field.key));
-			continue;
-		}
 		start_event(encoder, ev->time, TYPE_COUNTER,
 		    pf_series_uuid(&encoder->descriptors, track, ev->name, &attrs, field.key));
 		if (parse_int(text_str(field.value), &integer))
