@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "ev/reader.h"
+#include "order/sorter.h"
 #include "pftrace/pftrace.h"
 
 static const struct cli_spec spec = {
@@ -13,7 +14,7 @@ static const struct cli_spec spec = {
 int
 main(int argc, char **argv)
 {
-	size_t budget = 0;
+	size_t budget = SORT_DEFAULT_BUDGET;
 	const struct cli_option options[] = {CLI_BUDGET_OPTION(&budget), {0}};
 	struct cli cli;
 

@@ -3,9 +3,9 @@
 
 #include "any/any.h"
 #include "base/os.h"
-#include "batch/batch.h"
 #include "chrome/chrome.h"
 #include "cli/cli.h"
+#include "conv/conv.h"
 #include "ev/writer.h"
 #include "order/sorter.h"
 #include "pftrace/pftrace.h"
@@ -32,7 +32,7 @@ open_pftrace(struct output *out)
 	return pftrace_encoder_open(out, SORT_DEFAULT_BUDGET);
 }
 
-static const struct batch_target targets[] = {
+static const struct conv_target targets[] = {
     {"-spall", ".spall", open_spall},
     {"-gtrace", "_gtrace.json", chrome_encoder_open},
     {"-pftrace", ".pftrace", open_pftrace},
@@ -42,11 +42,11 @@ static const struct batch_target targets[] = {
 /* An argument, and the mode that the words before it chose. */
 struct argument {
 	const char *text;
-	struct batch_mode mode;
+	struct conv_mode mode;
 };
 
 static bool
-take_word(const char *word, struct batch_mode *mode)
+take_word(const char *word, struct conv_mode *mode)
 {
 	for (size_t i = 0; i < COUNT_OF(targets); i++) {
 		if (strcmp(word, targets[i].word) == 0) {
@@ -62,7 +62,7 @@ take_word(const char *word, struct batch_mode *mode)
 static int
 take_words(int argc, char **argv, struct argument *arguments)
 {
-	struct batch_mode mode = {.target = targets};
+	struct conv_mode mode = {.target = targets};
 	bool only_files = false;
 	int kept = 1;
 
@@ -78,25 +78,25 @@ take_words(int argc, char **argv, struct argument *arguments)
 }
 
 static void
-run(struct cli *cli, const struct argument *argument, struct batch_settings *settings)
+run(struct cli *cli, const struct argument *argument, struct conv_settings *settings)
 {
-	struct batch_list list = batch_list_new(&cli->diag);
+	struct conv_list list = conv_list_new(&cli->diag);
 
 	for (char **operand = cli->operands; *operand; operand++) {
 		while (argument->text != *operand)
 			argument++;
-		batch_add_path(&list, *operand, argument->mode);
+		conv_add_path(&list, *operand, argument->mode);
 	}
 	settings->keep_partial = cli->keep_partial;
 	cli->bytes_read = list.input_bytes;
-	cli->out.flushed = batch_run(&list, settings, &cli->out);
-	batch_list_free(&list);
+	cli->out.flushed = conv_run(&list, settings, &cli->out);
+	conv_list_free(&list);
 }
 
 int
 main(int argc, char **argv)
 {
-	struct batch_settings settings = {.decode = any_decode, .workers = os_core_count()};
+	struct conv_settings settings = {.decode = any_decode, .workers = os_core_count()};
 	const struct cli_option options[] = {
 	    {'j', "N", "convert N files at a time (one for each core)", cli_count,
 		&settings.workers},

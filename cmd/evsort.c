@@ -29,9 +29,10 @@ main(int argc, char **argv)
 		struct ev_sink *sink = ev_writer_open(&cli.out);
 
 		if (lanes)
-			sink = lanes_open(sink, &cli.diag);
-		sink =
-		    order_open(pair || lanes ? PAIR_BEGINS : PAIR_NOTHING, budget, sink, &cli.diag);
+			sink = lanes_open(budget, sink, &cli.diag);
+		else
+			sink =
+			    order_open(pair ? PAIR_BEGINS : PAIR_NOTHING, budget, sink, &cli.diag);
 		cli_run(&cli, ev_decode, sink);
 	}
 	return cli_finish(&cli);

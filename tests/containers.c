@@ -1,6 +1,6 @@
-/* The hash table agrees with an array, and each way of scanning with a plain loop. */
-#include "base/scan.h"
+/* The hash table agrees with an array, and each quick way with a plain one. */
 #include "base/table.h"
+#include "base/wire.h"
 #include "support/check.h"
 
 #define KEYS 500
@@ -58,6 +58,35 @@ check_scan(uint64_t *seed)
 	}
 }
 
+static void
+check_comparing(uint64_t *seed)
+{
+	for (int round = 0; round < ROUNDS; round++) {
+		char left[3 * SCAN_WIDTH + SCAN_SLACK] = "";
+		char right[sizeof left] = "";
+		size_t differs_at = random_below(seed, sizeof left);
+		struct text a = {left, random_below(seed, 3 * SCAN_WIDTH + 1)};
+		struct text b = {right, round % 2 ? a.len : random_below(seed, 3 * SCAN_WIDTH + 1)};
+
+		right[differs_at] = 'x';
+		CHECK(text_common_length(a, b) == MIN(differs_at, MIN(a.len, b.len)));
+		CHECK(text_equal(a, b) == (a.len == b.len && differs_at >= a.len));
+	}
+}
+
+static void
+check_varints(uint64_t *seed)
+{
+	for (uint64_t round = 0; round < ROUNDS; round++) {
+		uint64_t value = round % 2 ? round / 2 : random_magnitude(seed);
+		char plain[WIRE_VARINT_SIZE];
+		char quick[WIRE_VARINT_SIZE];
+
+		CHECK(str_equal(str_between(plain, put_varint(plain, value)),
+		    str_between(quick, put_unforeseen_varint(quick, value))));
+	}
+}
+
 int
 main(void)
 {
@@ -65,5 +94,7 @@ main(void)
 
 	check_table(&seed);
 	check_scan(&seed);
+	check_comparing(&seed);
+	check_varints(&seed);
 	return 0;
 }

@@ -127,13 +127,41 @@ round_trip() {
 	assert_has_events 'M|-|-|-|-|incomplete'
 }
 
-@test "interned texts are forgotten before they fill memory, and time recovers from a lost packet" {
-	awk -v OFS='\t' 'BEGIN { while (n++ < 9000) print "I", 10 * n, "-", 1, 2, sprintf("%01000d", n), "k=v" }' >in.ev
+@test "seeded events of a few names come back the same, however their fields differ from the last" {
+	awk -v OFS='\t' 'function pick(n) { return (seed = seed * 16807 % 2147483647) % n } BEGIN {
+		split("a ab @cat @lane @note \\x40b", keys, " ")
+		split("1 12 1.5 x xy [1] 0x1f", values, " ")
+		values[8] = sprintf("%0120d", 0) "z"; values[9] = "[" sprintf("1%0100d", 0) "]"
+		for (seed = 11; i++ < 6000;) {
+			name = pick(6); fields = ""
+			count = pick(20) ? name : pick(20)
+			for (k = 1; k <= count; k++) {
+				key = pick(12) ? (k > 6 ? "k" k : keys[k]) : keys[1 + pick(6)]
+				fields = fields "\t" key "=" values[pick(4) ? 1 + (name + k) % 7 : 1 + pick(9)]
+			}
+			# These names agree in their length and at both ends.
+			print "X", 2 * i, 1, 1, 2, "the name " (pick(30) ? "" name : "-") (pick(50) ? " of a slice" : "") fields
+		} }' >in.ev
+	round_trip in.ev
+}
+
+@test "texts are spelled out once their table is full, and come back the same" {
+	awk -v OFS='\t' 'BEGIN { while (n++ < 5000) {
+		text = sprintf("t%0999d", n)
+		print "I", n, "-", 1, 2, text, "@cat=" text, "@note=" text, text "=" text } }' >in.ev
+	round_trip in.ev
+	# 4 MiB hold 3883 texts of 1000 bytes, at 80 bytes more for each.
+	assert_equal "$(grep -c '^    name_iid' decoded) $(grep -c '^    name: ' decoded)" '3883 1117'
+	for field in categories string_value; do
+		grep -q "^ *$field: " decoded
+	done
+}
+
+@test "time recovers from a lost packet" {
+	awk -v OFS='\t' 'BEGIN { while (n++ < 20000) print "I", 10 * n, "-", 1, 2, "tick", "n=" n }' >in.ev
 	ev2pftrace in.ev >out.pftrace
-	assert_equal "$(judge --decode <out.pftrace | grep -c 'sequence_flags: 1')" 2
-	pftrace2ev out.pftrace | grep -v '^#' | cmp - in.ev
 	{ head -c 5000 out.pftrace && tail -c +8000 out.pftrace; } >damaged
-	assert_equal "$(pftrace2ev -qk damaged | grep -v '^#' | tail -n 8900 | cksum)" "$(tail -n 8900 in.ev | cksum)"
+	assert_equal "$(pftrace2ev -qk damaged | grep -v '^#' | tail -n 16000 | cksum)" "$(tail -n 16000 in.ev | cksum)"
 }
 
 @test "real: a JAX capture and Chrome's flows come back the same" {

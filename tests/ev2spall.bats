@@ -111,7 +111,7 @@ show() {
 	fill=$(printf '%0253d' 0)
 	show "X|0|1|1|1|${fill}é|args=x${fill}é" "X|1|1|1|1|${fill}漢"
 	assert_output "1|1|0|0|1|${fill}é|x$fill"$'\n'"1|1|0|1|2|$fill|"
-	assert_said '^ev2spall: Spall holds 255 bytes .*\(2 in all\)$'
+	assert_said '^ev2spall: line 1: Spall holds 255 bytes .*\(2 in all\)$'
 }
 
 @test "slices deeper than the viewer goes are left out and counted" {

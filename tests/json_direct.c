@@ -132,6 +132,7 @@ check_microseconds(void)
 			text[i] = "0123456789994500"[random_below(&seed, 16)];
 		text[random_below(&seed, 24)] = '.';
 		text[random_below(&seed, sizeof text)] = others[random_below(&seed, sizeof others)];
+		text[number.len] = ",]}\" "[random_below(&seed, 5)];
 
 		bool parsed = parse_microseconds(number, &direct);
 		CHECK(parsed == parse_scaled(number, PLACES_OF_MICROSECONDS, &general));

@@ -11,7 +11,7 @@ load support/common
 	numbers
 }
 
-@test "the hash table and the vector searches agree with plain code" {
+@test "the hash table, the vector searches and the quick varints agree with plain code" {
 	containers
 }
 

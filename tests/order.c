@@ -45,7 +45,7 @@ collect(struct ev_sink *sink, const struct ev *ev)
 	CHECK(parse_uint(text_str(ev_find_field(ev->fields, TEXT("n"))), &item.argument));
 	CHECK(ev_is_id(ev->track, &item.track) || text_equal(ev->track, TEXT("async")));
 	item.position = position;
-	item.lane = ev_lane(&attrs);
+	item.lane = ev_lane(attrs.lane);
 	item.binds_next = attrs.bind.len;
 	item.open = attrs.open.len;
 	stream->items[stream->count++] = item;
@@ -92,7 +92,8 @@ run(const struct stream *in, struct stream *out, enum order_pairing pairing, boo
 	diag = (struct diag){.program = "order", .fd = STDERR_FILENO};
 	*out = (struct stream){.sink = {collect, ignore_end}};
 	feed(in,
-	    order_open(pairing, budget, nest ? lanes_open(&out->sink, &diag) : &out->sink, &diag));
+	    nest ? lanes_open(budget, &out->sink, &diag)
+		 : order_open(pairing, budget, &out->sink, &diag));
 }
 
 static uint64_t

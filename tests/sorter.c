@@ -5,7 +5,7 @@
 
 #define MOST_RECORDS 3000
 
-enum shape { SCATTERED, TIED, RISING, FALLING, SAWTOOTH, SHAPES };
+enum shape { SCATTERED, TIED, RISING, FALLING, SAWTOOTH, FINE_SAWTOOTH, FINER_SAWTOOTH, SHAPES };
 
 struct sample {
 	struct sort_key key;
@@ -23,8 +23,10 @@ make_key(enum shape shape, int64_t position, uint64_t *seed)
 	if (shape == TIED)
 		return (struct sort_key){(int64_t)random_below(seed, 3) - 1,
 		    {0 - random_below(seed, 2), 0 - random_below(seed, 2)}};
-	if (shape == SAWTOOTH)
-		return (struct sort_key){position % 97};
+	/* Of MOST_RECORDS these make 31, 64 and 66 runs: the most that are merged as they lie
+	 * is 64. */
+	if (shape >= SAWTOOTH)
+		return (struct sort_key){position % (int[]){97, 47, 46}[shape - SAWTOOTH]};
 	return (struct sort_key){(shape == RISING ? position : -position) / 3};
 }
 

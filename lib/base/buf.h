@@ -30,7 +30,7 @@ void buf_free(struct buf *buf);
 /* Sets the capacity, which must hold the contents. */
 MUST_USE bool buf_resize(struct buf *buf, size_t capacity);
 
-MUST_USE char *buf_grow(struct buf *buf, size_t room);
+MUST_USE COLD char *buf_grow(struct buf *buf, size_t room);
 
 /* Where up to `room` more bytes may be written, or NULL. buf_commit() keeps them. */
 MUST_USE static inline char *
@@ -69,13 +69,13 @@ buf_str(const struct buf *buf)
 /* The contents with a NUL after them, or NULL. */
 MUST_USE char *buf_c_string(struct buf *buf);
 
-MUST_USE void *buf_extend(struct buf *buf, size_t index, size_t size);
+MUST_USE COLD void *buf_extend(struct buf *buf, size_t index, size_t size);
 
 /* Element `index` of an array, or NULL. The array grows to hold it, with zeros. */
 MUST_USE static inline void *
 buf_slot(struct buf *buf, size_t index, size_t size)
 {
-	return index < buf->len / size ? buf->data + index * size : buf_extend(buf, index, size);
+	return index * size < buf->len ? buf->data + index * size : buf_extend(buf, index, size);
 }
 
 /* One more element to fill in, or NULL. On a hot path this spares BUF_PUSH's copy. */
@@ -91,7 +91,7 @@ buf_new_item(struct buf *buf, size_t size)
 
 #define BUF_COUNT(buf, type) ((buf)->len / sizeof(type))
 #define BUF_ITEMS(buf, type) ((type *)(void *)(buf)->data)
-#define BUF_LAST(buf, type) (&BUF_ITEMS(buf, type)[BUF_COUNT(buf, type) - 1])
+#define BUF_LAST(buf, type) ((type *)(void *)((buf)->data + (buf)->len) - 1)
 #define BUF_SLOT(buf, type, index) ((type *)buf_slot(buf, index, sizeof(type)))
 #define BUF_NEW(buf, type) ((type *)buf_new_item(buf, sizeof(type)))
 #define BUF_PUSH(buf, item) buf_add(buf, STR_OF(item))

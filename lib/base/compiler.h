@@ -7,6 +7,8 @@
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define FLATTEN __attribute__((flatten)) /* inlines all that a function calls */
+#define NOINLINE __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

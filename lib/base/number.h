@@ -55,8 +55,7 @@ put_int(char *to, int64_t value)
 	return value < 0 ? put_uint(to + 1, 0 - (uint64_t)value) : put_uint(to, (uint64_t)value);
 }
 
-/* A point and the six places of thousandths and millionths, less trailing zeros and a bare point.
- */
+/* A point and six places, less trailing zeros and a bare point. */
 static inline char *
 put_fraction(char *to, uint32_t thousandths, uint32_t millionths)
 {
@@ -104,19 +103,11 @@ put_hex_byte(char *to, char byte)
 /* The fewest digits that read back as the same double: "2.0", "0.1", "1e+300", "nan", "-inf". */
 char *put_double(char *to, double value);
 
+/* value / 10^places, exactly and with no trailing zeros: what parse_scaled() reads. */
+char *put_scaled(char *to, int128 value, int places);
+
 /* What printf makes of "%g". */
 char *put_double_g(char *to, double value);
-
-#define EIGHT_ZEROS 0x3030303030303030
-
-/* The value of eight digits, given as values 0 to 9 with the first in the low byte. */
-static inline uint32_t
-value_of_eight_digits(uint64_t digits)
-{
-	digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-	digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
-	return (uint32_t)(digits * 10000 + (digits >> 32));
-}
 
 /* Each is false unless all of the string is such a number, and in range. */
 MUST_USE bool parse_uint(struct str s, uint64_t *value);

@@ -2,14 +2,19 @@
 
 #include <stdlib.h>
 
+#include "base/decimal.h"
+
 #define SCALED_DIGITS 30
 
 bool
 parse_uint(struct str s, uint64_t *value)
 {
 	uint64_t sum = 0;
+	const char *at = s.ptr;
 
-	for (size_t i = 0; i < s.len; i++) {
+	if (s.len >= 8 && take_eight_digits(&at, &sum) < 8)
+		return false;
+	for (size_t i = s.len >= 8 ? 8 : 0; i < s.len; i++) {
 		if (!is_digit(s.ptr[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
 		    __builtin_add_overflow(sum, s.ptr[i] - '0', &sum))
 			return false;

@@ -56,7 +56,8 @@ os_expect_filling(char *memory, size_t size)
 {
 	/* Not at the start, so that a small input still takes little. */
 	const size_t large_page = 2 * MIB;
-	size_t skipped = 2 * large_page - (uintptr_t)memory % large_page;
+	const size_t least = 256 * KIB;
+	size_t skipped = least + large_page - ((uintptr_t)memory + least) % large_page;
 
 	if (size > skipped)
 		(void)madvise(

@@ -73,7 +73,7 @@ stable_hash(struct str s, uint64_t salt)
 }
 
 /* The key's slot, or the free one where it would go. */
-static struct table_slot *
+ALWAYS_INLINE struct table_slot *
 probe(const struct table *table, struct str key, uint32_t hash)
 {
 	for (size_t i = hash;; i++) {
@@ -86,7 +86,7 @@ probe(const struct table *table, struct str key, uint32_t hash)
 	}
 }
 
-void *
+FLATTEN void *
 table_find(const struct table *table, struct str key)
 {
 	if (!table_count(table))

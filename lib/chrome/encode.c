@@ -13,7 +13,7 @@ static struct thread *
 thread_of(struct encoder *encoder, const struct ev *ev)
 {
 	const struct ev_track *track =
-	    ev_tracks_find(&encoder->tracks, ev, ev_lane(&encoder->attrs));
+	    ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
 	struct thread *thread =
 	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
 

@@ -46,7 +46,7 @@ note_value(struct counters *counters, struct ev ev, struct text id, const struct
 void
 counters_note(struct counters *counters, const struct ev *ev)
 {
-	struct text id = ev_find_field(ev->fields, TEXT("@id"));
+	struct text id = ev_find_attr(ev->fields, TEXT("@id"));
 	struct ev_field field;
 
 	ev_attrs_only(&counters->attrs, ev->fields);

@@ -2,7 +2,7 @@
 
 #include "cut/outlet.h"
 #include "ev/args.h"
-#include "order/ev_sorter.h"
+#include "order/event_key.h"
 
 struct span {
 	ev_time start, end, weight;
@@ -84,7 +84,7 @@ cover_binds(
 	    BUF_SLOT(&cover->tracks, struct track_cover, track->index);
 	if (!state || !state->any)
 		return false;
-	if (text_equal(ev_find_field(point->fields, TEXT("@bind")), TEXT("next"))) {
+	if (ev_binds_next(point)) {
 		*weight = WEIGHT_ALWAYS;
 		return state->latest_start >= point->time;
 	}

@@ -3,7 +3,7 @@
 
 #include "cut/plan.h"
 #include "ev/writer.h"
-#include "order/ev_sorter.h"
+#include "order/event_key.h"
 
 /* For the counts that only the real pass puts in the trailer, and which the input may add to. */
 #define TRAILER_ALLOWANCE 256

@@ -35,7 +35,7 @@ void
 flows_put(struct flows *flows, const struct ev *ev, bool kept, ev_time weight)
 {
 	struct ev_attrs by_id_alone = {
-	    .id = ev_find_field(ev->fields, TEXT("@id")), .scope = TEXT("global")};
+	    .id = ev_find_attr(ev->fields, TEXT("@id")), .scope = TEXT("global")};
 	struct buf *held = ev_asyncs_stack(&flows->open, ev, &by_id_alone);
 	struct ev point = *ev;
 

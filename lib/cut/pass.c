@@ -84,30 +84,26 @@ is_selected(struct pass *pass, const struct ev *ev)
 }
 
 static const struct ev_track *
-lane_of(struct pass *pass, const struct ev *ev, const struct ev_attrs *attrs)
+lane_of(struct pass *pass, const struct ev *ev)
 {
-	return ev_tracks_find(&pass->plan->tracks, ev, ev_lane(attrs));
+	return ev_tracks_find(&pass->plan->tracks, ev, ev_lane_of(ev));
 }
 
 /* For a slice or an instant that meets the window. An open slice may be of any length. */
 static void
 judge_slice(struct pass *pass, struct ev ev)
 {
-	struct ev_attrs attrs;
 	const struct ev_track *track;
-
-	ev_attrs_of(&ev, &attrs);
-
-	ev_time weight = ev.kind != EV_SLICE || attrs.open.len
+	ev_time weight = ev.kind != EV_SLICE || ev_find_attr(ev.fields, TEXT("@open")).len
 	    ? WEIGHT_ALWAYS
 	    : MIN(ev.duration, WEIGHT_ALWAYS - 1);
+
 	if (weight < pass->plan->shortest || !is_selected(pass, &ev)) {
 		pass->dropped++;
 		return;
 	}
 	window_clip(pass->plan->window, &ev, &pass->clipped);
-	if (pass->thins_slices && ev.kind != EV_ASYNC_INSTANT &&
-	    (track = lane_of(pass, &ev, &attrs)))
+	if (pass->thins_slices && ev.kind != EV_ASYNC_INSTANT && (track = lane_of(pass, &ev)))
 		cover_add(&pass->cover, track, &ev, weight);
 	finish(&pass->finisher, &ev, weight);
 }
@@ -249,11 +245,8 @@ judge_flow(struct pass *pass, const struct ev *ev)
 	ev_time weight = WEIGHT_ALWAYS;
 
 	if (kept && pass->thins_slices) {
-		struct ev_attrs attrs;
+		const struct ev_track *track = lane_of(pass, ev);
 
-		ev_attrs_of(ev, &attrs);
-
-		const struct ev_track *track = lane_of(pass, ev, &attrs);
 		kept = track && cover_binds(&pass->cover, track, ev, &weight);
 	}
 	flows_put(&pass->flows, ev, kept, weight);

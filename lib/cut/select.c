@@ -88,7 +88,7 @@ select_by_name(const struct selectors *selectors, const struct ev *ev, struct bu
 	return (!selectors->used[SELECT_NAME] ||
 		   is_selected(selectors, SELECT_NAME, ev->name, TEXT(""), scratch)) &&
 	    (!selectors->used[SELECT_CATEGORY] ||
-		is_selected(selectors, SELECT_CATEGORY, ev_find_field(ev->fields, TEXT("@cat")),
+		is_selected(selectors, SELECT_CATEGORY, ev_find_attr(ev->fields, TEXT("@cat")),
 		    TEXT(""), scratch));
 }
 

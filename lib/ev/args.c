@@ -76,10 +76,30 @@ take_attr(struct ev_attrs *attrs, const struct ev_field *field)
 	return place != NULL;
 }
 
-static scan_block
-find_at(scan_block block)
+/* Consumes up to the next attribute, and that. It is quicker than taking each field. */
+ALWAYS_INLINE bool
+next_attr(struct text *rest, struct ev_field *field)
 {
-	return block == '@';
+	for (size_t at; (at = scan(rest->ptr, rest->len, find_at)) < rest->len;) {
+		if ((rest->ptr + at)[-1] == '\t') {
+			*rest = (struct text){rest->ptr + at - 1, rest->len - at + 1};
+			return ev_next_field(rest, field);
+		}
+		*rest = (struct text){rest->ptr + at + 1, rest->len - at - 1};
+	}
+	return false;
+}
+
+struct text
+ev_search_attr(struct text fields, struct text key)
+{
+	struct text value = {0};
+
+	for (struct ev_field field; next_attr(&fields, &field);) {
+		if (text_equal(field.key, key))
+			value = field.value;
+	}
+	return value;
 }
 
 /* Copying this is faster than the string instruction that compilers pick for zeroing. */
@@ -91,17 +111,8 @@ ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
 	struct text rest = ev->fields;
 
 	*attrs = no_attrs;
-	for (size_t at; (at = scan(rest.ptr, rest.len, find_at)) < rest.len;) {
-		struct ev_field field;
-
-		if ((rest.ptr + at)[-1] != '\t') {
-			rest = (struct text){rest.ptr + at + 1, rest.len - at - 1};
-			continue;
-		}
-		rest = (struct text){rest.ptr + at - 1, rest.len - at + 1};
-		if (ev_next_field(&rest, &field))
-			take_attr(attrs, &field);
-	}
+	for (struct ev_field field; next_attr(&rest, &field);)
+		take_attr(attrs, &field);
 }
 
 static int

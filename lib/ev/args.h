@@ -27,6 +27,12 @@ find_equals(scan_block block)
 	return block == '=';
 }
 
+static inline scan_block
+find_at(scan_block block)
+{
+	return block == '@';
+}
+
 /* Consumes the first of some fields, repeated keys included. False when none is left. */
 MUST_USE ALWAYS_INLINE bool
 ev_next_field(struct text *fields, struct ev_field *field)
@@ -43,11 +49,17 @@ ev_next_field(struct text *fields, struct ev_field *field)
 	return true;
 }
 
-/* Appends a field as it was read. */
+/* A field as it was read, with the tab before it. */
+static inline struct text
+ev_field_text(const struct ev_field *field)
+{
+	return (struct text){field->key.ptr - 1, field->key.len + field->value.len + 2};
+}
+
 static inline void
 ev_add_field(struct buf *fields, const struct ev_field *field)
 {
-	text_add(fields, (struct text){field->key.ptr - 1, field->key.len + field->value.len + 2});
+	text_add(fields, ev_field_text(field));
 }
 
 /* Appends all fields but those with one key, such as "@lane". */
@@ -58,6 +70,16 @@ struct text ev_attrs_only(struct buf *store, struct text fields);
 
 /* The value under a key, such as "bytes" or "@cat". Its ptr is NULL if there is none. */
 struct text ev_find_field(struct text fields, struct text key);
+
+struct text ev_search_attr(struct text fields, struct text key);
+
+/* The same for an attribute, and quicker. */
+static inline struct text
+ev_find_attr(struct text fields, struct text key)
+{
+	return scan(fields.ptr, fields.len, find_at) < fields.len ? ev_search_attr(fields, key)
+								  : (struct text){0};
+}
 
 /* The attributes that ev(5) defines. One that is absent is empty. */
 struct ev_attrs {
@@ -75,15 +97,27 @@ void ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *lis
 /* Leaves in such a list the series of a counter: its numbers. The rest are counted as `kind`. */
 void ev_keep_series(struct buf *list, const char *kind);
 
-/* 0 for none, and for anything but a 32-bit number. */
+/* The number in a @lane: 0 for none, and for anything but a 32-bit number. */
 static inline uint32_t
-ev_lane(const struct ev_attrs *attrs)
+ev_lane(struct text value)
 {
 	uint64_t lane;
 
-	if (!attrs->lane.len || !parse_uint(text_str(attrs->lane), &lane) || lane > UINT32_MAX)
+	if (!value.len || !parse_uint(text_str(value), &lane) || lane > UINT32_MAX)
 		return 0;
 	return (uint32_t)lane;
+}
+
+static inline uint32_t
+ev_lane_of(const struct ev *ev)
+{
+	return ev_lane(ev_find_attr(ev->fields, TEXT("@lane")));
+}
+
+static inline bool
+ev_binds_next(const struct ev *flow)
+{
+	return text_equal(ev_find_attr(flow->fields, TEXT("@bind")), TEXT("next"));
 }
 
 /* The edges of a slice that were not seen. */

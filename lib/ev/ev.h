@@ -50,8 +50,7 @@ struct ev_sink {
 /* Reads all of an input into a sink, which it does not end. Errors go to the input's diag. */
 typedef void ev_decoder(struct input *in, struct ev_sink *sink);
 
-/* An event at time 0 with no fields. An initializer that leaves members out is far slower in gcc.
- */
+/* An event at time 0 with no fields. An initializer that leaves members out is slow in gcc. */
 static inline struct ev
 ev_new(enum ev_kind kind, struct text process, struct text track, struct text name)
 {
@@ -91,11 +90,19 @@ ev_end_time(const struct ev *ev)
 	return ev->time + ev->duration;
 }
 
-/* Whether a stream can hold the event's time. If not, it is counted as damage. */
+/* Whether a stream can hold the event's time. The first test settles nearly all, and quickly. */
+static inline bool
+ev_is_in_range(const struct ev *ev)
+{
+	return (ev->time | ev->duration) >> 71 == 0 ||
+	    (ev->time >= EV_TIME_MIN && ev->duration >= 0 && ev_end_time(ev) <= EV_TIME_MAX);
+}
+
+/* The same, counting damage if not. */
 static inline bool
 ev_check_time(const struct ev *ev, struct diag *diag)
 {
-	if (ev->time >= EV_TIME_MIN && ev->duration >= 0 && ev_end_time(ev) <= EV_TIME_MAX)
+	if (ev_is_in_range(ev))
 		return true;
 	diag_damage(diag, "ev.bad_times", "an event's time is out of range; skipped it");
 	return false;

@@ -2,55 +2,13 @@
 
 #include <limits.h>
 
+#include "base/decimal.h"
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/fields.h"
 
 #define FIXED_COLUMNS 6
-
-/* Consumes up to eight digits into *value, all at once, and returns how many. */
-static inline unsigned
-take_eight_digits(const char **at, uint64_t *value)
-{
-	static const uint32_t scale[] = {
-	    1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-	uint64_t word = load_u64(*at) ^ EIGHT_ZEROS;
-	uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
-	unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-
-	if (!count)
-		return 0;
-	*value = *value * scale[count] + value_of_eight_digits(word << (64 - 8 * count));
-	*at += count;
-	return count;
-}
-
-/* Consumes a time as writers spell most, with its tab. Anything else is left to take_time(). */
-ALWAYS_INLINE bool
-take_usual_time(const char **start, const char *end, ev_time *time)
-{
-	static const uint16_t picoseconds[] = {0, 100, 10, 1};
-	const char *at = *start;
-	uint64_t whole = 0;
-	uint64_t fraction = 0;
-	unsigned digits = take_eight_digits(&at, &whole);
-
-	if (digits == 8 && (digits += take_eight_digits(&at, &whole)) == 16)
-		digits += take_eight_digits(&at, &whole);
-	if (!digits || digits > 19)
-		return false;
-	if (*at == '.') {
-		at++;
-		if ((digits = take_eight_digits(&at, &fraction)) > 3)
-			return false;
-		fraction *= picoseconds[digits];
-	}
-	if (at >= end || *at != '\t')
-		return false;
-	*time = whole * EV_NS + fraction;
-	*start = at + 1;
-	return true;
-}
+#define PLACES_OF_NANOSECONDS 3
 
 static inline scan_block
 find_column_end(scan_block block)
@@ -81,7 +39,7 @@ take_any_time(const char **at, const char *end, ev_time *time)
 
 	if (is_none(column))
 		return "a time or duration is missing";
-	if (!parse_scaled(text_str(column), 3, time))
+	if (!parse_scaled(text_str(column), PLACES_OF_NANOSECONDS, time))
 		return "a time or duration is not a decimal number";
 	if (memchr(column.ptr, 'e', column.len) || memchr(column.ptr, 'E', column.len))
 		return "a time has an exponent, so a tool has rounded it; shift times with evcut";
@@ -91,8 +49,14 @@ take_any_time(const char **at, const char *end, ev_time *time)
 ALWAYS_INLINE const char *
 take_time(const char **at, const char *end, bool wanted, ev_time *time)
 {
-	if (wanted)
-		return take_usual_time(at, end, time) ? NULL : take_any_time(at, end, time);
+	if (wanted) {
+		const char *after = take_decimal(*at, PLACES_OF_NANOSECONDS, time);
+
+		if (!after || after >= end || *after != '\t')
+			return take_any_time(at, end, time);
+		*at = after + 1;
+		return NULL;
+	}
 	*time = 0;
 	if (memcmp(*at, "-\t", 2) == 0 && *at < end) {
 		*at += 2;
@@ -164,10 +128,9 @@ ev_parse_line(struct text line, struct ev *ev)
 	if ((error = take_time(&at, end, ev_is_timed(ev->kind), &ev->time)) ||
 	    (error = take_time(&at, end, ev->kind == EV_SLICE, &ev->duration)))
 		return error;
-	if (ev->duration < 0)
-		return "the duration is negative";
-	if (ev->time < EV_TIME_MIN || ev_end_time(ev) > EV_TIME_MAX)
-		return "the time is beyond 64 bits of nanoseconds";
+	if (!ev_is_in_range(ev))
+		return ev->duration < 0 ? "the duration is negative"
+					: "the time is beyond 64 bits of nanoseconds";
 	ev->process = take_place(&at, end);
 	if (at > end)
 		return "there are fewer than five columns";

@@ -43,18 +43,39 @@ text_in(const struct buf *buf)
 	return text_trusted(buf_str(buf));
 }
 
-static inline scan_block
-text_difference(struct text a, struct text b)
+static inline struct text
+text_after(struct text text, size_t skipped)
 {
-	return scan_load(a.ptr) != scan_load(b.ptr);
+	return text_trusted(str_after(text_str(text), skipped));
+}
+
+/* How many bytes two texts start with alike. */
+static inline size_t
+text_common_length(struct text a, struct text b)
+{
+	size_t len = MIN(a.len, b.len);
+
+	for (size_t at = 0; at < len; at += SCAN_WIDTH) {
+		unsigned differ = scan_bits(scan_load(a.ptr + at) != scan_load(b.ptr + at));
+
+		if (differ)
+			return MIN(at + (size_t)__builtin_ctz(differ), len);
+	}
+	return len;
 }
 
 static inline bool
 text_equal(struct text a, struct text b)
 {
-	if (a.len != b.len || !a.len || a.len > SCAN_WIDTH)
-		return str_equal(text_str(a), text_str(b));
-	return (scan_bits(text_difference(a, b)) & ((1U << a.len) - 1)) == 0;
+	if (a.len != b.len)
+		return false;
+	for (size_t at = 0; at < a.len; at += SCAN_WIDTH) {
+		unsigned alike = scan_bits(scan_load(a.ptr + at) == scan_load(b.ptr + at));
+
+		if (alike != (1U << SCAN_WIDTH) - 1)
+			return at + (size_t)__builtin_ctz(~alike) >= a.len;
+	}
+	return true;
 }
 
 static inline char *

@@ -1,5 +1,13 @@
 #include "ev/time.h"
 
+int64_t
+ev_round_far_ns(ev_time time)
+{
+	uint64_t above_min = ev_span_of(MIN(time + 500, EV_TIME_MAX) - EV_TIME_MIN).ns;
+
+	return (int64_t)(above_min + (uint64_t)INT64_MIN);
+}
+
 char *
 put_duration(char *to, ev_time time)
 {

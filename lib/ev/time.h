@@ -32,13 +32,13 @@ ev_span_of(ev_time span)
 	return (struct ev_span){(high / 1000 << 32) + low / 1000, (uint32_t)(low % 1000)};
 }
 
+int64_t ev_round_far_ns(ev_time time);
+
 /* The nearest nanosecond of a time in range. Round a slice's edges with it, not its duration. */
 static inline int64_t
 ev_round_ns(ev_time time)
 {
-	uint64_t above_min = ev_span_of(MIN(time + 500, EV_TIME_MAX) - EV_TIME_MIN).ns;
-
-	return (int64_t)(above_min + (uint64_t)INT64_MIN);
+	return time >> 63 ? ev_round_far_ns(time) : (int64_t)(((uint64_t)time + 500) / 1000);
 }
 
 /* These write a time or a duration as an exact decimal, and need NUMBER_SIZE of room. */

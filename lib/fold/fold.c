@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "fold/stacks.h"
-#include "order/outline.h"
+#include "order/nester.h"
 
 struct folder {
 	struct nest_visitor visitor;
@@ -14,14 +14,25 @@ struct folder {
 	struct table stacks;
 	struct buf roots; /* by track: the stack of its process and track frames, if made */
 	struct buf title;
-};
-
-struct fold {
-	struct ev_sink sink;
-	struct outline outline;
-	struct folder folder;
+	struct nest_number frame;
 	uint64_t async_slices;
 };
+
+static void
+note(struct nest_visitor *visitor, const struct ev *ev)
+{
+	((struct folder *)visitor)->async_slices += ev->kind == EV_ASYNC_BEGIN;
+}
+
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	struct folder *folder = (struct folder *)visitor;
+
+	if (!slice->duration)
+		return (struct str){0};
+	return nest_number(&folder->frame, frames_number(&folder->frames, slice->name));
+}
 
 static struct stack *
 add_title(struct folder *folder, const struct stack *parent)
@@ -52,14 +63,13 @@ root_of(struct folder *folder, const struct ev_track *track)
 }
 
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str frame,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct folder *folder = (struct folder *)visitor;
 	struct diag *diag = folder->out->diag;
-	uint32_t frame;
 
-	if (diag->stopped || !ev->duration)
+	if (diag->stopped)
 		return;
 
 	struct stack *outer = parent ? table_at(&folder->stacks, parent->tag) : NULL;
@@ -70,27 +80,27 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 		slice->tag = parent->tag;
 		return;
 	}
-	if (!outline_number(ev, &frame))
-		frame = frames_number(&folder->frames, ev->name);
 
-	struct stack *stack =
-	    stacks_add(&folder->stacks, outer ? outer : root_of(folder, track->home), frame);
+	struct stack *stack = stacks_add(
+	    &folder->stacks, outer ? outer : root_of(folder, track->home), load_u32(frame.ptr));
 	if (!stack)
 		return;
 	stack->depth = outer ? outer->depth + 1 : 1;
-	stack->self += ev->duration;
+	stack->self += slice->end - slice->start;
 	if (outer)
-		outer->self -= ev->duration;
+		outer->self -= slice->end - slice->start;
 	slice->tag = table_index(stack);
 }
 
 static void
-write_stacks(struct nest_visitor *visitor, const struct ev_tracks *tracks)
+end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct folder *folder = (struct folder *)visitor;
 	struct diag *diag = folder->out->diag;
 
 	(void)tracks;
+	if (!folder->options.async)
+		diag_count(diag, "fold.async_slices", folder->async_slices);
 	if (!diag->stopped)
 		stacks_write(&folder->stacks, &folder->frames, folder->out);
 	if (!output_size(folder->out))
@@ -101,54 +111,24 @@ write_stacks(struct nest_visitor *visitor, const struct ev_tracks *tracks)
 	table_free(&folder->stacks);
 	buf_free(&folder->roots);
 	buf_free(&folder->title);
-}
-
-static void
-put(struct ev_sink *sink, const struct ev *ev)
-{
-	struct fold *fold = (struct fold *)sink;
-	struct ev_attrs attrs;
-
-	if (ev->kind == EV_SLICE && ev->duration) {
-		ev_attrs_of(ev, &attrs);
-		outline_add(
-		    &fold->outline, ev, &attrs, frames_number(&fold->folder.frames, ev->name));
-	} else {
-		fold->async_slices += ev->kind == EV_ASYNC_BEGIN;
-		outline_put(&fold->outline, ev);
-	}
-}
-
-static void
-end(struct ev_sink *sink)
-{
-	struct fold *fold = (struct fold *)sink;
-
-	if (!fold->folder.options.async)
-		diag_count(fold->folder.out->diag, "fold.async_slices", fold->async_slices);
-	outline_end(&fold->outline);
-	free(fold);
+	free(folder);
 }
 
 struct ev_sink *
 fold_open(const struct fold_options *options, struct output *out)
 {
 	struct diag *diag = out->diag;
-	struct fold *fold = allocate(diag, sizeof *fold);
-	struct outline_options outline = {.budget = options->budget, .async = options->async};
+	struct folder *folder = allocate(diag, sizeof *folder);
 
-	if (!fold)
+	if (!folder)
 		return NULL;
-	fold->sink = (struct ev_sink){put, end};
-	fold->folder = (struct folder){.visitor = {.enter = enter, .end = write_stacks},
+	*folder = (struct folder){.visitor = {note, digest, enter, .end = end},
 	    .options = *options,
 	    .out = out,
 	    .frames = frames_new(diag),
 	    .stacks = table_new(sizeof(struct stack), diag),
 	    .roots = buf_new(diag),
 	    .title = buf_new(diag)};
-	if (outline_open(&fold->outline, outline, &fold->folder.visitor, diag))
-		return &fold->sink;
-	free(fold);
-	return NULL;
+	return nester_open(
+	    options->async ? PAIR_ASYNC_TOO : PAIR_BEGINS, options->budget, &folder->visitor, diag);
 }

@@ -1,7 +1,5 @@
 #include "fold/stacks.h"
 
-#include "base/scaled.h"
-
 /* Stacks are numbered from 1, so that 0 is the parent of those at the top. */
 struct key {
 	uint32_t parent, frame;

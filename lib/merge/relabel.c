@@ -83,7 +83,7 @@ with_own_id(struct relabeller *relabeller, struct text fields)
 	ev_add_fields_except(to, fields, TEXT("@id"));
 	ev_add_attr(to, TEXT("id"), relabeller->label);
 	text_add(to, TEXT(":"));
-	text_add(to, ev_find_field(fields, TEXT("@id")));
+	text_add(to, ev_find_attr(fields, TEXT("@id")));
 	return text_in(to);
 }
 

@@ -1,53 +1,48 @@
 #include "order/batch.h"
 
 #include "base/os.h"
+#include "order/sorter.h"
 
 #define INSERTION_SORT_MOST 12
-#define PREFETCH_AHEAD 8
 
-struct batch_entry {
-	int64_t major;
-	const char *record;
-};
-
-/* With an index, and half of one again to merge in. */
+/* The spare entries are for rounding, and for aligning the index. */
 static size_t
-size_with(const struct batch *batch, size_t len)
+size_taken(const struct batch *batch)
 {
-	size_t count = batch->count + 1;
-
-	return batch->records.len + RECORD_HEAD_SIZE + len +
-	    (count + count / 2 + 2) * sizeof(struct batch_entry);
+	return batch->records.len + batch->count * BATCH_INDEX_COST +
+	    2 * sizeof(struct batch_entry);
 }
 
 bool
-batch_has_room(const struct batch *batch, size_t len)
+batch_may_grow(const struct batch *batch, size_t len)
 {
-	return !batch->count || size_with(batch, len) <= batch->budget;
+	return !batch->count || size_taken(batch) + batch_cost(len) <= batch->budget;
 }
 
-char *
-batch_add(struct batch *batch, struct sort_key key, size_t len)
+bool
+batch_grow(struct batch *batch, size_t len)
 {
 	struct buf *records = &batch->records;
-	size_t needed = size_with(batch, len);
-	uint32_t stored_len = (uint32_t)len;
+	size_t needed = size_taken(batch) + batch_cost(len);
+	size_t ample = MIN(MAX(16 * records->capacity, SORT_DEFAULT_BUDGET), batch->budget);
 
 	if (needed > records->capacity) {
-		size_t ample = MIN(MAX(16 * records->capacity, SORT_DEFAULT_BUDGET), batch->budget);
-
 		if (!buf_resize(records, MAX(needed, ample)))
-			return NULL;
+			return false;
 		os_expect_filling(records->data, records->capacity);
 	}
-	if (batch->count++ && key_before(key, batch->last_key))
-		batch->disordered = true;
-	batch->last_key = key;
+	batch->room = MAX(needed, MIN(records->capacity, batch->budget)) - size_taken(batch);
+	return true;
+}
 
-	char *to = put_bytes(records->data + records->len, &key, sizeof key);
-	to = put_bytes(to, &stored_len, sizeof stored_len);
-	buf_commit(records, to + len);
-	return to;
+struct str
+batch_run(const struct batch *batch, size_t index, struct sort_key *last)
+{
+	const struct batch_run *run = &batch->runs[index];
+	struct str record = record_at(batch->records.data + run->last);
+
+	*last = record_key(record.ptr);
+	return str_between(batch->records.data + run->first, record.ptr + record.len);
 }
 
 static inline bool
@@ -111,36 +106,19 @@ merge_sort(struct batch_entry *entries, size_t count, struct batch_entry *spare)
 		*to++ = right < end && before(right, spare) ? *right++ : *spare++;
 }
 
-void
+const struct batch_entry *
 batch_sort(struct batch *batch)
 {
-	if (!batch->disordered)
-		return;
-
 	const char *record = batch->records.data;
 	struct batch_entry *index = BUF_ITEMS(&batch->records, struct batch_entry) +
 	    BUF_COUNT(&batch->records, struct batch_entry) + 1;
+
 	for (size_t i = 0; i < batch->count; i++) {
 		index[i] = (struct batch_entry){record_key(record).major, record};
 		record += record_at(record).len;
 	}
 	merge_sort(index, batch->count, index + batch->count);
-	batch->index = index;
-}
-
-struct str
-batch_next(struct batch *batch)
-{
-	if (batch->taken == batch->count)
-		return (struct str){0};
-	if (batch->index && batch->taken + PREFETCH_AHEAD < batch->count)
-		__builtin_prefetch(batch->index[batch->taken + PREFETCH_AHEAD].record);
-
-	struct str record = record_at(batch->index ? batch->index[batch->taken].record
-						   : batch->records.data + batch->taken_size);
-	batch->taken++;
-	batch->taken_size += record.len;
-	return record;
+	return index;
 }
 
 void

@@ -1,57 +1,80 @@
+/* The nester as a filter. A slice's digest is all of it. */
 #include <stdlib.h>
 
-#include "ev/args.h"
 #include "ev/fields.h"
+#include "ev/store.h"
 #include "order/nester.h"
 
 struct lanes {
 	struct nest_visitor visitor;
 	struct ev_sink *next;
-	struct buf fields;
+	struct buf scratch;
 };
 
 static void
-other(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev)
+note(struct nest_visitor *visitor, const struct ev *ev)
+{
+	if (!ev_is_timed(ev->kind))
+		ev_put(((struct lanes *)visitor)->next, ev);
+}
+
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	struct buf *packed = &((struct lanes *)visitor)->scratch;
+
+	packed->len = 0;
+
+	char *to = buf_room(packed, ev_packed_size(slice));
+	return to ? str_between(to, put_packed_ev(to, slice)) : (struct str){0};
+}
+
+static void
+point(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev)
 {
 	struct lanes *lanes = (struct lanes *)visitor;
 	struct ev moved = *ev;
 
-	if (track && track->lane) {
-		lanes->fields.len = 0;
-		ev_add_fields_except(&lanes->fields, ev->fields, TEXT("@lane"));
-		ev_add_attr_uint(&lanes->fields, TEXT("lane"), track->lane);
-		moved.fields = text_in(&lanes->fields);
+	if (track->lane) {
+		lanes->scratch.len = 0;
+		ev_add_fields_except(&lanes->scratch, ev->fields, TEXT("@lane"));
+		ev_add_attr_uint(&lanes->scratch, TEXT("lane"), track->lane);
+		moved.fields = text_in(&lanes->scratch);
 	}
 	ev_put(lanes->next, &moved);
 }
 
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str packed,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
-	(void)slice;
+	struct ev ev;
+
 	(void)parent;
-	other(visitor, track, ev);
+	ev_unpack(packed, &ev);
+	ev.time = slice->start;
+	ev.duration = slice->end - slice->start;
+	point(visitor, track, &ev);
 }
 
 static void
-end(struct nest_visitor *visitor, const struct ev_tracks *tracks)
+end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct lanes *lanes = (struct lanes *)visitor;
 
 	(void)tracks;
 	lanes->next->end(lanes->next);
-	buf_free(&lanes->fields);
+	buf_free(&lanes->scratch);
 	free(lanes);
 }
 
 struct ev_sink *
-lanes_open(struct ev_sink *next, struct diag *diag)
+lanes_open(size_t budget, struct ev_sink *next, struct diag *diag)
 {
 	struct lanes *lanes = ev_filter_allocate(sizeof *lanes, next, diag);
 
 	if (!lanes)
 		return NULL;
-	*lanes = (struct lanes){{.enter = enter, .other = other, .end = end}, next, buf_new(diag)};
-	return nester_open(&lanes->visitor, diag);
+	*lanes = (struct lanes){{note, digest, enter, NULL, point, end}, next, buf_new(diag)};
+	return nester_open(PAIR_BEGINS, budget, &lanes->visitor, diag);
 }

@@ -1,44 +1,66 @@
 /*
- * The one nester. It takes a stream in order with its slices paired, as order.h gives it, and
- * shows a visitor slices that nest: one that overlaps another without lying inside it moves to a
- * further lane of its track, and the flows that bind to it follow. One with @bind=next follows
- * only a slice that begins at its own time, and is otherwise counted. Moved slices never share a
- * lane with others: a lane of the stream's own gets another number if its own is already taken.
+ * The one nester. It takes a stream in any order, pairs and sorts it as order.h does, and shows a
+ * visitor slices that nest: one that overlaps another without lying inside it moves to a further
+ * lane of its track, and the flows that bind to it follow. One with @bind=next follows only a slice
+ * that begins at its own time, and is otherwise counted. Moved slices never share a lane with
+ * others: a lane of the stream's own gets another number if its own is already taken.
  */
 #ifndef ORDER_NESTER_H
 #define ORDER_NESTER_H
 
 #include "ev/tracks.h"
+#include "order/order.h"
 
 struct nest_slice {
 	ev_time start, end;
-	ev_time children; /* the time of those directly inside it; complete at `leave` */
 	uint64_t tag; /* the visitor's, set at `enter` */
 };
 
 /*
- * The first member of the visitor's own struct. `track` is where an event ends up, whatever its
- * @lane says. On each track the calls come in time order; between tracks, `leave` may lag.
+ * The first member of the visitor's own struct. While the input lasts:
  *
- * enter  a slice begins. `parent` is NULL at the top.
- * leave  the innermost slice of a track ends. May be NULL.
- * other  any other event; `track` is NULL for P, T and M. May be NULL.
- * end    as a sink's. The tracks last until it returns.
+ * note    sees each event but X, as it comes. May be NULL.
+ * digest  sees each X, and later each pair. It returns, with slack, the bytes that `enter` will
+ *         need; only those are sorted, so fewer are faster. A NULL ptr leaves the slice out.
+ *
+ * Then, in time order, with all names known. `track` is where an event ends up, whatever its @lane:
+ *
+ * enter   a slice begins. `parent` is NULL at the top.
+ * leave   the innermost slice of a track ends. It may lag behind other tracks. May be NULL.
+ * point   any other timed event. May be NULL, and then they are not sorted.
+ * end     as a sink's. The tracks last until it returns.
  */
 struct nest_visitor {
-	void (*enter)(struct nest_visitor *visitor, const struct ev_track *track,
-	    const struct ev *ev, struct nest_slice *slice, const struct nest_slice *parent);
+	void (*note)(struct nest_visitor *visitor, const struct ev *ev);
+	struct str (*digest)(struct nest_visitor *visitor, const struct ev *slice);
+
+	void (*enter)(struct nest_visitor *visitor, const struct ev_track *track, struct str digest,
+	    struct nest_slice *slice, const struct nest_slice *parent);
 	void (*leave)(struct nest_visitor *visitor, const struct ev_track *track,
 	    const struct nest_slice *slice);
-	void (*other)(
+	void (*point)(
 	    struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev);
-	void (*end)(struct nest_visitor *visitor, const struct ev_tracks *tracks);
+	void (*end)(struct nest_visitor *visitor, struct ev_tracks *tracks);
 };
 
-/* The visitor is treated as a next sink is. All names are in the tracks before any `enter`. */
-MUST_USE struct ev_sink *nester_open(struct nest_visitor *visitor, struct diag *diag);
+/* Room for a digest that is one number. */
+struct nest_number {
+	uint32_t value;
+	char slack[SCAN_SLACK];
+};
 
-/* The nester as a filter: what moves gets its @lane. */
-MUST_USE struct ev_sink *lanes_open(struct ev_sink *next, struct diag *diag);
+static inline struct str
+nest_number(struct nest_number *store, size_t value)
+{
+	store->value = (uint32_t)value;
+	return STR_OF(store->value);
+}
+
+/* The visitor is treated as a next sink is. The rest is as for order_open(), but it must pair. */
+MUST_USE struct ev_sink *nester_open(
+    enum order_pairing pairing, size_t budget, struct nest_visitor *visitor, struct diag *diag);
+
+/* The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. */
+MUST_USE struct ev_sink *lanes_open(size_t budget, struct ev_sink *next, struct diag *diag);
 
 #endif

@@ -1,4 +1,4 @@
-/* A filter that gives a stream out in the order of ev_sorter.h, once all of it is in. */
+/* A filter that gives a stream out in the order of event_key.h, once all of it is in. */
 #ifndef ORDER_ORDER_H
 #define ORDER_ORDER_H
 

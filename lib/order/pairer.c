@@ -1,65 +1,32 @@
 #include "order/pairer.h"
 
 #include "ev/fields.h"
-#include "order/ev_sorter.h"
 
 struct track_state {
-	ev_time latest; /* counted from EV_TIME_MIN, so that zero is "none yet" */
 	struct buf begins;
 	struct buf free_lanes; /* uint32_t; on a track of async slices */
 	uint32_t lane_count;
 };
 
 struct pairer
-pairer_new(struct sorter *slices, struct diag *diag)
+pairer_new(pairer_outlet *outlet, void *owner, struct ev_tracks *tracks, struct diag *diag)
 {
-	return (struct pairer){.slices = slices,
-	    .tracks = ev_tracks_new(diag),
-	    .states = buf_new(diag),
-	    .asyncs = ev_asyncs_new(diag),
-	    .latest = EV_TIME_MIN,
-	    .label = buf_new(diag),
-	    .joined = buf_new(diag),
-	    .list = buf_new(diag),
-	    .fields = buf_new(diag)};
-}
+	struct buf empty = buf_new(diag);
 
-void
-pairer_free(struct pairer *pairer)
-{
-	for (size_t i = 0; i < BUF_COUNT(&pairer->states, struct track_state); i++) {
-		buf_free(&BUF_ITEMS(&pairer->states, struct track_state)[i].begins);
-		buf_free(&BUF_ITEMS(&pairer->states, struct track_state)[i].free_lanes);
-	}
-	ev_tracks_free(&pairer->tracks);
-	ev_asyncs_free(&pairer->asyncs);
-	buf_free(&pairer->states);
-	buf_free(&pairer->label);
-	buf_free(&pairer->joined);
-	buf_free(&pairer->list);
-	buf_free(&pairer->fields);
+	return (struct pairer){
+	    outlet, owner, tracks, empty, empty, ev_asyncs_new(diag), empty, empty, empty, empty};
 }
 
 static struct track_state *
 state_of(struct pairer *pairer, const struct ev *ev, uint32_t lane)
 {
-	const struct ev_track *track = ev_tracks_find(&pairer->tracks, ev, lane);
+	const struct ev_track *track = ev_tracks_find(pairer->tracks, ev, lane);
 	struct track_state *state =
 	    track ? BUF_SLOT(&pairer->states, struct track_state, track->index) : NULL;
 
 	if (state)
 		state->begins.diag = state->free_lanes.diag = pairer->states.diag;
 	return state;
-}
-
-void
-pairer_observe(struct pairer *pairer, const struct ev *ev)
-{
-	struct track_state *state = state_of(pairer, ev, 0);
-
-	if (state)
-		state->latest = MAX(state->latest, ev_end_time(ev) - EV_TIME_MIN);
-	pairer->latest = MAX(pairer->latest, ev_end_time(ev));
 }
 
 /* The begin's fields with the end's arguments, which win. */
@@ -87,7 +54,7 @@ give(struct pairer *pairer, struct ev *begin, ev_time end, uint64_t serial)
 {
 	begin->kind = EV_SLICE;
 	begin->duration = end - begin->time;
-	sorter_add_ev(pairer->slices, begin, serial);
+	pairer->outlet(pairer->owner, begin, serial);
 }
 
 /* Closes the innermost begin, and leaves the slice in *slice. */
@@ -124,15 +91,6 @@ take_lane(struct pairer *pairer, struct ev *begin, struct text category, uint32_
 	}
 }
 
-static uint32_t
-lane_of(const struct ev *ev)
-{
-	struct ev_attrs attrs;
-
-	ev_attrs_of(ev, &attrs);
-	return ev_lane(&attrs);
-}
-
 static void
 begin_async(struct pairer *pairer, struct buf *stack, struct ev begin, struct text category,
     uint64_t serial)
@@ -144,7 +102,7 @@ begin_async(struct pairer *pairer, struct buf *stack, struct ev begin, struct te
 		/* Copies, as the push may move the stack. */
 		begin.process = text_keep(&pairer->joined, outer.process);
 		begin.track = text_keep(&pairer->label, outer.track);
-		lane = lane_of(&outer);
+		lane = ev_lane_of(&outer);
 	} else {
 		take_lane(pairer, &begin, category, &lane);
 	}
@@ -163,7 +121,7 @@ end_async(struct pairer *pairer, struct buf *stack, const struct ev *end)
 
 	if (close_top(pairer, stack, end, &slice) && !stack->len) {
 		struct track_state *state = state_of(pairer, &slice, 0);
-		uint32_t lane = lane_of(&slice);
+		uint32_t lane = ev_lane_of(&slice);
 
 		if (state)
 			BUF_PUSH(&state->free_lanes, lane);
@@ -188,7 +146,7 @@ pairer_put(struct pairer *pairer, const struct ev *ev, uint64_t serial)
 		return;
 	}
 
-	struct track_state *state = state_of(pairer, ev, ev_lane(&attrs));
+	struct track_state *state = state_of(pairer, ev, ev_lane(attrs.lane));
 	if (state && ev->kind == EV_BEGIN)
 		ev_stack_push(&state->begins, ev, serial);
 	else if (state)
@@ -215,13 +173,26 @@ void
 pairer_finish(struct pairer *pairer)
 {
 	struct track_state *states = BUF_ITEMS(&pairer->states, struct track_state);
+	ev_time last = 0;
 
 	for (size_t i = 0; i < BUF_COUNT(&pairer->states, struct track_state); i++) {
-		const struct ev_track *track = table_at(&pairer->tracks.tracks, i);
+		const struct ev_track *track = table_at(&pairer->tracks->tracks, i);
+		const ev_time *latest = BUF_SLOT(&pairer->latest, ev_time, track->home->index);
 
-		give_open(
-		    pairer, &states[i].begins, states[track->home->index].latest + EV_TIME_MIN);
+		if (latest)
+			give_open(pairer, &states[i].begins, *latest + EV_TIME_MIN);
+		buf_free(&states[i].begins);
+		buf_free(&states[i].free_lanes);
 	}
+	for (size_t i = 0; i < BUF_COUNT(&pairer->latest, ev_time); i++)
+		last = MAX(last, BUF_ITEMS(&pairer->latest, ev_time)[i]);
 	for (size_t i = 0; i < table_count(&pairer->asyncs.stacks); i++)
-		give_open(pairer, table_at(&pairer->asyncs.stacks, i), pairer->latest);
+		give_open(pairer, table_at(&pairer->asyncs.stacks, i), last + EV_TIME_MIN);
+	buf_free(&pairer->latest);
+	ev_asyncs_free(&pairer->asyncs);
+	buf_free(&pairer->states);
+	buf_free(&pairer->label);
+	buf_free(&pairer->joined);
+	buf_free(&pairer->list);
+	buf_free(&pairer->fields);
 }

@@ -1,30 +1,41 @@
-/* Begins and ends, taken in time order, to whole slices. */
+/* Begins and ends to whole slices. */
 #ifndef ORDER_PAIRER_H
 #define ORDER_PAIRER_H
 
 #include "ev/store.h"
 #include "ev/tracks.h"
-#include "order/sorter.h"
+
+/* Takes a slice, with the serial number of its begin. */
+typedef void pairer_outlet(void *owner, const struct ev *slice, uint64_t serial);
 
 struct pairer {
-	struct sorter *slices; /* where results go, each under its begin's serial number */
-	struct ev_tracks tracks;
+	pairer_outlet *outlet;
+	void *owner;
+	struct ev_tracks *tracks; /* the owner's */
 	struct buf states; /* by track */
+	struct buf
+	    latest; /* ev_time by track, counted from EV_TIME_MIN, so that zero is "none yet" */
 	struct ev_asyncs asyncs;
-	ev_time latest;
 	struct buf label, joined, list, fields;
 };
 
-struct pairer pairer_new(struct sorter *slices, struct diag *diag);
-void pairer_free(struct pairer *pairer);
+struct pairer pairer_new(
+    pairer_outlet *outlet, void *owner, struct ev_tracks *tracks, struct diag *diag);
 
-/* Shows the pairer any timed event, in any order: a begin with no end lasts as its track does. */
-void pairer_observe(struct pairer *pairer, const struct ev *ev);
+/* For the end of each timed event, in any order: a begin with no end lasts as its track does. */
+static inline void
+pairer_observe(struct pairer *pairer, const struct ev_track *track, ev_time time)
+{
+	ev_time *latest = BUF_SLOT(&pairer->latest, ev_time, track->home->index);
 
-/* Takes a B, E, b or e. An end with no begin is counted and dropped. */
+	if (latest)
+		*latest = MAX(*latest, time - EV_TIME_MIN);
+}
+
+/* Takes a B, E, b or e, in time order. An end with no begin is counted and dropped. */
 void pairer_put(struct pairer *pairer, const struct ev *ev, uint64_t serial);
 
-/* Gives out the begins that are left, with @open. */
+/* Gives out the begins that are left, with @open, and frees all. */
 void pairer_finish(struct pairer *pairer);
 
 #endif

@@ -3,23 +3,46 @@
 #define ORDER_RECORD_H
 
 #include "base/bytes.h"
-#include "order/sorter.h"
+#include "base/str.h"
 
-#define RECORD_HEAD_SIZE (sizeof(struct sort_key) + sizeof(uint32_t))
+struct sort_key {
+	int64_t major;
+	uint64_t minor[2]; /* for ties, and slower to reach */
+};
+
+/* Taken word by word: a wider load of what was just stored stalls the processor. */
+struct record_head {
+	int64_t major;
+	uint64_t minor[2];
+	uint32_t len;
+} __attribute__((packed, may_alias));
+
+#define RECORD_HEAD_SIZE sizeof(struct record_head)
 
 static inline struct sort_key
 record_key(const char *record)
 {
-	struct sort_key key;
+	const struct record_head *head = (const struct record_head *)record;
 
-	memcpy(&key, record, sizeof key);
-	return key;
+	return (struct sort_key){head->major, {head->minor[0], head->minor[1]}};
 }
 
 static inline struct str
 record_at(const char *record)
 {
-	return (struct str){record, RECORD_HEAD_SIZE + load_u32(record + sizeof(struct sort_key))};
+	return (struct str){record, RECORD_HEAD_SIZE + ((const struct record_head *)record)->len};
+}
+
+static inline char *
+put_record_head(char *to, struct sort_key key, size_t len)
+{
+	struct record_head *head = (struct record_head *)to;
+
+	head->major = key.major;
+	head->minor[0] = key.minor[0];
+	head->minor[1] = key.minor[1];
+	head->len = (uint32_t)len;
+	return to + RECORD_HEAD_SIZE;
 }
 
 static inline bool

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-#include "order/batch.h"
-#include "order/runs.h"
+#include "order/run_merge.h"
 
 /* Below this for each run, a merge would spend its time in system calls. */
 #define LEAST_READ (8 * KIB)
@@ -15,6 +14,8 @@ struct sorter {
 	struct merge merge;
 	size_t longest; /* record */
 	bool reading;
+	const struct batch_entry *entries; /* if they are read, and not the merge */
+	size_t taken;
 };
 
 struct sorter *
@@ -41,21 +42,43 @@ sorter_close(struct sorter *sorter)
 }
 
 static void
+add_record(struct runs *runs, struct str record)
+{
+	runs_add(runs, record, record_key(record.ptr));
+}
+
+static void
 spill(struct sorter *sorter)
 {
-	batch_sort(&sorter->batch);
-	for (struct str record; (record = batch_next(&sorter->batch)).len;)
-		runs_add(&sorter->runs, record);
-	batch_clear(&sorter->batch);
+	struct batch *batch = &sorter->batch;
+	const struct batch_entry *entries = batch_needs_sort(batch) ? batch_sort(batch) : NULL;
+
+	for (size_t i = 0; entries && i < batch->count; i++)
+		add_record(&sorter->runs, batch_record(batch, entries, i));
+	for (size_t i = 0; !entries && i < batch->run_count; i++) {
+		struct sort_key last;
+		struct str run = batch_run(batch, i, &last);
+
+		runs_add(&sorter->runs, run, last);
+	}
+	batch_clear(batch);
+}
+
+static NOINLINE bool
+make_room(struct sorter *sorter, size_t len)
+{
+	if (!batch_may_grow(&sorter->batch, len))
+		spill(sorter);
+	return batch_grow(&sorter->batch, len);
 }
 
 char *
-sorter_add(struct sorter *sorter, struct sort_key key, size_t len)
+sorter_add_words(struct sorter *sorter, int64_t major, uint64_t minor, uint64_t least, size_t len)
 {
 	sorter->longest = MAX(sorter->longest, len);
-	if (!batch_has_room(&sorter->batch, len))
-		spill(sorter);
-	return batch_add(&sorter->batch, key, len);
+	if (batch_cost(len) > sorter->batch.room && !make_room(sorter, len))
+		return NULL;
+	return batch_add(&sorter->batch, (struct sort_key){major, {minor, least}}, len);
 }
 
 void
@@ -78,14 +101,14 @@ thin_out_runs(struct sorter *sorter, size_t fan_in)
 		merge_start(&sorter->merge, &sorter->runs, first, MIN(fan_in, count - first),
 		    sorter->batch.budget);
 		for (struct str record; (record = merge_next(&sorter->merge)).len;)
-			runs_add(&merged, record);
+			add_record(&merged, record);
 		merge_free(&sorter->merge);
 	}
 	runs_free(&sorter->runs);
 	sorter->runs = merged;
 }
 
-static void
+static NOINLINE void
 start_reading(struct sorter *sorter)
 {
 	/* A merge holds a whole record of each run. */
@@ -94,7 +117,10 @@ start_reading(struct sorter *sorter)
 
 	sorter->reading = true;
 	if (!runs_count(&sorter->runs)) {
-		batch_sort(&sorter->batch);
+		if (batch_needs_sort(&sorter->batch))
+			sorter->entries = batch_sort(&sorter->batch);
+		else
+			merge_start_batch(&sorter->merge, &sorter->batch);
 		return;
 	}
 	spill(sorter);
@@ -105,19 +131,16 @@ start_reading(struct sorter *sorter)
 	    &sorter->merge, &sorter->runs, 0, runs_count(&sorter->runs), sorter->batch.budget);
 }
 
-bool
-sorter_next(struct sorter *sorter, struct sort_key *key, struct str *record)
+struct str
+sorter_next_with_head(struct sorter *sorter)
 {
 	if (!sorter->reading && !sorter->diag->stopped)
 		start_reading(sorter);
 	if (sorter->diag->stopped)
-		return false;
-
-	struct str next =
-	    runs_count(&sorter->runs) ? merge_next(&sorter->merge) : batch_next(&sorter->batch);
-	if (!next.len)
-		return false;
-	*key = record_key(next.ptr);
-	*record = str_after(next, RECORD_HEAD_SIZE);
-	return true;
+		return (struct str){0};
+	if (!sorter->entries)
+		return merge_next(&sorter->merge);
+	return sorter->taken < sorter->batch.count
+	    ? batch_record(&sorter->batch, sorter->entries, sorter->taken++)
+	    : (struct str){0};
 }

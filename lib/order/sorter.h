@@ -7,13 +7,9 @@
 
 #include "base/diag.h"
 #include "base/limits.h"
+#include "order/record.h"
 
 #define SORT_DEFAULT_BUDGET (64 * MIB)
-
-struct sort_key {
-	int64_t major;
-	uint64_t minor[2]; /* for ties, and slower to reach */
-};
 
 struct sorter;
 
@@ -21,15 +17,35 @@ struct sorter;
 MUST_USE struct sorter *sorter_open(size_t budget, struct diag *diag);
 void sorter_close(struct sorter *sorter);
 
+MUST_USE char *sorter_add_words(
+    struct sorter *sorter, int64_t major, uint64_t minor, uint64_t least, size_t len);
+
 /* Where to write a new record of `len` bytes, with slack; NULL with the run failed. */
-MUST_USE char *sorter_add(struct sorter *sorter, struct sort_key key, size_t len);
+MUST_USE static inline char *
+sorter_add(struct sorter *sorter, struct sort_key key, size_t len)
+{
+	/* Words go in registers, where the struct would go through memory. */
+	return sorter_add_words(sorter, key.major, key.minor[0], key.minor[1], len);
+}
 
 void sorter_add_bytes(struct sorter *sorter, struct sort_key key, struct str record);
+
+MUST_USE struct str sorter_next_with_head(struct sorter *sorter);
 
 /*
  * The next record in order, which has slack and lasts until the next call. The first call ends
  * adding. False at the end, and once the run has failed.
  */
-MUST_USE bool sorter_next(struct sorter *sorter, struct sort_key *key, struct str *record);
+MUST_USE static inline bool
+sorter_next(struct sorter *sorter, struct sort_key *key, struct str *record)
+{
+	struct str next = sorter_next_with_head(sorter);
+
+	if (!next.len)
+		return false;
+	*key = record_key(next.ptr);
+	*record = str_after(next, RECORD_HEAD_SIZE);
+	return true;
+}
 
 #endif

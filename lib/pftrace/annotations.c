@@ -333,9 +333,12 @@ pf_add_annotation(struct pf_annotations *reader, struct buf *fields, struct str 
 		add_json(reader, value, 0);
 
 	struct text name = pf_annotation_name(reader, annotation);
-	if (reader->sequence->own && take_own_mark(&name) && value.shape == STRING_IID)
+	bool is_attr = reader->sequence->own && take_own_mark(&name);
+	if (is_attr && value.shape == STRING_IID)
 		ev_add_attr(
 		    fields, name, pf_sequence_text(reader->sequence, INTERNED_STRING, value.bits));
+	else if (is_attr && value.shape == STRING)
+		ev_add_attr(fields, name, text_of(&reader->bytes, value.bytes));
 	else
 		add_argument(reader, fields, name, value);
 }

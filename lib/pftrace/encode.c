@@ -3,21 +3,17 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/heap.h"
 #include "ev/fields.h"
 #include "order/nester.h"
-#include "order/order.h"
+#include "pftrace/encode_ends.h"
+#include "pftrace/encode_facts.h"
 #include "pftrace/encode_flows.h"
+#include "pftrace/encode_patterns.h"
 #include "pftrace/encode_tracks.h"
 #include "pftrace/pftrace.h"
 
 /* More flows than this at one slice's begin ride on instants, so that no packet grows for ever. */
 #define LONGEST_BEGIN_WITH_FLOWS (64 * KIB)
-
-struct end {
-	ev_time time;
-	uint64_t uuid;
-};
 
 struct encoder {
 	struct nest_visitor visitor;
@@ -25,8 +21,11 @@ struct encoder {
 	struct pf_writer writer;
 	struct pf_descriptors descriptors;
 	struct pf_args args;
+	struct pf_patterns patterns;
+	struct pf_facts facts;
 	struct pf_flows flows;
-	struct buf ends; /* a heap, the earliest first: the nester gives them out too late */
+	struct pf_ends ends;
+	bool has_flows; /* so that each begin must wait for any that ride on it */
 	bool started;
 	uint64_t time_shift;
 
@@ -34,7 +33,7 @@ struct encoder {
 	const struct ev_track *begun_track;
 	ev_time begun_time;
 
-	struct buf list, scratch, bytes;
+	struct buf list, value;
 };
 
 /* The first time is the earliest. */
@@ -59,41 +58,47 @@ trace_time(struct encoder *encoder, ev_time time)
 		start(encoder, ns);
 
 	uint64_t shifted = (uint64_t)ns + encoder->time_shift;
-	if (shifted > INT64_MAX)
-		diag_damage(encoder->diag, "pftrace.late_times",
-		    "the trace spans more than the 2^63 ns that Perfetto holds; cut a time short");
-	return MIN(shifted, INT64_MAX);
-}
-
-static bool
-is_earlier(const void *a, const void *b)
-{
-	return ((const struct end *)a)->time < ((const struct end *)b)->time;
+	if (shifted <= INT64_MAX)
+		return shifted;
+	diag_damage(encoder->diag, "pftrace.late_times",
+	    "the trace spans more than the 2^63 ns that Perfetto holds; cut a time short");
+	return INT64_MAX;
 }
 
 /* An end has no name, so it does not matter which of those at one time goes first. */
-static void
+ALWAYS_INLINE void
 write_ends_until(struct encoder *encoder, ev_time time)
 {
-	while (encoder->ends.len && BUF_ITEMS(&encoder->ends, struct end)->time <= time) {
-		struct end end = *BUF_ITEMS(&encoder->ends, struct end);
-
-		heap_pop(&encoder->ends, sizeof end, is_earlier);
-		pf_write_end(&encoder->writer, trace_time(encoder, end.time), end.uuid);
+	for (struct pf_end end; pf_ends_take(&encoder->ends, time, &end);) {
+		pf_write_event(
+		    &encoder->writer, trace_time(encoder, end.time), TYPE_END, end.uuid, STR(""));
 		encoder->begun_track = NULL;
 	}
 }
 
-static void
-start_event(struct encoder *encoder, ev_time time, enum pf_type type, uint64_t uuid)
+ALWAYS_INLINE void
+start_event(
+    struct encoder *encoder, ev_time time, enum pf_type type, uint64_t uuid, struct str fields)
 {
-	pf_start_event(&encoder->writer, trace_time(encoder, time), type, uuid);
+	uint64_t ns = trace_time(encoder, time);
+
+	if (encoder->has_flows)
+		pf_open_event(&encoder->writer, ns, type, uuid, fields);
+	else
+		pf_write_event(&encoder->writer, ns, type, uuid, fields);
 	encoder->begun_track = NULL;
+}
+
+/* A slice is encoded as it comes, since that leaves a fraction of its text to sort. */
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	return pf_describe_event(&((struct encoder *)visitor)->patterns, slice);
 }
 
 /* A slice's tag is its depth. */
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fields,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
@@ -101,22 +106,22 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 	slice->tag = parent ? parent->tag + 1 : 0;
 
 	uint64_t uuid = pf_track_uuid(&encoder->descriptors, track, slice->tag / PF_TIER_DEPTH);
-	write_ends_until(encoder, ev->time);
-	start_event(encoder, ev->time, TYPE_BEGIN, uuid);
-	pf_args_describe(&encoder->args, ev->name, ev->fields);
+	write_ends_until(encoder, slice->start);
+	start_event(encoder, slice->start, TYPE_BEGIN, uuid, fields);
 	if (encoder->flows.waiting_bytes)
 		pf_flows_attach_waiting(&encoder->flows, track);
-	heap_push(&encoder->ends, &(struct end){slice->end, uuid}, sizeof(struct end), is_earlier);
+	pf_ends_add(&encoder->ends, slice->end, uuid);
 	encoder->begun_track = track;
-	encoder->begun_time = ev->time;
+	encoder->begun_time = slice->start;
 }
 
 static void
 start_instant(struct encoder *encoder, const struct ev_track *track, const struct ev *ev)
 {
+	uint64_t uuid = pf_track_uuid(&encoder->descriptors, track, 0);
+
 	start_event(
-	    encoder, ev->time, TYPE_INSTANT, pf_track_uuid(&encoder->descriptors, track, 0));
-	pf_args_describe(&encoder->args, ev->name, ev->fields);
+	    encoder, ev->time, TYPE_INSTANT, uuid, pf_describe_event(&encoder->patterns, ev));
 }
 
 static void
@@ -150,83 +155,41 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 	for (size_t i = 0; i < BUF_COUNT(&encoder->list, struct ev_field); i++) {
 		struct ev_field field = BUF_ITEMS(&encoder->list, struct ev_field)[i];
 
-		start_event(encoder, ev->time, TYPE_COUNTER,
-		    pf_series_uuid(&encoder->descriptors, track, ev->name, &attrs, field.key));
+		encoder->value.len = 0;
 		if (parse_int(text_str(field.value), &integer))
-			pf_add_number(&encoder->writer.event, EVENT_INTEGER, (uint64_t)integer);
+			pf_add_number(&encoder->value, EVENT_INTEGER, (uint64_t)integer);
 		else
-			pf_add_fixed(
-			    &encoder->writer.event, EVENT_DOUBLE, pf_double_bits(field.value));
+			pf_add_fixed(&encoder->value, EVENT_DOUBLE, pf_double_bits(field.value));
+		start_event(encoder, ev->time, TYPE_COUNTER,
+		    pf_series_uuid(&encoder->descriptors, track, ev->name, &attrs, field.key),
+		    buf_str(&encoder->value));
 	}
 }
 
-/* Its key is "PROCESS/NAME.KEY", and its value is spelled as in ev. */
 static void
-add_attribute(struct encoder *encoder, const struct ev *fact, const struct ev_field *field)
+note(struct nest_visitor *visitor, const struct ev *ev)
 {
-	struct buf *attribute = &encoder->args.annotation;
-
-	text_keep(&encoder->bytes, fact->process);
-	text_add(&encoder->bytes, fact->process.len ? TEXT("/") : TEXT(""));
-	text_add(&encoder->bytes, fact->name);
-	if (field) {
-		buf_add_byte(&encoder->bytes, '.');
-		text_add(&encoder->bytes, pf_own_key(&encoder->args, field));
-	}
-	attribute->len = 0;
-	pf_add_bytes(
-	    attribute, ATTRIBUTE_KEY, text_bytes(text_in(&encoder->bytes), &encoder->args.bytes));
-	pf_add_bytes(attribute, ATTRIBUTE_STRING,
-	    field ? text_bytes(field->value, &encoder->args.bytes) : STR(""));
-	pf_add_bytes(&encoder->scratch, ATTRIBUTES_ENTRY, buf_str(attribute));
-}
-
-static void
-write_fact(struct encoder *encoder, const struct ev *fact)
-{
-	struct buf *origin = &encoder->bytes;
-
-	encoder->scratch.len = 0;
-	ev_split_fields(fact->fields, NULL, &encoder->list);
-	for (size_t i = 0; i < BUF_COUNT(&encoder->list, struct ev_field); i++) {
-		add_attribute(encoder, fact, &BUF_ITEMS(&encoder->list, struct ev_field)[i]);
-		if (encoder->scratch.len > LIMIT_RECORD) {
-			diag_fail_limit(encoder->diag, "a fact", LIMIT_RECORD);
-			return;
-		}
-	}
-	if (!encoder->list.len)
-		add_attribute(encoder, fact, NULL);
-	origin->len = 0;
-	pf_add_bytes(origin, ORIGIN_PROCESS, text_bytes(fact->process, &encoder->args.bytes));
-	pf_add_bytes(origin, ORIGIN_NAME, text_bytes(fact->name, &encoder->args.bytes));
-	pf_add_bytes(&encoder->scratch, OWN_ORIGIN, buf_str(origin));
-	pf_write_packed(&encoder->writer, PACKET_ATTRIBUTES, buf_str(&encoder->scratch));
-}
-
-static void
-check_name(struct encoder *encoder, const struct ev *ev)
-{
+	struct encoder *encoder = (struct encoder *)visitor;
 	struct ev_attrs attrs;
 
-	ev_split_fields(ev->fields, &attrs, &encoder->list);
-	if (encoder->list.len)
-		diag_warn(encoder->diag, "pftrace.name_arguments",
-		    "Perfetto has no place for the arguments of a P or T; left them out");
+	encoder->has_flows |= ev_is_flow(ev->kind);
+	if (ev->kind == EV_FACT) {
+		pf_write_fact(&encoder->facts, ev);
+	} else if (!ev_is_timed(ev->kind)) {
+		ev_split_fields(ev->fields, &attrs, &encoder->list);
+		if (encoder->list.len)
+			diag_warn(encoder->diag, "pftrace.name_arguments",
+			    "Perfetto has no place for the arguments of a P or T; left them out");
+	}
 }
 
 static void
-other(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev)
+point(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
 
-	if (track)
-		write_ends_until(encoder, ev->time - 1);
-	if (ev->kind == EV_FACT)
-		write_fact(encoder, ev);
-	else if (!track)
-		check_name(encoder, ev);
-	else if (ev->kind == EV_COUNTER)
+	write_ends_until(encoder, ev->time - 1);
+	if (ev->kind == EV_COUNTER)
 		write_counter(encoder, track, ev);
 	else if (ev_is_flow(ev->kind))
 		write_flow(encoder, track, ev);
@@ -235,7 +198,7 @@ other(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 }
 
 static void
-end(struct nest_visitor *visitor, const struct ev_tracks *tracks)
+end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
 
@@ -251,15 +214,18 @@ end(struct nest_visitor *visitor, const struct ev_tracks *tracks)
 	}
 	pf_describe_named(&encoder->descriptors, tracks);
 	if (encoder->diag->status != STATUS_OK)
-		write_fact(encoder, &(struct ev){.process = TEXT(""), .name = TEXT("incomplete")});
+		pf_write_fact(
+		    &encoder->facts, &(struct ev){.process = TEXT(""), .name = TEXT("incomplete")});
 	pf_writer_close(&encoder->writer);
 	pf_descriptors_free(&encoder->descriptors);
 	pf_args_free(&encoder->args);
+	pf_patterns_free(&encoder->patterns);
+	pf_facts_free(&encoder->facts);
 	pf_flows_free(&encoder->flows);
-	buf_free(&encoder->ends);
+	buf_free(&encoder->ends.stack);
+	buf_free(&encoder->ends.heap);
 	buf_free(&encoder->list);
-	buf_free(&encoder->scratch);
-	buf_free(&encoder->bytes);
+	buf_free(&encoder->value);
 	free(encoder);
 }
 
@@ -267,21 +233,23 @@ struct ev_sink *
 pftrace_encoder_open(struct output *out, size_t budget)
 {
 	struct encoder *encoder = allocate(out->diag, sizeof *encoder);
-	struct buf empty = buf_new(out->diag);
 
 	if (!encoder)
 		return NULL;
-	*encoder = (struct encoder){.visitor = {enter, NULL, other, end},
-	    .diag = out->diag,
-	    .ends = empty,
-	    .list = empty,
-	    .scratch = empty,
-	    .bytes = empty};
+	encoder->visitor = (struct nest_visitor){note, digest, enter, NULL, point, end};
+	encoder->diag = out->diag;
+	encoder->ends.stack = encoder->ends.heap = encoder->list = encoder->value =
+	    buf_new(out->diag);
 	pf_writer_open(&encoder->writer, out);
 	encoder->descriptors = pf_descriptors_new(&encoder->writer);
 	encoder->args = pf_args_new(&encoder->writer);
+	encoder->patterns = pf_patterns_new(&encoder->args);
+	encoder->facts = pf_facts_new(&encoder->writer);
 	encoder->flows = pf_flows_new(&encoder->args);
 	pf_describe_trace(&encoder->descriptors, 0);
-	return order_open(PAIR_ASYNC_TOO, budget ? budget : SORT_DEFAULT_BUDGET,
-	    nester_open(&encoder->visitor, out->diag), out->diag);
+	if (!encoder->patterns.slots) {
+		end(&encoder->visitor, &(struct ev_tracks){0});
+		return NULL;
+	}
+	return nester_open(PAIR_ASYNC_TOO, budget, &encoder->visitor, out->diag);
 }

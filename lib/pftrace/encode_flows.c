@@ -27,13 +27,13 @@ pf_flows_free(struct pf_flows *flows)
 static uint64_t
 number_of(struct pf_flows *flows, const struct ev *ev)
 {
-	return flow_ids_number(&flows->ids, ev, ev_find_field(ev->fields, TEXT("@id")));
+	return flow_ids_number(&flows->ids, ev, ev_find_attr(ev->fields, TEXT("@id")));
 }
 
 static void
 attach(struct pf_flows *flows, const struct ev *ev, uint64_t number, bool is_late)
 {
-	struct pf_writer *writer = flows->args->writer;
+	struct pf_writer *writer = flows->args->texts.writer;
 	char kind[SCAN_SLACK] = {(char)ev->kind};
 
 	flows->fields.len = flows->annotation.len = 0;
@@ -42,9 +42,8 @@ attach(struct pf_flows *flows, const struct ev *ev, uint64_t number, bool is_lat
 	if (is_late)
 		ev_add_attr_int(&flows->fields, TEXT("time"), ev_round_ns(ev->time));
 	text_add(&flows->fields, ev->fields);
-	pf_add_number(&flows->annotation, ANNOTATION_NAME_IID,
-	    pf_intern(writer, INTERNED_ANNOTATION_NAME, TEXT(OWN_FLOW)));
-	pf_args_add(flows->args, &flows->annotation, ANNOTATION_ENTRY, text_in(&flows->fields));
+	pf_add_text(&flows->args->texts, &flows->annotation, TEXT_KEY, TEXT(OWN_FLOW));
+	pf_add_fields(flows->args, &flows->annotation, ANNOTATION_ENTRY, text_in(&flows->fields));
 	pf_add_bytes(&writer->event, EVENT_ANNOTATION, buf_str(&flows->annotation));
 	pf_add_fixed(&writer->event,
 	    ev->kind == EV_FLOW_FINISH ? EVENT_TERMINATING_FLOW : EVENT_FLOW, number);
@@ -62,8 +61,7 @@ pf_flows_hold(struct pf_flows *flows, const struct ev_track *track, const struct
 	struct buf *stack;
 
 	if (ev->kind != EV_FLOW_FINISH || flows->waiting_bytes > MOST_WAITING_BYTES ||
-	    !text_equal(ev_find_field(ev->fields, TEXT("@bind")), TEXT("next")) ||
-	    !(stack = BUF_SLOT(&flows->waiting, struct buf, track->index)))
+	    !ev_binds_next(ev) || !(stack = BUF_SLOT(&flows->waiting, struct buf, track->index)))
 		return false;
 	stack->diag = flows->waiting.diag;
 	flows->waiting_bytes -= stack->len;

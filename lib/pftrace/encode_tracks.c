@@ -225,13 +225,10 @@ track_slot(struct pf_descriptors *descriptors, const struct ev_track *track, uin
 }
 
 uint64_t
-pf_track_uuid(struct pf_descriptors *descriptors, const struct ev_track *track, uint64_t tier)
+pf_find_track_uuid(struct pf_descriptors *descriptors, const struct ev_track *track, uint64_t tier)
 {
-	if (!tier && track->index < BUF_COUNT(&descriptors->tracks, uint64_t) &&
-	    BUF_ITEMS(&descriptors->tracks, uint64_t)[track->index])
-		return BUF_ITEMS(&descriptors->tracks, uint64_t)[track->index];
-
 	uint64_t *slot = track_slot(descriptors, track, tier);
+
 	if (!slot || *slot)
 		return slot ? *slot : 0;
 

@@ -27,8 +27,17 @@ void pf_describe_trace(struct pf_descriptors *descriptors, uint64_t time_shift);
 /* Also those that had a name but no event. */
 void pf_describe_named(struct pf_descriptors *descriptors, const struct ev_tracks *tracks);
 
-uint64_t pf_track_uuid(
+COLD uint64_t pf_find_track_uuid(
     struct pf_descriptors *descriptors, const struct ev_track *track, uint64_t tier);
+
+static inline uint64_t
+pf_track_uuid(struct pf_descriptors *descriptors, const struct ev_track *track, uint64_t tier)
+{
+	const uint64_t *known =
+	    tier ? NULL : BUF_SLOT(&descriptors->tracks, uint64_t, track->index);
+
+	return known && *known ? *known : pf_find_track_uuid(descriptors, track, tier);
+}
 
 uint64_t pf_series_uuid(struct pf_descriptors *descriptors, const struct ev_track *track,
     struct text name, const struct ev_attrs *attrs, struct text key);

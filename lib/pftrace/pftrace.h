@@ -27,7 +27,7 @@ void pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offs
 /* Gives all the events to a sink, which it does not end, and frees the feed. NULL is ignored. */
 void pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink);
 
-/* Takes events in any order, and writes when it is ended. A budget of 0 is the default. */
+/* Takes events in any order, and writes them when it is ended. The budget is order_open()'s. */
 MUST_USE struct ev_sink *pftrace_encoder_open(struct output *out, size_t budget);
 
 #endif

@@ -75,7 +75,7 @@ play_on_track(struct player *player, struct pf_track *track, enum ev_kind kind, 
 		    ++replay->serial);
 	}
 	if (ev_end_time(&ev) <= EV_TIME_MAX)
-		pairer_observe(&player->pairer, &ev);
+		pairer_observe(&player->pairer, track->home, ev_end_time(&ev));
 	pf_flows_add(replay, player->flows, record->flows, &ev, track->lane);
 	if (kind == EV_END && !--track->depth && !track->lane_is_fixed) {
 		pf_lane_release(replay->tracks, track->home, track->lane);
@@ -107,6 +107,12 @@ play_event(struct player *player, int64_t time, const struct pf_record *record)
 	}
 }
 
+static void
+keep_pair(void *events, const struct ev *slice, uint64_t serial)
+{
+	sorter_add_ev(events, slice, serial);
+}
+
 void
 pf_replay(
     struct pf_records *records, struct pf_tracks *tracks, struct sorter *events, size_t budget)
@@ -114,7 +120,7 @@ pf_replay(
 	struct diag *diag = records->diag;
 	struct player player = {{diag, tracks, events, 0, records->latest, arena_new(diag),
 				    buf_new(diag), buf_new(diag)},
-	    pairer_new(events, diag), sorter_open(budget, diag)};
+	    pairer_new(keep_pair, events, &tracks->places, diag), sorter_open(budget, diag)};
 	struct pf_replay *replay = &player.replay;
 	struct pf_graphics graphics = pf_graphics_new(replay);
 	struct pf_timeline timeline = pf_timeline_new(replay);
@@ -133,7 +139,6 @@ pf_replay(
 	pairer_finish(&player.pairer);
 	if (player.flows)
 		pf_flows_join(replay, player.flows);
-	pairer_free(&player.pairer);
 	sorter_close(player.flows);
 	arena_free(&replay->arena);
 	buf_free(&replay->fields);

@@ -294,7 +294,7 @@ pf_read_event(struct pf_reader *reader, const Pf__Event *event)
 	record.fields = text_in(&reader->fields);
 	if (!own)
 		record.flows = flows_of(reader, event, legacy);
-	else if (record.head.kind == EV_INSTANT && ev_find_field(record.fields, TEXT("@id")).len)
+	else if (record.head.kind == EV_INSTANT && ev_find_attr(record.fields, TEXT("@id")).len)
 		record.head.kind = EV_ASYNC_INSTANT;
 	if (!own || record.head.kind != EV_INSTANT || !text_equal(categories, TEXT(OWN_CARRIER)))
 		pf_records_add(&reader->records, reader->time, &record);

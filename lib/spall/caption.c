@@ -2,28 +2,24 @@
 
 #include "base/utf8.h"
 #include "ev/args.h"
-#include "ev/fields.h"
 #include "spall/layout.h"
-
-/* An abbreviated name starts with this, which no text has. An index of `known` follows. */
-#define ABBREVIATED '\t'
 
 /* About what the table spends on an entry, beside its key. */
 #define ENTRY_SIZE 96
 
-struct known_caption {
-	size_t at; /* in `bytes` */
-	uint32_t lane;
+/* A digest is this, and then the texts unless they are known. */
+struct head {
+	uint32_t at; /* in `bytes`, if they are */
 	uint8_t name_len, args_len;
-};
+} __attribute__((packed));
 
 struct captions
 captions_new(size_t budget, struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct captions){table_new(sizeof(struct known_caption), diag), empty, budget,
-	    empty, empty, empty, empty, empty, empty};
+	return (struct captions){table_new(sizeof(struct head), diag), empty,
+	    MIN(budget, UINT32_MAX / 2), empty, empty, empty, empty, empty, empty, empty};
 }
 
 void
@@ -32,6 +28,7 @@ captions_free(struct captions *captions)
 	table_free(&captions->known);
 	buf_free(&captions->bytes);
 	buf_free(&captions->key);
+	buf_free(&captions->digest);
 	buf_free(&captions->fields);
 	buf_free(&captions->name);
 	buf_free(&captions->args);
@@ -123,71 +120,67 @@ make_texts(struct captions *captions, const struct ev *slice)
 	}
 }
 
-struct caption
-caption_of(struct captions *captions, const struct ev *slice)
+static struct str
+spell_out(struct captions *captions, const struct ev *slice)
 {
-	if (slice->name.len && *slice->name.ptr == ABBREVIATED) {
-		const struct known_caption *known =
-		    table_at(&captions->known, load_u32(slice->name.ptr + 1));
-		const char *name = captions->bytes.data + known->at;
-
-		return (struct caption){
-		    {name, known->name_len}, {name + known->name_len, known->args_len}};
-	}
 	make_texts(captions, slice);
 
 	struct str name = spall_text(text_in(&captions->name), &captions->name_bytes);
-	return (struct caption){name, spall_text(text_in(&captions->args), &captions->args_bytes)};
+	struct str args = spall_text(text_in(&captions->args), &captions->args_bytes);
+	struct head head = {0, (uint8_t)name.len, (uint8_t)args.len};
+
+	captions->digest.len = 0;
+	BUF_PUSH(&captions->digest, head);
+	buf_add(&captions->digest, name);
+	buf_add(&captions->digest, args);
+	return captions->digest.diag->stopped ? (struct str){0} : buf_str(&captions->digest);
 }
 
-static const struct known_caption *
-remember(struct captions *captions, struct str key, const struct ev *slice)
+static void
+remember(struct captions *captions, struct str key, struct str digest)
 {
-	size_t size = ENTRY_SIZE + 2 * key.len;
-	struct ev_attrs attrs;
-
-	if (size > captions->room || captions->bytes.len > UINT32_MAX)
-		return NULL;
+	size_t size = ENTRY_SIZE + key.len + digest.len;
+	struct head *known;
 
 	/* One that is cut must be counted each time. */
-	make_texts(captions, slice);
-	if (MAX(captions->name.len, captions->args.len) > SPALL_MOST_TEXT)
-		return NULL;
-
-	struct caption caption = caption_of(captions, slice);
-	struct known_caption *known =
-	    buf_room(&captions->bytes, caption.name.len + caption.args.len)
-	    ? table_add(&captions->known, key, NULL)
-	    : NULL;
-	if (!known)
-		return NULL;
-	ev_attrs_of(slice, &attrs);
-	*known = (struct known_caption){captions->bytes.len, ev_lane(&attrs),
-	    (uint8_t)caption.name.len, (uint8_t)caption.args.len};
-	buf_add(&captions->bytes, caption.name);
-	buf_add(&captions->bytes, caption.args);
+	if (size > captions->room ||
+	    MAX(captions->name.len, captions->args.len) > SPALL_MOST_TEXT ||
+	    !buf_room(&captions->bytes, digest.len) ||
+	    !(known = table_add(&captions->known, key, NULL)))
+		return;
+	memcpy(known, digest.ptr, sizeof *known);
+	known->at = (uint32_t)captions->bytes.len;
+	buf_add(&captions->bytes, str_after(digest, sizeof *known));
 	captions->room -= size;
-	return known;
 }
 
-void
-captions_abbreviate(struct captions *captions, struct ev *slice)
+struct str
+caption_digest(struct captions *captions, const struct ev *slice)
 {
 	struct buf *key = &captions->key;
 
 	text_keep(key, slice->name);
 	text_add(key, slice->fields);
 
-	const struct known_caption *known = table_find(&captions->known, buf_str(key));
-	if (!known && !(known = remember(captions, buf_str(key), slice)))
-		return;
+	const struct head *known = table_find(&captions->known, buf_str(key));
+	if (known)
+		return STR_OF(*known);
 
-	uint32_t index = (uint32_t)table_index(known);
-	captions->name.len = captions->args.len = 0;
-	buf_add_byte(&captions->name, ABBREVIATED);
-	BUF_PUSH(&captions->name, index);
-	if (known->lane)
-		ev_add_attr_uint(&captions->args, TEXT("lane"), known->lane);
-	slice->name = text_in(&captions->name);
-	slice->fields = text_in(&captions->args);
+	struct str digest = spell_out(captions, slice);
+	if (digest.ptr)
+		remember(captions, buf_str(key), digest);
+	return digest;
+}
+
+struct caption
+caption_of(const struct captions *captions, struct str digest)
+{
+	struct head head;
+
+	memcpy(&head, digest.ptr, sizeof head);
+
+	const char *name = digest.len == sizeof head + head.name_len + head.args_len
+	    ? digest.ptr + sizeof head
+	    : captions->bytes.data + head.at;
+	return (struct caption){{name, head.name_len}, {name + head.name_len, head.args_len}};
 }

@@ -14,20 +14,19 @@ struct captions {
 	struct table known; /* by name and fields */
 	struct buf bytes; /* of the known ones */
 	size_t room; /* for more of them */
-	struct buf key, fields, name, args, name_bytes, args_bytes;
+	struct buf key, digest, fields, name, args, name_bytes, args_bytes;
 };
 
 struct captions captions_new(size_t budget, struct diag *diag);
 void captions_free(struct captions *captions);
 
 /*
- * Most slices share their name and fields with many others. While the budget lasts, this swaps
- * them for a number that only caption_of() reads, and so leaves far less to sort.
+ * A slice's caption, as bytes for the nester that last until the next call. Most slices share their
+ * name and fields with many others: while the budget lasts, the bytes only say where the texts are.
  */
-void captions_abbreviate(struct captions *captions, struct ev *slice);
+struct str caption_digest(struct captions *captions, const struct ev *slice);
 
-/* It lasts until the next call. */
-struct caption caption_of(struct captions *captions, const struct ev *slice);
+struct caption caption_of(const struct captions *captions, struct str digest);
 
 /* The bytes of a text, cut to Spall's limit. A cut is counted. */
 struct str spall_text(struct text text, struct buf *scratch);

@@ -3,10 +3,8 @@
 
 #include "ev/numbering.h"
 #include "order/nester.h"
-#include "order/order.h"
 #include "spall/caption.h"
 #include "spall/layout.h"
-#include "spall/sieve.h"
 #include "spall/spall.h"
 
 /* A tick is a nanosecond. A trace that starts before this has as long again of exact doubles. */
@@ -39,7 +37,25 @@ struct encoder {
 
 	struct captions captions;
 	struct buf title, title_bytes;
+	uint64_t instants, counters, flows, facts; /* which Spall cannot show */
 };
+
+static void
+note(struct nest_visitor *visitor, const struct ev *ev)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	encoder->instants += ev->kind == EV_INSTANT || ev->kind == EV_ASYNC_INSTANT;
+	encoder->counters += ev->kind == EV_COUNTER;
+	encoder->flows += ev_is_flow(ev->kind);
+	encoder->facts += ev->kind == EV_FACT;
+}
+
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	return caption_digest(&((struct encoder *)visitor)->captions, slice);
+}
 
 static void
 choose_origin(struct encoder *encoder, int64_t start)
@@ -146,11 +162,10 @@ select_thread(struct encoder *encoder, const struct ev_track *track)
 }
 
 static void
-write_begin(struct encoder *encoder, const struct ev *ev)
+write_begin(struct encoder *encoder, ev_time time, struct caption caption)
 {
 	struct buf *to = &encoder->out->buf;
-	uint64_t ticks = ticks_of(encoder, ev->time);
-	struct caption caption = caption_of(&encoder->captions, ev);
+	uint64_t ticks = ticks_of(encoder, time);
 	uint8_t name_len = (uint8_t)caption.name.len;
 	uint8_t args_len = (uint8_t)caption.args.len;
 
@@ -170,7 +185,7 @@ write_begin(struct encoder *encoder, const struct ev *ev)
 
 /* A slice's tag is its depth, from 1. */
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str caption,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
@@ -182,9 +197,9 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 		return;
 	}
 	if (!encoder->has_origin)
-		choose_origin(encoder, ev_round_ns(ev->time));
+		choose_origin(encoder, ev_round_ns(slice->start));
 	select_thread(encoder, track);
-	write_begin(encoder, ev);
+	write_begin(encoder, slice->start, caption_of(&encoder->captions, caption));
 }
 
 static void
@@ -210,11 +225,25 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 }
 
 static void
-finish(struct nest_visitor *visitor, const struct ev_tracks *tracks)
+report_unshown(struct diag *diag, const char *kind, const char *what, uint64_t count)
+{
+	if (!count)
+		return;
+	diag_warn(diag, kind, "Spall cannot show %s; left it out", what);
+	diag_count(diag, kind, count - 1);
+}
+
+static void
+finish(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
+	struct diag *diag = encoder->out->diag;
 
 	(void)tracks;
+	report_unshown(diag, "spall.instants", "an instant", encoder->instants);
+	report_unshown(diag, "spall.counters", "a counter", encoder->counters);
+	report_unshown(diag, "spall.flows", "a flow", encoder->flows);
+	diag_count(diag, "spall.facts", encoder->facts);
 	close_buffer(encoder);
 	ev_numbering_free(&encoder->numbering);
 	buf_free(&encoder->threads);
@@ -225,16 +254,17 @@ finish(struct nest_visitor *visitor, const struct ev_tracks *tracks)
 	free(encoder);
 }
 
-static struct encoder *
-encoder_open(struct output *out, enum spall_version version, size_t for_captions)
+struct ev_sink *
+spall_encoder_open(struct output *out, enum spall_version version, size_t budget)
 {
+	size_t for_captions = budget / 8;
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);
 	struct spall_header header = {SPALL_MAGIC, version, version == SPALL_V1 ? 0.001 : 1};
 
 	if (!encoder)
 		return NULL;
-	*encoder = (struct encoder){.visitor = {.enter = enter, .leave = leave, .end = finish},
+	*encoder = (struct encoder){.visitor = {note, digest, enter, leave, .end = finish},
 	    .out = out,
 	    .version = version,
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
@@ -244,17 +274,5 @@ encoder_open(struct output *out, enum spall_version version, size_t for_captions
 	    .title = buf_new(diag),
 	    .title_bytes = buf_new(diag)};
 	BUF_PUSH(&out->buf, header);
-	return encoder;
-}
-
-struct ev_sink *
-spall_encoder_open(struct output *out, enum spall_version version, size_t budget)
-{
-	size_t for_captions = budget / 8;
-	struct encoder *encoder = encoder_open(out, version, for_captions);
-	struct ev_sink *nester = nester_open(encoder ? &encoder->visitor : NULL, out->diag);
-	struct ev_sink *order =
-	    order_open(PAIR_ASYNC_TOO, budget - for_captions, nester, out->diag);
-
-	return sieve_open(encoder ? &encoder->captions : NULL, order, out->diag);
+	return nester_open(PAIR_ASYNC_TOO, budget - for_captions, &encoder->visitor, diag);
 }

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "order/outline.h"
+#include "order/nester.h"
 #include "stat/sheet.h"
 #include "stat/span.h"
 
@@ -17,21 +17,29 @@ struct meter {
 	struct buf loads; /* by track */
 };
 
-struct busy {
-	struct ev_sink sink;
-	struct meter meter;
-	struct outline outline;
-};
+static void
+note(struct nest_visitor *visitor, const struct ev *ev)
+{
+	span_include(&((struct meter *)visitor)->span, ev);
+}
+
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	note(visitor, slice);
+	return slice->duration ? STR("") : (struct str){0};
+}
 
 /* Slices come in order of start, so all lanes of a track add up to their union. */
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str nothing,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct load *load =
 	    BUF_SLOT(&((struct meter *)visitor)->loads, struct load, track->home->index);
 
-	if (!load || parent || !ev->duration)
+	(void)nothing;
+	if (!load || parent)
 		return;
 	if (!load->track || load->covered < slice->start)
 		load->covered = slice->start;
@@ -96,7 +104,7 @@ write_loads(struct meter *meter)
 }
 
 static void
-end_meter(struct nest_visitor *visitor, const struct ev_tracks *tracks)
+end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct meter *meter = (struct meter *)visitor;
 
@@ -104,44 +112,18 @@ end_meter(struct nest_visitor *visitor, const struct ev_tracks *tracks)
 	if (!meter->loads.diag->stopped)
 		write_loads(meter);
 	buf_free(&meter->loads);
-}
-
-static void
-put(struct ev_sink *sink, const struct ev *ev)
-{
-	struct busy *busy = (struct busy *)sink;
-	struct ev_attrs attrs;
-
-	span_include(&busy->meter.span, ev);
-	if (ev->kind == EV_SLICE) {
-		ev_attrs_of(ev, &attrs);
-		outline_add(&busy->outline, ev, &attrs, 0);
-	} else {
-		outline_put(&busy->outline, ev);
-	}
-}
-
-static void
-end(struct ev_sink *sink)
-{
-	outline_end(&((struct busy *)sink)->outline);
-	free(sink);
+	free(meter);
 }
 
 struct ev_sink *
 stat_busy_open(const struct stat_options *options, struct output *out)
 {
-	struct busy *busy = allocate(out->diag, sizeof *busy);
-	struct outline_options outline = {.budget = options->budget, .async = true};
+	struct meter *meter = allocate(out->diag, sizeof *meter);
 
-	if (!busy)
+	if (!meter)
 		return NULL;
-	*busy = (struct busy){.sink = {put, end},
-	    .meter = {.visitor = {.enter = enter, .end = end_meter},
-		.sheet = sheet_new(options, out),
-		.loads = buf_new(out->diag)}};
-	if (outline_open(&busy->outline, outline, &busy->meter.visitor, out->diag))
-		return &busy->sink;
-	free(busy);
-	return NULL;
+	*meter = (struct meter){.visitor = {note, digest, enter, .end = end},
+	    .sheet = sheet_new(options, out),
+	    .loads = buf_new(out->diag)};
+	return nester_open(PAIR_ASYNC_TOO, options->budget, &meter->visitor, out->diag);
 }

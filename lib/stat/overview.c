@@ -92,7 +92,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 	overview->events++;
 	overview->by_kind[ev->kind]++;
 	overview->loss_marks += ev->kind == EV_INSTANT && text_equal(ev->name, TEXT("lost")) &&
-	    text_equal(ev_find_field(ev->fields, TEXT("@cat")), TEXT("ev.loss"));
+	    text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT("ev.loss"));
 }
 
 static void

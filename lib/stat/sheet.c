@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "base/scaled.h"
-
 #define BAR_WIDTH 10
 #define MOST_COLUMNS (STAT_COLUMNS + 1 + STAT_MOST_KEYS)
 #define WIDEST_COLUMN 60 /* a longer cell pushes the rest of its own row only */

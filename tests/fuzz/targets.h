@@ -145,8 +145,7 @@ consume_ev(struct input *in, struct ev_sink *sink)
 
 	uint64_t program = input_size(in) % 8;
 	if (program == 0)
-		decode_again(in, ev_decode,
-		    order_open(PAIR_BEGINS, FUZZ_BUDGET, lanes_open(sink, diag), diag));
+		decode_again(in, ev_decode, lanes_open(FUZZ_BUDGET, sink, diag));
 	else if (program == 1)
 		decode_again(in, ev_decode, chrome_encoder_open(&out));
 	else if (program == 2)

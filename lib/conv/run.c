@@ -8,17 +8,17 @@
 #include <unistd.h>
 
 #include "base/os.h"
-#include "batch/batch.h"
+#include "conv/conv.h"
 
 struct worker {
 	pid_t pid;
-	struct batch_job *job;
+	struct conv_job *job;
 	double start;
 };
 
 struct crew {
-	struct batch_list *list;
-	const struct batch_settings *settings;
+	struct conv_list *list;
+	const struct conv_settings *settings;
 	struct output *log;
 	struct buf workers;
 	uint64_t bytes;
@@ -37,7 +37,7 @@ sync_path(const char *path)
 
 /* In the worker. An input may go only once its output would outlast a crash. */
 static enum status
-convert(const struct crew *crew, struct batch_job *job)
+convert(const struct crew *crew, struct conv_job *job)
 {
 	struct diag diag;
 	struct output out;
@@ -62,12 +62,12 @@ convert(const struct crew *crew, struct batch_job *job)
 }
 
 static void
-start(struct crew *crew, struct batch_job *job)
+start(struct crew *crew, struct conv_job *job)
 {
 	struct worker worker = {.job = job, .start = os_seconds()};
 	const char *problem = NULL;
 
-	if (batch_overwrites_input(crew->list, job))
+	if (conv_overwrites_input(crew->list, job))
 		problem = "its output would replace an input";
 	else if ((worker.pid = fork()) < 0)
 		problem = strerror(errno);
@@ -138,10 +138,10 @@ await_one(struct crew *crew)
 
 /* Last, since another job may have needed the same input. */
 static void
-delete_inputs(struct batch_list *list)
+delete_inputs(struct conv_list *list)
 {
 	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
-		const struct batch_job *job = table_at(&list->jobs, i);
+		const struct conv_job *job = table_at(&list->jobs, i);
 
 		if (job->mode.delete_input && !job->input->must_stay &&
 		    unlink(job->input_path.data) != 0 && errno != ENOENT)
@@ -151,7 +151,7 @@ delete_inputs(struct batch_list *list)
 }
 
 uint64_t
-batch_run(struct batch_list *list, const struct batch_settings *settings, struct output *log)
+conv_run(struct conv_list *list, const struct conv_settings *settings, struct output *log)
 {
 	struct crew crew = {list, settings, log, buf_new(list->diag), 0};
 

@@ -3,25 +3,25 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "batch/batch.h"
+#include "conv/conv.h"
 
 /* Plain .json is not here: most such files in a folder are no traces. */
 static const char *const trace_suffixes[] = {".cpuprofile", ".xplane.pb", ".fxt", ".ftf", ".spe",
     ".pftrace", ".perfetto-trace", ".trace.json"};
 
-struct batch_list
-batch_list_new(struct diag *diag)
+struct conv_list
+conv_list_new(struct diag *diag)
 {
-	return (struct batch_list){.diag = diag,
-	    .jobs = table_new(sizeof(struct batch_job), diag),
-	    .inputs = table_new(sizeof(struct batch_input), diag)};
+	return (struct conv_list){.diag = diag,
+	    .jobs = table_new(sizeof(struct conv_job), diag),
+	    .inputs = table_new(sizeof(struct conv_input), diag)};
 }
 
 void
-batch_list_free(struct batch_list *list)
+conv_list_free(struct conv_list *list)
 {
 	for (size_t i = 0; i < table_count(&list->jobs); i++) {
-		struct batch_job *job = table_at(&list->jobs, i);
+		struct conv_job *job = table_at(&list->jobs, i);
 
 		buf_free(&job->input_path);
 		buf_free(&job->output_path);
@@ -31,7 +31,7 @@ batch_list_free(struct batch_list *list)
 }
 
 static void
-report(struct batch_list *list, const char *path)
+report(struct conv_list *list, const char *path)
 {
 	diag_raise(list->diag, STATUS_ERROR, "%s: %s", path, strerror(errno));
 }
@@ -73,7 +73,7 @@ identity_of(const struct stat *file)
 }
 
 bool
-batch_overwrites_input(const struct batch_list *list, const struct batch_job *job)
+conv_overwrites_input(const struct conv_list *list, const struct conv_job *job)
 {
 	struct stat file;
 
@@ -86,7 +86,7 @@ batch_overwrites_input(const struct batch_list *list, const struct batch_job *jo
 
 /* Sets the output's path, and a key that is the same however its folder is spelled. */
 static bool
-name_output(struct batch_job *job, struct buf *key)
+name_output(struct conv_job *job, struct buf *key)
 {
 	const char *path = job->input_path.data;
 	const char *slash = strrchr(path, '/');
@@ -107,15 +107,15 @@ name_output(struct batch_job *job, struct buf *key)
 }
 
 static void
-add_file(struct batch_list *list, const char *path, const struct stat *file, struct batch_mode mode)
+add_file(struct conv_list *list, const char *path, const struct stat *file, struct conv_mode mode)
 {
 	struct identity identity = identity_of(file);
-	struct batch_job job = {.mode = mode,
+	struct conv_job job = {.mode = mode,
 	    .input_path = buf_new(list->diag),
 	    .output_path = buf_new(list->diag),
 	    .input = table_add(&list->inputs, STR_OF(identity), NULL)};
 	struct buf key = buf_new(list->diag);
-	struct batch_job *listed = NULL;
+	struct conv_job *listed = NULL;
 	bool added = false;
 
 	/* Otherwise a file named "-" would be taken for standard input. */
@@ -141,7 +141,7 @@ add_file(struct batch_list *list, const char *path, const struct stat *file, str
 }
 
 static bool
-is_trace_name(struct str name, const struct batch_target *target)
+is_trace_name(struct str name, const struct conv_target *target)
 {
 	name = without_compression(name);
 	for (size_t i = 0; i < COUNT_OF(trace_suffixes); i++) {
@@ -152,7 +152,7 @@ is_trace_name(struct str name, const struct batch_target *target)
 }
 
 static void
-add_folder(struct batch_list *list, const char *folder, struct batch_mode mode)
+add_folder(struct conv_list *list, const char *folder, struct conv_mode mode)
 {
 	struct dirent **entries;
 	int count = scandir(folder, &entries, NULL, alphasort);
@@ -184,7 +184,7 @@ add_folder(struct batch_list *list, const char *folder, struct batch_mode mode)
 }
 
 void
-batch_add_path(struct batch_list *list, const char *path, struct batch_mode mode)
+conv_add_path(struct conv_list *list, const char *path, struct conv_mode mode)
 {
 	struct stat file;
 
