@@ -10,12 +10,6 @@ static const struct cli_spec spec = {
     .reads_ev = true,
 };
 
-static const char *
-take_depth(const char *text, void *depth)
-{
-	return cli_uint(text, depth) || !*(uint64_t *)depth ? "a whole number from 1" : NULL;
-}
-
 int
 main(int argc, char **argv)
 {
@@ -25,7 +19,7 @@ main(int argc, char **argv)
 	    {'t', NULL, "start each stack with its track, after any process", cli_flag,
 		&fold.tracks},
 	    {'a', NULL, "take async slices too", cli_flag, &fold.async},
-	    {'d', "DEPTH", "count deeper slices as their ancestor at this depth (4096)", take_depth,
+	    {'d', "DEPTH", "count deeper slices as their ancestor at this depth (4096)", cli_count,
 		&fold.depth},
 	    CLI_BUDGET_OPTION(&fold.budget),
 	    {0},

@@ -87,9 +87,8 @@ static const char *
 take_threshold(const char *text, void *into)
 {
 	struct stat_options *stat = into;
-	struct str number = str_from(text);
+	struct str number = str_without(str_from(text), STR("%"));
 
-	number.len -= str_ends(number, STR("%"));
 	stat->has_threshold = true;
 	return parse_scaled(number, STAT_PLACES, &stat->percent) && stat->percent >= 0 &&
 		stat->percent <= STAT_ONE * STAT_ONE

@@ -1,5 +1,4 @@
-/* The pieces of a split add up to the whole, and each is a whole trace. Run it in an empty folder.
- */
+/* The pieces of a split add up to the whole, and each is whole. Run it in an empty folder. */
 #include "cut/cut.h"
 #include "ev/args.h"
 #include "ev/fields.h"

@@ -208,7 +208,7 @@ main(void)
 	writer->end(writer);
 	output_close(&out);
 
-	CHECK(lseek(fd, 0, SEEK_SET) == 0 && input_adopt(&in, fd, &diag));
+	input_of_file(&in, fd, &diag);
 	check_printable(&in);
 	ev_decode(&in, &checker.sink);
 	input_close(&in);

@@ -71,7 +71,7 @@ add_container(struct buf *to, uint64_t *seed, bool object, int depth)
 static bool
 scans(struct buf *text, struct json *direct, struct json *general)
 {
-	struct input in = json_input_over(text, 0);
+	struct input in = input_over(text, 0);
 	struct str framed;
 
 	if (!json_scan_plain(direct, input_window(&in)))

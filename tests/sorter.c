@@ -23,8 +23,7 @@ make_key(enum shape shape, int64_t position, uint64_t *seed)
 	if (shape == TIED)
 		return (struct sort_key){(int64_t)random_below(seed, 3) - 1,
 		    {0 - random_below(seed, 2), 0 - random_below(seed, 2)}};
-	/* Of MOST_RECORDS these make 31, 64 and 66 runs: the most that are merged as they lie
-	 * is 64. */
+	/* Of MOST_RECORDS these make 31, 64 and 66 runs. Up to 64 are merged as they lie. */
 	if (shape >= SAWTOOTH)
 		return (struct sort_key){position % (int[]){97, 47, 46}[shape - SAWTOOTH]};
 	return (struct sort_key){(shape == RISING ? position : -position) / 3};

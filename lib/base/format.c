@@ -1,5 +1,6 @@
 #include "base/format.h"
 
+#include "base/json.h"
 #include "base/limits.h"
 #include "base/utf8.h"
 #include "base/wire.h"
@@ -88,7 +89,7 @@ is_one_of(int byte, const char *set)
 static size_t
 skip_blanks(struct input *in, size_t index)
 {
-	while (is_one_of(byte_at(in, index), " \t\r\n"))
+	while (json_is_blank(byte_at(in, index)))
 		index++;
 	return index;
 }

@@ -1,5 +1,4 @@
-/* A buf as a binary heap, with its least item first. It is all inline, so `before` costs no call.
- */
+/* A buf as a binary heap, the least item first. It is all inline, so `before` costs no call. */
 #ifndef BASE_HEAP_H
 #define BASE_HEAP_H
 

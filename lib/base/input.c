@@ -23,29 +23,31 @@ expose(struct input *in, size_t at)
 	memset(in->window.data + in->window.len, 0, SCAN_SLACK);
 }
 
-static bool
-prepare(struct input *in, struct diag *diag)
+bool
+input_open(struct input *in, const char *path, struct diag *diag)
 {
 	*in = (struct input){
 	    .diag = diag, .window = buf_new(diag), .read_limit = SIZE_MAX, .packed = buf_new(diag)};
+	diag->source = path && strcmp(path, "-") != 0 ? path : NULL;
 	diag_nowhere(diag);
 	if (!buf_resize(&in->window, WINDOW_SIZE))
 		return false;
 	expose(in, 0);
-	return true;
+	return source_open(&in->source, diag->source, diag);
 }
 
-bool
-input_open(struct input *in, const char *path, struct diag *diag)
+struct input
+input_over(struct buf *bytes, uint64_t offset)
 {
-	diag->source = path && strcmp(path, "-") != 0 ? path : NULL;
-	return prepare(in, diag) && source_open(&in->source, diag->source, diag);
-}
+	static const char nothing[SCAN_SLACK];
+	struct input in = {.at = nothing, .end = nothing, .diag = bytes->diag, .ended = true};
 
-bool
-input_adopt(struct input *in, int fd, struct diag *diag)
-{
-	return prepare(in, diag) && source_adopt(&in->source, fd, diag);
+	if (buf_room(bytes, 0)) {
+		in.window = *bytes;
+		in.window_offset = offset;
+		expose(&in, 0);
+	}
+	return in;
 }
 
 void

@@ -33,8 +33,8 @@ struct input {
  */
 MUST_USE bool input_open(struct input *in, const char *path, struct diag *diag);
 
-/* The same, taking over a descriptor. */
-MUST_USE bool input_adopt(struct input *in, int fd, struct diag *diag);
+/* An input that reads a buf, as if it lay at `offset` in a file. It needs no closing. */
+struct input input_over(struct buf *bytes, uint64_t offset);
 
 void input_close(struct input *in);
 

@@ -22,6 +22,12 @@ struct json {
 /* Deeper text does not parse, since the time that jsmn takes grows as the square of the depth. */
 #define JSON_MOST_DEPTH 1024
 
+static inline bool
+json_is_blank(int byte)
+{
+	return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
 struct json json_new(struct diag *diag);
 void json_free(struct json *json);
 
@@ -45,6 +51,12 @@ MUST_USE json_token *json_parse_strictly(struct json *json, struct str text);
  * nan, JSON_INFINITY and -inf, and an unknown escape keeps its backslash and is counted.
  */
 MUST_USE json_token *json_parse_leniently(struct json *json, struct str text);
+
+typedef json_token *json_parser(struct json *json, struct str text);
+
+/* One value of any type, by one of those three, which take only containers. It lies in `store`. */
+MUST_USE json_token *json_parse_value(
+    json_parser *parse, struct json *json, struct str text, struct buf *store);
 
 /* No primitive may start with "i" in jsmn. */
 #define JSON_INFINITY "--inf"
@@ -103,7 +115,7 @@ json_bytes(const struct json *json, json_token *token, struct buf *scratch)
 static inline struct str
 json_without_point(struct str number)
 {
-	return (struct str){number.ptr, number.len - (str_ends(number, STR(".0")) ? 2 : 0)};
+	return str_without(number, STR(".0"));
 }
 
 /* The length of the JSON number that starts a string, or 0. */

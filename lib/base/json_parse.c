@@ -86,8 +86,8 @@ json_parse(struct json *json, struct str text)
 	} while (count == JSMN_ERROR_NOMEM);
 
 	json_token *root = BUF_ITEMS(&json->tokens, json_token);
-	return count > 0 && parser.pos == text.len && is_tree(root, (int)parser.toknext) ? root
-											 : NULL;
+	bool is_whole = count > 0 && parser.pos == text.len;
+	return is_whole && is_tree(root, (int)parser.toknext) ? root : NULL;
 }
 
 json_token *
@@ -107,11 +107,7 @@ json_member(const struct json *json, json_token *object, struct str key)
 static size_t
 digits_from(struct str s, size_t at)
 {
-	size_t end = at;
-
-	while (end < s.len && is_digit(s.ptr[end]))
-		end++;
-	return end - at;
+	return str_digits(str_after(s, at)).len;
 }
 
 size_t
@@ -151,7 +147,7 @@ is_strict_scalar(struct str text, jsmntype_t type)
 static bool
 take_mark(struct str *rest, char mark)
 {
-	while (rest->len && *rest->ptr && strchr(" \t\r\n", *rest->ptr))
+	while (rest->len && json_is_blank(*rest->ptr))
 		*rest = str_after(*rest, 1);
 	if (mark && !str_starts(*rest, STR_OF(mark)))
 		return false;
@@ -259,4 +255,16 @@ json_parse_leniently(struct json *json, struct str text)
 		diag_warn(json->tokens.diag, "json.bad_escapes",
 		    "a string has an unknown escape; kept its backslash");
 	return root;
+}
+
+json_token *
+json_parse_value(json_parser *parse, struct json *json, struct str text, struct buf *store)
+{
+	store->len = 0;
+	buf_add_byte(store, '[');
+	buf_add(store, text);
+	buf_add_byte(store, ']');
+
+	json_token *array = parse(json, buf_str(store));
+	return array && array->size == 1 ? array + 1 : NULL;
 }

@@ -3,7 +3,6 @@
  * the tokens in one pass, and needs no bounds, as every search stops at the zeros after a window.
  */
 #include "base/json.h"
-#include "base/json_stream.h"
 #include "base/limits.h"
 #include "base/scan.h"
 

@@ -1,6 +1,5 @@
 #include "base/json_stream.h"
 
-#include "base/json.h"
 #include "base/limits.h"
 #include "base/scan.h"
 

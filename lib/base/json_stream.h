@@ -6,12 +6,7 @@
 #define BASE_JSON_STREAM_H
 
 #include "base/input.h"
-
-static inline bool
-json_is_blank(char byte)
-{
-	return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
-}
+#include "base/json.h"
 
 /* Consumes blanks, and returns the next byte, or -1 at the end. */
 static inline int

@@ -101,8 +101,8 @@ json_add_string(struct buf *to, struct str bytes)
 			len = 1;
 			replaced++;
 		} else if (len == 1 || !utf8_printable_length(bytes)) {
-			at = put_ascii_escape(
-			    at, bytes.ptr[len - 1]); /* C1 is 0xc2, then its code */
+			/* A C1 control is 0xc2, and then its code. */
+			at = put_ascii_escape(at, bytes.ptr[len - 1]);
 		} else {
 			at = put_bytes(at, bytes.ptr, len);
 		}

@@ -1,7 +1,6 @@
 #include "base/json_walk.h"
 
 #include "base/limits.h"
-#include "base/scan.h"
 
 /* Recovery looks through each byte only about this many times, whatever the damage. */
 #define MOST_SEARCHES 8
@@ -17,23 +16,6 @@ json_walk_free(struct json_walk *walk)
 {
 	json_free(&walk->json);
 	buf_free(&walk->key);
-}
-
-struct input
-json_input_over(struct buf *bytes, uint64_t offset)
-{
-	static const char nothing[SCAN_SLACK];
-	struct input in = {.at = nothing, .end = nothing, .diag = bytes->diag, .ended = true};
-	char *end = buf_room(bytes, 0);
-
-	if (end) {
-		memset(end, 0, SCAN_SLACK);
-		in.window = *bytes;
-		in.window_offset = offset;
-		in.at = bytes->data;
-		in.end = end;
-	}
-	return in;
 }
 
 static void

@@ -6,7 +6,6 @@
 #ifndef BASE_JSON_WALK_H
 #define BASE_JSON_WALK_H
 
-#include "base/json.h"
 #include "base/json_stream.h"
 
 struct json_walk {
@@ -19,9 +18,6 @@ struct json_walk {
 
 struct json_walk json_walk_new(struct input *in);
 void json_walk_free(struct json_walk *walk);
-
-/* An input that reads a buf, as if it lay at `offset` in a file. It needs no closing. */
-struct input json_input_over(struct buf *bytes, uint64_t offset);
 
 /* Reports that the input ends, or has something other than `expected`. */
 void json_walk_lose(struct json_walk *walk, const char *expected);

@@ -100,6 +100,9 @@ put_hex_byte(char *to, char byte)
 	return to;
 }
 
+/* Two digits for each byte, so it needs twice their room. */
+char *put_hex_dump(char *to, struct str bytes);
+
 /* The fewest digits that read back as the same double: "2.0", "0.1", "1e+300", "nan", "-inf". */
 char *put_double(char *to, double value);
 

@@ -83,10 +83,8 @@ parse_double(struct str s, double *value)
 static struct str
 take_digits(struct str *s)
 {
-	struct str digits = {s->ptr, 0};
+	struct str digits = str_digits(*s);
 
-	while (digits.len < s->len && is_digit(s->ptr[digits.len]))
-		digits.len++;
 	*s = str_after(*s, digits.len);
 	return digits;
 }

@@ -31,6 +31,14 @@ put_long_uint(char *to, uint64_t value)
 	return put_triple(put_triple(to, low / 1000 % 1000), low % 1000);
 }
 
+char *
+put_hex_dump(char *to, struct str bytes)
+{
+	for (size_t i = 0; i < bytes.len; i++)
+		to = put_hex_byte(to, bytes.ptr[i]);
+	return to;
+}
+
 /* A positive normal double is exactly mantissa / 2^shift. */
 struct exact {
 	uint64_t mantissa;

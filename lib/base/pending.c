@@ -41,11 +41,11 @@ remove_on_signal(const char *path)
 bool
 pending_open(struct pending *file, const char *path, struct diag *diag)
 {
-	const char *slash = strrchr(path, '/');
+	struct str folder = str_between(path, str_file_name(str_from(path)).ptr);
 	char unique[NUMBER_SIZE];
 
 	*file = (struct pending){.fd = -1, .draft = buf_new(diag)};
-	buf_add(&file->draft, slash ? str_between(path, slash + 1) : STR("./"));
+	buf_add(&file->draft, folder.len ? folder : STR("./"));
 	if (!buf_c_string(&file->draft))
 		return false;
 	file->fd = os_open_unnamed(file->draft.data, 0666);

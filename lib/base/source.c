@@ -18,11 +18,13 @@ fail(struct diag *diag)
 	return false;
 }
 
-static bool
-examine(struct source *source, struct diag *diag)
+bool
+source_open(struct source *source, const char *path, struct diag *diag)
 {
 	struct stat file;
 
+	*source = (struct source){.fd = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO};
+	source->owns_fd = path && source->fd >= 0;
 	if (source->fd < 0 || fstat(source->fd, &file) != 0)
 		return fail(diag);
 
@@ -36,22 +38,6 @@ examine(struct source *source, struct diag *diag)
 		os_widen_pipe(source->fd);
 	}
 	return true;
-}
-
-bool
-source_adopt(struct source *source, int fd, struct diag *diag)
-{
-	*source = (struct source){.fd = fd, .owns_fd = fd >= 0};
-	return examine(source, diag);
-}
-
-bool
-source_open(struct source *source, const char *path, struct diag *diag)
-{
-	if (path)
-		return source_adopt(source, open(path, O_RDONLY | O_CLOEXEC), diag);
-	*source = (struct source){.fd = STDIN_FILENO};
-	return examine(source, diag);
 }
 
 static void

@@ -19,9 +19,6 @@ struct source {
 /* Standard input for NULL. False with the run failed. */
 MUST_USE bool source_open(struct source *source, const char *path, struct diag *diag);
 
-/* Takes over a descriptor, and reads from where it stands. */
-MUST_USE bool source_adopt(struct source *source, int fd, struct diag *diag);
-
 /* As many bytes as are ready, and at least one. 0 at the end, and after an error. */
 MUST_USE size_t source_read(struct source *source, char *to, size_t room, struct diag *diag);
 

@@ -49,6 +49,24 @@ str_ends(struct str s, struct str suffix)
 	return s.len >= suffix.len && str_starts(str_after(s, s.len - suffix.len), suffix);
 }
 
+/* Less a suffix, if it has that. */
+static inline struct str
+str_without(struct str s, struct str suffix)
+{
+	return (struct str){s.ptr, s.len - (str_ends(s, suffix) ? suffix.len : 0)};
+}
+
+/* What comes after a path's last slash; all of it if it has none. */
+static inline struct str
+str_file_name(struct str path)
+{
+	size_t start = path.len;
+
+	while (start && path.ptr[start - 1] != '/')
+		start--;
+	return str_after(path, start);
+}
+
 static inline bool
 str_equal(struct str a, struct str b)
 {
@@ -67,6 +85,17 @@ static inline bool
 is_digit(int c)
 {
 	return c >= '0' && c <= '9';
+}
+
+/* The digits that a string starts with. */
+static inline struct str
+str_digits(struct str s)
+{
+	size_t len = 0;
+
+	while (len < s.len && is_digit(s.ptr[len]))
+		len++;
+	return (struct str){s.ptr, len};
 }
 
 /* -1 for anything but a hex digit. */

@@ -54,6 +54,14 @@ table_free(struct table *table)
 	table->slot_count = 0;
 }
 
+void
+table_free_bufs(struct table *table)
+{
+	for (size_t i = 0; i < table_count(table); i++)
+		buf_free(table_at(table, i));
+	table_free(table);
+}
+
 size_t
 table_index(const void *value)
 {

@@ -23,6 +23,9 @@ struct table table_new(size_t value_size, struct diag *diag);
 /* Leaves the table empty and usable. What the values own is the caller's to free first. */
 void table_free(struct table *table);
 
+/* The same for a table of struct buf, which it frees too. */
+void table_free_bufs(struct table *table);
+
 /* The value under a key, or NULL. */
 void *table_find(const struct table *table, struct str key);
 

@@ -155,19 +155,15 @@ put_value(struct fact_decoder *decoder, const struct json_walk *walk, json_token
 			.kind = EV_FACT, .name = text_of(&record->name, buf_str(&walk->key))});
 }
 
-/* The tokenizer takes only containers, so the value is put in an array. */
 static void
-parse_member(struct fact_decoder *decoder, struct json_walk *walk, struct str value)
+parse_member(struct fact_decoder *decoder, struct json_walk *walk, struct str text)
 {
-	decoder->member.len = 0;
-	buf_add_byte(&decoder->member, '[');
-	buf_add(&decoder->member, value);
-	buf_add_byte(&decoder->member, ']');
+	json_token *value =
+	    json_parse_value(json_parse_leniently, &walk->json, text, &decoder->member);
 
-	json_token *array = json_parse_leniently(&walk->json, buf_str(&decoder->member));
-	if (array && array->size == 1) {
-		chrome_check_strings(&walk->json, array);
-		put_value(decoder, walk, array + 1);
+	if (value) {
+		chrome_check_strings(&walk->json, value);
+		put_value(decoder, walk, value);
 	} else {
 		diag_damage(walk->in->diag, "json.bad_facts", "\"%.*s\" does not parse; skipped it",
 		    STR_ARG(buf_str(&walk->key)));

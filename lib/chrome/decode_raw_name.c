@@ -67,7 +67,7 @@ chrome_mend_raw_name(struct json_walk *walk, struct buf *store)
 	}
 	buf_add(store, str_between(name.ptr + name.len, event.ptr + event.len));
 
-	struct input mended = json_input_over(store, 0);
+	struct input mended = input_over(store, 0);
 	json_token *root =
 	    json_frame(&mended, &name) ? json_parse_leniently(&walk->json, name) : NULL;
 	if (root) {

@@ -181,7 +181,7 @@ read_chunk(struct sample_decoder *decoder, struct profile *profile, struct str j
 	decoder->scratch.len = 0;
 	buf_add(&decoder->scratch, json);
 
-	struct input in = json_input_over(&decoder->scratch, at);
+	struct input in = input_over(&decoder->scratch, at);
 	struct json_walk walk = json_walk_new(&in);
 	profile_read(profile, &walk);
 	json_walk_free(&walk);

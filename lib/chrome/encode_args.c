@@ -41,16 +41,6 @@ chrome_add_escaped(
 	buf_add(writer->to, after);
 }
 
-static size_t
-count_digits(struct str s)
-{
-	size_t count = 0;
-
-	while (count < s.len && is_digit(s.ptr[count]))
-		count++;
-	return count;
-}
-
 /* A small double can have too many places only because of its zeros: 0.001234... is 1234...e-21. */
 static bool
 add_without_zeros(struct buf *to, struct str sign, struct str places)
@@ -59,7 +49,7 @@ add_without_zeros(struct buf *to, struct str sign, struct str places)
 
 	while (digits.len > 1 && *digits.ptr == '0')
 		digits = str_after(digits, 1);
-	if (count_digits(digits) != digits.len || digits.len > MOST_DIGITS)
+	if (str_digits(digits).len != digits.len || digits.len > MOST_DIGITS)
 		return false;
 	buf_add(to, sign);
 	buf_add(to, digits);
@@ -74,7 +64,7 @@ add_number(struct buf *to, struct str number)
 {
 	struct str sign = {number.ptr, *number.ptr == '-'};
 	struct str rest = str_after(number, sign.len);
-	struct str whole = {rest.ptr, count_digits(rest)};
+	struct str whole = str_digits(rest);
 	uint64_t integer;
 	double real;
 	bool exact;
@@ -85,7 +75,7 @@ add_number(struct buf *to, struct str number)
 	} else {
 		rest = str_after(rest, *rest.ptr == '.');
 
-		size_t places = count_digits(rest);
+		size_t places = str_digits(rest).len;
 		if (places > MOST_DIGITS && *whole.ptr == '0' && add_without_zeros(to, sign, rest))
 			return;
 		exact = whole.len <= MOST_DIGITS && places <= MOST_DIGITS &&

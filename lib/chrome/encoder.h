@@ -39,8 +39,9 @@ struct encoder {
 static inline size_t
 format_ids(char *ids, uint32_t pid, uint32_t tid)
 {
-	return (
-	    size_t)(put_uint(PUT(put_uint(PUT(ids, "\",\"pid\":"), pid), ",\"tid\":"), tid) - ids);
+	char *end = put_uint(PUT(put_uint(PUT(ids, "\",\"pid\":"), pid), ",\"tid\":"), tid);
+
+	return (size_t)(end - ids);
 }
 
 /* The comma leads, so that each line is whole as soon as it is written. */

@@ -47,15 +47,18 @@ bool
 cli_parse(struct cli *cli, const struct cli_spec *spec, const struct cli_option *options, int argc,
     char **argv)
 {
-	const struct cli_option common[] = {
+	const struct cli_option output[] = {
 	    {'o', "FILE", "write FILE, only once it is whole; .gz and .zst compress", cli_string,
 		&cli->output_path},
+	    {0},
+	};
+	const struct cli_option common[] = {
 	    {'k', NULL, "count a partial result as success", cli_flag, &cli->keep_partial},
 	    {'q', NULL, "say nothing but failures", cli_flag, &cli->diag.quiet},
 	    {'v', NULL, "give all counts, the time and the throughput", cli_flag, &cli->verbose},
 	    {0},
 	};
-	struct cli_option all[OPTIONS_MOST + 1];
+	struct cli_option all[OPTIONS_MOST + 1] = {0};
 	struct options_result result;
 
 	*cli = (struct cli){.spec = spec,
@@ -65,7 +68,9 @@ cli_parse(struct cli *cli, const struct cli_spec *spec, const struct cli_option 
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
 
-	options_join(all, options, common + spec->names_outputs);
+	options_append(all, options);
+	options_append(all, spec->names_outputs ? NULL : output);
+	options_append(all, common);
 	options_parse(all, argc, argv, &result);
 	cli->operands = argv + result.first_operand;
 	cli->operand_count = argc - result.first_operand;

@@ -71,14 +71,12 @@ cli_duration(const char *text, void *into)
 }
 
 void
-options_join(
-    struct cli_option *all, const struct cli_option *first, const struct cli_option *second)
+options_append(struct cli_option *all, const struct cli_option *more)
 {
-	while (first && first->letter)
-		*all++ = *first++;
-	while (second->letter)
-		*all++ = *second++;
-	*all = *second;
+	while (all->letter)
+		all++;
+	while (more && more->letter)
+		*all++ = *more++;
 }
 
 static void

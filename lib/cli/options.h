@@ -39,9 +39,8 @@ struct options_result {
 	char error[DIAG_MESSAGE_SIZE]; /* empty for none */
 };
 
-/* Tables end with a zeroed option. `first` may be NULL. */
-void options_join(
-    struct cli_option *all, const struct cli_option *first, const struct cli_option *second);
+/* Tables end with a zeroed option, as does all the rest of `all`. `more` may be NULL. */
+void options_append(struct cli_option *all, const struct cli_option *more);
 
 /* Also takes -h, --help and --version, and moves the operands to the end of argv. */
 void options_parse(

@@ -37,15 +37,9 @@ report(struct conv_list *list, const char *path)
 }
 
 static struct str
-without(struct str name, struct str suffix)
-{
-	return (struct str){name.ptr, name.len - (str_ends(name, suffix) ? suffix.len : 0)};
-}
-
-static struct str
 without_compression(struct str name)
 {
-	return without(without(name, STR(".gz")), STR(".zst"));
+	return str_without(str_without(name, STR(".gz")), STR(".zst"));
 }
 
 /* As xform has it: all before the last dot. */
@@ -54,7 +48,7 @@ stem_of(struct str name)
 {
 	name = without_compression(name);
 	if (str_ends(name, STR(".xplane.pb")))
-		return without(name, STR(".xplane.pb"));
+		return str_without(name, STR(".xplane.pb"));
 	for (size_t len = name.len; len > 1; len--) {
 		if (name.ptr[len - 1] == '.')
 			return (struct str){name.ptr, len - 1};
@@ -89,13 +83,12 @@ static bool
 name_output(struct conv_job *job, struct buf *key)
 {
 	const char *path = job->input_path.data;
-	const char *slash = strrchr(path, '/');
-	const char *name = slash ? slash + 1 : path;
+	const char *name = str_file_name(str_from(path)).ptr;
 	struct stat folder;
 
 	buf_add(&job->output_path, str_between(path, name));
 	if (!buf_c_string(&job->output_path) ||
-	    stat(slash ? job->output_path.data : ".", &folder) != 0)
+	    stat(name > path ? job->output_path.data : ".", &folder) != 0)
 		return false;
 
 	struct identity identity = identity_of(&folder);
@@ -168,7 +161,7 @@ add_folder(struct conv_list *list, const char *folder, struct conv_mode mode)
 		if (!is_trace_name(str_from(entries[i]->d_name), mode.target))
 			continue;
 		path.len = 0;
-		buf_add(&path, without(str_from(folder), STR("/")));
+		buf_add(&path, str_without(str_from(folder), STR("/")));
 		buf_add_byte(&path, '/');
 		buf_add(&path, str_from(entries[i]->d_name));
 		if (!buf_c_string(&path) || stat(path.data, &file) != 0)

@@ -9,8 +9,7 @@ enum { NAME_DATE, NAME_TIME, NAME_PID, NAME_TID, NAME_SEQUENCE, NAME_NUMBERS };
 static bool
 parse_node_name(const char *path, uint64_t *numbers)
 {
-	const char *slash = strrchr(path, '/');
-	const char *name = slash ? slash + 1 : path;
+	const char *name = str_file_name(str_from(path)).ptr;
 
 	if (!str_starts(str_from(name), STR("CPU.")))
 		return false;

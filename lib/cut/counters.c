@@ -12,9 +12,7 @@ counters_new(struct diag *diag)
 void
 counters_free(struct counters *counters)
 {
-	for (size_t i = 0; i < table_count(&counters->series); i++)
-		buf_free(table_at(&counters->series, i));
-	table_free(&counters->series);
+	table_free_bufs(&counters->series);
 	buf_free(&counters->key);
 	buf_free(&counters->attrs);
 	buf_free(&counters->fields);

@@ -1,5 +1,4 @@
-/* A cut with all that its options leave to the trace worked out, and the passes that carry it out.
- */
+/* A cut, with what its options leave to the trace worked out, and the passes that make it. */
 #ifndef CUT_PLAN_H
 #define CUT_PLAN_H
 

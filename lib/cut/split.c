@@ -72,8 +72,7 @@ static const char *
 name_piece(struct splitter *splitter)
 {
 	const char *path = splitter->pieces->path;
-	const char *slash = strrchr(path, '/');
-	const char *base = slash ? slash + 1 : path;
+	const char *base = str_file_name(str_from(path)).ptr;
 	const char *suffix = *base ? base + 1 + strcspn(base + 1, ".") : base;
 	char digits[NUMBER_SIZE];
 	int width = MAX((int)(put_uint(digits, splitter->count) - digits), 3);

@@ -23,6 +23,10 @@ enum ev_kind {
 	EV_FACT = 'M',
 };
 
+/* The instant that marks where data is missing. */
+#define EV_LOSS_NAME "lost"
+#define EV_LOSS_CATEGORY "ev.loss"
+
 /* An event borrows all its texts. What a kind lacks is zero. */
 struct ev {
 	ev_time time, duration;
@@ -117,6 +121,13 @@ static inline struct text
 ev_id(struct ev_digits *store, uint64_t id)
 {
 	return (struct text){store->text, (size_t)(put_uint(store->text, id) - store->text)};
+}
+
+/* The same for a number that may be negative, and is then a label. */
+static inline struct text
+ev_signed_id(struct ev_digits *store, int64_t number)
+{
+	return (struct text){store->text, (size_t)(put_int(store->text, number) - store->text)};
 }
 
 /* Whether a process or track is an id, and which. */

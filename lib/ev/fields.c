@@ -61,17 +61,6 @@ ev_add_hex_dump(struct buf *fields, struct text key, struct str bytes)
 	struct str start = str_between(first, bytes.len ? put_hex_byte(first, *bytes.ptr) : first);
 	char *to = start_text(fields, key, start, 2 * bytes.len);
 
-	if (!to)
-		return;
-	for (size_t i = 0; i < bytes.len; i++)
-		to = put_hex_byte(to, bytes.ptr[i]);
-	buf_commit(fields, to);
-}
-
-void
-ev_add_attr_int(struct buf *fields, struct text name, int64_t value)
-{
-	char digits[NUMBER_SIZE];
-
-	ev_add_attr(fields, name, text_trusted(str_between(digits, put_int(digits, value))));
+	if (to)
+		buf_commit(fields, put_hex_dump(to, bytes));
 }

@@ -100,6 +100,12 @@ ev_add_attr_uint(struct buf *fields, struct text name, uint64_t value)
 	ev_add_attr(fields, name, ev_id(&digits, value));
 }
 
-void ev_add_attr_int(struct buf *fields, struct text name, int64_t value);
+static inline void
+ev_add_attr_int(struct buf *fields, struct text name, int64_t value)
+{
+	struct ev_digits digits;
+
+	ev_add_attr(fields, name, ev_signed_id(&digits, value));
+}
 
 #endif

@@ -6,8 +6,7 @@
 
 #define EV_LONE_RETURN "there is a carriage return with no newline"
 
-/* Parses in place a line that is spelled as texts are, tabs apart, and is followed by a newline or
- * NUL. */
+/* Parses in place a line spelled as texts are, tabs apart. A newline or a NUL must follow it. */
 MUST_USE const char *ev_parse_line(struct text line, struct ev *ev);
 
 /* Makes `to` hold any line in that spelling, with no empty fields. */

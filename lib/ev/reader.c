@@ -157,8 +157,7 @@ read_any_line(struct reader *reader)
 	}
 	if (str_starts(line, STR(UTF8_BOM)))
 		line = str_after(line, strlen(UTF8_BOM));
-	if (str_ends(line, STR("\r")))
-		line.len--;
+	line = str_without(line, STR("\r"));
 	if (!terminated && is_cut_line(reader, line)) {
 		diag_damage(reader->diag, "ev.cut_streams",
 		    "the stream is cut, or its last newline is missing; skipped this line");

@@ -53,11 +53,9 @@ ev_asyncs_new(struct diag *diag)
 void
 ev_asyncs_free(struct ev_asyncs *asyncs)
 {
-	for (size_t i = 0; i < table_count(&asyncs->stacks); i++)
-		buf_free(table_at(&asyncs->stacks, i));
 	for (size_t i = 0; i < BUF_COUNT(&asyncs->spare_stacks, struct buf); i++)
 		buf_free(&BUF_ITEMS(&asyncs->spare_stacks, struct buf)[i]);
-	table_free(&asyncs->stacks);
+	table_free_bufs(&asyncs->stacks);
 	buf_free(&asyncs->spare_stacks);
 	buf_free(&asyncs->key);
 }

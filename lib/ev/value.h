@@ -13,8 +13,7 @@ enum ev_type {
 	EV_ADDRESS,
 	EV_BOOL,
 	EV_NULL,
-	EV_CONTAINER, /* starts like a JSON array or object; it is text unless ev_value_json()
-			 agrees */
+	EV_CONTAINER, /* by its first byte; it is text unless ev_value_json() agrees */
 };
 
 /* Takes the quote off a value that has one. */

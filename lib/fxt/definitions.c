@@ -48,11 +48,11 @@ report_full_buffer(struct fxt_decoder *decoder, uint64_t id)
 	diag_warn(decoder->diag, "fxt.full_buffers",
 	    "the buffer of provider %" PRIu64 " \"%.*s\" filled up, so records were probably lost",
 	    id, STR_ARG(name));
-	ev_add_attr(&decoder->fields, TEXT("cat"), TEXT("ev.loss"));
+	ev_add_attr(&decoder->fields, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
 	ev_add_attr(&decoder->fields, TEXT("scope"), TEXT("global"));
 	ev_add_text(&decoder->fields, TEXT("provider"), name);
 	fxt_emit(decoder,
-	    &(struct ev){.kind = EV_INSTANT, .time = decoder->latest, .name = TEXT("lost")});
+	    &(struct ev){.kind = EV_INSTANT, .time = decoder->latest, .name = TEXT(EV_LOSS_NAME)});
 }
 
 void

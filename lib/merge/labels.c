@@ -51,10 +51,8 @@ labels_add_path(struct labels *labels, const char *path)
 	struct str name = str_from(path);
 	struct ev_digits digits;
 
-	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-		if (str_ends(name, str_from(suffixes[i])))
-			name.len -= strlen(suffixes[i]);
-	}
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+		name = str_without(name, str_from(suffixes[i]));
 	if (!name.len || str_equal(name, STR("-")) || str_equal(name, STR("/dev/stdin")) ||
 	    str_starts(name, STR("/dev/fd/")) || str_starts(name, STR("/proc/self/fd/")))
 		name = text_str(ev_id(&digits, table_count(&labels->table) + 1));

@@ -1,11 +1,11 @@
 #include "order/pairer.h"
 
 #include "ev/fields.h"
+#include "ev/lane_pool.h"
 
 struct track_state {
 	struct buf begins;
-	struct buf free_lanes; /* uint32_t; on a track of async slices */
-	uint32_t lane_count;
+	struct lane_pool lanes; /* of a track of async slices */
 };
 
 struct pairer
@@ -25,7 +25,7 @@ state_of(struct pairer *pairer, const struct ev *ev, uint32_t lane)
 	    track ? BUF_SLOT(&pairer->states, struct track_state, track->index) : NULL;
 
 	if (state)
-		state->begins.diag = state->free_lanes.diag = pairer->states.diag;
+		state->begins.diag = state->lanes.returned.diag = pairer->states.diag;
 	return state;
 }
 
@@ -75,20 +75,15 @@ close_top(struct pairer *pairer, struct buf *stack, const struct ev *end, struct
 }
 
 /* Moves the outermost begin of an async id to a lane that no other id is using. */
-static void
-take_lane(struct pairer *pairer, struct ev *begin, struct text category, uint32_t *lane)
+static uint32_t
+take_lane(struct pairer *pairer, struct ev *begin, struct text category)
 {
 	text_keep(&pairer->label, category.len ? TEXT("async ") : TEXT("async"));
 	text_add(&pairer->label, category);
 	begin->track = text_in(&pairer->label);
 
 	struct track_state *state = state_of(pairer, begin, 0);
-	if (state && state->free_lanes.len) {
-		*lane = *BUF_LAST(&state->free_lanes, uint32_t);
-		BUF_POP(&state->free_lanes, uint32_t);
-	} else if (state) {
-		*lane = state->lane_count++;
-	}
+	return state ? lane_pool_take(&state->lanes) : 0;
 }
 
 static void
@@ -96,7 +91,7 @@ begin_async(struct pairer *pairer, struct buf *stack, struct ev begin, struct te
     uint64_t serial)
 {
 	struct ev outer;
-	uint32_t lane = 0;
+	uint32_t lane;
 
 	if (ev_stack_top(stack, &outer, NULL)) {
 		/* Copies, as the push may move the stack. */
@@ -104,7 +99,7 @@ begin_async(struct pairer *pairer, struct buf *stack, struct ev begin, struct te
 		begin.track = text_keep(&pairer->label, outer.track);
 		lane = ev_lane_of(&outer);
 	} else {
-		take_lane(pairer, &begin, category, &lane);
+		lane = take_lane(pairer, &begin, category);
 	}
 	pairer->fields.len = 0;
 	ev_add_fields_except(&pairer->fields, begin.fields, TEXT("@lane"));
@@ -121,10 +116,9 @@ end_async(struct pairer *pairer, struct buf *stack, const struct ev *end)
 
 	if (close_top(pairer, stack, end, &slice) && !stack->len) {
 		struct track_state *state = state_of(pairer, &slice, 0);
-		uint32_t lane = ev_lane_of(&slice);
 
 		if (state)
-			BUF_PUSH(&state->free_lanes, lane);
+			lane_pool_return(&state->lanes, ev_lane_of(&slice));
 	}
 	ev_asyncs_release(&pairer->asyncs, stack);
 }
@@ -182,7 +176,7 @@ pairer_finish(struct pairer *pairer)
 		if (latest)
 			give_open(pairer, &states[i].begins, *latest + EV_TIME_MIN);
 		buf_free(&states[i].begins);
-		buf_free(&states[i].free_lanes);
+		buf_free(&states[i].lanes.returned);
 	}
 	for (size_t i = 0; i < BUF_COUNT(&pairer->latest, ev_time); i++)
 		last = MAX(last, BUF_ITEMS(&pairer->latest, ev_time)[i]);

@@ -1,5 +1,4 @@
-/* Merging sorted runs of records, from memory or from disk. Of equal ones, the earlier run's is
- * first. */
+/* Merging sorted runs, from memory or from disk. Of equal records, the earlier run's is first. */
 #ifndef ORDER_RUN_MERGE_H
 #define ORDER_RUN_MERGE_H
 

@@ -159,13 +159,7 @@ add_json_string(struct buf *to, struct str bytes)
 static json_token *
 parse_json(struct pf_annotations *reader, struct str text)
 {
-	reader->wrapped.len = 0;
-	buf_add_byte(&reader->wrapped, '[');
-	buf_add(&reader->wrapped, text);
-	buf_add_byte(&reader->wrapped, ']');
-
-	json_token *list = json_parse_strictly(&reader->json, buf_str(&reader->wrapped));
-	return list && list->size == 1 ? list + 1 : NULL;
+	return json_parse_value(json_parse_strictly, &reader->json, text, &reader->wrapped);
 }
 
 /* Any shape up to POINTER. */
@@ -228,12 +222,8 @@ add_json_hex(struct buf *to, struct str bytes)
 {
 	char *at = buf_room(to, 2 * bytes.len + 2);
 
-	if (!at)
-		return;
-	*at++ = '"';
-	for (size_t i = 0; i < bytes.len; i++)
-		at = put_hex_byte(at, bytes.ptr[i]);
-	buf_commit(to, PUT(at, "\""));
+	if (at)
+		buf_commit(to, PUT(put_hex_dump(PUT(at, "\""), bytes), "\""));
 }
 
 static void
@@ -310,7 +300,7 @@ take_own_mark(struct text *name)
 {
 	if (name->len < 2 || *name->ptr != '@')
 		return false;
-	*name = text_trusted(str_after(text_str(*name), 1));
+	*name = text_after(*name, 1);
 	return *name->ptr != '@' && scan(name->ptr, name->len, find_equals_or_at) == name->len;
 }
 

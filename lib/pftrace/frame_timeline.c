@@ -33,9 +33,7 @@ forget_older(struct pf_recent *recent)
 {
 	struct table emptied = recent->older;
 
-	for (size_t i = 0; i < table_count(&emptied); i++)
-		buf_free(table_at(&emptied, i));
-	table_free(&emptied);
+	table_free_bufs(&emptied);
 	recent->older = recent->newer;
 	recent->newer = emptied;
 }
@@ -56,8 +54,7 @@ recall(struct pf_recent *recent, struct str key, bool *added)
 static struct ev
 event_of(enum ev_kind kind, const struct start *start, struct ev_digits *name)
 {
-	return pf_event_at(kind, start->place, start->time,
-	    text_trusted(str_between(name->text, put_int(name->text, start->token))));
+	return pf_event_at(kind, start->place, start->time, ev_signed_id(name, start->token));
 }
 
 static void

@@ -64,13 +64,12 @@ slice_of(struct pf_replay *replay, const struct phase *phase, struct text name)
 static void
 give_phase(struct pf_replay *replay, struct phase *phase, int64_t end, enum ev_open open)
 {
-	char name[NUMBER_SIZE];
+	struct ev_digits name;
 
 	if (phase->stage == IDLE)
 		return;
 
-	struct ev ev =
-	    slice_of(replay, phase, text_trusted(str_between(name, put_int(name, phase->name))));
+	struct ev ev = slice_of(replay, phase, ev_signed_id(&name, phase->name));
 	ev.duration = end * EV_NS - ev.time;
 	ev_add_open(&replay->fields, open);
 	pf_give(replay, &ev, 0, phase->serial);

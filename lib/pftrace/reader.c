@@ -259,14 +259,14 @@ find_sequence(struct pf_reader *reader, uint32_t id, bool *added)
 static void
 mark_loss(struct pf_reader *reader, struct pf_sequence *sequence)
 {
-	struct pf_record record = {{.kind = EV_INSTANT}, .name = TEXT("lost")};
+	struct pf_record record = {{.kind = EV_INSTANT}, .name = TEXT(EV_LOSS_NAME)};
 
 	diag_warn(reader->diag, "pftrace.losses", "the profiler lost packets before this one");
 	if (sequence->has_thread)
 		record.head =
 		    (struct pf_head){(uint64_t)sequence->tid, 0, sequence->pid, true, EV_INSTANT};
 	reader->fields.len = 0;
-	ev_add_attr(&reader->fields, TEXT("cat"), TEXT("ev.loss"));
+	ev_add_attr(&reader->fields, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
 	ev_add_uint(&reader->fields, TEXT("sequence"), sequence->id);
 	record.fields = text_in(&reader->fields);
 	if (sequence->latest.valid)

@@ -1,6 +1,7 @@
 #include "pftrace/tracks.h"
 
 #include "ev/fields.h"
+#include "ev/lane_pool.h"
 #include "order/ev_sorter.h"
 #include "pftrace/numbers.h"
 
@@ -9,9 +10,7 @@
 
 struct place_state {
 	struct pf_track *thread; /* the first track that was this thread */
-	bool first_lane_taken;
-	uint32_t last_lane;
-	struct buf free_lanes;
+	struct lane_pool lanes;
 };
 
 struct pf_tracks
@@ -35,7 +34,7 @@ pf_tracks_free(struct pf_tracks *tracks)
 		buf_free(&track->attrs);
 	}
 	for (size_t i = 0; i < BUF_COUNT(&tracks->states, struct place_state); i++)
-		buf_free(&BUF_ITEMS(&tracks->states, struct place_state)[i].free_lanes);
+		buf_free(&BUF_ITEMS(&tracks->states, struct place_state)[i].lanes.returned);
 	ev_tracks_free(&tracks->places);
 	table_free(&tracks->by_uuid);
 	table_free(&tracks->groups);
@@ -74,7 +73,7 @@ state_of(struct pf_tracks *tracks, const struct ev_track *place)
 	    place ? BUF_SLOT(&tracks->states, struct place_state, place->index) : NULL;
 
 	if (state)
-		state->free_lanes.diag = tracks->key.diag;
+		state->lanes.returned.diag = tracks->key.diag;
 	return state;
 }
 
@@ -83,18 +82,7 @@ pf_lane_take(struct pf_tracks *tracks, const struct ev_track *place)
 {
 	struct place_state *state = state_of(tracks, place);
 
-	if (!state)
-		return 0;
-	if (!state->first_lane_taken) {
-		state->first_lane_taken = true;
-		return 0;
-	}
-	if (!state->free_lanes.len)
-		return ++state->last_lane;
-
-	uint32_t lane = *BUF_LAST(&state->free_lanes, uint32_t);
-	BUF_POP(&state->free_lanes, uint32_t);
-	return lane;
+	return state ? lane_pool_take(&state->lanes) : 0;
 }
 
 void
@@ -102,16 +90,8 @@ pf_lane_release(struct pf_tracks *tracks, const struct ev_track *place, uint32_t
 {
 	struct place_state *state = state_of(tracks, place);
 
-	if (state && lane)
-		BUF_PUSH(&state->free_lanes, lane);
-	else if (state)
-		state->first_lane_taken = false;
-}
-
-static struct text
-number_text(struct ev_digits *store, int64_t number)
-{
-	return text_trusted(str_between(store->text, put_int(store->text, number)));
+	if (state)
+		lane_pool_return(&state->lanes, lane);
 }
 
 struct ev_track *
@@ -119,7 +99,7 @@ pf_place_in_process(struct pf_tracks *tracks, int32_t pid, struct text label)
 {
 	struct ev_digits digits;
 
-	return ev_tracks_add(&tracks->places, number_text(&digits, pid), label, 0);
+	return ev_tracks_add(&tracks->places, ev_signed_id(&digits, pid), label, 0);
 }
 
 static struct ev_track *
@@ -127,7 +107,7 @@ place_of_thread(struct pf_tracks *tracks, int32_t pid, int64_t tid)
 {
 	struct ev_digits digits;
 
-	return pf_place_in_process(tracks, pid, number_text(&digits, tid));
+	return pf_place_in_process(tracks, pid, ev_signed_id(&digits, tid));
 }
 
 struct pf_track *

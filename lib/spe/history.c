@@ -6,14 +6,6 @@ spe_histories_new(struct diag *diag)
 	return table_new(sizeof(struct buf), diag);
 }
 
-void
-spe_histories_free(struct table *histories)
-{
-	for (size_t i = 0; i < table_count(histories); i++)
-		buf_free(table_at(histories, i));
-	table_free(histories);
-}
-
 static size_t
 count_until(const struct buf *history, uint64_t time)
 {

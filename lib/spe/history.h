@@ -45,9 +45,8 @@ spe_narrow(struct spe_range *range, uint64_t value, uint64_t edge)
 		range->last = MIN(range->last, edge - 1);
 }
 
-/* A table of histories. */
+/* A table of histories, for table_free_bufs(). */
 struct table spe_histories_new(struct diag *diag);
-void spe_histories_free(struct table *histories);
 
 /* Of changes at one time, the last to be added wins. */
 void spe_history_add(struct table *histories, struct str key, struct spe_change change);

@@ -47,8 +47,8 @@ spe_maps_free(struct spe_maps *maps)
 	table_free(&maps->objects);
 	table_free(&maps->build_ids);
 	table_free(&maps->mappings);
-	spe_histories_free(&maps->cells);
-	spe_histories_free(&maps->births);
+	table_free_bufs(&maps->cells);
+	table_free_bufs(&maps->births);
 	buf_free(&maps->key);
 }
 

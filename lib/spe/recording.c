@@ -341,7 +341,9 @@ limit_waiting(struct spe_recording *recording)
 		spe_backlog_flush(&recording->backlog);
 	if (waiting_size(recording) <= WAITING_LIMIT)
 		return;
-	diag_count(recording->context->diag, "spe.forgotten_switches", 1);
+	diag_warn(recording->context->diag, "spe.forgotten_switches",
+	    "over %zu MiB of switches wait for their samples; some samples may lack a thread",
+	    WAITING_LIMIT / MIB);
 	for (size_t i = 0; i < table_count(&recording->streams); i++)
 		spe_stream_shed(table_at(&recording->streams, i));
 }

@@ -294,11 +294,11 @@ spe_put_loss(
     struct spe_samples *samples, const struct spe_loss *loss, const struct spe_origin *origin)
 {
 	struct buf *fields = &samples->fields;
-	struct ev ev = {.name = TEXT("lost")};
+	struct ev ev = {.name = TEXT(EV_LOSS_NAME)};
 
 	place_event(samples, origin, &ev);
 	fields->len = 0;
-	ev_add_attr(fields, TEXT("cat"), TEXT("ev.loss"));
+	ev_add_attr(fields, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
 	text_add(fields, text_in(&samples->cpu_fields));
 	ev_add_text(fields, TEXT("why"), loss->why);
 	if (loss->bytes)

@@ -217,16 +217,6 @@ load(struct spe_symbols *symbols, const char *path, enum base base)
 	return file;
 }
 
-static struct str
-last_part(struct str path)
-{
-	size_t start = path.len;
-
-	while (path.ptr[start - 1] != '/')
-		start--;
-	return str_after(path, start - 1);
-}
-
 const struct spe_elf *
 spe_symbols_find(struct spe_symbols *symbols, struct str name, const struct spe_build_id *id)
 {
@@ -245,13 +235,13 @@ spe_symbols_find(struct spe_symbols *symbols, struct str name, const struct spe_
 	     place++) {
 		symbols->path.len = 0;
 		buf_add(&symbols->path, str_from(place == HERE ? NULL : symbols->folder));
-		buf_add(&symbols->path, place == IN_FOLDER ? last_part(path) : path);
+		buf_add(&symbols->path, place == IN_FOLDER ? STR("/") : STR(""));
+		buf_add(&symbols->path, place == IN_FOLDER ? str_file_name(path) : path);
 
 		const struct spe_elf *file = load(symbols, buf_c_string(&symbols->path), base);
 		if (!file || !file->is_valid)
 			continue;
-		/* With no id to go by, a program of another architecture still cannot be the one.
-		 */
+		/* With no id to go by, a program of another architecture is still not it. */
 		if (spe_has_build_id(id) ? str_equal(STR_OF(*id), STR_OF(file->build_id))
 					 : file->is_arm || place != HERE)
 			return file;

@@ -19,7 +19,7 @@ spe_threads_init(struct spe_threads *threads, struct ev_sink *sink, struct diag 
 void
 spe_threads_free(struct spe_threads *threads)
 {
-	spe_histories_free(&threads->histories);
+	table_free_bufs(&threads->histories);
 	table_free(&threads->names);
 	table_free(&threads->shown);
 	buf_free(&threads->scratch);

@@ -72,9 +72,8 @@ spe_timeline_run(struct spe_timeline *timeline, uint64_t end)
 {
 	const struct spe_run *run;
 
-	while ((run = spe_queue_first(&timeline->runs)) != NULL && run->end < end) {
+	while ((run = spe_queue_first(&timeline->runs)) != NULL && run->end < end)
 		timeline->runs.taken += sizeof *run;
-	}
 	return run && run->start < end ? run : NULL;
 }
 

@@ -1,5 +1,4 @@
-/* The figures of groups of events. A table of groups has a group's columns, with tabs, as its key.
- */
+/* The figures of groups of events. In a table, a group's key is its columns, with tabs. */
 #ifndef STAT_GROUPS_H
 #define STAT_GROUPS_H
 

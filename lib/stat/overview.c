@@ -91,8 +91,9 @@ put(struct ev_sink *sink, const struct ev *ev)
 	span_include(&overview->span, ev);
 	overview->events++;
 	overview->by_kind[ev->kind]++;
-	overview->loss_marks += ev->kind == EV_INSTANT && text_equal(ev->name, TEXT("lost")) &&
-	    text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT("ev.loss"));
+	overview->loss_marks += ev->kind == EV_INSTANT &&
+	    text_equal(ev->name, TEXT(EV_LOSS_NAME)) &&
+	    text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT(EV_LOSS_CATEGORY));
 }
 
 static void

@@ -1,5 +1,4 @@
-/* Rows of cells, written with tabs and exact figures for programs, or aligned and rounded for
- * people. */
+/* Rows of cells: with tabs and exact figures for programs, or aligned and rounded for people. */
 #ifndef STAT_SHEET_H
 #define STAT_SHEET_H
 
@@ -60,7 +59,7 @@ take_cell(struct text *cells)
 {
 	struct text cell = {cells->ptr, scan(cells->ptr, cells->len, find_tab)};
 
-	*cells = text_trusted(str_after(text_str(*cells), MIN(cell.len + 1, cells->len)));
+	*cells = text_after(*cells, MIN(cell.len + 1, cells->len));
 	return cell;
 }
 

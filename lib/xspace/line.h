@@ -6,8 +6,7 @@
 #include "xspace/plane.h"
 
 struct xlines {
-	struct xplane
-	    *plane; /* NULL for a plane that is not shown, whose events are only counted */
+	struct xplane *plane; /* NULL if it is not shown; its events are then only counted */
 	struct ev_sink *sink;
 	struct sorter *flow_ends; /* NULL for no flows */
 	uint64_t pid;

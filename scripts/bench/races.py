@@ -20,6 +20,7 @@ class Peer:
     present: bool
     run: Runner
     agrees: Callable[[pathlib.Path, pathlib.Path], bool]  # our output, and the peer's
+    rival: bool = True  # else it is a yardstick, and stays out of the chart
 
 
 @dataclasses.dataclass
@@ -31,6 +32,7 @@ class Race:
     peers: list[Peer]
     to_file: bool = False  # else timed runs write to /dev/null
     suffix: str = ""
+    close: bool = False  # so that it takes more rounds to tell
 
 
 def piped(*commands: Command) -> Runner:
@@ -92,6 +94,21 @@ def xplane_gzip(inputs: Inputs) -> Race:
     return Race("xplane2ev | ev2json, gzip", race.source, race.events, ours, [xla(race.source, False)], True, ".gz")
 
 
+def against_json(source: pathlib.Path, events: int, name: str, write: Callable[[str], Runner]) -> Race:
+    peer = Peer(name.format("ev2json"), True, write("ev2json"), lambda a, b: same_totals(totals(a), totals(b)), rival=False)
+    return Race(name.format("ev2pftrace"), source, events, write("ev2pftrace"), [peer], to_file=True, close=True)
+
+
+def perfetto(inputs: Inputs) -> Race:
+    source = ev_of(inputs)
+    return against_json(source, count("^X", ["cat", source]), "{}", lambda writer: piped([writer, source]))
+
+
+def xplane_perfetto(inputs: Inputs) -> Race:
+    reader: Command = ["xplane2ev", inputs.xspace()]
+    return against_json(inputs.xspace(), count("^X", reader), "xplane2ev | {}", lambda writer: piped(reader, [writer]))
+
+
 def cpuprofile(inputs: Inputs) -> Race:
     source = inputs.cpuprofile()
     frames = count("^X", ["cpuprof2ev", source])
@@ -129,7 +146,7 @@ def fuchsia(inputs: Inputs) -> Race:
     def copy(output: pathlib.Path) -> Cost:
         return run(Pipeline([["cat", source]]), Pipeline([["cat", between], ["cat"]]), Pipeline([["cat", out]], output))
 
-    peer = Peer("the copy limit", True, copy, lambda ours, theirs: filecmp.cmp(ours, theirs, shallow=False))
+    peer = Peer("the copy limit", True, copy, lambda ours, theirs: filecmp.cmp(ours, theirs, shallow=False), rival=False)
     events = count("^[BE]", ["cat", between])
     return Race("fxt2ev | ev2json", source, events, piped(["fxt2ev", source], ["ev2json"]), [peer], True)
 
@@ -196,4 +213,4 @@ def sort(inputs: Inputs) -> Race:
     return ev_race(inputs, ["evsort"], "GNU sort", ["sort", "-s", "-S", "64M", "-t", "\t", "-k", "2,2n"], digest)
 
 
-RACES = [xplane, xplane_gzip, cpuprofile, fuchsia, spe, chrome_json, cut, stat, sort]
+RACES = [xplane, xplane_gzip, perfetto, xplane_perfetto, cpuprofile, fuchsia, spe, chrome_json, cut, stat, sort]

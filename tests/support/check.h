@@ -45,14 +45,25 @@ random_magnitude(uint64_t *seed)
 	return word >> random_below(seed, 64);
 }
 
-/* Opens an input that holds these bytes. */
+/* Opens an input on a scratch file, by making that standard input. */
+static inline void
+input_of_file(struct input *in, int fd, struct diag *diag)
+{
+	CHECK(lseek(fd, 0, SEEK_SET) == 0 && dup2(fd, STDIN_FILENO) == STDIN_FILENO);
+	CHECK(input_open(in, NULL, diag));
+}
+
+/* Opens an input that holds these bytes. One file serves all, since making one is slow. */
 static inline void
 input_of_bytes(struct input *in, struct str bytes, struct diag *diag)
 {
-	int fd = spool_open(diag);
+	static int fd = -1;
 
-	CHECK(fd >= 0 && spool_write(fd, bytes, diag) && lseek(fd, 0, SEEK_SET) == 0);
-	CHECK(input_adopt(in, fd, diag));
+	if (fd < 0)
+		fd = spool_open(diag);
+	CHECK(fd >= 0 && lseek(fd, 0, SEEK_SET) == 0 && spool_write(fd, bytes, diag));
+	CHECK(ftruncate(fd, (off_t)bytes.len) == 0);
+	input_of_file(in, fd, diag);
 }
 
 /* Runs a decoder over some bytes. The sink is not ended. */
