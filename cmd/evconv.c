@@ -54,8 +54,10 @@ take_word(const char *word, struct conv_mode *mode)
 			return true;
 		}
 	}
-	mode->delete_input |= strcmp(word, "-d") == 0;
-	return strcmp(word, "-d") == 0;
+	if (strcmp(word, "-d") != 0)
+		return false;
+	mode->delete_input = true;
+	return true;
 }
 
 /* Takes xform's words, which act on what follows them, out of argv. Returns the new argc. */

@@ -76,6 +76,64 @@ files() {
 	cmp b.spall "$FIXTURES/engine.spall"
 }
 
+@test "a named pipe a byte at a time, and concatenated gzip and zstd, give what a file gives" {
+	needs zstd
+	in=$FIXTURES/calls.fxt
+	mkfifo slow.fxt
+	dd bs=1 if="$in" of=slow.fxt 2>/dev/null 3>&- &
+	for packer in gzip zstd; do
+		{ head -c 100 "$in" | "$packer" && tail -c +101 "$in" | "$packer"; } >"$packer.fxt"
+	done
+	evconv -q -gtrace slow.fxt gzip.fxt zstd.fxt
+	for name in slow gzip zstd; do
+		fxt2ev "$in" | ev2json | cmp - "${name}_gtrace.json"
+	done
+}
+
+@test "damaged compression and a full disk spare the old output, and the input" {
+	needs zstd
+	echo old >a.ev
+	for packer in gzip zstd; do
+		{ "$packer" <"$FIXTURES/calls.fxt" && echo 'this is no more of it'; } >a.fxt
+		run -3 evconv -d -ev a.fxt
+		assert_output --partial 'of the compressed data'
+	done
+	cp "$FIXTURES/calls.fxt" a.fxt
+	run -1 sh -c 'ulimit -f 0 && exec evconv -d -ev a.fxt'
+	assert_output 'evconv: cannot write a.ev: File too large'
+	assert_equal "$(cat a.ev) $(files)" 'old ./a.ev ./a.ev.partial ./a.fxt'
+}
+
+@test "a signal stops the workers too, and spares the old output" {
+	echo old >slow.ev
+	mkfifo slow.fxt ended
+	# Every process holds `ended` open, so its reader learns when all are gone.
+	evconv -ev slow.fxt 2>said 3>&- 7>ended &
+	child=$!
+	exec 8<ended 6>slow.fxt
+	kill -TERM "$child"
+	wait "$child" || status=$?
+	assert_equal "$status" $((128 + 15))
+	(trap '' PIPE && cat "$FIXTURES/calls.fxt" >&6) 2>/dev/null || true
+	exec 6>&-
+	cat <&8
+	assert_equal "$(cat slow.ev) $(find . -name '*evtools*')" 'old '
+}
+
+@test "a closed pipe ends evconv quietly, and a full disk under its list is exit 1" {
+	cp "$FIXTURES/calls.fxt" .
+	mkfifo output input.fxt
+	evconv -ev input.fxt >output 2>said 3>&- &
+	: <output
+	cat calls.fxt >input.fxt
+	wait $! || status=$?
+	assert_equal "$status: $(cat said)" "$((128 + 13)): "
+	[ -w /dev/full ] || skip 'there is no /dev/full'
+	run -1 sh -c 'evconv -d -ev calls.fxt >/dev/full'
+	assert_output 'evconv: cannot write standard output: No space left on device'
+	assert [ -f calls.fxt ]
+}
+
 @test "any file name is safe" {
 	names=('a b' "it's \"x\"" $'new\nline' '-spall' "\$(touch pwned)" '*' $'\033[2J')
 	for name in "${names[@]}"; do

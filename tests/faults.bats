@@ -5,17 +5,29 @@ load support/common
 
 # Each command that needs $TMPDIR, after the file that it reads from a pipe.
 SPOOLERS=(
-	'train.xplane.pb xplane2ev' 'perf.data spe2ev' 'many.pftrace pftrace2ev -S 1K'
+	'train.xplane.pb xplane2ev' 'train.xplane.pb any2ev' 'perf.data spe2ev'
+	'many.pftrace pftrace2ev -S 1K' 'many.fxt fxt2ev' 'many.cpuprofile cpuprof2ev' 'many.json json2ev'
 	'many.ev evsort -S 1K' 'many.ev ev2spall -S 1K' 'many.ev ev2pftrace -S 1K'
 	'many.ev evstat -S 1K' 'many.ev ev2fold -S 1K' 'many.ev evcut -z' 'many.ev evmerge -z'
 )
+
+# Each holds more than its reader keeps in memory.
+make_large_inputs() {
+	local samples
+	seq -f $'X\t%g\t1\t1\t2\t'"$(printf %01000d 0)" 30000 >many.ev
+	ev2pftrace many.ev >many.pftrace
+	build fxt "MAGIC + b''.join(blob('p', 3, piece) for file in [open('many.pftrace', 'rb')]
+		for piece in iter(lambda: file.read(30000), b''))" >many.fxt
+	samples=$(seq 300000 | sed 's/.*/1/' | paste -sd , -)
+	echo "{\"nodes\":[{\"id\":1}],\"startTime\":0,\"samples\":[$samples],\"timeDeltas\":[$samples]}" >many.cpuprofile
+	echo "[{\"ph\":\"I\",\"ts\":0,\"name\":\"CpuProfile\",\"args\":{\"data\":{\"cpuProfile\":$(cat many.cpuprofile)}}}]" >many.json
+}
 
 # The arguments come before each command, and $1 is the reason that it must give.
 each_spooler_fails() {
 	local spooler words
 	cp "$FIXTURES"/*.* .
-	seq -f $'X\t%g\t1\t1\t2\tname' 100000 >many.ev
-	ev2pftrace many.ev >many.pftrace
+	make_large_inputs
 	for spooler in "${SPOOLERS[@]}"; do
 		read -ra words <<<"$spooler"
 		echo old >result
@@ -23,6 +35,11 @@ each_spooler_fails() {
 		assert_output --regexp "^${words[1]}: cannot [a-z]+ a scratch file in .*TMPDIR.*: $1\$"
 		assert_equal "$(cat result)" old
 	done
+	gzip train.xplane.pb
+	echo old >train.ev
+	run -1 "${@:2}" evconv -ev train.xplane.pb.gz
+	assert_output --regexp "^evconv: cannot [a-z]+ a scratch file in .*TMPDIR.*: $1\$"
+	assert_equal "$(cat train.ev)" old
 }
 
 @test "a missing TMPDIR is named" {
@@ -59,4 +76,18 @@ each_spooler_fails() {
 		assert_regex "$status $(cat said)" "^3 .*$program: .*the file shrank"
 		assert [ ! -e out ]
 	done <"$ROOT/tests/programs.tsv"
+}
+
+@test "nor is it for evconv, which then keeps the input" {
+	[ -r /proc/self/io ] || skip 'there is no /proc to watch the reading in'
+	needs pgrep
+	gzip <"$FIXTURES/calls.fxt" >in.fxt
+	size=$(wc -c <in.fxt)
+	truncate -s 1T in.fxt
+	evconv -d -ev in.fxt 2>said 3>&- &
+	until worker=$(pgrep -P $!) && (($(awk '/^rchar/ { print $2 }' "/proc/$worker/io") > 20000000)); do :; done
+	truncate -s "$size" in.fxt
+	wait $! || status=$?
+	assert_regex "$status $(cat said)" '^3 .*the file shrank'
+	assert_equal "$(echo in.*)" 'in.ev.partial in.fxt'
 }

@@ -318,6 +318,12 @@ real() {
 		$6 == "NavigationRequest" && $8 == "@id=0xa" { $8 = "@id=apart" }
 		/^e/ && $6 == "NavigationRequest" { for (; held[$8] > 0; held[$8]--) print } { print }' out.ev |
 		assert_totals "$EVTOOLS_CORPUS/answers/chrome-page-loads.csv"
+	# These ten rows change when each phase ends where Chrome ends it. The sums are those of the
+	# packets' own timestamps, with each end closing the last begin of its id.
+	assert_totals "$EVTOOLS_CORPUS/answers/chrome-page-loads.csv" BeginNavigation=10,67531934 \
+		DidCommitNavigation=13,14940160 Initializing=14,197302988 OnResponseStarted=9,100039436 \
+		ReadyToCommitNavigation=10,912838580 ResponseStarted=1,90625 'Same document=5,51555839' \
+		WillCommitWithoutUrlLoader=1,435416 WillProcessResponse=9,58504329 WillStartRequest=9,2759319234 <out.ev
 	assert_equal "$(arrows <out.ev)" 6007
 }
 

@@ -27,6 +27,9 @@ online_cores(void)
 }
 
 #ifdef USE_LINUX_CALLS
+#include <signal.h>
+#include <sys/prctl.h>
+
 int
 os_open_unnamed(const char *folder, mode_t mode)
 {
@@ -62,6 +65,12 @@ os_expect_filling(char *memory, size_t size)
 	if (size > skipped)
 		(void)madvise(
 		    memory + skipped, (size - skipped) & ~(large_page - 1), MADV_HUGEPAGE);
+}
+
+void
+os_end_with_parent(void)
+{
+	(void)prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
 unsigned
@@ -102,6 +111,11 @@ os_expect_filling(char *memory, size_t size)
 {
 	(void)memory;
 	(void)size;
+}
+
+void
+os_end_with_parent(void)
+{
 }
 
 unsigned

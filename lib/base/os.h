@@ -20,6 +20,9 @@ void os_widen_pipe(int fd);
 /* Asks for large pages under memory that will be filled, which spares most of its faults. */
 void os_expect_filling(char *memory, size_t size);
 
+/* Has this process sent SIGTERM when its parent ends, where the system can. */
+void os_end_with_parent(void);
+
 unsigned os_core_count(void);
 
 /* On a clock that only goes forward. */

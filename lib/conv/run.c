@@ -20,6 +20,7 @@ struct crew {
 	struct conv_list *list;
 	const struct conv_settings *settings;
 	struct output *log;
+	pid_t parent;
 	struct buf workers;
 	uint64_t bytes;
 };
@@ -44,6 +45,7 @@ convert(const struct crew *crew, struct conv_job *job)
 	struct input in;
 	struct ev_sink *sink;
 
+	os_end_with_parent();
 	diag_branch(crew->list->diag, &diag);
 	if (output_open(&out, job->output_path.data, &diag) &&
 	    (sink = job->mode.target->open(&out))) {
@@ -52,6 +54,8 @@ convert(const struct crew *crew, struct conv_job *job)
 		input_close(&in);
 		sink->end(sink);
 	}
+	if (getppid() != crew->parent)
+		diag_fail(&diag, "stopped, since the run has ended");
 	out.keep_partial = crew->settings->keep_partial;
 	output_close(&out);
 	diag_report(&diag);
@@ -153,7 +157,7 @@ delete_inputs(struct conv_list *list)
 uint64_t
 conv_run(struct conv_list *list, const struct conv_settings *settings, struct output *log)
 {
-	struct crew crew = {list, settings, log, buf_new(list->diag), 0};
+	struct crew crew = {list, settings, log, getpid(), buf_new(list->diag), 0};
 
 	/* If it were ignored, the workers' results would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);

@@ -7,6 +7,7 @@ bats_load_library bats-assert
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 BUILD=${EVTOOLS_BUILD:-$ROOT/build}
 export ROOT BUILD FIXTURES=$ROOT/fixtures PATH=$BUILD/bin:$BUILD/test:$PATH LC_ALL=C
+export PYTHONDONTWRITEBYTECODE=1
 
 # Each test runs in an empty folder of its own, and sees a failure anywhere in a pipe.
 setup() {
@@ -91,8 +92,9 @@ assert_same_slices() {
 # Prints the bytes that a Python expression gives, with the names of fixtures/make_$1.py.
 build() {
 	needs python3
-	PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$FIXTURES python3 -c "
+	PYTHONPATH=$FIXTURES python3 -c "
 import gzip, sys
+from wire import *
 from make_$1 import *
 sys.stdout.buffer.write($2)"
 }

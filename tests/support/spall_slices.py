@@ -8,12 +8,12 @@ import collections
 import dataclasses
 import decimal
 import math
-import re
 import struct
 import sys
 
+from escapes import unescape
+
 decimal.getcontext().prec = 40
-ESCAPES = {b"t": b"\t", b"n": b"\n", b"r": b"\r", b"\\": b"\\"}
 Thread = tuple[int, int]
 
 
@@ -73,12 +73,6 @@ class Viewer:
             else:
                 self.edge(kind, (pid, tid), *self.take("<Q"))
         assert self.at == end, "a record runs past its buffer"
-
-
-def unescape(text: bytes) -> bytes:
-    return re.sub(
-        rb"\\(x..|.)", lambda m: ESCAPES.get(m[1]) or bytes.fromhex(m[1][1:].decode()), text
-    )
 
 
 def caption(name: bytes, fields: dict[bytes, bytes]) -> bytes:

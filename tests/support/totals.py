@@ -8,24 +8,16 @@ time. The stream may have names that the answers lack. Pairing is done here, not
 import collections
 import csv
 import decimal
-import re
 import sys
 from collections.abc import Iterator
 
-ESCAPES = {b"t": b"\t", b"n": b"\n", b"r": b"\r", b"\\": b"\\"}
+from escapes import unescape
 
 
-def unescape(text: bytes) -> str:
-    plain = re.sub(
-        rb"\\(x..|.)", lambda m: ESCAPES.get(m[1]) or bytes.fromhex(m[1][1:].decode()), text
-    )
-    return plain.decode(errors="replace")
-
-
-def slices(lines: list[list[bytes]]) -> Iterator[tuple[str, decimal.Decimal]]:
+def slices(lines: list[list[bytes]]) -> Iterator[tuple[bytes, decimal.Decimal]]:
     nothing = decimal.Decimal(0)
     timed = [(decimal.Decimal(c[1].decode()), c) for c in lines if c[0] in b"XBEIbne"]
-    stacks: dict[object, list[tuple[str, decimal.Decimal]]] = collections.defaultdict(list)
+    stacks: dict[object, list[tuple[bytes, decimal.Decimal]]] = collections.defaultdict(list)
     for time, (kind, _, duration, process, track, name, *rest) in sorted(timed, key=lambda t: t[0]):
         fields = dict(field.split(b"=", 1) for field in rest)
         key: object = (process, track, fields.get(b"@lane"))
@@ -54,7 +46,7 @@ def main() -> int:
 
     found: dict[str, list[decimal.Decimal]] = collections.defaultdict(list)
     for name, duration in slices([line[:-1].split(b"\t") for line in sys.stdin.buffer]):
-        found[name].append(duration)
+        found[name.decode(errors="replace")].append(duration)
     faults = [
         f"{name!r}: expected {n} in {ns} ns, got {len(found[name])} in {sum(found[name])} ns"
         for name, (n, ns) in answers.items()
