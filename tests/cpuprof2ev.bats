@@ -197,10 +197,6 @@ HEAD='"head":{"children":[{"functionName":"a","children":[{"id":3,"functionName"
 	assert_said 'are empty'
 }
 
-@test "a tape holds what an array would" {
-	tape
-}
-
 @test "real profiles give the frames that DevTools gives" {
 	needs_corpus
 	for file in "$EVTOOLS_CORPUS"/cpuprofile/*.cpuprofile*; do

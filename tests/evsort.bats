@@ -17,11 +17,11 @@ assert_no_scratch() {
 }
 
 @test "the sorter loses nothing and is stable, whatever its budget" {
-	"$BUILD/test/sorter"
+	sorter
 }
 
 @test "random streams are ordered, paired and nested as plain models say" {
-	"$BUILD/test/order"
+	order
 }
 
 @test "names come first, then all by time, parents before children and ties as they came" {

@@ -15,6 +15,18 @@ load support/common
 	containers
 }
 
+@test "a tape holds what an array would" {
+	tape
+}
+
+@test "the fixtures are what their scripts make" {
+	needs python3
+	cp "$FIXTURES"/*.py .
+	for script in make_*.py; do python3 "$script"; done
+	rm ./*.py
+	for made in *; do cmp "$made" "$FIXTURES/$made"; done
+}
+
 @test "the frozen stream of version 1 is read whole and unchanged" {
 	assert_equal "$(cksum <"$FIXTURES/every-kind.ev")" '1437049725 1635'
 	run -0 --separate-stderr evcut "$FIXTURES/every-kind.ev"

@@ -41,7 +41,7 @@ repeat() {
 	assert_output --partial 'a message is over the limit of 64 MiB'
 
 	trace() {
-		build xspace "field(1, field(10, 1)) + field(1, field(1, bytes($1 - 5)))"
+		build pftrace "field(1, field(10, 1)) + field(1, field(1, bytes($1 - 5)))"
 	}
 	trace $((64 * MIB)) | capped 400 pftrace2ev -q >out
 	run -3 capped 100 pftrace2ev -o out < <(trace $((64 * MIB + 1)))
@@ -84,7 +84,7 @@ repeat() {
 @test "a few bytes that claim a huge length cost nothing" {
 	build fxt 'MAGIC + words(15 | (2**32 - 1) << 4, 0)' >huge.fxt
 	build xspace 'b"\x0a" + varint(2**62) + field(2, "/host:CPU") + b"\x1a" + varint(2**61) + b"\x22" + varint(2**60)' >huge.pb
-	build xspace 'field(1, field(10, 1)) + b"\x0a" + varint(60 << 20)' >huge.pftrace
+	build pftrace 'field(1, field(10, 1)) + b"\x0a" + varint(60 << 20)' >huge.pftrace
 	{ head -c 32 "$FIXTURES/engine.spall" && repeat '\377' 20; } >huge.spall
 	{ cat "$FIXTURES/perf-pipe.data" && build fxt 'words(71 | 48 << 48, 2**62, 0, 0, 0, 0)'; } >huge.data
 	for file in huge.*; do
@@ -101,7 +101,7 @@ repeat() {
 		run -1 capped 200 xplane2ev -o out < <(space "gzip.compress(bytes(1 << 20)) * $megabytes")
 		assert_output --partial 'a compressed stat is over the limit of 64 MiB'
 	done
-	run -1 capped 200 pftrace2ev -o out < <(build xspace 'field(1, field(50, gzip.compress(bytes(1 << 20)) * 10000))')
+	run -1 capped 200 pftrace2ev -o out < <(build pftrace 'field(1, field(50, gzip.compress(bytes(1 << 20)) * 10000))')
 	assert_output --partial 'over the limit'
 }
 

@@ -4,9 +4,7 @@ load support/common
 
 # Converts the bytes that a Python expression makes, which must give exit status $1.
 convert() {
-	needs python3
-	PYTHONPATH=$FIXTURES python3 -c "from make_spall import *
-open('in', 'wb').write($2)"
+	build spall "$2" >in
 	run "-$1" --separate-stderr spall2ev in
 }
 
@@ -25,13 +23,6 @@ open('in', 'wb').write($2)"
 	assert_events 'X|6250|2750|40|41|draw' 'X|5500|4000|40|42|load' \
 		'X|5000|5000|40|41|frame|args=number 1'
 	assert_silent
-}
-
-@test "the fixtures are what their script makes" {
-	convert 0 'engine()'
-	cmp in "$FIXTURES/engine.spall"
-	convert 0 'engine_v1()'
-	cmp in "$FIXTURES/engine-v1.spall"
 }
 
 @test "times never pass through a double" {

@@ -3,16 +3,9 @@
 
 load support/common
 
-# Runs Python with the builders of make_spe.py.
-build() {
-	needs python3
-	PYTHONPATH=$FIXTURES python3 -c "from make_spe import *
-$1"
-}
-
 # Writes some records as "file" and as "pipe". $2 is more arguments for both writers.
 recording() {
-	build "records = [$1]
+	with_builders spe "records = [$1]
 write_file(open('file', 'wb'), records, ${2:-})
 write_pipe(open('pipe', 'wb'), records, ${2:-})"
 }
@@ -79,18 +72,14 @@ assert_both() {
 	spe_split
 }
 
-@test "the fixtures are what their script makes, and both forms hold the same samples" {
-	needs python3
-	cp "$FIXTURES/make_spe.py" .
-	python3 make_spe.py
-	for name in perf.data perf-pipe.data raw.spe; do cmp "$name" "$FIXTURES/$name"; done
-	spe2ev perf.data | sort >from-file
-	spe2ev perf-pipe.data | sort | cmp - from-file
+@test "the file and the pipe form hold the same samples" {
+	spe2ev "$FIXTURES/perf.data" | sort >from-file
+	spe2ev "$FIXTURES/perf-pipe.data" | sort | cmp - from-file
 	assert_equal "$(grep -c @cat=spe from-file)" 32
 }
 
 @test "every packet has its field, in any order, and later ones are skipped and counted" {
-	build 'open("raw", "wb").write(
+	with_builders spe 'open("raw", "wb").write(
 	address(0, 0x1000, 0x00) + b"\x20" + packet(0x98, 5000) + b"\x21" + packet(0x98, 1) +
 	packet(0x72, 1 << 40 | 1 << 20) + packet(0x73, 1 << 32) + packet(0x7c, 0x0101) + b"\x05" +
 	address(3, 0x3000, 0xc5) + address(2, 0x2000, 0xb4) + packet(0x49, 0x1e) + b"\x21\0\0" +
@@ -106,7 +95,7 @@ assert_both() {
 }
 
 @test "operations are named, and a subclass with no name is kept as a number" {
-	build 'open("raw", "wb").write(b"".join(sample(1, op=op) for op in
+	with_builders spe 'open("raw", "wb").write(b"".join(sample(1, op=op) for op in
 	(0x006, 0x03e, 0x08a, 0x105, 0x125, 0x1ad, 0x160, 0x211, 0x3ff)))'
 	run -0 spe2ev raw
 	assert_picked '6 sub vector subclass' 'other fp,simd - -' 'other sve,fp,pred 256 -' \
@@ -181,7 +170,7 @@ assert_both() {
 }
 
 @test "damage in a stream is partial, and the records after it are found" {
-	build 'open("raw", "wb").write(sample(1) + sample(2)[:30] + sample(3) + b"\x05\x01" + sample(4))'
+	with_builders spe 'open("raw", "wb").write(sample(1) + sample(2)[:30] + sample(3) + b"\x05\x01" + sample(4))'
 	run -3 --separate-stderr spe2ev raw
 	assert_picked '2 6' '1 other' '1 lost' '3 other' '3 lost' '4 other'
 	assert_said 'no valid SPE record at byte 64 '
@@ -203,7 +192,7 @@ recording_of_app() {
 
 @test "functions come from an ELF file under -s, unless it is another build" {
 	mkdir -p tree/no/such flat
-	build 'app = elf({b"__find": (0x10, 0x20), b"find": (0x10, 0x20), b"insert": (0x40, 4)}, b"same")
+	with_builders spe 'app = elf({b"__find": (0x10, 0x20), b"find": (0x10, 0x20), b"insert": (0x40, 4)}, b"same")
 open("tree/no/such/app", "wb").write(app)
 open("flat/app", "wb").write(app)
 open("flat/vmlinux", "wb").write(elf({b"_text": (0, 0), b"_stext": (0x800, 0), b"idle": (0x900, 8)},
@@ -225,7 +214,7 @@ open("flat/vmlinux", "wb").write(elf({b"_text": (0, 0), b"_stext": (0x800, 0), b
 @test "a file on this machine is used if it can be the one recorded, and is a regular file" {
 	mkfifo fifo
 	echo words >words
-	build "names = [b'$PWD/' + name for name in b'arm x86 listed stale fifo words'.split()]
+	with_builders spe "names = [b'$PWD/' + name for name in b'arm x86 listed stale fifo words'.split()]
 for name in names[:4]:
     open(name, 'wb').write(elf({b'main': (0, 8)}, b'same', machine=62 if name == names[1] else 183))
 write_file(open('file', 'wb'), [START,
@@ -239,7 +228,7 @@ write_file(open('file', 'wb'), [START,
 
 @test "compressed records are read, across pieces" {
 	needs zstd
-	build 'open("plain", "wb").write(3000 * comm(1, 1, b"init") + comm(7, 7, b"packed"))'
+	with_builders spe 'open("plain", "wb").write(3000 * comm(1, 1, b"init") + comm(7, 7, b"packed"))'
 	zstd -q plain
 	recording 'START, record(83, pack("<Q", 11) + (z := open("plain.zst", "rb").read())[:11]),
 	pack("<IHH", 81, 0, len(z) - 3) + z[11:], buffer(0, sample(1, tid=7), 2), ROUND'
@@ -258,7 +247,7 @@ write_file(open('file', 'wb'), [START,
 }
 
 @test "a file that perf did not finish gives all its samples, and is partial" {
-	build 'write_file(open("file", "wb"), short_run())
+	with_builders spe 'write_file(open("file", "wb"), short_run())
 whole = open("file", "rb").read()
 start, size = unpack_from("<2Q", whole, 40)
 open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
@@ -297,7 +286,7 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 
 @test "a round larger than memory, and switches that no samples follow, cost little" {
 	needs_plain_build
-	build 'write_pipe(open("pipe", "wb"), [START, 250_000 * (switch(1, 1, 1, 3) + switch(1, 2, 2, 3)),
+	with_builders spe 'write_pipe(open("pipe", "wb"), [START, 250_000 * (switch(1, 1, 1, 3) + switch(1, 2, 2, 3)),
 	buffer(0, stamped(400_000 * sample(0), 1, 1), 2), ROUND])'
 	within_memory 24 spe2ev pipe | tail -n 2 | cut -f 2 >last
 	assert_equal "$(xargs <last)" '1016000000 1'

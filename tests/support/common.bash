@@ -89,14 +89,19 @@ assert_same_slices() {
 	python3 "$ROOT/tests/support/same_slices.py" "$@"
 }
 
-# Prints the bytes that a Python expression gives, with the names of fixtures/make_$1.py.
-build() {
+# Runs the Python in $2 with the names of fixtures/make_$1.py.
+with_builders() {
 	needs python3
 	PYTHONPATH=$FIXTURES python3 -c "
 import gzip, sys
 from wire import *
 from make_$1 import *
-sys.stdout.buffer.write($2)"
+$2"
+}
+
+# The same for an expression, whose bytes it prints.
+build() {
+	with_builders "$1" "sys.stdout.buffer.write($2)"
 }
 
 # Runs make on a copy of the build, in "built", so that tests side by side do not meet.
