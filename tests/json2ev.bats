@@ -139,6 +139,14 @@ assert_a_and_b() {
 	assert_trailer json.raw_names=4
 }
 
+@test "such a name does not disturb the event before it" {
+	for count in $(seq 80); do
+		quotes=$(printf "%${count}s" | tr ' ' '"')
+		convert 0 '{"ph":"i","ts":1,"name":"\q"}' '{"ph": "X", "name": "'"$quotes"'", "pid": 1, "ts": 2, "dur": 0}'
+		assert_events 'I|1000|-|-|-|\\q' "X|2000|0|1|-|$quotes"
+	done
+}
+
 @test "a damaged event costs only itself" {
 	for bad in '{"ph":"i","ts":}' '{"ph":"i","name":"5" x"}' '{"ph":"i","na' '{"ph":"i","ts":3' '7' '"' '[' '}' \
 		'{"ts":3}' '{"ph":"i"}' '{"ph":"i","ts":1e30}' '{"ph":"i","args":{"a":[{"b":1}],"c":"""}}'; do

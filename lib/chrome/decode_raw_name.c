@@ -65,11 +65,17 @@ chrome_mend_raw_name(struct json_walk *walk, struct buf *store)
 			buf_add_byte(store, '\\');
 		buf_add_byte(store, name.ptr[i]);
 	}
-	buf_add(store, str_between(name.ptr + name.len, event.ptr + event.len));
 
+	struct str after_name = str_between(name.ptr + name.len, event.ptr + event.len);
+	buf_add(store, after_name);
+
+	/* If the event ends before the name does, the name is a later event's. */
 	struct input mended = input_over(store, 0);
-	json_token *root =
-	    json_frame(&mended, &name) ? json_parse_leniently(&walk->json, name) : NULL;
+	struct str framed;
+	if (!json_frame(&mended, &framed) || input_left(&mended) >= after_name.len)
+		return NULL;
+
+	json_token *root = json_parse_leniently(&walk->json, framed);
 	if (root) {
 		diag_warn(
 		    in->diag, "json.raw_names", "a slice's name is not escaped; took it as it is");
