@@ -101,11 +101,10 @@ struct ev_sink *
 nester_open(
     enum order_pairing pairing, size_t budget, struct nest_visitor *visitor, struct diag *diag)
 {
-	struct nester *nester = visitor ? allocate(diag, sizeof *nester) : NULL;
+	struct nester *nester = allocate(diag, sizeof *nester);
 
 	if (!nester) {
-		if (visitor)
-			visitor->end(visitor, &(struct ev_tracks){0});
+		visitor->end(visitor, &(struct ev_tracks){0});
 		return NULL;
 	}
 	*nester = (struct nester){{put, end}, visitor};

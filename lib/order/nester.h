@@ -56,7 +56,7 @@ nest_number(struct nest_number *store, size_t value)
 	return STR_OF(store->value);
 }
 
-/* The visitor is treated as a next sink is. The rest is as for order_open(), but it must pair. */
+/* On failure the visitor is ended. The rest is as for order_open(), but it must pair. */
 MUST_USE struct ev_sink *nester_open(
     enum order_pairing pairing, size_t budget, struct nest_visitor *visitor, struct diag *diag);
 

@@ -13,8 +13,7 @@ struct pairer {
 	void *owner;
 	struct ev_tracks *tracks; /* the owner's */
 	struct buf states; /* by track */
-	struct buf
-	    latest; /* ev_time by track, counted from EV_TIME_MIN, so that zero is "none yet" */
+	struct buf latest; /* ev_time by track, from EV_TIME_MIN, so that zero is "none yet" */
 	struct ev_asyncs asyncs;
 	struct buf label, joined, list, fields;
 };

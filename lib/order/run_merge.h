@@ -15,8 +15,7 @@ struct merge {
 	int fd; /* of the runs on disk */
 	struct buf cursors; /* one for each run */
 	struct buf heap; /* of the cursors with a record left, the least first */
-	struct cursor
-	    *least; /* that gave the last record; NULL before the first and after the last */
+	struct cursor *least; /* that gave the latest record; NULL at the start and at the end */
 	int64_t rival; /* the least major key of the others */
 };
 

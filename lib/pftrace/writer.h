@@ -18,8 +18,8 @@ struct pf_writer {
 	struct buf event; /* its further fields */
 	uint64_t time; /* of the last event, open or not */
 	uint64_t written_time;
-	uint64_t anchors,
-	    next_anchor; /* the output's size at which to state the time in full again */
+	uint64_t anchors;
+	uint64_t next_anchor; /* the output's size at which to state the time in full again */
 	struct buf scratch;
 };
 
