@@ -71,7 +71,6 @@ assert_frames() {
 }
 
 @test "a profile as people save it gives the same events" {
-	needs python3
 	whole=$(cpuprof2ev "$FIXTURES/build.cpuprofile")
 	python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin), indent=2, sort_keys=True))' \
 		<"$FIXTURES/build.cpuprofile" >sorted

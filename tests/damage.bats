@@ -4,7 +4,6 @@
 load support/common
 
 @test "a fixture cut at any byte gives sound events, and is whole only where no reader could tell" {
-	needs python3
 	for file in "$FIXTURES"/*.*; do
 		[[ $file != *.py && $file != *.md ]] || continue
 		python3 "$ROOT/tests/support/boundaries.py" "$file" >unseen

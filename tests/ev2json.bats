@@ -12,7 +12,6 @@ assert_each() {
 }
 
 assert_strict_json() {
-	needs python3
 	python3 -c 'import json, sys; json.loads(sys.stdin.buffer.read().decode(), parse_constant=sys.exit)' <<<"$output"
 }
 

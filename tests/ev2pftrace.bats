@@ -4,19 +4,20 @@ load support/common
 
 # protoc, with annotations spelled out. $1 is --decode or --encode.
 judge() {
-	needs protoc
 	sed 's/bytes debug_annotations/Annotation debug_annotations/' "$ROOT/lib/pftrace/pftrace.proto" >whole.proto
 	protoc "$1=pf.Trace" whole.proto
 }
 
 # Writes the trace of some lines, and makes $output its packets, one a line.
 packets() {
+	needs protoc
 	ev "$@" | ev2pftrace -q >out.pftrace
 	output=$(judge --decode <out.pftrace | sed 's/^ *//' | tr '\n' ' ' | sed $'s/ packet {/\\\npacket {/g')
 }
 
 # Reads out.pftrace as a viewer does, which knows nothing of the field that says what was what in ev.
 as_viewer() {
+	needs protoc
 	judge --decode <out.pftrace | sed '/^    origin {/,/^    }/d' >plain.txt
 	judge --encode <plain.txt >plain.pftrace
 	run -0 pftrace2ev plain.pftrace
@@ -24,7 +25,7 @@ as_viewer() {
 }
 
 round_trip() {
-	needs python3
+	needs protoc
 	ev2pftrace -q "$1" >out.pftrace
 	judge --decode <out.pftrace >decoded
 	run -1 grep -E '^ *[0-9]+[: ]' decoded

@@ -3,7 +3,6 @@
 load support/common
 
 view() {
-	needs python3
 	python3 "$ROOT/tests/support/spall_slices.py" "$@"
 }
 

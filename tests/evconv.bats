@@ -77,7 +77,6 @@ files() {
 }
 
 @test "a named pipe a byte at a time, and concatenated gzip and zstd, give what a file gives" {
-	needs zstd
 	in=$FIXTURES/calls.fxt
 	mkfifo slow.fxt
 	dd bs=1 if="$in" of=slow.fxt 2>/dev/null 3>&- &
@@ -91,7 +90,6 @@ files() {
 }
 
 @test "damaged compression and a full disk spare the old output, and the input" {
-	needs zstd
 	echo old >a.ev
 	for packer in gzip zstd; do
 		{ "$packer" <"$FIXTURES/calls.fxt" && echo 'this is no more of it'; } >a.fxt

@@ -96,7 +96,6 @@ totals() {
 }
 
 @test "a terminal gets a table of one screen" {
-	needs python3
 	awk 'BEGIN { for (i = 1; i <= 45; i++) print "X\t0\t" i "\t1\t" i "\tf" i }' >in
 	run -0 python3 -c 'import pty; pty.spawn(["evstat", "in"])' </dev/null
 	assert_line --regexp '45ns  ##########  f45'
@@ -130,7 +129,6 @@ two_runs() {
 }
 
 @test "a make rule fails past the threshold, and leaves no target" {
-	needs make
 	two_runs
 	printf 'report:\n\tevstat -x 5 -o $@ before after\n' >Makefile
 	run -2 make

@@ -48,7 +48,6 @@ assert_a_and_b() {
 }
 
 @test "a trace as people save it gives the same events" {
-	needs python3
 	python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin), indent="\t", sort_keys=True))' \
 		<"$FIXTURES/page.json" | sed $'1s/^/\357\273\277/; s/$/\r/' >saved
 	# Arguments stay in the file's order.

@@ -20,7 +20,6 @@ load support/common
 }
 
 @test "the fixtures are what their scripts make" {
-	needs python3
 	cp "$FIXTURES"/*.py .
 	for script in make_*.py; do python3 "$script"; done
 	rm ./*.py

@@ -163,7 +163,6 @@ real() {
 }
 
 @test "a zstd packet is read in its place" {
-	needs zstd
 	zstd <"$FIXTURES/frames.pftrace" >inner
 	convert "packet(f133=open('inner', 'rb').read())"
 	assert_output "$(pftrace2ev "$FIXTURES/frames.pftrace")"

@@ -76,7 +76,6 @@ same_from_any_source() {
 }
 
 @test "a file, a pipe, a byte at a time, gzip, zstd and their concatenations give the same bytes" {
-	needs zstd
 	for_each_program same_from_any_source
 }
 
@@ -113,7 +112,6 @@ writes_files() {
 }
 
 @test "-o writes a file, compresses by suffix, and keeps a link, a mode and a named pipe" {
-	needs zstd
 	for_each_program writes_files
 }
 
@@ -146,7 +144,6 @@ reports_damaged_packing() {
 }
 
 @test "damaged gzip and zstd are partial" {
-	needs zstd
 	for_each_program reports_damaged_packing
 }
 
@@ -324,12 +321,10 @@ minds_the_terminal() {
 }
 
 @test "binary data is neither written to a terminal nor awaited from one" {
-	needs python3
 	for_each_program minds_the_terminal
 }
 
 @test "progress shows on a terminal after a second, from the first program only, and is erased" {
-	needs python3
 	in=$FIXTURES/calls.fxt
 	run -0 on_terminal sh -c "(head -c 64 '$in'; sleep 1.5; tail -c +65 '$in') | fxt2ev | evsort >out"
 	assert_output --regexp $'^(\r\033\\[Kfxt2ev: 0 MB)+\r\033\\[K$'

@@ -9,16 +9,13 @@ transcripts() {
 }
 
 @test "released command lines and ev files give what they gave, or its marked correction" {
-	needs python3 zstd make
 	transcripts run "$BUILD"
 }
 
 @test "no released case, input or ev file was edited or removed" {
-	needs python3
 	transcripts seals
 }
 
 @test "every released program and option has a case" {
-	needs python3
 	transcripts coverage
 }

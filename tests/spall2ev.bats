@@ -94,7 +94,6 @@ unseen_cuts() {
 
 @test "real captures are read to the last byte, with a slice for each begin" {
 	needs_corpus
-	needs python3
 	for file in "$EVTOOLS_CORPUS"/spall/*; do
 		spall2ev -q "$file" >out
 		assert_equal "$(grep -c '^X' out)" "$(gzip -dcf "$file" | python3 -c '

@@ -58,7 +58,7 @@ assert_both() {
 }
 
 @test "Linux perf finds the same samples" {
-	needs perf python3
+	needs perf
 	perf version >/dev/null 2>&1 || skip 'perf does not run'
 	python3 "$FIXTURES/make_spe.py" 5000 many.data
 	perf script -f -i many.data --itrace=i1i --ns -F pid,tid,cpu,time,addr,weight,ip,phys_addr |
@@ -227,7 +227,6 @@ write_file(open('file', 'wb'), [START,
 }
 
 @test "compressed records are read, across pieces" {
-	needs zstd
 	with_builders spe 'open("plain", "wb").write(3000 * comm(1, 1, b"init") + comm(7, 7, b"packed"))'
 	zstd -q plain
 	recording 'START, record(83, pack("<Q", 11) + (z := open("plain.zst", "rb").read())[:11]),

@@ -15,19 +15,31 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
+# Under `run`, in a pipe or in $(...), skip would end only that subshell. Refusing this whether or not
+# anything is missing shows the mistake on a machine that has every tool.
+assert_can_skip() {
+	[ "$BASHPID" != $$ ] || return 0
+	echo "${FUNCNAME[1]} cannot skip from a subshell; call it from the test itself" >&2
+	exit 1
+}
+
+# For the tools that `scripts/packages build test` does not give.
 needs() {
 	local command
+	assert_can_skip
 	for command; do
 		command -v "$command" >/dev/null || skip "$command is not installed"
 	done
 }
 
 needs_corpus() {
+	assert_can_skip
 	[ -n "${EVTOOLS_CORPUS:-}" ] || skip "EVTOOLS_CORPUS is not set"
 }
 
 # Sanitizers and emulators need memory of their own, which a cap would count.
 needs_plain_build() {
+	assert_can_skip
 	[ -z "${EVTOOLS_INSTRUMENTED:-}" ] || skip "the build is instrumented"
 }
 
@@ -79,19 +91,16 @@ within_memory() {
 
 # Holds ev text on standard input to the `name,count,total_ns` rows of a file of answers.
 assert_totals() {
-	needs python3
 	python3 "$ROOT/tests/support/totals.py" "$@"
 }
 
 # Whether two Chrome JSON traces hold the same slices: expected, actual, tolerance in ns, keys.
 assert_same_slices() {
-	needs python3
 	python3 "$ROOT/tests/support/same_slices.py" "$@"
 }
 
 # Runs the Python in $2 with the names of fixtures/make_$1.py.
 with_builders() {
-	needs python3
 	PYTHONPATH=$FIXTURES python3 -c "
 import gzip, sys
 from wire import *

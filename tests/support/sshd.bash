@@ -22,7 +22,7 @@ write_ssh_config() {
 
 start_sshd() {
 	local sshd tool port
-	needs ssh scp ssh-keygen python3
+	needs ssh scp ssh-keygen
 	sshd=$(PATH=$PATH:/usr/sbin command -v sshd) || skip 'sshd is not installed'
 	[ "$(id -u)" != 0 ] || mkdir -p /run/sshd
 	port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
