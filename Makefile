@@ -12,9 +12,9 @@ LIBS = -lprotobuf-c -lelf -lzstd -lz -lm $(LDLIBS)
 
 PROGRAMS = $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 TEST_PROGRAMS = $(patsubst tests/%.c,$(BUILD)/test/%,$(wildcard tests/*.c))
-GENERATED = $(patsubst lib/%.proto,$(BUILD)/gen/%.pb-c.c,$(wildcard lib/*/*.proto))
+GENERATED = $(patsubst lib/%.proto,$(BUILD)/gen/%.pb-c.c,$(shell find lib -name "*.proto"))
 LIBRARY = $(BUILD)/libevtools.a
-OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard lib/*/*.c)) $(GENERATED:.c=.o)
+OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find lib -name "*.c"))) $(GENERATED:.c=.o)
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' lib/cli/version.h)
 SOURCES = Makefile README.md .clang-format .clang-tidy cmd fixtures lib man scripts tests
 PAGES = $(notdir $(wildcard man/*.[157]))
@@ -103,7 +103,7 @@ $(BUILD)/gen/%.pb-c.c: lib/%.proto
 	@mkdir -p $(@D)
 	$(PROTOC) -Ilib --c_out=$(BUILD)/gen $<
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/gen/*/*.d)
+-include $(shell find $(BUILD)/obj $(BUILD)/gen -name "*.d" 2>/dev/null)
 
 .PHONY: all test-programs test lint static bench fuzz install uninstall dist deb clean
 .DELETE_ON_ERROR:

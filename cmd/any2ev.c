@@ -1,4 +1,4 @@
-#include "any/any.h"
+#include "format/any.h"
 #include "cli/cli.h"
 #include "ev/writer.h"
 

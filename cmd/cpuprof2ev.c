@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "cpuprofile/cpuprofile.h"
+#include "format/cpuprofile/cpuprofile.h"
 #include "ev/writer.h"
 
 static const struct cli_spec spec = {

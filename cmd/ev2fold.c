@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "ev/reader.h"
-#include "fold/fold.h"
+#include "format/fold/fold.h"
 #include "order/sorter.h"
 
 static const struct cli_spec spec = {

@@ -1,4 +1,4 @@
-#include "chrome/chrome.h"
+#include "format/chrome/chrome.h"
 #include "cli/cli.h"
 #include "ev/reader.h"
 

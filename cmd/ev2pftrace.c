@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "ev/reader.h"
 #include "order/sorter.h"
-#include "pftrace/pftrace.h"
+#include "format/pftrace/pftrace.h"
 
 static const struct cli_spec spec = {
     .name = "ev2pftrace",

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "ev/reader.h"
 #include "order/sorter.h"
-#include "spall/spall.h"
+#include "format/spall/spall.h"
 
 static const struct cli_spec spec = {
     .name = "ev2spall",

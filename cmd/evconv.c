@@ -1,15 +1,15 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "any/any.h"
-#include "base/os.h"
-#include "chrome/chrome.h"
+#include "format/any.h"
+#include "cli/os.h"
+#include "format/chrome/chrome.h"
 #include "cli/cli.h"
-#include "conv/conv.h"
+#include "cli/convert/conv.h"
 #include "ev/writer.h"
 #include "order/sorter.h"
-#include "pftrace/pftrace.h"
-#include "spall/spall.h"
+#include "format/pftrace/pftrace.h"
+#include "format/spall/spall.h"
 
 static const struct cli_spec spec = {
     .name = "evconv",

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "cut/cut.h"
+#include "filter/cut/cut.h"
 #include "ev/writer.h"
 #include "order/sorter.h"
 

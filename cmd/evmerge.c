@@ -3,8 +3,8 @@
 #include "cli/cli.h"
 #include "ev/reader.h"
 #include "ev/writer.h"
-#include "merge/labels.h"
-#include "merge/merge.h"
+#include "filter/merge/labels.h"
+#include "filter/merge/merge.h"
 
 static const struct cli_spec spec = {
     .name = "evmerge",

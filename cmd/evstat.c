@@ -3,8 +3,8 @@
 #include "cli/cli.h"
 #include "ev/reader.h"
 #include "order/sorter.h"
-#include "stat/gather.h"
-#include "stat/report.h"
+#include "report/stat/gather.h"
+#include "report/stat/report.h"
 
 #define SCREENFUL 40
 #define NOT_GIVEN UINT64_MAX

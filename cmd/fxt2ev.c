@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "ev/writer.h"
-#include "fxt/fxt.h"
+#include "format/fxt/fxt.h"
 
 static const struct cli_spec spec = {
     .name = "fxt2ev",

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "ev/writer.h"
-#include "pftrace/pftrace.h"
+#include "format/pftrace/pftrace.h"
 
 static const struct cli_spec spec = {
     .name = "pftrace2ev",

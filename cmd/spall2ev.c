@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "ev/writer.h"
-#include "spall/spall.h"
+#include "format/spall/spall.h"
 
 static const struct cli_spec spec = {
     .name = "spall2ev",

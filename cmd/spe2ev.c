@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "ev/writer.h"
-#include "spe/spe.h"
+#include "format/spe/spe.h"
 
 static const struct cli_spec spec = {
     .name = "spe2ev",

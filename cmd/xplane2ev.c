@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "ev/writer.h"
-#include "xspace/xspace.h"
+#include "format/xspace/xspace.h"
 
 static const struct cli_spec spec = {
     .name = "xplane2ev",

@@ -1,6 +1,6 @@
 /* The hash table agrees with an array, and each quick way with a plain one. */
 #include "base/table.h"
-#include "base/wire.h"
+#include "proto/wire.h"
 #include "support/check.h"
 
 #define KEYS 500

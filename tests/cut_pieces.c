@@ -1,5 +1,5 @@
 /* The pieces of a split add up to the whole, and each is whole. Run it in an empty folder. */
-#include "cut/cut.h"
+#include "filter/cut/cut.h"
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "ev/reader.h"

@@ -4,7 +4,7 @@ load support/common
 
 # protoc, with annotations spelled out. $1 is --decode or --encode.
 judge() {
-	sed 's/bytes debug_annotations/Annotation debug_annotations/' "$ROOT/lib/pftrace/pftrace.proto" >whole.proto
+	sed 's/bytes debug_annotations/Annotation debug_annotations/' "$ROOT/lib/format/pftrace/pftrace.proto" >whole.proto
 	protoc "$1=pf.Trace" whole.proto
 }
 

@@ -1,5 +1,5 @@
 /* The direct paths for JSON give what the general ones give. */
-#include "base/json_walk.h"
+#include "json/walk.h"
 #include "ev/microseconds.h"
 #include "support/check.h"
 

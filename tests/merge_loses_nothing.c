@@ -5,8 +5,8 @@
 #include "base/table.h"
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "merge/labels.h"
-#include "merge/merge.h"
+#include "filter/merge/labels.h"
+#include "filter/merge/merge.h"
 #include "support/check.h"
 
 #define ROUNDS 400

@@ -1,5 +1,5 @@
 /* At every rank a histogram gives what sorting gives, rounded to three digits. */
-#include "stat/histogram.h"
+#include "report/stat/histogram.h"
 #include "support/check.h"
 
 #define ROUNDS 60

@@ -1,6 +1,6 @@
 /* Wherever a stream of SPE packets is cut into buffers, it gives the same samples. */
 #include "ev/args.h"
-#include "spe/spe.h"
+#include "format/spe/spe.h"
 #include "support/check.h"
 
 #define RECORDS 12

@@ -1,5 +1,5 @@
 /* A tape holds what an array would, wherever its records lie. */
-#include "base/tape.h"
+#include "io/tape.h"
 
 #include "support/check.h"
 

@@ -1,9 +1,9 @@
 /* The direct decoder of XEvent agrees with protobuf-c, on sound messages and on cut ones. */
-#include "base/arena.h"
-#include "base/wire.h"
+#include "proto/arena.h"
+#include "proto/wire.h"
 #include "support/check.h"
-#include "xspace/xevent.h"
-#include "xspace/xplane.pb-c.h"
+#include "format/xspace/xevent.h"
+#include "format/xspace/xplane.pb-c.h"
 
 #define ROUNDS 100000
 

@@ -113,7 +113,7 @@ diag_raise(struct diag *diag, enum status status, const char *format, ...)
 	char message[DIAG_MESSAGE_SIZE];
 	va_list args;
 
-	if (diag->stopped || diag->rehearsing)
+	if (diag->stopped || diag->dry_run)
 		return;
 	va_start(args, format);
 	format_with_position(diag, message, format, args);
@@ -127,7 +127,7 @@ diag_raise(struct diag *diag, enum status status, const char *format, ...)
 static struct tally *
 find_tally(struct diag *diag, struct str kind)
 {
-	if (diag->stopped || diag->rehearsing)
+	if (diag->stopped || diag->dry_run)
 		return NULL;
 	if (kind.len >= DIAG_NAME_SIZE)
 		kind = STR("other");

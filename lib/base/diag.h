@@ -30,7 +30,7 @@ struct diag {
 	const char *program;
 	int fd; /* for messages; -1 for none */
 	bool quiet; /* say only failures */
-	bool rehearsing; /* in a pass that will be repeated: record only failures */
+	bool dry_run; /* in a pass that will be repeated: record only failures */
 
 	/* The position that messages give. Readers keep it current. */
 	const char *source; /* NULL for standard input */

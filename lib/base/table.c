@@ -6,7 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/os.h"
+#include "cli/os.h"
 #include "base/scan.h"
 
 /* An entry is this header, the value, the key and the slack. */

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/os.h"
+#include "cli/os.h"
 #include "cli/version.h"
 
 #define PROGRESS_DELAY 1.0

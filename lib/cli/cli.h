@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "base/output.h"
+#include "io/output.h"
 #include "cli/options.h"
 #include "ev/ev.h"
 

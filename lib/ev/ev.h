@@ -2,7 +2,7 @@
 #ifndef EV_EV_H
 #define EV_EV_H
 
-#include "base/input.h"
+#include "io/input.h"
 #include "ev/text.h"
 #include "ev/time.h"
 

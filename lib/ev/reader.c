@@ -1,6 +1,6 @@
 #include "ev/reader.h"
 
-#include "base/format.h"
+#include "format/format.h"
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/line.h"

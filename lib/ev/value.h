@@ -2,7 +2,7 @@
 #ifndef EV_VALUE_H
 #define EV_VALUE_H
 
-#include "base/json.h"
+#include "json/json.h"
 #include "ev/text.h"
 
 enum ev_type {

@@ -2,7 +2,7 @@
 #ifndef EV_WRITER_H
 #define EV_WRITER_H
 
-#include "base/output.h"
+#include "io/output.h"
 #include "ev/ev.h"
 
 #define EV_VERSION 1

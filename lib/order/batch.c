@@ -1,6 +1,6 @@
 #include "order/batch.h"
 
-#include "base/os.h"
+#include "cli/os.h"
 #include "order/sorter.h"
 
 #define INSERTION_SORT_MOST 12

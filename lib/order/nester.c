@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "order/event_key.h"
-#include "order/intake.h"
+#include "order/collector.h"
 #include "order/rows.h"
 
 /* A record is the index of a track, and then a slice's digest or a packed point. */
@@ -12,34 +12,34 @@
 struct nester {
 	struct ev_sink sink;
 	struct nest_visitor *visitor;
-	struct intake intake;
+	struct collector collector;
 };
 
 ALWAYS_INLINE char *
-add_record(struct intake *intake, const struct ev_track *track, struct sort_key key, size_t len)
+add_record(struct collector *collector, const struct ev_track *track, struct sort_key key, size_t len)
 {
 	uint32_t index = (uint32_t)track->index;
-	char *to = sorter_add(intake->kept, key, INDEX_SIZE + len);
+	char *to = sorter_add(collector->kept, key, INDEX_SIZE + len);
 
 	return to ? put_bytes(to, &index, INDEX_SIZE) : NULL;
 }
 
 static void
-keep(struct intake *intake, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+keep(struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
 {
-	struct nest_visitor *visitor = OWNER_OF(intake, struct nester, intake)->visitor;
+	struct nest_visitor *visitor = OWNER_OF(collector, struct nester, collector)->visitor;
 	char *to;
 
 	if (ev->kind == EV_SLICE) {
 		struct sort_key key = event_key(ev, serial);
 		struct str digest = visitor->digest(visitor, ev);
 
-		if (digest.ptr && (to = add_record(intake, track, key, digest.len)))
+		if (digest.ptr && (to = add_record(collector, track, key, digest.len)))
 			put_padded(to, digest.ptr, digest.len);
 	} else if (!track) {
-		ev_tracks_name(&intake->tracks, ev);
+		ev_tracks_name(&collector->tracks, ev);
 	} else if (visitor->point &&
-	    (to = add_record(intake, track, event_key(ev, serial), ev_packed_size(ev)))) {
+	    (to = add_record(collector, track, event_key(ev, serial), ev_packed_size(ev)))) {
 		put_packed_ev(to, ev);
 	}
 }
@@ -51,17 +51,17 @@ put(struct ev_sink *sink, const struct ev *ev)
 
 	if (ev->kind != EV_SLICE && nester->visitor->note)
 		nester->visitor->note(nester->visitor, ev);
-	intake_put(&nester->intake, ev, keep);
+	collector_put(&nester->collector, ev, keep);
 }
 
 static void
-replay(struct intake *intake, struct rows *rows)
+replay(struct collector *collector, struct rows *rows)
 {
 	struct sort_key key;
 
-	for (struct str record; sorter_next(intake->kept, &key, &record);) {
+	for (struct str record; sorter_next(collector->kept, &key, &record);) {
 		const struct ev_track *track =
-		    table_at(&intake->tracks.tracks, load_u32(record.ptr));
+		    table_at(&collector->tracks.tracks, load_u32(record.ptr));
 		struct event_place place = event_place_of(key);
 
 		record = str_after(record, INDEX_SIZE);
@@ -83,17 +83,17 @@ static void
 end(struct ev_sink *sink)
 {
 	struct nester *nester = (struct nester *)sink;
-	struct intake *intake = &nester->intake;
-	struct rows rows = rows_new(nester->visitor, &intake->tracks, intake->diag);
+	struct collector *collector = &nester->collector;
+	struct rows rows = rows_new(nester->visitor, &collector->tracks, collector->diag);
 
-	intake_finish(intake);
-	if (intake->kept)
-		replay(intake, &rows);
+	collector_finish(collector);
+	if (collector->kept)
+		replay(collector, &rows);
 	rows_finish(&rows);
-	sorter_close(intake->kept);
-	intake->kept = NULL; /* so that the visitor's last work has its memory */
-	nester->visitor->end(nester->visitor, &intake->tracks);
-	intake_free(intake);
+	sorter_close(collector->kept);
+	collector->kept = NULL; /* so that the visitor's last work has its memory */
+	nester->visitor->end(nester->visitor, &collector->tracks);
+	collector_free(collector);
 	free(nester);
 }
 
@@ -108,7 +108,7 @@ nester_open(
 		return NULL;
 	}
 	*nester = (struct nester){{put, end}, visitor};
-	if (intake_open(&nester->intake, pairing, budget, keep, diag))
+	if (collector_open(&nester->collector, pairing, budget, keep, diag))
 		return &nester->sink;
 	end(&nester->sink);
 	return NULL;

@@ -3,38 +3,38 @@
 #include <stdlib.h>
 
 #include "order/ev_sorter.h"
-#include "order/intake.h"
+#include "order/collector.h"
 
 struct order {
 	struct ev_sink sink;
 	struct ev_sink *next;
-	struct intake intake;
+	struct collector collector;
 };
 
 static void
-keep(struct intake *intake, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+keep(struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
 {
 	(void)track;
-	sorter_add_ev(intake->kept, ev, serial);
+	sorter_add_ev(collector->kept, ev, serial);
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
-	intake_put(&((struct order *)sink)->intake, ev, keep);
+	collector_put(&((struct order *)sink)->collector, ev, keep);
 }
 
 static void
 end(struct ev_sink *sink)
 {
 	struct order *order = (struct order *)sink;
-	struct sorter *kept = order->intake.kept;
+	struct sorter *kept = order->collector.kept;
 	struct ev ev;
 
-	intake_finish(&order->intake);
+	collector_finish(&order->collector);
 	for (uint64_t serial; kept && sorter_next_ev(kept, &ev, &serial);)
 		ev_put(order->next, &ev);
-	intake_free(&order->intake);
+	collector_free(&order->collector);
 	order->next->end(order->next);
 	free(order);
 }
@@ -47,7 +47,7 @@ order_open(enum order_pairing pairing, size_t budget, struct ev_sink *next, stru
 	if (!order)
 		return NULL;
 	*order = (struct order){{put, end}, next};
-	if (intake_open(&order->intake, pairing, budget, keep, diag))
+	if (collector_open(&order->collector, pairing, budget, keep, diag))
 		return &order->sink;
 	end(&order->sink);
 	return NULL;

@@ -9,12 +9,12 @@ struct track_state {
 };
 
 struct pairer
-pairer_new(pairer_outlet *outlet, void *owner, struct ev_tracks *tracks, struct diag *diag)
+pairer_new(pairer_callback *receiver, void *owner, struct ev_tracks *tracks, struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
 	return (struct pairer){
-	    outlet, owner, tracks, empty, empty, ev_asyncs_new(diag), empty, empty, empty, empty};
+	    receiver, owner, tracks, empty, empty, ev_asyncs_new(diag), empty, empty, empty, empty};
 }
 
 static struct track_state *
@@ -54,7 +54,7 @@ give(struct pairer *pairer, struct ev *begin, ev_time end, uint64_t serial)
 {
 	begin->kind = EV_SLICE;
 	begin->duration = end - begin->time;
-	pairer->outlet(pairer->owner, begin, serial);
+	pairer->receiver(pairer->owner, begin, serial);
 }
 
 /* Closes the innermost begin, and leaves the slice in *slice. */

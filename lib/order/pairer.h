@@ -6,10 +6,10 @@
 #include "ev/tracks.h"
 
 /* Takes a slice, with the serial number of its begin. */
-typedef void pairer_outlet(void *owner, const struct ev *slice, uint64_t serial);
+typedef void pairer_callback(void *owner, const struct ev *slice, uint64_t serial);
 
 struct pairer {
-	pairer_outlet *outlet;
+	pairer_callback *receiver;
 	void *owner;
 	struct ev_tracks *tracks; /* the owner's */
 	struct buf states; /* by track */
@@ -19,7 +19,7 @@ struct pairer {
 };
 
 struct pairer pairer_new(
-    pairer_outlet *outlet, void *owner, struct ev_tracks *tracks, struct diag *diag);
+    pairer_callback *receiver, void *owner, struct ev_tracks *tracks, struct diag *diag);
 
 /* For the end of each timed event, in any order: a begin with no end lasts as its track does. */
 static inline void

@@ -1,7 +1,7 @@
 #include "order/run_merge.h"
 
 #include "base/heap.h"
-#include "base/spool.h"
+#include "io/spool.h"
 
 struct contender {
 	int64_t major;

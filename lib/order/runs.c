@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/spool.h"
+#include "io/spool.h"
 
 struct runs
 runs_new(struct diag *diag)

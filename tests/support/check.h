@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/input.h"
-#include "base/spool.h"
+#include "io/input.h"
+#include "io/spool.h"
 #include "ev/ev.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))

@@ -1,0 +1,174 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/os.h"
+#include "cli/convert/conv.h"
+
+struct worker {
+	pid_t pid;
+	struct conv_job *job;
+	double start;
+};
+
+struct pool {
+	struct conv_list *list;
+	const struct conv_settings *settings;
+	struct output *log;
+	pid_t parent;
+	struct buf workers;
+	uint64_t bytes;
+};
+
+static bool
+sync_path(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool synced = fd >= 0 && fsync(fd) == 0;
+
+	if (fd >= 0)
+		close(fd);
+	return synced;
+}
+
+/* In the worker. An input may go only once its output would outlast a crash. */
+static enum status
+convert(const struct pool *pool, struct conv_job *job)
+{
+	struct diag diag;
+	struct output out;
+	struct input in;
+	struct ev_sink *sink;
+
+	os_end_with_parent();
+	diag_branch(pool->list->diag, &diag);
+	if (output_open(&out, job->output_path.data, &diag) &&
+	    (sink = job->mode.target->open(&out))) {
+		if (input_open(&in, job->input_path.data, &diag))
+			pool->settings->decode(&in, sink);
+		input_close(&in);
+		sink->end(sink);
+	}
+	if (getppid() != pool->parent)
+		diag_fail(&diag, "stopped, since the run has ended");
+	out.keep_partial = pool->settings->keep_partial;
+	output_close(&out);
+	diag_report(&diag);
+	if (job->mode.delete_input && diag.status == STATUS_OK &&
+	    !(sync_path(job->output_path.data) && sync_path(dirname(job->output_path.data))))
+		diag_fail_errno(&diag, "cannot get the output of %s to disk", job->input_path.data);
+	return diag.status;
+}
+
+static void
+start(struct pool *pool, struct conv_job *job)
+{
+	struct worker worker = {.job = job, .start = os_seconds()};
+	const char *problem = NULL;
+
+	if (conv_overwrites_input(pool->list, job))
+		problem = "its output would replace an input";
+	else if ((worker.pid = fork()) < 0)
+		problem = strerror(errno);
+	else if (worker.pid == 0)
+		_exit((int)convert(pool, job));
+	if (problem) {
+		diag_raise(pool->list->diag, STATUS_ERROR, "%s: %s; skipped it",
+		    job->input_path.data, problem);
+		job->input->must_stay = true;
+	} else {
+		BUF_PUSH(&pool->workers, worker);
+	}
+}
+
+static void
+log_output(struct pool *pool, const struct worker *worker)
+{
+	const struct buf *path = &worker->job->output_path;
+	char seconds[NUMBER_SIZE];
+	struct stat file;
+
+	if (stat(path->data, &file) == 0)
+		pool->bytes += (uint64_t)file.st_size;
+	if (pool->list->diag->quiet)
+		return;
+	snprintf(seconds, sizeof seconds, "%.3f s\t", os_seconds() - worker->start);
+	buf_add(&pool->log->buf, str_from(seconds));
+	text_add_bytes(&pool->log->buf, buf_str(path));
+	buf_add_byte(&pool->log->buf, '\n');
+	output_flush(pool->log);
+}
+
+static void
+conclude(struct pool *pool, const struct worker *worker, int result)
+{
+	struct diag *diag = pool->list->diag;
+	enum status status =
+	    WIFEXITED(result) ? (enum status)MIN(WEXITSTATUS(result), STATUS_ERROR) : STATUS_ERROR;
+
+	if (WIFSIGNALED(result))
+		diag_raise(diag, status, "%s: %s", worker->job->input_path.data,
+		    strsignal(WTERMSIG(result)));
+	diag->status = MAX(diag->status, status);
+	worker->job->input->must_stay |= status != STATUS_OK;
+	if (status == STATUS_OK || (status == STATUS_PARTIAL && pool->settings->keep_partial))
+		log_output(pool, worker);
+}
+
+static void
+await_one(struct pool *pool)
+{
+	struct worker *workers = BUF_ITEMS(&pool->workers, struct worker);
+	int result;
+	pid_t pid = wait(&result);
+
+	if (pid < 0 && errno != EINTR) {
+		diag_fail_errno(pool->list->diag, "cannot wait for a conversion");
+		pool->workers.len = 0;
+	}
+	for (size_t i = 0; i < BUF_COUNT(&pool->workers, struct worker); i++) {
+		if (workers[i].pid == pid) {
+			conclude(pool, &workers[i], result);
+			workers[i] = *BUF_LAST(&pool->workers, struct worker);
+			BUF_POP(&pool->workers, struct worker);
+		}
+	}
+}
+
+/* Last, since another job may have needed the same input. */
+static void
+delete_inputs(struct conv_list *list)
+{
+	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
+		const struct conv_job *job = table_at(&list->jobs, i);
+
+		if (job->mode.delete_input && !job->input->must_stay &&
+		    unlink(job->input_path.data) != 0 && errno != ENOENT)
+			diag_raise(list->diag, STATUS_ERROR, "cannot delete %s: %s",
+			    job->input_path.data, strerror(errno));
+	}
+}
+
+uint64_t
+conv_run(struct conv_list *list, const struct conv_settings *settings, struct output *log)
+{
+	struct pool pool = {list, settings, log, getpid(), buf_new(list->diag), 0};
+
+	/* If it were ignored, the workers' results would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
+		while (BUF_COUNT(&pool.workers, struct worker) >= settings->workers)
+			await_one(&pool);
+		start(&pool, table_at(&list->jobs, i));
+	}
+	while (pool.workers.len)
+		await_one(&pool);
+	delete_inputs(list);
+	buf_free(&pool.workers);
+	return pool.bytes;
+}

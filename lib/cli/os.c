@@ -1,0 +1,196 @@
+#if defined(__linux__) && !defined(EVTOOLS_PORTABLE)
+#define USE_LINUX_CALLS
+#define _GNU_SOURCE
+#else
+#define _DARWIN_C_SOURCE
+#endif
+
+#include "cli/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+
+static unsigned
+online_cores(void)
+{
+	long count = sysconf(_SC_NPROCESSORS_ONLN);
+
+	return count > 0 ? (unsigned)count : 1;
+}
+
+#ifdef USE_LINUX_CALLS
+#include <signal.h>
+#include <sys/prctl.h>
+
+int
+os_open_unnamed(const char *folder, mode_t mode)
+{
+	/* Without /proc the file could never be given a name. */
+	if (access("/proc/self/fd", X_OK) != 0)
+		return -1;
+	return open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+}
+
+bool
+os_link_unnamed(int fd, const char *path)
+{
+	char self[32];
+
+	snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
+	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+void
+os_widen_pipe(int fd)
+{
+	(void)fcntl(fd, F_SETPIPE_SZ, (int)MIB);
+}
+
+void
+os_expect_filling(char *memory, size_t size)
+{
+	/* Not at the start, so that a small input still takes little. */
+	const size_t large_page = 2 * MIB;
+	const size_t least = 256 * KIB;
+	size_t skipped = least + large_page - ((uintptr_t)memory + least) % large_page;
+
+	if (size > skipped)
+		(void)madvise(
+		    memory + skipped, (size - skipped) & ~(large_page - 1), MADV_HUGEPAGE);
+}
+
+void
+os_end_with_parent(void)
+{
+	(void)prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+unsigned
+os_core_count(void)
+{
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+		return online_cores();
+	return (unsigned)CPU_COUNT(&allowed);
+}
+#else
+int
+os_open_unnamed(const char *folder, mode_t mode)
+{
+	(void)folder;
+	(void)mode;
+	return -1;
+}
+
+bool
+os_link_unnamed(int fd, const char *path)
+{
+	(void)fd;
+	(void)path;
+	errno = ENOTSUP;
+	return false;
+}
+
+void
+os_widen_pipe(int fd)
+{
+	(void)fd;
+}
+
+void
+os_expect_filling(char *memory, size_t size)
+{
+	(void)memory;
+	(void)size;
+}
+
+void
+os_end_with_parent(void)
+{
+}
+
+unsigned
+os_core_count(void)
+{
+	return online_cores();
+}
+#endif
+
+double
+os_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+uint64_t
+os_random_seed(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return ((uint64_t)now.tv_nsec << 32 ^ (uint64_t)now.tv_sec) + (uintptr_t)&now;
+}
+
+/* A descriptor can be inherited in non-blocking mode, from ssh or Node for example. */
+static bool
+should_retry(int fd, short event)
+{
+	if (errno == EAGAIN)
+		return poll(&(struct pollfd){.fd = fd, .events = event}, 1, -1) > 0 ||
+		    errno == EINTR;
+	return errno == EINTR;
+}
+
+bool
+os_write_all(int fd, struct str bytes)
+{
+	while (bytes.len) {
+		ssize_t written = write(fd, bytes.ptr, bytes.len);
+
+		if (written >= 0)
+			bytes = str_after(bytes, (size_t)written);
+		else if (!should_retry(fd, POLLOUT))
+			return false;
+	}
+	return true;
+}
+
+ssize_t
+os_read(int fd, char *to, size_t room)
+{
+	ssize_t got;
+
+	do
+		got = read(fd, to, room);
+	while (got < 0 && should_retry(fd, POLLIN));
+	return got;
+}
+
+ssize_t
+os_read_at(int fd, char *to, size_t room, uint64_t offset)
+{
+	ssize_t got;
+
+	do
+		got = pread(fd, to, room, (off_t)offset);
+	while (got < 0 && errno == EINTR);
+	return got;
+}
+
+bool
+os_readable(int fd)
+{
+	return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 0) > 0;
+}

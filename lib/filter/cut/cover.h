@@ -1,0 +1,31 @@
+/* Where the slices that were kept lie, so that no flow is left without one to bind to. */
+#ifndef FILTER_CUT_COVER_H
+#define FILTER_CUT_COVER_H
+
+#include "ev/tracks.h"
+#include "order/sorter.h"
+
+struct cover {
+	struct sorter *spans; /* read only if a flow turns up */
+	struct buf tracks;
+	struct sort_key ahead; /* a span that was read too early */
+	struct str ahead_record;
+	bool has_ahead;
+};
+
+/* Call cover_free() whatever the result. */
+MUST_USE bool cover_init(struct cover *cover, size_t budget, struct diag *diag);
+void cover_free(struct cover *cover);
+
+/* In any order, but all before the first question. */
+void cover_add(
+    struct cover *cover, const struct ev_track *track, const struct ev *slice, ev_time weight);
+
+/*
+ * Whether a flow's point has a slice, and if so a weight that is no less than any such slice's.
+ * Ask in time order.
+ */
+bool cover_binds(
+    struct cover *cover, const struct ev_track *track, const struct ev *point, ev_time *weight);
+
+#endif

@@ -1,0 +1,55 @@
+#include "filter/cut/cut.h"
+
+#include "filter/cut/plan.h"
+#include "filter/cut/split.h"
+#include "order/order.h"
+
+struct sink_receiver {
+	struct receiver receiver;
+	struct ev_sink *sink;
+};
+
+static void
+put_in_sink(struct receiver *receiver, const struct ev *ev, ev_time weight)
+{
+	(void)weight;
+	ev_put(((struct sink_receiver *)receiver)->sink, ev);
+}
+
+static void
+cut_into(struct ev_sink *sink, struct plan *plan, struct input *in, size_t budget)
+{
+	struct sink_receiver receiver = {{put_in_sink}, sink};
+
+	plan_carry_out(plan, in, budget, &receiver.receiver);
+}
+
+void
+cut_decode(struct input *in, const struct cut_options *options, struct ev_sink *sink)
+{
+	struct plan plan;
+
+	if (plan_make(&plan, in, options, false))
+		cut_into(sink, &plan, in, options->budget);
+	plan_free(&plan);
+}
+
+uint64_t
+cut_split(struct input *in, const struct cut_options *options, const struct cut_pieces *pieces)
+{
+	struct plan plan;
+	uint64_t bytes = 0;
+
+	if (plan_make(&plan, in, options, true)) {
+		struct window span = {plan.span.begin - plan.zero, plan.span.end - plan.zero};
+		struct ev_sink *sink = order_open(PAIR_BEGINS, options->budget / 2,
+		    splitter_open(pieces, span, &bytes, in->diag), in->diag);
+
+		if (sink) {
+			cut_into(sink, &plan, in, options->budget / 2);
+			sink->end(sink);
+		}
+	}
+	plan_free(&plan);
+	return bytes;
+}

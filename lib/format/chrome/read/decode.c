@@ -1,0 +1,194 @@
+/* The shapes that a trace file has, and which part of the decoder takes each record. */
+#include "format/format.h"
+#include "base/utf8.h"
+#include "format/chrome/chrome.h"
+#include "format/chrome/read/facts.h"
+#include "format/chrome/read/raw_name.h"
+#include "format/chrome/read/samples.h"
+#include "format/chrome/read/timed.h"
+
+struct decoder {
+	struct json_walk walk;
+	struct buf mended;
+	struct chrome_record record;
+	struct timed_decoder timed;
+	struct fact_decoder facts;
+	struct sample_decoder samples;
+};
+
+static void
+put_event(struct decoder *decoder, json_token *root)
+{
+	struct chrome_record *record = &decoder->record;
+
+	chrome_record_read(record, root);
+	if (!record->has.ph) {
+		diag_damage(
+		    decoder->mended.diag, "json.no_phase", "an event has no \"ph\"; skipped it");
+		return;
+	}
+
+	struct str ph = json_bytes(&decoder->walk.json, record->has.ph, &record->reader.bytes);
+	char phase = (char)(ph.len == 1 ? *ph.ptr : '?');
+	if (phase == 'I' || phase == 'i')
+		sample_decoder_add_instant(&decoder->samples);
+	if (phase == 'M')
+		fact_decoder_put_event(&decoder->facts);
+	else if (phase == 'P')
+		sample_decoder_add(&decoder->samples);
+	else
+		timed_decoder_put(&decoder->timed, phase);
+}
+
+static void
+read_event(struct decoder *decoder)
+{
+	struct json_walk *walk = &decoder->walk;
+	json_token *root = json_walk_record(walk);
+
+	if (!root)
+		root = chrome_mend_raw_name(walk, &decoder->mended);
+	if (!root)
+		root = json_walk_salvage(walk, "an event", STR("ph"));
+	if (root && root->size)
+		put_event(decoder, root);
+}
+
+/* Only a bare array may end with the input: its writer appends, and never closes it. */
+static void
+read_events(struct decoder *decoder, bool bare)
+{
+	struct json_walk *walk = &decoder->walk;
+
+	while (!(bare && json_walk_peek(walk) < 0) && json_walk_element(walk))
+		read_event(decoder);
+}
+
+static void
+read_samples(struct decoder *decoder)
+{
+	struct json_walk *walk = &decoder->walk;
+
+	while (json_walk_element(walk)) {
+		json_token *root = json_walk_record(walk);
+
+		if (root || (root = json_walk_salvage(walk, "a sample", STR("sf")))) {
+			chrome_record_read(&decoder->record, root);
+			sample_decoder_add(&decoder->samples);
+		}
+	}
+}
+
+/* Returns whether the object had events or samples, even if none. */
+static bool
+read_wrapper(struct decoder *decoder)
+{
+	struct json_walk *walk = &decoder->walk;
+	bool is_trace = false;
+
+	while (json_walk_key(walk)) {
+		if (json_walk_enter(walk, STR("traceEvents"), '[')) {
+			is_trace = true;
+			read_events(decoder, false);
+		} else if (json_walk_enter(walk, STR("samples"), '[')) {
+			is_trace = true;
+			read_samples(decoder);
+		} else if (json_walk_enter(walk, STR("stackFrames"), '{')) {
+			sample_decoder_read_frames(&decoder->samples, walk);
+		} else {
+			fact_decoder_put_member(&decoder->facts, walk);
+		}
+	}
+	return is_trace;
+}
+
+enum shape { SHAPE_UNDECIDED, SHAPE_EVENT, SHAPE_WRAPPER };
+
+/* Looks through the keys of the object that starts the window, as far as they are in it. */
+static enum shape
+shape_in_window(struct json_walk *walk)
+{
+	struct input ahead = *walk->in;
+
+	ahead.ended = true;
+	ahead.at++;
+	while (json_key(&ahead, &walk->key)) {
+		if (json_walk_key_is(walk, STR("ph")))
+			return SHAPE_EVENT;
+		if (json_walk_key_is(walk, STR("traceEvents")) ||
+		    json_walk_key_is(walk, STR("systemTraceEvents")) ||
+		    json_walk_key_is(walk, STR("samples")) ||
+		    json_walk_key_is(walk, STR("stackFrames")))
+			return SHAPE_WRAPPER;
+		if (!json_skip(&ahead))
+			return SHAPE_UNDECIDED;
+		json_accept(&ahead, ',');
+	}
+	return json_peek(&ahead) == '}' ? SHAPE_WRAPPER : SHAPE_UNDECIDED;
+}
+
+/* An object that goes on for long with no telling key is no event. */
+static bool
+starts_event(struct json_walk *walk)
+{
+	enum shape shape = shape_in_window(walk);
+
+	for (bool more = true; shape == SHAPE_UNDECIDED && more; shape = shape_in_window(walk))
+		more = input_left(walk->in) < MIB && input_need(walk->in, 2 * input_left(walk->in));
+	return shape == SHAPE_EVENT;
+}
+
+/* Traces may follow one another. Once an event stands outside any array, the rest do too. */
+static void
+read_file(struct decoder *decoder)
+{
+	struct json_walk *walk = &decoder->walk;
+	struct diag *diag = walk->in->diag;
+	bool loose_events = false;
+	bool is_trace = false;
+
+	for (int next; !diag->stopped && (next = json_walk_peek(walk)) >= 0;) {
+		if (next == '{' && (loose_events || starts_event(walk))) {
+			is_trace = loose_events = true;
+			read_event(decoder);
+		} else if (json_accept(walk->in, '{')) {
+			is_trace |= read_wrapper(decoder);
+		} else if (json_accept(walk->in, '[')) {
+			is_trace = true;
+			read_events(decoder, true);
+		} else {
+			json_walk_lose(walk, "an event or a trace");
+		}
+		json_walk_recover(walk, STR("ph"));
+	}
+	diag_nowhere(diag);
+	if (!is_trace && !walk->lost)
+		diag_fail(diag, "this is not Chrome trace JSON: it has no \"traceEvents\"");
+}
+
+void
+chrome_decode(struct input *in, struct ev_sink *sink)
+{
+	struct diag *diag = in->diag;
+	struct decoder decoder;
+
+	if (!format_expect(in, FORMAT_TRACE_JSON))
+		return;
+	decoder.walk = json_walk_new(in);
+	decoder.mended = buf_new(diag);
+	decoder.record = chrome_record_new(&decoder.walk.json, diag);
+	decoder.timed = timed_decoder_new(&decoder.record, sink, diag);
+	decoder.facts = fact_decoder_new(&decoder.record, sink, diag);
+	decoder.samples = sample_decoder_new(&decoder.record, diag);
+
+	input_accept(in, STR(UTF8_BOM));
+	read_file(&decoder);
+	sample_decoder_draw(&decoder.samples, sink);
+
+	sample_decoder_free(&decoder.samples);
+	fact_decoder_free(&decoder.facts);
+	timed_decoder_free(&decoder.timed);
+	chrome_record_free(&decoder.record);
+	buf_free(&decoder.mended);
+	json_walk_free(&decoder.walk);
+}

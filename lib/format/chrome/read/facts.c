@@ -1,0 +1,194 @@
+#include "format/chrome/read/facts.h"
+
+#include "base/limits.h"
+
+/* Larger ones hold source files and source maps, which no viewer of ev has a use for. */
+#define LARGEST_FACT MIB
+
+struct fact_decoder
+fact_decoder_new(struct chrome_record *record, struct ev_sink *sink, struct diag *diag)
+{
+	return (struct fact_decoder){
+	    record, sink, ev_tracks_new(diag), buf_new(diag), buf_new(diag)};
+}
+
+void
+fact_decoder_free(struct fact_decoder *decoder)
+{
+	ev_tracks_free(&decoder->tracks);
+	buf_free(&decoder->fields);
+	buf_free(&decoder->member);
+}
+
+static void
+put(struct fact_decoder *decoder, struct ev ev)
+{
+	ev.fields = text_in(&decoder->fields);
+	ev_put(decoder->sink, &ev);
+}
+
+/* JSON gives a name and a sort index apart. Each line repeats both, as the last line wins. */
+static void
+put_naming(struct fact_decoder *decoder, enum ev_kind kind, json_token *name, json_token *sort)
+{
+	struct chrome_record *record = decoder->record;
+	struct ev ev = {.kind = kind, .process = record->ev.process};
+
+	if (kind == EV_TRACK_NAME)
+		ev.track = record->ev.track;
+
+	struct ev_track *track = ev_tracks_find(&decoder->tracks, &ev, 0);
+	if (!track)
+		return;
+
+	struct ev_naming *naming = kind == EV_TRACK_NAME ? &track->naming : &track->process->naming;
+	int128 index;
+	ev.name = chrome_text(&record->reader, name, &record->name);
+	if (ev.name.len) {
+		text_keep(&naming->name, ev.name);
+	} else if (parse_scaled(chrome_span(&record->reader, sort), 0, &index)) {
+		naming->sort = (int64_t)MAX(INT64_MIN, MIN(index, INT64_MAX));
+		naming->has_sort = true;
+	} else {
+		return;
+	}
+	ev.name = text_in(&naming->name);
+	if (naming->has_sort)
+		ev_add_attr_int(&decoder->fields, TEXT("sort"), naming->sort);
+	put(decoder, ev);
+}
+
+static void
+add_member(struct fact_decoder *decoder, json_token *member)
+{
+	struct args_reader *reader = &decoder->record->reader;
+
+	chrome_add_arg(
+	    reader, &decoder->fields, chrome_text(reader, member, &reader->key), member + 1);
+}
+
+static void
+put_fact(struct fact_decoder *decoder)
+{
+	const struct chrome_record *record = decoder->record;
+	struct ev ev = {.kind = EV_FACT, .name = record->ev.name};
+
+	if (!text_equal(record->ev.process, TEXT("0")))
+		ev.process = record->ev.process;
+	if (record->has.args && record->has.args->type == JSMN_OBJECT) {
+		JSON_EACH (member, record->has.args)
+			add_member(decoder, member);
+	}
+	put(decoder, ev);
+}
+
+void
+fact_decoder_put_event(struct fact_decoder *decoder)
+{
+	const struct chrome_record *record = decoder->record;
+	json_token *name = chrome_record_arg(record, STR("name"));
+	json_token *sort = chrome_record_arg(record, STR("sort_index"));
+
+	decoder->fields.len = 0;
+	if (text_equal(record->ev.name, TEXT("process_name")))
+		put_naming(decoder, EV_PROCESS_NAME, name, NULL);
+	else if (text_equal(record->ev.name, TEXT("process_sort_index")))
+		put_naming(decoder, EV_PROCESS_NAME, NULL, sort);
+	else if (text_equal(record->ev.name, TEXT("thread_name")))
+		put_naming(decoder, EV_TRACK_NAME, name, NULL);
+	else if (text_equal(record->ev.name, TEXT("thread_sort_index")))
+		put_naming(decoder, EV_TRACK_NAME, NULL, sort);
+	else
+		put_fact(decoder);
+}
+
+/* Takes a member of "metadata" that speaks of the file and not of the trace. */
+static bool
+take_file_note(const struct json *json, json_token *member)
+{
+	struct str key = json_span(json, member);
+
+	if (!str_equal(key, STR("incomplete")) ||
+	    !str_equal(json_span(json, member + 1), STR("true")))
+		return str_equal(key, STR("highres-ticks"));
+	diag_damage(json->tokens.diag, "json.incomplete",
+	    "the trace is marked incomplete: its source was cut or damaged");
+	return true;
+}
+
+/* PyTorch and clang give the Unix time of the trace's zero. */
+static bool
+put_clock(struct fact_decoder *decoder, const struct json_walk *walk, json_token *value)
+{
+	bool nanoseconds = json_walk_key_is(walk, STR("baseTimeNanoseconds"));
+	int128 epoch;
+
+	if ((!nanoseconds && !json_walk_key_is(walk, STR("beginningOfTime"))) ||
+	    !parse_scaled(json_span(&walk->json, value), nanoseconds ? 0 : 3, &epoch) ||
+	    epoch < INT64_MIN || epoch > INT64_MAX)
+		return false;
+	ev_add_int(&decoder->fields, TEXT("epoch"), (int64_t)epoch);
+	put(decoder, (struct ev){.kind = EV_FACT, .name = TEXT("clock")});
+	return true;
+}
+
+static void
+put_value(struct fact_decoder *decoder, const struct json_walk *walk, json_token *value)
+{
+	struct chrome_record *record = decoder->record;
+	bool metadata = json_walk_key_is(walk, STR("metadata"));
+
+	decoder->fields.len = 0;
+	if (put_clock(decoder, walk, value))
+		return;
+	if (value->type == JSMN_OBJECT) {
+		JSON_EACH (member, value) {
+			if (!metadata || !take_file_note(&walk->json, member))
+				add_member(decoder, member);
+		}
+	} else {
+		chrome_add_arg(&record->reader, &decoder->fields, TEXT("value"), value);
+	}
+	if (decoder->fields.len)
+		put(decoder,
+		    (struct ev){
+			.kind = EV_FACT, .name = text_of(&record->name, buf_str(&walk->key))});
+}
+
+static void
+parse_member(struct fact_decoder *decoder, struct json_walk *walk, struct str text)
+{
+	json_token *value =
+	    json_parse_value(json_parse_leniently, &walk->json, text, &decoder->member);
+
+	if (value) {
+		chrome_check_strings(&walk->json, value);
+		put_value(decoder, walk, value);
+	} else {
+		diag_damage(walk->in->diag, "json.bad_facts", "\"%.*s\" does not parse; skipped it",
+		    STR_ARG(buf_str(&walk->key)));
+	}
+}
+
+void
+fact_decoder_put_member(struct fact_decoder *decoder, struct json_walk *walk)
+{
+	struct diag *diag = walk->in->diag;
+	struct str value;
+
+	if (json_walk_key_is(walk, STR("displayTimeUnit"))) {
+		json_walk_skip(walk);
+	} else if (json_walk_key_is(walk, STR("systemTraceEvents"))) {
+		if (json_peek(walk->in) == '"' && input_accept(walk->in, STR("\"\"")))
+			return;
+		json_walk_skip(walk);
+		diag_warn(diag, "json.system_traces", "skipped the text of \"systemTraceEvents\"");
+	} else if (json_frame_within(walk->in, LARGEST_FACT, &value)) {
+		parse_member(decoder, walk, value);
+	} else {
+		json_walk_skip(walk);
+		if (!walk->lost)
+			diag_warn(diag, "json.large_facts", "\"%.*s\" is over 1 MiB; skipped it",
+			    STR_ARG(buf_str(&walk->key)));
+	}
+}

@@ -1,0 +1,20 @@
+/* Slices, instants, counters, async events and flows. */
+#ifndef FORMAT_CHROME_READ_TIMED_H
+#define FORMAT_CHROME_READ_TIMED_H
+
+#include "format/chrome/read/record.h"
+
+struct timed_decoder {
+	struct chrome_record *record;
+	struct ev_sink *sink;
+	struct buf fields, id, part;
+};
+
+struct timed_decoder timed_decoder_new(
+    struct chrome_record *record, struct ev_sink *sink, struct diag *diag);
+void timed_decoder_free(struct timed_decoder *decoder);
+
+/* Gives the sink the record in hand. One whose phase ev has no kind for is counted. */
+void timed_decoder_put(struct timed_decoder *decoder, char phase);
+
+#endif

@@ -1,0 +1,245 @@
+#include <stdlib.h>
+
+#include "format/chrome/chrome.h"
+#include "format/chrome/write/encoder.h"
+
+/* From here a double of microseconds no longer holds every nanosecond. */
+#define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
+
+/* Deeper begins are only counted, so that a stream with no ends costs no memory. */
+#define MOST_REMEMBERED_BEGINS 65536
+
+static struct thread *
+thread_of(struct encoder *encoder, const struct ev *ev)
+{
+	const struct ev_track *track =
+	    ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
+	struct thread *thread =
+	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
+
+	if (thread && !thread->ids_len) {
+		uint32_t pid = ev_pid(&encoder->numbering, track->process).value;
+
+		thread->ids_len =
+		    format_ids(thread->ids, pid, ev_tid(&encoder->numbering, track).value);
+		thread->begins = buf_new(encoder->out->diag);
+	}
+	return thread;
+}
+
+/* What JSON has no place for goes among the arguments. */
+static void
+keep_as_arg(struct encoder *encoder, struct text key, struct text value)
+{
+	struct ev_field field = {key, value};
+
+	if (value.len)
+		BUF_PUSH(&encoder->args, field);
+}
+
+/* Viewers pair an end with its begin by name and category, where ev does not. */
+static void
+push_begin(struct encoder *encoder, struct buf *stack, const struct ev *ev)
+{
+	struct ev begin = ev_new(ev->kind, TEXT(""), TEXT(""), ev->name);
+
+	begin.fields = encoder->attrs.cat;
+	ev_stack_push(stack, &begin, 0);
+}
+
+static struct text
+pop_begin(struct encoder *encoder, struct buf *stack, const struct ev *end)
+{
+	struct ev begin;
+
+	if (!ev_stack_pop(stack, &begin, NULL))
+		return end->name;
+	encoder->attrs.cat = begin.fields;
+	return begin.name;
+}
+
+static struct text
+follow_edge(struct encoder *encoder, struct thread *thread, const struct ev *ev)
+{
+	if (ev->time - EV_TIME_MIN < thread->last_edge)
+		diag_warn(encoder->out->diag, "json.backward_edges",
+		    "B and E go back in time, which viewers may mispair; use evsort -p");
+	thread->last_edge = ev->time - EV_TIME_MIN;
+	if (ev->kind == EV_BEGIN && thread->depth++ < MOST_REMEMBERED_BEGINS)
+		push_begin(encoder, &thread->begins, ev);
+	if (ev->kind == EV_END && thread->depth && --thread->depth < MOST_REMEMBERED_BEGINS)
+		return pop_begin(encoder, &thread->begins, ev);
+	return ev->name;
+}
+
+static void
+add_instant_scope(struct encoder *encoder)
+{
+	if (text_equal(encoder->attrs.scope, TEXT("global")))
+		buf_add(encoder->to, STR(",\"s\":\"g\""));
+	else if (text_equal(encoder->attrs.scope, TEXT("process")))
+		buf_add(encoder->to, STR(",\"s\":\"p\""));
+	else
+		buf_add(encoder->to, STR(",\"s\":\"t\""));
+}
+
+/* JSON counters belong to a process, so the track becomes part of the id. */
+static void
+add_counter_id(struct encoder *encoder, const struct ev *ev)
+{
+	text_keep(&encoder->scratch, ev->track);
+	if (ev->track.len && encoder->attrs.id.len)
+		buf_add_byte(&encoder->scratch, ' ');
+	text_add(&encoder->scratch, encoder->attrs.id);
+	if (encoder->scratch.len)
+		add_member(encoder, STR(",\"id\":"), text_in(&encoder->scratch));
+}
+
+static struct text
+add_async_id(struct encoder *encoder, const struct ev *ev)
+{
+	struct ev_attrs *attrs = &encoder->attrs;
+	struct text name = ev->name;
+	struct buf *stack =
+	    ev->kind == EV_ASYNC_INSTANT ? NULL : ev_asyncs_stack(&encoder->asyncs, ev, attrs);
+
+	if (stack && ev->kind == EV_ASYNC_BEGIN) {
+		push_begin(encoder, stack, ev);
+	} else if (stack) {
+		name = pop_begin(encoder, stack, ev);
+		ev_asyncs_release(&encoder->asyncs, stack);
+	}
+	add_member(encoder,
+	    text_equal(attrs->scope, TEXT("global")) ? STR(",\"id2\":{\"global\":")
+						     : STR(",\"id2\":{\"local\":"),
+	    attrs->id.len ? attrs->id : TEXT("-"));
+	buf_add_byte(encoder->to, '}');
+	if (!attrs->cat.len)
+		attrs->cat = TEXT("async");
+	return name;
+}
+
+static struct text
+add_flow_id(struct encoder *encoder, const struct ev *ev)
+{
+	struct ev_attrs *attrs = &encoder->attrs;
+	uint64_t number = flow_ids_number(&encoder->flow_ids, ev, attrs->id);
+	char digits[NUMBER_SIZE];
+
+	add_member(
+	    encoder, STR(",\"id\":"), text_trusted(str_between(digits, put_hex(digits, number))));
+	if (ev->kind != EV_FLOW_FINISH)
+		keep_as_arg(encoder, TEXT("@bind"), attrs->bind);
+	else if (!text_equal(attrs->bind, TEXT("next")))
+		buf_add(encoder->to, STR(",\"bp\":\"e\""));
+	keep_as_arg(encoder, TEXT("@name"), ev->name);
+	keep_as_arg(encoder, TEXT("@cat"), attrs->cat);
+	attrs->cat = TEXT(CHROME_FLOW_CATEGORY);
+	return TEXT("flow");
+}
+
+static void
+warn_of_time(struct diag *diag, ev_time time)
+{
+	if (time < 0)
+		diag_warn(diag, "json.negative_times",
+		    "Perfetto drops an event at a negative time; use evcut -z");
+	else
+		diag_warn(diag, "json.huge_times",
+		    "viewers blur a time this far from zero; use evcut -z");
+}
+
+static void
+write_timed(struct encoder *encoder, const struct ev *ev)
+{
+	struct thread *thread = thread_of(encoder, ev);
+	struct text name = ev->name;
+
+	if (!thread || !ev_check_time(ev, encoder->out->diag))
+		return;
+	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
+		warn_of_time(encoder->out->diag, ev->time);
+	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), thread, ev);
+	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
+	if (ev->kind == EV_BEGIN || ev->kind == EV_END) {
+		name = follow_edge(encoder, thread, ev);
+	} else if (ev->kind == EV_INSTANT) {
+		add_instant_scope(encoder);
+	} else if (ev->kind == EV_COUNTER) {
+		add_counter_id(encoder, ev);
+		ev_keep_series(&encoder->args, "json.counter_texts");
+	} else if (ev_is_async(ev->kind)) {
+		name = add_async_id(encoder, ev);
+	} else if (ev_is_flow(ev->kind)) {
+		name = add_flow_id(encoder, ev);
+	}
+	close_event(encoder, name);
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct encoder *encoder = (struct encoder *)sink;
+
+	ev_split_fields(ev->fields, &encoder->attrs, &encoder->args);
+	if (ev_is_timed(ev->kind))
+		write_timed(encoder, ev);
+	else if (ev->kind == EV_FACT)
+		chrome_write_fact(encoder, ev);
+	else
+		chrome_write_name(encoder, ev);
+}
+
+static void
+free_encoder(struct encoder *encoder)
+{
+	for (size_t i = 0; i < BUF_COUNT(&encoder->threads, struct thread); i++)
+		buf_free(&BUF_ITEMS(&encoder->threads, struct thread)[i].begins);
+	buf_free(&encoder->threads);
+	ev_tracks_free(&encoder->tracks);
+	ev_numbering_free(&encoder->numbering);
+	ev_asyncs_free(&encoder->asyncs);
+	flow_ids_free(&encoder->flow_ids);
+	args_writer_free(&encoder->writer);
+	buf_free(&encoder->args);
+	buf_free(&encoder->scratch);
+	free(encoder);
+}
+
+static void
+end(struct ev_sink *sink)
+{
+	struct encoder *encoder = (struct encoder *)sink;
+
+	chrome_write_late_names(encoder);
+	buf_add(
+	    encoder->to, STR("],\"displayTimeUnit\":\"ns\",\"metadata\":{\"highres-ticks\":true"));
+	if (encoder->out->diag->status != STATUS_OK)
+		buf_add(encoder->to, STR(",\"incomplete\":true"));
+	buf_add(encoder->to, STR("}}\n"));
+	free_encoder(encoder);
+}
+
+struct ev_sink *
+chrome_encoder_open(struct output *out)
+{
+	struct diag *diag = out->diag;
+	struct encoder *encoder = allocate(diag, sizeof *encoder);
+
+	if (!encoder)
+		return NULL;
+	*encoder = (struct encoder){.sink = {put, end},
+	    .out = out,
+	    .to = &out->buf,
+	    .tracks = ev_tracks_new(diag),
+	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
+	    .threads = buf_new(diag),
+	    .asyncs = ev_asyncs_new(diag),
+	    .flow_ids = flow_ids_new(diag),
+	    .writer = args_writer_new(&out->buf),
+	    .args = buf_new(diag),
+	    .scratch = buf_new(diag)};
+	encoder->numbering.zero_is_pid = true;
+	buf_add(&out->buf, STR("{\"traceEvents\":[\n"));
+	return &encoder->sink;
+}

@@ -1,0 +1,91 @@
+/* The state of JSON being written, and the start and end of each event's line. */
+#ifndef FORMAT_CHROME_WRITE_ENCODER_H
+#define FORMAT_CHROME_WRITE_ENCODER_H
+
+#include "io/output.h"
+#include "format/chrome/write/args.h"
+#include "ev/flow_ids.h"
+#include "ev/numbering.h"
+#include "ev/store.h"
+
+#define IDS_SIZE 48
+
+struct thread {
+	char ids[IDS_SIZE]; /* ","pid":1,"tid":2 */
+	size_t ids_len;
+	ev_time last_edge; /* counted from EV_TIME_MIN */
+	struct buf begins;
+	uint64_t depth;
+};
+
+struct encoder {
+	struct ev_sink sink;
+	struct output *out;
+	struct buf *to;
+	bool started;
+	struct ev_tracks tracks;
+	struct ev_numbering numbering;
+	struct buf threads; /* by track */
+	struct ev_asyncs asyncs;
+	struct flow_ids flow_ids;
+	struct args_writer writer;
+
+	/* Of the event in hand. */
+	struct ev_attrs attrs;
+	struct buf args;
+	struct buf scratch;
+};
+
+static inline size_t
+format_ids(char *ids, uint32_t pid, uint32_t tid)
+{
+	char *end = put_uint(PUT(put_uint(PUT(ids, "\",\"pid\":"), pid), ",\"tid\":"), tid);
+
+	return (size_t)(end - ids);
+}
+
+/* The comma leads, so that each line is whole as soon as it is written. */
+static inline void
+open_event(struct encoder *encoder, char phase, const struct thread *thread, const struct ev *timed)
+{
+	char *to = buf_room(encoder->to, IDS_SIZE + 3 * NUMBER_SIZE);
+
+	if (!to)
+		return;
+	*to = ',';
+	to = PUT(to + encoder->started, "{\"ph\":\"");
+	encoder->started = true;
+	*to++ = phase;
+	memcpy(to, thread->ids, IDS_SIZE);
+	to += thread->ids_len;
+	if (timed)
+		to = put_microseconds(PUT(to, ",\"ts\":"), timed->time);
+	if (phase == EV_SLICE)
+		to = put_microseconds(PUT(to, ",\"dur\":"), timed->duration);
+	buf_commit(encoder->to, to);
+}
+
+ALWAYS_INLINE void
+add_member(struct encoder *encoder, struct str comma_and_key, struct text value)
+{
+	chrome_add_string(&encoder->writer, comma_and_key, value, STR(""));
+}
+
+static inline void
+close_event(struct encoder *encoder, struct text name)
+{
+	add_member(encoder, STR(",\"name\":"), name);
+	if (encoder->attrs.cat.len)
+		add_member(encoder, STR(",\"cat\":"), encoder->attrs.cat);
+	if (encoder->args.len)
+		chrome_add_args(&encoder->writer, &encoder->args);
+	buf_add(encoder->to, STR("}\n"));
+	output_tick(encoder->out);
+}
+
+/* Metadata events: an M, a P or T, and at the end the names of what was renumbered. */
+void chrome_write_fact(struct encoder *encoder, const struct ev *ev);
+void chrome_write_name(struct encoder *encoder, const struct ev *ev);
+void chrome_write_late_names(struct encoder *encoder);
+
+#endif

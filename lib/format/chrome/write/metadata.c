@@ -1,0 +1,106 @@
+#include "format/chrome/write/encoder.h"
+
+static void
+open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
+{
+	struct thread thread = {0};
+
+	thread.ids_len = format_ids(thread.ids, pid, tid);
+	open_event(encoder, 'M', &thread, NULL);
+}
+
+/* A fact must not pass for one of the names that viewers act on. */
+void
+chrome_write_fact(struct encoder *encoder, const struct ev *ev)
+{
+	const struct ev_process *process =
+	    ev->process.len ? ev_tracks_process(&encoder->tracks, ev->process) : NULL;
+	struct str name = text_str(ev->name);
+
+	open_metadata(encoder, process ? ev_pid(&encoder->numbering, process).value : 0, 0);
+	text_keep(&encoder->scratch, ev->name);
+	if ((str_starts(name, STR("process_")) || str_starts(name, STR("thread_"))) &&
+	    (str_ends(name, STR("_name")) || str_ends(name, STR("_sort_index"))))
+		text_add(&encoder->scratch, TEXT(" (fact)"));
+	close_event(encoder, text_in(&encoder->scratch));
+}
+
+/* Writes the title in scratch, and the sort index. `kind` is "process" or "thread". */
+static void
+write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t tid,
+    const struct ev_naming *naming)
+{
+	if (encoder->scratch.len) {
+		open_metadata(encoder, pid, tid);
+		buf_add(encoder->to, STR(",\"name\":\""));
+		buf_add(encoder->to, kind);
+		add_member(encoder, STR("_name\",\"args\":{\"name\":"), text_in(&encoder->scratch));
+		buf_add(encoder->to, STR("}}\n"));
+	}
+	if (naming->has_sort) {
+		open_metadata(encoder, pid, tid);
+		buf_add(encoder->to, STR(",\"name\":\""));
+		buf_add(encoder->to, kind);
+		buf_add(encoder->to, STR("_sort_index\",\"args\":{\"sort_index\":"));
+		text_add_int(encoder->to, MAX(INT32_MIN, MIN(naming->sort, INT32_MAX)));
+		buf_add(encoder->to, STR("}}\n"));
+	}
+	output_tick(encoder->out);
+}
+
+/*
+ * What keeps its id is named as its P or T comes. What was renumbered is named at the end, when
+ * the last P or T has been seen, and even if there was none.
+ */
+static void
+name_process(struct encoder *encoder, const struct ev_process *process, bool at_end)
+{
+	struct ev_number pid = ev_pid(&encoder->numbering, process);
+
+	if (pid.own == at_end)
+		return;
+	encoder->scratch.len = 0;
+	if (!pid.own || process->naming.name.len)
+		ev_add_process_title(&encoder->scratch, process, !pid.own);
+	write_naming(encoder, STR("process"), pid.value, 0, &process->naming);
+}
+
+static void
+name_track(struct encoder *encoder, const struct ev_track *track, bool at_end)
+{
+	struct ev_number tid = ev_tid(&encoder->numbering, track);
+
+	if (tid.own == at_end)
+		return;
+	encoder->scratch.len = 0;
+	if (!tid.own || track->naming.name.len)
+		ev_add_track_title(&encoder->scratch, track, !tid.own);
+	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
+	    tid.value, &track->home->naming);
+}
+
+void
+chrome_write_name(struct encoder *encoder, const struct ev *ev)
+{
+	const struct ev_process *process;
+	const struct ev_track *track;
+
+	if (encoder->args.len)
+		diag_warn(encoder->out->diag, "json.name_arguments",
+		    "JSON has no place for the arguments of a P or T; left them out");
+	ev_tracks_name(&encoder->tracks, ev);
+	if (ev->kind == EV_PROCESS_NAME &&
+	    (process = ev_tracks_process(&encoder->tracks, ev->process)))
+		name_process(encoder, process, false);
+	if (ev->kind == EV_TRACK_NAME && (track = ev_tracks_find(&encoder->tracks, ev, 0)))
+		name_track(encoder, track, false);
+}
+
+void
+chrome_write_late_names(struct encoder *encoder)
+{
+	for (size_t i = 0; i < table_count(&encoder->tracks.processes); i++)
+		name_process(encoder, table_at(&encoder->tracks.processes, i), true);
+	for (size_t i = 0; i < table_count(&encoder->tracks.tracks); i++)
+		name_track(encoder, table_at(&encoder->tracks.tracks, i), true);
+}

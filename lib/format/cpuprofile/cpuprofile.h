@@ -1,0 +1,16 @@
+/* V8 CPU profiles, as the flame chart that Chrome DevTools draws. See cpuprof2ev(1). */
+#ifndef FORMAT_CPUPROFILE_CPUPROFILE_H
+#define FORMAT_CPUPROFILE_CPUPROFILE_H
+
+#include "ev/ev.h"
+
+/* Each is an id or a label. NULL takes it from the name that Node gave the file, or else is 1. */
+struct cpuprofile_options {
+	const char *process, *track;
+};
+
+/* An ev_decoder but for its options. Slices come once all is read, by start, parents first. */
+void cpuprofile_decode(
+    struct input *in, const struct cpuprofile_options *options, struct ev_sink *sink);
+
+#endif

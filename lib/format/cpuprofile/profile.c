@@ -1,0 +1,162 @@
+#include "format/cpuprofile/profile.h"
+
+#include <inttypes.h>
+
+#include "format/cpuprofile/nodes.h"
+#include "ev/microseconds.h"
+
+struct profile
+profile_new(struct diag *diag)
+{
+	return (struct profile){.tree = call_tree_new(diag),
+	    .samples = tape_new(sizeof(uint32_t), diag),
+	    .times = tape_new(sizeof(int64_t), diag),
+	    .last_url = buf_new(diag),
+	    .bytes = buf_new(diag),
+	    .text = buf_new(diag)};
+}
+
+void
+profile_free(struct profile *profile)
+{
+	call_tree_free(&profile->tree);
+	tape_free(&profile->samples);
+	tape_free(&profile->times);
+	buf_free(&profile->last_url);
+	buf_free(&profile->bytes);
+	buf_free(&profile->text);
+}
+
+static void
+report_bad_time(struct profile *profile)
+{
+	diag_damage(profile->tree.diag, "cpuprofile.bad_times",
+	    "a time is not a number, or is out of range; took the one before");
+}
+
+static void
+add_time(struct profile *profile, ev_time time)
+{
+	if (time < EV_TIME_MIN || time > EV_TIME_MAX)
+		report_bad_time(profile);
+	else
+		profile->clock = time;
+
+	int64_t ns = ev_round_ns(profile->clock);
+	TAPE_ADD(&profile->times, ns);
+}
+
+void
+profile_add_sample(struct profile *profile, uint32_t node, ev_time time)
+{
+	profile->timing = TIMES_ABSOLUTE;
+	TAPE_ADD(&profile->samples, node);
+	add_time(profile, time);
+}
+
+static void
+read_samples(struct profile *profile, struct json_walk *walk)
+{
+	struct str id;
+
+	profile->has_samples = true;
+	while (json_walk_element(walk) && json_walk_text(walk, &id)) {
+		uint32_t node = call_tree_find(&profile->tree, id);
+
+		TAPE_ADD(&profile->samples, node);
+	}
+}
+
+static void
+read_times(struct profile *profile, struct json_walk *walk, bool deltas)
+{
+	struct str number;
+	ev_time time;
+
+	profile->timing = deltas ? TIMES_FROM_START : TIMES_ABSOLUTE;
+	while (json_walk_element(walk) && json_walk_text(walk, &number)) {
+		if (parse_microseconds(number, &time)) {
+			add_time(profile, deltas ? profile->clock + time : time);
+		} else {
+			report_bad_time(profile);
+			add_time(profile, profile->clock);
+		}
+	}
+}
+
+static void
+read_bound(struct profile *profile, struct json_walk *walk, int128 *bound)
+{
+	struct str number;
+
+	if (json_walk_text(walk, &number) && !parse_scaled(number, 12, bound))
+		diag_damage(profile->tree.diag, "cpuprofile.bad_times",
+		    "\"%.*s\" is not a number, or is out of range; took 0",
+		    STR_ARG(buf_str(&walk->key)));
+}
+
+static void
+read_member(struct profile *profile, struct json_walk *walk)
+{
+	if (json_walk_enter(walk, STR("nodes"), '[')) {
+		profile->has_nodes = true;
+		profile_read_nodes(profile, walk);
+	} else if (json_walk_enter(walk, STR("head"), '{')) {
+		profile->has_nodes = profile->legacy = true;
+		profile_read_head(profile, walk);
+	} else if (json_walk_enter(walk, STR("samples"), '[')) {
+		read_samples(profile, walk);
+	} else if (profile->timing != TIMES_ABSOLUTE &&
+	    json_walk_enter(walk, STR("timeDeltas"), '[')) {
+		read_times(profile, walk, true);
+	} else if (profile->timing != TIMES_FROM_START &&
+	    json_walk_enter(walk, STR("timestamps"), '[')) {
+		read_times(profile, walk, false);
+	} else if (json_walk_key_is(walk, STR("startTime"))) {
+		profile->has_start = true;
+		read_bound(profile, walk, &profile->start);
+	} else if (json_walk_key_is(walk, STR("endTime"))) {
+		read_bound(profile, walk, &profile->end);
+	} else if (json_walk_key_is(walk, STR("traceEvents"))) {
+		diag_fail(profile->tree.diag, "this is Chrome trace JSON; use json2ev");
+	} else {
+		json_walk_skip(walk);
+	}
+}
+
+/* Done for each chunk, so that one fault does not shift the times of all later samples. */
+static void
+even_out(struct profile *profile)
+{
+	uint64_t samples = profile->samples.count;
+	uint64_t times = profile->times.count;
+	bool spare_timestamp = profile->timing == TIMES_ABSOLUTE && times == samples + 1;
+
+	if (profile->timing == TIMES_NONE && !profile->cut)
+		return;
+	if (samples != times && !spare_timestamp && !profile->cut)
+		diag_damage(profile->tree.diag, "cpuprofile.unequal_arrays",
+		    "there are %" PRIu64 " samples but %" PRIu64 " times; kept the first %" PRIu64,
+		    samples, times, MIN(samples, times));
+	tape_shorten(&profile->samples, times);
+	tape_shorten(&profile->times, samples);
+}
+
+void
+profile_read(struct profile *profile, struct json_walk *walk)
+{
+	uint64_t depth = json_accept(walk->in, '{');
+
+	while (depth && !walk->lost && !walk->in->diag->stopped) {
+		if (!json_walk_key(walk))
+			depth--;
+		else if (json_walk_enter(walk, STR("profile"), '{') ||
+		    json_walk_enter(walk, STR("result"), '{') ||
+		    json_walk_enter(walk, STR("cpuProfile"), '{'))
+			depth++;
+		else
+			read_member(profile, walk);
+	}
+	profile->cut = walk->lost;
+	even_out(profile);
+}

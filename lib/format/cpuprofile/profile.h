@@ -1,0 +1,41 @@
+/* A sampled profile: a call tree, and the node that was on top of the stack at each time. */
+#ifndef FORMAT_CPUPROFILE_PROFILE_H
+#define FORMAT_CPUPROFILE_PROFILE_H
+
+#include "json/walk.h"
+#include "io/tape.h"
+#include "format/cpuprofile/tree.h"
+#include "ev/ev.h"
+
+struct profile {
+	struct call_tree tree;
+	struct tape samples; /* uint32_t: numbers of nodes */
+	struct tape times; /* int64_t: nanoseconds */
+	ev_time clock; /* the last of the times, before rounding */
+
+	/* startTime and endTime, times 10^12: which unit they have may be known only later. */
+	int128 start, end;
+	bool has_start, has_nodes, has_samples;
+	bool legacy; /* it has "head" */
+	bool cut;
+	enum { TIMES_NONE, TIMES_FROM_START, TIMES_ABSOLUTE } timing;
+
+	struct buf last_url;
+	uint32_t last_fields; /* the text that was made of it */
+	struct buf bytes, text;
+};
+
+struct profile profile_new(struct diag *diag);
+void profile_free(struct profile *profile);
+
+/* Adds the object that is next: a whole profile in any dialect, or the next chunk of one. */
+void profile_read(struct profile *profile, struct json_walk *walk);
+
+/* Adds a sample at a time on the trace's clock. */
+void profile_add_sample(struct profile *profile, uint32_t node, ev_time time);
+
+/* Gives the sink the flame chart on a track. The samples are used up, but the tree stays. */
+void profile_draw(
+    struct profile *profile, struct text process, struct text track, struct ev_sink *sink);
+
+#endif

@@ -1,0 +1,237 @@
+#include "format/cpuprofile/tree.h"
+
+#include "json/json.h"
+#include "base/number.h"
+
+/* Ids up to this many times the number of nodes index an array, and the rest are hashed. */
+#define SMALL_ID_SPREAD 4
+
+/* Depths during linking. */
+#define UNLINKED UINT32_MAX
+#define ON_PATH (UINT32_MAX - 1)
+
+struct call_tree
+call_tree_new(struct diag *diag)
+{
+	struct call_tree tree = {.diag = diag,
+	    .nodes = buf_new(diag),
+	    .by_small_id = buf_new(diag),
+	    .by_other_id = table_new(sizeof(uint32_t), diag),
+	    .texts = table_new(0, diag),
+	    .program = NO_SUCH_NODE,
+	    .idle = NO_SUCH_NODE,
+	    .collector = NO_SUCH_NODE};
+	struct call_node empty_stack = {0};
+
+	BUF_PUSH(&tree.nodes, empty_stack);
+	return tree;
+}
+
+void
+call_tree_free(struct call_tree *tree)
+{
+	buf_free(&tree->nodes);
+	buf_free(&tree->by_small_id);
+	table_free(&tree->by_other_id);
+	table_free(&tree->texts);
+}
+
+static uint32_t
+node_count(const struct call_tree *tree)
+{
+	return (uint32_t)BUF_COUNT(&tree->nodes, struct call_node);
+}
+
+/* Where an id's node number is kept. An id that was once hashed stays so. */
+static uint32_t *
+slot_of(struct call_tree *tree, struct str id)
+{
+	uint64_t index;
+
+	if (!parse_uint(id, &index) || index / SMALL_ID_SPREAD > node_count(tree))
+		return table_add(&tree->by_other_id, id, NULL);
+
+	uint32_t *slot = BUF_SLOT(&tree->by_small_id, uint32_t, index);
+	uint32_t *hashed = slot && !*slot ? table_find(&tree->by_other_id, id) : NULL;
+	return hashed ? hashed : slot;
+}
+
+uint32_t
+call_tree_find(struct call_tree *tree, struct str id)
+{
+	uint32_t *slot = slot_of(tree, json_without_point(id));
+	struct call_node undefined = {.depth = UNLINKED};
+
+	if (slot && !*slot) {
+		if (node_count(tree) == ON_PATH)
+			diag_fail_memory(tree->diag);
+		BUF_PUSH(&tree->nodes, undefined);
+		*slot = node_count(tree) - 1;
+	}
+	return slot && !tree->diag->stopped ? *slot : 0;
+}
+
+bool
+call_tree_define(struct call_tree *tree, struct str id, uint32_t number, struct call_node node)
+{
+	if (!number)
+		return false;
+
+	struct call_node *known = call_tree_at(tree, number);
+	if (known->name) {
+		diag_damage(tree->diag, "cpuprofile.repeated_nodes",
+		    "two nodes have the id %.*s; kept the first", STR_ARG(id));
+		return false;
+	}
+	node.name = node.name ? node.name : call_tree_intern(tree, TEXT("(anonymous)"));
+	node.parent = known->parent;
+	node.depth = UNLINKED;
+	*known = node;
+	return true;
+}
+
+void
+call_tree_adopt(struct call_tree *tree, uint32_t parent, struct str child_id)
+{
+	uint32_t number = call_tree_find(tree, child_id);
+
+	if (!number)
+		return;
+
+	struct call_node *child = call_tree_at(tree, number);
+	if (child->parent && child->parent != parent)
+		diag_damage(tree->diag, "cpuprofile.second_parents",
+		    "node %.*s has a second parent, or is in a cycle; kept its first parent",
+		    STR_ARG(child_id));
+	else
+		child->parent = parent;
+}
+
+uint32_t
+call_tree_intern(struct call_tree *tree, struct text text)
+{
+	void *entry = text.len ? table_add(&tree->texts, text_str(text), NULL) : NULL;
+
+	return entry ? (uint32_t)table_index(entry) + 1 : 0;
+}
+
+static struct text
+name_of(const struct call_tree *tree, uint32_t number)
+{
+	return call_tree_text(tree, call_tree_at(tree, number)->name);
+}
+
+static void
+check_defined(struct call_tree *tree, uint32_t number, struct str id)
+{
+	if (!number || call_tree_at(tree, number)->name)
+		return;
+	call_tree_at(tree, number)->depth = 0;
+	diag_damage(tree->diag, "cpuprofile.missing_nodes",
+	    "node %.*s is missing; its samples are gaps, and its callees have no caller",
+	    STR_ARG(id));
+}
+
+static void
+check_all_defined(struct call_tree *tree)
+{
+	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++) {
+		char digits[NUMBER_SIZE];
+
+		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
+		    str_between(digits, put_uint(digits, id)));
+	}
+	for (size_t i = 0; i < table_count(&tree->by_other_id); i++) {
+		const uint32_t *number = table_at(&tree->by_other_id, i);
+
+		check_defined(tree, *number, table_key(&tree->by_other_id, number));
+	}
+}
+
+/* The first node that V8 named as the root, else the first with no parent, else 0. */
+static uint32_t
+find_root(const struct call_tree *tree)
+{
+	uint32_t first = 0;
+
+	for (uint32_t number = 1; number < node_count(tree); number++) {
+		const struct call_node *node = call_tree_at(tree, number);
+
+		if ((number == 1 || !node->parent) &&
+		    text_equal(name_of(tree, number), TEXT("(root)")))
+			return number;
+		if (!first && !node->parent)
+			first = number;
+	}
+	return first;
+}
+
+static void
+report_cycle(struct call_tree *tree, uint32_t number)
+{
+	diag_damage(tree->diag, "cpuprofile.cycles",
+	    "the node of \"%.*s\" is in a cycle; drew it with no caller",
+	    STR_ARG(name_of(tree, number)));
+}
+
+static void
+note_if_special(struct call_tree *tree, uint32_t number)
+{
+	struct text name = name_of(tree, number);
+
+	if (text_equal(name, TEXT("(program)")))
+		tree->program = MIN(tree->program, number);
+	else if (text_equal(name, TEXT("(idle)")))
+		tree->idle = MIN(tree->idle, number);
+	else if (text_equal(name, TEXT("(garbage collector)")))
+		tree->collector = MIN(tree->collector, number);
+}
+
+/* Climbs to a node that has a depth, and gives one to each node on the way back. */
+static void
+link_path(struct call_tree *tree, uint32_t number, struct buf *path)
+{
+	while (call_tree_at(tree, number)->depth == UNLINKED) {
+		struct call_node *node = call_tree_at(tree, number);
+
+		node->depth = ON_PATH;
+		BUF_PUSH(path, number);
+		if (!node->parent && !tree->has_no_root)
+			diag_damage(tree->diag, "cpuprofile.orphans",
+			    "the node of \"%.*s\" has no parent; drew it with no caller",
+			    STR_ARG(name_of(tree, number)));
+		if (call_tree_at(tree, node->parent)->depth == ON_PATH) {
+			report_cycle(tree, number);
+			node->parent = 0;
+		}
+		number = node->parent;
+	}
+	for (; path->len; BUF_POP(path, uint32_t)) {
+		struct call_node *node = call_tree_at(tree, number = *BUF_LAST(path, uint32_t));
+		const struct call_node *parent = call_tree_at(tree, node->parent);
+
+		node->depth = parent->depth + 1;
+		node->bottom = parent->depth ? parent->bottom : number;
+		if (!parent->depth)
+			note_if_special(tree, number);
+	}
+}
+
+void
+call_tree_link(struct call_tree *tree)
+{
+	if (tree->linked || tree->diag->stopped)
+		return;
+	tree->linked = true;
+	check_all_defined(tree);
+
+	uint32_t root = tree->has_no_root ? 0 : find_root(tree);
+	if (call_tree_at(tree, root)->parent)
+		report_cycle(tree, root);
+	call_tree_at(tree, root)->depth = 0;
+
+	struct buf path = buf_new(tree->diag);
+	for (uint32_t number = 1; number < node_count(tree) && !tree->diag->stopped; number++)
+		link_path(tree, number, &path);
+	buf_free(&path);
+}

@@ -1,0 +1,90 @@
+/* The state of a Fuchsia trace being read, and the readers of each family of records. */
+#ifndef FORMAT_FXT_DECODER_H
+#define FORMAT_FXT_DECODER_H
+
+#include "ev/fields.h"
+#include "format/fxt/providers.h"
+#include "model/scheduler.h"
+#include "format/pftrace/pftrace.h"
+
+struct fxt_decoder {
+	struct diag *diag;
+	struct ev_sink *sink;
+	struct fxt_providers providers;
+	struct fxt_scheduler scheduler;
+	struct table open_flows;
+	struct pftrace_feed *perfetto; /* NULL until the first Perfetto blob */
+	ev_time latest;
+
+	/* Of the record in hand. */
+	struct buf fields, name, category, key, value;
+};
+
+/* Whether all that was read lay inside the record. If not, the damage is counted. */
+static inline bool
+fxt_is_whole(struct fxt_decoder *decoder, const struct fxt_record *record)
+{
+	if (record->overrun)
+		diag_damage(decoder->diag, "fxt.bad_records",
+		    "a record is too short for what its header promises; skipped it");
+	return !record->overrun;
+}
+
+/* Gives out an event with the fields built so far. */
+static inline void
+fxt_emit(struct fxt_decoder *decoder, struct ev *ev)
+{
+	ev->fields = text_in(&decoder->fields);
+	ev_put(decoder->sink, ev);
+}
+
+/* The same for an instant, if the record is whole. */
+void fxt_emit_instant(struct fxt_decoder *decoder, const struct fxt_record *record, uint64_t ticks,
+    const struct fxt_thread *thread, struct text name);
+
+/* Counts a record, or a variant of one, that this release does not know. */
+void fxt_skip_unknown(struct fxt_decoder *decoder, const char *what, uint64_t number);
+
+enum fxt_arg_type {
+	FXT_NULL,
+	FXT_INT32,
+	FXT_UINT32,
+	FXT_INT64,
+	FXT_UINT64,
+	FXT_DOUBLE,
+	FXT_STRING,
+	FXT_POINTER,
+	FXT_KOID,
+	FXT_BOOL,
+	FXT_BLOB,
+};
+
+/* Its texts last until the next argument is read. */
+struct fxt_arg {
+	enum fxt_arg_type type;
+	struct text name;
+	uint64_t word; /* a number's bits; an int32 is sign-extended */
+	struct text text;
+	struct str bytes;
+};
+
+/* Consumes the next readable one of *count arguments. Others are counted and passed over. */
+MUST_USE bool fxt_next_arg(
+    struct fxt_decoder *decoder, struct fxt_record *record, uint64_t *count, struct fxt_arg *arg);
+
+/* These add to the decoder's fields. */
+void fxt_add_arg(struct fxt_decoder *decoder, const struct fxt_arg *arg);
+void fxt_add_args(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t count);
+
+typedef void fxt_reader(struct fxt_decoder *decoder, struct fxt_record *record);
+
+fxt_reader fxt_read_metadata, fxt_read_initialization, fxt_read_string, fxt_read_thread;
+fxt_reader fxt_read_event, fxt_read_log;
+fxt_reader fxt_read_userspace_object, fxt_read_kernel_object, fxt_read_profiler;
+fxt_reader fxt_read_scheduling;
+fxt_reader fxt_read_blob;
+
+/* `record` holds only the start of a large one, and `unread` more bytes follow. */
+void fxt_read_large(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t unread);
+
+#endif

@@ -1,0 +1,148 @@
+/* Event and log records. */
+#include "format/fxt/decoder.h"
+
+/* Flows that never finish must not fill the memory. */
+#define MOST_OPEN_FLOWS 100000
+
+static const enum ev_kind kinds[] = {EV_INSTANT, EV_COUNTER, EV_BEGIN, EV_END, EV_SLICE,
+    EV_ASYNC_BEGIN, EV_ASYNC_INSTANT, EV_ASYNC_END, EV_FLOW_START, EV_FLOW_STEP, EV_FLOW_FINISH};
+
+/* ftr writes a counter's last three words backwards: id, value, argument. Both name the counter. */
+static void
+mend_reversed_counter(struct fxt_record *record, uint64_t mended[static 3])
+{
+	uint64_t name = fxt_bits(record, 48, 63);
+	struct fxt_record rest = *record;
+
+	for (size_t i = 3; i-- > 0;)
+		mended[i] = fxt_word(&rest);
+	if (!rest.overrun && !rest.body.len && mended[2] == name &&
+	    mended[0] == (FXT_INT64 | 2 << 4 | name << 16))
+		record->body.ptr = (const char *)mended;
+}
+
+static void
+add_series(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t count)
+{
+	for (struct fxt_arg arg; fxt_next_arg(decoder, record, &count, &arg);) {
+		if (arg.type >= FXT_INT32 && arg.type <= FXT_DOUBLE)
+			fxt_add_arg(decoder, &arg);
+		else
+			diag_warn(decoder->diag, "fxt.counter_texts",
+			    "a counter's \"%.*s\" is not a number; left it out", STR_ARG(arg.name));
+	}
+}
+
+/*
+ * A flow's id is sought in its own process first. So where a second process starts a flow with an
+ * id that is still open, its flow gets the pid as part of the id.
+ */
+static bool
+is_private_flow(struct table *open_flows, enum ev_kind kind, uint64_t id, uint64_t pid)
+{
+	uint64_t private_key[] = {id, pid};
+	uint64_t *shared = table_find(open_flows, STR_OF(id));
+	uint64_t *flow = table_find(open_flows, STR_OF(private_key));
+	bool private = flow || (kind == EV_FLOW_START && shared && *shared != pid);
+
+	if (!private)
+		flow = shared;
+	if (kind == EV_FLOW_FINISH && flow)
+		table_remove(open_flows, flow);
+	if (kind != EV_FLOW_START || flow)
+		return private;
+	if (table_count(open_flows) == MOST_OPEN_FLOWS)
+		return false;
+	if ((flow = table_add(open_flows, private ? STR_OF(private_key) : STR_OF(id), NULL)))
+		*flow = pid;
+	return private;
+}
+
+static void
+add_id(struct fxt_decoder *decoder, struct ev *ev, uint64_t id, uint64_t pid)
+{
+	ev_add_attr_uint(&decoder->fields, TEXT("id"), id);
+	if (ev->kind == EV_COUNTER) {
+		ev->track = TEXT("");
+	} else if (ev_is_async(ev->kind)) {
+		ev_add_attr(&decoder->fields, TEXT("scope"), TEXT("global"));
+	} else if (is_private_flow(&decoder->open_flows, ev->kind, id, pid)) {
+		text_add(&decoder->fields, TEXT("/"));
+		text_add_uint(&decoder->fields, pid);
+	}
+}
+
+static bool
+set_duration(struct fxt_decoder *decoder, struct ev *ev, uint64_t end_ticks)
+{
+	ev_time end;
+
+	if (!fxt_time(&decoder->providers, end_ticks, &end))
+		return false;
+	ev->duration = end - ev->time;
+	if (ev->duration < 0)
+		diag_warn(decoder->diag, "fxt.backward_slices",
+		    "\"%.*s\" ends before it starts; dropped it", STR_ARG(ev->name));
+	return ev->duration >= 0;
+}
+
+void
+fxt_read_event(struct fxt_decoder *decoder, struct fxt_record *record)
+{
+	struct fxt_providers *providers = &decoder->providers;
+	uint64_t type = fxt_bits(record, 16, 19);
+	uint64_t arg_count = fxt_bits(record, 20, 23);
+	uint64_t mended[3];
+
+	if (type >= COUNT_OF(kinds)) {
+		fxt_skip_unknown(decoder, "an event of type", type);
+		return;
+	}
+
+	enum ev_kind kind = kinds[type];
+	uint64_t ticks = fxt_word(record);
+	const struct fxt_thread *thread = fxt_thread(providers, record, fxt_bits(record, 24, 31));
+	struct text category =
+	    fxt_string(providers, record, fxt_bits(record, 32, 47), &decoder->category);
+	struct text name = fxt_string(providers, record, fxt_bits(record, 48, 63), &decoder->name);
+	ev_add_attr(&decoder->fields, TEXT("cat"), category);
+	if (kind == EV_COUNTER) {
+		mend_reversed_counter(record, mended);
+		add_series(decoder, record, arg_count);
+	} else if (arg_count) {
+		fxt_add_args(decoder, record, arg_count);
+	}
+
+	bool has_last_word = kind != EV_INSTANT && kind != EV_BEGIN && kind != EV_END;
+	uint64_t last_word = has_last_word ? fxt_word(record) : 0;
+	struct ev ev = ev_new(kind, thread->process, thread->track, name);
+	if (!fxt_is_whole(decoder, record) || !fxt_time(providers, ticks, &ev.time) ||
+	    (kind == EV_SLICE && !set_duration(decoder, &ev, last_word)))
+		return;
+	if (has_last_word && kind != EV_SLICE)
+		add_id(decoder, &ev, last_word, thread->pid);
+	decoder->latest = MAX(decoder->latest, ev.time);
+	fxt_emit(decoder, &ev);
+}
+
+void
+fxt_read_log(struct fxt_decoder *decoder, struct fxt_record *record)
+{
+	uint64_t ticks = fxt_word(record);
+	const struct fxt_thread *thread =
+	    fxt_thread(&decoder->providers, record, fxt_bits(record, 32, 39));
+
+	ev_add_string(
+	    &decoder->fields, TEXT("message"), fxt_bytes(record, fxt_bits(record, 16, 30)));
+	fxt_emit_instant(decoder, record, ticks, thread, TEXT("log"));
+}
+
+void
+fxt_emit_instant(struct fxt_decoder *decoder, const struct fxt_record *record, uint64_t ticks,
+    const struct fxt_thread *thread, struct text name)
+{
+	struct ev ev = ev_new(EV_INSTANT, thread->process, thread->track, name);
+
+	if (fxt_is_whole(decoder, record) && fxt_time(&decoder->providers, ticks, &ev.time))
+		fxt_emit(decoder, &ev);
+}

@@ -1,0 +1,85 @@
+/* What each provider of a trace has defined: its name, strings, threads and tick rate. */
+#ifndef FORMAT_FXT_PROVIDERS_H
+#define FORMAT_FXT_PROVIDERS_H
+
+#include "base/table.h"
+#include "ev/ev.h"
+#include "format/fxt/record.h"
+
+#define FXT_STRING_INDEXES 32768
+#define FXT_THREAD_INDEXES 256
+#define FXT_NS_PER_SECOND 1000000000
+
+struct fxt_provider {
+	uint64_t id;
+	uint64_t life; /* differs each time that an id is made afresh */
+	uint64_t ticks_per_second;
+	struct buf name;
+};
+
+struct fxt_thread {
+	uint64_t pid, tid;
+	struct text process, track; /* the same as texts; empty if the thread is not defined */
+	struct ev_digits digits[2];
+};
+
+/* Definitions live in tables, and each index remembers the last that was used under it. */
+struct fxt_string_entry {
+	uint64_t life;
+	struct buf text;
+};
+
+struct fxt_thread_entry {
+	uint64_t life;
+	struct fxt_thread thread;
+};
+
+struct fxt_providers {
+	struct diag *diag;
+	struct fxt_provider *current;
+	uint64_t lives;
+	struct table providers, strings, threads;
+	const struct fxt_string_entry *recent_strings[FXT_STRING_INDEXES];
+	const struct fxt_thread_entry *recent_threads[FXT_THREAD_INDEXES];
+	struct fxt_thread inline_thread;
+};
+
+/* For zeroed memory. Starts in a nameless provider 0. Call fxt_providers_free() either way. */
+MUST_USE bool fxt_providers_init(struct fxt_providers *providers, struct diag *diag);
+void fxt_providers_free(struct fxt_providers *providers);
+
+/* Makes a provider afresh, and selects it. */
+void fxt_start_provider(struct fxt_providers *providers, uint64_t id, struct str name);
+
+/* NULL if there is none. */
+struct fxt_provider *fxt_find_provider(const struct fxt_providers *providers, uint64_t id);
+
+void fxt_define_string(struct fxt_providers *providers, uint64_t index, struct str bytes);
+void fxt_define_thread(struct fxt_providers *providers, uint64_t index, uint64_t pid, uint64_t tid);
+
+struct text fxt_look_up_string(struct fxt_providers *providers, uint64_t index, struct buf *store);
+
+/* Resolves a string reference. `store` holds the text if no table does. */
+static inline struct text
+fxt_string(
+    struct fxt_providers *providers, struct fxt_record *record, uint64_t ref, struct buf *store)
+{
+	if (ref & FXT_INLINE_STRING)
+		return text_of(store, fxt_bytes(record, fxt_inline_length(ref)));
+	if (!ref)
+		return TEXT("");
+
+	const struct fxt_string_entry *recent = providers->recent_strings[ref];
+	if (recent && recent->life == providers->current->life)
+		return text_in(&recent->text);
+	return fxt_look_up_string(providers, ref, store);
+}
+
+/* Resolves a thread reference. The result lasts until the next call. */
+const struct fxt_thread *fxt_thread(
+    struct fxt_providers *providers, struct fxt_record *record, uint64_t ref);
+
+/* Whole nanoseconds, rounded down. False, with the damage counted, if they do not fit. */
+MUST_USE bool fxt_time(const struct fxt_providers *providers, uint64_t ticks, ev_time *time);
+
+#endif

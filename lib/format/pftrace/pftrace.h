@@ -1,0 +1,33 @@
+/* Perfetto's protobuf traces, in both directions. See pftrace2ev(1) and ev2pftrace(1). */
+#ifndef FORMAT_PFTRACE_PFTRACE_H
+#define FORMAT_PFTRACE_PFTRACE_H
+
+#include "io/output.h"
+#include "ev/ev.h"
+
+/* Zeros are the defaults. */
+struct pftrace_options {
+	size_t budget; /* for sorting */
+	bool embedded; /* in another trace, which says what the clock is */
+};
+
+/* Events come in time order, once all of the input is read. */
+void pftrace_decode(struct input *in, const struct pftrace_options *options, struct ev_sink *sink);
+
+/* The same decoder, for a trace that arrives in pieces. */
+struct pftrace_feed;
+
+/* NULL with the run failed. */
+MUST_USE struct pftrace_feed *pftrace_feed_open(
+    const struct pftrace_options *options, struct diag *diag);
+
+/* A piece may end anywhere. `offset` is that of its first byte, for messages. */
+void pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset);
+
+/* Gives all the events to a sink, which it does not end, and frees the feed. NULL is ignored. */
+void pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink);
+
+/* Takes events in any order, and writes them when it is ended. The budget is order_open()'s. */
+MUST_USE struct ev_sink *pftrace_encoder_open(struct output *out, size_t budget);
+
+#endif

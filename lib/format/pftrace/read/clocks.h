@@ -1,0 +1,41 @@
+/* The clocks of a trace, and the way from each to the trace's own through its snapshots. */
+#ifndef FORMAT_PFTRACE_READ_CLOCKS_H
+#define FORMAT_PFTRACE_READ_CLOCKS_H
+
+#include "base/table.h"
+#include "format/pftrace/pftrace.pb-c.h"
+
+struct pf_clock;
+
+struct pf_clocks {
+	struct table clocks;
+	uint32_t trace_id; /* 0 until a snapshot names one */
+	uint64_t version; /* goes up when a new way may have opened */
+};
+
+/* Nanoseconds on a clock. A NULL clock is the trace's. */
+struct pf_reading {
+	struct pf_clock *clock;
+	int64_t ns;
+	bool valid;
+};
+
+struct pf_clocks pf_clocks_new(struct diag *diag);
+void pf_clocks_free(struct pf_clocks *clocks);
+
+void pf_clocks_snapshot(struct pf_clocks *clocks, uint32_t sequence, const Pf__Snapshot *snapshot);
+
+/* Advances an incremental clock. Id 0 is the trace's. Not valid past 2^63 ns. */
+struct pf_reading pf_clocks_read(
+    struct pf_clocks *clocks, uint32_t sequence, uint32_t id, uint64_t timestamp);
+
+/* Moves a reading to the trace's clock, if the snapshots so far give a way. */
+MUST_USE bool pf_clocks_convert(struct pf_clocks *clocks, struct pf_reading *reading);
+
+/* For a reading with no way there: moves it off a private clock, whose zero means nothing. */
+void pf_clocks_approximate(struct pf_reading *reading);
+
+/* Appends the arguments of the fact "clock", if there was a snapshot of the trace's clock. */
+void pf_clocks_describe(struct pf_clocks *clocks, struct buf *fields);
+
+#endif

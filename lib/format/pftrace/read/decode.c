@@ -1,0 +1,266 @@
+/* Finding the packets in a run of bytes, again after damage, and running the two passes. */
+
+#include <stdlib.h>
+
+#include "io/codec.h"
+#include "format/format.h"
+#include "proto/wire.h"
+#include "order/ev_sorter.h"
+#include "format/pftrace/pftrace.h"
+#include "format/pftrace/read/reader.h"
+#include "format/pftrace/read/replay.h"
+
+#define PACKET_TAG WIRE_TAG(TRACE_PACKET, WIRE_BYTES)
+
+/* After damage, a longer packet is not waited for. Perfetto keeps compressed ones to half this. */
+#define LONGEST_CANDIDATE MIB
+
+/* Bytes that hold packets: the trace, or what a compressed packet held. */
+struct run {
+	struct str rest;
+	bool is_complete, is_inflated;
+	bool lost; /* looking for the next packet, after damage */
+};
+
+struct pftrace_feed {
+	struct pf_reader reader;
+	size_t flow_budget;
+	bool embedded;
+	struct run run;
+	struct buf held; /* ends with run.rest */
+	uint64_t offset; /* of run.rest */
+	uint64_t piece_end; /* the offset after the latest piece */
+	size_t piece_len;
+	struct buf inflated;
+};
+
+enum found { FOUND_PACKET, FOUND_TOO_LITTLE, FOUND_TOO_LONG, FOUND_DAMAGE };
+
+/* Consumes a packet, if there is one. */
+static enum found
+find_packet(struct str *rest, size_t longest, struct pf_packet *packet)
+{
+	struct str after = str_after(*rest, 1);
+	uint64_t len;
+
+	if (*rest->ptr != PACKET_TAG)
+		return FOUND_DAMAGE;
+	if (!wire_varint(&after, &len))
+		return after.len < WIRE_VARINT_SIZE ? FOUND_TOO_LITTLE : FOUND_DAMAGE;
+	if (len > longest)
+		return FOUND_TOO_LONG;
+	if (len > after.len)
+		return FOUND_TOO_LITTLE;
+	if (!pf_packet_split((struct str){after.ptr, len}, packet))
+		return FOUND_DAMAGE;
+	*rest = str_after(after, len);
+	return FOUND_PACKET;
+}
+
+static bool
+is_compressed(const struct pf_packet *packet)
+{
+	return packet->kind == PACKET_DEFLATED || packet->kind == PACKET_ZSTD;
+}
+
+/* Many inner messages would pass for a packet, so the first after damage must show more. */
+static enum found
+find_convincing_packet(struct run *run, struct pf_packet *packet)
+{
+	struct str after = run->rest;
+	enum found found = find_packet(&after, LONGEST_CANDIDATE, packet);
+
+	if (found != FOUND_PACKET)
+		return found;
+	if (!after.len && !run->is_complete)
+		return FOUND_TOO_LITTLE;
+	if ((after.len && *after.ptr != PACKET_TAG) || (!packet->kind && !packet->flags) ||
+	    (!packet->sequence_id && !packet->has_timestamp && !is_compressed(packet) &&
+		packet->kind != PACKET_TRACK))
+		return FOUND_DAMAGE;
+	run->rest = after;
+	return FOUND_PACKET;
+}
+
+static void
+report_damage(struct pf_reader *reader, enum found found)
+{
+	reader->saw_damage = true;
+	if (found == FOUND_TOO_LITTLE)
+		diag_damage(reader->diag, "pftrace.cut_packets",
+		    "a packet runs past the end of the input; kept all others");
+	else if (found == FOUND_TOO_LONG)
+		diag_damage(reader->diag, "pftrace.long_packets",
+		    "a packet's length is false or over the limit of %zu MiB; went on at the next",
+		    LIMIT_RECORD / MIB);
+	else
+		diag_damage(reader->diag, "pftrace.bad_packets",
+		    "a packet is damaged; went on at the next");
+}
+
+static bool step(struct pftrace_feed *feed, struct run *run);
+
+static void
+read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool is_nested)
+{
+	struct diag *diag = feed->reader.diag;
+
+	if (is_nested) {
+		diag_damage(diag, "pftrace.bad_compression",
+		    "a compressed packet holds another; skipped that");
+		return;
+	}
+
+	enum unpacked result = unpack_all(packet->kind == PACKET_ZSTD ? CODEC_ZSTD : CODEC_GZIP,
+	    packet->payload, &feed->inflated, LIMIT_RECORD);
+	if (result == UNPACKED_TOO_BIG)
+		diag_fail_limit(diag, "what a compressed packet holds", LIMIT_RECORD);
+	if (result == UNPACKED_DAMAGED) {
+		feed->reader.saw_damage = true;
+		diag_damage(diag, "pftrace.bad_compression",
+		    "a compressed packet is damaged; kept what could be read");
+	}
+
+	struct run inner = {buf_str(&feed->inflated), .is_complete = true, .is_inflated = true};
+	while (step(feed, &inner))
+		continue;
+}
+
+/* Consumes a packet, or some damage. False when it needs more bytes. */
+static bool
+step(struct pftrace_feed *feed, struct run *run)
+{
+	struct pf_packet packet;
+
+	if (!run->rest.len || feed->reader.diag->stopped)
+		return false;
+
+	enum found found = run->lost ? find_convincing_packet(run, &packet)
+				     : find_packet(&run->rest, LIMIT_RECORD, &packet);
+	if (found == FOUND_TOO_LITTLE && !run->is_complete)
+		return false;
+	if (found != FOUND_PACKET && !run->lost)
+		report_damage(&feed->reader, found);
+	run->lost = found != FOUND_PACKET;
+	if (run->lost)
+		run->rest = str_after(run->rest, 1);
+	else if (is_compressed(&packet))
+		read_compressed(feed, &packet, run->is_inflated);
+	else
+		pf_read_packet(&feed->reader, &packet);
+	return true;
+}
+
+static void
+read_held(struct pftrace_feed *feed)
+{
+	for (bool more = true; more;) {
+		size_t before = feed->run.rest.len;
+
+		/* Other bytes may lie between pieces. */
+		if (before <= feed->piece_len)
+			feed->offset = feed->piece_end - before;
+		diag_at_byte(feed->reader.diag, feed->offset);
+		more = step(feed, &feed->run);
+		feed->offset += before - feed->run.rest.len;
+	}
+}
+
+void
+pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset)
+{
+	struct buf *held = &feed->held;
+	size_t consumed = held->len - feed->run.rest.len;
+
+	if (held->data && consumed >= feed->run.rest.len) {
+		memmove(held->data, feed->run.rest.ptr, feed->run.rest.len);
+		held->len -= consumed;
+		consumed = 0;
+	}
+	buf_add(held, piece);
+	feed->run.rest = str_after(buf_str(held), consumed);
+	feed->piece_end = offset + piece.len;
+	feed->piece_len = piece.len;
+	read_held(feed);
+}
+
+static void
+close_feed(struct pftrace_feed *feed)
+{
+	sorter_close(feed->reader.events);
+	pf_reader_free(&feed->reader);
+	buf_free(&feed->held);
+	buf_free(&feed->inflated);
+	free(feed);
+}
+
+/* Of the budget, records and events each get 7/16, and flows the rest. */
+struct pftrace_feed *
+pftrace_feed_open(const struct pftrace_options *options, struct diag *diag)
+{
+	struct pftrace_feed *feed = allocate(diag, sizeof *feed);
+	size_t budget = options->budget ? options->budget : SORT_DEFAULT_BUDGET;
+	size_t share = budget / 16 * 7;
+
+	if (!feed)
+		return NULL;
+	feed->reader = pf_reader_new(share, sorter_open(share, diag), diag);
+	feed->flow_budget = budget - 2 * share;
+	feed->embedded = options->embedded;
+	feed->held = feed->inflated = buf_new(diag);
+	if (!diag->stopped)
+		return feed;
+	close_feed(feed);
+	return NULL;
+}
+
+static void
+give_clock(struct pf_reader *reader)
+{
+	struct ev fact = {.kind = EV_FACT, .name = TEXT("clock")};
+
+	reader->fields.len = 0;
+	pf_clocks_describe(&reader->records.clocks, &reader->fields);
+	fact.fields = text_in(&reader->fields);
+	if (fact.fields.len)
+		sorter_add_ev(reader->events, &fact, 0);
+}
+
+void
+pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
+{
+	struct ev ev;
+
+	if (!feed)
+		return;
+
+	struct pf_reader *reader = &feed->reader;
+	feed->run.is_complete = true;
+	read_held(feed);
+	diag_nowhere(reader->diag);
+	pf_skipped_report(&reader->skipped, reader->diag);
+	if (!feed->embedded && !reader->saw_own)
+		give_clock(reader);
+	pf_records_settle(&reader->records);
+	pf_replay(&reader->records, &reader->tracks, reader->events, feed->flow_budget);
+	pf_tracks_give_names(&reader->tracks, reader->events);
+	for (uint64_t serial; sorter_next_ev(reader->events, &ev, &serial);)
+		ev_put(sink, &ev);
+	close_feed(feed);
+}
+
+void
+pftrace_decode(struct input *in, const struct pftrace_options *options, struct ev_sink *sink)
+{
+	struct pftrace_feed *feed =
+	    format_expect(in, FORMAT_PERFETTO) ? pftrace_feed_open(options, in->diag) : NULL;
+
+	while (feed && input_need(in, 1)) {
+		struct str piece = {in->at, MIN(input_left(in), 64 * KIB)};
+
+		pftrace_feed_add(feed, piece, input_offset(in));
+		in->at += piece.len;
+		input_mark(in);
+	}
+	pftrace_feed_finish(feed, sink);
+}

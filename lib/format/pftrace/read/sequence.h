@@ -1,0 +1,48 @@
+/* What the packets of one writer share: its defaults and its interned texts. */
+#ifndef FORMAT_PFTRACE_READ_SEQUENCE_H
+#define FORMAT_PFTRACE_READ_SEQUENCE_H
+
+#include "proto/arena.h"
+#include "base/table.h"
+#include "ev/text.h"
+#include "format/pftrace/read/clocks.h"
+#include "format/pftrace/numbers.h"
+
+enum pf_state { STATE_UNSEEN, STATE_VALID, STATE_LOST };
+
+struct pf_sequence {
+	uint32_t id;
+	enum pf_state state;
+	struct pf_reading latest; /* not valid before the first timestamp */
+	bool own; /* ev2pftrace wrote it */
+	uint64_t time_shift; /* that ev2pftrace added */
+
+	bool has_thread;
+	int32_t pid;
+	int64_t tid;
+	uint64_t reference_us;
+
+	/* The incremental state. */
+	uint32_t clock_id;
+	uint64_t track;
+	struct buf integer_tracks, double_tracks; /* uuids, for extra counter values */
+	struct table interned, sums;
+	struct buf texts;
+};
+
+struct pf_sequence pf_sequence_new(uint32_t id, struct diag *diag);
+
+/* Empties the incremental state, and so frees all memory. */
+void pf_sequence_clear(struct pf_sequence *sequence);
+
+void pf_sequence_set_defaults(struct pf_sequence *sequence, const Pf__Defaults *defaults);
+void pf_sequence_set_thread(struct pf_sequence *sequence, const Pf__Thread *thread);
+void pf_sequence_intern(struct pf_sequence *sequence, const Pf__Interned *interned);
+
+/* A location is its fields. An unknown iid is counted, and gives an empty text. */
+struct text pf_sequence_text(
+    const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid);
+
+void pf_add_location(struct buf *fields, const Pf__Location *location);
+
+#endif

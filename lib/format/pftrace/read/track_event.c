@@ -1,0 +1,306 @@
+/* A TrackEvent, with its texts looked up and its arguments spelled out, as records. */
+
+#include "proto/wire.h"
+#include "ev/args.h"
+#include "ev/fields.h"
+#include "format/pftrace/read/counters.h"
+#include "format/pftrace/read/reader.h"
+
+static const Pf__Legacy no_legacy;
+
+/* The oldest producers put monotonic microseconds in the event itself. */
+static void
+take_time(struct pf_reader *reader, const Pf__Event *event)
+{
+	struct pf_sequence *sequence = reader->sequence;
+	struct pf_reading *time = &reader->time;
+	uint64_t us = (uint64_t)event->timestamp_absolute_us;
+
+	if (event->has_timestamp_delta_us)
+		us = sequence->reference_us += (uint64_t)event->timestamp_delta_us;
+	if (us || event->has_timestamp_delta_us) {
+		*time = pf_clocks_read(&reader->records.clocks, sequence->id, MONOTONIC_CLOCK, 0);
+		time->valid = !__builtin_mul_overflow(us, 1000, &time->ns);
+		sequence->latest = *time;
+	}
+	if (__builtin_sub_overflow(time->ns, sequence->time_shift, &time->ns))
+		time->valid = false;
+}
+
+static struct pf_head
+head_of(const struct pf_sequence *sequence, const Pf__Event *event, const Pf__Legacy *legacy)
+{
+	struct pf_head head = {
+	    .track = event->has_track_uuid ? event->track_uuid : sequence->track};
+	bool implied = !event->has_track_uuid || !event->has_type || legacy->has_tid_override;
+
+	if (head.track || !(legacy->has_pid_override || (implied && sequence->has_thread)))
+		return head;
+	head.by_thread = true;
+	head.pid = legacy->has_pid_override ? legacy->pid_override : sequence->pid;
+	if (legacy->has_tid_override)
+		head.track = (uint64_t)legacy->tid_override;
+	else
+		head.track = (uint64_t)(legacy->has_pid_override ? head.pid : sequence->tid);
+	return head;
+}
+
+static struct text
+name_of(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *legacy)
+{
+	uint64_t iid = event->name_iid ? event->name_iid : legacy->name_iid;
+
+	if (iid)
+		return pf_sequence_text(reader->sequence, INTERNED_EVENT_NAME, iid);
+	return text_of(&reader->name, str_from_binary(event->name));
+}
+
+/* A few bytes can name a long interned text again and again. */
+static bool
+within_limit(const struct buf *buf)
+{
+	if (buf->len > LIMIT_RECORD)
+		diag_fail_limit(buf->diag, "an event", LIMIT_RECORD);
+	return !buf->diag->stopped;
+}
+
+static struct text
+categories_of(struct pf_reader *reader, const Pf__Event *event)
+{
+	struct buf *list = &reader->categories;
+
+	list->len = 0;
+	for (size_t i = 0; i < event->n_category_iids && within_limit(list); i++) {
+		text_add(list, list->len ? TEXT(",") : TEXT(""));
+		text_add(list,
+		    pf_sequence_text(reader->sequence, INTERNED_CATEGORY, event->category_iids[i]));
+	}
+	for (size_t i = 0; i < event->n_categories; i++) {
+		text_add(list, list->len ? TEXT(",") : TEXT(""));
+		text_add_bytes(list, str_from_binary(event->categories[i]));
+	}
+	return text_in(list);
+}
+
+static void
+add_interned_location(struct pf_reader *reader, uint64_t iid)
+{
+	if (iid)
+		text_add(
+		    &reader->fields, pf_sequence_text(reader->sequence, INTERNED_LOCATION, iid));
+}
+
+static bool
+is_own_flow(struct pf_reader *reader, ProtobufCBinaryData annotation)
+{
+	return reader->sequence->own &&
+	    text_equal(pf_annotation_name(&reader->annotations, str_from_binary(annotation)),
+		TEXT(OWN_FLOW));
+}
+
+static void
+add_arguments(struct pf_reader *reader, const Pf__Event *event)
+{
+	for (size_t i = 0; i < event->n_debug_annotations && within_limit(&reader->fields); i++) {
+		if (!is_own_flow(reader, event->debug_annotations[i]))
+			pf_add_annotation(&reader->annotations, &reader->fields,
+			    str_from_binary(event->debug_annotations[i]));
+	}
+	if (event->source_location)
+		pf_add_location(&reader->fields, event->source_location);
+	add_interned_location(reader, event->source_location_iid);
+	if (event->task_execution)
+		add_interned_location(reader, event->task_execution->posted_from_iid);
+	if (event->log_message) {
+		add_interned_location(reader, event->log_message->source_location_iid);
+		ev_add_text(&reader->fields, TEXT("message"),
+		    pf_sequence_text(
+			reader->sequence, INTERNED_LOG_BODY, event->log_message->body_iid));
+	}
+	if (event->base.n_unknown_fields)
+		diag_warn(reader->diag, "pftrace.typed_arguments",
+		    "an event has typed arguments, such as Chrome's own messages; left them out");
+}
+
+static void
+add_flows(struct buf *flows, const uint64_t *ids, size_t count, uint32_t role)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct pf_flow flow = {ids[i], (char)role};
+
+		BUF_PUSH(flows, flow);
+	}
+}
+
+static struct str
+flows_of(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *legacy)
+{
+	struct buf *flows = &reader->flows;
+
+	flows->len = 0;
+	if (legacy->flow_direction >= FLOW_IN && legacy->flow_direction <= FLOW_THROUGH)
+		add_flows(
+		    flows, &legacy->bind_id, legacy->has_bind_id != 0, legacy->flow_direction);
+	add_flows(flows, event->flow_ids, event->n_flow_ids, FLOW_LISTED);
+	add_flows(
+	    flows, event->flow_ids_old, event->n_flow_ids ? 0 : event->n_flow_ids_old, FLOW_LISTED);
+	add_flows(
+	    flows, event->terminating_flow_ids, event->n_terminating_flow_ids, FLOW_TERMINATING);
+	add_flows(flows, event->terminating_flow_ids_old,
+	    event->n_terminating_flow_ids ? 0 : event->n_terminating_flow_ids_old,
+	    FLOW_TERMINATING);
+	return buf_str(flows);
+}
+
+/* ev2pftrace says in an annotation all that Perfetto's flows cannot hold. */
+static void
+read_own_flow(struct pf_reader *reader, struct pf_head head, struct str annotation)
+{
+	struct pf_record record = {.head = head};
+	struct pf_reading time = reader->time;
+	struct ev_field field;
+
+	reader->scratch.len = reader->fields.len = 0;
+	for (struct wire_field entry;
+	     wire_next(&annotation, &entry) && within_limit(&reader->scratch);) {
+		if (entry.tag == WIRE_TAG(ANNOTATION_ENTRY, WIRE_BYTES))
+			pf_add_annotation(&reader->annotations, &reader->scratch, entry.bytes);
+	}
+	record.head.kind = EV_FLOW_STEP;
+	for (struct text rest = text_in(&reader->scratch); ev_next_field(&rest, &field);) {
+		if (text_equal(field.key, TEXT(OWN_FLOW_NAME)))
+			record.name = field.value;
+		else if (text_equal(field.key, TEXT(OWN_FLOW_TIME)))
+			time.valid = parse_int(text_str(field.value), &time.ns);
+		else if (!text_equal(field.key, TEXT(OWN_FLOW_KIND)))
+			ev_add_field(&reader->fields, &field);
+		else if (field.value.len == 1 && ev_is_flow((enum ev_kind)field.value.ptr[0]))
+			record.head.kind = field.value.ptr[0];
+	}
+	record.fields = text_in(&reader->fields);
+	pf_records_add(&reader->records, time, &record);
+}
+
+/* Chrome's letters, as in its JSON. 0 for one that is not read. */
+static char
+kind_of(const Pf__Event *event, const Pf__Legacy *legacy)
+{
+	static const char types[] = {[TYPE_BEGIN] = EV_BEGIN,
+	    [TYPE_END] = EV_END,
+	    [TYPE_INSTANT] = EV_INSTANT,
+	    [TYPE_STATE] = RECORD_STATE};
+	static const char phases[128] = {['B'] = EV_BEGIN,
+	    ['E'] = EV_END,
+	    ['X'] = EV_SLICE,
+	    ['i'] = EV_INSTANT,
+	    ['I'] = EV_INSTANT,
+	    ['R'] = EV_INSTANT,
+	    ['C'] = EV_COUNTER,
+	    ['b'] = EV_ASYNC_BEGIN,
+	    ['S'] = EV_ASYNC_BEGIN,
+	    ['e'] = EV_ASYNC_END,
+	    ['F'] = EV_ASYNC_END,
+	    ['n'] = EV_ASYNC_INSTANT,
+	    ['T'] = EV_ASYNC_INSTANT,
+	    ['p'] = EV_ASYNC_INSTANT,
+	    ['s'] = EV_FLOW_START,
+	    ['t'] = EV_FLOW_STEP,
+	    ['f'] = EV_FLOW_FINISH};
+
+	if (legacy->has_phase && (uint32_t)legacy->phase < sizeof phases)
+		return phases[legacy->phase];
+	if (!legacy->has_phase && event->type < sizeof types)
+		return types[event->type];
+	return 0;
+}
+
+static void
+add_id_part(struct buf *id, struct text part)
+{
+	text_add(id, part);
+	text_add(id, part.len ? TEXT(":") : TEXT(""));
+}
+
+/* The id also holds whatever else Perfetto pairs by. */
+static void
+add_legacy_id(struct pf_reader *reader, const Pf__Legacy *legacy, const struct pf_record *record)
+{
+	enum ev_kind kind = (enum ev_kind)record->head.kind;
+	struct buf *id = &reader->scratch;
+	struct ev_digits digits;
+
+	if (!legacy->has_unscoped_id && !legacy->has_global_id && !legacy->has_local_id)
+		return;
+	id->len = 0;
+	if (ev_is_flow(kind))
+		add_id_part(id, text_in(&reader->categories));
+	if (ev_is_flow(kind) || legacy->phase != record->head.kind)
+		add_id_part(id, record->name);
+	text_add_bytes(id, str_from_binary(legacy->id_scope));
+	text_add(id, legacy->id_scope.len ? TEXT(":") : TEXT(""));
+	buf_add(id,
+	    str_between(digits.text,
+		put_hex(digits.text, legacy->unscoped_id | legacy->global_id | legacy->local_id)));
+	ev_add_attr(&reader->fields, TEXT("id"), text_in(id));
+	if (ev_is_async(kind) && !legacy->has_local_id)
+		ev_add_attr(&reader->fields, TEXT("scope"), TEXT("global"));
+}
+
+static void
+add_legacy(struct pf_reader *reader, const Pf__Legacy *legacy, struct pf_record *record)
+{
+	enum ev_kind kind = (enum ev_kind)record->head.kind;
+	uint64_t duration;
+
+	if (ev_is_async(kind) || ev_is_flow(kind) || kind == EV_COUNTER)
+		add_legacy_id(reader, legacy, record);
+	if (kind == EV_FLOW_FINISH && !legacy->bind_to_enclosing)
+		ev_add_attr(&reader->fields, TEXT("bind"), TEXT("next"));
+	if (kind == EV_INSTANT && legacy->instant_event_scope == SCOPE_GLOBAL)
+		ev_add_attr(&reader->fields, TEXT("scope"), TEXT("global"));
+	if (kind == EV_INSTANT && legacy->instant_event_scope == SCOPE_PROCESS)
+		ev_add_attr(&reader->fields, TEXT("scope"), TEXT("process"));
+	if (kind == EV_SLICE && __builtin_mul_overflow(legacy->duration_us, 1000, &duration))
+		ev_add_open(&reader->fields, EV_OPEN_END);
+	else if (kind == EV_SLICE)
+		record->head.duration = duration;
+}
+
+void
+pf_read_event(struct pf_reader *reader, const Pf__Event *event)
+{
+	const Pf__Legacy *legacy = event->legacy_event ? event->legacy_event : &no_legacy;
+	struct pf_record record = {.head = head_of(reader->sequence, event, legacy)};
+	bool own = reader->sequence->own;
+
+	take_time(reader, event);
+	pf_read_counters(reader, event, record.head.by_thread ? 0 : record.head.track);
+	if (event->type == TYPE_COUNTER)
+		return;
+	if (!(record.head.kind = kind_of(event, legacy))) {
+		diag_warn(reader->diag, "pftrace.other_events",
+		    "an event is of a kind that is not read, such as an object snapshot; skipped "
+		    "it");
+		return;
+	}
+	reader->annotations.sequence = reader->sequence;
+	reader->fields.len = 0;
+	record.name = name_of(reader, event, legacy);
+
+	struct text categories = categories_of(reader, event);
+	ev_add_attr(&reader->fields, TEXT("cat"), categories);
+	add_legacy(reader, legacy, &record);
+	add_arguments(reader, event);
+	record.fields = text_in(&reader->fields);
+	if (!own)
+		record.flows = flows_of(reader, event, legacy);
+	else if (record.head.kind == EV_INSTANT && ev_find_attr(record.fields, TEXT("@id")).len)
+		record.head.kind = EV_ASYNC_INSTANT;
+	if (!own || record.head.kind != EV_INSTANT || !text_equal(categories, TEXT(OWN_CARRIER)))
+		pf_records_add(&reader->records, reader->time, &record);
+	for (size_t i = 0; own && i < event->n_debug_annotations; i++) {
+		if (is_own_flow(reader, event->debug_annotations[i]))
+			read_own_flow(
+			    reader, record.head, str_from_binary(event->debug_annotations[i]));
+	}
+}

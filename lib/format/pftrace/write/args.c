@@ -1,0 +1,113 @@
+#include "format/pftrace/write/args.h"
+
+#include <math.h>
+
+#include "ev/value.h"
+
+struct pf_args
+pf_args_new(struct pf_writer *writer)
+{
+	struct buf empty = buf_new(writer->out->diag);
+
+	return (struct pf_args){
+	    pf_texts_new(writer), empty, empty, empty, empty, json_new(empty.diag)};
+}
+
+void
+pf_args_free(struct pf_args *args)
+{
+	pf_texts_free(&args->texts);
+	buf_free(&args->list);
+	buf_free(&args->key);
+	buf_free(&args->annotation);
+	buf_free(&args->bytes);
+	json_free(&args->json);
+}
+
+struct text
+pf_own_key(const struct ev_field *field, struct buf *store)
+{
+	if (!str_starts(text_str(field->key), STR("\\x40")))
+		return field->key;
+	text_keep(store, TEXT("@@"));
+	buf_add(store, str_after(text_str(field->key), strlen("\\x40")));
+	return text_in(store);
+}
+
+uint64_t
+pf_double_bits(struct text number)
+{
+	double real;
+
+	if (text_equal(number, TEXT("nan")))
+		real = NAN;
+	else if (!parse_double(text_str(number), &real))
+		real = *number.ptr == '-' ? -INFINITY : INFINITY;
+	return load_u64(&real);
+}
+
+/* Null, containers and numbers that fit no type are JSON text, which Perfetto takes apart. */
+static void
+add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
+{
+	struct text value = field->value;
+	enum ev_type type = ev_is_attr(field) ? EV_TEXT : ev_value_type(&value);
+	int64_t integer;
+	uint64_t natural;
+	double real;
+
+	if (type == EV_INTEGER && parse_int(text_str(value), &integer))
+		pf_add_number(to, ANNOTATION_INT, (uint64_t)integer);
+	else if (type == EV_INTEGER && parse_uint(text_str(value), &natural))
+		pf_add_number(to, ANNOTATION_UINT, natural);
+	else if (type == EV_NONFINITE ||
+	    (type == EV_REAL && parse_double(text_str(value), &real) && isfinite(real)))
+		pf_add_fixed(to, ANNOTATION_DOUBLE, pf_double_bits(value));
+	else if (type == EV_BOOL)
+		pf_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
+	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))
+		pf_add_number(to, ANNOTATION_POINTER, natural);
+	else if (type == EV_NULL || ev_type_is_number(type) ||
+	    (type == EV_CONTAINER && ev_value_json(value, &args->json, &args->bytes)))
+		pf_add_bytes(to, ANNOTATION_JSON, text_bytes(value, &args->bytes));
+	else
+		pf_add_text(&args->texts, to, TEXT_VALUE, value);
+}
+
+size_t
+pf_add_field(
+    struct pf_args *args, struct buf *message, uint32_t number, const struct ev_field *field)
+{
+	struct buf *annotation = &args->annotation;
+
+	if (text_equal(field->key, TEXT("@lane")))
+		return 0;
+	if (number == EVENT_ANNOTATION && text_equal(field->key, TEXT("@cat"))) {
+		pf_add_text(&args->texts, message, TEXT_CATEGORY, field->value);
+		return 0;
+	}
+	annotation->len = 0;
+	pf_add_text(&args->texts, annotation, TEXT_KEY, pf_own_key(field, &args->key));
+
+	size_t name_size = annotation->len;
+	add_value(args, annotation, field);
+	pf_add_bytes(message, number, buf_str(annotation));
+	return name_size;
+}
+
+void
+pf_add_fields(struct pf_args *args, struct buf *message, uint32_t number, struct text fields)
+{
+	ev_split_fields(fields, NULL, &args->list);
+	for (size_t i = 0; i < BUF_COUNT(&args->list, struct ev_field); i++)
+		pf_add_field(args, message, number, &BUF_ITEMS(&args->list, struct ev_field)[i]);
+}
+
+void
+pf_add_value(
+    struct pf_args *args, struct buf *message, struct str name, const struct ev_field *field)
+{
+	text_keep(&args->annotation, text_trusted(name));
+	add_value(args, &args->annotation, field);
+	pf_add_bytes(message, EVENT_ANNOTATION, buf_str(&args->annotation));
+}

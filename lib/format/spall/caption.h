@@ -1,0 +1,34 @@
+/* The two texts that Spall shows of a slice. */
+#ifndef FORMAT_SPALL_CAPTION_H
+#define FORMAT_SPALL_CAPTION_H
+
+#include "base/table.h"
+#include "ev/ev.h"
+
+/* A profile's frame reads "function: path" and "Location: line:column". */
+struct caption {
+	struct str name, args;
+};
+
+struct captions {
+	struct table known; /* by name and fields */
+	struct buf bytes; /* of the known ones */
+	size_t room; /* for more of them */
+	struct buf key, digest, fields, name, args, name_bytes, args_bytes;
+};
+
+struct captions captions_new(size_t budget, struct diag *diag);
+void captions_free(struct captions *captions);
+
+/*
+ * A slice's caption, as bytes for the nester that last until the next call. Most slices share their
+ * name and fields with many others: while the budget lasts, the bytes only say where the texts are.
+ */
+struct str caption_digest(struct captions *captions, const struct ev *slice);
+
+struct caption caption_of(const struct captions *captions, struct str digest);
+
+/* The bytes of a text, cut to Spall's limit. A cut is counted. */
+struct str spall_text(struct text text, struct buf *scratch);
+
+#endif

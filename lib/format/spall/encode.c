@@ -1,0 +1,278 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "ev/numbering.h"
+#include "order/nester.h"
+#include "format/spall/caption.h"
+#include "format/spall/layout.h"
+#include "format/spall/spall.h"
+
+/* A tick is a nanosecond. A trace that starts before this has as long again of exact doubles. */
+#define LATEST_KEPT_START (1LL << 52)
+#define LAST_EXACT_TICK (1ULL << 53)
+
+/* The viewer's limits. The tick is the last double below 2^63. */
+#define LAST_TICK ((1ULL << 63) - 1024)
+#define MOST_DEPTH UINT16_MAX
+
+struct thread {
+	uint32_t pid, tid;
+	bool known;
+};
+
+struct encoder {
+	struct nest_visitor visitor;
+	struct output *out;
+	enum spall_version version;
+	struct ev_numbering numbering;
+	struct buf threads; /* by track */
+	struct buf named_processes; /* bool, by process */
+	bool has_origin;
+	int64_t origin; /* nanoseconds */
+
+	/* Of the last record. Its buffer is not yet flushed, and starts at `buffer_at`. */
+	const struct ev_track *track;
+	struct thread thread;
+	size_t buffer_at;
+
+	struct captions captions;
+	struct buf title, title_bytes;
+	uint64_t instants, counters, flows, facts; /* which Spall cannot show */
+};
+
+static void
+note(struct nest_visitor *visitor, const struct ev *ev)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	encoder->instants += ev->kind == EV_INSTANT || ev->kind == EV_ASYNC_INSTANT;
+	encoder->counters += ev->kind == EV_COUNTER;
+	encoder->flows += ev_is_flow(ev->kind);
+	encoder->facts += ev->kind == EV_FACT;
+}
+
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	return caption_digest(&((struct encoder *)visitor)->captions, slice);
+}
+
+static void
+choose_origin(struct encoder *encoder, int64_t start)
+{
+	encoder->has_origin = true;
+	if (start >= 0 && start < LATEST_KEPT_START)
+		return;
+	encoder->origin = start;
+	diag_warn(encoder->out->diag, "spall.shifted_clocks",
+	    "Spall cannot hold these times as they are; its 0 stands for %" PRId64 " ns", start);
+}
+
+static uint64_t
+ticks_of(struct encoder *encoder, ev_time time)
+{
+	/* As ev_round_ns() rounds, but a span from the origin is quicker to divide. */
+	uint64_t ticks =
+	    ev_span_of(MIN(time + EV_NS / 2, EV_TIME_MAX) - encoder->origin * EV_NS).ns;
+
+	if (ticks > (encoder->version == SPALL_V1 ? LAST_EXACT_TICK : LAST_TICK))
+		diag_warn(encoder->out->diag, "spall.blurred_times",
+		    "a time is too far from the first for Spall to hold exactly");
+	return MIN(ticks, LAST_TICK);
+}
+
+/* Names lead their buffer, since the viewer fails on a short one at the end. */
+static void
+write_title(struct encoder *encoder, enum spall_type type)
+{
+	struct str title = spall_text(text_in(&encoder->title), &encoder->title_bytes);
+	struct spall_name name = {(uint8_t)type, (uint8_t)title.len};
+
+	if (title.len && encoder->version == SPALL_V1) {
+		diag_warn(encoder->out->diag, "spall.names",
+		    "version 1 has no names of processes or threads; left out \"%.*s\"",
+		    STR_ARG(title));
+	} else if (title.len) {
+		BUF_PUSH(&encoder->out->buf, name);
+		buf_add(&encoder->out->buf, title);
+	}
+	encoder->title.len = 0;
+}
+
+static void
+write_names(struct encoder *encoder, const struct ev_track *track)
+{
+	const struct ev_process *process = track->process;
+	bool *named = BUF_SLOT(&encoder->named_processes, bool, process->index);
+	bool own_pid = ev_pid(&encoder->numbering, process).own;
+	bool own_tid = ev_tid(&encoder->numbering, track).own;
+
+	if (named && !*named && (!own_pid || process->naming.name.len)) {
+		*named = true;
+		ev_add_process_title(&encoder->title, process, !own_pid);
+		write_title(encoder, SPALL_PROCESS_NAME);
+	}
+	if (!own_tid || track->naming.name.len) {
+		ev_add_track_title(&encoder->title, track, !own_tid);
+		write_title(encoder, SPALL_THREAD_NAME);
+	}
+}
+
+static void
+close_buffer(struct encoder *encoder)
+{
+	struct buf *to = &encoder->out->buf;
+
+	if (encoder->track && encoder->version == SPALL_V3 && !to->diag->stopped) {
+		uint32_t size =
+		    (uint32_t)(to->len - encoder->buffer_at - sizeof(struct spall_buffer));
+
+		put_bytes(to->data + encoder->buffer_at, &size, sizeof size);
+	}
+	output_tick(encoder->out);
+}
+
+/* A new buffer for each change of thread costs a few bytes, and no memory for each thread. */
+static void
+select_thread(struct encoder *encoder, const struct ev_track *track)
+{
+	struct buf *to = &encoder->out->buf;
+
+	if (track == encoder->track && to->len < OUTPUT_CHUNK)
+		return;
+
+	struct thread *thread = BUF_SLOT(&encoder->threads, struct thread, track->index);
+	if (!thread)
+		return;
+
+	bool is_new = !thread->known;
+	if (is_new)
+		*thread = (struct thread){ev_pid(&encoder->numbering, track->process).value,
+		    ev_tid(&encoder->numbering, track).value, true};
+	close_buffer(encoder);
+	encoder->track = track;
+	encoder->thread = *thread;
+	encoder->buffer_at = to->len;
+
+	struct spall_buffer buffer = {.tid = thread->tid, .pid = thread->pid};
+	if (encoder->version == SPALL_V3)
+		BUF_PUSH(to, buffer);
+	if (is_new)
+		write_names(encoder, track);
+}
+
+static void
+write_begin(struct encoder *encoder, ev_time time, struct caption caption)
+{
+	struct buf *to = &encoder->out->buf;
+	uint64_t ticks = ticks_of(encoder, time);
+	uint8_t name_len = (uint8_t)caption.name.len;
+	uint8_t args_len = (uint8_t)caption.args.len;
+
+	if (encoder->version == SPALL_V1) {
+		struct spall_v1_begin begin = {SPALL_BEGIN, 0, encoder->thread.pid,
+		    encoder->thread.tid, (double)ticks, name_len, args_len};
+
+		BUF_PUSH(to, begin);
+	} else {
+		struct spall_begin begin = {SPALL_BEGIN, ticks, name_len, args_len};
+
+		BUF_PUSH(to, begin);
+	}
+	buf_add(to, caption.name);
+	buf_add(to, caption.args);
+}
+
+/* A slice's tag is its depth, from 1. */
+static void
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str caption,
+    struct nest_slice *slice, const struct nest_slice *parent)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	slice->tag = parent ? parent->tag + 1 : 1;
+	if (slice->tag > MOST_DEPTH) {
+		diag_warn(encoder->out->diag, "spall.deep_slices",
+		    "Spall cannot show a slice more than %d deep; left it out", MOST_DEPTH);
+		return;
+	}
+	if (!encoder->has_origin)
+		choose_origin(encoder, ev_round_ns(slice->start));
+	select_thread(encoder, track);
+	write_begin(encoder, slice->start, caption_of(&encoder->captions, caption));
+}
+
+static void
+leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	if (slice->tag > MOST_DEPTH)
+		return;
+
+	uint64_t ticks = ticks_of(encoder, slice->end);
+	select_thread(encoder, track);
+	if (encoder->version == SPALL_V1) {
+		struct spall_v1_end end = {
+		    SPALL_END, encoder->thread.pid, encoder->thread.tid, (double)ticks};
+
+		BUF_PUSH(&encoder->out->buf, end);
+	} else {
+		struct spall_end end = {SPALL_END, ticks};
+
+		BUF_PUSH(&encoder->out->buf, end);
+	}
+}
+
+static void
+report_unshown(struct diag *diag, const char *kind, const char *what, uint64_t count)
+{
+	if (!count)
+		return;
+	diag_warn(diag, kind, "Spall cannot show %s; left it out", what);
+	diag_count(diag, kind, count - 1);
+}
+
+static void
+finish(struct nest_visitor *visitor, struct ev_tracks *tracks)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	struct diag *diag = encoder->out->diag;
+
+	(void)tracks;
+	report_unshown(diag, "spall.instants", "an instant", encoder->instants);
+	report_unshown(diag, "spall.counters", "a counter", encoder->counters);
+	report_unshown(diag, "spall.flows", "a flow", encoder->flows);
+	diag_count(diag, "spall.facts", encoder->facts);
+	close_buffer(encoder);
+	ev_numbering_free(&encoder->numbering);
+	buf_free(&encoder->threads);
+	buf_free(&encoder->named_processes);
+	captions_free(&encoder->captions);
+	buf_free(&encoder->title);
+	buf_free(&encoder->title_bytes);
+	free(encoder);
+}
+
+struct ev_sink *
+spall_encoder_open(struct output *out, enum spall_version version, size_t budget)
+{
+	size_t for_captions = budget / 8;
+	struct diag *diag = out->diag;
+	struct encoder *encoder = allocate(diag, sizeof *encoder);
+	struct spall_header header = {SPALL_MAGIC, version, version == SPALL_V1 ? 0.001 : 1};
+
+	if (!encoder)
+		return NULL;
+	*encoder = (struct encoder){.visitor = {note, digest, enter, leave, .end = finish},
+	    .out = out,
+	    .version = version,
+	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
+	    .threads = buf_new(diag),
+	    .named_processes = buf_new(diag),
+	    .captions = captions_new(for_captions, diag),
+	    .title = buf_new(diag),
+	    .title_bytes = buf_new(diag)};
+	BUF_PUSH(&out->buf, header);
+	return nester_open(PAIR_ASYNC_TOO, budget - for_captions, &encoder->visitor, diag);
+}

@@ -1,0 +1,212 @@
+#include "format/spe/backlog.h"
+
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "io/spool.h"
+
+#define ROUND_MEMORY (4 * MIB)
+#define PIECE_SIZE (64 * KIB)
+#define MOST_PADDING 7
+
+struct held {
+	struct spe_buffer buffer;
+	uint64_t position; /* in the input, or among the round's copied bytes */
+	uint64_t len, done; /* of the bytes that came */
+	bool is_begun, is_finished;
+};
+
+struct spe_backlog
+spe_backlog_new(struct input *in, bool is_live)
+{
+	struct spe_round empty = {buf_new(in->diag), buf_new(in->diag), -1};
+
+	return (struct spe_backlog){in, is_live, {empty, empty}};
+}
+
+static void
+clear_round(struct spe_round *round)
+{
+	if (round->spool >= 0)
+		close(round->spool);
+	round->spool = -1;
+	round->buffers.len = round->memory.len = round->spooled = 0;
+}
+
+void
+spe_backlog_free(struct spe_backlog *backlog)
+{
+	for (size_t i = 0; i < COUNT_OF(backlog->rounds); i++) {
+		clear_round(&backlog->rounds[i]);
+		buf_free(&backlog->rounds[i].buffers);
+		buf_free(&backlog->rounds[i].memory);
+	}
+}
+
+static void
+store(struct spe_round *round, struct str bytes)
+{
+	struct diag *diag = round->memory.diag;
+	size_t fits = MIN(bytes.len, ROUND_MEMORY - round->memory.len);
+
+	buf_add(&round->memory, (struct str){bytes.ptr, fits});
+	if (fits == bytes.len)
+		return;
+	if (round->spool < 0)
+		round->spool = spool_open(diag);
+	if (round->spool >= 0 && spool_write(round->spool, str_after(bytes, fits), diag))
+		round->spooled += bytes.len - fits;
+}
+
+static uint64_t
+copy_aside(struct input *in, struct spe_round *round, uint64_t size)
+{
+	uint64_t copied = 0;
+
+	while (copied < size && input_need(in, 1)) {
+		size_t len = MIN(input_left(in), size - copied);
+
+		store(round, (struct str){in->at, len});
+		in->at += len;
+		copied += len;
+	}
+	return copied;
+}
+
+bool
+spe_backlog_add(struct spe_backlog *backlog, struct spe_buffer buffer, uint64_t available)
+{
+	struct spe_round *round = &backlog->rounds[1];
+	struct held held = {buffer, input_offset(backlog->in), MIN(buffer.size, available)};
+
+	if (backlog->is_live) {
+		held.position = round->memory.len + round->spooled;
+		held.len = copy_aside(backlog->in, round, held.len);
+	} else {
+		input_seek(backlog->in, held.position + held.len);
+	}
+	if (held.len)
+		BUF_PUSH(&round->buffers, held);
+	return held.len == buffer.size;
+}
+
+/* Returns how many of `len` bytes it could read. */
+static size_t
+fetch(const struct spe_backlog *backlog, const struct spe_round *round, uint64_t position, char *to,
+    size_t len)
+{
+	struct diag *diag = backlog->in->diag;
+
+	if (!backlog->is_live) {
+		struct source file = backlog->in->source;
+
+		file.offset = position;
+		file.progress_due = 0;
+		return source_read(&file, to, len, diag);
+	}
+
+	size_t in_memory =
+	    position < round->memory.len ? MIN(len, round->memory.len - position) : 0;
+	if (in_memory)
+		memcpy(to, round->memory.data + position, in_memory);
+	if (in_memory == len)
+		return len;
+	position += in_memory - round->memory.len;
+	return spool_read(round->spool, to + in_memory, len - in_memory, position, diag) ? len : 0;
+}
+
+/* The last piece has all of the bytes that may be padding. */
+static bool
+decode_piece(
+    struct spe_backlog *backlog, const struct spe_round *round, struct held *held, bool may_wait)
+{
+	struct spe_stream *stream = held->buffer.stream;
+	uint64_t left = held->len - held->done;
+	size_t len = left > PIECE_SIZE + MOST_PADDING ? PIECE_SIZE : left;
+	char *to = spe_stream_room(stream, len);
+	size_t got = to && len ? fetch(backlog, round, held->position + held->done, to, len) : 0;
+
+	if (!to || (len && !got))
+		return false;
+	held->done += got;
+
+	uint64_t after = held->buffer.size - held->done;
+	bool may_be_padded = held->done == held->len && held->buffer.size % 8 == 0;
+	spe_stream_decode(stream, got,
+	    may_be_padded && after < MOST_PADDING ? MOST_PADDING - after : 0, may_wait);
+	return held->done < held->len && !stream->is_waiting;
+}
+
+static void
+decode_buffer(
+    struct spe_backlog *backlog, const struct spe_round *round, struct held *held, bool may_wait)
+{
+	struct spe_stream *stream = held->buffer.stream;
+
+	if (!held->is_begun) {
+		stream->arrival = held->buffer.arrival;
+		spe_stream_seek(stream, held->buffer.offset);
+		held->is_begun = true;
+	}
+	while (!backlog->in->diag->stopped && decode_piece(backlog, round, held, may_wait))
+		continue;
+	held->is_finished = !stream->is_waiting;
+}
+
+/* A CPU's own records come in order, so once a buffer's AUX is here, so are its switches. */
+static bool
+is_announced(const struct held *held)
+{
+	uint64_t announced = held->buffer.stream->timeline.announced;
+	uint64_t end = held->buffer.offset + held->buffer.size;
+
+	return announced >= end || end - announced <= MOST_PADDING;
+}
+
+static void
+decode_round(struct spe_backlog *backlog, struct spe_round *round, bool may_wait)
+{
+	for (size_t i = 0; i < BUF_COUNT(&round->buffers, struct held); i++) {
+		struct held *held = &BUF_ITEMS(&round->buffers, struct held)[i];
+		struct spe_stream *stream = held->buffer.stream;
+
+		if (may_wait && !is_announced(held))
+			stream->is_waiting = true;
+		if (!held->is_finished && !(may_wait && stream->is_waiting))
+			decode_buffer(backlog, round, held, may_wait);
+	}
+}
+
+static void
+turn_round(struct spe_backlog *backlog, bool hurries)
+{
+	struct spe_round previous = backlog->rounds[0];
+
+	/* The input has moved on, so its position would mislead. */
+	diag_nowhere(backlog->in->diag);
+	decode_round(backlog, &previous, false);
+	clear_round(&previous);
+	backlog->rounds[0] = backlog->rounds[1];
+	backlog->rounds[1] = previous;
+	if (hurries)
+		decode_round(backlog, &backlog->rounds[0], true);
+}
+
+void
+spe_backlog_end_round(struct spe_backlog *backlog)
+{
+	turn_round(backlog, backlog->is_live);
+}
+
+void
+spe_backlog_flush(struct spe_backlog *backlog)
+{
+	turn_round(backlog, false);
+	turn_round(backlog, false);
+}
+
+size_t
+spe_backlog_size(const struct spe_backlog *backlog)
+{
+	return backlog->rounds[0].buffers.len + backlog->rounds[1].buffers.len;
+}

@@ -1,0 +1,323 @@
+#include "format/spe/samples.h"
+
+#include <stdlib.h>
+
+#include "ev/fields.h"
+#include "format/spe/names.h"
+
+/* Room for all of a record's fields, but for those whose length is added. */
+#define FIELDS_SIZE 1024
+
+#define USUAL_WORDING 80
+
+#define KERNEL_TOP 0xff00000000000000
+
+struct spe_samples *
+spe_samples_open(const char *symbol_folder, struct ev_sink *sink, struct diag *diag)
+{
+	struct spe_samples *samples = allocate(diag, sizeof *samples);
+
+	if (!samples)
+		return NULL;
+	samples->sink = sink;
+	samples->diag = diag;
+	spe_threads_init(&samples->threads, sink, diag);
+	spe_maps_init(&samples->maps, symbol_folder, diag);
+	samples->fields = samples->cpu_track = samples->cpu_fields = buf_new(diag);
+	samples->cpu = SPE_NONE;
+	return samples;
+}
+
+void
+spe_samples_close(struct spe_samples *samples)
+{
+	for (size_t i = 0; i < COUNT_OF(samples->wordings); i++) {
+		if (samples->wordings[i].name.len)
+			buf_free(&samples->wordings[i].fields);
+	}
+	spe_threads_free(&samples->threads);
+	spe_maps_free(&samples->maps);
+	buf_free(&samples->fields);
+	buf_free(&samples->cpu_track);
+	buf_free(&samples->cpu_fields);
+	free(samples);
+}
+
+static uint64_t
+exception_level(uint64_t payload)
+{
+	return bits(payload, 61, 62);
+}
+
+/* A packet has no room for an address's top byte, which is all ones in the kernel. */
+static uint64_t
+code_address(uint64_t payload)
+{
+	bool in_kernel = (payload >> 63) & (exception_level(payload) - 1 < 2);
+
+	return bits(payload, 0, 55) | in_kernel * KERNEL_TOP;
+}
+
+static uint64_t
+data_address(uint64_t payload)
+{
+	return bits(payload, 0, 55) | (bits(payload, 52, 55) == 0xf) * KERNEL_TOP;
+}
+
+COLD static void
+reword(struct spe_wording *wording, const struct spe_wording *key, struct diag *diag)
+{
+	struct buf fields = {wording->fields.data, 0, wording->fields.capacity, diag};
+
+	*wording = *key;
+	wording->name = TEXT("unknown");
+	if (key->present >> SPE_OPERATION & 1) {
+		wording->name = spe_operation_name(key->operation);
+		wording->is_load = spe_is_load(key->operation);
+		spe_add_subclass(&fields, key->operation);
+	}
+	if (key->present >> SPE_EVENTS & 1)
+		spe_add_events(&fields, key->events);
+	if (!buf_room(&fields, USUAL_WORDING))
+		fields.len = 0;
+	wording->fields = fields;
+}
+
+/* A copy of constant size spares a branch that cannot be foreseen. */
+ALWAYS_INLINE char *
+put_wording(char *to, const struct buf *fields)
+{
+	if (fields->len - 1 >= USUAL_WORDING)
+		return put_text(to, text_in(fields));
+	memcpy(to, fields->data, USUAL_WORDING);
+	return to + fields->len;
+}
+
+ALWAYS_INLINE const struct spe_wording *
+find_wording(struct spe_samples *samples, const struct spe_record *record)
+{
+	uint64_t operation = spe_has(record, SPE_OPERATION) ? record->payload[SPE_OPERATION] : 0;
+	uint64_t events = spe_has(record, SPE_EVENTS) ? record->payload[SPE_EVENTS] : 0;
+	/* The top bit tells a used slot from an empty one. */
+	uint32_t present = (record->present & (1U << SPE_OPERATION | 1U << SPE_EVENTS)) | 1U << 31;
+	uint64_t hash = (events * 1031 + operation) * 0x9e3779b97f4a7c15;
+	struct spe_wording *wording = &samples->wordings[hash >> (64 - SPE_WORDING_BITS)];
+
+	if (wording->operation != operation || wording->events != events ||
+	    wording->present != present)
+		reword(wording, &(struct spe_wording){operation, events, present}, samples->diag);
+	return wording;
+}
+
+ALWAYS_INLINE char *
+put_pc(char *to, uint64_t payload)
+{
+	to = put_hex(PUT(to, "\tpc="), code_address(payload));
+	to = PUT(to, "\tel=");
+	*to++ = (char)('0' + exception_level(payload));
+	if (bits(payload, 60, 60))
+		return payload >> 63 ? PUT(to, "\tstate=realm") : PUT(to, "\tstate=root");
+	return payload >> 63 ? to : PUT(to, "\tstate=secure");
+}
+
+ALWAYS_INLINE char *
+put_latencies(char *to, const struct spe_record *record)
+{
+	if (spe_has(record, SPE_TOTAL))
+		to = put_uint(PUT(to, "\tlat="), record->payload[SPE_TOTAL]);
+	if (spe_has(record, SPE_ISSUE))
+		to = put_uint(PUT(to, "\tissue="), record->payload[SPE_ISSUE]);
+	if (spe_has(record, SPE_TRANSLATION))
+		to = put_uint(PUT(to, "\txlat="), record->payload[SPE_TRANSLATION]);
+	return to;
+}
+
+ALWAYS_INLINE char *
+put_data_addresses(char *to, const struct spe_record *record)
+{
+	if (spe_has(record, SPE_VIRTUAL)) {
+		uint64_t payload = record->payload[SPE_VIRTUAL];
+		uint8_t tag = (uint8_t)(payload >> 56);
+
+		to = put_hex(PUT(to, "\tva="), data_address(payload));
+		if ((uint8_t)(tag + 1) > 1)
+			to = put_hex_byte(PUT(to, "\ttag=0x"), (char)tag);
+	}
+	if (spe_has(record, SPE_PHYSICAL)) {
+		uint64_t payload = record->payload[SPE_PHYSICAL];
+
+		to = put_hex(PUT(to, "\tpa="), bits(payload, 0, 55));
+		if (bits(payload, 62, 62))
+			to = put_hex(PUT(to, "\tchecked_tag="), bits(payload, 56, 59));
+	}
+	return to;
+}
+
+ALWAYS_INLINE char *
+put_targets(char *to, const struct spe_record *record)
+{
+	if (spe_has(record, SPE_TARGET)) {
+		uint64_t payload = record->payload[SPE_TARGET];
+
+		to = put_hex(PUT(to, "\ttarget="), code_address(payload));
+		if (!spe_has(record, SPE_PC) ||
+		    exception_level(payload) != exception_level(record->payload[SPE_PC]))
+			to = put_uint(PUT(to, "\ttarget_el="), exception_level(payload));
+	}
+	if (spe_has(record, SPE_PREVIOUS_TARGET))
+		to =
+		    put_hex(PUT(to, "\tprev="), code_address(record->payload[SPE_PREVIOUS_TARGET]));
+	return to;
+}
+
+/* Only a load's source has a published meaning. */
+ALWAYS_INLINE char *
+put_source(char *to, uint64_t source, const struct text *names, bool is_load)
+{
+	to = PUT(to, "\tsource=");
+	if (is_load && source < SPE_SOURCE_COUNT && names[source].len)
+		return put_text(to, names[source]);
+	return put_uint(to, source);
+}
+
+/* Needs FIELDS_SIZE of room, and that of the wording. */
+ALWAYS_INLINE char *
+put_record(char *to, const struct spe_record *record, const struct spe_wording *wording,
+    const struct spe_origin *origin)
+{
+	if (spe_has(record, SPE_PC))
+		to = put_pc(to, record->payload[SPE_PC]);
+	to = put_latencies(put_wording(to, &wording->fields), record);
+	to = put_targets(put_data_addresses(to, record), record);
+	if (spe_has(record, SPE_SOURCE))
+		to = put_source(
+		    to, record->payload[SPE_SOURCE], origin->source_names, wording->is_load);
+	return to;
+}
+
+COLD static void
+change_cpu(struct spe_samples *samples, uint32_t cpu)
+{
+	samples->cpu = cpu;
+	samples->cpu_track.len = samples->cpu_fields.len = 0;
+	if (cpu == SPE_NONE)
+		return;
+	buf_add(&samples->cpu_track, STR("CPU "));
+	text_add_uint(&samples->cpu_track, cpu);
+	ev_add_uint(&samples->cpu_fields, TEXT("cpu"), cpu);
+}
+
+/* Sets the time and the track, and returns the pid, if there is one. */
+ALWAYS_INLINE uint32_t
+place_event(struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev)
+{
+	ev->kind = EV_INSTANT;
+	ev->time = origin->time * EV_NS;
+	ev->duration = 0;
+	if (origin->cpu != samples->cpu)
+		change_cpu(samples, origin->cpu);
+	if (origin->tid == SPE_NONE) {
+		ev->process = TEXT("CPUs");
+		ev->track = text_in(&samples->cpu_track);
+		return SPE_NONE;
+	}
+
+	const struct spe_thread *thread =
+	    spe_threads_find(&samples->threads, origin->tid, origin->time);
+	ev->process = thread->process;
+	ev->track = thread->track;
+	return thread->pid;
+}
+
+ALWAYS_INLINE struct text
+function_field(const struct spe_place *place, uint64_t offset)
+{
+	const struct spe_function *function =
+	    place->elf ? spe_function_at(place->elf, offset) : NULL;
+
+	return function ? spe_function_field(place->elf, function) : (struct text){0};
+}
+
+bool
+spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
+    const struct spe_origin *origin, bool may_wait)
+{
+	static const struct spe_place nowhere;
+	struct ev ev;
+	uint32_t pid = place_event(samples, origin, &ev);
+	uint64_t pc = spe_has(record, SPE_PC) ? code_address(record->payload[SPE_PC]) : 0;
+	uint32_t owner = pid | (uint32_t)(0 - (pc >> 63));
+	const struct spe_place *place = spe_has(record, SPE_PC)
+	    ? spe_maps_find(&samples->maps, owner, pc, origin->time)
+	    : &nowhere;
+
+	if (may_wait && origin->tid != SPE_NONE &&
+	    (pid == SPE_NONE || (owner != SPE_NONE && !place->file_field.len)))
+		return false;
+
+	const struct spe_wording *wording = find_wording(samples, record);
+	struct text function = function_field(place, pc - place->bias);
+	samples->fields.len = 0;
+
+	char *start = buf_room(&samples->fields,
+	    FIELDS_SIZE + wording->fields.len + place->file_field.len + function.len);
+	if (!start || (origin->time > INT64_MAX && !ev_check_time(&ev, samples->diag)))
+		return true;
+
+	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
+	to = put_record(to, record, wording, origin);
+	if (place->file_field.len) {
+		to = put_hex(PUT(put_text(to, place->file_field), "\toffset="), pc - place->bias);
+		to = put_text(to, function);
+	}
+	ev.name = wording->name;
+	ev.fields = text_trusted(str_between(start, to));
+	ev_put(samples->sink, &ev);
+	return true;
+}
+
+static void
+add_remains(
+    struct spe_samples *samples, const struct spe_record *record, const struct spe_origin *origin)
+{
+	const struct spe_wording *wording = find_wording(samples, record);
+
+	ev_add_text(&samples->fields, TEXT("op"), wording->name);
+
+	char *to = buf_room(&samples->fields, FIELDS_SIZE + wording->fields.len);
+	if (to)
+		buf_commit(&samples->fields, put_record(to, record, wording, origin));
+}
+
+void
+spe_put_loss(
+    struct spe_samples *samples, const struct spe_loss *loss, const struct spe_origin *origin)
+{
+	struct buf *fields = &samples->fields;
+	struct ev ev = {.name = TEXT(EV_LOSS_NAME)};
+
+	place_event(samples, origin, &ev);
+	fields->len = 0;
+	ev_add_attr(fields, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
+	text_add(fields, text_in(&samples->cpu_fields));
+	ev_add_text(fields, TEXT("why"), loss->why);
+	if (loss->bytes)
+		ev_add_uint(fields, TEXT("bytes"), loss->bytes);
+	if (loss->records)
+		ev_add_uint(fields, TEXT("records"), loss->records);
+	if (loss->remains)
+		add_remains(samples, loss->remains, origin);
+	ev.fields = text_in(fields);
+	if (ev_check_time(&ev, samples->diag))
+		ev_put(samples->sink, &ev);
+}
+
+void
+spe_put_clock(struct spe_samples *samples, struct text kind)
+{
+	samples->fields.len = 0;
+	ev_add_text(&samples->fields, TEXT("kind"), kind);
+	ev_put(samples->sink,
+	    &(struct ev){
+		.kind = EV_FACT, .name = TEXT("clock"), .fields = text_in(&samples->fields)});
+}

@@ -1,0 +1,60 @@
+/* SPE records, and the places where they are missing, as events. */
+#ifndef FORMAT_SPE_SAMPLES_H
+#define FORMAT_SPE_SAMPLES_H
+
+#include "format/spe/maps.h"
+#include "format/spe/packet.h"
+#include "format/spe/threads.h"
+
+#define SPE_WORDING_BITS 12
+
+/* What a record's stream knows of it. */
+struct spe_origin {
+	uint64_t time;
+	uint32_t cpu, tid; /* either may be SPE_NONE */
+	const struct text *source_names;
+};
+
+/* An operation and its events, in words. A program has few such pairs. */
+struct spe_wording {
+	uint64_t operation, events;
+	uint32_t present;
+	bool is_load;
+	struct text name;
+	struct buf fields;
+};
+
+struct spe_samples {
+	struct ev_sink *sink;
+	struct diag *diag;
+	struct spe_threads threads;
+	struct spe_maps maps;
+	struct buf fields;
+
+	uint32_t cpu; /* that the next two are for */
+	struct buf cpu_track, cpu_fields;
+	struct spe_wording wordings[1 << SPE_WORDING_BITS];
+};
+
+/* NULL with the run failed. */
+MUST_USE struct spe_samples *spe_samples_open(
+    const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
+void spe_samples_close(struct spe_samples *samples);
+
+/* If `may_wait`, a record whose process or mapping is not known yet is refused. */
+MUST_USE bool spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
+    const struct spe_origin *origin, bool may_wait);
+
+struct spe_loss {
+	struct text why;
+	uint64_t bytes, records; /* 0 if not known */
+	const struct spe_record *remains; /* or NULL */
+};
+
+void spe_put_loss(
+    struct spe_samples *samples, const struct spe_loss *loss, const struct spe_origin *origin);
+
+/* The M event that says what the times mean. */
+void spe_put_clock(struct spe_samples *samples, struct text kind);
+
+#endif

@@ -1,0 +1,15 @@
+/* Arm Statistical Profiling Extension samples: from perf.data, as a file or a pipe, or raw. */
+#ifndef FORMAT_SPE_SPE_H
+#define FORMAT_SPE_SPE_H
+
+#include "ev/ev.h"
+
+/* Zeroed, these are the defaults. */
+struct spe_options {
+	const char *symbol_folder; /* searched for ELF files before this machine's own paths */
+};
+
+/* An ev_decoder, but for its options. */
+void spe_decode(struct input *in, const struct spe_options *options, struct ev_sink *sink);
+
+#endif

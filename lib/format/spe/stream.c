@@ -1,0 +1,369 @@
+#include "format/spe/stream.h"
+
+#include <inttypes.h>
+
+#include "format/spe/names.h"
+
+void
+spe_stream_init(struct spe_stream *stream, struct spe_context *context, uint32_t cpu, uint32_t tid)
+{
+	*stream = (struct spe_stream){.context = context,
+	    .cpu = cpu,
+	    .tid = tid,
+	    .source_names = spe_source_names(0),
+	    .timeline = spe_timeline_new(context->diag),
+	    .rest = buf_new(context->diag),
+	    .footing = context->is_raw ? SPE_UNSURE : SPE_SURE};
+}
+
+void
+spe_stream_free(struct spe_stream *stream)
+{
+	spe_timeline_free(&stream->timeline);
+	buf_free(&stream->rest);
+}
+
+static uint64_t
+nanoseconds(const struct spe_clock *clock, uint64_t ticks)
+{
+	ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
+	return clock->zero + (uint64_t)((uint128)ticks * clock->mult >> (clock->shift & 63));
+}
+
+void
+spe_stream_put_loss(struct spe_stream *stream, const struct spe_loss *loss, uint64_t time)
+{
+	struct spe_origin origin = {time, stream->cpu, stream->tid, stream->source_names};
+
+	spe_put_loss(stream->context->samples, loss, &origin);
+}
+
+/* Marks a loss just after the last record. */
+static void
+mark_loss(struct spe_stream *stream, struct spe_loss loss)
+{
+	spe_stream_put_loss(stream, &loss, stream->time ? stream->time : stream->arrival);
+}
+
+/* `end` is the offset after the record. False if it has to wait. */
+ALWAYS_INLINE bool
+put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t end, bool may_wait)
+{
+	const struct spe_context *context = stream->context;
+	struct spe_origin origin = {0, stream->cpu, stream->tid, stream->source_names};
+	bool timed = spe_has(record, SPE_TIMESTAMP) && context->clock.is_known;
+	uint32_t running;
+
+	if (timed) {
+		origin.time = nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
+		running = spe_timeline_thread(&stream->timeline, origin.time);
+	} else {
+		const struct spe_run *run = spe_timeline_run(&stream->timeline, end);
+
+		origin.time = run && run->time ? run->time : MAX(stream->time, stream->arrival);
+		spe_timeline_thread(&stream->timeline, origin.time);
+		running = run ? run->tid : SPE_NONE;
+	}
+	/* With both, the first is the host's thread and the second a guest's. */
+	if (spe_has(record, SPE_CONTEXT_EL2))
+		origin.tid = (uint32_t)record->payload[SPE_CONTEXT_EL2];
+	else if (spe_has(record, SPE_CONTEXT_EL1))
+		origin.tid = (uint32_t)record->payload[SPE_CONTEXT_EL1];
+	else if (origin.tid == SPE_NONE)
+		origin.tid = running;
+
+	if (!spe_put_sample(context->samples, record, &origin, may_wait))
+		return false;
+	stream->time = origin.time;
+	stream->unknown_packets += record->unknown_packets;
+	stream->untimed += !timed;
+	stream->threadless += origin.tid == SPE_NONE;
+	return true;
+}
+
+/* Stray bytes soon make an End packet, so a record without its PC must be otherwise flawless. */
+static bool
+is_sample(const struct spe_record *record)
+{
+	return spe_has(record, SPE_PC) ||
+	    (spe_has(record, SPE_OPERATION) && !record->unknown_packets);
+}
+
+/* Whether a whole record is real, where it may be pieces of others. */
+static bool
+is_foothold(enum spe_footing footing, struct str bytes, const struct spe_record *record)
+{
+	if (footing == SPE_SEARCHING)
+		return spe_has(record, SPE_OPERATION);
+	return spe_starts_with_pc(bytes) || (spe_has(record, SPE_PC) && !record->unknown_packets);
+}
+
+static void
+end_search(struct spe_stream *stream)
+{
+	if (stream->skipped) {
+		diag_count(stream->context->diag, "spe.skipped_bytes", stream->skipped);
+		mark_loss(stream, (struct spe_loss){TEXT("unreadable"), stream->skipped});
+	}
+	stream->skipped = 0;
+	stream->footing = SPE_SURE;
+}
+
+/* Passes over bytes that are no record, up to the next that may be one. */
+COLD static struct str
+skip_unreadable(struct spe_stream *stream, struct str bytes, uint64_t offset)
+{
+	const struct spe_context *context = stream->context;
+	size_t len = 1;
+
+	/* After a loss, the rest of a record is to be expected. */
+	if (stream->footing == SPE_SURE || (stream->footing == SPE_UNSURE && context->is_raw))
+		diag_damage(context->diag, "spe.bad_records",
+		    "no valid SPE record at byte %" PRIu64 " of %s; skipped to the next", offset,
+		    context->is_raw ? "the input" : "a stream");
+	while (len < bytes.len && !spe_starts_with_pc(str_after(bytes, len)))
+		len++;
+	stream->footing = SPE_SEARCHING;
+	stream->skipped += len;
+	return str_after(bytes, len);
+}
+
+/* A lone End or Timestamp holds no sample. */
+static bool
+pass_empty_record(struct spe_stream *stream, const struct spe_record *record)
+{
+	const struct spe_context *context = stream->context;
+
+	if (record->present & ~(1U << SPE_TIMESTAMP) || record->unknown_packets)
+		return false;
+	if (spe_has(record, SPE_TIMESTAMP) && context->clock.is_known)
+		stream->time = nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
+	diag_count(context->diag, "spe.empty_records", 1);
+	return true;
+}
+
+/* Decodes bytes that end at offset `end`, and returns what is left of them. */
+static struct str
+decode_records(struct spe_stream *stream, struct str bytes, uint64_t end, bool may_wait)
+{
+	struct spe_record record;
+	size_t len = 0;
+
+	while ((bytes = spe_after_padding(bytes)).len) {
+		enum spe_parsed parsed = SPE_INVALID;
+
+		if (stream->footing != SPE_SEARCHING || spe_starts_with_pc(bytes))
+			parsed = spe_parse(bytes, &record, &len);
+		if (parsed == SPE_UNFINISHED)
+			break;
+		if (parsed == SPE_WHOLE && stream->footing != SPE_SURE &&
+		    is_foothold(stream->footing, bytes, &record))
+			end_search(stream);
+		if (parsed == SPE_WHOLE && stream->footing == SPE_SURE && is_sample(&record)) {
+			stream->is_waiting =
+			    !put_record(stream, &record, end - bytes.len + len, may_wait);
+			if (stream->is_waiting)
+				break;
+		} else if (parsed != SPE_WHOLE || !pass_empty_record(stream, &record)) {
+			bytes = skip_unreadable(stream, bytes, end - bytes.len);
+			continue;
+		}
+		bytes = str_after(bytes, len);
+	}
+	return bytes;
+}
+
+/* What comes next does not go on from these bytes. */
+static void
+drop_unfinished(struct spe_stream *stream, struct str bytes)
+{
+	if (bytes.len && !stream->context->is_raw)
+		diag_warn(stream->context->diag, "spe.cut_records",
+		    "dropped a record whose end is missing");
+	end_search(stream);
+	stream->footing = SPE_UNSURE;
+}
+
+static void
+take_break(struct spe_stream *stream, size_t dropped)
+{
+	const struct spe_break *interruption = spe_queue_first(&stream->timeline.breaks);
+
+	if (interruption->lost_data)
+		spe_stream_put_loss(
+		    stream, &(struct spe_loss){TEXT("truncated"), dropped}, interruption->time);
+	else if (dropped)
+		mark_loss(stream, (struct spe_loss){TEXT("restart"), dropped});
+	stream->timeline.breaks.taken += sizeof *interruption;
+}
+
+/* Decodes bytes that end at stream->end, and returns what is left of them. */
+static struct str
+decode_between_breaks(struct spe_stream *stream, struct str bytes, bool may_wait)
+{
+	const struct spe_break *next;
+
+	while ((next = spe_queue_first(&stream->timeline.breaks)) != NULL &&
+	    next->offset <= stream->end) {
+		uint64_t after = stream->end - next->offset;
+		struct str left = {0};
+
+		if (after <= bytes.len) {
+			struct str before = {bytes.ptr, bytes.len - after};
+
+			left = decode_records(stream, before, next->offset, may_wait);
+			if (stream->is_waiting)
+				return str_after(bytes, before.len - left.len);
+			drop_unfinished(stream, left);
+			bytes = str_after(bytes, before.len);
+		}
+		take_break(stream, left.len);
+	}
+	return decode_records(stream, bytes, stream->end, may_wait);
+}
+
+char *
+spe_stream_room(struct spe_stream *stream, size_t len)
+{
+	struct buf *work = &stream->context->work;
+
+	work->len = 0;
+	buf_add(work, buf_str(&stream->rest));
+	return buf_room(work, len);
+}
+
+void
+spe_stream_decode(struct spe_stream *stream, size_t len, size_t padding, bool may_wait)
+{
+	struct buf *work = &stream->context->work;
+	size_t zeros = 0;
+
+	while (zeros < MIN(padding, len) && !work->data[work->len + len - zeros - 1])
+		zeros++;
+	if (len)
+		stream->zeros = zeros;
+	work->len += len - zeros;
+	stream->end += len - zeros;
+	stream->is_waiting = false;
+
+	struct str left = decode_between_breaks(stream, buf_str(work), may_wait);
+	if (stream->rest.capacity > SPE_RECORD_LIMIT)
+		buf_free(&stream->rest);
+	stream->rest.len = 0;
+	if (left.len)
+		buf_add(&stream->rest, left);
+	spe_timeline_run(&stream->timeline, stream->end - left.len);
+}
+
+/* This many of the doubtful zeros are the stream's own. */
+static void
+accept_zeros(struct spe_stream *stream, size_t count)
+{
+	char *to = spe_stream_room(stream, count);
+
+	if (!to)
+		return;
+	memset(to, 0, count);
+	spe_stream_decode(stream, count, 0, false);
+	stream->zeros = 0;
+}
+
+/* Where no next buffer says how many zeros were padding, the end of an AUX record may. */
+static void
+settle_zeros(struct spe_stream *stream)
+{
+	const struct spe_queue *runs = &stream->timeline.runs;
+	uint64_t padded_end = stream->end + stream->zeros;
+	uint64_t end = padded_end;
+
+	for (size_t at = runs->taken; at < runs->items.len; at += sizeof(struct spe_run)) {
+		const struct spe_run *run = (const void *)(runs->items.data + at);
+
+		if (run->start >= padded_end)
+			break;
+		if (run->end > padded_end) {
+			end = MAX(run->start, stream->end);
+			break;
+		}
+		if (run->end >= stream->end)
+			end = run->end;
+	}
+	accept_zeros(stream, end - stream->end);
+}
+
+static void
+mark_gap(struct spe_stream *stream, uint64_t missing)
+{
+	struct diag *diag = stream->context->diag;
+
+	diag_warn(diag, "spe.gaps", "%" PRIu64 " bytes of SPE data are missing", missing);
+	diag_count(diag, "spe.lost_bytes", missing);
+	mark_loss(stream, (struct spe_loss){TEXT("gap"), missing + stream->rest.len});
+}
+
+void
+spe_stream_seek(struct spe_stream *stream, uint64_t offset)
+{
+	if (offset >= stream->end && offset - stream->end <= stream->zeros) {
+		accept_zeros(stream, offset - stream->end);
+		return;
+	}
+	settle_zeros(stream);
+	drop_unfinished(stream, buf_str(&stream->rest));
+	if (offset > stream->end) {
+		mark_gap(stream, offset - stream->end);
+	} else {
+		diag_warn(stream->context->diag, "spe.overlaps",
+		    "buffers overlap, as snapshots can; some samples may come twice");
+		mark_loss(stream, (struct spe_loss){TEXT("overlap"), stream->rest.len});
+	}
+	stream->rest.len = 0;
+	stream->end = offset;
+}
+
+void
+spe_stream_shed(struct spe_stream *stream)
+{
+	const struct spe_queue *breaks = &stream->timeline.breaks;
+	size_t middle = breaks->taken + (breaks->items.len - breaks->taken) / 2;
+
+	while (breaks->taken < middle)
+		take_break(stream, 0);
+	spe_timeline_halve(&stream->timeline);
+}
+
+/* A raw buffer may be a fragment that someone wants to read, so the mark shows what there is. */
+static void
+mark_cut(struct spe_stream *stream)
+{
+	struct spe_loss loss = {TEXT("cut"), stream->rest.len};
+	struct spe_record record;
+	size_t len;
+
+	if (stream->context->is_raw &&
+	    spe_parse(buf_str(&stream->rest), &record, &len) == SPE_UNFINISHED &&
+	    spe_has(&record, SPE_PC))
+		loss.remains = &record;
+	mark_loss(stream, loss);
+}
+
+bool
+spe_stream_finish(struct spe_stream *stream)
+{
+	struct diag *diag = stream->context->diag;
+
+	settle_zeros(stream);
+	drop_unfinished(stream, buf_str(&stream->rest));
+
+	bool has_gap = stream->timeline.announced > stream->end;
+	if (has_gap)
+		mark_gap(stream, stream->timeline.announced - stream->end);
+	else if (stream->rest.len)
+		mark_cut(stream);
+	while (spe_queue_first(&stream->timeline.breaks))
+		take_break(stream, 0);
+	diag_count(diag, "spe.unknown_packets", stream->unknown_packets);
+	diag_count(diag, "spe.no_timestamp", stream->untimed);
+	diag_count(diag, "spe.no_thread", stream->threadless);
+	return !has_gap && !stream->rest.len;
+}

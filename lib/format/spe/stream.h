@@ -1,0 +1,71 @@
+/* The packets of one CPU or one thread: joined across buffers, cut into records, and timed. */
+#ifndef FORMAT_SPE_STREAM_H
+#define FORMAT_SPE_STREAM_H
+
+#include "format/spe/samples.h"
+#include "format/spe/timeline.h"
+
+/* From the counter's ticks to perf's nanoseconds. */
+struct spe_clock {
+	bool is_known;
+	uint64_t shift, mult, zero, cycles, mask;
+};
+
+/* What all the streams of an input share. */
+struct spe_context {
+	struct spe_samples *samples;
+	struct diag *diag;
+	struct spe_clock clock;
+	bool is_raw;
+	struct buf work;
+};
+
+enum spe_footing {
+	SPE_SURE, /* that a record starts at the next byte */
+	SPE_UNSURE, /* after a loss, when one usually does */
+	SPE_SEARCHING,
+};
+
+struct spe_stream {
+	struct spe_context *context;
+	uint32_t cpu, tid; /* that the whole stream belongs to, or SPE_NONE */
+	const struct text *source_names;
+	struct spe_timeline timeline;
+	uint64_t time; /* the latest of its records */
+	uint64_t arrival; /* the latest in the input when its newest bytes came */
+	bool is_waiting; /* for what a record needs */
+
+	struct buf rest; /* bytes not decoded yet */
+	uint64_t end; /* the offset after them */
+	uint64_t zeros; /* that came after them, and may be only perf's padding */
+	enum spe_footing footing;
+	uint64_t skipped; /* bytes, in this search */
+	uint64_t unknown_packets, untimed, threadless; /* not yet counted in the diag */
+};
+
+void spe_stream_init(
+    struct spe_stream *stream, struct spe_context *context, uint32_t cpu, uint32_t tid);
+void spe_stream_free(struct spe_stream *stream);
+
+/* Says where the next bytes belong. Unless that is where the last ones ended, some were lost. */
+void spe_stream_seek(struct spe_stream *stream, uint64_t offset);
+
+/* Where to write `len` more bytes, or NULL with the run failed. Call spe_stream_decode() next. */
+MUST_USE char *spe_stream_room(struct spe_stream *stream, size_t len);
+
+/*
+ * Decodes those bytes, of which the last `padding` at most may not be the stream's. With
+ * `may_wait`, it can stop early and set is_waiting; it goes on at the next call.
+ */
+void spe_stream_decode(struct spe_stream *stream, size_t len, size_t padding, bool may_wait);
+
+/* Shows the older half of the interruptions now, and forgets half of the timeline. */
+void spe_stream_shed(struct spe_stream *stream);
+
+/* Marks a place on the stream's track. */
+void spe_stream_put_loss(struct spe_stream *stream, const struct spe_loss *loss, uint64_t time);
+
+/* Returns false if the stream stops short: inside a record, or before bytes that were announced. */
+bool spe_stream_finish(struct spe_stream *stream);
+
+#endif

@@ -1,0 +1,127 @@
+#include "format/spe/timeline.h"
+
+struct spe_timeline
+spe_timeline_new(struct diag *diag)
+{
+	struct spe_queue empty = {buf_new(diag)};
+
+	return (struct spe_timeline){
+	    empty, empty, empty, .running = SPE_NONE, .seen_tid = SPE_NONE};
+}
+
+void
+spe_timeline_free(struct spe_timeline *timeline)
+{
+	buf_free(&timeline->runs.items);
+	buf_free(&timeline->breaks.items);
+	buf_free(&timeline->switches.items);
+}
+
+static size_t
+queue_size(const struct spe_queue *queue)
+{
+	return queue->items.len - queue->taken;
+}
+
+static void
+enqueue(struct spe_queue *queue, struct str item)
+{
+	size_t size = queue_size(queue);
+
+	if (queue->taken > size) {
+		memmove(queue->items.data, queue->items.data + queue->taken, size);
+		queue->items.len = size;
+		queue->taken = 0;
+	}
+	buf_add(&queue->items, item);
+}
+
+static void
+add_break(struct spe_timeline *timeline, struct spe_break interruption)
+{
+	enqueue(&timeline->breaks, STR_OF(interruption));
+}
+
+static void
+add_switch(struct spe_timeline *timeline, struct spe_switch change)
+{
+	enqueue(&timeline->switches, STR_OF(change));
+}
+
+static void
+see_thread(struct spe_timeline *timeline, uint32_t tid)
+{
+	if (tid == SPE_NONE)
+		return;
+	timeline->shared |= timeline->seen_tid != SPE_NONE && timeline->seen_tid != tid;
+	timeline->seen_tid = tid;
+}
+
+void
+spe_timeline_add_run(struct spe_timeline *timeline, struct spe_run run, bool truncated)
+{
+	see_thread(timeline, run.tid);
+	if (timeline->shared)
+		run.tid = SPE_NONE;
+	if (timeline->restarted)
+		add_break(timeline, (struct spe_break){run.start, run.time, false});
+	if (truncated)
+		add_break(timeline, (struct spe_break){run.end, run.time, true});
+	if (run.end > run.start) {
+		enqueue(&timeline->runs, STR_OF(run));
+		timeline->announced = run.end;
+	}
+	timeline->latest = MAX(timeline->latest, run.time);
+	timeline->seen_tid = SPE_NONE;
+	timeline->shared = timeline->restarted = false;
+}
+
+void
+spe_timeline_switch(struct spe_timeline *timeline, uint64_t time, uint32_t from, uint32_t to)
+{
+	bool repeats = queue_size(&timeline->switches) &&
+	    BUF_LAST(&timeline->switches.items, struct spe_switch)->tid == to;
+
+	see_thread(timeline, from);
+	see_thread(timeline, to);
+	timeline->latest = MAX(timeline->latest, time);
+	if (!repeats)
+		add_switch(timeline, (struct spe_switch){time, to});
+}
+
+void
+spe_timeline_restart(struct spe_timeline *timeline, uint64_t time, uint32_t tid)
+{
+	spe_timeline_switch(timeline, time, SPE_NONE, tid);
+	timeline->restarted = true;
+	timeline->shared = false;
+}
+
+void
+spe_timeline_lose_track(struct spe_timeline *timeline)
+{
+	timeline->shared = true;
+	add_switch(timeline, (struct spe_switch){timeline->latest + 1, SPE_NONE});
+}
+
+size_t
+spe_timeline_size(const struct spe_timeline *timeline)
+{
+	return queue_size(&timeline->runs) + queue_size(&timeline->breaks) +
+	    queue_size(&timeline->switches);
+}
+
+static void
+halve(struct spe_queue *queue, size_t item_size)
+{
+	queue->taken += (queue_size(queue) / item_size + 1) / 2 * item_size;
+}
+
+void
+spe_timeline_halve(struct spe_timeline *timeline)
+{
+	if (queue_size(&timeline->switches))
+		timeline->running = SPE_NONE;
+	halve(&timeline->runs, sizeof(struct spe_run));
+	halve(&timeline->switches, sizeof(struct spe_switch));
+}

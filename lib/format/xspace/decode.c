@@ -1,0 +1,248 @@
+/* Which planes are shown, under which pid, and the facts around them. */
+#include <inttypes.h>
+
+#include "format/format.h"
+#include "ev/args.h"
+#include "ev/fields.h"
+#include "format/xspace/flows.h"
+#include "format/xspace/line.h"
+
+#define HOST_PID 701
+#define FLOW_BUDGET (16 * MIB)
+
+enum {
+	XSPACE_PLANE = WIRE_TAG(1, WIRE_BYTES),
+	XSPACE_ERROR = WIRE_TAG(2, WIRE_BYTES),
+	XSPACE_WARNING = WIRE_TAG(3, WIRE_BYTES),
+	XSPACE_HOST_NAME = WIRE_TAG(4, WIRE_BYTES),
+};
+
+/* Of the three kinds of device, the first that the space has is shown. */
+enum plane_kind { GPU, TPU, CUSTOM, HOST, ENVIRONMENT, OTHER };
+
+struct space {
+	const struct xspace_options *options;
+	struct ev_sink *sink;
+	struct diag *diag;
+	enum plane_kind device_kind;
+	bool host_seen;
+	struct table pids;
+	uint64_t next_free_pid;
+	struct xlines lines;
+
+	/* Of the plane in hand. */
+	uint64_t id;
+	struct buf name, fields;
+};
+
+static enum plane_kind
+kind_of(struct str name)
+{
+	if (str_starts(name, STR("/device:GPU:")))
+		return GPU;
+	if (str_starts(name, STR("/device:TPU:")))
+		return TPU;
+	if (str_starts(name, STR("/device:CUSTOM:")))
+		return CUSTOM;
+	if (str_equal(name, STR("/host:CPU")))
+		return HOST;
+	return str_equal(name, STR("Task Environment")) ? ENVIRONMENT : OTHER;
+}
+
+static enum plane_kind
+survey_plane(struct space *space, struct walk walk)
+{
+	struct wire_field field;
+	struct str name;
+
+	space->id = 0;
+	space->name.len = 0;
+	for (struct walk body; walk_next(&walk, &field, &body);) {
+		if (field.tag == XPLANE_ID)
+			space->id = field.value;
+		else if (field.tag == XPLANE_NAME && walk_bytes(&body, &name))
+			text_of(&space->name, name);
+	}
+	return kind_of(buf_str(&space->name));
+}
+
+static void
+emit(struct space *space, enum ev_kind kind, struct text process, struct text name)
+{
+	ev_put(space->sink,
+	    &(struct ev){
+		.kind = kind, .process = process, .name = name, .fields = text_in(&space->fields)});
+	space->fields.len = 0;
+}
+
+static void
+emit_remark(struct space *space, uint32_t tag, struct str text)
+{
+	if (tag == XSPACE_HOST_NAME) {
+		ev_add_string(&space->fields, TEXT("name"), text);
+		emit(space, EV_FACT, TEXT(""), TEXT("host"));
+		return;
+	}
+	ev_add_string(&space->fields, TEXT("message"), text);
+	emit(space, EV_FACT, TEXT(""), tag == XSPACE_ERROR ? TEXT("error") : TEXT("warning"));
+	diag_warn(space->diag, tag == XSPACE_ERROR ? "xplane.errors" : "xplane.warnings",
+	    "the profiler says: %.*s", STR_ARG(text));
+}
+
+/* Gives out the remarks, and finds the kind of device to show. */
+static void
+survey_space(struct space *space, struct walk walk)
+{
+	struct wire_field field;
+	struct str text;
+
+	for (struct walk body; walk_next(&walk, &field, &body);) {
+		if (field.tag == XSPACE_PLANE) {
+			enum plane_kind kind = survey_plane(space, walk_again(body));
+
+			space->device_kind = MIN(space->device_kind, kind);
+		} else if (field.tag != XSPACE_ERROR && field.tag != XSPACE_WARNING &&
+		    field.tag != XSPACE_HOST_NAME) {
+			diag_warn(space->diag, "xplane.unknown_fields",
+			    "field %" PRIu32 " of an XSpace is unknown; skipped it",
+			    wire_number(&field));
+		} else if (walk_bytes(&body, &text)) {
+			emit_remark(space, field.tag, text);
+		}
+	}
+}
+
+static bool
+claim_pid(struct space *space, uint64_t pid)
+{
+	bool added;
+
+	return !table_add(&space->pids, STR_OF(pid), &added) || added;
+}
+
+/* 0 for a plane that is not shown. */
+static uint64_t
+choose_pid(struct space *space, enum plane_kind kind)
+{
+	if (kind == HOST && !space->host_seen) {
+		space->host_seen = true;
+		return HOST_PID;
+	}
+	if (kind != space->device_kind && !space->options->all)
+		return 0;
+	if (kind == space->device_kind && space->id < INT32_MAX && claim_pid(space, space->id + 1))
+		return space->id + 1;
+	while (!claim_pid(space, space->next_free_pid))
+		space->next_free_pid++;
+	return space->next_free_pid;
+}
+
+/* The plane's own stats: with -a all of them, and always the moment that times count from. */
+static void
+emit_plane_stats(struct space *space, struct xplane *plane, struct walk walk, struct text process)
+{
+	struct xview nothing = {0};
+	struct xview view = xview_new(space->diag);
+	struct buf stats = buf_new(space->diag);
+	struct wire_field field;
+	struct str message;
+	int64_t epoch;
+
+	for (struct walk body; walk_next(&walk, &field, &body); stats.len = 0) {
+		if (field.tag != XPLANE_STAT || !walk_bytes(&body, &message))
+			continue;
+		if (!xstat_parse(message, &stats))
+			diag_damage(space->diag, "xplane.bad_stats", "a plane's stat is damaged");
+		xview_apply(plane, &nothing, &stats, &view);
+		if (parse_int(text_str(ev_unquoted(
+				  ev_find_field(view.fields, TEXT("profile_start_time")))),
+			&epoch)) {
+			ev_add_int(&space->fields, TEXT("epoch"), epoch);
+			emit(space, EV_FACT, TEXT(""), TEXT("clock"));
+		}
+		if (space->options->all && view.fields.len) {
+			text_add(&space->fields, view.fields);
+			emit(space, EV_FACT, process, TEXT("stat"));
+		}
+	}
+	xview_free(&view);
+	buf_free(&stats);
+}
+
+static void
+emit_plane(struct space *space, struct walk walk)
+{
+	enum plane_kind kind = survey_plane(space, walk_again(walk));
+	uint64_t pid = choose_pid(space, kind);
+	struct ev_digits digits;
+	struct text process = ev_id(&digits, pid);
+	struct xplane plane;
+
+	if (pid) {
+		ev_add_attr(&space->fields, TEXT("sort"), process);
+		emit(space, EV_PROCESS_NAME, process, text_in(&space->name));
+	} else {
+		diag_count(space->diag, "xplane.hidden_planes", 1);
+	}
+	space->lines.plane = pid ? &plane : NULL;
+	space->lines.pid = pid;
+	space->lines.on_device = kind < HOST;
+	if (!pid && kind != ENVIRONMENT) {
+		xlines_emit(&space->lines, walk);
+		return;
+	}
+	xplane_load(&plane, walk, space->options, pid != 0);
+	if (kind == ENVIRONMENT || space->options->all)
+		emit_plane_stats(space, &plane, walk_again(walk), process);
+	xlines_emit(&space->lines, walk);
+	xplane_free(&plane);
+}
+
+static void
+emit_planes(struct space *space, struct walk walk)
+{
+	struct xlines *lines = &space->lines;
+	struct wire_field field;
+
+	walk.again = true;
+	for (struct walk body; walk_next(&walk, &field, &body);) {
+		body.again = false;
+		if (field.tag == XSPACE_PLANE)
+			emit_plane(space, body);
+	}
+	diag_nowhere(space->diag);
+	diag_count(space->diag, "xplane.hidden_events", lines->hidden);
+	if (lines->hidden && !lines->shown)
+		diag_raise(space->diag, STATUS_OK, "all %" PRIu64 " events are hidden; use -a",
+		    lines->hidden);
+	if (lines->flow_ends)
+		xflows_emit(lines->flow_ends, space->sink, space->diag);
+}
+
+void
+xspace_decode(struct input *in, const struct xspace_options *options, struct ev_sink *sink)
+{
+	struct diag *diag = in->diag;
+
+	if (!format_expect(in, FORMAT_XSPACE) || !input_make_seekable(in))
+		return;
+
+	struct walk whole = {.in = in, .end = input_size(in)};
+	struct space space = {.options = options,
+	    .sink = sink,
+	    .diag = diag,
+	    .device_kind = CUSTOM,
+	    .pids = table_new(0, diag),
+	    .next_free_pid = HOST_PID,
+	    .lines = {.sink = sink,
+		.flow_ends = options->flows ? sorter_open(FLOW_BUDGET, diag) : NULL},
+	    .name = buf_new(diag),
+	    .fields = buf_new(diag)};
+	claim_pid(&space, HOST_PID);
+	survey_space(&space, whole);
+	emit_planes(&space, whole);
+	sorter_close(space.lines.flow_ends);
+	table_free(&space.pids);
+	buf_free(&space.name);
+	buf_free(&space.fields);
+}

@@ -1,0 +1,185 @@
+#include "format/xspace/line.h"
+
+#include "ev/args.h"
+#include "ev/fields.h"
+#include "format/xspace/flows.h"
+
+enum {
+	XLINE_ID = WIRE_TAG(1, WIRE_VARINT),
+	XLINE_NAME = WIRE_TAG(2, WIRE_BYTES),
+	XLINE_TIMESTAMP = WIRE_TAG(3, WIRE_VARINT),
+	XLINE_EVENT = WIRE_TAG(4, WIRE_BYTES),
+	XLINE_DISPLAY_ID = WIRE_TAG(10, WIRE_VARINT),
+	XLINE_DISPLAY_NAME = WIRE_TAG(11, WIRE_BYTES),
+};
+
+struct line {
+	struct xlines *lines;
+	uint32_t tid;
+	ev_time start;
+	uint64_t event_count;
+	struct text process, track;
+	struct ev_digits digits[2];
+	struct buf name, stats, fields;
+	struct xview view;
+};
+
+/* Some of what describes a line comes after its events. */
+static void
+survey(struct line *line, struct walk walk)
+{
+	struct wire_field field;
+	struct str name;
+	bool has_display_name = false;
+	uint64_t id = 0;
+	uint64_t display_id = 0;
+
+	line->name.len = 0;
+	line->start = 0;
+	line->event_count = 0;
+	for (struct walk body; walk_next(&walk, &field, &body);) {
+		bool is_display_name = field.tag == XLINE_DISPLAY_NAME && field.value;
+
+		if (field.tag == XLINE_EVENT) {
+			line->event_count++;
+		} else if (field.tag == XLINE_ID) {
+			id = field.value;
+		} else if (field.tag == XLINE_DISPLAY_ID) {
+			display_id = field.value;
+		} else if (field.tag == XLINE_TIMESTAMP) {
+			line->start = (int64_t)field.value * EV_NS;
+		} else if ((is_display_name || (field.tag == XLINE_NAME && !has_display_name)) &&
+		    walk_bytes(&body, &name)) {
+			text_of(&line->name, name);
+			has_display_name = is_display_name;
+		}
+	}
+	line->tid = (uint32_t)(display_id ? display_id : id);
+}
+
+static void
+emit_aggregate(struct line *line, const struct xevent *event, const struct xview *view)
+{
+	char digits[NUMBER_SIZE];
+
+	text_keep(&line->fields, view->fields);
+	ev_add_text(&line->fields, TEXT("name"), view->name);
+	ev_add_uint(&line->fields, TEXT("tid"), line->tid);
+	ev_add_int(&line->fields, TEXT("occurrences"), event->occurrences);
+	ev_add_literal(&line->fields, TEXT("duration_ns"),
+	    text_trusted(str_between(digits, put_nanoseconds(digits, event->duration_ps))));
+	ev_put(line->lines->sink,
+	    &(struct ev){.kind = EV_FACT,
+		.process = line->process,
+		.name = TEXT("aggregate"),
+		.fields = text_in(&line->fields)});
+	diag_warn(line->fields.diag, "xplane.aggregates",
+	    "\"%.*s\" has a count but no time; wrote it as an M line", STR_ARG(view->name));
+}
+
+static void
+emit_slice(struct line *line, const struct xevent *event, const struct xview *view)
+{
+	struct xlines *lines = line->lines;
+	struct ev ev = {.kind = EV_SLICE,
+	    .time = line->start + event->offset_ps,
+	    .duration = MAX(event->duration_ps, lines->plane->options->as_xla ? 1 : 0),
+	    .process = line->process,
+	    .track = line->track,
+	    .name = view->name,
+	    .fields = view->fields};
+
+	if (!ev_check_time(&ev, line->fields.diag))
+		return;
+	if (event->duration_ps < 0) {
+		diag_warn(line->fields.diag, "xplane.backward_slices",
+		    "\"%.*s\" ends before it starts; left its end open", STR_ARG(ev.name));
+		text_keep(&line->fields, view->fields);
+		ev_add_open(&line->fields, EV_OPEN_END);
+		ev.fields = text_in(&line->fields);
+	}
+	ev_put(lines->sink, &ev);
+	if (lines->flow_ends && view->links.present)
+		xflows_add(lines->flow_ends, &view->links, lines->on_device,
+		    (struct xflow_end){ev.time, lines->pid, line->tid});
+}
+
+static void
+emit_event(struct line *line, struct str message)
+{
+	struct xplane *plane = line->lines->plane;
+	struct xevent event;
+
+	line->stats.len = 0;
+	if (!xevent_parse(message, &event, &line->stats)) {
+		diag_damage(plane->diag, "xplane.bad_events", "an event is damaged; skipped it");
+		return;
+	}
+
+	const struct xview *view = xplane_event(plane, event.metadata_id);
+	if (!view || view->hidden) {
+		line->lines->hidden++;
+		return;
+	}
+	if (line->stats.len) {
+		xview_apply(plane, view, &line->stats, &line->view);
+		view = &line->view;
+	}
+	line->lines->shown++;
+	(event.is_aggregate ? emit_aggregate : emit_slice)(line, &event, view);
+}
+
+static void
+emit_line(struct line *line, struct walk walk, uint64_t position)
+{
+	struct xlines *lines = line->lines;
+	struct wire_field field;
+	struct str message;
+
+	line->process = ev_id(&line->digits[0], lines->pid);
+	line->track = ev_id(&line->digits[1], line->tid);
+	line->fields.len = 0;
+	ev_add_attr_uint(&line->fields, TEXT("sort"), lines->on_device ? line->tid : position);
+	ev_put(lines->sink,
+	    &(struct ev){.kind = EV_TRACK_NAME,
+		.process = line->process,
+		.track = line->track,
+		.name = text_in(&line->name),
+		.fields = text_in(&line->fields)});
+	if (!lines->plane->options->all &&
+	    text_equal(text_in(&line->name), TEXT("Async XLA Ops"))) {
+		lines->hidden += line->event_count;
+		return;
+	}
+	for (struct walk body; walk_next(&walk, &field, &body);) {
+		if (field.tag == XLINE_EVENT && walk_bytes(&body, &message))
+			emit_event(line, message);
+	}
+}
+
+void
+xlines_emit(struct xlines *lines, struct walk walk)
+{
+	struct diag *diag = walk.in->diag;
+	struct line line = {.lines = lines,
+	    .name = buf_new(diag),
+	    .stats = buf_new(diag),
+	    .fields = buf_new(diag),
+	    .view = xview_new(diag)};
+	struct wire_field field;
+	uint64_t position = 0;
+
+	for (struct walk body; walk_next(&walk, &field, &body);) {
+		if (field.tag != XPLANE_LINE)
+			continue;
+		survey(&line, body);
+		if (lines->plane)
+			emit_line(&line, walk_again(body), ++position);
+		else
+			lines->hidden += line.event_count;
+	}
+	buf_free(&line.name);
+	buf_free(&line.stats);
+	buf_free(&line.fields);
+	xview_free(&line.view);
+}

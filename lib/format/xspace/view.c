@@ -1,0 +1,211 @@
+#include "io/codec.h"
+#include "base/limits.h"
+#include "ev/fields.h"
+#include "format/xspace/plane.h"
+
+#define FEW_STATS 16
+
+struct shown {
+	const struct xstat_metadata *metadata;
+	const struct xstat *stat;
+};
+
+struct xview
+xview_new(struct diag *diag)
+{
+	return (struct xview){
+	    .name_store = buf_new(diag), .field_store = buf_new(diag), .args = buf_new(diag)};
+}
+
+void
+xview_free(struct xview *view)
+{
+	buf_free(&view->name_store);
+	buf_free(&view->field_store);
+	buf_free(&view->args);
+}
+
+static struct str
+gunzip(struct xplane *plane, struct str packed)
+{
+	enum unpacked result = unpack_all(CODEC_GZIP, packed, &plane->unpacked, LIMIT_RECORD);
+
+	if (result == UNPACKED_TOO_BIG)
+		diag_fail_limit(plane->diag, "a compressed stat", LIMIT_RECORD);
+	if (result == UNPACKED_DAMAGED)
+		diag_damage(plane->diag, "xplane.bad_stats", "a compressed stat is damaged");
+	return result == UNPACKED_TOO_BIG ? STR("") : buf_str(&plane->unpacked);
+}
+
+/* Appends a value as text, spelled as XLA does. */
+static void
+add_as_text(struct xplane *plane, struct buf *to, const struct xstat *stat)
+{
+	const struct xstat_metadata *referred;
+	char *at;
+
+	switch (stat->type) {
+	case XSTAT_DOUBLE:
+		if ((at = buf_room(to, NUMBER_SIZE)))
+			buf_commit(to, put_double_g(at, load_double(&stat->number)));
+		break;
+	case XSTAT_UINT:
+		text_add_uint(to, stat->number);
+		break;
+	case XSTAT_INT:
+		text_add_int(to, (int64_t)stat->number);
+		break;
+	case XSTAT_STRING:
+		text_add_bytes(to, stat->bytes);
+		break;
+	case XSTAT_GZIPPED:
+		text_add_bytes(to, gunzip(plane, stat->bytes));
+		break;
+	case XSTAT_REF:
+		if ((referred = xplane_stat(plane, stat->number)))
+			text_add(to, text_in(&referred->name));
+		break;
+	case XSTAT_OPAQUE:
+		text_add(to, TEXT("<opaque bytes>"));
+		plane->opaque_stats++;
+		break;
+	case XSTAT_NONE:
+		break;
+	}
+}
+
+static void
+add_arg(struct xplane *plane, struct buf *fields, const struct shown *shown)
+{
+	struct text key = text_in(&shown->metadata->name);
+	const struct xstat *stat = shown->stat;
+	bool typed = !plane->options->as_xla;
+
+	if (typed && stat->type == XSTAT_UINT) {
+		ev_add_uint(fields, key, stat->number);
+	} else if (typed && stat->type == XSTAT_INT) {
+		ev_add_int(fields, key, (int64_t)stat->number);
+	} else if (typed && stat->type == XSTAT_DOUBLE) {
+		ev_add_double(fields, key, load_double(&stat->number));
+	} else {
+		plane->value.len = 0;
+		add_as_text(plane, &plane->value, stat);
+		ev_add_text(fields, key, text_in(&plane->value));
+	}
+}
+
+static int
+by_rank_then_position(const void *a, const void *b)
+{
+	const struct shown *left = a;
+	const struct shown *right = b;
+
+	if (left->metadata->rank != right->metadata->rank)
+		return left->metadata->rank < right->metadata->rank ? -1 : 1;
+	return (left->stat > right->stat) - (left->stat < right->stat);
+}
+
+static void
+sort_shown(struct buf *list)
+{
+	struct shown *shown = BUF_ITEMS(list, struct shown);
+	size_t count = BUF_COUNT(list, struct shown);
+
+	if (count > FEW_STATS) {
+		BUF_SORT(list, struct shown, by_rank_then_position);
+		return;
+	}
+	for (size_t i = 1; i < count; i++) {
+		struct shown moving = shown[i];
+		size_t gap = i;
+
+		for (; gap > 0 && moving.metadata->rank < shown[gap - 1].metadata->rank; gap--)
+			shown[gap] = shown[gap - 1];
+		shown[gap] = moving;
+	}
+}
+
+/* Acts on the stats that have a role, and lists those to show in order. */
+static void
+sift(struct xplane *plane, const struct buf *stats, struct xview *view)
+{
+	plane->shown.len = 0;
+	for (size_t i = 0; i < BUF_COUNT(stats, struct xstat); i++) {
+		const struct xstat *stat = &BUF_ITEMS(stats, struct xstat)[i];
+		struct shown shown = {
+		    stat->type ? xplane_stat(plane, stat->metadata_id) : NULL, stat};
+
+		if (!shown.metadata)
+			continue;
+
+		enum xrole role = shown.metadata->role;
+		if (role < XROLE_LINKS && (stat->type == XSTAT_UINT || stat->type == XSTAT_INT)) {
+			view->links.present |= 1U << role;
+			view->links.values[role] = stat->number;
+		} else if (role == XROLE_STEP_NAME) {
+			view->name_store.len = 0;
+			add_as_text(plane, &view->name_store, stat);
+			view->name = text_in(&view->name_store);
+		}
+		plane->hidden_stats += shown.metadata->hidden;
+
+		struct shown *slot =
+		    shown.metadata->hidden ? NULL : BUF_NEW(&plane->shown, struct shown);
+		if (slot)
+			*slot = shown;
+	}
+	sort_shown(&plane->shown);
+}
+
+static void
+end_arg(struct xview *view, size_t rank)
+{
+	struct xarg *arg = BUF_NEW(&view->args, struct xarg);
+
+	if (arg)
+		*arg = (struct xarg){rank, view->field_store.len};
+}
+
+/* Takes the base's arguments from *next up to a rank, and keeps those below it. */
+static void
+copy_base_args(const struct xview *base, size_t *next, size_t rank, struct xview *view)
+{
+	const struct xarg *args = BUF_ITEMS(&base->args, struct xarg);
+
+	for (; *next < BUF_COUNT(&base->args, struct xarg) && args[*next].rank <= rank; ++*next) {
+		size_t start = *next ? args[*next - 1].end : 0;
+
+		if (args[*next].rank == rank)
+			continue;
+		text_add(&view->field_store,
+		    (struct text){base->fields.ptr + start, args[*next].end - start});
+		end_arg(view, args[*next].rank);
+	}
+}
+
+void
+xview_apply(
+    struct xplane *plane, const struct xview *base, const struct buf *stats, struct xview *view)
+{
+	size_t next = 0;
+
+	view->name = base->name;
+	view->links = base->links;
+	view->hidden = base->hidden;
+	view->field_store.len = view->args.len = 0;
+	sift(plane, stats, view);
+
+	const struct shown *shown = BUF_ITEMS(&plane->shown, struct shown);
+	size_t count = BUF_COUNT(&plane->shown, struct shown);
+	for (size_t i = 0; i < count; i++) {
+		size_t rank = shown[i].metadata->rank;
+
+		if (i + 1 < count && shown[i + 1].metadata->rank == rank)
+			continue;
+		copy_base_args(base, &next, rank, view);
+		add_arg(plane, &view->field_store, &shown[i]);
+		end_arg(view, rank);
+	}
+	copy_base_args(base, &next, SIZE_MAX, view);
+	view->fields = text_in(&view->field_store);
+}

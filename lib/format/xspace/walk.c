@@ -1,0 +1,42 @@
+#include "format/xspace/walk.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+
+bool
+walk_stumble(struct walk *walk, struct walk *body, bool has_head)
+{
+	struct diag *diag = walk->in->diag;
+
+	if (!walk->again && has_head && !walk->cut)
+		diag_damage(diag, "xplane.cut_fields",
+		    "a field needs %" PRIu64 " bytes and %" PRIu64 " remain; kept what they hold",
+		    body->end - body->at, walk->end - body->at);
+	if (!walk->again && !has_head && !(walk->cut && walk->end - walk->at < WIRE_HEAD_SIZE))
+		diag_damage(diag, "xplane.bad_fields",
+		    "this is no protobuf field; skipped the %" PRIu64 " bytes left in its message",
+		    walk->end - walk->at);
+	body->end = walk->at = walk->end;
+	body->cut = true;
+	return has_head;
+}
+
+bool
+walk_bytes(const struct walk *body, struct str *bytes)
+{
+	struct input *in = body->in;
+	uint64_t len = body->end - body->at;
+
+	if (body->cut)
+		return false;
+	if (len > LIMIT_RECORD) {
+		diag_fail_limit(in->diag, "a message", LIMIT_RECORD);
+		return false;
+	}
+	if (!input_need(in, len))
+		return false;
+	*bytes = (struct str){in->at, len};
+	in->at += len;
+	return true;
+}

@@ -1,0 +1,52 @@
+/* Stepping through the fields of a message that lies in a seekable input, without holding it. */
+#ifndef FORMAT_XSPACE_WALK_H
+#define FORMAT_XSPACE_WALK_H
+
+#include "proto/wire.h"
+
+/* A message, or what is left of one. A copy walks it again. */
+struct walk {
+	struct input *in;
+	uint64_t at, end;
+	bool cut; /* it was to be longer, and that has been reported */
+	bool again; /* another walk reports its damage */
+};
+
+static inline struct walk
+walk_again(struct walk walk)
+{
+	walk.again = true;
+	return walk;
+}
+
+bool walk_stumble(struct walk *walk, struct walk *body, bool has_head);
+
+/*
+ * The next field, with the place of its bytes in *body. A field that runs past the end of the
+ * message is shortened to it. False at the end, and at damage.
+ */
+MUST_USE static inline bool
+walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
+{
+	struct input *in = walk->in;
+
+	if (walk->at == walk->end || in->diag->stopped)
+		return false;
+	if (input_offset(in) != walk->at)
+		input_seek(in, walk->at);
+	diag_at_byte(in->diag, walk->at);
+	field->tag = 0;
+
+	bool has_head = wire_read_head(in, field) && input_offset(in) <= walk->end;
+	uint64_t len = has_head && wire_type(field) == WIRE_BYTES ? field->value : 0;
+	*body = (struct walk){in, input_offset(in), input_offset(in) + len, false, walk->again};
+	if (!has_head || len > walk->end - body->at)
+		return walk_stumble(walk, body, has_head);
+	walk->at = body->end;
+	return true;
+}
+
+/* Consumes the body that walk_next() just gave. The bytes last until the next step. */
+MUST_USE bool walk_bytes(const struct walk *body, struct str *bytes);
+
+#endif

@@ -1,0 +1,35 @@
+/* gzip and zstd streams behind one interface, in either direction. */
+#ifndef IO_CODEC_H
+#define IO_CODEC_H
+
+#include "base/buf.h"
+
+/* Unpacking CODEC_GZIP also takes a zlib stream. */
+enum codec_kind { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD };
+
+struct codec;
+
+/* NULL with the run failed. */
+MUST_USE struct codec *unpacker_open(enum codec_kind kind, struct diag *diag);
+MUST_USE struct codec *packer_open(enum codec_kind kind, struct diag *diag);
+void codec_close(struct codec *codec);
+
+/*
+ * Consumes from *packed and appends to `to`, up to its capacity. Streams may follow one another.
+ * Returns NULL, or what is wrong with the data. Call again while it fills `to`.
+ */
+MUST_USE const char *unpack(struct codec *codec, struct str *packed, struct buf *to);
+
+/* Whether the data so far ends where a stream does. */
+bool unpacker_at_boundary(const struct codec *codec);
+
+enum unpacked { UNPACKED_WHOLE, UNPACKED_DAMAGED, UNPACKED_TOO_BIG };
+
+/* Replaces the contents of `to` with all of `packed`, or as much as could be read. */
+MUST_USE enum unpacked unpack_all(
+    enum codec_kind kind, struct str packed, struct buf *to, size_t limit);
+
+/* Consumes all of `plain`, and appends to `to`. `last` ends the stream. */
+void pack(struct codec *codec, struct str plain, bool last, struct buf *to);
+
+#endif

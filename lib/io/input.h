@@ -1,0 +1,103 @@
+/*
+ * A window that slides over a file or a pipe, with gzip and zstd undone.
+ *
+ * Decoders parse in place between `at` and `end`, and consume by moving `at`. Any call that takes
+ * more input may move the window, and so ends the life of pointers into it. The window grows only
+ * as bytes really arrive, so a false length costs nothing. SCAN_SLACK zeros follow `end`.
+ *
+ * A read error fails the run, and damaged compression makes it partial; both read as the end.
+ */
+#ifndef IO_INPUT_H
+#define IO_INPUT_H
+
+#include "base/buf.h"
+#include "io/source.h"
+
+struct input {
+	const char *at, *end;
+	struct diag *diag;
+
+	struct source source;
+	struct buf window;
+	uint64_t window_offset; /* of its first byte */
+	size_t read_limit; /* small after a seek, and growing with each read */
+	bool started, ended;
+	struct codec *unpacker;
+	struct buf packed;
+	struct str packed_left;
+};
+
+/*
+ * Standard input for NULL or "-". The diag's messages name this input from now on.
+ * Call input_close() whatever the result.
+ */
+MUST_USE bool input_open(struct input *in, const char *path, struct diag *diag);
+
+/* An input that reads a buf, as if it lay at `offset` in a file. It needs no closing. */
+struct input input_over(struct buf *bytes, uint64_t offset);
+
+void input_close(struct input *in);
+
+static inline size_t
+input_left(const struct input *in)
+{
+	return (size_t)(in->end - in->at);
+}
+
+static inline struct str
+input_window(const struct input *in)
+{
+	return str_between(in->at, in->end);
+}
+
+/* Of `at`, in the bytes as unpacked. */
+static inline uint64_t
+input_offset(const struct input *in)
+{
+	return in->window_offset + (uint64_t)(in->at - in->window.data);
+}
+
+/* Makes the offset of `at` the position in messages. */
+static inline void
+input_mark(const struct input *in)
+{
+	diag_at_byte(in->diag, input_offset(in));
+}
+
+MUST_USE bool input_fill(struct input *in, size_t len);
+
+/* Waits until the window holds `len` bytes. If false, it holds all that remain. */
+MUST_USE static inline bool
+input_need(struct input *in, size_t len)
+{
+	return input_left(in) >= len || input_fill(in, len);
+}
+
+/* Waits until the window holds more than it does. */
+MUST_USE static inline bool
+input_more(struct input *in)
+{
+	return input_fill(in, input_left(in) + 1);
+}
+
+/* Consumes `prefix` if it comes next. Waits for no byte beyond the first that differs. */
+bool input_accept(struct input *in, struct str prefix);
+
+/* Consumes any number of bytes without holding them. False if fewer remain. */
+MUST_USE bool input_skip(struct input *in, uint64_t len);
+
+/*
+ * Allows input_seek() and input_size(), by copying a pipe or compressed input to a scratch file.
+ * Call it before anything is consumed.
+ */
+MUST_USE bool input_make_seekable(struct input *in);
+
+void input_seek(struct input *in, uint64_t offset);
+
+static inline uint64_t
+input_size(const struct input *in)
+{
+	return in->source.size;
+}
+
+#endif

@@ -1,0 +1,133 @@
+/* One JSON value held whole, as jsmn's tokens. json_stream.h finds such values in a big file. */
+#ifndef JSON_JSON_H
+#define JSON_JSON_H
+
+#define JSMN_HEADER
+#define JSMN_PARENT_LINKS
+#define JSMN_STRICT
+#include <jsmn.h>
+
+#include "base/buf.h"
+
+/* Tokens are in document order, the root first. A member is a key token and then its value. */
+typedef const jsmntok_t json_token;
+
+struct json {
+	struct str text; /* borrowed; at most LIMIT_RECORD */
+	struct buf tokens;
+	struct buf mended; /* the text, when json_parse_leniently() had to rewrite it */
+	bool plain; /* its strings are known to be printable ASCII with no escape */
+};
+
+/* Deeper text does not parse, since the time that jsmn takes grows as the square of the depth. */
+#define JSON_MOST_DEPTH 1024
+
+static inline bool
+json_is_blank(int byte)
+{
+	return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
+struct json json_new(struct diag *diag);
+void json_free(struct json *json);
+
+/*
+ * The root of an object or array, or NULL. Every key is then a string with one value, but like
+ * jsmn this does not check the spelling of numbers, nor every comma.
+ */
+MUST_USE json_token *json_parse(struct json *json, struct str text);
+
+/*
+ * The same tokens, several times faster, for the object that starts an input's window. NULL if it
+ * is not all there, or not plain, or at all unusual: json_parse() then decides.
+ */
+MUST_USE json_token *json_scan_plain(struct json *json, struct str window);
+
+/* As json_parse(), but only for what RFC 8259 allows, nested up to LIMIT_NESTING. */
+MUST_USE json_token *json_parse_strictly(struct json *json, struct str text);
+
+/*
+ * The same, but also for what producers write: NaN, Infinity and -Infinity become the primitives
+ * nan, JSON_INFINITY and -inf, and an unknown escape keeps its backslash and is counted.
+ */
+MUST_USE json_token *json_parse_leniently(struct json *json, struct str text);
+
+typedef json_token *json_parser(struct json *json, struct str text);
+
+/* One value of any type, by one of those three, which take only containers. It lies in `store`. */
+MUST_USE json_token *json_parse_value(
+    json_parser *parse, struct json *json, struct str text, struct buf *store);
+
+/* No primitive may start with "i" in jsmn. */
+#define JSON_INFINITY "--inf"
+
+/* A token's text: a string's without quotes and still escaped, a container's whole. */
+static inline struct str
+json_span(const struct json *json, json_token *token)
+{
+	return (struct str){json->text.ptr + token->start, (size_t)(token->end - token->start)};
+}
+
+/* The token after a value and all that it contains. */
+static inline json_token *
+json_after(json_token *value)
+{
+	for (int pending = 1; pending > 0; value++)
+		pending += value->size - 1;
+	return value;
+}
+
+static inline bool
+json_is_container(json_token *token)
+{
+	return token->type == JSMN_OBJECT || token->type == JSMN_ARRAY;
+}
+
+/* json_after(), sparing the loop for what most items are: a key with a scalar. */
+static inline json_token *
+json_after_item(json_token *item)
+{
+	return item->size == 1 && !item[1].size ? item + 2 : json_after(item);
+}
+
+/* Each element of an array, or each key of an object, whose value is `item + 1`. */
+#define JSON_EACH(item, container) \
+	for (int item##_left = (container)->size; item##_left > 0; item##_left = 0) \
+		for (json_token * (item) = (container) + 1; item##_left > 0; \
+		     item##_left--, (item) = json_after_item(item))
+
+/* The last value under a key, or NULL. `object` may be NULL or of another type. */
+json_token *json_member(const struct json *json, json_token *object, struct str key);
+
+/* The bytes that a string's text stands for: the text itself, or else the contents of scratch. */
+struct str json_unescape(struct str text, struct buf *scratch);
+
+/* The same for a token. Any but a string is its text. */
+static inline struct str
+json_bytes(const struct json *json, json_token *token, struct buf *scratch)
+{
+	struct str text = json_span(json, token);
+
+	return json->plain || token->type != JSMN_STRING ? text : json_unescape(text, scratch);
+}
+
+/* Some writers have only doubles, and give 7 as 7.0. */
+static inline struct str
+json_without_point(struct str number)
+{
+	return str_without(number, STR(".0"));
+}
+
+/* The length of the JSON number that starts a string, or 0. */
+size_t json_number_length(struct str s);
+
+/* Appends a string in quotes. Bytes that are not UTF-8 become U+FFFD; returns how many did. */
+size_t json_add_string(struct buf *to, struct str bytes);
+
+typedef void json_scalar_writer(void *context, struct buf *to, struct str text, jsmntype_t type);
+
+/* Appends a container with no blanks. Strings, keys and primitives are left to `scalar`. */
+void json_add_container(struct buf *to, const struct json *json, json_token *container,
+    json_scalar_writer *scalar, void *context);
+
+#endif

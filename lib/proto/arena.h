@@ -1,0 +1,28 @@
+/* Memory for protobuf-c that is given back all at once, so that unpacking calls no malloc. */
+#ifndef PROTO_ARENA_H
+#define PROTO_ARENA_H
+
+#include <protobuf-c/protobuf-c.h>
+
+#include "base/buf.h"
+
+struct arena {
+	struct buf current;
+	size_t allowance; /* what the message in hand may still take */
+	struct buf outgrown; /* earlier blocks, which the last message still uses */
+};
+
+struct arena arena_new(struct diag *diag);
+void arena_free(struct arena *arena);
+
+/* The message, which lasts until the next call, or NULL if it is damaged. */
+MUST_USE void *arena_unpack(
+    struct arena *arena, const ProtobufCMessageDescriptor *descriptor, struct str bytes);
+
+static inline struct str
+str_from_binary(ProtobufCBinaryData binary)
+{
+	return (struct str){(const char *)binary.data, binary.len};
+}
+
+#endif

@@ -1,0 +1,136 @@
+/*
+ * A cursor over protobuf's wire format. It frames containers too big for protobuf-c, which can
+ * only unpack a message whole.
+ */
+#ifndef PROTO_WIRE_H
+#define PROTO_WIRE_H
+
+#include "io/input.h"
+
+enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
+
+#define WIRE_TAG(number, type) ((number) << 3 | (type))
+#define WIRE_VARINT_SIZE 10
+#define WIRE_HEAD_SIZE (2 * WIRE_VARINT_SIZE)
+
+struct wire_field {
+	uint32_t tag; /* WIRE_TAG() */
+	uint64_t value; /* a number's bits, or the length of WIRE_BYTES */
+	struct str bytes; /* set by wire_next() only */
+};
+
+static inline uint32_t
+wire_number(const struct wire_field *field)
+{
+	return field->tag >> 3;
+}
+
+static inline enum wire_type
+wire_type(const struct wire_field *field)
+{
+	return (enum wire_type)(field->tag & 7);
+}
+
+/* These three consume from *rest only if they succeed. */
+MUST_USE ALWAYS_INLINE bool
+wire_varint(struct str *rest, uint64_t *value)
+{
+	uint64_t sum = 0;
+
+	if (rest->len && !(*rest->ptr & 0x80)) {
+		*value = (unsigned char)*rest->ptr;
+		*rest = str_after(*rest, 1);
+		return true;
+	}
+	for (size_t i = 0; i < MIN(rest->len, WIRE_VARINT_SIZE); i++) {
+		sum |= (uint64_t)(rest->ptr[i] & 0x7f) << 7 * i;
+		if (!(rest->ptr[i] & 0x80)) {
+			*rest = str_after(*rest, i + 1);
+			*value = sum;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A field, but for the body of WIRE_BYTES. */
+MUST_USE ALWAYS_INLINE bool
+wire_head(struct str *rest, struct wire_field *field)
+{
+	struct str after = *rest;
+	uint64_t tag;
+
+	if (!wire_varint(&after, &tag) || tag < 8 || tag > UINT32_MAX)
+		return false;
+	field->tag = (uint32_t)tag;
+
+	enum wire_type type = wire_type(field);
+	if (type == WIRE_VARINT || type == WIRE_BYTES) {
+		if (!wire_varint(&after, &field->value))
+			return false;
+	} else if (type == WIRE_FIXED64 && after.len >= 8) {
+		field->value = load_u64(after.ptr);
+		after = str_after(after, 8);
+	} else if (type == WIRE_FIXED32 && after.len >= 4) {
+		field->value = load_u32(after.ptr);
+		after = str_after(after, 4);
+	} else {
+		return false;
+	}
+	*rest = after;
+	return true;
+}
+
+/* A whole field. When it is false, the message was sound only if nothing is left. */
+MUST_USE ALWAYS_INLINE bool
+wire_next(struct str *rest, struct wire_field *field)
+{
+	struct str after = *rest;
+
+	if (!wire_head(&after, field))
+		return false;
+	field->bytes = (struct str){after.ptr, wire_type(field) == WIRE_BYTES ? field->value : 0};
+	if (field->bytes.len > after.len)
+		return false;
+	*rest = str_after(after, field->bytes.len);
+	return true;
+}
+
+/* wire_head() on an input. It waits for no more bytes than the head has. */
+MUST_USE static inline bool
+wire_read_head(struct input *in, struct wire_field *field)
+{
+	do {
+		struct str rest = input_window(in);
+
+		if (wire_head(&rest, field)) {
+			in->at = rest.ptr;
+			return true;
+		}
+	} while (input_left(in) < (size_t)WIRE_HEAD_SIZE && input_more(in));
+	return false;
+}
+
+static inline char *
+put_varint(char *to, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*to++ = (char)(value | 0x80);
+	*to++ = (char)value;
+	return to;
+}
+
+/* The same, with no branch between one byte and two, for values that are either at random. */
+static inline char *
+put_unforeseen_varint(char *to, uint64_t value)
+{
+	uint64_t more = value >= 0x80;
+
+	if (value >> 14)
+		return put_varint(to, value);
+	to[0] = (char)(value | more << 7);
+	to[1] = (char)(value >> 7);
+	return to + 1 + more;
+}
+
+#endif

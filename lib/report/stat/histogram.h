@@ -1,0 +1,26 @@
+/*
+ * Percentiles in bounded memory. Values are counted by their first three digits, rounded, which is
+ * within 0.5%. So a histogram has at most 900 cells for each power of ten that its values span.
+ */
+#ifndef REPORT_STAT_HISTOGRAM_H
+#define REPORT_STAT_HISTOGRAM_H
+
+#include "base/buf.h"
+
+/* The zero value is empty. */
+struct histogram {
+	uint64_t *cells; /* a hash table; each is a count above a bucket's number, or 0 */
+	uint32_t used, size;
+};
+
+void histogram_free(struct histogram *histogram);
+
+/* The value's size must be below 10^30. */
+void histogram_add(struct histogram *histogram, int128 value, struct diag *diag);
+
+void histogram_merge(struct histogram *into, const struct histogram *from, struct diag *diag);
+
+/* The rounded value at a rank, from 1 for the least up to the number of values. */
+int128 histogram_at(const struct histogram *histogram, uint64_t rank);
+
+#endif
