@@ -10,7 +10,11 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wv
 LANGUAGE = -std=c11 -D_XOPEN_SOURCE=700 -Ilib -isystem $(BUILD)/gen $(CPPFLAGS)
 LIBS = -lprotobuf-c -lelf -lzstd -lz -lm $(LDLIBS)
 
-PROGRAMS = $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+# One file holds all the programs, and each is a link to it.
+NAMES = $(patsubst cmd/%.c,%,$(sort $(wildcard cmd/*.c)))
+PROGRAM_LIST = '-DPROGRAMS=$(foreach name,$(NAMES),PROGRAM($(name)))'
+PROGRAMS = $(BUILD)/bin/evtools $(NAMES:%=$(BUILD)/bin/%)
+COMMANDS = $(patsubst %,$(BUILD)/obj/cmd/%.o,evtools/main $(NAMES))
 TEST_PROGRAMS = $(patsubst tests/%.c,$(BUILD)/test/%,$(wildcard tests/*.c))
 GENERATED = $(patsubst lib/%.proto,$(BUILD)/gen/%.pb-c.c,$(shell find lib -name "*.proto"))
 LIBRARY = $(BUILD)/libevtools.a
@@ -27,7 +31,7 @@ test: test-programs
 	EVTOOLS_BUILD='$(abspath $(BUILD))' scripts/run-bats
 
 lint: $(GENERATED)
-	scripts/lint $(LANGUAGE)
+	scripts/lint $(LANGUAGE) $(PROGRAM_LIST)
 
 static: $(PROGRAMS:$(BUILD)/%=$(BUILD)/static/%)
 
@@ -46,9 +50,10 @@ COMPLETIONS = $(ROOT)/share/bash-completion/completions
 
 install: all
 	mkdir -p $(ROOT)/bin $(ROOT)/include $(COMPLETIONS)
-	install -m 755 $(PROGRAMS) $(ROOT)/bin
+	install -m 755 $(BUILD)/bin/evtools $(ROOT)/bin
 	install -m 644 scripts/evtools.mk $(ROOT)/include
-	for program in $(notdir $(PROGRAMS)); do \
+	for program in $(NAMES); do \
+		ln -sf evtools $(ROOT)/bin/$$program && \
 		install -m 644 scripts/completion.bash $(COMPLETIONS)/$$program || exit; \
 	done
 	for page in $(PAGES); do \
@@ -76,13 +81,22 @@ deb: all
 clean:
 	rm -rf $(BUILD)
 
-$(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+$(BUILD)/bin/evtools: $(COMMANDS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(BUILD)/static/bin/%: $(BUILD)/obj/cmd/%.o $(LIBRARY)
+$(BUILD)/static/bin/evtools: $(COMMANDS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $^ $(LIBS)
+
+$(NAMES:%=$(BUILD)/bin/%): | $(BUILD)/bin/evtools
+	ln -sf evtools $@
+
+$(NAMES:%=$(BUILD)/static/bin/%): | $(BUILD)/static/bin/evtools
+	ln -sf evtools $@
+
+$(BUILD)/obj/cmd/evtools/main.o: LANGUAGE += $(PROGRAM_LIST)
+$(BUILD)/obj/cmd/evtools/main.o: cmd
 
 $(BUILD)/test/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 	@mkdir -p $(@D)

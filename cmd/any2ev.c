@@ -1,19 +1,15 @@
-#include "format/any.h"
 #include "cli/cli.h"
-#include "ev/writer.h"
 
-static const struct cli_spec spec = {
+static void
+run(struct cli *cli)
+{
+	if (cli_start(cli, NULL))
+		cli_read(cli, NULL);
+}
+
+const struct program any2ev_program = {
     .name = "any2ev",
     .about = "turn a trace of any known format into ev text",
     .example = "any2ev trace.gz | evstat",
+    .run = run,
 };
-
-int
-main(int argc, char **argv)
-{
-	struct cli cli;
-
-	if (cli_start(&cli, &spec, NULL, argc, argv))
-		cli_run(&cli, any_decode, ev_writer_open(&cli.out));
-	return cli_finish(&cli);
-}

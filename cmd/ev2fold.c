@@ -1,17 +1,9 @@
 #include "cli/cli.h"
-#include "ev/reader.h"
 #include "format/fold/fold.h"
 #include "order/sorter.h"
 
-static const struct cli_spec spec = {
-    .name = "ev2fold",
-    .about = "turn ev text into folded stacks, for flame graphs",
-    .example = "fxt2ev trace.fxt | ev2fold | flamegraph.pl --countname ns >flame.svg",
-    .reads_ev = true,
-};
-
-int
-main(int argc, char **argv)
+static void
+run(struct cli *cli)
 {
 	struct fold_options fold = {.budget = SORT_DEFAULT_BUDGET, .depth = FOLD_DEFAULT_DEPTH};
 	const struct cli_option options[] = {
@@ -24,9 +16,15 @@ main(int argc, char **argv)
 	    CLI_BUDGET_OPTION(&fold.budget),
 	    {0},
 	};
-	struct cli cli;
 
-	if (cli_start(&cli, &spec, options, argc, argv))
-		cli_run(&cli, ev_decode, fold_open(&fold, &cli.out));
-	return cli_finish(&cli);
+	if (cli_start(cli, options))
+		cli_run(cli, fold_open(cli->out, &fold));
 }
+
+const struct program ev2fold_program = {
+    .name = "ev2fold",
+    .about = "turn a trace into folded stacks, for flame graphs",
+    .example = "fxt2ev trace.fxt | ev2fold | flamegraph.pl --countname ns >flame.svg",
+    .reads_ev = true,
+    .run = run,
+};

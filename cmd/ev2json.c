@@ -1,20 +1,17 @@
-#include "format/chrome/chrome.h"
 #include "cli/cli.h"
-#include "ev/reader.h"
+#include "format/chrome/chrome.h"
 
-static const struct cli_spec spec = {
+static void
+run(struct cli *cli)
+{
+	if (cli_start(cli, NULL))
+		cli_run(cli, chrome_encoder_open(cli->out, NULL));
+}
+
+const struct program ev2json_program = {
     .name = "ev2json",
-    .about = "turn ev text into Chrome trace JSON",
+    .about = "turn a trace into Chrome trace JSON",
     .example = "fxt2ev trace.fxt | ev2json -o trace.json",
     .reads_ev = true,
+    .run = run,
 };
-
-int
-main(int argc, char **argv)
-{
-	struct cli cli;
-
-	if (cli_start(&cli, &spec, NULL, argc, argv))
-		cli_run(&cli, ev_decode, chrome_encoder_open(&cli.out));
-	return cli_finish(&cli);
-}

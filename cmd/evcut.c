@@ -1,14 +1,7 @@
-#include "cli/cli.h"
-#include "filter/cut/cut.h"
+#include "cli/pieces.h"
 #include "ev/writer.h"
+#include "filter/cut/cut.h"
 #include "order/sorter.h"
-
-static const struct cli_spec spec = {
-    .name = "evcut",
-    .about = "make a trace smaller, and keep it whole",
-    .example = "xplane2ev host.xplane.pb | evcut -w train -n 50 -z | ev2json -o step50.json",
-    .reads_ev = true,
-};
 
 static const char *
 parse_edge(const char *text, void *into)
@@ -39,25 +32,7 @@ parse_drop(const char *text, void *into)
 }
 
 static void
-decode(struct input *in, const void *options, struct ev_sink *sink)
-{
-	cut_decode(in, options, sink);
-}
-
-static void
-split(struct cli *cli, const struct cut_options *cut, struct cut_pieces *pieces)
-{
-	struct input in;
-
-	pieces->path = cli->output_path;
-	pieces->keep_partial = cli->keep_partial;
-	if (cli_open_input(cli, &in, cli->operands[0]))
-		cli->out.flushed = cut_split(&in, cut, pieces);
-	cli_close_input(cli, &in);
-}
-
-static void
-run(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
+work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 {
 	bool splits = pieces->length || pieces->count;
 	bool numbered = cut->window_number;
@@ -75,13 +50,13 @@ run(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 	else if (splits && (!cli->output_path || strcmp(cli->output_path, "-") == 0))
 		cli_misuse(cli, "pieces need a name from -o");
 	else if (splits)
-		split(cli, cut, pieces);
+		pieces_write(cli, cut, *pieces);
 	else if (cli_open_output(cli))
-		cli_run_with(cli, decode, cut, ev_writer_open(&cli->out));
+		cli_decode(cli, cli->operands[0], cut_decode, cut, ev_writer_open(cli->out, NULL));
 }
 
-int
-main(int argc, char **argv)
+static void
+run(struct cli *cli)
 {
 	struct cut_options cut = {.budget = SORT_DEFAULT_BUDGET};
 	struct cut_pieces pieces = {0};
@@ -106,9 +81,15 @@ main(int argc, char **argv)
 	    CLI_BUDGET_OPTION(&cut.budget),
 	    {0},
 	};
-	struct cli cli;
 
-	if (cli_parse(&cli, &spec, options, argc, argv))
-		run(&cli, &cut, &pieces);
-	return cli_finish(&cli);
+	if (cli_parse(cli, options))
+		work(cli, &cut, &pieces);
 }
+
+const struct program evcut_program = {
+    .name = "evcut",
+    .about = "make a trace smaller, and keep it whole",
+    .example = "xplane2ev host.xplane.pb | evcut -w train -n 50 -z | ev2json -o step50.json",
+    .reads_ev = true,
+    .run = run,
+};

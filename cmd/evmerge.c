@@ -1,19 +1,9 @@
 #include <limits.h>
 
 #include "cli/cli.h"
-#include "ev/reader.h"
 #include "ev/writer.h"
 #include "filter/merge/labels.h"
 #include "filter/merge/merge.h"
-
-static const struct cli_spec spec = {
-    .name = "evmerge",
-    .about = "put many ev streams on one timeline",
-    .example = "evmerge -n allreduce rank*.ev | ev2json -o all.json",
-    .operands = "[file ...]",
-    .most_operands = INT_MAX,
-    .reads_ev = true,
-};
 
 struct request {
 	struct labels labels;
@@ -58,7 +48,8 @@ check_request(struct cli *cli, struct request *request)
 	if (given && given != count)
 		cli_misuse(cli, "give -l once for each input, or not at all");
 	for (size_t i = 0; !given && i < count; i++)
-		labels_add_path(&request->labels, cli->operands[i]);
+		labels_add_path(
+		    &request->labels, cli->operands[i] ? cli->operands[i] + cli->folder_len : NULL);
 	for (size_t i = 0; i < BUF_COUNT(&request->offsets, struct offset); i++) {
 		const struct offset *offset = &BUF_ITEMS(&request->offsets, struct offset)[i];
 		struct label *label = labels_find(&request->labels, offset->label);
@@ -68,7 +59,7 @@ check_request(struct cli *cli, struct request *request)
 		else
 			cli_misuse(cli, "no input has the label \"%.*s\"", STR_ARG(offset->label));
 	}
-	return cli_check_operands(cli) && !cli->diag.stopped;
+	return !cli->diag.stopped;
 }
 
 static void
@@ -83,15 +74,15 @@ read_inputs(struct cli *cli, const struct labels *labels, struct merger *merger)
 
 		if (!sink)
 			return;
-		if (cli_open_part(cli, &in, cli->operands[i], &part))
-			ev_decode(&in, sink);
-		cli_close_input(cli, &in);
+		if (cli_open_input(cli, &in, cli->operands[i], &part))
+			any_decode(&in, NULL, sink);
 		sink->end(sink);
+		cli_close_input(cli, &in);
 	}
 }
 
 static void
-run(struct cli *cli, const struct request *request)
+work(struct cli *cli, const struct request *request)
 {
 	struct buf slice = buf_new(&cli->diag);
 	struct merge_options options = {.slice = text_of(&slice, str_from(request->slice))};
@@ -103,7 +94,7 @@ run(struct cli *cli, const struct request *request)
 	else if (request->starts)
 		options.alignment = ALIGN_STARTS;
 
-	struct merger *merger = merger_open(&options, ev_writer_open(&cli->out), &cli->diag);
+	struct merger *merger = merger_open(&options, ev_writer_open(cli->out, NULL), &cli->diag);
 	if (merger) {
 		read_inputs(cli, &request->labels, merger);
 		merger_end(merger);
@@ -111,11 +102,10 @@ run(struct cli *cli, const struct request *request)
 	buf_free(&slice);
 }
 
-int
-main(int argc, char **argv)
+static void
+run(struct cli *cli)
 {
-	struct cli cli;
-	struct request request = {.labels = labels_new(&cli.diag), .offsets = buf_new(&cli.diag)};
+	struct request request = {.labels = labels_new(&cli->diag), .offsets = buf_new(&cli->diag)};
 	const struct cli_option options[] = {
 	    {'l', "LABEL", "label the inputs, one -l for each in turn (their file names)",
 		take_label, &request.labels},
@@ -128,10 +118,19 @@ main(int argc, char **argv)
 	    {0},
 	};
 
-	if (cli_parse(&cli, &spec, options, argc, argv) && check_request(&cli, &request) &&
-	    cli_open_output(&cli))
-		run(&cli, &request);
+	if (cli_parse(cli, options) && check_request(cli, &request) && cli_open_output(cli))
+		work(cli, &request);
 	labels_free(&request.labels);
 	buf_free(&request.offsets);
-	return cli_finish(&cli);
 }
+
+const struct program evmerge_program = {
+    .name = "evmerge",
+    .about = "put many traces on one timeline",
+    .example = "evmerge -n allreduce rank*.ev | ev2json -o all.json",
+    .operands = "[file|folder ...]",
+    .most_operands = INT_MAX,
+    .reads_ev = true,
+    .takes_folders = true,
+    .run = run,
+};

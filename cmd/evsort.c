@@ -1,18 +1,10 @@
 #include "cli/cli.h"
-#include "ev/reader.h"
 #include "ev/writer.h"
 #include "order/nester.h"
 #include "order/order.h"
 
-static const struct cli_spec spec = {
-    .name = "evsort",
-    .about = "order ev text by time, parents before children",
-    .example = "fxt2ev trace.fxt | evsort -l | ev2json -o trace.json",
-    .reads_ev = true,
-};
-
-int
-main(int argc, char **argv)
+static void
+run(struct cli *cli)
 {
 	bool pair = false;
 	bool lanes = false;
@@ -23,17 +15,23 @@ main(int argc, char **argv)
 	    CLI_BUDGET_OPTION(&budget),
 	    {0},
 	};
-	struct cli cli;
 
-	if (cli_start(&cli, &spec, options, argc, argv)) {
-		struct ev_sink *sink = ev_writer_open(&cli.out);
+	if (cli_start(cli, options)) {
+		struct ev_sink *sink = ev_writer_open(cli->out, NULL);
 
 		if (lanes)
-			sink = lanes_open(budget, sink, &cli.diag);
+			sink = lanes_open(budget, sink, &cli->diag);
 		else
 			sink =
-			    order_open(pair ? PAIR_BEGINS : PAIR_NOTHING, budget, sink, &cli.diag);
-		cli_run(&cli, ev_decode, sink);
+			    order_open(pair ? PAIR_BEGINS : PAIR_NOTHING, budget, sink, &cli->diag);
+		cli_run(cli, sink);
 	}
-	return cli_finish(&cli);
 }
+
+const struct program evsort_program = {
+    .name = "evsort",
+    .about = "order a trace by time, parents before children",
+    .example = "fxt2ev trace.fxt | evsort -l | ev2json -o trace.json",
+    .reads_ev = true,
+    .run = run,
+};

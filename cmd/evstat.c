@@ -1,22 +1,12 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "ev/reader.h"
 #include "order/sorter.h"
 #include "report/stat/gather.h"
 #include "report/stat/report.h"
 
 #define SCREENFUL 40
 #define NOT_GIVEN UINT64_MAX
-
-static const struct cli_spec spec = {
-    .name = "evstat",
-    .about = "sum up ev text, or show what got slower between two streams",
-    .example = "fxt2ev trace.fxt | evstat -s self",
-    .operands = "[file | before after]",
-    .most_operands = 2,
-    .reads_ev = true,
-};
 
 struct request {
 	struct stat_options stat;
@@ -129,22 +119,15 @@ check_request(struct cli *cli, struct request *request)
 		cli_misuse(cli, "-m needs -x");
 	if (request->least_growth)
 		take_least_growth(cli, request->least_growth, stat);
-	return cli_check_operands(cli) && !cli->diag.stopped;
+	return !cli->diag.stopped;
 }
 
 static void
 gather_file(
     struct cli *cli, const char *path, const struct stat_options *stat, struct table *groups)
 {
-	struct ev_sink *sink = gather_open(stat, stat->column == STAT_SELF, groups, &cli->diag);
-	struct input in;
-
-	if (!sink)
-		return;
-	if (cli_open_input(cli, &in, path))
-		ev_decode(&in, sink);
-	cli_close_input(cli, &in);
-	sink->end(sink);
+	cli_decode(cli, path, NULL, NULL,
+	    gather_open(stat, stat->column == STAT_SELF, groups, &cli->diag));
 }
 
 static void
@@ -157,37 +140,36 @@ compare(struct cli *cli, const struct stat_options *stat)
 	if (!cli->diag.stopped)
 		gather_file(cli, cli->operands[1], stat, &after);
 	if (!cli->diag.stopped)
-		report_comparison(&before, &after, stat, &cli->out);
+		report_comparison(&before, &after, stat, cli->out);
 	groups_free(&before);
 	groups_free(&after);
 }
 
 static void
-run(struct cli *cli, struct request *request)
+work(struct cli *cli, struct request *request)
 {
 	struct stat_options *stat = &request->stat;
 
 	if (!request->format_given)
-		stat->aligned = isatty(cli->out.fd);
+		stat->aligned = isatty(cli->file.fd);
 	if (stat->most_rows == NOT_GIVEN)
 		stat->most_rows = stat->aligned ? SCREENFUL : 0;
 	if (cli->operand_count == 2)
 		compare(cli, stat);
 	else if (request->busy)
-		cli_run(cli, ev_decode, stat_busy_open(stat, &cli->out));
+		cli_run(cli, stat_busy_open(stat, cli->out));
 	else if (request->overview)
-		cli_run(cli, ev_decode, stat_overview_open(stat, &cli->out));
+		cli_run(cli, stat_overview_open(stat, cli->out));
 	else
-		cli_run(cli, ev_decode, stat_groups_open(stat, &cli->out));
+		cli_run(cli, stat_groups_open(stat, cli->out));
 }
 
-int
-main(int argc, char **argv)
+static void
+run(struct cli *cli)
 {
-	struct cli cli;
 	struct request request = {
 	    .stat = {.budget = SORT_DEFAULT_BUDGET, .column = STAT_TOTAL, .most_rows = NOT_GIVEN},
-	    .argument = buf_new(&cli.diag)};
+	    .argument = buf_new(&cli->diag)};
 	const struct cli_option options[] = {
 	    {'b', "KEY", "group by name, process, track, category or an argument; may be repeated",
 		take_key, &request},
@@ -209,12 +191,20 @@ main(int argc, char **argv)
 	};
 
 	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
-		request.key_names[i] = buf_new(&cli.diag);
-	if (cli_parse(&cli, &spec, options, argc, argv) && check_request(&cli, &request) &&
-	    cli_open_output(&cli))
-		run(&cli, &request);
+		request.key_names[i] = buf_new(&cli->diag);
+	if (cli_parse(cli, options) && check_request(cli, &request) && cli_open_output(cli))
+		work(cli, &request);
 	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
 		buf_free(&request.key_names[i]);
 	buf_free(&request.argument);
-	return cli_finish(&cli);
 }
+
+const struct program evstat_program = {
+    .name = "evstat",
+    .about = "sum up a trace, or show what got slower between two",
+    .example = "fxt2ev trace.fxt | evstat -s self",
+    .operands = "[file | before after]",
+    .most_operands = 2,
+    .reads_ev = true,
+    .run = run,
+};

@@ -1,19 +1,16 @@
-#include "format/chrome/chrome.h"
 #include "cli/cli.h"
-#include "ev/writer.h"
 
-static const struct cli_spec spec = {
+static void
+run(struct cli *cli)
+{
+	if (cli_start(cli, NULL))
+		cli_read(cli, NULL);
+}
+
+const struct program json2ev_program = {
     .name = "json2ev",
     .about = "turn Chrome trace JSON into ev text",
     .example = "json2ev trace.json.gz | evstat",
+    .run = run,
+    .reads = "json",
 };
-
-int
-main(int argc, char **argv)
-{
-	struct cli cli;
-
-	if (cli_start(&cli, &spec, NULL, argc, argv))
-		cli_run(&cli, chrome_decode, ev_writer_open(&cli.out));
-	return cli_finish(&cli);
-}

@@ -1,19 +1,16 @@
 #include "cli/cli.h"
-#include "ev/writer.h"
-#include "format/spall/spall.h"
 
-static const struct cli_spec spec = {
+static void
+run(struct cli *cli)
+{
+	if (cli_start(cli, NULL))
+		cli_read(cli, NULL);
+}
+
+const struct program spall2ev_program = {
     .name = "spall2ev",
     .about = "turn a Spall capture into ev text",
     .example = "spall2ev game.spall | ev2json -o game.json",
+    .run = run,
+    .reads = "spall",
 };
-
-int
-main(int argc, char **argv)
-{
-	struct cli cli;
-
-	if (cli_start(&cli, &spec, NULL, argc, argv))
-		cli_run(&cli, spall_decode, ev_writer_open(&cli.out));
-	return cli_finish(&cli);
-}

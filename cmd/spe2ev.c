@@ -1,21 +1,21 @@
+#include <errno.h>
+
 #include "cli/cli.h"
-#include "ev/writer.h"
 #include "format/spe/spe.h"
 
-static const struct cli_spec spec = {
-    .name = "spe2ev",
-    .about = "turn Arm SPE samples, from perf.data or raw, into ev text",
-    .example = "ssh host perf record -e arm_spe// -o - -- ./app | spe2ev | grep llc_miss",
-};
-
-static void
-decode(struct input *in, const void *options, struct ev_sink *sink)
+static bool
+check_folder(const char *folder, struct diag *diag)
 {
-	spe_decode(in, options, sink);
+	struct stat info;
+
+	errno = ENOTDIR;
+	if (folder && (stat(folder, &info) != 0 || !S_ISDIR(info.st_mode)))
+		diag_fail_errno(diag, "cannot look for symbols in %s", folder);
+	return !diag->stopped;
 }
 
-int
-main(int argc, char **argv)
+static void
+run(struct cli *cli)
 {
 	struct spe_options spe = {0};
 	const struct cli_option options[] = {
@@ -23,9 +23,15 @@ main(int argc, char **argv)
 		cli_string, &spe.symbol_folder},
 	    {0},
 	};
-	struct cli cli;
 
-	if (cli_start(&cli, &spec, options, argc, argv))
-		cli_run_with(&cli, decode, &spe, ev_writer_open(&cli.out));
-	return cli_finish(&cli);
+	if (cli_start(cli, options) && check_folder(spe.symbol_folder, &cli->diag))
+		cli_read(cli, &spe);
 }
+
+const struct program spe2ev_program = {
+    .name = "spe2ev",
+    .about = "turn Arm SPE samples, from perf.data or raw, into ev text",
+    .example = "ssh host perf record -e arm_spe// -o - -- ./app | spe2ev | grep llc_miss",
+    .run = run,
+    .reads = "spe",
+};

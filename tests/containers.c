@@ -6,7 +6,7 @@
 #define KEYS 500
 #define ROUNDS 200000
 
-static struct diag diag = {.program = "containers", .fd = STDERR_FILENO};
+static struct diag diag = {.program = "containers", .host = &process_host};
 
 static void
 check_table(uint64_t *seed)

@@ -1,9 +1,9 @@
 /* The pieces of a split add up to the whole, and each is whole. Run it in an empty folder. */
-#include "filter/cut/cut.h"
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "ev/reader.h"
 #include "ev/writer.h"
+#include "filter/cut/cut.h"
 #include "support/check.h"
 
 #define ROUNDS 60
@@ -21,7 +21,7 @@ struct totals {
 	int names;
 };
 
-static struct diag diag = {.program = "cut_pieces", .fd = STDERR_FILENO};
+static struct diag diag = {.program = "cut_pieces", .host = &process_host};
 
 static void
 add_up(struct ev_sink *sink, const struct ev *ev)
@@ -83,29 +83,39 @@ write_thing(uint64_t *seed, uint64_t number, struct ev_sink *writer, struct tota
 	buf_free(&fields);
 }
 
-static void
-check_pieces(const struct totals *whole, uint64_t count)
+/* Adds up each piece as it is closed. */
+struct pieces {
+	struct cut_pieces cut;
+	struct kept_bytes kept;
+	struct output out;
+	struct totals sum;
+	uint64_t number;
+};
+
+static struct output *
+open_piece(struct cut_pieces *cut, uint64_t number, uint64_t count)
 {
-	struct totals sum = {.sink.put = add_up, .last = EV_TIME_MIN};
+	struct pieces *pieces = (struct pieces *)cut;
 
-	for (uint64_t number = 1; number <= count; number++) {
-		ev_time earlier_last = sum.last;
-		char path[32];
-		struct input in;
+	CHECK(number == ++pieces->number && count == cut->count);
+	pieces->out = output_kept_in(&pieces->kept, &diag);
+	return &pieces->out;
+}
 
-		snprintf(path, sizeof path, "piece.%03u.ev", (unsigned)number);
-		sum.first = EV_TIME_MAX;
-		CHECK(input_open(&in, path, &diag));
-		ev_decode(&in, &sum.sink);
-		input_close(&in);
-		CHECK(unlink(path) == 0 && sum.first >= earlier_last &&
-		    (uint64_t)sum.names == number);
-		for (size_t i = 0; i < THINGS; i++)
-			CHECK(sum.things[i].open == 0);
-	}
+static void
+check_piece(struct cut_pieces *cut)
+{
+	struct pieces *pieces = (struct pieces *)cut;
+	struct totals *sum = &pieces->sum;
+	ev_time earlier_last = sum->last;
+
+	output_close(&pieces->out);
+	sum->first = EV_TIME_MAX;
+	decode_bytes(ev_decode, buf_str(&pieces->kept.bytes), &sum->sink, &diag);
+	buf_free(&pieces->kept.bytes);
+	CHECK(sum->first >= earlier_last && (uint64_t)sum->names == pieces->number);
 	for (size_t i = 0; i < THINGS; i++)
-		CHECK(sum.things[i].length == whole->things[i].length &&
-		    sum.things[i].points == whole->things[i].points);
+		CHECK(sum->things[i].open == 0);
 }
 
 int
@@ -115,15 +125,14 @@ main(void)
 
 	for (uint64_t round = 0; round < ROUNDS; round++) {
 		uint64_t seed = round;
-		struct cut_pieces pieces = {
-		    .count = 1 + random_below(&seed, 12), .path = "piece.ev"};
+		struct pieces pieces = {{open_piece, check_piece, 0, 1 + random_below(&seed, 12)},
+		    .sum = {.sink.put = add_up, .last = EV_TIME_MIN}};
 		struct totals whole = {.sink.put = add_up};
-		struct output out;
+		struct kept_bytes kept;
+		struct output out = output_kept_in(&kept, &diag);
+		struct ev_sink *writer = ev_writer_open(&out, NULL);
 		struct input in;
 
-		CHECK(output_open(&out, "whole.ev", &diag));
-
-		struct ev_sink *writer = ev_writer_open(&out);
 		CHECK(writer);
 		for (uint64_t number = 0; number < THINGS; number++)
 			write_thing(&seed, number, writer, &whole);
@@ -131,11 +140,14 @@ main(void)
 		writer->end(writer);
 		output_close(&out);
 
-		CHECK(input_open(&in, "whole.ev", &diag));
-		cut_split(&in, &options, &pieces);
+		input_of_bytes(&in, buf_str(&kept.bytes), &diag);
+		cut_split(&in, &options, &pieces.cut);
 		input_close(&in);
-		check_pieces(&whole, pieces.count);
-		CHECK(diag.status == STATUS_OK);
+		buf_free(&kept.bytes);
+		CHECK(pieces.number == pieces.cut.count && diag.status == STATUS_OK);
+		for (size_t i = 0; i < THINGS; i++)
+			CHECK(pieces.sum.things[i].length == whole.things[i].length &&
+			    pieces.sum.things[i].points == whole.things[i].points);
 	}
 	return 0;
 }

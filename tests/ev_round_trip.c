@@ -34,7 +34,7 @@ struct checker {
 	size_t count;
 };
 
-static struct diag diag = {.program = "ev_round_trip", .fd = STDERR_FILENO};
+static struct diag diag = {.program = "ev_round_trip", .host = &process_host};
 
 static void
 random_bytes(uint64_t *seed, struct buf *to)
@@ -193,13 +193,11 @@ main(void)
 	static struct buf stores[4] = {
 	    {.diag = &diag}, {.diag = &diag}, {.diag = &diag}, {.diag = &diag}};
 	uint64_t seed = SEED;
-	int fd = spool_open(&diag);
-	struct output out;
+	struct kept_bytes kept;
+	struct output out = output_kept_in(&kept, &diag);
 	struct input in;
 
-	output_attach(&out, fd, &diag);
-
-	struct ev_sink *writer = ev_writer_open(&out);
+	struct ev_sink *writer = ev_writer_open(&out, NULL);
 	CHECK(writer);
 	for (size_t i = 0; i < EVENTS; i++) {
 		random_event(&seed, &checker.raw);
@@ -208,10 +206,11 @@ main(void)
 	writer->end(writer);
 	output_close(&out);
 
-	input_of_file(&in, fd, &diag);
+	input_of_bytes(&in, buf_str(&kept.bytes), &diag);
 	check_printable(&in);
-	ev_decode(&in, &checker.sink);
+	ev_decode(&in, NULL, &checker.sink);
 	input_close(&in);
+	buf_free(&kept.bytes);
 	diag_report(&diag);
 	CHECK(checker.count == EVENTS && diag.status == STATUS_OK && diag.tally_count == 0);
 	return 0;

@@ -1,7 +1,7 @@
 /* The direct paths for JSON give what the general ones give. */
-#include "json/walk.h"
 #include "ev/microseconds.h"
 #include "support/check.h"
+#include "json/walk.h"
 
 #define ROUNDS 40000
 
@@ -143,7 +143,7 @@ check_microseconds(void)
 int
 main(void)
 {
-	static struct diag diag = {.program = "json_direct", .fd = STDERR_FILENO};
+	static struct diag diag = {.program = "json_direct", .host = &process_host};
 
 	check_scanner(&diag);
 	check_microseconds();

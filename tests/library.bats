@@ -11,12 +11,19 @@ load support/common
 	numbers
 }
 
+@test "a caller's locale with a decimal comma changes no number" {
+	needs localedef
+	[ -f /usr/share/i18n/locales/de_DE ] || skip 'locales is not installed'
+	localedef -i de_DE -f ISO-8859-1 "$PWD/comma"
+	env LOCPATH="$PWD" LC_ALL=comma decimal_comma
+}
+
 @test "the hash table, the vector searches and the quick varints agree with plain code" {
 	containers
 }
 
-@test "a tape holds what an array would" {
-	tape
+@test "a spill array holds what an array would" {
+	spill_array
 }
 
 @test "the fixtures are what their scripts make" {

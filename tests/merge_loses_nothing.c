@@ -205,7 +205,7 @@ check_shifts(const struct stream *streams, size_t count, enum merge_alignment al
 static void
 check_round(uint64_t *seed, enum merge_alignment alignment)
 {
-	static struct diag diag = {.program = "merge", .fd = STDERR_FILENO}, part;
+	static struct diag diag = {.program = "merge", .host = &process_host}, part;
 	struct stream streams[MOST_INPUTS + 1] = {0};
 	size_t count = 1 + random_below(seed, MOST_INPUTS);
 	struct checker checker = {{put, end}, streams, streams, {0, buf_new(&diag)},

@@ -89,7 +89,7 @@ run(const struct stream *in, struct stream *out, enum order_pairing pairing, boo
 	static const size_t budgets[] = {KIB, 8 * KIB, MIB};
 	size_t budget = budgets[random_below(seed, COUNT_OF(budgets))];
 
-	diag = (struct diag){.program = "order", .fd = STDERR_FILENO};
+	diag = (struct diag){.program = "order", .host = &process_host};
 	*out = (struct stream){.sink = {collect, ignore_end}};
 	feed(in,
 	    nest ? lanes_open(budget, &out->sink, &diag)

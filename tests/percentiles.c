@@ -41,7 +41,7 @@ random_value(uint64_t *seed)
 int
 main(void)
 {
-	static struct diag diag = {.program = "percentiles", .fd = STDERR_FILENO};
+	static struct diag diag = {.program = "percentiles", .host = &process_host};
 	uint64_t seed = 1;
 	int128 values[MOST_VALUES];
 

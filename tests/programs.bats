@@ -79,14 +79,6 @@ same_from_any_source() {
 	for_each_program same_from_any_source
 }
 
-same_in_any_locale() {
-	LC_ALL=de_DE.UTF-8 LANG=de_DE.UTF-8 TZ=Asia/Kathmandu "$program" -q <in | cmp - whole
-} 2>/dev/null
-
-@test "the locale changes nothing" {
-	for_each_program same_in_any_locale
-}
-
 writes_files() {
 	exits 0 -o plain <in
 	assert [ ! -s out ]

@@ -68,7 +68,7 @@ static void
 check_sort(enum shape shape, size_t count, size_t budget, uint64_t *seed)
 {
 	static struct sample samples[MOST_RECORDS];
-	static struct diag diag = {.program = "sorter", .fd = STDERR_FILENO};
+	static struct diag diag = {.program = "sorter", .host = &process_host};
 	struct sorter *sorter = sorter_open(budget, &diag);
 
 	CHECK(sorter != NULL);

@@ -6,7 +6,7 @@
 #define RECORDS 12
 #define STREAMS 4
 
-static struct diag diag = {.program = "spe_split", .fd = STDERR_FILENO};
+static struct diag diag = {.program = "spe_split", .host = &process_host};
 
 struct stream {
 	struct buf bytes;
@@ -121,19 +121,13 @@ collect(struct ev_sink *sink, const struct ev *ev)
 	text_add(&collector->lines, ev->fields);
 }
 
-static void
-decode(struct input *in, struct ev_sink *sink)
-{
-	spe_decode(in, &(struct spe_options){0}, sink);
-}
-
 static struct buf
 samples_of(const struct buf *pipe, const struct stream *stream)
 {
 	struct collector collector = {{collect}, stream, 0, buf_new(&diag)};
 
 	diag.tally_count = 0;
-	decode_bytes(decode, buf_str(pipe), &collector.sink, &diag);
+	decode_bytes(spe_decode, buf_str(pipe), &collector.sink, &diag);
 	CHECK(diag.status == STATUS_OK && collector.count == RECORDS);
 	CHECK(diag.tally_count == 1 && diag.tallies[0].own == stream->unknown_packets);
 	return collector.lines;

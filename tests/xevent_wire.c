@@ -1,13 +1,13 @@
 /* The direct decoder of XEvent agrees with protobuf-c, on sound messages and on cut ones. */
+#include "format/xspace/xevent.h"
+#include "format/xspace/xplane.pb-c.h"
 #include "proto/arena.h"
 #include "proto/wire.h"
 #include "support/check.h"
-#include "format/xspace/xevent.h"
-#include "format/xspace/xplane.pb-c.h"
 
 #define ROUNDS 100000
 
-static struct diag diag = {.program = "xevent_wire", .fd = STDERR_FILENO};
+static struct diag diag = {.program = "xevent_wire", .host = &process_host};
 
 /* Fields come in any order and any number of times, and number 9 is unknown. */
 static char *

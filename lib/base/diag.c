@@ -10,51 +10,42 @@
 #include "base/number.h"
 #include "base/utf8.h"
 
-#define ERASE_LINE "\r\033[K"
-#define LONGEST_SOURCE 300
-
-static void
-erase_progress(struct diag *diag)
-{
-	if (diag->progress_shown)
-		dprintf(diag->fd, ERASE_LINE);
-	diag->progress_shown = false;
-}
+#define LONGEST_NAME 300
+#define SUFFIX_SIZE 128
 
 /* File names and text from a trace reach a terminal here, so control bytes are spelled out. */
 static void
 print_line(struct diag *diag, const char *message, const char *suffix)
 {
-	char safe[4 * DIAG_MESSAGE_SIZE];
+	char safe[4 * DIAG_MESSAGE_SIZE + SUFFIX_SIZE];
 	char *to = safe;
 
-	if (diag->fd < 0)
-		return;
 	for (struct str rest = str_from(message); rest.len;) {
 		size_t len = utf8_printable_length(rest);
 
 		to = len ? put_bytes(to, rest.ptr, len) : put_hex_byte(PUT(to, "\\x"), *rest.ptr);
 		rest = str_after(rest, len ? len : 1);
 	}
-	erase_progress(diag);
-	dprintf(diag->fd, "%s: %.*s%s\n", diag->program, (int)(to - safe), safe, suffix);
+	to = put_bytes(to, suffix, strlen(suffix));
+	diag->host->say(diag->program, str_between(safe, to));
 }
 
 __attribute__((format(printf, 3, 0))) static void
 format_with_position(const struct diag *diag, char *message, const char *format, va_list args)
 {
+	struct position position = diag->position ? *diag->position : (struct position){0};
 	int len = 0;
 
-	if (diag->source) {
-		size_t source_len = strlen(diag->source);
-		size_t skipped = source_len > LONGEST_SOURCE ? source_len - LONGEST_SOURCE : 0;
+	if (position.name) {
+		size_t name_len = strlen(position.name);
+		size_t skipped = name_len > LONGEST_NAME ? name_len - LONGEST_NAME : 0;
 
 		len = snprintf(message, DIAG_MESSAGE_SIZE, "%s%s: ", skipped ? "..." : "",
-		    diag->source + skipped);
+		    position.name + skipped);
 	}
-	if (diag->unit)
+	if (position.unit)
 		len += snprintf(message + len, DIAG_MESSAGE_SIZE - (size_t)len, "%s %" PRIu64 ": ",
-		    diag->unit, diag->at);
+		    position.unit, position.at);
 	vsnprintf(message + len, DIAG_MESSAGE_SIZE - (size_t)len, format, args);
 }
 
@@ -85,7 +76,7 @@ void
 diag_fail_errno(struct diag *diag, const char *format, ...)
 {
 	char message[DIAG_MESSAGE_SIZE];
-	char reason[128];
+	char reason[SUFFIX_SIZE];
 	va_list args;
 
 	snprintf(reason, sizeof reason, ": %s", strerror(errno));
@@ -148,14 +139,14 @@ find_tally(struct diag *diag, struct str kind)
 	return tally;
 }
 
-__attribute__((format(printf, 4, 0))) static void
+__attribute__((format(printf, 4, 0))) static struct tally *
 count_loss(
     struct diag *diag, enum status status, const char *kind, const char *format, va_list args)
 {
 	struct tally *tally = find_tally(diag, str_from(kind));
 
 	if (!tally)
-		return;
+		return NULL;
 	if (!tally->message) {
 		if (sizeof diag->messages - diag->messages_len < DIAG_MESSAGE_SIZE)
 			diag_report(diag);
@@ -167,6 +158,7 @@ count_loss(
 	}
 	tally->own++;
 	diag->status = MAX(diag->status, status);
+	return tally;
 }
 
 void
@@ -190,6 +182,27 @@ diag_warn(struct diag *diag, const char *kind, const char *format, ...)
 }
 
 void
+diag_note(struct diag *diag, const char *kind, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	struct tally *tally = count_loss(diag, STATUS_OK, kind, format, args);
+	va_end(args);
+	if (tally)
+		tally->is_note = true;
+}
+
+void
+diag_forget(struct diag *diag, const char *kind)
+{
+	for (size_t i = 0; i < diag->tally_count; i++) {
+		if (strcmp(diag->tallies[i].name, kind) == 0)
+			diag->tallies[i].message = "";
+	}
+}
+
+void
 diag_count(struct diag *diag, const char *kind, uint64_t count)
 {
 	struct tally *tally = count ? find_tally(diag, str_from(kind)) : NULL;
@@ -210,7 +223,6 @@ diag_inherit(struct diag *diag, struct str kind, uint64_t count)
 void
 diag_report(struct diag *diag)
 {
-	erase_progress(diag);
 	for (size_t i = 0; i < diag->tally_count; i++) {
 		struct tally *tally = &diag->tallies[i];
 		char count[40] = "";
@@ -231,7 +243,7 @@ diag_branch(const struct diag *diag, struct diag *part)
 	/* The tallies are large, and each is cleared when it comes into use. */
 	memset(part, 0, offsetof(struct diag, tallies));
 	part->program = diag->program;
-	part->fd = diag->fd;
+	part->host = diag->host;
 	part->quiet = diag->quiet;
 }
 
@@ -254,18 +266,4 @@ diag_say(struct diag *diag, const char *format, ...)
 	va_end(args);
 	if (!diag->quiet)
 		print_line(diag, message, "");
-}
-
-void
-diag_progress(struct diag *diag, uint64_t done, uint64_t total)
-{
-	const uint64_t megabyte = 1000000;
-
-	if (total)
-		dprintf(diag->fd, ERASE_LINE "%s: %" PRIu64 " of %" PRIu64 " MB, %.0f%%",
-		    diag->program, done / megabyte, total / megabyte,
-		    100 * (double)done / (double)total);
-	else
-		dprintf(diag->fd, ERASE_LINE "%s: %" PRIu64 " MB", diag->program, done / megabyte);
-	diag->progress_shown = true;
 }

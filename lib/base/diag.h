@@ -2,7 +2,8 @@
  * All that a run has to tell: its messages, its named counts, and the worst status so far.
  *
  * An error is reported once, where it is found. diag_fail() also stops the run: input then reads
- * as ended and later reports are ignored, so callers only have to unwind.
+ * as ended and later reports are ignored, so callers only have to unwind. A diag, and the buffers
+ * that refer to it, belong to one thread; diag_branch() makes one for another.
  */
 #ifndef BASE_DIAG_H
 #define BASE_DIAG_H
@@ -11,6 +12,7 @@
 #include <stdint.h>
 
 #include "base/compiler.h"
+#include "base/host.h"
 #include "base/str.h"
 
 /* In order of gravity. */
@@ -24,48 +26,31 @@ struct tally {
 	char name[DIAG_NAME_SIZE];
 	const char *message; /* about the first one, in the diag; NULL for a plain count */
 	uint64_t own, inherited;
+	bool is_note; /* what it counts was read all the same */
+};
+
+/* Where in an input a reader is. */
+struct position {
+	const char *name; /* NULL for standard input */
+	const char *unit; /* "byte" or "line"; NULL when no position applies */
+	uint64_t at;
 };
 
 struct diag {
 	const char *program;
-	int fd; /* for messages; -1 for none */
+	const struct host *host;
+	const struct position *position; /* of the input that is open, for messages; or NULL */
 	bool quiet; /* say only failures */
 	bool dry_run; /* in a pass that will be repeated: record only failures */
 
-	/* The position that messages give. Readers keep it current. */
-	const char *source; /* NULL for standard input */
-	const char *unit; /* "byte" or "line"; NULL when no position applies */
-	uint64_t at;
-
 	enum status status;
 	bool stopped;
-	bool progress_shown;
 	size_t tally_count, messages_len;
 	struct tally tallies[DIAG_KINDS];
 
 	/* Not on the heap, and small enough that the stack need not grow to report no memory. */
 	char messages[24 * DIAG_MESSAGE_SIZE];
 };
-
-static inline void
-diag_at_byte(struct diag *diag, uint64_t offset)
-{
-	diag->unit = "byte";
-	diag->at = offset;
-}
-
-static inline void
-diag_at_line(struct diag *diag, uint64_t number)
-{
-	diag->unit = "line";
-	diag->at = number;
-}
-
-static inline void
-diag_nowhere(struct diag *diag)
-{
-	diag->unit = NULL;
-}
 
 /* The run cannot go on. Said at once, with the input's name and position. */
 COLD void diag_fail(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
@@ -88,6 +73,12 @@ COLD void diag_raise(struct diag *diag, enum status status, const char *format, 
 COLD void diag_damage(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
 COLD void diag_warn(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
 
+/* A warning about something that the result still holds all of. */
+COLD void diag_note(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+
+/* Drops the message of a kind, when a better one has come up. */
+void diag_forget(struct diag *diag, const char *kind);
+
 /* Counts without a message. */
 void diag_count(struct diag *diag, const char *kind, uint64_t count);
 
@@ -105,9 +96,6 @@ void diag_join(struct diag *diag, struct diag *part);
 
 /* Says one line now, with no position, unless quiet. */
 void diag_say(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
-
-/* Redraws the progress line, which the next message erases. A total of 0 is unknown. */
-void diag_progress(struct diag *diag, uint64_t done, uint64_t total);
 
 static inline uint64_t
 tally_total(const struct tally *tally)

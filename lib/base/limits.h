@@ -9,6 +9,7 @@
 
 #define LIMIT_LINE (64 * MIB) /* a line of ev text, without its newline */
 #define LIMIT_RECORD (64 * MIB) /* a record, message or JSON value that is held whole */
+#define LIMIT_ZSTD_WINDOW_BITS 31 /* 2 GiB, the most that zstd --long makes */
 #define LIMIT_NESTING 256 /* arrays and objects inside one value */
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "base/decimal.h"
 
+#define LONGEST_DOUBLE 511
+
 #define SCALED_DIGITS 30
 
 bool
@@ -60,24 +62,6 @@ parse_hex(struct str s, uint64_t *value)
 		*value = *value << 4 | (uint64_t)digit;
 	}
 	return true;
-}
-
-bool
-parse_double(struct str s, double *value)
-{
-	char copy[512];
-	char *end;
-	uint64_t whole;
-
-	if (parse_uint(s, &whole)) {
-		*value = (double)whole;
-		return true;
-	}
-	if (!s.len || s.len >= sizeof copy)
-		return false;
-	*put_bytes(copy, s.ptr, s.len) = '\0';
-	*value = strtod(copy, &end);
-	return end == copy + s.len;
 }
 
 static struct str
@@ -155,4 +139,52 @@ parse_size(struct str s, uint64_t *bytes)
 		return false;
 	*bytes = (uint64_t)((thousandths << shift) / 1000);
 	return true;
+}
+
+/* Spells "1.25e3" as "125e1", since the decimal point that strtod() wants is the locale's. */
+static char *
+put_without_point(char *to, struct str s, const char *point)
+{
+	struct str rest = str_after(s, (size_t)(point + 1 - s.ptr));
+	struct str fraction = take_digits(&rest);
+	int64_t exponent = 0;
+
+	if (rest.len) {
+		if ((*rest.ptr | 0x20) != 'e')
+			return NULL;
+		rest = str_after(rest, 1);
+
+		bool is_negative = str_starts(rest, STR("-"));
+		rest = str_after(rest, is_negative || str_starts(rest, STR("+")));
+		if (!rest.len || str_digits(rest).len < rest.len)
+			return NULL;
+		for (size_t i = 0; i < rest.len && exponent < INT32_MAX; i++)
+			exponent = 10 * exponent + (rest.ptr[i] - '0');
+		exponent = is_negative ? -exponent : exponent;
+	}
+	to = put_bytes(put_bytes(to, s.ptr, (size_t)(point - s.ptr)), fraction.ptr, fraction.len);
+	return put_int(PUT(to, "e"), exponent - (int64_t)fraction.len);
+}
+
+bool
+parse_double(struct str s, double *value)
+{
+	char copy[LONGEST_DOUBLE + 2 * NUMBER_SIZE];
+	char *end;
+	uint64_t whole;
+
+	if (parse_uint(s, &whole)) {
+		*value = (double)whole;
+		return true;
+	}
+	if (!s.len || s.len > LONGEST_DOUBLE || memchr(s.ptr, ',', s.len))
+		return false;
+
+	const char *point = memchr(s.ptr, '.', s.len);
+	char *to = point ? put_without_point(copy, s, point) : put_bytes(copy, s.ptr, s.len);
+	if (!to)
+		return false;
+	*to = '\0';
+	*value = strtod(copy, &end);
+	return end == to;
 }

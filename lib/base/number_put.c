@@ -80,6 +80,22 @@ put_shortest_fraction(char *to, struct exact value)
 	}
 }
 
+/* Makes the decimal point of what printf wrote a ".", whatever the locale has for it. */
+static char *
+mend_point(char *number, int len)
+{
+	char *point = number + strspn(number, "-0123456789");
+	char *end = number + len;
+
+	if (point == end || is_letter(*point))
+		return end;
+
+	char *fraction = point + strcspn(point, "0123456789");
+	*point++ = '.';
+	memmove(point, fraction, (size_t)(end - fraction));
+	return point + (end - fraction);
+}
+
 /* Outside the range where 128 bits suffice, and rare in traces. */
 COLD static char *
 put_extreme(char *to, double value)
@@ -88,7 +104,7 @@ put_extreme(char *to, double value)
 		int len = snprintf(to, NUMBER_SIZE - 1, "%.*e", digits - 1, value);
 
 		if (digits == 17 || strtod(to, NULL) == value)
-			return to + len;
+			return mend_point(to, len);
 	}
 }
 
@@ -118,7 +134,7 @@ put_double_g(char *to, double value)
 		return PUT(to, "0");
 	/* Below 0.1 six digits do not fit put_fraction(), and from 999999.5 comes an exponent. */
 	if (!(value >= 0.1 && value < 999999.5))
-		return to + snprintf(to, NUMBER_SIZE, "%g", value);
+		return mend_point(to, snprintf(to, NUMBER_SIZE, "%g", value));
 
 	struct exact exact = exact_of(value);
 	uint128 scaled = exact.mantissa;

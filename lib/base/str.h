@@ -87,6 +87,12 @@ is_digit(int c)
 	return c >= '0' && c <= '9';
 }
 
+static inline bool
+is_letter(int c)
+{
+	return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 /* The digits that a string starts with. */
 static inline struct str
 str_digits(struct str s)

@@ -6,8 +6,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "cli/os.h"
 #include "base/scan.h"
+#include "base/seed.h"
 
 /* An entry is this header, the value, the key and the slack. */
 struct header {
@@ -31,7 +31,7 @@ struct table
 table_new(size_t value_size, struct diag *diag)
 {
 	return (struct table){.value_size = value_size,
-	    .seed = os_random_seed(),
+	    .seed = random_seed(),
 	    .entries = buf_new(diag),
 	    .spares = buf_new(diag)};
 }

@@ -1,14 +1,17 @@
 #include "cli/cli.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/host.h"
+#include "cli/input_file.h"
+#include "cli/operands.h"
 #include "cli/os.h"
+#include "cli/signals.h"
 #include "cli/version.h"
+#include "ev/writer.h"
 
 #define PROGRESS_DELAY 1.0
 
@@ -21,31 +24,30 @@ cli_misuse(struct cli *cli, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message, sizeof message, format, args);
 	va_end(args);
-	cli->diag.source = NULL;
-	diag_fail(&cli->diag, "%s; see %s --help", message, cli->spec->name);
+	cli->diag.position = NULL;
+	diag_fail(&cli->diag, "%s; see %s --help", message, cli->program->name);
 	cli->misused = true;
 }
 
 static void
 print_about(struct cli *cli, const struct cli_option *options, bool help)
 {
-	const struct cli_spec *spec = cli->spec;
+	const struct program *program = cli->program;
 
 	if (help) {
-		printf("%s: %s\n\nusage: %s [options] %s\n\n", spec->name, spec->about, spec->name,
-		    spec->operands ? spec->operands : "[file]");
+		printf("%s: %s\n\nusage: %s [options] %s\n\n", program->name, program->about,
+		    program->name, program->operands ? program->operands : "[file]");
 		options_print(options);
-		printf("\nexample: %s\n", spec->example);
+		printf("\nexample: %s\n", program->example);
 	} else {
-		printf("%s (evtools) %s\n", spec->name, EVTOOLS_VERSION);
+		printf("%s (evtools) %s\n", program->name, EVTOOLS_VERSION);
 	}
 	if (fflush(stdout) != 0)
 		diag_fail_errno(&cli->diag, "cannot write standard output");
 }
 
 bool
-cli_parse(struct cli *cli, const struct cli_spec *spec, const struct cli_option *options, int argc,
-    char **argv)
+cli_parse(struct cli *cli, const struct cli_option *options)
 {
 	const struct cli_option output[] = {
 	    {'o', "FILE", "write FILE, only once it is whole; .gz and .zst compress", cli_string,
@@ -61,141 +63,114 @@ cli_parse(struct cli *cli, const struct cli_spec *spec, const struct cli_option 
 	struct cli_option all[OPTIONS_MOST + 1] = {0};
 	struct options_result result;
 
-	*cli = (struct cli){.spec = spec,
-	    .diag = {.program = spec->name, .fd = STDERR_FILENO},
-	    .start_time = os_seconds()};
-	/* A closed pipe ends the program quietly, and a file size limit is a write error. */
-	signal(SIGPIPE, SIG_DFL);
-	signal(SIGXFSZ, SIG_IGN);
-
 	options_append(all, options);
-	options_append(all, spec->names_outputs ? NULL : output);
+	options_append(all, cli->program->names_outputs ? NULL : output);
 	options_append(all, common);
-	options_parse(all, argc, argv, &result);
-	cli->operands = argv + result.first_operand;
-	cli->operand_count = argc - result.first_operand;
+	options_parse(all, cli->argc, cli->argv, &result);
+	cli->operands = cli->argv + result.first_operand;
+	cli->operand_count = cli->argc - result.first_operand;
 	if (result.error[0])
 		cli_misuse(cli, "%s", result.error);
 	else if (result.help || result.version)
 		print_about(cli, all, result.help);
-	else if (cli->operand_count > MAX(spec->most_operands, 1))
-		cli_misuse(cli, "too many files");
-	else if (!cli->operand_count && !spec->reads_ev && !spec->names_outputs &&
-	    isatty(STDIN_FILENO))
-		cli_misuse(cli, "name a file, or pipe one in");
 	else
-		return true;
+		return operands_take(cli);
 	return false;
-}
-
-static bool
-stat_operand(const char *path, int standard_fd, struct stat *file)
-{
-	return (path && strcmp(path, "-") != 0 ? stat(path, file) : fstat(standard_fd, file)) == 0;
 }
 
 static bool
 output_is_an_input(const struct cli *cli)
 {
+	const char *path = cli->output_path;
 	struct stat out;
-	struct stat in;
 
-	if (!stat_operand(cli->output_path, STDOUT_FILENO, &out) || !S_ISREG(out.st_mode))
-		return false;
-	for (int i = 0; i < MAX(cli->operand_count, 1); i++) {
-		if (stat_operand(cli->operands[i], STDIN_FILENO, &in) && in.st_dev == out.st_dev &&
-		    in.st_ino == out.st_ino)
-			return true;
-	}
-	return false;
+	return (path && strcmp(path, "-") != 0 ? stat(path, &out) : fstat(STDOUT_FILENO, &out)) ==
+	    0 &&
+	    file_set_has(&cli->inputs, &out);
 }
 
 bool
 cli_open_output(struct cli *cli)
 {
+	cli_note_inputs(cli);
 	if (output_is_an_input(cli)) {
 		cli_misuse(cli, "the output is the input file");
 		return false;
 	}
-	cli->output_opened = true;
-	if (!output_open(&cli->out, cli->output_path, &cli->diag))
+	cli->out = &cli->file.out;
+	if (!output_file_open(&cli->file, cli->output_path, &cli->diag))
 		return false;
-	cli->out.keep_partial = cli->keep_partial;
-	if (cli->spec->writes_binary && isatty(cli->out.fd))
+	if (cli->program->writes_binary && isatty(cli->file.fd))
 		cli_misuse(cli, "will not write binary data to a terminal; use -o FILE");
 	return !cli->misused;
 }
 
 bool
-cli_start(struct cli *cli, const struct cli_spec *spec, const struct cli_option *options, int argc,
-    char **argv)
+cli_start(struct cli *cli, const struct cli_option *options)
 {
-	return cli_parse(cli, spec, options, argc, argv) && cli_open_output(cli);
+	return cli_parse(cli, options) && cli_open_output(cli);
 }
 
 bool
-cli_open_part(struct cli *cli, struct input *in, const char *path, struct diag *part)
+cli_open_input(struct cli *cli, struct input *in, const char *path, struct diag *diag)
 {
-	if (!input_open(in, path, part))
+	struct input_file *file = input_file_open(in, path, diag);
+
+	if (!file)
 		return false;
 
-	bool original = in->source.seekable || !cli->spec->reads_ev;
-	bool shares_terminal = cli->output_opened && isatty(cli->out.fd);
+	bool original = file->source.seekable || !cli->program->reads_ev;
+	bool shares_terminal = cli->out && isatty(cli->file.fd);
 	if (original && !cli->diag.quiet && !shares_terminal && isatty(STDERR_FILENO))
-		in->source.progress_due = cli->start_time + PROGRESS_DELAY;
-	if (cli->output_opened && !cli->out.target)
-		in->source.flush_before_wait = &cli->out;
+		file->progress_due = cli->start_time + PROGRESS_DELAY;
+	if (cli->out && !cli->file.draft)
+		file->flush_before_wait = cli->out;
+	if (!file->source.seekable)
+		interrupt_hold();
 	return true;
-}
-
-bool
-cli_open_input(struct cli *cli, struct input *in, const char *path)
-{
-	return cli_open_part(cli, in, path, &cli->diag);
-}
-
-bool
-cli_check_operands(struct cli *cli)
-{
-	int count = 0;
-
-	for (int i = 0; i < cli->operand_count; i++)
-		count += strcmp(cli->operands[i], "-") == 0;
-	if (count > 1)
-		cli_misuse(cli, "standard input can be read only once");
-	return count <= 1;
 }
 
 void
 cli_close_input(struct cli *cli, struct input *in)
 {
-	cli->bytes_read += MAX(in->source.size, in->window_offset + in->window.len);
+	cli->bytes_read += MAX(in->source ? input_size(in) : 0, in->window_offset + in->window.len);
 	input_close(in);
 }
 
+static void
+decode_format(
+    const struct program *program, struct input *in, const void *options, struct ev_sink *sink)
+{
+	ev_decoder *decode =
+	    format_choose(in, program->reads ? format_named(program->reads) : NULL);
+
+	if (decode)
+		format_run(decode, in, options, sink);
+}
+
 void
-cli_run_with(struct cli *cli, cli_decoder *decode, const void *options, struct ev_sink *sink)
+cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
+    struct ev_sink *sink)
 {
 	struct input in;
 
 	if (!sink)
 		return;
-	if (cli_open_input(cli, &in, cli->operands[0]))
-		decode(&in, options, sink);
-	cli_close_input(cli, &in);
+	if (cli_open_input(cli, &in, path, &cli->diag)) {
+		if (decode)
+			decode(&in, options, sink);
+		else
+			decode_format(cli->program, &in, options, sink);
+	}
+	input_nowhere(&in);
 	sink->end(sink);
-}
-
-static void
-decode_plainly(struct input *in, const void *decoder, struct ev_sink *sink)
-{
-	(*(ev_decoder *const *)decoder)(in, sink);
+	cli_close_input(cli, &in);
 }
 
 void
-cli_run(struct cli *cli, ev_decoder *decode, struct ev_sink *sink)
+cli_read(struct cli *cli, const void *options)
 {
-	cli_run_with(cli, decode_plainly, &decode, sink);
+	cli_decode(cli, cli->operands[0], NULL, options, ev_writer_open(cli->out, NULL));
 }
 
 static void
@@ -209,15 +184,21 @@ say_figures(struct cli *cli)
 		diag_say(
 		    diag, "%s: %" PRIu64, diag->tallies[i].name, tally_total(&diag->tallies[i]));
 	diag_say(diag, "read %" PRIu64 " bytes and wrote %" PRIu64 " in %.3f s, %.0f MB/s",
-	    cli->bytes_read, cli->out.flushed, seconds, (double)cli->bytes_read / 1e6 / seconds);
+	    cli->bytes_read, cli->bytes_written, seconds, (double)cli->bytes_read / 1e6 / seconds);
 }
 
-int
-cli_finish(struct cli *cli)
+static int
+finish(struct cli *cli)
 {
-	if (cli->output_opened)
-		output_close(&cli->out);
+	if (cli->out) {
+		output_file_close(&cli->file);
+		output_file_name(&cli->file, cli->keep_partial, &cli->inputs);
+		output_file_free(&cli->file);
+		cli->bytes_written += cli->out->flushed;
+	}
+	progress_erase();
 	diag_report(&cli->diag);
+	interrupt_deliver();
 	if (cli->misused)
 		return EXIT_USAGE;
 	if (cli->verbose)
@@ -225,4 +206,25 @@ cli_finish(struct cli *cli)
 	if (cli->diag.status == STATUS_ERROR)
 		return EXIT_FAILED;
 	return cli->diag.status == STATUS_PARTIAL && !cli->keep_partial ? EXIT_PARTIAL : EXIT_WHOLE;
+}
+
+int
+cli_main(const struct program *program, int argc, char **argv)
+{
+	struct cli cli = {.program = program,
+	    .argc = argc,
+	    .argv = argv,
+	    .diag = {.program = program->name, .host = &process_host},
+	    .inputs = table_new(0, &cli.diag),
+	    .expanded = buf_new(&cli.diag),
+	    .start_time = os_seconds()};
+
+	os_fill_standard_descriptors();
+	signals_start();
+	program->run(&cli);
+
+	int status = finish(&cli);
+	table_free(&cli.inputs);
+	operands_free(&cli);
+	return status;
 }

@@ -2,69 +2,93 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "io/output.h"
 #include "cli/options.h"
-#include "ev/ev.h"
+#include "cli/output_file.h"
+#include "format/format.h"
 
 enum cli_exit { EXIT_WHOLE, EXIT_FAILED, EXIT_USAGE, EXIT_PARTIAL };
 
-struct cli_spec {
+struct cli;
+
+/* Each file of cmd/ defines one, as NAME_program. */
+struct program {
 	const char *name;
 	const char *about;
 	const char *example;
+
+	/* Parses the arguments with cli_start() or cli_parse(), and does the work. */
+	void (*run)(struct cli *cli);
+
+	const char *reads; /* a reader's format, by its name in the table; NULL for any */
 	const char *operands; /* for the usage line; NULL for "[file]" */
 	int most_operands; /* 0 for one */
 	bool reads_ev; /* so its input may be typed, and is no original file if piped */
 	bool writes_binary;
 	bool names_outputs; /* so it has no -o */
+	bool takes_folders; /* each stands for the traces in it, at any depth */
 };
 
 struct cli {
-	const struct cli_spec *spec;
+	const struct program *program;
+	int argc;
+	char **argv;
 	struct diag diag;
-	struct output out;
+	struct output *out; /* once it is open */
 	char **operands; /* ends with NULL */
 	int operand_count;
+	size_t folder_len; /* of what the operands start with alike, if all came from one folder */
 
 	const char *output_path;
-	bool verbose, keep_partial, misused, output_opened;
+	bool verbose, keep_partial, misused;
+	struct output_file file;
+	struct table inputs; /* a file_set */
+	struct buf expanded; /* the operands, if there were folders among them */
 	double start_time;
-	uint64_t bytes_read;
+	uint64_t bytes_read, bytes_written;
 };
+
+/* Runs a program to its end, and returns the exit status. */
+MUST_USE int cli_main(const struct program *program, int argc, char **argv);
 
 /*
  * Parses the arguments and opens the output. `options` ends with a zeroed one, or is NULL.
- * False if there is no work to do. Either way, return cli_finish() from main().
+ * False if there is no work to do.
  */
-MUST_USE bool cli_start(struct cli *cli, const struct cli_spec *spec,
-    const struct cli_option *options, int argc, char **argv);
+MUST_USE bool cli_start(struct cli *cli, const struct cli_option *options);
 
 /* The two halves of cli_start(), for a program with more to check, or outputs of its own. */
-MUST_USE bool cli_parse(struct cli *cli, const struct cli_spec *spec,
-    const struct cli_option *options, int argc, char **argv);
+MUST_USE bool cli_parse(struct cli *cli, const struct cli_option *options);
 MUST_USE bool cli_open_output(struct cli *cli);
 
-/* For a program that reads each operand: false, as wrong usage, if two are standard input. */
-MUST_USE bool cli_check_operands(struct cli *cli);
+/* Fills in `inputs`, for a program that does not call cli_open_output(). */
+void cli_note_inputs(struct cli *cli);
 
 /* Reports wrong usage. */
 void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
-/* As input_open(), with progress and live output. Call cli_close_input() whatever the result. */
-MUST_USE bool cli_open_input(struct cli *cli, struct input *in, const char *path);
+/*
+ * As input_file_open(), with progress and live output. The diag is the program's, or a branch of
+ * it. Call cli_close_input() whatever the result.
+ */
+MUST_USE bool cli_open_input(
+    struct cli *cli, struct input *in, const char *path, struct diag *diag);
 void cli_close_input(struct cli *cli, struct input *in);
 
-/* The same for an input with a diag of its own, from diag_branch(). */
-MUST_USE bool cli_open_part(struct cli *cli, struct input *in, const char *path, struct diag *part);
+/*
+ * Decodes a file into a sink, which may be NULL after a failure, and ends the sink. With no
+ * decoder, the program's format is read, with these options, or any format if it has none.
+ */
+void cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
+    struct ev_sink *sink);
 
-/* Decodes the program's one input into a sink, which may be NULL after a failure, and ends it. */
-void cli_run(struct cli *cli, ev_decoder *decode, struct ev_sink *sink);
+/* Reads the program's one input, of any format, into a sink. */
+static inline void
+cli_run(struct cli *cli, struct ev_sink *sink)
+{
+	cli_decode(cli, cli->operands[0], NULL, NULL, sink);
+}
 
-/* The same for a decoder that takes options. */
-typedef void cli_decoder(struct input *in, const void *options, struct ev_sink *sink);
-void cli_run_with(struct cli *cli, cli_decoder *decode, const void *options, struct ev_sink *sink);
-
-/* Closes the output, says what is left to say, and returns the exit status. */
-MUST_USE int cli_finish(struct cli *cli);
+/* All the work of a reader: its format, with its decoder's options, to ev text. */
+void cli_read(struct cli *cli, const void *options);
 
 #endif

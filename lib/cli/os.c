@@ -134,13 +134,32 @@ os_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-uint64_t
-os_random_seed(void)
+void
+os_fill_standard_descriptors(void)
 {
-	struct timespec now;
+	/* Each the wrong way round, so that using it fails as before. */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0)
+			(void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+	}
+}
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	return ((uint64_t)now.tv_nsec << 32 ^ (uint64_t)now.tv_sec) + (uintptr_t)&now;
+static bool
+await(int fd, short event, double seconds)
+{
+	return poll(&(struct pollfd){.fd = fd, .events = event}, 1, (int)(seconds * 1000)) > 0;
+}
+
+bool
+os_await_reading(int fd, double seconds)
+{
+	return await(fd, POLLIN, seconds);
+}
+
+bool
+os_await_writing(int fd, double seconds)
+{
+	return await(fd, POLLOUT, seconds) || (errno == EINTR && await(fd, POLLOUT, seconds));
 }
 
 /* A descriptor can be inherited in non-blocking mode, from ssh or Node for example. */
@@ -153,15 +172,24 @@ should_retry(int fd, short event)
 	return errno == EINTR;
 }
 
-bool
-os_write_all(int fd, struct str bytes)
+ssize_t
+os_write(int fd, struct str bytes)
 {
-	while (bytes.len) {
-		ssize_t written = write(fd, bytes.ptr, bytes.len);
+	ssize_t written = write(fd, bytes.ptr, bytes.len);
+
+	return written < 0 && should_retry(fd, POLLOUT) ? 0 : written;
+}
+
+bool
+os_write_at(int fd, struct str bytes, uint64_t offset)
+{
+	for (size_t done = 0; done < bytes.len;) {
+		ssize_t written =
+		    pwrite(fd, bytes.ptr + done, bytes.len - done, (off_t)(offset + done));
 
 		if (written >= 0)
-			bytes = str_after(bytes, (size_t)written);
-		else if (!should_retry(fd, POLLOUT))
+			done += (size_t)written;
+		else if (errno != EINTR)
 			return false;
 	}
 	return true;
@@ -187,10 +215,4 @@ os_read_at(int fd, char *to, size_t room, uint64_t offset)
 		got = pread(fd, to, room, (off_t)offset);
 	while (got < 0 && errno == EINTR);
 	return got;
-}
-
-bool
-os_readable(int fd)
-{
-	return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 0) > 0;
 }

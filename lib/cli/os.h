@@ -28,14 +28,17 @@ unsigned os_core_count(void);
 /* On a clock that only goes forward. */
 double os_seconds(void);
 
-uint64_t os_random_seed(void);
+/* Opens /dev/null on any of the first three descriptors that is closed, so that no file gets it. */
+void os_fill_standard_descriptors(void);
 
-/* These three retry after a signal, and leave errno set when they fail. */
-MUST_USE bool os_write_all(int fd, struct str bytes);
+/* These leave errno set when they fail. os_write() may write nothing if a signal comes. */
 MUST_USE ssize_t os_read(int fd, char *to, size_t room);
 MUST_USE ssize_t os_read_at(int fd, char *to, size_t room, uint64_t offset);
+MUST_USE ssize_t os_write(int fd, struct str bytes);
+MUST_USE bool os_write_at(int fd, struct str bytes, uint64_t offset);
 
-/* Whether a read would return at once. */
-bool os_readable(int fd);
+/* Whether a read, or a write, would return at once. They wait for that or a signal, so long. */
+bool os_await_reading(int fd, double seconds);
+bool os_await_writing(int fd, double seconds);
 
 #endif

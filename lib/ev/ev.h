@@ -2,9 +2,10 @@
 #ifndef EV_EV_H
 #define EV_EV_H
 
-#include "io/input.h"
 #include "ev/text.h"
 #include "ev/time.h"
+#include "io/output.h"
+#include "io/probe.h"
 
 enum ev_kind {
 	EV_SLICE = 'X',
@@ -51,8 +52,18 @@ struct ev_sink {
 	void (*end)(struct ev_sink *sink);
 };
 
-/* Reads all of an input into a sink, which it does not end. Errors go to the input's diag. */
-typedef void ev_decoder(struct input *in, struct ev_sink *sink);
+/*
+ * Reads all of an input into a sink, which it does not end. Errors go to the input's diag.
+ * `options` is the format's own struct, or NULL for the defaults. The same bytes give the same
+ * events, so a seekable input may be decoded again. Any bytes are safe, probed or not.
+ */
+typedef void ev_decoder(struct input *in, const void *options, struct ev_sink *sink);
+
+/* Makes a sink that writes a format. `options` is as for a decoder. */
+typedef struct ev_sink *ev_encoder(struct output *out, const void *options);
+
+/* A decoder's or an encoder's options as their type, whose zero value holds the defaults. */
+#define EV_OPTIONS(type, options) ((options) ? (const type *)(options) : &(const type){0})
 
 /* An event at time 0 with no fields. An initializer that leaves members out is slow in gcc. */
 static inline struct ev

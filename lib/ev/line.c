@@ -92,6 +92,12 @@ static const bool is_kind[UCHAR_MAX + 1] = {[EV_SLICE] = true,
     [EV_TRACK_NAME] = true,
     [EV_FACT] = true};
 
+bool
+ev_is_kind(int byte)
+{
+	return byte >= 0 && is_kind[byte];
+}
+
 /*
  * Adding one after each tab to a mask of the bytes that are neither tab nor "=" carries as far as
  * the next of those two, and it must never be a tab or the end.

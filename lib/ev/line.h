@@ -12,4 +12,7 @@ MUST_USE const char *ev_parse_line(struct text line, struct ev *ev);
 /* Makes `to` hold any line in that spelling, with no empty fields. */
 MUST_USE const char *ev_respell_line(struct str line, struct buf *to, struct buf *scratch);
 
+/* Whether a byte, or -1, is the letter of a kind. */
+bool ev_is_kind(int byte);
+
 #endif

@@ -1,13 +1,9 @@
 #include "ev/reader.h"
 
-#include "format/format.h"
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/line.h"
 #include "ev/writer.h"
-
-/* How many lines may fail, with none good, before an input of no known format is given up. */
-#define PATIENCE 100
 
 struct reader {
 	struct input *in;
@@ -144,12 +140,12 @@ static void
 read_any_line(struct reader *reader)
 {
 	struct input *in = reader->in;
-	uint64_t number = reader->diag->at;
+	uint64_t number = in->position.at;
 	size_t len = await_newline(in);
 	struct str line = {in->at, len};
 	bool terminated = len < input_left(in);
 
-	diag_at_line(reader->diag, number);
+	input_at_line(in, number);
 	in->at += len + terminated;
 	if (len > LIMIT_LINE) {
 		diag_fail_limit(reader->diag, "the line", LIMIT_LINE);
@@ -200,13 +196,15 @@ static void
 finish(struct reader *reader)
 {
 	if (!reader->is_ev) {
-		format_refuse(reader->in, FORMAT_UNKNOWN, FORMAT_EV);
+		input_nowhere(reader->in);
+		diag_forget(reader->diag, "ev.bad_lines");
+		diag_fail(reader->diag, "this is not ev text, nor a trace in any known format");
 		return;
 	}
 	for (; reader->trailers < reader->headers; reader->trailers++)
 		diag_damage(
 		    reader->diag, "ev.cut_streams", "the stream is cut: it has no #end line");
-	diag_nowhere(reader->diag);
+	input_nowhere(reader->in);
 	if (reader->upstream == STATUS_ERROR)
 		diag_raise(reader->diag, STATUS_ERROR, "the program that wrote this stream failed");
 	else if (reader->upstream == STATUS_PARTIAL)
@@ -215,24 +213,20 @@ finish(struct reader *reader)
 }
 
 void
-ev_decode(struct input *in, struct ev_sink *sink)
+ev_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
-	enum format format = format_detect(in);
 	struct reader reader = {.in = in,
 	    .diag = in->diag,
 	    .sink = sink,
 	    .respelled = buf_new(in->diag),
 	    .scratch = buf_new(in->diag),
-	    .is_ev = format == FORMAT_EV};
+	    .is_ev = ev_probe(in) >= EVIDENCE_FAIR};
 
-	if (format != FORMAT_EV && format != FORMAT_UNKNOWN) {
-		format_refuse(in, format, FORMAT_EV);
-		return;
-	}
-	for (uint64_t number = 1;
-	     (reader.is_ev || number <= PATIENCE) && !in->diag->stopped && input_need(in, 1);
+	(void)options;
+	for (uint64_t number = 1; (reader.is_ev || number <= EV_MOST_BAD_FIRST_LINES) &&
+	     !in->diag->stopped && input_need(in, 1);
 	     number++) {
-		diag_at_line(in->diag, number);
+		input_at_line(in, number);
 		if (!read_usual_line(&reader))
 			read_any_line(&reader);
 	}

@@ -2,8 +2,8 @@
 #ifndef EV_VALUE_H
 #define EV_VALUE_H
 
-#include "json/json.h"
 #include "ev/text.h"
+#include "json/json.h"
 
 enum ev_type {
 	EV_TEXT,

@@ -79,10 +79,11 @@ write_trailer(struct ev_sink *sink)
 }
 
 struct ev_sink *
-ev_writer_open(struct output *out)
+ev_writer_open(struct output *out, const void *options)
 {
 	struct writer *writer = allocate(out->diag, sizeof *writer);
 
+	(void)options;
 	if (!writer)
 		return NULL;
 	*writer = (struct writer){{write_event, write_trailer}, out};

@@ -2,8 +2,8 @@
 #ifndef EV_WRITER_H
 #define EV_WRITER_H
 
-#include "io/output.h"
 #include "ev/ev.h"
+#include "io/output.h"
 
 #define EV_VERSION 1
 
@@ -11,6 +11,6 @@
 struct str ev_status_word(enum status status);
 
 /* Writes the header at once, and at its end a trailer with the status and counts of the run. */
-MUST_USE struct ev_sink *ev_writer_open(struct output *out);
+MUST_USE ev_encoder ev_writer_open;
 
 #endif

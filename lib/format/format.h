@@ -1,47 +1,57 @@
-/* Telling a format from its first bytes, to read it or to name the program that does. */
+/*
+ * The one table of formats. Detection, the programs that read and write, evconv, completion, the
+ * make rules and the fuzz targets all follow from it.
+ */
 #ifndef FORMAT_FORMAT_H
 #define FORMAT_FORMAT_H
 
-#include "io/input.h"
+#include "ev/ev.h"
 
-enum format {
-	FORMAT_UNKNOWN,
-	FORMAT_EV,
-	FORMAT_XSPACE,
-	FORMAT_FXT,
-	FORMAT_CPUPROFILE,
-	FORMAT_TRACE_JSON,
-	FORMAT_SPALL,
-	FORMAT_PERFETTO,
-	FORMAT_PERF_DATA,
-	FORMAT_RAW_SPE,
+/* Lists of suffixes have blanks between them. What a format lacks is NULL. */
+struct format {
+	const char *name;
+	const char *description; /* to follow "this is" */
+	const char *suffixes; /* that mark a file in a folder as a profiler's own */
+	const char *other_suffixes;
+	format_probe *probe;
 
-	/* One of two, and the first bytes do not say which. */
-	FORMAT_SOME_JSON,
-	FORMAT_SOME_PROTOBUF,
+	const char *reader; /* the program's name */
+	ev_decoder *decode;
 
-	/* Only ever named. */
-	FORMAT_EMPTY,
-	FORMAT_UTF16,
-	FORMAT_FXT_BIG_ENDIAN,
-	FORMAT_PERF_BIG_ENDIAN,
-	FORMAT_SPALL_AUTO,
-	FORMAT_RIEGELI,
-	FORMAT_ZIP,
-	FORMAT_TAR,
-	FORMAT_OTHER_COMPRESSION,
-	FORMAT_PACKED_TWICE,
-	FORMAT_LFS_POINTER,
-	FORMAT_HTML,
+	const char *writer;
+	ev_encoder *encode;
+	const char *output_suffix;
 };
 
-/* Consumes nothing, and waits only for the bytes that it needs. */
-enum format format_detect(struct input *in);
+/* In the order in which they are probed. A row with no name ends it. */
+extern const struct format formats[];
 
-/* Fails the run with what the input is and what to do about it. `wanted` may be unknown. */
-void format_refuse(struct input *in, enum format found, enum format wanted);
+/* NULL for none. */
+const struct format *format_named(const char *name);
 
-/* Every decoder starts with this: true if the input may be `wanted`, else format_refuse(). */
-MUST_USE bool format_expect(struct input *in, enum format wanted);
+/* The format for which there is strong evidence, or NULL. Consumes nothing and says nothing. */
+const struct format *format_certain(struct input *in);
+
+/*
+ * The decoder for an input. `wanted` is the format that the user named, which is tried unless the
+ * input is clearly something else; or NULL for any. If the input cannot be read, this is NULL and
+ * the run has failed with what the input is and what to do about it.
+ */
+MUST_USE ev_decoder *format_choose(struct input *in, const struct format *wanted);
+
+/* Runs a decoder, and lets only those events through that ev text could hold. */
+void format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink);
+
+/* Reads an input of any format as its reader would with no options. It takes none itself. */
+ev_decoder any_decode;
+
+/* A file's name less any .gz or .zst. */
+struct str format_unpacked_name(struct str name);
+
+/* The longest of a list's suffixes that such a name ends in; empty for none. */
+struct str format_suffix_in(const char *list, struct str name);
+
+/* A file's name less any .gz or .zst, and less the suffix of any format. */
+struct str format_stem(struct str name);
 
 #endif

@@ -5,6 +5,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/limits.h"
 
@@ -30,8 +31,12 @@ start(struct codec *codec)
 		    !ZSTD_isError(
 			ZSTD_CCtx_setParameter(codec->zstd_packer, ZSTD_c_checksumFlag, 1));
 	}
-	if (codec->kind == CODEC_ZSTD)
-		return (codec->zstd_unpacker = ZSTD_createDCtx()) != NULL;
+	if (codec->kind == CODEC_ZSTD) {
+		codec->zstd_unpacker = ZSTD_createDCtx();
+		return codec->zstd_unpacker &&
+		    !ZSTD_isError(ZSTD_DCtx_setParameter(
+			codec->zstd_unpacker, ZSTD_d_windowLogMax, LIMIT_ZSTD_WINDOW_BITS));
+	}
 	if (codec->packs)
 		return deflateInit2(&codec->zlib, Z_BEST_SPEED, Z_DEFLATED, GZIP_HEADER,
 			   ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
@@ -126,11 +131,15 @@ unpack_zstd(struct codec *codec, struct str *packed, struct buf *to)
 	*packed = str_after(*packed, in.pos);
 	to->len = out.pos;
 	codec->at_boundary = result == 0;
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+		diag_fail_limit(to->diag, "zstd's window", (size_t)1 << LIMIT_ZSTD_WINDOW_BITS);
+	else if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		diag_fail_memory(to->diag);
 	return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 
 const char *
-unpack(struct codec *codec, struct str *packed, struct buf *to)
+codec_unpack(struct codec *codec, struct str *packed, struct buf *to)
 {
 	const char *error;
 
@@ -153,7 +162,8 @@ unpack_all(enum codec_kind kind, struct str packed, struct buf *to, size_t limit
 	bool whole = false;
 
 	to->len = 0;
-	while (codec && to->len <= limit && buf_room(to, STEP) && !unpack(codec, &packed, to)) {
+	while (
+	    codec && to->len <= limit && buf_room(to, STEP) && !codec_unpack(codec, &packed, to)) {
 		if (to->len < to->capacity) {
 			whole = codec->at_boundary;
 			break;
@@ -188,7 +198,7 @@ pack_step(struct codec *codec, struct str *plain, bool last, struct buf *to)
 }
 
 void
-pack(struct codec *codec, struct str plain, bool last, struct buf *to)
+codec_pack(struct codec *codec, struct str plain, bool last, struct buf *to)
 {
 	while (buf_room(to, STEP) && pack_step(codec, &plain, last, to))
 		continue;

@@ -18,7 +18,7 @@ void codec_close(struct codec *codec);
  * Consumes from *packed and appends to `to`, up to its capacity. Streams may follow one another.
  * Returns NULL, or what is wrong with the data. Call again while it fills `to`.
  */
-MUST_USE const char *unpack(struct codec *codec, struct str *packed, struct buf *to);
+MUST_USE const char *codec_unpack(struct codec *codec, struct str *packed, struct buf *to);
 
 /* Whether the data so far ends where a stream does. */
 bool unpacker_at_boundary(const struct codec *codec);
@@ -30,6 +30,6 @@ MUST_USE enum unpacked unpack_all(
     enum codec_kind kind, struct str packed, struct buf *to, size_t limit);
 
 /* Consumes all of `plain`, and appends to `to`. `last` ends the stream. */
-void pack(struct codec *codec, struct str plain, bool last, struct buf *to);
+void codec_pack(struct codec *codec, struct str plain, bool last, struct buf *to);
 
 #endif

@@ -1,12 +1,11 @@
 #include "io/input.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "io/codec.h"
 #include "base/limits.h"
 #include "base/scan.h"
-#include "io/spool.h"
+#include "io/codec.h"
+#include "io/scratch.h"
 
 /* Small enough to stay in the second-level cache, beside the output. */
 #define WINDOW_SIZE (128 * KIB)
@@ -24,16 +23,19 @@ expose(struct input *in, size_t at)
 }
 
 bool
-input_open(struct input *in, const char *path, struct diag *diag)
+input_open(struct input *in, struct source *source, const char *name, struct diag *diag)
 {
-	*in = (struct input){
-	    .diag = diag, .window = buf_new(diag), .read_limit = SIZE_MAX, .packed = buf_new(diag)};
-	diag->source = path && strcmp(path, "-") != 0 ? path : NULL;
-	diag_nowhere(diag);
-	if (!buf_resize(&in->window, WINDOW_SIZE))
+	*in = (struct input){.diag = diag,
+	    .position.name = name,
+	    .source = source,
+	    .window = buf_new(diag),
+	    .read_limit = SIZE_MAX,
+	    .packed = buf_new(diag)};
+	diag->position = &in->position;
+	if (!source || !buf_resize(&in->window, WINDOW_SIZE))
 		return false;
 	expose(in, 0);
-	return source_open(&in->source, diag->source, diag);
+	return true;
 }
 
 struct input
@@ -53,21 +55,25 @@ input_over(struct buf *bytes, uint64_t offset)
 void
 input_close(struct input *in)
 {
-	source_close(&in->source);
+	if (in->source)
+		in->source->close(in->source);
 	codec_close(in->unpacker);
 	buf_free(&in->window);
 	buf_free(&in->packed);
-	diag_nowhere(in->diag);
+	if (in->diag->position == &in->position)
+		in->diag->position = NULL;
 }
 
 static bool
 read_into(struct input *in, struct buf *to)
 {
 	size_t room = MIN(to->capacity - to->len, in->read_limit);
-	size_t got = source_read(&in->source, to->data + to->len, room, in->diag);
+	size_t got =
+	    in->source->read(in->source, to->data + to->len, room, in->source_offset, in->diag);
 
 	if (in->read_limit <= SIZE_MAX / 4)
 		in->read_limit *= 4;
+	in->source_offset += got;
 	to->len += got;
 	return got > 0;
 }
@@ -75,10 +81,10 @@ read_into(struct input *in, struct buf *to)
 static void
 report_bad_packing(struct input *in, const char *problem)
 {
-	diag_at_byte(in->diag, in->window_offset + in->window.len);
+	input_at_byte(in, in->window_offset + in->window.len);
 	diag_damage(in->diag, "input.bad_compression",
 	    "%s, at byte %" PRIu64 " of the compressed data", problem,
-	    in->source.offset - in->packed_left.len);
+	    in->source_offset - in->packed_left.len);
 }
 
 /* Returns false when nothing more will come. */
@@ -88,7 +94,7 @@ unpack_into_window(struct input *in)
 	size_t before = in->window.len;
 
 	for (;;) {
-		const char *error = unpack(in->unpacker, &in->packed_left, &in->window);
+		const char *error = codec_unpack(in->unpacker, &in->packed_left, &in->window);
 
 		if (error) {
 			report_bad_packing(in, error);
@@ -195,38 +201,24 @@ input_skip(struct input *in, uint64_t len)
 	return true;
 }
 
-static bool
-copy_rest(struct input *in, int fd)
-{
-	for (; input_need(in, 1); in->at = in->end) {
-		if (!spool_write(fd, input_window(in), in->diag))
-			return false;
-	}
-	return !in->diag->stopped;
-}
-
 bool
 input_make_seekable(struct input *in)
 {
-	if (!input_need(in, 1) || (in->source.seekable && !in->unpacker))
-		return !in->diag->stopped;
+	struct scratch copy = {0};
 
-	int fd = spool_open(in->diag);
-	if (fd < 0)
-		return false;
-	if (!copy_rest(in, fd)) {
-		close(fd);
+	if (!input_need(in, 1) || (in->source->seekable && !in->unpacker))
+		return !in->diag->stopped;
+	while (input_need(in, 1) && scratch_append(&copy, input_window(in), in->diag))
+		in->at = in->end;
+	if (in->diag->stopped) {
+		scratch_free(&copy);
 		return false;
 	}
-	source_close(&in->source);
+	in->source->close(in->source);
+	in->source = &copy.file->source;
+	in->source_offset = input_offset(in);
 	codec_close(in->unpacker);
 	in->unpacker = NULL;
-	in->source = (struct source){.fd = fd,
-	    .owns_fd = true,
-	    .seekable = true,
-	    .size = input_offset(in),
-	    .offset = input_offset(in),
-	    .progress_due = in->source.progress_due};
 	input_seek(in, 0);
 	return true;
 }
@@ -239,7 +231,7 @@ input_seek(struct input *in, uint64_t offset)
 		return;
 	}
 	in->window_offset = offset;
-	in->source.offset = offset;
+	in->source_offset = offset;
 	in->window.len = 0;
 	in->read_limit = READ_AFTER_SEEK;
 	in->ended = offset > input_size(in);

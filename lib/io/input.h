@@ -16,8 +16,10 @@
 struct input {
 	const char *at, *end;
 	struct diag *diag;
+	struct position position; /* for messages; the decoder keeps it current */
 
-	struct source source;
+	struct source *source;
+	uint64_t source_offset; /* of the next read */
 	struct buf window;
 	uint64_t window_offset; /* of its first byte */
 	size_t read_limit; /* small after a seek, and growing with each read */
@@ -28,10 +30,11 @@ struct input {
 };
 
 /*
- * Standard input for NULL or "-". The diag's messages name this input from now on.
- * Call input_close() whatever the result.
+ * Takes over a source, which is NULL if the run has failed. The diag's messages give this input's
+ * name and position until it is closed. Call input_close() whatever the result.
  */
-MUST_USE bool input_open(struct input *in, const char *path, struct diag *diag);
+MUST_USE bool input_open(
+    struct input *in, struct source *source, const char *name, struct diag *diag);
 
 /* An input that reads a buf, as if it lay at `offset` in a file. It needs no closing. */
 struct input input_over(struct buf *bytes, uint64_t offset);
@@ -57,11 +60,32 @@ input_offset(const struct input *in)
 	return in->window_offset + (uint64_t)(in->at - in->window.data);
 }
 
-/* Makes the offset of `at` the position in messages. */
+/* These set the position that messages give. */
 static inline void
-input_mark(const struct input *in)
+input_at_byte(struct input *in, uint64_t offset)
 {
-	diag_at_byte(in->diag, input_offset(in));
+	in->position.unit = "byte";
+	in->position.at = offset;
+}
+
+static inline void
+input_at_line(struct input *in, uint64_t number)
+{
+	in->position.unit = "line";
+	in->position.at = number;
+}
+
+static inline void
+input_nowhere(struct input *in)
+{
+	in->position.unit = NULL;
+}
+
+/* The same, at the offset of `at`. */
+static inline void
+input_mark(struct input *in)
+{
+	input_at_byte(in, input_offset(in));
 }
 
 MUST_USE bool input_fill(struct input *in, size_t len);
@@ -97,7 +121,7 @@ void input_seek(struct input *in, uint64_t offset);
 static inline uint64_t
 input_size(const struct input *in)
 {
-	return in->source.size;
+	return in->source->size;
 }
 
 #endif

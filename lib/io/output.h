@@ -7,32 +7,27 @@
 
 #include "base/buf.h"
 #include "base/limits.h"
-#include "cli/pending.h"
+#include "io/codec.h"
 
 #define OUTPUT_CHUNK (128 * KIB)
+
+/* Where the bytes go, as a member of its owner's struct. `write` is false with the run failed. */
+struct destination {
+	bool (*write)(struct destination *to, struct str bytes, struct diag *diag);
+};
 
 struct output {
 	struct buf buf;
 	struct diag *diag;
 	uint64_t flushed; /* bytes, before compression */
-	bool keep_partial; /* a partial result gets the file's real name */
 
-	int fd; /* -1 once writing has failed */
-	const char *path; /* NULL for a descriptor */
-	char *target; /* where `pending` goes; NULL when writing straight to fd */
-	struct pending pending;
+	struct destination *to; /* NULL once writing has failed */
 	struct codec *packer;
 	struct buf packed;
 };
 
-/* Writes to a descriptor that stays the caller's. -1 only counts the bytes. */
-void output_attach(struct output *out, int fd, struct diag *diag);
-
-/*
- * Writes to `path`, compressed if it ends in .gz or .zst; to standard output for NULL or "-".
- * Call output_close() whatever the result.
- */
-MUST_USE bool output_open(struct output *out, const char *path, struct diag *diag);
+/* With no destination it only counts the bytes. Call output_close() whatever comes of it. */
+struct output output_new(struct destination *to, enum codec_kind packing, struct diag *diag);
 
 void output_flush(struct output *out);
 
@@ -49,7 +44,7 @@ output_size(const struct output *out)
 	return out->flushed + out->buf.len;
 }
 
-/* By the run's status, a file takes its name, becomes PATH.partial, or is discarded. */
+/* Writes what is left. The destination stays its owner's. */
 void output_close(struct output *out);
 
 #endif

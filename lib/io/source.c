@@ -1,85 +1,38 @@
 #include "io/source.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-#include "cli/os.h"
-#include "io/output.h"
+#include "base/buf.h"
 
-#define PROGRESS_INTERVAL 0.2
+struct memory_source {
+	struct source source;
+	const char *bytes;
+};
 
-static bool
-fail(struct diag *diag)
+static size_t
+read_memory(struct source *source, char *to, size_t room, uint64_t offset, struct diag *diag)
 {
-	diag_fail(diag, "%s", strerror(errno));
-	return false;
-}
+	size_t len = offset < source->size ? (size_t)MIN(room, source->size - offset) : 0;
 
-bool
-source_open(struct source *source, const char *path, struct diag *diag)
-{
-	struct stat file;
-
-	*source = (struct source){.fd = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO};
-	source->owns_fd = path && source->fd >= 0;
-	if (source->fd < 0 || fstat(source->fd, &file) != 0)
-		return fail(diag);
-
-	off_t start = S_ISREG(file.st_mode) ? lseek(source->fd, 0, SEEK_CUR) : -1;
-	/* Files in /proc claim to be empty. */
-	source->seekable = start >= 0 && file.st_size > start;
-	if (source->seekable) {
-		source->start = (uint64_t)start;
-		source->size = (uint64_t)(file.st_size - start);
-	} else {
-		os_widen_pipe(source->fd);
-	}
-	return true;
+	(void)diag;
+	if (len)
+		memcpy(to, ((struct memory_source *)source)->bytes + offset, len);
+	return len;
 }
 
 static void
-show_progress(struct source *source, struct diag *diag)
+close_memory(struct source *source)
 {
-	double now = os_seconds();
-
-	if (now < source->progress_due)
-		return;
-	diag_progress(diag, source->offset, source->size);
-	source->progress_due = now + PROGRESS_INTERVAL;
+	free(source);
 }
 
-size_t
-source_read(struct source *source, char *to, size_t room, struct diag *diag)
+struct source *
+source_of_bytes(struct str bytes, struct diag *diag)
 {
-	ssize_t got;
+	struct memory_source *memory = allocate(diag, sizeof *memory);
 
-	if (source->seekable) {
-		got = os_read_at(source->fd, to, room, source->start + source->offset);
-	} else {
-		if (source->flush_before_wait && !os_readable(source->fd))
-			output_flush(source->flush_before_wait);
-		got = os_read(source->fd, to, room);
-	}
-	if (got < 0) {
-		fail(diag);
-		return 0;
-	}
-	if (got == 0 && source->offset < source->size)
-		diag_damage(diag, "input.shrank",
-		    "the file shrank from %" PRIu64 " bytes while it was read", source->size);
-	source->offset += (size_t)got;
-	if (source->progress_due > 0)
-		show_progress(source, diag);
-	return (size_t)got;
-}
-
-void
-source_close(struct source *source)
-{
-	if (source->owns_fd)
-		close(source->fd);
-	source->owns_fd = false;
+	if (!memory)
+		return NULL;
+	*memory = (struct memory_source){{read_memory, close_memory, true, bytes.len}, bytes.ptr};
+	return &memory->source;
 }

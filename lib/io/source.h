@@ -4,24 +4,22 @@
 
 #include "base/diag.h"
 
-struct output;
-
+/*
+ * The first member of its owner's struct.
+ *
+ * read   gives as many bytes as are ready, and at least one; 0 at the end, and after an error,
+ *        which it reports. Unless the source is seekable, `offset` is where the last read ended.
+ * close  frees the source.
+ */
 struct source {
-	int fd;
-	bool owns_fd;
+	size_t (*read)(
+	    struct source *source, char *to, size_t room, uint64_t offset, struct diag *diag);
+	void (*close)(struct source *source);
 	bool seekable;
-	uint64_t start, size; /* of the part of a seekable file that is ours */
-	uint64_t offset; /* from start */
-	struct output *flush_before_wait; /* so that a live capture shows at once */
-	double progress_due; /* 0 for no progress line */
+	uint64_t size; /* if seekable */
 };
 
-/* Standard input for NULL. False with the run failed. */
-MUST_USE bool source_open(struct source *source, const char *path, struct diag *diag);
-
-/* As many bytes as are ready, and at least one. 0 at the end, and after an error. */
-MUST_USE size_t source_read(struct source *source, char *to, size_t room, struct diag *diag);
-
-void source_close(struct source *source);
+/* A seekable source of bytes in memory, which it borrows. NULL with the run failed. */
+MUST_USE struct source *source_of_bytes(struct str bytes, struct diag *diag);
 
 #endif

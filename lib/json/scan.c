@@ -2,9 +2,9 @@
  * The direct path for the objects that nearly all of a big file consists of. It finds the end and
  * the tokens in one pass, and needs no bounds, as every search stops at the zeros after a window.
  */
-#include "json/json.h"
-#include "base/limits.h"
 #include "base/scan.h"
+#include "base/limits.h"
+#include "json/json.h"
 
 /* Larger objects are left to jsmn. Far below JSON_MOST_DEPTH, so depth needs no check here. */
 #define MOST_TOKENS 512

@@ -1,6 +1,5 @@
 #include "order/batch.h"
 
-#include "cli/os.h"
 #include "order/sorter.h"
 
 #define INSERTION_SORT_MOST 12
@@ -29,7 +28,7 @@ batch_grow(struct batch *batch, size_t len)
 	if (needed > records->capacity) {
 		if (!buf_resize(records, MAX(needed, ample)))
 			return false;
-		os_expect_filling(records->data, records->capacity);
+		records->diag->host->expect_filling(records->data, records->capacity);
 	}
 	batch->room = MAX(needed, MIN(records->capacity, batch->budget)) - size_taken(batch);
 	return true;

@@ -13,8 +13,8 @@ keep_pair(void *owner, const struct ev *slice, uint64_t serial)
 }
 
 bool
-collector_open(struct collector *collector, enum order_pairing pairing, size_t budget, collector_keeper *keep,
-    struct diag *diag)
+collector_open(struct collector *collector, enum order_pairing pairing, size_t budget,
+    collector_keeper *keep, struct diag *diag)
 {
 	budget -= MIN(PROGRAM_SIZE, budget / 2);
 
@@ -34,7 +34,6 @@ collector_finish(struct collector *collector)
 {
 	struct ev ev;
 
-	diag_nowhere(collector->diag);
 	for (uint64_t serial; collector->edges && sorter_next_ev(collector->edges, &ev, &serial);)
 		pairer_put(&collector->pairer, &ev, serial);
 	sorter_close(collector->edges);

@@ -12,8 +12,8 @@
 struct collector;
 
 /* `track` has the event's lane. It is NULL for P, T and M, and with PAIR_NOTHING. */
-typedef void collector_keeper(
-    struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial);
+typedef void collector_keeper(struct collector *collector, const struct ev_track *track,
+    const struct ev *ev, uint64_t serial);
 
 struct collector {
 	struct sorter *kept;
@@ -27,7 +27,8 @@ struct collector {
 	uint64_t serial;
 };
 
-/* The budget is as for order_open(). Call collector_finish() and collector_free() whatever the result. */
+/* The budget is as for order_open(). Call collector_finish() and collector_free() whatever the
+ * result. */
 MUST_USE bool collector_open(struct collector *collector, enum order_pairing pairing, size_t budget,
     collector_keeper *keep, struct diag *diag);
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "order/event_key.h"
 #include "order/collector.h"
+#include "order/event_key.h"
 #include "order/rows.h"
 
 /* A record is the index of a track, and then a slice's digest or a packed point. */
@@ -16,7 +16,8 @@ struct nester {
 };
 
 ALWAYS_INLINE char *
-add_record(struct collector *collector, const struct ev_track *track, struct sort_key key, size_t len)
+add_record(
+    struct collector *collector, const struct ev_track *track, struct sort_key key, size_t len)
 {
 	uint32_t index = (uint32_t)track->index;
 	char *to = sorter_add(collector->kept, key, INDEX_SIZE + len);
@@ -25,7 +26,8 @@ add_record(struct collector *collector, const struct ev_track *track, struct sor
 }
 
 static void
-keep(struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+keep(
+    struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
 {
 	struct nest_visitor *visitor = OWNER_OF(collector, struct nester, collector)->visitor;
 	char *to;

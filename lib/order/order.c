@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "order/ev_sorter.h"
 #include "order/collector.h"
+#include "order/ev_sorter.h"
 
 struct order {
 	struct ev_sink sink;
@@ -12,7 +12,8 @@ struct order {
 };
 
 static void
-keep(struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+keep(
+    struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
 {
 	(void)track;
 	sorter_add_ev(collector->kept, ev, serial);

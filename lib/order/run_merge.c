@@ -1,7 +1,6 @@
 #include "order/run_merge.h"
 
 #include "base/heap.h"
-#include "io/spool.h"
 
 struct contender {
 	int64_t major;
@@ -22,7 +21,8 @@ read_more(const struct merge *merge, struct cursor *cursor, size_t len)
 		return false;
 
 	size_t more = MIN(window->capacity - window->len, cursor->end - cursor->offset);
-	if (!spool_read(merge->fd, window->data + window->len, more, cursor->offset, window->diag))
+	if (!scratch_read(
+		&merge->file, window->data + window->len, more, cursor->offset, window->diag))
 		return false;
 	window->len += more;
 	cursor->offset += more;
@@ -59,9 +59,9 @@ before(const void *left, const void *right)
 
 /* NULL with the run failed, or for a count of 0. */
 static struct cursor *
-make_cursors(struct merge *merge, int fd, size_t count, struct diag *diag)
+make_cursors(struct merge *merge, struct scratch file, size_t count, struct diag *diag)
 {
-	*merge = (struct merge){fd, buf_new(diag), buf_new(diag)};
+	*merge = (struct merge){file, buf_new(diag), buf_new(diag)};
 	if (!count || diag->stopped || !BUF_SLOT(&merge->cursors, struct cursor, count - 1))
 		return NULL;
 	return BUF_ITEMS(&merge->cursors, struct cursor);
@@ -79,7 +79,8 @@ enter(struct merge *merge, struct cursor *cursor)
 void
 merge_start_batch(struct merge *merge, const struct batch *batch)
 {
-	struct cursor *cursors = make_cursors(merge, -1, batch->run_count, batch->records.diag);
+	struct cursor *cursors =
+	    make_cursors(merge, (struct scratch){0}, batch->run_count, batch->records.diag);
 	struct sort_key last;
 
 	for (size_t run = 0; cursors && run < batch->run_count; run++) {
@@ -96,7 +97,7 @@ merge_start(struct merge *merge, struct runs *runs, size_t first, size_t count, 
 
 	runs_flush(runs);
 
-	struct cursor *cursor = make_cursors(merge, runs->fd, count, diag);
+	struct cursor *cursor = make_cursors(merge, runs->file, count, diag);
 	for (size_t run = first; cursor && run < first + count; run++, cursor++) {
 		cursor->window = buf_new(diag);
 		cursor->offset = starts[run];

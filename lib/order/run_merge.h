@@ -12,7 +12,7 @@ struct cursor {
 };
 
 struct merge {
-	int fd; /* of the runs on disk */
+	struct scratch file; /* borrowed, of the runs on disk */
 	struct buf cursors; /* one for each run */
 	struct buf heap; /* of the cursors with a record left, the least first */
 	struct cursor *least; /* that gave the latest record; NULL at the start and at the end */

@@ -1,20 +1,15 @@
 #include "order/runs.h"
 
-#include <unistd.h>
-
-#include "io/spool.h"
-
 struct runs
 runs_new(struct diag *diag)
 {
-	return (struct runs){.fd = -1, .starts = buf_new(diag), .unwritten = buf_new(diag)};
+	return (struct runs){.starts = buf_new(diag), .unwritten = buf_new(diag)};
 }
 
 void
 runs_free(struct runs *runs)
 {
-	if (runs->fd >= 0)
-		close(runs->fd);
+	scratch_free(&runs->file);
 	buf_free(&runs->starts);
 	buf_free(&runs->unwritten);
 }
@@ -22,12 +17,7 @@ runs_free(struct runs *runs)
 static void
 write_out(struct runs *runs, struct str bytes)
 {
-	struct diag *diag = runs->starts.diag;
-
-	if (runs->fd < 0 && !diag->stopped)
-		runs->fd = spool_open(diag);
-	if (!diag->stopped)
-		spool_write(runs->fd, bytes, diag);
+	scratch_append(&runs->file, bytes, runs->starts.diag);
 }
 
 void

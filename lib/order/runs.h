@@ -4,13 +4,14 @@
 
 #include "base/buf.h"
 #include "base/limits.h"
+#include "io/scratch.h"
 #include "order/record.h"
 
 /* What is worth a system call. */
 #define RUNS_CHUNK (128 * KIB)
 
 struct runs {
-	int fd; /* -1 until the first write */
+	struct scratch file;
 	struct buf starts; /* uint64_t offsets */
 	uint64_t size;
 	struct sort_key last_key;

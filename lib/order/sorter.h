@@ -11,6 +11,13 @@
 
 #define SORT_DEFAULT_BUDGET (64 * MIB)
 
+/* A budget from options, where 0 stands for the default. */
+static inline size_t
+sort_budget(size_t given)
+{
+	return given ? given : SORT_DEFAULT_BUDGET;
+}
+
 struct sorter;
 
 /* NULL with the run failed. A single record may exceed the budget. */

@@ -6,9 +6,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	ev_decoder *decode = find_target(getenv("FUZZ_TARGET"));
+	const char *target = getenv("FUZZ_TARGET");
 
-	CHECK(decode);
-	run_target(decode, (struct str){(const char *)data, size});
+	CHECK(target);
+	run_target(target, (struct str){(const char *)data, size});
 	return 0;
 }

@@ -3,23 +3,16 @@
 #define TESTS_TARGETS_H
 
 #include "../support/check.h"
-#include "format/any.h"
-#include "format/chrome/chrome.h"
-#include "format/cpuprofile/cpuprofile.h"
-#include "filter/cut/cut.h"
 #include "ev/line.h"
 #include "ev/reader.h"
 #include "ev/writer.h"
-#include "format/fold/fold.h"
-#include "format/fxt/fxt.h"
+#include "filter/cut/cut.h"
 #include "filter/merge/merge.h"
-#include "order/nester.h"
-#include "order/order.h"
+#include "format/format.h"
 #include "format/pftrace/pftrace.h"
-#include "format/spall/spall.h"
-#include "format/spe/spe.h"
-#include "report/stat/stat.h"
 #include "format/xspace/xspace.h"
+#include "order/nester.h"
+#include "report/stat/stat.h"
 
 /* Small, so that sorting spills. */
 #define FUZZ_BUDGET (16 * KIB)
@@ -47,6 +40,7 @@ judge_event(struct ev_sink *sink, const struct ev *ev)
 	CHECK(!ev_respell_line(line, &judge->respelled, &judge->scratch));
 	CHECK(str_equal(buf_str(&judge->respelled), line));
 	CHECK(!ev_parse_line(text_in(&judge->respelled), &read));
+	CHECK(read.time == ev->time && read.duration == ev->duration);
 	CHECK(text_equal(read.process, ev->process) && text_equal(read.track, ev->track));
 	CHECK(text_equal(read.name, ev->name) && text_equal(read.fields, ev->fields));
 }
@@ -58,38 +52,12 @@ leave_open(struct ev_sink *sink)
 }
 
 static inline void
-decode_xspace(struct input *in, struct ev_sink *sink)
-{
-	uint64_t dice = input_size(in);
-
-	xspace_decode(in, &(struct xspace_options){dice & 1, dice & 2, dice & 4}, sink);
-}
-
-static inline void
-decode_cpuprofile(struct input *in, struct ev_sink *sink)
-{
-	cpuprofile_decode(in, &(struct cpuprofile_options){0}, sink);
-}
-
-static inline void
-decode_pftrace(struct input *in, struct ev_sink *sink)
-{
-	pftrace_decode(in, &(struct pftrace_options){.budget = FUZZ_BUDGET}, sink);
-}
-
-static inline void
-decode_spe(struct input *in, struct ev_sink *sink)
-{
-	spe_decode(in, &(struct spe_options){0}, sink);
-}
-
-static inline void
-decode_again(struct input *in, ev_decoder *decode, struct ev_sink *sink)
+decode_again(struct input *in, struct ev_sink *sink)
 {
 	if (!sink)
 		return;
 	input_seek(in, 0);
-	decode(in, sink);
+	ev_decode(in, NULL, sink);
 	sink->end(sink);
 }
 
@@ -121,10 +89,21 @@ merge_ev(struct input *in, struct ev_sink *sink)
 
 	CHECK(merger);
 	in->diag = &part;
-	decode_again(in, ev_decode, merger_add(merger, TEXT("a"), 0, &part));
-	decode_again(in, ev_decode, merger_add(merger, TEXT("b"), -EV_SECOND, &part));
+	decode_again(in, merger_add(merger, TEXT("a"), 0, &part));
+	decode_again(in, merger_add(merger, TEXT("b"), -EV_SECOND, &part));
 	in->diag = diag;
 	merger_end(merger);
+}
+
+/* One of the formats that can be written, by chance. */
+static inline ev_encoder *
+choose_encoder(uint64_t dice)
+{
+	for (const struct format *format = formats;;
+	     format = format[1].name ? format + 1 : formats) {
+		if (format->encode && !dice--)
+			return format->encode;
+	}
 }
 
 /* ev text goes on into one of the programs that read it, chosen by its size. */
@@ -132,65 +111,64 @@ static inline void
 consume_ev(struct input *in, struct ev_sink *sink)
 {
 	uint64_t dice = input_size(in) / 8;
-	struct fold_options fold = {FUZZ_BUDGET, 3, dice & 1, dice & 2, dice & 4};
 	struct stat_options stat = {.budget = FUZZ_BUDGET,
 	    .argument = dice & 4 ? TEXT("count") : TEXT(""),
 	    .aligned = dice & 8};
 	struct ev_sink *(*const reports[])(const struct stat_options *, struct output *) = {
 	    stat_groups_open, stat_groups_open, stat_busy_open, stat_overview_open};
-	struct diag *diag = in->diag;
-	struct output out;
-
-	output_attach(&out, -1, diag);
-
+	struct output out = output_new(NULL, CODEC_NONE, in->diag);
 	uint64_t program = input_size(in) % 8;
+
 	if (program == 0)
-		decode_again(in, ev_decode, lanes_open(FUZZ_BUDGET, sink, diag));
+		decode_again(in, lanes_open(FUZZ_BUDGET, sink, in->diag));
 	else if (program == 1)
-		decode_again(in, ev_decode, chrome_encoder_open(&out));
+		decode_again(in, reports[dice % 4](&stat, &out));
 	else if (program == 2)
-		decode_again(in, ev_decode,
-		    spall_encoder_open(&out, dice & 1 ? SPALL_V1 : SPALL_V3, FUZZ_BUDGET));
+		cut_ev(in, sink);
 	else if (program == 3)
-		decode_again(in, ev_decode, pftrace_encoder_open(&out, FUZZ_BUDGET));
-	else if (program == 4)
-		decode_again(in, ev_decode, fold_open(&fold, &out));
-	else if (program == 5)
-		decode_again(in, ev_decode, reports[dice % 4](&stat, &out));
+		merge_ev(in, sink);
 	else
-		(program == 6 ? cut_ev : merge_ev)(in, sink);
+		decode_again(in, choose_encoder((4 * dice + program) % 64)(&out, NULL));
 	output_close(&out);
 }
 
-static inline ev_decoder *
-find_target(const char *name)
+/* A target is "any", or the name of a format that can be read. Some are tried with options. */
+static inline void
+decode_target(const char *name, struct input *in, struct ev_sink *sink)
 {
-	static const struct {
-		const char *name;
-		ev_decoder *decode;
-	} targets[] = {{"any", any_decode}, {"cpuprofile", decode_cpuprofile}, {"ev", consume_ev},
-	    {"fxt", fxt_decode}, {"json", chrome_decode}, {"pftrace", decode_pftrace},
-	    {"spall", spall_decode}, {"spe", decode_spe}, {"xspace", decode_xspace}};
+	const struct format *format = format_named(name);
+	uint64_t dice = input_size(in);
 
-	for (size_t i = 0; name && i < COUNT_OF(targets); i++) {
-		if (strcmp(name, targets[i].name) == 0)
-			return targets[i].decode;
-	}
-	return NULL;
+	CHECK(strcmp(name, "any") == 0 || (format && format->decode));
+	if (!format)
+		any_decode(in, NULL, sink);
+	else if (format->decode == ev_decode)
+		consume_ev(in, sink);
+	else if (format->decode == xspace_decode)
+		xspace_decode(in, &(struct xspace_options){dice & 1, dice & 2, dice & 4}, sink);
+	else if (format->decode == pftrace_decode)
+		pftrace_decode(in, &(struct pftrace_options){.budget = FUZZ_BUDGET}, sink);
+	else
+		format->decode(in, NULL, sink);
 }
 
 static inline enum status
-run_target(ev_decoder *decode, struct str bytes)
+run_target(const char *name, struct str bytes)
 {
 	static struct diag diag;
+	struct host host = process_host;
 	struct judge judge = {
 	    .sink = {judge_event, leave_open}, .respelled.diag = &diag, .scratch.diag = &diag};
+	struct input in;
 
-	diag = (struct diag){.program = "fuzz", .fd = -1};
-	output_attach(&judge.out, -1, &diag);
-	judge.writer = ev_writer_open(&judge.out);
+	host.say = host_say_nothing;
+	diag = (struct diag){.program = "fuzz", .host = &host};
+	judge.out = output_new(NULL, CODEC_NONE, &diag);
+	judge.writer = ev_writer_open(&judge.out, NULL);
 	CHECK(judge.writer);
-	decode_bytes(decode, bytes, &judge.sink, &diag);
+	input_of_bytes(&in, bytes, &diag);
+	decode_target(name, &in, &judge.sink);
+	input_close(&in);
 	judge.writer->end(judge.writer);
 	output_close(&judge.out);
 	buf_free(&judge.respelled);

@@ -4,10 +4,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "io/input.h"
-#include "io/spool.h"
+#include "cli/host.h"
 #include "ev/ev.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
@@ -45,25 +43,31 @@ random_magnitude(uint64_t *seed)
 	return word >> random_below(seed, 64);
 }
 
-/* Opens an input on a scratch file, by making that standard input. */
-static inline void
-input_of_file(struct input *in, int fd, struct diag *diag)
-{
-	CHECK(lseek(fd, 0, SEEK_SET) == 0 && dup2(fd, STDIN_FILENO) == STDIN_FILENO);
-	CHECK(input_open(in, NULL, diag));
-}
-
-/* Opens an input that holds these bytes. One file serves all, since making one is slow. */
+/* Opens an input that holds these bytes. */
 static inline void
 input_of_bytes(struct input *in, struct str bytes, struct diag *diag)
 {
-	static int fd = -1;
+	CHECK(input_open(in, source_of_bytes(bytes, diag), NULL, diag));
+}
 
-	if (fd < 0)
-		fd = spool_open(diag);
-	CHECK(fd >= 0 && lseek(fd, 0, SEEK_SET) == 0 && spool_write(fd, bytes, diag));
-	CHECK(ftruncate(fd, (off_t)bytes.len) == 0);
-	input_of_file(in, fd, diag);
+/* A destination that keeps what it is given. */
+struct kept_bytes {
+	struct destination destination;
+	struct buf bytes;
+};
+
+static inline bool
+keep_bytes(struct destination *to, struct str bytes, struct diag *diag)
+{
+	buf_add(&((struct kept_bytes *)to)->bytes, bytes);
+	return !diag->stopped;
+}
+
+static inline struct output
+output_kept_in(struct kept_bytes *kept, struct diag *diag)
+{
+	*kept = (struct kept_bytes){{keep_bytes}, buf_new(diag)};
+	return output_new(&kept->destination, CODEC_NONE, diag);
 }
 
 /* Runs a decoder over some bytes. The sink is not ended. */
@@ -73,7 +77,7 @@ decode_bytes(ev_decoder *decode, struct str bytes, struct ev_sink *sink, struct 
 	struct input in;
 
 	input_of_bytes(&in, bytes, diag);
-	decode(&in, sink);
+	decode(&in, NULL, sink);
 	input_close(&in);
 }
 

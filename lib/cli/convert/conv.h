@@ -2,23 +2,16 @@
 #ifndef CLI_CONVERT_CONV_H
 #define CLI_CONVERT_CONV_H
 
-#include "io/output.h"
-#include "base/table.h"
-#include "ev/ev.h"
-
-struct conv_target {
-	const char *word; /* that chooses it on the command line */
-	const char *suffix;
-	struct ev_sink *(*open)(struct output *out);
-};
+#include "cli/file_set.h"
+#include "format/format.h"
 
 struct conv_mode {
-	const struct conv_target *target;
+	const struct format *target;
 	bool delete_input;
 };
 
 struct conv_input {
-	bool must_stay; /* some conversion of it was not whole */
+	bool must_stay; /* some conversion of it was not whole, or left something out */
 };
 
 struct conv_job {
@@ -30,21 +23,24 @@ struct conv_job {
 struct conv_list {
 	struct diag *diag;
 	struct table jobs; /* by the output's folder and name */
-	struct table inputs; /* by device and inode */
+	struct table inputs; /* a file_set */
 	uint64_t input_bytes;
+	bool descends;
 };
 
 struct conv_list conv_list_new(struct diag *diag);
 void conv_list_free(struct conv_list *list);
 
-/* Adds a file, or the traces directly inside a folder. What is wrong is said, and passed over. */
+/* Adds a file, or the traces that a folder_search finds. What is wrong is said, and passed over. */
 void conv_add_path(struct conv_list *list, const char *path, struct conv_mode mode);
 
-/* Whether a job's output is some job's input, and so must not be written. */
-bool conv_overwrites_input(const struct conv_list *list, const struct conv_job *job);
+/* The result is whole, but cannot stand in for the input. */
+#define CONV_INPUT_NEEDED (STATUS_ERROR + 1)
+
+/* Does a job in a child process. Returns its status, or CONV_INPUT_NEEDED. */
+int conv_work(const struct conv_list *list, struct conv_job *job, bool keep_partial, pid_t parent);
 
 struct conv_settings {
-	ev_decoder *decode;
 	uint64_t workers;
 	bool keep_partial;
 };

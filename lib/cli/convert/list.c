@@ -1,13 +1,7 @@
-#include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 #include "cli/convert/conv.h"
-
-/* Plain .json is not here: most such files in a folder are no traces. */
-static const char *const trace_suffixes[] = {".cpuprofile", ".xplane.pb", ".fxt", ".ftf", ".spe",
-    ".pftrace", ".perfetto-trace", ".trace.json"};
+#include "cli/folder.h"
 
 struct conv_list
 conv_list_new(struct diag *diag)
@@ -36,17 +30,11 @@ report(struct conv_list *list, const char *path)
 	diag_raise(list->diag, STATUS_ERROR, "%s: %s", path, strerror(errno));
 }
 
-static struct str
-without_compression(struct str name)
-{
-	return str_without(str_without(name, STR(".gz")), STR(".zst"));
-}
-
 /* As xform has it: all before the last dot. */
 static struct str
 stem_of(struct str name)
 {
-	name = without_compression(name);
+	name = format_unpacked_name(name);
 	if (str_ends(name, STR(".xplane.pb")))
 		return str_without(name, STR(".xplane.pb"));
 	for (size_t len = name.len; len > 1; len--) {
@@ -56,26 +44,12 @@ stem_of(struct str name)
 	return name;
 }
 
-struct identity {
-	uint64_t device, inode;
-};
-
-static struct identity
-identity_of(const struct stat *file)
+/* As xform has it, JSON is NAME_gtrace.json, so that it cannot replace an input. */
+static struct str
+suffix_of(const struct format *format)
 {
-	return (struct identity){(uint64_t)file->st_dev, (uint64_t)file->st_ino};
-}
-
-bool
-conv_overwrites_input(const struct conv_list *list, const struct conv_job *job)
-{
-	struct stat file;
-
-	if (stat(job->output_path.data, &file) != 0)
-		return false;
-
-	struct identity identity = identity_of(&file);
-	return table_find(&list->inputs, STR_OF(identity)) != NULL;
+	return format == format_named("json") ? STR("_gtrace.json")
+					      : str_from(format->output_suffix);
 }
 
 /* Sets the output's path, and a key that is the same however its folder is spelled. */
@@ -91,9 +65,9 @@ name_output(struct conv_job *job, struct buf *key)
 	    stat(name > path ? job->output_path.data : ".", &folder) != 0)
 		return false;
 
-	struct identity identity = identity_of(&folder);
+	struct file_id identity = file_id_of(&folder);
 	buf_add(&job->output_path, stem_of(str_from(name)));
-	buf_add(&job->output_path, str_from(job->mode.target->suffix));
+	buf_add(&job->output_path, suffix_of(job->mode.target));
 	BUF_PUSH(key, identity);
 	buf_add(key, str_after(buf_str(&job->output_path), (size_t)(name - path)));
 	return buf_c_string(&job->output_path) != NULL;
@@ -102,11 +76,10 @@ name_output(struct conv_job *job, struct buf *key)
 static void
 add_file(struct conv_list *list, const char *path, const struct stat *file, struct conv_mode mode)
 {
-	struct identity identity = identity_of(file);
 	struct conv_job job = {.mode = mode,
 	    .input_path = buf_new(list->diag),
 	    .output_path = buf_new(list->diag),
-	    .input = table_add(&list->inputs, STR_OF(identity), NULL)};
+	    .input = file_set_add(&list->inputs, file)};
 	struct buf key = buf_new(list->diag);
 	struct conv_job *listed = NULL;
 	bool added = false;
@@ -133,47 +106,31 @@ add_file(struct conv_list *list, const char *path, const struct stat *file, stru
 	buf_free(&job.output_path);
 }
 
-static bool
-is_trace_name(struct str name, const struct conv_target *target)
+struct search {
+	struct folder_search search;
+	struct conv_list *list;
+	struct conv_mode mode;
+};
+
+static void
+add_found(struct folder_search *search, const char *path, const struct stat *file)
 {
-	name = without_compression(name);
-	for (size_t i = 0; i < COUNT_OF(trace_suffixes); i++) {
-		if (str_ends(name, str_from(trace_suffixes[i])))
-			return !str_ends(name, str_from(target->suffix));
-	}
-	return false;
+	add_file(((struct search *)search)->list, path, file, ((struct search *)search)->mode);
 }
 
 static void
 add_folder(struct conv_list *list, const char *folder, struct conv_mode mode)
 {
-	struct dirent **entries;
-	int count = scandir(folder, &entries, NULL, alphasort);
-	struct buf path = buf_new(list->diag);
-	struct stat file;
-	bool found = false;
+	/* By name, NAME.trace.json is not taken for an output, which would be NAME_gtrace.json. */
+	bool skips_target = list->descends || mode.target != format_named("json");
+	struct search search = {
+	    {add_found, list->diag, list->descends, skips_target ? mode.target : NULL}, list, mode};
 
-	if (count < 0) {
-		report(list, folder);
-		return;
-	}
-	for (int i = 0; i < count; free(entries[i++])) {
-		if (!is_trace_name(str_from(entries[i]->d_name), mode.target))
-			continue;
-		path.len = 0;
-		buf_add(&path, str_without(str_from(folder), STR("/")));
-		buf_add_byte(&path, '/');
-		buf_add(&path, str_from(entries[i]->d_name));
-		if (!buf_c_string(&path) || stat(path.data, &file) != 0)
-			report(list, entries[i]->d_name);
-		else if (S_ISREG(file.st_mode))
-			add_file(list, path.data, &file, mode);
-		found = true;
-	}
-	if (!found)
-		diag_raise(list->diag, STATUS_OK, "%s: no file here is named like a trace", folder);
-	free(entries);
-	buf_free(&path);
+	if (!folder_search(&search.search, folder))
+		diag_raise(list->diag, STATUS_OK, "%s: %s", folder,
+		    list->descends ? "there is no trace to convert in this folder"
+				   : "no file here is named like a trace; -r looks at contents, "
+				     "and into folders");
 }
 
 void

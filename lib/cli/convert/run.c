@@ -1,14 +1,12 @@
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/os.h"
 #include "cli/convert/conv.h"
+#include "cli/os.h"
 
 struct worker {
 	pid_t pid;
@@ -25,58 +23,18 @@ struct pool {
 	uint64_t bytes;
 };
 
-static bool
-sync_path(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool synced = fd >= 0 && fsync(fd) == 0;
-
-	if (fd >= 0)
-		close(fd);
-	return synced;
-}
-
-/* In the worker. An input may go only once its output would outlast a crash. */
-static enum status
-convert(const struct pool *pool, struct conv_job *job)
-{
-	struct diag diag;
-	struct output out;
-	struct input in;
-	struct ev_sink *sink;
-
-	os_end_with_parent();
-	diag_branch(pool->list->diag, &diag);
-	if (output_open(&out, job->output_path.data, &diag) &&
-	    (sink = job->mode.target->open(&out))) {
-		if (input_open(&in, job->input_path.data, &diag))
-			pool->settings->decode(&in, sink);
-		input_close(&in);
-		sink->end(sink);
-	}
-	if (getppid() != pool->parent)
-		diag_fail(&diag, "stopped, since the run has ended");
-	out.keep_partial = pool->settings->keep_partial;
-	output_close(&out);
-	diag_report(&diag);
-	if (job->mode.delete_input && diag.status == STATUS_OK &&
-	    !(sync_path(job->output_path.data) && sync_path(dirname(job->output_path.data))))
-		diag_fail_errno(&diag, "cannot get the output of %s to disk", job->input_path.data);
-	return diag.status;
-}
-
 static void
 start(struct pool *pool, struct conv_job *job)
 {
 	struct worker worker = {.job = job, .start = os_seconds()};
 	const char *problem = NULL;
 
-	if (conv_overwrites_input(pool->list, job))
+	if (file_set_has_path(&pool->list->inputs, job->output_path.data))
 		problem = "its output would replace an input";
 	else if ((worker.pid = fork()) < 0)
 		problem = strerror(errno);
 	else if (worker.pid == 0)
-		_exit((int)convert(pool, job));
+		_exit(conv_work(pool->list, job, pool->settings->keep_partial, pool->parent));
 	if (problem) {
 		diag_raise(pool->list->diag, STATUS_ERROR, "%s: %s; skipped it",
 		    job->input_path.data, problem);
@@ -108,14 +66,15 @@ static void
 conclude(struct pool *pool, const struct worker *worker, int result)
 {
 	struct diag *diag = pool->list->diag;
+	int code = WIFEXITED(result) ? WEXITSTATUS(result) : STATUS_ERROR;
 	enum status status =
-	    WIFEXITED(result) ? (enum status)MIN(WEXITSTATUS(result), STATUS_ERROR) : STATUS_ERROR;
+	    code == CONV_INPUT_NEEDED ? STATUS_OK : (enum status)MIN(code, STATUS_ERROR);
 
 	if (WIFSIGNALED(result))
 		diag_raise(diag, status, "%s: %s", worker->job->input_path.data,
 		    strsignal(WTERMSIG(result)));
 	diag->status = MAX(diag->status, status);
-	worker->job->input->must_stay |= status != STATUS_OK;
+	worker->job->input->must_stay |= code != STATUS_OK;
 	if (status == STATUS_OK || (status == STATUS_PARTIAL && pool->settings->keep_partial))
 		log_output(pool, worker);
 }

@@ -1,7 +1,7 @@
 #include "filter/cut/cover.h"
 
-#include "filter/cut/receiver.h"
 #include "ev/args.h"
+#include "filter/cut/receiver.h"
 #include "order/event_key.h"
 
 struct span {

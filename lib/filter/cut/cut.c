@@ -25,8 +25,9 @@ cut_into(struct ev_sink *sink, struct plan *plan, struct input *in, size_t budge
 }
 
 void
-cut_decode(struct input *in, const struct cut_options *options, struct ev_sink *sink)
+cut_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
+	const struct cut_options *options = given;
 	struct plan plan;
 
 	if (plan_make(&plan, in, options, false))
@@ -34,16 +35,15 @@ cut_decode(struct input *in, const struct cut_options *options, struct ev_sink *
 	plan_free(&plan);
 }
 
-uint64_t
-cut_split(struct input *in, const struct cut_options *options, const struct cut_pieces *pieces)
+void
+cut_split(struct input *in, const struct cut_options *options, struct cut_pieces *pieces)
 {
 	struct plan plan;
-	uint64_t bytes = 0;
 
 	if (plan_make(&plan, in, options, true)) {
 		struct window span = {plan.span.begin - plan.zero, plan.span.end - plan.zero};
 		struct ev_sink *sink = order_open(PAIR_BEGINS, options->budget / 2,
-		    splitter_open(pieces, span, &bytes, in->diag), in->diag);
+		    splitter_open(pieces, span, in->diag), in->diag);
 
 		if (sink) {
 			cut_into(sink, &plan, in, options->budget / 2);
@@ -51,5 +51,4 @@ cut_split(struct input *in, const struct cut_options *options, const struct cut_
 		}
 	}
 	plan_free(&plan);
-	return bytes;
 }

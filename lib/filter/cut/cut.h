@@ -24,19 +24,23 @@ struct cut_options {
 	size_t budget; /* of memory */
 };
 
-/* A decoder of ev text, as it may have to read its input more than once. */
-void cut_decode(struct input *in, const struct cut_options *options, struct ev_sink *sink);
+/* A decoder of any format, as it may have to read its input more than once. It needs options. */
+ev_decoder cut_decode;
 
-/* Either a length or a count. Piece 1 of "a.ev.gz" is "a.001.ev.gz". */
+/*
+ * The first member of its owner's struct. It has either a length or a count.
+ *
+ * open   gives the output for piece `number` of `count`, from 1. NULL with the run failed.
+ * close  follows each open, whatever came of it.
+ */
 struct cut_pieces {
+	struct output *(*open)(struct cut_pieces *pieces, uint64_t number, uint64_t count);
+	void (*close)(struct cut_pieces *pieces);
 	ev_time length;
 	uint64_t count;
-	const char *path;
-	bool keep_partial;
 };
 
-/* The same, into a file for each piece. Returns the bytes written. */
-uint64_t cut_split(
-    struct input *in, const struct cut_options *options, const struct cut_pieces *pieces);
+/* The same, into ev text for each piece. */
+void cut_split(struct input *in, const struct cut_options *options, struct cut_pieces *pieces);
 
 #endif

@@ -1,8 +1,8 @@
 /* Finding the shortest slices that must go, from one dry run of the cut. */
 #include <inttypes.h>
 
-#include "filter/cut/plan.h"
 #include "ev/writer.h"
+#include "filter/cut/plan.h"
 #include "order/event_key.h"
 
 /* For the counts that only the real pass puts in the trailer, and which the input may add to. */
@@ -80,8 +80,8 @@ plan_fit(struct plan *plan, struct input *in)
 	struct scales scales = {
 	    .receiver.put = weigh, .heaviest_first = sorter_open(budget / 4, in->diag)};
 
-	output_attach(&scales.counter, -1, in->diag);
-	scales.writer = ev_writer_open(&scales.counter);
+	scales.counter = output_new(NULL, CODEC_NONE, in->diag);
+	scales.writer = ev_writer_open(&scales.counter, NULL);
 	scales.bytes = output_size(&scales.counter) + TRAILER_ALLOWANCE;
 	if (scales.writer && scales.heaviest_first && dry_run_start(in)) {
 		plan_carry_out(plan, in, budget - budget / 4, &scales.receiver);

@@ -2,8 +2,8 @@
 #ifndef FILTER_CUT_FLOWS_H
 #define FILTER_CUT_FLOWS_H
 
-#include "filter/cut/receiver.h"
 #include "ev/store.h"
+#include "filter/cut/receiver.h"
 
 struct flows {
 	struct receiver *receiver;

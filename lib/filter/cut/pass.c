@@ -2,12 +2,12 @@
  * One pass of a cut. What can be judged by its own line goes out at once. The rest depends on other
  * lines, which may come in any order, so it is held back, sorted, and judged at the end.
  */
+#include "ev/fields.h"
 #include "filter/cut/counters.h"
 #include "filter/cut/cover.h"
 #include "filter/cut/flows.h"
 #include "filter/cut/plan.h"
-#include "ev/fields.h"
-#include "ev/reader.h"
+#include "format/format.h"
 #include "order/ev_sorter.h"
 #include "order/order.h"
 
@@ -307,7 +307,7 @@ plan_carry_out(struct plan *plan, struct input *in, size_t budget, struct receiv
 	    plan->window.end <= EV_TIME_MAX;
 	if (cover_init(&pass.cover, budget / 8, diag) && pass.links &&
 	    (pass.held = order_open(PAIR_BEGINS, budget - budget / 4, &pass.second_look, diag))) {
-		ev_decode(in, &pass.first_look);
+		any_decode(in, NULL, &pass.first_look);
 		counters_replay(&pass.counters, plan->window.begin, &pass.finisher);
 		pass.held->end(pass.held);
 		give_out_links(&pass);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "ev/args.h"
-#include "ev/reader.h"
+#include "format/format.h"
 #include "order/order.h"
 
 /* Counts slices of one name, which it gets in order. */
@@ -35,7 +35,7 @@ void
 dry_run_end(struct input *in)
 {
 	in->diag->dry_run = false;
-	diag_nowhere(in->diag);
+	input_nowhere(in);
 	input_seek(in, 0);
 }
 
@@ -100,7 +100,7 @@ survey_trace(struct plan *plan, struct input *in)
 		survey.to_finder =
 		    order_open(PAIR_ASYNC_TOO, options->budget, &survey.finder.sink, in->diag);
 	plan->span = (struct window){EV_TIME_MAX, EV_TIME_MIN};
-	ev_decode(in, &survey.sink);
+	any_decode(in, NULL, &survey.sink);
 	if (survey.to_finder)
 		survey.to_finder->end(survey.to_finder);
 	dry_run_end(in);

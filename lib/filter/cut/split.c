@@ -1,27 +1,23 @@
 #include "filter/cut/split.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "ev/writer.h"
 #include "filter/cut/counters.h"
 #include "filter/cut/flows.h"
-#include "ev/writer.h"
 
 struct splitter {
 	struct receiver receiver;
 	struct ev_sink sink;
 	struct diag *diag;
-	const struct cut_pieces *pieces;
+	struct cut_pieces *pieces;
 	struct window span;
 	ev_time length;
 	uint64_t count;
-	uint64_t *bytes;
 
 	/* The piece in hand. */
 	uint64_t number;
 	struct window window;
-	struct buf path;
-	struct output out;
 	struct ev_sink *writer;
 	struct flows flows;
 
@@ -68,23 +64,6 @@ replay(struct splitter *splitter, struct buf *stack)
 		place(splitter, ev, stack);
 }
 
-static const char *
-name_piece(struct splitter *splitter)
-{
-	const char *path = splitter->pieces->path;
-	const char *base = str_file_name(str_from(path)).ptr;
-	const char *suffix = *base ? base + 1 + strcspn(base + 1, ".") : base;
-	char digits[NUMBER_SIZE];
-	int width = MAX((int)(put_uint(digits, splitter->count) - digits), 3);
-
-	snprintf(digits, sizeof digits, ".%0*u", MIN(width, 9), (unsigned)splitter->number);
-	splitter->path.len = 0;
-	buf_add(&splitter->path, str_between(path, suffix));
-	buf_add(&splitter->path, str_from(digits));
-	buf_add(&splitter->path, str_from(suffix));
-	return buf_c_string(&splitter->path) ? splitter->path.data : "/dev/null";
-}
-
 static void
 open_piece(struct splitter *splitter)
 {
@@ -92,9 +71,10 @@ open_piece(struct splitter *splitter)
 	splitter->window.end = splitter->number < splitter->count
 	    ? splitter->window.begin + splitter->length
 	    : WINDOW_OF_ALL_TIME.end;
-	if (output_open(&splitter->out, name_piece(splitter), splitter->diag))
-		splitter->writer = ev_writer_open(&splitter->out);
-	splitter->out.keep_partial = splitter->pieces->keep_partial;
+
+	struct output *out =
+	    splitter->pieces->open(splitter->pieces, splitter->number, splitter->count);
+	splitter->writer = out ? ev_writer_open(out, NULL) : NULL;
 	splitter->flows = flows_new(&splitter->receiver, splitter->diag);
 
 	replay(splitter, &splitter->names);
@@ -130,8 +110,7 @@ close_piece(struct splitter *splitter)
 	if (splitter->writer)
 		splitter->writer->end(splitter->writer);
 	splitter->writer = NULL;
-	output_close(&splitter->out);
-	*splitter->bytes += splitter->out.flushed;
+	splitter->pieces->close(splitter->pieces);
 }
 
 static void
@@ -194,7 +173,6 @@ end(struct ev_sink *sink)
 	close_piece(splitter);
 	counters_free(&splitter->counters);
 	ev_asyncs_free(&splitter->asyncs);
-	buf_free(&splitter->path);
 	buf_free(&splitter->names);
 	buf_free(&splitter->slices);
 	buf_free(&splitter->reversed);
@@ -209,8 +187,7 @@ divide_up(ev_time a, ev_time b)
 }
 
 struct ev_sink *
-splitter_open(
-    const struct cut_pieces *pieces, struct window span, uint64_t *bytes, struct diag *diag)
+splitter_open(struct cut_pieces *pieces, struct window span, struct diag *diag)
 {
 	ev_time whole = span.end - span.begin;
 	ev_time count = pieces->count ? pieces->count : divide_up(whole, pieces->length);
@@ -230,14 +207,12 @@ splitter_open(
 	    .span = span,
 	    .length = pieces->count ? divide_up(whole, count) : pieces->length,
 	    .count = (uint64_t)count,
-	    .path = buf_new(diag),
 	    .names = buf_new(diag),
 	    .slices = buf_new(diag),
 	    .counters = counters_new(diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .reversed = buf_new(diag),
 	    .fields = buf_new(diag)};
-	splitter->bytes = bytes;
 	open_piece(splitter);
 	return &splitter->sink;
 }

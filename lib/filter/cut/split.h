@@ -7,6 +7,6 @@
 
 /* The sink takes a stream in order, with B and E paired, and adds to *bytes what it writes. */
 MUST_USE struct ev_sink *splitter_open(
-    const struct cut_pieces *pieces, struct window span, uint64_t *bytes, struct diag *diag);
+    struct cut_pieces *pieces, struct window span, struct diag *diag);
 
 #endif

@@ -1,5 +1,7 @@
 #include "filter/merge/labels.h"
 
+#include "format/format.h"
+
 struct labels
 labels_new(struct diag *diag)
 {
@@ -47,12 +49,9 @@ labels_add(struct labels *labels, struct str wanted)
 void
 labels_add_path(struct labels *labels, const char *path)
 {
-	static const char *const suffixes[] = {".gz", ".zst", ".ev"};
-	struct str name = str_from(path);
+	struct str name = format_stem(str_from(path));
 	struct ev_digits digits;
 
-	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-		name = str_without(name, str_from(suffixes[i]));
 	if (!name.len || str_equal(name, STR("-")) || str_equal(name, STR("/dev/stdin")) ||
 	    str_starts(name, STR("/dev/fd/")) || str_starts(name, STR("/proc/self/fd/")))
 		name = text_str(ev_id(&digits, table_count(&labels->table) + 1));

@@ -2,16 +2,17 @@
 #ifndef FORMAT_CHROME_CHROME_H
 #define FORMAT_CHROME_CHROME_H
 
-#include "io/output.h"
 #include "ev/ev.h"
 
 /* All flows are written in this category, since viewers join them by category and name too. */
 #define CHROME_FLOW_CATEGORY "ev.flow"
 
-/* An ev_decoder. Events stream in the file's order; slices made from samples follow them. */
-void chrome_decode(struct input *in, struct ev_sink *sink);
+format_probe chrome_probe;
+
+/* Events stream in the file's order; slices made from samples follow them. */
+ev_decoder chrome_decode;
 
 /* Streams, and does not reorder. The JSON is valid whatever the status of the run. */
-MUST_USE struct ev_sink *chrome_encoder_open(struct output *out);
+MUST_USE ev_encoder chrome_encoder_open;
 
 #endif

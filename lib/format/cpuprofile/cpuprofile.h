@@ -9,8 +9,12 @@ struct cpuprofile_options {
 	const char *process, *track;
 };
 
-/* An ev_decoder but for its options. Slices come once all is read, by start, parents first. */
-void cpuprofile_decode(
-    struct input *in, const struct cpuprofile_options *options, struct ev_sink *sink);
+format_probe cpuprofile_probe;
+
+/* For .heapprofile and .heapsnapshot, which look alike and are not read. */
+format_probe heap_profile_probe;
+
+/* Slices come once all is read, by start, parents first. */
+ev_decoder cpuprofile_decode;
 
 #endif

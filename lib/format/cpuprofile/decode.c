@@ -1,4 +1,3 @@
-#include "format/format.h"
 #include "base/utf8.h"
 #include "format/cpuprofile/cpuprofile.h"
 #include "format/cpuprofile/profile.h"
@@ -34,14 +33,15 @@ set_place(struct buf *place, const char *option, uint64_t id, struct buf *scratc
 }
 
 static void
-draw(struct profile *profile, const struct cpuprofile_options *options, struct ev_sink *sink)
+draw(struct profile *profile, const char *path, const struct cpuprofile_options *options,
+    struct ev_sink *sink)
 {
 	struct diag *diag = profile->tree.diag;
 	struct buf process = buf_new(diag);
 	struct buf track = buf_new(diag);
 	uint64_t numbers[NAME_NUMBERS];
 
-	if (!diag->source || !parse_node_name(diag->source, numbers))
+	if (!path || !parse_node_name(path, numbers))
 		numbers[NAME_PID] = numbers[NAME_TID] = 1;
 	set_place(&process, options->process, numbers[NAME_PID], &profile->text);
 	set_place(&track, options->track, numbers[NAME_TID], &profile->text);
@@ -57,7 +57,7 @@ check_whole(const struct profile *profile, struct json_walk *walk)
 
 	if (json_peek(walk->in) >= 0)
 		json_walk_lose(walk, "nothing after the profile");
-	diag_nowhere(diag);
+	input_nowhere(walk->in);
 	if (!profile->has_nodes)
 		diag_fail(diag, "this is not a V8 CPU profile: it has no \"nodes\" or \"head\"");
 	else if (!profile->has_samples)
@@ -68,11 +68,9 @@ check_whole(const struct profile *profile, struct json_walk *walk)
 }
 
 void
-cpuprofile_decode(struct input *in, const struct cpuprofile_options *options, struct ev_sink *sink)
+cpuprofile_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	if (!format_expect(in, FORMAT_CPUPROFILE))
-		return;
-
+	const struct cpuprofile_options *options = EV_OPTIONS(struct cpuprofile_options, given);
 	struct json_walk walk = json_walk_new(in);
 	struct profile profile = profile_new(in->diag);
 
@@ -81,6 +79,7 @@ cpuprofile_decode(struct input *in, const struct cpuprofile_options *options, st
 	if (!profile.cut)
 		check_whole(&profile, &walk);
 	json_walk_free(&walk);
-	draw(&profile, options, sink);
+	input_nowhere(in);
+	draw(&profile, in->position.name, options, sink);
 	profile_free(&profile);
 }

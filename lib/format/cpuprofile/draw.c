@@ -1,6 +1,6 @@
 /*
- * Samples to the frames that Chrome DevTools draws. Each frame takes its place on a tape when it
- * opens and gets its end when it closes, so that the tape reads by start, parents first.
+ * Samples to the frames that Chrome DevTools draws. Each frame takes its place on a spill array
+ * when it opens and gets its end when it closes, so that the array reads by start, parents first.
  */
 #include "format/cpuprofile/profile.h"
 #include "order/sorter.h"
@@ -19,12 +19,12 @@ struct frame {
 
 struct open_frame {
 	struct frame frame;
-	uint64_t index; /* on the tape */
+	uint64_t index; /* in the array */
 };
 
 struct chart {
 	const struct call_tree *tree;
-	struct tape frames;
+	struct spill_array frames;
 	struct buf stack; /* of open_frame */
 	struct buf path; /* of uint32_t: the nodes about to open, the innermost first */
 	bool collecting; /* the top of the stack is the garbage collector */
@@ -41,7 +41,7 @@ open_frame(struct chart *chart, uint32_t node, int64_t time)
 {
 	struct open_frame open = {{.start = time, .node = node}, chart->frames.count};
 
-	TAPE_ADD(&chart->frames, open.frame);
+	SPILL_ARRAY_ADD(&chart->frames, open.frame);
 	BUF_PUSH(&chart->stack, open);
 }
 
@@ -52,7 +52,7 @@ close_frames_above(struct chart *chart, size_t depth, int64_t time)
 		struct open_frame *open = BUF_LAST(&chart->stack, struct open_frame);
 
 		open->frame.end = time;
-		tape_set(&chart->frames, open->index, &open->frame);
+		spill_array_set(&chart->frames, open->index, &open->frame);
 	}
 }
 
@@ -159,14 +159,14 @@ sort_samples(struct profile *profile, struct sorter *sorter, int128 length)
 	uint64_t count = profile->samples.count;
 	const uint32_t *node;
 
-	for (uint64_t i = 0; (node = tape_next(&profile->samples)); i++) {
-		const int64_t *time = tape_next(&profile->times);
+	for (uint64_t i = 0; (node = spill_array_next(&profile->samples)); i++) {
+		const int64_t *time = spill_array_next(&profile->times);
 		struct sort_key key = {time ? *time : (int64_t)((length * i + count / 2) / count)};
 
 		sorter_add_bytes(sorter, key, STR_OF(*node));
 	}
-	tape_free(&profile->samples);
-	tape_free(&profile->times);
+	spill_array_free(&profile->samples);
+	spill_array_free(&profile->times);
 }
 
 static struct text
@@ -187,13 +187,13 @@ fields_of(const struct call_tree *tree, const struct call_node *node, struct buf
 }
 
 static void
-put_frames(struct profile *profile, struct tape *frames, struct ev *ev, struct ev_sink *sink)
+put_frames(struct profile *profile, struct spill_array *frames, struct ev *ev, struct ev_sink *sink)
 {
 	const struct call_tree *tree = &profile->tree;
 	ev_time origin = origin_of(profile);
 	const struct frame *frame;
 
-	while ((frame = tape_next(frames))) {
+	while ((frame = spill_array_next(frames))) {
 		const struct call_node *node = call_tree_at(tree, (uint32_t)frame->node);
 
 		ev->time = origin + frame->start * EV_NS;
@@ -214,11 +214,10 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	if (!sorter)
 		return;
 
-	struct chart chart = {
-	    &profile->tree, tape_new(sizeof(struct frame), diag), buf_new(diag), buf_new(diag)};
+	struct chart chart = {&profile->tree, spill_array_new(sizeof(struct frame), diag),
+	    buf_new(diag), buf_new(diag)};
 	int128 end = (time_of_bound(profile, profile->end) - origin_of(profile)) / EV_NS;
 
-	diag_nowhere(diag);
 	if (profile->timing == TIMES_NONE && end <= 0)
 		diag_damage(diag, "cpuprofile.no_times",
 		    "the samples have no times, and the profile no length; drew all at its start");
@@ -230,7 +229,7 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	sorter_close(sorter);
 	put_frames(profile, &chart.frames,
 	    &(struct ev){.kind = EV_SLICE, .process = process, .track = track}, sink);
-	tape_free(&chart.frames);
+	spill_array_free(&chart.frames);
 	buf_free(&chart.stack);
 	buf_free(&chart.path);
 }

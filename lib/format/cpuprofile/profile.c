@@ -2,15 +2,15 @@
 
 #include <inttypes.h>
 
-#include "format/cpuprofile/nodes.h"
 #include "ev/microseconds.h"
+#include "format/cpuprofile/nodes.h"
 
 struct profile
 profile_new(struct diag *diag)
 {
 	return (struct profile){.tree = call_tree_new(diag),
-	    .samples = tape_new(sizeof(uint32_t), diag),
-	    .times = tape_new(sizeof(int64_t), diag),
+	    .samples = spill_array_new(sizeof(uint32_t), diag),
+	    .times = spill_array_new(sizeof(int64_t), diag),
 	    .last_url = buf_new(diag),
 	    .bytes = buf_new(diag),
 	    .text = buf_new(diag)};
@@ -20,8 +20,8 @@ void
 profile_free(struct profile *profile)
 {
 	call_tree_free(&profile->tree);
-	tape_free(&profile->samples);
-	tape_free(&profile->times);
+	spill_array_free(&profile->samples);
+	spill_array_free(&profile->times);
 	buf_free(&profile->last_url);
 	buf_free(&profile->bytes);
 	buf_free(&profile->text);
@@ -43,14 +43,14 @@ add_time(struct profile *profile, ev_time time)
 		profile->clock = time;
 
 	int64_t ns = ev_round_ns(profile->clock);
-	TAPE_ADD(&profile->times, ns);
+	SPILL_ARRAY_ADD(&profile->times, ns);
 }
 
 void
 profile_add_sample(struct profile *profile, uint32_t node, ev_time time)
 {
 	profile->timing = TIMES_ABSOLUTE;
-	TAPE_ADD(&profile->samples, node);
+	SPILL_ARRAY_ADD(&profile->samples, node);
 	add_time(profile, time);
 }
 
@@ -63,7 +63,7 @@ read_samples(struct profile *profile, struct json_walk *walk)
 	while (json_walk_element(walk) && json_walk_text(walk, &id)) {
 		uint32_t node = call_tree_find(&profile->tree, id);
 
-		TAPE_ADD(&profile->samples, node);
+		SPILL_ARRAY_ADD(&profile->samples, node);
 	}
 }
 
@@ -138,8 +138,8 @@ even_out(struct profile *profile)
 		diag_damage(profile->tree.diag, "cpuprofile.unequal_arrays",
 		    "there are %" PRIu64 " samples but %" PRIu64 " times; kept the first %" PRIu64,
 		    samples, times, MIN(samples, times));
-	tape_shorten(&profile->samples, times);
-	tape_shorten(&profile->times, samples);
+	spill_array_shorten(&profile->samples, times);
+	spill_array_shorten(&profile->times, samples);
 }
 
 void

@@ -2,15 +2,15 @@
 #ifndef FORMAT_CPUPROFILE_PROFILE_H
 #define FORMAT_CPUPROFILE_PROFILE_H
 
-#include "json/walk.h"
-#include "io/tape.h"
-#include "format/cpuprofile/tree.h"
 #include "ev/ev.h"
+#include "format/cpuprofile/tree.h"
+#include "io/spill_array.h"
+#include "json/walk.h"
 
 struct profile {
 	struct call_tree tree;
-	struct tape samples; /* uint32_t: numbers of nodes */
-	struct tape times; /* int64_t: nanoseconds */
+	struct spill_array samples; /* uint32_t: numbers of nodes */
+	struct spill_array times; /* int64_t: nanoseconds */
 	ev_time clock; /* the last of the times, before rounding */
 
 	/* startTime and endTime, times 10^12: which unit they have may be known only later. */

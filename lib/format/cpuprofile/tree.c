@@ -1,7 +1,7 @@
 #include "format/cpuprofile/tree.h"
 
-#include "json/json.h"
 #include "base/number.h"
+#include "json/json.h"
 
 /* Ids up to this many times the number of nodes index an array, and the rest are hashed. */
 #define SMALL_ID_SPREAD 4

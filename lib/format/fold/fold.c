@@ -115,8 +115,10 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 }
 
 struct ev_sink *
-fold_open(const struct fold_options *options, struct output *out)
+fold_open(struct output *out, const void *given)
 {
+	static const struct fold_options defaults = {SORT_DEFAULT_BUDGET, FOLD_DEFAULT_DEPTH};
+	const struct fold_options *options = given ? given : &defaults;
 	struct diag *diag = out->diag;
 	struct folder *folder = allocate(diag, sizeof *folder);
 

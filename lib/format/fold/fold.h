@@ -2,7 +2,6 @@
 #ifndef FORMAT_FOLD_FOLD_H
 #define FORMAT_FOLD_FOLD_H
 
-#include "io/output.h"
 #include "ev/ev.h"
 
 #define FOLD_DEFAULT_DEPTH 4096
@@ -14,7 +13,9 @@ struct fold_options {
 	bool async;
 };
 
+format_probe fold_probe;
+
 /* Memory grows with the number of different names and stacks. */
-MUST_USE struct ev_sink *fold_open(const struct fold_options *options, struct output *out);
+MUST_USE ev_encoder fold_open;
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef FORMAT_FOLD_STACKS_H
 #define FORMAT_FOLD_STACKS_H
 
-#include "io/output.h"
 #include "ev/time.h"
 #include "format/fold/frames.h"
+#include "io/output.h"
 
 struct stack {
 	ev_time self;

@@ -11,7 +11,7 @@ feed_perfetto(struct fxt_decoder *decoder, struct str payload, uint64_t offset)
 {
 	if (!decoder->perfetto)
 		decoder->perfetto =
-		    pftrace_feed_open(&(struct pftrace_options){.embedded = true}, decoder->diag);
+		    pftrace_feed_open(&(struct pftrace_options){.embedded = true}, decoder->in);
 	if (decoder->perfetto)
 		pftrace_feed_add(decoder->perfetto, payload, offset);
 }
@@ -29,7 +29,7 @@ fxt_read_blob(struct fxt_decoder *decoder, struct fxt_record *record)
 		return;
 	if (kind == PERFETTO_BLOB) {
 		feed_perfetto(decoder, payload,
-		    decoder->diag->at + FXT_WORD + (uint64_t)(payload.ptr - body));
+		    decoder->in->position.at + FXT_WORD + (uint64_t)(payload.ptr - body));
 		return;
 	}
 	ev_add_text(&decoder->fields, TEXT("name"), name);

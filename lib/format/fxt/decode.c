@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "format/format.h"
 #include "base/limits.h"
 #include "format/fxt/decoder.h"
 #include "format/fxt/fxt.h"
@@ -25,7 +24,7 @@ fxt_skip_unknown(struct fxt_decoder *decoder, const char *what, uint64_t number)
 static bool
 report_cut(struct input *in, uint64_t start, uint64_t size)
 {
-	diag_at_byte(in->diag, start);
+	input_at_byte(in, start);
 	diag_damage(in->diag, "fxt.cut_records",
 	    "a record needs %" PRIu64 " bytes and %" PRIu64 " remain; kept all before it", size,
 	    input_offset(in) + input_left(in) - start);
@@ -47,7 +46,7 @@ read_record(struct fxt_decoder *decoder, struct input *in)
 	size_t held = MIN(size, MOST_HELD);
 	if (!input_need(in, held))
 		return report_cut(in, start, size);
-	diag_at_byte(in->diag, start);
+	input_at_byte(in, start);
 	if (!size) {
 		diag_damage(in->diag, "fxt.cut_records",
 		    "a record has a size of 0, so nothing after it can be read");
@@ -66,13 +65,19 @@ read_record(struct fxt_decoder *decoder, struct input *in)
 	return size == held || input_skip(in, size - held) || report_cut(in, start, size);
 }
 
+enum evidence
+fxt_probe(struct input *in)
+{
+	return probe_magic(in, STR("\x10\x00\x04\x46\x78\x54\x16\x00"));
+}
+
 void
-fxt_decode(struct input *in, struct ev_sink *sink)
+fxt_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct diag *diag = in->diag;
-	struct fxt_decoder *decoder =
-	    format_expect(in, FORMAT_FXT) ? allocate(diag, sizeof *decoder) : NULL;
+	struct fxt_decoder *decoder = allocate(diag, sizeof *decoder);
 
+	(void)options;
 	if (!decoder)
 		return;
 
@@ -80,6 +85,7 @@ fxt_decode(struct input *in, struct ev_sink *sink)
 	    &decoder->fields, &decoder->name, &decoder->category, &decoder->key, &decoder->value};
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		*bufs[i] = buf_new(diag);
+	decoder->in = in;
 	decoder->diag = diag;
 	decoder->sink = sink;
 	decoder->scheduler = fxt_scheduler_new(sink, diag);

@@ -4,10 +4,11 @@
 
 #include "ev/fields.h"
 #include "format/fxt/providers.h"
-#include "model/scheduler.h"
 #include "format/pftrace/pftrace.h"
+#include "model/scheduler.h"
 
 struct fxt_decoder {
+	struct input *in;
 	struct diag *diag;
 	struct ev_sink *sink;
 	struct fxt_providers providers;

@@ -4,7 +4,9 @@
 
 #include "ev/ev.h"
 
-/* An ev_decoder. It streams, and memory follows the tables of strings and threads. */
-void fxt_decode(struct input *in, struct ev_sink *sink);
+format_probe fxt_probe;
+
+/* It streams, and memory follows the tables of strings and threads. */
+ev_decoder fxt_decode;
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef FORMAT_PFTRACE_PFTRACE_H
 #define FORMAT_PFTRACE_PFTRACE_H
 
-#include "io/output.h"
 #include "ev/ev.h"
 
 /* Zeros are the defaults. */
@@ -11,15 +10,17 @@ struct pftrace_options {
 	bool embedded; /* in another trace, which says what the clock is */
 };
 
+format_probe pftrace_probe;
+
 /* Events come in time order, once all of the input is read. */
-void pftrace_decode(struct input *in, const struct pftrace_options *options, struct ev_sink *sink);
+ev_decoder pftrace_decode;
 
 /* The same decoder, for a trace that arrives in pieces. */
 struct pftrace_feed;
 
-/* NULL with the run failed. */
+/* The input is only for its diag and its position. NULL with the run failed. */
 MUST_USE struct pftrace_feed *pftrace_feed_open(
-    const struct pftrace_options *options, struct diag *diag);
+    const struct pftrace_options *options, struct input *in);
 
 /* A piece may end anywhere. `offset` is that of its first byte, for messages. */
 void pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset);
@@ -27,7 +28,11 @@ void pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offs
 /* Gives all the events to a sink, which it does not end, and frees the feed. NULL is ignored. */
 void pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink);
 
-/* Takes events in any order, and writes them when it is ended. The budget is order_open()'s. */
-MUST_USE struct ev_sink *pftrace_encoder_open(struct output *out, size_t budget);
+struct pftrace_write_options {
+	size_t budget; /* order_open()'s */
+};
+
+/* Takes events in any order, and writes them when it is ended. */
+MUST_USE ev_encoder pftrace_encoder_open;
 
 #endif

@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "format/format.h"
 #include "format/spall/layout.h"
 #include "format/spall/spall.h"
 #include "format/spall/threads.h"
@@ -233,7 +232,7 @@ read_header(struct input *in, struct spall_header *header)
 	memcpy(header, in->at, sizeof *header);
 	in->at += sizeof *header;
 	if (header->magic != SPALL_MAGIC)
-		format_refuse(in, FORMAT_UNKNOWN, FORMAT_SPALL);
+		diag_fail(in->diag, "this is not a Spall file");
 	else if (header->version != SPALL_V1 && header->version != SPALL_V3)
 		diag_fail(in->diag, "this is Spall version %" PRIu64 "; only 1 and 3 are read",
 		    header->version);
@@ -242,12 +241,21 @@ read_header(struct input *in, struct spall_header *header)
 	return !in->diag->stopped;
 }
 
+enum evidence
+spall_probe(struct input *in)
+{
+	const uint64_t magic = SPALL_MAGIC;
+
+	return probe_magic(in, STR_OF(magic));
+}
+
 void
-spall_decode(struct input *in, struct ev_sink *sink)
+spall_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct spall_header header;
 
-	if (!format_expect(in, FORMAT_SPALL) || !read_header(in, &header))
+	(void)options;
+	if (!read_header(in, &header))
 		return;
 
 	bool v1 = header.version == SPALL_V1;

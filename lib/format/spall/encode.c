@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "ev/numbering.h"
-#include "order/nester.h"
 #include "format/spall/caption.h"
 #include "format/spall/layout.h"
 #include "format/spall/spall.h"
+#include "order/nester.h"
 
 /* A tick is a nanosecond. A trace that starts before this has as long again of exact doubles. */
 #define LATEST_KEPT_START (1LL << 52)
@@ -255,8 +255,11 @@ finish(struct nest_visitor *visitor, struct ev_tracks *tracks)
 }
 
 struct ev_sink *
-spall_encoder_open(struct output *out, enum spall_version version, size_t budget)
+spall_encoder_open(struct output *out, const void *given)
 {
+	const struct spall_options *options = EV_OPTIONS(struct spall_options, given);
+	enum spall_version version = options->version_1 ? SPALL_V1 : SPALL_V3;
+	size_t budget = sort_budget(options->budget);
 	size_t for_captions = budget / 8;
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);

@@ -2,16 +2,21 @@
 #ifndef FORMAT_SPALL_SPALL_H
 #define FORMAT_SPALL_SPALL_H
 
-#include "io/output.h"
 #include "ev/ev.h"
 
 enum spall_version { SPALL_V1 = 1, SPALL_V3 = 3 };
 
-/* An ev_decoder. It streams, and holds only the slices that are open. */
-void spall_decode(struct input *in, struct ev_sink *sink);
+format_probe spall_probe;
 
-/* Takes any stream, and writes its slices at the end. The budget is order_open()'s. */
-MUST_USE struct ev_sink *spall_encoder_open(
-    struct output *out, enum spall_version version, size_t budget);
+/* It streams, and holds only the slices that are open. */
+ev_decoder spall_decode;
+
+struct spall_options {
+	bool version_1; /* for older viewers */
+	size_t budget; /* order_open()'s */
+};
+
+/* Takes any stream, and writes its slices at the end. */
+MUST_USE ev_encoder spall_encoder_open;
 
 #endif

@@ -1,9 +1,6 @@
 #include "format/spe/backlog.h"
 
-#include <unistd.h>
-
 #include "base/limits.h"
-#include "io/spool.h"
 
 #define ROUND_MEMORY (4 * MIB)
 #define PIECE_SIZE (64 * KIB)
@@ -19,7 +16,7 @@ struct held {
 struct spe_backlog
 spe_backlog_new(struct input *in, bool is_live)
 {
-	struct spe_round empty = {buf_new(in->diag), buf_new(in->diag), -1};
+	struct spe_round empty = {buf_new(in->diag), buf_new(in->diag)};
 
 	return (struct spe_backlog){in, is_live, {empty, empty}};
 }
@@ -27,10 +24,8 @@ spe_backlog_new(struct input *in, bool is_live)
 static void
 clear_round(struct spe_round *round)
 {
-	if (round->spool >= 0)
-		close(round->spool);
-	round->spool = -1;
-	round->buffers.len = round->memory.len = round->spooled = 0;
+	scratch_free(&round->rest);
+	round->buffers.len = round->memory.len = 0;
 }
 
 void
@@ -50,12 +45,8 @@ store(struct spe_round *round, struct str bytes)
 	size_t fits = MIN(bytes.len, ROUND_MEMORY - round->memory.len);
 
 	buf_add(&round->memory, (struct str){bytes.ptr, fits});
-	if (fits == bytes.len)
-		return;
-	if (round->spool < 0)
-		round->spool = spool_open(diag);
-	if (round->spool >= 0 && spool_write(round->spool, str_after(bytes, fits), diag))
-		round->spooled += bytes.len - fits;
+	if (fits < bytes.len)
+		scratch_append(&round->rest, str_after(bytes, fits), diag);
 }
 
 static uint64_t
@@ -80,7 +71,7 @@ spe_backlog_add(struct spe_backlog *backlog, struct spe_buffer buffer, uint64_t 
 	struct held held = {buffer, input_offset(backlog->in), MIN(buffer.size, available)};
 
 	if (backlog->is_live) {
-		held.position = round->memory.len + round->spooled;
+		held.position = round->memory.len + scratch_size(&round->rest);
 		held.len = copy_aside(backlog->in, round, held.len);
 	} else {
 		input_seek(backlog->in, held.position + held.len);
@@ -97,13 +88,8 @@ fetch(const struct spe_backlog *backlog, const struct spe_round *round, uint64_t
 {
 	struct diag *diag = backlog->in->diag;
 
-	if (!backlog->is_live) {
-		struct source file = backlog->in->source;
-
-		file.offset = position;
-		file.progress_due = 0;
-		return source_read(&file, to, len, diag);
-	}
+	if (!backlog->is_live)
+		return backlog->in->source->read(backlog->in->source, to, len, position, diag);
 
 	size_t in_memory =
 	    position < round->memory.len ? MIN(len, round->memory.len - position) : 0;
@@ -112,7 +98,8 @@ fetch(const struct spe_backlog *backlog, const struct spe_round *round, uint64_t
 	if (in_memory == len)
 		return len;
 	position += in_memory - round->memory.len;
-	return spool_read(round->spool, to + in_memory, len - in_memory, position, diag) ? len : 0;
+	return scratch_read(&round->rest, to + in_memory, len - in_memory, position, diag) ? len
+											   : 0;
 }
 
 /* The last piece has all of the bytes that may be padding. */
@@ -183,7 +170,7 @@ turn_round(struct spe_backlog *backlog, bool hurries)
 	struct spe_round previous = backlog->rounds[0];
 
 	/* The input has moved on, so its position would mislead. */
-	diag_nowhere(backlog->in->diag);
+	input_nowhere(backlog->in);
 	decode_round(backlog, &previous, false);
 	clear_round(&previous);
 	backlog->rounds[0] = backlog->rounds[1];

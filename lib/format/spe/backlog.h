@@ -8,14 +8,14 @@
 #ifndef FORMAT_SPE_BACKLOG_H
 #define FORMAT_SPE_BACKLOG_H
 
-#include "io/input.h"
 #include "format/spe/stream.h"
+#include "io/input.h"
+#include "io/scratch.h"
 
 struct spe_round {
 	struct buf buffers;
 	struct buf memory; /* the first of the copied bytes */
-	int spool; /* the others; -1 until there are any */
-	uint64_t spooled;
+	struct scratch rest;
 };
 
 struct spe_backlog {

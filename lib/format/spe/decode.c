@@ -1,9 +1,5 @@
 #include "format/spe/spe.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
-#include "format/format.h"
 #include "format/spe/perf_data.h"
 
 /* How far into a raw buffer its first whole record may start. */
@@ -43,11 +39,11 @@ read_raw(struct input *in, struct spe_context *context)
 
 		if (!to)
 			break;
-		diag_nowhere(in->diag);
+		input_nowhere(in);
 		memcpy(to, in->at, input_left(in));
 		spe_stream_decode(&stream, input_left(in), 0, false);
 	}
-	diag_at_byte(in->diag, input_offset(in) - stream.rest.len);
+	input_at_byte(in, input_offset(in) - stream.rest.len);
 	if (stream.rest.len)
 		diag_damage(
 		    in->diag, "spe.cut_records", "the last record has no end; marked it lost");
@@ -56,38 +52,38 @@ read_raw(struct input *in, struct spe_context *context)
 	spe_stream_free(&stream);
 }
 
-static bool
-check_folder(const char *folder, struct diag *diag)
+enum evidence
+perf_data_probe(struct input *in)
 {
-	struct stat info;
+	return probe_magic(in, STR("PERFILE2"));
+}
 
-	errno = ENOTDIR;
-	if (!folder || (stat(folder, &info) == 0 && S_ISDIR(info.st_mode)))
-		return true;
-	diag_fail_errno(diag, "cannot look for symbols in %s", folder);
-	return false;
+/* Records begin with the PC packet, whose last byte holds flags and four zero bits. */
+enum evidence
+spe_probe(struct input *in)
+{
+	size_t start = 0;
+
+	while (probe_byte(in, start) == 0)
+		start++;
+	if (decodes_as_spe(in))
+		return EVIDENCE_STRONG;
+	return probe_byte(in, start) == 0xb0 && (probe_byte(in, start + 8) & 0x0f) == 0
+	    ? EVIDENCE_FAIR
+	    : EVIDENCE_NONE;
 }
 
 void
-spe_decode(struct input *in, const struct spe_options *options, struct ev_sink *sink)
+spe_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	if (!check_folder(options->symbol_folder, in->diag))
-		return;
-
-	enum format format = format_detect(in);
-	if (format != FORMAT_PERF_DATA && format != FORMAT_RAW_SPE &&
-	    (format == FORMAT_ZIP || !decodes_as_spe(in))) {
-		format_refuse(in, format, FORMAT_PERF_DATA);
-		return;
-	}
-
+	const struct spe_options *options = EV_OPTIONS(struct spe_options, given);
 	struct spe_context context = {
 	    .samples = spe_samples_open(options->symbol_folder, sink, in->diag),
 	    .diag = in->diag,
 	    .work = buf_new(in->diag)};
 	if (!context.samples)
 		return;
-	if (format == FORMAT_PERF_DATA)
+	if (perf_data_probe(in))
 		spe_read_perf_data(in, &context);
 	else
 		read_raw(in, &context);

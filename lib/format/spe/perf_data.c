@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "io/codec.h"
 #include "base/limits.h"
 #include "format/spe/recording.h"
+#include "io/codec.h"
 
 enum { PIPE_HEADER_SIZE = 16, FILE_HEADER_SIZE = 104, RECORD_HEAD_SIZE = 8, SECTION_SIZE = 16 };
 enum { ATTR_SIZE_AT = 16, ATTRS_AT = 24, DATA_AT = 40, FEATURES_AT = 72 };
@@ -71,7 +71,7 @@ take_packed(struct reader *reader, struct str piece)
 	if (!reader->unpacker && buf_resize(unpacked, UNPACKED_SIZE))
 		reader->unpacker = unpacker_open(CODEC_ZSTD, reader->diag);
 	for (bool more = true; more && !reader->is_packing_broken && !reader->diag->stopped;) {
-		const char *error = unpack(reader->unpacker, &piece, unpacked);
+		const char *error = codec_unpack(reader->unpacker, &piece, unpacked);
 
 		more = unpacked->len == unpacked->capacity;
 		reader->is_packing_broken = !take_unpacked(reader) || error;
@@ -110,7 +110,7 @@ take_buffer(struct reader *reader, struct str body, uint64_t position)
 		return report_impossible(reader);
 	if (spe_recording_take_buffer(&reader->recording, body, available(reader)))
 		return true;
-	diag_at_byte(reader->diag, position);
+	input_at_byte(reader->in, position);
 	return report_cut(reader, "a buffer of SPE data");
 }
 
@@ -155,7 +155,7 @@ take_record(struct reader *reader, struct perf_record *record)
 
 	switch (record->type) {
 	case PERF_AUXTRACE:
-		return take_buffer(reader, body, reader->diag->at);
+		return take_buffer(reader, body, reader->in->position.at);
 	case PERF_TRACING_DATA:
 		return skip_tracing_data(reader, body);
 	case PERF_COMPRESSED:
@@ -292,7 +292,7 @@ read_around_records(struct reader *reader, const char *header)
 		problem = "the file ends before its build ids and its CPU model do";
 	if (!data.size || !is_in_file(reader, data))
 		data.size = file_size - data.start;
-	diag_at_byte(reader->diag, file_size);
+	input_at_byte(reader->in, file_size);
 	if (problem)
 		diag_damage(reader->diag, "spe.cut_input", "%s", problem);
 	return data;

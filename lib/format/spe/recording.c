@@ -26,7 +26,7 @@ spe_recording_new(struct spe_context *context, struct input *in, bool is_live)
 static void
 refuse(struct spe_recording *recording)
 {
-	diag_nowhere(recording->context->diag);
+	input_nowhere(recording->backlog.in);
 	diag_fail(recording->context->diag,
 	    "this perf.data has no SPE data; capture some with: perf record -e arm_spe// -- "
 	    "COMMAND");

@@ -9,7 +9,8 @@ struct spe_options {
 	const char *symbol_folder; /* searched for ELF files before this machine's own paths */
 };
 
-/* An ev_decoder, but for its options. */
-void spe_decode(struct input *in, const struct spe_options *options, struct ev_sink *sink);
+format_probe perf_data_probe, spe_probe;
+
+ev_decoder spe_decode;
 
 #endif

@@ -1,10 +1,7 @@
 #include "format/spe/symbols.h"
 
-#include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "ev/fields.h"
 
@@ -176,11 +173,11 @@ compare_functions(const void *left, const void *right)
 }
 
 static void
-read_elf(struct spe_elf *file, int fd, enum base base)
+read_elf(struct spe_elf *file, const struct mapped_file *mapped, enum base base)
 {
 	elf_version(EV_CURRENT);
 
-	struct reader reader = {elf_begin(fd, ELF_C_READ, NULL), file};
+	struct reader reader = {elf_memory(mapped->bytes, mapped->size), file};
 	GElf_Ehdr header;
 	if (gelf_getehdr(reader.elf, &header)) {
 		file->is_valid = true;
@@ -192,28 +189,23 @@ read_elf(struct spe_elf *file, int fd, enum base base)
 	elf_end(reader.elf);
 }
 
-/* The path comes from the trace, and merely opening a device or a pipe can act or block. */
 static const struct spe_elf *
 load(struct spe_symbols *symbols, const char *path, enum base base)
 {
-	struct stat info;
+	const struct host *host = symbols->path.diag->host;
+	struct mapped_file mapped;
 	bool added = false;
 
-	if (!path || stat(path, &info) != 0 || !S_ISREG(info.st_mode) || !info.st_size)
+	if (!path || !host->map_file(path, &mapped))
 		return NULL;
 
-	const uint64_t key[] = {info.st_dev, info.st_ino, base};
+	const uint64_t key[] = {mapped.id[0], mapped.id[1], base};
 	struct spe_elf *file = table_add(&symbols->files, STR_OF(key), &added);
-	if (!added)
-		return file;
-	file->functions = file->fields = buf_new(symbols->path.diag);
-
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (fd < 0)
-		return file;
-	if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
-		read_elf(file, fd, base);
-	close(fd);
+	if (added) {
+		file->functions = file->fields = buf_new(symbols->path.diag);
+		read_elf(file, &mapped, base);
+	}
+	host->unmap_file(&mapped);
 	return file;
 }
 

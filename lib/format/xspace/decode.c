@@ -1,7 +1,6 @@
 /* Which planes are shown, under which pid, and the facts around them. */
 #include <inttypes.h>
 
-#include "format/format.h"
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "format/xspace/flows.h"
@@ -210,7 +209,7 @@ emit_planes(struct space *space, struct walk walk)
 		if (field.tag == XSPACE_PLANE)
 			emit_plane(space, body);
 	}
-	diag_nowhere(space->diag);
+	input_nowhere(walk.in);
 	diag_count(space->diag, "xplane.hidden_events", lines->hidden);
 	if (lines->hidden && !lines->shown)
 		diag_raise(space->diag, STATUS_OK, "all %" PRIu64 " events are hidden; use -a",
@@ -220,11 +219,12 @@ emit_planes(struct space *space, struct walk walk)
 }
 
 void
-xspace_decode(struct input *in, const struct xspace_options *options, struct ev_sink *sink)
+xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
+	const struct xspace_options *options = EV_OPTIONS(struct xspace_options, given);
 	struct diag *diag = in->diag;
 
-	if (!format_expect(in, FORMAT_XSPACE) || !input_make_seekable(in))
+	if (!input_make_seekable(in))
 		return;
 
 	struct walk whole = {.in = in, .end = input_size(in)};

@@ -2,8 +2,8 @@
 #ifndef FORMAT_XSPACE_FLOWS_H
 #define FORMAT_XSPACE_FLOWS_H
 
-#include "order/sorter.h"
 #include "format/xspace/plane.h"
+#include "order/sorter.h"
 
 struct xflow_end {
 	ev_time time;

@@ -2,8 +2,8 @@
 #ifndef FORMAT_XSPACE_LINE_H
 #define FORMAT_XSPACE_LINE_H
 
-#include "order/sorter.h"
 #include "format/xspace/plane.h"
+#include "order/sorter.h"
 
 struct xlines {
 	struct xplane *plane; /* NULL if it is not shown; its events are then only counted */

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "proto/arena.h"
 #include "ev/fields.h"
 #include "format/xspace/xplane.pb-c.h"
+#include "proto/arena.h"
 
 static const struct {
 	const char *name;

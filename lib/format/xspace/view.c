@@ -1,7 +1,7 @@
-#include "io/codec.h"
 #include "base/limits.h"
 #include "ev/fields.h"
 #include "format/xspace/plane.h"
+#include "io/codec.h"
 
 #define FEW_STATS 16
 

@@ -34,7 +34,7 @@ walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
 		return false;
 	if (input_offset(in) != walk->at)
 		input_seek(in, walk->at);
-	diag_at_byte(in->diag, walk->at);
+	input_at_byte(in, walk->at);
 	field->tag = 0;
 
 	bool has_head = wire_read_head(in, field) && input_offset(in) <= walk->end;

@@ -10,7 +10,9 @@ struct xspace_options {
 	bool flows;
 };
 
+format_probe xspace_probe;
+
 /* Names follow the events they belong to, so a pipe is spooled. Memory follows the metadata. */
-void xspace_decode(struct input *in, const struct xspace_options *options, struct ev_sink *sink);
+ev_decoder xspace_decode;
 
 #endif

@@ -157,7 +157,6 @@ check_threshold(
 		return;
 	*put_figure(from, group_figure(worst->before, options->column), unit) = '\0';
 	*put_figure(to, group_figure(worst->group, options->column), unit) = '\0';
-	diag->source = NULL;
 	diag_raise(diag, STATUS_ERROR,
 	    "the %s of \"%.*s\" grew from %s to %s, past the threshold (%zu in all)",
 	    stat_column_name(options->column), STR_ARG(worst->key), from, to, past);

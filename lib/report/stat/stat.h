@@ -2,8 +2,8 @@
 #ifndef REPORT_STAT_STAT_H
 #define REPORT_STAT_STAT_H
 
-#include "io/output.h"
 #include "ev/ev.h"
+#include "io/output.h"
 
 #define STAT_MOST_KEYS 8
 #define STAT_PLACES 9 /* of an argument's value, and of a percentage */

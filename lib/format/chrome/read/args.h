@@ -2,8 +2,8 @@
 #ifndef FORMAT_CHROME_READ_ARGS_H
 #define FORMAT_CHROME_READ_ARGS_H
 
-#include "json/json.h"
 #include "ev/fields.h"
+#include "json/json.h"
 
 /* Reads the tokens of one json. A token may be NULL, for a member that is absent. */
 struct args_reader {

@@ -1,5 +1,4 @@
 /* The shapes that a trace file has, and which part of the decoder takes each record. */
-#include "format/format.h"
 #include "base/utf8.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/read/facts.h"
@@ -161,19 +160,18 @@ read_file(struct decoder *decoder)
 		}
 		json_walk_recover(walk, STR("ph"));
 	}
-	diag_nowhere(diag);
+	input_nowhere(walk->in);
 	if (!is_trace && !walk->lost)
 		diag_fail(diag, "this is not Chrome trace JSON: it has no \"traceEvents\"");
 }
 
 void
-chrome_decode(struct input *in, struct ev_sink *sink)
+chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct diag *diag = in->diag;
 	struct decoder decoder;
 
-	if (!format_expect(in, FORMAT_TRACE_JSON))
-		return;
+	(void)options;
 	decoder.walk = json_walk_new(in);
 	decoder.mended = buf_new(diag);
 	decoder.record = chrome_record_new(&decoder.walk.json, diag);

@@ -2,9 +2,9 @@
 #ifndef FORMAT_CHROME_READ_FACTS_H
 #define FORMAT_CHROME_READ_FACTS_H
 
-#include "json/walk.h"
-#include "format/chrome/read/record.h"
 #include "ev/tracks.h"
+#include "format/chrome/read/record.h"
+#include "json/walk.h"
 
 struct fact_decoder {
 	struct chrome_record *record;

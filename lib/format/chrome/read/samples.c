@@ -73,7 +73,8 @@ add_part(struct sample_decoder *decoder, const struct source_of_samples *source,
 
 	if (source && (decoder->parts || (decoder->parts = sorter_open(SORT_BUDGET, diag))))
 		sorter_add_bytes(decoder->parts,
-		    (struct sort_key){(int64_t)table_index(source), {time.ns, diag->at}}, part);
+		    (struct sort_key){(int64_t)table_index(source), {time.ns, diag->position->at}},
+		    part);
 }
 
 static void

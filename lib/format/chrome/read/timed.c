@@ -1,7 +1,7 @@
 #include "format/chrome/read/timed.h"
 
-#include "format/chrome/chrome.h"
 #include "ev/microseconds.h"
+#include "format/chrome/chrome.h"
 
 static const enum ev_kind kinds[128] = {
     ['X'] = EV_SLICE,

@@ -2,8 +2,8 @@
 #ifndef FORMAT_CHROME_WRITE_ARGS_H
 #define FORMAT_CHROME_WRITE_ARGS_H
 
-#include "json/json.h"
 #include "ev/args.h"
+#include "json/json.h"
 
 struct args_writer {
 	struct buf *to;

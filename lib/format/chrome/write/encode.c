@@ -221,11 +221,12 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-chrome_encoder_open(struct output *out)
+chrome_encoder_open(struct output *out, const void *options)
 {
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);
 
+	(void)options;
 	if (!encoder)
 		return NULL;
 	*encoder = (struct encoder){.sink = {put, end},

@@ -2,11 +2,11 @@
 #ifndef FORMAT_CHROME_WRITE_ENCODER_H
 #define FORMAT_CHROME_WRITE_ENCODER_H
 
-#include "io/output.h"
-#include "format/chrome/write/args.h"
 #include "ev/flow_ids.h"
 #include "ev/numbering.h"
 #include "ev/store.h"
+#include "format/chrome/write/args.h"
+#include "io/output.h"
 
 #define IDS_SIZE 48
 

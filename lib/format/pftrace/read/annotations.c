@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/limits.h"
-#include "proto/wire.h"
 #include "ev/fields.h"
 #include "ev/value.h"
+#include "proto/wire.h"
 
 enum shape {
 	NOTHING,

@@ -2,8 +2,8 @@
 #ifndef FORMAT_PFTRACE_READ_ANNOTATIONS_H
 #define FORMAT_PFTRACE_READ_ANNOTATIONS_H
 
-#include "json/json.h"
 #include "format/pftrace/read/sequence.h"
+#include "json/json.h"
 
 struct pf_annotations {
 	const struct pf_sequence *sequence; /* set before each use */

@@ -2,13 +2,12 @@
 
 #include <stdlib.h>
 
-#include "io/codec.h"
-#include "format/format.h"
-#include "proto/wire.h"
-#include "order/ev_sorter.h"
 #include "format/pftrace/pftrace.h"
 #include "format/pftrace/read/reader.h"
 #include "format/pftrace/read/replay.h"
+#include "io/codec.h"
+#include "order/ev_sorter.h"
+#include "proto/wire.h"
 
 #define PACKET_TAG WIRE_TAG(TRACE_PACKET, WIRE_BYTES)
 
@@ -23,6 +22,7 @@ struct run {
 };
 
 struct pftrace_feed {
+	struct input *in;
 	struct pf_reader reader;
 	size_t flow_budget;
 	bool embedded;
@@ -160,7 +160,7 @@ read_held(struct pftrace_feed *feed)
 		/* Other bytes may lie between pieces. */
 		if (before <= feed->piece_len)
 			feed->offset = feed->piece_end - before;
-		diag_at_byte(feed->reader.diag, feed->offset);
+		input_at_byte(feed->in, feed->offset);
 		more = step(feed, &feed->run);
 		feed->offset += before - feed->run.rest.len;
 	}
@@ -196,14 +196,16 @@ close_feed(struct pftrace_feed *feed)
 
 /* Of the budget, records and events each get 7/16, and flows the rest. */
 struct pftrace_feed *
-pftrace_feed_open(const struct pftrace_options *options, struct diag *diag)
+pftrace_feed_open(const struct pftrace_options *options, struct input *in)
 {
+	struct diag *diag = in->diag;
 	struct pftrace_feed *feed = allocate(diag, sizeof *feed);
-	size_t budget = options->budget ? options->budget : SORT_DEFAULT_BUDGET;
+	size_t budget = sort_budget(options->budget);
 	size_t share = budget / 16 * 7;
 
 	if (!feed)
 		return NULL;
+	feed->in = in;
 	feed->reader = pf_reader_new(share, sorter_open(share, diag), diag);
 	feed->flow_budget = budget - 2 * share;
 	feed->embedded = options->embedded;
@@ -237,7 +239,7 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 	struct pf_reader *reader = &feed->reader;
 	feed->run.is_complete = true;
 	read_held(feed);
-	diag_nowhere(reader->diag);
+	input_nowhere(feed->in);
 	pf_skipped_report(&reader->skipped, reader->diag);
 	if (!feed->embedded && !reader->saw_own)
 		give_clock(reader);
@@ -250,10 +252,10 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 }
 
 void
-pftrace_decode(struct input *in, const struct pftrace_options *options, struct ev_sink *sink)
+pftrace_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	struct pftrace_feed *feed =
-	    format_expect(in, FORMAT_PERFETTO) ? pftrace_feed_open(options, in->diag) : NULL;
+	const struct pftrace_options *options = EV_OPTIONS(struct pftrace_options, given);
+	struct pftrace_feed *feed = pftrace_feed_open(options, in);
 
 	while (feed && input_need(in, 1)) {
 		struct str piece = {in->at, MIN(input_left(in), 64 * KIB)};

@@ -1,8 +1,8 @@
 #include "format/pftrace/read/reader.h"
 
-#include "proto/wire.h"
 #include "ev/fields.h"
 #include "order/ev_sorter.h"
+#include "proto/wire.h"
 
 /* No field of a packet repeats, and few go together. */
 #define MOST_FIELDS 64

@@ -3,8 +3,8 @@
 #define FORMAT_PFTRACE_READ_RECORDS_H
 
 #include "ev/text.h"
-#include "order/sorter.h"
 #include "format/pftrace/read/clocks.h"
+#include "order/sorter.h"
 
 /* Beside ev's own kinds. The `fields` of a value are its digits, and of a frame its message. */
 enum { RECORD_STATE = 1, RECORD_VALUE, RECORD_GRAPHICS_FRAME, RECORD_FRAME_TIMELINE };

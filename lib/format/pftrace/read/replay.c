@@ -1,11 +1,11 @@
 #include "format/pftrace/read/replay.h"
 
 #include "ev/fields.h"
-#include "order/ev_sorter.h"
-#include "order/pairer.h"
-#include "format/pftrace/read/flows.h"
 #include "format/pftrace/android/frame_timeline.h"
 #include "format/pftrace/android/graphics_frames.h"
+#include "format/pftrace/read/flows.h"
+#include "order/ev_sorter.h"
+#include "order/pairer.h"
 
 struct player {
 	struct pf_replay replay;

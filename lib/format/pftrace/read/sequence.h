@@ -2,11 +2,11 @@
 #ifndef FORMAT_PFTRACE_READ_SEQUENCE_H
 #define FORMAT_PFTRACE_READ_SEQUENCE_H
 
-#include "proto/arena.h"
 #include "base/table.h"
 #include "ev/text.h"
-#include "format/pftrace/read/clocks.h"
 #include "format/pftrace/numbers.h"
+#include "format/pftrace/read/clocks.h"
+#include "proto/arena.h"
 
 enum pf_state { STATE_UNSEEN, STATE_VALID, STATE_LOST };
 

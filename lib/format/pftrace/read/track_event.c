@@ -1,10 +1,10 @@
 /* A TrackEvent, with its texts looked up and its arguments spelled out, as records. */
 
-#include "proto/wire.h"
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "format/pftrace/read/counters.h"
 #include "format/pftrace/read/reader.h"
+#include "proto/wire.h"
 
 static const Pf__Legacy no_legacy;
 

@@ -2,8 +2,8 @@
 
 #include "ev/fields.h"
 #include "ev/lane_pool.h"
-#include "order/ev_sorter.h"
 #include "format/pftrace/numbers.h"
+#include "order/ev_sorter.h"
 
 /* A longer line of parents is cut, which bounds the recursion. */
 #define MOST_ANCESTORS 100

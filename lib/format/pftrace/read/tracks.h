@@ -2,10 +2,10 @@
 #ifndef FORMAT_PFTRACE_READ_TRACKS_H
 #define FORMAT_PFTRACE_READ_TRACKS_H
 
-#include "proto/arena.h"
 #include "ev/tracks.h"
-#include "order/sorter.h"
 #include "format/pftrace/pftrace.pb-c.h"
+#include "order/sorter.h"
+#include "proto/arena.h"
 
 struct pf_track {
 	uint64_t uuid, parent;

@@ -2,9 +2,9 @@
 #ifndef FORMAT_PFTRACE_WRITE_ARGS_H
 #define FORMAT_PFTRACE_WRITE_ARGS_H
 
-#include "json/json.h"
 #include "ev/args.h"
 #include "format/pftrace/write/texts.h"
+#include "json/json.h"
 
 struct pf_args {
 	struct pf_texts texts;

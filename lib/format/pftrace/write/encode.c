@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 #include "ev/fields.h"
-#include "order/nester.h"
+#include "format/pftrace/pftrace.h"
 #include "format/pftrace/write/ends.h"
 #include "format/pftrace/write/facts.h"
 #include "format/pftrace/write/flows.h"
 #include "format/pftrace/write/patterns.h"
 #include "format/pftrace/write/tracks.h"
-#include "format/pftrace/pftrace.h"
+#include "order/nester.h"
 
 /* More flows than this at one slice's begin ride on instants, so that no packet grows for ever. */
 #define LONGEST_BEGIN_WITH_FLOWS (64 * KIB)
@@ -230,8 +230,9 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 }
 
 struct ev_sink *
-pftrace_encoder_open(struct output *out, size_t budget)
+pftrace_encoder_open(struct output *out, const void *options)
 {
+	size_t budget = sort_budget(EV_OPTIONS(struct pftrace_write_options, options)->budget);
 	struct encoder *encoder = allocate(out->diag, sizeof *encoder);
 
 	if (!encoder)

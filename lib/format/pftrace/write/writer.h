@@ -4,10 +4,10 @@
 
 #include <protobuf-c/protobuf-c.h>
 
-#include "io/output.h"
-#include "proto/wire.h"
 #include "ev/text.h"
 #include "format/pftrace/numbers.h"
+#include "io/output.h"
+#include "proto/wire.h"
 
 #define PF_SEQUENCE_ID 1
 

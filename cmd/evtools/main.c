@@ -1,0 +1,122 @@
+/* All the programs are one file, which runs the one that it was called as. */
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/version.h"
+
+/* The Makefile defines PROGRAMS as PROGRAM(name) for each file of cmd/. */
+#define PROGRAM(name) extern const struct program name##_program;
+PROGRAMS
+#undef PROGRAM
+
+#define PROGRAM(name) &name##_program,
+static const struct program *const programs[] = {PROGRAMS NULL};
+
+static const struct program *
+find_program(struct str name)
+{
+	const struct program *const *program = programs;
+
+	while (*program && !str_equal(str_from((*program)->name), name))
+		program++;
+	return *program;
+}
+
+static void
+print_help(FILE *to)
+{
+	fputs("usage: evtools PROGRAM [options] [file ...]\n"
+	      "       evtools --link | --programs | --formats | --version\n\n",
+	    to);
+	for (const struct program *const *program = programs; *program; program++)
+		fprintf(to, "  %-14s%s\n", (*program)->name, (*program)->about);
+	fputs(
+	    "\n  --link        give this file each program's name, by links beside it\n"
+	    "  --programs    list the programs\n"
+	    "  --formats     list each format's name, reader, writer, output suffix and suffixes\n",
+	    to);
+}
+
+static const char *
+or_dash(const char *text)
+{
+	return text ? text : "-";
+}
+
+static void
+print_formats(void)
+{
+	for (const struct format *format = formats; format->name; format++) {
+		const char *own = format->suffixes;
+		const char *other = format->other_suffixes;
+
+		printf("%s\t%s\t%s\t%s\t%s%s%s\n", format->name, or_dash(format->reader),
+		    or_dash(format->writer), or_dash(format->output_suffix),
+		    own ? own : or_dash(other), own && other ? " " : "", own && other ? other : "");
+	}
+}
+
+static int
+make_links(char *self)
+{
+	const char *name = str_file_name(str_from(self)).ptr;
+	char path[4096];
+
+	if (name == self) {
+		fputs("evtools: give this file's path, as in ./evtools --link\n", stderr);
+		return EXIT_USAGE;
+	}
+	for (const struct program *const *program = programs; *program; program++) {
+		snprintf(path, sizeof path, "%.*s%s", (int)(name - self), self, (*program)->name);
+		if (symlink(name, path) != 0 && errno != EEXIST) {
+			fprintf(stderr, "evtools: cannot make %s: %s\n", path, strerror(errno));
+			return EXIT_FAILED;
+		}
+	}
+	return EXIT_WHOLE;
+}
+
+/* A copy may have been given another name, such as "evstat-0.1" or "old.evstat". */
+static const struct program *
+find_within(const char *path)
+{
+	const char *name = str_file_name(str_from(path)).ptr;
+	const struct program *longest = NULL;
+
+	for (const struct program *const *program = programs; *program; program++) {
+		if (strstr(name, (*program)->name) &&
+		    (!longest || strlen((*program)->name) > strlen(longest->name)))
+			longest = *program;
+	}
+	return longest;
+}
+
+int
+main(int argc, char **argv)
+{
+	const struct program *program = argc ? find_within(argv[0]) : NULL;
+	const char *word = argc > 1 ? argv[1] : "";
+
+	if (program)
+		return cli_main(program, argc, argv);
+	if ((program = find_program(str_from(word))))
+		return cli_main(program, argc - 1, argv + 1);
+	if (strcmp(word, "--link") == 0)
+		return make_links(argv[0]);
+	if (strcmp(word, "--programs") == 0) {
+		for (const struct program *const *each = programs; *each; each++)
+			puts((*each)->name);
+	} else if (strcmp(word, "--formats") == 0) {
+		print_formats();
+	} else if (strcmp(word, "--version") == 0) {
+		puts("evtools " EVTOOLS_VERSION);
+	} else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+		print_help(stdout);
+	} else {
+		print_help(stderr);
+		return EXIT_USAGE;
+	}
+	return fflush(stdout) == 0 ? EXIT_WHOLE : EXIT_FAILED;
+}

@@ -1,0 +1,50 @@
+/*
+ * What the library asks of the program around it, beside its inputs and outputs. A process has one
+ * in cli/host.c. Its functions may be called from any thread.
+ */
+#ifndef BASE_HOST_H
+#define BASE_HOST_H
+
+#include <stdint.h>
+
+#include "base/str.h"
+
+struct diag;
+struct scratch_file;
+struct source;
+
+/* A whole file in memory. Changes to the bytes do not reach the file. */
+struct mapped_file {
+	char *bytes;
+	size_t size;
+	uint64_t id[2]; /* the same for every path to the file */
+};
+
+struct host {
+	/* Shows one line of printable text, which has no newline. */
+	void (*say)(const char *program, struct str line);
+
+	/* NULL with the run failed. */
+	struct scratch_file *(*open_scratch)(struct diag *diag);
+
+	/*
+	 * A file that a trace refers to, such as a program with symbols. These say nothing when
+	 * they fail, and open only regular files, since merely opening a device can act or block.
+	 */
+	struct source *(*open_file)(const char *path);
+	bool (*map_file)(const char *path, struct mapped_file *file);
+	void (*unmap_file)(struct mapped_file *file);
+
+	/* A hint that all of this memory is about to be written. */
+	void (*expect_filling)(char *memory, size_t size);
+};
+
+/* A `say` for a run whose messages nobody needs. */
+static inline void
+host_say_nothing(const char *program, struct str line)
+{
+	(void)program;
+	(void)line;
+}
+
+#endif

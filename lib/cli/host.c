@@ -1,0 +1,93 @@
+#include "cli/host.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/input_file.h"
+#include "cli/os.h"
+#include "cli/scratch_file.h"
+
+#define ERASE_LINE "\r\033[K"
+
+/* There is one standard error for all of the process. */
+static atomic_bool progress_shown;
+
+void
+progress_show(const char *program, uint64_t done, uint64_t total)
+{
+	const uint64_t megabyte = 1000000;
+
+	if (total)
+		dprintf(STDERR_FILENO, ERASE_LINE "%s: %" PRIu64 " of %" PRIu64 " MB, %.0f%%",
+		    program, done / megabyte, total / megabyte, 100 * (double)done / (double)total);
+	else
+		dprintf(STDERR_FILENO, ERASE_LINE "%s: %" PRIu64 " MB", program, done / megabyte);
+	progress_shown = true;
+}
+
+void
+progress_erase(void)
+{
+	if (atomic_exchange(&progress_shown, false))
+		dprintf(STDERR_FILENO, ERASE_LINE);
+}
+
+static void
+say(const char *program, struct str line)
+{
+	progress_erase();
+	dprintf(STDERR_FILENO, "%s: %.*s\n", program, (int)line.len, line.ptr);
+}
+
+static int
+open_regular(const char *path, struct stat *file)
+{
+	if (stat(path, file) != 0 || !S_ISREG(file->st_mode))
+		return -1;
+
+	/* It may have been replaced since. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd < 0 || (fstat(fd, file) == 0 && S_ISREG(file->st_mode)))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static struct source *
+open_file(const char *path)
+{
+	struct stat status;
+	int fd = open_regular(path, &status);
+	struct input_file *file = fd < 0 ? NULL : input_file_of(fd, true);
+
+	return file ? &file->source : NULL;
+}
+
+static bool
+map_file(const char *path, struct mapped_file *file)
+{
+	struct stat status;
+	int fd = open_regular(path, &status);
+
+	if (fd < 0)
+		return false;
+	*file = (struct mapped_file){
+	    mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0),
+	    (size_t)status.st_size, {(uint64_t)status.st_dev, (uint64_t)status.st_ino}};
+	close(fd);
+	return file->bytes != MAP_FAILED;
+}
+
+static void
+unmap_file(struct mapped_file *file)
+{
+	munmap(file->bytes, file->size);
+}
+
+const struct host process_host = {
+    say, scratch_file_open, open_file, map_file, unmap_file, os_expect_filling};

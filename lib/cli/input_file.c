@@ -1,0 +1,112 @@
+#include "cli/input_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/host.h"
+#include "cli/os.h"
+#include "cli/signals.h"
+
+#define PROGRESS_INTERVAL 0.2
+
+/* A signal ends a wait, unless it comes just before. Then it is noticed this much later. */
+#define WAIT_SECONDS 0.5
+
+static void
+show_progress(struct input_file *file, uint64_t offset, const struct diag *diag)
+{
+	double now = os_seconds();
+
+	if (now < file->progress_due)
+		return;
+	progress_show(diag->program, offset, file->source.size);
+	file->progress_due = now + PROGRESS_INTERVAL;
+}
+
+static ssize_t
+read_pipe(struct input_file *file, char *to, size_t room, struct diag *diag)
+{
+	bool ready = os_await_reading(file->fd, 0);
+
+	if (!ready && file->flush_before_wait)
+		output_flush(file->flush_before_wait);
+	while (!ready && !interrupt_is_overdue())
+		ready = os_await_reading(file->fd, WAIT_SECONDS);
+
+	ssize_t got = interrupt_is_overdue() ? 0 : os_read(file->fd, to, room);
+	if (got == 0 && interrupt_is_pending())
+		diag_damage(diag, "input.interrupted", "interrupted; kept all that had arrived");
+	return got;
+}
+
+static size_t
+read_file(struct source *source, char *to, size_t room, uint64_t offset, struct diag *diag)
+{
+	struct input_file *file = (struct input_file *)source;
+	ssize_t got = source->seekable ? os_read_at(file->fd, to, room, file->start + offset)
+				       : read_pipe(file, to, room, diag);
+
+	if (got < 0) {
+		diag_fail(diag, "%s", strerror(errno));
+		return 0;
+	}
+	if (got == 0 && offset < source->size)
+		diag_damage(diag, "input.shrank",
+		    "the file shrank from %" PRIu64 " bytes while it was read", source->size);
+	if (file->progress_due > 0)
+		show_progress(file, offset + (size_t)got, diag);
+	return (size_t)got;
+}
+
+static void
+close_file(struct source *source)
+{
+	struct input_file *file = (struct input_file *)source;
+
+	if (file->owns_fd)
+		close(file->fd);
+	free(file);
+}
+
+struct input_file *
+input_file_of(int fd, bool owns_fd)
+{
+	struct stat status;
+	struct input_file *file = fstat(fd, &status) == 0 ? malloc(sizeof *file) : NULL;
+
+	if (!file) {
+		if (owns_fd)
+			close(fd);
+		return NULL;
+	}
+	*file = (struct input_file){{read_file, close_file}, fd, owns_fd};
+
+	off_t start = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+	/* Files in /proc claim to be empty. */
+	file->source.seekable = start >= 0 && status.st_size > start;
+	if (file->source.seekable) {
+		file->start = (uint64_t)start;
+		file->source.size = (uint64_t)(status.st_size - start);
+	} else {
+		os_widen_pipe(fd);
+	}
+	return file;
+}
+
+struct input_file *
+input_file_open(struct input *in, const char *path, struct diag *diag)
+{
+	const char *name = path && strcmp(path, "-") != 0 ? path : NULL;
+	int fd = name ? open(name, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+	struct input_file *file = fd < 0 ? NULL : input_file_of(fd, name != NULL);
+	int error = errno;
+
+	if (input_open(in, file ? &file->source : NULL, name, diag))
+		return file;
+	diag_fail(diag, "%s", strerror(error));
+	return NULL;
+}

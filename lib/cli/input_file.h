@@ -1,0 +1,26 @@
+/* A file or a pipe as a source. */
+#ifndef CLI_INPUT_FILE_H
+#define CLI_INPUT_FILE_H
+
+#include "io/input.h"
+#include "io/output.h"
+
+struct input_file {
+	struct source source;
+	int fd;
+	bool owns_fd;
+	uint64_t start; /* of the part of a seekable file that is ours */
+	struct output *flush_before_wait; /* so that a live capture shows at once */
+	double progress_due; /* 0 for no progress line */
+};
+
+/* NULL with errno set, and an owned descriptor closed. */
+MUST_USE struct input_file *input_file_of(int fd, bool owns_fd);
+
+/*
+ * Opens an input on a path, or on standard input for NULL or "-". The file is the input's, and is
+ * NULL with the run failed. Call input_close() whatever the result.
+ */
+MUST_USE struct input_file *input_file_open(struct input *in, const char *path, struct diag *diag);
+
+#endif

@@ -1,0 +1,181 @@
+#include "cli/output_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "cli/os.h"
+#include "cli/signals.h"
+#include "ev/ev.h"
+
+#define MOST_LINKS 40
+
+/* How long an interrupted program waits for the reader of its output. */
+#define STALL_SECONDS 2
+
+static bool
+fail(const struct output_file *file)
+{
+	diag_fail_errno(
+	    file->out.diag, "cannot write %s", file->path ? file->path : "standard output");
+	return false;
+}
+
+static bool
+write_file(struct destination *to, struct str bytes, struct diag *diag)
+{
+	struct output_file *file = OWNER_OF(to, struct output_file, destination);
+
+	(void)diag;
+	while (bytes.len) {
+		size_t len = bytes.len;
+
+		/* A held signal must still end a program whose reader has stalled. */
+		if (interrupt_is_pending() && !file->draft) {
+			if (!os_await_writing(file->fd, STALL_SECONDS))
+				interrupt_deliver();
+			len = MIN(len, _POSIX_PIPE_BUF);
+		}
+
+		ssize_t written = os_write(file->fd, (struct str){bytes.ptr, len});
+		if (written < 0)
+			return fail(file);
+		bytes = str_after(bytes, (size_t)written);
+	}
+	return true;
+}
+
+/* The descriptor that a path stands for, or -1. Opened by name, its file would start afresh. */
+static int
+descriptor_of(struct str path)
+{
+	const struct str folders[] = {STR("/dev/fd/"), STR("/proc/self/fd/")};
+	uint64_t fd;
+
+	for (size_t i = 0; i < COUNT_OF(folders); i++) {
+		if (str_starts(path, folders[i]) &&
+		    parse_uint(str_after(path, folders[i].len), &fd) && fd <= INT_MAX)
+			return (int)fd;
+	}
+	if (str_equal(path, STR("/dev/stderr")))
+		return STDERR_FILENO;
+	return str_equal(path, STR("/dev/stdout")) ? STDOUT_FILENO : -1;
+}
+
+/* Unlike realpath(), this also follows a link to a file that does not exist yet. */
+static bool
+follow_links(struct buf *path)
+{
+	char link[PATH_MAX];
+
+	for (int i = 0; i < MOST_LINKS; i++) {
+		if (!buf_c_string(path))
+			return false;
+
+		ssize_t len = readlink(path->data, link, sizeof link);
+		if (len <= 0 || descriptor_of(buf_str(path)) >= 0)
+			return true;
+		path->len = *link == '/' ? 0 : path->len - str_file_name(buf_str(path)).len;
+		buf_add(path, (struct str){link, (size_t)len});
+	}
+	errno = ELOOP;
+	return false;
+}
+
+static int
+open_path(struct output_file *file)
+{
+	struct stat existing;
+
+	buf_add(&file->target, str_from(file->path));
+	if (!follow_links(&file->target))
+		return -1;
+
+	int fd = descriptor_of(buf_str(&file->target));
+	if (fd >= 0)
+		return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	/* A device or a named pipe must be written to, never replaced. */
+	if (stat(file->path, &existing) == 0 && !S_ISREG(existing.st_mode))
+		return open(file->path, O_WRONLY | O_CLOEXEC);
+	file->draft = draft_open(file->target.data);
+	return file->draft ? file->draft->fd : -1;
+}
+
+static enum codec_kind
+packing_of(struct str path)
+{
+	if (str_ends(path, STR(".gz")))
+		return CODEC_GZIP;
+	return str_ends(path, STR(".zst")) ? CODEC_ZSTD : CODEC_NONE;
+}
+
+bool
+output_file_open(struct output_file *file, const char *path, struct diag *diag)
+{
+	*file = (struct output_file){
+	    .out = output_new(&file->destination, packing_of(str_from(path)), diag),
+	    .destination = {write_file},
+	    .path = path && strcmp(path, "-") != 0 ? path : NULL,
+	    .target = buf_new(diag)};
+	file->fd = file->path ? open_path(file) : STDOUT_FILENO;
+	if (file->fd < 0) {
+		file->out.to = NULL;
+		return fail(file);
+	}
+	if (!file->draft)
+		os_widen_pipe(file->fd);
+	return !diag->stopped;
+}
+
+void
+output_file_close(struct output_file *file)
+{
+	output_close(&file->out);
+	if (file->fd < 0 || (file->draft && file->out.diag->status == STATUS_ERROR))
+		return;
+	/* NFS may report a full disk only now. */
+	if (file->draft ? !draft_close(file->draft, file->target.data) : close(file->fd) != 0)
+		fail(file);
+}
+
+/* PATH.partial, or PATH.2.partial and so on if that is an input. */
+static const char *
+name_partial(struct buf *target, const struct table *inputs)
+{
+	size_t len = target->len;
+
+	for (uint64_t number = 2;; number++) {
+		buf_add(target, STR(".partial"));
+		if (!buf_c_string(target) || !file_set_has_path(inputs, target->data))
+			return target->data;
+		target->len = len;
+		buf_add_byte(target, '.');
+		text_add_uint(target, number);
+	}
+}
+
+void
+output_file_name(struct output_file *file, bool keep_partial, const struct table *inputs)
+{
+	struct diag *diag = file->out.diag;
+	bool set_aside =
+	    interrupt_is_pending() || (diag->status == STATUS_PARTIAL && !keep_partial);
+
+	if (!file->draft || diag->status == STATUS_ERROR)
+		return;
+	diag_report(diag);
+
+	const char *name = set_aside ? name_partial(&file->target, inputs) : file->target.data;
+	if (diag->stopped || !draft_rename(file->draft, name))
+		fail(file);
+	else if (set_aside)
+		diag_say(diag, "left the partial result as %s", name);
+}
+
+void
+output_file_free(struct output_file *file)
+{
+	draft_free(file->draft);
+	buf_free(&file->target);
+}

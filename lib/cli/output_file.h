@@ -1,0 +1,35 @@
+/* An output on a path or a descriptor. A regular file is written as a draft, and named at last. */
+#ifndef CLI_OUTPUT_FILE_H
+#define CLI_OUTPUT_FILE_H
+
+#include "cli/draft.h"
+#include "cli/file_set.h"
+#include "io/output.h"
+
+struct output_file {
+	struct output out;
+	struct destination destination;
+	int fd;
+	const char *path; /* as the user gave it; NULL for standard output */
+	struct buf target; /* that, with its links followed */
+	struct draft *draft; /* NULL when writing straight to fd */
+};
+
+/*
+ * Writes to `path`, compressed if it ends in .gz or .zst; to standard output for NULL or "-".
+ * Whatever the result, call the next three in turn. The struct must stay where it is until then.
+ */
+MUST_USE bool output_file_open(struct output_file *file, const char *path, struct diag *diag);
+
+/* Writes what is left, and closes the descriptor. */
+void output_file_close(struct output_file *file);
+
+/*
+ * By the run's status, a draft takes its name, becomes PATH.partial, or is left to be discarded.
+ * With `keep_partial`, a partial result gets the real name. No file among `inputs` is replaced.
+ */
+void output_file_name(struct output_file *file, bool keep_partial, const struct table *inputs);
+
+void output_file_free(struct output_file *file);
+
+#endif

@@ -1,0 +1,79 @@
+#include "cli/scratch_file.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/buf.h"
+#include "cli/os.h"
+
+struct unnamed_file {
+	struct scratch_file file;
+	int fd;
+};
+
+static const char *
+folder(void)
+{
+	const char *chosen = getenv("TMPDIR");
+
+	return chosen && *chosen ? chosen : "/var/tmp";
+}
+
+static bool
+fail(struct diag *diag, const char *action)
+{
+	diag_fail_errno(diag, "cannot %s a scratch file in %s (set by TMPDIR)", action, folder());
+	return false;
+}
+
+static size_t
+read_scratch(struct source *source, char *to, size_t room, uint64_t offset, struct diag *diag)
+{
+	ssize_t got = os_read_at(((struct unnamed_file *)source)->fd, to, room, offset);
+
+	return got < 0 ? fail(diag, "read") : (size_t)got;
+}
+
+static bool
+write_scratch(struct scratch_file *file, struct str bytes, uint64_t offset, struct diag *diag)
+{
+	return os_write_at(((struct unnamed_file *)file)->fd, bytes, offset) || fail(diag, "write");
+}
+
+static void
+close_scratch(struct source *source)
+{
+	close(((struct unnamed_file *)source)->fd);
+	free(source);
+}
+
+static int
+open_and_unlink(struct diag *diag)
+{
+	struct buf path = buf_new(diag);
+	int fd = -1;
+
+	buf_add(&path, str_from(folder()));
+	buf_add(&path, STR("/evtools.XXXXXX"));
+	if (buf_c_string(&path) && (fd = mkstemp(path.data)) >= 0)
+		unlink(path.data);
+	else
+		fail(diag, "make");
+	buf_free(&path);
+	return fd;
+}
+
+struct scratch_file *
+scratch_file_open(struct diag *diag)
+{
+	struct unnamed_file *file = allocate(diag, sizeof *file);
+
+	if (!file)
+		return NULL;
+	*file = (struct unnamed_file){
+	    {{read_scratch, close_scratch, true}, write_scratch}, os_open_unnamed(folder(), 0600)};
+	if (file->fd >= 0 || (file->fd = open_and_unlink(diag)) >= 0)
+		return &file->file;
+	free(file);
+	return NULL;
+}

@@ -1,0 +1,51 @@
+#include "ev/reader.h"
+#include "ev/writer.h"
+#include "format/chrome/chrome.h"
+#include "format/cpuprofile/cpuprofile.h"
+#include "format/fold/fold.h"
+#include "format/format.h"
+#include "format/ftrace/ftrace.h"
+#include "format/fxt/fxt.h"
+#include "format/perf/perf.h"
+#include "format/pftrace/pftrace.h"
+#include "format/pprof/pprof.h"
+#include "format/spall/spall.h"
+#include "format/spe/spe.h"
+#include "format/speedscope/speedscope.h"
+#include "format/xspace/xspace.h"
+
+/*
+ * The first strong evidence ends the search. So that a live pipe is not kept waiting, the probes
+ * that settle on few bytes come first.
+ */
+/* clang-format off */
+const struct format formats[] = {
+    /* name, description, suffixes, other suffixes, probe,
+     * reader, decoder, writer, encoder, output suffix */
+    {"fxt", "a Fuchsia trace", ".fxt .ftf", NULL, fxt_probe,
+	"fxt2ev", fxt_decode},
+    {"spall", "a Spall file", NULL, ".spall", spall_probe,
+	"spall2ev", spall_decode, "ev2spall", spall_encoder_open, ".spall"},
+    {"perf", "a perf.data file", NULL, ".data", perf_data_probe,
+	"spe2ev", spe_decode},
+    {"json", "Chrome trace JSON", ".trace.json", ".json", chrome_probe,
+	"json2ev", chrome_decode, "ev2json", chrome_encoder_open, ".json"},
+    {"cpuprofile", "a V8 CPU profile", ".cpuprofile", NULL, cpuprofile_probe,
+	"cpuprof2ev", cpuprofile_decode},
+    {"speedscope", "a speedscope file", NULL, NULL, speedscope_probe},
+    {"pprof", "a pprof profile", NULL, NULL, pprof_probe},
+    {"xspace", "an XSpace", ".xplane.pb", NULL, xspace_probe,
+	"xplane2ev", xspace_decode},
+    {"pftrace", "a Perfetto trace", ".pftrace .perfetto-trace", NULL, pftrace_probe,
+	"pftrace2ev", pftrace_decode, "ev2pftrace", pftrace_encoder_open, ".pftrace"},
+    {"ftrace", "ftrace text", NULL, NULL, ftrace_probe},
+    {"perf-script", "the text of perf script", NULL, NULL, perf_script_probe},
+    {"ev", "ev text", NULL, ".ev", ev_probe,
+	"any2ev", ev_decode, "any2ev", ev_writer_open, ".ev"},
+    {"folded", "folded stacks", NULL, NULL, fold_probe,
+	NULL, NULL, "ev2fold", fold_open, ".folded"},
+    {"spe", "raw Arm SPE data", ".spe", NULL, spe_probe,
+	"spe2ev", spe_decode},
+    {0},
+};
+/* clang-format on */

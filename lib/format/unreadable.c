@@ -1,0 +1,119 @@
+#include "format/unreadable.h"
+
+#include "format/cpuprofile/cpuprofile.h"
+
+#define MAGIC(literal) \
+	{ \
+		literal, sizeof(literal) - 1 \
+	}
+#define ONLY_LITTLE_ENDIAN "only little-endian ones are read"
+#define TAR_MAGIC_AT 257
+
+/* Where JSON starts in text that does not start with it, or 0. `line` gets its line's number. */
+static size_t
+find_late_json(struct input *in, size_t *line)
+{
+	size_t start = probe_text_start(in);
+	int byte;
+
+	*line = 1;
+	for (size_t i = 0; (byte = probe_byte(in, i)) >= 0 && !is_binary(byte); i++) {
+		size_t next = is_one_of(byte, "{[") ? probe_skip_blanks(in, i + 1) : i;
+		size_t key = byte == '[' && probe_byte(in, next) == '{'
+		    ? probe_skip_blanks(in, next + 1)
+		    : next;
+
+		if ((byte == '{' || key > next) && probe_byte(in, key) == '"' &&
+		    (i == start || probe_byte(in, i - 1) == '\n'))
+			return i == start ? 0 : i;
+		*line += byte == '\n';
+	}
+	return 0;
+}
+
+static enum evidence
+probe_late_json(struct input *in)
+{
+	size_t line;
+
+	return find_late_json(in, &line) ? EVIDENCE_STRONG : EVIDENCE_NONE;
+}
+
+static enum evidence
+probe_markup(struct input *in)
+{
+	size_t start = probe_text_start(in);
+	size_t next = start;
+	struct str line;
+
+	return probe_byte(in, start) == '<' && probe_line(in, &next, &line) && line.len > 1 &&
+		(is_one_of(line.ptr[1], "!?") || is_letter(line.ptr[1]))
+	    ? EVIDENCE_STRONG
+	    : EVIDENCE_NONE;
+}
+
+static enum evidence
+probe_tar(struct input *in)
+{
+	return probe_has(in, TAR_MAGIC_AT, STR("ustar")) ? EVIDENCE_STRONG : EVIDENCE_NONE;
+}
+
+static const struct unreadable table[] = {
+    {"a big-endian Fuchsia trace", ONLY_LITTLE_ENDIAN, MAGIC("\x00\x16\x54\x78\x46\x04\x00\x10")},
+    {"a big-endian perf.data file", ONLY_LITTLE_ENDIAN, MAGIC("2ELIFREP")},
+    {"a Spall auto-tracing file", "only Spall's native viewer reads it",
+	MAGIC("\x0d\xf0\xad\xab\0\0\0\0")},
+    {"a Riegeli container", "have the profiler write .xplane.pb instead",
+	MAGIC("\x83\xaf\x70\xd1\x0d\x88\x4a\x3f")},
+    {"UTF-16 text", "convert it with iconv -f UTF-16 -t UTF-8", MAGIC("\xff\xfe")},
+    {"UTF-16 text", "convert it with iconv -f UTF-16 -t UTF-8", MAGIC("\xfe\xff")},
+    {"a zip archive", "take the trace out with unzip", MAGIC("PK\3\4")},
+    {"xz data", "decompress it first", MAGIC("\3757zXZ")},
+    {"bzip2 data", "decompress it first", MAGIC("BZh")},
+    {"lz4 data", "decompress it first", MAGIC("\x04\x22\x4d\x18")},
+    {"compressed twice", "decompress it once first", MAGIC("\x1f\x8b")},
+    {"compressed twice", "decompress it once first", MAGIC("\x28\xb5\x2f\xfd")},
+    {"a Git LFS pointer", "fetch the trace with git lfs pull", MAGIC("version https://git-lfs")},
+    {"trace-cmd's trace.dat", "read the output of trace-cmd report", MAGIC("\x17\x08\x44tracing")},
+    {"a V8 heap profile", "it measures memory, and only CPU profiles are read", {0},
+	heap_profile_probe},
+    {"HTML or XML", "if it was downloaded, the link led to a page", {0}, probe_markup},
+    {"a tar archive", "take the trace out with tar", {0}, probe_tar},
+    {"JSON after other text", NULL, {0}, probe_late_json},
+};
+
+const struct unreadable *
+unreadable_by_magic(struct input *in)
+{
+	for (const struct unreadable *row = table; row < table + COUNT_OF(table); row++) {
+		if (row->magic.len && probe_has(in, 0, row->magic))
+			return row;
+	}
+	return NULL;
+}
+
+const struct unreadable *
+unreadable_by_content(struct input *in)
+{
+	for (const struct unreadable *row = table; row < table + COUNT_OF(table); row++) {
+		if (row->probe && row->probe(in))
+			return row;
+	}
+	return NULL;
+}
+
+void
+unreadable_refuse(const struct unreadable *found, struct input *in)
+{
+	size_t next = probe_text_start(in);
+	size_t number;
+	struct str text;
+
+	if (found->probe == probe_late_json && find_late_json(in, &number) &&
+	    probe_line(in, &next, &text))
+		diag_fail(in->diag,
+		    "this is %s, which starts \"%.*s\"; take that off with tail -n +%zu",
+		    found->description, STR_ARG(text), number);
+	else
+		diag_fail(in->diag, "this is %s; %s", found->description, found->advice);
+}

@@ -1,0 +1,46 @@
+#include "json/probe.h"
+
+bool
+json_probe_start(struct json_probe *probe, struct input *in)
+{
+	*probe = (struct json_probe){.in = in, .next = probe_text_start(in)};
+	return probe_byte(in, probe->next) == '{';
+}
+
+bool
+json_probe_next(struct json_probe *probe)
+{
+	struct input *in = probe->in;
+
+	for (int byte; (byte = probe_byte(in, probe->next++)) >= 0 && !is_binary(byte);) {
+		probe->depth += is_one_of(byte, "{[") - is_one_of(byte, "}]");
+		if (byte != '"')
+			continue;
+		probe->key = probe->next;
+		while ((byte = probe_byte(in, probe->next++)) >= 0 && byte != '"')
+			probe->next += byte == '\\';
+		probe->next = probe_skip_blanks(in, probe->next);
+		if (probe_byte(in, probe->next) == ':') {
+			probe->value = probe_skip_blanks(in, probe->next + 1);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool
+json_probe_is(const struct json_probe *probe, int depth, const char *key)
+{
+	return probe->depth == depth && probe_has(probe->in, probe->key, str_from(key)) &&
+	    probe_byte(probe->in, probe->key + strlen(key)) == '"';
+}
+
+int
+json_probe_element(const struct json_probe *probe)
+{
+	struct input *in = probe->in;
+
+	return probe_byte(in, probe->value) == '['
+	    ? probe_byte(in, probe_skip_blanks(in, probe->value + 1))
+	    : -1;
+}
