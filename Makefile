@@ -1,4 +1,4 @@
-# Targets: all, test, lint, install, uninstall, static, dist, deb, bench, fuzz, clean.
+# Targets: all, test, lint, install, uninstall, static, dist, deb, bench, sanitized, fuzz, clean.
 
 PREFIX ?= /usr/local
 BUILD = build
@@ -39,11 +39,15 @@ bench: all
 	scripts/packages bench
 	scripts/bench/run $(BUILD) $(BENCH_FLAGS)
 
-fuzz:
+sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CC=clang test-programs \
+		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+fuzz: all
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang LDFLAGS=-fsanitize=fuzzer \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all' \
 		$(BUILD)/fuzz/test/fuzz/fuzz
-	scripts/fuzz $(BUILD)/fuzz $(FUZZ_TARGETS)
+	scripts/fuzz $(BUILD) $(FUZZ_TARGETS)
 
 ROOT = '$(DESTDIR)$(PREFIX)'
 COMPLETIONS = $(ROOT)/share/bash-completion/completions
@@ -119,6 +123,6 @@ $(BUILD)/gen/%.pb-c.c: lib/%.proto
 
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name "*.d" 2>/dev/null)
 
-.PHONY: all test-programs test lint static bench fuzz install uninstall dist deb clean
+.PHONY: all test-programs test lint static bench sanitized fuzz install uninstall dist deb clean
 .DELETE_ON_ERROR:
 .SECONDARY:
