@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/host.h"
+#include "cli/input_file.h"
 #include "cli/version.h"
 
 /* The Makefile defines PROGRAMS as PROGRAM(name) for each file of cmd/. */
@@ -28,14 +30,15 @@ static void
 print_help(FILE *to)
 {
 	fputs("usage: evtools PROGRAM [options] [file ...]\n"
-	      "       evtools --link | --programs | --formats | --version\n\n",
+	      "       evtools --link | --programs | --formats | --format-of FILE | --version\n\n",
 	    to);
 	for (const struct program *const *program = programs; *program; program++)
 		fprintf(to, "  %-14s%s\n", (*program)->name, (*program)->about);
 	fputs(
 	    "\n  --link        give this file each program's name, by links beside it\n"
 	    "  --programs    list the programs\n"
-	    "  --formats     list each format's name, reader, writer, output suffix and suffixes\n",
+	    "  --formats     list each format's name, reader, writer, output suffix and suffixes\n"
+	    "  --format-of   print the name of a file's format, or exit 1\n",
 	    to);
 }
 
@@ -56,6 +59,18 @@ print_formats(void)
 		    or_dash(format->writer), or_dash(format->output_suffix),
 		    own ? own : or_dash(other), own && other ? " " : "", own && other ? other : "");
 	}
+}
+
+static int
+print_format_of(const char *path)
+{
+	struct diag diag = {.program = "evtools", .host = &process_host};
+	struct input in;
+	const struct format *format =
+	    input_file_open(&in, path, &diag) ? format_certain(&in) : NULL;
+
+	input_close(&in);
+	return format && puts(format->name) >= 0 ? EXIT_WHOLE : EXIT_FAILED;
 }
 
 static int
@@ -105,6 +120,8 @@ main(int argc, char **argv)
 		return cli_main(program, argc - 1, argv + 1);
 	if (strcmp(word, "--link") == 0)
 		return make_links(argv[0]);
+	if (strcmp(word, "--format-of") == 0)
+		return print_format_of(argv[2]);
 	if (strcmp(word, "--programs") == 0) {
 		for (const struct program *const *each = programs; *each; each++)
 			puts((*each)->name);
