@@ -1,0 +1,174 @@
+#!/usr/bin/env node
+// Runs SQL on a trace in Perfetto's own engine, the WebAssembly build that its UI ships.
+//
+//     perfetto_sql.mjs [--time] TRACE [SQL...]
+//
+// The trace is loaded once. Each row is printed as a line, with "|" between the columns and "-" for NULL.
+// With no SQL, the rows are the errors and losses of the import. --time prints the seconds that loading took, and
+// nothing of the engine's start, on standard error.
+// PERFETTO_UI names the folder that holds engine_bundle.js and trace_processor.wasm.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import vm from 'node:vm';
+
+export const IMPORT_ERRORS =
+  "select name, sum(value) from stats where severity != 'info' and value > 0 group by name order by name";
+
+// The numbers of Perfetto's trace_processor.proto.
+const STREAM_MESSAGE = 1;
+const RPC = { sequence: 1, request: 2, traceData: 101, queryArgs: 103, appendResult: 201, queryResult: 203 };
+const METHOD = { append: 1, finalize: 2, query: 3 };
+const QUERY_SQL = 1;
+const RESULT = { column: 1, error: 2, batch: 3 };
+const BATCH = { types: 1, integers: 2, doubles: 3, strings: 5 };
+const CELL = { integer: 2, double: 3, string: 4 };
+const WIRE = { varint: 0, bytes: 2 };
+
+const CHUNK_SIZE = 8 << 20;
+
+function encodeVarint(value) {
+  const rest = Math.floor(value / 128);
+  return rest ? [(value % 128) + 128, ...encodeVarint(rest)] : [value];
+}
+
+// A message from pairs of a field's number and its value, which is a number or a Buffer.
+function encode(...pairs) {
+  return Buffer.concat(pairs.flatMap(([number, value]) => Buffer.isBuffer(value)
+    ? [Buffer.from([...encodeVarint(number << 3 | WIRE.bytes), ...encodeVarint(value.length)]), value]
+    : [Buffer.from([...encodeVarint(number << 3 | WIRE.varint), ...encodeVarint(value)])]));
+}
+
+class Reader {
+  constructor(bytes) {
+    this.bytes = bytes;
+    this.offset = 0;
+  }
+
+  varint() {
+    let end = this.offset;
+    while (this.bytes[end] & 128) end++;
+    let value = 0n;
+    for (let i = end; i >= this.offset; i--) value = value << 7n | BigInt(this.bytes[i] & 127);
+    this.offset = end + 1;
+    return BigInt.asIntN(64, value);
+  }
+
+  slice(length) {
+    this.offset += length;
+    return this.bytes.subarray(this.offset - length, this.offset);
+  }
+}
+
+// The contents of each field with this number. Replies hold only varints and runs of bytes.
+function fieldsOf(message, number) {
+  const found = [];
+  for (const reader = new Reader(message); reader.offset < message.length; ) {
+    const [tag, value] = [Number(reader.varint()), Number(reader.varint())];
+    const bytes = (tag & 7) === WIRE.bytes ? reader.slice(value) : null;
+    if (tag >> 3 === number) found.push(bytes);
+  }
+  return found;
+}
+
+function throwAnyError(result) {
+  const message = fieldsOf(result, RESULT.error).join('');
+  if (message) throw new Error(message);
+}
+
+// Integers are BigInts.
+function cellsOf(batch) {
+  const part = (number) => Buffer.concat(fieldsOf(batch, number));
+  const integers = new Reader(part(BATCH.integers));
+  const doubles = new Reader(part(BATCH.doubles));
+  const strings = part(BATCH.strings).toString().split('\0');
+  let stringCount = 0;
+  return Array.from(part(BATCH.types), (type) => {
+    switch (type) {
+      case CELL.integer: return integers.varint();
+      case CELL.double: return doubles.slice(8).readDoubleLE();
+      case CELL.string: return strings[stringCount++];
+      default: return null;
+    }
+  });
+}
+
+// The bundle is written for a web worker, which fetches its WebAssembly and is then sent a message port.
+async function connect(folder, port) {
+  const worker = {
+    console: { log() {}, warn() {}, error() {} },
+    performance, crypto, setTimeout, clearTimeout, TextDecoder, TextEncoder, Uint8Array,
+    location: { href: 'file:///' },
+    importScripts() {},
+    XMLHttpRequest: class {
+      open() {}
+      send() { this.response = fs.readFileSync(path.join(folder, 'trace_processor.wasm')); }
+    },
+  };
+  worker.self = worker;
+  vm.runInNewContext(fs.readFileSync(path.join(folder, 'engine_bundle.js'), 'utf8'), worker);
+  await new Promise(setImmediate);
+  worker.onmessage({ data: port });
+}
+
+export class Engine {
+  #sequence = 0;
+  #received = [];
+  #port = { postMessage: (bytes) => this.#received.push(Buffer.from(bytes)) };
+
+  static async start() {
+    const engine = new Engine();
+    if (!process.env.PERFETTO_UI) throw new Error('PERFETTO_UI is not set');
+    await connect(process.env.PERFETTO_UI, engine.#port);
+    return engine;
+  }
+
+  // The engine answers before the call returns, in one or more replies.
+  #call(method, resultNumber, ...args) {
+    const request = encode([RPC.sequence, this.#sequence++], [RPC.request, method], ...args);
+    this.#port.onmessage({ data: encode([STREAM_MESSAGE, request]) });
+    const replies = fieldsOf(Buffer.concat(this.#received.splice(0)), STREAM_MESSAGE);
+    const results = replies.flatMap((reply) => fieldsOf(reply, resultNumber));
+    results.forEach(throwAnyError);
+    return results;
+  }
+
+  // Replaces any trace that was loaded before.
+  load(file) {
+    const descriptor = fs.openSync(file);
+    const chunk = Buffer.allocUnsafe(CHUNK_SIZE);
+    for (let length; (length = fs.readSync(descriptor, chunk)) > 0; ) {
+      this.#call(METHOD.append, RPC.appendResult, [RPC.traceData, chunk.subarray(0, length)]);
+    }
+    fs.closeSync(descriptor);
+    this.#call(METHOD.finalize);
+  }
+
+  // An array of rows, each an array of cells.
+  query(sql) {
+    const results = this.#call(METHOD.query, RPC.queryResult, [RPC.queryArgs, encode([QUERY_SQL, Buffer.from(sql)])]);
+    const width = fieldsOf(results[0], RESULT.column).length;
+    const cells = results.flatMap((result) => fieldsOf(result, RESULT.batch)).flatMap(cellsOf);
+    return Array.from({ length: width && cells.length / width }, (_, row) => cells.slice(row * width, (row + 1) * width));
+  }
+}
+
+async function main(args) {
+  const timed = args[0] === '--time';
+  const [trace, ...queries] = args.slice(timed ? 1 : 0);
+  if (!trace) throw new Error('usage: perfetto_sql.mjs [--time] TRACE [SQL...]');
+  const engine = await Engine.start();
+  const start = performance.now();
+  engine.load(trace);
+  if (timed) console.error(((performance.now() - start) / 1000).toFixed(3));
+  for (const sql of queries.length ? queries : [IMPORT_ERRORS]) {
+    process.stdout.write(engine.query(sql).map((row) => `${row.map((cell) => cell ?? '-').join('|')}\n`).join(''));
+  }
+}
+
+if (fs.realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)) {
+  await main(process.argv.slice(2)).catch((error) => {
+    console.error(`perfetto_sql.mjs: ${error.message}`);
+    process.exitCode = 1;
+  });
+}
