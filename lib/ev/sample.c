@@ -1,0 +1,201 @@
+#include "ev/sample.h"
+
+#include "ev/fields.h"
+
+#define ESCAPED_SEMICOLON "\\x3b"
+
+struct ev_stack
+ev_stack_new(struct diag *diag)
+{
+	return (struct ev_stack){.fields = buf_new(diag), .sources = buf_new(diag)};
+}
+
+void
+ev_stack_free(struct ev_stack *stack)
+{
+	buf_free(&stack->fields);
+	buf_free(&stack->sources);
+}
+
+COLD static void
+add_escaped_frame(struct buf *list, struct text name)
+{
+	struct text part;
+
+	while (ev_next_frame(&name, &part)) {
+		text_add(list, part);
+		if (name.ptr)
+			buf_add(list, STR(ESCAPED_SEMICOLON));
+	}
+}
+
+void
+ev_add_frame(struct buf *list, struct text name)
+{
+	char *to = buf_room(list, name.len);
+
+	if (to && (to = put_unless(to, name.ptr, name.len, find_semicolon)))
+		buf_commit(list, to);
+	else
+		add_escaped_frame(list, name);
+}
+
+/* Gives the list of sources an empty item for each frame that it lacks, the last one included. */
+static void
+pad_sources(struct ev_stack *stack)
+{
+	for (; stack->sources_depth < stack->depth; stack->sources_depth++) {
+		if (stack->sources_depth)
+			buf_add_byte(&stack->sources, ';');
+	}
+}
+
+FLATTEN void
+ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line)
+{
+	if (stack->depth++)
+		buf_add_byte(&stack->fields, ';');
+	else
+		buf_add(&stack->fields, STR("\t@stack="));
+	ev_add_frame(&stack->fields, name);
+	stack->leaf = name;
+	if (!file.len && !line)
+		return;
+	pad_sources(stack);
+	ev_add_frame(&stack->sources, file);
+
+	char *to = line ? buf_room(&stack->sources, 1 + NUMBER_SIZE) : NULL;
+	if (to)
+		buf_commit(&stack->sources, put_uint(PUT(to, ":"), line));
+}
+
+void
+ev_stack_finish(struct ev_stack *stack, struct text type, ev_weight weight, struct text unit)
+{
+	if (!stack->depth)
+		ev_stack_add(stack, EV_UNKNOWN_FRAME, (struct text){0}, 0);
+
+	char *to = buf_room(&stack->fields, sizeof "\t@weight=" + NUMBER_SIZE);
+	if (to)
+		buf_commit(&stack->fields, put_weight(PUT(to, "\t@weight="), weight));
+	ev_add_attr(&stack->fields, TEXT("unit"), unit.len ? unit : EV_UNIT_SAMPLES);
+	ev_add_attr(&stack->fields, TEXT("cat"), type);
+	if (stack->sources_depth) {
+		pad_sources(stack);
+		ev_add_attr(&stack->fields, TEXT("source"), text_in(&stack->sources));
+	}
+}
+
+char *
+put_weight(char *to, ev_weight weight)
+{
+	return weight >= EV_TIME_MIN && weight <= EV_TIME_MAX
+	    ? put_nanoseconds(to, weight)
+	    : put_scaled(to, weight, EV_WEIGHT_PLACES);
+}
+
+bool
+ev_parse_weight(struct text number, ev_weight *weight)
+{
+	const ev_weight limit = ((ev_weight)1 << 64) * EV_WEIGHT_ONE;
+
+	return number.len && parse_scaled(text_str(number), EV_WEIGHT_PLACES, weight) &&
+	    *weight > -limit && *weight < limit;
+}
+
+/* Its function, or else its file in brackets, as perf shows code that has no symbol. */
+static struct text
+spe_frame(struct text fields, struct buf *scratch)
+{
+	struct text function = ev_unquoted(ev_find_field(fields, TEXT("func")));
+
+	scratch->len = 0;
+	if (function.len) {
+		ev_add_frame(scratch, function);
+		return text_in(scratch);
+	}
+
+	struct str file = str_file_name(text_str(ev_unquoted(ev_find_field(fields, TEXT("file")))));
+	if (!file.len)
+		return EV_UNKNOWN_FRAME;
+
+	bool is_bare = *file.ptr != '[';
+	buf_add(scratch, is_bare ? STR("[") : STR(""));
+	ev_add_frame(scratch, text_trusted(file));
+	buf_add(scratch, is_bare ? STR("]") : STR(""));
+	return text_in(scratch);
+}
+
+bool
+ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch)
+{
+	struct text fields = ev->fields;
+	struct text weight = {0};
+
+	if (ev->kind != EV_INSTANT)
+		return false;
+	sample->stack = sample->sources = sample->type = sample->unit = (struct text){0};
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		struct str key = text_str(field.key);
+
+		if (!ev_is_attr(&field))
+			continue;
+		if (str_equal(key, STR("@stack")))
+			sample->stack = field.value;
+		else if (str_equal(key, STR("@weight")))
+			weight = field.value;
+		else if (str_equal(key, STR("@unit")))
+			sample->unit = field.value;
+		else if (str_equal(key, STR("@cat")))
+			sample->type = field.value;
+		else if (str_equal(key, STR("@source")))
+			sample->sources = field.value;
+	}
+	sample->is_spe = !sample->stack.ptr;
+	if (sample->is_spe && !text_equal(sample->type, TEXT("spe")))
+		return false;
+	if (sample->is_spe)
+		sample->stack = spe_frame(ev->fields, scratch);
+	if (!sample->unit.len)
+		sample->unit = EV_UNIT_SAMPLES;
+	sample->weight = EV_WEIGHT_ONE;
+	if (weight.len && !ev_parse_weight(weight, &sample->weight)) {
+		diag_damage(scratch->diag, "ev.bad_weights",
+		    "a sample's @weight is not a number within 64 bits; took it as 0");
+		sample->weight = 0;
+	}
+	return true;
+}
+
+struct text
+ev_frame_text(struct text frame, struct buf *scratch)
+{
+	if (scan(frame.ptr, frame.len, find_backslash) == frame.len)
+		return frame;
+	scratch->len = 0;
+	for (struct str rest = text_str(frame); rest.len;) {
+		bool is_semicolon = str_starts(rest, STR(ESCAPED_SEMICOLON));
+		/* The byte after a backslash never starts an escape. */
+		size_t len = is_semicolon ? sizeof ESCAPED_SEMICOLON - 1
+					  : MIN(rest.len, (size_t)1 + (*rest.ptr == '\\'));
+
+		buf_add(scratch, is_semicolon ? STR(";") : (struct str){rest.ptr, len});
+		rest = str_after(rest, len);
+	}
+	return text_in(scratch);
+}
+
+uint64_t
+ev_take_line(struct text *source)
+{
+	size_t start = source->len;
+	uint64_t line;
+
+	while (start && is_digit(source->ptr[start - 1]))
+		start--;
+	if (!start || source->ptr[start - 1] != ':' ||
+	    !parse_uint(str_after(text_str(*source), start), &line))
+		return 0;
+	source->len = start - 1;
+	return line;
+}

@@ -1,0 +1,110 @@
+/*
+ * Stack samples. A sample is an instant that is named after its leaf, and has these attributes:
+ *
+ * @stack   The frames from the root to the leaf, with ";" between them and "\x3b" for one inside.
+ * @source  Optional. A list of the same form and length: "FILE:LINE", "FILE" or nothing for each.
+ * @weight  What the sample stands for, with up to three places. 1 if absent.
+ * @unit    "ns" for any time, "bytes", or another word, such as "events". "samples" if absent.
+ * @cat     What was sampled, if it has a name: perf's event, or pprof's sample type.
+ *
+ * Weights may be added up only where both @cat and @unit agree. Further values and labels are
+ * arguments. A sample with no time is at 0. An SPE record is read as a sample of one frame.
+ */
+#ifndef EV_SAMPLE_H
+#define EV_SAMPLE_H
+
+#include "ev/args.h"
+
+/* In thousandths of a unit, so that a weight in nanoseconds is an ev_time. It may be negative. */
+typedef int128 ev_weight;
+
+#define EV_WEIGHT_PLACES 3
+#define EV_WEIGHT_ONE ((ev_weight)1000)
+
+#define EV_UNIT_TIME TEXT("ns")
+#define EV_UNIT_BYTES TEXT("bytes")
+#define EV_UNIT_SAMPLES TEXT("samples")
+#define EV_UNKNOWN_FRAME TEXT("[unknown]")
+
+/* Writing: ev_stack_clear(), ev_stack_add() from the root, ev_stack_finish(), ev_stack_event(). */
+struct ev_stack {
+	struct buf fields; /* after ev_stack_finish(), arguments may be added */
+	struct buf sources;
+	struct text leaf;
+	size_t depth, sources_depth;
+};
+
+struct ev_stack ev_stack_new(struct diag *diag);
+void ev_stack_free(struct ev_stack *stack);
+
+static inline void
+ev_stack_clear(struct ev_stack *stack)
+{
+	stack->fields.len = stack->sources.len = stack->depth = stack->sources_depth = 0;
+}
+
+/* `file` may be empty, and `line` 0. The leaf's name must last as long as the event. */
+void ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line);
+
+/* `type` and `unit` may be empty. A stack with no frame gets EV_UNKNOWN_FRAME. */
+void ev_stack_finish(struct ev_stack *stack, struct text type, ev_weight weight, struct text unit);
+
+static inline struct ev
+ev_stack_event(const struct ev_stack *stack, ev_time time, struct text process, struct text track)
+{
+	return (struct ev){
+	    time, 0, process, track, stack->leaf, text_in(&stack->fields), EV_INSTANT};
+}
+
+/* Reading. */
+struct ev_sample {
+	struct text stack, sources; /* lists, for ev_next_frame() */
+	struct text type, unit; /* the unit is never empty */
+	ev_weight weight;
+	bool is_spe;
+};
+
+/* Whether an event has a @stack, which an SPE record has not. */
+static inline bool
+ev_has_stack(const struct ev *ev)
+{
+	return ev->kind == EV_INSTANT && ev_find_attr(ev->fields, TEXT("@stack")).ptr;
+}
+
+/*
+ * False if the event is no sample. The texts last as long as the event and `scratch` do. A @weight
+ * that is no number counts as damage in the diag of `scratch`, and as 0.
+ */
+MUST_USE bool ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch);
+
+/* Reads a number as a weight. False if it is none, or beyond 64 bits. */
+MUST_USE bool ev_parse_weight(struct text number, ev_weight *weight);
+
+/* Needs NUMBER_SIZE of room. */
+char *put_weight(char *to, ev_weight weight);
+
+static inline scan_block
+find_semicolon(scan_block block)
+{
+	return block == ';';
+}
+
+/* Consumes the first item of a list, as it is spelled there. False when none is left. */
+MUST_USE ALWAYS_INLINE bool
+ev_next_frame(struct text *list, struct text *frame)
+{
+	*frame = (struct text){list->ptr, scan(list->ptr, list->len, find_semicolon)};
+	*list = frame->len < list->len ? text_after(*list, frame->len + 1) : (struct text){0};
+	return frame->ptr != NULL;
+}
+
+/* Such an item as a text, with ";" for "\x3b": the item itself, or the contents of scratch. */
+struct text ev_frame_text(struct text frame, struct buf *scratch);
+
+/* Appends a text as an item of a list. */
+void ev_add_frame(struct buf *list, struct text name);
+
+/* Takes ":LINE" off a source, and returns the line, or 0. */
+uint64_t ev_take_line(struct text *source);
+
+#endif
