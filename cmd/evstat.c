@@ -1,17 +1,13 @@
-#include <unistd.h>
-
-#include "cli/cli.h"
+#include "cli/sheet_options.h"
 #include "order/sorter.h"
 #include "report/stat/gather.h"
 #include "report/stat/report.h"
 
-#define SCREENFUL 40
-#define NOT_GIVEN UINT64_MAX
-
 struct request {
 	struct stat_options stat;
+	struct cli_sheet sheet;
 	struct buf key_names[STAT_MOST_KEYS], argument;
-	bool busy, overview, format_given, column_given;
+	bool busy, overview, column_given;
 	const char *least_growth;
 };
 
@@ -64,24 +60,14 @@ take_column(const char *text, void *into)
 }
 
 static const char *
-take_format(const char *text, void *into)
-{
-	struct request *request = into;
-
-	request->format_given = true;
-	request->stat.aligned = strcmp(text, "table") == 0;
-	return request->stat.aligned || strcmp(text, "tsv") == 0 ? NULL : "table or tsv";
-}
-
-static const char *
 take_threshold(const char *text, void *into)
 {
 	struct stat_options *stat = into;
 	struct str number = str_without(str_from(text), STR("%"));
 
 	stat->has_threshold = true;
-	return parse_scaled(number, STAT_PLACES, &stat->percent) && stat->percent >= 0 &&
-		stat->percent <= STAT_ONE * STAT_ONE
+	return parse_scaled(number, FIGURE_PLACES, &stat->percent) && stat->percent >= 0 &&
+		stat->percent <= FIGURE_ONE * FIGURE_ONE
 	    ? NULL
 	    : "a percentage, such as 10 or 2.5%";
 }
@@ -94,7 +80,7 @@ take_least_growth(struct cli *cli, const char *text, struct stat_options *stat)
 
 	if (stat->column != STAT_COUNT && !stat->argument.len)
 		expected = cli_duration(text, &stat->least_growth);
-	else if (!parse_scaled(str_from(text), stat->column == STAT_COUNT ? 0 : STAT_PLACES,
+	else if (!parse_scaled(str_from(text), stat->column == STAT_COUNT ? 0 : FIGURE_PLACES,
 		     &stat->least_growth) ||
 	    stat->least_growth < 0)
 		expected = "a number that is not negative";
@@ -150,10 +136,7 @@ work(struct cli *cli, struct request *request)
 {
 	struct stat_options *stat = &request->stat;
 
-	if (!request->format_given)
-		stat->aligned = isatty(cli->file.fd);
-	if (stat->most_rows == NOT_GIVEN)
-		stat->most_rows = stat->aligned ? SCREENFUL : 0;
+	stat->sheet = cli_sheet_options(cli, &request->sheet);
 	if (cli->operand_count == 2)
 		compare(cli, stat);
 	else if (request->busy)
@@ -167,8 +150,7 @@ work(struct cli *cli, struct request *request)
 static void
 run(struct cli *cli)
 {
-	struct request request = {
-	    .stat = {.budget = SORT_DEFAULT_BUDGET, .column = STAT_TOTAL, .most_rows = NOT_GIVEN},
+	struct request request = {.stat = {.budget = SORT_DEFAULT_BUDGET, .column = STAT_TOTAL},
 	    .argument = buf_new(&cli->diag)};
 	const struct cli_option options[] = {
 	    {'b', "KEY", "group by name, process, track, category or an argument; may be repeated",
@@ -177,9 +159,7 @@ run(struct cli *cli)
 		&request},
 	    {'s', "COLUMN", "sort and compare by count, total, self, mean, median, p99 or max",
 		take_column, &request},
-	    {'n', "ROWS", "show this many rows; 0 for all (40 in a table)", cli_uint,
-		&request.stat.most_rows},
-	    {'f', "FORMAT", "table or tsv (a table on a terminal)", take_format, &request},
+	    CLI_SHEET_OPTIONS(&request.sheet),
 	    {'t', NULL, "give each track's busy share", cli_flag, &request.busy},
 	    {'i', NULL, "give the stream's facts, span and losses", cli_flag, &request.overview},
 	    {'x', "PERCENT", "of two files: exit 1 if a row grew by more than this", take_threshold,

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "order/nester.h"
-#include "report/stat/sheet.h"
 #include "report/stat/span.h"
+#include "report/stat/stat.h"
 
 struct load {
 	const struct ev_track *track; /* NULL if it has no slice */
@@ -123,7 +123,7 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 	if (!meter)
 		return NULL;
 	*meter = (struct meter){.visitor = {note, digest, enter, .end = end},
-	    .sheet = sheet_new(options, out),
+	    .sheet = sheet_new(&options->sheet, out),
 	    .loads = buf_new(out->diag)};
 	return nester_open(PAIR_ASYNC_TOO, options->budget, &meter->visitor, out->diag);
 }

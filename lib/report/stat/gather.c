@@ -24,11 +24,11 @@ parse_number(struct text value, int128 *number)
 	uint64_t whole;
 
 	if (parse_uint(text_str(value), &whole) && (value.len == 1 || *value.ptr != '0')) {
-		*number = whole * STAT_ONE;
+		*number = whole * FIGURE_ONE;
 		return true;
 	}
 	return ev_type_is_number(ev_value_type(&value)) &&
-	    parse_scaled(text_str(value), STAT_PLACES, number);
+	    parse_scaled(text_str(value), FIGURE_PLACES, number);
 }
 
 static bool

@@ -1,7 +1,7 @@
 #include "report/stat/groups.h"
 
 #include "ev/args.h"
-#include "report/stat/sheet.h"
+#include "report/table/sheet.h"
 
 /* Leaves room to subtract two totals. */
 #define MOST_TOTAL ((int128)1 << 124)

@@ -151,7 +151,7 @@ stat_overview_open(const struct stat_options *options, struct output *out)
 		return NULL;
 	*overview = (struct overview){.sink = {put, end},
 	    .out = out,
-	    .aligned = options->aligned,
+	    .aligned = options->sheet.form == SHEET_ALIGNED,
 	    .tracks = ev_tracks_new(out->diag)};
 	return &overview->sink;
 }

@@ -1,6 +1,6 @@
 #include "report/stat/report.h"
 
-#include "report/stat/sheet.h"
+#include "report/table/sheet.h"
 
 struct row {
 	int128 rank; /* the greatest goes first */
@@ -93,7 +93,7 @@ has_column(const struct stat_options *options, enum stat_column column)
 void
 report_groups(const struct table *groups, const struct stat_options *options, struct output *out)
 {
-	struct sheet sheet = sheet_new(options, out);
+	struct sheet sheet = sheet_new(&options->sheet, out);
 	struct buf list = buf_new(out->diag);
 
 	list_rows(&list, &(struct table){0}, groups, options->column);
@@ -128,7 +128,7 @@ size_before(const struct row *row, enum stat_column column)
 static bool
 is_past_threshold(const struct row *row, const struct stat_options *options)
 {
-	const int128 hundred = 100 * STAT_ONE;
+	const int128 hundred = 100 * FIGURE_ONE;
 	int128 before = size_before(row, options->column);
 	int128 allowed;
 
@@ -183,7 +183,7 @@ void
 report_comparison(const struct table *before, const struct table *after,
     const struct stat_options *options, struct output *out)
 {
-	struct sheet sheet = sheet_new(options, out);
+	struct sheet sheet = sheet_new(&options->sheet, out);
 	struct buf list = buf_new(out->diag);
 	enum unit unit = unit_of(options, options->column);
 

@@ -2,12 +2,9 @@
 #ifndef REPORT_STAT_STAT_H
 #define REPORT_STAT_STAT_H
 
-#include "ev/ev.h"
-#include "io/output.h"
+#include "report/table/sheet.h"
 
 #define STAT_MOST_KEYS 8
-#define STAT_PLACES 9 /* of an argument's value, and of a percentage */
-#define STAT_ONE ((int128)1000000000)
 
 enum stat_column {
 	STAT_COUNT,
@@ -33,13 +30,13 @@ struct stat_options {
 	size_t key_count;
 	struct text argument; /* measured in place of durations, unless empty */
 	enum stat_column column; /* that orders rows, has the bars and is compared */
-	bool aligned; /* for people, not tab-separated */
-	uint64_t most_rows; /* 0 for all */
+	struct sheet_options sheet;
+	bool aligned; /* unused */
 
 	/* A comparison fails if a row grows by more than both. */
 	bool has_threshold;
 	int128 percent;
-	int128 least_growth; /* in the column's unit: one, a picosecond, or 10^-STAT_PLACES */
+	int128 least_growth; /* in the column's unit: one, a picosecond, or 10^-FIGURE_PLACES */
 };
 
 /* As in headings and in -s. */

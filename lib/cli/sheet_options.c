@@ -1,0 +1,59 @@
+#include "cli/sheet_options.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define SCREENFUL 40
+#define MOST_WIDTH 100000
+
+const char *
+cli_sheet_form(const char *text, void *into)
+{
+	static const char *const names[] = {
+	    [SHEET_TSV] = "tsv", [SHEET_CSV] = "csv", [SHEET_ALIGNED] = "table"};
+	struct cli_sheet *sheet = into;
+
+	sheet->has_form = true;
+	for (enum sheet_form form = 0; form < COUNT_OF(names); form++) {
+		sheet->given.form = form;
+		if (strcmp(text, names[form]) == 0)
+			return NULL;
+	}
+	return "table, tsv or csv";
+}
+
+const char *
+cli_sheet_rows(const char *text, void *into)
+{
+	struct cli_sheet *sheet = into;
+
+	sheet->has_rows = true;
+	return cli_uint(text, &sheet->given.most_rows);
+}
+
+const char *
+cli_sheet_width(const char *text, void *into)
+{
+	struct cli_sheet *sheet = into;
+	uint64_t width = 0;
+	const char *expected = cli_uint(text, &width);
+
+	sheet->has_width = true;
+	sheet->given.width = MIN(width, (uint64_t)MOST_WIDTH);
+	return expected;
+}
+
+struct sheet_options
+cli_sheet_options(const struct cli *cli, const struct cli_sheet *sheet)
+{
+	struct sheet_options options = sheet->given;
+	struct winsize terminal;
+
+	if (!sheet->has_form && isatty(cli->file.fd))
+		options.form = SHEET_ALIGNED;
+	if (!sheet->has_rows && options.form == SHEET_ALIGNED)
+		options.most_rows = SCREENFUL;
+	if (!sheet->has_width && ioctl(cli->file.fd, TIOCGWINSZ, &terminal) == 0)
+		options.width = terminal.ws_col;
+	return options;
+}

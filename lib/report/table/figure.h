@@ -1,0 +1,24 @@
+/* Exact figures, and their rounded form for people. */
+#ifndef REPORT_TABLE_FIGURE_H
+#define REPORT_TABLE_FIGURE_H
+
+#include "ev/time.h"
+
+#define FIGURE_PLACES 9
+#define FIGURE_ONE ((int128)1000000000)
+
+enum unit {
+	UNIT_COUNT,
+	UNIT_TIME, /* picoseconds */
+	UNIT_NUMBER, /* 1 is FIGURE_ONE */
+};
+
+/* Both need NUMBER_SIZE of room. */
+
+/* To three digits, and a time with its unit: "1.25ms". */
+char *put_figure(char *to, int128 value, enum unit unit);
+
+/* With all its digits, and a time in nanoseconds. */
+char *put_exact_figure(char *to, int128 value, enum unit unit);
+
+#endif

@@ -1,0 +1,256 @@
+#include "report/table/sheet.h"
+
+#include <math.h>
+
+#include "format/csv/cell.h"
+#include "report/table/display.h"
+
+#define BAR_WIDTH 10
+#define GAP 2
+#define WIDEST_COLUMN 60 /* with no width to fit, a longer cell pushes the rest of its row */
+#define SHORTEST_TEXT 20 /* rather than shorten further, lines are left to wrap */
+
+struct column {
+	size_t width;
+	bool has_figures;
+};
+
+struct sheet
+sheet_new(const struct sheet_options *options, struct output *out)
+{
+	return (struct sheet){out, *options, buf_new(out->diag), buf_new(out->diag), 0};
+}
+
+size_t
+sheet_room(const struct sheet *sheet, size_t rows)
+{
+	return sheet->options.most_rows ? MIN(rows, sheet->options.most_rows) : rows;
+}
+
+struct buf *
+sheet_cell(struct sheet *sheet)
+{
+	if (sheet->cell_count++)
+		buf_add_byte(&sheet->held, '\t');
+	return &sheet->held;
+}
+
+void
+sheet_heading(struct sheet *sheet, const char *name, enum unit unit)
+{
+	struct column *column = BUF_SLOT(&sheet->columns, struct column, sheet->cell_count);
+
+	if (column)
+		column->has_figures = true;
+	buf_add(sheet_cell(sheet), str_from(name));
+	if (unit == UNIT_TIME && !sheet_is_aligned(sheet))
+		buf_add(&sheet->held, STR("_ns"));
+}
+
+void
+sheet_text(struct sheet *sheet, struct text text)
+{
+	text_add(sheet_cell(sheet), text);
+	for (size_t i = 0; i < text.len; i++)
+		sheet->cell_count += text.ptr[i] == '\t';
+}
+
+void
+sheet_none(struct sheet *sheet)
+{
+	sheet_text(sheet, sheet->options.form == SHEET_CSV ? TEXT("") : TEXT("-"));
+}
+
+static void
+add_figure(struct sheet *sheet, int128 value, enum unit unit, bool is_change)
+{
+	struct buf *cell = sheet_cell(sheet);
+	char *to = buf_room(cell, NUMBER_SIZE + 1);
+
+	if (to && !sheet_is_aligned(sheet))
+		buf_commit(cell, put_exact_figure(to, value, unit));
+	else if (to)
+		buf_commit(
+		    cell, put_figure(is_change && value > 0 ? PUT(to, "+") : to, value, unit));
+}
+
+void
+sheet_figure(struct sheet *sheet, int128 value, enum unit unit)
+{
+	add_figure(sheet, value, unit, false);
+}
+
+void
+sheet_change(struct sheet *sheet, int128 value, enum unit unit)
+{
+	add_figure(sheet, value, unit, true);
+}
+
+void
+sheet_percent(struct sheet *sheet, int128 part, int128 whole, bool is_change)
+{
+	if (whole <= 0) {
+		sheet_none(sheet);
+		return;
+	}
+
+	double ratio = fmax(-1e30, fmin((double)part / (double)whole, 1e30));
+	int128 tenths = (int128)round(1000 * ratio);
+	struct buf *cell = sheet_cell(sheet);
+	char *to = buf_room(cell, NUMBER_SIZE + 2);
+
+	if (!to)
+		return;
+	if (sheet_is_aligned(sheet) && is_change && tenths > 0)
+		*to++ = '+';
+	to = put_scaled(to, tenths, 1);
+	buf_commit(cell, sheet_is_aligned(sheet) ? PUT(to, "%") : to);
+}
+
+void
+sheet_bar(struct sheet *sheet, int128 part, int128 whole)
+{
+	if (!sheet_is_aligned(sheet))
+		return;
+
+	double share = part > 0 ? (double)part / (double)MAX(whole, part) : 0;
+	struct buf *cell = sheet_cell(sheet);
+	for (long i = lround(BAR_WIDTH * share); i > 0; i--)
+		buf_add_byte(cell, '#');
+}
+
+static void
+write_csv_row(struct buf *to, struct text row)
+{
+	for (;;) {
+		size_t len = scan(row.ptr, row.len, find_tab);
+
+		csv_add_text(to, (struct text){row.ptr, len});
+		if (len == row.len)
+			return;
+		buf_add_byte(to, ',');
+		row = text_after(row, len + 1);
+	}
+}
+
+void
+sheet_end_row(struct sheet *sheet)
+{
+	struct buf *to = &sheet->out->buf;
+
+	sheet->cell_count = 0;
+	if (sheet_is_aligned(sheet)) {
+		buf_add_byte(&sheet->held, '\n');
+		return;
+	}
+	if (sheet->options.form == SHEET_CSV)
+		write_csv_row(to, text_in(&sheet->held));
+	else
+		text_add(to, text_in(&sheet->held));
+	buf_add_byte(to, '\n');
+	sheet->held.len = 0;
+	output_tick(sheet->out);
+}
+
+static struct text
+take_row(struct str *rows)
+{
+	const char *newline = memchr(rows->ptr, '\n', rows->len);
+	struct str row = str_between(rows->ptr, newline);
+
+	*rows = str_after(*rows, row.len + 1);
+	return text_trusted(row);
+}
+
+static void
+measure_columns(struct sheet *sheet)
+{
+	size_t most = MAX(sheet->options.width, (size_t)WIDEST_COLUMN);
+
+	for (struct str rows = buf_str(&sheet->held); rows.len;) {
+		struct text row = take_row(&rows);
+		struct column *column;
+
+		for (size_t i = 0;
+		     row.len && (column = BUF_SLOT(&sheet->columns, struct column, i)); i++) {
+			size_t width = display_width(take_cell(&row));
+
+			column->width = MAX(column->width, MIN(width, most));
+		}
+	}
+}
+
+/* Narrows the widest column of text, again and again, until the table fits. */
+static void
+fit_columns(struct sheet *sheet)
+{
+	struct column *columns = BUF_ITEMS(&sheet->columns, struct column);
+
+	for (;;) {
+		struct column *widest = NULL;
+		size_t total = 0;
+
+		for (size_t i = 0; i < BUF_COUNT(&sheet->columns, struct column); i++) {
+			total += columns[i].width + GAP;
+			if (!columns[i].has_figures &&
+			    (!widest || columns[i].width > widest->width))
+				widest = &columns[i];
+		}
+		if (total <= sheet->options.width + GAP || !widest ||
+		    widest->width <= SHORTEST_TEXT)
+			return;
+		widest->width--;
+	}
+}
+
+static void
+write_aligned_row(const struct sheet *sheet, struct text row)
+{
+	const struct column *column = BUF_ITEMS(&sheet->columns, struct column);
+	struct buf *to = &sheet->out->buf;
+	size_t blanks = 0; /* written only before more text, so that no line ends in them */
+
+	for (; row.len; column++) {
+		struct text cell = take_cell(&row);
+		bool must_fit = sheet->options.width && !column->has_figures;
+		size_t end = column->width;
+
+		if (column->has_figures) {
+			end = MIN(display_width(cell), column->width);
+			blanks += column->width - end;
+		}
+		for (; cell.len && blanks; blanks--)
+			buf_add_byte(to, ' ');
+
+		size_t filled = display_add(to, cell, must_fit ? column->width : SIZE_MAX);
+		blanks += end - MIN(filled, end) + GAP;
+	}
+	buf_add_byte(to, '\n');
+	output_tick(sheet->out);
+}
+
+static void
+write_aligned(struct sheet *sheet, size_t hidden_rows)
+{
+	struct buf *to = &sheet->out->buf;
+
+	measure_columns(sheet);
+	if (sheet->options.width)
+		fit_columns(sheet);
+	for (struct str rows = buf_str(&sheet->held); rows.len && !to->diag->stopped;)
+		write_aligned_row(sheet, take_row(&rows));
+	if (hidden_rows) {
+		buf_add(to, STR("and "));
+		text_add_uint(to, hidden_rows);
+		buf_add(to, STR(" more; -n 0 shows all\n"));
+	}
+}
+
+void
+sheet_close(struct sheet *sheet, size_t rows)
+{
+	if (sheet_is_aligned(sheet) && !sheet->out->diag->stopped)
+		write_aligned(sheet, rows - sheet_room(sheet, rows));
+	buf_free(&sheet->columns);
+	buf_free(&sheet->held);
+}

@@ -1,0 +1,81 @@
+/*
+ * The one table printer: aligned and rounded for people, or exact for programs.
+ *
+ * Add the headings, then the rows, each cell by cell and ended by sheet_end_row(). An aligned
+ * table is held until sheet_close(); the other forms are written as they come.
+ */
+#ifndef REPORT_TABLE_SHEET_H
+#define REPORT_TABLE_SHEET_H
+
+#include "ev/args.h"
+#include "report/table/figure.h"
+
+enum sheet_form { SHEET_TSV, SHEET_CSV, SHEET_ALIGNED };
+
+struct sheet_options {
+	enum sheet_form form;
+	uint64_t most_rows; /* 0 for all */
+	size_t width; /* that an aligned table's texts are shortened to fit; 0 for any */
+};
+
+struct sheet {
+	struct output *out;
+	struct sheet_options options;
+	struct buf columns;
+	struct buf held; /* rows with tabs, until they are written in their form */
+	size_t cell_count; /* of the row so far */
+};
+
+struct sheet sheet_new(const struct sheet_options *options, struct output *out);
+
+static inline bool
+sheet_is_aligned(const struct sheet *sheet)
+{
+	return sheet->options.form == SHEET_ALIGNED;
+}
+
+/* How many of some rows are to be added. */
+size_t sheet_room(const struct sheet *sheet, size_t rows);
+
+/*
+ * Heads a column of figures, which is set to the right. For programs, a time's heading gets "_ns".
+ * Head a column of text with sheet_text(), and one of bars with sheet_bar(sheet, 0, 0).
+ */
+void sheet_heading(struct sheet *sheet, const char *name, enum unit unit);
+
+/* Starts a cell. The caller adds a text to the result. */
+struct buf *sheet_cell(struct sheet *sheet);
+
+/* May hold tabs, and is then several cells. */
+void sheet_text(struct sheet *sheet, struct text text);
+
+/* A cell with no value: "-", or in CSV nothing. */
+void sheet_none(struct sheet *sheet);
+
+void sheet_figure(struct sheet *sheet, int128 value, enum unit unit);
+
+/* The same, with a "+" in an aligned table. */
+void sheet_change(struct sheet *sheet, int128 value, enum unit unit);
+
+/* To one decimal place. No value unless `whole` is positive. */
+void sheet_percent(struct sheet *sheet, int128 part, int128 whole, bool is_change);
+
+/* No cell at all unless aligned. Empty unless `part` is positive. */
+void sheet_bar(struct sheet *sheet, int128 part, int128 whole);
+
+void sheet_end_row(struct sheet *sheet);
+
+/* Writes what is held, says how many of `rows` had no room, and frees the sheet. */
+void sheet_close(struct sheet *sheet, size_t rows);
+
+/* Consumes a cell and its tab. */
+static inline struct text
+take_cell(struct text *cells)
+{
+	struct text cell = {cells->ptr, scan(cells->ptr, cells->len, find_tab)};
+
+	*cells = text_after(*cells, MIN(cell.len + 1, cells->len));
+	return cell;
+}
+
+#endif
