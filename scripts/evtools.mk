@@ -7,20 +7,34 @@
 # One more stage for every conversion, or several joined by "|".
 EVFILTER ?=
 
-# NAME.fxt gives NAME.json.
-evtools_sources = xplane.pb fxt ftf cpuprofile data spe perfetto-trace ev
-# These are outputs too, so NAME.json gives NAME.json.pftrace. Rules both ways between NAME.json
-# and NAME.pftrace would let make replace an original with a conversion of its conversion.
-evtools_two_way = json pftrace spall
+# The table of formats, a word for each: reader, writer, output suffix and suffixes, with commas
+# between them. The programs may lie beside this file, and not yet be on the PATH.
+evtools_here := $(dir $(lastword $(MAKEFILE_LIST)))
+evtools_table := $(shell PATH="$$PATH:$(evtools_here)../bin:$(evtools_here)../build/bin" \
+	evtools --formats | cut -f 2- | tr '\t ' ,,)
+$(if $(evtools_table),,$(error evtools is not on the PATH))
 
-evtools_writer.json = ev2json
-evtools_writer.json.gz = ev2json
-evtools_writer.pftrace = ev2pftrace
-evtools_writer.spall = ev2spall
-evtools_writer.folded = ev2fold
+evtools_comma := ,
+evtools_cells = $(subst $(evtools_comma), ,$1)
+evtools_suffixes = $(patsubst .%,%,$(filter .%,$1))
+
 evtools_writer.tsv = evstat
-evtools_writer.ev = any2ev
-evtools_outputs = json json.gz pftrace spall folded tsv ev
+evtools_writer.json.gz = ev2json
+evtools_outputs := tsv json.gz
+evtools_inputs :=
+
+define evtools_take_row
+evtools_outputs += $(call evtools_suffixes,$(word 3,$1))
+evtools_inputs += $(if $(filter-out -,$(word 1,$1)),$(call evtools_suffixes,$(wordlist 4,99,$1)))
+evtools_writer$(word 3,$1) = $(word 2,$1)
+endef
+$(foreach row,$(evtools_table),$(eval $(call evtools_take_row,$(call evtools_cells,$(row)))))
+
+# NAME.fxt gives NAME.json. But an input that is named as an output keeps its suffix, as in
+# NAME.json.pftrace: rules both ways between NAME.json and NAME.pftrace would let make replace an
+# original with a conversion of its conversion. ev text is the exception.
+evtools_two_way := $(filter-out ev,$(filter $(evtools_outputs),$(evtools_inputs)))
+evtools_sources := $(filter-out $(evtools_two_way) $(evtools_two_way:%=\%.%),$(evtools_inputs))
 
 evtools_quote = '$(subst ','\'',$1)'
 

@@ -1,32 +1,10 @@
 #!/usr/bin/env bats
-# evconv, any2ev beneath it, and the rules for make.
+# evconv, and the rules for make.
 
 load support/common
 
 files() {
 	find "${1:-.}" -type f ! -name 'separate-stderr*' | sort | xargs
-}
-
-@test "any2ev reads each format as its own reader does, from a pipe and compressed" {
-	while read -r program fixture _; do
-		[[ $program == *2ev ]] || continue
-		assert_equal "$(gzip <"$FIXTURES/$fixture" | any2ev | sed 1d)" "$("$program" <"$FIXTURES/$fixture" | sed 1d)"
-	done <"$ROOT/tests/programs.tsv"
-	assert_equal "$(any2ev <"$FIXTURES/every-kind.ev" | events)" "$(events <"$FIXTURES/every-kind.ev")"
-}
-
-@test "any2ev tells the format of every real trace" {
-	needs_corpus
-	for pair in xspace:xplane2ev fxt:fxt2ev json:json2ev pftrace:pftrace2ev spall:spall2ev spe:spe2ev cpuprofile:cpuprof2ev; do
-		for file in "$EVTOOLS_CORPUS/${pair%:*}"/*; do
-			reader=${pair#*:}
-			[[ $file != */hermes-* ]] || reader=json2ev
-			# This one starts inside a record, so nothing marks it as SPE.
-			[[ $file != */linux-load.spe ]] || continue
-			echo "$file"
-			cmp <(any2ev -q <"$file" | sed 1d) <("$reader" -q <"$file" | sed 1d)
-		done
-	done
 }
 
 @test "xform's words act on the files after them, and outputs have xform's names" {
@@ -52,12 +30,43 @@ files() {
 	done
 }
 
+@test "-r goes into folders, knows a trace by its content, and converts each trace once" {
+	run=logs/plugins/profile/2026_01_01
+	mkdir -p "$run" logs/.git
+	cp "$FIXTURES/train.xplane.pb" "$run/host.xplane.pb"
+	ev2json "$FIXTURES/train.xplane.pb" -o "$run/host.trace.json.gz"
+	cp "$run/host.trace.json.gz" "$run/perfetto_trace.json.gz"
+	cp "$FIXTURES/calls.fxt" logs/capture
+	cp "$FIXTURES/page.json" logs/rank0.json
+	touch -t 202601010000 logs/rank0.json
+	cp "$FIXTURES/calls.fxt" logs/.git/object
+	echo '{"name":"a"}' >logs/package.json
+	echo '[{"name":"a"}]' >logs/list.json
+	printf 'step 1\nstep 2\n' >logs/notes.txt
+	ln -s .. logs/plugins/up
+	for _ in 1 2; do
+		run -0 --separate-stderr evconv -r -pftrace logs
+		assert_equal "$(cut -f 2 <<<"$output" | sort | xargs)" "logs/capture.pftrace $run/host.pftrace logs/rank0.pftrace"
+		assert_said 'host.trace.json.gz: passed over, as another form of host.xplane.pb'
+	done
+}
+
+@test "-d keeps an input that was not all read, or whose output has no event" {
+	echo '[{"ph":"X","ts":1,"dur":1,"name":"a"},{"ph":"N","ts":1,"name":"object"}]' >unread.json
+	echo '[{"ph":"C","ts":1,"name":"heap","args":{"used":1}}]' >counters.json
+	cp counters.json shown.json
+	run -0 --separate-stderr evconv -d unread.json counters.json -pftrace shown.json
+	assert_said 'unread.json: not deleted, since some of it was not read \(json.object_events\)'
+	assert_said 'counters.json: not deleted, since no event can be read from its output'
+	assert_equal "$(files)" './counters.json ./counters.spall ./shown.pftrace ./unread.json ./unread.spall'
+}
+
 @test "a bad file stops no other, and only whole results delete their input" {
 	cp "$FIXTURES/calls.fxt" good.fxt
 	head -c 1001 good.fxt >cut.fxt
 	echo nonsense >bad.fxt
 	run -1 --separate-stderr evconv -d -ev bad.fxt missing.fxt cut.fxt good.fxt
-	assert_said 'bad.fxt: this is not a trace'
+	assert_said 'bad.fxt: this is not ev text, nor a trace'
 	assert_said 'missing.fxt: No such file'
 	assert_equal "$(files)" './bad.fxt ./cut.ev.partial ./cut.fxt ./good.ev'
 	run -3 evconv -ev cut.fxt

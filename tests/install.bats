@@ -15,11 +15,11 @@ assert_works_from() {
 
 @test "install puts everything under DESTDIR and PREFIX, and uninstall takes it away" {
 	make_here install DESTDIR="$PWD/a stage" PREFIX=/opt/ev
-	assert_equal "$(ls 'a stage/opt/ev/bin')" "$(cd "$ROOT/cmd" && printf '%s\n' *.c | sed 's/\.c$//')"
+	assert_equal "$(ls 'a stage/opt/ev/bin')" "$(cd "$ROOT/cmd" && printf '%s\n' evtools *.c | sed 's/\.c$//' | sort)"
 	assert [ -f 'a stage/opt/ev/include/evtools.mk' ]
 	assert_works_from "$PWD/a stage/opt/ev"
 	make_here uninstall DESTDIR="$PWD/a stage" PREFIX=/opt/ev
-	assert_equal "$(find 'a stage' -type f)" ''
+	assert_equal "$(find 'a stage' ! -type d)" ''
 }
 
 @test "the Debian package holds working programs and pages" {
@@ -41,12 +41,14 @@ assert_works_from() {
 	make_here static
 	chroot / true 2>/dev/null || skip 'chroot needs root'
 	mkdir -p empty/var/tmp
-	cp built/static/bin/{any2ev,ev2json} empty
+	assert [ "$(wc -c <built/static/bin/evtools)" -lt $((5 << 20)) ]
+	cp built/static/bin/{any2ev,evtools} empty
+	chroot empty /evtools --link
 	gzip <"$FIXTURES/train.xplane.pb" | TMPDIR='' chroot empty /any2ev | chroot empty /ev2json -o out.json.zst
 	assert_equal "$(json2ev empty/out.json.zst | grep -c ^X)" 30
 }
 
-@test "bash completes the options of every program" {
+@test "bash completes the options of every program, and a reader's files" {
 	offers() {
 		bash -c '. "$0" && complete -p "$1" >/dev/null && COMP_WORDS=("$@") COMP_CWORD=1 && _evtools "$1" &&
 			echo "${COMPREPLY[@]}"' "$ROOT/scripts/completion.bash" "$@"
@@ -55,6 +57,9 @@ assert_works_from() {
 		assert_equal "$(offers "$(basename "$source" .c)" --)" '--help --version'
 	done
 	assert_equal "$(offers evconv -g)" -gtrace
-	assert_equal "$(offers xplane2ev -)" '-a -f -s -o -k -q -v -h --help --version'
+	assert_equal "$(offers evconv -pf)" -pftrace
+	assert_equal "$(offers spall2ev -)" '-o -k -q -v -h --help --version'
+	touch trace.fxt trace.ftf.gz trace.txt
+	assert_equal "$(offers fxt2ev tr)" 'trace.ftf.gz trace.fxt'
 	assert_equal "$(offers evcut tr)" ''
 }

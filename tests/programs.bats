@@ -6,7 +6,6 @@ load support/common
 # Runs a function in a new folder for each row, with $program, $writes, $flow, the file "in", and
 # the file "whole" that the program makes of it.
 for_each_program() {
-	local fixture
 	while read -r -u 5 program fixture writes flow; do
 		[[ $program != '#'* && " ${PROGRAMS:-$program} " == *" $program "* ]] || continue
 		echo "program: $program"
@@ -27,7 +26,7 @@ exits() {
 }
 
 reads_ev() {
-	[[ $program == ev* ]]
+	[[ $program == ev* && $fixture == *.ev ]]
 }
 
 # Writes "short": all of the input, in a gzip stream that lacks its end.
@@ -101,6 +100,56 @@ writes_files() {
 	wait $!
 	cmp piped whole
 	assert_no_drafts
+}
+
+writes_through() {
+	ln -s later dangling
+	exits 0 -o dangling <in
+	assert [ -L dangling ]
+	cmp later whole
+	echo first >log
+	exits 0 -o /dev/fd/7 <in 7>>log
+	{ echo first && cat whole; } | cmp - log
+}
+
+@test "-o writes through a dangling link, and appends to a descriptor that appends" {
+	for_each_program writes_through
+}
+
+keeps_messages_out() {
+	make_cut
+	exits 0 -k <short
+	"$program" -k -o result < <(cat short) 2>&-
+	cmp result out
+}
+
+@test "with standard error closed, no message lands in the output" {
+	for_each_program keeps_messages_out
+}
+
+spares_partial_input() {
+	make_cut
+	cp short result.partial
+	exits 3 -o result result.partial
+	assert_said 'left the partial result as result.2.partial'
+	cmp short result.partial
+	assert [ -s result.2.partial ]
+}
+
+@test "a partial result does not replace an input that is named as one" {
+	for_each_program spares_partial_input
+}
+
+opens_any_trace() {
+	[[ $program == ev* ]] || return 0
+	for trace in calls.fxt train.xplane.pb build.cpuprofile page.json frames.pftrace engine.spall perf.data; do
+		echo "trace: $trace"
+		assert_same_as_through_text "$FIXTURES/$trace" "$program"
+	done
+}
+
+@test "every filter and writer opens any trace itself, as it would through any2ev" {
+	for_each_program opens_any_trace
 }
 
 @test "-o writes a file, compresses by suffix, and keeps a link, a mode and a named pipe" {
@@ -196,10 +245,7 @@ names_the_cause() {
 	echo 'Permission denied (publickey).' >words
 	exits 1 words
 	assert_said 'this is not '
-	if reads_ev; then
-		cp "$FIXTURES/calls.fxt" other
-		fails_on other 'this is a Fuchsia trace; use fxt2ev'
-	elif [ "$program" != any2ev ]; then
+	if [[ $program == *2ev && $program != any2ev ]]; then
 		cp "$FIXTURES/every-kind.ev" other
 		fails_on other 'this is ev text; use '
 	fi
@@ -262,20 +308,55 @@ ends_quietly() {
 	for_each_program ends_quietly
 }
 
-survives_signal() {
-	echo old >result
-	start_on_pipe -o result
+# Sends the signal $1 once all the input has been read, while the pipe stays open.
+interrupt_on_pipe() {
 	# More than a pipe holds, so the program is reading when this returns.
 	{ gzip <in && head -c 2000000 /dev/zero; } >&6
-	kill -TERM "$child"
+	kill "-$1" "$child"
+	[ "${2:-}" = open ] || exec 6>&-
 	wait "$child" || status=$?
 	exec 6>&-
-	assert_equal "$status: $(cat result)" "$((128 + 15)): old"
+	assert_equal "$status" $((128 + $(kill -l "$1")))
+}
+
+keeps_what_arrived() {
+	make_cut
+	exits 3 <short
+	mv out all
+	echo old >result
+	start_on_pipe -k -o result
+	interrupt_on_pipe TERM
+	assert_equal "$(cat result)" old
+	cmp <(sed '/^#end/d' result.partial) <(sed '/^#end/d' all)
+	[ "$writes" != ev ] || grep -q $'^#end\t.*status=partial.*input.interrupted=1' result.partial
 	assert_no_drafts
 }
 
-@test "a signal during -o spares the old output and leaves no file" {
-	for_each_program survives_signal
+@test "a signal leaves all that came through a pipe as FILE.partial, and still ends the program" {
+	for_each_program keeps_what_arrived
+}
+
+@test "an interrupt closes the JSON on standard output, even if the pipe stays open" {
+	program=ev2json
+	cp "$FIXTURES/rank0.ev" in
+	start_on_pipe
+	interrupt_on_pipe HUP open
+	assert_equal "$(jq -c '[.metadata.incomplete, ([.traceEvents[] | select(.ph == "X")] | length)]' out)" \
+		"[true,$(grep -c ^X in)]"
+}
+
+@test "an interrupt ends a program whose own reader has stalled" {
+	mkfifo stalled
+	exec 7<>stalled
+	run -124 timeout -k 20 0.5 sh -c 'yes "$0" | exec evcut -q >stalled' "$(ev 'I|1|-|1|2|a')"
+}
+
+@test "a signal while a file is read leaves nothing, since the file is still there" {
+	gzip <"$FIXTURES/calls.fxt" >in
+	truncate -s 1T in
+	echo old >result
+	run -124 timeout 0.3 fxt2ev -o result in
+	assert_equal "$(cat result) $(find . -name 'result?*' -o -name '*evtools*')" 'old '
 }
 
 shows_at_once() {
@@ -306,7 +387,7 @@ minds_the_terminal() {
 	if [ "$writes" = binary ]; then
 		run -2 on_terminal "$program" in
 		assert_output --partial 'will not write binary data to a terminal'
-	elif ! reads_ev; then
+	elif [[ $program != ev* ]]; then
 		run -2 on_terminal "$program"
 		assert_output --partial 'name a file'
 	fi

@@ -202,13 +202,27 @@ diag_forget(struct diag *diag, const char *kind)
 	}
 }
 
-void
-diag_count(struct diag *diag, const char *kind, uint64_t count)
+static void
+add_count(struct diag *diag, const char *kind, uint64_t count, bool is_note)
 {
 	struct tally *tally = count ? find_tally(diag, str_from(kind)) : NULL;
 
-	if (tally)
+	if (tally) {
 		tally->own += MIN(count, UINT64_MAX - tally->own);
+		tally->is_note = is_note;
+	}
+}
+
+void
+diag_count(struct diag *diag, const char *kind, uint64_t count)
+{
+	add_count(diag, kind, count, false);
+}
+
+void
+diag_count_note(struct diag *diag, const char *kind, uint64_t count)
+{
+	add_count(diag, kind, count, true);
 }
 
 void

@@ -79,8 +79,9 @@ COLD void diag_note(struct diag *diag, const char *kind, const char *format, ...
 /* Drops the message of a kind, when a better one has come up. */
 void diag_forget(struct diag *diag, const char *kind);
 
-/* Counts without a message. */
+/* These count without a message, as a warning and as a note would. */
 void diag_count(struct diag *diag, const char *kind, uint64_t count);
+void diag_count_note(struct diag *diag, const char *kind, uint64_t count);
 
 /* Adds what an earlier program of the pipeline counted, and has already reported. */
 void diag_inherit(struct diag *diag, struct str kind, uint64_t count);

@@ -37,6 +37,13 @@ struct host {
 
 	/* A hint that all of this memory is about to be written. */
 	void (*expect_filling)(char *memory, size_t size);
+
+	/* The user's home folder, where perf keeps copies of the programs it recorded; or NULL. */
+	const char *(*home_folder)(void);
+
+	/* The ELF image that the running kernel maps into each process; empty where there is none.
+	 */
+	struct str (*vdso)(void);
 };
 
 /* A `say` for a run whose messages nobody needs. */

@@ -11,7 +11,7 @@
 
 struct entry {
 	struct buf path;
-	struct str name;
+	struct str name, stem;
 	struct stat file;
 	const struct format *format; /* NULL for what is no trace */
 };
@@ -59,13 +59,22 @@ stem_of(struct str name)
 	return format_stem(str_without(format_stem(name), STR("_gtrace")));
 }
 
-/* Of two forms of a trace, the one with the lower rank is nearer to the original. */
-static int
-rank_of(const struct entry *entry)
+/* Of two forms of a trace, the original is one that we cannot write, or else the older. */
+static bool
+is_made_from(const struct entry *copy, const struct entry *other)
 {
-	bool is_profilers = format_by_name(entry->name) != NULL;
+	struct timespec made = copy->file.st_mtim;
+	struct timespec before = other->file.st_mtim;
 
-	return !entry->format->encode ? 0 : is_profilers ? 1 : 2;
+	if (str_equal(copy->name, STR(JAX_COPY)))
+		return other->format == format_named("xspace");
+	if (!str_equal(copy->stem, other->stem))
+		return false;
+	if (!other->format->encode)
+		return true;
+	if (before.tv_sec != made.tv_sec)
+		return before.tv_sec < made.tv_sec;
+	return before.tv_nsec != made.tv_nsec ? before.tv_nsec < made.tv_nsec : other < copy;
 }
 
 /* The trace in this folder that `copy` was made from, or NULL. */
@@ -74,16 +83,10 @@ find_original(const struct buf *entries, const struct entry *copy)
 {
 	const struct entry *all = BUF_ITEMS(entries, struct entry);
 
-	for (size_t i = 0; rank_of(copy) && i < BUF_COUNT(entries, struct entry); i++) {
+	for (size_t i = 0; copy->format->encode && i < BUF_COUNT(entries, struct entry); i++) {
 		const struct entry *other = &all[i];
 
-		if (!other->format || other->format == copy->format)
-			continue;
-		if (str_equal(copy->name, STR(JAX_COPY))
-			? other->format == format_named("xspace")
-			: str_equal(stem_of(copy->name), stem_of(other->name)) &&
-			    (rank_of(other) < rank_of(copy) ||
-				(rank_of(other) == rank_of(copy) && other->format < copy->format)))
+		if (other->format && other->format != copy->format && is_made_from(copy, other))
 			return other;
 	}
 	return NULL;
@@ -103,6 +106,7 @@ add_entry(const struct folder_search *search, const char *folder, struct str nam
 		return;
 	}
 	entry.name = str_file_name(buf_str(&entry.path));
+	entry.stem = stem_of(entry.name);
 	if (stat(entry.path.data, &entry.file) != 0) {
 		if (format_by_name(name))
 			report(search, entry.path.data);

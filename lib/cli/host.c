@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -89,5 +90,11 @@ unmap_file(struct mapped_file *file)
 	munmap(file->bytes, file->size);
 }
 
-const struct host process_host = {
-    say, scratch_file_open, open_file, map_file, unmap_file, os_expect_filling};
+static const char *
+home_folder(void)
+{
+	return getenv("HOME");
+}
+
+const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
+    os_expect_filling, home_folder, os_vdso};

@@ -27,8 +27,21 @@ online_cores(void)
 }
 
 #ifdef USE_LINUX_CALLS
+#include <link.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
+
+/* The image ends with its section headers. */
+struct str
+os_vdso(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *elf = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+
+	return (struct str){
+	    (const char *)elf, elf ? elf->e_shoff + (size_t)elf->e_shnum * elf->e_shentsize : 0};
+}
 
 int
 os_open_unnamed(const char *folder, mode_t mode)
@@ -83,6 +96,12 @@ os_core_count(void)
 	return (unsigned)CPU_COUNT(&allowed);
 }
 #else
+struct str
+os_vdso(void)
+{
+	return (struct str){0};
+}
+
 int
 os_open_unnamed(const char *folder, mode_t mode)
 {

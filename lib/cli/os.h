@@ -25,6 +25,9 @@ void os_end_with_parent(void);
 
 unsigned os_core_count(void);
 
+/* The ELF image that Linux maps into each process; empty elsewhere. */
+struct str os_vdso(void);
+
 /* On a clock that only goes forward. */
 double os_seconds(void);
 

@@ -119,3 +119,15 @@ make_here() {
 	[ -d built ] || { mkdir built && cp -Rp "$BUILD"/{obj,gen,bin,libevtools.a} built; }
 	make -s -C "$ROOT" BUILD="$PWD/built" "$@"
 }
+
+# The rest of the arguments are a command, which must make of the trace $1 what it makes of its ev text.
+assert_same_as_through_text() {
+	local direct=0 piped=0
+	any2ev -q <"$1" >through.ev || true
+	"${@:2}" -q <through.ev >through.out 2>/dev/null || piped=$?
+	"${@:2}" -q <"$1" >direct.out 2>/dev/null || direct=$?
+	assert_equal "$direct" "$piped"
+	# The counts of a trailer come in the order in which they arose.
+	cmp <(sed '/^#end/d' direct.out) <(sed '/^#end/d' through.out)
+	cmp <(grep -a '^#end' direct.out | tr '\t' '\n' | sort) <(grep -a '^#end' through.out | tr '\t' '\n' | sort)
+}
