@@ -113,7 +113,7 @@ consume_ev(struct input *in, struct ev_sink *sink)
 	uint64_t dice = input_size(in) / 8;
 	struct stat_options stat = {.budget = FUZZ_BUDGET,
 	    .argument = dice & 4 ? TEXT("count") : TEXT(""),
-	    .aligned = dice & 8};
+	    .sheet = {.form = (enum sheet_form)(dice / 8 % 3), .width = dice & 16 ? 40 : 0}};
 	struct ev_sink *(*const reports[])(const struct stat_options *, struct output *) = {
 	    stat_groups_open, stat_groups_open, stat_busy_open, stat_overview_open};
 	struct output out = output_new(NULL, CODEC_NONE, in->diag);
