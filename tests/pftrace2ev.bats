@@ -138,7 +138,7 @@ real() {
 	values "$keys"
 	assert_events 'Late Present|1|1|Valid Prediction|Partial|0.5|2.0|3.0|Early Present|App Deadline Missed|Self Jank|Yes|1.5|Latched Unsignaled|4.0|absent|absent' \
 		'Unspecified Present|0|0|Unspecified Prediction|Unknown|0.0|0.0|0.0|Unspecified Present|Unspecified|Unspecified|Unspecified|0.0|absent|absent|absent|absent' \
-		'Unspecified Present|0|0|Expired Prediction|None|0.0|0.0|0.0|Unspecified Present|Unspecified|Unspecified|No|0.0|Delayed Latch Fence Unsignaled|absent|absent|absent' \
+		'9|0|0|Expired Prediction|None|0.0|0.0|0.0|Unspecified Present|Unspecified|Unspecified|No|0.0|Delayed Latch Fence Unsignaled|absent|absent|absent' \
 		'Unknown Present|1|0|Unknown Prediction|Full|0.5|2.0|3.0|On-time Present|Display HAL|Self Jank|absent|absent|absent|absent|6|7'
 }
 

@@ -2,6 +2,7 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
+#include "format/pftrace/android/frame_pack.h"
 #include "format/pftrace/android/jank.h"
 
 /* Tokens are looked up within a few frames; this is minutes of them. */
@@ -100,7 +101,7 @@ place_frame(struct pf_timeline *timeline, struct frame *frame, int32_t pid, bool
 	if (!frame)
 		return false;
 	frame->start.place = pf_place_in_process(
-	    tracks, pid, actual ? TEXT("Actual Timeline") : TEXT("Expected Timeline"));
+	    tracks, pid, actual ? TEXT(FRAME_ACTUAL_TRACK) : TEXT(FRAME_EXPECTED_TRACK));
 	frame->start.lane = pf_lane_take(tracks, frame->start.place);
 	return frame->start.place != NULL;
 }
@@ -113,7 +114,7 @@ give_flow(struct pf_timeline *timeline, enum ev_kind kind, const struct start *s
 	struct ev ev = event_of(kind, start, &name);
 
 	replay->fields.len = 0;
-	ev_add_attr(&replay->fields, TEXT("id"), TEXT("frame:"));
+	ev_add_attr(&replay->fields, TEXT("id"), TEXT(FRAME_FLOW_PREFIX));
 	text_add_uint(&replay->fields, timeline->flow_count);
 	pf_give(replay, &ev, start->lane, ++replay->serial);
 }
@@ -128,10 +129,10 @@ start_display(
 	struct frame *frame = add_frame(timeline, given->cookie, time, given->token);
 	if (!place_frame(timeline, frame, given->pid, actual))
 		return true;
-	ev_add_int(&frame->fields, TEXT("Display frame token"), given->token);
+	ev_add_int(&frame->fields, TEXT(FRAME_DISPLAY_TOKEN), given->token);
 	if (!actual)
 		return true;
-	pf_add_display_jank(&frame->fields, given);
+	pf_add_jank(&frame->fields, &given->base);
 
 	bool added;
 	struct buf *surfaces = recall(&timeline->surfaces, STR_OF(given->token), &added);
@@ -164,12 +165,12 @@ start_surface(
 	}
 	if (!place_frame(timeline, frame, given->pid, actual))
 		return true;
-	ev_add_int(&frame->fields, TEXT("Surface frame token"), given->token);
-	ev_add_int(&frame->fields, TEXT("Display frame token"), given->display_frame_token);
-	ev_add_string(&frame->fields, TEXT("Layer name"), str_from_binary(given->layer_name));
+	ev_add_int(&frame->fields, TEXT(FRAME_SURFACE_TOKEN), given->token);
+	ev_add_int(&frame->fields, TEXT(FRAME_DISPLAY_TOKEN), given->display_frame_token);
+	ev_add_string(&frame->fields, TEXT(FRAME_LAYER), str_from_binary(given->layer_name));
 	if (!actual)
 		return true;
-	pf_add_surface_jank(&frame->fields, given);
+	pf_add_jank(&frame->fields, &given->base);
 
 	struct buf *surfaces =
 	    recall(&timeline->surfaces, STR_OF(given->display_frame_token), &added);

@@ -1,6 +1,7 @@
 #include "format/pftrace/android/jank.h"
 
 #include "ev/fields.h"
+#include "format/pftrace/message.h"
 
 enum {
 	JANK_NONE = 1,
@@ -20,6 +21,7 @@ enum {
 	JANK_MODE_CHANGE = 16384,
 	JANK_POWER_CHANGE = 32768,
 
+	JANKS_KNOWN = 2 * JANK_POWER_CHANGE - 1,
 	JANKS_OF_APP = JANK_APP_DEADLINE | JANK_UNKNOWN | JANK_APP_JITTER,
 	JANKS_OF_SF =
 	    JANK_SF_SCHEDULING | JANK_PREDICTION | JANK_DISPLAY_HAL | JANK_SF_CPU | JANK_SF_GPU,
@@ -49,44 +51,84 @@ static const struct {
 };
 
 static const char *const presents[] = {"Unspecified Present", "On-time Present", "Late Present",
-    "Early Present", "Dropped Frame", "Unknown Present"};
+    "Early Present", "Dropped Frame", "Unknown Present", NULL};
 static const char *const predictions[] = {
-    "Unspecified Prediction", "Valid Prediction", "Expired Prediction", "Unknown Prediction"};
-static const char *const severities[] = {"Unknown", "None", "Partial", "Full"};
+    "Unspecified Prediction", "Valid Prediction", "Expired Prediction", "Unknown Prediction", NULL};
+static const char *const severities[] = {"Unknown", "None", "Partial", "Full", NULL};
 static const char *const fences[] = {
-    "Unknown", "Latched Signaled", "Latched Unsignaled", "Delayed Latch Fence Unsignaled"};
+    "Unknown", "Latched Signaled", "Latched Unsignaled", "Delayed Latch Fence Unsignaled", NULL};
+static const char *const answers[] = {"No", "Yes", NULL};
+static const char *const plain_masks[] = {"Unspecified", "None", NULL};
 
-/* An unknown value reads as the first. */
-#define WORD(words, value) str_from((words)[(value) < COUNT_OF(words) ? (value) : 0])
+enum form { AS_NUMBER, AS_FLOAT, AS_WORD, AS_MASK, AS_TAG };
 
-/* Each frame is judged twice: the second way is experimental. */
-struct verdict {
-	uint32_t present, jank;
+/* What an argument is when its field is absent. */
+enum absence { IS_ZERO, IS_LEFT_OUT, IS_UNSPECIFIED, FOLLOWS_MASK };
+
+/* In the order of the output. A tag is made from the mask and the present type before it. */
+static const struct argument {
+	struct text key;
+	uint8_t numbers[2]; /* in a DisplayFrame and in a SurfaceFrame; 0 for none */
+	enum form form;
+	const char *const *words;
+	enum absence absence;
+} arguments[] = {
+    {TEXT_INIT("Present type"), {4, 6}, AS_WORD, presents},
+    {TEXT_INIT("On time finish"), {5, 7}, AS_NUMBER},
+    {TEXT_INIT("GPU composition"), {6, 8}, AS_NUMBER},
+    {TEXT_INIT("Jank type"), {7, 9}, AS_MASK},
+    {TEXT_INIT("Jank severity type"), {9, 12}, AS_WORD, severities, FOLLOWS_MASK},
+    {TEXT_INIT("Prediction type"), {8, 10}, AS_WORD, predictions},
+    {TEXT_INIT("Jank tag"), {7, 9}, AS_TAG},
+    {TEXT_INIT("Present Delay (ms)"), {10, 13}, AS_FLOAT},
+    {TEXT_INIT("Jank Severity Score"), {11, 15}, AS_FLOAT},
+    {TEXT_INIT("Present type (experimental)"), {13, 17}, AS_WORD, presents},
+    {TEXT_INIT("Jank type (experimental)"), {12, 16}, AS_MASK},
+    {TEXT_INIT("Jank tag (experimental)"), {12, 16}, AS_TAG},
+    {TEXT_INIT("Jank Metadata (debugging only)"), {14, 18}, AS_FLOAT},
+    {TEXT_INIT("Is Buffer?"), {0, 11}, AS_WORD, answers, IS_UNSPECIFIED},
+    {TEXT_INIT("Vsync Resynced Jitter (ms)"), {0, 14}, AS_FLOAT},
+    {TEXT_INIT("Latched fence state"), {0, 19}, AS_WORD, fences, IS_LEFT_OUT},
+    {TEXT_INIT("Animation Time (ms)"), {0, 20}, AS_FLOAT, NULL, IS_LEFT_OUT},
+    {TEXT_INIT("Latched unsignaled count"), {15, 0}, AS_NUMBER, NULL, IS_LEFT_OUT},
+    {TEXT_INIT("Addressable unsignaled latch count"), {16, 0}, AS_NUMBER, NULL, IS_LEFT_OUT},
 };
 
-/* What a surface's frame and the display's have in common. */
-struct outcome {
-	bool is_surface, on_time, on_gpu, has_severity;
-	struct verdict verdict, experimental;
-	uint32_t prediction, severity;
-	float delay, score, metadata;
-};
+/* False if the frame lacks the field. A float comes as its bits. */
+static bool
+get_field(const ProtobufCMessage *frame, unsigned number, uint64_t *value)
+{
+	const ProtobufCFieldDescriptor *field =
+	    protobuf_c_message_descriptor_get_field(frame->descriptor, number);
+	const char *at = (const char *)frame + field->offset;
 
-#define OUTCOME_OF(frame, is_surface) \
-	((struct outcome){is_surface, (frame)->on_time_finish, (frame)->gpu_composition, \
-	    (frame)->has_jank_severity_type, {(frame)->present_type, (frame)->jank_type}, \
-	    {(frame)->present_type_experimental, (frame)->jank_type_experimental}, \
-	    (frame)->prediction_type, (frame)->jank_severity_type, (frame)->present_delay_millis, \
-	    (frame)->jank_severity_score, (frame)->jank_debug_metadata})
+	*value = field->type == PROTOBUF_C_TYPE_INT64 ? load_u64(at) : load_u32(at);
+	return load_u32((const char *)frame + field->quantifier_offset) != 0;
+}
+
+/* A value with no word stays a number. */
+static void
+add_word(struct buf *fields, struct text key, const char *const *words, uint64_t value)
+{
+	for (uint64_t i = 0; words[i]; i++) {
+		if (i == value) {
+			ev_add_string(fields, key, str_from(words[i]));
+			return;
+		}
+	}
+	ev_add_uint(fields, key, value);
+}
 
 static void
-add_jank_type(struct buf *fields, struct text key, uint32_t mask)
+add_mask(struct buf *fields, struct text key, uint64_t mask)
 {
 	const char *separator = "";
 
+	if (mask <= JANK_NONE) {
+		add_word(fields, key, plain_masks, mask);
+		return;
+	}
 	ev_add_text(fields, key, TEXT(""));
-	if (mask <= JANK_NONE)
-		buf_add(fields, mask ? STR("None") : STR("Unspecified"));
 	for (size_t i = 0; i < COUNT_OF(janks); i++) {
 		if (mask & janks[i].bit) {
 			buf_add(fields, str_from(separator));
@@ -94,13 +136,15 @@ add_jank_type(struct buf *fields, struct text key, uint32_t mask)
 			separator = ", ";
 		}
 	}
+	if (mask > JANKS_KNOWN) {
+		buf_add(fields, str_from(separator));
+		text_add_uint(fields, mask & ~(uint64_t)JANKS_KNOWN);
+	}
 }
 
 static struct text
-tag_of(struct verdict verdict, bool is_surface)
+tag_of(uint64_t mask, uint64_t present, bool is_surface)
 {
-	uint32_t mask = verdict.jank;
-
 	if (!mask)
 		return TEXT("Unspecified");
 	if (mask & (is_surface ? JANKS_OF_APP : JANKS_OF_SF))
@@ -111,60 +155,114 @@ tag_of(struct verdict verdict, bool is_surface)
 		return TEXT("Buffer Stuffing");
 	if (mask == JANK_SF_STUFFING)
 		return TEXT("SurfaceFlinger Stuffing");
-	if (is_surface ? verdict.present == PRESENT_DROPPED : mask == JANK_DROPPED)
+	if (is_surface ? present == PRESENT_DROPPED : mask == JANK_DROPPED)
 		return TEXT("Dropped Frame");
 	if (mask == JANK_NON_ANIMATING || mask == JANK_DISPLAY_OFF || mask == JANK_POWER_CHANGE)
 		return TEXT("Non-perceivable Jank");
-	return TEXT("No Jank");
-}
-
-static void
-add_outcome(struct buf *fields, struct outcome outcome)
-{
-	if (!outcome.has_severity && outcome.verdict.jank == JANK_NONE)
-		outcome.severity = SEVERITY_NONE;
-	ev_add_string(fields, TEXT("Present type"), WORD(presents, outcome.verdict.present));
-	ev_add_uint(fields, TEXT("On time finish"), outcome.on_time);
-	ev_add_uint(fields, TEXT("GPU composition"), outcome.on_gpu);
-	add_jank_type(fields, TEXT("Jank type"), outcome.verdict.jank);
-	ev_add_string(fields, TEXT("Jank severity type"), WORD(severities, outcome.severity));
-	ev_add_string(fields, TEXT("Prediction type"), WORD(predictions, outcome.prediction));
-	ev_add_text(fields, TEXT("Jank tag"), tag_of(outcome.verdict, outcome.is_surface));
-	ev_add_double(fields, TEXT("Present Delay (ms)"), outcome.delay);
-	ev_add_double(fields, TEXT("Jank Severity Score"), outcome.score);
-	ev_add_string(fields, TEXT("Present type (experimental)"),
-	    WORD(presents, outcome.experimental.present));
-	add_jank_type(fields, TEXT("Jank type (experimental)"), outcome.experimental.jank);
-	ev_add_text(fields, TEXT("Jank tag (experimental)"),
-	    tag_of(outcome.experimental, outcome.is_surface));
-	ev_add_double(fields, TEXT("Jank Metadata (debugging only)"), outcome.metadata);
+	return mask > JANKS_KNOWN ? TEXT("Unknown Jank") : TEXT("No Jank");
 }
 
 void
-pf_add_surface_jank(struct buf *fields, const Pf__SurfaceFrame *frame)
+pf_add_jank(struct buf *fields, const ProtobufCMessage *frame)
 {
-	struct text is_buffer = frame->is_buffer ? TEXT("Yes") : TEXT("No");
+	bool is_surface = frame->descriptor == &pf__surface_frame__descriptor;
+	uint64_t mask = 0;
+	uint64_t present = 0;
 
-	add_outcome(fields, OUTCOME_OF(frame, true));
-	ev_add_text(
-	    fields, TEXT("Is Buffer?"), frame->has_is_buffer ? is_buffer : TEXT("Unspecified"));
-	ev_add_double(
-	    fields, TEXT("Vsync Resynced Jitter (ms)"), frame->vsync_resynced_jitter_millis);
-	if (frame->has_latched_fence_state)
-		ev_add_string(
-		    fields, TEXT("Latched fence state"), WORD(fences, frame->latched_fence_state));
-	if (frame->has_animation_time_millis)
-		ev_add_double(fields, TEXT("Animation Time (ms)"), frame->animation_time_millis);
+	for (const struct argument *arg = arguments; arg < arguments + COUNT_OF(arguments); arg++) {
+		uint64_t value;
+
+		if (!arg->numbers[is_surface])
+			continue;
+
+		bool is_absent = !get_field(frame, arg->numbers[is_surface], &value);
+		if (is_absent && arg->absence == IS_LEFT_OUT)
+			continue;
+		if (is_absent && arg->absence == FOLLOWS_MASK && mask == JANK_NONE)
+			value = SEVERITY_NONE;
+		if (arg->words == presents)
+			present = value;
+		if (is_absent && arg->absence == IS_UNSPECIFIED)
+			ev_add_text(fields, arg->key, TEXT("Unspecified"));
+		else if (arg->form == AS_WORD)
+			add_word(fields, arg->key, arg->words, value);
+		else if (arg->form == AS_MASK)
+			add_mask(fields, arg->key, mask = value);
+		else if (arg->form == AS_TAG)
+			ev_add_text(fields, arg->key, tag_of(mask, present, is_surface));
+		else if (arg->form == AS_FLOAT)
+			ev_add_double(fields, arg->key, float_of_bits(value));
+		else
+			ev_add_int(fields, arg->key, (int64_t)value);
+	}
 }
 
-void
-pf_add_display_jank(struct buf *fields, const Pf__DisplayFrame *frame)
+static bool
+parse_word(struct str text, const char *const *words, uint64_t *value)
 {
-	add_outcome(fields, OUTCOME_OF(frame, false));
-	if (frame->has_latched_unsignaled_count)
-		ev_add_int(
-		    fields, TEXT("Latched unsignaled count"), frame->latched_unsignaled_count);
-	if (frame->has_addressable_unsignaled_latch_count)
-		ev_add_int(fields, TEXT("Addressable unsignaled latch count"),
-		    frame->addressable_unsignaled_latch_count);
+	for (*value = 0; words[*value]; ++*value) {
+		if (str_equal(text, str_from(words[*value])))
+			return true;
+	}
+	return parse_uint(text, value);
+}
+
+static bool
+parse_mask(struct str text, uint64_t *mask)
+{
+	uint64_t unknown = 0;
+
+	if (parse_word(text, plain_masks, mask))
+		return true;
+	*mask = 0;
+	for (size_t i = 0; i < COUNT_OF(janks); i++) {
+		if (str_starts(text, str_from(janks[i].name))) {
+			*mask |= janks[i].bit;
+			text = str_after(text, strlen(janks[i].name));
+			text = str_after(text, str_starts(text, STR(", ")) ? 2 : 0);
+		}
+	}
+	if (text.len && !parse_uint(text, &unknown))
+		return false;
+	*mask |= unknown;
+	return true;
+}
+
+static bool
+pack_float(struct buf *to, unsigned number, struct str text)
+{
+	char head[WIRE_VARINT_SIZE];
+	double value;
+
+	if (!parse_double(text, &value))
+		return false;
+
+	float narrow = (float)value;
+	buf_add(to, str_between(head, put_varint(head, WIRE_TAG(number, WIRE_FIXED32))));
+	BUF_PUSH(to, narrow);
+	return true;
+}
+
+bool
+pf_pack_jank(struct buf *to, const struct ev_field *field, bool is_surface)
+{
+	const struct argument *arg = arguments;
+	struct str text = text_str(field->value);
+	uint64_t value;
+
+	while (arg < arguments + COUNT_OF(arguments) && !text_equal(arg->key, field->key))
+		arg++;
+	if (arg == arguments + COUNT_OF(arguments) || !arg->numbers[is_surface])
+		return false;
+	if (arg->form == AS_TAG ||
+	    (arg->absence == IS_UNSPECIFIED && str_equal(text, STR("Unspecified"))))
+		return true;
+	if (arg->form == AS_FLOAT)
+		return pack_float(to, arg->numbers[is_surface], text);
+	if (arg->form == AS_MASK       ? !parse_mask(text, &value)
+		: arg->form == AS_WORD ? !parse_word(text, arg->words, &value)
+				       : !parse_int(text, (int64_t *)&value))
+		return false;
+	pf_pack_number(to, arg->numbers[is_surface], value);
+	return true;
 }

@@ -312,9 +312,10 @@ pf_read_packet(struct pf_reader *reader, const struct pf_packet *packet)
 	if (packet->defaults.ptr &&
 	    (message = unpack(reader, &pf__defaults__descriptor, packet->defaults)))
 		pf_sequence_set_defaults(sequence, message);
-	if (packet->interned.ptr &&
-	    (message = unpack(reader, &pf__interned__descriptor, packet->interned)))
-		pf_sequence_intern(sequence, message);
+	struct str interned = packet->interned;
+	for (struct wire_field field; wire_next(&interned, &field);)
+		if (!pf_sequence_intern(sequence, wire_number(&field), field.bytes))
+			continue;
 	reader->time = (struct pf_reading){0};
 	if (packet->has_timestamp)
 		sequence->latest = reader->time = pf_clocks_read(&reader->records.clocks,

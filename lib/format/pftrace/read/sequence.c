@@ -3,11 +3,43 @@
 #include <inttypes.h>
 
 #include "ev/fields.h"
+#include "format/pftrace/message.h"
 #include "format/pftrace/read/counters.h"
 
+/* Where an interned entry lies in the texts. */
 struct span {
 	size_t start, len;
+	void *made; /* what a reader has made of the entry */
 };
+
+enum entry_form { ENTRY_UNREAD, ENTRY_TEXT, ENTRY_LOCATION, ENTRY_MESSAGE };
+
+static const uint8_t entry_forms[] = {[INTERNED_CATEGORY] = ENTRY_TEXT,
+    [INTERNED_EVENT_NAME] = ENTRY_TEXT,
+    [INTERNED_ANNOTATION_NAME] = ENTRY_TEXT,
+    [INTERNED_LOCATION] = ENTRY_LOCATION,
+    [INTERNED_FUNCTION] = ENTRY_TEXT,
+    [INTERNED_FRAME] = ENTRY_MESSAGE,
+    [INTERNED_CALLSTACK] = ENTRY_MESSAGE,
+    [INTERNED_BUILD_ID] = ENTRY_TEXT,
+    [INTERNED_MAPPING_PATH] = ENTRY_TEXT,
+    [INTERNED_SOURCE_PATH] = ENTRY_TEXT,
+    [INTERNED_MAPPING] = ENTRY_MESSAGE,
+    [INTERNED_LOG_BODY] = ENTRY_TEXT,
+    [INTERNED_GPU_CONTEXT] = ENTRY_MESSAGE,
+    [INTERNED_GPU_NAME] = ENTRY_MESSAGE,
+    [INTERNED_HISTOGRAM] = ENTRY_TEXT,
+    [INTERNED_KERNEL_SYMBOL] = ENTRY_TEXT,
+    [INTERNED_TYPE_NAME] = ENTRY_TEXT,
+    [INTERNED_ADDRESS] = ENTRY_MESSAGE,
+    [INTERNED_STRING] = ENTRY_TEXT,
+    [INTERNED_CORRELATION] = ENTRY_TEXT,
+    [INTERNED_GPU_COUNTERS] = ENTRY_MESSAGE,
+    [INTERNED_SAMPLE_TASK] = ENTRY_MESSAGE,
+    [INTERNED_SAMPLE_CPU] = ENTRY_MESSAGE,
+    [INTERNED_SAMPLE_COUNTER] = ENTRY_MESSAGE};
+
+enum { LOCATION_FILE = 2, LOCATION_FUNCTION, LOCATION_LINE };
 
 struct pf_sequence
 pf_sequence_new(uint32_t id, struct diag *diag)
@@ -64,64 +96,54 @@ pf_sequence_set_thread(struct pf_sequence *sequence, const Pf__Thread *thread)
 }
 
 void
-pf_add_location(struct buf *fields, const Pf__Location *location)
+pf_add_location(struct buf *fields, struct str location)
 {
-	if (location->has_file_name)
-		ev_add_string(fields, TEXT("source.file"), str_from_binary(location->file_name));
-	if (location->has_function_name)
-		ev_add_string(
-		    fields, TEXT("source.function"), str_from_binary(location->function_name));
-	if (location->has_line_number)
-		ev_add_uint(fields, TEXT("source.line"), location->line_number);
+	struct wire_field line = pf_find(location, WIRE_TAG(LOCATION_LINE, WIRE_VARINT));
+	struct str file = pf_bytes(location, LOCATION_FILE);
+	struct str function = pf_bytes(location, LOCATION_FUNCTION);
+
+	if (file.ptr)
+		ev_add_string(fields, TEXT("source.file"), file);
+	if (function.ptr)
+		ev_add_string(fields, TEXT("source.function"), function);
+	if (line.tag)
+		ev_add_uint(fields, TEXT("source.line"), (uint32_t)line.value);
 }
 
-/* Gives an iid what was added to the texts since `start`. */
-static void
-define(struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid, size_t start)
+bool
+pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry)
+{
+	enum entry_form form = kind < sizeof entry_forms ? entry_forms[kind] : ENTRY_UNREAD;
+	uint64_t key[] = {kind, pf_number(entry, NAME_IID)};
+	size_t start = sequence->texts.len;
+
+	if (form == ENTRY_UNREAD)
+		return false;
+	if (form == ENTRY_TEXT)
+		text_add_bytes(&sequence->texts, pf_bytes(entry, NAME_TEXT));
+	else if (form == ENTRY_LOCATION)
+		pf_add_location(&sequence->texts, entry);
+	else
+		buf_add(&sequence->texts, entry);
+
+	struct span *span = table_add(&sequence->interned, STR_OF(key), NULL);
+	if (span)
+		*span = (struct span){start, sequence->texts.len - start, NULL};
+	return true;
+}
+
+static struct span *
+find_span(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
 {
 	uint64_t key[] = {kind, iid};
-	struct span *span = table_add(&sequence->interned, STR_OF(key), NULL);
 
-	if (span)
-		*span = (struct span){start, sequence->texts.len - start};
-}
-
-static void
-intern_names(struct pf_sequence *sequence, enum pf_interned kind, Pf__Name **names, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		size_t start = sequence->texts.len;
-
-		text_add_bytes(&sequence->texts, str_from_binary(names[i]->name));
-		define(sequence, kind, names[i]->iid, start);
-	}
-}
-
-void
-pf_sequence_intern(struct pf_sequence *sequence, const Pf__Interned *interned)
-{
-	intern_names(
-	    sequence, INTERNED_CATEGORY, interned->event_categories, interned->n_event_categories);
-	intern_names(sequence, INTERNED_EVENT_NAME, interned->event_names, interned->n_event_names);
-	intern_names(sequence, INTERNED_ANNOTATION_NAME, interned->debug_annotation_names,
-	    interned->n_debug_annotation_names);
-	intern_names(
-	    sequence, INTERNED_LOG_BODY, interned->log_message_body, interned->n_log_message_body);
-	intern_names(sequence, INTERNED_STRING, interned->debug_annotation_string_values,
-	    interned->n_debug_annotation_string_values);
-	for (size_t i = 0; i < interned->n_source_locations; i++) {
-		size_t start = sequence->texts.len;
-
-		pf_add_location(&sequence->texts, interned->source_locations[i]);
-		define(sequence, INTERNED_LOCATION, interned->source_locations[i]->iid, start);
-	}
+	return table_find(&sequence->interned, STR_OF(key));
 }
 
 struct text
 pf_sequence_text(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
 {
-	uint64_t key[] = {kind, iid};
-	const struct span *span = table_find(&sequence->interned, STR_OF(key));
+	const struct span *span = find_span(sequence, kind, iid);
 
 	if (!span)
 		diag_warn(sequence->texts.diag, "pftrace.unknown_iids",
@@ -129,4 +151,12 @@ pf_sequence_text(const struct pf_sequence *sequence, enum pf_interned kind, uint
 	if (!span || !span->len)
 		return TEXT("");
 	return (struct text){sequence->texts.data + span->start, span->len};
+}
+
+void **
+pf_sequence_slot(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
+{
+	struct span *span = find_span(sequence, kind, iid);
+
+	return span ? &span->made : NULL;
 }

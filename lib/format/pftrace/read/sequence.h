@@ -37,12 +37,25 @@ void pf_sequence_clear(struct pf_sequence *sequence);
 
 void pf_sequence_set_defaults(struct pf_sequence *sequence, const Pf__Defaults *defaults);
 void pf_sequence_set_thread(struct pf_sequence *sequence, const Pf__Thread *thread);
-void pf_sequence_intern(struct pf_sequence *sequence, const Pf__Interned *interned);
+
+/* Takes an entry of the table with this field number. False if that table is not read. */
+MUST_USE bool pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry);
 
 /* A location is its fields. An unknown iid is counted, and gives an empty text. */
 struct text pf_sequence_text(
     const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid);
 
-void pf_add_location(struct buf *fields, const Pf__Location *location);
+/* The same for a table whose entries are kept as whole messages. */
+static inline struct str
+pf_sequence_message(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
+{
+	return text_str(pf_sequence_text(sequence, kind, iid));
+}
+
+/* Where to keep what was made of an entry, until it is defined anew. NULL if the iid is unknown. */
+void **pf_sequence_slot(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid);
+
+/* Appends the fields for a SourceLocation message. */
+void pf_add_location(struct buf *fields, struct str location);
 
 #endif

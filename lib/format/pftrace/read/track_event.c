@@ -106,8 +106,8 @@ add_arguments(struct pf_reader *reader, const Pf__Event *event)
 			pf_add_annotation(&reader->annotations, &reader->fields,
 			    str_from_binary(event->debug_annotations[i]));
 	}
-	if (event->source_location)
-		pf_add_location(&reader->fields, event->source_location);
+	if (event->has_source_location)
+		pf_add_location(&reader->fields, str_from_binary(event->source_location));
 	add_interned_location(reader, event->source_location_iid);
 	if (event->task_execution)
 		add_interned_location(reader, event->task_execution->posted_from_iid);

@@ -1,0 +1,113 @@
+/* Single fields of a packed message, for those too small or too deep for protobuf-c. */
+#ifndef FORMAT_PFTRACE_MESSAGE_H
+#define FORMAT_PFTRACE_MESSAGE_H
+
+#include "base/buf.h"
+#include "proto/wire.h"
+
+/* The last field with this tag, or zeros. */
+static inline struct wire_field
+pf_find(struct str message, uint32_t tag)
+{
+	struct wire_field found = {0};
+
+	for (struct wire_field field; wire_next(&message, &field);) {
+		if (field.tag == tag)
+			found = field;
+	}
+	return found;
+}
+
+static inline uint64_t
+pf_number(struct str message, uint32_t number)
+{
+	return pf_find(message, WIRE_TAG(number, WIRE_VARINT)).value;
+}
+
+/* Its ptr is NULL if the field is absent. */
+static inline struct str
+pf_bytes(struct str message, uint32_t number)
+{
+	return pf_find(message, WIRE_TAG(number, WIRE_BYTES)).bytes;
+}
+
+/* Consumes up to the next field of bytes with this number. */
+MUST_USE static inline bool
+pf_next_bytes(struct str *rest, uint32_t number, struct str *bytes)
+{
+	for (struct wire_field field; wire_next(rest, &field);) {
+		if (field.tag == WIRE_TAG(number, WIRE_BYTES)) {
+			*bytes = field.bytes;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A cursor over the values of a repeated varint, which may be packed or not. */
+struct pf_numbers {
+	struct str rest;
+	uint32_t number;
+	struct str packed;
+};
+
+MUST_USE static inline bool
+pf_next_number(struct pf_numbers *numbers, uint64_t *value)
+{
+	struct wire_field field;
+
+	while (!wire_varint(&numbers->packed, value)) {
+		if (!wire_next(&numbers->rest, &field))
+			return false;
+		if (field.tag == WIRE_TAG(numbers->number, WIRE_BYTES))
+			numbers->packed = field.bytes;
+		if (field.tag == WIRE_TAG(numbers->number, WIRE_VARINT)) {
+			*value = field.value;
+			break;
+		}
+	}
+	return true;
+}
+
+/* Whether the bytes are whole fields, to the end. */
+static inline bool
+pf_is_message(struct str bytes)
+{
+	for (struct wire_field field; wire_next(&bytes, &field);)
+		continue;
+	return !bytes.len;
+}
+
+static inline float
+float_of_bits(uint64_t bits)
+{
+	uint32_t narrow = (uint32_t)bits;
+	float value;
+
+	memcpy(&value, &narrow, sizeof value);
+	return value;
+}
+
+static inline void
+pf_pack_head(struct buf *to, uint32_t tag, uint64_t value)
+{
+	char *at = buf_room(to, (size_t)WIRE_HEAD_SIZE);
+
+	if (at)
+		buf_commit(to, put_varint(put_varint(at, tag), value));
+}
+
+static inline void
+pf_pack_number(struct buf *to, uint32_t number, uint64_t value)
+{
+	pf_pack_head(to, WIRE_TAG(number, WIRE_VARINT), value);
+}
+
+static inline void
+pf_pack_bytes(struct buf *to, uint32_t number, struct str bytes)
+{
+	pf_pack_head(to, WIRE_TAG(number, WIRE_BYTES), bytes.len);
+	buf_add(to, bytes);
+}
+
+#endif
