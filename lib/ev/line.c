@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/fields.h"
+#include "ev/sample.h"
 
 #define FIXED_COLUMNS 6
 #define PLACES_OF_NANOSECONDS 3
@@ -157,6 +158,26 @@ respell(struct str spelling, struct buf *to, struct buf *scratch)
 	return NULL;
 }
 
+/* In a list of frames, a semicolon that was escaped stays so. */
+static const char *
+respell_frames(struct text list, struct buf *to, struct buf *scratch)
+{
+	for (struct text frame; ev_next_frame(&list, &frame);) {
+		size_t start = to->len;
+		const char *error = respell(text_str(frame), to, scratch);
+
+		if (error)
+			return error;
+
+		struct text name = text_keep(scratch, text_after(text_in(to), start));
+		to->len = start;
+		ev_add_frame(to, name);
+		if (list.ptr)
+			buf_add_byte(to, ';');
+	}
+	return NULL;
+}
+
 static const char *
 respell_field(struct str field, struct buf *to, struct buf *scratch)
 {
@@ -178,6 +199,8 @@ respell_field(struct str field, struct buf *to, struct buf *scratch)
 	char *at = buf_room(to, 4 * spelled.len);
 	if (at)
 		buf_commit(to, put_escaped_key(at, spelled));
+	if (str_equal(key, STR("@stack")) || str_equal(key, STR("@source")))
+		return respell_frames(text_trusted(str_after(field, key.len)), to, scratch);
 	return respell(str_after(field, key.len), to, scratch);
 }
 
