@@ -29,11 +29,10 @@ sorter_next_ev(struct sorter *sorter, struct ev *ev, uint64_t *serial)
 }
 
 void
-sorter_queue_ev(struct sorter *sorter, const struct ev *ev, uint64_t place)
+sorter_add_whole_ev(struct sorter *sorter, struct sort_key key, const struct ev *ev)
 {
 	ev_time times[] = {ev->time, ev->duration};
-	char *to = sorter_add(
-	    sorter, (struct sort_key){.major = (int64_t)place}, sizeof times + ev_packed_size(ev));
+	char *to = sorter_add(sorter, key, sizeof times + ev_packed_size(ev));
 
 	if (to)
 		put_packed_ev(put_bytes(to, times, sizeof times), ev);
