@@ -43,6 +43,55 @@ ev_stack_pop(struct buf *stack, struct ev *ev, uint64_t *tag)
 	return true;
 }
 
+/* Moves the bytes from `start` to `end` of a stack to its top. */
+static void
+move_to_top(struct buf *stack, size_t start, size_t end)
+{
+	char *spare = buf_room(stack, end - start);
+
+	if (!spare)
+		return;
+	memcpy(spare, stack->data + start, end - start);
+	memmove(stack->data + start, stack->data + end, stack->len - start);
+}
+
+static void
+raise_named(struct buf *stack, struct text name)
+{
+	struct buf rest = *stack;
+	struct ev begin;
+
+	for (int searched = 0; searched < EV_MOST_BEGINS_SEARCHED; searched++) {
+		size_t end = rest.len;
+
+		if (!ev_stack_pop(&rest, &begin, NULL))
+			return;
+		if (text_equal(begin.name, name)) {
+			if (searched)
+				move_to_top(stack, rest.len, end);
+			return;
+		}
+	}
+}
+
+bool
+ev_stack_close(struct buf *stack, const struct ev *end, struct ev *begin, uint64_t *tag)
+{
+	if (end->kind == EV_ASYNC_END && end->name.len)
+		raise_named(stack, end->name);
+	return ev_stack_pop(stack, begin, tag);
+}
+
+void
+ev_count_lone_end(struct diag *diag, struct text name)
+{
+	if (name.len)
+		diag_warn(diag, "order.lone_ends", "the end of \"%.*s\" has no begin; dropped it",
+		    STR_ARG(name));
+	else
+		diag_warn(diag, "order.lone_ends", "an end has no begin; dropped it");
+}
+
 struct ev_asyncs
 ev_asyncs_new(struct diag *diag)
 {
@@ -91,4 +140,26 @@ ev_asyncs_release(struct ev_asyncs *asyncs, struct buf *stack)
 		return;
 	BUF_PUSH(&asyncs->spare_stacks, *stack);
 	table_remove(&asyncs->stacks, stack);
+}
+
+void
+ev_asyncs_begin(
+    struct ev_asyncs *asyncs, const struct ev *begin, const struct ev_attrs *attrs, uint64_t tag)
+{
+	struct buf *stack = ev_asyncs_stack(asyncs, begin, attrs);
+
+	if (stack)
+		ev_stack_push(stack, begin, tag);
+}
+
+bool
+ev_asyncs_end(struct ev_asyncs *asyncs, const struct ev *end, const struct ev_attrs *attrs,
+    struct ev *begin, uint64_t *tag)
+{
+	struct buf *stack = ev_asyncs_stack(asyncs, end, attrs);
+	bool closed = stack && ev_stack_close(stack, end, begin, tag);
+
+	if (stack)
+		ev_asyncs_release(asyncs, stack);
+	return closed && !asyncs->key.diag->stopped;
 }

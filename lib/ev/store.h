@@ -55,6 +55,19 @@ MUST_USE bool ev_stack_pop(struct buf *stack, struct ev *ev, uint64_t *tag);
 /* The same, leaving the event there. */
 MUST_USE bool ev_stack_top(const struct buf *stack, struct ev *ev, uint64_t *tag);
 
+/* An async end looks for its name among this many of the innermost begins. */
+#define EV_MOST_BEGINS_SEARCHED 1000
+
+/*
+ * Pops the begin that an end closes, by the rule of ev(5): the innermost, unless the end is async
+ * and an open begin has its name. False if the stack is empty. The rest is as for ev_stack_pop().
+ */
+MUST_USE bool ev_stack_close(
+    struct buf *stack, const struct ev *end, struct ev *begin, uint64_t *tag);
+
+/* Counts and reports an end that was dropped for want of a begin. Its name may be empty. */
+COLD void ev_count_lone_end(struct diag *diag, struct text name);
+
 /* The async begins that await their ends, a stack for each process, category and id. */
 struct ev_asyncs {
 	struct table stacks; /* of struct buf */
@@ -71,5 +84,11 @@ MUST_USE struct buf *ev_asyncs_stack(
 
 /* Forgets a stack if it is empty, so that memory follows only what is open. */
 void ev_asyncs_release(struct ev_asyncs *asyncs, struct buf *stack);
+
+/* Those steps together, for a b and for an e. The begin's texts last until the next b. */
+void ev_asyncs_begin(
+    struct ev_asyncs *asyncs, const struct ev *begin, const struct ev_attrs *attrs, uint64_t tag);
+MUST_USE bool ev_asyncs_end(struct ev_asyncs *asyncs, const struct ev *end,
+    const struct ev_attrs *attrs, struct ev *begin, uint64_t *tag);
 
 #endif

@@ -57,15 +57,14 @@ give(struct pairer *pairer, struct ev *begin, ev_time end, uint64_t serial)
 	pairer->receiver(pairer->owner, begin, serial);
 }
 
-/* Closes the innermost begin, and leaves the slice in *slice. */
+/* Closes the begin that an end is for, and leaves the slice in *slice. */
 static bool
-close_top(struct pairer *pairer, struct buf *stack, const struct ev *end, struct ev *slice)
+close_begin(struct pairer *pairer, struct buf *stack, const struct ev *end, struct ev *slice)
 {
 	uint64_t serial;
 
-	if (!ev_stack_pop(stack, slice, &serial)) {
-		diag_warn(stack->diag, "order.lone_ends",
-		    "the end of \"%.*s\" has no begin; dropped it", STR_ARG(end->name));
+	if (!ev_stack_close(stack, end, slice, &serial)) {
+		ev_count_lone_end(stack->diag, end->name);
 		return false;
 	}
 	if (end->fields.len)
@@ -114,7 +113,7 @@ end_async(struct pairer *pairer, struct buf *stack, const struct ev *end)
 {
 	struct ev slice;
 
-	if (close_top(pairer, stack, end, &slice) && !stack->len) {
+	if (close_begin(pairer, stack, end, &slice) && !stack->len) {
 		struct track_state *state = state_of(pairer, &slice, 0);
 
 		if (state)
@@ -144,7 +143,7 @@ pairer_put(struct pairer *pairer, const struct ev *ev, uint64_t serial)
 	if (state && ev->kind == EV_BEGIN)
 		ev_stack_push(&state->begins, ev, serial);
 	else if (state)
-		close_top(pairer, &state->begins, ev, &slice);
+		close_begin(pairer, &state->begins, ev, &slice);
 }
 
 static void
