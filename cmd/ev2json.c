@@ -4,8 +4,19 @@
 static void
 run(struct cli *cli)
 {
-	if (cli_start(cli, NULL))
-		cli_run(cli, chrome_encoder_open(cli->out, NULL));
+	struct chrome_options chosen = {0};
+	bool lanes = false;
+	const struct cli_option options[] = {
+	    {'l', NULL, "first sort, pair B and E, and move overlapping slices to lanes", cli_flag,
+		&lanes},
+	    CLI_BUDGET_OPTION(&chosen.budget),
+	    {0},
+	};
+
+	if (!cli_start(cli, options))
+		return;
+	chosen.streams = !lanes;
+	cli_run(cli, chrome_encoder_open(cli->out, &chosen));
 }
 
 const struct program ev2json_program = {

@@ -24,7 +24,7 @@ assert_frames() {
 }
 
 @test "frames come by start, parents first, with their URL and their line and column from 1" {
-	run -0 --separate-stderr cpuprof2ev "$FIXTURES/build.cpuprofile"
+	run -0 --separate-stderr cpuprof2ev <"$FIXTURES/build.cpuprofile"
 	assert_silent
 	assert_events \
 		'X|5000001000000|1000000|1|1|(program)' \
@@ -71,7 +71,7 @@ assert_frames() {
 }
 
 @test "a profile as people save it gives the same events" {
-	whole=$(cpuprof2ev "$FIXTURES/build.cpuprofile")
+	whole=$(cpuprof2ev <"$FIXTURES/build.cpuprofile")
 	python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin), indent=2, sort_keys=True))' \
 		<"$FIXTURES/build.cpuprofile" >sorted
 	assert_equal "$(printf '\357\273\277' | cat - sorted | sed $'s/$/\r/' | cpuprof2ev)" "$whole"
@@ -204,4 +204,12 @@ HEAD='"head":{"children":[{"functionName":"a","children":[{"id":3,"functionName"
 		cpuprof2ev "$file" | grep ^X | cut -f 1-6 | ev2json -q >ours.json
 		assert_same_slices "$EVTOOLS_CORPUS/answers/${name%%.*}.json.gz" ours.json 2 name
 	done
+}
+
+@test "the process and the track are named for the file, unless options name them" {
+	gzip <"$FIXTURES/build.cpuprofile" >tsc.cpuprofile.gz
+	run -0 cpuprof2ev tsc.cpuprofile.gz
+	assert_has_events 'P|-|-|1|-|tsc' 'T|-|-|1|1|tsc'
+	run -0 cpuprof2ev -p 5 -t main tsc.cpuprofile.gz
+	refute_line --regexp '^[PT]'
 }

@@ -85,7 +85,7 @@ assert_strict_json() {
 @test "what a viewer will drop or blur is said once, with the filter that mends it" {
 	convert 'I|-1|-|1|2|a' 'I|-2|-|1|2|a' "I|$((2 ** 42 * 1000))|-|1|2|a" 'E|9|-|1|2|a' 'B|5|-|1|2|a'
 	assert_said $'^ev2json: line 1: [^\n]*negative time; use evcut -z \\(2 in all\\)\n'
-	assert_said $'\nev2json: line 3: [^\n]*blur[^\n]*use evcut -z\nev2json: line 5: [^\n]*use evsort -p$'
+	assert_said $'\nev2json: line 3: [^\n]*blur[^\n]*use evcut -z\nev2json: line 5: [^\n]*use ev2json -l$'
 }
 
 @test "a fact cannot rename a process" {
@@ -98,4 +98,37 @@ assert_strict_json() {
 	assert_strict_json
 	run -1 --separate-stderr ev2json </dev/null
 	assert_strict_json
+}
+
+@test "slices that a viewer would nest wrongly get one warning, and -l mends them" {
+	while IFS='>' read -r first second third cause; do
+		ev "X|$first|1|1|a" 'X|0|500|1|2|other track' "X|$second|1|1|b" "X|$third|1|1|c" >in.ev
+		run -0 --separate-stderr ev2json in.ev
+		if [ -n "$cause" ]; then assert_said "^ev2json: in.ev: line [34]: .*$cause.*; use ev2json -l\$"; else assert_silent; fi
+		run -0 --separate-stderr ev2json -l in.ev
+		refute_regex "$stderr" 'ev2json -l'
+	done <<-END
+		0|100>10|10>30|70>
+		10|10>30|70>0|100>
+		0|10>0|10>10|10>
+		50|10>0|10>20|10>
+		0|100>10|10>90|20>overlap
+		10|10>30|10>15|85>overlap
+		10|10>15|10>17|10>overlap
+		0|10>20|10>0|100>after a child
+	END
+	ev2json -q -l "$ROOT/tests/cases/slices-overlap.json" >laned.json
+	assert_equal "$(jq -c '[.traceEvents[] | select(.ph == "X") | .tid] | unique | length' laned.json)" 2
+	run -0 ev2json -l < <(ev 'X|0|10|1|1|child' 'E|100|-|1|1' 'B|0|-|1|1|parent')
+	assert_equal "$(jq -c '[.traceEvents[] | [.name, .dur]]' <<<"$output")" '[["parent",0.1],["child",0.01]]'
+}
+
+@test "where edges are out of order, an end keeps a name that it has" {
+	ev2json -q "$ROOT/tests/cases/ends-out-of-order.ev" >out.json
+	assert_equal "$(jq -r '.traceEvents[] | select(.ph == "E") | .name' out.json | xargs)" 'inner outer last'
+}
+
+@test "a thread's name is written again only if it changes" {
+	ev 'T|-|-|1|2|main' 'T|-|-|1|2|main|@sort=3' 'T|-|-|1|2|worker' | ev2json >out.json
+	assert_equal "$(jq -r '.traceEvents[].args[]' out.json | xargs)" 'main 3 worker'
 }

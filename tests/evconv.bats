@@ -15,7 +15,7 @@ files() {
 	assert_line --regexp $'^[0-9.]+ s\ta.1_gtrace.json$'
 	assert_equal "$(files)" './a.1.cpuprofile ./a.1.spall ./a.1_gtrace.json ./b.ev ./b_gtrace.json ./c.pftrace'
 	cpuprof2ev a.1.cpuprofile | ev2spall -q | cmp - a.1.spall
-	fxt2ev "$FIXTURES/calls.fxt" | ev2json | cmp - b_gtrace.json
+	fxt2ev "$FIXTURES/calls.fxt" | ev2json -l | cmp - b_gtrace.json
 	xplane2ev "$FIXTURES/train.xplane.pb" | ev2pftrace -q | cmp - c.pftrace
 }
 
@@ -94,7 +94,7 @@ files() {
 	done
 	evconv -q -gtrace slow.fxt gzip.fxt zstd.fxt
 	for name in slow gzip zstd; do
-		fxt2ev "$in" | ev2json | cmp - "${name}_gtrace.json"
+		fxt2ev "$in" | ev2json -l | cmp - "${name}_gtrace.json"
 	done
 }
 

@@ -268,3 +268,73 @@ assert_a_and_b() {
 	run -3 --separate-stderr json2ev "$EVTOOLS_CORPUS/json/devtools141-no-arg-data.json"
 	assert_trailer json.stackless_samples=2 cpuprofile.missing_nodes=3
 }
+
+@test "a process's label joins its name, once, and pid 0 is a process" {
+	cat >in.json <<-END
+		[{"ph":"M","name":"process_labels","pid":0,"args":{"labels":"GPU 0"}},
+		{"ph":"M","name":"process_name","pid":0,"args":{"name":"python"}},
+		{"ph":"M","name":"process_name","pid":7,"args":{"name":"python"}},
+		{"ph":"M","name":"process_labels","pid":7,"args":{"labels":"CPU"}},
+		{"ph":"X","name":"a","pid":0,"ts":0,"dur":2},{"ph":"X","name":"a","pid":7,"ts":0,"dur":1}]
+	END
+	run -0 json2ev in.json
+	assert_has_events 'M|-|-|0|-|process_labels|labels=GPU 0'
+	ev2json in.json >again.json
+	for file in in.json again.json; do
+		assert_equal "$(evstat -b process "$file" | awk -F '\t' 'NR > 1 { print $NF }' | paste -sd '|' -)" \
+			'python (GPU 0)|python (CPU)'
+	done
+}
+
+@test "events under a second traceEvents are read, and anything else there is named" {
+	run -0 json2ev "$ROOT/tests/cases/traceevents-inside-traceevents.json"
+	assert_events 'X|1000|2000|1|1|a'
+	run -1 json2ev -o out <<<'{"traceEvents":"none"}'
+	assert_output --partial 'it has no array under the key "traceEvents"'
+}
+
+@test "a chunk that gives its times twice is whole" {
+	run -0 json2ev "$ROOT/tests/cases/time-deltas-twice.json"
+	assert_has_events 'X|10000|20000|1|samples of 1|f'
+}
+
+@test "a decimal comma is read as a point, and said" {
+	run -0 --separate-stderr json2ev "$ROOT/tests/cases/decimal-comma-in-ts.json"
+	assert_events 'X|12500|3250|1|1|a' 'X|20000|3000|1|1|b'
+	assert_said 'byte 16: a number has a decimal comma.*\(2 in all\)'
+	run -0 json2ev -q "$ROOT/tests/cases/decimal-comma-in-args.json"
+	assert_has_events 'X|5250|3000|0|7|gemm|@cat=kernel|blocks per SM=2.500000|warps per SM=10.000000|grid=[4,1,1]'
+}
+
+@test "a comma that may separate thousands is not guessed at" {
+	for number in 1,250 1,250,000 1.250,5 1,250.5; do
+		run -3 --separate-stderr json2ev <<<"[{\"ph\":\"I\",\"ts\":$number},{\"ph\":\"I\",\"ts\":1}]"
+		assert_events 'I|1000|-|-|-|'
+		assert_said 'a decimal comma or a separator of thousands'
+	done
+	run -0 json2ev -q <<<'[{"ph":"I","ts":0,5},{"ph":"I","ts":1,250}]'
+	assert_events 'I|500|-|-|-|' 'I|1250|-|-|-|'
+}
+
+# An event of the phase $1 with about $2 MB of numbers in an argument.
+huge_event() {
+	printf '[{"ph":"%s","ts":1,"name":"a","args":{"n":NaN,"data":{"k":[ ' "$1"
+	yes '[1, 2],' | head -n $(($2 * 125000)) || true
+	printf '{"s":"\\u00e9]","inf":Infinity}]},"last":true}}]'
+}
+
+@test "a huge event is read as a small one is" {
+	run -0 json2ev < <(huge_event I 0)
+	assert_events 'I|1000|-|-|-|a|n=nan|data={"k":[{"s":"é]","inf":"inf"}]}|last=true'
+	huge_event I 3 | json2ev | sed 's/\[1,2\],//g' | cmp - <(echo "$output")
+}
+
+@test "an event of 30 MB of numbers takes at most four times that, read, skipped or written" {
+	needs_plain_build
+	huge_event I 30 >huge.json
+	within_memory 136 json2ev huge.json -o huge.ev
+	assert [ "$(wc -c <huge.ev)" -gt $((30 * 125000 * 6)) ]
+	within_memory 136 ev2json huge.ev -o again.json
+	run -0 within_memory 136 json2ev -q < <(huge_event O 30)
+	assert_trailer json.object_events=1
+}

@@ -231,13 +231,13 @@ fails_on() {
 	assert [ ! -e result.partial ]
 	assert_no_drafts
 	exits 1 "$1"
-	[ "$writes" != ev ] || grep -q $'^#end\t.*status=error' out
+	[ "$writes" != ev ] || [ -d "$1" ] || grep -q $'^#end\t.*status=error' out
 }
 
 names_the_cause() {
 	fails_on missing 'No such file'
 	mkdir folder
-	fails_on folder 'Is a directory'
+	fails_on folder '(Is a directory|there is no trace in this folder)'
 	: >empty
 	fails_on empty 'the input is empty'
 	printf 'PK\3\4 an archive' >archive

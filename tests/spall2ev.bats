@@ -47,7 +47,7 @@ convert() {
 @test "an end with no begin, and one before its begin, are counted" {
 	convert 0 'header(3, 1) + buffer(1, 1, end(1), begin(5, b"a"), end(4))'
 	assert_events 'X|5|0|1|1|a'
-	assert_trailer spall.lone_ends=1 spall.backward_slices=1
+	assert_trailer order.lone_ends=1 spall.backward_slices=1
 }
 
 @test "a time out of range costs its slice alone" {

@@ -17,6 +17,11 @@ struct json {
 	struct buf tokens;
 	struct buf mended; /* the text, when json_parse_leniently() had to rewrite it */
 	bool plain; /* its strings are known to be printable ASCII with no escape */
+	bool may_outline; /* set by the owner, to have json_parse() use json_outline() on large text
+			   */
+
+	/* Of json_parse_leniently(): what it has met so far, and why it failed last. */
+	bool has_decimal_commas, has_unclear_number;
 };
 
 /* Deeper text does not parse, since the time that jsmn takes grows as the square of the depth. */
@@ -26,6 +31,18 @@ static inline bool
 json_is_blank(int byte)
 {
 	return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
+static inline bool
+json_opens(int byte)
+{
+	return byte == '{' || byte == '[';
+}
+
+static inline bool
+json_closes(int byte)
+{
+	return byte == '}' || byte == ']';
 }
 
 struct json json_new(struct diag *diag);
@@ -43,12 +60,20 @@ MUST_USE json_token *json_parse(struct json *json, struct str text);
  */
 MUST_USE json_token *json_scan_plain(struct json *json, struct str window);
 
-/* As json_parse(), but only for what RFC 8259 allows, nested up to LIMIT_NESTING. */
+/* The same for an object, but its arrays and its deeper objects have only a span, and no items. */
+MUST_USE json_token *json_outline(struct json *json, struct str text);
+
+/* Whether RFC 8259 allows the text, and it is nested no deeper than LIMIT_NESTING. */
+bool json_is_valid(struct str text);
+bool json_is_known_escape(struct str after_backslash);
+
+/* As json_parse(), but only for valid text. */
 MUST_USE json_token *json_parse_strictly(struct json *json, struct str text);
 
 /*
  * The same, but also for what producers write: NaN, Infinity and -Infinity become the primitives
- * nan, JSON_INFINITY and -inf, and an unknown escape keeps its backslash and is counted.
+ * nan, JSON_INFINITY and -inf, and an unknown escape keeps its backslash and is counted. So is a
+ * decimal comma in a member, unless it may be a separator of thousands.
  */
 MUST_USE json_token *json_parse_leniently(struct json *json, struct str text);
 
@@ -126,8 +151,13 @@ size_t json_add_string(struct buf *to, struct str bytes);
 
 typedef void json_scalar_writer(void *context, struct buf *to, struct str text, jsmntype_t type);
 
-/* Appends a container with no blanks. Strings, keys and primitives are left to `scalar`. */
-void json_add_container(struct buf *to, const struct json *json, json_token *container,
-    json_scalar_writer *scalar, void *context);
+/*
+ * Consumes a bracket, a colon, a primitive, or a string with its quotes, and the blanks and commas
+ * before it. Empty at the end, and for a string that has no end.
+ */
+struct str json_next_piece(struct str *rest);
+
+/* Appends a container's text with no blanks. Strings, keys and primitives are left to `scalar`. */
+void json_add_container(struct buf *to, struct str text, json_scalar_writer *scalar, void *context);
 
 #endif

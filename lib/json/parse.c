@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 
+#define LARGEST_TOKENIZED (2 * MIB)
+
 struct json
 json_new(struct diag *diag)
 {
@@ -76,6 +78,8 @@ json_parse(struct json *json, struct str text)
 	json->plain = false;
 	if (text.len > JSON_MOST_DEPTH && is_too_deep(text))
 		return NULL;
+	if (json->may_outline && text.len > LARGEST_TOKENIZED)
+		return json_outline(json, text);
 	jsmn_init(&parser);
 	do {
 		if (!buf_room(&json->tokens, 64 * sizeof(jsmntok_t)))
@@ -104,157 +108,10 @@ json_member(const struct json *json, json_token *object, struct str key)
 	return found;
 }
 
-static size_t
-digits_from(struct str s, size_t at)
-{
-	return str_digits(str_after(s, at)).len;
-}
-
-size_t
-json_number_length(struct str s)
-{
-	size_t len = str_starts(s, STR("-"));
-	size_t digits = digits_from(s, len);
-
-	if (!digits)
-		return 0;
-	len += s.ptr[len] == '0' ? 1 : digits;
-	if (len < s.len && s.ptr[len] == '.' && (digits = digits_from(s, len + 1)) > 0)
-		len += 1 + digits;
-	if (len + 1 < s.len && (s.ptr[len] | 0x20) == 'e') {
-		size_t sign = s.ptr[len + 1] == '+' || s.ptr[len + 1] == '-';
-
-		if ((digits = digits_from(s, len + 1 + sign)) > 0)
-			len += 1 + sign + digits;
-	}
-	return len;
-}
-
-static bool
-is_strict_scalar(struct str text, jsmntype_t type)
-{
-	if (type == JSMN_PRIMITIVE)
-		return json_number_length(text) == text.len || str_equal(text, STR("true")) ||
-		    str_equal(text, STR("false")) || str_equal(text, STR("null"));
-	for (size_t i = 0; i < text.len; i++) {
-		if ((unsigned char)text.ptr[i] < ' ')
-			return false;
-	}
-	return true;
-}
-
-/* Consumes blanks, and then `mark` unless it is NUL. */
-static bool
-take_mark(struct str *rest, char mark)
-{
-	while (rest->len && json_is_blank(*rest->ptr))
-		*rest = str_after(*rest, 1);
-	if (mark && !str_starts(*rest, STR_OF(mark)))
-		return false;
-	*rest = str_after(*rest, mark != '\0');
-	return true;
-}
-
-/* Consumes the text of a token, checking that its punctuation is all there and no more. */
-static bool
-take_strictly(const struct json *json, json_token *token, struct str *rest, int depth)
-{
-	bool object = token->type == JSMN_OBJECT;
-
-	if (!object && token->type != JSMN_ARRAY) {
-		struct str text = json_span(json, token);
-		char quote = token->type == JSMN_STRING ? '"' : '\0';
-
-		if (!take_mark(rest, quote) || (!quote && rest->ptr != text.ptr))
-			return false;
-		*rest = str_after(*rest, text.len + (quote != '\0'));
-		return is_strict_scalar(text, token->type);
-	}
-	if (depth == LIMIT_NESTING || !take_mark(rest, object ? '{' : '['))
-		return false;
-	JSON_EACH (item, token) {
-		if ((item > token + 1 && !take_mark(rest, ',')) ||
-		    !take_strictly(json, item, rest, depth + 1))
-			return false;
-		if (object &&
-		    (!take_mark(rest, ':') || !take_strictly(json, item + 1, rest, depth + 1)))
-			return false;
-	}
-	return take_mark(rest, object ? '}' : ']');
-}
-
 json_token *
 json_parse_strictly(struct json *json, struct str text)
 {
-	json_token *root = json_parse(json, text);
-
-	return root && take_strictly(json, root, &text, 0) && take_mark(&text, '\0') && !text.len
-	    ? root
-	    : NULL;
-}
-
-static bool
-is_known_escape(struct str after_backslash)
-{
-	if (!str_starts(after_backslash, STR("u")))
-		return after_backslash.len && *after_backslash.ptr &&
-		    strchr("\"\\/bfnrt", *after_backslash.ptr);
-	for (size_t i = 1; i <= 4; i++) {
-		if (i == after_backslash.len || hex_value(after_backslash.ptr[i]) < 0)
-			return false;
-	}
-	return true;
-}
-
-/* Rewrites what jsmn would refuse. Returns the number of unknown escapes. */
-static size_t
-mend(struct str text, struct buf *to)
-{
-	size_t bad_escapes = 0;
-	bool in_string = false;
-
-	for (size_t len; text.len; text = str_after(text, len)) {
-		struct str mended = {text.ptr, len = 1};
-
-		if (*text.ptr == '"') {
-			in_string = !in_string;
-		} else if (in_string && *text.ptr == '\0') {
-			mended = STR("\\u0000");
-		} else if (in_string && *text.ptr == '\\' && is_known_escape(str_after(text, 1))) {
-			mended.len = len = 2;
-		} else if (in_string && *text.ptr == '\\') {
-			mended = STR("\\\\");
-			bad_escapes++;
-		} else if (!in_string && str_starts(text, STR("NaN"))) {
-			mended = STR("nan");
-			len = strlen("NaN");
-		} else if (!in_string && str_starts(text, STR("-Infinity"))) {
-			mended = STR("-inf");
-			len = strlen("-Infinity");
-		} else if (!in_string && str_starts(text, STR("Infinity"))) {
-			mended = STR(JSON_INFINITY);
-			len = strlen("Infinity");
-		}
-		buf_add(to, mended);
-	}
-	return bad_escapes;
-}
-
-json_token *
-json_parse_leniently(struct json *json, struct str text)
-{
-	json_token *root = json_parse(json, text);
-
-	if (root)
-		return root;
-	json->mended.len = 0;
-
-	size_t bad_escapes = mend(text, &json->mended);
-	root = json_parse(json, buf_str(&json->mended));
-	for (; root && bad_escapes; bad_escapes--)
-		diag_warn(json->tokens.diag, "json.bad_escapes",
-		    "a string has an unknown escape; kept its backslash");
-	return root;
+	return json_is_valid(text) ? json_parse(json, text) : NULL;
 }
 
 json_token *

@@ -111,31 +111,49 @@ json_add_string(struct buf *to, struct str bytes)
 	return replaced;
 }
 
-/* Follows parent links, so that no depth of nesting uses the C stack. */
-void
-json_add_container(struct buf *to, const struct json *json, json_token *container,
-    json_scalar_writer *scalar, void *context)
+struct str
+json_next_piece(struct str *rest)
 {
-	json_token *tokens = BUF_ITEMS(&json->tokens, json_token);
-	json_token *end = json_after(container);
+	const char *end = rest->ptr + rest->len;
+	const char *start = rest->ptr;
 
-	for (json_token *token = container; token < end; token++) {
-		if (token > container && tokens + token->parent != token - 1)
+	while (start < end && (*start == ',' || json_is_blank(*start)))
+		start++;
+	if (start == end)
+		return (struct str){0};
+
+	const char *at = start + 1;
+	if (*start == '"') {
+		while (at < end && *at != '"')
+			at += *at == '\\' && at + 1 < end ? 2 : 1;
+		if (at++ == end)
+			return (struct str){0};
+	} else if (!json_opens(*start) && !json_closes(*start) && *start != ':') {
+		while (at < end && *at != ',' && !json_is_blank(*at) && !json_closes(*at))
+			at++;
+	}
+	*rest = str_between(at, end);
+	return str_between(start, at);
+}
+
+/* Commas are made anew, since jsmn lets them be missing or spare. */
+void
+json_add_container(struct buf *to, struct str text, json_scalar_writer *scalar, void *context)
+{
+	bool after_value = false;
+
+	for (struct str piece; (piece = json_next_piece(&text)).len;) {
+		char first = *piece.ptr;
+
+		if (after_value && first != ':' && !json_closes(first))
 			buf_add_byte(to, ',');
-		else if (token > container && !json_is_container(token - 1))
-			buf_add_byte(to, ':');
-		if (json_is_container(token))
-			buf_add_byte(to, token->type == JSMN_OBJECT ? '{' : '[');
+		after_value = first != ':' && !json_opens(first);
+		if (first == '"')
+			scalar(
+			    context, to, (struct str){piece.ptr + 1, piece.len - 2}, JSMN_STRING);
+		else if (after_value && !json_closes(first))
+			scalar(context, to, piece, JSMN_PRIMITIVE);
 		else
-			scalar(context, to, json_span(json, token), token->type);
-
-		/* Close all that the next token is not inside. */
-		json_token *outer = token + 1 < end ? tokens + token[1].parent : NULL;
-		for (json_token *open = token; open != outer; open = tokens + open->parent) {
-			if (json_is_container(open))
-				buf_add_byte(to, open->type == JSMN_OBJECT ? '}' : ']');
-			if (open == container)
-				break;
-		}
+			buf_add_byte(to, first);
 	}
 }

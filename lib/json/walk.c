@@ -202,7 +202,13 @@ json_walk_salvage(struct json_walk *walk, const char *what, struct str key)
 	}
 
 	json_token *root = object ? json_parse_leniently(&walk->json, text) : NULL;
-	if (!root)
+	if (!root && object && walk->json.has_unclear_number)
+		diag_damage(in->diag, "json.bad_records",
+		    "%s has a number with a decimal comma or a separator of thousands, and which "
+		    "is "
+		    "not clear; skipped it. Run the profiler with LC_ALL=C",
+		    what);
+	else if (!root)
 		diag_damage(in->diag, "json.bad_records", "%s %s; skipped it", what,
 		    object ? "does not parse, or is nested too deep" : "is not an object");
 	if (has_sure_end(text)) {

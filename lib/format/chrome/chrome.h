@@ -12,7 +12,12 @@ format_probe chrome_probe;
 /* Events stream in the file's order; slices made from samples follow them. */
 ev_decoder chrome_decode;
 
-/* Streams, and does not reorder. The JSON is valid whatever the status of the run. */
+struct chrome_options {
+	bool streams; /* events stay as they come; else they are sorted, paired and given lanes */
+	size_t budget; /* for that */
+};
+
+/* The JSON is valid whatever the status of the run. */
 MUST_USE ev_encoder chrome_encoder_open;
 
 #endif

@@ -32,6 +32,27 @@ set_place(struct buf *place, const char *option, uint64_t id, struct buf *scratc
 		ev_label(place, text_in(scratch));
 }
 
+/* A profile has no names of its own, and its file's tells it from others. */
+static void
+put_name(enum ev_kind kind, struct text process, struct text track, struct text name,
+    struct ev_sink *sink)
+{
+	struct ev ev = ev_new(kind, process, track, name);
+
+	if (name.len)
+		ev_put(sink, &ev);
+}
+
+/* Empty unless the file is named as a profile. */
+static struct str
+stem_of(const char *path)
+{
+	struct str name =
+	    str_without(str_without(str_file_name(str_from(path)), STR(".gz")), STR(".zst"));
+
+	return str_ends(name, STR(".cpuprofile")) ? str_without(name, STR(".cpuprofile")) : STR("");
+}
+
 static void
 draw(struct profile *profile, const char *path, const struct cpuprofile_options *options,
     struct ev_sink *sink)
@@ -40,11 +61,20 @@ draw(struct profile *profile, const char *path, const struct cpuprofile_options 
 	struct buf process = buf_new(diag);
 	struct buf track = buf_new(diag);
 	uint64_t numbers[NAME_NUMBERS];
+	bool is_nodes = path && parse_node_name(path, numbers);
 
-	if (!path || !parse_node_name(path, numbers))
+	if (!is_nodes)
 		numbers[NAME_PID] = numbers[NAME_TID] = 1;
 	set_place(&process, options->process, numbers[NAME_PID], &profile->text);
 	set_place(&track, options->track, numbers[NAME_TID], &profile->text);
+
+	struct text name = text_of(
+	    &profile->text, profile->samples.count && !diag->stopped ? stem_of(path) : STR(""));
+	/* Node writes a file for each thread of a process. */
+	if (!options->process && !is_nodes)
+		put_name(EV_PROCESS_NAME, text_in(&process), TEXT(""), name, sink);
+	if (!options->track)
+		put_name(EV_TRACK_NAME, text_in(&process), text_in(&track), name, sink);
 	profile_draw(profile, text_in(&process), text_in(&track), sink);
 	buf_free(&process);
 	buf_free(&track);

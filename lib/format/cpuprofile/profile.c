@@ -74,6 +74,11 @@ read_times(struct profile *profile, struct json_walk *walk, bool deltas)
 	ev_time time;
 
 	profile->timing = deltas ? TIMES_FROM_START : TIMES_ABSOLUTE;
+	if (json_accept(walk->in, ']'))
+		return;
+	/* Rspack gives a chunk's times twice, in its profile and beside it. The last stand. */
+	spill_array_shorten(&profile->times, profile->times_before_chunk);
+	profile->clock = profile->clock_before_chunk;
 	while (json_walk_element(walk) && json_walk_text(walk, &number)) {
 		if (parse_microseconds(number, &time)) {
 			add_time(profile, deltas ? profile->clock + time : time);
@@ -147,6 +152,8 @@ profile_read(struct profile *profile, struct json_walk *walk)
 {
 	uint64_t depth = json_accept(walk->in, '{');
 
+	profile->times_before_chunk = profile->times.count;
+	profile->clock_before_chunk = profile->clock;
 	while (depth && !walk->lost && !walk->in->diag->stopped) {
 		if (!json_walk_key(walk))
 			depth--;

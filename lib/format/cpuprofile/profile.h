@@ -12,6 +12,8 @@ struct profile {
 	struct spill_array samples; /* uint32_t: numbers of nodes */
 	struct spill_array times; /* int64_t: nanoseconds */
 	ev_time clock; /* the last of the times, before rounding */
+	ev_time clock_before_chunk;
+	uint64_t times_before_chunk;
 
 	/* startTime and endTime, times 10^12: which unit they have may be known only later. */
 	int128 start, end;

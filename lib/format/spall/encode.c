@@ -5,6 +5,7 @@
 #include "format/spall/caption.h"
 #include "format/spall/layout.h"
 #include "format/spall/spall.h"
+#include "model/flame_chart.h"
 #include "order/nester.h"
 
 /* A tick is a nanosecond. A trace that starts before this has as long again of exact doubles. */
@@ -277,5 +278,6 @@ spall_encoder_open(struct output *out, const void *given)
 	    .title = buf_new(diag),
 	    .title_bytes = buf_new(diag)};
 	BUF_PUSH(&out->buf, header);
-	return nester_open(PAIR_ASYNC_TOO, budget - for_captions, &encoder->visitor, diag);
+	return flame_chart_open(
+	    nester_open(PAIR_ASYNC_TOO, budget - for_captions, &encoder->visitor, diag), diag);
 }

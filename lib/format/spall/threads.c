@@ -119,7 +119,7 @@ spall_end(struct spall_threads *threads, ev_time time)
 	if (ev_stack_pop(&threads->current->open, &slice, NULL))
 		close_slice(threads, &slice, time);
 	else
-		diag_warn(threads->name.diag, "spall.lone_ends", "an end has no begin; dropped it");
+		ev_count_lone_end(threads->name.diag, TEXT(""));
 }
 
 void

@@ -42,10 +42,17 @@ chrome_place(struct args_reader *reader, json_token *token, struct buf *store)
 	return text_in(store);
 }
 
+/* An outline has the words of JavaScript as they came. */
 static struct text
 primitive_text(struct str primitive)
 {
-	return str_equal(primitive, STR(JSON_INFINITY)) ? TEXT("inf") : text_trusted(primitive);
+	if (is_digit(*primitive.ptr))
+		return text_trusted(primitive);
+	if (str_equal(primitive, STR(JSON_INFINITY)) || str_equal(primitive, STR("Infinity")))
+		return TEXT("inf");
+	if (str_equal(primitive, STR("-Infinity")))
+		return TEXT("-inf");
+	return str_equal(primitive, STR("NaN")) ? TEXT("nan") : text_trusted(primitive);
 }
 
 /* Strings get one spelling, and what JSON has no spelling for becomes a string. */
@@ -70,12 +77,21 @@ add_inner_scalar(void *context, struct buf *to, struct str text, jsmntype_t type
 	}
 }
 
+/* It may be huge, so it is copied again only from the first byte that needs an escape. */
 static void
 add_container(struct args_reader *reader, struct buf *fields, struct text key, json_token *value)
 {
+	ev_add_literal(fields, key, TEXT(""));
+
+	size_t start = fields->len;
+	json_add_container(fields, chrome_span(reader, value), add_inner_scalar, reader);
+	if (fields->diag->stopped)
+		return;
+	start += scan(fields->data + start, fields->len - start, find_unplain);
 	reader->bytes.len = 0;
-	json_add_container(&reader->bytes, reader->json, value, add_inner_scalar, reader);
-	ev_add_literal(fields, key, text_of(&reader->text, buf_str(&reader->bytes)));
+	buf_add(&reader->bytes, str_after(buf_str(fields), start));
+	fields->len = start;
+	text_add_bytes(fields, buf_str(&reader->bytes));
 }
 
 void
@@ -133,7 +149,7 @@ chrome_check_strings(const struct json *json, json_token *root)
 		if (token->type == JSMN_STRING &&
 		    has_raw_bytes(
 			str_after(text, scan(text.ptr, text.len, find_control_or_high)))) {
-			diag_warn(json->tokens.diag, "json.raw_bytes",
+			diag_note(json->tokens.diag, "json.raw_bytes",
 			    "a string has a control byte or is not UTF-8; kept its bytes");
 			return;
 		}

@@ -85,10 +85,14 @@ read_wrapper(struct decoder *decoder)
 	struct json_walk *walk = &decoder->walk;
 	bool is_trace = false;
 
-	while (json_walk_key(walk)) {
-		if (json_walk_enter(walk, STR("traceEvents"), '[')) {
+	for (uint64_t depth = 1; depth && !walk->lost;) {
+		if (!json_walk_key(walk)) {
+			depth--;
+		} else if (json_walk_enter(walk, STR("traceEvents"), '[')) {
 			is_trace = true;
 			read_events(decoder, false);
+		} else if (json_walk_enter(walk, STR("traceEvents"), '{')) {
+			depth++; /* a script took a whole trace for its events */
 		} else if (json_walk_enter(walk, STR("samples"), '[')) {
 			is_trace = true;
 			read_samples(decoder);
@@ -162,7 +166,8 @@ read_file(struct decoder *decoder)
 	}
 	input_nowhere(walk->in);
 	if (!is_trace && !walk->lost)
-		diag_fail(diag, "this is not Chrome trace JSON: it has no \"traceEvents\"");
+		diag_fail(diag,
+		    "this is not Chrome trace JSON: it has no array under the key \"traceEvents\"");
 }
 
 void
@@ -173,6 +178,7 @@ chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 
 	(void)options;
 	decoder.walk = json_walk_new(in);
+	decoder.walk.json.may_outline = true;
 	decoder.mended = buf_new(diag);
 	decoder.record = chrome_record_new(&decoder.walk.json, diag);
 	decoder.timed = timed_decoder_new(&decoder.record, sink, diag);

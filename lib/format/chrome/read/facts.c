@@ -8,14 +8,18 @@
 struct fact_decoder
 fact_decoder_new(struct chrome_record *record, struct ev_sink *sink, struct diag *diag)
 {
-	return (struct fact_decoder){
-	    record, sink, ev_tracks_new(diag), buf_new(diag), buf_new(diag)};
+	return (struct fact_decoder){record, sink, ev_tracks_new(diag), buf_new(diag),
+	    buf_new(diag), buf_new(diag), buf_new(diag)};
 }
 
 void
 fact_decoder_free(struct fact_decoder *decoder)
 {
 	ev_tracks_free(&decoder->tracks);
+	for (size_t i = 0; i < BUF_COUNT(&decoder->labels, struct buf); i++)
+		buf_free(&BUF_ITEMS(&decoder->labels, struct buf)[i]);
+	buf_free(&decoder->labels);
+	buf_free(&decoder->title);
 	buf_free(&decoder->fields);
 	buf_free(&decoder->member);
 }
@@ -25,6 +29,59 @@ put(struct fact_decoder *decoder, struct ev ev)
 {
 	ev.fields = text_in(&decoder->fields);
 	ev_put(decoder->sink, &ev);
+}
+
+/* PyTorch gives the host and each GPU one name, and only their labels tell them apart. */
+static struct text
+title_of(struct fact_decoder *decoder, const struct ev_process *process)
+{
+	const struct buf *label = BUF_SLOT(&decoder->labels, struct buf, process->index);
+	struct text name = text_in(&process->naming.name);
+
+	if (!label || !label->len)
+		return name;
+	if (!name.len || text_equal(name, text_in(label)))
+		return text_in(label);
+	text_keep(&decoder->title, name);
+	text_add(&decoder->title, TEXT(" ("));
+	text_add(&decoder->title, text_in(label));
+	text_add(&decoder->title, TEXT(")"));
+
+	/* In what ev2json wrote, they are joined already. */
+	return str_ends(text_str(name), str_after(buf_str(&decoder->title), name.len))
+	    ? name
+	    : text_in(&decoder->title);
+}
+
+static void
+put_name(struct fact_decoder *decoder, struct ev ev, const struct ev_track *track)
+{
+	bool is_track = ev.kind == EV_TRACK_NAME;
+	const struct ev_naming *naming = is_track ? &track->naming : &track->process->naming;
+
+	ev.name = is_track ? text_in(&naming->name) : title_of(decoder, track->process);
+	decoder->fields.len = 0;
+	if (naming->has_sort)
+		ev_add_attr_int(&decoder->fields, TEXT("sort"), naming->sort);
+	put(decoder, ev);
+}
+
+static void
+put_label(struct fact_decoder *decoder)
+{
+	struct chrome_record *record = decoder->record;
+	struct ev ev = {.kind = EV_PROCESS_NAME, .process = record->ev.process};
+	struct text given =
+	    chrome_text(&record->reader, chrome_record_arg(record, STR("labels")), &record->name);
+	const struct ev_track *track = given.len ? ev_tracks_find(&decoder->tracks, &ev, 0) : NULL;
+	struct buf *label =
+	    track ? BUF_SLOT(&decoder->labels, struct buf, track->process->index) : NULL;
+
+	if (label) {
+		label->diag = decoder->labels.diag;
+		text_keep(label, given);
+		put_name(decoder, ev, track);
+	}
 }
 
 /* JSON gives a name and a sort index apart. Each line repeats both, as the last line wins. */
@@ -52,10 +109,7 @@ put_naming(struct fact_decoder *decoder, enum ev_kind kind, json_token *name, js
 	} else {
 		return;
 	}
-	ev.name = text_in(&naming->name);
-	if (naming->has_sort)
-		ev_add_attr_int(&decoder->fields, TEXT("sort"), naming->sort);
-	put(decoder, ev);
+	put_name(decoder, ev, track);
 }
 
 static void
@@ -73,7 +127,9 @@ put_fact(struct fact_decoder *decoder)
 	const struct chrome_record *record = decoder->record;
 	struct ev ev = {.kind = EV_FACT, .name = record->ev.name};
 
-	if (!text_equal(record->ev.process, TEXT("0")))
+	/* Pid 0 stands for none, unless the fact is plainly about a process. */
+	if (!text_equal(record->ev.process, TEXT("0")) ||
+	    str_starts(text_str(ev.name), STR("process_")))
 		ev.process = record->ev.process;
 	if (record->has.args && record->has.args->type == JSMN_OBJECT) {
 		JSON_EACH (member, record->has.args)
@@ -88,6 +144,7 @@ fact_decoder_put_event(struct fact_decoder *decoder)
 	const struct chrome_record *record = decoder->record;
 	json_token *name = chrome_record_arg(record, STR("name"));
 	json_token *sort = chrome_record_arg(record, STR("sort_index"));
+	bool is_label = text_equal(record->ev.name, TEXT("process_labels"));
 
 	decoder->fields.len = 0;
 	if (text_equal(record->ev.name, TEXT("process_name")))
@@ -100,6 +157,8 @@ fact_decoder_put_event(struct fact_decoder *decoder)
 		put_naming(decoder, EV_TRACK_NAME, NULL, sort);
 	else
 		put_fact(decoder);
+	if (is_label)
+		put_label(decoder);
 }
 
 /* Takes a member of "metadata" that speaks of the file and not of the trace. */

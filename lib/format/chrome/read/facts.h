@@ -10,7 +10,8 @@ struct fact_decoder {
 	struct chrome_record *record;
 	struct ev_sink *sink;
 	struct ev_tracks tracks;
-	struct buf fields, member;
+	struct buf labels; /* of struct buf, by process */
+	struct buf fields, member, title;
 };
 
 struct fact_decoder fact_decoder_new(

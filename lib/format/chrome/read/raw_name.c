@@ -77,7 +77,7 @@ chrome_mend_raw_name(struct json_walk *walk, struct buf *store)
 
 	json_token *root = json_parse_leniently(&walk->json, framed);
 	if (root) {
-		diag_warn(
+		diag_note(
 		    in->diag, "json.raw_names", "a slice's name is not escaped; took it as it is");
 		in->at += event.len - input_left(&mended);
 	}

@@ -26,12 +26,14 @@ static const enum ev_kind kinds[128] = {
 struct timed_decoder
 timed_decoder_new(struct chrome_record *record, struct ev_sink *sink, struct diag *diag)
 {
-	return (struct timed_decoder){record, sink, buf_new(diag), buf_new(diag), buf_new(diag)};
+	return (struct timed_decoder){
+	    record, sink, fan_out_new(sink, diag), buf_new(diag), buf_new(diag), buf_new(diag)};
 }
 
 void
 timed_decoder_free(struct timed_decoder *decoder)
 {
+	fan_out_finish(&decoder->flows);
 	buf_free(&decoder->fields);
 	buf_free(&decoder->id);
 	buf_free(&decoder->part);
@@ -265,7 +267,7 @@ put_bound_flow(struct timed_decoder *decoder)
 	flow.duration = 0;
 	flow.name = TEXT("flow");
 	flow.fields = text_in(&decoder->fields);
-	ev_put(decoder->sink, &flow);
+	fan_out_put(&decoder->flows, &flow);
 }
 
 void
@@ -295,7 +297,11 @@ timed_decoder_put(struct timed_decoder *decoder, char phase)
 	ev->fields = text_in(&decoder->fields);
 	if (!ev_check_time(ev, decoder->fields.diag))
 		return;
+	if (ev_is_flow(ev->kind)) {
+		fan_out_put(&decoder->flows, ev);
+		return;
+	}
 	ev_put(decoder->sink, ev);
-	if (has->bind_id && !ev_is_flow(ev->kind))
+	if (has->bind_id)
 		put_bound_flow(decoder);
 }

@@ -3,15 +3,19 @@
 #define FORMAT_CHROME_READ_TIMED_H
 
 #include "format/chrome/read/record.h"
+#include "order/fan_out.h"
 
 struct timed_decoder {
 	struct chrome_record *record;
 	struct ev_sink *sink;
+	struct fan_out flows;
 	struct buf fields, id, part;
 };
 
 struct timed_decoder timed_decoder_new(
     struct chrome_record *record, struct ev_sink *sink, struct diag *diag);
+
+/* First gives the sink the further arrows of flows that fan out. */
 void timed_decoder_free(struct timed_decoder *decoder);
 
 /* Gives the sink the record in hand. One whose phase ev has no kind for is counted. */

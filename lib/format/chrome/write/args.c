@@ -13,7 +13,7 @@
 struct args_writer
 args_writer_new(struct buf *to)
 {
-	return (struct args_writer){to, buf_new(to->diag), buf_new(to->diag), json_new(to->diag)};
+	return (struct args_writer){to, buf_new(to->diag), buf_new(to->diag)};
 }
 
 void
@@ -21,7 +21,6 @@ args_writer_free(struct args_writer *writer)
 {
 	buf_free(&writer->bytes);
 	buf_free(&writer->inner);
-	json_free(&writer->json);
 }
 
 static void
@@ -104,16 +103,15 @@ static void
 add_value(struct args_writer *writer, struct text value)
 {
 	enum ev_type type = ev_value_type(&value);
-	json_token *root;
+	struct str bytes;
 
 	if (type == EV_BOOL || type == EV_NULL ||
 	    (type == EV_INTEGER && value.len <= ALWAYS_EXACT_DIGITS))
 		text_add(writer->to, value);
 	else if (type == EV_INTEGER || type == EV_REAL)
 		add_number(writer->to, text_str(value));
-	else if (type == EV_CONTAINER &&
-	    (root = ev_value_json(value, &writer->json, &writer->bytes)))
-		json_add_container(writer->to, &writer->json, root, add_inner_scalar, writer);
+	else if (type == EV_CONTAINER && json_is_valid(bytes = text_bytes(value, &writer->bytes)))
+		json_add_container(writer->to, bytes, add_inner_scalar, writer);
 	else
 		chrome_add_string(writer, STR(""), value, STR(""));
 }

@@ -8,7 +8,6 @@
 struct args_writer {
 	struct buf *to;
 	struct buf bytes, inner;
-	struct json json;
 };
 
 struct args_writer args_writer_new(struct buf *to);

@@ -2,6 +2,8 @@
 
 #include "format/chrome/chrome.h"
 #include "format/chrome/write/encoder.h"
+#include "model/flame_chart.h"
+#include "order/nester.h"
 
 /* From here a double of microseconds no longer holds every nanosecond. */
 #define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
@@ -52,23 +54,39 @@ pop_begin(struct encoder *encoder, struct buf *stack, const struct ev *end)
 {
 	struct ev begin;
 
-	if (!ev_stack_pop(stack, &begin, NULL))
+	if (!ev_stack_close(stack, end, &begin, NULL))
 		return end->name;
 	encoder->attrs.cat = begin.fields;
 	return begin.name;
 }
 
+/* Once a thread's edges are out of order, the innermost begin so far may not be an end's own. */
+static struct text
+name_end(struct encoder *encoder, struct thread *thread, const struct ev *end)
+{
+	struct text category = encoder->attrs.cat;
+	struct text name = pop_begin(encoder, &thread->begins, end);
+
+	if (!thread->is_unordered || !end->name.len || text_equal(name, end->name))
+		return name;
+	encoder->attrs.cat = category;
+	return end->name;
+}
+
 static struct text
 follow_edge(struct encoder *encoder, struct thread *thread, const struct ev *ev)
 {
-	if (ev->time - EV_TIME_MIN < thread->last_edge)
+	uint64_t edge = (uint64_t)ev_span_of(ev->time - EV_TIME_MIN).ns;
+
+	if (edge < thread->last_edge)
 		diag_warn(encoder->out->diag, "json.backward_edges",
-		    "B and E go back in time, which viewers may mispair; use evsort -p");
-	thread->last_edge = ev->time - EV_TIME_MIN;
+		    "B and E go back in time, which viewers may mispair; use ev2json -l");
+	thread->is_unordered |= edge < thread->last_edge;
+	thread->last_edge = edge;
 	if (ev->kind == EV_BEGIN && thread->depth++ < MOST_REMEMBERED_BEGINS)
 		push_begin(encoder, &thread->begins, ev);
 	if (ev->kind == EV_END && thread->depth && --thread->depth < MOST_REMEMBERED_BEGINS)
-		return pop_begin(encoder, &thread->begins, ev);
+		return name_end(encoder, thread, ev);
 	return ev->name;
 }
 
@@ -161,7 +179,9 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 		warn_of_time(encoder->out->diag, ev->time);
 	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), thread, ev);
 	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
-	if (ev->kind == EV_BEGIN || ev->kind == EV_END) {
+	if (ev->kind == EV_SLICE) {
+		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
+	} else if (ev->kind == EV_BEGIN || ev->kind == EV_END) {
 		name = follow_edge(encoder, thread, ev);
 	} else if (ev->kind == EV_INSTANT) {
 		add_instant_scope(encoder);
@@ -201,6 +221,7 @@ free_encoder(struct encoder *encoder)
 	ev_asyncs_free(&encoder->asyncs);
 	flow_ids_free(&encoder->flow_ids);
 	args_writer_free(&encoder->writer);
+	buf_free(&encoder->nesting.slices);
 	buf_free(&encoder->args);
 	buf_free(&encoder->scratch);
 	free(encoder);
@@ -220,13 +241,12 @@ end(struct ev_sink *sink)
 	free_encoder(encoder);
 }
 
-struct ev_sink *
-chrome_encoder_open(struct output *out, const void *options)
+static struct ev_sink *
+open_streaming(struct output *out)
 {
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);
 
-	(void)options;
 	if (!encoder)
 		return NULL;
 	*encoder = (struct encoder){.sink = {put, end},
@@ -238,9 +258,21 @@ chrome_encoder_open(struct output *out, const void *options)
 	    .asyncs = ev_asyncs_new(diag),
 	    .flow_ids = flow_ids_new(diag),
 	    .writer = args_writer_new(&out->buf),
+	    .nesting.slices = buf_new(diag),
 	    .args = buf_new(diag),
 	    .scratch = buf_new(diag)};
 	encoder->numbering.zero_is_pid = true;
 	buf_add(&out->buf, STR("{\"traceEvents\":[\n"));
 	return &encoder->sink;
+}
+
+struct ev_sink *
+chrome_encoder_open(struct output *out, const void *given)
+{
+	const struct chrome_options *options = EV_OPTIONS(struct chrome_options, given);
+	struct ev_sink *sink = open_streaming(out);
+
+	if (!options->streams)
+		sink = lanes_open(sort_budget(options->budget), sink, out->diag);
+	return flame_chart_open(sink, out->diag);
 }

@@ -6,14 +6,16 @@
 #include "ev/numbering.h"
 #include "ev/store.h"
 #include "format/chrome/write/args.h"
-#include "io/output.h"
+#include "format/chrome/write/nesting.h"
 
-#define IDS_SIZE 48
+#define IDS_SIZE 35
 
 struct thread {
 	char ids[IDS_SIZE]; /* ","pid":1,"tid":2 */
-	size_t ids_len;
-	ev_time last_edge; /* counted from EV_TIME_MIN */
+	uint8_t ids_len;
+	bool is_unordered;
+	uint32_t latest_slice; /* for the nesting check */
+	uint64_t last_edge; /* in nanoseconds from EV_TIME_MIN */
 	struct buf begins;
 	uint64_t depth;
 };
@@ -29,6 +31,7 @@ struct encoder {
 	struct ev_asyncs asyncs;
 	struct flow_ids flow_ids;
 	struct args_writer writer;
+	struct nesting_check nesting;
 
 	/* Of the event in hand. */
 	struct ev_attrs attrs;
@@ -36,12 +39,14 @@ struct encoder {
 	struct buf scratch;
 };
 
-static inline size_t
+static inline uint8_t
 format_ids(char *ids, uint32_t pid, uint32_t tid)
 {
-	char *end = put_uint(PUT(put_uint(PUT(ids, "\",\"pid\":"), pid), ",\"tid\":"), tid);
+	char text[IDS_SIZE + NUMBER_SIZE] = {0};
+	char *end = put_uint(PUT(put_uint(PUT(text, "\",\"pid\":"), pid), ",\"tid\":"), tid);
 
-	return (size_t)(end - ids);
+	memcpy(ids, text, IDS_SIZE);
+	return (uint8_t)(end - text);
 }
 
 /* The comma leads, so that each line is whole as soon as it is written. */

@@ -1,5 +1,7 @@
 #include "format/chrome/write/encoder.h"
 
+enum { WRITE_NAME = 1, WRITE_SORT = 2, WRITE_LATE = 4 | WRITE_NAME | WRITE_SORT };
+
 static void
 open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
 {
@@ -28,16 +30,16 @@ chrome_write_fact(struct encoder *encoder, const struct ev *ev)
 /* Writes the title in scratch, and the sort index. `kind` is "process" or "thread". */
 static void
 write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t tid,
-    const struct ev_naming *naming)
+    const struct ev_naming *naming, unsigned parts)
 {
-	if (encoder->scratch.len) {
+	if (encoder->scratch.len && parts & WRITE_NAME) {
 		open_metadata(encoder, pid, tid);
 		buf_add(encoder->to, STR(",\"name\":\""));
 		buf_add(encoder->to, kind);
 		add_member(encoder, STR("_name\",\"args\":{\"name\":"), text_in(&encoder->scratch));
 		buf_add(encoder->to, STR("}}\n"));
 	}
-	if (naming->has_sort) {
+	if (naming->has_sort && parts & WRITE_SORT) {
 		open_metadata(encoder, pid, tid);
 		buf_add(encoder->to, STR(",\"name\":\""));
 		buf_add(encoder->to, kind);
@@ -53,54 +55,68 @@ write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t ti
  * the last P or T has been seen, and even if there was none.
  */
 static void
-name_process(struct encoder *encoder, const struct ev_process *process, bool at_end)
+name_process(struct encoder *encoder, const struct ev_process *process, unsigned parts)
 {
 	struct ev_number pid = ev_pid(&encoder->numbering, process);
 
-	if (pid.own == at_end)
+	if (pid.own == (parts == WRITE_LATE))
 		return;
 	encoder->scratch.len = 0;
 	if (!pid.own || process->naming.name.len)
 		ev_add_process_title(&encoder->scratch, process, !pid.own);
-	write_naming(encoder, STR("process"), pid.value, 0, &process->naming);
+	write_naming(encoder, STR("process"), pid.value, 0, &process->naming, parts);
 }
 
 static void
-name_track(struct encoder *encoder, const struct ev_track *track, bool at_end)
+name_track(struct encoder *encoder, const struct ev_track *track, unsigned parts)
 {
 	struct ev_number tid = ev_tid(&encoder->numbering, track);
 
-	if (tid.own == at_end)
+	if (tid.own == (parts == WRITE_LATE))
 		return;
 	encoder->scratch.len = 0;
 	if (!tid.own || track->naming.name.len)
 		ev_add_track_title(&encoder->scratch, track, !tid.own);
 	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
-	    tid.value, &track->home->naming);
+	    tid.value, &track->home->naming, parts);
 }
 
+/* Of the name and the sort index, those that a P or T does not merely repeat. */
+static unsigned
+find_news(const struct encoder *encoder, const struct ev *ev, const struct ev_naming *known)
+{
+	bool has_name = ev->name.len && !text_equal(ev->name, text_in(&known->name));
+
+	return (has_name ? WRITE_NAME : 0) | (encoder->attrs.sort.len ? WRITE_SORT : 0);
+}
+
+/* A thread's name is not written again, or Perfetto gives it to another thread with that tid. */
 void
 chrome_write_name(struct encoder *encoder, const struct ev *ev)
 {
-	const struct ev_process *process;
-	const struct ev_track *track;
+	bool is_track = ev->kind == EV_TRACK_NAME;
+	const struct ev_track *track = is_track ? ev_tracks_find(&encoder->tracks, ev, 0) : NULL;
+	const struct ev_process *process = ev_tracks_process(&encoder->tracks, ev->process);
 
 	if (encoder->args.len)
 		diag_warn(encoder->out->diag, "json.name_arguments",
 		    "JSON has no place for the arguments of a P or T; left them out");
+	if (!process || (is_track && !track))
+		return;
+
+	unsigned news = find_news(encoder, ev, track ? &track->naming : &process->naming);
 	ev_tracks_name(&encoder->tracks, ev);
-	if (ev->kind == EV_PROCESS_NAME &&
-	    (process = ev_tracks_process(&encoder->tracks, ev->process)))
-		name_process(encoder, process, false);
-	if (ev->kind == EV_TRACK_NAME && (track = ev_tracks_find(&encoder->tracks, ev, 0)))
-		name_track(encoder, track, false);
+	if (track)
+		name_track(encoder, track, news);
+	else
+		name_process(encoder, process, news);
 }
 
 void
 chrome_write_late_names(struct encoder *encoder)
 {
 	for (size_t i = 0; i < table_count(&encoder->tracks.processes); i++)
-		name_process(encoder, table_at(&encoder->tracks.processes, i), true);
+		name_process(encoder, table_at(&encoder->tracks.processes, i), WRITE_LATE);
 	for (size_t i = 0; i < table_count(&encoder->tracks.tracks); i++)
-		name_track(encoder, table_at(&encoder->tracks.tracks, i), true);
+		name_track(encoder, table_at(&encoder->tracks.tracks, i), WRITE_LATE);
 }
