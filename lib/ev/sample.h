@@ -80,6 +80,14 @@ MUST_USE bool ev_read_sample(const struct ev *ev, struct ev_sample *sample, stru
 /* Reads a number as a weight. False if it is none, or beyond 64 bits. */
 MUST_USE bool ev_parse_weight(struct text number, ev_weight *weight);
 
+/* To the nearest whole unit, and away from zero at a half. */
+static inline ev_weight
+ev_round_weight(ev_weight weight)
+{
+	return (weight + (weight < 0 ? -EV_WEIGHT_ONE : EV_WEIGHT_ONE) / 2) / EV_WEIGHT_ONE *
+	    EV_WEIGHT_ONE;
+}
+
 /* Needs NUMBER_SIZE of room. */
 char *put_weight(char *to, ev_weight weight);
 

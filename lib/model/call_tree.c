@@ -61,23 +61,26 @@ call_tree_add_root(struct call_tree *tree)
 	return add_node(tree, 0, 0);
 }
 
-/* The part of a source that the tree tells frames apart by. */
-static struct text
-wanted_source(const struct call_tree *tree, struct text name, struct text source)
+static bool
+is_anonymous(struct text name)
 {
-	if (tree->detail == CALL_FILES)
-		(void)ev_take_line(&source);
-	if (tree->detail == CALL_NAMES ||
-	    (tree->detail == CALL_ANONYMOUS_LINES && name.len &&
-		!text_equal(name, TEXT("(anonymous)"))))
-		source.len = 0;
-	return source;
+	return !name.len || text_equal(name, TEXT("(anonymous)"));
+}
+
+bool
+call_tree_wants_source(const struct call_tree *tree, struct text name)
+{
+	return tree->detail == CALL_ANONYMOUS_LINES ? is_anonymous(name)
+						    : tree->detail != CALL_NAMES;
 }
 
 uint32_t
 call_tree_frame(struct call_tree *tree, struct text name, struct text source)
 {
-	source = wanted_source(tree, name, source);
+	if (source.len && !call_tree_wants_source(tree, name))
+		source.len = 0;
+	if (tree->detail == CALL_FILES && !is_anonymous(name))
+		(void)ev_take_line(&source);
 
 	struct text key = tree->spell ? tree->spell(name, &tree->spelling) : name;
 	if (source.len) {
@@ -98,6 +101,17 @@ call_tree_frame_at(const struct call_tree *tree, uint32_t frame)
 	size_t len = scan(key.ptr, key.len, find_tab);
 
 	return (struct call_frame){{key.ptr, len}, text_after(key, MIN(len + 1, key.len))};
+}
+
+void
+call_frame_add_label(struct buf *to, struct call_frame frame)
+{
+	text_add(to, frame.name);
+	if (!frame.source.len)
+		return;
+	buf_add(to, STR(" ("));
+	text_add(to, frame.source);
+	buf_add_byte(to, ')');
 }
 
 /* The slot of a node, or the free one where it would go. */

@@ -21,7 +21,7 @@ struct __attribute__((packed, aligned(8))) call_tree_node {
 enum call_detail {
 	CALL_NAMES, /* nothing */
 	CALL_ANONYMOUS_LINES, /* file and line, if the name is empty or "(anonymous)" */
-	CALL_FILES,
+	CALL_FILES, /* the same, and the file of all others */
 	CALL_LINES,
 };
 
@@ -51,6 +51,9 @@ uint32_t call_tree_add_root(struct call_tree *tree);
 /* These find a frame's number and a node's, and add what is new. */
 uint32_t call_tree_frame(struct call_tree *tree, struct text name, struct text source);
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame);
+
+/* Whether the source of a frame with this name is worth finding out. */
+bool call_tree_wants_source(const struct call_tree *tree, struct text name);
 
 /* The node of a sample's stack under a root, or under any other node. Its weight is not added. */
 uint32_t call_tree_stack(struct call_tree *tree, uint32_t root, const struct ev_sample *sample);
@@ -85,6 +88,9 @@ struct call_frame {
 };
 
 struct call_frame call_tree_frame_at(const struct call_tree *tree, uint32_t frame);
+
+/* Appends "name (source)", or the name alone. */
+void call_frame_add_label(struct buf *to, struct call_frame frame);
 
 /* Makes `totals` an array of ev_weight, with each node's own weight and that of all below it. */
 MUST_USE bool call_tree_totals(const struct call_tree *tree, struct buf *totals);

@@ -1,21 +1,19 @@
-/* Events to folded stacks: a line for each stack, with its self time in nanoseconds. */
+/* Folded stacks: a line for each stack, with its frames, a blank and its own weight. */
 #ifndef FORMAT_FOLD_FOLD_H
 #define FORMAT_FOLD_FOLD_H
 
 #include "ev/ev.h"
 
-#define FOLD_DEFAULT_DEPTH 4096
-
 struct fold_options {
-	size_t budget; /* for sorting */
-	uint64_t depth; /* the time of deeper slices goes to their ancestor at this depth */
-	bool processes, tracks; /* as the first frames of each stack */
-	bool async;
+	const char *unit; /* of the weights; NULL for samples */
 };
 
 format_probe fold_probe;
 
-/* Memory grows with the number of different names and stacks. */
+/* Gives a sample with no time for each line, as it comes. */
+ev_decoder fold_decode;
+
+/* Its options are a struct call_options. */
 MUST_USE ev_encoder fold_open;
 
 #endif

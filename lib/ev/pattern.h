@@ -1,0 +1,10 @@
+/* The shell's patterns, on texts. */
+#ifndef EV_PATTERN_H
+#define EV_PATTERN_H
+
+#include "ev/text.h"
+
+/* A text also matches a pattern that is the same as it, such as "[unknown]". */
+bool text_matches(struct text text, const char *pattern, struct buf *scratch);
+
+#endif
