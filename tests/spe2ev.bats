@@ -180,7 +180,7 @@ assert_both() {
 	run -3 --separate-stderr spe2ev < <(tail -c +21 "$FIXTURES/raw.spe")
 	assert_equal "$(grep -c @cat=spe <<<"$output")" 11
 	run -1 --separate-stderr spe2ev < <(printf 'It is 25\260C or so, I Hear, but Bob quibbles.\n')
-	assert_said 'this is not a perf.data file'
+	assert_said 'this is not raw Arm SPE data'
 }
 
 # Writes a recording of four samples in /no/such/app and one in the kernel. $1 is more for mmap().
@@ -209,6 +209,27 @@ open("flat/vmlinux", "wb").write(elf({b"_text": (0, 0), b"_stext": (0x800, 0), b
 	assert_said '/no/such/app here is not the build that was recorded'
 	run -1 --separate-stderr spe2ev -s missing pipe
 	assert_said 'cannot look for symbols in missing'
+}
+
+@test "a file of only debug data names the same functions as the program it came from" {
+	needs cc objcopy readelf
+	mkdir full debug
+	echo 'int first(int x) { return x + 1; } int second(int x) { return x * x; }
+		int main(int n, char **v) { return first(n) + second(n); }' >app.c
+	for flags in '' -no-pie -Wl,-z,noseparate-code -Wl,-z,max-page-size=65536 -fuse-ld=gold; do
+		cc ${flags:+"$flags"} -o full/app app.c || continue
+		objcopy --only-keep-debug full/app debug/app
+		# A function's offset is its address, less that of .text, plus the offset of .text.
+		read -r address offset < <(readelf -SW full/app | sed -n 's/.* \.text *PROGBITS *//p' | cut -d' ' -f1,2)
+		places=$(readelf -sW full/app | awk '$8 ~ /^(first|second|main)$/ { print $8, $2 }' | sort |
+			awk '{ printf "0x%s,", $2 }')
+		recording "START, mmap(7, b'/no/such/app'), buffer(0, b''.join(
+		sample(1, TEXT + at - 0x$address + 0x$offset, tid=7) for at in ($places)), 2), ROUND"
+		for folder in full debug; do
+			run -0 spe2ev -s $folder file
+			assert_picked func first main second
+		done
+	done
 }
 
 @test "a file on this machine is used if it can be the one recorded, and is a regular file" {
@@ -240,7 +261,7 @@ write_file(open('file', 'wb'), [START,
 		recording "$records"
 		for form in file pipe; do
 			run -1 --separate-stderr spe2ev "$form"
-			assert_said 'has no SPE data.*perf record -e arm_spe//'
+			assert_said 'has no SPE data; use perf2ev.*perf record -e arm_spe//'
 		done
 	done
 }

@@ -4,6 +4,6 @@
 
 #include "ev/ev.h"
 
-format_probe perf_script_probe;
+format_probe perf_data_probe, perf_script_probe;
 
 #endif

@@ -1,5 +1,11 @@
 #include "format/perf/perf.h"
 
+enum evidence
+perf_data_probe(struct input *in)
+{
+	return probe_magic(in, STR("PERFILE2"));
+}
+
 /* A sample's heading, and then a frame: a tab, blanks, an address in hex and a blank. */
 enum evidence
 perf_script_probe(struct input *in)

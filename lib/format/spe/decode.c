@@ -1,6 +1,7 @@
 #include "format/spe/spe.h"
 
-#include "format/spe/perf_data.h"
+#include "format/perf/perf.h"
+#include "format/spe/recording.h"
 
 /* How far into a raw buffer its first whole record may start. */
 #define FIRST_RECORD_WITHIN 256
@@ -33,7 +34,7 @@ read_raw(struct input *in, struct spe_context *context)
 	context->is_raw = true;
 	context->clock = (struct spe_clock){.is_known = true, .mult = 1, .mask = UINT64_MAX};
 	spe_put_clock(context->samples, TEXT("ticks"));
-	spe_stream_init(&stream, context, SPE_NONE, SPE_NONE);
+	spe_stream_init(&stream, context, PERF_NONE, PERF_NONE);
 	for (; input_need(in, 1); in->at = in->end) {
 		char *to = spe_stream_room(&stream, input_left(in));
 
@@ -52,12 +53,6 @@ read_raw(struct input *in, struct spe_context *context)
 	spe_stream_free(&stream);
 }
 
-enum evidence
-perf_data_probe(struct input *in)
-{
-	return probe_magic(in, STR("PERFILE2"));
-}
-
 /* Records begin with the PC packet, whose last byte holds flags and four zero bits. */
 enum evidence
 spe_probe(struct input *in)
@@ -73,20 +68,51 @@ spe_probe(struct input *in)
 	    : EVIDENCE_NONE;
 }
 
+struct reader {
+	struct perf_file file;
+	struct spe_recording recording;
+};
+
+static void
+take(struct perf_file *file, const struct perf_record *record)
+{
+	spe_recording_take(&((struct reader *)file)->recording, record);
+}
+
+static bool
+take_buffer(struct perf_file *file, struct str body, uint64_t available)
+{
+	return spe_recording_take_buffer(&((struct reader *)file)->recording, body, available);
+}
+
+static void
+read_perf_data(struct input *in, struct spe_context *context)
+{
+	struct reader reader = {perf_file_new(in)};
+
+	reader.file.take = take;
+	reader.file.take_buffer = take_buffer;
+	reader.file.has_trace = true;
+	reader.recording = spe_recording_new(context, &reader.file);
+	perf_file_read(&reader.file);
+	spe_recording_finish(&reader.recording);
+	spe_recording_free(&reader.recording);
+	perf_file_free(&reader.file);
+}
+
 void
 spe_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
 	const struct spe_options *options = EV_OPTIONS(struct spe_options, given);
-	struct spe_context context = {
-	    .samples = spe_samples_open(options->symbol_folder, sink, in->diag),
-	    .diag = in->diag,
-	    .work = buf_new(in->diag)};
-	if (!context.samples)
-		return;
-	if (perf_data_probe(in))
-		spe_read_perf_data(in, &context);
-	else
-		read_raw(in, &context);
-	spe_samples_close(context.samples);
-	buf_free(&context.work);
+	struct perf_tasks *tasks = perf_tasks_open(sink, in->diag);
+	struct spe_context context;
+
+	if (spe_context_open(&context, tasks, options->symbol_folder, sink, in->diag)) {
+		if (perf_data_probe(in))
+			read_perf_data(in, &context);
+		else
+			read_raw(in, &context);
+		spe_context_close(&context);
+	}
+	perf_tasks_close(tasks);
 }

@@ -9,18 +9,15 @@
 #define WAITING_LIMIT (4 * MIB)
 #define RECORDS_BETWEEN_CHECKS 65536
 
-enum { MISC_EXEC = 0x2000, MISC_SWITCH_OUT = 0x2000 };
-enum { MISC_HAS_BUILD_ID = 0x4000, MISC_HAS_BUILD_ID_SIZE = 0x8000 };
 enum { AUX_TRUNCATED = 1, AUX_OVERWRITE = 2, AUX_PARTIAL = 4, AUX_COLLISION = 8 };
-enum { AUXTRACE_SPE = 4 };
 
 struct spe_recording
-spe_recording_new(struct spe_context *context, struct input *in, bool is_live)
+spe_recording_new(struct spe_context *context, const struct perf_file *file)
 {
 	return (struct spe_recording){.context = context,
-	    .attrs = perf_attrs_new(in->diag),
-	    .backlog = spe_backlog_new(in, is_live),
-	    .streams = table_new(sizeof(struct spe_stream), in->diag)};
+	    .header = &file->header,
+	    .backlog = spe_backlog_new(file->in, file->is_live),
+	    .streams = table_new(sizeof(struct spe_stream), context->diag)};
 }
 
 static void
@@ -28,21 +25,24 @@ refuse(struct spe_recording *recording)
 {
 	input_nowhere(recording->backlog.in);
 	diag_fail(recording->context->diag,
-	    "this perf.data has no SPE data; capture some with: perf record -e arm_spe// -- "
-	    "COMMAND");
+	    "this perf.data has no SPE data; use perf2ev for its other samples, or capture some "
+	    "with: perf record -e arm_spe// -- COMMAND");
 }
 
 /* Without a CPU, the stream is a thread's. NULL without memory. */
 static struct spe_stream *
 find_stream(struct spe_recording *recording, uint32_t cpu, uint32_t tid)
 {
-	const uint32_t key[] = {cpu, cpu == SPE_NONE ? tid : SPE_NONE};
+	const uint32_t key[] = {cpu, cpu == PERF_NONE ? tid : PERF_NONE};
 	bool added = false;
 	struct spe_stream *stream = table_add(&recording->streams, STR_OF(key), &added);
 
 	if (added) {
+		uint64_t midr;
+		bool has_midr = parse_hex(buf_str(&recording->header->cpuid), &midr);
+
 		spe_stream_init(stream, recording->context, key[0], key[1]);
-		stream->source_names = spe_source_names(recording->midr);
+		stream->source_names = spe_source_names(has_midr ? midr : 0);
 	}
 	return stream;
 }
@@ -50,116 +50,37 @@ find_stream(struct spe_recording *recording, uint32_t cpu, uint32_t tid)
 static struct spe_stream *
 stream_of(struct spe_recording *recording, const struct perf_record *record)
 {
-	uint32_t cpu = recording->is_per_thread ? SPE_NONE : record->trailer.cpu;
+	uint32_t cpu = recording->is_per_thread ? PERF_NONE : record->trailer.cpu;
 
 	return find_stream(recording, cpu, record->trailer.tid);
-}
-
-static uint32_t
-u32_at(const struct perf_record *record, size_t offset)
-{
-	return load_u32(record->body.ptr + offset);
-}
-
-static uint64_t
-u64_at(const struct perf_record *record, size_t offset)
-{
-	return load_u64(record->body.ptr + offset);
-}
-
-static struct str
-name_at(struct str body, size_t offset)
-{
-	return (struct str){body.ptr + offset, strnlen(body.ptr + offset, body.len - offset)};
-}
-
-static struct spe_build_id
-build_id_at(const struct perf_record *record, size_t offset, size_t size_offset)
-{
-	return spe_build_id_of(
-	    (struct str){record->body.ptr + offset, (uint8_t)record->body.ptr[size_offset]});
-}
-
-static void
-take_mmap(struct spe_recording *recording, const struct perf_record *record)
-{
-	struct spe_samples *samples = recording->context->samples;
-	bool is_long = record->type == PERF_MMAP2;
-	struct spe_mmap mmap = {record->trailer.time, u32_at(record, 0), u64_at(record, 8),
-	    u64_at(record, 16), u64_at(record, 24), name_at(record->body, is_long ? 64 : 32)};
-
-	if (is_long && record->misc & MISC_HAS_BUILD_ID)
-		mmap.build_id = build_id_at(record, 36, 32);
-	spe_maps_add(&samples->maps, &mmap);
-	spe_threads_notice(&samples->threads, mmap.pid, u32_at(record, 4));
-}
-
-static void
-take_build_id(struct spe_recording *recording, const struct perf_record *record)
-{
-	struct spe_build_id id = record->misc & MISC_HAS_BUILD_ID_SIZE
-	    ? build_id_at(record, 4, 24)
-	    : spe_build_id_of(str_after(record->body, 4));
-
-	spe_maps_set_build_id(&recording->context->samples->maps, name_at(record->body, 28), id);
-}
-
-static void
-take_comm(struct spe_recording *recording, const struct perf_record *record)
-{
-	struct spe_samples *samples = recording->context->samples;
-	uint32_t pid = u32_at(record, 0);
-
-	spe_threads_name(&samples->threads, record->trailer.time, pid, u32_at(record, 4),
-	    name_at(record->body, 8));
-	if (record->misc & MISC_EXEC)
-		spe_maps_start(&samples->maps, record->trailer.time, pid, SPE_NONE);
-}
-
-static void
-take_fork(struct spe_recording *recording, const struct perf_record *record)
-{
-	struct spe_samples *samples = recording->context->samples;
-	uint64_t time = record->trailer.time;
-	uint32_t pid = u32_at(record, 0);
-	uint32_t parent = u32_at(record, 4);
-
-	/* What ran before the recording has a name and maps of its own. */
-	if (!time) {
-		spe_threads_notice(&samples->threads, pid, u32_at(record, 8));
-		return;
-	}
-	spe_threads_fork(&samples->threads, time, pid, u32_at(record, 8), u32_at(record, 12));
-	if (pid != parent)
-		spe_maps_start(&samples->maps, time, pid, parent);
 }
 
 static void
 take_switch(struct spe_recording *recording, const struct perf_record *record)
 {
-	struct spe_threads *threads = &recording->context->samples->threads;
+	struct perf_threads *threads = &recording->context->samples->tasks->threads;
 	struct spe_stream *stream = stream_of(recording, record);
 	uint32_t own = record->trailer.tid;
-	uint32_t other = SPE_NONE;
-	bool leaves = record->misc & MISC_SWITCH_OUT;
+	uint32_t other = PERF_NONE;
+	bool leaves = record->misc & PERF_MISC_SWITCH_OUT;
 
-	spe_threads_notice(threads, record->trailer.pid, own);
+	perf_threads_notice(threads, record->trailer.pid, own);
 	if (record->type == PERF_SWITCH_CPU_WIDE) {
-		other = u32_at(record, 4);
-		spe_threads_notice(threads, u32_at(record, 0), other);
+		other = perf_u32(record, 4);
+		perf_threads_notice(threads, perf_u32(record, 0), other);
 	}
-	if (stream && stream->cpu != SPE_NONE)
+	if (stream && stream->cpu != PERF_NONE)
 		spe_timeline_switch(&stream->timeline, record->trailer.time,
-		    leaves ? own : SPE_NONE, leaves ? other : own);
+		    leaves ? own : PERF_NONE, leaves ? other : own);
 }
 
 static void
 take_trace_start(struct spe_recording *recording, const struct perf_record *record)
 {
 	struct spe_stream *stream = stream_of(recording, record);
-	uint32_t tid = u32_at(record, 4);
+	uint32_t tid = perf_u32(record, 4);
 
-	spe_threads_notice(&recording->context->samples->threads, u32_at(record, 0), tid);
+	perf_threads_notice(&recording->context->samples->tasks->threads, perf_u32(record, 0), tid);
 	if (!stream)
 		return;
 	spe_timeline_restart(&stream->timeline, record->trailer.time, tid);
@@ -170,14 +91,15 @@ take_aux(struct spe_recording *recording, const struct perf_record *record)
 {
 	struct diag *diag = recording->context->diag;
 	struct spe_stream *stream = stream_of(recording, record);
-	uint64_t start = u64_at(record, 0);
-	uint64_t flags = u64_at(record, 16);
+	uint64_t start = perf_u64(record, 0);
+	uint64_t flags = perf_u64(record, 16);
 	struct spe_run run = {
-	    start, start + u64_at(record, 8), record->trailer.time, record->trailer.tid};
+	    start, start + perf_u64(record, 8), record->trailer.time, record->trailer.tid};
 	bool truncated = flags & (AUX_TRUNCATED | AUX_PARTIAL);
 
 	recording->is_in_round |= !(flags & AUX_OVERWRITE);
-	spe_threads_notice(&recording->context->samples->threads, record->trailer.pid, run.tid);
+	perf_threads_notice(
+	    &recording->context->samples->tasks->threads, record->trailer.pid, run.tid);
 	if (truncated)
 		diag_warn(diag, "spe.truncated_buffers",
 		    "a buffer filled and samples were lost; give perf record a larger -m or -c");
@@ -193,7 +115,7 @@ static void
 take_lost(struct spe_recording *recording, const struct perf_record *record)
 {
 	struct spe_stream *stream = stream_of(recording, record);
-	struct spe_loss loss = {TEXT("kernel"), .records = u64_at(record, 8)};
+	struct spe_loss loss = {TEXT("kernel"), .records = perf_u64(record, 8)};
 
 	diag_warn(recording->context->diag, "spe.overruns",
 	    "the kernel dropped records, so names, maps or threads may be missing");
@@ -222,43 +144,17 @@ take_round(struct spe_recording *recording, const struct perf_record *record)
 	spe_backlog_end_round(&recording->backlog);
 }
 
-static void
-take_attr(struct spe_recording *recording, const struct perf_record *record)
-{
-	size_t size = MIN(MAX(u32_at(record, 4), (size_t)PERF_ATTR_SIZE), record->body.len);
-
-	perf_attrs_add(&recording->attrs, (struct str){record->body.ptr, size});
-	for (; size + sizeof(uint64_t) <= record->body.len; size += sizeof(uint64_t))
-		perf_attrs_add_id(&recording->attrs, u64_at(record, size));
-}
-
-void
-spe_recording_set_cpuid(struct spe_recording *recording, struct str feature)
-{
-	uint64_t midr;
-
-	if (feature.len > sizeof(uint32_t) && parse_hex(name_at(feature, sizeof(uint32_t)), &midr))
-		recording->midr = midr;
-}
-
-static void
-take_feature(struct spe_recording *recording, const struct perf_record *record)
-{
-	if (u64_at(record, 0) == PERF_CPUID)
-		spe_recording_set_cpuid(recording, str_after(record->body, sizeof(uint64_t)));
-}
-
 /* After a header, each CPU has a marker, its number, a count of further words, and its MIDR. */
 static void
 take_cores(struct spe_recording *recording, const struct perf_record *record)
 {
 	size_t words = record->body.len / 8;
 
-	for (size_t at = 1 + MIN(u64_at(record, 16), words); at + 4 <= words;
-	     at += 3 + MIN(u64_at(record, 8 * at + 16), words)) {
+	for (size_t at = 1 + MIN(perf_u64(record, 16), words); at + 4 <= words;
+	     at += 3 + MIN(perf_u64(record, 8 * at + 16), words)) {
 		struct spe_stream *stream =
-		    find_stream(recording, u32_at(record, 8 * at + 8), SPE_NONE);
-		uint64_t midr = u64_at(record, 8 * at + 24);
+		    find_stream(recording, perf_u32(record, 8 * at + 8), PERF_NONE);
+		uint64_t midr = perf_u64(record, 8 * at + 24);
 
 		if (stream && midr)
 			stream->source_names = spe_source_names(midr);
@@ -268,15 +164,15 @@ take_cores(struct spe_recording *recording, const struct perf_record *record)
 static void
 take_info(struct spe_recording *recording, const struct perf_record *record)
 {
-	if (u32_at(record, 0) != AUXTRACE_SPE) {
+	if (!spe_is_announced(record)) {
 		refuse(recording);
 		return;
 	}
 	if (!recording->is_spe)
-		spe_put_clock(recording->context->samples, recording->attrs.clock);
+		spe_put_clock(recording->context->samples, recording->header->attrs.clock);
 	recording->is_spe = true;
 	if (record->body.len == 24)
-		recording->is_per_thread = !u64_at(record, 16);
+		recording->is_per_thread = !perf_u64(record, 16);
 	else if (record->body.len > 24)
 		take_cores(recording, record);
 }
@@ -284,40 +180,31 @@ take_info(struct spe_recording *recording, const struct perf_record *record)
 static void
 take_clock(struct spe_recording *recording, const struct perf_record *record)
 {
-	struct spe_clock clock = {.shift = u64_at(record, 0),
-	    .mult = u64_at(record, 8),
-	    .zero = u64_at(record, 16),
+	struct spe_clock clock = {.shift = perf_u64(record, 0),
+	    .mult = perf_u64(record, 8),
+	    .zero = perf_u64(record, 16),
 	    .mask = UINT64_MAX};
 	bool is_long = record->body.len >= 48;
 
 	clock.is_known = clock.mult && clock.shift < 64 && (!is_long || record->body.ptr[40]);
 	if (is_long && record->body.ptr[41]) {
-		clock.cycles = u64_at(record, 24);
-		clock.mask = u64_at(record, 32);
+		clock.cycles = perf_u64(record, 24);
+		clock.mask = perf_u64(record, 32);
 	}
 	recording->context->clock = clock;
 }
 
-static const struct {
-	void (*take)(struct spe_recording *recording, const struct perf_record *record);
-	size_t size; /* of the body, at least */
-} readers[] = {
-    [PERF_MMAP] = {take_mmap, 32},
-    [PERF_LOST] = {take_lost, 16},
-    [PERF_COMM] = {take_comm, 8},
-    [PERF_FORK] = {take_fork, 16},
-    [PERF_SAMPLE] = {take_sample, 0},
-    [PERF_MMAP2] = {take_mmap, 64},
-    [PERF_AUX] = {take_aux, 24},
-    [PERF_ITRACE_START] = {take_trace_start, 8},
-    [PERF_SWITCH] = {take_switch, 0},
-    [PERF_SWITCH_CPU_WIDE] = {take_switch, 8},
-    [PERF_ATTR] = {take_attr, PERF_ATTR_SIZE},
-    [PERF_BUILD_ID] = {take_build_id, 28},
-    [PERF_FINISHED_ROUND] = {take_round, 0},
-    [PERF_AUXTRACE_INFO] = {take_info, 8},
-    [PERF_TIME_CONV] = {take_clock, 24},
-    [PERF_FEATURE] = {take_feature, 8},
+static void (*const readers[])(
+    struct spe_recording *recording, const struct perf_record *record) = {
+    [PERF_LOST] = take_lost,
+    [PERF_SAMPLE] = take_sample,
+    [PERF_AUX] = take_aux,
+    [PERF_ITRACE_START] = take_trace_start,
+    [PERF_SWITCH] = take_switch,
+    [PERF_SWITCH_CPU_WIDE] = take_switch,
+    [PERF_FINISHED_ROUND] = take_round,
+    [PERF_AUXTRACE_INFO] = take_info,
+    [PERF_TIME_CONV] = take_clock,
 };
 
 static size_t
@@ -349,22 +236,15 @@ limit_waiting(struct spe_recording *recording)
 }
 
 void
-spe_recording_take(struct spe_recording *recording, struct perf_record *record)
+spe_recording_take(struct spe_recording *recording, const struct perf_record *record)
 {
-	if (record->type >= COUNT_OF(readers) || !readers[record->type].take)
-		return;
+	bool is_own = record->type < COUNT_OF(readers) && readers[record->type];
 
-	bool has_trailer = record->type < PERF_ATTR && record->type != PERF_SAMPLE;
-	if ((has_trailer &&
-		!perf_take_trailer(&recording->attrs, &record->body, &record->trailer)) ||
-	    record->body.len < readers[record->type].size) {
-		diag_damage(recording->context->diag, "spe.bad_perf_records",
-		    "a record of type %" PRIu32 " is too short; skipped it", record->type);
+	if (!is_own && !perf_tasks_take(recording->context->samples->tasks, record))
 		return;
-	}
-	if (has_trailer)
-		recording->latest = MAX(recording->latest, record->trailer.time);
-	readers[record->type].take(recording, record);
+	recording->latest = MAX(recording->latest, record->trailer.time);
+	if (is_own)
+		readers[record->type](recording, record);
 	limit_waiting(recording);
 }
 
@@ -379,7 +259,7 @@ spe_recording_take_buffer(struct spe_recording *recording, struct str body, uint
 		refuse(recording);
 	if (recording->context->diag->stopped)
 		return false;
-	recording->is_per_thread = cpu == SPE_NONE;
+	recording->is_per_thread = cpu == PERF_NONE;
 	recording->has_data = true;
 	limit_waiting(recording);
 	return spe_backlog_add(&recording->backlog, buffer, available);
@@ -393,20 +273,21 @@ spe_recording_finish(struct spe_recording *recording)
 	bool is_whole = !recording->is_in_round;
 
 	spe_backlog_flush(&recording->backlog);
-	for (size_t i = 0; i < table_count(&recording->streams); i++) {
-		struct spe_stream *stream = table_at(&recording->streams, i);
-
-		if (!diag->stopped)
-			is_whole &= spe_stream_finish(stream);
-		spe_stream_free(stream);
-	}
+	for (size_t i = 0; i < table_count(&recording->streams) && !diag->stopped; i++)
+		is_whole &= spe_stream_finish(table_at(&recording->streams, i));
 	if (diag->status == STATUS_OK && recording->backlog.is_live && !is_whole) {
 		input_mark(recording->backlog.in);
 		diag_damage(diag, "spe.cut_input", "the stream ends before perf had finished");
 	}
-	if (diag->status == STATUS_OK && !recording->has_data)
+	if (diag->status == STATUS_OK && !recording->has_data && !recording->has_others)
 		refuse(recording);
+}
+
+void
+spe_recording_free(struct spe_recording *recording)
+{
+	for (size_t i = 0; i < table_count(&recording->streams); i++)
+		spe_stream_free(table_at(&recording->streams, i));
 	table_free(&recording->streams);
 	spe_backlog_free(&recording->backlog);
-	perf_attrs_free(&recording->attrs);
 }

@@ -12,8 +12,22 @@
 
 #define KERNEL_TOP 0xff00000000000000
 
+/* A mapped file. It is looked for only once a sample falls in it. */
+struct file {
+	struct buf field;
+	struct symbol_file *symbols; /* or NULL */
+};
+
+static void
+spell_function(struct buf *to, struct str name, struct buf *scratch)
+{
+	(void)scratch;
+	ev_add_string(to, TEXT("func"), name);
+}
+
 struct spe_samples *
-spe_samples_open(const char *symbol_folder, struct ev_sink *sink, struct diag *diag)
+spe_samples_open(
+    struct perf_tasks *tasks, const char *symbol_folder, struct ev_sink *sink, struct diag *diag)
 {
 	struct spe_samples *samples = allocate(diag, sizeof *samples);
 
@@ -21,10 +35,14 @@ spe_samples_open(const char *symbol_folder, struct ev_sink *sink, struct diag *d
 		return NULL;
 	samples->sink = sink;
 	samples->diag = diag;
-	spe_threads_init(&samples->threads, sink, diag);
-	spe_maps_init(&samples->maps, symbol_folder, diag);
-	samples->fields = samples->cpu_track = samples->cpu_fields = buf_new(diag);
-	samples->cpu = SPE_NONE;
+	samples->tasks = tasks;
+	samples->symbols = symbols_new(&(struct symbol_options){.folder = symbol_folder,
+					   .machine = EM_AARCH64,
+					   .other_build_kind = "spe.other_builds",
+					   .spell = spell_function},
+	    diag);
+	samples->files = samples->fields = samples->cpu_track = samples->cpu_fields = buf_new(diag);
+	samples->cpu = PERF_NONE;
 	return samples;
 }
 
@@ -35,8 +53,10 @@ spe_samples_close(struct spe_samples *samples)
 		if (samples->wordings[i].name.len)
 			buf_free(&samples->wordings[i].fields);
 	}
-	spe_threads_free(&samples->threads);
-	spe_maps_free(&samples->maps);
+	for (size_t i = 0; i < BUF_COUNT(&samples->files, struct file); i++)
+		buf_free(&BUF_ITEMS(&samples->files, struct file)[i].field);
+	buf_free(&samples->files);
+	symbols_free(&samples->symbols);
 	buf_free(&samples->fields);
 	buf_free(&samples->cpu_track);
 	buf_free(&samples->cpu_fields);
@@ -200,7 +220,7 @@ change_cpu(struct spe_samples *samples, uint32_t cpu)
 {
 	samples->cpu = cpu;
 	samples->cpu_track.len = samples->cpu_fields.len = 0;
-	if (cpu == SPE_NONE)
+	if (cpu == PERF_NONE)
 		return;
 	buf_add(&samples->cpu_track, STR("CPU "));
 	text_add_uint(&samples->cpu_track, cpu);
@@ -216,58 +236,79 @@ place_event(struct spe_samples *samples, const struct spe_origin *origin, struct
 	ev->duration = 0;
 	if (origin->cpu != samples->cpu)
 		change_cpu(samples, origin->cpu);
-	if (origin->tid == SPE_NONE) {
+	if (origin->tid == PERF_NONE) {
 		ev->process = TEXT("CPUs");
 		ev->track = text_in(&samples->cpu_track);
-		return SPE_NONE;
+		return PERF_NONE;
 	}
 
-	const struct spe_thread *thread =
-	    spe_threads_find(&samples->threads, origin->tid, origin->time);
+	const struct perf_thread *thread =
+	    perf_threads_find(&samples->tasks->threads, origin->tid, origin->time);
 	ev->process = thread->process;
 	ev->track = thread->track;
 	return thread->pid;
 }
 
-ALWAYS_INLINE struct text
-function_field(const struct spe_place *place, uint64_t offset)
+COLD static void
+find_file(struct spe_samples *samples, const struct perf_object *object, struct file *file)
 {
-	const struct spe_function *function =
-	    place->elf ? spe_function_at(place->elf, offset) : NULL;
+	const struct perf_maps *maps = &samples->tasks->maps;
+	struct recorded_kernel kernel = perf_maps_kernel(maps);
+	struct build_id id = perf_maps_build_id(maps, object);
 
-	return function ? spe_function_field(place->elf, function) : (struct text){0};
+	file->field = buf_new(samples->diag);
+	ev_add_string(&file->field, TEXT("file"), object->name);
+	file->symbols = object->is_kernel
+	    ? symbols_of_kernel(&samples->symbols, &kernel)
+	    : symbols_of_program(&samples->symbols, object->name, &id);
+}
+
+/* The object may be NULL. */
+ALWAYS_INLINE const struct file *
+file_of(struct spe_samples *samples, const struct perf_object *object)
+{
+	static const struct file none;
+	struct file *file = object ? BUF_SLOT(&samples->files, struct file, object->number) : NULL;
+
+	if (file && !file->field.diag)
+		find_file(samples, object, file);
+	return file ? file : &none;
 }
 
 bool
 spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
     const struct spe_origin *origin, bool may_wait)
 {
-	static const struct spe_place nowhere;
+	static const struct perf_place nowhere;
 	struct ev ev;
 	uint32_t pid = place_event(samples, origin, &ev);
 	uint64_t pc = spe_has(record, SPE_PC) ? code_address(record->payload[SPE_PC]) : 0;
 	uint32_t owner = pid | (uint32_t)(0 - (pc >> 63));
-	const struct spe_place *place = spe_has(record, SPE_PC)
-	    ? spe_maps_find(&samples->maps, owner, pc, origin->time)
+	const struct perf_place *place = spe_has(record, SPE_PC)
+	    ? perf_maps_find(&samples->tasks->maps, owner, pc, origin->time)
 	    : &nowhere;
 
-	if (may_wait && origin->tid != SPE_NONE &&
-	    (pid == SPE_NONE || (owner != SPE_NONE && !place->file_field.len)))
+	if (may_wait && origin->tid != PERF_NONE &&
+	    (pid == PERF_NONE || (owner != PERF_NONE && !place->object)))
 		return false;
 
 	const struct spe_wording *wording = find_wording(samples, record);
-	struct text function = function_field(place, pc - place->bias);
+	const struct file *file = file_of(samples, place->object);
+	struct text function = file->symbols
+	    ? symbols_label(&samples->symbols, file->symbols, pc - place->bias)
+	    : (struct text){0};
 	samples->fields.len = 0;
 
-	char *start = buf_room(&samples->fields,
-	    FIELDS_SIZE + wording->fields.len + place->file_field.len + function.len);
+	char *start = buf_room(
+	    &samples->fields, FIELDS_SIZE + wording->fields.len + file->field.len + function.len);
 	if (!start || (origin->time > INT64_MAX && !ev_check_time(&ev, samples->diag)))
 		return true;
 
 	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
 	to = put_record(to, record, wording, origin);
-	if (place->file_field.len) {
-		to = put_hex(PUT(put_text(to, place->file_field), "\toffset="), pc - place->bias);
+	if (file->field.len) {
+		to = put_hex(
+		    PUT(put_text(to, text_in(&file->field)), "\toffset="), pc - place->bias);
 		to = put_text(to, function);
 	}
 	ev.name = wording->name;

@@ -2,16 +2,15 @@
 #ifndef FORMAT_SPE_SAMPLES_H
 #define FORMAT_SPE_SAMPLES_H
 
-#include "format/spe/maps.h"
+#include "format/perf/tasks.h"
 #include "format/spe/packet.h"
-#include "format/spe/threads.h"
 
 #define SPE_WORDING_BITS 12
 
 /* What a record's stream knows of it. */
 struct spe_origin {
 	uint64_t time;
-	uint32_t cpu, tid; /* either may be SPE_NONE */
+	uint32_t cpu, tid; /* either may be PERF_NONE */
 	const struct text *source_names;
 };
 
@@ -27,8 +26,9 @@ struct spe_wording {
 struct spe_samples {
 	struct ev_sink *sink;
 	struct diag *diag;
-	struct spe_threads threads;
-	struct spe_maps maps;
+	struct perf_tasks *tasks;
+	struct symbols symbols;
+	struct buf files; /* by the number of their perf_object */
 	struct buf fields;
 
 	uint32_t cpu; /* that the next two are for */
@@ -38,7 +38,7 @@ struct spe_samples {
 
 /* NULL with the run failed. */
 MUST_USE struct spe_samples *spe_samples_open(
-    const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
+    struct perf_tasks *tasks, const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
 void spe_samples_close(struct spe_samples *samples);
 
 /* If `may_wait`, a record whose process or mapping is not known yet is refused. */

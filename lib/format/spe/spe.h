@@ -9,7 +9,7 @@ struct spe_options {
 	const char *symbol_folder; /* searched for ELF files before this machine's own paths */
 };
 
-format_probe perf_data_probe, spe_probe;
+format_probe spe_probe;
 
 ev_decoder spe_decode;
 

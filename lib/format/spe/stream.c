@@ -4,6 +4,23 @@
 
 #include "format/spe/names.h"
 
+bool
+spe_context_open(struct spe_context *context, struct perf_tasks *tasks, const char *symbol_folder,
+    struct ev_sink *sink, struct diag *diag)
+{
+	*context =
+	    (struct spe_context){tasks ? spe_samples_open(tasks, symbol_folder, sink, diag) : NULL,
+		diag, .work = buf_new(diag)};
+	return context->samples;
+}
+
+void
+spe_context_close(struct spe_context *context)
+{
+	spe_samples_close(context->samples);
+	buf_free(&context->work);
+}
+
 void
 spe_stream_init(struct spe_stream *stream, struct spe_context *context, uint32_t cpu, uint32_t tid)
 {
@@ -62,14 +79,14 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 
 		origin.time = run && run->time ? run->time : MAX(stream->time, stream->arrival);
 		spe_timeline_thread(&stream->timeline, origin.time);
-		running = run ? run->tid : SPE_NONE;
+		running = run ? run->tid : PERF_NONE;
 	}
 	/* With both, the first is the host's thread and the second a guest's. */
 	if (spe_has(record, SPE_CONTEXT_EL2))
 		origin.tid = (uint32_t)record->payload[SPE_CONTEXT_EL2];
 	else if (spe_has(record, SPE_CONTEXT_EL1))
 		origin.tid = (uint32_t)record->payload[SPE_CONTEXT_EL1];
-	else if (origin.tid == SPE_NONE)
+	else if (origin.tid == PERF_NONE)
 		origin.tid = running;
 
 	if (!spe_put_sample(context->samples, record, &origin, may_wait))
@@ -77,7 +94,7 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 	stream->time = origin.time;
 	stream->unknown_packets += record->unknown_packets;
 	stream->untimed += !timed;
-	stream->threadless += origin.tid == SPE_NONE;
+	stream->threadless += origin.tid == PERF_NONE;
 	return true;
 }
 

@@ -20,6 +20,11 @@ struct spe_context {
 	struct buf work;
 };
 
+/* `tasks` is NULL if the run has failed. False with the run failed, and nothing to close. */
+MUST_USE bool spe_context_open(struct spe_context *context, struct perf_tasks *tasks,
+    const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
+void spe_context_close(struct spe_context *context);
+
 enum spe_footing {
 	SPE_SURE, /* that a record starts at the next byte */
 	SPE_UNSURE, /* after a loss, when one usually does */
@@ -28,7 +33,7 @@ enum spe_footing {
 
 struct spe_stream {
 	struct spe_context *context;
-	uint32_t cpu, tid; /* that the whole stream belongs to, or SPE_NONE */
+	uint32_t cpu, tid; /* that the whole stream belongs to, or PERF_NONE */
 	const struct text *source_names;
 	struct spe_timeline timeline;
 	uint64_t time; /* the latest of its records */

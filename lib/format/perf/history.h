@@ -2,42 +2,40 @@
  * What a thing was at each time. perf drains its CPUs in turn, so both changes and the samples
  * that ask about them come out of order. A history is a buf of changes in time order.
  */
-#ifndef FORMAT_SPE_HISTORY_H
-#define FORMAT_SPE_HISTORY_H
+#ifndef FORMAT_PERF_HISTORY_H
+#define FORMAT_PERF_HISTORY_H
 
 #include "base/table.h"
-
-/* No such pid, tid or CPU. As a pid, the kernel. */
-#define SPE_NONE UINT32_MAX
+#include "format/perf/record.h"
 
 /* Older changes are forgotten. */
-#define SPE_HISTORY_LIMIT 256
+#define PERF_HISTORY_LIMIT 256
 
 /* How many forks back a name or a mapping is looked for. */
-#define SPE_ANCESTOR_LIMIT 64
+#define PERF_ANCESTOR_LIMIT 64
 
-struct spe_change {
+struct perf_change {
 	uint64_t time;
 	uint32_t pid, parent;
 	const void *subject;
 };
 
 /* The times or addresses for which an answer holds, both included. */
-struct spe_range {
+struct perf_range {
 	uint64_t first, last;
 };
 
-#define SPE_ALWAYS ((struct spe_range){0, UINT64_MAX})
+#define PERF_ALWAYS ((struct perf_range){0, UINT64_MAX})
 
 static inline bool
-spe_in_range(struct spe_range range, uint64_t value)
+perf_in_range(struct perf_range range, uint64_t value)
 {
 	return value - range.first <= range.last - range.first;
 }
 
 /* Shrinks a range to the side of `edge` that `value` is on. The edge is on the upper side. */
 static inline void
-spe_narrow(struct spe_range *range, uint64_t value, uint64_t edge)
+perf_narrow(struct perf_range *range, uint64_t value, uint64_t edge)
 {
 	if (edge <= value)
 		range->first = MAX(range->first, edge);
@@ -46,13 +44,13 @@ spe_narrow(struct spe_range *range, uint64_t value, uint64_t edge)
 }
 
 /* A table of histories, for table_free_bufs(). */
-struct table spe_histories_new(struct diag *diag);
+struct table perf_histories_new(struct diag *diag);
 
 /* Of changes at one time, the last to be added wins. */
-void spe_history_add(struct table *histories, struct str key, struct spe_change change);
+void perf_history_add(struct table *histories, struct str key, struct perf_change change);
 
 /* The change in force at a time, or NULL. Narrows *valid. The history may be NULL. */
-const struct spe_change *spe_history_at(
-    const struct buf *history, uint64_t time, struct spe_range *valid);
+const struct perf_change *perf_history_at(
+    const struct buf *history, uint64_t time, struct perf_range *valid);
 
 #endif

@@ -1,7 +1,7 @@
-#include "format/spe/history.h"
+#include "format/perf/history.h"
 
 struct table
-spe_histories_new(struct diag *diag)
+perf_histories_new(struct diag *diag)
 {
 	return table_new(sizeof(struct buf), diag);
 }
@@ -9,15 +9,15 @@ spe_histories_new(struct diag *diag)
 static size_t
 count_until(const struct buf *history, uint64_t time)
 {
-	size_t count = BUF_COUNT(history, struct spe_change);
+	size_t count = BUF_COUNT(history, struct perf_change);
 
-	while (count && BUF_ITEMS(history, struct spe_change)[count - 1].time > time)
+	while (count && BUF_ITEMS(history, struct perf_change)[count - 1].time > time)
 		count--;
 	return count;
 }
 
 void
-spe_history_add(struct table *histories, struct str key, struct spe_change change)
+perf_history_add(struct table *histories, struct str key, struct perf_change change)
 {
 	struct buf *history = table_add(histories, key, NULL);
 
@@ -29,29 +29,29 @@ spe_history_add(struct table *histories, struct str key, struct spe_change chang
 	if (!buf_room(history, sizeof change))
 		return;
 
-	struct spe_change *changes = BUF_ITEMS(history, struct spe_change);
-	size_t count = BUF_COUNT(history, struct spe_change);
+	struct perf_change *changes = BUF_ITEMS(history, struct perf_change);
+	size_t count = BUF_COUNT(history, struct perf_change);
 	size_t place = count_until(history, change.time);
 	memmove(changes + place + 1, changes + place, (count - place) * sizeof change);
 	changes[place] = change;
-	if (count == SPE_HISTORY_LIMIT)
+	if (count == PERF_HISTORY_LIMIT)
 		memmove(changes, changes + 1, count * sizeof change);
 	else
 		history->len += sizeof change;
 }
 
-const struct spe_change *
-spe_history_at(const struct buf *history, uint64_t time, struct spe_range *valid)
+const struct perf_change *
+perf_history_at(const struct buf *history, uint64_t time, struct perf_range *valid)
 {
 	if (!history)
 		return NULL;
 
-	const struct spe_change *changes = BUF_ITEMS(history, struct spe_change);
+	const struct perf_change *changes = BUF_ITEMS(history, struct perf_change);
 	size_t count = count_until(history, time);
-	if (count < BUF_COUNT(history, struct spe_change))
-		spe_narrow(valid, time, changes[count].time);
+	if (count < BUF_COUNT(history, struct perf_change))
+		perf_narrow(valid, time, changes[count].time);
 	if (!count)
 		return NULL;
-	spe_narrow(valid, time, changes[count - 1].time);
+	perf_narrow(valid, time, changes[count - 1].time);
 	return &changes[count - 1];
 }

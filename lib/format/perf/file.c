@@ -1,16 +1,17 @@
-#include "format/spe/perf_data.h"
+#include "format/perf/file.h"
 
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "format/spe/recording.h"
 #include "io/codec.h"
 
 enum { PIPE_HEADER_SIZE = 16, FILE_HEADER_SIZE = 104, RECORD_HEAD_SIZE = 8, SECTION_SIZE = 16 };
 enum { ATTR_SIZE_AT = 16, ATTRS_AT = 24, DATA_AT = 40, FEATURES_AT = 72 };
+enum { AUXTRACE_SIZE = 40 };
 
-/* More than any attr or CPUID needs. */
-#define SMALL_LIMIT (4 * KIB)
+/* More than any attr needs, and more than the names and ids of all events do. */
+#define ATTR_LIMIT (4 * KIB)
+#define FEATURE_LIMIT (16 * MIB)
 
 /* Room for the largest record, and as much again. */
 #define UNPACKED_SIZE (128 * KIB)
@@ -22,7 +23,7 @@ struct section {
 struct reader {
 	struct input *in;
 	struct diag *diag;
-	struct spe_recording recording;
+	struct perf_file *file;
 	uint64_t end; /* of the records; UINT64_MAX in a pipe */
 	struct codec *unpacker;
 	struct buf unpacked;
@@ -43,6 +44,39 @@ record_at(const char *head)
 	    .body = {head + RECORD_HEAD_SIZE, record_size(head) - RECORD_HEAD_SIZE}};
 }
 
+static void
+deliver(struct reader *reader, struct perf_record *record)
+{
+	/* Of the types that anything is read from. */
+	static const uint8_t fixed_sizes[] = {[PERF_MMAP] = 32,
+	    [PERF_LOST] = 16,
+	    [PERF_COMM] = 8,
+	    [PERF_EXIT] = 16,
+	    [PERF_FORK] = 16,
+	    [PERF_MMAP2] = 64,
+	    [PERF_AUX] = 24,
+	    [PERF_ITRACE_START] = 8,
+	    [PERF_LOST_SAMPLES] = 8,
+	    [PERF_SWITCH_CPU_WIDE] = 8,
+	    [PERF_KSYMBOL] = 16,
+	    [PERF_ATTR] = PERF_ATTR_SIZE,
+	    [PERF_BUILD_ID] = 28,
+	    [PERF_AUXTRACE_INFO] = 8,
+	    [PERF_EVENT_UPDATE] = 16,
+	    [PERF_TIME_CONV] = 24,
+	    [PERF_FEATURE] = 8};
+	struct perf_file *file = reader->file;
+	bool has_trailer = record->type < PERF_FIRST_UNKNOWN && record->type != PERF_SAMPLE;
+
+	file->has_trace |= record->type == PERF_AUXTRACE_INFO;
+	if ((has_trailer && !perf_take_trailer(&file->header.attrs, record)) ||
+	    (record->type < COUNT_OF(fixed_sizes) && record->body.len < fixed_sizes[record->type]))
+		diag_damage(reader->diag, perf_damage_kind(file),
+		    "a record of type %" PRIu32 " is too short; skipped it", record->type);
+	else if (record->type < PERF_ATTR || !perf_header_take_record(&file->header, record))
+		file->take(file, record);
+}
+
 /* Takes the whole records that have been unpacked. False if one is impossible. */
 static bool
 take_unpacked(struct reader *reader)
@@ -54,7 +88,7 @@ take_unpacked(struct reader *reader)
 			return false;
 
 		struct perf_record record = record_at(left.ptr);
-		spe_recording_take(&reader->recording, &record);
+		deliver(reader, &record);
 		left = str_after(left, record_size(left.ptr));
 	}
 	memmove(reader->unpacked.data, left.ptr, left.len);
@@ -77,8 +111,8 @@ take_packed(struct reader *reader, struct str piece)
 		reader->is_packing_broken = !take_unpacked(reader) || error;
 	}
 	if (reader->is_packing_broken)
-		diag_damage(reader->diag, "spe.bad_perf_records",
-		    "compressed records are damaged; names, maps and threads may be missing");
+		diag_damage(reader->diag, perf_damage_kind(reader->file),
+		    "compressed records are damaged; skipped the rest of them");
 }
 
 static uint64_t
@@ -90,14 +124,15 @@ available(const struct reader *reader)
 static bool
 report_cut(struct reader *reader, const char *what)
 {
-	diag_damage(reader->diag, "spe.cut_input", "%s is cut; kept all that came before", what);
+	diag_damage(reader->diag, perf_cut_kind(reader->file),
+	    "%s is cut; kept all that came before", what);
 	return false;
 }
 
 static bool
 report_impossible(struct reader *reader)
 {
-	diag_damage(reader->diag, "spe.bad_perf_records",
+	diag_damage(reader->diag, perf_damage_kind(reader->file),
 	    "a record has an impossible size, so the rest cannot be found; kept all before it");
 	return false;
 }
@@ -105,13 +140,12 @@ report_impossible(struct reader *reader)
 static bool
 take_buffer(struct reader *reader, struct str body, uint64_t position)
 {
-	if (body.len < PERF_AUXTRACE_SIZE ||
-	    load_u64(body.ptr) > UINT64_MAX - load_u64(body.ptr + 8))
+	if (body.len < AUXTRACE_SIZE || load_u64(body.ptr) > UINT64_MAX - load_u64(body.ptr + 8))
 		return report_impossible(reader);
-	if (spe_recording_take_buffer(&reader->recording, body, available(reader)))
+	if (reader->file->take_buffer(reader->file, body, available(reader)))
 		return true;
 	input_at_byte(reader->in, position);
-	return report_cut(reader, "a buffer of SPE data");
+	return report_cut(reader, "a buffer of trace data");
 }
 
 static bool
@@ -167,7 +201,7 @@ take_record(struct reader *reader, struct perf_record *record)
 		take_packed(reader, (struct str){body.ptr + 8, load_u64(body.ptr)});
 		return true;
 	default:
-		spe_recording_take(&reader->recording, record);
+		deliver(reader, record);
 		return true;
 	}
 }
@@ -215,7 +249,7 @@ read_attrs(struct reader *reader, struct section entries, uint64_t entry_size)
 	struct input *in = reader->in;
 	uint64_t id_bytes = 0;
 
-	if (entry_size < PERF_ATTR_SIZE + SECTION_SIZE || entry_size > SMALL_LIMIT ||
+	if (entry_size < PERF_ATTR_SIZE + SECTION_SIZE || entry_size > ATTR_LIMIT ||
 	    !is_in_file(reader, entries))
 		return false;
 	for (uint64_t i = 0; i < entries.size / entry_size; i++) {
@@ -224,13 +258,13 @@ read_attrs(struct reader *reader, struct section entries, uint64_t entry_size)
 
 		struct section ids = section_at(in->at + entry_size - SECTION_SIZE);
 		perf_attrs_add(
-		    &reader->recording.attrs, (struct str){in->at, entry_size - SECTION_SIZE});
+		    &reader->file->header.attrs, (struct str){in->at, entry_size - SECTION_SIZE});
 		/* Sections that overlap could make a small file take long. */
 		if (!is_in_file(reader, ids) || (id_bytes += ids.size) > input_size(in))
 			return false;
 		for (uint64_t at = 0; at + 8 <= ids.size && fetch(reader, ids.start + at, 8);
 		     at += 8)
-			perf_attrs_add_id(&reader->recording.attrs, load_u64(in->at));
+			perf_attrs_add_id(&reader->file->header.attrs, load_u64(in->at));
 	}
 	return true;
 }
@@ -244,7 +278,7 @@ read_build_ids(struct reader *reader, struct section section)
 	reader->end = section.start + section.size;
 	while (next_record(reader, &record)) {
 		record.type = PERF_BUILD_ID;
-		spe_recording_take(&reader->recording, &record);
+		deliver(reader, &record);
 	}
 }
 
@@ -262,14 +296,19 @@ read_features(struct reader *reader, const uint64_t present[4], uint64_t table)
 		table += SECTION_SIZE;
 
 		struct section section = section_at(reader->in->at);
-		size_t small = MIN(section.size, SMALL_LIMIT);
+		size_t size = MIN(section.size, FEATURE_LIMIT);
 		if (!is_in_file(reader, section))
 			is_whole = false;
 		else if (feature == PERF_BUILD_IDS)
 			read_build_ids(reader, section);
-		else if (feature == PERF_CPUID && fetch(reader, section.start, small))
-			spe_recording_set_cpuid(
-			    &reader->recording, (struct str){reader->in->at, small});
+		else if (perf_header_wants(feature) && fetch(reader, section.start, size))
+			perf_header_take_feature(
+			    &reader->file->header, feature, (struct str){reader->in->at, size});
+		else if (feature == PERF_FOLDER && fetch(reader, section.start, sizeof(uint64_t)) &&
+		    load_u64(reader->in->at))
+			diag_fail(reader->diag,
+			    "the samples of `perf record --threads` are in other "
+			    "files; record without it, or pipe `perf script` to this program");
 	}
 	return is_whole;
 }
@@ -284,17 +323,18 @@ read_around_records(struct reader *reader, const char *header)
 	const char *problem = NULL;
 
 	memcpy(features, header + FEATURES_AT, sizeof features);
+	reader->file->has_trace |= features[0] >> PERF_HAS_AUXTRACE & 1;
 	if (!data.size)
 		problem = "perf did not finish this file; read it to its end";
 	else if (!is_in_file(reader, data))
 		problem = "the file ends inside its records; kept all that came before";
 	else if (!read_features(reader, features, data.start + data.size))
-		problem = "the file ends before its build ids and its CPU model do";
+		problem = "the file ends inside its build ids and other notes";
 	if (!data.size || !is_in_file(reader, data))
 		data.size = file_size - data.start;
 	input_at_byte(reader->in, file_size);
 	if (problem)
-		diag_damage(reader->diag, "spe.cut_input", "%s", problem);
+		diag_damage(reader->diag, perf_cut_kind(reader->file), "%s", problem);
 	return data;
 }
 
@@ -322,26 +362,41 @@ read_file(struct reader *reader)
 	read_records(reader);
 }
 
-void
-spe_read_perf_data(struct input *in, struct spe_context *context)
+static uint64_t
+header_size(struct input *in)
 {
-	uint64_t header_size = input_need(in, PIPE_HEADER_SIZE) ? load_u64(in->at + 8) : 0;
-	struct reader reader = {.in = in,
-	    .diag = in->diag,
-	    .recording = spe_recording_new(context, in, header_size == PIPE_HEADER_SIZE),
-	    .end = UINT64_MAX,
-	    .unpacked = buf_new(in->diag)};
+	return input_need(in, PIPE_HEADER_SIZE) ? load_u64(in->at + 8) : 0;
+}
+
+struct perf_file
+perf_file_new(struct input *in)
+{
+	return (struct perf_file){.in = in,
+	    .header = perf_header_new(in->diag),
+	    .is_live = header_size(in) == PIPE_HEADER_SIZE};
+}
+
+void
+perf_file_free(struct perf_file *file)
+{
+	perf_header_free(&file->header);
+}
+
+void
+perf_file_read(struct perf_file *file)
+{
+	struct input *in = file->in;
+	struct reader reader = {in, in->diag, file, UINT64_MAX, .unpacked = buf_new(in->diag)};
 
 	input_mark(in);
-	if (header_size == PIPE_HEADER_SIZE) {
+	if (file->is_live) {
 		in->at += PIPE_HEADER_SIZE;
 		read_records(&reader);
-	} else if (header_size >= FILE_HEADER_SIZE) {
+	} else if (header_size(in) >= FILE_HEADER_SIZE) {
 		read_file(&reader);
 	} else {
 		diag_fail(in->diag, "the perf.data header is cut or damaged");
 	}
-	spe_recording_finish(&reader.recording);
 	codec_close(reader.unpacker);
 	buf_free(&reader.unpacked);
 }

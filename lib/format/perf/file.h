@@ -1,0 +1,47 @@
+/* The layout of perf.data, in its file form and its pipe form. */
+#ifndef FORMAT_PERF_FILE_H
+#define FORMAT_PERF_FILE_H
+
+#include "format/perf/header.h"
+#include "io/input.h"
+
+/* The first member of its user's struct. */
+struct perf_file {
+	/*
+	 * Takes each record, build ids first, except those that only fill in the header. Its
+	 * trailer is set, and its body has the fixed part of its type.
+	 */
+	void (*take)(struct perf_file *file, const struct perf_record *record);
+
+	/*
+	 * Takes an AUXTRACE record, and consumes the trace that follows it, of which `available`
+	 * bytes at most are in the input. False if that is cut.
+	 */
+	bool (*take_buffer)(struct perf_file *file, struct str body, uint64_t available);
+
+	struct input *in;
+	struct perf_header header;
+	bool is_live; /* it is the pipe form; the file form is made seekable */
+	bool has_trace; /* so damage is counted under "spe.", and not "perf." */
+};
+
+/* The input starts with perf's magic number. The caller sets the two functions. */
+struct perf_file perf_file_new(struct input *in);
+void perf_file_free(struct perf_file *file);
+
+void perf_file_read(struct perf_file *file);
+
+/* The names under which the two kinds of damage are counted. */
+static inline const char *
+perf_cut_kind(const struct perf_file *file)
+{
+	return file->has_trace ? "spe.cut_input" : "perf.cut_input";
+}
+
+static inline const char *
+perf_damage_kind(const struct perf_file *file)
+{
+	return file->has_trace ? "spe.bad_perf_records" : "perf.bad_records";
+}
+
+#endif
