@@ -59,7 +59,7 @@ assert_strict_json() {
 @test "distinct tracks stay distinct, with the original in the name" {
 	convert 'I|1|-|1|label|a' 'I|1|-|1|1000000000|a' 'I|1|-|1|4294967295|a' 'I|1|-|1|4294967296|a' 'I|1|-|1|0|a' \
 		'I|1|-|1|1|a' 'X|1|1|1|0|a|@lane=2' 'I|1|-|2|0|a' 'T|-|-|1|4294967296|late'
-	assert_each 'select(.ph != "M") | .tid' '1000000000 1000000001 4294967295 1000000002 0 1000000003 1000000004 0'
+	assert_each 'select(.ph != "M") | .tid' '1000000000 1000000001 4294967295 1000000002 0 1000000003 1100000402 0'
 	assert_each 'select(.ph == "M") | .args.name' '"label" "1000000000" "late [4294967296]" "1" "0 (lane 2)"'
 }
 
@@ -131,4 +131,14 @@ assert_strict_json() {
 @test "a thread's name is written again only if it changes" {
 	ev 'T|-|-|1|2|main' 'T|-|-|1|2|main|@sort=3' 'T|-|-|1|2|worker' | ev2json >out.json
 	assert_equal "$(jq -r '.traceEvents[].args[]' out.json | xargs)" 'main 3 worker'
+}
+
+@test "lanes and child tracks are ordered under their track, by sort index and among lanes by tid" {
+	ev 'T|-|-|1|2|main' 'T|-|-|1|3|other' 'T|-|-|1|4|first|@sort=-1' 'T|-|-|1|kid|kid|@parent=2' \
+		'X|0|1|1|3|a|@lane=1' 'X|0|1|1|2|a|@lane=10' 'X|0|1|1|2|a|@lane=2' | ev2json >out.json
+	threads='[.traceEvents[] | select(.ph == "M")] | group_by(.tid) | map(map(.args + {tid}) | add)'
+	assert_equal "$(jq -r "$threads"' | sort_by(.sort_index) | map(.name) | join(", ")' out.json)" \
+		'first, main, main [2] (lane 2), main [2] (lane 10), kid, other, other [3] (lane 1)'
+	assert_equal "$(jq -r "$threads"' | map(.name | select(test("lane"))) | join(", ")' out.json)" \
+		'main [2] (lane 2), main [2] (lane 10), other [3] (lane 1)'
 }

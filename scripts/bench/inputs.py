@@ -33,8 +33,11 @@ def seeded_xspace(path: pathlib.Path, scale: int) -> None:
     rng = random.Random(1)
     block = b"".join(
         xspace.event(
-            rng.randrange(1, 200), 10**9 + 10**7 * i, 1000 * rng.randrange(20000),
-            xspace.stat(1, xspace.REF, 3), xspace.stat(2, xspace.INT, rng.randrange(4000)),
+            rng.randrange(1, 200),
+            10**9 + 10**7 * i,
+            1000 * rng.randrange(20000),
+            xspace.stat(1, xspace.REF, 3),
+            xspace.stat(2, xspace.INT, rng.randrange(4000)),
         )
         for i in range(50_000)
     )
@@ -71,12 +74,15 @@ def seeded_profile() -> dict[str, Any]:
     stack: list[dict[str, Any]] = []
     samples = []
     for _ in range(60_000):
-        del stack[max(1, min(len(stack) - rng.randrange(20), 150)):]
+        del stack[max(1, min(len(stack) - rng.randrange(20), 150)) :]
         for _ in range(rng.randrange(1, 20)):
             function = rng.randrange(3000)
             frame = {
-                "functionName": f"check{function}" if nodes else "(root)", "scriptId": "1",
-                "url": "file:///src/compiler.js", "lineNumber": function * 40, "columnNumber": 2,
+                "functionName": f"check{function}" if nodes else "(root)",
+                "scriptId": "1",
+                "url": "file:///src/compiler.js",
+                "lineNumber": function * 40,
+                "columnNumber": 2,
             }
             nodes.append({"id": len(nodes) + 1, "callFrame": frame, "hitCount": 0, "children": []})
             if stack:
@@ -110,8 +116,10 @@ def write_repeated_profile(path: pathlib.Path, profile: dict[str, Any], times: i
             file.write("," + compact(copies)[1:-1])
         deltas = profile["timeDeltas"] * times
         tail = {
-            "startTime": profile["startTime"], "endTime": profile["startTime"] + sum(deltas),
-            "samples": [i for shift in shifts for i in moved(profile["samples"], shift)], "timeDeltas": deltas,
+            "startTime": profile["startTime"],
+            "endTime": profile["startTime"] + sum(deltas),
+            "samples": [i for shift in shifts for i in moved(profile["samples"], shift)],
+            "timeDeltas": deltas,
         }
         file.write("]," + compact(tail)[1:])
 
@@ -149,7 +157,12 @@ class Inputs:
 
         def capture(path: pathlib.Path) -> None:
             # The compiler checks itself, and finds type errors: its exit status means nothing.
-            profiled = ["--cpu-prof", "--cpu-prof-interval=100", f"--cpu-prof-dir={path.parent}", f"--cpu-prof-name={path.name}"]
+            profiled = [
+                "--cpu-prof",
+                "--cpu-prof-interval=100",
+                f"--cpu-prof-dir={path.parent}",
+                f"--cpu-prof-name={path.name}",
+            ]
             check = ["--allowJs", "--checkJs", "--noEmit", "--target", "esnext", f"{typescript}/_tsc.js"]
             subprocess.run(["node", *profiled, f"{typescript}/tsc.js", *check], stdout=subprocess.DEVNULL, check=False)
 

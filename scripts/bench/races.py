@@ -95,7 +95,9 @@ def xplane_gzip(inputs: Inputs) -> Race:
 
 
 def against_json(source: pathlib.Path, events: int, name: str, write: Callable[[str], Runner]) -> Race:
-    peer = Peer(name.format("ev2json"), True, write("ev2json"), lambda a, b: same_totals(totals(a), totals(b)), rival=False)
+    peer = Peer(
+        name.format("ev2json"), True, write("ev2json"), lambda a, b: same_totals(totals(a), totals(b)), rival=False
+    )
     return Race(name.format("ev2pftrace"), source, events, write("ev2pftrace"), [peer], to_file=True, close=True)
 
 
@@ -130,7 +132,8 @@ def cpuprofile(inputs: Inputs) -> Race:
     peers = [
         Peer("xform", installed(xform), run_xform, alike),
         Peer(
-            "DevTools' model", model.exists(),
+            "DevTools' model",
+            model.exists(),
             piped(["node", "--max-old-space-size=16000", HERE / "devtools.mjs", model, source]),
             lambda ours, theirs: count("^X", ["spall2ev", ours]) == int(theirs.read_text()),
         ),
@@ -146,7 +149,9 @@ def fuchsia(inputs: Inputs) -> Race:
     def copy(output: pathlib.Path) -> Cost:
         return run(Pipeline([["cat", source]]), Pipeline([["cat", between], ["cat"]]), Pipeline([["cat", out]], output))
 
-    peer = Peer("the copy limit", True, copy, lambda ours, theirs: filecmp.cmp(ours, theirs, shallow=False), rival=False)
+    peer = Peer(
+        "the copy limit", True, copy, lambda ours, theirs: filecmp.cmp(ours, theirs, shallow=False), rival=False
+    )
     events = count("^[BE]", ["cat", between])
     return Race("fxt2ev | ev2json", source, events, piped(["fxt2ev", source], ["ev2json"]), [peer], True)
 
@@ -156,7 +161,7 @@ def spe(inputs: Inputs) -> Race:
     fields = "pid,tid,cpu,time,addr,weight,ip,phys_addr"
 
     def same_latencies(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
-        add_up = "END { printf \"%d %.0f\", n, sum }"
+        add_up = 'END { printf "%d %.0f", n, sum }'
         mine = text_of(["awk", "-F", "\tlat=", "NF > 1 { n++; sum += $2 }" + add_up, ours])
         return mine == text_of(["awk", "{ n++; sum += $5 }" + add_up, theirs])
 
@@ -172,21 +177,29 @@ def chrome_json(inputs: Inputs) -> Race:
         source = inputs.kept("xla.json", converter.run)
     else:
         source = inputs.kept("seeded.json", piped(["xplane2ev", "-s", space], ["ev2json"]))
-    load = "import json, sys; t = json.load(open(sys.argv[1])); print(sum(e.get('ph') == 'X' for e in t['traceEvents']))"
+    load = (
+        "import json, sys; t = json.load(open(sys.argv[1])); print(sum(e.get('ph') == 'X' for e in t['traceEvents']))"
+    )
     peers = [
         Peer(
-            "jq", installed("jq"), piped(["jq", "-c", ".traceEvents[]", source]),
+            "jq",
+            installed("jq"),
+            piped(["jq", "-c", ".traceEvents[]", source]),
             lambda ours, theirs: count("^X", ["cat", ours]) == count('"ph":"X"', ["cat", theirs]),
         ),
         Peer(
-            "json.load", True, piped([sys.executable, "-c", load + "; sys.stdout.flush(); import os; os._exit(0)", source]),
+            "json.load",
+            True,
+            piped([sys.executable, "-c", load + "; sys.stdout.flush(); import os; os._exit(0)", source]),
             lambda ours, theirs: count("^X", ["cat", ours]) == int(theirs.read_text()),
         ),
     ]
     return Race("json2ev", source, count("^X", ["json2ev", source]), piped(["json2ev", source]), peers)
 
 
-def ev_race(inputs: Inputs, ours: Command, name: str, theirs: Command, digest: Callable[[pathlib.Path], object]) -> Race:
+def ev_race(
+    inputs: Inputs, ours: Command, name: str, theirs: Command, digest: Callable[[pathlib.Path], object]
+) -> Race:
     source = ev_of(inputs)
     peer = Peer(name, installed(str(theirs[0])), piped([*theirs, source]), lambda a, b: digest(a) == digest(b))
     return Race(" ".join(map(str, ours)), source, count("^X", ["cat", source]), piped([*ours, source]), [peer])
@@ -194,14 +207,19 @@ def ev_race(inputs: Inputs, ours: Command, name: str, theirs: Command, digest: C
 
 def cut(inputs: Inputs) -> Race:
     awk: Command = ["mawk", "-F", "\t", "/^[#PTM]/ || $3 >= 10000"]
-    return ev_race(inputs, ["evcut", "-d", "10us"], "mawk", awk, lambda path: text_of(["grep", "-v", "^#", path], ["cksum"]))
+    return ev_race(
+        inputs, ["evcut", "-d", "10us"], "mawk", awk, lambda path: text_of(["grep", "-v", "^#", path], ["cksum"])
+    )
 
 
 def stat(inputs: Inputs) -> Race:
     program = '$1 == "X" { n[$6]++; t[$6] += $3 } END { print "count, total, name"; for (k in n) printf "%d\\t%.0f\\t%s\\n", n[k], t[k], k }'
 
     def digest(path: pathlib.Path) -> object:
-        return sorted((row[-1], row[0], round(float(row[1]))) for row in (line.split("\t") for line in path.read_text().splitlines()[1:]))
+        return sorted(
+            (row[-1], row[0], round(float(row[1])))
+            for row in (line.split("\t") for line in path.read_text().splitlines()[1:])
+        )
 
     return ev_race(inputs, ["evstat"], "mawk", ["mawk", "-F", "\t", program], digest)
 

@@ -25,7 +25,7 @@ def capture(steps: int, output: pathlib.Path) -> None:
         return ((activations - batch) ** 2).mean()
 
     def descend(layers: list[jax.Array], batch: jax.Array) -> list[jax.Array]:
-        return jax.tree.map(lambda w, slope: w - slope / 64, layers, jax.grad(error)(layers, batch))
+        return list(jax.tree.map(lambda w, slope: w - slope / 64, layers, jax.grad(error)(layers, batch)))
 
     step = jax.jit(descend)
     batch, *layers = jax.random.normal(jax.random.key(1), (7, 32, 32))

@@ -22,8 +22,7 @@ thread_of(struct encoder *encoder, const struct ev *ev)
 	if (thread && !thread->ids_len) {
 		uint32_t pid = ev_pid(&encoder->numbering, track->process).value;
 
-		thread->ids_len =
-		    format_ids(thread->ids, pid, ev_tid(&encoder->numbering, track).value);
+		thread->ids_len = format_ids(thread->ids, pid, chrome_tid(encoder, track));
 		thread->begins = buf_new(encoder->out->diag);
 	}
 	return thread;
@@ -233,6 +232,7 @@ end(struct ev_sink *sink)
 	struct encoder *encoder = (struct encoder *)sink;
 
 	chrome_write_late_names(encoder);
+	chrome_order_tracks(encoder);
 	buf_add(
 	    encoder->to, STR("],\"displayTimeUnit\":\"ns\",\"metadata\":{\"highres-ticks\":true"));
 	if (encoder->out->diag->status != STATUS_OK)

@@ -92,5 +92,12 @@ close_event(struct encoder *encoder, struct text name)
 void chrome_write_fact(struct encoder *encoder, const struct ev *ev);
 void chrome_write_name(struct encoder *encoder, const struct ev *ev);
 void chrome_write_late_names(struct encoder *encoder);
+void chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort);
+
+/* As ev_tid(), but the lanes of a track get numbers that follow one another. */
+uint32_t chrome_tid(struct encoder *encoder, const struct ev_track *track);
+
+/* Gives sort indexes to all the threads of each process that has lanes or child tracks. */
+void chrome_order_tracks(struct encoder *encoder);
 
 #endif

@@ -78,7 +78,7 @@ name_track(struct encoder *encoder, const struct ev_track *track, unsigned parts
 	if (!tid.own || track->naming.name.len)
 		ev_add_track_title(&encoder->scratch, track, !tid.own);
 	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
-	    tid.value, &track->home->naming, parts);
+	    tid.value, &track->naming, parts);
 }
 
 /* Of the name and the sort index, those that a P or T does not merely repeat. */
@@ -110,6 +110,14 @@ chrome_write_name(struct encoder *encoder, const struct ev *ev)
 		name_track(encoder, track, news);
 	else
 		name_process(encoder, process, news);
+}
+
+void
+chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort)
+{
+	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
+	    chrome_tid(encoder, track), &(struct ev_naming){.sort = sort, .has_sort = true},
+	    WRITE_SORT);
 }
 
 void

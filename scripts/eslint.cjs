@@ -1,0 +1,6 @@
+const globals = require('globals');
+
+module.exports = [
+	require('@eslint/js').configs.recommended,
+	{languageOptions: {globals: {...globals.node, ...globals.browser}}},
+];
