@@ -17,6 +17,7 @@ PROGRAMS = $(BUILD)/bin/evtools $(NAMES:%=$(BUILD)/bin/%)
 COMMANDS = $(patsubst %,$(BUILD)/obj/cmd/%.o,evtools/main $(NAMES))
 TEST_PROGRAMS = $(patsubst tests/%.c,$(BUILD)/test/%,$(wildcard tests/*.c))
 GENERATED = $(patsubst lib/%.proto,$(BUILD)/gen/%.pb-c.c,$(shell find lib -name "*.proto"))
+EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(shell find lib -name "*.js" -o -name "*.css"))
 LIBRARY = $(BUILD)/libevtools.a
 OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find lib -name "*.c"))) $(GENERATED:.c=.o)
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' lib/cli/version.h)
@@ -30,7 +31,7 @@ test-programs: $(PROGRAMS) $(TEST_PROGRAMS)
 test: test-programs
 	EVTOOLS_BUILD='$(abspath $(BUILD))' scripts/run-bats
 
-lint: $(GENERATED)
+lint: $(GENERATED) $(EMBEDDED)
 	scripts/lint $(LANGUAGE) $(PROGRAM_LIST)
 
 static: $(PROGRAMS:$(BUILD)/%=$(BUILD)/static/%)
@@ -110,7 +111,7 @@ $(LIBRARY): $(OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c | $(GENERATED)
+$(BUILD)/obj/%.o: %.c | $(GENERATED) $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
@@ -120,6 +121,11 @@ $(BUILD)/gen/%.pb-c.o: $(BUILD)/gen/%.pb-c.c | $(GENERATED)
 $(BUILD)/gen/%.pb-c.c: lib/%.proto
 	@mkdir -p $(@D)
 	$(PROTOC) -Ilib --c_out=$(BUILD)/gen $<
+
+# A file's bytes, as the initializer of an array.
+$(BUILD)/gen/%.inc: lib/%
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name "*.d" 2>/dev/null)
 
