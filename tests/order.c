@@ -4,6 +4,7 @@
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "order/nester.h"
+#include "order/sweep.h"
 #include "support/check.h"
 
 #define ROUNDS 300
@@ -206,7 +207,7 @@ check_order(uint64_t *seed)
 	struct stream in;
 	struct stream out;
 
-	generate(&in, "XXXXBEICbnestfPTM", seed);
+	generate(&in, random_below(seed, 2) ? "XXXXEICbnestfPTM" : "BBEICbnestfPTM", seed);
 	run(&in, &out, PAIR_NOTHING, false, seed);
 	sort(&in);
 	check_same(&in, &out);
@@ -303,6 +304,44 @@ check_pairing(uint64_t *seed)
 	}
 }
 
+/* Those of one track that have both edges and a length. */
+static void
+keep_possible_parents(struct stream *stream)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < stream->count; i++) {
+		const struct item *item = &stream->items[i];
+
+		if (item->track == 1 && item->duration && !item->open)
+			stream->items[kept++] = *item;
+	}
+	stream->count = kept;
+}
+
+/* Sorting alone changes no parent: pairing gives the same slices in the same order after it. */
+static void
+check_mixed_ties(uint64_t *seed)
+{
+	struct stream in;
+	struct stream sorted;
+	struct stream want;
+	struct stream got;
+
+	generate(&in, "XXBE", seed);
+	for (size_t i = 0; i < in.count; i++)
+		in.items[i].lane = 0;
+	run(&in, &sorted, PAIR_NOTHING, false, seed);
+	run(&in, &want, PAIR_BEGINS, false, seed);
+	run(&sorted, &got, PAIR_BEGINS, false, seed);
+	CHECK(sorted.count == in.count && want.count == got.count);
+	for (size_t i = 1; i < sorted.count; i++)
+		CHECK(sorted.items[i - 1].time <= sorted.items[i].time);
+	keep_possible_parents(&want);
+	keep_possible_parents(&got);
+	check_same(&want, &got);
+}
+
 /* The index of the slice that a flow binds to, in a stream in order. */
 static size_t
 bound_slice(const struct stream *stream, const struct item *flow)
@@ -365,6 +404,36 @@ check_nesting(uint64_t *seed)
 	check_same(&out, &again);
 }
 
+/* After each edge that is the last of its time, as many are open as contain that time. */
+static void
+check_sweep(uint64_t *seed)
+{
+	struct stream in;
+	struct sweep sweep;
+	ev_time time = EV_TIME_MIN;
+	size_t edges = 0;
+	size_t open = 0;
+
+	generate(&in, "X", seed);
+	CHECK(sweep_open(&sweep, KIB, &diag));
+	for (size_t i = 0; i < in.count; i++)
+		sweep_add(&sweep, in.items[i].time, end_of(&in.items[i]), i);
+	for (struct sweep_edge edge; sweep_next(&sweep, &edge); edges++) {
+		const struct item *item = &in.items[edge.tag];
+		size_t containing = 0;
+
+		for (size_t i = 0; i < in.count; i++)
+			containing += in.items[i].time <= time && time < end_of(&in.items[i]);
+		CHECK(edge.time == time || (edge.time > time && (!edges || open == containing)));
+		CHECK(edge.time == (edge.is_start ? item->time : end_of(item)));
+		CHECK(edge.other_end == (edge.is_start ? end_of(item) : item->time));
+		open = edge.is_start ? open + 1 : open - 1;
+		time = edge.time;
+	}
+	CHECK(edges == 2 * in.count && !open);
+	sweep_free(&sweep);
+}
+
 int
 main(void)
 {
@@ -373,7 +442,9 @@ main(void)
 	for (int round = 0; round < ROUNDS; round++) {
 		check_order(&seed);
 		check_pairing(&seed);
+		check_mixed_ties(&seed);
 		check_nesting(&seed);
+		check_sweep(&seed);
 	}
 	return 0;
 }

@@ -29,6 +29,9 @@ claim(struct ev_numbering *numbering, uint64_t scope, uint64_t number)
 	uint64_t key[] = {scope, alias ? scope : number};
 	bool added;
 
+	/* Ids are unique already, so only an alias or a free number can be in the way. */
+	if (number < EV_FIRST_FREE_NUMBER && key[1] != scope)
+		return true;
 	return !table_add(&numbering->taken, STR_OF(key), &added) || added;
 }
 

@@ -43,7 +43,10 @@ key_of(struct buf *key, struct text process, struct text track, uint32_t lane)
 	text_keep(key, track);
 	buf_add_byte(key, '\t');
 	text_add(key, process);
-	BUF_PUSH(key, lane);
+	if (lane) {
+		buf_add_byte(key, '\t');
+		BUF_PUSH(key, lane);
+	}
 	return buf_str(key);
 }
 
@@ -63,7 +66,7 @@ ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, 
 	    !(entry = table_add(&tracks->tracks, key, NULL)))
 		return NULL;
 	*entry = (struct ev_track){.id = {table_key(&tracks->tracks, entry).ptr, track.len},
-	    .index = table_index(entry),
+	    .index = (uint32_t)table_index(entry),
 	    .lane = lane,
 	    .process = owner,
 	    .home = home ? home : entry,

@@ -23,7 +23,7 @@ struct ev_process {
 /* Each lane is a track of its own here, but only lane 0 is named. */
 struct ev_track {
 	struct text id;
-	size_t index;
+	uint32_t index;
 	uint32_t lane;
 	struct ev_process *process;
 	struct ev_track *home; /* lane 0, perhaps itself */

@@ -7,6 +7,9 @@
 /* The event's time must be in range. */
 void sorter_add_ev(struct sorter *sorter, const struct ev *ev, uint64_t serial);
 
+/* The same, in the place of another event of its time. */
+void sorter_add_ev_at(struct sorter *sorter, struct sort_key key, const struct ev *ev);
+
 /* As sorter_next(). */
 MUST_USE bool sorter_next_ev(struct sorter *sorter, struct ev *ev, uint64_t *serial);
 

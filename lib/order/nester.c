@@ -4,10 +4,7 @@
 
 #include "order/collector.h"
 #include "order/event_key.h"
-#include "order/rows.h"
-
-/* A record is the index of a track, and then a slice's digest or a packed point. */
-#define INDEX_SIZE sizeof(uint32_t)
+#include "order/lookahead.h"
 
 struct nester {
 	struct ev_sink sink;
@@ -19,10 +16,10 @@ ALWAYS_INLINE char *
 add_record(
     struct collector *collector, const struct ev_track *track, struct sort_key key, size_t len)
 {
-	uint32_t index = (uint32_t)track->index;
-	char *to = sorter_add(collector->kept, key, INDEX_SIZE + len);
+	uint32_t index = track->index;
+	char *to = sorter_add(collector->kept, key, RECORD_INDEX_SIZE + len);
 
-	return to ? put_bytes(to, &index, INDEX_SIZE) : NULL;
+	return to ? put_bytes(to, &index, RECORD_INDEX_SIZE) : NULL;
 }
 
 static void
@@ -57,31 +54,6 @@ put(struct ev_sink *sink, const struct ev *ev)
 }
 
 static void
-replay(struct collector *collector, struct rows *rows)
-{
-	struct sort_key key;
-
-	for (struct str record; sorter_next(collector->kept, &key, &record);) {
-		const struct ev_track *track =
-		    table_at(&collector->tracks.tracks, load_u32(record.ptr));
-		struct event_place place = event_place_of(key);
-
-		record = str_after(record, INDEX_SIZE);
-		if (place.rank == RANK_SLICE) {
-			rows_add_slice(
-			    rows, track, place.time, place.time + place.duration, &record);
-		} else {
-			struct ev point;
-
-			ev_unpack(record, &point);
-			point.time = place.time;
-			point.duration = 0;
-			rows_add_point(rows, track, &point);
-		}
-	}
-}
-
-static void
 end(struct ev_sink *sink)
 {
 	struct nester *nester = (struct nester *)sink;
@@ -90,7 +62,7 @@ end(struct ev_sink *sink)
 
 	collector_finish(collector);
 	if (collector->kept)
-		replay(collector, &rows);
+		lookahead_replay(collector->kept, &rows);
 	rows_finish(&rows);
 	sorter_close(collector->kept);
 	collector->kept = NULL; /* so that the visitor's last work has its memory */

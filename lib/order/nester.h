@@ -1,9 +1,10 @@
 /*
  * The one nester. It takes a stream in any order, pairs and sorts it as order.h does, and shows a
- * visitor slices that nest: one that overlaps another without lying inside it moves to a further
- * lane of its track, and the flows that bind to it follow. One with @bind=next follows only a slice
- * that begins at its own time, and is otherwise counted. Moved slices never share a lane with
- * others: a lane of the stream's own gets another number if its own is already taken.
+ * visitor slices that nest. Of two that cross, the later moves to a further lane of its track; or
+ * the earlier, if it is shorter and that lets the later keep their parent. The slices inside it and
+ * the flows that bind to it follow. A flow with @bind=next follows only a slice that begins at its
+ * own time, and is otherwise counted. Moved slices never share a lane with others: a lane of the
+ * stream's own gets another number if its own is already taken.
  */
 #ifndef ORDER_NESTER_H
 #define ORDER_NESTER_H
@@ -14,6 +15,7 @@
 struct nest_slice {
 	ev_time start, end;
 	uint64_t tag; /* the visitor's, set at `enter` */
+	uint32_t link; /* the nester's */
 };
 
 /*

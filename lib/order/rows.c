@@ -3,26 +3,33 @@
 #include "base/heap.h"
 #include "ev/args.h"
 
+/* A slice looks for its parent among this many of the slices that were moved last. */
+#define MOST_MOVES_SEARCHED 16
+
 /* A slice that was moved, and where to. */
-struct moved {
+struct move {
 	ev_time start, end;
 	const struct ev_track *lane;
 };
 
+/* A link is an index plus 1, or 0 for none. */
 struct row {
-	struct buf open; /* of nest_slice, the innermost last */
-	struct buf moved; /* away from here, in order of start; some may have ended */
-	size_t moved_alive; /* at the last count */
-	struct buf spares; /* of moved: a heap of the outermost on each spare lane, by end */
+	uint32_t innermost; /* links to rows->slices */
+	uint32_t overlaps; /* links to rows->overlaps */
+	uint8_t use;
+	bool is_awaited; /* by a flow with @bind=next */
+};
 
-	enum { ROW_UNUSED, ROW_OWN, ROW_TAKEN } use; /* by the stream, or by the nester */
-	const struct ev_track *stand_in; /* if taken: where the stream's own events go instead */
-	uint32_t last_taken; /* of a home: a lane */
+enum { ROW_UNUSED, ROW_OF_STREAM, ROW_OF_NESTER };
 
-	/* For flows with @bind=next. */
-	ev_time last_start;
-	const struct ev_track *last_lane; /* of the outermost slice at that start, moved or not */
-	bool awaited;
+struct overlaps {
+	struct buf moves; /* away from this row, in order of start; some may have ended */
+	size_t moves_alive; /* at the last count */
+	struct move outermost; /* of those with the latest start */
+	struct buf spares; /* of move: a heap of the outermost on each spare lane, by end */
+	const struct ev_track
+	    *stand_in; /* of a row of the nester's: where the stream's events go */
+	uint32_t last_lane; /* of a home: the highest that the nester has tried */
 };
 
 static struct row *
@@ -35,29 +42,55 @@ row_of(const struct rows *rows, const struct ev_track *track)
 static struct row *
 make_row(struct rows *rows, const struct ev_track *track)
 {
-	struct row *row = track ? BUF_SLOT(&rows->rows, struct row, track->index) : NULL;
+	return track ? BUF_SLOT(&rows->rows, struct row, track->index) : NULL;
+}
 
-	if (row && row->use == ROW_UNUSED)
-		row->open = row->moved = row->spares = buf_new(rows->rows.diag);
-	return row;
+static struct nest_slice *
+slice_at(const struct rows *rows, uint32_t link)
+{
+	return link ? &BUF_ITEMS(&rows->slices, struct nest_slice)[link - 1] : NULL;
+}
+
+static struct overlaps *
+overlaps_of(const struct rows *rows, const struct ev_track *track)
+{
+	uint32_t link = row_of(rows, track)->overlaps;
+
+	return link ? &BUF_ITEMS(&rows->overlaps, struct overlaps)[link - 1] : NULL;
+}
+
+/* This too may move the others, and is NULL without memory. */
+static struct overlaps *
+make_overlaps(struct rows *rows, const struct ev_track *track)
+{
+	struct buf empty = buf_new(rows->rows.diag);
+	struct overlaps *overlaps = overlaps_of(rows, track);
+
+	if (!overlaps && (overlaps = BUF_NEW(&rows->overlaps, struct overlaps))) {
+		*overlaps = (struct overlaps){.moves = empty, .spares = empty};
+		row_of(rows, track)->overlaps =
+		    (uint32_t)BUF_COUNT(&rows->overlaps, struct overlaps);
+	}
+	return overlaps;
 }
 
 /* The lowest lane of a track that nothing has used. */
 static const struct ev_track *
 take_new_lane(struct rows *rows, const struct ev_track *home)
 {
-	for (;;) {
-		const struct ev_track *lane = ev_tracks_add(
-		    rows->tracks, home->process->id, home->id, ++row_of(rows, home)->last_taken);
+	for (struct overlaps *overlaps = make_overlaps(rows, home); overlaps;) {
+		const struct ev_track *lane =
+		    ev_tracks_add(rows->tracks, home->process->id, home->id, ++overlaps->last_lane);
 		struct row *row = make_row(rows, lane);
 
 		if (!row)
-			return NULL;
+			break;
 		if (row->use == ROW_UNUSED) {
-			row->use = ROW_TAKEN;
+			row->use = ROW_OF_NESTER;
 			return lane;
 		}
 	}
+	return NULL;
 }
 
 static const struct ev_track *
@@ -65,18 +98,18 @@ claim_track(struct rows *rows, const struct ev_track *track)
 {
 	struct row *row = make_row(rows, track);
 
-	if (!row)
-		return NULL;
-	if (row->use != ROW_TAKEN) {
-		row->use = ROW_OWN;
+	if (row && row->use != ROW_OF_NESTER) {
+		row->use = ROW_OF_STREAM;
 		return track;
 	}
-	if (!row->stand_in) {
+	if (!row || !make_overlaps(rows, track))
+		return NULL;
+	if (!overlaps_of(rows, track)->stand_in) {
 		const struct ev_track *stand_in = take_new_lane(rows, track->home);
 
-		row_of(rows, track)->stand_in = stand_in;
+		overlaps_of(rows, track)->stand_in = stand_in;
 	}
-	return row_of(rows, track)->stand_in;
+	return overlaps_of(rows, track)->stand_in;
 }
 
 /* Were the stream to share a lane with moved slices, it would get false parents and flows. */
@@ -84,7 +117,7 @@ ALWAYS_INLINE const struct ev_track *
 own_track(struct rows *rows, const struct ev_track *track)
 {
 	bool is_own = track->index * sizeof(struct row) < rows->rows.len &&
-	    row_of(rows, track)->use == ROW_OWN;
+	    row_of(rows, track)->use == ROW_OF_STREAM;
 
 	return is_own ? track : claim_track(rows, track);
 }
@@ -93,58 +126,94 @@ own_track(struct rows *rows, const struct ev_track *track)
 ALWAYS_INLINE const struct nest_slice *
 leave_until(struct rows *rows, const struct ev_track *track, ev_time time)
 {
-	struct buf *open = &row_of(rows, track)->open;
+	struct row *row = row_of(rows, track);
+	struct nest_slice *slice;
 
-	for (; open->len; BUF_POP(open, struct nest_slice)) {
-		const struct nest_slice *slice = BUF_LAST(open, struct nest_slice);
+	while ((slice = slice_at(rows, row->innermost)) && slice->end <= time) {
+		uint32_t link = row->innermost;
 
-		if (slice->end > time)
-			return slice;
 		if (rows->visitor->leave)
 			rows->visitor->leave(rows->visitor, track, slice);
+		row->innermost = slice->link;
+		slice->link = rows->first_unused;
+		rows->first_unused = link;
 	}
-	return NULL;
+	return slice;
+}
+
+ALWAYS_INLINE void
+enter(struct rows *rows, const struct ev_track *track, const struct row_slice *given)
+{
+	struct row *row = row_of(rows, track);
+	uint32_t link = rows->first_unused;
+
+	if (link)
+		rows->first_unused = slice_at(rows, link)->link;
+	else if (BUF_NEW(&rows->slices, struct nest_slice))
+		link = (uint32_t)BUF_COUNT(&rows->slices, struct nest_slice);
+	else
+		return;
+
+	struct nest_slice *slice = slice_at(rows, link);
+	slice->start = given->start;
+	slice->end = given->end;
+	slice->link = row->innermost;
+	row->innermost = link;
+	rows->visitor->enter(
+	    rows->visitor, track, given->digest, slice, slice_at(rows, slice->link));
 }
 
 /* The latest-begun slice that was moved from a row and ends after `time`. */
-static const struct moved *
-latest_moved(struct row *row, ev_time time)
+static const struct move *
+latest_move(struct overlaps *overlaps, ev_time time)
 {
-	while (row->moved.len && BUF_LAST(&row->moved, struct moved)->end <= time)
-		BUF_POP(&row->moved, struct moved);
-	return row->moved.len ? BUF_LAST(&row->moved, struct moved) : NULL;
+	if (!overlaps)
+		return NULL;
+	while (overlaps->moves.len && BUF_LAST(&overlaps->moves, struct move)->end <= time)
+		BUF_POP(&overlaps->moves, struct move);
+	return overlaps->moves.len ? BUF_LAST(&overlaps->moves, struct move) : NULL;
 }
 
 static void
-remember_move(struct row *row, struct moved move)
+remember_move(struct overlaps *overlaps, struct move move)
 {
-	struct moved *moves = BUF_ITEMS(&row->moved, struct moved);
-	size_t count = BUF_COUNT(&row->moved, struct moved);
+	struct move *moves = BUF_ITEMS(&overlaps->moves, struct move);
+	size_t count = BUF_COUNT(&overlaps->moves, struct move);
 
-	if (count > 2 * row->moved_alive) {
-		row->moved_alive = 0;
+	if (count > 2 * overlaps->moves_alive) {
+		overlaps->moves_alive = 0;
 		for (size_t i = 0; i < count; i++) {
 			if (moves[i].end >= move.start)
-				moves[row->moved_alive++] = moves[i];
+				moves[overlaps->moves_alive++] = moves[i];
 		}
-		row->moved.len = row->moved_alive * sizeof move;
+		overlaps->moves.len = overlaps->moves_alive * sizeof move;
 	}
-	BUF_PUSH(&row->moved, move);
+	BUF_PUSH(&overlaps->moves, move);
+	if (!overlaps->outermost.lane || overlaps->outermost.start != move.start)
+		overlaps->outermost = move;
 }
 
 static bool
 ends_earlier(const void *a, const void *b)
 {
-	return ((const struct moved *)a)->end < ((const struct moved *)b)->end;
+	return ((const struct move *)a)->end < ((const struct move *)b)->end;
 }
 
+/* The spare lane that has been free the longest, else a new one. */
 static const struct ev_track *
-pop_spare(struct buf *spares)
+take_spare_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
 {
-	const struct ev_track *lane = BUF_ITEMS(spares, struct moved)->lane;
+	struct buf *spares = &overlaps_of(rows, from)->spares;
+	struct move spare = {slice->start, slice->end, NULL};
 
-	heap_pop(spares, sizeof(struct moved), ends_earlier);
-	return lane;
+	if (spares->len && BUF_ITEMS(spares, struct move)->end <= slice->start) {
+		spare.lane = BUF_ITEMS(spares, struct move)->lane;
+		heap_pop(spares, sizeof spare, ends_earlier);
+	} else if (!(spare.lane = take_new_lane(rows, from->home))) {
+		return NULL;
+	}
+	heap_push(&overlaps_of(rows, from)->spares, &spare, sizeof spare, ends_earlier);
+	return spare.lane;
 }
 
 static bool
@@ -153,19 +222,25 @@ fits_in(const struct nest_slice *outer, ev_time end)
 	return !outer || end <= outer->end;
 }
 
-/* The spare lane that has been free the longest, else a new one. */
+/* The lane of the latest-begun slice that this one lies inside; `from` if there is none. */
 static const struct ev_track *
-take_spare_lane(struct rows *rows, const struct ev_track *from, ev_time start, ev_time end)
+lane_of_parent(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
 {
-	struct buf *spares = &row_of(rows, from)->spares;
-	const struct ev_track *lane = spares->len && BUF_ITEMS(spares, struct moved)->end <= start
-	    ? pop_spare(spares)
-	    : take_new_lane(rows, from->home);
-	struct moved spare = {start, end, lane};
+	const struct nest_slice *here = leave_until(rows, from, slice->start);
+	struct overlaps *overlaps = overlaps_of(rows, from);
+	const struct move *last = latest_move(overlaps, slice->start);
+	size_t count = BUF_COUNT(&overlaps->moves, struct move);
 
-	if (lane)
-		heap_push(&row_of(rows, from)->spares, &spare, sizeof spare, ends_earlier);
-	return lane;
+	for (size_t i = 0; i < MIN(count, MOST_MOVES_SEARCHED); i++) {
+		const struct move *move = last - i;
+
+		if (here && here->end >= slice->end && here->start > move->start)
+			break;
+		if (move->end > slice->start && move->end >= slice->end &&
+		    fits_in(leave_until(rows, move->lane, slice->start), slice->end))
+			return move->lane;
+	}
+	return from;
 }
 
 /* A flow that is already out cannot follow: holding it back would spoil the order. */
@@ -180,48 +255,43 @@ warn_of_flow(struct diag *diag, ev_time time)
 	    digits);
 }
 
+/* A slice also gives way to a longer one that crosses its end, so that one keeps their parent. */
 static NOINLINE const struct ev_track *
-move_slice(struct rows *rows, const struct ev_track *from, ev_time start, ev_time end)
+choose_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
 {
-	const struct moved *outer = latest_moved(row_of(rows, from), start);
-	const struct ev_track *lane = outer && fits_in(leave_until(rows, outer->lane, start), end)
-	    ? outer->lane
-	    : take_spare_lane(rows, from, start, end);
+	if (!make_overlaps(rows, from))
+		return NULL;
 
-	if (lane)
-		remember_move(row_of(rows, from), (struct moved){start, end, lane});
-	if (row_of(rows, from)->awaited)
-		warn_of_flow(rows->rows.diag, start);
+	const struct ev_track *lane = lane_of_parent(rows, from, slice);
+	const struct nest_slice *parent = leave_until(rows, lane, slice->start);
+	bool gives_way =
+	    parent && slice->crossing_end > slice->end && slice->crossing_end <= parent->end;
+
+	if (gives_way || !fits_in(parent, slice->end))
+		lane = take_spare_lane(rows, from, slice);
+	if (!lane || lane == from)
+		return lane;
+	leave_until(rows, lane, slice->start);
+	remember_move(overlaps_of(rows, from), (struct move){slice->start, slice->end, lane});
+	if (row_of(rows, from)->is_awaited)
+		warn_of_flow(rows->rows.diag, slice->start);
 	return lane;
 }
 
 void
-rows_add_slice(struct rows *rows, const struct ev_track *track, ev_time start, ev_time end,
-    const struct str *digest)
+rows_add_slice(struct rows *rows, const struct row_slice *slice)
 {
-	const struct ev_track *from = track = own_track(rows, track);
+	const struct ev_track *from = own_track(rows, slice->track);
+	const struct ev_track *lane = from;
 
-	if (from && !fits_in(leave_until(rows, from, start), end) &&
-	    (track = move_slice(rows, from, start, end)))
-		leave_until(rows, track, start);
-	if (!track)
+	if (!from)
 		return;
-
-	struct row *row = row_of(rows, from);
-	row->awaited = false;
-	if (!row->last_lane || row->last_start != start) {
-		row->last_lane = track;
-		row->last_start = start;
-	}
-
-	struct buf *open = &row_of(rows, track)->open;
-	struct nest_slice *slice = BUF_NEW(open, struct nest_slice);
-	if (!slice)
-		return;
-	slice->start = start;
-	slice->end = end;
-	rows->visitor->enter(
-	    rows->visitor, track, *digest, slice, open->len > sizeof *slice ? slice - 1 : NULL);
+	if (row_of(rows, from)->overlaps || slice->crossing_end != slice->end ||
+	    !fits_in(leave_until(rows, from, slice->start), slice->end))
+		lane = choose_lane(rows, from, slice);
+	row_of(rows, from)->is_awaited = false;
+	if (lane)
+		enter(rows, lane, slice);
 }
 
 static const struct ev_track *
@@ -229,19 +299,22 @@ lane_of_enclosing(struct rows *rows, const struct ev_track *track, ev_time time)
 {
 	/* A slice still contains the time at which it ends. */
 	const struct nest_slice *here = leave_until(rows, track, time - 1);
-	const struct moved *away = latest_moved(row_of(rows, track), time - 1);
+	const struct move *away = latest_move(overlaps_of(rows, track), time - 1);
 
-	return away && (!here || away->start > here->start) ? away->lane : track;
+	return away && (!here || away->start >= here->start) ? away->lane : track;
 }
 
 static const struct ev_track *
 lane_of_next(struct rows *rows, const struct ev_track *track, ev_time time)
 {
-	struct row *row = row_of(rows, track);
+	const struct nest_slice *here = slice_at(rows, row_of(rows, track)->innermost);
+	const struct overlaps *overlaps = overlaps_of(rows, track);
 
-	if (row->last_lane && row->last_start == time)
-		return row->last_lane;
-	row->awaited = true;
+	if (here && here->start == time)
+		return track;
+	if (overlaps && overlaps->outermost.lane && overlaps->outermost.start == time)
+		return overlaps->outermost.lane;
+	row_of(rows, track)->is_awaited = true;
 	return track;
 }
 
@@ -260,14 +333,15 @@ rows_add_point(struct rows *rows, const struct ev_track *track, const struct ev 
 void
 rows_finish(struct rows *rows)
 {
-	for (size_t i = 0; i < BUF_COUNT(&rows->rows, struct row); i++) {
-		const struct ev_track *track = table_at(&rows->tracks->tracks, i);
-		struct row *row = row_of(rows, track);
+	struct overlaps *overlaps = BUF_ITEMS(&rows->overlaps, struct overlaps);
 
-		leave_until(rows, track, EV_TIME_MAX);
-		buf_free(&row->open);
-		buf_free(&row->moved);
-		buf_free(&row->spares);
+	for (size_t i = 0; i < BUF_COUNT(&rows->rows, struct row); i++)
+		leave_until(rows, table_at(&rows->tracks->tracks, i), EV_TIME_MAX);
+	for (size_t i = 0; i < BUF_COUNT(&rows->overlaps, struct overlaps); i++) {
+		buf_free(&overlaps[i].moves);
+		buf_free(&overlaps[i].spares);
 	}
 	buf_free(&rows->rows);
+	buf_free(&rows->overlaps);
+	buf_free(&rows->slices);
 }
