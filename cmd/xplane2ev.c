@@ -8,6 +8,7 @@ run(struct cli *cli)
 	const struct cli_option options[] = {
 	    {'a', NULL, "keep all planes, events and stats", cli_flag, &xspace.all},
 	    {'f', NULL, "draw flows between linked events", cli_flag, &xspace.flows},
+	    {'n', NULL, "give each op its framework name and scope", cli_flag, &xspace.op_names},
 	    {'s', NULL, "write values as strings, exactly as XLA does", cli_flag, &xspace.as_xla},
 	    {0},
 	};

@@ -1,6 +1,7 @@
 /* Which planes are shown, under which pid, and the facts around them. */
 #include <inttypes.h>
 
+#include "base/table.h"
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "format/xspace/flows.h"
@@ -17,14 +18,15 @@ enum {
 };
 
 /* Of the three kinds of device, the first that the space has is shown. */
-enum plane_kind { GPU, TPU, CUSTOM, HOST, ENVIRONMENT, OTHER };
+enum plane_kind { GPU, TPU, CUSTOM, HOST, METADATA, ENVIRONMENT, OTHER };
 
 struct space {
 	const struct xspace_options *options;
 	struct ev_sink *sink;
 	struct diag *diag;
 	enum plane_kind device_kind;
-	bool host_seen;
+	bool host_seen, device_has_events;
+	struct op_names op_names;
 	struct table pids;
 	uint64_t next_free_pid;
 	struct xlines lines;
@@ -45,6 +47,8 @@ kind_of(struct str name)
 		return CUSTOM;
 	if (str_equal(name, STR("/host:CPU")))
 		return HOST;
+	if (str_equal(name, STR("/host:metadata")))
+		return METADATA;
 	return str_equal(name, STR("Task Environment")) ? ENVIRONMENT : OTHER;
 }
 
@@ -100,6 +104,10 @@ survey_space(struct space *space, struct walk walk)
 			enum plane_kind kind = survey_plane(space, walk_again(body));
 
 			space->device_kind = MIN(space->device_kind, kind);
+			if (space->options->op_names && kind == METADATA)
+				hlo_read_plane(&space->op_names.hlo, body);
+			if (space->options->op_names && kind <= TPU)
+				space->device_has_events |= xlines_have_events(walk_again(body));
 		} else if (field.tag != XSPACE_ERROR && field.tag != XSPACE_WARNING &&
 		    field.tag != XSPACE_HOST_NAME) {
 			diag_warn(space->diag, "xplane.unknown_fields",
@@ -140,19 +148,19 @@ choose_pid(struct space *space, enum plane_kind kind)
 static void
 emit_plane_stats(struct space *space, struct xplane *plane, struct walk walk, struct text process)
 {
-	struct xview nothing = {0};
-	struct xview view = xview_new(space->diag);
 	struct buf stats = buf_new(space->diag);
 	struct wire_field field;
 	struct str message;
 	int64_t epoch;
 
 	for (struct walk body; walk_next(&walk, &field, &body); stats.len = 0) {
+		struct xview view = {0};
+
 		if (field.tag != XPLANE_STAT || !walk_bytes(&body, &message))
 			continue;
 		if (!xstat_parse(message, &stats))
 			diag_damage(space->diag, "xplane.bad_stats", "a plane's stat is damaged");
-		xview_apply(plane, &nothing, &stats, &view);
+		xview_apply(plane, &stats, &view);
 		if (parse_int(text_str(ev_unquoted(
 				  ev_find_field(view.fields, TEXT("profile_start_time")))),
 			&epoch)) {
@@ -164,8 +172,18 @@ emit_plane_stats(struct space *space, struct xplane *plane, struct walk walk, st
 			emit(space, EV_FACT, process, TEXT("stat"));
 		}
 	}
-	xview_free(&view);
 	buf_free(&stats);
+}
+
+/* An op is named only where it ran. Its launch and the derived lines would count its time again. */
+static void
+choose_op_lines(struct space *space, enum plane_kind kind)
+{
+	static const char *const starts[] = {[GPU] = "Stream", [TPU] = "XLA Ops", [HOST] = ""};
+	bool has_ops = kind <= TPU || (kind == HOST && !space->device_has_events);
+
+	space->lines.op_names = space->options->op_names && has_ops ? &space->op_names : NULL;
+	space->lines.op_lines = str_from(has_ops ? starts[kind] : "");
 }
 
 static void
@@ -181,11 +199,12 @@ emit_plane(struct space *space, struct walk walk)
 		ev_add_attr(&space->fields, TEXT("sort"), process);
 		emit(space, EV_PROCESS_NAME, process, text_in(&space->name));
 	} else {
-		diag_count(space->diag, "xplane.hidden_planes", 1);
+		diag_count_note(space->diag, "xplane.hidden_planes", 1);
 	}
 	space->lines.plane = pid ? &plane : NULL;
 	space->lines.pid = pid;
 	space->lines.on_device = kind < HOST;
+	choose_op_lines(space, kind);
 	if (!pid && kind != ENVIRONMENT) {
 		xlines_emit(&space->lines, walk);
 		return;
@@ -210,10 +229,14 @@ emit_planes(struct space *space, struct walk walk)
 			emit_plane(space, body);
 	}
 	input_nowhere(walk.in);
-	diag_count(space->diag, "xplane.hidden_events", lines->hidden);
+	diag_count_note(space->diag, "xplane.hidden_events", lines->hidden);
 	if (lines->hidden && !lines->shown)
 		diag_raise(space->diag, STATUS_OK, "all %" PRIu64 " events are hidden; use -a",
 		    lines->hidden);
+	if (space->options->op_names && !space->op_names.named)
+		diag_raise(space->diag, STATUS_OK,
+		    "no op has a framework name; looked in the HLO of /host:metadata, and for the "
+		    "stats name, tf_op and annotation");
 	if (lines->flow_ends)
 		xflows_emit(lines->flow_ends, space->sink, space->diag);
 }
@@ -232,6 +255,7 @@ xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 	    .sink = sink,
 	    .diag = diag,
 	    .device_kind = CUSTOM,
+	    .op_names = op_names_new(diag),
 	    .pids = table_new(0, diag),
 	    .next_free_pid = HOST_PID,
 	    .lines = {.sink = sink,
@@ -242,6 +266,7 @@ xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 	survey_space(&space, whole);
 	emit_planes(&space, whole);
 	sorter_close(space.lines.flow_ends);
+	op_names_free(&space.op_names);
 	table_free(&space.pids);
 	buf_free(&space.name);
 	buf_free(&space.fields);

@@ -13,24 +13,18 @@ add_end(struct sorter *ends, uint64_t id, uint64_t type_and_side, struct xflow_e
 	sorter_add_bytes(ends, (struct sort_key){(int64_t)id, {type_and_side, when}}, STR_OF(end));
 }
 
-static bool
-has(const struct xlinks *links, enum xrole role)
-{
-	return links->present >> role & 1;
-}
-
 void
 xflows_add(struct sorter *ends, const struct xlinks *links, bool on_device, struct xflow_end end)
 {
 	const uint64_t *values = links->values;
 
-	if (has(links, XROLE_PRODUCER_TYPE) && has(links, XROLE_PRODUCER_ID))
+	if (xlinks_have(links, XROLE_PRODUCER_TYPE) && xlinks_have(links, XROLE_PRODUCER_ID))
 		add_end(ends, values[XROLE_PRODUCER_ID], values[XROLE_PRODUCER_TYPE] << TYPE_SHIFT,
 		    end);
-	if (has(links, XROLE_CONSUMER_TYPE) && has(links, XROLE_CONSUMER_ID))
+	if (xlinks_have(links, XROLE_CONSUMER_TYPE) && xlinks_have(links, XROLE_CONSUMER_ID))
 		add_end(ends, values[XROLE_CONSUMER_ID],
 		    values[XROLE_CONSUMER_TYPE] << TYPE_SHIFT | CONSUMES, end);
-	if (has(links, XROLE_CORRELATION_ID))
+	if (xlinks_have(links, XROLE_CORRELATION_ID))
 		add_end(ends, values[XROLE_CORRELATION_ID], IS_LAUNCH | (on_device ? CONSUMES : 0),
 		    end);
 }

@@ -21,12 +21,12 @@ struct line {
 	struct text process, track;
 	struct ev_digits digits[2];
 	struct buf name, stats, fields;
-	struct xview view;
+	bool has_ops; /* that are to get their framework names */
 };
 
 /* Some of what describes a line comes after its events. */
 static void
-survey(struct line *line, struct walk walk)
+read_description(struct line *line, struct walk walk)
 {
 	struct wire_field field;
 	struct str name;
@@ -92,7 +92,7 @@ emit_slice(struct line *line, const struct xevent *event, const struct xview *vi
 	if (!ev_check_time(&ev, line->fields.diag))
 		return;
 	if (event->duration_ps < 0) {
-		diag_warn(line->fields.diag, "xplane.backward_slices",
+		diag_note(line->fields.diag, "xplane.backward_slices",
 		    "\"%.*s\" ends before it starts; left its end open", STR_ARG(ev.name));
 		text_keep(&line->fields, view->fields);
 		ev_add_open(&line->fields, EV_OPEN_END);
@@ -116,17 +116,17 @@ emit_event(struct line *line, struct str message)
 		return;
 	}
 
-	const struct xview *view = xplane_event(plane, event.metadata_id);
-	if (!view || view->hidden) {
+	struct xview view;
+	if (!xplane_event(plane, event.metadata_id, &view) || view.hidden) {
 		line->lines->hidden++;
 		return;
 	}
-	if (line->stats.len) {
-		xview_apply(plane, view, &line->stats, &line->view);
-		view = &line->view;
-	}
+	if (line->stats.len)
+		xview_apply(plane, &line->stats, &view);
+	if (line->has_ops)
+		op_names_add(line->lines->op_names, &view, line->lines->on_device);
 	line->lines->shown++;
-	(event.is_aggregate ? emit_aggregate : emit_slice)(line, &event, view);
+	(event.is_aggregate ? emit_aggregate : emit_slice)(line, &event, &view);
 }
 
 static void
@@ -146,6 +146,7 @@ emit_line(struct line *line, struct walk walk, uint64_t position)
 		.track = line->track,
 		.name = text_in(&line->name),
 		.fields = text_in(&line->fields)});
+	line->has_ops = lines->op_names && str_starts(buf_str(&line->name), lines->op_lines);
 	if (!lines->plane->options->all &&
 	    text_equal(text_in(&line->name), TEXT("Async XLA Ops"))) {
 		lines->hidden += line->event_count;
@@ -161,18 +162,15 @@ void
 xlines_emit(struct xlines *lines, struct walk walk)
 {
 	struct diag *diag = walk.in->diag;
-	struct line line = {.lines = lines,
-	    .name = buf_new(diag),
-	    .stats = buf_new(diag),
-	    .fields = buf_new(diag),
-	    .view = xview_new(diag)};
+	struct line line = {
+	    .lines = lines, .name = buf_new(diag), .stats = buf_new(diag), .fields = buf_new(diag)};
 	struct wire_field field;
 	uint64_t position = 0;
 
 	for (struct walk body; walk_next(&walk, &field, &body);) {
 		if (field.tag != XPLANE_LINE)
 			continue;
-		survey(&line, body);
+		read_description(&line, body);
 		if (lines->plane)
 			emit_line(&line, walk_again(body), ++position);
 		else
@@ -181,5 +179,16 @@ xlines_emit(struct xlines *lines, struct walk walk)
 	buf_free(&line.name);
 	buf_free(&line.stats);
 	buf_free(&line.fields);
-	xview_free(&line.view);
+}
+
+bool
+xlines_have_events(struct walk walk)
+{
+	struct wire_field field;
+
+	for (struct walk line, event; walk_next(&walk, &field, &line);) {
+		if (field.tag == XPLANE_LINE && walk_find(line, XLINE_EVENT, &field, &event))
+			return true;
+	}
+	return false;
 }

@@ -2,13 +2,15 @@
 #ifndef FORMAT_XSPACE_LINE_H
 #define FORMAT_XSPACE_LINE_H
 
-#include "format/xspace/plane.h"
+#include "format/xspace/op_names.h"
 #include "order/sorter.h"
 
 struct xlines {
 	struct xplane *plane; /* NULL if it is not shown; its events are then only counted */
 	struct ev_sink *sink;
 	struct sorter *flow_ends; /* NULL for no flows */
+	struct op_names *op_names; /* NULL to give none */
+	struct str op_lines; /* how the names of the lines start that hold the ops */
 	uint64_t pid;
 	bool on_device;
 	uint64_t shown, hidden; /* events */
@@ -16,5 +18,6 @@ struct xlines {
 
 /* `walk` is the plane. */
 void xlines_emit(struct xlines *lines, struct walk walk);
+bool xlines_have_events(struct walk walk);
 
 #endif

@@ -17,7 +17,7 @@ static const struct {
     {"_c", XROLE_CONSUMER_ID, true},
     {"_r", XROLE_NONE, true},
     {"flops", XROLE_NONE, true},
-    {"program_id", XROLE_NONE, true},
+    {"program_id", XROLE_PROGRAM_ID, true},
     {"symbol_id", XROLE_NONE, true},
     {"correlation_id", XROLE_CORRELATION_ID, false},
     {"step_name", XROLE_STEP_NAME, false},
@@ -28,26 +28,46 @@ static const char *const hidden_events[] = {"MemoryAllocation", "MemoryDeallocat
     "ParallelInterleaveInitializeInput", "ParallelMapProduce", "ParallelMapConsume",
     "MapAndBatchProduce", "MapAndBatchConsume", "ParseExampleProduce", "ParseExampleConsume"};
 
-static void *
-map_find(struct xmap *map, uint64_t id)
-{
-	struct xrecent *recent = &map->recent[id % COUNT_OF(map->recent)];
+/* A view as it is kept. After it come its links if it has any, its args, its name and its fields.
+ */
+struct kept_view {
+	uint32_t name_len, fields_len, arg_count;
+	uint8_t links_present;
+	bool hidden;
+} __attribute__((packed, may_alias));
 
-	if (!recent->value || recent->id != id)
-		*recent = (struct xrecent){id, table_find(&map->table, STR_OF(id))};
-	return recent->value;
+static inline uint32_t
+find_id(struct xids *ids, uint64_t id)
+{
+	struct xrecent *recent = &ids->recent[id % COUNT_OF(ids->recent)];
+
+	if (!recent->number || recent->id != id)
+		*recent = (struct xrecent){id, interner_find(&ids->all, STR_OF(id)) + 1};
+	return recent->number - 1;
+}
+
+/* The element for an id in an array. NULL without memory. */
+static void *
+add_id(struct xids *ids, uint64_t id, struct buf *array, size_t size)
+{
+	uint32_t number =
+	    buf_room(array, size) ? interner_add(&ids->all, STR_OF(id)) : INTERNER_NONE;
+
+	return number == INTERNER_NONE ? NULL : buf_slot(array, number, size);
 }
 
 static struct xstat_metadata *
 add_stat(struct xplane *plane, uint64_t id, struct str name)
 {
-	struct xstat_metadata *stat = table_add(&plane->stats.table, STR_OF(id), NULL);
+	size_t at = plane->stat_names.len;
+	struct xstat_metadata *stat = buf_room(&plane->stat_names, 0)
+	    ? add_id(&plane->stat_ids, id, &plane->stats, sizeof *stat)
+	    : NULL;
 
 	if (!stat)
 		return NULL;
-	buf_free(&stat->name);
-	*stat = (struct xstat_metadata){.name = buf_new(plane->diag), .role = XROLE_NONE};
-	text_of(&stat->name, name);
+	text_add_bytes(&plane->stat_names, name);
+	*stat = (struct xstat_metadata){at, (uint32_t)(plane->stat_names.len - at), 0, XROLE_NONE};
 	for (size_t i = 0; i < COUNT_OF(known_stats); i++) {
 		if (str_equal(name, str_from(known_stats[i].name))) {
 			stat->role = known_stats[i].role;
@@ -57,73 +77,110 @@ add_stat(struct xplane *plane, uint64_t id, struct str name)
 	return stat;
 }
 
-static struct xview *
-add_event(struct xplane *plane, uint64_t id)
+static bool
+keep_view(struct xplane *plane, uint64_t id, const struct xview *view)
 {
-	struct xview *view = table_add(&plane->events.table, STR_OF(id), NULL);
+	struct kept_view head = {(uint32_t)view->name.len, (uint32_t)view->fields.len,
+	    (uint32_t)view->arg_count, (uint8_t)view->links.present, view->hidden};
+	size_t links_size = head.links_present ? sizeof view->links.values : 0;
+	size_t args_size = view->arg_count * sizeof *view->args;
+	char *to = buf_room(&plane->views,
+	    sizeof head + links_size + args_size + view->name.len + view->fields.len);
+	size_t *offset =
+	    to ? add_id(&plane->event_ids, id, &plane->view_offsets, sizeof *offset) : NULL;
 
-	if (view) {
-		xview_free(view);
-		*view = xview_new(plane->diag);
-	}
-	return view;
+	if (!offset)
+		return false;
+	*offset = plane->views.len;
+	to = put_bytes(put_bytes(to, &head, sizeof head), view->links.values, links_size);
+	to = put_bytes(to, view->args, args_size);
+	buf_commit(&plane->views, put_text(put_text(to, view->name), view->fields));
+	return true;
 }
 
-static void
-report_unnamed(struct xplane *plane, const char *what, uint64_t id)
+static COLD struct text
+make_up_name(struct xplane *plane, const char *what, uint64_t id)
 {
+	struct buf *name = &plane->made_up_name;
+
 	diag_warn(plane->diag, "xplane.missing_names",
 	    "the plane has no name for %s %" PRIu64 "; wrote its number", what, id);
+	text_of(name, str_from(what));
+	text_add(name, TEXT(" "));
+	text_add_uint(name, id);
+	return text_in(name);
 }
 
 const struct xstat_metadata *
 xplane_stat(struct xplane *plane, uint64_t id)
 {
-	struct xstat_metadata *stat = map_find(&plane->stats, id);
+	uint32_t number = find_id(&plane->stat_ids, id);
 
-	if (!stat && (stat = add_stat(plane, id, STR("stat ")))) {
-		text_add_uint(&stat->name, id);
+	if (number != INTERNER_NONE)
+		return &BUF_ITEMS(&plane->stats, struct xstat_metadata)[number];
+
+	struct xstat_metadata *stat =
+	    add_stat(plane, id, text_str(make_up_name(plane, "stat", id)));
+	if (stat)
 		stat->rank = plane->rank_count++;
-		report_unnamed(plane, "stat", id);
-	}
 	return stat;
 }
 
-const struct xview *
-xplane_event(struct xplane *plane, uint64_t id)
+bool
+xplane_event(struct xplane *plane, uint64_t id, struct xview *view)
 {
-	struct xview *view = map_find(&plane->events, id);
+	uint32_t number = find_id(&plane->event_ids, id);
 
-	if (!view && (view = add_event(plane, id))) {
-		text_add(&view->name_store, TEXT("event "));
-		text_add_uint(&view->name_store, id);
-		view->name = text_in(&view->name_store);
-		report_unnamed(plane, "event", id);
+	if (number == INTERNER_NONE) {
+		if (!keep_view(
+			plane, id, &(struct xview){.name = make_up_name(plane, "event", id)}))
+			return false;
+		number = find_id(&plane->event_ids, id);
 	}
-	return view;
+
+	const char *at = plane->views.data + BUF_ITEMS(&plane->view_offsets, size_t)[number];
+	const struct kept_view *head = (const struct kept_view *)at;
+	at += sizeof *head;
+	view->hidden = head->hidden;
+	view->links.present = head->links_present;
+	if (head->links_present) {
+		memcpy(view->links.values, at, sizeof view->links.values);
+		at += sizeof view->links.values;
+	}
+	view->args = (const struct xarg *)at;
+	view->arg_count = head->arg_count;
+	view->name = (struct text){at + head->arg_count * sizeof *view->args, head->name_len};
+	view->fields = (struct text){view->name.ptr + head->name_len, head->fields_len};
+	return true;
 }
+
+struct ranked {
+	struct str name;
+	uint32_t *rank;
+};
 
 static int
 by_name(const void *a, const void *b)
 {
-	return str_compare(buf_str(&(*(struct xstat_metadata *const *)a)->name),
-	    buf_str(&(*(struct xstat_metadata *const *)b)->name));
+	return str_compare(((const struct ranked *)a)->name, ((const struct ranked *)b)->name);
 }
 
 static void
 rank_stats(struct xplane *plane)
 {
+	struct xstat_metadata *stats = BUF_ITEMS(&plane->stats, struct xstat_metadata);
 	struct buf order = buf_new(plane->diag);
-	void *long_name = &plane->long_name;
 
-	BUF_PUSH(&order, long_name);
-	buf_add(&order, buf_str(&plane->stats.table.entries));
-	BUF_SORT(&order, void *, by_name);
+	BUF_PUSH(&order, ((struct ranked){STR("long_name"), &plane->long_name_rank}));
+	for (size_t i = 0; i < BUF_COUNT(&plane->stats, struct xstat_metadata); i++)
+		BUF_PUSH(&order,
+		    ((struct ranked){text_str(xstat_name(plane, &stats[i])), &stats[i].rank}));
+	BUF_SORT(&order, struct ranked, by_name);
 
-	struct xstat_metadata **stats = BUF_ITEMS(&order, struct xstat_metadata *);
-	for (size_t i = 0; i < BUF_COUNT(&order, void *); i++) {
-		plane->rank_count += i == 0 || by_name(&stats[i - 1], &stats[i]) != 0;
-		stats[i]->rank = plane->rank_count - 1;
+	const struct ranked *ranked = BUF_ITEMS(&order, struct ranked);
+	for (size_t i = 0; i < BUF_COUNT(&order, struct ranked); i++) {
+		plane->rank_count += i == 0 || by_name(&ranked[i - 1], &ranked[i]) != 0;
+		*ranked[i].rank = plane->rank_count - 1;
 	}
 	buf_free(&order);
 }
@@ -151,27 +208,26 @@ is_hidden_event(struct str name)
 }
 
 static bool
-prepare_event(struct xplane *plane, const Xspace__EventMetadata *metadata, struct xview *view)
+prepare_event(struct xplane *plane, const Xspace__EventMetadata *metadata, uint64_t id)
 {
 	struct str name = str_from_binary(metadata->name);
 	struct str display_name = str_from_binary(metadata->display_name);
-	struct xview base = xview_new(plane->diag);
-	struct buf stats = buf_new(plane->diag);
+	struct buf *texts = &plane->own_texts;
+	struct xarg long_name = {plane->long_name_rank};
 	bool sound = true;
 
-	base.name = text_of(&view->name_store, display_name.len ? display_name : name);
-	base.hidden = !plane->options->all && is_hidden_event(name);
-	if (display_name.len) {
-		ev_add_string(&base.field_store, text_in(&plane->long_name.name), name);
-		base.fields = text_in(&base.field_store);
-		BUF_PUSH(&base.args, ((struct xarg){plane->long_name.rank, base.fields.len}));
-	}
+	size_t name_len = text_of(texts, display_name.len ? display_name : name).len;
+	if (display_name.len)
+		ev_add_string(texts, TEXT("long_name"), name);
+	long_name.end = (uint32_t)(texts->len - name_len);
+
+	struct xview view = {{texts->data, name_len}, text_after(text_in(texts), name_len),
+	    &long_name, long_name.end > 0, .hidden = !plane->options->all && is_hidden_event(name)};
+	plane->own_stats.len = 0;
 	for (size_t i = 0; i < metadata->n_stats; i++)
-		sound &= xstat_parse(str_from_binary(metadata->stats[i]), &stats);
-	xview_apply(plane, &base, &stats, view);
-	xview_free(&base);
-	buf_free(&stats);
-	return sound;
+		sound &= xstat_parse(str_from_binary(metadata->stats[i]), &plane->own_stats);
+	xview_apply(plane, &plane->own_stats, &view);
+	return keep_view(plane, id, &view) && sound;
 }
 
 static bool
@@ -179,9 +235,10 @@ load_event(struct xplane *plane, struct arena *arena, struct str message)
 {
 	const Xspace__EventMetadataEntry *entry =
 	    arena_unpack(arena, &xspace__event_metadata_entry__descriptor, message);
-	struct xview *view = entry ? add_event(plane, (uint64_t)entry->key) : NULL;
 
-	return view && (!entry->value || prepare_event(plane, entry->value, view));
+	if (entry && entry->value)
+		return prepare_event(plane, entry->value, (uint64_t)entry->key);
+	return entry && keep_view(plane, (uint64_t)entry->key, &(struct xview){0});
 }
 
 static void
@@ -209,13 +266,12 @@ xplane_load(
 
 	*plane = (struct xplane){.options = options,
 	    .diag = diag,
-	    .stats = {table_new(sizeof(struct xstat_metadata), diag)},
-	    .events = {table_new(sizeof(struct xview), diag)},
-	    .long_name.name = buf_new(diag),
-	    .shown = buf_new(diag),
-	    .value = buf_new(diag),
-	    .unpacked = buf_new(diag)};
-	text_add(&plane->long_name.name, TEXT("long_name"));
+	    .stat_ids = {interner_new(diag)},
+	    .event_ids = {interner_new(diag)}};
+	plane->stats = plane->stat_names = plane->view_offsets = plane->views = buf_new(diag);
+	plane->own_texts = plane->own_stats = plane->made_up_name = buf_new(diag);
+	plane->name = plane->fields = plane->args = buf_new(diag);
+	plane->shown = plane->value = plane->unpacked = buf_new(diag);
 	load_each(plane, walk_again(walk), XPLANE_STAT_METADATA, load_stat);
 	rank_stats(plane);
 	if (with_events)
@@ -225,16 +281,14 @@ xplane_load(
 void
 xplane_free(struct xplane *plane)
 {
-	diag_count(plane->diag, "xplane.hidden_stats", plane->hidden_stats);
+	struct buf *bufs[] = {&plane->stats, &plane->stat_names, &plane->view_offsets,
+	    &plane->views, &plane->own_texts, &plane->own_stats, &plane->made_up_name, &plane->name,
+	    &plane->fields, &plane->args, &plane->shown, &plane->value, &plane->unpacked};
+
+	diag_count_note(plane->diag, "xplane.hidden_stats", plane->hidden_stats);
 	diag_count(plane->diag, "xplane.opaque_stats", plane->opaque_stats);
-	for (size_t i = 0; i < table_count(&plane->stats.table); i++)
-		buf_free(&((struct xstat_metadata *)table_at(&plane->stats.table, i))->name);
-	for (size_t i = 0; i < table_count(&plane->events.table); i++)
-		xview_free(table_at(&plane->events.table, i));
-	table_free(&plane->stats.table);
-	table_free(&plane->events.table);
-	buf_free(&plane->long_name.name);
-	buf_free(&plane->shown);
-	buf_free(&plane->value);
-	buf_free(&plane->unpacked);
+	interner_free(&plane->stat_ids.all);
+	interner_free(&plane->event_ids.all);
+	for (size_t i = 0; i < COUNT_OF(bufs); i++)
+		buf_free(bufs[i]);
 }

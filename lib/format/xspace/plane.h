@@ -2,7 +2,7 @@
 #ifndef FORMAT_XSPACE_PLANE_H
 #define FORMAT_XSPACE_PLANE_H
 
-#include "base/table.h"
+#include "base/interner.h"
 #include "format/xspace/walk.h"
 #include "format/xspace/xevent.h"
 #include "format/xspace/xspace.h"
@@ -16,13 +16,14 @@ enum xplane_field {
 	XPLANE_STAT = WIRE_TAG(6, WIRE_BYTES),
 };
 
-/* Stats with a meaning of their own. Those before XROLE_LINKS tie events to one another. */
+/* Stats with a meaning of their own. Those before XROLE_LINKS tie an event to something else. */
 enum xrole {
 	XROLE_PRODUCER_TYPE,
 	XROLE_PRODUCER_ID,
 	XROLE_CONSUMER_TYPE,
 	XROLE_CONSUMER_ID,
 	XROLE_CORRELATION_ID,
+	XROLE_PROGRAM_ID,
 	XROLE_LINKS,
 	XROLE_STEP_NAME,
 	XROLE_NONE,
@@ -33,43 +34,61 @@ struct xlinks {
 	uint64_t values[XROLE_LINKS];
 };
 
+static inline bool
+xlinks_have(const struct xlinks *links, enum xrole role)
+{
+	return links->present >> role & 1;
+}
+
 struct xstat_metadata {
-	struct buf name;
-	size_t rank; /* in order of name; equal names have equal ranks */
+	size_t name_at; /* in the plane's stat_names */
+	uint32_t name_len;
+	uint32_t rank; /* in order of name; equal names have equal ranks */
 	enum xrole role;
 	bool hidden;
 };
 
 /* Where an argument ends in a run of fields. */
 struct xarg {
-	size_t rank, end;
-};
+	uint32_t rank, end;
+} __attribute__((packed, may_alias));
 
-/* What is shown of an event, or of all events with one metadata id. */
+/* What is shown of an event, or of all events with one metadata id. It borrows all its parts. */
 struct xview {
 	struct text name, fields;
+	const struct xarg *args;
+	size_t arg_count;
 	struct xlinks links;
 	bool hidden;
-	struct buf name_store, field_store;
-	struct buf args; /* of xarg */
 };
 
-/* A table by id, whose recent answers are found without hashing. */
-struct xmap {
-	struct table table;
+/* Ids to numbers that count from 0. Recent answers are found without hashing. */
+struct xids {
+	struct interner all;
 	struct xrecent {
 		uint64_t id;
-		void *value;
-	} recent[128];
+		uint32_t number; /* plus 1, so that 0 is none */
+	} recent[512];
 };
 
 struct xplane {
 	const struct xspace_options *options;
 	struct diag *diag;
-	struct xmap stats, events; /* of xstat_metadata, and of xview */
-	struct xstat_metadata long_name;
-	size_t rank_count;
+
+	struct xids stat_ids;
+	struct buf stats; /* of xstat_metadata */
+	struct buf stat_names;
+	uint32_t rank_count, long_name_rank;
+
+	/* A plane can have millions of names, so their views lie end to end, each as short as may
+	 * be. */
+	struct xids event_ids;
+	struct buf view_offsets, views;
+
 	uint64_t hidden_stats, opaque_stats;
+	struct buf own_texts, own_stats; /* of the metadata entry that is being read */
+	struct buf made_up_name;
+	struct buf name, fields, args; /* of the view that xview_apply() made last */
 	struct buf shown, value, unpacked;
 };
 
@@ -78,15 +97,23 @@ void xplane_load(
     struct xplane *plane, struct walk walk, const struct xspace_options *options, bool with_events);
 void xplane_free(struct xplane *plane);
 
-/* These make up, and count, what the plane does not define. NULL without memory. */
+/*
+ * These make up, and count, what the plane does not define. Each result lasts until the next call
+ * of its function. They fail only without memory.
+ */
 MUST_USE const struct xstat_metadata *xplane_stat(struct xplane *plane, uint64_t id);
-MUST_USE const struct xview *xplane_event(struct xplane *plane, uint64_t id);
+MUST_USE bool xplane_event(struct xplane *plane, uint64_t id, struct xview *view);
 
-struct xview xview_new(struct diag *diag);
-void xview_free(struct xview *view);
+static inline struct text
+xstat_name(const struct xplane *plane, const struct xstat_metadata *stat)
+{
+	return (struct text){plane->stat_names.data + stat->name_at, stat->name_len};
+}
 
-/* Makes *view from a base and an array of xstat, which win. Arguments are sorted by key. */
-void xview_apply(
-    struct xplane *plane, const struct xview *base, const struct buf *stats, struct xview *view);
+/*
+ * Adds an array of xstat to a view, in place of its arguments of the same names. Arguments are
+ * sorted by key. The result lasts until the next call, and cannot be given to that.
+ */
+void xview_apply(struct xplane *plane, const struct buf *stats, struct xview *view);
 
 #endif

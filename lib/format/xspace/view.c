@@ -6,24 +6,9 @@
 #define FEW_STATS 16
 
 struct shown {
-	const struct xstat_metadata *metadata;
+	struct xstat_metadata metadata;
 	const struct xstat *stat;
 };
-
-struct xview
-xview_new(struct diag *diag)
-{
-	return (struct xview){
-	    .name_store = buf_new(diag), .field_store = buf_new(diag), .args = buf_new(diag)};
-}
-
-void
-xview_free(struct xview *view)
-{
-	buf_free(&view->name_store);
-	buf_free(&view->field_store);
-	buf_free(&view->args);
-}
 
 static struct str
 gunzip(struct xplane *plane, struct str packed)
@@ -63,7 +48,7 @@ add_as_text(struct xplane *plane, struct buf *to, const struct xstat *stat)
 		break;
 	case XSTAT_REF:
 		if ((referred = xplane_stat(plane, stat->number)))
-			text_add(to, text_in(&referred->name));
+			text_add(to, xstat_name(plane, referred));
 		break;
 	case XSTAT_OPAQUE:
 		text_add(to, TEXT("<opaque bytes>"));
@@ -77,7 +62,7 @@ add_as_text(struct xplane *plane, struct buf *to, const struct xstat *stat)
 static void
 add_arg(struct xplane *plane, struct buf *fields, const struct shown *shown)
 {
-	struct text key = text_in(&shown->metadata->name);
+	struct text key = xstat_name(plane, &shown->metadata);
 	const struct xstat *stat = shown->stat;
 	bool typed = !plane->options->as_xla;
 
@@ -90,7 +75,8 @@ add_arg(struct xplane *plane, struct buf *fields, const struct shown *shown)
 	} else {
 		plane->value.len = 0;
 		add_as_text(plane, &plane->value, stat);
-		ev_add_text(fields, key, text_in(&plane->value));
+		/* A reference to a stat with no name makes one up, which may move the key. */
+		ev_add_text(fields, xstat_name(plane, &shown->metadata), text_in(&plane->value));
 	}
 }
 
@@ -100,8 +86,8 @@ by_rank_then_position(const void *a, const void *b)
 	const struct shown *left = a;
 	const struct shown *right = b;
 
-	if (left->metadata->rank != right->metadata->rank)
-		return left->metadata->rank < right->metadata->rank ? -1 : 1;
+	if (left->metadata.rank != right->metadata.rank)
+		return left->metadata.rank < right->metadata.rank ? -1 : 1;
 	return (left->stat > right->stat) - (left->stat < right->stat);
 }
 
@@ -119,7 +105,7 @@ sort_shown(struct buf *list)
 		struct shown moving = shown[i];
 		size_t gap = i;
 
-		for (; gap > 0 && moving.metadata->rank < shown[gap - 1].metadata->rank; gap--)
+		for (; gap > 0 && moving.metadata.rank < shown[gap - 1].metadata.rank; gap--)
 			shown[gap] = shown[gap - 1];
 		shown[gap] = moving;
 	}
@@ -127,85 +113,87 @@ sort_shown(struct buf *list)
 
 /* Acts on the stats that have a role, and lists those to show in order. */
 static void
-sift(struct xplane *plane, const struct buf *stats, struct xview *view)
+select_stats(struct xplane *plane, const struct buf *stats, struct xview *view)
 {
 	plane->shown.len = 0;
 	for (size_t i = 0; i < BUF_COUNT(stats, struct xstat); i++) {
 		const struct xstat *stat = &BUF_ITEMS(stats, struct xstat)[i];
-		struct shown shown = {
-		    stat->type ? xplane_stat(plane, stat->metadata_id) : NULL, stat};
+		const struct xstat_metadata *metadata =
+		    stat->type ? xplane_stat(plane, stat->metadata_id) : NULL;
 
-		if (!shown.metadata)
+		if (!metadata)
 			continue;
 
-		enum xrole role = shown.metadata->role;
+		struct shown *shown =
+		    metadata->hidden ? NULL : BUF_NEW(&plane->shown, struct shown);
+		if (shown)
+			*shown = (struct shown){*metadata, stat};
+		plane->hidden_stats += metadata->hidden;
+
+		enum xrole role = metadata->role;
 		if (role < XROLE_LINKS && (stat->type == XSTAT_UINT || stat->type == XSTAT_INT)) {
 			view->links.present |= 1U << role;
 			view->links.values[role] = stat->number;
 		} else if (role == XROLE_STEP_NAME) {
-			view->name_store.len = 0;
-			add_as_text(plane, &view->name_store, stat);
-			view->name = text_in(&view->name_store);
+			plane->name.len = 0;
+			add_as_text(plane, &plane->name, stat);
+			view->name = text_in(&plane->name);
 		}
-		plane->hidden_stats += shown.metadata->hidden;
-
-		struct shown *slot =
-		    shown.metadata->hidden ? NULL : BUF_NEW(&plane->shown, struct shown);
-		if (slot)
-			*slot = shown;
 	}
 	sort_shown(&plane->shown);
 }
 
 static void
-end_arg(struct xview *view, size_t rank)
+end_arg(struct xplane *plane, uint32_t rank)
 {
-	struct xarg *arg = BUF_NEW(&view->args, struct xarg);
+	struct xarg *arg = BUF_NEW(&plane->args, struct xarg);
 
 	if (arg)
-		*arg = (struct xarg){rank, view->field_store.len};
+		*arg = (struct xarg){rank, (uint32_t)plane->fields.len};
 }
 
-/* Takes the base's arguments from *next up to a rank, and keeps those below it. */
+/* Takes the view's own arguments from *next up to a rank, and keeps those below it. */
 static void
-copy_base_args(const struct xview *base, size_t *next, size_t rank, struct xview *view)
+copy_own_args(struct xplane *plane, const struct xview *view, size_t *next, uint32_t rank)
 {
-	const struct xarg *args = BUF_ITEMS(&base->args, struct xarg);
+	const struct xarg *args = view->args;
 
-	for (; *next < BUF_COUNT(&base->args, struct xarg) && args[*next].rank <= rank; ++*next) {
+	for (; *next < view->arg_count && args[*next].rank <= rank; ++*next) {
 		size_t start = *next ? args[*next - 1].end : 0;
 
 		if (args[*next].rank == rank)
 			continue;
-		text_add(&view->field_store,
-		    (struct text){base->fields.ptr + start, args[*next].end - start});
-		end_arg(view, args[*next].rank);
+		text_add(&plane->fields,
+		    (struct text){view->fields.ptr + start, args[*next].end - start});
+		end_arg(plane, args[*next].rank);
 	}
 }
 
 void
-xview_apply(
-    struct xplane *plane, const struct xview *base, const struct buf *stats, struct xview *view)
+xview_apply(struct xplane *plane, const struct buf *stats, struct xview *view)
 {
 	size_t next = 0;
 
-	view->name = base->name;
-	view->links = base->links;
-	view->hidden = base->hidden;
-	view->field_store.len = view->args.len = 0;
-	sift(plane, stats, view);
+	plane->fields.len = plane->args.len = 0;
+	select_stats(plane, stats, view);
 
 	const struct shown *shown = BUF_ITEMS(&plane->shown, struct shown);
 	size_t count = BUF_COUNT(&plane->shown, struct shown);
 	for (size_t i = 0; i < count; i++) {
-		size_t rank = shown[i].metadata->rank;
+		uint32_t rank = shown[i].metadata.rank;
 
-		if (i + 1 < count && shown[i + 1].metadata->rank == rank)
+		if (i + 1 < count && shown[i + 1].metadata.rank == rank)
 			continue;
-		copy_base_args(base, &next, rank, view);
-		add_arg(plane, &view->field_store, &shown[i]);
-		end_arg(view, rank);
+		copy_own_args(plane, view, &next, rank);
+		add_arg(plane, &plane->fields, &shown[i]);
+		end_arg(plane, rank);
+		if (plane->fields.len > LIMIT_LINE) {
+			diag_fail_limit(plane->diag, "an event's line", LIMIT_LINE);
+			break;
+		}
 	}
-	copy_base_args(base, &next, SIZE_MAX, view);
-	view->fields = text_in(&view->field_store);
+	copy_own_args(plane, view, &next, UINT32_MAX);
+	view->fields = text_in(&plane->fields);
+	view->args = BUF_ITEMS(&plane->args, struct xarg);
+	view->arg_count = BUF_COUNT(&plane->args, struct xarg);
 }

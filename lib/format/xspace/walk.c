@@ -5,7 +5,7 @@
 #include "base/limits.h"
 
 bool
-walk_stumble(struct walk *walk, struct walk *body, bool has_head)
+walk_stop_at_damage(struct walk *walk, struct walk *body, bool has_head)
 {
 	struct diag *diag = walk->in->diag;
 
@@ -39,4 +39,17 @@ walk_bytes(const struct walk *body, struct str *bytes)
 	*bytes = (struct str){in->at, len};
 	in->at += len;
 	return true;
+}
+
+bool
+walk_find(struct walk walk, uint32_t tag, struct wire_field *field, struct walk *body)
+{
+	bool again = walk.again;
+
+	for (walk.again = true; walk_next(&walk, field, body);) {
+		body->again = again;
+		if (field->tag == tag)
+			return true;
+	}
+	return false;
 }

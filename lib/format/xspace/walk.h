@@ -19,7 +19,7 @@ walk_again(struct walk walk)
 	return walk;
 }
 
-bool walk_stumble(struct walk *walk, struct walk *body, bool has_head);
+bool walk_stop_at_damage(struct walk *walk, struct walk *body, bool has_head);
 
 /*
  * The next field, with the place of its bytes in *body. A field that runs past the end of the
@@ -41,10 +41,14 @@ walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
 	uint64_t len = has_head && wire_type(field) == WIRE_BYTES ? field->value : 0;
 	*body = (struct walk){in, input_offset(in), input_offset(in) + len, false, walk->again};
 	if (!has_head || len > walk->end - body->at)
-		return walk_stumble(walk, body, has_head);
+		return walk_stop_at_damage(walk, body, has_head);
 	walk->at = body->end;
 	return true;
 }
+
+/* The first field with a tag, as walk_next() gives it. It reports no damage. */
+MUST_USE bool walk_find(
+    struct walk walk, uint32_t tag, struct wire_field *field, struct walk *body);
 
 /* Consumes the body that walk_next() just gave. The bytes last until the next step. */
 MUST_USE bool walk_bytes(const struct walk *body, struct str *bytes);

@@ -8,6 +8,7 @@ struct xspace_options {
 	bool as_xla; /* values become strings, and no duration is 0 */
 	bool all; /* nothing is hidden */
 	bool flows;
+	bool op_names; /* each op gets its framework name and scope */
 };
 
 format_probe xspace_probe;
