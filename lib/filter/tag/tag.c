@@ -1,0 +1,281 @@
+/* Context can come anywhere in a stream, so the events wait while it is gathered. */
+#include "filter/tag/tag.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "ev/fields.h"
+#include "ev/sample.h"
+#include "filter/tag/tags.h"
+#include "order/collector.h"
+
+/* What the first pass learns of an event. */
+struct note {
+	ev_time time, duration; /* of the whole slice, for a begin */
+	const struct ev_track *track; /* NULL for one that gets no tags */
+	uint8_t role, class;
+} __attribute__((packed, may_alias));
+
+struct tagger {
+	struct collector collector;
+	struct ev_sink sink;
+	struct ev_sink *next;
+	const struct tag_options *options;
+	struct diag *diag;
+	struct tags tags;
+	struct class_patterns no_patterns;
+	struct classifier classifier;
+	struct sorter *waiting; /* events, as they came */
+	struct note latest; /* of the event that has just come */
+	bool is_pairing;
+	struct note pair; /* the next that the collector has kept */
+	int64_t pair_serial;
+	uint64_t missing_launches;
+	struct buf fields, piece_tags, next_tags;
+};
+
+/* Takes each timed event but begins and ends, and later each pair. */
+static void
+survey(
+    struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+{
+	struct tagger *tagger = (struct tagger *)collector;
+	struct contexts *contexts = &tagger->tags.contexts;
+	struct slice_facts facts;
+
+	tagger->latest.track = ev->kind == EV_COUNTER || ev_is_flow(ev->kind) ? NULL : track;
+	if (ev_is_flow(ev->kind))
+		launches_add_flow(&contexts->launches, track, ev);
+	if (ev->kind != EV_SLICE)
+		return;
+
+	struct site site = site_of(ev, track);
+	slice_facts_of(ev, &facts);
+	layout_observe(&contexts->layout, track, facts.role);
+	launches_add_slice(&contexts->launches, &site, &facts, serial);
+	tags_offer(&tagger->tags, ev, &site, &facts, serial);
+	tagger->latest =
+	    (struct note){ev->time, ev->duration, track, (uint8_t)facts.role, WORK_NONE};
+	if (tagger->options->launches && may_be_work(facts.role))
+		tagger->latest.class = (uint8_t)classify(&tagger->classifier, ev->name, &facts);
+	if (tagger->is_pairing)
+		sorter_add_bytes(
+		    collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(tagger->latest));
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct tagger *tagger = OWNER_OF(sink, struct tagger, sink);
+	uint64_t serial = tagger->collector.serial;
+
+	tagger->latest = (struct note){ev->time, ev->duration, NULL, ROLE_UNKNOWN, WORK_NONE};
+	if (!ev_is_timed(ev->kind))
+		ev_tracks_name(&tagger->collector.tracks, ev);
+	collector_put(&tagger->collector, ev, survey);
+	if (tagger->collector.serial == serial)
+		return;
+
+	char *to = sorter_add(tagger->waiting, (struct sort_key){(int64_t)serial},
+	    sizeof(struct note) + ev_packed_size(ev));
+	if (to) {
+		*(struct note *)to = tagger->latest;
+		put_packed_ev(to + sizeof(struct note), ev);
+	}
+}
+
+/* A lone end is passed on, so it is not ours to report. */
+static void
+pair_begins(struct tagger *tagger)
+{
+	bool was_dry = tagger->diag->dry_run;
+
+	tagger->is_pairing = tagger->diag->dry_run = true;
+	collector_finish(&tagger->collector);
+	tagger->diag->dry_run = was_dry;
+}
+
+/* The note of the pair that a begin is part of. */
+static const struct note *
+find_pair(struct tagger *tagger, int64_t serial)
+{
+	struct sort_key key;
+	struct str record;
+
+	while (tagger->pair_serial < serial && sorter_next(tagger->collector.kept, &key, &record)) {
+		tagger->pair = *(const struct note *)record.ptr;
+		tagger->pair_serial = key.major;
+	}
+	return tagger->pair_serial == serial ? &tagger->pair : NULL;
+}
+
+static void
+put_piece(struct tagger *tagger, const struct ev *whole, ev_time start, ev_time end)
+{
+	struct ev piece = *whole;
+	int cut = (start > whole->time ? EV_OPEN_START : 0) |
+	    (end < ev_end_time(whole) ? EV_OPEN_END : 0);
+	struct ev_attrs attrs;
+
+	text_keep(&tagger->fields, whole->fields);
+	if (cut) {
+		ev_attrs_of(whole, &attrs);
+		tagger->fields.len = 0;
+		ev_add_fields_except(&tagger->fields, whole->fields, TEXT("@open"));
+		ev_add_open(&tagger->fields, (enum ev_open)((int)ev_open_of(&attrs) | cut));
+	}
+	text_add(&tagger->fields, text_in(&tagger->piece_tags));
+	piece.time = start;
+	piece.duration = end - start;
+	piece.fields = text_in(&tagger->fields);
+	ev_put(tagger->next, &piece);
+}
+
+/* Gives out a slice in as many pieces as it has contexts. */
+static void
+put_in_pieces(struct tagger *tagger, const struct ev *slice, const struct ev_track *track)
+{
+	struct site rest = site_of(slice, track);
+	ev_time piece_start = rest.start;
+
+	while (rest.start < rest.end && !tagger->diag->stopped) {
+		struct context_query query = {.site = {rest.start, rest.start + 1, track}};
+		ev_time change = rest.end;
+
+		tagger->next_tags.len = 0;
+		tags_add(&tagger->tags, &query, false, &tagger->next_tags);
+		if (rest.start > piece_start &&
+		    !str_equal(buf_str(&tagger->next_tags), buf_str(&tagger->piece_tags))) {
+			put_piece(tagger, slice, piece_start, rest.start);
+			piece_start = rest.start;
+		}
+		text_keep(&tagger->piece_tags, text_in(&tagger->next_tags));
+		for (size_t rule = 0; rule < tagger->tags.count; rule++) {
+			ev_time next = contexts_next_change(&tagger->tags.contexts, rule, &rest);
+
+			change = MIN(change, next);
+		}
+		rest.start = change;
+	}
+	put_piece(tagger, slice, piece_start, rest.end);
+}
+
+static void
+put_tagged(struct tagger *tagger, struct ev *ev, const struct note *note, uint64_t serial)
+{
+	struct contexts *contexts = &tagger->tags.contexts;
+	struct context_query query;
+	bool is_work = note->class && layout_is_work(&contexts->layout, note->track, note->role);
+
+	query.site = (struct site){note->time, note->time + note->duration, note->track};
+	query.launched = launches_find(&contexts->launches, &query.site, serial, &query.launch);
+	tagger->missing_launches += is_work && query.launched == LAUNCH_MISSING;
+	if (tagger->options->splits && ev->kind == EV_SLICE && ev->duration && !is_work &&
+	    query.launched == LAUNCH_NONE) {
+		put_in_pieces(tagger, ev, note->track);
+		return;
+	}
+	text_keep(&tagger->fields, ev->fields);
+
+	/* A sample's numbers are what it measured. */
+	tags_add(&tagger->tags, &query, ev_has_stack(ev), &tagger->fields);
+	if (is_work)
+		ev_add_literal(&tagger->fields, TEXT("work"), work_class_name(note->class));
+	ev->fields = text_in(&tagger->fields);
+	ev_put(tagger->next, ev);
+}
+
+static void
+put_all(struct tagger *tagger)
+{
+	struct sort_key key;
+	struct ev ev;
+
+	for (struct str record; sorter_next(tagger->waiting, &key, &record);) {
+		const struct note *note = (const struct note *)record.ptr;
+
+		ev_unpack(str_after(record, sizeof *note), &ev);
+		ev.time = note->time;
+		ev.duration = note->duration;
+		if (ev.kind == EV_BEGIN || ev.kind == EV_ASYNC_BEGIN)
+			note = find_pair(tagger, key.major);
+		if (note && note->track)
+			put_tagged(tagger, &ev, note, (uint64_t)key.major);
+		else
+			ev_put(tagger->next, &ev);
+	}
+}
+
+static void
+report(struct tagger *tagger)
+{
+	const struct contexts *contexts = &tagger->tags.contexts;
+
+	tags_report_unmatched(&tagger->tags, tagger->diag);
+	if (!tagger->options->launches && !tagger->options->follows_any_flow)
+		return;
+	if (!contexts->launches.found && !contexts->layout.has_device)
+		diag_raise(tagger->diag, STATUS_OK,
+		    "found no flow between two slices, and no device; looked for " WORK_LOOKED_FOR);
+	else if (!contexts->launches.found)
+		diag_raise(tagger->diag, STATUS_OK,
+		    "found no launch; looked for a correlation or correlation_id that a host call "
+		    "shares with device work, and for flows, which xplane2ev -f gives a TPU");
+	if (tagger->missing_launches)
+		diag_raise(tagger->diag, STATUS_OK,
+		    "the launch of %" PRIu64 " of the device's slices is not in the trace",
+		    tagger->missing_launches);
+}
+
+static void
+end(struct ev_sink *sink)
+{
+	struct tagger *tagger = OWNER_OF(sink, struct tagger, sink);
+	struct contexts *contexts = &tagger->tags.contexts;
+
+	pair_begins(tagger);
+	if (layout_finish(&contexts->layout)) {
+		contexts->launches.follows_any_flow |=
+		    tagger->options->launches && !contexts->layout.has_device;
+		contexts_finish(contexts);
+		put_all(tagger);
+		report(tagger);
+	}
+	tagger->next->end(tagger->next);
+	sorter_close(tagger->waiting);
+	classifier_finish(&tagger->classifier);
+	tags_free(&tagger->tags);
+	collector_free(&tagger->collector);
+	buf_free(&tagger->fields);
+	buf_free(&tagger->piece_tags);
+	buf_free(&tagger->next_tags);
+	free(tagger);
+}
+
+struct ev_sink *
+tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *diag)
+{
+	struct tagger *tagger = ev_filter_allocate(sizeof *tagger, next, diag);
+	size_t budget = sort_budget(options->budget);
+
+	if (!tagger)
+		return NULL;
+	tagger->sink = (struct ev_sink){put, end};
+	tagger->next = next;
+	tagger->options = options;
+	tagger->diag = diag;
+	tagger->pair_serial = -1;
+	tagger->fields = tagger->piece_tags = tagger->next_tags = buf_new(diag);
+	tagger->waiting = sorter_open(MIN(budget / 4, MIB), diag);
+	classifier_start(&tagger->classifier, &tagger->no_patterns, diag);
+
+	bool can_pair =
+	    collector_open(&tagger->collector, PAIR_ASYNC_TOO, budget / 4, survey, diag);
+	if (!tags_open(&tagger->tags, options, &tagger->collector.tracks, budget / 4 * 3, diag) ||
+	    !can_pair || !tagger->waiting) {
+		end(&tagger->sink);
+		return NULL;
+	}
+	tagger->tags.contexts.launches.follows_any_flow = options->follows_any_flow;
+	return &tagger->sink;
+}

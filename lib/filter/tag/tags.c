@@ -1,0 +1,157 @@
+#include "filter/tag/tags.h"
+
+#include "ev/args.h"
+#include "ev/fields.h"
+#include "ev/value.h"
+
+/* Makes `start` the start of an argument whose key is `key`, and any `part` after a dot. */
+static void
+make_start(struct buf *start, struct str key, const char *part, struct diag *diag)
+{
+	struct buf whole = buf_new(diag);
+
+	text_of(&whole, key);
+	if (part) {
+		text_add(&whole, TEXT("."));
+		text_add_bytes(&whole, str_from(part));
+	}
+	*start = buf_new(diag);
+	ev_add_literal(start, text_in(&whole), TEXT(""));
+	buf_free(&whole);
+}
+
+static struct tag_starts *
+add_rule(struct tags *tags, struct context_rule rule)
+{
+	tags->rules[tags->count] = rule;
+	return &tags->starts[tags->count++];
+}
+
+static void
+add_given_rule(struct tags *tags, const struct tag_rule *rule, struct diag *diag)
+{
+	struct tag_starts *starts = add_rule(tags, rule->context);
+	struct buf key = buf_new(diag);
+
+	buf_add(&key, str_from(rule->key ? rule->key : "within"));
+	if (!rule->key && tags->count > 1)
+		text_add_uint(&key, tags->count);
+	make_start(&starts->name, buf_str(&key), NULL, diag);
+	make_start(&starts->number, buf_str(&key), "number", diag);
+	starts->copied_count = rule->copied_count;
+	for (size_t i = 0; i < rule->copied_count; i++) {
+		make_start(&starts->copied[i], buf_str(&key), rule->copied[i], diag);
+		starts->copied_keys[i] = buf_new(diag);
+		text_of(&starts->copied_keys[i], str_from(rule->copied[i]));
+	}
+	buf_free(&key);
+}
+
+bool
+tags_open(struct tags *tags, const struct tag_options *options, const struct ev_tracks *tracks,
+    size_t budget, struct diag *diag)
+{
+	static const struct context_rule step = {CONTEXT_STEP, REACH_INPUT};
+	static const struct context_rule op = {CONTEXT_OPERATOR, REACH_TRACK};
+
+	/* PyTorch's backward pass runs on another thread than the annotation around it. */
+	static const struct context_rule annotation = {CONTEXT_ANNOTATION, REACH_PROCESS};
+
+	tags->data = buf_new(diag);
+	for (size_t i = 0; i < options->rule_count; i++)
+		add_given_rule(tags, &options->rules[i], diag);
+	if (options->steps)
+		make_start(&add_rule(tags, step)->number, STR("step"), NULL, diag);
+	if (options->launches) {
+		make_start(&add_rule(tags, op)->name, STR("op"), NULL, diag);
+		make_start(&add_rule(tags, annotation)->name, STR("annotation"), NULL, diag);
+	}
+	return contexts_open(&tags->contexts, tags->rules, tags->count, tracks, budget, diag);
+}
+
+void
+tags_free(struct tags *tags)
+{
+	for (struct tag_starts *starts = tags->starts; starts < tags->starts + tags->count;
+	     starts++) {
+		buf_free(&starts->name);
+		buf_free(&starts->number);
+		for (size_t i = 0; i < starts->copied_count; i++) {
+			buf_free(&starts->copied[i]);
+			buf_free(&starts->copied_keys[i]);
+		}
+	}
+	contexts_free(&tags->contexts);
+	buf_free(&tags->data);
+}
+
+static struct str
+data_of(struct tags *tags, struct tag_starts *starts, const struct ev *slice)
+{
+	struct buf *data = &tags->data;
+
+	text_keep(data, text_in(&starts->name));
+	if (data->len) {
+		if (ev_value_needs_quote(text_str(slice->name)))
+			text_add(data, TEXT("'"));
+		text_add(data, slice->name);
+	}
+	for (size_t i = 0; i < starts->copied_count; i++) {
+		struct text value = ev_find_field(slice->fields, text_in(&starts->copied_keys[i]));
+
+		if (!value.ptr)
+			continue;
+		starts->was_copied[i] = true;
+		text_add(data, text_in(&starts->copied[i]));
+		text_add(data, value);
+	}
+	return buf_str(data);
+}
+
+void
+tags_offer(struct tags *tags, const struct ev *slice, const struct site *site,
+    const struct slice_facts *facts, uint64_t serial)
+{
+	for (size_t rule = 0; rule < tags->count; rule++) {
+		if (contexts_may_match(&tags->contexts, rule, slice, facts))
+			contexts_add(&tags->contexts, rule, site, facts,
+			    data_of(tags, &tags->starts[rule], slice), serial);
+	}
+}
+
+void
+tags_add(struct tags *tags, const struct context_query *query, bool as_text, struct buf *to)
+{
+	struct interval found;
+
+	for (size_t rule = 0; rule < tags->count; rule++) {
+		const struct buf *number = &tags->starts[rule].number;
+
+		if (!contexts_find(&tags->contexts, rule, query, &found))
+			continue;
+		intervals_read(&tags->contexts.slices, &found, to);
+		if (!number->len)
+			continue;
+		text_add(to, text_in(number));
+		if (as_text)
+			text_add(to, TEXT("'"));
+		text_add_uint(to, found.number);
+	}
+}
+
+void
+tags_report_unmatched(const struct tags *tags, struct diag *diag)
+{
+	for (size_t rule = 0; rule < tags->count; rule++) {
+		const struct tag_starts *starts = &tags->starts[rule];
+
+		if (!tags->contexts.matches[rule] && tags->rules[rule].kind <= CONTEXT_STEP)
+			contexts_report_unmatched(&tags->contexts, rule, STATUS_OK);
+		for (size_t i = 0; tags->contexts.matches[rule] && i < starts->copied_count; i++) {
+			if (!starts->was_copied[i])
+				diag_raise(diag, STATUS_OK,
+				    "no slice that matches has the argument \"%.*s\"",
+				    STR_ARG(text_in(&starts->copied_keys[i])));
+		}
+	}
+}

@@ -1,0 +1,38 @@
+/* The arguments that each rule gives an event. */
+#ifndef FILTER_TAG_TAGS_H
+#define FILTER_TAG_TAGS_H
+
+#include "filter/tag/tag.h"
+
+/* The start of an argument is a tab, its key and "=". */
+struct tag_starts {
+	struct buf name, number; /* empty for one that is not given */
+	struct buf copied[MOST_COPIED], copied_keys[MOST_COPIED];
+	bool was_copied[MOST_COPIED];
+	size_t copied_count;
+};
+
+struct tags {
+	struct contexts contexts;
+	struct context_rule rules[MOST_CONTEXT_RULES];
+	struct tag_starts starts[MOST_CONTEXT_RULES];
+	size_t count;
+	struct buf data;
+};
+
+/* Call tags_free() whatever the result. */
+MUST_USE bool tags_open(struct tags *tags, const struct tag_options *options,
+    const struct ev_tracks *tracks, size_t budget, struct diag *diag);
+void tags_free(struct tags *tags);
+
+/* Keeps what a slice will give to the events inside it, for each rule that it fits. */
+void tags_offer(struct tags *tags, const struct ev *slice, const struct site *site,
+    const struct slice_facts *facts, uint64_t serial);
+
+/* Appends an event's new arguments. With `as_text`, no number reads as one. */
+void tags_add(struct tags *tags, const struct context_query *query, bool as_text, struct buf *to);
+
+/* Says which rules no slice matched. */
+void tags_report_unmatched(const struct tags *tags, struct diag *diag);
+
+#endif

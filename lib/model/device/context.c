@@ -1,0 +1,247 @@
+#include "model/device/context.h"
+
+#include "ev/args.h"
+#include "ev/pattern.h"
+
+/* In an interval's kind, beside its rule. */
+enum { NEEDS_STEPS_TRACK = MOST_CONTEXT_RULES };
+
+static const char *const prefixes[] = {[PART_NAME] = "name=",
+    [PART_CATEGORY] = "cat=",
+    [PART_PROCESS] = "process=",
+    [PART_TRACK] = "track="};
+
+bool
+context_rule_narrow(struct context_rule *rule, const char *text)
+{
+	size_t part = 0;
+
+	while (part < CONTEXT_PARTS && !str_starts(str_from(text), str_from(prefixes[part])))
+		part++;
+
+	const char **pattern = &rule->patterns[part < CONTEXT_PARTS ? part : PART_NAME];
+	bool is_new = !*pattern;
+	*pattern = part < CONTEXT_PARTS ? text + strlen(prefixes[part]) : text;
+	return is_new;
+}
+
+bool
+contexts_open(struct contexts *contexts, const struct context_rule *rules, size_t rule_count,
+    const struct ev_tracks *tracks, size_t budget, struct diag *diag)
+{
+	*contexts = (struct contexts){.layout = layout_new(tracks, diag),
+	    .rules = rules,
+	    .rule_count = rule_count,
+	    .scratch = buf_new(diag)};
+
+	bool has_launches =
+	    launches_open(&contexts->launches, &contexts->layout, budget / 3 * 2, diag);
+	return intervals_open(&contexts->slices, budget / 3, diag) && has_launches;
+}
+
+void
+contexts_free(struct contexts *contexts)
+{
+	layout_free(&contexts->layout);
+	launches_free(&contexts->launches);
+	intervals_free(&contexts->slices);
+	buf_free(&contexts->scratch);
+}
+
+/* PyTorch repeats the host's annotations on the device. They would be numbered twice. */
+static bool
+matches_patterns(struct contexts *contexts, const char *const *patterns, const struct ev *slice,
+    const struct slice_facts *facts)
+{
+	if (patterns[PART_NAME] &&
+	    !text_matches(slice->name, patterns[PART_NAME], &contexts->scratch))
+		return false;
+	if (!patterns[PART_CATEGORY])
+		return facts->role != ROLE_DEVICE_MARKER;
+	return text_matches(
+	    ev_find_attr(slice->fields, TEXT("@cat")), patterns[PART_CATEGORY], &contexts->scratch);
+}
+
+bool
+contexts_may_match(
+    struct contexts *contexts, size_t rule, const struct ev *slice, const struct slice_facts *facts)
+{
+	switch (contexts->rules[rule].kind) {
+	case CONTEXT_PATTERN:
+		return matches_patterns(contexts, contexts->rules[rule].patterns, slice, facts);
+	case CONTEXT_STEP:
+		return facts->step != NO_STEP;
+	case CONTEXT_OPERATOR:
+		return facts->step != STEP &&
+		    (facts->role == ROLE_OPERATOR || facts->role == ROLE_ANNOTATION ||
+			(facts->role == ROLE_UNKNOWN && !facts->correlation));
+	case CONTEXT_ANNOTATION:
+		return facts->step != STEP && facts->role == ROLE_ANNOTATION;
+	}
+	return false;
+}
+
+void
+contexts_add(struct contexts *contexts, size_t rule, const struct site *site,
+    const struct slice_facts *facts, struct str data, uint64_t serial)
+{
+	bool is_step = contexts->rules[rule].kind == CONTEXT_STEP;
+	struct interval slice = {site->start, site->end, is_step ? facts->step_number : NO_NUMBER,
+	    (uint32_t)rule, (uint32_t)site->track->home->index, {0, 0}, 0};
+
+	if (is_step && facts->step == STEP_IF_ON_STEPS_TRACK)
+		slice.kind += NEEDS_STEPS_TRACK;
+	intervals_add(&contexts->slices, &slice, data, serial);
+}
+
+static bool
+is_named(const char *pattern, struct text id, const struct ev_naming *naming, struct buf *scratch)
+{
+	return !pattern || text_matches(ev_unquoted(id), pattern, scratch) ||
+	    (naming->name.len && text_matches(text_in(&naming->name), pattern, scratch));
+}
+
+static bool
+is_on_wanted_track(struct contexts *contexts, uint32_t kind, const struct ev_track *track)
+{
+	const struct context_rule *rule = &contexts->rules[kind % NEEDS_STEPS_TRACK];
+	const struct ev_process *process = track->process;
+	bool on_device = layout_of(&contexts->layout, process)->is_device;
+
+	if (kind >= NEEDS_STEPS_TRACK)
+		return on_device &&
+		    is_named("Steps", track->id, &track->naming, &contexts->scratch);
+	if (rule->kind == CONTEXT_OPERATOR)
+		return !on_device;
+	return is_named(
+		   rule->patterns[PART_TRACK], track->id, &track->naming, &contexts->scratch) &&
+	    is_named(
+		rule->patterns[PART_PROCESS], process->id, &process->naming, &contexts->scratch);
+}
+
+static inline size_t
+group_of(
+    const struct contexts *contexts, size_t rule, enum reach reach, const struct ev_track *track)
+{
+	size_t place = track->home->index;
+
+	if (reach == REACH_PROCESS)
+		place = track->process->index;
+	else if (reach == REACH_INPUT)
+		place = layout_of(&contexts->layout, track->process)->input;
+	return (place * REACHES + reach) * contexts->rule_count + rule;
+}
+
+void
+contexts_finish(struct contexts *contexts)
+{
+	struct buf counts = buf_new(contexts->scratch.diag);
+
+	for (struct interval slice; intervals_take(&contexts->slices, &slice);) {
+		const struct ev_track *track =
+		    table_at(&contexts->layout.tracks->tracks, slice.track);
+		const struct process_layout *process = layout_of(&contexts->layout, track->process);
+		size_t rule = slice.kind % NEEDS_STEPS_TRACK;
+		enum reach most = contexts->rules[rule].reach;
+		uint64_t *count =
+		    BUF_SLOT(&counts, uint64_t, process->input * contexts->rule_count + rule);
+
+		if (!count || !is_on_wanted_track(contexts, slice.kind, track))
+			continue;
+		contexts->matches[rule]++;
+		++*count;
+		if (slice.number == NO_NUMBER)
+			slice.number = *count;
+
+		/* Each device has its own times for a step, which say nothing of the others. */
+		if (process->is_device && contexts->rules[rule].kind == CONTEXT_STEP)
+			most = REACH_PROCESS;
+		for (enum reach reach = REACH_TRACK; reach <= most; reach++)
+			intervals_file(
+			    &contexts->slices, group_of(contexts, rule, reach, track), slice);
+	}
+	buf_free(&counts);
+	launches_join(&contexts->launches);
+}
+
+void
+contexts_report_unmatched(const struct contexts *contexts, size_t rule, enum status status)
+{
+	const char *const *patterns = contexts->rules[rule].patterns;
+	struct diag *diag = contexts->scratch.diag;
+	struct buf wanted = buf_new(diag);
+
+	if (contexts->rules[rule].kind == CONTEXT_STEP) {
+		diag_raise(diag, status,
+		    "found no step; looked for slices named ProfilerStep#N or with a step_num or "
+		    "step_name, and for a device's Steps track. -w names steps of your own");
+		return;
+	}
+	for (size_t part = 0; part < CONTEXT_PARTS; part++) {
+		if (!patterns[part])
+			continue;
+		buf_add(&wanted, wanted.len ? STR(" and ") : STR(""));
+		buf_add(&wanted, str_from(prefixes[part]));
+		buf_add(&wanted, str_from(patterns[part]));
+	}
+	diag_raise(diag, status, "no slice matches %.*s", STR_ARG(buf_str(&wanted)));
+	buf_free(&wanted);
+}
+
+/* The nearest comes first: the site's own track, then its process, then its input. */
+static bool
+find_around(struct contexts *contexts, size_t rule, const struct site *site, enum reach most,
+    struct interval *found)
+{
+	for (enum reach reach = REACH_TRACK; reach <= MIN(most, contexts->rules[rule].reach);
+	     reach++) {
+		if (intervals_around(&contexts->slices,
+			group_of(contexts, rule, reach, site->track), site->start, site->end,
+			site->track->home->index, found))
+			return true;
+	}
+	return false;
+}
+
+bool
+contexts_find(struct contexts *contexts, size_t rule, const struct context_query *query,
+    struct interval *found)
+{
+	const struct site *site = &query->site;
+	enum context_kind kind = contexts->rules[rule].kind;
+	bool on_device = layout_of(&contexts->layout, site->track->process)->is_device;
+
+	if (kind == CONTEXT_OPERATOR || kind == CONTEXT_ANNOTATION)
+		return query->launched == LAUNCH_FOUND &&
+		    find_around(contexts, rule, &query->launch, REACH_INPUT, found);
+
+	/* A device's steps need not have the numbers of the host's, so they are never mixed. */
+	if (on_device && kind == CONTEXT_STEP &&
+	    intervals_has_any(
+		&contexts->slices, group_of(contexts, rule, REACH_PROCESS, site->track)))
+		return find_around(contexts, rule, site, REACH_PROCESS, found);
+	if (query->launched == LAUNCH_NONE)
+		return find_around(contexts, rule, site, REACH_INPUT, found);
+	return find_around(contexts, rule, site, on_device ? REACH_PROCESS : REACH_TRACK, found) ||
+	    (query->launched == LAUNCH_FOUND &&
+		find_around(contexts, rule, &query->launch, REACH_INPUT, found)) ||
+	    (!on_device && find_around(contexts, rule, site, REACH_INPUT, found));
+}
+
+ev_time
+contexts_next_change(struct contexts *contexts, size_t rule, const struct site *site)
+{
+	ev_time change = site->end;
+	struct interval slice;
+
+	for (enum reach reach = REACH_TRACK; reach <= contexts->rules[rule].reach; reach++) {
+		size_t group = group_of(contexts, rule, reach, site->track);
+
+		if (intervals_around(&contexts->slices, group, site->start, site->start + 1,
+			site->track->home->index, &slice))
+			change = MIN(change, slice.end);
+		if (intervals_after(&contexts->slices, group, site->start, &slice))
+			change = MIN(change, slice.start);
+	}
+	return change;
+}

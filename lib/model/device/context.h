@@ -1,0 +1,73 @@
+/*
+ * The slice that an event belongs to: its step, its operator, or one that the user describes.
+ * Device work belongs where it was launched. evtag(1) gives the rules.
+ */
+#ifndef MODEL_DEVICE_CONTEXT_H
+#define MODEL_DEVICE_CONTEXT_H
+
+#include "model/device/launches.h"
+
+enum context_kind { CONTEXT_PATTERN, CONTEXT_STEP, CONTEXT_OPERATOR, CONTEXT_ANNOTATION };
+
+/* How far from an event its context may be. An input is the whole trace, or one of evmerge's. */
+enum reach { REACH_TRACK, REACH_PROCESS, REACH_INPUT, REACHES };
+
+enum context_part { PART_NAME, PART_CATEGORY, PART_PROCESS, PART_TRACK, CONTEXT_PARTS };
+
+struct context_rule {
+	enum context_kind kind;
+	enum reach reach;
+	const char *patterns[CONTEXT_PARTS]; /* all must match; NULL for any */
+};
+
+/*
+ * Takes a pattern for the name, or "cat=", "process=" or "track=" and one. The text is borrowed.
+ * False if it replaces another.
+ */
+bool context_rule_narrow(struct context_rule *rule, const char *text);
+
+#define MOST_CONTEXT_RULES 16
+
+struct contexts {
+	struct layout layout;
+	struct launches launches;
+	struct intervals slices; /* that match a rule. Each has its number, and the owner's data */
+	uint64_t matches[MOST_CONTEXT_RULES]; /* after contexts_finish() */
+
+	const struct context_rule *rules;
+	size_t rule_count;
+	struct buf scratch;
+};
+
+/* Call contexts_free() whatever the result. The rules and tracks must last until then. */
+MUST_USE bool contexts_open(struct contexts *contexts, const struct context_rule *rules,
+    size_t rule_count, const struct ev_tracks *tracks, size_t budget, struct diag *diag);
+void contexts_free(struct contexts *contexts);
+
+/* Whether a slice fits a rule, as far as is known before the names of the tracks are. */
+bool contexts_may_match(struct contexts *contexts, size_t rule, const struct ev *slice,
+    const struct slice_facts *facts);
+
+/* Adds such a slice. */
+void contexts_add(struct contexts *contexts, size_t rule, const struct site *site,
+    const struct slice_facts *facts, struct str data, uint64_t serial);
+
+/* Call this once the layout is finished. */
+void contexts_finish(struct contexts *contexts);
+
+/* Says what a rule of steps or of patterns looked for. */
+void contexts_report_unmatched(const struct contexts *contexts, size_t rule, enum status status);
+
+/* An event, with what launches_find() says of it. */
+struct context_query {
+	struct site site, launch;
+	enum launch_result launched;
+};
+
+MUST_USE bool contexts_find(struct contexts *contexts, size_t rule,
+    const struct context_query *query, struct interval *found);
+
+/* The first time after its start at which a site's context may change; at most its end. */
+ev_time contexts_next_change(struct contexts *contexts, size_t rule, const struct site *site);
+
+#endif

@@ -1,0 +1,346 @@
+/* Both joins sort their two sides by id and time, so nothing waits in memory for its other side. */
+#include "model/device/launches.h"
+
+#include "ev/args.h"
+#include "order/event_key.h"
+
+/* Work can seem to start before its launch, since the device's clock is another. */
+#define MOST_EARLY 65536
+
+struct link_end {
+	ev_time start, end;
+	const struct ev_track *track;
+	uint64_t id, serial;
+	enum ev_kind kind;
+	bool binds_next;
+};
+
+struct arrival {
+	struct site origin;
+	const struct ev_track *track;
+	bool binds_next;
+};
+
+/* The latest call with an id, in one input of evmerge. */
+struct call {
+	struct site site;
+	uint64_t id;
+};
+
+struct join {
+	struct launches *launches;
+	struct sorter *by_id;
+	struct buf calls; /* by input */
+	struct buf early; /* of link_end */
+	struct intervals unlinked; /* slices that a flow may lead to, grouped by track */
+	bool needs_flows;
+};
+
+bool
+launches_open(
+    struct launches *launches, const struct layout *layout, size_t budget, struct diag *diag)
+{
+	*launches = (struct launches){.layout = layout,
+	    .budget = budget / 4,
+	    .slices = spill_array_new(sizeof(struct link_end), diag),
+	    .flows = spill_array_new(sizeof(struct link_end), diag),
+	    .by_serial = sorter_open(budget / 4, diag),
+	    .next_serial = -1,
+	    .has_launches = buf_new(diag),
+	    .scratch = buf_new(diag)};
+	return intervals_open(&launches->reached, budget / 4, diag) && launches->by_serial;
+}
+
+void
+launches_free(struct launches *launches)
+{
+	spill_array_free(&launches->slices);
+	spill_array_free(&launches->flows);
+	sorter_close(launches->by_serial);
+	intervals_free(&launches->reached);
+	buf_free(&launches->has_launches);
+	buf_free(&launches->scratch);
+}
+
+void
+launches_add_slice(struct launches *launches, const struct site *site,
+    const struct slice_facts *facts, uint64_t serial)
+{
+	if (!facts->correlation && !may_be_work(facts->role) && !launches->follows_any_flow)
+		return;
+
+	struct link_end end = {
+	    site->start, site->end, site->track, facts->correlation, serial, EV_SLICE, false};
+	SPILL_ARRAY_ADD(&launches->slices, end);
+}
+
+void
+launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow)
+{
+	struct ev_attrs attrs;
+
+	ev_attrs_of(flow, &attrs);
+
+	struct link_end end = {flow->time, flow->time, track, stable_hash(text_str(attrs.id), 0), 0,
+	    flow->kind, text_equal(attrs.bind, TEXT("next"))};
+	SPILL_ARRAY_ADD(&launches->flows, end);
+}
+
+static bool
+is_on_device(const struct launches *launches, const struct ev_track *track)
+{
+	return layout_of(launches->layout, track->process)->is_device;
+}
+
+static void
+count_launch(struct launches *launches, const struct ev_track *track)
+{
+	bool *has_launches = BUF_SLOT(&launches->has_launches, bool, track->process->index);
+
+	if (has_launches)
+		*has_launches = is_on_device(launches, track);
+	launches->found++;
+}
+
+/* At one time a call comes before its work. */
+static void
+sort_by_id(struct sorter *sorter, const struct link_end *end, bool comes_second)
+{
+	uint128 since = (uint128)(end->start - EV_TIME_MIN) << 1 | comes_second;
+
+	sorter_add_bytes(sorter,
+	    (struct sort_key){(int64_t)end->id, {(uint64_t)(since >> 64), (uint64_t)since}},
+	    STR_OF(*end));
+}
+
+static bool
+take_sorted(struct sorter *sorter, struct sort_key *key, void *to, size_t size)
+{
+	struct str record;
+
+	if (!sorter_next(sorter, key, &record))
+		return false;
+	memcpy(to, record.ptr, size);
+	return true;
+}
+
+static void
+leave_to_flows(struct join *join, const struct link_end *slice)
+{
+	struct interval interval = {
+	    .start = slice->start, .end = slice->end, .track = (uint32_t)slice->track->index};
+
+	if (join->launches->flows.count)
+		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
+}
+
+static struct call *
+call_for(struct join *join, const struct link_end *end)
+{
+	return BUF_SLOT(&join->calls, struct call,
+	    layout_of(join->launches->layout, end->track->process)->input);
+}
+
+static bool
+link_to_call(struct join *join, const struct link_end *work)
+{
+	const struct call *call = call_for(join, work);
+
+	if (!call || call->id != work->id)
+		return false;
+	sorter_add_bytes(join->launches->by_serial, (struct sort_key){(int64_t)work->serial},
+	    STR_OF(call->site));
+	count_launch(join->launches, work->track);
+	return true;
+}
+
+static void
+link_early_work(struct join *join)
+{
+	const struct link_end *early = BUF_ITEMS(&join->early, struct link_end);
+
+	for (size_t i = 0; i < BUF_COUNT(&join->early, struct link_end); i++) {
+		if (!link_to_call(join, &early[i]))
+			leave_to_flows(join, &early[i]);
+	}
+	join->early.len = 0;
+}
+
+static void
+join_correlations(struct join *join)
+{
+	struct launches *launches = join->launches;
+	struct sort_key key;
+	struct link_end end;
+
+	for (const struct link_end *slice; (slice = spill_array_next(&launches->slices));) {
+		bool on_device = is_on_device(launches, slice->track);
+
+		if (slice->id)
+			sort_by_id(join->by_id, slice, on_device);
+		if (on_device ? !slice->id : launches->follows_any_flow) {
+			leave_to_flows(join, slice);
+			join->needs_flows = true;
+		}
+	}
+	spill_array_free(&launches->slices);
+	for (uint64_t id = 0; take_sorted(join->by_id, &key, &end, sizeof end); id = end.id) {
+		struct call *call;
+
+		if (end.id != id || BUF_COUNT(&join->early, struct link_end) == MOST_EARLY)
+			link_early_work(join);
+		if (!is_on_device(launches, end.track) && (call = call_for(join, &end)))
+			*call = (struct call){{end.start, end.end, end.track}, end.id};
+		else if (!link_to_call(join, &end))
+			BUF_PUSH(&join->early, end);
+	}
+	link_early_work(join);
+}
+
+/* Fills a sorter with each step and finish of a flow, in time order. */
+static void
+follow_flows(struct launches *launches, struct sorter *by_id, struct sorter *arrivals)
+{
+	struct arrival arrival = {0};
+	struct sort_key key;
+	struct link_end end;
+
+	for (const struct link_end *flow; (flow = spill_array_next(&launches->flows));)
+		sort_by_id(by_id, flow, false);
+	for (uint64_t id = 0; take_sorted(by_id, &key, &end, sizeof end); id = end.id) {
+		if (end.kind == EV_FLOW_START) {
+			arrival.origin = (struct site){end.start, end.end, end.track};
+			continue;
+		}
+		arrival.track = end.track;
+		arrival.binds_next = end.binds_next;
+		if (arrival.origin.track && end.id == id)
+			sorter_add_bytes(arrivals, sort_key_of_time(end.start, 0), STR_OF(arrival));
+		if (end.kind == EV_FLOW_FINISH || end.id != id)
+			arrival.origin.track = NULL;
+	}
+}
+
+static size_t
+track_group(const struct ev_track *track)
+{
+	return 2 * track->index;
+}
+
+static size_t
+device_group(const struct ev_track *track)
+{
+	return 2 * track->process->index + 1;
+}
+
+/* A TPU's flows lead to its modules, whose ops are on another track. */
+static void
+bind_arrivals(struct join *join, struct sorter *arrivals)
+{
+	struct launches *launches = join->launches;
+	struct interval slice;
+	struct arrival arrival;
+
+	while (intervals_take(&join->unlinked, &slice))
+		intervals_file(&join->unlinked, slice.track, slice);
+	for (struct sort_key key; take_sorted(arrivals, &key, &arrival, sizeof arrival);) {
+		ev_time time = time_of_sort_key(key);
+		size_t track = arrival.track->index;
+
+		if (arrival.binds_next
+			? !intervals_after(&join->unlinked, track, time - 1, &slice)
+			: !intervals_around(&join->unlinked, track, time, time, track, &slice))
+			continue;
+		intervals_add(&launches->reached, &slice, STR_OF(arrival.origin), launches->found);
+		count_launch(launches, arrival.track);
+	}
+	while (intervals_take(&launches->reached, &slice)) {
+		const struct ev_track *track =
+		    table_at(&launches->layout->tracks->tracks, slice.track);
+
+		intervals_file(&launches->reached, track_group(track), slice);
+		if (text_equal(text_in(&track->home->naming.name), TEXT("XLA Modules")))
+			intervals_file(&launches->reached, device_group(track), slice);
+	}
+}
+
+static void
+join_flows(struct join *join)
+{
+	struct launches *launches = join->launches;
+	struct sorter *by_id = sorter_open(launches->budget, join->calls.diag);
+	struct sorter *arrivals = sorter_open(launches->budget, join->calls.diag);
+
+	if (by_id && arrivals)
+		follow_flows(launches, by_id, arrivals);
+	sorter_close(by_id);
+	if (by_id && arrivals)
+		bind_arrivals(join, arrivals);
+	sorter_close(arrivals);
+}
+
+void
+launches_join(struct launches *launches)
+{
+	struct diag *diag = launches->scratch.diag;
+	struct join join = {
+	    launches, sorter_open(launches->budget, diag), buf_new(diag), buf_new(diag)};
+
+	if (intervals_open(&join.unlinked, launches->budget, diag) && join.by_id)
+		join_correlations(&join);
+	sorter_close(join.by_id);
+
+	/* PyTorch's flows repeat its correlation ids, so they are seldom worth sorting. */
+	if (!diag->stopped && (join.needs_flows || !launches->found))
+		join_flows(&join);
+	spill_array_free(&launches->flows);
+	intervals_free(&join.unlinked);
+	buf_free(&join.calls);
+	buf_free(&join.early);
+}
+
+static bool
+find_in_reached(
+    struct launches *launches, size_t group, const struct site *slice, struct site *launch)
+{
+	struct interval found;
+
+	if (!intervals_around(
+		&launches->reached, group, slice->start, slice->end, slice->track->index, &found) ||
+	    (found.track == slice->track->index && found.end < slice->end))
+		return false;
+	launches->scratch.len = 0;
+	intervals_read(&launches->reached, &found, &launches->scratch);
+	if (launches->scratch.len != sizeof *launch)
+		return false;
+	memcpy(launch, launches->scratch.data, sizeof *launch);
+	return true;
+}
+
+enum launch_result
+launches_find(
+    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch)
+{
+	size_t process = slice->track->process->index;
+	bool on_device = is_on_device(launches, slice->track);
+	struct sort_key key;
+
+	if (!on_device && !launches->follows_any_flow)
+		return LAUNCH_NONE;
+	while (launches->next_serial < (int64_t)serial)
+		launches->next_serial =
+		    take_sorted(launches->by_serial, &key, &launches->next, sizeof launches->next)
+		    ? key.major
+		    : INT64_MAX;
+	if (launches->next_serial == (int64_t)serial) {
+		*launch = launches->next;
+		return LAUNCH_FOUND;
+	}
+	if (find_in_reached(launches, track_group(slice->track), slice, launch) ||
+	    (on_device && find_in_reached(launches, device_group(slice->track), slice, launch)))
+		return LAUNCH_FOUND;
+	return process < launches->has_launches.len &&
+		BUF_ITEMS(&launches->has_launches, bool)[process]
+	    ? LAUNCH_MISSING
+	    : LAUNCH_NONE;
+}

@@ -1,0 +1,59 @@
+/* Where on the host each piece of device work was launched, by correlation ids or else by flows. */
+#ifndef MODEL_DEVICE_LAUNCHES_H
+#define MODEL_DEVICE_LAUNCHES_H
+
+#include "io/spill_array.h"
+#include "model/device/layout.h"
+#include "order/intervals.h"
+
+/* Where and when something happened. */
+struct site {
+	ev_time start, end;
+	const struct ev_track *track;
+};
+
+static inline struct site
+site_of(const struct ev *ev, const struct ev_track *track)
+{
+	return (struct site){ev->time, ev_end_time(ev), track};
+}
+
+enum launch_result {
+	LAUNCH_NONE, /* it is not on a device, or that device's launches are all unknown */
+	LAUNCH_MISSING, /* others on the device have one, so this one's was not recorded */
+	LAUNCH_FOUND,
+};
+
+struct launches {
+	bool follows_any_flow; /* to a slice that is on no device too */
+	uint64_t found; /* links, after launches_join() */
+
+	const struct layout *layout;
+	size_t budget;
+	struct spill_array slices, flows;
+	struct sorter *by_serial;
+	struct site next; /* the one last taken from `by_serial` */
+	int64_t next_serial;
+	struct intervals reached; /* slices that a flow leads to, with the site of its start */
+	struct buf has_launches; /* of bool, by process */
+	struct buf scratch;
+};
+
+/* Call launches_free() whatever the result. */
+MUST_USE bool launches_open(
+    struct launches *launches, const struct layout *layout, size_t budget, struct diag *diag);
+void launches_free(struct launches *launches);
+
+void launches_add_slice(struct launches *launches, const struct site *site,
+    const struct slice_facts *facts, uint64_t serial);
+void launches_add_flow(
+    struct launches *launches, const struct ev_track *track, const struct ev *flow);
+
+/* Call this once the layout is finished. */
+void launches_join(struct launches *launches);
+
+/* The launch of the slice that was added with this serial number. Numbers must only rise. */
+enum launch_result launches_find(
+    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch);
+
+#endif

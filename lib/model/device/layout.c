@@ -1,0 +1,147 @@
+#include "model/device/layout.h"
+
+struct layout
+layout_new(const struct ev_tracks *tracks, struct diag *diag)
+{
+	return (struct layout){tracks, interner_new(diag), buf_new(diag), buf_new(diag), false};
+}
+
+void
+layout_free(struct layout *layout)
+{
+	interner_free(&layout->labels);
+	buf_free(&layout->processes);
+	buf_free(&layout->work_tracks);
+}
+
+/* A text from the first place where a part is in it; empty if there is none. */
+static struct str
+from_part(struct str text, struct str part)
+{
+	while (text.len && !str_starts(text, part))
+		text = str_after(text, 1);
+	return text;
+}
+
+static struct str
+name_or_id(const struct ev_naming *naming, struct text id)
+{
+	return naming->name.len ? buf_str(&naming->name) : text_str(ev_unquoted(id));
+}
+
+/* "GPU:0" from "/device:GPU:0", wherever that is in the name. */
+static struct str
+xla_device(const struct ev_process *process)
+{
+	struct str name = from_part(name_or_id(&process->naming, process->id), STR("/device:"));
+
+	name = str_after(name, name.len ? strlen("/device:") : 0);
+	return str_starts(name, STR("GPU:")) || str_starts(name, STR("TPU:")) ? name : STR("");
+}
+
+/* A device's other tracks are derived from these: its modules, name scopes and steps. */
+static bool
+holds_work(const struct ev_track *track)
+{
+	struct str device = xla_device(track->process);
+	struct str name = name_or_id(&track->home->naming, track->id);
+
+	if (str_starts(device, STR("GPU")))
+		return str_starts(name, STR("Stream"));
+	return device.len &&
+	    (str_equal(name, STR("XLA Ops")) || str_equal(name, STR("Sparse Core Ops")));
+}
+
+/* What evmerge put before a process's own id, with the colon. XLA's names have colons too. */
+static struct str
+merge_prefix(const struct ev_process *process)
+{
+	struct str id = text_str(ev_unquoted(process->id));
+
+	id.len -= MAX(from_part(id, STR("/device:")).len, from_part(id, STR("/host:")).len);
+	while (id.len && id.ptr[id.len - 1] != ':')
+		id.len--;
+	return id;
+}
+
+/* Of a process in a merged stream. Events that had no process have the bare label as theirs. */
+static struct str
+label_of(const struct ev_process *process)
+{
+	struct str prefix = merge_prefix(process);
+
+	return prefix.len ? str_without(prefix, STR(":")) : text_str(ev_unquoted(process->id));
+}
+
+/* evmerge puts the label before every process, and before its name too. */
+static bool
+is_merged(const struct table *processes, struct diag *diag)
+{
+	struct interner labels = interner_new(diag);
+	bool merged = true;
+
+	for (size_t i = 0; merged && i < table_count(processes); i++) {
+		const struct ev_process *process = table_at(processes, i);
+		struct str name = buf_str(&process->naming.name);
+
+		if (merge_prefix(process).len)
+			merged = interner_add(&labels, label_of(process)) != INTERNER_NONE &&
+			    (!name.len || str_starts(name, merge_prefix(process)));
+	}
+	for (size_t i = 0; merged && i < table_count(processes); i++)
+		merged = interner_find(&labels, label_of(table_at(processes, i))) != INTERNER_NONE;
+	interner_free(&labels);
+	return merged;
+}
+
+bool
+layout_finish(struct layout *layout)
+{
+	const struct table *processes = &layout->tracks->processes;
+	const struct table *tracks = &layout->tracks->tracks;
+	struct diag *diag = layout->processes.diag;
+	bool merged = is_merged(processes, diag);
+
+	for (size_t i = 0; i < table_count(processes); i++) {
+		const struct ev_process *process = table_at(processes, i);
+		struct process_layout *slot =
+		    BUF_SLOT(&layout->processes, struct process_layout, i);
+
+		if (!slot)
+			return false;
+		slot->input = interner_add(&layout->labels, merged ? label_of(process) : STR(""));
+		slot->is_device |= xla_device(process).len > 0;
+		layout->has_device |= slot->is_device;
+	}
+	for (size_t i = 0; i < table_count(tracks); i++) {
+		bool is_work_track = holds_work(table_at(tracks, i));
+
+		BUF_PUSH(&layout->work_tracks, is_work_track);
+	}
+	return !diag->stopped;
+}
+
+void
+layout_add_device_title(
+    const struct layout *layout, const struct ev_process *process, struct buf *to)
+{
+	struct str label = interner_at(&layout->labels, layout_of(layout, process)->input);
+	struct str id = str_after(
+	    text_str(ev_unquoted(process->id)), label.len ? merge_prefix(process).len : 0);
+	struct str name = str_after(buf_str(&process->naming.name),
+	    MIN(label.len ? label.len + 2 : 0, process->naming.name.len));
+	struct str named = from_part(name, STR("GPU "));
+	struct str number = named.len ? str_digits(str_after(named, strlen("GPU "))) : named;
+
+	/* PyTorch makes a device's number its pid. */
+	if (!number.len && str_digits(id).len == id.len)
+		number = id;
+	if (xla_device(process).len) {
+		buf_add(to, xla_device(process));
+	} else if (number.len) {
+		buf_add(to, STR("GPU:"));
+		buf_add(to, number);
+	} else {
+		buf_add(to, name.len ? name : id);
+	}
+}

@@ -1,0 +1,93 @@
+#include "model/device/roles.h"
+
+#include "ev/args.h"
+
+/* The most common first. Those with a capital are from before PyTorch 1.13. */
+static const struct {
+	struct text category;
+	enum slice_role role;
+} roles[] = {
+    {TEXT_INIT("cpu_op"), ROLE_OPERATOR},
+    {TEXT_INIT("cuda_runtime"), ROLE_RUNTIME_CALL},
+    {TEXT_INIT("kernel"), ROLE_KERNEL},
+    {TEXT_INIT("python_function"), ROLE_PYTHON_CALL},
+    {TEXT_INIT("cuda_driver"), ROLE_RUNTIME_CALL},
+    {TEXT_INIT("xpu_runtime"), ROLE_RUNTIME_CALL},
+    {TEXT_INIT("gpu_memcpy"), ROLE_TRANSFER},
+    {TEXT_INIT("gpu_memset"), ROLE_TRANSFER},
+    {TEXT_INIT("user_annotation"), ROLE_ANNOTATION},
+    {TEXT_INIT("gpu_user_annotation"), ROLE_DEVICE_MARKER},
+    {TEXT_INIT("cuda_sync"), ROLE_DEVICE_MARKER},
+    {TEXT_INIT("cuda_event"), ROLE_DEVICE_MARKER},
+    {TEXT_INIT("cuda_profiler_range"), ROLE_DEVICE_MARKER},
+    {TEXT_INIT("overhead"), ROLE_PROFILER},
+    {TEXT_INIT("Trace"), ROLE_PROFILER},
+    {TEXT_INIT("Operator"), ROLE_OPERATOR},
+    {TEXT_INIT("Runtime"), ROLE_RUNTIME_CALL},
+    {TEXT_INIT("Kernel"), ROLE_KERNEL},
+    {TEXT_INIT("Memcpy"), ROLE_TRANSFER},
+    {TEXT_INIT("Memset"), ROLE_TRANSFER},
+};
+
+static enum slice_role
+role_of(struct text category)
+{
+	for (size_t i = 0; category.len && i < COUNT_OF(roles); i++) {
+		if (text_equal(category, roles[i].category))
+			return roles[i].role;
+	}
+	return ROLE_UNKNOWN;
+}
+
+/* The number that a text such as "train 12" ends in. */
+static uint64_t
+last_number(struct text text)
+{
+	size_t start = text.len;
+	uint64_t number;
+
+	while (start && is_digit(text.ptr[start - 1]))
+		start--;
+	return parse_uint(str_after(text_str(text), start), &number) ? number : NO_NUMBER;
+}
+
+static void
+read_arguments(struct text fields, struct slice_facts *facts)
+{
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		if (text_equal(field.key, TEXT("correlation")) ||
+		    text_equal(field.key, TEXT("correlation_id"))) {
+			if (!parse_uint(text_str(ev_unquoted(field.value)), &facts->correlation))
+				facts->correlation = 0;
+			if (facts->role != ROLE_UNKNOWN)
+				return;
+		} else if (facts->role != ROLE_UNKNOWN) {
+			continue;
+		} else if (text_equal(field.key, TEXT("hlo_category"))) {
+			facts->hlo_category = ev_unquoted(field.value);
+		} else if (text_equal(field.key, TEXT("step_num")) ||
+		    (text_equal(field.key, TEXT("step_name")) && facts->step != STEP)) {
+			facts->step = STEP;
+			facts->step_number = last_number(field.value);
+		}
+	}
+}
+
+void
+slice_facts_of(const struct ev *slice, struct slice_facts *facts)
+{
+	struct str name = text_str(slice->name);
+	enum slice_role role = role_of(ev_find_attr(slice->fields, TEXT("@cat")));
+
+	*facts = (struct slice_facts){role, NO_STEP, NO_NUMBER, 0, {NULL, 0}};
+	if (role <= ROLE_RUNTIME_CALL)
+		read_arguments(slice->fields, facts);
+	if (facts->step == STEP || role == ROLE_DEVICE_MARKER)
+		return;
+	if (str_starts(name, STR("ProfilerStep#")))
+		facts->step = STEP;
+	else if (name.len && str_digits(name).len == name.len)
+		facts->step = STEP_IF_ON_STEPS_TRACK;
+	if (facts->step != NO_STEP)
+		facts->step_number = last_number(slice->name);
+}

@@ -1,0 +1,47 @@
+/* What a slice is, by the conventions of PyTorch's and XLA's profilers. evgpu(1) lists them. */
+#ifndef MODEL_DEVICE_ROLES_H
+#define MODEL_DEVICE_ROLES_H
+
+#include "ev/ev.h"
+
+/* By category. XLA has none: what its slices are follows from their tracks, which layout.h knows.
+ */
+enum slice_role {
+	ROLE_UNKNOWN,
+	ROLE_KERNEL,
+	ROLE_TRANSFER, /* a copy or a fill */
+	ROLE_DEVICE_MARKER, /* on a device, but no work */
+	ROLE_RUNTIME_CALL,
+	ROLE_OPERATOR,
+	ROLE_ANNOTATION,
+	ROLE_PYTHON_CALL,
+	ROLE_PROFILER,
+};
+
+enum step_evidence { NO_STEP, STEP_IF_ON_STEPS_TRACK, STEP };
+
+#define NO_NUMBER UINT64_MAX
+
+struct slice_facts {
+	enum slice_role role;
+	enum step_evidence step;
+	uint64_t step_number; /* or NO_NUMBER */
+	uint64_t correlation; /* which a launch shares with its work; 0 for none */
+	struct text hlo_category;
+};
+
+void slice_facts_of(const struct ev *slice, struct slice_facts *facts);
+
+/* Whether the layout is needed to tell that a slice is no device work. */
+static inline bool
+may_be_work(enum slice_role role)
+{
+	return role <= ROLE_TRANSFER;
+}
+
+/* For messages. */
+#define WORK_LOOKED_FOR \
+	"slices in the categories kernel, gpu_memcpy and gpu_memset (or Kernel, Memcpy and " \
+	"Memset), the Stream tracks of /device:GPU, and the XLA Ops track of /device:TPU"
+
+#endif

@@ -1,0 +1,202 @@
+/*
+ * A group is an array in order of start. Whatever holds a time is on the chain of `outer` links
+ * from the last interval that starts by then, and that chain is only as long as the nesting is
+ * deep.
+ */
+#include "order/intervals.h"
+
+#include <inttypes.h>
+
+#include "order/event_key.h"
+
+_Static_assert(PAGED_FILE_PAGE % sizeof(struct interval) == 0, "no interval lies in two pages");
+
+struct group {
+	struct buf chunks; /* offsets. Chunk k holds the 2^k intervals from position 2^k on */
+	uint32_t count;
+	uint32_t cursor;
+};
+
+bool
+intervals_open(struct intervals *index, size_t budget, struct diag *diag)
+{
+	*index = (struct intervals){sorter_open(budget / 2, diag), paged_file_new(budget / 4, diag),
+	    paged_file_new(budget / 4, diag), buf_new(diag)};
+	return index->unfiled != NULL;
+}
+
+void
+intervals_free(struct intervals *index)
+{
+	for (size_t i = 0; i < BUF_COUNT(&index->groups, struct group); i++)
+		buf_free(&BUF_ITEMS(&index->groups, struct group)[i].chunks);
+	buf_free(&index->groups);
+	sorter_close(index->unfiled);
+	index->unfiled = NULL;
+	paged_file_free(&index->filed);
+	paged_file_free(&index->data);
+}
+
+/* The part of an interval that its sort key lacks. */
+struct unfiled {
+	uint64_t number;
+	uint32_t kind, track;
+	struct extent data;
+} __attribute__((packed, may_alias));
+
+void
+intervals_add(
+    struct intervals *index, const struct interval *interval, struct str data, uint64_t serial)
+{
+	struct ev slice = ev_new(EV_SLICE, TEXT(""), TEXT(""), TEXT(""));
+
+	slice.time = interval->start;
+	slice.duration = interval->end - interval->start;
+
+	struct extent kept = paged_file_append(&index->data, data);
+	struct unfiled *record =
+	    (struct unfiled *)sorter_add(index->unfiled, event_key(&slice, serial), sizeof *record);
+	if (record)
+		*record = (struct unfiled){interval->number, interval->kind, interval->track, kept};
+}
+
+bool
+intervals_take(struct intervals *index, struct interval *interval)
+{
+	struct sort_key key;
+	struct str bytes;
+
+	if (!index->unfiled || !sorter_next(index->unfiled, &key, &bytes)) {
+		sorter_close(index->unfiled);
+		index->unfiled = NULL;
+		return false;
+	}
+
+	const struct unfiled *record = (const struct unfiled *)bytes.ptr;
+	struct event_place place = event_place_of(key);
+	*interval = (struct interval){place.time, place.time + place.duration, record->number,
+	    record->kind, record->track, record->data, 0};
+	return true;
+}
+
+/* Positions count from 1. The result lasts until the next call, and is NULL with the run failed. */
+static inline struct interval *
+interval_at(struct intervals *index, const struct group *group, uint32_t position, bool will_change)
+{
+	int chunk = 31 - __builtin_clz(position);
+	uint64_t offset = BUF_ITEMS(&group->chunks, uint64_t)[chunk] +
+	    (position - (1U << chunk)) * sizeof(struct interval);
+
+	return (struct interval *)(void *)paged_file_at(&index->filed, offset, will_change);
+}
+
+static bool
+make_room(struct intervals *index, struct group *group)
+{
+	struct diag *diag = group->chunks.diag = index->groups.diag;
+	uint32_t position = group->count + 1;
+
+	if (position == UINT32_MAX) {
+		diag_fail(diag, "more than %" PRIu32 " slices match", group->count);
+	} else if (!(position & group->count)) {
+		uint64_t offset =
+		    paged_file_extend(&index->filed, position * sizeof(struct interval));
+
+		BUF_PUSH(&group->chunks, offset);
+	}
+	return !diag->stopped;
+}
+
+void
+intervals_file(struct intervals *index, size_t number, struct interval interval)
+{
+	struct group *group = BUF_SLOT(&index->groups, struct group, number);
+	struct interval *other;
+
+	if (!group || !make_room(index, group))
+		return;
+	interval.outer = group->count;
+	while (interval.outer && (other = interval_at(index, group, interval.outer, false)) &&
+	    other->end <= interval.end)
+		interval.outer = other->outer;
+	if ((other = interval_at(index, group, group->count + 1, true))) {
+		*other = interval;
+		group->count++;
+	}
+}
+
+bool
+intervals_has_any(const struct intervals *index, size_t group)
+{
+	return group < BUF_COUNT(&index->groups, struct group) &&
+	    BUF_ITEMS(&index->groups, struct group)[group].count;
+}
+
+static inline bool
+starts_by(struct intervals *index, const struct group *group, uint64_t position, ev_time time)
+{
+	const struct interval *interval = interval_at(index, group, (uint32_t)position, false);
+
+	return interval && interval->start <= time;
+}
+
+/* How many start by a time. It widens a range from the cursor by doubling, and then halves it. */
+static uint32_t
+count_started(struct intervals *index, struct group *group, ev_time time)
+{
+	uint64_t low = group->cursor;
+	uint64_t high = low + 1;
+
+	for (uint64_t step = 1; low && !starts_by(index, group, low, time); step *= 2) {
+		high = low;
+		low -= MIN(step, low);
+	}
+	for (uint64_t step = 1; high <= group->count && starts_by(index, group, high, time);
+	     step *= 2) {
+		low = high;
+		high = MIN(high + step, (uint64_t)group->count + 1);
+	}
+	while (high - low > 1) {
+		uint64_t middle = low + (high - low) / 2;
+
+		*(starts_by(index, group, middle, time) ? &low : &high) = middle;
+	}
+	return group->cursor = (uint32_t)low;
+}
+
+bool
+intervals_around(struct intervals *index, size_t number, ev_time start, ev_time end, size_t track,
+    struct interval *found)
+{
+	if (!intervals_has_any(index, number))
+		return false;
+
+	struct group *group = &BUF_ITEMS(&index->groups, struct group)[number];
+	const struct interval *interval;
+	for (uint32_t position = count_started(index, group, start);
+	     position && (interval = interval_at(index, group, position, false));
+	     position = interval->outer) {
+		bool is_child = interval->start == start && interval->track == track;
+
+		if (end <= interval->end || (start < interval->end && !is_child)) {
+			*found = *interval;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool
+intervals_after(struct intervals *index, size_t number, ev_time time, struct interval *found)
+{
+	if (!intervals_has_any(index, number))
+		return false;
+
+	struct group *group = &BUF_ITEMS(&index->groups, struct group)[number];
+	uint32_t started = count_started(index, group, time);
+	const struct interval *next =
+	    started < group->count ? interval_at(index, group, started + 1, false) : NULL;
+	if (next)
+		*found = *next;
+	return next != NULL;
+}

@@ -1,0 +1,65 @@
+/*
+ * Finding the interval around a time, among more intervals than memory holds.
+ *
+ * Add them in any order. Take them back in time order, and file each in any number of groups, such
+ * as one for its track and one for its process. Then search the groups. A search starts where the
+ * group's last one ended, so nearby times are found quickly.
+ */
+#ifndef ORDER_INTERVALS_H
+#define ORDER_INTERVALS_H
+
+#include "ev/time.h"
+#include "io/paged_file.h"
+#include "order/sorter.h"
+
+struct interval {
+	ev_time start, end;
+	uint64_t number; /* the owner's */
+	uint32_t kind; /* the owner's */
+	uint32_t track;
+	struct extent data;
+	uint32_t outer; /* in its group, the last before it that ends later, from 1; 0 for none */
+};
+
+struct intervals {
+	struct sorter *unfiled;
+	struct paged_file filed, data;
+	struct buf groups;
+};
+
+/* Call intervals_free() whatever the result. */
+MUST_USE bool intervals_open(struct intervals *index, size_t budget, struct diag *diag);
+void intervals_free(struct intervals *index);
+
+/* Of two with the same edges, the one with the higher serial number is inside. */
+void intervals_add(
+    struct intervals *index, const struct interval *interval, struct str data, uint64_t serial);
+
+/* The next one to file. False after the last. */
+MUST_USE bool intervals_take(struct intervals *index, struct interval *interval);
+
+/* Groups are numbered by the owner, from 0 and without wide gaps. */
+void intervals_file(struct intervals *index, size_t group, struct interval interval);
+
+bool intervals_has_any(const struct intervals *index, size_t group);
+
+/*
+ * The latest-begun interval in which something on a track starts. Its end counts as inside only
+ * for what has no length. A shorter one that starts with it on the same track is its child, and is
+ * passed over.
+ */
+MUST_USE bool intervals_around(struct intervals *index, size_t group, ev_time start, ev_time end,
+    size_t track, struct interval *found);
+
+/* The first interval that starts after a time. */
+MUST_USE bool intervals_after(
+    struct intervals *index, size_t group, ev_time time, struct interval *found);
+
+/* Appends the data that it was added with. */
+static inline void
+intervals_read(struct intervals *index, const struct interval *interval, struct buf *to)
+{
+	paged_file_read(&index->data, interval->data, to);
+}
+
+#endif

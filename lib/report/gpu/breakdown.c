@@ -1,0 +1,100 @@
+#include "report/gpu/breakdown.h"
+
+static void
+add_headings(struct sheet *sheet)
+{
+	static const char *const times[] = {
+	    "idle", "compute", "communication", "memory", "overlap"};
+
+	sheet_heading(sheet, "span", UNIT_TIME);
+	for (size_t i = 0; i < COUNT_OF(times); i++)
+		sheet_heading(sheet, times[i], UNIT_TIME);
+	sheet_heading(sheet, "idle_percent", UNIT_COUNT);
+	sheet_heading(sheet, "overlap_percent", UNIT_COUNT);
+	sheet_heading(sheet, "count", UNIT_COUNT);
+}
+
+static void
+add_exact_cells(struct sheet *sheet, const struct usage *usage)
+{
+	ev_time span = usage_span(usage);
+
+	sheet_figure(sheet, span, UNIT_TIME);
+	sheet_figure(sheet, span - usage->busy.total, UNIT_TIME);
+	for (enum work_class class = WORK_COMPUTE; class < WORK_CLASSES; class ++)
+		sheet_figure(sheet, usage_time(usage, class), UNIT_TIME);
+	sheet_figure(sheet, usage_overlap(usage), UNIT_TIME);
+	sheet_percent(sheet, span - usage->busy.total, span, false);
+	sheet_percent(sheet, usage_overlap(usage), usage_time(usage, WORK_COMMUNICATION), false);
+	sheet_figure(sheet, usage->count, UNIT_COUNT);
+}
+
+#define BAR_CELLS 20
+
+static void
+add_share_headings(struct sheet *sheet)
+{
+	static const char *const shares[] = {"idle", "compute", "comm", "memory", "overlap"};
+
+	sheet_heading(sheet, "span", UNIT_TIME);
+	for (size_t i = 0; i < COUNT_OF(shares); i++)
+		sheet_heading(sheet, shares[i], UNIT_COUNT);
+	sheet_text(sheet, TEXT("#compute =comm +mem"));
+}
+
+/* One bar for the whole span. Where classes overlap, it shows the first. */
+static void
+add_bar(struct sheet *sheet, const struct usage *usage)
+{
+	const ev_time span = usage_span(usage);
+	const ev_time edges[] = {usage_time(usage, WORK_COMPUTE),
+	    usage->compute_or_communication.total, usage->busy.total, span};
+	struct buf *cell = sheet_cell(sheet);
+	int drawn = 0;
+
+	for (size_t i = 0; span && i < COUNT_OF(edges); i++) {
+		for (; drawn < (edges[i] * BAR_CELLS + span / 2) / span; drawn++)
+			buf_add_byte(cell, "#=+."[i]);
+	}
+}
+
+static void
+add_shares(struct sheet *sheet, const struct usage *usage)
+{
+	ev_time span = usage_span(usage);
+
+	sheet_figure(sheet, span, UNIT_TIME);
+	sheet_percent(sheet, span - usage->busy.total, span, false);
+	for (enum work_class class = WORK_COMPUTE; class < WORK_CLASSES; class ++)
+		sheet_percent(sheet, usage_time(usage, class), span, false);
+	sheet_percent(sheet, usage_overlap(usage), usage_time(usage, WORK_COMMUNICATION), false);
+	add_bar(sheet, usage);
+}
+
+void
+breakdown_write(
+    const struct buf *rows, bool by_step, const struct devices *devices, struct sheet *sheet)
+{
+	size_t count = BUF_COUNT(rows, struct usage *);
+	bool aligned = sheet_is_aligned(sheet);
+
+	devices_add_headings(devices, sheet);
+	if (by_step) {
+		sheet_heading(sheet, "step", UNIT_COUNT);
+		sheet_heading(sheet, "before", UNIT_TIME);
+	}
+	(aligned ? add_share_headings : add_headings)(sheet);
+	sheet_end_row(sheet);
+	for (size_t i = 0; i < sheet_room(sheet, count); i++) {
+		const struct usage *usage = BUF_ITEMS(rows, struct usage *)[i];
+
+		devices_add_cells(devices, usage->device, sheet);
+		if (by_step) {
+			add_number_cell(sheet, usage->step);
+			sheet_figure(sheet, usage->idle_before, UNIT_TIME);
+		}
+		(aligned ? add_shares : add_exact_cells)(sheet, usage);
+		sheet_end_row(sheet);
+	}
+	sheet_close(sheet, count);
+}

@@ -1,0 +1,138 @@
+#include "report/gpu/devices.h"
+
+struct devices
+devices_new(struct diag *diag)
+{
+	return (struct devices){table_new(sizeof(uint64_t), diag), buf_new(diag), buf_new(diag)};
+}
+
+void
+devices_free(struct devices *devices)
+{
+	for (size_t i = 0; i < devices_count(devices); i++)
+		buf_free(&BUF_ITEMS(&devices->list, struct device)[i].title);
+	table_free(&devices->ranks);
+	buf_free(&devices->list);
+	buf_free(&devices->places);
+}
+
+void
+devices_note_rank(struct devices *devices, const struct ev *ev)
+{
+	uint64_t rank;
+	uint64_t *slot;
+
+	if (ev->kind == EV_FACT && text_equal(ev->name, TEXT("distributedInfo")) &&
+	    parse_uint(text_str(ev_find_field(ev->fields, TEXT("rank"))), &rank) &&
+	    (slot = table_add(&devices->ranks, text_str(ev_unquoted(ev->process)), NULL)))
+		*slot = rank;
+}
+
+/* So that GPU:2 comes before GPU:10. */
+static int
+compare_naturally(struct str a, struct str b)
+{
+	while (a.len && b.len) {
+		size_t len = str_digits(a).len;
+		size_t other_len = str_digits(b).len;
+
+		if (!len || !other_len)
+			len = other_len = 1;
+		if (len != other_len)
+			return len < other_len ? -1 : 1;
+
+		int order = memcmp(a.ptr, b.ptr, len);
+		if (order)
+			return order;
+		a = str_after(a, len);
+		b = str_after(b, len);
+	}
+	return (a.len > 0) - (b.len > 0);
+}
+
+static int
+by_rank_then_name(const void *a, const void *b)
+{
+	const struct device *left = a;
+	const struct device *right = b;
+	int order = (left->rank > right->rank) - (left->rank < right->rank);
+
+	if (!order)
+		order = compare_naturally(text_str(left->label), text_str(right->label));
+	if (!order)
+		order = compare_naturally(buf_str(&left->title), buf_str(&right->title));
+	return order ? order : left->process->index < right->process->index ? -1 : 1;
+}
+
+void
+devices_list(struct devices *devices, const struct layout *layout, struct text label)
+{
+	const struct table *processes = &layout->tracks->processes;
+
+	for (size_t i = 0; i < table_count(processes); i++) {
+		const struct ev_process *process = table_at(processes, i);
+		struct str own = interner_at(&layout->labels, layout_of(layout, process)->input);
+		const uint64_t *rank = table_find(&devices->ranks, own);
+		struct device *device = layout_of(layout, process)->is_device
+		    ? BUF_NEW(&devices->list, struct device)
+		    : NULL;
+
+		if (!device)
+			continue;
+		*device = (struct device){process, own.len ? text_trusted(own) : label,
+		    rank ? *rank : NO_NUMBER, buf_new(devices->list.diag)};
+		layout_add_device_title(layout, process, &device->title);
+		devices->has_ranks |= rank != NULL;
+	}
+	devices->has_many_inputs = interner_count(&layout->labels) > 1;
+	BUF_SORT(&devices->list, struct device, by_rank_then_name);
+	for (size_t i = 0; i < devices_count(devices); i++) {
+		uint32_t *place = BUF_SLOT(&devices->places, uint32_t,
+		    BUF_ITEMS(&devices->list, struct device)[i].process->index);
+
+		if (place)
+			*place = (uint32_t)i;
+	}
+}
+
+void
+devices_add_headings(const struct devices *devices, struct sheet *sheet)
+{
+	if (devices->has_many_inputs || !sheet_is_aligned(sheet))
+		sheet_text(sheet, TEXT("trace"));
+	if (devices->has_ranks || !sheet_is_aligned(sheet))
+		sheet_heading(sheet, "rank", UNIT_COUNT);
+	sheet_text(sheet, TEXT("device"));
+}
+
+void
+devices_add_cells(const struct devices *devices, uint32_t place, struct sheet *sheet)
+{
+	static const struct device none = {.rank = NO_NUMBER};
+	const struct device *device =
+	    place == NO_DEVICE ? &none : &BUF_ITEMS(&devices->list, struct device)[place];
+
+	if (devices->has_many_inputs || !sheet_is_aligned(sheet))
+		add_text_cell(sheet, device->label);
+	if (devices->has_ranks || !sheet_is_aligned(sheet))
+		add_number_cell(sheet, device->rank);
+	add_text_cell(sheet, text_in(&device->title));
+}
+
+void
+add_text_cell(struct sheet *sheet, struct text text)
+{
+	if (text.len)
+		sheet_text(sheet, text);
+	else
+		sheet_none(sheet);
+}
+
+void
+add_number_cell(struct sheet *sheet, uint64_t number)
+{
+	if (number == NO_NUMBER)
+		sheet_none(sheet);
+	else
+		text_add_uint(sheet_cell(sheet), number);
+}

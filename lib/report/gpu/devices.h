@@ -1,0 +1,55 @@
+/* The devices of a report: their order, and the cells that name them. */
+#ifndef REPORT_GPU_DEVICES_H
+#define REPORT_GPU_DEVICES_H
+
+#include "model/device/layout.h"
+#include "report/table/sheet.h"
+
+struct device {
+	const struct ev_process *process;
+	struct text label;
+	uint64_t rank; /* or NO_NUMBER */
+	struct buf title;
+};
+
+struct devices {
+	struct table ranks; /* by the process of the fact that gave them */
+	struct buf list; /* of device, in the report's order */
+	struct buf places; /* of uint32_t: where each process is in the list */
+	bool has_ranks, has_many_inputs;
+};
+
+struct devices devices_new(struct diag *diag);
+void devices_free(struct devices *devices);
+
+/* Takes PyTorch's rank from a fact, and ignores other events. */
+void devices_note_rank(struct devices *devices, const struct ev *ev);
+
+/* Lists the processes that are devices. `label` stands in where the layout has none. */
+void devices_list(struct devices *devices, const struct layout *layout, struct text label);
+
+static inline size_t
+devices_count(const struct devices *devices)
+{
+	return BUF_COUNT(&devices->list, struct device);
+}
+
+static inline uint32_t
+devices_place(const struct devices *devices, const struct ev_process *process)
+{
+	return BUF_ITEMS(&devices->places, uint32_t)[process->index];
+}
+
+#define NO_DEVICE UINT32_MAX /* a place whose cells have no value */
+
+/* A table for people leaves out the columns that would tell nothing. */
+void devices_add_headings(const struct devices *devices, struct sheet *sheet);
+void devices_add_cells(const struct devices *devices, uint32_t place, struct sheet *sheet);
+
+/* No value for an empty text. */
+void add_text_cell(struct sheet *sheet, struct text text);
+
+/* A step's or a rank's number, with all its digits; no value for NO_NUMBER. */
+void add_number_cell(struct sheet *sheet, uint64_t number);
+
+#endif

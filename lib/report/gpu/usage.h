@@ -1,0 +1,65 @@
+/* How a device spent its time, over all its streams. */
+#ifndef REPORT_GPU_USAGE_H
+#define REPORT_GPU_USAGE_H
+
+#include "report/gpu/work.h"
+
+/* The union of intervals that come in order of start. */
+struct cover {
+	ev_time end, total;
+};
+
+struct usage {
+	uint32_t device;
+	uint64_t step; /* NO_NUMBER for a whole device, and for work that has no step */
+	uint64_t count;
+	ev_time start;
+	ev_time idle_before; /* on the device, up to `start` */
+	struct cover busy, compute_or_communication, classes[WORK_CLASSES];
+};
+
+static inline void
+cover_add(struct cover *cover, const struct work *work)
+{
+	if (work->end > cover->end) {
+		cover->total += work->end - MAX(work->start, cover->end);
+		cover->end = work->end;
+	}
+}
+
+/* Work must come in order of start. */
+static inline void
+usage_add(struct usage *usage, const struct work *work)
+{
+	if (!usage->count++) {
+		usage->device = work->device;
+		usage->start = usage->busy.end = usage->compute_or_communication.end = work->start;
+		for (size_t i = 0; i < WORK_CLASSES; i++)
+			usage->classes[i].end = work->start;
+	}
+	cover_add(&usage->busy, work);
+	cover_add(&usage->classes[work->class], work);
+	if (work->class != WORK_MEMORY)
+		cover_add(&usage->compute_or_communication, work);
+}
+
+static inline ev_time
+usage_span(const struct usage *usage)
+{
+	return usage->busy.end - usage->start;
+}
+
+static inline ev_time
+usage_time(const struct usage *usage, enum work_class class)
+{
+	return usage->classes[class].total;
+}
+
+static inline ev_time
+usage_overlap(const struct usage *usage)
+{
+	return usage_time(usage, WORK_COMPUTE) + usage_time(usage, WORK_COMMUNICATION) -
+	    usage->compute_or_communication.total;
+}
+
+#endif

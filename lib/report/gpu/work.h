@@ -1,0 +1,22 @@
+/* A slice of device work, with what is known of its launch. */
+#ifndef REPORT_GPU_WORK_H
+#define REPORT_GPU_WORK_H
+
+#include "model/device/classes.h"
+#include "model/device/launches.h"
+
+struct work {
+	ev_time start, end;
+	uint32_t device; /* its place in the list of devices.h */
+	enum work_class class;
+	uint64_t step; /* or NO_NUMBER */
+
+	/* Only gaps need the rest. */
+	struct extent name;
+	const struct ev_track *launcher; /* NULL if unknown */
+	ev_time launch_end;
+};
+
+#define WORK_SIZE_WITHOUT_GAPS offsetof(struct work, name)
+
+#endif
