@@ -90,12 +90,44 @@ convert() {
 		'X|55|15|CPUs|CPU 1|ui|@cat=sched|pid=1|tid=2|weight=7|@open=end'
 }
 
-@test "legacy switches do too, and one that goes back in time is counted" {
+@test "legacy switches do too, in the order of their times" {
 	convert 0 'legacy_switch(10, 2, 0, (0, 0), (1, 2), (0, 16)) + legacy_switch(25, 2, 2, (1, 2), (0, 0), (16, 0))
-		+ legacy_switch(20, 2, 0, (0, 0), (1, 2), (0, 16))'
+		+ legacy_switch(5, 1, 0, (1, 2), (0, 0), (16, 0))'
 	assert_has_events 'X|10|15|CPUs|CPU 2|thread 2|@cat=sched|pid=1|tid=2|weight=16|end_state=T' \
+		'X|5|5|1|state 2|Runnable|@cat=thread_state|state=R|cpu=1|weight=16' \
 		'X|25|0|1|state 2|Suspended|@cat=thread_state|state=T|cpu=2|weight=16|@open=end'
-	assert_trailer fxt.backward_scheduling=1
+}
+
+@test "a thread's states follow one another, though each CPU's records come in turn" {
+	run -0 --separate-stderr fxt2ev "$ROOT/tests/cases/one-cpu-after-another.fxt"
+	assert_silent
+	assert_equal "$(awk -F'\t' '$1 == "X" && $5 == "state 50" { print $6, $2, $2 + $3 }' <<<"$output")" \
+		"$(printf '%s\n' 'Running 100 200' 'Blocked 200 300' 'Running 300 800' 'Blocked 800 900' \
+			'Running 900 1000' 'Blocked 1000 1000')"
+}
+
+@test "a thread that is named late has its process and name from the start" {
+	run -0 fxt2ev "$ROOT/tests/cases/thread-named-late.fxt"
+	refute_output --regexp 'Threads|thread 50'
+	assert_has_events 'X|100|100|CPUs|CPU 0|worker|@cat=sched|pid=40|tid=50|weight=5|end_state=S' \
+		'X|200|700|40|state 50|Blocked|@cat=thread_state|state=S|cpu=0|weight=5'
+}
+
+# The arrows of the ev text in $output, as "FROM TO" with their times.
+arrows() {
+	grep '^[stf]' <<<"$output" | sort -s -k2,2n | awk -F'\t' '
+		$1 != "s" && $NF in at { print at[$NF], $2 }
+		{ at[$NF] = $2 }
+		$1 == "f" { delete at[$NF] }'
+}
+
+@test "a flow id that is used again gives each arrow, whichever provider comes first" {
+	run -0 fxt2ev "$ROOT/tests/cases/flow-id-reused.fxt"
+	assert_equal "$(arrows)" $'110 210\n1010 1110'
+
+	convert 0 'provider(1, "a") + event(FLOW_BEGIN, 20, 0, last=7) + event(FLOW_END, 30, 0, last=7)
+		+ provider(2, "b") + event(FLOW_BEGIN, 10, 0, who=(3, 4), last=7) + event(FLOW_END, 40, 0, who=(5, 6), last=7)'
+	assert_equal "$(arrows)" $'20 30\n10 40'
 }
 
 @test "two processes can have the same flow id open" {

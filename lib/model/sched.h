@@ -13,9 +13,10 @@
  *
  * state, end_state  "Running", or Perfetto's letters: R, R+ (preempted), S, D, DK, I, T, Z, X ...
  *                   `end_state` is what the thread left the CPU as, if that was seen.
- * cpu               where the thread runs, was woken to run, or last ran.
+ * cpu               where the thread runs, was woken to run, or last ran, if that is known.
  * priority          the kernel's number, where lower is more urgent. Fuchsia has `weight` instead.
  * waker             on the state that a wakeup began: the tid that was running. 0 is the idle task.
+ * latency_ns        with `waker`, on a Running whose wakeup began no state: how long ago that was.
  * io_wait           true or false, and
  * blocked_function  a kernel function or its address: on an uninterruptible sleep, if recorded.
  *

@@ -2,253 +2,204 @@
 
 #include <inttypes.h>
 
-#include "ev/args.h"
-#include "ev/fields.h"
+const struct sched_state sched_running = {TEXT_INIT("Running"), TEXT_INIT("Running")};
 
-/* A negative weight is -(capacity * DEADLINE_BASE + deadline), both in DEADLINE_UNIT_NS. */
-#define DEADLINE_BASE 10000
-#define DEADLINE_UNIT_NS 10000
-
-struct state {
-	struct text name;
-	struct text letter; /* as Perfetto and ps spell it */
-};
-
-static const struct state running = {TEXT_INIT("Running"), TEXT_INIT("Running")};
-static const struct state waking = {TEXT_INIT("Waking"), TEXT_INIT("W")};
-static const struct state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
-static const struct state out_states[] = {
-    {TEXT_INIT("Runnable"), TEXT_INIT("R")}, /* new, or preempted */
-    {TEXT_INIT("Runnable"), TEXT_INIT("R")},
-    {TEXT_INIT("Suspended"), TEXT_INIT("T")},
-    {TEXT_INIT("Blocked"), TEXT_INIT("S")},
-    {TEXT_INIT("Dying"), TEXT_INIT("Z")},
-    {TEXT_INIT("Dead"), TEXT_INIT("X")},
+/* A slice that has not been put out. Its kind is SCHED_NONE if there is none. */
+struct pending {
+	struct sched_slice slice;
+	uint64_t ticket;
+	struct buf fields;
 };
 
 struct thread {
-	uint64_t tid, pid;
-	bool has_pid, has_state_track;
-	struct buf name;
-
-	const struct state *state; /* NULL before the first record */
-	ev_time state_start;
-	struct buf state_fields;
-
-	bool on_cpu;
-	struct fxt_change switched_in;
+	struct pending now;
+	struct pending before; /* has ended, but its reason may be yet to come */
 };
 
-struct fxt_scheduler
-fxt_scheduler_new(struct ev_sink *sink, struct diag *diag)
+struct scheduler
+scheduler_new(struct task_output *out, struct diag *diag)
 {
-	return (struct fxt_scheduler){.sink = sink,
-	    .threads = table_new(sizeof(struct thread), diag),
-	    .track = buf_new(diag),
-	    .name = buf_new(diag),
-	    .fields = buf_new(diag)};
+	return (struct scheduler){out, buf_new(diag), buf_new(diag), INT64_MIN};
 }
 
 static struct thread *
-find_thread(struct fxt_scheduler *scheduler, uint64_t tid)
+thread_at(struct scheduler *scheduler, uint32_t index)
 {
-	struct thread *thread = table_add(&scheduler->threads, STR_OF(tid), NULL);
-
-	if (thread) {
-		thread->tid = tid;
-		thread->name.diag = thread->state_fields.diag = scheduler->name.diag;
-	}
-	return thread;
+	return BUF_SLOT(&scheduler->threads, struct thread, index);
 }
 
-void
-fxt_scheduler_place(struct fxt_scheduler *scheduler, uint64_t pid, uint64_t tid)
+static struct pending *
+cpu_at(struct scheduler *scheduler, uint16_t cpu)
 {
-	struct thread *thread = find_thread(scheduler, tid);
-
-	if (!thread || (thread->has_pid && thread->pid == pid))
-		return;
-	thread->pid = pid;
-	thread->has_pid = true;
-	thread->has_state_track = false;
+	return cpu == SCHED_NO_CPU ? NULL : BUF_SLOT(&scheduler->cpus, struct pending, cpu);
 }
 
-void
-fxt_scheduler_name(struct fxt_scheduler *scheduler, uint64_t tid, struct text name)
+static inline void
+begin(struct scheduler *scheduler, struct pending *pending, enum sched_kind kind,
+    const struct sched_change *change, const struct sched_state *state)
 {
-	struct thread *thread = find_thread(scheduler, tid);
+	struct text fields = kind == SCHED_STATE ? change->fields : change->cpu_fields;
 
-	if (thread) {
-		text_keep(&thread->name, name);
-		thread->has_state_track = false;
-	}
-}
-
-static struct text
-name_of(struct fxt_scheduler *scheduler, const struct thread *thread)
-{
-	if (thread->name.len)
-		return text_keep(&scheduler->name, text_in(&thread->name));
-	text_keep(&scheduler->name, TEXT("thread "));
-	text_add_uint(&scheduler->name, thread->tid);
-	return text_in(&scheduler->name);
-}
-
-static void
-add_weight(struct buf *fields, int64_t weight)
-{
-	ev_add_int(fields, TEXT("weight"), weight);
-	if (weight < 0) {
-		ev_add_int(fields, TEXT("capacity_ns"), -weight / DEADLINE_BASE * DEADLINE_UNIT_NS);
-		ev_add_int(fields, TEXT("deadline_ns"), -weight % DEADLINE_BASE * DEADLINE_UNIT_NS);
-	}
+	pending->slice = (struct sched_slice){(char)kind, false, change->priority, change->cpu,
+	    change->task->index, change->waker, change->time, 0, state};
+	pending->ticket = task_output_ticket(scheduler->out);
+	pending->fields.diag = scheduler->cpus.diag;
+	pending->fields.len = 0;
+	if (fields.len)
+		text_add(&pending->fields, fields);
 }
 
 /* A slice whose end was not seen, or lies before its start, is open. */
-static void
-emit_slice(
-    struct fxt_scheduler *scheduler, struct ev *ev, struct buf *fields, ev_time end, bool seen)
+static inline void
+set_end(struct sched_slice *slice, int64_t end, bool seen)
 {
-	if (!seen || end < ev->time)
-		ev_add_open(fields, EV_OPEN_END);
-	ev->kind = EV_SLICE;
-	ev->duration = MAX(end - ev->time, 0);
-	ev->fields = text_in(fields);
-	ev_put(scheduler->sink, ev);
+	slice->is_open = !seen || end < slice->time;
+	slice->duration = end < slice->time ? 0 : (uint64_t)end - (uint64_t)slice->time;
 }
 
-/* `next` is the state that the thread leaves the CPU in, or NULL if that was not seen. */
-static void
-end_cpu_slice(
-    struct fxt_scheduler *scheduler, struct thread *thread, ev_time end, const struct state *next)
+static inline void
+put(struct scheduler *scheduler, struct pending *pending)
 {
-	struct buf *fields = &scheduler->fields;
-
-	if (!thread->on_cpu)
-		return;
-	thread->on_cpu = false;
-	text_keep(&scheduler->track, TEXT("CPU "));
-	text_add_uint(&scheduler->track, thread->switched_in.cpu);
-	fields->len = 0;
-	ev_add_attr(fields, TEXT("cat"), TEXT("sched"));
-	if (thread->has_pid)
-		ev_add_uint(fields, TEXT("pid"), thread->pid);
-	ev_add_uint(fields, TEXT("tid"), thread->tid);
-	add_weight(fields, thread->switched_in.weight);
-	if (next)
-		ev_add_text(fields, TEXT("end_state"), next->letter);
-
-	struct ev ev = {.time = thread->switched_in.time,
-	    .process = TEXT("CPUs"),
-	    .track = text_in(&scheduler->track),
-	    .name = name_of(scheduler, thread)};
-	emit_slice(scheduler, &ev, fields, end, next != NULL);
+	if (pending->slice.kind)
+		task_output_put_sched(
+		    scheduler->out, pending->ticket, &pending->slice, text_in(&pending->fields));
+	pending->slice.kind = SCHED_NONE;
 }
 
 static void
-name_state_track(struct fxt_scheduler *scheduler, struct thread *thread, struct ev ev)
+put_open(struct scheduler *scheduler, struct pending *pending, int64_t until)
 {
-	name_of(scheduler, thread);
-	text_add(&scheduler->name, TEXT(" state"));
-	scheduler->fields.len = 0;
-	if (thread->has_pid)
-		ev_add_attr_uint(&scheduler->fields, TEXT("parent"), thread->tid);
-	ev.kind = EV_TRACK_NAME;
-	ev.name = text_in(&scheduler->name);
-	ev.fields = text_in(&scheduler->fields);
-	ev_put(scheduler->sink, &ev);
-	thread->has_state_track = true;
+	set_end(&pending->slice, until, false);
+	put(scheduler, pending);
 }
 
-static void
-end_state(struct fxt_scheduler *scheduler, struct thread *thread, ev_time end, bool seen)
+const struct sched_state *
+scheduler_state_of(struct scheduler *scheduler, const struct task *task)
 {
-	struct ev_digits digits;
+	const struct thread *thread = thread_at(scheduler, task->index);
 
-	if (!thread->state)
-		return;
-	text_keep(&scheduler->track, TEXT("state "));
-	text_add_uint(&scheduler->track, thread->tid);
-
-	struct ev ev = {.process = thread->has_pid ? ev_id(&digits, thread->pid) : TEXT("Threads"),
-	    .track = text_in(&scheduler->track)};
-	if (!thread->has_state_track)
-		name_state_track(scheduler, thread, ev);
-	ev.time = thread->state_start;
-	ev.name = thread->state->name;
-	emit_slice(scheduler, &ev, &thread->state_fields, end, seen);
-}
-
-/* NULL for the idle thread. */
-static struct thread *
-change_state(
-    struct fxt_scheduler *scheduler, const struct fxt_change *change, const struct state *state)
-{
-	scheduler->latest = MAX(scheduler->latest, change->time);
-
-	struct thread *thread =
-	    change->weight == FXT_IDLE_WEIGHT ? NULL : find_thread(scheduler, change->tid);
-	if (!thread)
-		return NULL;
-	if (change->time < thread->state_start)
-		diag_warn(scheduler->name.diag, "fxt.backward_scheduling",
-		    "the scheduling of thread %" PRIu64 " goes back in time; left its state open",
-		    thread->tid);
-	end_state(scheduler, thread, change->time, true);
-
-	struct buf *fields = &thread->state_fields;
-	thread->state = state;
-	thread->state_start = change->time;
-	fields->len = 0;
-	ev_add_attr(fields, TEXT("cat"), TEXT("thread_state"));
-	ev_add_text(fields, TEXT("state"), state->letter);
-	ev_add_uint(fields, TEXT("cpu"), change->cpu);
-	add_weight(fields, change->weight);
-	text_add(fields, change->fields);
-	return thread;
+	return thread && thread->now.slice.kind ? thread->now.slice.state : NULL;
 }
 
 void
-fxt_switch_out(struct fxt_scheduler *scheduler, const struct fxt_change *change, uint64_t state)
+scheduler_set_state(
+    struct scheduler *scheduler, const struct sched_change *change, const struct sched_state *state)
 {
-	const struct state *next = state < COUNT_OF(out_states) ? &out_states[state] : &unknown;
-	struct thread *thread = change_state(scheduler, change, next);
+	struct thread *thread = change->task ? thread_at(scheduler, change->task->index) : NULL;
+
+	scheduler->latest = MAX(scheduler->latest, change->time);
+	if (!thread)
+		return;
+
+	struct pending *now = &thread->now;
+	put(scheduler, &thread->before);
+	set_end(&now->slice, change->time, true);
+	if (now->slice.kind && now->slice.is_open)
+		diag_note(scheduler->cpus.diag, "sched.backward_times",
+		    "the scheduling of thread %" PRIu64 " goes back in time; left its state open",
+		    change->task->tid);
+	if (now->slice.kind && now->slice.state->has_reason)
+		*thread = (struct thread){.now = thread->before, .before = *now};
+	else
+		put(scheduler, now);
+	begin(scheduler, now, SCHED_STATE, change, state);
+}
+
+void
+scheduler_switch_out(
+    struct scheduler *scheduler, const struct sched_change *change, const struct sched_state *state)
+{
+	struct pending *cpu = cpu_at(scheduler, change->cpu);
+
+	scheduler_set_state(scheduler, change, state);
+	if (cpu && change->task && cpu->slice.task == change->task->index) {
+		set_end(&cpu->slice, change->time, true);
+		cpu->slice.state = state;
+		put(scheduler, cpu);
+	}
+}
+
+void
+scheduler_switch_in(struct scheduler *scheduler, const struct sched_change *change)
+{
+	struct pending *cpu = cpu_at(scheduler, change->cpu);
+
+	if (cpu && cpu->slice.kind) {
+		diag_note(scheduler->cpus.diag, "sched.missing_switches",
+		    "a switch on CPU %d is missing; left open the slice that it would have ended",
+		    change->cpu);
+		scheduler_lose_cpu(scheduler, change->cpu, INT64_MIN);
+	}
+	scheduler_set_state(scheduler, change, &sched_running);
+	if (cpu && change->task)
+		begin(scheduler, cpu, SCHED_ON_CPU, change, NULL);
+}
+
+bool
+scheduler_add_reason(struct scheduler *scheduler, const struct task *task, struct text fields)
+{
+	struct thread *thread = thread_at(scheduler, task->index);
+
+	if (!thread || !thread->now.slice.kind)
+		return false;
+
+	struct pending *blocked =
+	    thread->now.slice.state->has_reason ? &thread->now : &thread->before;
+	if (blocked->slice.kind)
+		text_keep(&blocked->fields, fields);
+	return blocked->slice.kind != SCHED_NONE;
+}
+
+static void
+lose_thread(struct scheduler *scheduler, struct thread *thread, int64_t until)
+{
+	bool is_final = thread->now.slice.kind && thread->now.slice.state->is_final;
+
+	put(scheduler, &thread->before);
+	put_open(scheduler, &thread->now, is_final ? INT64_MIN : until);
+}
+
+void
+scheduler_lose_thread(struct scheduler *scheduler, const struct task *task, int64_t until)
+{
+	struct thread *thread = thread_at(scheduler, task->index);
 
 	if (thread)
-		end_cpu_slice(scheduler, thread, change->time, next);
+		lose_thread(scheduler, thread, until);
 }
 
 void
-fxt_switch_in(struct fxt_scheduler *scheduler, const struct fxt_change *change)
+scheduler_lose_cpu(struct scheduler *scheduler, uint16_t number, int64_t until)
 {
-	struct thread *thread = change_state(scheduler, change, &running);
+	struct pending *cpu = cpu_at(scheduler, number);
+	struct thread *thread =
+	    cpu && cpu->slice.kind ? thread_at(scheduler, cpu->slice.task) : NULL;
 
 	if (!thread)
 		return;
-	end_cpu_slice(scheduler, thread, thread->switched_in.time, NULL);
-	thread->on_cpu = true;
-	thread->switched_in = *change;
+	if (thread->now.slice.state == &sched_running && thread->now.slice.cpu == number)
+		lose_thread(scheduler, thread, until);
+	put_open(scheduler, cpu, until);
 }
 
 void
-fxt_wake(struct fxt_scheduler *scheduler, const struct fxt_change *change)
+scheduler_finish(struct scheduler *scheduler)
 {
-	change_state(scheduler, change, &waking);
-}
+	for (size_t i = 0; i < BUF_COUNT(&scheduler->threads, struct thread); i++) {
+		struct thread *thread = &BUF_ITEMS(&scheduler->threads, struct thread)[i];
 
-void
-fxt_scheduler_finish(struct fxt_scheduler *scheduler)
-{
-	for (size_t i = 0; i < table_count(&scheduler->threads); i++) {
-		struct thread *thread = table_at(&scheduler->threads, i);
-
-		end_state(scheduler, thread, scheduler->latest, false);
-		end_cpu_slice(scheduler, thread, scheduler->latest, NULL);
-		buf_free(&thread->name);
-		buf_free(&thread->state_fields);
+		if (thread->now.slice.kind && thread->now.slice.state == &sched_running)
+			scheduler_lose_cpu(scheduler, thread->now.slice.cpu, scheduler->latest);
+		lose_thread(scheduler, thread, scheduler->latest);
+		buf_free(&thread->now.fields);
+		buf_free(&thread->before.fields);
 	}
-	table_free(&scheduler->threads);
-	buf_free(&scheduler->track);
-	buf_free(&scheduler->name);
-	buf_free(&scheduler->fields);
+	for (size_t i = 0; i < BUF_COUNT(&scheduler->cpus, struct pending); i++) {
+		struct pending *cpu = &BUF_ITEMS(&scheduler->cpus, struct pending)[i];
+
+		put_open(scheduler, cpu, scheduler->latest);
+		buf_free(&cpu->fields);
+	}
+	buf_free(&scheduler->threads);
+	buf_free(&scheduler->cpus);
 }

@@ -1,39 +1,53 @@
-/* Context switches and wakeups to slices: on a track for each CPU, and of each thread's states. */
+/*
+ * Context switches and wakeups, in time order, to the slices of sched.h. It knows no format and no
+ * kernel: the reader says what the states are, and which change begins which.
+ */
 #ifndef MODEL_SCHEDULER_H
 #define MODEL_SCHEDULER_H
 
-#include "base/table.h"
-#include "ev/ev.h"
+#include "model/task_output.h"
 
-/* The idle thread's, whose half of a switch is passed over. */
-#define FXT_IDLE_WEIGHT INT32_MIN
+#define SCHED_MOST_CPUS SCHED_NO_CPU
 
-struct fxt_scheduler {
-	struct ev_sink *sink;
-	struct table threads;
-	ev_time latest;
-	struct buf track, name, fields;
+extern const struct sched_state sched_running;
+
+struct scheduler {
+	struct task_output *out;
+	struct buf threads, cpus;
+	int64_t latest; /* where slices that never end stop. A reader may move it later */
 };
 
-/* One thread's part in a record. */
-struct fxt_change {
-	ev_time time;
-	uint64_t cpu, tid;
-	int64_t weight;
+/* One thread's part in a switch or a wakeup. */
+struct sched_change {
+	int64_t time;
+	struct task *task; /* NULL for the idle task */
+	uint16_t cpu; /* with SCHED_NO_CPU there are only states */
+	int16_t priority;
+	uint32_t waker;
 	struct text fields; /* more arguments, for the state that begins */
+	struct text cpu_fields; /* and for the slice on the CPU */
 };
 
-struct fxt_scheduler fxt_scheduler_new(struct ev_sink *sink, struct diag *diag);
+struct scheduler scheduler_new(struct task_output *out, struct diag *diag);
 
-/* Gives out what is still open, and frees the scheduler. */
-void fxt_scheduler_finish(struct fxt_scheduler *scheduler);
+/* Puts out what is still open, and frees the scheduler. */
+void scheduler_finish(struct scheduler *scheduler);
 
-void fxt_scheduler_place(struct fxt_scheduler *scheduler, uint64_t pid, uint64_t tid);
-void fxt_scheduler_name(struct fxt_scheduler *scheduler, uint64_t tid, struct text name);
+/* NULL if it is not known. */
+const struct sched_state *scheduler_state_of(struct scheduler *scheduler, const struct task *task);
 
-void fxt_switch_out(
-    struct fxt_scheduler *scheduler, const struct fxt_change *change, uint64_t state);
-void fxt_switch_in(struct fxt_scheduler *scheduler, const struct fxt_change *change);
-void fxt_wake(struct fxt_scheduler *scheduler, const struct fxt_change *change);
+/* A state must last as long as the output does. */
+void scheduler_set_state(struct scheduler *scheduler, const struct sched_change *change,
+    const struct sched_state *state);
+void scheduler_switch_out(struct scheduler *scheduler, const struct sched_change *change,
+    const struct sched_state *state);
+void scheduler_switch_in(struct scheduler *scheduler, const struct sched_change *change);
+
+/* Adds arguments to a thread's state, or to the one before, whichever has a reason. */
+bool scheduler_add_reason(struct scheduler *scheduler, const struct task *task, struct text fields);
+
+/* Where changes are missing: these leave open what is known to have lasted until a time. */
+void scheduler_lose_thread(struct scheduler *scheduler, const struct task *task, int64_t until);
+void scheduler_lose_cpu(struct scheduler *scheduler, uint16_t cpu, int64_t until);
 
 #endif

@@ -10,6 +10,8 @@
 /* More than the names and arguments of a large record can fill. The rest is payload. */
 #define MOST_HELD MIB
 
+#define SORT_BUDGET (8 * MIB)
+
 static fxt_reader *const readers[LARGE_RECORD] = {fxt_read_metadata, fxt_read_initialization,
     fxt_read_string, fxt_read_thread, fxt_read_event, fxt_read_blob, fxt_read_userspace_object,
     fxt_read_kernel_object, fxt_read_scheduling, fxt_read_log, fxt_read_profiler};
@@ -19,6 +21,18 @@ fxt_skip_unknown(struct fxt_decoder *decoder, const char *what, uint64_t number)
 {
 	diag_warn(decoder->diag, "fxt.unknown_records", "%s %" PRIu64 " is unknown; skipped it",
 	    what, number);
+}
+
+void
+fxt_hold(struct fxt_decoder *decoder, struct sorter **sorter, ev_time time, struct str head)
+{
+	if (!*sorter && !(*sorter = sorter_open(SORT_BUDGET, decoder->diag)))
+		return;
+
+	char *to = sorter_add(
+	    *sorter, (struct sort_key){.major = ev_round_ns(time)}, head.len + decoder->fields.len);
+	if (to)
+		put_text(put_bytes(to, head.ptr, head.len), text_in(&decoder->fields));
 }
 
 static bool
@@ -88,16 +102,20 @@ fxt_decode(struct input *in, const void *options, struct ev_sink *sink)
 	decoder->in = in;
 	decoder->diag = diag;
 	decoder->sink = sink;
-	decoder->scheduler = fxt_scheduler_new(sink, diag);
-	decoder->open_flows = table_new(sizeof(uint64_t), diag);
+	task_output_init(&decoder->tasks, sink, false, 0, diag);
+	decoder->tasks.names_only_states = true;
+	decoder->flows = fxt_flows_new(diag);
 
 	for (bool more = fxt_providers_init(&decoder->providers, diag); more && !diag->stopped;)
 		more = read_record(decoder, in);
 
-	fxt_scheduler_finish(&decoder->scheduler);
+	input_nowhere(in);
+	fxt_finish_flows(decoder);
+	fxt_play_scheduling(decoder);
+	sorter_close(decoder->changes);
+	task_output_free(&decoder->tasks);
 	pftrace_feed_finish(decoder->perfetto, sink);
 	fxt_providers_free(&decoder->providers);
-	table_free(&decoder->open_flows);
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
 	free(decoder);

@@ -7,13 +7,21 @@
 #include "format/pftrace/pftrace.h"
 #include "model/scheduler.h"
 
+struct fxt_flows {
+	struct table open;
+	struct sorter *points; /* NULL until the first */
+	const struct fxt_provider *provider; /* of the first */
+	bool waits; /* all from here on wait for the end */
+};
+
 struct fxt_decoder {
 	struct input *in;
 	struct diag *diag;
 	struct ev_sink *sink;
 	struct fxt_providers providers;
-	struct fxt_scheduler scheduler;
-	struct table open_flows;
+	struct task_output tasks;
+	struct sorter *changes; /* of scheduling; NULL until the first */
+	struct fxt_flows flows;
 	struct pftrace_feed *perfetto; /* NULL until the first Perfetto blob */
 	ev_time latest;
 
@@ -39,7 +47,25 @@ fxt_emit(struct fxt_decoder *decoder, struct ev *ev)
 	ev_put(decoder->sink, ev);
 }
 
-/* The same for an instant, if the record is whole. */
+/* Keeps some bytes, and the fields built so far, to be taken in time order. */
+void fxt_hold(struct fxt_decoder *decoder, struct sorter **sorter, ev_time time, struct str head);
+
+struct fxt_flows fxt_flows_new(struct diag *diag);
+
+/* Takes a flow event that lacks only its id, with the fields built so far. */
+void fxt_read_flow(
+    struct fxt_decoder *decoder, struct ev *ev, uint64_t id, const struct fxt_thread *thread);
+
+/* Gives out the flows that wait, and frees them. */
+void fxt_finish_flows(struct fxt_decoder *decoder);
+
+/* An empty name changes nothing. */
+void fxt_place_thread(struct fxt_decoder *decoder, uint64_t pid, uint64_t tid, struct text name);
+
+/* Gives out the scheduling, once every record has been read. */
+void fxt_play_scheduling(struct fxt_decoder *decoder);
+
+/* Gives out an instant with the fields built so far, if the record is whole. */
 void fxt_emit_instant(struct fxt_decoder *decoder, const struct fxt_record *record, uint64_t ticks,
     const struct fxt_thread *thread, struct text name);
 

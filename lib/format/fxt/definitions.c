@@ -125,5 +125,5 @@ fxt_read_thread(struct fxt_decoder *decoder, struct fxt_record *record)
 	if (!fxt_is_whole(decoder, record))
 		return;
 	fxt_define_thread(&decoder->providers, fxt_bits(record, 16, 23), pid, tid);
-	fxt_scheduler_place(&decoder->scheduler, pid, tid);
+	fxt_place_thread(decoder, pid, tid, TEXT(""));
 }

@@ -1,9 +1,6 @@
 /* Event and log records. */
 #include "format/fxt/decoder.h"
 
-/* Flows that never finish must not fill the memory. */
-#define MOST_OPEN_FLOWS 100000
-
 static const enum ev_kind kinds[] = {EV_INSTANT, EV_COUNTER, EV_BEGIN, EV_END, EV_SLICE,
     EV_ASYNC_BEGIN, EV_ASYNC_INSTANT, EV_ASYNC_END, EV_FLOW_START, EV_FLOW_STEP, EV_FLOW_FINISH};
 
@@ -33,43 +30,14 @@ add_series(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t coun
 	}
 }
 
-/*
- * A flow's id is sought in its own process first. So where a second process starts a flow with an
- * id that is still open, its flow gets the pid as part of the id.
- */
-static bool
-is_private_flow(struct table *open_flows, enum ev_kind kind, uint64_t id, uint64_t pid)
-{
-	uint64_t private_key[] = {id, pid};
-	uint64_t *shared = table_find(open_flows, STR_OF(id));
-	uint64_t *flow = table_find(open_flows, STR_OF(private_key));
-	bool private = flow || (kind == EV_FLOW_START && shared && *shared != pid);
-
-	if (!private)
-		flow = shared;
-	if (kind == EV_FLOW_FINISH && flow)
-		table_remove(open_flows, flow);
-	if (kind != EV_FLOW_START || flow)
-		return private;
-	if (table_count(open_flows) == MOST_OPEN_FLOWS)
-		return false;
-	if ((flow = table_add(open_flows, private ? STR_OF(private_key) : STR_OF(id), NULL)))
-		*flow = pid;
-	return private;
-}
-
 static void
-add_id(struct fxt_decoder *decoder, struct ev *ev, uint64_t id, uint64_t pid)
+add_id(struct fxt_decoder *decoder, struct ev *ev, uint64_t id)
 {
 	ev_add_attr_uint(&decoder->fields, TEXT("id"), id);
-	if (ev->kind == EV_COUNTER) {
+	if (ev->kind == EV_COUNTER)
 		ev->track = TEXT("");
-	} else if (ev_is_async(ev->kind)) {
+	else
 		ev_add_attr(&decoder->fields, TEXT("scope"), TEXT("global"));
-	} else if (is_private_flow(&decoder->open_flows, ev->kind, id, pid)) {
-		text_add(&decoder->fields, TEXT("/"));
-		text_add_uint(&decoder->fields, pid);
-	}
 }
 
 static bool
@@ -119,10 +87,13 @@ fxt_read_event(struct fxt_decoder *decoder, struct fxt_record *record)
 	if (!fxt_is_whole(decoder, record) || !fxt_time(providers, ticks, &ev.time) ||
 	    (kind == EV_SLICE && !set_duration(decoder, &ev, last_word)))
 		return;
-	if (has_last_word && kind != EV_SLICE)
-		add_id(decoder, &ev, last_word, thread->pid);
 	decoder->latest = MAX(decoder->latest, ev.time);
-	fxt_emit(decoder, &ev);
+	if (kind == EV_COUNTER || ev_is_async(kind))
+		add_id(decoder, &ev, last_word);
+	if (ev_is_flow(kind))
+		fxt_read_flow(decoder, &ev, last_word, thread);
+	else
+		fxt_emit(decoder, &ev);
 }
 
 void

@@ -78,8 +78,7 @@ fxt_read_kernel_object(struct fxt_decoder *decoder, struct fxt_record *record)
 	if (kind == THREAD) {
 		ev.kind = EV_TRACK_NAME;
 		ev.track = ev_id(&digits[1], koid);
-		fxt_scheduler_place(&decoder->scheduler, pid, koid);
-		fxt_scheduler_name(&decoder->scheduler, koid, name);
+		fxt_place_thread(decoder, pid, koid, name);
 	}
 	ev_put(decoder->sink, &ev);
 	if (decoder->fields.len > without_args)

@@ -1,10 +1,53 @@
-/* The three layouts of a scheduling record. */
+/*
+ * The three layouts of a scheduling record. Zircon writes all the records of one CPU and then
+ * those of the next, so they are sorted by time, and played once the trace has been read.
+ */
 #include "format/fxt/decoder.h"
 
 enum { LEGACY_SWITCH, SWITCH, WAKEUP };
 
+#define IDLE_WEIGHT INT32_MIN
+
+/* A negative weight is -(capacity * DEADLINE_BASE + deadline), both in DEADLINE_UNIT_NS. */
+#define DEADLINE_BASE 10000
+#define DEADLINE_UNIT_NS 10000
+
+static const struct sched_state waking = {TEXT_INIT("Waking"), TEXT_INIT("W")};
+static const struct sched_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
+static const struct sched_state out_states[] = {
+    {TEXT_INIT("Runnable"), TEXT_INIT("R")}, /* new, or preempted */
+    {TEXT_INIT("Runnable"), TEXT_INIT("R")},
+    {TEXT_INIT("Suspended"), TEXT_INIT("T")},
+    {TEXT_INIT("Blocked"), TEXT_INIT("S")},
+    {TEXT_INIT("Dying"), TEXT_INIT("Z")},
+    {TEXT_INIT("Dead"), TEXT_INIT("X")},
+};
+
+struct side {
+	uint64_t tid;
+	int64_t weight;
+};
+
+/* A record as it waits. Its other arguments follow. A wakeup has only the side `in`. */
+struct change {
+	struct side out, in;
+	uint16_t cpu, out_state;
+	bool is_wakeup;
+};
+
+void
+fxt_place_thread(struct fxt_decoder *decoder, uint64_t pid, uint64_t tid, struct text name)
+{
+	struct task *thread = tasks_find(&decoder->tasks.tasks, tid);
+
+	if (thread) {
+		task_place(thread, tasks_find(&decoder->tasks.tasks, pid));
+		task_rename(thread, name);
+	}
+}
+
 /* Consumes one of the two threads of a legacy switch, whose priority serves as its weight. */
-static struct fxt_change
+static struct side
 read_legacy_thread(
     struct fxt_decoder *decoder, struct fxt_record *record, uint64_t ref, uint64_t priority)
 {
@@ -12,86 +55,130 @@ read_legacy_thread(
 	bool idle = priority == 0 && thread->pid == 0;
 
 	if (!idle && !record->overrun)
-		fxt_scheduler_place(&decoder->scheduler, thread->pid, thread->tid);
-	return (struct fxt_change){.cpu = fxt_bits(record, 16, 23),
-	    .tid = thread->tid,
-	    .weight = idle ? FXT_IDLE_WEIGHT : (int64_t)priority};
+		fxt_place_thread(decoder, thread->pid, thread->tid, TEXT(""));
+	return (struct side){thread->tid, idle ? IDLE_WEIGHT : (int64_t)priority};
 }
 
 static void
-read_legacy_switch(struct fxt_decoder *decoder, struct fxt_record *record, ev_time time)
+read_legacy_switch(struct fxt_decoder *decoder, struct fxt_record *record, struct change *change)
 {
-	struct fxt_change out =
+	change->cpu = (uint16_t)fxt_bits(record, 16, 23);
+	change->out_state = (uint16_t)fxt_bits(record, 24, 27);
+	change->out =
 	    read_legacy_thread(decoder, record, fxt_bits(record, 28, 35), fxt_bits(record, 44, 51));
-	struct fxt_change in =
+	change->in =
 	    read_legacy_thread(decoder, record, fxt_bits(record, 36, 43), fxt_bits(record, 52, 59));
-
-	if (!fxt_is_whole(decoder, record))
-		return;
-	out.time = in.time = time;
-	fxt_switch_out(&decoder->scheduler, &out, fxt_bits(record, 24, 27));
-	fxt_switch_in(&decoder->scheduler, &in);
 }
 
 static bool
-take_weight(const struct fxt_arg *arg, struct text name, struct fxt_change *change)
+take_weight(const struct fxt_arg *arg, struct text name, struct side *side)
 {
 	if (arg->type != FXT_INT32 || !text_equal(arg->name, name))
 		return false;
-	change->weight = (int64_t)arg->word;
+	side->weight = (int64_t)arg->word;
 	return true;
 }
 
 static void
-read_switch(struct fxt_decoder *decoder, struct fxt_record *record, ev_time time)
+read_switch(struct fxt_decoder *decoder, struct fxt_record *record, struct change *change)
 {
 	uint64_t arg_count = fxt_bits(record, 16, 19);
-	struct fxt_change out = {
-	    .time = time, .cpu = fxt_bits(record, 20, 35), .tid = fxt_word(record)};
-	struct fxt_change in = {.time = time, .cpu = out.cpu, .tid = fxt_word(record)};
 
+	change->cpu = (uint16_t)fxt_bits(record, 20, 35);
+	change->out_state = (uint16_t)fxt_bits(record, 36, 39);
+	change->out.tid = fxt_word(record);
+	change->in.tid = fxt_word(record);
 	for (struct fxt_arg arg; fxt_next_arg(decoder, record, &arg_count, &arg);) {
-		if (!take_weight(&arg, TEXT("outgoing_weight"), &out) &&
-		    !take_weight(&arg, TEXT("incoming_weight"), &in))
+		if (!take_weight(&arg, TEXT("outgoing_weight"), &change->out) &&
+		    !take_weight(&arg, TEXT("incoming_weight"), &change->in))
 			fxt_add_arg(decoder, &arg);
 	}
-	if (!fxt_is_whole(decoder, record))
-		return;
-	out.fields = in.fields = text_in(&decoder->fields);
-	fxt_switch_out(&decoder->scheduler, &out, fxt_bits(record, 36, 39));
-	fxt_switch_in(&decoder->scheduler, &in);
 }
 
 static void
-read_wakeup(struct fxt_decoder *decoder, struct fxt_record *record, ev_time time)
+read_wakeup(struct fxt_decoder *decoder, struct fxt_record *record, struct change *change)
 {
 	uint64_t arg_count = fxt_bits(record, 16, 19);
-	struct fxt_change change = {
-	    .time = time, .cpu = fxt_bits(record, 20, 35), .tid = fxt_word(record)};
-	uint64_t waker = change.tid;
+	uint64_t waker = change->in.tid = fxt_word(record);
 
+	change->is_wakeup = true;
+	change->cpu = (uint16_t)fxt_bits(record, 20, 35);
 	for (struct fxt_arg arg; fxt_next_arg(decoder, record, &arg_count, &arg);) {
 		if (arg.type == FXT_KOID && text_equal(arg.name, TEXT("waker")))
 			waker = arg.word;
-		else if (!take_weight(&arg, TEXT("weight"), &change))
+		else if (!take_weight(&arg, TEXT("weight"), &change->in))
 			fxt_add_arg(decoder, &arg);
 	}
 	ev_add_uint(&decoder->fields, TEXT("waker"), waker);
-	change.fields = text_in(&decoder->fields);
-	if (fxt_is_whole(decoder, record))
-		fxt_wake(&decoder->scheduler, &change);
 }
 
 void
 fxt_read_scheduling(struct fxt_decoder *decoder, struct fxt_record *record)
 {
-	static void (*const readers[])(struct fxt_decoder *, struct fxt_record *, ev_time) = {
+	static void (*const readers[])(
+	    struct fxt_decoder *, struct fxt_record *, struct change *) = {
 	    [LEGACY_SWITCH] = read_legacy_switch, [SWITCH] = read_switch, [WAKEUP] = read_wakeup};
 	uint64_t kind = fxt_bits(record, 60, 63);
+	struct change change = {0};
 	ev_time time;
 
-	if (kind >= COUNT_OF(readers))
+	if (kind >= COUNT_OF(readers)) {
 		fxt_skip_unknown(decoder, "a scheduling record of kind", kind);
-	else if (fxt_time(&decoder->providers, fxt_word(record), &time))
-		readers[kind](decoder, record, time);
+		return;
+	}
+	if (!fxt_time(&decoder->providers, fxt_word(record), &time))
+		return;
+	readers[kind](decoder, record, &change);
+	if (fxt_is_whole(decoder, record))
+		fxt_hold(decoder, &decoder->changes, time, STR_OF(change));
+}
+
+/* Its texts are in the decoder's fields. */
+static struct sched_change
+change_of(
+    struct fxt_decoder *decoder, int64_t time, uint16_t cpu, struct side side, struct text more)
+{
+	struct buf *fields = &decoder->fields;
+
+	fields->len = 0;
+	ev_add_int(fields, TEXT("weight"), side.weight);
+	if (side.weight < 0) {
+		ev_add_int(
+		    fields, TEXT("capacity_ns"), -side.weight / DEADLINE_BASE * DEADLINE_UNIT_NS);
+		ev_add_int(
+		    fields, TEXT("deadline_ns"), -side.weight % DEADLINE_BASE * DEADLINE_UNIT_NS);
+	}
+
+	size_t weight_len = fields->len;
+	text_add(fields, more);
+	return (struct sched_change){time,
+	    side.weight == IDLE_WEIGHT ? NULL : tasks_find(&decoder->tasks.tasks, side.tid), cpu,
+	    SCHED_NO_PRIORITY, SCHED_NO_WAKER, text_in(fields), {fields->data, weight_len}};
+}
+
+void
+fxt_play_scheduling(struct fxt_decoder *decoder)
+{
+	struct scheduler scheduler = scheduler_new(&decoder->tasks, decoder->diag);
+	struct sort_key key;
+	struct change held;
+
+	for (struct str record; decoder->changes && sorter_next(decoder->changes, &key, &record);) {
+		struct text more = text_trusted(str_after(record, sizeof held));
+		struct sched_change change;
+
+		memcpy(&held, record.ptr, sizeof held);
+		if (!held.is_wakeup) {
+			change = change_of(decoder, key.major, held.cpu, held.out, more);
+			scheduler_switch_out(&scheduler, &change,
+			    held.out_state < COUNT_OF(out_states) ? &out_states[held.out_state]
+								  : &unknown);
+		}
+		change = change_of(decoder, key.major, held.cpu, held.in, more);
+		if (held.is_wakeup)
+			scheduler_set_state(&scheduler, &change, &waking);
+		else
+			scheduler_switch_in(&scheduler, &change);
+	}
+	scheduler_finish(&scheduler);
 }

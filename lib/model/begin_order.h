@@ -1,0 +1,58 @@
+/*
+ * Records that are written when a slice ends, and read in the order in which the slices began.
+ *
+ * A slice takes a ticket as it begins. Most end soon, while their place is still in memory, so only
+ * the few that last long are sorted. The rest goes through a scratch file once.
+ */
+#ifndef MODEL_BEGIN_ORDER_H
+#define MODEL_BEGIN_ORDER_H
+
+#include "base/buf.h"
+#include "io/scratch.h"
+#include "order/sorter.h"
+
+#define BEGIN_ORDER_TICKETS 16384 /* in memory */
+#define BEGIN_ORDER_BYTES MIB
+
+struct begin_order {
+	uint64_t first; /* the ticket of the first slot */
+	struct buf slots; /* for each ticket in memory, 1 + its offset in `records`, or 0 */
+	struct buf records; /* each with its length before it */
+	struct scratch file;
+	struct sorter *late; /* records whose slots had gone to the file; NULL until the first */
+	size_t budget;
+
+	struct buf block; /* records in order, going to or coming from the file */
+	size_t block_read;
+	uint64_t file_read;
+};
+
+/* The budget is for the records that last long. */
+struct begin_order begin_order_new(size_t budget, struct diag *diag);
+void begin_order_free(struct begin_order *order);
+
+void begin_order_spill(struct begin_order *order);
+
+static inline uint64_t
+begin_order_ticket(struct begin_order *order)
+{
+	if (BUF_COUNT(&order->slots, uint32_t) == BEGIN_ORDER_TICKETS ||
+	    order->records.len > BEGIN_ORDER_BYTES)
+		begin_order_spill(order);
+
+	uint32_t *slot = BUF_NEW(&order->slots, uint32_t);
+	if (slot)
+		*slot = 0;
+	return order->first + BUF_COUNT(&order->slots, uint32_t) - 1;
+}
+
+/* Where to write the one record of a ticket, with slack. `len` is not 0. NULL on failure. */
+MUST_USE char *begin_order_put(struct begin_order *order, uint64_t ticket, size_t len);
+
+/*
+ * Once every ticket has its record: the next, which has slack and lasts until the next call. It is
+ * empty at the end, and once the run has failed.
+ */
+MUST_USE struct str begin_order_next(struct begin_order *order);
+
+#endif
