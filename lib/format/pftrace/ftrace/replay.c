@@ -1,0 +1,246 @@
+/* The second pass: the runs of all CPUs, merged by time and played to the model. */
+#include "base/heap.h"
+#include "format/pftrace/ftrace/reader.h"
+
+/* A FtraceClock. */
+enum { CLOCK_IS_BOOT = 0, CLOCK_IS_MONOTONIC_RAW = 4 };
+
+struct run {
+	struct run_head head;
+	struct buf entries;
+	size_t played;
+};
+
+/* A run's place in the heap, by its next entry. */
+struct turn {
+	int64_t time;
+	uint64_t rank;
+	size_t run;
+};
+
+struct replay {
+	struct pf_ftrace *ftrace;
+	struct buf runs, turns, spare_runs;
+	size_t held; /* bytes, in the runs that have begun and not ended */
+
+	struct pf_reading clock; /* that times are on once the pairs have moved them */
+	bool converts;
+	size_t pair;
+	int64_t time; /* on the trace's clock, of the last entry */
+
+	struct sort_key listed_key;
+	struct str listed; /* the next task of a list; empty after the last */
+};
+
+static inline bool
+turn_before(const void *first, const void *second)
+{
+	const struct turn *a = first, *b = second;
+
+	return a->time < b->time || (a->time == b->time && a->rank < b->rank);
+}
+
+static void
+start_clock(struct replay *replay)
+{
+	struct pf_ftrace *ftrace = replay->ftrace;
+	bool is_paired = ftrace->clock == CLOCK_IS_BOOT || ftrace->clock_pairs.len;
+	bool is_raw = !is_paired && ftrace->clock == CLOCK_IS_MONOTONIC_RAW;
+
+	replay->clock =
+	    pf_clocks_read(ftrace->clocks, 0, is_raw ? MONOTONIC_RAW_CLOCK : BOOTTIME_CLOCK, 0);
+
+	struct pf_reading trial = replay->clock;
+	replay->converts = pf_clocks_convert(ftrace->clocks, &trial);
+	if (!replay->converts || (!is_paired && !is_raw))
+		diag_note(ftrace->diag, "pftrace.unsynced_times",
+		    "no snapshot ties ftrace's clock to the trace's; kept its events on their own");
+}
+
+/* A snapshot may step the clock back a little, which must not reorder the events. */
+static inline int64_t
+trace_time(struct replay *replay, int64_t time)
+{
+	const struct buf *pairs = &replay->ftrace->clock_pairs;
+	struct pf_reading reading = {replay->clock.clock, time, true};
+
+	if (pairs->len) {
+		const struct clock_pair *pair = &BUF_ITEMS(pairs, struct clock_pair)[replay->pair];
+
+		for (; pair != BUF_LAST(pairs, struct clock_pair) && pair[1].ftrace <= time; pair++)
+			replay->pair++;
+		if (__builtin_add_overflow(time - pair->ftrace, pair->boot, &reading.ns))
+			reading.ns = INT64_MAX;
+	}
+	if (replay->converts && !pf_clocks_convert(replay->ftrace->clocks, &reading))
+		reading.ns = time;
+	return replay->time = MAX(replay->time, reading.ns);
+}
+
+static void
+fetch_listed(struct replay *replay)
+{
+	if (!sorter_next(replay->ftrace->listed, &replay->listed_key, &replay->listed))
+		replay->listed.len = 0;
+}
+
+static void
+play_lists_until(struct replay *replay, int64_t until)
+{
+	for (; replay->listed.len && replay->listed_key.major <= until; fetch_listed(replay)) {
+		struct ftrace_model *model = replay->ftrace->model;
+		struct listed_task task;
+		struct text name = text_trusted(str_after(replay->listed, sizeof task));
+
+		memcpy(&task, replay->listed.ptr, sizeof task);
+		if (task.tid)
+			ftrace_list_thread(
+			    model, replay->listed_key.major, task.pid, task.tid, name);
+		else
+			ftrace_list_process(model, replay->listed_key.major, task.pid, name);
+	}
+}
+
+/* These play an entry, and return its size. */
+static size_t
+play_compact(struct pf_ftrace *ftrace, const struct run *run, const char *at, int64_t time)
+{
+	struct compact_entry entry;
+
+	memcpy(&entry, at, sizeof entry);
+
+	struct ftrace_compact event = {time, entry.tid, entry.priority, run->head.cpu, entry.detail,
+	    text_trusted(table_key(&ftrace->names, table_at(&ftrace->names, entry.name)))};
+	if (run->head.form == RUN_SWITCHES)
+		ftrace_play_compact_switch(ftrace->model, &event);
+	else
+		ftrace_play_compact_waking(ftrace->model, &event);
+	return sizeof entry;
+}
+
+static size_t
+play_event(struct pf_ftrace *ftrace, const struct run *run, const char *at, int64_t time)
+{
+	struct event_entry entry;
+	struct ftrace_event event;
+
+	memcpy(&entry, at, sizeof entry);
+	at += sizeof entry;
+	event.time = time;
+	event.tid = entry.tid;
+	event.cpu = run->head.cpu;
+	pf_event_play(&ftrace->types, ftrace->model, &event, entry.number,
+	    (struct str){at, entry.message_len},
+	    (struct str){at + entry.message_len, entry.symbol_len});
+	return sizeof entry + entry.message_len + entry.symbol_len;
+}
+
+static void
+play_next(struct replay *replay)
+{
+	struct pf_ftrace *ftrace = replay->ftrace;
+	struct turn turn = *BUF_ITEMS(&replay->turns, struct turn);
+	struct run *run = &BUF_ITEMS(&replay->runs, struct run)[turn.run];
+	const char *at = run->entries.data + run->played;
+	int64_t time = trace_time(replay, turn.time);
+
+	play_lists_until(replay, time);
+	if (run->head.form == RUN_EVENTS) {
+		run->played += play_event(ftrace, run, at, time);
+	} else if (run->head.form == RUN_LOSS) {
+		ftrace_play_loss(ftrace->model, time, run->head.cpu, 0);
+		run->played += sizeof time;
+	} else {
+		run->played += play_compact(ftrace, run, at, time);
+	}
+	if (run->played < run->entries.len) {
+		turn.time = (int64_t)load_u64(run->entries.data + run->played);
+		heap_replace(&replay->turns, &turn, sizeof turn, turn_before);
+		return;
+	}
+	replay->held -= run->entries.len;
+	BUF_PUSH(&replay->spare_runs, turn.run);
+	heap_pop(&replay->turns, sizeof turn, turn_before);
+}
+
+static void
+begin_run(struct replay *replay, int64_t time, struct str bytes)
+{
+	struct turn turn = {time, 0, BUF_COUNT(&replay->runs, struct run)};
+
+	if (replay->spare_runs.len) {
+		turn.run = *BUF_LAST(&replay->spare_runs, size_t);
+		BUF_POP(&replay->spare_runs, size_t);
+	}
+
+	struct run *run = BUF_SLOT(&replay->runs, struct run, turn.run);
+	if (!run)
+		return;
+	memcpy(&run->head, bytes.ptr, sizeof run->head);
+	run->entries.diag = replay->runs.diag;
+	run->played = run->entries.len = 0;
+	buf_add(&run->entries, str_after(bytes, sizeof run->head));
+	turn.rank = run->head.rank;
+	heap_push(&replay->turns, &turn, sizeof turn, turn_before);
+	if ((replay->held += run->entries.len) > LIMIT_RECORD)
+		diag_fail_limit(replay->runs.diag,
+		    "the size of the ftrace bundles that overlap in time", LIMIT_RECORD);
+}
+
+static void
+merge_runs(struct replay *replay)
+{
+	struct sort_key key;
+	struct str next;
+
+	for (bool more = true; more;) {
+		more = sorter_next(replay->ftrace->runs, &key, &next);
+		while (replay->turns.len && !replay->ftrace->diag->stopped &&
+		    (!more || BUF_ITEMS(&replay->turns, struct turn)->time < key.major))
+			play_next(replay);
+		if (more)
+			begin_run(replay, key.major, next);
+	}
+}
+
+/* A kernel that counts lost events without saying where is marked at the start. */
+static void
+play(struct replay *replay)
+{
+	struct pf_ftrace *ftrace = replay->ftrace;
+
+	start_clock(replay);
+	fetch_listed(replay);
+	if (!ftrace->saw_loss && ftrace->lost_after > ftrace->lost_before && ftrace->run_count)
+		ftrace_play_loss(ftrace->model, trace_time(replay, ftrace->earliest),
+		    FTRACE_EVERY_CPU, ftrace->lost_after - ftrace->lost_before);
+	merge_runs(replay);
+	play_lists_until(replay, INT64_MAX);
+	for (size_t cpu = 0; cpu < ftrace->losses.len; cpu++) {
+		if (BUF_ITEMS(&ftrace->losses, bool)[cpu])
+			ftrace_play_loss(ftrace->model, replay->time, (int)cpu, 0);
+	}
+}
+
+void
+pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names)
+{
+	struct ftrace_settings settings = {ftrace->types.keeps_all, true, ftrace->budget};
+	struct buf empty = buf_new(ftrace->diag);
+	struct replay replay = {ftrace, empty, empty, empty};
+	bool saw_bundle = ftrace->losses.len > 0;
+
+	if (!saw_bundle || !(ftrace->model = ftrace_model_open(&settings, names, ftrace->diag)))
+		return;
+	ftrace_set_kernel(ftrace->model, buf_str(&ftrace->kernel));
+	pf_event_types_count(&ftrace->types, ftrace->model);
+	play(&replay);
+	for (size_t i = 0; i < BUF_COUNT(&replay.runs, struct run); i++)
+		buf_free(&BUF_ITEMS(&replay.runs, struct run)[i].entries);
+	buf_free(&replay.runs);
+	buf_free(&replay.turns);
+	buf_free(&replay.spare_runs);
+	sorter_close(ftrace->runs);
+	ftrace->runs = NULL;
+	ftrace->out = ftrace_model_finish(ftrace->model);
+}

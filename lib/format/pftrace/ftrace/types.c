@@ -1,0 +1,248 @@
+#include "format/pftrace/ftrace/types.h"
+
+#include "ev/fields.h"
+#include "format/pftrace/message.h"
+
+/* An event that names itself and its fields, because Perfetto has no message for it. */
+enum { GENERIC_EVENT = 327 };
+enum { GENERIC_NAME = 1, GENERIC_FIELD };
+enum { FIELD_NAME = 1, FIELD_TEXT = 3, FIELD_SIGNED, FIELD_UNSIGNED };
+
+/* Newer traces describe such an event once, with protobuf's own DescriptorProto. */
+enum { DESCRIBED_NUMBER = 1, DESCRIBED_MESSAGE };
+enum { MESSAGE_NAME = 1, MESSAGE_FIELD };
+enum { DESCRIPTION_NAME = 1, DESCRIPTION_NUMBER = 3, DESCRIPTION_TYPE = 5 };
+enum { TYPE_INT64 = 3, TYPE_INT32 = 5 };
+#define MOST_FIELDS 256
+
+struct field {
+	uint32_t name_at, name_len; /* in the type's names */
+	int8_t value; /* 1 + its index among the kind's values, or 0 */
+	bool is_signed;
+};
+
+void
+pf_event_types_init(struct pf_event_types *types, bool keeps_all, struct diag *diag)
+{
+	*types = (struct pf_event_types){.all = table_new(sizeof(struct pf_event_type), diag),
+	    .keeps_all = keeps_all,
+	    .name = buf_new(diag),
+	    .fields = buf_new(diag)};
+}
+
+void
+pf_event_types_free(struct pf_event_types *types)
+{
+	for (size_t i = 0; i < table_count(&types->all); i++) {
+		struct pf_event_type *type = table_at(&types->all, i);
+
+		buf_free(&type->names);
+		buf_free(&type->fields);
+	}
+	table_free(&types->all);
+	buf_free(&types->name);
+	buf_free(&types->fields);
+}
+
+static struct text
+name_of(const struct pf_event_type *type)
+{
+	return (struct text){type->names.data, type->name_len};
+}
+
+static void
+set_name(struct pf_event_type *type, struct str name)
+{
+	type->is_described = true;
+	type->kind = ftrace_kind_named(name);
+	type->name_len = text_of(&type->names, name).len;
+}
+
+static void
+add_field(struct pf_event_type *type, uint32_t number, struct str name, bool is_signed)
+{
+	struct field *field =
+	    number < MOST_FIELDS ? BUF_SLOT(&type->fields, struct field, number) : NULL;
+	size_t name_at = type->names.len;
+
+	if (!field)
+		return;
+	text_add_bytes(&type->names, name);
+	*field = (struct field){(uint32_t)name_at, (uint32_t)(type->names.len - name_at),
+	    (int8_t)(type->kind ? ftrace_value_index(type->kind, name) + 1 : 0), is_signed};
+	if (str_equal(name, STR("function")) || str_equal(name, STR("caller")))
+		type->symbol_field = number;
+}
+
+static void
+take_layout(struct pf_event_type *type, const char *layout)
+{
+	for (uint32_t number = 0; *layout; number++) {
+		struct str word = {layout, strcspn(layout, " ")};
+		bool is_signed = *layout == '-';
+
+		if (!number)
+			set_name(type, word);
+		else if (!str_equal(word, STR("_")))
+			add_field(type, number, str_after(word, is_signed), is_signed);
+		layout += word.len + (layout[word.len] == ' ');
+	}
+}
+
+struct pf_event_type *
+pf_event_type(struct pf_event_types *types, uint32_t number)
+{
+	bool is_numbered = number < PF_NUMBERED_EVENTS;
+	bool added;
+
+	if (is_numbered && types->numbered[number])
+		return types->numbered[number];
+
+	struct pf_event_type *type = table_add(&types->all, STR_OF(number), &added);
+	if (!added)
+		return type;
+	type->names = type->fields = buf_new(types->name.diag);
+	text_add(&type->names, TEXT("event_"));
+	text_add_uint(&type->names, number);
+	type->name_len = type->names.len;
+	if (is_numbered && pf_event_layouts[number])
+		take_layout(type, pf_event_layouts[number]);
+	if (is_numbered)
+		types->numbered[number] = type;
+	return type;
+}
+
+void
+pf_event_types_describe(struct pf_event_types *types, struct str descriptor)
+{
+	struct pf_event_type *type =
+	    pf_event_type(types, (uint32_t)pf_number(descriptor, DESCRIBED_NUMBER));
+	struct str message = pf_bytes(descriptor, DESCRIBED_MESSAGE);
+
+	if (!type || type->is_described)
+		return;
+	set_name(type, pf_bytes(message, MESSAGE_NAME));
+	for (struct wire_field field; wire_next(&message, &field);) {
+		uint64_t field_type = pf_number(field.bytes, DESCRIPTION_TYPE);
+
+		if (field.tag == WIRE_TAG(MESSAGE_FIELD, WIRE_BYTES))
+			add_field(type, (uint32_t)pf_number(field.bytes, DESCRIPTION_NUMBER),
+			    pf_bytes(field.bytes, DESCRIPTION_NAME),
+			    field_type == TYPE_INT64 || field_type == TYPE_INT32);
+	}
+}
+
+static const struct field *
+field_of(const struct pf_event_type *type, const struct wire_field *field)
+{
+	static const struct field unknown;
+
+	return wire_number(field) < BUF_COUNT(&type->fields, struct field)
+	    ? &BUF_ITEMS(&type->fields, struct field)[wire_number(field)]
+	    : &unknown;
+}
+
+static struct ftrace_value
+value_of(const struct wire_field *field)
+{
+	return (struct ftrace_value){
+	    field->bytes, (int64_t)field->value, wire_type(field) != WIRE_BYTES};
+}
+
+static void
+add_argument(struct buf *fields, struct text key, struct ftrace_value value, bool is_signed)
+{
+	if (value.text.len || !value.has_number)
+		ev_add_string(fields, key, value.text);
+	else if (is_signed)
+		ev_add_int(fields, key, value.number);
+	else
+		ev_add_uint(fields, key, (uint64_t)value.number);
+}
+
+static struct text
+spell_fields(struct pf_event_types *types, const struct pf_event_type *type, struct str message,
+    struct str symbol)
+{
+	types->fields.len = 0;
+	for (struct wire_field field; types->keeps_all && wire_next(&message, &field);) {
+		const struct field *known = field_of(type, &field);
+		struct text key = {type->names.data + known->name_at, known->name_len};
+		struct ftrace_value value = value_of(&field);
+
+		if (!key.len) {
+			text_keep(&types->name, TEXT("field_"));
+			text_add_uint(&types->name, wire_number(&field));
+			key = text_in(&types->name);
+		}
+		if (symbol.len && wire_number(&field) == type->symbol_field)
+			value.text = symbol;
+		add_argument(&types->fields, key, value, known->is_signed);
+	}
+	return text_in(&types->fields);
+}
+
+static void
+play_generic(struct pf_event_types *types, struct ftrace_model *model, struct ftrace_event *event,
+    struct str message)
+{
+	struct str name = pf_bytes(message, GENERIC_NAME);
+	const struct ftrace_kind *kind = ftrace_kind_named(name);
+
+	types->fields.len = 0;
+	for (struct wire_field field; wire_next(&message, &field);) {
+		struct str key = pf_bytes(field.bytes, FIELD_NAME);
+		int index = kind ? ftrace_value_index(kind, key) : -1;
+		struct wire_field part;
+
+		while (wire_number(&field) == GENERIC_FIELD && wire_next(&field.bytes, &part)) {
+			if (wire_number(&part) < FIELD_TEXT || wire_number(&part) > FIELD_UNSIGNED)
+				continue;
+			if (index >= 0)
+				event->values[index] = value_of(&part);
+			add_argument(&types->fields, text_of(&types->name, key), value_of(&part),
+			    wire_number(&part) == FIELD_SIGNED);
+		}
+	}
+	if (!kind || !ftrace_play(model, kind, event))
+		ftrace_play_other(
+		    model, event, text_of(&types->name, name), text_in(&types->fields));
+}
+
+void
+pf_event_play(struct pf_event_types *types, struct ftrace_model *model, struct ftrace_event *event,
+    uint32_t number, struct str message, struct str symbol)
+{
+	const struct pf_event_type *type = pf_event_type(types, number);
+	struct str rest = message;
+
+	if (!type)
+		return;
+	ftrace_clear_values(event);
+	if (number == GENERIC_EVENT) {
+		play_generic(types, model, event, message);
+		return;
+	}
+	for (struct wire_field field; wire_next(&rest, &field);) {
+		int index = field_of(type, &field)->value - 1;
+
+		if (index >= 0)
+			event->values[index] = value_of(&field);
+		if (index >= 0 && symbol.len && wire_number(&field) == type->symbol_field)
+			event->values[index].text = symbol;
+	}
+	if (!type->kind || !ftrace_play(model, type->kind, event))
+		ftrace_play_other(
+		    model, event, name_of(type), spell_fields(types, type, message, symbol));
+}
+
+void
+pf_event_types_count(const struct pf_event_types *types, struct ftrace_model *model)
+{
+	for (size_t i = 0; i < table_count(&types->all); i++) {
+		const struct pf_event_type *type = table_at(&types->all, i);
+
+		if (type->skipped)
+			ftrace_count_other(model, name_of(type), type->skipped);
+	}
+}
