@@ -1,17 +1,14 @@
-#include <errno.h>
-
 #include "cli/cli.h"
+#include "cli/symbol_folder.h"
+#include "ev/writer.h"
 #include "format/spe/spe.h"
 
-static bool
-check_folder(const char *folder, struct diag *diag)
+/* The table gives perf.data to perf2ev, which also takes one that has no SPE data. */
+static void
+decode(struct input *in, const void *options, struct ev_sink *sink)
 {
-	struct stat info;
-
-	errno = ENOTDIR;
-	if (folder && (stat(folder, &info) != 0 || !S_ISDIR(info.st_mode)))
-		diag_fail_errno(diag, "cannot look for symbols in %s", folder);
-	return !diag->stopped;
+	if (perf_data_probe(in) || format_choose(in, format_named("spe")))
+		format_run(spe_decode, in, options, sink);
 }
 
 static void
@@ -19,13 +16,12 @@ run(struct cli *cli)
 {
 	struct spe_options spe = {0};
 	const struct cli_option options[] = {
-	    {'s', "DIR", "look under DIR for the programs and libraries that name functions",
-		cli_string, &spe.symbol_folder},
+	    CLI_SYMBOL_FOLDER_OPTION(&spe.symbol_folder),
 	    {0},
 	};
 
-	if (cli_start(cli, options) && check_folder(spe.symbol_folder, &cli->diag))
-		cli_read(cli, &spe);
+	if (cli_start(cli, options) && check_symbol_folder(spe.symbol_folder, &cli->diag))
+		cli_decode(cli, cli->operands[0], decode, &spe, ev_writer_open(cli->out, NULL));
 }
 
 const struct program spe2ev_program = {

@@ -1,9 +1,18 @@
-/* Linux perf's recordings, and the text of perf script. */
+/* Linux perf's recordings, and the text of perf script. The decoder of perf.data is in spe/spe.h.
+ */
 #ifndef FORMAT_PERF_PERF_H
 #define FORMAT_PERF_PERF_H
 
 #include "ev/ev.h"
 
+/* Zeroed, these are the defaults. */
+struct perf_options {
+	const char *symbol_folder; /* searched before this machine's own paths */
+	bool keeps_mangled; /* names */
+};
+
 format_probe perf_data_probe, perf_script_probe;
+
+ev_decoder perf_script_decode;
 
 #endif

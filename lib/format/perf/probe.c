@@ -1,4 +1,6 @@
+#include "base/utf8.h"
 #include "format/perf/perf.h"
+#include "format/perf/script_line.h"
 
 enum evidence
 perf_data_probe(struct input *in)
@@ -6,20 +8,53 @@ perf_data_probe(struct input *in)
 	return probe_magic(in, STR("PERFILE2"));
 }
 
-/* A sample's heading, and then a frame: a tab, blanks, an address in hex and a blank. */
+/* A tab, and an address that is padded to 16 places. */
+static bool
+is_frame(struct str line)
+{
+	struct script_frame frame;
+
+	return line.len >= 17 && *line.ptr == '\t' && hex_value(line.ptr[16]) >= 0 &&
+	    script_parse_frame(line, &frame);
+}
+
+static bool
+is_frame_at(struct input *in, size_t index)
+{
+	struct script_frame frame;
+	struct str line;
+
+	return probe_byte(in, index) == '\t' && probe_line(in, &index, &line) &&
+	    script_parse_frame(line, &frame) && (frame.names_file || is_frame(line));
+}
+
+/*
+ * The first line decides, unless it can only be the heading of a call chain. In ftrace's lines the
+ * thread is joined to the comm, so they have no tid of their own and no frame.
+ */
 enum evidence
 perf_script_probe(struct input *in)
 {
-	size_t next = probe_text_start(in);
+	size_t next = probe_has(in, 0, STR(UTF8_BOM)) ? strlen(UTF8_BOM) : 0;
+	struct script_heading heading;
 	struct str line;
 
-	if (probe_has(in, next, STR("#ev\t")) || !probe_data_line(in, &next, &line) ||
-	    !memchr(line.ptr, ':', line.len) || memchr(line.ptr, '\t', line.len) ||
-	    probe_byte(in, next) != '\t')
+	if (probe_has(in, next, STR("#ev\t")) || probe_has(in, next, STR("{")) ||
+	    !probe_data_line(in, &next, &line))
 		return EVIDENCE_NONE;
-
-	size_t address = next = probe_skip_blanks(in, next);
-	while (hex_value(probe_byte(in, next)) >= 0)
-		next++;
-	return next > address && probe_byte(in, next) == ' ' ? EVIDENCE_STRONG : EVIDENCE_NONE;
+	if (memchr(line.ptr, '\t', line.len))
+		return is_frame(line) ? EVIDENCE_STRONG : EVIDENCE_NONE;
+	script_parse_heading(line, &heading);
+	if (heading.has_time && heading.has_tid &&
+	    (heading.event.len || str_starts(heading.details, STR("PERF_RECORD_"))))
+		return EVIDENCE_STRONG;
+	if (heading.has_frame)
+		return heading.has_time || heading.has_tid || heading.frame.names_file
+		    ? EVIDENCE_STRONG
+		    : EVIDENCE_FAIR;
+	if (heading.details.len && !heading.event.len)
+		return EVIDENCE_NONE;
+	if ((heading.has_time || str_ends(line, STR(" "))) && is_frame_at(in, next))
+		return EVIDENCE_STRONG;
+	return heading.has_time ? EVIDENCE_WEAK : EVIDENCE_NONE;
 }

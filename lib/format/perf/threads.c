@@ -117,4 +117,8 @@ perf_threads_look_up(
 	show_name(
 	    threads, thread, EV_PROCESS_NAME, state_at(threads, thread->pid, time, &thread->times));
 	show_name(threads, thread, EV_TRACK_NAME, state);
+
+	const void *name = name_of(threads, state);
+	if (name)
+		thread->name = text_trusted(table_key(&threads->names, name));
 }

@@ -7,7 +7,7 @@
 
 struct perf_thread {
 	uint32_t pid, tid; /* the pid may be PERF_NONE */
-	struct text process, track;
+	struct text process, track, name; /* the name may be empty */
 
 	/* For how long this answer holds. */
 	uint64_t version;

@@ -1,7 +1,6 @@
 #include "format/spe/spe.h"
 
-#include "format/perf/perf.h"
-#include "format/spe/recording.h"
+#include "format/spe/perf_data.h"
 
 /* How far into a raw buffer its first whole record may start. */
 #define FIRST_RECORD_WITHIN 256
@@ -68,51 +67,33 @@ spe_probe(struct input *in)
 	    : EVIDENCE_NONE;
 }
 
-struct reader {
-	struct perf_file file;
-	struct spe_recording recording;
-};
-
 static void
-take(struct perf_file *file, const struct perf_record *record)
+decode(struct input *in, const char *symbol_folder, const struct perf_options *others,
+    struct ev_sink *sink)
 {
-	spe_recording_take(&((struct reader *)file)->recording, record);
-}
-
-static bool
-take_buffer(struct perf_file *file, struct str body, uint64_t available)
-{
-	return spe_recording_take_buffer(&((struct reader *)file)->recording, body, available);
-}
-
-static void
-read_perf_data(struct input *in, struct spe_context *context)
-{
-	struct reader reader = {perf_file_new(in)};
-
-	reader.file.take = take;
-	reader.file.take_buffer = take_buffer;
-	reader.file.has_trace = true;
-	reader.recording = spe_recording_new(context, &reader.file);
-	perf_file_read(&reader.file);
-	spe_recording_finish(&reader.recording);
-	spe_recording_free(&reader.recording);
-	perf_file_free(&reader.file);
-}
-
-void
-spe_decode(struct input *in, const void *given, struct ev_sink *sink)
-{
-	const struct spe_options *options = EV_OPTIONS(struct spe_options, given);
 	struct perf_tasks *tasks = perf_tasks_open(sink, in->diag);
 	struct spe_context context;
 
-	if (spe_context_open(&context, tasks, options->symbol_folder, sink, in->diag)) {
-		if (perf_data_probe(in))
-			read_perf_data(in, &context);
+	if (spe_context_open(&context, tasks, symbol_folder, sink, in->diag)) {
+		if (others || perf_data_probe(in))
+			spe_read_perf_data(in, &context, others);
 		else
 			read_raw(in, &context);
 		spe_context_close(&context);
 	}
 	perf_tasks_close(tasks);
+}
+
+void
+spe_decode(struct input *in, const void *options, struct ev_sink *sink)
+{
+	decode(in, EV_OPTIONS(struct spe_options, options)->symbol_folder, NULL, sink);
+}
+
+void
+perf_data_decode(struct input *in, const void *given, struct ev_sink *sink)
+{
+	const struct perf_options *options = EV_OPTIONS(struct perf_options, given);
+
+	decode(in, options->symbol_folder, options, sink);
 }

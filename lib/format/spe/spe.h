@@ -2,7 +2,7 @@
 #ifndef FORMAT_SPE_SPE_H
 #define FORMAT_SPE_SPE_H
 
-#include "ev/ev.h"
+#include "format/perf/perf.h"
 
 /* Zeroed, these are the defaults. */
 struct spe_options {
@@ -11,6 +11,10 @@ struct spe_options {
 
 format_probe spe_probe;
 
+/* Raw data, or the SPE samples of a perf.data, which must have some. */
 ev_decoder spe_decode;
+
+/* All the samples of a perf.data, ordinary and SPE alike. It takes perf_options. */
+ev_decoder perf_data_decode;
 
 #endif

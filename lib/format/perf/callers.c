@@ -1,0 +1,164 @@
+#include "format/perf/callers.h"
+
+enum { MODE_KERNEL = 1, MODE_USER = 2 };
+
+/* In a chain, these say whose addresses follow. */
+#define MARK_KERNEL ((uint64_t)-128)
+#define MARK_USER ((uint64_t)-512)
+#define MARK_USER_LATER ((uint64_t)-640)
+#define FIRST_MARK ((uint64_t)-4095)
+
+struct perf_callers
+perf_callers_new(struct perf_frames *frames, struct diag *diag)
+{
+	return (struct perf_callers){buf_new(diag), frames};
+}
+
+void
+perf_callers_finish(struct perf_callers *callers)
+{
+	struct diag *diag = callers->addresses.diag;
+
+	if (callers->past_copy) {
+		diag_note(diag, "perf.deep_stacks",
+		    "a stack is deeper than the part that perf copied, so its outer frames are "
+		    "missing; record with --call-graph dwarf,65528");
+		diag_count_note(diag, "perf.deep_stacks", callers->past_copy - 1);
+	}
+	if (callers->lost) {
+		diag_warn(diag, "perf.unwinding_stopped",
+		    "a stack could not be unwound to its root; if a program or library is not on "
+		    "this machine, give its folder to perf2ev -s");
+		diag_count(diag, "perf.unwinding_stopped", callers->lost - 1);
+	}
+	unwinder_close(callers->unwinder);
+	buf_free(&callers->addresses);
+}
+
+static void
+add_address(struct perf_callers *callers, uint64_t value, uint32_t pid, bool is_return)
+{
+	struct perf_address *address = BUF_NEW(&callers->addresses, struct perf_address);
+
+	if (address)
+		*address = (struct perf_address){value, pid, is_return};
+}
+
+/* `pid` is whose addresses come first, and `user` the thread's process. */
+static void
+add_chain(
+    struct perf_callers *callers, struct str chain, uint32_t pid, uint32_t user, bool only_kernel)
+{
+	bool is_return = false;
+
+	for (size_t at = 0; at < chain.len; at += sizeof(uint64_t)) {
+		uint64_t value = load_u64(chain.ptr + at);
+
+		if (value == MARK_USER_LATER || (value == MARK_USER && only_kernel))
+			break;
+		if (value >= FIRST_MARK) {
+			pid = value == MARK_KERNEL ? PERF_NONE
+			    : value == MARK_USER   ? user
+						   : PERF_ELSEWHERE;
+			is_return = false;
+			continue;
+		}
+		add_address(callers, value, pid, is_return);
+		/* In the kernel, any frame may be one that was interrupted. */
+		is_return = pid != PERF_NONE;
+	}
+}
+
+/* The processor keeps the calls that have not returned. */
+static void
+add_branches(struct perf_callers *callers, struct str branches, uint64_t leaf, uint32_t pid)
+{
+	add_address(callers, leaf ? leaf : load_u64(branches.ptr + sizeof(uint64_t)), pid, false);
+	for (size_t at = 0; at < branches.len; at += PERF_BRANCH_SIZE)
+		add_address(callers, load_u64(branches.ptr + at), pid, false);
+}
+
+/* 0 if the register was not recorded. */
+static uint64_t
+register_in(const struct perf_sample *sample, unsigned number)
+{
+	uint64_t mask = sample->event->register_mask;
+	size_t index = (size_t)__builtin_popcountll(mask & (((uint64_t)1 << number) - 1));
+
+	return mask >> number & 1 ? load_u64(sample->registers.ptr + index * sizeof(uint64_t)) : 0;
+}
+
+/* False for a machine whose registers are not known here. */
+static bool
+read_state(const struct perf_sample *sample, struct str architecture, struct unwind_state *state)
+{
+	/* perf's number for each of DWARF's. On arm64 they are the same. */
+	static const uint8_t x86_numbers[] = {
+	    0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23};
+	enum { X86_PC = 8, ARM64_PC = 32 };
+	/* A recording that was cut does not name its machine, but perf's choice of registers does.
+	 */
+	bool is_x86 = str_equal(architecture, STR("x86_64")) ||
+	    (!architecture.len && sample->event->register_mask == 0xff0fff);
+	bool is_arm64 = str_equal(architecture, STR("aarch64")) ||
+	    (!architecture.len && sample->event->register_mask >> ARM64_PC & 1);
+
+	if (!sample->has_64_bit_registers || !(is_x86 || is_arm64))
+		return false;
+	*state = (struct unwind_state){is_x86 ? EM_X86_64 : EM_AARCH64,
+	    register_in(sample, is_x86 ? X86_PC : ARM64_PC), .stack = sample->stack};
+	for (unsigned i = 0; i < (is_x86 ? COUNT_OF(x86_numbers) : UNWIND_REGISTERS); i++)
+		state->registers[i] = register_in(sample, is_x86 ? x86_numbers[i] : i);
+	state->stack_start = state->registers[unwind_stack_pointer(state->machine)];
+	return true;
+}
+
+static void
+add_unwound(struct perf_callers *callers, const struct perf_sample *sample, uint32_t pid)
+{
+	struct diag *diag = callers->addresses.diag;
+	enum unwind_result result = UNWIND_CALLER;
+	struct unwind_state state;
+
+	if (!read_state(sample, buf_str(&callers->frames->header->architecture), &state)) {
+		diag_warn(diag, "perf.not_unwound",
+		    "only x86-64 and arm64 stacks are unwound, so callers are missing; pipe "
+		    "perf script to this program for them");
+		return;
+	}
+	if (!callers->unwinder)
+		callers->unwinder = unwinder_open(diag);
+	while (result == UNWIND_CALLER && !diag->stopped) {
+		struct perf_address address = {state.pc, pid, state.is_return};
+		uint64_t offset = 0;
+		const struct symbol_file *file =
+		    perf_frames_file(callers->frames, address, sample->origin.time, &offset);
+
+		BUF_PUSH(&callers->addresses, address);
+		result = unwind_step(callers->unwinder, file, offset, &state);
+	}
+	callers->past_copy += result == UNWIND_PAST_COPY;
+	callers->lost += result == UNWIND_LOST;
+}
+
+void
+perf_callers_find(struct perf_callers *callers, const struct perf_sample *sample, uint16_t misc)
+{
+	unsigned mode = misc & PERF_MISC_MODE;
+	uint32_t user = MIN(sample->origin.pid, PERF_ELSEWHERE);
+	uint32_t pid = mode == MODE_KERNEL ? PERF_NONE : mode == MODE_USER ? user : PERF_ELSEWHERE;
+	bool has_calls = perf_sample_has_calls(sample);
+	bool has_copy = sample->registers.len && sample->event->parts & PERF_HAS_STACK;
+
+	callers->addresses.len = 0;
+	add_chain(callers, sample->chain, pid, user, has_calls || has_copy);
+	if (mode != MODE_USER && !callers->addresses.len && sample->event->parts & PERF_HAS_IP &&
+	    (has_calls || has_copy))
+		add_address(callers, sample->ip, pid, false);
+	if (has_calls)
+		add_branches(callers, sample->branches, mode == MODE_USER ? sample->ip : 0, user);
+	else if (has_copy)
+		add_unwound(callers, sample, user);
+	if (!callers->addresses.len && sample->event->parts & PERF_HAS_IP)
+		add_address(callers, sample->ip, pid, false);
+}

@@ -1,0 +1,349 @@
+#include "format/perf/recording.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "ev/fields.h"
+#include "format/perf/callers.h"
+#include "format/perf/queue.h"
+#include "format/perf/switches.h"
+
+enum { KSYMBOL_REMOVED = 1 };
+
+struct perf_recording {
+	const struct perf_file *file;
+	struct perf_tasks *tasks;
+	struct ev_sink *sink;
+	struct diag *diag;
+	struct ev_stack stack;
+	struct perf_switches switches;
+	struct perf_queue queue;
+	struct perf_callers callers;
+	struct table totals; /* of the counts in samples, by event and thread */
+	uint64_t samples, unread_details;
+	uint64_t lost_as_seen, lost_in_all;
+	bool is_shared, has_begun;
+	bool is_in_round, has_rounds; /* of samples */
+	struct perf_frames frames;
+};
+
+struct perf_recording *
+perf_recording_open(const struct perf_file *file, struct perf_tasks *tasks,
+    const struct perf_options *options, struct ev_sink *sink)
+{
+	struct diag *diag = file->in->diag;
+	struct perf_recording *recording = allocate(diag, sizeof *recording);
+
+	if (!recording)
+		return NULL;
+	recording->file = file;
+	recording->tasks = tasks;
+	recording->sink = sink;
+	recording->diag = diag;
+	recording->stack = ev_stack_new(diag);
+	recording->switches = (struct perf_switches){sink, diag};
+	recording->queue.diag = diag;
+	recording->callers = perf_callers_new(&recording->frames, diag);
+	recording->totals = table_new(sizeof(uint64_t), diag);
+	perf_frames_init(&recording->frames, &tasks->maps, &file->header, options);
+	recording->frames.is_live = file->is_live;
+	return recording;
+}
+
+/* Before the first event. */
+static void
+begin(struct perf_recording *recording)
+{
+	const struct perf_header *header = &recording->file->header;
+	struct buf *fields = &recording->stack.fields;
+
+	recording->has_begun = true;
+	if (recording->is_shared)
+		return;
+	fields->len = 0;
+	ev_add_text(fields, TEXT("kind"), header->attrs.clock);
+	if (header->has_epoch)
+		ev_add_int(fields, TEXT("epoch"), header->epoch);
+	ev_put(recording->sink,
+	    &(struct ev){.kind = EV_FACT, .name = TEXT("clock"), .fields = text_in(fields)});
+	perf_threads_name(&recording->tasks->threads, 0, 0, 0, STR("swapper"));
+}
+
+static struct perf_origin
+origin_of(struct perf_recording *recording, const struct perf_trailer *trailer)
+{
+	struct perf_threads *threads = &recording->tasks->threads;
+	struct perf_origin origin = {
+	    trailer->time * EV_NS, trailer->pid, trailer->tid, trailer->cpu};
+
+	if (!recording->has_begun)
+		begin(recording);
+	if (trailer->tid == PERF_NONE)
+		return origin;
+
+	const struct perf_thread *thread = perf_threads_find(threads, trailer->tid, trailer->time);
+	if (thread->pid == PERF_NONE) {
+		perf_threads_notice(threads, trailer->pid, trailer->tid);
+		thread = perf_threads_find(threads, trailer->tid, trailer->time);
+	}
+	origin.process = thread->process;
+	origin.track = thread->track;
+	origin.name = thread->name;
+	return origin;
+}
+
+static void
+put_sample(struct perf_recording *recording, const struct perf_sample *sample,
+    const struct perf_event *event, uint64_t period)
+{
+	const struct buf *addresses = &recording->callers.addresses;
+	struct perf_origin origin = origin_of(recording, &sample->origin);
+	struct ev_stack *stack = &recording->stack;
+
+	ev_stack_clear(stack);
+	for (size_t i = BUF_COUNT(addresses, struct perf_address); i-- > 0;)
+		ev_stack_add(stack,
+		    perf_frame_name(&recording->frames,
+			BUF_ITEMS(addresses, struct perf_address)[i], sample->origin.time),
+		    (struct text){0}, 0);
+	perf_finish_stack(stack,
+	    &(struct perf_weight){text_in(&event->name), event->is_time,
+		period || event->parts & PERF_HAS_PERIOD, period},
+	    origin.cpu);
+	if (sample->address)
+		ev_add_address(&stack->fields, TEXT("addr"), sample->address);
+	if (sample->latency)
+		ev_add_uint(&stack->fields, TEXT("lat"), sample->latency);
+	perf_put_sample(recording->sink, stack, &origin);
+}
+
+/* Each event of the group that has counted anything since its last sample gets one. */
+static void
+put_group(struct perf_recording *recording, struct perf_sample *sample)
+{
+	uint64_t key[] = {0, sample->event->is_inherited ? sample->origin.tid : 0};
+	uint64_t total;
+
+	while (perf_next_count(sample, &key[0], &total)) {
+		const struct perf_event *event =
+		    perf_event_with_id(&recording->file->header.attrs, key[0]);
+		uint64_t *last = event ? table_add(&recording->totals, STR_OF(key), NULL) : NULL;
+
+		if (!event)
+			diag_count(recording->diag, "perf.unknown_counts", 1);
+		if (!last || total == *last)
+			continue;
+		put_sample(recording, sample, event, total > *last ? total - *last : total);
+		*last = total;
+	}
+}
+
+static void
+take_sample(struct perf_recording *recording, const struct perf_record *record)
+{
+	struct perf_sample sample;
+
+	if (!perf_sample_parse(&recording->file->header.attrs, record->body, &sample))
+		return;
+	perf_callers_find(&recording->callers, &sample, record->misc);
+	if (sample.counts.len)
+		put_group(recording, &sample);
+	else
+		put_sample(recording, &sample, sample.event, sample.period);
+}
+
+static void
+take_loss(struct perf_recording *recording, const struct perf_record *record)
+{
+	uint64_t count = perf_u64(record, record->type == PERF_LOST ? 8 : 0);
+
+	if (record->type == PERF_LOST_SAMPLES && record->misc & PERF_MISC_FILTERED)
+		return;
+	/* At its end perf adds each event's total, with no time. It includes those told before. */
+	if (record->type == PERF_LOST_SAMPLES && !record->trailer.time) {
+		recording->lost_in_all += count;
+		return;
+	}
+	if (record->type == PERF_LOST)
+		recording->lost_as_seen += count;
+
+	struct perf_origin origin = origin_of(recording, &record->trailer);
+	perf_put_loss(recording->sink, &origin, count, &recording->stack.fields);
+	if (record->type == PERF_LOST)
+		perf_switches_lose(&recording->switches, &origin);
+}
+
+static void
+take_kernel_function(struct perf_recording *recording, const struct perf_record *record)
+{
+	struct perf_mmap mmap = {record->trailer.time, PERF_NONE, perf_u64(record, 0),
+	    perf_u32(record, 8), .name = perf_string(record->body, 16), .is_function = true};
+
+	if (!(load_u16(record->body.ptr + 14) & KSYMBOL_REMOVED))
+		perf_maps_add(&recording->tasks->maps, &mmap);
+}
+
+static void
+take_switch(struct perf_recording *recording, const struct perf_record *record)
+{
+	struct perf_origin origin = origin_of(recording, &record->trailer);
+	enum perf_change_kind kind = PERF_RUNS;
+
+	if (record->misc & PERF_MISC_SWITCH_OUT)
+		kind = record->misc & PERF_MISC_PREEMPTED ? PERF_IS_PREEMPTED : PERF_SLEEPS;
+	perf_switches_take(&recording->switches, &origin, kind);
+}
+
+static void
+take_birth_or_exit(struct perf_recording *recording, const struct perf_record *record)
+{
+	struct perf_trailer thread = {
+	    perf_u32(record, 0), perf_u32(record, 8), record->trailer.cpu, record->trailer.time};
+
+	perf_tasks_take(recording->tasks, record);
+	if (!recording->switches.scheduling)
+		return;
+
+	struct perf_origin origin = origin_of(recording, &thread);
+	perf_switches_take(
+	    &recording->switches, &origin, record->type == PERF_FORK ? PERF_IS_BORN : PERF_EXITS);
+}
+
+static void
+take_in_order(struct perf_recording *recording, const struct perf_record *record)
+{
+	switch (record->type) {
+	case PERF_SAMPLE:
+		take_sample(recording, record);
+		break;
+	case PERF_SWITCH:
+	case PERF_SWITCH_CPU_WIDE:
+		take_switch(recording, record);
+		break;
+	case PERF_FORK:
+	case PERF_EXIT:
+		take_birth_or_exit(recording, record);
+		break;
+	case PERF_LOST:
+	case PERF_LOST_SAMPLES:
+		take_loss(recording, record);
+		break;
+	case PERF_THROTTLE:
+		diag_note(recording->diag, "perf.throttled",
+		    "the kernel paused the sampling, so some time has no samples; give perf record "
+		    "a "
+		    "lower -F");
+		break;
+	case PERF_KSYMBOL:
+		take_kernel_function(recording, record);
+		break;
+	default:
+		perf_tasks_take(recording->tasks, record);
+	}
+}
+
+static void
+end_round(struct perf_recording *recording)
+{
+	struct perf_record record;
+
+	/* The input has moved on, so its position would mislead. */
+	input_nowhere(recording->file->in);
+	while (perf_queue_next(&recording->queue, &record))
+		take_in_order(recording, &record);
+}
+
+static void
+queue_sample(struct perf_recording *recording, struct perf_record record)
+{
+	struct perf_sample sample;
+
+	if (!perf_sample_parse(&recording->file->header.attrs, record.body, &sample)) {
+		diag_damage(recording->diag, perf_damage_kind(recording->file),
+		    "a sample is too short, or of no recorded event; skipped it");
+		return;
+	}
+	recording->samples++;
+	recording->unread_details += perf_sample_has_more(&sample);
+	recording->is_in_round = true;
+	record.trailer = sample.origin;
+	perf_queue_add(&recording->queue, &record);
+}
+
+void
+perf_recording_take(struct perf_recording *recording, const struct perf_record *record)
+{
+	if (record->type == PERF_SAMPLE) {
+		queue_sample(recording, *record);
+	} else if (record->type == PERF_FINISHED_ROUND) {
+		recording->has_rounds |= recording->is_in_round;
+		recording->is_in_round = false;
+		end_round(recording);
+	} else if (record->type < PERF_FIRST_UNKNOWN) {
+		perf_queue_add(&recording->queue, record);
+	} else if (record->type < PERF_ATTR) {
+		diag_warn(recording->diag, "perf.unknown_records",
+		    "skipped a record of type %" PRIu32 ", which is from a later kernel",
+		    record->type);
+	} else {
+		perf_tasks_take(recording->tasks, record);
+	}
+}
+
+static void
+flush(struct perf_recording *recording)
+{
+	end_round(recording);
+	end_round(recording);
+}
+
+void
+perf_recording_share(struct perf_recording *recording)
+{
+	recording->is_shared = true;
+	flush(recording);
+}
+
+static void
+report(struct perf_recording *recording)
+{
+	struct input *in = recording->file->in;
+
+	if (recording->unread_details) {
+		diag_warn(in->diag, "perf.unread_details",
+		    "left out a sample's tracepoint fields, branches or other details; pipe perf "
+		    "script "
+		    "to this program to keep a tracepoint's");
+		diag_count(in->diag, "perf.unread_details", recording->unread_details - 1);
+	}
+	if (recording->is_shared)
+		return;
+	if (recording->lost_in_all > recording->lost_as_seen)
+		perf_count_loss(in->diag, recording->lost_in_all - recording->lost_as_seen);
+	if (!recording->has_begun && in->diag->status == STATUS_OK)
+		diag_note(in->diag, "perf.no_samples", "this recording has no samples");
+	/* A pipe has no length to go by, but perf ends every round that it starts. */
+	if (in->diag->status == STATUS_OK && recording->file->is_live && recording->has_rounds &&
+	    recording->is_in_round) {
+		input_mark(in);
+		diag_damage(in->diag, perf_cut_kind(recording->file),
+		    "the stream ends before perf had finished");
+	}
+}
+
+bool
+perf_recording_close(struct perf_recording *recording)
+{
+	bool had_samples = recording->samples;
+
+	flush(recording);
+	perf_switches_finish(&recording->switches, recording->queue.newest * EV_NS);
+	perf_callers_finish(&recording->callers);
+	perf_frames_finish(&recording->frames);
+	report(recording);
+	perf_queue_free(&recording->queue);
+	ev_stack_free(&recording->stack);
+	table_free(&recording->totals);
+	free(recording);
+	return had_samples;
+}

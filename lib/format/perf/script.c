@@ -1,0 +1,403 @@
+/* The text of perf script, to samples. script_line.h has the form of its lines. */
+#include "base/limits.h"
+#include "base/table.h"
+#include "base/utf8.h"
+#include "ev/fields.h"
+#include "format/perf/frames.h"
+#include "format/perf/script_line.h"
+#include "format/perf/switches.h"
+#include "model/symbols/demangle.h"
+
+/* Where a frame's texts end in the reader's `texts`. They start where the last frame's ended. */
+struct frame {
+	size_t name_end, source_end;
+};
+
+struct reader {
+	struct input *in;
+	struct ev_sink *sink;
+	const struct perf_options *options;
+	uint64_t line_number, unresolved, unmapped;
+	ev_time latest;
+	bool knows_layout, has_times, has_files; /* as the samples so far */
+
+	/* The sample that is being read. */
+	bool is_open, is_whole; /* whole: it is one even if no frame follows */
+	uint64_t heading_line;
+	struct script_heading heading; /* its strings are gone, and are kept below */
+	struct buf comm, event, details;
+	struct buf frames, texts;
+
+	struct ev_stack stack;
+	struct perf_switches switches;
+	struct ev_digits pid_digits, tid_digits;
+	struct table names; /* of bufs: the last that was given out, by pid and tid */
+	struct table demangled; /* of bufs */
+	struct buf scratch;
+};
+
+static void
+give_name(struct reader *reader, const struct perf_origin *origin)
+{
+	const uint32_t key[] = {origin->pid, origin->tid};
+	struct buf *given = table_add(&reader->names, STR_OF(key), NULL);
+
+	if (!given || !origin->name.len || text_equal(text_in(given), origin->name))
+		return;
+	given->diag = reader->in->diag;
+	text_keep(given, origin->name);
+
+	struct ev ev = ev_new(EV_PROCESS_NAME, origin->process, TEXT(""), origin->name);
+	if (origin->pid == origin->tid)
+		ev_put(reader->sink, &ev);
+	ev.kind = EV_TRACK_NAME;
+	ev.track = origin->track;
+	ev_put(reader->sink, &ev);
+}
+
+/* With no tid, the threads of one name share a track. */
+static struct perf_origin
+origin_of(struct reader *reader, const struct script_heading *heading)
+{
+	struct perf_origin origin = {heading->time, heading->pid, heading->tid, heading->cpu,
+	    .name = text_in(&reader->comm)};
+
+	reader->latest = MAX(reader->latest, heading->time);
+	if (heading->pid != PERF_NONE)
+		origin.process = ev_id(&reader->pid_digits, heading->pid);
+	if (heading->tid != PERF_NONE) {
+		origin.track = ev_id(&reader->tid_digits, heading->tid);
+		give_name(reader, &origin);
+	} else if (origin.name.len) {
+		origin.track = ev_label(&reader->scratch, origin.name);
+	}
+	return origin;
+}
+
+/* Modifiers may follow, as in "cpu-clock:u" and "task-clock/period=1000/". */
+static bool
+counts_time(struct str event)
+{
+	size_t len = 0;
+
+	while (len < event.len && event.ptr[len] != ':' && event.ptr[len] != '/')
+		len++;
+	event.len = len;
+	return str_equal(event, STR("cpu-clock")) || str_equal(event, STR("task-clock"));
+}
+
+static void
+put_sample(struct reader *reader)
+{
+	const struct frame *frames = BUF_ITEMS(&reader->frames, struct frame);
+	const struct script_heading *heading = &reader->heading;
+	struct perf_origin origin = origin_of(reader, heading);
+	struct ev_stack *stack = &reader->stack;
+
+	ev_stack_clear(stack);
+	for (size_t i = BUF_COUNT(&reader->frames, struct frame); i-- > 0;) {
+		const char *texts = reader->texts.data;
+		size_t start = i ? frames[i - 1].source_end : 0;
+
+		ev_stack_add(stack,
+		    text_trusted(str_between(texts + start, texts + frames[i].name_end)),
+		    text_trusted(
+			str_between(texts + frames[i].name_end, texts + frames[i].source_end)),
+		    0);
+	}
+	perf_finish_stack(stack,
+	    &(struct perf_weight){text_in(&reader->event), counts_time(buf_str(&reader->event)),
+		heading->has_period, heading->period},
+	    heading->cpu);
+	if (reader->details.len)
+		ev_add_text(&stack->fields, TEXT("details"), text_in(&reader->details));
+	perf_put_sample(reader->sink, stack, &origin);
+}
+
+static void
+report_bad_line(struct reader *reader, uint64_t number)
+{
+	input_at_line(reader->in, number);
+	diag_damage(reader->in->diag, "perf.bad_lines",
+	    "this line is neither a sample's heading nor one of its frames; skipped it");
+}
+
+static void
+end_sample(struct reader *reader)
+{
+	if (reader->is_open && (reader->is_whole || reader->frames.len) &&
+	    !reader->in->diag->stopped) {
+		reader->knows_layout = true;
+		reader->has_times = reader->heading.has_time;
+		put_sample(reader);
+	} else if (reader->is_open) {
+		report_bad_line(reader, reader->heading_line);
+	}
+	reader->is_open = false;
+	reader->frames.len = reader->texts.len = 0;
+}
+
+static void
+add_symbol(struct reader *reader, struct str symbol)
+{
+	bool is_new = false;
+	struct buf *name = may_be_mangled(symbol) && !reader->options->keeps_mangled
+	    ? table_add(&reader->demangled, symbol, &is_new)
+	    : NULL;
+
+	if (!name) {
+		text_add_bytes(&reader->texts, symbol);
+		return;
+	}
+	if (is_new) {
+		*name = buf_new(reader->in->diag);
+		text_add_bytes(name, demangle(symbol, &reader->scratch));
+	}
+	text_add(&reader->texts, text_in(name));
+}
+
+static void
+add_frame(struct reader *reader, const struct script_frame *frame)
+{
+	struct buf *texts = &reader->texts;
+	char *to;
+
+	reader->has_files = frame->names_file;
+	if (frame->symbol.len) {
+		add_symbol(reader, frame->symbol);
+	} else if (frame->file.len) {
+		perf_add_file_and_offset(texts, frame->file, frame->address);
+		reader->unresolved++;
+	} else if (frame->names_file) {
+		text_add(texts, EV_UNKNOWN_FRAME);
+		reader->unmapped++;
+	} else if ((to = buf_room(texts, NUMBER_SIZE)) != NULL) {
+		buf_commit(texts, put_hex(to, frame->address));
+		reader->unresolved++;
+	}
+
+	struct frame ends = {texts->len, texts->len};
+	BUF_PUSH(&reader->frames, ends);
+	if (texts->len + reader->frames.len > LIMIT_RECORD)
+		diag_fail_limit(texts->diag, "a sample", LIMIT_RECORD);
+}
+
+static void
+start_sample(struct reader *reader, const struct script_heading *heading)
+{
+	reader->is_open = true;
+	reader->is_whole = heading->has_time || (heading->event.len && heading->has_tid);
+	reader->heading_line = reader->line_number;
+	reader->heading = *heading;
+	text_of(&reader->comm, heading->comm);
+	text_of(&reader->event, heading->event);
+	text_of(&reader->details, heading->details);
+}
+
+/* "(PID:TID):(PARENT:TID)" */
+static bool
+parse_child(struct str s, struct script_heading *heading)
+{
+	struct str pid = str_digits(str_after(s, s.len > 0));
+	uint64_t numbers[2];
+
+	if (s.len < pid.len + 2 || !parse_uint(pid, &numbers[0]) ||
+	    !parse_uint(str_digits(str_after(s, pid.len + 2)), &numbers[1]))
+		return false;
+	heading->pid = heading->pid == PERF_NONE ? PERF_NONE : (uint32_t)numbers[0];
+	heading->tid = (uint32_t)numbers[1];
+	return true;
+}
+
+static bool
+take_word(struct str *s, struct str word)
+{
+	if (!str_starts(*s, word))
+		return false;
+	*s = script_trim(str_after(*s, word.len));
+	return true;
+}
+
+/* What the options --show-switch-events, --show-task-events and --show-lost-events add. */
+static void
+take_record(struct reader *reader, struct script_heading *heading, struct str record)
+{
+	enum perf_change_kind kind = PERF_EXITS;
+	uint64_t count;
+
+	text_of(&reader->comm, heading->comm);
+	if (take_word(&record, STR("LOST lost")) && parse_uint(record, &count)) {
+		struct perf_origin origin = origin_of(reader, heading);
+
+		perf_put_loss(reader->sink, &origin, count, &reader->details);
+		perf_switches_lose(&reader->switches, &origin);
+		return;
+	}
+	if (take_word(&record, STR("SWITCH_CPU_WIDE")) || take_word(&record, STR("SWITCH")))
+		kind = !take_word(&record, STR("OUT"))	 ? PERF_RUNS
+		    : take_word(&record, STR("preempt")) ? PERF_IS_PREEMPTED
+							 : PERF_SLEEPS;
+	else if (take_word(&record, STR("FORK")) && parse_child(record, heading))
+		kind = PERF_IS_BORN;
+	else if (!str_starts(record, STR("EXIT")))
+		return;
+
+	struct perf_origin origin = origin_of(reader, heading);
+	perf_switches_take(&reader->switches, &origin, kind);
+}
+
+static void
+take_heading(struct reader *reader, struct str line, struct script_heading *heading)
+{
+	const struct str mark = STR("PERF_RECORD_");
+	struct str start = heading->event.len ? heading->event : heading->details;
+
+	end_sample(reader);
+	if (str_starts(start, mark)) {
+		take_record(reader, heading,
+		    script_trim(str_between(start.ptr + mark.len, line.ptr + line.len)));
+	} else if (str_starts(line, mark)) {
+		return;
+	} else if (reader->knows_layout && reader->has_times && !heading->has_time) {
+		report_bad_line(reader, reader->line_number);
+	} else {
+		start_sample(reader, heading);
+		if (heading->has_frame)
+			add_frame(reader, &heading->frame);
+	}
+}
+
+static void
+take_frame(struct reader *reader, const struct script_frame *frame)
+{
+	/* A heading that ends in an address is that of the data, if a call chain follows. */
+	if (reader->is_open && reader->heading.has_frame) {
+		reader->heading.has_frame = false;
+		reader->frames.len = reader->texts.len = 0;
+	}
+	if (!reader->is_open && reader->has_times) {
+		report_bad_line(reader, reader->line_number);
+		return;
+	}
+	if (!reader->is_open)
+		start_sample(reader,
+		    &(struct script_heading){.pid = PERF_NONE, .tid = PERF_NONE, .cpu = PERF_NONE});
+	add_frame(reader, frame);
+}
+
+/* -F srcline adds a line to each frame: "FILE:LINE", or else "FILE[OFFSET]" or "??:0". */
+static bool
+take_source(struct reader *reader, struct str line)
+{
+	if (!reader->frames.len || line.len < 3 || !str_starts(line, STR("  ")) ||
+	    line.ptr[2] == ' ')
+		return false;
+
+	struct str source = str_without(script_trim(line), STR(" (inlined)"));
+	struct str file = source;
+	while (file.len && is_digit(file.ptr[file.len - 1]))
+		file.len--;
+	if (!str_ends(file, STR(":")) || file.len == source.len)
+		return str_ends(source, STR("]")) && !memchr(source.ptr, ' ', source.len);
+
+	struct frame *frame = BUF_LAST(&reader->frames, struct frame);
+	if (frame->source_end == frame->name_end && file.len > 1 && !str_starts(file, STR("??")))
+		text_add_bytes(&reader->texts, str_without(source, STR(":0")));
+	frame->source_end = reader->texts.len;
+	return true;
+}
+
+static void
+take_line(struct reader *reader, struct str line)
+{
+	struct script_heading heading;
+	struct script_frame frame;
+
+	if (line.len && *line.ptr == '\t' && script_parse_frame(line, &frame)) {
+		take_frame(reader, &frame);
+		return;
+	}
+	if (!script_trim(line).len) {
+		end_sample(reader);
+		return;
+	}
+	script_parse_heading(line, &heading);
+	if (heading.has_time && (*line.ptr != '#' || heading.has_tid))
+		take_heading(reader, line, &heading);
+	else if (*line.ptr == '#' || take_source(reader, line))
+		return;
+	/* An editor or a web page may have turned the tab into blanks. */
+	else if (*line.ptr == ' ' && reader->is_open && !reader->heading.has_frame &&
+	    (reader->heading.has_time || !heading.event.len) && script_parse_frame(line, &frame))
+		take_frame(reader, &frame);
+	else
+		take_heading(reader, line, &heading);
+}
+
+/* A last line with no newline is whole unless it lacks the end that the others have. */
+static void
+take_last_line(struct reader *reader, struct str line)
+{
+	if (reader->has_files && script_trim(line).len && *line.ptr != '#' &&
+	    !str_ends(script_trim(line), STR(")")) && !take_source(reader, line))
+		diag_damage(reader->in->diag, "perf.cut_input",
+		    "the text ends inside a line, so the last sample may lack its outer frames");
+	else
+		take_line(reader, line);
+}
+
+static void
+read_lines(struct reader *reader)
+{
+	struct input *in = reader->in;
+
+	input_accept(in, STR(UTF8_BOM));
+	for (size_t searched = 0; input_need(in, 1) && !in->diag->stopped;) {
+		const char *end = memchr(in->at + searched, '\n', input_left(in) - searched);
+
+		input_at_line(in, reader->line_number + 1);
+		searched = end ? 0 : input_left(in);
+		if (searched > LIMIT_LINE)
+			diag_fail_limit(in->diag, "a line", LIMIT_LINE);
+		if (!end && input_more(in))
+			continue;
+
+		struct str line = str_without(str_between(in->at, end ? end : in->end), STR("\r"));
+		in->at = end ? end + 1 : in->end;
+		reader->line_number++;
+		if (end)
+			take_line(reader, line);
+		else
+			take_last_line(reader, line);
+	}
+	end_sample(reader);
+}
+
+void
+perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
+{
+	struct diag *diag = in->diag;
+	struct reader reader = {in, sink, EV_OPTIONS(struct perf_options, options),
+	    .stack = ev_stack_new(diag), .switches = {sink, diag},
+	    .names = table_new(sizeof(struct buf), diag),
+	    .demangled = table_new(sizeof(struct buf), diag)};
+	struct buf *const bufs[] = {&reader.comm, &reader.event, &reader.details, &reader.frames,
+	    &reader.texts, &reader.scratch};
+
+	for (size_t i = 0; i < COUNT_OF(bufs); i++)
+		*bufs[i] = buf_new(diag);
+	read_lines(&reader);
+	input_nowhere(in);
+	perf_switches_finish(&reader.switches, reader.latest);
+	if (reader.unresolved) {
+		diag_note(diag, "perf.unresolved_frames",
+		    "a frame for which perf found no function is shown by file and address");
+		diag_count_note(diag, "perf.unresolved_frames", reader.unresolved - 1);
+	}
+	diag_count_note(diag, "perf.unmapped_frames", reader.unmapped);
+	for (size_t i = 0; i < COUNT_OF(bufs); i++)
+		buf_free(bufs[i]);
+	ev_stack_free(&reader.stack);
+	table_free_bufs(&reader.names);
+	table_free_bufs(&reader.demangled);
+}

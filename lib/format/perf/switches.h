@@ -1,0 +1,25 @@
+/* perf's context switches, in time order, as the slices of model/sched.h. */
+#ifndef FORMAT_PERF_SWITCHES_H
+#define FORMAT_PERF_SWITCHES_H
+
+#include "format/perf/events.h"
+
+enum perf_change_kind { PERF_IS_BORN, PERF_RUNS, PERF_IS_PREEMPTED, PERF_SLEEPS, PERF_EXITS };
+
+struct perf_switches {
+	struct ev_sink *sink;
+	struct diag *diag;
+	struct perf_scheduling *scheduling; /* NULL until the first switch */
+};
+
+/* Births and exits matter only once there has been a switch. */
+void perf_switches_take(
+    struct perf_switches *switches, const struct perf_origin *origin, enum perf_change_kind kind);
+
+/* Switches may be missing before this time. */
+void perf_switches_lose(struct perf_switches *switches, const struct perf_origin *origin);
+
+/* Gives out what is still open, up to the time of the last record, and frees the rest. */
+void perf_switches_finish(struct perf_switches *switches, ev_time end);
+
+#endif
