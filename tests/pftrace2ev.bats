@@ -177,7 +177,7 @@ real() {
 	assert_events 'P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|io||@sort=4|@parent=11' 'T|-|-|10|io #2|io|@parent=11' \
 		'X|1|2|10|io|a' 'X|2|2|10|io|b|@lane=1' 'I|5|-|10|io #2|c' 'I|6|-|-|first|first' "I|7|-|-|'42|d" \
 		'X|8|1|10|io|on' 'X|9|2|10|io|off'
-	assert_trailer pftrace.lone_ends=1
+	assert_trailer order.lone_ends=1
 }
 
 @test "arguments keep their types, and an end's join its begin's" {
@@ -224,7 +224,7 @@ real() {
 		+ event(1, INSTANT, 'a', field(12, 2)) + event(2, INSTANT, 'b', field(12, varint(3)), field(45, 6), field(46, .5)) \
 		+ packet(f13=1) + event(3, COUNTER, None, field(30, 1), track=5)"
 	keep C
-	assert_events 'C|1|-|1|2|thread_time|value=2000' 'C|2|-|1|2|thread_time|value=5000' 'C|2|-|-|-|d|value=0.5' 'C|3|-|1|2|thread_time|value=1000'
+	assert_events 'C|1|-|1|2|thread_time|@unit=ns|value=2000' 'C|2|-|1|2|thread_time|@unit=ns|value=5000' 'C|2|-|-|-|d|value=0.5' 'C|3|-|1|2|thread_time|@unit=ns|value=1000'
 }
 
 @test "a flow id's first use in time starts it, and a terminating one frees it" {
@@ -246,9 +246,9 @@ real() {
 }
 
 @test "kinds that are not read are counted by name, and said in one line" {
-	convert "packet(f33=b'') + packet(f1=b'') * 3 + packet(f66=b'') + packet(f150=b'') + packet(f9000=b'')"
-	assert_said '^pftrace2ev: in.pftrace: skipped packets of kinds that are not read: 1 other, 3 ftrace_events, 1 perf_sample, 1 field_150$'
-	assert_trailer status=ok pftrace.skipped.ftrace_events=3 pftrace.skipped.trace_config=1
+	convert "packet(f33=b'') + packet(f56=b'') * 3 + packet(f68=b'') + packet(f150=b'') + packet(f9000=b'')"
+	assert_said '^pftrace2ev: in.pftrace: skipped packets of kinds that are not read: 3 heap_graph, 1 smaps_packet, 1 field_150, 1 field_9000$'
+	assert_trailer status=ok pftrace.skipped.heap_graph=3 pftrace.skipped.trace_config=1
 }
 
 @test "a cut or damaged packet gives its offset, the rest of the trace, and exit 3" {
@@ -326,9 +326,7 @@ real() {
 	assert_equal "$(arrows <out.ev)" 6007
 }
 
-@test "real: the SDK's counter has all its values, and a trace of GPU counters says that they are skipped" {
+@test "real: the SDK's counter has all its values" {
 	needs_corpus
 	assert_equal "$(real sdk-example | awk -F= '/^C/ { n++; sum += $NF } /^[XI]/ { n = "slices" } END { print n, sum }')" '30001 30000'
-	run -0 --separate-stderr pftrace2ev "$EVTOOLS_CORPUS/pftrace/android-gpu-counters.pftrace.gz"
-	assert_said 'not read: 5783 gpu_counter_event$'
 }

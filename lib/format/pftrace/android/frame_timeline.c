@@ -72,7 +72,7 @@ end_frame(struct pf_timeline *timeline, struct frame *frame, int64_t time, enum 
 		text_keep(&replay->fields, text_in(&frame->fields));
 		ev_add_open(&replay->fields, open);
 		pf_give(replay, &ev, start->lane, start->serial);
-		pf_lane_release(replay->tracks, start->place, start->lane);
+		pf_lane_release(&replay->tracks->places, start->place, start->lane);
 	}
 	buf_free(&frame->fields);
 	table_remove(&timeline->frames, frame);
@@ -100,9 +100,9 @@ place_frame(struct pf_timeline *timeline, struct frame *frame, int32_t pid, bool
 
 	if (!frame)
 		return false;
-	frame->start.place = pf_place_in_process(
-	    tracks, pid, actual ? TEXT(FRAME_ACTUAL_TRACK) : TEXT(FRAME_EXPECTED_TRACK));
-	frame->start.lane = pf_lane_take(tracks, frame->start.place);
+	frame->start.place = pf_place_in_process(&tracks->tasks, &tracks->places, pid,
+	    actual ? TEXT(FRAME_ACTUAL_TRACK) : TEXT(FRAME_EXPECTED_TRACK));
+	frame->start.lane = pf_lane_take(&tracks->places, frame->start.place);
 	return frame->start.place != NULL;
 }
 

@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "ev/fields.h"
 #include "ev/value.h"
-#include "proto/wire.h"
+#include "format/pftrace/message.h"
 
 enum shape {
 	NOTHING,
@@ -24,17 +24,23 @@ enum shape {
 	OLD_ARRAY,
 };
 
+/* The messages that hold a value: Annotation, Nested, and the two of a ChromeEventBundle. */
+enum holder { IN_ANNOTATION, IN_NESTED, IN_CHROME_ARGUMENT, IN_CHROME_NESTED };
+
+enum { CHROME_JSON = 8, CHROME_NESTED = 10 };
+
 struct value {
 	enum shape shape;
+	enum holder holder;
 	uint64_t bits;
-	struct str bytes; /* of a container, the message that holds its members */
+	struct str bytes; /* from PROTOBUF on, all of the message that holds the value */
 };
 
 struct pf_annotations
 pf_annotations_new(struct diag *diag)
 {
 	return (struct pf_annotations){
-	    NULL, buf_new(diag), buf_new(diag), buf_new(diag), buf_new(diag), json_new(diag)};
+	    NULL, NULL, buf_new(diag), buf_new(diag), buf_new(diag), buf_new(diag), json_new(diag)};
 }
 
 void
@@ -99,39 +105,40 @@ old_shape_of(const struct wire_field *field)
 	}
 }
 
-/* Of an Annotation or, if `old`, of a Nested. */
+/* Chrome's messages have the numbers of the other two, with these exceptions. */
+static enum shape
+shape_in(enum holder holder, const struct wire_field *field)
+{
+	if (holder == IN_CHROME_ARGUMENT && wire_number(field) >= CHROME_JSON)
+		return field->tag == WIRE_TAG(CHROME_JSON, WIRE_BYTES) ? JSON_TEXT : NOTHING;
+	if (holder == IN_CHROME_NESTED && field->tag == WIRE_TAG(NESTED_TYPE, WIRE_VARINT))
+		return field->value ? OLD_ARRAY : OLD_DICT;
+	return holder == IN_NESTED || holder == IN_CHROME_NESTED ? old_shape_of(field)
+								 : shape_of(field);
+}
+
 static struct value
-value_of(struct diag *diag, struct str message, bool old)
+value_of(struct diag *diag, struct str message, enum holder holder)
 {
 	struct value value = {NOTHING};
 	struct str rest = message;
 
 	for (struct wire_field field; wire_next(&rest, &field);) {
-		enum shape shape = old ? old_shape_of(&field) : shape_of(&field);
+		enum shape shape = shape_in(holder, &field);
 
-		if (!old && field.tag == WIRE_TAG(ANNOTATION_NESTED, WIRE_BYTES))
-			value = value_of(diag, field.bytes, true);
+		if (holder == IN_ANNOTATION && field.tag == WIRE_TAG(ANNOTATION_NESTED, WIRE_BYTES))
+			value = value_of(diag, field.bytes, IN_NESTED);
+		else if (holder == IN_CHROME_ARGUMENT &&
+		    field.tag == WIRE_TAG(CHROME_NESTED, WIRE_BYTES))
+			value = value_of(diag, field.bytes, IN_CHROME_NESTED);
 		else if (shape != NOTHING)
 			value = (struct value){
-			    shape, field.value, shape >= DICT ? message : field.bytes};
+			    shape, holder, field.value, shape >= PROTOBUF ? message : field.bytes};
 	}
 	if (!rest.len)
 		return value;
 	diag_damage(diag, "pftrace.bad_annotations", "an argument is damaged; made it null");
 	return (struct value){NOTHING};
-}
-
-/* Consumes up to the next field of bytes with this number. */
-static bool
-next_member(struct str *rest, uint32_t number, struct str *member)
-{
-	for (struct wire_field field; wire_next(rest, &field);) {
-		if (field.tag == WIRE_TAG(number, WIRE_BYTES)) {
-			*member = field.bytes;
-			return true;
-		}
-	}
-	return false;
 }
 
 struct text
@@ -199,29 +206,42 @@ add_json_container(struct pf_annotations *reader, const struct value *container,
 	struct str member;
 
 	buf_add_byte(to, keyed ? '{' : '[');
-	for (bool first = true; next_member(&rest, members[shape], &member); first = false) {
+	for (bool first = true; pf_next_bytes(&rest, members[shape], &member); first = false) {
 		struct str key = {0};
 
 		if (!first)
 			buf_add_byte(to, ',');
 		if (shape == DICT)
 			key = text_bytes(pf_annotation_name(reader, member), &reader->bytes);
-		else if (shape == OLD_DICT)
-			next_member(&keys, NESTED_KEY, &key);
+		else if (shape == OLD_DICT && !pf_next_bytes(&keys, NESTED_KEY, &key))
+			key = STR("");
 		if (keyed) {
 			add_json_string(to, key);
 			buf_add_byte(to, ':');
 		}
-		add_json(reader, value_of(to->diag, member, shape >= OLD_DICT), depth + 1);
+		add_json(reader, value_of(to->diag, member, container->holder), depth + 1);
 	}
 	buf_add_byte(to, keyed ? '}' : ']');
 }
 
-static void
-add_json_hex(struct buf *to, struct str bytes)
+static struct text
+type_name_of(struct pf_annotations *reader, struct str annotation)
 {
+	uint64_t iid = pf_number(annotation, ANNOTATION_TYPE_IID);
+
+	return iid ? pf_sequence_text(reader->sequence, INTERNED_TYPE_NAME, iid)
+		   : text_of(&reader->bytes, pf_bytes(annotation, ANNOTATION_TYPE));
+}
+
+static void
+add_json_hex(struct pf_annotations *reader, struct str annotation)
+{
+	struct buf *to = &reader->json_text;
+	struct str bytes = pf_bytes(annotation, ANNOTATION_PROTOBUF);
 	char *at = buf_room(to, 2 * bytes.len + 2);
 
+	if (type_name_of(reader, annotation).len)
+		diag_count(to->diag, "pftrace.unread.Annotation.proto_type_name", 1);
 	if (at)
 		buf_commit(to, PUT(put_hex_dump(PUT(at, "\""), bytes), "\""));
 }
@@ -247,7 +267,7 @@ add_json(struct pf_annotations *reader, struct value value, int depth)
 		    text_bytes(pf_sequence_text(reader->sequence, INTERNED_STRING, value.bits),
 			&reader->bytes));
 	else if (value.shape == PROTOBUF)
-		add_json_hex(to, value.bytes);
+		add_json_hex(reader, value.bytes);
 	else if (value.shape == JSON_TEXT && parse_json(reader, value.bytes))
 		buf_add(to, value.bytes);
 	else if (value.shape >= STRING)
@@ -259,8 +279,9 @@ add_json(struct pf_annotations *reader, struct value value, int depth)
 		buf_add(to, str_between(digits, put_scalar(digits, &value)));
 }
 
-static void
-add_json_text(struct pf_annotations *reader, struct buf *fields, struct text key, struct str text)
+void
+pf_add_json_text(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str text)
 {
 	json_token *token = parse_json(reader, text);
 
@@ -272,6 +293,24 @@ add_json_text(struct pf_annotations *reader, struct buf *fields, struct text key
 	else
 		ev_add_literal(
 		    fields, key, text_of(&reader->bytes, json_span(&reader->json, token)));
+}
+
+/* The bytes and, if the annotation names their type, that name and the fields. */
+static void
+add_protobuf(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str annotation)
+{
+	struct str message = pf_bytes(annotation, ANNOTATION_PROTOBUF);
+	struct text type_name = type_name_of(reader, annotation);
+
+	ev_add_hex_dump(fields, key, message);
+	if (!type_name.len)
+		return;
+	pf_add_typed(reader->typed, fields, reader->sequence, key,
+	    pf_schema_named(&reader->typed->schema, text_str(type_name)), message);
+	text_keep(&reader->json_text, key);
+	text_add(&reader->json_text, TEXT(".proto_type_name"));
+	ev_add_text(fields, text_in(&reader->json_text), type_name);
 }
 
 static void
@@ -287,9 +326,9 @@ add_argument(struct pf_annotations *reader, struct buf *fields, struct text key,
 		ev_add_text(
 		    fields, key, pf_sequence_text(reader->sequence, INTERNED_STRING, value.bits));
 	else if (value.shape == JSON_TEXT)
-		add_json_text(reader, fields, key, value.bytes);
+		pf_add_json_text(reader, fields, key, value.bytes);
 	else if (value.shape == PROTOBUF)
-		ev_add_hex_dump(fields, key, value.bytes);
+		add_protobuf(reader, fields, key, value.bytes);
 	else if ((to = ev_start_arg(fields, key, NUMBER_SIZE)))
 		buf_commit(fields, put_scalar(to, &value));
 }
@@ -316,7 +355,7 @@ pf_add_own_field(struct buf *fields, struct text name, struct text value)
 void
 pf_add_annotation(struct pf_annotations *reader, struct buf *fields, struct str annotation)
 {
-	struct value value = value_of(fields->diag, annotation, false);
+	struct value value = value_of(fields->diag, annotation, IN_ANNOTATION);
 
 	reader->json_text.len = 0;
 	if (value.shape >= DICT)
@@ -331,4 +370,16 @@ pf_add_annotation(struct pf_annotations *reader, struct buf *fields, struct str 
 		ev_add_attr(fields, name, text_of(&reader->bytes, value.bytes));
 	else
 		add_argument(reader, fields, name, value);
+}
+
+void
+pf_add_chrome_argument(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str argument)
+{
+	struct value value = value_of(fields->diag, argument, IN_CHROME_ARGUMENT);
+
+	reader->json_text.len = 0;
+	if (value.shape >= DICT)
+		add_json(reader, value, 0);
+	add_argument(reader, fields, key, value);
 }

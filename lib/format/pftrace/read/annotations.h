@@ -2,11 +2,12 @@
 #ifndef FORMAT_PFTRACE_READ_ANNOTATIONS_H
 #define FORMAT_PFTRACE_READ_ANNOTATIONS_H
 
-#include "format/pftrace/read/sequence.h"
+#include "format/pftrace/read/typed.h"
 #include "json/json.h"
 
 struct pf_annotations {
-	const struct pf_sequence *sequence; /* set before each use */
+	const struct pf_sequence *sequence; /* these two are set before each use */
+	struct pf_typed *typed;
 	struct buf key, json_text, bytes, wrapped;
 	struct json json;
 };
@@ -19,6 +20,14 @@ struct text pf_annotation_name(struct pf_annotations *reader, struct str annotat
 
 /* Appends one field. What is damaged or too deep is counted, and becomes null. */
 void pf_add_annotation(struct pf_annotations *reader, struct buf *fields, struct str annotation);
+
+/* The same for an argument of an event in a ChromeEventBundle. */
+void pf_add_chrome_argument(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str argument);
+
+/* Appends the value in a JSON text, or the text itself if it does not parse. */
+void pf_add_json_text(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str text);
 
 /* Appends a value as ev spells it, under a name that ev2pftrace wrote. */
 void pf_add_own_field(struct buf *fields, struct text name, struct text value);

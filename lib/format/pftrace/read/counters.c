@@ -1,18 +1,6 @@
 #include "format/pftrace/read/counters.h"
 
-#include "format/pftrace/read/reader.h"
-
-static struct pf_value
-integer(int64_t value)
-{
-	return (struct pf_value){false, value, (double)value};
-}
-
-static struct pf_value
-real(double value)
-{
-	return (struct pf_value){true, 0, value};
-}
+#include "ev/fields.h"
 
 static void
 make_absolute(struct pf_sequence *sequence, const struct pf_track *track, struct pf_value *value)
@@ -33,20 +21,53 @@ make_absolute(struct pf_sequence *sequence, const struct pf_track *track, struct
 	}
 }
 
-static void
-add_value(struct pf_reader *reader, uint64_t uuid, struct pf_value value)
+static struct text
+spell(struct ev_digits *digits, struct pf_value value)
 {
-	const struct pf_track *track = pf_track_of_uuid(&reader->tracks, uuid);
-	char digits[NUMBER_SIZE];
+	char *end = value.is_real ? put_double(digits->text, value.real)
+				  : put_int(digits->text, value.integer);
+
+	return text_trusted(str_between(digits->text, end));
+}
+
+void
+pf_put_value(
+    struct pf_reader *reader, struct pf_track *track, struct pf_value value, struct text attrs)
+{
+	struct pf_record record = {.head = pf_on_track(track), .fields = attrs};
+	struct ev_digits digits;
 
 	if (!track)
 		return;
 	make_absolute(reader->sequence, track, &value);
+	record.head.kind = RECORD_VALUE;
+	record.name = spell(&digits, value);
+	pf_records_add(&reader->records, reader->time, &record);
+}
 
-	char *end = value.is_real ? put_double(digits, value.real) : put_int(digits, value.integer);
-	pf_records_add(&reader->records, reader->time,
-	    &(struct pf_record){{.track = uuid, .kind = RECORD_VALUE},
-		.fields = text_trusted(str_between(digits, end))});
+void
+pf_put_counter(struct pf_reader *reader, struct pf_head head, struct text name,
+    struct pf_value value, struct text unit)
+{
+	struct ev_digits digits;
+
+	reader->fields.len = 0;
+	ev_add_attr(&reader->fields, TEXT("unit"), unit);
+	ev_add_literal(&reader->fields, TEXT("value"), spell(&digits, value));
+	pf_put_event(reader, head, EV_COUNTER, name);
+}
+
+void
+pf_read_value(
+    struct pf_reader *reader, const Pf__Event *event, struct pf_track *track, struct text attrs)
+{
+	if (event->has_counter_value)
+		pf_put_value(reader, track, pf_integer(event->counter_value), attrs);
+	else if (event->has_double_counter_value)
+		pf_put_value(reader, track, pf_real(event->double_counter_value), attrs);
+	else
+		diag_warn(
+		    reader->diag, "pftrace.bad_counters", "a counter has no value; skipped it");
 }
 
 static void
@@ -58,30 +79,45 @@ add_extra(struct pf_reader *reader, const uint64_t *uuids, size_t count, const s
 		count = BUF_COUNT(defaults, uint64_t);
 	}
 	if (index < count)
-		add_value(reader, uuids[index], value);
+		pf_put_value(
+		    reader, pf_track_of_uuid(&reader->tracks, uuids[index]), value, TEXT(""));
 	else
 		diag_warn(reader->diag, "pftrace.bad_counters",
 		    "a counter value has no track; skipped it");
 }
 
+/* The oldest producers have fields of their own for these two counters. */
+static void
+read_thread_counters(struct pf_reader *reader, const Pf__Event *event, struct pf_head head)
+{
+	struct pf_sequence *sequence = reader->sequence;
+	uint64_t us = (uint64_t)event->thread_time_absolute_us;
+	uint64_t count = (uint64_t)event->thread_instruction_count_absolute;
+
+	if (event->has_thread_time_delta_us)
+		us = sequence->thread_time_us += (uint64_t)event->thread_time_delta_us;
+	if (event->has_thread_instruction_count_delta)
+		count = sequence->instructions += (uint64_t)event->thread_instruction_count_delta;
+	if (event->has_thread_time_delta_us || event->has_thread_time_absolute_us)
+		pf_put_counter(reader, head, TEXT("thread_time"), pf_product(us, 1000), TEXT("ns"));
+	if (event->has_thread_instruction_count_delta ||
+	    event->has_thread_instruction_count_absolute)
+		pf_put_counter(reader, head, TEXT("thread_instruction_count"), pf_product(count, 1),
+		    TEXT("count"));
+}
+
 void
-pf_read_counters(struct pf_reader *reader, const Pf__Event *event, uint64_t track)
+pf_read_extra_values(struct pf_reader *reader, const Pf__Event *event, struct pf_head head)
 {
 	const struct pf_sequence *sequence = reader->sequence;
 
-	if (event->type == TYPE_COUNTER && event->has_counter_value)
-		add_value(reader, track, integer(event->counter_value));
-	else if (event->type == TYPE_COUNTER && event->has_double_counter_value)
-		add_value(reader, track, real(event->double_counter_value));
-	else if (event->type == TYPE_COUNTER)
-		diag_warn(
-		    reader->diag, "pftrace.bad_counters", "a counter has no value; skipped it");
+	read_thread_counters(reader, event, head);
 	for (size_t i = 0; i < event->n_extra_counter_values; i++)
 		add_extra(reader, event->extra_counter_track_uuids,
 		    event->n_extra_counter_track_uuids, &sequence->integer_tracks, i,
-		    integer(event->extra_counter_values[i]));
+		    pf_integer(event->extra_counter_values[i]));
 	for (size_t i = 0; i < event->n_extra_double_counter_values; i++)
 		add_extra(reader, event->extra_double_counter_track_uuids,
 		    event->n_extra_double_counter_track_uuids, &sequence->double_tracks, i,
-		    real(event->extra_double_counter_values[i]));
+		    pf_real(event->extra_double_counter_values[i]));
 }

@@ -126,6 +126,21 @@ read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool 
 		continue;
 }
 
+static void
+read_packet(struct pftrace_feed *feed, struct pf_packet *packet, bool is_nested)
+{
+	bool is_usable =
+	    (is_compressed(packet) && !packet->more.len) || pf_begin_packet(&feed->reader, packet);
+
+	for (bool more = is_usable && packet->payload.ptr; more;
+	     more = pf_packet_next_payload(packet)) {
+		if (is_compressed(packet))
+			read_compressed(feed, packet, is_nested);
+		else
+			pf_read_payload(&feed->reader, packet);
+	}
+}
+
 /* Consumes a packet, or some damage. False when it needs more bytes. */
 static bool
 step(struct pftrace_feed *feed, struct run *run)
@@ -144,10 +159,8 @@ step(struct pftrace_feed *feed, struct run *run)
 	run->lost = found != FOUND_PACKET;
 	if (run->lost)
 		run->rest = str_after(run->rest, 1);
-	else if (is_compressed(&packet))
-		read_compressed(feed, &packet, run->is_inflated);
 	else
-		pf_read_packet(&feed->reader, &packet);
+		read_packet(feed, &packet, run->is_inflated);
 	return true;
 }
 
@@ -219,13 +232,9 @@ pftrace_feed_open(const struct pftrace_options *options, struct input *in)
 static void
 give_clock(struct pf_reader *reader)
 {
-	struct ev fact = {.kind = EV_FACT, .name = TEXT("clock")};
-
 	reader->fields.len = 0;
 	pf_clocks_describe(&reader->records.clocks, &reader->fields);
-	fact.fields = text_in(&reader->fields);
-	if (fact.fields.len)
-		sorter_add_ev(reader->events, &fact, 0);
+	pf_put_fact(reader, TEXT("clock"));
 }
 
 void
@@ -240,12 +249,13 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 	feed->run.is_complete = true;
 	read_held(feed);
 	input_nowhere(feed->in);
-	pf_skipped_report(&reader->skipped, reader->diag);
+	pf_skipped_report(&reader->skipped);
 	if (!feed->embedded && !reader->saw_own)
 		give_clock(reader);
 	pf_records_settle(&reader->records);
-	pf_replay(&reader->records, &reader->tracks, reader->events, feed->flow_budget);
-	pf_tracks_give_names(&reader->tracks, reader->events);
+	pf_replay(reader, feed->flow_budget);
+	pf_places_give_names(&reader->tracks.places, reader->events);
+	pf_tasks_give_facts(&reader->tracks.tasks, reader->events);
 	for (uint64_t serial; sorter_next_ev(reader->events, &ev, &serial);)
 		ev_put(sink, &ev);
 	close_feed(feed);

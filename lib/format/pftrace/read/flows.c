@@ -2,52 +2,182 @@
 
 #include "ev/fields.h"
 #include "ev/store.h"
-#include "format/pftrace/numbers.h"
 
-/* A use is this, and then its packed event. */
+/* A use of an id is this, and then its packed event. */
 struct use {
-	int64_t time;
+	int64_t time; /* of the event that carries it */
+	int64_t better_time; /* at which it binds to the right slice */
 	uint64_t id, serial;
+	const struct ev_track *place;
+	size_t size; /* with the event */
 	uint32_t lane;
 	enum pf_flow_role role;
 };
 
-void
-pf_flows_add(struct pf_replay *replay, struct sorter *uses, struct str flows,
-    const struct ev *bearer, uint32_t lane)
+struct open_slice {
+	int64_t start;
+	int64_t innermost_at; /* the last time at which a flow would bind to it, or PF_NO_TIME */
+	size_t first_waiting; /* where its uses start among those of its track */
+};
+
+struct pf_flow_uses
+pf_flow_uses_new(struct pf_replay *replay, size_t budget)
 {
-	struct ev ev = {.process = bearer->process, .track = bearer->track, .name = bearer->name};
-	struct pf_flow flow;
-
-	for (; flows.len; flows = str_after(flows, sizeof flow)) {
-		memcpy(&flow, flows.ptr, sizeof flow);
-
-		struct use use = {ev_round_ns(bearer->time), flow.id, ++replay->serial, lane,
-		    (enum pf_flow_role)flow.role};
-		char *to = sorter_add(uses, (struct sort_key){.major = (int64_t)flow.id},
-		    sizeof use + ev_packed_size(&ev));
-		if (to)
-			put_packed_ev(put_bytes(to, &use, sizeof use), &ev);
-	}
+	return (struct pf_flow_uses){replay, sorter_open(budget, replay->diag),
+	    buf_new(replay->diag), PF_NO_TIME, buf_new(replay->diag)};
 }
 
 static struct use
-use_of(struct str record)
+use_of(const char *record)
 {
 	struct use use;
 
-	memcpy(&use, record.ptr, sizeof use);
+	memcpy(&use, record, sizeof use);
 	return use;
 }
 
-/* `again` is 0, or tells apart the further arrows that leave one slice. */
 static void
-give(struct pf_replay *replay, enum ev_kind kind, struct str record, uint64_t again)
+add_uses(struct pf_flow_uses *flows, struct buf *to, const struct pf_track *track, struct text name,
+    struct str ids, int64_t better_time)
 {
-	struct use use = use_of(record);
+	struct ev ev = {
+	    .process = track->home->process->id, .track = track->home->id, .name = name};
+	struct pf_flow flow;
+
+	for (; ids.len; ids = str_after(ids, sizeof flow)) {
+		memcpy(&flow, ids.ptr, sizeof flow);
+
+		struct use use = {track->latest, better_time, flow.id, ++flows->replay->serial,
+		    track->home, sizeof use + ev_packed_size(&ev), track->lane,
+		    (enum pf_flow_role)flow.role};
+		char *at = buf_room(to, use.size);
+		if (at)
+			buf_commit(to, put_packed_ev(put_bytes(at, &use, sizeof use), &ev));
+	}
+}
+
+static void
+sort_use(struct pf_flow_uses *flows, const char *record, struct use use)
+{
+	char *to = flows->uses
+	    ? sorter_add(flows->uses, (struct sort_key){(int64_t)use.id, {use.serial}}, use.size)
+	    : NULL;
+
+	if (to)
+		put_bytes(
+		    put_bytes(to, &use, sizeof use), record + sizeof use, use.size - sizeof use);
+}
+
+/* Moves the uses from an offset on to the sorter. With PF_NO_TIME they keep their better time. */
+static void
+release(struct pf_flow_uses *flows, struct buf *uses, size_t from, int64_t better_time)
+{
+	for (size_t at = from; at < uses->len;) {
+		struct use use = use_of(uses->data + at);
+
+		if (better_time != PF_NO_TIME)
+			use.better_time = better_time;
+		sort_use(flows, uses->data + at, use);
+		at += use.size;
+	}
+	uses->len = from;
+}
+
+/* A use on an end can stay there, unless a slice began at that same time. */
+static void
+release_ended(struct pf_flow_uses *flows)
+{
+	for (size_t at = 0; at < flows->ended.len;) {
+		struct use use = use_of(flows->ended.data + at);
+		const struct pf_place *place =
+		    pf_place_of(&flows->replay->tracks->places, use.place);
+
+		if (place && place->latest_begin != use.time)
+			use.better_time = use.time;
+		sort_use(flows, flows->ended.data + at, use);
+		at += use.size;
+	}
+	flows->ended.len = 0;
+}
+
+/* Between a track's last event and one at `time`, its innermost slice had the track to itself. */
+static void
+advance(struct pf_flow_uses *flows, struct pf_track *track, int64_t time)
+{
+	struct open_slice *top = BUF_LAST(&track->open, struct open_slice);
+
+	if (top->start == track->latest && track->latest_whole != track->latest) {
+		top->innermost_at = track->latest;
+		release(flows, &track->waiting_flows, top->first_waiting, PF_NO_TIME);
+	}
+	if (time - 1 > track->latest) {
+		top->innermost_at = time - 1;
+		release(flows, &track->waiting_flows, top->first_waiting, track->latest + 1);
+	}
+}
+
+static void
+take_end(struct pf_flow_uses *flows, struct pf_track *track, struct text name, struct str ids)
+{
+	struct open_slice slice = *BUF_LAST(&track->open, struct open_slice);
+	int64_t time = track->latest;
+	int64_t better_time = slice.innermost_at == PF_NO_TIME ? time : slice.innermost_at;
+	bool follows_child = track->latest_end == time;
+
+	BUF_POP(&track->open, struct open_slice);
+	add_uses(flows, follows_child ? &track->waiting_flows : &flows->ended, track, name, ids,
+	    better_time);
+	release(flows, &track->waiting_flows, slice.first_waiting, PF_NO_TIME);
+	track->latest_end = time;
+	if (slice.start == time)
+		track->latest_whole = time;
+}
+
+void
+pf_flow_uses_take(struct pf_flow_uses *flows, struct pf_track *track, const struct ev *ev,
+    int64_t time, struct str ids)
+{
+	bool begins = ev->kind == EV_BEGIN || ev->kind == EV_SLICE;
+	struct pf_place *place;
+
+	if (time != flows->now && flows->ended.len)
+		release_ended(flows);
+	flows->now = time;
+	if (time != track->latest && track->open.len)
+		advance(flows, track, time);
+	track->latest = time;
+	if (begins && (place = pf_place_of(&flows->replay->tracks->places, track->home)))
+		place->latest_begin = time;
+	if (ev->kind == EV_SLICE)
+		track->latest_whole = time;
+	if (ev->kind == EV_END) {
+		take_end(flows, track, ev->name, ids);
+	} else if (ev->kind == EV_BEGIN) {
+		struct open_slice slice = {time, PF_NO_TIME, track->waiting_flows.len};
+
+		BUF_PUSH(&track->open, slice);
+		add_uses(flows, &track->waiting_flows, track, ev->name, ids, time);
+	} else if (ids.len) {
+		add_uses(flows, &flows->scratch, track, ev->name, ids, time);
+		release(flows, &flows->scratch, 0, PF_NO_TIME);
+	}
+}
+
+/* The flows of one id, as its uses come in time order. */
+struct chain {
+	struct buf source; /* the use that the next arrow leaves */
+	bool is_finished;
+	uint64_t again; /* 0, or tells apart the further arrows that leave one slice */
+	int64_t time; /* of the last use */
+};
+
+static void
+give(struct pf_replay *replay, enum ev_kind kind, const struct buf *record, uint64_t again)
+{
+	struct use use = use_of(record->data);
 	struct ev ev;
 
-	ev_unpack(str_after(record, sizeof use), &ev);
+	ev_unpack(str_after(buf_str(record), sizeof use), &ev);
 	ev.kind = kind;
 	ev.time = use.time * EV_NS;
 	ev.duration = 0;
@@ -61,41 +191,90 @@ give(struct pf_replay *replay, enum ev_kind kind, struct str record, uint64_t ag
 }
 
 /* A legacy FLOW_IN leaves its id alive, where ev's finish frees it: what follows starts anew. */
-void
-pf_flows_join(struct pf_replay *replay, struct sorter *uses)
+static void
+join(struct pf_replay *replay, struct chain *chain, const struct buf *record)
 {
-	struct buf source = buf_new(replay->diag); /* the use that the next arrow leaves */
-	bool finished = false;
-	uint64_t again = 0;
-	struct sort_key key;
-	struct str record;
+	enum pf_flow_role role = use_of(record->data).role;
+	bool ends = role == FLOW_IN || role == FLOW_TERMINATING;
+	struct buf *source = &chain->source;
 
-	while (sorter_next(uses, &key, &record)) {
-		struct use use = use_of(record);
-		bool ends = use.role == FLOW_IN || use.role == FLOW_TERMINATING;
-
-		if (!source.len || use_of(buf_str(&source)).id != use.id) {
-			source.len = 0;
-			again = 0;
-		}
-		if (use.role == FLOW_OUT)
-			source.len = 0;
-		if (use.role == FLOW_THROUGH && !source.len) {
-			diag_warn(replay->diag, "pftrace.lone_flow_steps",
-			    "a step of a legacy flow has no start; dropped it");
-			continue;
-		}
-		if (source.len && finished)
-			give(replay, EV_FLOW_START, buf_str(&source), ++again);
-		if (ends)
-			give(replay, EV_FLOW_FINISH, record, again);
-		else
-			give(replay, source.len ? EV_FLOW_STEP : EV_FLOW_START, record, again);
-		finished = ends;
-		if (use.role != FLOW_IN)
-			source.len = 0;
-		if (!ends)
-			buf_add(&source, record);
+	if (!source->len)
+		chain->again = 0;
+	if (role == FLOW_OUT)
+		source->len = 0;
+	if (role == FLOW_THROUGH && !source->len) {
+		diag_warn(replay->diag, "pftrace.lone_flow_steps",
+		    "a step of a legacy flow has no start; dropped it");
+		return;
 	}
-	buf_free(&source);
+	if (source->len && chain->is_finished)
+		give(replay, EV_FLOW_START, source, ++chain->again);
+	if (ends)
+		give(replay, EV_FLOW_FINISH, record, chain->again);
+	else
+		give(replay, source->len ? EV_FLOW_STEP : EV_FLOW_START, record, chain->again);
+	chain->is_finished = ends;
+	if (role != FLOW_IN)
+		source->len = 0;
+	if (!ends)
+		buf_add(source, buf_str(record));
+}
+
+/* A use moves to its better time only if it then stays in order with its neighbours. */
+static void
+move_use(struct diag *diag, struct chain *chain, struct buf *record, int64_t next_time)
+{
+	struct use use = use_of(record->data);
+
+	if (use.better_time >= chain->time && use.better_time <= next_time)
+		use.time = use.better_time;
+	else
+		diag_note(diag, "pftrace.ambiguous_flows",
+		    "a flow is at a time that two slices share, and may bind to the wrong one");
+	chain->time = use.time;
+	memcpy(record->data, &use, sizeof use);
+}
+
+static void
+join_all(struct pf_flow_uses *flows)
+{
+	struct diag *diag = flows->replay->diag;
+	struct chain chain = {buf_new(diag), .time = PF_NO_TIME};
+	struct buf *held = &flows->scratch;
+	struct sort_key key;
+	struct str next;
+
+	for (bool more = true; more;) {
+		more = sorter_next(flows->uses, &key, &next);
+		if (held->len) {
+			bool goes_on = more && use_of(next.ptr).id == use_of(held->data).id;
+
+			move_use(diag, &chain, held, goes_on ? use_of(next.ptr).time : INT64_MAX);
+			join(flows->replay, &chain, held);
+			if (!goes_on) {
+				chain.source.len = 0;
+				chain.time = PF_NO_TIME;
+			}
+		}
+		held->len = 0;
+		if (more)
+			buf_add(held, next);
+	}
+	buf_free(&chain.source);
+}
+
+void
+pf_flow_uses_finish(struct pf_flow_uses *flows)
+{
+	const struct table *tracks = &flows->replay->tracks->all;
+
+	release_ended(flows);
+	for (size_t i = 0; i < table_count(tracks); i++)
+		release(
+		    flows, &((struct pf_track *)table_at(tracks, i))->waiting_flows, 0, PF_NO_TIME);
+	if (flows->uses)
+		join_all(flows);
+	sorter_close(flows->uses);
+	buf_free(&flows->ended);
+	buf_free(&flows->scratch);
 }

@@ -1,17 +1,30 @@
 /*
  * Perfetto's events only list flow ids: whether one starts a flow depends on all that came before.
  * Sorting the uses by id settles that without a table of the flows that never end.
+ *
+ * Perfetto binds a use to the slice of its event, and ev to the innermost slice at its time. Where
+ * those differ, the use moves to the nearest time at which its own slice is the innermost.
  */
 #ifndef FORMAT_PFTRACE_READ_FLOWS_H
 #define FORMAT_PFTRACE_READ_FLOWS_H
 
 #include "format/pftrace/read/replay.h"
 
-/* Keeps each pf_flow of an event. Call it in time order. */
-void pf_flows_add(struct pf_replay *replay, struct sorter *uses, struct str flows,
-    const struct ev *bearer, uint32_t lane);
+struct pf_flow_uses {
+	struct pf_replay *replay;
+	struct sorter *uses;
+	struct buf ended; /* uses on the ends at the time `now` */
+	int64_t now;
+	struct buf scratch;
+};
 
-/* Gives out the starts, steps and finishes. */
-void pf_flows_join(struct pf_replay *replay, struct sorter *uses);
+struct pf_flow_uses pf_flow_uses_new(struct pf_replay *replay, size_t budget);
+
+/* Takes every event of a track in time order, with its pf_flow list. Keeps the track's `open`. */
+void pf_flow_uses_take(struct pf_flow_uses *flows, struct pf_track *track, const struct ev *ev,
+    int64_t time, struct str ids);
+
+/* Gives out the starts, steps and finishes, and frees all. */
+void pf_flow_uses_finish(struct pf_flow_uses *flows);
 
 #endif

@@ -1,11 +1,10 @@
 #include "format/pftrace/read/reader.h"
 
-#include "ev/fields.h"
+#include "format/pftrace/own.h"
+#include "format/pftrace/read/own_lines.h"
+#include "format/pftrace/read/payloads.h"
+#include "model/sched.h"
 #include "order/ev_sorter.h"
-#include "proto/wire.h"
-
-/* No field of a packet repeats, and few go together. */
-#define MOST_FIELDS 64
 
 struct pf_reader
 pf_reader_new(size_t budget, struct sorter *events, struct diag *diag)
@@ -15,12 +14,17 @@ pf_reader_new(size_t budget, struct sorter *events, struct diag *diag)
 	    .records = pf_records_new(budget, diag),
 	    .tracks = pf_tracks_new(diag),
 	    .annotations = pf_annotations_new(diag),
+	    .typed = pf_typed_new(diag),
+	    .stacks = pf_stacks_new(diag),
+	    .skipped = pf_skipped_new(diag),
 	    .sequences = table_new(sizeof(struct pf_sequence), diag),
+	    .names = table_new(sizeof(struct buf), diag),
 	    .events = events,
 	    .name = buf_new(diag),
 	    .categories = buf_new(diag),
 	    .fields = buf_new(diag),
 	    .flows = buf_new(diag),
+	    .message = buf_new(diag),
 	    .scratch = buf_new(diag)};
 }
 
@@ -30,6 +34,10 @@ pf_reader_free(struct pf_reader *reader)
 	for (size_t i = 0; i < table_count(&reader->sequences); i++)
 		pf_sequence_clear(table_at(&reader->sequences, i));
 	table_free(&reader->sequences);
+	table_free(&reader->skipped);
+	table_free_bufs(&reader->names);
+	pf_typed_free(&reader->typed);
+	pf_stacks_free(&reader->stacks);
 	arena_free(&reader->arena);
 	pf_records_free(&reader->records);
 	pf_tracks_free(&reader->tracks);
@@ -38,220 +46,226 @@ pf_reader_free(struct pf_reader *reader)
 	buf_free(&reader->categories);
 	buf_free(&reader->fields);
 	buf_free(&reader->flows);
+	buf_free(&reader->message);
 	buf_free(&reader->scratch);
 }
 
-static void
-take_number(struct pf_packet *packet, const struct wire_field *field)
+void
+pf_count_damage(struct pf_reader *reader)
 {
-	switch (wire_number(field)) {
-	case PACKET_TIMESTAMP:
-		packet->timestamp = field->value;
-		packet->has_timestamp = true;
-		break;
-	case PACKET_CLOCK:
-		packet->clock_id = (uint32_t)field->value;
-		break;
-	case PACKET_SEQUENCE:
-		packet->sequence_id = (uint32_t)field->value;
-		break;
-	case PACKET_FLAGS:
-		packet->flags |= (uint32_t)field->value;
-		break;
-	case PACKET_CLEARED:
-		packet->flags |= field->value ? FLAG_CLEARED : 0;
-		break;
-	case PACKET_DROPPED:
-		packet->follows_loss = field->value != 0;
-		break;
-	case PACKET_MACHINE:
-		packet->is_remote = field->value != 0;
-		break;
-	default:
-		break;
-	}
+	diag_damage(
+	    reader->diag, "pftrace.bad_messages", "a packet's contents are damaged; skipped them");
 }
 
-/* A false length takes in the packets that follow, which then look like further payloads. */
-static bool
-take_message(struct pf_packet *packet, const struct wire_field *field)
+const void *
+pf_unpack(struct pf_reader *reader, const ProtobufCMessageDescriptor *type, struct str bytes)
 {
-	struct str *slot = &packet->payload;
-
-	if (wire_number(field) == PACKET_DEFAULTS)
-		slot = &packet->defaults;
-	else if (wire_number(field) == PACKET_INTERNED)
-		slot = &packet->interned;
-	else
-		packet->kind = wire_number(field);
-	if (slot->ptr)
-		return false;
-	*slot = field->bytes;
-	return true;
-}
-
-bool
-pf_packet_split(struct str bytes, struct pf_packet *packet)
-{
-	struct wire_field field;
-
-	*packet = (struct pf_packet){0};
-	for (int count = 0; count < MOST_FIELDS && wire_next(&bytes, &field); count++) {
-		if (wire_type(&field) != WIRE_BYTES)
-			take_number(packet, &field);
-		else if (!take_message(packet, &field))
-			return false;
-	}
-	return !bytes.len;
-}
-
-static const void *
-unpack(struct pf_reader *reader, const ProtobufCMessageDescriptor *descriptor, struct str bytes)
-{
-	const void *message = arena_unpack(&reader->arena, descriptor, bytes);
+	const ProtobufCMessage *message = arena_unpack(&reader->arena, type, bytes);
 
 	if (!message)
-		diag_damage(reader->diag, "pftrace.bad_messages",
-		    "a packet's contents are damaged; skipped them");
+		pf_count_damage(reader);
+	else if (type != &pf__event__descriptor) /* whose unknown fields are arguments */
+		pf_skip_unread(&reader->skipped, message);
 	return message;
 }
 
-static void
-read_track(struct pf_reader *reader, const void *message)
+int64_t
+pf_packet_time(struct pf_reader *reader)
 {
-	const Pf__Track *track = message;
+	struct pf_reading time = reader->time;
 
-	pf_tracks_describe(&reader->tracks, track);
-	if (track->thread)
-		pf_sequence_set_thread(reader->sequence, track->thread);
-	if (track->origin)
-		reader->saw_own = reader->sequence->own = true;
-	if (track->origin && track->origin->has_time_shift)
-		reader->sequence->time_shift = track->origin->time_shift;
+	if (time.valid && pf_clocks_convert(&reader->records.clocks, &time) && time.valid)
+		return time.ns;
+	return reader->records.latest;
+}
+
+void
+pf_set_time(struct pf_reader *reader, uint32_t clock, uint64_t count, uint64_t unit_ns)
+{
+	struct pf_reading *time = &reader->time;
+
+	*time = pf_clocks_read(&reader->records.clocks, reader->sequence->id, clock, 0);
+	time->valid = !__builtin_mul_overflow(count, unit_ns, &time->ns);
+}
+
+struct pf_head
+pf_at_place(struct pf_reader *reader, struct text process, struct text track)
+{
+	return (struct pf_head){
+	    .place = ev_tracks_add(&reader->tracks.places.named, process, track, 0),
+	    .where = AT_PLACE};
+}
+
+struct pf_head
+pf_at_cpu(struct pf_reader *reader, uint64_t cpu)
+{
+	struct buf *label = &reader->tracks.label;
+
+	text_keep(label, TEXT(SCHED_CPU_TRACK));
+	text_add_uint(label, cpu);
+	return pf_at_place(reader, TEXT(SCHED_CPU_PROCESS), text_in(label));
+}
+
+void
+pf_put_event(struct pf_reader *reader, struct pf_head head, enum ev_kind kind, struct text name)
+{
+	struct pf_record record = {.head = head, .name = name, .fields = text_in(&reader->fields)};
+
+	record.head.kind = (char)kind;
+	pf_records_add(&reader->records, reader->time, &record);
+}
+
+void
+pf_put_fact(struct pf_reader *reader, struct text name)
+{
+	struct ev fact = {.kind = EV_FACT, .name = name, .fields = text_in(&reader->fields)};
+
+	if (fact.fields.len)
+		sorter_add_ev(reader->events, &fact, 0);
+}
+
+struct buf *
+pf_kept_name(struct pf_reader *reader, uint32_t kind, uint64_t set, uint64_t id)
+{
+	uint64_t key[] = {kind, set, id};
+	struct buf *name = table_add(&reader->names, STR_OF(key), NULL);
+
+	if (name)
+		name->diag = reader->diag;
+	return name;
 }
 
 static void
-read_thread(struct pf_reader *reader, const void *thread)
+read_snapshot(struct pf_reader *reader, struct str payload)
 {
-	pf_tracks_name_thread(&reader->tracks, thread);
-	pf_sequence_set_thread(reader->sequence, thread);
-}
+	const Pf__Snapshot *snapshot = pf_unpack(reader, &pf__snapshot__descriptor, payload);
 
-static void
-read_process(struct pf_reader *reader, const void *process)
-{
-	pf_tracks_name_process(&reader->tracks, process);
-}
-
-static void
-read_tree(struct pf_reader *reader, const void *tree)
-{
-	pf_tracks_name_tree(&reader->tracks, tree);
-}
-
-static void
-read_snapshot(struct pf_reader *reader, const void *snapshot)
-{
-	pf_clocks_snapshot(&reader->records.clocks, reader->sequence->id, snapshot);
-}
-
-static void
-read_event(struct pf_reader *reader, const void *event)
-{
-	pf_read_event(reader, event);
-}
-
-/* ev2pftrace writes a fact's keys as "NAME.KEY", after "PROCESS/" if it has one. */
-static void
-read_own_fact(struct pf_reader *reader, const Pf__Attributes *attributes, struct ev *fact)
-{
-	const Pf__Origin *origin = attributes->origin;
-	size_t prefix = origin->process.len + (origin->process.len > 0) + origin->name.len + 1;
-
-	fact->process = pf_origin_place(&reader->tracks, &reader->flows, origin->process);
-	for (size_t i = 0; i < attributes->n_attribute; i++) {
-		const Pf__Attribute *attribute = attributes->attribute[i];
-
-		if (attribute->key.len >= prefix)
-			pf_add_own_field(&reader->fields,
-			    text_of(
-				&reader->name, str_after(str_from_binary(attribute->key), prefix)),
-			    text_of(&reader->scratch, str_from_binary(attribute->string_value)));
-	}
-	fact->name = text_of(&reader->name, str_from_binary(origin->name));
-}
-
-static void
-read_attributes(struct pf_reader *reader, const void *message)
-{
-	const Pf__Attributes *attributes = message;
-	struct ev fact = {.kind = EV_FACT, .name = TEXT("attributes")};
-
-	reader->fields.len = 0;
-	if (attributes->origin)
-		read_own_fact(reader, attributes, &fact);
-	for (size_t i = 0; !attributes->origin && i < attributes->n_attribute; i++) {
-		const Pf__Attribute *attribute = attributes->attribute[i];
-		struct text key = text_of(&reader->name, str_from_binary(attribute->key));
-
-		if (attribute->has_long_value)
-			ev_add_int(&reader->fields, key, attribute->long_value);
-		else
-			ev_add_string(
-			    &reader->fields, key, str_from_binary(attribute->string_value));
-	}
-	fact.fields = text_in(&reader->fields);
-	sorter_add_ev(reader->events, &fact, 0);
+	if (snapshot)
+		pf_clocks_snapshot(&reader->records.clocks, reader->sequence->id, snapshot);
 }
 
 /* Frames are only checked now, while their offset is known, and are read in time order. */
-static const struct payload {
-	uint32_t kind;
-	char record_kind;
-	const ProtobufCMessageDescriptor *descriptor;
-	void (*read)(struct pf_reader *reader, const void *message);
-} payloads[] = {
-    {PACKET_EVENT, 0, &pf__event__descriptor, read_event},
-    {PACKET_TRACK, 0, &pf__track__descriptor, read_track},
-    {PACKET_GRAPHICS_FRAME, RECORD_GRAPHICS_FRAME, &pf__graphics_frame__descriptor},
-    {PACKET_FRAME_TIMELINE, RECORD_FRAME_TIMELINE, &pf__timeline_event__descriptor},
-    {PACKET_SNAPSHOT, 0, &pf__snapshot__descriptor, read_snapshot},
-    {PACKET_PROCESS_TREE, 0, &pf__process_tree__descriptor, read_tree},
-    {PACKET_PROCESS, 0, &pf__process__descriptor, read_process},
-    {PACKET_THREAD, 0, &pf__thread__descriptor, read_thread},
-    {PACKET_ATTRIBUTES, 0, &pf__attributes__descriptor, read_attributes},
-};
+static void
+keep_frame(
+    struct pf_reader *reader, const ProtobufCMessageDescriptor *type, char kind, struct str payload)
+{
+	if (pf_unpack(reader, type, payload))
+		pf_records_add(&reader->records, reader->time,
+		    &(struct pf_record){.head.kind = kind, .message = payload});
+}
 
 static void
-read_payload(struct pf_reader *reader, const struct pf_packet *packet)
+read_graphics_frame(struct pf_reader *reader, struct str payload)
 {
-	const struct payload *payload = payloads;
-	const void *message;
+	keep_frame(reader, &pf__graphics_frame__descriptor, RECORD_GRAPHICS_FRAME, payload);
+}
 
-	while (payload < payloads + COUNT_OF(payloads) && payload->kind != packet->kind)
-		payload++;
-	if (payload == payloads + COUNT_OF(payloads))
-		pf_skipped_count(&reader->skipped, packet->kind);
-	else if (!(message = unpack(reader, payload->descriptor, packet->payload)))
+static void
+read_timeline(struct pf_reader *reader, struct str payload)
+{
+	keep_frame(reader, &pf__timeline_event__descriptor, RECORD_FRAME_TIMELINE, payload);
+}
+
+static void
+read_extensions(struct pf_reader *reader, struct str payload)
+{
+	if (!pf_schema_read(&reader->typed.schema, payload))
+		pf_count_damage(reader);
+}
+
+/* A recording has one configuration, at its start. */
+static void
+read_config(struct pf_reader *reader, struct str payload)
+{
+	(void)payload;
+	pf_skip_packet(&reader->skipped, PACKET_CONFIG);
+	if (reader->saw_config) {
+		reader->tracks.trace++;
+		diag_note(reader->diag, "pftrace.joined_traces",
+		    "another trace starts here; kept their tracks apart, but not their clocks, "
+		    "pids or flow ids");
+	}
+	reader->saw_config = true;
+}
+
+static pf_payload_reader *const payload_readers[] = {
+    [PACKET_PROCESS_TREE] = pf_read_tree,
+    [PACKET_CHROME_EVENTS] = pf_read_chrome_events,
+    [PACKET_SNAPSHOT] = read_snapshot,
+    [PACKET_SYSTEM_STATS] = pf_read_system_stats,
+    [PACKET_PROCESS_STATS] = pf_read_process_stats,
+    [PACKET_EVENT] = pf_read_event,
+    [PACKET_CONFIG] = read_config,
+    [PACKET_BATTERY] = pf_read_battery,
+    [PACKET_LOG] = pf_read_log,
+    [PACKET_POWER_RAILS] = pf_read_power_rails,
+    [PACKET_PROCESS] = pf_read_process,
+    [PACKET_THREAD] = pf_read_thread,
+    [PACKET_SYSTEM_INFO] = pf_read_system_info,
+    [PACKET_TRIGGER] = pf_read_trigger,
+    [PACKET_PACKAGES] = pf_read_packages,
+    [PACKET_CHROME_BENCHMARK] = pf_read_chrome_benchmark,
+    [PACKET_CHROME_METADATA] = pf_read_chrome_metadata,
+    [PACKET_GPU_COUNTERS] = pf_read_gpu_counters,
+    [PACKET_GPU_STAGE] = pf_read_gpu_stage,
+    [PACKET_STREAMED_SAMPLES] = pf_read_streamed_samples,
+    [PACKET_GRAPHICS_FRAME] = read_graphics_frame,
+    [PACKET_TRACK] = pf_read_track,
+    [PACKET_SYMBOLS] = pf_read_symbols,
+    [PACKET_GPU_LOG] = pf_read_gpu_log,
+    [PACKET_PERF_SAMPLE] = pf_read_perf_sample,
+    [PACKET_CPU_INFO] = pf_read_cpu_info,
+    [PACKET_DISPLAY_STATE] = pf_read_display_state,
+    [PACKET_GPU_MEMORY] = pf_read_gpu_memory,
+    [PACKET_EXTENSIONS] = read_extensions,
+    [PACKET_FRAME_TIMELINE] = read_timeline,
+    [PACKET_PROPERTIES] = pf_read_properties,
+    [PACKET_CHROME_TRIGGER] = pf_read_chrome_trigger,
+    [PACKET_CLONE_TRIGGER] = pf_read_trigger,
+    [PACKET_ATTRIBUTES] = pf_read_attributes,
+    [PACKET_STACK_SAMPLE] = pf_read_stack_sample,
+};
+
+/* ev2pftrace writes these for Perfetto only, and the same events again as PACKET_OWN_LINES. */
+static bool
+is_in_own_lines(const struct pf_sequence *sequence, uint32_t kind)
+{
+	return sequence->own &&
+	    (kind == PACKET_FTRACE || kind == PACKET_FRAME_TIMELINE || kind == PACKET_PROCESS_TREE);
+}
+
+void
+pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet)
+{
+	struct pf_reading time = reader->time;
+
+	if (is_in_own_lines(reader->sequence, packet->kind))
 		return;
-	else if (payload->read)
-		payload->read(reader, message);
+	if (packet->kind < COUNT_OF(payload_readers) && payload_readers[packet->kind])
+		payload_readers[packet->kind](reader, packet->payload);
+	else if (packet->kind == PACKET_OWN_LINES)
+		pf_read_own_lines(packet->payload, reader->events, reader->diag);
+	else if (packet->kind == PACKET_OWN_END)
+		pf_read_event(reader, packet->payload);
 	else
-		pf_records_add(&reader->records, reader->time,
-		    &(struct pf_record){.head.kind = payload->record_kind,
-			.fields = text_trusted(packet->payload)});
+		pf_skip_packet(&reader->skipped, packet->kind);
+	reader->time = time;
 }
 
 static struct pf_sequence *
-find_sequence(struct pf_reader *reader, uint32_t id, bool *added)
+find_sequence(struct pf_reader *reader, uint32_t id, bool *is_new)
 {
 	struct pf_sequence *sequence = reader->sequence;
 
-	*added = false;
+	*is_new = false;
 	if (!sequence || sequence->id != id)
-		sequence = table_add(&reader->sequences, STR_OF(id), added);
-	if (*added)
+		sequence = table_add(&reader->sequences, STR_OF(id), is_new);
+	if (*is_new)
 		*sequence = pf_sequence_new(id, reader->diag);
+	if (sequence && sequence->trace != reader->tracks.trace) {
+		sequence->trace = reader->tracks.trace;
+		*is_new = true;
+	}
 	return reader->sequence = sequence;
 }
 
@@ -259,18 +273,16 @@ find_sequence(struct pf_reader *reader, uint32_t id, bool *added)
 static void
 mark_loss(struct pf_reader *reader, struct pf_sequence *sequence)
 {
-	struct pf_record record = {{.kind = EV_INSTANT}, .name = TEXT(EV_LOSS_NAME)};
-
 	diag_warn(reader->diag, "pftrace.losses", "the profiler lost packets before this one");
-	if (sequence->has_thread)
-		record.head =
-		    (struct pf_head){(uint64_t)sequence->tid, 0, sequence->pid, true, EV_INSTANT};
 	reader->fields.len = 0;
 	ev_add_attr(&reader->fields, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
 	ev_add_uint(&reader->fields, TEXT("sequence"), sequence->id);
-	record.fields = text_in(&reader->fields);
-	if (sequence->latest.valid)
-		pf_records_add(&reader->records, sequence->latest, &record);
+	reader->time = sequence->latest;
+	if (reader->time.valid)
+		pf_put_event(reader,
+		    sequence->has_thread ? pf_on_own_thread(sequence)
+					 : pf_at_place(reader, TEXT(""), TEXT("")),
+		    EV_INSTANT, TEXT(EV_LOSS_NAME));
 }
 
 /* False if the packet needs a state that is not there. */
@@ -282,7 +294,6 @@ follow_flags(struct pf_reader *reader, const struct pf_packet *packet, bool is_f
 	/* The service says of every sequence's first packet that it follows a loss. */
 	if (packet->follows_loss && !is_first) {
 		mark_loss(reader, sequence);
-		pf_sequence_clear(sequence);
 		sequence->state = STATE_LOST;
 	}
 	if (packet->flags & FLAG_CLEARED) {
@@ -297,30 +308,43 @@ follow_flags(struct pf_reader *reader, const struct pf_packet *packet, bool is_f
 	return false;
 }
 
-void
-pf_read_packet(struct pf_reader *reader, const struct pf_packet *packet)
+static void
+read_interned(struct pf_reader *reader, struct str tables)
+{
+	for (struct wire_field entry; wire_next(&tables, &entry);) {
+		if (!pf_is_message(entry.bytes))
+			pf_count_damage(reader);
+		else if (!pf_sequence_intern(reader->sequence, wire_number(&entry), entry.bytes))
+			pf_skip_field(&reader->skipped, "Interned", NULL, wire_number(&entry));
+	}
+	if (tables.len)
+		pf_count_damage(reader);
+}
+
+bool
+pf_begin_packet(struct pf_reader *reader, const struct pf_packet *packet)
 {
 	bool is_first;
 	struct pf_sequence *sequence = find_sequence(reader, packet->sequence_id, &is_first);
-	const void *message;
+	const Pf__Defaults *defaults;
 
 	if (!sequence || !follow_flags(reader, packet, is_first))
-		return;
+		return false;
 	if (packet->is_remote)
-		diag_warn(reader->diag, "pftrace.remote_packets",
+		diag_note(reader->diag, "pftrace.remote_packets",
 		    "a packet is from another machine; took its ids and clocks for this one's");
+	if (packet->unknown)
+		pf_skip_field(&reader->skipped, "Packet", NULL, packet->unknown);
 	if (packet->defaults.ptr &&
-	    (message = unpack(reader, &pf__defaults__descriptor, packet->defaults)))
-		pf_sequence_set_defaults(sequence, message);
-	struct str interned = packet->interned;
-	for (struct wire_field field; wire_next(&interned, &field);)
-		if (!pf_sequence_intern(sequence, wire_number(&field), field.bytes))
-			continue;
+	    (defaults = pf_unpack(reader, &pf__defaults__descriptor, packet->defaults)))
+		pf_sequence_set_defaults(sequence, defaults);
+	if (packet->interned.len)
+		read_interned(reader, packet->interned);
+	reader->trusted_pid = packet->trusted_pid;
 	reader->time = (struct pf_reading){0};
 	if (packet->has_timestamp)
 		sequence->latest = reader->time = pf_clocks_read(&reader->records.clocks,
 		    sequence->id, packet->clock_id ? packet->clock_id : sequence->clock_id,
 		    packet->timestamp);
-	if (packet->payload.ptr)
-		read_payload(reader, packet);
+	return true;
 }

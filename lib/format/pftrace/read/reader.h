@@ -2,7 +2,9 @@
 #ifndef FORMAT_PFTRACE_READ_READER_H
 #define FORMAT_PFTRACE_READ_READER_H
 
+#include "format/pftrace/profile/stacks.h"
 #include "format/pftrace/read/annotations.h"
+#include "format/pftrace/read/packet.h"
 #include "format/pftrace/read/records.h"
 #include "format/pftrace/read/skipped.h"
 #include "format/pftrace/read/tracks.h"
@@ -13,37 +15,79 @@ struct pf_reader {
 	struct pf_records records;
 	struct pf_tracks tracks;
 	struct pf_annotations annotations;
-	struct pf_skipped skipped;
-	struct table sequences;
+	struct pf_typed typed;
+	struct pf_stacks stacks;
+	struct table skipped, sequences;
+	struct table names; /* bufs, for pf_kept_name() */
 	struct sorter *events; /* the output, which facts go straight to */
 	bool saw_own; /* ev2pftrace wrote a sequence */
 	bool saw_damage; /* so the packet that began a sequence may be gone */
+	bool saw_config;
 
 	/* Of the packet in hand. */
 	struct pf_sequence *sequence;
 	struct pf_reading time;
-	struct buf name, categories, fields, flows, scratch;
-};
-
-/* A packet's own fields. The messages are still packed, and their ptr is NULL if absent. */
-struct pf_packet {
-	uint64_t timestamp;
-	uint32_t clock_id, sequence_id, flags;
-	bool has_timestamp, follows_loss, is_remote;
-	struct str defaults, interned, payload;
-	uint32_t kind; /* the payload's field number */
+	int32_t trusted_pid;
+	struct buf name, categories, fields, flows, message, scratch;
 };
 
 /* Check `diag->stopped` afterwards. */
 struct pf_reader pf_reader_new(size_t budget, struct sorter *events, struct diag *diag);
 void pf_reader_free(struct pf_reader *reader);
 
-/* False if the bytes are no packet. It takes a bounded time. */
-MUST_USE bool pf_packet_split(struct str bytes, struct pf_packet *packet);
+/* Takes in all but the payloads. False if those cannot be read. */
+MUST_USE bool pf_begin_packet(struct pf_reader *reader, const struct pf_packet *packet);
 
 /* Any but a compressed one. */
-void pf_read_packet(struct pf_reader *reader, const struct pf_packet *packet);
+void pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet);
 
-void pf_read_event(struct pf_reader *reader, const Pf__Event *event);
+/* The rest is for the readers of payloads. */
+
+void pf_count_damage(struct pf_reader *reader);
+
+/* Fails the run if not. A few bytes can name a long interned text again and again. */
+static inline bool
+pf_is_within_limit(const struct buf *event)
+{
+	if (event->len > LIMIT_RECORD)
+		diag_fail_limit(event->diag, "an event", LIMIT_RECORD);
+	return !event->diag->stopped;
+}
+
+/* The message, which lasts until the next call, or NULL. Damage and unread fields are counted. */
+MUST_USE const void *pf_unpack(
+    struct pf_reader *reader, const ProtobufCMessageDescriptor *type, struct str bytes);
+
+/* On the trace's clock. For a packet with no such time, it is the latest so far. */
+int64_t pf_packet_time(struct pf_reader *reader);
+
+/* Sets the reader's time, for an event that has its own. */
+void pf_set_time(struct pf_reader *reader, uint32_t clock, uint64_t count, uint64_t unit_ns);
+
+/* The process and the track are as ev spells them. */
+struct pf_head pf_at_place(struct pf_reader *reader, struct text process, struct text track);
+struct pf_head pf_at_cpu(struct pf_reader *reader, uint64_t cpu);
+
+static inline struct pf_head
+pf_at_system(struct pf_reader *reader)
+{
+	return pf_at_place(reader, TEXT(SYSTEM_PROCESS), TEXT(""));
+}
+
+static inline struct pf_head
+pf_on_own_thread(const struct pf_sequence *sequence)
+{
+	return sequence->thread ? pf_on_track(sequence->thread)
+				: pf_on_thread(sequence->pid, sequence->tid);
+}
+
+/* These take the reader's fields, and the first its time. A fact with no field is left out. */
+void pf_put_event(
+    struct pf_reader *reader, struct pf_head head, enum ev_kind kind, struct text name);
+void pf_put_fact(struct pf_reader *reader, struct text name);
+
+/* Where a kind of packet keeps a name that later ones refer to by numbers. NULL without memory. */
+MUST_USE struct buf *pf_kept_name(
+    struct pf_reader *reader, uint32_t kind, uint64_t set, uint64_t id);
 
 #endif

@@ -6,8 +6,18 @@
 #include "format/pftrace/read/clocks.h"
 #include "order/sorter.h"
 
-/* Beside ev's own kinds. The `fields` of a value are its digits, and of a frame its message. */
-enum { RECORD_STATE = 1, RECORD_VALUE, RECORD_GRAPHICS_FRAME, RECORD_FRAME_TIMELINE };
+struct ev_track;
+struct pf_track;
+
+/* Beside ev's own kinds. */
+enum {
+	RECORD_STATE = 1,
+	RECORD_VALUE, /* of a counter track: its name is the digits */
+	RECORD_TASK, /* its message is a pf_task_news */
+	RECORD_SAMPLE, /* the message is its frames, the duration its weight, the name its unit */
+	RECORD_GRAPHICS_FRAME,
+	RECORD_FRAME_TIMELINE,
+};
 
 /* From here a time stands for "never", as that of a fence that did not signal. */
 #define PF_NEVER (INT64_MAX - 10000000000)
@@ -17,19 +27,45 @@ struct pf_flow {
 	char role; /* enum pf_flow_role */
 } __attribute__((packed));
 
+enum pf_where { ON_TRACK, ON_THREAD, IN_PROCESS, AT_PLACE };
+
+/* A pid or a tid gets its place in the second pass, since it may be reused. */
 struct pf_head {
-	uint64_t track; /* a uuid, or a tid */
+	union {
+		struct pf_track *track;
+		int64_t tid;
+		struct ev_track *place;
+	};
 	uint64_t duration;
 	int32_t pid;
-	bool by_thread;
+	char where; /* enum pf_where */
 	char kind;
 } __attribute__((packed));
 
 struct pf_record {
 	struct pf_head head;
 	struct str flows; /* of pf_flow */
+	struct str message; /* a frame, or an event's typed arguments that wait for their names */
 	struct text name, fields;
 };
+
+static inline struct pf_head
+pf_on_track(struct pf_track *track)
+{
+	return (struct pf_head){.track = track, .where = ON_TRACK};
+}
+
+static inline struct pf_head
+pf_on_thread(int32_t pid, int64_t tid)
+{
+	return (struct pf_head){.tid = tid, .pid = pid, .where = ON_THREAD};
+}
+
+static inline struct pf_head
+pf_in_process(int32_t pid)
+{
+	return (struct pf_head){.pid = pid, .where = IN_PROCESS};
+}
 
 struct pf_records {
 	struct pf_clocks clocks;

@@ -2,8 +2,7 @@
 #ifndef FORMAT_PFTRACE_READ_REPLAY_H
 #define FORMAT_PFTRACE_READ_REPLAY_H
 
-#include "format/pftrace/read/records.h"
-#include "format/pftrace/read/tracks.h"
+#include "format/pftrace/read/reader.h"
 
 /* What the parts of the second pass share. */
 struct pf_replay {
@@ -16,9 +15,8 @@ struct pf_replay {
 	struct buf fields, label;
 };
 
-/* Adds the events of all records to `events`. The budget is for sorting flows. */
-void pf_replay(
-    struct pf_records *records, struct pf_tracks *tracks, struct sorter *events, size_t budget);
+/* Adds the events of all the reader's records to its output. The budget is for sorting flows. */
+void pf_replay(struct pf_reader *reader, size_t budget);
 
 /* Adds an event with the replay's fields, and its lane. A slice keeps its begin's serial number. */
 void pf_give(struct pf_replay *replay, struct ev *ev, uint32_t lane, uint64_t serial);

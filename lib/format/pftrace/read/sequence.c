@@ -31,7 +31,6 @@ static const uint8_t entry_forms[] = {[INTERNED_CATEGORY] = ENTRY_TEXT,
     [INTERNED_HISTOGRAM] = ENTRY_TEXT,
     [INTERNED_KERNEL_SYMBOL] = ENTRY_TEXT,
     [INTERNED_TYPE_NAME] = ENTRY_TEXT,
-    [INTERNED_ADDRESS] = ENTRY_MESSAGE,
     [INTERNED_STRING] = ENTRY_TEXT,
     [INTERNED_CORRELATION] = ENTRY_TEXT,
     [INTERNED_GPU_COUNTERS] = ENTRY_MESSAGE,
@@ -47,6 +46,8 @@ pf_sequence_new(uint32_t id, struct diag *diag)
 	return (struct pf_sequence){.id = id,
 	    .integer_tracks = buf_new(diag),
 	    .double_tracks = buf_new(diag),
+	    .perf_defaults = buf_new(diag),
+	    .sample_defaults = buf_new(diag),
 	    .interned = table_new(sizeof(struct span), diag),
 	    .sums = table_new(sizeof(struct pf_value), diag),
 	    .texts = buf_new(diag)};
@@ -59,6 +60,8 @@ pf_sequence_clear(struct pf_sequence *sequence)
 	sequence->track = 0;
 	buf_free(&sequence->integer_tracks);
 	buf_free(&sequence->double_tracks);
+	buf_free(&sequence->perf_defaults);
+	buf_free(&sequence->sample_defaults);
 	table_free(&sequence->interned);
 	table_free(&sequence->sums);
 	buf_free(&sequence->texts);
@@ -80,6 +83,9 @@ pf_sequence_set_defaults(struct pf_sequence *sequence, const Pf__Defaults *defau
 
 	sequence->clock_id = defaults->timestamp_clock_id;
 	sequence->track = event->track_uuid;
+	sequence->perf_defaults.len = sequence->sample_defaults.len = 0;
+	buf_add(&sequence->perf_defaults, str_from_binary(defaults->perf_sample_defaults));
+	buf_add(&sequence->sample_defaults, str_from_binary(defaults->stack_sample_defaults));
 	keep_uuids(&sequence->integer_tracks, event->extra_counter_track_uuids,
 	    event->n_extra_counter_track_uuids);
 	keep_uuids(&sequence->double_tracks, event->extra_double_counter_track_uuids,
@@ -87,12 +93,16 @@ pf_sequence_set_defaults(struct pf_sequence *sequence, const Pf__Defaults *defau
 }
 
 void
-pf_sequence_set_thread(struct pf_sequence *sequence, const Pf__Thread *thread)
+pf_sequence_set_thread(
+    struct pf_sequence *sequence, const Pf__Thread *thread, struct pf_track *track)
 {
+	sequence->thread = track;
 	sequence->has_thread = true;
 	sequence->pid = thread->pid;
 	sequence->tid = thread->tid;
 	sequence->reference_us = (uint64_t)thread->reference_timestamp_us;
+	sequence->thread_time_us = (uint64_t)thread->reference_thread_time_us;
+	sequence->instructions = (uint64_t)thread->reference_thread_instruction_count;
 }
 
 void

@@ -8,10 +8,13 @@
 #include "format/pftrace/read/clocks.h"
 #include "proto/arena.h"
 
+struct pf_track;
+
 enum pf_state { STATE_UNSEEN, STATE_VALID, STATE_LOST };
 
 struct pf_sequence {
 	uint32_t id;
+	uint32_t trace; /* which of several joined traces it was last seen in */
 	enum pf_state state;
 	struct pf_reading latest; /* not valid before the first timestamp */
 	bool own; /* ev2pftrace wrote it */
@@ -20,12 +23,14 @@ struct pf_sequence {
 	bool has_thread;
 	int32_t pid;
 	int64_t tid;
-	uint64_t reference_us;
+	struct pf_track *thread; /* NULL if an old packet, not a track, gave the thread */
+	uint64_t reference_us, thread_time_us, instructions; /* that old events add to */
 
 	/* The incremental state. */
 	uint32_t clock_id;
 	uint64_t track;
 	struct buf integer_tracks, double_tracks; /* uuids, for extra counter values */
+	struct buf perf_defaults, sample_defaults; /* packed messages */
 	struct table interned, sums;
 	struct buf texts;
 };
@@ -36,7 +41,8 @@ struct pf_sequence pf_sequence_new(uint32_t id, struct diag *diag);
 void pf_sequence_clear(struct pf_sequence *sequence);
 
 void pf_sequence_set_defaults(struct pf_sequence *sequence, const Pf__Defaults *defaults);
-void pf_sequence_set_thread(struct pf_sequence *sequence, const Pf__Thread *thread);
+void pf_sequence_set_thread(
+    struct pf_sequence *sequence, const Pf__Thread *thread, struct pf_track *track);
 
 /* Takes an entry of the table with this field number. False if that table is not read. */
 MUST_USE bool pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry);

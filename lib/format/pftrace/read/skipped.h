@@ -1,23 +1,23 @@
-/* Counting the kinds of packet that are not read. */
+/* Counting the packets and the fields that are not read. */
 #ifndef FORMAT_PFTRACE_READ_SKIPPED_H
 #define FORMAT_PFTRACE_READ_SKIPPED_H
 
-#include "base/diag.h"
+#include <protobuf-c/protobuf-c.h>
 
-/* Kinds with higher field numbers are counted together, under 0. */
-#define PF_KINDS 160
+#include "base/table.h"
 
-struct pf_skipped {
-	uint64_t counts[PF_KINDS];
-};
+/* For table_free(). */
+struct table pf_skipped_new(struct diag *diag);
 
-static inline void
-pf_skipped_count(struct pf_skipped *skipped, uint32_t kind)
-{
-	skipped->counts[kind < PF_KINDS ? kind : 0]++;
-}
+void pf_skip_packet(struct table *skipped, uint32_t kind);
 
-/* Counts each kind by name, and says in one line those that hold recorded data. */
-void pf_skipped_report(const struct pf_skipped *skipped, struct diag *diag);
+/* The names must be literals. `field` is NULL if the field is not known. */
+void pf_skip_field(struct table *skipped, const char *message, const char *field, uint32_t number);
+
+/* Counts the unknown fields of a message and of all inside it, and those named unread_NAME. */
+void pf_skip_unread(struct table *skipped, const ProtobufCMessage *message);
+
+/* Counts each by name, and lists the packets that hold recorded data and the unknown fields. */
+void pf_skipped_report(const struct table *skipped);
 
 #endif

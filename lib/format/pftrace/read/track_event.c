@@ -2,9 +2,9 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
+#include "format/pftrace/own.h"
 #include "format/pftrace/read/counters.h"
-#include "format/pftrace/read/reader.h"
-#include "proto/wire.h"
+#include "format/pftrace/read/payloads.h"
 
 static const Pf__Legacy no_legacy;
 
@@ -19,8 +19,7 @@ take_time(struct pf_reader *reader, const Pf__Event *event)
 	if (event->has_timestamp_delta_us)
 		us = sequence->reference_us += (uint64_t)event->timestamp_delta_us;
 	if (us || event->has_timestamp_delta_us) {
-		*time = pf_clocks_read(&reader->records.clocks, sequence->id, MONOTONIC_CLOCK, 0);
-		time->valid = !__builtin_mul_overflow(us, 1000, &time->ns);
+		pf_set_time(reader, MONOTONIC_CLOCK, us, 1000);
 		sequence->latest = *time;
 	}
 	if (__builtin_sub_overflow(time->ns, sequence->time_shift, &time->ns))
@@ -28,21 +27,18 @@ take_time(struct pf_reader *reader, const Pf__Event *event)
 }
 
 static struct pf_head
-head_of(const struct pf_sequence *sequence, const Pf__Event *event, const Pf__Legacy *legacy)
+head_of(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *legacy)
 {
-	struct pf_head head = {
-	    .track = event->has_track_uuid ? event->track_uuid : sequence->track};
+	const struct pf_sequence *sequence = reader->sequence;
+	uint64_t uuid = event->has_track_uuid ? event->track_uuid : sequence->track;
 	bool implied = !event->has_track_uuid || !event->has_type || legacy->has_tid_override;
+	int32_t pid = legacy->has_pid_override ? legacy->pid_override : sequence->pid;
 
-	if (head.track || !(legacy->has_pid_override || (implied && sequence->has_thread)))
-		return head;
-	head.by_thread = true;
-	head.pid = legacy->has_pid_override ? legacy->pid_override : sequence->pid;
+	if (uuid || !(legacy->has_pid_override || (implied && sequence->has_thread)))
+		return pf_on_track(pf_track_of_uuid(&reader->tracks, uuid));
 	if (legacy->has_tid_override)
-		head.track = (uint64_t)legacy->tid_override;
-	else
-		head.track = (uint64_t)(legacy->has_pid_override ? head.pid : sequence->tid);
-	return head;
+		return pf_on_thread(pid, legacy->tid_override);
+	return legacy->has_pid_override ? pf_on_thread(pid, pid) : pf_on_own_thread(sequence);
 }
 
 static struct text
@@ -55,22 +51,13 @@ name_of(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *lega
 	return text_of(&reader->name, str_from_binary(event->name));
 }
 
-/* A few bytes can name a long interned text again and again. */
-static bool
-within_limit(const struct buf *buf)
-{
-	if (buf->len > LIMIT_RECORD)
-		diag_fail_limit(buf->diag, "an event", LIMIT_RECORD);
-	return !buf->diag->stopped;
-}
-
 static struct text
 categories_of(struct pf_reader *reader, const Pf__Event *event)
 {
 	struct buf *list = &reader->categories;
 
 	list->len = 0;
-	for (size_t i = 0; i < event->n_category_iids && within_limit(list); i++) {
+	for (size_t i = 0; i < event->n_category_iids && pf_is_within_limit(list); i++) {
 		text_add(list, list->len ? TEXT(",") : TEXT(""));
 		text_add(list,
 		    pf_sequence_text(reader->sequence, INTERNED_CATEGORY, event->category_iids[i]));
@@ -98,10 +85,46 @@ is_own_flow(struct pf_reader *reader, ProtobufCBinaryData annotation)
 		TEXT(OWN_FLOW));
 }
 
+/* An extension's names may come later in the file. Returns the fields that wait for them. */
+static struct str
+add_typed(struct pf_reader *reader, const ProtobufCMessage *event, bool can_wait)
+{
+	const struct pf_type_info *type = pf_schema_event(&reader->typed.schema);
+
+	reader->message.len = reader->scratch.len = 0;
+	for (unsigned i = 0; i < event->n_unknown_fields; i++) {
+		const ProtobufCMessageUnknownField *field = &event->unknown_fields[i];
+		const struct pf_member *known =
+		    pf_schema_member(&reader->typed.schema, type, field->tag);
+		bool waits =
+		    can_wait && field->tag >= FIRST_EXTENSION && !(known && known->from_trace);
+		struct buf *to = waits ? &reader->message : &reader->scratch;
+		char tag[WIRE_VARINT_SIZE];
+
+		buf_add(
+		    to, str_between(tag, put_varint(tag, WIRE_TAG(field->tag, field->wire_type))));
+		buf_add(to, (struct str){(const char *)field->data, field->len});
+	}
+	pf_add_typed(&reader->typed, &reader->fields, reader->sequence, TEXT(""), type,
+	    buf_str(&reader->scratch));
+	return buf_str(&reader->message);
+}
+
+static void
+add_log(struct pf_reader *reader, const Pf__Log *log)
+{
+	add_interned_location(reader, log->source_location_iid);
+	ev_add_text(&reader->fields, TEXT("message"),
+	    pf_sequence_text(reader->sequence, INTERNED_LOG_BODY, log->body_iid));
+	pf_add_log_priority(&reader->fields, log->prio);
+	pf_skip_unread(&reader->skipped, &log->base);
+}
+
 static void
 add_arguments(struct pf_reader *reader, const Pf__Event *event)
 {
-	for (size_t i = 0; i < event->n_debug_annotations && within_limit(&reader->fields); i++) {
+	for (size_t i = 0; i < event->n_debug_annotations && pf_is_within_limit(&reader->fields);
+	     i++) {
 		if (!is_own_flow(reader, event->debug_annotations[i]))
 			pf_add_annotation(&reader->annotations, &reader->fields,
 			    str_from_binary(event->debug_annotations[i]));
@@ -109,17 +132,18 @@ add_arguments(struct pf_reader *reader, const Pf__Event *event)
 	if (event->has_source_location)
 		pf_add_location(&reader->fields, str_from_binary(event->source_location));
 	add_interned_location(reader, event->source_location_iid);
-	if (event->task_execution)
+	if (event->task_execution) {
 		add_interned_location(reader, event->task_execution->posted_from_iid);
-	if (event->log_message) {
-		add_interned_location(reader, event->log_message->source_location_iid);
-		ev_add_text(&reader->fields, TEXT("message"),
-		    pf_sequence_text(
-			reader->sequence, INTERNED_LOG_BODY, event->log_message->body_iid));
+		pf_skip_unread(&reader->skipped, &event->task_execution->base);
 	}
-	if (event->base.n_unknown_fields)
-		diag_warn(reader->diag, "pftrace.typed_arguments",
-		    "an event has typed arguments, such as Chrome's own messages; left them out");
+	if (event->log_message)
+		add_log(reader, event->log_message);
+	if (event->has_correlation_id_str_iid)
+		ev_add_text(&reader->fields, TEXT("correlation_id_str"),
+		    pf_sequence_text(
+			reader->sequence, INTERNED_CORRELATION, event->correlation_id_str_iid));
+	if (event->has_callstack || event->has_callstack_iid)
+		pf_add_callstack(reader, str_from_binary(event->callstack), event->callstack_iid);
 }
 
 static void
@@ -162,7 +186,7 @@ read_own_flow(struct pf_reader *reader, struct pf_head head, struct str annotati
 
 	reader->scratch.len = reader->fields.len = 0;
 	for (struct wire_field entry;
-	     wire_next(&annotation, &entry) && within_limit(&reader->scratch);) {
+	     wire_next(&annotation, &entry) && pf_is_within_limit(&reader->scratch);) {
 		if (entry.tag == WIRE_TAG(ANNOTATION_ENTRY, WIRE_BYTES))
 			pf_add_annotation(&reader->annotations, &reader->scratch, entry.bytes);
 	}
@@ -196,6 +220,7 @@ kind_of(const Pf__Event *event, const Pf__Legacy *legacy)
 	    ['I'] = EV_INSTANT,
 	    ['R'] = EV_INSTANT,
 	    ['C'] = EV_COUNTER,
+	    ['M'] = EV_FACT,
 	    ['b'] = EV_ASYNC_BEGIN,
 	    ['S'] = EV_ASYNC_BEGIN,
 	    ['e'] = EV_ASYNC_END,
@@ -264,43 +289,124 @@ add_legacy(struct pf_reader *reader, const Pf__Legacy *legacy, struct pf_record 
 		ev_add_open(&reader->fields, EV_OPEN_END);
 	else if (kind == EV_SLICE)
 		record->head.duration = duration;
+	if (legacy->has_thread_duration_us)
+		ev_add_int(&reader->fields, TEXT("thread_duration_us"), legacy->thread_duration_us);
+	if (legacy->has_thread_instruction_delta)
+		ev_add_int(&reader->fields, TEXT("thread_instruction_delta"),
+		    legacy->thread_instruction_delta);
+	pf_skip_unread(&reader->skipped, &legacy->base);
+}
+
+/* Each argument of a C line is a series, so those of a counter's event become attributes. */
+static void
+read_counter(struct pf_reader *reader, const Pf__Event *event, struct pf_head head)
+{
+	struct pf_track *track =
+	    head.where == ON_TRACK ? head.track : pf_track_of_uuid(&reader->tracks, 0);
+	struct text name = name_of(reader, event, &no_legacy);
+	struct ev_field field;
+
+	if (!track)
+		return;
+	if (name.len && !text_equal(name, text_in(&track->name)))
+		ev_add_text(&reader->fields, TEXT("name"), name);
+	add_arguments(reader, event);
+	if (event->base.n_unknown_fields)
+		add_typed(reader, &event->base, false);
+	if (flows_of(reader, event, &no_legacy).len)
+		diag_warn(
+		    reader->diag, "pftrace.counter_flows", "a counter has a flow; left it out");
+	reader->scratch.len = 0;
+	if (!track->has_category && (event->n_categories || event->n_category_iids))
+		pf_skip_field(&reader->skipped, "Event", "categories_of_a_counter", EVENT_CATEGORY);
+	for (struct text rest = text_in(&reader->fields); ev_next_field(&rest, &field);) {
+		text_add(&reader->scratch, ev_is_attr(&field) ? TEXT("\t") : TEXT("\t@arg."));
+		text_add(&reader->scratch, text_after(ev_field_text(&field), 1));
+	}
+	pf_read_value(reader, event, track, text_in(&reader->scratch));
+}
+
+/* Of Chrome's metadata events, two give names, and the others become facts. */
+static void
+read_metadata(struct pf_reader *reader, const Pf__Event *event, struct pf_record *record)
+{
+	struct pf_task_news news = {.rank = NAMED_BY_DESCRIPTOR};
+
+	add_arguments(reader, event);
+	news.is_of_process = text_equal(record->name, TEXT("process_name"));
+	if (!news.is_of_process && !text_equal(record->name, TEXT("thread_name"))) {
+		pf_put_fact(reader, record->name);
+		return;
+	}
+	pf_put_task(reader, record->head, &news,
+	    ev_unquoted(ev_find_field(text_in(&reader->fields), TEXT("name"))), TEXT(""));
+}
+
+static void
+read_timed(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *legacy,
+    struct pf_record *record)
+{
+	struct text categories = categories_of(reader, event);
+	bool own = reader->sequence->own;
+
+	ev_add_attr(&reader->fields, TEXT("cat"), categories);
+	if (event->legacy_event)
+		add_legacy(reader, legacy, record);
+	add_arguments(reader, event);
+	if (event->base.n_unknown_fields)
+		record->message = add_typed(reader, &event->base, true);
+	record->fields = text_in(&reader->fields);
+	if (!own)
+		record->flows = flows_of(reader, event, legacy);
+	else if (record->head.kind == EV_INSTANT && ev_find_attr(record->fields, TEXT("@id")).len)
+		record->head.kind = EV_ASYNC_INSTANT;
+	if (!own || record->head.kind == EV_BEGIN || !text_equal(categories, TEXT(OWN_CARRIER)))
+		pf_records_add(&reader->records, reader->time, record);
+	for (size_t i = 0; own && i < event->n_debug_annotations; i++) {
+		if (is_own_flow(reader, event->debug_annotations[i]))
+			read_own_flow(
+			    reader, record->head, str_from_binary(event->debug_annotations[i]));
+	}
 }
 
 void
-pf_read_event(struct pf_reader *reader, const Pf__Event *event)
+pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text arguments)
 {
 	const Pf__Legacy *legacy = event->legacy_event ? event->legacy_event : &no_legacy;
-	struct pf_record record = {.head = head_of(reader->sequence, event, legacy)};
-	bool own = reader->sequence->own;
+	struct pf_record record = {.head = head_of(reader, event, legacy)};
 
 	take_time(reader, event);
-	pf_read_counters(reader, event, record.head.by_thread ? 0 : record.head.track);
-	if (event->type == TYPE_COUNTER)
+	pf_read_extra_values(reader, event, record.head);
+	reader->annotations.sequence = reader->sequence;
+	reader->annotations.typed = &reader->typed;
+	text_keep(&reader->fields, arguments);
+	if (event->type == TYPE_COUNTER) {
+		read_counter(reader, event, record.head);
 		return;
+	}
 	if (!(record.head.kind = kind_of(event, legacy))) {
 		diag_warn(reader->diag, "pftrace.other_events",
 		    "an event is of a kind that is not read, such as an object snapshot; skipped "
 		    "it");
 		return;
 	}
-	reader->annotations.sequence = reader->sequence;
-	reader->fields.len = 0;
-	record.name = name_of(reader, event, legacy);
-
-	struct text categories = categories_of(reader, event);
-	ev_add_attr(&reader->fields, TEXT("cat"), categories);
-	add_legacy(reader, legacy, &record);
-	add_arguments(reader, event);
-	record.fields = text_in(&reader->fields);
-	if (!own)
-		record.flows = flows_of(reader, event, legacy);
-	else if (record.head.kind == EV_INSTANT && ev_find_attr(record.fields, TEXT("@id")).len)
-		record.head.kind = EV_ASYNC_INSTANT;
-	if (!own || record.head.kind != EV_INSTANT || !text_equal(categories, TEXT(OWN_CARRIER)))
-		pf_records_add(&reader->records, reader->time, &record);
-	for (size_t i = 0; own && i < event->n_debug_annotations; i++) {
-		if (is_own_flow(reader, event->debug_annotations[i]))
-			read_own_flow(
-			    reader, record.head, str_from_binary(event->debug_annotations[i]));
+	if (reader->sequence->own && legacy->instant_event_scope == OWN_INSTANT_SCOPE) {
+		if (record.head.kind == EV_END)
+			return;
+		record.head.kind = EV_INSTANT;
 	}
+	record.name = name_of(reader, event, legacy);
+	if (record.head.kind == EV_FACT)
+		read_metadata(reader, event, &record);
+	else
+		read_timed(reader, event, legacy, &record);
+}
+
+void
+pf_read_event(struct pf_reader *reader, struct str payload)
+{
+	const Pf__Event *event = pf_unpack(reader, &pf__event__descriptor, payload);
+
+	if (event)
+		pf_put_track_event(reader, event, TEXT(""));
 }

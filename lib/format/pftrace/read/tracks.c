@@ -1,186 +1,125 @@
 #include "format/pftrace/read/tracks.h"
 
+#include <inttypes.h>
+
 #include "ev/fields.h"
-#include "ev/lane_pool.h"
 #include "format/pftrace/numbers.h"
-#include "order/ev_sorter.h"
 
 /* A longer line of parents is cut, which bounds the recursion. */
 #define MOST_ANCESTORS 100
 
-struct place_state {
-	struct pf_track *thread; /* the first track that was this thread */
-	struct lane_pool lanes;
-};
-
 struct pf_tracks
 pf_tracks_new(struct diag *diag)
 {
-	return (struct pf_tracks){ev_tracks_new(diag), table_new(sizeof(struct pf_track), diag),
-	    table_new(sizeof(struct ev_track *), diag), table_new(sizeof(uint64_t), diag),
-	    buf_new(diag), buf_new(diag), buf_new(diag), buf_new(diag), buf_new(diag),
+	return (struct pf_tracks){pf_places_new(diag), pf_tasks_new(diag),
+	    table_new(sizeof(struct pf_track), diag), table_new(sizeof(struct ev_track *), diag),
+	    table_new(sizeof(uint64_t), diag), buf_new(diag), buf_new(diag), buf_new(diag),
 	    buf_new(diag)};
 }
 
 void
 pf_tracks_free(struct pf_tracks *tracks)
 {
-	for (size_t i = 0; i < table_count(&tracks->by_uuid); i++) {
-		struct pf_track *track = table_at(&tracks->by_uuid, i);
+	for (size_t i = 0; i < table_count(&tracks->all); i++) {
+		struct pf_track *track = table_at(&tracks->all, i);
 
 		buf_free(&track->name);
+		buf_free(&track->description);
 		buf_free(&track->merge_key);
 		buf_free(&track->key);
 		buf_free(&track->attrs);
+		buf_free(&track->unit);
+		buf_free(&track->open);
+		buf_free(&track->waiting_flows);
 	}
-	for (size_t i = 0; i < BUF_COUNT(&tracks->states, struct place_state); i++)
-		buf_free(&BUF_ITEMS(&tracks->states, struct place_state)[i].lanes.returned);
-	ev_tracks_free(&tracks->places);
-	table_free(&tracks->by_uuid);
+	pf_places_free(&tracks->places);
+	pf_tasks_free(&tracks->tasks);
+	table_free(&tracks->all);
 	table_free(&tracks->groups);
 	table_free(&tracks->labels);
-	buf_free(&tracks->states);
 	buf_free(&tracks->key);
 	buf_free(&tracks->process);
 	buf_free(&tracks->label);
 	buf_free(&tracks->name);
-	buf_free(&tracks->fields);
 }
 
-static struct pf_track *
-add_track(struct pf_tracks *tracks, struct str key, uint64_t uuid)
+struct pf_track *
+pf_track_of_key(struct pf_tracks *tracks, struct str key)
 {
 	struct buf empty = buf_new(tracks->key.diag);
 	bool added;
-	struct pf_track *track = table_add(&tracks->by_uuid, key, &added);
+	struct pf_track *track = table_add(&tracks->all, key, &added);
 
 	if (added)
-		*track = (struct pf_track){
-		    .uuid = uuid, .name = empty, .merge_key = empty, .key = empty, .attrs = empty};
-	return track;
+		*track = (struct pf_track){.current = track,
+		    .trace = tracks->trace,
+		    .name = empty,
+		    .description = empty,
+		    .merge_key = empty,
+		    .key = empty,
+		    .attrs = empty,
+		    .unit = empty,
+		    .open = empty,
+		    .waiting_flows = empty,
+		    .latest = PF_NO_TIME,
+		    .latest_end = PF_NO_TIME,
+		    .latest_whole = PF_NO_TIME};
+	return track ? track->current : NULL;
 }
 
 struct pf_track *
 pf_track_of_uuid(struct pf_tracks *tracks, uint64_t uuid)
 {
-	return add_track(tracks, STR_OF(uuid), uuid);
+	struct pf_track *track = tracks->last;
+
+	if (!track || track->uuid != uuid) {
+		if ((track = tracks->last = pf_track_of_key(tracks, STR_OF(uuid))))
+			track->uuid = uuid;
+	}
+	return track;
 }
 
-static struct place_state *
-state_of(struct pf_tracks *tracks, const struct ev_track *place)
+/* A track that no key leads to. */
+static struct pf_track *
+add_track(struct pf_tracks *tracks)
 {
-	struct place_state *state =
-	    place ? BUF_SLOT(&tracks->states, struct place_state, place->index) : NULL;
+	uint64_t key[] = {KEY_UNIQUE, table_count(&tracks->all)};
 
-	if (state)
-		state->lanes.returned.diag = tracks->key.diag;
-	return state;
+	return pf_track_of_key(tracks, STR_OF(key));
 }
 
-uint32_t
-pf_lane_take(struct pf_tracks *tracks, const struct ev_track *place)
+/* From here on in the file, the uuid means another track. */
+static struct pf_track *
+replace_track(struct pf_tracks *tracks, uint64_t uuid)
 {
-	struct place_state *state = state_of(tracks, place);
+	struct pf_track *first = table_find(&tracks->all, STR_OF(uuid));
+	struct pf_track *track = add_track(tracks);
 
-	return state ? lane_pool_take(&state->lanes) : 0;
+	if (track) {
+		track->uuid = uuid;
+		first->current = tracks->last = track;
+	}
+	return track;
 }
 
-void
-pf_lane_release(struct pf_tracks *tracks, const struct ev_track *place, uint32_t lane)
+/* Each of several joined traces has uuids of its own. */
+static struct pf_track *
+track_in_this_trace(struct pf_tracks *tracks, uint64_t uuid)
 {
-	struct place_state *state = state_of(tracks, place);
+	struct pf_track *track = pf_track_of_uuid(tracks, uuid);
 
-	if (state)
-		lane_pool_return(&state->lanes, lane);
-}
-
-struct ev_track *
-pf_place_in_process(struct pf_tracks *tracks, int32_t pid, struct text label)
-{
-	struct ev_digits digits;
-
-	return ev_tracks_add(&tracks->places, ev_signed_id(&digits, pid), label, 0);
-}
-
-static struct ev_track *
-place_of_thread(struct pf_tracks *tracks, int32_t pid, int64_t tid)
-{
-	struct ev_digits digits;
-
-	return pf_place_in_process(tracks, pid, ev_signed_id(&digits, tid));
+	return track && track->trace != tracks->trace ? replace_track(tracks, uuid) : track;
 }
 
 struct pf_track *
 pf_track_of_thread(struct pf_tracks *tracks, int32_t pid, int64_t tid)
 {
-	struct ev_track *place = place_of_thread(tracks, pid, tid);
-	struct place_state *state = state_of(tracks, place);
-	int64_t key[] = {pid, tid};
+	struct ev_track *home = pf_thread_place(&tracks->tasks, &tracks->places, pid, tid);
+	struct pf_place *place = pf_place_of(&tracks->places, home);
 
-	if (state && !state->thread && (state->thread = add_track(tracks, STR_OF(key), 0)))
-		state->thread->home = place;
-	return state ? state->thread : NULL;
-}
-
-/* A place with no track stands for its process. */
-static struct ev_naming *
-naming_of(struct ev_track *place)
-{
-	return place->id.len ? &place->naming : &place->process->naming;
-}
-
-static void
-set_name(struct ev_track *place, ProtobufCBinaryData name)
-{
-	if (place && name.len)
-		text_of(&naming_of(place)->name, str_from_binary(name));
-}
-
-static void
-set_sort(struct ev_track *place, bool given, int64_t sort)
-{
-	if (place && given) {
-		naming_of(place)->has_sort = true;
-		naming_of(place)->sort = sort;
-	}
-}
-
-void
-pf_tracks_name_process(struct pf_tracks *tracks, const Pf__Process *process)
-{
-	struct ev_track *place = pf_place_in_process(tracks, process->pid, TEXT(""));
-
-	if (process->n_cmdline)
-		set_name(place, process->cmdline[0]);
-	set_name(place, process->process_name);
-	set_sort(place, process->has_legacy_sort_index, process->legacy_sort_index);
-}
-
-void
-pf_tracks_name_thread(struct pf_tracks *tracks, const Pf__Thread *thread)
-{
-	struct ev_track *place = place_of_thread(tracks, thread->pid, thread->tid);
-
-	set_name(place, thread->thread_name);
-	set_sort(place, thread->has_legacy_sort_index, thread->legacy_sort_index);
-}
-
-void
-pf_tracks_name_tree(struct pf_tracks *tracks, const Pf__ProcessTree *tree)
-{
-	for (size_t i = 0; i < tree->n_processes; i++) {
-		const Pf__TreeProcess *process = tree->processes[i];
-
-		if (process->n_cmdline)
-			set_name(pf_place_in_process(tracks, process->pid, TEXT("")),
-			    process->cmdline[0]);
-	}
-	for (size_t i = 0; i < tree->n_threads; i++) {
-		const Pf__TreeThread *thread = tree->threads[i];
-
-		if (thread->name.len)
-			set_name(place_of_thread(tracks, thread->tgid, thread->tid), thread->name);
-	}
+	if (place && !place->track && (place->track = add_track(tracks)))
+		place->track->home = home;
+	return place ? place->track : NULL;
 }
 
 struct text
@@ -198,8 +137,8 @@ static void
 take_origin(struct pf_tracks *tracks, struct pf_track *track, const Pf__Origin *origin)
 {
 	struct text process = pf_origin_place(tracks, &tracks->process, origin->process);
-	struct ev_track *home = ev_tracks_add(
-	    &tracks->places, process, pf_origin_place(tracks, &tracks->label, origin->track), 0);
+	struct ev_track *home = ev_tracks_add(&tracks->places.named, process,
+	    pf_origin_place(tracks, &tracks->label, origin->track), 0);
 
 	track->home = home;
 	track->lane = origin->lane;
@@ -211,11 +150,32 @@ take_origin(struct pf_tracks *tracks, struct pf_track *track, const Pf__Origin *
 		    &track->attrs, TEXT("id"), text_of(&tracks->name, str_from_binary(origin->id)));
 		return;
 	}
-	set_name(home, origin->name);
-	set_sort(home, origin->has_sort, origin->sort);
+	pf_place_name(&tracks->places, home, text_of(&tracks->name, str_from_binary(origin->name)),
+	    NAMED_BY_ORIGIN);
+	if (origin->has_sort)
+		pf_place_sort(home, origin->sort);
+	pf_place_describe(&tracks->places, home, text_in(&track->description));
 	if (home && origin->parent.len)
-		home->parent = ev_tracks_add(&tracks->places, process,
+		home->parent = ev_tracks_add(&tracks->places.named, process,
 		    pf_origin_place(tracks, &tracks->label, origin->parent), 0);
+}
+
+static void
+take_unit(struct pf_track *track, const Pf__Counter *counter)
+{
+	static const struct text units[] = {[UNIT_NS] = TEXT_INIT("ns"),
+	    [UNIT_COUNT] = TEXT_INIT("count"),
+	    [UNIT_BYTES] = TEXT_INIT("bytes")};
+	uint32_t unit = counter->unit;
+
+	if (counter->type == COUNTER_THREAD_TIME)
+		unit = UNIT_NS;
+	if (counter->type == COUNTER_INSTRUCTIONS)
+		unit = UNIT_COUNT;
+	if (unit && unit < COUNT_OF(units))
+		text_keep(&track->unit, units[unit]);
+	else
+		text_of(&track->unit, str_from_binary(counter->unit_name));
 }
 
 static void
@@ -229,6 +189,8 @@ take_counter(struct pf_tracks *tracks, struct pf_track *track, const Pf__Counter
 		text_keep(&track->name, TEXT("thread_time"));
 	if (!track->name.len && counter->type == COUNTER_INSTRUCTIONS)
 		text_keep(&track->name, TEXT("thread_instruction_count"));
+	take_unit(track, counter);
+	track->has_category = counter->n_categories > 0;
 	tracks->name.len = track->attrs.len = 0;
 	for (size_t i = 0; i < counter->n_categories; i++) {
 		text_add(&tracks->name, i ? TEXT(",") : TEXT(""));
@@ -252,40 +214,72 @@ take_merging(struct pf_track *track, const Pf__Track *descriptor)
 	buf_add(&track->merge_key, str_from_binary(descriptor->sibling_merge_key));
 }
 
-void
-pf_tracks_describe(struct pf_tracks *tracks, const Pf__Track *descriptor)
+static struct pf_task_ids
+ids_of(const Pf__Track *descriptor, int32_t trusted_pid)
+{
+	const Pf__Thread *thread = descriptor->thread;
+	const Pf__Process *process = descriptor->process;
+
+	if (descriptor->origin || (!thread && !process))
+		return (struct pf_task_ids){TASK_NONE};
+	if (thread)
+		return (struct pf_task_ids){TASK_THREAD, thread->pid, trusted_pid, thread->tid};
+	return (struct pf_task_ids){
+	    TASK_PROCESS, process->pid, trusted_pid, 0, process->start_timestamp_ns};
+}
+
+/* A descriptor may repeat, and may add to an earlier one, but cannot move its track. */
+static bool
+contradicts(const struct pf_track *track, const Pf__Track *descriptor,
+    const struct pf_task_ids *ids, const struct pf_track *parent)
+{
+	if (track->ids.kind != TASK_NONE && ids->kind != TASK_NONE)
+		return track->ids.kind != ids->kind || track->ids.pid != ids->pid ||
+		    track->ids.tid != ids->tid ||
+		    (track->ids.trusted_pid && ids->trusted_pid &&
+			track->ids.trusted_pid != ids->trusted_pid);
+	if (descriptor->counter && track->ids.kind != TASK_NONE)
+		return true;
+	return (track->is_counter && ids->kind != TASK_NONE) ||
+	    (track->parent && parent && track->parent != parent);
+}
+
+struct pf_track *
+pf_tracks_describe(struct pf_tracks *tracks, const Pf__Track *descriptor, int32_t trusted_pid)
 {
 	const ProtobufCBinaryData names[] = {
 	    descriptor->atrace_name, descriptor->static_name, descriptor->name};
-	struct pf_track *track = pf_track_of_uuid(tracks, descriptor->uuid);
-	struct place_state *state;
+	struct pf_task_ids ids = ids_of(descriptor, trusted_pid);
+	struct pf_track *parent =
+	    descriptor->parent_uuid ? track_in_this_trace(tracks, descriptor->parent_uuid) : NULL;
+	struct pf_track *track = track_in_this_trace(tracks, descriptor->uuid);
 
+	if (track && contradicts(track, descriptor, &ids, parent)) {
+		diag_note(tracks->key.diag, "pftrace.reused_uuids",
+		    "track %" PRIu64 " is described again as another one, as when traces are "
+		    "joined; kept the two apart",
+		    descriptor->uuid);
+		track = replace_track(tracks, descriptor->uuid);
+	}
 	if (!track)
-		return;
+		return NULL;
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		if (names[i].len)
 			text_of(&track->name, str_from_binary(names[i]));
 	}
-	track->parent = descriptor->parent_uuid;
+	if (descriptor->description.len)
+		text_of(&track->description, str_from_binary(descriptor->description));
+	if (ids.kind != TASK_NONE)
+		track->ids = ids;
+	track->parent = parent;
 	track->has_rank = descriptor->has_sibling_order_rank;
 	track->rank = descriptor->sibling_order_rank;
 	take_merging(track, descriptor);
 	if (descriptor->counter)
 		take_counter(tracks, track, descriptor->counter);
-	if (descriptor->origin) {
+	if (descriptor->origin)
 		take_origin(tracks, track, descriptor->origin);
-	} else if (descriptor->thread) {
-		pf_tracks_name_thread(tracks, descriptor->thread);
-		track->home =
-		    place_of_thread(tracks, descriptor->thread->pid, descriptor->thread->tid);
-		if ((state = state_of(tracks, track->home)) && !state->thread)
-			state->thread = track;
-		set_sort(track->home, track->has_rank, track->rank);
-	} else if (descriptor->process) {
-		pf_tracks_name_process(tracks, descriptor->process);
-		track->home = pf_place_in_process(tracks, descriptor->process->pid, TEXT(""));
-		set_sort(track->home, track->has_rank, track->rank);
-	}
+	return track;
 }
 
 /* How often a name has been asked for within a scope, this time included. */
@@ -317,12 +311,14 @@ add_place(struct pf_tracks *tracks, const struct pf_track *track, struct ev_trac
 	}
 
 	struct ev_track *place = ev_tracks_add(
-	    &tracks->places, parent->process->id, ev_label(&tracks->label, unique), 0);
+	    &tracks->places.named, parent->process->id, ev_label(&tracks->label, unique), 0);
 	if (place && unique.len != name.len)
 		text_keep(&place->naming.name, name);
 	if (place && parent->id.len)
 		place->parent = parent;
-	set_sort(place, track->has_rank, track->rank);
+	if (track->has_rank)
+		pf_place_sort(place, track->rank);
+	pf_place_describe(&tracks->places, place, text_in(&track->description));
 	return place;
 }
 
@@ -340,16 +336,40 @@ find_group(struct pf_tracks *tracks, const struct pf_track *track, struct ev_tra
 }
 
 static struct ev_track *
+place_task(struct pf_tracks *tracks, struct pf_track *track)
+{
+	struct pf_track *parent = track->parent;
+	struct ev_track *process = NULL;
+
+	if (track->home)
+		return track->home;
+	if (track->ids.kind == TASK_THREAD && parent && parent->ids.kind == TASK_PROCESS &&
+	    parent->ids.pid == track->ids.pid)
+		process = place_task(tracks, parent);
+	track->home =
+	    pf_task_described(&tracks->tasks, &tracks->places, &track->ids, process, track->uuid);
+
+	struct pf_place *place = pf_place_of(&tracks->places, track->home);
+	if (place && !place->track)
+		place->track = track;
+	if (track->has_rank)
+		pf_place_sort(track->home, track->rank);
+	pf_place_describe(&tracks->places, track->home, text_in(&track->description));
+	return track->home;
+}
+
+static struct ev_track *
 resolve(struct pf_tracks *tracks, struct pf_track *track, struct text event, int ancestors)
 {
-	if (!track || track->home)
-		return track ? track->home : NULL;
-	if (!track->uuid || track->resolving || ancestors == MOST_ANCESTORS)
-		return ev_tracks_add(&tracks->places, TEXT(""), TEXT(""), 0);
+	if (track && track->home)
+		return track->home;
+	if (track && track->ids.kind != TASK_NONE)
+		return place_task(tracks, track);
+	if (!track || !track->uuid || track->resolving || ancestors == MOST_ANCESTORS)
+		return ev_tracks_add(&tracks->places.named, TEXT(""), TEXT(""), 0);
 
 	track->resolving = true;
-	struct ev_track *parent =
-	    resolve(tracks, pf_track_of_uuid(tracks, track->parent), TEXT(""), ancestors + 1);
+	struct ev_track *parent = resolve(tracks, track->parent, TEXT(""), ancestors + 1);
 	if (!parent)
 		return NULL;
 	if (!track->name.len && !text_keep(&track->name, event).len) {
@@ -365,39 +385,4 @@ bool
 pf_track_resolve(struct pf_tracks *tracks, struct pf_track *track, struct text event)
 {
 	return (track->home = resolve(tracks, track, event, 0)) != NULL;
-}
-
-static void
-give_name(struct pf_tracks *tracks, struct sorter *events, struct ev ev,
-    const struct ev_naming *naming, const struct ev_track *parent)
-{
-	tracks->fields.len = 0;
-	if (naming->has_sort)
-		ev_add_attr_int(&tracks->fields, TEXT("sort"), naming->sort);
-	if (parent)
-		ev_add_attr(&tracks->fields, TEXT("parent"), parent->id);
-	ev.name = text_in(&naming->name);
-	ev.fields = text_in(&tracks->fields);
-	if (ev.name.len || ev.fields.len)
-		sorter_add_ev(events, &ev, 0);
-}
-
-void
-pf_tracks_give_names(struct pf_tracks *tracks, struct sorter *events)
-{
-	for (size_t i = 0; i < table_count(&tracks->places.processes); i++) {
-		const struct ev_process *process = table_at(&tracks->places.processes, i);
-
-		give_name(tracks, events,
-		    (struct ev){.kind = EV_PROCESS_NAME, .process = process->id}, &process->naming,
-		    NULL);
-	}
-	for (size_t i = 0; i < table_count(&tracks->places.tracks); i++) {
-		const struct ev_track *place = table_at(&tracks->places.tracks, i);
-
-		give_name(tracks, events,
-		    (struct ev){
-			.kind = EV_TRACK_NAME, .process = place->process->id, .track = place->id},
-		    &place->naming, place->parent);
-	}
 }

@@ -1,0 +1,201 @@
+/* A GPU's render stages, as slices on a track for each hardware queue; and its log. */
+
+#include "format/pftrace/gpu/gpu.pb-c.h"
+#include "format/pftrace/read/payloads.h"
+
+enum { SPEC_NAME = 2, SPEC_DESCRIPTION };
+enum { CONTEXT_PID = 2 };
+
+/* The sets of pf_kept_name(). Older drivers list their queues and stages once, by position. */
+enum { QUEUES, QUEUE_DESCRIPTIONS, STAGES, STAGE_DESCRIPTIONS, CONTEXT_PIDS };
+
+struct named {
+	struct str name, description;
+};
+
+static void
+keep(struct pf_reader *reader, uint64_t set, uint64_t id, struct str bytes)
+{
+	struct buf *kept = pf_kept_name(reader, PACKET_GPU_STAGE, set, id);
+
+	if (kept) {
+		kept->len = 0;
+		buf_add(kept, bytes);
+	}
+}
+
+static struct str
+kept(struct pf_reader *reader, uint64_t set, uint64_t id)
+{
+	const struct buf *name = pf_kept_name(reader, PACKET_GPU_STAGE, set, id);
+
+	return name ? buf_str(name) : STR("");
+}
+
+static void
+keep_list(struct pf_reader *reader, uint64_t set, Pf__GpuPair *const *list, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		keep(reader, set, i, str_from_binary(list[i]->name));
+		keep(reader, set + 1, i, str_from_binary(list[i]->value));
+	}
+}
+
+static void
+keep_names(struct pf_reader *reader, const Pf__GpuNames *names)
+{
+	struct ev_digits digits;
+
+	keep_list(reader, QUEUES, names->hw_queue, names->n_hw_queue);
+	keep_list(reader, STAGES, names->stage, names->n_stage);
+	if (names->context_spec)
+		keep(reader, CONTEXT_PIDS, names->context_spec->context,
+		    text_str(ev_signed_id(&digits, names->context_spec->pid)));
+}
+
+static struct named
+look_up(struct pf_reader *reader, uint64_t set, uint32_t id, bool has_iid, uint64_t iid)
+{
+	if (!has_iid)
+		return (struct named){kept(reader, set, id), kept(reader, set + 1, id)};
+
+	struct str spec = pf_sequence_message(reader->sequence, INTERNED_GPU_NAME, iid);
+	return (struct named){pf_bytes(spec, SPEC_NAME), pf_bytes(spec, SPEC_DESCRIPTION)};
+}
+
+static struct text
+name_or_number(struct buf *store, struct str name, struct text prefix, uint64_t number)
+{
+	if (name.len)
+		return text_of(store, name);
+	text_keep(store, prefix);
+	text_add_uint(store, number);
+	return text_in(store);
+}
+
+static void
+add_list(struct buf *fields, struct text key, const uint64_t *values, size_t count)
+{
+	if (!count)
+		return;
+	ev_add_literal(fields, key, TEXT("["));
+	for (size_t i = 0; i < count; i++) {
+		text_add_uint(fields, values[i]);
+		text_add(fields, i + 1 < count ? TEXT(",") : TEXT("]"));
+	}
+}
+
+static void
+add_size(struct buf *fields, struct text key, const Pf__GpuSize *size)
+{
+	if (size)
+		add_list(fields, key, (uint64_t[]){size->x, size->y, size->z}, 3);
+}
+
+static void
+add_context(struct pf_reader *reader, uint64_t context)
+{
+	struct buf *fields = &reader->fields;
+
+	ev_add_uint(fields, TEXT("context_id"), context);
+	if (pf_sequence_slot(reader->sequence, INTERNED_GPU_CONTEXT, context))
+		ev_add_int(fields, TEXT("pid"),
+		    (int32_t)pf_number(
+			pf_sequence_message(reader->sequence, INTERNED_GPU_CONTEXT, context),
+			CONTEXT_PID));
+	else if (kept(reader, CONTEXT_PIDS, context).len)
+		ev_add_literal(
+		    fields, TEXT("pid"), text_trusted(kept(reader, CONTEXT_PIDS, context)));
+}
+
+static void
+add_arguments(struct pf_reader *reader, const Pf__GpuStage *stage)
+{
+	struct buf *fields = &reader->fields;
+
+	ev_add_uint(fields, TEXT("event_id"), stage->event_id);
+	if (stage->has_context)
+		add_context(reader, stage->context);
+	if (stage->has_submission_id)
+		ev_add_uint(fields, TEXT("submission_id"), stage->submission_id);
+	if (stage->has_render_target_handle)
+		ev_add_address(fields, TEXT("render_target"), stage->render_target_handle);
+	if (stage->has_render_pass_handle)
+		ev_add_address(fields, TEXT("render_pass"), stage->render_pass_handle);
+	if (stage->has_render_pass_instance_id)
+		ev_add_uint(fields, TEXT("render_pass_instance"), stage->render_pass_instance_id);
+	if (stage->has_command_buffer_handle)
+		ev_add_address(fields, TEXT("command_buffer"), stage->command_buffer_handle);
+	add_list(fields, TEXT("subpass_mask"), stage->render_subpass_index_mask,
+	    stage->n_render_subpass_index_mask);
+	add_list(fields, TEXT("waits_for"), stage->event_wait_ids, stage->n_event_wait_ids);
+	if (stage->launch) {
+		add_size(fields, TEXT("grid_size"), stage->launch->grid_size);
+		add_size(fields, TEXT("workgroup_size"), stage->launch->workgroup_size);
+	}
+	for (size_t i = 0; i < stage->n_extra_data; i++)
+		ev_add_string(fields,
+		    text_of(&reader->name, str_from_binary(stage->extra_data[i]->name)),
+		    str_from_binary(stage->extra_data[i]->value));
+}
+
+static struct pf_head
+queue_of(struct pf_reader *reader, const Pf__GpuStage *stage)
+{
+	struct named queue = look_up(
+	    reader, QUEUES, stage->hw_queue_id, stage->has_hw_queue_iid, stage->hw_queue_iid);
+	struct pf_head head = pf_at_gpu(reader, stage->gpu_id,
+	    name_or_number(&reader->name, queue.name, TEXT("queue "),
+		stage->hw_queue_id | stage->hw_queue_iid));
+
+	pf_place_describe(
+	    &reader->tracks.places, head.place, text_of(&reader->name, queue.description));
+	head.duration = stage->duration;
+	return head;
+}
+
+void
+pf_read_gpu_stage(struct pf_reader *reader, struct str payload)
+{
+	const Pf__GpuStage *given = pf_unpack(reader, &pf__gpu_stage__descriptor, payload);
+
+	if (given && given->specifications)
+		keep_names(reader, given->specifications);
+	if (!given || (!given->has_event_id && !given->has_duration))
+		return;
+
+	struct pf_head head = queue_of(reader, given);
+	struct named stage =
+	    look_up(reader, STAGES, given->stage_id, given->has_stage_iid, given->stage_iid);
+	reader->fields.len = 0;
+	ev_add_attr(&reader->fields, TEXT("cat"), TEXT("gpu_render_stage"));
+	add_arguments(reader, given);
+	if (stage.description.len)
+		ev_add_string(&reader->fields, TEXT("description"), stage.description);
+
+	struct text name = given->has_name_iid
+	    ? pf_sequence_text(reader->sequence, INTERNED_EVENT_NAME, given->name_iid)
+	    : text_of(&reader->name, str_from_binary(given->name));
+	if (!name.len)
+		name = name_or_number(&reader->name, stage.name, TEXT("render stage "),
+		    given->stage_id | given->stage_iid);
+	else if (stage.name.len)
+		ev_add_string(&reader->fields, TEXT("stage"), stage.name);
+	pf_put_event(reader, head, EV_SLICE, name);
+}
+
+void
+pf_read_gpu_log(struct pf_reader *reader, struct str payload)
+{
+	static const char *const severities[] = {
+	    "UNSPECIFIED", "VERBOSE", "DEBUG", "INFO", "WARNING", "ERROR"};
+	const Pf__GpuLog *log = pf_unpack(reader, &pf__gpu_log__descriptor, payload);
+
+	if (!log)
+		return;
+	reader->fields.len = 0;
+	ev_add_string(&reader->fields, TEXT("tag"), str_from_binary(log->tag));
+	ev_add_string(&reader->fields, TEXT("message"), str_from_binary(log->log_message));
+	pf_put_event(reader, pf_at_gpu(reader, 0, TEXT("GPU Log")), EV_INSTANT,
+	    PF_WORD(&reader->name, severities, log->severity));
+}

@@ -1,0 +1,50 @@
+/* The readers of each kind of packet, and the little that they offer one another. */
+#ifndef FORMAT_PFTRACE_READ_PAYLOADS_H
+#define FORMAT_PFTRACE_READ_PAYLOADS_H
+
+#include "ev/fields.h"
+#include "format/pftrace/message.h"
+#include "format/pftrace/read/reader.h"
+#include "format/pftrace/words.h"
+
+typedef void pf_payload_reader(struct pf_reader *reader, struct str payload);
+
+/* read/track_event.c. `arguments` come before the event's own. */
+pf_payload_reader pf_read_event;
+void pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text arguments);
+
+/* read/descriptors.c */
+pf_payload_reader pf_read_track, pf_read_process, pf_read_thread, pf_read_tree;
+void pf_put_task(struct pf_reader *reader, struct pf_head head, const struct pf_task_news *news,
+    struct text name, struct text facts);
+
+/* read/facts.c */
+pf_payload_reader pf_read_attributes, pf_read_system_info, pf_read_cpu_info;
+pf_payload_reader pf_read_chrome_metadata, pf_read_chrome_benchmark;
+pf_payload_reader pf_read_trigger, pf_read_chrome_trigger;
+
+/* android/logcat.c */
+pf_payload_reader pf_read_log;
+void pf_add_log_priority(struct buf *fields, uint32_t priority);
+
+/* android/device.c and android/power.c */
+pf_payload_reader pf_read_packages, pf_read_properties, pf_read_display_state;
+pf_payload_reader pf_read_battery, pf_read_power_rails;
+
+/* chrome/bundle.c */
+pf_payload_reader pf_read_chrome_events;
+
+/* gpu/counters.c and gpu/stages.c */
+pf_payload_reader pf_read_gpu_counters, pf_read_gpu_memory;
+pf_payload_reader pf_read_gpu_stage, pf_read_gpu_log;
+struct pf_head pf_at_gpu(struct pf_reader *reader, int64_t gpu, struct text track);
+
+/* profile/samples.c. An event's stack is an InlineCallstack, or else an iid. */
+pf_payload_reader pf_read_perf_sample, pf_read_streamed_samples, pf_read_stack_sample;
+pf_payload_reader pf_read_symbols;
+void pf_add_callstack(struct pf_reader *reader, struct str frames, uint64_t iid);
+
+/* system/system_stats.c and system/process_stats.c */
+pf_payload_reader pf_read_system_stats, pf_read_process_stats;
+
+#endif

@@ -1,0 +1,222 @@
+#include "format/pftrace/read/schema.h"
+
+#include "base/limits.h"
+#include "ev/text.h"
+#include "format/pftrace/chrome/arguments.pb-c.h"
+#include "format/pftrace/message.h"
+#include "io/codec.h"
+
+/* No real name comes near this, and it bounds both the recursion and the size of a key. */
+#define LONGEST_NAME 512
+
+/* The fields of the messages of descriptor.proto that are read. */
+enum { EXTENSIONS_PLAIN = 1, EXTENSIONS_GZIP };
+enum { SET_FILE = 1 };
+enum { FILE_PACKAGE = 2, FILE_MESSAGE = 4, FILE_ENUM, FILE_EXTENSION = 7 };
+enum { MESSAGE_FIELD = 2, MESSAGE_MESSAGE, MESSAGE_ENUM, MESSAGE_EXTENSION = 6 };
+enum { ANY_NAME = 1, FIELD_EXTENDEE, FIELD_NUMBER, FIELD_LABEL, FIELD_TYPE, FIELD_TYPE_NAME };
+enum { LABEL_REPEATED = 3 };
+enum { ENUM_VALUE = 2, VALUE_NUMBER = 2 };
+
+struct pf_schema
+pf_schema_new(struct diag *diag)
+{
+	return (struct pf_schema){table_new(sizeof(struct pf_type_info), diag),
+	    table_new(sizeof(struct pf_member), diag), NULL, buf_new(diag), buf_new(diag)};
+}
+
+void
+pf_schema_free(struct pf_schema *schema)
+{
+	for (size_t i = 0; i < table_count(&schema->members); i++)
+		buf_free(&((struct pf_member *)table_at(&schema->members, i))->name);
+	table_free(&schema->types);
+	table_free(&schema->members);
+	buf_free(&schema->scope);
+	buf_free(&schema->inflated);
+}
+
+static struct str
+without_dot(struct str name)
+{
+	return str_after(name, str_starts(name, STR(".")));
+}
+
+static struct pf_type_info *
+add_type(struct pf_schema *schema, struct str name)
+{
+	return table_add(&schema->types, without_dot(name), NULL);
+}
+
+/* What the trace says replaces what is built in. */
+static void
+add_member(struct pf_schema *schema, const struct pf_type_info *owner, uint32_t number,
+    struct str name, struct pf_member given)
+{
+	uint64_t key[] = {(uintptr_t)owner, number};
+	struct pf_member *member = owner ? table_add(&schema->members, STR_OF(key), NULL) : NULL;
+
+	if (!member || (member->from_trace && !given.from_trace))
+		return;
+	given.name = member->name.diag ? member->name : buf_new(schema->scope.diag);
+	*member = given;
+	text_of(&member->name, (struct str){name.ptr, MIN(name.len, (size_t)LONGEST_NAME)});
+}
+
+const struct pf_member *
+pf_schema_member(const struct pf_schema *schema, const struct pf_type_info *type, uint32_t number)
+{
+	uint64_t key[] = {(uintptr_t)type, number};
+
+	return type ? table_find(&schema->members, STR_OF(key)) : NULL;
+}
+
+static const struct pf_type_info *
+builtin_enum(struct pf_schema *schema, const ProtobufCEnumDescriptor *descriptor)
+{
+	const struct pf_type_info *type = add_type(schema, str_from(descriptor->name));
+
+	for (unsigned i = 0; i < descriptor->n_values; i++)
+		add_member(schema, type, (uint32_t)descriptor->values[i].value,
+		    str_from(descriptor->values[i].name), (struct pf_member){0});
+	return type;
+}
+
+static void
+add_builtin_fields(struct pf_schema *schema, const struct pf_type_info *owner,
+    const ProtobufCMessageDescriptor *descriptor)
+{
+	static const uint8_t types[] = {[PROTOBUF_C_TYPE_INT32] = MEMBER_INT32,
+	    [PROTOBUF_C_TYPE_INT64] = MEMBER_INT64,
+	    [PROTOBUF_C_TYPE_UINT32] = MEMBER_UINT32,
+	    [PROTOBUF_C_TYPE_UINT64] = MEMBER_UINT64,
+	    [PROTOBUF_C_TYPE_FIXED32] = MEMBER_FIXED32,
+	    [PROTOBUF_C_TYPE_FIXED64] = MEMBER_FIXED64,
+	    [PROTOBUF_C_TYPE_FLOAT] = MEMBER_FLOAT,
+	    [PROTOBUF_C_TYPE_DOUBLE] = MEMBER_DOUBLE,
+	    [PROTOBUF_C_TYPE_BOOL] = MEMBER_BOOL,
+	    [PROTOBUF_C_TYPE_ENUM] = MEMBER_ENUM,
+	    [PROTOBUF_C_TYPE_STRING] = MEMBER_STRING,
+	    [PROTOBUF_C_TYPE_BYTES] = MEMBER_BYTES,
+	    [PROTOBUF_C_TYPE_MESSAGE] = MEMBER_MESSAGE};
+
+	for (unsigned i = 0; i < descriptor->n_fields; i++) {
+		const ProtobufCFieldDescriptor *field = &descriptor->fields[i];
+		struct pf_member member = {.type = (enum pf_member_type)types[field->type],
+		    .is_repeated = field->label == PROTOBUF_C_LABEL_REPEATED};
+
+		if (member.type == MEMBER_MESSAGE)
+			member.inner = pf_schema_builtin(schema, field->descriptor);
+		if (member.type == MEMBER_ENUM)
+			member.inner = builtin_enum(schema, field->descriptor);
+		add_member(schema, owner, field->id, str_from(field->name), member);
+	}
+}
+
+const struct pf_type_info *
+pf_schema_builtin(struct pf_schema *schema, const ProtobufCMessageDescriptor *descriptor)
+{
+	struct pf_type_info *type = add_type(schema, str_from(descriptor->name));
+
+	if (type && !type->has_builtin) {
+		type->has_builtin = true;
+		add_builtin_fields(schema, type, descriptor);
+	}
+	return type;
+}
+
+const struct pf_type_info *
+pf_schema_event(struct pf_schema *schema)
+{
+	if (!schema->event) {
+		schema->event =
+		    pf_schema_builtin(schema, &perfetto__protos__track_event__descriptor);
+		add_builtin_fields(
+		    schema, schema->event, &perfetto__protos__chrome_extensions__descriptor);
+	}
+	return schema->event;
+}
+
+const struct pf_type_info *
+pf_schema_named(struct pf_schema *schema, struct str name)
+{
+	pf_schema_event(schema);
+	return table_find(&schema->types, without_dot(name));
+}
+
+static void
+read_field(struct pf_schema *schema, const struct pf_type_info *owner, struct str field)
+{
+	uint64_t type = pf_number(field, FIELD_TYPE);
+	struct str inner = pf_bytes(field, FIELD_TYPE_NAME);
+
+	add_member(schema, owner, (uint32_t)pf_number(field, FIELD_NUMBER),
+	    pf_bytes(field, ANY_NAME),
+	    (struct pf_member){
+		.type = type <= MEMBER_SINT64 ? (enum pf_member_type)type : MEMBER_UNKNOWN,
+		.inner = inner.len ? add_type(schema, inner) : NULL,
+		.is_repeated = pf_number(field, FIELD_LABEL) == LABEL_REPEATED,
+		.from_trace = true});
+}
+
+/* Adds the name of a message or an enum to the scope, and returns its type. */
+static const struct pf_type_info *
+enter(struct pf_schema *schema, struct str definition)
+{
+	buf_add_byte(&schema->scope, '.');
+	buf_add(&schema->scope, pf_bytes(definition, ANY_NAME));
+	return schema->scope.len <= LONGEST_NAME ? add_type(schema, buf_str(&schema->scope)) : NULL;
+}
+
+static void
+read_enum(struct pf_schema *schema, struct str definition)
+{
+	const struct pf_type_info *type = enter(schema, definition);
+
+	for (struct str value; pf_next_bytes(&definition, ENUM_VALUE, &value);)
+		add_member(schema, type, (uint32_t)pf_number(value, VALUE_NUMBER),
+		    pf_bytes(value, ANY_NAME), (struct pf_member){.from_trace = true});
+}
+
+/* Of a message or, with NULL for its type, of a file. */
+static void
+read_definitions(struct pf_schema *schema, const struct pf_type_info *type, struct str rest)
+{
+	size_t scope = schema->scope.len;
+
+	for (struct wire_field field; wire_next(&rest, &field); schema->scope.len = scope) {
+		uint32_t number = wire_type(&field) == WIRE_BYTES ? wire_number(&field) : 0;
+		const struct pf_type_info *inner;
+
+		if (type && number == MESSAGE_FIELD)
+			read_field(schema, type, field.bytes);
+		else if (number == (type ? (uint32_t)MESSAGE_EXTENSION : FILE_EXTENSION))
+			read_field(schema, add_type(schema, pf_bytes(field.bytes, FIELD_EXTENDEE)),
+			    field.bytes);
+		else if (number == (type ? (uint32_t)MESSAGE_ENUM : FILE_ENUM))
+			read_enum(schema, field.bytes);
+		else if (number == (type ? (uint32_t)MESSAGE_MESSAGE : FILE_MESSAGE) &&
+		    (inner = enter(schema, field.bytes)))
+			read_definitions(schema, inner, field.bytes);
+	}
+}
+
+bool
+pf_schema_read(struct pf_schema *schema, struct str payload)
+{
+	struct str set = pf_bytes(payload, EXTENSIONS_PLAIN);
+	struct str packed = pf_bytes(payload, EXTENSIONS_GZIP);
+	bool is_whole = pf_is_message(payload);
+
+	if (packed.ptr) {
+		is_whole &= unpack_all(CODEC_GZIP, packed, &schema->inflated, LIMIT_RECORD) ==
+		    UNPACKED_WHOLE;
+		set = buf_str(&schema->inflated);
+	}
+	for (struct str file; pf_next_bytes(&set, SET_FILE, &file);) {
+		schema->scope.len = 0;
+		buf_add(&schema->scope, pf_bytes(file, FILE_PACKAGE));
+		read_definitions(schema, NULL, file);
+	}
+	return is_whole && !set.len;
+}

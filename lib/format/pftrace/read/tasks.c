@@ -1,0 +1,250 @@
+#include "format/pftrace/read/tasks.h"
+
+#include "ev/fields.h"
+#include "order/ev_sorter.h"
+
+/* An Android uid is a user's number times this, plus the app's id. */
+#define UIDS_PER_USER 100000
+
+/* The latest task to have an id. */
+struct holder {
+	struct ev_track *place;
+	uint64_t count; /* of those before it */
+};
+
+struct known {
+	const struct ev_track *place;
+	bool is_described;
+	uint64_t uuid;
+	int64_t described_start;
+	struct pf_task_news tree; /* the latest from a process tree */
+	struct buf facts[2]; /* from descriptors, and from trees */
+};
+
+struct pf_tasks
+pf_tasks_new(struct diag *diag)
+{
+	return (struct pf_tasks){PF_NO_TIME, NULL, table_new(sizeof(struct holder), diag),
+	    table_new(sizeof(struct known), diag), table_new(sizeof(int32_t), diag),
+	    table_new(sizeof(struct buf), diag), buf_new(diag), buf_new(diag)};
+}
+
+void
+pf_tasks_free(struct pf_tasks *tasks)
+{
+	for (size_t i = 0; i < table_count(&tasks->known); i++) {
+		struct known *known = table_at(&tasks->known, i);
+
+		buf_free(&known->facts[0]);
+		buf_free(&known->facts[1]);
+	}
+	table_free(&tasks->holders);
+	table_free(&tasks->known);
+	table_free(&tasks->outer_ids);
+	table_free_bufs(&tasks->packages);
+	buf_free(&tasks->label);
+	buf_free(&tasks->fields);
+}
+
+void
+pf_tasks_add_namespace(struct pf_tasks *tasks, int32_t pid, int32_t inner_id, int32_t outer_id)
+{
+	int64_t key[] = {pid, inner_id};
+	int32_t *outer = table_add(&tasks->outer_ids, STR_OF(key), NULL);
+
+	if (outer)
+		*outer = outer_id;
+}
+
+static int64_t
+outer_id(const struct pf_tasks *tasks, int32_t trusted_pid, int64_t id)
+{
+	int64_t key[] = {trusted_pid, id};
+	const int32_t *outer = trusted_pid ? table_find(&tasks->outer_ids, STR_OF(key)) : NULL;
+
+	return outer ? *outer : id;
+}
+
+void
+pf_tasks_add_package(struct pf_tasks *tasks, uint64_t uid, struct text name)
+{
+	uint64_t app = uid % UIDS_PER_USER;
+	bool added;
+	struct buf *package = table_add(&tasks->packages, STR_OF(app), &added);
+
+	if (added) {
+		*package = buf_new(tasks->label.diag);
+		text_keep(package, name);
+	} else if (package && !text_equal(text_in(package), name)) {
+		package->len = 0;
+	}
+}
+
+/* The place that has the plain number, or the place of a later holder of that number. */
+static struct ev_track *
+latest_holder(struct pf_tasks *tasks, struct ev_track *first)
+{
+	const struct holder *holder = first && table_count(&tasks->holders)
+	    ? table_find(&tasks->holders, STR_OF(first->index))
+	    : NULL;
+
+	return holder ? holder->place : first;
+}
+
+/* The place with the plain number of a place such as "500/2". */
+static struct ev_track *
+first_holder(struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *place)
+{
+	struct text id = text_keep(&tasks->label, place->id.len ? place->id : place->process->id);
+	const char *slash = id.len ? memchr(id.ptr, '/', id.len) : NULL;
+
+	if (slash)
+		id.len = tasks->label.len = (size_t)(slash - id.ptr);
+	return place->id.len ? ev_tracks_add(&places->named, place->process->id, id, 0)
+			     : ev_tracks_add(&places->named, id, TEXT(""), 0);
+}
+
+/* Makes a place for the next task with the id of this one. */
+static struct ev_track *
+reuse_id(struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *place)
+{
+	struct ev_track *first = first_holder(tasks, places, place);
+	struct holder *holder =
+	    first ? table_add(&tasks->holders, STR_OF(first->index), NULL) : NULL;
+
+	if (!holder)
+		return NULL;
+	text_add(&tasks->label, TEXT("/"));
+	text_add_uint(&tasks->label, ++holder->count + 1);
+
+	struct text label = text_in(&tasks->label);
+	return holder->place = place->id.len
+	    ? ev_tracks_add(&places->named, place->process->id, label, 0)
+	    : ev_tracks_add(&places->named, label, TEXT(""), 0);
+}
+
+static struct ev_track *
+process_place(struct pf_tasks *tasks, struct pf_places *places, int32_t pid)
+{
+	struct ev_digits digits;
+
+	return latest_holder(
+	    tasks, ev_tracks_add(&places->named, ev_signed_id(&digits, pid), TEXT(""), 0));
+}
+
+struct ev_track *
+pf_place_in_process(
+    struct pf_tasks *tasks, struct pf_places *places, int32_t pid, struct text label)
+{
+	struct ev_track *process = process_place(tasks, places, pid);
+
+	return process && label.len ? ev_tracks_add(&places->named, process->process->id, label, 0)
+				    : process;
+}
+
+static struct ev_track *
+thread_in(
+    struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *process, int64_t tid)
+{
+	struct ev_digits digits;
+
+	if (!process)
+		return NULL;
+	return latest_holder(tasks,
+	    ev_tracks_add(&places->named, process->process->id, ev_signed_id(&digits, tid), 0));
+}
+
+struct ev_track *
+pf_thread_place(struct pf_tasks *tasks, struct pf_places *places, int32_t pid, int64_t tid)
+{
+	return thread_in(tasks, places, process_place(tasks, places, pid), tid);
+}
+
+static struct known *
+known_of(struct pf_tasks *tasks, const struct ev_track *place)
+{
+	struct known *known = place ? table_add(&tasks->known, STR_OF(place->index), NULL) : NULL;
+
+	if (known) {
+		known->place = place;
+		known->facts[0].diag = known->facts[1].diag = tasks->label.diag;
+	}
+	return known;
+}
+
+struct ev_track *
+pf_task_described(struct pf_tasks *tasks, struct pf_places *places, const struct pf_task_ids *ids,
+    struct ev_track *process, uint64_t uuid)
+{
+	struct ev_track *place = process;
+
+	if (!place)
+		place = process_place(
+		    tasks, places, (int32_t)outer_id(tasks, ids->trusted_pid, ids->pid));
+	if (ids->kind == TASK_THREAD)
+		place =
+		    thread_in(tasks, places, place, outer_id(tasks, ids->trusted_pid, ids->tid));
+
+	struct known *known = known_of(tasks, place);
+	if (known && known->is_described && known->uuid != uuid &&
+	    !(ids->start && ids->start == known->described_start))
+		known = known_of(tasks, place = reuse_id(tasks, places, place));
+	if (known) {
+		known->is_described = true;
+		known->uuid = uuid;
+		known->described_start = ids->start;
+	}
+	return place;
+}
+
+/* A process may get a new parent, or a new name, but hardly both between two looks at it. */
+static bool
+is_another_process(const struct known *known, const struct pf_task_news *news, struct text name)
+{
+	const struct pf_task_news *old = &known->tree;
+
+	if (old->start && news->start)
+		return old->start != news->start;
+	return old->has_ppid && news->has_ppid && old->ppid != news->ppid &&
+	    !text_equal(name, text_in(&known->place->process->naming.name));
+}
+
+void
+pf_task_learn(struct pf_tasks *tasks, struct pf_places *places, struct ev_track *place,
+    const struct pf_task_news *news, struct text name, struct text facts)
+{
+	if (place && news->is_of_process)
+		place = ev_tracks_add(&places->named, place->process->id, TEXT(""), 0);
+
+	struct known *known = facts.len ? known_of(tasks, place) : NULL;
+	if (known && news->is_from_tree && is_another_process(known, news, name))
+		known = known_of(tasks, place = reuse_id(tasks, places, place));
+	if (known && news->is_from_tree)
+		known->tree = *news;
+	if (known)
+		text_keep(&known->facts[news->is_from_tree], facts);
+	pf_place_name(places, place, name, news->rank);
+	if (news->has_sort)
+		pf_place_sort(place, news->sort);
+}
+
+void
+pf_tasks_give_facts(struct pf_tasks *tasks, struct sorter *events)
+{
+	for (size_t i = 0; i < table_count(&tasks->known); i++) {
+		const struct known *known = table_at(&tasks->known, i);
+		uint64_t app = (uint32_t)known->tree.uid % UIDS_PER_USER;
+		const struct buf *package =
+		    known->tree.has_uid ? table_find(&tasks->packages, STR_OF(app)) : NULL;
+		struct ev fact =
+		    ev_new(EV_FACT, known->place->process->id, TEXT(""), TEXT("process"));
+
+		text_keep(&tasks->fields, text_in(&known->facts[0]));
+		text_add(&tasks->fields, text_in(&known->facts[1]));
+		if (package && package->len)
+			ev_add_text(&tasks->fields, TEXT("package"), text_in(package));
+		fact.fields = text_in(&tasks->fields);
+		if (fact.fields.len)
+			sorter_add_ev(events, &fact, 0);
+	}
+}
