@@ -173,8 +173,24 @@ find_unusual(scan_block block)
 	return find_unplain(block) & ~find_tab(block);
 }
 
+/* Goes on past the characters and escapes that are spelled as a writer spells them. */
+static NOINLINE size_t
+skip_well_spelled(struct str window, size_t at)
+{
+	for (size_t len; at < window.len;
+	     at += len + scan_onward(window.ptr + at + len, find_unusual)) {
+		if (window.ptr[at] == '\\')
+			len = is_one_of(window.ptr[at + 1], "\\tnr") ? 2 : 0;
+		else
+			len = utf8_printable_length(str_after(window, at));
+		if (!len)
+			break;
+	}
+	return at;
+}
+
 /*
- * Nearly every line is a whole event in plain ASCII, and is parsed where it lies. The search
+ * Nearly every line is a whole event in the one spelling, and is parsed where it lies. The search
  * stops at the zeros after the window, if not before.
  */
 static bool
@@ -184,6 +200,8 @@ read_usual_line(struct reader *reader)
 	struct text line = {in->at, scan_onward(in->at, find_unusual)};
 	struct ev ev;
 
+	if (in->at[line.len] != '\n')
+		line.len = skip_well_spelled(input_window(in), line.len);
 	if (in->at[line.len] != '\n' || line.len > LIMIT_LINE || ev_parse_line(line, &ev))
 		return false;
 	in->at += line.len + 1;
