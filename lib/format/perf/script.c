@@ -338,8 +338,10 @@ take_line(struct reader *reader, struct str line)
 static void
 take_last_line(struct reader *reader, struct str line)
 {
-	if (reader->has_files && script_trim(line).len && *line.ptr != '#' &&
-	    !str_ends(script_trim(line), STR(")")) && !take_source(reader, line))
+	if (take_source(reader, line))
+		return;
+	if (reader->has_files && line.len && *line.ptr != '#' &&
+	    !str_ends(script_trim(line), STR(")")))
 		diag_damage(reader->in->diag, "perf.cut_input",
 		    "the text ends inside a line, so the last sample may lack its outer frames");
 	else
