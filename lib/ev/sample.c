@@ -4,6 +4,24 @@
 
 #define ESCAPED_SEMICOLON "\\x3b"
 
+int
+ev_take_unit(struct text *unit)
+{
+	static const char *const names[][3] = {{"ns", "nanosecond", "nanoseconds"},
+	    {"us", "microsecond", "microseconds"}, {"ms", "millisecond", "milliseconds"},
+	    {"s", "second", "seconds"}};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		for (size_t j = 0; j < COUNT_OF(names[i]); j++) {
+			if (str_equal(text_str(*unit), str_from(names[i][j]))) {
+				*unit = EV_UNIT_TIME;
+				return EV_WEIGHT_PLACES + 3 * (int)i;
+			}
+		}
+	}
+	return EV_WEIGHT_PLACES;
+}
+
 struct ev_stack
 ev_stack_new(struct diag *diag)
 {
@@ -53,6 +71,10 @@ pad_sources(struct ev_stack *stack)
 FLATTEN void
 ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line)
 {
+	if (stack->fields.len + stack->sources.len > LIMIT_LINE) {
+		diag_fail_limit(stack->fields.diag, "a sample's stack", LIMIT_LINE);
+		return;
+	}
 	if (stack->depth++)
 		buf_add_byte(&stack->fields, ';');
 	else
@@ -94,13 +116,20 @@ put_weight(char *to, ev_weight weight)
 	    : put_scaled(to, weight, EV_WEIGHT_PLACES);
 }
 
+void
+ev_add_weight(struct buf *fields, struct text key, ev_weight value)
+{
+	char *to = ev_start_arg(fields, key, NUMBER_SIZE);
+
+	if (to)
+		buf_commit(fields, put_weight(to, value));
+}
+
 bool
 ev_parse_weight(struct text number, ev_weight *weight)
 {
-	const ev_weight limit = ((ev_weight)1 << 64) * EV_WEIGHT_ONE;
-
 	return number.len && parse_scaled(text_str(number), EV_WEIGHT_PLACES, weight) &&
-	    *weight > -limit && *weight < limit;
+	    ev_weight_fits(*weight);
 }
 
 /* Its function, or else its file in brackets, as perf shows code that has no symbol. */

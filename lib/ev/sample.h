@@ -26,6 +26,15 @@ typedef int128 ev_weight;
 #define EV_UNIT_SAMPLES TEXT("samples")
 #define EV_UNKNOWN_FRAME TEXT("[unknown]")
 
+/* A fact whose arguments give the unit of each further value that samples have. */
+#define EV_UNITS_FACT TEXT("units")
+
+/*
+ * Changes a unit of time, such as "ms" or "seconds", into EV_UNIT_TIME, and leaves others alone.
+ * Returns the decimal places to move a number in the old unit by, to make it a weight in the new.
+ */
+int ev_take_unit(struct text *unit);
+
 /* Writing: ev_stack_clear(), ev_stack_add() from the root, ev_stack_finish(), ev_stack_event(). */
 struct ev_stack {
 	struct buf fields; /* after ev_stack_finish(), arguments may be added */
@@ -43,7 +52,10 @@ ev_stack_clear(struct ev_stack *stack)
 	stack->fields.len = stack->sources.len = stack->depth = stack->sources_depth = 0;
 }
 
-/* `file` may be empty, and `line` 0. The leaf's name must last as long as the event. */
+/*
+ * `file` may be empty, and `line` 0. The leaf's name must last as long as the event. A stack that
+ * no line could hold fails the run.
+ */
 void ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line);
 
 /* `type` and `unit` may be empty. A stack with no frame gets EV_UNKNOWN_FRAME. */
@@ -77,7 +89,16 @@ ev_has_stack(const struct ev *ev)
  */
 MUST_USE bool ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch);
 
-/* Reads a number as a weight. False if it is none, or beyond 64 bits. */
+/* Whether a sample can have this weight: the whole part is within 64 bits, with either sign. */
+static inline bool
+ev_weight_fits(ev_weight weight)
+{
+	const ev_weight limit = ((ev_weight)1 << 64) * EV_WEIGHT_ONE;
+
+	return weight > -limit && weight < limit;
+}
+
+/* Reads a number as a weight. False if it is none, or does not fit. */
 MUST_USE bool ev_parse_weight(struct text number, ev_weight *weight);
 
 /* To the nearest whole unit, and away from zero at a half. */
@@ -90,6 +111,9 @@ ev_round_weight(ev_weight weight)
 
 /* Needs NUMBER_SIZE of room. */
 char *put_weight(char *to, ev_weight weight);
+
+/* A further value, as an argument. */
+void ev_add_weight(struct buf *fields, struct text key, ev_weight value);
 
 static inline scan_block
 find_semicolon(scan_block block)

@@ -52,7 +52,9 @@ call_kinds_find(struct call_kinds *kinds, const struct ev_sample *sample)
 	struct text key = text_trusted(table_key(&kinds->samples, kind));
 	kind->type = (struct text){key.ptr, sample->type.len};
 	kind->unit = text_after(key, sample->type.len + 1);
+	kinds->text.data[sample->type.len] = '/';
 	kind->is_wanted = !options->kind || asks_for(options, "samples") ||
+	    text_matches(text_in(&kinds->text), options->kind, &kinds->scratch) ||
 	    text_matches(kind->type, options->kind, &kinds->scratch) ||
 	    text_matches(kind->unit, options->kind, &kinds->scratch);
 	return kind;
@@ -106,8 +108,10 @@ report_absence(struct call_kinds *kinds)
 	if (options->argument)
 		diag_fail(diag, "no sample has a number named %s (-w)", options->argument);
 	else if (options->kind && has_any)
-		diag_fail(diag, "nothing is of the kind %s (-e); the input has %.*s", options->kind,
-		    STR_ARG(buf_str(&kinds->text)));
+		diag_fail(diag,
+		    "nothing is of the kind %s (-e); the input has %.*s. To weigh samples by "
+		    "another of their values, use -w",
+		    options->kind, STR_ARG(buf_str(&kinds->text)));
 	else if (has_any)
 		diag_fail(diag, "there are no samples to count (-c)");
 }
@@ -117,11 +121,15 @@ call_kinds_choose(struct call_kinds *kinds)
 {
 	struct diag *diag = kinds->text.diag;
 	const struct call_kind *best = NULL;
+	size_t candidates = 0;
 
-	for (size_t i = 0; i <= table_count(&kinds->samples) && best != &kinds->slices; i++) {
+	for (size_t i = 0; i <= table_count(&kinds->samples); i++) {
 		const struct call_kind *kind = kind_at(kinds, i);
 
-		if (kind->is_wanted && kind->count > (best ? best->count : 0))
+		if (!kind->is_wanted || !kind->count)
+			continue;
+		candidates++;
+		if (!best || (best != &kinds->slices && kind->count > best->count))
 			best = kind;
 	}
 	if (!best) {
@@ -130,9 +138,7 @@ call_kinds_choose(struct call_kinds *kinds)
 	}
 
 	uint64_t others = list_kinds(kinds, best);
-	bool is_named = kinds->options->kind &&
-	    str_equal(word_for(kinds, best), str_from(kinds->options->kind));
-	if (others && !is_named) {
+	if (others && (candidates > 1 || !kinds->options->kind)) {
 		diag_warn(diag, "fold.other_kinds",
 		    "took %.*s and left out %.*s, since they cannot be added up; -e chooses",
 		    STR_ARG(word_for(kinds, best)), STR_ARG(buf_str(&kinds->text)));

@@ -41,8 +41,9 @@ struct builder {
 	    rewritten; /* by node: its new number, if stacks were rewritten for those times */
 	const struct call_kind *chosen;
 
-	struct buf argument, text, scratch;
+	struct buf argument, argument_unit, text, scratch;
 	struct nest_number frame;
+	ev_time first_time;
 	uint64_t async_slices, scheduling_slices;
 };
 
@@ -80,6 +81,7 @@ add_step(struct builder *builder, const struct origin *origin, struct step_recor
 {
 	struct ev_span since = ev_span_of(step.time - EV_TIME_MIN);
 
+	builder->first_time = MIN(builder->first_time, step.time);
 	sorter_add_bytes(builder->steps,
 	    (struct sort_key){(int64_t)table_index(origin), {since.ns, since.ps}}, STR_OF(step));
 }
@@ -124,6 +126,9 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	builder->async_slices += ev->kind == EV_ASYNC_BEGIN;
 	if (ev->kind == EV_INSTANT && ev_read_sample(ev, &sample, &builder->scratch))
 		add_sample(builder, ev, &sample);
+	if (ev->kind == EV_FACT && builder->options.argument && text_equal(ev->name, EV_UNITS_FACT))
+		text_keep(&builder->argument_unit,
+		    ev_find_field(ev->fields, text_in(&builder->argument)));
 }
 
 /* V8's profiles give a function's `url`, and others its `file`, with a `line`. */
@@ -360,6 +365,8 @@ make_profile(struct builder *builder)
 		profile->unit = EV_UNIT_SAMPLES;
 	if (options->argument)
 		profile->type = profile->unit = text_in(&builder->argument);
+	if (builder->argument_unit.len)
+		profile->unit = ev_unquoted(text_in(&builder->argument_unit));
 	if (table_count(&builder->origins) == 1 && kind->count && !tracks_matter(builder) &&
 	    !call_shape_is_asked(options) && !has_deep_stacks(builder))
 		profile->root = builder->last_origin->root;
@@ -383,7 +390,7 @@ call_profile_next_step(struct call_profile *profile, struct call_step *step)
 
 		const uint32_t *node = BUF_SLOT(&builder->rewritten, uint32_t, record.node);
 		if (node && origin->kind == builder->chosen && origin->titled) {
-			*step = (struct call_step){record.time, record.weight,
+			*step = (struct call_step){record.time - builder->first_time, record.weight,
 			    *node ? *node : profile->root, (uint32_t)key.major};
 			return true;
 		}
@@ -392,17 +399,21 @@ call_profile_next_step(struct call_profile *profile, struct call_step *step)
 }
 
 void
-call_profile_add_title(struct call_profile *profile, uint32_t track, struct buf *to)
+call_profile_title(struct call_profile *profile, uint32_t track, struct buf *to)
 {
 	struct builder *builder = OWNER_OF(profile, struct builder, profile);
 	const struct ev_track *named = named_track(builder, table_at(&builder->origins, track));
 
 	if (!named)
 		return;
+	builder->text.len = 0;
+	ev_add_track_title(&builder->text, named, true);
+	to->len = 0;
 	ev_add_process_title(to, named->process, true);
-	if (named->process->id.len && named->id.len)
-		buf_add(to, STR(": "));
-	ev_add_track_title(to, named, true);
+	if (!builder->text.len || text_equal(text_in(to), text_in(&builder->text)))
+		return;
+	buf_add(to, to->len ? STR(": ") : STR(""));
+	text_add(to, text_in(&builder->text));
 }
 
 static void
@@ -416,6 +427,7 @@ free_builder(struct builder *builder)
 	ev_tracks_free(&builder->sample_tracks);
 	buf_free(&builder->rewritten);
 	buf_free(&builder->argument);
+	buf_free(&builder->argument_unit);
 	buf_free(&builder->text);
 	buf_free(&builder->scratch);
 	free(builder);
@@ -457,8 +469,10 @@ call_profile_open(
 	    .diag = diag,
 	    .tree = writer->tree ? writer->tree : call_tree_open(diag),
 	    .origins = table_new(sizeof(struct origin), diag),
-	    .sample_tracks = ev_tracks_new(diag)};
-	builder->rewritten = builder->argument = builder->text = builder->scratch = buf_new(diag);
+	    .sample_tracks = ev_tracks_new(diag),
+	    .first_time = EV_TIME_MAX};
+	builder->argument = builder->argument_unit = buf_new(diag);
+	builder->rewritten = builder->text = builder->scratch = buf_new(diag);
 	builder->kinds = call_kinds_new(options, diag);
 	text_of(&builder->argument, str_from(options->argument));
 	options->depth = options->depth ? options->depth : CALL_DEFAULT_DEPTH;

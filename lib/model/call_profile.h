@@ -40,22 +40,22 @@ struct call_profile {
 
 /* With slices, `node` is the stack from `time` on. With samples, it is one sample's. */
 struct call_step {
-	ev_time time;
+	ev_time time; /* since the first step of any track */
 	ev_weight weight; /* of a sample */
 	uint32_t node; /* the root for an empty stack */
-	uint32_t track; /* a number for call_profile_add_title() */
+	uint32_t track; /* a number for call_profile_title() */
 };
 
 /* For a writer that needs times: the steps of one track after another, each in time order. */
 MUST_USE bool call_profile_next_step(struct call_profile *profile, struct call_step *step);
 
-/* Appends the titles of a step's process and track. */
-void call_profile_add_title(struct call_profile *profile, uint32_t track, struct buf *to);
+/* Makes `to` hold the titles of a step's process and track. */
+void call_profile_title(struct call_profile *profile, uint32_t track, struct buf *to);
 
 struct call_writer {
 	/* Called at the end, unless the run has failed. The profile lasts until it returns. */
-	void (*write)(struct call_profile *profile, struct output *out, void *context);
-	void *context;
+	void (*write)(struct call_profile *profile, struct output *out, const void *context);
+	const void *context;
 
 	enum call_detail detail; /* unless the options ask for lines */
 	call_spelling *spell;

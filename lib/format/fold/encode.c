@@ -86,7 +86,7 @@ write_line(struct output *out, const struct buf *stack, ev_weight weight)
 
 /* Each stack that has weight, before those that continue it. Siblings go by their bytes. */
 static void
-write_stacks(struct call_profile *profile, struct output *out, void *context)
+write_stacks(struct call_profile *profile, struct output *out, const void *context)
 {
 	struct call_walk walk = call_walk_start(profile->tree, profile->root, CALL_BY_NAME);
 	bool is_time = text_equal(profile->unit, EV_UNIT_TIME);

@@ -1,34 +1,41 @@
 #include "format/fold/fold.h"
+#include "format/fold/line.h"
 
-#define LINES_TO_SEE 3
+#define LINES_TO_SEE 32
+#define SURE_LINES 3
 
-/* Frames, a blank and a number. */
-static bool
-is_stack(struct str line)
-{
-	size_t len = line.len;
-
-	while (len && (is_digit(line.ptr[len - 1]) || line.ptr[len - 1] == '.'))
-		len--;
-	return len > 1 && len < line.len && line.ptr[len - 1] == ' ' && is_digit(line.ptr[len]);
-}
-
+/*
+ * Lines that end in a number are common, so only semicolons make the evidence strong. A first line
+ * that is no stack leaves it weak, unless nearly all that follow have frames.
+ */
 enum evidence
 fold_probe(struct input *in)
 {
 	size_t next = probe_text_start(in);
-	bool has_frames = false;
-	int count = 0;
+	int lines = 0;
+	int stacks = 0;
+	int with_frames = 0;
+	bool has_tabs = false;
 
-	for (struct str line; count < LINES_TO_SEE && probe_data_line(in, &next, &line); count++) {
-		bool is_whole = next <= PROBE_LOOKAHEAD;
+	for (struct str line; lines < LINES_TO_SEE && probe_data_line(in, &next, &line);) {
+		bool has_frames = memchr(line.ptr, ';', line.len);
 
-		if (is_whole && !is_stack(line))
-			return EVIDENCE_NONE;
-		has_frames |= memchr(line.ptr, ';', line.len) && (is_whole || count);
+		if (next > PROBE_LOOKAHEAD && lines)
+			break;
+		if (next > PROBE_LOOKAHEAD)
+			return has_frames ? EVIDENCE_WEAK : EVIDENCE_NONE;
+		lines++;
+		has_tabs |= memchr(line.ptr, '\t', line.len) != NULL;
+		if (fold_take_count(&line).len) {
+			stacks++;
+			with_frames += has_frames;
+		}
+		if (lines >= SURE_LINES && stacks == lines && with_frames && !has_tabs)
+			break;
 	}
-	return has_frames ? EVIDENCE_STRONG
-	    : count > 1	  ? EVIDENCE_FAIR
-	    : count	  ? EVIDENCE_WEAK
-			  : EVIDENCE_NONE;
+	if (stacks == lines && with_frames && !has_tabs)
+		return EVIDENCE_STRONG;
+	if ((stacks == lines && lines > 1 && !has_tabs) || 2 * with_frames > lines)
+		return EVIDENCE_FAIR;
+	return stacks ? EVIDENCE_WEAK : EVIDENCE_NONE;
 }

@@ -4,6 +4,16 @@
 
 #include "ev/ev.h"
 
+struct pprof_options {
+	const char *type; /* of the value to weigh samples by; NULL for the profile's default */
+};
+
 format_probe pprof_probe;
+
+/* Reads the input twice, since samples may come before their names. Only the names are held. */
+ev_decoder pprof_decode;
+
+/* Its options are a struct call_options. */
+MUST_USE ev_encoder pprof_open;
 
 #endif

@@ -1,7 +1,6 @@
 #include "proto/probe.h"
+#include "format/pprof/numbers.h"
 #include "format/pprof/pprof.h"
-
-enum { SAMPLE_TYPE = 1, STRING_TABLE = 6, PERIOD_TYPE = 11, COMMENT = 13, LAST_FIELD = 15 };
 
 /* A type and a unit, both as numbers. In an XPlane or a Perfetto packet, field 2 is bytes. */
 static bool
@@ -11,29 +10,35 @@ is_value_type(const struct wire_probe *profile)
 	bool has_unit = false;
 
 	while (wire_probe_next(&type)) {
-		if (wire_type(&type.field) != WIRE_VARINT || wire_number(&type.field) > 2)
+		if (wire_type(&type.field) != WIRE_VARINT || wire_number(&type.field) > VALUE_UNIT)
 			return false;
-		has_unit |= wire_number(&type.field) == 2;
+		has_unit |= wire_number(&type.field) == VALUE_UNIT;
 	}
 	return has_unit && wire_probe_is_done(&type);
 }
 
+/* Some writers put the types last, out of sight. The evidence is then weak. */
 enum evidence
 pprof_probe(struct input *in)
 {
 	struct wire_probe profile = wire_probe_new(in);
+	size_t count = 0;
 
-	while (wire_probe_next(&profile)) {
+	for (; wire_probe_next(&profile); count++) {
 		uint32_t number = wire_number(&profile.field);
-		bool is_type = number == SAMPLE_TYPE || number == PERIOD_TYPE;
-		bool is_bytes = is_type || number <= STRING_TABLE;
+		bool is_type = number == PROFILE_SAMPLE_TYPE || number == PROFILE_PERIOD_TYPE;
+		bool is_bytes = is_type || number <= PROFILE_STRING;
 
-		if (number > LAST_FIELD ||
-		    (number != COMMENT &&
+		if (number > PROFILE_DOC_URL ||
+		    (number != PROFILE_COMMENT &&
 			wire_type(&profile.field) != (is_bytes ? WIRE_BYTES : WIRE_VARINT)))
-			break;
-		if (is_type)
-			return is_value_type(&profile) ? EVIDENCE_STRONG : EVIDENCE_NONE;
+			return EVIDENCE_NONE;
+		if (is_type && is_value_type(&profile))
+			return EVIDENCE_STRONG;
+		if (is_type && profile.field.value > 2)
+			return EVIDENCE_NONE;
 	}
-	return EVIDENCE_NONE;
+	if (profile.damaged || !count || wire_probe_is_text(in, profile.next))
+		return EVIDENCE_NONE;
+	return EVIDENCE_WEAK;
 }

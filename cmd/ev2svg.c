@@ -1,0 +1,35 @@
+#include "cli/call_options.h"
+#include "format/svg/svg.h"
+
+static void
+run(struct cli *cli)
+{
+	struct svg_options chosen = {0};
+	struct svg_baseline baseline = {0};
+	const struct cli_option options[] = {
+	    {'T', "TITLE", "the heading of the picture", cli_string, &chosen.title},
+	    {0},
+	};
+
+	if (!cli_start_calls(cli, options, &chosen.calls))
+		return;
+	if (cli->operand_count == 2) {
+		chosen.baseline = &baseline;
+		cli_run(cli, svg_baseline_open(cli->out, &chosen));
+		diag_report(&cli->diag);
+	}
+	if (!cli->diag.stopped)
+		cli_decode(cli, cli->operands[cli->operand_count == 2], NULL, NULL,
+		    svg_open(cli->out, &chosen));
+	svg_baseline_free(&baseline);
+}
+
+const struct program ev2svg_program = {
+    .name = "ev2svg",
+    .about = "draw a trace or a profile as a flame graph",
+    .example = "ev2svg perf.data -o flame.svg",
+    .run = run,
+    .operands = "[file | before after]",
+    .most_operands = 2,
+    .reads_ev = true,
+};

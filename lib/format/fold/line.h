@@ -1,0 +1,35 @@
+/* One line of folded stacks. */
+#ifndef FORMAT_FOLD_LINE_H
+#define FORMAT_FOLD_LINE_H
+
+#include "base/number.h"
+#include "io/probe.h"
+
+static inline struct str
+fold_trim_end(struct str s)
+{
+	while (s.len && (s.ptr[s.len - 1] == ' ' || s.ptr[s.len - 1] == '\t'))
+		s.len--;
+	return s;
+}
+
+/* Takes the last word off a line, if it is a number and not the only word. Else it is empty. */
+static inline struct str
+fold_take_count(struct str *line)
+{
+	struct str rest = fold_trim_end(*line);
+	size_t start = rest.len;
+
+	while (start && (is_digit(rest.ptr[start - 1]) || is_one_of(rest.ptr[start - 1], ".eE+-")))
+		start--;
+
+	struct str count = str_after(rest, start);
+	struct str stack = fold_trim_end((struct str){rest.ptr, start});
+	int128 value;
+	if (!stack.len || stack.len == start || !parse_scaled(count, 0, &value))
+		return (struct str){0};
+	*line = stack;
+	return count;
+}
+
+#endif

@@ -1,0 +1,267 @@
+#include "format/pprof/tables.h"
+
+#include <inttypes.h>
+
+/* Where a location's record keeps its part of the lines, in fields that it does not use. */
+enum { FIRST_LINE = 0, LINE_COUNT = LOCATION_LINE };
+
+enum { ID = 1 };
+
+struct line {
+	uint64_t function, number;
+};
+
+bool
+pprof_read_record(struct str message, struct pprof_record *record)
+{
+	*record = (struct pprof_record){0};
+	for (struct wire_field field; wire_next(&message, &field);) {
+		if (wire_type(&field) == WIRE_VARINT && wire_number(&field) < PPROF_MOST_NUMBERS)
+			record->field[wire_number(&field)] = field.value;
+	}
+	return !message.len;
+}
+
+bool
+pprof_read_numbers(const struct wire_field *field, struct buf *numbers)
+{
+	struct str packed = field->bytes;
+
+	if (wire_type(field) != WIRE_BYTES)
+		BUF_PUSH(numbers, field->value);
+	for (uint64_t number; wire_varint(&packed, &number);)
+		BUF_PUSH(numbers, number);
+	return !packed.len;
+}
+
+static struct pprof_list
+list_new(struct diag *diag)
+{
+	return (struct pprof_list){buf_new(diag), table_new(sizeof(size_t), diag)};
+}
+
+static void
+list_free(struct pprof_list *list)
+{
+	buf_free(&list->records);
+	table_free(&list->indexes);
+}
+
+/* NULL for none. */
+static const struct pprof_record *
+list_find(const struct pprof_list *list, uint64_t id)
+{
+	const struct pprof_record *records = BUF_ITEMS(&list->records, struct pprof_record);
+
+	if (id - 1 < BUF_COUNT(&list->records, struct pprof_record) &&
+	    records[id - 1].field[ID] == id)
+		return &records[id - 1];
+
+	const size_t *index = table_find(&list->indexes, STR_OF(id));
+	return index ? &records[*index] : NULL;
+}
+
+static void
+list_add(struct pprof_list *list, const struct pprof_record *record)
+{
+	size_t index = BUF_COUNT(&list->records, struct pprof_record);
+	uint64_t id = record->field[ID];
+
+	if (list_find(list, id)) {
+		diag_damage(list->records.diag, "pprof.repeated_ids",
+		    "two records have the id %" PRIu64 "; kept the first", id);
+		return;
+	}
+
+	struct pprof_record *slot = BUF_NEW(&list->records, struct pprof_record);
+	if (!slot)
+		return;
+	*slot = *record;
+
+	size_t *known = id == index + 1 ? NULL : table_add(&list->indexes, STR_OF(id), NULL);
+	if (known)
+		*known = index;
+}
+
+struct pprof_tables
+pprof_tables_new(struct diag *diag)
+{
+	struct pprof_tables tables = {.diag = diag,
+	    .mappings = list_new(diag),
+	    .locations = list_new(diag),
+	    .functions = list_new(diag)};
+
+	tables.texts = tables.text_ends = tables.lines = tables.types = buf_new(diag);
+	tables.comments = tables.name = tables.file = buf_new(diag);
+	return tables;
+}
+
+void
+pprof_tables_free(struct pprof_tables *tables)
+{
+	list_free(&tables->mappings);
+	list_free(&tables->locations);
+	list_free(&tables->functions);
+	buf_free(&tables->texts);
+	buf_free(&tables->text_ends);
+	buf_free(&tables->lines);
+	buf_free(&tables->types);
+	buf_free(&tables->comments);
+	buf_free(&tables->name);
+	buf_free(&tables->file);
+}
+
+static bool
+read_lines(struct pprof_tables *tables, struct str message, struct pprof_record *location)
+{
+	location->field[FIRST_LINE] = BUF_COUNT(&tables->lines, struct line);
+	for (struct wire_field field; wire_next(&message, &field);) {
+		struct pprof_record record;
+
+		if (field.tag != WIRE_TAG(LOCATION_LINE, WIRE_BYTES))
+			continue;
+		if (!pprof_read_record(field.bytes, &record))
+			return false;
+
+		struct line line = {record.field[LINE_FUNCTION], record.field[LINE_NUMBER]};
+		BUF_PUSH(&tables->lines, line);
+	}
+	location->field[LINE_COUNT] =
+	    BUF_COUNT(&tables->lines, struct line) - location->field[FIRST_LINE];
+	return true;
+}
+
+static bool
+add_message(struct pprof_tables *tables, uint32_t number, struct str message)
+{
+	struct pprof_record record;
+
+	if (!pprof_read_record(message, &record) ||
+	    (number == PROFILE_LOCATION && !read_lines(tables, message, &record)))
+		return false;
+	if (number == PROFILE_SAMPLE_TYPE)
+		BUF_PUSH(&tables->types, record);
+	else if (number == PROFILE_PERIOD_TYPE)
+		tables->period_type = record;
+	else if (number == PROFILE_MAPPING)
+		list_add(&tables->mappings, &record);
+	else
+		list_add(
+		    number == PROFILE_LOCATION ? &tables->locations : &tables->functions, &record);
+	return true;
+}
+
+bool
+pprof_tables_add(struct pprof_tables *tables, const struct wire_field *field)
+{
+	uint32_t number = wire_number(field);
+	bool is_bytes = wire_type(field) == WIRE_BYTES;
+
+	if (number > PROFILE_DOC_URL) {
+		diag_count(tables->diag, "pprof.unknown_fields", 1);
+		return true;
+	}
+	if (number == PROFILE_COMMENT)
+		return pprof_read_numbers(field, &tables->comments);
+	if (number == PROFILE_STRING && is_bytes) {
+		text_add_bytes(&tables->texts, field->bytes);
+		BUF_PUSH(&tables->text_ends, tables->texts.len);
+		return true;
+	}
+	if (number <= PROFILE_STRING || number == PROFILE_PERIOD_TYPE)
+		return is_bytes && add_message(tables, number, field->bytes);
+	tables->numbers[number] = field->value;
+	return !is_bytes;
+}
+
+static bool
+has_text(const struct pprof_tables *tables, uint64_t index)
+{
+	return index < BUF_COUNT(&tables->text_ends, size_t);
+}
+
+struct text
+pprof_text(const struct pprof_tables *tables, uint64_t index)
+{
+	const size_t *ends = BUF_ITEMS(&tables->text_ends, size_t);
+
+	if (!index || !has_text(tables, index) || ends[index] == ends[index - 1])
+		return TEXT("");
+	return (struct text){tables->texts.data + ends[index - 1], ends[index] - ends[index - 1]};
+}
+
+/* Frames that have lost their names still differ, so the profile keeps its shape. */
+COLD static void
+add_missing(struct pprof_tables *tables, struct str what, uint64_t id, struct ev_stack *stack)
+{
+	diag_damage(tables->diag, "pprof.missing_names",
+	    "the profile lacks the name of %.*s %" PRIu64 "; called the frame by that number",
+	    STR_ARG(what), id);
+	text_of(&tables->name, STR("["));
+	buf_add(&tables->name, what);
+	buf_add_byte(&tables->name, ' ');
+	text_add_uint(&tables->name, id);
+	buf_add_byte(&tables->name, ']');
+	ev_stack_add(stack, text_in(&tables->name), TEXT(""), 0);
+}
+
+/* It is named after its file, as pprof names it, and its source is the file and the offset. */
+static void
+add_address(
+    struct pprof_tables *tables, const struct pprof_record *location, struct ev_stack *stack)
+{
+	const struct pprof_record *mapping =
+	    list_find(&tables->mappings, location->field[LOCATION_MAPPING]);
+	struct text path = mapping ? pprof_text(tables, mapping->field[MAPPING_FILE]) : TEXT("");
+	uint64_t address = location->field[LOCATION_ADDRESS];
+	char digits[NUMBER_SIZE];
+
+	diag_note(tables->diag, "pprof.unresolved_frames",
+	    "a frame has an address but no function; named it after its file. "
+	    "pprof -proto PROGRAM PROFILE adds the functions");
+	text_keep(&tables->name, path.len ? TEXT("[") : EV_UNKNOWN_FRAME);
+	text_keep(&tables->file, path);
+	if (path.len) {
+		buf_add(&tables->name, str_file_name(text_str(path)));
+		buf_add_byte(&tables->name, ']');
+		buf_add_byte(&tables->file, '+');
+		address += mapping->field[MAPPING_OFFSET] - mapping->field[MAPPING_START];
+	}
+	buf_add(&tables->file, str_between(digits, put_hex(digits, address)));
+	ev_stack_add(stack, text_in(&tables->name), text_in(&tables->file), 0);
+}
+
+static void
+add_line(struct pprof_tables *tables, const struct line *line, struct ev_stack *stack)
+{
+	const struct pprof_record *function = list_find(&tables->functions, line->function);
+
+	if (!function || !has_text(tables, function->field[FUNCTION_NAME])) {
+		add_missing(tables, STR("function"), line->function, stack);
+		return;
+	}
+
+	struct text name = pprof_text(tables, function->field[FUNCTION_NAME]);
+	if (!name.len)
+		name = pprof_text(tables, function->field[FUNCTION_SYSTEM_NAME]);
+	ev_stack_add(stack, name.len ? name : EV_UNKNOWN_FRAME,
+	    pprof_text(tables, function->field[FUNCTION_FILE]),
+	    line->number > INT64_MAX ? 0 : line->number);
+}
+
+FLATTEN void
+pprof_add_frames(struct pprof_tables *tables, uint64_t id, struct ev_stack *stack)
+{
+	const struct pprof_record *location = list_find(&tables->locations, id);
+
+	if (!location) {
+		add_missing(tables, STR("location"), id, stack);
+		return;
+	}
+	if (!location->field[LINE_COUNT])
+		add_address(tables, location, stack);
+	for (uint64_t i = location->field[LINE_COUNT]; i-- > 0 && !tables->diag->stopped;)
+		add_line(tables,
+		    &BUF_ITEMS(&tables->lines, struct line)[location->field[FIRST_LINE] + i],
+		    stack);
+}

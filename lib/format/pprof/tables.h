@@ -1,0 +1,53 @@
+/* All of a profile but its samples: what they refer to by number. */
+#ifndef FORMAT_PPROF_TABLES_H
+#define FORMAT_PPROF_TABLES_H
+
+#include "base/table.h"
+#include "ev/sample.h"
+#include "format/pprof/numbers.h"
+#include "proto/wire.h"
+
+#define PPROF_MOST_NUMBERS (MAPPING_FILE + 1)
+
+/* The numeric fields of a small message, by their numbers. Those that are absent are 0. */
+struct pprof_record {
+	uint64_t field[PPROF_MOST_NUMBERS];
+};
+
+/* False if the message is damaged. */
+MUST_USE bool pprof_read_record(struct str message, struct pprof_record *record);
+
+/* Appends a repeated field's number, or all that are packed in it, to an array of uint64_t. */
+MUST_USE bool pprof_read_numbers(const struct wire_field *field, struct buf *numbers);
+
+/* Records whose first field is an id. */
+struct pprof_list {
+	struct buf records;
+	struct table indexes; /* of size_t, by id, for those whose id is not their index plus 1 */
+};
+
+struct pprof_tables {
+	struct diag *diag;
+	struct buf texts, text_ends;
+	struct pprof_list mappings, locations, functions;
+	struct buf lines;
+	struct buf types; /* of pprof_record */
+	struct buf comments; /* of uint64_t */
+	struct pprof_record period_type;
+	uint64_t numbers[PROFILE_DOC_URL + 1]; /* the profile's own numeric fields */
+	struct buf name, file;
+};
+
+struct pprof_tables pprof_tables_new(struct diag *diag);
+void pprof_tables_free(struct pprof_tables *tables);
+
+/* Takes a field of the profile, other than a sample. False if it is damaged. */
+MUST_USE bool pprof_tables_add(struct pprof_tables *tables, const struct wire_field *field);
+
+/* A string, or an empty text if there is none. */
+struct text pprof_text(const struct pprof_tables *tables, uint64_t index);
+
+/* Adds the frames of a location to a stack. The last one's name lasts until the next call. */
+void pprof_add_frames(struct pprof_tables *tables, uint64_t location, struct ev_stack *stack);
+
+#endif

@@ -1,0 +1,390 @@
+/* Each profile becomes a track of process 1, numbered from 1. */
+#include <inttypes.h>
+
+#include "ev/fields.h"
+#include "ev/sample.h"
+#include "format/speedscope/outline.h"
+#include "format/speedscope/speedscope.h"
+#include "io/spill_array.h"
+
+#define PROCESS TEXT("1")
+
+/* Stands for a weight that could not be read. */
+#define NO_WEIGHT ((ev_weight)1 << 120)
+
+struct decoder {
+	struct json_walk walk;
+	struct diag *diag;
+	struct ev_sink *sink;
+	struct outline outline;
+	struct ev_stack stack;
+	struct buf fields, name;
+
+	/* Of the profile in hand. */
+	struct ev_digits digits;
+	struct text track, unit;
+	int places;
+	bool is_timed;
+	ev_weight now;
+	struct buf open; /* of uint32_t: the frames of an evented one */
+};
+
+static void
+put(struct decoder *decoder, const struct ev *ev)
+{
+	if (!decoder->diag->stopped)
+		ev_put(decoder->sink, ev);
+}
+
+static void
+go_to(struct decoder *decoder, uint64_t offset)
+{
+	input_seek(decoder->walk.in, offset);
+	decoder->walk.lost = false;
+}
+
+static bool
+parse_index(struct str text, uint32_t *index)
+{
+	uint64_t number;
+
+	if (!parse_uint(json_without_point(text), &number) || number > UINT32_MAX)
+		return false;
+	*index = (uint32_t)number;
+	return true;
+}
+
+/* NULL if the file lacks it. */
+static struct outline_frame *
+frame_at(const struct decoder *decoder, uint32_t index)
+{
+	struct outline_frame *frames = BUF_ITEMS(&decoder->outline.frames, struct outline_frame);
+
+	return index < BUF_COUNT(&decoder->outline.frames, struct outline_frame) &&
+		frames[index].is_known
+	    ? &frames[index]
+	    : NULL;
+}
+
+/* It lasts until the next call. */
+static struct text
+name_of(struct decoder *decoder, uint32_t index)
+{
+	const struct outline_frame *frame = frame_at(decoder, index);
+
+	if (frame)
+		return outline_text(&decoder->outline, frame->name);
+	diag_damage(decoder->diag, "speedscope.missing_frames",
+	    "the file lacks frame %" PRIu32 "; called it by its number", index);
+	text_keep(&decoder->name, TEXT("[frame "));
+	text_add_uint(&decoder->name, index);
+	buf_add_byte(&decoder->name, ']');
+	return text_in(&decoder->name);
+}
+
+static void
+add_frame(struct decoder *decoder, uint32_t index)
+{
+	const struct outline_frame *frame = frame_at(decoder, index);
+
+	ev_stack_add(&decoder->stack, name_of(decoder, index),
+	    outline_text(&decoder->outline, frame ? frame->file : 0), frame ? frame->line : 0);
+}
+
+/* A sample with no frame is time in which nothing ran. */
+static void
+put_sample(struct decoder *decoder, ev_weight weight, struct text unit, ev_time time)
+{
+	if (!decoder->stack.depth) {
+		diag_count(decoder->diag, "speedscope.empty_stacks", 1);
+		return;
+	}
+	ev_stack_finish(&decoder->stack, TEXT(""), weight, unit);
+
+	struct ev ev = ev_stack_event(&decoder->stack, time, PROCESS, decoder->track);
+	put(decoder, &ev);
+}
+
+static void
+read_weights(struct decoder *decoder, struct spill_array *weights)
+{
+	for (struct str text;
+	     json_walk_element(&decoder->walk) && json_walk_text(&decoder->walk, &text);) {
+		ev_weight weight;
+
+		if (!parse_scaled(text, decoder->places, &weight) || !ev_weight_fits(weight))
+			weight = NO_WEIGHT;
+		SPILL_ARRAY_ADD(weights, weight);
+	}
+}
+
+/* Consumes a sample's array of frames into the stack. */
+static bool
+read_stack(struct decoder *decoder)
+{
+	struct json_walk *walk = &decoder->walk;
+	bool is_sound = json_accept(walk->in, '[');
+	uint32_t index;
+
+	ev_stack_clear(&decoder->stack);
+	if (!is_sound) {
+		json_walk_skip(walk);
+		return false;
+	}
+	for (struct str text; json_walk_element(walk) && json_walk_text(walk, &text);) {
+		if (parse_index(text, &index))
+			add_frame(decoder, index);
+		else
+			is_sound = false;
+	}
+	return is_sound && !walk->lost;
+}
+
+static void
+read_samples(struct decoder *decoder, struct spill_array *weights)
+{
+	while (json_walk_element(&decoder->walk)) {
+		const void *next = spill_array_next(weights);
+		ev_weight weight = NO_WEIGHT;
+		ev_time time = decoder->is_timed ? decoder->now : 0;
+
+		if (next)
+			memcpy(&weight, next, sizeof weight);
+		if (weight != NO_WEIGHT)
+			decoder->now += MAX(weight, 0);
+		if (!read_stack(decoder)) {
+			if (!decoder->walk.lost)
+				diag_damage(decoder->diag, "speedscope.bad_samples",
+				    "a sample is not an array of frames' numbers; skipped it");
+		} else if (weight == NO_WEIGHT) {
+			diag_damage(decoder->diag, "speedscope.missing_weights",
+			    "a sample has no weight; kept it as 1 sample with no time");
+			put_sample(decoder, EV_WEIGHT_ONE, EV_UNIT_SAMPLES, 0);
+		} else {
+			put_sample(decoder, weight, decoder->unit, time);
+		}
+	}
+	if (!decoder->walk.lost && spill_array_next(weights))
+		diag_damage(decoder->diag, "speedscope.spare_weights",
+		    "a profile has more weights than samples; skipped the rest");
+}
+
+static void
+put_sampled(struct decoder *decoder, const struct outline_profile *profile)
+{
+	struct spill_array weights = spill_array_new(sizeof(ev_weight), decoder->diag);
+
+	if (profile->weights) {
+		go_to(decoder, profile->weights);
+		read_weights(decoder, &weights);
+	}
+	go_to(decoder, profile->samples);
+	read_samples(decoder, &weights);
+	spill_array_free(&weights);
+}
+
+static void
+put_edge(struct decoder *decoder, enum ev_kind kind, uint32_t index)
+{
+	const struct outline_frame *frame = kind == EV_BEGIN ? frame_at(decoder, index) : NULL;
+
+	if (!decoder->is_timed)
+		return;
+
+	struct ev ev = ev_new(kind, PROCESS, decoder->track, name_of(decoder, index));
+	decoder->fields.len = 0;
+	if (frame && frame->file)
+		ev_add_text(
+		    &decoder->fields, TEXT("file"), outline_text(&decoder->outline, frame->file));
+	if (frame && frame->line)
+		ev_add_uint(&decoder->fields, TEXT("line"), frame->line);
+	if (frame && frame->column)
+		ev_add_uint(&decoder->fields, TEXT("column"), frame->column);
+	ev.time = decoder->now;
+	ev.fields = text_in(&decoder->fields);
+	put(decoder, &ev);
+}
+
+static void
+open_frame(struct decoder *decoder, uint32_t index)
+{
+	struct outline_frame *frame = frame_at(decoder, index);
+
+	BUF_PUSH(&decoder->open, index);
+	if (frame && !decoder->diag->stopped)
+		frame->open++;
+	put_edge(decoder, EV_BEGIN, index);
+}
+
+static uint32_t
+pop_frame(struct decoder *decoder)
+{
+	uint32_t index = *BUF_LAST(&decoder->open, uint32_t);
+	struct outline_frame *frame = frame_at(decoder, index);
+
+	BUF_POP(&decoder->open, uint32_t);
+	if (frame)
+		frame->open--;
+	return index;
+}
+
+static void
+close_frame(struct decoder *decoder, uint32_t index)
+{
+	const struct outline_frame *frame = frame_at(decoder, index);
+	bool is_innermost = decoder->open.len && *BUF_LAST(&decoder->open, uint32_t) == index;
+
+	if (!is_innermost && !(frame && frame->open)) {
+		diag_damage(decoder->diag, "speedscope.lone_closes",
+		    "an event closes a frame that is not open; skipped it");
+		return;
+	}
+	if (!is_innermost)
+		diag_note(decoder->diag, "speedscope.early_closes",
+		    "an event closes a frame before those inside it; closed them too");
+	for (bool is_done = false; !is_done && decoder->open.len;) {
+		uint32_t closed = pop_frame(decoder);
+
+		put_edge(decoder, EV_END, closed);
+		is_done = closed == index;
+	}
+}
+
+/* Where the values are not times, the stretch between two events is a sample. */
+static void
+advance(struct decoder *decoder, ev_weight at)
+{
+	if (at < decoder->now)
+		diag_damage(decoder->diag, "speedscope.early_events",
+		    "an event lies before the one before it; moved it to that one");
+	if (at > decoder->now && !decoder->is_timed && decoder->open.len) {
+		ev_stack_clear(&decoder->stack);
+		for (size_t i = 0; i < BUF_COUNT(&decoder->open, uint32_t); i++)
+			add_frame(decoder, BUF_ITEMS(&decoder->open, uint32_t)[i]);
+		put_sample(decoder, at - decoder->now, decoder->unit, 0);
+	}
+	decoder->now = MAX(decoder->now, at);
+}
+
+static struct str
+member(const struct json *json, json_token *object, struct str key)
+{
+	json_token *value = json_member(json, object, key);
+
+	return value ? json_span(json, value) : STR("");
+}
+
+static void
+take_event(struct decoder *decoder, json_token *event)
+{
+	const struct json *json = &decoder->walk.json;
+	struct str type = member(json, event, STR("type"));
+	bool opens = str_equal(type, STR("O"));
+	uint32_t index;
+	ev_weight at;
+
+	if ((!opens && !str_equal(type, STR("C"))) ||
+	    !parse_index(member(json, event, STR("frame")), &index) ||
+	    !parse_scaled(member(json, event, STR("at")), decoder->places, &at) ||
+	    at < EV_TIME_MIN || at > EV_TIME_MAX) {
+		diag_damage(decoder->diag, "speedscope.bad_events",
+		    "an event has no valid \"type\", \"frame\" or \"at\"; skipped it");
+		return;
+	}
+	advance(decoder, at);
+	if (opens)
+		open_frame(decoder, index);
+	else
+		close_frame(decoder, index);
+}
+
+static void
+put_evented(struct decoder *decoder, const struct outline_profile *profile)
+{
+	struct json_walk *walk = &decoder->walk;
+
+	if (text_equal(decoder->unit, EV_UNIT_SAMPLES)) {
+		diag_note(decoder->diag, "speedscope.no_units",
+		    "a profile of events has no unit; took its values as nanoseconds");
+		decoder->is_timed = true;
+	}
+	decoder->now = EV_TIME_MIN;
+	go_to(decoder, profile->events);
+	while (json_walk_element(walk)) {
+		json_token *event = json_walk_record(walk);
+
+		if (event || (event = json_walk_salvage(walk, "an event", STR("at"))))
+			take_event(decoder, event);
+	}
+	while (decoder->open.len)
+		pop_frame(decoder);
+}
+
+static void
+put_profile(struct decoder *decoder, const struct outline_profile *profile, size_t number)
+{
+	const struct outline *outline = &decoder->outline;
+
+	decoder->track = ev_id(&decoder->digits, number);
+	decoder->unit = outline_text(outline, profile->unit);
+	decoder->places = ev_take_unit(&decoder->unit);
+	decoder->is_timed = text_equal(decoder->unit, EV_UNIT_TIME);
+	if (!decoder->unit.len || text_equal(decoder->unit, TEXT("none")))
+		decoder->unit = EV_UNIT_SAMPLES;
+	if (!parse_scaled(
+		text_str(outline_text(outline, profile->start)), decoder->places, &decoder->now))
+		decoder->now = 0;
+
+	struct ev naming =
+	    ev_new(EV_TRACK_NAME, PROCESS, decoder->track, outline_text(outline, profile->name));
+	if (naming.name.len)
+		put(decoder, &naming);
+	if (profile->events)
+		put_evented(decoder, profile);
+	else
+		put_sampled(decoder, profile);
+}
+
+static void
+put_profiles(struct decoder *decoder)
+{
+	const struct outline *outline = &decoder->outline;
+	struct ev naming =
+	    ev_new(EV_PROCESS_NAME, PROCESS, TEXT(""), outline_text(outline, outline->name));
+	bool is_cut = decoder->walk.lost;
+
+	input_nowhere(decoder->walk.in);
+	if (!outline->has_profiles && !is_cut)
+		diag_fail(decoder->diag, "this is not a speedscope file: it has no \"profiles\"");
+	if (naming.name.len)
+		put(decoder, &naming);
+	for (size_t i = 0; i < BUF_COUNT(&outline->profiles, struct outline_profile); i++)
+		put_profile(
+		    decoder, &BUF_ITEMS(&outline->profiles, struct outline_profile)[i], i + 1);
+
+	/* Brackets that do not match can make an array endless for the first pass alone. */
+	if (is_cut && decoder->diag->status == STATUS_OK)
+		diag_damage(
+		    decoder->diag, "json.cuts", "an array has no end; kept what came before");
+}
+
+void
+speedscope_decode(struct input *in, const void *options, struct ev_sink *sink)
+{
+	struct diag *diag = in->diag;
+
+	(void)options;
+	if (!input_make_seekable(in))
+		return;
+
+	struct decoder decoder = {json_walk_new(in), diag, sink, .stack = ev_stack_new(diag)};
+	decoder.fields = decoder.name = decoder.open = buf_new(diag);
+	decoder.outline = outline_read(&decoder.walk);
+	put_profiles(&decoder);
+	json_walk_free(&decoder.walk);
+	outline_free(&decoder.outline);
+	ev_stack_free(&decoder.stack);
+	buf_free(&decoder.fields);
+	buf_free(&decoder.name);
+	buf_free(&decoder.open);
+}

@@ -1,0 +1,261 @@
+/*
+ * Each track becomes a profile: evented for slices, and sampled for samples. Frames are opened and
+ * closed by name, so speedscope never has to add a duration to a time to learn the nesting.
+ */
+#include "format/speedscope/speedscope.h"
+#include "io/spill_array.h"
+#include "model/call_profile.h"
+#include "json/json.h"
+
+struct encoder {
+	struct call_profile *profile;
+	struct output *out;
+	struct buf places; /* by frame: its place in the file's list plus 1, once it is used */
+	struct buf frames; /* that list */
+	struct buf path, text, bytes;
+	uint64_t profiles, heaviest;
+	ev_weight heaviest_weight;
+
+	/* Of the profile in hand. */
+	bool is_empty;
+	ev_weight end, weight;
+	struct buf open; /* of nodes */
+	struct buf is_open; /* by node */
+	struct spill_array weights;
+};
+
+static void
+add_text(struct encoder *encoder, struct text text)
+{
+	if (json_add_string(&encoder->out->buf, text_bytes(text, &encoder->bytes)))
+		diag_warn(encoder->out->diag, "speedscope.not_utf8",
+		    "a name is not UTF-8, which JSON must be; replaced the bad bytes");
+}
+
+static void
+add_weight(struct buf *to, struct str before, ev_weight weight)
+{
+	char *at = buf_room(to, before.len + NUMBER_SIZE);
+
+	if (at)
+		buf_commit(to, put_weight(put_bytes(at, before.ptr, before.len), weight));
+}
+
+static void
+add_frame_number(struct encoder *encoder, uint32_t node)
+{
+	uint32_t frame = call_tree_node(encoder->profile->tree, node)->frame;
+	uint32_t *place = BUF_SLOT(&encoder->places, uint32_t, frame);
+
+	if (place && !*place) {
+		BUF_PUSH(&encoder->frames, frame);
+		*place = (uint32_t)BUF_COUNT(&encoder->frames, uint32_t);
+	}
+	text_add_uint(&encoder->out->buf, place ? *place - 1 : 0);
+}
+
+static void
+start_item(struct encoder *encoder)
+{
+	buf_add(&encoder->out->buf, encoder->is_empty ? STR("\n") : STR(",\n"));
+	encoder->is_empty = false;
+}
+
+ALWAYS_INLINE void
+write_event(struct encoder *encoder, bool opens, uint32_t node, ev_time time)
+{
+	struct buf *to = &encoder->out->buf;
+
+	start_item(encoder);
+	buf_add(to, opens ? STR("{\"type\":\"O\",\"frame\":") : STR("{\"type\":\"C\",\"frame\":"));
+	add_frame_number(encoder, node);
+	add_weight(to, STR(",\"at\":"), time);
+	buf_add_byte(to, '}');
+	output_tick(encoder->out);
+}
+
+static void
+write_events(struct encoder *encoder, const struct call_step *step)
+{
+	bool *is_open = BUF_ITEMS(&encoder->is_open, bool);
+	uint32_t shared = step->node;
+
+	if (encoder->open.len)
+		encoder->weight += step->time - encoder->end;
+	encoder->end = step->time;
+	for (encoder->path.len = 0; shared != encoder->profile->root && !is_open[shared];) {
+		BUF_PUSH(&encoder->path, shared);
+		shared = call_tree_node(encoder->profile->tree, shared)->parent;
+	}
+	while (encoder->open.len && *BUF_LAST(&encoder->open, uint32_t) != shared) {
+		uint32_t node = *BUF_LAST(&encoder->open, uint32_t);
+
+		write_event(encoder, false, node, step->time);
+		is_open[node] = false;
+		BUF_POP(&encoder->open, uint32_t);
+	}
+	for (; encoder->path.len; BUF_POP(&encoder->path, uint32_t)) {
+		uint32_t node = *BUF_LAST(&encoder->path, uint32_t);
+
+		write_event(encoder, true, node, step->time);
+		is_open[node] = true;
+		BUF_PUSH(&encoder->open, node);
+	}
+}
+
+static void
+write_sample(struct encoder *encoder, const struct call_step *step)
+{
+	struct buf *to = &encoder->out->buf;
+
+	if (step->weight < 0)
+		diag_warn(encoder->out->diag, "speedscope.negative_weights",
+		    "left out a sample with a negative weight, which speedscope refuses");
+	if (step->weight <= 0 || step->node == encoder->profile->root)
+		return;
+	start_item(encoder);
+	call_tree_path(encoder->profile->tree, step->node, encoder->profile->root, &encoder->path);
+	for (char mark = '['; encoder->path.len; BUF_POP(&encoder->path, uint32_t), mark = ',') {
+		buf_add_byte(to, mark);
+		add_frame_number(encoder, *BUF_LAST(&encoder->path, uint32_t));
+	}
+	buf_add_byte(to, ']');
+	SPILL_ARRAY_ADD(&encoder->weights, step->weight);
+	encoder->end = encoder->weight += step->weight;
+	output_tick(encoder->out);
+}
+
+/* Its name is in `text`. */
+static void
+start_profile(struct encoder *encoder)
+{
+	const struct call_profile *profile = encoder->profile;
+	struct buf *to = &encoder->out->buf;
+
+	buf_add(to, encoder->profiles++ ? STR(",\n{\"name\":") : STR("\n{\"name\":"));
+	add_text(encoder,
+	    encoder->text.len	    ? text_in(&encoder->text)
+		: profile->type.len ? profile->type
+				    : TEXT("profile"));
+	buf_add(to, STR(",\"unit\":"));
+	add_text(encoder,
+	    text_equal(profile->unit, EV_UNIT_TIME)	   ? TEXT("nanoseconds")
+		: text_equal(profile->unit, EV_UNIT_BYTES) ? EV_UNIT_BYTES
+							   : TEXT("none"));
+	buf_add(to,
+	    profile->is_slices ? STR(",\"type\":\"evented\",\"events\":[")
+			       : STR(",\"type\":\"sampled\",\"samples\":["));
+	encoder->is_empty = true;
+	encoder->end = encoder->weight = 0;
+}
+
+static void
+end_profile(struct encoder *encoder)
+{
+	struct buf *to = &encoder->out->buf;
+
+	if (!encoder->profile->is_slices)
+		buf_add(to, STR("],\n\"weights\":["));
+	for (const void *next; (next = spill_array_next(&encoder->weights));) {
+		ev_weight weight;
+
+		memcpy(&weight, next, sizeof weight);
+		add_weight(to, encoder->weights.read > 1 ? STR(",") : STR(""), weight);
+		output_tick(encoder->out);
+	}
+	spill_array_free(&encoder->weights);
+	add_weight(to, STR("],\n\"startValue\":0,\"endValue\":"), encoder->end);
+	buf_add_byte(to, '}');
+	if (encoder->weight > encoder->heaviest_weight) {
+		encoder->heaviest_weight = encoder->weight;
+		encoder->heaviest = encoder->profiles - 1;
+	}
+}
+
+static void
+write_profiles(struct encoder *encoder)
+{
+	struct call_profile *profile = encoder->profile;
+	struct call_step step;
+	bool has_step = call_profile_next_step(profile, &step);
+
+	/* speedscope cannot open a file with no profile, so there is always one. */
+	do {
+		uint32_t track = has_step ? step.track : 0;
+
+		encoder->text.len = 0;
+		if (has_step)
+			call_profile_title(profile, track, &encoder->text);
+		start_profile(encoder);
+		for (; has_step && step.track == track;
+		     has_step = call_profile_next_step(profile, &step))
+			(profile->is_slices ? write_events : write_sample)(encoder, &step);
+		end_profile(encoder);
+	} while (has_step);
+}
+
+static void
+write_frame(struct encoder *encoder, struct call_frame frame)
+{
+	struct buf *to = &encoder->out->buf;
+
+	text_keep(&encoder->text, frame.name);
+	if (encoder->profile->options->lines) {
+		encoder->text.len = 0;
+		call_frame_add_label(&encoder->text, frame);
+	}
+	start_item(encoder);
+	buf_add(to, STR("{\"name\":"));
+	add_text(encoder, text_in(&encoder->text));
+
+	uint64_t line = ev_take_line(&frame.source);
+	if (frame.source.len) {
+		buf_add(to, STR(",\"file\":"));
+		add_text(encoder, frame.source);
+	}
+	if (line) {
+		buf_add(to, STR(",\"line\":"));
+		text_add_uint(to, line);
+	}
+	buf_add_byte(to, '}');
+	output_tick(encoder->out);
+}
+
+static void
+write_file(struct call_profile *profile, struct output *out, const void *context)
+{
+	struct diag *diag = out->diag;
+	struct encoder encoder = {
+	    profile, out, .weights = spill_array_new(sizeof(ev_weight), diag)};
+
+	(void)context;
+	encoder.places = encoder.frames = encoder.path = encoder.text = buf_new(diag);
+	encoder.bytes = encoder.open = encoder.is_open = buf_new(diag);
+	buf_add(&out->buf,
+	    STR("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
+		"\"exporter\":\"evtools\",\"profiles\":["));
+	if (BUF_SLOT(&encoder.is_open, bool, call_tree_size(profile->tree)))
+		write_profiles(&encoder);
+	buf_add(&out->buf, STR("],\n\"activeProfileIndex\":"));
+	text_add_uint(&out->buf, encoder.heaviest);
+	buf_add(&out->buf, STR(",\"shared\":{\"frames\":["));
+	encoder.is_empty = true;
+	for (size_t i = 0; i < BUF_COUNT(&encoder.frames, uint32_t); i++)
+		write_frame(&encoder,
+		    call_tree_frame_at(profile->tree, BUF_ITEMS(&encoder.frames, uint32_t)[i]));
+	buf_add(&out->buf, STR("]}}\n"));
+	buf_free(&encoder.places);
+	buf_free(&encoder.frames);
+	buf_free(&encoder.path);
+	buf_free(&encoder.text);
+	buf_free(&encoder.bytes);
+	buf_free(&encoder.open);
+	buf_free(&encoder.is_open);
+}
+
+struct ev_sink *
+speedscope_open(struct output *out, const void *options)
+{
+	return call_profile_open(options,
+	    &(struct call_writer){write_file, .detail = CALL_FILES, .needs_times = true}, out);
+}
