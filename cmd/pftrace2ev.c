@@ -5,7 +5,10 @@ static void
 run(struct cli *cli)
 {
 	struct pftrace_options chosen = {0};
-	const struct cli_option options[] = {CLI_BUDGET_OPTION(&chosen.budget), {0}};
+	const struct cli_option options[] = {
+	    {'a', NULL, "keep every other ftrace event too, as an instant", cli_flag,
+		&chosen.keeps_all},
+	    CLI_BUDGET_OPTION(&chosen.budget), {0}};
 
 	if (cli_start(cli, options))
 		cli_read(cli, &chosen);
@@ -13,7 +16,7 @@ run(struct cli *cli)
 
 const struct program pftrace2ev_program = {
     .name = "pftrace2ev",
-    .about = "turn a Perfetto trace, with its Android frames, into ev text",
+    .about = "turn a Perfetto trace of an app or a whole system into ev text",
     .example = "pftrace2ev trace.pftrace | evstat",
     .run = run,
     .reads = "pftrace",

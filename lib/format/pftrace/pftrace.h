@@ -7,6 +7,7 @@
 /* Zeros are the defaults. */
 struct pftrace_options {
 	size_t budget; /* for sorting */
+	bool keeps_all; /* ftrace events with no meaning of their own, as instants */
 	bool embedded; /* in another trace, which says what the clock is */
 };
 

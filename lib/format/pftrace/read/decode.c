@@ -201,26 +201,30 @@ static void
 close_feed(struct pftrace_feed *feed)
 {
 	sorter_close(feed->reader.events);
+	pf_ftrace_close(feed->reader.ftrace);
 	pf_reader_free(&feed->reader);
 	buf_free(&feed->held);
 	buf_free(&feed->inflated);
 	free(feed);
 }
 
-/* Of the budget, records and events each get 7/16, and flows the rest. */
+/* Of the budget, records, events and ftrace each get 5/16, and flows the rest. */
 struct pftrace_feed *
 pftrace_feed_open(const struct pftrace_options *options, struct input *in)
 {
 	struct diag *diag = in->diag;
 	struct pftrace_feed *feed = allocate(diag, sizeof *feed);
 	size_t budget = sort_budget(options->budget);
-	size_t share = budget / 16 * 7;
+	size_t share = budget / 16 * 5;
 
 	if (!feed)
 		return NULL;
 	feed->in = in;
 	feed->reader = pf_reader_new(share, sorter_open(share, diag), diag);
-	feed->flow_budget = budget - 2 * share;
+	feed->reader.ftrace =
+	    pf_ftrace_open(&feed->reader.records.clocks, options->keeps_all, share, diag);
+	feed->reader.tracks.tasks.ftrace = feed->reader.ftrace;
+	feed->flow_budget = budget - 3 * share;
 	feed->embedded = options->embedded;
 	feed->held = feed->inflated = buf_new(diag);
 	if (!diag->stopped)
@@ -237,11 +241,38 @@ give_clock(struct pf_reader *reader)
 	pf_put_fact(reader, TEXT("clock"));
 }
 
+struct name_taker {
+	struct ev_sink sink;
+	struct pf_places *places;
+};
+
+static void
+take_name(struct ev_sink *sink, const struct ev *ev)
+{
+	pf_places_take_name(((struct name_taker *)sink)->places, ev, NAMED_BY_KERNEL);
+}
+
+/* Both the sorter's events and ftrace's come in time order. */
+static void
+give_events(struct pf_reader *reader, struct ev_sink *sink)
+{
+	struct ev ours;
+	struct ev kernels;
+	bool has_kernels = pf_ftrace_next(reader->ftrace, &kernels);
+
+	for (uint64_t serial; sorter_next_ev(reader->events, &ours, &serial);) {
+		for (; has_kernels && ev_is_timed(ours.kind) && kernels.time <= ours.time;
+		     has_kernels = pf_ftrace_next(reader->ftrace, &kernels))
+			ev_put(sink, &kernels);
+		ev_put(sink, &ours);
+	}
+	for (; has_kernels; has_kernels = pf_ftrace_next(reader->ftrace, &kernels))
+		ev_put(sink, &kernels);
+}
+
 void
 pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 {
-	struct ev ev;
-
 	if (!feed)
 		return;
 
@@ -253,11 +284,12 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 	if (!feed->embedded && !reader->saw_own)
 		give_clock(reader);
 	pf_records_settle(&reader->records);
+	pf_ftrace_settle(
+	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink);
 	pf_replay(reader, feed->flow_budget);
 	pf_places_give_names(&reader->tracks.places, reader->events);
 	pf_tasks_give_facts(&reader->tracks.tasks, reader->events);
-	for (uint64_t serial; sorter_next_ev(reader->events, &ev, &serial);)
-		ev_put(sink, &ev);
+	give_events(reader, sink);
 	close_feed(feed);
 }
 

@@ -91,6 +91,12 @@ put_thread(struct pf_reader *reader, struct pf_head head, const Pf__Thread *thre
 		    chrome->thread_type ? chrome->thread_type : thread->chrome_thread_type);
 	}
 	pf_put_task(reader, head, &news, name.len ? name : track_name, TEXT(""));
+	/* Inside a namespace, the ids are not those that the kernel's events have. */
+	if (!chrome->is_sandboxed_tid &&
+	    (!reader->trusted_pid || reader->trusted_pid == thread->pid) &&
+	    thread->tid == (int32_t)thread->tid)
+		pf_ftrace_name_thread(reader->ftrace, pf_packet_time(reader), thread->pid,
+		    (int32_t)thread->tid, name);
 }
 
 static const Pf__ChromeProcess no_chrome_process;
@@ -177,6 +183,7 @@ read_tree_process(struct pf_reader *reader, const Pf__TreeProcess *process)
 		pf_tasks_add_namespace(&reader->tracks.tasks, process->pid, inner, process->pid);
 		ev_add_int(fields, TEXT("nspid"), inner);
 	}
+	pf_ftrace_name_process(reader->ftrace, pf_packet_time(reader), process->pid, name);
 	pf_put_task(reader, pf_in_process(process->pid), &news, name, text_in(fields));
 }
 
@@ -189,6 +196,8 @@ read_tree_thread(struct pf_reader *reader, const Pf__TreeThread *thread)
 	if (thread->n_nstid)
 		pf_tasks_add_namespace(&reader->tracks.tasks, thread->tgid,
 		    thread->nstid[thread->n_nstid - 1], thread->tid);
+	pf_ftrace_name_thread(
+	    reader->ftrace, pf_packet_time(reader), thread->tgid, thread->tid, name);
 	if (name.len)
 		pf_put_task(reader, pf_on_thread(thread->tgid, thread->tid), &news, name, TEXT(""));
 }

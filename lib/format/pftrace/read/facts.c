@@ -64,6 +64,7 @@ pf_read_system_info(struct pf_reader *reader, struct str payload)
 {
 	add_message(reader, &perfetto__protos__system_info__descriptor, payload);
 	pf_put_fact(reader, TEXT("system"));
+	pf_ftrace_system_info(reader->ftrace, payload);
 }
 
 void

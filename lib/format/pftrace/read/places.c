@@ -1,5 +1,6 @@
 #include "format/pftrace/read/places.h"
 
+#include "ev/args.h"
 #include "ev/fields.h"
 #include "order/ev_sorter.h"
 
@@ -73,6 +74,17 @@ pf_place_sort(struct ev_track *place, int64_t sort)
 		naming_of(place)->has_sort = true;
 		naming_of(place)->sort = sort;
 	}
+}
+
+void
+pf_places_take_name(struct pf_places *places, const struct ev *ev, enum pf_name_rank rank)
+{
+	struct ev nameless = *ev;
+
+	nameless.name.len = 0;
+	ev_tracks_name(&places->named, &nameless);
+	pf_place_name(
+	    places, ev_tracks_add(&places->named, ev->process, ev->track, 0), ev->name, rank);
 }
 
 uint32_t

@@ -51,6 +51,9 @@ void pf_place_name(
 void pf_place_describe(struct pf_places *places, struct ev_track *place, struct text description);
 void pf_place_sort(struct ev_track *place, int64_t sort);
 
+/* Takes in a P or T line. */
+void pf_places_take_name(struct pf_places *places, const struct ev *ev, enum pf_name_rank rank);
+
 /* Tracks that share a place each hold a lane of it while they have a slice open. */
 uint32_t pf_lane_take(struct pf_places *places, const struct ev_track *place);
 void pf_lane_release(struct pf_places *places, const struct ev_track *place, uint32_t lane);

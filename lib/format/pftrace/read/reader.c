@@ -188,7 +188,22 @@ read_config(struct pf_reader *reader, struct str payload)
 	reader->saw_config = true;
 }
 
+static void
+read_ftrace(struct pf_reader *reader, struct str payload)
+{
+	pf_ftrace_read(reader->ftrace, payload, reader->sequence);
+}
+
+static void
+read_ftrace_stats(struct pf_reader *reader, struct str payload)
+{
+	pf_ftrace_stats(reader->ftrace, payload);
+	pf_skip_packet(&reader->skipped, PACKET_FTRACE_STATS);
+}
+
 static pf_payload_reader *const payload_readers[] = {
+    [PACKET_FTRACE] = read_ftrace,
+    [PACKET_FTRACE_STATS] = read_ftrace_stats,
     [PACKET_PROCESS_TREE] = pf_read_tree,
     [PACKET_CHROME_EVENTS] = pf_read_chrome_events,
     [PACKET_SNAPSHOT] = read_snapshot,

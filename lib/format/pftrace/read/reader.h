@@ -2,6 +2,7 @@
 #ifndef FORMAT_PFTRACE_READ_READER_H
 #define FORMAT_PFTRACE_READ_READER_H
 
+#include "format/pftrace/ftrace/ftrace.h"
 #include "format/pftrace/profile/stacks.h"
 #include "format/pftrace/read/annotations.h"
 #include "format/pftrace/read/packet.h"
@@ -19,6 +20,7 @@ struct pf_reader {
 	struct pf_stacks stacks;
 	struct table skipped, sequences;
 	struct table names; /* bufs, for pf_kept_name() */
+	struct pf_ftrace *ftrace; /* set by the owner */
 	struct sorter *events; /* the output, which facts go straight to */
 	bool saw_own; /* ev2pftrace wrote a sequence */
 	bool saw_damage; /* so the packet that began a sequence may be gone */

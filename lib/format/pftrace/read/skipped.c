@@ -11,7 +11,6 @@ static const struct kind {
 	const char *name;
 	bool is_bookkeeping; /* about the recording, and in nearly every trace */
 } kinds[] = {
-    {1, "ftrace_events"},
     {4, "inode_file_map"},
     {33, "trace_config", true},
     {34, "ftrace_stats", true},

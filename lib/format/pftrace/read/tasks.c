@@ -123,11 +123,35 @@ reuse_id(struct pf_tasks *tasks, struct pf_places *places, const struct ev_track
 	    : ev_tracks_add(&places->named, label, TEXT(""), 0);
 }
 
+/* The place by the kernel's events, of a task whose id was reused, or else NULL. */
+static struct ev_track *
+place_by_kernel(
+    struct pf_tasks *tasks, struct pf_places *places, const struct ev_process *within, int64_t id)
+{
+	struct text process;
+	struct text track;
+	uint64_t number;
+
+	if (!pf_ftrace_locate(tasks->ftrace, id, tasks->now, &process, &track))
+		return NULL;
+	if (within)
+		return text_equal(process, within->id) && !ev_is_id(track, &number)
+		    ? ev_tracks_add(&places->named, process, track, 0)
+		    : NULL;
+	return !ev_is_id(process, &number) && parse_uint(str_digits(text_str(process)), &number) &&
+		number == (uint64_t)id
+	    ? ev_tracks_add(&places->named, process, TEXT(""), 0)
+	    : NULL;
+}
+
 static struct ev_track *
 process_place(struct pf_tasks *tasks, struct pf_places *places, int32_t pid)
 {
 	struct ev_digits digits;
 
+	struct ev_track *place = place_by_kernel(tasks, places, NULL, pid);
+	if (place)
+		return place;
 	return latest_holder(
 	    tasks, ev_tracks_add(&places->named, ev_signed_id(&digits, pid), TEXT(""), 0));
 }
@@ -148,8 +172,10 @@ thread_in(
 {
 	struct ev_digits digits;
 
-	if (!process)
-		return NULL;
+	struct ev_track *place =
+	    process ? place_by_kernel(tasks, places, process->process, tid) : NULL;
+	if (place || !process)
+		return place;
 	return latest_holder(tasks,
 	    ev_tracks_add(&places->named, process->process->id, ev_signed_id(&digits, tid), 0));
 }

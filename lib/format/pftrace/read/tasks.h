@@ -5,6 +5,7 @@
 #ifndef FORMAT_PFTRACE_READ_TASKS_H
 #define FORMAT_PFTRACE_READ_TASKS_H
 
+#include "format/pftrace/ftrace/ftrace.h"
 #include "format/pftrace/read/places.h"
 
 enum pf_task_kind { TASK_NONE, TASK_PROCESS, TASK_THREAD };
@@ -29,7 +30,7 @@ struct pf_task_news {
 
 struct pf_tasks {
 	int64_t now;
-	struct pf_ftrace *ftrace; /* which sees tasks start and exit */
+	const struct pf_ftrace *ftrace; /* which sees tasks start and exit */
 	struct table holders; /* of each id that was reused */
 	struct table known; /* what was said of a place */
 	struct table outer_ids; /* by the outer pid and an id inside its namespace */
