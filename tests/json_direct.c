@@ -23,10 +23,14 @@ static void
 add_string(struct buf *to, uint64_t *seed)
 {
 	static const char letters[] = "ab {}[]:,0~";
+	static const char *const unplain[] = {"\\\"", "\\\\", "\\u00e9", "\xc3\xa9", "\t", "\xff"};
 
 	buf_add_byte(to, '"');
-	for (uint64_t len = random_below(seed, 40); len; len--)
+	for (uint64_t len = random_below(seed, 40); len; len--) {
 		buf_add_byte(to, letters[random_below(seed, sizeof letters - 1)]);
+		if (!random_below(seed, 64))
+			add_one_of(to, seed, unplain, COUNT_OF(unplain));
+	}
 	buf_add_byte(to, '"');
 }
 
@@ -83,7 +87,7 @@ scans(struct buf *text, struct json *direct, struct json *general)
 		json_token *token = &BUF_ITEMS(&direct->tokens, json_token)[i];
 		struct str span = json_span(direct, token);
 
-		CHECK(token->type != JSMN_STRING ||
+		CHECK(token->type != JSMN_STRING || !json_is_plain(direct, token) ||
 		    scan(span.ptr, span.len, find_unplain) == span.len);
 	}
 	return true;

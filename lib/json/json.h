@@ -16,7 +16,9 @@ struct json {
 	struct str text; /* borrowed; at most LIMIT_RECORD */
 	struct buf tokens;
 	struct buf mended; /* the text, when json_parse_leniently() had to rewrite it */
-	bool plain; /* its strings are known to be printable ASCII with no escape */
+	/* Strings that start outside this part of the text are printable ASCII with no escape. */
+	unsigned unplain_start, unplain_len;
+
 	bool may_outline; /* set by the owner, to have json_parse() use json_outline() on large text
 			   */
 
@@ -56,7 +58,7 @@ MUST_USE json_token *json_parse(struct json *json, struct str text);
 
 /*
  * The same tokens, several times faster, for the object that starts an input's window. NULL if it
- * is not all there, or not plain, or at all unusual: json_parse() then decides.
+ * is not all there, or at all unusual: json_parse() then decides.
  */
 MUST_USE json_token *json_scan_plain(struct json *json, struct str window);
 
@@ -91,6 +93,12 @@ static inline struct str
 json_span(const struct json *json, json_token *token)
 {
 	return (struct str){json->text.ptr + token->start, (size_t)(token->end - token->start)};
+}
+
+static inline bool
+json_is_plain(const struct json *json, json_token *token)
+{
+	return (unsigned)token->start - json->unplain_start >= json->unplain_len;
 }
 
 /* The token after a value and all that it contains. */
@@ -133,7 +141,9 @@ json_bytes(const struct json *json, json_token *token, struct buf *scratch)
 {
 	struct str text = json_span(json, token);
 
-	return json->plain || token->type != JSMN_STRING ? text : json_unescape(text, scratch);
+	return json_is_plain(json, token) || token->type != JSMN_STRING
+	    ? text
+	    : json_unescape(text, scratch);
 }
 
 /* Some writers have only doubles, and give 7 as 7.0. */

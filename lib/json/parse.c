@@ -75,7 +75,8 @@ json_parse(struct json *json, struct str text)
 
 	json->text = text;
 	json->tokens.len = 0;
-	json->plain = false;
+	json->unplain_start = 0;
+	json->unplain_len = (unsigned)text.len;
 	if (text.len > JSON_MOST_DEPTH && is_too_deep(text))
 		return NULL;
 	if (json->may_outline && text.len > LARGEST_TOKENIZED)

@@ -14,12 +14,19 @@ struct scanner {
 	jsmntok_t *tokens;
 	int count;
 	int open; /* the innermost container */
+	struct json *json;
 };
 
 static scan_block
 find_string_end(scan_block block)
 {
 	return find_quote_or_backslash(block) | (block < ' ') | (block == 0x7f);
+}
+
+static scan_block
+find_quote_backslash_or_nul(scan_block block)
+{
+	return find_quote_or_backslash(block) | (block == 0);
 }
 
 static scan_block
@@ -60,12 +67,35 @@ add_token(struct scanner *scanner, jsmntype_t type, const char *end, int size, i
 	scanner->at = end;
 }
 
+/* Goes on from a byte that is not plain to the closing quote, or to what jsmn would refuse. */
+static NOINLINE const char *
+find_unplain_end(struct json *json, const char *start, const char *at)
+{
+	unsigned offset = (unsigned)(start - json->text.ptr);
+
+	if (!json->unplain_len)
+		json->unplain_start = offset;
+	json->unplain_len = offset + 1 - json->unplain_start;
+	for (; *at != '"' && *at; at = find(at + 1, find_quote_backslash_or_nul)) {
+		if (*at == '\\' &&
+		    !json_is_known_escape(str_between(++at, json->text.ptr + json->text.len)))
+			return at - 1;
+	}
+	return at;
+}
+
 /* After its opening quote. */
 ALWAYS_INLINE bool
 take_string(struct scanner *scanner, int size, int parent)
 {
-	add_token(scanner, JSMN_STRING, find(scanner->at, find_string_end), size, parent);
-	return *scanner->at++ == '"';
+	const char *end = find(scanner->at, find_string_end);
+
+	if (__builtin_expect(*end != '"', 0) &&
+	    *(end = find_unplain_end(scanner->json, scanner->at, end)) != '"')
+		return false;
+	add_token(scanner, JSMN_STRING, end, size, parent);
+	scanner->at++;
+	return true;
 }
 
 /* Takes a scalar, or opens a container. */
@@ -118,7 +148,10 @@ json_scan_plain(struct json *json, struct str window)
 	    !buf_room(&json->tokens, (MOST_TOKENS + 2) * sizeof(jsmntok_t)))
 		return NULL;
 
-	struct scanner scanner = {window.ptr, window.ptr, BUF_ITEMS(&json->tokens, jsmntok_t)};
+	struct scanner scanner = {
+	    window.ptr, window.ptr, BUF_ITEMS(&json->tokens, jsmntok_t), .json = json};
+	json->text = window;
+	json->unplain_len = 0;
 	add_token(&scanner, JSMN_OBJECT, window.ptr + 1, 0, -1);
 	while (scanner.open >= 0) {
 		jsmntok_t *container = &scanner.tokens[scanner.open];
@@ -135,6 +168,5 @@ json_scan_plain(struct json *json, struct str window)
 	}
 	json->text = str_between(window.ptr, scanner.at);
 	json->tokens.len = (size_t)scanner.count * sizeof(jsmntok_t);
-	json->plain = true;
 	return scanner.tokens;
 }

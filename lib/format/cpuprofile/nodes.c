@@ -46,7 +46,8 @@ read_frame_member(struct profile *profile, const struct json *json, json_token *
 		struct str name = json_bytes(json, member + 1, &profile->bytes);
 
 		node->name = call_tree_intern(&profile->tree,
-		    json->plain ? text_trusted(name) : text_of(&profile->text, name));
+		    json_is_plain(json, member + 1) ? text_trusted(name)
+						    : text_of(&profile->text, name));
 	} else if (str_equal(key, STR("url"))) {
 		node->fields =
 		    fields_of_url(profile, json_bytes(json, member + 1, &profile->bytes));

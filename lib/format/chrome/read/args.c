@@ -143,10 +143,12 @@ find_control_or_high(scan_block block)
 void
 chrome_check_strings(const struct json *json, json_token *root)
 {
-	for (json_token *token = root, *end = json_after(root); token < end; token++) {
+	json_token *end = BUF_LAST(&json->tokens, json_token) + 1;
+
+	for (json_token *token = root; token < end; token++) {
 		struct str text = json_span(json, token);
 
-		if (token->type == JSMN_STRING &&
+		if (!json_is_plain(json, token) && token->type == JSMN_STRING &&
 		    has_raw_bytes(
 			str_after(text, scan(text.ptr, text.len, find_control_or_high)))) {
 			diag_note(json->tokens.diag, "json.raw_bytes",

@@ -33,7 +33,7 @@ chrome_text(struct args_reader *reader, json_token *token, struct buf *store)
 {
 	if (chrome_is_null(reader, token))
 		return (struct text){0};
-	if (reader->json->plain && !json_is_container(token))
+	if (json_is_plain(reader->json, token) && !json_is_container(token))
 		return text_trusted(chrome_span(reader, token));
 	return text_of(store, json_bytes(reader->json, token, &reader->bytes));
 }

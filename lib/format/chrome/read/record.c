@@ -66,7 +66,7 @@ chrome_record_read(struct chrome_record *record, json_token *root)
 		if (slot)
 			*slot = chrome_is_null(reader, member + 1) ? NULL : member + 1;
 	}
-	if (!reader->json->plain)
+	if (reader->json->unplain_len)
 		chrome_check_strings(reader->json, root);
 	record->ev = (struct ev){.process = chrome_place(reader, has->pid, &record->process),
 	    .track = chrome_place(reader, has->tid, &record->track),
