@@ -8,7 +8,7 @@ PROTOC ?= protoc-c
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 LANGUAGE = -std=c11 -D_XOPEN_SOURCE=700 -Ilib -isystem $(BUILD)/gen $(CPPFLAGS)
-LIBS = -lprotobuf-c -ldw -lelf -liberty -lzstd -lz -lm $(LDLIBS)
+LIBS = -lprotobuf-c -ldw -lelf -liberty -lzstd -lz -lm -pthread $(LDLIBS)
 
 # One file holds all the programs, and each is a link to it.
 NAMES = $(patsubst cmd/%.c,%,$(sort $(wildcard cmd/*.c)))

@@ -13,6 +13,13 @@
 #define LONGEST_NAME 300
 #define SUFFIX_SIZE 128
 
+/* Comes before any use of the counts, the status or the messages. Returns the position, or NULL. */
+static const struct position *
+take_turn(const struct diag *diag)
+{
+	return diag->turns ? diag->turns->take(diag->turns) : diag->position;
+}
+
 /* File names and text from a trace reach a terminal here, so control bytes are spelled out. */
 static void
 print_line(struct diag *diag, const char *message, const char *suffix)
@@ -33,7 +40,8 @@ print_line(struct diag *diag, const char *message, const char *suffix)
 __attribute__((format(printf, 3, 0))) static void
 format_with_position(const struct diag *diag, char *message, const char *format, va_list args)
 {
-	struct position position = diag->position ? *diag->position : (struct position){0};
+	const struct position *current = take_turn(diag);
+	struct position position = current ? *current : (struct position){0};
 	int len = 0;
 
 	if (position.name) {
@@ -52,6 +60,7 @@ format_with_position(const struct diag *diag, char *message, const char *format,
 static void
 stop(struct diag *diag, const char *message, const char *suffix)
 {
+	take_turn(diag);
 	if (diag->stopped)
 		return;
 	diag_report(diag);
@@ -104,6 +113,7 @@ diag_raise(struct diag *diag, enum status status, const char *format, ...)
 	char message[DIAG_MESSAGE_SIZE];
 	va_list args;
 
+	take_turn(diag);
 	if (diag->stopped || diag->dry_run)
 		return;
 	va_start(args, format);
@@ -118,6 +128,7 @@ diag_raise(struct diag *diag, enum status status, const char *format, ...)
 static struct tally *
 find_tally(struct diag *diag, struct str kind)
 {
+	take_turn(diag);
 	if (diag->stopped || diag->dry_run)
 		return NULL;
 	if (kind.len >= DIAG_NAME_SIZE)
@@ -196,6 +207,7 @@ diag_note(struct diag *diag, const char *kind, const char *format, ...)
 void
 diag_forget(struct diag *diag, const char *kind)
 {
+	take_turn(diag);
 	for (size_t i = 0; i < diag->tally_count; i++) {
 		if (strcmp(diag->tallies[i].name, kind) == 0)
 			diag->tallies[i].message = "";
@@ -237,6 +249,7 @@ diag_inherit(struct diag *diag, struct str kind, uint64_t count)
 void
 diag_report(struct diag *diag)
 {
+	take_turn(diag);
 	for (size_t i = 0; i < diag->tally_count; i++) {
 		struct tally *tally = &diag->tallies[i];
 		char count[40] = "";
@@ -278,6 +291,7 @@ diag_say(struct diag *diag, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message, sizeof message, format, args);
 	va_end(args);
+	take_turn(diag);
 	if (!diag->quiet)
 		print_line(diag, message, "");
 }

@@ -3,7 +3,7 @@
  *
  * An error is reported once, where it is found. diag_fail() also stops the run: input then reads
  * as ended and later reports are ignored, so callers only have to unwind. A diag, and the buffers
- * that refer to it, belong to one thread; diag_branch() makes one for another.
+ * that refer to it, belong to one thread, unless two take turns; diag_branch() makes another.
  */
 #ifndef BASE_DIAG_H
 #define BASE_DIAG_H
@@ -36,15 +36,21 @@ struct position {
 	uint64_t at;
 };
 
+/* For two threads that share a diag. `take` waits for the caller's turn, and gives its position. */
+struct diag_turns {
+	const struct position *(*take)(struct diag_turns *turns);
+};
+
 struct diag {
 	const char *program;
 	const struct host *host;
 	const struct position *position; /* of the input that is open, for messages; or NULL */
+	struct diag_turns *turns; /* NULL while one thread has it */
 	bool quiet; /* say only failures */
 	bool dry_run; /* in a pass that will be repeated: record only failures */
 
 	enum status status;
-	bool stopped;
+	_Atomic bool stopped;
 	size_t tally_count, messages_len;
 	struct tally tallies[DIAG_KINDS];
 

@@ -10,6 +10,7 @@
 #include "cli/operands.h"
 #include "cli/os.h"
 #include "cli/signals.h"
+#include "cli/sink_thread.h"
 #include "cli/version.h"
 #include "ev/writer.h"
 
@@ -148,29 +149,41 @@ decode_format(
 		format_run(decode, in, options, sink);
 }
 
-void
-cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
-    struct ev_sink *sink)
+/* Whoever fills a pipe has the other core already, and what comes through it must show at once. */
+static void
+decode_file(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
+    struct ev_sink *sink, bool may_thread)
 {
 	struct input in;
 
 	if (!sink)
 		return;
-	if (cli_open_input(cli, &in, path, &cli->diag)) {
-		if (decode)
-			decode(&in, options, sink);
-		else
-			decode_format(cli->program, &in, options, sink);
-	}
+
+	bool is_open = cli_open_input(cli, &in, path, &cli->diag);
+	if (is_open && may_thread && in.source->seekable && sink_thread_is_allowed())
+		sink = sink_thread_open(sink, &in);
+	if (is_open && sink && decode)
+		decode(&in, options, sink);
+	else if (is_open && sink)
+		decode_format(cli->program, &in, options, sink);
 	input_nowhere(&in);
-	sink->end(sink);
+	if (sink)
+		sink->end(sink);
 	cli_close_input(cli, &in);
 }
 
 void
+cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
+    struct ev_sink *sink)
+{
+	decode_file(cli, path, decode, options, sink, !decode);
+}
+
+/* Writing ev text costs little more than handing the events to another thread would. */
+void
 cli_read(struct cli *cli, const void *options)
 {
-	cli_decode(cli, cli->operands[0], NULL, options, ev_writer_open(cli->out, NULL));
+	decode_file(cli, cli->operands[0], NULL, options, ev_writer_open(cli->out, NULL), false);
 }
 
 static void

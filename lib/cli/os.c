@@ -28,6 +28,7 @@ online_cores(void)
 
 #ifdef USE_LINUX_CALLS
 #include <link.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -86,6 +87,14 @@ os_end_with_parent(void)
 	(void)prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+void
+os_share_heap(void)
+{
+#ifdef M_ARENA_MAX
+	mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 unsigned
 os_core_count(void)
 {
@@ -134,6 +143,11 @@ os_expect_filling(char *memory, size_t size)
 
 void
 os_end_with_parent(void)
+{
+}
+
+void
+os_share_heap(void)
 {
 }
 

@@ -23,6 +23,9 @@ void os_expect_filling(char *memory, size_t size);
 /* Has this process sent SIGTERM when its parent ends, where the system can. */
 void os_end_with_parent(void);
 
+/* Keeps a new thread from reserving a heap of its own, which a cap on memory would count. */
+void os_share_heap(void);
+
 unsigned os_core_count(void);
 
 /* The ELF image that Linux maps into each process; empty elsewhere. */
