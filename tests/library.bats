@@ -30,7 +30,7 @@ load support/common
 	cp "$FIXTURES"/*.py .
 	for script in make_*.py; do python3 "$script"; done
 	rm ./*.py
-	for made in *; do cmp "$made" "$FIXTURES/$made"; done
+	for made in *; do diff -r "$made" "$FIXTURES/$made"; done
 }
 
 @test "the frozen stream of version 1 is read whole and unchanged" {

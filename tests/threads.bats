@@ -19,7 +19,7 @@ make_trace() {
 		print "["
 		for (i = 1; i <= 30000; i++) {
 			printf "{\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"ts\":%d,\"dur\":%d,\"name\":\"n%d\"},\n",
-				i % 3, i == 9000 ? -5 : 10 * i, i == 15000 ? 45 : 5, i % 7
+				i % 3, i == 9000 ? -5 : 10 * i, i == 15000 ? 32 : 5, i % 7
 			if (i % 4000 == 0) print "{\"ph\":\"N\",\"ts\":1},"
 			if (i == 10000) print "{\"ph\":\"C\",\"ts\":1,\"args\":{\"text\":\"a\"}},"
 			if (i == 21000) print "{\"ph\":\"X\",\"ts\":oops},"
@@ -37,7 +37,7 @@ make_trace() {
 	done
 	assert_same_with_threads ev2json trace.json
 	assert_equal "$(cut -d ' ' -f 5- said2 | cut -c 1-22 | paste -sd '|' -)" \
-		'skipped an event about|Perfetto drops an even|a counter has an argum|two slices of a track |an event does not pars|'
+		'skipped an event about|Perfetto drops an even|a counter'"'"'s "text" is |two slices of a track |an event does not pars|'
 }
 
 @test "a failure in the writer's thread stops the reader, and is said once" {

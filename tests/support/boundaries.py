@@ -73,6 +73,10 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
         yield from (at for at in walk(data, *steps[path.suffix]) if at)
     elif path.suffix == ".data" and number(data, 8, "Q") == 16:
         yield from walk(data, 16, perf_record)
+    elif path.name.endswith(".perf.txt"):
+        # The first two lines show which fields there are, and the last line need not end.
+        yield from range(data.index(b")"))
+        yield from (at for at in range(1, len(data)) if b"\n" in data[at - 1:at + 1])
     elif path.suffix in (".json", ".cpuprofile"):
         yield from range(len(data.rstrip()), len(data))
 
