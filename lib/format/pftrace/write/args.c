@@ -46,6 +46,18 @@ pf_double_bits(struct text number)
 	return load_u64(&real);
 }
 
+/*
+ * The engine in the browser cuts a pointer to 32 bits. Given both, Perfetto takes the string and
+ * pftrace2ev the last.
+ */
+static void
+add_address(struct buf *to, struct text spelling, uint64_t address)
+{
+	if (address > UINT32_MAX)
+		pf_add_bytes(to, ANNOTATION_STRING, text_str(spelling));
+	pf_add_number(to, ANNOTATION_POINTER, address);
+}
+
 /* Null, containers and numbers that fit no type are JSON text, which Perfetto takes apart. */
 static void
 add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
@@ -66,7 +78,7 @@ add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 	else if (type == EV_BOOL)
 		pf_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
 	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))
-		pf_add_number(to, ANNOTATION_POINTER, natural);
+		add_address(to, value, natural);
 	else if (type == EV_NULL || ev_type_is_number(type) ||
 	    (type == EV_CONTAINER && ev_value_json(value, &args->json, &args->bytes)))
 		pf_add_bytes(to, ANNOTATION_JSON, text_bytes(value, &args->bytes));

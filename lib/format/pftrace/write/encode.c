@@ -1,19 +1,15 @@
-/* The nester's slices and other events, as the TrackEvents of one sequence in time order. */
+/* The nester's slices and other events, as the packets of one sequence. */
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "ev/fields.h"
 #include "format/pftrace/pftrace.h"
-#include "format/pftrace/write/ends.h"
+#include "format/pftrace/write/counters.h"
 #include "format/pftrace/write/facts.h"
-#include "format/pftrace/write/flows.h"
-#include "format/pftrace/write/patterns.h"
-#include "format/pftrace/write/tracks.h"
+#include "format/pftrace/write/queues.h"
+#include "format/pftrace/write/system.h"
+#include "model/flame_chart.h"
 #include "order/nester.h"
-
-/* More flows than this at one slice's begin ride on instants, so that no packet grows for ever. */
-#define LONGEST_BEGIN_WITH_FLOWS (64 * KIB)
 
 struct encoder {
 	struct nest_visitor visitor;
@@ -23,29 +19,35 @@ struct encoder {
 	struct pf_args args;
 	struct pf_patterns patterns;
 	struct pf_facts facts;
-	struct pf_flows flows;
-	struct pf_ends ends;
-	bool has_flows; /* so that each begin must wait for any that ride on it */
-	bool started;
+	struct pf_counters counters;
+	struct pf_queues queues;
+	struct pf_system system;
+	bool has_window;
+
+	/* Settled at the first time. */
+	bool started, shows_unfinished, uses_queues;
 	uint64_t time_shift;
 
-	/* If the open event is a begin. */
-	const struct ev_track *begun_track;
-	ev_time begun_time;
-
-	struct buf list, value;
+	struct buf scratch;
 };
+
+/* A slice's tag has these parts. One that is no TrackEvent has only the depth of its parent. */
+#define TAG_UUID_SHIFT 32
+#define TAG_UNFINISHED ((uint64_t)1 << 31)
+#define TAG_DEPTH (TAG_UNFINISHED - 1)
 
 /* The first time is the earliest. */
 static COLD void
 start(struct encoder *encoder, int64_t first)
 {
 	encoder->started = true;
+	encoder->shows_unfinished = encoder->descriptors.has_scheduling && !encoder->has_window;
+	encoder->uses_queues = encoder->shows_unfinished || encoder->descriptors.has_flows;
 	if (first >= 0)
 		return;
 	encoder->time_shift = 0 - (uint64_t)first;
 	pf_describe_trace(&encoder->descriptors, encoder->time_shift);
-	diag_warn(encoder->diag, "pftrace.time_shifts",
+	diag_note(encoder->diag, "pftrace.time_shifts",
 	    "Perfetto drops negative times, so all are %" PRIu64 " ns later", encoder->time_shift);
 }
 
@@ -65,136 +67,103 @@ trace_time(struct encoder *encoder, ev_time time)
 	return INT64_MAX;
 }
 
-/* An end has no name, so it does not matter which of those at one time goes first. */
-ALWAYS_INLINE void
-write_ends_until(struct encoder *encoder, ev_time time)
-{
-	for (struct pf_end end; pf_ends_take(&encoder->ends, time, &end);) {
-		pf_write_event(
-		    &encoder->writer, trace_time(encoder, end.time), TYPE_END, end.uuid, STR(""));
-		encoder->begun_track = NULL;
-	}
-}
-
-ALWAYS_INLINE void
-start_event(
-    struct encoder *encoder, ev_time time, enum pf_type type, uint64_t uuid, struct str fields)
-{
-	uint64_t ns = trace_time(encoder, time);
-
-	if (encoder->has_flows)
-		pf_open_event(&encoder->writer, ns, type, uuid, fields);
-	else
-		pf_write_event(&encoder->writer, ns, type, uuid, fields);
-	encoder->begun_track = NULL;
-}
-
-/* A slice is encoded as it comes, since that leaves a fraction of its text to sort. */
-static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
-{
-	return pf_describe_event(&((struct encoder *)visitor)->patterns, slice);
-}
-
-/* A slice's tag is its depth. */
-static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fields,
-    struct nest_slice *slice, const struct nest_slice *parent)
-{
-	struct encoder *encoder = (struct encoder *)visitor;
-
-	slice->tag = parent ? parent->tag + 1 : 0;
-
-	uint64_t uuid = pf_track_uuid(&encoder->descriptors, track, slice->tag / PF_TIER_DEPTH);
-	write_ends_until(encoder, slice->start);
-	start_event(encoder, slice->start, TYPE_BEGIN, uuid, fields);
-	if (encoder->flows.waiting_bytes)
-		pf_flows_attach_waiting(&encoder->flows, track);
-	pf_ends_add(&encoder->ends, slice->end, uuid);
-	encoder->begun_track = track;
-	encoder->begun_time = slice->start;
-}
-
-static void
-start_instant(struct encoder *encoder, const struct ev_track *track, const struct ev *ev)
-{
-	uint64_t uuid = pf_track_uuid(&encoder->descriptors, track, 0);
-
-	start_event(
-	    encoder, ev->time, TYPE_INSTANT, uuid, pf_describe_event(&encoder->patterns, ev));
-}
-
-static void
-start_carrier(struct encoder *encoder, const struct ev_track *track, ev_time time, struct text name)
-{
-	start_instant(encoder, track,
-	    &(struct ev){.time = time, .name = name, .fields = TEXT("\t@cat=" OWN_CARRIER)});
-}
-
-static void
-write_flow(struct encoder *encoder, const struct ev_track *track, const struct ev *ev)
-{
-	bool at_begin = encoder->begun_track == track && encoder->begun_time == ev->time &&
-	    encoder->writer.event.len < LONGEST_BEGIN_WITH_FLOWS;
-
-	if (!at_begin && pf_flows_hold(&encoder->flows, track, ev))
-		return;
-	if (!at_begin)
-		start_carrier(encoder, track, ev->time, ev->name);
-	pf_flows_attach(&encoder->flows, ev);
-}
-
-static void
-write_counter(struct encoder *encoder, const struct ev_track *track, const struct ev *ev)
-{
-	struct ev_attrs attrs;
-	int64_t integer;
-
-	ev_split_fields(ev->fields, &attrs, &encoder->list);
-	ev_keep_series(&encoder->list, "pftrace.counter_texts");
-	for (size_t i = 0; i < BUF_COUNT(&encoder->list, struct ev_field); i++) {
-		struct ev_field field = BUF_ITEMS(&encoder->list, struct ev_field)[i];
-
-		encoder->value.len = 0;
-		if (parse_int(text_str(field.value), &integer))
-			pf_add_number(&encoder->value, EVENT_INTEGER, (uint64_t)integer);
-		else
-			pf_add_fixed(&encoder->value, EVENT_DOUBLE, pf_double_bits(field.value));
-		start_event(encoder, ev->time, TYPE_COUNTER,
-		    pf_series_uuid(&encoder->descriptors, track, ev->name, &attrs, field.key),
-		    buf_str(&encoder->value));
-	}
-}
-
 static void
 note(struct nest_visitor *visitor, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
 	struct ev_attrs attrs;
 
-	encoder->has_flows |= ev_is_flow(ev->kind);
-	if (ev->kind == EV_FACT) {
+	if (ev_is_flow(ev->kind)) {
+		pf_note_flow(&encoder->descriptors, ev);
+	} else if (ev->kind == EV_FACT) {
+		encoder->has_window |= text_equal(ev->name, TEXT("window"));
 		pf_write_fact(&encoder->facts, ev);
 	} else if (!ev_is_timed(ev->kind)) {
-		ev_split_fields(ev->fields, &attrs, &encoder->list);
-		if (encoder->list.len)
+		ev_split_fields(ev->fields, &attrs, &encoder->scratch);
+		if (encoder->scratch.len)
 			diag_warn(encoder->diag, "pftrace.name_arguments",
 			    "Perfetto has no place for the arguments of a P or T; left them out");
 	}
+}
+
+/* A slice is encoded as it comes, since that leaves a fraction of its text to sort. */
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	struct str bytes;
+
+	if (pf_may_be_system(slice) && (bytes = pf_system_digest(&encoder->system, slice)).ptr)
+		return bytes;
+	encoder->patterns.saw_open_end = false;
+	bytes = pf_describe_event(&encoder->patterns, slice);
+	if (!encoder->patterns.saw_open_end)
+		return bytes;
+	encoder->scratch.len = 0;
+	buf_add_byte(&encoder->scratch, DIGEST_UNFINISHED);
+	buf_add(&encoder->scratch, bytes);
+	return buf_str(&encoder->scratch);
+}
+
+static void
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fields,
+    struct nest_slice *slice, const struct nest_slice *parent)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	uint64_t time = encoder->writer.now = trace_time(encoder, slice->start);
+	uint64_t depth = slice->tag = parent ? parent->tag & TAG_DEPTH : 0;
+
+	if (fields.len && (unsigned char)*fields.ptr < DIGEST_KINDS) {
+		if (*fields.ptr != DIGEST_UNFINISHED) {
+			pf_system_enter(
+			    &encoder->system, track, fields, time, trace_time(encoder, slice->end));
+			return;
+		}
+		fields = str_after(fields, 1);
+		slice->tag |= encoder->shows_unfinished ? TAG_UNFINISHED : 0;
+	}
+
+	struct pf_event begin = {
+	    time, pf_track_uuid(&encoder->descriptors, track, depth / PF_TIER_DEPTH), TYPE_BEGIN, fields};
+	slice->tag += begin.track << TAG_UUID_SHIFT | 1;
+	if (encoder->uses_queues)
+		pf_queue_begin(&encoder->queues, track, begin);
+	else
+		pf_write_event_as(&encoder->writer, PACKET_EVENT, begin);
+}
+
+static void
+leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	uint64_t uuid = slice->tag >> TAG_UUID_SHIFT;
+
+	if (!uuid)
+		return;
+
+	struct pf_event end = {trace_time(encoder, slice->end), uuid, TYPE_END, STR("")};
+	if (encoder->uses_queues)
+		pf_queue_end(&encoder->queues, track, end, slice->tag & TAG_UNFINISHED);
+	else
+		pf_write_event_as(&encoder->writer, PACKET_EVENT, end);
 }
 
 static void
 point(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
+	uint64_t time = encoder->writer.now = trace_time(encoder, ev->time);
 
-	write_ends_until(encoder, ev->time - 1);
+	if (pf_may_be_system(ev) && pf_system_point(&encoder->system, ev, time))
+		return;
 	if (ev->kind == EV_COUNTER)
-		write_counter(encoder, track, ev);
-	else if (ev_is_flow(ev->kind))
-		write_flow(encoder, track, ev);
+		pf_write_counter(&encoder->counters, track, ev, time);
+	else if (encoder->uses_queues)
+		pf_queue_point(&encoder->queues, track, ev, time);
 	else
-		start_instant(encoder, track, ev);
+		pf_write_event(&encoder->writer,
+		    (struct pf_event){time, pf_track_uuid(&encoder->descriptors, track, 0), TYPE_INSTANT,
+			pf_describe_event(&encoder->patterns, ev)});
 }
 
 static void
@@ -202,16 +171,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
 
-	write_ends_until(encoder, EV_TIME_MAX);
-	for (size_t i = 0; i < table_count(&tracks->tracks); i++) {
-		const struct ev_track *track = table_at(&tracks->tracks, i);
-
-		if (!pf_flows_are_waiting(&encoder->flows, track))
-			continue;
-		start_carrier(encoder, track,
-		    encoder->writer.time * EV_NS - encoder->time_shift * EV_NS, TEXT("flow"));
-		pf_flows_attach_waiting(&encoder->flows, track);
-	}
+	pf_queues_finish(&encoder->queues, tracks);
+	pf_system_finish(&encoder->system);
 	pf_describe_named(&encoder->descriptors, tracks);
 	if (encoder->diag->status != STATUS_OK)
 		pf_write_fact(
@@ -221,11 +182,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	pf_args_free(&encoder->args);
 	pf_patterns_free(&encoder->patterns);
 	pf_facts_free(&encoder->facts);
-	pf_flows_free(&encoder->flows);
-	buf_free(&encoder->ends.stack);
-	buf_free(&encoder->ends.heap);
-	buf_free(&encoder->list);
-	buf_free(&encoder->value);
+	pf_counters_free(&encoder->counters);
+	buf_free(&encoder->scratch);
 	free(encoder);
 }
 
@@ -237,20 +195,22 @@ pftrace_encoder_open(struct output *out, const void *options)
 
 	if (!encoder)
 		return NULL;
-	encoder->visitor = (struct nest_visitor){note, digest, enter, NULL, point, end};
+	encoder->visitor = (struct nest_visitor){note, digest, enter, leave, point, end};
 	encoder->diag = out->diag;
-	encoder->ends.stack = encoder->ends.heap = encoder->list = encoder->value =
-	    buf_new(out->diag);
+	encoder->scratch = buf_new(out->diag);
 	pf_writer_open(&encoder->writer, out);
 	encoder->descriptors = pf_descriptors_new(&encoder->writer);
 	encoder->args = pf_args_new(&encoder->writer);
 	encoder->patterns = pf_patterns_new(&encoder->args);
 	encoder->facts = pf_facts_new(&encoder->writer);
-	encoder->flows = pf_flows_new(&encoder->args);
+	encoder->counters = pf_counters_new(&encoder->descriptors, &encoder->args);
+	encoder->queues = pf_queues_new(&encoder->descriptors, &encoder->patterns);
+	encoder->system = pf_system_new(&encoder->descriptors, &encoder->args.texts);
 	pf_describe_trace(&encoder->descriptors, 0);
 	if (!encoder->patterns.slots) {
 		end(&encoder->visitor, &(struct ev_tracks){0});
 		return NULL;
 	}
-	return nester_open(PAIR_ASYNC_TOO, budget, &encoder->visitor, out->diag);
+	return flame_chart_open(
+	    nester_open(PAIR_ASYNC_TOO, budget, &encoder->visitor, out->diag), out->diag);
 }

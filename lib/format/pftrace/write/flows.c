@@ -1,92 +1,84 @@
 #include "format/pftrace/write/flows.h"
 
 #include "ev/fields.h"
-#include "ev/store.h"
 
-#define MOST_WAITING_BYTES (4 * MIB)
+/* While this many are open, a further flow's number is a hash of its id, with this bit set. */
+#define MOST_OPEN_FLOWS 100000
+#define HASHED ((uint64_t)1 << 63)
 
 struct pf_flows
 pf_flows_new(struct pf_args *args)
 {
 	struct buf empty = buf_new(args->key.diag);
 
-	return (struct pf_flows){args, flow_ids_new(empty.diag), empty, 0, empty, empty};
+	return (struct pf_flows){
+	    args, table_new(sizeof(uint64_t), empty.diag), 0, false, empty, empty, empty};
 }
 
 void
 pf_flows_free(struct pf_flows *flows)
 {
-	for (size_t i = 0; i < BUF_COUNT(&flows->waiting, struct buf); i++)
-		buf_free(&BUF_ITEMS(&flows->waiting, struct buf)[i]);
-	flow_ids_free(&flows->ids);
-	buf_free(&flows->waiting);
+	table_free(&flows->open);
 	buf_free(&flows->fields);
-	buf_free(&flows->annotation);
+	buf_free(&flows->part);
+	buf_free(&flows->event);
 }
 
+/* Perfetto never frees a number, and it drops a step with no start, from which ev leads on. */
 static uint64_t
-number_of(struct pf_flows *flows, const struct ev *ev)
+number_of(struct pf_flows *flows, struct str id, enum ev_kind *kind)
 {
-	return flow_ids_number(&flows->ids, ev, ev_find_attr(ev->fields, TEXT("@id")));
+	uint64_t *open = table_find(&flows->open, id);
+
+	if (!open && *kind == EV_FLOW_STEP && !flows->has_overflowed)
+		*kind = EV_FLOW_START;
+	if (!open && *kind == EV_FLOW_START) {
+		if (table_count(&flows->open) < MOST_OPEN_FLOWS)
+			open = table_add(&flows->open, id, NULL);
+		flows->has_overflowed |= !open;
+	}
+	if (!open)
+		return stable_hash(id, 0) | HASHED;
+	if (*kind == EV_FLOW_START)
+		*open = ++flows->last_number;
+
+	uint64_t number = *open;
+	if (*kind == EV_FLOW_FINISH)
+		table_remove(&flows->open, open);
+	return number;
 }
 
+/* Perfetto joins flows by name and category too, so their own go into an argument. */
 static void
-attach(struct pf_flows *flows, const struct ev *ev, uint64_t number, bool is_late)
+add_own_annotation(struct pf_flows *flows, const struct ev *ev, bool is_moved)
 {
-	struct pf_writer *writer = flows->args->texts.writer;
 	char kind[SCAN_SLACK] = {(char)ev->kind};
 
-	flows->fields.len = flows->annotation.len = 0;
+	flows->fields.len = flows->part.len = 0;
 	ev_add_attr(&flows->fields, TEXT("kind"), (struct text){kind, 1});
 	ev_add_attr(&flows->fields, TEXT("name"), ev->name);
-	if (is_late)
+	if (is_moved)
 		ev_add_attr_int(&flows->fields, TEXT("time"), ev_round_ns(ev->time));
 	text_add(&flows->fields, ev->fields);
-	pf_add_text(&flows->args->texts, &flows->annotation, TEXT_KEY, TEXT(OWN_FLOW));
-	pf_add_fields(flows->args, &flows->annotation, ANNOTATION_ENTRY, text_in(&flows->fields));
-	pf_add_bytes(&writer->event, EVENT_ANNOTATION, buf_str(&flows->annotation));
-	pf_add_fixed(&writer->event,
-	    ev->kind == EV_FLOW_FINISH ? EVENT_TERMINATING_FLOW : EVENT_FLOW, number);
+	pf_add_text(&flows->args->texts, &flows->part, TEXT_KEY, TEXT(OWN_FLOW));
+	pf_add_fields(flows->args, &flows->part, ANNOTATION_ENTRY, text_in(&flows->fields));
+	pf_add_bytes(&flows->event, EVENT_ANNOTATION, buf_str(&flows->part));
 }
 
-void
-pf_flows_attach(struct pf_flows *flows, const struct ev *ev)
+struct str
+pf_describe_flow(struct pf_flows *flows, const struct ev *ev, bool is_moved)
 {
-	attach(flows, ev, number_of(flows, ev), false);
-}
+	enum ev_kind kind = ev->kind;
+	uint64_t number = number_of(flows, text_str(ev_find_attr(ev->fields, TEXT("@id"))), &kind);
 
-bool
-pf_flows_hold(struct pf_flows *flows, const struct ev_track *track, const struct ev *ev)
-{
-	struct buf *stack;
-
-	if (ev->kind != EV_FLOW_FINISH || flows->waiting_bytes > MOST_WAITING_BYTES ||
-	    !ev_binds_next(ev) || !(stack = BUF_SLOT(&flows->waiting, struct buf, track->index)))
-		return false;
-	stack->diag = flows->waiting.diag;
-	flows->waiting_bytes -= stack->len;
-	ev_stack_push(stack, ev, number_of(flows, ev));
-	flows->waiting_bytes += stack->len;
-	return true;
-}
-
-bool
-pf_flows_are_waiting(const struct pf_flows *flows, const struct ev_track *track)
-{
-	return track->index < BUF_COUNT(&flows->waiting, struct buf) &&
-	    BUF_ITEMS(&flows->waiting, struct buf)[track->index].len;
-}
-
-void
-pf_flows_attach_waiting(struct pf_flows *flows, const struct ev_track *track)
-{
-	struct ev ev;
-
-	if (!pf_flows_are_waiting(flows, track))
-		return;
-
-	struct buf *stack = &BUF_ITEMS(&flows->waiting, struct buf)[track->index];
-	flows->waiting_bytes -= stack->len;
-	for (uint64_t number; ev_stack_pop(stack, &ev, &number);)
-		attach(flows, &ev, number, true);
+	flows->event.len = flows->part.len = 0;
+	pf_add_text(&flows->args->texts, &flows->event, TEXT_EVENT_NAME, TEXT("flow"));
+	pf_add_text(&flows->args->texts, &flows->event, TEXT_CATEGORY, TEXT(OWN_CARRIER));
+	pf_add_number(&flows->part, LEGACY_PHASE, kind);
+	pf_add_number(&flows->part, LEGACY_ID, number);
+	if (kind == EV_FLOW_FINISH)
+		pf_add_number(&flows->part, LEGACY_BINDS_ENCLOSING, true);
+	pf_add_bytes(&flows->event, EVENT_LEGACY, buf_str(&flows->part));
+	add_own_annotation(flows, ev, is_moved);
+	return buf_str(&flows->event);
 }

@@ -1,30 +1,31 @@
-/* Flows, which in Perfetto are numbers that ride on other events. */
+/*
+ * Flows as Perfetto's legacy flow events, which bind to the innermost open slice of their track.
+ * Its newer flow ids can only sit on a begin or an end, and a launch is in the middle of a slice.
+ */
 #ifndef FORMAT_PFTRACE_WRITE_FLOWS_H
 #define FORMAT_PFTRACE_WRITE_FLOWS_H
 
-#include "ev/flow_ids.h"
-#include "ev/tracks.h"
 #include "format/pftrace/write/args.h"
+
+/* The field of a TrackEvent, and its own. */
+enum { EVENT_LEGACY = 6 };
+enum { LEGACY_PHASE = 2, LEGACY_ID = 6, LEGACY_BINDS_ENCLOSING = 12, LEGACY_SCOPE = 14 };
 
 struct pf_flows {
 	struct pf_args *args;
-	struct flow_ids ids;
-	struct buf waiting; /* by track, a stack of finishes that bind to its next slice */
-	size_t waiting_bytes;
-	struct buf fields, annotation;
+	struct table open; /* numbers by @id, of the flows that have not finished */
+	uint64_t last_number;
+	bool has_overflowed;
+	struct buf fields, part, event;
 };
 
 struct pf_flows pf_flows_new(struct pf_args *args);
 void pf_flows_free(struct pf_flows *flows);
 
-/* Keeps a flow that binds to the next slice. False if it is another, or there is no room. */
-MUST_USE bool pf_flows_hold(
-    struct pf_flows *flows, const struct ev_track *track, const struct ev *ev);
-
-bool pf_flows_are_waiting(const struct pf_flows *flows, const struct ev_track *track);
-
-/* These put flows on the open event: a new one, or those that wait on a track. */
-void pf_flows_attach(struct pf_flows *flows, const struct ev *ev);
-void pf_flows_attach_waiting(struct pf_flows *flows, const struct ev_track *track);
+/*
+ * The further fields of a flow's event, which last until the next call. Flows must come in time
+ * order. `is_moved` says that the event will have another time than the flow.
+ */
+struct str pf_describe_flow(struct pf_flows *flows, const struct ev *ev, bool is_moved);
 
 #endif

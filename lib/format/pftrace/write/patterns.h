@@ -12,6 +12,7 @@ struct pf_patterns {
 	struct pf_args *args;
 	struct pattern *slots;
 	struct buf bytes;
+	bool saw_open_end; /* by an event whose end was not seen; the caller clears it */
 };
 
 /* `slots` is NULL with the run failed. */

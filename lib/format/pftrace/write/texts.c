@@ -12,6 +12,7 @@ static const struct {
     [TEXT_EVENT_NAME] = {INTERNED_EVENT_NAME, EVENT_NAME_IID, EVENT_NAME},
     [TEXT_KEY] = {INTERNED_ANNOTATION_NAME, ANNOTATION_NAME_IID, ANNOTATION_NAME},
     [TEXT_VALUE] = {INTERNED_STRING, ANNOTATION_STRING_IID, ANNOTATION_STRING},
+    [TEXT_SYMBOL] = {INTERNED_KERNEL_SYMBOL},
 };
 
 struct pf_texts
@@ -54,13 +55,27 @@ intern(struct pf_texts *texts, enum pf_text_kind kind, struct text text)
 	return entry;
 }
 
-void
-pf_add_text(struct pf_texts *texts, struct buf *message, enum pf_text_kind kind, struct text text)
+static uint32_t
+iid_of(struct pf_texts *texts, enum pf_text_kind kind, struct text text)
 {
 	const void *entry = table_find(&texts->iids[kind], text_str(text));
 
-	if (entry || (entry = intern(texts, kind, text)))
-		pf_add_number(message, numbers[kind].by_iid, table_index(entry) + 1);
+	return entry || (entry = intern(texts, kind, text)) ? (uint32_t)table_index(entry) + 1 : 0;
+}
+
+uint32_t
+pf_symbol_iid(struct pf_texts *texts, struct text name)
+{
+	return iid_of(texts, TEXT_SYMBOL, name);
+}
+
+void
+pf_add_text(struct pf_texts *texts, struct buf *message, enum pf_text_kind kind, struct text text)
+{
+	uint32_t iid = iid_of(texts, kind, text);
+
+	if (iid)
+		pf_add_number(message, numbers[kind].by_iid, iid);
 	else
 		pf_add_bytes(message, numbers[kind].spelled_out, text_bytes(text, &texts->bytes));
 }

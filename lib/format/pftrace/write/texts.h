@@ -5,7 +5,7 @@
 #include "base/table.h"
 #include "format/pftrace/write/writer.h"
 
-enum pf_text_kind { TEXT_CATEGORY, TEXT_EVENT_NAME, TEXT_KEY, TEXT_VALUE, TEXT_KINDS };
+enum pf_text_kind { TEXT_CATEGORY, TEXT_EVENT_NAME, TEXT_KEY, TEXT_VALUE, TEXT_SYMBOL, TEXT_KINDS };
 
 struct pf_texts {
 	struct pf_writer *writer;
@@ -23,5 +23,8 @@ void pf_texts_free(struct pf_texts *texts);
  */
 void pf_add_text(
     struct pf_texts *texts, struct buf *message, enum pf_text_kind kind, struct text text);
+
+/* The iid of a kernel function, which cannot be spelled out. 0 if its table is full. */
+uint32_t pf_symbol_iid(struct pf_texts *texts, struct text name);
 
 #endif

@@ -18,7 +18,7 @@ pf_descriptors_new(struct pf_writer *writer)
 	struct buf empty = buf_new(diag);
 
 	return (struct pf_descriptors){writer, ev_numbering_new(1, INT32_MAX, diag), empty, empty,
-	    table_new(sizeof(uint64_t), diag), 0, empty, empty, empty};
+	    table_new(sizeof(uint64_t), diag), 0, empty, empty, empty, table_new(0, diag)};
 }
 
 void
@@ -28,6 +28,7 @@ pf_descriptors_free(struct pf_descriptors *descriptors)
 	buf_free(&descriptors->processes);
 	buf_free(&descriptors->tracks);
 	table_free(&descriptors->others);
+	table_free(&descriptors->flow_tracks);
 	buf_free(&descriptors->key);
 	buf_free(&descriptors->title);
 	buf_free(&descriptors->bytes);
@@ -49,6 +50,74 @@ pf_describe_trace(struct pf_descriptors *descriptors, uint64_t time_shift)
 		SET(origin, note, ((ProtobufCBinaryData){sizeof note - 1, note}));
 	root.origin = &origin;
 	pf_write_message(descriptors->writer, PACKET_TRACK, &root.base);
+}
+
+static struct str
+place_key(struct pf_descriptors *descriptors, struct text process, struct text track)
+{
+	text_keep(&descriptors->key, process);
+	buf_add_byte(&descriptors->key, '\t');
+	text_add(&descriptors->key, track);
+	return buf_str(&descriptors->key);
+}
+
+void
+pf_note_flow(struct pf_descriptors *descriptors, const struct ev *flow)
+{
+	struct str key = place_key(descriptors, flow->process, flow->track);
+
+	descriptors->has_flows |= table_add(&descriptors->flow_tracks, key, NULL) != NULL;
+}
+
+bool
+pf_has_flows(struct pf_descriptors *descriptors, const struct ev_track *track)
+{
+	return table_find(
+		   &descriptors->flow_tracks, place_key(descriptors, track->process->id, track->id)) != NULL;
+}
+
+bool
+pf_parse_task_id(struct text id, struct pf_task_id *task)
+{
+	struct str digits = str_digits(text_str(id));
+	struct str rest = str_after(text_str(id), digits.len);
+	uint64_t number;
+	uint64_t generation = 1;
+
+	if (!parse_uint(digits, &number) || number < 1 || number > INT32_MAX ||
+	    (rest.len && (*rest.ptr != '/' || !parse_uint(str_after(rest, 1), &generation))))
+		return false;
+	*task = (struct pf_task_id){(int32_t)number, (uint32_t)generation};
+	return true;
+}
+
+/* Scheduling knows tasks by number. Perfetto takes a second descriptor of one for a new task. */
+static bool
+reuses_number(const struct pf_descriptors *descriptors, struct text id, struct ev_number *number)
+{
+	struct pf_task_id task;
+
+	if (!descriptors->has_scheduling || !pf_parse_task_id(id, &task) || task.generation < 2)
+		return false;
+	*number = (struct ev_number){.value = (uint32_t)task.number, .own = true};
+	return true;
+}
+
+static struct ev_number
+pid_of(struct pf_descriptors *descriptors, const struct ev_process *process)
+{
+	struct ev_number pid;
+
+	return reuses_number(descriptors, process->id, &pid) ? pid
+							     : ev_pid(&descriptors->numbering, process);
+}
+
+static struct ev_number
+tid_of(struct pf_descriptors *descriptors, const struct ev_track *home)
+{
+	struct ev_number tid;
+
+	return reuses_number(descriptors, home->id, &tid) ? tid : ev_tid(&descriptors->numbering, home);
 }
 
 /* A descriptor in the making. Its texts lie in the descriptors' `bytes`. */
@@ -109,7 +178,7 @@ process_uuid(struct pf_descriptors *descriptors, const struct ev_process *proces
 	if (!uuid || *uuid)
 		return uuid ? *uuid : 0;
 
-	struct ev_number pid = ev_pid(&descriptors->numbering, process);
+	struct ev_number pid = pid_of(descriptors, process);
 	descriptors->title.len = 0;
 	if (!pid.own || process->naming.name.len)
 		ev_add_process_title(&descriptors->title, process, !pid.own);
@@ -127,11 +196,13 @@ process_uuid(struct pf_descriptors *descriptors, const struct ev_process *proces
 
 /* Perfetto ranks the threads of a process, but not its other tracks. */
 static bool
-is_thread(const struct ev_track *home)
+is_thread(const struct pf_descriptors *descriptors, const struct ev_track *home)
 {
+	struct ev_number tid;
 	uint64_t id;
 
-	return ev_is_id(home->id, &id) || (home->id.len && home->naming.has_sort && !home->parent);
+	return ev_is_id(home->id, &id) || reuses_number(descriptors, home->id, &tid) ||
+	    (home->id.len && home->naming.has_sort && !home->parent);
 }
 
 static bool
@@ -144,74 +215,125 @@ has_usable_parent(const struct ev_track *home)
 	return home->parent && !ancestor;
 }
 
-/* Further lanes go under a thread, and beside any other track, with which they then merge. */
 static uint64_t
-parent_uuid(struct pf_descriptors *descriptors, const struct ev_track *home, bool is_first)
+parent_uuid(struct pf_descriptors *descriptors, const struct ev_track *home)
 {
-	if (is_thread(home) && !is_first)
-		return pf_track_uuid(descriptors, home, 0);
-	if (!is_thread(home) && has_usable_parent(home))
+	if (has_usable_parent(home))
 		return pf_track_uuid(descriptors, home->parent, 0);
-	return is_thread(home) || home->process->id.len ? process_uuid(descriptors, home->process)
-							: 0;
+	return home->process->id.len ? process_uuid(descriptors, home->process) : 0;
+}
+
+/* Takes the title, and says what the track was in ev. */
+static bool
+start_track_draft(struct pf_descriptors *descriptors, struct draft *draft, const struct ev_track *track)
+{
+	const struct ev_track *home = track->home;
+	struct text above = home->parent ? home->parent->id : TEXT("");
+
+	if (!start_draft(descriptors, draft, home->process->id, home->id,
+		home->naming.name.len + above.len))
+		return false;
+	if (home->id.len)
+		add_naming(descriptors, draft, &home->naming);
+	if (above.len)
+		SET(draft->origin, parent, pf_binary(&descriptors->bytes, above));
+	if (track->lane)
+		SET(draft->origin, lane, track->lane);
+	return true;
+}
+
+static uint64_t
+describe_thread(struct pf_descriptors *descriptors, const struct ev_track *home)
+{
+	uint64_t parent = process_uuid(descriptors, home->process);
+	struct ev_number tid = tid_of(descriptors, home);
+	Pf__Thread thread = PF__THREAD__INIT;
+	struct draft draft;
+
+	descriptors->title.len = 0;
+	if (!tid.own || home->naming.name.len)
+		ev_add_track_title(&descriptors->title, home, !tid.own);
+	if (!start_track_draft(descriptors, &draft, home))
+		return 0;
+	SET(thread, pid, (int32_t)pid_of(descriptors, home->process).value);
+	SET(thread, tid, tid.value);
+	thread.has_thread_name = draft.title.len > 0;
+	thread.thread_name = draft.title;
+	thread.has_legacy_sort_index = draft.track.has_sibling_order_rank;
+	thread.legacy_sort_index = draft.track.sibling_order_rank;
+	draft.track.thread = &thread;
+	return write_draft(descriptors, &draft, parent);
+}
+
+/* `key` holds the start of the key. */
+static uint64_t *
+other_uuid(struct pf_descriptors *descriptors, const struct ev_track *track)
+{
+	BUF_PUSH(&descriptors->key, track->index);
+	return table_add(&descriptors->others, buf_str(&descriptors->key), NULL);
+}
+
+/*
+ * Perfetto 47 draws the children of a thread above it. So its lanes belong to a second thread with
+ * the same ids, which comes right below. That one would take the scheduling, if there were any.
+ */
+static uint64_t
+lanes_parent_uuid(struct pf_descriptors *descriptors, const struct ev_track *home)
+{
+	uint64_t thread = pf_track_uuid(descriptors, home, 0);
+
+	if (descriptors->has_scheduling)
+		return thread;
+	descriptors->key.len = 0;
+
+	uint64_t *second = other_uuid(descriptors, home);
+	if (second && !*second)
+		*second = describe_thread(descriptors, home);
+	return second ? *second : 0;
 }
 
 static void
-make_title(struct pf_descriptors *descriptors, const struct ev_track *home, bool is_first)
+make_plain_title(struct pf_descriptors *descriptors, const struct ev_track *home, bool of_thread)
 {
 	struct buf *title = &descriptors->title;
-	bool renumbered = is_thread(home) && !ev_tid(&descriptors->numbering, home).own;
 
 	title->len = 0;
-	if (!is_thread(home) || !is_first || renumbered || home->naming.name.len)
-		ev_add_track_title(title, home, renumbered);
+	ev_add_track_title(title, home, of_thread && !tid_of(descriptors, home).own);
 	if (!home->id.len && !title->len)
 		text_add(title, home->process->id.len ? TEXT("process") : TEXT("global"));
-	if (is_thread(home) && !is_first)
+	if (of_thread)
 		text_add(title, TEXT(" (lanes)"));
+
+	/* The UI keeps such names for the FrameTimeline, and hides any other track that has one. */
+	if (str_ends(buf_str(title), STR(" Timeline")))
+		buf_add_byte(title, ' ');
 }
 
 static uint64_t
 describe_track(struct pf_descriptors *descriptors, const struct ev_track *track, uint64_t tier)
 {
 	const struct ev_track *home = track->home;
-	bool is_first = !track->lane && !tier;
-	struct text above = home->parent ? home->parent->id : TEXT("");
-	uint64_t parent = parent_uuid(descriptors, home, is_first);
-	Pf__Thread thread = PF__THREAD__INIT;
+	bool of_thread = is_thread(descriptors, home);
 	struct draft draft;
 
-	make_title(descriptors, home, is_first);
-	if (!start_draft(descriptors, &draft, home->process->id, home->id,
-		home->naming.name.len + above.len))
+	if (of_thread && !track->lane && !tier)
+		return describe_thread(descriptors, home);
+
+	uint64_t parent =
+	    of_thread ? lanes_parent_uuid(descriptors, home) : parent_uuid(descriptors, home);
+	make_plain_title(descriptors, home, of_thread);
+	if (!start_track_draft(descriptors, &draft, track))
 		return 0;
-	if (home->id.len)
-		add_naming(descriptors, &draft, &home->naming);
-	if (above.len)
-		SET(draft.origin, parent, pf_binary(&descriptors->bytes, above));
-	if (track->lane)
-		SET(draft.origin, lane, track->lane);
-	if (is_thread(home) && is_first) {
-		SET(thread, pid, (int32_t)ev_pid(&descriptors->numbering, home->process).value);
-		SET(thread, tid, ev_tid(&descriptors->numbering, home).value);
-		thread.has_thread_name = draft.title.len > 0;
-		thread.thread_name = draft.title;
-		thread.has_legacy_sort_index = draft.track.has_sibling_order_rank;
-		thread.legacy_sort_index = draft.track.sibling_order_rank;
-		draft.track.thread = &thread;
+	SET(draft.track, child_ordering, CHILDREN_BY_RANK);
+
+	/* Lanes are shown as one row, but Perfetto binds no flow on a track that may merge. */
+	if (pf_has_flows(descriptors, home)) {
+		SET(draft.track, sibling_merge_behavior, MERGE_NEVER);
 	} else {
-		SET(draft.track, child_ordering, CHILDREN_BY_RANK);
 		SET(draft.track, sibling_merge_behavior, MERGE_BY_KEY);
 		SET(draft.track, sibling_merge_key, draft.origin.track);
 	}
 	return write_draft(descriptors, &draft, parent);
-}
-
-static uint64_t *
-other_uuid(struct pf_descriptors *descriptors, const struct ev_track *track)
-{
-	BUF_PUSH(&descriptors->key, track->index);
-	return table_add(&descriptors->others, buf_str(&descriptors->key), NULL);
 }
 
 static uint64_t *
@@ -264,28 +386,45 @@ add_word(struct buf *title, struct text word)
 	text_add(title, word);
 }
 
-static uint64_t
-describe_series(struct pf_descriptors *descriptors, const struct ev_track *home, struct text name,
-    const struct ev_attrs *attrs, struct text key)
+static void
+add_unit(struct pf_descriptors *descriptors, Pf__Counter *counter, struct text unit)
 {
-	uint64_t parent = home->id.len ? pf_track_uuid(descriptors, home, 0)
-				       : parent_uuid(descriptors, home, true);
+	if (text_equal(unit, TEXT("ns")))
+		SET(*counter, unit, UNIT_NS);
+	else if (text_equal(unit, TEXT("count")))
+		SET(*counter, unit, UNIT_COUNT);
+	else if (text_equal(unit, TEXT("bytes")))
+		SET(*counter, unit, UNIT_BYTES);
+	else if (unit.len)
+		SET(*counter, unit_name, pf_binary(&descriptors->bytes, unit));
+}
+
+static uint64_t
+describe_series(
+    struct pf_descriptors *descriptors, const struct ev_track *home, const struct pf_series *series)
+{
+	uint64_t parent =
+	    home->id.len ? pf_track_uuid(descriptors, home, 0) : parent_uuid(descriptors, home);
 	struct buf *bytes = &descriptors->bytes;
 	Pf__Counter counter = PF__COUNTER__INIT;
 	struct draft draft;
 
-	text_keep(&descriptors->title, name);
-	add_word(&descriptors->title, attrs->id);
-	if (!name.len || !text_equal(key, TEXT("value")))
-		add_word(&descriptors->title, key);
+	text_keep(&descriptors->title, series->name);
+	add_word(&descriptors->title, series->id);
+	if (!series->name.len || !text_equal(series->key, TEXT("value")))
+		add_word(&descriptors->title, series->key);
 	if (!start_draft(descriptors, &draft, home->process->id, home->id,
-		name.len + attrs->id.len + attrs->cat.len + key.len))
+		series->name.len + series->id.len + series->key.len + series->cat.len +
+		    series->unit.len + series->description.len))
 		return 0;
-	SET(draft.origin, name, pf_binary(bytes, name));
-	SET(draft.origin, id, pf_binary(bytes, attrs->id));
-	SET(draft.origin, key, pf_binary(bytes, key));
+	SET(draft.origin, name, pf_binary(bytes, series->name));
+	SET(draft.origin, id, pf_binary(bytes, series->id));
+	SET(draft.origin, key, pf_binary(bytes, series->key));
+	if (series->description.len)
+		SET(draft.track, description, pf_binary(bytes, series->description));
+	add_unit(descriptors, &counter, series->unit);
 
-	ProtobufCBinaryData category = pf_binary(bytes, attrs->cat);
+	ProtobufCBinaryData category = pf_binary(bytes, series->cat);
 	counter.categories = &category;
 	counter.n_categories = category.len > 0;
 	draft.track.counter = &counter;
@@ -293,17 +432,17 @@ describe_series(struct pf_descriptors *descriptors, const struct ev_track *home,
 }
 
 uint64_t
-pf_series_uuid(struct pf_descriptors *descriptors, const struct ev_track *track, struct text name,
-    const struct ev_attrs *attrs, struct text key)
+pf_series_uuid(
+    struct pf_descriptors *descriptors, const struct ev_track *track, const struct pf_series *series)
 {
-	text_keep(&descriptors->key, name);
+	text_keep(&descriptors->key, series->name);
 	buf_add_byte(&descriptors->key, '\t');
-	text_add(&descriptors->key, attrs->id);
+	text_add(&descriptors->key, series->id);
 	buf_add_byte(&descriptors->key, '\t');
-	text_add(&descriptors->key, key);
+	text_add(&descriptors->key, series->key);
 
 	uint64_t *uuid = other_uuid(descriptors, track->home);
 	if (uuid && !*uuid)
-		*uuid = describe_series(descriptors, track->home, name, attrs, key);
+		*uuid = describe_series(descriptors, track->home, series);
 	return uuid ? *uuid : 0;
 }

@@ -6,16 +6,34 @@
 #include "ev/numbering.h"
 #include "format/pftrace/write/writer.h"
 
-/* Perfetto drops slices deeper than 512, so each run of this many levels is a track: a tier. */
-#define PF_TIER_DEPTH 500
+/* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a track: a tier. */
+#define PF_TIER_DEPTH 250
 
 struct pf_descriptors {
 	struct pf_writer *writer;
 	struct ev_numbering numbering;
 	struct buf processes, tracks; /* uuids by index; 0 until described */
-	struct table others; /* uuids of deeper tiers and of counters */
+	struct table others; /* uuids of deeper tiers, of counters, and of what holds a thread's lanes */
 	uint64_t last_uuid;
 	struct buf key, title, bytes;
+
+	/* Known before the first descriptor. */
+	struct table flow_tracks;
+	bool has_flows, has_scheduling;
+};
+
+/* A pid or tid. The second task to have the id 7 is "7/2" in ev, and is of generation 2. */
+struct pf_task_id {
+	int32_t number;
+	uint32_t generation;
+};
+
+/* False for any other label, and for a number that Perfetto cannot hold. */
+MUST_USE bool pf_parse_task_id(struct text id, struct pf_task_id *task);
+
+/* What the lines of a counter say of its series. */
+struct pf_series {
+	struct text name, key, id, cat, unit, description;
 };
 
 struct pf_descriptors pf_descriptors_new(struct pf_writer *writer);
@@ -23,6 +41,11 @@ void pf_descriptors_free(struct pf_descriptors *descriptors);
 
 /* The track of uuid 0, which says how to order the others, and what was added to all times. */
 void pf_describe_trace(struct pf_descriptors *descriptors, uint64_t time_shift);
+
+void pf_note_flow(struct pf_descriptors *descriptors, const struct ev *flow);
+
+/* Whether any lane of a track has a flow. */
+bool pf_has_flows(struct pf_descriptors *descriptors, const struct ev_track *track);
 
 /* Also those that had a name but no event. */
 void pf_describe_named(struct pf_descriptors *descriptors, const struct ev_tracks *tracks);
@@ -40,6 +63,6 @@ pf_track_uuid(struct pf_descriptors *descriptors, const struct ev_track *track, 
 }
 
 uint64_t pf_series_uuid(struct pf_descriptors *descriptors, const struct ev_track *track,
-    struct text name, const struct ev_attrs *attrs, struct text key);
+    const struct pf_series *series);
 
 #endif

@@ -1,4 +1,7 @@
-/* Writing the packets of one sequence. Events go in time order, each a step from the one before. */
+/*
+ * Writing the packets of one sequence. Perfetto sorts them by time, and keeps the file's order where
+ * times are equal. Each has its time in full: steps would need a clock snapshot, which the UI shows.
+ */
 #ifndef FORMAT_PFTRACE_WRITE_WRITER_H
 #define FORMAT_PFTRACE_WRITE_WRITER_H
 
@@ -11,34 +14,29 @@
 
 #define PF_SEQUENCE_ID 1
 
+/* The bits of a time that its first three bytes hold. */
+#define PF_LOW_TIME_BITS 21
+
 struct pf_writer {
 	struct output *out;
-	enum pf_type open_type; /* TYPE_NONE unless an event is open */
-	uint64_t open_track;
-	struct buf event; /* its further fields */
-	uint64_t time; /* of the last event, open or not */
-	uint64_t written_time;
-	uint64_t anchors;
-	uint64_t next_anchor; /* the output's size at which to state the time in full again */
+	uint64_t now; /* how far the trace has come, for descriptors */
 	struct buf scratch;
+
+	/* The rest of the last time, which seldom changes, as a number and as a varint. */
+	uint64_t high_time;
+	char high_bytes[WIRE_VARINT_SIZE];
+	size_t high_len;
 };
 
 /* Also starts the sequence. */
 void pf_writer_open(struct pf_writer *writer, struct output *out);
 void pf_writer_close(struct pf_writer *writer);
 
-/* As pf_write_event(), but it stays open until the next, so that flows can join it. */
-void pf_open_event(
-    struct pf_writer *writer, uint64_t time, enum pf_type type, uint64_t track, struct str fields);
-
-/* Writes the open event, if any. */
-void pf_close_event(struct pf_writer *writer);
-
-/* Ties the clock of steps to the trace's. */
-COLD void pf_write_anchor(struct pf_writer *writer);
-
-/* A packet that needs no time. It goes before the open event. */
+/* These write a packet with one message, under a field number. The first needs no time. */
 void pf_write_packed(struct pf_writer *writer, uint32_t number, struct str message);
+void pf_write_timed(struct pf_writer *writer, uint64_t time, uint32_t number, struct str message);
+
+/* The same, at the present time. */
 void pf_write_message(struct pf_writer *writer, uint32_t number, const ProtobufCMessage *message);
 
 /* A tag and a varint. */
@@ -105,34 +103,52 @@ pf_add_bytes(struct buf *message, uint32_t number, struct str bytes)
 	buf_commit(message, bytes.ptr ? put_bytes(to, bytes.ptr, bytes.len) : to);
 }
 
-/* Writes an event with some further fields, which have slack. Any open one goes first. */
+static inline char *
+put_time(char *to, struct pf_writer *writer, uint64_t time)
+{
+	if (time >> PF_LOW_TIME_BITS != writer->high_time) {
+		writer->high_time = time >> PF_LOW_TIME_BITS;
+		writer->high_len =
+		    (size_t)(put_varint(writer->high_bytes, writer->high_time) - writer->high_bytes);
+	}
+	*to++ = WIRE_TAG(PACKET_TIMESTAMP, WIRE_VARINT);
+	for (int shift = 0; shift < PF_LOW_TIME_BITS; shift += 7)
+		*to++ = (char)(time >> shift | 0x80);
+	memcpy(to, writer->high_bytes, sizeof(uint64_t));
+	return to + writer->high_len;
+}
+
+/* A TrackEvent. Its further fields have slack. */
+struct pf_event {
+	uint64_t time, track;
+	enum pf_type type;
+	struct str fields;
+};
+
+/* `number` is the packet's field for it. */
 ALWAYS_INLINE void
-pf_write_event(
-    struct pf_writer *writer, uint64_t time, enum pf_type type, uint64_t track, struct str fields)
+pf_write_event_as(struct pf_writer *writer, uint32_t number, struct pf_event event)
 {
 	struct output *out = writer->out;
+	char *to = buf_room(&out->buf, 8 * PF_FIELD_SIZE + event.fields.len);
 
-	if (writer->open_type)
-		pf_close_event(writer);
-	if (output_size(out) >= writer->next_anchor)
-		pf_write_anchor(writer);
-
-	uint64_t step = time - writer->written_time;
-	char *to = buf_room(&out->buf, 8 * PF_FIELD_SIZE + fields.len);
 	if (!to)
 		return;
-	writer->written_time = writer->time = time;
 
 	char *packet = start_message(to, TRACE_PACKET);
-	to = put_number_field(packet, PACKET_SEQUENCE, PF_SEQUENCE_ID);
-	to = put_number_field(to, PACKET_FLAGS, FLAG_NEEDS_STATE);
-	to = put_unforeseen_varint(put_varint(to, WIRE_TAG(PACKET_TIMESTAMP, WIRE_VARINT)), step);
+	to = put_time(put_number_field(packet, PACKET_SEQUENCE, PF_SEQUENCE_ID), writer, event.time);
+	if (event.fields.len)
+		to = put_number_field(to, PACKET_FLAGS, FLAG_NEEDS_STATE);
 
-	char *event = start_message(to, PACKET_EVENT);
-	to = put_number_field(put_number_field(event, EVENT_TYPE, type), EVENT_TRACK, track);
-	to = end_message(event, put_padded(to, fields.ptr, fields.len));
-	buf_commit(&out->buf, end_message(packet, to));
+	char *start = start_message(to, number);
+	to = put_number_field(put_number_field(start, EVENT_TYPE, event.type), EVENT_TRACK, event.track);
+	if (event.fields.len)
+		to = put_padded(to, event.fields.ptr, event.fields.len);
+	buf_commit(&out->buf, end_message(packet, end_message(start, to)));
+	output_tick(out);
 }
+
+void pf_write_event(struct pf_writer *writer, struct pf_event event);
 
 /* Appends the bytes that a text stands for to `store`, which must have room: see pf_room_for(). */
 ProtobufCBinaryData pf_binary(struct buf *store, struct text text);

@@ -1,0 +1,203 @@
+#include "format/pftrace/write/bundle.h"
+
+#define MOST_EVENTS 1024
+
+enum { BUNDLE_CPU = 1, BUNDLE_EVENT = 2, BUNDLE_COMPACT = 4 };
+
+/* CompactSched. Times are steps, and names are indexes into COLUMN_NAMES. */
+enum {
+	COLUMN_SWITCH_TIME = 1,
+	COLUMN_SWITCH_STATE,
+	COLUMN_SWITCH_TID,
+	COLUMN_SWITCH_PRIORITY,
+	COLUMN_NAMES,
+	COLUMN_SWITCH_NAME,
+	COLUMN_WAKING_TIME,
+	COLUMN_WAKING_TID,
+	COLUMN_WAKING_CPU,
+	COLUMN_WAKING_PRIORITY,
+	COLUMN_WAKING_NAME,
+};
+
+/* FtraceEvent, and the messages in it. A task is three fields in a row: name, tid and priority. */
+enum { FTRACE_TIME = 1, FTRACE_TID = 2 };
+enum { FTRACE_SWITCH = 4, FTRACE_BLOCKED_REASON = 18, FTRACE_WAKING = 20, FTRACE_FREE = 240 };
+enum { FIRST_TASK = 1 };
+enum { SWITCH_STATE = 4, SWITCH_NEXT_TASK = 5 };
+enum { WAKING_SUCCESS = 4, WAKING_TARGET_CPU = 5 };
+enum { BLOCKED_TID = 1, BLOCKED_CALLER = 2, BLOCKED_IO_WAIT = 3 };
+enum { COUNTER_VALUE = 1, COUNTER_CPU = 2 };
+
+struct pf_bundle
+pf_bundle_new(struct pf_writer *writer, uint32_t cpu)
+{
+	struct buf empty = buf_new(writer->out->diag);
+	struct pf_bundle bundle = {
+	    writer, cpu, .names = table_new(0, empty.diag), .events = empty, .message = empty};
+
+	for (size_t i = 0; i < COUNT_OF(bundle.columns); i++)
+		bundle.columns[i] = empty;
+	return bundle;
+}
+
+static void
+flush(struct pf_bundle *bundle)
+{
+	struct buf *compact = &bundle->message;
+
+	if (!bundle->count)
+		return;
+	compact->len = 0;
+	for (size_t i = 0; i < table_count(&bundle->names); i++)
+		pf_add_bytes(
+		    compact, COLUMN_NAMES, table_key(&bundle->names, table_at(&bundle->names, i)));
+	for (uint32_t number = 1; number <= PF_COLUMNS; number++) {
+		if (bundle->columns[number].len)
+			pf_add_bytes(compact, number, buf_str(&bundle->columns[number]));
+		bundle->columns[number].len = 0;
+	}
+	if (compact->len)
+		pf_add_bytes(&bundle->events, BUNDLE_COMPACT, buf_str(compact));
+	pf_add_number(&bundle->events, BUNDLE_CPU, bundle->cpu);
+	pf_write_packed(bundle->writer, PACKET_FTRACE, buf_str(&bundle->events));
+	table_free(&bundle->names);
+	bundle->events.len = bundle->count = bundle->last_switch = bundle->last_waking = 0;
+}
+
+void
+pf_bundle_finish(struct pf_bundle *bundle)
+{
+	flush(bundle);
+	for (size_t i = 0; i < COUNT_OF(bundle->columns); i++)
+		buf_free(&bundle->columns[i]);
+	buf_free(&bundle->events);
+	buf_free(&bundle->message);
+}
+
+/* Goes on to a new bundle if this one is full, or would put the event before an earlier one. */
+static void
+start_event(struct pf_bundle *bundle, uint64_t time, enum pf_bundle_part part)
+{
+	if (bundle->count == MOST_EVENTS || (time == bundle->last_time && part < bundle->last_part))
+		flush(bundle);
+	bundle->count++;
+	bundle->last_time = time;
+	bundle->last_part = part;
+	bundle->message.len = 0;
+}
+
+/* Adds `message` as a whole event of a task. */
+static void
+end_event(struct pf_bundle *bundle, int32_t tid, uint32_t number)
+{
+	struct str message = buf_str(&bundle->message);
+	char *to = buf_room(&bundle->events, 5 * PF_FIELD_SIZE + message.len);
+
+	if (!to)
+		return;
+
+	char *event = start_message(to, BUNDLE_EVENT);
+	to = put_number_field(event, FTRACE_TIME, bundle->last_time);
+	to = put_length_field(put_number_field(to, FTRACE_TID, (uint32_t)tid), number, message.len);
+	buf_commit(&bundle->events, end_message(event, put_bytes(to, message.ptr, message.len)));
+}
+
+static void
+add_task(struct buf *message, uint32_t first, const struct pf_task *task)
+{
+	pf_add_bytes(message, first, task->name);
+	pf_add_number(message, first + 1, (uint64_t)task->tid);
+	pf_add_number(message, first + 2, (uint64_t)task->priority);
+}
+
+static void
+add_cell(struct pf_bundle *bundle, uint32_t column, uint64_t value)
+{
+	char *to = buf_room(&bundle->columns[column], WIRE_VARINT_SIZE);
+
+	if (to)
+		buf_commit(&bundle->columns[column], put_varint(to, value));
+}
+
+static void
+add_name_cell(struct pf_bundle *bundle, uint32_t column, struct str name)
+{
+	const void *entry = table_add(&bundle->names, name, NULL);
+
+	add_cell(bundle, column, entry ? table_index(entry) : 0);
+}
+
+/* A compact switch is from the task of the one before, so the first must be whole. */
+void
+pf_bundle_switch(struct pf_bundle *bundle, uint64_t time, const struct pf_task *from,
+    uint32_t state, const struct pf_task *to)
+{
+	start_event(bundle, time, bundle->has_switched ? PART_SWITCHES : PART_EVENTS);
+	if (bundle->has_switched) {
+		add_cell(bundle, COLUMN_SWITCH_TIME, time - bundle->last_switch);
+		add_cell(bundle, COLUMN_SWITCH_STATE, state);
+		add_cell(bundle, COLUMN_SWITCH_TID, (uint64_t)to->tid);
+		add_cell(bundle, COLUMN_SWITCH_PRIORITY, (uint64_t)to->priority);
+		add_name_cell(bundle, COLUMN_SWITCH_NAME, to->name);
+		bundle->last_switch = time;
+	} else {
+		add_task(&bundle->message, FIRST_TASK, from);
+		pf_add_number(&bundle->message, SWITCH_STATE, state);
+		add_task(&bundle->message, SWITCH_NEXT_TASK, to);
+		end_event(bundle, from->tid, FTRACE_SWITCH);
+	}
+	bundle->has_switched = true;
+	bundle->running = to->tid;
+}
+
+/* A compact waking is by the task that is running. */
+void
+pf_bundle_waking(struct pf_bundle *bundle, uint64_t time, int32_t waker,
+    const struct pf_task *woken, uint32_t target_cpu)
+{
+	bool is_compact = bundle->has_switched && waker == bundle->running;
+
+	start_event(bundle, time, is_compact ? PART_WAKINGS : PART_EVENTS);
+	if (is_compact) {
+		add_cell(bundle, COLUMN_WAKING_TIME, time - bundle->last_waking);
+		add_cell(bundle, COLUMN_WAKING_TID, (uint64_t)woken->tid);
+		add_cell(bundle, COLUMN_WAKING_CPU, target_cpu);
+		add_cell(bundle, COLUMN_WAKING_PRIORITY, (uint64_t)woken->priority);
+		add_name_cell(bundle, COLUMN_WAKING_NAME, woken->name);
+		bundle->last_waking = time;
+	} else {
+		add_task(&bundle->message, FIRST_TASK, woken);
+		pf_add_number(&bundle->message, WAKING_SUCCESS, true);
+		pf_add_number(&bundle->message, WAKING_TARGET_CPU, target_cpu);
+		end_event(bundle, waker, FTRACE_WAKING);
+	}
+}
+
+void
+pf_bundle_blocked_reason(
+    struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t symbol, bool waits_for_io)
+{
+	start_event(bundle, time, PART_EVENTS);
+	pf_add_number(&bundle->message, BLOCKED_TID, (uint64_t)tid);
+	pf_add_number(&bundle->message, BLOCKED_CALLER, symbol);
+	pf_add_number(&bundle->message, BLOCKED_IO_WAIT, waits_for_io);
+	end_event(bundle, bundle->running, FTRACE_BLOCKED_REASON);
+}
+
+void
+pf_bundle_free_task(struct pf_bundle *bundle, uint64_t time, const struct pf_task *task)
+{
+	start_event(bundle, time, PART_EVENTS);
+	add_task(&bundle->message, FIRST_TASK, task);
+	end_event(bundle, bundle->running, FTRACE_FREE);
+}
+
+void
+pf_bundle_counter(
+    struct pf_bundle *bundle, uint64_t time, enum pf_cpu_counter counter, uint32_t value)
+{
+	start_event(bundle, time, PART_EVENTS);
+	pf_add_number(&bundle->message, COUNTER_VALUE, value);
+	pf_add_number(&bundle->message, COUNTER_CPU, bundle->cpu);
+	end_event(bundle, bundle->running, counter);
+}

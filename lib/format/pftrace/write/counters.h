@@ -1,0 +1,20 @@
+/* C lines as the values of counter tracks, one for each series. */
+#ifndef FORMAT_PFTRACE_WRITE_COUNTERS_H
+#define FORMAT_PFTRACE_WRITE_COUNTERS_H
+
+#include "format/pftrace/write/args.h"
+#include "format/pftrace/write/tracks.h"
+
+struct pf_counters {
+	struct pf_descriptors *descriptors;
+	struct pf_args *args;
+	struct buf list, event;
+};
+
+struct pf_counters pf_counters_new(struct pf_descriptors *descriptors, struct pf_args *args);
+void pf_counters_free(struct pf_counters *counters);
+
+void pf_write_counter(
+    struct pf_counters *counters, const struct ev_track *track, const struct ev *ev, uint64_t time);
+
+#endif

@@ -1,0 +1,344 @@
+#include "format/pftrace/write/sched.h"
+
+#define DEFAULT_PRIORITY 120
+
+/* ProcessTree. */
+enum { TREE_THREAD = 2 };
+enum { TREE_TID = 1, TREE_PID = 3 };
+
+/* As Perfetto will have it after the events so far. */
+struct thread {
+	int32_t tid, pid, priority;
+	int32_t state; /* once its last run is over; -1 before the first event */
+	uint32_t generation, cpu;
+	uint64_t run_start, run_end;
+	bool has_run;
+	struct buf name;
+};
+
+/* The switch that ends a run is written only once it is known what follows. */
+struct cpu {
+	struct pf_bundle bundle;
+	struct thread *thread; /* NULL if idle */
+	uint64_t run_end;
+	int32_t end_state;
+	bool is_unfinished;
+};
+
+struct entry {
+	struct pf_sched_slice slice;
+	struct thread *thread;
+	uint64_t end;
+};
+
+static const struct pf_task idle_task = {0, DEFAULT_PRIORITY, {"swapper", sizeof "swapper" - 1}};
+
+struct pf_sched
+pf_sched_new(struct pf_writer *writer)
+{
+	struct buf empty = buf_new(writer->out->diag);
+
+	return (struct pf_sched){
+	    writer, table_new(sizeof(struct thread), empty.diag), empty, empty, .message = empty};
+}
+
+static size_t
+cpu_count(const struct pf_sched *sched)
+{
+	return BUF_COUNT(&sched->cpus, struct cpu);
+}
+
+static struct cpu *
+cpu_at(const struct pf_sched *sched, size_t number)
+{
+	return &BUF_ITEMS(&sched->cpus, struct cpu)[number];
+}
+
+/* That may move the others. False without memory. */
+static bool
+add_cpus_through(struct pf_sched *sched, uint32_t number)
+{
+	for (struct cpu *cpu; cpu_count(sched) <= number;) {
+		if (!(cpu = BUF_NEW(&sched->cpus, struct cpu)))
+			return false;
+		*cpu = (struct cpu){pf_bundle_new(sched->writer, (uint32_t)cpu_count(sched) - 1)};
+	}
+	return true;
+}
+
+static struct pf_task
+task_of(const struct thread *thread)
+{
+	return thread ? (struct pf_task){thread->tid, thread->priority, buf_str(&thread->name)}
+		      : idle_task;
+}
+
+static void
+switch_to(struct cpu *cpu, struct thread *next, uint64_t time)
+{
+	struct pf_task from = task_of(cpu->thread);
+	struct pf_task to = task_of(next);
+
+	pf_bundle_switch(
+	    &cpu->bundle, time, &from, cpu->thread ? (uint32_t)cpu->end_state : TASK_RUNNABLE, &to);
+	cpu->thread = next;
+}
+
+/* A CPU's bundle, after the switch that ends any run which is over before `time`. */
+static struct pf_bundle *
+bundle_at(struct cpu *cpu, uint64_t time)
+{
+	if (cpu->thread && cpu->run_end < time && !cpu->is_unfinished)
+		switch_to(cpu, NULL, cpu->run_end);
+	return &cpu->bundle;
+}
+
+static bool
+is_on_cpu(const struct pf_sched *sched, const struct thread *thread)
+{
+	return thread->has_run && cpu_at(sched, thread->cpu)->thread == thread;
+}
+
+/* Only the events of one CPU keep their order, so what follows a thread's run at once goes there. */
+static struct pf_bundle *
+bundle_after_run(struct pf_sched *sched, struct thread *thread, uint64_t time)
+{
+	struct cpu *cpu = cpu_at(sched, thread->cpu);
+
+	if (cpu->thread == thread && cpu->run_end <= time)
+		switch_to(cpu, NULL, cpu->run_end);
+	return bundle_at(cpu, time);
+}
+
+static void
+set_end_state(struct pf_sched *sched, struct thread *thread, int32_t state)
+{
+	thread->state = state;
+	if (is_on_cpu(sched, thread))
+		cpu_at(sched, thread->cpu)->end_state = state;
+}
+
+/* A CPU's first switch may be from a thread that Perfetto never saw run: `needs_switch` is then false. */
+static void
+start_run(struct pf_sched *sched, struct cpu *cpu, struct thread *thread, uint64_t end, bool needs_switch)
+{
+	if (cpu->thread && cpu->run_end < sched->now)
+		switch_to(cpu, NULL, cpu->run_end);
+	if (cpu->thread && cpu->run_end > sched->now)
+		diag_warn(sched->batch.diag, "pftrace.overlapping_runs",
+		    "two threads run on CPU %u at once; Perfetto will show the first as cut short",
+		    cpu->bundle.cpu);
+	if (needs_switch)
+		switch_to(cpu, thread, sched->now);
+	cpu->thread = thread;
+	cpu->run_end = thread->run_end = end;
+	cpu->is_unfinished = false;
+	thread->cpu = cpu->bundle.cpu;
+	thread->run_start = sched->now;
+	thread->has_run = true;
+	set_end_state(sched, thread, TASK_SLEEPING);
+}
+
+/* A run is told twice, by its CPU and by its thread. */
+static void
+write_run(struct pf_sched *sched, const struct entry *entry)
+{
+	struct cpu *cpu = cpu_at(sched, (size_t)entry->slice.cpu);
+	struct thread *thread = entry->thread;
+
+	if (cpu->thread != thread || thread->run_start != sched->now || cpu->run_end != entry->end)
+		start_run(sched, cpu, thread, entry->end, true);
+	if (entry->slice.state >= 0)
+		set_end_state(sched, thread, entry->slice.state);
+	cpu->is_unfinished |= entry->slice.is_unfinished;
+}
+
+static bool
+is_free(const struct cpu *cpu, uint64_t time)
+{
+	return !cpu->thread || cpu->run_end <= time;
+}
+
+/* The one that is wanted if it is free, else any that is, else NULL. */
+static struct cpu *
+find_free_cpu(const struct pf_sched *sched, int32_t wanted)
+{
+	if (wanted >= 0 && is_free(cpu_at(sched, (size_t)wanted), sched->now))
+		return cpu_at(sched, (size_t)wanted);
+	for (size_t i = 0; i < cpu_count(sched); i++) {
+		if (is_free(cpu_at(sched, i), sched->now))
+			return cpu_at(sched, i);
+	}
+	return NULL;
+}
+
+/* A state that no waking began. Nearly always the thread's run ends just then. */
+static void
+write_state(struct pf_sched *sched, const struct entry *entry)
+{
+	struct thread *thread = entry->thread;
+
+	if (!is_on_cpu(sched, thread) || thread->run_end < sched->now) {
+		if (thread->state == entry->slice.state)
+			return;
+
+		struct cpu *cpu = find_free_cpu(sched, entry->slice.cpu);
+		if (!cpu) {
+			diag_warn(sched->batch.diag, "pftrace.states_left_out",
+			    "a thread's state changes with no switch, and no CPU is free for one; "
+			    "Perfetto will not show it");
+			return;
+		}
+		start_run(sched, cpu, thread, sched->now, cpu->thread || cpu->bundle.has_switched);
+	}
+	set_end_state(sched, thread, entry->slice.state);
+}
+
+static void
+write_waking(struct pf_sched *sched, const struct entry *entry)
+{
+	struct thread *thread = entry->thread;
+	const struct thread *waker = table_find(&sched->threads, STR_OF(entry->slice.waker));
+	uint32_t target = entry->slice.cpu >= 0 ? (uint32_t)entry->slice.cpu : thread->cpu;
+	struct pf_task woken = task_of(thread);
+	struct pf_bundle *bundle = bundle_after_run(sched, thread, sched->now);
+
+	if (entry->end == sched->now || thread->run_end < sched->now)
+		bundle = bundle_at(
+		    cpu_at(sched, waker && entry->end > sched->now ? waker->cpu : target), sched->now);
+	pf_bundle_waking(bundle, sched->now, entry->slice.waker, &woken, target);
+	thread->state = TASK_RUNNABLE;
+}
+
+static void
+write_blocked_reason(struct pf_sched *sched, const struct entry *entry)
+{
+	if (entry->slice.has_blocked_reason)
+		pf_bundle_blocked_reason(bundle_after_run(sched, entry->thread, sched->now), sched->now,
+		    entry->thread->tid, entry->slice.blocked_symbol, entry->slice.waits_for_io);
+}
+
+static void
+write_pid(struct pf_sched *sched, struct thread *thread, int32_t pid)
+{
+	char fields[2 * PF_FIELD_SIZE];
+	char *end = put_number_field(fields, TREE_TID, (uint64_t)thread->tid);
+
+	thread->pid = pid;
+	sched->message.len = 0;
+	pf_add_bytes(&sched->message, TREE_THREAD,
+	    str_between(fields, put_number_field(end, TREE_PID, (uint64_t)pid)));
+	pf_write_timed(sched->writer, sched->now, PACKET_PROCESS_TREE, buf_str(&sched->message));
+}
+
+/* The order in which the slices that start at one time are written. */
+enum step { STEP_EMPTY, STEP_STATE, STEP_RUN, STEP_AFTER_RUNS };
+
+static void
+write_step(struct pf_sched *sched, const struct entry *entry, enum step step)
+{
+	const struct pf_sched_slice *slice = &entry->slice;
+	bool is_empty = entry->end == sched->now && !slice->is_unfinished;
+
+	if (is_empty != (step == STEP_EMPTY))
+		return;
+	if (slice->is_running) {
+		if (is_empty || step == STEP_RUN)
+			write_run(sched, entry);
+	} else if (slice->waker >= 0) {
+		if (is_empty || step == STEP_AFTER_RUNS)
+			write_waking(sched, entry);
+	} else if (step == STEP_AFTER_RUNS) {
+		write_blocked_reason(sched, entry);
+	} else if (step != STEP_RUN) {
+		write_state(sched, entry);
+	}
+}
+
+static void
+advance(struct pf_sched *sched, uint64_t time)
+{
+	const struct entry *entries = BUF_ITEMS(&sched->batch, struct entry);
+	size_t count = BUF_COUNT(&sched->batch, struct entry);
+
+	if (time == sched->now)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		if (entries[i].slice.pid > 0 && entries[i].slice.pid != entries[i].thread->pid)
+			write_pid(sched, entries[i].thread, entries[i].slice.pid);
+	}
+	for (enum step step = STEP_EMPTY; step <= STEP_AFTER_RUNS; step++) {
+		for (size_t i = 0; i < count; i++)
+			write_step(sched, &entries[i], step);
+	}
+	sched->batch.len = 0;
+	sched->now = time;
+}
+
+/* Tells Perfetto that the thread which had this tid is gone, just before the next one's first event. */
+static void
+free_tid(struct pf_sched *sched, struct thread *thread)
+{
+	uint64_t time = sched->now - (sched->now > 0);
+	struct pf_task task = task_of(thread);
+
+	pf_bundle_free_task(bundle_after_run(sched, thread, time), time, &task);
+	thread->pid = 0;
+	thread->state = -1;
+}
+
+void
+pf_sched_add(struct pf_sched *sched, const struct pf_sched_slice *slice, struct str name,
+    uint64_t start, uint64_t end)
+{
+	bool added;
+	struct thread *thread = table_add(&sched->threads, STR_OF(slice->thread.number), &added);
+
+	if (!thread || !add_cpus_through(sched, (uint32_t)MAX(slice->cpu, 0)))
+		return;
+	advance(sched, start);
+	if (added)
+		*thread = (struct thread){slice->thread.number, 0, DEFAULT_PRIORITY, -1,
+		    .name = buf_new(sched->batch.diag)};
+	if (thread->generation && slice->thread.generation > thread->generation)
+		free_tid(sched, thread);
+	thread->generation = MAX(thread->generation, slice->thread.generation);
+	if (slice->priority >= 0)
+		thread->priority = slice->priority;
+	if (name.len) {
+		thread->name.len = 0;
+		buf_add(&thread->name, name);
+	}
+	sched->latest_end = MAX(sched->latest_end, end);
+	BUF_PUSH(&sched->batch, ((struct entry){*slice, thread, end}));
+}
+
+void
+pf_sched_add_counter(
+    struct pf_sched *sched, uint64_t time, uint32_t cpu, enum pf_cpu_counter counter, uint32_t value)
+{
+	advance(sched, time);
+	if (add_cpus_through(sched, cpu))
+		pf_bundle_counter(bundle_at(cpu_at(sched, cpu), time), time, counter, value);
+}
+
+/* What is unfinished lasts as long as the trace. Waking the idle task makes that long enough. */
+void
+pf_sched_finish(struct pf_sched *sched)
+{
+	uint64_t last_event = 0;
+
+	advance(sched, UINT64_MAX);
+	for (size_t i = 0; i < cpu_count(sched); i++)
+		last_event = MAX(last_event, bundle_at(cpu_at(sched, i), UINT64_MAX)->last_time);
+	if (sched->latest_end > last_event)
+		pf_bundle_waking(&cpu_at(sched, 0)->bundle, sched->latest_end, 0, &idle_task, 0);
+	for (size_t i = 0; i < cpu_count(sched); i++)
+		pf_bundle_finish(&cpu_at(sched, i)->bundle);
+	for (size_t i = 0; i < table_count(&sched->threads); i++)
+		buf_free(&((struct thread *)table_at(&sched->threads, i))->name);
+	table_free(&sched->threads);
+	buf_free(&sched->cpus);
+	buf_free(&sched->batch);
+	buf_free(&sched->message);
+}

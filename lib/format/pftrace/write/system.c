@@ -1,0 +1,147 @@
+#include "format/pftrace/write/system.h"
+
+/* In a digest, this comes before the frame's message. */
+struct frame {
+	enum pf_frame_kind kind;
+	int32_t pid;
+	bool is_unfinished;
+};
+
+struct pf_system
+pf_system_new(struct pf_descriptors *descriptors, struct pf_texts *texts)
+{
+	struct pf_writer *writer = descriptors->writer;
+	struct buf empty = buf_new(writer->out->diag);
+
+	return (struct pf_system){
+	    descriptors, texts, {writer}, pf_sched_new(writer), 0, empty, empty, empty};
+}
+
+void
+pf_system_finish(struct pf_system *system)
+{
+	pf_own_lines_finish(&system->lines);
+	pf_sched_finish(&system->sched);
+	buf_free(&system->digest);
+	buf_free(&system->message);
+	buf_free(&system->scratch);
+}
+
+static struct str
+make_digest(struct pf_system *system, enum pf_digest_kind kind, struct str head, struct str rest)
+{
+	system->digest.len = 0;
+	buf_add_byte(&system->digest, (char)kind);
+	buf_add(&system->digest, head);
+	buf_add(&system->digest, rest);
+	return system->digest.len == 1 + head.len + rest.len ? buf_str(&system->digest)
+							     : (struct str){0};
+}
+
+static struct str
+digest_frame(struct pf_system *system, const struct ev *slice)
+{
+	enum pf_frame_kind kind = pf_frame_pack(slice, &system->message, &system->scratch);
+	struct pf_task_id process;
+	struct ev_attrs attrs;
+
+	if (!kind || !pf_parse_task_id(slice->process, &process))
+		return (struct str){0};
+	ev_attrs_of(slice, &attrs);
+
+	struct frame frame = {kind, process.number, ev_open_of(&attrs) & EV_OPEN_END};
+	return make_digest(system, DIGEST_FRAME, STR_OF(frame), buf_str(&system->message));
+}
+
+struct str
+pf_system_digest(struct pf_system *system, const struct ev *slice)
+{
+	struct pf_sched_slice sched;
+	struct str digest;
+
+	if (pf_read_sched_slice(slice, system->texts, &sched)) {
+		system->descriptors->has_scheduling = true;
+		digest = make_digest(system, DIGEST_SCHED, STR_OF(sched),
+		    sched.thread.generation ? STR("") : text_bytes(slice->name, &system->scratch));
+	} else {
+		digest = digest_frame(system, slice);
+	}
+	if (digest.ptr)
+		pf_own_lines_add(&system->lines, slice);
+	return digest;
+}
+
+/* `message` holds the rest of its fields. */
+static void
+write_frame_event(struct pf_system *system, uint64_t time, enum pf_frame_kind kind)
+{
+	pf_add_number(&system->message, FRAME_COOKIE, system->last_cookie);
+	system->scratch.len = 0;
+	pf_add_bytes(&system->scratch, kind, buf_str(&system->message));
+	pf_write_timed(
+	    system->descriptors->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->scratch));
+	system->message.len = 0;
+}
+
+static void
+enter_frame(struct pf_system *system, struct str digest, uint64_t start, uint64_t end)
+{
+	struct frame frame;
+
+	memcpy(&frame, digest.ptr, sizeof frame);
+	system->last_cookie++;
+	system->message.len = 0;
+	buf_add(&system->message, str_after(digest, sizeof frame));
+	pf_add_number(&system->message, pf_frame_pid_field(frame.kind), (uint64_t)frame.pid);
+	write_frame_event(system, start, frame.kind);
+	if (!frame.is_unfinished)
+		write_frame_event(system, end, FRAME_END);
+}
+
+void
+pf_system_enter(struct pf_system *system, const struct ev_track *track, struct str digest,
+    uint64_t start, uint64_t end)
+{
+	const struct ev_track *thread = track->home->parent;
+	struct pf_sched_slice slice;
+
+	if (*digest.ptr == DIGEST_FRAME) {
+		enter_frame(system, str_after(digest, 1), start, end);
+		return;
+	}
+	memcpy(&slice, digest.ptr + 1, sizeof slice);
+
+	/* A descriptor is of the thread that has the tid at its time, so it cannot wait. */
+	struct str name = str_after(digest, 1 + sizeof slice);
+	if (thread && slice.thread.generation && pf_track_uuid(system->descriptors, thread, 0))
+		name = text_bytes(text_in(&thread->naming.name), &system->scratch);
+	pf_sched_add(&system->sched, &slice, name, start, end);
+}
+
+/* The end of an idle state is -1. */
+static bool
+add_cpu_counter(struct pf_system *system, const struct ev *ev, uint64_t time)
+{
+	bool is_idle = text_equal(ev->name, TEXT("cpuidle"));
+	int32_t cpu = pf_cpu_of_track(ev);
+	int64_t value;
+
+	if (cpu < 0 || (!is_idle && !text_equal(ev->name, TEXT("cpufreq"))) ||
+	    !parse_int(text_str(ev_find_field(ev->fields, TEXT("value"))), &value) ||
+	    value < (is_idle ? -1 : 0) || value > UINT32_MAX)
+		return false;
+	pf_sched_add_counter(
+	    &system->sched, time, (uint32_t)cpu, is_idle ? CPU_IDLE : CPU_FREQUENCY, (uint32_t)value);
+	return true;
+}
+
+/* Perfetto draws the arrows between frames by itself, from their tokens. */
+bool
+pf_system_point(struct pf_system *system, const struct ev *ev, uint64_t time)
+{
+	if (ev->kind == EV_COUNTER ? !add_cpu_counter(system, ev, time)
+				   : !system->last_cookie || !pf_is_frame_flow(ev))
+		return false;
+	pf_own_lines_add(&system->lines, ev);
+	return true;
+}

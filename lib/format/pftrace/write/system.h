@@ -1,0 +1,49 @@
+/*
+ * The events that Perfetto has packets of their own for: scheduling, the frequency and idle state
+ * of CPUs, and the FrameTimeline. Only from those does its UI draw CPU rows, thread states and jank.
+ */
+#ifndef FORMAT_PFTRACE_WRITE_SYSTEM_H
+#define FORMAT_PFTRACE_WRITE_SYSTEM_H
+
+#include "format/pftrace/android/frame_pack.h"
+#include "format/pftrace/write/own_lines.h"
+#include "format/pftrace/write/sched.h"
+#include "model/sched.h"
+
+/*
+ * The first byte of a slice's digest says what it is. These are the tags of field 0, with which the
+ * fields of a TrackEvent never start.
+ */
+enum pf_digest_kind { DIGEST_UNFINISHED, DIGEST_SCHED, DIGEST_FRAME, DIGEST_KINDS };
+
+struct pf_system {
+	struct pf_descriptors *descriptors;
+	struct pf_texts *texts;
+	struct pf_own_lines lines;
+	struct pf_sched sched;
+	uint64_t last_cookie;
+	struct buf digest, message, scratch;
+};
+
+struct pf_system pf_system_new(struct pf_descriptors *descriptors, struct pf_texts *texts);
+
+/* Writes what is left, and frees all. */
+void pf_system_finish(struct pf_system *system);
+
+/* A quick test by the first byte of the track, which rules out nearly all other events. */
+static inline bool
+pf_may_be_system(const struct ev *ev)
+{
+	return ev->track.len && !is_digit(*ev->track.ptr);
+}
+
+/* As a nest_visitor's. The ptr is NULL for an ordinary slice. */
+struct str pf_system_digest(struct pf_system *system, const struct ev *slice);
+
+void pf_system_enter(struct pf_system *system, const struct ev_track *track, struct str digest,
+    uint64_t start, uint64_t end);
+
+/* False for an ordinary event. */
+MUST_USE bool pf_system_point(struct pf_system *system, const struct ev *ev, uint64_t time);
+
+#endif
