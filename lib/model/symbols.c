@@ -246,24 +246,43 @@ make_label(struct symbols *symbols, const struct functions *list, struct functio
 	function->label = kept ? (uint32_t)table_index(kept) + 1 : 0;
 }
 
-struct text
-symbols_label(struct symbols *symbols, struct symbol_file *file, uint64_t offset)
+static struct text
+label_of(struct symbols *symbols, const struct functions *list, struct function *function)
 {
-	const struct functions *list = &file->functions;
-	uint64_t address;
-
-	if (!symbol_file_address(file, offset, &address))
-		return (struct text){0};
-
-	struct function *function = function_at(list, address);
-	if (!function) {
-		list = &file->stubs;
-		function = function_at(list, address);
-	}
 	if (function && !function->label)
 		make_label(symbols, list, function);
 	if (!function || !function->label)
 		return (struct text){0};
 	return text_trusted(
 	    table_key(&symbols->labels, table_at(&symbols->labels, function->label - 1)));
+}
+
+struct text
+symbols_label(struct symbols *symbols, struct symbol_file *file, uint64_t offset)
+{
+	uint64_t address;
+
+	if (!symbol_file_address(file, offset, &address))
+		return (struct text){0};
+
+	struct function *function = function_at(&file->functions, address);
+	return function ? label_of(symbols, &file->functions, function)
+			: label_of(symbols, &file->stubs, function_at(&file->stubs, address));
+}
+
+struct text
+symbols_label_of_caller(struct symbols *symbols, struct symbol_file *file, uint64_t offset)
+{
+	uint64_t address;
+	struct function *after = symbol_file_address(file, offset, &address)
+	    ? function_at(&file->functions, address)
+	    : NULL;
+
+	/* Code in assembly goes on from a call to the next label. */
+	if (after && (after->address < address || after->is_open))
+		return label_of(symbols, &file->functions, after);
+
+	struct text label = symbols_label(symbols, file, offset - 1);
+	/* A signal handler returns to the very start of a function, where no call was made. */
+	return label.len ? label : label_of(symbols, &file->functions, after);
 }

@@ -85,4 +85,8 @@ symbol_file_address(const struct symbol_file *file, uint64_t offset, uint64_t *a
 /* The label of the function at an offset, or an empty text. It lasts as long as `symbols`. */
 struct text symbols_label(struct symbols *symbols, struct symbol_file *file, uint64_t offset);
 
+/* The same for the offset that a call returns to, which may lie just past the calling function. */
+struct text symbols_label_of_caller(
+    struct symbols *symbols, struct symbol_file *file, uint64_t offset);
+
 #endif

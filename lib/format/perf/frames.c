@@ -145,6 +145,18 @@ find_symbols(struct perf_frames *frames, const struct perf_place *place, struct 
 	}
 }
 
+/* While the kernel starts a new program, a thread's registers are still those of the old one. */
+static const struct perf_place *
+place_of(struct perf_frames *frames, struct perf_address address, uint64_t time)
+{
+	const struct perf_place *place =
+	    perf_maps_find(frames->maps, address.pid, address.value, time);
+
+	if (place->object || address.is_return || !place->times.first)
+		return place;
+	return perf_maps_find(frames->maps, address.pid, address.value, place->times.first - 1);
+}
+
 /* NULL if nothing is mapped. */
 static struct object *
 object_at(struct perf_frames *frames, const struct perf_place *place)
@@ -161,8 +173,7 @@ struct symbol_file *
 perf_frames_file(
     struct perf_frames *frames, struct perf_address address, uint64_t time, uint64_t *offset)
 {
-	const struct perf_place *place =
-	    perf_maps_find(frames->maps, address.pid, address.value, time);
+	const struct perf_place *place = place_of(frames, address, time);
 	const struct object *object = object_at(frames, place);
 
 	if (!object)
@@ -175,10 +186,7 @@ perf_frames_file(
 static struct text
 label_at(struct symbols *symbols, struct symbol_file *file, uint64_t offset, bool is_return)
 {
-	struct text name = symbols_label(symbols, file, offset - is_return);
-
-	/* The return from a signal handler goes to the very start of a function. */
-	return name.len || !is_return ? name : symbols_label(symbols, file, offset);
+	return (is_return ? symbols_label_of_caller : symbols_label)(symbols, file, offset);
 }
 
 void
@@ -187,8 +195,7 @@ perf_frames_look_up(struct perf_frames *frames, struct perf_address address, uin
 {
 	uint64_t offset = 0;
 	struct symbol_file *file = perf_frames_file(frames, address, time, &offset);
-	const struct perf_place *place =
-	    perf_maps_find(frames->maps, address.pid, address.value, time);
+	const struct perf_place *place = place_of(frames, address, time);
 	const struct object *object = object_at(frames, place);
 
 	*frame = (struct perf_frame){
@@ -223,7 +230,7 @@ perf_frames_unresolved(struct perf_frames *frames, const struct perf_frame *fram
 	struct object *object = &BUF_ITEMS(&frames->objects, struct object)[frame->object->number];
 	uint64_t offset = frame->address.value;
 	if (object->kind != JIT)
-		offset -= perf_maps_find(frames->maps, frame->address.pid, offset, time)->bias;
+		offset -= place_of(frames, frame->address, time)->bias;
 	object->unresolved++;
 	frames->name.len = 0;
 	perf_add_file_and_offset(
