@@ -54,6 +54,8 @@ read_tables(struct decoder *decoder)
 			    decoder->diag, "pprof.bad_records", "a record is damaged; skipped it");
 	}
 	input_nowhere(decoder->in);
+	if (!decoder->tables.types.len)
+		diag_damage(decoder->diag, "pprof.missing_types", "the profile has no sample types");
 }
 
 static struct type
@@ -254,24 +256,6 @@ put_samples(struct decoder *decoder)
 	}
 }
 
-/* A profile that is cut between two records looks whole, but for what its first records name. */
-static void
-check_whole(struct decoder *decoder)
-{
-	const struct pprof_tables *tables = &decoder->tables;
-	bool is_whole = tables->types.len > 0;
-
-	for (size_t i = 0; i < BUF_COUNT(&tables->types, struct pprof_record); i++) {
-		const uint64_t *field = BUF_ITEMS(&tables->types, struct pprof_record)[i].field;
-
-		is_whole &= MAX(field[VALUE_TYPE], field[VALUE_UNIT]) <
-		    BUF_COUNT(&tables->text_ends, size_t);
-	}
-	if (!is_whole)
-		diag_damage(decoder->diag, "pprof.missing_types",
-		    "the profile lacks its sample types or their names, so it may be cut");
-}
-
 void
 pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
@@ -283,7 +267,6 @@ pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 	decoder.fields = decoder.key = buf_new(diag);
 	if (input_make_seekable(in)) {
 		read_tables(&decoder);
-		check_whole(&decoder);
 		choose_type(&decoder, EV_OPTIONS(struct pprof_options, given)->type);
 		put_facts(&decoder);
 		put_samples(&decoder);

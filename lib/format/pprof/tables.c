@@ -185,6 +185,9 @@ pprof_text(const struct pprof_tables *tables, uint64_t index)
 {
 	const size_t *ends = BUF_ITEMS(&tables->text_ends, size_t);
 
+	if (index && !has_text(tables, index))
+		diag_damage(tables->diag, "pprof.missing_strings",
+		    "the profile lacks string %" PRIu64 ", so it may be cut", index);
 	if (!index || !has_text(tables, index) || ends[index] == ends[index - 1])
 		return TEXT("");
 	return (struct text){tables->texts.data + ends[index - 1], ends[index] - ends[index - 1]};

@@ -44,7 +44,7 @@ void pprof_tables_free(struct pprof_tables *tables);
 /* Takes a field of the profile, other than a sample. False if it is damaged. */
 MUST_USE bool pprof_tables_add(struct pprof_tables *tables, const struct wire_field *field);
 
-/* A string, or an empty text if there is none. */
+/* A string. One that is missing is empty, and counts as damage. */
 struct text pprof_text(const struct pprof_tables *tables, uint64_t index);
 
 /* Adds the frames of a location to a stack. The last one's name lasts until the next call. */
