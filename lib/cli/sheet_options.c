@@ -44,16 +44,16 @@ cli_sheet_width(const char *text, void *into)
 }
 
 struct sheet_options
-cli_sheet_options(const struct cli *cli, const struct cli_sheet *sheet)
+sheet_options_for(int fd, const struct cli_sheet *sheet)
 {
 	struct sheet_options options = sheet->given;
 	struct winsize terminal;
 
-	if (!sheet->has_form && isatty(cli->file.fd))
+	if (!sheet->has_form && isatty(fd))
 		options.form = SHEET_ALIGNED;
 	if (!sheet->has_rows && options.form == SHEET_ALIGNED)
 		options.most_rows = SCREENFUL;
-	if (!sheet->has_width && ioctl(cli->file.fd, TIOCGWINSZ, &terminal) == 0)
+	if (!sheet->has_width && ioctl(fd, TIOCGWINSZ, &terminal) == 0)
 		options.width = terminal.ws_col;
 	return options;
 }

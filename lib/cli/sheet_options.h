@@ -22,7 +22,14 @@ cli_parser cli_sheet_form, cli_sheet_rows, cli_sheet_width;
 	    cli_sheet_width, sheet}
 /* clang-format on */
 
-/* Fills in the defaults for the program's output, which must be open. */
-struct sheet_options cli_sheet_options(const struct cli *cli, const struct cli_sheet *sheet);
+/* Fills in the defaults that suit a descriptor. */
+struct sheet_options sheet_options_for(int fd, const struct cli_sheet *sheet);
+
+/* The same for the program's output, which must be open. */
+static inline struct sheet_options
+cli_sheet_options(const struct cli *cli, const struct cli_sheet *sheet)
+{
+	return sheet_options_for(cli->file.fd, sheet);
+}
 
 #endif

@@ -20,7 +20,8 @@ needs_apostrophe(struct text text)
 	case '\'':
 		return true;
 	case '-':
-		return text.len > 1 && !ev_type_is_number(ev_value_type(&text));
+		return text.len > 1 &&
+		    !(is_digit(text.ptr[1]) && ev_type_is_number(ev_value_type(&text)));
 	case '\\':
 		return rest.ptr[1] != '\\' && rest.ptr[1] != 'x';
 	default:
@@ -70,10 +71,10 @@ put_quoted(char *to, struct text text)
 }
 
 void
-csv_add_text(struct buf *to, struct text text)
+csv_add_text(struct buf *to, struct text text, enum csv_reader reader)
 {
 	char *at = buf_room(to, 2 * text.len + 3);
-	bool apostrophe = needs_apostrophe(text);
+	bool apostrophe = reader == CSV_FOR_SPREADSHEETS && needs_apostrophe(text);
 
 	if (!at)
 		return;

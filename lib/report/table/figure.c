@@ -29,11 +29,21 @@ put_rounded_time(char *to, ev_time size)
 	return put_bytes(put_rounded(to, size, unit), names[i], size ? strlen(names[i]) : 0);
 }
 
+static char *
+put_rounded_percent(char *to, int128 value)
+{
+	int128 hundredths = divide_rounded(value < 0 ? -value : value, FIGURE_ONE / 100);
+
+	return PUT(put_scaled(to, value < 0 ? -hundredths : hundredths, 2), "%");
+}
+
 char *
 put_figure(char *to, int128 value, enum unit unit)
 {
 	int128 size = value < 0 ? -value : value;
 
+	if (unit == UNIT_PERCENT)
+		return put_rounded_percent(to, value);
 	if (value < 0)
 		*to++ = '-';
 	if (unit == UNIT_TIME)
@@ -44,8 +54,10 @@ put_figure(char *to, int128 value, enum unit unit)
 char *
 put_exact_figure(char *to, int128 value, enum unit unit)
 {
-	static const int places[] = {
-	    [UNIT_COUNT] = 0, [UNIT_TIME] = 3, [UNIT_NUMBER] = FIGURE_PLACES};
+	static const int places[] = {[UNIT_COUNT] = 0,
+	    [UNIT_TIME] = 3,
+	    [UNIT_NUMBER] = FIGURE_PLACES,
+	    [UNIT_PERCENT] = FIGURE_PLACES};
 
 	return put_scaled(to, value, places[unit]);
 }

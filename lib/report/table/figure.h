@@ -11,6 +11,7 @@ enum unit {
 	UNIT_COUNT,
 	UNIT_TIME, /* picoseconds */
 	UNIT_NUMBER, /* 1 is FIGURE_ONE */
+	UNIT_PERCENT, /* 1% is FIGURE_ONE */
 };
 
 /* Both need NUMBER_SIZE of room. */

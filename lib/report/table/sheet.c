@@ -48,6 +48,14 @@ sheet_heading(struct sheet *sheet, const char *name, enum unit unit)
 }
 
 void
+sheet_heading_in(struct sheet *sheet, const char *name, struct text unit)
+{
+	sheet_heading(sheet, name, UNIT_NUMBER);
+	buf_add_byte(&sheet->held, '_');
+	text_add(&sheet->held, unit);
+}
+
+void
 sheet_text(struct sheet *sheet, struct text text)
 {
 	text_add(sheet_cell(sheet), text);
@@ -125,7 +133,7 @@ write_csv_row(struct buf *to, struct text row)
 	for (;;) {
 		size_t len = scan(row.ptr, row.len, find_tab);
 
-		csv_add_text(to, (struct text){row.ptr, len});
+		csv_add_text(to, (struct text){row.ptr, len}, CSV_FOR_SPREADSHEETS);
 		if (len == row.len)
 			return;
 		buf_add_byte(to, ',');

@@ -43,6 +43,9 @@ size_t sheet_room(const struct sheet *sheet, size_t rows);
  */
 void sheet_heading(struct sheet *sheet, const char *name, enum unit unit);
 
+/* The same for figures in a unit of their own, which is always named: "self_bytes". */
+void sheet_heading_in(struct sheet *sheet, const char *name, struct text unit);
+
 /* Starts a cell. The caller adds a text to the result. */
 struct buf *sheet_cell(struct sheet *sheet);
 

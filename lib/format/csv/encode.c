@@ -1,0 +1,360 @@
+/* A slice's row is written when the slice ends, since only then is its self time known. */
+#include <stdlib.h>
+
+#include "ev/sample.h"
+#include "ev/value.h"
+#include "format/csv/csv.h"
+#include "order/nester.h"
+
+/* The last group of columns is all that an event has by itself, so it is made before sorting. */
+#define NESTING_COLUMNS "kind,start_ns,duration_ns,self_ns,depth,id,parent_id,parent,"
+#define PLACE_COLUMNS "process,track,process_id,track_id,lane,"
+#define EVENT_COLUMNS "name,category,open,series,value,unit,stack"
+
+/* On its track's stack, after the slice's cells. */
+struct __attribute__((packed, may_alias)) open_slice {
+	ev_time in_children;
+	uint64_t id, depth;
+	uint32_t cells_len, name_len;
+};
+
+/* What a sample or a counter has in the columns from "series" to "stack". */
+struct value_cells {
+	struct text series, number, unit, stack;
+};
+
+struct encoder {
+	struct nest_visitor visitor;
+	const struct csv_options *options;
+	struct output *out;
+	uint64_t last_id, flows;
+	bool argument_seen[CSV_MOST_ARGUMENTS];
+
+	struct buf stacks; /* of struct buf, by track */
+	const struct ev_track *placed; /* the track that `place` has the cells of */
+	struct buf place;
+	struct buf cells, scratch, list;
+};
+
+static void
+add_cell(const struct encoder *encoder, struct buf *to, struct text text)
+{
+	if (text.len)
+		csv_add_text(to, text, encoder->options->reader);
+	buf_add_byte(to, ',');
+}
+
+static void
+add_argument_cell(struct encoder *encoder, struct text key, struct text value)
+{
+	if (*key.ptr == '@' || !value.len || !ev_type_is_number(ev_value_type(&value)))
+		csv_add_text(&encoder->cells, value, encoder->options->reader);
+	else
+		text_add(&encoder->cells, value);
+}
+
+/* Appends the rest of a row, from the cell after the name, to encoder->cells. */
+static void
+add_event_cells(struct encoder *encoder, const struct ev *ev, const struct value_cells *value)
+{
+	const struct csv_options *options = encoder->options;
+	struct buf *to = &encoder->cells;
+	struct ev_attrs attrs;
+
+	ev_attrs_of(ev, &attrs);
+	add_cell(encoder, to, attrs.cat);
+	add_cell(encoder, to, attrs.open);
+	if (value) {
+		add_cell(encoder, to, value->series);
+		text_add(to, value->number);
+		buf_add_byte(to, ',');
+		add_cell(encoder, to, value->unit);
+		csv_add_text(to, value->stack, options->reader);
+	} else {
+		buf_add(to, STR(",,,"));
+	}
+	for (size_t i = 0; i < options->argument_count; i++) {
+		struct text argument = ev_find_field(ev->fields, options->arguments[i]);
+
+		buf_add_byte(to, ',');
+		if (argument.ptr) {
+			encoder->argument_seen[i] = true;
+			add_argument_cell(encoder, options->arguments[i], argument);
+		}
+	}
+	buf_add_byte(to, '\n');
+}
+
+/* The cells of EVENT_COLUMNS and of the arguments, and then the length of the first. */
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+
+	encoder->cells.len = 0;
+	add_cell(encoder, &encoder->cells, slice->name);
+
+	uint32_t name_len = (uint32_t)encoder->cells.len;
+	add_event_cells(encoder, slice, NULL);
+	BUF_PUSH(&encoder->cells, name_len);
+	return encoder->out->diag->stopped ? (struct str){0} : buf_str(&encoder->cells);
+}
+
+static struct buf *
+stack_of(struct encoder *encoder, const struct ev_track *track)
+{
+	struct buf *stack = BUF_SLOT(&encoder->stacks, struct buf, track->index);
+
+	if (stack)
+		stack->diag = encoder->stacks.diag;
+	return stack;
+}
+
+/* NULL if the stack is empty. */
+static struct open_slice *
+top_of(const struct buf *stack)
+{
+	return stack->len ? BUF_LAST(stack, struct open_slice) : NULL;
+}
+
+static struct text
+cells_of(const struct open_slice *slice)
+{
+	return (struct text){(const char *)slice - slice->cells_len, slice->cells_len};
+}
+
+static void
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str cells,
+    struct nest_slice *slice, const struct nest_slice *parent)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	struct buf *stack = stack_of(encoder, track);
+	struct open_slice open = {0, ++encoder->last_id, 0};
+
+	(void)parent;
+	cells.len -= sizeof open.name_len;
+	if (!stack || !buf_room(stack, cells.len + sizeof open))
+		return;
+
+	struct open_slice *outer = top_of(stack);
+	if (outer) {
+		outer->in_children += slice->end - slice->start;
+		open.depth = outer->depth + 1;
+	}
+	open.cells_len = (uint32_t)cells.len;
+	open.name_len = load_u32(cells.ptr + cells.len);
+	buf_add(stack, cells);
+	BUF_PUSH(stack, open);
+}
+
+static struct text
+place_cells(struct encoder *encoder, const struct ev_track *track)
+{
+	struct buf *title = &encoder->scratch;
+	struct buf *to = &encoder->place;
+
+	if (track == encoder->placed)
+		return text_in(to);
+	encoder->placed = track;
+	to->len = title->len = 0;
+	ev_add_process_title(title, track->process, false);
+	add_cell(encoder, to, text_in(title));
+	title->len = 0;
+	ev_add_track_title(title, track->home, false);
+	add_cell(encoder, to, text_in(title));
+	add_cell(encoder, to, ev_unquoted(track->process->id));
+	add_cell(encoder, to, ev_unquoted(track->id));
+	text_add_uint(to, track->lane);
+	buf_add_byte(to, ',');
+	return text_in(to);
+}
+
+/* Writes a row from "id" on. `parent` may be NULL. */
+static void
+finish_row(struct encoder *encoder, uint64_t id, const struct open_slice *parent,
+    const struct ev_track *track, struct text cells)
+{
+	struct text place = place_cells(encoder, track);
+	struct text parent_name =
+	    parent ? (struct text){cells_of(parent).ptr, parent->name_len} : TEXT(",");
+	struct buf *out = &encoder->out->buf;
+	char *to = buf_room(out, 2 * NUMBER_SIZE + parent_name.len + place.len + cells.len);
+
+	if (!to)
+		return;
+	to = PUT(put_uint(to, id), ",");
+	to = PUT(parent ? put_uint(to, parent->id) : to, ",");
+	buf_commit(out, put_text(put_text(put_text(to, parent_name), place), cells));
+	output_tick(encoder->out);
+}
+
+static void
+leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	struct buf *stack = stack_of(encoder, track);
+	char *to = buf_room(&encoder->out->buf, 5 * NUMBER_SIZE);
+	ev_time duration = slice->end - slice->start;
+
+	if (encoder->out->diag->stopped || !stack || !to)
+		return;
+
+	const struct open_slice *open = top_of(stack);
+	to = put_nanoseconds(PUT(to, "slice,"), slice->start);
+	to = put_nanoseconds(PUT(to, ","), duration);
+	to = put_nanoseconds(PUT(to, ","), duration - open->in_children);
+	buf_commit(&encoder->out->buf, PUT(put_uint(PUT(to, ","), open->depth), ","));
+	stack->len -= open->cells_len + sizeof *open;
+	finish_row(encoder, open->id, top_of(stack), track, cells_of(open));
+}
+
+/* A counter lies in no slice; anything else is in the innermost that its track has open. */
+static void
+write_point(struct encoder *encoder, struct str kind, const struct ev_track *track,
+    const struct ev *ev, const struct value_cells *value)
+{
+	struct buf *stack = ev->kind == EV_COUNTER ? NULL : stack_of(encoder, track);
+	const struct open_slice *parent = stack ? top_of(stack) : NULL;
+	char *to = buf_room(&encoder->out->buf, 3 * NUMBER_SIZE);
+
+	if (!to)
+		return;
+	to = PUT(put_nanoseconds(PUT(put_bytes(to, kind.ptr, kind.len), ","), ev->time), ",,,");
+	if (stack)
+		to = put_uint(to, parent ? parent->depth + 1 : 0);
+	buf_commit(&encoder->out->buf, PUT(to, ","));
+	encoder->cells.len = 0;
+	add_cell(encoder, &encoder->cells, ev->name);
+	add_event_cells(encoder, ev, value);
+	finish_row(encoder, ++encoder->last_id, parent, track, text_in(&encoder->cells));
+}
+
+static void
+write_counter(struct encoder *encoder, const struct ev_track *track, const struct ev *ev)
+{
+	struct ev_attrs attrs;
+
+	ev_split_fields(ev->fields, &attrs, &encoder->list);
+	ev_keep_series(&encoder->list, "csv.counter_texts");
+	for (size_t i = 0; i < BUF_COUNT(&encoder->list, struct ev_field); i++) {
+		const struct ev_field *field = &BUF_ITEMS(&encoder->list, struct ev_field)[i];
+		struct buf *series = &encoder->scratch;
+
+		text_keep(series, field->key);
+		if (attrs.id.len) {
+			buf_add(series, STR(" ["));
+			text_add(series, attrs.id);
+			buf_add_byte(series, ']');
+		}
+		write_point(encoder, STR("counter"), track, ev,
+		    &(struct value_cells){text_in(series), field->value});
+	}
+}
+
+static void
+point(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	struct ev_sample sample;
+
+	if (ev_is_flow(ev->kind)) {
+		encoder->flows++;
+	} else if (ev->kind == EV_COUNTER) {
+		write_counter(encoder, track, ev);
+	} else if (ev_read_sample(ev, &sample, &encoder->scratch)) {
+		char digits[NUMBER_SIZE + SCAN_SLACK] = "";
+		struct text weight =
+		    text_trusted(str_between(digits, put_weight(digits, sample.weight)));
+
+		write_point(encoder, STR("sample"), track, ev,
+		    &(struct value_cells){{0}, weight, sample.unit, sample.stack});
+	} else {
+		write_point(encoder, STR("instant"), track, ev, NULL);
+	}
+}
+
+static void
+end(struct nest_visitor *visitor, struct ev_tracks *tracks)
+{
+	struct encoder *encoder = (struct encoder *)visitor;
+	struct diag *diag = encoder->out->diag;
+
+	(void)tracks;
+	diag_count(diag, "csv.flows", encoder->flows);
+	for (size_t i = 0; i < encoder->options->argument_count && !diag->stopped; i++) {
+		if (!encoder->argument_seen[i])
+			diag_say(diag, "-a %.*s matches nothing: no row has that key",
+			    STR_ARG(encoder->options->arguments[i]));
+	}
+	for (size_t i = 0; i < BUF_COUNT(&encoder->stacks, struct buf); i++)
+		buf_free(&BUF_ITEMS(&encoder->stacks, struct buf)[i]);
+	buf_free(&encoder->stacks);
+	buf_free(&encoder->place);
+	buf_free(&encoder->cells);
+	buf_free(&encoder->scratch);
+	buf_free(&encoder->list);
+	free(encoder);
+}
+
+/* SQL takes no notice of case. */
+static bool
+is_fixed_column(struct text key)
+{
+	for (const char *name = NESTING_COLUMNS PLACE_COLUMNS EVENT_COLUMNS ","; *name;) {
+		size_t len = strcspn(name, ",");
+		size_t alike = 0;
+
+		while (alike < MIN(len, key.len) && (key.ptr[alike] | 0x20) == (name[alike] | 0x20))
+			alike++;
+		if (alike == len && alike == key.len)
+			return true;
+		name += len + 1;
+	}
+	return false;
+}
+
+static void
+write_headings(struct encoder *encoder)
+{
+	const struct csv_options *options = encoder->options;
+	struct buf *to = &encoder->out->buf;
+
+	buf_add(to, STR(NESTING_COLUMNS PLACE_COLUMNS EVENT_COLUMNS));
+	for (size_t i = 0; i < options->argument_count; i++) {
+		struct text key = options->arguments[i];
+
+		if (*key.ptr == '@') {
+			text_keep(&encoder->scratch, TEXT("attr_"));
+			key = text_after(key, 1);
+		} else {
+			text_keep(
+			    &encoder->scratch, is_fixed_column(key) ? TEXT("arg_") : TEXT(""));
+		}
+		text_add(&encoder->scratch, key);
+		buf_add_byte(to, ',');
+		csv_add_text(to, text_in(&encoder->scratch), options->reader);
+	}
+	buf_add_byte(to, '\n');
+}
+
+struct ev_sink *
+csv_encoder_open(struct output *out, const void *options)
+{
+	static const struct csv_options defaults;
+	struct encoder *encoder = allocate(out->diag, sizeof *encoder);
+	struct buf empty = buf_new(out->diag);
+
+	if (!encoder)
+		return NULL;
+	*encoder = (struct encoder){.visitor = {NULL, digest, enter, leave, point, end},
+	    .options = options ? options : &defaults,
+	    .out = out,
+	    .stacks = empty,
+	    .place = empty,
+	    .cells = empty,
+	    .scratch = empty,
+	    .list = empty};
+	write_headings(encoder);
+	return nester_open(
+	    PAIR_ASYNC_TOO, sort_budget(encoder->options->budget), &encoder->visitor, out->diag);
+}
