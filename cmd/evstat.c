@@ -1,23 +1,32 @@
+#include <limits.h>
+
 #include "cli/sheet_options.h"
 #include "order/sorter.h"
-#include "report/stat/gather.h"
-#include "report/stat/report.h"
+#include "report/stat/advice.h"
+#include "report/stat/compare.h"
+
+#define SIDE_SEPARATOR "vs"
+#define HISTOGRAMS_ON_SCREEN 3
 
 struct request {
 	struct stat_options stat;
 	struct cli_sheet sheet;
 	struct buf key_names[STAT_MOST_KEYS], argument;
-	bool busy, overview, column_given;
-	const char *least_growth;
+	bool busy, overview;
+
+	int runs_before; /* 0 unless comparing */
+	bool by_share, has_threshold;
+	struct threshold threshold;
+	const char *least_growth, *report_path;
 };
 
 static const char *
 take_key(const char *text, void *into)
 {
 	struct request *request = into;
+	struct stat_keys *keys = &request->stat.keys;
 	struct str name = str_from(text);
 	enum stat_key_kind kind = KEY_FIELD;
-	size_t index = request->stat.key_count;
 
 	if (str_equal(name, STR("name")))
 		kind = KEY_NAME;
@@ -29,10 +38,11 @@ take_key(const char *text, void *into)
 		kind = KEY_CATEGORY;
 	else if (str_ends(name, STR("=")))
 		name.len--;
-	if (!name.len || index == STAT_MOST_KEYS)
+	if (!name.len || keys->count == STAT_MOST_KEYS)
 		return name.len ? "to be given at most 8 times" : "a key";
-	request->stat.keys[request->stat.key_count++] =
-	    (struct stat_key){kind, text_of(&request->key_names[index], name)};
+	keys->at[keys->count] =
+	    (struct stat_key){kind, text_of(&request->key_names[keys->count], name)};
+	keys->count++;
 	return NULL;
 }
 
@@ -46,89 +56,174 @@ take_argument(const char *text, void *into)
 }
 
 static const char *
-take_column(const char *text, void *into)
+take_columns(const char *text, void *into)
 {
-	struct request *request = into;
+	for (;; text++) {
+		struct str name = {text, strcspn(text, ",")};
+		enum stat_column column = stat_column_named(name);
 
-	request->column_given = true;
-	for (enum stat_column column = 0; column < STAT_COLUMNS; column++) {
-		request->stat.column = column;
-		if (strcmp(text, stat_column_name(column)) == 0)
+		if (column == STAT_DEFAULT)
+			return "a list of " STAT_COLUMN_NAMES;
+		stat_columns_add(into, column);
+		if (!*(text += name.len))
 			return NULL;
 	}
-	return "count, total, self, mean, median, p99 or max";
+}
+
+static const char *
+take_order(const char *text, void *into)
+{
+	struct stat_options *stat = into;
+
+	if (strcmp(text, "key") == 0) {
+		stat->sorts_by_key = true;
+		return NULL;
+	}
+	stat->column = stat_column_named(str_from(text));
+	return stat->column == STAT_DEFAULT ? "key, " STAT_COLUMN_NAMES : NULL;
 }
 
 static const char *
 take_threshold(const char *text, void *into)
 {
-	struct stat_options *stat = into;
-	struct str number = str_without(str_from(text), STR("%"));
+	struct request *request = into;
+	int128 *percent = &request->threshold.percent;
 
-	stat->has_threshold = true;
-	return parse_scaled(number, FIGURE_PLACES, &stat->percent) && stat->percent >= 0 &&
-		stat->percent <= FIGURE_ONE * FIGURE_ONE
+	request->has_threshold = true;
+	return parse_scaled(str_without(str_from(text), STR("%")), FIGURE_PLACES, percent) &&
+		*percent >= 0 && *percent <= FIGURE_ONE * FIGURE_ONE
 	    ? NULL
 	    : "a percentage, such as 10 or 2.5%";
 }
 
-/* Its unit is the column's, which a later option may choose. */
-static void
-take_least_growth(struct cli *cli, const char *text, struct stat_options *stat)
+/* Returns what was expected instead, or NULL. */
+static const char *
+parse_growth(const char *text, enum unit unit, int128 *growth)
 {
-	const char *expected = NULL;
+	struct str number = str_without(str_from(text), unit == UNIT_PERCENT ? STR("%") : STR(""));
 
-	if (stat->column != STAT_COUNT && !stat->argument.len)
-		expected = cli_duration(text, &stat->least_growth);
-	else if (!parse_scaled(str_from(text), stat->column == STAT_COUNT ? 0 : FIGURE_PLACES,
-		     &stat->least_growth) ||
-	    stat->least_growth < 0)
-		expected = "a number that is not negative";
-	if (expected)
-		cli_misuse(cli, "-m needs %s, not \"%s\"", expected, text);
+	if (unit == UNIT_TIME)
+		return cli_duration(text, growth);
+	return parse_scaled(number, unit == UNIT_COUNT ? 0 : FIGURE_PLACES, growth) && *growth >= 0
+	    ? NULL
+	    : "a number that is not negative";
+}
+
+/* Takes the separator out of the operands. */
+static void
+find_sides(struct cli *cli, struct request *request)
+{
+	char **operands = cli->operands;
+	int at = 1;
+
+	if (cli->operand_count <= 2) {
+		request->runs_before = cli->operand_count == 2;
+		return;
+	}
+	while (at < cli->operand_count - 1 && strcmp(operands[at], SIDE_SEPARATOR) != 0)
+		at++;
+	if (at == cli->operand_count - 1) {
+		cli_misuse(cli,
+		    "too many files; to compare several runs, put \"" SIDE_SEPARATOR
+		    "\" between the two sides");
+		return;
+	}
+	memmove(&operands[at], &operands[at + 1],
+	    (size_t)(cli->operand_count-- - at) * sizeof *operands);
+	request->runs_before = at;
+}
+
+/* Returns what is wrong with the options, or NULL. */
+static const char *
+find_conflict(const struct request *request)
+{
+	const struct stat_options *stat = &request->stat;
+	bool compares = request->runs_before;
+	bool picks_samples = stat->subject && subject_kind_picked(stat->subject) == SUBJECT_SAMPLES;
+	bool has_figures = stat->argument.len || stat->column != STAT_DEFAULT ||
+	    stat->columns.count || stat->histograms || compares;
+
+	if (request->overview &&
+	    (request->busy || has_figures || stat->keys.count || stat->sorts_by_key ||
+		stat->subject))
+		return "-i takes one file, and none of -a, -b, -c, -e, -H, -s and -t";
+	if (request->busy && has_figures)
+		return "-t takes one file, and none of -a, -c, -H and -s COLUMN";
+	if (request->busy && picks_samples)
+		return "with -t, -e needs slices, states or cpus";
+	if (stat->histograms + (stat->columns.count > 0) + compares > 1)
+		return "only one of -c, -H and a comparison can be had at a time";
+	if (stat->argument.len && stat->column == STAT_SELF && !picks_samples)
+		return "an argument has no self time, except in the samples that -e picks";
+	if (!compares && (request->has_threshold || request->by_share || request->report_path))
+		return "-p, -r and -x need two files to compare";
+	if (request->by_share && stat_column_is_of_values(stat->column))
+		return "-p needs a column that is a sum, such as count, total or self";
+	return request->least_growth && !request->has_threshold ? "-m needs -x" : NULL;
 }
 
 static bool
 check_request(struct cli *cli, struct request *request)
 {
-	struct stat_options *stat = &request->stat;
-	bool groups = stat->key_count || stat->argument.len || request->column_given ||
-	    cli->operand_count == 2;
+	find_sides(cli, request);
 
-	if (request->busy + request->overview + groups > 1)
-		cli_misuse(cli, "-i and -t each take one file, and none of -a, -b and -s");
-	if (stat->column == STAT_SELF && stat->argument.len)
-		cli_misuse(cli, "an argument has no self time");
-	if (stat->has_threshold && cli->operand_count != 2)
-		cli_misuse(cli, "-x needs two files to compare");
-	if (request->least_growth && !stat->has_threshold)
-		cli_misuse(cli, "-m needs -x");
-	if (request->least_growth)
-		take_least_growth(cli, request->least_growth, stat);
+	const char *conflict = find_conflict(request);
+	if (conflict)
+		cli_misuse(cli, "%s", conflict);
 	return !cli->diag.stopped;
 }
 
+/* The file is named before the threshold is checked, so it is kept whatever comes of that. */
 static void
-gather_file(
-    struct cli *cli, const char *path, const struct stat_options *stat, struct table *groups)
+write_report_file(struct cli *cli, const struct request *request, struct comparison *comparison)
 {
-	cli_decode(cli, path, NULL, NULL,
-	    gather_open(stat, stat->column == STAT_SELF, groups, &cli->diag));
+	struct output_file file;
+
+	if (output_file_open(&file, request->report_path, &cli->diag)) {
+		struct sheet_options form = sheet_options_for(file.fd, &request->sheet);
+
+		comparison_write(comparison, &form, &file.out);
+	}
+	output_file_close(&file);
+	output_file_name(&file, cli->keep_partial, &cli->inputs);
+	output_file_free(&file);
 }
 
 static void
-compare(struct cli *cli, const struct stat_options *stat)
+report_comparison(struct cli *cli, struct request *request, struct comparison *comparison)
 {
-	struct table before = groups_new(&cli->diag);
-	struct table after = groups_new(&cli->diag);
+	const char *expected = request->least_growth
+	    ? parse_growth(request->least_growth, comparison_measure(comparison).unit,
+		  &request->threshold.least_growth)
+	    : NULL;
 
-	gather_file(cli, cli->operands[0], stat, &before);
+	if (expected) {
+		cli_misuse(cli, "-m needs %s, not \"%s\"", expected, request->least_growth);
+		return;
+	}
+	comparison_write(comparison, &request->stat.sheet, cli->out);
+	advise_of_open_slices(&request->stat, comparison->open_slices, &cli->diag);
+	if (request->report_path)
+		write_report_file(cli, request, comparison);
+	if (request->has_threshold)
+		comparison_check(comparison, request->threshold);
+}
+
+static void
+compare(struct cli *cli, struct request *request)
+{
+	struct comparison comparison = comparison_new(
+	    &request->stat, request->by_share, (size_t)request->runs_before, &cli->diag);
+
+	if (request->report_path && file_set_has_path(&cli->inputs, request->report_path))
+		cli_misuse(cli, "the report is an input file");
+	for (char **path = cli->operands; *path && !cli->diag.stopped; path++) {
+		cli_decode(cli, *path, NULL, NULL, comparison_open_run(&comparison));
+		comparison_take_run(&comparison, *path);
+	}
 	if (!cli->diag.stopped)
-		gather_file(cli, cli->operands[1], stat, &after);
-	if (!cli->diag.stopped)
-		report_comparison(&before, &after, stat, cli->out);
-	groups_free(&before);
-	groups_free(&after);
+		report_comparison(cli, request, &comparison);
+	comparison_free(&comparison);
 }
 
 static void
@@ -137,8 +232,10 @@ work(struct cli *cli, struct request *request)
 	struct stat_options *stat = &request->stat;
 
 	stat->sheet = cli_sheet_options(cli, &request->sheet);
-	if (cli->operand_count == 2)
-		compare(cli, stat);
+	if (stat->histograms && stat->sheet.most_rows && !request->sheet.has_rows)
+		stat->sheet.most_rows = HISTOGRAMS_ON_SCREEN;
+	if (request->runs_before)
+		compare(cli, request);
 	else if (request->busy)
 		cli_run(cli, stat_busy_open(stat, cli->out));
 	else if (request->overview)
@@ -150,23 +247,34 @@ work(struct cli *cli, struct request *request)
 static void
 run(struct cli *cli)
 {
-	struct request request = {.stat = {.budget = SORT_DEFAULT_BUDGET, .column = STAT_TOTAL},
-	    .argument = buf_new(&cli->diag)};
+	struct request request = {
+	    .stat.budget = SORT_DEFAULT_BUDGET, .argument = buf_new(&cli->diag)};
+	struct stat_options *stat = &request.stat;
 	const struct cli_option options[] = {
 	    {'b', "KEY", "group by name, process, track, category or an argument; may be repeated",
 		take_key, &request},
-	    {'a', "ARGUMENT", "measure this numeric argument, not durations", take_argument,
-		&request},
-	    {'s', "COLUMN", "sort and compare by count, total, self, mean, median, p99 or max",
-		take_column, &request},
-	    CLI_SHEET_OPTIONS(&request.sheet),
-	    {'t', NULL, "give each track's busy share", cli_flag, &request.busy},
+	    {'a', "ARGUMENT", "measure this numeric argument, not durations or weights",
+		take_argument, &request},
+	    {'e', "KIND", "take slices, samples, spe, states, cpus, or a sample type or unit",
+		cli_string, &stat->subject},
+	    {'c', "COLUMNS",
+		"count,open,total,self,inclusive,share,self_share,min,mean,median,p99,max",
+		take_columns, &stat->columns},
+	    {'s', "COLUMN", "sort and compare by one of those columns, or sort by \"key\"",
+		take_order, stat},
+	    {'H', NULL, "give a histogram of each group", cli_flag, &stat->histograms},
+	    {'t', NULL, "give the busy share of each track, or with -b of each group", cli_flag,
+		&request.busy},
 	    {'i', NULL, "give the stream's facts, span and losses", cli_flag, &request.overview},
-	    {'x', "PERCENT", "of two files: exit 1 if a row grew by more than this", take_threshold,
-		&request.stat},
+	    {'p', NULL, "compare each group's share of its run", cli_flag, &request.by_share},
+	    {'x', "PERCENT", "in a comparison: exit 1 if a row grew by more than this",
+		take_threshold, &request},
 	    {'m', "AMOUNT", "with -x: let growth up to this much pass, such as 1ms", cli_string,
 		&request.least_growth},
-	    CLI_BUDGET_OPTION(&request.stat.budget),
+	    {'r', "FILE", "also write the comparison to FILE, even if -x fails", cli_string,
+		&request.report_path},
+	    CLI_SHEET_OPTIONS(&request.sheet),
+	    CLI_BUDGET_OPTION(&stat->budget),
 	    {0},
 	};
 
@@ -182,9 +290,9 @@ run(struct cli *cli)
 const struct program evstat_program = {
     .name = "evstat",
     .about = "sum up a trace, or show what got slower between two",
-    .example = "fxt2ev trace.fxt | evstat -s self",
-    .operands = "[file | before after]",
-    .most_operands = 2,
+    .example = "evstat -s self trace.fxt",
+    .operands = "[file | before after | before... vs after...]",
+    .most_operands = INT_MAX,
     .reads_ev = true,
     .run = run,
 };

@@ -41,7 +41,7 @@ assert_rows() {
 @test "async, open and overlapping slices count, and a lone end is said" {
 	run -0 --separate-stderr evstat -v < <(ev 'b|0|-|1|1|get|@id=1' 'e|70|-|1|2||@id=1' 'B|0|-|1|3|open' \
 		'C|60|-|1|3|c|v=1' 'X|0|20|1|4|a' 'X|15|10|1|4|b' 'E|5|-|1|5|stray')
-	assert_rows '1|70|70|70|70|70|70|get' '1|60|60|60|60|60|60|open' '1|20|20|20|20|20|20|a' '1|10|10|10|10|10|10|b'
+	assert_rows '1|70|70|70|70|70|70|get' '1|60|60|-|-|-|-|open' '1|20|20|20|20|20|20|a' '1|10|10|10|10|10|10|b'
 	assert_said '"stray" has no begin.*stat.open_slices: 1'
 }
 
@@ -87,10 +87,10 @@ totals() {
 }
 
 @test "a table is aligned and rounded, and names stay text" {
-	run -0 evstat -f table -b name -b category < <(ev 'X|0|999600|1|1|é\x1b[2J\n' 'X|0|123456|1|2|b|@cat=c')
+	run -0 evstat -f table -b name -b category < <(ev 'X|0|999600|1|1|é\x1b[2J\n|@cat=d' 'X|0|123456|1|2|b|@cat=c')
 	assert_output - <<-'END'
 		count  total   self   mean  median    p99    max              name        category
-		    1    1ms    1ms    1ms     1ms    1ms    1ms  ##########  é\x1b[2J\n  -
+		    1    1ms    1ms    1ms     1ms    1ms    1ms  ##########  é\x1b[2J\n  d
 		    1  123us  123us  123us   123us  123us  123us  #           b           c
 	END
 }
@@ -146,7 +146,9 @@ two_runs() {
 @test "options that cannot be met are wrong usage" {
 	two_runs
 	for options in '-x 5 before' '-m 1s before after' '-x 5 -m 1 before after' '-x -1 before after' '- -' \
-		'-t -i before' '-t before after' '-a n -s self before' '-s slow before' '-f csv before' \
+		'-t -i before' '-t before after' '-a n -s self before' '-s slow before' '-f xml before' '-c count,,total before' '-c count -H before' '-H before after' \
+		'-p before' '-r out before' '-p -s max before after' '-t -e samples before' '-t -s max before' '-i -b name before' \
+		'before before after' 'vs before after' 'before after vs' '-r after before after' \
 		"$(printf -- '-b %s ' 1 2 3 4 5 6 7 8 9) before"; do
 		# shellcheck disable=SC2086
 		run -2 evstat $options
@@ -158,4 +160,315 @@ two_runs() {
 	run -0 within_memory 24 evstat -S 8M < <(
 		awk 'BEGIN { for (i = 600000; i > 0; i--) print "X\t" i "000000\t" i "\t1\t1\tf" }')
 	assert_line --regexp $'^600000\t180000300000\t180000300000\t'
+}
+
+@test "open slices stay out of the mean and the percentiles, and are counted" {
+	run -0 --separate-stderr evstat -b track -n 1 -c count,open,total,min,mean,median,p99,max \
+		"$ROOT/tests/cases/frame-never-ends.pftrace"
+	assert_rows '4|1|21599971000000|10000000|10000000|10000000|10000000|10000000|Actual Timeline'
+	assert_said '1 open slice lacks'
+	run -0 --separate-stderr evstat -a n -c count,mean < <(ev 'X|0|9|1|1|a|n=1|@open=end' 'X|9|1|1|1|a|n=2')
+	assert_rows '2|1.5|a'
+	assert_silent
+}
+
+@test "-c chooses columns, and inclusive time counts recursion once" {
+	ev 'X|0|100|1|1|f' 'X|10|60|1|1|g' 'X|20|30|1|1|f' 'X|100|20|1|1|f' 'X|0|80|1|2|f' >in
+	run -0 evstat -c total,inclusive,share,self,self_share,min in
+	assert_output "$(ev 'total_ns|inclusive_ns|share|self_ns|self_share|min_ns|name' \
+		'230|200|100|170|85|20|f' '60|60|30|30|15|60|g')"
+	run -0 evstat -c min in
+	assert_rows '60|g' '20|f'
+	run -0 evstat -s inclusive -n 1 in
+	assert_rows '4|230|170|57.5|30|100|100|200|f'
+}
+
+@test "the inclusive times of a random call tree are those of the stacks that hold each name" {
+	make_calls
+	awk -F '[;\t]' -v OFS='\t' '{ split("", seen); for (i = 1; i < NF; i++) if (!seen[$i]++) sum[$i] += $NF }
+		END { for (name in sum) print sum[name], name }' calls.self | sort >want
+	evstat -S 4K -c inclusive calls.ev | sed 1d | sort | diff - want
+}
+
+@test "tracks of one name share their figures, whether they have one value or many" {
+	ev 'X|0|5|1|1|a' 'X|0|7|1|2|a' 'X|9|1|1|2|a' 'X|'{0,10,20}'|3|1|3|a' 'X|0|9|1|4|a' 'X|10|2|1|4|a' \
+		'X|20|4|1|4|a' 'X|0|50|1|5|a|@open=end' 'T|-|-|1|'{1,2,3,4,5}'|pool' >in
+	run -0 evstat -q -b track -c count,total,min,median,max in
+	assert_rows '10|87|1|3|9|pool'
+}
+
+@test "-s key puts numbers in order of value, inside names too" {
+	run -0 evstat -s key -c count -b n < <(ev 'X|0|1|1|1|a|n='{10,step10,9,-2.5,step9,0x0b,1e2} 'X|0|1|1|1|a')
+	assert_rows '1|'{-2.5,9,10,0x0b,1e2,step9,step10,-}
+}
+
+@test "-H counts values between round edges, exactly" {
+	run -0 evstat -H < <(ev 'X|0|'{10,11,19.999,20,49}'|1|1|even')
+	assert_output "$(ev 'from_ns|below_ns|count|percent|name' '10|15|2|40|even' '15|20|1|20|even' '20|25|1|20|even' \
+		'25|30|0|0|even' '30|35|0|0|even' '35|40|0|0|even' '40|45|0|0|even' '45|50|1|20|even')"
+	run -0 evstat -H -a n < <(ev 'I|0|-|1|1|wide|n='{0,3,19,199.99,200})
+	assert_rows '0|2|1|20|wide' '2|5|1|20|wide' '5|10|0|0|wide' '10|20|1|20|wide' '20|50|0|0|wide' '50|100|0|0|wide' \
+		'100|200|1|20|wide' '200|500|1|20|wide'
+}
+
+@test "each bin of random values holds what awk counts there" {
+	awk 'BEGIN { srand(1); for (g = 0; g < 40; g++) { size = 10 ^ (g % 8); base = (g % 5 - 1) * size * g
+		for (i = g * g; i >= 0; i--) printf "I\t0\t-\t1\t1\t%d\tn=%.2f\n", g, base + size * rand() ^ 3 } }' >in
+	evstat -H -a n in | sed 1d >bins
+	run -0 awk -F '\t' 'NR == FNR { value[$6, ++n[$6]] = substr($7, 3) + 0; next }
+		{ c = 0; for (i = 1; i <= n[$5]; i++) c += value[$5, i] >= $1 && value[$5, i] < $2; if (c != $3) print; all += c }
+		END { print all }' in bins
+	assert_output "$(wc -l <in | xargs)"
+}
+
+@test "a key that matches nothing is said" {
+	run -0 --separate-stderr evstat -b nosuch -b path -b other "$FIXTURES/before.ev"
+	assert_said '-b nosuch matches nothing.*-b other matches nothing'
+	refute_regex "$stderr" path
+	run -0 --separate-stderr evstat -t -b nosuch "$FIXTURES/before.ev"
+	assert_said '-b nosuch matches nothing'
+	run -0 --separate-stderr evstat -b nosuch "$FIXTURES/before.ev" "$FIXTURES/after.ev"
+	assert_said '-b nosuch matches nothing'
+}
+
+@test "a stream with no slices says what to ask" {
+	run -0 --separate-stderr evstat -f table < <(ev 'C|0|-|1|-|heap|@id=1|used=5')
+	assert_output ''
+	assert_said "no slices; -a 'used'"
+	run -0 --separate-stderr evstat -f table < <(ev 'I|0|-|1|1|'{b,a,b})
+	assert_output $'count              name\n    2  ##########  b\n    1  #####       a'
+	assert_said 'only instants'
+	run -0 --separate-stderr evstat -t < <(ev 'I|0|-|1|1|a')
+	assert_said 'no slices'
+}
+
+@test "-t takes its share of the window that the stream was cut to" {
+	ev 'X|0|100|1|host|step' 'X|30|10|1|gpu|kernel' 'X|200|100|1|host|step' >in
+	run -0 evstat -t < <(evcut -w step -i track=gpu in)
+	assert_rows '10|10|1|gpu'
+	run -0 evstat -t < <(ev 'X|30|10|1|gpu|k' 'M|-|-|-|-|window|start=0|end=50' 'M|-|-|2|-|window|start=20|end=200')
+	assert_rows '10|5|1|gpu'
+}
+
+@test "-t with -b gives the union of each group's slices, over all tracks" {
+	ev 'X|0|40|1|1|a|@cat=x' 'X|30|20|1|2|b|@cat=x' 'X|35|5|1|1|c|@cat=y' 'X|90|10|2|1|a|@cat=y' \
+		'T|-|-|1|'{1,2}'|pool' 'P|-|-|1|-|app' >in
+	run -0 evstat -t -b category in
+	assert_output "$(ev 'busy_ns|percent|category' '50|50|x' '15|15|y')"
+	run -0 evstat -t -b process -b track -s key in
+	assert_rows '10|10|2|1' '50|50|app|pool'
+}
+
+scheduled() {
+	ev 'X|0|30|CPUs|CPU 0|main|@cat=sched|tid=2' 'X|0|30|1|state 2|Running|@cat=thread_state|state=Running' \
+		'X|30|70|1|state 2|Sleeping|@cat=thread_state|state=S' "$@"
+}
+
+@test "scheduling stays out of the table and of busy time until it is asked for" {
+	scheduled 'X|5|10|1|2|work' >in
+	run -0 --separate-stderr evstat -f table -c total in
+	assert_output $'total              name\n 10ns  ##########  work'
+	assert_said 'left out 1 slice on a CPU \(-e cpus\), 2 thread states \(-e states\)'
+	run -0 --separate-stderr evstat -t in
+	assert_rows '10|10|1|2'
+	run -0 --separate-stderr evstat -b process -c total in
+	assert_rows '10|1'
+	run -0 evstat -e states -c total,share in
+	assert_rows '70|70|Sleeping' '30|30|Running'
+	run -0 evstat -t -e cpus in
+	assert_rows '30|30|CPUs|CPU 0'
+}
+
+@test "scheduling is measured if nothing else fits, and scripts still get its rows" {
+	run -0 --separate-stderr evstat -c total < <(scheduled 'X|5|10|1|2|work')
+	assert_rows '10|work' '70|Sleeping' '30|Running' '30|main'
+	run -0 --separate-stderr evstat -c total -b state < <(scheduled 'X|5|10|1|2|work')
+	assert_rows '70|S' '30|Running'
+	run -0 --separate-stderr evstat -t < <(scheduled)
+	assert_rows '30|30|CPUs|CPU 0'
+}
+
+# Arguments: a track, a stack, a weight, and further fields.
+sample() {
+	local IFS='|'
+	ev "I|0|-|1|$1|${2##*;}|@stack=$2|@weight=$3|${*:4}"
+}
+
+cpu_samples() {
+	sample 1 'main;f;g;f' 30 @unit=ns @cat=cpu
+	sample 1 'main;g' 10 @unit=ns @cat=cpu
+	sample 2 'main;a\x3bb' 60 @unit=ns @cat=cpu
+}
+
+@test "samples give self and inclusive weight by function, with the unit" {
+	run -0 --separate-stderr evstat < <(cpu_samples)
+	assert_output "$(ev 'self_ns|self_share|inclusive_ns|share|name' '60|60|60|60|a;b' '30|30|30|30|f' \
+		'10|10|40|40|g' '0|0|100|100|main')"
+	assert_silent
+	run -0 evstat -c count,self < <(sample 1 f 1.5 @unit=bytes)
+	assert_output "$(ev 'count|self_bytes|name' '1|1.5|f')"
+}
+
+@test "samples are grouped by -b, and weighed by -a" {
+	run -0 evstat -b track -c self,inclusive < <(cpu_samples)
+	assert_rows '60|60|2' '40|40|1'
+	run -0 evstat -b track -b name -c inclusive < <(cpu_samples)
+	assert_rows '60|2|a;b' '60|2|main' '40|1|g' '40|1|main' '30|1|f'
+	run -0 evstat -a objects -c self,inclusive < <(sample 1 'main;f' 9 objects=2 && sample 1 main 9 objects=5)
+	assert_rows '5|7|main' '2|2|f'
+}
+
+@test "slices, samples and units are never added: one is chosen, and -e picks another" {
+	{ sample 1 f 7 @unit=bytes @cat=heap && cpu_samples; } >samples
+	run -0 --separate-stderr evstat -n 1 -c self samples
+	assert_rows '60|a;b'
+	assert_said 'measured the samples of cpu in ns; left out 1 sample of heap in bytes \(-e heap\)'
+	for word in heap bytes heap/bytes; do
+		run -0 evstat -e $word -c self samples
+		assert_rows '7|f'
+	done
+	{ cat samples && ev 'X|0|5|1|1|f'; } >both
+	run -0 --separate-stderr evstat -c count,self both
+	assert_rows '1|5|f'
+	assert_said 'measured the slices.*-e heap.*-e cpu'
+	run -1 --separate-stderr evstat -e cycles both
+	assert_said '-e cycles matches nothing.*-e cpu'
+}
+
+@test "SPE records are instants, and with -e spe samples of their function" {
+	ev 'I|0|-|1|1|load|@cat=spe|lat='{300,4}'|func=f' 'I|0|-|1|1|store|@cat=spe|lat=9|func=g' >in
+	run -0 --separate-stderr evstat in
+	assert_rows '2|0|0|0|0|0|0|load' '1|0|0|0|0|0|0|store'
+	assert_said '-e spe'
+	run -0 evstat -e spe -c self in
+	assert_rows '2|f' '1|g'
+	run -0 evstat -e spe -a lat -c self,max in
+	assert_rows '304|300|f' '9|9|g'
+}
+
+@test "real Go profiles give the figures of go tool pprof" {
+	needs_corpus
+	for profile in go-cpu go-heap; do
+		evstat -f csv -c self,inclusive "$EVTOOLS_CORPUS/stacks/$profile.pprof" >ours.csv
+		python3 -c '
+import csv, sys
+ours = {name: (own, inclusive) for own, inclusive, name in list(csv.reader(open("ours.csv")))[1:]}
+assert ours == {row["name"]: (row["self"], row["inclusive"]) for row in csv.DictReader(open(sys.argv[1]))}
+' "$EVTOOLS_CORPUS/answers/$profile.csv"
+	done
+}
+
+@test "samples compare by self weight, and two units only by share" {
+	cpu_samples >before
+	{ cpu_samples && sample 1 'main;g' 100 @unit=ns @cat=cpu; } >after
+	run -1 --separate-stderr evstat -n 1 -x 50 -m 99ns before after
+	assert_rows '10|110|100|1000|g'
+	sample 1 'main;g' 8 @unit=bytes >heap
+	run -1 --separate-stderr evstat before heap
+	assert_said 'heap: cannot compare its samples in bytes with samples of cpu in ns'
+	run -0 --separate-stderr evstat -p -n 1 before heap
+	assert_rows '10|100|90|900|g'
+	run -1 --separate-stderr evstat -p before "$FIXTURES/before.ev"
+	assert_said 'cannot compare its slices'
+	run -0 evstat -x 10 -m 8 heap <(cat heap heap)
+}
+
+@test "-p compares shares, so a slower machine passes" {
+	ev 'X|0|30|1|1|a' 'X|30|70|1|1|b' >before
+	run -0 evstat -p -x 0 before <(ev 'X|0|90|1|1|a' 'X|90|210|1|1|b')
+	ev 'X|0|45|1|1|a' 'X|50|55|1|1|b' >after
+	run -1 --separate-stderr evstat -p -x 10 -m 14% before after
+	assert_rows '30|45|15|50|a' '70|55|-15|-21.4|b'
+	assert_said 'from 30% to 45%'
+	run -0 evstat -p -x 10 -m 15 before after
+}
+
+# Makes a file for each duration, named $1.N.
+runs() {
+	local side=$1 number=0 duration
+	shift
+	rm -f "$side".*
+	for duration; do
+		ev "X|0|$duration|1|1|f" >"$side.$((++number))"
+	done
+}
+
+@test "over several runs a side, noise passes and real growth fails" {
+	runs old 80 100 140
+	runs new 90 120 135
+	run -0 --separate-stderr evstat -x 10 old.* vs new.*
+	assert_rows '100|120|20|20|no|f'
+	assert_said 'no more than the runs vary'
+	runs new 141 150 160 900
+	run -1 --separate-stderr evstat -x 10 old.* vs new.*
+	assert_rows '100|155|55|55|yes|f'
+	runs old 100 101 102 103 500
+	runs new 90 120 121 122 123
+	run -1 evstat -x 10 old.* vs new.*
+	run -0 evstat -x 20 old.* vs new.*
+}
+
+@test "-r keeps a report when the gate fails" {
+	two_runs
+	run -1 evstat -x 5 -r report -o target before after
+	evstat before after | diff - report
+	assert [ ! -e target ]
+}
+
+@test "a gate on two empty streams fails" {
+	ev 'P|-|-|1|-|app' >empty
+	run -1 --separate-stderr evstat -x 10 empty empty
+	assert_said 'nothing on either side'
+	run -1 evstat -x 10 -a typo "$FIXTURES/before.ev" "$FIXTURES/after.ev"
+	run -0 evstat empty empty
+}
+
+@test "a gate names a group of several keys readably" {
+	run -1 --separate-stderr evstat -x 1 -b name -b category <(ev 'X|0|1|1|1|a|@cat=c') <(ev 'X|0|2|1|1|a|@cat=c')
+	assert_said 'the total of "a", "c" grew'
+}
+
+@test "CSV has a row for each name, and no cell that a spreadsheet would run" {
+	ev 'X|0|9|1|1|"a' 'X|0|8|1|2|=1+1' 'X|0|7|1|3|b,c\n\\' 'X|0|6|1|4|-2+3' 'X|0|5|1|5| @x' 'X|0|4|1|6|-5' \
+		'X|0|3|1|7|\t=1' >in
+	evstat -f csv -c total in >out.csv
+	run -0 python3 -c 'import csv; print([row[1] for row in csv.reader(open("out.csv", newline=""))])'
+	assert_output - <<-'END'
+		['name', '"a', "'=1+1", 'b,c\n\\', "'-2+3", "' @x", '-5', "'\t=1"]
+	END
+}
+
+@test "a table escapes invisible characters, and aligns wide ones" {
+	run -0 evstat -f table -c count -b name -b category < <(ev $'X|0|1|1|1|a\xe2\x80\xaeb|@cat=c' 'X|0|1|1|2|漢字|@cat=d')
+	assert_output - <<-'END'
+		count              name            category
+		    1  ##########  a\xe2\x80\xaeb  c
+		    1  ##########  漢字            d
+	END
+}
+
+@test "a table is shortened to the terminal, and the events that lack a key come last" {
+	ev "X|0|1|1|1|kernel<$(printf 'é%.0s' {1..200})>(float)|op=mm" 'X|0|9|1|2|other' >in
+	run -0 evstat -f table -W 50 -c total -b name -b op in
+	assert_output - <<-'END'
+		total              name                         op
+		  1ns  ##########  kernel<ééééééééé...>(float)  mm
+		  9ns  ##########  other                        -
+	END
+	run -0 python3 -c '
+import fcntl, os, pty, struct, subprocess, termios
+reader, terminal = pty.openpty()
+fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 90, 0, 0))
+subprocess.run(["evstat", "in"], stdout=terminal, check=True)
+os.close(terminal)
+print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
+	assert_output 90
+}
+
+@test "a name takes at most 120 bytes beyond its own" {
+	needs_plain_build
+	# 250,000 names of 7 bytes come to 31 MiB, beside the program and its sorting.
+	run -0 within_memory $((31 + 16)) evstat -S 2M -n 1 < <(
+		awk 'BEGIN { for (i = 1; i <= 250000; i++) printf "X\t%d000000\t%d\t1\t1\tf%06d\n", i, i, i }')
+	assert_line --regexp $'^1\t250000\t.*f250000'
 }

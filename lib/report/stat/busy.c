@@ -1,77 +1,148 @@
+/* The time during which any slice of a track, or of a group, is under way. */
 #include <stdlib.h>
 
 #include "order/nester.h"
+#include "report/stat/ranking.h"
 #include "report/stat/span.h"
-#include "report/stat/stat.h"
+#include "report/stat/subjects.h"
+
+/* Unless one is picked, the first kind that the stream has is measured. */
+static const enum subject_kind preferred[] = {SUBJECT_SLICES, SUBJECT_CPUS, SUBJECT_STATES};
 
 struct load {
-	const struct ev_track *track; /* NULL if it has no slice */
-	ev_time busy;
+	ev_time busy; /* 0 until its first slice */
 	ev_time covered; /* the end of what `busy` counts */
+};
+
+struct digest {
+	uint32_t key; /* in `untitled` */
+	uint32_t kind;
 };
 
 struct meter {
 	struct nest_visitor visitor;
-	struct sheet sheet;
-	struct span span;
-	struct buf loads; /* by track */
+	const struct stat_options *options;
+	struct output *out;
+	struct ev_window span;
+
+	bool seen[SUBJECT_KINDS];
+	enum subject_kind kind; /* the best so far */
+	key_set keys_found[SUBJECT_KINDS];
+
+	struct ev_tracks names; /* for keys with a process or a track */
+	struct interner untitled, keys;
+	struct buf key_numbers; /* uint32_t by untitled key: 1 plus its number in `keys`, or 0 */
+	struct buf loads; /* by key, or with no keys by track */
+
+	struct buf key;
+	struct digest digest;
+	char slack[SCAN_SLACK];
 };
 
 static void
 note(struct nest_visitor *visitor, const struct ev *ev)
 {
-	span_include(&((struct meter *)visitor)->span, ev);
+	struct meter *meter = (struct meter *)visitor;
+	struct ev_window window;
+
+	span_include(&meter->span, ev);
+	if (ev_window_of(ev, &window))
+		meter->span = ev_window_hull(meter->span, window);
+	if (!ev_is_timed(ev->kind) && keys_have_place(&meter->options->keys))
+		ev_tracks_name(&meter->names, ev);
+}
+
+static void
+see_kind(struct meter *meter, enum subject_kind kind)
+{
+	meter->seen[kind] = true;
+	for (size_t i = COUNT_OF(preferred); !meter->options->subject && i-- > 0;) {
+		if (meter->seen[preferred[i]])
+			meter->kind = preferred[i];
+	}
 }
 
 static struct str
 digest(struct nest_visitor *visitor, const struct ev *slice)
 {
-	note(visitor, slice);
-	return slice->duration ? STR("") : (struct str){0};
+	struct meter *meter = (struct meter *)visitor;
+	const struct stat_keys *keys = &meter->options->keys;
+	enum subject_kind kind = subject_kind_of_slice(slice);
+
+	span_include(&meter->span, slice);
+	if (slice->duration && !meter->seen[kind])
+		see_kind(meter, kind);
+	if (!slice->duration || kind != meter->kind)
+		return (struct str){0};
+	meter->digest.kind = kind;
+	if (keys->count)
+		meter->digest.key = interner_add(&meter->untitled,
+		    text_str(keys_of_event(keys, slice, &meter->key, &meter->keys_found[kind])));
+	return STR_OF(meter->digest);
 }
 
-/* Slices come in order of start, so all lanes of a track add up to their union. */
+/* Tracks of one name share a row, so their slices must share a load. NULL without memory. */
+static struct load *
+load_of_key(struct meter *meter, uint32_t untitled)
+{
+	uint32_t *number = BUF_SLOT(&meter->key_numbers, uint32_t, untitled);
+
+	if (number && !*number) {
+		struct text key = keys_with_titles(&meter->options->keys,
+		    text_trusted(interner_at(&meter->untitled, untitled)), &meter->names,
+		    &meter->key);
+
+		*number = interner_add(&meter->keys, text_str(key)) + 1;
+	}
+	return number && *number ? BUF_SLOT(&meter->loads, struct load, *number - 1) : NULL;
+}
+
+/* Slices come in order of start, so what each adds to the union is its part past `covered`. */
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, struct str nothing,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str bytes,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
-	struct load *load =
-	    BUF_SLOT(&((struct meter *)visitor)->loads, struct load, track->home->index);
+	struct meter *meter = (struct meter *)visitor;
+	struct digest digest;
 
-	(void)nothing;
-	if (!load || parent)
+	(void)parent;
+	memcpy(&digest, bytes.ptr, sizeof digest);
+	if (digest.kind != meter->kind)
 		return;
-	if (!load->track || load->covered < slice->start)
+
+	struct load *load = meter->options->keys.count
+	    ? load_of_key(meter, digest.key)
+	    : BUF_SLOT(&meter->loads, struct load, track->home->index);
+	if (!load)
+		return;
+	if (!load->busy || load->covered < slice->start)
 		load->covered = slice->start;
-	load->track = track->home;
 	if (slice->end > load->covered) {
 		load->busy += slice->end - load->covered;
 		load->covered = slice->end;
 	}
 }
 
-static int
-by_busy_then_id(const void *a, const void *b)
+/* Gives each track its ids as a key, which settle the order of rows with the same time. */
+static void
+add_track_keys(struct meter *meter, const struct ev_tracks *tracks)
 {
-	const struct load *left = a;
-	const struct load *right = b;
+	for (size_t i = 0; i < BUF_COUNT(&meter->loads, struct load); i++) {
+		const struct ev_track *track = table_at(&tracks->tracks, i);
 
-	if (left->busy != right->busy || !left->busy)
-		return (left->busy < right->busy) - (left->busy > right->busy);
-
-	int order =
-	    str_compare(text_str(left->track->process->id), text_str(right->track->process->id));
-	return order ? order : str_compare(text_str(left->track->id), text_str(right->track->id));
+		text_keep(&meter->key, track->process->id);
+		buf_add_byte(&meter->key, '\t');
+		text_add(&meter->key, track->id);
+		buf_add_byte(&meter->key, '\t');
+		text_add_uint(&meter->key, track->lane);
+		if (interner_add(&meter->keys, buf_str(&meter->key)) == INTERNER_NONE)
+			return;
+	}
 }
 
 static void
-add_row(struct sheet *sheet, const struct load *load, ev_time span)
+add_track_cells(struct sheet *sheet, const struct ev_track *track)
 {
-	const struct ev_track *track = load->track;
-
-	sheet_figure(sheet, load->busy, UNIT_TIME);
-	sheet_percent(sheet, load->busy, span, false);
-	sheet_bar(sheet, load->busy, span);
 	if (track->process->id.len || track->process->naming.name.len)
 		ev_add_process_title(sheet_cell(sheet), track->process, true);
 	else
@@ -80,27 +151,69 @@ add_row(struct sheet *sheet, const struct load *load, ev_time span)
 		ev_add_track_title(sheet_cell(sheet), track, true);
 	else
 		sheet_text(sheet, TEXT("-"));
+}
+
+static void
+add_headings(struct sheet *sheet, const struct stat_keys *keys)
+{
+	sheet_heading(sheet, "busy", UNIT_TIME);
+	sheet_heading(sheet, "percent", UNIT_NUMBER);
+	sheet_bar(sheet, 0, 0);
+	if (keys->count)
+		keys_add_headings(keys, sheet);
+	else
+		sheet_text(sheet, TEXT("process\ttrack"));
 	sheet_end_row(sheet);
 }
 
 static void
-write_loads(struct meter *meter)
+write_loads(struct meter *meter, const struct ev_tracks *tracks)
 {
-	struct sheet *sheet = &meter->sheet;
+	const struct stat_options *options = meter->options;
 	const struct load *loads = BUF_ITEMS(&meter->loads, struct load);
-	size_t count = BUF_COUNT(&meter->loads, struct load);
+	struct ranking ranking = ranking_new(options, meter->out->diag);
+	struct sheet sheet = sheet_new(&options->sheet, meter->out);
+	ev_time span = meter->span.end - meter->span.start;
 
-	BUF_SORT(&meter->loads, struct load, by_busy_then_id);
-	while (count && !loads[count - 1].busy)
-		count--;
-	sheet_heading(sheet, "busy", UNIT_TIME);
-	sheet_heading(sheet, "percent", UNIT_NUMBER);
-	sheet_bar(sheet, 0, 0);
-	sheet_text(sheet, TEXT("process\ttrack"));
-	sheet_end_row(sheet);
-	for (size_t i = 0; i < sheet_room(sheet, count); i++)
-		add_row(sheet, &loads[i], meter->span.end - meter->span.start);
-	sheet_close(sheet, count);
+	for (uint32_t i = 0; i < interner_count(&meter->keys); i++) {
+		if (loads[i].busy)
+			ranking_add(
+			    &ranking, i, text_trusted(interner_at(&meter->keys, i)), loads[i].busy);
+	}
+	add_headings(&sheet, &options->keys);
+
+	size_t room = sheet_room(&sheet, ranking.count);
+	for (uint32_t i; room && ranking_next(&ranking, &i); room--) {
+		sheet_figure(&sheet, loads[i].busy, UNIT_TIME);
+		sheet_percent(&sheet, loads[i].busy, span, false);
+		sheet_bar(&sheet, loads[i].busy, span);
+		if (options->keys.count)
+			sheet_text(&sheet, text_trusted(interner_at(&meter->keys, i)));
+		else
+			add_track_cells(&sheet, table_at(&tracks->tracks, i));
+		sheet_end_row(&sheet);
+	}
+	sheet_close(&sheet, ranking.count);
+	output_flush(meter->out);
+	ranking_free(&ranking);
+}
+
+static void
+advise(const struct meter *meter)
+{
+	const char *name =
+	    meter->kind == SUBJECT_SLICES ? "slices" : subject_kind_name(meter->kind);
+	struct diag *diag = meter->out->diag;
+
+	if (!meter->seen[meter->kind]) {
+		diag_say(diag, "there are no %s, so nothing was busy; -i says what there is", name);
+		return;
+	}
+	keys_warn_of_missing(&meter->options->keys, meter->keys_found[meter->kind], name, diag);
+	if (!meter->options->subject &&
+	    meter->seen[SUBJECT_STATES] + meter->seen[SUBJECT_CPUS] >
+		(meter->kind != SUBJECT_SLICES))
+		diag_say(diag, "measured the %s; -e cpus or -e states measures scheduling", name);
 }
 
 static void
@@ -108,22 +221,39 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct meter *meter = (struct meter *)visitor;
 
-	(void)tracks;
-	if (!meter->loads.diag->stopped)
-		write_loads(meter);
+	if (!meter->options->keys.count)
+		add_track_keys(meter, tracks);
+	if (!meter->out->diag->stopped) {
+		write_loads(meter, tracks);
+		advise(meter);
+	}
+	ev_tracks_free(&meter->names);
+	interner_free(&meter->untitled);
+	interner_free(&meter->keys);
+	buf_free(&meter->key_numbers);
 	buf_free(&meter->loads);
+	buf_free(&meter->key);
 	free(meter);
 }
 
 struct ev_sink *
 stat_busy_open(const struct stat_options *options, struct output *out)
 {
-	struct meter *meter = allocate(out->diag, sizeof *meter);
+	struct diag *diag = out->diag;
+	struct meter *meter = allocate(diag, sizeof *meter);
 
 	if (!meter)
 		return NULL;
 	*meter = (struct meter){.visitor = {note, digest, enter, .end = end},
-	    .sheet = sheet_new(&options->sheet, out),
-	    .loads = buf_new(out->diag)};
-	return nester_open(PAIR_ASYNC_TOO, options->budget, &meter->visitor, out->diag);
+	    .options = options,
+	    .out = out,
+	    .span = EV_NO_WINDOW,
+	    .kind = options->subject ? subject_kind_picked(options->subject) : SUBJECT_SLICES,
+	    .names = ev_tracks_new(diag),
+	    .untitled = interner_new(diag),
+	    .keys = interner_new(diag),
+	    .key_numbers = buf_new(diag),
+	    .loads = buf_new(diag),
+	    .key = buf_new(diag)};
+	return nester_open(PAIR_ASYNC_TOO, options->budget, &meter->visitor, diag);
 }

@@ -1,203 +1,254 @@
 #include "report/stat/groups.h"
 
-#include "ev/args.h"
-#include "report/table/sheet.h"
+enum { NO_VALUE, ONE_VALUE, FIRST_SPREAD };
 
-/* Leaves room to subtract two totals. */
-#define MOST_TOTAL ((int128)1 << 124)
+struct __attribute__((packed, aligned(8))) sum {
+	int128 of_values;
+	uint32_t values; /* NO_VALUE, ONE_VALUE, or FIRST_SPREAD plus an index */
+	uint32_t open; /* 1 plus an index, or 0 */
+};
 
-struct table
+/* The histogram stays empty while there are only two values, or all are the same. */
+struct __attribute__((packed, aligned(8))) spread {
+	int128 least, most;
+	uint64_t count;
+	struct histogram histogram __attribute__((aligned(8)));
+};
+
+struct open_slices {
+	int128 sum;
+	uint64_t count;
+};
+
+struct groups
 groups_new(struct diag *diag)
 {
-	return table_new(sizeof(struct group), diag);
+	struct buf empty = buf_new(diag);
+
+	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, false};
 }
 
 void
-groups_free(struct table *groups)
+groups_free(struct groups *groups)
 {
-	for (size_t i = 0; i < table_count(groups); i++)
-		histogram_free(&((struct group *)table_at(groups, i))->histogram);
-	table_free(groups);
+	for (size_t i = 0; i < BUF_COUNT(&groups->spreads, struct spread); i++)
+		histogram_free(&BUF_ITEMS(&groups->spreads, struct spread)[i].histogram);
+	interner_free(&groups->keys);
+	buf_free(&groups->sums);
+	buf_free(&groups->spreads);
+	buf_free(&groups->opens);
+	buf_free(&groups->in_children);
+	buf_free(&groups->to_inclusive);
+}
+
+uint32_t
+groups_find(struct groups *groups, struct text key)
+{
+	uint32_t group = interner_add(&groups->keys, text_str(key));
+
+	return group != NO_GROUP && BUF_SLOT(&groups->sums, struct sum, group) ? group : NO_GROUP;
 }
 
 static void
-add_figures(struct group *into, const struct group *from, struct diag *diag)
+count_in_histogram(struct groups *groups, struct spread *spread, int128 value, uint64_t count)
 {
-	int128 total = into->total + from->total;
+	histogram_add(&spread->histogram, groups->rounds_down ? histogram_round_down(value) : value,
+	    count, groups->sums.diag);
+}
 
-	if (total > MOST_TOTAL || total < -MOST_TOTAL) {
-		diag_fail(diag, "a total is too large to hold");
+COLD static void
+fill_histogram(struct groups *groups, struct spread *spread)
+{
+	if (spread->count > 1)
+		count_in_histogram(groups, spread, spread->least, spread->count - 1);
+	if (spread->count)
+		count_in_histogram(groups, spread, spread->most, 1);
+}
+
+COLD static struct spread *
+add_spread(struct groups *groups, struct sum *sum)
+{
+	size_t index = BUF_COUNT(&groups->spreads, struct spread);
+	struct spread *spread = BUF_NEW(&groups->spreads, struct spread);
+
+	if (spread) {
+		*spread = (struct spread){sum->of_values, sum->of_values, sum->values, {0}};
+		sum->values = (uint32_t)(FIRST_SPREAD + index);
+	}
+	return spread;
+}
+
+/* NULL without memory. */
+static struct spread *
+spread_of(struct groups *groups, struct sum *sum)
+{
+	return sum->values < FIRST_SPREAD
+	    ? add_spread(groups, sum)
+	    : &BUF_ITEMS(&groups->spreads, struct spread)[sum->values - FIRST_SPREAD];
+}
+
+static void
+widen(struct spread *spread, int128 least, int128 most, uint64_t count)
+{
+	spread->least = spread->count ? MIN(spread->least, least) : least;
+	spread->most = spread->count ? MAX(spread->most, most) : most;
+	spread->count += count;
+}
+
+NOINLINE static void
+add_to_few(struct groups *groups, struct sum *sum, int128 value)
+{
+	struct spread *spread;
+
+	if (sum->values == NO_VALUE) {
+		sum->values = ONE_VALUE;
+	} else if ((spread = spread_of(groups, sum))) {
+		if (spread->count > 1 && (value != spread->least || value != spread->most)) {
+			fill_histogram(groups, spread);
+			count_in_histogram(groups, spread, value, 1);
+		}
+		widen(spread, value, value, 1);
+	}
+	sum->of_values = add_checked(sum->of_values, value, groups->sums.diag);
+}
+
+void
+groups_add_value(struct groups *groups, uint32_t group, int128 value)
+{
+	struct sum *sum = &BUF_ITEMS(&groups->sums, struct sum)[group];
+	struct spread *spread = sum->values < FIRST_SPREAD ? NULL : spread_of(groups, sum);
+
+	if (!spread || !spread->histogram.size) {
+		add_to_few(groups, sum, value);
 		return;
 	}
-	into->total = total;
-	into->least = into->count ? MIN(into->least, from->least) : from->least;
-	into->most = into->count ? MAX(into->most, from->most) : from->most;
-	into->count += from->count;
+	if (value < spread->least)
+		spread->least = value;
+	if (value > spread->most)
+		spread->most = value;
+	spread->count++;
+	sum->of_values = add_checked(sum->of_values, value, groups->sums.diag);
+	count_in_histogram(groups, spread, value, 1);
+}
+
+static void
+add_open_slices(struct groups *groups, uint32_t group, int128 seen, uint64_t count)
+{
+	struct sum *sum = &BUF_ITEMS(&groups->sums, struct sum)[group];
+	size_t index = sum->open ? sum->open - 1 : BUF_COUNT(&groups->opens, struct open_slices);
+	struct open_slices *open = BUF_SLOT(&groups->opens, struct open_slices, index);
+
+	if (!open)
+		return;
+	sum->open = (uint32_t)index + 1;
+	open->sum = add_checked(open->sum, seen, groups->sums.diag);
+	open->count += count;
 }
 
 void
-group_add(struct group *group, int128 value, struct diag *diag)
+groups_add_open(struct groups *groups, uint32_t group, int128 seen)
 {
-	add_figures(group,
-	    &(struct group){.total = value, .least = value, .most = value, .count = 1}, diag);
-	histogram_add(&group->histogram, value, diag);
+	add_open_slices(groups, group, seen, 1);
+}
+
+static void
+merge_values(struct groups *into, uint32_t group, const struct figures *from)
+{
+	struct sum *sum = &BUF_ITEMS(&into->sums, struct sum)[group];
+	struct spread *spread = spread_of(into, sum);
+
+	if (!spread)
+		return;
+	if (!spread->histogram.size)
+		fill_histogram(into, spread);
+	if (from->histogram) {
+		histogram_merge(&spread->histogram, from->histogram, into->sums.diag);
+	} else {
+		count_in_histogram(into, spread, from->least, from->value_count - 1);
+		count_in_histogram(into, spread, from->most, 1);
+	}
+	widen(spread, from->least, from->most, from->value_count);
+	sum->of_values = add_checked(sum->of_values, from->value_sum, into->sums.diag);
 }
 
 void
-group_merge(struct group *into, const struct group *from, struct diag *diag)
+groups_merge(struct groups *into, uint32_t group, const struct figures *from)
 {
-	add_figures(into, from, diag);
-	into->self += from->self;
-	histogram_merge(&into->histogram, &from->histogram, diag);
+	if (from->value_count == 1)
+		groups_add_value(into, group, from->value_sum);
+	else if (from->value_count)
+		merge_values(into, group, from);
+	if (from->open_count)
+		add_open_slices(into, group, from->sum - from->value_sum, from->open_count);
+	groups_add_to(&into->in_children, group, from->sum - from->self);
+	groups_add_to(&into->to_inclusive, group, from->inclusive - from->sum);
 }
 
-/* By nearest rank. The two extremes are known exactly. */
 static int128
-percentile(const struct group *group, unsigned percent)
+amount_at(const struct buf *amounts, uint32_t group)
 {
-	uint64_t rank = (group->count * percent + 99) / 100;
+	return group < BUF_COUNT(amounts, int128) ? BUF_ITEMS(amounts, int128)[group] : 0;
+}
 
-	if (rank == group->count)
-		return group->most;
-	if (rank == 1)
-		return group->least;
+struct figures
+groups_figures(const struct groups *groups, uint32_t group)
+{
+	const struct sum *sum = &BUF_ITEMS(&groups->sums, struct sum)[group];
+	struct figures figures = {.value_count = sum->values};
 
-	int128 value = histogram_at(&group->histogram, rank);
-	return MAX(group->least, MIN(value, group->most));
+	figures.sum = figures.value_sum = figures.least = figures.most = sum->of_values;
+	if (sum->values >= FIRST_SPREAD) {
+		const struct spread *spread =
+		    &BUF_ITEMS(&groups->spreads, struct spread)[sum->values - FIRST_SPREAD];
+
+		figures.value_count = spread->count;
+		figures.least = spread->least;
+		figures.most = spread->most;
+		figures.histogram = spread->histogram.size ? &spread->histogram : NULL;
+	}
+	if (sum->open) {
+		const struct open_slices *open =
+		    &BUF_ITEMS(&groups->opens, struct open_slices)[sum->open - 1];
+
+		figures.sum += open->sum;
+		figures.open_count = open->count;
+	}
+	figures.count = figures.value_count + figures.open_count;
+	figures.self = figures.sum - amount_at(&groups->in_children, group);
+	figures.inclusive = figures.sum + amount_at(&groups->to_inclusive, group);
+	return figures;
 }
 
 int128
-group_figure(const struct group *group, enum stat_column column)
+figures_mean(const struct figures *figures)
 {
-	if (!group || !group->count)
+	int128 half = figures->value_count / 2;
+
+	return (figures->value_sum + (figures->value_sum < 0 ? -half : half)) /
+	    figures->value_count;
+}
+
+/* The two extremes are known exactly. */
+int128
+figures_percentile(const struct figures *figures, unsigned percent)
+{
+	uint64_t rank = (figures->value_count * percent + 99) / 100;
+
+	if (rank == figures->value_count)
+		return figures->most;
+	if (rank == 1 || !figures->histogram)
+		return figures->least;
+
+	int128 value = histogram_at(figures->histogram, rank);
+	return MAX(figures->least, MIN(value, figures->most));
+}
+
+uint64_t
+figures_count_below(const struct figures *figures, int128 limit)
+{
+	if (limit > figures->most)
+		return figures->value_count;
+	if (limit <= figures->least)
 		return 0;
-
-	int128 half = group->count / 2;
-	switch (column) {
-	case STAT_COUNT:
-		return group->count;
-	case STAT_TOTAL:
-		return group->total;
-	case STAT_SELF:
-		return group->self;
-	case STAT_MEAN:
-		return (group->total + (group->total < 0 ? -half : half)) / group->count;
-	case STAT_MEDIAN:
-		return percentile(group, 50);
-	case STAT_P99:
-		return percentile(group, 99);
-	default:
-		return group->most;
-	}
-}
-
-/* "-" stands for none, so a value that is just that keeps its quote. */
-static struct text
-shown_value(struct text fields, struct text key)
-{
-	struct text value = ev_find_field(fields, key);
-
-	if (!value.ptr)
-		return TEXT("-");
-	if (*key.ptr == '@')
-		return value;
-	return text_equal(ev_unquoted(value), TEXT("-")) ? TEXT("'-") : ev_unquoted(value);
-}
-
-/* Names may come later, so until groups_take_titles() a track is two columns of ids. */
-static void
-add_column(struct buf *to, const struct stat_key *key, const struct ev *ev)
-{
-	if (key->kind == KEY_NAME)
-		text_add(to, ev->name);
-	else if (key->kind == KEY_CATEGORY)
-		text_add(to, shown_value(ev->fields, TEXT("@cat")));
-	else if (key->kind == KEY_FIELD)
-		text_add(to, shown_value(ev->fields, key->name));
-	else
-		text_add(to, ev->process);
-	if (key->kind == KEY_TRACK) {
-		buf_add_byte(to, '\t');
-		text_add(to, ev->track);
-	}
-}
-
-struct group *
-groups_find(
-    struct table *groups, const struct stat_options *options, const struct ev *ev, struct buf *key)
-{
-	if (!options->key_count)
-		return table_add(groups, text_str(ev->name), NULL);
-	key->len = 0;
-	for (size_t i = 0; i < options->key_count; i++) {
-		if (i)
-			buf_add_byte(key, '\t');
-		add_column(key, &options->keys[i], ev);
-	}
-	return table_add(groups, buf_str(key), NULL);
-}
-
-static bool
-is_place(enum stat_key_kind kind)
-{
-	return kind == KEY_PROCESS || kind == KEY_TRACK;
-}
-
-static void
-add_title(struct buf *to, enum stat_key_kind kind, struct text *ids, struct ev_tracks *tracks)
-{
-	struct text first = take_cell(ids);
-	size_t start = to->len;
-	const struct ev_process *process;
-	const struct ev_track *track;
-
-	if (!is_place(kind)) {
-		text_add(to, first);
-		return;
-	}
-	if (kind == KEY_PROCESS && (process = ev_tracks_process(tracks, first)))
-		ev_add_process_title(to, process, false);
-	if (kind == KEY_TRACK && (track = ev_tracks_add(tracks, first, take_cell(ids), 0)))
-		ev_add_track_title(to, track, false);
-	if (to->len == start)
-		buf_add_byte(to, '-');
-}
-
-static bool
-has_ids(const struct stat_options *options)
-{
-	for (size_t i = 0; i < options->key_count; i++) {
-		if (is_place(options->keys[i].kind))
-			return true;
-	}
-	return false;
-}
-
-void
-groups_take_titles(
-    struct table *groups, const struct stat_options *options, struct ev_tracks *tracks)
-{
-	struct diag *diag = groups->entries.diag;
-	struct table titled = groups_new(diag);
-	struct buf key = buf_new(diag);
-
-	if (!has_ids(options))
-		return;
-	for (size_t i = 0; i < table_count(groups); i++) {
-		const struct group *group = table_at(groups, i);
-		struct text ids = text_trusted(table_key(groups, group));
-		struct group *joined;
-
-		key.len = 0;
-		for (size_t column = 0; column < options->key_count; column++) {
-			if (column)
-				buf_add_byte(&key, '\t');
-			add_title(&key, options->keys[column].kind, &ids, tracks);
-		}
-		if (group->count && (joined = table_add(&titled, buf_str(&key), NULL)))
-			group_merge(joined, group, diag);
-	}
-	buf_free(&key);
-	groups_free(groups);
-	*groups = titled;
+	return figures->histogram ? histogram_count_below(figures->histogram, limit) : 1;
 }

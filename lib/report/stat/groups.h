@@ -1,35 +1,88 @@
-/* The figures of groups of events. In a table, a group's key is its columns, with tabs. */
+/*
+ * The sums and values of groups, each under its number. A stream may have millions of names, so a
+ * group takes memory only for what it has: one with a single value is just a sum.
+ */
 #ifndef REPORT_STAT_GROUPS_H
 #define REPORT_STAT_GROUPS_H
 
-#include "base/table.h"
-#include "ev/tracks.h"
+#include "base/interner.h"
+#include "ev/text.h"
 #include "report/stat/histogram.h"
-#include "report/stat/stat.h"
 
-struct group {
-	int128 total, self, least, most;
-	uint64_t count;
-	struct histogram histogram;
+#define NO_GROUP INTERNER_NONE
+
+struct groups {
+	struct interner keys;
+	struct buf sums, spreads, opens;
+	struct buf in_children; /* int128 by group: the part of its sum that is not its self */
+	struct buf to_inclusive; /* int128 by group: what takes its sum to its inclusive figure */
+	bool rounds_down; /* in histograms, so that figures_count_below() is exact */
 };
 
-struct table groups_new(struct diag *diag);
-void groups_free(struct table *groups);
+/* A group's figures. Open slices are in `count` and `sum`, but are not among the values. */
+struct figures {
+	int128 sum, self, inclusive;
+	uint64_t count, open_count;
 
-/* Adds to all but the self time. */
-void group_add(struct group *group, int128 value, struct diag *diag);
+	uint64_t value_count;
+	int128 value_sum, least, most;
+	const struct histogram *histogram; /* NULL if the least and the most say all */
+};
 
-void group_merge(struct group *into, const struct group *from, struct diag *diag);
+struct groups groups_new(struct diag *diag);
+void groups_free(struct groups *groups);
 
-/* 0 for NULL. */
-int128 group_figure(const struct group *group, enum stat_column column);
+/* The number of the group with a key, which is added if new. NO_GROUP without memory. */
+MUST_USE uint32_t groups_find(struct groups *groups, struct text key);
 
-/* The group that an event belongs to, or NULL without memory. */
-MUST_USE struct group *groups_find(
-    struct table *groups, const struct stat_options *options, const struct ev *ev, struct buf *key);
+static inline uint32_t
+groups_count(const struct groups *groups)
+{
+	return interner_count(&groups->keys);
+}
 
-/* Replaces the ids in keys with what people see, and joins the groups that then look alike. */
-void groups_take_titles(
-    struct table *groups, const struct stat_options *options, struct ev_tracks *tracks);
+static inline struct text
+groups_key(const struct groups *groups, uint32_t group)
+{
+	return text_trusted(interner_at(&groups->keys, group));
+}
+
+void groups_add_value(struct groups *groups, uint32_t group, int128 value);
+
+/* For a slice whose true length is unknown. */
+void groups_add_open(struct groups *groups, uint32_t group, int128 seen);
+
+/* The limit leaves room to add and subtract a few sums. */
+static inline int128
+add_checked(int128 sum, int128 more, struct diag *diag)
+{
+	if ((uint64_t)(((sum + more) >> 124) + 1) < 2)
+		return sum + more;
+	diag_fail(diag, "a total is too large to hold");
+	return sum;
+}
+
+/* For in_children and to_inclusive. */
+static inline void
+groups_add_to(struct buf *amounts, uint32_t group, int128 amount)
+{
+	int128 *sum = amount ? BUF_SLOT(amounts, int128, group) : NULL;
+
+	if (sum)
+		*sum = add_checked(*sum, amount, amounts->diag);
+}
+
+/* Adds all of a group to one among other groups. */
+void groups_merge(struct groups *into, uint32_t group, const struct figures *from);
+
+/* They last until something is added. */
+struct figures groups_figures(const struct groups *groups, uint32_t group);
+
+/* These need at least one value. A percentile is by nearest rank, and has three digits. */
+int128 figures_mean(const struct figures *figures);
+int128 figures_percentile(const struct figures *figures, unsigned percent);
+
+/* How many values are less than a limit of at most three significant digits. */
+uint64_t figures_count_below(const struct figures *figures, int128 limit);
 
 #endif

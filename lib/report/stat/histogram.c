@@ -82,21 +82,30 @@ grow(struct histogram *histogram, struct diag *diag)
 	return true;
 }
 
-static void
-add_count(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag)
+NOINLINE static void
+add_cell(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag)
 {
 	if (2 * histogram->used >= histogram->size && !grow(histogram, diag))
 		return;
-
-	uint64_t *cell = probe(histogram, bucket);
-	histogram->used += !*cell;
-	*cell = (*cell | bucket) + (count << BUCKET_BITS);
+	histogram->used++;
+	*probe(histogram, bucket) = count << BUCKET_BITS | bucket;
 }
 
-void
-histogram_add(struct histogram *histogram, int128 value, struct diag *diag)
+static void
+add_count(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag)
 {
-	add_count(histogram, bucket_of(value), 1, diag);
+	uint64_t *cell = histogram->size ? probe(histogram, bucket) : NULL;
+
+	if (cell && *cell)
+		*cell += count << BUCKET_BITS;
+	else
+		add_cell(histogram, bucket, count, diag);
+}
+
+FLATTEN void
+histogram_add(struct histogram *histogram, int128 value, uint64_t count, struct diag *diag)
+{
+	add_count(histogram, bucket_of(value), count, diag);
 }
 
 void
@@ -130,4 +139,26 @@ histogram_at(const struct histogram *histogram, uint64_t rank)
 		found = found << 4 | digit;
 	}
 	return value_of((int)found);
+}
+
+uint64_t
+histogram_count_below(const struct histogram *histogram, int128 limit)
+{
+	uint16_t bucket = bucket_of(limit);
+	uint64_t count = 0;
+
+	for (uint32_t i = 0; i < histogram->size; i++) {
+		if ((uint16_t)histogram->cells[i] < bucket)
+			count += histogram->cells[i] >> BUCKET_BITS;
+	}
+	return count;
+}
+
+int128
+histogram_round_down(int128 value)
+{
+	int bucket = bucket_of(value);
+	int128 nearest = value_of(bucket);
+
+	return nearest <= value ? nearest : value_of(bucket - 1);
 }

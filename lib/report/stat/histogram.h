@@ -16,11 +16,17 @@ struct histogram {
 void histogram_free(struct histogram *histogram);
 
 /* The value's size must be below 10^30. */
-void histogram_add(struct histogram *histogram, int128 value, struct diag *diag);
+void histogram_add(struct histogram *histogram, int128 value, uint64_t count, struct diag *diag);
 
 void histogram_merge(struct histogram *into, const struct histogram *from, struct diag *diag);
 
 /* The rounded value at a rank, from 1 for the least up to the number of values. */
 int128 histogram_at(const struct histogram *histogram, uint64_t rank);
+
+/* How many of the rounded values are less than a limit of at most three digits. */
+uint64_t histogram_count_below(const struct histogram *histogram, int128 limit);
+
+/* The greatest number of three digits that does not exceed a value. */
+int128 histogram_round_down(int128 value);
 
 #endif

@@ -18,7 +18,7 @@ struct overview {
 	struct ev_sink sink;
 	struct output *out;
 	bool aligned;
-	struct span span;
+	struct ev_window span;
 	struct ev_tracks tracks;
 	uint64_t events, loss_marks;
 	uint64_t by_kind['z' + 1];
@@ -99,7 +99,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 static void
 write_sizes(struct overview *overview)
 {
-	if (overview->span.seen) {
+	if (ev_window_exists(overview->span)) {
 		write_time(overview, "start", overview->span.start);
 		write_time(overview, "end", overview->span.end);
 		write_time(overview, "span", overview->span.end - overview->span.start);
@@ -151,6 +151,7 @@ stat_overview_open(const struct stat_options *options, struct output *out)
 		return NULL;
 	*overview = (struct overview){.sink = {put, end},
 	    .out = out,
+	    .span = EV_NO_WINDOW,
 	    .aligned = options->sheet.form == SHEET_ALIGNED,
 	    .tracks = ev_tracks_new(out->diag)};
 	return &overview->sink;

@@ -1,0 +1,54 @@
+#include "report/stat/advice.h"
+
+#include <inttypes.h>
+
+static void
+advise_without_slices(const struct gathered *gathered, const struct subject *chosen)
+{
+	struct diag *diag = gathered->counter_key.diag;
+
+	if (gathered->has_spe)
+		diag_say(diag,
+		    "SPE records have no length; -e spe counts them by function, and "
+		    "-e spe -a lat sums their latency");
+	else if (gathered->counter_key.len)
+		diag_say(diag, "there are no slices; -a '%.*s' gives the values of counters",
+		    STR_ARG(buf_str(&gathered->counter_key)));
+	else if (chosen->events)
+		diag_say(diag,
+		    "there are no slices, only instants; -b KEY counts them by an argument, "
+		    "and -a KEY measures one");
+	else
+		diag_say(
+		    diag, "there is no slice, sample, instant or counter; -i says what there is");
+}
+
+void
+advise_of_subject(const struct gathered *gathered, const struct subject *chosen)
+{
+	const struct stat_options *options = gathered->subjects.options;
+	struct diag *diag = gathered->counter_key.diag;
+	bool asks_counts = options->column == STAT_COUNT && chosen->events;
+
+	if (groups_count(&chosen->groups))
+		keys_warn_of_missing(
+		    &options->keys, chosen->keys_found, subject_kind_name(chosen->kind), diag);
+	if (options->argument.len && !groups_count(&chosen->groups))
+		diag_warn(diag, "stat.empty_results", "no event has a number in \"%.*s\"",
+		    STR_ARG(options->argument));
+	if (!options->argument.len && chosen->kind == SUBJECT_SLICES && !chosen->has_slices &&
+	    !asks_counts)
+		advise_without_slices(gathered, chosen);
+}
+
+void
+advise_of_open_slices(const struct stat_options *options, uint64_t count, struct diag *diag)
+{
+	diag_count_note(diag, "stat.open_slices", count);
+	if (count && !options->argument.len)
+		diag_say(diag,
+		    "%" PRIu64
+		    " open %s a start or an end; the time that was seen is in the totals, "
+		    "but not in min, mean, median, p99 or max",
+		    count, count == 1 ? "slice lacks" : "slices lack");
+}

@@ -1,0 +1,12 @@
+/* What a reader of a report should know. */
+#ifndef REPORT_STAT_ADVICE_H
+#define REPORT_STAT_ADVICE_H
+
+#include "report/stat/gather.h"
+
+/* Names the keys that match nothing, and says what to ask of a stream that has no slices. */
+void advise_of_subject(const struct gathered *gathered, const struct subject *chosen);
+
+void advise_of_open_slices(const struct stat_options *options, uint64_t count, struct diag *diag);
+
+#endif

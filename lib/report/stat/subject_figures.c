@@ -1,0 +1,106 @@
+#include "report/stat/subject_figures.h"
+
+#include <math.h>
+
+#include "ev/sample.h"
+
+#define SHARE_STEPS 1000000 /* in one percent */
+
+struct whole
+subject_whole(const struct subject *subject)
+{
+	struct whole whole = {0, 0};
+
+	for (uint32_t group = 0; group < groups_count(&subject->groups); group++) {
+		struct figures figures = groups_figures(&subject->groups, group);
+
+		whole.amount += (double)figures.self;
+		whole.count += (double)figures.count;
+	}
+	return whole;
+}
+
+enum stat_column
+subject_column(const struct subject *subject, const struct stat_options *options)
+{
+	if (options->column != STAT_DEFAULT)
+		return options->column;
+	return subject->kind == SUBJECT_SAMPLES ? STAT_SELF : STAT_TOTAL;
+}
+
+int128
+share_of(int128 part, double whole)
+{
+	if (whole <= 0)
+		return NO_FIGURE;
+
+	double steps = fmax(-1e24, fmin(100.0 * SHARE_STEPS * ((double)part / whole), 1e24));
+	return (int128)round(steps) * (FIGURE_ONE / SHARE_STEPS);
+}
+
+int128
+subject_figure(const struct subject *subject, const struct figures *figures,
+    enum stat_column column, struct whole whole)
+{
+	if (stat_column_is_of_values(column) && !figures->value_count)
+		return NO_FIGURE;
+	switch (column) {
+	case STAT_COUNT:
+		return figures->count;
+	case STAT_OPEN:
+		return figures->open_count;
+	case STAT_SELF:
+		return figures->self;
+	case STAT_INCLUSIVE:
+		return figures->inclusive;
+	case STAT_SHARE:
+		return share_of(figures->inclusive, whole.amount);
+	case STAT_SELF_SHARE:
+		return share_of(figures->self, whole.amount);
+	case STAT_MIN:
+		return figures->least;
+	case STAT_MEAN:
+		return figures_mean(figures);
+	case STAT_MEDIAN:
+		return figures_percentile(figures, 50);
+	case STAT_P99:
+		return figures_percentile(figures, 99);
+	case STAT_MAX:
+		return figures->most;
+	default:
+		return subject->kind == SUBJECT_SAMPLES ? figures->inclusive : figures->sum;
+	}
+}
+
+struct measure
+subject_measure(
+    const struct subject *subject, const struct stat_options *options, enum stat_column column)
+{
+	if (stat_column_is_count(column))
+		return (struct measure){UNIT_COUNT};
+	if (stat_column_is_share(column))
+		return (struct measure){UNIT_PERCENT};
+	if (options->argument.len)
+		return (struct measure){UNIT_NUMBER};
+	if (subject->kind == SUBJECT_SAMPLES && !text_equal(subject->unit, EV_UNIT_TIME))
+		return (struct measure){UNIT_NUMBER, subject->unit};
+	return (struct measure){UNIT_TIME};
+}
+
+void
+measure_add_heading(struct sheet *sheet, const char *name, struct measure measure)
+{
+	if (measure.unit_name.len)
+		sheet_heading_in(sheet, name, measure.unit_name);
+	else
+		sheet_heading(sheet, name, measure.unit);
+}
+
+void
+measure_add_figure(struct sheet *sheet, int128 figure, struct measure measure)
+{
+	if (figure == NO_FIGURE)
+		sheet_none(sheet);
+	else
+		sheet_figure(sheet, figure, measure.unit);
+}
