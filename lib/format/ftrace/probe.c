@@ -1,38 +1,51 @@
 #include "format/ftrace/ftrace.h"
+#include "format/ftrace/line.h"
 
-/* As in "bash-1977 [000] ...1 17284.993652: sched_switch: ". */
+/* A page's data comes after megabytes of script, so it is known by its title. */
 static bool
-is_event(struct str line)
+is_systrace_page(struct input *in, size_t next)
 {
-	for (size_t i = 0; i + 2 < line.len; i++) {
-		if (line.ptr[i] != '-')
-			continue;
+	struct str line;
 
-		struct str rest = str_after(line, i + 1);
-		size_t pid = str_digits(rest).len;
-		const char *cpu = memchr(rest.ptr, '[', rest.len);
-		if (pid && cpu && rest.ptr[pid] == ' ' && cpu + 1 < rest.ptr + rest.len &&
-		    is_digit(cpu[1]) && memchr(cpu, ':', (size_t)(rest.ptr + rest.len - cpu)))
-			return !memchr(line.ptr, '\t', (size_t)(cpu - line.ptr));
+	while (probe_line(in, &next, &line)) {
+		if (str_past(line, STR("<title>Android System Trace")).ptr ||
+		    str_past(line, STR("<script class=\"trace-data\"")).ptr ||
+		    str_past(line, STR("var linuxPerfData = \"")).ptr)
+			return true;
 	}
 	return false;
 }
 
+/* It stops at the first line that is none of ftrace's, and so never waits for another format. */
 enum evidence
 ftrace_probe(struct input *in)
 {
 	size_t next = probe_text_start(in);
-	bool has_header = probe_has(in, next, STR("# tracer: "));
+	enum evidence evidence = EVIDENCE_NONE;
+	struct ftrace_line event;
 	struct str line;
+	uint16_t cpu;
+	uint64_t count;
 
-	if (probe_has(in, next, STR("#ev\t")))
-		return EVIDENCE_NONE;
-	while (probe_data_line(in, &next, &line)) {
-		if (is_event(line))
-			return EVIDENCE_STRONG;
-		if (!str_starts(line, STR("cpus=")) && !str_starts(line, STR("version = ")) &&
-		    !str_starts(line, STR("CPU ")) && !str_equal(line, STR("TRACE:")))
+	if ((probe_has(in, next, STR("<!")) || probe_has(in, next, STR("<html")) ||
+		probe_has(in, next, STR("<script"))) &&
+	    is_systrace_page(in, next))
+		return EVIDENCE_STRONG;
+	while (probe_line(in, &next, &line)) {
+		if (line.len && memchr(line.ptr, '\t', MIN(line.len, 8)))
 			break;
+		if (str_starts(line, STR("# tracer: ")) ||
+		    str_starts(line, STR("# entries-in-buffer")) ||
+		    str_equal(str_without(line, STR("\r")), STR("TRACE:")) ||
+		    (ftrace_is_message(line) && str_ends(line, STR("TRACE:"))) ||
+		    ftrace_parse_loss(line, &cpu, &count) || ftrace_parse_event(line, &event))
+			return EVIDENCE_STRONG;
+		if (ftrace_is_report_header(line) || ftrace_is_message(line))
+			evidence = EVIDENCE_FAIR;
+		else if (line.len && (*line.ptr != '#' || !evidence))
+			return evidence					       ? evidence
+			    : *line.ptr == '#' || str_past(line, STR("=")).ptr ? EVIDENCE_WEAK
+									       : EVIDENCE_NONE;
 	}
-	return has_header ? EVIDENCE_FAIR : EVIDENCE_NONE;
+	return evidence;
 }

@@ -11,15 +11,30 @@ process_place(struct task *task)
 
 /* False if the event lacks the value. */
 static bool
-put_value(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
-    struct text name, const struct ftrace_value *value)
+put_in_unit(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
+    struct text name, const struct ftrace_value *value, struct text unit)
 {
 	if (!value->has_number || (place.kind == PLACE_PROCESS && !place.task))
 		return false;
 	model->fields.len = 0;
+	ev_add_attr(&model->fields, TEXT("unit"), unit);
 	ev_add_int(&model->fields, TEXT("value"), value->number);
 	ftrace_put(model, EV_COUNTER, event->time, place, name);
 	return true;
+}
+
+static bool
+put_value(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
+    struct text name, const struct ftrace_value *value)
+{
+	return put_in_unit(model, event, place, name, value, TEXT(""));
+}
+
+static bool
+put_size(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
+    struct text name, const struct ftrace_value *value)
+{
+	return put_in_unit(model, event, place, name, value, TEXT("bytes"));
 }
 
 static bool
@@ -78,16 +93,17 @@ play_clock_state(struct ftrace_model *model, const struct ftrace_event *event)
 	return put_device_value(model, event, TEXT(" State"));
 }
 
+/* These two events say more than their counters do, so they are also kept whole if all are. */
 static bool
 play_temperature(struct ftrace_model *model, const struct ftrace_event *event)
 {
-	return put_device_value(model, event, TEXT(" Temperature"));
+	return put_device_value(model, event, TEXT(" Temperature")) && !model->keeps_all;
 }
 
 static bool
 play_cooling(struct ftrace_model *model, const struct ftrace_event *event)
 {
-	return put_device_value(model, event, TEXT(" Cooling Device"));
+	return put_device_value(model, event, TEXT(" Cooling Device")) && !model->keeps_all;
 }
 
 /* Any GPU but the first has its number in the name. */
@@ -115,7 +131,7 @@ play_gpu_memory(struct ftrace_model *model, const struct ftrace_event *event)
 	enum { GPU, PID, SIZE };
 	uint32_t pid = (uint32_t)event->values[PID].number;
 
-	return put_value(model, event,
+	return put_size(model, event,
 	    pid ? process_place(ftrace_process(model, pid)) : system_place,
 	    name_for_gpu(model, TEXT("GPU Memory"), &event->values[GPU]), &event->values[SIZE]);
 }
@@ -166,7 +182,7 @@ play_rss(struct ftrace_model *model, const struct ftrace_event *event)
 	struct task *task = ftrace_active_task(model, event->tid, event->time);
 	if (task && values[IS_OWN].has_number && values[ID].has_number)
 		task = owner_of_memory(model, task, values[ID].number, values[IS_OWN].number != 0);
-	return put_value(model, event, process_place(task), members[member].name, &values[SIZE]);
+	return put_size(model, event, process_place(task), members[member].name, &values[SIZE]);
 }
 
 static bool
@@ -198,7 +214,7 @@ put_heap(struct ftrace_model *model, const struct ftrace_event *event, struct te
 	int64_t change = event->values[CHANGE].number;
 	struct async_key key = {NULL, buffers, event->values[BUFFER].number};
 
-	if (!put_value(model, event, system_place, name, &event->values[TOTAL]))
+	if (!put_size(model, event, system_place, name, &event->values[TOTAL]))
 		return false;
 	if (change <= 0) {
 		async_end(model, key, event->time);

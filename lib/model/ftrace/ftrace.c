@@ -146,8 +146,8 @@ report_skipped(struct ftrace_model *model)
 			len += (size_t)snprintf(list + len, sizeof list - len, " ...");
 	}
 	if (len)
-		diag_raise(
-		    model->diag, STATUS_OK, "skipped ftrace events that only -a keeps: %s", list);
+		diag_raise(model->diag, STATUS_OK,
+		    "skipped ftrace events that their reader keeps only with -a: %s", list);
 	diag_count(model->diag, "ftrace.before_first_switch", model->unattributed);
 }
 

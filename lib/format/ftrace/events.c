@@ -1,0 +1,329 @@
+#include "format/ftrace/events.h"
+
+#include "ev/fields.h"
+
+/* Types beyond these are looked up anew for each line. */
+#define MOST_TYPES 4096
+#define KEYS_REMEMBERED 8
+
+struct reading;
+
+/* Each kind of event is printed in its own way, though most are "key=value key=value". */
+typedef bool syntax(struct reading *reading, struct str body);
+
+struct type {
+	const struct ftrace_kind *kind;
+	syntax *read;
+
+	/* The keys of its last line, which spares looking them up. */
+	struct {
+		char text[22];
+		uint8_t len;
+		int8_t index;
+	} keys[KEYS_REMEMBERED];
+};
+
+struct reading {
+	struct type *type;
+	struct ftrace_event event;
+	size_t count; /* of the fields so far */
+};
+
+struct ftrace_events
+ftrace_events_new(bool keeps_all, struct diag *diag)
+{
+	return (struct ftrace_events){
+	    keeps_all, table_new(sizeof(struct type), diag), buf_new(diag), buf_new(diag)};
+}
+
+void
+ftrace_events_free(struct ftrace_events *events)
+{
+	table_free(&events->types);
+	buf_free(&events->name);
+	buf_free(&events->fields);
+}
+
+/* The number that the text starts with, as in "4096B" or "1 [action=TIMER]". */
+static struct ftrace_value
+value_of(struct str text, unsigned base)
+{
+	bool is_negative = str_starts(text, STR("-"));
+	struct str digits = str_after(text, is_negative);
+	uint64_t number = 0;
+	size_t len = 0;
+
+	if (str_starts(digits, STR("0x"))) {
+		digits = str_after(digits, 2);
+		base = 16;
+	}
+	for (; len < digits.len && (unsigned)hex_value(digits.ptr[len]) < base; len++)
+		number = number * base + (unsigned)hex_value(digits.ptr[len]);
+	return (struct ftrace_value){text, (int64_t)(is_negative ? 0 - number : number), len > 0};
+}
+
+static struct ftrace_value *
+set_value(struct reading *reading, struct str key, struct str text)
+{
+	struct type *type = reading->type;
+	size_t place = reading->count++ % KEYS_REMEMBERED;
+
+	if (key.len > sizeof type->keys[place].text)
+		return NULL;
+	if (!str_equal(key, (struct str){type->keys[place].text, type->keys[place].len})) {
+		memcpy(type->keys[place].text, key.ptr, key.len);
+		type->keys[place].len = (uint8_t)key.len;
+		type->keys[place].index = (int8_t)ftrace_value_index(type->kind, key);
+	}
+	if (type->keys[place].index < 0)
+		return NULL;
+
+	struct ftrace_value *value = &reading->event.values[type->keys[place].index];
+	*value = value_of(text, 10);
+	return value;
+}
+
+static bool
+is_in_key(char byte)
+{
+	return is_letter(byte) || is_digit(byte) || byte == '_';
+}
+
+/*
+ * Consumes text up to the next "key=" that starts a word, and that. So a value may hold blanks.
+ * The key is empty at the end.
+ */
+static struct str
+next_value(struct str *rest, struct str *key, bool is_first)
+{
+	struct str value = *rest;
+	const char *end = rest->ptr + rest->len;
+
+	*key = (struct str){end, 0};
+	for (const char *at = rest->ptr; at < end && !key->len; at++) {
+		const char *start = at = memchr(at, '=', (size_t)(end - at));
+
+		if (!at)
+			break;
+		while (start > value.ptr && is_in_key(start[-1]))
+			start--;
+		if (start < at &&
+		    (start == value.ptr ? is_first : start[-1] == ' ' || start[-1] == ','))
+			*key = str_between(start, at);
+	}
+	*rest = str_between(key->ptr + key->len + (key->len > 0), end);
+	value = str_without(str_between(value.ptr, key->ptr), STR(" "));
+	return str_without(str_without(value, STR(" ==>")), STR(","));
+}
+
+/* Any text before the first key is a name, as that of a clock. */
+static bool
+read_pairs(struct reading *reading, struct str body)
+{
+	struct str key, next;
+	struct str name = next_value(&body, &key, true);
+
+	if (name.len)
+		set_value(reading, STR("name"), name);
+	for (; key.len; key = next)
+		set_value(reading, key, next_value(&body, &next, false));
+	return true;
+}
+
+/* trace-cmd shows the function that wrote the text. */
+static bool
+read_marker(struct reading *reading, struct str body)
+{
+	if (str_starts(body, STR("tracing_mark_write:")))
+		body = str_trim_start(str_after(body, strlen("tracing_mark_write:")));
+	set_value(reading, STR("buf"), body);
+	return true;
+}
+
+/* trace-cmd's "comm:tid [priority]". Returns what follows it, or a NULL ptr. */
+static struct str
+read_short_task(struct reading *reading, struct str text, const char *const keys[static 3])
+{
+	size_t open = text.len;
+
+	while (open > 0 && text.ptr[open - 1] != '[')
+		open--;
+
+	size_t colon = open;
+	while (colon > 0 && text.ptr[colon - 1] != ':')
+		colon--;
+	if (!colon)
+		return (struct str){NULL, 0};
+	set_value(reading, str_from(keys[0]), (struct str){text.ptr, colon - 1});
+	set_value(reading, str_from(keys[1]), str_after(text, colon));
+	set_value(reading, str_from(keys[2]), str_after(text, open));
+	return str_past(str_after(text, open), STR("]"));
+}
+
+static bool
+read_switch(struct reading *reading, struct str body)
+{
+	static const char *const before[] = {"prev_comm", "prev_pid", "prev_prio"};
+	static const char *const after[] = {"next_comm", "next_pid", "next_prio"};
+
+	if (str_starts(body, STR("prev_comm=")))
+		return read_pairs(reading, body) && reading->count >= 7;
+
+	struct str next = str_past(body, STR(" ==> "));
+	if (!next.ptr)
+		return false;
+
+	struct str state =
+	    read_short_task(reading, str_between(body.ptr, next.ptr - strlen(" ==> ")), before);
+	set_value(reading, STR("prev_state"), str_trim_start(state));
+	return state.ptr && read_short_task(reading, next, after).ptr;
+}
+
+static bool
+read_wakeup(struct reading *reading, struct str body)
+{
+	static const char *const keys[] = {"comm", "pid", "prio"};
+
+	if (str_starts(body, STR("comm=")))
+		return read_pairs(reading, body) && reading->count >= 3;
+
+	struct str rest = read_short_task(reading, body, keys);
+	set_value(reading, STR("target_cpu"), str_past(rest, STR("CPU:")));
+	return rest.ptr != NULL;
+}
+
+/* The kernel prints the flags in hex, with no "0x". */
+static bool
+read_new_task(struct reading *reading, struct str body)
+{
+	read_pairs(reading, body);
+
+	struct ftrace_value *flags =
+	    set_value(reading, STR("clone_flags"), str_past(body, STR(" clone_flags=")));
+	if (flags)
+		*flags = value_of(flags->text, 16);
+	return flags && flags->has_number;
+}
+
+/* "work struct 00000000a3c1: function vmstat_update" */
+static bool
+read_work(struct reading *reading, struct str body)
+{
+	struct str function = str_past(body, STR("function"));
+
+	set_value(reading, STR("function"), str_after(function, function.len > 0));
+	return function.len > 1;
+}
+
+/* "name rate" */
+static bool
+read_rate(struct reading *reading, struct str body)
+{
+	set_value(reading, STR("name"), str_next_word(&body));
+	set_value(reading, STR("rate"), str_next_word(&body));
+	return true;
+}
+
+/* "action[value] begin" */
+static bool
+read_suspend(struct reading *reading, struct str body)
+{
+	struct str value = str_past(body, STR("["));
+
+	if (!value.ptr)
+		return false;
+	set_value(reading, STR("action"), str_between(body.ptr, value.ptr - 1));
+	set_value(reading, STR("val"), value);
+	set_value(reading, STR("start"), str_ends(body, STR("begin")) ? STR("1") : STR("0"));
+	return true;
+}
+
+static struct type
+type_named(struct str name)
+{
+	static const struct {
+		const char *name;
+		syntax *read;
+	} syntaxes[] = {
+	    {"print", read_marker},
+	    {"0", read_marker},
+	    {"sched_switch", read_switch},
+	    {"sched_waking", read_wakeup},
+	    {"sched_wakeup", read_wakeup},
+	    {"sched_wakeup_new", read_wakeup},
+	    {"task_newtask", read_new_task},
+	    {"workqueue_execute_start", read_work},
+	    {"clk_set_rate", read_rate},
+	    {"suspend_resume", read_suspend},
+	};
+	struct type type = {ftrace_kind_named(name), read_pairs};
+
+	for (size_t i = 0; type.kind && i < COUNT_OF(syntaxes); i++) {
+		if (strcmp(type.kind->name, syntaxes[i].name) == 0)
+			type.read = syntaxes[i].read;
+	}
+	return type;
+}
+
+static void
+add_argument(struct buf *fields, struct text key, struct str value)
+{
+	int64_t number;
+	uint64_t bits;
+
+	if (parse_int(value, &number))
+		ev_add_int(fields, key, number);
+	else if (parse_uint(value, &bits))
+		ev_add_uint(fields, key, bits);
+	else if (parse_hex(value, &bits))
+		ev_add_address(fields, key, bits);
+	else
+		ev_add_string(fields, key, value);
+}
+
+static struct text
+spell_fields(struct ftrace_events *events, struct str body)
+{
+	struct str key, next;
+	struct str text = next_value(&body, &key, true);
+
+	events->fields.len = 0;
+	if (text.len)
+		ev_add_string(&events->fields, TEXT("text"), text);
+	for (; key.len; key = next)
+		add_argument(
+		    &events->fields, text_of(&events->name, key), next_value(&body, &next, false));
+	return text_in(&events->fields);
+}
+
+bool
+ftrace_play_line(
+    struct ftrace_events *events, struct ftrace_model *model, const struct ftrace_line *line)
+{
+	struct reading reading;
+	struct type unlisted;
+
+	reading.type = table_find(&events->types, line->name);
+	if (!reading.type) {
+		if (table_count(&events->types) == MOST_TYPES ||
+		    !(reading.type = table_add(&events->types, line->name, NULL)))
+			reading.type = &unlisted;
+		*reading.type = type_named(line->name);
+	}
+	reading.count = 0;
+	reading.event.time = line->time;
+	reading.event.tid = line->tid;
+	reading.event.cpu = line->cpu;
+	ftrace_clear_values(&reading.event);
+
+	const struct ftrace_kind *kind = reading.type->kind;
+	if (kind && !reading.type->read(&reading, line->body))
+		return false;
+	ftrace_hint_thread(model, line->time, line->pid, line->tid, line->comm);
+	if (kind && ftrace_play(model, kind, &reading.event))
+		return true;
+
+	struct text fields = events->keeps_all ? spell_fields(events, line->body) : TEXT("");
+	ftrace_play_other(model, &reading.event, text_of(&events->name, line->name), fields);
+	return true;
+}

@@ -1,0 +1,21 @@
+/* From the text of an event's fields to the model. */
+#ifndef FORMAT_FTRACE_EVENTS_H
+#define FORMAT_FTRACE_EVENTS_H
+
+#include "format/ftrace/line.h"
+#include "model/ftrace/ftrace.h"
+
+struct ftrace_events {
+	bool keeps_all;
+	struct table types; /* by name */
+	struct buf name, fields;
+};
+
+struct ftrace_events ftrace_events_new(bool keeps_all, struct diag *diag);
+void ftrace_events_free(struct ftrace_events *events);
+
+/* False if the line lacks what its kind must have, as when it was cut. */
+MUST_USE bool ftrace_play_line(
+    struct ftrace_events *events, struct ftrace_model *model, const struct ftrace_line *line);
+
+#endif
