@@ -142,3 +142,8 @@ assert_strict_json() {
 	assert_equal "$(jq -r "$threads"' | map(.name | select(test("lane"))) | join(", ")' out.json)" \
 		'main [2] (lane 2), main [2] (lane 10), other [3] (lane 1)'
 }
+
+@test "with -l a named tid 0 gets another number, since Perfetto would not show its name" {
+	ev 'X|0|1|2|0|a' 'T|-|-|2|0|stream 0' | ev2json -l >out.json
+	assert_equal "$(jq -c '[.traceEvents[] | .tid, .args.name // empty]' out.json)" '[1000000000,1000000000,"stream 0 [0]"]'
+}

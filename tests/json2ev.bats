@@ -117,7 +117,7 @@ assert_a_and_b() {
 
 @test "the keys beside the events are facts, before them or after" {
 	run -0 --separate-stderr json2ev <<<'{"schemaVersion":1,"otherData":{"v":"x"},"traceEvents":[],
-		"systemTraceEvents":"# tracer","devices":[{"id":0}],"baseTimeNanoseconds":1700000000123456789,
+		"systemTraceEvents":{"name":"ETW"},"devices":[{"id":0}],"baseTimeNanoseconds":1700000000123456789,
 		"file_info":"'"$(head -c 1100000 /dev/zero | tr '\0' x)"'","beginningOfTime":5}'
 	assert_events 'M|-|-|-|-|schemaVersion|value=1' 'M|-|-|-|-|otherData|v=x' 'M|-|-|-|-|devices|value=[{"id":0}]' \
 		'M|-|-|-|-|clock|epoch=1700000000123456789' 'M|-|-|-|-|clock|epoch=5000'
@@ -337,4 +337,19 @@ huge_event() {
 	within_memory 136 ev2json huge.ev -o again.json
 	run -0 within_memory 136 json2ev -q < <(huge_event O 30)
 	assert_trailer json.object_events=1
+}
+
+@test "the ftrace text of systemTraceEvents is read, however the input is divided" {
+	awk 'BEGIN {
+		printf "{\"traceEvents\":[],\"systemTraceEvents\":\"# tracer: nop\\n"
+		for (i = 1; i <= 3000; i++) {
+			printf " app-7 (7) [000] .... %d.000001: tracing_mark_write: B|7|\\\"\\ud83d\\ude00\\u00e9\\n", i
+			printf " app-7 (7) [000] .... %d.000003: tracing_mark_write: E|7\\n", i
+		}
+		printf "\"}"
+	}' >in.json
+	assert_equal "$(evstat in.json | cut -f 1,2,8 | sed 1d)" $'3000\t6000000\t"😀é'
+	dd bs=7 <in.json 2>/dev/null | json2ev | cmp - <(json2ev in.json)
+	run -3 json2ev -o out < <(head -c -2 in.json)
+	assert_output --partial 'the input is cut'
 }

@@ -11,7 +11,7 @@
 struct format {
 	const char *name;
 	const char *description; /* to follow "this is" */
-	const char *suffixes; /* that mark a file in a folder as a profiler's own */
+	const char *suffixes; /* by which evconv takes a file from a folder without -r */
 	const char *other_suffixes;
 	format_probe *probe;
 

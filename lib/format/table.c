@@ -2,6 +2,7 @@
 #include "ev/writer.h"
 #include "format/chrome/chrome.h"
 #include "format/cpuprofile/cpuprofile.h"
+#include "format/csv/csv.h"
 #include "format/fold/fold.h"
 #include "format/format.h"
 #include "format/ftrace/ftrace.h"
@@ -12,6 +13,7 @@
 #include "format/spall/spall.h"
 #include "format/spe/spe.h"
 #include "format/speedscope/speedscope.h"
+#include "format/svg/svg.h"
 #include "format/xspace/xspace.h"
 
 /*
@@ -32,8 +34,10 @@ const struct format formats[] = {
 	"json2ev", chrome_decode, "ev2json", chrome_encoder_open, ".json"},
     {"cpuprofile", "a V8 CPU profile", ".cpuprofile", NULL, cpuprofile_probe,
 	"cpuprof2ev", cpuprofile_decode},
-    {"speedscope", "a speedscope file", NULL, NULL, speedscope_probe},
-    {"pprof", "a pprof profile", NULL, NULL, pprof_probe},
+    {"speedscope", "a speedscope file", NULL, ".speedscope.json", speedscope_probe,
+	"speedscope2ev", speedscope_decode, "ev2speedscope", speedscope_open, ".speedscope.json"},
+    {"pprof", "a pprof profile", NULL, ".pprof", pprof_probe,
+	"pprof2ev", pprof_decode, "ev2pprof", pprof_open, ".pprof"},
     {"xspace", "an XSpace", ".xplane.pb", NULL, xspace_probe,
 	"xplane2ev", xspace_decode},
     {"pftrace", "a Perfetto trace", ".pftrace .perfetto-trace", NULL, pftrace_probe,
@@ -43,10 +47,14 @@ const struct format formats[] = {
     {"ftrace", "ftrace text", NULL, NULL, ftrace_probe},
     {"ev", "ev text", NULL, ".ev", ev_probe,
 	"any2ev", ev_decode, "any2ev", ev_writer_open, ".ev"},
-    {"folded", "folded stacks", NULL, NULL, fold_probe,
-	NULL, NULL, "ev2fold", fold_open, ".folded"},
+    {"folded", "folded stacks", NULL, ".folded .collapsed", fold_probe,
+	"fold2ev", fold_decode, "ev2fold", fold_open, ".folded"},
+    {"svg", "a flame graph", NULL, NULL, NULL,
+	NULL, NULL, "ev2svg", svg_open, ".svg"},
     {"spe", "raw Arm SPE data", ".spe", NULL, spe_probe,
 	"spe2ev", spe_decode},
+    {"csv", "a CSV table", NULL, NULL, NULL,
+	NULL, NULL, "ev2csv", csv_encoder_open, ".csv"},
     {0},
 };
 /* clang-format on */

@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "base/scan.h"
 
+#define LONGEST_ESCAPE 12
+
 /* A search for the end of a value, which can go on when more bytes arrive. */
 struct extent {
 	size_t len; /* looked at so far; one more than there is, after a final backslash */
@@ -139,6 +141,36 @@ json_skip(struct input *in)
 	}
 	in->at += extent.len;
 	return true;
+}
+
+/* The length of the escape that starts the text. That of a high surrogate has its low one too. */
+static size_t
+escape_length(struct str text)
+{
+	if (!str_starts(text, STR("\\u")) || !json_is_known_escape(str_after(text, 1)))
+		return MIN(text.len, 2);
+
+	struct str next = str_after(text, LONGEST_ESCAPE / 2);
+	bool is_high = (text.ptr[2] | 0x20) == 'd' && hex_value(text.ptr[3]) >> 2 == 2;
+	return is_high && str_starts(next, STR("\\u")) && json_is_known_escape(str_after(next, 1))
+	    ? LONGEST_ESCAPE
+	    : LONGEST_ESCAPE / 2;
+}
+
+bool
+json_string_piece(struct input *in, struct buf *scratch, struct str *bytes)
+{
+	bool is_last = !input_need(in, LONGEST_ESCAPE);
+	struct str window = input_window(in);
+	size_t len = 0;
+
+	while ((len += scan(window.ptr + len, window.len - len, find_quote_or_backslash)) <
+		window.len &&
+	    window.ptr[len] != '"' && (is_last || window.len - len >= LONGEST_ESCAPE))
+		len += escape_length(str_after(window, len));
+	*bytes = json_unescape((struct str){window.ptr, len}, scratch);
+	in->at += len;
+	return len > 0;
 }
 
 bool

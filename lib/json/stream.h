@@ -44,6 +44,12 @@ MUST_USE bool json_frame_within(struct input *in, size_t most, struct str *value
 /* Consumes the next value without holding it, so it may have any size. False if it is cut. */
 MUST_USE bool json_skip(struct input *in);
 
+/*
+ * Consumes some of a string of any size, after its opening quote, and gives the bytes that they
+ * stand for. False at the closing quote, which is not consumed, and at the end of the input.
+ */
+MUST_USE bool json_string_piece(struct input *in, struct buf *scratch, struct str *bytes);
+
 /* Consumes `"key":` and leaves the key, unescaped, in *key. False if something else is next. */
 MUST_USE bool json_key(struct input *in, struct buf *key);
 

@@ -4,6 +4,7 @@ These come from the framing of each format alone.
 """
 
 import pathlib
+import re
 import struct
 import sys
 from collections.abc import Callable, Iterator
@@ -77,6 +78,8 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
         # The first two lines show which fields there are, and the last line need not end.
         yield from range(data.index(b")"))
         yield from (at for at in range(1, len(data)) if b"\n" in data[at - 1:at + 1])
+    elif path.suffix == ".folded":
+        yield from (at for at in range(len(data)) if re.search(rb" [0-9]+\n?\Z", data[:at]))
     elif path.suffix in (".json", ".cpuprofile"):
         yield from range(len(data.rstrip()), len(data))
 

@@ -1,6 +1,7 @@
 #include "format/chrome/read/facts.h"
 
 #include "base/limits.h"
+#include "format/ftrace/ftrace.h"
 
 /* Larger ones hold source files and source maps, which no viewer of ev has a use for. */
 #define LARGEST_FACT MIB
@@ -229,6 +230,31 @@ parse_member(struct fact_decoder *decoder, struct json_walk *walk, struct str te
 	}
 }
 
+/* On Linux and Android it is ftrace text. Chrome for Windows has an object there. */
+static void
+put_system_trace(struct fact_decoder *decoder, struct json_walk *walk)
+{
+	struct input *in = walk->in;
+	struct ftrace_feed *feed = NULL;
+
+	if (!json_accept(in, '"')) {
+		json_walk_skip(walk);
+		diag_warn(in->diag, "json.system_traces",
+		    "\"systemTraceEvents\" is not ftrace text; skipped it");
+		return;
+	}
+	for (struct str piece; json_string_piece(in, &decoder->member, &piece); input_mark(in)) {
+		if (!feed &&
+		    !(feed = ftrace_feed_open(
+			  &(struct ftrace_options){.embedded = true}, in, decoder->sink)))
+			return;
+		ftrace_feed_add(feed, piece);
+	}
+	ftrace_feed_finish(feed);
+	if (!json_accept(in, '"'))
+		json_walk_lose(walk, "the end of the string");
+}
+
 void
 fact_decoder_put_member(struct fact_decoder *decoder, struct json_walk *walk)
 {
@@ -238,10 +264,7 @@ fact_decoder_put_member(struct fact_decoder *decoder, struct json_walk *walk)
 	if (json_walk_key_is(walk, STR("displayTimeUnit"))) {
 		json_walk_skip(walk);
 	} else if (json_walk_key_is(walk, STR("systemTraceEvents"))) {
-		if (json_peek(walk->in) == '"' && input_accept(walk->in, STR("\"\"")))
-			return;
-		json_walk_skip(walk);
-		diag_warn(diag, "json.system_traces", "skipped the text of \"systemTraceEvents\"");
+		put_system_trace(decoder, walk);
 	} else if (json_frame_within(walk->in, LARGEST_FACT, &value)) {
 		parse_member(decoder, walk, value);
 	} else {

@@ -242,7 +242,7 @@ end(struct ev_sink *sink)
 }
 
 static struct ev_sink *
-open_streaming(struct output *out)
+open_streaming(struct output *out, bool knows_names)
 {
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);
@@ -251,6 +251,7 @@ open_streaming(struct output *out)
 		return NULL;
 	*encoder = (struct encoder){.sink = {put, end},
 	    .out = out,
+	    .knows_names = knows_names,
 	    .to = &out->buf,
 	    .tracks = ev_tracks_new(diag),
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
@@ -270,7 +271,7 @@ struct ev_sink *
 chrome_encoder_open(struct output *out, const void *given)
 {
 	const struct chrome_options *options = EV_OPTIONS(struct chrome_options, given);
-	struct ev_sink *sink = open_streaming(out);
+	struct ev_sink *sink = open_streaming(out, !options->streams);
 
 	if (!options->streams)
 		sink = lanes_open(sort_budget(options->budget), sink, out->diag);

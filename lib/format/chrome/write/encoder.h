@@ -25,6 +25,7 @@ struct encoder {
 	struct output *out;
 	struct buf *to;
 	bool started;
+	bool knows_names; /* they come before the events */
 	struct ev_tracks tracks;
 	struct ev_numbering numbering;
 	struct buf threads; /* by track */
@@ -94,7 +95,7 @@ void chrome_write_name(struct encoder *encoder, const struct ev *ev);
 void chrome_write_late_names(struct encoder *encoder);
 void chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort);
 
-/* As ev_tid(), but the lanes of a track get numbers that follow one another. */
+/* As ev_tid(), but with numbers that viewers show well. It must be the first to ask. */
 uint32_t chrome_tid(struct encoder *encoder, const struct ev_track *track);
 
 /* Gives sort indexes to all the threads of each process that has lanes or child tracks. */

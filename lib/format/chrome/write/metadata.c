@@ -70,8 +70,9 @@ name_process(struct encoder *encoder, const struct ev_process *process, unsigned
 static void
 name_track(struct encoder *encoder, const struct ev_track *track, unsigned parts)
 {
-	struct ev_number tid = ev_tid(&encoder->numbering, track);
+	chrome_tid(encoder, track);
 
+	struct ev_number tid = ev_tid(&encoder->numbering, track);
 	if (tid.own == (parts == WRITE_LATE))
 		return;
 	encoder->scratch.len = 0;
