@@ -15,6 +15,9 @@ enum {
 	UNKNOWN = 1 << 13,
 };
 
+/* A lower number stands for a name that the trace has lost. */
+#define LOWEST_KERNEL_ADDRESS 0x40000000
+
 static const struct sched_state runnable = {TEXT_INIT("Runnable"), TEXT_INIT("R")};
 static const struct sched_state preempted = {TEXT_INIT("Preempted"), TEXT_INIT("R+")};
 static const struct sched_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
@@ -306,14 +309,15 @@ play_blocked_reason(struct ftrace_model *model, const struct ftrace_event *event
 {
 	enum { TID, CALLER, IO_WAIT };
 	struct task *task = scheduled_task(model, (uint32_t)event->values[TID].number, event->time);
-	struct text function = ftrace_function(model, &event->values[CALLER]);
+	const struct ftrace_value *caller = &event->values[CALLER];
 
 	model->fields.len = 0;
 	ev_add_bool(&model->fields, TEXT("io_wait"), event->values[IO_WAIT].number != 0);
-	if (str_starts(text_str(function), STR("0x")))
-		ev_add_literal(&model->fields, TEXT("blocked_function"), function);
-	else if (function.len)
-		ev_add_text(&model->fields, TEXT("blocked_function"), function);
+	if (caller->text.len && !caller->has_number)
+		ev_add_text(
+		    &model->fields, TEXT("blocked_function"), ftrace_function(model, caller));
+	else if ((uint64_t)caller->number >= LOWEST_KERNEL_ADDRESS)
+		ev_add_address(&model->fields, TEXT("blocked_function"), (uint64_t)caller->number);
 	return task && scheduler_add_reason(&model->scheduler, task, text_in(&model->fields));
 }
 

@@ -39,15 +39,15 @@ report_damage(struct pf_ftrace *ftrace, const char *what)
 	diag_damage(ftrace->diag, "pftrace.bad_ftrace", "%s; kept what could be read", what);
 }
 
-/* At the same time, Perfetto goes by CPU and then by file order. A loss comes before all. */
+/* A loss comes before the other entries of its CPU and time. */
 static void
 end_run(struct bundle *bundle)
 {
 	struct pf_ftrace *ftrace = bundle->ftrace;
 	uint64_t serial = ++ftrace->run_count;
 	struct run_head head = {
-	    (uint64_t)bundle->cpu << 48 | (bundle->form == RUN_LOSS ? 0 : serial), bundle->cpu,
-	    (uint8_t)bundle->form};
+	    (uint64_t)bundle->cpu << RANK_CPU_SHIFT | (bundle->form == RUN_LOSS ? 0 : serial),
+	    bundle->cpu, (uint8_t)bundle->form};
 	char *to = sorter_add(
 	    ftrace->runs, (struct sort_key){.major = bundle->first}, sizeof head + ftrace->run.len);
 

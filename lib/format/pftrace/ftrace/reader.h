@@ -15,6 +15,10 @@ struct run_head {
 	uint8_t form;
 } __attribute__((packed));
 
+/* A rank is the CPU, and below that the place in the file. */
+#define RANK_CPU_SHIFT 48
+#define RANK_CPU (UINT64_MAX << RANK_CPU_SHIFT)
+
 enum run_form { RUN_LOSS, RUN_SWITCHES, RUN_WAKINGS, RUN_EVENTS };
 
 /* Every entry starts with its time, which is all that a loss has. */

@@ -5,6 +5,8 @@
 /* A FtraceClock. */
 enum { CLOCK_IS_BOOT = 0, CLOCK_IS_MONOTONIC_RAW = 4 };
 
+#define MOST_TIES 512
+
 struct run {
 	struct run_head head;
 	struct buf entries;
@@ -21,6 +23,7 @@ struct turn {
 struct replay {
 	struct pf_ftrace *ftrace;
 	struct buf runs, turns, spare_runs;
+	uint64_t last_cpu; /* as it is in a rank */
 	size_t held; /* bytes, in the runs that have begun and not ended */
 
 	struct pf_reading clock; /* that times are on once the pairs have moved them */
@@ -135,15 +138,45 @@ play_event(struct pf_ftrace *ftrace, const struct run *run, const char *at, int6
 	return sizeof entry + entry.message_len + entry.symbol_len;
 }
 
+/*
+ * Of entries with the same time, Perfetto takes first those of the CPU that it took the last from.
+ * With a coarse clock that decides whether a thread was woken before it slept, or after.
+ */
+static inline void
+prefer_last_cpu(struct replay *replay)
+{
+	struct turn *turns = BUF_ITEMS(&replay->turns, struct turn);
+	size_t count = MIN(BUF_COUNT(&replay->turns, struct turn), MOST_TIES);
+	size_t best = 0;
+
+	if (turns[count > 1].time != turns->time &&
+	    turns[count > 2 ? 2 : count > 1].time != turns->time)
+		return;
+	for (size_t i = 1; i < count; i++) {
+		if (turns[i].time == turns->time &&
+		    turns[i].rank - replay->last_cpu < turns[best].rank - replay->last_cpu &&
+		    (turns[i].rank & RANK_CPU) == replay->last_cpu)
+			best = i;
+	}
+
+	struct turn chosen = turns[best];
+	for (; best; best = (best - 1) / 2)
+		turns[best] = turns[(best - 1) / 2];
+	*turns = chosen;
+}
+
 static void
 play_next(struct replay *replay)
 {
+	prefer_last_cpu(replay);
+
 	struct pf_ftrace *ftrace = replay->ftrace;
 	struct turn turn = *BUF_ITEMS(&replay->turns, struct turn);
 	struct run *run = &BUF_ITEMS(&replay->runs, struct run)[turn.run];
 	const char *at = run->entries.data + run->played;
 	int64_t time = trace_time(replay, turn.time);
 
+	replay->last_cpu = turn.rank & RANK_CPU;
 	play_lists_until(replay, time);
 	if (run->head.form == RUN_EVENTS) {
 		run->played += play_event(ftrace, run, at, time);

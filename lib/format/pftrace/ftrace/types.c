@@ -229,7 +229,7 @@ pf_event_play(struct pf_event_types *types, struct ftrace_model *model, struct f
 		if (index >= 0)
 			event->values[index] = value_of(&field);
 		if (index >= 0 && symbol.len && wire_number(&field) == type->symbol_field)
-			event->values[index].text = symbol;
+			event->values[index] = (struct ftrace_value){.text = symbol};
 	}
 	if (!type->kind || !ftrace_play(model, type->kind, event))
 		ftrace_play_other(
