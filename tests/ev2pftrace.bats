@@ -15,20 +15,13 @@ packets() {
 	output=$(judge --decode <out.pftrace | sed 's/^ *//' | tr '\n' ' ' | sed $'s/ packet {/\\\npacket {/g')
 }
 
-# Reads out.pftrace as a viewer does, which knows nothing of the field that says what was what in ev.
-as_viewer() {
-	needs protoc
-	judge --decode <out.pftrace | sed '/^    origin {/,/^    }/d' >plain.txt
-	judge --encode <plain.txt >plain.pftrace
-	run -0 pftrace2ev plain.pftrace
-	output=$(grep -v '^[#M]' <<<"$output" | sed $'s/\t\\\\x40flow=[^\t]*//g')
-}
-
+# pftrace.proto lacks the packets of ftrace and our own, and kernel symbols. perfetto.bats judges those.
 round_trip() {
 	needs protoc
 	ev2pftrace -q "$1" >out.pftrace
 	judge --decode <out.pftrace >decoded
-	run -1 grep -E '^ *[0-9]+[: ]' decoded
+	sed -E '/^  (1|2597[45]) \{/,/^  \}/d; /^    26 \{/,/^    \}/d; /^  (1|2597[45]): /d' decoded >known
+	run -1 grep -E '^ *[0-9]+[: ]' known
 	pftrace2ev out.pftrace | python3 "$ROOT/tests/support/same_events.py" "$1"
 }
 
@@ -56,16 +49,13 @@ round_trip() {
 	pftrace2ev -S 1M out.pftrace | cmp - <(pftrace2ev out.pftrace)
 }
 
-@test "names, ranks and parents come back, and are where a viewer looks for them" {
+@test "names, ranks and parents come back" {
 	names=('P|-|-|7|-|demo|@sort=1' 'T|-|-|7|8|main|@sort=-2' 'T|-|-|7|q|queue|@parent=8' 'T|-|-|7|0|idle' 'T|-|-|GPUs|gpu||@sort=3')
 	packets "${names[@]}" 'X|1|1|7|q|a'
 	assert_output --partial 'uuid: 0 process_ordering: 1 thread_ordering: 1'
 	assert_output --partial 'thread { pid: 7 tid: 8 legacy_sort_index: -2 thread_name: "main" } parent_uuid: 1 sibling_order_rank: -2'
 	run -0 pftrace2ev out.pftrace
 	assert_has_events "${names[@]}"
-	as_viewer
-	assert_has_events 'P|-|-|7|-|demo|@sort=1' 'P|-|-|1000000001|-|GPUs' 'T|-|-|7|1000000000|idle [0]' \
-		'T|-|-|1000000001|1000000002|gpu|@sort=3' 'T|-|-|7|queue||@parent=8' 'X|1|1|7|queue|a'
 }
 
 @test "texts are interned once, and arguments are typed" {
@@ -77,33 +67,46 @@ round_trip() {
 	done
 }
 
-@test "slices that overlap all survive, on lanes under their thread or merged with their track" {
-	packets 'T|-|-|1|2|main' 'X|0|10|1|2|a' 'X|5|10|1|2|b' 'X|7|10|1|2|c' 'X|20|10|1|q|d' 'X|25|10|1|q|e' 'X|10|0|1|2|empty'
-	as_viewer
-	assert_events 'T|-|-|1|2|main' 'T|-|-|1|main (lanes)||@parent=2' 'X|0|10|1|2|a' 'X|5|10|1|main (lanes)|b' \
-		'X|7|10|1|main (lanes)|c|@lane=1' 'X|10|0|1|2|empty' 'X|20|10|1|q|d' 'X|25|10|1|q|e|@lane=1'
+@test "the lanes of a track merge in a viewer, unless it has flows, which could not bind then" {
+	packets 'X|20|10|1|q|a' 'X|25|10|1|q|b' 'X|20|10|1|r|c' 'X|25|10|1|r|d' 's|26|-|1|r|go|@id=1'
+	assert_equal "$(grep -c 'name: "q".* sibling_merge_behavior: 3 sibling_merge_key: "q"' <<<"$output")" 2
+	assert_equal "$(grep -c 'name: "r".* sibling_merge_behavior: 2 ' <<<"$output")" 2
 }
 
-@test "no track is deeper than Perfetto's 512 levels" {
+@test "no track is deeper than the 255 levels of Perfetto 47" {
 	seq 0 1199 | awk -v OFS='\t' '{ print "X", $1, 5000 - 2 * $1, 1, 2, "f" }' >in.ev
 	round_trip in.ev
-	assert_equal "$(grep 'track_uuid' decoded | sort | uniq -c | awk '{ print $1 / 2 }' | xargs)" '500 500 200'
+	assert_equal "$(grep 'track_uuid' decoded | sort | uniq -c | awk '{ print $1 / 2 }' | xargs)" '250 250 250 250 200'
 }
 
-@test "a viewer sees counters as tracks, and async slices under their process" {
-	packets 'C|1|-|1|-|heap|used=1|free=2.5|@id=young' 'C|2|-|1|2|load|value=3' 'b|3|-|1|2|get|@cat=net|@id=1' 'e|9|-|1|3|get|@cat=net|@id=1'
-	as_viewer
-	assert_events 'C|1|-|1|-|heap young used|value=1' 'C|1|-|1|-|heap young free|value=2.5' 'C|2|-|1|2|load|value=3' \
-		"X|3|6|1|async net|get|@cat=net|\\x40id='1"
+@test "a counter's unit, description and arguments are written, and come back" {
+	pftrace2ev "$ROOT/tests/cases/counter-units.pftrace" >in.ev
+	grep -q '@unit=.*@description=' in.ev
+	run -0 --separate-stderr ev2pftrace in.ev -o out.pftrace
+	assert_silent
+	diff <(grep ^C in.ev) <(pftrace2ev out.pftrace | grep ^C)
+	packets 'C|1|-|1|-|a|@unit=bytes|@description=in use|@arg.why=gc|value=1' 'C|1|-|1|-|b|@unit=mW|value=2'
+	assert_output --partial 'counter { unit: 3 } description: "in use"'
+	assert_output --partial 'counter { unit_name: "mW" }'
+	assert_output --regexp 'debug_annotations \{ [^}]*\} type: 4'
 }
 
-@test "a viewer sees flows on their slices, on instants within them, or on the next, and reused ids apart" {
-	packets 'X|10|10|1|2|a' 's|10|-|1|2|go|@id=x' 't|15|-|1|2|go|@id=x' 'f|16|-|1|3|go|@id=x|@bind=next' 'X|30|10|1|3|b' \
-		's|17|-|1|2|go|@id=x' 's|18|-|1|2|go|@id=x' 'f|35|-|1|3|go|@id=x'
-	as_viewer
-	assert_has_events 'X|15|0|1|2|go|@cat=ev.flow'
-	output=$(awk -F'\t' '/^[stf]/ { print $1, $2, $5, $6, $7 in flow ? flow[$7] : flow[$7] = ++n }' <<<"$output")
-	assert_events 's 10 2 a 1' 't 15 2 go 1' 's 17 2 go 2' 's 18 2 go 3' 'f 30 3 b 1' 'f 35 3 go 3'
+@test "scheduling, frames and unfinished slices come back as they were, though Perfetto's packets hold less" {
+	events=('X|-5|10.5|CPUs|CPU 0|main|@cat=sched|tid=2|weight=5|@open=start|step=3' 'X|0|90|1|2|never ends|@open=end'
+		'C|1|-|CPUs|CPU 0|cpuidle|value=-1' 'X|7|20|1|Expected Timeline|8|Display frame token=8|@open=both')
+	ev "${events[@]}" | ev2pftrace -q >out.pftrace
+	run -0 pftrace2ev out.pftrace
+	assert_events "${events[@]}"
+}
+
+@test "scheduling that ftrace cannot hold is written as slices, or said" {
+	packets 'X|0|9|CPUs|CPU 1024|far|@cat=sched|tid=2' 'X|0|9|1|state 2|odd|@cat=thread_state|state=?'
+	assert_equal "$(grep -c 'type: 1 ' <<<"$output")" 2
+	ev 'X|0|9|CPUs|CPU 0|a|@cat=sched|tid=2' 'X|5|9|CPUs|CPU 0|b|@cat=sched|tid=3' \
+		'X|6|1|1|state 4|Sleeping|@cat=thread_state|state=S' >in.ev
+	run -0 --separate-stderr ev2pftrace in.ev -o out.pftrace
+	assert_said 'two threads run on CPU 0 at once'
+	assert_said 'no CPU is free'
 }
 
 @test "edges are rounded, and negative times are moved, said and moved back" {
@@ -112,8 +115,6 @@ round_trip() {
 	assert_said 'Perfetto drops negative times, so all are 5 ns later'
 	run -0 pftrace2ev out.pftrace
 	assert_events 'X|-5|3|1|2|a' 'X|0|1|1|2|b'
-	as_viewer
-	assert_events 'X|0|3|1|2|a' 'X|5|1|1|2|b'
 	ev 'I|-9223372036854775808|-|1|2|a' 'I|5|-|1|2|b' >in.ev
 	run -3 --separate-stderr ev2pftrace -o out.pftrace in.ev
 	assert_said 'spans more than'
@@ -158,7 +159,7 @@ round_trip() {
 	done
 }
 
-@test "time recovers from a lost packet" {
+@test "lost packets do not change the times of the others" {
 	awk -v OFS='\t' 'BEGIN { while (n++ < 20000) print "I", 10 * n, "-", 1, 2, "tick", "n=" n }' >in.ev
 	ev2pftrace in.ev >out.pftrace
 	{ head -c 5000 out.pftrace && tail -c +8000 out.pftrace; } >damaged

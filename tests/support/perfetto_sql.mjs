@@ -45,13 +45,18 @@ class Reader {
     this.offset = 0;
   }
 
+  // Up to four bytes need no BigInt arithmetic, which is slow.
   varint() {
-    let end = this.offset;
-    while (this.bytes[end] & 128) end++;
+    const start = this.offset;
+    while (this.bytes[this.offset++] & 128);
     let value = 0n;
-    for (let i = end; i >= this.offset; i--) value = value << 7n | BigInt(this.bytes[i] & 127);
-    this.offset = end + 1;
-    return BigInt.asIntN(64, value);
+    for (let end = this.offset, from; end > start; end = from) {
+      from = Math.max(start, end - 4);
+      let part = 0;
+      for (let i = end - 1; i >= from; i--) part = part << 7 | (this.bytes[i] & 127);
+      value = end === this.offset ? BigInt(part) : value << BigInt(7 * (end - from)) | BigInt(part);
+    }
+    return this.offset - start < 10 ? value : BigInt.asIntN(64, value);
   }
 
   slice(length) {
@@ -83,7 +88,7 @@ function cellsOf(batch) {
   const doubles = new Reader(part(BATCH.doubles));
   const strings = part(BATCH.strings).toString().split('\0');
   let stringCount = 0;
-  return Array.from(part(BATCH.types), (type) => {
+  return [...part(BATCH.types)].map((type) => {
     switch (type) {
       case CELL.integer: return integers.varint();
       case CELL.double: return doubles.slice(8).readDoubleLE();
@@ -95,20 +100,21 @@ function cellsOf(batch) {
 
 // The bundle is written for a web worker, which fetches its WebAssembly and is then sent a message port.
 async function connect(folder, port) {
-  const worker = {
+  const self = { location: { href: 'file:///' } };
+  const scope = {
+    self,
+    process: undefined,
     console: { log() {}, warn() {}, error() {} },
-    performance, crypto, setTimeout, clearTimeout, TextDecoder, TextEncoder, Uint8Array,
-    location: { href: 'file:///' },
     importScripts() {},
     XMLHttpRequest: class {
       open() {}
       send() { this.response = fs.readFileSync(path.join(folder, 'trace_processor.wasm')); }
     },
   };
-  worker.self = worker;
-  vm.runInNewContext(fs.readFileSync(path.join(folder, 'engine_bundle.js'), 'utf8'), worker);
+  const source = fs.readFileSync(path.join(folder, 'engine_bundle.js'), 'utf8');
+  vm.compileFunction(source, Object.keys(scope))(...Object.values(scope));
   await new Promise(setImmediate);
-  worker.onmessage({ data: port });
+  self.onmessage({ data: port });
 }
 
 export class Engine {
@@ -148,8 +154,11 @@ export class Engine {
   query(sql) {
     const results = this.#call(METHOD.query, RPC.queryResult, [RPC.queryArgs, encode([QUERY_SQL, Buffer.from(sql)])]);
     const width = fieldsOf(results[0], RESULT.column).length;
-    const cells = results.flatMap((result) => fieldsOf(result, RESULT.batch)).flatMap(cellsOf);
-    return Array.from({ length: width && cells.length / width }, (_, row) => cells.slice(row * width, (row + 1) * width));
+    const rows = [];
+    for (const cells of results.flatMap((result) => fieldsOf(result, RESULT.batch)).map(cellsOf)) {
+      for (let i = 0; i < cells.length; i += width) rows.push(cells.slice(i, i + width));
+    }
+    return rows;
   }
 }
 

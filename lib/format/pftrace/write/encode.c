@@ -127,7 +127,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fie
 	    time, pf_track_uuid(&encoder->descriptors, track, depth / PF_TIER_DEPTH), TYPE_BEGIN, fields};
 	slice->tag += begin.track << TAG_UUID_SHIFT | 1;
 	if (encoder->uses_queues)
-		pf_queue_begin(&encoder->queues, track, begin);
+		pf_queue_begin(&encoder->queues, track, begin,
+		    slice->tag & TAG_UNFINISHED && slice->start == slice->end);
 	else
 		pf_write_event_as(&encoder->writer, PACKET_EVENT, begin);
 }

@@ -55,6 +55,16 @@ next_waiting(struct str *rest, struct pf_event *event)
 	return true;
 }
 
+/* The edges that wait are in time order, and all of one type. That is TYPE_NONE if none waits. */
+static struct pf_event
+first_edge(const struct queue *queue)
+{
+	struct str rest = buf_str(&queue->edges);
+	struct pf_event first;
+
+	return next_waiting(&rest, &first) ? first : (struct pf_event){0};
+}
+
 static void
 write_edges(struct pf_queues *queues, struct queue *queue, uint32_t number)
 {
@@ -79,16 +89,19 @@ write_waiting_flows(struct pf_queues *queues, struct queue *queue, struct pf_eve
 }
 
 void
-pf_queue_begin(struct pf_queues *queues, const struct ev_track *track, struct pf_event begin)
+pf_queue_begin(struct pf_queues *queues, const struct ev_track *track, struct pf_event begin, bool is_last)
 {
 	struct queue *queue = queue_of(queues, track);
 
 	if (!queue)
 		return;
-	if (queue->has_flows && queue->depth && queue->last_begin == begin.time) {
+
+	struct pf_event first = first_edge(queue);
+	if (queue->has_flows && queue->depth && queue->last_begin == begin.time && first.type != TYPE_END) {
 		add_waiting(&queue->edges, begin);
 	} else {
-		write_edges(queues, queue, PACKET_EVENT);
+		if (!is_last || first.type != TYPE_END || first.time != begin.time)
+			write_edges(queues, queue, PACKET_EVENT);
 		pf_write_event(queues->descriptors->writer, begin);
 		write_waiting_flows(queues, queue, begin);
 	}
@@ -101,13 +114,11 @@ pf_queue_end(
     struct pf_queues *queues, const struct ev_track *track, struct pf_event end, bool is_unfinished)
 {
 	struct queue *queue = queue_of(queues, track);
-	struct str waiting = queue ? buf_str(&queue->edges) : STR("");
-	struct pf_event first;
 
 	if (!queue)
 		return;
 	queue->depth--;
-	if (!is_unfinished || (next_waiting(&waiting, &first) && first.type == TYPE_BEGIN))
+	if (!is_unfinished || first_edge(queue).type == TYPE_BEGIN)
 		write_edges(queues, queue, PACKET_EVENT);
 	if (is_unfinished)
 		add_waiting(&queue->edges, end);

@@ -27,7 +27,9 @@ struct pf_queues pf_queues_new(struct pf_descriptors *descriptors, struct pf_pat
 /* Writes what still waits, and frees all. */
 void pf_queues_finish(struct pf_queues *queues, const struct ev_tracks *tracks);
 
-void pf_queue_begin(struct pf_queues *queues, const struct ev_track *track, struct pf_event begin);
+/* `is_last` is for an unfinished slice of no length, which goes inside those that end with it. */
+void pf_queue_begin(
+    struct pf_queues *queues, const struct ev_track *track, struct pf_event begin, bool is_last);
 void pf_queue_end(
     struct pf_queues *queues, const struct ev_track *track, struct pf_event end, bool is_unfinished);
 
