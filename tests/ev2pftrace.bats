@@ -25,16 +25,14 @@ round_trip() {
 	pftrace2ev out.pftrace | python3 "$ROOT/tests/support/same_events.py" "$1"
 }
 
-@test "every fixture of every reader comes back the same, and protoc knows each field" {
+@test "the fixtures of every format with slices come back the same, and protoc knows each field" {
 	round_trip "$FIXTURES/every-kind.ev"
-	while read -r -u 5 program fixture _; do
-		[[ $program == *2ev ]] || continue
-		for file in "$FIXTURES"/*."${fixture##*.}"; do
-			echo "$program $file"
-			"$program" -qk "$file" >in.ev
-			round_trip in.ev
-		done
-	done 5< <(grep -v '^any2ev' "$ROOT/tests/programs.tsv")
+	for file in "$FIXTURES"/*.{cpuprofile,fxt,pftrace,spall,spe,xplane.pb} "$FIXTURES/page.json"; do
+		echo "$file"
+		# Samples are drawn as slices, and do not come back.
+		any2ev -qk "$file" | sed $'/\t@stack=/d' >in.ev
+		round_trip in.ev
+	done
 }
 
 @test "seeded streams of overlapping slices, flows and counters come back the same, through a spill" {

@@ -159,7 +159,7 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 
 @test "a window opens with each CPU and thread in its state at the edge, and lasts to its end" {
 	needs_engine
-	ev "${SYSTEM[@]}" | evcut -r 300ns,450ns | ev2pftrace -o out.pftrace
+	ev "${SYSTEM[@]}" | evcut -b 300ns -e 450ns | ev2pftrace -o out.pftrace
 	sql out.pftrace "$ERRORS" "$RUNS" "$STATES" 'select start_ts, end_ts from trace_bounds'
 	assert_rows '1|300|-1|21|-' '11|300|100|D|-|1|read_page' '11|400|-1|R|21|-|-' '21|300|-1|Running|-|-|-' '300|450'
 }

@@ -52,7 +52,8 @@ def rows(text: Iterable[str]) -> Iterator[str]:
         if kind in "Bb":
             stack.append((time, place, fields))
         elif kind in "Ee" and stack:
-            start, place, fields = stack.pop()
+            named = [i for i, begin in enumerate(stack) if kind == "e" and begin[1][2] == place[2]]
+            start, place, fields = stack.pop(named[-1] if named else -1)
             yield row("X", [start, time], place, fields | arguments)
         elif kind == "X" and fields.get("@open") not in ("end", "both"):
             yield row("X", [time, time + decimal.Decimal(duration)], place, fields)
