@@ -83,4 +83,4 @@ def perf(inputs: Inputs) -> Race:
 
 
 # Only a real recording will do, and many machines do not allow one.
-RACES = [perf] if works(["perf", "record", "-N", "-e", "cpu-clock", "-g", "-o", "-", "true"]) else []
+RACES = [perf] if works(["perf", "record", "--no-bpf-event", "-N", "-e", "cpu-clock", "-g", "-o", "-", "true"]) else []

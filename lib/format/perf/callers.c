@@ -49,24 +49,29 @@ static void
 add_chain(
     struct perf_callers *callers, struct str chain, uint32_t pid, uint32_t user, bool only_kernel)
 {
+	struct perf_address *to =
+	    (void *)buf_room(&callers->addresses, chain.len / sizeof(uint64_t) * sizeof *to);
 	bool is_return = false;
 
+	if (!to)
+		return;
 	for (size_t at = 0; at < chain.len; at += sizeof(uint64_t)) {
 		uint64_t value = load_u64(chain.ptr + at);
 
-		if (value == MARK_USER_LATER || (value == MARK_USER && only_kernel))
-			break;
 		if (value >= FIRST_MARK) {
+			if (value == MARK_USER_LATER || (value == MARK_USER && only_kernel))
+				break;
 			pid = value == MARK_KERNEL ? PERF_NONE
 			    : value == MARK_USER   ? user
 						   : PERF_ELSEWHERE;
 			is_return = false;
 			continue;
 		}
-		add_address(callers, value, pid, is_return);
+		*to++ = (struct perf_address){value, pid, is_return};
 		/* In the kernel, any frame may be one that was interrupted. */
 		is_return = pid != PERF_NONE;
 	}
+	buf_commit(&callers->addresses, (char *)to);
 }
 
 /* The processor keeps the calls that have not returned. */

@@ -36,12 +36,13 @@ record_size(const char *head)
 	return load_u16(head + 6);
 }
 
-static struct perf_record
-record_at(const char *head)
+static void
+read_head(const char *head, struct perf_record *record)
 {
-	return (struct perf_record){.type = load_u32(head),
-	    .misc = load_u16(head + 4),
-	    .body = {head + RECORD_HEAD_SIZE, record_size(head) - RECORD_HEAD_SIZE}};
+	record->type = load_u32(head);
+	record->misc = load_u16(head + 4);
+	record->body = (struct str){head + RECORD_HEAD_SIZE, record_size(head) - RECORD_HEAD_SIZE};
+	record->trailer = (struct perf_trailer){0};
 }
 
 static void
@@ -68,7 +69,6 @@ deliver(struct reader *reader, struct perf_record *record)
 	struct perf_file *file = reader->file;
 	bool has_trailer = record->type < PERF_FIRST_UNKNOWN && record->type != PERF_SAMPLE;
 
-	file->has_trace |= record->type == PERF_AUXTRACE_INFO;
 	if ((has_trailer && !perf_take_trailer(&file->header.attrs, record)) ||
 	    (record->type < COUNT_OF(fixed_sizes) && record->body.len < fixed_sizes[record->type]))
 		diag_damage(reader->diag, perf_damage_kind(file),
@@ -87,7 +87,8 @@ take_unpacked(struct reader *reader)
 		if (record_size(left.ptr) < RECORD_HEAD_SIZE || load_u32(left.ptr) == PERF_AUXTRACE)
 			return false;
 
-		struct perf_record record = record_at(left.ptr);
+		struct perf_record record;
+		read_head(left.ptr, &record);
 		deliver(reader, &record);
 		left = str_after(left, record_size(left.ptr));
 	}
@@ -176,7 +177,7 @@ next_record(struct reader *reader, struct perf_record *record)
 		return report_impossible(reader);
 	if (size > available(reader) || !input_need(in, size))
 		return report_cut(reader, "a record");
-	*record = record_at(in->at);
+	read_head(in->at, record);
 	in->at += size;
 	return true;
 }

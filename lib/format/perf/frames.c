@@ -1,6 +1,5 @@
 #include "format/perf/frames.h"
 
-#include "ev/sample.h"
 #include "model/symbols/demangle.h"
 #include "model/symbols/lists.h"
 
@@ -189,24 +188,31 @@ label_at(struct symbols *symbols, struct symbol_file *file, uint64_t offset, boo
 	return (is_return ? symbols_label_of_caller : symbols_label)(symbols, file, offset);
 }
 
-void
-perf_frames_look_up(struct perf_frames *frames, struct perf_address address, uint64_t time,
-    struct perf_frame *frame)
+static struct text
+find_name(struct perf_frames *frames, struct perf_address address, uint64_t time)
 {
 	uint64_t offset = 0;
 	struct symbol_file *file = perf_frames_file(frames, address, time, &offset);
-	const struct perf_place *place = place_of(frames, address, time);
-	const struct object *object = object_at(frames, place);
+	const struct object *object = object_at(frames, place_of(frames, address, time));
 
-	*frame = (struct perf_frame){
-	    address, frames->maps->version, place->times, .object = object ? place->object : NULL};
-	if (object && object->kind == FUNCTION)
-		frame->name = text_in(&object->function);
 	if (!object || !file)
-		return;
-	frame->name = label_at(&frames->symbols, file, offset, address.is_return);
-	if (!frame->name.len && object->kind == JIT && frames->is_live && symbols_update_jit(file))
-		frame->name = label_at(&frames->symbols, file, offset, address.is_return);
+		return object ? text_in(&object->function) : (struct text){0};
+
+	struct text name = label_at(&frames->symbols, file, offset, address.is_return);
+	if (!name.len && object->kind == JIT && frames->is_live && symbols_update_jit(file))
+		name = label_at(&frames->symbols, file, offset, address.is_return);
+	return name;
+}
+
+static NOINLINE void
+look_up(struct perf_frames *frames, struct perf_address address, uint64_t time,
+    struct perf_frame *frame)
+{
+	struct text name = find_name(frames, address, time);
+
+	*frame = (struct perf_frame){address, frames->maps->version,
+	    place_of(frames, address, time)->times, name.ptr, (uint32_t)name.len,
+	    name.len && scan(name.ptr, name.len, find_semicolon) == name.len};
 }
 
 void
@@ -219,21 +225,67 @@ perf_add_file_and_offset(struct buf *to, struct str path, uint64_t offset)
 		buf_commit(to, put_hex(PUT(end, "+"), offset));
 }
 
-struct text
-perf_frames_unresolved(struct perf_frames *frames, const struct perf_frame *frame, uint64_t time)
+/* It lasts until the next call. */
+static struct text
+unresolved_name(struct perf_frames *frames, struct perf_address address, uint64_t time)
 {
-	if (!frame->object) {
+	const struct perf_place *place = place_of(frames, address, time);
+	struct object *object = object_at(frames, place);
+
+	if (!object) {
 		frames->unmapped++;
 		return EV_UNKNOWN_FRAME;
 	}
-
-	struct object *object = &BUF_ITEMS(&frames->objects, struct object)[frame->object->number];
-	uint64_t offset = frame->address.value;
-	if (object->kind != JIT)
-		offset -= place_of(frames, frame->address, time)->bias;
 	object->unresolved++;
 	frames->name.len = 0;
-	perf_add_file_and_offset(
-	    &frames->name, object->kind == JIT ? STR("[jit]") : frame->object->name, offset);
+	if (object->kind == JIT)
+		perf_add_file_and_offset(&frames->name, STR("[jit]"), address.value);
+	else
+		perf_add_file_and_offset(
+		    &frames->name, place->object->name, address.value - place->bias);
 	return text_in(&frames->name);
+}
+
+static struct perf_frame *
+slot_for(struct perf_frames *frames, const struct perf_address *address)
+{
+	uint64_t hash = (address->value + ((uint64_t)address->pid << 24)) * 0x9e3779b97f4a7c15;
+
+	return &frames->recent[hash >> (64 - PERF_FRAME_BITS)];
+}
+
+void
+perf_frames_fill_stack(
+    struct perf_frames *frames, const struct buf *addresses, uint64_t time, struct ev_stack *stack)
+{
+	const struct perf_address *items = BUF_ITEMS(addresses, struct perf_address);
+	size_t count = BUF_COUNT(addresses, struct perf_address);
+	uint64_t version = frames->maps->version;
+
+	/* The leaf is the least likely to be in the processor's cache, and is needed last. */
+	if (count)
+		__builtin_prefetch(slot_for(frames, items));
+	ev_stack_clear(stack);
+	for (size_t i = count; i-- > 0;) {
+		struct perf_frame *frame = slot_for(frames, &items[i]);
+
+		if (memcmp(&frame->address, &items[i], sizeof *items) != 0 ||
+		    frame->version != version || !perf_in_range(frame->times, time))
+			look_up(frames, items[i], time, frame);
+
+		struct text name = {frame->name, frame->name_len};
+		char *to = frame->is_plain && i && stack->depth
+		    ? buf_room(&stack->fields, name.len + 1)
+		    : NULL;
+		if (to) {
+			/* What ev_stack_add() does with such a frame, without looking through it
+			 * again. */
+			buf_commit(&stack->fields, put_text(PUT(to, ";"), name));
+			stack->depth++;
+		} else {
+			ev_stack_add(stack,
+			    name.len ? name : unresolved_name(frames, items[i], time),
+			    (struct text){0}, 0);
+		}
+	}
 }

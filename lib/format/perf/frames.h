@@ -2,11 +2,12 @@
 #ifndef FORMAT_PERF_FRAMES_H
 #define FORMAT_PERF_FRAMES_H
 
+#include "ev/sample.h"
 #include "format/perf/header.h"
 #include "format/perf/maps.h"
 #include "format/perf/perf.h"
 
-#define PERF_FRAME_BITS 13
+#define PERF_FRAME_BITS 14
 
 /* As a pid: a guest or a hypervisor, whose mappings are not known. */
 #define PERF_ELSEWHERE (PERF_NONE - 1)
@@ -22,8 +23,9 @@ struct perf_frame {
 	struct perf_address address;
 	uint64_t version; /* of the maps */
 	struct perf_range times;
-	struct text name; /* empty if no function is known */
-	const struct perf_object *object; /* NULL if nothing is mapped */
+	const char *name;
+	uint32_t name_len; /* 0 if no function is known */
+	bool is_plain; /* the name is there, and needs no escape in a stack */
 };
 
 struct perf_frames {
@@ -34,7 +36,7 @@ struct perf_frames {
 	struct buf objects; /* by their numbers */
 	struct buf name;
 	uint64_t unmapped;
-	struct perf_frame recent[1 << PERF_FRAME_BITS];
+	struct perf_frame recent[1 << PERF_FRAME_BITS]; /* answers, by a hash of the address */
 };
 
 /* *frames must be zeroed. */
@@ -48,23 +50,12 @@ void perf_frames_finish(struct perf_frames *frames);
 struct symbol_file *perf_frames_file(
     struct perf_frames *frames, struct perf_address address, uint64_t time, uint64_t *offset);
 
-void perf_frames_look_up(struct perf_frames *frames, struct perf_address address, uint64_t time,
-    struct perf_frame *frame);
-struct text perf_frames_unresolved(
-    struct perf_frames *frames, const struct perf_frame *frame, uint64_t time);
-
-/* Its function, or else its file and offset, which is counted. It lasts until the next call. */
-static inline struct text
-perf_frame_name(struct perf_frames *frames, struct perf_address address, uint64_t time)
-{
-	uint64_t hash = (address.value + ((uint64_t)address.pid << 24)) * 0x9e3779b97f4a7c15;
-	struct perf_frame *frame = &frames->recent[hash >> (64 - PERF_FRAME_BITS)];
-
-	if (memcmp(&frame->address, &address, sizeof address) != 0 ||
-	    frame->version != frames->maps->version || !perf_in_range(frame->times, time))
-		perf_frames_look_up(frames, address, time, frame);
-	return frame->name.len ? frame->name : perf_frames_unresolved(frames, frame, time);
-}
+/*
+ * Starts a stack with the frames for an array of perf_address, which has the leaf first. A frame
+ * with no function is named by its file and offset, and counted.
+ */
+void perf_frames_fill_stack(
+    struct perf_frames *frames, const struct buf *addresses, uint64_t time, struct ev_stack *stack);
 
 /* Appends the name of a frame whose function is not known. */
 void perf_add_file_and_offset(struct buf *to, struct str path, uint64_t offset);

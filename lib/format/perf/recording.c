@@ -96,16 +96,11 @@ static void
 put_sample(struct perf_recording *recording, const struct perf_sample *sample,
     const struct perf_event *event, uint64_t period)
 {
-	const struct buf *addresses = &recording->callers.addresses;
 	struct perf_origin origin = origin_of(recording, &sample->origin);
 	struct ev_stack *stack = &recording->stack;
 
-	ev_stack_clear(stack);
-	for (size_t i = BUF_COUNT(addresses, struct perf_address); i-- > 0;)
-		ev_stack_add(stack,
-		    perf_frame_name(&recording->frames,
-			BUF_ITEMS(addresses, struct perf_address)[i], sample->origin.time),
-		    (struct text){0}, 0);
+	perf_frames_fill_stack(
+	    &recording->frames, &recording->callers.addresses, sample->origin.time, stack);
 	perf_finish_stack(stack,
 	    &(struct perf_weight){text_in(&event->name), event->is_time,
 		period || event->parts & PERF_HAS_PERIOD, period},

@@ -63,6 +63,9 @@ take_stack(struct perf_cursor *cursor)
 static void
 take_lists(struct perf_cursor *cursor, const struct perf_event *event, struct perf_sample *sample)
 {
+	sample->counts = sample->chain = sample->branches = (struct str){0};
+	sample->registers = sample->stack = (struct str){0};
+	sample->has_64_bit_registers = false;
 	if (event->parts & PERF_HAS_COUNTS) {
 		struct str counts = take_counts(cursor, event->count_format);
 
@@ -102,7 +105,7 @@ perf_sample_parse(const struct perf_attrs *attrs, struct str body, struct perf_s
 		return false;
 
 	uint64_t parts = event->parts;
-	*sample = (struct perf_sample){event};
+	sample->event = event;
 	take_if(&cursor, parts & PERF_HAS_IDENTIFIER, 0);
 	sample->ip = take_if(&cursor, parts & PERF_HAS_IP, 0);
 

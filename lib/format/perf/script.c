@@ -338,10 +338,11 @@ take_line(struct reader *reader, struct str line)
 static void
 take_last_line(struct reader *reader, struct str line)
 {
+	bool has_file = reader->has_files || (reader->is_open && memchr(line.ptr, '(', line.len));
+
 	if (take_source(reader, line))
 		return;
-	if (reader->has_files && line.len && *line.ptr != '#' &&
-	    !str_ends(script_trim(line), STR(")")))
+	if (has_file && line.len && *line.ptr != '#' && !str_ends(script_trim(line), STR(")")))
 		diag_damage(reader->in->diag, "perf.cut_input",
 		    "the text ends inside a line, so the last sample may lack its outer frames");
 	else

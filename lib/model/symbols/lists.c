@@ -69,9 +69,11 @@ take_hex(struct str *line, uint64_t *value)
 {
 	size_t start = str_starts(*line, STR("0x")) ? 2 : 0;
 	size_t at = start;
+	uint64_t number = 0;
 
-	for (*value = 0; at < line->len && hex_value(line->ptr[at]) >= 0; at++)
-		*value = *value << 4 | (uint64_t)hex_value(line->ptr[at]);
+	for (int digit; at < line->len && (digit = hex_value(line->ptr[at])) >= 0; at++)
+		number = number << 4 | (uint64_t)digit;
+	*value = number;
 	if (at == start || at == line->len || line->ptr[at] != ' ')
 		return false;
 	*line = str_after(*line, at + 1);

@@ -1,0 +1,497 @@
+#!/usr/bin/env bats
+# In the recordings made here, times are in microseconds from 1 s. Fresh ones are judged by perf.
+
+load support/common
+
+# perf keeps copies of what it records under $HOME, and perf2ev looks there.
+setup() {
+	set -o pipefail
+	cd "$BATS_TEST_TMPDIR" || return
+	export HOME=$PWD
+}
+
+# Writes some records as "file" and as "pipe". $2 is more arguments for recording().
+recording() {
+	with_builders perf "records = [$1]
+open('file', 'wb').write(recording(records, ${2:-}))
+open('pipe', 'wb').write(recording(records, ${2:+$2,} pipe=True))"
+}
+
+# Prints the samples on standard input. An argument is a column's number or a field's key.
+pick() {
+	awk -F'\t' -v keys="$*" '$1 == "I" && /\t@stack=/ {
+		delete value
+		for (i = 1; i <= NF; i++) {
+			at = index($i, "=")
+			value[i > 6 ? substr($i, 1, at - 1) : i] = substr($i, i > 6 ? at + 1 : 1)
+		}
+		count = split(keys, key, " ")
+		for (i = 1; i <= count; i++)
+			printf "%s%s", (key[i] in value ? value[key[i]] : "-"), (i < count ? " " : "\n")
+	}'
+}
+
+# $1 is what to pick from $output, and the other arguments are the lines expected.
+assert_picked() {
+	assert_equal "$(pick "$1" <<<"$output")" "$(printf '%s\n' "${@:2}")"
+}
+
+# The same, for both forms of the recording, with the fixtures' symbols.
+assert_both() {
+	for form in file pipe; do
+		run -0 --separate-stderr perf2ev -s "$FIXTURES/symbols" "$form"
+		assert_picked "$@"
+	done
+}
+
+# Reads its arguments as the lines of a text.
+read_text() {
+	printf '%b\n' "${@:2}" >text
+	run "-$1" --separate-stderr perf2ev text
+}
+
+@test "the file, the pipe and the text give the samples of the run, in time order" {
+	for name in cpu.data cpu-pipe.data cpu.perf.txt; do
+		run -0 --separate-stderr perf2ev -s "$FIXTURES/symbols" "$FIXTURES/$name"
+		assert_silent
+		assert_picked '2 5 cpu @stack' \
+			'1001000000 500 0 main;kv::Server::serve;kv::Table::find;hash' \
+			'1001500000 501 1 compact' \
+			'1002000000 500 0 main;kv::Server::serve;kv::Table::find;hash' \
+			'1002500000 501 1 compact;write_all;entry_SYSCALL_64;vfs_write' \
+			'1002000000 500 0 main;kv::Server::serve;kv::Table::find' \
+			'1003500000 501 1 compact;write_all;entry_SYSCALL_64;vfs_write' \
+			'1009000000 500 0 main;kv::Server::serve' \
+			'1010000000 500 0 main;kv::Server::serve;kv::Table::find;hash'
+		assert_has_events 'P|-|-|500|-|kvstore' 'T|-|-|500|501|compactor' \
+			'I|1001500000|-|500|501|compact|@stack=compact|@weight=1000000|@unit=ns|@cat=cpu-clock|cpu=1'
+	done
+}
+
+@test "a recording cut at any byte gives sound events, and only whole samples" {
+	run -0 replay perf "$FIXTURES/cpu.data" cuts
+	assert_output ''
+	replay perf "$FIXTURES/cpu-pipe.data" cuts >/dev/null
+	replay perf-script "$FIXTURES/cpu.perf.txt" cuts >/dev/null
+
+	# The end of a round has 8 bytes.
+	size=$(wc -c <"$FIXTURES/cpu-pipe.data")
+	run -3 --separate-stderr perf2ev < <(head -c $((size - 8)) "$FIXTURES/cpu-pipe.data")
+	assert_said 'the stream ends before perf had finished'
+	assert_equal "$(grep -c @stack= <<<"$output")" 8
+	run -3 --separate-stderr perf2ev < <(head -c $((size - 9)) "$FIXTURES/cpu-pipe.data")
+	assert_said 'byte [0-9]+: a record is cut'
+	assert_equal "$(grep -c @stack= <<<"$output")" 7
+}
+
+@test "records are put in order across CPUs and rounds, so a late mapping still applies" {
+	recording 'sample(30, [MAIN]), sample(50, [HASH]), ROUND, mmap(time=20), sample(10, [MAIN]),
+	sample(40, [FIND]), sample(60, [MAIN]), ROUND, sample(55, [WRITE]), ROUND'
+	assert_both '2 6' '1000010000 [unknown]' '1000030000 main' '1000040000 kv::Table::find' \
+		'1000050000 hash' '1000055000 write_all' '1000060000 main'
+}
+
+@test "a child has its parent's mappings and name until it starts another program" {
+	recording 'comm(b"sh"), mmap(), fork(10, 600, 600), sample(20, [HASH, MAIN], pid=600),
+	comm(b"cc", 600, time=30, execs=True), sample(35, [WRITE], [SYSCALL], pid=600),
+	mmap(b"/no/cc", pid=600, time=40), sample(50, [HASH], pid=600), sample(60, [HASH]), ROUND'
+	assert_both '4 @stack' '600 main;hash' '600 write_all;[unknown]' '600 cc+0x1310' '500 hash'
+	assert_equal "$(events <<<"$output" | grep '^T' | xargs)" 'T|-|-|600|600|sh T|-|-|600|600|cc T|-|-|500|500|sh'
+}
+
+@test "each event has its own name, unit and period, whatever its layout" {
+	recording 'mmap(), sample(1, [MAIN], period=250), sample(2, [HASH], event=FAULTS, period=3),
+	record(9, pack("<2Q2I3Q", 3, FIND, 500, 500, nanoseconds(3), 0x7000, 42), 2), ROUND' \
+		'EVENTS | {3: (b"cycles:u", attr(0, IDENTIFIER | IP | TID | TIME | ADDR | WEIGHT, kind=0, period=4000))}'
+	assert_both '6 @cat @weight @unit addr lat' 'main cpu-clock 250 ns - -' 'hash page-faults 3 events - -' \
+		'kv::Table::find cycles:u 4000 events 0x7000 42'
+}
+
+@test "each member of a group weighs what it counted since its last sample" {
+	recording 'mmap(), *(sample(time, [MAIN], before=words([2, ns, CLOCK, faults, FAULTS]))
+	for time, ns, faults in ((1, 100, 7), (2, 250, 7), (3, 300, 9))), ROUND' \
+		'EVENTS | {CLOCK: (b"cpu-clock", attr(0, USUAL | READ, counts=12))}'
+	assert_both '@cat @weight' 'cpu-clock 100' 'page-faults 7' 'cpu-clock 150' 'cpu-clock 50' 'page-faults 2'
+}
+
+@test "the processor's record of calls is the stack, and other details are counted" {
+	recording 'mmap(), sample(1, [HASH], after=words([2, FIND, HASH - 16, 0, MAIN, FIND - 16, 0])),
+	sample(2, [HASH], event=2, after=pack("<I4s", 4, b"data")), ROUND' \
+		'{1: (b"cycles", attr(0, USUAL | BRANCHES, branches=1 << 11)), 2: (b"sched:x", attr(7, USUAL | RAW, kind=2))}'
+	assert_both @stack 'main;kv::Table::find;hash' hash
+	assert_trailer perf.unread_details=1
+}
+
+@test "what has no function is shown by file and offset, and counted" {
+	recording 'kernel_mmap(), mmap(), mmap(b"/no/libz;1.so", JIT, 0x4000), mmap(b"//anon", JIT + 2**20),
+	sample(1, [JIT + 0xf20, JIT + 2**20 + 8, APP + 0x9000, 0x1234, IN_GUEST, MAIN]), ROUND'
+	assert_both @stack '[unknown];[unknown];kvstore+0xa000;[jit]+0x7f0000100008;libz\x3b1.so+0x4f20'
+	assert_trailer status=ok perf.unresolved_frames=3 perf.unmapped_frames=2
+	assert_said 'are shown by file and offset'
+}
+
+@test "a call at the end of a function belongs to that function" {
+	recording 'mmap(), sample(1, [APP + 0x300, APP + 0x300]), ROUND'
+	assert_both @stack 'kv::Table::find;hash'
+}
+
+@test "a file of another build is not used, but perf's cache is, by any program" {
+	recording 'mmap(build_id=bytes(20 * [0xab])), sample(1, [HASH]), ROUND'
+	assert_both 6 kvstore+0x1310
+	assert_said 'kvstore here is not the build that was recorded'
+
+	cached=.debug/.build-id/ab/$(printf 'ab%.0s' {1..19})
+	mkdir -p "$cached"
+	build perf 'program(bytes(20 * [0xab]))' >"$cached/elf"
+	assert_both 6 hash
+	run -0 ev2fold file
+	assert_output 'hash 1000000'
+}
+
+@test "a file here is trusted for a recording from elsewhere with no build ids, with a warning" {
+	recording "mmap(b'$FIXTURES/symbols/kvstore'), sample(1, [HASH]), ROUND" 'host=b"far.example"'
+	run -0 --separate-stderr perf2ev pipe
+	assert_picked 6 hash
+	assert_said 'recorded on far.example without build ids'
+}
+
+@test "the kernel's list serves after another boot, but not for modules" {
+	mkdir same other
+	build perf 'kallsyms(KERNEL + 2**21) + b"%x t ext4_write\t[ext4]\n" % MODULE' >same/kallsyms
+	build perf 'kallsyms() + b"%x t ext4_write\t[ext4]\n" % MODULE' >other/kallsyms
+	recording 'kernel_mmap(KERNEL + 2**21), mmap(b"/lib/modules/ext4.ko", MODULE, 0, pid=NOBODY),
+	notice(17, pack("<QI2H", MODULE + 2**20, 64, 1, 0) + b"bpf_prog_count\0", 1),
+	sample(2, kernel=[MODULE + 2**20 + 8, MODULE + 8, VFS_WRITE + 2**21]), ROUND'
+	run -0 --separate-stderr perf2ev -s same file
+	assert_picked @stack 'vfs_write;ext4_write;bpf_prog_count'
+	run -0 --separate-stderr perf2ev -s other file
+	assert_picked @stack 'vfs_write;ext4.ko+0x8;bpf_prog_count'
+}
+
+@test "a JIT's map names its code, the last entry wins, and a child uses its parent's" {
+	printf '%s\r\n' '7f0000000000 20 old' '0x7f0000000000 0x40 JS:*fib /app/a.js:3' 'noise' \
+		'7f0000000100 100 outer' '7f0000000110 8 inner' >perf-500.map
+	recording 'mmap(b"//anon", JIT), fork(1, 600, 600), sample(2, [JIT + 0x30, JIT + 0x180]),
+	sample(3, [JIT + 0x112], pid=600), sample(4, [JIT + 0x40]), ROUND'
+	run -0 --separate-stderr perf2ev -s . file
+	assert_picked @stack 'outer;JS:*fib /app/a.js:3' inner '[jit]+0x7f0000000040'
+}
+
+@test "a live pipe shows its samples as they come, and follows a JIT's map as it grows" {
+	echo '7f0000000000 10 first' >perf-500.map
+	mkfifo live
+	perf2ev -s . <live >out 3>&- &
+	exec 6>live
+	build perf 'recording([mmap(b"//anon", JIT), sample(1, [JIT]), ROUND, ROUND], pipe=True)' >&6
+	for _ in $(seq 200); do
+		shown=$(grep -c @stack=first out) && break
+		sleep 0.05
+	done
+	echo '7f0000000010 10 second' >>perf-500.map
+	build perf 'sample(2, [JIT + 16]) + ROUND' >&6
+	exec 6>&-
+	wait $!
+	assert_equal "$shown $(pick 6 <out | xargs)" '1 first second'
+}
+
+@test "lost samples are marked and counted once, though perf repeats their total" {
+	recording 'sample(1), lost(2, 5), notice(13, words([2]), 3), notice(5, words([0, 0, 0]), 4), ROUND,
+	notice(13, words([6]), None)'
+	run -0 --separate-stderr perf2ev file
+	assert_has_events 'I|1000002000|-|500|500|lost|@cat=ev.loss|cpu=0|why=kernel|records=5'
+	assert_trailer status=ok perf.lost_samples=8 perf.throttled=1
+	assert_said 'the kernel dropped a sample.*8 in all'
+}
+
+@test "context switches give each thread its states, and each CPU its threads" {
+	recording 'comm(b"app"), switch(10, 500, "in"), fork(15, 500, 501), switch(20, 500, "preempt"),
+	switch(21, 501, "in"), switch(30, 500, "in", 1), exits(40, 500, 501), switch(50, 500, "out", 1), sample(70), ROUND'
+	run -0 --separate-stderr perf2ev file
+	assert_equal "$(grep ^X <<<"$output" | cut -f 2,3,5,6 | tr '\t' ' ' | sort)" "$(printf '%s\n' \
+		'1000010000 10000 CPU 0 app' '1000010000 10000 state 500 Running' \
+		'1000015000 6000 state 501 Runnable' '1000020000 10000 state 500 Preempted' \
+		'1000021000 19000 CPU 0 app' '1000021000 19000 state 501 Running' \
+		'1000030000 20000 CPU 1 app' '1000030000 20000 state 500 Running' \
+		'1000040000 0 state 501 Dead' '1000050000 20000 state 500 Sleeping')"
+}
+
+@test "a bad sample is skipped with its position, and an unknown record or trace is counted" {
+	recording 'record(70, words([1])), mmap(), sample(1, [MAIN], event=99), record(40),
+	record(9, sample(2, [MAIN, MAIN])[8:-8]), record(71, words([8, 0, 0, 0, 0])) + bytes(8), sample(3, [HASH]), ROUND'
+	for form in file pipe; do
+		run -3 --separate-stderr perf2ev -s "$FIXTURES/symbols" $form
+		assert_picked 6 hash
+		assert_trailer perf.bad_records=2 perf.unknown_records=1 perf.other_traces=1
+		assert_said 'byte [0-9]+: a sample is too short, or of no recorded event'
+	done
+}
+
+@test "SPE records are as spe2ev gives them, beside any ordinary samples" {
+	for name in perf.data perf-pipe.data; do
+		perf2ev "$FIXTURES/$name" | sed 1d | cmp - <(spe2ev "$FIXTURES/$name" | sed 1d)
+	done
+	with_builders spe 'write_file(open("both", "wb"), [*short_run(),
+	record(9, pack("<2Q2I4Q", DUMMY_ID, TEXT + 8, 500, 501, time_of(5), 1, 0, 0), 2)])'
+	run -0 --separate-stderr perf2ev both
+	assert_picked '5 @stack' '501 kvstore+0x8'
+	assert_equal "$(grep -c @cat=spe <<<"$output")" 32
+	run -1 --separate-stderr spe2ev "$FIXTURES/cpu.data"
+	assert_said 'use perf2ev'
+}
+
+@test "the stack of another machine keeps its leaf, and the message says how to get the rest" {
+	recording 'mmap(), record(9, words([1, HASH, 500 << 32 | 500, 5, 0, 1, 0, 2, HASH, 8, 0, 8]), 2), ROUND' \
+		'{1: (b"cycles", attr(0, USUAL | REGS | STACK, registers=1))}, machine=b"riscv64"'
+	assert_both @stack hash
+	assert_said 'pipe perf script'
+}
+
+@test "an arm64 stack with no rules is unwound by its frame pointer, less the signature" {
+	recording 'mmap(), record(9, words([1, HASH, 500 << 32 | 500, 5, 0, 1, 0,
+	2, *29 * [0], 0x7010, 0, 0x7000, HASH, 48, 0, 0, 0x7020, 0x2a << 48 | FIND, 0, MAIN, 48]), 2), ROUND' \
+		'{1: (b"cycles", attr(0, USUAL | REGS | STACK, registers=2**33 - 1))}, machine=b"aarch64"'
+	assert_both @stack 'main;kv::Table::find;hash'
+	assert_silent
+}
+
+@test "a recording with no rounds spills, and memory does not follow the samples" {
+	needs_plain_build
+	build perf 'recording([mmap(), 200_000 * (sample(2, [HASH, MAIN]) + sample(1, [MAIN]))], pipe=True)' >pipe
+	within_memory 40 perf2ev -s "$FIXTURES/symbols" pipe | pick 6 | uniq -c | xargs >counts
+	assert_equal "$(<counts)" '200000 main 200000 hash'
+}
+
+@test "a heading is read whatever its comm, and whichever fields it has" {
+	frame='\t            1310 hash+0x10 (/bin/app)\n'
+	read_text 0 \
+		'Web Content 2 77/78 [003] U  12.000000005:        250 cycles:u: ' "$frame" \
+		'kworker/0:1-ev    9 12.5: cpu-clock: ' "$frame" \
+		'pool-1    10 [001] 13.000001: sched:sched_wakeup: comm=a b pid=3 (x)' "$frame" \
+		':-1    -1/-1    [002] 14.000000:          7 task-clock:ppp: ' "$frame" \
+		'#hash    11 15.000000:          9 ' "$frame"
+	assert_picked '2 4 5 cpu @weight @unit @cat details' \
+		'12000000005 77 78 3 250 events cycles:u -' '12500000000 - 9 - 1 samples cpu-clock -' \
+		'12000001000 - 10 1 1 samples sched:sched_wakeup comm=a b pid=3 (x)' \
+		'14000000000 - :-1 2 7 ns task-clock:ppp -' '15000000000 - 11 - 9 events - -'
+	assert_has_events 'T|-|-|77|78|Web Content 2' 'T|-|-|-|9|kworker/0:1-ev'
+}
+
+@test "a frame is read whatever its symbol and its file" {
+	read_text 0 'app 1 1.000000: cycles: ' \
+		'\t              10 f(int, char const*) const+0x1f (/opt/my app (x86)/lib.so (deleted))' \
+		'  src/f.cc:12' \
+		'\t              20 Lio/netty/Loop;::run (/tmp/perf-1.map)' \
+		'  perf-1.map[20]' \
+		'\t              30 [unknown] (/usr/lib/libz.so.1)' \
+		'\t              40 _ZN4core3fmt5write17h0123456789abcdefE+0x4 (inlined)' \
+		'\t              50 _RNvCs1234_7mycrate4main (/bin/app)' \
+		'\t              60 _ZNSt6vectorIiSaIiEE5clearEv@plt+0x0 (/bin/app)' \
+		'\t              70 [unknown] ([unknown])' ''
+	assert_picked '@stack @source' '[unknown];std::vector<int, std::allocator<int> >::clear@plt;mycrate::main;core::fmt::write;libz.so.1+0x30;Lio/netty/Loop\x3b::run;f(int, char const*) const ;;;;;;src/f.cc:12'
+	assert_trailer perf.unresolved_frames=1 perf.unmapped_frames=1
+	run -0 --separate-stderr perf2ev -m text
+	assert_output --partial ';_RNvCs1234_7mycrate4main;'
+}
+
+@test "a name that would demangle to gigabytes stays mangled" {
+	name=$(python3 -c 'print("_Z1fISt4pairIiiE" + "".join(f"S0_IS{c}_S{c}_E" for c in "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "Evv")')
+	read_text 0 'app 1 1.000000: cycles: ' "\t              10 $name (/bin/app)" ''
+	assert_picked 6 "$name"
+}
+
+@test "text as people save it gives the same samples" {
+	text=$FIXTURES/cpu.perf.txt
+	perf2ev "$text" >clean
+	sed 's/$/\r/' "$text" | perf2ev | cmp - clean
+	{ printf '\357\273\277\n' && cat "$text"; } | perf2ev | cmp - clean
+	head -c -2 "$text" | perf2ev | cmp - clean
+	expand "$text" | perf2ev | cmp - clean
+	sed 's/ *$//' "$text" | perf2ev | cmp - clean
+	grep . "$text" | perf2ev | cmp - clean
+}
+
+@test "a bad line is reported with its number, and a cut one too" {
+	run -3 --separate-stderr perf2ev < <(sed '6a Processed 8 events and lost 1 chunks!' "$FIXTURES/cpu.perf.txt")
+	assert_said 'line 7: this line is neither'
+	assert_equal "$(grep -c @stack= <<<"$output")" 8
+	run -3 --separate-stderr perf2ev < <(head -c -9 "$FIXTURES/cpu.perf.txt")
+	assert_said "line $(($(wc -l <"$FIXTURES/cpu.perf.txt") - 1)): the text ends inside a line"
+	assert_equal "$(pick @stack <<<"$output" | tail -n 1)" 'kv::Server::serve;kv::Table::find;hash'
+}
+
+@test "ftrace text, folded stacks and logs are not taken for perf script" {
+	for line in 'bash-1977  [000] 17284.993652: sched_switch: prev_comm=bash (x)' \
+		'  Binder 2-77 (  70) [001] d..2 5.000001: irq_handler_entry: irq=3' \
+		'main;work 12' 'error: no such file (2)' '[   12.345678] usb 1-1: new device'; do
+		read_text 1 "$line" "$line"
+		refute_regex "${stderr?}" 'neither a sample'
+	done
+}
+
+@test "real texts have the stacks that awk finds in them" {
+	needs_corpus
+	for file in "$EVTOOLS_CORPUS"/stacks/*.perf.txt.gz; do
+		gzip -dc "$file" | awk '/^#/ { next }
+			/^\t/ { sub(/\+0x[0-9a-f]+$/, "", $2); stack = ($2 == "[unknown]" ? "?" : $2) (stack ? ";" : "") stack; next }
+			NF { period = $(NF - 1); next }
+			period { print period, stack ? stack : "?"; period = stack = "" }
+			END { if (period) print period, stack }' >theirs
+		perf2ev -m "$file" | pick @weight @stack | hide_unresolved | cmp - theirs
+		run -1 grep -E '[=;]_[RZ]' < <(perf2ev "$file")
+	done
+}
+
+# Puts "?" for each frame that has no function.
+hide_unresolved() {
+	sed -E 's/\[unknown\]|[^ ;]*\+0x[0-9a-f]+/?/g'
+}
+
+# Watching for BPF programs makes perf wait a second before it ends.
+record() {
+	perf record -q --no-bpf-event "$@"
+}
+
+needs_recording() {
+	needs perf cc
+	record -N -e cpu-clock -g -o probe.data true 2>/dev/null || skip 'perf cannot record here'
+}
+
+# Builds "app", with more flags: threads, a child, recursion, libc, the vdso, a signal and sleep.
+build_app() {
+	cat >app.c <<-'END'
+		#include <pthread.h>
+		#include <signal.h>
+		#include <stdlib.h>
+		#include <sys/wait.h>
+		#include <time.h>
+		#include <unistd.h>
+		volatile int sum;
+		void spin(int n) { while (n--) sum += n; }
+		void descend(int depth) { if (depth) descend(depth - 1); else spin(3000); sum++; }
+		void on_signal(int number) { spin(3000 + number); sum++; }
+		void *work(void *unused) {
+			struct timespec now;
+			for (int i = 0; i < 600; i++) {
+				descend(i % 9);
+				for (int j = 0; j < 50; j++) clock_gettime(CLOCK_MONOTONIC, &now);
+				raise(SIGUSR1);
+				if (i % 200 == 0) usleep(1000);
+			}
+			return unused;
+		}
+		int main(void) {
+			pthread_t thread;
+			signal(SIGUSR1, on_signal);
+			if (!fork()) _exit(work(0) != 0);
+			pthread_create(&thread, 0, work, 0);
+			work(0);
+			return pthread_join(thread, 0) + (wait(0) < 0);
+		}
+	END
+	cc -O1 -g -fno-inline -pthread "$@" -o app app.c
+}
+
+# What perf finds in a recording, as `pick 2 5 @weight @cat @stack` would print it.
+perf_finds() {
+	perf script --ns --no-inline -F tid,time,period,event,ip,sym -i "$1" | awk '
+		function put() { if (head) print head, stack ? stack : "[unknown]"; head = stack = "" }
+		/^\t/ { stack = $2 (stack ? ";" : "") stack; next }
+		NF { put(); gsub(/[.:]/, "", $2); sub(/:$/, "", $4); head = $2 " " $1 " " $3 " " $4; stack = $6 }
+		END { put() }' | hide_unresolved | sort
+}
+
+# perf names the stubs of some libraries wrongly or not at all, so those have a test of their own.
+assert_as_perf() {
+	perf_finds "$1" | grep -v '@plt' >theirs
+	perf2ev "$1" | pick 2 5 @weight @cat @stack | hide_unresolved | sort >ours
+	assert_equal "$(comm -13 ours theirs | grep -v '[ ;]?$' | head -n 3)" ''
+	assert_equal "$(wc -l <ours)" "$(perf_finds "$1" | wc -l)"
+	grep -q 'spin$' ours
+}
+
+@test "fresh recordings have the samples that perf script finds" {
+	needs_recording
+	build_app -fno-omit-frame-pointer
+	record -e cpu-clock -g -o chains ./app
+	record -e cpu-clock -c 100000 -o leaves ./app
+	record -e cpu-clock,page-faults -g --switch-events -o two ./app
+	record -e cpu-clock -g -o - ./app >pipe
+	for name in chains leaves two pipe; do assert_as_perf $name; done
+	perf2ev two | grep -q Sleeping
+	if record -z -e cpu-clock -g -o packed ./app; then assert_as_perf packed; fi
+}
+
+@test "perf's text gives what its recording gives, in every layout" {
+	needs_recording
+	build_app -fno-omit-frame-pointer
+	record -e cpu-clock -g --sample-cpu --switch-events -o data ./app
+	perf2ev data >whole
+	while read -r fields options; do
+		# shellcheck disable=SC2086
+		perf script --ns --no-inline -i data $options | perf2ev | pick "${fields//,/ }" | hide_unresolved |
+			cmp - <(pick "${fields//,/ }" <whole | hide_unresolved) || fail "$options"
+	done <<-END
+		2,4,5,cpu,@weight,@unit,@cat --header -F +pid,+misc --show-mmap-events --show-task-events
+		2,5,@weight -G
+		5,@weight,@cat -F comm,tid,period,event,ip,sym
+		5,@weight -F comm,tid,period,ip,sym -G
+		4,5 -F comm,pid,tid,ip
+		2,@weight -F time,period,ip,sym,dso -G
+		1 -F ip,sym
+	END
+	perf script --ns -i data -F +pid --show-switch-events --show-task-events | perf2ev | grep ^X | grep -v @open |
+		cut -f 2-5 | sort | cmp - <(grep ^X whole | grep -v @open | cut -f 2-5 | sort)
+}
+
+@test "a copied stack is unwound to its root, through libc, the vdso and a signal" {
+	needs_recording
+	[[ $(uname -m) =~ x86_64|aarch64 ]] || skip 'stacks are not unwound on this machine'
+	for flags in '' -fno-asynchronous-unwind-tables; do
+		build_app -fomit-frame-pointer $flags
+		record -e cpu-clock:u -c 100000 --call-graph dwarf,16384 -o data ./app
+		perf2ev data | pick @stack | grep ';spin$' >stacks
+		grep -Eq '^_start;.*;main;work;(descend;){9}spin$' stacks
+		grep -Eq ';work;.*;on_signal;spin$' stacks
+		run -1 grep -Ev '.;work;((descend;){1,9}|.*;on_signal;)spin$' stacks
+		perf2ev data | pick @stack | grep -E ';work;[^;]*clock_gettime[^;]*;.' >/dev/null
+	done
+	record -e cpu-clock:u --call-graph dwarf,64 -o data ./app
+	run -0 --separate-stderr perf2ev data
+	assert_said 'deeper than the part that perf copied'
+}
+
+@test "a stripped or rebuilt program is named from its debug file or from perf's cache" {
+	needs_recording
+	needs objcopy readelf
+	build_app -Wl,--build-id
+	objcopy --only-keep-debug app app.sym
+	cp app full
+	objcopy --strip-all --add-gnu-debuglink=app.sym app
+	record -N -e cpu-clock -o data ./app
+	record -N -e cpu-clock -o - ./app >pipe
+	for name in data pipe; do perf2ev $name | grep -c @stack=spin; done
+
+	id=$(readelf -n app | awk '/Build ID/ { print $3 }')
+	mkdir -p "by-id/.build-id/${id:0:2}"
+	mv app.sym "by-id/.build-id/${id:0:2}/${id:2}.debug"
+	run -1 grep -c @stack=spin < <(perf2ev data)
+	perf2ev -s by-id data | grep @stack=spin >with-program
+	rm app
+	perf2ev -s by-id data | grep @stack=spin | cmp - with-program
+
+	record -e cpu-clock -o data ./full
+	echo 'int main(void) { return 0; }' | cc -x c -o full -
+	ev2fold data | grep '^spin '
+}
+
+@test "stubs have the names that objdump gives them" {
+	needs cc objdump
+	[[ $(uname -m) =~ x86_64|aarch64 ]] || skip 'stubs are not named on this machine'
+	for flags in -Wl,-z,lazy -Wl,-z,now -Wl,-z,ibtplt -no-pie; do
+		build_app $flags
+		objdump -dF app | sed -n 's/^[0-9a-f]* <\([a-z_]*@plt\)> (File Offset: \(.*\)):/\1 \2/p' >stubs
+		recording "mmap(b'$PWD/app', offset=0), *(sample(1, [APP + at + 4]) for at in ($(cut -d' ' -f2 stubs | tr '\n' ,)))"
+		grep -q usleep stubs
+		perf2ev file | pick 6 | cmp - <(cut -d' ' -f1 stubs)
+	done
+}
