@@ -22,6 +22,25 @@ ev_add_fields_except(struct buf *to, struct text fields, struct text key)
 	}
 }
 
+void
+ev_add_arguments(struct buf *to, struct text fields)
+{
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		if (!ev_is_attr(&field))
+			ev_add_field(to, &field);
+	}
+}
+
+struct text
+ev_keep_last_fields(struct buf *store, struct text fields, struct buf *list)
+{
+	ev_split_fields(fields, NULL, list);
+	store->len = 0;
+	for (size_t i = 0; i < BUF_COUNT(list, struct ev_field); i++)
+		ev_add_field(store, &BUF_ITEMS(list, struct ev_field)[i]);
+	return text_in(store);
+}
+
 struct text
 ev_attrs_only(struct buf *store, struct text fields)
 {

@@ -65,6 +65,12 @@ ev_add_field(struct buf *fields, const struct ev_field *field)
 /* Appends all fields but those with one key, such as "@lane". */
 void ev_add_fields_except(struct buf *to, struct text fields, struct text key);
 
+/* Appends the fields that are not attributes. */
+void ev_add_arguments(struct buf *to, struct text fields);
+
+/* Makes `store` hold each key once, with its last value, and returns that. `list` is scratch. */
+struct text ev_keep_last_fields(struct buf *store, struct text fields, struct buf *list);
+
 /* Makes `store` hold the fields that are attributes, and returns them. */
 struct text ev_attrs_only(struct buf *store, struct text fields);
 

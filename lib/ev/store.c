@@ -43,6 +43,36 @@ ev_stack_pop(struct buf *stack, struct ev *ev, uint64_t *tag)
 	return true;
 }
 
+struct buf
+ev_stack_take_spare(struct buf *spares)
+{
+	if (!spares->len)
+		return buf_new(spares->diag);
+
+	struct buf stack = *BUF_LAST(spares, struct buf);
+	BUF_POP(spares, struct buf);
+	return stack;
+}
+
+void
+ev_stack_free_spares(struct buf *spares)
+{
+	for (size_t i = 0; i < BUF_COUNT(spares, struct buf); i++)
+		buf_free(&BUF_ITEMS(spares, struct buf)[i]);
+	buf_free(spares);
+}
+
+struct str
+ev_key_of(struct buf *store, const struct text *parts, size_t count)
+{
+	store->len = 0;
+	for (size_t i = 0; i < count; i++) {
+		text_add(store, parts[i]);
+		buf_add_byte(store, '\t');
+	}
+	return buf_str(store);
+}
+
 /* Moves the bytes from `start` to `end` of a stack to its top. */
 static void
 move_to_top(struct buf *stack, size_t start, size_t end)
@@ -102,34 +132,22 @@ ev_asyncs_new(struct diag *diag)
 void
 ev_asyncs_free(struct ev_asyncs *asyncs)
 {
-	for (size_t i = 0; i < BUF_COUNT(&asyncs->spare_stacks, struct buf); i++)
-		buf_free(&BUF_ITEMS(&asyncs->spare_stacks, struct buf)[i]);
 	table_free_bufs(&asyncs->stacks);
-	buf_free(&asyncs->spare_stacks);
+	ev_stack_free_spares(&asyncs->spare_stacks);
 	buf_free(&asyncs->key);
 }
 
 struct buf *
 ev_asyncs_stack(struct ev_asyncs *asyncs, const struct ev *ev, const struct ev_attrs *attrs)
 {
-	struct buf *key = &asyncs->key;
+	const struct text parts[] = {attrs->id, attrs->cat, ev->process};
+	size_t count = COUNT_OF(parts) - text_equal(attrs->scope, TEXT("global"));
 	bool added;
+	struct buf *stack =
+	    table_add(&asyncs->stacks, ev_key_of(&asyncs->key, parts, count), &added);
 
-	text_keep(key, attrs->id);
-	buf_add_byte(key, '\t');
-	text_add(key, attrs->cat);
-	if (!text_equal(attrs->scope, TEXT("global"))) {
-		buf_add_byte(key, '\t');
-		text_add(key, ev->process);
-	}
-
-	struct buf *stack = table_add(&asyncs->stacks, buf_str(key), &added);
-	if (added && asyncs->spare_stacks.len) {
-		*stack = *BUF_LAST(&asyncs->spare_stacks, struct buf);
-		BUF_POP(&asyncs->spare_stacks, struct buf);
-	} else if (added) {
-		*stack = buf_new(key->diag);
-	}
+	if (added)
+		*stack = ev_stack_take_spare(&asyncs->spare_stacks);
 	return stack;
 }
 

@@ -33,20 +33,11 @@ state_of(struct pairer *pairer, const struct ev *ev, uint32_t lane)
 static struct text
 merge_fields(struct pairer *pairer, struct text begin, struct text end)
 {
-	struct ev_field field;
-
 	text_keep(&pairer->joined, begin);
-	while (ev_next_field(&end, &field)) {
-		if (!ev_is_attr(&field))
-			ev_add_field(&pairer->joined, &field);
-	}
+	ev_add_arguments(&pairer->joined, end);
 	if (pairer->joined.len == begin.len)
 		return begin;
-	ev_split_fields(text_in(&pairer->joined), NULL, &pairer->list);
-	pairer->fields.len = 0;
-	for (size_t i = 0; i < BUF_COUNT(&pairer->list, struct ev_field); i++)
-		ev_add_field(&pairer->fields, &BUF_ITEMS(&pairer->list, struct ev_field)[i]);
-	return text_in(&pairer->fields);
+	return ev_keep_last_fields(&pairer->fields, text_in(&pairer->joined), &pairer->list);
 }
 
 static void
