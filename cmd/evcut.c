@@ -22,13 +22,25 @@ parse_length(const char *text, void *into)
 static const char *
 parse_keep(const char *text, void *into)
 {
-	return selectors_add(into, text, true) ? NULL : "to be among the first 256 patterns";
+	return selectors_add(into, text, true);
 }
 
 static const char *
 parse_drop(const char *text, void *into)
 {
-	return selectors_add(into, text, false) ? NULL : "to be among the first 256 patterns";
+	return selectors_add(into, text, false);
+}
+
+static const char *
+parse_condition(const char *text, void *into)
+{
+	return conditions_add(into, text);
+}
+
+static const char *
+parse_types(const char *text, void *into)
+{
+	return selectors_parse_types(text, into);
 }
 
 static void
@@ -43,8 +55,8 @@ work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 	else if (cut->begin.kind && cut->begin.kind == cut->end.kind &&
 	    cut->begin.time >= cut->end.time)
 		cli_misuse(cli, "-e must be later than -b");
-	else if (numbered && !cut->window_name)
-		cli_misuse(cli, "-n needs -w");
+	else if ((numbered || cut->window_conditions.count) && !cut->window_name)
+		cli_misuse(cli, "-n and -W need -w");
 	else if (pieces->length && pieces->count)
 		cli_misuse(cli, "-p does not go with -P");
 	else if (splits && (!cli->output_path || strcmp(cli->output_path, "-") == 0))
@@ -65,13 +77,20 @@ run(struct cli *cli)
 		&cut.begin},
 	    {'e', "TIME", "end at TIME or +TIME", parse_edge, &cut.end},
 	    {'w', "NAME", "keep the span of a slice of this name", cli_string, &cut.window_name},
+	    {'W', "TEST", "a slice whose argument passes this test, as for -a", parse_condition,
+		&cut.window_conditions},
 	    {'n', "N", "the Nth such slice (1)", cli_count, &cut.window_number},
 	    {'i', "PATTERN", "keep only this name, or cat=, process= or track=PATTERN", parse_keep,
 		&cut.selectors},
 	    {'x', "PATTERN", "drop it", parse_drop, &cut.selectors},
+	    {'a', "TEST", "keep by argument: KEY=PATTERN, KEY>N, KEY<=N or KEY; !TEST drops",
+		parse_condition, &cut.selectors.conditions},
+	    {'t', "TYPES", "keep only slices, sched, samples, instants, counters or flows",
+		parse_types, &cut.selectors.kept_types},
+	    {'T', "TYPES", "drop them", parse_types, &cut.selectors.dropped_types},
 	    {'d', "DURATION", "drop slices that are shorter", cli_duration, &cut.shortest},
-	    {'B', "SIZE", "drop the shortest slices until the ev text fits", cli_size,
-		&cut.most_bytes},
+	    {'B', "SIZE", "drop the shortest slices, or thin more, until the ev text fits",
+		cli_size, &cut.most_bytes},
 	    {'N', "COUNT", "the same, for a number of events", cli_count, &cut.most_events},
 	    {'A', NULL, "drop arguments", cli_flag, &cut.no_args},
 	    {'z', NULL, "shift time so that the result starts at zero", cli_flag, &cut.to_zero},
@@ -89,7 +108,7 @@ run(struct cli *cli)
 const struct program evcut_program = {
     .name = "evcut",
     .about = "make a trace smaller, and keep it whole",
-    .example = "xplane2ev host.xplane.pb | evcut -w train -n 50 -z | ev2json -o step50.json",
+    .example = "evcut -w train -n 50 -z host.xplane.pb | ev2json -o step50.json",
     .reads_ev = true,
     .run = run,
 };

@@ -127,7 +127,7 @@ run(struct cli *cli)
 const struct program evmerge_program = {
     .name = "evmerge",
     .about = "put many traces on one timeline",
-    .example = "evmerge -n allreduce rank*.ev | ev2json -o all.json",
+    .example = "evmerge -n allreduce rank*.json.gz | ev2json -o all.json",
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
     .reads_ev = true,

@@ -31,7 +31,7 @@ run(struct cli *cli)
 const struct program evsort_program = {
     .name = "evsort",
     .about = "order a trace by time, parents before children",
-    .example = "fxt2ev trace.fxt | evsort -l | ev2json -o trace.json",
+    .example = "evsort -p trace.json.gz | less",
     .reads_ev = true,
     .run = run,
 };

@@ -18,7 +18,7 @@ struct totals {
 		int open, points;
 	} things[THINGS];
 	ev_time first, last;
-	int names;
+	int windows;
 };
 
 static struct diag diag = {.program = "cut_pieces", .host = &process_host};
@@ -30,7 +30,7 @@ add_up(struct ev_sink *sink, const struct ev *ev)
 	uint64_t number;
 
 	if (!ev_is_timed(ev->kind)) {
-		totals->names++;
+		totals->windows += ev->kind == EV_FACT;
 		return;
 	}
 	CHECK(ev_is_id(ev->name, &number) && number < THINGS);
@@ -113,7 +113,7 @@ check_piece(struct cut_pieces *cut)
 	sum->first = EV_TIME_MAX;
 	decode_bytes(ev_decode, buf_str(&pieces->kept.bytes), &sum->sink, &diag);
 	buf_free(&pieces->kept.bytes);
-	CHECK(sum->first >= earlier_last && (uint64_t)sum->names == pieces->number);
+	CHECK(sum->first >= earlier_last && (uint64_t)sum->windows == pieces->number);
 	for (size_t i = 0; i < THINGS; i++)
 		CHECK(sum->things[i].open == 0);
 }

@@ -117,3 +117,39 @@ times_of() {
 		run -2 evmerge $options
 	done
 }
+
+@test "traces of any format merge as their ev text does" {
+	cp "$FIXTURES"/{calls.fxt,train.xplane.pb} .
+	gzip <"$FIXTURES/page.json" >page.json.gz
+	for trace in calls.fxt train.xplane.pb page.json.gz; do any2ev -q "$trace" >"${trace%%.*}.ev"; done
+	evmerge -q -z calls.fxt train.xplane.pb page.json.gz | cmp - <(evmerge -z calls.ev train.ev page.ev)
+}
+
+@test "a folder stands for the traces in it, and JAX's copies of a capture are passed over" {
+	run=logs/plugins/profile/2026_01_02
+	mkdir -p "$run" empty
+	for host in a b; do
+		cp "$FIXTURES/train.xplane.pb" "$run/$host.xplane.pb"
+		ev2json -q "$run/$host.xplane.pb" -o "$run/$host.trace.json.gz"
+	done
+	cp "$run/a.trace.json.gz" "$run/perfetto_trace.json.gz"
+	echo 'loss 0.25' >logs/notes.txt
+	run -0 --separate-stderr evmerge logs
+	assert_equal "$output" "$(evmerge -q -l a -l b "$run"/?.xplane.pb)"
+	assert_said 'a.trace.json.gz: passed over, as another form of a.xplane.pb'
+
+	# The result of an earlier run is no input.
+	evmerge -q logs -o logs/all.ev
+	evmerge -q logs -o logs/all.ev
+	assert_equal "$(cat logs/all.ev)" "$output"
+	run -1 evmerge empty
+	assert_output --partial 'there is no trace in this folder'
+}
+
+@test "samples keep their stacks and weights, and a profile with no times stays at 0" {
+	ev 'I|0|-|1|1|b|@stack=a\x3b1;b|@weight=7|@unit=bytes' >heap.ev
+	ev 'I|50|-|1|1|c|@stack=c' 'X|60|5|1|1|step' >cpu.ev
+	run -0 --separate-stderr evmerge -n step heap.ev cpu.ev
+	assert_events 'I|0|-|heap:1|1|b|@stack=a\x3b1;b|@weight=7|@unit=bytes' 'I|0|-|cpu:1|1|c|@stack=c' 'X|10|5|cpu:1|1|step'
+	assert_silent
+}

@@ -47,6 +47,62 @@ assert_no_scratch() {
 	assert_silent
 }
 
+@test "of two slices with the same edges the first stays the parent, in any mix of X with B and E" {
+	for program in evsort 'evsort -p' 'evsort -l' 'evcut -d 1ns' 'evcut -e 1s'; do
+		read -ra words <<<"$program"
+		run -0 ev2fold < <(ev 'B|0|-|1|1|parent' 'X|0|10|1|1|child' 'E|10|-|1|1|' | "${words[@]}")
+		assert_output 'parent;child 10'
+		run -0 ev2fold < <(ev 'X|0|10|1|1|a' 'B|0|-|1|1|b' 'X|0|10|1|1|c' 'E|10|-|1|1|' | "${words[@]}")
+		assert_output 'a;b;c 10'
+	done
+}
+
+@test "a step that begins and ends inside calls keeps its children, and its parent" {
+	run -0 ev2fold "$ROOT/tests/cases/step-straddles-calls.ev"
+	assert_output $'enter 10\nexit 10\nstep 30\nstep;work 70'
+	run -0 evsort -l < <(cat "$ROOT/tests/cases/step-straddles-calls.ev"; ev 'X|0|200|1|1|train' 'X|1|2|1|1|setup')
+	assert_events 'X|0|200|1|1|train' 'X|0|10|1|1|enter|@lane=1' 'X|1|2|1|1|setup|@lane=1' 'X|5|100|1|1|step' \
+		'X|20|70|1|1|work' 'X|100|10|1|1|exit|@lane=1'
+}
+
+@test "an async end closes the begin of its name, or else the innermost" {
+	totals() {
+		evstat | awk -F'\t' 'NR > 1 { print $NF, $2 }' | sort | xargs
+	}
+	cp "$ROOT/tests/cases/async-names-overlap.json" in.json
+	assert_equal "$(totals <in.json)" 'decode 80000 fetch 20000'
+	assert_equal "$(ev2json in.json | totals)" 'decode 80000 fetch 20000'
+	assert_equal "$(evcut -d 50us in.json | totals)" 'decode 80000'
+	evcut -P 2 -o part.ev in.json
+	assert_equal "$(totals <part.002.ev)" 'decode 45000'
+	assert_equal "$(ev 'b|0|-|1|1|a|@id=1' 'b|1|-|1|1|b|@id=1' 'b|2|-|1|1|c|@id=1' \
+		'e|4|-|1|1||@id=1' 'e|8|-|1|1|other|@id=1' 'e|16|-|1|1|a|@id=1' | totals)" 'a 16 b 7 c 2'
+}
+
+@test "each arrow of a flow that fans out survives sorting, cutting and merging" {
+	arrows() {
+		evsort | awk -F'\t' '/^[sf]/ { match($0, /@id=[^\t]*/); id = substr($0, RSTART, RLENGTH) }
+			/^s/ { from[id] = $2 } /^f/ && id in from { print from[id] ">" $2; delete from[id] }' | xargs
+	}
+	cp "$ROOT/tests/cases/flow-fans-out.json" in.json
+	all='10000>20000 10000>30000 10000>40000'
+	assert_equal "$(evsort -l in.json | arrows)" "$all"
+	assert_equal "$(evmerge in.json | arrows)" "$all"
+	assert_equal "$(evcut -d 1ns in.json | arrows)" "$all"
+	assert_equal "$(evcut -x k0 in.json | arrows)" '10000>30000 10000>40000'
+	# PyTorch writes the finishes before the start, and a later launch may use the id again.
+	flow() {
+		printf '{"ph":"%s","ts":%s,"id":1,"bp":"e","name":"x","pid":1,"tid":1},' "$@"
+	}
+	assert_equal "$(echo "[$(flow f 3 f 2 s 1 s 4 f 5 f 6)" | arrows)" '1000>2000 1000>3000 4000>5000 4000>6000'
+}
+
+@test "half a million flow ids that are each used twice need bounded memory" {
+	needs_plain_build
+	awk 'BEGIN { for (i = 0; i < 1e6; i++) printf "s\t%d\t-\t1\t1\t\t@id=%d\nf\t%d\t-\t1\t1\t\t@id=%d\n", i, i / 2, i, i / 2 }' |
+		within_memory 32 ev2json >/dev/null
+}
+
 @test "-l says when a flow cannot follow a slice that begins after it" {
 	run -0 evsort -l < <(ev 'X|0|10|1|1|a' 'f|4|-|1|1|x|@id=1|@bind=next' 'X|5|10|1|1|b')
 	assert_trailer order.flows_left_behind=1

@@ -22,15 +22,10 @@ static void
 note_value(struct counters *counters, struct ev ev, struct text id, const struct ev_field *value)
 {
 	const struct text parts[] = {ev.process, ev.track, ev.name, id, value->key};
+	struct buf *latest =
+	    table_add(&counters->series, ev_key_of(&counters->key, parts, COUNT_OF(parts)), NULL);
 	struct ev known;
 
-	counters->key.len = 0;
-	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		text_add(&counters->key, parts[i]);
-		buf_add_byte(&counters->key, '\t');
-	}
-
-	struct buf *latest = table_add(&counters->series, buf_str(&counters->key), NULL);
 	if (!latest || (ev_stack_top(latest, &known, NULL) && known.time > ev.time))
 		return;
 	text_keep(&counters->fields, text_in(&counters->attrs));
@@ -62,7 +57,7 @@ counters_replay(const struct counters *counters, ev_time time, struct receiver *
 	for (size_t i = 0; i < table_count(&counters->series); i++) {
 		if (ev_stack_top(table_at(&counters->series, i), &ev, NULL)) {
 			ev.time = time;
-			receiver->put(receiver, &ev, WEIGHT_ALWAYS);
+			receiver->put(receiver, &ev, PRIORITY_ALWAYS);
 		}
 	}
 }

@@ -3,6 +3,7 @@
 #define FILTER_CUT_COVER_H
 
 #include "ev/tracks.h"
+#include "filter/cut/receiver.h"
 #include "order/sorter.h"
 
 struct cover {
@@ -18,14 +19,11 @@ MUST_USE bool cover_init(struct cover *cover, size_t budget, struct diag *diag);
 void cover_free(struct cover *cover);
 
 /* In any order, but all before the first question. */
-void cover_add(
-    struct cover *cover, const struct ev_track *track, const struct ev *slice, ev_time weight);
+void cover_add(struct cover *cover, const struct ev_track *track, const struct ev *slice,
+    cut_priority priority);
 
-/*
- * Whether a flow's point has a slice, and if so a weight that is no less than any such slice's.
- * Ask in time order.
- */
-bool cover_binds(
-    struct cover *cover, const struct ev_track *track, const struct ev *point, ev_time *weight);
+/* Whether a flow's point has a slice, and the highest priority of those. Ask in time order. */
+bool cover_binds(struct cover *cover, const struct ev_track *track, const struct ev *point,
+    cut_priority *priority);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "filter/cut/plan.h"
 #include "filter/cut/split.h"
-#include "order/order.h"
 
 struct sink_receiver {
 	struct receiver receiver;
@@ -10,9 +9,9 @@ struct sink_receiver {
 };
 
 static void
-put_in_sink(struct receiver *receiver, const struct ev *ev, ev_time weight)
+put_in_sink(struct receiver *receiver, const struct ev *ev, cut_priority priority)
 {
-	(void)weight;
+	(void)priority;
 	ev_put(((struct sink_receiver *)receiver)->sink, ev);
 }
 
@@ -41,9 +40,8 @@ cut_split(struct input *in, const struct cut_options *options, struct cut_pieces
 	struct plan plan;
 
 	if (plan_make(&plan, in, options, true)) {
-		struct window span = {plan.span.begin - plan.zero, plan.span.end - plan.zero};
-		struct ev_sink *sink = order_open(PAIR_BEGINS, options->budget / 2,
-		    splitter_open(pieces, span, in->diag), in->diag);
+		struct ev_window span = {plan.span.start - plan.zero, plan.span.end - plan.zero};
+		struct ev_sink *sink = splitter_open(pieces, span, options->budget / 2, in->diag);
 
 		if (sink) {
 			cut_into(sink, &plan, in, options->budget / 2);

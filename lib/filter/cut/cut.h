@@ -15,6 +15,7 @@ struct cut_edge {
 struct cut_options {
 	struct cut_edge begin, end;
 	const char *window_name; /* a pattern */
+	struct conditions window_conditions;
 	uint64_t window_number; /* from 1 */
 	struct selectors selectors;
 	ev_time shortest;

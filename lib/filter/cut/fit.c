@@ -1,96 +1,214 @@
-/* Finding the shortest slices that must go, from one dry run of the cut. */
+/*
+ * Finding what must go for a trace to fit. A dry run of the cut weighs the slices. If the trace is
+ * too large even without them, they get half of the room, and another dry run weighs the points.
+ */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "ev/writer.h"
 #include "filter/cut/plan.h"
-#include "order/event_key.h"
+#include "order/sorter.h"
 
-/* For the counts that only the real pass puts in the trailer, and which the input may add to. */
-#define TRAILER_ALLOWANCE 256
+/* For the trailer's count of dropped events, which only the real pass knows. */
+#define TRAILER_ALLOWANCE sizeof "\tcut.dropped_events=999999999999"
+
+/* Slices of one length go or stay together if the result still fills this much of the room. */
+#define FULL_ENOUGH_PERCENT 90
+
+struct size {
+	uint64_t bytes, events;
+};
 
 struct scales {
 	struct receiver receiver;
 	struct output counter;
 	struct ev_sink *writer;
-	struct sorter *heaviest_first;
-	uint64_t bytes, events; /* of what is certain to stay */
+	struct sorter *highest_first; /* the bytes of each event that may go */
+	struct size fixed, points;
+	bool has_scheduling;
 };
 
+/* What stays when all that ranks below `least` goes. */
+struct choice {
+	cut_priority least;
+	struct size size;
+	bool splits_tie;
+};
+
+static struct size
+sum(struct size a, struct size b)
+{
+	return (struct size){a.bytes + b.bytes, a.events + b.events};
+}
+
+static bool
+fits(struct size size, struct size room)
+{
+	return size.bytes <= room.bytes && size.events <= room.events;
+}
+
+static bool
+is_full_enough(struct size size, struct size room)
+{
+	return (uint128)size.bytes * 100 >= (uint128)room.bytes * FULL_ENOUGH_PERCENT ||
+	    (uint128)size.events * 100 >= (uint128)room.events * FULL_ENOUGH_PERCENT;
+}
+
 static void
-weigh(struct receiver *receiver, const struct ev *ev, ev_time weight)
+weigh(struct receiver *receiver, const struct ev *ev, cut_priority priority)
 {
 	struct scales *scales = (struct scales *)receiver;
 	uint64_t before = output_size(&scales->counter);
 
 	ev_put(scales->writer, ev);
 
-	uint32_t size = (uint32_t)(output_size(&scales->counter) - before);
-	if (weight == WEIGHT_ALWAYS) {
-		scales->bytes += size;
-		scales->events++;
+	uint32_t bytes = (uint32_t)(output_size(&scales->counter) - before);
+	if (priority >= PRIORITY_OF_POINTS) {
+		struct size *size = priority == PRIORITY_ALWAYS ? &scales->fixed : &scales->points;
+
+		*size = sum(*size, (struct size){bytes, 1});
 		return;
 	}
-	sorter_add_bytes(
-	    scales->heaviest_first, sort_key_of_time(EV_TIME_MAX - weight, 0), STR_OF(size));
+	scales->has_scheduling |= priority < PRIORITY_ABOVE_SCHEDULING;
+	sorter_add_bytes(scales->highest_first,
+	    (struct sort_key){~(int64_t)(priority >> 64), {~(uint64_t)priority}}, STR_OF(bytes));
 }
 
-static bool
-fits(const struct scales *scales, const struct cut_options *options)
+/* This dry run counts as the real pass will, since the counts lengthen the trailer. */
+static void
+run_quietly(struct plan *plan, struct input *in, struct scales *scales)
 {
-	return (!options->most_bytes || scales->bytes <= options->most_bytes) &&
-	    (!options->most_events || scales->events <= options->most_events);
+	struct diag *diag = in->diag;
+	struct diag *before = allocate(diag, sizeof *before);
+	size_t budget = plan->options->budget;
+
+	if (before) {
+		*before = *diag;
+		diag->quiet = true;
+		plan_carry_out(plan, in, budget - budget / 4, &scales->receiver);
+		plan_rewind(in);
+	}
+
+	uint64_t events_end = output_size(&scales->counter);
+	scales->writer->end(scales->writer);
+	scales->fixed.bytes += output_size(&scales->counter) - events_end + TRAILER_ALLOWANCE;
+	if (before && diag->status != STATUS_ERROR)
+		*diag = *before;
+	free(before);
+}
+
+/* False with the run failed. Close the sorter either way. */
+static bool
+weigh_all(struct plan *plan, struct input *in, struct size room, struct scales *scales)
+{
+	struct diag *diag = in->diag;
+
+	*scales = (struct scales){.receiver.put = weigh,
+	    .counter = output_new(NULL, CODEC_NONE, diag),
+	    .highest_first = sorter_open(plan->options->budget / 4, diag)};
+	if (scales->highest_first && (scales->writer = ev_writer_open(&scales->counter, NULL))) {
+		scales->fixed.bytes = output_size(&scales->counter);
+		run_quietly(plan, in, scales);
+	}
+	output_close(&scales->counter);
+	if (diag->status != STATUS_ERROR && !fits(scales->fixed, room))
+		diag_fail(diag,
+		    "names, facts and what is open at the edges alone are %" PRIu64
+		    " events in %" PRIu64 " bytes; drop some tracks with -x",
+		    scales->fixed.events, scales->fixed.bytes);
+	return diag->status != STATUS_ERROR;
+}
+
+/*
+ * Adds events to `size` from the highest down, while they fit. *by_length is the last choice that
+ * kept all slices of one length together.
+ */
+static struct choice
+choose(struct scales *scales, struct size size, struct size room, struct choice *by_length)
+{
+	struct choice best = *by_length = (struct choice){PRIORITY_OF_POINTS, size, false};
+	cut_priority last = PRIORITY_OF_POINTS;
+	struct sort_key key;
+
+	for (struct str bytes; sorter_next(scales->highest_first, &key, &bytes);) {
+		cut_priority priority = (cut_priority)~key.major << 64 | ~key.minor[0];
+
+		if (priority != last)
+			best =
+			    (struct choice){last, size, priority >> TIE_BITS == last >> TIE_BITS};
+		if (!best.splits_tie)
+			*by_length = best;
+		last = priority;
+		size = sum(size, (struct size){load_u32(bytes.ptr), 1});
+		if (!fits(size, room))
+			return best;
+	}
+	return *by_length = (struct choice){0, size, false};
 }
 
 static void
-choose_shortest(struct plan *plan, struct scales *scales, struct diag *diag)
+report_slices(struct choice choice, bool has_scheduling, struct diag *diag)
 {
-	ev_time lightest_kept = 0;
-	ev_time weight = 0;
-	struct sort_key key;
-	struct str size;
-	char text[NUMBER_SIZE + 4];
+	bool only_scheduling = choice.least < PRIORITY_ABOVE_SCHEDULING;
+	ev_time length = length_of_priority(choice.least);
+	char shortest[NUMBER_SIZE + 4];
 
-	if (!fits(scales, plan->options)) {
-		diag_fail(diag,
-		    "even with no slices there are %" PRIu64 " events in %" PRIu64
-		    " bytes; drop more with -x or -A",
-		    scales->events, scales->bytes);
-		return;
-	}
-	while (fits(scales, plan->options)) {
-		if (!sorter_next(scales->heaviest_first, &key, &size))
-			return;
+	*put_duration(shortest, MIN(length, EV_TIME_MAX)) = '\0';
+	if (choice.least == PRIORITY_OF_POINTS)
+		diag_say(diag, "to fit, dropped all slices that are not open");
+	else if (only_scheduling && length > EV_TIME_MAX)
+		diag_say(diag, "to fit, dropped all scheduling but some slices that are open");
+	else
+		diag_say(diag, "to fit, dropped %sthe %sslices shorter than %s%s",
+		    has_scheduling && !only_scheduling ? "all scheduling and " : "",
+		    only_scheduling ? "scheduling " : "", shortest,
+		    choice.splits_tie ? ", and some of just that length" : "");
+}
 
-		ev_time next = EV_TIME_MAX - time_of_sort_key(key);
-		if (next != weight)
-			lightest_kept = weight;
-		weight = next;
-		scales->bytes += load_u32(size.ptr);
-		scales->events++;
+/* False if the points must be thinned too. */
+static bool
+fit_slices(struct plan *plan, struct scales *scales, struct size room, struct diag *diag)
+{
+	struct size size = sum(scales->fixed, scales->points);
+	bool is_enough = fits(size, room);
+	struct choice by_length;
+
+	if (!is_enough) {
+		size = scales->fixed;
+		room.bytes -= (room.bytes - size.bytes) / 2;
+		room.events -= (room.events - size.events) / 2;
 	}
-	plan->shortest = lightest_kept ? lightest_kept : weight + 1;
-	*put_duration(text, plan->shortest) = '\0';
-	diag_say(diag, "to fit, dropped the slices shorter than %s", text);
+
+	struct choice choice = choose(scales, size, room, &by_length);
+	if (is_full_enough(by_length.size, room))
+		choice = by_length;
+	plan->thinning.least_slice = choice.least;
+	if (choice.least)
+		report_slices(choice, scales->has_scheduling, diag);
+	return is_enough;
 }
 
 bool
 plan_fit(struct plan *plan, struct input *in)
 {
-	size_t budget = plan->options->budget;
-	struct scales scales = {
-	    .receiver.put = weigh, .heaviest_first = sorter_open(budget / 4, in->diag)};
+	const struct cut_options *options = plan->options;
+	struct size room = {options->most_bytes ? options->most_bytes : UINT64_MAX,
+	    options->most_events ? options->most_events : UINT64_MAX};
+	struct scales scales;
+	struct choice by_length;
 
-	scales.counter = output_new(NULL, CODEC_NONE, in->diag);
-	scales.writer = ev_writer_open(&scales.counter, NULL);
-	scales.bytes = output_size(&scales.counter) + TRAILER_ALLOWANCE;
-	if (scales.writer && scales.heaviest_first && dry_run_start(in)) {
-		plan_carry_out(plan, in, budget - budget / 4, &scales.receiver);
-		dry_run_end(in);
-		choose_shortest(plan, &scales, in->diag);
+	if (!input_make_seekable(in))
+		return false;
+	plan->thinning.scale = SCALE_SLICES;
+	plan->thinning.is_trial = true;
+	if (weigh_all(plan, in, room, &scales) && !fit_slices(plan, &scales, room, in->diag)) {
+		sorter_close(scales.highest_first);
+		plan->thinning.scale = SCALE_POINTS;
+		if (weigh_all(plan, in, room, &scales))
+			plan->thinning.least_point =
+			    choose(&scales, scales.fixed, room, &by_length).least;
 	}
-	if (scales.writer)
-		scales.writer->end(scales.writer);
-	output_close(&scales.counter);
-	sorter_close(scales.heaviest_first);
-	return !in->diag->stopped;
+	sorter_close(scales.highest_first);
+	plan->thinning.is_trial = false;
+	return in->diag->status != STATUS_ERROR;
 }

@@ -7,14 +7,18 @@
 
 struct flows {
 	struct receiver *receiver;
-	struct ev_asyncs open; /* for each id its last point, held until it is known what follows */
+	struct table open; /* by id */
+	struct buf spares;
 	uint64_t dropped;
+
+	/* Points then get the priority at which they would go, and may have any order and kind. */
+	bool weighs;
 };
 
 struct flows flows_new(struct receiver *receiver, struct diag *diag);
 
 /* Takes every point, in time order, and whether it is kept. */
-void flows_put(struct flows *flows, const struct ev *ev, bool kept, ev_time weight);
+void flows_put(struct flows *flows, const struct ev *ev, bool is_kept, cut_priority priority);
 
 /* Ends the flows that are open, and frees. */
 void flows_finish(struct flows *flows);

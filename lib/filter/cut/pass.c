@@ -2,85 +2,75 @@
  * One pass of a cut. What can be judged by its own line goes out at once. The rest depends on other
  * lines, which may come in any order, so it is held back, sorted, and judged at the end.
  */
+#include <inttypes.h>
+
 #include "ev/fields.h"
 #include "filter/cut/counters.h"
 #include "filter/cut/cover.h"
 #include "filter/cut/flows.h"
 #include "filter/cut/plan.h"
+#include "filter/cut/unmatched.h"
 #include "format/format.h"
+#include "model/sched.h"
 #include "order/ev_sorter.h"
 #include "order/order.h"
 
-enum verdict { UNJUDGED, KEPT, DROPPED };
+#define BEGIN_MARKS MIB
 
 struct pass {
 	struct ev_sink first_look, second_look;
 	struct receiver finisher;
 	struct receiver *receiver;
 	struct plan *plan;
-	const struct selectors *selectors;
-	bool by_place, thins_slices, drops;
-	uint64_t dropped;
-	struct buf verdicts; /* a byte for each track */
+	bool has_window, selects, thins_tracks, drops;
+	uint64_t dropped, untimed_samples;
+
+	struct selection selection;
+	struct unmatched unmatched;
+	struct thinner thinner;
+	struct ev_window earlier_window; /* of a cut that the input came from */
 
 	struct ev_sink *held;
+	struct buf begin_marks; /* a bool for each hash of a track and a time, true if a B had it */
 	struct counters counters;
-	struct cover cover; /* only if thins_slices */
+	struct cover cover; /* only if thins_tracks */
 	struct flows flows;
 	struct ev_asyncs asyncs;
 	struct sorter *links; /* async edges and flows */
 	uint64_t serial;
 
-	struct buf scratch, clipped, fields;
+	struct buf changed, fields;
 };
 
-/* The wall clock must still tell the moment of time 0. */
-static struct text
-with_shifted_epoch(struct pass *pass, struct text fields)
+/* Scheduling means nothing without its arguments, and neither does a counter. */
+static bool
+needs_arguments(const struct ev *ev)
 {
-	int64_t epoch;
-
-	if (!parse_int(text_str(ev_find_field(fields, TEXT("epoch"))), &epoch) ||
-	    __builtin_add_overflow(epoch, pass->plan->zero / EV_NS, &epoch))
-		return fields;
-	pass->fields.len = 0;
-	ev_add_fields_except(&pass->fields, fields, TEXT("epoch"));
-	ev_add_int(&pass->fields, TEXT("epoch"), epoch);
-	return text_in(&pass->fields);
+	return !ev_is_timed(ev->kind) || ev->kind == EV_COUNTER || is_scheduling(ev);
 }
 
 static void
-finish(struct receiver *finisher, const struct ev *kept, ev_time weight)
+finish(struct receiver *finisher, const struct ev *kept, cut_priority priority)
 {
 	struct pass *pass = OWNER_OF(finisher, struct pass, finisher);
+	ev_time zero = pass->plan->zero;
 	struct ev ev = *kept;
+	ev_time epoch;
 
-	if (ev_is_timed(ev.kind))
-		ev.time -= pass->plan->zero;
-	if (pass->plan->options->no_args && ev_is_timed(ev.kind) && ev.kind != EV_COUNTER)
+	if (zero && ev.kind == EV_FACT)
+		ev_shift_fact(
+		    &ev, ev_epoch_of(&ev, &epoch) ? zero % EV_NS - zero : -zero, &pass->fields);
+	else if (zero && ev_is_timed(ev.kind) && !extent_is_untimed(&pass->plan->extent, &ev))
+		ev.time -= zero;
+	if (pass->plan->options->no_args && !needs_arguments(&ev))
 		ev.fields = ev_attrs_only(&pass->fields, ev.fields);
-	if (ev.kind == EV_FACT && pass->plan->zero && text_equal(ev.name, TEXT("clock")))
-		ev.fields = with_shifted_epoch(pass, ev.fields);
-	pass->receiver->put(pass->receiver, &ev, weight);
-}
-
-static bool
-is_on_kept_track(struct pass *pass, const struct ev *ev)
-{
-	const struct ev_track *track =
-	    pass->by_place ? ev_tracks_find(&pass->plan->tracks, ev, 0) : NULL;
-	char *verdict = track ? BUF_SLOT(&pass->verdicts, char, track->index) : NULL;
-
-	if (verdict && *verdict == UNJUDGED)
-		*verdict = select_track(pass->selectors, track, &pass->scratch) ? KEPT : DROPPED;
-	return !verdict || *verdict == KEPT;
+	pass->receiver->put(pass->receiver, &ev, priority);
 }
 
 static bool
 is_selected(struct pass *pass, const struct ev *ev)
 {
-	return !pass->selectors->count ||
-	    (select_by_name(pass->selectors, ev, &pass->scratch) && is_on_kept_track(pass, ev));
+	return !pass->selects || selection_keeps(&pass->selection, ev);
 }
 
 static const struct ev_track *
@@ -89,103 +79,185 @@ lane_of(struct pass *pass, const struct ev *ev)
 	return ev_tracks_find(&pass->plan->tracks, ev, ev_lane_of(ev));
 }
 
-/* For a slice or an instant that meets the window. An open slice may be of any length. */
+/* Gives out a slice or an instant, which flows may then bind to. */
 static void
-judge_slice(struct pass *pass, struct ev ev)
+keep(struct pass *pass, const struct ev *ev, cut_priority priority)
 {
 	const struct ev_track *track;
-	ev_time weight = ev.kind != EV_SLICE || ev_find_attr(ev.fields, TEXT("@open")).len
-	    ? WEIGHT_ALWAYS
-	    : MIN(ev.duration, WEIGHT_ALWAYS - 1);
 
-	if (weight < pass->plan->shortest || !is_selected(pass, &ev)) {
+	if (pass->thins_tracks && (ev->kind == EV_SLICE || ev->kind == EV_INSTANT) &&
+	    (track = lane_of(pass, ev)))
+		cover_add(&pass->cover, track, ev, priority);
+	finish(&pass->finisher, ev, priority);
+}
+
+/* These two take what meets the window. */
+static void
+judge_slice(struct pass *pass, struct ev slice)
+{
+	bool is_open = ev_find_attr(slice.fields, TEXT("@open")).len;
+	cut_priority priority;
+
+	if (!is_selected(pass, &slice) ||
+	    !thinner_keeps_slice(&pass->thinner, &slice, is_open, &priority)) {
 		pass->dropped++;
 		return;
 	}
-	window_clip(pass->plan->window, &ev, &pass->clipped);
-	if (pass->thins_slices && ev.kind != EV_ASYNC_INSTANT && (track = lane_of(pass, &ev)))
-		cover_add(&pass->cover, track, &ev, weight);
-	finish(&pass->finisher, &ev, weight);
+	window_clip(pass->plan->window, &slice, &pass->changed);
+	keep(pass, &slice, priority);
+}
+
+static bool
+judge_point(struct pass *pass, const struct ev *ev)
+{
+	cut_priority priority;
+	bool is_kept = is_selected(pass, ev) && thinner_keeps_point(&pass->thinner, ev, &priority);
+
+	if (is_kept)
+		keep(pass, ev, priority);
+	pass->dropped += !is_kept;
+	return is_kept;
 }
 
 static void
 judge_counter(struct pass *pass, const struct ev *ev)
 {
-	if (ev->time >= pass->plan->window.end || !is_selected(pass, ev))
-		pass->dropped++;
-	else if (ev->time <= pass->plan->window.begin)
+	struct ev_window window = pass->plan->window;
+
+	if (ev->time > window.start && ev->time < window.end)
+		judge_point(pass, ev);
+	else if (ev->time <= window.start && is_selected(pass, ev))
 		counters_note(&pass->counters, ev);
 	else
-		finish(&pass->finisher, ev, WEIGHT_ALWAYS);
+		pass->dropped++;
 }
 
-static bool
-is_kept_name(struct pass *pass, const struct ev *ev)
+static void
+judge_untimed(struct pass *pass, const struct ev *ev)
 {
-	if (ev->kind == EV_TRACK_NAME)
-		return is_on_kept_track(pass, ev);
+	struct ev_window window;
+	bool is_window = ev_window_of(ev, &window);
 
-	const struct ev_process *process = pass->by_place && ev->process.len
-	    ? ev_tracks_process(&pass->plan->tracks, ev->process)
-	    : NULL;
-	return !process || select_process(pass->selectors, process, &pass->scratch);
+	if (is_window && pass->has_window)
+		pass->earlier_window = ev_window_hull(pass->earlier_window, window);
+	else if (is_window || is_selected(pass, ev))
+		finish(&pass->finisher, ev, PRIORITY_ALWAYS);
+	else
+		pass->dropped++;
 }
 
-/* Clipping can make a parent as short as its child. Sorted, the parent still comes first. */
-static bool
-reaches_edge(struct window window, const struct ev *ev)
+static size_t
+mark_of(const struct ev *ev)
 {
-	return ev->time <= window.begin || ev_end_time(ev) >= window.end;
+	return stable_hash(text_str(ev->track), stable_hash(STR_OF(ev->time), 0)) % BEGIN_MARKS;
+}
+
+static void
+mark_begin(struct pass *pass, const struct ev *begin)
+{
+	bool *mark = BUF_SLOT(&pass->begin_marks, bool, mark_of(begin));
+
+	if (mark)
+		*mark = true;
+}
+
+/*
+ * Of two slices with the same edges the first is the parent. So a slice waits to be sorted if it
+ * may get the edges of one that waits: by clipping, or by starting with an earlier B.
+ */
+static bool
+must_wait(const struct pass *pass, const struct ev *slice)
+{
+	if (slice->time <= pass->plan->window.start || ev_end_time(slice) >= pass->plan->window.end)
+		return true;
+	if (!pass->begin_marks.len)
+		return false;
+
+	size_t mark = mark_of(slice);
+	return mark < pass->begin_marks.len && pass->begin_marks.data[mark];
+}
+
+static void
+judge_timed(struct pass *pass, const struct ev *ev)
+{
+	bool is_instant = ev->kind == EV_INSTANT || ev->kind == EV_ASYNC_INSTANT;
+
+	if (ev->kind == EV_BEGIN)
+		mark_begin(pass, ev);
+	if (ev->kind == EV_COUNTER)
+		judge_counter(pass, ev);
+	else if ((ev->kind != EV_SLICE && !is_instant) || (pass->has_window && may_be_untimed(ev)))
+		ev_put(pass->held, ev);
+	else if (!window_meets(pass->plan->window, ev))
+		pass->dropped++;
+	else if (is_instant)
+		judge_point(pass, ev);
+	else if (must_wait(pass, ev))
+		ev_put(pass->held, ev);
+	else
+		judge_slice(pass, *ev);
 }
 
 static void
 look_first(struct ev_sink *sink, const struct ev *ev)
 {
 	struct pass *pass = OWNER_OF(sink, struct pass, first_look);
-	bool stands_alone =
-	    ev->kind == EV_SLICE || ev->kind == EV_INSTANT || ev->kind == EV_ASYNC_INSTANT;
 
-	if (!pass->drops || (!ev_is_timed(ev->kind) && is_kept_name(pass, ev)))
-		finish(&pass->finisher, ev, WEIGHT_ALWAYS);
-	else if (!ev_is_timed(ev->kind) || (stands_alone && !window_meets(pass->plan->window, ev)))
-		pass->dropped++;
-	else if (ev->kind == EV_COUNTER)
-		judge_counter(pass, ev);
-	else if (stands_alone && !(ev->kind == EV_SLICE && reaches_edge(pass->plan->window, ev)))
-		judge_slice(pass, *ev);
-	else
-		ev_put(pass->held, ev);
+	if (!pass->drops) {
+		finish(&pass->finisher, ev, PRIORITY_ALWAYS);
+		return;
+	}
+	if (pass->unmatched.count)
+		unmatched_see(&pass->unmatched, ev);
+	if (!ev_is_timed(ev->kind)) {
+		judge_untimed(pass, ev);
+		return;
+	}
+	if (pass->has_window)
+		extent_add(&pass->plan->extent, ev);
+	judge_timed(pass, ev);
 }
 
 /* Whether a link survives is known only later, so links wait once more, in their order. */
 static void
-postpone(struct pass *pass, struct ev ev, ev_time weight, uint64_t serial)
+postpone(struct pass *pass, struct ev ev, cut_priority priority, uint64_t serial)
 {
-	ev.duration = weight;
+	ev.duration = priority;
 	sorter_queue_ev(pass->links, &ev, serial);
+}
+
+/* An async slice has its begin's name and attributes, and the arguments of both edges. */
+static bool
+is_async_selected(struct pass *pass, struct ev begin, const struct ev *end)
+{
+	if (end && pass->selection.selectors->conditions.count) {
+		text_keep(&pass->changed, begin.fields);
+		ev_add_arguments(&pass->changed, end->fields);
+		begin.fields = text_in(&pass->changed);
+	}
+	return is_selected(pass, &begin);
 }
 
 /* `end` is NULL for a begin that never ends. */
 static void
 judge_async(struct pass *pass, struct ev begin, uint64_t serial, const struct ev *end)
 {
-	struct window window = pass->plan->window;
+	struct ev_window window = pass->plan->window;
+	cut_priority priority;
 
 	begin.duration = (end ? end->time : EV_TIME_MAX) - begin.time;
-
-	ev_time weight = end ? MIN(begin.duration, WEIGHT_ALWAYS - 1) : WEIGHT_ALWAYS;
-	if (!window_meets(window, &begin) || weight < pass->plan->shortest ||
-	    !is_selected(pass, &begin)) {
+	if (!window_meets(window, &begin) || !is_async_selected(pass, begin, end) ||
+	    !thinner_keeps_slice(&pass->thinner, &begin, !end, &priority)) {
 		pass->dropped += end ? 2 : 1;
 		return;
 	}
-	begin.time = MAX(begin.time, window.begin);
-	postpone(pass, begin, weight, serial);
+	begin.time = MAX(begin.time, window.start);
+	postpone(pass, begin, priority, serial);
 	if (end) {
 		struct ev clipped = *end;
 
 		clipped.time = MIN(end->time, window.end);
-		postpone(pass, clipped, weight, pass->serial++);
+		postpone(pass, clipped, priority, pass->serial++);
 	}
 }
 
@@ -197,17 +269,12 @@ pair_async(struct pass *pass, const struct ev *ev)
 	uint64_t serial;
 
 	ev_attrs_of(ev, &attrs);
-
-	struct buf *stack = ev_asyncs_stack(&pass->asyncs, ev, &attrs);
-	if (!stack)
-		return;
 	if (ev->kind == EV_ASYNC_BEGIN)
-		ev_stack_push(stack, ev, pass->serial++);
-	else if (ev_stack_pop(stack, &begin, &serial))
+		ev_asyncs_begin(&pass->asyncs, ev, &attrs, pass->serial++);
+	else if (ev_asyncs_end(&pass->asyncs, ev, &attrs, &begin, &serial))
 		judge_async(pass, begin, serial, ev);
 	else
-		pass->dropped++;
-	ev_asyncs_release(&pass->asyncs, stack);
+		ev_count_lone_end(pass->fields.diag, ev->name);
 }
 
 static void
@@ -218,11 +285,15 @@ look_again(struct ev_sink *sink, const struct ev *ev)
 	if (ev_is_async(ev->kind))
 		pair_async(pass, ev);
 	else if (ev_is_flow(ev->kind))
-		postpone(pass, *ev, WEIGHT_ALWAYS, pass->serial++);
-	else if (window_meets(pass->plan->window, ev))
+		postpone(pass, *ev, PRIORITY_ALWAYS, pass->serial++);
+	else if (extent_is_untimed(&pass->plan->extent, ev))
+		pass->untimed_samples += judge_point(pass, ev);
+	else if (!window_meets(pass->plan->window, ev))
+		pass->dropped++;
+	else if (ev->kind == EV_SLICE)
 		judge_slice(pass, *ev);
 	else
-		pass->dropped++;
+		judge_point(pass, ev);
 }
 
 static void
@@ -241,41 +312,72 @@ judge_open_asyncs(struct ev_sink *sink)
 static void
 judge_flow(struct pass *pass, const struct ev *ev)
 {
-	bool kept = window_meets(pass->plan->window, ev) && is_on_kept_track(pass, ev);
-	ev_time weight = WEIGHT_ALWAYS;
+	bool is_kept = window_meets(pass->plan->window, ev) && is_selected(pass, ev);
+	cut_priority priority = PRIORITY_ALWAYS;
 
-	if (kept && pass->thins_slices) {
+	if (is_kept && pass->thins_tracks) {
 		const struct ev_track *track = lane_of(pass, ev);
 
-		kept = track && cover_binds(&pass->cover, track, ev, &weight);
+		is_kept = track && cover_binds(&pass->cover, track, ev, &priority) &&
+		    thinner_keeps_flow(&pass->thinner, ev, &priority);
 	}
-	flows_put(&pass->flows, ev, kept, weight);
+	flows_put(&pass->flows, ev, is_kept, priority);
 }
 
 static void
 give_out_links(struct pass *pass)
 {
 	for (struct ev ev; sorter_next_queued(pass->links, &ev);) {
-		ev_time weight = ev.duration;
+		cut_priority priority = ev.duration;
 
 		ev.duration = 0;
 		if (ev_is_flow(ev.kind))
 			judge_flow(pass, &ev);
 		else
-			finish(&pass->finisher, &ev, weight);
+			finish(&pass->finisher, &ev, priority);
 	}
+}
+
+/* An edge that the options leave open is that of the input. */
+static void
+give_out_window(struct pass *pass)
+{
+	struct ev_window window = pass->plan->window;
+	struct ev_window events = pass->plan->extent.events;
+
+	if (ev_window_exists(pass->earlier_window))
+		window = window_within(window, pass->earlier_window);
+	if (window.start < EV_TIME_MIN)
+		window.start = MIN(events.start, window.end);
+	if (window.end > EV_TIME_MAX)
+		window.end = MAX(events.end, window.start);
+
+	struct ev fact = ev_window_fact(window, &pass->changed);
+	finish(&pass->finisher, &fact, PRIORITY_ALWAYS);
+}
+
+static void
+report(const struct pass *pass, struct diag *diag)
+{
+	unmatched_report(&pass->unmatched);
+	thinner_report(&pass->thinner);
+	if (pass->untimed_samples)
+		diag_say(diag, "kept %" PRIu64 " samples that have no time, whatever the window",
+		    pass->untimed_samples);
 }
 
 static void
 free_pass(struct pass *pass)
 {
+	selection_free(&pass->selection);
+	unmatched_free(&pass->unmatched);
+	thinner_free(&pass->thinner);
 	sorter_close(pass->links);
 	cover_free(&pass->cover);
 	counters_free(&pass->counters);
 	ev_asyncs_free(&pass->asyncs);
-	buf_free(&pass->verdicts);
-	buf_free(&pass->scratch);
-	buf_free(&pass->clipped);
+	buf_free(&pass->begin_marks);
+	buf_free(&pass->changed);
 	buf_free(&pass->fields);
 }
 
@@ -284,35 +386,42 @@ plan_carry_out(struct plan *plan, struct input *in, size_t budget, struct receiv
 {
 	struct diag *diag = in->diag;
 	const struct cut_options *options = plan->options;
-	const bool *used = options->selectors.used;
+	const struct selectors *selectors = &options->selectors;
 	struct pass pass = {.first_look.put = look_first,
 	    .second_look = {look_again, judge_open_asyncs},
 	    .finisher.put = finish,
 	    .receiver = receiver,
 	    .plan = plan,
-	    .selectors = &options->selectors,
-	    .by_place = used[SELECT_PROCESS] || used[SELECT_TRACK],
-	    .thins_slices = used[SELECT_NAME] || used[SELECT_CATEGORY] || plan->shortest ||
+	    .has_window = window_is_bounded(plan->window),
+	    .selects = selects_by_place(selectors) || selects_within_tracks(selectors),
+	    .thins_tracks = selects_within_tracks(selectors) || options->shortest ||
 		options->most_bytes || options->most_events,
-	    .verdicts = buf_new(diag),
+	    .selection = selection_new(selectors, &plan->tracks, diag),
+	    .thinner = thinner_new(plan->thinning, diag),
+	    .earlier_window = EV_NO_WINDOW,
+	    .begin_marks = buf_new(diag),
 	    .counters = counters_new(diag),
 	    .flows = flows_new(&pass.finisher, diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .links = sorter_open(budget / 8, diag),
-	    .scratch = buf_new(diag),
-	    .clipped = buf_new(diag),
+	    .changed = buf_new(diag),
 	    .fields = buf_new(diag)};
 
-	pass.drops = pass.by_place || pass.thins_slices || plan->window.begin >= EV_TIME_MIN ||
-	    plan->window.end <= EV_TIME_MAX;
+	pass.drops = pass.has_window || pass.selects || pass.thins_tracks;
+	pass.unmatched = unmatched_new(&pass.selection);
+	pass.flows.weighs = plan->thinning.is_trial;
 	if (cover_init(&pass.cover, budget / 8, diag) && pass.links &&
 	    (pass.held = order_open(PAIR_BEGINS, budget - budget / 4, &pass.second_look, diag))) {
 		any_decode(in, NULL, &pass.first_look);
-		counters_replay(&pass.counters, plan->window.begin, &pass.finisher);
+		counters_replay(&pass.counters, plan->window.start, &pass.finisher);
 		pass.held->end(pass.held);
 		give_out_links(&pass);
 	}
 	flows_finish(&pass.flows);
+	if (pass.has_window && !diag->stopped)
+		give_out_window(&pass);
+	if (!diag->stopped)
+		report(&pass, diag);
 	diag_count(diag, "cut.dropped_events", pass.dropped + pass.flows.dropped);
 	free_pass(&pass);
 }

@@ -4,12 +4,14 @@
 
 #include "ev/ev.h"
 
-/* An event's weight is the greatest "shortest duration to keep" that it would survive. */
-#define WEIGHT_ALWAYS (EV_TIME_MAX - EV_TIME_MIN)
+/* To fit a size, the events of lowest priority are dropped. thinner.h says what has which. */
+typedef int128 cut_priority;
+
+#define PRIORITY_ALWAYS ((cut_priority)1 << 126)
 
 /* The first member of its owner's struct. */
 struct receiver {
-	void (*put)(struct receiver *receiver, const struct ev *ev, ev_time weight);
+	void (*put)(struct receiver *receiver, const struct ev *ev, cut_priority priority);
 };
 
 #endif

@@ -5,24 +5,28 @@
 #include "ev/writer.h"
 #include "filter/cut/counters.h"
 #include "filter/cut/flows.h"
+#include "filter/cut/names.h"
+#include "order/order.h"
 
 struct splitter {
 	struct receiver receiver;
-	struct ev_sink sink;
+	struct ev_sink unsorted, sorted;
+	struct ev_sink *sorter; /* between those two */
 	struct diag *diag;
 	struct cut_pieces *pieces;
-	struct window span;
+	struct ev_window span;
 	ev_time length;
 	uint64_t count;
 
 	/* The piece in hand. */
 	uint64_t number;
-	struct window window;
+	struct ev_window window;
 	struct ev_sink *writer;
 	struct flows flows;
 
 	/* What goes on into the next. */
-	struct buf names, slices;
+	struct names names;
+	struct buf facts, slices;
 	struct counters counters;
 	struct ev_asyncs asyncs;
 
@@ -30,13 +34,16 @@ struct splitter {
 };
 
 static void
-write_event(struct receiver *receiver, const struct ev *ev, ev_time weight)
+write_event(struct receiver *receiver, const struct ev *ev, cut_priority priority)
 {
 	struct splitter *splitter = (struct splitter *)receiver;
 
-	(void)weight;
-	if (splitter->writer)
-		ev_put(splitter->writer, ev);
+	(void)priority;
+	if (!splitter->writer)
+		return;
+	if (ev_is_timed(ev->kind))
+		names_write(&splitter->names, ev, splitter->number, splitter->writer);
+	ev_put(splitter->writer, ev);
 }
 
 /* Writes an event into the piece, and remembers what the next will need of it. */
@@ -48,7 +55,7 @@ place(struct splitter *splitter, struct ev ev, struct buf *keep_in)
 	if (ev.kind == EV_SLICE)
 		window_clip(splitter->window, &ev, &splitter->fields);
 	else if (ev.kind == EV_ASYNC_BEGIN)
-		ev.time = MAX(ev.time, splitter->window.begin);
+		ev.time = MAX(ev.time, splitter->window.start);
 	write_event(&splitter->receiver, &ev, 0);
 }
 
@@ -67,9 +74,9 @@ replay(struct splitter *splitter, struct buf *stack)
 static void
 open_piece(struct splitter *splitter)
 {
-	splitter->window.begin = splitter->span.begin + splitter->number++ * splitter->length;
+	splitter->window.start = splitter->span.start + splitter->number++ * splitter->length;
 	splitter->window.end = splitter->number < splitter->count
-	    ? splitter->window.begin + splitter->length
+	    ? splitter->window.start + splitter->length
 	    : WINDOW_OF_ALL_TIME.end;
 
 	struct output *out =
@@ -77,9 +84,12 @@ open_piece(struct splitter *splitter)
 	splitter->writer = out ? ev_writer_open(out, NULL) : NULL;
 	splitter->flows = flows_new(&splitter->receiver, splitter->diag);
 
-	replay(splitter, &splitter->names);
+	struct ev fact =
+	    ev_window_fact(window_within(splitter->window, splitter->span), &splitter->fields);
+	write_event(&splitter->receiver, &fact, 0);
+	replay(splitter, &splitter->facts);
 	replay(splitter, &splitter->slices);
-	counters_replay(&splitter->counters, splitter->window.begin, &splitter->receiver);
+	counters_replay(&splitter->counters, splitter->window.start, &splitter->receiver);
 	for (size_t i = 0; i < table_count(&splitter->asyncs.stacks); i++)
 		replay(splitter, table_at(&splitter->asyncs.stacks, i));
 }
@@ -103,10 +113,13 @@ end_open_asyncs(struct splitter *splitter)
 static void
 close_piece(struct splitter *splitter)
 {
-	if (splitter->number < splitter->count)
+	bool is_last = splitter->number == splitter->count;
+
+	if (!is_last)
 		end_open_asyncs(splitter);
 	flows_finish(&splitter->flows);
-	diag_count(splitter->diag, "cut.dropped_events", splitter->flows.dropped);
+	diag_count(splitter->diag, "cut.dropped_events",
+	    splitter->flows.dropped + (is_last ? names_count_unused(&splitter->names) : 0));
 	if (splitter->writer)
 		splitter->writer->end(splitter->writer);
 	splitter->writer = NULL;
@@ -129,32 +142,25 @@ put_async_edge(struct splitter *splitter, const struct ev *ev)
 	struct ev begin;
 
 	ev_attrs_of(ev, &attrs);
-
-	struct buf *stack = ev_asyncs_stack(&splitter->asyncs, ev, &attrs);
-	if (!stack)
-		return;
 	if (ev->kind == EV_ASYNC_BEGIN)
-		place(splitter, *ev, stack);
-	else if (ev_stack_pop(stack, &begin, NULL))
+		ev_asyncs_begin(&splitter->asyncs, ev, &attrs, 0);
+	if (ev->kind == EV_ASYNC_BEGIN ||
+	    ev_asyncs_end(&splitter->asyncs, ev, &attrs, &begin, NULL))
 		write_event(&splitter->receiver, ev, 0);
 	else
-		splitter->flows.dropped++;
-	ev_asyncs_release(&splitter->asyncs, stack);
+		ev_count_lone_end(splitter->diag, ev->name);
 }
 
 static void
-put(struct ev_sink *sink, const struct ev *ev)
+put_sorted(struct ev_sink *sink, const struct ev *ev)
 {
-	struct splitter *splitter = OWNER_OF(sink, struct splitter, sink);
+	struct splitter *splitter = OWNER_OF(sink, struct splitter, sorted);
 
-	if (ev_is_timed(ev->kind))
-		advance_to(splitter, ev->time);
+	advance_to(splitter, ev->time);
 	if (ev->kind == EV_COUNTER)
 		counters_note(&splitter->counters, ev);
 
-	if (!ev_is_timed(ev->kind))
-		place(splitter, *ev, &splitter->names);
-	else if (ev->kind == EV_SLICE)
+	if (ev->kind == EV_SLICE)
 		place(splitter, *ev, &splitter->slices);
 	else if (ev->kind == EV_ASYNC_BEGIN || ev->kind == EV_ASYNC_END)
 		put_async_edge(splitter, ev);
@@ -165,15 +171,40 @@ put(struct ev_sink *sink, const struct ev *ev)
 }
 
 static void
-end(struct ev_sink *sink)
+end_sorted(struct ev_sink *sink)
 {
-	struct splitter *splitter = OWNER_OF(sink, struct splitter, sink);
+	struct splitter *splitter = OWNER_OF(sink, struct splitter, sorted);
 
 	advance_to(splitter, EV_TIME_MAX);
 	close_piece(splitter);
+}
+
+/* Each piece has a window of its own. */
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct splitter *splitter = OWNER_OF(sink, struct splitter, unsorted);
+	struct ev_window window;
+
+	if (ev_is_timed(ev->kind))
+		ev_put(splitter->sorter, ev);
+	else if (ev->kind != EV_FACT)
+		names_note(&splitter->names, ev);
+	else if (!ev_window_of(ev, &window))
+		place(splitter, *ev, &splitter->facts);
+}
+
+static void
+end(struct ev_sink *sink)
+{
+	struct splitter *splitter = OWNER_OF(sink, struct splitter, unsorted);
+
+	if (splitter->sorter)
+		splitter->sorter->end(splitter->sorter);
+	names_free(&splitter->names);
 	counters_free(&splitter->counters);
 	ev_asyncs_free(&splitter->asyncs);
-	buf_free(&splitter->names);
+	buf_free(&splitter->facts);
 	buf_free(&splitter->slices);
 	buf_free(&splitter->reversed);
 	buf_free(&splitter->fields);
@@ -187,9 +218,9 @@ divide_up(ev_time a, ev_time b)
 }
 
 struct ev_sink *
-splitter_open(struct cut_pieces *pieces, struct window span, struct diag *diag)
+splitter_open(struct cut_pieces *pieces, struct ev_window span, size_t budget, struct diag *diag)
 {
-	ev_time whole = span.end - span.begin;
+	ev_time whole = span.end - span.start;
 	ev_time count = pieces->count ? pieces->count : divide_up(whole, pieces->length);
 
 	if (count > CUT_MOST_PIECES) {
@@ -201,18 +232,23 @@ splitter_open(struct cut_pieces *pieces, struct window span, struct diag *diag)
 	if (!splitter)
 		return NULL;
 	*splitter = (struct splitter){.receiver.put = write_event,
-	    .sink = {put, end},
+	    .unsorted = {put, end},
+	    .sorted = {put_sorted, end_sorted},
 	    .diag = diag,
 	    .pieces = pieces,
 	    .span = span,
 	    .length = pieces->count ? divide_up(whole, count) : pieces->length,
 	    .count = (uint64_t)count,
-	    .names = buf_new(diag),
+	    .names = names_new(diag),
+	    .facts = buf_new(diag),
 	    .slices = buf_new(diag),
 	    .counters = counters_new(diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .reversed = buf_new(diag),
 	    .fields = buf_new(diag)};
 	open_piece(splitter);
-	return &splitter->sink;
+	if ((splitter->sorter = order_open(PAIR_BEGINS, budget, &splitter->sorted, diag)))
+		return &splitter->unsorted;
+	end(&splitter->unsorted);
+	return NULL;
 }

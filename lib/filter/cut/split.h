@@ -5,8 +5,9 @@
 #include "filter/cut/cut.h"
 #include "filter/cut/window.h"
 
-/* The sink takes a stream in order, with B and E paired, and adds to *bytes what it writes. */
+/* The sink takes a stream in any order, and sorts it within the budget. NULL with the run failed.
+ */
 MUST_USE struct ev_sink *splitter_open(
-    struct cut_pieces *pieces, struct window span, struct diag *diag);
+    struct cut_pieces *pieces, struct ev_window span, size_t budget, struct diag *diag);
 
 #endif

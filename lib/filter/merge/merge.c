@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "ev/args.h"
+#include "ev/sample.h"
+#include "ev/window.h"
 #include "filter/merge/relabel.h"
 #include "order/ev_sorter.h"
 
@@ -13,6 +14,7 @@ struct member {
 	ev_time offset;
 	ev_time start;
 	ev_time anchor; /* the time that is the same moment in every input */
+	bool has_times; /* unlike a profile whose samples are all at 0, which stay there */
 	bool clock_is_global, clocks_differ;
 	bool failed;
 	uint64_t held;
@@ -34,7 +36,7 @@ survey_clock(struct member *member, const struct ev *ev)
 {
 	ev_time epoch;
 
-	if (!epoch_of(ev, &epoch))
+	if (!ev_epoch_of(ev, &epoch))
 		return;
 	if (member->anchor != NEVER && member->anchor != -epoch)
 		member->clocks_differ = true;
@@ -60,8 +62,10 @@ begins_slice(const struct ev *ev, struct text name)
 static void
 survey(struct member *member, const struct merge_options *options, const struct ev *ev)
 {
-	if (ev_is_timed(ev->kind))
+	if (ev_is_timed(ev->kind)) {
 		member->start = MIN(member->start, ev->time);
+		member->has_times = member->has_times || ev->time || !ev_has_stack(ev);
+	}
 	if (options->alignment == ALIGN_WALL_CLOCKS)
 		survey_clock(member, ev);
 	else if (options->alignment == ALIGN_STARTS)
@@ -136,7 +140,7 @@ find_origin(const struct member *members, size_t count)
 	ev_time origin = NEVER;
 
 	for (const struct member *member = members; member < members + count; member++) {
-		if (member->start != NEVER && member->anchor != NEVER)
+		if (member->has_times && member->anchor != NEVER)
 			origin = MIN(origin, member->start - member->anchor + member->offset);
 	}
 	return origin;
@@ -160,7 +164,7 @@ report_unaligned(struct merger *merger, const struct member *member, bool is_fat
 static ev_time
 find_shift(struct merger *merger, const struct member *member, ev_time origin)
 {
-	if (member->start == NEVER)
+	if (!member->has_times)
 		return 0;
 	if (member->anchor == NEVER) {
 		report_unaligned(merger, member, origin == NEVER);
@@ -179,7 +183,7 @@ put_wall_clock(struct merger *merger, ev_time epoch)
 	struct buf fields = buf_new(merger->diag);
 
 	text_add(&fields, TEXT("\tkind=realtime"));
-	add_epoch(&fields, epoch);
+	ev_add_time(&fields, TEXT("epoch"), epoch);
 	ev_put(merger->next,
 	    &(struct ev){.kind = EV_FACT, .name = TEXT("clock"), .fields = text_in(&fields)});
 	buf_free(&fields);

@@ -2,6 +2,7 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
+#include "ev/window.h"
 
 struct relabeller
 relabeller_new(struct diag *diag)
@@ -30,29 +31,6 @@ relabeller_set(struct relabeller *relabeller, struct text label, ev_time shift)
 	text_keep(&relabeller->name, label);
 	text_add(&relabeller->name, TEXT(":"));
 	relabeller->prefix_len = ev_label(&relabeller->process, text_in(&relabeller->name)).len;
-}
-
-static bool
-is_in_range(ev_time time)
-{
-	return time >= EV_TIME_MIN && time <= EV_TIME_MAX;
-}
-
-bool
-epoch_of(const struct ev *ev, ev_time *epoch)
-{
-	return ev->kind == EV_FACT && text_equal(ev->name, TEXT("clock")) &&
-	    parse_scaled(text_str(ev_find_field(ev->fields, TEXT("epoch"))), 3, epoch) &&
-	    is_in_range(*epoch);
-}
-
-void
-add_epoch(struct buf *fields, ev_time epoch)
-{
-	char *to = is_in_range(epoch) ? ev_start_arg(fields, TEXT("epoch"), NUMBER_SIZE) : NULL;
-
-	if (to)
-		buf_commit(fields, put_nanoseconds(to, epoch));
 }
 
 static struct text
@@ -87,20 +65,10 @@ with_own_id(struct relabeller *relabeller, struct text fields)
 	return text_in(to);
 }
 
-static struct text
-with_epoch(struct buf *to, struct text fields, ev_time epoch)
-{
-	to->len = 0;
-	ev_add_fields_except(to, fields, TEXT("epoch"));
-	add_epoch(to, epoch);
-	return text_in(to);
-}
-
 void
 relabel(struct relabeller *relabeller, const struct ev *ev, struct ev_sink *next)
 {
 	struct ev moved = *ev;
-	ev_time epoch;
 
 	moved.process = own_process(relabeller, ev->process);
 	if (ev_is_timed(ev->kind))
@@ -109,8 +77,7 @@ relabel(struct relabeller *relabeller, const struct ev *ev, struct ev_sink *next
 		moved.fields = with_own_id(relabeller, ev->fields);
 	else if (ev->kind == EV_PROCESS_NAME && ev->name.len)
 		moved.name = own_name(relabeller, ev->name);
-	else if (relabeller->shift && epoch_of(ev, &epoch))
-		moved.fields =
-		    with_epoch(&relabeller->fields, ev->fields, epoch - relabeller->shift);
+	else if (ev->kind == EV_FACT)
+		ev_shift_fact(&moved, relabeller->shift, &relabeller->fields);
 	ev_put(next, &moved);
 }

@@ -21,10 +21,4 @@ void relabeller_set(struct relabeller *relabeller, struct text label, ev_time sh
 
 void relabel(struct relabeller *relabeller, const struct ev *ev, struct ev_sink *next);
 
-/* Whether an event is a clock fact that gives the Unix time of time 0. */
-MUST_USE bool epoch_of(const struct ev *ev, ev_time *epoch);
-
-/* Adds that argument, unless it is out of range. */
-void add_epoch(struct buf *fields, ev_time epoch);
-
 #endif

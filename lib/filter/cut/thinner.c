@@ -1,0 +1,203 @@
+#include "filter/cut/thinner.h"
+
+#include <inttypes.h>
+
+#include "ev/store.h"
+#include "model/sched.h"
+
+#define LONGEST (((ev_time)1 << LENGTH_BITS) - 1)
+
+/* The lowest bits of a tie are all set for a slice, which leaves room below it for its flows. */
+#define FLOW_MASK 0xfff
+
+/* A point's priority is its spread, and above that a weight. */
+enum { SPREAD_BITS = 56 };
+#define HEAVIEST ((ev_weight)1 << 68)
+
+struct thinner
+thinner_new(struct thinning thinning, struct diag *diag)
+{
+	return (struct thinner){.thinning = thinning,
+	    .counters = table_new(0, diag),
+	    .first_kind = buf_new(diag),
+	    .key = buf_new(diag),
+	    .scratch = buf_new(diag)};
+}
+
+void
+thinner_free(struct thinner *thinner)
+{
+	table_free(&thinner->counters);
+	buf_free(&thinner->first_kind);
+	buf_free(&thinner->key);
+	buf_free(&thinner->scratch);
+}
+
+/*
+ * Multiples of the golden ratio. The numbers whose result is over any bound are evenly spaced, and
+ * so they are among every second or tenth, where a fixed stride could miss a whole track.
+ */
+static uint64_t
+spread(uint64_t number, int bits)
+{
+	return number * 0x9e3779b97f4a7c15 >> (64 - bits);
+}
+
+static cut_priority
+slice_priority(struct thinner *thinner, const struct ev *slice, bool is_open)
+{
+	/* A run on a CPU ties with the thread's state for it, so that both go or stay. */
+	if (is_scheduling(slice))
+		return (is_open ? LONGEST : slice->duration) << TIE_BITS |
+		    spread((uint64_t)slice->time, TIE_BITS) | FLOW_MASK;
+	if (is_open)
+		return PRIORITY_ALWAYS;
+	return PRIORITY_ABOVE_SCHEDULING | slice->duration << TIE_BITS |
+	    spread(thinner->slices_seen++, TIE_BITS) | FLOW_MASK;
+}
+
+bool
+thinner_keeps_slice(
+    struct thinner *thinner, const struct ev *slice, bool is_open, cut_priority *priority)
+{
+	const struct thinning *thinning = &thinner->thinning;
+
+	*priority = PRIORITY_ALWAYS;
+	if (!is_open && slice->duration < thinning->shortest) {
+		thinner->short_scheduling += is_scheduling(slice);
+		return false;
+	}
+	if (thinning->scale == SCALE_NONE)
+		return true;
+
+	cut_priority own = slice_priority(thinner, slice, is_open);
+	if (thinning->scale == SCALE_SLICES)
+		*priority = own;
+	return own >= thinning->least_slice;
+}
+
+static bool
+is_first_value(struct thinner *thinner, const struct ev *counter)
+{
+	const struct text parts[] = {counter->process, counter->track, counter->name,
+	    ev_find_attr(counter->fields, TEXT("@id"))};
+	bool added;
+
+	return table_add(
+		   &thinner->counters, ev_key_of(&thinner->key, parts, COUNT_OF(parts)), &added) &&
+	    added;
+}
+
+static ev_weight
+size_of(ev_weight weight)
+{
+	return weight < 0 ? -weight : weight;
+}
+
+/* `sample` is NULL if the point is none. */
+static cut_priority
+point_priority(struct thinner *thinner, const struct ev *point, const struct ev_sample *sample)
+{
+	ev_weight weight = sample && !point->time ? MIN(size_of(sample->weight), HEAVIEST) : 0;
+
+	if (point->kind == EV_COUNTER
+		? is_first_value(thinner, point)
+		: text_equal(ev_find_attr(point->fields, TEXT("@cat")), TEXT(EV_LOSS_CATEGORY)))
+		weight = HEAVIEST;
+	return weight << SPREAD_BITS | spread(thinner->points.all, SPREAD_BITS);
+}
+
+static void
+count_sample(struct thinner *thinner, const struct ev_sample *sample, bool is_kept)
+{
+	const struct text parts[] = {sample->type, sample->unit};
+	struct str kind = ev_key_of(&thinner->key, parts, COUNT_OF(parts));
+
+	if (!thinner->samples.all++)
+		buf_add(&thinner->first_kind, kind);
+	thinner->samples.kept += is_kept;
+	if (!str_equal(kind, buf_str(&thinner->first_kind))) {
+		thinner->has_other_kinds = true;
+		return;
+	}
+	thinner->all_weight += size_of(sample->weight);
+	thinner->kept_weight += is_kept ? size_of(sample->weight) : 0;
+}
+
+bool
+thinner_keeps_point(struct thinner *thinner, const struct ev *point, cut_priority *priority)
+{
+	const struct thinning *thinning = &thinner->thinning;
+	struct ev_sample sample;
+
+	*priority = PRIORITY_OF_POINTS;
+	if (thinning->scale != SCALE_POINTS)
+		return true;
+
+	bool is_sample = ev_read_sample(point, &sample, &thinner->scratch);
+	*priority = point_priority(thinner, point, is_sample ? &sample : NULL);
+
+	bool is_kept = *priority >= thinning->least_point;
+	thinner->points.all++;
+	thinner->points.kept += is_kept;
+	if (is_sample)
+		count_sample(thinner, &sample, is_kept);
+	return is_kept;
+}
+
+bool
+thinner_keeps_flow(struct thinner *thinner, const struct ev *flow, cut_priority *priority)
+{
+	const struct thinning *thinning = &thinner->thinning;
+	uint64_t hash = stable_hash(text_str(ev_find_attr(flow->fields, TEXT("@id"))), 0);
+	cut_priority least = thinning->least_slice;
+
+	if (thinning->scale == SCALE_POINTS) {
+		*priority = MIN(*priority, (cut_priority)(hash >> (64 - SPREAD_BITS)));
+		least = thinning->least_point;
+	} else if (*priority >= PRIORITY_OF_POINTS) {
+		*priority = PRIORITY_OF_POINTS;
+	} else {
+		*priority -= 1 + hash % FLOW_MASK;
+	}
+	thinner->has_thinned_flows |= *priority < least;
+	return *priority >= least;
+}
+
+static void
+report_samples(const struct thinner *thinner)
+{
+	char percent[NUMBER_SIZE];
+	ev_weight hundredths =
+	    thinner->all_weight ? 10000 * thinner->kept_weight / thinner->all_weight : 0;
+
+	*put_scaled(percent, hundredths, 2) = '\0';
+	diag_say(thinner->key.diag,
+	    "to fit, kept %" PRIu64 " of %" PRIu64 " samples; their weights are unchanged, "
+	    "and add up to %s%% of the total%s",
+	    thinner->samples.kept, thinner->samples.all, percent,
+	    thinner->has_other_kinds ? " for the first type of sample" : "");
+}
+
+void
+thinner_report(const struct thinner *thinner)
+{
+	struct diag *diag = thinner->key.diag;
+	struct share others = {thinner->points.kept - thinner->samples.kept,
+	    thinner->points.all - thinner->samples.all};
+
+	if (thinner->short_scheduling)
+		diag_say(diag,
+		    "dropped %" PRIu64 " short slices of scheduling, which leaves gaps that are "
+		    "not idle time",
+		    thinner->short_scheduling);
+	if (thinner->has_thinned_flows)
+		diag_say(diag, "to fit, dropped some flows whose slices stay");
+	if (others.kept < others.all)
+		diag_say(diag,
+		    "to fit, thinned the instants and counter values evenly, from %" PRIu64
+		    " to %" PRIu64,
+		    others.all, others.kept);
+	if (thinner->samples.kept < thinner->samples.all)
+		report_samples(thinner);
+}

@@ -1,0 +1,75 @@
+/*
+ * Which events go to make a trace smaller. Slices and points have a scale of priority each.
+ *
+ * Slices  Scheduling ranks below all others, since its long sleeps would crowd them out. Then the
+ *         longer ranks higher, and then ties are spread evenly. Other open slices always stay.
+ * Points  Instants, samples and counter values are spread evenly. Above them rank samples with no
+ *         time, by weight; and then marks of loss, and the first value of each counter.
+ *
+ * A flow ranks just below the slice that it binds to; or if points are thinned, among those.
+ */
+#ifndef FILTER_CUT_THINNER_H
+#define FILTER_CUT_THINNER_H
+
+#include "base/table.h"
+#include "ev/sample.h"
+#include "filter/cut/receiver.h"
+
+/* What every point has on the scale of slices. */
+#define PRIORITY_OF_POINTS (PRIORITY_ALWAYS - 1)
+
+/* A slice's priority is made of these, from the lowest bit. */
+enum { TIE_BITS = 40, LENGTH_BITS = 76 };
+#define PRIORITY_ABOVE_SCHEDULING ((cut_priority)1 << (TIE_BITS + LENGTH_BITS))
+
+static inline ev_time
+length_of_priority(cut_priority priority)
+{
+	return priority % PRIORITY_ABOVE_SCHEDULING >> TIE_BITS;
+}
+
+/* The zero value keeps everything. */
+struct thinning {
+	ev_time shortest;
+	cut_priority least_slice, least_point;
+	enum { SCALE_NONE, SCALE_SLICES, SCALE_POINTS } scale; /* of the priorities given out */
+	bool is_trial;
+};
+
+struct share {
+	uint64_t kept, all;
+};
+
+struct thinner {
+	struct thinning thinning;
+	uint64_t slices_seen;
+	uint64_t short_scheduling; /* dropped by `shortest` */
+	struct share points, samples;
+	bool has_thinned_flows;
+	struct table counters; /* those that have had a value */
+
+	/* Weights are added up for the first kind of sample only. */
+	struct buf first_kind;
+	ev_weight kept_weight, all_weight;
+	bool has_other_kinds;
+	struct buf key, scratch;
+};
+
+struct thinner thinner_new(struct thinning thinning, struct diag *diag);
+void thinner_free(struct thinner *thinner);
+
+/*
+ * Whether to keep a slice or an async begin, before it is clipped; and whether to keep a point.
+ * Priorities follow from the order of the calls, so every pass over a trace gives the same ones.
+ */
+bool thinner_keeps_slice(
+    struct thinner *thinner, const struct ev *slice, bool is_open, cut_priority *priority);
+bool thinner_keeps_point(struct thinner *thinner, const struct ev *point, cut_priority *priority);
+
+/* For the point of a flow. *priority comes in as that of its slice. */
+bool thinner_keeps_flow(struct thinner *thinner, const struct ev *flow, cut_priority *priority);
+
+/* Says what the user might not expect of the result. */
+void thinner_report(const struct thinner *thinner);
+
+#endif
