@@ -194,7 +194,7 @@ assert_fills() {
 	}
 	evcut -w step -i track=gpu in.ev -o step.ev
 	assert_equal "$(windows <step.ev)" 'start=100 end=200'
-	assert_equal "$(evstat -t step.ev | sed 1d | cut -f 2)" 10.0
+	assert_equal "$(evstat -t step.ev | sed 1d | cut -f 2)" 10
 	assert_equal "$(evcut -b 110ns step.ev | windows)" 'start=110 end=200'
 	assert_equal "$(evcut -z step.ev | windows)" 'start=-20 end=80'
 	assert_equal "$(evmerge -d step=5ns step.ev | evcut -i process=step:1 | windows)" 'start=105 end=205'
