@@ -14,7 +14,7 @@ run(struct cli *cli)
 const struct program ev2pftrace_program = {
     .name = "ev2pftrace",
     .about = "turn a trace into a Perfetto trace",
-    .example = "xplane2ev train.xplane.pb | ev2pftrace -o train.pftrace",
+    .example = "ev2pftrace train.xplane.pb -o train.pftrace",
     .reads_ev = true,
     .writes_binary = true,
     .run = run,

@@ -191,16 +191,18 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	needs_engine
 	needs_corpus
 	totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
-	set -- "select cpu, $totals from sched group by 1" "select state, $totals, count(waker_utid) from thread_state group by 1" \
-		"select $totals from slice where category is null or category != 'logcat'" \
+	set -- "select cpu, $totals from sched group by 1" "select $totals from slice where category is not 'logcat'" \
 		"select $totals from expected_frame_timeline_slice" "select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
 		'select count(*), sum(ts % 1000003) from counter'
 	for trace in "$EVTOOLS_CORPUS"/system/*.pftrace.gz "$EVTOOLS_CORPUS"/pftrace/*frametimeline*; do
 		echo "$trace"
-		sql "$trace" "$@"
+		states="select state, $totals, count(waker_utid), count(blocked_function) from thread_state group by 1"
+		# The emulator's clock is coarse. Where two CPUs have events at one time, their order is anyone's guess.
+		[[ $trace != *emulator* ]] || states="select $totals from thread_state where state = 'Running'"
+		sql "$trace" "$states" "$@"
 		original=$output
 		pftrace2ev -q "$trace" | sed $'/\t@stack=/d' | ev2pftrace -q >out.pftrace
-		sql out.pftrace "$ERRORS" "$@"
+		sql out.pftrace "$ERRORS" "$states" "$@"
 		assert_output "$original"
 	done
 }

@@ -25,8 +25,8 @@ pf_read_own_lines(struct str packed, struct sorter *events, struct diag *diag)
 	struct keeper keeper = {{keep}, events, diag};
 
 	if (unpack_all(CODEC_ZSTD, packed, &lines, LIMIT_RECORD) != UNPACKED_WHOLE) {
-		diag_damage(diag, "pftrace.bad_compression",
-		    "a compressed packet is damaged; skipped it");
+		diag_damage(
+		    diag, "pftrace.bad_compression", "a compressed packet is damaged; skipped it");
 	} else if (lines.len) {
 		struct input in = input_over(&lines, 0);
 

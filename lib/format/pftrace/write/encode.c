@@ -123,8 +123,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fie
 		slice->tag |= encoder->shows_unfinished ? TAG_UNFINISHED : 0;
 	}
 
-	struct pf_event begin = {
-	    time, pf_track_uuid(&encoder->descriptors, track, depth / PF_TIER_DEPTH), TYPE_BEGIN, fields};
+	struct pf_event begin = {time,
+	    pf_track_uuid(&encoder->descriptors, track, depth / PF_TIER_DEPTH), TYPE_BEGIN, fields};
 	slice->tag += begin.track << TAG_UUID_SHIFT | 1;
 	if (encoder->uses_queues)
 		pf_queue_begin(&encoder->queues, track, begin,
@@ -163,8 +163,8 @@ point(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 		pf_queue_point(&encoder->queues, track, ev, time);
 	else
 		pf_write_event(&encoder->writer,
-		    (struct pf_event){time, pf_track_uuid(&encoder->descriptors, track, 0), TYPE_INSTANT,
-			pf_describe_event(&encoder->patterns, ev)});
+		    (struct pf_event){time, pf_track_uuid(&encoder->descriptors, track, 0),
+			TYPE_INSTANT, pf_describe_event(&encoder->patterns, ev)});
 }
 
 static void

@@ -132,7 +132,8 @@ set_pattern(struct pf_patterns *patterns, struct pattern *pattern, const struct 
 	patterns->saw_open_end = attrs.open.len && ev_open_of(&attrs) & EV_OPEN_END;
 
 	size_t count = BUF_COUNT(&args->list, struct ev_field);
-	bool fits = !attrs.open.ptr && count <= MOST_FIELDS && ev->name.len + ev->fields.len <= MOST_TEXT;
+	bool fits =
+	    !attrs.open.ptr && count <= MOST_FIELDS && ev->name.len + ev->fields.len <= MOST_TEXT;
 	char *text = fits ? put_text(pattern->text, ev->name) : NULL;
 	for (size_t i = 0; i < count; i++) {
 		const struct ev_field *field = &BUF_ITEMS(&args->list, struct ev_field)[i];

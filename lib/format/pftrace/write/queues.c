@@ -19,7 +19,8 @@ pf_queues_new(struct pf_descriptors *descriptors, struct pf_patterns *patterns)
 {
 	struct buf empty = buf_new(patterns->bytes.diag);
 
-	return (struct pf_queues){descriptors, patterns, pf_flows_new(patterns->args), empty, 0, empty};
+	return (struct pf_queues){
+	    descriptors, patterns, pf_flows_new(patterns->args), empty, 0, empty};
 }
 
 static struct queue *
@@ -89,7 +90,8 @@ write_waiting_flows(struct pf_queues *queues, struct queue *queue, struct pf_eve
 }
 
 void
-pf_queue_begin(struct pf_queues *queues, const struct ev_track *track, struct pf_event begin, bool is_last)
+pf_queue_begin(
+    struct pf_queues *queues, const struct ev_track *track, struct pf_event begin, bool is_last)
 {
 	struct queue *queue = queue_of(queues, track);
 
@@ -97,7 +99,8 @@ pf_queue_begin(struct pf_queues *queues, const struct ev_track *track, struct pf
 		return;
 
 	struct pf_event first = first_edge(queue);
-	if (queue->has_flows && queue->depth && queue->last_begin == begin.time && first.type != TYPE_END) {
+	if (queue->has_flows && queue->depth && queue->last_begin == begin.time &&
+	    first.type != TYPE_END) {
 		add_waiting(&queue->edges, begin);
 	} else {
 		if (!is_last || first.type != TYPE_END || first.time != begin.time)
@@ -135,11 +138,12 @@ uuid_at(struct pf_queues *queues, const struct ev_track *track, uint32_t depth)
 
 /* An instant for a flow that no slice encloses. */
 static struct pf_event
-write_carrier(struct pf_queues *queues, const struct ev_track *track, uint64_t time, struct text name)
+write_carrier(
+    struct pf_queues *queues, const struct ev_track *track, uint64_t time, struct text name)
 {
 	struct ev ev = {.name = name, .fields = TEXT("\t@cat=" OWN_CARRIER)};
-	struct pf_event carrier = {
-	    time, uuid_at(queues, track, 0), TYPE_INSTANT, pf_describe_event(queues->patterns, &ev)};
+	struct pf_event carrier = {time, uuid_at(queues, track, 0), TYPE_INSTANT,
+	    pf_describe_event(queues->patterns, &ev)};
 
 	pf_write_event(queues->descriptors->writer, carrier);
 	return carrier;
@@ -175,7 +179,8 @@ write_flow(struct pf_queues *queues, struct queue *queue, const struct ev_track 
 	pf_write_event(queues->descriptors->writer, flow);
 }
 
-/* To Perfetto's flows an instant stays the innermost slice until another begins, unless it is ended. */
+/* To Perfetto's flows an instant stays the innermost slice until another begins, unless it is
+ * ended. */
 static void
 write_as_slice(struct pf_queues *queues, struct pf_event instant)
 {

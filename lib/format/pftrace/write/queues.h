@@ -30,8 +30,8 @@ void pf_queues_finish(struct pf_queues *queues, const struct ev_tracks *tracks);
 /* `is_last` is for an unfinished slice of no length, which goes inside those that end with it. */
 void pf_queue_begin(
     struct pf_queues *queues, const struct ev_track *track, struct pf_event begin, bool is_last);
-void pf_queue_end(
-    struct pf_queues *queues, const struct ev_track *track, struct pf_event end, bool is_unfinished);
+void pf_queue_end(struct pf_queues *queues, const struct ev_track *track, struct pf_event end,
+    bool is_unfinished);
 
 /* An instant or a flow. */
 void pf_queue_point(

@@ -99,7 +99,8 @@ is_on_cpu(const struct pf_sched *sched, const struct thread *thread)
 	return thread->has_run && cpu_at(sched, thread->cpu)->thread == thread;
 }
 
-/* Only the events of one CPU keep their order, so what follows a thread's run at once goes there. */
+/* Only the events of one CPU keep their order, so what follows a thread's run at once goes there.
+ */
 static struct pf_bundle *
 bundle_after_run(struct pf_sched *sched, struct thread *thread, uint64_t time)
 {
@@ -118,9 +119,11 @@ set_end_state(struct pf_sched *sched, struct thread *thread, int32_t state)
 		cpu_at(sched, thread->cpu)->end_state = state;
 }
 
-/* A CPU's first switch may be from a thread that Perfetto never saw run: `needs_switch` is then false. */
+/* A CPU's first switch may be from a thread that Perfetto never saw run: `needs_switch` is then
+ * false. */
 static void
-start_run(struct pf_sched *sched, struct cpu *cpu, struct thread *thread, uint64_t end, bool needs_switch)
+start_run(
+    struct pf_sched *sched, struct cpu *cpu, struct thread *thread, uint64_t end, bool needs_switch)
 {
 	if (cpu->thread && cpu->run_end < sched->now)
 		switch_to(cpu, NULL, cpu->run_end);
@@ -204,8 +207,9 @@ write_waking(struct pf_sched *sched, const struct entry *entry)
 	struct pf_bundle *bundle = bundle_after_run(sched, thread, sched->now);
 
 	if (entry->end == sched->now || thread->run_end < sched->now)
-		bundle = bundle_at(
-		    cpu_at(sched, waker && entry->end > sched->now ? waker->cpu : target), sched->now);
+		bundle =
+		    bundle_at(cpu_at(sched, waker && entry->end > sched->now ? waker->cpu : target),
+			sched->now);
 	pf_bundle_waking(bundle, sched->now, entry->slice.waker, &woken, target);
 	thread->state = TASK_RUNNABLE;
 }
@@ -214,8 +218,9 @@ static void
 write_blocked_reason(struct pf_sched *sched, const struct entry *entry)
 {
 	if (entry->slice.has_blocked_reason)
-		pf_bundle_blocked_reason(bundle_after_run(sched, entry->thread, sched->now), sched->now,
-		    entry->thread->tid, entry->slice.blocked_symbol, entry->slice.waits_for_io);
+		pf_bundle_blocked_reason(bundle_after_run(sched, entry->thread, sched->now),
+		    sched->now, entry->thread->tid, entry->slice.blocked_symbol,
+		    entry->slice.waits_for_io);
 }
 
 static void
@@ -275,7 +280,8 @@ advance(struct pf_sched *sched, uint64_t time)
 	sched->now = time;
 }
 
-/* Tells Perfetto that the thread which had this tid is gone, just before the next one's first event. */
+/* Tells Perfetto that the thread which had this tid is gone, just before the next one's first
+ * event. */
 static void
 free_tid(struct pf_sched *sched, struct thread *thread)
 {
@@ -314,8 +320,8 @@ pf_sched_add(struct pf_sched *sched, const struct pf_sched_slice *slice, struct 
 }
 
 void
-pf_sched_add_counter(
-    struct pf_sched *sched, uint64_t time, uint32_t cpu, enum pf_cpu_counter counter, uint32_t value)
+pf_sched_add_counter(struct pf_sched *sched, uint64_t time, uint32_t cpu,
+    enum pf_cpu_counter counter, uint32_t value)
 {
 	advance(sched, time);
 	if (add_cpus_through(sched, cpu))

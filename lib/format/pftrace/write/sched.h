@@ -27,7 +27,7 @@ void pf_sched_finish(struct pf_sched *sched);
 /* Slices and counters come in order of time. `name` is the thread's, or empty. */
 void pf_sched_add(struct pf_sched *sched, const struct pf_sched_slice *slice, struct str name,
     uint64_t start, uint64_t end);
-void pf_sched_add_counter(
-    struct pf_sched *sched, uint64_t time, uint32_t cpu, enum pf_cpu_counter counter, uint32_t value);
+void pf_sched_add_counter(struct pf_sched *sched, uint64_t time, uint32_t cpu,
+    enum pf_cpu_counter counter, uint32_t value);
 
 #endif

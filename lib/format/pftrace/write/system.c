@@ -130,8 +130,8 @@ add_cpu_counter(struct pf_system *system, const struct ev *ev, uint64_t time)
 	    !parse_int(text_str(ev_find_field(ev->fields, TEXT("value"))), &value) ||
 	    value < (is_idle ? -1 : 0) || value > UINT32_MAX)
 		return false;
-	pf_sched_add_counter(
-	    &system->sched, time, (uint32_t)cpu, is_idle ? CPU_IDLE : CPU_FREQUENCY, (uint32_t)value);
+	pf_sched_add_counter(&system->sched, time, (uint32_t)cpu,
+	    is_idle ? CPU_IDLE : CPU_FREQUENCY, (uint32_t)value);
 	return true;
 }
 

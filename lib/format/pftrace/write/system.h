@@ -1,6 +1,7 @@
 /*
  * The events that Perfetto has packets of their own for: scheduling, the frequency and idle state
- * of CPUs, and the FrameTimeline. Only from those does its UI draw CPU rows, thread states and jank.
+ * of CPUs, and the FrameTimeline. Only from those does its UI draw CPU rows, thread states and
+ * jank.
  */
 #ifndef FORMAT_PFTRACE_WRITE_SYSTEM_H
 #define FORMAT_PFTRACE_WRITE_SYSTEM_H

@@ -72,8 +72,8 @@ pf_note_flow(struct pf_descriptors *descriptors, const struct ev *flow)
 bool
 pf_has_flows(struct pf_descriptors *descriptors, const struct ev_track *track)
 {
-	return table_find(
-		   &descriptors->flow_tracks, place_key(descriptors, track->process->id, track->id)) != NULL;
+	return table_find(&descriptors->flow_tracks,
+		   place_key(descriptors, track->process->id, track->id)) != NULL;
 }
 
 bool
@@ -108,8 +108,9 @@ pid_of(struct pf_descriptors *descriptors, const struct ev_process *process)
 {
 	struct ev_number pid;
 
-	return reuses_number(descriptors, process->id, &pid) ? pid
-							     : ev_pid(&descriptors->numbering, process);
+	return reuses_number(descriptors, process->id, &pid)
+	    ? pid
+	    : ev_pid(&descriptors->numbering, process);
 }
 
 static struct ev_number
@@ -117,7 +118,8 @@ tid_of(struct pf_descriptors *descriptors, const struct ev_track *home)
 {
 	struct ev_number tid;
 
-	return reuses_number(descriptors, home->id, &tid) ? tid : ev_tid(&descriptors->numbering, home);
+	return reuses_number(descriptors, home->id, &tid) ? tid
+							  : ev_tid(&descriptors->numbering, home);
 }
 
 /* A descriptor in the making. Its texts lie in the descriptors' `bytes`. */
@@ -225,13 +227,14 @@ parent_uuid(struct pf_descriptors *descriptors, const struct ev_track *home)
 
 /* Takes the title, and says what the track was in ev. */
 static bool
-start_track_draft(struct pf_descriptors *descriptors, struct draft *draft, const struct ev_track *track)
+start_track_draft(
+    struct pf_descriptors *descriptors, struct draft *draft, const struct ev_track *track)
 {
 	const struct ev_track *home = track->home;
 	struct text above = home->parent ? home->parent->id : TEXT("");
 
-	if (!start_draft(descriptors, draft, home->process->id, home->id,
-		home->naming.name.len + above.len))
+	if (!start_draft(
+		descriptors, draft, home->process->id, home->id, home->naming.name.len + above.len))
 		return false;
 	if (home->id.len)
 		add_naming(descriptors, draft, &home->naming);
@@ -432,8 +435,8 @@ describe_series(
 }
 
 uint64_t
-pf_series_uuid(
-    struct pf_descriptors *descriptors, const struct ev_track *track, const struct pf_series *series)
+pf_series_uuid(struct pf_descriptors *descriptors, const struct ev_track *track,
+    const struct pf_series *series)
 {
 	text_keep(&descriptors->key, series->name);
 	buf_add_byte(&descriptors->key, '\t');

@@ -13,7 +13,8 @@ struct pf_descriptors {
 	struct pf_writer *writer;
 	struct ev_numbering numbering;
 	struct buf processes, tracks; /* uuids by index; 0 until described */
-	struct table others; /* uuids of deeper tiers, of counters, and of what holds a thread's lanes */
+	struct table
+	    others; /* uuids of deeper tiers, of counters, and of what holds a thread's lanes */
 	uint64_t last_uuid;
 	struct buf key, title, bytes;
 

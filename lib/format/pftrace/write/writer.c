@@ -22,8 +22,9 @@ void
 pf_write_packed(struct pf_writer *writer, uint32_t number, struct str message)
 {
 	char head[PF_FIELD_SIZE];
-	char *end = number == PACKET_INTERNED ? put_number_field(head, PACKET_FLAGS, FLAG_NEEDS_STATE)
-					      : head;
+	char *end = number == PACKET_INTERNED
+	    ? put_number_field(head, PACKET_FLAGS, FLAG_NEEDS_STATE)
+	    : head;
 
 	write_packet(writer, str_between(head, end), number, message);
 }
@@ -33,8 +34,8 @@ pf_write_timed(struct pf_writer *writer, uint64_t time, uint32_t number, struct 
 {
 	char head[PF_FIELD_SIZE];
 
-	write_packet(
-	    writer, str_between(head, put_number_field(head, PACKET_TIMESTAMP, time)), number, message);
+	write_packet(writer, str_between(head, put_number_field(head, PACKET_TIMESTAMP, time)),
+	    number, message);
 }
 
 void

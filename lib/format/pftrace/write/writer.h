@@ -1,6 +1,7 @@
 /*
- * Writing the packets of one sequence. Perfetto sorts them by time, and keeps the file's order where
- * times are equal. Each has its time in full: steps would need a clock snapshot, which the UI shows.
+ * Writing the packets of one sequence. Perfetto sorts them by time, and keeps the file's order
+ * where times are equal. Each has its time in full: steps would need a clock snapshot, which the UI
+ * shows.
  */
 #ifndef FORMAT_PFTRACE_WRITE_WRITER_H
 #define FORMAT_PFTRACE_WRITE_WRITER_H
@@ -108,8 +109,8 @@ put_time(char *to, struct pf_writer *writer, uint64_t time)
 {
 	if (time >> PF_LOW_TIME_BITS != writer->high_time) {
 		writer->high_time = time >> PF_LOW_TIME_BITS;
-		writer->high_len =
-		    (size_t)(put_varint(writer->high_bytes, writer->high_time) - writer->high_bytes);
+		writer->high_len = (size_t)(put_varint(writer->high_bytes, writer->high_time) -
+		    writer->high_bytes);
 	}
 	*to++ = WIRE_TAG(PACKET_TIMESTAMP, WIRE_VARINT);
 	for (int shift = 0; shift < PF_LOW_TIME_BITS; shift += 7)
@@ -136,12 +137,14 @@ pf_write_event_as(struct pf_writer *writer, uint32_t number, struct pf_event eve
 		return;
 
 	char *packet = start_message(to, TRACE_PACKET);
-	to = put_time(put_number_field(packet, PACKET_SEQUENCE, PF_SEQUENCE_ID), writer, event.time);
+	to =
+	    put_time(put_number_field(packet, PACKET_SEQUENCE, PF_SEQUENCE_ID), writer, event.time);
 	if (event.fields.len)
 		to = put_number_field(to, PACKET_FLAGS, FLAG_NEEDS_STATE);
 
 	char *start = start_message(to, number);
-	to = put_number_field(put_number_field(start, EVENT_TYPE, event.type), EVENT_TRACK, event.track);
+	to = put_number_field(
+	    put_number_field(start, EVENT_TYPE, event.type), EVENT_TRACK, event.track);
 	if (event.fields.len)
 		to = put_padded(to, event.fields.ptr, event.fields.len);
 	buf_commit(&out->buf, end_message(packet, end_message(start, to)));
