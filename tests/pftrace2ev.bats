@@ -1,22 +1,12 @@
 #!/usr/bin/env bats
 
 load support/common
-
-# Converts the packets that a Python expression gives, which must end with status $2, or 0.
-convert() {
-	build pftrace "$1" >in.pftrace
-	run "-${2:-0}" --separate-stderr pftrace2ev in.pftrace
-}
+load support/pftrace
 
 # Converts buffer events, each "time, type, frame", and keeps the phases: time, length, track, name.
 phases() {
 	convert "b''.join(buffer(*each) for each in [$1])"
 	output=$(awk -F'\t' -v OFS='|' '/^X/ && $5 !~ /^Buffer/ { print $2, $3, $5, $6 (/@open=end/ ? " open" : "") }' <<<"$output")
-}
-
-# Keeps the kinds that $1 lists, and the columns that $2 does.
-keep() {
-	output=$(grep "^[$1]" <<<"$output" | cut -f "${2:-1-}")
 }
 
 # The values of some arguments on each event that has the first.
@@ -37,6 +27,7 @@ real() {
 
 @test "the fixtures are what their script makes" {
 	build pftrace 'frames()' | cmp - "$FIXTURES/frames.pftrace"
+	build pftrace 'probes()' | cmp - "$FIXTURES/probes.pftrace"
 	build pftrace 'sdk()' | cmp - "$FIXTURES/sdk.pftrace"
 }
 

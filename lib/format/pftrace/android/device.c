@@ -17,9 +17,11 @@ add_package(struct pf_reader *reader, const Pf__Package *package)
 	text_add_uint(fields, package->uid);
 	text_add(fields, TEXT(",\"version_code\":"));
 	text_add_int(fields, package->version_code);
-	text_add(fields, package->debuggable ? TEXT(",\"debuggable\":true") : TEXT(""));
-	text_add(
-	    fields, package->profileable_from_shell ? TEXT(",\"profileable\":true}") : TEXT("}"));
+	text_add(fields,
+	    package->debuggable ? TEXT(",\"debuggable\":true") : TEXT(",\"debuggable\":false"));
+	text_add(fields,
+	    package->profileable_from_shell ? TEXT(",\"profileable\":true}")
+					    : TEXT(",\"profileable\":false}"));
 }
 
 void

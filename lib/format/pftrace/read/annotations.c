@@ -306,11 +306,12 @@ add_protobuf(
 	ev_add_hex_dump(fields, key, message);
 	if (!type_name.len)
 		return;
-	pf_add_typed(reader->typed, fields, reader->sequence, key,
-	    pf_schema_named(&reader->typed->schema, text_str(type_name)), message);
 	text_keep(&reader->json_text, key);
 	text_add(&reader->json_text, TEXT(".proto_type_name"));
 	ev_add_text(fields, text_in(&reader->json_text), type_name);
+	if (!reader->typed->fields) /* else this lies inside a message that is being read */
+		pf_add_typed(reader->typed, fields, reader->sequence, key,
+		    pf_schema_named(&reader->typed->schema, text_str(type_name)), message);
 }
 
 static void
@@ -372,14 +373,25 @@ pf_add_annotation(struct pf_annotations *reader, struct buf *fields, struct str 
 		add_argument(reader, fields, name, value);
 }
 
-void
-pf_add_chrome_argument(
-    struct pf_annotations *reader, struct buf *fields, struct text key, struct str argument)
+static void
+add_value(struct pf_annotations *reader, struct buf *fields, struct text key, struct value value)
 {
-	struct value value = value_of(fields->diag, argument, IN_CHROME_ARGUMENT);
-
 	reader->json_text.len = 0;
 	if (value.shape >= DICT)
 		add_json(reader, value, 0);
 	add_argument(reader, fields, key, value);
+}
+
+void
+pf_add_annotation_as(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str annotation)
+{
+	add_value(reader, fields, key, value_of(fields->diag, annotation, IN_ANNOTATION));
+}
+
+void
+pf_add_chrome_argument(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str argument)
+{
+	add_value(reader, fields, key, value_of(fields->diag, argument, IN_CHROME_ARGUMENT));
 }

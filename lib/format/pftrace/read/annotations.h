@@ -6,8 +6,8 @@
 #include "json/json.h"
 
 struct pf_annotations {
-	const struct pf_sequence *sequence; /* these two are set before each use */
-	struct pf_typed *typed;
+	const struct pf_sequence *sequence; /* set before each use */
+	struct pf_typed *typed; /* set before the first */
 	struct buf key, json_text, bytes, wrapped;
 	struct json json;
 };
@@ -20,6 +20,10 @@ struct text pf_annotation_name(struct pf_annotations *reader, struct str annotat
 
 /* Appends one field. What is damaged or too deep is counted, and becomes null. */
 void pf_add_annotation(struct pf_annotations *reader, struct buf *fields, struct str annotation);
+
+/* The same under a given key, which must not be the result of pf_annotation_name(). */
+void pf_add_annotation_as(
+    struct pf_annotations *reader, struct buf *fields, struct text key, struct str annotation);
 
 /* The same for an argument of an event in a ChromeEventBundle. */
 void pf_add_chrome_argument(

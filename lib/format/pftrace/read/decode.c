@@ -200,8 +200,6 @@ pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset)
 static void
 close_feed(struct pftrace_feed *feed)
 {
-	sorter_close(feed->reader.events);
-	pf_ftrace_close(feed->reader.ftrace);
 	pf_reader_free(&feed->reader);
 	buf_free(&feed->held);
 	buf_free(&feed->inflated);
@@ -220,10 +218,7 @@ pftrace_feed_open(const struct pftrace_options *options, struct input *in)
 	if (!feed)
 		return NULL;
 	feed->in = in;
-	feed->reader = pf_reader_new(share, sorter_open(share, diag), diag);
-	feed->reader.ftrace =
-	    pf_ftrace_open(&feed->reader.records.clocks, options->keeps_all, share, diag);
-	feed->reader.tracks.tasks.ftrace = feed->reader.ftrace;
+	pf_reader_start(&feed->reader, share, options->keeps_all, diag);
 	feed->flow_budget = budget - 3 * share;
 	feed->embedded = options->embedded;
 	feed->held = feed->inflated = buf_new(diag);

@@ -6,10 +6,10 @@
 #include "model/sched.h"
 #include "order/ev_sorter.h"
 
-struct pf_reader
-pf_reader_new(size_t budget, struct sorter *events, struct diag *diag)
+void
+pf_reader_start(struct pf_reader *reader, size_t budget, bool keeps_all, struct diag *diag)
 {
-	return (struct pf_reader){.diag = diag,
+	*reader = (struct pf_reader){.diag = diag,
 	    .arena = arena_new(diag),
 	    .records = pf_records_new(budget, diag),
 	    .tracks = pf_tracks_new(diag),
@@ -19,13 +19,17 @@ pf_reader_new(size_t budget, struct sorter *events, struct diag *diag)
 	    .skipped = pf_skipped_new(diag),
 	    .sequences = table_new(sizeof(struct pf_sequence), diag),
 	    .names = table_new(sizeof(struct buf), diag),
-	    .events = events,
+	    .events = sorter_open(budget, diag),
 	    .name = buf_new(diag),
 	    .categories = buf_new(diag),
 	    .fields = buf_new(diag),
 	    .flows = buf_new(diag),
 	    .message = buf_new(diag),
 	    .scratch = buf_new(diag)};
+	reader->ftrace = pf_ftrace_open(&reader->records.clocks, keeps_all, budget, diag);
+	reader->tracks.tasks.ftrace = reader->ftrace;
+	reader->annotations.typed = &reader->typed;
+	reader->typed.annotations = &reader->annotations;
 }
 
 void
@@ -34,6 +38,8 @@ pf_reader_free(struct pf_reader *reader)
 	for (size_t i = 0; i < table_count(&reader->sequences); i++)
 		pf_sequence_clear(table_at(&reader->sequences, i));
 	table_free(&reader->sequences);
+	sorter_close(reader->events);
+	pf_ftrace_close(reader->ftrace);
 	table_free(&reader->skipped);
 	table_free_bufs(&reader->names);
 	pf_typed_free(&reader->typed);

@@ -20,7 +20,7 @@ struct pf_reader {
 	struct pf_stacks stacks;
 	struct table skipped, sequences;
 	struct table names; /* bufs, for pf_kept_name() */
-	struct pf_ftrace *ftrace; /* set by the owner */
+	struct pf_ftrace *ftrace;
 	struct sorter *events; /* the output, which facts go straight to */
 	bool saw_own; /* ev2pftrace wrote a sequence */
 	bool saw_damage; /* so the packet that began a sequence may be gone */
@@ -33,8 +33,8 @@ struct pf_reader {
 	struct buf name, categories, fields, flows, message, scratch;
 };
 
-/* Check `diag->stopped` afterwards. */
-struct pf_reader pf_reader_new(size_t budget, struct sorter *events, struct diag *diag);
+/* Records, events and ftrace each get the budget. Check `diag->stopped` afterwards. */
+void pf_reader_start(struct pf_reader *reader, size_t budget, bool keeps_all, struct diag *diag);
 void pf_reader_free(struct pf_reader *reader);
 
 /* Takes in all but the payloads. False if those cannot be read. */
@@ -46,15 +46,6 @@ void pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet);
 /* The rest is for the readers of payloads. */
 
 void pf_count_damage(struct pf_reader *reader);
-
-/* Fails the run if not. A few bytes can name a long interned text again and again. */
-static inline bool
-pf_is_within_limit(const struct buf *event)
-{
-	if (event->len > LIMIT_RECORD)
-		diag_fail_limit(event->diag, "an event", LIMIT_RECORD);
-	return !event->diag->stopped;
-}
 
 /* The message, which lasts until the next call, or NULL. Damage and unread fields are counted. */
 MUST_USE const void *pf_unpack(

@@ -2,6 +2,7 @@
 #ifndef FORMAT_PFTRACE_READ_SEQUENCE_H
 #define FORMAT_PFTRACE_READ_SEQUENCE_H
 
+#include "base/limits.h"
 #include "base/table.h"
 #include "ev/text.h"
 #include "format/pftrace/numbers.h"
@@ -56,6 +57,15 @@ static inline struct str
 pf_sequence_message(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
 {
 	return text_str(pf_sequence_text(sequence, kind, iid));
+}
+
+/* Fails the run if not. A few bytes can name a long interned text again and again. */
+static inline bool
+pf_is_within_limit(const struct buf *event)
+{
+	if (event->len > LIMIT_RECORD)
+		diag_fail_limit(event->diag, "an event", LIMIT_RECORD);
+	return !event->diag->stopped;
 }
 
 /* Where to keep what was made of an entry, until it is defined anew. NULL if the iid is unknown. */

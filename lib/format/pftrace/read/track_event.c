@@ -378,7 +378,6 @@ pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text
 	take_time(reader, event);
 	pf_read_extra_values(reader, event, record.head);
 	reader->annotations.sequence = reader->sequence;
-	reader->annotations.typed = &reader->typed;
 	text_keep(&reader->fields, arguments);
 	if (event->type == TYPE_COUNTER) {
 		read_counter(reader, event, record.head);

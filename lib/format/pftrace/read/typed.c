@@ -1,9 +1,9 @@
 #include "format/pftrace/read/typed.h"
 
-#include "base/limits.h"
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "format/pftrace/message.h"
+#include "format/pftrace/read/annotations.h"
 
 /* A message that lies deeper is kept as its bytes. */
 #define MOST_DEPTH 32
@@ -24,7 +24,7 @@ static const struct pf_member unknown_member;
 struct pf_typed
 pf_typed_new(struct diag *diag)
 {
-	return (struct pf_typed){pf_schema_new(diag), buf_new(diag)};
+	return (struct pf_typed){pf_schema_new(diag), NULL, buf_new(diag)};
 }
 
 void
@@ -162,9 +162,25 @@ name_value(struct pf_typed *typed, size_t stem, const struct pf_member *member, 
 		text_add_uint(key, index);
 		text_add(key, TEXT("]"));
 	}
-	if (typed->fields->len > LIMIT_RECORD)
-		diag_fail_limit(key->diag, "an event", LIMIT_RECORD);
-	return !key->diag->stopped;
+	return pf_is_within_limit(typed->fields);
+}
+
+static bool
+is_annotation(const struct pf_typed *typed, const struct pf_member *member)
+{
+	return typed->sequence && member->type == MEMBER_MESSAGE &&
+	    text_equal(text_in(&member->name), TEXT("debug_annotations"));
+}
+
+/* It has a name of its own, which takes the place of the field's. */
+static void
+add_annotation(struct pf_typed *typed, size_t stem, struct str annotation)
+{
+	typed->key.len = stem;
+	text_add(&typed->key, TEXT("."));
+	typed->annotations->sequence = typed->sequence;
+	text_add(&typed->key, pf_annotation_name(typed->annotations, annotation));
+	pf_add_annotation_as(typed->annotations, typed->fields, text_in(&typed->key), annotation);
 }
 
 static bool
@@ -211,6 +227,10 @@ add_message(struct pf_typed *typed, const struct pf_type_info *type, struct str 
 		}
 		if (!member || expected != wire_type(&field))
 			member = &unknown_member;
+		if (is_annotation(typed, member) && pf_is_within_limit(typed->fields)) {
+			add_annotation(typed, stem, field.bytes);
+			continue;
+		}
 		if (!name_value(typed, stem, member, number, &repeats))
 			return;
 		if (wire_type(&field) == WIRE_BYTES)
@@ -230,4 +250,5 @@ pf_add_typed(struct pf_typed *typed, struct buf *fields, const struct pf_sequenc
 	typed->sequence = sequence;
 	text_keep(&typed->key, prefix);
 	add_message(typed, type, message, 0);
+	typed->fields = NULL;
 }

@@ -5,12 +5,15 @@
 #include "format/pftrace/read/schema.h"
 #include "format/pftrace/read/sequence.h"
 
+struct pf_annotations;
+
 struct pf_typed {
 	struct pf_schema schema;
+	struct pf_annotations *annotations; /* for those inside messages; set before use */
 
 	/* During a call. */
 	struct buf key;
-	struct buf *fields;
+	struct buf *fields; /* NULL between calls */
 	const struct pf_sequence *sequence;
 };
 
