@@ -215,6 +215,16 @@ read_text() {
 		'1000040000 0 state 501 Dead' '1000050000 20000 state 500 Sleeping')"
 }
 
+@test "in a recording of all CPUs, idle time has no slice, and a thread ends at its exit" {
+	recording 'comm(b"app"), exits(20, 500, 500), *(notice(15, bytes(8), time, tid, misc=leaves << 13)
+	for time, tid, leaves in ((9, 0, 1), (10, 500, 0), (21, 500, 1), (22, 0, 0))), sample(30, pid=0), ROUND'
+	run -0 --separate-stderr perf2ev file
+	refute_output --partial sched.missing_switches
+	assert_equal "$(grep ^X <<<"$output" | cut -f 2,3,5,6 | sort | xargs)" \
+		'1000010000 10000 CPU 0 app 1000010000 10000 state 500 Running 1000020000 0 state 500 Dead'
+	assert_has_events 'T|-|-|0|0|swapper'
+}
+
 @test "a bad sample is skipped with its position, and an unknown record or trace is counted" {
 	recording 'record(70, words([1])), mmap(), sample(1, [MAIN], event=99), record(40),
 	record(9, sample(2, [MAIN, MAIN])[8:-8]), record(71, words([8, 0, 0, 0, 0])) + bytes(8), sample(3, [HASH]), ROUND'
@@ -308,6 +318,8 @@ read_text() {
 	expand "$text" | perf2ev | cmp - clean
 	sed 's/ *$//' "$text" | perf2ev | cmp - clean
 	grep . "$text" | perf2ev | cmp - clean
+	sed 's/  *500/\t500/' "$text" | perf2ev | cmp - clean
+	{ echo '# ========' && seq -f '# cpu %g' 9000 && cat "$text"; } | perf2ev | cmp - clean
 }
 
 @test "a bad line is reported with its number, and a cut one too" {

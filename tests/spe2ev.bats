@@ -247,6 +247,15 @@ write_file(open('file', 'wb'), [START,
 	assert_trailer spe.other_builds=2
 }
 
+@test "records fold by function, by count or by latency" {
+	mkdir lib
+	build spe 'elf({b"find": (0x10, 0x20), b"insert": (0x40, 4)}, b"")' >lib/app
+	recording "START, mmap(7, b'/no/such/app', offset=0x1000), buffer(0, b''.join(sample(1, TEXT + at, tid=7, total=cycles)
+	for at, cycles in ((0x10, 5), (0x40, 300), (0x20, 7))), 2), ROUND"
+	assert_equal "$(spe2ev -s lib file | ev2fold | xargs)" 'find 2 insert 1'
+	assert_equal "$(spe2ev -s lib file | ev2fold -w lat | xargs)" 'find 12 insert 300'
+}
+
 @test "compressed records are read, across pieces" {
 	with_builders spe 'open("plain", "wb").write(3000 * comm(1, 1, b"init") + comm(7, 7, b"packed"))'
 	zstd -q plain

@@ -1,6 +1,6 @@
 /*
- * What a thing was at each time. perf drains its CPUs in turn, so both changes and the samples
- * that ask about them come out of order. A history is a buf of changes in time order.
+ * The state of a thread or a mapping over time. perf drains its CPUs in turn, so both changes and
+ * the samples that ask about them come out of order. A history is a buf of changes in time order.
  */
 #ifndef FORMAT_PERF_HISTORY_H
 #define FORMAT_PERF_HISTORY_H

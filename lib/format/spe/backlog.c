@@ -165,7 +165,7 @@ decode_round(struct spe_backlog *backlog, struct spe_round *round, bool may_wait
 }
 
 static void
-turn_round(struct spe_backlog *backlog, bool hurries)
+start_next_round(struct spe_backlog *backlog, bool decodes_early)
 {
 	struct spe_round previous = backlog->rounds[0];
 
@@ -175,21 +175,21 @@ turn_round(struct spe_backlog *backlog, bool hurries)
 	clear_round(&previous);
 	backlog->rounds[0] = backlog->rounds[1];
 	backlog->rounds[1] = previous;
-	if (hurries)
+	if (decodes_early)
 		decode_round(backlog, &backlog->rounds[0], true);
 }
 
 void
 spe_backlog_end_round(struct spe_backlog *backlog)
 {
-	turn_round(backlog, backlog->is_live);
+	start_next_round(backlog, backlog->is_live);
 }
 
 void
 spe_backlog_flush(struct spe_backlog *backlog)
 {
-	turn_round(backlog, false);
-	turn_round(backlog, false);
+	start_next_round(backlog, false);
+	start_next_round(backlog, false);
 }
 
 size_t

@@ -232,7 +232,7 @@ limit_waiting(struct spe_recording *recording)
 	    "over %zu MiB of switches wait for their samples; some samples may lack a thread",
 	    WAITING_LIMIT / MIB);
 	for (size_t i = 0; i < table_count(&recording->streams); i++)
-		spe_stream_shed(table_at(&recording->streams, i));
+		spe_stream_halve_timeline(table_at(&recording->streams, i));
 }
 
 void

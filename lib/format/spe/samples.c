@@ -8,7 +8,7 @@
 /* Room for all of a record's fields, but for those whose length is added. */
 #define FIELDS_SIZE 1024
 
-#define USUAL_WORDING 80
+#define USUAL_DESCRIPTION_SIZE 80
 
 #define KERNEL_TOP 0xff00000000000000
 
@@ -49,9 +49,9 @@ spe_samples_open(
 void
 spe_samples_close(struct spe_samples *samples)
 {
-	for (size_t i = 0; i < COUNT_OF(samples->wordings); i++) {
-		if (samples->wordings[i].name.len)
-			buf_free(&samples->wordings[i].fields);
+	for (size_t i = 0; i < COUNT_OF(samples->descriptions); i++) {
+		if (samples->descriptions[i].name.len)
+			buf_free(&samples->descriptions[i].fields);
 	}
 	for (size_t i = 0; i < BUF_COUNT(&samples->files, struct file); i++)
 		buf_free(&BUF_ITEMS(&samples->files, struct file)[i].field);
@@ -85,48 +85,50 @@ data_address(uint64_t payload)
 }
 
 COLD static void
-reword(struct spe_wording *wording, const struct spe_wording *key, struct diag *diag)
+describe(struct spe_description *description, const struct spe_description *key, struct diag *diag)
 {
-	struct buf fields = {wording->fields.data, 0, wording->fields.capacity, diag};
+	struct buf fields = {description->fields.data, 0, description->fields.capacity, diag};
 
-	*wording = *key;
-	wording->name = TEXT("unknown");
+	*description = *key;
+	description->name = TEXT("unknown");
 	if (key->present >> SPE_OPERATION & 1) {
-		wording->name = spe_operation_name(key->operation);
-		wording->is_load = spe_is_load(key->operation);
+		description->name = spe_operation_name(key->operation);
+		description->is_load = spe_is_load(key->operation);
 		spe_add_subclass(&fields, key->operation);
 	}
 	if (key->present >> SPE_EVENTS & 1)
 		spe_add_events(&fields, key->events);
-	if (!buf_room(&fields, USUAL_WORDING))
+	if (!buf_room(&fields, USUAL_DESCRIPTION_SIZE))
 		fields.len = 0;
-	wording->fields = fields;
+	description->fields = fields;
 }
 
-/* A copy of constant size spares a branch that cannot be foreseen. */
+/* Copying a constant size avoids a branch that the processor cannot predict. */
 ALWAYS_INLINE char *
-put_wording(char *to, const struct buf *fields)
+put_description(char *to, const struct buf *fields)
 {
-	if (fields->len - 1 >= USUAL_WORDING)
+	if (fields->len - 1 >= USUAL_DESCRIPTION_SIZE)
 		return put_text(to, text_in(fields));
-	memcpy(to, fields->data, USUAL_WORDING);
+	memcpy(to, fields->data, USUAL_DESCRIPTION_SIZE);
 	return to + fields->len;
 }
 
-ALWAYS_INLINE const struct spe_wording *
-find_wording(struct spe_samples *samples, const struct spe_record *record)
+ALWAYS_INLINE const struct spe_description *
+find_description(struct spe_samples *samples, const struct spe_record *record)
 {
 	uint64_t operation = spe_has(record, SPE_OPERATION) ? record->payload[SPE_OPERATION] : 0;
 	uint64_t events = spe_has(record, SPE_EVENTS) ? record->payload[SPE_EVENTS] : 0;
 	/* The top bit tells a used slot from an empty one. */
 	uint32_t present = (record->present & (1U << SPE_OPERATION | 1U << SPE_EVENTS)) | 1U << 31;
 	uint64_t hash = (events * 1031 + operation) * 0x9e3779b97f4a7c15;
-	struct spe_wording *wording = &samples->wordings[hash >> (64 - SPE_WORDING_BITS)];
+	struct spe_description *description =
+	    &samples->descriptions[hash >> (64 - SPE_DESCRIPTION_BITS)];
 
-	if (wording->operation != operation || wording->events != events ||
-	    wording->present != present)
-		reword(wording, &(struct spe_wording){operation, events, present}, samples->diag);
-	return wording;
+	if (description->operation != operation || description->events != events ||
+	    description->present != present)
+		describe(description, &(struct spe_description){operation, events, present},
+		    samples->diag);
+	return description;
 }
 
 ALWAYS_INLINE char *
@@ -200,18 +202,18 @@ put_source(char *to, uint64_t source, const struct text *names, bool is_load)
 	return put_uint(to, source);
 }
 
-/* Needs FIELDS_SIZE of room, and that of the wording. */
+/* Needs FIELDS_SIZE of room, and that of the description. */
 ALWAYS_INLINE char *
-put_record(char *to, const struct spe_record *record, const struct spe_wording *wording,
+put_record(char *to, const struct spe_record *record, const struct spe_description *description,
     const struct spe_origin *origin)
 {
 	if (spe_has(record, SPE_PC))
 		to = put_pc(to, record->payload[SPE_PC]);
-	to = put_latencies(put_wording(to, &wording->fields), record);
+	to = put_latencies(put_description(to, &description->fields), record);
 	to = put_targets(put_data_addresses(to, record), record);
 	if (spe_has(record, SPE_SOURCE))
 		to = put_source(
-		    to, record->payload[SPE_SOURCE], origin->source_names, wording->is_load);
+		    to, record->payload[SPE_SOURCE], origin->source_names, description->is_load);
 	return to;
 }
 
@@ -292,42 +294,42 @@ spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
 	    (pid == PERF_NONE || (owner != PERF_NONE && !place->object)))
 		return false;
 
-	const struct spe_wording *wording = find_wording(samples, record);
+	const struct spe_description *description = find_description(samples, record);
 	const struct file *file = file_of(samples, place->object);
 	struct text function = file->symbols
 	    ? symbols_label(&samples->symbols, file->symbols, pc - place->bias)
 	    : (struct text){0};
 	samples->fields.len = 0;
 
-	char *start = buf_room(
-	    &samples->fields, FIELDS_SIZE + wording->fields.len + file->field.len + function.len);
+	char *start = buf_room(&samples->fields,
+	    FIELDS_SIZE + description->fields.len + file->field.len + function.len);
 	if (!start || (origin->time > INT64_MAX && !ev_check_time(&ev, samples->diag)))
 		return true;
 
 	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
-	to = put_record(to, record, wording, origin);
+	to = put_record(to, record, description, origin);
 	if (file->field.len) {
 		to = put_hex(
 		    PUT(put_text(to, text_in(&file->field)), "\toffset="), pc - place->bias);
 		to = put_text(to, function);
 	}
-	ev.name = wording->name;
+	ev.name = description->name;
 	ev.fields = text_trusted(str_between(start, to));
 	ev_put(samples->sink, &ev);
 	return true;
 }
 
 static void
-add_remains(
+add_partial_record(
     struct spe_samples *samples, const struct spe_record *record, const struct spe_origin *origin)
 {
-	const struct spe_wording *wording = find_wording(samples, record);
+	const struct spe_description *description = find_description(samples, record);
 
-	ev_add_text(&samples->fields, TEXT("op"), wording->name);
+	ev_add_text(&samples->fields, TEXT("op"), description->name);
 
-	char *to = buf_room(&samples->fields, FIELDS_SIZE + wording->fields.len);
+	char *to = buf_room(&samples->fields, FIELDS_SIZE + description->fields.len);
 	if (to)
-		buf_commit(&samples->fields, put_record(to, record, wording, origin));
+		buf_commit(&samples->fields, put_record(to, record, description, origin));
 }
 
 void
@@ -346,8 +348,8 @@ spe_put_loss(
 		ev_add_uint(fields, TEXT("bytes"), loss->bytes);
 	if (loss->records)
 		ev_add_uint(fields, TEXT("records"), loss->records);
-	if (loss->remains)
-		add_remains(samples, loss->remains, origin);
+	if (loss->partial)
+		add_partial_record(samples, loss->partial, origin);
 	ev.fields = text_in(fields);
 	if (ev_check_time(&ev, samples->diag))
 		ev_put(samples->sink, &ev);

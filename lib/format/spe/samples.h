@@ -5,7 +5,7 @@
 #include "format/perf/tasks.h"
 #include "format/spe/packet.h"
 
-#define SPE_WORDING_BITS 12
+#define SPE_DESCRIPTION_BITS 12
 
 /* What a record's stream knows of it. */
 struct spe_origin {
@@ -15,7 +15,7 @@ struct spe_origin {
 };
 
 /* An operation and its events, in words. A program has few such pairs. */
-struct spe_wording {
+struct spe_description {
 	uint64_t operation, events;
 	uint32_t present;
 	bool is_load;
@@ -33,7 +33,7 @@ struct spe_samples {
 
 	uint32_t cpu; /* that the next two are for */
 	struct buf cpu_track, cpu_fields;
-	struct spe_wording wordings[1 << SPE_WORDING_BITS];
+	struct spe_description descriptions[1 << SPE_DESCRIPTION_BITS];
 };
 
 /* NULL with the run failed. */
@@ -48,7 +48,7 @@ MUST_USE bool spe_put_sample(struct spe_samples *samples, const struct spe_recor
 struct spe_loss {
 	struct text why;
 	uint64_t bytes, records; /* 0 if not known */
-	const struct spe_record *remains; /* or NULL */
+	const struct spe_record *partial; /* or NULL */
 };
 
 void spe_put_loss(

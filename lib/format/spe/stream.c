@@ -30,7 +30,7 @@ spe_stream_init(struct spe_stream *stream, struct spe_context *context, uint32_t
 	    .source_names = spe_source_names(0),
 	    .timeline = spe_timeline_new(context->diag),
 	    .rest = buf_new(context->diag),
-	    .footing = context->is_raw ? SPE_UNSURE : SPE_SURE};
+	    .sync = context->is_raw ? SPE_AFTER_LOSS : SPE_IN_SYNC};
 }
 
 void
@@ -98,7 +98,7 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 	return true;
 }
 
-/* Stray bytes soon make an End packet, so a record without its PC must be otherwise flawless. */
+/* Random bytes often parse as a record, so one with no PC must have only known packets. */
 static bool
 is_sample(const struct spe_record *record)
 {
@@ -106,11 +106,11 @@ is_sample(const struct spe_record *record)
 	    (spe_has(record, SPE_OPERATION) && !record->unknown_packets);
 }
 
-/* Whether a whole record is real, where it may be pieces of others. */
+/* After a loss or a search, bytes that parse as a record may be pieces of two others. */
 static bool
-is_foothold(enum spe_footing footing, struct str bytes, const struct spe_record *record)
+is_real_record(enum spe_sync sync, struct str bytes, const struct spe_record *record)
 {
-	if (footing == SPE_SEARCHING)
+	if (sync == SPE_SEARCHING)
 		return spe_has(record, SPE_OPERATION);
 	return spe_starts_with_pc(bytes) || (spe_has(record, SPE_PC) && !record->unknown_packets);
 }
@@ -123,7 +123,7 @@ end_search(struct spe_stream *stream)
 		mark_loss(stream, (struct spe_loss){TEXT("unreadable"), stream->skipped});
 	}
 	stream->skipped = 0;
-	stream->footing = SPE_SURE;
+	stream->sync = SPE_IN_SYNC;
 }
 
 /* Passes over bytes that are no record, up to the next that may be one. */
@@ -134,13 +134,13 @@ skip_unreadable(struct spe_stream *stream, struct str bytes, uint64_t offset)
 	size_t len = 1;
 
 	/* After a loss, the rest of a record is to be expected. */
-	if (stream->footing == SPE_SURE || (stream->footing == SPE_UNSURE && context->is_raw))
+	if (stream->sync == SPE_IN_SYNC || (stream->sync == SPE_AFTER_LOSS && context->is_raw))
 		diag_damage(context->diag, "spe.bad_records",
 		    "no valid SPE record at byte %" PRIu64 " of %s; skipped to the next", offset,
 		    context->is_raw ? "the input" : "a stream");
 	while (len < bytes.len && !spe_starts_with_pc(str_after(bytes, len)))
 		len++;
-	stream->footing = SPE_SEARCHING;
+	stream->sync = SPE_SEARCHING;
 	stream->skipped += len;
 	return str_after(bytes, len);
 }
@@ -155,7 +155,7 @@ pass_empty_record(struct spe_stream *stream, const struct spe_record *record)
 		return false;
 	if (spe_has(record, SPE_TIMESTAMP) && context->clock.is_known)
 		stream->time = nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
-	diag_count(context->diag, "spe.empty_records", 1);
+	diag_count_note(context->diag, "spe.empty_records", 1);
 	return true;
 }
 
@@ -169,14 +169,14 @@ decode_records(struct spe_stream *stream, struct str bytes, uint64_t end, bool m
 	while ((bytes = spe_after_padding(bytes)).len) {
 		enum spe_parsed parsed = SPE_INVALID;
 
-		if (stream->footing != SPE_SEARCHING || spe_starts_with_pc(bytes))
+		if (stream->sync != SPE_SEARCHING || spe_starts_with_pc(bytes))
 			parsed = spe_parse(bytes, &record, &len);
 		if (parsed == SPE_UNFINISHED)
 			break;
-		if (parsed == SPE_WHOLE && stream->footing != SPE_SURE &&
-		    is_foothold(stream->footing, bytes, &record))
+		if (parsed == SPE_WHOLE && stream->sync != SPE_IN_SYNC &&
+		    is_real_record(stream->sync, bytes, &record))
 			end_search(stream);
-		if (parsed == SPE_WHOLE && stream->footing == SPE_SURE && is_sample(&record)) {
+		if (parsed == SPE_WHOLE && stream->sync == SPE_IN_SYNC && is_sample(&record)) {
 			stream->is_waiting =
 			    !put_record(stream, &record, end - bytes.len + len, may_wait);
 			if (stream->is_waiting)
@@ -190,7 +190,7 @@ decode_records(struct spe_stream *stream, struct str bytes, uint64_t end, bool m
 	return bytes;
 }
 
-/* What comes next does not go on from these bytes. */
+/* The next bytes do not continue these, so the record that these begin is lost. */
 static void
 drop_unfinished(struct spe_stream *stream, struct str bytes)
 {
@@ -198,7 +198,7 @@ drop_unfinished(struct spe_stream *stream, struct str bytes)
 		diag_warn(stream->context->diag, "spe.cut_records",
 		    "dropped a record whose end is missing");
 	end_search(stream);
-	stream->footing = SPE_UNSURE;
+	stream->sync = SPE_AFTER_LOSS;
 }
 
 static void
@@ -272,7 +272,7 @@ spe_stream_decode(struct spe_stream *stream, size_t len, size_t padding, bool ma
 	spe_timeline_run(&stream->timeline, stream->end - left.len);
 }
 
-/* This many of the doubtful zeros are the stream's own. */
+/* Takes this many of the zeros that might have been padding as data. */
 static void
 accept_zeros(struct spe_stream *stream, size_t count)
 {
@@ -287,7 +287,7 @@ accept_zeros(struct spe_stream *stream, size_t count)
 
 /* Where no next buffer says how many zeros were padding, the end of an AUX record may. */
 static void
-settle_zeros(struct spe_stream *stream)
+decide_padding(struct spe_stream *stream)
 {
 	const struct spe_queue *runs = &stream->timeline.runs;
 	uint64_t padded_end = stream->end + stream->zeros;
@@ -325,7 +325,7 @@ spe_stream_seek(struct spe_stream *stream, uint64_t offset)
 		accept_zeros(stream, offset - stream->end);
 		return;
 	}
-	settle_zeros(stream);
+	decide_padding(stream);
 	drop_unfinished(stream, buf_str(&stream->rest));
 	if (offset > stream->end) {
 		mark_gap(stream, offset - stream->end);
@@ -339,7 +339,7 @@ spe_stream_seek(struct spe_stream *stream, uint64_t offset)
 }
 
 void
-spe_stream_shed(struct spe_stream *stream)
+spe_stream_halve_timeline(struct spe_stream *stream)
 {
 	const struct spe_queue *breaks = &stream->timeline.breaks;
 	size_t middle = breaks->taken + (breaks->items.len - breaks->taken) / 2;
@@ -360,7 +360,7 @@ mark_cut(struct spe_stream *stream)
 	if (stream->context->is_raw &&
 	    spe_parse(buf_str(&stream->rest), &record, &len) == SPE_UNFINISHED &&
 	    spe_has(&record, SPE_PC))
-		loss.remains = &record;
+		loss.partial = &record;
 	mark_loss(stream, loss);
 }
 
@@ -369,7 +369,7 @@ spe_stream_finish(struct spe_stream *stream)
 {
 	struct diag *diag = stream->context->diag;
 
-	settle_zeros(stream);
+	decide_padding(stream);
 	drop_unfinished(stream, buf_str(&stream->rest));
 
 	bool has_gap = stream->timeline.announced > stream->end;
@@ -380,7 +380,7 @@ spe_stream_finish(struct spe_stream *stream)
 	while (spe_queue_first(&stream->timeline.breaks))
 		take_break(stream, 0);
 	diag_count(diag, "spe.unknown_packets", stream->unknown_packets);
-	diag_count(diag, "spe.no_timestamp", stream->untimed);
-	diag_count(diag, "spe.no_thread", stream->threadless);
+	diag_count_note(diag, "spe.no_timestamp", stream->untimed);
+	diag_count_note(diag, "spe.no_thread", stream->threadless);
 	return !has_gap && !stream->rest.len;
 }

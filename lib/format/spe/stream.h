@@ -25,10 +25,11 @@ MUST_USE bool spe_context_open(struct spe_context *context, struct perf_tasks *t
     const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
 void spe_context_close(struct spe_context *context);
 
-enum spe_footing {
-	SPE_SURE, /* that a record starts at the next byte */
-	SPE_UNSURE, /* after a loss, when one usually does */
-	SPE_SEARCHING,
+/* Whether a record starts at the next byte. */
+enum spe_sync {
+	SPE_IN_SYNC, /* it does */
+	SPE_AFTER_LOSS, /* it usually does */
+	SPE_SEARCHING, /* the last bytes were no record */
 };
 
 struct spe_stream {
@@ -36,14 +37,14 @@ struct spe_stream {
 	uint32_t cpu, tid; /* that the whole stream belongs to, or PERF_NONE */
 	const struct text *source_names;
 	struct spe_timeline timeline;
-	uint64_t time; /* the latest of its records */
-	uint64_t arrival; /* the latest in the input when its newest bytes came */
-	bool is_waiting; /* for what a record needs */
+	uint64_t time; /* of its latest record */
+	uint64_t arrival; /* the latest time in the input when its newest bytes came */
+	bool is_waiting; /* for the thread or mapping of its next record */
 
 	struct buf rest; /* bytes not decoded yet */
 	uint64_t end; /* the offset after them */
 	uint64_t zeros; /* that came after them, and may be only perf's padding */
-	enum spe_footing footing;
+	enum spe_sync sync;
 	uint64_t skipped; /* bytes, in this search */
 	uint64_t unknown_packets, untimed, threadless; /* not yet counted in the diag */
 };
@@ -65,7 +66,7 @@ MUST_USE char *spe_stream_room(struct spe_stream *stream, size_t len);
 void spe_stream_decode(struct spe_stream *stream, size_t len, size_t padding, bool may_wait);
 
 /* Shows the older half of the interruptions now, and forgets half of the timeline. */
-void spe_stream_shed(struct spe_stream *stream);
+void spe_stream_halve_timeline(struct spe_stream *stream);
 
 /* Marks a place on the stream's track. */
 void spe_stream_put_loss(struct spe_stream *stream, const struct spe_loss *loss, uint64_t time);

@@ -1,6 +1,6 @@
 /*
- * What the kernel has said of one stream that its bytes have not caught up with: when each run of
- * bytes was written, where the stream was interrupted, and which thread ran. It comes in order.
+ * What the kernel has recorded about the part of one stream that is not decoded yet: when each run
+ * of bytes was written, where the stream was interrupted, and which thread ran. It comes in order.
  */
 #ifndef FORMAT_SPE_TIMELINE_H
 #define FORMAT_SPE_TIMELINE_H
