@@ -2,11 +2,7 @@
 
 load support/common
 load support/calls
-
-# The lines of $output are the arguments.
-assert_stacks() {
-	assert_output "$(printf '%s\n' "$@")"
-}
+load support/stacks
 
 @test "each stack gets its self time, added up over calls and tracks" {
 	run -0 ev2fold < <(ev 'X|10|30|1|1|b' 'X|0|100|1|1|a' 'X|50|20|1|1|b' 'X|55|5|1|1|c' 'X|0|7|1|2|a')
@@ -79,4 +75,133 @@ assert_stacks() {
 	run -0 within_memory 24 ev2fold -S 8M < <(
 		awk 'BEGIN { for (i = 600000; i > 0; i--) print "X\t" i "0\t3\t1\t1\tf" }')
 	assert_stacks 'f 1800000'
+}
+
+@test "a name takes at most 120 bytes beside itself" {
+	needs_plain_build
+	awk 'BEGIN { for (i = 0; i < 1000000; i++) printf "X\t%d0\t3\t1\t1\tthe step number %07d\n", i, i }' >in
+	peak=$(python3 -c 'import os, sys
+print(os.wait4(os.spawnvp(os.P_NOWAIT, "ev2fold", ["ev2fold", "in", "-o", "out"]), 0)[2].ru_maxrss)')
+	assert_equal "$(wc -l <out)" 1000000
+	assert [ $((peak * 1024)) -le $((1000000 * (120 + 23))) ]
+}
+
+@test "samples add their weights, and only times are rounded" {
+	run -0 ev2fold < <(samples '0 a;b 2' '5 a 1.25' '9 a;b 3' '9 c -4' '9 d 0' && ev 'I|0|-|1|1|e|@stack=e')
+	assert_stacks 'a 1.25' 'a;b 5' 'c -4' 'e 1'
+	run -0 ev2fold < <(samples '0 a 1.25 @unit=ns' '0 a 1.25 @unit=ns' '0 b -1.5 @unit=ns')
+	assert_stacks 'a 3' 'b -2'
+}
+
+@test "a semicolon inside a frame does not split it, through a filter too" {
+	run -0 ev2fold < <(samples '0 main;[u8\x3b4];x\\x3b 1' | evsort)
+	assert_stacks 'main;[u8:4];x\x3b 1'
+}
+
+@test "a weight that is no number is damage" {
+	run -3 --separate-stderr ev2fold < <(samples '0 a 2' '0 b heavy' '0 c 1e20')
+	assert_stacks 'a 2'
+	assert_said 'line 2: .*@weight is not a number.*2 in all'
+}
+
+@test "slices, events and units are never added up, and the choice is said" {
+	samples '0 a 7 @cat=cycles|@unit=events' '1 a 10 @cat=cpu|@unit=ns' '2 a 20 @cat=cpu|@unit=ns' \
+		'3 a 500 @cat=cpu|@unit=bytes' >samples.ev
+	ev 'X|0|4|1|1|a' | cat - samples.ev >both.ev
+	run -0 --separate-stderr ev2fold both.ev
+	assert_stacks 'a 4'
+	assert_said 'took slices and left out cycles, cpu'
+	run -0 --separate-stderr ev2fold -e samples both.ev
+	assert_stacks 'a 30'
+	assert_said 'took cpu and left out slices, cycles'
+	for choice in cycles:7 bytes:500 cpu/ns:30 slices:4; do
+		run -0 --separate-stderr ev2fold -e "${choice%:*}" both.ev
+		assert_stacks "a ${choice#*:}"
+		assert_silent
+	done
+	run -0 ev2fold -qc both.ev
+	assert_stacks 'a 2'
+	run -1 ev2fold -e faults both.ev
+	assert_output --partial 'the input has slices, cycles, cpu'
+}
+
+@test "SPE records fold by function, by count or by an argument" {
+	ev 'I|1|-|1|1|load|@cat=spe|lat=10|func=get' 'I|2|-|1|1|store|@cat=spe|lat=5|func=get' \
+		'I|3|-|1|1|load|@cat=spe|lat=7|file=/lib/libc.so' 'I|4|-|1|1|other|@cat=spe' 'I|5|-|1|1|mark|lat=9' >in
+	run -0 ev2fold in
+	assert_stacks '[libc.so] 1' '[unknown] 1' 'get 2'
+	run -0 --separate-stderr ev2fold -w lat in
+	assert_stacks '[libc.so] 7' 'get 15'
+	assert_said 'a sample that has no lat'
+	run -1 ev2fold -w late in
+	run -2 ev2fold -c -w lat in
+}
+
+@test "scheduling is counted, and taken with -s" {
+	ev 'X|0|9|CPUs|CPU 0|app|@cat=sched' 'X|0|9|1|state 1|Running|@cat=thread_state' 'X|1|2|1|1|work' >in
+	run -0 --separate-stderr ev2fold -v in
+	assert_stacks 'work 2'
+	assert_said 'fold.scheduling_slices: 2'
+	run -0 ev2fold -s in
+	assert_stacks 'Running 9' 'app 9' 'work 2'
+	run -0 --separate-stderr ev2fold < <(head -n 2 in)
+	assert_said '-s takes scheduling too'
+}
+
+# Slices with these stacks and self times, and the same as samples, must give the lines on standard input.
+assert_shape() {
+	cat >want
+	ev 'X|0|31|1|1|m' 'X|0|14|1|1|a' 'X|0|12|1|1|b' 'X|0|8|1|1|a' 'X|14|16|1|1|b' | ev2fold -q "$@" | diff - want
+	samples '0 m 1' '0 m;a 2' '0 m;a;b 4' '0 m;a;b;a 8' '0 m;b 16' | ev2fold -q "$@" | diff - want
+}
+
+@test "-f keeps what a name calls, from its outermost frame" {
+	printf '%s\n' 'a 2' 'a;b 4' 'a;b;a 8' | assert_shape -f a
+	printf '%s\n' 'a 2' 'a;b 4' 'a;b;a 8' 'b 16' | assert_shape -f a -f '[b]'
+	run -0 --separate-stderr ev2fold -f nothing "$FIXTURES/before.ev"
+	assert_said 'no stack has a frame to focus on'
+}
+
+@test "-x gives a frame's weight to its caller, and loses none" {
+	printf '%s\n' 'm 3' 'm;b 28' | assert_shape -x a
+	printf '%s\n' '(hidden) 17' 'a 6' 'a;a 8' | assert_shape -x m -x b
+}
+
+@test "-r shows callers, with -f those of one name, and -d and -t apply to the result" {
+	printf '%s\n' 'a;b;a;m 8' 'a;m 2' 'b;a;m 4' 'b;m 16' 'm 1' | assert_shape -r
+	printf '%s\n' 'b;a;m 12' 'b;m 16' | assert_shape -r -f b
+	printf '%s\n' '1;a 10' '1;b 20' '1;m 1' | assert_shape -r -d 1 -t
+	printf '%s\n' 'm 1' 'm;a 14' 'm;b 16' | assert_shape -d 2
+}
+
+@test "-m merges recursion, direct or not, and changes no function's weights" {
+	run -0 ev2fold -m < <(samples '0 a;b;b;b;c 1' '0 a;b;a;b;a;b;c 2' '0 a;b;a 4')
+	assert_stacks 'a;b;a 4' 'a;b;c 3'
+	make_calls
+	diff <(ev2fold -m calls.ev | by_function) <(by_function <calls.self)
+	assert [ "$(ev2fold -m calls.ev | wc -l)" -lt "$(ev2fold calls.ev | wc -l)" ]
+}
+
+@test "-l tells functions apart by file and line, and lets patterns match files" {
+	ev 'X|0|5|1|1|(anonymous)|url=a.js|line=3' 'X|1|2|1|1|(anonymous)|url=node:fs|line=9' 'X|9|1|1|1|idle' >in
+	run -0 ev2fold -l in
+	assert_stacks '(anonymous) (a.js:3) 3' '(anonymous) (a.js:3);(anonymous) (node:fs:9) 2' 'idle 1'
+	run -0 ev2fold -l -x 'node:*' in
+	assert_stacks '(anonymous) (a.js:3) 5' 'idle 1'
+	samples '0 a;b;c 1 @source=x.c:1;;y\x3bz.c' '0 a;b;c 2 @source=x.c:2' >in
+	run -0 ev2fold -l in
+	assert_stacks 'a (x.c:1);b;c (y:z.c) 1' 'a (x.c:2);b;c 2'
+	run -0 ev2fold in
+	assert_stacks 'a;b;c 3'
+}
+
+@test "-p and -t name the threads of samples, wherever the names are given" {
+	run -0 ev2fold -pt < <(samples '0 a 1' && TRACK=2 samples '0 a 2' && ev 'P|-|-|1|-|app' 'T|-|-|1|2|io')
+	assert_stacks 'app;1;a 1' 'app;io;a 2'
+}
+
+@test "memory does not follow the number of samples" {
+	needs_plain_build
+	run -0 within_memory 24 ev2fold -S 8M < <(yes "$(samples '1 main;work;leaf 3')" | head -n 600000)
+	assert_stacks 'main;work;leaf 1800000'
 }

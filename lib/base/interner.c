@@ -24,6 +24,12 @@ interner_free(struct interner *interner)
 {
 	buf_free(&interner->bytes);
 	buf_free(&interner->ends);
+	interner_trim(interner);
+}
+
+void
+interner_trim(struct interner *interner)
+{
 	free(interner->slots);
 	interner->slots = NULL;
 	interner->slot_count = 0;
@@ -50,11 +56,21 @@ interner_find(const struct interner *interner, struct str s)
 	return find_slot(interner, s, (uint32_t)stable_hash(s, interner->seed))->number - 1;
 }
 
+static bool
+is_crowded(const struct interner *interner, size_t slot_count)
+{
+	return interner_count(interner) >= slot_count / 4 * 3;
+}
+
 /* The strings are hashed again, so that the old slots need not be held beside the new. */
 COLD static bool
-double_slots(struct interner *interner)
+grow_slots(struct interner *interner)
 {
-	size_t count = interner->slot_count ? 2 * interner->slot_count : FIRST_SLOT_COUNT;
+	size_t count = FIRST_SLOT_COUNT;
+
+	while (is_crowded(interner, count))
+		count *= 2;
+
 	struct interner_slot *slots = count <= UINT32_MAX ? calloc(count, sizeof *slots) : NULL;
 
 	if (!slots) {
@@ -78,7 +94,7 @@ interner_add(struct interner *interner, struct str s)
 {
 	uint32_t count = interner_count(interner);
 
-	if (count >= interner->slot_count / 4 * 3 && !double_slots(interner))
+	if (is_crowded(interner, interner->slot_count) && !grow_slots(interner))
 		return INTERNER_NONE;
 
 	uint32_t hash = (uint32_t)stable_hash(s, interner->seed);

@@ -23,6 +23,9 @@ struct interner interner_new(struct diag *diag);
 /* Leaves the interner empty and usable. */
 void interner_free(struct interner *interner);
 
+/* Frees the memory for looking strings up. interner_find() finds none until the next is added. */
+void interner_trim(struct interner *interner);
+
 /*
  * A string's number: interner_count() as it was, for a new one. INTERNER_NONE without memory, and
  * the run has then failed. The string must not lie in this interner.

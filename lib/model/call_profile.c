@@ -443,8 +443,10 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	if (!builder->options.async)
 		diag_count(diag, "fold.async_slices", builder->async_slices);
 	diag_count(diag, "fold.scheduling_slices", builder->scheduling_slices);
+	call_tree_trim(builder->tree);
 	if (!diag->stopped)
 		make_profile(builder);
+	call_tree_trim(builder->tree);
 	if (!diag->stopped)
 		builder->writer.write(&builder->profile, builder->out, builder->writer.context);
 	free_builder(builder);

@@ -28,19 +28,28 @@ call_tree_open(struct diag *diag)
 }
 
 void
+call_tree_trim(struct call_tree *tree)
+{
+	interner_trim(&tree->frames);
+	interner_free(&tree->stack_hashes);
+	buf_free(&tree->stack_nodes);
+	free(tree->slots);
+	tree->slots = NULL;
+	tree->slot_count = 0;
+}
+
+void
 call_tree_close(struct call_tree *tree)
 {
 	if (!tree)
 		return;
+	call_tree_trim(tree);
 	interner_free(&tree->frames);
-	interner_free(&tree->stack_hashes);
 	buf_free(&tree->nodes);
-	buf_free(&tree->stack_nodes);
 	buf_free(&tree->key);
 	buf_free(&tree->name);
 	buf_free(&tree->source);
 	buf_free(&tree->spelling);
-	free(tree->slots);
 	free(tree);
 }
 

@@ -46,6 +46,9 @@ struct call_tree {
 MUST_USE struct call_tree *call_tree_open(struct diag *diag);
 void call_tree_close(struct call_tree *tree);
 
+/* Frees the memory that only adding needs. Adding is still allowed, and takes it again. */
+void call_tree_trim(struct call_tree *tree);
+
 uint32_t call_tree_add_root(struct call_tree *tree);
 
 /* These find a frame's number and a node's, and add what is new. */

@@ -21,9 +21,10 @@ struct series {
 	uint32_t kind, track;
 };
 
-/* The distances between the samples of one kind, by their number of bits. */
-struct distances {
-	uint64_t count;
+/* The samples of one type and unit, and the distances between them by their number of bits. */
+struct kind {
+	bool has_times;
+	uint64_t distances;
 	struct {
 		uint64_t count;
 		double sum;
@@ -47,7 +48,7 @@ struct chart {
 	uint32_t root;
 	struct sorter *sorter;
 	struct table series;
-	struct table kinds; /* of distances */
+	struct table kinds;
 	struct table tracks; /* of uint32_t: how many series each has */
 	struct buf key, fields, path;
 	struct flame_bars bars;
@@ -75,7 +76,7 @@ find_series(struct chart *chart, const struct ev *ev, const struct ev_sample *sa
 
 	size_t place_len = ev->process.len + ev->track.len + 2;
 	uint32_t *track = table_add(&chart->tracks, (struct str){key.ptr, place_len}, NULL);
-	struct distances *kind = table_add(&chart->kinds, str_after(key, place_len), NULL);
+	struct kind *kind = table_add(&chart->kinds, str_after(key, place_len), NULL);
 	if (!track || !kind)
 		return NULL;
 	++*track;
@@ -109,6 +110,7 @@ keep_sample(struct chart *chart, const struct ev *ev)
 	struct point point = {ev_round_ns(ev->time),
 	    has_length ? ev_round_ns(MIN(MAX(sample.weight, EV_NS), EV_TIME_MAX - EV_NS)) : 0,
 	    call_tree_stack(chart->tree, chart->root, &sample), (uint32_t)table_index(series)};
+	((struct kind *)table_at(&chart->kinds, series->kind))->has_times |= point.time != 0;
 	series->count++;
 	series->first = MIN(series->first, point.time);
 	series->last = MAX(series->last, point.time);
@@ -137,9 +139,11 @@ put(struct ev_sink *sink, const struct ev *ev)
 
 /* They are at 0, or wherever a shift has moved them all to. */
 static bool
-is_untimed(const struct series *series)
+is_untimed(const struct chart *chart, const struct series *series)
 {
-	return series->first == series->last && (series->count > 1 || !series->first);
+	const struct kind *kind = table_at(&chart->kinds, series->kind);
+
+	return series->first == series->last && (series->count > 1 || !kind->has_times);
 }
 
 /* Moves the timed samples from the sorter to an array, and measures their distances on the way. */
@@ -155,7 +159,7 @@ measure(struct chart *chart, struct spill_array *points)
 		memcpy(&point, record.ptr, sizeof point);
 
 		const struct series *series = table_at(&chart->series, point.series);
-		if (is_untimed(series)) {
+		if (is_untimed(chart, series)) {
 			diag_warn(chart->diag, "flame_chart.untimed_samples",
 			    "left out a sample that has no time, and so no place on a timeline; "
 			    "use ev2svg, ev2speedscope or evstat");
@@ -164,10 +168,10 @@ measure(struct chart *chart, struct spill_array *points)
 
 		uint64_t distance = (uint64_t)point.time - (uint64_t)before.time;
 		if (point.series == before.series && distance) {
-			struct distances *kind = table_at(&chart->kinds, series->kind);
+			struct kind *kind = table_at(&chart->kinds, series->kind);
 			int bits = 63 - __builtin_clzll(distance);
 
-			kind->count++;
+			kind->distances++;
 			kind->by_bits[bits].count++;
 			kind->by_bits[bits].sum += (double)distance;
 		}
@@ -178,13 +182,13 @@ measure(struct chart *chart, struct spill_array *points)
 
 /* The mean of the distances that have as many bits as the median. */
 static int64_t
-usual_distance(const struct distances *kind)
+usual_distance(const struct kind *kind)
 {
 	uint64_t passed = 0;
 
 	for (size_t bits = 0; bits < 62; bits++) {
 		passed += kind->by_bits[bits].count;
-		if (passed && 2 * passed >= kind->count)
+		if (passed && 2 * passed >= kind->distances)
 			return (
 			    int64_t)(kind->by_bits[bits].sum / (double)kind->by_bits[bits].count);
 	}
@@ -297,7 +301,7 @@ draw(struct chart *chart)
 	for (size_t i = 0; i < table_count(&chart->series) && !chart->diag->stopped; i++) {
 		const struct series *series = table_at(&chart->series, i);
 
-		if (is_untimed(series))
+		if (is_untimed(chart, series))
 			continue;
 		draw_series(chart, series, &points);
 		put_bars(chart, series);
@@ -337,7 +341,7 @@ flame_chart_open(struct ev_sink *next, struct diag *diag)
 	    .next = next,
 	    .diag = diag,
 	    .series = table_new(sizeof(struct series), diag),
-	    .kinds = table_new(sizeof(struct distances), diag),
+	    .kinds = table_new(sizeof(struct kind), diag),
 	    .tracks = table_new(sizeof(uint32_t), diag),
 	    .key = buf_new(diag),
 	    .fields = buf_new(diag),

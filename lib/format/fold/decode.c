@@ -12,7 +12,7 @@ struct decoder {
 	struct buf frames;
 	struct text unit;
 	int places;
-	bool has_two_counts;
+	bool has_two_counts, has_stacks;
 };
 
 /* A frame may end in a number too, so it takes every line in sight to show a second count. */
@@ -67,6 +67,7 @@ take_line(struct decoder *decoder, struct str line)
 
 	bool has_before = decoder->has_two_counts && take_weight(decoder, &line, &before);
 	struct text frames = text_of(&decoder->frames, line);
+	decoder->has_stacks = true;
 	ev_stack_clear(stack);
 	for (struct text frame; ev_next_frame(&frames, &frame);)
 		ev_stack_add(stack, frame, TEXT(""), 0);
@@ -94,6 +95,9 @@ fold_decode(struct input *in, const void *given, struct ev_sink *sink)
 		    "each line has two counts; took the second, and kept the first as \"before\"");
 	for (struct str line; input_next_line(in, &number, &line);)
 		take_line(&decoder, line);
+	input_nowhere(in);
+	if (!decoder.has_stacks)
+		diag_fail(in->diag, "this is not folded stacks: no line has a stack and a count");
 	ev_stack_free(&decoder.stack);
 	buf_free(&decoder.frames);
 	buf_free(&unit);

@@ -6,7 +6,8 @@
 
 /*
  * Lines that end in a number are common, so only semicolons make the evidence strong. A first line
- * that is no stack leaves it weak, unless nearly all that follow have frames.
+ * that is no stack leaves it weak, unless most that follow have frames. One that is too long to
+ * see the end of is taken for a stack, unless it has quotes, as a program's text would.
  */
 enum evidence
 fold_probe(struct input *in)
@@ -23,7 +24,9 @@ fold_probe(struct input *in)
 		if (next > PROBE_LOOKAHEAD && lines)
 			break;
 		if (next > PROBE_LOOKAHEAD)
-			return has_frames ? EVIDENCE_WEAK : EVIDENCE_NONE;
+			return !has_frames		      ? EVIDENCE_NONE
+			    : memchr(line.ptr, '"', line.len) ? EVIDENCE_WEAK
+							      : EVIDENCE_FAIR;
 		lines++;
 		has_tabs |= memchr(line.ptr, '\t', line.len) != NULL;
 		if (fold_take_count(&line).len) {

@@ -55,7 +55,8 @@ read_tables(struct decoder *decoder)
 	}
 	input_nowhere(decoder->in);
 	if (!decoder->tables.types.len)
-		diag_damage(decoder->diag, "pprof.missing_types", "the profile has no sample types");
+		diag_damage(
+		    decoder->diag, "pprof.missing_types", "the profile has no sample types");
 }
 
 static struct type

@@ -2,6 +2,8 @@
 #include "format/pprof/numbers.h"
 #include "format/pprof/pprof.h"
 
+#define MANY_FIELDS 16
+
 /* A type and a unit, both as numbers. In an XPlane or a Perfetto packet, field 2 is bytes. */
 static bool
 is_value_type(const struct wire_probe *profile)
@@ -17,12 +19,13 @@ is_value_type(const struct wire_probe *profile)
 	return has_unit && wire_probe_is_done(&type);
 }
 
-/* Some writers put the types last, out of sight. The evidence is then weak. */
+/* Some writers put the types last, out of sight. The numbers of the fields must then do. */
 enum evidence
 pprof_probe(struct input *in)
 {
 	struct wire_probe profile = wire_probe_new(in);
 	size_t count = 0;
+	bool has_types = false;
 
 	for (; wire_probe_next(&profile); count++) {
 		uint32_t number = wire_number(&profile.field);
@@ -35,10 +38,12 @@ pprof_probe(struct input *in)
 			return EVIDENCE_NONE;
 		if (is_type && is_value_type(&profile))
 			return EVIDENCE_STRONG;
+		/* A type may lack its unit, and is then one small number. */
 		if (is_type && profile.field.value > 2)
 			return EVIDENCE_NONE;
+		has_types |= is_type;
 	}
 	if (profile.damaged || !count || wire_probe_is_text(in, profile.next))
 		return EVIDENCE_NONE;
-	return EVIDENCE_WEAK;
+	return count >= MANY_FIELDS && !has_types ? EVIDENCE_FAIR : EVIDENCE_WEAK;
 }

@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+
+load support/common
+load support/stacks
+
+@test "a line is a sample with no time" {
+	run -0 fold2ev < <(printf '%s\n' 'main;step 50;a\b 7' 'x 0.25' 'y;;z -3')
+	assert_events 'I|0|-|-|-|a\\b|@stack=main;step 50;a\\b|@weight=7|@unit=samples' \
+		'I|0|-|-|-|x|@stack=x|@weight=0.25|@unit=samples' 'I|0|-|-|-|z|@stack=y;;z|@weight=-3|@unit=samples'
+}
+
+@test "-u turns times into nanoseconds exactly, and keeps other units" {
+	run -0 fold2ev -u s <<<'a;b 1234.000000001'
+	assert_events 'I|0|-|-|-|b|@stack=a;b|@weight=1234000000001|@unit=ns'
+	run -0 --separate-stderr fold2ev -u bytes <<<'a;b 1.0004'
+	assert_events 'I|0|-|-|-|b|@stack=a;b|@weight=1|@unit=bytes'
+	assert_said 'rounded a count'
+}
+
+@test "CRLF, a byte order mark, comments, stray blanks and no last newline change nothing" {
+	printf '\xef\xbb\xbf# interval: 100\r\n\r\na;b  1 \r\n#mode\r\n[unknown];c 2' >saved
+	run -0 --separate-stderr ev2fold saved
+	assert_stacks '[unknown];c 2' 'a;b 1'
+	assert_silent
+}
+
+@test "a bad line gets its number, even the first, and the rest is kept" {
+	printf '%s\n' 'Sampling process 7...' 'a;b 1' 'a;c 2' 'a;d' 'a;e 1e30' 'a;f 3' 'a;g 4' >in
+	run -3 --separate-stderr ev2fold in
+	assert_stacks 'a;b 1' 'a;c 2' 'a;f 3' 'a;g 4'
+	assert_said 'in: line 1: the line does not end in .*3 in all'
+}
+
+@test "two counts are before and after, but only if every line has them" {
+	run -0 --separate-stderr fold2ev < <(printf '%s\n' 'a;b 1 2' 'a 3 0')
+	assert_events 'I|0|-|-|-|b|@stack=a;b|@weight=2|@unit=samples|before=1' \
+		'I|0|-|-|-|a|@stack=a|@weight=0|@unit=samples|before=3'
+	assert_said 'two counts'
+	run -0 ev2fold < <(printf '%s\n' 'a;thread 1 2' 'a 3')
+	assert_stacks 'a 3' 'a;thread_1 2'
+}
+
+@test "a stack longer than the lookahead is known for one" {
+	awk 'BEGIN { for (i = 0; i < 3000; i++) printf "a_function_with_a_rather_long_name;"; print "leaf 5" }' >in
+	ev2fold in | cmp - in
+}
+
+@test "real stacks have the sums that awk finds" {
+	needs_corpus
+	file=$EVTOOLS_CORPUS/stacks/vertx.folded.gz
+	diff <(ev2fold "$file" | sed 's/(unnamed)//' | add_stacks) <(gzip -dc "$file" | add_stacks)
+}
