@@ -54,6 +54,12 @@ find_step(const struct buf *steps, ev_time time)
 static void
 add_step(struct buf *steps, struct edge start)
 {
+	struct edge *last = steps->len ? BUF_LAST(steps, struct edge) : NULL;
+
+	if (last && last->priority == start.priority) {
+		last->time = MAX(last->time, start.time);
+		return;
+	}
 	if (!buf_room(steps, sizeof start))
 		return;
 

@@ -22,7 +22,7 @@ struct pass {
 	struct receiver finisher;
 	struct receiver *receiver;
 	struct plan *plan;
-	bool has_window, selects, thins_tracks, drops;
+	bool has_window, has_open_window, selects, thins_tracks, drops;
 	uint64_t dropped, untimed_samples;
 
 	struct selection selection;
@@ -95,7 +95,7 @@ keep(struct pass *pass, const struct ev *ev, cut_priority priority)
 static void
 judge_slice(struct pass *pass, struct ev slice)
 {
-	bool is_open = ev_find_attr(slice.fields, TEXT("@open")).len;
+	bool is_open = pass->thins_tracks && ev_find_attr(slice.fields, TEXT("@open")).len;
 	cut_priority priority;
 
 	if (!is_selected(pass, &slice) ||
@@ -103,7 +103,8 @@ judge_slice(struct pass *pass, struct ev slice)
 		pass->dropped++;
 		return;
 	}
-	window_clip(pass->plan->window, &slice, &pass->changed);
+	if (pass->has_window)
+		window_clip(pass->plan->window, &slice, &pass->changed);
 	keep(pass, &slice, priority);
 }
 
@@ -213,7 +214,7 @@ look_first(struct ev_sink *sink, const struct ev *ev)
 		judge_untimed(pass, ev);
 		return;
 	}
-	if (pass->has_window)
+	if (pass->has_open_window || (pass->has_window && ev->kind == EV_INSTANT))
 		extent_add(&pass->plan->extent, ev);
 	judge_timed(pass, ev);
 }
@@ -407,6 +408,8 @@ plan_carry_out(struct plan *plan, struct input *in, size_t budget, struct receiv
 	    .changed = buf_new(diag),
 	    .fields = buf_new(diag)};
 
+	pass.has_open_window =
+	    (plan->window.start < EV_TIME_MIN) != (plan->window.end > EV_TIME_MAX);
 	pass.drops = pass.has_window || pass.selects || pass.thins_tracks;
 	pass.unmatched = unmatched_new(&pass.selection);
 	pass.flows.weighs = plan->thinning.is_trial;

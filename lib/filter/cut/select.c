@@ -67,6 +67,18 @@ selection_free(struct selection *selection)
 	buf_free(&selection->scratch);
 }
 
+/* Most names differ from a pattern at once. A backslash starts an escape in either. */
+ALWAYS_INLINE bool
+name_matches(struct text name, const struct selector *selector, struct buf *scratch)
+{
+	char first = *selector->pattern;
+	bool is_literal = first != '*' && first != '?' && first != '[' && first != '\\';
+
+	if (name.len && is_literal && *name.ptr != first && *name.ptr != '\\')
+		return false;
+	return text_matches(name, selector->pattern, scratch);
+}
+
 static bool
 place_matches(
     struct text id, const struct ev_naming *naming, const char *pattern, struct buf *scratch)
@@ -82,7 +94,7 @@ selection_matches(struct selection *selection, const struct selector *selector, 
 	const char *pattern = selector->pattern;
 
 	if (selector->key == SELECT_NAME)
-		return text_matches(ev->name, pattern, scratch);
+		return name_matches(ev->name, selector, scratch);
 	if (selector->key == SELECT_CATEGORY)
 		return categories_match(ev_find_attr(ev->fields, TEXT("@cat")), pattern, scratch);
 
@@ -94,14 +106,12 @@ selection_matches(struct selection *selection, const struct selector *selector, 
 
 /* Kept if no pattern for the key drops it, and one keeps it or none is there to. */
 static bool
-is_kept_by(struct selection *selection, enum select_key key, const struct ev *ev)
+passes_patterns(struct selection *selection, enum select_key key, const struct ev *ev)
 {
 	const struct selectors *selectors = selection->selectors;
 	bool is_wanted = false;
 	bool must_match = false;
 
-	if (!selectors->used[key])
-		return true;
 	for (const struct selector *item = selectors->items;
 	     item < selectors->items + selectors->count; item++) {
 		if (item->key != key)
@@ -116,7 +126,13 @@ is_kept_by(struct selection *selection, enum select_key key, const struct ev *ev
 	return is_wanted || !must_match;
 }
 
-static bool
+ALWAYS_INLINE bool
+is_kept_by(struct selection *selection, enum select_key key, const struct ev *ev)
+{
+	return !selection->selectors->used[key] || passes_patterns(selection, key, ev);
+}
+
+ALWAYS_INLINE bool
 is_on_kept_track(struct selection *selection, const struct ev *ev)
 {
 	const struct ev_track *track = selects_by_place(selection->selectors)
@@ -164,6 +180,8 @@ is_of_kept_type(const struct selection *selection, const struct ev *ev)
 bool
 selection_keeps(struct selection *selection, const struct ev *ev)
 {
+	const struct conditions *conditions = &selection->selectors->conditions;
+
 	if (!is_of_kept_type(selection, ev))
 		return false;
 	if (ev->kind == EV_PROCESS_NAME || ev->kind == EV_FACT)
@@ -172,5 +190,5 @@ selection_keeps(struct selection *selection, const struct ev *ev)
 		return is_on_kept_track(selection, ev);
 	return is_kept_by(selection, SELECT_NAME, ev) &&
 	    is_kept_by(selection, SELECT_CATEGORY, ev) && is_on_kept_track(selection, ev) &&
-	    conditions_hold(&selection->selectors->conditions, ev->fields, &selection->scratch);
+	    (!conditions->count || conditions_hold(conditions, ev->fields, &selection->scratch));
 }
