@@ -13,13 +13,13 @@ struct pending {
 
 struct thread {
 	struct pending now;
-	struct pending before; /* has ended, but its reason may be yet to come */
+	struct pending before; /* has ended, but its reason or its process may be yet to come */
 };
 
 struct scheduler
 scheduler_new(struct task_output *out, struct diag *diag)
 {
-	return (struct scheduler){out, buf_new(diag), buf_new(diag), INT64_MIN};
+	return (struct scheduler){out, buf_new(diag), buf_new(diag), false, INT64_MIN};
 }
 
 static struct thread *
@@ -98,7 +98,10 @@ scheduler_set_state(
 		diag_note(scheduler->cpus.diag, "sched.backward_times",
 		    "the scheduling of thread %" PRIu64 " goes back in time; left its state open",
 		    change->task->tid);
-	if (now->slice.kind && now->slice.state->has_reason)
+	if (now->slice.kind &&
+	    (now->slice.state->has_reason ||
+		(scheduler->awaits_process && state == &sched_running &&
+		    !task_process(change->task))))
 		*thread = (struct thread){.now = thread->before, .before = *now};
 	else
 		put(scheduler, now);
@@ -145,9 +148,10 @@ scheduler_add_reason(struct scheduler *scheduler, const struct task *task, struc
 
 	struct pending *blocked =
 	    thread->now.slice.state->has_reason ? &thread->now : &thread->before;
-	if (blocked->slice.kind)
-		text_keep(&blocked->fields, fields);
-	return blocked->slice.kind != SCHED_NONE;
+	if (!blocked->slice.kind || !blocked->slice.state->has_reason)
+		return false;
+	text_keep(&blocked->fields, fields);
+	return true;
 }
 
 static void

@@ -14,6 +14,8 @@ extern const struct sched_state sched_running;
 struct scheduler {
 	struct task_output *out;
 	struct buf threads, cpus;
+	bool awaits_process; /* a live thread tells its process once it runs, so its last state
+				waits */
 	int64_t latest; /* where slices that never end stop. A reader may move it later */
 };
 

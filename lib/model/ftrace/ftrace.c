@@ -52,6 +52,7 @@ ftrace_model_open(const struct ftrace_settings *settings, struct ev_sink *sink, 
 	model->diag = diag;
 	task_output_init(&model->out, sink, settings->holds, settings->budget, diag);
 	model->scheduler = scheduler_new(&model->out, diag);
+	model->scheduler.awaits_process = !settings->holds;
 	model->keeps_all = settings->keeps_all;
 	model->threads = model->cpus = model->states_by_bits = model->spare_stacks = model->name =
 	    model->track = model->fields = model->key = buf_new(diag);
