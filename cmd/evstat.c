@@ -202,6 +202,7 @@ report_comparison(struct cli *cli, struct request *request, struct comparison *c
 		return;
 	}
 	comparison_write(comparison, &request->stat.sheet, cli->out);
+	diag_report(&cli->diag);
 	advise_of_open_slices(&request->stat, comparison->open_slices, &cli->diag);
 	if (request->report_path)
 		write_report_file(cli, request, comparison);

@@ -225,6 +225,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		add_track_keys(meter, tracks);
 	if (!meter->out->diag->stopped) {
 		write_loads(meter, tracks);
+		diag_report(meter->out->diag);
 		advise(meter);
 	}
 	ev_tracks_free(&meter->names);

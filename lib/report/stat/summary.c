@@ -158,6 +158,7 @@ write_report(struct summary *summary, const struct subject *chosen)
 	}
 	sheet_close(&summary->sheet, summary->listed);
 	output_flush(summary->sheet.out);
+	diag_report(summary->sheet.out->diag); /* damage matters more than advice */
 	subjects_explain(subjects, chosen, lists_others);
 	advise_of_subject(&summary->gathered, chosen);
 	advise_of_open_slices(summary->options, chosen->open_slices, summary->sheet.out->diag);
