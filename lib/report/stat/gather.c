@@ -132,12 +132,13 @@ add_to_frames(struct gatherer *gatherer, struct subject *subject, struct ev ev, 
     int128 weight)
 {
 	uint32_t group = NO_GROUP;
+	bool has_escapes = scan(stack.ptr, stack.len, find_backslash) < stack.len;
 
 	gatherer->sample_count++;
 	for (struct text frame; ev_next_frame(&stack, &frame);) {
 		uint64_t *last_sample;
 
-		ev.name = ev_frame_text(frame, &gatherer->frame);
+		ev.name = has_escapes ? ev_frame_text(frame, &gatherer->frame) : frame;
 		if ((group = group_of(gatherer, subject, &ev)) == NO_GROUP ||
 		    !(last_sample = BUF_SLOT(&gatherer->last_sample, uint64_t, group)))
 			return NO_GROUP;
