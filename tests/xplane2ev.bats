@@ -135,3 +135,70 @@ names_of() {
 	assert_equal "$(within_memory 16 xplane2ev in.pb | grep -c ^X)" 2000000
 	assert_equal "$(gzip -1 <in.pb | within_memory 16 xplane2ev | within_memory 16 ev2json | grep -c '"X"')" 2000000
 }
+
+# The scope and pass that -n makes of each framework name.
+scopes_of() {
+	local name events=
+	for name; do
+		events+="event(1, 0, 1, stat(1, STRING, 'op'), stat(2, STRING, '$name')), "
+	done
+	build xspace "$(host "${events%, }" "event_names('op'), stat_names('hlo_op', 'name')")" |
+		xplane2ev -n | sed -n 's/.*\tscope=//p' | tr '\t\n' '| '
+}
+
+@test "-n takes transforms, jitted functions and control flow out of a scope" {
+	assert_equal "$(scopes_of 'jit(f)/jit(main)/a/b/mul' 'jit(f)/jvp(a)/b/jit(relu)/max' \
+		'jit(f)/transpose(jvp(a/b))/c/conv[window=(1/2)]' 'jit(f)/a/while/body/cond/branch_1_fun/body/add' \
+		'jit(f)/vmap(jvp())/add' 'a/mul;b/add' 'gradient_tape/dense/MatMul' 'Dense(8)/add')" \
+		'a/b a/b|pass=forward a/b/c|pass=backward a/body /|pass=forward a dense|pass=backward Dense(8) '
+}
+
+@test "-n finds an op in its own program, and a fusion with no name by what it calls" {
+	convert 0 "hlo_plane('m', 4, hlo_op('x', 'in/dot') + hlo_op('p', 'arg', 'parameter'), hlo_op('f', None, calls=1))
+		+ hlo_plane('n', 5, hlo_op('f', 'other/add'))
+		+ $(host "event(1, 0, 1000, stat(1, STRING, 'f'), stat(2, UINT, 4)),
+			event(1, 0, 1000, stat(1, STRING, 'f'), stat(3, STRING, 'n')),
+			event(1, 0, 1000, stat(1, STRING, 'g'), stat(2, UINT, 4))" \
+			"event_names('op'), stat_names('hlo_op', 'program_id', 'hlo_module')")" -n
+	assert_slices 'X|0|1|701|1|op|hlo_op=f|op_name=in/dot|scope=in' \
+		'X|0|1|701|1|op|hlo_module=n|hlo_op=f|op_name=other/add|scope=other' 'X|0|1|701|1|op|hlo_op=g|scope=/'
+	run -0 --separate-stderr xplane2ev -n "$FIXTURES/train.xplane.pb"
+	assert_said 'no op has a framework name; looked in'
+}
+
+@test "-n gives a real capture's kernels the names that XLA gave them, and nothing else a scope" {
+	needs_corpus
+	xplane2ev -n "$EVTOOLS_CORPUS"/xspace/jax-te-* >out.ev
+	assert_equal "$(grep -c $'\tscope=' out.ev)" 150
+	assert_equal "$(grep -cE $'\tname=([^\t]*)\t.*op_name=\\1[/\t]' out.ev)" "$(grep -c $'\tname=.*\tscope=' out.ev)"
+}
+
+@test "-n finds the scopes of jax.named_scope in a fresh capture" {
+	"${JAX_PYTHON:-false}" -c 'import jax' || skip 'JAX_PYTHON is not a Python with jax'
+	"$JAX_PYTHON" -c "
+import jax
+def loss(w):
+    with jax.named_scope('block'), jax.named_scope('mlp'):
+        w = jax.numpy.tanh(w @ w)
+    with jax.named_scope('head'):
+        return (w @ w).sum()
+with jax.profiler.trace('log'):
+    jax.jit(jax.grad(loss))(jax.numpy.ones((64, 64))).block_until_ready()"
+	run -0 xplane2ev -n log/plugins/profile/*/*.xplane.pb
+	assert_line --regexp $'\tscope=block/mlp\tpass=forward$'
+	assert_line --regexp $'\tscope=block/mlp\tpass=backward$'
+	assert_line --regexp $'\tscope=head\tpass=backward$'
+}
+
+@test "a name takes at most 120 bytes beyond its own" {
+	needs_plain_build
+	needs /usr/bin/time
+	for names in "event_names(*('n%07d' % i for i in range(140000)))" \
+		"stat_names(*('n%07d' % i for i in range(140000)))" "b''"; do
+		build xspace "$(host 'event(1, 0, 1)' "$names")" >in.pb
+		/usr/bin/time -f %M -o kilobytes xplane2ev -q in.pb >/dev/null
+		sizes+=("$(cat kilobytes)")
+	done
+	assert [ $(((sizes[0] - sizes[2]) * 1024 / 140000)) -le $((120 + 8)) ]
+	assert [ $(((sizes[1] - sizes[2]) * 1024 / 140000)) -le $((120 + 8)) ]
+}

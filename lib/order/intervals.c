@@ -173,15 +173,15 @@ intervals_around(struct intervals *index, size_t number, ev_time start, ev_time 
 
 	struct group *group = &BUF_ITEMS(&index->groups, struct group)[number];
 	const struct interval *interval;
-	for (uint32_t position = count_started(index, group, start);
-	     position && (interval = interval_at(index, group, position, false));
-	     position = interval->outer) {
+	uint32_t position = count_started(index, group, start);
+	while (position && (interval = interval_at(index, group, position, false))) {
 		bool is_child = interval->start == start && interval->track == track;
 
 		if (end <= interval->end || (start < interval->end && !is_child)) {
 			*found = *interval;
 			return true;
 		}
+		position = is_child ? position - 1 : interval->outer;
 	}
 	return false;
 }

@@ -5,16 +5,18 @@
 #include <stdlib.h>
 
 #include "ev/fields.h"
-#include "ev/sample.h"
 #include "filter/tag/tags.h"
+#include "io/spill_queue.h"
 #include "order/collector.h"
 
-/* What the first pass learns of an event. */
+/* What the first pass learns of an event. It waits with the event, so it is kept short. */
 struct note {
-	ev_time time, duration; /* of the whole slice, for a begin */
-	const struct ev_track *track; /* NULL for one that gets no tags */
+	struct short_time time, duration; /* of the whole slice, for a begin */
+	uint32_t track; /* its index; NO_TRACK for a name, a fact, a begin and an end */
 	uint8_t role, class;
 } __attribute__((packed, may_alias));
+
+#define NO_TRACK UINT32_MAX
 
 struct tagger {
 	struct collector collector;
@@ -25,9 +27,8 @@ struct tagger {
 	struct tags tags;
 	struct class_patterns no_patterns;
 	struct classifier classifier;
-	struct sorter *waiting; /* events, as they came */
-	struct note latest; /* of the event that has just come */
-	bool is_pairing;
+	struct spill_queue waiting; /* events, as they came */
+	struct note *latest; /* where survey() writes: in the queue, or for pairs `pair` */
 	struct note pair; /* the next that the collector has kept */
 	int64_t pair_serial;
 	uint64_t missing_launches;
@@ -41,9 +42,10 @@ survey(
 {
 	struct tagger *tagger = (struct tagger *)collector;
 	struct contexts *contexts = &tagger->tags.contexts;
+	struct note *note = tagger->latest;
 	struct slice_facts facts;
 
-	tagger->latest.track = ev->kind == EV_COUNTER || ev_is_flow(ev->kind) ? NULL : track;
+	note->track = track ? (uint32_t)track->index : NO_TRACK;
 	if (ev_is_flow(ev->kind))
 		launches_add_flow(&contexts->launches, track, ev);
 	if (ev->kind != EV_SLICE)
@@ -54,34 +56,41 @@ survey(
 	layout_observe(&contexts->layout, track, facts.role);
 	launches_add_slice(&contexts->launches, &site, &facts, serial);
 	tags_offer(&tagger->tags, ev, &site, &facts, serial);
-	tagger->latest =
-	    (struct note){ev->time, ev->duration, track, (uint8_t)facts.role, WORK_NONE};
-	if (tagger->options->launches && may_be_work(facts.role))
-		tagger->latest.class = (uint8_t)classify(&tagger->classifier, ev->name, &facts);
-	if (tagger->is_pairing)
+	note->role = (uint8_t)facts.role;
+	note->class = tagger->options->launches && may_be_work(facts.role)
+	    ? (uint8_t)classify(&tagger->classifier, ev->name, &facts)
+	    : WORK_NONE;
+	if (note == &tagger->pair) {
+		note->time = shorten_time(ev->time);
+		note->duration = shorten_time(ev->duration);
 		sorter_add_bytes(
-		    collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(tagger->latest));
+		    collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(*note));
+	}
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct tagger *tagger = OWNER_OF(sink, struct tagger, sink);
-	uint64_t serial = tagger->collector.serial;
+	bool gets_track = ev_is_timed(ev->kind) && !is_paired(ev->kind, PAIR_ASYNC_TOO);
+	struct ev rest = ev_new(ev->kind, gets_track ? TEXT("") : ev->process,
+	    gets_track ? TEXT("") : ev->track, ev->name);
 
-	tagger->latest = (struct note){ev->time, ev->duration, NULL, ROLE_UNKNOWN, WORK_NONE};
+	if (!ev_check_time(ev, tagger->diag))
+		return;
+	rest.fields = ev->fields;
+
+	char *to = spill_queue_add(
+	    &tagger->waiting, (uint32_t)(sizeof(struct note) + ev_packed_size(&rest)));
+	if (!to)
+		return;
+	tagger->latest = (struct note *)to;
+	*tagger->latest =
+	    (struct note){shorten_time(ev->time), shorten_time(ev->duration), NO_TRACK};
+	put_packed_ev(to + sizeof(struct note), &rest);
 	if (!ev_is_timed(ev->kind))
 		ev_tracks_name(&tagger->collector.tracks, ev);
 	collector_put(&tagger->collector, ev, survey);
-	if (tagger->collector.serial == serial)
-		return;
-
-	char *to = sorter_add(tagger->waiting, (struct sort_key){(int64_t)serial},
-	    sizeof(struct note) + ev_packed_size(ev));
-	if (to) {
-		*(struct note *)to = tagger->latest;
-		put_packed_ev(to + sizeof(struct note), ev);
-	}
 }
 
 /* A lone end is passed on, so it is not ours to report. */
@@ -90,7 +99,8 @@ pair_begins(struct tagger *tagger)
 {
 	bool was_dry = tagger->diag->dry_run;
 
-	tagger->is_pairing = tagger->diag->dry_run = true;
+	tagger->latest = &tagger->pair;
+	tagger->diag->dry_run = true;
 	collector_finish(&tagger->collector);
 	tagger->diag->dry_run = was_dry;
 }
@@ -143,7 +153,7 @@ put_in_pieces(struct tagger *tagger, const struct ev *slice, const struct ev_tra
 		ev_time change = rest.end;
 
 		tagger->next_tags.len = 0;
-		tags_add(&tagger->tags, &query, false, &tagger->next_tags);
+		tags_add(&tagger->tags, slice, WORK_NONE, &query, &tagger->next_tags);
 		if (rest.start > piece_start &&
 		    !str_equal(buf_str(&tagger->next_tags), buf_str(&tagger->piece_tags))) {
 			put_piece(tagger, slice, piece_start, rest.start);
@@ -160,47 +170,57 @@ put_in_pieces(struct tagger *tagger, const struct ev *slice, const struct ev_tra
 	put_piece(tagger, slice, piece_start, rest.end);
 }
 
+static const struct ev_track *
+track_in(const struct tagger *tagger, const struct note *note)
+{
+	return table_at(&tagger->collector.tracks.tracks, note->track);
+}
+
 static void
 put_tagged(struct tagger *tagger, struct ev *ev, const struct note *note, uint64_t serial)
 {
 	struct contexts *contexts = &tagger->tags.contexts;
+	const struct ev_track *track = track_in(tagger, note);
+	ev_time start = whole_time(note->time);
 	struct context_query query;
-	bool is_work = note->class && layout_is_work(&contexts->layout, note->track, note->role);
+	bool is_work = note->class && layout_is_work(&contexts->layout, track, note->role);
 
-	query.site = (struct site){note->time, note->time + note->duration, note->track};
+	query.site = (struct site){start, start + whole_time(note->duration), track};
 	query.launched = launches_find(&contexts->launches, &query.site, serial, &query.launch);
 	tagger->missing_launches += is_work && query.launched == LAUNCH_MISSING;
 	if (tagger->options->splits && ev->kind == EV_SLICE && ev->duration && !is_work &&
 	    query.launched == LAUNCH_NONE) {
-		put_in_pieces(tagger, ev, note->track);
+		put_in_pieces(tagger, ev, track);
 		return;
 	}
 	text_keep(&tagger->fields, ev->fields);
-
-	/* A sample's numbers are what it measured. */
-	tags_add(&tagger->tags, &query, ev_has_stack(ev), &tagger->fields);
-	if (is_work)
-		ev_add_literal(&tagger->fields, TEXT("work"), work_class_name(note->class));
+	tags_add(&tagger->tags, ev, is_work ? note->class : WORK_NONE, &query, &tagger->fields);
 	ev->fields = text_in(&tagger->fields);
 	ev_put(tagger->next, ev);
 }
 
+/* A counter's arguments are its series, so it gets none. */
 static void
 put_all(struct tagger *tagger)
 {
-	struct sort_key key;
+	struct str record;
 	struct ev ev;
 
-	for (struct str record; sorter_next(tagger->waiting, &key, &record);) {
+	for (int64_t serial = 0; spill_queue_next(&tagger->waiting, &record); serial++) {
 		const struct note *note = (const struct note *)record.ptr;
 
 		ev_unpack(str_after(record, sizeof *note), &ev);
-		ev.time = note->time;
-		ev.duration = note->duration;
+		ev.time = whole_time(note->time);
+		ev.duration = whole_time(note->duration);
+		if (note->track != NO_TRACK) {
+			ev.process = track_in(tagger, note)->process->id;
+			ev.track = track_in(tagger, note)->id;
+		}
 		if (ev.kind == EV_BEGIN || ev.kind == EV_ASYNC_BEGIN)
-			note = find_pair(tagger, key.major);
-		if (note && note->track)
-			put_tagged(tagger, &ev, note, (uint64_t)key.major);
+			note = find_pair(tagger, serial);
+		if (note && note->track != NO_TRACK && ev.kind != EV_COUNTER &&
+		    !ev_is_flow(ev.kind))
+			put_tagged(tagger, &ev, note, (uint64_t)serial);
 		else
 			ev_put(tagger->next, &ev);
 	}
@@ -242,7 +262,7 @@ end(struct ev_sink *sink)
 		report(tagger);
 	}
 	tagger->next->end(tagger->next);
-	sorter_close(tagger->waiting);
+	spill_queue_free(&tagger->waiting);
 	classifier_finish(&tagger->classifier);
 	tags_free(&tagger->tags);
 	collector_free(&tagger->collector);
@@ -266,13 +286,13 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 	tagger->diag = diag;
 	tagger->pair_serial = -1;
 	tagger->fields = tagger->piece_tags = tagger->next_tags = buf_new(diag);
-	tagger->waiting = sorter_open(MIN(budget / 4, MIB), diag);
+	tagger->waiting = spill_queue_new(diag);
 	classifier_start(&tagger->classifier, &tagger->no_patterns, diag);
 
 	bool can_pair =
 	    collector_open(&tagger->collector, PAIR_ASYNC_TOO, budget / 4, survey, diag);
 	if (!tags_open(&tagger->tags, options, &tagger->collector.tracks, budget / 4 * 3, diag) ||
-	    !can_pair || !tagger->waiting) {
+	    !can_pair) {
 		end(&tagger->sink);
 		return NULL;
 	}

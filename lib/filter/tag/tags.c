@@ -2,6 +2,7 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
+#include "ev/sample.h"
 #include "ev/value.h"
 
 /* Makes `start` the start of an argument whose key is `key`, and any `part` after a dot. */
@@ -119,24 +120,51 @@ tags_offer(struct tags *tags, const struct ev *slice, const struct site *site,
 	}
 }
 
-void
-tags_add(struct tags *tags, const struct context_query *query, bool as_text, struct buf *to)
+/* XLA's work says itself which op it is. */
+static void
+add_own_op(const struct tag_starts *starts, const struct ev *work, struct buf *to)
 {
+	struct text name = ev_find_field(work->fields, TEXT("op_name"));
+
+	if (!name.len)
+		name = ev_find_field(work->fields, TEXT("hlo_op"));
+	if (name.len) {
+		text_add(to, text_in(&starts->name));
+		text_add(to, name);
+	}
+}
+
+void
+tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
+    const struct context_query *query, struct buf *to)
+{
+	bool on_device = layout_of(&tags->contexts.layout, query->site.track->process)->is_device;
 	struct interval found;
 
 	for (size_t rule = 0; rule < tags->count; rule++) {
-		const struct buf *number = &tags->starts[rule].number;
+		const struct tag_starts *starts = &tags->starts[rule];
+		bool is_for_launch = tags->rules[rule].kind >= CONTEXT_OPERATOR;
 
-		if (!contexts_find(&tags->contexts, rule, query, &found))
+		/* A marker on a device has a launch too, but its time is not the operator's. */
+		if (is_for_launch && !class && (query->launched != LAUNCH_FOUND || on_device))
 			continue;
+		if (!contexts_find(&tags->contexts, rule, query, &found)) {
+			if (class && tags->rules[rule].kind == CONTEXT_OPERATOR)
+				add_own_op(starts, ev, to);
+			continue;
+		}
 		intervals_read(&tags->contexts.slices, &found, to);
-		if (!number->len)
+		if (!starts->number.len)
 			continue;
-		text_add(to, text_in(number));
-		if (as_text)
+		text_add(to, text_in(&starts->number));
+
+		/* A sample's numbers are what it measured. */
+		if (ev_has_stack(ev))
 			text_add(to, TEXT("'"));
 		text_add_uint(to, found.number);
 	}
+	if (class)
+		ev_add_literal(to, TEXT("work"), work_class_name(class));
 }
 
 void

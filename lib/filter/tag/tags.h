@@ -29,8 +29,9 @@ void tags_free(struct tags *tags);
 void tags_offer(struct tags *tags, const struct ev *slice, const struct site *site,
     const struct slice_facts *facts, uint64_t serial);
 
-/* Appends an event's new arguments. With `as_text`, no number reads as one. */
-void tags_add(struct tags *tags, const struct context_query *query, bool as_text, struct buf *to);
+/* Appends an event's new arguments. `class` is WORK_NONE for all but device work. */
+void tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
+    const struct context_query *query, struct buf *to);
 
 /* Says which rules no slice matched. */
 void tags_report_unmatched(const struct tags *tags, struct diag *diag);

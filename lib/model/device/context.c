@@ -58,7 +58,7 @@ matches_patterns(struct contexts *contexts, const char *const *patterns, const s
 		return false;
 	if (!patterns[PART_CATEGORY])
 		return facts->role != ROLE_DEVICE_MARKER;
-	return text_matches(
+	return categories_match(
 	    ev_find_attr(slice->fields, TEXT("@cat")), patterns[PART_CATEGORY], &contexts->scratch);
 }
 

@@ -8,29 +8,27 @@
 #define MOST_EARLY 65536
 
 struct link_end {
-	ev_time start, end;
-	const struct ev_track *track;
-	uint64_t id, serial;
-	enum ev_kind kind;
-	bool binds_next;
+	struct short_site site;
+	uint64_t id;
+	union {
+		uint64_t serial; /* of a slice */
+		struct {
+			char kind;
+			bool binds_next;
+		} flow;
+	};
 };
 
 struct arrival {
-	struct site origin;
-	const struct ev_track *track;
+	struct short_site origin;
+	uint32_t track;
 	bool binds_next;
-};
-
-/* The latest call with an id, in one input of evmerge. */
-struct call {
-	struct site site;
-	uint64_t id;
 };
 
 struct join {
 	struct launches *launches;
 	struct sorter *by_id;
-	struct buf calls; /* by input */
+	struct buf calls; /* of link_end: the latest in each input of evmerge */
 	struct buf early; /* of link_end */
 	struct intervals unlinked; /* slices that a flow may lead to, grouped by track */
 	bool needs_flows;
@@ -69,8 +67,7 @@ launches_add_slice(struct launches *launches, const struct site *site,
 	if (!facts->correlation && !may_be_work(facts->role) && !launches->follows_any_flow)
 		return;
 
-	struct link_end end = {
-	    site->start, site->end, site->track, facts->correlation, serial, EV_SLICE, false};
+	struct link_end end = {shorten_site(site), facts->correlation, {serial}};
 	SPILL_ARRAY_ADD(&launches->slices, end);
 }
 
@@ -81,21 +78,29 @@ launches_add_flow(struct launches *launches, const struct ev_track *track, const
 
 	ev_attrs_of(flow, &attrs);
 
-	struct link_end end = {flow->time, flow->time, track, stable_hash(text_str(attrs.id), 0), 0,
-	    flow->kind, text_equal(attrs.bind, TEXT("next"))};
+	struct site site = site_of(flow, track);
+	struct link_end end = {shorten_site(&site), stable_hash(text_str(attrs.id), 0),
+	    .flow = {(char)flow->kind, text_equal(attrs.bind, TEXT("next"))}};
 	SPILL_ARRAY_ADD(&launches->flows, end);
 }
 
-static bool
-is_on_device(const struct launches *launches, const struct ev_track *track)
+static const struct ev_track *
+track_at(const struct launches *launches, size_t index)
 {
-	return layout_of(launches->layout, track->process)->is_device;
+	return table_at(&launches->layout->tracks->tracks, index);
+}
+
+static bool
+is_on_device(const struct launches *launches, size_t track)
+{
+	return layout_of(launches->layout, track_at(launches, track)->process)->is_device;
 }
 
 static void
-count_launch(struct launches *launches, const struct ev_track *track)
+count_launch(struct launches *launches, size_t track)
 {
-	bool *has_launches = BUF_SLOT(&launches->has_launches, bool, track->process->index);
+	bool *has_launches =
+	    BUF_SLOT(&launches->has_launches, bool, track_at(launches, track)->process->index);
 
 	if (has_launches)
 		*has_launches = is_on_device(launches, track);
@@ -106,14 +111,14 @@ count_launch(struct launches *launches, const struct ev_track *track)
 static void
 sort_by_id(struct sorter *sorter, const struct link_end *end, bool comes_second)
 {
-	uint128 since = (uint128)(end->start - EV_TIME_MIN) << 1 | comes_second;
+	uint128 since = (uint128)(whole_time(end->site.start) - EV_TIME_MIN) << 1 | comes_second;
 
 	sorter_add_bytes(sorter,
 	    (struct sort_key){(int64_t)end->id, {(uint64_t)(since >> 64), (uint64_t)since}},
 	    STR_OF(*end));
 }
 
-static bool
+static inline bool
 take_sorted(struct sorter *sorter, struct sort_key *key, void *to, size_t size)
 {
 	struct str record;
@@ -128,29 +133,30 @@ static void
 leave_to_flows(struct join *join, const struct link_end *slice)
 {
 	struct interval interval = {
-	    .start = slice->start, .end = slice->end, .track = (uint32_t)slice->track->index};
+	    whole_time(slice->site.start), whole_time(slice->site.end), .track = slice->site.track};
 
 	if (join->launches->flows.count)
 		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
 }
 
-static struct call *
+static struct link_end *
 call_for(struct join *join, const struct link_end *end)
 {
-	return BUF_SLOT(&join->calls, struct call,
-	    layout_of(join->launches->layout, end->track->process)->input);
+	return BUF_SLOT(&join->calls, struct link_end,
+	    layout_of(join->launches->layout, track_at(join->launches, end->site.track)->process)
+		->input);
 }
 
 static bool
 link_to_call(struct join *join, const struct link_end *work)
 {
-	const struct call *call = call_for(join, work);
+	const struct link_end *call = call_for(join, work);
 
 	if (!call || call->id != work->id)
 		return false;
 	sorter_add_bytes(join->launches->by_serial, (struct sort_key){(int64_t)work->serial},
 	    STR_OF(call->site));
-	count_launch(join->launches, work->track);
+	count_launch(join->launches, work->site.track);
 	return true;
 }
 
@@ -174,7 +180,7 @@ join_correlations(struct join *join)
 	struct link_end end;
 
 	for (const struct link_end *slice; (slice = spill_array_next(&launches->slices));) {
-		bool on_device = is_on_device(launches, slice->track);
+		bool on_device = is_on_device(launches, slice->site.track);
 
 		if (slice->id)
 			sort_by_id(join->by_id, slice, on_device);
@@ -185,12 +191,12 @@ join_correlations(struct join *join)
 	}
 	spill_array_free(&launches->slices);
 	for (uint64_t id = 0; take_sorted(join->by_id, &key, &end, sizeof end); id = end.id) {
-		struct call *call;
+		struct link_end *call;
 
 		if (end.id != id || BUF_COUNT(&join->early, struct link_end) == MOST_EARLY)
 			link_early_work(join);
-		if (!is_on_device(launches, end.track) && (call = call_for(join, &end)))
-			*call = (struct call){{end.start, end.end, end.track}, end.id};
+		if (!is_on_device(launches, end.site.track) && (call = call_for(join, &end)))
+			*call = end;
 		else if (!link_to_call(join, &end))
 			BUF_PUSH(&join->early, end);
 	}
@@ -202,22 +208,23 @@ static void
 follow_flows(struct launches *launches, struct sorter *by_id, struct sorter *arrivals)
 {
 	struct arrival arrival = {0};
+	bool is_open = false;
 	struct sort_key key;
 	struct link_end end;
 
 	for (const struct link_end *flow; (flow = spill_array_next(&launches->flows));)
 		sort_by_id(by_id, flow, false);
 	for (uint64_t id = 0; take_sorted(by_id, &key, &end, sizeof end); id = end.id) {
-		if (end.kind == EV_FLOW_START) {
-			arrival.origin = (struct site){end.start, end.end, end.track};
-			continue;
-		}
-		arrival.track = end.track;
-		arrival.binds_next = end.binds_next;
-		if (arrival.origin.track && end.id == id)
-			sorter_add_bytes(arrivals, sort_key_of_time(end.start, 0), STR_OF(arrival));
-		if (end.kind == EV_FLOW_FINISH || end.id != id)
-			arrival.origin.track = NULL;
+		is_open &= end.id == id;
+		arrival.track = end.site.track;
+		arrival.binds_next = end.flow.binds_next;
+		if (end.flow.kind == EV_FLOW_START)
+			arrival.origin = end.site;
+		else if (is_open)
+			sorter_add_bytes(arrivals, sort_key_of_time(whole_time(end.site.start), 0),
+			    STR_OF(arrival));
+		is_open =
+		    end.flow.kind == EV_FLOW_START || (is_open && end.flow.kind == EV_FLOW_STEP);
 	}
 }
 
@@ -245,7 +252,7 @@ bind_arrivals(struct join *join, struct sorter *arrivals)
 		intervals_file(&join->unlinked, slice.track, slice);
 	for (struct sort_key key; take_sorted(arrivals, &key, &arrival, sizeof arrival);) {
 		ev_time time = time_of_sort_key(key);
-		size_t track = arrival.track->index;
+		size_t track = arrival.track;
 
 		if (arrival.binds_next
 			? !intervals_after(&join->unlinked, track, time - 1, &slice)
@@ -255,8 +262,7 @@ bind_arrivals(struct join *join, struct sorter *arrivals)
 		count_launch(launches, arrival.track);
 	}
 	while (intervals_take(&launches->reached, &slice)) {
-		const struct ev_track *track =
-		    table_at(&launches->layout->tracks->tracks, slice.track);
+		const struct ev_track *track = track_at(launches, slice.track);
 
 		intervals_file(&launches->reached, track_group(track), slice);
 		if (text_equal(text_in(&track->home->naming.name), TEXT("XLA Modules")))
@@ -311,9 +317,10 @@ find_in_reached(
 		return false;
 	launches->scratch.len = 0;
 	intervals_read(&launches->reached, &found, &launches->scratch);
-	if (launches->scratch.len != sizeof *launch)
+	if (launches->scratch.len != sizeof(struct short_site))
 		return false;
-	memcpy(launch, launches->scratch.data, sizeof *launch);
+	*launch =
+	    whole_site(*BUF_ITEMS(&launches->scratch, struct short_site), launches->layout->tracks);
 	return true;
 }
 
@@ -322,7 +329,7 @@ launches_find(
     struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch)
 {
 	size_t process = slice->track->process->index;
-	bool on_device = is_on_device(launches, slice->track);
+	bool on_device = is_on_device(launches, slice->track->index);
 	struct sort_key key;
 
 	if (!on_device && !launches->follows_any_flow)
@@ -333,7 +340,7 @@ launches_find(
 		    ? key.major
 		    : INT64_MAX;
 	if (launches->next_serial == (int64_t)serial) {
-		*launch = launches->next;
+		*launch = whole_site(launches->next, launches->layout->tracks);
 		return LAUNCH_FOUND;
 	}
 	if (find_in_reached(launches, track_group(slice->track), slice, launch) ||

@@ -5,12 +5,33 @@
 #include "io/spill_array.h"
 #include "model/device/layout.h"
 #include "order/intervals.h"
+#include "order/short_time.h"
 
 /* Where and when something happened. */
 struct site {
 	ev_time start, end;
 	const struct ev_track *track;
 };
+
+/* The same, for records that spill. */
+struct short_site {
+	struct short_time start, end;
+	uint32_t track;
+} __attribute__((packed));
+
+static inline struct short_site
+shorten_site(const struct site *site)
+{
+	return (struct short_site){
+	    shorten_time(site->start), shorten_time(site->end), (uint32_t)site->track->index};
+}
+
+static inline struct site
+whole_site(struct short_site site, const struct ev_tracks *tracks)
+{
+	return (struct site){
+	    whole_time(site.start), whole_time(site.end), table_at(&tracks->tracks, site.track)};
+}
 
 static inline struct site
 site_of(const struct ev *ev, const struct ev_track *track)
@@ -32,7 +53,7 @@ struct launches {
 	size_t budget;
 	struct spill_array slices, flows;
 	struct sorter *by_serial;
-	struct site next; /* the one last taken from `by_serial` */
+	struct short_site next; /* the one last taken from `by_serial` */
 	int64_t next_serial;
 	struct intervals reached; /* slices that a flow leads to, with the site of its start */
 	struct buf has_launches; /* of bool, by process */

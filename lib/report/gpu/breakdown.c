@@ -39,14 +39,14 @@ add_share_headings(struct sheet *sheet)
 	sheet_heading(sheet, "span", UNIT_TIME);
 	for (size_t i = 0; i < COUNT_OF(shares); i++)
 		sheet_heading(sheet, shares[i], UNIT_COUNT);
-	sheet_text(sheet, TEXT("#compute =comm +mem"));
+	sheet_text(sheet, TEXT("#compute =comm .idle"));
 }
 
-/* One bar for the whole span. Where classes overlap, it shows the first. */
+/* One bar for the span and the idle time before it. Where classes overlap, it shows the first. */
 static void
 add_bar(struct sheet *sheet, const struct usage *usage)
 {
-	const ev_time span = usage_span(usage);
+	const ev_time span = usage->idle_before + usage_span(usage);
 	const ev_time edges[] = {usage_time(usage, WORK_COMPUTE),
 	    usage->compute_or_communication.total, usage->busy.total, span};
 	struct buf *cell = sheet_cell(sheet);

@@ -12,8 +12,7 @@
 #include "report/gpu/skew.h"
 
 struct waiting_slice {
-	ev_time start, end;
-	const struct ev_track *track;
+	struct short_site site;
 	struct extent name; /* only for gaps */
 	uint8_t role, class;
 	bool is_step;
@@ -64,7 +63,7 @@ keep(
 		return;
 
 	struct waiting_slice slice = {
-	    site.start, site.end, track, {0, 0}, (uint8_t)facts.role, WORK_NONE, is_step};
+	    shorten_site(&site), {0, 0}, (uint8_t)facts.role, WORK_NONE, is_step};
 	if (may_be_work(facts.role))
 		slice.class = (uint8_t)classify(&report->classifier, ev->name, &facts);
 	if (report->options->gaps)
@@ -109,16 +108,18 @@ sort_work(struct report *report, struct sorter *by_time)
 	const struct waiting_slice *slice;
 
 	for (uint64_t place = 0; (slice = spill_array_next(&report->slices)); place++) {
-		if (report->options->gaps && !layout_of(layout, slice->track->process)->is_device)
+		struct site site = whole_site(slice->site, layout->tracks);
+
+		if (report->options->gaps && !layout_of(layout, site.track->process)->is_device)
 			SPILL_ARRAY_ADD(&report->host_slices, *slice);
-		if (!slice->class || !layout_is_work(layout, slice->track, slice->role))
+		if (!slice->class || !layout_is_work(layout, site.track, slice->role))
 			continue;
 
-		struct work work = {slice->start, slice->end,
-		    devices_place(&report->devices, slice->track->process), slice->class, NO_NUMBER,
+		struct work work = {site.start, site.end,
+		    devices_place(&report->devices, site.track->process), slice->class, NO_NUMBER,
 		    slice->name, NULL, 0};
 		if (report->needs_steps)
-			find_launch(report, slice->track, place, &work);
+			find_launch(report, site.track, place, &work);
 		sorter_add_bytes(by_time, sort_key_of_time(work.start, 0),
 		    (struct str){(const char *)&work, size});
 	}
@@ -135,7 +136,7 @@ add_to_step(struct report *report, const struct work *work, ev_time idle_before)
 		return;
 	if (!usage->count) {
 		usage->step = work->step;
-		usage->idle_before = idle_before;
+		usage->idle_before = work->step == NO_NUMBER ? 0 : idle_before;
 	}
 	usage_add(usage, work);
 }
@@ -179,9 +180,11 @@ static void
 write_gaps(struct report *report, struct sheet *sheet)
 {
 	gaps_settle(&report->gaps);
-	for (const struct waiting_slice *slice; (slice = spill_array_next(&report->host_slices));)
-		gaps_see_host(&report->gaps, &(struct site){slice->start, slice->end, slice->track},
-		    slice->name, slice->is_step);
+	for (const struct waiting_slice *slice; (slice = spill_array_next(&report->host_slices));) {
+		struct site site = whole_site(slice->site, &report->collector.tracks);
+
+		gaps_see_host(&report->gaps, &site, slice->name, slice->is_step);
+	}
 	gaps_write(&report->gaps, sheet);
 }
 

@@ -1,0 +1,49 @@
+/* Records of any size that are all added, and then read once in order. Few are ever in memory. */
+#ifndef IO_SPILL_QUEUE_H
+#define IO_SPILL_QUEUE_H
+
+#include "base/buf.h"
+#include "base/limits.h"
+#include "io/scratch.h"
+
+/* Small enough to stay in the processor's cache. */
+#define SPILL_QUEUE_BLOCK (128 * KIB)
+
+struct spill_queue {
+	struct scratch file;
+	struct buf lengths; /* of uint32_t, for the blocks in the file */
+	size_t blocks_read;
+	uint64_t offset; /* of the next to read */
+	struct buf last, fetched; /* blocks: records, each after its length */
+	struct str unread;
+};
+
+struct spill_queue spill_queue_new(struct diag *diag);
+void spill_queue_free(struct spill_queue *queue);
+
+void spill_queue_spill(struct spill_queue *queue);
+MUST_USE bool spill_queue_fetch(struct spill_queue *queue);
+
+/* Where to write a record of `len` bytes, with slack; NULL with the run failed. */
+MUST_USE static inline char *
+spill_queue_add(struct spill_queue *queue, uint32_t len)
+{
+	if (queue->last.len >= SPILL_QUEUE_BLOCK)
+		spill_queue_spill(queue);
+
+	char *to = buf_new_item(&queue->last, sizeof len + len);
+	return to ? put_bytes(to, &len, sizeof len) : NULL;
+}
+
+/* The record has slack, and lasts until the next call. False at the end, or with the run failed. */
+MUST_USE static inline bool
+spill_queue_next(struct spill_queue *queue, struct str *record)
+{
+	if (!queue->unread.len && !spill_queue_fetch(queue))
+		return false;
+	*record = (struct str){queue->unread.ptr + sizeof(uint32_t), load_u32(queue->unread.ptr)};
+	queue->unread = str_after(queue->unread, sizeof(uint32_t) + record->len);
+	return !queue->last.diag->stopped;
+}
+
+#endif
