@@ -1,8 +1,6 @@
-/*
- * Samples to the frames that Chrome DevTools draws. Each frame takes its place on a spill array
- * when it opens and gets its end when it closes, so that the array reads by start, parents first.
- */
+/* Samples to the frames that Chrome DevTools draws. */
 #include "format/cpuprofile/profile.h"
+#include "model/flame_bars.h"
 #include "order/sorter.h"
 
 #define SORT_BUDGET (8 * MIB)
@@ -12,58 +10,19 @@ struct sample {
 	uint32_t node;
 };
 
-struct frame {
-	int64_t start, end;
-	uint64_t node;
-};
-
-struct open_frame {
-	struct frame frame;
-	uint64_t index; /* in the array */
-};
-
 struct chart {
-	const struct call_tree *tree;
-	struct spill_array frames;
-	struct buf stack; /* of open_frame */
+	const struct node_tree *tree;
+	struct flame_bars bars;
 	struct buf path; /* of uint32_t: the nodes about to open, the innermost first */
 	bool collecting; /* the top of the stack is the garbage collector */
 };
 
-static size_t
-depth_of(const struct chart *chart)
-{
-	return BUF_COUNT(&chart->stack, struct open_frame);
-}
-
-static void
-open_frame(struct chart *chart, uint32_t node, int64_t time)
-{
-	struct open_frame open = {{.start = time, .node = node}, chart->frames.count};
-
-	SPILL_ARRAY_ADD(&chart->frames, open.frame);
-	BUF_PUSH(&chart->stack, open);
-}
-
-static void
-close_frames_above(struct chart *chart, size_t depth, int64_t time)
-{
-	for (; depth_of(chart) > depth; BUF_POP(&chart->stack, struct open_frame)) {
-		struct open_frame *open = BUF_LAST(&chart->stack, struct open_frame);
-
-		open->frame.end = time;
-		spill_array_set(&chart->frames, open->index, &open->frame);
-	}
-}
-
 static bool
 is_open(const struct chart *chart, uint32_t node)
 {
-	uint32_t depth = call_tree_at(chart->tree, node)->depth;
+	uint32_t depth = node_tree_at(chart->tree, node)->depth;
 
-	return !depth ||
-	    (depth <= depth_of(chart) &&
-		BUF_ITEMS(&chart->stack, struct open_frame)[depth - 1].frame.node == node);
+	return !depth || flame_bars_has(&chart->bars, depth, node);
 }
 
 /* The collector goes on top of whatever was running. Any other node brings its own stack. */
@@ -74,31 +33,32 @@ draw_sample(struct chart *chart, struct sample sample)
 	uint32_t node = sample.node;
 
 	if (collecting && !chart->collecting)
-		open_frame(chart, node, sample.time);
+		flame_bars_open(&chart->bars, node, sample.time);
 	if (chart->collecting && !collecting)
-		close_frames_above(chart, depth_of(chart) - 1, sample.time);
+		flame_bars_close_above(
+		    &chart->bars, flame_bars_depth(&chart->bars) - 1, sample.time);
 	chart->collecting = collecting;
 	if (collecting)
 		return;
-	for (; !is_open(chart, node); node = call_tree_at(chart->tree, node)->parent)
+	for (; !is_open(chart, node); node = node_tree_at(chart->tree, node)->parent)
 		BUF_PUSH(&chart->path, node);
-	close_frames_above(chart, call_tree_at(chart->tree, node)->depth, sample.time);
+	flame_bars_close_above(&chart->bars, node_tree_at(chart->tree, node)->depth, sample.time);
 	for (; chart->path.len; BUF_POP(&chart->path, uint32_t))
-		open_frame(chart, *BUF_LAST(&chart->path, uint32_t), sample.time);
+		flame_bars_open(&chart->bars, *BUF_LAST(&chart->path, uint32_t), sample.time);
 }
 
 static bool
-is_special(const struct call_tree *tree, uint32_t node)
+is_special(const struct node_tree *tree, uint32_t node)
 {
 	return node == tree->program || node == tree->idle || node == tree->collector;
 }
 
 /* V8 records (program) when it fails to walk the stack. */
 static bool
-is_failed_walk(const struct call_tree *tree, uint32_t before, uint32_t node, uint32_t after)
+is_failed_walk(const struct node_tree *tree, uint32_t before, uint32_t node, uint32_t after)
 {
 	return node == tree->program && !is_special(tree, before) && !is_special(tree, after) &&
-	    call_tree_at(tree, before)->bottom == call_tree_at(tree, after)->bottom;
+	    node_tree_at(tree, before)->bottom == node_tree_at(tree, after)->bottom;
 }
 
 static bool
@@ -136,7 +96,7 @@ draw_samples(struct chart *chart, struct sorter *sorter, int128 profile_end)
 	int128 end = intervals
 	    ? sample.time + (sample.time - first_time + intervals / 2) / intervals
 	    : MAX(profile_end, sample.time);
-	close_frames_above(chart, 0, (int64_t)MIN(end, INT64_MAX));
+	flame_bars_close_above(&chart->bars, 0, (int64_t)MIN(end, INT64_MAX));
 }
 
 static ev_time
@@ -170,9 +130,9 @@ sort_samples(struct profile *profile, struct sorter *sorter, int128 length)
 }
 
 static struct text
-fields_of(const struct call_tree *tree, const struct call_node *node, struct buf *store)
+fields_of(const struct node_tree *tree, const struct tree_node *node, struct buf *store)
 {
-	struct text shared = call_tree_text(tree, node->fields);
+	struct text shared = node_tree_text(tree, node->fields);
 	char *start = buf_room(store, shared.len + 3 * (size_t)NUMBER_SIZE);
 
 	if (!start)
@@ -189,16 +149,16 @@ fields_of(const struct call_tree *tree, const struct call_node *node, struct buf
 static void
 put_frames(struct profile *profile, struct spill_array *frames, struct ev *ev, struct ev_sink *sink)
 {
-	const struct call_tree *tree = &profile->tree;
+	const struct node_tree *tree = &profile->tree;
 	ev_time origin = origin_of(profile);
-	const struct frame *frame;
+	const struct flame_bar *frame;
 
 	while ((frame = spill_array_next(frames))) {
-		const struct call_node *node = call_tree_at(tree, (uint32_t)frame->node);
+		const struct tree_node *node = node_tree_at(tree, (uint32_t)frame->node);
 
 		ev->time = origin + frame->start * EV_NS;
 		ev->duration = ((ev_time)frame->end - frame->start) * EV_NS;
-		ev->name = call_tree_text(tree, node->name);
+		ev->name = node_tree_text(tree, node->name);
 		ev->fields = fields_of(tree, node, &profile->text);
 		if (ev_check_time(ev, tree->diag))
 			ev_put(sink, ev);
@@ -214,8 +174,7 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	if (!sorter)
 		return;
 
-	struct chart chart = {&profile->tree, spill_array_new(sizeof(struct frame), diag),
-	    buf_new(diag), buf_new(diag)};
+	struct chart chart = {&profile->tree, flame_bars_new(diag), buf_new(diag)};
 	int128 end = (time_of_bound(profile, profile->end) - origin_of(profile)) / EV_NS;
 
 	if (profile->timing == TIMES_NONE && end <= 0)
@@ -223,13 +182,12 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 		    "the samples have no times, and the profile no length; drew all at its start");
 	else if (profile->timing != TIMES_ABSOLUTE && !profile->has_start)
 		diag_warn(diag, "cpuprofile.no_start", "the profile has no \"startTime\"; took 0");
-	call_tree_link(&profile->tree);
+	node_tree_link(&profile->tree);
 	sort_samples(profile, sorter, MAX(0, MIN(end, INT64_MAX)));
 	draw_samples(&chart, sorter, profile->end ? end : INT64_MIN);
 	sorter_close(sorter);
-	put_frames(profile, &chart.frames,
+	put_frames(profile, &chart.bars.all,
 	    &(struct ev){.kind = EV_SLICE, .process = process, .track = track}, sink);
-	spill_array_free(&chart.frames);
-	buf_free(&chart.stack);
+	flame_bars_free(&chart.bars);
 	buf_free(&chart.path);
 }

@@ -28,7 +28,7 @@ fields_of_url(struct profile *profile, struct str url)
 		profile->last_url.len = profile->text.len = 0;
 		buf_add(&profile->last_url, url);
 		ev_add_string(&profile->text, TEXT("url"), url);
-		profile->last_fields = call_tree_intern(&profile->tree, text_in(&profile->text));
+		profile->last_fields = node_tree_intern(&profile->tree, text_in(&profile->text));
 	}
 	return url.len ? profile->last_fields : 0;
 }
@@ -36,7 +36,7 @@ fields_of_url(struct profile *profile, struct str url)
 /* Takes a member if it is one of a call frame's. */
 ALWAYS_INLINE void
 read_frame_member(struct profile *profile, const struct json *json, json_token *member,
-    unsigned first, struct call_node *node)
+    unsigned first, struct tree_node *node)
 {
 	struct str key = json_bytes(json, member, &profile->bytes);
 
@@ -45,7 +45,7 @@ read_frame_member(struct profile *profile, const struct json *json, json_token *
 	if (str_equal(key, STR("functionName"))) {
 		struct str name = json_bytes(json, member + 1, &profile->bytes);
 
-		node->name = call_tree_intern(&profile->tree,
+		node->name = node_tree_intern(&profile->tree,
 		    json_is_plain(json, member + 1) ? text_trusted(name)
 						    : text_of(&profile->text, name));
 	} else if (str_equal(key, STR("url"))) {
@@ -62,8 +62,8 @@ read_frame_member(struct profile *profile, const struct json *json, json_token *
 static struct str
 add_node(struct profile *profile, const struct json *json, json_token *root)
 {
-	struct call_tree *tree = &profile->tree;
-	struct call_node node = {0};
+	struct node_tree *tree = &profile->tree;
+	struct tree_node node = {0};
 	struct str id = {0};
 	json_token *parent = NULL;
 	json_token *children = NULL;
@@ -90,14 +90,14 @@ add_node(struct profile *profile, const struct json *json, json_token *root)
 		return id;
 	}
 
-	uint32_t number = call_tree_find(tree, id);
-	if (!call_tree_define(tree, id, number, node))
+	uint32_t number = node_tree_find(tree, id);
+	if (!node_tree_define(tree, id, number, node))
 		return id;
 	if (parent)
-		call_tree_adopt(tree, call_tree_find(tree, json_span(json, parent)), id);
+		node_tree_adopt(tree, node_tree_find(tree, json_span(json, parent)), id);
 	if (children) {
 		JSON_EACH (child, children)
-			call_tree_adopt(tree, number, json_span(json, child));
+			node_tree_adopt(tree, number, json_span(json, child));
 	}
 	return id;
 }

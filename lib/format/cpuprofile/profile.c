@@ -8,7 +8,7 @@
 struct profile
 profile_new(struct diag *diag)
 {
-	return (struct profile){.tree = call_tree_new(diag),
+	return (struct profile){.tree = node_tree_new(diag),
 	    .samples = spill_array_new(sizeof(uint32_t), diag),
 	    .times = spill_array_new(sizeof(int64_t), diag),
 	    .last_url = buf_new(diag),
@@ -19,7 +19,7 @@ profile_new(struct diag *diag)
 void
 profile_free(struct profile *profile)
 {
-	call_tree_free(&profile->tree);
+	node_tree_free(&profile->tree);
 	spill_array_free(&profile->samples);
 	spill_array_free(&profile->times);
 	buf_free(&profile->last_url);
@@ -61,7 +61,7 @@ read_samples(struct profile *profile, struct json_walk *walk)
 
 	profile->has_samples = true;
 	while (json_walk_element(walk) && json_walk_text(walk, &id)) {
-		uint32_t node = call_tree_find(&profile->tree, id);
+		uint32_t node = node_tree_find(&profile->tree, id);
 
 		SPILL_ARRAY_ADD(&profile->samples, node);
 	}

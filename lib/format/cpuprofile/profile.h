@@ -8,7 +8,7 @@
 #include "json/walk.h"
 
 struct profile {
-	struct call_tree tree;
+	struct node_tree tree;
 	struct spill_array samples; /* uint32_t: numbers of nodes */
 	struct spill_array times; /* int64_t: nanoseconds */
 	ev_time clock; /* the last of the times, before rounding */

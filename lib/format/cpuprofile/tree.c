@@ -10,10 +10,10 @@
 #define UNLINKED UINT32_MAX
 #define ON_PATH (UINT32_MAX - 1)
 
-struct call_tree
-call_tree_new(struct diag *diag)
+struct node_tree
+node_tree_new(struct diag *diag)
 {
-	struct call_tree tree = {.diag = diag,
+	struct node_tree tree = {.diag = diag,
 	    .nodes = buf_new(diag),
 	    .by_small_id = buf_new(diag),
 	    .by_other_id = table_new(sizeof(uint32_t), diag),
@@ -21,14 +21,14 @@ call_tree_new(struct diag *diag)
 	    .program = NO_SUCH_NODE,
 	    .idle = NO_SUCH_NODE,
 	    .collector = NO_SUCH_NODE};
-	struct call_node empty_stack = {0};
+	struct tree_node empty_stack = {0};
 
 	BUF_PUSH(&tree.nodes, empty_stack);
 	return tree;
 }
 
 void
-call_tree_free(struct call_tree *tree)
+node_tree_free(struct node_tree *tree)
 {
 	buf_free(&tree->nodes);
 	buf_free(&tree->by_small_id);
@@ -37,14 +37,14 @@ call_tree_free(struct call_tree *tree)
 }
 
 static uint32_t
-node_count(const struct call_tree *tree)
+node_count(const struct node_tree *tree)
 {
-	return (uint32_t)BUF_COUNT(&tree->nodes, struct call_node);
+	return (uint32_t)BUF_COUNT(&tree->nodes, struct tree_node);
 }
 
 /* Where an id's node number is kept. An id that was once hashed stays so. */
 static uint32_t *
-slot_of(struct call_tree *tree, struct str id)
+slot_of(struct node_tree *tree, struct str id)
 {
 	uint64_t index;
 
@@ -57,10 +57,10 @@ slot_of(struct call_tree *tree, struct str id)
 }
 
 uint32_t
-call_tree_find(struct call_tree *tree, struct str id)
+node_tree_find(struct node_tree *tree, struct str id)
 {
 	uint32_t *slot = slot_of(tree, json_without_point(id));
-	struct call_node undefined = {.depth = UNLINKED};
+	struct tree_node undefined = {.depth = UNLINKED};
 
 	if (slot && !*slot) {
 		if (node_count(tree) == ON_PATH)
@@ -72,18 +72,18 @@ call_tree_find(struct call_tree *tree, struct str id)
 }
 
 bool
-call_tree_define(struct call_tree *tree, struct str id, uint32_t number, struct call_node node)
+node_tree_define(struct node_tree *tree, struct str id, uint32_t number, struct tree_node node)
 {
 	if (!number)
 		return false;
 
-	struct call_node *known = call_tree_at(tree, number);
+	struct tree_node *known = node_tree_at(tree, number);
 	if (known->name) {
 		diag_damage(tree->diag, "cpuprofile.repeated_nodes",
 		    "two nodes have the id %.*s; kept the first", STR_ARG(id));
 		return false;
 	}
-	node.name = node.name ? node.name : call_tree_intern(tree, TEXT("(anonymous)"));
+	node.name = node.name ? node.name : node_tree_intern(tree, TEXT("(anonymous)"));
 	node.parent = known->parent;
 	node.depth = UNLINKED;
 	*known = node;
@@ -91,14 +91,14 @@ call_tree_define(struct call_tree *tree, struct str id, uint32_t number, struct 
 }
 
 void
-call_tree_adopt(struct call_tree *tree, uint32_t parent, struct str child_id)
+node_tree_adopt(struct node_tree *tree, uint32_t parent, struct str child_id)
 {
-	uint32_t number = call_tree_find(tree, child_id);
+	uint32_t number = node_tree_find(tree, child_id);
 
 	if (!number)
 		return;
 
-	struct call_node *child = call_tree_at(tree, number);
+	struct tree_node *child = node_tree_at(tree, number);
 	if (child->parent && child->parent != parent)
 		diag_damage(tree->diag, "cpuprofile.second_parents",
 		    "node %.*s has a second parent, or is in a cycle; kept its first parent",
@@ -108,7 +108,7 @@ call_tree_adopt(struct call_tree *tree, uint32_t parent, struct str child_id)
 }
 
 uint32_t
-call_tree_intern(struct call_tree *tree, struct text text)
+node_tree_intern(struct node_tree *tree, struct text text)
 {
 	void *entry = text.len ? table_add(&tree->texts, text_str(text), NULL) : NULL;
 
@@ -116,24 +116,24 @@ call_tree_intern(struct call_tree *tree, struct text text)
 }
 
 static struct text
-name_of(const struct call_tree *tree, uint32_t number)
+name_of(const struct node_tree *tree, uint32_t number)
 {
-	return call_tree_text(tree, call_tree_at(tree, number)->name);
+	return node_tree_text(tree, node_tree_at(tree, number)->name);
 }
 
 static void
-check_defined(struct call_tree *tree, uint32_t number, struct str id)
+check_defined(struct node_tree *tree, uint32_t number, struct str id)
 {
-	if (!number || call_tree_at(tree, number)->name)
+	if (!number || node_tree_at(tree, number)->name)
 		return;
-	call_tree_at(tree, number)->depth = 0;
+	node_tree_at(tree, number)->depth = 0;
 	diag_damage(tree->diag, "cpuprofile.missing_nodes",
 	    "node %.*s is missing; its samples are gaps, and its callees have no caller",
 	    STR_ARG(id));
 }
 
 static void
-check_all_defined(struct call_tree *tree)
+check_all_defined(struct node_tree *tree)
 {
 	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++) {
 		char digits[NUMBER_SIZE];
@@ -150,12 +150,12 @@ check_all_defined(struct call_tree *tree)
 
 /* The first node that V8 named as the root, else the first with no parent, else 0. */
 static uint32_t
-find_root(const struct call_tree *tree)
+find_root(const struct node_tree *tree)
 {
 	uint32_t first = 0;
 
 	for (uint32_t number = 1; number < node_count(tree); number++) {
-		const struct call_node *node = call_tree_at(tree, number);
+		const struct tree_node *node = node_tree_at(tree, number);
 
 		if ((number == 1 || !node->parent) &&
 		    text_equal(name_of(tree, number), TEXT("(root)")))
@@ -167,7 +167,7 @@ find_root(const struct call_tree *tree)
 }
 
 static void
-report_cycle(struct call_tree *tree, uint32_t number)
+report_cycle(struct node_tree *tree, uint32_t number)
 {
 	diag_damage(tree->diag, "cpuprofile.cycles",
 	    "the node of \"%.*s\" is in a cycle; drew it with no caller",
@@ -175,7 +175,7 @@ report_cycle(struct call_tree *tree, uint32_t number)
 }
 
 static void
-note_if_special(struct call_tree *tree, uint32_t number)
+note_if_special(struct node_tree *tree, uint32_t number)
 {
 	struct text name = name_of(tree, number);
 
@@ -189,10 +189,10 @@ note_if_special(struct call_tree *tree, uint32_t number)
 
 /* Climbs to a node that has a depth, and gives one to each node on the way back. */
 static void
-link_path(struct call_tree *tree, uint32_t number, struct buf *path)
+link_path(struct node_tree *tree, uint32_t number, struct buf *path)
 {
-	while (call_tree_at(tree, number)->depth == UNLINKED) {
-		struct call_node *node = call_tree_at(tree, number);
+	while (node_tree_at(tree, number)->depth == UNLINKED) {
+		struct tree_node *node = node_tree_at(tree, number);
 
 		node->depth = ON_PATH;
 		BUF_PUSH(path, number);
@@ -200,15 +200,15 @@ link_path(struct call_tree *tree, uint32_t number, struct buf *path)
 			diag_damage(tree->diag, "cpuprofile.orphans",
 			    "the node of \"%.*s\" has no parent; drew it with no caller",
 			    STR_ARG(name_of(tree, number)));
-		if (call_tree_at(tree, node->parent)->depth == ON_PATH) {
+		if (node_tree_at(tree, node->parent)->depth == ON_PATH) {
 			report_cycle(tree, number);
 			node->parent = 0;
 		}
 		number = node->parent;
 	}
 	for (; path->len; BUF_POP(path, uint32_t)) {
-		struct call_node *node = call_tree_at(tree, number = *BUF_LAST(path, uint32_t));
-		const struct call_node *parent = call_tree_at(tree, node->parent);
+		struct tree_node *node = node_tree_at(tree, number = *BUF_LAST(path, uint32_t));
+		const struct tree_node *parent = node_tree_at(tree, node->parent);
 
 		node->depth = parent->depth + 1;
 		node->bottom = parent->depth ? parent->bottom : number;
@@ -218,7 +218,7 @@ link_path(struct call_tree *tree, uint32_t number, struct buf *path)
 }
 
 void
-call_tree_link(struct call_tree *tree)
+node_tree_link(struct node_tree *tree)
 {
 	if (tree->linked || tree->diag->stopped)
 		return;
@@ -226,9 +226,9 @@ call_tree_link(struct call_tree *tree)
 	check_all_defined(tree);
 
 	uint32_t root = tree->has_no_root ? 0 : find_root(tree);
-	if (call_tree_at(tree, root)->parent)
+	if (node_tree_at(tree, root)->parent)
 		report_cycle(tree, root);
-	call_tree_at(tree, root)->depth = 0;
+	node_tree_at(tree, root)->depth = 0;
 
 	struct buf path = buf_new(tree->diag);
 	for (uint32_t number = 1; number < node_count(tree) && !tree->diag->stopped; number++)

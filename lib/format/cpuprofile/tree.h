@@ -1,4 +1,7 @@
-/* A call tree whose nodes come in any order, and may be mentioned before they are defined. */
+/*
+ * V8's nodes, which come in any order and may be mentioned before they are defined. Unlike those of
+ * model/call_tree.h they are known by their ids, so two siblings with one name stay apart.
+ */
 #ifndef FORMAT_CPUPROFILE_TREE_H
 #define FORMAT_CPUPROFILE_TREE_H
 
@@ -6,18 +9,18 @@
 #include "ev/text.h"
 
 /* Nodes and texts are known by their numbers, from 1. Node 0 stands for the empty stack. */
-struct call_node {
+struct tree_node {
 	uint32_t name; /* 0 until the node is defined */
 	uint32_t fields;
 	uint32_t line, column; /* from 1; 0 if unknown */
 	uint32_t parent;
 
-	/* From call_tree_link(). The root and missing nodes have depth 0, and are not drawn. */
+	/* From node_tree_link(). The root and missing nodes have depth 0, and are not drawn. */
 	uint32_t depth;
 	uint32_t bottom; /* its ancestor at depth 1 */
 };
 
-struct call_tree {
+struct node_tree {
 	struct diag *diag;
 	struct buf nodes;
 	struct buf by_small_id; /* numbers of nodes */
@@ -31,37 +34,37 @@ struct call_tree {
 
 #define NO_SUCH_NODE UINT32_MAX
 
-struct call_tree call_tree_new(struct diag *diag);
-void call_tree_free(struct call_tree *tree);
+struct node_tree node_tree_new(struct diag *diag);
+void node_tree_free(struct node_tree *tree);
 
 /* The number of the node with an id, which is added if new. 0 with the run failed. */
-uint32_t call_tree_find(struct call_tree *tree, struct str id);
+uint32_t node_tree_find(struct node_tree *tree, struct str id);
 
 /* Lasts until a node is added. */
-static inline struct call_node *
-call_tree_at(const struct call_tree *tree, uint32_t number)
+static inline struct tree_node *
+node_tree_at(const struct node_tree *tree, uint32_t number)
 {
-	return &BUF_ITEMS(&tree->nodes, struct call_node)[number];
+	return &BUF_ITEMS(&tree->nodes, struct tree_node)[number];
 }
 
 /* Gives a node its name, fields and position. False, and reported, if it has them already. */
-bool call_tree_define(
-    struct call_tree *tree, struct str id, uint32_t number, struct call_node node);
+bool node_tree_define(
+    struct node_tree *tree, struct str id, uint32_t number, struct tree_node node);
 
 /* A second parent is reported and ignored. */
-void call_tree_adopt(struct call_tree *tree, uint32_t parent, struct str child_id);
+void node_tree_adopt(struct node_tree *tree, uint32_t parent, struct str child_id);
 
 /* The number of a text, which is stored once. 0 for an empty one. */
-uint32_t call_tree_intern(struct call_tree *tree, struct text text);
+uint32_t node_tree_intern(struct node_tree *tree, struct text text);
 
 static inline struct text
-call_tree_text(const struct call_tree *tree, uint32_t number)
+node_tree_text(const struct node_tree *tree, uint32_t number)
 {
 	return number ? text_trusted(table_key(&tree->texts, table_at(&tree->texts, number - 1)))
 		      : TEXT("");
 }
 
 /* Ends adding. Reports missing nodes and cycles, and puts what they cut off at depth 1. */
-void call_tree_link(struct call_tree *tree);
+void node_tree_link(struct node_tree *tree);
 
 #endif

@@ -81,7 +81,7 @@ static void
 add_stack_sample(struct sample_decoder *decoder)
 {
 	struct chrome_record *record = decoder->record;
-	uint32_t node = call_tree_find(&decoder->stacks.tree,
+	uint32_t node = node_tree_find(&decoder->stacks.tree,
 	    json_bytes(record->reader.json, record->has.sf, &decoder->scratch));
 
 	add_part(
@@ -143,20 +143,20 @@ static void
 add_stack_frame(struct sample_decoder *decoder, struct str id, json_token *root)
 {
 	struct args_reader *reader = &decoder->record->reader;
-	struct call_tree *tree = &decoder->stacks.tree;
+	struct node_tree *tree = &decoder->stacks.tree;
 	json_token *name = json_member(reader->json, root, STR("name"));
 	json_token *category = json_member(reader->json, root, STR("category"));
 	json_token *parent = json_member(reader->json, root, STR("parent"));
-	struct call_node node = {
-	    .name = call_tree_intern(tree, chrome_text(reader, name, &decoder->scratch))};
+	struct tree_node node = {
+	    .name = node_tree_intern(tree, chrome_text(reader, name, &decoder->scratch))};
 
 	decoder->key.len = 0;
 	ev_add_attr(&decoder->key, TEXT("cat"), chrome_text(reader, category, &decoder->scratch));
-	node.fields = call_tree_intern(tree, text_in(&decoder->key));
-	if (call_tree_define(tree, id, call_tree_find(tree, id), node) &&
+	node.fields = node_tree_intern(tree, text_in(&decoder->key));
+	if (node_tree_define(tree, id, node_tree_find(tree, id), node) &&
 	    !chrome_is_null(reader, parent))
-		call_tree_adopt(tree,
-		    call_tree_find(tree, json_bytes(reader->json, parent, &decoder->scratch)), id);
+		node_tree_adopt(tree,
+		    node_tree_find(tree, json_bytes(reader->json, parent, &decoder->scratch)), id);
 }
 
 void
