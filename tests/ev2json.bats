@@ -60,7 +60,7 @@ assert_strict_json() {
 	convert 'I|1|-|1|label|a' 'I|1|-|1|1000000000|a' 'I|1|-|1|4294967295|a' 'I|1|-|1|4294967296|a' 'I|1|-|1|0|a' \
 		'I|1|-|1|1|a' 'X|1|1|1|0|a|@lane=2' 'I|1|-|2|0|a' 'T|-|-|1|4294967296|late'
 	assert_each 'select(.ph != "M") | .tid' '1000000000 1000000001 4294967295 1000000002 0 1000000003 1100000402 0'
-	assert_each 'select(.ph == "M") | .args.name' '"label" "1000000000" "late [4294967296]" "1" "0 (lane 2)"'
+	assert_each 'select(.name == "thread_name") | .args.name' '"label" "1000000000" "late [4294967296]" "1" "0 (lane 2)"'
 }
 
 @test "an end repeats the name and category of its begin" {

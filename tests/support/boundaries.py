@@ -80,6 +80,9 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
         yield from (at for at in range(1, len(data)) if b"\n" in data[at - 1:at + 1])
     elif path.suffix == ".folded":
         yield from (at for at in range(len(data)) if re.search(rb" [0-9]+\n?\Z", data[:at]))
+    elif path.suffix == ".ftrace":
+        # The last line need not end, and a name or a number that is cut short is still one.
+        yield from range(len(data))
     elif path.suffix in (".json", ".cpuprofile"):
         yield from range(len(data.rstrip()), len(data))
 

@@ -112,6 +112,22 @@ add_counter_id(struct encoder *encoder, const struct ev *ev)
 		add_member(encoder, STR(",\"id\":"), text_in(&encoder->scratch));
 }
 
+/* Any argument would be a series, so there is no place for @unit and its like. */
+static void
+drop_counter_attrs(struct encoder *encoder)
+{
+	struct ev_field *fields = BUF_ITEMS(&encoder->args, struct ev_field);
+	size_t count = BUF_COUNT(&encoder->args, struct ev_field);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!ev_is_attr(&fields[i]))
+			fields[kept++] = fields[i];
+	}
+	encoder->args.len = kept * sizeof *fields;
+	diag_count(encoder->out->diag, "json.counter_attributes", count - kept);
+}
+
 static struct text
 add_async_id(struct encoder *encoder, const struct ev *ev)
 {
@@ -186,6 +202,7 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 		add_instant_scope(encoder);
 	} else if (ev->kind == EV_COUNTER) {
 		add_counter_id(encoder, ev);
+		drop_counter_attrs(encoder);
 		ev_keep_series(&encoder->args, "json.counter_texts");
 	} else if (ev_is_async(ev->kind)) {
 		name = add_async_id(encoder, ev);
