@@ -116,7 +116,7 @@ load support/pftrace
 }
 
 @test "samples: frames are demangled, and get the symbols that were appended, inlined ones too" {
-	run -0 bash -c 'pftrace2ev "$FIXTURES/probes.pftrace" | grep @stack= | ev2fold'
+	run -0 --separate-stderr ev2fold -e samples "$FIXTURES/probes.pftrace"
 	assert_events 'main;Map::draw 1' 'main;Map::draw;fill;clip 2'
 	run -0 pftrace2ev "$FIXTURES/probes.pftrace"
 	assert_has_events 'I|500|-|20|21|clip|@stack=main;Map::draw;fill;clip|@weight=1|@unit=samples|@source=;;fill.c:90;clip.h:4|@cat=cpu-clock|cpu=0'
@@ -141,6 +141,16 @@ load support/pftrace
 	convert "packet(f59=m(f100=m(f2=m(f2='wall', f3=1, f5=1000), f3=m(f2='faults')))) +
 		packet(at=1, f135=m(f1=m(f2=5, f3=6), f3=m(f2=0, f3=1), f5=each(1, m(f1='a;b', f2='a.py', f3=7), m(f1='c')), f11=3, f14=4))"
 	assert_events 'I|1|-|5|6|c|@stack=a\x3bb;c|@weight=3000|@unit=ns|@source=a.py:7;|@cat=wall|faults=4|cpu=0|mode=user'
+}
+
+@test "a heap profile's samples are the changes between its dumps, whose stacks may come later" {
+	local dump="lambda at, *samples: m(each(2, *samples), f1=5, f9=at, f11='libc.malloc')"
+	convert "snapshot((6, 100), (4, 0)) + packet(f13=1, f37=m(f6=1, f7=0, f5=($dump)(1, m(f1=1, f2=64, f5=2), m(f1=2, f2=8, f5=1)))) +
+		packet(f12=stacks((1,), (1, 2)), f37=m(f7=1)) + packet(f37=m(f6=1, f7=2, f5=($dump)(2, m(f1=1, f2=80, f3=48, f5=3, f6=1), m(f1=2, f2=8, f5=1))))"
+	keep I 2,4,7-
+	assert_events '101|5|@stack=main|@weight=64|@unit=bytes|@cat=libc.malloc|allocated=64|freed=0|allocations=2|frees=0' \
+		'101|5|@stack=main;Map::draw|@weight=8|@unit=bytes|@cat=libc.malloc|allocated=8|freed=0|allocations=1|frees=0' \
+		'102|5|@stack=main|@weight=-32|@unit=bytes|@cat=libc.malloc|allocated=16|freed=48|allocations=1|frees=1'
 }
 
 @test "real: Android's traces have Perfetto's counts of counter values, samples and log lines" {

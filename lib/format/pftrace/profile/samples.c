@@ -42,17 +42,11 @@ static const char *const unwind_errors[] = {"unknown", "none", "memory_invalid",
 static const char *const units[] = {"events", "ns", "cycles", "instructions", "bytes", "faults",
     "misses", "references", "misses", "events"};
 
-struct weight {
-	uint64_t value;
-	struct text unit;
-};
+static const struct pf_weight one_sample = {1};
 
-static const struct weight one_sample = {1};
-
-/* Takes the reader's fields and time. */
-static void
-put_sample(struct pf_reader *reader, struct pf_head head, struct str stack, uint64_t iid,
-    struct weight weight)
+void
+pf_put_sample(struct pf_reader *reader, struct pf_head head, struct str stack, uint64_t iid,
+    struct pf_weight weight)
 {
 	struct pf_record record = {
 	    .head = head, .name = weight.unit, .fields = text_in(&reader->fields)};
@@ -60,7 +54,7 @@ put_sample(struct pf_reader *reader, struct pf_head head, struct str stack, uint
 	reader->message.len = 0;
 	pf_stacks_add(&reader->stacks, reader->sequence, stack, iid, &reader->message);
 	record.head.kind = RECORD_SAMPLE;
-	record.head.duration = weight.value;
+	record.head.duration = (uint64_t)weight.value;
 	record.message = buf_str(&reader->message);
 	pf_records_add(&reader->records, reader->time, &record);
 }
@@ -152,7 +146,7 @@ put_perf_sample(struct pf_reader *reader, const Pf__PerfSample *sample)
 		ev_add_literal(fields, TEXT("unwind_error"),
 		    PF_WORD(&reader->name, unwind_errors, sample->unwind_error));
 	if (sample->has_callstack_iid)
-		put_sample(reader, pf_on_thread(sample->pid, sample->tid), (struct str){0},
+		pf_put_sample(reader, pf_on_thread(sample->pid, sample->tid), (struct str){0},
 		    sample->callstack_iid, one_sample);
 	put_counts(reader, sample, event);
 }
@@ -197,7 +191,7 @@ pf_read_streamed_samples(struct pf_reader *reader, struct str payload)
 			    sequence->reference_us += (uint64_t)samples->timestamp_delta_us[i],
 			    1000);
 		if (i < samples->n_callstack_iid)
-			put_sample(reader, pf_on_own_thread(sequence), (struct str){0},
+			pf_put_sample(reader, pf_on_own_thread(sequence), (struct str){0},
 			    samples->callstack_iid[i], one_sample);
 	}
 }
@@ -210,18 +204,18 @@ either(
 	return iid ? pf_sequence_message(reader->sequence, kind, iid) : str_from_binary(given);
 }
 
-static uint64_t
+static int64_t
 scaled(uint64_t weight, struct str measure)
 {
-	uint64_t product;
+	int64_t product;
 
 	return __builtin_mul_overflow(weight, MAX(pf_number(measure, MEASURE_FACTOR), 1), &product)
-	    ? UINT64_MAX
+	    ? INT64_MAX
 	    : product;
 }
 
 /* Adds what was measured and the further weights, and returns the first. */
-static struct weight
+static struct pf_weight
 add_weights(struct pf_reader *reader, const Pf__StackSample *sample)
 {
 	struct str defaults = buf_str(&reader->sequence->sample_defaults);
@@ -236,7 +230,7 @@ add_weights(struct pf_reader *reader, const Pf__StackSample *sample)
 	struct str unit = pf_bytes(measure, MEASURE_UNIT_NAME);
 	ev_add_attr(fields, TEXT("cat"),
 	    text_of(&reader->name, name.len ? name : pf_bytes(defaults, DEFAULTS_SOURCE)));
-	struct weight weight = {scaled(sample->primary_weight, measure),
+	struct pf_weight weight = {scaled(sample->primary_weight, measure),
 	    unit.len ? text_of(&reader->categories, unit)
 		     : PF_WORD(&reader->categories, units, pf_number(measure, MEASURE_UNIT))};
 	for (size_t i = 0; i < sample->n_follower_weights && pf_is_within_limit(fields); i++) {
@@ -249,7 +243,7 @@ add_weights(struct pf_reader *reader, const Pf__StackSample *sample)
 			measure = STR("");
 		if (!text_of(&reader->name, pf_bytes(measure, MEASURE_NAME)).len)
 			text_add_uint(&reader->name, i);
-		ev_add_uint(
+		ev_add_int(
 		    fields, text_in(&reader->name), scaled(sample->follower_weights[i], measure));
 	}
 	return sample->has_primary_weight ? weight : one_sample;
@@ -272,7 +266,7 @@ pf_read_stack_sample(struct pf_reader *reader, struct str payload)
 	int32_t tid = (int32_t)pf_number(task, TASK_TID);
 	fields->len = 0;
 
-	struct weight weight = add_weights(reader, sample);
+	struct pf_weight weight = add_weights(reader, sample);
 	if (pf_find(context, WIRE_TAG(CONTEXT_CPU, WIRE_VARINT)).tag)
 		ev_add_uint(fields, TEXT("cpu"), pf_number(context, CONTEXT_CPU));
 	if (pf_number(context, CONTEXT_MODE))
@@ -282,6 +276,6 @@ pf_read_stack_sample(struct pf_reader *reader, struct str payload)
 		ev_add_uint(fields, TEXT("async_id"), pf_number(task, TASK_ASYNC));
 	if (sample->has_unwind_error)
 		ev_add_string(fields, TEXT("unwind_error"), str_from_binary(sample->unwind_error));
-	put_sample(reader, tid ? pf_on_thread(pid, tid) : pf_in_process(pid),
+	pf_put_sample(reader, tid ? pf_on_thread(pid, tid) : pf_in_process(pid),
 	    str_from_binary(sample->callstack), sample->callstack_iid, weight);
 }

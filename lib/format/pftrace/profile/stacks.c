@@ -29,7 +29,8 @@ pf_stacks_new(struct diag *diag)
 {
 	return (struct pf_stacks){table_new(sizeof(struct module), diag),
 	    table_new(sizeof(struct frame), diag), table_new(sizeof(struct buf), diag),
-	    ev_stack_new(diag), buf_new(diag), buf_new(diag), buf_new(diag), buf_new(diag)};
+	    table_new(sizeof(struct pf_heap_totals), diag), ev_stack_new(diag), buf_new(diag),
+	    buf_new(diag), buf_new(diag), buf_new(diag)};
 }
 
 void
@@ -38,6 +39,7 @@ pf_stacks_free(struct pf_stacks *stacks)
 	table_free(&stacks->modules);
 	table_free(&stacks->frames);
 	table_free_bufs(&stacks->symbols);
+	table_free(&stacks->heap_totals);
 	ev_stack_free(&stacks->stack);
 	buf_free(&stacks->key);
 	buf_free(&stacks->name);

@@ -9,9 +9,15 @@
 #include "format/pftrace/profile/profile.pb-c.h"
 #include "format/pftrace/read/sequence.h"
 
+/* What a stack has allocated and freed so far, in bytes and in calls. */
+struct pf_heap_totals {
+	uint64_t allocated, freed, allocations, frees;
+};
+
 struct pf_stacks {
 	struct table modules, frames;
 	struct table symbols; /* bufs of frames, by a module's path or build id and an address */
+	struct table heap_totals;
 	struct ev_stack stack;
 	struct buf key, name, file, demangled;
 };

@@ -275,7 +275,7 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 	feed->run.is_complete = true;
 	read_held(feed);
 	input_nowhere(feed->in);
-	pf_skipped_report(&reader->skipped);
+	pf_end_packets(reader);
 	if (!feed->embedded && !reader->saw_own)
 		give_clock(reader);
 	pf_records_settle(&reader->records);

@@ -44,6 +44,19 @@ pf_payload_reader pf_read_perf_sample, pf_read_streamed_samples, pf_read_stack_s
 pf_payload_reader pf_read_symbols;
 void pf_add_callstack(struct pf_reader *reader, struct str frames, uint64_t iid);
 
+struct pf_weight {
+	int64_t value;
+	struct text unit; /* empty for samples */
+};
+
+/* Takes the reader's fields and time. */
+void pf_put_sample(struct pf_reader *reader, struct pf_head head, struct str stack, uint64_t iid,
+    struct pf_weight weight);
+
+/* profile/heap.c. The dumps are those of the reader's sequence. */
+pf_payload_reader pf_read_heap_profile;
+void pf_read_waiting_dumps(struct pf_reader *reader);
+
 /* system/system_stats.c and system/process_stats.c */
 pf_payload_reader pf_read_system_stats, pf_read_process_stats;
 

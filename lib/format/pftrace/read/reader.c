@@ -35,8 +35,12 @@ pf_reader_start(struct pf_reader *reader, size_t budget, bool keeps_all, struct 
 void
 pf_reader_free(struct pf_reader *reader)
 {
-	for (size_t i = 0; i < table_count(&reader->sequences); i++)
-		pf_sequence_clear(table_at(&reader->sequences, i));
+	for (size_t i = 0; i < table_count(&reader->sequences); i++) {
+		struct pf_sequence *sequence = table_at(&reader->sequences, i);
+
+		pf_sequence_clear(sequence);
+		buf_free(&sequence->heap_dumps);
+	}
 	table_free(&reader->sequences);
 	sorter_close(reader->events);
 	pf_ftrace_close(reader->ftrace);
@@ -217,6 +221,7 @@ static pf_payload_reader *const payload_readers[] = {
     [PACKET_PROCESS_STATS] = pf_read_process_stats,
     [PACKET_EVENT] = pf_read_event,
     [PACKET_CONFIG] = read_config,
+    [PACKET_HEAP_PROFILE] = pf_read_heap_profile,
     [PACKET_BATTERY] = pf_read_battery,
     [PACKET_LOG] = pf_read_log,
     [PACKET_POWER_RAILS] = pf_read_power_rails,
@@ -368,4 +373,15 @@ pf_begin_packet(struct pf_reader *reader, const struct pf_packet *packet)
 		    sequence->id, packet->clock_id ? packet->clock_id : sequence->clock_id,
 		    packet->timestamp);
 	return true;
+}
+
+void
+pf_end_packets(struct pf_reader *reader)
+{
+	for (size_t i = 0; i < table_count(&reader->sequences); i++) {
+		reader->sequence = table_at(&reader->sequences, i);
+		reader->time = reader->sequence->latest;
+		pf_read_waiting_dumps(reader);
+	}
+	pf_skipped_report(&reader->skipped);
 }

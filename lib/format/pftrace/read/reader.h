@@ -43,6 +43,9 @@ MUST_USE bool pf_begin_packet(struct pf_reader *reader, const struct pf_packet *
 /* Any but a compressed one. */
 void pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet);
 
+/* Reads what still waits for a later packet, and reports what was skipped. */
+void pf_end_packets(struct pf_reader *reader);
+
 /* The rest is for the readers of payloads. */
 
 void pf_count_damage(struct pf_reader *reader);

@@ -139,7 +139,7 @@ play_at_place(struct player *player, int64_t time, const struct pf_record *recor
 
 		pf_stacks_spell(&player->reader->stacks, record->message);
 		ev_stack_finish(
-		    stack, TEXT(""), record->head.duration * EV_WEIGHT_ONE, record->name);
+		    stack, TEXT(""), (int64_t)record->head.duration * EV_WEIGHT_ONE, record->name);
 		ev = ev_stack_event(stack, ev.time, ev.process, ev.track);
 		text_add(&replay->fields, ev.fields);
 	}

@@ -44,6 +44,7 @@ struct pf_sequence
 pf_sequence_new(uint32_t id, struct diag *diag)
 {
 	return (struct pf_sequence){.id = id,
+	    .heap_dumps = buf_new(diag),
 	    .integer_tracks = buf_new(diag),
 	    .double_tracks = buf_new(diag),
 	    .perf_defaults = buf_new(diag),

@@ -27,6 +27,8 @@ struct pf_sequence {
 	struct pf_track *thread; /* NULL if an old packet, not a track, gave the thread */
 	uint64_t reference_us, thread_time_us, instructions; /* that old events add to */
 
+	struct buf heap_dumps; /* that wait for their stacks */
+
 	/* The incremental state. */
 	uint32_t clock_id;
 	uint64_t track;
@@ -38,7 +40,7 @@ struct pf_sequence {
 
 struct pf_sequence pf_sequence_new(uint32_t id, struct diag *diag);
 
-/* Empties the incremental state, and so frees all memory. */
+/* Empties and frees the incremental state. */
 void pf_sequence_clear(struct pf_sequence *sequence);
 
 void pf_sequence_set_defaults(struct pf_sequence *sequence, const Pf__Defaults *defaults);
