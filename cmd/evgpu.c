@@ -50,17 +50,20 @@ take_step(const char *text, void *into)
 }
 
 static void
-read_merged(struct cli *cli, const struct labels *labels, struct ev_sink *report)
+read_merged(struct cli *cli, struct ev_sink *report)
 {
 	const struct merge_options unaligned = {0};
 	struct merger *merger = merger_open(&unaligned, report, &cli->diag);
+	struct labels labels = labels_new(&cli->diag);
 	struct diag part;
 	struct input in;
 
 	if (!merger)
 		return;
-	for (size_t i = 0; i < table_count(&labels->table); i++) {
-		const struct label *label = table_at(&labels->table, i);
+	for (int i = 0; i < cli->operand_count; i++)
+		labels_add_path(&labels, cli->operands[i] + cli->folder_len);
+	for (size_t i = 0; i < table_count(&labels.table); i++) {
+		const struct label *label = table_at(&labels.table, i);
 		struct ev_sink *sink = merger_add(merger, label->text, 0, &part);
 
 		if (!sink)
@@ -71,21 +74,6 @@ read_merged(struct cli *cli, const struct labels *labels, struct ev_sink *report
 		cli_close_input(cli, &in);
 	}
 	merger_end(merger);
-}
-
-static void
-work(struct cli *cli, struct gpu_options *gpu)
-{
-	struct labels labels = labels_new(&cli->diag);
-
-	for (int i = 0; i < cli->operand_count; i++)
-		labels_add_path(&labels, cli->operands[i] + cli->folder_len);
-	if (table_count(&labels.table) == 1)
-		gpu->label = ((struct label *)table_at(&labels.table, 0))->text;
-	if (cli->operand_count > 1)
-		read_merged(cli, &labels, gpu_report_open(gpu, cli->out));
-	else
-		cli_run(cli, gpu_report_open(gpu, cli->out));
 	labels_free(&labels);
 }
 
@@ -122,7 +110,10 @@ run(struct cli *cli)
 	gpu.sheet = cli_sheet_options(cli, &sheet);
 	if (gpu.gaps && !sheet.has_rows)
 		gpu.sheet.most_rows = LONGEST_GAPS;
-	work(cli, &gpu);
+	if (cli->operand_count > 1)
+		read_merged(cli, gpu_report_open(&gpu, cli->out));
+	else
+		cli_run(cli, gpu_report_open(&gpu, cli->out));
 }
 
 const struct program evgpu_program = {

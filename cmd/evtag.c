@@ -51,6 +51,14 @@ take_further_pattern(const char *text, void *tag)
 }
 
 static const char *
+take_test(const char *text, void *tag)
+{
+	struct tag_rule *rule = last_rule(tag);
+
+	return rule ? conditions_add(&rule->conditions, text) : AFTER_A_RULE;
+}
+
+static const char *
 take_key(const char *text, void *tag)
 {
 	struct tag_rule *rule = last_rule(tag);
@@ -88,6 +96,7 @@ run(struct cli *cli)
 	    {'w', "PATTERN", "the same, from anywhere in the trace", take_anywhere, &tag},
 	    {'i', "PATTERN", "that slice must also match cat=, process= or track=PATTERN",
 		take_further_pattern, &tag},
+	    {'W', "TEST", "its arguments must pass this test, as for evcut -a", take_test, &tag},
 	    {'n', "KEY", "add its name as KEY and its number as KEY.number (within)", take_key,
 		&tag},
 	    {'a', "ARGUMENT", "add this argument of it too, as KEY.ARGUMENT", take_copied, &tag},

@@ -120,7 +120,8 @@ report() {
 		assert_equal "$(evgpu $option "$FIXTURES/ranks")" "$(cat files)"
 		assert_equal "$(evmerge rank0.json rank1.json | evsort | evgpu $option)" "$(cat files)"
 	done
-	assert_equal "$(evgpu -s rank0.json rank1.json | grep ^rank1)" "$(evgpu -s rank1.json | sed 1d)"
+	assert_equal "$(evgpu -s rank0.json rank1.json | grep ^rank1 | cut -f 2-)" \
+		"$(evgpu -s rank1.json | sed 1d | cut -f 2-)"
 }
 
 @test "the straggler is the rank that the others wait for, whatever the clocks say" {

@@ -127,6 +127,28 @@ step=2|op=aten::copy_|work=memory"
 		'X|20|5|1|2|Sleeping|@open=start|within=frame|within.number=2'
 }
 
+@test "the states of a thread in a janky frame add up to the frame, though a later frame overlaps it" {
+	ev 'X|10|30|1|Actual|7|tag=Self Jank' 'X|25|30|1|Actual|8|tag=No Jank|@lane=1' \
+		'X|0|30|1|state 1|Sleeping|@cat=thread_state' 'X|30|70|1|state 1|Running|@cat=thread_state' >in.ev
+	evtag -c -p track=Actual -W 'tag=Self*' -n frame in.ev | evcut -a frame >janky.ev
+	run -0 --separate-stderr evstat -e states -b frame -b name janky.ev
+	assert_rows 'frame name total_ns' '7|Sleeping|20' '7|Running|10'
+	run -0 --separate-stderr evtag -p track=Actual -W tag=typo in.ev
+	assert_said 'passes the test "tag=typo"'
+}
+
+@test "in a real trace, a main thread's states fill its janky frames exactly" {
+	needs_corpus
+	pftrace2ev -q "$EVTOOLS_CORPUS"/pftrace/android12-emulator-* >in.ev
+	# The first frame is older than the scheduling data.
+	start=$(awk -F '\t' '$1 == "X" && $5 == "state 980" { print $2 }' in.ev | sort -n | sed -n 1p)
+	union=$(grep $'^X\t[^\t]*\t[^\t]*\t980\tActual Timeline\t.*\tJank tag=Self' in.ev | sort -k 2,2n |
+		awk -v end="$start" '{ from = $2 > end ? $2 : end; if ($2 + $3 > end) { end = $2 + $3; sum += end - from } }
+			END { printf "%.0f", sum }')
+	assert_equal "$(evtag -q -c -p 'track=Actual Timeline' -W 'Jank tag=Self*' in.ev |
+		awk -F '\t' '$5 == "state 980" && /within=/ { sum += $3 } END { printf "%.0f", sum }')" "$union"
+}
+
 @test "a sample's step is text, so that it is not taken for something measured" {
 	tag -s 'X|0|9|1|1|ProfilerStep#3' 'I|1|-|1|1|f|@stack=main;f'
 	assert_has_events "I|1|-|1|1|f|@stack=main;f|step='3"

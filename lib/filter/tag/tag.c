@@ -231,6 +231,8 @@ report(struct tagger *tagger)
 {
 	const struct contexts *contexts = &tagger->tags.contexts;
 
+	/* Damage may be why something was not found, so that is said first. */
+	diag_report(tagger->diag);
 	tags_report_unmatched(&tagger->tags, tagger->diag);
 	if (!tagger->options->launches && !tagger->options->follows_any_flow)
 		return;

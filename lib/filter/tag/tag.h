@@ -2,16 +2,19 @@
 #ifndef FILTER_TAG_TAG_H
 #define FILTER_TAG_TAG_H
 
+#include "filter/cut/condition.h"
 #include "model/device/classes.h"
 #include "model/device/context.h"
 
-#define MOST_TAG_RULES (MOST_CONTEXT_RULES - 3) /* steps, operators and annotations are rules too \
-						 */
+#define MOST_TAG_RULES \
+	(MOST_CONTEXT_RULES - 3) /* steps, operators and annotations are rules too \
+				  */
 #define MOST_COPIED 16
 
 /* Its texts are any bytes. */
 struct tag_rule {
 	struct context_rule context;
+	struct conditions conditions; /* on the slice's arguments */
 	const char *key; /* NULL for "within", "within2" and so on */
 	const char *copied[MOST_COPIED]; /* keys of the slice's arguments */
 	size_t copied_count;

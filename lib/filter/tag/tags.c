@@ -21,29 +21,29 @@ make_start(struct buf *start, struct str key, const char *part, struct diag *dia
 	buf_free(&whole);
 }
 
-static struct tag_starts *
+static struct rule_state *
 add_rule(struct tags *tags, struct context_rule rule)
 {
 	tags->rules[tags->count] = rule;
-	return &tags->starts[tags->count++];
+	return &tags->states[tags->count++];
 }
 
 static void
 add_given_rule(struct tags *tags, const struct tag_rule *rule, struct diag *diag)
 {
-	struct tag_starts *starts = add_rule(tags, rule->context);
+	struct rule_state *state = add_rule(tags, rule->context);
 	struct buf key = buf_new(diag);
 
 	buf_add(&key, str_from(rule->key ? rule->key : "within"));
 	if (!rule->key && tags->count > 1)
 		text_add_uint(&key, tags->count);
-	make_start(&starts->name, buf_str(&key), NULL, diag);
-	make_start(&starts->number, buf_str(&key), "number", diag);
-	starts->copied_count = rule->copied_count;
+	make_start(&state->name, buf_str(&key), NULL, diag);
+	make_start(&state->number, buf_str(&key), "number", diag);
+	state->copied_count = rule->copied_count;
 	for (size_t i = 0; i < rule->copied_count; i++) {
-		make_start(&starts->copied[i], buf_str(&key), rule->copied[i], diag);
-		starts->copied_keys[i] = buf_new(diag);
-		text_of(&starts->copied_keys[i], str_from(rule->copied[i]));
+		make_start(&state->copied[i], buf_str(&key), rule->copied[i], diag);
+		state->copied_keys[i] = buf_new(diag);
+		text_of(&state->copied_keys[i], str_from(rule->copied[i]));
 	}
 	buf_free(&key);
 }
@@ -58,6 +58,7 @@ tags_open(struct tags *tags, const struct tag_options *options, const struct ev_
 	/* PyTorch's backward pass runs on another thread than the annotation around it. */
 	static const struct context_rule annotation = {CONTEXT_ANNOTATION, REACH_PROCESS};
 
+	tags->options = options;
 	tags->data = buf_new(diag);
 	for (size_t i = 0; i < options->rule_count; i++)
 		add_given_rule(tags, &options->rules[i], diag);
@@ -73,13 +74,12 @@ tags_open(struct tags *tags, const struct tag_options *options, const struct ev_
 void
 tags_free(struct tags *tags)
 {
-	for (struct tag_starts *starts = tags->starts; starts < tags->starts + tags->count;
-	     starts++) {
-		buf_free(&starts->name);
-		buf_free(&starts->number);
-		for (size_t i = 0; i < starts->copied_count; i++) {
-			buf_free(&starts->copied[i]);
-			buf_free(&starts->copied_keys[i]);
+	for (struct rule_state *state = tags->states; state < tags->states + tags->count; state++) {
+		buf_free(&state->name);
+		buf_free(&state->number);
+		for (size_t i = 0; i < state->copied_count; i++) {
+			buf_free(&state->copied[i]);
+			buf_free(&state->copied_keys[i]);
 		}
 	}
 	contexts_free(&tags->contexts);
@@ -87,26 +87,36 @@ tags_free(struct tags *tags)
 }
 
 static struct str
-data_of(struct tags *tags, struct tag_starts *starts, const struct ev *slice)
+data_of(struct tags *tags, struct rule_state *state, const struct ev *slice)
 {
 	struct buf *data = &tags->data;
 
-	text_keep(data, text_in(&starts->name));
+	text_keep(data, text_in(&state->name));
 	if (data->len) {
 		if (ev_value_needs_quote(text_str(slice->name)))
 			text_add(data, TEXT("'"));
 		text_add(data, slice->name);
 	}
-	for (size_t i = 0; i < starts->copied_count; i++) {
-		struct text value = ev_find_field(slice->fields, text_in(&starts->copied_keys[i]));
+	for (size_t i = 0; i < state->copied_count; i++) {
+		struct text value = ev_find_field(slice->fields, text_in(&state->copied_keys[i]));
 
 		if (!value.ptr)
 			continue;
-		starts->was_copied[i] = true;
-		text_add(data, text_in(&starts->copied[i]));
+		state->was_copied[i] = true;
+		text_add(data, text_in(&state->copied[i]));
 		text_add(data, value);
 	}
 	return buf_str(data);
+}
+
+static bool
+passes_tests(struct tags *tags, size_t rule, const struct ev *slice)
+{
+	if (rule >= tags->options->rule_count ||
+	    conditions_hold(&tags->options->rules[rule].conditions, slice->fields, &tags->data))
+		return true;
+	tags->states[rule].has_failed_tests = true;
+	return false;
 }
 
 void
@@ -114,22 +124,23 @@ tags_offer(struct tags *tags, const struct ev *slice, const struct site *site,
     const struct slice_facts *facts, uint64_t serial)
 {
 	for (size_t rule = 0; rule < tags->count; rule++) {
-		if (contexts_may_match(&tags->contexts, rule, slice, facts))
+		if (contexts_may_match(&tags->contexts, rule, slice, facts) &&
+		    passes_tests(tags, rule, slice))
 			contexts_add(&tags->contexts, rule, site, facts,
-			    data_of(tags, &tags->starts[rule], slice), serial);
+			    data_of(tags, &tags->states[rule], slice), serial);
 	}
 }
 
 /* XLA's work says itself which op it is. */
 static void
-add_own_op(const struct tag_starts *starts, const struct ev *work, struct buf *to)
+add_own_op(const struct rule_state *state, const struct ev *work, struct buf *to)
 {
 	struct text name = ev_find_field(work->fields, TEXT("op_name"));
 
 	if (!name.len)
 		name = ev_find_field(work->fields, TEXT("hlo_op"));
 	if (name.len) {
-		text_add(to, text_in(&starts->name));
+		text_add(to, text_in(&state->name));
 		text_add(to, name);
 	}
 }
@@ -142,7 +153,7 @@ tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
 	struct interval found;
 
 	for (size_t rule = 0; rule < tags->count; rule++) {
-		const struct tag_starts *starts = &tags->starts[rule];
+		const struct rule_state *state = &tags->states[rule];
 		bool is_for_launch = tags->rules[rule].kind >= CONTEXT_OPERATOR;
 
 		/* A marker on a device has a launch too, but its time is not the operator's. */
@@ -150,13 +161,13 @@ tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
 			continue;
 		if (!contexts_find(&tags->contexts, rule, query, &found)) {
 			if (class && tags->rules[rule].kind == CONTEXT_OPERATOR)
-				add_own_op(starts, ev, to);
+				add_own_op(state, ev, to);
 			continue;
 		}
 		intervals_read(&tags->contexts.slices, &found, to);
-		if (!starts->number.len)
+		if (!state->number.len)
 			continue;
-		text_add(to, text_in(&starts->number));
+		text_add(to, text_in(&state->number));
 
 		/* A sample's numbers are what it measured. */
 		if (ev_has_stack(ev))
@@ -171,15 +182,21 @@ void
 tags_report_unmatched(const struct tags *tags, struct diag *diag)
 {
 	for (size_t rule = 0; rule < tags->count; rule++) {
-		const struct tag_starts *starts = &tags->starts[rule];
+		const struct rule_state *state = &tags->states[rule];
 
-		if (!tags->contexts.matches[rule] && tags->rules[rule].kind <= CONTEXT_STEP)
+		if (!tags->contexts.matches[rule] && state->has_failed_tests)
+			diag_raise(diag, STATUS_OK,
+			    "no slice that matches passes the test \"%s\"%s",
+			    tags->options->rules[rule].conditions.items[0].spelling,
+			    tags->options->rules[rule].conditions.count > 1 ? " and the others"
+									    : "");
+		else if (!tags->contexts.matches[rule] && tags->rules[rule].kind <= CONTEXT_STEP)
 			contexts_report_unmatched(&tags->contexts, rule, STATUS_OK);
-		for (size_t i = 0; tags->contexts.matches[rule] && i < starts->copied_count; i++) {
-			if (!starts->was_copied[i])
+		for (size_t i = 0; tags->contexts.matches[rule] && i < state->copied_count; i++) {
+			if (!state->was_copied[i])
 				diag_raise(diag, STATUS_OK,
 				    "no slice that matches has the argument \"%.*s\"",
-				    STR_ARG(text_in(&starts->copied_keys[i])));
+				    STR_ARG(text_in(&state->copied_keys[i])));
 		}
 	}
 }

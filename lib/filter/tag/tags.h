@@ -4,19 +4,20 @@
 
 #include "filter/tag/tag.h"
 
-/* The start of an argument is a tab, its key and "=". */
-struct tag_starts {
+/* Its first three members hold the starts of arguments: a tab, a key and "=". */
+struct rule_state {
 	struct buf name, number; /* empty for one that is not given */
 	struct buf copied[MOST_COPIED], copied_keys[MOST_COPIED];
-	bool was_copied[MOST_COPIED];
+	bool was_copied[MOST_COPIED], has_failed_tests;
 	size_t copied_count;
 };
 
 struct tags {
 	struct contexts contexts;
 	struct context_rule rules[MOST_CONTEXT_RULES];
-	struct tag_starts starts[MOST_CONTEXT_RULES];
+	struct rule_state states[MOST_CONTEXT_RULES];
 	size_t count;
+	const struct tag_options *options; /* whose rules come first */
 	struct buf data;
 };
 

@@ -65,22 +65,22 @@ by_rank_then_name(const void *a, const void *b)
 }
 
 void
-devices_list(struct devices *devices, const struct layout *layout, struct text label)
+devices_list(struct devices *devices, const struct layout *layout)
 {
 	const struct table *processes = &layout->tracks->processes;
 
 	for (size_t i = 0; i < table_count(processes); i++) {
 		const struct ev_process *process = table_at(processes, i);
-		struct str own = interner_at(&layout->labels, layout_of(layout, process)->input);
-		const uint64_t *rank = table_find(&devices->ranks, own);
+		struct str label = interner_at(&layout->labels, layout_of(layout, process)->input);
+		const uint64_t *rank = table_find(&devices->ranks, label);
 		struct device *device = layout_of(layout, process)->is_device
 		    ? BUF_NEW(&devices->list, struct device)
 		    : NULL;
 
 		if (!device)
 			continue;
-		*device = (struct device){process, own.len ? text_trusted(own) : label,
-		    rank ? *rank : NO_NUMBER, buf_new(devices->list.diag)};
+		*device = (struct device){process, text_trusted(label), rank ? *rank : NO_NUMBER,
+		    buf_new(devices->list.diag)};
 		layout_add_device_title(layout, process, &device->title);
 		devices->has_ranks |= rank != NULL;
 	}

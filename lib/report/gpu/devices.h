@@ -25,8 +25,8 @@ void devices_free(struct devices *devices);
 /* Takes PyTorch's rank from a fact, and ignores other events. */
 void devices_note_rank(struct devices *devices, const struct ev *ev);
 
-/* Lists the processes that are devices. `label` stands in where the layout has none. */
-void devices_list(struct devices *devices, const struct layout *layout, struct text label);
+/* Lists the processes that are devices. */
+void devices_list(struct devices *devices, const struct layout *layout);
 
 static inline size_t
 devices_count(const struct devices *devices)

@@ -246,7 +246,7 @@ end(struct ev_sink *sink)
 
 	/* Where every input failed, the causes have been given. */
 	if (report->diag->status != STATUS_ERROR && layout_finish(&report->contexts.layout)) {
-		devices_list(&report->devices, &report->contexts.layout, report->options->label);
+		devices_list(&report->devices, &report->contexts.layout);
 		if (report->needs_steps)
 			contexts_finish(&report->contexts);
 		sort_work(report, report->collector.kept);

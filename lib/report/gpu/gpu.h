@@ -11,7 +11,6 @@ struct gpu_options {
 	struct context_rule step;
 	struct class_patterns classes;
 	struct sheet_options sheet;
-	struct text label; /* of a stream that evmerge did not make */
 	size_t budget;
 };
 
