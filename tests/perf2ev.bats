@@ -430,6 +430,14 @@ assert_as_perf() {
 	record -e cpu-clock -g -o - ./app >pipe
 	for name in chains leaves two pipe; do assert_as_perf $name; done
 	perf2ev two | grep -q Sleeping
+
+	# A perf that is killed leaves the size of its records at 0, and no build ids or release.
+	with_builders perf 'whole = open("chains", "rb").read()
+start, size = int.from_bytes(whole[40:48], "little"), int.from_bytes(whole[48:56], "little")
+open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
+	run -3 --separate-stderr perf2ev killed
+	assert_equal "$(pick 2 <<<"$output")" "$(perf2ev chains | pick 2)"
+	assert_output --regexp ';work;(descend;)*spin'
 	if record -z -e cpu-clock -g -o packed ./app; then assert_as_perf packed; fi
 }
 

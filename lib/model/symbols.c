@@ -156,7 +156,20 @@ find_kallsyms(struct symbols *symbols, const struct recorded_kernel *kernel, con
 	return file;
 }
 
-/* Without a build id, the release must do. */
+/* Whether the running kernel starts where the recorded one did, and has a symbol where that ended.
+ */
+static bool
+has_same_edges(struct symbols *symbols, const struct recorded_kernel *kernel)
+{
+	const struct symbol_file *file =
+	    find_kallsyms(symbols, kernel, "/proc/kallsyms", true, false);
+	uint64_t end = kernel->first_address + kernel->size;
+	const struct function *last = file ? function_at(&file->functions, end) : NULL;
+
+	return last && last->address == end;
+}
+
+/* A pipe has no build id, and the file of a perf that was killed has no release either. */
 static bool
 is_running(struct symbols *symbols, const struct recorded_kernel *kernel)
 {
@@ -165,9 +178,11 @@ is_running(struct symbols *symbols, const struct recorded_kernel *kernel)
 
 	if (build_id_is_set(&kernel->id) && build_id_is_set(&id))
 		return build_id_equal(&kernel->id, &id);
+	if (!kernel->release.len)
+		return has_same_edges(symbols, kernel);
 
 	struct str release = small_file_read("/proc/sys/kernel/osrelease", &symbols->scratch);
-	return kernel->release.len && str_equal(str_without(release, STR("\n")), kernel->release);
+	return str_equal(str_without(release, STR("\n")), kernel->release);
 }
 
 struct symbol_file *

@@ -44,7 +44,7 @@ struct symbol_file {
 
 struct recorded_kernel {
 	struct str first_symbol; /* "_text" or "_stext" */
-	uint64_t first_address;
+	uint64_t first_address, size;
 	struct build_id id;
 	struct str release; /* may be empty */
 };

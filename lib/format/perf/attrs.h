@@ -51,8 +51,8 @@ struct perf_attrs {
 struct perf_attrs perf_attrs_new(struct diag *diag);
 void perf_attrs_free(struct perf_attrs *attrs);
 
-/* `attr` has PERF_ATTR_SIZE bytes at least. */
-void perf_attrs_add(struct perf_attrs *attrs, struct str attr);
+/* Adds an event, from an attr of PERF_ATTR_SIZE bytes at least. */
+void perf_attrs_add(struct perf_attrs *attrs, struct str given);
 
 /* An id of the last attr. */
 void perf_attrs_add_id(struct perf_attrs *attrs, uint64_t id);

@@ -62,7 +62,7 @@ add_object(struct perf_maps *maps, const struct perf_mmap *mmap)
 	if (is_kernel)
 		maps->kernel = (struct recorded_kernel){
 		    str_ends(name, STR("_stext")) ? STR("_stext") : STR("_text"), mmap->offset,
-		    mmap->build_id};
+		    mmap->size, mmap->build_id};
 	return object;
 }
 

@@ -322,13 +322,15 @@ take_line(struct reader *reader, struct str line)
 		return;
 	}
 	script_parse_heading(line, &heading);
-	if (heading.has_time && (*line.ptr != '#' || heading.has_tid))
-		take_heading(reader, line, &heading);
-	else if (*line.ptr == '#' || take_source(reader, line))
+	if (*line.ptr == '#' && !(heading.has_time && heading.has_tid))
 		return;
-	/* An editor or a web page may have turned the tab into blanks. */
-	else if (*line.ptr == ' ' && reader->is_open && !reader->heading.has_frame &&
-	    (reader->heading.has_time || !heading.event.len) && script_parse_frame(line, &frame))
+	if (!heading.has_time && take_source(reader, line))
+		return;
+
+	/* An editor or a web page may have turned a frame's tab into blanks. */
+	bool may_be_frame = *line.ptr == ' ' && !heading.has_time && reader->is_open &&
+	    !reader->heading.has_frame && (reader->heading.has_time || !heading.event.len);
+	if (may_be_frame && script_parse_frame(line, &frame))
 		take_frame(reader, &frame);
 	else
 		take_heading(reader, line, &heading);
