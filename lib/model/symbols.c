@@ -5,7 +5,7 @@
 #include "model/symbols/lists.h"
 #include "model/symbols/search.h"
 
-#define CACHED_KALLSYMS ".debug/.build-id/%b/kallsyms"
+#define CACHED_KALLSYMS "%h/.debug/.build-id/%b/kallsyms"
 
 struct symbols
 symbols_new(const struct symbol_options *options, struct diag *diag)
@@ -190,7 +190,7 @@ symbols_of_kernel(struct symbols *symbols, const struct recorded_kernel *kernel)
 {
 	/* The cached copy goes before /proc, which is slow to read and hidden from most users. */
 	static const char *const lists[] = {
-	    "%s/kallsyms", "%s/.build-id/%b/kallsyms", "%h/" CACHED_KALLSYMS};
+	    "%s/kallsyms", "%s/.build-id/%b/kallsyms", CACHED_KALLSYMS};
 	struct search search = search_for(symbols, STR("/vmlinux"), &kernel->id);
 	bool like_perf = search.is_wide;
 
@@ -218,7 +218,7 @@ symbols_of_modules(struct symbols *symbols, const struct recorded_kernel *kernel
 
 	if (!file && is_running(symbols, kernel))
 		file = find_kallsyms(symbols, kernel, "/proc/kallsyms", true, true);
-	return file ? file : find_kallsyms(symbols, kernel, "%h/" CACHED_KALLSYMS, true, true);
+	return file ? file : find_kallsyms(symbols, kernel, CACHED_KALLSYMS, true, true);
 }
 
 bool
