@@ -126,6 +126,9 @@ assert_fills() {
 	cut_with -N 2
 	assert_events 'X|0|9|1|1|a' 'I|1|-|1|1|i'
 	assert_said 'dropped some flows'
+	given 'X|0|99|1|1|step' 'X|1|2|1|1|launch' 'X|0|98|1|2|stream' 'X|9|5|1|2|kernel' 'X|20|50|1|1|wait' \
+		's|1|-|1|1|arrow|@id=1' 'f|9|-|1|2|arrow|@id=1'
+	assert_equal "$(names -N 4)" 'step stream kernel wait'
 }
 
 @test "ties are broken evenly, and a track is not missed" {

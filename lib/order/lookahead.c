@@ -8,9 +8,12 @@
 #define QUEUE_LENGTH 64
 #define LONGEST_QUEUED 1024 /* a longer record goes on at once, after all that are queued */
 
+/* Looking ahead takes time. It stops after this many events, until some slices do overlap. */
+#define ALWAYS_LOOKED_AT 50000
+
 /* Events are numbered from 1. */
 struct queued {
-	struct row_slice slice; /* of a point: its time, its track, and itself as the digest */
+	struct row_slice slice;
 	uint64_t outer; /* the number of the latest slice on its track that ends no earlier */
 	bool is_slice;
 	char bytes[LONGEST_QUEUED + SCAN_SLACK];
@@ -23,20 +26,40 @@ struct lookahead {
 	struct queued queue[QUEUE_LENGTH];
 };
 
+/* False for a point, which comes with its time, its track, and itself as the digest. */
+ALWAYS_INLINE bool
+unpack(const struct rows *rows, struct sort_key key, struct str record, struct row_slice *slice)
+{
+	struct event_place place = event_place_of(key);
+
+	slice->track = table_at(&rows->tracks->tracks, load_u32(record.ptr));
+	slice->start = place.time;
+	slice->end = slice->crossing_end = place.time + place.duration;
+	slice->digest = str_after(record, RECORD_INDEX_SIZE);
+	return place.rank == RANK_SLICE;
+}
+
+ALWAYS_INLINE void
+give(struct rows *rows, const struct row_slice *slice, bool is_slice)
+{
+	struct ev point;
+
+	if (is_slice) {
+		rows_add_slice(rows, slice);
+		return;
+	}
+	ev_unpack(slice->digest, &point);
+	point.time = slice->start;
+	point.duration = 0;
+	rows_add_point(rows, slice->track, &point);
+}
+
 ALWAYS_INLINE void
 give_first(struct lookahead *lookahead)
 {
 	const struct queued *first = &lookahead->queue[++lookahead->given % QUEUE_LENGTH];
-	struct ev point;
 
-	if (first->is_slice) {
-		rows_add_slice(lookahead->rows, &first->slice);
-		return;
-	}
-	ev_unpack(first->slice.digest, &point);
-	point.time = first->slice.start;
-	point.duration = 0;
-	rows_add_point(lookahead->rows, first->slice.track, &point);
+	give(lookahead->rows, &first->slice, first->is_slice);
 }
 
 static NOINLINE void
@@ -69,43 +92,41 @@ mark_crossed(struct lookahead *lookahead, const struct row_slice *slice)
 	return number;
 }
 
-ALWAYS_INLINE void
-add(struct lookahead *lookahead, struct event_place place, struct str record)
+static NOINLINE void
+add(struct lookahead *lookahead, struct sort_key key, struct str record)
 {
 	if (lookahead->added - lookahead->given == QUEUE_LENGTH)
 		give_first(lookahead);
 
 	struct queued *last = &lookahead->queue[++lookahead->added % QUEUE_LENGTH];
-	struct row_slice *slice = &last->slice;
-	slice->track = table_at(&lookahead->rows->tracks->tracks, load_u32(record.ptr));
-	slice->start = place.time;
-	slice->end = slice->crossing_end = place.time + place.duration;
-	last->is_slice = place.rank == RANK_SLICE;
-	if (last->is_slice)
-		last->outer = mark_crossed(lookahead, slice);
-
-	record = str_after(record, RECORD_INDEX_SIZE);
-	if (record.len > LONGEST_QUEUED) {
-		slice->digest = record;
+	struct str *digest = &last->slice.digest;
+	if ((last->is_slice = unpack(lookahead->rows, key, record, &last->slice)))
+		last->outer = mark_crossed(lookahead, &last->slice);
+	if (digest->len > LONGEST_QUEUED || lookahead->added == ALWAYS_LOOKED_AT) {
 		give_all(lookahead);
 		return;
 	}
-	put_padded(last->bytes, record.ptr, record.len);
-	slice->digest = (struct str){last->bytes, record.len};
+	put_padded(last->bytes, digest->ptr, digest->len);
+	digest->ptr = last->bytes;
 }
 
 void
 lookahead_replay(struct sorter *sorted, struct rows *rows)
 {
 	struct lookahead *lookahead = allocate(rows->rows.diag, sizeof *lookahead);
+	struct row_slice slice;
 	struct sort_key key;
 
 	if (!lookahead)
 		return;
 	lookahead->rows = rows;
 	lookahead->latest = buf_new(rows->rows.diag);
-	for (struct str record; sorter_next(sorted, &key, &record);)
-		add(lookahead, event_place_of(key), record);
+	for (struct str record; sorter_next(sorted, &key, &record);) {
+		if (lookahead->added < ALWAYS_LOOKED_AT || rows->overlaps.len)
+			add(lookahead, key, record);
+		else
+			give(rows, &slice, unpack(rows, key, record, &slice));
+	}
 	if (!rows->rows.diag->stopped)
 		give_all(lookahead);
 	buf_free(&lookahead->latest);

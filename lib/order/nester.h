@@ -15,7 +15,7 @@
 struct nest_slice {
 	ev_time start, end;
 	uint64_t tag; /* the visitor's, set at `enter` */
-	uint32_t link; /* the nester's */
+	uint32_t link, row; /* the nester's */
 };
 
 /*

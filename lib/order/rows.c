@@ -6,6 +6,9 @@
 /* A slice looks for its parent among this many of the slices that were moved last. */
 #define MOST_MOVES_SEARCHED 16
 
+/* Up to this many, slices that have ended wait for the next event of their row. */
+#define FEW_SLICES 1024
+
 /* A slice that was moved, and where to. */
 struct move {
 	ev_time start, end;
@@ -141,20 +144,36 @@ leave_until(struct rows *rows, const struct ev_track *track, ev_time time)
 	return slice;
 }
 
+/* A link to room for one more slice, or 0. Many short-lived threads must not each keep theirs. */
+static NOINLINE uint32_t
+make_room(struct rows *rows, ev_time now)
+{
+	size_t count = BUF_COUNT(&rows->slices, struct nest_slice);
+
+	if (count >= MAX(2 * rows->open_at_last_look, (size_t)FEW_SLICES)) {
+		for (uint32_t link = 1; link <= count; link++)
+			leave_until(rows,
+			    table_at(&rows->tracks->tracks, slice_at(rows, link)->row), now - 1);
+		rows->open_at_last_look = count;
+		for (uint32_t link = rows->first_unused; link; link = slice_at(rows, link)->link)
+			rows->open_at_last_look--;
+	}
+	if (rows->first_unused)
+		return rows->first_unused;
+	return BUF_SLOT(&rows->slices, struct nest_slice, count) ? (uint32_t)count + 1 : 0;
+}
+
 ALWAYS_INLINE void
 enter(struct rows *rows, const struct ev_track *track, const struct row_slice *given)
 {
-	struct row *row = row_of(rows, track);
-	uint32_t link = rows->first_unused;
-
-	if (link)
-		rows->first_unused = slice_at(rows, link)->link;
-	else if (BUF_NEW(&rows->slices, struct nest_slice))
-		link = (uint32_t)BUF_COUNT(&rows->slices, struct nest_slice);
-	else
-		return;
-
+	uint32_t link = rows->first_unused ? rows->first_unused : make_room(rows, given->start);
 	struct nest_slice *slice = slice_at(rows, link);
+	struct row *row = row_of(rows, track);
+
+	if (!slice)
+		return;
+	rows->first_unused = slice->link;
+	slice->row = track->index;
 	slice->start = given->start;
 	slice->end = given->end;
 	slice->link = row->innermost;

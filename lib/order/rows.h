@@ -11,6 +11,7 @@ struct rows {
 	struct buf overlaps; /* for the few rows that need more */
 	struct buf slices; /* of nest_slice: the open ones of all rows, each linked to its parent */
 	uint32_t first_unused; /* of those, which are linked in the same way */
+	size_t open_at_last_look; /* at all rows, for slices that have ended */
 };
 
 struct row_slice {
@@ -23,7 +24,7 @@ struct row_slice {
 static inline struct rows
 rows_new(struct nest_visitor *visitor, struct ev_tracks *tracks, struct diag *diag)
 {
-	return (struct rows){visitor, tracks, buf_new(diag), buf_new(diag), buf_new(diag), 0};
+	return (struct rows){visitor, tracks, buf_new(diag), buf_new(diag), buf_new(diag), 0, 0};
 }
 
 /* In the order of event_key.h. */

@@ -1,6 +1,5 @@
 #include "filter/cut/cover.h"
 
-#include "base/heap.h"
 #include "ev/args.h"
 #include "order/event_key.h"
 
@@ -17,7 +16,7 @@ struct track_cover {
 	ev_time last_start; /* of the slice added last */
 	struct edge last_end;
 	struct buf steps; /* the starts that no later slice outranks, in order; for @bind=next */
-	struct buf begun; /* a heap of the ends of slices read so far, the highest priority first */
+	struct buf begun; /* the ends of the slices read so far that nest, the innermost last */
 };
 
 bool
@@ -82,12 +81,6 @@ add_step(struct buf *steps, struct edge start)
 	}
 }
 
-static bool
-outdoes(struct edge a, struct edge b)
-{
-	return a.time >= b.time && a.priority >= b.priority;
-}
-
 void
 cover_add(struct cover *cover, const struct ev_track *track, const struct ev *slice,
     cut_priority priority)
@@ -98,30 +91,25 @@ cover_add(struct cover *cover, const struct ev_track *track, const struct ev *sl
 	if (!state)
 		return;
 
-	bool adds_nothing =
-	    state->steps.len && state->last_start <= slice->time && outdoes(state->last_end, end);
+	bool adds_nothing = state->steps.len && state->last_start <= slice->time &&
+	    end.time <= state->last_end.time && priority == PRIORITY_ALWAYS &&
+	    state->last_end.priority == PRIORITY_ALWAYS;
 	state->steps.diag = state->begun.diag = cover->tracks.diag;
 	add_step(&state->steps, (struct edge){slice->time, priority});
 	if (adds_nothing)
 		return;
 	state->last_start = slice->time;
 	state->last_end = end;
-	sorter_add_bytes(cover->spans, sort_key_of_time(slice->time, track->index), STR_OF(end));
+	sorter_add_bytes(cover->spans, event_key(slice, track->index), STR_OF(end));
 }
 
-static bool
-ranks_higher(const void *a, const void *b)
-{
-	return ((const struct edge *)a)->priority > ((const struct edge *)b)->priority;
-}
-
-/* Of the slices read so far, the highest that has not ended before `time`; or NULL. */
+/* Of the slices read so far, the latest-begun that has not ended before `time`; or NULL. */
 static const struct edge *
-highest_at(struct buf *begun, ev_time time)
+innermost_at(struct buf *begun, ev_time time)
 {
-	while (begun->len && BUF_ITEMS(begun, struct edge)->time < time)
-		heap_pop(begun, sizeof(struct edge), ranks_higher);
-	return begun->len ? BUF_ITEMS(begun, struct edge) : NULL;
+	while (begun->len && BUF_LAST(begun, struct edge)->time < time)
+		BUF_POP(begun, struct edge);
+	return begun->len ? BUF_LAST(begun, struct edge) : NULL;
 }
 
 static void
@@ -129,24 +117,22 @@ read_until(struct cover *cover, ev_time time)
 {
 	while (cover->has_ahead ||
 	    (cover->has_ahead = sorter_next(cover->spans, &cover->ahead, &cover->ahead_record))) {
+		struct event_place place = event_place_of(cover->ahead);
 		struct buf *begun =
-		    &BUF_ITEMS(&cover->tracks, struct track_cover)[cover->ahead.minor[1]].begun;
+		    &BUF_ITEMS(&cover->tracks, struct track_cover)[place.serial].begun;
 		struct edge end;
 
-		if (time_of_sort_key(cover->ahead) > time)
+		if (place.time > time)
 			return;
 		memcpy(&end, cover->ahead_record.ptr, sizeof end);
-
-		const struct edge *highest = highest_at(begun, time);
-		if (end.time >= time && !(highest && outdoes(*highest, end)))
-			heap_push(begun, &end, sizeof end, ranks_higher);
+		innermost_at(begun, end.time + 1); /* this one hides those that end no later */
+		BUF_PUSH(begun, end);
 		cover->has_ahead = false;
 	}
 }
 
-bool
-cover_binds(struct cover *cover, const struct ev_track *track, const struct ev *point,
-    cut_priority *priority)
+cut_priority
+cover_priority(struct cover *cover, const struct ev_track *track, const struct ev *point)
 {
 	struct track_cover *state = BUF_SLOT(&cover->tracks, struct track_cover, track->index);
 	const struct edge *found = NULL;
@@ -158,9 +144,7 @@ cover_binds(struct cover *cover, const struct ev_track *track, const struct ev *
 		if (at < BUF_COUNT(&state->steps, struct edge))
 			found = &BUF_ITEMS(&state->steps, struct edge)[at];
 	} else if (state) {
-		found = highest_at(&state->begun, point->time);
+		found = innermost_at(&state->begun, point->time);
 	}
-	if (found)
-		*priority = found->priority;
-	return found != NULL;
+	return found ? found->priority : PRIORITY_DROPPED;
 }

@@ -1,4 +1,4 @@
-/* Where the slices that were kept lie, so that no flow is left without one to bind to. */
+/* Where the selected slices lie, so that no flow is left without one to bind to. */
 #ifndef FILTER_CUT_COVER_H
 #define FILTER_CUT_COVER_H
 
@@ -22,8 +22,11 @@ void cover_free(struct cover *cover);
 void cover_add(struct cover *cover, const struct ev_track *track, const struct ev *slice,
     cut_priority priority);
 
-/* Whether a flow's point has a slice, and the highest priority of those. Ask in time order. */
-bool cover_binds(struct cover *cover, const struct ev_track *track, const struct ev *point,
-    cut_priority *priority);
+/*
+ * The priority of the slice that a flow's point binds to; for @bind=next, the highest of all later
+ * slices. PRIORITY_DROPPED if there is none. Ask in time order.
+ */
+cut_priority cover_priority(
+    struct cover *cover, const struct ev_track *track, const struct ev *point);
 
 #endif

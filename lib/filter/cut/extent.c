@@ -3,7 +3,7 @@
 enum { AT_ZERO = 1, ELSEWHERE = 2 };
 
 static uint8_t *
-samples_of(struct extent *extent, const struct ev *sample)
+samples_of(struct time_extent *extent, const struct ev *sample)
 {
 	const struct ev_track *track = ev_tracks_find(extent->tracks, sample, 0);
 
@@ -11,13 +11,13 @@ samples_of(struct extent *extent, const struct ev *sample)
 }
 
 static void
-include(struct extent *extent, ev_time time)
+include(struct time_extent *extent, ev_time time)
 {
 	extent->events = ev_window_hull(extent->events, (struct ev_window){time, time});
 }
 
 void
-extent_add_sample(struct extent *extent, const struct ev *sample)
+extent_add_sample(struct time_extent *extent, const struct ev *sample)
 {
 	uint8_t *seen = samples_of(extent, sample);
 
@@ -31,7 +31,7 @@ extent_add_sample(struct extent *extent, const struct ev *sample)
 }
 
 bool
-extent_is_untimed(struct extent *extent, const struct ev *ev)
+extent_is_untimed(struct time_extent *extent, const struct ev *ev)
 {
 	const uint8_t *seen = may_be_untimed(ev) ? samples_of(extent, ev) : NULL;
 

@@ -9,20 +9,20 @@
 #include "ev/tracks.h"
 #include "ev/window.h"
 
-struct extent {
+struct time_extent {
 	struct ev_window events; /* their hull, or EV_NO_WINDOW */
 	struct ev_tracks *tracks; /* the owner's */
 	struct buf samples; /* a byte for each track */
 };
 
-static inline struct extent
+static inline struct time_extent
 extent_new(struct ev_tracks *tracks, struct diag *diag)
 {
-	return (struct extent){EV_NO_WINDOW, tracks, buf_new(diag)};
+	return (struct time_extent){EV_NO_WINDOW, tracks, buf_new(diag)};
 }
 
 static inline void
-extent_free(struct extent *extent)
+extent_free(struct time_extent *extent)
 {
 	buf_free(&extent->samples);
 }
@@ -33,11 +33,11 @@ may_be_untimed(const struct ev *ev)
 	return !ev->time && ev_has_stack(ev);
 }
 
-void extent_add_sample(struct extent *extent, const struct ev *sample);
+void extent_add_sample(struct time_extent *extent, const struct ev *sample);
 
 /* Takes timed events in any order. */
 static inline void
-extent_add(struct extent *extent, const struct ev *ev)
+extent_add(struct time_extent *extent, const struct ev *ev)
 {
 	if (ev_has_stack(ev)) {
 		extent_add_sample(extent, ev);
@@ -48,6 +48,6 @@ extent_add(struct extent *extent, const struct ev *ev)
 }
 
 /* Ask once all events are in. */
-bool extent_is_untimed(struct extent *extent, const struct ev *ev);
+bool extent_is_untimed(struct time_extent *extent, const struct ev *ev);
 
 #endif

@@ -73,7 +73,7 @@ flow_of(struct flows *flows, const struct ev *point)
 }
 
 void
-flows_put(struct flows *flows, const struct ev *ev, bool is_kept, cut_priority priority)
+flows_put(struct flows *flows, const struct ev *ev, cut_priority priority)
 {
 	struct flow *flow = flow_of(flows, ev);
 
@@ -81,7 +81,7 @@ flows_put(struct flows *flows, const struct ev *ev, bool is_kept, cut_priority p
 		return;
 	if (ev->kind == EV_FLOW_START)
 		end_flow(flows, flow);
-	if (is_kept)
+	if (priority != PRIORITY_DROPPED)
 		add_point(flows, flow, ev, priority);
 	else
 		flows->dropped++;

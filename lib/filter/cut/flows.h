@@ -17,8 +17,8 @@ struct flows {
 
 struct flows flows_new(struct receiver *receiver, struct diag *diag);
 
-/* Takes every point, in time order, and whether it is kept. */
-void flows_put(struct flows *flows, const struct ev *ev, bool is_kept, cut_priority priority);
+/* Takes every point, in time order, those with PRIORITY_DROPPED too. */
+void flows_put(struct flows *flows, const struct ev *ev, cut_priority priority);
 
 /* Ends the flows that are open, and frees. */
 void flows_finish(struct flows *flows);

@@ -79,16 +79,19 @@ lane_of(struct pass *pass, const struct ev *ev)
 	return ev_tracks_find(&pass->plan->tracks, ev, ev_lane_of(ev));
 }
 
-/* Gives out a slice or an instant, which flows may then bind to. */
-static void
-keep(struct pass *pass, const struct ev *ev, cut_priority priority)
+/* Even what is dropped to fit is noted, so that its flows go too and leave their room. */
+ALWAYS_INLINE void
+settle(struct pass *pass, const struct ev *ev, cut_priority priority)
 {
+	bool holds_flows = ev->kind == EV_SLICE || ev->kind == EV_INSTANT;
 	const struct ev_track *track;
 
-	if (pass->thins_tracks && (ev->kind == EV_SLICE || ev->kind == EV_INSTANT) &&
-	    (track = lane_of(pass, ev)))
+	if (pass->thins_tracks && holds_flows && (track = lane_of(pass, ev)))
 		cover_add(&pass->cover, track, ev, priority);
-	finish(&pass->finisher, ev, priority);
+	if (priority == PRIORITY_DROPPED)
+		pass->dropped++;
+	else
+		finish(&pass->finisher, ev, priority);
 }
 
 /* These two take what meets the window. */
@@ -96,28 +99,29 @@ static void
 judge_slice(struct pass *pass, struct ev slice)
 {
 	bool is_open = pass->thins_tracks && ev_find_attr(slice.fields, TEXT("@open")).len;
-	cut_priority priority;
 
-	if (!is_selected(pass, &slice) ||
-	    !thinner_keeps_slice(&pass->thinner, &slice, is_open, &priority)) {
+	if (!is_selected(pass, &slice) || thinner_is_too_short(&pass->thinner, &slice, is_open)) {
 		pass->dropped++;
 		return;
 	}
+
+	cut_priority priority = thinner_rank_slice(&pass->thinner, &slice, is_open);
 	if (pass->has_window)
 		window_clip(pass->plan->window, &slice, &pass->changed);
-	keep(pass, &slice, priority);
+	settle(pass, &slice, priority);
 }
 
 static bool
 judge_point(struct pass *pass, const struct ev *ev)
 {
-	cut_priority priority;
-	bool is_kept = is_selected(pass, ev) && thinner_keeps_point(&pass->thinner, ev, &priority);
+	if (!is_selected(pass, ev)) {
+		pass->dropped++;
+		return false;
+	}
 
-	if (is_kept)
-		keep(pass, ev, priority);
-	pass->dropped += !is_kept;
-	return is_kept;
+	cut_priority priority = thinner_rank_point(&pass->thinner, ev);
+	settle(pass, ev, priority);
+	return priority != PRIORITY_DROPPED;
 }
 
 static void
@@ -182,19 +186,19 @@ static void
 judge_timed(struct pass *pass, const struct ev *ev)
 {
 	bool is_instant = ev->kind == EV_INSTANT || ev->kind == EV_ASYNC_INSTANT;
+	bool depends_on_others =
+	    is_instant ? pass->has_window && may_be_untimed(ev) : ev->kind != EV_SLICE;
 
 	if (ev->kind == EV_BEGIN)
 		mark_begin(pass, ev);
 	if (ev->kind == EV_COUNTER)
 		judge_counter(pass, ev);
-	else if ((ev->kind != EV_SLICE && !is_instant) || (pass->has_window && may_be_untimed(ev)))
-		ev_put(pass->held, ev);
-	else if (!window_meets(pass->plan->window, ev))
+	else if (!depends_on_others && !window_meets(pass->plan->window, ev))
 		pass->dropped++;
+	else if (depends_on_others || (!is_instant && must_wait(pass, ev)))
+		ev_put(pass->held, ev);
 	else if (is_instant)
 		judge_point(pass, ev);
-	else if (must_wait(pass, ev))
-		ev_put(pass->held, ev);
 	else
 		judge_slice(pass, *ev);
 }
@@ -244,11 +248,13 @@ static void
 judge_async(struct pass *pass, struct ev begin, uint64_t serial, const struct ev *end)
 {
 	struct ev_window window = pass->plan->window;
-	cut_priority priority;
+	cut_priority priority = PRIORITY_DROPPED;
 
 	begin.duration = (end ? end->time : EV_TIME_MAX) - begin.time;
-	if (!window_meets(window, &begin) || !is_async_selected(pass, begin, end) ||
-	    !thinner_keeps_slice(&pass->thinner, &begin, !end, &priority)) {
+	if (window_meets(window, &begin) && is_async_selected(pass, begin, end) &&
+	    !thinner_is_too_short(&pass->thinner, &begin, !end))
+		priority = thinner_rank_slice(&pass->thinner, &begin, !end);
+	if (priority == PRIORITY_DROPPED) {
 		pass->dropped += end ? 2 : 1;
 		return;
 	}
@@ -310,19 +316,18 @@ judge_open_asyncs(struct ev_sink *sink)
 	}
 }
 
-static void
-judge_flow(struct pass *pass, const struct ev *ev)
+static cut_priority
+priority_of_flow(struct pass *pass, const struct ev *ev)
 {
-	bool is_kept = window_meets(pass->plan->window, ev) && is_selected(pass, ev);
-	cut_priority priority = PRIORITY_ALWAYS;
+	const struct ev_track *track;
 
-	if (is_kept && pass->thins_tracks) {
-		const struct ev_track *track = lane_of(pass, ev);
-
-		is_kept = track && cover_binds(&pass->cover, track, ev, &priority) &&
-		    thinner_keeps_flow(&pass->thinner, ev, &priority);
-	}
-	flows_put(&pass->flows, ev, is_kept, priority);
+	if (!window_meets(pass->plan->window, ev) || !is_selected(pass, ev))
+		return PRIORITY_DROPPED;
+	if (!pass->thins_tracks)
+		return PRIORITY_ALWAYS;
+	if (!(track = lane_of(pass, ev)))
+		return PRIORITY_DROPPED;
+	return thinner_rank_flow(&pass->thinner, ev, cover_priority(&pass->cover, track, ev));
 }
 
 static void
@@ -333,7 +338,7 @@ give_out_links(struct pass *pass)
 
 		ev.duration = 0;
 		if (ev_is_flow(ev.kind))
-			judge_flow(pass, &ev);
+			flows_put(&pass->flows, &ev, priority_of_flow(pass, &ev));
 		else
 			finish(&pass->finisher, &ev, priority);
 	}

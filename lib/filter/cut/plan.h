@@ -10,7 +10,7 @@
 struct plan {
 	const struct cut_options *options;
 	struct ev_tracks tracks; /* with their names, if the trace was surveyed */
-	struct extent extent;
+	struct time_extent extent;
 	struct ev_window span; /* of the events in the window, if surveyed */
 	struct ev_window window;
 	ev_time zero; /* what is taken off every time */

@@ -8,6 +8,7 @@
 typedef int128 cut_priority;
 
 #define PRIORITY_ALWAYS ((cut_priority)1 << 126)
+#define PRIORITY_DROPPED ((cut_priority)-1)
 
 /* The first member of its owner's struct. */
 struct receiver {

@@ -165,7 +165,7 @@ put_sorted(struct ev_sink *sink, const struct ev *ev)
 	else if (ev->kind == EV_ASYNC_BEGIN || ev->kind == EV_ASYNC_END)
 		put_async_edge(splitter, ev);
 	else if (ev_is_flow(ev->kind))
-		flows_put(&splitter->flows, ev, true, 0);
+		flows_put(&splitter->flows, ev, PRIORITY_ALWAYS);
 	else
 		write_event(&splitter->receiver, ev, 0);
 }

@@ -57,23 +57,26 @@ slice_priority(struct thinner *thinner, const struct ev *slice, bool is_open)
 }
 
 bool
-thinner_keeps_slice(
-    struct thinner *thinner, const struct ev *slice, bool is_open, cut_priority *priority)
+thinner_is_too_short(struct thinner *thinner, const struct ev *slice, bool is_open)
+{
+	if (is_open || slice->duration >= thinner->thinning.shortest)
+		return false;
+	thinner->short_scheduling += is_scheduling(slice);
+	return true;
+}
+
+cut_priority
+thinner_rank_slice(struct thinner *thinner, const struct ev *slice, bool is_open)
 {
 	const struct thinning *thinning = &thinner->thinning;
 
-	*priority = PRIORITY_ALWAYS;
-	if (!is_open && slice->duration < thinning->shortest) {
-		thinner->short_scheduling += is_scheduling(slice);
-		return false;
-	}
 	if (thinning->scale == SCALE_NONE)
-		return true;
+		return PRIORITY_ALWAYS;
 
-	cut_priority own = slice_priority(thinner, slice, is_open);
-	if (thinning->scale == SCALE_SLICES)
-		*priority = own;
-	return own >= thinning->least_slice;
+	cut_priority priority = slice_priority(thinner, slice, is_open);
+	if (priority < thinning->least_slice)
+		return PRIORITY_DROPPED;
+	return thinning->scale == SCALE_SLICES ? priority : PRIORITY_ALWAYS;
 }
 
 static bool
@@ -124,44 +127,46 @@ count_sample(struct thinner *thinner, const struct ev_sample *sample, bool is_ke
 	thinner->kept_weight += is_kept ? size_of(sample->weight) : 0;
 }
 
-bool
-thinner_keeps_point(struct thinner *thinner, const struct ev *point, cut_priority *priority)
+cut_priority
+thinner_rank_point(struct thinner *thinner, const struct ev *point)
 {
-	const struct thinning *thinning = &thinner->thinning;
 	struct ev_sample sample;
 
-	*priority = PRIORITY_OF_POINTS;
-	if (thinning->scale != SCALE_POINTS)
-		return true;
+	if (thinner->thinning.scale == SCALE_NONE)
+		return PRIORITY_ALWAYS;
+	if (thinner->thinning.scale == SCALE_SLICES)
+		return PRIORITY_OF_POINTS;
 
 	bool is_sample = ev_read_sample(point, &sample, &thinner->scratch);
-	*priority = point_priority(thinner, point, is_sample ? &sample : NULL);
+	cut_priority priority = point_priority(thinner, point, is_sample ? &sample : NULL);
+	bool is_kept = priority >= thinner->thinning.least_point;
 
-	bool is_kept = *priority >= thinning->least_point;
 	thinner->points.all++;
 	thinner->points.kept += is_kept;
 	if (is_sample)
 		count_sample(thinner, &sample, is_kept);
-	return is_kept;
+	return is_kept ? priority : PRIORITY_DROPPED;
 }
 
-bool
-thinner_keeps_flow(struct thinner *thinner, const struct ev *flow, cut_priority *priority)
+cut_priority
+thinner_rank_flow(struct thinner *thinner, const struct ev *flow, cut_priority of_slice)
 {
 	const struct thinning *thinning = &thinner->thinning;
-	uint64_t hash = stable_hash(text_str(ev_find_attr(flow->fields, TEXT("@id"))), 0);
-	cut_priority least = thinning->least_slice;
 
-	if (thinning->scale == SCALE_POINTS) {
-		*priority = MIN(*priority, (cut_priority)(hash >> (64 - SPREAD_BITS)));
-		least = thinning->least_point;
-	} else if (*priority >= PRIORITY_OF_POINTS) {
-		*priority = PRIORITY_OF_POINTS;
-	} else {
-		*priority -= 1 + hash % FLOW_MASK;
-	}
-	thinner->has_thinned_flows |= *priority < least;
-	return *priority >= least;
+	if (thinning->scale == SCALE_NONE || of_slice == PRIORITY_DROPPED)
+		return of_slice;
+
+	uint64_t hash = stable_hash(text_str(ev_find_attr(flow->fields, TEXT("@id"))), 0);
+	cut_priority priority = PRIORITY_OF_POINTS;
+	if (thinning->scale == SCALE_POINTS)
+		priority = MIN(of_slice, (cut_priority)(hash >> (64 - SPREAD_BITS)));
+	else if (of_slice < PRIORITY_OF_POINTS)
+		priority = of_slice - 1 - hash % FLOW_MASK;
+	if (priority >=
+	    (thinning->scale == SCALE_POINTS ? thinning->least_point : thinning->least_slice))
+		return priority;
+	thinner->has_thinned_flows = true;
+	return PRIORITY_DROPPED;
 }
 
 static void

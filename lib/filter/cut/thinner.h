@@ -58,16 +58,17 @@ struct thinner {
 struct thinner thinner_new(struct thinning thinning, struct diag *diag);
 void thinner_free(struct thinner *thinner);
 
-/*
- * Whether to keep a slice or an async begin, before it is clipped; and whether to keep a point.
- * Priorities follow from the order of the calls, so every pass over a trace gives the same ones.
- */
-bool thinner_keeps_slice(
-    struct thinner *thinner, const struct ev *slice, bool is_open, cut_priority *priority);
-bool thinner_keeps_point(struct thinner *thinner, const struct ev *point, cut_priority *priority);
+/* A slice here may be an async begin with its duration, and is not clipped yet. */
+bool thinner_is_too_short(struct thinner *thinner, const struct ev *slice, bool is_open);
 
-/* For the point of a flow. *priority comes in as that of its slice. */
-bool thinner_keeps_flow(struct thinner *thinner, const struct ev *flow, cut_priority *priority);
+/*
+ * These three return a priority, or PRIORITY_DROPPED. Priorities follow from the order of the
+ * calls, so every pass over a trace gives the same ones.
+ */
+cut_priority thinner_rank_slice(struct thinner *thinner, const struct ev *slice, bool is_open);
+cut_priority thinner_rank_point(struct thinner *thinner, const struct ev *point);
+cut_priority thinner_rank_flow(
+    struct thinner *thinner, const struct ev *flow, cut_priority of_slice);
 
 /* Says what the user might not expect of the result. */
 void thinner_report(const struct thinner *thinner);
