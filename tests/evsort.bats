@@ -103,6 +103,14 @@ assert_no_scratch() {
 		within_memory 32 ev2json >/dev/null
 }
 
+@test "100,000 threads nest in under 32 MB" {
+	needs_plain_build
+	[ -x /usr/bin/time ] || skip 'time is not installed'
+	awk 'BEGIN { for (i = 0; i < 1e5; i++) printf "X\t%d\t5\t1\t%d\ta\n", i, i }' >in
+	assert_equal "$(/usr/bin/time -f %M -o peak ev2fold in)" 'a 500000'
+	assert [ "$(cat peak)" -le $((32 * 1024)) ]
+}
+
 @test "-l says when a flow cannot follow a slice that begins after it" {
 	run -0 evsort -l < <(ev 'X|0|10|1|1|a' 'f|4|-|1|1|x|@id=1|@bind=next' 'X|5|10|1|1|b')
 	assert_trailer order.flows_left_behind=1

@@ -115,37 +115,51 @@ claim_track(struct rows *rows, const struct ev_track *track)
 	return overlaps_of(rows, track)->stand_in;
 }
 
+/* The row of a track that the stream has used already, or NULL. */
+ALWAYS_INLINE struct row *
+known_row(const struct rows *rows, const struct ev_track *track)
+{
+	struct row *row =
+	    track->index * sizeof(struct row) < rows->rows.len ? row_of(rows, track) : NULL;
+
+	return row && row->use == ROW_OF_STREAM ? row : NULL;
+}
+
 /* Were the stream to share a lane with moved slices, it would get false parents and flows. */
 ALWAYS_INLINE const struct ev_track *
 own_track(struct rows *rows, const struct ev_track *track)
 {
-	bool is_own = track->index * sizeof(struct row) < rows->rows.len &&
-	    row_of(rows, track)->use == ROW_OF_STREAM;
-
-	return is_own ? track : claim_track(rows, track);
+	return known_row(rows, track) ? track : claim_track(rows, track);
 }
 
 /* Leaves the slices that end at `time` or before, and returns the innermost that is left. */
 ALWAYS_INLINE const struct nest_slice *
-leave_until(struct rows *rows, const struct ev_track *track, ev_time time)
+leave_row_until(struct rows *rows, struct row *row, const struct ev_track *track, ev_time time)
 {
-	struct row *row = row_of(rows, track);
-	struct nest_slice *slice;
+	struct nest_slice *slices = BUF_ITEMS(&rows->slices, struct nest_slice);
 
-	while ((slice = slice_at(rows, row->innermost)) && slice->end <= time) {
-		uint32_t link = row->innermost;
+	for (uint32_t link; (link = row->innermost);) {
+		struct nest_slice *slice = &slices[link - 1];
 
-		if (rows->visitor->leave)
-			rows->visitor->leave(rows->visitor, track, slice);
+		if (slice->end > time)
+			return slice;
 		row->innermost = slice->link;
 		slice->link = rows->first_unused;
 		rows->first_unused = link;
+		if (rows->visitor->leave)
+			rows->visitor->leave(rows->visitor, track, slice);
 	}
-	return slice;
+	return NULL;
 }
 
-/* A link to room for one more slice, or 0. Many short-lived threads must not each keep theirs. */
-static NOINLINE uint32_t
+static const struct nest_slice *
+leave_until(struct rows *rows, const struct ev_track *track, ev_time time)
+{
+	return leave_row_until(rows, row_of(rows, track), track, time);
+}
+
+/* Provides an unused slice. Many short-lived threads must not each keep theirs. */
+static bool
 make_room(struct rows *rows, ev_time now)
 {
 	size_t count = BUF_COUNT(&rows->slices, struct nest_slice);
@@ -158,28 +172,26 @@ make_room(struct rows *rows, ev_time now)
 		for (uint32_t link = rows->first_unused; link; link = slice_at(rows, link)->link)
 			rows->open_at_last_look--;
 	}
-	if (rows->first_unused)
-		return rows->first_unused;
-	return BUF_SLOT(&rows->slices, struct nest_slice, count) ? (uint32_t)count + 1 : 0;
+	if (!rows->first_unused && BUF_SLOT(&rows->slices, struct nest_slice, count))
+		rows->first_unused = (uint32_t)count + 1;
+	return rows->first_unused;
 }
 
+/* There must be an unused slice. */
 ALWAYS_INLINE void
-enter(struct rows *rows, const struct ev_track *track, const struct row_slice *given)
+enter(struct rows *rows, struct row *row, const struct ev_track *track,
+    const struct row_slice *given, const struct nest_slice *parent)
 {
-	uint32_t link = rows->first_unused ? rows->first_unused : make_room(rows, given->start);
-	struct nest_slice *slice = slice_at(rows, link);
-	struct row *row = row_of(rows, track);
+	uint32_t link = rows->first_unused;
+	struct nest_slice *slice = &BUF_ITEMS(&rows->slices, struct nest_slice)[link - 1];
 
-	if (!slice)
-		return;
 	rows->first_unused = slice->link;
-	slice->row = track->index;
 	slice->start = given->start;
 	slice->end = given->end;
 	slice->link = row->innermost;
+	slice->row = track->index;
 	row->innermost = link;
-	rows->visitor->enter(
-	    rows->visitor, track, given->digest, slice, slice_at(rows, slice->link));
+	rows->visitor->enter(rows->visitor, track, given->digest, slice, parent);
 }
 
 /* The latest-begun slice that was moved from a row and ends after `time`. */
@@ -275,7 +287,7 @@ warn_of_flow(struct diag *diag, ev_time time)
 }
 
 /* A slice also gives way to a longer one that crosses its end, so that one keeps their parent. */
-static NOINLINE const struct ev_track *
+static const struct ev_track *
 choose_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
 {
 	if (!make_overlaps(rows, from))
@@ -297,8 +309,8 @@ choose_lane(struct rows *rows, const struct ev_track *from, const struct row_sli
 	return lane;
 }
 
-void
-rows_add_slice(struct rows *rows, const struct row_slice *slice)
+static NOINLINE void
+add_any_slice(struct rows *rows, const struct row_slice *slice)
 {
 	const struct ev_track *from = own_track(rows, slice->track);
 	const struct ev_track *lane = from;
@@ -309,8 +321,30 @@ rows_add_slice(struct rows *rows, const struct row_slice *slice)
 	    !fits_in(leave_until(rows, from, slice->start), slice->end))
 		lane = choose_lane(rows, from, slice);
 	row_of(rows, from)->is_awaited = false;
-	if (lane)
-		enter(rows, lane, slice);
+	if (!lane || (!rows->first_unused && !make_room(rows, slice->start)))
+		return;
+
+	struct row *row = row_of(rows, lane);
+	enter(rows, row, lane, slice, slice_at(rows, row->innermost));
+}
+
+/* Nearly every slice simply nests, on a row where all others have. */
+void
+rows_add_slice(struct rows *rows, const struct row_slice *slice)
+{
+	struct row *row = known_row(rows, slice->track);
+
+	if (row && !row->overlaps && slice->crossing_end == slice->end) {
+		const struct nest_slice *parent =
+		    leave_row_until(rows, row, slice->track, slice->start);
+
+		if (fits_in(parent, slice->end) && rows->first_unused) {
+			row->is_awaited = false;
+			enter(rows, row, slice->track, slice, parent);
+			return;
+		}
+	}
+	add_any_slice(rows, slice);
 }
 
 static const struct ev_track *
