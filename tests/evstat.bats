@@ -215,10 +215,10 @@ two_runs() {
 	awk 'BEGIN { srand(1); for (g = 0; g < 40; g++) { size = 10 ^ (g % 8); base = (g % 5 - 1) * size * g
 		for (i = g * g; i >= 0; i--) printf "I\t0\t-\t1\t1\t%d\tn=%.2f\n", g, base + size * rand() ^ 3 } }' >in
 	evstat -H -a n in | sed 1d >bins
-	run -0 awk -F '\t' 'NR == FNR { value[$6, ++n[$6]] = substr($7, 3) + 0; next }
+	awk -F '\t' 'NR == FNR { value[$6, ++n[$6]] = substr($7, 3) + 0; next }
 		{ c = 0; for (i = 1; i <= n[$5]; i++) c += value[$5, i] >= $1 && value[$5, i] < $2; if (c != $3) print; all += c }
-		END { print all }' in bins
-	assert_output "$(wc -l <in | xargs)"
+		END { print all }' in bins >wrong_bins_and_sum
+	assert_equal "$(cat wrong_bins_and_sum)" "$(wc -l <in | xargs)"
 }
 
 @test "a key that matches nothing is said" {
@@ -389,7 +389,8 @@ runs() {
 	shift
 	rm -f "$side".*
 	for duration; do
-		ev "X|0|$duration|1|1|f" >"$side.$((++number))"
+		number=$((number + 1))
+		ev "X|0|$duration|1|1|f" >"$side.$number"
 	done
 }
 
@@ -429,12 +430,12 @@ runs() {
 }
 
 @test "CSV has a row for each name, and no cell that a spreadsheet would run" {
-	ev 'X|0|9|1|1|"a' 'X|0|8|1|2|=1+1' 'X|0|7|1|3|b,c\n\\' 'X|0|6|1|4|-2+3' 'X|0|5|1|5| @x' 'X|0|4|1|6|-5' \
+	ev 'X|0|9|1|1|"a' 'X|0|8|1|2|=1+1' 'X|0|7|1|3|b,\\c\n' 'X|0|6|1|4|-2+3' 'X|0|5|1|5| @x' 'X|0|4|1|6|-5' \
 		'X|0|3|1|7|\t=1' >in
 	evstat -f csv -c total in >out.csv
 	run -0 python3 -c 'import csv; print([row[1] for row in csv.reader(open("out.csv", newline=""))])'
 	assert_output - <<-'END'
-		['name', '"a', "'=1+1", 'b,c\n\\', "'-2+3", "' @x", '-5', "'\t=1"]
+		['name', '"a', "'=1+1", 'b,\\c\n', "'-2+3", "' @x", '-5', "'\t=1"]
 	END
 }
 

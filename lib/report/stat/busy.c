@@ -15,7 +15,7 @@ struct load {
 };
 
 struct digest {
-	uint32_t key; /* in `untitled` */
+	uint32_t key; /* in `untitled` if it has a place, else in `keys` */
 	uint32_t kind;
 };
 
@@ -29,7 +29,8 @@ struct meter {
 	enum subject_kind kind; /* the best so far */
 	key_set keys_found[SUBJECT_KINDS];
 
-	struct ev_tracks names; /* for keys with a process or a track */
+	bool has_place; /* a process or a track is among the keys */
+	struct ev_tracks names;
 	struct interner untitled, keys;
 	struct buf key_numbers; /* uint32_t by untitled key: 1 plus its number in `keys`, or 0 */
 	struct buf loads; /* by key, or with no keys by track */
@@ -48,7 +49,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	span_include(&meter->span, ev);
 	if (ev_window_of(ev, &window))
 		meter->span = ev_window_hull(meter->span, window);
-	if (!ev_is_timed(ev->kind) && keys_have_place(&meter->options->keys))
+	if (!ev_is_timed(ev->kind) && meter->has_place)
 		ev_tracks_name(&meter->names, ev);
 }
 
@@ -76,9 +77,9 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 		return (struct str){0};
 	meter->digest.kind = kind;
 	if (keys->count)
-		meter->digest.key = interner_add(&meter->untitled,
+		meter->digest.key = interner_add(meter->has_place ? &meter->untitled : &meter->keys,
 		    text_str(keys_of_event(keys, slice, &meter->key, &meter->keys_found[kind])));
-	return STR_OF(meter->digest);
+	return meter->digest.key == INTERNER_NONE ? (struct str){0} : STR_OF(meter->digest);
 }
 
 /* Tracks of one name share a row, so their slices must share a load. NULL without memory. */
@@ -110,9 +111,9 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 	if (digest.kind != meter->kind)
 		return;
 
-	struct load *load = meter->options->keys.count
-	    ? load_of_key(meter, digest.key)
-	    : BUF_SLOT(&meter->loads, struct load, track->home->index);
+	size_t index = meter->options->keys.count ? digest.key : track->home->index;
+	struct load *load = meter->has_place ? load_of_key(meter, digest.key)
+					     : BUF_SLOT(&meter->loads, struct load, index);
 	if (!load)
 		return;
 	if (!load->busy || load->covered < slice->start)
@@ -175,7 +176,7 @@ write_loads(struct meter *meter, const struct ev_tracks *tracks)
 	struct sheet sheet = sheet_new(&options->sheet, meter->out);
 	ev_time span = meter->span.end - meter->span.start;
 
-	for (uint32_t i = 0; i < interner_count(&meter->keys); i++) {
+	for (uint32_t i = 0; i < BUF_COUNT(&meter->loads, struct load); i++) {
 		if (loads[i].busy)
 			ranking_add(
 			    &ranking, i, text_trusted(interner_at(&meter->keys, i)), loads[i].busy);
@@ -250,6 +251,7 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 	    .out = out,
 	    .span = EV_NO_WINDOW,
 	    .kind = options->subject ? subject_kind_picked(options->subject) : SUBJECT_SLICES,
+	    .has_place = keys_have_place(&options->keys),
 	    .names = ev_tracks_new(diag),
 	    .untitled = interner_new(diag),
 	    .keys = interner_new(diag),

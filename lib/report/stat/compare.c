@@ -125,7 +125,7 @@ comparison_take_run(struct comparison *comparison, const char *name)
 	bool is_first = !interner_count(&comparison->keys);
 	struct subjects *subjects = &comparison->latest.subjects;
 	const struct position position = {.name = name};
-	const struct subject *subject;
+	struct subject *subject;
 	struct buf *run;
 
 	diag->position = &position;
@@ -145,6 +145,7 @@ comparison_take_run(struct comparison *comparison, const char *name)
 	if (is_first && (groups_count(&subject->groups) || run_count(comparison) == 1))
 		advise_of_subject(&comparison->latest, subject);
 	comparison->open_slices += subject->open_slices;
+	interner_trim(&subject->groups.keys);
 	keep_figures(comparison, subject, run);
 	gathered_free(&comparison->latest);
 	comparison->latest = gathered_new(comparison->options, diag);

@@ -57,7 +57,7 @@ histogram_free(struct histogram *histogram)
 static uint64_t *
 probe(const struct histogram *histogram, uint16_t bucket)
 {
-	for (uint32_t i = bucket * 0x9e3779b1U >> 15;; i++) {
+	for (size_t i = (uint64_t)(bucket * 0x9e3779b1U) * histogram->size >> 32;; i++) {
 		uint64_t *cell = &histogram->cells[i & (histogram->size - 1)];
 
 		if ((uint16_t)*cell == bucket || !*cell)
