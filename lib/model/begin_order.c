@@ -1,9 +1,10 @@
 #include "model/begin_order.h"
 
-#include "base/scan.h"
-
 /* In a block, a length of 0 stands for the next of the late records. */
 #define LENGTH_SIZE sizeof(uint32_t)
+
+/* Copying this much of every record is quicker than a loop of the right length. */
+#define USUAL_SIZE 64
 
 struct begin_order
 begin_order_new(size_t budget, struct diag *diag)
@@ -32,14 +33,20 @@ gather(struct begin_order *order)
 
 	order->block.len = 0;
 
-	char *to = buf_room(&order->block, order->records.len + count * LENGTH_SIZE);
+	char *to = buf_room(&order->records, USUAL_SIZE)
+	    ? buf_room(&order->block, order->records.len + count * LENGTH_SIZE + USUAL_SIZE)
+	    : NULL;
 	for (size_t i = 0; to && i < count; i++) {
 		uint32_t slot = BUF_ITEMS(&order->slots, uint32_t)[i];
 
 		if (slot) {
 			const char *record = order->records.data + slot - 1;
+			size_t size = LENGTH_SIZE + load_u32(record);
 
-			to = put_padded(to, record, LENGTH_SIZE + load_u32(record));
+			memcpy(to, record, USUAL_SIZE);
+			if (size > USUAL_SIZE)
+				memcpy(to, record, size);
+			to += size;
 		} else {
 			to = put_bytes(to, &slot, LENGTH_SIZE);
 		}

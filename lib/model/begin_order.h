@@ -11,8 +11,8 @@
 #include "io/scratch.h"
 #include "order/sorter.h"
 
-#define BEGIN_ORDER_TICKETS 16384 /* in memory */
-#define BEGIN_ORDER_BYTES MIB
+#define BEGIN_ORDER_TICKETS 8192 /* in memory */
+#define BEGIN_ORDER_BYTES (512 * KIB)
 
 struct begin_order {
 	uint64_t first; /* the ticket of the first slot */

@@ -8,23 +8,22 @@
 #include "base/table.h"
 #include "model/sched.h"
 
+/* What every event needs comes first, to share a cache line. */
 struct task {
 	uint64_t tid;
+	struct task *process; /* NULL until it is known; see task_process() */
 	uint32_t index; /* counted from 0, for callers' own state (BUF_SLOT) */
+	bool is_pinned; /* its process must not change for now */
+	uint8_t used, named; /* task_output's sets of enum task_part */
+	uint8_t state_track_len;
+	char state_track[sizeof SCHED_STATE_TRACK "18446744073709551615/4294967295"];
+	struct buf name, process_name; /* which also give the track its slack */
+
 	uint32_t generation; /* 1 for the first with its id */
 	int64_t born;
 	struct task *newest; /* with the same id; kept up in the first only */
-	struct task *process; /* NULL until it is known; see task_process() */
 	struct task *sibling; /* a thread of the same process */
-	bool is_pinned; /* its process must not change for now */
-	struct buf name, process_name;
-
-	/* For task_output. */
-	uint8_t used, named; /* sets of enum task_part */
-	const struct task *named_in;
-	uint8_t state_track_len;
-	char state_track[sizeof SCHED_STATE_TRACK + sizeof "18446744073709551615/4294967295" +
-	    SCAN_SLACK];
+	const struct task *named_in; /* task_output's */
 };
 
 #define TASKS_CACHED 4096

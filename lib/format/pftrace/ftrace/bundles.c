@@ -39,15 +39,13 @@ report_damage(struct pf_ftrace *ftrace, const char *what)
 	diag_damage(ftrace->diag, "pftrace.bad_ftrace", "%s; kept what could be read", what);
 }
 
-/* A loss comes before the other entries of its CPU and time. */
 static void
 end_run(struct bundle *bundle)
 {
 	struct pf_ftrace *ftrace = bundle->ftrace;
 	uint64_t serial = ++ftrace->run_count;
 	struct run_head head = {
-	    (uint64_t)bundle->cpu << RANK_CPU_SHIFT | (bundle->form == RUN_LOSS ? 0 : serial),
-	    bundle->cpu, (uint8_t)bundle->form};
+	    bundle->form == RUN_LOSS ? 0 : serial, bundle->cpu, (uint8_t)bundle->form};
 	char *to = sorter_add(
 	    ftrace->runs, (struct sort_key){.major = bundle->first}, sizeof head + ftrace->run.len);
 
@@ -57,9 +55,9 @@ end_run(struct bundle *bundle)
 	ftrace->run.len = 0;
 }
 
-/* Where to write an entry, or NULL. */
+/* Room for an entry, which buf_commit() then adds to the run; or NULL. */
 static inline char *
-add_entry(struct bundle *bundle, enum run_form form, uint64_t timestamp, size_t size)
+start_entry(struct bundle *bundle, enum run_form form, uint64_t timestamp, size_t size)
 {
 	struct buf *run = &bundle->ftrace->run;
 	int64_t time = (int64_t)timestamp;
@@ -74,7 +72,7 @@ add_entry(struct bundle *bundle, enum run_form form, uint64_t timestamp, size_t 
 		bundle->first = time;
 	bundle->form = form;
 	bundle->last = time;
-	return buf_new_item(run, size);
+	return buf_room(run, size);
 }
 
 /* The kernel's functions are interned, if the trace was recorded with their names. */
@@ -88,12 +86,30 @@ symbol_of(const struct pf_event_type *type, struct str message, const struct pf_
 	    : STR("");
 }
 
+/* Consumes the time that starts an event, if it is of eight bytes or fewer, all at once. */
+static inline uint64_t
+take_leading_time(struct str *rest)
+{
+	if (rest->len <= sizeof(uint64_t) || *rest->ptr != WIRE_TAG(EVENT_TIME, WIRE_VARINT))
+		return UINT64_MAX;
+
+	uint64_t word = load_u64(rest->ptr + 1);
+	uint64_t ends = ~word & 0x8080808080808080;
+	if (!ends)
+		return UINT64_MAX;
+	*rest = str_after(*rest, 2 + (size_t)__builtin_ctzll(ends) / 8);
+	word &= ends ^ (ends - 1);
+	word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+	word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+	return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+}
+
 static void
 read_event(struct bundle *bundle, struct str rest, const struct pf_sequence *sequence)
 {
 	struct pf_event_types *types = &bundle->ftrace->types;
 	struct wire_field field, payload = {0};
-	uint64_t time = UINT64_MAX, tid = 0;
+	uint64_t time = take_leading_time(&rest), tid = 0;
 
 	while (wire_next(&rest, &field)) {
 		if (wire_type(&field) == WIRE_BYTES)
@@ -121,14 +137,15 @@ read_event(struct bundle *bundle, struct str rest, const struct pf_sequence *seq
 	}
 
 	struct str symbol = symbol_of(type, payload.bytes, sequence);
-	struct event_entry entry = {(int64_t)time, (uint32_t)tid, wire_number(&payload),
-	    (uint32_t)payload.bytes.len, (uint32_t)symbol.len};
 	char *to =
-	    add_entry(bundle, RUN_EVENTS, time, sizeof entry + payload.bytes.len + symbol.len);
-	if (to)
-		put_bytes(put_bytes(put_bytes(to, &entry, sizeof entry), payload.bytes.ptr,
-			      payload.bytes.len),
-		    symbol.ptr, symbol.len);
+	    start_entry(bundle, RUN_EVENTS, time, EVENT_HEAD_SIZE + payload.bytes.len + symbol.len);
+	if (!to)
+		return;
+	to = put_varint(
+	    put_varint(put_bytes(to, &time, sizeof time), (uint32_t)tid), wire_number(&payload));
+	to = put_varint(put_varint(to, payload.bytes.len), symbol.len);
+	to = put_bytes(put_bytes(to, payload.bytes.ptr, payload.bytes.len), symbol.ptr, symbol.len);
+	buf_commit(&bundle->ftrace->run, to);
 }
 
 /* Times are given as the step from the one before. */
@@ -155,9 +172,9 @@ read_columns(
 		struct compact_entry entry = {(int64_t)time, (uint32_t)tid,
 		    name < BUF_COUNT(names, uint32_t) ? BUF_ITEMS(names, uint32_t)[name] : 0,
 		    (int16_t)priority, (uint16_t)detail};
-		char *to = add_entry(bundle, form, time, sizeof entry);
+		char *to = start_entry(bundle, form, time, sizeof entry);
 		if (to)
-			memcpy(to, &entry, sizeof entry);
+			buf_commit(&bundle->ftrace->run, put_bytes(to, &entry, sizeof entry));
 	}
 	if (!is_whole || times.len || tids.len || priorities.len || details.len || indexes.len)
 		report_damage(
@@ -211,10 +228,10 @@ add_clock_pair(struct pf_ftrace *ftrace, uint64_t own, uint64_t boot)
 static void
 add_loss(struct bundle *bundle, int64_t time)
 {
-	char *to = add_entry(bundle, RUN_LOSS, (uint64_t)time, sizeof time);
+	char *to = start_entry(bundle, RUN_LOSS, (uint64_t)time, sizeof time);
 
 	if (to) {
-		memcpy(to, &time, sizeof time);
+		buf_commit(&bundle->ftrace->run, put_bytes(to, &time, sizeof time));
 		end_run(bundle);
 	}
 }

@@ -4,20 +4,17 @@
 
 #include "format/pftrace/ftrace/ftrace.h"
 #include "format/pftrace/ftrace/types.h"
+#include "proto/wire.h"
 
 /*
  * A run is this head, and then entries of one form from one CPU, in time order. Runs are sorted by
  * their first times, so the events themselves need only be merged.
  */
 struct run_head {
-	uint64_t rank; /* among runs whose entries have the same time */
+	uint64_t serial; /* for ties. A loss has 0, and so comes first */
 	uint16_t cpu;
 	uint8_t form;
 } __attribute__((packed));
-
-/* A rank is the CPU, and below that the place in the file. */
-#define RANK_CPU_SHIFT 48
-#define RANK_CPU (UINT64_MAX << RANK_CPU_SHIFT)
 
 enum run_form { RUN_LOSS, RUN_SWITCHES, RUN_WAKINGS, RUN_EVENTS };
 
@@ -29,11 +26,11 @@ struct compact_entry {
 	uint16_t detail;
 } __attribute__((packed));
 
-/* The message and the symbol follow. */
-struct event_entry {
-	int64_t time;
-	uint32_t tid, number, message_len, symbol_len;
-} __attribute__((packed));
+/*
+ * Any other event is its time; its tid, its number and the lengths of its message and its symbol,
+ * as varints; and then those two.
+ */
+#define EVENT_HEAD_SIZE (sizeof(int64_t) + 4 * (size_t)WIRE_VARINT_SIZE)
 
 /* One moment on ftrace's clock, and on the clock since boot. */
 struct clock_pair {

@@ -13,17 +13,32 @@ struct run {
 	size_t played;
 };
 
-/* A run's place in the heap, by its next entry. */
-struct turn {
-	int64_t time;
-	uint64_t rank;
-	size_t run;
-};
+/*
+ * A run's place in the heap, as one number so that two compare without a branch. From the top: the
+ * time of its next entry, its CPU, its place in the file, and its index among the runs.
+ */
+typedef uint128 turn;
+
+#define TURN_CPU_SHIFT 48
+#define TURN_INDEX_BITS 20
+#define MOST_RUNS (1 << TURN_INDEX_BITS)
+
+static inline int64_t
+time_of(turn run)
+{
+	return (int64_t)(run >> 64);
+}
+
+static inline uint16_t
+cpu_of(turn run)
+{
+	return (uint16_t)(run >> TURN_CPU_SHIFT);
+}
 
 struct replay {
 	struct pf_ftrace *ftrace;
 	struct buf runs, turns, spare_runs;
-	uint64_t last_cpu; /* as it is in a rank */
+	uint16_t last_cpu;
 	size_t held; /* bytes, in the runs that have begun and not ended */
 
 	struct pf_reading clock; /* that times are on once the pairs have moved them */
@@ -36,11 +51,9 @@ struct replay {
 };
 
 static inline bool
-turn_before(const void *first, const void *second)
+turn_before(const void *a, const void *b)
 {
-	const struct turn *a = first, *b = second;
-
-	return a->time < b->time || (a->time == b->time && a->rank < b->rank);
+	return *(const turn *)a < *(const turn *)b;
 }
 
 static void
@@ -104,6 +117,14 @@ play_lists_until(struct replay *replay, int64_t until)
 	}
 }
 
+static inline uint64_t
+take_varint(struct str *rest)
+{
+	uint64_t value;
+
+	return wire_varint(rest, &value) ? value : 0;
+}
+
 /* These play an entry, and return its size. */
 static size_t
 play_compact(struct pf_ftrace *ftrace, const struct run *run, const char *at, int64_t time)
@@ -124,18 +145,17 @@ play_compact(struct pf_ftrace *ftrace, const struct run *run, const char *at, in
 static size_t
 play_event(struct pf_ftrace *ftrace, const struct run *run, const char *at, int64_t time)
 {
-	struct event_entry entry;
+	struct str rest = str_between(at + sizeof time, run->entries.data + run->entries.len);
+	uint64_t tid = take_varint(&rest), number = take_varint(&rest);
+	size_t message_len = take_varint(&rest), symbol_len = take_varint(&rest);
 	struct ftrace_event event;
 
-	memcpy(&entry, at, sizeof entry);
-	at += sizeof entry;
 	event.time = time;
-	event.tid = entry.tid;
+	event.tid = (uint32_t)tid;
 	event.cpu = run->head.cpu;
-	pf_event_play(&ftrace->types, ftrace->model, &event, entry.number,
-	    (struct str){at, entry.message_len},
-	    (struct str){at + entry.message_len, entry.symbol_len});
-	return sizeof entry + entry.message_len + entry.symbol_len;
+	pf_event_play(&ftrace->types, ftrace->model, &event, (uint32_t)number,
+	    (struct str){rest.ptr, message_len}, (struct str){rest.ptr + message_len, symbol_len});
+	return (size_t)(rest.ptr - at) + message_len + symbol_len;
 }
 
 /*
@@ -145,21 +165,20 @@ play_event(struct pf_ftrace *ftrace, const struct run *run, const char *at, int6
 static inline void
 prefer_last_cpu(struct replay *replay)
 {
-	struct turn *turns = BUF_ITEMS(&replay->turns, struct turn);
-	size_t count = MIN(BUF_COUNT(&replay->turns, struct turn), MOST_TIES);
+	turn *turns = BUF_ITEMS(&replay->turns, turn);
+	size_t count = MIN(BUF_COUNT(&replay->turns, turn), MOST_TIES);
 	size_t best = 0;
 
-	if (turns[count > 1].time != turns->time &&
-	    turns[count > 2 ? 2 : count > 1].time != turns->time)
+	if (count > 2 && time_of(turns[1]) != time_of(*turns) &&
+	    time_of(turns[2]) != time_of(*turns))
 		return;
 	for (size_t i = 1; i < count; i++) {
-		if (turns[i].time == turns->time &&
-		    turns[i].rank - replay->last_cpu < turns[best].rank - replay->last_cpu &&
-		    (turns[i].rank & RANK_CPU) == replay->last_cpu)
+		if (time_of(turns[i]) == time_of(*turns) && cpu_of(turns[i]) == replay->last_cpu &&
+		    (cpu_of(turns[best]) != replay->last_cpu || turns[i] < turns[best]))
 			best = i;
 	}
 
-	struct turn chosen = turns[best];
+	turn chosen = turns[best];
 	for (; best; best = (best - 1) / 2)
 		turns[best] = turns[(best - 1) / 2];
 	*turns = chosen;
@@ -171,12 +190,13 @@ play_next(struct replay *replay)
 	prefer_last_cpu(replay);
 
 	struct pf_ftrace *ftrace = replay->ftrace;
-	struct turn turn = *BUF_ITEMS(&replay->turns, struct turn);
-	struct run *run = &BUF_ITEMS(&replay->runs, struct run)[turn.run];
+	turn next = *BUF_ITEMS(&replay->turns, turn);
+	size_t index = (size_t)next % MOST_RUNS;
+	struct run *run = &BUF_ITEMS(&replay->runs, struct run)[index];
 	const char *at = run->entries.data + run->played;
-	int64_t time = trace_time(replay, turn.time);
+	int64_t time = trace_time(replay, time_of(next));
 
-	replay->last_cpu = turn.rank & RANK_CPU;
+	replay->last_cpu = run->head.cpu;
 	play_lists_until(replay, time);
 	if (run->head.form == RUN_EVENTS) {
 		run->played += play_event(ftrace, run, at, time);
@@ -187,37 +207,41 @@ play_next(struct replay *replay)
 		run->played += play_compact(ftrace, run, at, time);
 	}
 	if (run->played < run->entries.len) {
-		turn.time = (int64_t)load_u64(run->entries.data + run->played);
-		heap_replace(&replay->turns, &turn, sizeof turn, turn_before);
+		next = (turn)load_u64(run->entries.data + run->played) << 64 | (uint64_t)next;
+		heap_replace(&replay->turns, &next, sizeof next, turn_before);
 		return;
 	}
 	replay->held -= run->entries.len;
-	BUF_PUSH(&replay->spare_runs, turn.run);
-	heap_pop(&replay->turns, sizeof turn, turn_before);
+	BUF_PUSH(&replay->spare_runs, index);
+	heap_pop(&replay->turns, sizeof next, turn_before);
 }
 
 static void
 begin_run(struct replay *replay, int64_t time, struct str bytes)
 {
-	struct turn turn = {time, 0, BUF_COUNT(&replay->runs, struct run)};
+	size_t index = BUF_COUNT(&replay->runs, struct run);
 
 	if (replay->spare_runs.len) {
-		turn.run = *BUF_LAST(&replay->spare_runs, size_t);
+		index = *BUF_LAST(&replay->spare_runs, size_t);
 		BUF_POP(&replay->spare_runs, size_t);
 	}
 
-	struct run *run = BUF_SLOT(&replay->runs, struct run, turn.run);
+	struct run *run = BUF_SLOT(&replay->runs, struct run, index);
 	if (!run)
 		return;
 	memcpy(&run->head, bytes.ptr, sizeof run->head);
 	run->entries.diag = replay->runs.diag;
 	run->played = run->entries.len = 0;
 	buf_add(&run->entries, str_after(bytes, sizeof run->head));
-	turn.rank = run->head.rank;
-	heap_push(&replay->turns, &turn, sizeof turn, turn_before);
-	if ((replay->held += run->entries.len) > LIMIT_RECORD)
+	replay->held += run->entries.len;
+	if (replay->held + (index + 1) * (LIMIT_RECORD / MOST_RUNS) > LIMIT_RECORD)
 		diag_fail_limit(replay->runs.diag,
 		    "the size of the ftrace bundles that overlap in time", LIMIT_RECORD);
+
+	turn first = (turn)time << 64 | (uint64_t)run->head.cpu << TURN_CPU_SHIFT |
+	    bits(run->head.serial, 0, TURN_CPU_SHIFT - TURN_INDEX_BITS - 1) << TURN_INDEX_BITS |
+	    index;
+	heap_push(&replay->turns, &first, sizeof first, turn_before);
 }
 
 static void
@@ -229,7 +253,7 @@ merge_runs(struct replay *replay)
 	for (bool more = true; more;) {
 		more = sorter_next(replay->ftrace->runs, &key, &next);
 		while (replay->turns.len && !replay->ftrace->diag->stopped &&
-		    (!more || BUF_ITEMS(&replay->turns, struct turn)->time < key.major))
+		    (!more || time_of(*BUF_ITEMS(&replay->turns, turn)) < key.major))
 			play_next(replay);
 		if (more)
 			begin_run(replay, key.major, next);
