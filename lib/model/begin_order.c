@@ -68,31 +68,12 @@ begin_order_spill(struct begin_order *order)
 	order->block.len = 0;
 }
 
-static NOINLINE char *
-put_late(struct begin_order *order, uint64_t ticket, size_t len)
+char *
+begin_order_put_late(struct begin_order *order, uint64_t ticket, size_t len)
 {
 	if (!order->late && !(order->late = sorter_open(order->budget, order->block.diag)))
 		return NULL;
 	return sorter_add(order->late, (struct sort_key){.major = (int64_t)ticket}, len);
-}
-
-char *
-begin_order_put(struct begin_order *order, uint64_t ticket, size_t len)
-{
-	uint32_t length = (uint32_t)len;
-
-	if (order->records.len > 2 * BEGIN_ORDER_BYTES)
-		begin_order_spill(order);
-	if (ticket - order->first >= BUF_COUNT(&order->slots, uint32_t))
-		return put_late(order, ticket, len);
-
-	char *to = buf_new_item(&order->records, LENGTH_SIZE + len);
-	if (!to)
-		return NULL;
-
-	uint32_t *slots = BUF_ITEMS(&order->slots, uint32_t);
-	slots[ticket - order->first] = (uint32_t)(to - order->records.data) + 1;
-	return put_bytes(to, &length, LENGTH_SIZE);
 }
 
 /* False at the end. */

@@ -46,8 +46,25 @@ begin_order_ticket(struct begin_order *order)
 	return order->first + BUF_COUNT(&order->slots, uint32_t) - 1;
 }
 
+MUST_USE char *begin_order_put_late(struct begin_order *order, uint64_t ticket, size_t len);
+
 /* Where to write the one record of a ticket, with slack. `len` is not 0. NULL on failure. */
-MUST_USE char *begin_order_put(struct begin_order *order, uint64_t ticket, size_t len);
+MUST_USE static inline char *
+begin_order_put(struct begin_order *order, uint64_t ticket, size_t len)
+{
+	uint32_t length = (uint32_t)len;
+	uint32_t *slots = BUF_ITEMS(&order->slots, uint32_t);
+
+	if (ticket - order->first >= BUF_COUNT(&order->slots, uint32_t) ||
+	    order->records.len > 2 * BEGIN_ORDER_BYTES)
+		return begin_order_put_late(order, ticket, len);
+
+	char *to = buf_new_item(&order->records, sizeof length + len);
+	if (!to)
+		return NULL;
+	slots[ticket - order->first] = (uint32_t)(to - order->records.data) + 1;
+	return put_bytes(to, &length, sizeof length);
+}
 
 /*
  * Once every ticket has its record: the next, which has slack and lasts until the next call. It is

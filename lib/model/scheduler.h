@@ -50,6 +50,6 @@ bool scheduler_add_reason(struct scheduler *scheduler, const struct task *task, 
 
 /* Where changes are missing: these leave open what is known to have lasted until a time. */
 void scheduler_lose_thread(struct scheduler *scheduler, const struct task *task, int64_t until);
-void scheduler_lose_cpu(struct scheduler *scheduler, uint16_t cpu, int64_t until);
+void scheduler_lose_cpu(struct scheduler *scheduler, uint16_t number, int64_t until);
 
 #endif

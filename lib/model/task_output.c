@@ -234,7 +234,7 @@ task_output_put_sched(
 		ev_put(out->sink, &ev);
 }
 
-bool
+FLATTEN bool
 task_output_next(struct task_output *out, struct ev *ev)
 {
 	struct text record = text_trusted(begin_order_next(&out->held));

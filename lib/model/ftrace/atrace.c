@@ -9,13 +9,14 @@ struct marker {
 };
 
 /* Consumes up to the next "|", and that. */
-static struct str
+static inline struct str
 next_part(struct str *rest)
 {
-	const char *bar = rest->len ? memchr(rest->ptr, '|', rest->len) : NULL;
-	struct str part = bar ? str_between(rest->ptr, bar) : *rest;
+	struct str part = {rest->ptr, 0};
 
-	*rest = str_after(*rest, part.len + (bar != NULL));
+	while (part.len < rest->len && rest->ptr[part.len] != '|')
+		part.len++;
+	*rest = str_after(*rest, part.len + (part.len < rest->len));
 	return part;
 }
 

@@ -10,7 +10,7 @@
 
 #define FTRACE_MOST_VALUES 7
 
-/* A field that is absent is empty and 0. A reader of text gives both forms. */
+/* A field that is absent is all zero. A reader of text gives both forms. */
 struct ftrace_value {
 	struct str text;
 	int64_t number;
@@ -28,11 +28,9 @@ struct ftrace_event {
 static inline void
 ftrace_clear_values(struct ftrace_event *event)
 {
-	for (size_t i = 0; i < FTRACE_MOST_VALUES; i++) {
-		event->values[i].text = STR("");
-		event->values[i].number = 0;
-		event->values[i].has_number = false;
-	}
+#pragma GCC unroll 8
+	for (size_t i = 0; i < FTRACE_MOST_VALUES; i++)
+		event->values[i] = (struct ftrace_value){0};
 }
 
 struct ftrace_model;
@@ -93,8 +91,8 @@ void ftrace_play_compact_waking(struct ftrace_model *model, const struct ftrace_
 
 #define FTRACE_EVERY_CPU (-1)
 
-/* Marks that a CPU lost events just before a time. `count` is 0 if it is not known. */
-void ftrace_play_loss(struct ftrace_model *model, int64_t time, int cpu, uint64_t count);
+/* Marks that the CPU of this number lost events before a time. `count` is 0 if unknown. */
+void ftrace_play_loss(struct ftrace_model *model, int64_t time, int number, uint64_t count);
 
 /* What a list of tasks says at a time. A pid of 0 is unknown, and a name may be empty. */
 void ftrace_list_thread(

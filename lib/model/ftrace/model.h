@@ -140,7 +140,7 @@ void slices_init(struct ftrace_model *model);
 MUST_USE struct slice_stack *ftrace_thread_track(
     struct ftrace_model *model, const struct ftrace_event *event);
 struct slice_stack *ftrace_cpu_track(
-    struct ftrace_model *model, uint16_t cpu, enum cpu_track which);
+    struct ftrace_model *model, uint16_t number, enum cpu_track which);
 
 /* Starts the fields of the next event with its category. */
 static inline struct buf *

@@ -70,7 +70,7 @@ set_of_letters(struct str letters)
 	unsigned set = 0;
 
 	for (size_t i = 0; i < letters.len; i++) {
-		const char *known = memchr(all_letters, letters.ptr[i], strlen(all_letters));
+		const char *known = letters.ptr[i] ? strchr(all_letters, letters.ptr[i]) : NULL;
 
 		if (known)
 			set |= 1U << (known - all_letters);
@@ -159,7 +159,8 @@ switch_in(struct ftrace_model *model, struct sched_change *change)
 	if (thread && thread->was_woken) {
 		thread->was_woken = false;
 		model->fields.len = 0;
-		ev_add_int(&model->fields, TEXT("latency_ns"), change->time - thread->woken);
+		ev_add_uint(&model->fields, TEXT("latency_ns"),
+		    (uint64_t)MAX(change->time, thread->woken) - (uint64_t)thread->woken);
 		change->waker = thread->waker;
 		change->fields = text_in(&model->fields);
 	}

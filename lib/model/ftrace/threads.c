@@ -85,7 +85,7 @@ ftrace_hint_thread(
 	struct task *task = tid ? ftrace_active_task(model, tid, time) : NULL;
 	struct ftrace_thread *thread = ftrace_thread_of(model, task);
 
-	if (!thread)
+	if (!task || !thread)
 		return;
 	if (pid && !thread->is_listed)
 		thread->is_listed = list_task(model, time, pid, tid) != NULL;

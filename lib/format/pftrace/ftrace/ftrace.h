@@ -17,9 +17,8 @@ MUST_USE struct pf_ftrace *pf_ftrace_open(
 /* NULL is ignored. */
 void pf_ftrace_close(struct pf_ftrace *ftrace);
 
-/* The payloads of packets, in file order. */
-void pf_ftrace_read(
-    struct pf_ftrace *ftrace, struct str bundle, const struct pf_sequence *sequence);
+/* The payloads of packets, in file order. The first takes a bundle. */
+void pf_ftrace_read(struct pf_ftrace *ftrace, struct str bytes, const struct pf_sequence *sequence);
 void pf_ftrace_system_info(struct pf_ftrace *ftrace, struct str info);
 void pf_ftrace_stats(struct pf_ftrace *ftrace, struct str stats);
 

@@ -2,6 +2,7 @@
 #include "format/pftrace/ftrace/types.h"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 const char *const pf_event_layouts[PF_NUMBERED_EVENTS] = {
     [3] = "print ip buf",
     [4] = "sched_switch prev_comm -prev_pid -prev_prio -prev_state next_comm -next_pid -next_prio",
@@ -668,4 +669,5 @@ const char *const pf_event_layouts[PF_NUMBERED_EVENTS] = {
     [616] = "long_irq -irq latency count",
     [617] = "long_softirq -vec_nr latency count",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 /* clang-format on */

@@ -62,13 +62,13 @@ start_clock(struct replay *replay)
 	struct pf_ftrace *ftrace = replay->ftrace;
 	bool is_paired = ftrace->clock == CLOCK_IS_BOOT || ftrace->clock_pairs.len;
 	bool is_raw = !is_paired && ftrace->clock == CLOCK_IS_MONOTONIC_RAW;
+	uint32_t id = is_raw ? MONOTONIC_RAW_CLOCK : BOOTTIME_CLOCK;
+	struct pf_reading trial = replay->clock = pf_clocks_read(ftrace->clocks, 0, id, 0);
+	bool is_tied = pf_clocks_convert(ftrace->clocks, &trial);
 
-	replay->clock =
-	    pf_clocks_read(ftrace->clocks, 0, is_raw ? MONOTONIC_RAW_CLOCK : BOOTTIME_CLOCK, 0);
-
-	struct pf_reading trial = replay->clock;
-	replay->converts = pf_clocks_convert(ftrace->clocks, &trial);
-	if (!replay->converts || (!is_paired && !is_raw))
+	replay->converts =
+	    is_tied && id != (ftrace->clocks->trace_id ? ftrace->clocks->trace_id : BOOTTIME_CLOCK);
+	if (!is_tied || (!is_paired && !is_raw))
 		diag_note(ftrace->diag, "pftrace.unsynced_times",
 		    "no snapshot ties ftrace's clock to the trace's; kept its events on their own");
 }
@@ -78,8 +78,11 @@ static inline int64_t
 trace_time(struct replay *replay, int64_t time)
 {
 	const struct buf *pairs = &replay->ftrace->clock_pairs;
-	struct pf_reading reading = {replay->clock.clock, time, true};
 
+	if (!pairs->len && !replay->converts)
+		return replay->time = time;
+
+	struct pf_reading reading = {replay->clock.clock, time, true};
 	if (pairs->len) {
 		const struct clock_pair *pair = &BUF_ITEMS(pairs, struct clock_pair)[replay->pair];
 
@@ -197,7 +200,8 @@ play_next(struct replay *replay)
 	int64_t time = trace_time(replay, time_of(next));
 
 	replay->last_cpu = run->head.cpu;
-	play_lists_until(replay, time);
+	if (replay->listed.len)
+		play_lists_until(replay, time);
 	if (run->head.form == RUN_EVENTS) {
 		run->played += play_event(ftrace, run, at, time);
 	} else if (run->head.form == RUN_LOSS) {
@@ -284,7 +288,8 @@ pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names)
 {
 	struct ftrace_settings settings = {ftrace->types.keeps_all, true, ftrace->budget};
 	struct buf empty = buf_new(ftrace->diag);
-	struct replay replay = {ftrace, empty, empty, empty};
+	struct replay replay = {
+	    ftrace, empty, empty, empty, .time = ftrace->run_count ? INT64_MIN : 0};
 	bool saw_bundle = ftrace->losses.len > 0;
 
 	if (!saw_bundle || !(ftrace->model = ftrace_model_open(&settings, names, ftrace->diag)))

@@ -90,15 +90,12 @@ take_layout(struct pf_event_type *type, const char *layout)
 }
 
 struct pf_event_type *
-pf_event_type(struct pf_event_types *types, uint32_t number)
+pf_event_type_search(struct pf_event_types *types, uint32_t number)
 {
 	bool is_numbered = number < PF_NUMBERED_EVENTS;
 	bool added;
-
-	if (is_numbered && types->numbered[number])
-		return types->numbered[number];
-
 	struct pf_event_type *type = table_add(&types->all, STR_OF(number), &added);
+
 	if (!added)
 		return type;
 	type->names = type->fields = buf_new(types->name.diag);

@@ -32,8 +32,16 @@ struct pf_event_types {
 void pf_event_types_init(struct pf_event_types *types, bool keeps_all, struct diag *diag);
 void pf_event_types_free(struct pf_event_types *types);
 
+MUST_USE struct pf_event_type *pf_event_type_search(struct pf_event_types *types, uint32_t number);
+
 /* Types never move. NULL without memory. */
-MUST_USE struct pf_event_type *pf_event_type(struct pf_event_types *types, uint32_t number);
+MUST_USE static inline struct pf_event_type *
+pf_event_type(struct pf_event_types *types, uint32_t number)
+{
+	return number < PF_NUMBERED_EVENTS && types->numbered[number]
+	    ? types->numbered[number]
+	    : pf_event_type_search(types, number);
+}
 
 /* Takes in a GenericEventDescriptor. */
 void pf_event_types_describe(struct pf_event_types *types, struct str descriptor);
