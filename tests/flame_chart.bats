@@ -6,7 +6,7 @@ load support/stacks
 
 # The slices that ev2json draws, as "start duration track name", in the order written.
 chart() {
-	ev2json -q | json2ev | sort -s -k 1,1 | awk -F '\t' '$1 == "T" { name[$5] = $6 }
+	ev2json -q | json2ev | sort -s -k 1,1 | awk -F '\t' '$1 == "T" && $6 != "" { name[$5] = $6 }
 		$1 == "X" { print $2, $3, $5 in name ? name[$5] : $5, $6 }'
 }
 

@@ -2,6 +2,7 @@
 
 #include "ev/fields.h"
 
+#define STACK_KEY "\t@stack="
 #define ESCAPED_SEMICOLON "\\x3b"
 
 int
@@ -68,17 +69,25 @@ pad_sources(struct ev_stack *stack)
 	}
 }
 
-FLATTEN void
-ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line)
+ALWAYS_INLINE bool
+start_frame(struct ev_stack *stack)
 {
 	if (stack->fields.len + stack->sources.len > LIMIT_LINE) {
 		diag_fail_limit(stack->fields.diag, "a sample's stack", LIMIT_LINE);
-		return;
+		return false;
 	}
 	if (stack->depth++)
 		buf_add_byte(&stack->fields, ';');
 	else
-		buf_add(&stack->fields, STR("\t@stack="));
+		buf_add(&stack->fields, STR(STACK_KEY));
+	return true;
+}
+
+FLATTEN void
+ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line)
+{
+	if (!start_frame(stack))
+		return;
 	ev_add_frame(&stack->fields, name);
 	stack->leaf = name;
 	if (!file.len && !line)
@@ -89,6 +98,30 @@ ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_
 	char *to = line ? buf_room(&stack->sources, 1 + NUMBER_SIZE) : NULL;
 	if (to)
 		buf_commit(&stack->sources, put_uint(PUT(to, ":"), line));
+}
+
+struct ev_frames
+ev_stack_frames(struct ev_stack *stack)
+{
+	if (stack->sources_depth)
+		pad_sources(stack);
+	return (struct ev_frames){
+	    text_after(text_in(&stack->fields), MIN(stack->fields.len, strlen(STACK_KEY))),
+	    text_in(&stack->sources), stack->depth};
+}
+
+FLATTEN void
+ev_stack_add_frames(struct ev_stack *stack, const struct ev_frames *frames)
+{
+	if (!frames->depth || !start_frame(stack))
+		return;
+	buf_add(&stack->fields, text_str(frames->names));
+	if (frames->sources.len) {
+		pad_sources(stack);
+		buf_add(&stack->sources, text_str(frames->sources));
+		stack->sources_depth += frames->depth - 1;
+	}
+	stack->depth += frames->depth - 1;
 }
 
 void
@@ -104,7 +137,8 @@ ev_stack_finish(struct ev_stack *stack, struct text type, ev_weight weight, stru
 	ev_add_attr(&stack->fields, TEXT("cat"), type);
 	if (stack->sources_depth) {
 		pad_sources(stack);
-		ev_add_attr(&stack->fields, TEXT("source"), text_in(&stack->sources));
+		buf_add(&stack->fields, STR("\t@source="));
+		buf_add(&stack->fields, buf_str(&stack->sources));
 	}
 }
 

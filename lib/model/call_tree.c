@@ -178,13 +178,10 @@ call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame)
 FLATTEN static uint32_t
 add_frames(struct call_tree *tree, uint32_t node, struct text stack, struct text sources)
 {
-	for (struct text name; ev_next_frame(&stack, &name);) {
-		struct text source = {0};
-
-		if (sources.ptr && ev_next_frame(&sources, &source))
-			source = ev_frame_text(source, &tree->source);
-		node = call_tree_child(
-		    tree, node, call_tree_frame(tree, ev_frame_text(name, &tree->name), source));
+	for (struct text name, source; ev_next_frame_text(&stack, &name, &tree->name);) {
+		if (!sources.ptr || !ev_next_frame_text(&sources, &source, &tree->source))
+			source = (struct text){0};
+		node = call_tree_child(tree, node, call_tree_frame(tree, name, source));
 	}
 	return node;
 }

@@ -225,9 +225,8 @@ put_sample(struct decoder *decoder)
 		return;
 	}
 	ev_stack_clear(stack);
-	for (size_t i = BUF_COUNT(&decoder->locations, uint64_t); i-- > 0;)
-		pprof_add_frames(
-		    &decoder->tables, BUF_ITEMS(&decoder->locations, uint64_t)[i], stack);
+	pprof_add_frames(&decoder->tables, BUF_ITEMS(&decoder->locations, uint64_t),
+	    BUF_COUNT(&decoder->locations, uint64_t), stack);
 	ev_stack_finish(stack, type->name, weight, type->unit);
 	text_add(&stack->fields, text_in(&decoder->fields));
 	for (size_t i = 0; i < MIN(count, type_count) && stack->fields.len <= LIMIT_LINE; i++) {

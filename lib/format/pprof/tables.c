@@ -7,6 +7,13 @@ enum { FIRST_LINE = 0, LINE_COUNT = LOCATION_LINE };
 
 enum { ID = 1 };
 
+/* Past this, further locations are spelled anew each time. */
+#define MOST_SPELLED_BYTES (32 * MIB)
+
+struct spelled {
+	uint32_t start, names_len, sources_len, depth;
+};
+
 struct line {
 	uint64_t function, number;
 };
@@ -54,7 +61,7 @@ list_find(const struct pprof_list *list, uint64_t id)
 	const struct pprof_record *records = BUF_ITEMS(&list->records, struct pprof_record);
 
 	if (id - 1 < BUF_COUNT(&list->records, struct pprof_record) &&
-	    records[id - 1].field[ID] == id)
+	    (!table_count(&list->indexes) || records[id - 1].field[ID] == id))
 		return &records[id - 1];
 
 	const size_t *index = table_find(&list->indexes, STR_OF(id));
@@ -89,10 +96,12 @@ pprof_tables_new(struct diag *diag)
 	struct pprof_tables tables = {.diag = diag,
 	    .mappings = list_new(diag),
 	    .locations = list_new(diag),
-	    .functions = list_new(diag)};
+	    .functions = list_new(diag),
+	    .spelling = ev_stack_new(diag)};
 
 	tables.texts = tables.text_ends = tables.lines = tables.types = buf_new(diag);
 	tables.comments = tables.name = tables.file = buf_new(diag);
+	tables.spelled = tables.spellings = buf_new(diag);
 	return tables;
 }
 
@@ -109,6 +118,9 @@ pprof_tables_free(struct pprof_tables *tables)
 	buf_free(&tables->comments);
 	buf_free(&tables->name);
 	buf_free(&tables->file);
+	buf_free(&tables->spelled);
+	buf_free(&tables->spellings);
+	ev_stack_free(&tables->spelling);
 }
 
 static bool
@@ -252,8 +264,8 @@ add_line(struct pprof_tables *tables, const struct line *line, struct ev_stack *
 	    line->number > INT64_MAX ? 0 : line->number);
 }
 
-FLATTEN void
-pprof_add_frames(struct pprof_tables *tables, uint64_t id, struct ev_stack *stack)
+static void
+add_location(struct pprof_tables *tables, uint64_t id, struct ev_stack *stack)
 {
 	const struct pprof_record *location = list_find(&tables->locations, id);
 
@@ -267,4 +279,55 @@ pprof_add_frames(struct pprof_tables *tables, uint64_t id, struct ev_stack *stac
 		add_line(tables,
 		    &BUF_ITEMS(&tables->lines, struct line)[location->field[FIRST_LINE] + i],
 		    stack);
+}
+
+COLD static void
+spell_location(struct pprof_tables *tables, uint64_t id, struct spelled *spelled)
+{
+	ev_stack_clear(&tables->spelling);
+	add_location(tables, id, &tables->spelling);
+
+	struct ev_frames frames = ev_stack_frames(&tables->spelling);
+	size_t start = tables->spellings.len;
+	text_add(&tables->spellings, frames.names);
+	text_add(&tables->spellings, frames.sources);
+	if (!tables->diag->stopped)
+		*spelled = (struct spelled){(uint32_t)start, (uint32_t)frames.names.len,
+		    (uint32_t)frames.sources.len, (uint32_t)frames.depth};
+}
+
+/* NULL for a location that is missing, or that there is no room for. */
+ALWAYS_INLINE const struct spelled *
+find_spelled(struct pprof_tables *tables, uint64_t id)
+{
+	const struct pprof_record *location = list_find(&tables->locations, id);
+
+	if (!location)
+		return NULL;
+
+	size_t index =
+	    (size_t)(location - BUF_ITEMS(&tables->locations.records, struct pprof_record));
+	struct spelled *spelled = BUF_SLOT(&tables->spelled, struct spelled, index);
+	if (spelled && !spelled->depth && tables->spellings.len < MOST_SPELLED_BYTES)
+		spell_location(tables, id, spelled);
+	return spelled && spelled->depth ? spelled : NULL;
+}
+
+void
+pprof_add_frames(
+    struct pprof_tables *tables, const uint64_t *locations, size_t count, struct ev_stack *stack)
+{
+	for (size_t i = count; i-- > 0 && !tables->diag->stopped;) {
+		const struct spelled *spelled = i ? find_spelled(tables, locations[i]) : NULL;
+
+		if (!spelled) {
+			add_location(tables, locations[i], stack);
+			continue;
+		}
+
+		const char *names = tables->spellings.data + spelled->start;
+		ev_stack_add_frames(stack,
+		    &(struct ev_frames){{names, spelled->names_len},
+			{names + spelled->names_len, spelled->sources_len}, spelled->depth});
+	}
 }

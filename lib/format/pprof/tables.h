@@ -36,6 +36,10 @@ struct pprof_tables {
 	struct pprof_record period_type;
 	uint64_t numbers[PROFILE_DOC_URL + 1]; /* the profile's own numeric fields */
 	struct buf name, file;
+
+	/* The frames of the locations that were callers, as they are spelled in a sample. */
+	struct buf spelled, spellings;
+	struct ev_stack spelling;
 };
 
 struct pprof_tables pprof_tables_new(struct diag *diag);
@@ -47,7 +51,8 @@ MUST_USE bool pprof_tables_add(struct pprof_tables *tables, const struct wire_fi
 /* A string. One that is missing is empty, and counts as damage. */
 struct text pprof_text(const struct pprof_tables *tables, uint64_t index);
 
-/* Adds the frames of a location to a stack. The last one's name lasts until the next call. */
-void pprof_add_frames(struct pprof_tables *tables, uint64_t location, struct ev_stack *stack);
+/* Adds the frames of a sample's locations. The leaf's name lasts until the next call. */
+void pprof_add_frames(
+    struct pprof_tables *tables, const uint64_t *locations, size_t count, struct ev_stack *stack);
 
 #endif
