@@ -151,15 +151,15 @@ decode_format(
 
 /* Whoever fills a pipe has the other core already, and what comes through it must show at once. */
 static void
-decode_file(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
-    struct ev_sink *sink, bool may_thread)
+decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *decode,
+    const void *options, struct ev_sink *sink, bool may_thread)
 {
 	struct input in;
 
 	if (!sink)
 		return;
 
-	bool is_open = cli_open_input(cli, &in, path, &cli->diag);
+	bool is_open = cli_open_input(cli, &in, path, diag);
 	if (is_open && may_thread && in.source->seekable && sink_thread_is_allowed())
 		sink = sink_thread_open(sink, &in);
 	if (is_open && sink && decode)
@@ -176,14 +176,21 @@ void
 cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
     struct ev_sink *sink)
 {
-	decode_file(cli, path, decode, options, sink, !decode);
+	decode_file(cli, path, &cli->diag, decode, options, sink, !decode);
+}
+
+void
+cli_decode_part(struct cli *cli, const char *path, struct diag *part, struct ev_sink *sink)
+{
+	decode_file(cli, path, part, NULL, NULL, sink, true);
 }
 
 /* Writing ev text costs little more than handing the events to another thread would. */
 void
 cli_read(struct cli *cli, const void *options)
 {
-	decode_file(cli, cli->operands[0], NULL, options, ev_writer_open(cli->out, NULL), false);
+	decode_file(cli, cli->operands[0], &cli->diag, NULL, options,
+	    ev_writer_open(cli->out, NULL), false);
 }
 
 static void
