@@ -59,7 +59,7 @@ read_text() {
 			'1001500000 501 1 compact' \
 			'1002000000 500 0 main;kv::Server::serve;kv::Table::find;hash' \
 			'1002500000 501 1 compact;write_all;entry_SYSCALL_64;vfs_write' \
-			'1002000000 500 0 main;kv::Server::serve;kv::Table::find' \
+			'1003000000 500 0 main;kv::Server::serve;kv::Table::find' \
 			'1003500000 501 1 compact;write_all;entry_SYSCALL_64;vfs_write' \
 			'1009000000 500 0 main;kv::Server::serve' \
 			'1010000000 500 0 main;kv::Server::serve;kv::Table::find;hash'
@@ -281,7 +281,7 @@ read_text() {
 		'#hash    11 15.000000:          9 ' "$frame"
 	assert_picked '2 4 5 cpu @weight @unit @cat details' \
 		'12000000005 77 78 3 250 events cycles:u -' '12500000000 - 9 - 1 samples cpu-clock -' \
-		'12000001000 - 10 1 1 samples sched:sched_wakeup comm=a b pid=3 (x)' \
+		'13000001000 - 10 1 1 samples sched:sched_wakeup comm=a b pid=3 (x)' \
 		'14000000000 - :-1 2 7 ns task-clock:ppp -' '15000000000 - 11 - 9 events - -'
 	assert_has_events 'T|-|-|77|78|Web Content 2' 'T|-|-|-|9|kworker/0:1-ev'
 }
