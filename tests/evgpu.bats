@@ -120,6 +120,7 @@ report() {
 		assert_equal "$(evgpu $option "$FIXTURES/ranks")" "$(cat files)"
 		assert_equal "$(evmerge rank0.json rank1.json | evsort | evgpu $option)" "$(cat files)"
 	done
+	assert_equal "$(evmerge rank0.json rank1.json | evmerge -l job | evgpu -s | sed s/^job://)" "$(evgpu -s rank?.json)"
 	assert_equal "$(evgpu -s rank0.json rank1.json | grep ^rank1 | cut -f 2-)" \
 		"$(evgpu -s rank1.json | sed 1d | cut -f 2-)"
 }

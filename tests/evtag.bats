@@ -64,6 +64,13 @@ step=2|op=aten::copy_|work=memory"
 		grep -o $'\t\\(within\\|step\\)=.*')"
 }
 
+@test "a host that has the pid of its GPU, as in a container, changes nothing" {
+	sed 's/"pid": 4101/"pid": 1/' "$FIXTURES/ranks/rank1.json" >shared.json
+	assert_equal "$(evtag shared.json | cut -f 1-3,5- | grep ^X)" \
+		"$(evtag "$FIXTURES/ranks/rank1.json" | cut -f 1-3,5- | grep ^X)"
+	assert_equal "$(evgpu -g shared.json)" "$(evgpu -g "$FIXTURES/ranks/rank1.json")"
+}
+
 @test "all kernels of a graph have its launch, even one that seems to start before it" {
 	tag -l 'X|8|1|0|7|a|@cat=kernel|correlation=5' 'X|90|1|0|7|b|@cat=kernel|correlation=5' \
 		'X|0|30|9|9|replay|@cat=cpu_op' 'X|10|5|9|9|cudaGraphLaunch|@cat=cuda_runtime|correlation=5' \
@@ -78,7 +85,8 @@ step=2|op=aten::copy_|work=memory"
 	run -0 evtag -l "$ROOT/tests/cases/flow-fans-out.json"
 	assert_equal "$(grep -c $'\tk[012]\top=graphLaunch$' <<<"$output")" 3
 	tag -l 'X|0|9|9|9|first' 's|1|-|9|9|f|@id=1' 'f|15|-|0|7|f|@id=1|@bind=next' 'X|20|5|0|7|a|@cat=kernel' \
-		'X|30|9|9|9|second' 's|31|-|9|9|f|@id=1' 'f|45|-|0|7|f|@id=1' 'X|40|5|0|7|b|@cat=kernel' \
+		'X|30|9|9|9|second' 'X|31|1|9|9|cudaLaunchKernel' \
+		's|31|-|9|9|f|@id=1' 'f|45|-|0|7|f|@id=1' 'X|40|5|0|7|b|@cat=kernel' \
 		'f|52|-|0|7|f|@id=1' 'X|50|5|0|7|c|@cat=kernel'
 	assert_has_events 'X|20|5|0|7|a|@cat=kernel|op=first|work=compute' \
 		'X|40|5|0|7|b|@cat=kernel|op=second|work=compute' 'X|50|5|0|7|c|@cat=kernel|work=compute'

@@ -126,10 +126,10 @@ intervals_file(struct intervals *index, size_t number, struct interval interval)
 }
 
 bool
-intervals_has_any(const struct intervals *index, size_t group)
+intervals_has_any(const struct intervals *index, size_t number)
 {
-	return group < BUF_COUNT(&index->groups, struct group) &&
-	    BUF_ITEMS(&index->groups, struct group)[group].count;
+	return number < BUF_COUNT(&index->groups, struct group) &&
+	    BUF_ITEMS(&index->groups, struct group)[number].count;
 }
 
 static inline bool

@@ -38,22 +38,22 @@ void intervals_add(
 /* The next one to file. False after the last. */
 MUST_USE bool intervals_take(struct intervals *index, struct interval *interval);
 
-/* Groups are numbered by the owner, from 0 and without wide gaps. */
-void intervals_file(struct intervals *index, size_t group, struct interval interval);
+/* The owner gives each group a number, from 0 and without wide gaps. */
+void intervals_file(struct intervals *index, size_t number, struct interval interval);
 
-bool intervals_has_any(const struct intervals *index, size_t group);
+bool intervals_has_any(const struct intervals *index, size_t number);
 
 /*
  * The latest-begun interval in which something on a track starts. Its end counts as inside only
  * for what has no length. A shorter one that starts with it on the same track is its child, and is
  * passed over.
  */
-MUST_USE bool intervals_around(struct intervals *index, size_t group, ev_time start, ev_time end,
+MUST_USE bool intervals_around(struct intervals *index, size_t number, ev_time start, ev_time end,
     size_t track, struct interval *found);
 
 /* The first interval that starts after a time. */
 MUST_USE bool intervals_after(
-    struct intervals *index, size_t group, ev_time time, struct interval *found);
+    struct intervals *index, size_t number, ev_time time, struct interval *found);
 
 /* Appends the data that it was added with. */
 static inline void

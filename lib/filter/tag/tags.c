@@ -149,7 +149,7 @@ void
 tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
     const struct context_query *query, struct buf *to)
 {
-	bool on_device = layout_of(&tags->contexts.layout, query->site.track->process)->is_device;
+	bool on_device = layout_on_device(&tags->contexts.layout, query->site.track);
 	struct interval found;
 
 	for (size_t rule = 0; rule < tags->count; rule++) {

@@ -18,8 +18,8 @@ struct hlo {
 struct hlo hlo_new(struct diag *diag);
 void hlo_free(struct hlo *hlo);
 
-/* `plane` is /host:metadata. No program is held whole, so they may have any size. */
-void hlo_read_plane(struct hlo *hlo, struct walk plane);
+/* `walk` is the plane /host:metadata. No program is held whole, so they may have any size. */
+void hlo_read_plane(struct hlo *hlo, struct walk walk);
 
 /* For an event that has the name of its program, but no id. */
 MUST_USE bool hlo_find_module(const struct hlo *hlo, struct text module, uint64_t *program);

@@ -123,7 +123,7 @@ unwrap(struct scope *scope, struct str part)
 	static const char *const transforms[] = {"jvp", "transpose", "vmap", "remat", NULL};
 	static const char *const calls[] = {"jit", "pjit", "pmap", "xla_pmap", "shmap", NULL};
 
-	for (int i = 0; i < MOST_WRAPPERS && str_ends(part, STR(")")); i++) {
+	for (int i = 0; i < MOST_WRAPPERS && part.ptr && str_ends(part, STR(")")); i++) {
 		const char *bracket = memchr(part.ptr, '(', part.len);
 		struct str word = str_between(part.ptr, bracket ? bracket : part.ptr);
 

@@ -62,6 +62,22 @@ matches_patterns(struct contexts *contexts, const char *const *patterns, const s
 	    ev_find_attr(slice->fields, TEXT("@cat")), patterns[PART_CATEGORY], &contexts->scratch);
 }
 
+/* By name, as in cudaLaunchKernel, for a trace whose calls have no category and no id. */
+static bool
+is_runtime_call(struct text name)
+{
+	static const char *const starts[] = {"cu", "cuda", "hip"};
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++) {
+		size_t len = strlen(starts[i]);
+
+		if (name.len > len && str_starts(text_str(name), str_from(starts[i])) &&
+		    name.ptr[len] >= 'A' && name.ptr[len] <= 'Z')
+			return true;
+	}
+	return false;
+}
+
 bool
 contexts_may_match(
     struct contexts *contexts, size_t rule, const struct ev *slice, const struct slice_facts *facts)
@@ -74,7 +90,8 @@ contexts_may_match(
 	case CONTEXT_OPERATOR:
 		return facts->step != STEP &&
 		    (facts->role == ROLE_OPERATOR || facts->role == ROLE_ANNOTATION ||
-			(facts->role == ROLE_UNKNOWN && !facts->correlation));
+			(facts->role == ROLE_UNKNOWN && !facts->correlation &&
+			    !is_runtime_call(slice->name)));
 	case CONTEXT_ANNOTATION:
 		return facts->step != STEP && facts->role == ROLE_ANNOTATION;
 	}
@@ -106,7 +123,7 @@ is_on_wanted_track(struct contexts *contexts, uint32_t kind, const struct ev_tra
 {
 	const struct context_rule *rule = &contexts->rules[kind % NEEDS_STEPS_TRACK];
 	const struct ev_process *process = track->process;
-	bool on_device = layout_of(&contexts->layout, process)->is_device;
+	bool on_device = layout_on_device(&contexts->layout, track);
 
 	if (kind >= NEEDS_STEPS_TRACK)
 		return on_device &&
@@ -154,7 +171,8 @@ contexts_finish(struct contexts *contexts)
 			slice.number = *count;
 
 		/* Each device has its own times for a step, which say nothing of the others. */
-		if (process->is_device && contexts->rules[rule].kind == CONTEXT_STEP)
+		if (layout_on_device(&contexts->layout, track) &&
+		    contexts->rules[rule].kind == CONTEXT_STEP)
 			most = REACH_PROCESS;
 		for (enum reach reach = REACH_TRACK; reach <= most; reach++)
 			intervals_file(
@@ -209,20 +227,23 @@ contexts_find(struct contexts *contexts, size_t rule, const struct context_query
 {
 	const struct site *site = &query->site;
 	enum context_kind kind = contexts->rules[rule].kind;
-	bool on_device = layout_of(&contexts->layout, site->track->process)->is_device;
+	bool on_device = layout_on_device(&contexts->layout, site->track);
+	bool is_own_process =
+	    on_device && !layout_of(&contexts->layout, site->track->process)->is_host;
 
 	if (kind == CONTEXT_OPERATOR || kind == CONTEXT_ANNOTATION)
 		return query->launched == LAUNCH_FOUND &&
 		    find_around(contexts, rule, &query->launch, REACH_INPUT, found);
 
 	/* A device's steps need not have the numbers of the host's, so they are never mixed. */
-	if (on_device && kind == CONTEXT_STEP &&
+	if (is_own_process && kind == CONTEXT_STEP &&
 	    intervals_has_any(
 		&contexts->slices, group_of(contexts, rule, REACH_PROCESS, site->track)))
 		return find_around(contexts, rule, site, REACH_PROCESS, found);
 	if (query->launched == LAUNCH_NONE)
 		return find_around(contexts, rule, site, REACH_INPUT, found);
-	return find_around(contexts, rule, site, on_device ? REACH_PROCESS : REACH_TRACK, found) ||
+	return find_around(
+		   contexts, rule, site, is_own_process ? REACH_PROCESS : REACH_TRACK, found) ||
 	    (query->launched == LAUNCH_FOUND &&
 		find_around(contexts, rule, &query->launch, REACH_INPUT, found)) ||
 	    (!on_device && find_around(contexts, rule, site, REACH_INPUT, found));

@@ -93,7 +93,7 @@ track_at(const struct launches *launches, size_t index)
 static bool
 is_on_device(const struct launches *launches, size_t track)
 {
-	return layout_of(launches->layout, track_at(launches, track)->process)->is_device;
+	return layout_on_device(launches->layout, track_at(launches, track));
 }
 
 static void
@@ -103,7 +103,7 @@ count_launch(struct launches *launches, size_t track)
 	    BUF_SLOT(&launches->has_launches, bool, track_at(launches, track)->process->index);
 
 	if (has_launches)
-		*has_launches = is_on_device(launches, track);
+		*has_launches |= is_on_device(launches, track);
 	launches->found++;
 }
 
@@ -346,7 +346,7 @@ launches_find(
 	if (find_in_reached(launches, track_group(slice->track), slice, launch) ||
 	    (on_device && find_in_reached(launches, device_group(slice->track), slice, launch)))
 		return LAUNCH_FOUND;
-	return process < launches->has_launches.len &&
+	return on_device && process < launches->has_launches.len &&
 		BUF_ITEMS(&launches->has_launches, bool)[process]
 	    ? LAUNCH_MISSING
 	    : LAUNCH_NONE;

@@ -11,7 +11,7 @@ layout_free(struct layout *layout)
 {
 	interner_free(&layout->labels);
 	buf_free(&layout->processes);
-	buf_free(&layout->work_tracks);
+	buf_free(&layout->lanes);
 }
 
 /* A text from the first place where a part is in it; empty if there is none. */
@@ -83,10 +83,12 @@ is_merged(const struct table *processes, struct diag *diag)
 	for (size_t i = 0; merged && i < table_count(processes); i++) {
 		const struct ev_process *process = table_at(processes, i);
 		struct str name = buf_str(&process->naming.name);
+		struct str prefix = merge_prefix(process);
+		struct str outermost = {prefix.ptr, prefix.len - from_part(prefix, STR(":")).len};
 
-		if (merge_prefix(process).len)
+		if (prefix.len)
 			merged = interner_add(&labels, label_of(process)) != INTERNER_NONE &&
-			    (!name.len || str_starts(name, merge_prefix(process)));
+			    (!name.len || str_starts(name, outermost));
 	}
 	for (size_t i = 0; merged && i < table_count(processes); i++)
 		merged = interner_find(&labels, label_of(table_at(processes, i))) != INTERNER_NONE;
@@ -114,9 +116,14 @@ layout_finish(struct layout *layout)
 		layout->has_device |= slot->is_device;
 	}
 	for (size_t i = 0; i < table_count(tracks); i++) {
-		bool is_work_track = holds_work(table_at(tracks, i));
+		const struct ev_track *track = table_at(tracks, i);
+		const struct process_layout *process = layout_of(layout, track->process);
+		struct track_layout *lane = BUF_SLOT(&layout->lanes, struct track_layout, i);
 
-		BUF_PUSH(&layout->work_tracks, is_work_track);
+		if (!lane)
+			return false;
+		lane->holds_work = holds_work(track);
+		lane->on_device |= lane->holds_work || (process->is_device && !process->is_host);
 	}
 	return !diag->stopped;
 }

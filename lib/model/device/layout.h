@@ -9,16 +9,25 @@
 #include "ev/tracks.h"
 #include "model/device/roles.h"
 
+/*
+ * PyTorch makes a GPU's number its pid. In a container the host can have that pid too, and then
+ * only some of a device's tracks are on the device.
+ */
 struct process_layout {
 	uint32_t input; /* the number of its label */
-	bool is_device;
+	bool is_device, is_host;
+};
+
+struct track_layout {
+	bool on_device;
+	bool holds_work; /* in slices with no category */
 };
 
 struct layout {
 	const struct ev_tracks *tracks;
 	struct interner labels; /* of the inputs; "" in a stream that evmerge did not make */
 	struct buf processes; /* of process_layout */
-	struct buf work_tracks; /* of bool */
+	struct buf lanes; /* of track_layout */
 	bool has_device;
 };
 
@@ -29,12 +38,16 @@ void layout_free(struct layout *layout);
 static inline void
 layout_observe(struct layout *layout, const struct ev_track *track, enum slice_role role)
 {
-	struct process_layout *process = role != ROLE_UNKNOWN && role <= ROLE_DEVICE_MARKER
-	    ? BUF_SLOT(&layout->processes, struct process_layout, track->process->index)
-	    : NULL;
+	if (role == ROLE_UNKNOWN || role == ROLE_PROFILER)
+		return;
 
-	if (process)
-		process->is_device = true;
+	struct process_layout *process =
+	    BUF_SLOT(&layout->processes, struct process_layout, track->process->index);
+	struct track_layout *lane = BUF_SLOT(&layout->lanes, struct track_layout, track->index);
+	if (process && lane && role <= ROLE_DEVICE_MARKER)
+		process->is_device = lane->on_device = true;
+	else if (process)
+		process->is_host = true;
 }
 
 /* Call this at the end of the stream. The rest is of use only if it is true. */
@@ -47,10 +60,17 @@ layout_of(const struct layout *layout, const struct ev_process *process)
 }
 
 static inline bool
+layout_on_device(const struct layout *layout, const struct ev_track *track)
+{
+	return BUF_ITEMS(&layout->lanes, struct track_layout)[track->index].on_device;
+}
+
+static inline bool
 layout_is_work(const struct layout *layout, const struct ev_track *track, enum slice_role role)
 {
-	return role == ROLE_UNKNOWN ? BUF_ITEMS(&layout->work_tracks, bool)[track->index]
-				    : may_be_work(role);
+	if (role != ROLE_UNKNOWN)
+		return may_be_work(role);
+	return BUF_ITEMS(&layout->lanes, struct track_layout)[track->index].holds_work;
 }
 
 /* Appends a device's short name, such as "GPU:0". */

@@ -110,7 +110,7 @@ sort_work(struct report *report, struct sorter *by_time)
 	for (uint64_t place = 0; (slice = spill_array_next(&report->slices)); place++) {
 		struct site site = whole_site(slice->site, layout->tracks);
 
-		if (report->options->gaps && !layout_of(layout, site.track->process)->is_device)
+		if (report->options->gaps && !layout_on_device(layout, site.track))
 			SPILL_ARRAY_ADD(&report->host_slices, *slice);
 		if (!slice->class || !layout_is_work(layout, site.track, slice->role))
 			continue;
