@@ -1,8 +1,7 @@
 #include <limits.h>
 
+#include "cli/merged_inputs.h"
 #include "cli/sheet_options.h"
-#include "filter/merge/labels.h"
-#include "filter/merge/merge.h"
 #include "report/gpu/gpu.h"
 
 #define LONGEST_GAPS 10
@@ -55,25 +54,12 @@ read_merged(struct cli *cli, struct ev_sink *report)
 	const struct merge_options unaligned = {0};
 	struct merger *merger = merger_open(&unaligned, report, &cli->diag);
 	struct labels labels = labels_new(&cli->diag);
-	struct diag part;
-	struct input in;
 
 	if (!merger)
 		return;
 	for (int i = 0; i < cli->operand_count; i++)
 		labels_add_path(&labels, cli->operands[i] + cli->folder_len);
-	for (size_t i = 0; i < table_count(&labels.table); i++) {
-		const struct label *label = table_at(&labels.table, i);
-		struct ev_sink *sink = merger_add(merger, label->text, 0, &part);
-
-		if (!sink)
-			break;
-		if (cli_open_input(cli, &in, cli->operands[i], &part))
-			any_decode(&in, NULL, sink);
-		sink->end(sink);
-		cli_close_input(cli, &in);
-	}
-	merger_end(merger);
+	cli_merge(cli, &labels, merger);
 	labels_free(&labels);
 }
 
