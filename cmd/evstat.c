@@ -157,6 +157,8 @@ find_conflict(const struct request *request)
 		return "an argument has no self time, except in the samples that -e picks";
 	if (!compares && (request->has_threshold || request->by_share || request->report_path))
 		return "-p, -r and -x need two files to compare";
+	if (request->report_path && strcmp(request->report_path, "-") == 0)
+		return "-r needs a file";
 	if (request->by_share && stat_column_is_of_values(stat->column))
 		return "-p needs a column that is a sum, such as count, total or self";
 	return request->least_growth && !request->has_threshold ? "-m needs -x" : NULL;

@@ -148,7 +148,7 @@ two_runs() {
 	for options in '-x 5 before' '-m 1s before after' '-x 5 -m 1 before after' '-x -1 before after' '- -' \
 		'-t -i before' '-t before after' '-a n -s self before' '-s slow before' '-f xml before' '-c count,,total before' '-c count -H before' '-H before after' \
 		'-p before' '-r out before' '-p -s max before after' '-t -e samples before' '-t -s max before' '-i -b name before' \
-		'before before after' 'vs before after' 'before after vs' '-r after before after' \
+		'before before after' 'vs before after' 'before after vs' '-r after before after' '-r - before after' \
 		"$(printf -- '-b %s ' 1 2 3 4 5 6 7 8 9) before"; do
 		# shellcheck disable=SC2086
 		run -2 evstat $options
