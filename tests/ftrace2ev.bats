@@ -269,6 +269,12 @@ timed() {
 	assert_has_events 'I|8500|-|Threads|7|hello|@cat=atrace'
 }
 
+@test "lines that go back in time are read, with a warning" {
+	recording 0 '7 0 20 tracing_mark_write: B|7|work' '7 1 10 tracing_mark_write: E'
+	assert_said 'line 3: an event is earlier than the one before it'
+	assert_equal "$(slices_on 7)" 'work 20000 20000+'
+}
+
 @test "damage has its position, and all that can be read is kept" {
 	recording 3 '7 0 10 tracing_mark_write: before' '7 0 11 sched_switch: prev_comm=a prev_pid=7' 'noise' '7 0 12 tracing_mark_write: after'
 	assert_said 'in.txt: line 3: this is no whole ftrace event.*2 in all'

@@ -113,9 +113,9 @@ convert() {
 		'X|200|700|40|state 50|Blocked|@cat=thread_state|state=S|cpu=0|weight=5'
 }
 
-# The arrows of the ev text in $output, as "FROM TO" with their times.
+# The arrows of the ev text on standard input, as "FROM TO" with their times.
 arrows() {
-	grep '^[stf]' <<<"$output" | sort -s -k2,2n | awk -F'\t' '
+	grep '^[stf]' | sort -s -k2,2n | awk -F'\t' '
 		$1 != "s" && $NF in at { print at[$NF], $2 }
 		{ at[$NF] = $2 }
 		$1 == "f" { delete at[$NF] }'
@@ -123,11 +123,11 @@ arrows() {
 
 @test "a flow id that is used again gives each arrow, whichever provider comes first" {
 	run -0 fxt2ev "$ROOT/tests/cases/flow-id-reused.fxt"
-	assert_equal "$(arrows)" $'110 210\n1010 1110'
+	assert_equal "$(arrows <<<"$output")" $'110 210\n1010 1110'
 
 	convert 0 'provider(1, "a") + event(FLOW_BEGIN, 20, 0, last=7) + event(FLOW_END, 30, 0, last=7)
 		+ provider(2, "b") + event(FLOW_BEGIN, 10, 0, who=(3, 4), last=7) + event(FLOW_END, 40, 0, who=(5, 6), last=7)'
-	assert_equal "$(arrows)" $'20 30\n10 40'
+	assert_equal "$(arrows <<<"$output")" $'20 30\n10 40'
 }
 
 @test "two processes can have the same flow id open" {

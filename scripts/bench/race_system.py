@@ -10,12 +10,13 @@ from measure import Command, Cost, text_of
 from races import Peer, Race, installed, piped
 
 import make_ftrace as ftrace
-from wire import field, varint
+from wire import varint
 
 EVENTS = 3_000_000
 CPUS = 8
 THREADS = 1200
-PERIOD = 250 * ftrace.MS  # in which each CPU's buffer is read once
+PERIOD = 2**28  # ns: the first four bytes of a varint
+FIRST_PERIOD = 0x3F7DF7  # the next four, which occur nowhere else
 BUNDLE_EVENTS = 400
 
 TASKS = {1000 + i: (1000 + i // 12 * 12, f"task{1000 + i}") for i in range(THREADS)}
@@ -63,21 +64,17 @@ def period_of(cpu: int) -> list[ftrace.Event]:
 
 
 def write_trace(path: pathlib.Path, scale: int) -> None:
-    """One period is repeated, so only its times have to be encoded anew."""
-    periods = [period_of(cpu) for cpu in range(CPUS)]
-    pieces = []
-    for cpu, events in enumerate(periods):
+    """One period is encoded, and then repeated with other high bytes in its times."""
+    template, count = b"", 0
+    for cpu in range(CPUS):
+        events = [dataclasses.replace(event, at=FIRST_PERIOD * PERIOD + event.at) for event in period_of(cpu)]
+        count += len(events)
         for start in range(0, len(events), BUNDLE_EVENTS):
-            part = events[start:start + BUNDLE_EVENTS]
-            others = [(event.at, ftrace.payload(event)) for event in part if not ftrace.is_compact(event)]
-            pieces.append((cpu, ftrace.compact_columns(part), others))
+            template += ftrace.bundles(events[start:start + BUNDLE_EVENTS], compacted=True)
     with path.open("wb") as file:
         file.write(ftrace.kernel() + ftrace.process_tree(TASKS))
-        for number in range(-(-EVENTS * scale // sum(map(len, periods)))):
-            shift = 10**13 + number * PERIOD
-            for cpu, columns, others in pieces:
-                encoded = (field(2, b"\x08" + varint(shift + at) + rest) for at, rest in others)
-                file.write(ftrace.bundle(cpu, ftrace.shifted(columns, shift), *encoded))
+        for number in range(-(-EVENTS * scale // count)):
+            file.write(template.replace(varint(FIRST_PERIOD), varint(FIRST_PERIOD + number)))
 
 
 def system(inputs: Inputs) -> Race:

@@ -107,6 +107,9 @@ read_event_line(struct ftrace_reader *reader, struct str line)
 	if (event.is_count && !reader->saw_count)
 		diag_note(reader->diag, "ftrace.tick_clocks",
 		    "the trace clock counts ticks, not seconds; took each for a nanosecond");
+	if (event.time < reader->time)
+		diag_note(reader->diag, "ftrace.backward_times",
+		    "an event is earlier than the one before it; took it in the order of the text");
 	reader->saw_count |= event.is_count;
 	reader->saw_event = true;
 	reader->time = event.time;
