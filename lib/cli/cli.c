@@ -240,6 +240,7 @@ cli_main(const struct program *program, int argc, char **argv)
 	    .start_time = os_seconds()};
 
 	os_fill_standard_descriptors();
+	os_limit_heap();
 	signals_start();
 	program->run(&cli);
 

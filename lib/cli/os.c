@@ -88,10 +88,13 @@ os_end_with_parent(void)
 }
 
 void
-os_share_heap(void)
+os_limit_heap(void)
 {
 #ifdef M_ARENA_MAX
+	/* A heap for each thread would count against a cap on memory. */
 	mallopt(M_ARENA_MAX, 1);
+	/* Left to itself this rises, and growing buffers then leave holes in the heap. */
+	mallopt(M_MMAP_THRESHOLD, MIB);
 #endif
 }
 
@@ -147,7 +150,7 @@ os_end_with_parent(void)
 }
 
 void
-os_share_heap(void)
+os_limit_heap(void)
 {
 }
 

@@ -23,8 +23,8 @@ void os_expect_filling(char *memory, size_t size);
 /* Has this process sent SIGTERM when its parent ends, where the system can. */
 void os_end_with_parent(void);
 
-/* Keeps a new thread from reserving a heap of its own, which a cap on memory would count. */
-void os_share_heap(void);
+/* Has malloc take no more from the system than it needs, where it can be told to. */
+void os_limit_heap(void);
 
 unsigned os_core_count(void);
 

@@ -91,7 +91,6 @@ start(struct sink_thread *self)
 {
 	pthread_attr_t attributes;
 
-	os_share_heap();
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
 	self->state =
