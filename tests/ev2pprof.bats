@@ -33,7 +33,7 @@ judge() {
 }
 
 @test "rounding keeps the total" {
-	run -0 ev2fold < <(ev 'X|0|0.4|1|1|'a 'X|1|0.4|1|1|b' 'X|2|0.4|1|1|c' 'X|3|0.8|1|1|d' | ev2pprof)
+	run -0 ev2fold < <(ev 'X|0|0.4|1|1|a' 'X|1|0.4|1|1|b' 'X|2|0.4|1|1|c' 'X|3|0.8|1|1|d' | ev2pprof)
 	assert_stacks 'b 1' 'd 1'
 }
 

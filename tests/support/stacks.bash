@@ -30,8 +30,9 @@ by_function() {
 needs_browser() {
 	needs node chromium
 	needs_plain_build
-	[ -d "${NODE_PATH:-}/playwright-core" ] && [ -d "$NODE_PATH/speedscope" ] ||
-		skip 'playwright-core and speedscope are not in NODE_PATH'
+	for module in playwright-core speedscope; do
+		[ -d "${NODE_PATH:-}/$module" ] || skip "$module is not in NODE_PATH"
+	done
 }
 
 browser() {
