@@ -15,8 +15,9 @@
 
 /* The widest frames are drawn, up to this many bytes. */
 #define MOST_BYTES (2560 * KIB)
-#define BYTES_BESIDE_TEXT 150 /* of a frame, with those of a gap beside it */
+#define BYTES_BESIDE_TEXT 260 /* of a frame, with those of a gap beside it */
 #define LEAST_WIDTH 1e-5
+#define LEAST_SHOWN_WIDTH 3e-4 /* narrower frames wait for a zoom, which keeps loading quick */
 #define LETTERS_ACROSS 140 /* about as many as fit, until the script has measured them */
 #define LONGEST_NAME 1000
 #define LONGEST_TITLE 240
@@ -182,6 +183,8 @@ start_box(struct buf *to, double x, double width, uint32_t depth)
 	buf_add(to, STR("\" y=\""));
 	text_add_uint(to, (uint64_t)depth * ROW_HEIGHT);
 	buf_add(to, STR("\" height=\"19\" class=\""));
+	if (width < LEAST_SHOWN_WIDTH)
+		buf_add(to, STR("away "));
 }
 
 /* The colour follows from the name alone, or in a comparison from how far the share has moved. */

@@ -20,7 +20,7 @@
 	const MARGIN = 12;
 	const PADDING = 5;
 	const LEAST_LABELLED = 22;
-	const LEAST_SHOWN = 0.1;
+	const LEAST_SHOWN = 0.3;
 
 	const picture = document.documentElement;
 	/** @type {(id: string) => Element} */
