@@ -257,7 +257,8 @@ static bool
 is_in_own_lines(const struct pf_sequence *sequence, uint32_t kind)
 {
 	return sequence->own &&
-	    (kind == PACKET_FTRACE || kind == PACKET_FRAME_TIMELINE || kind == PACKET_PROCESS_TREE);
+	    (kind == PACKET_FTRACE || kind == PACKET_LOG || kind == PACKET_FRAME_TIMELINE ||
+		kind == PACKET_PROCESS_TREE);
 }
 
 void
