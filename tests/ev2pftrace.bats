@@ -15,12 +15,12 @@ packets() {
 	output=$(judge --decode <out.pftrace | sed 's/^ *//' | tr '\n' ' ' | sed $'s/ packet {/\\\npacket {/g')
 }
 
-# pftrace.proto lacks the packets of ftrace and our own, and kernel symbols. perfetto.bats judges those.
+# pftrace.proto lacks the packets of ftrace, of the log and our own, and kernel symbols. perfetto.bats judges those.
 round_trip() {
 	needs protoc
 	ev2pftrace -q "$1" >out.pftrace
 	judge --decode <out.pftrace >decoded
-	sed -E '/^  (1|2597[45]) \{/,/^  \}/d; /^    26 \{/,/^    \}/d; /^  (1|2597[45]): /d' decoded >known
+	sed -E '/^  (1|39|2597[45]) \{/,/^  \}/d; /^    26 \{/,/^    \}/d; /^  (1|2597[45]): /d' decoded >known
 	run -1 grep -E '^ *[0-9]+[: ]' known
 	pftrace2ev out.pftrace | python3 "$ROOT/tests/support/same_events.py" "$1"
 }
@@ -89,9 +89,10 @@ round_trip() {
 	assert_output --regexp 'debug_annotations \{ [^}]*\} type: 4'
 }
 
-@test "scheduling, frames and unfinished slices come back as they were, though Perfetto's packets hold less" {
+@test "scheduling, logs, frames and unfinished slices come back as they were, though Perfetto's packets hold less" {
 	events=('X|-5|10.5|CPUs|CPU 0|main|@cat=sched|tid=2|weight=5|@open=start|step=3' 'X|0|90|1|2|never ends|@open=end'
-		'C|1|-|CPUs|CPU 0|cpuidle|value=-1' 'X|7|20|1|Expected Timeline|8|Display frame token=8|@open=both')
+		'C|1|-|CPUs|CPU 0|cpuidle|value=-1' 'I|2|-|1|2|tag|@cat=logcat|message=hello|uid=3'
+		'X|7|20|1|Expected Timeline|8|Display frame token=8|@open=both')
 	ev "${events[@]}" | ev2pftrace -q >out.pftrace
 	run -0 pftrace2ev out.pftrace
 	assert_events "${events[@]}"

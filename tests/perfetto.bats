@@ -175,10 +175,20 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	assert_rows '10|11|old|100|a' '20|11|new|300|b'
 }
 
+@test "logcat becomes Android's log, and no slice" {
+	needs_engine
+	write 'M|-|-|-|-|clock|epoch=1700000000000000000' 'I|50|-|10|11|app|@cat=logcat|priority=error|message=no disk|uid=3' \
+		'I|60|-|10|11|am_kill|@cat=logcat|buffer=events|victim=7'
+	sql out.pftrace "$ERRORS" 'select count(*) from slice' 'select ts, tid, prio, tag, msg from android_logs join thread using (utid)'
+	assert_rows 0 '50|11|6|app|no disk' '60|11|4|am_kill|victim=7'
+}
+
 @test "frames come back to Perfetto with their jank" {
 	needs_engine
-	set -- 'select ts, dur, name, pid from expected_frame_timeline_slice join (select upid, pid from process) using (upid) order by 1, 4, 3' \
-		'select ts, dur, name, layer_name, jank_type, jank_tag, present_type from actual_frame_timeline_slice order by 1, 3, 4'
+	set -- 'select ts, dur, name, pid from expected_frame_timeline_slice
+			join (select upid, pid from process) using (upid) order by 1, 4, 3' \
+		'select ts, dur, name, layer_name, jank_type, jank_tag, present_type
+			from actual_frame_timeline_slice order by 1, 3, 4'
 	sql "$FIXTURES/frames.pftrace" "$@"
 	assert_output --partial 'Deadline Missed'
 	original=$output
@@ -191,8 +201,10 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	needs_engine
 	needs_corpus
 	totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
-	set -- "select cpu, $totals from sched group by 1" "select $totals from slice where category is not 'logcat'" \
-		"select $totals from expected_frame_timeline_slice" "select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
+	set -- "select cpu, $totals from sched group by 1" "select $totals from slice" \
+		'select count(*), sum(length(msg)) from android_logs' \
+		"select $totals from expected_frame_timeline_slice" \
+		"select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
 		'select count(*), sum(ts % 1000003) from counter'
 	for trace in "$EVTOOLS_CORPUS"/system/*.pftrace.gz "$EVTOOLS_CORPUS"/pftrace/*frametimeline*; do
 		echo "$trace"

@@ -34,7 +34,8 @@ function picoseconds(nanoseconds) {
 function parseLine(line) {
   const [kind, time, duration, process, track, name = '', ...fields] = line.split('\t');
   const start = picoseconds(time);
-  const event = { kind, start, end: start + picoseconds(duration), process, track, name: unescape(name), attrs: {}, args: {} };
+  const end = start + picoseconds(duration);
+  const event = { kind, start, end, process, track, name: unescape(name), attrs: {}, args: {} };
   for (const field of fields) {
     const equals = field.indexOf('=');
     const value = unescape(field.slice(equals + 1));
@@ -77,7 +78,7 @@ function nest(row) {
     return open[open.push(slice) - 2] ?? null;
   });
   if (row.every((slice, i) => !parents[i] || endOf(slice) <= endOf(parents[i]))) {
-    row.forEach((slice, i) => Object.assign(slice, { parent: parents[i], depth: parents[i] ? parents[i].depth + 1 : 0 }));
+    row.forEach((slice, i) => Object.assign(slice, { parent: parents[i], depth: (parents[i]?.depth ?? -1) + 1 }));
   }
 }
 
@@ -114,7 +115,8 @@ function arrowsOf(events, rows) {
 // Gives each event the titles of its process and track: their names, or else their ids.
 function addTitles(lines) {
   const placeOf = ({ kind, process, track }) => (kind === 'P' ? process : `${process}\t${track}`);
-  const names = new Map(lines.filter(({ kind, name }) => 'PT'.includes(kind) && name).map((line) => [placeOf(line), line.name]));
+  const namings = lines.filter(({ kind, name }) => 'PT'.includes(kind) && name);
+  const names = new Map(namings.map((line) => [placeOf(line), line.name]));
   const plain = (id) => (id === '-' ? '' : unescape(id).replace(/^'/, ''));
   for (const line of lines) {
     line.processTitle = names.get(line.process) ?? plain(line.process);

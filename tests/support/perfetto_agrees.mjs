@@ -4,7 +4,7 @@
 //     perfetto_agrees.mjs NAME.ev...
 //
 // It loads NAME.pftrace and NAME.json, where they exist, and prints what differs: import errors, slices with their
-// places and arguments, parents, counter values, arrows, and scheduling. The exit status is 1 if anything does.
+// places and arguments, parents, counter values, arrows, scheduling and logs. The exit status is 1 if anything does.
 import fs from 'node:fs';
 
 import { compare, groupBy, readEv } from './ev_model.mjs';
@@ -37,6 +37,7 @@ const SCHEDULING = [
 ];
 
 const isScheduling = ({ attrs }) => attrs.cat === 'sched' || attrs.cat === 'thread_state';
+const isLog = ({ kind, attrs }) => kind === 'I' && attrs.cat === 'logcat';
 const isFrame = ({ trackTitle }) => /^(Actual|Expected) Timeline$/.test(trackTitle);
 const isUnfinished = ({ end, attrs }) => end === null || attrs.open === 'end' || attrs.open === 'both';
 const hasOwnTrack = ({ kind, attrs }) => 'XB'.includes(kind) || (kind === 'I' && !attrs.scope);
@@ -53,7 +54,8 @@ function spell(value) {
 function flatten(key, value) {
   if (value === null) return [];
   if (typeof value !== 'object') return [[key, value]];
-  return Object.entries(value).flatMap(([name, member]) => flatten(Array.isArray(value) ? key : `${key}.${name}`, member));
+  const keyOf = (name) => (Array.isArray(value) ? key : `${key}.${name}`);
+  return Object.entries(value).flatMap(([name, member]) => flatten(keyOf(name), member));
 }
 
 function typed(value) {
@@ -67,7 +69,8 @@ function typed(value) {
 
 // The engine changes the punctuation of keys. A leading "@" marks an attribute.
 function spellArguments(pairs) {
-  return pairs.filter(([key]) => key[0] !== '@').map(([key, value]) => `${key.replace(/[.[\]_]+/g, '_').replace(/_$/, '')}=${spell(value)}`)
+  return pairs.filter(([key]) => key[0] !== '@')
+    .map(([key, value]) => `${key.replace(/[.[\]_]+/g, '_').replace(/_$/, '')}=${spell(value)}`)
     .sort().join(' ');
 }
 
@@ -77,7 +80,11 @@ function argumentsOf(slice) {
 }
 
 function readArguments(engine, prefix) {
-  const valueOf = { bool: (value) => Boolean(value), uint: (value) => BigInt.asUintN(64, value), pointer: (value) => `0x${value.toString(16)}` };
+  const valueOf = {
+    bool: Boolean,
+    uint: (value) => BigInt.asUintN(64, value),
+    pointer: (value) => `0x${value.toString(16)}`,
+  };
   const rows = engine.query(`${ARGUMENTS} where flat_key glob '${prefix}*'`).filter(([, , type]) => type !== 'null');
   return new Map([...groupBy(rows, ([set]) => set)].map(([set, members]) => [set, spellArguments(
     members.map(([, key, type, value]) => [key.slice(prefix.length), valueOf[type]?.(value) ?? value ?? NaN]))]));
@@ -85,14 +92,18 @@ function readArguments(engine, prefix) {
 
 // Less what the writers add: a lane, the id of a renumbered thread, and a name for none.
 function plainTitle(title) {
-  return String(title ?? '').replace(/( \[\d+\])?( ?\(lanes?( \d+)?\))?$/, '').trimEnd().replace(/^(process|global|1\d{9})$/, '');
+  return String(title ?? '').replace(/( \[\d+\])?( ?\(lanes?( \d+)?\))?$/, '').trimEnd()
+    .replace(/^(process|global|1\d{9})$/, '');
 }
 
 function readSlices(engine, format) {
   const sets = readArguments(engine, format.argumentPrefix);
   return engine.query(SLICES).filter(([, , , , , category]) => category !== CARRIER)
     .map(([id, parentId, start, duration, name, , set, process, track]) => ({
-      id, parentId, start, end: duration < 0 ? null : start + duration, name: name === '[No name]' ? '' : name ?? '', args: sets.get(set) ?? '',
+      id, parentId, start,
+      end: duration < 0 ? null : start + duration,
+      name: name === '[No name]' ? '' : name ?? '',
+      args: sets.get(set) ?? '',
       place: `${plainTitle(process)} / ${plainTitle(track)}`,
     }));
 }
@@ -110,11 +121,13 @@ class Judgement {
   }
 
   describe(slice) {
-    return slice ? `${slice.name} at ${this.ns(slice.start)} on ${slice.processTitle} / ${slice.trackTitle}` : 'nothing';
+    if (!slice) return 'nothing';
+    return `${slice.name} at ${this.ns(slice.start)} on ${slice.processTitle} / ${slice.trackTitle}`;
   }
 
   report(what, examples) {
-    if (examples.length) this.faults.push(`${examples.length} ${what}`, ...examples.slice(0, MOST_EXAMPLES).map((each) => `    ${each}`));
+    if (!examples.length) return;
+    this.faults.push(`${examples.length} ${what}`, ...examples.slice(0, MOST_EXAMPLES).map((each) => `    ${each}`));
   }
 
   compareTexts(what, expected, found) {
@@ -132,7 +145,8 @@ class Judgement {
   }
 
   isSame(slice, found) {
-    const endAgrees = found.end === null || slice.end === null ? isUnfinished(slice) : this.isNear(slice.end, found.end);
+    const hasEnds = found.end !== null && slice.end !== null;
+    const endAgrees = hasEnds ? this.isNear(slice.end, found.end) : isUnfinished(slice);
     return endAgrees && (argumentsOf(slice) === found.args || (this.format.hasSystemPackets && isFrame(slice))) &&
       (!hasOwnTrack(slice) || found.place === `${plainTitle(slice.processTitle)} / ${plainTitle(slice.trackTitle)}`);
   }
@@ -149,7 +163,8 @@ class Judgement {
       }
       return true;
     });
-    this.report('slices are missing', missing.map((slice) => `${this.describe(slice)} until ${slice.end === null ? null : this.ns(slice.end)}: ${argumentsOf(slice)}`));
+    this.report('slices are missing', missing.map((slice) =>
+      `${this.describe(slice)} until ${slice.end === null ? null : this.ns(slice.end)}: ${argumentsOf(slice)}`));
     this.report('slices are extra', [...candidates.values()].flat().sort((a, b) => compare(a.start, b.start))
       .map(({ name, start, place, end, args }) => `${name} at ${start} on ${place} until ${end}: ${args}`));
     return byId;
@@ -158,14 +173,16 @@ class Judgement {
   checkParents(found, byId) {
     this.report('slices have another parent', found.flatMap(({ id, parentId, start, end }) => {
       const slice = byId.get(id);
-      if (!slice || slice.parent === undefined || slice.depth > MOST_DEPTH || (end !== null && end - start <= this.format.slack)) return [];
+      const isEmpty = end !== null && end - start <= this.format.slack;
+      if (!slice || slice.parent === undefined || slice.depth > MOST_DEPTH || isEmpty) return [];
       const [right, given] = [slice.parent, byId.get(parentId)].map((parent) => this.describe(parent));
       return right === given ? [] : [`${this.describe(slice)}: ${given}, not ${right}`];
     }));
   }
 
   checkArrows(byId) {
-    const describeAll = (arrows) => arrows.filter(([from, to]) => from && to).map(([from, to]) => `${this.describe(from)} to ${this.describe(to)}`);
+    const describeAll = (arrows) => arrows.filter(([from, to]) => from && to)
+      .map(([from, to]) => `${this.describe(from)} to ${this.describe(to)}`);
     const found = this.engine.query('select slice_out, slice_in from flow').map((ids) => ids.map((id) => byId.get(id)));
     this.compareTexts('arrows', describeAll(this.model.arrows), describeAll(found));
   }
@@ -174,27 +191,31 @@ class Judgement {
     const found = this.engine.query(VALUES);
     const names = groupBy(found, ([time]) => time);
     const idleEnds = (name, value) => (name === 'cpuidle' && value === 2 ** 32 - 1 ? -1 : value);
-    this.compareTexts('counter values', this.model.values.map(({ start, value }) => `${spell(value)} at ${this.ns(start)}`),
+    this.compareTexts('counter values',
+      this.model.values.map(({ start, value }) => `${spell(value)} at ${this.ns(start)}`),
       found.map(([time, value, name]) => `${spell(idleEnds(name, value))} at ${time}`));
     this.report('counters have another name', this.model.values
-      .filter(({ start, name }) => names.get(this.ns(start))?.every(([, , title]) => !title?.includes(name))).map(({ name }) => name));
+      .filter(({ start, name }) => names.get(this.ns(start))?.every(([, , title]) => !title?.includes(name)))
+      .map(({ name }) => name));
   }
 
   // An unfinished slice may have any length. Fuchsia's state W is R in ftrace, where one cannot follow another.
   checkScheduling(slices) {
     for (const [category, sql, describe] of SCHEDULING) {
-      const own = slices.filter((slice) => slice.attrs.cat === category && (slice.end > slice.start || isUnfinished(slice)));
+      const own = slices.filter(({ attrs }) => attrs.cat === category)
+        .filter((slice) => slice.end > slice.start || isUnfinished(slice));
       const headOf = (slice) => [this.ns(slice.start), ...describe(slice)].join(' ');
       const unfinished = new Set(own.filter(isUnfinished).map(headOf));
       const spellRow = (head, duration) => (unfinished.has(head) ? head : `${head} for ${duration}`);
       if (own.some(({ args }) => args.state === 'W')) continue;
-      this.compareTexts(`rows of ${category}`, own.map((slice) => spellRow(headOf(slice), this.ns(slice.end) - this.ns(slice.start))),
+      this.compareTexts(`rows of ${category}`,
+        own.map((slice) => spellRow(headOf(slice), this.ns(slice.end) - this.ns(slice.start))),
         this.engine.query(sql).map(([duration, ...head]) => spellRow(head.join(' '), duration)));
     }
   }
 
   check() {
-    const isApart = (slice) => this.format.hasSystemPackets && isScheduling(slice);
+    const isApart = (slice) => this.format.hasSystemPackets && (isScheduling(slice) || isLog(slice));
     const found = readSlices(this.engine, this.format);
     this.report('kinds of import error', this.engine.query(IMPORT_ERRORS).map((row) => row.join(': ')));
     const byId = this.matchSlices(this.model.slices.filter((slice) => !isApart(slice)), found);
@@ -202,6 +223,9 @@ class Judgement {
     this.checkArrows(byId);
     this.checkValues();
     this.checkScheduling(this.model.slices.filter(isApart));
+    this.compareTexts('lines of the log',
+      this.model.slices.filter(isApart).filter(isLog).map(({ start, name }) => `${this.ns(start)} ${name}`),
+      this.engine.query('select ts, tag from android_logs').map((row) => row.join(' ')));
     return this.faults;
   }
 }
@@ -209,7 +233,8 @@ class Judgement {
 const engine = await Engine.start();
 for (const file of process.argv.slice(2)) {
   const model = readEv(file);
-  const traces = FORMATS.map((format) => [file.replace(/\.ev$/, format.suffix), format]).filter(([trace]) => fs.existsSync(trace));
+  const traces = FORMATS.map((format) => [file.replace(/\.ev$/, format.suffix), format])
+    .filter(([trace]) => fs.existsSync(trace));
   if (!traces.length) throw new Error(`${file} has no trace beside it`);
   for (const [trace, format] of traces) {
     engine.load(trace);

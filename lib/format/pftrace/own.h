@@ -5,9 +5,8 @@
 /* Fields of a packet that Perfetto ignores. */
 enum {
 	/*
-	 * Lines of ev text, packed with zstd: the events that also went into ftrace or
-	 * FrameTimeline packets. Those cannot hold all that an event says, so pftrace2ev reads the
-	 * lines instead.
+	 * Lines of ev text, packed with zstd: the events that also went into ftrace, frame or log
+	 * packets. Those cannot hold all that an event says, so pftrace2ev reads the lines instead.
 	 */
 	PACKET_OWN_LINES = 25974,
 

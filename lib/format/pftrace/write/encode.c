@@ -68,6 +68,18 @@ trace_time(struct encoder *encoder, ev_time time)
 }
 
 static void
+take_fact(struct encoder *encoder, const struct ev *fact)
+{
+	uint64_t epoch;
+
+	encoder->has_window |= text_equal(fact->name, TEXT("window"));
+	if (text_equal(fact->name, TEXT("clock")) &&
+	    parse_uint(text_str(ev_find_field(fact->fields, TEXT("epoch"))), &epoch))
+		encoder->system.logs.epoch = epoch;
+	pf_write_fact(&encoder->facts, fact);
+}
+
+static void
 note(struct nest_visitor *visitor, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
@@ -76,8 +88,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	if (ev_is_flow(ev->kind)) {
 		pf_note_flow(&encoder->descriptors, ev);
 	} else if (ev->kind == EV_FACT) {
-		encoder->has_window |= text_equal(ev->name, TEXT("window"));
-		pf_write_fact(&encoder->facts, ev);
+		take_fact(encoder, ev);
 	} else if (!ev_is_timed(ev->kind)) {
 		ev_split_fields(ev->fields, &attrs, &encoder->scratch);
 		if (encoder->scratch.len)
@@ -155,7 +166,7 @@ point(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 	struct encoder *encoder = (struct encoder *)visitor;
 	uint64_t time = encoder->writer.now = trace_time(encoder, ev->time);
 
-	if (pf_may_be_system(ev) && pf_system_point(&encoder->system, ev, time))
+	if (pf_system_point(&encoder->system, ev, time))
 		return;
 	if (ev->kind == EV_COUNTER)
 		pf_write_counter(&encoder->counters, track, ev, time);

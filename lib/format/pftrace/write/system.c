@@ -13,8 +13,8 @@ pf_system_new(struct pf_descriptors *descriptors, struct pf_texts *texts)
 	struct pf_writer *writer = descriptors->writer;
 	struct buf empty = buf_new(writer->out->diag);
 
-	return (struct pf_system){
-	    descriptors, texts, {writer}, pf_sched_new(writer), 0, empty, empty, empty};
+	return (struct pf_system){descriptors, texts, {writer}, pf_sched_new(writer),
+	    pf_logs_new(writer), 0, empty, empty, empty};
 }
 
 void
@@ -22,6 +22,7 @@ pf_system_finish(struct pf_system *system)
 {
 	pf_own_lines_finish(&system->lines);
 	pf_sched_finish(&system->sched);
+	pf_logs_free(&system->logs);
 	buf_free(&system->digest);
 	buf_free(&system->message);
 	buf_free(&system->scratch);
@@ -135,13 +136,18 @@ add_cpu_counter(struct pf_system *system, const struct ev *ev, uint64_t time)
 	return true;
 }
 
-/* Perfetto draws the arrows between frames by itself, from their tokens. */
 bool
 pf_system_point(struct pf_system *system, const struct ev *ev, uint64_t time)
 {
-	if (ev->kind == EV_COUNTER ? !add_cpu_counter(system, ev, time)
-				   : !system->last_cookie || !pf_is_frame_flow(ev))
-		return false;
-	pf_own_lines_add(&system->lines, ev);
-	return true;
+	bool is_taken;
+
+	if (ev->kind == EV_COUNTER)
+		is_taken = add_cpu_counter(system, ev, time);
+	else if (ev->kind == EV_INSTANT)
+		is_taken = pf_write_log(&system->logs, ev, time);
+	else /* Perfetto draws the arrows between frames by itself, from their tokens. */
+		is_taken = system->last_cookie && pf_is_frame_flow(ev);
+	if (is_taken)
+		pf_own_lines_add(&system->lines, ev);
+	return is_taken;
 }

@@ -1,15 +1,15 @@
 /*
  * The events that Perfetto has packets of their own for: scheduling, the frequency and idle state
- * of CPUs, and the FrameTimeline. Only from those does its UI draw CPU rows, thread states and
- * jank.
+ * of CPUs, the FrameTimeline and the log. Only from those does its UI draw CPU rows, thread states
+ * and jank.
  */
 #ifndef FORMAT_PFTRACE_WRITE_SYSTEM_H
 #define FORMAT_PFTRACE_WRITE_SYSTEM_H
 
 #include "format/pftrace/android/frame_pack.h"
+#include "format/pftrace/write/logs.h"
 #include "format/pftrace/write/own_lines.h"
 #include "format/pftrace/write/sched.h"
-#include "model/sched.h"
 
 /*
  * The first byte of a slice's digest says what it is. These are the tags of field 0, with which the
@@ -22,6 +22,7 @@ struct pf_system {
 	struct pf_texts *texts;
 	struct pf_own_lines lines;
 	struct pf_sched sched;
+	struct pf_logs logs;
 	uint64_t last_cookie;
 	struct buf digest, message, scratch;
 };
@@ -31,7 +32,7 @@ struct pf_system pf_system_new(struct pf_descriptors *descriptors, struct pf_tex
 /* Writes what is left, and frees all. */
 void pf_system_finish(struct pf_system *system);
 
-/* A quick test by the first byte of the track, which rules out nearly all other events. */
+/* A quick test by the first byte of the track, which rules out nearly all other slices. */
 static inline bool
 pf_may_be_system(const struct ev *ev)
 {
