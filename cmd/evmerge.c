@@ -1,9 +1,7 @@
 #include <limits.h>
 
-#include "cli/cli.h"
+#include "cli/merged_inputs.h"
 #include "ev/writer.h"
-#include "filter/merge/labels.h"
-#include "filter/merge/merge.h"
 
 struct request {
 	struct labels labels;
@@ -63,25 +61,6 @@ check_request(struct cli *cli, struct request *request)
 }
 
 static void
-read_inputs(struct cli *cli, const struct labels *labels, struct merger *merger)
-{
-	struct diag part;
-	struct input in;
-
-	for (size_t i = 0; i < table_count(&labels->table); i++) {
-		const struct label *label = table_at(&labels->table, i);
-		struct ev_sink *sink = merger_add(merger, label->text, label->offset, &part);
-
-		if (!sink)
-			return;
-		if (cli_open_input(cli, &in, cli->operands[i], &part))
-			any_decode(&in, NULL, sink);
-		sink->end(sink);
-		cli_close_input(cli, &in);
-	}
-}
-
-static void
 work(struct cli *cli, const struct request *request)
 {
 	struct buf slice = buf_new(&cli->diag);
@@ -93,12 +72,8 @@ work(struct cli *cli, const struct request *request)
 		options.alignment = ALIGN_WALL_CLOCKS;
 	else if (request->starts)
 		options.alignment = ALIGN_STARTS;
-
-	struct merger *merger = merger_open(&options, ev_writer_open(cli->out, NULL), &cli->diag);
-	if (merger) {
-		read_inputs(cli, &request->labels, merger);
-		merger_end(merger);
-	}
+	cli_merge(cli, &request->labels,
+	    merger_open(&options, ev_writer_open(cli->out, NULL), &cli->diag));
 	buf_free(&slice);
 }
 

@@ -138,8 +138,8 @@ assert_fills() {
 	cut_with -N 1000
 	assert_said 'shorter than 5ns, and some of just that length$'
 	# Each tenth of the time has a twentieth of them on each track.
-	run -0 awk -F'\t' '/^X/ { n[int($2 / 10000), $5]++ } END { for (k in n) fair += n[k] >= 45 && n[k] <= 55; print fair }' <<<"$output"
-	assert_output 20
+	fair=$(awk -F'\t' '/^X/ { n[int($2 / 10000), $5]++ } END { for (k in n) fair += n[k] >= 45 && n[k] <= 55; print fair }' <<<"$output")
+	assert_equal "$fair" 20
 }
 
 @test "counters and instants are thinned when dropping slices is not enough, and long slices stay" {
