@@ -202,3 +202,14 @@ with jax.profiler.trace('log'):
 	assert [ $(((sizes[0] - sizes[2]) * 1024 / 140000)) -le $((120 + 8)) ]
 	assert [ $(((sizes[1] - sizes[2]) * 1024 / 140000)) -le $((120 + 8)) ]
 }
+
+@test "-n survives damage to any part of a program" {
+	python3 - "$FIXTURES/scopes.xplane.pb" <<-'END'
+		import subprocess, sys
+		whole = open(sys.argv[1], "rb").read()
+		for at in range(20, whole.index(b"/device:GPU"), 3):
+		    for damaged in (whole[:at], whole[:at] + b"\x7f" + whole[at + 1 :]):
+		        result = subprocess.run(["xplane2ev", "-n"], input=damaged, capture_output=True)
+		        assert result.returncode in (0, 1, 3) and b"Sanitizer" not in result.stderr, (at, result.stderr)
+	END
+}

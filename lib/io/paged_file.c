@@ -2,46 +2,61 @@
 
 #include <stdlib.h>
 
+#define SLOTS (sizeof(struct page_set) / sizeof(struct cached_page))
+#define MOST_SET_BITS 20
+
 struct paged_file
 paged_file_new(size_t budget, struct diag *diag)
 {
-	size_t slot_count = 1;
+	int bits = 0;
 
-	while (2 * slot_count * PAGED_FILE_PAGE <= budget)
-		slot_count *= 2;
-	return (struct paged_file){.slots = buf_new(diag), .slot_mask = slot_count - 1};
+	while (bits < MOST_SET_BITS && (2 * SLOTS * PAGED_FILE_PAGE << bits) <= budget)
+		bits++;
+	return (struct paged_file){.sets = buf_new(diag), .set_bits = bits};
 }
 
 void
 paged_file_free(struct paged_file *file)
 {
-	for (size_t i = 0; i < BUF_COUNT(&file->slots, struct cached_page); i++)
-		free(BUF_ITEMS(&file->slots, struct cached_page)[i].bytes);
-	buf_free(&file->slots);
+	for (size_t i = 0; i < BUF_COUNT(&file->sets, struct cached_page); i++)
+		free(BUF_ITEMS(&file->sets, struct cached_page)[i].bytes);
+	buf_free(&file->sets);
 	scratch_free(&file->file);
 }
 
-struct cached_page *
-paged_file_load(struct paged_file *file, uint64_t number)
+static bool
+replace_page(struct paged_file *file, struct cached_page *page, uint64_t number)
 {
-	struct diag *diag = file->slots.diag;
-	struct cached_page *page =
-	    BUF_SLOT(&file->slots, struct cached_page, number & file->slot_mask);
+	struct diag *diag = file->sets.diag;
 	uint64_t offset = number * PAGED_FILE_PAGE;
 
-	if (!page || (!page->bytes && !(page->bytes = allocate(diag, PAGED_FILE_PAGE))))
-		return NULL;
+	if (!page->bytes && !(page->bytes = allocate(diag, PAGED_FILE_PAGE)))
+		return false;
 	if (page->changed &&
 	    !scratch_write(&file->file, (struct str){page->bytes, PAGED_FILE_PAGE},
 		page->number * PAGED_FILE_PAGE, diag))
-		return NULL;
+		return false;
 	page->changed = false;
 	page->number = UINT64_MAX;
 	if (offset < scratch_size(&file->file) &&
 	    !scratch_read(&file->file, page->bytes, PAGED_FILE_PAGE, offset, diag))
-		return NULL;
+		return false;
 	page->number = number;
-	return page;
+	return true;
+}
+
+bool
+paged_file_load(struct paged_file *file, struct page_set *set, uint64_t number)
+{
+	size_t i = 0;
+
+	while (i < SLOTS - 1 && set->slots[i].bytes && set->slots[i].number != number)
+		i++;
+
+	struct cached_page page = set->slots[i];
+	memmove(set->slots + 1, set->slots, i * sizeof page);
+	set->slots[0] = page;
+	return (page.bytes && page.number == number) || replace_page(file, set->slots, number);
 }
 
 static size_t

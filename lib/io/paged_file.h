@@ -17,11 +17,16 @@ struct cached_page {
 	bool changed;
 };
 
+/* The slots that a page can be in, the most recently used first. */
+struct page_set {
+	struct cached_page slots[8];
+};
+
 struct paged_file {
 	uint64_t size;
 	struct scratch file;
-	struct buf slots; /* of cached_page. A page has only one that it can be in */
-	size_t slot_mask;
+	struct buf sets;
+	int set_bits;
 };
 
 struct paged_file paged_file_new(size_t budget, struct diag *diag);
@@ -34,7 +39,18 @@ paged_file_extend(struct paged_file *file, uint64_t len)
 	return (file->size += len) - len;
 }
 
-MUST_USE struct cached_page *paged_file_load(struct paged_file *file, uint64_t number);
+/* Pages that lie a power of two apart are often used in turn, so they must not share a set. */
+static inline struct page_set *
+paged_file_set(struct paged_file *file, uint64_t number)
+{
+	uint64_t shift = (number >> file->set_bits) * 0x9e3779b97f4a7c15 >> 40;
+
+	return BUF_SLOT(
+	    &file->sets, struct page_set, (number + shift) & ((1U << file->set_bits) - 1));
+}
+
+/* Brings a page to the front of its set. */
+MUST_USE bool paged_file_load(struct paged_file *file, struct page_set *set, uint64_t number);
 
 /* The bytes from an offset to the end of its page, until the next call. NULL with the run failed.
  */
@@ -42,12 +58,13 @@ MUST_USE static inline char *
 paged_file_at(struct paged_file *file, uint64_t offset, bool will_change)
 {
 	uint64_t number = offset / PAGED_FILE_PAGE;
-	struct cached_page *page =
-	    BUF_SLOT(&file->slots, struct cached_page, number & file->slot_mask);
+	struct page_set *set = paged_file_set(file, number);
 
-	if (!page || !page->bytes || page->number != number)
-		page = paged_file_load(file, number);
-	if (!page)
+	if (!set)
+		return NULL;
+
+	struct cached_page *page = set->slots;
+	if ((!page->bytes || page->number != number) && !paged_file_load(file, set, number))
 		return NULL;
 	page->changed |= will_change;
 	return page->bytes + offset % PAGED_FILE_PAGE;
