@@ -6,10 +6,20 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/limits.h"
 #include "base/scan.h"
 #include "base/seed.h"
 
-/* An entry is this header, the value, the key and the slack. */
+/* Entries with keys up to this length lie side by side in blocks, and share their slack. */
+#define LONGEST_PACKED_KEY 256
+#define LARGEST_BLOCK (64 * KIB)
+
+struct table_block {
+	alignas(max_align_t) struct table_block *older;
+	uint32_t used, size; /* of the bytes that follow */
+};
+
+/* An entry is this header, the value and the key. */
 struct header {
 	alignas(max_align_t) uint32_t index;
 	uint32_t hash;
@@ -37,10 +47,17 @@ table_new(size_t value_size, struct diag *diag)
 }
 
 static void
+free_entry(struct header *entry)
+{
+	if (entry->key_capacity > LONGEST_PACKED_KEY)
+		free(entry);
+}
+
+static void
 free_entries(struct buf *values)
 {
 	for (size_t i = 0; i < BUF_COUNT(values, void *); i++)
-		free(BUF_ITEMS(values, struct header *)[i] - 1);
+		free_entry(BUF_ITEMS(values, struct header *)[i] - 1);
 	buf_free(values);
 }
 
@@ -49,6 +66,10 @@ table_free(struct table *table)
 {
 	free_entries(&table->entries);
 	free_entries(&table->spares);
+	for (struct table_block *older; table->block; table->block = older) {
+		older = table->block->older;
+		free(table->block);
+	}
 	free(table->slots);
 	table->slots = NULL;
 	table->slot_count = 0;
@@ -129,6 +150,24 @@ double_slots(struct table *table)
 	return true;
 }
 
+static struct header *
+take_from_block(struct table *table, size_t size)
+{
+	struct table_block *block = table->block;
+
+	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (!block || block->size - block->used < size) {
+		size_t room = MAX(size, block ? MIN(2 * (size_t)block->size, LARGEST_BLOCK) : 0);
+
+		if (!(block = allocate(table->entries.diag, sizeof *block + room + SCAN_SLACK)))
+			return NULL;
+		*block = (struct table_block){table->block, 0, (uint32_t)room};
+		table->block = block;
+	}
+	block->used += (uint32_t)size;
+	return (struct header *)(void *)((char *)(block + 1) + block->used - size);
+}
+
 /* Reusing spares means that keys which come and go, such as async ids, allocate nothing. */
 static struct header *
 new_entry(struct table *table, size_t key_len)
@@ -142,10 +181,14 @@ new_entry(struct table *table, size_t key_len)
 			memset(entry + 1, 0, table->value_size);
 			return entry;
 		}
-		free(entry);
+		/* Its room in a block is lost, so it is not outgrown often. */
+		key_len = MAX(key_len, MIN(2 * (size_t)entry->key_capacity, LONGEST_PACKED_KEY));
+		free_entry(entry);
 	}
-	entry =
-	    allocate(table->entries.diag, sizeof *entry + table->value_size + key_len + SCAN_SLACK);
+
+	size_t size = sizeof *entry + table->value_size + key_len;
+	entry = key_len > LONGEST_PACKED_KEY ? allocate(table->entries.diag, size + SCAN_SLACK)
+					     : take_from_block(table, size);
 	if (entry)
 		entry->key_capacity = (uint32_t)key_len;
 	return entry;

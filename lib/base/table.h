@@ -16,6 +16,7 @@ struct table {
 	struct buf spares; /* removed entries, for reuse */
 	struct table_slot *slots;
 	size_t slot_count;
+	struct table_block *block; /* the newest of those that hold entries */
 };
 
 struct table table_new(size_t value_size, struct diag *diag);

@@ -11,21 +11,32 @@
 /* Deeper begins are only counted, so that a stream with no ends costs no memory. */
 #define MOST_REMEMBERED_BEGINS 65536
 
-static struct thread *
-thread_of(struct encoder *encoder, const struct ev *ev)
+static const struct ids *
+ids_of(struct encoder *encoder, const struct ev_track *track)
 {
-	const struct ev_track *track =
-	    ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
-	struct thread *thread =
-	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
+	struct ids *ids = &encoder->recent_ids[track->index % RECENT_IDS];
 
-	if (thread && !thread->ids_len) {
+	if (ids->track != track) {
 		uint32_t pid = ev_pid(&encoder->numbering, track->process).value;
 
-		thread->ids_len = format_ids(thread->ids, pid, chrome_tid(encoder, track));
-		thread->begins = buf_new(encoder->out->diag);
+		format_ids(ids, pid, chrome_tid(encoder, track));
+		ids->track = track;
 	}
-	return thread;
+	return ids;
+}
+
+static struct edges *
+edges_of(struct encoder *encoder, struct thread *thread)
+{
+	if (!thread->edges) {
+		struct edges *edges = BUF_NEW(&encoder->edges, struct edges);
+
+		if (!edges)
+			return NULL;
+		*edges = (struct edges){.begins = buf_new(encoder->out->diag)};
+		thread->edges = (uint32_t)BUF_COUNT(&encoder->edges, struct edges);
+	}
+	return BUF_ITEMS(&encoder->edges, struct edges) + thread->edges - 1;
 }
 
 /* What JSON has no place for goes among the arguments. */
@@ -61,12 +72,12 @@ pop_begin(struct encoder *encoder, struct buf *stack, const struct ev *end)
 
 /* Once a thread's edges are out of order, the innermost begin so far may not be an end's own. */
 static struct text
-name_end(struct encoder *encoder, struct thread *thread, const struct ev *end)
+name_end(struct encoder *encoder, struct edges *edges, const struct ev *end)
 {
 	struct text category = encoder->attrs.cat;
-	struct text name = pop_begin(encoder, &thread->begins, end);
+	struct text name = pop_begin(encoder, &edges->begins, end);
 
-	if (!thread->is_unordered || !end->name.len || text_equal(name, end->name))
+	if (!edges->is_unordered || !end->name.len || text_equal(name, end->name))
 		return name;
 	encoder->attrs.cat = category;
 	return end->name;
@@ -76,16 +87,19 @@ static struct text
 follow_edge(struct encoder *encoder, struct thread *thread, const struct ev *ev)
 {
 	uint64_t edge = (uint64_t)ev_span_of(ev->time - EV_TIME_MIN).ns;
+	struct edges *edges = edges_of(encoder, thread);
 
-	if (edge < thread->last_edge)
+	if (!edges)
+		return ev->name;
+	if (edge < edges->latest)
 		diag_warn(encoder->out->diag, "json.backward_edges",
 		    "B and E go back in time, which viewers may mispair; use ev2json -l");
-	thread->is_unordered |= edge < thread->last_edge;
-	thread->last_edge = edge;
-	if (ev->kind == EV_BEGIN && thread->depth++ < MOST_REMEMBERED_BEGINS)
-		push_begin(encoder, &thread->begins, ev);
-	if (ev->kind == EV_END && thread->depth && --thread->depth < MOST_REMEMBERED_BEGINS)
-		return name_end(encoder, thread, ev);
+	edges->is_unordered |= edge < edges->latest;
+	edges->latest = edge;
+	if (ev->kind == EV_BEGIN && edges->depth++ < MOST_REMEMBERED_BEGINS)
+		push_begin(encoder, &edges->begins, ev);
+	if (ev->kind == EV_END && edges->depth && --edges->depth < MOST_REMEMBERED_BEGINS)
+		return name_end(encoder, edges, ev);
 	return ev->name;
 }
 
@@ -185,14 +199,18 @@ warn_of_time(struct diag *diag, ev_time time)
 static void
 write_timed(struct encoder *encoder, const struct ev *ev)
 {
-	struct thread *thread = thread_of(encoder, ev);
+	const struct ev_track *track =
+	    ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
+	struct thread *thread =
+	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
 	struct text name = ev->name;
 
 	if (!thread || !ev_check_time(ev, encoder->out->diag))
 		return;
 	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
 		warn_of_time(encoder->out->diag, ev->time);
-	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), thread, ev);
+	open_event(
+	    encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), ids_of(encoder, track), ev);
 	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
 	if (ev->kind == EV_SLICE) {
 		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
@@ -229,8 +247,9 @@ put(struct ev_sink *sink, const struct ev *ev)
 static void
 free_encoder(struct encoder *encoder)
 {
-	for (size_t i = 0; i < BUF_COUNT(&encoder->threads, struct thread); i++)
-		buf_free(&BUF_ITEMS(&encoder->threads, struct thread)[i].begins);
+	for (size_t i = 0; i < BUF_COUNT(&encoder->edges, struct edges); i++)
+		buf_free(&BUF_ITEMS(&encoder->edges, struct edges)[i].begins);
+	buf_free(&encoder->edges);
 	buf_free(&encoder->threads);
 	ev_tracks_free(&encoder->tracks);
 	ev_numbering_free(&encoder->numbering);
@@ -273,6 +292,7 @@ open_streaming(struct output *out, bool knows_names)
 	    .tracks = ev_tracks_new(diag),
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
 	    .threads = buf_new(diag),
+	    .edges = buf_new(diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .flow_ids = flow_ids_new(diag),
 	    .writer = args_writer_new(&out->buf),

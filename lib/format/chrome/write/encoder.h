@@ -8,16 +8,27 @@
 #include "format/chrome/write/args.h"
 #include "format/chrome/write/nesting.h"
 
-#define IDS_SIZE 35
+#define IDS_SIZE 47
+#define RECENT_IDS 256
+
+/* A track's ids as they are written: ","pid":1,"tid":2 */
+struct ids {
+	char text[IDS_SIZE];
+	uint8_t len;
+	const struct ev_track *track;
+};
 
 struct thread {
-	char ids[IDS_SIZE]; /* ","pid":1,"tid":2 */
-	uint8_t ids_len;
-	bool is_unordered;
 	uint32_t latest_slice; /* for the nesting check */
-	uint64_t last_edge; /* in nanoseconds from EV_TIME_MIN */
+	uint32_t edges; /* 1 + an index; 0 until it has a B or an E */
+};
+
+/* The B and E of a thread so far. */
+struct edges {
+	uint64_t latest; /* in nanoseconds from EV_TIME_MIN */
 	struct buf begins;
 	uint64_t depth;
+	bool is_unordered;
 };
 
 struct encoder {
@@ -29,6 +40,8 @@ struct encoder {
 	struct ev_tracks tracks;
 	struct ev_numbering numbering;
 	struct buf threads; /* by track */
+	struct buf edges;
+	struct ids recent_ids[RECENT_IDS];
 	struct ev_asyncs asyncs;
 	struct flow_ids flow_ids;
 	struct args_writer writer;
@@ -40,19 +53,19 @@ struct encoder {
 	struct buf scratch;
 };
 
-static inline uint8_t
-format_ids(char *ids, uint32_t pid, uint32_t tid)
+static inline void
+format_ids(struct ids *ids, uint32_t pid, uint32_t tid)
 {
 	char text[IDS_SIZE + NUMBER_SIZE] = {0};
 	char *end = put_uint(PUT(put_uint(PUT(text, "\",\"pid\":"), pid), ",\"tid\":"), tid);
 
-	memcpy(ids, text, IDS_SIZE);
-	return (uint8_t)(end - text);
+	memcpy(ids->text, text, IDS_SIZE);
+	ids->len = (uint8_t)(end - text);
 }
 
 /* The comma leads, so that each line is whole as soon as it is written. */
 static inline void
-open_event(struct encoder *encoder, char phase, const struct thread *thread, const struct ev *timed)
+open_event(struct encoder *encoder, char phase, const struct ids *ids, const struct ev *timed)
 {
 	char *to = buf_room(encoder->to, IDS_SIZE + 3 * NUMBER_SIZE);
 
@@ -62,8 +75,8 @@ open_event(struct encoder *encoder, char phase, const struct thread *thread, con
 	to = PUT(to + encoder->started, "{\"ph\":\"");
 	encoder->started = true;
 	*to++ = phase;
-	memcpy(to, thread->ids, IDS_SIZE);
-	to += thread->ids_len;
+	memcpy(to, ids->text, IDS_SIZE);
+	to += ids->len;
 	if (timed)
 		to = put_microseconds(PUT(to, ",\"ts\":"), timed->time);
 	if (phase == EV_SLICE)

@@ -5,10 +5,10 @@ enum { WRITE_NAME = 1, WRITE_SORT = 2, WRITE_LATE = 4 | WRITE_NAME | WRITE_SORT 
 static void
 open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
 {
-	struct thread thread = {0};
+	struct ids ids;
 
-	thread.ids_len = format_ids(thread.ids, pid, tid);
-	open_event(encoder, 'M', &thread, NULL);
+	format_ids(&ids, pid, tid);
+	open_event(encoder, 'M', &ids, NULL);
 }
 
 /* A fact must not pass for one of the names that viewers act on. */
