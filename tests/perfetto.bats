@@ -164,6 +164,13 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	assert_rows '1|300|-1|21|-' '11|300|100|D|-|1|read_page' '11|400|-1|R|21|-|-' '21|300|-1|Running|-|-|-' '300|450'
 }
 
+@test "kernel threads have their parent, by which the UI groups them" {
+	needs_engine
+	write "${SYSTEM[@]}" 'P|-|-|20|-|kblockd' 'M|-|-|20|-|process|ppid=2' 'M|-|-|10|-|process|ppid=1'
+	sql out.pftrace "$ERRORS" 'select p.pid, p.name, parent.pid from process p join process parent on parent.upid = p.parent_upid'
+	assert_rows '20|kblockd|2'
+}
+
 @test "a thread that takes the id of a dead one is another thread" {
 	needs_engine
 	write 'T|-|-|10|11|old' 'T|-|-|10|state 11||@parent=11' 'T|-|-|20|11/2|new' 'T|-|-|20|state 11/2||@parent=11/2' \

@@ -73,6 +73,8 @@ take_fact(struct encoder *encoder, const struct ev *fact)
 	uint64_t epoch;
 
 	encoder->has_window |= text_equal(fact->name, TEXT("window"));
+	if (text_equal(fact->name, TEXT("process")))
+		pf_note_process(&encoder->descriptors, fact);
 	if (text_equal(fact->name, TEXT("clock")) &&
 	    parse_uint(text_str(ev_find_field(fact->fields, TEXT("epoch"))), &epoch))
 		encoder->system.logs.epoch = epoch;

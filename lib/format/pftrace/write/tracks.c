@@ -9,6 +9,13 @@
 #define NOTE \
 	"evtools: each field 25974 says what its message was in ev text. Viewers may ignore it."
 
+/* The parent of every kernel thread in Linux. */
+#define KTHREADD_PID 2
+
+/* ProcessTree, and its Process. */
+enum { TREE_PROCESS = 1 };
+enum { TREE_PID = 1, TREE_PARENT = 2, TREE_COMMAND = 3 };
+
 #define SET(message, field, value) ((message).has_##field = true, (message).field = (value))
 
 struct pf_descriptors
@@ -18,7 +25,8 @@ pf_descriptors_new(struct pf_writer *writer)
 	struct buf empty = buf_new(diag);
 
 	return (struct pf_descriptors){writer, ev_numbering_new(1, INT32_MAX, diag), empty, empty,
-	    table_new(sizeof(uint64_t), diag), 0, empty, empty, empty, table_new(0, diag)};
+	    table_new(sizeof(uint64_t), diag), 0, empty, empty, empty, table_new(0, diag),
+	    table_new(0, diag)};
 }
 
 void
@@ -29,6 +37,7 @@ pf_descriptors_free(struct pf_descriptors *descriptors)
 	buf_free(&descriptors->tracks);
 	table_free(&descriptors->others);
 	table_free(&descriptors->flow_tracks);
+	table_free(&descriptors->kernel_processes);
 	buf_free(&descriptors->key);
 	buf_free(&descriptors->title);
 	buf_free(&descriptors->bytes);
@@ -67,6 +76,17 @@ pf_note_flow(struct pf_descriptors *descriptors, const struct ev *flow)
 	struct str key = place_key(descriptors, flow->process, flow->track);
 
 	descriptors->has_flows |= table_add(&descriptors->flow_tracks, key, NULL) != NULL;
+}
+
+void
+pf_note_process(struct pf_descriptors *descriptors, const struct ev *fact)
+{
+	uint64_t parent;
+
+	if (parse_uint(text_str(ev_find_field(fact->fields, TEXT("ppid"))), &parent) &&
+	    parent == KTHREADD_PID)
+		descriptors->has_kernel_processes |= table_add(&descriptors->kernel_processes,
+							 text_str(fact->process), NULL) != NULL;
 }
 
 bool
@@ -170,6 +190,23 @@ write_draft(struct pf_descriptors *descriptors, struct draft *draft, uint64_t pa
 	return descriptors->last_uuid;
 }
 
+/* The UI puts the children of kthreadd into one group. Only a process tree can name a parent. */
+static void
+describe_kernel_process(struct pf_descriptors *descriptors, const Pf__Process *process)
+{
+	struct buf *entry = &descriptors->title;
+	struct buf *tree = &descriptors->key;
+
+	entry->len = tree->len = 0;
+	pf_add_number(entry, TREE_PID, (uint64_t)process->pid);
+	pf_add_number(entry, TREE_PARENT, KTHREADD_PID);
+	pf_add_bytes(entry, TREE_COMMAND,
+	    (struct str){(const char *)process->process_name.data, process->process_name.len});
+	pf_add_bytes(tree, TREE_PROCESS, buf_str(entry));
+	pf_write_timed(
+	    descriptors->writer, descriptors->writer->now, PACKET_PROCESS_TREE, buf_str(tree));
+}
+
 static uint64_t
 process_uuid(struct pf_descriptors *descriptors, const struct ev_process *process)
 {
@@ -193,7 +230,11 @@ process_uuid(struct pf_descriptors *descriptors, const struct ev_process *proces
 	message.has_legacy_sort_index = draft.track.has_sibling_order_rank;
 	message.legacy_sort_index = draft.track.sibling_order_rank;
 	draft.track.process = &message;
-	return *uuid = write_draft(descriptors, &draft, 0);
+	*uuid = write_draft(descriptors, &draft, 0);
+	if (descriptors->has_kernel_processes && message.has_process_name &&
+	    table_find(&descriptors->kernel_processes, text_str(process->id)))
+		describe_kernel_process(descriptors, &message);
+	return *uuid;
 }
 
 /* Perfetto ranks the threads of a process, but not its other tracks. */

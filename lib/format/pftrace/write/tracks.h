@@ -19,8 +19,8 @@ struct pf_descriptors {
 	struct buf key, title, bytes;
 
 	/* Known before the first descriptor. */
-	struct table flow_tracks;
-	bool has_flows, has_scheduling;
+	struct table flow_tracks, kernel_processes;
+	bool has_flows, has_kernel_processes, has_scheduling;
 };
 
 /* A pid or tid. The second task to have the id 7 is "7/2" in ev, and is of generation 2. */
@@ -44,6 +44,9 @@ void pf_descriptors_free(struct pf_descriptors *descriptors);
 void pf_describe_trace(struct pf_descriptors *descriptors, uint64_t time_shift);
 
 void pf_note_flow(struct pf_descriptors *descriptors, const struct ev *flow);
+
+/* Takes in a fact named "process". */
+void pf_note_process(struct pf_descriptors *descriptors, const struct ev *fact);
 
 /* Whether any lane of a track has a flow. */
 bool pf_has_flows(struct pf_descriptors *descriptors, const struct ev_track *track);
