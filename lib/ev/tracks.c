@@ -1,5 +1,7 @@
 #include "ev/tracks.h"
 
+#include <stdlib.h>
+
 #include "ev/args.h"
 
 struct ev_tracks
@@ -14,9 +16,9 @@ void
 ev_tracks_free(struct ev_tracks *tracks)
 {
 	for (size_t i = 0; i < table_count(&tracks->processes); i++)
-		buf_free(&((struct ev_process *)table_at(&tracks->processes, i))->naming.name);
+		free(((struct ev_process *)table_at(&tracks->processes, i))->naming.name_memory);
 	for (size_t i = 0; i < table_count(&tracks->tracks); i++)
-		buf_free(&((struct ev_track *)table_at(&tracks->tracks, i))->naming.name);
+		free(((struct ev_track *)table_at(&tracks->tracks, i))->naming.name_memory);
 	table_free(&tracks->processes);
 	table_free(&tracks->tracks);
 	buf_free(&tracks->key);
@@ -32,8 +34,7 @@ ev_tracks_process(struct ev_tracks *tracks, struct text process)
 	if (added)
 		*entry =
 		    (struct ev_process){.id = text_trusted(table_key(&tracks->processes, entry)),
-			.index = table_index(entry),
-			.naming.name = buf_new(tracks->key.diag)};
+			.index = table_index(entry)};
 	return entry;
 }
 
@@ -69,16 +70,27 @@ ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, 
 	    .index = (uint32_t)table_index(entry),
 	    .lane = lane,
 	    .process = owner,
-	    .home = home ? home : entry,
-	    .naming.name = buf_new(tracks->key.diag)};
+	    .home = home ? home : entry};
 	return tracks->last = entry;
 }
 
+void
+ev_naming_rename(struct ev_naming *naming, struct text name, struct diag *diag)
+{
+	char *memory = realloc(naming->name_memory, name.len + SCAN_SLACK);
+
+	if (memory)
+		naming->name = text_trusted(str_between(memory, put_text(memory, name)));
+	else
+		diag_fail_memory(diag);
+}
+
 static void
-take_naming(struct ev_naming *naming, const struct ev *ev, const struct ev_attrs *attrs)
+take_naming(
+    struct ev_naming *naming, const struct ev *ev, const struct ev_attrs *attrs, struct diag *diag)
 {
 	if (ev->name.len)
-		text_keep(&naming->name, ev->name);
+		ev_naming_rename(naming, ev->name, diag);
 	if (parse_int(text_str(attrs->sort), &naming->sort))
 		naming->has_sort = true;
 }
@@ -92,9 +104,9 @@ ev_tracks_name(struct ev_tracks *tracks, const struct ev *ev)
 
 	ev_attrs_of(ev, &attrs);
 	if (ev->kind == EV_PROCESS_NAME && (process = ev_tracks_process(tracks, ev->process)))
-		take_naming(&process->naming, ev, &attrs);
+		take_naming(&process->naming, ev, &attrs, tracks->key.diag);
 	if (ev->kind == EV_TRACK_NAME && (track = ev_tracks_find(tracks, ev, 0))) {
-		take_naming(&track->naming, ev, &attrs);
+		take_naming(&track->naming, ev, &attrs, tracks->key.diag);
 		if (attrs.parent.len)
 			track->parent = ev_tracks_add(tracks, ev->process, attrs.parent, 0);
 	}
@@ -105,7 +117,7 @@ add_title(struct buf *to, struct text id, const struct ev_naming *naming, bool r
 {
 	uint64_t number;
 
-	text_add(to, naming->name.len ? text_in(&naming->name) : ev_unquoted(id));
+	text_add(to, naming->name.len ? naming->name : ev_unquoted(id));
 	if (naming->name.len && renumbered && ev_is_id(id, &number)) {
 		text_add(to, TEXT(" ["));
 		text_add(to, id);

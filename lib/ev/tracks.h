@@ -9,7 +9,10 @@
 #include "ev/ev.h"
 
 struct ev_naming {
-	struct buf name; /* empty if none was given */
+	union {
+		struct text name; /* empty if none was given */
+		char *name_memory;
+	};
 	int64_t sort;
 	bool has_sort;
 };
@@ -55,6 +58,9 @@ ev_tracks_find(struct ev_tracks *tracks, const struct ev *ev, uint32_t lane)
 		return last;
 	return ev_tracks_add(tracks, ev->process, ev->track, lane);
 }
+
+/* `name` must lie elsewhere. */
+void ev_naming_rename(struct ev_naming *naming, struct text name, struct diag *diag);
 
 /* Takes in a P or T event, and ignores other kinds. */
 void ev_tracks_name(struct ev_tracks *tracks, const struct ev *ev);

@@ -76,12 +76,10 @@ names_write(struct names *names, const struct ev *ev, uint64_t number, struct ev
 
 	const struct ev_process *process = track->process;
 	write_once(BUF_SLOT(&names->of_processes, struct name, process->index),
-	    ev_new(EV_PROCESS_NAME, process->id, TEXT(""), text_in(&process->naming.name)), number,
-	    piece);
+	    ev_new(EV_PROCESS_NAME, process->id, TEXT(""), process->naming.name), number, piece);
 	while (track &&
 	    write_once(BUF_SLOT(&names->of_tracks, struct name, track->index),
-		ev_new(EV_TRACK_NAME, process->id, track->id, text_in(&track->naming.name)), number,
-		piece))
+		ev_new(EV_TRACK_NAME, process->id, track->id, track->naming.name), number, piece))
 		track = track->parent;
 }
 

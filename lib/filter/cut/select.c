@@ -84,7 +84,7 @@ place_matches(
     struct text id, const struct ev_naming *naming, const char *pattern, struct buf *scratch)
 {
 	return text_matches(ev_unquoted(id), pattern, scratch) ||
-	    (naming->name.len && text_matches(text_in(&naming->name), pattern, scratch));
+	    (naming->name.len && text_matches(naming->name, pattern, scratch));
 }
 
 bool

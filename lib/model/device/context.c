@@ -115,7 +115,7 @@ static bool
 is_named(const char *pattern, struct text id, const struct ev_naming *naming, struct buf *scratch)
 {
 	return !pattern || text_matches(ev_unquoted(id), pattern, scratch) ||
-	    (naming->name.len && text_matches(text_in(&naming->name), pattern, scratch));
+	    (naming->name.len && text_matches(naming->name, pattern, scratch));
 }
 
 static bool

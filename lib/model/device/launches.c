@@ -265,7 +265,7 @@ bind_arrivals(struct join *join, struct sorter *arrivals)
 		const struct ev_track *track = track_at(launches, slice.track);
 
 		intervals_file(&launches->reached, track_group(track), slice);
-		if (text_equal(text_in(&track->home->naming.name), TEXT("XLA Modules")))
+		if (text_equal(track->home->naming.name, TEXT("XLA Modules")))
 			intervals_file(&launches->reached, device_group(track), slice);
 	}
 }

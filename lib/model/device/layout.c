@@ -26,7 +26,7 @@ from_part(struct str text, struct str part)
 static struct str
 name_or_id(const struct ev_naming *naming, struct text id)
 {
-	return naming->name.len ? buf_str(&naming->name) : text_str(ev_unquoted(id));
+	return naming->name.len ? text_str(naming->name) : text_str(ev_unquoted(id));
 }
 
 /* "GPU:0" from "/device:GPU:0", wherever that is in the name. */
@@ -82,7 +82,7 @@ is_merged(const struct table *processes, struct diag *diag)
 
 	for (size_t i = 0; merged && i < table_count(processes); i++) {
 		const struct ev_process *process = table_at(processes, i);
-		struct str name = buf_str(&process->naming.name);
+		struct str name = text_str(process->naming.name);
 		struct str prefix = merge_prefix(process);
 		struct str outermost = {prefix.ptr, prefix.len - from_part(prefix, STR(":")).len};
 
@@ -135,7 +135,7 @@ layout_add_device_title(
 	struct str label = interner_at(&layout->labels, layout_of(layout, process)->input);
 	struct str id = str_after(
 	    text_str(ev_unquoted(process->id)), label.len ? merge_prefix(process).len : 0);
-	struct str name = str_after(buf_str(&process->naming.name),
+	struct str name = str_after(text_str(process->naming.name),
 	    MIN(label.len ? label.len + 2 : 0, process->naming.name.len));
 	struct str named = from_part(name, STR("GPU "));
 	struct str number = named.len ? str_digits(str_after(named, strlen("GPU "))) : named;

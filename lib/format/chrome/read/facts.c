@@ -37,7 +37,7 @@ static struct text
 title_of(struct fact_decoder *decoder, const struct ev_process *process)
 {
 	const struct buf *label = BUF_SLOT(&decoder->labels, struct buf, process->index);
-	struct text name = text_in(&process->naming.name);
+	struct text name = process->naming.name;
 
 	if (!label || !label->len)
 		return name;
@@ -60,7 +60,7 @@ put_name(struct fact_decoder *decoder, struct ev ev, const struct ev_track *trac
 	bool is_track = ev.kind == EV_TRACK_NAME;
 	const struct ev_naming *naming = is_track ? &track->naming : &track->process->naming;
 
-	ev.name = is_track ? text_in(&naming->name) : title_of(decoder, track->process);
+	ev.name = is_track ? naming->name : title_of(decoder, track->process);
 	decoder->fields.len = 0;
 	if (naming->has_sort)
 		ev_add_attr_int(&decoder->fields, TEXT("sort"), naming->sort);
@@ -103,7 +103,7 @@ put_naming(struct fact_decoder *decoder, enum ev_kind kind, json_token *name, js
 	int128 index;
 	ev.name = chrome_text(&record->reader, name, &record->name);
 	if (ev.name.len) {
-		text_keep(&naming->name, ev.name);
+		ev_naming_rename(naming, ev.name, decoder->fields.diag);
 	} else if (parse_scaled(chrome_span(&record->reader, sort), 0, &index)) {
 		naming->sort = (int64_t)MAX(INT64_MIN, MIN(index, INT64_MAX));
 		naming->has_sort = true;

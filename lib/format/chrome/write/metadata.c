@@ -86,7 +86,7 @@ name_track(struct encoder *encoder, const struct ev_track *track, unsigned parts
 static unsigned
 find_news(const struct encoder *encoder, const struct ev *ev, const struct ev_naming *known)
 {
-	bool has_name = ev->name.len && !text_equal(ev->name, text_in(&known->name));
+	bool has_name = ev->name.len && !text_equal(ev->name, known->name);
 
 	return (has_name ? WRITE_NAME : 0) | (encoder->attrs.sort.len ? WRITE_SORT : 0);
 }

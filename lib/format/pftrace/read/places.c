@@ -54,7 +54,7 @@ pf_place_name(
 		rank = NAMED_PROVISIONALLY;
 	if (state && rank >= state->rank) {
 		state->rank = rank;
-		text_keep(&naming_of(place)->name, name);
+		ev_naming_rename(naming_of(place), name, places->named.key.diag);
 	}
 }
 
@@ -114,7 +114,7 @@ give_name(struct pf_places *places, struct sorter *events, struct ev_track *plac
 
 	const struct ev_naming *naming = naming_of(place);
 	struct ev ev = ev_new(place->id.len ? EV_TRACK_NAME : EV_PROCESS_NAME, place->process->id,
-	    place->id, text_in(&naming->name));
+	    place->id, naming->name);
 	places->fields.len = 0;
 	if (naming->has_sort)
 		ev_add_attr_int(&places->fields, TEXT("sort"), naming->sort);

@@ -232,7 +232,7 @@ is_another_process(const struct known *known, const struct pf_task_news *news, s
 	if (old->start && news->start)
 		return old->start != news->start;
 	return old->has_ppid && news->has_ppid && old->ppid != news->ppid &&
-	    !text_equal(name, text_in(&known->place->process->naming.name));
+	    !text_equal(name, known->place->process->naming.name);
 }
 
 void

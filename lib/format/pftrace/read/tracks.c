@@ -313,7 +313,7 @@ add_place(struct pf_tracks *tracks, const struct pf_track *track, struct ev_trac
 	struct ev_track *place = ev_tracks_add(
 	    &tracks->places.named, parent->process->id, ev_label(&tracks->label, unique), 0);
 	if (place && unique.len != name.len)
-		text_keep(&place->naming.name, name);
+		ev_naming_rename(&place->naming, name, tracks->name.diag);
 	if (place && parent->id.len)
 		place->parent = parent;
 	if (track->has_rank)

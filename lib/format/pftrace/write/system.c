@@ -115,7 +115,7 @@ pf_system_enter(struct pf_system *system, const struct ev_track *track, struct s
 	/* A descriptor is of the thread that has the tid at its time, so it cannot wait. */
 	struct str name = str_after(digest, 1 + sizeof slice);
 	if (thread && slice.thread.generation && pf_track_uuid(system->descriptors, thread, 0))
-		name = text_bytes(text_in(&thread->naming.name), &system->scratch);
+		name = text_bytes(thread->naming.name, &system->scratch);
 	pf_sched_add(&system->sched, &slice, name, start, end);
 }
 

@@ -170,7 +170,7 @@ static void
 add_naming(struct pf_descriptors *descriptors, struct draft *draft, const struct ev_naming *naming)
 {
 	if (naming->name.len)
-		SET(draft->origin, name, pf_binary(&descriptors->bytes, text_in(&naming->name)));
+		SET(draft->origin, name, pf_binary(&descriptors->bytes, naming->name));
 	if (naming->has_sort) {
 		SET(draft->origin, sort, naming->sort);
 		SET(draft->track, sibling_order_rank,
