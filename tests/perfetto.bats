@@ -207,9 +207,10 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 @test "real: a system trace comes back to Perfetto with the same rows, in count and time" {
 	needs_engine
 	needs_corpus
+	# Perfetto puts quotes around the texts in a line of the binary log, and ev2pftrace does not.
 	totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
 	set -- "select cpu, $totals from sched group by 1" "select $totals from slice" \
-		'select count(*), sum(length(msg)) from android_logs' \
+		"select count(*), sum(length(replace(msg, char(34), ''))) from android_logs" \
 		"select $totals from expected_frame_timeline_slice" \
 		"select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
 		'select count(*), sum(ts % 1000003) from counter'
