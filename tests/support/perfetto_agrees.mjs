@@ -91,9 +91,10 @@ function readArguments(engine, prefix) {
 }
 
 // Less what the writers add: a lane, the id of a renumbered thread, and a name for none.
+// The engine also takes the work queue off the name of a kernel worker.
 function plainTitle(title) {
   return String(title ?? '').replace(/( \[\d+\])?( ?\(lanes?( \d+)?\))?$/, '').trimEnd()
-    .replace(/^(process|global|1\d{9})$/, '');
+    .replace(/^(process|global|1\d{9})$/, '').replace(/^(kworker\/[^-+]*).*/, '$1');
 }
 
 function readSlices(engine, format) {
