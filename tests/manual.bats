@@ -50,8 +50,27 @@ run_examples() {
 	done
 }
 
-@test "the examples of ev(5) and the README work" {
-	for page in "$ROOT/man/ev.5" "$ROOT/README.md"; do
+# mdoc takes a word such as "No" or "In" at the start of a heading or an item for a macro.
+@test "headings and items are rendered as they are written" {
+	needs mandoc
+	for page in "$ROOT"/man/*.[157]; do
+		mandoc -Tascii -O width=500 "$page" | sed $'s/.\b//g' >rendered
+		while read -r words; do
+			grep -Fq -e "$words" rendered || fail "${page##*/} does not show: $words"
+		done < <(sed -En -e 's/\\&//g' -e 's/^\.(Sh|Ss|Nd) "?([^\\"]*)"?$/\2/p' \
+			-e 's/^\.It ((No|In|An|At|Do|So|Ad|Ms)( [a-z]+)+)$/\1/p' "$page")
+	done
+}
+
+@test "evtools(7) and the README list every program" {
+	for program in $(evtools --programs); do
+		grep -q "^\.It Xr $program 1 " "$ROOT/man/evtools.7" || fail "$program is not in evtools(7)"
+		grep -qw "$program" "$ROOT/README.md" || fail "$program is not in the README"
+	done
+}
+
+@test "the examples of ev(5), the recipes and the README work" {
+	for page in "$ROOT/man/ev.5" "$ROOT/man/evtools-recipes.7" "$ROOT/README.md"; do
 		run_examples "$page"
 		assert [ -f 001.sh ]
 	done
