@@ -31,7 +31,8 @@ show() {
 	while read -r -u 5 program fixture _; do
 		[[ $program == *2ev ]] || continue
 		echo "program: $program"
-		"$program" -q "$FIXTURES/$fixture" >in
+		# Samples are no slices until they are drawn, which other tests cover.
+		"$program" -q "$FIXTURES/$fixture" | sed $'/\t@stack=/d' >in
 		assert_kept
 	done 5<"$ROOT/tests/programs.tsv"
 }

@@ -73,14 +73,15 @@ assert_refused() {
 @test "a Perfetto trace is known whatever the length of its first packet" {
 	with_builders pftrace "
 rest = open('$CASES/looks-like-html.pftrace', 'rb').read()
-for length in range(2, 300):
-    # Only uids, which are harmless: of two bytes each, and one of three.
-    body = b'\x18\x81\x01' * (length % 2) + b'\x18\x01' * (length // 2 - length % 2)
+for length in range(5, 300):
+    # A uid, and a field that nobody knows.
+    body = field(3, 1) + field(2000, bytes(length - 5))
+    length = len(body)
     size = bytes([length]) if length < 128 else bytes([length & 127 | 128, length >> 7])
     open(f'{length}.in', 'wb').write(b'\n' + size + body + rest)"
 	cp "$CASES/looks-like-html.pftrace" 0.in
 	evconv -q -ev ./*.in
-	assert_equal "$(cat ./*.ev | cut -f 1,3 | grep -c $'^X\t100$')" 299
+	assert_equal "$(cat ./*.ev | cut -f 1,3 | grep -c $'^X\t100$')" 296
 	pftrace2ev 0.in | grep -q $'^X\t[0-9]*\t100\t'
 }
 

@@ -41,7 +41,7 @@ repeat() {
 	assert_output --partial 'a message is over the limit of 64 MiB'
 
 	trace() {
-		build pftrace "field(1, field(10, 1)) + field(1, field(1, bytes($1 - 5)))"
+		build pftrace "field(1, field(10, 1)) + field(1, field(2000, bytes($1 - 6)))"
 	}
 	trace $((64 * MIB)) | capped 400 pftrace2ev -q >out
 	run -3 capped 100 pftrace2ev -o out < <(trace $((64 * MIB + 1)))

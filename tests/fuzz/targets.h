@@ -74,7 +74,7 @@ cut_ev(struct input *in, struct ev_sink *sink)
 	    .no_args = dice & 8,
 	    .to_zero = true,
 	    .budget = FUZZ_BUDGET};
-	CHECK(selectors_add(&options.selectors, dice & 16 ? "track=*9" : "cat=w*", false));
+	CHECK(!selectors_add(&options.selectors, dice & 16 ? "track=*9" : "cat=w*", false));
 	cut_decode(in, &options, sink);
 }
 

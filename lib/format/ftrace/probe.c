@@ -32,16 +32,20 @@ ftrace_probe(struct input *in)
 	    is_systrace_page(in, next))
 		return EVIDENCE_STRONG;
 	while (probe_line(in, &next, &line)) {
+		/* To ev text, ftrace's header is only a comment. */
 		if (line.len && memchr(line.ptr, '\t', MIN(line.len, 8)))
-			break;
+			return MIN(evidence, EVIDENCE_FAIR);
 		if (str_starts(line, STR("# tracer: ")) ||
-		    str_starts(line, STR("# entries-in-buffer")) ||
-		    str_equal(str_without(line, STR("\r")), STR("TRACE:")) ||
+		    str_starts(line, STR("# entries-in-buffer"))) {
+			evidence = EVIDENCE_STRONG;
+			continue;
+		}
+		if (str_equal(str_without(line, STR("\r")), STR("TRACE:")) ||
 		    (ftrace_is_message(line) && str_ends(line, STR("TRACE:"))) ||
 		    ftrace_parse_loss(line, &cpu, &count) || ftrace_parse_event(line, &event))
 			return EVIDENCE_STRONG;
 		if (ftrace_is_report_header(line) || ftrace_is_message(line))
-			evidence = EVIDENCE_FAIR;
+			evidence = MAX(evidence, EVIDENCE_FAIR);
 		else if (line.len && (*line.ptr != '#' || !evidence))
 			return evidence					       ? evidence
 			    : *line.ptr == '#' || str_past(line, STR("=")).ptr ? EVIDENCE_WEAK
