@@ -9,9 +9,11 @@ def draw(ratios: list[tuple[str, float]]) -> str:
     height = TOP + ROW * len(ratios) + 10
     unit = (WIDTH - LABELS - 60) / max(ratio for _, ratio in ratios)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
+        ' font-family="sans-serif" font-size="13">',
         f'<rect width="{WIDTH}" height="{height}" fill="white"/>',
-        '<text x="12" y="24" font-size="15" font-weight="bold">Times as fast as the peer, by wall time in one run</text>',
+        '<text x="12" y="24" font-size="15" font-weight="bold">'
+        "Times as fast as the peer, by wall time in one run</text>",
     ]
     for row, (label, ratio) in enumerate(sorted(ratios, key=lambda bar: -bar[1])):
         y = TOP + ROW * row

@@ -213,7 +213,10 @@ def cut(inputs: Inputs) -> Race:
 
 
 def stat(inputs: Inputs) -> Race:
-    program = '$1 == "X" { n[$6]++; t[$6] += $3 } END { print "count, total, name"; for (k in n) printf "%d\\t%.0f\\t%s\\n", n[k], t[k], k }'
+    program = (
+        '$1 == "X" { n[$6]++; t[$6] += $3 }'
+        ' END { print "count, total, name"; for (k in n) printf "%d\\t%.0f\\t%s\\n", n[k], t[k], k }'
+    )
 
     def digest(path: pathlib.Path) -> object:
         return sorted(

@@ -8,22 +8,24 @@
 #include "json/walk.h"
 
 struct profile {
-	struct node_tree tree;
-	struct spill_array samples; /* uint32_t: numbers of nodes */
-	struct spill_array times; /* int64_t: nanoseconds */
 	ev_time clock; /* the last of the times, before rounding */
 	ev_time clock_before_chunk;
-	uint64_t times_before_chunk;
 
 	/* startTime and endTime, times 10^12: which unit they have may be known only later. */
 	int128 start, end;
+
+	struct node_tree tree;
+	struct spill_array samples; /* uint32_t: numbers of nodes */
+	struct spill_array times; /* int64_t: nanoseconds */
+	uint64_t times_before_chunk;
+
 	bool has_start, has_nodes, has_samples;
 	bool legacy; /* it has "head" */
 	bool cut;
 	enum { TIMES_NONE, TIMES_FROM_START, TIMES_ABSOLUTE } timing;
 
+	uint32_t last_fields; /* the text that was made of last_url */
 	struct buf last_url;
-	uint32_t last_fields; /* the text that was made of it */
 	struct buf bytes, text;
 };
 
