@@ -106,7 +106,7 @@ assert_strict_json() {
 		run -0 --separate-stderr ev2json in.ev
 		if [ -n "$cause" ]; then assert_said "^ev2json: in.ev: line [34]: .*$cause.*; use ev2json -l\$"; else assert_silent; fi
 		run -0 --separate-stderr ev2json -l in.ev
-		refute_regex "$stderr" 'ev2json -l'
+		refute_regex "${stderr?}" 'ev2json -l'
 	done <<-END
 		0|100>10|10>30|70>
 		10|10>30|70>0|100>

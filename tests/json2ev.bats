@@ -349,7 +349,7 @@ huge_event() {
 		printf "\"}"
 	}' >in.json
 	assert_equal "$(evstat in.json | cut -f 1,2,8 | sed 1d)" $'3000\t6000000\t"😀é'
-	dd bs=7 <in.json 2>/dev/null | json2ev | cmp - <(json2ev in.json)
+	dd bs=7 if=in.json 2>/dev/null | json2ev | cmp - <(json2ev in.json)
 	run -3 json2ev -o out < <(head -c -2 in.json)
 	assert_output --partial 'the input is cut'
 }

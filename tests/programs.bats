@@ -337,9 +337,8 @@ keeps_what_arrived() {
 }
 
 @test "an interrupt closes the JSON on standard output, even if the pipe stays open" {
-	program=ev2json
 	cp "$FIXTURES/rank0.ev" in
-	start_on_pipe
+	program=ev2json start_on_pipe
 	interrupt_on_pipe HUP open
 	assert_equal "$(jq -c '[.metadata.incomplete, ([.traceEvents[] | select(.ph == "X")] | length)]' out)" \
 		"[true,$(grep -c ^X in)]"
@@ -348,7 +347,7 @@ keeps_what_arrived() {
 @test "an interrupt ends a program whose own reader has stalled" {
 	mkfifo stalled
 	exec 7<>stalled
-	run -124 timeout -k 20 0.5 sh -c 'yes "$0" | exec evcut -q >stalled' "$(ev 'I|1|-|1|2|a')"
+	run -124 timeout -k 20 0.5 sh -c 'exec evcut -q >stalled' < <(yes "$(ev 'I|1|-|1|2|a')")
 }
 
 @test "a signal while a file is read leaves nothing, since the file is still there" {
