@@ -50,3 +50,9 @@ load support/stacks
 	file=$EVTOOLS_CORPUS/stacks/vertx.folded.gz
 	diff <(ev2fold "$file" | sed 's/(unnamed)//' | add_stacks) <(gzip -dc "$file" | add_stacks)
 }
+
+@test "line ends of CR alone are named, and not taken for one long stack" {
+	run -1 --separate-stderr fold2ev < <(printf 'a;b 1\ra;c 2\r')
+	assert_events
+	assert_said 'line 1: there is a carriage return with no newline'
+}

@@ -55,6 +55,11 @@ take_line(struct decoder *decoder, struct str line)
 	ev_weight weight;
 	ev_weight before = 0;
 
+	if (line.len && memchr(line.ptr, '\r', line.len)) {
+		diag_damage(decoder->diag, "fold.bad_lines",
+		    "there is a carriage return with no newline; skipped the line");
+		return;
+	}
 	if (!fold_trim_end(line).len || str_starts(line, STR("# ")))
 		return;
 	if (!take_weight(decoder, &line, &weight)) {
