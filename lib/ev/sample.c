@@ -115,10 +115,10 @@ ev_stack_add_frames(struct ev_stack *stack, const struct ev_frames *frames)
 {
 	if (!frames->depth || !start_frame(stack))
 		return;
-	buf_add(&stack->fields, text_str(frames->names));
+	text_add(&stack->fields, frames->names);
 	if (frames->sources.len) {
 		pad_sources(stack);
-		buf_add(&stack->sources, text_str(frames->sources));
+		text_add(&stack->sources, frames->sources);
 		stack->sources_depth += frames->depth - 1;
 	}
 	stack->depth += frames->depth - 1;

@@ -92,3 +92,9 @@ ev_writer_open(struct output *out, const void *options)
 	buf_add_byte(&out->buf, '\n');
 	return &writer->sink;
 }
+
+bool
+ev_is_writer(const struct ev_sink *sink)
+{
+	return sink->put == write_event;
+}

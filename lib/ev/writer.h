@@ -13,4 +13,6 @@ struct str ev_status_word(enum status status);
 /* Writes the header at once, and at its end a trailer with the status and counts of the run. */
 MUST_USE ev_encoder ev_writer_open;
 
+bool ev_is_writer(const struct ev_sink *sink);
+
 #endif

@@ -1,5 +1,6 @@
 /* From an input to its decoder. */
 #include "ev/reader.h"
+#include "ev/writer.h"
 #include "format/format.h"
 #include "format/unreadable.h"
 
@@ -114,7 +115,8 @@ format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_
 {
 	struct checker checker = {{check}, sink, in->diag};
 
-	decode(in, options, decode == ev_decode ? sink : &checker.sink);
+	/* The reader and the writer of ev text make these checks themselves. */
+	decode(in, options, decode == ev_decode || ev_is_writer(sink) ? sink : &checker.sink);
 	input_nowhere(in);
 }
 
