@@ -2,6 +2,8 @@
 #ifndef CLI_CONVERT_CONV_H
 #define CLI_CONVERT_CONV_H
 
+#include <sys/types.h>
+
 #include "cli/file_set.h"
 #include "format/format.h"
 
