@@ -27,6 +27,9 @@ print_line(struct diag *diag, const char *message, const char *suffix)
 	char safe[4 * DIAG_MESSAGE_SIZE + SUFFIX_SIZE];
 	char *to = safe;
 
+	diag->has_spoken = true;
+	if (diag->mute)
+		return;
 	for (struct str rest = str_from(message); rest.len;) {
 		size_t len = utf8_printable_length(rest);
 
@@ -272,6 +275,15 @@ diag_branch(const struct diag *diag, struct diag *part)
 	part->program = diag->program;
 	part->host = diag->host;
 	part->quiet = diag->quiet;
+	part->mute = diag->mute;
+}
+
+void
+diag_mute(const struct diag *diag, struct diag *part)
+{
+	diag_branch(diag, part);
+	part->quiet = false;
+	part->mute = true;
 }
 
 void

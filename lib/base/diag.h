@@ -48,6 +48,8 @@ struct diag {
 	struct diag_turns *turns; /* NULL while one thread has it */
 	bool quiet; /* say only failures */
 	bool dry_run; /* in a pass that will be repeated: record only failures */
+	bool mute; /* say nothing at all */
+	bool has_spoken; /* or would have, if it is mute */
 
 	enum status status;
 	_Atomic bool stopped;
@@ -97,6 +99,16 @@ void diag_report(struct diag *diag);
 
 /* Starts `part` for one input of several, whose failure must not stop the run. */
 void diag_branch(const struct diag *diag, struct diag *part);
+
+/* Starts `part` for a job. It records as any diag does, but says nothing. */
+void diag_mute(const struct diag *diag, struct diag *part);
+
+/* Whether nothing was said or counted. If a job's diag is not, its caller redoes the work. */
+static inline bool
+diag_is_blank(const struct diag *diag)
+{
+	return !diag->has_spoken && !diag->tally_count;
+}
 
 /* Says what `part` has held back, and takes over its counts. Its status is left to the caller. */
 void diag_join(struct diag *diag, struct diag *part);

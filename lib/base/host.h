@@ -10,6 +10,7 @@
 #include "base/str.h"
 
 struct diag;
+struct job_pool;
 struct scratch_file;
 struct source;
 
@@ -41,9 +42,10 @@ struct host {
 	/* The user's home folder, where perf keeps copies of the programs it recorded; or NULL. */
 	const char *(*home_folder)(void);
 
-	/* The ELF image that the running kernel maps into each process; empty where there is none.
-	 */
+	/* The ELF image that the running kernel maps into each process, or nothing. */
 	struct str (*vdso)(void);
+
+	const struct job_pool *pool; /* NULL if there is only one thread */
 };
 
 /* A `say` for a run whose messages nobody needs. */

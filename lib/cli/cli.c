@@ -11,6 +11,7 @@
 #include "cli/os.h"
 #include "cli/signals.h"
 #include "cli/sink_thread.h"
+#include "cli/thread_pool.h"
 #include "cli/version.h"
 #include "ev/writer.h"
 
@@ -160,7 +161,7 @@ decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *de
 		return;
 
 	bool is_open = cli_open_input(cli, &in, path, diag);
-	if (is_open && may_thread && in.source->seekable && sink_thread_is_allowed())
+	if (is_open && may_thread && in.source->seekable && job_threads(diag) > 1)
 		sink = sink_thread_open(sink, &in);
 	if (is_open && sink && decode)
 		decode(&in, options, sink);
@@ -242,6 +243,7 @@ cli_main(const struct program *program, int argc, char **argv)
 	os_fill_standard_descriptors();
 	os_limit_heap();
 	signals_start();
+	thread_pool_setup();
 	program->run(&cli);
 
 	int status = finish(&cli);

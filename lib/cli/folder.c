@@ -36,14 +36,11 @@ format_by_name(struct str name)
 static const struct format *
 format_by_content(const struct folder_search *search, const struct entry *entry)
 {
-	struct host silent = *search->diag->host;
 	const struct format *format = NULL;
 	struct diag diag;
 	struct input in;
 
-	silent.say = host_say_nothing;
-	diag_branch(search->diag, &diag);
-	diag.host = &silent;
+	diag_mute(search->diag, &diag);
 	if (input_file_open(&in, entry->path.data, &diag))
 		format = format_certain(&in);
 	else

@@ -12,6 +12,7 @@
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "cli/scratch_file.h"
+#include "cli/thread_pool.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -97,4 +98,4 @@ home_folder(void)
 }
 
 const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
-    os_expect_filling, home_folder, os_vdso};
+    os_expect_filling, home_folder, os_vdso, &thread_pool};

@@ -1,14 +1,12 @@
 #include "cli/sink_thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-#include "cli/os.h"
+#include "cli/thread_pool.h"
 #include "ev/store.h"
 
 #define BATCH_SIZE (128 * KIB)
 #define BATCH_COUNT 6
-#define STACK_SIZE MIB
 
 /* Keeps what the two threads write out of each other's cache lines. */
 #define CACHE_LINE 64
@@ -86,18 +84,6 @@ work(void *argument)
 	return NULL;
 }
 
-static void
-start(struct sink_thread *self)
-{
-	pthread_attr_t attributes;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	self->state =
-	    pthread_create(&self->thread, &attributes, work, self) ? UNAVAILABLE : RUNNING;
-	pthread_attr_destroy(&attributes);
-}
-
 /* Leaves the sink with all the events so far. The last few are not worth waking the thread for. */
 static void
 catch_up(struct sink_thread *self)
@@ -114,7 +100,7 @@ static NOINLINE void
 hand_over(struct sink_thread *self)
 {
 	if (self->state == UNSTARTED)
-		start(self);
+		self->state = thread_start(&self->thread, work, self) ? RUNNING : UNAVAILABLE;
 	if (self->state != RUNNING) {
 		catch_up(self);
 		return;
@@ -191,16 +177,6 @@ end(struct ev_sink *sink)
 	buf_free(&self->filling);
 	free(self);
 	next->end(next);
-}
-
-bool
-sink_thread_is_allowed(void)
-{
-	uint64_t count;
-
-	return (parse_uint(str_from(getenv("EVTOOLS_THREADS")), &count) && count
-		       ? count
-		       : os_core_count()) > 1;
 }
 
 struct ev_sink *

@@ -9,9 +9,6 @@
 
 #include "ev/ev.h"
 
-/* Whether $EVTOOLS_THREADS, or else the cores that the process may use, allow a second thread. */
-bool sink_thread_is_allowed(void);
-
 /*
  * The thread starts only once there is enough to do. The result's end waits for it, and then ends
  * `next` on the caller's thread. The input must last until then.

@@ -7,6 +7,7 @@
 
 #include "cli/convert/conv.h"
 #include "cli/os.h"
+#include "cli/thread_pool.h"
 
 struct worker {
 	pid_t pid;
@@ -23,6 +24,13 @@ struct pool {
 	uint64_t bytes;
 };
 
+static _Noreturn void
+work(struct pool *pool, struct conv_job *job)
+{
+	thread_pool_share((unsigned)MIN(pool->settings->workers, table_count(&pool->list->jobs)));
+	_exit(conv_work(pool->list, job, pool->settings->keep_partial, pool->parent));
+}
+
 static void
 start(struct pool *pool, struct conv_job *job)
 {
@@ -34,7 +42,7 @@ start(struct pool *pool, struct conv_job *job)
 	else if ((worker.pid = fork()) < 0)
 		problem = strerror(errno);
 	else if (worker.pid == 0)
-		_exit(conv_work(pool->list, job, pool->settings->keep_partial, pool->parent));
+		work(pool, job);
 	if (problem) {
 		diag_raise(pool->list->diag, STATUS_ERROR, "%s: %s; skipped it",
 		    job->input_path.data, problem);

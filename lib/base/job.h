@@ -1,0 +1,50 @@
+/*
+ * Work that another thread may do. A host with one thread does each job as it is started.
+ *
+ * A job leaves the run's diag alone, so that messages do not depend on threads. If it needs a
+ * diag, as any buffer does, it has its own from diag_mute().
+ */
+#ifndef BASE_JOB_H
+#define BASE_JOB_H
+
+#include "base/diag.h"
+
+/* A member of its owner's struct. All but `run` starts as zero, and is the pool's. */
+struct job {
+	void (*run)(struct job *job);
+	struct job *next;
+	_Atomic bool is_pending;
+};
+
+struct job_pool {
+	unsigned (*threads)(void);
+	void (*start)(struct job *job);
+	void (*wait)(struct job *job);
+};
+
+/* How many jobs can run at once, on the caller's thread and others. */
+static inline unsigned
+job_threads(const struct diag *diag)
+{
+	return diag->host->pool ? diag->host->pool->threads() : 1;
+}
+
+/* Jobs begin in the order of these calls. The job must not be pending already. */
+static inline void
+job_start(const struct diag *diag, struct job *job)
+{
+	if (job_threads(diag) > 1)
+		diag->host->pool->start(job);
+	else
+		job->run(job);
+}
+
+/* Returns once the job is not pending. Until then the caller does jobs itself, oldest first. */
+static inline void
+job_wait(const struct diag *diag, struct job *job)
+{
+	if (job->is_pending)
+		diag->host->pool->wait(job);
+}
+
+#endif

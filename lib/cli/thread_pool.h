@@ -1,0 +1,20 @@
+/* The process's threads, which start as jobs come for them. */
+#ifndef CLI_THREAD_POOL_H
+#define CLI_THREAD_POOL_H
+
+#include <pthread.h>
+
+#include "base/job.h"
+
+extern const struct job_pool thread_pool;
+
+/* Sets the number of threads to $EVTOOLS_THREADS, or else to the cores that may be used. */
+void thread_pool_setup(void);
+
+/* In a child after fork(), which inherits no threads and shares the cores with its siblings. */
+void thread_pool_share(unsigned processes);
+
+/* As pthread_create(), with a small stack. */
+MUST_USE bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+#endif
