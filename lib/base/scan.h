@@ -64,6 +64,22 @@ scan_bits(scan_block found)
 #define scan_bits scan_bits_plain
 #endif
 
+/* The same for 32 bytes. NEON gathers their bits together at little more than the cost of 16. */
+static inline unsigned
+scan_bits_of_two(scan_block low, scan_block high)
+{
+#if defined(__aarch64__) && !defined(EVTOOLS_PORTABLE)
+	const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+	uint8x16_t sums =
+	    vpaddq_u8(vandq_u8((uint8x16_t)low, weights), vandq_u8((uint8x16_t)high, weights));
+
+	sums = vpaddq_u8(sums, sums);
+	return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(sums, sums)), 0);
+#else
+	return scan_bits(low) | scan_bits(high) << SCAN_WIDTH;
+#endif
+}
+
 /* The index of the first byte that passes the test, or len. */
 ALWAYS_INLINE size_t
 scan(const char *bytes, size_t len, scan_test *test)
