@@ -358,9 +358,15 @@ hide_unresolved() {
 	sed -E 's/\[unknown\]|[^ ;]*\+0x[0-9a-f]+/?/g'
 }
 
-# Watching for BPF programs makes perf wait a second before it ends.
+# Watching for BPF programs makes perf wait a second before it ends. The buffer holds a whole run, so
+# that no sample is lost while perf waits for a core.
 record() {
-	perf record -q --no-bpf-event "$@"
+	perf record -q --no-bpf-event -m 8M "$@"
+}
+
+# Where a timer's samples fall is chance. Every page fault is a sample, and the app places those.
+record_faults() {
+	record -e page-faults -c 1 "$@"
 }
 
 needs_recording() {
@@ -368,27 +374,30 @@ needs_recording() {
 	record -N -e cpu-clock -g -o probe.data true 2>/dev/null || skip 'perf cannot record here'
 }
 
-# Builds "app", with more flags: threads, a child, recursion, libc, the vdso, a signal and sleep.
+# Builds "app", with more flags. Two threads and a child each fault in touch(), at nine depths and in
+# a signal handler; in the vdso; and in the kernel, under fill().
 build_app() {
 	cat >app.c <<-'END'
+		#include <fcntl.h>
 		#include <pthread.h>
 		#include <signal.h>
-		#include <stdlib.h>
+		#include <sys/mman.h>
 		#include <sys/wait.h>
 		#include <time.h>
 		#include <unistd.h>
 		volatile int sum;
-		void spin(int n) { while (n--) sum += n; }
-		void descend(int depth) { if (depth) descend(depth - 1); else spin(3000); sum++; }
-		void on_signal(int number) { spin(3000 + number); sum++; }
+		void *new_page(void) { return mmap(0, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0); }
+		void touch(char *page) { *page = 1; sum++; }
+		void descend(int depth) { if (depth) descend(depth - 1); else touch(new_page()); sum++; }
+		void on_signal(int number) { touch(new_page()); sum += number; }
+		void read_zero(void *page) { sum += read(open("/dev/zero", O_RDONLY), page, 1); }
+		void fill(void) { read_zero(new_page()); sum++; }
 		void *work(void *unused) {
-			struct timespec now;
-			for (int i = 0; i < 600; i++) {
-				descend(i % 9);
-				for (int j = 0; j < 50; j++) clock_gettime(CLOCK_MONOTONIC, &now);
-				raise(SIGUSR1);
-				if (i % 200 == 0) usleep(1000);
-			}
+			for (int depth = 0; depth < 9; depth++) descend(depth);
+			clock_gettime(CLOCK_MONOTONIC, new_page());
+			raise(SIGUSR1);
+			fill();
+			usleep(50000);
 			return unused;
 		}
 		int main(void) {
@@ -400,7 +409,7 @@ build_app() {
 			return pthread_join(thread, 0) + (wait(0) < 0);
 		}
 	END
-	cc -O1 -g -fno-inline -pthread "$@" -o app app.c
+	cc -O1 -g -fno-inline -pthread -Wl,-z,now "$@" -o app app.c
 }
 
 # What perf finds in a recording, as `pick 2 5 @weight @cat @stack` would print it.
@@ -409,27 +418,30 @@ perf_finds() {
 		function put() { if (head) print head, stack ? stack : "[unknown]"; head = stack = "" }
 		/^\t/ { stack = $2 (stack ? ";" : "") stack; next }
 		NF { put(); gsub(/[.:]/, "", $2); sub(/:$/, "", $4); head = $2 " " $1 " " $3 " " $4; stack = $6 }
-		END { put() }' | hide_unresolved | sort
+		END { put() }'
 }
 
-# perf names the stubs of some libraries wrongly or not at all, so those have a test of their own.
+# Keeps the stacks of only the faults that the app placed. Any other sample may fall where perf is
+# wrong: it stretches `_init`, which has no size, over the stubs that follow it.
+placed_stacks() {
+	hide_unresolved | awk '$4 !~ /^page-faults/ || $5 !~ /(^|;)touch$|;fill;/ { $0 = $1 " " $2 " " $3 " " $4 } 1' | sort
+}
+
 assert_as_perf() {
-	perf_finds "$1" | grep -v '@plt' >theirs
-	perf2ev "$1" | pick 2 5 @weight @cat @stack | hide_unresolved | sort >ours
-	assert_equal "$(comm -13 ours theirs | grep -v '[ ;]?$' | head -n 3)" ''
-	assert_equal "$(wc -l <ours)" "$(perf_finds "$1" | wc -l)"
-	grep -q 'spin$' ours
+	perf2ev "$1" | pick 2 5 @weight @cat @stack | placed_stacks >ours
+	perf_finds "$1" | placed_stacks | diff - ours
+	assert [ "$(grep -c 'touch$' ours)" -ge 30 ]
 }
 
 @test "fresh recordings have the samples that perf script finds" {
 	needs_recording
 	build_app -fno-omit-frame-pointer
-	record -e cpu-clock -g -o chains ./app
-	record -e cpu-clock -c 100000 -o leaves ./app
-	record -e cpu-clock,page-faults -g --switch-events -o two ./app
-	record -e cpu-clock -g -o - ./app >pipe
+	record_faults -g -o chains ./app
+	record_faults -o leaves ./app
+	record -e cpu-clock,page-faults/period=1/ -g --switch-events -o two ./app
+	record_faults -g -o - ./app >pipe
 	for name in chains leaves two pipe; do assert_as_perf $name; done
-	perf2ev two | grep -q Sleeping
+	perf2ev two | grep -c Sleeping
 
 	# A perf that is killed leaves the size of its records at 0, and no build ids or release.
 	with_builders perf 'whole = open("chains", "rb").read()
@@ -437,19 +449,22 @@ start, size = int.from_bytes(whole[40:48], "little"), int.from_bytes(whole[48:56
 open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 	run -3 --separate-stderr perf2ev killed
 	assert_equal "$(pick 2 <<<"$output")" "$(perf2ev chains | pick 2)"
-	assert_output --regexp ';work;(descend;)*spin'
-	if record -z -e cpu-clock -g -o packed ./app; then assert_as_perf packed; fi
+	assert_output --regexp ';work;(descend;){8,9}touch'
+	if record_faults -z -g -o packed ./app; then assert_as_perf packed; fi
 }
 
 @test "perf's text gives what its recording gives, in every layout" {
-	needs_recording
-	build_app -fno-omit-frame-pointer
-	record -e cpu-clock -g --sample-cpu --switch-events -o data ./app
-	perf2ev data >whole
+	needs perf
+	recording 'kernel_mmap(), comm(b"my app"), mmap(), switch(10, 500, "in"), sample(12, [HASH, MAIN], period=7),
+	fork(15, 500, 501), switch(20, 500, "preempt"), switch(21, 501, "in"), sample(25, [WRITE], [VFS_WRITE], tid=501),
+	switch(30, 500, "in", 1), sample(35, [FIND, SERVE], cpu=1), exits(40, 500, 501), switch(50, 500, "out", 1),
+	switch(60, 500, "in"), sample(70, [MAIN]), ROUND' '{CLOCK: EVENTS[CLOCK]}'
+	perf2ev file >whole
+	assert_equal "$(pick 5 <whole | xargs)" '500 501 500 500'
 	while read -r fields options; do
 		# shellcheck disable=SC2086
-		perf script --ns --no-inline -i data $options | perf2ev | pick "${fields//,/ }" | hide_unresolved |
-			cmp - <(pick "${fields//,/ }" <whole | hide_unresolved) || fail "$options"
+		perf script --ns --no-inline -i file $options | perf2ev | pick "${fields//,/ }" |
+			cmp - <(pick "${fields//,/ }" <whole) || fail "$options"
 	done <<-END
 		2,4,5,cpu,@weight,@unit,@cat --header -F +pid,+misc --show-mmap-events --show-task-events
 		2,5,@weight -G
@@ -459,7 +474,7 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 		2,@weight -F time,period,ip,sym,dso -G
 		1 -F ip,sym
 	END
-	perf script --ns -i data -F +pid --show-switch-events --show-task-events | perf2ev | grep ^X | grep -v @open |
+	perf script --ns -i file -F +pid --show-switch-events --show-task-events | perf2ev | grep ^X | grep -v @open |
 		cut -f 2-5 | sort | cmp - <(grep ^X whole | grep -v @open | cut -f 2-5 | sort)
 }
 
@@ -468,14 +483,15 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 	[[ $(uname -m) =~ x86_64|aarch64 ]] || skip 'stacks are not unwound on this machine'
 	for flags in '' -fno-asynchronous-unwind-tables; do
 		build_app -fomit-frame-pointer $flags
-		record -e cpu-clock:u -c 100000 --call-graph dwarf,16384 -o data ./app
-		perf2ev data | pick @stack | grep ';spin$' >stacks
-		grep -Eq '^_start;.*;main;work;(descend;){9}spin$' stacks
-		grep -Eq ';work;.*;on_signal;spin$' stacks
-		run -1 grep -Ev '.;work;((descend;){1,9}|.*;on_signal;)spin$' stacks
-		perf2ev data | pick @stack | grep -E ';work;[^;]*clock_gettime[^;]*;.' >/dev/null
+		record_faults --call-graph dwarf,16384 -o data ./app
+		perf2ev data | pick @stack >all
+		grep ';touch$' all >stacks
+		grep -Eq '^_start;.*;main;work;(descend;){9}touch$' stacks
+		grep -Eq ';work;.*;on_signal;touch$' stacks
+		run -1 grep -Ev '.;work;((descend;){1,9}|.*;on_signal;)touch$' stacks
+		grep -Eq ';work;[^;]*clock_gettime[^;]*;.' all
 	done
-	record -e cpu-clock:u --call-graph dwarf,64 -o data ./app
+	record_faults --call-graph dwarf,64 -o data ./app
 	run -0 --separate-stderr perf2ev data
 	assert_said 'deeper than the part that perf copied'
 }
@@ -487,28 +503,28 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 	objcopy --only-keep-debug app app.sym
 	cp app full
 	objcopy --strip-all --add-gnu-debuglink=app.sym app
-	record -N -e cpu-clock -o data ./app
-	record -N -e cpu-clock -o - ./app >pipe
-	for name in data pipe; do perf2ev $name | grep -c @stack=spin; done
+	record_faults -N -o data ./app
+	record_faults -N -o - ./app >pipe
+	for name in data pipe; do perf2ev $name | grep -c @stack=touch; done
 
 	id=$(readelf -n app | awk '/Build ID/ { print $3 }')
 	mkdir -p "by-id/.build-id/${id:0:2}"
 	mv app.sym "by-id/.build-id/${id:0:2}/${id:2}.debug"
-	run -1 grep -c @stack=spin < <(perf2ev data)
-	perf2ev -s by-id data | grep @stack=spin >with-program
+	run -1 grep -c @stack=touch < <(perf2ev data)
+	perf2ev -s by-id data | grep @stack=touch >with-program
 	rm app
-	perf2ev -s by-id data | grep @stack=spin | cmp - with-program
+	perf2ev -s by-id data | grep @stack=touch | cmp - with-program
 
-	record -e cpu-clock -o data ./full
+	record_faults -o data ./full
 	echo 'int main(void) { return 0; }' | cc -x c -o full -
-	ev2fold data | grep '^spin '
+	ev2fold data | grep '^touch '
 }
 
 @test "stubs have the names that objdump gives them" {
 	needs cc objdump
 	[[ $(uname -m) =~ x86_64|aarch64 ]] || skip 'stubs are not named on this machine'
 	for flags in -Wl,-z,lazy -Wl,-z,now -Wl,-z,ibtplt -no-pie; do
-		build_app $flags
+		build_app -Wl,-z,lazy $flags
 		objdump -dF app | sed -n 's/^[0-9a-f]* <\([a-z_]*@plt\)> (File Offset: \(.*\)):/\1 \2/p' >stubs
 		recording "mmap(b'$PWD/app', offset=0), *(sample(1, [APP + at + 4]) for at in ($(cut -d' ' -f2 stubs | tr '\n' ,)))"
 		grep -q usleep stubs
