@@ -1,5 +1,6 @@
 """The benchmark's inputs: real captures where their makers are installed, else seeded ones."""
 
+import functools
 import json
 import os
 import pathlib
@@ -25,6 +26,7 @@ NODE_MODULES = pathlib.Path(os.environ.get("NODE_MODULES", "node_modules")).reso
 JAX_STEPS = 4870  # about 550,000 events
 
 
+@functools.cache
 def has_jax() -> bool:
     return works([JAX_PYTHON, "-c", "import jax"])
 

@@ -55,8 +55,9 @@ def rows(table: str) -> list[dict[str, str]]:
 
 def race(inputs: Inputs, ours: Command, as_text: bool) -> Race:
     source = inputs.kept("pytorch.json", lambda path: seeded_trace(path, inputs.scale))
+    text = inputs.kept("pytorch.ev", piped(["json2ev", source]))
     if as_text:
-        source = inputs.kept("pytorch.ev", piped(["json2ev", source]))
+        source = text
 
     def agrees(output: pathlib.Path, totals: pathlib.Path) -> bool:
         """Both must have seen every launch."""
@@ -66,8 +67,9 @@ def race(inputs: Inputs, ours: Command, as_text: bool) -> Race:
         return launches == sum(int(row["count"]) for row in rows(output.read_text()))
 
     peer = Peer("evstat", True, piped(["evstat", source]), agrees, rival=False)
-    events = count("^[Xsf]", ["any2ev", source])
-    return Race(" ".join(map(str, ours)), source, events, piped([*ours, source]), [peer])
+    events = count("^[Xsf]", ["cat", text])
+    name = " ".join(map(str, ours)) + (" x.ev" if as_text else " x.json")
+    return Race(name, source, events, piped([*ours, source]), [peer])
 
 
 def gpu(inputs: Inputs) -> Race:

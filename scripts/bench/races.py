@@ -1,7 +1,8 @@
-"""Each piece of work: our pipeline, its peers, and how their outputs must agree."""
+"""Each piece of work: our command, its peers, and how their outputs must agree."""
 
 import dataclasses
 import filecmp
+import functools
 import os
 import pathlib
 import shutil
@@ -12,6 +13,8 @@ from inputs import HERE, JAX_PYTHON, NODE_MODULES, Inputs, has_jax
 from measure import Command, Cost, Pipeline, run, text_of
 
 Runner = Callable[[pathlib.Path], Cost]  # given where the output goes
+Check = Callable[[pathlib.Path, pathlib.Path], bool]  # given our output, and the peer's
+Totals = dict[str, tuple[int, float]]  # the count and total time of each name
 
 
 @dataclasses.dataclass
@@ -19,8 +22,18 @@ class Peer:
     name: str
     present: bool
     run: Runner
-    agrees: Callable[[pathlib.Path, pathlib.Path], bool]  # our output, and the peer's
-    rival: bool = True  # else it is a yardstick, and stays out of the chart
+    agrees: Check
+    rival: bool = True  # else it is only there for scale, and stays out of the chart
+
+    @staticmethod
+    def as_pipeline(*commands: Command) -> "Peer":
+        """Our own programs, with ev text between them."""
+        return Peer(" | ".join(str(command[0]) for command in commands), True, piped(*commands), same_bytes, False)
+
+    @staticmethod
+    def on_other_input(name: str, command: Command, source: Callable[[], pathlib.Path], agrees: Check) -> "Peer":
+        """Our own command, on an input that is made only if this peer runs."""
+        return Peer(name, True, lambda output: piped([*command, source()])(output), agrees, False)
 
 
 @dataclasses.dataclass
@@ -30,9 +43,10 @@ class Race:
     events: int
     run: Runner
     peers: list[Peer]
-    to_file: bool = False  # else timed runs write to /dev/null
-    suffix: str = ""
+    _: dataclasses.KW_ONLY
+    suffix: str = ""  # of the output files
     close: bool = False  # so that it takes more rounds to tell
+    threads: bool = True  # whether to run it with one thread too
 
 
 def piped(*commands: Command) -> Runner:
@@ -44,27 +58,57 @@ def installed(program: str) -> bool:
 
 
 def count(pattern: str, *commands: Command) -> int:
-    return int(text_of(*commands, ["grep", "-ac", pattern]))
+    return count_once(pattern, *map(tuple, commands))
 
 
-def totals(path: pathlib.Path) -> dict[str, tuple[int, float]]:
-    """The count and total time of each name in any trace."""
-    heading, *rows = (line.split("\t") for line in text_of(["any2ev", "-k", path], ["evstat", "-k"]).splitlines())
-    name, number, total = (
-        next(i for i, title in enumerate(heading) if title.startswith(start)) for start in ("name", "count", "total")
-    )
-    return {row[name]: (int(row[number]), float(row[total])) for row in rows}
+@functools.cache
+def count_once(pattern: str, *commands: tuple[str | pathlib.Path, ...]) -> int:
+    return int(text_of(*map(list, commands), ["grep", "-ac", pattern]))
 
 
-def same_totals(ours: dict[str, tuple[int, float]], theirs: dict[str, tuple[int, float]]) -> bool:
+def duckdb(query: str) -> Command:
+    return ["duckdb", "-noheader", "-list", "-separator", "\t", "-c", query]
+
+
+def same_bytes(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
+    return filecmp.cmp(ours, theirs, shallow=False)
+
+
+def parse_totals(table: str) -> Totals:
+    """As evstat prints them: the count and total come first, and the name last. The heading is optional."""
+    rows = (line.split("\t") for line in table.splitlines())
+    return {row[-1]: (int(row[0]), float(row[1])) for row in rows if row[0] != "count"}
+
+
+def table_totals(table: pathlib.Path) -> Totals:
+    return parse_totals(table.read_text(encoding="utf-8"))
+
+
+def totals(trace: pathlib.Path) -> Totals:
+    return parse_totals(text_of(["evstat", "-k", trace]))
+
+
+def same_totals(ours: Totals, theirs: Totals) -> bool:
     return ours.keys() == theirs.keys() and all(
         n == theirs[name][0] and abs(ns - theirs[name][1]) <= n for name, (n, ns) in ours.items()
     )
 
 
+def same_table(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
+    return same_totals(table_totals(ours), table_totals(theirs))
+
+
+def same_slices(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
+    return same_totals(totals(ours), totals(theirs))
+
+
 def ev_of(inputs: Inputs) -> pathlib.Path:
     source = inputs.xspace()
     return inputs.kept(source.name.split("-", 1)[1] + ".ev", piped(["xplane2ev", source]))
+
+
+def json_of(inputs: Inputs) -> pathlib.Path:
+    return inputs.kept("trace.json", piped(["ev2json", ev_of(inputs)]))
 
 
 def xla(source: pathlib.Path, less_gzip: bool) -> Peer:
@@ -75,40 +119,44 @@ def xla(source: pathlib.Path, less_gzip: bool) -> Peer:
         return Cost(wall - less_gzip * packing, cpu - less_gzip * packing, whole.megabytes)
 
     name = "XLA, less its gzip" if less_gzip else "XLA"
-    return Peer(name, has_jax(), convert, lambda ours, theirs: same_totals(totals(ours), totals(theirs)))
+    return Peer(name, has_jax(), convert, same_slices)
 
 
 def xplane(inputs: Inputs) -> Race:
     source = inputs.xspace()
-    ours = piped(["xplane2ev", "-s", source], ["ev2json"])
-    events = count("^X", ["xplane2ev", source])
-    return Race("xplane2ev | ev2json", source, events, ours, [xla(source, True)], True)
+    peers = [
+        Peer.as_pipeline(["xplane2ev", source], ["ev2json"]),
+        Peer.on_other_input("cat of the output", ["cat"], lambda: json_of(inputs), same_slices),
+        xla(source, True),
+    ]
+    events = count("^X", ["cat", ev_of(inputs)])
+    return Race("ev2json x.xplane.pb", source, events, piped(["ev2json", source]), peers, close=True)
 
 
 def xplane_gzip(inputs: Inputs) -> Race:
-    race = xplane(inputs)
+    source = inputs.xspace()
 
-    def ours(output: pathlib.Path) -> Cost:
-        return run(Pipeline([["xplane2ev", "-s", race.source], ["ev2json", "-o", output]]))
+    def writing(*commands: Command) -> Runner:
+        return lambda output: run(Pipeline([*commands[:-1], [*commands[-1], "-o", output]]))
 
-    return Race("xplane2ev | ev2json, gzip", race.source, race.events, ours, [xla(race.source, False)], True, ".gz")
+    pipeline = Peer("xplane2ev | ev2json", True, writing(["xplane2ev", source], ["ev2json"]), same_slices, False)
+    events = count("^X", ["cat", ev_of(inputs)])
+    peers = [pipeline, xla(source, False)]
+    return Race("ev2json x.xplane.pb, to gzip", source, events, writing(["ev2json", source]), peers, suffix=".gz")
 
 
-def against_json(source: pathlib.Path, events: int, name: str, write: Callable[[str], Runner]) -> Race:
-    peer = Peer(
-        name.format("ev2json"), True, write("ev2json"), lambda a, b: same_totals(totals(a), totals(b)), rival=False
-    )
-    return Race(name.format("ev2pftrace"), source, events, write("ev2pftrace"), [peer], to_file=True, close=True)
+def against_json(inputs: Inputs, name: str, source: pathlib.Path) -> Race:
+    peer = Peer("ev2json", True, piped(["ev2json", source]), same_slices, rival=False)
+    events = count("^X", ["cat", ev_of(inputs)])
+    return Race(name, source, events, piped(["ev2pftrace", source]), [peer], close=True)
 
 
 def perfetto(inputs: Inputs) -> Race:
-    source = ev_of(inputs)
-    return against_json(source, count("^X", ["cat", source]), "{}", lambda writer: piped([writer, source]))
+    return against_json(inputs, "ev2pftrace x.ev", ev_of(inputs))
 
 
 def xplane_perfetto(inputs: Inputs) -> Race:
-    reader: Command = ["xplane2ev", inputs.xspace()]
-    return against_json(inputs.xspace(), count("^X", reader), "xplane2ev | {}", lambda writer: piped(reader, [writer]))
+    return against_json(inputs, "ev2pftrace x.xplane.pb", inputs.xspace())
 
 
 def cpuprofile(inputs: Inputs) -> Race:
@@ -130,6 +178,7 @@ def cpuprofile(inputs: Inputs) -> Race:
         return len(shared) > 0.95 * len(mine) and 0.7 < times[1] / times[0] < 1.1
 
     peers = [
+        Peer.as_pipeline(["cpuprof2ev", source], ["ev2spall"]),
         Peer("xform", installed(xform), run_xform, alike),
         Peer(
             "DevTools' model",
@@ -138,22 +187,20 @@ def cpuprofile(inputs: Inputs) -> Race:
             lambda ours, theirs: count("^X", ["spall2ev", ours]) == int(theirs.read_text()),
         ),
     ]
-    return Race("cpuprof2ev | ev2spall", source, frames, piped(["cpuprof2ev", source], ["ev2spall"]), peers, True)
+    return Race("ev2spall x.cpuprofile", source, frames, piped(["ev2spall", source]), peers)
 
 
 def fuchsia(inputs: Inputs) -> Race:
     source = inputs.fxt()
-    between = inputs.kept("seeded.fxt.ev", piped(["fxt2ev", source]))
-    out = inputs.kept("seeded.fxt.json", piped(["ev2json", between]))
 
     def copy(output: pathlib.Path) -> Cost:
-        return run(Pipeline([["cat", source]]), Pipeline([["cat", between], ["cat"]]), Pipeline([["cat", out]], output))
+        text = inputs.kept("seeded.fxt.ev", piped(["fxt2ev", source]))
+        json = inputs.kept("seeded.fxt.json", piped(["ev2json", text]))
+        return run(Pipeline([["cat", source]]), Pipeline([["cat", text], ["cat"]]), Pipeline([["cat", json]], output))
 
-    peer = Peer(
-        "the copy limit", True, copy, lambda ours, theirs: filecmp.cmp(ours, theirs, shallow=False), rival=False
-    )
-    events = count("^[BE]", ["cat", between])
-    return Race("fxt2ev | ev2json", source, events, piped(["fxt2ev", source], ["ev2json"]), [peer], True)
+    peers = [Peer.as_pipeline(["fxt2ev", source], ["ev2json"]), Peer("the copy limit", True, copy, same_bytes, False)]
+    events = count("^[BE]", ["fxt2ev", source])
+    return Race("ev2json x.fxt", source, events, piped(["ev2json", source]), peers, close=True)
 
 
 def spe(inputs: Inputs) -> Race:
@@ -171,12 +218,7 @@ def spe(inputs: Inputs) -> Race:
 
 
 def chrome_json(inputs: Inputs) -> Race:
-    space = inputs.xspace()
-    converter = xla(space, True)
-    if converter.present:
-        source = inputs.kept("xla.json", converter.run)
-    else:
-        source = inputs.kept("seeded.json", piped(["xplane2ev", "-s", space], ["ev2json"]))
+    source = json_of(inputs)
     load = (
         "import json, sys; t = json.load(open(sys.argv[1])); print(sum(e.get('ph') == 'X' for e in t['traceEvents']))"
     )
@@ -194,44 +236,45 @@ def chrome_json(inputs: Inputs) -> Race:
             lambda ours, theirs: count("^X", ["cat", ours]) == int(theirs.read_text()),
         ),
     ]
-    return Race("json2ev", source, count("^X", ["json2ev", source]), piped(["json2ev", source]), peers)
+    return Race("json2ev", source, count("^X", ["cat", ev_of(inputs)]), piped(["json2ev", source]), peers)
 
 
-def ev_race(
-    inputs: Inputs, ours: Command, name: str, theirs: Command, digest: Callable[[pathlib.Path], object]
-) -> Race:
+def ev_race(inputs: Inputs, ours: Command, *peers: Peer) -> Race:
     source = ev_of(inputs)
-    peer = Peer(name, installed(str(theirs[0])), piped([*theirs, source]), lambda a, b: digest(a) == digest(b))
-    return Race(" ".join(map(str, ours)), source, count("^X", ["cat", source]), piped([*ours, source]), [peer])
+    return Race(" ".join(map(str, ours)), source, count("^X", ["cat", source]), piped([*ours, source]), list(peers))
+
+
+def same_after(*commands: Command) -> Check:
+    def digest(path: pathlib.Path) -> str:
+        return text_of(["cat", path], *commands, ["cksum"])
+
+    return lambda ours, theirs: digest(ours) == digest(theirs)
 
 
 def cut(inputs: Inputs) -> Race:
-    awk: Command = ["mawk", "-F", "\t", "/^[#PTM]/ || $3 >= 10000"]
-    return ev_race(
-        inputs, ["evcut", "-d", "10us"], "mawk", awk, lambda path: text_of(["grep", "-v", "^#", path], ["cksum"])
-    )
+    awk = piped(["mawk", "-F", "\t", "/^[#PTM]/ || $3 >= 10000", ev_of(inputs)])
+    peer = Peer("mawk", installed("mawk"), awk, same_after(["grep", "-v", "^#"]))
+    return ev_race(inputs, ["evcut", "-d", "10us"], peer)
 
 
 def stat(inputs: Inputs) -> Race:
-    program = (
-        '$1 == "X" { n[$6]++; t[$6] += $3 }'
-        ' END { print "count, total, name"; for (k in n) printf "%d\\t%.0f\\t%s\\n", n[k], t[k], k }'
+    program = '$1 == "X" { n[$6]++; t[$6] += $3 } END { for (k in n) printf "%d\\t%.0f\\t%s\\n", n[k], t[k], k }'
+    query = f"""
+        select count(*), sum(dur::bigint), name
+        from read_csv('{ev_of(inputs)}', delim = '\\t', quote = '', auto_detect = false, strict_mode = false,
+            columns = {{kind: varchar, ts: varchar, dur: varchar, pid: varchar, tid: varchar, name: varchar}})
+        where kind = 'X' group by all"""
+    return ev_race(
+        inputs,
+        ["evstat"],
+        Peer("mawk", installed("mawk"), piped(["mawk", "-F", "\t", program, ev_of(inputs)]), same_table),
+        Peer("DuckDB", installed("duckdb"), piped(duckdb(query)), same_table),
     )
-
-    def digest(path: pathlib.Path) -> object:
-        return sorted(
-            (row[-1], row[0], round(float(row[1])))
-            for row in (line.split("\t") for line in path.read_text().splitlines()[1:])
-        )
-
-    return ev_race(inputs, ["evstat"], "mawk", ["mawk", "-F", "\t", program], digest)
 
 
 def sort(inputs: Inputs) -> Race:
-    def digest(path: pathlib.Path) -> object:
-        return text_of(["grep", "^X", path], ["cut", "-f", "2"], ["cksum"])
-
-    return ev_race(inputs, ["evsort"], "GNU sort", ["sort", "-s", "-S", "64M", "-t", "\t", "-k", "2,2n"], digest)
+    theirs = piped(["sort", "-s", "-S", "64M", "-t", "\t", "-k", "2,2n", ev_of(inputs)])
+    return ev_race(inputs, ["evsort"], Peer("GNU sort", True, theirs, same_after(["grep", "^X"], ["cut", "-f", "2"])))
 
 
 RACES = [xplane, xplane_gzip, perfetto, xplane_perfetto, cpuprofile, fuchsia, spe, chrome_json, cut, stat, sort]
