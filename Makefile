@@ -1,4 +1,4 @@
-# Targets: all, test, lint, install, uninstall, static, dist, deb, bench, sanitized, fuzz, clean.
+# Targets: all, web, test, lint, install, uninstall, static, dist, deb, bench, sanitized, fuzz, clean.
 
 PREFIX ?= /usr/local
 BUILD = build
@@ -127,6 +127,7 @@ $(BUILD)/gen/%.inc: lib/%
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
+-include cmd/web/web.mk
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name "*.d" 2>/dev/null)
 
 .PHONY: all test-programs test lint static bench sanitized fuzz install uninstall dist deb clean
