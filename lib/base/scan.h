@@ -1,5 +1,5 @@
 /*
- * Searching 16 bytes at a time: SSE2, NEON or plain C.
+ * Searching 16 bytes at a time: SSE2, NEON, WebAssembly's SIMD or plain C.
  *
  * A search may read, and ignore, up to SCAN_SLACK bytes past its end. The memory of every buf,
  * table key and input window has that slack.
@@ -59,6 +59,14 @@ scan_bits(scan_block found)
 	uint8x16_t weighted = vandq_u8((uint8x16_t)found, weights);
 
 	return vaddv_u8(vget_low_u8(weighted)) | (unsigned)vaddv_u8(vget_high_u8(weighted)) << 8;
+}
+#elif defined(__wasm_simd128__) && !defined(EVTOOLS_PORTABLE)
+#include <wasm_simd128.h>
+
+static inline unsigned
+scan_bits(scan_block found)
+{
+	return (unsigned)wasm_i8x16_bitmask((v128_t)found);
 }
 #else
 #define scan_bits scan_bits_plain
