@@ -9,15 +9,15 @@
 static struct diag diag = {.program = "containers", .host = &process_host};
 
 static void
-check_table(uint64_t *seed)
+check_table(uint64_t *seed, size_t value_size)
 {
-	struct table table = table_new(sizeof(uint64_t), &diag);
-	static uint64_t model[KEYS];
+	struct table table = table_new(value_size, &diag);
+	uint64_t model[KEYS] = {0};
 	size_t count = 0;
 
 	for (uint64_t round = 1; round <= ROUNDS; round++) {
-		uint64_t words[] = {random_below(seed, KEYS), 0, 0};
-		struct str key = {(const char *)words, 8 + words[0] % 17};
+		uint64_t words[40] = {random_below(seed, KEYS)};
+		struct str key = {(const char *)words, 2 + words[0] % (words[0] % 3 ? 23 : 307)};
 		uint64_t *value = table_find(&table, key);
 		bool added;
 
@@ -30,7 +30,7 @@ check_table(uint64_t *seed)
 			count--;
 		} else {
 			value = table_add(&table, key, &added);
-			CHECK(value && added && *value == 0);
+			CHECK(value && added && *value == 0 && (uintptr_t)value % value_size == 0);
 			*value = model[words[0]] = round;
 			count++;
 		}
@@ -92,7 +92,8 @@ main(void)
 {
 	uint64_t seed = 1;
 
-	check_table(&seed);
+	check_table(&seed, 8);
+	check_table(&seed, 16);
 	check_scan(&seed);
 	check_comparing(&seed);
 	check_varints(&seed);

@@ -6,73 +6,81 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/limits.h"
+#include "base/bytes.h"
 #include "base/scan.h"
 #include "base/seed.h"
 
-/* Entries with keys up to this length lie side by side in blocks, and share their slack. */
-#define LONGEST_PACKED_KEY 256
-#define LARGEST_BLOCK (64 * KIB)
+/* An entry with a longer key has an allocation of its own. The others lie in the blocks. */
+#define LONGEST_SHORT_KEY 256
+#define SPARE_LISTS (LONGEST_SHORT_KEY / sizeof(union table_header) + 1)
 
-struct table_block {
-	alignas(max_align_t) struct table_block *older;
-	uint32_t used, size; /* of the bytes that follow */
+/* An entry is the key, this header and the value. So a short key fits in what would be padding. */
+union table_header {
+	struct {
+		uint32_t index, key_len;
+	};
+	union table_header *next_spare;
 };
 
-/* An entry is this header, the value and the key. */
-struct header {
-	alignas(max_align_t) uint32_t index;
-	uint32_t hash;
-	uint32_t key_len, key_capacity;
-};
-
-struct table_slot {
-	uint32_t hash;
-	uint32_t number; /* index + 1, or 0 for a free slot */
-};
-
-static const struct header *
+static const union table_header *
 header_of(const void *value)
 {
-	return (const struct header *)value - 1;
+	return (const union table_header *)value - 1;
+}
+
+/* A type's size is a multiple of its alignment. */
+static size_t
+alignment_of(const struct table *table)
+{
+	return table->value_size % alignof(max_align_t) ? sizeof(union table_header)
+							: alignof(max_align_t);
+}
+
+/* Where the header starts in an entry. */
+static size_t
+key_room(const struct table *table, size_t key_len)
+{
+	size_t mask = alignment_of(table) - 1;
+
+	return ((key_len + sizeof(union table_header) + mask) & ~mask) - sizeof(union table_header);
+}
+
+/* Each list has the removed entries with one size of room for a key. */
+static union table_header **
+spares_for(const struct table *table, size_t key_len)
+{
+	return &table->spares[(key_len + sizeof(union table_header) - 1) /
+	    sizeof(union table_header)];
 }
 
 struct table
 table_new(size_t value_size, struct diag *diag)
 {
-	return (struct table){.value_size = value_size,
-	    .seed = random_seed(),
-	    .entries = buf_new(diag),
-	    .spares = buf_new(diag)};
+	return (struct table){
+	    .value_size = value_size, .seed = random_seed(), .entries = buf_new(diag)};
 }
 
 static void
-free_entry(struct header *entry)
+free_long_entry(const struct table *table, void *value)
 {
-	if (entry->key_capacity > LONGEST_PACKED_KEY)
-		free(entry);
-}
-
-static void
-free_entries(struct buf *values)
-{
-	for (size_t i = 0; i < BUF_COUNT(values, void *); i++)
-		free_entry(BUF_ITEMS(values, struct header *)[i] - 1);
-	buf_free(values);
+	free((char *)value - sizeof(union table_header) -
+	    key_room(table, header_of(value)->key_len));
 }
 
 void
 table_free(struct table *table)
 {
-	free_entries(&table->entries);
-	free_entries(&table->spares);
-	for (struct table_block *older; table->block; table->block = older) {
-		older = table->block->older;
-		free(table->block);
+	for (size_t i = 0; i < table_count(table); i++) {
+		if (header_of(table_at(table, i))->key_len > LONGEST_SHORT_KEY)
+			free_long_entry(table, table_at(table, i));
 	}
+	buf_free(&table->entries);
+	blocks_free(&table->blocks);
 	free(table->slots);
+	free(table->spares);
 	table->slots = NULL;
-	table->slot_count = 0;
+	table->spares = NULL;
+	table->mask = 0;
 }
 
 void
@@ -92,7 +100,10 @@ table_index(const void *value)
 struct str
 table_key(const struct table *table, const void *value)
 {
-	return (struct str){(const char *)value + table->value_size, header_of(value)->key_len};
+	const union table_header *header = header_of(value);
+
+	(void)table;
+	return (struct str){(const char *)header - header->key_len, header->key_len};
 }
 
 uint64_t
@@ -101,16 +112,53 @@ stable_hash(struct str s, uint64_t salt)
 	return XXH3_64bits_withSeed(s.ptr, s.len, salt);
 }
 
+ALWAYS_INLINE uint32_t
+hash_of(const struct table *table, struct str key)
+{
+	return (uint32_t)XXH3_64bits_withSeed(key.ptr, key.len, table->seed);
+}
+
+/* Most keys are a number or two, for which the call to memcmp() would cost more than the rest. */
+ALWAYS_INLINE bool
+same_key(struct str a, struct str b)
+{
+	if (a.len != b.len)
+		return false;
+	if (a.len >= 8 && a.len <= 16)
+		return load_u64(a.ptr) == load_u64(b.ptr) &&
+		    load_u64(a.ptr + a.len - 8) == load_u64(b.ptr + a.len - 8);
+	if (a.len >= 4 && a.len < 8)
+		return load_u32(a.ptr) == load_u32(b.ptr) &&
+		    load_u32(a.ptr + a.len - 4) == load_u32(b.ptr + a.len - 4);
+	return str_equal(a, b);
+}
+
+/*
+ * A free slot is 0. The bits under the mask hold an entry's index plus 1. The other bits are those
+ * of its hash, so that a search seldom looks at a wrong entry.
+ */
+static uint32_t
+slot_with(const struct table *table, uint32_t hash, size_t index)
+{
+	return (hash & ~table->mask) | (uint32_t)(index + 1);
+}
+
+static void *
+value_in(const struct table *table, uint32_t slot)
+{
+	return table_at(table, (slot & table->mask) - 1);
+}
+
 /* The key's slot, or the free one where it would go. */
-ALWAYS_INLINE struct table_slot *
+ALWAYS_INLINE uint32_t *
 probe(const struct table *table, struct str key, uint32_t hash)
 {
-	for (size_t i = hash;; i++) {
-		struct table_slot *slot = &table->slots[i & (table->slot_count - 1)];
+	for (uint32_t i = hash;; i++) {
+		uint32_t *slot = &table->slots[i & table->mask];
 
-		if (!slot->number ||
-		    (slot->hash == hash &&
-			str_equal(table_key(table, table_at(table, slot->number - 1)), key)))
+		if (!*slot ||
+		    ((*slot ^ hash) <= table->mask &&
+			same_key(table_key(table, value_in(table, *slot)), key)))
 			return slot;
 	}
 }
@@ -121,131 +169,132 @@ table_find(const struct table *table, struct str key)
 	if (!table_count(table))
 		return NULL;
 
-	uint32_t number = probe(table, key, (uint32_t)stable_hash(key, table->seed))->number;
-	return number ? table_at(table, number - 1) : NULL;
+	uint32_t slot = *probe(table, key, hash_of(table, key));
+	return slot ? value_in(table, slot) : NULL;
 }
 
-static bool
+NOINLINE static bool
 double_slots(struct table *table)
 {
-	size_t count = table->slot_count ? 2 * table->slot_count : 16;
-	struct table_slot *slots = count <= UINT32_MAX ? calloc(count, sizeof *slots) : NULL;
+	size_t count = table->slots ? 2 * ((size_t)table->mask + 1) : 16;
+	uint32_t *slots = table->mask < INT32_MAX ? calloc(count, sizeof *slots) : NULL;
 
 	if (!slots) {
 		diag_fail_memory(table->entries.diag);
 		return false;
 	}
-	for (size_t old = 0; old < table->slot_count; old++) {
-		size_t i = table->slots[old].hash;
-
-		if (!table->slots[old].number)
-			continue;
-		while (slots[i & (count - 1)].number)
-			i++;
-		slots[i & (count - 1)] = table->slots[old];
-	}
 	free(table->slots);
 	table->slots = slots;
-	table->slot_count = count;
+	table->mask = (uint32_t)(count - 1);
+	for (size_t index = 0; index < table_count(table); index++) {
+		uint32_t hash = hash_of(table, table_key(table, table_at(table, index))), i = hash;
+
+		while (slots[i & table->mask])
+			i++;
+		slots[i & table->mask] = slot_with(table, hash, index);
+	}
 	return true;
 }
 
-static struct header *
-take_from_block(struct table *table, size_t size)
-{
-	struct table_block *block = table->block;
-
-	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-	if (!block || block->size - block->used < size) {
-		size_t room = MAX(size, block ? MIN(2 * (size_t)block->size, LARGEST_BLOCK) : 0);
-
-		if (!(block = allocate(table->entries.diag, sizeof *block + room + SCAN_SLACK)))
-			return NULL;
-		*block = (struct table_block){table->block, 0, (uint32_t)room};
-		table->block = block;
-	}
-	block->used += (uint32_t)size;
-	return (struct header *)(void *)((char *)(block + 1) + block->used - size);
-}
-
 /* Reusing spares means that keys which come and go, such as async ids, allocate nothing. */
-static struct header *
+static union table_header *
 new_entry(struct table *table, size_t key_len)
 {
-	struct header *entry;
+	struct diag *diag = table->entries.diag;
+	size_t room = key_room(table, key_len);
+	size_t size = room + sizeof(union table_header) + table->value_size;
+	bool is_long = key_len > LONGEST_SHORT_KEY;
+	union table_header *spare = table->spares && !is_long ? *spares_for(table, key_len) : NULL;
 
-	if (table->spares.len) {
-		entry = *BUF_LAST(&table->spares, struct header *) - 1;
-		BUF_POP(&table->spares, void *);
-		if (entry->key_capacity >= key_len) {
-			memset(entry + 1, 0, table->value_size);
-			return entry;
-		}
-		/* Its room in a block is lost, so it is not outgrown often. */
-		key_len = MAX(key_len, MIN(2 * (size_t)entry->key_capacity, LONGEST_PACKED_KEY));
-		free_entry(entry);
+	if (spare) {
+		*spares_for(table, key_len) = spare->next_spare;
+		memset(spare + 1, 0, table->value_size);
+		return spare;
 	}
 
-	size_t size = sizeof *entry + table->value_size + key_len;
-	entry = key_len > LONGEST_PACKED_KEY ? allocate(table->entries.diag, size + SCAN_SLACK)
-					     : take_from_block(table, size);
-	if (entry)
-		entry->key_capacity = (uint32_t)key_len;
-	return entry;
+	char *entry = is_long ? allocate(diag, size + SCAN_SLACK)
+			      : blocks_take(&table->blocks, size, alignment_of(table), diag);
+	return entry ? (union table_header *)(void *)(entry + room) : NULL;
 }
 
-void *
-table_add(struct table *table, struct str key, bool *added)
+NOINLINE static void *
+add_entry(struct table *table, struct str key, uint32_t hash, uint32_t *slot)
 {
-	size_t count = table_count(table);
+	size_t index = table_count(table);
+	union table_header *header;
 
-	if (added)
-		*added = false;
-	if (2 * count >= table->slot_count && !double_slots(table))
+	if (!buf_room(&table->entries, sizeof(void *)) || !(header = new_entry(table, key.len)))
 		return NULL;
+	header->index = (uint32_t)index;
+	header->key_len = (uint32_t)key.len;
+	put_bytes((char *)header - key.len, key.ptr, key.len);
 
-	uint32_t hash = (uint32_t)stable_hash(key, table->seed);
-	struct table_slot *slot = probe(table, key, hash);
-	if (slot->number)
-		return table_at(table, slot->number - 1);
-	if (!buf_room(&table->entries, sizeof(void *)))
-		return NULL;
-
-	struct header *entry = new_entry(table, key.len);
-	if (!entry)
-		return NULL;
-	entry->index = (uint32_t)count;
-	entry->hash = hash;
-	entry->key_len = (uint32_t)key.len;
-
-	void *value = entry + 1;
-	put_bytes((char *)value + table->value_size, key.ptr, key.len);
+	void *value = header + 1;
 	BUF_PUSH(&table->entries, value);
-	*slot = (struct table_slot){hash, entry->index + 1};
-	if (added)
-		*added = true;
+	*slot = slot_with(table, hash, index);
 	return value;
 }
 
-static struct table_slot *
+FLATTEN void *
+table_add(struct table *table, struct str key, bool *added)
+{
+	if (added)
+		*added = false;
+	if (2 * table_count(table) >= table->mask && !double_slots(table))
+		return NULL;
+
+	uint32_t hash = hash_of(table, key);
+	uint32_t *slot = probe(table, key, hash);
+	if (*slot)
+		return value_in(table, *slot);
+
+	void *value = add_entry(table, key, hash, slot);
+	if (added)
+		*added = value != NULL;
+	return value;
+}
+
+static uint32_t *
 slot_of(const struct table *table, const void *value)
 {
-	return probe(table, table_key(table, value), header_of(value)->hash);
+	struct str key = table_key(table, value);
+
+	return probe(table, key, hash_of(table, key));
 }
 
 /* Later slots move back over the gap, so that probing needs no tombstones. */
 static void
-free_slot(struct table *table, size_t gap)
+free_slot(struct table *table, uint32_t gap)
 {
-	size_t mask = table->slot_count - 1;
+	uint32_t mask = table->mask;
 
-	for (size_t i = (gap + 1) & mask; table->slots[i].number; i = (i + 1) & mask) {
-		if (((i - table->slots[i].hash) & mask) >= ((i - gap) & mask)) {
+	for (uint32_t i = (gap + 1) & mask; table->slots[i]; i = (i + 1) & mask) {
+		uint32_t hash = hash_of(table, table_key(table, value_in(table, table->slots[i])));
+
+		if (((i - hash) & mask) >= ((i - gap) & mask)) {
 			table->slots[gap] = table->slots[i];
 			gap = i;
 		}
 	}
-	table->slots[gap].number = 0;
+	table->slots[gap] = 0;
+}
+
+static void
+release_entry(struct table *table, void *value)
+{
+	union table_header *header = (union table_header *)value - 1;
+
+	if (header->key_len > LONGEST_SHORT_KEY) {
+		free_long_entry(table, value);
+		return;
+	}
+	if (!table->spares &&
+	    !(table->spares = allocate(table->entries.diag, SPARE_LISTS * sizeof(void *))))
+		return;
+
+	union table_header **spares = spares_for(table, header->key_len);
+	header->next_spare = *spares;
+	*spares = header;
 }
 
 void
@@ -254,12 +303,14 @@ table_remove(struct table *table, void *value)
 	uint32_t index = header_of(value)->index;
 	void *last = *BUF_LAST(&table->entries, void *);
 
-	free_slot(table, (size_t)(slot_of(table, value) - table->slots));
+	free_slot(table, (uint32_t)(slot_of(table, value) - table->slots));
 	if (last != value) {
-		slot_of(table, last)->number = index + 1;
-		((struct header *)last - 1)->index = index;
+		uint32_t *slot = slot_of(table, last);
+
+		*slot = slot_with(table, *slot, index);
+		((union table_header *)last - 1)->index = index;
 		BUF_ITEMS(&table->entries, void *)[index] = last;
 	}
 	BUF_POP(&table->entries, void *);
-	BUF_PUSH(&table->spares, value);
+	release_entry(table, value);
 }

@@ -7,16 +7,17 @@
 #ifndef BASE_TABLE_H
 #define BASE_TABLE_H
 
+#include "base/blocks.h"
 #include "base/buf.h"
 
 struct table {
 	size_t value_size;
 	uint64_t seed;
 	struct buf entries; /* pointers, in the order added */
-	struct buf spares; /* removed entries, for reuse */
-	struct table_slot *slots;
-	size_t slot_count;
-	struct table_block *block; /* the newest of those that hold entries */
+	struct blocks blocks; /* hold the entries */
+	union table_header **spares; /* removed entries, for reuse */
+	uint32_t *slots;
+	uint32_t mask; /* the number of slots, less 1 */
 };
 
 struct table table_new(size_t value_size, struct diag *diag);
@@ -33,7 +34,7 @@ void *table_find(const struct table *table, struct str key);
 /* The value under a key; a new one is zeroed. `added` may be NULL. NULL without memory. */
 MUST_USE void *table_add(struct table *table, struct str key, bool *added);
 
-/* The last entry takes the index of the removed one. */
+/* The value and its key are gone afterwards. The last entry takes their index. */
 void table_remove(struct table *table, void *value);
 
 static inline size_t

@@ -12,16 +12,23 @@ ev_tracks_new(struct diag *diag)
 	    .key = buf_new(diag)};
 }
 
+static char *
+own_memory(const struct ev_naming *naming)
+{
+	return naming->owns_name ? naming->name_memory : NULL;
+}
+
 void
 ev_tracks_free(struct ev_tracks *tracks)
 {
 	for (size_t i = 0; i < table_count(&tracks->processes); i++)
-		free(((struct ev_process *)table_at(&tracks->processes, i))->naming.name_memory);
+		free(own_memory(&((struct ev_process *)table_at(&tracks->processes, i))->naming));
 	for (size_t i = 0; i < table_count(&tracks->tracks); i++)
-		free(((struct ev_track *)table_at(&tracks->tracks, i))->naming.name_memory);
+		free(own_memory(&((struct ev_track *)table_at(&tracks->tracks, i))->naming));
 	table_free(&tracks->processes);
 	table_free(&tracks->tracks);
 	buf_free(&tracks->key);
+	blocks_free(&tracks->first_names);
 	tracks->last = NULL;
 }
 
@@ -77,20 +84,35 @@ ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, 
 void
 ev_naming_rename(struct ev_naming *naming, struct text name, struct diag *diag)
 {
-	char *memory = realloc(naming->name_memory, name.len + SCAN_SLACK);
+	char *memory = realloc(own_memory(naming), name.len + SCAN_SLACK);
+
+	if (!memory) {
+		diag_fail_memory(diag);
+		return;
+	}
+	naming->name = text_trusted(str_between(memory, put_text(memory, name)));
+	naming->owns_name = true;
+}
+
+/* Most tracks are named once, and an allocation for each would cost more than the name. */
+static void
+give_first_name(struct ev_tracks *tracks, struct ev_naming *naming, struct text name)
+{
+	char *memory = blocks_take(&tracks->first_names, name.len, 1, tracks->key.diag);
 
 	if (memory)
-		naming->name = text_trusted(str_between(memory, put_text(memory, name)));
-	else
-		diag_fail_memory(diag);
+		naming->name =
+		    text_trusted((struct str){memcpy(memory, name.ptr, name.len), name.len});
 }
 
 static void
-take_naming(
-    struct ev_naming *naming, const struct ev *ev, const struct ev_attrs *attrs, struct diag *diag)
+take_naming(struct ev_tracks *tracks, struct ev_naming *naming, const struct ev *ev,
+    const struct ev_attrs *attrs)
 {
-	if (ev->name.len)
-		ev_naming_rename(naming, ev->name, diag);
+	if (ev->name.len && !naming->name_memory)
+		give_first_name(tracks, naming, ev->name);
+	else if (ev->name.len && !text_equal(ev->name, naming->name))
+		ev_naming_rename(naming, ev->name, tracks->key.diag);
 	if (parse_int(text_str(attrs->sort), &naming->sort))
 		naming->has_sort = true;
 }
@@ -104,9 +126,9 @@ ev_tracks_name(struct ev_tracks *tracks, const struct ev *ev)
 
 	ev_attrs_of(ev, &attrs);
 	if (ev->kind == EV_PROCESS_NAME && (process = ev_tracks_process(tracks, ev->process)))
-		take_naming(&process->naming, ev, &attrs, tracks->key.diag);
+		take_naming(tracks, &process->naming, ev, &attrs);
 	if (ev->kind == EV_TRACK_NAME && (track = ev_tracks_find(tracks, ev, 0))) {
-		take_naming(&track->naming, ev, &attrs, tracks->key.diag);
+		take_naming(tracks, &track->naming, ev, &attrs);
 		if (attrs.parent.len)
 			track->parent = ev_tracks_add(tracks, ev->process, attrs.parent, 0);
 	}
