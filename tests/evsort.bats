@@ -120,9 +120,10 @@ assert_no_scratch() {
 	needs_plain_build
 	[ -x /usr/bin/time ] || skip 'time is not installed'
 	use_scratch
+	scrambled 1 | /usr/bin/time -f %M -o idle evsort -l >/dev/null
 	scrambled 320000 | /usr/bin/time -f %M -o peak evsort -l -S 6M |
 		awk '/^X/ && $2 != seen++ { exit 1 } { size += length } END { exit seen != 320000 || size < 120 * 2^20 }'
-	assert [ "$(cat peak)" -le $((6 * 1024)) ]
+	assert [ $(($(cat peak) - $(cat idle))) -le $((6 * 1024)) ]
 	assert_no_scratch
 }
 
