@@ -1,41 +1,49 @@
 #include "model/symbols/demangle.h"
 
 #include <libiberty/demangle.h>
-#include <setjmp.h>
 
 #include "base/limits.h"
 #include "model/symbols/functions.h"
+#include "model/symbols/stoppable.h"
 
 /* A mangled name refers back to its own parts, so a short one can stand for gigabytes. */
 #define DEMANGLED_LIMIT (64 * KIB)
 
 typedef int demangler(const char *name, int options, demangle_callbackref print, void *printer);
 
-struct printer {
+struct attempt {
+	demangler *run;
+	const char *name;
+	int options;
 	struct buf *to;
-	jmp_buf give_up;
+	struct stop *stop;
 };
 
 /* libiberty has no other way to be stopped. */
 static void
-print(const char *part, size_t len, void *opaque)
+print(const char *part, size_t len, void *context)
 {
-	struct printer *printer = opaque;
+	struct attempt *attempt = context;
 
-	if (printer->to->len + len > DEMANGLED_LIMIT || printer->to->diag->stopped)
-		longjmp(printer->give_up, 1);
-	buf_add(printer->to, (struct str){part, len});
+	if (attempt->to->len + len > DEMANGLED_LIMIT || attempt->to->diag->stopped)
+		stoppable_stop(attempt->stop);
+	buf_add(attempt->to, (struct str){part, len});
 }
 
-static NOINLINE bool
+static bool
+run_attempt(struct stop *stop, void *context)
+{
+	struct attempt *attempt = context;
+
+	attempt->stop = stop;
+	return attempt->run(attempt->name, attempt->options, print, attempt) && attempt->to->len;
+}
+
+static bool
 attempt(demangler *run, const char *name, int options, struct buf *to)
 {
-	struct printer printer = {to};
-
 	to->len = 0;
-	if (setjmp(printer.give_up))
-		return false;
-	return run(name, options, print, &printer) && to->len;
+	return stoppable_run(run_attempt, &(struct attempt){run, name, options, to});
 }
 
 struct str

@@ -1,0 +1,180 @@
+#!/usr/bin/env node
+// Uses the web page in chromium, from disk and with the network blocked, for the tests and the benchmark.
+// playwright-core is found through NODE_PATH.
+//
+//     drive-page.mjs evtools.html STEP...
+//
+// A step is ACTION or ACTION=VALUE, with commas between several values; `actions` below has them. After each, this
+// waits until the page is at rest, unless the action ends in "&". An error in the page, a dialog or a request for
+// anything is a failure.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import http from 'node:http';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+const PATIENCE_MS = 600_000;
+const [html, ...steps] = process.argv.slice(2);
+
+// A profile on disk, since a private window keeps its storage in memory.
+const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'evtools-page-'));
+const browser = await createRequire(import.meta.url)('playwright-core').chromium.launchPersistentContext(profile, {
+  executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
+  args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost'],
+  viewport: { width: 1240, height: 900 },
+});
+const [page] = browser.pages();
+
+/** @type {(what: unknown) => void} */
+function fail(what) {
+  console.error(String(what));
+  process.exitCode = 1;
+}
+
+/** The memory of all the browser's processes, less the files that they map, in bytes. */
+function memoryInUse() {
+  let kib = 0;
+  for (const pid of fs.readdirSync('/proc').filter(Number)) {
+    try {
+      if (!fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(`--user-data-dir=${profile}`)) continue;
+      const sizes = fs.readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8').matchAll(/^Pss_(?:Anon|Shmem): *(\d+)/gm);
+      for (const [, size] of sizes) kib += Number(size);
+    } catch {
+      // The process has ended.
+    }
+  }
+  return kib * 1024;
+}
+
+/** Serves a folder on localhost, and gives its address. @type {(folder: string) => Promise<string>} */
+async function serve(folder) {
+  /** @type {Record<string, string>} */
+  const types = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' };
+  const server = http.createServer((request, response) => {
+    const file = path.join(folder, new URL(request.url ?? '', 'http://localhost').pathname.replace(/\/$/, '/index.html'));
+    fs.readFile(file, (error, bytes) => {
+      response.writeHead(error ? 404 : 200, { 'content-type': types[path.extname(file)] ?? 'text/plain' }).end(bytes);
+    });
+  });
+  await new Promise((resolve) => server.listen(0, 'localhost', () => resolve(0)).unref());
+  return `http://localhost:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}/`;
+}
+
+/** @type {(address: string) => Promise<void>} */
+async function load(address) {
+  loaded = address;
+  await page.goto(address);
+  await page.waitForSelector('#formats li, #unable:not([hidden])');
+}
+
+/** Lines of visible text, with "|" between the cells of a row. @type {(within: any, selector: string) => Promise<void>} */
+async function printText(within, selector) {
+  for (const text of await within.locator(`${selector} >> visible=true`).allInnerTexts()) {
+    console.log(text.trim().replace(/\s*[\t\n]\s*/g, '|'));
+  }
+}
+
+let loaded = '';
+let started = 0;
+let peak = 0;
+/** The tab that the page has opened. @type {any} */
+let viewer;
+
+/** @type {Record<string, (...values: string[]) => unknown>} */
+const actions = {
+  hosted: async () => load(await serve(path.dirname(html)) + path.basename(html)),
+  open: (...files) => page.setInputFiles('#files', files),
+  async drop(file) {
+    const session = await browser.newCDPSession(page);
+    const data = { items: [], files: [path.resolve(file)], dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop']) await session.send('Input.dispatchDragEvent', { type, x: 99, y: 99, data });
+    await page.waitForSelector('.summary');
+  },
+  click: (selector) => page.click(selector),
+  choose: (selector, value) => page.selectOption(selector, value),
+  type: (selector, text) => page.fill(selector, text).then(() => page.press(selector, 'Tab')),
+  async keys(...keys) {
+    for (const key of keys) await page.keyboard.press(key);
+  },
+  /** Between two shares of the strip's width. */
+  async drag(from, to) {
+    await page.locator('#strip').scrollIntoViewIfNeeded();
+    const { x, y, width } = await page.locator('#strip').boundingBox();
+    await page.mouse.move(x + width * Number(from), y + 9);
+    await page.mouse.down();
+    await page.mouse.move(x + width * Number(to), y + 9, { steps: 2 });
+    await page.mouse.up();
+  },
+  /** Saves in a folder, and prints the command that the page shows for it. */
+  async save(folder) {
+    const [download] = await Promise.all([page.waitForEvent('download', { timeout: PATIENCE_MS }), page.click('#save-file')]);
+    await download.saveAs(path.join(folder, download.suggestedFilename()));
+    console.log(await page.textContent('#save .commands code'));
+  },
+  /** Hands the trace to the viewer in a folder. */
+  async perfetto(folder) {
+    await page.click('#save summary');
+    await page.fill('#perfetto-address', await serve(folder));
+    [viewer] = await Promise.all([browser.waitForEvent('page'), page.click('#open-perfetto')]);
+  },
+  'viewer-click': (selector) => viewer.click(selector),
+  'viewer-text': (selector) => viewer.waitForSelector(selector, { timeout: PATIENCE_MS }).then(() => printText(viewer, selector)),
+  /** Opens a file in the Perfetto UI itself, in place of the page, and waits until it has drawn the tracks. */
+  async 'perfetto-alone'(folder, file) {
+    page.removeAllListeners('request').removeAllListeners('console').removeAllListeners('pageerror');
+    await page.goto(await serve(folder));
+    await page.waitForSelector('input.trace_file', { state: 'attached' });
+    started = performance.now();
+    await page.setInputFiles('input.trace_file', file);
+    await page.waitForSelector('.track, .track-group-panel', { timeout: PATIENCE_MS });
+  },
+
+  await: (selector) => page.waitForSelector(selector, { timeout: PATIENCE_MS }),
+  text: (...selectors) => printText(page, selectors.join()),
+  focused: () => printText(page, ':focus'),
+  async flame() {
+    await page.frameLocator('#flame iframe').locator('#search').waitFor();
+    console.log((await page.frameLocator('#flame iframe').locator('#frames title').allTextContents()).map((/** @type {string} */ title) => title.split('\n')[0]).join('\n'));
+  },
+  overflow: async () => console.log(await page.evaluate('document.documentElement.scrollWidth > innerWidth')),
+  stored: async () => console.log(await page.evaluate('caches.keys().then((names) => Promise.all(names.map(async (name) => `${name}: ${(await (await caches.open(name)).keys()).length}`))).then(String)')),
+  size: (width, height) => page.setViewportSize({ width: Number(width), height: Number(height) }),
+  colors: (colorScheme) => page.emulateMedia({ colorScheme }),
+  async picture(file) {
+    // A frame that is out of sight is not drawn.
+    const size = page.viewportSize();
+    await page.setViewportSize({ ...size, height: await page.evaluate('document.documentElement.scrollHeight') });
+    await page.waitForTimeout(1000);
+    await page.screenshot({ path: file });
+    await page.setViewportSize(size);
+  },
+
+  start: () => (started = performance.now()),
+  seconds: () => console.log(((performance.now() - started) / 1000).toFixed(3)),
+  /** The first starts to watch. Each prints the peak so far, in MB. */
+  memory() {
+    const look = () => (peak = Math.max(peak, memoryInUse()));
+    if (!peak) setInterval(look, 250).unref();
+    console.log(Math.round(look() / 1e6));
+  },
+};
+
+page.on('pageerror', fail);
+page.on('console', (/** @type {any} */ message) => message.type() === 'error' && fail(message.text()));
+page.on('dialog', (/** @type {any} */ dialog) => (fail(`a dialog: ${dialog.message()}`), dialog.dismiss()));
+page.on('request', (/** @type {any} */ request) => {
+  if (request.url() !== loaded && !/^(blob|data):/.test(request.url())) fail(`a request for ${request.url()}`);
+});
+try {
+  await load(pathToFileURL(html).href);
+  for (const step of steps) {
+    const [, action, hurries, values] = /^([\w-]+)(&?)(?:=(.*))?$/s.exec(step) ?? [];
+    await actions[action](...(values?.split(',') ?? []));
+    if (!hurries) await page.waitForFunction(() => !document.querySelector('[aria-busy=true], #progress:not([hidden])'), null, { timeout: PATIENCE_MS, polling: 10 });
+  }
+} finally {
+  await browser.close();
+  fs.rmSync(profile, { recursive: true });
+}
