@@ -89,8 +89,10 @@ wire_next(struct str *rest, struct wire_field *field)
 
 	if (!wire_head(&after, field))
 		return false;
-	field->bytes = (struct str){after.ptr, wire_type(field) == WIRE_BYTES ? field->value : 0};
-	if (field->bytes.len > after.len)
+
+	uint64_t len = wire_type(field) == WIRE_BYTES ? field->value : 0;
+	field->bytes = (struct str){after.ptr, (size_t)len};
+	if (len > after.len)
 		return false;
 	*rest = str_after(after, field->bytes.len);
 	return true;

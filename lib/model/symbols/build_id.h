@@ -56,7 +56,8 @@ build_id_in_notes(struct str notes, uint64_t alignment)
 			break;
 		if (load_u32(notes.ptr + 8) == GNU_BUILD_ID && str_equal(name, STR("GNU\0")))
 			return build_id_of(str_between(notes.ptr + start, notes.ptr + end));
-		notes = str_after(notes, MIN((end + alignment - 1) & ~(alignment - 1), notes.len));
+		notes = str_after(
+		    notes, (size_t)MIN((end + alignment - 1) & ~(alignment - 1), notes.len));
 	}
 	return (struct build_id){0};
 }

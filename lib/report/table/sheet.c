@@ -24,7 +24,7 @@ sheet_new(const struct sheet_options *options, struct output *out)
 size_t
 sheet_room(const struct sheet *sheet, size_t rows)
 {
-	return sheet->options.most_rows ? MIN(rows, sheet->options.most_rows) : rows;
+	return sheet->options.most_rows ? (size_t)MIN(rows, sheet->options.most_rows) : rows;
 }
 
 struct buf *
