@@ -1,9 +1,11 @@
 /*
- * Searching 32 or 64 bytes at a time, with instructions that not every processor has.
+ * Searching 32 bytes at a time, with instructions that not every processor has.
  *
  * A hot loop is written once, as an ALWAYS_INLINE function whose first parameter is the path.
  * VECTOR_VERSIONS() compiles it, and all that it calls, for each path; vector_path() says which
  * version to run. All give the same results. Short searches elsewhere use base/scan.h.
+ *
+ * AVX-512 was slower: most texts are short, and the processor lowers its clock for it.
  */
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
@@ -14,17 +16,19 @@
 #include "base/scan.h"
 
 /* A machine has each path up to its best. The baseline is SSE2, NEON or WebAssembly's SIMD. */
-enum vector_path { VECTOR_PORTABLE, VECTOR_BASELINE, VECTOR_AVX2, VECTOR_AVX512, VECTOR_PATHS };
+enum vector_path { VECTOR_PORTABLE, VECTOR_BASELINE, VECTOR_AVX2, VECTOR_PATHS };
+
+#define VECTOR_WIDTH 32
 
 /* A search may read this far past the byte that it finds. */
-#define VECTOR_SLACK 64
+#define VECTOR_SLACK 32
 
 enum vector_path vector_best_path(void);
 
 /* The best path that the host allows. Ask once, and not for each event. */
 enum vector_path vector_path(const struct diag *diag);
 
-/* "portable", "baseline", "avx2" or "avx512". Any other name gives VECTOR_PATHS. */
+/* "portable", "baseline" or "avx2". Any other name gives VECTOR_PATHS. */
 enum vector_path vector_path_named(struct str name);
 
 /* The bytes that are below `least` or above `most`, as signed, or are a mark. 0 is no mark. */
@@ -39,15 +43,27 @@ struct byte_set {
 ALWAYS_INLINE unsigned
 vector_width(enum vector_path path)
 {
-	return path == VECTOR_AVX512 ? 64 : 32;
+	(void)path;
+	return VECTOR_WIDTH;
 }
 
-/* The same expression serves blocks of any width. Adding wraps the range to the lowest values. */
-#define VECTOR_IN_SET(block, bytes, set) \
-	(((__typeof__(block))((bytes)(block) + (unsigned char)(SCHAR_MIN - (set).least)) > \
-	     (signed char)(SCHAR_MIN + (set).most - (set).least)) | \
-	    (((block) == (signed char)(set).marks[0]) & (signed char)-!!(set).marks[0]) | \
-	    (((block) == (signed char)(set).marks[1]) & (signed char)-!!(set).marks[1]))
+/*
+ * For blocks of any width, where `repeat` makes a block of one byte. Adding moves the range to the
+ * lowest values, so that one comparison tests both of its ends.
+ */
+#define VECTOR_IN_SET(block, bytes, repeat, set) \
+	(((set).most - (set).least == UCHAR_MAX \
+		 ? (__typeof__(block)){0} \
+		 : (__typeof__(block))((bytes)(block) + (bytes)repeat(SCHAR_MIN - (set).least)) > \
+		     repeat(SCHAR_MIN + (set).most - (set).least)) | \
+	    ((set).marks[0] ? (block) == repeat((set).marks[0]) : (__typeof__(block)){0}) | \
+	    ((set).marks[1] ? (block) == repeat((set).marks[1]) : (__typeof__(block)){0}))
+
+ALWAYS_INLINE scan_block
+narrow_repeat(int byte)
+{
+	return (scan_block){0} + (signed char)byte;
+}
 
 ALWAYS_INLINE scan_block
 narrow_find(const char *at, struct byte_set set)
@@ -55,10 +71,10 @@ narrow_find(const char *at, struct byte_set set)
 	typedef unsigned char bytes __attribute__((vector_size(SCAN_WIDTH)));
 	scan_block block = scan_load(at);
 
-	return VECTOR_IN_SET(block, bytes, set);
+	return (scan_block)VECTOR_IN_SET(block, bytes, narrow_repeat, set);
 }
 
-ALWAYS_INLINE uint64_t
+ALWAYS_INLINE uint32_t
 narrow_bits(enum vector_path path, scan_block low, scan_block high)
 {
 	return path == VECTOR_PORTABLE ? scan_bits_plain(low) | scan_bits_plain(high) << SCAN_WIDTH
@@ -66,112 +82,91 @@ narrow_bits(enum vector_path path, scan_block low, scan_block high)
 }
 
 #if defined(__x86_64__) && !defined(EVTOOLS_PORTABLE)
-#include <immintrin.h>
-
-#define VECTOR_HAS_AVX 1
+#define VECTOR_HAS_AVX2 1
 #define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2")))
-#define FOR_AVX512 __attribute__((target("avx2,bmi,bmi2,avx512bw")))
 
-FOR_AVX2 static inline uint64_t
+typedef char avx2_block __attribute__((vector_size(VECTOR_WIDTH), aligned(1), may_alias));
+
+/* Each byte, repeated. Given a constant, gcc would build its block anew at each use. */
+extern const uint64_t avx2_repeats[UCHAR_MAX + 1][VECTOR_WIDTH / sizeof(uint64_t)];
+
+FOR_AVX2 static inline uint32_t
 avx2_find(const char *at, struct byte_set set)
 {
-	typedef unsigned char bytes __attribute__((vector_size(32)));
-	signed char block __attribute__((vector_size(32)));
+	typedef signed char block __attribute__((vector_size(VECTOR_WIDTH)));
+	typedef unsigned char bytes __attribute__((vector_size(VECTOR_WIDTH)));
+	block loaded = (block) * (const avx2_block *)at;
 
-	memcpy(&block, at, sizeof block);
-	return (uint32_t)_mm256_movemask_epi8((__m256i)VECTOR_IN_SET(block, bytes, set));
+#define AVX2_REPEAT(byte) (block) * (const avx2_block *)avx2_repeats[(unsigned char)(byte)]
+	return (uint32_t)__builtin_ia32_pmovmskb256(
+	    (avx2_block)VECTOR_IN_SET(loaded, bytes, AVX2_REPEAT, set));
+#undef AVX2_REPEAT
 }
 
-FOR_AVX2 static inline uint64_t
+FOR_AVX2 static inline uint32_t
 avx2_differ(const char *a, const char *b)
 {
-	return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(
-	    _mm256_loadu_si256((const void *)a), _mm256_loadu_si256((const void *)b)));
+	return ~(uint32_t)__builtin_ia32_pmovmskb256(
+	    (avx2_block)(*(const avx2_block *)a == *(const avx2_block *)b));
 }
 
 FOR_AVX2 static inline void
 avx2_copy(char *to, const char *from)
 {
-	_mm256_storeu_si256((void *)to, _mm256_loadu_si256((const void *)from));
+	*(avx2_block *)to = *(const avx2_block *)from;
 }
 
-FOR_AVX512 static inline uint64_t
-avx512_find(const char *at, struct byte_set set)
-{
-	__m512i block = _mm512_loadu_si512(at);
-	uint64_t found = 0;
-
-	if (set.least > SCHAR_MIN || set.most < SCHAR_MAX)
-		found = _mm512_cmpgt_epu8_mask(_mm512_sub_epi8(block, _mm512_set1_epi8(set.least)),
-		    _mm512_set1_epi8((char)(set.most - set.least)));
-	if (set.marks[0])
-		found |= _mm512_cmpeq_epi8_mask(block, _mm512_set1_epi8(set.marks[0]));
-	if (set.marks[1])
-		found |= _mm512_cmpeq_epi8_mask(block, _mm512_set1_epi8(set.marks[1]));
-	return found;
-}
-
-FOR_AVX512 static inline uint64_t
-avx512_differ(const char *a, const char *b)
-{
-	return _mm512_cmpneq_epi8_mask(_mm512_loadu_si512(a), _mm512_loadu_si512(b));
-}
-
-FOR_AVX512 static inline void
-avx512_copy(char *to, const char *from)
-{
-	_mm512_storeu_si512(to, _mm512_loadu_si512(from));
-}
-
-#define VECTOR_TRY_AVX(path, action, function, ...) \
-	if ((path) == VECTOR_AVX512) \
-		action avx512_##function(__VA_ARGS__); \
-	else if ((path) == VECTOR_AVX2) \
-		action avx2_##function(__VA_ARGS__); \
-	else
+#define IF_AVX2(path, statement) \
+	if ((path) == VECTOR_AVX2) { \
+		statement; \
+	}
 #else
-#define VECTOR_HAS_AVX 0
-#define VECTOR_TRY_AVX(path, ...) (void)(path);
+#define VECTOR_HAS_AVX2 0
+#define IF_AVX2(path, statement) (void)(path);
 #endif
 
-/* Sets bit i if at[i] is in the set, for each i below vector_width(). */
-ALWAYS_INLINE uint64_t
+/* Sets bit i if at[i] is in the set. */
+ALWAYS_INLINE uint32_t
 vector_find(enum vector_path path, const char *at, struct byte_set set)
 {
-	VECTOR_TRY_AVX(path, return, find, at, set)
+	IF_AVX2(path, return avx2_find(at, set))
 	return narrow_bits(path, narrow_find(at, set), narrow_find(at + SCAN_WIDTH, set));
 }
 
 /* The same, where a[i] is not b[i]. */
-ALWAYS_INLINE uint64_t
+ALWAYS_INLINE uint32_t
 vector_differ(enum vector_path path, const char *a, const char *b)
 {
-	VECTOR_TRY_AVX(path, return, differ, a, b)
-	return narrow_bits(path, scan_load(a) != scan_load(b),
-	    scan_load(a + SCAN_WIDTH) != scan_load(b + SCAN_WIDTH));
+	IF_AVX2(path, return avx2_differ(a, b))
+	return ~narrow_bits(path, scan_load(a) == scan_load(b),
+	    scan_load(a + SCAN_WIDTH) == scan_load(b + SCAN_WIDTH));
 }
 
 /* The first byte that is in the set. One must come. */
 ALWAYS_INLINE const char *
 vector_next(enum vector_path path, const char *at, struct byte_set set)
 {
-	uint64_t found;
+	uint32_t found;
 
 	while (!(found = vector_find(path, at, set)))
-		at += vector_width(path);
-	return at + __builtin_ctzll(found);
+		at += VECTOR_WIDTH;
+	return at + (unsigned)__builtin_ctz(found);
+}
+
+ALWAYS_INLINE void
+vector_copy(enum vector_path path, char *to, const char *from)
+{
+	IF_AVX2(path, avx2_copy(to, from); return )
+	memcpy(to, from, VECTOR_WIDTH);
 }
 
 /* As put_padded(), but both sides need VECTOR_SLACK, even for no bytes. */
 ALWAYS_INLINE char *
 vector_put(enum vector_path path, char *to, const char *from, size_t len)
 {
-	size_t at = 0;
-
-	do {
-		VECTOR_TRY_AVX(path, (void), copy, to + at, from + at)
-		memcpy(to + at, from + at, 2 * SCAN_WIDTH);
-	} while ((at += vector_width(path)) < len);
+	vector_copy(path, to, from);
+	for (size_t at = VECTOR_WIDTH; at < len; at += VECTOR_WIDTH)
+		vector_copy(path, to + at, from + at);
 	return to + len;
 }
 
@@ -185,14 +180,13 @@ vector_put(enum vector_path path, char *to, const char *from, size_t len)
  * For `void function(enum vector_path, type)`, defines the array `versions`, which holds a
  * `void (type)` for each path of the machine. What the function seldom calls should be NOINLINE.
  */
-#if VECTOR_HAS_AVX
+#if VECTOR_HAS_AVX2
 #define VECTOR_VERSIONS(versions, function, type) \
 	VECTOR_VERSION(, VECTOR_PORTABLE, function, type) \
 	VECTOR_VERSION(, VECTOR_BASELINE, function, type) \
 	VECTOR_VERSION(FOR_AVX2, VECTOR_AVX2, function, type) \
-	VECTOR_VERSION(FOR_AVX512, VECTOR_AVX512, function, type) \
-	static void (*const versions[])(type) = {function##_VECTOR_PORTABLE, \
-	    function##_VECTOR_BASELINE, function##_VECTOR_AVX2, function##_VECTOR_AVX512}
+	static void (*const versions[])(type) = { \
+	    function##_VECTOR_PORTABLE, function##_VECTOR_BASELINE, function##_VECTOR_AVX2}
 #else
 #define VECTOR_VERSIONS(versions, function, type) \
 	VECTOR_VERSION(, VECTOR_PORTABLE, function, type) \
