@@ -199,7 +199,7 @@ take_record(struct reader *reader, struct perf_record *record)
 	case PERF_COMPRESSED2:
 		if (body.len < 8 || load_u64(body.ptr) > body.len - 8)
 			return report_impossible(reader);
-		take_packed(reader, (struct str){body.ptr + 8, load_u64(body.ptr)});
+		take_packed(reader, (struct str){body.ptr + 8, (size_t)load_u64(body.ptr)});
 		return true;
 	default:
 		deliver(reader, record);
@@ -254,12 +254,12 @@ read_attrs(struct reader *reader, struct section entries, uint64_t entry_size)
 	    !is_in_file(reader, entries))
 		return false;
 	for (uint64_t i = 0; i < entries.size / entry_size; i++) {
-		if (!fetch(reader, entries.start + i * entry_size, entry_size))
+		if (!fetch(reader, entries.start + i * entry_size, (size_t)entry_size))
 			return false;
 
 		struct section ids = section_at(in->at + entry_size - SECTION_SIZE);
-		perf_attrs_add(
-		    &reader->file->header.attrs, (struct str){in->at, entry_size - SECTION_SIZE});
+		perf_attrs_add(&reader->file->header.attrs,
+		    (struct str){in->at, (size_t)entry_size - SECTION_SIZE});
 		/* Sections that overlap could make a small file take long. */
 		if (!is_in_file(reader, ids) || (id_bytes += ids.size) > input_size(in))
 			return false;
@@ -297,7 +297,7 @@ read_features(struct reader *reader, const uint64_t present[4], uint64_t table)
 		table += SECTION_SIZE;
 
 		struct section section = section_at(reader->in->at);
-		size_t size = MIN(section.size, FEATURE_LIMIT);
+		size_t size = (size_t)MIN(section.size, FEATURE_LIMIT);
 		if (!is_in_file(reader, section))
 			is_whole = false;
 		else if (feature == PERF_BUILD_IDS)

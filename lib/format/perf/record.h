@@ -95,7 +95,7 @@ perf_take(struct perf_cursor *cursor, uint64_t count, size_t size)
 		return (struct str){0};
 	}
 
-	struct str taken = {cursor->left.ptr, count * size};
+	struct str taken = {cursor->left.ptr, (size_t)count * size};
 	cursor->left = (struct str){taken.ptr + taken.len, cursor->left.len - taken.len};
 	return taken;
 }

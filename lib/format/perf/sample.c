@@ -21,7 +21,8 @@ take_counts(struct perf_cursor *cursor, uint64_t format)
 
 	uint64_t count = perf_take_u64(cursor);
 	perf_take(cursor, words_for(format & COUNT_TIMES), WORD);
-	return perf_take(cursor, count, (1 + words_for(format & (COUNT_ID | COUNT_LOST))) * WORD);
+	return perf_take(
+	    cursor, count, (1 + (size_t)words_for(format & (COUNT_ID | COUNT_LOST))) * WORD);
 }
 
 bool
@@ -57,7 +58,7 @@ take_stack(struct perf_cursor *cursor)
 	struct str stack = perf_take(cursor, perf_take_u64(cursor), 1);
 	uint64_t filled = stack.len ? perf_take_u64(cursor) : 0;
 
-	return (struct str){stack.ptr, MIN(stack.len, filled)};
+	return (struct str){stack.ptr, (size_t)MIN(stack.len, filled)};
 }
 
 static void

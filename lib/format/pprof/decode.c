@@ -30,9 +30,9 @@ next_field(struct input *in, struct wire_field *field, bool reports)
 	input_mark(in);
 
 	bool has_head = wire_read_head(in, field);
-	size_t len = has_head && wire_type(field) == WIRE_BYTES ? field->value : 0;
-	if (has_head && len <= LIMIT_RECORD && input_need(in, len)) {
-		field->bytes = (struct str){in->at, len};
+	uint64_t len = has_head && wire_type(field) == WIRE_BYTES ? field->value : 0;
+	if (has_head && len <= LIMIT_RECORD && input_need(in, (size_t)len)) {
+		field->bytes = (struct str){in->at, (size_t)len};
 		in->at += len;
 		return true;
 	}
