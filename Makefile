@@ -5,10 +5,13 @@ BUILD = build
 CFLAGS ?= -O2 -g
 PROTOC ?= protoc-c
 
+# With `make ISAL=`, zlib does the work of ISA-L, more slowly.
+ISAL = -lisal
+
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
-LANGUAGE = -std=c11 -D_XOPEN_SOURCE=700 -Ilib -isystem $(BUILD)/gen $(CPPFLAGS)
-LIBS = -lprotobuf-c -ldw -lelf -liberty -lzstd -lz -lm -pthread $(LDLIBS)
+LANGUAGE = -std=c11 -D_XOPEN_SOURCE=700 -Ilib -isystem $(BUILD)/gen $(if $(ISAL),,-DWITHOUT_ISAL) $(CPPFLAGS)
+LIBS = -lprotobuf-c -ldw -lelf -liberty -lzstd $(ISAL) -lz -lm -pthread $(LDLIBS)
 
 # One file holds all the programs, and each is a link to it.
 NAMES = $(patsubst cmd/%.c,%,$(sort $(wildcard cmd/*.c)))
@@ -90,9 +93,10 @@ $(BUILD)/bin/evtools: $(COMMANDS) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(BUILD)/static/bin/evtools: $(COMMANDS) $(LIBRARY)
+# Debian has no static ISA-L, so the one file that stands in for it is compiled afresh.
+$(BUILD)/static/bin/evtools: $(COMMANDS) lib/io/gzip_zlib.c $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $^ $(LIBS)
+	$(CC) $(LANGUAGE) -DWITHOUT_ISAL $(CFLAGS) $(LDFLAGS) -static -s -o $@ $^ $(filter-out $(ISAL),$(LIBS))
 
 $(NAMES:%=$(BUILD)/bin/%): | $(BUILD)/bin/evtools
 	ln -sf evtools $@

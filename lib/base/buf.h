@@ -66,6 +66,16 @@ buf_str(const struct buf *buf)
 	return (struct str){buf->data, buf->len};
 }
 
+/* Exchanges the contents of two. Each keeps its diag. */
+static inline void
+buf_swap(struct buf *a, struct buf *b)
+{
+	struct buf was_a = *a;
+
+	*a = (struct buf){b->data, b->len, b->capacity, a->diag};
+	*b = (struct buf){was_a.data, was_a.len, was_a.capacity, b->diag};
+}
+
 /* The contents with a NUL after them, or NULL. */
 MUST_USE char *buf_c_string(struct buf *buf);
 

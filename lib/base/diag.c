@@ -68,6 +68,8 @@ stop(struct diag *diag, const char *message, const char *suffix)
 		return;
 	diag_report(diag);
 	print_line(diag, message, suffix);
+	if (diag->mute)
+		snprintf(diag->messages, DIAG_MESSAGE_SIZE + SUFFIX_SIZE, "%s%s", message, suffix);
 	diag->status = STATUS_ERROR;
 	diag->stopped = true;
 }
@@ -284,6 +286,13 @@ diag_mute(const struct diag *diag, struct diag *part)
 	diag_branch(diag, part);
 	part->quiet = false;
 	part->mute = true;
+}
+
+void
+diag_take_failure(struct diag *diag, const struct diag *part)
+{
+	if (part->stopped)
+		stop(diag, part->messages, "");
 }
 
 void

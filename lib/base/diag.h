@@ -110,6 +110,9 @@ diag_is_blank(const struct diag *diag)
 	return !diag->has_spoken && !diag->tally_count;
 }
 
+/* If a job's diag has failed, the run does too, with the same message. */
+void diag_take_failure(struct diag *diag, const struct diag *part);
+
 /* Says what `part` has held back, and takes over its counts. Its status is left to the caller. */
 void diag_join(struct diag *diag, struct diag *part);
 

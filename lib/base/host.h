@@ -45,15 +45,10 @@ struct host {
 	/* The ELF image that the running kernel maps into each process, or nothing. */
 	struct str (*vdso)(void);
 
+	/* The name of the widest vector path that may be used. It, or its result, may be NULL. */
+	const char *(*vector_limit)(void);
+
 	const struct job_pool *pool; /* NULL if there is only one thread */
 };
-
-/* A `say` for a run whose messages nobody needs. */
-static inline void
-host_say_nothing(const char *program, struct str line)
-{
-	(void)program;
-	(void)line;
-}
 
 #endif

@@ -124,7 +124,8 @@ cli_open_input(struct cli *cli, struct input *in, const char *path, struct diag 
 	bool original = file->source.seekable || !cli->program->reads_ev;
 	bool shares_terminal = cli->out && isatty(cli->file.fd);
 	if (original && !cli->diag.quiet && !shares_terminal && isatty(STDERR_FILENO))
-		file->progress_due = cli->start_time + PROGRESS_DELAY;
+		file->progress_name = diag->program;
+	file->progress_due = cli->start_time + PROGRESS_DELAY;
 	if (cli->out && !cli->file.draft)
 		file->flush_before_wait = cli->out;
 	if (!file->source.seekable)
@@ -140,33 +141,26 @@ cli_close_input(struct cli *cli, struct input *in)
 }
 
 static void
-decode_format(
-    const struct program *program, struct input *in, const void *options, struct ev_sink *sink)
-{
-	ev_decoder *decode =
-	    format_choose(in, program->reads ? format_named(program->reads) : NULL);
-
-	if (decode)
-		format_run(decode, in, options, sink);
-}
-
-/* Whoever fills a pipe has the other core already, and what comes through it must show at once. */
-static void
-decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *decode,
+decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *given,
     const void *options, struct ev_sink *sink, bool may_thread)
 {
+	const char *wanted = cli->program->reads;
+	ev_decoder *decode = NULL;
 	struct input in;
 
 	if (!sink)
 		return;
-
-	bool is_open = cli_open_input(cli, &in, path, diag);
-	if (is_open && may_thread && in.source->seekable && job_threads(diag) > 1)
+	if (cli_open_input(cli, &in, path, diag)) {
+		/* Whoever fills a pipe has the other core, and what comes must show at once. */
+		may_thread &= in.source->seekable && job_threads(diag) > 1;
+		decode = given ? given : format_choose(&in, wanted ? format_named(wanted) : NULL);
+	}
+	if (decode && may_thread && !format_parses_in_jobs(decode))
 		sink = sink_thread_open(sink, &in);
-	if (is_open && sink && decode)
+	if (decode && sink && given)
 		decode(&in, options, sink);
-	else if (is_open && sink)
-		decode_format(cli->program, &in, options, sink);
+	else if (decode && sink)
+		format_run(decode, &in, options, sink);
 	input_nowhere(&in);
 	if (sink)
 		sink->end(sink);

@@ -97,5 +97,11 @@ home_folder(void)
 	return getenv("HOME");
 }
 
+static const char *
+vector_limit(void)
+{
+	return getenv("EVTOOLS_VECTORS");
+}
+
 const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
-    os_expect_filling, home_folder, os_vdso, &thread_pool};
+    os_expect_filling, home_folder, os_vdso, vector_limit, &thread_pool};

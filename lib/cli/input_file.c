@@ -17,14 +17,14 @@
 #define WAIT_SECONDS 0.5
 
 static void
-show_progress(struct input_file *file, uint64_t offset, const struct diag *diag)
+show_progress(struct input_file *file, uint64_t offset)
 {
 	double now = os_seconds();
 
 	if (now < file->progress_due)
 		return;
-	progress_show(diag->program, offset, file->source.size);
 	file->progress_due = now + PROGRESS_INTERVAL;
+	progress_show(file->progress_name, offset, file->source.size);
 }
 
 static ssize_t
@@ -32,6 +32,8 @@ read_pipe(struct input_file *file, char *to, size_t room, struct diag *diag)
 {
 	bool ready = os_await_reading(file->fd, 0);
 
+	if (!diag)
+		return ready && !interrupt_is_pending() ? os_read(file->fd, to, room) : 0;
 	if (!ready && file->flush_before_wait)
 		output_flush(file->flush_before_wait);
 	while (!ready && !interrupt_is_overdue())
@@ -50,6 +52,8 @@ read_file(struct source *source, char *to, size_t room, uint64_t offset, struct 
 	ssize_t got = source->seekable ? os_read_at(file->fd, to, room, file->start + offset)
 				       : read_pipe(file, to, room, diag);
 
+	if (got <= 0 && !diag)
+		return 0;
 	if (got < 0) {
 		diag_fail(diag, "%s", strerror(errno));
 		return 0;
@@ -57,8 +61,8 @@ read_file(struct source *source, char *to, size_t room, uint64_t offset, struct 
 	if (got == 0 && offset < source->size)
 		diag_damage(diag, "input.shrank",
 		    "the file shrank from %" PRIu64 " bytes while it was read", source->size);
-	if (file->progress_due > 0)
-		show_progress(file, offset + (size_t)got, diag);
+	if (file->progress_name)
+		show_progress(file, offset + (size_t)got);
 	return (size_t)got;
 }
 

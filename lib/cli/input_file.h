@@ -11,7 +11,8 @@ struct input_file {
 	bool owns_fd;
 	uint64_t start; /* of the part of a seekable file that is ours */
 	struct output *flush_before_wait; /* so that a live capture shows at once */
-	double progress_due; /* 0 for no progress line */
+	const char *progress_name; /* NULL for no progress line */
+	_Atomic double progress_due;
 };
 
 /* NULL with errno set, and an owned descriptor closed. */

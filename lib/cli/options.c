@@ -42,7 +42,7 @@ cli_size(const char *text, void *into)
 
 	if (!parse_size(str_from(text), &bytes) || !bytes)
 		return "a size such as 500K, 64M or 2G";
-	*(size_t *)into = bytes;
+	*(size_t *)into = (size_t)MIN(bytes, SIZE_MAX);
 	return NULL;
 }
 

@@ -15,10 +15,9 @@
 #define STALL_SECONDS 2
 
 static bool
-fail(const struct output_file *file)
+fail(const struct output_file *file, struct diag *diag)
 {
-	diag_fail_errno(
-	    file->out.diag, "cannot write %s", file->path ? file->path : "standard output");
+	diag_fail_errno(diag, "cannot write %s", file->path ? file->path : "standard output");
 	return false;
 }
 
@@ -27,12 +26,11 @@ write_file(struct destination *to, struct str bytes, struct diag *diag)
 {
 	struct output_file *file = OWNER_OF(to, struct output_file, destination);
 
-	(void)diag;
 	while (bytes.len) {
 		size_t len = bytes.len;
 
 		/* A held signal must still end a program whose reader has stalled. */
-		if (interrupt_is_pending() && !file->draft) {
+		if (interrupt_is_pending() && !to->never_stalls) {
 			if (!os_await_writing(file->fd, STALL_SECONDS))
 				interrupt_deliver();
 			len = MIN(len, _POSIX_PIPE_BUF);
@@ -40,7 +38,7 @@ write_file(struct destination *to, struct str bytes, struct diag *diag)
 
 		ssize_t written = os_write(file->fd, (struct str){bytes.ptr, len});
 		if (written < 0)
-			return fail(file);
+			return fail(file, diag);
 		bytes = str_after(bytes, (size_t)written);
 	}
 	return true;
@@ -121,9 +119,12 @@ output_file_open(struct output_file *file, const char *path, struct diag *diag)
 	file->fd = file->path ? open_path(file) : STDOUT_FILENO;
 	if (file->fd < 0) {
 		file->out.to = NULL;
-		return fail(file);
+		return fail(file, diag);
 	}
-	if (!file->draft)
+
+	struct stat status;
+	file->destination.never_stalls = fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode);
+	if (!file->destination.never_stalls)
 		os_widen_pipe(file->fd);
 	return !diag->stopped;
 }
@@ -136,7 +137,7 @@ output_file_close(struct output_file *file)
 		return;
 	/* NFS may report a full disk only now. */
 	if (file->draft ? !draft_close(file->draft, file->target.data) : close(file->fd) != 0)
-		fail(file);
+		fail(file, file->out.diag);
 }
 
 /* PATH.partial, or PATH.2.partial and so on if that is an input. */
@@ -168,7 +169,7 @@ output_file_name(struct output_file *file, bool keep_partial, const struct table
 
 	const char *name = set_aside ? name_partial(&file->target, inputs) : file->target.data;
 	if (diag->stopped || !draft_rename(file->draft, name))
-		fail(file);
+		fail(file, diag);
 	else if (set_aside)
 		diag_say(diag, "left the partial result as %s", name);
 }

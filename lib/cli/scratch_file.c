@@ -31,7 +31,9 @@ read_scratch(struct source *source, char *to, size_t room, uint64_t offset, stru
 {
 	ssize_t got = os_read_at(((struct unnamed_file *)source)->fd, to, room, offset);
 
-	return got < 0 ? fail(diag, "read") : (size_t)got;
+	if (got < 0 && diag)
+		fail(diag, "read");
+	return (size_t)MAX(got, 0);
 }
 
 static bool

@@ -39,7 +39,7 @@ cli_sheet_width(const char *text, void *into)
 	const char *expected = cli_uint(text, &width);
 
 	sheet->has_width = true;
-	sheet->given.width = MIN(width, (uint64_t)MOST_WIDTH);
+	sheet->given.width = (size_t)MIN(width, (uint64_t)MOST_WIDTH);
 	return expected;
 }
 

@@ -186,7 +186,7 @@ sink_thread_open(struct ev_sink *next, const struct input *in)
 
 	if (!self)
 		return NULL;
-	*self = (struct sink_thread){{put, end}, {take_turn}, next, in, buf_new(in->diag),
+	*self = (struct sink_thread){{put, end, next->ignores_slice_arguments}, {take_turn}, next, in, buf_new(in->diag),
 	    .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 	for (size_t i = 0; i < BATCH_COUNT; i++)
 		self->batches[i] = buf_new(in->diag);

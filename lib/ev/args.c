@@ -109,14 +109,26 @@ next_attr(struct text *rest, struct ev_field *field)
 	return false;
 }
 
+/* An "@" and the key's first letter are sought at once, so other attributes cost nothing. */
 struct text
 ev_search_attr(struct text fields, struct text key)
 {
+	const char *end = fields.ptr + fields.len;
 	struct text value = {0};
 
-	for (struct ev_field field; next_attr(&fields, &field);) {
-		if (text_equal(field.key, key))
-			value = field.value;
+	for (const char *block = fields.ptr; block < end; block += SCAN_WIDTH) {
+		unsigned found = scan_bits(
+		    find_at(scan_load(block)) & (scan_load(block + 1) == (signed char)key.ptr[1]));
+
+		for (; found; found &= found - 1) {
+			const char *at = block + __builtin_ctz(found);
+
+			if (end - at <= (ptrdiff_t)key.len || at[-1] != '\t' || at[key.len] != '=' ||
+			    !text_equal((struct text){at, key.len}, key))
+				continue;
+			at += key.len + 1;
+			value = (struct text){at, scan(at, (size_t)(end - at), find_tab)};
+		}
 	}
 	return value;
 }

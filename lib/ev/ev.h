@@ -50,6 +50,7 @@ struct ev {
 struct ev_sink {
 	void (*put)(struct ev_sink *sink, const struct ev *ev);
 	void (*end)(struct ev_sink *sink);
+	bool ignores_slice_arguments; /* so a decoder may leave them out, but not the attributes */
 };
 
 /*

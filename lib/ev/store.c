@@ -10,7 +10,7 @@ void
 ev_stack_push(struct buf *stack, const struct ev *ev, uint64_t tag)
 {
 	struct footer footer = {ev->time, ev->duration, tag, ev_packed_size(ev)};
-	char *to = buf_room(stack, footer.packed_size + sizeof footer);
+	char *to = buf_room(stack, (size_t)footer.packed_size + sizeof footer);
 
 	if (to)
 		buf_commit(stack, put_bytes(put_packed_ev(to, ev), &footer, sizeof footer));

@@ -93,8 +93,8 @@ ev_writer_open(struct output *out, const void *options)
 	return &writer->sink;
 }
 
-bool
-ev_is_writer(const struct ev_sink *sink)
+struct output *
+ev_writer_output(const struct ev_sink *sink)
 {
-	return sink->put == write_event;
+	return sink->put == write_event ? ((const struct writer *)sink)->out : NULL;
 }

@@ -41,7 +41,7 @@ format_certain(struct input *in)
 static void
 refuse_nothing(struct input *in, const struct format *wanted)
 {
-	if (in->unpacker && in->diag->status == STATUS_PARTIAL)
+	if (in->is_packed && in->diag->status == STATUS_PARTIAL)
 		diag_fail(in->diag, "none of the input could be unpacked");
 	else if (wanted == format_named("xspace"))
 		diag_fail(in->diag, "the input is empty; XLA leaves a profile over 2 GB that way");
@@ -113,10 +113,10 @@ check(struct ev_sink *sink, const struct ev *ev)
 void
 format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink)
 {
-	struct checker checker = {{check}, sink, in->diag};
+	struct checker checker = {{check, NULL, sink->ignores_slice_arguments}, sink, in->diag};
 
 	/* The reader and the writer of ev text make these checks themselves. */
-	decode(in, options, decode == ev_decode || ev_is_writer(sink) ? sink : &checker.sink);
+	decode(in, options, decode == ev_decode || ev_writer_output(sink) ? sink : &checker.sink);
 	input_nowhere(in);
 }
 

@@ -1,4 +1,4 @@
-/* gzip and zstd streams behind one interface, in either direction. */
+/* Compressed streams behind one interface. */
 #ifndef IO_CODEC_H
 #define IO_CODEC_H
 
@@ -7,11 +7,18 @@
 /* Unpacking CODEC_GZIP also takes a zlib stream. */
 enum codec_kind { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD };
 
-struct codec;
+/* The first member of a library's own state. Only the files that implement one look inside. */
+struct codec {
+	/* Makes some progress if it can. Returns NULL, or what is wrong with the data. */
+	const char *(*unpack)(struct codec *codec, struct str *packed, struct buf *to);
+	void (*pack)(struct codec *codec, struct str plain, bool last, struct buf *to);
+	void (*close)(struct codec *codec);
+	bool at_boundary;
+	uint64_t position; /* of the first compressed byte that is not known to be sound */
+};
 
 /* NULL with the run failed. */
 MUST_USE struct codec *unpacker_open(enum codec_kind kind, struct diag *diag);
-MUST_USE struct codec *packer_open(enum codec_kind kind, struct diag *diag);
 void codec_close(struct codec *codec);
 
 /*
@@ -28,6 +35,12 @@ enum unpacked { UNPACKED_WHOLE, UNPACKED_DAMAGED, UNPACKED_TOO_BIG };
 /* Replaces the contents of `to` with all of `packed`, or as much as could be read. */
 MUST_USE enum unpacked unpack_all(
     enum codec_kind kind, struct str packed, struct buf *to, size_t limit);
+
+/*
+ * For CODEC_GZIP, each call of codec_pack() gives deflate blocks that refer to nothing before
+ * them, so that several packers can share a stream. io/gzip.h has the header and the trailer.
+ */
+MUST_USE struct codec *packer_open(enum codec_kind kind, struct diag *diag);
 
 /* Consumes all of `plain`, and appends to `to`. `last` ends the stream. */
 void codec_pack(struct codec *codec, struct str plain, bool last, struct buf *to);

@@ -1,11 +1,8 @@
 #include "io/input.h"
 
-#include <inttypes.h>
-
 #include "base/limits.h"
-#include "base/scan.h"
-#include "io/codec.h"
 #include "io/scratch.h"
+#include "io/unpacked_source.h"
 
 /* Small enough to stay in the second-level cache, beside the output. */
 #define WINDOW_SIZE (128 * KIB)
@@ -19,7 +16,7 @@ expose(struct input *in, size_t at)
 {
 	in->at = in->window.data + at;
 	in->end = in->window.data + in->window.len;
-	memset(in->window.data + in->window.len, 0, SCAN_SLACK);
+	memset(in->window.data + in->window.len, 0, INPUT_SLACK);
 }
 
 bool
@@ -29,10 +26,9 @@ input_open(struct input *in, struct source *source, const char *name, struct dia
 	    .position.name = name,
 	    .source = source,
 	    .window = buf_new(diag),
-	    .read_limit = SIZE_MAX,
-	    .packed = buf_new(diag)};
+	    .read_limit = SIZE_MAX};
 	diag->position = &in->position;
-	if (!source || !buf_resize(&in->window, WINDOW_SIZE))
+	if (!source || !buf_resize(&in->window, WINDOW_SIZE + INPUT_SLACK))
 		return false;
 	expose(in, 0);
 	return true;
@@ -41,10 +37,10 @@ input_open(struct input *in, struct source *source, const char *name, struct dia
 struct input
 input_over(struct buf *bytes, uint64_t offset)
 {
-	static const char nothing[SCAN_SLACK];
+	static const char nothing[INPUT_SLACK];
 	struct input in = {.at = nothing, .end = nothing, .diag = bytes->diag, .ended = true};
 
-	if (buf_room(bytes, 0)) {
+	if (buf_room(bytes, INPUT_SLACK)) {
 		in.window = *bytes;
 		in.window_offset = offset;
 		expose(&in, 0);
@@ -57,70 +53,23 @@ input_close(struct input *in)
 {
 	if (in->source)
 		in->source->close(in->source);
-	codec_close(in->unpacker);
 	buf_free(&in->window);
-	buf_free(&in->packed);
 	if (in->diag->position == &in->position)
 		in->diag->position = NULL;
 }
 
 static bool
-read_into(struct input *in, struct buf *to)
+read_more(struct input *in, size_t most, struct diag *diag)
 {
-	size_t room = MIN(to->capacity - to->len, in->read_limit);
-	size_t got =
-	    in->source->read(in->source, to->data + to->len, room, in->source_offset, in->diag);
+	struct buf *to = &in->window;
+	size_t room = MIN(to->capacity - to->len - INPUT_SLACK, most);
+	size_t got = in->source->read(in->source, to->data + to->len, room, in->source_offset, diag);
 
 	if (in->read_limit <= SIZE_MAX / 4)
 		in->read_limit *= 4;
 	in->source_offset += got;
 	to->len += got;
 	return got > 0;
-}
-
-static void
-report_bad_packing(struct input *in, const char *problem)
-{
-	input_at_byte(in, in->window_offset + in->window.len);
-	diag_damage(in->diag, "input.bad_compression",
-	    "%s, at byte %" PRIu64 " of the compressed data", problem,
-	    in->source_offset - in->packed_left.len);
-}
-
-/* Returns false when nothing more will come. */
-static bool
-unpack_into_window(struct input *in)
-{
-	size_t before = in->window.len;
-
-	for (;;) {
-		const char *error = codec_unpack(in->unpacker, &in->packed_left, &in->window);
-
-		if (error) {
-			report_bad_packing(in, error);
-			return false;
-		}
-		if (in->window.len > before)
-			return true;
-		in->packed.len = 0;
-		if (!read_into(in, &in->packed))
-			break;
-		in->packed_left = buf_str(&in->packed);
-	}
-	if (!unpacker_at_boundary(in->unpacker))
-		report_bad_packing(in, "the input is cut");
-	return false;
-}
-
-static enum codec_kind
-codec_of(struct str start)
-{
-	if (str_starts(start, STR("\x1f\x8b")))
-		return CODEC_GZIP;
-
-	uint32_t magic = start.len >= 4 ? load_u32(start.ptr) : 0;
-	bool skippable_frame = (magic & ~15U) == 0x184d2a50;
-	return magic == 0xfd2fb528 || skippable_frame ? CODEC_ZSTD : CODEC_NONE;
 }
 
 static bool
@@ -130,23 +79,22 @@ read_start(struct input *in)
 
 	in->started = true;
 	while (more && in->window.len < 4)
-		more = read_into(in, &in->window);
-
-	enum codec_kind kind = codec_of(buf_str(&in->window));
-	if (kind == CODEC_NONE)
+		more = read_more(in, SIZE_MAX, in->diag);
+	if (codec_of_start(buf_str(&in->window)) == CODEC_NONE)
 		return more;
-	if (!buf_resize(&in->packed, WINDOW_SIZE))
-		return false;
-	buf_add(&in->packed, buf_str(&in->window));
-	in->packed_left = buf_str(&in->packed);
-	in->window.len = 0;
-	in->unpacker = unpacker_open(kind, in->diag);
-	return in->unpacker != NULL;
+
+	struct source *unpacked =
+	    unpacked_source_open(in->source, buf_str(&in->window), &in->position, in->diag);
+	if (unpacked)
+		in->source = unpacked;
+	in->source_offset = in->window.len = 0;
+	in->is_packed = true;
+	return unpacked != NULL;
 }
 
 /* Drops what is consumed, and leaves room for a read worth making. */
 static bool
-make_room(struct input *in)
+make_room(struct input *in, size_t room)
 {
 	size_t left = input_left(in);
 
@@ -155,7 +103,7 @@ make_room(struct input *in)
 		memmove(in->window.data, in->at, left);
 		in->window.len = left;
 	}
-	return buf_room(&in->window, WINDOW_SIZE / 4) != NULL;
+	return buf_room(&in->window, room + INPUT_SLACK) != NULL;
 }
 
 bool
@@ -164,17 +112,36 @@ input_fill(struct input *in, size_t len)
 	while (input_left(in) < len) {
 		if (in->ended || in->diag->stopped)
 			return false;
-		if (!make_room(in))
+		if (!make_room(in, WINDOW_SIZE / 4))
 			in->ended = true;
 		else if (!in->started)
 			in->ended = !read_start(in);
-		else if (in->unpacker)
-			in->ended = !unpack_into_window(in);
 		else
-			in->ended = !read_into(in, &in->window);
+			in->ended = !read_more(in, in->read_limit, in->diag);
 		expose(in, 0);
 	}
 	return true;
+}
+
+void
+input_gather(struct input *in, size_t len)
+{
+	if (input_left(in) >= len || !in->started || in->ended || in->diag->stopped)
+		return;
+	in->ended = !make_room(in, len - input_left(in));
+	while (!in->ended && in->window.len < len && read_more(in, len - in->window.len, NULL))
+		continue;
+	expose(in, 0);
+}
+
+size_t
+input_read_at(const struct input *in, uint64_t offset, char *to, size_t len)
+{
+	size_t done = 0;
+
+	for (size_t got = 1; got && done < len; done += got)
+		got = in->source->read(in->source, to + done, len - done, offset + done, NULL);
+	return done;
 }
 
 bool
@@ -206,7 +173,7 @@ input_make_seekable(struct input *in)
 {
 	struct scratch copy = {0};
 
-	if (!input_need(in, 1) || (in->source->seekable && !in->unpacker))
+	if (!input_need(in, 1) || input_can_read_at(in))
 		return !in->diag->stopped;
 	while (input_need(in, 1) && scratch_append(&copy, input_window(in), in->diag))
 		in->at = in->end;
@@ -217,8 +184,6 @@ input_make_seekable(struct input *in)
 	in->source->close(in->source);
 	in->source = &copy.file->source;
 	in->source_offset = input_offset(in);
-	codec_close(in->unpacker);
-	in->unpacker = NULL;
 	input_seek(in, 0);
 	return true;
 }

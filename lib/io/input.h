@@ -3,7 +3,7 @@
  *
  * Decoders parse in place between `at` and `end`, and consume by moving `at`. Any call that takes
  * more input may move the window, and so ends the life of pointers into it. The window grows only
- * as bytes really arrive, so a false length costs nothing. SCAN_SLACK zeros follow `end`.
+ * as bytes really arrive, so a false length costs nothing. INPUT_SLACK zeros follow `end`.
  *
  * A read error fails the run, and damaged compression makes it partial; both read as the end.
  */
@@ -12,6 +12,8 @@
 
 #include "base/buf.h"
 #include "io/source.h"
+
+#define INPUT_SLACK 64
 
 struct input {
 	const char *at, *end;
@@ -23,10 +25,7 @@ struct input {
 	struct buf window;
 	uint64_t window_offset; /* of its first byte */
 	size_t read_limit; /* small after a seek, and growing with each read */
-	bool started, ended;
-	struct codec *unpacker;
-	struct buf packed;
-	struct str packed_left;
+	bool started, ended, is_packed;
 };
 
 /*
@@ -104,6 +103,9 @@ input_more(struct input *in)
 	return input_fill(in, input_left(in) + 1);
 }
 
+/* Fills the window toward `len` bytes, with what comes without a wait or a message. */
+void input_gather(struct input *in, size_t len);
+
 /* Consumes `prefix` if it comes next. Waits for no byte beyond the first that differs. */
 bool input_accept(struct input *in, struct str prefix);
 
@@ -115,6 +117,16 @@ MUST_USE bool input_skip(struct input *in, uint64_t len);
  * Call it before anything is consumed.
  */
 MUST_USE bool input_make_seekable(struct input *in);
+
+/* Whether that is allowed as it is, and so is input_read_at(). */
+static inline bool
+input_can_read_at(const struct input *in)
+{
+	return in->started && in->source->seekable;
+}
+
+/* For jobs: leaves the window alone, and says nothing. It is short at the end, and at an error. */
+MUST_USE size_t input_read_at(const struct input *in, uint64_t offset, char *to, size_t len);
 
 void input_seek(struct input *in, uint64_t offset);
 

@@ -1,46 +1,84 @@
 #include "io/output.h"
 
+#include "base/job.h"
+#include "io/output_jobs.h"
+
 struct output
 output_new(struct destination *to, enum codec_kind packing, struct diag *diag)
 {
-	return (struct output){.buf = buf_new(diag),
-	    .diag = diag,
-	    .to = to,
-	    .packer = packing == CODEC_NONE ? NULL : packer_open(packing, diag),
-	    .packed = buf_new(diag)};
+	return (struct output){
+	    .buf = buf_new(diag), .diag = diag, .to = to, .packing = packing, .rest = buf_new(diag)};
 }
 
+/* With `is_ending`, nothing else is left to do meanwhile, so no job is worth opening. */
 static void
-drain(struct output *out, bool last)
+send(struct output *out, struct buf *bytes, bool is_ending)
 {
-	struct str bytes = buf_str(&out->buf);
+	bool wants_jobs = out->to &&
+	    (out->packing != CODEC_NONE ||
+		(!is_ending && out->to->never_stalls && job_threads(out->diag) > 1));
+	bool is_sent;
 
-	out->flushed += bytes.len;
-	out->buf.len = 0;
-	if (!out->to)
-		return;
-	if (out->packer) {
-		out->packed.len = 0;
-		codec_pack(out->packer, bytes, last, &out->packed);
-		bytes = buf_str(&out->packed);
-	}
-	if (!out->to->write(out->to, bytes, out->diag))
+	if (wants_jobs && !out->jobs)
+		out->jobs = output_jobs_open(out->to, out->packing, out->diag);
+	out->flushed += bytes->len;
+	if (out->to && out->jobs)
+		is_sent = output_jobs_give(out->jobs, bytes, is_ending) &&
+		    (!is_ending || output_jobs_finish(out->jobs));
+	else
+		is_sent = out->to && !wants_jobs && out->to->write(out->to, buf_str(bytes), out->diag);
+	if (!is_sent)
 		out->to = NULL;
+	bytes->len = 0;
+}
+
+/* Compressed bytes depend on where the blocks are cut, so that is at fixed places. */
+static void
+send_whole_blocks(struct output *out)
+{
+	size_t whole = out->buf.len - out->buf.len % OUTPUT_CHUNK;
+
+	if (whole == OUTPUT_CHUNK) {
+		buf_add(&out->rest, str_after(buf_str(&out->buf), whole));
+		out->buf.len = whole;
+		send(out, &out->buf, false);
+		buf_add(&out->buf, buf_str(&out->rest));
+		out->rest.len = 0;
+	} else if (whole) {
+		for (size_t at = 0; at < whole; at += OUTPUT_CHUNK) {
+			buf_add(&out->rest, (struct str){out->buf.data + at, OUTPUT_CHUNK});
+			send(out, &out->rest, false);
+		}
+		out->buf.len -= whole;
+		memcpy(out->buf.data, out->buf.data + whole, out->buf.len);
+	}
+}
+
+void
+output_pass(struct output *out)
+{
+	if (out->packing == CODEC_NONE)
+		send(out, &out->buf, false);
+	else
+		send_whole_blocks(out);
 }
 
 void
 output_flush(struct output *out)
 {
-	drain(out, false);
+	if (out->packing == CODEC_NONE)
+		send(out, &out->buf, true);
 }
 
 void
 output_close(struct output *out)
 {
-	drain(out, true);
-	codec_close(out->packer);
-	buf_free(&out->packed);
+	if (out->packing != CODEC_NONE)
+		send_whole_blocks(out);
+	send(out, &out->buf, true);
+	output_jobs_close(out->jobs);
+	buf_free(&out->rest);
 	buf_free(&out->buf);
-	out->packer = NULL;
+	out->jobs = NULL;
 	out->to = NULL;
 }

@@ -9,11 +9,12 @@
 #include "base/limits.h"
 #include "io/codec.h"
 
-#define OUTPUT_CHUNK (128 * KIB)
+#define OUTPUT_CHUNK (256 * KIB)
 
 /* Where the bytes go, as a member of its owner's struct. `write` is false with the run failed. */
 struct destination {
 	bool (*write)(struct destination *to, struct str bytes, struct diag *diag);
+	bool never_stalls; /* as a file does not, so that another thread may write to it */
 };
 
 struct output {
@@ -22,20 +23,25 @@ struct output {
 	uint64_t flushed; /* bytes, before compression */
 
 	struct destination *to; /* NULL once writing has failed */
-	struct codec *packer;
-	struct buf packed;
+	enum codec_kind packing;
+	struct output_jobs *jobs; /* NULL until they are of use */
+	struct buf rest;
 };
 
 /* With no destination it only counts the bytes. Call output_close() whatever comes of it. */
 struct output output_new(struct destination *to, enum codec_kind packing, struct diag *diag);
 
+/* Hands on what is buffered, which a job may then write. */
+void output_pass(struct output *out);
+
+/* The same, and waits until it is written. A compressed output keeps it for its next block. */
 void output_flush(struct output *out);
 
 static inline void
 output_tick(struct output *out)
 {
 	if (out->buf.len >= OUTPUT_CHUNK)
-		output_flush(out);
+		output_pass(out);
 }
 
 static inline uint64_t

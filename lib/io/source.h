@@ -9,6 +9,8 @@
  *
  * read   gives as many bytes as are ready, and at least one; 0 at the end, and after an error,
  *        which it reports. Unless the source is seekable, `offset` is where the last read ended.
+ *        With NULL for the diag it neither waits nor reports, and gives 0 instead. Jobs may read
+ *        a seekable source that way, several at once.
  * close  frees the source.
  */
 struct source {

@@ -46,13 +46,13 @@ spill_array_shorten(struct spill_array *array, uint64_t count)
 {
 	array->count = MIN(array->count, count);
 	array->spilled = MIN(array->spilled, count);
-	array->recent.len = (array->count - array->spilled) * array->size;
+	array->recent.len = (size_t)(array->count - array->spilled) * array->size;
 }
 
 static bool
 fetch_block(struct spill_array *array)
 {
-	size_t len = MIN(array->spilled - array->read, BLOCK_RECORDS) * array->size;
+	size_t len = (size_t)MIN(array->spilled - array->read, BLOCK_RECORDS) * array->size;
 	struct buf *block = &array->block;
 
 	block->len = array->block_read = 0;

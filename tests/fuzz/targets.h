@@ -156,13 +156,11 @@ static inline enum status
 run_target(const char *name, struct str bytes)
 {
 	static struct diag diag;
-	struct host host = process_host;
 	struct judge judge = {
 	    .sink = {judge_event, leave_open}, .respelled.diag = &diag, .scratch.diag = &diag};
 	struct input in;
 
-	host.say = host_say_nothing;
-	diag = (struct diag){.program = "fuzz", .host = &host};
+	diag = (struct diag){.program = "fuzz", .host = &process_host, .mute = true};
 	judge.out = output_new(NULL, CODEC_NONE, &diag);
 	judge.writer = ev_writer_open(&judge.out, NULL);
 	CHECK(judge.writer);

@@ -56,8 +56,8 @@ read_record(struct fxt_decoder *decoder, struct input *in)
 
 	struct fxt_record record = {.header = load_u64(in->at)};
 	uint64_t type = fxt_bits(&record, 0, 3);
-	uint64_t size = FXT_WORD * fxt_bits(&record, 4, type == LARGE_RECORD ? 35 : 15);
-	size_t held = MIN(size, MOST_HELD);
+	uint64_t size = FXT_WORD * (uint64_t)fxt_bits(&record, 4, type == LARGE_RECORD ? 35 : 15);
+	size_t held = (size_t)MIN(size, MOST_HELD);
 	if (!input_need(in, held))
 		return report_cut(in, start, size);
 	input_at_byte(in, start);

@@ -128,7 +128,7 @@ read_mapping(struct fxt_decoder *decoder, struct fxt_record *record)
 static void
 read_backtrace(struct fxt_decoder *decoder, struct fxt_record *record)
 {
-	uint64_t frames = fxt_bits(record, 28, 35);
+	size_t frames = fxt_bits(record, 28, 35);
 	uint64_t ticks = fxt_word(record);
 	const struct fxt_thread *thread =
 	    fxt_thread(&decoder->providers, record, fxt_bits(record, 20, 27));

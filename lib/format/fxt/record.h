@@ -14,10 +14,10 @@ struct fxt_record {
 	bool overrun;
 };
 
-static inline uint64_t
+static inline uint32_t
 fxt_bits(const struct fxt_record *record, int low, int high)
 {
-	return bits(record->header, low, high);
+	return (uint32_t)bits(record->header, low, high);
 }
 
 static inline size_t

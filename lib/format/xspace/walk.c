@@ -34,9 +34,9 @@ walk_bytes(const struct walk *body, struct str *bytes)
 		diag_fail_limit(in->diag, "a message", LIMIT_RECORD);
 		return false;
 	}
-	if (!input_need(in, len))
+	if (!input_need(in, (size_t)len))
 		return false;
-	*bytes = (struct str){in->at, len};
+	*bytes = (struct str){in->at, (size_t)len};
 	in->at += len;
 	return true;
 }

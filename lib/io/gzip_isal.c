@@ -1,0 +1,142 @@
+#include "io/gzip.h"
+
+#ifndef WITHOUT_ISAL
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <stdlib.h>
+
+#define LEVEL 2
+
+struct unpacker {
+	struct codec codec;
+	struct inflate_state state;
+	struct isal_gzip_header header;
+};
+
+struct packer {
+	struct codec codec;
+	struct isal_zstream stream;
+	_Alignas(max_align_t) uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
+};
+
+/* ISA-L only reads its input, but does not declare so. */
+static uint8_t *
+input_of(struct str bytes)
+{
+	union {
+		const char *given;
+		uint8_t *wanted;
+	} pointer = {bytes.ptr};
+
+	return pointer.wanted;
+}
+
+static void
+close_isal(struct codec *codec)
+{
+	free(codec);
+}
+
+static void
+expect_stream(struct unpacker *self)
+{
+	isal_inflate_init(&self->state);
+	isal_gzip_header_init(&self->header);
+	self->state.crc_flag = ISAL_GZIP;
+}
+
+/* Left to isal_inflate(), a header that comes in two reads would lose its flags between them. */
+static const char *
+inflate_some(struct unpacker *self)
+{
+	struct inflate_state *state = &self->state;
+	int result = state->wrapper_flag ? 0 : isal_read_gzip_header(state, &self->header);
+
+	if (result)
+		return result < 0 ? GZIP_BAD_HEADER : NULL;
+	result = isal_inflate(state);
+	if (result >= 0)
+		return NULL;
+	return result == ISAL_INCORRECT_CHECKSUM ? GZIP_BAD_CHECKSUM : GZIP_BAD_DATA;
+}
+
+static const char *
+unpack(struct codec *codec, struct str *packed, struct buf *to)
+{
+	struct unpacker *self = (struct unpacker *)codec;
+	struct inflate_state *state = &self->state;
+
+	if (!gzip_has_work(codec, packed))
+		return NULL;
+
+	uint32_t offered = (uint32_t)MIN(packed->len, INT32_MAX);
+	state->next_in = input_of(*packed);
+	state->avail_in = offered;
+	state->next_out = (uint8_t *)to->data + to->len;
+	state->avail_out = (uint32_t)MIN(to->capacity - to->len, INT32_MAX);
+
+	const char *error = inflate_some(self);
+	codec->position += offered - state->avail_in;
+	if (error && state->read_in_length > 0)
+		codec->position -= (uint64_t)state->read_in_length / 8;
+	*packed = str_after(*packed, offered - state->avail_in);
+	buf_commit(to, (const char *)state->next_out);
+	codec->at_boundary = !error && state->block_state == ISAL_BLOCK_FINISH;
+	if (codec->at_boundary)
+		expect_stream(self);
+	return error;
+}
+
+struct codec *
+gzip_unpacker_open(struct diag *diag)
+{
+	struct unpacker *self = allocate(diag, sizeof *self);
+
+	if (!self)
+		return NULL;
+	self->codec = (struct codec){unpack, NULL, close_isal};
+	expect_stream(self);
+	return &self->codec;
+}
+
+static void
+pack(struct codec *codec, struct str plain, bool last, struct buf *to)
+{
+	struct packer *self = (struct packer *)codec;
+	struct isal_zstream *stream = &self->stream;
+	size_t room = plain.len + plain.len / 1024 + 1024; /* ample for stored blocks */
+
+	isal_deflate_stateless_init(stream);
+	if (!(stream->next_out = (uint8_t *)buf_room(to, room)))
+		return;
+	stream->avail_out = (uint32_t)room;
+	stream->next_in = input_of(plain);
+	stream->avail_in = (uint32_t)plain.len;
+	stream->level = LEVEL;
+	stream->level_buf = self->tables;
+	stream->level_buf_size = sizeof self->tables;
+	stream->flush = FULL_FLUSH;
+	stream->end_of_stream = last;
+	if (isal_deflate_stateless(stream) == COMP_OK)
+		buf_commit(to, (const char *)stream->next_out);
+	else
+		diag_fail(to->diag, "cannot compress");
+}
+
+struct codec *
+gzip_packer_open(struct diag *diag)
+{
+	struct packer *self = allocate(diag, sizeof *self);
+
+	if (!self)
+		return NULL;
+	self->codec = (struct codec){NULL, pack, close_isal};
+	return &self->codec;
+}
+
+uint32_t
+gzip_checksum(uint32_t before, struct str bytes)
+{
+	return crc32_gzip_refl(before, input_of(bytes), bytes.len);
+}
+#endif

@@ -1,0 +1,113 @@
+#include "io/zstd.h"
+
+#include <stdlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "base/limits.h"
+
+#define STEP (64 * KIB)
+
+struct zstd {
+	struct codec codec;
+	ZSTD_DCtx *unpacker;
+	ZSTD_CCtx *packer;
+	uint64_t consumed;
+};
+
+/*
+ * A call that fails keeps none of its output. So input and room are never offered together: one
+ * call decodes at most a block, and the next gives that out.
+ */
+static const char *
+unpack(struct codec *codec, struct str *packed, struct buf *to)
+{
+	struct zstd *self = (struct zstd *)codec;
+	ZSTD_inBuffer in = {packed->ptr, packed->len, 0};
+	ZSTD_outBuffer out = {to->data, to->len, to->len};
+	size_t result = 0;
+
+	if (packed->len)
+		result = ZSTD_decompressStream(self->unpacker, &out, &in);
+	else if (codec->at_boundary)
+		return NULL;
+	*packed = str_after(*packed, in.pos);
+	self->consumed += in.pos;
+	if (!ZSTD_isError(result) && (result || !in.size)) {
+		out.size = to->capacity;
+		in.size = in.pos;
+		result = ZSTD_decompressStream(self->unpacker, &out, &in);
+	}
+	codec->at_boundary = result == 0;
+	if (codec->at_boundary || out.pos > to->len)
+		codec->position = self->consumed;
+	to->len = out.pos;
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+		diag_fail_limit(to->diag, "zstd's window", (size_t)1 << LIMIT_ZSTD_WINDOW_BITS);
+	else if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		diag_fail_memory(to->diag);
+	return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
+}
+
+static void
+pack(struct codec *codec, struct str plain, bool last, struct buf *to)
+{
+	ZSTD_inBuffer in = {plain.ptr, plain.len, 0};
+
+	for (bool more = true; more && buf_room(to, STEP);) {
+		ZSTD_outBuffer out = {to->data, to->capacity, to->len};
+		size_t left = ZSTD_compressStream2(
+		    ((struct zstd *)codec)->packer, &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
+
+		if (ZSTD_isError(left)) {
+			diag_fail(to->diag, "cannot compress: %s", ZSTD_getErrorName(left));
+			return;
+		}
+		to->len = out.pos;
+		more = last ? left > 0 : in.pos < in.size;
+	}
+}
+
+static void
+close_zstd(struct codec *codec)
+{
+	ZSTD_freeDCtx(((struct zstd *)codec)->unpacker);
+	ZSTD_freeCCtx(((struct zstd *)codec)->packer);
+	free(codec);
+}
+
+static struct codec *
+open_zstd(bool packs, struct diag *diag)
+{
+	struct zstd *self = allocate(diag, sizeof *self);
+
+	if (!self)
+		return NULL;
+	self->codec = (struct codec){unpack, pack, close_zstd};
+	if (packs && (self->packer = ZSTD_createCCtx())) {
+		ZSTD_CCtx_setParameter(self->packer, ZSTD_c_checksumFlag, 1);
+		return &self->codec;
+	}
+	if (!packs && (self->unpacker = ZSTD_createDCtx())) {
+		int most = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
+
+		ZSTD_DCtx_setParameter(
+		    self->unpacker, ZSTD_d_windowLogMax, MIN(LIMIT_ZSTD_WINDOW_BITS, most));
+		return &self->codec;
+	}
+	diag_fail_memory(diag);
+	free(self);
+	return NULL;
+}
+
+struct codec *
+zstd_unpacker_open(struct diag *diag)
+{
+	return open_zstd(false, diag);
+}
+
+struct codec *
+zstd_packer_open(struct diag *diag)
+{
+	return open_zstd(true, diag);
+}
