@@ -4,6 +4,9 @@
 
 #define INSERTION_SORT_MOST 12
 
+/* A small input never needs more. Past this, room is reserved at once, to avoid copying. */
+#define FIRST_CAPACITY (64 * KIB)
+
 /* The spare entries are for rounding, and for aligning the index. */
 static size_t
 size_taken(const struct batch *batch)
@@ -23,10 +26,11 @@ batch_grow(struct batch *batch, size_t len)
 {
 	struct buf *records = &batch->records;
 	size_t needed = size_taken(batch) + batch_cost(len);
-	size_t ample = MIN(MAX(16 * records->capacity, SORT_DEFAULT_BUDGET), batch->budget);
+	size_t ample = records->capacity ? MAX(16 * records->capacity, SORT_DEFAULT_BUDGET)
+					 : FIRST_CAPACITY;
 
 	if (needed > records->capacity) {
-		if (!buf_resize(records, MAX(needed, ample)))
+		if (!buf_resize(records, MAX(needed, MIN(ample, batch->budget))))
 			return false;
 		records->diag->host->expect_filling(records->data, records->capacity);
 	}
