@@ -30,10 +30,12 @@ assert_works_from() {
 	assert_works_from "$PWD/unpacked/usr"
 }
 
-@test "the tarball builds and installs by itself" {
+# The objects are reused, to save time. .ci/run builds the tarball from nothing.
+@test "the tarball has every source, and installs by itself" {
 	make_here dist
 	tar -xzf built/evtools-*.tar.gz
-	make -s -j 4 -C evtools-* CFLAGS=-O0 PREFIX="$PWD/prefix" install
+	for folder in cmd lib; do diff -r "$ROOT/$folder" evtools-*/$folder; done
+	make -s -C evtools-* BUILD="$PWD/built" PREFIX="$PWD/prefix" install
 	assert_works_from "$PWD/prefix"
 }
 
