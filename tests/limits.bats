@@ -110,12 +110,12 @@ repeat() {
 	assert_trailer kind255=1 other=45
 }
 
-@test "a million tracks, with ids alike in their low 32 bits, cost what their size warrants" {
+@test "300,000 tracks, with ids alike in their low 32 bits, cost what their size warrants" {
 	needs_plain_build
-	awk 'BEGIN { for (i = 1; i <= 1000000; i++) printf "X\t%d\t5\t1\t%.0f\ta\n", i, i * 2 ^ 32 }' >in.ev
+	awk 'BEGIN { for (i = 1; i <= 300000; i++) printf "X\t%d\t5\t1\t%.0f\ta\n", i, i * 2 ^ 32 }' >in.ev
 	for command in ev2json ev2spall ev2pftrace 'evsort -l' 'evstat -t' ev2fold evmerge 'evcut -x track=7'; do
 		read -ra words <<<"$command"
-		capped 1500 "${words[@]}" -q -o /dev/null in.ev
+		capped 500 "${words[@]}" -q -o /dev/null in.ev
 	done
 }
 

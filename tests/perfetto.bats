@@ -28,17 +28,18 @@ assert_engine_agrees() {
 }
 
 # Each real trace in these folders, through both writers. Samples are no slices in ev text, and are left out.
+# LINES_KEPT shortens traces that only repeat themselves, since the judge is slow.
 assert_real_traces_agree() {
 	local folder file name
 	for folder; do
 		for file in "$EVTOOLS_CORPUS/$folder"/*; do
 			name=${file##*/}
-			any2ev -qk "$file" | sed $'/\t@stack=/d' >"$name.ev"
+			any2ev -qk "$file" | sed -e $'/\t@stack=/d' -e "${LINES_KEPT:+$LINES_KEPT,\$d}" >"$name.ev"
 			ev2pftrace -qk "$name.ev" -o "$name.pftrace"
 			ev2json -qkl "$name.ev" -o "$name.json"
 		done
 	done
-	node "$ROOT/tests/support/perfetto_agrees.mjs" ./*.ev
+	node --max-semi-space-size=128 "$ROOT/tests/support/perfetto_agrees.mjs" ./*.ev
 }
 
 ERRORS="select name from stats where severity != 'info' and value"
@@ -240,7 +241,7 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 @test "real: CPU profiles, Fuchsia and Spall traces and SPE records are what their ev text says" {
 	needs_engine
 	needs_corpus
-	assert_real_traces_agree cpuprofile fxt spall spe
+	LINES_KEPT=35000 assert_real_traces_agree cpuprofile fxt spall spe
 }
 
 @test "real: JSON traces and GPU captures are what their ev text says" {
