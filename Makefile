@@ -45,7 +45,7 @@ bench: all
 
 sanitized:
 	$(MAKE) BUILD=$(BUILD)/sanitized CC=clang test-programs \
-		CFLAGS='-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
+		CFLAGS='-O1 -gline-tables-only -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 fuzz: all
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang LDFLAGS=-fsanitize=fuzzer \
