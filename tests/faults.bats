@@ -61,7 +61,7 @@ each_spooler_fails() {
 }
 
 @test "a file that shrinks while it is read is never whole" {
-	[ -r /proc/self/io ] || skip 'there is no /proc to watch the reading in'
+	needs_proc
 	while read -r program fixture _; do
 		[[ $program != '#'* ]] || continue
 		# The gap of zeros takes no space, and far longer to read than the test waits.
@@ -69,7 +69,7 @@ each_spooler_fails() {
 		truncate -s 1T in
 		size=$(gzip <"$FIXTURES/$fixture" | wc -c)
 		"$program" -o out <in 2>said 3>&- &
-		until (($(awk '/^rchar/ { print $2 }' "/proc/$!/io") > 20000000)); do :; done
+		await is_reading $!
 		truncate -s "$size" in
 		status=0
 		wait $! || status=$?
@@ -79,13 +79,14 @@ each_spooler_fails() {
 }
 
 @test "nor is it for evconv, which then keeps the input" {
-	[ -r /proc/self/io ] || skip 'there is no /proc to watch the reading in'
+	needs_proc
 	needs pgrep
 	gzip <"$FIXTURES/calls.fxt" >in.fxt
 	size=$(wc -c <in.fxt)
 	truncate -s 1T in.fxt
 	evconv -d -ev in.fxt 2>said 3>&- &
-	until worker=$(pgrep -P $!) && (($(awk '/^rchar/ { print $2 }' "/proc/$worker/io") > 20000000)); do :; done
+	await pgrep -P $!
+	await is_reading "$(pgrep -P $!)"
 	truncate -s "$size" in.fxt
 	wait $! || status=$?
 	assert_regex "$status $(cat said)" '^3 .*the file shrank'

@@ -21,7 +21,7 @@ assert_refused() {
 		done
 	done < <(evtools --formats)
 	for program in $(evtools --programs | grep '2ev$\|^ev2'); do
-		evtools --formats | grep -qw "$program" || fail "$program is not in the table"
+		evtools --formats | grep -w "$program" >/dev/null || fail "$program is not in the table"
 	done
 }
 
@@ -82,7 +82,7 @@ for length in range(5, 300):
 	cp "$CASES/looks-like-html.pftrace" 0.in
 	evconv -q -ev ./*.in
 	assert_equal "$(cat ./*.ev | cut -f 1,3 | grep -c $'^X\t100$')" 296
-	pftrace2ev 0.in | grep -q $'^X\t[0-9]*\t100\t'
+	pftrace2ev 0.in | grep -c $'^X\t[0-9]*\t100\t'
 }
 
 @test "formats that look alike are known for what they are" {
@@ -122,7 +122,7 @@ for length in range(5, 300):
 
 @test "zstd's long windows are read, up to the stated limit" {
 	needs_plain_build
-	any2ev "$CASES/long-window.json.zst" | grep -q ^X
+	any2ev "$CASES/long-window.json.zst" | grep -c ^X
 	# A frame whose header asks for a window of 4 GiB.
 	printf '\x28\xb5\x2f\xfd\x00\xb0\x09\x00\x00x' | assert_refused ".*zstd's window is over the limit of 2048 MiB"
 }

@@ -96,10 +96,7 @@ run_examples() {
 	mkfifo silence
 	{ ssh node1 "echo \$PPID >session; cat live.ev; read -r never" <>silence 2>/dev/null || true; } 3>&- |
 		{ ev2json >out.json 2>said || echo $? >status; } 3>&- &
-	until grep -q '"ph":"E".*"main"' out.json 2>/dev/null; do
-		((SECONDS < 60)) || fail 'nothing arrived'
-		sleep 0.05
-	done
+	await grep -sq '"ph":"E".*"main"' out.json
 	kill -KILL "$(cat hosts/node1/session)"
 	wait $!
 	assert_equal "$(cat status) $(jq '[.traceEvents[] | select(.ph == "X")] | length' out.json)" '3 12'

@@ -183,15 +183,12 @@ read_text() {
 	perf2ev -s . <live >out 3>&- &
 	exec 6>live
 	build perf 'recording([mmap(b"//anon", JIT), sample(1, [JIT]), ROUND, ROUND], pipe=True)' >&6
-	for _ in $(seq 200); do
-		shown=$(grep -c @stack=first out) && break
-		sleep 0.05
-	done
+	await grep -q @stack=first out
 	echo '7f0000000010 10 second' >>perf-500.map
 	build perf 'sample(2, [JIT + 16]) + ROUND' >&6
 	exec 6>&-
 	wait $!
-	assert_equal "$shown $(pick 6 <out | xargs)" '1 first second'
+	assert_equal "$(pick 6 <out | xargs)" 'first second'
 }
 
 @test "lost samples are marked and counted once, though perf repeats their total" {

@@ -351,25 +351,29 @@ keeps_what_arrived() {
 }
 
 @test "a signal while a file is read leaves nothing, since the file is still there" {
+	needs_proc
 	gzip <"$FIXTURES/calls.fxt" >in
 	truncate -s 1T in
 	echo old >result
-	run -124 timeout 0.3 fxt2ev -o result in
+	fxt2ev -o result in 3>&- &
+	await is_reading $!
+	kill -TERM $!
+	wait $! || status=$?
+	assert_equal "$status" $((128 + 15))
 	assert_equal "$(cat result) $(find . -name 'result?*' -o -name '*evtools*')" 'old '
+}
+
+shows_over_half() {
+	(($(wc -l <out) * 2 > $(wc -l <whole)))
 }
 
 shows_at_once() {
 	[ "$flow" = streams ] || return 0
 	start_on_pipe
 	cat in >&6
-	for _ in $(seq 200); do
-		(($(wc -l <out) * 2 > $(wc -l <whole))) && break
-		sleep 0.05
-	done
-	shown=$(wc -l <out)
+	await shows_over_half
 	exec 6>&-
 	wait "$child"
-	assert [ $((shown * 2)) -gt "$(wc -l <whole)" ]
 	cmp out whole
 }
 
@@ -398,7 +402,10 @@ minds_the_terminal() {
 
 @test "progress shows on a terminal after a second, from the first program only, and is erased" {
 	in=$FIXTURES/calls.fxt
-	run -0 on_terminal sh -c "(head -c 64 '$in'; sleep 1.5; tail -c +65 '$in') | fxt2ev | evsort >out"
+	# The pause begins only once the program has opened the pipe.
+	mkfifo slow
+	{ head -c 64 "$in" && sleep 1.5 && tail -c +65 "$in"; } >slow 3>&- &
+	run -0 on_terminal sh -c 'fxt2ev slow | evsort >out'
 	assert_output --regexp $'^(\r\033\\[Kfxt2ev: 0 MB)+\r\033\\[K$'
 	run -0 on_terminal sh -c "fxt2ev '$in' >out"
 	assert_output ''

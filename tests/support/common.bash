@@ -84,6 +84,26 @@ assert_silent() {
 	assert_equal "${stderr?}" ''
 }
 
+# Runs a command until it succeeds. The limit is only there to end a test that has failed.
+await() {
+	local limit=$((SECONDS + 120))
+	until "$@"; do
+		((SECONDS < limit)) || fail "waited in vain for: $*" || return
+		sleep 0.02
+	done
+}
+
+needs_proc() {
+	assert_can_skip
+	[ -r /proc/self/io ] || skip 'there is no /proc to watch the reading in'
+}
+
+# Whether process $1 has read far more than any fixture or library holds.
+is_reading() {
+	local bytes
+	read -r _ bytes <"/proc/$1/io" && ((bytes > 20000000))
+}
+
 # Runs a command with its address space capped at $1 MiB.
 within_memory() {
 	(ulimit -v $(($1 * 1024)) && shift && exec "$@")

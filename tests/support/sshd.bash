@@ -50,11 +50,7 @@ start_sshd() {
 	chmod +x ssh/bin/*
 	PATH=$PWD/ssh/bin:$PATH
 	"$sshd" -f "$PWD/ssh/sshd_config" -E "$PWD/ssh/log" 3>&-
-	for _ in $(seq 100); do
-		[ ! -s ssh/pid ] || return 0
-		sleep 0.05
-	done
-	fail "sshd did not start: $(cat ssh/log)"
+	await test -s ssh/pid || fail "sshd did not start: $(cat ssh/log)"
 }
 
 stop_sshd() {
