@@ -8,6 +8,22 @@
 static const uint32_t powers_of_ten[] = {
     1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
 
+/* The number in eight bytes that are each 0 to 9. */
+ALWAYS_INLINE uint32_t
+join_eight_digits(uint64_t word)
+{
+	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+	return (uint32_t)(word * 10000 + (word >> 32));
+}
+
+/* Of 1 to 8 digits, with slack. */
+ALWAYS_INLINE uint32_t
+value_of_digits(const char *at, unsigned count)
+{
+	return join_eight_digits((load_u64(at) ^ 0x3030303030303030) << (64 - 8 * count));
+}
+
 /* Consumes up to eight digits into *value, all at once, and returns how many. */
 ALWAYS_INLINE unsigned
 take_eight_digits(const char **at, uint64_t *value)
@@ -18,10 +34,7 @@ take_eight_digits(const char **at, uint64_t *value)
 
 	if (!count)
 		return 0;
-	word <<= 64 - 8 * count;
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-	*value = *value * powers_of_ten[count] + (uint32_t)(word * 10000 + (word >> 32));
+	*value = *value * powers_of_ten[count] + join_eight_digits(word << (64 - 8 * count));
 	*at += count;
 	return count;
 }
@@ -52,6 +65,21 @@ take_decimal(const char *at, unsigned places, int128 *value)
 	}
 	*value = (int128)((uint128)whole * powers_of_ten[places] + fraction);
 	return at;
+}
+
+/* The same for `len` bytes that are known to be 1 to 16 digits, and any point and fraction.
+ * `places` is below 7. */
+ALWAYS_INLINE int128
+decimal_value(const char *at, unsigned digits, unsigned len, unsigned places)
+{
+	uint64_t whole = value_of_digits(at, digits > 8 ? digits - 8 : digits);
+	uint32_t unit = powers_of_ten[8 - places];
+	unsigned decimals = MIN(len - digits - (len > digits), 7U);
+	uint64_t fraction = (load_u64(at + digits + 1) ^ 0x3030303030303030) & ((1ULL << 8 * decimals) - 1);
+
+	if (digits > 8)
+		whole = whole * powers_of_ten[8] + value_of_digits(at + digits - 8, 8);
+	return (int128)((uint128)whole * powers_of_ten[places] + (join_eight_digits(fraction) + unit / 2) / unit);
 }
 
 #endif

@@ -30,8 +30,11 @@ vector_best_path(void)
 enum vector_path
 vector_path(const struct diag *diag)
 {
-	(void)diag;
-	return vector_best_path();
+	const struct host *host = diag->host;
+	enum vector_path allowed =
+	    host->vector_limit ? vector_path_named(str_from(host->vector_limit())) : VECTOR_PATHS;
+
+	return MIN(allowed, vector_best_path());
 }
 
 enum vector_path

@@ -29,6 +29,9 @@ struct json {
 /* Deeper text does not parse, since the time that jsmn takes grows as the square of the depth. */
 #define JSON_MOST_DEPTH 1024
 
+/* Larger objects are left to jsmn. */
+#define JSON_MOST_SCANNED_TOKENS 512
+
 static inline bool
 json_is_blank(int byte)
 {
@@ -131,6 +134,9 @@ json_after_item(json_token *item)
 
 /* The last value under a key, or NULL. `object` may be NULL or of another type. */
 json_token *json_member(const struct json *json, json_token *object, struct str key);
+
+/* The code unit of a \uXXXX that starts the text, or -1. */
+int32_t json_code_unit(struct str text);
 
 /* The bytes that a string's text stands for: the text itself, or else the contents of scratch. */
 struct str json_unescape(struct str text, struct buf *scratch);

@@ -6,8 +6,7 @@
 #include "base/limits.h"
 #include "json/json.h"
 
-/* Larger objects are left to jsmn. Far below JSON_MOST_DEPTH, so depth needs no check here. */
-#define MOST_TOKENS 512
+_Static_assert(JSON_MOST_SCANNED_TOKENS < JSON_MOST_DEPTH, "depth needs no check here");
 
 struct scanner {
 	const char *text, *at;
@@ -145,7 +144,7 @@ json_scan_plain(struct json *json, struct str window)
 {
 	json->tokens.len = 0;
 	if (*window.ptr != '{' || window.len > LIMIT_RECORD ||
-	    !buf_room(&json->tokens, (MOST_TOKENS + 2) * sizeof(jsmntok_t)))
+	    !buf_room(&json->tokens, JSON_MOST_SCANNED_TOKENS * sizeof(jsmntok_t)))
 		return NULL;
 
 	struct scanner scanner = {
@@ -158,7 +157,8 @@ json_scan_plain(struct json *json, struct str window)
 		char closer = container->type == JSMN_OBJECT ? '}' : ']';
 
 		if (container->size ? accept(&scanner, ',') : !accept(&scanner, closer)) {
-			if (scanner.count > MOST_TOKENS || !take_item(&scanner, container))
+			if (scanner.count + 2 > JSON_MOST_SCANNED_TOKENS ||
+			    !take_item(&scanner, container))
 				return NULL;
 		} else if (!container->size || accept(&scanner, closer)) {
 			close_container(&scanner, container);

@@ -3,9 +3,8 @@
 #include "base/number.h"
 #include "base/utf8.h"
 
-/* The code unit of a \uXXXX that starts the text, or -1. */
-static int32_t
-code_unit(struct str text)
+int32_t
+json_code_unit(struct str text)
 {
 	int32_t unit = 0;
 
@@ -25,7 +24,7 @@ put_unescaped(char *to, struct str *text)
 {
 	static const char letters[] = "\"\\/bfnrt";
 	static const char meanings[] = "\"\\/\b\f\n\r\t";
-	int32_t code = code_unit(*text);
+	int32_t code = json_code_unit(*text);
 
 	if (code < 0) {
 		const char *known =
@@ -37,7 +36,7 @@ put_unescaped(char *to, struct str *text)
 	}
 	*text = str_after(*text, 6);
 
-	int32_t low = code_unit(*text);
+	int32_t low = json_code_unit(*text);
 	if (code >= 0xd800 && code < 0xdc00 && low >= 0xdc00 && low < 0xe000) {
 		code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
 		*text = str_after(*text, 6);

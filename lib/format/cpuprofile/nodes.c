@@ -1,6 +1,10 @@
 #include "format/cpuprofile/nodes.h"
 
 #include "ev/fields.h"
+#include "format/cpuprofile/planned.h"
+
+/* A trace holds its profiles in many small parts, which do not repay learning their shapes. */
+#define FEW_NODES_SIZE (4 * KIB)
 
 static bool
 is_set(const struct json *json, json_token *value)
@@ -9,9 +13,8 @@ is_set(const struct json *json, json_token *value)
 	    (value->type == JSMN_PRIMITIVE && *json_span(json, value).ptr != 'n');
 }
 
-/* A line or column that counts from `first`, as one that counts from 1. */
-static uint32_t
-position_of(struct str number, unsigned first)
+uint32_t
+profile_position(struct str number, unsigned first)
 {
 	uint64_t value;
 
@@ -21,8 +24,8 @@ position_of(struct str number, unsigned first)
 }
 
 /* Most nodes have the URL of the one before. */
-static uint32_t
-fields_of_url(struct profile *profile, struct str url)
+uint32_t
+profile_fields_of_url(struct profile *profile, struct str url)
 {
 	if (url.len && !str_equal(url, buf_str(&profile->last_url))) {
 		profile->last_url.len = profile->text.len = 0;
@@ -50,11 +53,11 @@ read_frame_member(struct profile *profile, const struct json *json, json_token *
 						    : text_of(&profile->text, name));
 	} else if (str_equal(key, STR("url"))) {
 		node->fields =
-		    fields_of_url(profile, json_bytes(json, member + 1, &profile->bytes));
+		    profile_fields_of_url(profile, json_bytes(json, member + 1, &profile->bytes));
 	} else if (str_equal(key, STR("lineNumber"))) {
-		node->line = position_of(json_span(json, member + 1), first);
+		node->line = profile_position(json_span(json, member + 1), first);
 	} else if (str_equal(key, STR("columnNumber"))) {
-		node->column = position_of(json_span(json, member + 1), first);
+		node->column = profile_position(json_span(json, member + 1), first);
 	}
 }
 
@@ -102,15 +105,45 @@ add_node(struct profile *profile, const struct json *json, json_token *root)
 	return id;
 }
 
+struct node_reader {
+	struct json_records records;
+	struct profile *profile;
+	struct json_walk *walk;
+};
+
+static void
+take_results(struct json_records *records, struct str results, uint64_t offset)
+{
+	struct node_reader *reader = OWNER_OF(records, struct node_reader, records);
+
+	profile_add_planned(reader->profile, reader->walk->in, results, offset);
+}
+
+static void
+take_record(struct json_records *records, json_token *root)
+{
+	struct node_reader *reader = OWNER_OF(records, struct node_reader, records);
+
+	add_node(reader->profile, &reader->walk->json, root);
+}
+
 void
 profile_read_nodes(struct profile *profile, struct json_walk *walk)
 {
-	while (json_walk_element(walk)) {
-		json_token *node = json_walk_record(walk);
+	struct node_reader reader = {
+	    {&profile_planned_nodes, take_results, take_record}, profile, walk};
+	uint64_t start = input_offset(walk->in);
 
+	while (json_walk_element(walk)) {
+		if (input_offset(walk->in) - start > FEW_NODES_SIZE &&
+		    json_records_read(&reader.records, walk))
+			continue;
+
+		json_token *node = json_walk_record(walk);
 		if (node || (node = json_walk_salvage(walk, "a node", STR("id"))))
 			add_node(profile, &walk->json, node);
 	}
+	json_records_free(&reader.records);
 }
 
 /*

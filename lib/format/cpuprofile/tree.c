@@ -5,6 +5,7 @@
 
 /* Ids up to this many times the number of nodes index an array, and the rest are hashed. */
 #define SMALL_ID_SPREAD 4
+#define FILTER_BITS (1 << 17)
 
 /* Depths during linking. */
 #define UNLINKED UINT32_MAX
@@ -17,6 +18,7 @@ node_tree_new(struct diag *diag)
 	    .nodes = buf_new(diag),
 	    .by_small_id = buf_new(diag),
 	    .by_other_id = table_new(sizeof(uint32_t), diag),
+	    .hashed_numbers = buf_new(diag),
 	    .texts = table_new(0, diag),
 	    .program = NO_SUCH_NODE,
 	    .idle = NO_SUCH_NODE,
@@ -33,6 +35,7 @@ node_tree_free(struct node_tree *tree)
 	buf_free(&tree->nodes);
 	buf_free(&tree->by_small_id);
 	table_free(&tree->by_other_id);
+	buf_free(&tree->hashed_numbers);
 	table_free(&tree->texts);
 }
 
@@ -42,33 +45,70 @@ node_count(const struct node_tree *tree)
 	return (uint32_t)BUF_COUNT(&tree->nodes, struct tree_node);
 }
 
+static bool
+is_small(const struct node_tree *tree, uint64_t id)
+{
+	return id / SMALL_ID_SPREAD <= node_count(tree);
+}
+
+static bool
+may_be_hashed(const struct node_tree *tree, uint64_t id)
+{
+	size_t byte = id % FILTER_BITS / 8;
+
+	return byte < tree->hashed_numbers.len &&
+	    BUF_ITEMS(&tree->hashed_numbers, uint8_t)[byte] >> id % 8 & 1;
+}
+
 /* Where an id's node number is kept. An id that was once hashed stays so. */
 static uint32_t *
 slot_of(struct node_tree *tree, struct str id)
 {
 	uint64_t index;
 
-	if (!parse_uint(id, &index) || index / SMALL_ID_SPREAD > node_count(tree))
+	if (!parse_uint(id, &index))
 		return table_add(&tree->by_other_id, id, NULL);
+	if (!is_small(tree, index)) {
+		uint8_t *byte =
+		    BUF_SLOT(&tree->hashed_numbers, uint8_t, (size_t)(index % FILTER_BITS / 8));
 
-	uint32_t *slot = BUF_SLOT(&tree->by_small_id, uint32_t, index);
+		if (byte)
+			*byte |= (uint8_t)(1 << index % 8);
+		return table_add(&tree->by_other_id, id, NULL);
+	}
+
+	uint32_t *slot = BUF_SLOT(&tree->by_small_id, uint32_t, (size_t)index);
 	uint32_t *hashed = slot && !*slot ? table_find(&tree->by_other_id, id) : NULL;
 	return hashed ? hashed : slot;
+}
+
+static inline uint32_t
+number_in(struct node_tree *tree, uint32_t *slot)
+{
+	struct tree_node *node;
+
+	if (slot && !*slot && (node = BUF_NEW(&tree->nodes, struct tree_node))) {
+		*node = (struct tree_node){.depth = UNLINKED};
+		if ((*slot = node_count(tree) - 1) == ON_PATH)
+			diag_fail_memory(tree->diag);
+	}
+	return slot && !tree->diag->stopped ? *slot : 0;
 }
 
 uint32_t
 node_tree_find(struct node_tree *tree, struct str id)
 {
-	uint32_t *slot = slot_of(tree, json_without_point(id));
-	struct tree_node undefined = {.depth = UNLINKED};
+	return number_in(tree, slot_of(tree, json_without_point(id)));
+}
 
-	if (slot && !*slot) {
-		if (node_count(tree) == ON_PATH)
-			diag_fail_memory(tree->diag);
-		BUF_PUSH(&tree->nodes, undefined);
-		*slot = node_count(tree) - 1;
-	}
-	return slot && !tree->diag->stopped ? *slot : 0;
+uint32_t
+node_tree_find_number(struct node_tree *tree, uint32_t id)
+{
+	char digits[NUMBER_SIZE];
+
+	if (is_small(tree, id) && !may_be_hashed(tree, id))
+		return number_in(tree, BUF_SLOT(&tree->by_small_id, uint32_t, id));
+	return node_tree_find(tree, str_between(digits, put_uint(digits, id)));
 }
 
 bool
@@ -91,10 +131,8 @@ node_tree_define(struct node_tree *tree, struct str id, uint32_t number, struct 
 }
 
 void
-node_tree_adopt(struct node_tree *tree, uint32_t parent, struct str child_id)
+node_tree_set_parent(struct node_tree *tree, uint32_t parent, uint32_t number, struct str child_id)
 {
-	uint32_t number = node_tree_find(tree, child_id);
-
 	if (!number)
 		return;
 

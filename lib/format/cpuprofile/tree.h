@@ -25,6 +25,7 @@ struct node_tree {
 	struct buf nodes;
 	struct buf by_small_id; /* numbers of nodes */
 	struct table by_other_id;
+	struct buf hashed_numbers; /* a filter: bits by the remainders of the numbers among those */
 	struct table texts;
 	bool has_no_root; /* so every node without a parent is drawn, and is no fault */
 
@@ -40,6 +41,9 @@ void node_tree_free(struct node_tree *tree);
 /* The number of the node with an id, which is added if new. 0 with the run failed. */
 uint32_t node_tree_find(struct node_tree *tree, struct str id);
 
+/* The same for an id that is a number, and quicker. */
+uint32_t node_tree_find_number(struct node_tree *tree, uint32_t id);
+
 /* Lasts until a node is added. */
 static inline struct tree_node *
 node_tree_at(const struct node_tree *tree, uint32_t number)
@@ -52,7 +56,14 @@ bool node_tree_define(
     struct node_tree *tree, struct str id, uint32_t number, struct tree_node node);
 
 /* A second parent is reported and ignored. */
-void node_tree_adopt(struct node_tree *tree, uint32_t parent, struct str child_id);
+void node_tree_set_parent(
+    struct node_tree *tree, uint32_t parent, uint32_t number, struct str child_id);
+
+static inline void
+node_tree_adopt(struct node_tree *tree, uint32_t parent, struct str child_id)
+{
+	node_tree_set_parent(tree, parent, node_tree_find(tree, child_id), child_id);
+}
 
 /* The number of a text, which is stored once. 0 for an empty one. */
 uint32_t node_tree_intern(struct node_tree *tree, struct text text);

@@ -2,12 +2,15 @@
 #include "base/utf8.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/read/facts.h"
+#include "format/chrome/read/plan.h"
+#include "format/chrome/read/planned.h"
 #include "format/chrome/read/raw_name.h"
 #include "format/chrome/read/samples.h"
 #include "format/chrome/read/timed.h"
 
 struct decoder {
 	struct json_walk walk;
+	struct json_records records;
 	struct buf mended;
 	struct chrome_record record;
 	struct timed_decoder timed;
@@ -20,6 +23,8 @@ put_event(struct decoder *decoder, json_token *root)
 {
 	struct chrome_record *record = &decoder->record;
 
+	if (!root->size)
+		return;
 	chrome_record_read(record, root);
 	if (!record->has.ph) {
 		diag_damage(
@@ -40,16 +45,34 @@ put_event(struct decoder *decoder, json_token *root)
 }
 
 static void
-read_event(struct decoder *decoder)
+take_record(struct json_records *records, json_token *root)
+{
+	put_event(OWNER_OF(records, struct decoder, records), root);
+}
+
+static void
+take_results(struct json_records *records, struct str results, uint64_t offset)
+{
+	struct decoder *decoder = OWNER_OF(records, struct decoder, records);
+
+	chrome_put_planned(&decoder->timed, decoder->walk.in, results, offset);
+}
+
+/* Reads at least one. */
+static void
+read_some_events(struct decoder *decoder)
 {
 	struct json_walk *walk = &decoder->walk;
-	json_token *root = json_walk_record(walk);
 
+	if (json_records_read(&decoder->records, walk))
+		return;
+
+	json_token *root = json_walk_record(walk);
 	if (!root)
 		root = chrome_mend_raw_name(walk, &decoder->mended);
 	if (!root)
 		root = json_walk_salvage(walk, "an event", STR("ph"));
-	if (root && root->size)
+	if (root)
 		put_event(decoder, root);
 }
 
@@ -60,7 +83,7 @@ read_events(struct decoder *decoder, bool bare)
 	struct json_walk *walk = &decoder->walk;
 
 	while (!(bare && json_walk_peek(walk) < 0) && json_walk_element(walk))
-		read_event(decoder);
+		read_some_events(decoder);
 }
 
 static void
@@ -153,7 +176,7 @@ read_file(struct decoder *decoder)
 	for (int next; !diag->stopped && (next = json_walk_peek(walk)) >= 0;) {
 		if (next == '{' && (loose_events || starts_event(walk))) {
 			is_trace = loose_events = true;
-			read_event(decoder);
+			read_some_events(decoder);
 		} else if (json_accept(walk->in, '{')) {
 			is_trace |= read_wrapper(decoder);
 		} else if (json_accept(walk->in, '[')) {
@@ -174,11 +197,14 @@ void
 chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct diag *diag = in->diag;
+	struct plan_options options_of_plans = {sink->ignores_slice_arguments};
 	struct decoder decoder;
 
 	(void)options;
 	decoder.walk = json_walk_new(in);
 	decoder.walk.json.may_outline = true;
+	decoder.records = (struct json_records){
+	    &chrome_planned_events, take_results, take_record, &options_of_plans};
 	decoder.mended = buf_new(diag);
 	decoder.record = chrome_record_new(&decoder.walk.json, diag);
 	decoder.timed = timed_decoder_new(&decoder.record, sink, diag);
@@ -187,6 +213,7 @@ chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 
 	input_accept(in, STR(UTF8_BOM));
 	read_file(&decoder);
+	json_records_free(&decoder.records);
 	sample_decoder_draw(&decoder.samples, sink);
 
 	sample_decoder_free(&decoder.samples);

@@ -53,7 +53,7 @@ slot_of(struct chrome_members *has, struct str key)
 }
 
 void
-chrome_record_read(struct chrome_record *record, json_token *root)
+chrome_record_find_members(struct chrome_record *record, json_token *root)
 {
 	static const struct chrome_members none;
 	struct args_reader *reader = &record->reader;
@@ -66,6 +66,15 @@ chrome_record_read(struct chrome_record *record, json_token *root)
 		if (slot)
 			*slot = chrome_is_null(reader, member + 1) ? NULL : member + 1;
 	}
+}
+
+void
+chrome_record_read(struct chrome_record *record, json_token *root)
+{
+	struct args_reader *reader = &record->reader;
+	const struct chrome_members *has = &record->has;
+
+	chrome_record_find_members(record, root);
 	if (reader->json->unplain_len)
 		chrome_check_strings(reader->json, root);
 	record->ev = (struct ev){.process = chrome_place(reader, has->pid, &record->process),

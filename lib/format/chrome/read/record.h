@@ -22,6 +22,9 @@ struct chrome_record {
 struct chrome_record chrome_record_new(const struct json *json, struct diag *diag);
 void chrome_record_free(struct chrome_record *record);
 
+/* Sets only `has`. */
+void chrome_record_find_members(struct chrome_record *record, json_token *root);
+
 void chrome_record_read(struct chrome_record *record, json_token *root);
 
 /* Sets the event's time. If there is none, the record is counted as damage. */

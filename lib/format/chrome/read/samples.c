@@ -121,6 +121,15 @@ sample_decoder_add(struct sample_decoder *decoder)
 		    "skipped a sample that has no \"sf\" and no profile");
 }
 
+json_token *
+chrome_held_profile(const struct chrome_record *record)
+{
+	json_token *data = chrome_record_arg(record, STR("data"));
+	json_token *profile = json_member(record->reader.json, data, STR("cpuProfile"));
+
+	return profile && profile->type == JSMN_OBJECT ? profile : NULL;
+}
+
 void
 sample_decoder_add_instant(struct sample_decoder *decoder)
 {
@@ -129,10 +138,9 @@ sample_decoder_add_instant(struct sample_decoder *decoder)
 	if (!text_equal(record->ev.name, TEXT("CpuProfile")))
 		return;
 
-	json_token *data = chrome_record_arg(record, STR("data"));
-	json_token *profile = json_member(record->reader.json, data, STR("cpuProfile"));
+	json_token *profile = chrome_held_profile(record);
 	size_t serial = table_count(&decoder->sources);
-	if (profile && profile->type == JSMN_OBJECT) {
+	if (profile) {
 		add_part(decoder, find_source(decoder, SOURCE_WHOLE, STR_OF(serial)),
 		    chrome_span(&record->reader, profile));
 		record->has.args = NULL;

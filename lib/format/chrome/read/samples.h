@@ -23,6 +23,9 @@ void sample_decoder_free(struct sample_decoder *decoder);
 /* Takes the record in hand: an event of phase P, or an element of "samples". */
 void sample_decoder_add(struct sample_decoder *decoder);
 
+/* The profile in the arguments of the record in hand, or NULL. */
+json_token *chrome_held_profile(const struct chrome_record *record);
+
 /* If the instant in hand holds a whole profile, takes that out of it. */
 void sample_decoder_add_instant(struct sample_decoder *decoder);
 

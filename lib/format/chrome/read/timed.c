@@ -23,6 +23,12 @@ static const enum ev_kind kinds[128] = {
     ['f'] = EV_FLOW_FINISH,
 };
 
+enum ev_kind
+chrome_kind_of(char phase)
+{
+	return (unsigned char)phase < COUNT_OF(kinds) ? kinds[(unsigned char)phase] : 0;
+}
+
 struct timed_decoder
 timed_decoder_new(struct chrome_record *record, struct ev_sink *sink, struct diag *diag)
 {
@@ -277,7 +283,7 @@ timed_decoder_put(struct timed_decoder *decoder, char phase)
 	const struct chrome_members *has = &record->has;
 	struct ev *ev = &record->ev;
 
-	ev->kind = (unsigned char)phase < COUNT_OF(kinds) ? kinds[(unsigned char)phase] : 0;
+	ev->kind = chrome_kind_of(phase);
 	if (!ev->kind || (phase == 'T' && has->dur)) {
 		count_skipped(decoder->fields.diag, phase);
 		return;

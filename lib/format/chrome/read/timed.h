@@ -1,4 +1,4 @@
-/* Slices, instants, counters, async events and flows. */
+/* Slices, instants, counters, async events and flows. plan.c must make the same events. */
 #ifndef FORMAT_CHROME_READ_TIMED_H
 #define FORMAT_CHROME_READ_TIMED_H
 
@@ -11,6 +11,9 @@ struct timed_decoder {
 	struct fan_out flows;
 	struct buf fields, id, part;
 };
+
+/* 0 if ev has none for the phase. */
+enum ev_kind chrome_kind_of(char phase);
 
 struct timed_decoder timed_decoder_new(
     struct chrome_record *record, struct ev_sink *sink, struct diag *diag);

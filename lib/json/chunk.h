@@ -1,0 +1,108 @@
+/*
+ * What a job of json/records.h does: it turns the records that start in one part of the text into
+ * results. It reports nothing. A record that it has no plan for is left for the general code.
+ */
+#ifndef JSON_CHUNK_H
+#define JSON_CHUNK_H
+
+#include "base/limits.h"
+#include "json/shapes.h"
+
+#define JSON_CHUNK_SIZE (256 * KIB)
+
+/* These two bound the memory of a chunk. */
+#define JSON_CHUNK_MOST_RESULTS (4 * JSON_CHUNK_SIZE)
+#define JSON_LONGEST_PLANNED (64 * KIB)
+
+struct json_chunk;
+
+/* What a format does with records. The functions that take a chunk may run on any thread. */
+struct json_record_format {
+	const char *key; /* that each record has, and the objects inside one seldom do */
+
+	/* Calls json_chunk_add_shape() for the record in the chunk's `json`, and returns its
+	 * result. */
+	bool (*learn)(struct json_chunk *chunk, json_token *root);
+
+	/* The VECTOR_VERSIONS() of a function that calls json_chunk_parse(). */
+	void (*const *parse)(struct json_chunk *chunk);
+};
+
+/* A record for the general code. */
+struct json_leftover {
+	uint32_t start; /* in the text */
+	uint32_t results_before; /* in bytes */
+};
+
+struct json_chunk {
+	const struct json_record_format *format;
+	const void *options; /* the format's */
+	struct str text; /* as json_shapes_match() needs it */
+	const char *at; /* the next record */
+	const char *limit; /* a record that starts here or later is another chunk's */
+	struct buf results, leftovers;
+
+	/* These are kept from one text to the next. */
+	struct json_shapes shapes;
+	struct buf plans; /* the format's, for each shape */
+	struct buf scratch[2]; /* the format's */
+	struct json json;
+};
+
+struct json_chunk json_chunk_new(const struct json_record_format *format, struct diag *diag);
+void json_chunk_free(struct json_chunk *chunk);
+
+/* Moves `at` to what looks like the first record, or else to the limit. */
+void json_chunk_guess_start(struct json_chunk *chunk);
+
+/* Appends a plan for the record in `json` to `plans`. False if records like it can have none. */
+typedef bool json_planner(void *context, struct json_chunk *chunk);
+
+/* As json_shapes_add(), and then plans for the shape. False unless it was added. */
+bool json_chunk_add_shape(struct json_chunk *chunk, json_token *const *fixed, size_t count,
+    json_planner *planner, void *context);
+
+/* For a record of no known shape: learns that, or else leaves the record over. NULL to stop. */
+const char *json_chunk_take_unknown(struct json_chunk *chunk, const char *at);
+
+MUST_USE bool json_chunk_leave(struct json_chunk *chunk, const char *record);
+
+/* Appends the result for a record, unless its values are unusual. */
+typedef bool json_plan_follower(enum vector_path path, struct json_chunk *chunk, const void *plan,
+    const struct json_values *values, struct str record);
+
+/* Moves `at` as far as it can: past the limit, or to something that is not a whole, plain object.
+ */
+ALWAYS_INLINE void
+json_chunk_parse(enum vector_path path, struct json_chunk *chunk, json_plan_follower *follow)
+{
+	static const char nothing[VECTOR_SLACK];
+	struct json_values values;
+	const char *at = chunk->at;
+
+	values.at[0] = (struct json_value){nothing, 0, 0, true};
+	chunk->results.len = chunk->leftovers.len = 0;
+	for (;;) {
+		while (*at != '{' && (*at == ',' || json_is_blank(*at)))
+			at++;
+		if (at >= chunk->limit || chunk->results.len > JSON_CHUNK_MOST_RESULTS)
+			break;
+
+		const char *end = at;
+		const struct json_step *last =
+		    json_shapes_match(path, &chunk->shapes, &end, &values);
+		if (!last) {
+			if (!(end = json_chunk_take_unknown(chunk, at)))
+				break;
+		} else if (!last->plan || (size_t)(end - at) > JSON_LONGEST_PLANNED ||
+		    !follow(path, chunk, chunk->plans.data + last->plan - 1, &values,
+			str_between(at, end))) {
+			if (!json_chunk_leave(chunk, at))
+				break;
+		}
+		at = end;
+	}
+	chunk->at = at;
+}
+
+#endif
