@@ -1,134 +1,225 @@
+/*
+ * Events pass through a ring, in blocks. While one block is given to the rows, the next is
+ * complete, and the one after that is being filled: by a job, if the sorter allows that.
+ */
 #include "order/lookahead.h"
 
-#include <stdlib.h>
-
+#include "base/job.h"
 #include "ev/store.h"
 #include "order/event_key.h"
 
-#define QUEUE_LENGTH 64
-#define LONGEST_QUEUED 1024 /* a longer record goes on at once, after all that are queued */
+#define REACH 64 /* a slice is told only of slices that are fewer events after it than this */
+#define LONGEST_QUEUED 1024 /* no slice is told of any beyond a longer record */
 
 /* Looking ahead takes time. It stops after this many events, until some slices do overlap. */
 #define ALWAYS_LOOKED_AT 50000
 
-/* Events are numbered from 1. */
+#define BLOCKS 4 /* of which three are in use */
+#define SMALL_BLOCK 256 /* events that stay in the cache */
+#define LARGE_BLOCK 8192 /* events that are worth a job */
+#define BLOCK_DIGESTS (2 * REACH * LONGEST_QUEUED)
+
+/* Events are numbered from 1. The two distances are to other events, or 0 for none. */
 struct queued {
-	struct row_slice slice;
-	uint64_t outer; /* the number of the latest slice on its track that ends no earlier */
+	ev_time start, end;
+	uint32_t track;
+	uint32_t digest_at, digest_len;
+	uint8_t to_outer; /* back to the latest slice on its track that ends no earlier */
+	uint8_t to_crossing; /* on to a longer slice that crosses its end */
 	bool is_slice;
-	char bytes[LONGEST_QUEUED + SCAN_SLACK];
+};
+
+struct block {
+	uint64_t first, last;
+	char *digests;
+	const char *long_digest; /* of the last event, still in the sorter; or NULL */
 };
 
 struct lookahead {
-	struct rows *rows;
-	struct buf latest; /* by track, the number of its latest slice */
-	uint64_t added, given;
-	struct queued queue[QUEUE_LENGTH];
+	struct job job;
+	struct sorter *sorted;
+	struct queued *ring;
+	size_t block_size;
+	uint64_t *latest; /* by track, the number of its latest slice */
+	struct block *filling;
+	uint64_t added, last_wanted;
+	uint64_t barrier; /* events up to this one are told of no more */
+	bool has_ended;
 };
 
-/* False for a point, which comes with its time, its track, and itself as the digest. */
-ALWAYS_INLINE bool
-unpack(const struct rows *rows, struct sort_key key, struct str record, struct row_slice *slice)
-{
-	struct event_place place = event_place_of(key);
-
-	slice->track = table_at(&rows->tracks->tracks, load_u32(record.ptr));
-	slice->start = place.time;
-	slice->end = slice->crossing_end = place.time + place.duration;
-	slice->digest = str_after(record, RECORD_INDEX_SIZE);
-	return place.rank == RANK_SLICE;
-}
-
 ALWAYS_INLINE void
-give(struct rows *rows, const struct row_slice *slice, bool is_slice)
+give(struct rows *rows, const struct queued *event, ev_time crossing_end, struct str digest)
 {
+	const struct ev_track *track = table_at(&rows->tracks->tracks, event->track);
 	struct ev point;
 
-	if (is_slice) {
-		rows_add_slice(rows, slice);
+	if (event->is_slice) {
+		rows_add_slice(rows,
+		    &(struct row_slice){event->start, event->end, crossing_end, track, digest});
 		return;
 	}
-	ev_unpack(slice->digest, &point);
-	point.time = slice->start;
+	ev_unpack(digest, &point);
+	point.time = event->start;
 	point.duration = 0;
-	rows_add_point(rows, slice->track, &point);
+	rows_add_point(rows, track, &point);
 }
 
+/* Takes the sorter's next event. A point is its own digest. */
+ALWAYS_INLINE bool
+take(struct sorter *sorted, struct queued *event, struct str *digest)
+{
+	struct sort_key key;
+	struct str record;
+
+	if (!sorter_next(sorted, &key, &record))
+		return false;
+
+	struct event_place place = event_place_of(key);
+	event->start = place.time;
+	event->end = place.time + place.duration;
+	event->track = load_u32(record.ptr);
+	event->is_slice = place.rank == RANK_SLICE;
+	*digest = str_after(record, RECORD_INDEX_SIZE);
+	return true;
+}
+
+/* Tells the shorter slices whose ends the newest crosses. */
 ALWAYS_INLINE void
-give_first(struct lookahead *lookahead)
+mark_crossed(struct lookahead *lookahead, size_t mask, struct queued *slice, uint64_t newest)
 {
-	const struct queued *first = &lookahead->queue[++lookahead->given % QUEUE_LENGTH];
+	uint64_t reach = MIN(newest - lookahead->barrier, REACH);
+	uint64_t distance = newest - lookahead->latest[slice->track];
 
-	give(lookahead->rows, &first->slice, first->is_slice);
-}
+	lookahead->latest[slice->track] = newest;
+	while (distance < reach) {
+		struct queued *earlier = &lookahead->ring[(newest - distance) & mask];
 
-static NOINLINE void
-give_all(struct lookahead *lookahead)
-{
-	while (lookahead->given < lookahead->added)
-		give_first(lookahead);
-}
-
-/* Tells the shorter slices whose ends the newest crosses, and returns its `outer`. */
-ALWAYS_INLINE uint64_t
-mark_crossed(struct lookahead *lookahead, const struct row_slice *slice)
-{
-	uint64_t *latest = BUF_SLOT(&lookahead->latest, uint64_t, slice->track->index);
-	uint64_t number = latest ? *latest : 0;
-
-	while (number > lookahead->given) {
-		struct queued *queued = &lookahead->queue[number % QUEUE_LENGTH];
-		struct row_slice *earlier = &queued->slice;
-
-		if (earlier->end >= slice->end)
-			break;
+		if (earlier->end >= slice->end) {
+			slice->to_outer = (uint8_t)distance;
+			return;
+		}
 		if (earlier->end > slice->start &&
 		    earlier->end - earlier->start < slice->end - slice->start)
-			earlier->crossing_end = slice->end;
-		number = queued->outer;
+			earlier->to_crossing = (uint8_t)distance;
+		distance += earlier->to_outer ? earlier->to_outer : REACH;
 	}
-	if (latest)
-		*latest = lookahead->added;
-	return number;
 }
 
-static NOINLINE void
-add(struct lookahead *lookahead, struct sort_key key, struct str record)
+static void
+fill(struct job *job)
 {
-	if (lookahead->added - lookahead->given == QUEUE_LENGTH)
-		give_first(lookahead);
+	struct lookahead *lookahead = OWNER_OF(job, struct lookahead, job);
+	struct block *block = lookahead->filling;
+	const size_t mask = BLOCKS * lookahead->block_size - 1;
+	uint64_t number = lookahead->added;
+	uint64_t last = MIN(number + lookahead->block_size, lookahead->last_wanted);
+	size_t used = 0;
 
-	struct queued *last = &lookahead->queue[++lookahead->added % QUEUE_LENGTH];
-	struct str *digest = &last->slice.digest;
-	if ((last->is_slice = unpack(lookahead->rows, key, record, &last->slice)))
-		last->outer = mark_crossed(lookahead, &last->slice);
-	if (digest->len > LONGEST_QUEUED || lookahead->added == ALWAYS_LOOKED_AT) {
-		give_all(lookahead);
-		return;
+	block->first = number + 1;
+	block->long_digest = NULL;
+	while (number < last && used <= BLOCK_DIGESTS - LONGEST_QUEUED) {
+		struct queued *event = &lookahead->ring[(number + 1) & mask];
+		struct str digest;
+
+		if (!take(lookahead->sorted, event, &digest)) {
+			lookahead->has_ended = true;
+			break;
+		}
+		number++;
+		event->to_outer = event->to_crossing = 0;
+		event->digest_at = (uint32_t)used;
+		event->digest_len = (uint32_t)digest.len;
+		if (event->is_slice)
+			mark_crossed(lookahead, mask, event, number);
+		if (digest.len > LONGEST_QUEUED) {
+			block->long_digest = digest.ptr;
+			break;
+		}
+		put_padded(block->digests + used, digest.ptr, digest.len);
+		used += digest.len;
 	}
-	put_padded(last->bytes, digest->ptr, digest->len);
-	digest->ptr = last->bytes;
+	lookahead->added = block->last = number;
+}
+
+static void
+give_block(const struct lookahead *lookahead, const struct block *block, struct rows *rows)
+{
+	const struct queued *ring = lookahead->ring;
+	const size_t mask = BLOCKS * lookahead->block_size - 1;
+
+	for (uint64_t number = block->first; number <= block->last && !rows->rows.diag->stopped;
+	     number++) {
+		const struct queued *event = &ring[number & mask];
+		const char *digest = event->digest_len > LONGEST_QUEUED
+		    ? block->long_digest
+		    : block->digests + event->digest_at;
+
+		__builtin_prefetch(&ring[(number + 16) & mask]);
+		give(rows, event, ring[(number + event->to_crossing) & mask].end,
+		    (struct str){digest, event->digest_len});
+	}
+}
+
+/* Goes on to the last event that is wanted, or to a long one, and gives the rows all of them. */
+static void
+look_ahead(struct lookahead *lookahead, char *digests, struct rows *rows)
+{
+	struct diag *diag = rows->rows.diag;
+	struct block blocks[BLOCKS];
+	uint64_t filled = 0;
+	uint64_t given = 0;
+
+	lookahead->barrier = lookahead->added;
+	do {
+		lookahead->filling = &blocks[filled % BLOCKS];
+		lookahead->filling->digests =
+		    digests + filled % BLOCKS * (BLOCK_DIGESTS + SCAN_SLACK);
+		if (filled - given == 2 && lookahead->block_size == LARGE_BLOCK)
+			job_start(diag, &lookahead->job);
+		else
+			fill(&lookahead->job);
+		if (filled++ - given == 2)
+			give_block(lookahead, &blocks[given++ % BLOCKS], rows);
+		job_wait(diag, &lookahead->job);
+	} while (!lookahead->has_ended && !lookahead->filling->long_digest &&
+	    lookahead->added < lookahead->last_wanted);
+	while (given < filled)
+		give_block(lookahead, &blocks[given++ % BLOCKS], rows);
+}
+
+static void
+replay(struct lookahead *lookahead, char *digests, struct rows *rows)
+{
+	struct queued event;
+	struct str digest;
+
+	while (!lookahead->has_ended && lookahead->added < ALWAYS_LOOKED_AT)
+		look_ahead(lookahead, digests, rows);
+	while (!rows->overlaps.len && take(lookahead->sorted, &event, &digest))
+		give(rows, &event, event.end, digest);
+	lookahead->last_wanted = UINT64_MAX;
+	while (!lookahead->has_ended && rows->overlaps.len)
+		look_ahead(lookahead, digests, rows);
 }
 
 void
 lookahead_replay(struct sorter *sorted, struct rows *rows)
 {
-	struct lookahead *lookahead = allocate(rows->rows.diag, sizeof *lookahead);
-	struct row_slice slice;
-	struct sort_key key;
+	struct diag *diag = rows->rows.diag;
+	bool has_job = job_threads(diag) > 1 && sorter_is_in_memory(sorted);
+	size_t block_size = has_job ? LARGE_BLOCK : SMALL_BLOCK;
+	struct buf ring = buf_new(diag);
+	struct buf digests = buf_new(diag);
+	struct buf latest = buf_new(diag);
 
-	if (!lookahead)
-		return;
-	lookahead->rows = rows;
-	lookahead->latest = buf_new(rows->rows.diag);
-	for (struct str record; sorter_next(sorted, &key, &record);) {
-		if (lookahead->added < ALWAYS_LOOKED_AT || rows->overlaps.len)
-			add(lookahead, key, record);
-		else
-			give(rows, &slice, unpack(rows, key, record, &slice));
-	}
-	if (!rows->rows.diag->stopped)
-		give_all(lookahead);
-	buf_free(&lookahead->latest);
-	free(lookahead);
+	if (buf_resize(&ring, BLOCKS * block_size * sizeof(struct queued)) &&
+	    buf_resize(&digests, BLOCKS * (BLOCK_DIGESTS + SCAN_SLACK)) &&
+	    BUF_SLOT(&latest, uint64_t, table_count(&rows->tracks->tracks)))
+		replay(
+		    &(struct lookahead){{fill}, sorted, BUF_ITEMS(&ring, struct queued), block_size,
+			BUF_ITEMS(&latest, uint64_t), .last_wanted = ALWAYS_LOOKED_AT},
+		    digests.data, rows);
+	buf_free(&ring);
+	buf_free(&digests);
+	buf_free(&latest);
 }

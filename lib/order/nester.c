@@ -22,6 +22,16 @@ add_record(
 	return to ? put_bytes(to, &index, RECORD_INDEX_SIZE) : NULL;
 }
 
+/* A wider load of a number that was just stored would stall the processor. */
+ALWAYS_INLINE void
+put_digest(char *to, struct str digest)
+{
+	if (digest.len == sizeof(uint32_t))
+		memcpy(to, digest.ptr, sizeof(uint32_t));
+	else
+		put_padded(to, digest.ptr, digest.len);
+}
+
 static void
 keep(
     struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
@@ -34,7 +44,7 @@ keep(
 		struct str digest = visitor->digest(visitor, ev);
 
 		if (digest.ptr && (to = add_record(collector, track, key, digest.len)))
-			put_padded(to, digest.ptr, digest.len);
+			put_digest(to, digest);
 	} else if (!track) {
 		ev_tracks_name(&collector->tracks, ev);
 	} else if (visitor->point &&

@@ -96,7 +96,7 @@ take_new_lane(struct rows *rows, const struct ev_track *home)
 	return NULL;
 }
 
-static const struct ev_track *
+static NOINLINE const struct ev_track *
 claim_track(struct rows *rows, const struct ev_track *track)
 {
 	struct row *row = make_row(rows, track);
@@ -159,7 +159,7 @@ leave_until(struct rows *rows, const struct ev_track *track, ev_time time)
 }
 
 /* Provides an unused slice. Many short-lived threads must not each keep theirs. */
-static bool
+static NOINLINE bool
 make_room(struct rows *rows, ev_time now)
 {
 	size_t count = BUF_COUNT(&rows->slices, struct nest_slice);
@@ -231,7 +231,7 @@ ends_earlier(const void *a, const void *b)
 }
 
 /* The spare lane that has been free the longest, else a new one. */
-static const struct ev_track *
+static NOINLINE const struct ev_track *
 take_spare_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
 {
 	struct buf *spares = &overlaps_of(rows, from)->spares;
@@ -275,7 +275,7 @@ lane_of_parent(struct rows *rows, const struct ev_track *from, const struct row_
 }
 
 /* A flow that is already out cannot follow: holding it back would spoil the order. */
-static void
+COLD static void
 warn_of_flow(struct diag *diag, ev_time time)
 {
 	char digits[NUMBER_SIZE];
@@ -309,7 +309,7 @@ choose_lane(struct rows *rows, const struct ev_track *from, const struct row_sli
 	return lane;
 }
 
-static NOINLINE void
+static NOINLINE FLATTEN void
 add_any_slice(struct rows *rows, const struct row_slice *slice)
 {
 	const struct ev_track *from = own_track(rows, slice->track);

@@ -131,6 +131,12 @@ start_reading(struct sorter *sorter)
 	    &sorter->merge, &sorter->runs, 0, runs_count(&sorter->runs), sorter->batch.budget);
 }
 
+bool
+sorter_is_in_memory(const struct sorter *sorter)
+{
+	return !runs_count(&sorter->runs);
+}
+
 struct str
 sorter_next_with_head(struct sorter *sorter)
 {

@@ -334,5 +334,11 @@ gather_open(enum gather_nesting nesting, struct gathered *into)
 	    .key = buf_new(diag),
 	    .frame = buf_new(diag),
 	    .spe_stack = buf_new(diag)};
-	return nester_open(PAIR_ASYNC_TOO, options->budget, &gatherer->visitor, diag);
+
+	struct ev_sink *sink =
+	    nester_open(PAIR_ASYNC_TOO, options->budget, &gatherer->visitor, diag);
+	if (sink)
+		sink->ignores_slice_arguments =
+		    !options->argument.len && !keys_have(&options->keys, KEY_FIELD);
+	return sink;
 }

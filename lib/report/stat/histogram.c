@@ -6,10 +6,16 @@
 #define ZERO_BUCKET (1 << (BUCKET_BITS - 1))
 #define PER_DECADE 900
 
+/* Multiplying by this and dropping 64 bits divides exactly, for the sizes here. */
+#define INVERSE(divisor) (UINT64_MAX / (divisor) + 1)
+
 /* Sizes below 1000 are their own number, and each further power of ten has the next 900. */
 static unsigned
 number_of(uint128 size)
 {
+	static const uint64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+	static const uint64_t inverses[] = {0, INVERSE(10), INVERSE(100), INVERSE(1000),
+	    INVERSE(10000), INVERSE(100000), INVERSE(1000000), INVERSE(10000000)};
 	unsigned decades = 0;
 
 	if (size < 1000)
@@ -18,13 +24,15 @@ number_of(uint128 size)
 		size /= 1000000000000;
 
 	uint64_t digits = (uint64_t)size;
-	for (; digits >= 10000000; decades += 4)
+	for (; digits >= 10000000000; decades += 4)
 		digits /= 10000;
 
-	/* Down to four digits, without a branch that could not be predicted. */
-	unsigned more = (unsigned)((digits >= 10000) + (digits >= 100000) + (digits >= 1000000));
-	uint32_t four = (uint32_t)digits / (uint32_t[]){1, 10, 100, 1000}[more];
-	return (decades + more + 1) * PER_DECADE + (four + 5) / 10;
+	/* Down to three digits, with no division and no branch that could be mispredicted. */
+	unsigned spare = (unsigned)(64 - __builtin_clzll(digits)) * 1233 / 4096 - 3;
+	spare += digits >= 1000 * powers[spare];
+
+	uint64_t three = (uint64_t)((uint128)(digits + powers[spare] / 2) * inverses[spare] >> 64);
+	return (decades + spare) * PER_DECADE + (unsigned)three;
 }
 
 static uint16_t
@@ -53,11 +61,11 @@ histogram_free(struct histogram *histogram)
 	*histogram = (struct histogram){0};
 }
 
-/* The bucket's cell, or the free one where it would go. */
+/* The bucket's cell, or the free one where it would go. Near values share the cache's lines. */
 static uint64_t *
 probe(const struct histogram *histogram, uint16_t bucket)
 {
-	for (size_t i = (uint64_t)(bucket * 0x9e3779b1U) * histogram->size >> 32;; i++) {
+	for (uint32_t i = bucket;; i += bucket * 0x9e3779b1U >> 16 | 1) {
 		uint64_t *cell = &histogram->cells[i & (histogram->size - 1)];
 
 		if ((uint16_t)*cell == bucket || !*cell)
@@ -118,25 +126,28 @@ histogram_merge(struct histogram *into, const struct histogram *from, struct dia
 	}
 }
 
-/* The cells are in no order, so the bucket is found four bits at a time, from the top. */
+/* The cells are in no order, so the bucket is found some bits at a time, from the top. */
 int128
 histogram_at(const struct histogram *histogram, uint64_t rank)
 {
+	const int width = histogram->size > UINT8_MAX ? 8 : 4;
+	const unsigned mask = (1U << width) - 1;
+	uint64_t counts[UINT8_MAX + 1];
 	unsigned found = 0;
 
-	for (int shift = BUCKET_BITS - 4; shift >= 0; shift -= 4) {
-		uint64_t counts[16] = {0};
+	for (int shift = BUCKET_BITS - width; shift >= 0; shift -= width) {
 		unsigned digit = 0;
 
+		memset(counts, 0, (mask + 1) * sizeof *counts);
 		for (uint32_t i = 0; i < histogram->size; i++) {
 			unsigned top = (unsigned)(uint16_t)histogram->cells[i] >> shift;
 
-			if (top >> 4 == found)
-				counts[top & 15] += histogram->cells[i] >> BUCKET_BITS;
+			if (top >> width == found)
+				counts[top & mask] += histogram->cells[i] >> BUCKET_BITS;
 		}
-		while (digit < 15 && rank > counts[digit])
+		while (digit < mask && rank > counts[digit])
 			rank -= counts[digit++];
-		found = found << 4 | digit;
+		found = found << width | digit;
 	}
 	return value_of((int)found);
 }

@@ -208,8 +208,10 @@ stat_groups_open(const struct stat_options *options, struct output *out)
 	    .gathered = gathered_new(options, out->diag),
 	    .sheet = sheet_new(&options->sheet, out)};
 	summary->gather = gather_open(nesting_for(options), &summary->gathered);
-	if (summary->gather)
+	if (summary->gather) {
+		summary->sink.ignores_slice_arguments = summary->gather->ignores_slice_arguments;
 		return &summary->sink;
+	}
 	gathered_free(&summary->gathered);
 	free(summary);
 	return NULL;
