@@ -10,6 +10,7 @@
 
 /* Keeps what the two threads write out of each other's cache lines. */
 #define CACHE_LINE 64
+#define PREFETCH_AHEAD KIB
 
 /* Before each packed event of a batch. */
 struct head {
@@ -49,6 +50,10 @@ deliver(struct ev_sink *next, struct str batch, const char *name)
 	while (batch.len) {
 		const struct head *head = (const struct head *)batch.ptr;
 
+		/* The batch lies in the cache of another core. */
+		for (size_t at = PREFETCH_AHEAD;
+		     at < MIN(PREFETCH_AHEAD + 3 * CACHE_LINE, batch.len); at += CACHE_LINE)
+			__builtin_prefetch(batch.ptr + at);
 		ev_unpack((struct str){batch.ptr + sizeof *head, head->size}, &ev);
 		ev.time = head->time;
 		ev.duration = head->duration;
@@ -186,8 +191,9 @@ sink_thread_open(struct ev_sink *next, const struct input *in)
 
 	if (!self)
 		return NULL;
-	*self = (struct sink_thread){{put, end, next->ignores_slice_arguments}, {take_turn}, next, in, buf_new(in->diag),
-	    .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+	*self = (struct sink_thread){{put, end, next->ignores_slice_arguments}, {take_turn}, next,
+	    in, buf_new(in->diag), .lock = PTHREAD_MUTEX_INITIALIZER,
+	    .changed = PTHREAD_COND_INITIALIZER};
 	for (size_t i = 0; i < BATCH_COUNT; i++)
 		self->batches[i] = buf_new(in->diag);
 	in->diag->turns = &self->turns;

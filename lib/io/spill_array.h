@@ -46,6 +46,15 @@ spill_array_add(struct spill_array *array, const void *record, size_t size)
 
 #define SPILL_ARRAY_ADD(array, record) spill_array_add(array, &(record), sizeof(record))
 
+/* A record to change in place, or NULL if it is not in memory. */
+static inline void *
+spill_array_recent(struct spill_array *array, uint64_t index)
+{
+	return index >= array->spilled && index < array->count
+	    ? array->recent.data + (size_t)(index - array->spilled) * array->size
+	    : NULL;
+}
+
 /* Replaces a record. That costs a system call if it is not a recent one. */
 void spill_array_set(struct spill_array *array, uint64_t index, const void *record);
 

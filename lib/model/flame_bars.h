@@ -53,10 +53,12 @@ flame_bars_has(const struct flame_bars *bars, size_t depth, uint32_t node)
 static inline void
 flame_bars_open(struct flame_bars *bars, uint32_t node, int64_t time)
 {
-	struct open_flame_bar open = {{.start = time, .node = node}, bars->all.count};
+	struct open_flame_bar *open = BUF_NEW(&bars->stack, struct open_flame_bar);
+	struct flame_bar unset = {0};
 
-	SPILL_ARRAY_ADD(&bars->all, open.bar);
-	BUF_PUSH(&bars->stack, open);
+	if (open)
+		*open = (struct open_flame_bar){{.start = time, .node = node}, bars->all.count};
+	SPILL_ARRAY_ADD(&bars->all, unset);
 }
 
 static inline void
@@ -64,9 +66,12 @@ flame_bars_close_above(struct flame_bars *bars, size_t depth, int64_t time)
 {
 	for (; flame_bars_depth(bars) > depth; BUF_POP(&bars->stack, struct open_flame_bar)) {
 		struct open_flame_bar *open = BUF_LAST(&bars->stack, struct open_flame_bar);
+		struct flame_bar spilled;
+		struct flame_bar *bar = spill_array_recent(&bars->all, open->index);
 
-		open->bar.end = time;
-		spill_array_set(&bars->all, open->index, &open->bar);
+		*(bar ? bar : &spilled) = (struct flame_bar){open->bar.start, time, open->bar.node};
+		if (!bar)
+			spill_array_set(&bars->all, open->index, &spilled);
 	}
 }
 

@@ -2,10 +2,13 @@
 
 #include "base/utf8.h"
 #include "ev/args.h"
+#include "ev/quick_hash.h"
 #include "format/spall/layout.h"
 
 /* About what the table spends on an entry, beside its key. */
 #define ENTRY_SIZE 96
+
+#define RECENT_BITS 13
 
 /* A digest is this, and then the texts unless they are known. */
 struct head {
@@ -13,12 +16,17 @@ struct head {
 	uint8_t name_len, args_len;
 } __attribute__((packed));
 
+struct recent {
+	struct text key;
+	struct head head;
+};
+
 struct captions
 captions_new(size_t budget, struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct captions){table_new(sizeof(struct head), diag), empty,
+	return (struct captions){table_new(sizeof(struct head), diag), empty, empty,
 	    MIN(budget, UINT32_MAX / 2), empty, empty, empty, empty, empty, empty, empty};
 }
 
@@ -26,6 +34,7 @@ void
 captions_free(struct captions *captions)
 {
 	table_free(&captions->known);
+	buf_free(&captions->recent);
 	buf_free(&captions->bytes);
 	buf_free(&captions->key);
 	buf_free(&captions->digest);
@@ -154,8 +163,8 @@ remember(struct captions *captions, struct str key, struct str digest)
 	captions->room -= size;
 }
 
-struct str
-caption_digest(struct captions *captions, const struct ev *slice)
+static NOINLINE struct str
+find_or_spell_out(struct captions *captions, const struct ev *slice, struct recent *recent)
 {
 	struct buf *key = &captions->key;
 
@@ -163,13 +172,33 @@ caption_digest(struct captions *captions, const struct ev *slice)
 	text_add(key, slice->fields);
 
 	const struct head *known = table_find(&captions->known, buf_str(key));
-	if (known)
-		return STR_OF(*known);
+	if (known) {
+		*recent = (struct recent){text_trusted(table_key(&captions->known, known)), *known};
+		return STR_OF(recent->head);
+	}
 
 	struct str digest = spell_out(captions, slice);
 	if (digest.ptr)
 		remember(captions, buf_str(key), digest);
 	return digest;
+}
+
+struct str
+caption_digest(struct captions *captions, const struct ev *slice)
+{
+	struct text name = slice->name;
+	struct text fields = slice->fields;
+
+	if (!BUF_SLOT(&captions->recent, struct recent, (1 << RECENT_BITS) - 1))
+		return (struct str){0};
+
+	struct recent *recent = BUF_ITEMS(&captions->recent, struct recent) +
+	    (quick_hash(fields, quick_hash(name, 0)) >> (64 - RECENT_BITS));
+	if (recent->key.len && recent->key.len == name.len + fields.len &&
+	    text_equal((struct text){recent->key.ptr, name.len}, name) &&
+	    text_equal(text_after(recent->key, name.len), fields))
+		return STR_OF(recent->head);
+	return find_or_spell_out(captions, slice, recent);
 }
 
 struct caption
@@ -182,5 +211,5 @@ caption_of(const struct captions *captions, struct str digest)
 	const char *name = digest.len == sizeof head + head.name_len + head.args_len
 	    ? digest.ptr + sizeof head
 	    : captions->bytes.data + head.at;
-	return (struct caption){{name, head.name_len}, {name + head.name_len, head.args_len}};
+	return (struct caption){name, head.name_len, head.args_len};
 }

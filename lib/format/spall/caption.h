@@ -7,11 +7,13 @@
 
 /* A profile's frame reads "function: path" and "Location: line:column". */
 struct caption {
-	struct str name, args;
+	const char *bytes; /* the name and then the arguments, with slack */
+	uint8_t name_len, args_len;
 };
 
 struct captions {
 	struct table known; /* by name and fields */
+	struct buf recent; /* some of those, by a quick hash */
 	struct buf bytes; /* of the known ones */
 	size_t room; /* for more of them */
 	struct buf key, digest, fields, name, args, name_bytes, args_bytes;

@@ -16,6 +16,9 @@
 #define LAST_TICK ((1ULL << 63) - 1024)
 #define MOST_DEPTH UINT16_MAX
 
+/* A buffer starts with its size, so it stays in memory until it ends. */
+#define BUFFER_SIZE (128 * KIB)
+
 struct thread {
 	uint32_t pid, tid;
 	bool known;
@@ -35,6 +38,7 @@ struct encoder {
 	const struct ev_track *track;
 	struct thread thread;
 	size_t buffer_at;
+	uint64_t next_break; /* the size of the output at which a new buffer starts in any case */
 
 	struct captions captions;
 	struct buf title, title_bytes;
@@ -69,8 +73,8 @@ choose_origin(struct encoder *encoder, int64_t start)
 	    "Spall cannot hold these times as they are; its 0 stands for %" PRId64 " ns", start);
 }
 
-static uint64_t
-ticks_of(struct encoder *encoder, ev_time time)
+static NOINLINE uint64_t
+ticks_of_any(struct encoder *encoder, ev_time time)
 {
 	/* As ev_round_ns() rounds, but a span from the origin is quicker to divide. */
 	uint64_t ticks =
@@ -80,6 +84,14 @@ ticks_of(struct encoder *encoder, ev_time time)
 		diag_warn(encoder->out->diag, "spall.blurred_times",
 		    "a time is too far from the first for Spall to hold exactly");
 	return MIN(ticks, LAST_TICK);
+}
+
+static inline uint64_t
+ticks_of(struct encoder *encoder, ev_time time)
+{
+	bool is_usual = !encoder->origin && time >= 0 && time < LATEST_KEPT_START * EV_NS;
+
+	return is_usual ? (uint64_t)ev_round_ns(time) : ticks_of_any(encoder, time);
 }
 
 /* Names lead their buffer, since the viewer fails on a short one at the end. */
@@ -130,19 +142,18 @@ close_buffer(struct encoder *encoder)
 
 		put_bytes(to->data + encoder->buffer_at, &size, sizeof size);
 	}
+	if (output_size(encoder->out) >= encoder->next_break)
+		encoder->next_break = output_size(encoder->out) + BUFFER_SIZE;
 	output_tick(encoder->out);
 }
 
 /* A new buffer for each change of thread costs a few bytes, and no memory for each thread. */
-static void
-select_thread(struct encoder *encoder, const struct ev_track *track)
+static NOINLINE void
+open_buffer(struct encoder *encoder, const struct ev_track *track)
 {
 	struct buf *to = &encoder->out->buf;
-
-	if (track == encoder->track && to->len < OUTPUT_CHUNK)
-		return;
-
 	struct thread *thread = BUF_SLOT(&encoder->threads, struct thread, track->index);
+
 	if (!thread)
 		return;
 
@@ -162,26 +173,48 @@ select_thread(struct encoder *encoder, const struct ev_track *track)
 		write_names(encoder, track);
 }
 
-static void
-write_begin(struct encoder *encoder, ev_time time, struct caption caption)
+static inline void
+select_thread(struct encoder *encoder, const struct ev_track *track)
 {
-	struct buf *to = &encoder->out->buf;
-	uint64_t ticks = ticks_of(encoder, time);
-	uint8_t name_len = (uint8_t)caption.name.len;
-	uint8_t args_len = (uint8_t)caption.args.len;
+	if (track != encoder->track || output_size(encoder->out) >= encoder->next_break)
+		open_buffer(encoder, track);
+}
 
+/* Records are filled in place, since copying one that was just built would stall the processor. */
+static void
+write_begin(struct encoder *encoder, uint64_t ticks, struct caption caption)
+{
+	struct buf *out = &encoder->out->buf;
+	size_t len = (size_t)caption.name_len + caption.args_len;
+	char *to = buf_room(out, sizeof(struct spall_v1_begin) + len);
+
+	if (!to)
+		return;
 	if (encoder->version == SPALL_V1) {
-		struct spall_v1_begin begin = {SPALL_BEGIN, 0, encoder->thread.pid,
-		    encoder->thread.tid, (double)ticks, name_len, args_len};
-
-		BUF_PUSH(to, begin);
+		*(struct spall_v1_begin *)to =
+		    (struct spall_v1_begin){SPALL_BEGIN, 0, encoder->thread.pid,
+			encoder->thread.tid, (double)ticks, caption.name_len, caption.args_len};
+		to += sizeof(struct spall_v1_begin);
 	} else {
-		struct spall_begin begin = {SPALL_BEGIN, ticks, name_len, args_len};
-
-		BUF_PUSH(to, begin);
+		*(struct spall_begin *)to =
+		    (struct spall_begin){SPALL_BEGIN, ticks, caption.name_len, caption.args_len};
+		to += sizeof(struct spall_begin);
 	}
-	buf_add(to, caption.name);
-	buf_add(to, caption.args);
+	buf_commit(out, put_padded(to, caption.bytes, len));
+}
+
+static void
+write_end(struct encoder *encoder, uint64_t ticks)
+{
+	struct spall_v1_end *old;
+	struct spall_end *end;
+
+	if (encoder->version == SPALL_V3 && (end = BUF_NEW(&encoder->out->buf, struct spall_end)))
+		*end = (struct spall_end){SPALL_END, ticks};
+	else if (encoder->version == SPALL_V1 &&
+	    (old = BUF_NEW(&encoder->out->buf, struct spall_v1_end)))
+		*old = (struct spall_v1_end){
+		    SPALL_END, encoder->thread.pid, encoder->thread.tid, (double)ticks};
 }
 
 /* A slice's tag is its depth, from 1. */
@@ -200,7 +233,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str cap
 	if (!encoder->has_origin)
 		choose_origin(encoder, ev_round_ns(slice->start));
 	select_thread(encoder, track);
-	write_begin(encoder, slice->start, caption_of(&encoder->captions, caption));
+	write_begin(
+	    encoder, ticks_of(encoder, slice->start), caption_of(&encoder->captions, caption));
 }
 
 static void
@@ -213,16 +247,7 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 
 	uint64_t ticks = ticks_of(encoder, slice->end);
 	select_thread(encoder, track);
-	if (encoder->version == SPALL_V1) {
-		struct spall_v1_end end = {
-		    SPALL_END, encoder->thread.pid, encoder->thread.tid, (double)ticks};
-
-		BUF_PUSH(&encoder->out->buf, end);
-	} else {
-		struct spall_end end = {SPALL_END, ticks};
-
-		BUF_PUSH(&encoder->out->buf, end);
-	}
+	write_end(encoder, ticks);
 }
 
 static void
@@ -274,6 +299,7 @@ spall_encoder_open(struct output *out, const void *given)
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
 	    .threads = buf_new(diag),
 	    .named_processes = buf_new(diag),
+	    .next_break = BUFFER_SIZE,
 	    .captions = captions_new(for_captions, diag),
 	    .title = buf_new(diag),
 	    .title_bytes = buf_new(diag)};
