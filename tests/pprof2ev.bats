@@ -82,3 +82,9 @@ ONE_FUNCTION="p.location(1, (1, 0)), p.function(1, 'f')"
 			<(sed -e 1d -e 's/["\r]//g' -e '/,0,0$/d' "$EVTOOLS_CORPUS/answers/$name.csv" | sort)
 	done
 }
+
+@test "evstat gets the sources of samples when it groups by them" {
+	assert_same_as_through_text "$FIXTURES/heap.pprof" evstat
+	assert_same_as_through_text "$FIXTURES/heap.pprof" evstat -b @source
+	grep -q '\.go:' direct.out
+}

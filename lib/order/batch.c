@@ -26,8 +26,8 @@ batch_grow(struct batch *batch, size_t len)
 {
 	struct buf *records = &batch->records;
 	size_t needed = size_taken(batch) + batch_cost(len);
-	size_t ample = records->capacity ? MAX(16 * records->capacity, SORT_DEFAULT_BUDGET)
-					 : FIRST_CAPACITY;
+	size_t ample =
+	    records->capacity ? MAX(16 * records->capacity, SORT_DEFAULT_BUDGET) : FIRST_CAPACITY;
 
 	if (needed > records->capacity) {
 		if (!buf_resize(records, MAX(needed, MIN(ample, batch->budget))))

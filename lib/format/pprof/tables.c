@@ -259,9 +259,12 @@ add_line(struct pprof_tables *tables, const struct line *line, struct ev_stack *
 	struct text name = pprof_text(tables, function->field[FUNCTION_NAME]);
 	if (!name.len)
 		name = pprof_text(tables, function->field[FUNCTION_SYSTEM_NAME]);
-	ev_stack_add(stack, name.len ? name : EV_UNKNOWN_FRAME,
-	    pprof_text(tables, function->field[FUNCTION_FILE]),
-	    line->number > INT64_MAX ? 0 : line->number);
+
+	struct text file = pprof_text(tables, function->field[FUNCTION_FILE]);
+	uint64_t number = line->number > INT64_MAX ? 0 : line->number;
+	if (tables->omits_sources)
+		number = file.len = 0;
+	ev_stack_add(stack, name.len ? name : EV_UNKNOWN_FRAME, file, number);
 }
 
 static void

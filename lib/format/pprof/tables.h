@@ -40,6 +40,7 @@ struct pprof_tables {
 	/* The frames of the locations that were callers, as they are spelled in a sample. */
 	struct buf spelled, spellings;
 	struct ev_stack spelling;
+	bool omits_sources; /* they are half of a sample's bytes */
 };
 
 struct pprof_tables pprof_tables_new(struct diag *diag);
