@@ -58,12 +58,12 @@ def installed(program: str) -> bool:
 
 
 def count(pattern: str, *commands: Command) -> int:
-    return count_once(pattern, *map(tuple, commands))
+    return count_once(pattern, *(tuple(command) for command in commands))
 
 
 @functools.cache
 def count_once(pattern: str, *commands: tuple[str | pathlib.Path, ...]) -> int:
-    return int(text_of(*map(list, commands), ["grep", "-ac", pattern]))
+    return int(text_of(*(list(command) for command in commands), ["grep", "-ac", pattern]))
 
 
 def duckdb(query: str) -> Command:
