@@ -2,5 +2,5 @@ const globals = require('globals');
 
 module.exports = [
 	require('@eslint/js').configs.recommended,
-	{languageOptions: {globals: {...globals.node, ...globals.browser}}},
+	{languageOptions: {globals: {...globals.node, ...globals.browser, ...globals.worker}}},
 ];
