@@ -3,6 +3,7 @@
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "format/xspace/flows.h"
+#include "format/xspace/recent_stats.h"
 
 enum {
 	XLINE_ID = WIRE_TAG(1, WIRE_VARINT),
@@ -21,6 +22,7 @@ struct line {
 	struct text process, track;
 	struct ev_digits digits[2];
 	struct buf name, stats, fields;
+	struct recent_stats *recent;
 	bool has_ops; /* that are to get their framework names */
 };
 
@@ -41,7 +43,9 @@ read_description(struct line *line, struct walk walk)
 		bool is_display_name = field.tag == XLINE_DISPLAY_NAME && field.value;
 
 		if (field.tag == XLINE_EVENT) {
-			line->event_count++;
+			do
+				line->event_count++;
+			while (walk_next_short(&walk, XLINE_EVENT, &name));
 		} else if (field.tag == XLINE_ID) {
 			id = field.value;
 		} else if (field.tag == XLINE_DISPLAY_ID) {
@@ -81,13 +85,9 @@ static void
 emit_slice(struct line *line, const struct xevent *event, const struct xview *view)
 {
 	struct xlines *lines = line->lines;
-	struct ev ev = {.kind = EV_SLICE,
-	    .time = line->start + event->offset_ps,
-	    .duration = MAX(event->duration_ps, lines->plane->options->as_xla ? 1 : 0),
-	    .process = line->process,
-	    .track = line->track,
-	    .name = view->name,
-	    .fields = view->fields};
+	struct ev ev = {line->start + event->offset_ps,
+	    MAX(event->duration_ps, lines->plane->options->as_xla ? 1 : 0), line->process,
+	    line->track, view->name, view->fields, EV_SLICE};
 
 	if (!ev_check_time(&ev, line->fields.diag))
 		return;
@@ -109,9 +109,10 @@ emit_event(struct line *line, struct str message)
 {
 	struct xplane *plane = line->lines->plane;
 	struct xevent event;
+	bool is_quick = !line->has_ops && recent_stats_parse(line->recent, message, &event);
 
 	line->stats.len = 0;
-	if (!xevent_parse(message, &event, &line->stats)) {
+	if (!is_quick && !xevent_parse(message, &event, &line->stats)) {
 		diag_damage(plane->diag, "xplane.bad_events", "an event is damaged; skipped it");
 		return;
 	}
@@ -121,12 +122,17 @@ emit_event(struct line *line, struct str message)
 		line->lines->hidden++;
 		return;
 	}
-	if (line->stats.len)
+	if (is_quick)
+		recent_stats_apply(line->recent, &view);
+	else if (line->stats.len)
 		xview_apply(plane, &line->stats, &view);
 	if (line->has_ops)
 		op_names_add(line->lines->op_names, &view, line->lines->on_device);
 	line->lines->shown++;
-	(event.is_aggregate ? emit_aggregate : emit_slice)(line, &event, &view);
+	if (event.is_aggregate)
+		emit_aggregate(line, &event, &view);
+	else
+		emit_slice(line, &event, &view);
 }
 
 static void
@@ -153,8 +159,11 @@ emit_line(struct line *line, struct walk walk, uint64_t position)
 		return;
 	}
 	for (struct walk body; walk_next(&walk, &field, &body);) {
-		if (field.tag == XLINE_EVENT && walk_bytes(&body, &message))
+		if (field.tag != XLINE_EVENT || !walk_bytes(&body, &message))
+			continue;
+		do
 			emit_event(line, message);
+		while (walk_next_short(&walk, XLINE_EVENT, &message));
 	}
 }
 
@@ -167,6 +176,8 @@ xlines_emit(struct xlines *lines, struct walk walk)
 	struct wire_field field;
 	uint64_t position = 0;
 
+	if (lines->plane && !(line.recent = recent_stats_open(lines->plane)))
+		return;
 	for (struct walk body; walk_next(&walk, &field, &body);) {
 		if (field.tag != XPLANE_LINE)
 			continue;
@@ -176,6 +187,7 @@ xlines_emit(struct xlines *lines, struct walk walk)
 		else
 			lines->hidden += line.event_count;
 	}
+	recent_stats_close(line.recent);
 	buf_free(&line.name);
 	buf_free(&line.stats);
 	buf_free(&line.fields);

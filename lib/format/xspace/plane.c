@@ -28,8 +28,7 @@ static const char *const hidden_events[] = {"MemoryAllocation", "MemoryDeallocat
     "ParallelInterleaveInitializeInput", "ParallelMapProduce", "ParallelMapConsume",
     "MapAndBatchProduce", "MapAndBatchConsume", "ParseExampleProduce", "ParseExampleConsume"};
 
-/* A view as it is kept. After it come its links if it has any, its args, its name and its fields.
- */
+/* A view as it is kept. Its links if it has any, its args, its name and its fields follow. */
 struct kept_view {
 	uint32_t name_len, fields_len, arg_count;
 	uint8_t links_present;
@@ -112,12 +111,20 @@ make_up_name(struct xplane *plane, const char *what, uint64_t id)
 }
 
 const struct xstat_metadata *
-xplane_stat(struct xplane *plane, uint64_t id)
+xplane_find_stat(struct xplane *plane, uint64_t id)
 {
 	uint32_t number = find_id(&plane->stat_ids, id);
 
-	if (number != INTERNER_NONE)
-		return &BUF_ITEMS(&plane->stats, struct xstat_metadata)[number];
+	return number == INTERNER_NONE ? NULL : &BUF_ITEMS(&plane->stats, struct xstat_metadata)[number];
+}
+
+const struct xstat_metadata *
+xplane_stat(struct xplane *plane, uint64_t id)
+{
+	const struct xstat_metadata *known = xplane_find_stat(plane, id);
+
+	if (known)
+		return known;
 
 	struct xstat_metadata *stat =
 	    add_stat(plane, id, text_str(make_up_name(plane, "stat", id)));

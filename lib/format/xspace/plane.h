@@ -80,8 +80,7 @@ struct xplane {
 	struct buf stat_names;
 	uint32_t rank_count, long_name_rank;
 
-	/* A plane can have millions of names, so their views lie end to end, each as short as may
-	 * be. */
+	/* A plane can have millions of names, so their views are packed end to end. */
 	struct xids event_ids;
 	struct buf view_offsets, views;
 
@@ -103,6 +102,19 @@ void xplane_free(struct xplane *plane);
  */
 MUST_USE const struct xstat_metadata *xplane_stat(struct xplane *plane, uint64_t id);
 MUST_USE bool xplane_event(struct xplane *plane, uint64_t id, struct xview *view);
+
+/* NULL if the plane does not define it. */
+const struct xstat_metadata *xplane_find_stat(struct xplane *plane, uint64_t id);
+
+static inline bool
+xstat_is_link(const struct xstat_metadata *metadata, const struct xstat *stat)
+{
+	return metadata->role < XROLE_LINKS && (stat->type == XSTAT_UINT || stat->type == XSTAT_INT);
+}
+
+/* The metadata must be a copy, unless the plane defines all that the stat refers to. */
+void xstat_add_argument(struct xplane *plane, struct buf *fields,
+    const struct xstat_metadata *metadata, const struct xstat *stat);
 
 static inline struct text
 xstat_name(const struct xplane *plane, const struct xstat_metadata *stat)

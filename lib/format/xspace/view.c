@@ -59,11 +59,11 @@ add_as_text(struct xplane *plane, struct buf *to, const struct xstat *stat)
 	}
 }
 
-static void
-add_arg(struct xplane *plane, struct buf *fields, const struct shown *shown)
+void
+xstat_add_argument(struct xplane *plane, struct buf *fields, const struct xstat_metadata *metadata,
+    const struct xstat *stat)
 {
-	struct text key = xstat_name(plane, &shown->metadata);
-	const struct xstat *stat = shown->stat;
+	struct text key = xstat_name(plane, metadata);
 	bool typed = !plane->options->as_xla;
 
 	if (typed && stat->type == XSTAT_UINT) {
@@ -76,7 +76,7 @@ add_arg(struct xplane *plane, struct buf *fields, const struct shown *shown)
 		plane->value.len = 0;
 		add_as_text(plane, &plane->value, stat);
 		/* A reference to a stat with no name makes one up, which may move the key. */
-		ev_add_text(fields, xstat_name(plane, &shown->metadata), text_in(&plane->value));
+		ev_add_text(fields, xstat_name(plane, metadata), text_in(&plane->value));
 	}
 }
 
@@ -131,7 +131,7 @@ select_stats(struct xplane *plane, const struct buf *stats, struct xview *view)
 		plane->hidden_stats += metadata->hidden;
 
 		enum xrole role = metadata->role;
-		if (role < XROLE_LINKS && (stat->type == XSTAT_UINT || stat->type == XSTAT_INT)) {
+		if (xstat_is_link(metadata, stat)) {
 			view->links.present |= 1U << role;
 			view->links.values[role] = stat->number;
 		} else if (role == XROLE_STEP_NAME) {
@@ -185,7 +185,7 @@ xview_apply(struct xplane *plane, const struct buf *stats, struct xview *view)
 		if (i + 1 < count && shown[i + 1].metadata.rank == rank)
 			continue;
 		copy_own_args(plane, view, &next, rank);
-		add_arg(plane, &plane->fields, &shown[i]);
+		xstat_add_argument(plane, &plane->fields, &shown[i].metadata, shown[i].stat);
 		end_arg(plane, rank);
 		if (plane->fields.len > LIMIT_LINE) {
 			diag_fail_limit(plane->diag, "an event's line", LIMIT_LINE);

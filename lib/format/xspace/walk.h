@@ -46,6 +46,28 @@ walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
 	return true;
 }
 
+/*
+ * Both steps at once, if the next field has this one-byte tag, is shorter than 128 bytes and lies
+ * whole in the window. Otherwise it is false, and has done nothing.
+ */
+MUST_USE static inline bool
+walk_next_short(struct walk *walk, char tag, struct str *bytes)
+{
+	struct input *in = walk->in;
+	uint64_t at = walk->at - in->window_offset;
+
+	if (at >= in->window.len || in->window.data[at] != tag)
+		return false;
+	*bytes = (struct str){in->window.data + at + 2, (unsigned char)in->window.data[at + 1]};
+	if (bytes->len >= 0x80 || 2 + bytes->len > MIN(in->window.len - at, walk->end - walk->at) ||
+	    in->diag->stopped)
+		return false;
+	input_at_byte(in, walk->at);
+	walk->at += 2 + bytes->len;
+	in->at = bytes->ptr + bytes->len;
+	return true;
+}
+
 /* The first field with a tag, as walk_next() gives it. It reports no damage. */
 MUST_USE bool walk_find(
     struct walk walk, uint32_t tag, struct wire_field *field, struct walk *body);

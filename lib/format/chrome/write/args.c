@@ -5,7 +5,6 @@
 #include "ev/value.h"
 
 #define LARGEST_EXACT_INTEGER (1ULL << 53)
-#define ALWAYS_EXACT_DIGITS 15
 
 /* Perfetto garbles a number with more digits than this on one side of the point. */
 #define MOST_DIGITS 18
@@ -104,11 +103,11 @@ add_value(struct args_writer *writer, struct text value)
 {
 	enum ev_type type = ev_value_type(&value);
 	struct str bytes;
+	bool is_number = type == EV_INTEGER || type == EV_REAL;
 
-	if (type == EV_BOOL || type == EV_NULL ||
-	    (type == EV_INTEGER && value.len <= ALWAYS_EXACT_DIGITS))
+	if (type == EV_BOOL || type == EV_NULL || (is_number && chrome_is_short_number(value)))
 		text_add(writer->to, value);
-	else if (type == EV_INTEGER || type == EV_REAL)
+	else if (is_number)
 		add_number(writer->to, text_str(value));
 	else if (type == EV_CONTAINER && json_is_valid(bytes = text_bytes(value, &writer->bytes)))
 		json_add_container(writer->to, bytes, add_inner_scalar, writer);

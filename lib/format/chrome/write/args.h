@@ -5,6 +5,22 @@
 #include "ev/args.h"
 #include "json/json.h"
 
+#define CHROME_EXACT_DIGITS 15
+
+static inline scan_block
+find_exponent(scan_block block)
+{
+	return (block | 0x20) == 'e';
+}
+
+/* Whether a number is one that viewers surely read as it is. */
+static inline bool
+chrome_is_short_number(struct text number)
+{
+	return number.len <= CHROME_EXACT_DIGITS &&
+	    scan(number.ptr, number.len, find_exponent) == number.len;
+}
+
 struct args_writer {
 	struct buf *to;
 	struct buf bytes, inner;

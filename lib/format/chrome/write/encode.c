@@ -33,7 +33,7 @@ edges_of(struct encoder *encoder, struct thread *thread)
 
 		if (!edges)
 			return NULL;
-		*edges = (struct edges){.begins = buf_new(encoder->out->diag)};
+		*edges = (struct edges){.latest = EV_TIME_MIN, .begins = buf_new(encoder->out->diag)};
 		thread->edges = (uint32_t)BUF_COUNT(&encoder->edges, struct edges);
 	}
 	return BUF_ITEMS(&encoder->edges, struct edges) + thread->edges - 1;
@@ -83,19 +83,25 @@ name_end(struct encoder *encoder, struct edges *edges, const struct ev *end)
 	return end->name;
 }
 
+static uint64_t
+nanosecond_of(ev_time time)
+{
+	return ev_span_of(time - EV_TIME_MIN).ns;
+}
+
 static struct text
 follow_edge(struct encoder *encoder, struct thread *thread, const struct ev *ev)
 {
-	uint64_t edge = (uint64_t)ev_span_of(ev->time - EV_TIME_MIN).ns;
 	struct edges *edges = edges_of(encoder, thread);
 
 	if (!edges)
 		return ev->name;
-	if (edge < edges->latest)
+	if (ev->time < edges->latest && nanosecond_of(ev->time) < nanosecond_of(edges->latest)) {
 		diag_warn(encoder->out->diag, "json.backward_edges",
 		    "B and E go back in time, which viewers may mispair; use ev2json -l");
-	edges->is_unordered |= edge < edges->latest;
-	edges->latest = edge;
+		edges->is_unordered = true;
+	}
+	edges->latest = ev->time;
 	if (ev->kind == EV_BEGIN && edges->depth++ < MOST_REMEMBERED_BEGINS)
 		push_begin(encoder, &edges->begins, ev);
 	if (ev->kind == EV_END && edges->depth && --edges->depth < MOST_REMEMBERED_BEGINS)
@@ -196,19 +202,30 @@ warn_of_time(struct diag *diag, ev_time time)
 		    "viewers blur a time this far from zero; use evcut -z");
 }
 
-static void
+/* NULL if the event cannot be written. */
+ALWAYS_INLINE struct thread *
+admit(struct encoder *encoder, const struct ev *ev, const struct ev_track *track)
+{
+	struct thread *thread =
+	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
+
+	if (!thread || !ev_check_time(ev, encoder->out->diag))
+		return NULL;
+	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
+		warn_of_time(encoder->out->diag, ev->time);
+	return thread;
+}
+
+static NOINLINE void
 write_timed(struct encoder *encoder, const struct ev *ev)
 {
 	const struct ev_track *track =
 	    ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
-	struct thread *thread =
-	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
+	struct thread *thread = admit(encoder, ev, track);
 	struct text name = ev->name;
 
-	if (!thread || !ev_check_time(ev, encoder->out->diag))
+	if (!thread)
 		return;
-	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
-		warn_of_time(encoder->out->diag, ev->time);
 	open_event(
 	    encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), ids_of(encoder, track), ev);
 	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
@@ -230,11 +247,37 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 	close_event(encoder, name);
 }
 
+/* What write_timed() gives for an X, B or E with plain fields, in fewer steps. */
+static void
+write_plain(struct encoder *encoder, const struct ev *ev)
+{
+	const struct ev_track *track = ev_tracks_find(&encoder->tracks, ev, 0);
+	struct thread *thread = admit(encoder, ev, track);
+	struct text name = ev->name;
+
+	if (!thread)
+		return;
+	encoder->attrs.cat = encoder->plain.category;
+	if (ev->kind == EV_SLICE)
+		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
+	else
+		name = follow_edge(encoder, thread, ev);
+	open_event(encoder, (char)ev->kind, ids_of(encoder, track), ev);
+	add_name(encoder, name);
+	text_add(encoder->to, encoder->plain.args);
+	end_line(encoder);
+}
+
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)sink;
 
+	if ((ev->kind == EV_SLICE || ev->kind == EV_BEGIN || ev->kind == EV_END) &&
+	    plain_fields_take(&encoder->plain, ev->fields)) {
+		write_plain(encoder, ev);
+		return;
+	}
 	ev_split_fields(ev->fields, &encoder->attrs, &encoder->args);
 	if (ev_is_timed(ev->kind))
 		write_timed(encoder, ev);

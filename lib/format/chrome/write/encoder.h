@@ -7,6 +7,7 @@
 #include "ev/store.h"
 #include "format/chrome/write/args.h"
 #include "format/chrome/write/nesting.h"
+#include "format/chrome/write/plain.h"
 
 #define IDS_SIZE 47
 #define RECENT_IDS 256
@@ -25,7 +26,7 @@ struct thread {
 
 /* The B and E of a thread so far. */
 struct edges {
-	uint64_t latest; /* in nanoseconds from EV_TIME_MIN */
+	ev_time latest;
 	struct buf begins;
 	uint64_t depth;
 	bool is_unordered;
@@ -51,6 +52,7 @@ struct encoder {
 	struct ev_attrs attrs;
 	struct buf args;
 	struct buf scratch;
+	struct plain_fields plain;
 };
 
 static inline void
@@ -64,7 +66,7 @@ format_ids(struct ids *ids, uint32_t pid, uint32_t tid)
 }
 
 /* The comma leads, so that each line is whole as soon as it is written. */
-static inline void
+ALWAYS_INLINE void
 open_event(struct encoder *encoder, char phase, const struct ids *ids, const struct ev *timed)
 {
 	char *to = buf_room(encoder->to, IDS_SIZE + 3 * NUMBER_SIZE);
@@ -90,16 +92,29 @@ add_member(struct encoder *encoder, struct str comma_and_key, struct text value)
 	chrome_add_string(&encoder->writer, comma_and_key, value, STR(""));
 }
 
-static inline void
-close_event(struct encoder *encoder, struct text name)
+/* With the category. */
+ALWAYS_INLINE void
+add_name(struct encoder *encoder, struct text name)
 {
 	add_member(encoder, STR(",\"name\":"), name);
 	if (encoder->attrs.cat.len)
 		add_member(encoder, STR(",\"cat\":"), encoder->attrs.cat);
-	if (encoder->args.len)
-		chrome_add_args(&encoder->writer, &encoder->args);
+}
+
+static inline void
+end_line(struct encoder *encoder)
+{
 	buf_add(encoder->to, STR("}\n"));
 	output_tick(encoder->out);
+}
+
+static inline void
+close_event(struct encoder *encoder, struct text name)
+{
+	add_name(encoder, name);
+	if (encoder->args.len)
+		chrome_add_args(&encoder->writer, &encoder->args);
+	end_line(encoder);
 }
 
 /* Metadata events: an M, a P or T, and at the end the names of what was renumbered. */

@@ -1,0 +1,191 @@
+#include "format/xspace/recent_stats.h"
+
+#include <stdlib.h>
+
+#include "base/limits.h"
+
+#define SLOT_BITS 10
+#define MOST_STATS 16
+#define LONGEST_ARGUMENT (4 * KIB)
+
+struct stat_bytes {
+	uint64_t low, high; /* up to 15 bytes, and then their number */
+};
+
+struct recent_stat {
+	struct stat_bytes bytes;
+	struct buf argument; /* empty if it is hidden */
+	uint64_t link; /* its value, if it has such a role */
+	uint32_t rank;
+	enum xrole role;
+};
+
+struct recent_stats {
+	struct xplane *plane;
+	struct buf parsed;
+	size_t count; /* of the event in hand */
+	const struct recent_stat *in_hand[MOST_STATS]; /* by rank, and then as they came */
+	struct recent_stat slots[1 << SLOT_BITS];
+};
+
+struct recent_stats *
+recent_stats_open(struct xplane *plane)
+{
+	struct recent_stats *recent = allocate(plane->diag, sizeof *recent);
+
+	if (recent) {
+		recent->plane = plane;
+		recent->parsed = buf_new(plane->diag);
+	}
+	return recent;
+}
+
+void
+recent_stats_close(struct recent_stats *recent)
+{
+	if (!recent)
+		return;
+	for (size_t i = 0; i < COUNT_OF(recent->slots); i++)
+		free(recent->slots[i].argument.data);
+	buf_free(&recent->parsed);
+	free(recent);
+}
+
+/* Whether showing it says nothing, counts nothing, and does not rename the event. */
+static bool
+is_simple(struct xplane *plane, const struct xstat *stat)
+{
+	const struct xstat_metadata *metadata = xplane_find_stat(plane, stat->metadata_id);
+	const struct xstat_metadata *referred =
+	    stat->type == XSTAT_REF ? xplane_find_stat(plane, stat->number) : metadata;
+
+	return metadata && referred && metadata->role != XROLE_STEP_NAME &&
+	    metadata->name_len + (uint64_t)referred->name_len < LONGEST_ARGUMENT &&
+	    stat->type != XSTAT_NONE && stat->type != XSTAT_OPAQUE && stat->type != XSTAT_GZIPPED;
+}
+
+static NOINLINE bool
+fill_slot(struct recent_stats *recent, struct recent_stat *slot, struct str message)
+{
+	struct xplane *plane = recent->plane;
+
+	for (size_t i = 0; i < recent->count; i++) {
+		if (recent->in_hand[i] == slot)
+			return false;
+	}
+	recent->parsed.len = 0;
+	if (!xstat_parse(message, &recent->parsed))
+		return false;
+
+	const struct xstat *stat = BUF_ITEMS(&recent->parsed, struct xstat);
+	if (!is_simple(plane, stat))
+		return false;
+
+	const struct xstat_metadata *metadata = xplane_find_stat(plane, stat->metadata_id);
+	slot->rank = metadata->rank;
+	slot->role = xstat_is_link(metadata, stat) ? metadata->role : XROLE_NONE;
+	slot->link = stat->number;
+	slot->argument.diag = plane->diag;
+	slot->argument.len = 0;
+	if (!metadata->hidden)
+		xstat_add_argument(plane, &slot->argument, metadata, stat);
+	return true;
+}
+
+static inline const struct recent_stat *
+find_stat(struct recent_stats *recent, struct str message)
+{
+	static const uint8_t ones[32] = {
+	    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+
+	if (!message.len || message.len >= sizeof(struct stat_bytes))
+		return NULL;
+
+	const uint8_t *mask = ones + 16 - message.len;
+	struct stat_bytes bytes = {load_u64(message.ptr) & load_u64(mask),
+	    (load_u64(message.ptr + 8) & load_u64(mask + 8)) | (uint64_t)message.len << 56};
+	struct recent_stat *slot =
+	    &recent->slots[(bytes.low + bytes.high) * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
+
+	if (slot->bytes.low != bytes.low || slot->bytes.high != bytes.high) {
+		if (!fill_slot(recent, slot, message))
+			return NULL;
+		slot->bytes = bytes;
+	}
+	return slot;
+}
+
+static inline bool
+take_in_hand(struct recent_stats *recent, const struct recent_stat *stat)
+{
+	size_t gap = recent->count;
+
+	if (!stat || gap == MOST_STATS)
+		return false;
+	for (; gap > 0 && stat->rank < recent->in_hand[gap - 1]->rank; gap--)
+		recent->in_hand[gap] = recent->in_hand[gap - 1];
+	recent->in_hand[gap] = stat;
+	recent->count++;
+	return true;
+}
+
+/* Writers put the fields in the order of their numbers, and leave out those that are 0. */
+bool
+recent_stats_parse(struct recent_stats *recent, struct str message, struct xevent *event)
+{
+	uint64_t numbers[3] = {0};
+
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++) {
+		if (!message.len || *message.ptr != WIRE_TAG(i + 1, WIRE_VARINT))
+			continue;
+		message = str_after(message, 1);
+		if (!wire_varint(&message, &numbers[i]))
+			return false;
+	}
+	*event = (struct xevent){numbers[0], false, (int64_t)numbers[1], 0, (int64_t)numbers[2]};
+	recent->count = 0;
+	while (message.len >= 2 && *message.ptr == WIRE_TAG(4, WIRE_BYTES)) {
+		struct str stat = {message.ptr + 2, (unsigned char)message.ptr[1]};
+
+		if (stat.len > message.len - 2 || !take_in_hand(recent, find_stat(recent, stat)))
+			return false;
+		message = str_after(message, 2 + stat.len);
+	}
+	return !message.len;
+}
+
+void
+recent_stats_apply(struct recent_stats *recent, struct xview *view)
+{
+	struct xplane *plane = recent->plane;
+	size_t most = view->fields.len + recent->count * (4 * LONGEST_ARGUMENT + NUMBER_SIZE);
+	size_t next = 0;
+	size_t kept = 0; /* how much of the view's own fields has been dealt with */
+
+	plane->fields.len = 0;
+
+	char *to = recent->count ? buf_room(&plane->fields, most) : NULL;
+	if (!to)
+		return;
+	for (size_t i = 0; i < recent->count; i++) {
+		const struct recent_stat *stat = recent->in_hand[i];
+
+		if (stat->role != XROLE_NONE) {
+			view->links.present |= 1U << stat->role;
+			view->links.values[stat->role] = stat->link;
+		}
+		plane->hidden_stats += !stat->argument.len;
+		if (!stat->argument.len ||
+		    (i + 1 < recent->count && recent->in_hand[i + 1]->rank == stat->rank))
+			continue;
+		for (; next < view->arg_count && view->args[next].rank <= stat->rank;
+		     kept = view->args[next++].end) {
+			if (view->args[next].rank < stat->rank)
+				to = put_padded(to, view->fields.ptr + kept, view->args[next].end - kept);
+		}
+		to = put_text(to, text_in(&stat->argument));
+	}
+	buf_commit(&plane->fields, put_text(to, text_after(view->fields, kept)));
+	view->fields = text_in(&plane->fields);
+}
