@@ -1,7 +1,5 @@
 #include "ev/line.h"
 
-#include <limits.h>
-
 #include "base/decimal.h"
 #include "base/utf8.h"
 #include "ev/args.h"
@@ -9,7 +7,6 @@
 #include "ev/sample.h"
 
 #define FIXED_COLUMNS 6
-#define PLACES_OF_NANOSECONDS 3
 
 static inline scan_block
 find_column_end(scan_block block)
@@ -40,7 +37,7 @@ take_any_time(const char **at, const char *end, ev_time *time)
 
 	if (is_none(column))
 		return "a time or duration is missing";
-	if (!parse_scaled(text_str(column), PLACES_OF_NANOSECONDS, time))
+	if (!parse_scaled(text_str(column), EV_PLACES_OF_NANOSECONDS, time))
 		return "a time or duration is not a decimal number";
 	if (memchr(column.ptr, 'e', column.len) || memchr(column.ptr, 'E', column.len))
 		return "a time has an exponent, so a tool has rounded it; shift times with evcut";
@@ -51,7 +48,7 @@ ALWAYS_INLINE const char *
 take_time(const char **at, const char *end, bool wanted, ev_time *time)
 {
 	if (wanted) {
-		const char *after = take_decimal(*at, PLACES_OF_NANOSECONDS, time);
+		const char *after = take_decimal(*at, EV_PLACES_OF_NANOSECONDS, time);
 
 		if (!after || after >= end || *after != '\t')
 			return take_any_time(at, end, time);
@@ -78,46 +75,16 @@ take_place(const char **at, const char *end)
 	return column;
 }
 
-static const bool is_kind[UCHAR_MAX + 1] = {[EV_SLICE] = true,
-    [EV_BEGIN] = true,
-    [EV_END] = true,
-    [EV_INSTANT] = true,
-    [EV_COUNTER] = true,
-    [EV_ASYNC_BEGIN] = true,
-    [EV_ASYNC_INSTANT] = true,
-    [EV_ASYNC_END] = true,
-    [EV_FLOW_START] = true,
-    [EV_FLOW_STEP] = true,
-    [EV_FLOW_FINISH] = true,
-    [EV_PROCESS_NAME] = true,
-    [EV_TRACK_NAME] = true,
-    [EV_FACT] = true};
-
-bool
-ev_is_kind(int byte)
-{
-	return byte >= 0 && is_kind[byte];
-}
-
-/*
- * Adding one after each tab to a mask of the bytes that are neither tab nor "=" carries as far as
- * the next of those two, and it must never be a tab or the end.
- */
 static bool
 every_field_has_equals(struct text fields)
 {
-	unsigned carry = 0;
+	while (fields.len) {
+		fields = text_after(fields, 1);
 
-	for (size_t at = 0; at <= fields.len; at += SCAN_WIDTH) {
-		scan_block block = scan_load(fields.ptr + at);
-		unsigned inside = (1U << MIN(fields.len - at, (size_t)SCAN_WIDTH)) - 1;
-		unsigned tabs = scan_bits(find_tab(block)) & inside;
-		unsigned others = ~(tabs | scan_bits(find_equals(block))) & inside;
-		unsigned sum = others + (tabs << 1) + carry;
-
-		if (sum & (tabs | ~inside) & ((1U << SCAN_WIDTH) - 1))
+		size_t len = scan(fields.ptr, fields.len, find_tab);
+		if (scan(fields.ptr, len, find_equals) == len)
 			return false;
-		carry = sum >> SCAN_WIDTH;
+		fields = text_after(fields, len);
 	}
 	return true;
 }
@@ -129,7 +96,7 @@ ev_parse_line(struct text line, struct ev *ev)
 	const char *end = line.ptr + line.len;
 	const char *error;
 
-	if (line.len < 2 || line.ptr[1] != '\t' || !is_kind[(unsigned char)line.ptr[0]])
+	if (line.len < 2 || line.ptr[1] != '\t' || !ev_is_kind((unsigned char)line.ptr[0]))
 		return "the first column is not a kind of event, or no tab follows it";
 	ev->kind = (enum ev_kind)line.ptr[0];
 	if ((error = take_time(&at, end, ev_is_timed(ev->kind), &ev->time)) ||

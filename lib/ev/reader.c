@@ -3,7 +3,9 @@
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/line.h"
+#include "ev/quick_lines.h"
 #include "ev/writer.h"
+#include "io/lines.h"
 
 struct reader {
 	struct input *in;
@@ -120,28 +122,12 @@ is_cut_line(const struct reader *reader, struct str line)
 	return reader->headers > reader->trailers || (line.len && str_starts(STR("#ev\t"), line));
 }
 
-/* The index of the next newline, or the size of all that is left. */
-static size_t
-await_newline(struct input *in)
-{
-	size_t searched = 0;
-
-	do {
-		const char *newline = memchr(in->at + searched, '\n', input_left(in) - searched);
-
-		if (newline)
-			return (size_t)(newline - in->at);
-		searched = input_left(in);
-	} while (searched <= LIMIT_LINE && input_more(in));
-	return searched;
-}
-
 static void
 read_any_line(struct reader *reader)
 {
 	struct input *in = reader->in;
 	uint64_t number = in->position.at;
-	size_t len = await_newline(in);
+	size_t len = input_await_newline(in);
 	struct str line = {in->at, len};
 	bool terminated = len < input_left(in);
 
@@ -173,25 +159,9 @@ find_unusual(scan_block block)
 	return find_unplain(block) & ~find_tab(block);
 }
 
-/* Goes on past the characters and escapes that are spelled as a writer spells them. */
-static NOINLINE size_t
-skip_well_spelled(struct str window, size_t at)
-{
-	for (size_t len; at < window.len;
-	     at += len + scan_onward(window.ptr + at + len, find_unusual)) {
-		if (window.ptr[at] == '\\')
-			len = is_one_of(window.ptr[at + 1], "\\tnr") ? 2 : 0;
-		else
-			len = utf8_printable_length(str_after(window, at));
-		if (!len)
-			break;
-	}
-	return at;
-}
-
 /*
- * Nearly every line is a whole event in the one spelling, and is parsed where it lies. The search
- * stops at the zeros after the window, if not before.
+ * A whole event in the one spelling is parsed where it lies. The search stops at the zeros after
+ * the window, if not before.
  */
 static bool
 read_usual_line(struct reader *reader)
@@ -200,8 +170,8 @@ read_usual_line(struct reader *reader)
 	struct text line = {in->at, scan_onward(in->at, find_unusual)};
 	struct ev ev;
 
-	if (in->at[line.len] != '\n')
-		line.len = skip_well_spelled(input_window(in), line.len);
+	for (size_t len; (len = ev_well_spelled_length(str_after(input_window(in), line.len)));)
+		line.len += len + scan_onward(in->at + line.len + len, find_unusual);
 	if (in->at[line.len] != '\n' || line.len > LIMIT_LINE || ev_parse_line(line, &ev))
 		return false;
 	in->at += line.len + 1;
@@ -239,6 +209,7 @@ ev_decode(struct input *in, const void *options, struct ev_sink *sink)
 	    .respelled = buf_new(in->diag),
 	    .scratch = buf_new(in->diag),
 	    .is_ev = ev_probe(in) >= EVIDENCE_FAIR};
+	enum vector_path path = vector_path(in->diag);
 
 	(void)options;
 	for (uint64_t number = 1; (reader.is_ev || number <= EV_MOST_BAD_FIRST_LINES) &&
@@ -247,6 +218,11 @@ ev_decode(struct input *in, const void *options, struct ev_sink *sink)
 		input_at_line(in, number);
 		if (!read_usual_line(&reader))
 			read_any_line(&reader);
+		if (reader.is_ev) {
+			input_at_line(in, number);
+			ev_read_quick_lines(in, sink, path);
+			number = in->position.at;
+		}
 	}
 	finish(&reader);
 	buf_free(&reader.respelled);

@@ -63,7 +63,8 @@ read_more(struct input *in, size_t most, struct diag *diag)
 {
 	struct buf *to = &in->window;
 	size_t room = MIN(to->capacity - to->len - INPUT_SLACK, most);
-	size_t got = in->source->read(in->source, to->data + to->len, room, in->source_offset, diag);
+	size_t got =
+	    in->source->read(in->source, to->data + to->len, room, in->source_offset, diag);
 
 	if (in->read_limit <= SIZE_MAX / 4)
 		in->read_limit *= 4;

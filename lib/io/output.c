@@ -6,8 +6,11 @@
 struct output
 output_new(struct destination *to, enum codec_kind packing, struct diag *diag)
 {
-	return (struct output){
-	    .buf = buf_new(diag), .diag = diag, .to = to, .packing = packing, .rest = buf_new(diag)};
+	return (struct output){.buf = buf_new(diag),
+	    .diag = diag,
+	    .to = to,
+	    .packing = packing,
+	    .rest = buf_new(diag)};
 }
 
 /* With `is_ending`, nothing else is left to do meanwhile, so no job is worth opening. */
@@ -26,7 +29,8 @@ send(struct output *out, struct buf *bytes, bool is_ending)
 		is_sent = output_jobs_give(out->jobs, bytes, is_ending) &&
 		    (!is_ending || output_jobs_finish(out->jobs));
 	else
-		is_sent = out->to && !wants_jobs && out->to->write(out->to, buf_str(bytes), out->diag);
+		is_sent =
+		    out->to && !wants_jobs && out->to->write(out->to, buf_str(bytes), out->diag);
 	if (!is_sent)
 		out->to = NULL;
 	bytes->len = 0;

@@ -106,8 +106,10 @@ fxt_decode(struct input *in, const void *options, struct ev_sink *sink)
 	decoder->tasks.names_only_states = true;
 	decoder->flows = fxt_flows_new(diag);
 
-	for (bool more = fxt_providers_init(&decoder->providers, diag); more && !diag->stopped;)
-		more = read_record(decoder, in);
+	if (fxt_providers_init(&decoder->providers, diag)) {
+		while (!diag->stopped && read_record(decoder, in))
+			fxt_read_bare_calls(decoder);
+	}
 
 	input_nowhere(in);
 	fxt_finish_flows(decoder);

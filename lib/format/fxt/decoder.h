@@ -27,6 +27,7 @@ struct fxt_decoder {
 
 	/* Of the record in hand. */
 	struct buf fields, name, category, key, value;
+	const struct buf *bare_category; /* that `fields` holds, in fxt_read_bare_calls() */
 };
 
 /* Whether all that was read lay inside the record. If not, the damage is counted. */
@@ -110,6 +111,9 @@ fxt_reader fxt_read_event, fxt_read_log;
 fxt_reader fxt_read_userspace_object, fxt_read_kernel_object, fxt_read_profiler;
 fxt_reader fxt_read_scheduling;
 fxt_reader fxt_read_blob;
+
+/* Reads the begins and ends without arguments that come next in the window, more quickly. */
+void fxt_read_bare_calls(struct fxt_decoder *decoder);
 
 /* `record` holds only the start of a large one, and `unread` more bytes follow. */
 void fxt_read_large(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t unread);

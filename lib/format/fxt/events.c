@@ -1,6 +1,10 @@
 /* Event and log records. */
 #include "format/fxt/decoder.h"
 
+/* The low 24 bits of an event's header: record type 4, two words, a begin, no arguments. */
+#define BARE_BEGIN (4 | 2 << 4 | 2 << 16)
+#define END_BIT (1 << 16)
+
 static const enum ev_kind kinds[] = {EV_INSTANT, EV_COUNTER, EV_BEGIN, EV_END, EV_SLICE,
     EV_ASYNC_BEGIN, EV_ASYNC_INSTANT, EV_ASYNC_END, EV_FLOW_START, EV_FLOW_STEP, EV_FLOW_FINISH};
 
@@ -94,6 +98,54 @@ fxt_read_event(struct fxt_decoder *decoder, struct fxt_record *record)
 		fxt_read_flow(decoder, &ev, last_word, thread);
 	else
 		fxt_emit(decoder, &ev);
+}
+
+/* A begin or an end of two words, whose thread and strings were defined and have been used. */
+static inline bool
+take_bare_call(struct fxt_decoder *decoder, const char *at, struct ev *ev)
+{
+	const struct fxt_providers *providers = &decoder->providers;
+	uint64_t header = load_u64(at);
+	uint64_t ticks = load_u64(at + FXT_WORD);
+
+	if ((bits(header, 0, 23) | END_BIT) != (BARE_BEGIN | END_BIT))
+		return false;
+
+	const struct fxt_thread *thread = fxt_recent_thread(providers, bits(header, 24, 31));
+	const struct buf *category = fxt_recent_string(providers, bits(header, 32, 47));
+	const struct buf *name = fxt_recent_string(providers, bits(header, 48, 63));
+	if (!thread || !name || (!category && bits(header, 32, 47)) ||
+	    !fxt_time_fits(providers, ticks, &ev->time))
+		return false;
+	if (category != decoder->bare_category) {
+		decoder->bare_category = category;
+		decoder->fields.len = 0;
+		if (category)
+			ev_add_attr(&decoder->fields, TEXT("cat"), text_in(category));
+	}
+	ev->kind = header & END_BIT ? EV_END : EV_BEGIN;
+	ev->process = thread->process;
+	ev->track = thread->track;
+	ev->name = text_in(name);
+	return true;
+}
+
+void
+fxt_read_bare_calls(struct fxt_decoder *decoder)
+{
+	struct input *in = decoder->in;
+	struct ev ev;
+
+	ev.duration = 0;
+	decoder->fields.len = 0;
+	decoder->bare_category = NULL;
+	while (input_left(in) >= 2 * FXT_WORD && !decoder->diag->stopped &&
+	    take_bare_call(decoder, in->at, &ev)) {
+		input_mark(in);
+		decoder->latest = MAX(decoder->latest, ev.time);
+		fxt_emit(decoder, &ev);
+		in->at += 2 * FXT_WORD;
+	}
 }
 
 void

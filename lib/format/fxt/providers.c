@@ -116,15 +116,15 @@ fxt_thread(struct fxt_providers *providers, struct fxt_record *record, uint64_t 
 		return &providers->inline_thread;
 	}
 
-	const struct fxt_thread_entry *entry = providers->recent_threads[ref];
-	if (!entry || entry->life != providers->current->life) {
+	if (!fxt_recent_thread(providers, ref)) {
 		uint64_t key = key_of(providers, ref);
 
-		entry = providers->recent_threads[ref] =
-		    table_find(&providers->threads, STR_OF(key));
+		providers->recent_threads[ref] = table_find(&providers->threads, STR_OF(key));
 	}
-	if (entry && entry->life == providers->current->life)
-		return &entry->thread;
+
+	const struct fxt_thread *thread = fxt_recent_thread(providers, ref);
+	if (thread)
+		return thread;
 	diag_damage(providers->diag, "fxt.undefined_threads",
 	    "thread %" PRIu64 " is not defined; left its events without one", ref);
 	return &undefined;
@@ -133,11 +133,7 @@ fxt_thread(struct fxt_providers *providers, struct fxt_record *record, uint64_t 
 bool
 fxt_time(const struct fxt_providers *providers, uint64_t ticks, ev_time *time)
 {
-	uint64_t rate = providers->current->ticks_per_second;
-	uint128 ns = rate == FXT_NS_PER_SECOND ? ticks : (uint128)ticks * FXT_NS_PER_SECOND / rate;
-
-	*time = (ev_time)ns * EV_NS;
-	if (ns <= INT64_MAX)
+	if (fxt_time_fits(providers, ticks, time))
 		return true;
 	diag_damage(providers->diag, "fxt.bad_times",
 	    "a time is beyond 2^63 nanoseconds; skipped the record");

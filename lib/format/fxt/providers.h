@@ -57,6 +57,24 @@ struct fxt_provider *fxt_find_provider(const struct fxt_providers *providers, ui
 void fxt_define_string(struct fxt_providers *providers, uint64_t index, struct str bytes);
 void fxt_define_thread(struct fxt_providers *providers, uint64_t index, uint64_t pid, uint64_t tid);
 
+/* These two give what an index stands for if it has been used, and else NULL. */
+static inline const struct buf *
+fxt_recent_string(const struct fxt_providers *providers, uint64_t index)
+{
+	const struct fxt_string_entry *entry =
+	    index < FXT_STRING_INDEXES ? providers->recent_strings[index] : NULL;
+
+	return entry && entry->life == providers->current->life ? &entry->text : NULL;
+}
+
+static inline const struct fxt_thread *
+fxt_recent_thread(const struct fxt_providers *providers, uint64_t index)
+{
+	const struct fxt_thread_entry *entry = providers->recent_threads[index];
+
+	return entry && entry->life == providers->current->life ? &entry->thread : NULL;
+}
+
 struct text fxt_look_up_string(struct fxt_providers *providers, uint64_t index, struct buf *store);
 
 /* Resolves a string reference. `store` holds the text if no table does. */
@@ -69,17 +87,26 @@ fxt_string(
 	if (!ref)
 		return TEXT("");
 
-	const struct fxt_string_entry *recent = providers->recent_strings[ref];
-	if (recent && recent->life == providers->current->life)
-		return text_in(&recent->text);
-	return fxt_look_up_string(providers, ref, store);
+	const struct buf *recent = fxt_recent_string(providers, ref);
+	return recent ? text_in(recent) : fxt_look_up_string(providers, ref, store);
 }
 
 /* Resolves a thread reference. The result lasts until the next call. */
 const struct fxt_thread *fxt_thread(
     struct fxt_providers *providers, struct fxt_record *record, uint64_t ref);
 
-/* Whole nanoseconds, rounded down. False, with the damage counted, if they do not fit. */
+/* Whole nanoseconds, rounded down. False if they do not fit. */
+MUST_USE static inline bool
+fxt_time_fits(const struct fxt_providers *providers, uint64_t ticks, ev_time *time)
+{
+	uint64_t rate = providers->current->ticks_per_second;
+	uint128 ns = rate == FXT_NS_PER_SECOND ? ticks : (uint128)ticks * FXT_NS_PER_SECOND / rate;
+
+	*time = (ev_time)((uint128)(uint64_t)ns * EV_NS);
+	return ns <= INT64_MAX;
+}
+
+/* The same, counting damage if not. */
 MUST_USE bool fxt_time(const struct fxt_providers *providers, uint64_t ticks, ev_time *time);
 
 #endif

@@ -115,7 +115,8 @@ xplane_find_stat(struct xplane *plane, uint64_t id)
 {
 	uint32_t number = find_id(&plane->stat_ids, id);
 
-	return number == INTERNER_NONE ? NULL : &BUF_ITEMS(&plane->stats, struct xstat_metadata)[number];
+	return number == INTERNER_NONE ? NULL
+				       : &BUF_ITEMS(&plane->stats, struct xstat_metadata)[number];
 }
 
 const struct xstat_metadata *

@@ -109,7 +109,8 @@ const struct xstat_metadata *xplane_find_stat(struct xplane *plane, uint64_t id)
 static inline bool
 xstat_is_link(const struct xstat_metadata *metadata, const struct xstat *stat)
 {
-	return metadata->role < XROLE_LINKS && (stat->type == XSTAT_UINT || stat->type == XSTAT_INT);
+	return metadata->role < XROLE_LINKS &&
+	    (stat->type == XSTAT_UINT || stat->type == XSTAT_INT);
 }
 
 /* The metadata must be a copy, unless the plane defines all that the stat refers to. */

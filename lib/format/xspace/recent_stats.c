@@ -3,17 +3,14 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "base/scan_first.h"
 
 #define SLOT_BITS 10
 #define MOST_STATS 16
 #define LONGEST_ARGUMENT (4 * KIB)
 
-struct stat_bytes {
-	uint64_t low, high; /* up to 15 bytes, and then their number */
-};
-
 struct recent_stat {
-	struct stat_bytes bytes;
+	scan_block bytes; /* the message's length, the message, and zeros */
 	struct buf argument; /* empty if it is hidden */
 	uint64_t link; /* its value, if it has such a role */
 	uint32_t rank;
@@ -65,11 +62,11 @@ is_simple(struct xplane *plane, const struct xstat *stat)
 }
 
 static NOINLINE bool
-fill_slot(struct recent_stats *recent, struct recent_stat *slot, struct str message)
+fill_slot(struct recent_stats *recent, size_t in_hand, struct recent_stat *slot, struct str message)
 {
 	struct xplane *plane = recent->plane;
 
-	for (size_t i = 0; i < recent->count; i++) {
+	for (size_t i = 0; i < in_hand; i++) {
 		if (recent->in_hand[i] == slot)
 			return false;
 	}
@@ -92,41 +89,31 @@ fill_slot(struct recent_stats *recent, struct recent_stat *slot, struct str mess
 	return true;
 }
 
+/* The byte before the message holds its length. */
 static inline const struct recent_stat *
-find_stat(struct recent_stats *recent, struct str message)
+find_stat(struct recent_stats *recent, size_t in_hand, struct str message)
 {
-	static const uint8_t ones[32] = {
-	    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
-
-	if (!message.len || message.len >= sizeof(struct stat_bytes))
+	if (!message.len || message.len >= SCAN_WIDTH)
 		return NULL;
 
-	const uint8_t *mask = ones + 16 - message.len;
-	struct stat_bytes bytes = {load_u64(message.ptr) & load_u64(mask),
-	    (load_u64(message.ptr + 8) & load_u64(mask + 8)) | (uint64_t)message.len << 56};
+	scan_block bytes = scan_load(message.ptr - 1) & scan_first(message.len + 1);
 	struct recent_stat *slot =
-	    &recent->slots[(bytes.low + bytes.high) * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
+	    &recent->slots[load_u64(&bytes) * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
 
-	if (slot->bytes.low != bytes.low || slot->bytes.high != bytes.high) {
-		if (!fill_slot(recent, slot, message))
+	if (scan_bits(slot->bytes == bytes) != (1U << SCAN_WIDTH) - 1) {
+		if (!fill_slot(recent, in_hand, slot, message))
 			return NULL;
 		slot->bytes = bytes;
 	}
 	return slot;
 }
 
-static inline bool
-take_in_hand(struct recent_stats *recent, const struct recent_stat *stat)
+static inline void
+insert_by_rank(const struct recent_stat **list, size_t gap, const struct recent_stat *stat)
 {
-	size_t gap = recent->count;
-
-	if (!stat || gap == MOST_STATS)
-		return false;
-	for (; gap > 0 && stat->rank < recent->in_hand[gap - 1]->rank; gap--)
-		recent->in_hand[gap] = recent->in_hand[gap - 1];
-	recent->in_hand[gap] = stat;
-	recent->count++;
-	return true;
+	for (; gap > 0 && stat->rank < list[gap - 1]->rank; gap--)
+		list[gap] = list[gap - 1];
+	list[gap] = stat;
 }
 
 /* Writers put the fields in the order of their numbers, and leave out those that are 0. */
@@ -144,14 +131,19 @@ recent_stats_parse(struct recent_stats *recent, struct str message, struct xeven
 			return false;
 	}
 	*event = (struct xevent){numbers[0], false, (int64_t)numbers[1], 0, (int64_t)numbers[2]};
-	recent->count = 0;
-	while (message.len >= 2 && *message.ptr == WIRE_TAG(4, WIRE_BYTES)) {
-		struct str stat = {message.ptr + 2, (unsigned char)message.ptr[1]};
 
-		if (stat.len > message.len - 2 || !take_in_hand(recent, find_stat(recent, stat)))
+	size_t count = 0;
+	while (message.len >= 2 && *message.ptr == WIRE_TAG(4, WIRE_BYTES) && count < MOST_STATS) {
+		struct str bytes = {message.ptr + 2, (unsigned char)message.ptr[1]};
+		const struct recent_stat *stat =
+		    bytes.len <= message.len - 2 ? find_stat(recent, count, bytes) : NULL;
+
+		if (!stat)
 			return false;
-		message = str_after(message, 2 + stat.len);
+		insert_by_rank(recent->in_hand, count++, stat);
+		message = str_after(message, 2 + bytes.len);
 	}
+	recent->count = count;
 	return !message.len;
 }
 
@@ -182,7 +174,8 @@ recent_stats_apply(struct recent_stats *recent, struct xview *view)
 		for (; next < view->arg_count && view->args[next].rank <= stat->rank;
 		     kept = view->args[next++].end) {
 			if (view->args[next].rank < stat->rank)
-				to = put_padded(to, view->fields.ptr + kept, view->args[next].end - kept);
+				to = put_padded(
+				    to, view->fields.ptr + kept, view->args[next].end - kept);
 		}
 		to = put_text(to, text_in(&stat->argument));
 	}

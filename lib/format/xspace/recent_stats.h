@@ -17,7 +17,8 @@ void recent_stats_close(struct recent_stats *recent);
  * As xevent_parse(), for a sound event with a time and a few short stats that the plane defines.
  * False for any other, with nothing said or counted. The message needs slack.
  */
-MUST_USE bool recent_stats_parse(struct recent_stats *recent, struct str message, struct xevent *event);
+MUST_USE bool recent_stats_parse(
+    struct recent_stats *recent, struct str message, struct xevent *event);
 
 /* As xview_apply() with that event's stats, but it leaves the view's `args` as they were. */
 void recent_stats_apply(struct recent_stats *recent, struct xview *view);

@@ -5,12 +5,6 @@
 #include "model/flame_chart.h"
 #include "order/nester.h"
 
-/* From here a double of microseconds no longer holds every nanosecond. */
-#define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
-
-/* Deeper begins are only counted, so that a stream with no ends costs no memory. */
-#define MOST_REMEMBERED_BEGINS 65536
-
 static const struct ids *
 ids_of(struct encoder *encoder, const struct ev_track *track)
 {
@@ -33,7 +27,7 @@ edges_of(struct encoder *encoder, struct thread *thread)
 
 		if (!edges)
 			return NULL;
-		*edges = (struct edges){.latest = EV_TIME_MIN, .begins = buf_new(encoder->out->diag)};
+		*edges = edges_new(encoder->out->diag);
 		thread->edges = (uint32_t)BUF_COUNT(&encoder->edges, struct edges);
 	}
 	return BUF_ITEMS(&encoder->edges, struct edges) + thread->edges - 1;
@@ -49,7 +43,7 @@ keep_as_arg(struct encoder *encoder, struct text key, struct text value)
 		BUF_PUSH(&encoder->args, field);
 }
 
-/* Viewers pair an end with its begin by name and category, where ev does not. */
+/* An async end gets its begin's name and category, as an E does. */
 static void
 push_begin(struct encoder *encoder, struct buf *stack, const struct ev *ev)
 {
@@ -70,43 +64,16 @@ pop_begin(struct encoder *encoder, struct buf *stack, const struct ev *end)
 	return begin.name;
 }
 
-/* Once a thread's edges are out of order, the innermost begin so far may not be an end's own. */
-static struct text
-name_end(struct encoder *encoder, struct edges *edges, const struct ev *end)
-{
-	struct text category = encoder->attrs.cat;
-	struct text name = pop_begin(encoder, &edges->begins, end);
-
-	if (!edges->is_unordered || !end->name.len || text_equal(name, end->name))
-		return name;
-	encoder->attrs.cat = category;
-	return end->name;
-}
-
-static uint64_t
-nanosecond_of(ev_time time)
-{
-	return ev_span_of(time - EV_TIME_MIN).ns;
-}
-
 static struct text
 follow_edge(struct encoder *encoder, struct thread *thread, const struct ev *ev)
 {
 	struct edges *edges = edges_of(encoder, thread);
+	struct caption caption = {ev->name, encoder->attrs.cat};
 
-	if (!edges)
-		return ev->name;
-	if (ev->time < edges->latest && nanosecond_of(ev->time) < nanosecond_of(edges->latest)) {
-		diag_warn(encoder->out->diag, "json.backward_edges",
-		    "B and E go back in time, which viewers may mispair; use ev2json -l");
-		edges->is_unordered = true;
-	}
-	edges->latest = ev->time;
-	if (ev->kind == EV_BEGIN && edges->depth++ < MOST_REMEMBERED_BEGINS)
-		push_begin(encoder, &edges->begins, ev);
-	if (ev->kind == EV_END && edges->depth && --edges->depth < MOST_REMEMBERED_BEGINS)
-		return name_end(encoder, edges, ev);
-	return ev->name;
+	if (edges)
+		edges_follow(edges, ev, &caption);
+	encoder->attrs.cat = caption.category;
+	return caption.name;
 }
 
 static void
@@ -202,32 +169,30 @@ warn_of_time(struct diag *diag, ev_time time)
 		    "viewers blur a time this far from zero; use evcut -z");
 }
 
-/* NULL if the event cannot be written. */
-ALWAYS_INLINE struct thread *
-admit(struct encoder *encoder, const struct ev *ev, const struct ev_track *track)
+static bool
+is_slice_part(const struct ev *ev)
 {
-	struct thread *thread =
-	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
-
-	if (!thread || !ev_check_time(ev, encoder->out->diag))
-		return NULL;
-	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
-		warn_of_time(encoder->out->diag, ev->time);
-	return thread;
+	return ev->kind == EV_SLICE || ev->kind == EV_BEGIN || ev->kind == EV_END;
 }
 
-static NOINLINE void
+static void
 write_timed(struct encoder *encoder, const struct ev *ev)
 {
 	const struct ev_track *track =
 	    ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
-	struct thread *thread = admit(encoder, ev, track);
+	struct thread *thread =
+	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
 	struct text name = ev->name;
 
-	if (!thread)
+	if (!thread || !ev_check_time(ev, encoder->out->diag))
 		return;
-	open_event(
-	    encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), ids_of(encoder, track), ev);
+	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
+		warn_of_time(encoder->out->diag, ev->time);
+
+	const struct ids *ids = ids_of(encoder, track);
+	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), ids, ev);
+	if (!track->lane && is_slice_part(ev))
+		plain_remember(&encoder->plain, ev, ids);
 	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
 	if (ev->kind == EV_SLICE) {
 		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
@@ -247,37 +212,9 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 	close_event(encoder, name);
 }
 
-/* What write_timed() gives for an X, B or E with plain fields, in fewer steps. */
-static void
-write_plain(struct encoder *encoder, const struct ev *ev)
+static NOINLINE void
+write_any(struct encoder *encoder, const struct ev *ev)
 {
-	const struct ev_track *track = ev_tracks_find(&encoder->tracks, ev, 0);
-	struct thread *thread = admit(encoder, ev, track);
-	struct text name = ev->name;
-
-	if (!thread)
-		return;
-	encoder->attrs.cat = encoder->plain.category;
-	if (ev->kind == EV_SLICE)
-		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
-	else
-		name = follow_edge(encoder, thread, ev);
-	open_event(encoder, (char)ev->kind, ids_of(encoder, track), ev);
-	add_name(encoder, name);
-	text_add(encoder->to, encoder->plain.args);
-	end_line(encoder);
-}
-
-static void
-put(struct ev_sink *sink, const struct ev *ev)
-{
-	struct encoder *encoder = (struct encoder *)sink;
-
-	if ((ev->kind == EV_SLICE || ev->kind == EV_BEGIN || ev->kind == EV_END) &&
-	    plain_fields_take(&encoder->plain, ev->fields)) {
-		write_plain(encoder, ev);
-		return;
-	}
 	ev_split_fields(ev->fields, &encoder->attrs, &encoder->args);
 	if (ev_is_timed(ev->kind))
 		write_timed(encoder, ev);
@@ -285,6 +222,15 @@ put(struct ev_sink *sink, const struct ev *ev)
 		chrome_write_fact(encoder, ev);
 	else
 		chrome_write_name(encoder, ev);
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct encoder *encoder = (struct encoder *)sink;
+
+	if (!is_slice_part(ev) || !plain_write(encoder, ev))
+		write_any(encoder, ev);
 }
 
 static void

@@ -6,8 +6,12 @@
 #include "ev/numbering.h"
 #include "ev/store.h"
 #include "format/chrome/write/args.h"
+#include "format/chrome/write/edges.h"
 #include "format/chrome/write/nesting.h"
-#include "format/chrome/write/plain.h"
+#include "format/chrome/write/plain_event.h"
+
+/* From here a double of microseconds no longer holds every nanosecond. */
+#define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
 
 #define IDS_SIZE 47
 #define RECENT_IDS 256
@@ -22,14 +26,6 @@ struct ids {
 struct thread {
 	uint32_t latest_slice; /* for the nesting check */
 	uint32_t edges; /* 1 + an index; 0 until it has a B or an E */
-};
-
-/* The B and E of a thread so far. */
-struct edges {
-	ev_time latest;
-	struct buf begins;
-	uint64_t depth;
-	bool is_unordered;
 };
 
 struct encoder {
@@ -47,12 +43,12 @@ struct encoder {
 	struct flow_ids flow_ids;
 	struct args_writer writer;
 	struct nesting_check nesting;
+	struct plain_writer plain;
 
 	/* Of the event in hand. */
 	struct ev_attrs attrs;
 	struct buf args;
 	struct buf scratch;
-	struct plain_fields plain;
 };
 
 static inline void
@@ -66,7 +62,7 @@ format_ids(struct ids *ids, uint32_t pid, uint32_t tid)
 }
 
 /* The comma leads, so that each line is whole as soon as it is written. */
-ALWAYS_INLINE void
+static inline void
 open_event(struct encoder *encoder, char phase, const struct ids *ids, const struct ev *timed)
 {
 	char *to = buf_room(encoder->to, IDS_SIZE + 3 * NUMBER_SIZE);
@@ -92,29 +88,22 @@ add_member(struct encoder *encoder, struct str comma_and_key, struct text value)
 	chrome_add_string(&encoder->writer, comma_and_key, value, STR(""));
 }
 
-/* With the category. */
-ALWAYS_INLINE void
-add_name(struct encoder *encoder, struct text name)
-{
-	add_member(encoder, STR(",\"name\":"), name);
-	if (encoder->attrs.cat.len)
-		add_member(encoder, STR(",\"cat\":"), encoder->attrs.cat);
-}
-
 static inline void
-end_line(struct encoder *encoder)
+add_caption(struct encoder *encoder, struct caption caption)
 {
-	buf_add(encoder->to, STR("}\n"));
-	output_tick(encoder->out);
+	add_member(encoder, STR(",\"name\":"), caption.name);
+	if (caption.category.len)
+		add_member(encoder, STR(",\"cat\":"), caption.category);
 }
 
 static inline void
 close_event(struct encoder *encoder, struct text name)
 {
-	add_name(encoder, name);
+	add_caption(encoder, (struct caption){name, encoder->attrs.cat});
 	if (encoder->args.len)
 		chrome_add_args(&encoder->writer, &encoder->args);
-	end_line(encoder);
+	buf_add(encoder->to, STR("}\n"));
+	output_tick(encoder->out);
 }
 
 /* Metadata events: an M, a P or T, and at the end the names of what was renumbered. */

@@ -1,4 +1,4 @@
-#include "format/chrome/write/plain.h"
+#include "format/chrome/write/plain_fields.h"
 
 #include "ev/value.h"
 #include "format/chrome/write/args.h"
@@ -62,7 +62,8 @@ spelling_by_type(struct text value)
 static inline enum spelling
 spelling_of(struct text value)
 {
-	if (!value.len || (value.len > strlen("false") && (*value.ptr & ~0x20) != '[' && *value.ptr > '9'))
+	if (!value.len ||
+	    (value.len > strlen("false") && (*value.ptr & ~0x20) != '[' && *value.ptr > '9'))
 		return AS_STRING;
 	if (value.len <= CHROME_EXACT_DIGITS && (*value.ptr != '0' || value.len == 1) &&
 	    scan(value.ptr, value.len, find_non_digit) == value.len)
@@ -97,22 +98,13 @@ put_arg(struct plain_fields *plain, char *to, const char **at, const char *end)
 }
 
 bool
-plain_fields_take(struct plain_fields *plain, struct text fields)
+plain_fields_take_args(struct plain_fields *plain, struct text fields)
 {
-	const struct str category_start = STR("\t@cat=");
-	char *to = plain->room;
+	char *to = PUT(plain->room, ",\"args\":{");
 
-	plain->category.len = plain->args.len = 0;
-	if (str_starts(text_str(fields), category_start)) {
-		fields = text_after(fields, category_start.len);
-		plain->category = (struct text){fields.ptr, scan(fields.ptr, fields.len, find_tab)};
-		fields = text_after(fields, plain->category.len);
-	}
-	if (!fields.len || fields.len > PLAIN_MOST_BYTES)
-		return !fields.len;
-
+	if (fields.len > PLAIN_MOST_BYTES)
+		return false;
 	plain->event++;
-	to = PUT(to, ",\"args\":{");
 	for (const char *at = fields.ptr, *end = at + fields.len; at < end;) {
 		if (!(to = put_arg(plain, to, &at, end)))
 			return false;
