@@ -51,7 +51,7 @@ main(void)
 
 		for (size_t i = 0; i < count; i++) {
 			values[i] = random_value(&seed);
-			histogram_add(&halves[i % 2], values[i], 1, &diag);
+			histogram_add(&halves[i % 2], histogram_bucket(values[i]), 1, &diag);
 		}
 		histogram_merge(&halves[0], &halves[1], &diag);
 		qsort(values, count, sizeof *values, ascending);

@@ -48,9 +48,6 @@ void format_run(ev_decoder *decode, struct input *in, const void *options, struc
 /* Reads an input of any format as its reader would with no options. It takes none itself. */
 ev_decoder any_decode;
 
-/* A file's name less any .gz or .zst. */
-struct str format_unpacked_name(struct str name);
-
 /* The longest of a list's suffixes that such a name ends in; empty for none. */
 struct str format_suffix_in(const char *list, struct str name);
 

@@ -1,5 +1,6 @@
 /* What the table says about names: those of formats, and those of files. */
 #include "format/format.h"
+#include "io/unpacked_name.h"
 
 const struct format *
 format_named(const char *name)
@@ -12,12 +13,6 @@ format_named(const char *name)
 }
 
 struct str
-format_unpacked_name(struct str name)
-{
-	return str_without(str_without(name, STR(".gz")), STR(".zst"));
-}
-
-struct str
 format_suffix_in(const char *list, struct str name)
 {
 	struct str longest = {0};
@@ -25,7 +20,7 @@ format_suffix_in(const char *list, struct str name)
 	while (list && *list) {
 		struct str suffix = {list, strcspn(list, " ")};
 
-		if (suffix.len > longest.len && str_ends(format_unpacked_name(name), suffix))
+		if (suffix.len > longest.len && str_ends(unpacked_name(name), suffix))
 			longest = suffix;
 		list += suffix.len + (list[suffix.len] == ' ');
 	}
@@ -41,7 +36,7 @@ format_stem(struct str name)
 		longest = MAX(longest, format_suffix_in(format->suffixes, name).len);
 		longest = MAX(longest, format_suffix_in(format->other_suffixes, name).len);
 	}
-	name = format_unpacked_name(name);
+	name = unpacked_name(name);
 	name.len -= longest;
 	return name;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/convert/conv.h"
 #include "cli/folder.h"
+#include "io/unpacked_name.h"
 
 struct conv_list
 conv_list_new(struct diag *diag)
@@ -34,7 +35,7 @@ report(struct conv_list *list, const char *path)
 static struct str
 stem_of(struct str name)
 {
-	name = format_unpacked_name(name);
+	name = unpacked_name(name);
 	if (str_ends(name, STR(".xplane.pb")))
 		return str_without(name, STR(".xplane.pb"));
 	for (size_t len = name.len; len > 1; len--) {

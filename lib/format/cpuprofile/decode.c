@@ -1,6 +1,7 @@
 #include "base/utf8.h"
 #include "format/cpuprofile/cpuprofile.h"
 #include "format/cpuprofile/profile.h"
+#include "io/unpacked_name.h"
 
 /* The numbers in CPU.YYYYMMDD.HHMMSS.PID.TID.SEQ.cpuprofile */
 enum { NAME_DATE, NAME_TIME, NAME_PID, NAME_TID, NAME_SEQUENCE, NAME_NUMBERS };
@@ -47,8 +48,7 @@ put_name(enum ev_kind kind, struct text process, struct text track, struct text 
 static struct str
 stem_of(const char *path)
 {
-	struct str name =
-	    str_without(str_without(str_file_name(str_from(path)), STR(".gz")), STR(".zst"));
+	struct str name = unpacked_name(str_file_name(str_from(path)));
 
 	return str_ends(name, STR(".cpuprofile")) ? str_without(name, STR(".cpuprofile")) : STR("");
 }

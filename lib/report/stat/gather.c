@@ -300,6 +300,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	for (size_t i = 0; i < table_count(subjects); i++) {
 		struct subject *subject = table_at(subjects, i);
 
+		groups_settle(&subject->groups);
 		diag_count(gatherer->diag, "stat.without_argument", subject->without_argument);
 		if (keys_have_place(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);

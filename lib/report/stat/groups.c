@@ -2,7 +2,8 @@
 
 #include "ev/quick_hash.h"
 
-#define RECENT_BITS 11
+#define RECENT_BITS 10
+#define MOST_WAITING 64
 
 /* A stream may have very many subjects, so only one with this many groups has `recent`. */
 #define FEW_GROUPS 8
@@ -22,6 +23,12 @@ struct __attribute__((packed, aligned(8))) spread {
 	struct histogram histogram __attribute__((aligned(8)));
 };
 
+/* A histogram's cell is seldom in the cache, so a value waits while that is fetched. */
+struct waiting {
+	uint32_t spread;
+	uint16_t bucket;
+};
+
 struct open_slices {
 	int128 sum;
 	uint64_t count;
@@ -32,7 +39,7 @@ groups_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, empty, false};
+	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, empty, empty, false};
 }
 
 void
@@ -42,6 +49,7 @@ groups_free(struct groups *groups)
 		histogram_free(&BUF_ITEMS(&groups->spreads, struct spread)[i].histogram);
 	interner_free(&groups->keys);
 	buf_free(&groups->recent);
+	buf_free(&groups->waiting);
 	buf_free(&groups->sums);
 	buf_free(&groups->spreads);
 	buf_free(&groups->opens);
@@ -73,11 +81,40 @@ groups_find(struct groups *groups, struct text key)
 	    : find_or_add(groups, key, hash);
 }
 
+static uint16_t
+bucket_of(const struct groups *groups, int128 value)
+{
+	return histogram_bucket(groups->rounds_down ? histogram_round_down(value) : value);
+}
+
 static void
 count_in_histogram(struct groups *groups, struct spread *spread, int128 value, uint64_t count)
 {
-	histogram_add(&spread->histogram, groups->rounds_down ? histogram_round_down(value) : value,
-	    count, groups->sums.diag);
+	histogram_add(&spread->histogram, bucket_of(groups, value), count, groups->sums.diag);
+}
+
+void
+groups_settle(struct groups *groups)
+{
+	const struct waiting *waiting = BUF_ITEMS(&groups->waiting, struct waiting);
+	struct spread *spreads = BUF_ITEMS(&groups->spreads, struct spread);
+
+	for (size_t i = 0; i < BUF_COUNT(&groups->waiting, struct waiting); i++)
+		histogram_add(&spreads[waiting[i].spread].histogram, waiting[i].bucket, 1, groups->sums.diag);
+	groups->waiting.len = 0;
+}
+
+static void
+count_later(struct groups *groups, const struct sum *sum, const struct spread *spread, int128 value)
+{
+	uint16_t bucket = bucket_of(groups, value);
+	struct waiting *waiting = BUF_NEW(&groups->waiting, struct waiting);
+
+	histogram_prefetch(&spread->histogram, bucket);
+	if (waiting)
+		*waiting = (struct waiting){sum->values - FIRST_SPREAD, bucket};
+	if (BUF_COUNT(&groups->waiting, struct waiting) == MOST_WAITING)
+		groups_settle(groups);
 }
 
 COLD static void
@@ -152,7 +189,7 @@ groups_add_value(struct groups *groups, uint32_t group, int128 value)
 		spread->most = value;
 	spread->count++;
 	sum->of_values = add_checked(sum->of_values, value, groups->sums.diag);
-	count_in_histogram(groups, spread, value, 1);
+	count_later(groups, sum, spread, value);
 }
 
 static void

@@ -17,6 +17,7 @@ struct groups {
 	struct buf in_children; /* int128 by group: the part of its sum that is not its self */
 	struct buf to_inclusive; /* int128 by group: what takes its sum to its inclusive figure */
 	struct buf recent; /* uint32_t by a quick hash of the key: 1 plus a group, or 0 */
+	struct buf waiting; /* values that are not yet in their histograms */
 	bool rounds_down; /* in histograms, so that figures_count_below() is exact */
 };
 
@@ -50,6 +51,9 @@ groups_key(const struct groups *groups, uint32_t group)
 
 void groups_add_value(struct groups *groups, uint32_t group, int128 value);
 
+/* Call this after adding values, and before asking for figures. */
+void groups_settle(struct groups *groups);
+
 /* For a slice whose true length is unknown. */
 void groups_add_open(struct groups *groups, uint32_t group, int128 seen);
 
@@ -57,10 +61,11 @@ void groups_add_open(struct groups *groups, uint32_t group, int128 seen);
 static inline int128
 add_checked(int128 sum, int128 more, struct diag *diag)
 {
-	if ((uint64_t)(((sum + more) >> 124) + 1) < 2)
-		return sum + more;
+	sum += more;
+	if ((uint64_t)((sum >> 124) + 1) < 2)
+		return sum;
 	diag_fail(diag, "a total is too large to hold");
-	return sum;
+	return 0;
 }
 
 /* For in_children and to_inclusive. */

@@ -35,8 +35,8 @@ number_of(uint128 size)
 	return (decades + spare) * PER_DECADE + (unsigned)three;
 }
 
-static uint16_t
-bucket_of(int128 value)
+uint16_t
+histogram_bucket(int128 value)
 {
 	unsigned number = number_of((uint128)(value < 0 ? -value : value));
 
@@ -99,8 +99,8 @@ add_cell(struct histogram *histogram, uint16_t bucket, uint64_t count, struct di
 	*probe(histogram, bucket) = count << BUCKET_BITS | bucket;
 }
 
-static void
-add_count(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag)
+void
+histogram_add(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag)
 {
 	uint64_t *cell = histogram->size ? probe(histogram, bucket) : NULL;
 
@@ -110,18 +110,12 @@ add_count(struct histogram *histogram, uint16_t bucket, uint64_t count, struct d
 		add_cell(histogram, bucket, count, diag);
 }
 
-FLATTEN void
-histogram_add(struct histogram *histogram, int128 value, uint64_t count, struct diag *diag)
-{
-	add_count(histogram, bucket_of(value), count, diag);
-}
-
 void
 histogram_merge(struct histogram *into, const struct histogram *from, struct diag *diag)
 {
 	for (uint32_t i = 0; i < from->size; i++) {
 		if (from->cells[i])
-			add_count(
+			histogram_add(
 			    into, (uint16_t)from->cells[i], from->cells[i] >> BUCKET_BITS, diag);
 	}
 }
@@ -155,7 +149,7 @@ histogram_at(const struct histogram *histogram, uint64_t rank)
 uint64_t
 histogram_count_below(const struct histogram *histogram, int128 limit)
 {
-	uint16_t bucket = bucket_of(limit);
+	uint16_t bucket = histogram_bucket(limit);
 	uint64_t count = 0;
 
 	for (uint32_t i = 0; i < histogram->size; i++) {
@@ -168,7 +162,7 @@ histogram_count_below(const struct histogram *histogram, int128 limit)
 int128
 histogram_round_down(int128 value)
 {
-	int bucket = bucket_of(value);
+	int bucket = histogram_bucket(value);
 	int128 nearest = value_of(bucket);
 
 	return nearest <= value ? nearest : value_of(bucket - 1);

@@ -16,7 +16,16 @@ struct histogram {
 void histogram_free(struct histogram *histogram);
 
 /* The value's size must be below 10^30. */
-void histogram_add(struct histogram *histogram, int128 value, uint64_t count, struct diag *diag);
+uint16_t histogram_bucket(int128 value);
+
+void histogram_add(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag);
+
+/* For a histogram that is not empty: starts to fetch what histogram_add() will need. */
+static inline void
+histogram_prefetch(const struct histogram *histogram, uint16_t bucket)
+{
+	__builtin_prefetch(&histogram->cells[bucket & (histogram->size - 1)], 1);
+}
 
 void histogram_merge(struct histogram *into, const struct histogram *from, struct diag *diag);
 
