@@ -284,7 +284,8 @@ reports_full_disk() {
 	run -1 sh -c "$program -q <in >/dev/full"
 	assert_output "$program: cannot write standard output: No space left on device"
 	echo old >result
-	run -1 sh -c "ulimit -f 0 && exec $program -q -o result <in"
+	# ThreadSanitizer would start by writing a file in TMPDIR.
+	run -1 env TMPDIR=missing sh -c "ulimit -f 0 && exec $program -q -o result <in"
 	assert_output "$program: cannot write result: File too large"
 	assert_equal "$(cat result)" old
 	assert_no_drafts
