@@ -36,8 +36,8 @@ claim(struct ev_numbering *numbering, uint64_t scope, uint64_t number)
 }
 
 static struct ev_number
-give(
-    struct ev_numbering *numbering, struct buf *known, size_t index, uint64_t scope, struct text id)
+give(struct ev_numbering *numbering, struct buf *known, size_t index, uint64_t scope,
+    struct text id, uint32_t *next_free)
 {
 	struct ev_number *number = BUF_SLOT(known, struct ev_number, index);
 	uint64_t value;
@@ -50,7 +50,7 @@ give(
 	    value <= numbering->most && claim(numbering, scope, value);
 	if (!number->own) {
 		do
-			value = numbering->next_free++;
+			value = (*next_free)++;
 		while (!claim(numbering, scope, value));
 	}
 	number->value = (uint32_t)value;
@@ -61,12 +61,22 @@ give(
 struct ev_number
 ev_pid(struct ev_numbering *numbering, const struct ev_process *process)
 {
-	return give(numbering, &numbering->pids, process->index, PID_SCOPE, process->id);
+	return give(numbering, &numbering->pids, process->index, PID_SCOPE, process->id,
+	    &numbering->next_free);
 }
 
 struct ev_number
 ev_tid(struct ev_numbering *numbering, const struct ev_track *track)
 {
 	return give(numbering, &numbering->tids, track->index,
-	    ev_pid(numbering, track->process).value, track->lane ? TEXT("") : track->id);
+	    ev_pid(numbering, track->process).value, track->lane ? TEXT("") : track->id,
+	    &numbering->next_free);
+}
+
+struct ev_number
+ev_new_tid(struct ev_numbering *numbering, const struct ev_track *track, uint32_t wanted)
+{
+	return give(numbering, &numbering->tids, track->index,
+	    ev_pid(numbering, track->process).value, TEXT(""),
+	    wanted ? &wanted : &numbering->next_free);
 }

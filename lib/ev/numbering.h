@@ -32,4 +32,11 @@ void ev_numbering_free(struct ev_numbering *numbering);
 struct ev_number ev_pid(struct ev_numbering *numbering, const struct ev_process *process);
 struct ev_number ev_tid(struct ev_numbering *numbering, const struct ev_track *track);
 
+/*
+ * The same, but if it is the first to ask, the track does not keep its id. It gets the first free
+ * number from `wanted`, or the usual one for 0.
+ */
+struct ev_number ev_new_tid(
+    struct ev_numbering *numbering, const struct ev_track *track, uint32_t wanted);
+
 #endif

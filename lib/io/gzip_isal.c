@@ -11,6 +11,7 @@ struct unpacker {
 	struct codec codec;
 	struct inflate_state state;
 	struct isal_gzip_header header;
+	const char *damage;
 };
 
 struct packer {
@@ -60,12 +61,28 @@ inflate_some(struct unpacker *self)
 	return result == ISAL_INCORRECT_CHECKSUM ? GZIP_BAD_CHECKSUM : GZIP_BAD_DATA;
 }
 
+/* ISA-L reports damage at once, though it may still hold sound bytes that had no room. */
+static const char *
+drain(struct unpacker *self, struct buf *to)
+{
+	struct inflate_state *state = &self->state;
+	size_t held = (size_t)MAX(state->tmp_out_valid - state->tmp_out_processed, 0);
+	size_t len = MIN(held, to->capacity - to->len);
+
+	buf_commit(to,
+	    put_bytes(to->data + to->len, state->tmp_out_buffer + state->tmp_out_processed, len));
+	state->tmp_out_processed += (int32_t)len;
+	return len < held ? NULL : self->damage;
+}
+
 static const char *
 unpack(struct codec *codec, struct str *packed, struct buf *to)
 {
 	struct unpacker *self = (struct unpacker *)codec;
 	struct inflate_state *state = &self->state;
 
+	if (self->damage)
+		return drain(self, to);
 	if (!gzip_has_work(codec, packed))
 		return NULL;
 
@@ -75,16 +92,16 @@ unpack(struct codec *codec, struct str *packed, struct buf *to)
 	state->next_out = (uint8_t *)to->data + to->len;
 	state->avail_out = (uint32_t)MIN(to->capacity - to->len, INT32_MAX);
 
-	const char *error = inflate_some(self);
+	self->damage = inflate_some(self);
 	codec->position += offered - state->avail_in;
-	if (error && state->read_in_length > 0)
+	if (self->damage && state->read_in_length > 0)
 		codec->position -= (uint64_t)state->read_in_length / 8;
 	*packed = str_after(*packed, offered - state->avail_in);
 	buf_commit(to, (const char *)state->next_out);
-	codec->at_boundary = !error && state->block_state == ISAL_BLOCK_FINISH;
+	codec->at_boundary = !self->damage && state->block_state == ISAL_BLOCK_FINISH;
 	if (codec->at_boundary)
 		expect_stream(self);
-	return error;
+	return self->damage ? drain(self, to) : NULL;
 }
 
 struct codec *

@@ -26,6 +26,19 @@ struct line {
 	bool has_ops; /* that are to get their framework names */
 };
 
+static uint64_t
+skip_short_events(struct walk *walk)
+{
+	struct str run = walk_in_window(walk);
+	struct str rest = run;
+	uint64_t count = 0;
+
+	for (struct str message; walk_take_short(&rest, XLINE_EVENT, &message);)
+		count++;
+	walk->at += run.len - rest.len;
+	return count;
+}
+
 /* Some of what describes a line comes after its events. */
 static void
 read_description(struct line *line, struct walk walk)
@@ -43,9 +56,7 @@ read_description(struct line *line, struct walk walk)
 		bool is_display_name = field.tag == XLINE_DISPLAY_NAME && field.value;
 
 		if (field.tag == XLINE_EVENT) {
-			do
-				line->event_count++;
-			while (walk_next_short(&walk, XLINE_EVENT, &name));
+			line->event_count += 1 + skip_short_events(&walk);
 		} else if (field.tag == XLINE_ID) {
 			id = field.value;
 		} else if (field.tag == XLINE_DISPLAY_ID) {
@@ -135,6 +146,21 @@ emit_event(struct line *line, struct str message)
 		emit_slice(line, &event, &view);
 }
 
+/* The one that the walk has just given, and the short ones that follow it in the window. */
+static void
+emit_events(struct line *line, struct walk *walk, struct str message)
+{
+	struct str rest = walk_in_window(walk);
+
+	for (;;) {
+		emit_event(line, message);
+		if (walk->in->diag->stopped || !walk_take_short(&rest, XLINE_EVENT, &message))
+			return;
+		input_at_byte(walk->in, walk->at);
+		walk->at += 2 + message.len;
+	}
+}
+
 static void
 emit_line(struct line *line, struct walk walk, uint64_t position)
 {
@@ -161,9 +187,7 @@ emit_line(struct line *line, struct walk walk, uint64_t position)
 	for (struct walk body; walk_next(&walk, &field, &body);) {
 		if (field.tag != XLINE_EVENT || !walk_bytes(&body, &message))
 			continue;
-		do
-			emit_event(line, message);
-		while (walk_next_short(&walk, XLINE_EVENT, &message));
+		emit_events(line, &walk, message);
 	}
 }
 

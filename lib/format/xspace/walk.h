@@ -46,25 +46,28 @@ walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
 	return true;
 }
 
-/*
- * Both steps at once, if the next field has this one-byte tag, is shorter than 128 bytes and lies
- * whole in the window. Otherwise it is false, and has done nothing.
- */
-MUST_USE static inline bool
-walk_next_short(struct walk *walk, char tag, struct str *bytes)
+/* What is left of the message, as far as it lies in the window. A run of short fields is quicker
+ * there. */
+static inline struct str
+walk_in_window(const struct walk *walk)
 {
-	struct input *in = walk->in;
-	uint64_t at = walk->at - in->window_offset;
+	const struct input *in = walk->in;
+	uint64_t at = MIN(walk->at - in->window_offset, in->window.len);
 
-	if (at >= in->window.len || in->window.data[at] != tag)
+	return (struct str){
+	    in->window.data + at, (size_t)MIN(in->window.len - at, walk->end - walk->at)};
+}
+
+/* False unless a whole field with this one-byte tag and under 128 bytes comes next. */
+MUST_USE static inline bool
+walk_take_short(struct str *rest, char tag, struct str *bytes)
+{
+	if (rest->len < 2 || *rest->ptr != tag)
 		return false;
-	*bytes = (struct str){in->window.data + at + 2, (unsigned char)in->window.data[at + 1]};
-	if (bytes->len >= 0x80 || 2 + bytes->len > MIN(in->window.len - at, walk->end - walk->at) ||
-	    in->diag->stopped)
+	*bytes = (struct str){rest->ptr + 2, (unsigned char)rest->ptr[1]};
+	if (bytes->len >= 0x80 || bytes->len > rest->len - 2)
 		return false;
-	input_at_byte(in, walk->at);
-	walk->at += 2 + bytes->len;
-	in->at = bytes->ptr + bytes->len;
+	*rest = str_after(*rest, 2 + bytes->len);
 	return true;
 }
 

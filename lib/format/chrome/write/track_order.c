@@ -17,20 +17,12 @@ chrome_tid(struct encoder *encoder, const struct ev_track *track)
 	uint64_t wanted =
 	    FIRST_LANE_TID + (uint64_t)track->home->index * TIDS_PER_TRACK + track->lane;
 
-	ev_pid(numbering, track->process);
-
-	uint32_t next_free = numbering->next_free;
-	bool is_lane = track->lane && wanted <= INT32_MAX;
-	if (is_lane)
-		numbering->next_free = (uint32_t)wanted;
+	if (track->lane && wanted <= INT32_MAX)
+		return ev_new_tid(numbering, track, (uint32_t)wanted).value;
 	/* Perfetto takes tid 0 for the idle task, and shows no name for it. */
-	numbering->least = encoder->knows_names && track->naming.name.len;
-
-	uint32_t tid = ev_tid(numbering, track).value;
-	numbering->least = 0;
-	if (is_lane)
-		numbering->next_free = next_free;
-	return tid;
+	if (encoder->knows_names && track->naming.name.len && text_equal(track->id, TEXT("0")))
+		return ev_new_tid(numbering, track, 0).value;
+	return ev_tid(numbering, track).value;
 }
 
 struct placed {

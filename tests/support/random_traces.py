@@ -1,0 +1,98 @@
+"""
+Seeded traces, each in two spellings that mean the same: "quick" takes a format's tuned path, and
+"general" cannot. Usage: random_traces.py lines|slices|xspace|fxt
+"""
+
+import pathlib
+import random
+import sys
+
+import make_fxt as fxt
+import make_xspace as xspace
+from wire import field
+
+dice = random.Random(1)
+
+PIECES = ["a", "key", "x" * 29, "é", "©", "€", "😀", "\\\\", "\\t", "\\x01", "\\x41", '"', "'", "@", "=", " "]
+VALUES = [
+    "", "0", "7", "007", "-3", "1.5", "-0.25", "1e5", "1e999", "0x1f", "0xg", "1" * 15, "9" * 16, "9" * 25, "true",
+    "false", "null", "nan", "-inf", "truest", "'12", "'", "[1,2]", "[oops", '{"a":1}', "{", "-", "0.000001234",
+]
+
+
+def text():
+    return "".join(dice.choices(PIECES, [30, 30, 10] + [1] * 13, k=dice.randrange(4)))
+
+
+def line(kind, time, duration, fields):
+    places = dice.choices(["1", "2", "-", "'7", "stream", "a label of 16 ch", "a label of 17 ch."], k=2)
+    return "\t".join([kind, time, duration if kind == "X" else "-", *places, text(), *fields])
+
+
+def fields():
+    known = {"@cat": 4, "@lane": 0.2, "@own": 0.2, "a": 1, "b": 1, "step": 1, text(): 6}
+    keys = dice.choices(list(known), known.values(), k=dice.randrange(5))
+    return [key + "=" + dice.choice([text(), dice.choice(VALUES)]) for key in keys]
+
+
+def number():
+    return str(dice.getrandbits(dice.randrange(1, 66))) + dice.choice(["", "", ".5", ".001", ".12345"])
+
+
+def lines():
+    """The general reader takes any line that ends in a carriage return. One in five is damaged."""
+    for _ in range(20000):
+        made = bytearray(line(dice.choice("XXBEICsTM"), number(), number(), fields()).encode())
+        if dice.random() < 0.2:
+            made[dice.randrange(len(made))] = dice.choice(b"\t\t\t=a-\\\x00\x7f\x80\xc2\xc3")
+        yield made + b"\n", made + b"\r\n"
+
+
+def slices():
+    """The general writer takes any event with a lane, and lane 0 is no lane."""
+    now = 0
+    for _ in range(20000):
+        now = max(now + dice.getrandbits(dice.randrange(1, 32)) - 100, 0)
+        duration = dice.getrandbits(dice.randrange(1, 40))
+        chosen = [one for one in fields() if not one.startswith("@lane")]
+        made = line(dice.choice("XBE"), *(f"{ps // 1000}.{ps % 1000:03}" for ps in (now, duration)), chosen)
+        yield f"{made}\n".encode(), f"{made}\t@lane=0\n".encode()
+
+
+def stat():
+    kind = dice.choice([xspace.DOUBLE, xspace.UINT, xspace.INT, xspace.REF] * 5 + [xspace.STRING, xspace.OPAQUE])
+    values = {xspace.DOUBLE: dice.random(), xspace.REF: dice.randrange(1, 11), xspace.STRING: text(), xspace.OPAQUE: ""}
+    return xspace.stat(dice.randrange(1, 11), kind, values.get(kind, dice.getrandbits(dice.choice([1, 12, 64]))))
+
+
+def spaces():
+    """The general reader takes any event with an unknown field. Stat 10 and event 4 have no names."""
+    names = xspace.stat_names("z", "a", "m", "a", "_pt", "_p", "correlation_id", "long_name", "step_name")
+    own = [xspace.stat(number, xspace.INT, 5) for number in (1, 3, 6)]
+    names += xspace.event_metadata(1, "bare") + xspace.event_metadata(2, "long", "short", *own)
+    names += xspace.event_metadata(3, "MemoryAllocation")
+    heads = [field(1, dice.randrange(1, 5)) + field(2, at or None) + field(3, at % 3 or None) for at in range(10000)]
+    events = [head + b"".join(field(4, stat()) for _ in range(dice.choice([0, 1, 2, 3, 5, 17]))) for head in heads]
+    yield tuple(
+        xspace.plane(0, "/host:CPU", xspace.line(1, "t", 0, *(field(4, event + extra) for event in events)), names)
+        for extra in (b"", field(9, 1))
+    )
+
+
+def calls():
+    """The general reader takes any record with a word to spare. Index 3 is never defined."""
+    yield fxt.MAGIC, fxt.MAGIC
+    for ticks in range(20000):
+        index = dice.randrange(1, 3)
+        if dice.random() < 0.05:
+            others = [fxt.string(index, text()), fxt.thread(index, 1, ticks), fxt.rate(dice.choice([3, 10**9]))]
+            yield (dice.choice(5 * others + [fxt.provider(index, "p"), fxt.section(index)]),) * 2
+        time = dice.choice([ticks] * 50 + [2**63])
+        who, category, name = dice.choices(range(4), [1, 20, 20, 1], k=3)
+        kind = dice.choice([fxt.BEGIN, fxt.END])
+        yield tuple(fxt.event(kind, time, name, who=who or (4, 5), category=category, last=last) for last in (None, 0))
+
+
+parts = list({"lines": lines, "slices": slices, "xspace": spaces, "fxt": calls}[sys.argv[1]]())
+for side, name in enumerate(["quick", "general"]):
+    pathlib.Path(name).write_bytes(b"".join(part[side] for part in parts))
