@@ -3,6 +3,8 @@
 /* Of opening braces, for the first record. */
 #define MOST_GUESSES 256
 
+#define MOST_PLANS_SIZE (512 * KIB)
+
 struct json_chunk
 json_chunk_new(const struct json_record_format *format, struct diag *diag)
 {
@@ -86,7 +88,7 @@ json_chunk_add_shape(struct json_chunk *chunk, json_token *const *fixed, size_t 
 
 	if (!last)
 		return false;
-	if (start < JSON_CHUNK_SIZE && has_plain_shape(&chunk->json, fixed, count) &&
+	if (start < MOST_PLANS_SIZE && has_plain_shape(&chunk->json, fixed, count) &&
 	    planner(context, chunk) && !chunk->plans.diag->stopped)
 		last->plan = (uint32_t)start + 1;
 	else

@@ -8,11 +8,11 @@
 #include "base/limits.h"
 #include "json/shapes.h"
 
-#define JSON_CHUNK_SIZE (256 * KIB)
+#define JSON_CHUNK_SIZE (128 * KIB)
 
 /* These two bound the memory of a chunk. */
 #define JSON_CHUNK_MOST_RESULTS (4 * JSON_CHUNK_SIZE)
-#define JSON_LONGEST_PLANNED (64 * KIB)
+#define JSON_LONGEST_PLANNED (32 * KIB)
 
 struct json_chunk;
 

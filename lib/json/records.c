@@ -6,10 +6,10 @@
 
 /* Taking the results is the slower half, so more jobs than this would only wait. */
 #define MOST_JOBS 12
-#define JOBS_FOR_EACH_THREAD 4
+#define JOBS_FOR_EACH_THREAD 3
 
 /* A chunk's last record may end this far past its limit. */
-#define OVERLAP (16 * KIB)
+#define OVERLAP (8 * KIB)
 
 /*
  * At the start, and after jobs have met something that stops them, one thread reads this much.
@@ -18,7 +18,7 @@
 #define SERIAL_STRETCH MIB
 
 /* How much of a pipe or of unpacked input is shared out at once. */
-#define GATHERED_SIZE (8 * JSON_CHUNK_SIZE)
+#define GATHERED_SIZE (2 * MIB)
 
 struct json_chunk_job {
 	struct job job;
@@ -196,14 +196,17 @@ read_in_parallel(struct json_records *records, struct json_walk *walk)
 
 /* Whether there is enough at hand to share out. */
 static bool
-is_worth_jobs(const struct json_records *records, struct input *in)
+is_worth_jobs(struct json_records *records, struct input *in)
 {
 	if (records->job_count == 1 || input_offset(in) < records->parallel_from)
 		return false;
 	if (input_can_read_at(in))
-		return true;
+		return input_size(in) > input_offset(in) + JSON_CHUNK_SIZE;
 	input_gather(in, GATHERED_SIZE);
-	return input_left(in) > JSON_CHUNK_SIZE;
+	if (input_left(in) > JSON_CHUNK_SIZE)
+		return true;
+	records->parallel_from = input_offset(in) + input_left(in);
+	return false;
 }
 
 bool
@@ -212,6 +215,8 @@ json_records_read(struct json_records *records, struct json_walk *walk)
 	struct input *in = walk->in;
 	uint64_t start = input_offset(in);
 
+	if (input_left(in) > LIMIT_RECORD)
+		return false;
 	if (!records->jobs) {
 		records->parallel_from = start + SERIAL_STRETCH;
 		if (!open_jobs(records, in->diag))
