@@ -33,20 +33,26 @@ function fail(what) {
   process.exitCode = 1;
 }
 
-/** The memory of all the browser's processes, less the files that they map, in bytes. */
-function memoryInUse() {
-  let kib = 0;
-  for (const pid of fs.readdirSync('/proc').filter(Number)) {
+/** A file of /proc for each of the browser's processes. @type {(name: string) => string[]} */
+function readProcesses(name) {
+  return fs.readdirSync('/proc').filter(Number).flatMap((pid) => {
     try {
-      if (!fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(`--user-data-dir=${profile}`)) continue;
-      const sizes = fs.readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8').matchAll(/^Pss_(?:Anon|Shmem): *(\d+)/gm);
-      for (const [, size] of sizes) kib += Number(size);
+      const isOurs = fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(`--user-data-dir=${profile}`);
+      return isOurs ? [fs.readFileSync(`/proc/${pid}/${name}`, 'utf8')] : [];
     } catch {
-      // The process has ended.
+      return []; // It has ended.
     }
-  }
-  return kib * 1024;
+  });
 }
+
+/** @type {(numbers: string[]) => number} */
+const sum = (numbers) => numbers.reduce((total, each) => total + Number(each), 0);
+
+/** In MB, less the files that are mapped. */
+const memoryInUse = () => sum(readProcesses('smaps_rollup').join('').match(/(?<=^Pss_(Anon|Shmem): +)\d+/gm) ?? []) * 1024e-6;
+
+/** The wall clock and the browser's CPU time, in seconds. */
+const clocks = () => [performance.now() / 1000, sum(readProcesses('stat').flatMap((line) => line.split(') ')[1].split(' ').slice(11, 13))) / 100];
 
 /** Serves a folder on localhost, and gives its address. @type {(folder: string) => Promise<string>} */
 async function serve(folder) {
@@ -77,7 +83,7 @@ async function printText(within, selector) {
 }
 
 let loaded = '';
-let started = 0;
+let started = [0, 0];
 let peak = 0;
 /** The tab that the page has opened. @type {any} */
 let viewer;
@@ -126,7 +132,7 @@ const actions = {
     page.removeAllListeners('request').removeAllListeners('console').removeAllListeners('pageerror');
     await page.goto(await serve(folder));
     await page.waitForSelector('input.trace_file', { state: 'attached' });
-    started = performance.now();
+    started = clocks();
     await page.setInputFiles('input.trace_file', file);
     await page.waitForSelector('.track, .track-group-panel', { timeout: PATIENCE_MS });
   },
@@ -151,13 +157,13 @@ const actions = {
     await page.setViewportSize(size);
   },
 
-  start: () => (started = performance.now()),
-  seconds: () => console.log(((performance.now() - started) / 1000).toFixed(3)),
+  start: () => (started = clocks()),
+  seconds: () => console.log(...clocks().map((now, index) => (now - started[index]).toFixed(3))),
   /** The first starts to watch. Each prints the peak so far, in MB. */
   memory() {
     const look = () => (peak = Math.max(peak, memoryInUse()));
     if (!peak) setInterval(look, 250).unref();
-    console.log(Math.round(look() / 1e6));
+    console.log(Math.round(look()));
   },
 };
 

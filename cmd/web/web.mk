@@ -13,7 +13,7 @@ web:
 ifdef FOR_WEB
 OUTSIDE = $(BUILD)/sources
 WEB_CPPFLAGS = -nostdlibinc -isystem cmd/web/wasi -isystem /usr/include/wasm32-wasi -isystem $(BUILD)/include \
-	-include cmd/web/wasi/posix.h -D_WASI_EMULATED_MMAN
+	-include cmd/web/wasi/posix.h -D_WASI_EMULATED_MMAN -DWITHOUT_ISAL
 
 # cmd/web/wasi stands in for these, and evconv needs processes.
 WEB_LEFT_OUT = cli/signals cli/convert/% model/symbols/image model/symbols/elf_symbols model/symbols/stoppable

@@ -1,10 +1,27 @@
 // A Blob as a file that is read in slices.
+//
+// Each slice is a round trip to another process, so slices grow while reads are in order. Past a certain size they
+// come from a stream instead, which the browser fills while the program works.
+import { after, canWait } from "./waiting.js";
+
+/** @import {Soon} from "./waiting.js" */
 
 const LEAST_SLICE = 64 << 10;
-const MOST_SLICE = 4 << 20;
+const MOST_SLICE = (canWait ? 1 : 4) << 20;
 const MOST_SLICES = 8;
 
-/** @typedef {{start: number, bytes: Uint8Array<ArrayBuffer>}} Slice */
+/**
+ * @typedef {object} Slice
+ * @property {number} start
+ * @property {Uint8Array<ArrayBuffer>} bytes
+ * @property {ReadableStreamBYOBReader} [stream] of what follows
+ */
+
+/** The garbage collector would let hundreds of megabytes pile up. @type {(slice: Slice | undefined) => void} */
+function drop(slice) {
+	slice?.bytes.buffer.transfer?.(0);
+	slice?.stream?.cancel();
+}
 
 export class BlobFile {
 	/** The most recently used is last. @type {Slice[]} */
@@ -19,14 +36,16 @@ export class BlobFile {
 		return this.blob.size;
 	}
 
-	/** Returns how many bytes it read, which is 0 only at the end. @type {(to: Uint8Array, at: number) => number} */
+	/** Gives how many bytes it read, which is 0 only at the end. @type {(to: Uint8Array, at: number) => Soon<number>} */
 	read(to, at) {
 		if (at >= this.size) return 0;
-		const slice = this.#take(({ start, bytes }) => at >= start && at < start + bytes.length) ?? this.#load(at, to.length);
-		this.#slices.push(slice);
-		const part = slice.bytes.subarray(at - slice.start, at - slice.start + to.length);
-		to.set(part);
-		return part.length;
+		const held = this.#take(({ start, bytes }) => at >= start && at < start + bytes.length);
+		return after(held ?? this.#load(at, to.length), (slice) => {
+			const part = slice.bytes.subarray(at - slice.start, at - slice.start + to.length);
+			this.#slices.push(slice);
+			to.set(part);
+			return part.length;
+		});
 	}
 
 	/** @type {(test: (slice: Slice) => boolean) => Slice | undefined} */
@@ -35,13 +54,21 @@ export class BlobFile {
 		return index < 0 ? undefined : this.#slices.splice(index, 1)[0];
 	}
 
-	/** Each slice is a round trip to another process, so they grow while reads are in order. @type {(at: number, wanted: number) => Slice} */
+	/** @type {(at: number, wanted: number) => Soon<Slice>} */
 	#load(at, wanted) {
 		const before = this.#take(({ start, bytes }) => start + bytes.length === at);
+		if (canWait && before?.bytes.buffer.byteLength === MOST_SLICE) return this.#loadFromStream(at, before);
+
 		const size = Math.min(Math.max(wanted, LEAST_SLICE, 2 * (before?.bytes.length ?? 0)), MOST_SLICE);
-		const dropped = before ?? (this.#slices.length < MOST_SLICES ? undefined : this.#slices.shift());
-		// The garbage collector would let hundreds of megabytes pile up.
-		dropped?.bytes.buffer.transfer?.(0);
+		drop(before ?? (this.#slices.length < MOST_SLICES ? undefined : this.#slices.shift()));
 		return { start: at, bytes: new Uint8Array(new FileReaderSync().readAsArrayBuffer(this.blob.slice(at, at + size))) };
+	}
+
+	/** @type {(at: number, before: Slice) => Promise<Slice>} */
+	async #loadFromStream(at, before) {
+		const stream = before.stream ?? this.blob.slice(at).stream().getReader({ mode: "byob" });
+		const { value } = await stream.read(new Uint8Array(before.bytes.buffer)).catch(() => ({ value: undefined }));
+		// If the stream has ended or failed, a plain read gets what is new, or says what is wrong.
+		return value?.length ? { start: at, bytes: value, stream } : this.#load(at, 0);
 	}
 }

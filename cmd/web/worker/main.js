@@ -1,6 +1,6 @@
 // Runs one program, and is then ended by the page, which frees all its memory.
 import { BlobFile } from "./blob_file.js";
-import { canWait } from "./storage.js";
+import { canWait } from "./waiting.js";
 import { Exit, systemCalls } from "./wasi.js";
 import { WrittenFile } from "./written_file.js";
 
@@ -74,8 +74,8 @@ async function run(module, { args, files, input }) {
 	const written = [...folder.values()].find((file) => file instanceof WrittenFile);
 	return {
 		status,
-		output: (written ?? stdout).toBlob(),
-		messages: (await stderr.toBlob().text()).split("\n").slice(0, -1),
+		output: await (written ?? stdout).toBlob(),
+		messages: (await (await stderr.toBlob()).text()).split("\n").slice(0, -1),
 	};
 }
 

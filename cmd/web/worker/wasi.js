@@ -1,7 +1,8 @@
 // The system calls of WASI (preview 1) that the programs make, on one folder of files.
-import { canWait } from "./storage.js";
+import { after, canWait } from "./waiting.js";
 import { WrittenFile } from "./written_file.js";
 
+/** @import {Soon} from "./waiting.js" */
 /** @typedef {import("./blob_file.js").BlobFile | WrittenFile} File */
 /** @typedef {{file: File, position: number}} Descriptor */
 
@@ -16,6 +17,17 @@ export class Exit {
 	constructor(status) {
 		this.status = status;
 	}
+}
+
+/** @type {(file: File, to: Uint8Array, at: number, done?: number) => Soon<number>} */
+function readFully(file, to, at, done = 0) {
+	while (done < to.length) {
+		const more = file.read(to.subarray(done), at + done);
+		if (more instanceof Promise) return more.then((count) => readFully(file, to, at, done + count));
+		if (!more) break;
+		done += more;
+	}
+	return done;
 }
 
 /**
@@ -50,29 +62,19 @@ export function systemCalls({ args, standard, folder, memory, onRead }) {
 		return size || count === 1 ? bytesAt(start, size) : firstBuffer(at + 8, count - 1);
 	};
 
-	/** With no offset, the descriptor's position is used. @type {(fd: number, vectors: number, count: number, offset: bigint | undefined, result: number) => number} */
-	const read = (fd, vectors, count, offset, result) => {
-		const from = open.get(fd);
-		if (!from) return EBADF;
-		const to = firstBuffer(vectors, count);
-		const at = Number(offset ?? from.position);
-		let done = 0;
-		for (let more; done < to.length && (more = from.file.read(to.subarray(done), at + done)); ) done += more;
-		if (offset === undefined) from.position += done;
-		onRead(from.file, at + done);
-		return put32(result, done);
-	};
-
-	/** @type {(fd: number, vectors: number, count: number, offset: bigint | undefined, result: number) => number | Promise<number>} */
-	const write = (fd, vectors, count, offset, result) => {
-		const to = open.get(fd);
-		if (!(to?.file instanceof WrittenFile)) return EBADF;
+	/** @type {(how: "read" | "write", fd: number, buffer: Uint8Array, offset: bigint | undefined, result: number) => Soon<number>} */
+	const transfer = (how, fd, buffer, offset, result) => {
+		const descriptor = open.get(fd);
+		if (!descriptor) return EBADF;
+		const { file } = descriptor;
+		const at = Number(offset ?? descriptor.position);
 		const finish = (/** @type {number} */ done) => {
-			if (offset === undefined) to.position += done;
+			if (offset === undefined) descriptor.position += done;
+			if (how === "read") onRead(file, at + done);
 			return put32(result, done);
 		};
-		const done = to.file.write(firstBuffer(vectors, count), Number(offset ?? to.position));
-		return done instanceof Promise ? done.then(finish) : finish(done);
+		if (how === "read") return after(readFully(file, buffer, at), finish);
+		return file instanceof WrittenFile ? after(file.write(buffer, at), finish) : EBADF;
 	};
 
 	/** @type {(file: File, at: number) => number} */
@@ -119,8 +121,6 @@ export function systemCalls({ args, standard, folder, memory, onRead }) {
 			const base = whence === SEEK_CUR ? descriptor.position : whence === SEEK_END ? descriptor.file.size : 0;
 			return put64(at, (descriptor.position = base + Number(offset)));
 		},
-		fd_read: (fd, vectors, count, result) => read(fd, vectors, count, undefined, result),
-		fd_pread: read,
 		fd_close: (fd) => (open.delete(fd) ? OK : EBADF),
 		// A file is always ready.
 		poll_oneoff(subscriptions, events, _count, result) {
@@ -154,8 +154,10 @@ export function systemCalls({ args, standard, folder, memory, onRead }) {
 	/** @type {WebAssembly.ModuleImports} */
 	const all = {
 		...calls,
-		fd_write: waiting((fd, vectors, count, result) => write(fd, vectors, count, undefined, result)),
-		fd_pwrite: waiting(write),
+		fd_read: waiting((fd, at, count, result) => transfer("read", fd, firstBuffer(at, count), undefined, result)),
+		fd_write: waiting((fd, at, count, result) => transfer("write", fd, firstBuffer(at, count), undefined, result)),
+		fd_pread: waiting((fd, at, count, offset, result) => transfer("read", fd, firstBuffer(at, count), offset, result)),
+		fd_pwrite: waiting((fd, at, count, offset, result) => transfer("write", fd, firstBuffer(at, count), offset, result)),
 	};
 	return new Proxy(all, { get: (known, name) => known[String(name)] ?? (() => ENOSYS) });
 }

@@ -3,7 +3,10 @@
 // Blobs cannot be changed, so every write is appended to a log, and a list of extents says where in the log each part
 // of the file now is. Only the end of the log is in memory.
 import { BlobFile } from "./blob_file.js";
-import { canWait, store } from "./storage.js";
+import { store } from "./storage.js";
+import { after, canWait } from "./waiting.js";
+
+/** @import {Soon} from "./waiting.js" */
 
 const TAIL_SIZE = 8 << 20;
 
@@ -16,31 +19,29 @@ export class WrittenFile {
 	#parts = [];
 	#stored = new BlobFile(new Blob());
 	#tail = new Uint8Array(TAIL_SIZE);
+	#tailStart = 0;
 	#tailUsed = 0;
+	/** The part before the tail may still be on its way. @type {Soon<void>} */
+	#storing = undefined;
 
 	get size() {
 		return this.#extents.at(-1)?.end ?? 0;
 	}
 
-	/** Returns how many bytes it took. @type {(bytes: Uint8Array, at: number) => number | Promise<number>} */
+	/** Gives how many bytes it took. @type {(bytes: Uint8Array, at: number) => Soon<number>} */
 	write(bytes, at) {
-		const taken = bytes.subarray(0, TAIL_SIZE - this.#tailUsed);
-		if (taken.length) this.#place({ start: at, end: at + taken.length, at: this.#stored.size + this.#tailUsed });
-		this.#tail.set(taken, this.#tailUsed);
-		this.#tailUsed += taken.length;
-		if (this.#tailUsed < TAIL_SIZE) return taken.length;
-
-		const count = taken.length;
-		const finish = (/** @type {Blob} */ part) => {
-			this.#parts.push(part);
-			this.#stored.blob = new Blob(this.#parts);
-			this.#tailUsed = 0;
+		const count = Math.min(bytes.length, TAIL_SIZE - this.#tailUsed);
+		if (count) this.#place({ start: at, end: at + count, at: this.#tailStart + this.#tailUsed });
+		this.#tail.set(bytes.subarray(0, count), this.#tailUsed);
+		this.#tailUsed += count;
+		if (this.#tailUsed < TAIL_SIZE) return count;
+		return after(this.#storing, () => {
+			this.#storeTail();
 			return count;
-		};
-		return canWait ? store(this.#tail).then(finish) : finish(new Blob([this.#tail]));
+		});
 	}
 
-	/** Returns how many bytes it read, which is 0 only at the end. @type {(to: Uint8Array, at: number) => number} */
+	/** Gives how many bytes it read, which is 0 only at the end. @type {(to: Uint8Array, at: number) => Soon<number>} */
 	read(to, at) {
 		const extent = this.#extents[this.#firstEndingAfter(at)];
 		if (!extent) return 0;
@@ -48,14 +49,24 @@ export class WrittenFile {
 
 		const part = to.subarray(0, extent.end - at);
 		const from = extent.at + at - extent.start;
-		if (from < this.#stored.size) return this.#stored.read(part, from);
-		part.set(this.#tail.subarray(from - this.#stored.size).subarray(0, part.length));
+		if (from < this.#tailStart) return after(this.#storing, () => this.#stored.read(part, from));
+		part.set(this.#tail.subarray(from - this.#tailStart).subarray(0, part.length));
 		return part.length;
 	}
 
-	/** For a file that was written from start to end, as results are. @returns {Blob} */
+	/** For a file that was written from start to end, as results are. @returns {Soon<Blob>} */
 	toBlob() {
-		return new Blob([...this.#parts, this.#tail.subarray(0, this.#tailUsed)]);
+		return after(this.#storing, () => new Blob([...this.#parts, this.#tail.subarray(0, this.#tailUsed)]));
+	}
+
+	/** Where the program cannot wait, the browser keeps a plain Blob wherever it sees fit. */
+	#storeTail() {
+		this.#storing = after(canWait ? store(this.#tail) : new Blob([this.#tail]), (part) => {
+			this.#parts.push(part);
+			this.#stored.blob = new Blob(this.#parts);
+		});
+		this.#tailStart += TAIL_SIZE;
+		this.#tailUsed = 0;
 	}
 
 	/** @type {(at: number) => number} */
