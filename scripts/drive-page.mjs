@@ -82,14 +82,35 @@ async function printText(within, selector) {
   }
 }
 
+/** Runs in the page. Polling would take time from it. */
+function untilAtRest() {
+  return new Promise((resolve) => {
+    const check = () => document.querySelector('[aria-busy=true], #progress:not([hidden])') || resolve(observer.disconnect());
+    const observer = new MutationObserver(() => setTimeout(check));
+    observer.observe(document.body, { subtree: true, attributeFilter: ['aria-busy', 'hidden'] });
+    check();
+  });
+}
+
 let loaded = '';
 let started = [0, 0];
 let peak = 0;
+/** @type {any[]} */
+const downloads = [];
 /** The tab that the page has opened. @type {any} */
 let viewer;
 
 /** @type {Record<string, (...values: string[]) => unknown>} */
 const actions = {
+  /** As in a browser whose WebAssembly cannot wait for a promise. */
+  async 'without-waiting'() {
+    await page.addInitScript(() => {
+      const address = URL.createObjectURL;
+      URL.createObjectURL = (/** @type {Blob} */ blob) => address(
+        blob.type === 'text/javascript' ? new Blob(['delete WebAssembly.Suspending;', blob], { type: blob.type }) : blob);
+    });
+    await load(loaded);
+  },
   hosted: async () => load(await serve(path.dirname(html)) + path.basename(html)),
   open: (...files) => page.setInputFiles('#files', files),
   async drop(file) {
@@ -115,9 +136,15 @@ const actions = {
   },
   /** Saves in a folder, and prints the command that the page shows for it. */
   async save(folder) {
-    const [download] = await Promise.all([page.waitForEvent('download', { timeout: PATIENCE_MS }), page.click('#save-file')]);
-    await download.saveAs(path.join(folder, download.suggestedFilename()));
+    await page.click('#save-file');
+    await actions.download(folder);
     console.log(await page.textContent('#save .commands code'));
+  },
+  /** Moves to a folder what a click has saved. */
+  async download(folder) {
+    await page.evaluate(untilAtRest);
+    const download = downloads.shift() ?? await page.waitForEvent('download').then(() => downloads.shift());
+    await download.saveAs(path.join(folder, download.suggestedFilename()));
   },
   /** Hands the trace to the viewer in a folder. */
   async perfetto(folder) {
@@ -127,12 +154,13 @@ const actions = {
   },
   'viewer-click': (selector) => viewer.click(selector),
   'viewer-text': (selector) => viewer.waitForSelector(selector, { timeout: PATIENCE_MS }).then(() => printText(viewer, selector)),
-  /** Opens a file in the Perfetto UI itself, in place of the page, and waits until it has drawn the tracks. */
-  async 'perfetto-alone'(folder, file) {
+  /** Loads the Perfetto UI from a folder, in place of the page. */
+  async 'perfetto-alone'(folder) {
     page.removeAllListeners('request').removeAllListeners('console').removeAllListeners('pageerror');
     await page.goto(await serve(folder));
     await page.waitForSelector('input.trace_file', { state: 'attached' });
-    started = clocks();
+  },
+  async 'perfetto-open'(file) {
     await page.setInputFiles('input.trace_file', file);
     await page.waitForSelector('.track, .track-group-panel', { timeout: PATIENCE_MS });
   },
@@ -162,11 +190,12 @@ const actions = {
   /** The first starts to watch. Each prints the peak so far, in MB. */
   memory() {
     const look = () => (peak = Math.max(peak, memoryInUse()));
-    if (!peak) setInterval(look, 250).unref();
+    if (!peak) setInterval(look, 400).unref();
     console.log(Math.round(look()));
   },
 };
 
+page.on('download', (/** @type {any} */ download) => downloads.push(download));
 page.on('pageerror', fail);
 page.on('console', (/** @type {any} */ message) => message.type() === 'error' && fail(message.text()));
 page.on('dialog', (/** @type {any} */ dialog) => (fail(`a dialog: ${dialog.message()}`), dialog.dismiss()));
@@ -178,7 +207,7 @@ try {
   for (const step of steps) {
     const [, action, hurries, values] = /^([\w-]+)(&?)(?:=(.*))?$/s.exec(step) ?? [];
     await actions[action](...(values?.split(',') ?? []));
-    if (!hurries) await page.waitForFunction(() => !document.querySelector('[aria-busy=true], #progress:not([hidden])'), null, { timeout: PATIENCE_MS, polling: 10 });
+    if (!hurries) await page.evaluate(untilAtRest);
   }
 } finally {
   await browser.close();

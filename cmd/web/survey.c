@@ -136,7 +136,7 @@ end(struct ev_sink *sink)
 		write_line(to, "@stem", survey->stem);
 		if (ev_window_exists(survey->span))
 			write_activity(survey, to);
-		if (layout_finish(&survey->layout))
+		if (layout_finish(&survey->layout) && survey->layout.has_device)
 			write_line(to, "@device", STR("yes"));
 		write_processes(survey, to);
 	}
@@ -185,16 +185,18 @@ static void
 run(struct cli *cli)
 {
 	const struct stat_options options = {0};
+	bool ignored;
+	const struct cli_option own[] = {{'i', NULL, "as for evstat", cli_flag, &ignored}, {0}};
 
 	cli->diag.program = "evstat";
-	if (cli_start(cli, NULL))
+	if (cli_start(cli, own))
 		cli_decode(cli, cli->operands[0], decode, NULL, survey_open(&options, cli->out));
 }
 
 const struct program survey_program = {
     .name = "survey",
     .about = "tell the page what a trace holds",
-    .example = "survey trace.fxt",
+    .example = "survey -i trace.fxt",
     .reads_ev = true,
     .run = run,
 };

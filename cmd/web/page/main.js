@@ -6,7 +6,7 @@ import { rowsOf } from "./figures.js";
 import { clearChoices } from "./results.js";
 import { offerFormats } from "./save.js";
 import { withoutArticle } from "./survey.js";
-import { resume, showComparison, showTrace } from "./views.js";
+import { showComparison, showTrace } from "./views.js";
 import { cancelPrograms, runProgram, watchPrograms } from "./workers.js";
 
 const chooser = find("#files", HTMLInputElement);
@@ -14,7 +14,6 @@ const view = find("#view", HTMLSelectElement);
 const alignment = find("#alignment", HTMLSelectElement);
 const swap = find("#swap", HTMLButtonElement);
 const progress = find("#progress", HTMLElement);
-const stopped = find("#stopped", HTMLElement);
 
 /** By name. @type {Map<string, Blob>} */
 let files = new Map();
@@ -30,7 +29,7 @@ function show() {
 
 function offerViews() {
 	view.replaceChildren(
-		...(files.size === 2 ? [new Option("Compare: the first is before, the second after", "compare")] : []),
+		...(files.size === 2 ? [new Option("Compare the two", "compare")] : []),
 		...(files.size >= 2 ? [new Option("Merge onto one timeline", "merge")] : []),
 		...[...files.keys()].map((name, index) => new Option(`Only ${name}`, `${index}`)),
 	);
@@ -75,20 +74,20 @@ const isReady = listFormats();
 watchPrograms(([task]) => {
 	progress.hidden = !task;
 	if (!task) return;
-	stopped.hidden = true;
 	find("span", HTMLElement, progress).textContent = task.label;
-	find("progress", HTMLProgressElement, progress).value = task.progress;
+	// After its input, a program may still have sorting and writing to do.
+	const bar = find("progress", HTMLProgressElement, progress);
+	if (task.progress < 1) bar.value = task.progress;
+	else bar.removeAttribute("value");
 });
 
 function cancel() {
 	if (progress.hidden || !files.size) return;
 	cancelPrograms();
-	stopped.hidden = false;
-	find("button", HTMLElement, stopped).focus();
+	setTimeout(() => /** @type {HTMLElement | null} */ (document.querySelector(".again"))?.focus());
 }
 
 find("button", HTMLElement, progress).onclick = cancel;
-find("button", HTMLElement, stopped).onclick = () => resume();
 addEventListener("keydown", ({ key, target }) => key === "Escape" && !(target instanceof HTMLInputElement) && cancel());
 
 for (const button of document.querySelectorAll(".choose")) button.addEventListener("click", () => chooser.click());

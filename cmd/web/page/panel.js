@@ -8,6 +8,9 @@ import { Cancelled } from "./workers.js";
 
 const MOST_MESSAGES = 100;
 
+/** The messages of a program that would get further with 64 bits. */
+const NEEDS_MORE_MEMORY = /: (out of memory$|zstd's window is over)/;
+
 /** By the name of what the browser threw. @type {Record<string, string>} */
 const LIMITS = {
 	QuotaExceededError: "The browser has no more room in its storage.",
@@ -63,8 +66,8 @@ export class Panel {
 	}
 
 	/**
-	 * Gives nothing if the run failed, was cancelled or was replaced. Every program repeats what the reader has to say,
-	 * so messages that are in `said` are left out.
+	 * Gives nothing if the run failed or was replaced. A run that is cancelled waits here until it is started again.
+	 * Every program repeats what the reader has to say, so messages that are in `said` are left out.
 	 *
 	 * @template Value
 	 * @param {Pipeline} pipeline
@@ -83,12 +86,22 @@ export class Panel {
 			this.#sayMessages(outcome, said, pipeline);
 			return result;
 		} catch (error) {
-			if (isCurrent() && error instanceof Cancelled) this.say("note", "Cancelled.");
-			else if (isCurrent()) this.sayLimit(/** @type {Error} */ (error), pipeline);
+			if (!isCurrent()) return undefined;
+			if (error instanceof Cancelled) return this.#askToStartAgain().then(() => this.run(pipeline, read, said));
+			this.sayLimit(/** @type {Error} */ (error), pipeline);
 			return undefined;
 		} finally {
 			if (isCurrent()) this.section.ariaBusy = "false";
 		}
+	}
+
+	/** @returns {Promise<void>} */
+	#askToStartAgain() {
+		const button = make("button", { type: "button", className: "plain again" }, "Start again");
+		this.say("note", "Cancelled. ", button);
+		return new Promise((resolve) => {
+			button.onclick = () => resolve(button.parentElement?.remove());
+		});
 	}
 
 	/** @type {(outcome: Outcome, said: string[], pipeline: Pipeline) => void} */
@@ -98,7 +111,7 @@ export class Panel {
 		const kind = hasFailed(outcome) ? "error" : outcome.status ? "warning" : "note";
 		for (const message of fresh.slice(0, MOST_MESSAGES)) this.say(kind, make("samp", {}, message));
 		if (fresh.length > MOST_MESSAGES) this.say(kind, `And ${fresh.length - MOST_MESSAGES} more.`);
-		if (hasFailed(outcome) && fresh.some((message) => message.endsWith(": out of memory"))) {
+		if (hasFailed(outcome) && fresh.some((message) => NEEDS_MORE_MEMORY.test(message))) {
 			this.sayLimit(new RangeError(), pipeline);
 		}
 	}

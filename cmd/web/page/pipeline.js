@@ -17,6 +17,8 @@ export const asOperand = (name) => (name.startsWith("-") ? `./${name}` : name);
 export class Pipeline {
 	/** @type {Promise<Outcome> | undefined} */
 	#outcome;
+	/** @type {string | undefined} */
+	#standIn;
 
 	/**
 	 * @param {Map<string, Blob>} files the operands of the first program
@@ -35,6 +37,12 @@ export class Pipeline {
 	pipe(label, ...args) {
 		if (this.args.length) return new Pipeline(this.files, this, args, label);
 		return new Pipeline(this.files, undefined, [...args, ...[...this.files.keys()].map(asOperand)], label);
+	}
+
+	/** Has the last command run by a program of the page's own, which takes its options and prints more. @param {string} program */
+	runBy(program) {
+		this.#standIn = program;
+		return this;
 	}
 
 	/** @returns {string} */
@@ -58,6 +66,7 @@ export class Pipeline {
 	async #start() {
 		const input = await this.before?.run();
 		if (input && hasFailed(input)) return input;
-		return runProgram({ args: this.args, files: input ? new Map() : this.files, input: input?.output }, this.label);
+		const args = this.#standIn ? [this.#standIn, ...this.args.slice(1)] : this.args;
+		return runProgram({ args, files: input ? new Map() : this.files, input: input?.output }, this.label);
 	}
 }

@@ -17,6 +17,9 @@ import { Panel } from "./panel.js";
 /** The counts that the card shows, unless they are 0. */
 const COUNTS = ["processes", "tracks", "slices", "async_slices", "instants", "counters", "flows", "loss_marks"];
 
+/** @type {(source: Pipeline, label: string) => Pipeline} */
+export const surveyOf = (source, label) => source.pipe(label, "evstat", "-i").runBy("survey");
+
 /** @type {(output: Blob) => Promise<Survey>} */
 export async function readSurvey(output) {
 	const rows = rowsOf(await output.text());
@@ -65,17 +68,18 @@ export async function showSurvey(source) {
 	find("#summaries", HTMLElement).append(card);
 	find("h2", HTMLElement, card).textContent = isMerged ? `${source.files.size} files on one timeline` : [...source.files.keys()][0];
 	about.textContent = size;
-	panel.reset(source.pipe("", "evstat", "-i"));
+	panel.reset(surveyOf(source, ""));
 
 	const merged = isMerged ? await panel.run(source, () => {}) : { messages: [] };
-	const result = merged && (await panel.run(source.pipe("Reading", "survey"), readSurvey, merged.messages));
+	const result = merged && (await panel.run(surveyOf(source, "Reading"), readSurvey, merged.messages));
 	if (!result) return undefined;
 
 	const { values } = result.value;
+	const said = [...merged.messages, ...result.messages];
 	if (!isMerged) about.textContent = `${withoutArticle(values.get("@description") ?? "")} · ${size}`;
-	if (values.get("@format") === "perf") {
+	if (values.get("@format") === "perf" || said.some((message) => message.includes("perf2ev -s"))) {
 		panel.say("note", "A page cannot open the recorded programs, so it shows their frames by file and offset. To get function names, run the command on the machine that has those programs.");
 	}
 	fill(card, result.value);
-	return { ...result.value, said: [...merged.messages, ...result.messages] };
+	return { ...result.value, said };
 }

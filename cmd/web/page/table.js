@@ -45,8 +45,9 @@ export class Table {
 	constructor([headings = [], ...rows], sortedBy) {
 		const columns = headings.map(columnOf);
 		this.#rows = rows;
-		this.#columns = [...columns.filter(({ format }) => !format), ...columns.filter(({ format }) => format)];
 		this.#order = columns.find(({ heading }) => sortedBy.test(heading));
+		// What matters most comes first, since a phone shows only a few columns.
+		this.#columns = [...new Set([...columns.filter(({ format }) => !format), ...(this.#order ? [this.#order] : []), ...columns])];
 		this.#headings = this.#columns.map((column) => {
 			const button = make("button", { type: "button", onclick: () => this.#sort(column) }, column.title);
 			return make("th", { scope: "col", className: column.format ? "" : "text" }, button);
@@ -84,11 +85,11 @@ export class Table {
 			const name = cell.length > MOST_NAME_LENGTH ? `${cell.slice(0, MOST_NAME_LENGTH)}…` : cell;
 			return make("td", { className: "text", title: name }, make("bdi", {}, name));
 		}
-		if (isNaN(value)) return make("td", {}, cell === "-" ? "–" : cell);
-
-		const isChange = /^(change|percent)/.test(column.heading);
-		const element = make("td", { title: cell }, (isChange && value > 0 ? "+" : "") + column.format(value));
-		if (column === this.#order) element.append(bar(Math.abs(value) / greatest, value < 0 ? "bar shrank" : "bar"));
+		const sign = /^(change|percent)/.test(column.heading) && value > 0 ? "+" : "";
+		const element = make("td", { title: cell }, isNaN(value) ? cell.replace("-", "–") : sign + column.format(value));
+		if (column === this.#order) {
+			element.append(make("span", { className: "track" }, bar(Math.abs(value) / greatest, value < 0 ? "bar shrank" : "bar")));
+		}
 		return element;
 	}
 

@@ -6,7 +6,7 @@ import { Panel } from "./panel.js";
 import { Pipeline } from "./pipeline.js";
 import { hideResults, namesOf, showResults } from "./results.js";
 import { offerSaving } from "./save.js";
-import { readSurvey, showSurvey } from "./survey.js";
+import { readSurvey, showSurvey, surveyOf } from "./survey.js";
 import { cancelPrograms } from "./workers.js";
 
 /** @import {Survey} from "./survey.js" */
@@ -18,13 +18,9 @@ const kept = find("#kept", HTMLElement);
 /** Tells the latest view from those that it replaced. */
 let turn = 0;
 
-/** Does again what was last asked for, after it was cancelled. */
-export let resume = () => {};
-
-/** Returns whether this is still the latest. @type {(again: () => void) => () => boolean} */
-function begin(again) {
+/** Returns whether this is still the latest. @type {() => () => boolean} */
+function begin() {
 	const own = ++turn;
-	resume = again;
 	cancelPrograms();
 	cut.reset();
 	kept.textContent = "";
@@ -46,14 +42,14 @@ function showPart(source, { values }, stem, said, names) {
 
 /** @type {(whole: Pipeline, survey: Survey & {said: string[]}, stem: string) => Promise<void>} */
 async function applyCut(whole, survey, stem) {
-	const isLatest = begin(() => applyCut(whole, survey, stem));
+	const isLatest = begin();
 	if (!cutOptions().length) return showPart(whole, survey, stem, survey.said);
 
 	const part = whole.pipe("Cutting", "evcut", ...cutOptions());
 	cut.reset(part);
 	const made = await cut.run(part, () => {}, survey.said);
 	const said = [...survey.said, ...(made?.messages ?? [])];
-	const counted = made && (await cut.run(part.pipe("Counting", "survey"), readSurvey, said));
+	const counted = made && (await cut.run(surveyOf(part, "Counting"), readSurvey, said));
 	if (!counted || !isLatest()) return;
 
 	const [left, all] = [counted.value, survey].map(({ values }) => number(Number(values.get("events"))));
@@ -63,7 +59,7 @@ async function applyCut(whole, survey, stem) {
 
 /** One file, or several merged with evmerge's options. @type {(files: Map<string, Blob>, merging: string[]) => Promise<void>} */
 export async function showTrace(files, merging) {
-	const isLatest = begin(() => showTrace(files, merging));
+	const isLatest = begin();
 	const source = files.size > 1 ? new Pipeline(files).pipe("Merging", "evmerge", ...merging) : new Pipeline(files);
 	clearCards();
 
@@ -76,13 +72,12 @@ export async function showTrace(files, merging) {
 	const stem = survey.values.get("@stem") || (files.size > 1 ? "merged" : "trace");
 	tools.hidden = false;
 	showCut(survey, () => applyCut(source, survey, stem));
-	resume = () => applyCut(source, survey, stem);
 	showPart(source, survey, stem, survey.said, names);
 }
 
 /** @type {(files: Map<string, Blob>) => Promise<void>} */
 export async function showComparison(files) {
-	const isLatest = begin(() => showComparison(files));
+	const isLatest = begin();
 	clearCards();
 	const [before, after] = await Promise.all([...files].map((file) => showSurvey(new Pipeline(new Map([file])))));
 	if (!before || !after || !isLatest()) return;

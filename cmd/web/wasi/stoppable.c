@@ -3,16 +3,19 @@
 
 #define FROM_WORKER(name) __attribute__((import_module("worker"), import_name(name)))
 
-/* Calls start(), and catches what throw_stop() throws. */
+/* Calls start_stoppable(), and catches what throw_stop() throws. */
 FROM_WORKER("catchStop") bool catch_stop(stoppable *work, void *context, struct stop *stop);
 FROM_WORKER("throwStop") _Noreturn void throw_stop(void);
+
+__attribute__((export_name("startStoppable"))) bool start_stoppable(
+    stoppable *work, void *context, struct stop *stop);
 
 struct stop {
 	char unused;
 };
 
-__attribute__((export_name("startStoppable"))) static bool
-start(stoppable *work, void *context, struct stop *stop)
+bool
+start_stoppable(stoppable *work, void *context, struct stop *stop)
 {
 	return work(stop, context);
 }

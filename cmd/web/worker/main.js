@@ -13,16 +13,17 @@ const report = (report) => postMessage(report);
 
 /** The share of its inputs that a program has got through. @type {(inputs: BlobFile[]) => (file: unknown, at: number) => void} */
 function progressOf(inputs) {
-	const total = inputs.reduce((sum, file) => sum + file.size, 0);
+	const total = inputs.reduce((sum, file) => sum + file.size, 0) || 1;
 	/** @type {Map<unknown, number>} */
 	const positions = new Map(inputs.map((file) => [file, 0]));
 	let due = 0;
 	return (file, at) => {
 		if (!positions.has(file)) return;
 		positions.set(file, at);
-		if (performance.now() < due || !total) return;
+		const progress = [...positions.values()].reduce((sum, each) => sum + each) / total;
+		if (performance.now() < due && progress !== 1) return;
 		due = performance.now() + PROGRESS_INTERVAL_MS;
-		report({ progress: [...positions.values()].reduce((sum, each) => sum + each) / total });
+		report({ progress });
 	};
 }
 
