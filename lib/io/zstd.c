@@ -15,6 +15,13 @@ struct zstd {
 	uint64_t consumed;
 };
 
+/* With 32 bits, zstd allows less than we do. */
+static int
+most_window_bits(void)
+{
+	return MIN(LIMIT_ZSTD_WINDOW_BITS, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+}
+
 /*
  * A call that fails keeps none of its output. So input and room are never offered together: one
  * call decodes at most a block, and the next gives that out.
@@ -43,7 +50,7 @@ unpack(struct codec *codec, struct str *packed, struct buf *to)
 		codec->position = self->consumed;
 	to->len = out.pos;
 	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
-		diag_fail_limit(to->diag, "zstd's window", (size_t)1 << LIMIT_ZSTD_WINDOW_BITS);
+		diag_fail_limit(to->diag, "zstd's window", (size_t)1 << most_window_bits());
 	else if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
 		diag_fail_memory(to->diag);
 	return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
@@ -89,10 +96,7 @@ open_zstd(bool packs, struct diag *diag)
 		return &self->codec;
 	}
 	if (!packs && (self->unpacker = ZSTD_createDCtx())) {
-		int most = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
-
-		ZSTD_DCtx_setParameter(
-		    self->unpacker, ZSTD_d_windowLogMax, MIN(LIMIT_ZSTD_WINDOW_BITS, most));
+		ZSTD_DCtx_setParameter(self->unpacker, ZSTD_d_windowLogMax, most_window_bits());
 		return &self->codec;
 	}
 	diag_fail_memory(diag);
