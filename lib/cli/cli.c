@@ -151,12 +151,11 @@ decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *gi
 	if (!sink)
 		return;
 	if (cli_open_input(cli, &in, path, diag)) {
-		/* Whoever fills a pipe has the other core, and what comes must show at once. */
-		may_thread &= in.source->seekable && job_threads(diag) > 1;
+		may_thread &= in.source->seekable;
 		decode = given ? given : format_choose(&in, wanted ? format_named(wanted) : NULL);
 	}
-	if (decode && may_thread && !format_parses_in_jobs(decode))
-		sink = sink_thread_open(sink, &in);
+	if (decode && may_thread)
+		sink = sink_thread_open(sink, &in, decode);
 	if (decode && sink && given)
 		decode(&in, options, sink);
 	else if (decode && sink)

@@ -4,6 +4,7 @@
 
 #include "cli/thread_pool.h"
 #include "ev/store.h"
+#include "format/format.h"
 
 #define BATCH_SIZE (128 * KIB)
 #define BATCH_COUNT 6
@@ -185,10 +186,12 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-sink_thread_open(struct ev_sink *next, const struct input *in)
+sink_thread_open(struct ev_sink *next, const struct input *in, ev_decoder *decode)
 {
-	struct sink_thread *self = ev_filter_allocate(sizeof *self, next, in->diag);
+	if (job_threads(in->diag) == 1 || format_parses_in_jobs(decode))
+		return next;
 
+	struct sink_thread *self = ev_filter_allocate(sizeof *self, next, in->diag);
 	if (!self)
 		return NULL;
 	*self = (struct sink_thread){{put, end, next->ignores_slice_arguments}, {take_turn}, next,

@@ -10,9 +10,14 @@
 #include "ev/ev.h"
 
 /*
+ * The sink to give a decoder that reads a file. It is `next` itself if there is only one thread, or
+ * if the decoder keeps the others busy. A pipe gets no thread: whoever fills it has the other core,
+ * and what comes through it must show at once.
+ *
  * The thread starts only once there is enough to do. The result's end waits for it, and then ends
  * `next` on the caller's thread. The input must last until then.
  */
-MUST_USE struct ev_sink *sink_thread_open(struct ev_sink *next, const struct input *in);
+MUST_USE struct ev_sink *sink_thread_open(
+    struct ev_sink *next, const struct input *in, ev_decoder *decode);
 
 #endif

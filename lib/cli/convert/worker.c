@@ -7,6 +7,7 @@
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "cli/output_file.h"
+#include "cli/sink_thread.h"
 
 /* Passes events on, and tells the writer's counts from the reader's. */
 struct watcher {
@@ -99,25 +100,42 @@ judge_deletion(struct conv_job *job, const char *unread, struct diag *diag)
 	return diag->stopped ? STATUS_ERROR : CONV_INPUT_NEEDED;
 }
 
+/* Ends the writer. Returns the name of something that the reader passed over, if that matters. */
+static const char *
+convert(const struct conv_job *job, struct ev_sink *writer, struct diag *diag)
+{
+	struct watcher watcher = {{watch}, writer, diag};
+	struct input in;
+	bool is_open = input_file_open(&in, job->input_path.data, diag);
+	bool is_file = is_open && in.source->seekable;
+	ev_decoder *decode = is_open ? format_choose(&in, NULL) : NULL;
+	const char *unread = NULL;
+
+	if (decode && job->mode.delete_input) {
+		format_run(decode, &in, NULL, &watcher.sink);
+		unread = find_unread(diag);
+	} else if (decode && (!is_file || (writer = sink_thread_open(writer, &in, decode)))) {
+		format_run(decode, &in, NULL, writer);
+	}
+	if (writer)
+		writer->end(writer);
+	input_close(&in);
+	return unread;
+}
+
 int
 conv_work(const struct conv_list *list, struct conv_job *job, bool keep_partial, pid_t parent)
 {
 	struct diag diag;
-	struct watcher watcher = {{watch}, NULL, &diag};
 	const char *unread = NULL;
 	struct output_file file;
-	struct input in;
+	struct ev_sink *writer;
 
 	os_end_with_parent();
 	diag_branch(list->diag, &diag);
 	if (output_file_open(&file, job->output_path.data, &diag) &&
-	    (watcher.next = job->mode.target->encode(&file.out, NULL))) {
-		if (input_file_open(&in, job->input_path.data, &diag))
-			any_decode(&in, NULL, &watcher.sink);
-		unread = find_unread(&diag);
-		watcher.next->end(watcher.next);
-		input_close(&in);
-	}
+	    (writer = job->mode.target->encode(&file.out, NULL)))
+		unread = convert(job, writer, &diag);
 	if (getppid() != parent)
 		diag_fail(&diag, "%s: stopped, since the run has ended", job->input_path.data);
 	output_file_close(&file);
