@@ -379,7 +379,7 @@ static void
 spoil(struct maker *maker, bool at_edge)
 {
 	static const char faults[] = "\"\\{}[]:,\0x";
-	size_t at = MIB +
+	size_t at = MIB / 2 +
 	    (size_t)(at_edge ? JSON_CHUNK_SIZE + random_below(&maker->seed, 600)
 			     : random_below(&maker->seed, MIB / 2));
 
@@ -403,7 +403,8 @@ main(int argc, char **argv)
 		maker.text.len = 0;
 		ignores_slice_arguments = round % 5 == 4;
 		maker.rarity = round % 4 < 2 ? 12 : 60;
-		(is_profile ? make_profile : make_trace)(&maker, is_large ? 2 * MIB : 200 * KIB);
+		(is_profile ? make_profile : make_trace)(
+		    &maker, is_large ? MIB + MIB / 4 : 200 * KIB);
 		if (is_large && round % 30 >= 2)
 			spoil(&maker, round % 30 >= 4);
 		check_alike(

@@ -75,11 +75,13 @@ decimal_value(const char *at, unsigned digits, unsigned len, unsigned places)
 	uint64_t whole = value_of_digits(at, digits > 8 ? digits - 8 : digits);
 	uint32_t unit = powers_of_ten[8 - places];
 	unsigned decimals = MIN(len - digits - (len > digits), 7U);
-	uint64_t fraction = (load_u64(at + digits + 1) ^ 0x3030303030303030) & ((1ULL << 8 * decimals) - 1);
+	uint64_t fraction =
+	    (load_u64(at + digits + 1) ^ 0x3030303030303030) & ((1ULL << 8 * decimals) - 1);
 
 	if (digits > 8)
 		whole = whole * powers_of_ten[8] + value_of_digits(at + digits - 8, 8);
-	return (int128)((uint128)whole * powers_of_ten[places] + (join_eight_digits(fraction) + unit / 2) / unit);
+	return (int128)((uint128)whole * powers_of_ten[places] +
+	    (join_eight_digits(fraction) + unit / 2) / unit);
 }
 
 #endif

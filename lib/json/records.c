@@ -15,7 +15,7 @@
  * At the start, and after jobs have met something that stops them, one thread reads this much.
  * So a small file needs no threads, and the work that damage wastes is in proportion.
  */
-#define SERIAL_STRETCH MIB
+#define SERIAL_STRETCH (512 * KIB)
 
 /* How much of a pipe or of unpacked input is shared out at once. */
 #define GATHERED_SIZE (2 * MIB)

@@ -70,7 +70,8 @@ size_t json_unplain_length(const char *at);
 /* The length of the number at `at`, or 0. */
 size_t json_any_number_length(const char *at);
 
-ALWAYS_INLINE bool
+/* These two return the end of the value, or NULL. */
+ALWAYS_INLINE const char *
 json_match_string(enum vector_path path, const char *start, struct json_value *value)
 {
 	const char *at = vector_next(path, start, JSON_UNPLAIN_BYTES);
@@ -81,23 +82,25 @@ json_match_string(enum vector_path path, const char *start, struct json_value *v
 		size_t len = json_unplain_length(at);
 
 		if (!len)
-			return false;
+			return NULL;
 		value->is_simple &= *at != '\\';
 		at = vector_next(path, at + len, JSON_UNPLAIN_BYTES);
 	}
 	value->ptr = start;
 	value->len = (uint32_t)(at - start);
-	return true;
+	return at;
 }
 
-ALWAYS_INLINE bool
+ALWAYS_INLINE const char *
 json_match_number(enum vector_path path, const char *start, struct json_value *value)
 {
 	const uint32_t last = 1U << 31;
 	uint32_t others = vector_find(path, start, BYTES_OUTSIDE('0', '9', 0)) | last;
 	uint32_t points = vector_find(path, start, BYTES_AMONG('.')) & ~last;
 	unsigned whole = (unsigned)__builtin_ctz(others);
-	unsigned len = (unsigned)__builtin_ctz(others & ~(points & -others));
+
+	/* A point is passed over only if it is the first byte that is no digit. */
+	unsigned len = (unsigned)__builtin_ctz(others ^ (points & -others));
 
 	value->ptr = start;
 	value->whole_digits = (uint8_t)whole;
@@ -106,10 +109,11 @@ json_match_number(enum vector_path path, const char *start, struct json_value *v
 		    (start[len] | 0x20) == 'e' || ((*start == '0') & (whole > 1)),
 		0)) {
 		value->is_simple = false;
-		len = (unsigned)json_any_number_length(start);
+		value->len = (uint32_t)json_any_number_length(start);
+		return value->len ? start + value->len : NULL;
 	}
 	value->len = len;
-	return len;
+	return start + len;
 }
 
 /*
@@ -131,15 +135,14 @@ json_shapes_match(enum vector_path path, const struct json_shapes *shapes, const
 		struct json_value *value = &values->at[step->token];
 		const char *after = at + step->len;
 		if (step->kind == JSON_STEP_STRING) {
-			if (!json_match_string(path, after, value))
+			if (!(at = json_match_string(path, after, value)))
 				return NULL;
-			at = after + value->len;
 		} else if (step->kind == JSON_STEP_NUMBER) {
-			if (!json_match_number(path, after, value)) {
+			if (!(after = json_match_number(path, after, value))) {
 				step = step->other;
 				continue;
 			}
-			at = after + value->len;
+			at = after;
 		} else if (step->kind == JSON_STEP_LAST) {
 			*text = after;
 			return step;

@@ -328,13 +328,14 @@ add_any_slice(struct rows *rows, const struct row_slice *slice)
 	enter(rows, row, lane, slice, slice_at(rows, row->innermost));
 }
 
-/* Nearly every slice simply nests, on a row where all others have. */
-void
+/* Nearly every slice simply nests, on a row from which no open slice was moved. */
+FLATTEN void
 rows_add_slice(struct rows *rows, const struct row_slice *slice)
 {
 	struct row *row = known_row(rows, slice->track);
 
-	if (row && !row->overlaps && slice->crossing_end == slice->end) {
+	if (row && slice->crossing_end == slice->end &&
+	    (!row->overlaps || !latest_move(overlaps_of(rows, slice->track), slice->start))) {
 		const struct nest_slice *parent =
 		    leave_row_until(rows, row, slice->track, slice->start);
 

@@ -39,7 +39,8 @@ groups_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, empty, empty, false};
+	return (struct groups){
+	    interner_new(diag), empty, empty, empty, empty, empty, empty, empty, false};
 }
 
 void
@@ -100,7 +101,8 @@ groups_settle(struct groups *groups)
 	struct spread *spreads = BUF_ITEMS(&groups->spreads, struct spread);
 
 	for (size_t i = 0; i < BUF_COUNT(&groups->waiting, struct waiting); i++)
-		histogram_add(&spreads[waiting[i].spread].histogram, waiting[i].bucket, 1, groups->sums.diag);
+		histogram_add(
+		    &spreads[waiting[i].spread].histogram, waiting[i].bucket, 1, groups->sums.diag);
 	groups->waiting.len = 0;
 }
 
