@@ -58,12 +58,13 @@ make_trace() {
 @test "a job that looks ahead for overlaps leaves the same slices in the same lanes" {
 	# In each 100 ns, the short slice gives way to the long one that crosses its end.
 	awk 'BEGIN {
-		for (i = 0; i < 30000; i++)
-			printf "X\t%d\t90\t1\t1\touter\nX\t%d\t20\t1\t1\tshort\nX\t%d\t50\t1\t1\tlong\n",
-				100 * i, 100 * i + 10, 100 * i + 20
+		for (i = 0; i < 20000; i++) {
+			printf "X\t%d\t90\t1\t1\touter\nX\t%d\t20\t1\t1\tshort\n", 100 * i, 100 * i + 10
+			printf "X\t%d\t50\t1\t1\tlong\nX\t%d\t5\t1\t1\tlast\n", 100 * i + 20, 100 * i + 80
+		}
 	}' >overlaps.ev
 	for count in 1 2; do
 		EVTOOLS_THREADS=$count evsort -l overlaps.ev >out
-		assert_equal "$(grep @lane out | cut -f 6 | uniq -c | awk '{ print $1, $2 }')" '30000 short'
+		assert_equal "$(grep @lane out | cut -f 6 | uniq -c | awk '{ print $1, $2 }')" '20000 short'
 	done
 }
