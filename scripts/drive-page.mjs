@@ -173,13 +173,22 @@ const actions = {
     console.log((await page.frameLocator('#flame iframe').locator('#frames title').allTextContents()).map((/** @type {string} */ title) => title.split('\n')[0]).join('\n'));
   },
   overflow: async () => console.log(await page.evaluate('document.documentElement.scrollWidth > innerWidth')),
-  stored: async () => console.log(await page.evaluate('caches.keys().then((names) => Promise.all(names.map(async (name) => `${name}: ${(await (await caches.open(name)).keys()).length}`))).then(String)')),
+  /** The MB that the page has in the browser's cache storage. */
+  stored() {
+    const folder = path.join(profile, 'Default/Service Worker');
+    const files = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+    console.log(Math.floor(sum(files.map((file) => `${fs.statSync(path.join(folder, file), { throwIfNoEntry: false })?.size ?? 0}`)) / 1e6));
+  },
+  async caches() {
+    console.log(await page.evaluate('caches.keys().then((names) => names.length)'));
+  },
   size: (width, height) => page.setViewportSize({ width: Number(width), height: Number(height) }),
   colors: (colorScheme) => page.emulateMedia({ colorScheme }),
   async picture(file) {
     // A frame that is out of sight is not drawn.
     const size = page.viewportSize();
     await page.setViewportSize({ ...size, height: await page.evaluate('document.documentElement.scrollHeight') });
+    if (await page.locator('#flame iframe').count()) await page.frameLocator('#flame iframe').locator('#search').waitFor();
     await page.waitForTimeout(1000);
     await page.screenshot({ path: file });
     await page.setViewportSize(size);

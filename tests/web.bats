@@ -190,7 +190,7 @@ steps_to_read() {
 	assert_line -n 1 "$(ev2pftrace -q page.json | sha256sum | cut -d ' ' -f 1) page.pftrace"
 }
 
-@test "a large trace can be cancelled, and spills to storage that it leaves empty" {
+@test "a large trace can be cancelled, and goes to the browser's storage where it can" {
 	needs_page
 	# Out of order, and more than is sorted in memory.
 	awk 'BEGIN {
@@ -199,16 +199,19 @@ steps_to_read() {
 		print "#end\t1\t-\t-\t-\t-"
 	}' >large.ev
 	drive 'open&=large.ev' 'click=#progress button' text=.message focused keys=Enter 'text=.figures div:nth-child(2)' \
-		choose=#format,csv save=page stored
+		choose=#format,csv save=page stored caches
 	assert_line -n 0 'Cancelled. Start again'
 	assert_line -n 1 'Start again'
 	assert_line -n 2 'events|300,000'
-	assert_line -n 4 'evtools-scratch: 0'
+	# The result alone is 80 MB, and no cache has a name by which it could outlast the page.
+	assert [ "${lines[4]}" -ge 70 ]
+	assert_line -n 5 0
 	output=${lines[3]}
 	assert_commands_give_the_same 1
 
 	drive without-waiting open=large.ev choose=#format,ev save=page stored
-	assert_equal "${#lines[@]}" 1
+	assert_line -n 1 0
+	output=${lines[0]}
 	assert_commands_give_the_same 2
 }
 

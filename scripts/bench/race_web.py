@@ -78,5 +78,5 @@ def page_save(inputs: Inputs) -> Race:
     return Race("the page, saving x.pftrace", source, count("^X", ["json2ev", source]), page, [peer], threads=False)
 
 
-CAN_RUN = PAGE.exists() and installed("chromium") and pathlib.Path(os.environ.get("NODE_PATH", ""), "playwright-core").exists()
-RACES = [page_open, page_save] if CAN_RUN else []
+PLAYWRIGHT = pathlib.Path(os.environ.get("NODE_PATH", ""), "playwright-core")
+RACES = [page_open, page_save] if PAGE.exists() and PLAYWRIGHT.exists() and installed("chromium") else []

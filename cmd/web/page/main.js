@@ -74,11 +74,11 @@ const isReady = listFormats();
 watchPrograms(([task]) => {
 	progress.hidden = !task;
 	if (!task) return;
-	find("span", HTMLElement, progress).textContent = task.label;
 	// After its input, a program may still have sorting and writing to do.
-	const bar = find("progress", HTMLProgressElement, progress);
-	if (task.progress < 1) bar.value = task.progress;
-	else bar.removeAttribute("value");
+	const label = task.progress < 1 ? task.label : `${task.label}: finishing`;
+	const status = find("span", HTMLElement, progress);
+	if (status.textContent !== label) status.textContent = label;
+	find("progress", HTMLProgressElement, progress).value = task.progress;
 });
 
 function cancel() {

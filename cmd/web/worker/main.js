@@ -6,7 +6,7 @@ import { WrittenFile } from "./written_file.js";
 
 /** @import {Job, Outcome, Report} from "../messages.d.ts" */
 
-const PROGRESS_INTERVAL_MS = 100;
+const PROGRESS_INTERVAL_MS = 200;
 
 /** @type {(report: Report) => void} */
 const report = (report) => postMessage(report);

@@ -12,15 +12,24 @@ const newKey = () => `https://scratch.invalid/${Math.random()}`;
 let opening;
 
 /**
- * The entry is deleted at once. Like a file that is unlinked while open, the Blob can still be read, and nothing is
- * left on the disk once it is dropped.
+ * The cache is deleted at once. Like a file that is unlinked while open, it can still be used, and nothing of a trace
+ * stays on the disk, however the worker ends.
+ */
+async function openNameless() {
+	const cache = await caches.open(NAME);
+	await caches.delete(NAME);
+	return cache;
+}
+
+/**
+ * The space is freed when the Blob is dropped.
  *
  * @param {Uint8Array<ArrayBuffer>} bytes copied at once
  * @returns {Promise<Blob>}
  */
 export async function store(bytes) {
 	const [key, response] = [newKey(), new Response(bytes)];
-	const cache = await (opening ??= self.caches?.open(NAME).catch(() => undefined));
+	const cache = await (opening ??= openNameless().catch(() => undefined));
 	if (!cache) return response.blob();
 	await cache.put(key, response);
 	const blob = await /** @type {Response} */ (await cache.match(key)).blob();
