@@ -85,8 +85,7 @@ add_string(struct maker *maker)
 			add(maker,
 			    PICK(&maker->seed, "", "", "a", "7", "007", "-", "'", "[", "true",
 				"nan", "false", "ev.flow", "x=@y", "CpuProfile", "}, {",
-				"a name that is longer than any vector, since it has more than 64 "
-				"bytes"));
+				"a name that is longer than a vector"));
 	}
 	add(maker, "\"");
 }
@@ -362,8 +361,7 @@ check_alike(ev_decoder *decoder, struct str bytes, bool is_large)
 	static const char *const paths[] = {"portable", "baseline", "avx2"};
 	uint64_t general = decode(decoder, bytes, 1, "1");
 
-	for (enum vector_path path = is_large ? vector_best_path() : 0; path <= vector_best_path();
-	     path++) {
+	for (size_t path = is_large ? VECTOR_PATHS - 1 : 0; path < VECTOR_PATHS; path++) {
 		path_name = paths[path];
 		CHECK(decode(decoder, bytes, 0, "1") == general);
 	}

@@ -137,14 +137,16 @@ read_serially(struct json_records *records, struct json_walk *walk)
 static bool
 start_job(struct json_chunk_job *job, struct input *in, uint64_t offset)
 {
-	job->job.run = run;
-	job->offset = offset;
-	job->file = input_can_read_at(in) ? in : NULL;
-	if (offset >= (job->file ? input_size(in) : input_offset(in) + input_left(in)))
+	bool is_file = input_can_read_at(in);
+
+	if (offset >= (is_file ? input_size(in) : input_offset(in) + input_left(in)))
 		return false;
-	if (!job->file)
+	if (!is_file)
 		set_text(
 		    &job->chunk, str_after(input_window(in), (size_t)(offset - input_offset(in))));
+	job->job.run = run;
+	job->offset = offset;
+	job->file = is_file ? in : NULL;
 	job_start(in->diag, &job->job);
 	return true;
 }
