@@ -1,6 +1,7 @@
 /* The sorter gives back every record unchanged, in order, and ties in the order that they came. */
 #include "order/sorter.h"
 
+#include "cli/thread_pool.h"
 #include "support/check.h"
 
 #define MOST_RECORDS 3000
@@ -93,10 +94,12 @@ int
 main(void)
 {
 	/* From a run for each record, merged two at a time in a dozen passes, to no spill. */
-	static const size_t budgets[] = {0, 300, 4 * KIB, 24 * KIB, 100 * KIB, SORT_DEFAULT_BUDGET};
+	static const size_t budgets[] = {
+	    0, 300, 4 * KIB, 24 * KIB, 64 * KIB, 100 * KIB, SORT_DEFAULT_BUDGET};
 	static const size_t counts[] = {0, 1, 2, 13, 200, MOST_RECORDS};
 	uint64_t seed = 1;
 
+	thread_pool_setup();
 	for (int shape = 0; shape < SHAPES; shape++) {
 		for (size_t budget = 0; budget < COUNT_OF(budgets); budget++) {
 			for (size_t count = 0; count < COUNT_OF(counts); count++)

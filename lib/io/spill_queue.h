@@ -4,16 +4,13 @@
 
 #include "base/buf.h"
 #include "base/limits.h"
-#include "io/scratch.h"
+#include "io/block_queue.h"
 
-/* Small enough to stay in the processor's cache. */
-#define SPILL_QUEUE_BLOCK (128 * KIB)
+/* Worth a job, and small enough to stay in the processor's cache. */
+#define SPILL_QUEUE_BLOCK (256 * KIB)
 
 struct spill_queue {
-	struct scratch file;
-	struct buf lengths; /* of uint32_t, for the blocks in the file */
-	size_t blocks_read;
-	uint64_t offset; /* of the next to read */
+	struct block_queue blocks;
 	struct buf last, fetched; /* blocks: records, each after its length */
 	struct str unread;
 };
@@ -21,7 +18,6 @@ struct spill_queue {
 struct spill_queue spill_queue_new(struct diag *diag);
 void spill_queue_free(struct spill_queue *queue);
 
-void spill_queue_spill(struct spill_queue *queue);
 MUST_USE bool spill_queue_fetch(struct spill_queue *queue);
 
 /* Where to write a record of `len` bytes, with slack; NULL with the run failed. */
@@ -29,7 +25,7 @@ MUST_USE static inline char *
 spill_queue_add(struct spill_queue *queue, uint32_t len)
 {
 	if (queue->last.len >= SPILL_QUEUE_BLOCK)
-		spill_queue_spill(queue);
+		block_queue_add(&queue->blocks, &queue->last);
 
 	char *to = buf_new_item(&queue->last, sizeof len + len);
 	return to ? put_bytes(to, &len, sizeof len) : NULL;

@@ -30,6 +30,12 @@ struct batch {
 	struct batch_run runs[BATCH_FEW_RUNS + 1];
 };
 
+static inline struct batch
+batch_new(size_t budget, struct diag *diag)
+{
+	return (struct batch){.budget = budget, .records = buf_new(diag)};
+}
+
 /* Sorting takes an entry for each record, and half of one again to merge in. */
 #define BATCH_INDEX_COST (3 * sizeof(struct batch_entry) / 2)
 

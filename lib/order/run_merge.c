@@ -20,7 +20,7 @@ read_more(const struct merge *merge, struct cursor *cursor, size_t len)
 	if (len > window->capacity && !buf_resize(window, len))
 		return false;
 
-	size_t more = MIN(window->capacity - window->len, cursor->end - cursor->offset);
+	size_t more = (size_t)MIN(window->capacity - window->len, cursor->end - cursor->offset);
 	if (!scratch_read(
 		&merge->file, window->data + window->len, more, cursor->offset, window->diag))
 		return false;

@@ -30,6 +30,12 @@ runs_count(const struct runs *runs)
 /* Appends some records in order, up to the key `last`. They start a new run unless they go on. */
 void runs_add(struct runs *runs, struct str records, struct sort_key last);
 
+static inline void
+runs_add_record(struct runs *runs, struct str record)
+{
+	runs_add(runs, record, record_key(record.ptr));
+}
+
 /* Writes what is held back, so that all can be read. */
 void runs_flush(struct runs *runs);
 

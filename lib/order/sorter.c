@@ -3,13 +3,16 @@
 #include <stdlib.h>
 
 #include "order/run_merge.h"
+#include "order/spiller.h"
 
 /* Below this for each run, a merge would spend its time in system calls. */
 #define LEAST_READ (8 * KIB)
 
 struct sorter {
 	struct diag *diag;
+	size_t budget;
 	struct batch batch;
+	struct spiller *spiller; /* from the first spill until reading starts */
 	struct runs runs;
 	struct merge merge;
 	size_t longest; /* record */
@@ -24,9 +27,8 @@ sorter_open(size_t budget, struct diag *diag)
 	struct sorter *sorter = allocate(diag, sizeof *sorter);
 
 	if (sorter)
-		*sorter = (struct sorter){.diag = diag,
-		    .batch = {.budget = budget, .records = buf_new(diag)},
-		    .runs = runs_new(diag)};
+		*sorter =
+		    (struct sorter){diag, budget, batch_new(budget, diag), .runs = runs_new(diag)};
 	return sorter;
 }
 
@@ -35,40 +37,22 @@ sorter_close(struct sorter *sorter)
 {
 	if (!sorter)
 		return;
+	if (sorter->spiller)
+		sorter->runs = spiller_finish(sorter->spiller);
 	buf_free(&sorter->batch.records);
 	merge_free(&sorter->merge);
 	runs_free(&sorter->runs);
 	free(sorter);
 }
 
-static void
-add_record(struct runs *runs, struct str record)
-{
-	runs_add(runs, record, record_key(record.ptr));
-}
-
-static void
-spill(struct sorter *sorter)
-{
-	struct batch *batch = &sorter->batch;
-	const struct batch_entry *entries = batch_needs_sort(batch) ? batch_sort(batch) : NULL;
-
-	for (size_t i = 0; entries && i < batch->count; i++)
-		add_record(&sorter->runs, batch_record(batch, entries, i));
-	for (size_t i = 0; !entries && i < batch->run_count; i++) {
-		struct sort_key last;
-		struct str run = batch_run(batch, i, &last);
-
-		runs_add(&sorter->runs, run, last);
-	}
-	batch_clear(batch);
-}
-
 static NOINLINE bool
 make_room(struct sorter *sorter, size_t len)
 {
-	if (!batch_may_grow(&sorter->batch, len))
-		spill(sorter);
+	if (!batch_may_grow(&sorter->batch, len)) {
+		if (!sorter->spiller && !(sorter->spiller = spiller_open(sorter->diag)))
+			return false;
+		spiller_take(sorter->spiller, &sorter->batch);
+	}
 	return batch_grow(&sorter->batch, len);
 }
 
@@ -99,9 +83,9 @@ thin_out_runs(struct sorter *sorter, size_t fan_in)
 
 	for (size_t first = 0; first < count; first += fan_in) {
 		merge_start(&sorter->merge, &sorter->runs, first, MIN(fan_in, count - first),
-		    sorter->batch.budget);
+		    sorter->budget);
 		for (struct str record; (record = merge_next(&sorter->merge)).len;)
-			add_record(&merged, record);
+			runs_add_record(&merged, record);
 		merge_free(&sorter->merge);
 	}
 	runs_free(&sorter->runs);
@@ -113,22 +97,23 @@ start_reading(struct sorter *sorter)
 {
 	/* A merge holds a whole record of each run. */
 	size_t for_each_run = MAX(sorter->longest + RECORD_HEAD_SIZE, LEAST_READ);
-	size_t fan_in = MAX(sorter->batch.budget / for_each_run, (size_t)2);
+	size_t fan_in = MAX(sorter->budget / for_each_run, (size_t)2);
 
 	sorter->reading = true;
-	if (!runs_count(&sorter->runs)) {
+	if (!sorter->spiller) {
 		if (batch_needs_sort(&sorter->batch))
 			sorter->entries = batch_sort(&sorter->batch);
 		else
 			merge_start_batch(&sorter->merge, &sorter->batch);
 		return;
 	}
-	spill(sorter);
+	spiller_take(sorter->spiller, &sorter->batch);
+	sorter->runs = spiller_finish(sorter->spiller);
+	sorter->spiller = NULL;
 	buf_free(&sorter->batch.records);
 	while (runs_count(&sorter->runs) > fan_in)
 		thin_out_runs(sorter, fan_in);
-	merge_start(
-	    &sorter->merge, &sorter->runs, 0, runs_count(&sorter->runs), sorter->batch.budget);
+	merge_start(&sorter->merge, &sorter->runs, 0, runs_count(&sorter->runs), sorter->budget);
 }
 
 bool
