@@ -82,6 +82,10 @@ static const struct kind {
     {"android_freezer_state", 1003},
 };
 
+/* The fields that are likewise about the recording or its display, and not about any event. */
+static const char *const bookkeeping_fields[] = {"collection_end_timestamp", "sampling_rate",
+    "disallow_merging_with_system_tracks", "y_axis_share_key", "groups_and_limits"};
+
 struct count {
 	const char *message; /* NULL for a kind of packet */
 	const char *field; /* NULL if it is unknown */
@@ -153,6 +157,20 @@ pf_skip_unread(struct table *skipped, const ProtobufCMessage *message)
 	}
 }
 
+static bool
+is_bookkeeping(const struct count *count)
+{
+	for (size_t i = 0; !count->message && i < COUNT_OF(kinds); i++) {
+		if (kinds[i].number == count->number)
+			return kinds[i].is_bookkeeping;
+	}
+	for (size_t i = 0; count->field && i < COUNT_OF(bookkeeping_fields); i++) {
+		if (strcmp(bookkeeping_fields[i], count->field) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* Writes the name that a count has in the trailer. Returns its last part, or NULL to be silent. */
 static const char *
 name_count(const struct count *count, char *name)
@@ -174,9 +192,7 @@ name_count(const struct count *count, char *name)
 		snprintf(name + start, room, "field_%" PRIu32, count->number);
 	else
 		snprintf(name + start, room, "%s", kind->name);
-	return !count->message && kind < kinds + COUNT_OF(kinds) && kind->is_bookkeeping
-	    ? NULL
-	    : name + start;
+	return is_bookkeeping(count) ? NULL : name + start;
 }
 
 static void
@@ -194,7 +210,10 @@ report(const struct table *skipped, bool of_fields, const char *what)
 			continue;
 
 		const char *said = name_count(count, name);
-		diag_count(diag, name, count->total);
+		if (is_bookkeeping(count))
+			diag_count_note(diag, name, count->total);
+		else
+			diag_count(diag, name, count->total);
 		if (said && len < sizeof list)
 			len += (size_t)snprintf(list + len, sizeof list - len, "%s%" PRIu64 " %s",
 			    len ? ", " : "", count->total, said);
