@@ -21,7 +21,7 @@ begin_order_free(struct begin_order *order)
 	buf_free(&order->slots);
 	buf_free(&order->records);
 	buf_free(&order->block);
-	scratch_free(&order->file);
+	block_queue_free(&order->file);
 	sorter_close(order->late);
 }
 
@@ -60,12 +60,8 @@ gather(struct begin_order *order)
 void
 begin_order_spill(struct begin_order *order)
 {
-	struct diag *diag = order->block.diag;
-
 	gather(order);
-	if (!diag->stopped && scratch_append(&order->file, STR_OF(order->block.len), diag))
-		scratch_append(&order->file, buf_str(&order->block), diag);
-	order->block.len = 0;
+	block_queue_add(&order->file, &order->block);
 }
 
 char *
@@ -76,44 +72,20 @@ begin_order_put_late(struct begin_order *order, uint64_t ticket, size_t len)
 	return sorter_add(order->late, (struct sort_key){.major = (int64_t)ticket}, len);
 }
 
-/* False at the end. */
-static NOINLINE bool
-read_block(struct begin_order *order)
+bool
+begin_order_read_block(struct begin_order *order)
 {
-	struct diag *diag = order->block.diag;
-	size_t len;
-
-	order->block.len = order->block_read = 0;
-	if (diag->stopped)
-		return false;
-	if (order->file_read == scratch_size(&order->file)) {
+	order->block_read = 0;
+	if (!block_queue_next(&order->file, &order->block) && !order->block.diag->stopped)
 		gather(order);
-		return order->block.len > 0;
-	}
-	if (!scratch_read(&order->file, (char *)&len, sizeof len, order->file_read, diag))
-		return false;
-	order->file_read += sizeof len + len;
-
-	char *to = buf_new_item(&order->block, len);
-	return to && scratch_read(&order->file, to, len, order->file_read - len, diag);
+	return order->block.len > 0;
 }
 
 struct str
-begin_order_next(struct begin_order *order)
+begin_order_next_late(struct begin_order *order)
 {
 	struct sort_key key;
+	struct str record;
 
-	while (order->block_read == order->block.len) {
-		if (!read_block(order)) {
-			order->block.len = 0;
-			return STR("");
-		}
-	}
-
-	const char *at = order->block.data + order->block_read;
-	struct str record = {at + LENGTH_SIZE, load_u32(at)};
-	order->block_read += LENGTH_SIZE + record.len;
-	if (!record.len && (!order->late || !sorter_next(order->late, &key, &record)))
-		return STR("");
-	return record;
+	return order->late && sorter_next(order->late, &key, &record) ? record : STR("");
 }

@@ -8,7 +8,7 @@
 #define MODEL_BEGIN_ORDER_H
 
 #include "base/buf.h"
-#include "io/scratch.h"
+#include "io/block_queue.h"
 #include "order/sorter.h"
 
 #define BEGIN_ORDER_TICKETS 8192 /* in memory */
@@ -18,13 +18,12 @@ struct begin_order {
 	uint64_t first; /* the ticket of the first slot */
 	struct buf slots; /* for each ticket in memory, 1 + its offset in `records`, or 0 */
 	struct buf records; /* each with its length before it */
-	struct scratch file;
+	struct block_queue file;
 	struct sorter *late; /* records whose slots had gone to the file; NULL until the first */
 	size_t budget;
 
 	struct buf block; /* records in order, going to or coming from the file */
 	size_t block_read;
-	uint64_t file_read;
 };
 
 /* The budget is for the records that last long. */
@@ -66,10 +65,26 @@ begin_order_put(struct begin_order *order, uint64_t ticket, size_t len)
 	return put_bytes(to, &length, sizeof length);
 }
 
+MUST_USE bool begin_order_read_block(struct begin_order *order);
+MUST_USE struct str begin_order_next_late(struct begin_order *order);
+
 /*
  * Once every ticket has its record: the next, which has slack and lasts until the next call. It is
  * empty at the end, and once the run has failed.
  */
-MUST_USE struct str begin_order_next(struct begin_order *order);
+MUST_USE static inline struct str
+begin_order_next(struct begin_order *order)
+{
+	if (order->block_read == order->block.len && !begin_order_read_block(order))
+		return STR("");
+
+	const char *at = order->block.data + order->block_read;
+	struct str record = {at + sizeof(uint32_t), load_u32(at)};
+
+	/* Another thread read the block, so it is not in this core's cache. */
+	__builtin_prefetch(order->block.data + MIN(order->block_read + KIB, order->block.len));
+	order->block_read += sizeof(uint32_t) + record.len;
+	return record.len ? record : begin_order_next_late(order);
+}
 
 #endif

@@ -1,17 +1,7 @@
 #include "model/task_output.h"
 
 #include "ev/fields.h"
-
-/* A held task_event, which its track, name and fields follow. No ev_kind is a sched_kind. */
-struct held_event {
-	char kind, place;
-	uint32_t task, track_len, name_len;
-	int64_t time;
-	uint64_t duration;
-} __attribute__((packed));
-
-/* For all of a scheduling slice's fields but the reader's own, and its track. */
-#define SCHED_FIELDS_SIZE 320
+#include "model/task_spelling.h"
 
 void
 task_output_init(
@@ -23,6 +13,8 @@ task_output_init(
 	out->names_only_states = false;
 	out->held = begin_order_new(budget, diag);
 	out->name = out->fields = buf_new(diag);
+	out->next = (struct text){0};
+	out->lines = (struct task_lines){buf_new(diag)};
 }
 
 void
@@ -30,14 +22,9 @@ task_output_free(struct task_output *out)
 {
 	tasks_free(&out->tasks);
 	begin_order_free(&out->held);
+	buf_free(&out->lines.spellings);
 	buf_free(&out->name);
 	buf_free(&out->fields);
-}
-
-static struct text
-process_id(const struct task *process)
-{
-	return process ? task_id(process) : TEXT(SCHED_UNKNOWN_PROCESS);
 }
 
 static struct text
@@ -120,7 +107,7 @@ spell_event(const struct task_event *event, struct ev *ev)
 	*ev = (struct ev){event->time * EV_NS, event->duration * EV_NS, TEXT(SCHED_CPU_PROCESS),
 	    place->track, event->name, event->fields, event->kind};
 	if (place->kind == PLACE_SYSTEM) {
-		ev->process = TEXT("System");
+		ev->process = TEXT(SYSTEM_PLACE);
 	} else if (place->kind != PLACE_CPUS) {
 		const struct task *process = task_process(place->task);
 
@@ -128,14 +115,6 @@ spell_event(const struct task_event *event, struct ev *ev)
 		if (place->kind == PLACE_THREAD || !process)
 			ev->track = task_id(place->task);
 	}
-}
-
-static char *
-put_priority(char *to, const struct sched_slice *slice)
-{
-	return slice->priority == SCHED_NO_PRIORITY
-	    ? to
-	    : put_int(PUT(to, "\tpriority="), slice->priority);
 }
 
 /* `more` is the reader's own fields. False without memory. */
@@ -157,27 +136,14 @@ spell_sched(
 		ev->process = TEXT(SCHED_CPU_PROCESS);
 		ev->track = text_trusted(str_between(start, to));
 		ev->name = name_of(out, task);
-		to = PUT(start = to, "\t@cat=" SCHED_CPU_CATEGORY);
-		if (process)
-			to = put_uint(PUT(to, "\tpid="), process->tid);
-		to = put_text(put_priority(put_uint(PUT(to, "\ttid="), task->tid), slice), more);
-		if (slice->state)
-			to = put_text(PUT(to, "\tend_state="), slice->state->letters);
+		start = to;
+		to = put_cpu_fields(put_cpu_owner(to, task), slice, more);
 	} else {
 		ev->process = process_id(process);
 		ev->track = task_state_track(task);
 		ev->name = slice->state->name;
-		to = put_text(
-		    PUT(to, "\t@cat=" SCHED_STATE_CATEGORY "\tstate="), slice->state->letters);
-		if (slice->cpu != SCHED_NO_CPU)
-			to = put_uint(PUT(to, "\tcpu="), slice->cpu);
-		to = put_priority(to, slice);
-		if (slice->waker != SCHED_NO_WAKER)
-			to = put_uint(PUT(to, "\twaker="), slice->waker);
-		to = put_text(to, more);
+		to = put_state_fields(to, slice, more);
 	}
-	if (slice->is_open)
-		to = PUT(to, "\t@open=end");
 	ev->kind = EV_SLICE;
 	ev->time = slice->time * EV_NS;
 	ev->duration = slice->duration * EV_NS;
@@ -204,7 +170,7 @@ task_output_put(struct task_output *out, uint64_t ticket, const struct task_even
 	}
 
 	struct held_event head = {(char)event->kind, (char)place->kind,
-	    place->task ? place->task->index : UINT32_MAX, (uint32_t)place->track.len,
+	    place->task ? place->task->index : NO_TASK, (uint32_t)place->track.len,
 	    (uint32_t)event->name.len, event->time, event->duration};
 	char *to = begin_order_put(&out->held, ticket,
 	    sizeof head + place->track.len + event->name.len + event->fields.len);
@@ -234,28 +200,48 @@ task_output_put_sched(
 		ev_put(out->sink, &ev);
 }
 
-FLATTEN bool
+/* False without memory. */
+FLATTEN static bool
+spell_record(struct task_output *out, struct text record, struct ev *ev)
+{
+	if (is_sched_record(record))
+		return spell_sched(out, (const struct sched_slice *)record.ptr,
+		    text_after(record, sizeof(struct sched_slice)), ev);
+
+	const struct held_event *head = (const struct held_event *)record.ptr;
+	record = text_after(record, sizeof *head);
+
+	struct place place = {(enum place_kind)head->place,
+	    head->task == NO_TASK ? NULL : table_at(&out->tasks.all, head->task),
+	    {record.ptr, head->track_len}};
+	record = text_after(record, head->track_len);
+	spell_event(&(struct task_event){(enum ev_kind)head->kind, head->time, head->duration,
+			place, {record.ptr, head->name_len}, text_after(record, head->name_len)},
+	    ev);
+	return true;
+}
+
+bool
 task_output_next(struct task_output *out, struct ev *ev)
 {
 	struct text record = text_trusted(begin_order_next(&out->held));
-	struct sched_slice slice;
-	struct held_event head;
 
-	if (!record.len)
-		return false;
-	if (*record.ptr == SCHED_ON_CPU || *record.ptr == SCHED_STATE) {
-		memcpy(&slice, record.ptr, sizeof slice);
-		return spell_sched(out, &slice, text_after(record, sizeof slice), ev);
+	return record.len && spell_record(out, record, ev);
+}
+
+void
+task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink)
+{
+	struct output *text = ev_writer_output(sink);
+	struct text record = out->next.len ? out->next : text_trusted(begin_order_next(&out->held));
+	struct ev ev;
+
+	for (; record.len && time_of_record(record) * EV_NS <= until;
+	     record = text_trusted(begin_order_next(&out->held))) {
+		if (text && task_lines_put(&out->lines, &out->tasks, record, text))
+			continue;
+		if (spell_record(out, record, &ev))
+			ev_put(sink, &ev);
 	}
-	memcpy(&head, record.ptr, sizeof head);
-	record = text_after(record, sizeof head);
-
-	struct place place = {(enum place_kind)head.place,
-	    head.task == UINT32_MAX ? NULL : table_at(&out->tasks.all, head.task),
-	    {record.ptr, head.track_len}};
-	record = text_after(record, head.track_len);
-	spell_event(&(struct task_event){(enum ev_kind)head.kind, head.time, head.duration, place,
-			{record.ptr, head.name_len}, text_after(record, head.name_len)},
-	    ev);
-	return true;
+	out->next = record;
 }

@@ -9,7 +9,7 @@
 #define MODEL_TASK_OUTPUT_H
 
 #include "model/begin_order.h"
-#include "model/tasks.h"
+#include "model/task_lines.h"
 
 /* What a P or T line can name. */
 enum task_part { TASK_THREAD = 1, TASK_STATES = 2, TASK_PROCESS = 4 };
@@ -20,6 +20,8 @@ struct task_output {
 	bool holds;
 	bool names_only_states; /* the reader names threads and processes itself */
 	struct begin_order held;
+	struct text next; /* the record that is to be given next, if it has been taken */
+	struct task_lines lines;
 	struct buf name, fields;
 };
 
@@ -65,7 +67,7 @@ struct sched_slice {
 	int64_t time;
 	uint64_t duration;
 	const struct sched_state *state; /* on a CPU, the end state or NULL */
-} __attribute__((packed));
+} __attribute__((packed, may_alias));
 
 /* The budget is for an output that holds. */
 void task_output_init(
@@ -85,6 +87,9 @@ void task_output_put_sched(
 
 /* Once all is put: gives the sink the P and T lines that it has not had. */
 void task_output_give_names(struct task_output *out);
+
+/* After that, gives a sink the held events that start by a time, and that no sink has had. */
+void task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink);
 
 /* After that, the next event that was held. It lasts until the next call. */
 MUST_USE bool task_output_next(struct task_output *out, struct ev *ev);

@@ -128,7 +128,22 @@ ftrace_play_loss(struct ftrace_model *model, int64_t time, int number, uint64_t 
 }
 
 static void
-report_skipped(struct ftrace_model *model)
+count_skipped(struct ftrace_model *model)
+{
+	for (size_t i = 0; i < table_count(&model->skipped); i++) {
+		const uint64_t *count = table_at(&model->skipped, i);
+		char kind[2 * DIAG_NAME_SIZE];
+
+		snprintf(kind, sizeof kind, "ftrace.skipped.%.*s",
+		    STR_ARG(table_key(&model->skipped, count)));
+		diag_count(model->diag, kind, *count);
+	}
+	diag_count(model->diag, "ftrace.before_first_switch", model->unattributed);
+}
+
+/* Lists the skipped events of the kinds that have a meaning here, or of the others. */
+static void
+report_skipped(struct ftrace_model *model, bool of_known_kinds, const char *which)
 {
 	char list[DIAG_MESSAGE_SIZE / 2] = "";
 	size_t len = 0;
@@ -136,10 +151,9 @@ report_skipped(struct ftrace_model *model)
 	for (size_t i = 0; i < table_count(&model->skipped); i++) {
 		const uint64_t *count = table_at(&model->skipped, i);
 		struct str name = table_key(&model->skipped, count);
-		char kind[2 * DIAG_NAME_SIZE];
 
-		snprintf(kind, sizeof kind, "ftrace.skipped.%.*s", STR_ARG(name));
-		diag_count(model->diag, kind, *count);
+		if ((ftrace_kind_named(name) != NULL) != of_known_kinds)
+			continue;
 		if (len + name.len + NUMBER_SIZE < sizeof list)
 			len += (size_t)snprintf(list + len, sizeof list - len, "%s%" PRIu64 " %.*s",
 			    len ? ", " : "", *count, STR_ARG(name));
@@ -147,9 +161,7 @@ report_skipped(struct ftrace_model *model)
 			len += (size_t)snprintf(list + len, sizeof list - len, " ...");
 	}
 	if (len)
-		diag_raise(model->diag, STATUS_OK,
-		    "skipped ftrace events that their reader keeps only with -a: %s", list);
-	diag_count(model->diag, "ftrace.before_first_switch", model->unattributed);
+		diag_raise(model->diag, STATUS_OK, "skipped ftrace events %s: %s", which, list);
 }
 
 struct task_output *
@@ -157,7 +169,10 @@ ftrace_model_finish(struct ftrace_model *model)
 {
 	slices_finish(model);
 	scheduler_finish(&model->scheduler);
-	report_skipped(model);
+	count_skipped(model);
+	report_skipped(model, false, "that their reader keeps only with -a");
+	report_skipped(
+	    model, true, "that lack a value, or fit no known thread or slice (-a keeps them)");
 	task_output_give_names(&model->out);
 	return &model->out;
 }

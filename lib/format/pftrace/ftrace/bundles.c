@@ -1,5 +1,5 @@
-/* The first pass: bundles, in file order, to runs. Damage is found here, where it has a position.
- */
+/* The first pass: bundles, in file order, to runs. Only here has damage a position. */
+#include "format/pftrace/ftrace/event.h"
 #include "format/pftrace/ftrace/reader.h"
 #include "format/pftrace/message.h"
 
@@ -14,7 +14,6 @@ enum {
 	BUNDLE_ERROR,
 	BUNDLE_DESCRIPTOR = 11,
 };
-enum { EVENT_TIME = 1, EVENT_TID };
 enum { COMPACT_NAME = 5, COMPACT_FIELDS = 13 };
 
 /* The columns of compact events, and for each form the field that holds each. */
@@ -45,12 +44,9 @@ end_run(struct bundle *bundle)
 	struct pf_ftrace *ftrace = bundle->ftrace;
 	uint64_t serial = ++ftrace->run_count;
 	struct run_head head = {
-	    bundle->form == RUN_LOSS ? 0 : serial, bundle->cpu, (uint8_t)bundle->form};
-	char *to = sorter_add(
-	    ftrace->runs, (struct sort_key){.major = bundle->first}, sizeof head + ftrace->run.len);
+	    bundle->form == RUN_LOSS ? 0 : serial, {bundle->cpu, (uint16_t)bundle->form}};
 
-	if (to)
-		put_bytes(put_bytes(to, &head, sizeof head), ftrace->run.data, ftrace->run.len);
+	pf_merge_add(ftrace->runs, head, buf_str(&ftrace->run));
 	bundle->earliest = MIN(bundle->earliest, bundle->first);
 	ftrace->run.len = 0;
 }
@@ -86,49 +82,18 @@ symbol_of(const struct pf_event_type *type, struct str message, const struct pf_
 	    : STR("");
 }
 
-/* Consumes the time that starts an event, if it is of eight bytes or fewer, all at once. */
-static inline uint64_t
-take_leading_time(struct str *rest)
-{
-	if (rest->len <= sizeof(uint64_t) || *rest->ptr != WIRE_TAG(EVENT_TIME, WIRE_VARINT))
-		return UINT64_MAX;
-
-	uint64_t word = load_u64(rest->ptr + 1);
-	uint64_t ends = ~word & 0x8080808080808080;
-	if (!ends)
-		return UINT64_MAX;
-	*rest = str_after(*rest, 2 + (size_t)__builtin_ctzll(ends) / 8);
-	word &= ends ^ (ends - 1);
-	word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
-	word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-	return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
-}
-
 static void
-read_event(struct bundle *bundle, struct str rest, const struct pf_sequence *sequence)
+read_event(struct bundle *bundle, struct str bytes, const struct pf_sequence *sequence)
 {
 	struct pf_event_types *types = &bundle->ftrace->types;
-	struct wire_field field, payload = {0};
-	uint64_t time = take_leading_time(&rest), tid = 0;
+	struct pf_event event;
 
-	while (wire_next(&rest, &field)) {
-		if (wire_type(&field) == WIRE_BYTES)
-			payload = field;
-		else if (wire_number(&field) == EVENT_TIME)
-			time = field.value;
-		else if (wire_number(&field) == EVENT_TID)
-			tid = field.value;
-	}
-	for (struct str inner = payload.bytes; !rest.len && inner.len;) {
-		if (!wire_next(&inner, &field))
-			rest = inner;
-	}
-	if (rest.len || !payload.tag) {
+	if (!pf_split_usual_event(bytes, &event) && !pf_split_event(bytes, &event)) {
 		report_damage(bundle->ftrace, "an ftrace event is damaged");
 		return;
 	}
 
-	struct pf_event_type *type = pf_event_type(types, wire_number(&payload));
+	struct pf_event_type *type = pf_event_type(types, event.number);
 	if (!type)
 		return;
 	if (type->is_described && !type->kind && !types->keeps_all) {
@@ -136,16 +101,16 @@ read_event(struct bundle *bundle, struct str rest, const struct pf_sequence *seq
 		return;
 	}
 
-	struct str symbol = symbol_of(type, payload.bytes, sequence);
-	char *to =
-	    start_entry(bundle, RUN_EVENTS, time, EVENT_HEAD_SIZE + payload.bytes.len + symbol.len);
-	if (!to)
+	struct str symbol = symbol_of(type, event.message, sequence);
+	struct event_entry *entry = (struct event_entry *)start_entry(
+	    bundle, RUN_EVENTS, event.time, sizeof *entry + event.message.len + symbol.len);
+	if (!entry)
 		return;
-	to = put_varint(
-	    put_varint(put_bytes(to, &time, sizeof time), (uint32_t)tid), wire_number(&payload));
-	to = put_varint(put_varint(to, payload.bytes.len), symbol.len);
-	to = put_bytes(put_bytes(to, payload.bytes.ptr, payload.bytes.len), symbol.ptr, symbol.len);
-	buf_commit(&bundle->ftrace->run, to);
+	*entry = (struct event_entry){(int64_t)event.time, (uint32_t)event.tid, event.number,
+	    (uint32_t)event.message.len, (uint32_t)symbol.len};
+
+	char *to = put_padded((char *)(entry + 1), event.message.ptr, event.message.len);
+	buf_commit(&bundle->ftrace->run, put_bytes(to, symbol.ptr, symbol.len));
 }
 
 /* Times are given as the step from the one before. */
@@ -160,7 +125,7 @@ read_columns(
 	uint64_t time = 0, step, tid, priority, detail, name;
 	bool is_whole = true;
 
-	while (wire_varint(&times, &step)) {
+	while (pf_take_varint(&times, &step)) {
 		if (!wire_varint(&tids, &tid) || !wire_varint(&priorities, &priority) ||
 		    !wire_varint(&details, &detail) || !wire_varint(&indexes, &name)) {
 			is_whole = false;
@@ -169,12 +134,14 @@ read_columns(
 		time += step;
 		is_whole &= name < BUF_COUNT(names, uint32_t);
 
-		struct compact_entry entry = {(int64_t)time, (uint32_t)tid,
+		struct compact_entry *entry =
+		    (struct compact_entry *)start_entry(bundle, form, time, sizeof *entry);
+		if (!entry)
+			continue;
+		*entry = (struct compact_entry){(int64_t)time, (uint32_t)tid,
 		    name < BUF_COUNT(names, uint32_t) ? BUF_ITEMS(names, uint32_t)[name] : 0,
 		    (int16_t)priority, (uint16_t)detail};
-		char *to = start_entry(bundle, form, time, sizeof entry);
-		if (to)
-			buf_commit(&bundle->ftrace->run, put_bytes(to, &entry, sizeof entry));
+		bundle->ftrace->run.len += sizeof *entry;
 	}
 	if (!is_whole || times.len || tids.len || priorities.len || details.len || indexes.len)
 		report_damage(
@@ -184,11 +151,19 @@ read_columns(
 static void
 add_name(struct pf_ftrace *ftrace, struct str bytes)
 {
-	const void *name =
-	    table_add(&ftrace->names, text_str(text_of(&ftrace->scratch, bytes)), NULL);
-	uint32_t index = name ? (uint32_t)table_index(name) : 0;
+	bool added;
+	uint32_t *index =
+	    table_add(&ftrace->names, text_str(text_of(&ftrace->scratch, bytes)), &added);
 
-	BUF_PUSH(&ftrace->bundle_names, index);
+	if (!index)
+		return;
+	if (added) {
+		struct text name = text_trusted(table_key(&ftrace->names, index));
+
+		*index = (uint32_t)BUF_COUNT(&ftrace->names_by_index, struct text);
+		BUF_PUSH(&ftrace->names_by_index, name);
+	}
+	BUF_PUSH(&ftrace->bundle_names, *index);
 }
 
 static void
@@ -228,10 +203,11 @@ add_clock_pair(struct pf_ftrace *ftrace, uint64_t own, uint64_t boot)
 static void
 add_loss(struct bundle *bundle, int64_t time)
 {
-	char *to = start_entry(bundle, RUN_LOSS, (uint64_t)time, sizeof time);
+	struct compact_entry entry = {time};
+	char *to = start_entry(bundle, RUN_LOSS, (uint64_t)time, sizeof entry);
 
 	if (to) {
-		buf_commit(&bundle->ftrace->run, put_bytes(to, &time, sizeof time));
+		buf_commit(&bundle->ftrace->run, put_bytes(to, &entry, sizeof entry));
 		end_run(bundle);
 	}
 }

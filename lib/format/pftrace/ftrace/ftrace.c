@@ -20,15 +20,14 @@ pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, size_t budget, struct d
 	ftrace->clocks = clocks;
 	ftrace->budget = budget / 8 * 3;
 	pf_event_types_init(&ftrace->types, keeps_all, diag);
-	ftrace->runs = sorter_open(budget / 2, diag);
+	ftrace->runs = pf_merge_open(budget / 2, diag);
 	ftrace->listed = sorter_open(budget / 8, diag);
-	ftrace->names = table_new(0, diag);
+	ftrace->names = table_new(sizeof(uint32_t), diag);
 	ftrace->earliest = INT64_MAX;
-	ftrace->kernel = ftrace->clock_pairs = ftrace->losses = ftrace->run = ftrace->bundle_names =
-	    ftrace->scratch = buf_new(diag);
-
-	/* Index 0 is for no name. */
-	if (table_add(&ftrace->names, STR(""), NULL) && !diag->stopped)
+	ftrace->names_by_index = ftrace->kernel = ftrace->clock_pairs = ftrace->losses =
+	    ftrace->run = ftrace->bundle_names = ftrace->scratch = buf_new(diag);
+	BUF_PUSH(&ftrace->names_by_index, TEXT(""));
+	if (!diag->stopped)
 		return ftrace;
 	pf_ftrace_close(ftrace);
 	return NULL;
@@ -40,12 +39,12 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 	if (!ftrace)
 		return;
 
-	struct buf *bufs[] = {&ftrace->kernel, &ftrace->clock_pairs, &ftrace->losses, &ftrace->run,
-	    &ftrace->bundle_names, &ftrace->scratch};
+	struct buf *bufs[] = {&ftrace->names_by_index, &ftrace->kernel, &ftrace->clock_pairs,
+	    &ftrace->losses, &ftrace->run, &ftrace->bundle_names, &ftrace->scratch};
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
 	pf_event_types_free(&ftrace->types);
-	sorter_close(ftrace->runs);
+	pf_merge_close(ftrace->runs);
 	sorter_close(ftrace->listed);
 	table_free(&ftrace->names);
 	ftrace_model_close(ftrace->model);
@@ -116,8 +115,9 @@ pf_ftrace_locate(const struct pf_ftrace *ftrace, int64_t tid, int64_t time, stru
 	return true;
 }
 
-bool
-pf_ftrace_next(struct pf_ftrace *ftrace, struct ev *ev)
+void
+pf_ftrace_give_until(struct pf_ftrace *ftrace, ev_time until, struct ev_sink *sink)
 {
-	return ftrace->out && task_output_next(ftrace->out, ev);
+	if (ftrace->out)
+		task_output_give_until(ftrace->out, until, sink);
 }

@@ -37,7 +37,7 @@ void pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names);
 MUST_USE bool pf_ftrace_locate(const struct pf_ftrace *ftrace, int64_t tid, int64_t time,
     struct text *process, struct text *track);
 
-/* Once settled: the next event, in the order of their starts. It lasts until the next call. */
-MUST_USE bool pf_ftrace_next(struct pf_ftrace *ftrace, struct ev *ev);
+/* Once settled: gives the further events that start by a time, in the order of their starts. */
+void pf_ftrace_give_until(struct pf_ftrace *ftrace, ev_time until, struct ev_sink *sink);
 
 #endif

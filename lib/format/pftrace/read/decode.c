@@ -51,9 +51,9 @@ find_packet(struct str *rest, size_t longest, struct pf_packet *packet)
 		return FOUND_TOO_LONG;
 	if (len > after.len)
 		return FOUND_TOO_LITTLE;
-	if (!pf_packet_split((struct str){after.ptr, len}, packet))
+	if (!pf_packet_split((struct str){after.ptr, (size_t)len}, packet))
 		return FOUND_DAMAGE;
-	*rest = str_after(after, len);
+	*rest = str_after(after, (size_t)len);
 	return FOUND_PACKET;
 }
 
@@ -251,18 +251,14 @@ take_name(struct ev_sink *sink, const struct ev *ev)
 static void
 give_events(struct pf_reader *reader, struct ev_sink *sink)
 {
-	struct ev ours;
-	struct ev kernels;
-	bool has_kernels = pf_ftrace_next(reader->ftrace, &kernels);
+	struct ev ev;
 
-	for (uint64_t serial; sorter_next_ev(reader->events, &ours, &serial);) {
-		for (; has_kernels && ev_is_timed(ours.kind) && kernels.time <= ours.time;
-		     has_kernels = pf_ftrace_next(reader->ftrace, &kernels))
-			ev_put(sink, &kernels);
-		ev_put(sink, &ours);
+	for (uint64_t serial; sorter_next_ev(reader->events, &ev, &serial);) {
+		if (ev_is_timed(ev.kind))
+			pf_ftrace_give_until(reader->ftrace, ev.time, sink);
+		ev_put(sink, &ev);
 	}
-	for (; has_kernels; has_kernels = pf_ftrace_next(reader->ftrace, &kernels))
-		ev_put(sink, &kernels);
+	pf_ftrace_give_until(reader->ftrace, EV_TIME_MAX, sink);
 }
 
 void

@@ -1,0 +1,245 @@
+#include "format/pftrace/ftrace/merge.h"
+
+#include <stdlib.h>
+
+#include "base/heap.h"
+#include "base/job.h"
+#include "order/sorter.h"
+
+#define BLOCK_SIZE (256 * KIB)
+
+/* Copying this much of every entry is quicker than a loop of the right length. */
+#define USUAL_SIZE 64
+
+#define MOST_TIES 512
+
+struct run {
+	struct run_origin origin;
+	struct buf entries;
+	size_t moved; /* of their bytes, to blocks */
+};
+
+/*
+ * A run's place in the heap, as one number so that two compare without a branch. From the top: the
+ * time of its next entry, its CPU, its place in the file, and its index among the runs.
+ */
+typedef uint128 turn;
+
+#define TURN_CPU_SHIFT 48
+#define TURN_INDEX_BITS 20
+#define MOST_RUNS (1 << TURN_INDEX_BITS)
+
+static inline int64_t
+time_of(turn run)
+{
+	return (int64_t)(run >> 64);
+}
+
+static inline uint16_t
+cpu_of(turn run)
+{
+	return (uint16_t)(run >> TURN_CPU_SHIFT);
+}
+
+struct pf_merge {
+	struct job job;
+	struct diag *run_diag;
+	bool is_reading;
+	struct buf given; /* the block that the caller has */
+
+	/* The job's while it is pending. */
+	struct diag diag;
+	struct sorter *sorted;
+	struct sort_key next_key;
+	struct str next; /* the first run that has not begun; empty if there is none */
+	struct buf runs, turns, spare_runs;
+	uint16_t last_cpu;
+	size_t held; /* bytes, in the runs that have begun and not ended */
+	struct buf block;
+};
+
+static inline bool
+turn_before(const void *a, const void *b)
+{
+	return *(const turn *)a < *(const turn *)b;
+}
+
+/*
+ * Of entries with the same time, Perfetto takes first those of the CPU that it took the last from.
+ * With a coarse clock that decides whether a thread was woken before it slept, or after.
+ */
+static inline void
+prefer_last_cpu(struct pf_merge *merge)
+{
+	turn *turns = BUF_ITEMS(&merge->turns, turn);
+	size_t count = MIN(BUF_COUNT(&merge->turns, turn), MOST_TIES);
+	size_t best = 0;
+
+	if (count > 2 && time_of(turns[1]) != time_of(*turns) &&
+	    time_of(turns[2]) != time_of(*turns))
+		return;
+	for (size_t i = 1; i < count; i++) {
+		if (time_of(turns[i]) == time_of(*turns) && cpu_of(turns[i]) == merge->last_cpu &&
+		    (cpu_of(turns[best]) != merge->last_cpu || turns[i] < turns[best]))
+			best = i;
+	}
+
+	turn chosen = turns[best];
+	for (; best; best = (best - 1) / 2)
+		turns[best] = turns[(best - 1) / 2];
+	*turns = chosen;
+}
+
+static inline void
+move_entry(struct pf_merge *merge)
+{
+	prefer_last_cpu(merge);
+
+	turn next = *BUF_ITEMS(&merge->turns, turn);
+	size_t index = (size_t)next % MOST_RUNS;
+	struct run *run = &BUF_ITEMS(&merge->runs, struct run)[index];
+	const char *entry = run->entries.data + run->moved;
+	size_t size = entry_size(run->origin, entry);
+	char *to = buf_room(&merge->block, sizeof run->origin + MAX(size, USUAL_SIZE));
+
+	if (!to)
+		return;
+	to = put_bytes(to, &run->origin, sizeof run->origin);
+	memcpy(to, entry, USUAL_SIZE);
+	if (size > USUAL_SIZE)
+		memcpy(to, entry, size);
+	buf_commit(&merge->block, to + size);
+	merge->last_cpu = run->origin.cpu;
+	run->moved += size;
+	if (run->moved < run->entries.len) {
+		next = (turn)load_u64(entry + size) << 64 | (uint64_t)next;
+		heap_replace(&merge->turns, &next, sizeof next, turn_before);
+		return;
+	}
+	merge->held -= run->entries.len;
+	BUF_PUSH(&merge->spare_runs, index);
+	heap_pop(&merge->turns, sizeof next, turn_before);
+}
+
+static void
+begin_run(struct pf_merge *merge, int64_t time, struct str bytes)
+{
+	const struct run_head *head = (const struct run_head *)bytes.ptr;
+	size_t index = BUF_COUNT(&merge->runs, struct run);
+
+	if (merge->spare_runs.len) {
+		index = *BUF_LAST(&merge->spare_runs, size_t);
+		BUF_POP(&merge->spare_runs, size_t);
+	}
+
+	struct run *run = BUF_SLOT(&merge->runs, struct run, index);
+	if (!run)
+		return;
+	run->origin = head->origin;
+	run->entries.diag = &merge->diag;
+	run->moved = run->entries.len = 0;
+	if (!buf_room(&run->entries, bytes.len + USUAL_SIZE))
+		return;
+	buf_add(&run->entries, str_after(bytes, sizeof *head));
+	merge->held += run->entries.len;
+	if (merge->held + (index + 1) * (LIMIT_RECORD / MOST_RUNS) > LIMIT_RECORD)
+		diag_fail_limit(&merge->diag, "the size of the ftrace bundles that overlap in time",
+		    LIMIT_RECORD);
+
+	turn first = (turn)time << 64 | (uint64_t)head->origin.cpu << TURN_CPU_SHIFT |
+	    bits(head->serial, 0, TURN_CPU_SHIFT - TURN_INDEX_BITS - 1) << TURN_INDEX_BITS | index;
+	heap_push(&merge->turns, &first, sizeof first, turn_before);
+}
+
+static void
+fetch_run(struct pf_merge *merge)
+{
+	if (!sorter_next(merge->sorted, &merge->next_key, &merge->next))
+		merge->next.len = 0;
+}
+
+static void
+fill_block(struct job *job)
+{
+	struct pf_merge *merge = OWNER_OF(job, struct pf_merge, job);
+
+	while (merge->block.len < BLOCK_SIZE && !merge->diag.stopped) {
+		if (merge->turns.len &&
+		    (!merge->next.len ||
+			time_of(*BUF_ITEMS(&merge->turns, turn)) < merge->next_key.major)) {
+			move_entry(merge);
+		} else if (merge->next.len) {
+			begin_run(merge, merge->next_key.major, merge->next);
+			fetch_run(merge);
+		} else {
+			return;
+		}
+	}
+}
+
+struct pf_merge *
+pf_merge_open(size_t budget, struct diag *diag)
+{
+	struct pf_merge *merge = allocate(diag, sizeof *merge);
+
+	if (!merge)
+		return NULL;
+	merge->job.run = fill_block;
+	merge->run_diag = diag;
+	merge->given = buf_new(diag);
+	diag_mute(diag, &merge->diag);
+	merge->diag.position = diag->position;
+	merge->runs = merge->turns = merge->spare_runs = merge->block = buf_new(&merge->diag);
+	if ((merge->sorted = sorter_open(budget, &merge->diag)))
+		return merge;
+	diag_take_failure(diag, &merge->diag);
+	free(merge);
+	return NULL;
+}
+
+void
+pf_merge_close(struct pf_merge *merge)
+{
+	if (!merge)
+		return;
+	job_wait(merge->run_diag, &merge->job);
+	for (size_t i = 0; i < BUF_COUNT(&merge->runs, struct run); i++)
+		buf_free(&BUF_ITEMS(&merge->runs, struct run)[i].entries);
+	buf_free(&merge->runs);
+	buf_free(&merge->turns);
+	buf_free(&merge->spare_runs);
+	buf_free(&merge->block);
+	buf_free(&merge->given);
+	sorter_close(merge->sorted);
+	free(merge);
+}
+
+void
+pf_merge_add(struct pf_merge *merge, struct run_head head, struct str entries)
+{
+	struct sort_key key = {.major = (int64_t)load_u64(entries.ptr)};
+	char *to = sorter_add(merge->sorted, key, sizeof head + entries.len);
+
+	if (to)
+		put_bytes(put_bytes(to, &head, sizeof head), entries.ptr, entries.len);
+	diag_take_failure(merge->run_diag, &merge->diag);
+}
+
+struct str
+pf_merge_next(struct pf_merge *merge)
+{
+	if (!merge->is_reading) {
+		merge->is_reading = true;
+		fetch_run(merge);
+		fill_block(&merge->job);
+	}
+	job_wait(merge->run_diag, &merge->job);
+	diag_take_failure(merge->run_diag, &merge->diag);
+	if (merge->run_diag->stopped)
+		return STR("");
+	buf_swap(&merge->given, &merge->block);
+	merge->block.len = 0;
+	if (merge->given.len >= BLOCK_SIZE)
+		job_start(merge->run_diag, &merge->job);
+	return buf_str(&merge->given);
+}
