@@ -55,7 +55,7 @@ copy_aside(struct input *in, struct spe_round *round, uint64_t size)
 	uint64_t copied = 0;
 
 	while (copied < size && input_need(in, 1)) {
-		size_t len = MIN(input_left(in), size - copied);
+		size_t len = (size_t)MIN(input_left(in), size - copied);
 
 		store(round, (struct str){in->at, len});
 		in->at += len;
@@ -92,7 +92,7 @@ fetch(const struct spe_backlog *backlog, const struct spe_round *round, uint64_t
 		return backlog->in->source->read(backlog->in->source, to, len, position, diag);
 
 	size_t in_memory =
-	    position < round->memory.len ? MIN(len, round->memory.len - position) : 0;
+	    position < round->memory.len ? (size_t)MIN(len, round->memory.len - position) : 0;
 	if (in_memory)
 		memcpy(to, round->memory.data + position, in_memory);
 	if (in_memory == len)
@@ -109,7 +109,7 @@ decode_piece(
 {
 	struct spe_stream *stream = held->buffer.stream;
 	uint64_t left = held->len - held->done;
-	size_t len = left > PIECE_SIZE + MOST_PADDING ? PIECE_SIZE : left;
+	size_t len = left > PIECE_SIZE + MOST_PADDING ? PIECE_SIZE : (size_t)left;
 	char *to = spe_stream_room(stream, len);
 	size_t got = to && len ? fetch(backlog, round, held->position + held->done, to, len) : 0;
 
@@ -120,7 +120,7 @@ decode_piece(
 	uint64_t after = held->buffer.size - held->done;
 	bool may_be_padded = held->done == held->len && held->buffer.size % 8 == 0;
 	spe_stream_decode(stream, got,
-	    may_be_padded && after < MOST_PADDING ? MOST_PADDING - after : 0, may_wait);
+	    may_be_padded && after < MOST_PADDING ? MOST_PADDING - (size_t)after : 0, may_wait);
 	return held->done < held->len && !stream->is_waiting;
 }
 

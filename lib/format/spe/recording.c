@@ -150,8 +150,8 @@ take_cores(struct spe_recording *recording, const struct perf_record *record)
 {
 	size_t words = record->body.len / 8;
 
-	for (size_t at = 1 + MIN(perf_u64(record, 16), words); at + 4 <= words;
-	     at += 3 + MIN(perf_u64(record, 8 * at + 16), words)) {
+	for (size_t at = 1 + (size_t)MIN(perf_u64(record, 16), words); at + 4 <= words;
+	     at += 3 + (size_t)MIN(perf_u64(record, 8 * at + 16), words)) {
 		struct spe_stream *stream =
 		    find_stream(recording, perf_u32(record, 8 * at + 8), PERF_NONE);
 		uint64_t midr = perf_u64(record, 8 * at + 24);

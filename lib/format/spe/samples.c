@@ -3,20 +3,8 @@
 #include <stdlib.h>
 
 #include "ev/fields.h"
-#include "format/spe/names.h"
-
-/* Room for all of a record's fields, but for those whose length is added. */
-#define FIELDS_SIZE 1024
-
-#define USUAL_DESCRIPTION_SIZE 80
-
-#define KERNEL_TOP 0xff00000000000000
-
-/* A mapped file. It is looked for only once a sample falls in it. */
-struct file {
-	struct buf field;
-	struct symbol_file *symbols; /* or NULL */
-};
+#include "ev/writer.h"
+#include "format/spe/spelling.h"
 
 static void
 spell_function(struct buf *to, struct str name, struct buf *scratch)
@@ -34,6 +22,7 @@ spe_samples_open(
 	if (!samples)
 		return NULL;
 	samples->sink = sink;
+	samples->lines = ev_writer_output(sink);
 	samples->diag = diag;
 	samples->tasks = tasks;
 	samples->symbols = symbols_new(&(struct symbol_options){.folder = symbol_folder,
@@ -53,8 +42,8 @@ spe_samples_close(struct spe_samples *samples)
 		if (samples->descriptions[i].name.len)
 			buf_free(&samples->descriptions[i].fields);
 	}
-	for (size_t i = 0; i < BUF_COUNT(&samples->files, struct file); i++)
-		buf_free(&BUF_ITEMS(&samples->files, struct file)[i].field);
+	for (size_t i = 0; i < BUF_COUNT(&samples->files, struct spe_file); i++)
+		buf_free(&BUF_ITEMS(&samples->files, struct spe_file)[i].field);
 	buf_free(&samples->files);
 	symbols_free(&samples->symbols);
 	buf_free(&samples->fields);
@@ -63,29 +52,9 @@ spe_samples_close(struct spe_samples *samples)
 	free(samples);
 }
 
-static uint64_t
-exception_level(uint64_t payload)
-{
-	return bits(payload, 61, 62);
-}
-
-/* A packet has no room for an address's top byte, which is all ones in the kernel. */
-static uint64_t
-code_address(uint64_t payload)
-{
-	bool in_kernel = (payload >> 63) & (exception_level(payload) - 1 < 2);
-
-	return bits(payload, 0, 55) | in_kernel * KERNEL_TOP;
-}
-
-static uint64_t
-data_address(uint64_t payload)
-{
-	return bits(payload, 0, 55) | (bits(payload, 52, 55) == 0xf) * KERNEL_TOP;
-}
-
-COLD static void
-describe(struct spe_description *description, const struct spe_description *key, struct diag *diag)
+void
+spe_describe(
+    struct spe_description *description, const struct spe_description *key, struct diag *diag)
 {
 	struct buf fields = {description->fields.data, 0, description->fields.capacity, diag};
 
@@ -103,120 +72,6 @@ describe(struct spe_description *description, const struct spe_description *key,
 	description->fields = fields;
 }
 
-/* Copying a constant size avoids a branch that the processor cannot predict. */
-ALWAYS_INLINE char *
-put_description(char *to, const struct buf *fields)
-{
-	if (fields->len - 1 >= USUAL_DESCRIPTION_SIZE)
-		return put_text(to, text_in(fields));
-	memcpy(to, fields->data, USUAL_DESCRIPTION_SIZE);
-	return to + fields->len;
-}
-
-ALWAYS_INLINE const struct spe_description *
-find_description(struct spe_samples *samples, const struct spe_record *record)
-{
-	uint64_t operation = spe_has(record, SPE_OPERATION) ? record->payload[SPE_OPERATION] : 0;
-	uint64_t events = spe_has(record, SPE_EVENTS) ? record->payload[SPE_EVENTS] : 0;
-	/* The top bit tells a used slot from an empty one. */
-	uint32_t present = (record->present & (1U << SPE_OPERATION | 1U << SPE_EVENTS)) | 1U << 31;
-	uint64_t hash = (events * 1031 + operation) * 0x9e3779b97f4a7c15;
-	struct spe_description *description =
-	    &samples->descriptions[hash >> (64 - SPE_DESCRIPTION_BITS)];
-
-	if (description->operation != operation || description->events != events ||
-	    description->present != present)
-		describe(description, &(struct spe_description){operation, events, present},
-		    samples->diag);
-	return description;
-}
-
-ALWAYS_INLINE char *
-put_pc(char *to, uint64_t payload)
-{
-	to = put_hex(PUT(to, "\tpc="), code_address(payload));
-	to = PUT(to, "\tel=");
-	*to++ = (char)('0' + exception_level(payload));
-	if (bits(payload, 60, 60))
-		return payload >> 63 ? PUT(to, "\tstate=realm") : PUT(to, "\tstate=root");
-	return payload >> 63 ? to : PUT(to, "\tstate=secure");
-}
-
-ALWAYS_INLINE char *
-put_latencies(char *to, const struct spe_record *record)
-{
-	if (spe_has(record, SPE_TOTAL))
-		to = put_uint(PUT(to, "\tlat="), record->payload[SPE_TOTAL]);
-	if (spe_has(record, SPE_ISSUE))
-		to = put_uint(PUT(to, "\tissue="), record->payload[SPE_ISSUE]);
-	if (spe_has(record, SPE_TRANSLATION))
-		to = put_uint(PUT(to, "\txlat="), record->payload[SPE_TRANSLATION]);
-	return to;
-}
-
-ALWAYS_INLINE char *
-put_data_addresses(char *to, const struct spe_record *record)
-{
-	if (spe_has(record, SPE_VIRTUAL)) {
-		uint64_t payload = record->payload[SPE_VIRTUAL];
-		uint8_t tag = (uint8_t)(payload >> 56);
-
-		to = put_hex(PUT(to, "\tva="), data_address(payload));
-		if ((uint8_t)(tag + 1) > 1)
-			to = put_hex_byte(PUT(to, "\ttag=0x"), (char)tag);
-	}
-	if (spe_has(record, SPE_PHYSICAL)) {
-		uint64_t payload = record->payload[SPE_PHYSICAL];
-
-		to = put_hex(PUT(to, "\tpa="), bits(payload, 0, 55));
-		if (bits(payload, 62, 62))
-			to = put_hex(PUT(to, "\tchecked_tag="), bits(payload, 56, 59));
-	}
-	return to;
-}
-
-ALWAYS_INLINE char *
-put_targets(char *to, const struct spe_record *record)
-{
-	if (spe_has(record, SPE_TARGET)) {
-		uint64_t payload = record->payload[SPE_TARGET];
-
-		to = put_hex(PUT(to, "\ttarget="), code_address(payload));
-		if (!spe_has(record, SPE_PC) ||
-		    exception_level(payload) != exception_level(record->payload[SPE_PC]))
-			to = put_uint(PUT(to, "\ttarget_el="), exception_level(payload));
-	}
-	if (spe_has(record, SPE_PREVIOUS_TARGET))
-		to =
-		    put_hex(PUT(to, "\tprev="), code_address(record->payload[SPE_PREVIOUS_TARGET]));
-	return to;
-}
-
-/* Only a load's source has a published meaning. */
-ALWAYS_INLINE char *
-put_source(char *to, uint64_t source, const struct text *names, bool is_load)
-{
-	to = PUT(to, "\tsource=");
-	if (is_load && source < SPE_SOURCE_COUNT && names[source].len)
-		return put_text(to, names[source]);
-	return put_uint(to, source);
-}
-
-/* Needs FIELDS_SIZE of room, and that of the description. */
-ALWAYS_INLINE char *
-put_record(char *to, const struct spe_record *record, const struct spe_description *description,
-    const struct spe_origin *origin)
-{
-	if (spe_has(record, SPE_PC))
-		to = put_pc(to, record->payload[SPE_PC]);
-	to = put_latencies(put_description(to, &description->fields), record);
-	to = put_targets(put_data_addresses(to, record), record);
-	if (spe_has(record, SPE_SOURCE))
-		to = put_source(
-		    to, record->payload[SPE_SOURCE], origin->source_names, description->is_load);
-	return to;
-}
-
 COLD static void
 change_cpu(struct spe_samples *samples, uint32_t cpu)
 {
@@ -229,10 +84,11 @@ change_cpu(struct spe_samples *samples, uint32_t cpu)
 	ev_add_uint(&samples->cpu_fields, TEXT("cpu"), cpu);
 }
 
-/* Sets the time and the track, and returns the pid, if there is one. */
-ALWAYS_INLINE uint32_t
-place_event(struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev)
+const struct perf_thread *
+spe_place_event(struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev)
 {
+	static const struct perf_thread none = {.pid = PERF_NONE, .times = {0, UINT64_MAX}};
+
 	ev->kind = EV_INSTANT;
 	ev->time = origin->time * EV_NS;
 	ev->duration = 0;
@@ -241,18 +97,18 @@ place_event(struct spe_samples *samples, const struct spe_origin *origin, struct
 	if (origin->tid == PERF_NONE) {
 		ev->process = TEXT("CPUs");
 		ev->track = text_in(&samples->cpu_track);
-		return PERF_NONE;
+		return &none;
 	}
 
 	const struct perf_thread *thread =
 	    perf_threads_find(&samples->tasks->threads, origin->tid, origin->time);
 	ev->process = thread->process;
 	ev->track = thread->track;
-	return thread->pid;
+	return thread;
 }
 
-COLD static void
-find_file(struct spe_samples *samples, const struct perf_object *object, struct file *file)
+void
+spe_find_file(struct spe_samples *samples, const struct perf_object *object, struct spe_file *file)
 {
 	const struct perf_maps *maps = &samples->tasks->maps;
 	struct recorded_kernel kernel = perf_maps_kernel(maps);
@@ -265,40 +121,24 @@ find_file(struct spe_samples *samples, const struct perf_object *object, struct 
 	    : symbols_of_program(&samples->symbols, object->name, &id);
 }
 
-/* The object may be NULL. */
-ALWAYS_INLINE const struct file *
-file_of(struct spe_samples *samples, const struct perf_object *object)
-{
-	static const struct file none;
-	struct file *file = object ? BUF_SLOT(&samples->files, struct file, object->number) : NULL;
-
-	if (file && !file->field.diag)
-		find_file(samples, object, file);
-	return file ? file : &none;
-}
-
 bool
 spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
     const struct spe_origin *origin, bool may_wait)
 {
 	static const struct perf_place nowhere;
 	struct ev ev;
-	uint32_t pid = place_event(samples, origin, &ev);
+	uint32_t pid = spe_place_event(samples, origin, &ev)->pid;
 	uint64_t pc = spe_has(record, SPE_PC) ? code_address(record->payload[SPE_PC]) : 0;
-	uint32_t owner = pid | (uint32_t)(0 - (pc >> 63));
 	const struct perf_place *place = spe_has(record, SPE_PC)
-	    ? perf_maps_find(&samples->tasks->maps, owner, pc, origin->time)
+	    ? perf_maps_find(&samples->tasks->maps, owner_of(pid, pc), pc, origin->time)
 	    : &nowhere;
 
-	if (may_wait && origin->tid != PERF_NONE &&
-	    (pid == PERF_NONE || (owner != PERF_NONE && !place->object)))
+	if (may_wait && is_unplaced(origin->tid, pid, pc, place))
 		return false;
 
 	const struct spe_description *description = find_description(samples, record);
-	const struct file *file = file_of(samples, place->object);
-	struct text function = file->symbols
-	    ? symbols_label(&samples->symbols, file->symbols, pc - place->bias)
-	    : (struct text){0};
+	const struct spe_file *file = file_of(samples, place->object);
+	struct text function = function_of(samples, file, pc - place->bias);
 	samples->fields.len = 0;
 
 	char *start = buf_room(&samples->fields,
@@ -307,12 +147,8 @@ spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
 		return true;
 
 	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
-	to = put_record(to, record, description, origin);
-	if (file->field.len) {
-		to = put_hex(
-		    PUT(put_text(to, text_in(&file->field)), "\toffset="), pc - place->bias);
-		to = put_text(to, function);
-	}
+	to = put_record(VECTOR_BASELINE, to, record, description, origin->source_names);
+	to = put_code_place(VECTOR_BASELINE, to, file, pc - place->bias, function);
 	ev.name = description->name;
 	ev.fields = text_trusted(str_between(start, to));
 	ev_put(samples->sink, &ev);
@@ -329,7 +165,8 @@ add_partial_record(
 
 	char *to = buf_room(&samples->fields, FIELDS_SIZE + description->fields.len);
 	if (to)
-		buf_commit(&samples->fields, put_record(to, record, description, origin));
+		buf_commit(&samples->fields,
+		    put_record(VECTOR_BASELINE, to, record, description, origin->source_names));
 }
 
 void
@@ -339,7 +176,7 @@ spe_put_loss(
 	struct buf *fields = &samples->fields;
 	struct ev ev = {.name = TEXT(EV_LOSS_NAME)};
 
-	place_event(samples, origin, &ev);
+	spe_place_event(samples, origin, &ev);
 	fields->len = 0;
 	ev_add_attr(fields, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
 	text_add(fields, text_in(&samples->cpu_fields));

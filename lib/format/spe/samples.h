@@ -25,6 +25,7 @@ struct spe_description {
 
 struct spe_samples {
 	struct ev_sink *sink;
+	struct output *lines; /* of the sink, if that writes ev text */
 	struct diag *diag;
 	struct perf_tasks *tasks;
 	struct symbols symbols;
@@ -40,6 +41,11 @@ struct spe_samples {
 MUST_USE struct spe_samples *spe_samples_open(
     struct perf_tasks *tasks, const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
 void spe_samples_close(struct spe_samples *samples);
+
+/* Sets an instant's time and track. The thread, which may have no pid, lasts until the next call.
+ */
+const struct perf_thread *spe_place_event(
+    struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev);
 
 /* If `may_wait`, a record whose process or mapping is not known yet is refused. */
 MUST_USE bool spe_put_sample(struct spe_samples *samples, const struct spe_record *record,

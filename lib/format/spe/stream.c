@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "format/spe/lines.h"
 #include "format/spe/names.h"
 
 bool
@@ -10,7 +11,7 @@ spe_context_open(struct spe_context *context, struct perf_tasks *tasks, const ch
 {
 	*context =
 	    (struct spe_context){tasks ? spe_samples_open(tasks, symbol_folder, sink, diag) : NULL,
-		diag, .work = buf_new(diag)};
+		diag, vector_path(diag), .work = buf_new(diag)};
 	return context->samples;
 }
 
@@ -40,13 +41,6 @@ spe_stream_free(struct spe_stream *stream)
 	buf_free(&stream->rest);
 }
 
-static uint64_t
-nanoseconds(const struct spe_clock *clock, uint64_t ticks)
-{
-	ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
-	return clock->zero + (uint64_t)((uint128)ticks * clock->mult >> (clock->shift & 63));
-}
-
 void
 spe_stream_put_loss(struct spe_stream *stream, const struct spe_loss *loss, uint64_t time)
 {
@@ -72,7 +66,7 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 	uint32_t running;
 
 	if (timed) {
-		origin.time = nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
+		origin.time = spe_nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
 		running = spe_timeline_thread(&stream->timeline, origin.time);
 	} else {
 		const struct spe_run *run = spe_timeline_run(&stream->timeline, end);
@@ -81,13 +75,7 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 		spe_timeline_thread(&stream->timeline, origin.time);
 		running = run ? run->tid : PERF_NONE;
 	}
-	/* With both, the first is the host's thread and the second a guest's. */
-	if (spe_has(record, SPE_CONTEXT_EL2))
-		origin.tid = (uint32_t)record->payload[SPE_CONTEXT_EL2];
-	else if (spe_has(record, SPE_CONTEXT_EL1))
-		origin.tid = (uint32_t)record->payload[SPE_CONTEXT_EL1];
-	else if (origin.tid == PERF_NONE)
-		origin.tid = running;
+	origin.tid = spe_thread_of(stream, record, running);
 
 	if (!spe_put_sample(context->samples, record, &origin, may_wait))
 		return false;
@@ -154,7 +142,7 @@ pass_empty_record(struct spe_stream *stream, const struct spe_record *record)
 	if (record->present & ~(1U << SPE_TIMESTAMP) || record->unknown_packets)
 		return false;
 	if (spe_has(record, SPE_TIMESTAMP) && context->clock.is_known)
-		stream->time = nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
+		stream->time = spe_nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
 	diag_count_note(context->diag, "spe.empty_records", 1);
 	return true;
 }
@@ -181,11 +169,14 @@ decode_records(struct spe_stream *stream, struct str bytes, uint64_t end, bool m
 			    !put_record(stream, &record, end - bytes.len + len, may_wait);
 			if (stream->is_waiting)
 				break;
-		} else if (parsed != SPE_WHOLE || !pass_empty_record(stream, &record)) {
+			bytes = str_after(bytes, len);
+			if (spe_has(&record, SPE_TIMESTAMP))
+				bytes = spe_put_lines(stream, bytes, may_wait);
+		} else if (parsed == SPE_WHOLE && pass_empty_record(stream, &record)) {
+			bytes = str_after(bytes, len);
+		} else {
 			bytes = skip_unreadable(stream, bytes, end - bytes.len);
-			continue;
 		}
-		bytes = str_after(bytes, len);
 	}
 	return bytes;
 }
@@ -226,7 +217,7 @@ decode_between_breaks(struct spe_stream *stream, struct str bytes, bool may_wait
 		struct str left = {0};
 
 		if (after <= bytes.len) {
-			struct str before = {bytes.ptr, bytes.len - after};
+			struct str before = {bytes.ptr, bytes.len - (size_t)after};
 
 			left = decode_records(stream, before, next->offset, may_wait);
 			if (stream->is_waiting)
@@ -305,7 +296,7 @@ decide_padding(struct spe_stream *stream)
 		if (run->end >= stream->end)
 			end = run->end;
 	}
-	accept_zeros(stream, end - stream->end);
+	accept_zeros(stream, (size_t)(end - stream->end));
 }
 
 static void
@@ -322,7 +313,7 @@ void
 spe_stream_seek(struct spe_stream *stream, uint64_t offset)
 {
 	if (offset >= stream->end && offset - stream->end <= stream->zeros) {
-		accept_zeros(stream, offset - stream->end);
+		accept_zeros(stream, (size_t)(offset - stream->end));
 		return;
 	}
 	decide_padding(stream);

@@ -2,6 +2,7 @@
 #ifndef FORMAT_SPE_STREAM_H
 #define FORMAT_SPE_STREAM_H
 
+#include "base/vector.h"
 #include "format/spe/samples.h"
 #include "format/spe/timeline.h"
 
@@ -11,10 +12,18 @@ struct spe_clock {
 	uint64_t shift, mult, zero, cycles, mask;
 };
 
+static inline uint64_t
+spe_nanoseconds(const struct spe_clock *clock, uint64_t ticks)
+{
+	ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
+	return clock->zero + (uint64_t)((uint128)ticks * clock->mult >> (clock->shift & 63));
+}
+
 /* What all the streams of an input share. */
 struct spe_context {
 	struct spe_samples *samples;
 	struct diag *diag;
+	enum vector_path path;
 	struct spe_clock clock;
 	bool is_raw;
 	struct buf work;
@@ -48,6 +57,18 @@ struct spe_stream {
 	uint64_t skipped; /* bytes, in this search */
 	uint64_t unknown_packets, untimed, threadless; /* not yet counted in the diag */
 };
+
+/* The thread of a record. `running` is the one that the timeline gives. */
+ALWAYS_INLINE uint32_t
+spe_thread_of(const struct spe_stream *stream, const struct spe_record *record, uint32_t running)
+{
+	/* With both, the first is the host's thread and the second a guest's. */
+	if (spe_has(record, SPE_CONTEXT_EL2))
+		return (uint32_t)record->payload[SPE_CONTEXT_EL2];
+	if (spe_has(record, SPE_CONTEXT_EL1))
+		return (uint32_t)record->payload[SPE_CONTEXT_EL1];
+	return stream->tid == PERF_NONE ? running : stream->tid;
+}
 
 void spe_stream_init(
     struct spe_stream *stream, struct spe_context *context, uint32_t cpu, uint32_t tid);

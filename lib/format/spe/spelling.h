@@ -1,0 +1,208 @@
+/* The fields of a sample. They are inline, since both ways of putting a sample spell them. */
+#ifndef FORMAT_SPE_SPELLING_H
+#define FORMAT_SPE_SPELLING_H
+
+#include "base/vector_hex.h"
+#include "format/spe/names.h"
+#include "format/spe/samples.h"
+
+/* Room for all of a record's fields, but for those whose length is added. */
+#define FIELDS_SIZE 1024
+
+#define USUAL_DESCRIPTION_SIZE 80
+
+#define KERNEL_TOP 0xff00000000000000
+
+/* A mapped file. It is looked for only once a sample falls in it. */
+struct spe_file {
+	struct buf field;
+	struct symbol_file *symbols; /* or NULL */
+};
+
+NOINLINE void spe_describe(
+    struct spe_description *description, const struct spe_description *key, struct diag *diag);
+NOINLINE void spe_find_file(
+    struct spe_samples *samples, const struct perf_object *object, struct spe_file *file);
+
+ALWAYS_INLINE const struct spe_description *
+find_description(struct spe_samples *samples, const struct spe_record *record)
+{
+	uint64_t operation = spe_has(record, SPE_OPERATION) ? record->payload[SPE_OPERATION] : 0;
+	uint64_t events = spe_has(record, SPE_EVENTS) ? record->payload[SPE_EVENTS] : 0;
+	/* The top bit tells a used slot from an empty one. */
+	uint32_t present = (record->present & (1U << SPE_OPERATION | 1U << SPE_EVENTS)) | 1U << 31;
+	uint64_t hash = (events * 1031 + operation) * 0x9e3779b97f4a7c15;
+	struct spe_description *description =
+	    &samples->descriptions[hash >> (64 - SPE_DESCRIPTION_BITS)];
+
+	if (description->operation != operation || description->events != events ||
+	    description->present != present)
+		spe_describe(description, &(struct spe_description){operation, events, present},
+		    samples->diag);
+	return description;
+}
+
+/* The object may be NULL. */
+ALWAYS_INLINE const struct spe_file *
+file_of(struct spe_samples *samples, const struct perf_object *object)
+{
+	static const struct spe_file none;
+	struct spe_file *file =
+	    object ? BUF_SLOT(&samples->files, struct spe_file, object->number) : NULL;
+
+	if (file && !file->field.diag)
+		spe_find_file(samples, object, file);
+	return file ? file : &none;
+}
+
+ALWAYS_INLINE struct text
+function_of(struct spe_samples *samples, const struct spe_file *file, uint64_t offset)
+{
+	return file->symbols ? symbols_label(&samples->symbols, file->symbols, offset)
+			     : (struct text){0};
+}
+
+/* The kernel's mappings belong to no process. */
+static inline uint32_t
+owner_of(uint32_t pid, uint64_t pc)
+{
+	return pid | (uint32_t)(0 - (pc >> 63));
+}
+
+/* Whether a later record may yet tell a sample's process or mapping. */
+static inline bool
+is_unplaced(uint32_t tid, uint32_t pid, uint64_t pc, const struct perf_place *place)
+{
+	return tid != PERF_NONE &&
+	    (pid == PERF_NONE || (owner_of(pid, pc) != PERF_NONE && !place->object));
+}
+
+static inline uint64_t
+exception_level(uint64_t payload)
+{
+	return bits(payload, 61, 62);
+}
+
+/* A packet has no room for an address's top byte, which is all ones in the kernel. */
+static inline uint64_t
+code_address(uint64_t payload)
+{
+	bool in_kernel = (payload >> 63) & (exception_level(payload) - 1 < 2);
+
+	return bits(payload, 0, 55) | in_kernel * KERNEL_TOP;
+}
+
+static inline uint64_t
+data_address(uint64_t payload)
+{
+	return bits(payload, 0, 55) | (bits(payload, 52, 55) == 0xf) * KERNEL_TOP;
+}
+
+/* Copying a constant size avoids a branch that the processor cannot predict. */
+ALWAYS_INLINE char *
+put_description(char *to, const struct buf *fields)
+{
+	if (fields->len - 1 >= USUAL_DESCRIPTION_SIZE)
+		return put_text(to, text_in(fields));
+	memcpy(to, fields->data, USUAL_DESCRIPTION_SIZE);
+	return to + fields->len;
+}
+
+ALWAYS_INLINE char *
+put_pc(enum vector_path path, char *to, uint64_t payload)
+{
+	to = vector_put_hex(path, PUT(to, "\tpc="), code_address(payload));
+	to = PUT(to, "\tel=");
+	*to++ = (char)('0' + exception_level(payload));
+	if (bits(payload, 60, 60))
+		return payload >> 63 ? PUT(to, "\tstate=realm") : PUT(to, "\tstate=root");
+	return payload >> 63 ? to : PUT(to, "\tstate=secure");
+}
+
+ALWAYS_INLINE char *
+put_latencies(char *to, const struct spe_record *record)
+{
+	if (spe_has(record, SPE_TOTAL))
+		to = put_uint(PUT(to, "\tlat="), record->payload[SPE_TOTAL]);
+	if (spe_has(record, SPE_ISSUE))
+		to = put_uint(PUT(to, "\tissue="), record->payload[SPE_ISSUE]);
+	if (spe_has(record, SPE_TRANSLATION))
+		to = put_uint(PUT(to, "\txlat="), record->payload[SPE_TRANSLATION]);
+	return to;
+}
+
+ALWAYS_INLINE char *
+put_data_addresses(enum vector_path path, char *to, const struct spe_record *record)
+{
+	if (spe_has(record, SPE_VIRTUAL)) {
+		uint64_t payload = record->payload[SPE_VIRTUAL];
+		uint8_t tag = (uint8_t)(payload >> 56);
+
+		to = vector_put_hex(path, PUT(to, "\tva="), data_address(payload));
+		if ((uint8_t)(tag + 1) > 1)
+			to = put_hex_byte(PUT(to, "\ttag=0x"), (char)tag);
+	}
+	if (spe_has(record, SPE_PHYSICAL)) {
+		uint64_t payload = record->payload[SPE_PHYSICAL];
+
+		to = vector_put_hex(path, PUT(to, "\tpa="), bits(payload, 0, 55));
+		if (bits(payload, 62, 62))
+			to = vector_put_hex(path, PUT(to, "\tchecked_tag="), bits(payload, 56, 59));
+	}
+	return to;
+}
+
+ALWAYS_INLINE char *
+put_targets(enum vector_path path, char *to, const struct spe_record *record)
+{
+	if (spe_has(record, SPE_TARGET)) {
+		uint64_t payload = record->payload[SPE_TARGET];
+
+		to = vector_put_hex(path, PUT(to, "\ttarget="), code_address(payload));
+		if (!spe_has(record, SPE_PC) ||
+		    exception_level(payload) != exception_level(record->payload[SPE_PC]))
+			to = put_uint(PUT(to, "\ttarget_el="), exception_level(payload));
+	}
+	if (spe_has(record, SPE_PREVIOUS_TARGET))
+		to = vector_put_hex(
+		    path, PUT(to, "\tprev="), code_address(record->payload[SPE_PREVIOUS_TARGET]));
+	return to;
+}
+
+/* Only a load's source has a published meaning. */
+ALWAYS_INLINE char *
+put_source(char *to, uint64_t source, const struct text *names, bool is_load)
+{
+	to = PUT(to, "\tsource=");
+	if (is_load && source < SPE_SOURCE_COUNT && names[source].len)
+		return put_text(to, names[source]);
+	return put_uint(to, source);
+}
+
+/* Needs FIELDS_SIZE of room, and that of the description. */
+ALWAYS_INLINE char *
+put_record(enum vector_path path, char *to, const struct spe_record *record,
+    const struct spe_description *description, const struct text *source_names)
+{
+	if (spe_has(record, SPE_PC))
+		to = put_pc(path, to, record->payload[SPE_PC]);
+	to = put_latencies(put_description(to, &description->fields), record);
+	to = put_targets(path, put_data_addresses(path, to, record), record);
+	if (spe_has(record, SPE_SOURCE))
+		to =
+		    put_source(to, record->payload[SPE_SOURCE], source_names, description->is_load);
+	return to;
+}
+
+ALWAYS_INLINE char *
+put_code_place(enum vector_path path, char *to, const struct spe_file *file, uint64_t offset,
+    struct text function)
+{
+	if (!file->field.len)
+		return to;
+	return put_text(
+	    vector_put_hex(path, PUT(put_text(to, text_in(&file->field)), "\toffset="), offset),
+	    function);
+}
+
+#endif
