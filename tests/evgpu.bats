@@ -72,6 +72,16 @@ report() {
 	assert_rows "device $TIMES" 'GPU:0|25|10|10|0|5|0' 'TPU:0|80|10|20|40|10|0'
 }
 
+@test "a TPU's async collectives overlap its compute, and its prefetches are no work" {
+	report '' 'X|0|2|2|1|all-gather-start.1' 'X|2|30|2|1|fusion.1' 'X|32|8|2|1|all-gather-done.1' \
+		'X|0|40|2|2|all-gather-start.1' 'X|50|10|2|1|fusion.2' 'X|10|90|2|2|async-copy' \
+		'X|5|80|2|2|copy-start.3' 'P|-|-|2|-|/device:TPU:0' 'T|-|-|2|1|XLA Ops' 'T|-|-|2|2|Async XLA Ops'
+	assert_rows "device $TIMES" 'TPU:0|60|10|40|40|0|30'
+	assert_silent
+	report '' 'X|2|30|2|1|fusion.1' 'X|32|8|2|1|all-gather-done.1' 'P|-|-|2|-|/device:TPU:0' 'T|-|-|2|1|XLA Ops'
+	assert_said 'Async XLA Ops is empty.*xplane2ev -a'
+}
+
 @test "the user's patterns come first, in order, and one that does nothing is named" {
 	set -f
 	report '-c ring* -x spin -p nccl* -m r* -c typo' 'X|0|1|0|7|ring_sum|@cat=kernel' \

@@ -11,30 +11,53 @@
 
 _Static_assert(PAGED_FILE_PAGE % sizeof(struct interval) == 0, "no interval lies in two pages");
 
-struct group {
-	struct buf chunks; /* offsets. Chunk k holds the 2^k intervals from position 2^k on */
-	uint32_t count;
-	uint32_t cursor;
-};
-
 bool
 intervals_open(struct intervals *index, size_t budget, struct diag *diag)
 {
 	*index = (struct intervals){sorter_open(budget / 2, diag), paged_file_new(budget / 4, diag),
-	    paged_file_new(budget / 4, diag), buf_new(diag)};
+	    paged_file_new(budget / 4, diag), buf_new(diag), buf_new(diag)};
 	return index->unfiled != NULL;
 }
 
 void
 intervals_free(struct intervals *index)
 {
-	for (size_t i = 0; i < BUF_COUNT(&index->groups, struct group); i++)
-		buf_free(&BUF_ITEMS(&index->groups, struct group)[i].chunks);
+	for (size_t i = 0; i < BUF_COUNT(&index->groups, struct interval_group); i++)
+		buf_free(&BUF_ITEMS(&index->groups, struct interval_group)[i].chunks);
 	buf_free(&index->groups);
+	buf_free(&index->recent_data);
 	sorter_close(index->unfiled);
 	index->unfiled = NULL;
 	paged_file_free(&index->filed);
 	paged_file_free(&index->data);
+}
+
+#define RECENT_DATA_BITS 10
+
+struct recent_data {
+	struct extent kept;
+	char bytes[52];
+};
+
+static struct extent
+keep_data(struct intervals *index, struct str data)
+{
+	struct recent_data *recent = NULL;
+
+	if (data.len >= sizeof(uint64_t) && data.len <= sizeof recent->bytes) {
+		uint64_t hash =
+		    (load_u64(data.ptr + data.len - sizeof hash) + data.len) * 0x9e3779b97f4a7c15;
+
+		recent = BUF_SLOT(
+		    &index->recent_data, struct recent_data, hash >> (64 - RECENT_DATA_BITS));
+	}
+	if (!recent)
+		return paged_file_append(&index->data, data);
+	if (!str_equal(data, (struct str){recent->bytes, recent->kept.len})) {
+		recent->kept = paged_file_append(&index->data, data);
+		memcpy(recent->bytes, data.ptr, data.len);
+	}
+	return recent->kept;
 }
 
 /* The part of an interval that its sort key lacks. */
@@ -53,7 +76,7 @@ intervals_add(
 	slice.time = interval->start;
 	slice.duration = interval->end - interval->start;
 
-	struct extent kept = paged_file_append(&index->data, data);
+	struct extent kept = keep_data(index, data);
 	struct unfiled *record =
 	    (struct unfiled *)sorter_add(index->unfiled, event_key(&slice, serial), sizeof *record);
 	if (record)
@@ -81,7 +104,8 @@ intervals_take(struct intervals *index, struct interval *interval)
 
 /* Positions count from 1. The result lasts until the next call, and is NULL with the run failed. */
 static inline struct interval *
-interval_at(struct intervals *index, const struct group *group, uint32_t position, bool will_change)
+interval_at(struct intervals *index, const struct interval_group *group, uint32_t position,
+    bool will_change)
 {
 	int chunk = 31 - __builtin_clz(position);
 	uint64_t offset = BUF_ITEMS(&group->chunks, uint64_t)[chunk] +
@@ -91,7 +115,7 @@ interval_at(struct intervals *index, const struct group *group, uint32_t positio
 }
 
 static bool
-make_room(struct intervals *index, struct group *group)
+make_room(struct intervals *index, struct interval_group *group)
 {
 	struct diag *diag = group->chunks.diag = index->groups.diag;
 	uint32_t position = group->count + 1;
@@ -108,50 +132,53 @@ make_room(struct intervals *index, struct group *group)
 }
 
 void
-intervals_file(struct intervals *index, size_t number, struct interval interval)
+intervals_file(struct intervals *index, size_t number, const struct interval *interval)
 {
-	struct group *group = BUF_SLOT(&index->groups, struct group, number);
+	struct interval_group *group = BUF_SLOT(&index->groups, struct interval_group, number);
 	struct interval *other;
 
 	if (!group || !make_room(index, group))
 		return;
-	interval.outer = group->count;
-	while (interval.outer && (other = interval_at(index, group, interval.outer, false)) &&
-	    other->end <= interval.end)
-		interval.outer = other->outer;
+
+	uint32_t outer = group->count;
+	while (outer && (other = interval_at(index, group, outer, false)) &&
+	    other->end <= interval->end)
+		outer = other->outer;
 	if ((other = interval_at(index, group, group->count + 1, true))) {
-		*other = interval;
+		*other = *interval;
+		other->outer = outer;
 		group->count++;
 	}
 }
 
-bool
-intervals_has_any(const struct intervals *index, size_t number)
-{
-	return number < BUF_COUNT(&index->groups, struct group) &&
-	    BUF_ITEMS(&index->groups, struct group)[number].count;
-}
-
+/* Whether an interval starts by a time. Its start narrows the answer on one side or the other. */
 static inline bool
-starts_by(struct intervals *index, const struct group *group, uint64_t position, ev_time time)
+starts_by(struct intervals *index, const struct interval_group *group, uint64_t position,
+    ev_time time, struct interval_answer *answer)
 {
 	const struct interval *interval = interval_at(index, group, (uint32_t)position, false);
 
-	return interval && interval->start <= time;
+	if (!interval)
+		return false;
+	*(interval->start <= time ? &answer->from : &answer->until) = interval->start;
+	return interval->start <= time;
 }
 
 /* How many start by a time. It widens a range from the cursor by doubling, and then halves it. */
 static uint32_t
-count_started(struct intervals *index, struct group *group, ev_time time)
+count_started(struct intervals *index, struct interval_group *group, ev_time time,
+    struct interval_answer *answer)
 {
 	uint64_t low = group->cursor;
 	uint64_t high = low + 1;
 
-	for (uint64_t step = 1; low && !starts_by(index, group, low, time); step *= 2) {
+	answer->from = EV_TIME_MIN;
+	answer->until = EV_TIME_MAX;
+	for (uint64_t step = 1; low && !starts_by(index, group, low, time, answer); step *= 2) {
 		high = low;
 		low -= MIN(step, low);
 	}
-	for (uint64_t step = 1; high <= group->count && starts_by(index, group, high, time);
+	for (uint64_t step = 1; high <= group->count && starts_by(index, group, high, time, answer);
 	     step *= 2) {
 		low = high;
 		high = MIN(high + step, (uint64_t)group->count + 1);
@@ -159,44 +186,43 @@ count_started(struct intervals *index, struct group *group, ev_time time)
 	while (high - low > 1) {
 		uint64_t middle = low + (high - low) / 2;
 
-		*(starts_by(index, group, middle, time) ? &low : &high) = middle;
+		*(starts_by(index, group, middle, time, answer) ? &low : &high) = middle;
 	}
 	return group->cursor = (uint32_t)low;
 }
 
-bool
-intervals_around(struct intervals *index, size_t number, ev_time start, ev_time end, size_t track,
-    struct interval *found)
+void
+intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end, size_t track,
+    struct interval_answer *answer)
 {
-	if (!intervals_has_any(index, number))
-		return false;
-
-	struct group *group = &BUF_ITEMS(&index->groups, struct group)[number];
+	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
 	const struct interval *interval;
-	uint32_t position = count_started(index, group, start);
+	uint32_t position = count_started(index, group, start, answer);
+
+	answer->group = number;
+	answer->is_found = false;
 	while (position && (interval = interval_at(index, group, position, false))) {
 		bool is_child = interval->start == start && interval->track == track;
 
 		if (end <= interval->end || (start < interval->end && !is_child)) {
-			*found = *interval;
-			return true;
+			answer->is_found = true;
+			answer->found = *interval;
+			answer->until = MIN(answer->until, interval->end);
+			return;
 		}
+		answer->from = MAX(answer->from, interval->end);
 		position = is_child ? position - 1 : interval->outer;
 	}
-	return false;
 }
 
-bool
-intervals_after(struct intervals *index, size_t number, ev_time time, struct interval *found)
+const struct interval *
+intervals_after(struct intervals *index, size_t number, ev_time time)
 {
 	if (!intervals_has_any(index, number))
-		return false;
+		return NULL;
 
-	struct group *group = &BUF_ITEMS(&index->groups, struct group)[number];
-	uint32_t started = count_started(index, group, time);
-	const struct interval *next =
-	    started < group->count ? interval_at(index, group, started + 1, false) : NULL;
-	if (next)
-		*found = *next;
-	return next != NULL;
+	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
+	struct interval_answer unused;
+	uint32_t started = count_started(index, group, time, &unused);
+	return started < group->count ? interval_at(index, group, started + 1, false) : NULL;
 }

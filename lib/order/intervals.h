@@ -21,10 +21,26 @@ struct interval {
 	uint32_t outer; /* in its group, the last before it that ends later, from 1; 0 for none */
 };
 
+struct interval_group {
+	struct buf chunks; /* offsets. Chunk k holds the 2^k intervals from position 2^k on */
+	uint32_t count;
+	uint32_t cursor;
+};
+
+/* What a search of a group found, which holds for whatever starts strictly between two times. */
+struct interval_answer {
+	ev_time from, until;
+	size_t group;
+	bool is_found;
+	struct interval found;
+};
+
 struct intervals {
 	struct sorter *unfiled;
 	struct paged_file filed, data;
+	struct buf recent_data; /* by a hash. Intervals with the same data share it */
 	struct buf groups;
+	struct interval_answer answers[64]; /* the latest, by the number of the group */
 };
 
 /* Call intervals_free() whatever the result. */
@@ -38,28 +54,46 @@ void intervals_add(
 /* The next one to file. False after the last. */
 MUST_USE bool intervals_take(struct intervals *index, struct interval *interval);
 
-/* The owner gives each group a number, from 0 and without wide gaps. */
-void intervals_file(struct intervals *index, size_t number, struct interval interval);
+/* The owner gives each group a number, from 0 and without wide gaps. File all before searching. */
+void intervals_file(struct intervals *index, size_t number, const struct interval *interval);
 
-bool intervals_has_any(const struct intervals *index, size_t number);
+static inline bool
+intervals_has_any(const struct intervals *index, size_t number)
+{
+	return number < BUF_COUNT(&index->groups, struct interval_group) &&
+	    BUF_ITEMS(&index->groups, struct interval_group)[number].count;
+}
+
+void intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end,
+    size_t track, struct interval_answer *answer);
 
 /*
  * The latest-begun interval in which something on a track starts. Its end counts as inside only
  * for what has no length. A shorter one that starts with it on the same track is its child, and is
- * passed over.
+ * passed over. The result lasts until the next search, and is NULL if there is none.
  */
-MUST_USE bool intervals_around(struct intervals *index, size_t number, ev_time start, ev_time end,
-    size_t track, struct interval *found);
+MUST_USE static inline const struct interval *
+intervals_around(struct intervals *index, size_t number, ev_time start, ev_time end, size_t track)
+{
+	struct interval_answer *answer = &index->answers[number % COUNT_OF(index->answers)];
 
-/* The first interval that starts after a time. */
-MUST_USE bool intervals_after(
-    struct intervals *index, size_t number, ev_time time, struct interval *found);
+	if (!intervals_has_any(index, number))
+		return NULL;
+	if (answer->group != number || start <= answer->from || start >= answer->until)
+		intervals_search(index, number, start, end, track, answer);
+	return answer->is_found ? &answer->found : NULL;
+}
+
+/* The same for the first interval that starts after a time. */
+MUST_USE const struct interval *intervals_after(
+    struct intervals *index, size_t number, ev_time time);
 
 /* Appends the data that it was added with. */
 static inline void
 intervals_read(struct intervals *index, const struct interval *interval, struct buf *to)
 {
-	paged_file_read(&index->data, interval->data, to);
+	if (interval->data.len)
+		paged_file_read(&index->data, interval->data, to);
 }
 
 #endif

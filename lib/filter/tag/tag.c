@@ -183,7 +183,7 @@ put_tagged(struct tagger *tagger, struct ev *ev, const struct note *note, uint64
 	const struct ev_track *track = track_in(tagger, note);
 	ev_time start = whole_time(note->time);
 	struct context_query query;
-	bool is_work = note->class && layout_is_work(&contexts->layout, track, note->role);
+	bool is_work = layout_is_work(&contexts->layout, track, note->role, note->class);
 
 	query.site = (struct site){start, start + whole_time(note->duration), track};
 	query.launched = launches_find(&contexts->launches, &query.site, serial, &query.launch);

@@ -123,9 +123,11 @@ void
 tags_offer(struct tags *tags, const struct ev *slice, const struct site *site,
     const struct slice_facts *facts, uint64_t serial)
 {
-	for (size_t rule = 0; rule < tags->count; rule++) {
-		if (contexts_may_match(&tags->contexts, rule, slice, facts) &&
-		    passes_tests(tags, rule, slice))
+	for (unsigned rules = contexts_fitting(&tags->contexts, slice, facts); rules;
+	     rules &= rules - 1) {
+		size_t rule = (size_t)__builtin_ctz(rules);
+
+		if (passes_tests(tags, rule, slice))
 			contexts_add(&tags->contexts, rule, site, facts,
 			    data_of(tags, &tags->states[rule], slice), serial);
 	}
@@ -145,12 +147,26 @@ add_own_op(const struct rule_state *state, const struct ev *work, struct buf *to
 	}
 }
 
+static void
+add_number(const struct rule_state *state, const struct ev *ev, uint64_t number, struct buf *to)
+{
+	char *at = state->number.len ? buf_room(to, state->number.len + 1 + NUMBER_SIZE) : NULL;
+
+	if (!at)
+		return;
+	at = put_text(at, text_in(&state->number));
+
+	/* A sample's numbers are what it measured. */
+	if (ev_has_stack(ev))
+		at = PUT(at, "'");
+	buf_commit(to, put_uint(at, number));
+}
+
 void
 tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
     const struct context_query *query, struct buf *to)
 {
 	bool on_device = layout_on_device(&tags->contexts.layout, query->site.track);
-	struct interval found;
 
 	for (size_t rule = 0; rule < tags->count; rule++) {
 		const struct rule_state *state = &tags->states[rule];
@@ -159,20 +175,15 @@ tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
 		/* A marker on a device has a launch too, but its time is not the operator's. */
 		if (is_for_launch && !class && (query->launched != LAUNCH_FOUND || on_device))
 			continue;
-		if (!contexts_find(&tags->contexts, rule, query, &found)) {
+
+		const struct interval *found = contexts_find(&tags->contexts, rule, query);
+		if (!found) {
 			if (class && tags->rules[rule].kind == CONTEXT_OPERATOR)
 				add_own_op(state, ev, to);
 			continue;
 		}
-		intervals_read(&tags->contexts.slices, &found, to);
-		if (!state->number.len)
-			continue;
-		text_add(to, text_in(&state->number));
-
-		/* A sample's numbers are what it measured. */
-		if (ev_has_stack(ev))
-			text_add(to, TEXT("'"));
-		text_add_uint(to, found.number);
+		intervals_read(&tags->contexts.slices, found, to);
+		add_number(state, ev, found->number, to);
 	}
 	if (class)
 		ev_add_literal(to, TEXT("work"), work_class_name(class));

@@ -33,6 +33,8 @@ contexts_open(struct contexts *contexts, const struct context_rule *rules, size_
 	    .rules = rules,
 	    .rule_count = rule_count,
 	    .scratch = buf_new(diag)};
+	for (size_t rule = 0; rule < rule_count; rule++)
+		contexts->rules_of_kind[rules[rule].kind] |= 1U << rule;
 
 	bool has_launches =
 	    launches_open(&contexts->launches, &contexts->layout, budget / 3 * 2, diag);
@@ -78,24 +80,30 @@ is_runtime_call(struct text name)
 	return false;
 }
 
-bool
-contexts_may_match(
-    struct contexts *contexts, size_t rule, const struct ev *slice, const struct slice_facts *facts)
+static bool
+is_operator(const struct ev *slice, const struct slice_facts *facts)
 {
-	switch (contexts->rules[rule].kind) {
-	case CONTEXT_PATTERN:
-		return matches_patterns(contexts, contexts->rules[rule].patterns, slice, facts);
-	case CONTEXT_STEP:
-		return facts->step != NO_STEP;
-	case CONTEXT_OPERATOR:
-		return facts->step != STEP &&
-		    (facts->role == ROLE_OPERATOR || facts->role == ROLE_ANNOTATION ||
-			(facts->role == ROLE_UNKNOWN && !facts->correlation &&
-			    !is_runtime_call(slice->name)));
-	case CONTEXT_ANNOTATION:
-		return facts->step != STEP && facts->role == ROLE_ANNOTATION;
+	return facts->role == ROLE_OPERATOR || facts->role == ROLE_ANNOTATION ||
+	    (facts->role == ROLE_UNKNOWN && !facts->correlation && !is_runtime_call(slice->name));
+}
+
+unsigned
+contexts_fitting(struct contexts *contexts, const struct ev *slice, const struct slice_facts *facts)
+{
+	const unsigned *of_kind = contexts->rules_of_kind;
+	unsigned rules = facts->step == NO_STEP ? 0 : of_kind[CONTEXT_STEP];
+
+	if (facts->step != STEP && is_operator(slice, facts))
+		rules |= of_kind[CONTEXT_OPERATOR];
+	if (facts->step != STEP && facts->role == ROLE_ANNOTATION)
+		rules |= of_kind[CONTEXT_ANNOTATION];
+	for (unsigned rest = of_kind[CONTEXT_PATTERN]; rest; rest &= rest - 1) {
+		int rule = __builtin_ctz(rest);
+
+		if (matches_patterns(contexts, contexts->rules[rule].patterns, slice, facts))
+			rules |= 1U << rule;
 	}
-	return false;
+	return rules;
 }
 
 void
@@ -154,6 +162,7 @@ contexts_finish(struct contexts *contexts)
 {
 	struct buf counts = buf_new(contexts->scratch.diag);
 
+	launches_start_join(&contexts->launches);
 	for (struct interval slice; intervals_take(&contexts->slices, &slice);) {
 		const struct ev_track *track =
 		    table_at(&contexts->layout.tracks->tracks, slice.track);
@@ -176,10 +185,10 @@ contexts_finish(struct contexts *contexts)
 			most = REACH_PROCESS;
 		for (enum reach reach = REACH_TRACK; reach <= most; reach++)
 			intervals_file(
-			    &contexts->slices, group_of(contexts, rule, reach, track), slice);
+			    &contexts->slices, group_of(contexts, rule, reach, track), &slice);
 	}
 	buf_free(&counts);
-	launches_join(&contexts->launches);
+	launches_await_join(&contexts->launches);
 }
 
 void
@@ -207,23 +216,29 @@ contexts_report_unmatched(const struct contexts *contexts, size_t rule, enum sta
 }
 
 /* The nearest comes first: the site's own track, then its process, then its input. */
-static bool
-find_around(struct contexts *contexts, size_t rule, const struct site *site, enum reach most,
-    struct interval *found)
+static inline const struct interval *
+find_around(struct contexts *contexts, size_t rule, const struct site *site, enum reach most)
 {
-	for (enum reach reach = REACH_TRACK; reach <= MIN(most, contexts->rules[rule].reach);
-	     reach++) {
-		if (intervals_around(&contexts->slices,
-			group_of(contexts, rule, reach, site->track), site->start, site->end,
-			site->track->home->index, found))
-			return true;
-	}
-	return false;
+	const struct interval *found = NULL;
+
+	most = MIN(most, contexts->rules[rule].reach);
+	for (enum reach reach = REACH_TRACK; !found && reach <= most; reach++)
+		found = intervals_around(&contexts->slices,
+		    group_of(contexts, rule, reach, site->track), site->start, site->end,
+		    site->track->home->index);
+	return found;
 }
 
-bool
-contexts_find(struct contexts *contexts, size_t rule, const struct context_query *query,
-    struct interval *found)
+static const struct interval *
+find_at_launch(struct contexts *contexts, size_t rule, const struct context_query *query)
+{
+	return query->launched == LAUNCH_FOUND
+	    ? find_around(contexts, rule, &query->launch, REACH_INPUT)
+	    : NULL;
+}
+
+const struct interval *
+contexts_find(struct contexts *contexts, size_t rule, const struct context_query *query)
 {
 	const struct site *site = &query->site;
 	enum context_kind kind = contexts->rules[rule].kind;
@@ -232,37 +247,37 @@ contexts_find(struct contexts *contexts, size_t rule, const struct context_query
 	    on_device && !layout_of(&contexts->layout, site->track->process)->is_host;
 
 	if (kind == CONTEXT_OPERATOR || kind == CONTEXT_ANNOTATION)
-		return query->launched == LAUNCH_FOUND &&
-		    find_around(contexts, rule, &query->launch, REACH_INPUT, found);
+		return find_at_launch(contexts, rule, query);
 
 	/* A device's steps need not have the numbers of the host's, so they are never mixed. */
 	if (is_own_process && kind == CONTEXT_STEP &&
 	    intervals_has_any(
 		&contexts->slices, group_of(contexts, rule, REACH_PROCESS, site->track)))
-		return find_around(contexts, rule, site, REACH_PROCESS, found);
+		return find_around(contexts, rule, site, REACH_PROCESS);
 	if (query->launched == LAUNCH_NONE)
-		return find_around(contexts, rule, site, REACH_INPUT, found);
-	return find_around(
-		   contexts, rule, site, is_own_process ? REACH_PROCESS : REACH_TRACK, found) ||
-	    (query->launched == LAUNCH_FOUND &&
-		find_around(contexts, rule, &query->launch, REACH_INPUT, found)) ||
-	    (!on_device && find_around(contexts, rule, site, REACH_INPUT, found));
+		return find_around(contexts, rule, site, REACH_INPUT);
+
+	const struct interval *found =
+	    find_around(contexts, rule, site, is_own_process ? REACH_PROCESS : REACH_TRACK);
+	if (!found)
+		found = find_at_launch(contexts, rule, query);
+	return found || on_device ? found : find_around(contexts, rule, site, REACH_INPUT);
 }
 
 ev_time
 contexts_next_change(struct contexts *contexts, size_t rule, const struct site *site)
 {
 	ev_time change = site->end;
-	struct interval slice;
+	const struct interval *slice;
 
 	for (enum reach reach = REACH_TRACK; reach <= contexts->rules[rule].reach; reach++) {
 		size_t group = group_of(contexts, rule, reach, site->track);
 
-		if (intervals_around(&contexts->slices, group, site->start, site->start + 1,
-			site->track->home->index, &slice))
-			change = MIN(change, slice.end);
-		if (intervals_after(&contexts->slices, group, site->start, &slice))
-			change = MIN(change, slice.start);
+		if ((slice = intervals_around(&contexts->slices, group, site->start,
+			 site->start + 1, site->track->home->index)))
+			change = MIN(change, slice->end);
+		if ((slice = intervals_after(&contexts->slices, group, site->start)))
+			change = MIN(change, slice->start);
 	}
 	return change;
 }

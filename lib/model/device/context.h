@@ -7,7 +7,13 @@
 
 #include "model/device/launches.h"
 
-enum context_kind { CONTEXT_PATTERN, CONTEXT_STEP, CONTEXT_OPERATOR, CONTEXT_ANNOTATION };
+enum context_kind {
+	CONTEXT_PATTERN,
+	CONTEXT_STEP,
+	CONTEXT_OPERATOR,
+	CONTEXT_ANNOTATION,
+	CONTEXT_KINDS
+};
 
 /* How far from an event its context may be. An input is the whole trace, or one of evmerge's. */
 enum reach { REACH_TRACK, REACH_PROCESS, REACH_INPUT, REACHES };
@@ -36,6 +42,7 @@ struct contexts {
 
 	const struct context_rule *rules;
 	size_t rule_count;
+	unsigned rules_of_kind[CONTEXT_KINDS]; /* a bit for each */
 	struct buf scratch;
 };
 
@@ -44,11 +51,11 @@ MUST_USE bool contexts_open(struct contexts *contexts, const struct context_rule
     size_t rule_count, const struct ev_tracks *tracks, size_t budget, struct diag *diag);
 void contexts_free(struct contexts *contexts);
 
-/* Whether a slice fits a rule, as far as is known before the names of the tracks are. */
-bool contexts_may_match(struct contexts *contexts, size_t rule, const struct ev *slice,
-    const struct slice_facts *facts);
+/* A bit for each rule that a slice fits, as far as is known before the names of the tracks are. */
+unsigned contexts_fitting(
+    struct contexts *contexts, const struct ev *slice, const struct slice_facts *facts);
 
-/* Adds such a slice. */
+/* Adds a slice for such a rule. */
 void contexts_add(struct contexts *contexts, size_t rule, const struct site *site,
     const struct slice_facts *facts, struct str data, uint64_t serial);
 
@@ -64,8 +71,9 @@ struct context_query {
 	enum launch_result launched;
 };
 
-MUST_USE bool contexts_find(struct contexts *contexts, size_t rule,
-    const struct context_query *query, struct interval *found);
+/* The slice, which lasts until the next call; or NULL. */
+MUST_USE const struct interval *contexts_find(
+    struct contexts *contexts, size_t rule, const struct context_query *query);
 
 /* The first time after its start at which a site's context may change; at most its end. */
 ev_time contexts_next_change(struct contexts *contexts, size_t rule, const struct site *site);

@@ -1,6 +1,8 @@
 /* Both joins sort their two sides by id and time, so nothing waits in memory for its other side. */
 #include "model/device/launches.h"
 
+#include <stdlib.h>
+
 #include "ev/args.h"
 #include "order/event_key.h"
 
@@ -36,9 +38,16 @@ struct join {
 
 bool
 launches_open(
-    struct launches *launches, const struct layout *layout, size_t budget, struct diag *diag)
+    struct launches *launches, const struct layout *layout, size_t budget, struct diag *run_diag)
 {
+	struct diag *diag = allocate(run_diag, sizeof *diag);
+
+	if (!diag)
+		return false;
+	diag_mute(run_diag, diag);
 	*launches = (struct launches){.layout = layout,
+	    .run_diag = run_diag,
+	    .diag = diag,
 	    .budget = budget / 4,
 	    .slices = spill_array_new(sizeof(struct link_end), diag),
 	    .flows = spill_array_new(sizeof(struct link_end), diag),
@@ -46,18 +55,24 @@ launches_open(
 	    .next_serial = -1,
 	    .has_launches = buf_new(diag),
 	    .scratch = buf_new(diag)};
-	return intervals_open(&launches->reached, budget / 4, diag) && launches->by_serial;
+
+	bool is_open = intervals_open(&launches->reached, budget / 4, diag) && launches->by_serial;
+	diag_take_failure(run_diag, diag);
+	return is_open;
 }
 
 void
 launches_free(struct launches *launches)
 {
+	if (!launches->diag)
+		return;
 	spill_array_free(&launches->slices);
 	spill_array_free(&launches->flows);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
 	buf_free(&launches->has_launches);
 	buf_free(&launches->scratch);
+	free(launches->diag);
 }
 
 void
@@ -74,13 +89,11 @@ launches_add_slice(struct launches *launches, const struct site *site,
 void
 launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow)
 {
-	struct ev_attrs attrs;
-
-	ev_attrs_of(flow, &attrs);
-
 	struct site site = site_of(flow, track);
-	struct link_end end = {shorten_site(&site), stable_hash(text_str(attrs.id), 0),
-	    .flow = {(char)flow->kind, text_equal(attrs.bind, TEXT("next"))}};
+	struct link_end end = {shorten_site(&site),
+	    stable_hash(text_str(ev_find_attr(flow->fields, TEXT("@id"))), 0),
+	    .flow = {(char)flow->kind, flow->kind != EV_FLOW_START && ev_binds_next(flow)}};
+
 	SPILL_ARRAY_ADD(&launches->flows, end);
 }
 
@@ -249,24 +262,25 @@ bind_arrivals(struct join *join, struct sorter *arrivals)
 	struct arrival arrival;
 
 	while (intervals_take(&join->unlinked, &slice))
-		intervals_file(&join->unlinked, slice.track, slice);
+		intervals_file(&join->unlinked, slice.track, &slice);
 	for (struct sort_key key; take_sorted(arrivals, &key, &arrival, sizeof arrival);) {
 		ev_time time = time_of_sort_key(key);
 		size_t track = arrival.track;
+		const struct interval *bound = arrival.binds_next
+		    ? intervals_after(&join->unlinked, track, time - 1)
+		    : intervals_around(&join->unlinked, track, time, time, track);
 
-		if (arrival.binds_next
-			? !intervals_after(&join->unlinked, track, time - 1, &slice)
-			: !intervals_around(&join->unlinked, track, time, time, track, &slice))
+		if (!bound)
 			continue;
-		intervals_add(&launches->reached, &slice, STR_OF(arrival.origin), launches->found);
+		intervals_add(&launches->reached, bound, STR_OF(arrival.origin), launches->found);
 		count_launch(launches, arrival.track);
 	}
 	while (intervals_take(&launches->reached, &slice)) {
 		const struct ev_track *track = track_at(launches, slice.track);
 
-		intervals_file(&launches->reached, track_group(track), slice);
+		intervals_file(&launches->reached, track_group(track), &slice);
 		if (text_equal(track->home->naming.name, TEXT("XLA Modules")))
-			intervals_file(&launches->reached, device_group(track), slice);
+			intervals_file(&launches->reached, device_group(track), &slice);
 	}
 }
 
@@ -285,10 +299,11 @@ join_flows(struct join *join)
 	sorter_close(arrivals);
 }
 
-void
-launches_join(struct launches *launches)
+static void
+join_all(struct job *job)
 {
-	struct diag *diag = launches->scratch.diag;
+	struct launches *launches = OWNER_OF(job, struct launches, job);
+	struct diag *diag = launches->diag;
 	struct join join = {
 	    launches, sorter_open(launches->budget, diag), buf_new(diag), buf_new(diag)};
 
@@ -305,18 +320,31 @@ launches_join(struct launches *launches)
 	buf_free(&join.early);
 }
 
+void
+launches_start_join(struct launches *launches)
+{
+	launches->job.run = join_all;
+	job_start(launches->run_diag, &launches->job);
+}
+
+void
+launches_await_join(struct launches *launches)
+{
+	job_wait(launches->run_diag, &launches->job);
+	diag_take_failure(launches->run_diag, launches->diag);
+}
+
 static bool
 find_in_reached(
     struct launches *launches, size_t group, const struct site *slice, struct site *launch)
 {
-	struct interval found;
+	const struct interval *found = intervals_around(
+	    &launches->reached, group, slice->start, slice->end, slice->track->index);
 
-	if (!intervals_around(
-		&launches->reached, group, slice->start, slice->end, slice->track->index, &found) ||
-	    (found.track == slice->track->index && found.end < slice->end))
+	if (!found || (found->track == slice->track->index && found->end < slice->end))
 		return false;
 	launches->scratch.len = 0;
-	intervals_read(&launches->reached, &found, &launches->scratch);
+	intervals_read(&launches->reached, found, &launches->scratch);
 	if (launches->scratch.len != sizeof(struct short_site))
 		return false;
 	*launch =
@@ -324,16 +352,14 @@ find_in_reached(
 	return true;
 }
 
-enum launch_result
-launches_find(
+static enum launch_result
+find_launch(
     struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch)
 {
 	size_t process = slice->track->process->index;
 	bool on_device = is_on_device(launches, slice->track->index);
 	struct sort_key key;
 
-	if (!on_device && !launches->follows_any_flow)
-		return LAUNCH_NONE;
 	while (launches->next_serial < (int64_t)serial)
 		launches->next_serial =
 		    take_sorted(launches->by_serial, &key, &launches->next, sizeof launches->next)
@@ -350,4 +376,15 @@ launches_find(
 		BUF_ITEMS(&launches->has_launches, bool)[process]
 	    ? LAUNCH_MISSING
 	    : LAUNCH_NONE;
+}
+
+enum launch_result
+launches_search(
+    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch)
+{
+	enum launch_result result = find_launch(launches, slice, serial, launch);
+
+	if (launches->diag->stopped)
+		diag_take_failure(launches->run_diag, launches->diag);
+	return result;
 }

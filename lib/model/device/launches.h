@@ -2,6 +2,7 @@
 #ifndef MODEL_DEVICE_LAUNCHES_H
 #define MODEL_DEVICE_LAUNCHES_H
 
+#include "base/job.h"
 #include "io/spill_array.h"
 #include "model/device/layout.h"
 #include "order/intervals.h"
@@ -47,9 +48,12 @@ enum launch_result {
 
 struct launches {
 	bool follows_any_flow; /* to a slice that is on no device too */
-	uint64_t found; /* links, after launches_join() */
+	uint64_t found; /* links, once they are joined */
 
 	const struct layout *layout;
+	struct job job;
+	struct diag *run_diag;
+	struct diag *diag; /* of all that follows, which the job uses */
 	size_t budget;
 	struct spill_array slices, flows;
 	struct sorter *by_serial;
@@ -70,11 +74,21 @@ void launches_add_slice(struct launches *launches, const struct site *site,
 void launches_add_flow(
     struct launches *launches, const struct ev_track *track, const struct ev *flow);
 
-/* Call this once the layout is finished. */
-void launches_join(struct launches *launches);
+/* Once the layout is finished, a job links the two sides. Wait for it before any other use. */
+void launches_start_join(struct launches *launches);
+void launches_await_join(struct launches *launches);
+
+enum launch_result launches_search(
+    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch);
 
 /* The launch of the slice that was added with this serial number. Numbers must only rise. */
-enum launch_result launches_find(
-    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch);
+static inline enum launch_result
+launches_find(
+    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch)
+{
+	return launches->follows_any_flow || layout_on_device(launches->layout, slice->track)
+	    ? launches_search(launches, slice, serial, launch)
+	    : LAUNCH_NONE;
+}
 
 #endif

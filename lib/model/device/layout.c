@@ -39,17 +39,24 @@ xla_device(const struct ev_process *process)
 	return str_starts(name, STR("GPU:")) || str_starts(name, STR("TPU:")) ? name : STR("");
 }
 
-/* A device's other tracks are derived from these: its modules, name scopes and steps. */
-static bool
-holds_work(const struct ev_track *track)
+/*
+ * A device's other tracks are derived from these: its modules, name scopes and steps. An async op
+ * lasts from its start to its done, and of those only collectives count: a copy there is a
+ * prefetch, which may have ended long before its done.
+ */
+static enum track_work
+work_of(const struct ev_track *track)
 {
 	struct str device = xla_device(track->process);
 	struct str name = name_or_id(&track->home->naming, track->id);
 
 	if (str_starts(device, STR("GPU")))
-		return str_starts(name, STR("Stream"));
-	return device.len &&
-	    (str_equal(name, STR("XLA Ops")) || str_equal(name, STR("Sparse Core Ops")));
+		return str_starts(name, STR("Stream")) ? HOLDS_ANY_WORK : HOLDS_NO_WORK;
+	if (!device.len)
+		return HOLDS_NO_WORK;
+	if (str_equal(name, STR("XLA Ops")) || str_equal(name, STR("Sparse Core Ops")))
+		return HOLDS_ANY_WORK;
+	return str_equal(name, STR("Async XLA Ops")) ? HOLDS_COMMUNICATION : HOLDS_NO_WORK;
 }
 
 /* What evmerge put before a process's own id, with the colon. XLA's names have colons too. */
@@ -122,8 +129,9 @@ layout_finish(struct layout *layout)
 
 		if (!lane)
 			return false;
-		lane->holds_work = holds_work(track);
-		lane->on_device |= lane->holds_work || (process->is_device && !process->is_host);
+		lane->work = (uint8_t)work_of(track);
+		lane->on_device |=
+		    lane->work != HOLDS_NO_WORK || (process->is_device && !process->is_host);
 	}
 	return !diag->stopped;
 }

@@ -7,7 +7,7 @@
 
 #include "base/interner.h"
 #include "ev/tracks.h"
-#include "model/device/roles.h"
+#include "model/device/classes.h"
 
 /*
  * PyTorch makes a GPU's number its pid. In a container the host can have that pid too, and then
@@ -18,9 +18,12 @@ struct process_layout {
 	bool is_device, is_host;
 };
 
+/* Which of a track's slices with no category are work. */
+enum track_work { HOLDS_NO_WORK, HOLDS_COMMUNICATION, HOLDS_ANY_WORK };
+
 struct track_layout {
 	bool on_device;
-	bool holds_work; /* in slices with no category */
+	uint8_t work; /* enum track_work */
 };
 
 struct layout {
@@ -65,12 +68,22 @@ layout_on_device(const struct layout *layout, const struct ev_track *track)
 	return BUF_ITEMS(&layout->lanes, struct track_layout)[track->index].on_device;
 }
 
-static inline bool
-layout_is_work(const struct layout *layout, const struct ev_track *track, enum slice_role role)
+static inline enum track_work
+layout_work_on(const struct layout *layout, const struct ev_track *track)
 {
-	if (role != ROLE_UNKNOWN)
-		return may_be_work(role);
-	return BUF_ITEMS(&layout->lanes, struct track_layout)[track->index].holds_work;
+	return BUF_ITEMS(&layout->lanes, struct track_layout)[track->index].work;
+}
+
+static inline bool
+layout_is_work(const struct layout *layout, const struct ev_track *track, enum slice_role role,
+    enum work_class class)
+{
+	if (class == WORK_NONE || role != ROLE_UNKNOWN)
+		return class != WORK_NONE && may_be_work(role);
+
+	enum track_work work = layout_work_on(layout, track);
+	return work == HOLDS_ANY_WORK ||
+	    (work == HOLDS_COMMUNICATION && class == WORK_COMMUNICATION);
 }
 
 /* Appends a device's short name, such as "GPU:0". */

@@ -25,6 +25,8 @@ struct report {
 	struct output *out;
 	struct diag *diag;
 	bool needs_steps;
+	bool saw_done; /* the op that ends an async collective on a TPU */
+	bool saw_async; /* the slice that spans such a collective */
 	struct contexts contexts;
 	struct classifier classifier;
 	struct spill_array slices, host_slices; /* of waiting_slice */
@@ -34,6 +36,17 @@ struct report {
 	struct table steps; /* of usage, by device and step */
 	struct gaps gaps;
 };
+
+/* As in "all-gather-done.3". */
+static bool
+is_done_op(struct text name)
+{
+	struct str op = {name.ptr, 0};
+
+	while (op.len < name.len && name.ptr[op.len] != '.')
+		op.len++;
+	return str_ends(op, STR("-done"));
+}
 
 static void
 keep(
@@ -52,7 +65,7 @@ keep(
 	slice_facts_of(ev, &facts);
 	layout_observe(&contexts->layout, track, facts.role);
 
-	bool is_step = report->needs_steps && contexts_may_match(contexts, 0, ev, &facts);
+	bool is_step = report->needs_steps && contexts_fitting(contexts, ev, &facts);
 	if (is_step)
 		contexts_add(contexts, 0, &site, &facts, STR(""), serial);
 
@@ -66,6 +79,8 @@ keep(
 	    shorten_site(&site), {0, 0}, (uint8_t)facts.role, WORK_NONE, is_step};
 	if (may_be_work(facts.role))
 		slice.class = (uint8_t)classify(&report->classifier, ev->name, &facts);
+	if (slice.class == WORK_COMMUNICATION)
+		report->saw_done |= is_done_op(ev->name) || is_done_op(facts.hlo_category);
 	if (report->options->gaps)
 		slice.name = paged_file_append(&report->names, text_str(ev->name));
 	SPILL_ARRAY_ADD(&report->slices, slice);
@@ -88,12 +103,13 @@ static void
 find_launch(struct report *report, const struct ev_track *track, uint64_t place, struct work *work)
 {
 	struct context_query query = {.site = {work->start, work->end, track}};
-	struct interval step;
 
 	query.launched =
 	    launches_find(&report->contexts.launches, &query.site, place, &query.launch);
-	if (contexts_find(&report->contexts, 0, &query, &step))
-		work->step = step.number;
+
+	const struct interval *step = contexts_find(&report->contexts, 0, &query);
+	if (step)
+		work->step = step->number;
 	if (query.launched == LAUNCH_FOUND) {
 		work->launcher = query.launch.track;
 		work->launch_end = query.launch.end;
@@ -112,8 +128,9 @@ sort_work(struct report *report, struct sorter *by_time)
 
 		if (report->options->gaps && !layout_on_device(layout, site.track))
 			SPILL_ARRAY_ADD(&report->host_slices, *slice);
-		if (!slice->class || !layout_is_work(layout, site.track, slice->role))
+		if (!layout_is_work(layout, site.track, slice->role, slice->class))
 			continue;
+		report->saw_async |= layout_work_on(layout, site.track) == HOLDS_COMMUNICATION;
 
 		struct work work = {site.start, site.end,
 		    devices_place(&report->devices, site.track->process), slice->class, NO_NUMBER,
@@ -231,6 +248,10 @@ write_report(struct report *report)
 	}
 	buf_add(&steps, buf_str(&report->steps.entries));
 	BUF_SORT(&steps, void *, by_step_then_device);
+	if (report->saw_done && !report->saw_async && wholes.len)
+		diag_raise(report->diag, STATUS_OK,
+		    "the track Async XLA Ops is empty, so the overlap of async collectives is not "
+		    "seen; read the capture with xplane2ev -a");
 	if (!report->diag->stopped)
 		write_table(report, &wholes, &steps);
 	buf_free(&wholes);

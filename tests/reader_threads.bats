@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# The jobs and the quick paths of pftrace2ev, spe2ev and evtag, on inputs large enough to reach them.
+
+load support/common
+load support/devices
+
+# Runs a command with each number of threads, which must not show. It leaves "out" and "said".
+run_with_any_threads() {
+	local count
+	EVTOOLS_THREADS=1 "$@" >out 2>said || echo "exit $?" >>said
+	for count in 2 5; do
+		EVTOOLS_THREADS=$count "$@" >other_out 2>other_said || echo "exit $?" >>other_said
+		cmp out other_out
+		assert_equal "$(cat other_said)" "$(cat said)"
+	done
+}
+
+# On each of 4 CPUs, two threads take 3000 turns of 1000 ns, and mark a slice of 100 ns in each.
+make_system_trace() {
+	with_builders ftrace '
+def turn(number, cpu):
+    at, tid = 1000 * (number + 1) + cpu, 2000 + 2 * cpu + number % 2
+    return [switch(at, cpu, tid ^ 1, "S", tid), marker(at + 10, cpu, tid, f"B|2000|turn {number}"),
+            marker(at + 110, cpu, tid, "E|2000")]
+for first in range(0, 3000, 100):
+    events = [e for number in range(first, first + 100) for cpu in range(4) for e in turn(number, cpu)]
+    sys.stdout.buffer.write(bundles(events, compacted=True))' >system.pftrace
+}
+
+@test "the quick reading of an ftrace event agrees with the general" {
+	ftrace_event
+}
+
+@test "the sorter sorts alike when a job spills it" {
+	EVTOOLS_THREADS=2 sorter
+}
+
+@test "a system trace is merged and held alike with any threads and any budget, damaged or not" {
+	make_system_trace
+	run_with_any_threads pftrace2ev -S 1M system.pftrace
+	assert_equal "$(awk '/@cat=atrace/ { n++; ns += $3 } END { print n, ns }' out)" '12000 1200000'
+	# A CPU's first compact switch begins no slice, and its last has no end.
+	assert_equal "$(awk '/@cat=sched.*end_state=S/ && $3 == 1000' out | wc -l)" $((4 * 2998))
+	grep '^X' out | sort -c -s -n -k 2,2
+	pftrace2ev system.pftrace | cmp - out
+
+	python3 -c '
+data = open("system.pftrace", "rb").read()
+open("damaged.pftrace", "wb").write(data.replace(b"\x11B|2000|turn 1500", b"\x12B|2000|turn 1500", 1)[:-9])'
+	run_with_any_threads pftrace2ev -S 1M damaged.pftrace
+	assert_regex "$(cat said)" 'byte [0-9]+: an ftrace event is damaged.*past the end.*exit 3'
+}
+
+# evcut takes the events one by one, so that it never reaches the quick path.
+@test "pftrace2ev's lines are those that its events make" {
+	make_system_trace
+	for input in system.pftrace "$FIXTURES"/*.pftrace ${EVTOOLS_CORPUS:+"$EVTOOLS_CORPUS"/system/*.pftrace*}; do
+		pftrace2ev -k -q "$input" | events | cmp - <(evcut -k -q "$input" | events)
+	done
+}
+
+@test "a job that cannot write its scratch file fails the run, with one message" {
+	make_system_trace
+	many_launches 200 >launches.ev
+	for command in 'pftrace2ev system.pftrace' 'pftrace2ev -S 1M system.pftrace' 'evtag launches.ev'; do
+		# shellcheck disable=SC2086
+		run_with_any_threads env TMPDIR=/nonexistent $command
+		assert_regex "$(cat said)" $'^[a-z2]+: cannot make a scratch file in /nonexistent[^\n]*\nexit 1$'
+	done
+}
+
+@test "evtag gives the same tags with any threads" {
+	many_launches 200 >launches.ev
+	run_with_any_threads evtag -S 2M launches.ev
+	assert_equal "$(awk -F '[\t=]' '/work=/ && $14 == "op" substr($6, 2)' out | wc -l)" 20000
+}
+
+@test "spe2ev's lines are those that its events make, on each vector path and around damage" {
+	with_builders spe '
+rng = random.Random(1)
+def some(tick):
+    pc = rng.choice((TEXT, KERNEL, 0)) + rng.randrange(1 << rng.randrange(24))
+    return sample(None if rng.random() < 0.01 else tick, pc, rng.choice((LOAD, STORE, OTHER, BRANCH)),
+                  tid=rng.choice((None, 500, 501, 999)), total=rng.randrange(5000),
+                  va=rng.choice((None, rng.getrandbits(rng.randrange(1, 57))))) + bytes(rng.choice((0, 0, 3, 40)))
+data = bytearray(b"".join(some(2000 + 977 * i) for i in range(5000)))
+for at in (30000, 65530, 65536, 131070, 200000):
+    data[at:at + 4] = b"\xb0\xb0\x71\x20"
+open("raw.spe", "wb").write(data)
+write_file(open("perf.data", "wb"), [START, processes(), buffer(0, bytes(data), 10**7), ROUND])'
+	for input in raw.spe perf.data; do
+		evcut -k -q "$input" | events >expected
+		[ "$(grep -c @cat=spe expected)" -gt 4980 ]
+		for path in portable baseline avx2; do
+			EVTOOLS_VECTORS=$path spe2ev -k -q "$input" | events | cmp - expected
+		done
+	done
+}
