@@ -227,5 +227,6 @@ steps_to_read() {
 @test "a scratch file of the page reads back what was written at any offset" {
 	needs node esbuild
 	esbuild --log-level=warning --bundle --format=esm "$ROOT/cmd/web/worker/written_file.js" >written_file.mjs
-	node "$ROOT/tests/web/written_file.mjs" "$PWD/written_file.mjs"
+	node "$ROOT/tests/web/written_file.mjs" "$PWD/written_file.mjs" at-once
+	node "$ROOT/tests/web/written_file.mjs" "$PWD/written_file.mjs" waiting
 }

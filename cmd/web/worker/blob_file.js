@@ -14,13 +14,13 @@ const MOST_SLICES = 8;
  * @typedef {object} Slice
  * @property {number} start
  * @property {Uint8Array<ArrayBuffer>} bytes
- * @property {ReadableStreamBYOBReader} [stream] of what follows
+ * @property {{reader: ReadableStreamBYOBReader, end: number}} [stream] of what follows
  */
 
 /** The garbage collector would let hundreds of megabytes pile up. @type {(slice: Slice | undefined) => void} */
 function drop(slice) {
 	slice?.bytes.buffer.transfer?.(0);
-	slice?.stream?.cancel();
+	slice?.stream?.reader.cancel();
 }
 
 export class BlobFile {
@@ -66,9 +66,12 @@ export class BlobFile {
 
 	/** @type {(at: number, before: Slice) => Promise<Slice>} */
 	async #loadFromStream(at, before) {
-		const stream = before.stream ?? this.blob.slice(at).stream().getReader({ mode: "byob" });
-		const { value } = await stream.read(new Uint8Array(before.bytes.buffer)).catch(() => ({ value: undefined }));
-		// If the stream has ended or failed, a plain read gets what is new, or says what is wrong.
+		// In Chromium, a read at the very end of a stream may never be answered.
+		const stream = before.stream && at < before.stream.end
+			? before.stream
+			: { reader: this.blob.slice(at).stream().getReader({ mode: "byob" }), end: this.size };
+		const { value } = await stream.reader.read(new Uint8Array(before.bytes.buffer)).catch(() => ({ value: undefined }));
+		// A stream does not say why it failed, and a plain read does.
 		return value?.length ? { start: at, bytes: value, stream } : this.#load(at, 0);
 	}
 }
