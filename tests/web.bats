@@ -199,11 +199,11 @@ steps_to_read() {
 		print "#end\t1\t-\t-\t-\t-"
 	}' >large.ev
 	drive 'open&=large.ev' 'click=#progress button' text=.message focused keys=Enter 'text=.figures div:nth-child(2)' \
-		choose=#format,csv save=page stored caches
+		choose=#format,json save=page stored caches
 	assert_line -n 0 'Cancelled. Start again'
 	assert_line -n 1 'Start again'
 	assert_line -n 2 'events|300,000'
-	# The result alone is 80 MB, and no cache has a name by which it could outlast the page.
+	# The result alone is over 80 MB, and no cache has a name by which it could outlast the page.
 	assert [ "${lines[4]}" -ge 70 ]
 	assert_line -n 5 0
 	output=${lines[3]}
