@@ -3,6 +3,9 @@
 /* Of opening braces, for the first record. */
 #define MOST_GUESSES 256
 
+/* Where one record taught nothing, as with a name that is not UTF-8, the next seldom do. */
+#define LEARNING_PAUSE 15
+
 #define MOST_PLANS_SIZE (512 * KIB)
 
 struct json_chunk
@@ -105,8 +108,12 @@ json_chunk_take_unknown(struct json_chunk *chunk, const char *at)
 		return NULL;
 	if (json_shapes_renew(&chunk->shapes))
 		chunk->plans.len = 0;
-	if (chunk->format->learn(chunk, root))
+	if (chunk->pause)
+		chunk->pause--;
+	else if (chunk->format->learn(chunk, root))
 		return at;
+	else
+		chunk->pause = LEARNING_PAUSE;
 	return json_chunk_leave(chunk, at) ? at + chunk->json.text.len : NULL;
 }
 

@@ -44,6 +44,7 @@ struct json_chunk {
 
 	/* These are kept from one text to the next. */
 	struct json_shapes shapes;
+	unsigned pause; /* unknown records to go before the next is learned */
 	struct buf plans; /* the format's, for each shape */
 	struct buf scratch[2]; /* the format's */
 	struct json json;

@@ -2,7 +2,7 @@
 
 #define MOST_STEPS 4096
 #define MOST_ALTERNATIVES 64 /* at one place, since they are tried in turn */
-#define REFUSALS_BEFORE_RENEWAL (4 * MOST_STEPS)
+#define REFUSALS_BEFORE_RENEWAL 1024
 
 #define LONGEST_NUMBER 64
 
