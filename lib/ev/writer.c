@@ -3,44 +3,20 @@
 #include <stdlib.h>
 
 #include "ev/fields.h"
+#include "ev/line_writer.h"
 
 struct writer {
 	struct ev_sink sink;
-	struct output *out;
+	struct line_writer lines;
 };
-
-static char *
-put_place(char *to, struct text place)
-{
-	*to++ = '\t';
-	return place.len ? put_text(to, place) : PUT(to, "-");
-}
 
 static void
 write_event(struct ev_sink *sink, const struct ev *ev)
 {
-	struct output *out = ((struct writer *)sink)->out;
-	size_t text_size = ev->process.len + ev->track.len + ev->name.len + ev->fields.len;
-	char *line = buf_room(&out->buf, text_size + 3 * (size_t)NUMBER_SIZE);
-	char *to = line;
+	struct line_writer *lines = &((struct writer *)sink)->lines;
 
-	if (!to || !ev_check_time(ev, out->diag))
-		return;
-	*to++ = (char)ev->kind;
-	*to++ = '\t';
-	to = ev_is_timed(ev->kind) ? put_nanoseconds(to, ev->time) : PUT(to, "-");
-	*to++ = '\t';
-	to = ev->kind == EV_SLICE ? put_nanoseconds(to, ev->duration) : PUT(to, "-");
-	to = put_place(put_place(to, ev->process), ev->track);
-	*to++ = '\t';
-	to = put_text(put_text(to, ev->name), ev->fields);
-	if ((size_t)(to - line) > LIMIT_LINE) {
-		diag_fail_limit(out->diag, "an event's line", LIMIT_LINE);
-		return;
-	}
-	*to++ = '\n';
-	buf_commit(&out->buf, to);
-	output_tick(out);
+	if (line_writer_start(lines, ev))
+		line_writer_end(lines);
 }
 
 struct str
@@ -64,7 +40,7 @@ start_marker(struct buf *to, struct str marker)
 static void
 write_trailer(struct ev_sink *sink)
 {
-	struct output *out = ((struct writer *)sink)->out;
+	struct output *out = ((struct writer *)sink)->lines.out;
 	const struct diag *diag = out->diag;
 	struct buf name = buf_new(out->diag);
 
@@ -86,7 +62,7 @@ ev_writer_open(struct output *out, const void *options)
 	(void)options;
 	if (!writer)
 		return NULL;
-	*writer = (struct writer){{write_event, write_trailer}, out};
+	*writer = (struct writer){{write_event, write_trailer}, {out}};
 	start_marker(&out->buf, STR("#ev"));
 	ev_add_string(&out->buf, TEXT("source"), str_from(out->diag->program));
 	buf_add_byte(&out->buf, '\n');
@@ -96,5 +72,5 @@ ev_writer_open(struct output *out, const void *options)
 struct output *
 ev_writer_output(const struct ev_sink *sink)
 {
-	return sink->put == write_event ? ((const struct writer *)sink)->out : NULL;
+	return sink->put == write_event ? ((const struct writer *)sink)->lines.out : NULL;
 }

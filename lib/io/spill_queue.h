@@ -37,6 +37,10 @@ spill_queue_next(struct spill_queue *queue, struct str *record)
 {
 	if (!queue->unread.len && !spill_queue_fetch(queue))
 		return false;
+
+	/* Another thread read the block, so it is not in this core's cache. */
+	__builtin_prefetch(queue->unread.ptr + MIN(queue->unread.len, KIB));
+	__builtin_prefetch(queue->unread.ptr + MIN(queue->unread.len, KIB + 64));
 	*record = (struct str){queue->unread.ptr + sizeof(uint32_t), load_u32(queue->unread.ptr)};
 	queue->unread = str_after(queue->unread, sizeof(uint32_t) + record->len);
 	return !queue->last.diag->stopped;

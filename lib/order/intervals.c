@@ -14,7 +14,8 @@ _Static_assert(PAGED_FILE_PAGE % sizeof(struct interval) == 0, "no interval lies
 bool
 intervals_open(struct intervals *index, size_t budget, struct diag *diag)
 {
-	*index = (struct intervals){sorter_open(budget / 2, diag), paged_file_new(budget / 4, diag),
+	/* They come nearly in order, so small batches sort them as well, and stay in the cache. */
+	*index = (struct intervals){sorter_open(budget / 8, diag), paged_file_new(budget / 2, diag),
 	    paged_file_new(budget / 4, diag), buf_new(diag), buf_new(diag)};
 	return index->unfiled != NULL;
 }
@@ -160,7 +161,7 @@ starts_by(struct intervals *index, const struct interval_group *group, uint64_t 
 
 	if (!interval)
 		return false;
-	*(interval->start <= time ? &answer->from : &answer->until) = interval->start;
+	*(interval->start <= time ? &answer->range.from : &answer->range.until) = interval->start;
 	return interval->start <= time;
 }
 
@@ -172,8 +173,7 @@ count_started(struct intervals *index, struct interval_group *group, ev_time tim
 	uint64_t low = group->cursor;
 	uint64_t high = low + 1;
 
-	answer->from = EV_TIME_MIN;
-	answer->until = EV_TIME_MAX;
+	answer->range = ALL_TIMES;
 	for (uint64_t step = 1; low && !starts_by(index, group, low, time, answer); step *= 2) {
 		high = low;
 		low -= MIN(step, low);
@@ -207,10 +207,10 @@ intervals_search(struct intervals *index, size_t number, ev_time start, ev_time 
 		if (end <= interval->end || (start < interval->end && !is_child)) {
 			answer->is_found = true;
 			answer->found = *interval;
-			answer->until = MIN(answer->until, interval->end);
+			answer->range.until = MIN(answer->range.until, interval->end);
 			return;
 		}
-		answer->from = MAX(answer->from, interval->end);
+		answer->range.from = MAX(answer->range.from, interval->end);
 		position = is_child ? position - 1 : interval->outer;
 	}
 }

@@ -27,9 +27,22 @@ struct interval_group {
 	uint32_t cursor;
 };
 
-/* What a search of a group found, which holds for whatever starts strictly between two times. */
-struct interval_answer {
+/* The times strictly between two. */
+struct time_range {
 	ev_time from, until;
+};
+
+#define ALL_TIMES ((struct time_range){EV_TIME_MIN, EV_TIME_MAX})
+
+static inline bool
+time_range_holds(const struct time_range *range, ev_time time)
+{
+	return range->from < time && time < range->until;
+}
+
+/* What a search of a group found, which holds for whatever starts in a range. */
+struct interval_answer {
+	struct time_range range;
 	size_t group;
 	bool is_found;
 	struct interval found;
@@ -41,6 +54,9 @@ struct intervals {
 	struct buf recent_data; /* by a hash. Intervals with the same data share it */
 	struct buf groups;
 	struct interval_answer answers[64]; /* the latest, by the number of the group */
+
+	/* Each intervals_around() narrows this to the starts that would give the same result. */
+	struct time_range alike;
 };
 
 /* Call intervals_free() whatever the result. */
@@ -79,8 +95,10 @@ intervals_around(struct intervals *index, size_t number, ev_time start, ev_time 
 
 	if (!intervals_has_any(index, number))
 		return NULL;
-	if (answer->group != number || start <= answer->from || start >= answer->until)
+	if (answer->group != number || !time_range_holds(&answer->range, start))
 		intervals_search(index, number, start, end, track, answer);
+	index->alike.from = MAX(index->alike.from, answer->range.from);
+	index->alike.until = MIN(index->alike.until, answer->range.until);
 	return answer->is_found ? &answer->found : NULL;
 }
 

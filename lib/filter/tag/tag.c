@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "ev/fields.h"
+#include "ev/line_writer.h"
 #include "filter/tag/tags.h"
 #include "io/spill_queue.h"
 #include "order/collector.h"
@@ -22,6 +23,7 @@ struct tagger {
 	struct collector collector;
 	struct ev_sink sink;
 	struct ev_sink *next;
+	struct line_writer lines; /* its output is NULL unless `next` writes ev text */
 	const struct tag_options *options;
 	struct diag *diag;
 	struct tags tags;
@@ -193,10 +195,17 @@ put_tagged(struct tagger *tagger, struct ev *ev, const struct note *note, uint64
 		put_in_pieces(tagger, ev, track);
 		return;
 	}
-	text_keep(&tagger->fields, ev->fields);
-	tags_add(&tagger->tags, ev, is_work ? note->class : WORK_NONE, &query, &tagger->fields);
-	ev->fields = text_in(&tagger->fields);
-	ev_put(tagger->next, ev);
+
+	enum work_class class = is_work ? note->class : WORK_NONE;
+	if (!tagger->lines.out) {
+		text_keep(&tagger->fields, ev->fields);
+		tags_add(&tagger->tags, ev, class, &query, &tagger->fields);
+		ev->fields = text_in(&tagger->fields);
+		ev_put(tagger->next, ev);
+	} else if (line_writer_start(&tagger->lines, ev)) {
+		tags_add(&tagger->tags, ev, class, &query, &tagger->lines.out->buf);
+		line_writer_end(&tagger->lines);
+	}
 }
 
 /* A counter's arguments are its series, so it gets none. */
@@ -284,6 +293,7 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 		return NULL;
 	tagger->sink = (struct ev_sink){put, end};
 	tagger->next = next;
+	tagger->lines.out = ev_writer_output(next);
 	tagger->options = options;
 	tagger->diag = diag;
 	tagger->pair_serial = -1;

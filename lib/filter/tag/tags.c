@@ -59,7 +59,7 @@ tags_open(struct tags *tags, const struct tag_options *options, const struct ev_
 	static const struct context_rule annotation = {CONTEXT_ANNOTATION, REACH_PROCESS};
 
 	tags->options = options;
-	tags->data = buf_new(diag);
+	tags->data = tags->recent = buf_new(diag);
 	for (size_t i = 0; i < options->rule_count; i++)
 		add_given_rule(tags, &options->rules[i], diag);
 	if (options->steps)
@@ -84,6 +84,7 @@ tags_free(struct tags *tags)
 	}
 	contexts_free(&tags->contexts);
 	buf_free(&tags->data);
+	buf_free(&tags->recent);
 }
 
 static struct str
@@ -162,8 +163,8 @@ add_number(const struct rule_state *state, const struct ev *ev, uint64_t number,
 	buf_commit(to, put_uint(at, number));
 }
 
-void
-tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
+static void
+find_tags(struct tags *tags, const struct ev *ev, enum work_class class,
     const struct context_query *query, struct buf *to)
 {
 	bool on_device = layout_on_device(&tags->contexts.layout, query->site.track);
@@ -187,6 +188,26 @@ tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
 	}
 	if (class)
 		ev_add_literal(to, TEXT("work"), work_class_name(class));
+}
+
+void
+tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
+    const struct context_query *query, struct buf *to)
+{
+	const struct site *site = &query->site;
+
+	if (class || query->launched != LAUNCH_NONE || ev_has_stack(ev)) {
+		find_tags(tags, ev, class, query, to);
+		return;
+	}
+	if (site->track != tags->recent_track || !time_range_holds(&tags->recent_starts, site->start)) {
+		tags->contexts.slices.alike = ALL_TIMES;
+		tags->recent.len = 0;
+		find_tags(tags, ev, class, query, &tags->recent);
+		tags->recent_track = site->track;
+		tags->recent_starts = tags->contexts.slices.alike;
+	}
+	text_add(to, text_in(&tags->recent));
 }
 
 void

@@ -19,6 +19,11 @@ struct tags {
 	size_t count;
 	const struct tag_options *options; /* whose rules come first */
 	struct buf data;
+
+	/* The latest tags that followed from an event's track and start alone. */
+	struct buf recent;
+	const struct ev_track *recent_track;
+	struct time_range recent_starts;
 };
 
 /* Call tags_free() whatever the result. */

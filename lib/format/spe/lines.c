@@ -13,7 +13,7 @@ struct part {
 	size_t len;
 };
 
-struct line_writer {
+struct spe_lines {
 	struct spe_stream *stream;
 	struct str rest;
 	bool may_wait;
@@ -34,41 +34,41 @@ put_part(char *to, const struct part *part)
 }
 
 static NOINLINE void
-change_thread(struct line_writer *writer, uint32_t tid, uint64_t time)
+change_thread(struct spe_lines *lines, uint32_t tid, uint64_t time)
 {
-	struct spe_samples *samples = writer->stream->context->samples;
+	struct spe_samples *samples = lines->stream->context->samples;
 	struct ev ev;
 	const struct perf_thread *thread =
-	    spe_place_event(samples, &(struct spe_origin){time, writer->stream->cpu, tid}, &ev);
-	char *before = writer->before_name.text, *after = writer->after_name.text;
+	    spe_place_event(samples, &(struct spe_origin){time, lines->stream->cpu, tid}, &ev);
+	char *before = lines->before_name.text, *after = lines->after_name.text;
 
-	writer->tid = tid;
-	writer->pid = thread->pid;
-	writer->times = thread->times;
-	writer->before_name.len =
+	lines->tid = tid;
+	lines->pid = thread->pid;
+	lines->times = thread->times;
+	lines->before_name.len =
 	    (size_t)(PUT(put_line_place(put_line_place(PUT(before, "-"), ev.process), ev.track),
 			 "\t") -
 		before);
-	writer->after_name.len =
+	lines->after_name.len =
 	    (size_t)(put_text(PUT(after, "\t@cat=spe"), text_in(&samples->cpu_fields)) - after);
 }
 
 /* False if the record is left to the general way. */
 ALWAYS_INLINE bool
-put_line(enum vector_path path, struct line_writer *writer, const struct spe_record *record)
+put_line(enum vector_path path, struct spe_lines *lines, const struct spe_record *record)
 {
-	struct spe_stream *stream = writer->stream;
+	struct spe_stream *stream = lines->stream;
 	struct spe_samples *samples = stream->context->samples;
 	uint64_t time = spe_nanoseconds(&stream->context->clock, record->payload[SPE_TIMESTAMP]);
 	uint32_t tid = spe_thread_of(stream, record, spe_timeline_thread(&stream->timeline, time));
 	uint64_t pc = code_address(record->payload[SPE_PC]);
 
-	if (tid != writer->tid || !perf_in_range(writer->times, time))
-		change_thread(writer, tid, time);
+	if (tid != lines->tid || !perf_in_range(lines->times, time))
+		change_thread(lines, tid, time);
 
 	const struct perf_place *place =
-	    perf_maps_find(&samples->tasks->maps, owner_of(writer->pid, pc), pc, time);
-	if (time > INT64_MAX || (writer->may_wait && is_unplaced(tid, writer->pid, pc, place)))
+	    perf_maps_find(&samples->tasks->maps, owner_of(lines->pid, pc), pc, time);
+	if (time > INT64_MAX || (lines->may_wait && is_unplaced(tid, lines->pid, pc, place)))
 		return false;
 
 	const struct spe_description *description = find_description(samples, record);
@@ -79,9 +79,9 @@ put_line(enum vector_path path, struct line_writer *writer, const struct spe_rec
 	char *to = size <= EV_SHORT_LINE ? buf_room(&samples->lines->buf, size) : NULL;
 	if (!to)
 		return false;
-	to = put_part(put_line_start(to, EV_INSTANT, time, &writer->recent), &writer->before_name);
+	to = put_part(put_line_start(to, EV_INSTANT, time, &lines->recent), &lines->before_name);
 	memcpy(to, description->name.ptr, SCAN_WIDTH);
-	to = put_part(to + description->name.len, &writer->after_name);
+	to = put_part(to + description->name.len, &lines->after_name);
 	to = put_record(path, to, record, description, stream->source_names);
 	end_line(samples->lines, put_code_place(path, to, file, offset, function));
 	stream->time = time;
@@ -90,11 +90,11 @@ put_line(enum vector_path path, struct line_writer *writer, const struct spe_rec
 }
 
 ALWAYS_INLINE void
-put_lines(enum vector_path path, struct line_writer *writer)
+put_lines(enum vector_path path, struct spe_lines *lines)
 {
 	const uint32_t needed = 1U << SPE_PC | 1U << SPE_TIMESTAMP;
-	const unsigned char *at = (const unsigned char *)writer->rest.ptr;
-	const unsigned char *end = at + writer->rest.len;
+	const unsigned char *at = (const unsigned char *)lines->rest.ptr;
+	const unsigned char *end = at + lines->rest.len;
 	struct spe_record record = {0};
 
 	while (end - at > LONGEST_PASS) {
@@ -108,14 +108,14 @@ put_lines(enum vector_path path, struct line_writer *writer)
 		if (!make_pass(&parser, true) || (parser.taken & needed) != needed)
 			break;
 		record.present = parser.taken;
-		if (!put_line(path, writer, &record))
+		if (!put_line(path, lines, &record))
 			break;
 		at = parser.at;
 	}
-	writer->rest = str_between((const char *)at, (const char *)end);
+	lines->rest = str_between((const char *)at, (const char *)end);
 }
 
-VECTOR_VERSIONS(versions, put_lines, struct line_writer *);
+VECTOR_VERSIONS(versions, put_lines, struct spe_lines *);
 
 struct str
 spe_put_lines(struct spe_stream *stream, struct str bytes, bool may_wait)
@@ -125,7 +125,7 @@ spe_put_lines(struct spe_stream *stream, struct str bytes, bool may_wait)
 	if (!context->samples->lines || !context->clock.is_known)
 		return bytes;
 
-	struct line_writer writer = {stream, bytes, may_wait, .tid = UINT64_MAX};
-	versions[context->path](&writer);
-	return writer.rest;
+	struct spe_lines lines = {stream, bytes, may_wait, .tid = UINT64_MAX};
+	versions[context->path](&lines);
+	return lines.rest;
 }

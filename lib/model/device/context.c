@@ -161,9 +161,12 @@ void
 contexts_finish(struct contexts *contexts)
 {
 	struct buf counts = buf_new(contexts->scratch.diag);
+	struct interval slice;
 
+	/* The first take may wait for a job, and would do the join itself meanwhile. */
+	bool has_slice = intervals_take(&contexts->slices, &slice);
 	launches_start_join(&contexts->launches);
-	for (struct interval slice; intervals_take(&contexts->slices, &slice);) {
+	for (; has_slice; has_slice = intervals_take(&contexts->slices, &slice)) {
 		const struct ev_track *track =
 		    table_at(&contexts->layout.tracks->tracks, slice.track);
 		const struct process_layout *process = layout_of(&contexts->layout, track->process);

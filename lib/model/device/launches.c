@@ -51,7 +51,7 @@ launches_open(
 	    .budget = budget / 4,
 	    .slices = spill_array_new(sizeof(struct link_end), diag),
 	    .flows = spill_array_new(sizeof(struct link_end), diag),
-	    .by_serial = sorter_open(budget / 4, diag),
+	    .by_serial = sorter_open(budget / 16, diag),
 	    .next_serial = -1,
 	    .has_launches = buf_new(diag),
 	    .scratch = buf_new(diag)};
@@ -305,7 +305,7 @@ join_all(struct job *job)
 	struct launches *launches = OWNER_OF(job, struct launches, job);
 	struct diag *diag = launches->diag;
 	struct join join = {
-	    launches, sorter_open(launches->budget, diag), buf_new(diag), buf_new(diag)};
+	    launches, sorter_open(launches->budget / 4, diag), buf_new(diag), buf_new(diag)};
 
 	if (intervals_open(&join.unlinked, launches->budget, diag) && join.by_id)
 		join_correlations(&join);
