@@ -95,20 +95,6 @@ take_attr(struct ev_attrs *attrs, const struct ev_field *field)
 	return place != NULL;
 }
 
-/* Consumes up to the next attribute, and that. It is quicker than taking each field. */
-ALWAYS_INLINE bool
-next_attr(struct text *rest, struct ev_field *field)
-{
-	for (size_t at; (at = scan(rest->ptr, rest->len, find_at)) < rest->len;) {
-		if ((rest->ptr + at)[-1] == '\t') {
-			*rest = (struct text){rest->ptr + at - 1, rest->len - at + 1};
-			return ev_next_field(rest, field);
-		}
-		*rest = (struct text){rest->ptr + at + 1, rest->len - at - 1};
-	}
-	return false;
-}
-
 /* An "@" and the key's first letter are sought at once, so other attributes cost nothing. */
 struct text
 ev_search_attr(struct text fields, struct text key)
@@ -123,8 +109,8 @@ ev_search_attr(struct text fields, struct text key)
 		for (; found; found &= found - 1) {
 			const char *at = block + __builtin_ctz(found);
 
-			if (end - at <= (ptrdiff_t)key.len || at[-1] != '\t' || at[key.len] != '=' ||
-			    !text_equal((struct text){at, key.len}, key))
+			if (end - at <= (ptrdiff_t)key.len || at[-1] != '\t' ||
+			    at[key.len] != '=' || !text_equal((struct text){at, key.len}, key))
 				continue;
 			at += key.len + 1;
 			value = (struct text){at, scan(at, (size_t)(end - at), find_tab)};
@@ -139,11 +125,20 @@ static const struct ev_attrs no_attrs;
 void
 ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
 {
-	struct text rest = ev->fields;
+	const char *end = ev->fields.ptr + ev->fields.len;
 
 	*attrs = no_attrs;
-	for (struct ev_field field; next_attr(&rest, &field);)
-		take_attr(attrs, &field);
+	for (const char *block = ev->fields.ptr; block < end; block += SCAN_WIDTH) {
+		for (unsigned found = scan_bits(find_at(scan_load(block))); found;
+		     found &= found - 1) {
+			const char *at = block + __builtin_ctz(found);
+			struct text rest = text_trusted(str_between(at - 1, end));
+			struct ev_field field;
+
+			if (at < end && at[-1] == '\t' && ev_next_field(&rest, &field))
+				take_attr(attrs, &field);
+		}
+	}
 }
 
 static int

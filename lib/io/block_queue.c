@@ -3,99 +3,124 @@
 #include <stdlib.h>
 
 #include "base/job.h"
+#include "base/limits.h"
 #include "io/scratch.h"
 
-struct block_file {
+/*
+ * The blocks lie in several files, so that each can be given back as soon as it has been read. A
+ * file grows to a quarter of those before it, which keeps them few.
+ */
+#define LEAST_FILE_SIZE (8 * MIB)
+
+struct block_files {
 	struct job job;
 	struct diag *run_diag;
 	bool is_reading;
 
 	/* The job's while it is pending. */
-	struct scratch scratch;
+	struct buf files; /* of struct scratch */
 	struct buf lengths; /* of size_t, one for each block */
-	struct buf block; /* on its way to the file, or from it */
-	size_t blocks_read;
-	uint64_t offset; /* of the next to read */
+	uint64_t size; /* of all files but the last */
+	struct buf block; /* on its way to a file, or from one */
+	size_t files_read, blocks_read;
+	uint64_t offset; /* of the next block to read, in its file */
 	struct diag diag;
 };
 
 static void
 write_block(struct job *job)
 {
-	struct block_file *file = OWNER_OF(job, struct block_file, job);
+	struct block_files *all = OWNER_OF(job, struct block_files, job);
+	size_t count = BUF_COUNT(&all->files, struct scratch);
+	uint64_t last_size = count ? scratch_size(BUF_LAST(&all->files, struct scratch)) : 0;
 
-	BUF_PUSH(&file->lengths, file->block.len);
-	scratch_append(&file->scratch, buf_str(&file->block), &file->diag);
-	file->block.len = 0;
+	if (!count || last_size >= MAX(LEAST_FILE_SIZE, all->size / 4)) {
+		all->size += last_size;
+		count++;
+	}
+
+	struct scratch *file = BUF_SLOT(&all->files, struct scratch, count - 1);
+	if (file && scratch_append(file, buf_str(&all->block), &all->diag))
+		BUF_PUSH(&all->lengths, all->block.len);
+	all->block.len = 0;
 }
 
 /* After the last block, it leaves none. */
 static void
 read_block(struct job *job)
 {
-	struct block_file *file = OWNER_OF(job, struct block_file, job);
+	struct block_files *all = OWNER_OF(job, struct block_files, job);
 
-	file->block.len = 0;
-	if (file->blocks_read == BUF_COUNT(&file->lengths, size_t))
+	all->block.len = 0;
+	if (all->blocks_read == BUF_COUNT(&all->lengths, size_t))
 		return;
 
-	size_t len = BUF_ITEMS(&file->lengths, size_t)[file->blocks_read++];
-	char *to = buf_new_item(&file->block, len);
-	if (to && scratch_read(&file->scratch, to, len, file->offset, &file->diag))
-		file->offset += len;
+	struct scratch *file = &BUF_ITEMS(&all->files, struct scratch)[all->files_read];
+	size_t len = BUF_ITEMS(&all->lengths, size_t)[all->blocks_read++];
+	char *to = buf_new_item(&all->block, len);
+	if (!to || !scratch_read(file, to, len, all->offset, &all->diag))
+		return;
+	all->offset += len;
+	if (all->offset == scratch_size(file)) {
+		scratch_free(file);
+		all->files_read++;
+		all->offset = 0;
+	}
 }
 
 /* False with the run failed. */
 static bool
-await(struct block_file *file)
+await(struct block_files *all)
 {
-	job_wait(file->run_diag, &file->job);
-	diag_take_failure(file->run_diag, &file->diag);
-	return !file->run_diag->stopped;
+	job_wait(all->run_diag, &all->job);
+	diag_take_failure(all->run_diag, &all->diag);
+	return !all->run_diag->stopped;
 }
 
 static void
-start(struct block_file *file, void (*run)(struct job *job))
+start(struct block_files *all, void (*run)(struct job *job))
 {
-	file->job.run = run;
-	job_start(file->run_diag, &file->job);
+	all->job.run = run;
+	job_start(all->run_diag, &all->job);
 }
 
-static struct block_file *
-open_file(struct diag *diag)
+static struct block_files *
+open_files(struct diag *diag)
 {
-	struct block_file *file = allocate(diag, sizeof *file);
+	struct block_files *all = allocate(diag, sizeof *all);
 
-	if (!file)
+	if (!all)
 		return NULL;
-	file->run_diag = diag;
-	diag_mute(diag, &file->diag);
-	file->lengths = file->block = buf_new(&file->diag);
-	return file;
+	all->run_diag = diag;
+	diag_mute(diag, &all->diag);
+	all->files = all->lengths = all->block = buf_new(&all->diag);
+	return all;
 }
 
 void
 block_queue_free(struct block_queue *queue)
 {
-	struct block_file *file = queue->file;
+	struct block_files *all = queue->files;
 
-	if (!file)
+	if (!all)
 		return;
-	job_wait(file->run_diag, &file->job);
-	scratch_free(&file->scratch);
-	buf_free(&file->lengths);
-	buf_free(&file->block);
-	free(file);
-	queue->file = NULL;
+	job_wait(all->run_diag, &all->job);
+	for (size_t i = 0; i < BUF_COUNT(&all->files, struct scratch); i++)
+		scratch_free(&BUF_ITEMS(&all->files, struct scratch)[i]);
+	buf_free(&all->files);
+	buf_free(&all->lengths);
+	buf_free(&all->block);
+	free(all);
+	queue->files = NULL;
 }
 
 void
 block_queue_add(struct block_queue *queue, struct buf *block)
 {
-	if (block->len && (queue->file || (queue->file = open_file(block->diag))) &&
-	    await(queue->file)) {
-		buf_swap(block, &queue->file->block);
-		start(queue->file, write_block);
+	if (block->len && (queue->files || (queue->files = open_files(block->diag))) &&
+	    await(queue->files)) {
+		buf_swap(block, &queue->files->block);
+		start(queue->files, write_block);
 	}
 	block->len = 0;
 }
@@ -103,16 +128,16 @@ block_queue_add(struct block_queue *queue, struct buf *block)
 bool
 block_queue_next(struct block_queue *queue, struct buf *block)
 {
-	struct block_file *file = queue->file;
+	struct block_files *all = queue->files;
 
 	block->len = 0;
-	if (file && !file->is_reading && await(file)) {
-		file->is_reading = true;
-		start(file, read_block);
+	if (all && !all->is_reading && await(all)) {
+		all->is_reading = true;
+		start(all, read_block);
 	}
-	if (!file || !await(file) || !file->block.len)
+	if (!all || !await(all) || !all->block.len)
 		return false;
-	buf_swap(block, &file->block);
-	start(file, read_block);
+	buf_swap(block, &all->block);
+	start(all, read_block);
 	return true;
 }

@@ -1,5 +1,5 @@
 /*
- * Blocks of bytes that are all added, and then read once in order. They wait in a scratch file,
+ * Blocks of bytes that are all added, and then read once in order. They wait in scratch files,
  * which a job writes behind the caller, and later reads ahead of it.
  */
 #ifndef IO_BLOCK_QUEUE_H
@@ -9,7 +9,7 @@
 
 /* The zero value is empty. */
 struct block_queue {
-	struct block_file *file; /* NULL until the first block */
+	struct block_files *files; /* NULL until the first block */
 };
 
 void block_queue_free(struct block_queue *queue);

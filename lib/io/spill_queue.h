@@ -28,7 +28,15 @@ spill_queue_add(struct spill_queue *queue, uint32_t len)
 		block_queue_add(&queue->blocks, &queue->last);
 
 	char *to = buf_new_item(&queue->last, sizeof len + len);
-	return to ? put_bytes(to, &len, sizeof len) : NULL;
+	if (!to)
+		return NULL;
+
+	/* Another thread last had this memory. */
+	__builtin_prefetch(
+	    queue->last.data + MIN(queue->last.len + KIB, queue->last.capacity), true);
+	__builtin_prefetch(
+	    queue->last.data + MIN(queue->last.len + KIB + 64, queue->last.capacity), true);
+	return put_bytes(to, &len, sizeof len);
 }
 
 /* The record has slack, and lasts until the next call. False at the end, or with the run failed. */

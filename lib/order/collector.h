@@ -59,6 +59,14 @@ collector_put(struct collector *collector, const struct ev *ev, collector_keeper
 		keep(collector, track, ev, collector->serial++);
 }
 
+/* In place of that, for a timed event that is not paired and that the owner keeps. Its serial. */
+static inline uint64_t
+collector_pass(struct collector *collector, const struct ev_track *track, const struct ev *ev)
+{
+	pairer_observe(&collector->pairer, track, ev_end_time(ev));
+	return collector->serial++;
+}
+
 /* Pairs what has waited. `kept` is then complete. */
 void collector_finish(struct collector *collector);
 

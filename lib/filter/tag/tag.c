@@ -30,7 +30,7 @@ struct tagger {
 	struct class_patterns no_patterns;
 	struct classifier classifier;
 	struct spill_queue waiting; /* events, as they came */
-	struct note *latest; /* where survey() writes: in the queue, or for pairs `pair` */
+	struct ev_track *other_track; /* the one before the latest, or NULL */
 	struct note pair; /* the next that the collector has kept */
 	int64_t pair_serial;
 	uint64_t missing_launches;
@@ -38,42 +38,63 @@ struct tagger {
 };
 
 /* Takes each timed event but begins and ends, and later each pair. */
-static void
-survey(
-    struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+static inline void
+survey(struct tagger *tagger, const struct ev_track *track, const struct ev *ev,
+    const struct ev_attrs *attrs, uint64_t serial, struct note *note)
 {
-	struct tagger *tagger = (struct tagger *)collector;
 	struct contexts *contexts = &tagger->tags.contexts;
-	struct note *note = tagger->latest;
 	struct slice_facts facts;
 
-	note->track = track ? (uint32_t)track->index : NO_TRACK;
+	note->track = track->index;
 	if (ev_is_flow(ev->kind))
-		launches_add_flow(&contexts->launches, track, ev);
+		launches_add_flow(&contexts->launches, track, ev, attrs);
 	if (ev->kind != EV_SLICE)
 		return;
 
 	struct site site = site_of(ev, track);
-	slice_facts_of(ev, &facts);
+	slice_facts_in(ev, attrs->cat, &facts);
 	layout_observe(&contexts->layout, track, facts.role);
 	launches_add_slice(&contexts->launches, &site, &facts, serial);
 	tags_offer(&tagger->tags, ev, &site, &facts, serial);
 	note->role = (uint8_t)facts.role;
-	note->class = tagger->options->launches && may_be_work(facts.role)
-	    ? (uint8_t)classify(&tagger->classifier, ev->name, &facts)
-	    : WORK_NONE;
-	if (note == &tagger->pair) {
-		note->time = shorten_time(ev->time);
-		note->duration = shorten_time(ev->duration);
-		sorter_add_bytes(
-		    collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(*note));
+	if (tagger->options->launches && may_be_work(facts.role))
+		note->class = (uint8_t)classify(&tagger->classifier, ev->name, &facts);
+}
+
+/* The collector also has the events with no time, which need nothing. */
+static void
+survey_pair(struct collector *collector, const struct ev_track *track, const struct ev *slice,
+    uint64_t serial)
+{
+	struct note note = {shorten_time(slice->time), shorten_time(slice->duration)};
+	struct ev_attrs attrs;
+
+	if (!track)
+		return;
+	ev_attrs_of(slice, &attrs);
+	survey((struct tagger *)collector, track, slice, &attrs, serial, &note);
+	sorter_add_bytes(collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(note));
+}
+
+/* A launch and its work often come in turns, so the track before the last is tried too. */
+static inline const struct ev_track *
+find_track(struct tagger *tagger, const struct ev *ev, uint32_t lane)
+{
+	struct ev_tracks *tracks = &tagger->collector.tracks;
+	struct ev_track *last = tracks->last;
+
+	if (last && !text_equal(last->id, ev->track)) {
+		tracks->last = tagger->other_track;
+		tagger->other_track = last;
 	}
+	return ev_tracks_find(tracks, ev, lane);
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct tagger *tagger = OWNER_OF(sink, struct tagger, sink);
+	struct collector *collector = &tagger->collector;
 	bool gets_track = ev_is_timed(ev->kind) && !is_paired(ev->kind, PAIR_ASYNC_TOO);
 	struct ev rest = ev_new(ev->kind, gets_track ? TEXT("") : ev->process,
 	    gets_track ? TEXT("") : ev->track, ev->name);
@@ -82,17 +103,24 @@ put(struct ev_sink *sink, const struct ev *ev)
 		return;
 	rest.fields = ev->fields;
 
-	char *to = spill_queue_add(
-	    &tagger->waiting, (uint32_t)(sizeof(struct note) + ev_packed_size(&rest)));
-	if (!to)
+	struct note *note = (struct note *)spill_queue_add(
+	    &tagger->waiting, (uint32_t)(sizeof *note + ev_packed_size(&rest)));
+	if (!note)
 		return;
-	tagger->latest = (struct note *)to;
-	*tagger->latest =
-	    (struct note){shorten_time(ev->time), shorten_time(ev->duration), NO_TRACK};
-	put_packed_ev(to + sizeof(struct note), &rest);
-	if (!ev_is_timed(ev->kind))
-		ev_tracks_name(&tagger->collector.tracks, ev);
-	collector_put(&tagger->collector, ev, survey);
+	*note = (struct note){shorten_time(ev->time), shorten_time(ev->duration), NO_TRACK};
+	put_packed_ev((char *)(note + 1), &rest);
+	if (!gets_track) {
+		ev_tracks_name(&collector->tracks, ev);
+		collector_put(collector, ev, survey_pair);
+		return;
+	}
+
+	struct ev_attrs attrs;
+	ev_attrs_of(ev, &attrs);
+
+	const struct ev_track *track = find_track(tagger, ev, ev_lane(attrs.lane));
+	if (track)
+		survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev), note);
 }
 
 /* A lone end is passed on, so it is not ours to report. */
@@ -101,7 +129,6 @@ pair_begins(struct tagger *tagger)
 {
 	bool was_dry = tagger->diag->dry_run;
 
-	tagger->latest = &tagger->pair;
 	tagger->diag->dry_run = true;
 	collector_finish(&tagger->collector);
 	tagger->diag->dry_run = was_dry;
@@ -302,7 +329,7 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 	classifier_start(&tagger->classifier, &tagger->no_patterns, diag);
 
 	bool can_pair =
-	    collector_open(&tagger->collector, PAIR_ASYNC_TOO, budget / 4, survey, diag);
+	    collector_open(&tagger->collector, PAIR_ASYNC_TOO, budget / 4, survey_pair, diag);
 	if (!tags_open(&tagger->tags, options, &tagger->collector.tracks, budget / 4 * 3, diag) ||
 	    !can_pair) {
 		end(&tagger->sink);

@@ -200,7 +200,8 @@ tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
 		find_tags(tags, ev, class, query, to);
 		return;
 	}
-	if (site->track != tags->recent_track || !time_range_holds(&tags->recent_starts, site->start)) {
+	if (site->track != tags->recent_track ||
+	    !time_range_holds(&tags->recent_starts, site->start)) {
 		tags->contexts.slices.alike = ALL_TIMES;
 		tags->recent.len = 0;
 		find_tags(tags, ev, class, query, &tags->recent);

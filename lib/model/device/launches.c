@@ -19,7 +19,7 @@ struct link_end {
 			bool binds_next;
 		} flow;
 	};
-};
+} __attribute__((packed, may_alias));
 
 struct arrival {
 	struct short_site origin;
@@ -49,8 +49,8 @@ launches_open(
 	    .run_diag = run_diag,
 	    .diag = diag,
 	    .budget = budget / 4,
-	    .slices = spill_array_new(sizeof(struct link_end), diag),
-	    .flows = spill_array_new(sizeof(struct link_end), diag),
+	    .slices = spill_queue_new(diag),
+	    .flows = spill_queue_new(diag),
 	    .by_serial = sorter_open(budget / 16, diag),
 	    .next_serial = -1,
 	    .has_launches = buf_new(diag),
@@ -66,13 +66,31 @@ launches_free(struct launches *launches)
 {
 	if (!launches->diag)
 		return;
-	spill_array_free(&launches->slices);
-	spill_array_free(&launches->flows);
+	spill_queue_free(&launches->slices);
+	spill_queue_free(&launches->flows);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
 	buf_free(&launches->has_launches);
 	buf_free(&launches->scratch);
 	free(launches->diag);
+}
+
+static inline void
+add_end(struct spill_queue *queue, const struct link_end *end)
+{
+	char *to = spill_queue_add(queue, sizeof *end);
+
+	if (to)
+		*(struct link_end *)to = *end;
+}
+
+/* NULL after the last. */
+static inline const struct link_end *
+next_end(struct spill_queue *queue)
+{
+	struct str record;
+
+	return spill_queue_next(queue, &record) ? (const struct link_end *)record.ptr : NULL;
 }
 
 void
@@ -83,18 +101,19 @@ launches_add_slice(struct launches *launches, const struct site *site,
 		return;
 
 	struct link_end end = {shorten_site(site), facts->correlation, {serial}};
-	SPILL_ARRAY_ADD(&launches->slices, end);
+	add_end(&launches->slices, &end);
 }
 
 void
-launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow)
+launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow,
+    const struct ev_attrs *attrs)
 {
 	struct site site = site_of(flow, track);
-	struct link_end end = {shorten_site(&site),
-	    stable_hash(text_str(ev_find_attr(flow->fields, TEXT("@id"))), 0),
-	    .flow = {(char)flow->kind, flow->kind != EV_FLOW_START && ev_binds_next(flow)}};
+	struct link_end end = {shorten_site(&site), stable_hash(text_str(attrs->id), 0),
+	    .flow = {(char)flow->kind, text_equal(attrs->bind, TEXT("next"))}};
 
-	SPILL_ARRAY_ADD(&launches->flows, end);
+	add_end(&launches->flows, &end);
+	launches->has_flows = true;
 }
 
 static const struct ev_track *
@@ -148,7 +167,7 @@ leave_to_flows(struct join *join, const struct link_end *slice)
 	struct interval interval = {
 	    whole_time(slice->site.start), whole_time(slice->site.end), .track = slice->site.track};
 
-	if (join->launches->flows.count)
+	if (join->launches->has_flows)
 		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
 }
 
@@ -192,7 +211,7 @@ join_correlations(struct join *join)
 	struct sort_key key;
 	struct link_end end;
 
-	for (const struct link_end *slice; (slice = spill_array_next(&launches->slices));) {
+	for (const struct link_end *slice; (slice = next_end(&launches->slices));) {
 		bool on_device = is_on_device(launches, slice->site.track);
 
 		if (slice->id)
@@ -202,7 +221,7 @@ join_correlations(struct join *join)
 			join->needs_flows = true;
 		}
 	}
-	spill_array_free(&launches->slices);
+	spill_queue_free(&launches->slices);
 	for (uint64_t id = 0; take_sorted(join->by_id, &key, &end, sizeof end); id = end.id) {
 		struct link_end *call;
 
@@ -225,7 +244,7 @@ follow_flows(struct launches *launches, struct sorter *by_id, struct sorter *arr
 	struct sort_key key;
 	struct link_end end;
 
-	for (const struct link_end *flow; (flow = spill_array_next(&launches->flows));)
+	for (const struct link_end *flow; (flow = next_end(&launches->flows));)
 		sort_by_id(by_id, flow, false);
 	for (uint64_t id = 0; take_sorted(by_id, &key, &end, sizeof end); id = end.id) {
 		is_open &= end.id == id;
@@ -314,7 +333,7 @@ join_all(struct job *job)
 	/* PyTorch's flows repeat its correlation ids, so they are seldom worth sorting. */
 	if (!diag->stopped && (join.needs_flows || !launches->found))
 		join_flows(&join);
-	spill_array_free(&launches->flows);
+	spill_queue_free(&launches->flows);
 	intervals_free(&join.unlinked);
 	buf_free(&join.calls);
 	buf_free(&join.early);

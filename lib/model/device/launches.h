@@ -3,7 +3,7 @@
 #define MODEL_DEVICE_LAUNCHES_H
 
 #include "base/job.h"
-#include "io/spill_array.h"
+#include "io/spill_queue.h"
 #include "model/device/layout.h"
 #include "order/intervals.h"
 #include "order/short_time.h"
@@ -55,7 +55,8 @@ struct launches {
 	struct diag *run_diag;
 	struct diag *diag; /* of all that follows, which the job uses */
 	size_t budget;
-	struct spill_array slices, flows;
+	struct spill_queue slices, flows;
+	bool has_flows;
 	struct sorter *by_serial;
 	struct short_site next; /* the one last taken from `by_serial` */
 	int64_t next_serial;
@@ -71,8 +72,8 @@ void launches_free(struct launches *launches);
 
 void launches_add_slice(struct launches *launches, const struct site *site,
     const struct slice_facts *facts, uint64_t serial);
-void launches_add_flow(
-    struct launches *launches, const struct ev_track *track, const struct ev *flow);
+void launches_add_flow(struct launches *launches, const struct ev_track *track,
+    const struct ev *flow, const struct ev_attrs *attrs);
 
 /* Once the layout is finished, a job links the two sides. Wait for it before any other use. */
 void launches_start_join(struct launches *launches);

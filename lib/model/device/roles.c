@@ -74,10 +74,10 @@ read_arguments(struct text fields, struct slice_facts *facts)
 }
 
 void
-slice_facts_of(const struct ev *slice, struct slice_facts *facts)
+slice_facts_in(const struct ev *slice, struct text category, struct slice_facts *facts)
 {
 	struct str name = text_str(slice->name);
-	enum slice_role role = role_of(ev_find_attr(slice->fields, TEXT("@cat")));
+	enum slice_role role = role_of(category);
 
 	*facts = (struct slice_facts){role, NO_STEP, NO_NUMBER, 0, {NULL, 0}};
 	if (role <= ROLE_RUNTIME_CALL)

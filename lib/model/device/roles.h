@@ -2,10 +2,9 @@
 #ifndef MODEL_DEVICE_ROLES_H
 #define MODEL_DEVICE_ROLES_H
 
-#include "ev/ev.h"
+#include "ev/args.h"
 
-/* By category. XLA has none: what its slices are follows from their tracks, which layout.h knows.
- */
+/* By category. XLA's slices have none, so layout.h tells what they are by their tracks. */
 enum slice_role {
 	ROLE_UNKNOWN,
 	ROLE_KERNEL,
@@ -30,7 +29,14 @@ struct slice_facts {
 	struct text hlo_category;
 };
 
-void slice_facts_of(const struct ev *slice, struct slice_facts *facts);
+/* For a caller that has found the slice's @cat already. */
+void slice_facts_in(const struct ev *slice, struct text category, struct slice_facts *facts);
+
+static inline void
+slice_facts_of(const struct ev *slice, struct slice_facts *facts)
+{
+	slice_facts_in(slice, ev_find_attr(slice->fields, TEXT("@cat")), facts);
+}
 
 /* Whether the layout is needed to tell that a slice is no device work. */
 static inline bool

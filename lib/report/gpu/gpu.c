@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "io/spill_array.h"
 #include "order/collector.h"
 #include "report/gpu/breakdown.h"
 #include "report/gpu/gaps.h"
@@ -56,8 +57,12 @@ keep(
 	struct contexts *contexts = &report->contexts;
 	struct slice_facts facts;
 
-	if (report->needs_steps && ev_is_flow(ev->kind))
-		launches_add_flow(&contexts->launches, track, ev);
+	if (report->needs_steps && ev_is_flow(ev->kind)) {
+		struct ev_attrs attrs;
+
+		ev_attrs_of(ev, &attrs);
+		launches_add_flow(&contexts->launches, track, ev, &attrs);
+	}
 	if (ev->kind != EV_SLICE)
 		return;
 
