@@ -117,8 +117,8 @@ json_match_number(enum vector_path path, const char *start, struct json_value *v
 }
 
 /*
- * If the record at *text has a known shape, moves past it and returns the shape's last step. The text
- * must end in a zero, with VECTOR_SLACK, within LIMIT_RECORD.
+ * If the record at *text has a known shape, moves past it and returns the shape's last step. The
+ * text must end in a zero, with VECTOR_SLACK, within LIMIT_RECORD.
  */
 ALWAYS_INLINE const struct json_step *
 json_shapes_match(enum vector_path path, const struct json_shapes *shapes, const char **text,
