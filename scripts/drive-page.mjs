@@ -6,7 +6,7 @@
 //
 // A step is ACTION or ACTION=VALUE, with commas between several values; `actions` below has them. After each, this
 // waits until the page is at rest, unless the action ends in "&". An error in the page, a dialog or a request for
-// anything is a failure.
+// anything is a failure, and so is a step that takes over $PATIENCE_SECONDS.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -15,14 +15,14 @@ import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const PATIENCE_MS = 600_000;
+const PATIENCE_MS = 1000 * Number(process.env.PATIENCE_SECONDS ?? 1800);
 const [html, ...steps] = process.argv.slice(2);
 
 // A profile on disk, since a private window keeps its storage in memory.
 const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'evtools-page-'));
 const browser = await createRequire(import.meta.url)('playwright-core').chromium.launchPersistentContext(profile, {
   executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-  args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost'],
+  args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost', '--js-flags=--expose-gc'],
   viewport: { width: 1240, height: 900 },
 });
 const [page] = browser.pages();
@@ -82,9 +82,10 @@ async function printText(within, selector) {
   }
 }
 
-/** Runs in the page. Polling would take time from it. */
-function untilAtRest() {
-  return new Promise((resolve) => {
+/** Runs in the page. Polling would take time from it. @param {number} patience */
+function untilAtRest(patience) {
+  return new Promise((resolve, reject) => {
+    setTimeout(reject, patience, new Error('the page does not come to rest'));
     const check = () => document.querySelector('[aria-busy=true], #progress:not([hidden])') || resolve(observer.disconnect());
     const observer = new MutationObserver(() => setTimeout(check));
     observer.observe(document.body, { subtree: true, attributeFilter: ['aria-busy', 'hidden'] });
@@ -102,13 +103,13 @@ let viewer;
 
 /** @type {Record<string, (...values: string[]) => unknown>} */
 const actions = {
-  /** As in a browser whose WebAssembly cannot wait for a promise. */
-  async 'without-waiting'() {
-    await page.addInitScript(() => {
+  /** Loads the page again, and has each worker run a script first. */
+  async worker(...script) {
+    await page.addInitScript((/** @type {string} */ first) => {
       const address = URL.createObjectURL;
       URL.createObjectURL = (/** @type {Blob} */ blob) => address(
-        blob.type === 'text/javascript' ? new Blob(['delete WebAssembly.Suspending;', blob], { type: blob.type }) : blob);
-    });
+        blob.type === 'text/javascript' ? new Blob([first, ';', blob], { type: blob.type }) : blob);
+    }, script.join());
     await load(loaded);
   },
   hosted: async () => load(await serve(path.dirname(html)) + path.basename(html)),
@@ -142,7 +143,7 @@ const actions = {
   },
   /** Moves to a folder what a click has saved. */
   async download(folder) {
-    await page.evaluate(untilAtRest);
+    await page.evaluate(untilAtRest, PATIENCE_MS);
     const download = downloads.shift() ?? await page.waitForEvent('download').then(() => downloads.shift());
     await download.saveAs(path.join(folder, download.suggestedFilename()));
   },
@@ -184,8 +185,9 @@ const actions = {
   },
   size: (width, height) => page.setViewportSize({ width: Number(width), height: Number(height) }),
   colors: (colorScheme) => page.emulateMedia({ colorScheme }),
+  screen: (file) => page.screenshot({ path: file }),
+  /** The whole page. A frame that is out of sight would not be drawn. */
   async picture(file) {
-    // A frame that is out of sight is not drawn.
     const size = page.viewportSize();
     await page.setViewportSize({ ...size, height: await page.evaluate('document.documentElement.scrollHeight') });
     if (await page.locator('#flame iframe').count()) await page.frameLocator('#flame iframe').locator('#search').waitFor();
@@ -216,7 +218,7 @@ try {
   for (const step of steps) {
     const [, action, hurries, values] = /^([\w-]+)(&?)(?:=(.*))?$/s.exec(step) ?? [];
     await actions[action](...(values?.split(',') ?? []));
-    if (!hurries) await page.evaluate(untilAtRest);
+    if (!hurries) await page.evaluate(untilAtRest, PATIENCE_MS);
   }
 } finally {
   await browser.close();

@@ -5,6 +5,7 @@
 load support/common
 
 PAGE=$ROOT/build/web/evtools.html
+export PATIENCE_SECONDS=200
 
 needs_page() {
 	needs chromium node
@@ -198,7 +199,9 @@ steps_to_read() {
 		for (i = 0; i < 300000; i++) printf "X\t%d\t5\t1\t%d\tf%d\tpad=x%0250d\n", i * 7919 % 300000 * 10, i % 3, i % 7, i
 		print "#end\t1\t-\t-\t-\t-"
 	}' >large.ev
-	drive 'open&=large.ev' 'click=#progress button' text=.message focused keys=Enter 'text=.figures div:nth-child(2)' \
+	# Garbage is collected all the time, which must not lose a read that is waited for.
+	drive 'worker=setInterval(() => gc({ type: "major", execution: "async" }), 100)' \
+		'open&=large.ev' 'click=#progress button' text=.message focused keys=Enter 'text=.figures div:nth-child(2)' \
 		choose=#format,json save=page stored caches
 	assert_line -n 0 'Cancelled. Start again'
 	assert_line -n 1 'Start again'
@@ -209,7 +212,7 @@ steps_to_read() {
 	output=${lines[3]}
 	assert_commands_give_the_same 1
 
-	drive without-waiting open=large.ev choose=#format,ev save=page stored
+	drive 'worker=delete WebAssembly.Suspending' open=large.ev choose=#format,ev save=page stored
 	assert_line -n 1 0
 	output=${lines[0]}
 	assert_commands_give_the_same 2

@@ -15,13 +15,12 @@ globalThis.Blob = class {
     return new Blob([this.bytes.subarray(start, end)]);
   }
 
-  // As in Chromium, a read at the end is never answered.
   stream() {
     let left = this.bytes;
     const read = (to) => new Promise((resolve) => {
       const count = left.copy(to, 0, 0, 300_000);
       left = left.subarray(count);
-      if (count) resolve({ value: to.subarray(0, count) });
+      resolve({ value: to.subarray(0, count) });
     });
     return { getReader: () => ({ read, cancel() {} }) };
   }

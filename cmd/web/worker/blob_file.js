@@ -14,13 +14,20 @@ const MOST_SLICES = 8;
  * @typedef {object} Slice
  * @property {number} start
  * @property {Uint8Array<ArrayBuffer>} bytes
- * @property {{reader: ReadableStreamBYOBReader, end: number}} [stream] of what follows
+ * @property {ReadableStreamBYOBReader} [stream] of what follows
  */
+
+/**
+ * Chromium collects a stream that nothing refers to, even while a read waits for it. The program would then never go on.
+ *
+ * @type {Set<ReadableStreamBYOBReader>}
+ */
+const awaited = new Set();
 
 /** The garbage collector would let hundreds of megabytes pile up. @type {(slice: Slice | undefined) => void} */
 function drop(slice) {
 	slice?.bytes.buffer.transfer?.(0);
-	slice?.stream?.reader.cancel();
+	slice?.stream?.cancel();
 }
 
 export class BlobFile {
@@ -66,12 +73,11 @@ export class BlobFile {
 
 	/** @type {(at: number, before: Slice) => Promise<Slice>} */
 	async #loadFromStream(at, before) {
-		// In Chromium, a read at the very end of a stream may never be answered.
-		const stream = before.stream && at < before.stream.end
-			? before.stream
-			: { reader: this.blob.slice(at).stream().getReader({ mode: "byob" }), end: this.size };
-		const { value } = await stream.reader.read(new Uint8Array(before.bytes.buffer)).catch(() => ({ value: undefined }));
-		// A stream does not say why it failed, and a plain read does.
+		const stream = before.stream ?? this.blob.slice(at).stream().getReader({ mode: "byob" });
+		awaited.add(stream);
+		const { value } = await stream.read(new Uint8Array(before.bytes.buffer)).catch(() => ({ value: undefined }));
+		awaited.delete(stream);
+		// If the stream has ended or failed, a plain read gets what is new, or says what is wrong.
 		return value?.length ? { start: at, bytes: value, stream } : this.#load(at, 0);
 	}
 }
