@@ -221,14 +221,6 @@ spell_record(struct task_output *out, struct text record, struct ev *ev)
 	return true;
 }
 
-bool
-task_output_next(struct task_output *out, struct ev *ev)
-{
-	struct text record = text_trusted(begin_order_next(&out->held));
-
-	return record.len && spell_record(out, record, ev);
-}
-
 void
 task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink)
 {

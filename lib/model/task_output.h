@@ -91,7 +91,4 @@ void task_output_give_names(struct task_output *out);
 /* After that, gives a sink the held events that start by a time, and that no sink has had. */
 void task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink);
 
-/* After that, the next event that was held. It lasts until the next call. */
-MUST_USE bool task_output_next(struct task_output *out, struct ev *ev);
-
 #endif

@@ -231,15 +231,10 @@ ftrace_check_end(struct ftrace_reader *reader)
 void
 ftrace_reader_finish(struct ftrace_reader *reader)
 {
-	struct ev ev;
-
 	play_losses(reader);
-	if (reader->model) {
-		struct task_output *out = ftrace_model_finish(reader->model);
-
-		while (task_output_next(out, &ev))
-			ev_put(reader->sink, &ev);
-	}
+	if (reader->model)
+		task_output_give_until(
+		    ftrace_model_finish(reader->model), EV_TIME_MAX, reader->sink);
 	ftrace_model_close(reader->model);
 	ftrace_events_free(&reader->events);
 	buf_free(&reader->losses);
