@@ -1,5 +1,5 @@
 // The controls that make evcut's options: a window, processes and a size.
-import { find, make } from "./dom.js";
+import { find, make, nameTag } from "./dom.js";
 import { number } from "./figures.js";
 import { drawWindow, showStrip, windowOptions } from "./strip.js";
 
@@ -56,9 +56,9 @@ export function showCut({ activity, processes, values }, onChange) {
 		...processes.map(({ count, title, pattern }) =>
 			make(
 				"label",
-				{ title },
+				{},
 				make("input", { type: "checkbox", defaultChecked: true, value: pattern }),
-				make("bdi", {}, title || "no process"),
+				nameTag(title || "no process"),
 				make("small", {}, number(count)),
 			),
 		),

@@ -20,3 +20,9 @@ export function bar(share, className) {
 	element.style.width = `${100 * Math.min(share || 0, 1)}%`;
 	return element;
 }
+
+/** A name on one line. As in evstat's tables, what would change the direction of writing is spelled out. @type {(name: string) => HTMLElement} */
+export function nameTag(name) {
+	const title = name.replace(/\p{Bidi_Control}/gu, (mark) => encodeURIComponent(mark).toLowerCase().replaceAll("%", "\\x"));
+	return make("bdi", { title, dir: "ltr" }, title);
+}

@@ -1,5 +1,5 @@
 // Where the time went: the table of names, the accelerators and the flame graph.
-import { bar, find, make } from "./dom.js";
+import { bar, find, make, nameTag } from "./dom.js";
 import { number, percent, rowsOf } from "./figures.js";
 import { Panel } from "./panel.js";
 import { Table } from "./table.js";
@@ -49,7 +49,7 @@ function breakdown(headings, row) {
 	const title = cell("trace") === "-" ? cell("device") : `${cell("device")} · ${cell("trace")}`;
 	const label = parts.map(([part, share]) => `${part} ${percent(100 * share)}`).join(", ");
 	const stack = make("div", { className: "stack", role: "img", title: label, ariaLabel: label }, ...parts.map(([part, share]) => bar(share, part)));
-	return make("div", { className: "device" }, make("bdi", { title }, title), stack);
+	return make("div", { className: "device" }, nameTag(title), stack);
 }
 
 /** @type {(pipeline: Pipeline, said: string[]) => Promise<void>} */

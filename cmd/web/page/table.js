@@ -1,5 +1,5 @@
 // A table of evstat's or evgpu's, which can be sorted and searched.
-import { bar, make } from "./dom.js";
+import { bar, make, nameTag } from "./dom.js";
 import { bytes, duration, number, percent } from "./figures.js";
 
 const FIRST_ROWS = 12;
@@ -83,7 +83,7 @@ export class Table {
 		const value = Number(cell);
 		if (!column.format) {
 			const name = cell.length > MOST_NAME_LENGTH ? `${cell.slice(0, MOST_NAME_LENGTH)}…` : cell;
-			return make("td", { className: "text", title: name }, make("bdi", {}, name));
+			return make("td", { className: "text" }, nameTag(name));
 		}
 		const sign = /^(change|percent)/.test(column.heading) && value > 0 ? "+" : "";
 		const element = make("td", { title: cell }, isNaN(value) ? cell.replace("-", "–") : sign + column.format(value));
