@@ -170,7 +170,7 @@ steps_to_read() {
 @test "text from a trace stays text, and the page fits a phone and a keyboard" {
 	needs_page
 	local name='<img src=x onerror=alert(1)></title></script><script>alert(2)</script>'
-	ev '#ev|1' "P|-|-|1|-|$name" "M|-|-|1|-|$name" "X|0|5|1|1|$name" "X|0|4|2|1|$(printf '%0500d' 0)" $'X|0|1|2|2|0\xe2\x80\xaegnp.exe' \
+	ev '#ev|1' "P|-|-|1|-|$name" "M|-|-|1|-|$name" "X|0|5|1|1|$name" "X|0|4|2|1|$(printf '%0500d' 0)" $'X|0|1|3|1|0\xe2\x80\xaegnp.exe' \
 		"$name" '#end|1|-|-|-|-' >'<b onclick=alert(3)>.ev'
 	drive size=360,700 overflow 'open=<b onclick=alert(3)>.ev' 'click=#process-choice summary' 'click=.summary summary' \
 		overflow 'text=.summary h2' 'text=#names tbody tr:first-child .text' 'text=#processes label:first-child bdi' \
