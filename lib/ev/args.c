@@ -99,10 +99,11 @@ take_attr(struct ev_attrs *attrs, const struct ev_field *field)
 struct text
 ev_search_attr(struct text fields, struct text key)
 {
-	const char *end = fields.ptr + fields.len;
 	struct text value = {0};
 
-	for (const char *block = fields.ptr; block < end; block += SCAN_WIDTH) {
+	for (size_t done = 0; done < fields.len; done += SCAN_WIDTH) {
+		const char *block = fields.ptr + done;
+		const char *end = fields.ptr + fields.len;
 		unsigned found = scan_bits(
 		    find_at(scan_load(block)) & (scan_load(block + 1) == (signed char)key.ptr[1]));
 
@@ -125,10 +126,13 @@ static const struct ev_attrs no_attrs;
 void
 ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
 {
-	const char *end = ev->fields.ptr + ev->fields.len;
+	struct text fields = ev->fields;
 
 	*attrs = no_attrs;
-	for (const char *block = ev->fields.ptr; block < end; block += SCAN_WIDTH) {
+	for (size_t done = 0; done < fields.len; done += SCAN_WIDTH) {
+		const char *block = fields.ptr + done;
+		const char *end = fields.ptr + fields.len;
+
 		for (unsigned found = scan_bits(find_at(scan_load(block))); found;
 		     found &= found - 1) {
 			const char *at = block + __builtin_ctz(found);
