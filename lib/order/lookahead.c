@@ -17,6 +17,7 @@
 #define BLOCKS 4 /* of which three are in use */
 #define SMALL_BLOCK 256 /* events that stay in the cache */
 #define LARGE_BLOCK 8192 /* events that are worth a job */
+#define MANY_TRACKS 10000 /* from here memory is at its peak, and large blocks would add to it */
 #define BLOCK_DIGESTS (2 * REACH * LONGEST_QUEUED)
 
 /* Events are numbered from 1. The two distances are to other events, or 0 for none. */
@@ -40,7 +41,7 @@ struct lookahead {
 	struct sorter *sorted;
 	struct queued *ring;
 	size_t block_size;
-	uint64_t *latest; /* by track, the number of its latest slice */
+	uint32_t *latest; /* by track, the number of its latest slice, modulo 2^32 */
 	struct block *filling;
 	uint64_t added, last_wanted;
 	uint64_t barrier; /* events up to this one are told of no more */
@@ -88,12 +89,14 @@ ALWAYS_INLINE void
 mark_crossed(struct lookahead *lookahead, size_t mask, struct queued *slice, uint64_t newest)
 {
 	uint64_t reach = MIN(newest - lookahead->barrier, REACH);
-	uint64_t distance = newest - lookahead->latest[slice->track];
+	uint64_t distance = (uint32_t)newest - lookahead->latest[slice->track];
 
-	lookahead->latest[slice->track] = newest;
+	lookahead->latest[slice->track] = (uint32_t)newest;
 	while (distance < reach) {
 		struct queued *earlier = &lookahead->ring[(newest - distance) & mask];
 
+		if (earlier == slice || earlier->track != slice->track)
+			return; /* the numbers have gone round since */
 		if (earlier->end >= slice->end) {
 			slice->to_outer = (uint8_t)distance;
 			return;
@@ -206,7 +209,8 @@ void
 lookahead_replay(struct sorter *sorted, struct rows *rows)
 {
 	struct diag *diag = rows->rows.diag;
-	bool has_job = job_threads(diag) > 1 && sorter_is_in_memory(sorted);
+	bool has_job = job_threads(diag) > 1 && sorter_is_in_memory(sorted) &&
+	    table_count(&rows->tracks->tracks) < MANY_TRACKS;
 	size_t block_size = has_job ? LARGE_BLOCK : SMALL_BLOCK;
 	struct buf ring = buf_new(diag);
 	struct buf digests = buf_new(diag);
@@ -214,10 +218,10 @@ lookahead_replay(struct sorter *sorted, struct rows *rows)
 
 	if (buf_resize(&ring, BLOCKS * block_size * sizeof(struct queued)) &&
 	    buf_resize(&digests, BLOCKS * (BLOCK_DIGESTS + SCAN_SLACK)) &&
-	    BUF_SLOT(&latest, uint64_t, table_count(&rows->tracks->tracks)))
+	    BUF_SLOT(&latest, uint32_t, table_count(&rows->tracks->tracks)))
 		replay(
 		    &(struct lookahead){{fill}, sorted, BUF_ITEMS(&ring, struct queued), block_size,
-			BUF_ITEMS(&latest, uint64_t), .last_wanted = ALWAYS_LOOKED_AT},
+			BUF_ITEMS(&latest, uint32_t), .last_wanted = ALWAYS_LOOKED_AT},
 		    digests.data, rows);
 	buf_free(&ring);
 	buf_free(&digests);
