@@ -126,3 +126,9 @@ load support/common
 	assert_events
 	assert_said 'line 1: this is ev version 2'
 }
+
+@test "bytes that are no text get one message, which says that they are not ev" {
+	printf '\211PNG\r\n\032\n' >picture
+	run -1 --separate-stderr evstat picture
+	assert_equal "$stderr" 'evstat: picture: this is not ev text, nor a trace in any known format'
+}

@@ -186,6 +186,7 @@ finish(struct reader *reader)
 	if (!reader->is_ev) {
 		input_nowhere(reader->in);
 		diag_forget(reader->diag, "ev.bad_lines");
+		diag_forget(reader->diag, "ev.not_utf8");
 		diag_fail(reader->diag, "this is not ev text, nor a trace in any known format");
 		return;
 	}
