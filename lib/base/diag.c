@@ -83,6 +83,8 @@ diag_fail(struct diag *diag, const char *format, ...)
 	va_start(args, format);
 	format_with_position(diag, message, format, args);
 	va_end(args);
+	if (!diag->stopped)
+		diag->lacks_position = !take_turn(diag);
 	stop(diag, message, "");
 }
 
@@ -291,7 +293,9 @@ diag_mute(const struct diag *diag, struct diag *part)
 void
 diag_take_failure(struct diag *diag, const struct diag *part)
 {
-	if (part->stopped)
+	if (part->lacks_position)
+		diag_fail(diag, "%s", part->messages);
+	else if (part->stopped)
 		stop(diag, part->messages, "");
 }
 

@@ -50,6 +50,7 @@ struct diag {
 	bool dry_run; /* in a pass that will be repeated: record only failures */
 	bool mute; /* say nothing at all */
 	bool has_spoken; /* or would have, if it is mute */
+	bool lacks_position; /* its failure is the input's, but could not say where */
 
 	enum status status;
 	_Atomic bool stopped;
@@ -110,7 +111,7 @@ diag_is_blank(const struct diag *diag)
 	return !diag->has_spoken && !diag->tally_count;
 }
 
-/* If a job's diag has failed, the run does too, with the same message. */
+/* If a job's diag has failed, the run does too, with the same message and its own position. */
 void diag_take_failure(struct diag *diag, const struct diag *part);
 
 /* Says what `part` has held back, and takes over its counts. Its status is left to the caller. */

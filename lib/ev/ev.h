@@ -50,7 +50,8 @@ struct ev {
 struct ev_sink {
 	void (*put)(struct ev_sink *sink, const struct ev *ev);
 	void (*end)(struct ev_sink *sink);
-	bool ignores_slice_arguments; /* so a decoder may leave them out, but not the attributes */
+	/* So a decoder may leave them out, and a sample's @source, but no other attribute. */
+	bool ignores_slice_arguments;
 };
 
 /*
