@@ -130,5 +130,5 @@ load support/common
 @test "bytes that are no text get one message, which says that they are not ev" {
 	printf '\211PNG\r\n\032\n' >picture
 	run -1 --separate-stderr evstat picture
-	assert_equal "$stderr" 'evstat: picture: this is not ev text, nor a trace in any known format'
+	assert_said '^evstat: picture: this is not ev text, nor a trace in any known format$'
 }
