@@ -43,9 +43,10 @@ bench: all
 	scripts/packages bench
 	scripts/bench/run $(BUILD) $(BENCH_FLAGS)
 
+# The tests start the programs thousands of times, and at a fixed address they start sooner.
 sanitized:
-	$(MAKE) BUILD=$(BUILD)/sanitized CC=clang test-programs \
-		CFLAGS='-O1 -gline-tables-only -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
+	$(MAKE) BUILD=$(BUILD)/sanitized CC=clang LDFLAGS=-no-pie test-programs \
+		CFLAGS='-O1 -fno-pie -gline-tables-only -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 fuzz: all
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang LDFLAGS=-fsanitize=fuzzer \
