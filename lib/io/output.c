@@ -36,35 +36,41 @@ send(struct output *out, struct buf *bytes, bool is_ending)
 	bytes->len = 0;
 }
 
-/* Compressed bytes depend on where the blocks are cut, so that is at fixed places. */
+/*
+ * Blocks are cut at fixed places. Compressed bytes depend on those, and the kernel takes a fifth
+ * less time to write a file in aligned pieces.
+ */
 static void
 send_whole_blocks(struct output *out)
 {
-	size_t whole = out->buf.len - out->buf.len % OUTPUT_CHUNK;
+	size_t block = OUTPUT_CHUNK - out->flushed % OUTPUT_CHUNK;
+	size_t at = 0;
 
-	if (whole == OUTPUT_CHUNK) {
-		buf_add(&out->rest, str_after(buf_str(&out->buf), whole));
-		out->buf.len = whole;
+	if (out->buf.len >= block && out->buf.len - block < OUTPUT_CHUNK) {
+		buf_add(&out->rest, str_after(buf_str(&out->buf), block));
+		out->buf.len = block;
 		send(out, &out->buf, false);
 		buf_add(&out->buf, buf_str(&out->rest));
 		out->rest.len = 0;
-	} else if (whole) {
-		for (size_t at = 0; at < whole; at += OUTPUT_CHUNK) {
-			buf_add(&out->rest, (struct str){out->buf.data + at, OUTPUT_CHUNK});
-			send(out, &out->rest, false);
-		}
-		out->buf.len -= whole;
-		memcpy(out->buf.data, out->buf.data + whole, out->buf.len);
+		return;
+	}
+	for (; out->buf.len - at >= block; at += block, block = OUTPUT_CHUNK) {
+		buf_add(&out->rest, (struct str){out->buf.data + at, block});
+		send(out, &out->rest, false);
+	}
+	if (at) {
+		out->buf.len -= at;
+		memcpy(out->buf.data, out->buf.data + at, out->buf.len);
 	}
 }
 
 void
 output_pass(struct output *out)
 {
-	if (out->packing == CODEC_NONE)
-		send(out, &out->buf, false);
-	else
+	if (out->packing != CODEC_NONE || (out->to && out->to->never_stalls))
 		send_whole_blocks(out);
+	else
+		send(out, &out->buf, false);
 }
 
 void
