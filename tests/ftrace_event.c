@@ -59,7 +59,7 @@ check_varint(struct str bytes)
 	uint64_t value = 0, expected = 0;
 	bool is_whole = wire_varint(&bytes, &expected);
 
-	CHECK(pf_take_varint(&quick, &value) == is_whole);
+	CHECK(wire_padded_varint(&quick, &value) == is_whole);
 	CHECK(quick.ptr == bytes.ptr && quick.len == bytes.len && (!is_whole || value == expected));
 }
 

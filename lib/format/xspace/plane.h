@@ -40,6 +40,13 @@ xlinks_have(const struct xlinks *links, enum xrole role)
 	return links->present >> role & 1;
 }
 
+static inline void
+xlinks_set(struct xlinks *links, enum xrole role, uint64_t value)
+{
+	links->present |= 1U << role;
+	links->values[role] = value;
+}
+
 struct xstat_metadata {
 	size_t name_at; /* in the plane's stat_names */
 	uint32_t name_len;

@@ -4,9 +4,11 @@
 
 #include "base/limits.h"
 #include "base/scan_first.h"
+#include "proto/padded_varint.h"
 
 #define SLOT_BITS 10
 #define MOST_STATS 16
+#define LOW_IDS 512
 #define LONGEST_ARGUMENT (4 * KIB)
 
 struct recent_stat {
@@ -20,7 +22,11 @@ struct recent_stat {
 struct recent_stats {
 	struct xplane *plane;
 	struct buf parsed;
-	size_t count; /* of the event in hand */
+	uint8_t hidden_roles[LOW_IDS]; /* by stat id: 1 + the role of one that is hidden, else 0 */
+
+	/* Of the event in hand. Its hidden integers are not among its recent stats. */
+	struct xlinks links;
+	size_t hidden_integers, count;
 	const struct recent_stat *in_hand[MOST_STATS]; /* by rank, and then as they came */
 	struct recent_stat slots[1 << SLOT_BITS];
 };
@@ -30,9 +36,15 @@ recent_stats_open(struct xplane *plane)
 {
 	struct recent_stats *recent = allocate(plane->diag, sizeof *recent);
 
-	if (recent) {
-		recent->plane = plane;
-		recent->parsed = buf_new(plane->diag);
+	if (!recent)
+		return NULL;
+	recent->plane = plane;
+	recent->parsed = buf_new(plane->diag);
+	for (size_t id = 0; id < LOW_IDS; id++) {
+		const struct xstat_metadata *metadata = xplane_find_stat(plane, id);
+
+		if (metadata && metadata->hidden)
+			recent->hidden_roles[id] = (uint8_t)(1 + metadata->role);
 	}
 	return recent;
 }
@@ -108,6 +120,31 @@ find_stat(struct recent_stats *recent, size_t in_hand, struct str message)
 	return slot;
 }
 
+/* Most are ids that never come again, and would only push other stats out of the slots. */
+static inline bool
+take_hidden_integer(struct recent_stats *recent, struct str message)
+{
+	uint64_t id, value;
+
+	if (message.len < 4 || *message.ptr != WIRE_TAG(1, WIRE_VARINT))
+		return false;
+	message = str_after(message, 1);
+	if (!wire_varint(&message, &id) || id >= LOW_IDS || !recent->hidden_roles[id] ||
+	    !message.len ||
+	    (*message.ptr != WIRE_TAG(XSTAT_UINT, WIRE_VARINT) &&
+		*message.ptr != WIRE_TAG(XSTAT_INT, WIRE_VARINT)))
+		return false;
+	message = str_after(message, 1);
+	if (!wire_padded_varint(&message, &value) || message.len)
+		return false;
+
+	unsigned role = recent->hidden_roles[id] - 1U;
+	if (role < XROLE_LINKS)
+		xlinks_set(&recent->links, role, value);
+	recent->hidden_integers++;
+	return true;
+}
+
 static inline void
 insert_by_rank(const struct recent_stat **list, size_t gap, const struct recent_stat *stat)
 {
@@ -127,21 +164,23 @@ recent_stats_parse(struct recent_stats *recent, struct str message, struct xeven
 		if (!message.len || *message.ptr != WIRE_TAG(i + 1, WIRE_VARINT))
 			continue;
 		message = str_after(message, 1);
-		if (!wire_varint(&message, &numbers[i]))
+		if (!wire_padded_varint(&message, &numbers[i]))
 			return false;
 	}
 	*event = (struct xevent){numbers[0], false, (int64_t)numbers[1], 0, (int64_t)numbers[2]};
 
 	size_t count = 0;
-	while (message.len >= 2 && *message.ptr == WIRE_TAG(4, WIRE_BYTES) && count < MOST_STATS) {
-		struct str bytes = {message.ptr + 2, (unsigned char)message.ptr[1]};
-		const struct recent_stat *stat =
-		    bytes.len <= message.len - 2 ? find_stat(recent, count, bytes) : NULL;
+	recent->links.present = 0;
+	recent->hidden_integers = 0;
+	for (struct str bytes;
+	     count < MOST_STATS && walk_take_short(&message, WIRE_TAG(4, WIRE_BYTES), &bytes);) {
+		if (take_hidden_integer(recent, bytes))
+			continue;
 
+		const struct recent_stat *stat = find_stat(recent, count, bytes);
 		if (!stat)
 			return false;
 		insert_by_rank(recent->in_hand, count++, stat);
-		message = str_after(message, 2 + bytes.len);
 	}
 	recent->count = count;
 	return !message.len;
@@ -156,6 +195,12 @@ recent_stats_apply(struct recent_stats *recent, struct xview *view)
 	size_t kept = 0; /* how much of the view's own fields has been dealt with */
 
 	plane->fields.len = 0;
+	plane->hidden_stats += recent->hidden_integers;
+	for (unsigned roles = recent->links.present; roles; roles &= roles - 1) {
+		int role = __builtin_ctz(roles);
+
+		xlinks_set(&view->links, role, recent->links.values[role]);
+	}
 
 	char *to = recent->count ? buf_room(&plane->fields, most) : NULL;
 	if (!to)
@@ -163,10 +208,8 @@ recent_stats_apply(struct recent_stats *recent, struct xview *view)
 	for (size_t i = 0; i < recent->count; i++) {
 		const struct recent_stat *stat = recent->in_hand[i];
 
-		if (stat->role != XROLE_NONE) {
-			view->links.present |= 1U << stat->role;
-			view->links.values[stat->role] = stat->link;
-		}
+		if (stat->role != XROLE_NONE)
+			xlinks_set(&view->links, stat->role, stat->link);
 		plane->hidden_stats += !stat->argument.len;
 		if (!stat->argument.len ||
 		    (i + 1 < recent->count && recent->in_hand[i + 1]->rank == stat->rank))

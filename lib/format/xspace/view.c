@@ -132,8 +132,7 @@ select_stats(struct xplane *plane, const struct buf *stats, struct xview *view)
 
 		enum xrole role = metadata->role;
 		if (xstat_is_link(metadata, stat)) {
-			view->links.present |= 1U << role;
-			view->links.values[role] = stat->number;
+			xlinks_set(&view->links, role, stat->number);
 		} else if (role == XROLE_STEP_NAME) {
 			plane->name.len = 0;
 			add_as_text(plane, &plane->name, stat);

@@ -125,7 +125,7 @@ read_columns(
 	uint64_t time = 0, step, tid, priority, detail, name;
 	bool is_whole = true;
 
-	while (pf_take_varint(&times, &step)) {
+	while (wire_padded_varint(&times, &step)) {
 		if (!wire_varint(&tids, &tid) || !wire_varint(&priorities, &priority) ||
 		    !wire_varint(&details, &detail) || !wire_varint(&indexes, &name)) {
 			is_whole = false;

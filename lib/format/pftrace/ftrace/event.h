@@ -3,7 +3,7 @@
 #define FORMAT_PFTRACE_FTRACE_EVENT_H
 
 #include "base/scan.h"
-#include "proto/wire.h"
+#include "proto/padded_varint.h"
 
 enum { EVENT_TIME = 1, EVENT_TID };
 
@@ -35,42 +35,6 @@ pf_split_event(struct str rest, struct pf_event *event)
 	while (wire_next(&inner, &field))
 		continue;
 	return !rest.len && !inner.len && event->number;
-}
-
-#define VARINT_MORE_BITS 0x8080808080808080
-
-/*
- * Reads a varint with no branch on its length, which the processor could not foresee. Returns its
- * end, or sets *is_long if it has over eight bytes.
- */
-ALWAYS_INLINE const char *
-pf_read_short_varint(const char *at, uint64_t *value, bool *is_long)
-{
-	uint64_t word = load_u64(at);
-	uint64_t ends = ~word & VARINT_MORE_BITS;
-
-	*is_long |= !ends;
-	word &= ends ^ (ends - 1);
-	word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
-	word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-	*value = (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
-	return at + 1 + __builtin_ctzll(ends | 1ULL << 63) / 8;
-}
-
-/* As wire_varint(), for values whose lengths vary at random. */
-MUST_USE ALWAYS_INLINE bool
-pf_take_varint(struct str *rest, uint64_t *value)
-{
-	bool is_long = false;
-
-	if (!rest->len)
-		return false;
-
-	size_t len = (size_t)(pf_read_short_varint(rest->ptr, value, &is_long) - rest->ptr);
-	if (is_long || len > rest->len)
-		return wire_varint(rest, value);
-	*rest = (struct str){rest->ptr + len, rest->len - len};
-	return true;
 }
 
 /* Whether a message is sound, and has only varints and short bytes, under tags of one byte. */
@@ -106,13 +70,13 @@ pf_split_usual_event(struct str bytes, struct pf_event *event)
 
 	if (at == end || *at != WIRE_TAG(EVENT_TIME, WIRE_VARINT))
 		return false;
-	at = pf_read_short_varint(at + 1, &event->time, &is_long);
+	at = wire_read_short_varint(at + 1, &event->time, &is_long);
 	if (at >= end || *at != WIRE_TAG(EVENT_TID, WIRE_VARINT))
 		return false;
-	at = pf_read_short_varint(at + 1, &event->tid, &is_long);
+	at = wire_read_short_varint(at + 1, &event->tid, &is_long);
 	if (at >= end)
 		return false;
-	at = pf_read_short_varint(pf_read_short_varint(at, &tag, &is_long), &len, &is_long);
+	at = wire_read_short_varint(wire_read_short_varint(at, &tag, &is_long), &len, &is_long);
 	if (is_long || at > end || len != (uint64_t)(end - at) || (tag & 7) != WIRE_BYTES ||
 	    tag < 8 || tag > UINT32_MAX)
 		return false;
