@@ -12,6 +12,9 @@
  */
 #define LEAST_FILE_SIZE (8 * MIB)
 
+/* Blocks are padded to whole pages, since the kernel writes aligned pieces more quickly. */
+#define PAGE (4 * KIB)
+
 struct block_files {
 	struct job job;
 	struct diag *run_diag;
@@ -27,6 +30,12 @@ struct block_files {
 	struct diag diag;
 };
 
+static size_t
+padding_after(size_t len)
+{
+	return (PAGE - len % PAGE) % PAGE;
+}
+
 static void
 write_block(struct job *job)
 {
@@ -40,8 +49,13 @@ write_block(struct job *job)
 	}
 
 	struct scratch *file = BUF_SLOT(&all->files, struct scratch, count - 1);
-	if (file && scratch_append(file, buf_str(&all->block), &all->diag))
-		BUF_PUSH(&all->lengths, all->block.len);
+	size_t len = all->block.len;
+	char *padding = buf_new_item(&all->block, padding_after(len));
+	if (file && padding) {
+		memset(padding, 0, padding_after(len));
+		if (scratch_append(file, buf_str(&all->block), &all->diag))
+			BUF_PUSH(&all->lengths, len);
+	}
 	all->block.len = 0;
 }
 
@@ -60,7 +74,7 @@ read_block(struct job *job)
 	char *to = buf_new_item(&all->block, len);
 	if (!to || !scratch_read(file, to, len, all->offset, &all->diag))
 		return;
-	all->offset += len;
+	all->offset += len + padding_after(len);
 	if (all->offset == scratch_size(file)) {
 		scratch_free(file);
 		all->files_read++;

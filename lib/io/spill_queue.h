@@ -24,7 +24,7 @@ MUST_USE bool spill_queue_fetch(struct spill_queue *queue);
 MUST_USE static inline char *
 spill_queue_add(struct spill_queue *queue, uint32_t len)
 {
-	if (queue->last.len >= SPILL_QUEUE_BLOCK)
+	if (queue->last.len + sizeof len + len > SPILL_QUEUE_BLOCK)
 		block_queue_add(&queue->blocks, &queue->last);
 
 	char *to = buf_new_item(&queue->last, sizeof len + len);

@@ -36,9 +36,8 @@ contexts_open(struct contexts *contexts, const struct context_rule *rules, size_
 	for (size_t rule = 0; rule < rule_count; rule++)
 		contexts->rules_of_kind[rules[rule].kind] |= 1U << rule;
 
-	bool has_launches =
-	    launches_open(&contexts->launches, &contexts->layout, budget / 3 * 2, diag);
-	return intervals_open(&contexts->slices, budget / 3, diag) && has_launches;
+	bool has_launches = launches_open(&contexts->launches, &contexts->layout, budget / 3, diag);
+	return intervals_open(&contexts->slices, budget / 3 * 2, diag) && has_launches;
 }
 
 void
