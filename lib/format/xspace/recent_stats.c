@@ -197,7 +197,7 @@ recent_stats_apply(struct recent_stats *recent, struct xview *view)
 	plane->fields.len = 0;
 	plane->hidden_stats += recent->hidden_integers;
 	for (unsigned roles = recent->links.present; roles; roles &= roles - 1) {
-		int role = __builtin_ctz(roles);
+		enum xrole role = (enum xrole)__builtin_ctz(roles);
 
 		xlinks_set(&view->links, role, recent->links.values[role]);
 	}
