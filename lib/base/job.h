@@ -9,9 +9,15 @@
 
 #include "base/diag.h"
 
-/* A member of its owner's struct. All but `run` starts as zero, and is the pool's. */
+/* Jobs of one series run one at a time, in order. No job may wait for one of them. */
+struct job_series {
+	bool is_running;
+};
+
+/* A member of its owner's struct. All after `series` starts as zero, and is the pool's. */
 struct job {
 	void (*run)(struct job *job);
+	struct job_series *series; /* or NULL */
 	struct job *next;
 	_Atomic bool is_pending;
 };
@@ -29,7 +35,7 @@ job_threads(const struct diag *diag)
 	return diag->host->pool ? diag->host->pool->threads() : 1;
 }
 
-/* Jobs begin in the order of these calls. The job must not be pending already. */
+/* The oldest job that can begin does so first. The job must not be pending already. */
 static inline void
 job_start(const struct diag *diag, struct job *job)
 {

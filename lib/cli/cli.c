@@ -10,7 +10,7 @@
 #include "cli/operands.h"
 #include "cli/os.h"
 #include "cli/signals.h"
-#include "cli/sink_thread.h"
+#include "cli/sink_jobs.h"
 #include "cli/thread_pool.h"
 #include "cli/version.h"
 #include "ev/writer.h"
@@ -155,7 +155,7 @@ decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *gi
 		decode = given ? given : format_choose(&in, wanted ? format_named(wanted) : NULL);
 	}
 	if (decode && may_thread)
-		sink = sink_thread_open(sink, &in, decode);
+		sink = sink_jobs_open(sink, &in, decode);
 	if (decode && sink && given)
 		decode(&in, options, sink);
 	else if (decode && sink)

@@ -1,5 +1,6 @@
 #include "cli/thread_pool.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
@@ -15,7 +16,7 @@ struct pool {
 	unsigned threads; /* the main one too */
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, has_news; /* for the workers; for callers of wait_for() */
-	struct job *first, *last;
+	struct job *first;
 	unsigned workers, idle_workers, waiters;
 };
 
@@ -26,6 +27,7 @@ struct pool {
 	}
 
 static struct pool pool = POOL_OF(1);
+static _Thread_local bool is_in_job;
 
 void
 thread_pool_setup(void)
@@ -43,32 +45,43 @@ thread_pool_share(unsigned processes)
 	pool = (struct pool)POOL_OF(MAX(pool.threads / processes, 1));
 }
 
-bool
-thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+/* A job does not take one of a series while it waits, since that one could wait for it in turn. */
+static bool
+can_begin(const struct job *job)
 {
-	pthread_attr_t attributes;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-
-	int error = pthread_create(thread, &attributes, run, argument);
-	pthread_attr_destroy(&attributes);
-	return !error;
+	return !job->series || (!job->series->is_running && !is_in_job);
 }
 
-/* The lock is held before and after. */
-static void
-run_first(void)
+/* The lock is held before and after. False if no job can begin. */
+static bool
+run_oldest(void)
 {
-	struct job *job = pool.first;
+	struct job **link = &pool.first;
 
-	pool.first = job->next;
+	while (*link && !can_begin(*link))
+		link = &(*link)->next;
+
+	struct job *job = *link;
+	bool was_in_job = is_in_job;
+	if (!job)
+		return false;
+	*link = job->next;
+	if (job->series)
+		job->series->is_running = true;
 	pthread_mutex_unlock(&pool.lock);
+	is_in_job = true;
 	job->run(job);
+	is_in_job = was_in_job;
 	pthread_mutex_lock(&pool.lock);
+	if (job->series) {
+		job->series->is_running = false;
+		if (pool.first && pool.idle_workers)
+			pthread_cond_signal(&pool.has_work);
+	}
 	job->is_pending = false;
 	if (pool.waiters)
 		pthread_cond_broadcast(&pool.has_news);
+	return true;
 }
 
 static void
@@ -84,34 +97,42 @@ work(void *unused)
 {
 	pthread_mutex_lock(&pool.lock);
 	for (;;) {
-		if (pool.first)
-			run_first();
-		else
+		if (!run_oldest())
 			await(&pool.has_work, &pool.idle_workers);
 	}
 	return unused;
+}
+
+static void
+add_worker(void)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	if (!pthread_create(&thread, &attributes, work, NULL)) {
+		pthread_detach(thread);
+		pool.workers++;
+	}
+	pthread_attr_destroy(&attributes);
 }
 
 /* If no thread can be had, the job is done by whoever waits for it. */
 static void
 start(struct job *job)
 {
-	pthread_t thread;
+	struct job **link = &pool.first;
+	unsigned queued = 1;
 
 	job->next = NULL;
 	job->is_pending = true;
 	pthread_mutex_lock(&pool.lock);
-
-	unsigned queued = 1;
-	for (const struct job *other = pool.first; other; other = other->next)
-		queued++;
-	*(pool.first ? &pool.last->next : &pool.first) = job;
-	pool.last = job;
-	if (queued > pool.idle_workers && pool.workers + 1 < pool.threads &&
-	    thread_start(&thread, work, NULL)) {
-		pthread_detach(thread);
-		pool.workers++;
-	}
+	for (; *link; link = &(*link)->next)
+		queued += !(*link)->series;
+	*link = job;
+	if (queued > pool.idle_workers && pool.workers + 1 < pool.threads)
+		add_worker();
 
 	pthread_cond_t *woken = pool.idle_workers ? &pool.has_work : &pool.has_news;
 	pthread_mutex_unlock(&pool.lock);
@@ -123,9 +144,7 @@ wait_for(struct job *job)
 {
 	pthread_mutex_lock(&pool.lock);
 	while (job->is_pending) {
-		if (pool.first)
-			run_first();
-		else
+		if (!run_oldest())
 			await(&pool.has_news, &pool.waiters);
 	}
 	pthread_mutex_unlock(&pool.lock);

@@ -2,8 +2,6 @@
 #ifndef CLI_THREAD_POOL_H
 #define CLI_THREAD_POOL_H
 
-#include <pthread.h>
-
 #include "base/job.h"
 
 extern const struct job_pool thread_pool;
@@ -13,8 +11,5 @@ void thread_pool_setup(void);
 
 /* In a child after fork(), which inherits no threads and shares the cores with its siblings. */
 void thread_pool_share(unsigned processes);
-
-/* As pthread_create(), with a small stack. */
-MUST_USE bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

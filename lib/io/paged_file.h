@@ -52,8 +52,7 @@ paged_file_set(struct paged_file *file, uint64_t number)
 /* Brings a page to the front of its set. */
 MUST_USE bool paged_file_load(struct paged_file *file, struct page_set *set, uint64_t number);
 
-/* The bytes from an offset to the end of its page, until the next call. NULL with the run failed.
- */
+/* The bytes from an offset to its page's end, until the next call. NULL with the run failed. */
 MUST_USE static inline char *
 paged_file_at(struct paged_file *file, uint64_t offset, bool will_change)
 {

@@ -7,7 +7,7 @@
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "cli/output_file.h"
-#include "cli/sink_thread.h"
+#include "cli/sink_jobs.h"
 
 /* Passes events on, and tells the writer's counts from the reader's. */
 struct watcher {
@@ -114,7 +114,7 @@ convert(const struct conv_job *job, struct ev_sink *writer, struct diag *diag)
 	if (decode && job->mode.delete_input) {
 		format_run(decode, &in, NULL, &watcher.sink);
 		unread = find_unread(diag);
-	} else if (decode && (!is_file || (writer = sink_thread_open(writer, &in, decode)))) {
+	} else if (decode && (!is_file || (writer = sink_jobs_open(writer, &in, decode)))) {
 		format_run(decode, &in, NULL, writer);
 	}
 	if (writer)

@@ -46,8 +46,7 @@ walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
 	return true;
 }
 
-/* What is left of the message, as far as it lies in the window. A run of short fields is quicker
- * there. */
+/* What is left of the message in the window, where a run of short fields is read more quickly. */
 static inline struct str
 walk_in_window(const struct walk *walk)
 {

@@ -1,8 +1,8 @@
-#include "cli/sink_thread.h"
+#include "cli/sink_jobs.h"
 
 #include <stdlib.h>
 
-#include "cli/thread_pool.h"
+#include "base/job.h"
 #include "ev/store.h"
 #include "format/format.h"
 
@@ -21,21 +21,23 @@ struct head {
 	uint32_t size;
 } __attribute__((packed, may_alias));
 
-struct sink_thread {
+struct batch_job {
+	struct job job;
+	const struct sink_jobs *owner;
+	struct buf events;
+};
+
+struct sink_jobs {
 	struct ev_sink sink;
 	struct diag_turns turns;
 	struct ev_sink *next;
 	const struct input *in;
 	struct buf filling;
-	enum { UNSTARTED, RUNNING, UNAVAILABLE } state;
-	pthread_t thread;
+	size_t given;
 
 	char apart[CACHE_LINE];
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
-	struct buf batches[BATCH_COUNT]; /* a ring */
-	uint64_t given, done;
-	bool is_ending;
+	struct job_series series;
+	struct batch_job batches[BATCH_COUNT]; /* a ring */
 };
 
 /* Where the event in hand came from, on a thread that is running the sink. */
@@ -66,68 +68,40 @@ deliver(struct ev_sink *next, struct str batch, const char *name)
 	sink_position = NULL;
 }
 
-static void *
-work(void *argument)
+static void
+deliver_batch(struct job *job)
 {
-	struct sink_thread *self = argument;
+	const struct batch_job *batch = (const struct batch_job *)job;
 
-	pthread_mutex_lock(&self->lock);
-	while (self->done < self->given || !self->is_ending) {
-		if (self->done == self->given) {
-			pthread_cond_wait(&self->changed, &self->lock);
-			continue;
-		}
-		pthread_mutex_unlock(&self->lock);
-		deliver(self->next, buf_str(&self->batches[self->done % BATCH_COUNT]),
-		    self->in->position.name);
-		pthread_mutex_lock(&self->lock);
-		self->done++;
-		/* A full ring is left to empty by half, so that the two wake each other less. */
-		if (self->given - self->done <= BATCH_COUNT / 2)
-			pthread_cond_signal(&self->changed);
-	}
-	pthread_mutex_unlock(&self->lock);
-	return NULL;
+	deliver(batch->owner->next, buf_str(&batch->events), batch->owner->in->position.name);
 }
 
-/* Leaves the sink with all the events so far. The last few are not worth waking the thread for. */
+/* Leaves the sink with all the events so far. The last few are not worth a job. */
 static void
-catch_up(struct sink_thread *self)
+catch_up(struct sink_jobs *self)
 {
-	pthread_mutex_lock(&self->lock);
-	while (self->done < self->given)
-		pthread_cond_wait(&self->changed, &self->lock);
-	pthread_mutex_unlock(&self->lock);
+	if (self->given)
+		job_wait(self->in->diag, &self->batches[(self->given - 1) % BATCH_COUNT].job);
 	deliver(self->next, buf_str(&self->filling), self->in->position.name);
 	self->filling.len = 0;
 }
 
 static NOINLINE void
-hand_over(struct sink_thread *self)
+hand_over(struct sink_jobs *self)
 {
-	if (self->state == UNSTARTED)
-		self->state = thread_start(&self->thread, work, self) ? RUNNING : UNAVAILABLE;
-	if (self->state != RUNNING) {
-		catch_up(self);
-		return;
-	}
-	pthread_mutex_lock(&self->lock);
-	while (self->given - self->done == BATCH_COUNT)
-		pthread_cond_wait(&self->changed, &self->lock);
+	struct batch_job *batch = &self->batches[self->given % BATCH_COUNT];
 
-	struct buf *slot = &self->batches[self->given++ % BATCH_COUNT];
-	struct buf emptied = *slot;
-	*slot = self->filling;
-	self->filling = emptied;
+	job_wait(self->in->diag, &batch->job);
+	buf_swap(&batch->events, &self->filling);
 	self->filling.len = 0;
-	pthread_mutex_unlock(&self->lock);
-	pthread_cond_signal(&self->changed);
+	self->given++;
+	job_start(self->in->diag, &batch->job);
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
-	struct sink_thread *self = (struct sink_thread *)sink;
+	struct sink_jobs *self = (struct sink_jobs *)sink;
 	size_t size = ev_packed_size(ev);
 
 	/* A huge event is not copied. */
@@ -153,7 +127,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 static const struct position *
 take_turn(struct diag_turns *turns)
 {
-	struct sink_thread *self = OWNER_OF(turns, struct sink_thread, turns);
+	struct sink_jobs *self = OWNER_OF(turns, struct sink_jobs, turns);
 
 	if (sink_position)
 		return sink_position;
@@ -164,41 +138,32 @@ take_turn(struct diag_turns *turns)
 static void
 end(struct ev_sink *sink)
 {
-	struct sink_thread *self = (struct sink_thread *)sink;
+	struct sink_jobs *self = (struct sink_jobs *)sink;
 	struct ev_sink *next = self->next;
 
 	catch_up(self);
-	if (self->state == RUNNING) {
-		pthread_mutex_lock(&self->lock);
-		self->is_ending = true;
-		pthread_mutex_unlock(&self->lock);
-		pthread_cond_signal(&self->changed);
-		pthread_join(self->thread, NULL);
-	}
 	self->in->diag->turns = NULL;
-	pthread_cond_destroy(&self->changed);
-	pthread_mutex_destroy(&self->lock);
 	for (size_t i = 0; i < BATCH_COUNT; i++)
-		buf_free(&self->batches[i]);
+		buf_free(&self->batches[i].events);
 	buf_free(&self->filling);
 	free(self);
 	next->end(next);
 }
 
 struct ev_sink *
-sink_thread_open(struct ev_sink *next, const struct input *in, ev_decoder *decode)
+sink_jobs_open(struct ev_sink *next, const struct input *in, ev_decoder *decode)
 {
 	if (job_threads(in->diag) == 1 || format_parses_in_jobs(decode))
 		return next;
 
-	struct sink_thread *self = ev_filter_allocate(sizeof *self, next, in->diag);
+	struct sink_jobs *self = ev_filter_allocate(sizeof *self, next, in->diag);
 	if (!self)
 		return NULL;
-	*self = (struct sink_thread){{put, end, next->ignores_slice_arguments}, {take_turn}, next,
-	    in, buf_new(in->diag), .lock = PTHREAD_MUTEX_INITIALIZER,
-	    .changed = PTHREAD_COND_INITIALIZER};
+	*self = (struct sink_jobs){
+	    {put, end, next->ignores_slice_arguments}, {take_turn}, next, in, buf_new(in->diag)};
 	for (size_t i = 0; i < BATCH_COUNT; i++)
-		self->batches[i] = buf_new(in->diag);
+		self->batches[i] =
+		    (struct batch_job){{deliver_batch, &self->series}, self, buf_new(in->diag)};
 	in->diag->turns = &self->turns;
 	return &self->sink;
 }
