@@ -67,8 +67,10 @@ take_decimal(const char *at, unsigned places, int128 *value)
 	return at;
 }
 
-/* The same for `len` bytes that are known to be 1 to 16 digits, and any point and fraction.
- * `places` is below 7. */
+/*
+ * The same for `len` bytes that are known to be 1 to 16 digits, and any point and fraction.
+ * `places` is below 7.
+ */
 ALWAYS_INLINE int128
 decimal_value(const char *at, unsigned digits, unsigned len, unsigned places)
 {

@@ -11,7 +11,8 @@
  */
 void ev_read_quick_lines(struct input *in, struct ev_sink *sink, enum vector_path path);
 
-/* The length of the escape or the character that starts a window, if a writer spells it so; or 0.
+/*
+ * The length of the escape or the character that starts a window, if a writer spells it so; or 0.
  */
 size_t ev_well_spelled_length(struct str window);
 

@@ -20,8 +20,10 @@ struct json_chunk;
 struct json_record_format {
 	const char *key; /* that each record has, and the objects inside one seldom do */
 
-	/* Calls json_chunk_add_shape() for the record in the chunk's `json`, and returns its
-	 * result. */
+	/*
+	 * Calls json_chunk_add_shape() for the record in the chunk's `json`, and returns its
+	 * result.
+	 */
 	bool (*learn)(struct json_chunk *chunk, json_token *root);
 
 	/* The VECTOR_VERSIONS() of a function that calls json_chunk_parse(). */
@@ -72,7 +74,8 @@ MUST_USE bool json_chunk_leave(struct json_chunk *chunk, const char *record);
 typedef bool json_plan_follower(enum vector_path path, struct json_chunk *chunk, const void *plan,
     const struct json_values *values, struct str record);
 
-/* Moves `at` as far as it can: past the limit, or to something that is not a whole, plain object.
+/*
+ * Moves `at` as far as it can: past the limit, or to something that is not a whole, plain object.
  */
 ALWAYS_INLINE void
 json_chunk_parse(enum vector_path path, struct json_chunk *chunk, json_plan_follower *follow)

@@ -27,8 +27,10 @@ struct collector {
 	uint64_t serial;
 };
 
-/* The budget is as for order_open(). Call collector_finish() and collector_free() whatever the
- * result. */
+/*
+ * The budget is as for order_open(). Call collector_finish() and collector_free() whatever the
+ * result.
+ */
 MUST_USE bool collector_open(struct collector *collector, enum order_pairing pairing, size_t budget,
     collector_keeper *keep, struct diag *diag);
 

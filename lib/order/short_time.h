@@ -1,4 +1,5 @@
-/* A time or a duration in 10 bytes, which is all that one in range needs, for records that spill.
+/*
+ * A time or a duration in 10 bytes, which is all that one in range needs, for records that spill.
  */
 #ifndef ORDER_SHORT_TIME_H
 #define ORDER_SHORT_TIME_H

@@ -5,7 +5,8 @@
 #include "filter/cut/cut.h"
 #include "filter/cut/window.h"
 
-/* The sink takes a stream in any order, and sorts it within the budget. NULL with the run failed.
+/*
+ * The sink takes a stream in any order, and sorts it within the budget. NULL with the run failed.
  */
 MUST_USE struct ev_sink *splitter_open(
     struct cut_pieces *pieces, struct ev_window span, size_t budget, struct diag *diag);

@@ -1,4 +1,5 @@
-/* Finding the patterns and conditions that match nothing in a trace, which are often typing errors.
+/*
+ * Finding the patterns and conditions that match nothing in a trace, which are often typing errors.
  */
 #ifndef FILTER_CUT_UNMATCHED_H
 #define FILTER_CUT_UNMATCHED_H

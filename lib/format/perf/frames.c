@@ -278,8 +278,10 @@ perf_frames_fill_stack(
 		    ? buf_room(&stack->fields, name.len + 1)
 		    : NULL;
 		if (to) {
-			/* What ev_stack_add() does with such a frame, without looking through it
-			 * again. */
+			/*
+			 * What ev_stack_add() does with such a frame, without looking through it
+			 * again.
+			 */
 			buf_commit(&stack->fields, put_text(PUT(to, ";"), name));
 			stack->depth++;
 		} else {

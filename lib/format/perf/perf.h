@@ -1,4 +1,5 @@
-/* Linux perf's recordings, and the text of perf script. The decoder of perf.data is in spe/spe.h.
+/*
+ * Linux perf's recordings, and the text of perf script. The decoder of perf.data is in spe/spe.h.
  */
 #ifndef FORMAT_PERF_PERF_H
 #define FORMAT_PERF_PERF_H

@@ -83,7 +83,8 @@ perf_switches_take(
 		scheduler_lose_thread(scheduler, change.task, INT64_MIN);
 		scheduler_set_state(scheduler, &change, &states[kind]);
 	} else if (scheduler_state_of(scheduler, change.task) == &states[PERF_EXITS]) {
-		/* A thread runs on a little after its exit is recorded, but its last switch is not.
+		/*
+		 * A thread runs on a little after its exit is recorded, but its last switch is not.
 		 */
 		return;
 	} else if (kind == PERF_RUNS) {

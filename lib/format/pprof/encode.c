@@ -127,7 +127,8 @@ write_location(struct encoder *encoder, uint32_t number)
 	move_message(&encoder->out->buf, PROFILE_LOCATION, &encoder->message);
 }
 
-/* A value is whole. What rounding takes from one stack goes to the next, so that the total holds.
+/*
+ * A value is whole. What rounding takes from one stack goes to the next, so that the total holds.
  */
 static int64_t
 value_of(struct encoder *encoder, ev_weight weight)
@@ -188,7 +189,8 @@ write_profile(struct call_profile *profile, struct output *out, const void *cont
 struct ev_sink *
 pprof_open(struct output *out, const void *given)
 {
-	/* The lines of a function that calls itself differ, and would keep its frames from merging.
+	/*
+	 * The lines of a function that calls itself differ, and would keep its frames from merging.
 	 */
 	bool merges = EV_OPTIONS(struct call_options, given)->merges_recursion;
 

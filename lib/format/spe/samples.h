@@ -42,7 +42,8 @@ MUST_USE struct spe_samples *spe_samples_open(
     struct perf_tasks *tasks, const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
 void spe_samples_close(struct spe_samples *samples);
 
-/* Sets an instant's time and track. The thread, which may have no pid, lasts until the next call.
+/*
+ * Sets an instant's time and track. The thread, which may have no pid, lasts until the next call.
  */
 const struct perf_thread *spe_place_event(
     struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev);

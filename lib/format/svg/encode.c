@@ -55,7 +55,8 @@ struct candidate {
 	uint32_t node;
 };
 
-/* A control character keeps its ev spelling, since XML cannot hold it; nor can it U+FFFE or U+FFFF.
+/*
+ * A control character keeps its ev spelling, since XML cannot hold it; nor can it U+FFFE or U+FFFF.
  */
 static void
 add_escaped(struct buf *to, struct str text, size_t most)

@@ -99,7 +99,8 @@ group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev
 	    keys->count ? keys_of_event(keys, ev, &gatherer->key, &subject->keys_found) : ev->name);
 }
 
-/* Nearly all events lack the attribute that is sought, and this tells so at a fraction of the cost.
+/*
+ * Nearly all events lack the attribute that is sought, and this tells so at a fraction of the cost.
  */
 ALWAYS_INLINE bool
 may_have_attr(struct text fields, signed char first_letter)

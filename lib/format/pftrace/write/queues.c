@@ -179,8 +179,10 @@ write_flow(struct pf_queues *queues, struct queue *queue, const struct ev_track 
 	pf_write_event(queues->descriptors->writer, flow);
 }
 
-/* To Perfetto's flows an instant stays the innermost slice until another begins, unless it is
- * ended. */
+/*
+ * To Perfetto's flows an instant stays the innermost slice until another begins, unless it is
+ * ended.
+ */
 static void
 write_as_slice(struct pf_queues *queues, struct pf_event instant)
 {

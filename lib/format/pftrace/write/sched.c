@@ -99,7 +99,8 @@ is_on_cpu(const struct pf_sched *sched, const struct thread *thread)
 	return thread->has_run && cpu_at(sched, thread->cpu)->thread == thread;
 }
 
-/* Only the events of one CPU keep their order, so what follows a thread's run at once goes there.
+/*
+ * Only the events of one CPU keep their order, so what follows a thread's run at once goes there.
  */
 static struct pf_bundle *
 bundle_after_run(struct pf_sched *sched, struct thread *thread, uint64_t time)
@@ -119,8 +120,10 @@ set_end_state(struct pf_sched *sched, struct thread *thread, int32_t state)
 		cpu_at(sched, thread->cpu)->end_state = state;
 }
 
-/* A CPU's first switch may be from a thread that Perfetto never saw run: `needs_switch` is then
- * false. */
+/*
+ * A CPU's first switch may be from a thread that Perfetto never saw run: `needs_switch` is then
+ * false.
+ */
 static void
 start_run(
     struct pf_sched *sched, struct cpu *cpu, struct thread *thread, uint64_t end, bool needs_switch)
@@ -280,8 +283,10 @@ advance(struct pf_sched *sched, uint64_t time)
 	sched->now = time;
 }
 
-/* Tells Perfetto that the thread which had this tid is gone, just before the next one's first
- * event. */
+/*
+ * Tells Perfetto that the thread which had this tid is gone, just before the next one's first
+ * event.
+ */
 static void
 free_tid(struct pf_sched *sched, struct thread *thread)
 {
