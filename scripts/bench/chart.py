@@ -2,7 +2,7 @@
 
 import html
 
-WIDTH, LABELS, ROW, TOP = 760, 390, 26, 44
+WIDTH, LABELS, ROW, TOP = 860, 490, 26, 44
 
 
 def draw(ratios: list[tuple[str, float]]) -> str:

@@ -73,7 +73,7 @@ def cut_names(inputs: Inputs) -> Race:
         "an escape in every name": lambda: renamed_ev(inputs, "escape"),
     }
     peers = [Peer.on_other_input(name, cut, make, same_after(["cut", "-f", "1-5"])) for name, make in others.items()]
-    return Race("evcut -d 10us", source, count("^X", ["cat", source]), piped([*cut, source]), peers, close=True)
+    return Race("evcut -d 10us x.ev", source, count("^X", ["cat", source]), piped([*cut, source]), peers, close=True)
 
 
 RACES = [stat_json, cut_names]

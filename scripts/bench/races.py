@@ -241,7 +241,8 @@ def chrome_json(inputs: Inputs) -> Race:
 
 def ev_race(inputs: Inputs, ours: Command, *peers: Peer) -> Race:
     source = ev_of(inputs)
-    return Race(" ".join(map(str, ours)), source, count("^X", ["cat", source]), piped([*ours, source]), list(peers))
+    name = " ".join(map(str, ours)) + " x.ev"
+    return Race(name, source, count("^X", ["cat", source]), piped([*ours, source]), list(peers))
 
 
 def same_after(*commands: Command) -> Check:
