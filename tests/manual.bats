@@ -78,6 +78,7 @@ run_examples() {
 
 @test "the recipes of evtools(7) work, over ssh too" {
 	needs parallel
+	[ "$(head -c 2 "$BUILD/bin/evtools")" != '#!' ] || skip 'the programs are scripts that start an emulator'
 	start_sshd node1 node2
 	programs=$BUILD
 	if [ -z "${EVTOOLS_INSTRUMENTED:-}" ]; then
