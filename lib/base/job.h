@@ -14,10 +14,11 @@ struct job_series {
 	bool is_running;
 };
 
-/* A member of its owner's struct. All after `series` starts as zero, and is the pool's. */
+/* A member of its owner's struct. All after `is_long` starts as zero, and is the pool's. */
 struct job {
 	void (*run)(struct job *job);
 	struct job_series *series; /* or NULL */
+	bool is_long; /* so a thread that waits for another job does not take this one meanwhile */
 	struct job *next;
 	_Atomic bool is_pending;
 };

@@ -47,18 +47,20 @@ thread_pool_share(unsigned processes)
 
 /* A job does not take one of a series while it waits, since that one could wait for it in turn. */
 static bool
-can_begin(const struct job *job)
+can_begin(const struct job *job, const struct job *awaited)
 {
+	if (job->is_long && awaited && job != awaited)
+		return false;
 	return !job->series || (!job->series->is_running && !is_in_job);
 }
 
-/* The lock is held before and after. False if no job can begin. */
+/* The lock is held before and after. False if no job can begin. An idle worker awaits none. */
 static bool
-run_oldest(void)
+run_oldest(const struct job *awaited)
 {
 	struct job **link = &pool.first;
 
-	while (*link && !can_begin(*link))
+	while (*link && !can_begin(*link, awaited))
 		link = &(*link)->next;
 
 	struct job *job = *link;
@@ -97,7 +99,7 @@ work(void *unused)
 {
 	pthread_mutex_lock(&pool.lock);
 	for (;;) {
-		if (!run_oldest())
+		if (!run_oldest(NULL))
 			await(&pool.has_work, &pool.idle_workers);
 	}
 	return unused;
@@ -144,7 +146,7 @@ wait_for(struct job *job)
 {
 	pthread_mutex_lock(&pool.lock);
 	while (job->is_pending) {
-		if (!run_oldest())
+		if (!run_oldest(job))
 			await(&pool.has_news, &pool.waiters);
 	}
 	pthread_mutex_unlock(&pool.lock);

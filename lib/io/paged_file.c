@@ -5,6 +5,9 @@
 #define SLOTS (sizeof(struct page_set) / sizeof(struct cached_page))
 #define MOST_SET_BITS 20
 
+/* The kernel takes this many pages at once in half the time that it takes them one by one. */
+#define CLUSTER 8
+
 struct paged_file
 paged_file_new(size_t budget, struct diag *diag)
 {
@@ -12,7 +15,8 @@ paged_file_new(size_t budget, struct diag *diag)
 
 	while (bits < MOST_SET_BITS && (2 * SLOTS * PAGED_FILE_PAGE << bits) <= budget)
 		bits++;
-	return (struct paged_file){.sets = buf_new(diag), .set_bits = bits};
+	return (struct paged_file){
+	    .sets = buf_new(diag), .cluster = buf_new(diag), .set_bits = bits};
 }
 
 void
@@ -21,7 +25,40 @@ paged_file_free(struct paged_file *file)
 	for (size_t i = 0; i < BUF_COUNT(&file->sets, struct cached_page); i++)
 		free(BUF_ITEMS(&file->sets, struct cached_page)[i].bytes);
 	buf_free(&file->sets);
+	buf_free(&file->cluster);
 	scratch_free(&file->file);
+}
+
+/* NULL unless the page is in memory, and has changed there. */
+static struct cached_page *
+find_changed(struct paged_file *file, uint64_t number)
+{
+	struct page_set *set = paged_file_set(file, number);
+
+	for (size_t i = 0; set && i < SLOTS; i++) {
+		if (set->slots[i].changed && set->slots[i].number == number)
+			return &set->slots[i];
+	}
+	return NULL;
+}
+
+/* Writes a changed page, with those next to it in its cluster. */
+static bool
+write_back(struct paged_file *file, uint64_t number)
+{
+	uint64_t first = number;
+	struct cached_page *page;
+
+	while (first % CLUSTER && find_changed(file, first - 1))
+		first--;
+	file->cluster.len = 0;
+	for (uint64_t next = first;
+	     next / CLUSTER == first / CLUSTER && (page = find_changed(file, next)); next++) {
+		buf_add(&file->cluster, (struct str){page->bytes, PAGED_FILE_PAGE});
+		page->changed = false;
+	}
+	return scratch_write(
+	    &file->file, buf_str(&file->cluster), first * PAGED_FILE_PAGE, file->sets.diag);
 }
 
 static bool
@@ -32,11 +69,8 @@ replace_page(struct paged_file *file, struct cached_page *page, uint64_t number)
 
 	if (!page->bytes && !(page->bytes = allocate(diag, PAGED_FILE_PAGE)))
 		return false;
-	if (page->changed &&
-	    !scratch_write(&file->file, (struct str){page->bytes, PAGED_FILE_PAGE},
-		page->number * PAGED_FILE_PAGE, diag))
+	if (page->changed && !write_back(file, page->number))
 		return false;
-	page->changed = false;
 	page->number = UINT64_MAX;
 	if (offset < scratch_size(&file->file) &&
 	    !scratch_read(&file->file, page->bytes, PAGED_FILE_PAGE, offset, diag))

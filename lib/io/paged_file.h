@@ -26,6 +26,7 @@ struct paged_file {
 	uint64_t size;
 	struct scratch file;
 	struct buf sets;
+	struct buf cluster; /* pages on their way to the file */
 	int set_bits;
 };
 

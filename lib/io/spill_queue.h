@@ -20,23 +20,43 @@ void spill_queue_free(struct spill_queue *queue);
 
 MUST_USE bool spill_queue_fetch(struct spill_queue *queue);
 
-/* Where to write a record of `len` bytes, with slack; NULL with the run failed. */
+/* Where to write a record of up to `most` bytes, with slack; NULL with the run failed. */
 MUST_USE static inline char *
-spill_queue_add(struct spill_queue *queue, uint32_t len)
+spill_queue_room(struct spill_queue *queue, size_t most)
 {
-	if (queue->last.len + sizeof len + len > SPILL_QUEUE_BLOCK)
+	if (queue->last.len + sizeof(uint32_t) + most > SPILL_QUEUE_BLOCK)
 		block_queue_add(&queue->blocks, &queue->last);
 
-	char *to = buf_new_item(&queue->last, sizeof len + len);
+	char *to = buf_room(&queue->last, sizeof(uint32_t) + most);
 	if (!to)
 		return NULL;
 
 	/* Another thread last had this memory. */
 	__builtin_prefetch(
 	    queue->last.data + MIN(queue->last.len + KIB, queue->last.capacity), true);
-	__builtin_prefetch(
-	    queue->last.data + MIN(queue->last.len + KIB + 64, queue->last.capacity), true);
-	return put_bytes(to, &len, sizeof len);
+	return to + sizeof(uint32_t);
+}
+
+/* Keeps that record, which ends here. */
+static inline void
+spill_queue_commit(struct spill_queue *queue, const char *end)
+{
+	char *start = queue->last.data + queue->last.len;
+	uint32_t len = (uint32_t)(end - start) - (uint32_t)sizeof len;
+
+	memcpy(start, &len, sizeof len);
+	buf_commit(&queue->last, end);
+}
+
+/* Those two together, for a record of `len` bytes that is then written. */
+MUST_USE static inline char *
+spill_queue_add(struct spill_queue *queue, size_t len)
+{
+	char *to = spill_queue_room(queue, len);
+
+	if (to)
+		spill_queue_commit(queue, to + len);
+	return to;
 }
 
 /* The record has slack, and lasts until the next call. False at the end, or with the run failed. */
@@ -48,10 +68,16 @@ spill_queue_next(struct spill_queue *queue, struct str *record)
 
 	/* Another thread read the block, so it is not in this core's cache. */
 	__builtin_prefetch(queue->unread.ptr + MIN(queue->unread.len, KIB));
-	__builtin_prefetch(queue->unread.ptr + MIN(queue->unread.len, KIB + 64));
 	*record = (struct str){queue->unread.ptr + sizeof(uint32_t), load_u32(queue->unread.ptr)};
 	queue->unread = str_after(queue->unread, sizeof(uint32_t) + record->len);
 	return !queue->last.diag->stopped;
+}
+
+/* The record that the next call will give, if it is in memory already; else NULL. */
+static inline const char *
+spill_queue_peek(const struct spill_queue *queue)
+{
+	return queue->unread.len ? queue->unread.ptr + sizeof(uint32_t) : NULL;
 }
 
 #endif

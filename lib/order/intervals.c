@@ -204,7 +204,7 @@ intervals_search(struct intervals *index, size_t number, ev_time start, ev_time 
 	while (position && (interval = interval_at(index, group, position, false))) {
 		bool is_child = interval->start == start && interval->track == track;
 
-		if (end <= interval->end || (start < interval->end && !is_child)) {
+		if (interval_holds(interval->end, is_child, start, end)) {
 			answer->is_found = true;
 			answer->found = *interval;
 			answer->range.until = MIN(answer->range.until, interval->end);

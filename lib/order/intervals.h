@@ -80,6 +80,13 @@ intervals_has_any(const struct intervals *index, size_t number)
 	    BUF_ITEMS(&index->groups, struct interval_group)[number].count;
 }
 
+/* The rule of intervals_around(), for one interval that starts by `start`. */
+static inline bool
+interval_holds(ev_time interval_end, bool starts_alike_on_track, ev_time start, ev_time end)
+{
+	return end <= interval_end || (start < interval_end && !starts_alike_on_track);
+}
+
 void intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end,
     size_t track, struct interval_answer *answer);
 

@@ -7,17 +7,34 @@
 #include "ev/fields.h"
 #include "ev/line_writer.h"
 #include "filter/tag/tags.h"
-#include "io/spill_queue.h"
 #include "order/collector.h"
+#include "order/ev_queue.h"
 
-/* What the first pass learns of an event. It waits with the event, so it is kept short. */
+/* What the first pass learns of an event. It waits with the event, as one word. */
 struct note {
-	struct short_time time, duration; /* of the whole slice, for a begin */
 	uint32_t track; /* its index; NO_TRACK for a name, a fact, a begin and an end */
 	uint8_t role, class;
-} __attribute__((packed, may_alias));
+};
 
 #define NO_TRACK UINT32_MAX
+
+static inline uint64_t
+word_of(struct note note)
+{
+	return note.track | (uint64_t)note.role << 32 | (uint64_t)note.class << 40;
+}
+
+static inline struct note
+note_in(uint64_t word)
+{
+	return (struct note){(uint32_t)word, (uint8_t)(word >> 32), (uint8_t)(word >> 40)};
+}
+
+/* A begin is tagged as the slice that it makes with its end. */
+struct pair {
+	struct short_time time, duration;
+	uint64_t note;
+} __attribute__((packed, may_alias));
 
 struct tagger {
 	struct collector collector;
@@ -29,36 +46,39 @@ struct tagger {
 	struct tags tags;
 	struct class_patterns no_patterns;
 	struct classifier classifier;
-	struct spill_queue waiting; /* events, as they came */
+	struct ev_queue waiting;
 	struct ev_track *other_track; /* the one before the latest, or NULL */
-	struct note pair; /* the next that the collector has kept */
+	struct pair pair; /* the next that the collector has kept */
 	int64_t pair_serial;
 	uint64_t missing_launches;
 	struct buf fields, piece_tags, next_tags;
 };
 
 /* Takes each timed event but begins and ends, and later each pair. */
-static inline void
+static inline struct note
 survey(struct tagger *tagger, const struct ev_track *track, const struct ev *ev,
-    const struct ev_attrs *attrs, uint64_t serial, struct note *note)
+    const struct ev_attrs *attrs, uint64_t serial)
 {
 	struct contexts *contexts = &tagger->tags.contexts;
+	struct note note = {track->index};
 	struct slice_facts facts;
 
-	note->track = track->index;
 	if (ev_is_flow(ev->kind))
 		launches_add_flow(&contexts->launches, track, ev, attrs);
 	if (ev->kind != EV_SLICE)
-		return;
+		return note;
 
 	struct site site = site_of(ev, track);
 	slice_facts_in(ev, attrs->cat, &facts);
 	layout_observe(&contexts->layout, track, facts.role);
 	launches_add_slice(&contexts->launches, &site, &facts, serial);
+	if (tagger->options->launches && is_operator(ev, &facts))
+		launches_add_operator(&contexts->launches, &site, ev->name, serial);
 	tags_offer(&tagger->tags, ev, &site, &facts, serial);
-	note->role = (uint8_t)facts.role;
+	note.role = (uint8_t)facts.role;
 	if (tagger->options->launches && may_be_work(facts.role))
-		note->class = (uint8_t)classify(&tagger->classifier, ev->name, &facts);
+		note.class = (uint8_t)classify(&tagger->classifier, ev->name, &facts);
+	return note;
 }
 
 /* The collector also has the events with no time, which need nothing. */
@@ -66,14 +86,15 @@ static void
 survey_pair(struct collector *collector, const struct ev_track *track, const struct ev *slice,
     uint64_t serial)
 {
-	struct note note = {shorten_time(slice->time), shorten_time(slice->duration)};
 	struct ev_attrs attrs;
 
 	if (!track)
 		return;
 	ev_attrs_of(slice, &attrs);
-	survey((struct tagger *)collector, track, slice, &attrs, serial, &note);
-	sorter_add_bytes(collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(note));
+
+	struct pair pair = {shorten_time(slice->time), shorten_time(slice->duration),
+	    word_of(survey((struct tagger *)collector, track, slice, &attrs, serial))};
+	sorter_add_bytes(collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(pair));
 }
 
 /* A launch and its work often come in turns, so the track before the last is tried too. */
@@ -95,32 +116,23 @@ put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct tagger *tagger = OWNER_OF(sink, struct tagger, sink);
 	struct collector *collector = &tagger->collector;
-	bool gets_track = ev_is_timed(ev->kind) && !is_paired(ev->kind, PAIR_ASYNC_TOO);
-	struct ev rest = ev_new(ev->kind, gets_track ? TEXT("") : ev->process,
-	    gets_track ? TEXT("") : ev->track, ev->name);
+	struct ev_attrs attrs;
 
 	if (!ev_check_time(ev, tagger->diag))
 		return;
-	rest.fields = ev->fields;
-
-	struct note *note = (struct note *)spill_queue_add(
-	    &tagger->waiting, (uint32_t)(sizeof *note + ev_packed_size(&rest)));
-	if (!note)
-		return;
-	*note = (struct note){shorten_time(ev->time), shorten_time(ev->duration), NO_TRACK};
-	put_packed_ev((char *)(note + 1), &rest);
-	if (!gets_track) {
+	if (!ev_is_timed(ev->kind) || is_paired(ev->kind, PAIR_ASYNC_TOO)) {
+		ev_queue_add(&tagger->waiting, ev, word_of((struct note){NO_TRACK}));
 		ev_tracks_name(&collector->tracks, ev);
 		collector_put(collector, ev, survey_pair);
 		return;
 	}
-
-	struct ev_attrs attrs;
 	ev_attrs_of(ev, &attrs);
 
 	const struct ev_track *track = find_track(tagger, ev, ev_lane(attrs.lane));
 	if (track)
-		survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev), note);
+		ev_queue_add(&tagger->waiting, ev,
+		    word_of(
+			survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev))));
 }
 
 /* A lone end is passed on, so it is not ours to report. */
@@ -134,15 +146,15 @@ pair_begins(struct tagger *tagger)
 	tagger->diag->dry_run = was_dry;
 }
 
-/* The note of the pair that a begin is part of. */
-static const struct note *
+/* The pair that a begin is part of. */
+static const struct pair *
 find_pair(struct tagger *tagger, int64_t serial)
 {
 	struct sort_key key;
 	struct str record;
 
 	while (tagger->pair_serial < serial && sorter_next(tagger->collector.kept, &key, &record)) {
-		tagger->pair = *(const struct note *)record.ptr;
+		tagger->pair = *(const struct pair *)record.ptr;
 		tagger->pair_serial = key.major;
 	}
 	return tagger->pair_serial == serial ? &tagger->pair : NULL;
@@ -199,38 +211,29 @@ put_in_pieces(struct tagger *tagger, const struct ev *slice, const struct ev_tra
 	put_piece(tagger, slice, piece_start, rest.end);
 }
 
-static const struct ev_track *
-track_in(const struct tagger *tagger, const struct note *note)
-{
-	return table_at(&tagger->collector.tracks.tracks, note->track);
-}
-
-static void
-put_tagged(struct tagger *tagger, struct ev *ev, const struct note *note, uint64_t serial)
+static inline void
+put_tagged(struct tagger *tagger, struct ev *ev, struct context_query *query, struct note note,
+    uint64_t serial)
 {
 	struct contexts *contexts = &tagger->tags.contexts;
-	const struct ev_track *track = track_in(tagger, note);
-	ev_time start = whole_time(note->time);
-	struct context_query query;
-	bool is_work = layout_is_work(&contexts->layout, track, note->role, note->class);
+	bool is_work = layout_is_work(&contexts->layout, query->site.track, note.role, note.class);
 
-	query.site = (struct site){start, start + whole_time(note->duration), track};
-	query.launched = launches_find(&contexts->launches, &query.site, serial, &query.launch);
-	tagger->missing_launches += is_work && query.launched == LAUNCH_MISSING;
+	query->launched = launches_find(&contexts->launches, &query->site, serial, &query->launch);
+	tagger->missing_launches += is_work && query->launched == LAUNCH_MISSING;
 	if (tagger->options->splits && ev->kind == EV_SLICE && ev->duration && !is_work &&
-	    query.launched == LAUNCH_NONE) {
-		put_in_pieces(tagger, ev, track);
+	    query->launched == LAUNCH_NONE) {
+		put_in_pieces(tagger, ev, query->site.track);
 		return;
 	}
 
-	enum work_class class = is_work ? note->class : WORK_NONE;
+	enum work_class class = is_work ? note.class : WORK_NONE;
 	if (!tagger->lines.out) {
 		text_keep(&tagger->fields, ev->fields);
-		tags_add(&tagger->tags, ev, class, &query, &tagger->fields);
+		tags_add(&tagger->tags, ev, class, query, &tagger->fields);
 		ev->fields = text_in(&tagger->fields);
 		ev_put(tagger->next, ev);
 	} else if (line_writer_start(&tagger->lines, ev)) {
-		tags_add(&tagger->tags, ev, class, &query, &tagger->lines.out->buf);
+		tags_add(&tagger->tags, ev, class, query, &tagger->lines.out->buf);
 		line_writer_end(&tagger->lines);
 	}
 }
@@ -239,26 +242,31 @@ put_tagged(struct tagger *tagger, struct ev *ev, const struct note *note, uint64
 static void
 put_all(struct tagger *tagger)
 {
-	struct str record;
 	struct ev ev;
+	struct context_query query;
+	struct site *site = &query.site;
+	uint64_t word;
 
-	for (int64_t serial = 0; spill_queue_next(&tagger->waiting, &record); serial++) {
-		const struct note *note = (const struct note *)record.ptr;
+	ev_queue_rewind(&tagger->waiting);
+	for (int64_t serial = 0; ev_queue_next(&tagger->waiting, &ev, &word); serial++) {
+		const struct pair *pair;
 
-		ev_unpack(str_after(record, sizeof *note), &ev);
-		ev.time = whole_time(note->time);
-		ev.duration = whole_time(note->duration);
-		if (note->track != NO_TRACK) {
-			ev.process = track_in(tagger, note)->process->id;
-			ev.track = track_in(tagger, note)->id;
+		site->start = ev.time;
+		site->end = ev_end_time(&ev);
+		if ((ev.kind == EV_BEGIN || ev.kind == EV_ASYNC_BEGIN) &&
+		    (pair = find_pair(tagger, serial))) {
+			site->start = whole_time(pair->time);
+			site->end = site->start + whole_time(pair->duration);
+			word = pair->note;
 		}
-		if (ev.kind == EV_BEGIN || ev.kind == EV_ASYNC_BEGIN)
-			note = find_pair(tagger, serial);
-		if (note && note->track != NO_TRACK && ev.kind != EV_COUNTER &&
-		    !ev_is_flow(ev.kind))
-			put_tagged(tagger, &ev, note, (uint64_t)serial);
-		else
+
+		struct note note = note_in(word);
+		if (note.track == NO_TRACK || ev.kind == EV_COUNTER || ev_is_flow(ev.kind)) {
 			ev_put(tagger->next, &ev);
+			continue;
+		}
+		site->track = table_at(&tagger->collector.tracks.tracks, note.track);
+		put_tagged(tagger, &ev, &query, note, (uint64_t)serial);
 	}
 }
 
@@ -297,10 +305,11 @@ end(struct ev_sink *sink)
 		    tagger->options->launches && !contexts->layout.has_device;
 		contexts_finish(contexts);
 		put_all(tagger);
+		launches_await_join(&contexts->launches);
 		report(tagger);
 	}
 	tagger->next->end(tagger->next);
-	spill_queue_free(&tagger->waiting);
+	ev_queue_free(&tagger->waiting);
 	classifier_finish(&tagger->classifier);
 	tags_free(&tagger->tags);
 	collector_free(&tagger->collector);
@@ -325,7 +334,7 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 	tagger->diag = diag;
 	tagger->pair_serial = -1;
 	tagger->fields = tagger->piece_tags = tagger->next_tags = buf_new(diag);
-	tagger->waiting = spill_queue_new(diag);
+	ev_queue_start(&tagger->waiting, diag);
 	classifier_start(&tagger->classifier, &tagger->no_patterns, diag);
 
 	bool can_pair =

@@ -53,7 +53,6 @@ tags_open(struct tags *tags, const struct tag_options *options, const struct ev_
     size_t budget, struct diag *diag)
 {
 	static const struct context_rule step = {CONTEXT_STEP, REACH_INPUT};
-	static const struct context_rule op = {CONTEXT_OPERATOR, REACH_TRACK};
 
 	/* PyTorch's backward pass runs on another thread than the annotation around it. */
 	static const struct context_rule annotation = {CONTEXT_ANNOTATION, REACH_PROCESS};
@@ -64,10 +63,8 @@ tags_open(struct tags *tags, const struct tag_options *options, const struct ev_
 		add_given_rule(tags, &options->rules[i], diag);
 	if (options->steps)
 		make_start(&add_rule(tags, step)->number, STR("step"), NULL, diag);
-	if (options->launches) {
-		make_start(&add_rule(tags, op)->name, STR("op"), NULL, diag);
+	if (options->launches)
 		make_start(&add_rule(tags, annotation)->name, STR("annotation"), NULL, diag);
-	}
 	return contexts_open(&tags->contexts, tags->rules, tags->count, tracks, budget, diag);
 }
 
@@ -87,17 +84,23 @@ tags_free(struct tags *tags)
 	buf_free(&tags->recent);
 }
 
+static void
+add_name(struct buf *to, struct text start, struct text name)
+{
+	text_add(to, start);
+	if (ev_value_needs_quote(text_str(name)))
+		text_add(to, TEXT("'"));
+	text_add(to, name);
+}
+
 static struct str
 data_of(struct tags *tags, struct rule_state *state, const struct ev *slice)
 {
 	struct buf *data = &tags->data;
 
-	text_keep(data, text_in(&state->name));
-	if (data->len) {
-		if (ev_value_needs_quote(text_str(slice->name)))
-			text_add(data, TEXT("'"));
-		text_add(data, slice->name);
-	}
+	data->len = 0;
+	if (state->name.len)
+		add_name(data, text_in(&state->name), slice->name);
 	for (size_t i = 0; i < state->copied_count; i++) {
 		struct text value = ev_find_field(slice->fields, text_in(&state->copied_keys[i]));
 
@@ -134,18 +137,23 @@ tags_offer(struct tags *tags, const struct ev *slice, const struct site *site,
 	}
 }
 
-/* XLA's work says itself which op it is. */
 static void
-add_own_op(const struct rule_state *state, const struct ev *work, struct buf *to)
+add_op(
+    const struct ev *ev, enum work_class class, const struct context_query *query, struct buf *to)
 {
-	struct text name = ev_find_field(work->fields, TEXT("op_name"));
-
-	if (!name.len)
-		name = ev_find_field(work->fields, TEXT("hlo_op"));
-	if (name.len) {
-		text_add(to, text_in(&state->name));
-		text_add(to, name);
+	if (query->launched == LAUNCH_FOUND && query->launch.operator_name.ptr) {
+		add_name(to, TEXT("\top="), query->launch.operator_name);
+		return;
 	}
+	if (!class)
+		return;
+
+	/* XLA's work says itself which op it is. */
+	struct text name = ev_find_field(ev->fields, TEXT("op_name"));
+	if (!name.len)
+		name = ev_find_field(ev->fields, TEXT("hlo_op"));
+	if (name.len)
+		ev_add_literal(to, TEXT("op"), name);
 }
 
 static void
@@ -171,18 +179,18 @@ find_tags(struct tags *tags, const struct ev *ev, enum work_class class,
 
 	for (size_t rule = 0; rule < tags->count; rule++) {
 		const struct rule_state *state = &tags->states[rule];
-		bool is_for_launch = tags->rules[rule].kind >= CONTEXT_OPERATOR;
 
-		/* A marker on a device has a launch too, but its time is not the operator's. */
-		if (is_for_launch && !class && (query->launched != LAUNCH_FOUND || on_device))
-			continue;
+		if (tags->rules[rule].kind == CONTEXT_ANNOTATION) {
+			/* A marker on a device has a launch too, but its time is not the
+			 * operator's. */
+			if (!class && (query->launched != LAUNCH_FOUND || on_device))
+				continue;
+			add_op(ev, class, query, to);
+		}
 
 		const struct interval *found = contexts_find(&tags->contexts, rule, query);
-		if (!found) {
-			if (class && tags->rules[rule].kind == CONTEXT_OPERATOR)
-				add_own_op(state, ev, to);
+		if (!found)
 			continue;
-		}
 		intervals_read(&tags->contexts.slices, found, to);
 		add_number(state, ev, found->number, to);
 	}

@@ -36,15 +36,15 @@ contexts_open(struct contexts *contexts, const struct context_rule *rules, size_
 	for (size_t rule = 0; rule < rule_count; rule++)
 		contexts->rules_of_kind[rules[rule].kind] |= 1U << rule;
 
-	bool has_launches = launches_open(&contexts->launches, &contexts->layout, budget / 3, diag);
-	return intervals_open(&contexts->slices, budget / 3 * 2, diag) && has_launches;
+	bool has_launches = launches_open(&contexts->launches, &contexts->layout, budget / 2, diag);
+	return intervals_open(&contexts->slices, budget / 2, diag) && has_launches;
 }
 
 void
 contexts_free(struct contexts *contexts)
 {
-	layout_free(&contexts->layout);
 	launches_free(&contexts->launches);
+	layout_free(&contexts->layout);
 	intervals_free(&contexts->slices);
 	buf_free(&contexts->scratch);
 }
@@ -63,37 +63,12 @@ matches_patterns(struct contexts *contexts, const char *const *patterns, const s
 	    ev_find_attr(slice->fields, TEXT("@cat")), patterns[PART_CATEGORY], &contexts->scratch);
 }
 
-/* By name, as in cudaLaunchKernel, for a trace whose calls have no category and no id. */
-static bool
-is_runtime_call(struct text name)
-{
-	static const char *const starts[] = {"cu", "cuda", "hip"};
-
-	for (size_t i = 0; i < COUNT_OF(starts); i++) {
-		size_t len = strlen(starts[i]);
-
-		if (name.len > len && str_starts(text_str(name), str_from(starts[i])) &&
-		    name.ptr[len] >= 'A' && name.ptr[len] <= 'Z')
-			return true;
-	}
-	return false;
-}
-
-static bool
-is_operator(const struct ev *slice, const struct slice_facts *facts)
-{
-	return facts->role == ROLE_OPERATOR || facts->role == ROLE_ANNOTATION ||
-	    (facts->role == ROLE_UNKNOWN && !facts->correlation && !is_runtime_call(slice->name));
-}
-
 unsigned
 contexts_fitting(struct contexts *contexts, const struct ev *slice, const struct slice_facts *facts)
 {
 	const unsigned *of_kind = contexts->rules_of_kind;
 	unsigned rules = facts->step == NO_STEP ? 0 : of_kind[CONTEXT_STEP];
 
-	if (facts->step != STEP && is_operator(slice, facts))
-		rules |= of_kind[CONTEXT_OPERATOR];
 	if (facts->step != STEP && facts->role == ROLE_ANNOTATION)
 		rules |= of_kind[CONTEXT_ANNOTATION];
 	for (unsigned rest = of_kind[CONTEXT_PATTERN]; rest; rest &= rest - 1) {
@@ -135,8 +110,6 @@ is_on_wanted_track(struct contexts *contexts, uint32_t kind, const struct ev_tra
 	if (kind >= NEEDS_STEPS_TRACK)
 		return on_device &&
 		    is_named("Steps", track->id, &track->naming, &contexts->scratch);
-	if (rule->kind == CONTEXT_OPERATOR)
-		return !on_device;
 	return is_named(
 		   rule->patterns[PART_TRACK], track->id, &track->naming, &contexts->scratch) &&
 	    is_named(
@@ -160,12 +133,9 @@ void
 contexts_finish(struct contexts *contexts)
 {
 	struct buf counts = buf_new(contexts->scratch.diag);
-	struct interval slice;
 
-	/* The first take may wait for a job, and would do the join itself meanwhile. */
-	bool has_slice = intervals_take(&contexts->slices, &slice);
 	launches_start_join(&contexts->launches);
-	for (; has_slice; has_slice = intervals_take(&contexts->slices, &slice)) {
+	for (struct interval slice; intervals_take(&contexts->slices, &slice);) {
 		const struct ev_track *track =
 		    table_at(&contexts->layout.tracks->tracks, slice.track);
 		const struct process_layout *process = layout_of(&contexts->layout, track->process);
@@ -190,7 +160,6 @@ contexts_finish(struct contexts *contexts)
 			    &contexts->slices, group_of(contexts, rule, reach, track), &slice);
 	}
 	buf_free(&counts);
-	launches_await_join(&contexts->launches);
 }
 
 void
@@ -235,7 +204,7 @@ static const struct interval *
 find_at_launch(struct contexts *contexts, size_t rule, const struct context_query *query)
 {
 	return query->launched == LAUNCH_FOUND
-	    ? find_around(contexts, rule, &query->launch, REACH_INPUT)
+	    ? find_around(contexts, rule, &query->launch.site, REACH_INPUT)
 	    : NULL;
 }
 
@@ -248,7 +217,7 @@ contexts_find(struct contexts *contexts, size_t rule, const struct context_query
 	bool is_own_process =
 	    on_device && !layout_of(&contexts->layout, site->track->process)->is_host;
 
-	if (kind == CONTEXT_OPERATOR || kind == CONTEXT_ANNOTATION)
+	if (kind == CONTEXT_ANNOTATION)
 		return find_at_launch(contexts, rule, query);
 
 	/* A device's steps need not have the numbers of the host's, so they are never mixed. */

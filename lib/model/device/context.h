@@ -1,5 +1,5 @@
 /*
- * The slice that an event belongs to: its step, its operator, or one that the user describes.
+ * The slice that an event belongs to: its step, its annotation, or one that the user describes.
  * Device work belongs where it was launched. evtag(1) gives the rules.
  */
 #ifndef MODEL_DEVICE_CONTEXT_H
@@ -7,13 +7,7 @@
 
 #include "model/device/launches.h"
 
-enum context_kind {
-	CONTEXT_PATTERN,
-	CONTEXT_STEP,
-	CONTEXT_OPERATOR,
-	CONTEXT_ANNOTATION,
-	CONTEXT_KINDS
-};
+enum context_kind { CONTEXT_PATTERN, CONTEXT_STEP, CONTEXT_ANNOTATION, CONTEXT_KINDS };
 
 /* How far from an event its context may be. An input is the whole trace, or one of evmerge's. */
 enum reach { REACH_TRACK, REACH_PROCESS, REACH_INPUT, REACHES };
@@ -67,7 +61,8 @@ void contexts_report_unmatched(const struct contexts *contexts, size_t rule, enu
 
 /* An event, with what launches_find() says of it. */
 struct context_query {
-	struct site site, launch;
+	struct site site;
+	struct launch launch;
 	enum launch_result launched;
 };
 

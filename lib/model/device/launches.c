@@ -9,16 +9,25 @@
 /* Work can seem to start before its launch, since the device's clock is another. */
 #define MOST_EARLY 65536
 
+/* A slice that may be a launch or its work. */
 struct link_end {
 	struct short_site site;
+	uint64_t serial;
 	uint64_t id;
-	union {
-		uint64_t serial; /* of a slice */
-		struct {
-			char kind;
-			bool binds_next;
-		} flow;
-	};
+} __attribute__((packed, may_alias));
+
+/* The part of one that its key in `by_id` lacks. */
+struct link_rest {
+	struct short_time end;
+	uint32_t track;
+} __attribute__((packed, may_alias));
+
+struct flow_point {
+	uint64_t id;
+	struct short_time time;
+	uint32_t track;
+	char kind;
+	bool binds_next;
 } __attribute__((packed, may_alias));
 
 struct arrival {
@@ -27,11 +36,17 @@ struct arrival {
 	bool binds_next;
 };
 
+struct packed_launch {
+	struct short_site site;
+	bool has_operator;
+	char operator_name[];
+} __attribute__((packed, may_alias));
+
 struct join {
 	struct launches *launches;
-	struct sorter *by_id;
 	struct buf calls; /* of link_end: the latest in each input of evmerge */
-	struct buf early; /* of link_end */
+	struct buf tied,
+	    early; /* of link_end: work that may yet have a call at its time, or after */
 	struct intervals unlinked; /* slices that a flow may lead to, grouped by track */
 	bool needs_flows;
 };
@@ -48,15 +63,18 @@ launches_open(
 	*launches = (struct launches){.layout = layout,
 	    .run_diag = run_diag,
 	    .diag = diag,
-	    .budget = budget / 4,
-	    .slices = spill_queue_new(diag),
+	    .budget = budget / 6,
+	    .by_id = sorter_open(budget / 12, diag),
+	    .without_id = spill_queue_new(diag),
 	    .flows = spill_queue_new(diag),
-	    .by_serial = sorter_open(budget / 16, diag),
+	    .by_serial = sorter_open(budget / 24, diag),
 	    .next_serial = -1,
 	    .has_launches = buf_new(diag),
 	    .scratch = buf_new(diag)};
 
-	bool is_open = intervals_open(&launches->reached, budget / 4, diag) && launches->by_serial;
+	bool is_open = launches->by_id && launches->by_serial &&
+	    operators_open(&launches->operators, layout, budget / 8, diag) &&
+	    intervals_open(&launches->reached, budget / 6, diag);
 	diag_take_failure(run_diag, diag);
 	return is_open;
 }
@@ -66,7 +84,10 @@ launches_free(struct launches *launches)
 {
 	if (!launches->diag)
 		return;
-	spill_queue_free(&launches->slices);
+	job_wait(launches->run_diag, &launches->job);
+	operators_free(&launches->operators);
+	sorter_close(launches->by_id);
+	spill_queue_free(&launches->without_id);
 	spill_queue_free(&launches->flows);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
@@ -75,44 +96,65 @@ launches_free(struct launches *launches)
 	free(launches->diag);
 }
 
-static inline void
-add_end(struct spill_queue *queue, const struct link_end *end)
+/* By id, then time, then serial number. */
+static inline struct sort_key
+key_of(uint64_t id, ev_time time, uint64_t serial)
 {
-	char *to = spill_queue_add(queue, sizeof *end);
+	uint128 minor = (uint128)(time - EV_TIME_MIN) << KEY_SERIAL_BITS | serial;
 
-	if (to)
-		*(struct link_end *)to = *end;
+	return (struct sort_key){(int64_t)id, {(uint64_t)(minor >> 64), (uint64_t)minor}};
 }
 
-/* NULL after the last. */
-static inline const struct link_end *
-next_end(struct spill_queue *queue)
+static inline bool
+take_by_id(struct sorter *by_id, struct link_end *slice)
 {
+	struct sort_key key;
 	struct str record;
 
-	return spill_queue_next(queue, &record) ? (const struct link_end *)record.ptr : NULL;
+	if (!sorter_next(by_id, &key, &record))
+		return false;
+
+	const struct link_rest *rest = (const struct link_rest *)record.ptr;
+	uint128 minor = (uint128)key.minor[0] << 64 | key.minor[1];
+	*slice = (struct link_end){{shorten_time((ev_time)(minor >> KEY_SERIAL_BITS) + EV_TIME_MIN),
+				       rest->end, rest->track},
+	    (uint64_t)(minor & KEY_MASK(KEY_SERIAL_BITS)), (uint64_t)key.major};
+	return true;
 }
 
 void
 launches_add_slice(struct launches *launches, const struct site *site,
     const struct slice_facts *facts, uint64_t serial)
 {
-	if (!facts->correlation && !may_be_work(facts->role) && !launches->follows_any_flow)
-		return;
+	struct link_rest *rest;
+	struct link_end *slice;
 
-	struct link_end end = {shorten_site(site), facts->correlation, {serial}};
-	add_end(&launches->slices, &end);
+	if (facts->correlation) {
+		rest = (struct link_rest *)sorter_add(
+		    launches->by_id, key_of(facts->correlation, site->start, serial), sizeof *rest);
+		if (rest)
+			*rest = (struct link_rest){shorten_time(site->end), site->track->index};
+	} else if (may_be_work(facts->role) || launches->follows_any_flow) {
+		slice = (struct link_end *)spill_queue_add(
+		    &launches->without_id, offsetof(struct link_end, id));
+		if (slice) {
+			slice->site = shorten_site(site);
+			slice->serial = serial;
+		}
+	}
 }
 
 void
 launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow,
     const struct ev_attrs *attrs)
 {
-	struct site site = site_of(flow, track);
-	struct link_end end = {shorten_site(&site), stable_hash(text_str(attrs->id), 0),
-	    .flow = {(char)flow->kind, text_equal(attrs->bind, TEXT("next"))}};
+	struct flow_point *point =
+	    (struct flow_point *)spill_queue_add(&launches->flows, sizeof *point);
 
-	add_end(&launches->flows, &end);
+	if (point)
+		*point = (struct flow_point){stable_hash(text_str(attrs->id), 0),
+		    shorten_time(flow->time), track->index, (char)flow->kind,
+		    text_equal(attrs->bind, TEXT("next"))};
 	launches->has_flows = true;
 }
 
@@ -139,15 +181,59 @@ count_launch(struct launches *launches, size_t track)
 	launches->found++;
 }
 
-/* At one time a call comes before its work. */
-static void
-sort_by_id(struct sorter *sorter, const struct link_end *end, bool comes_second)
+static inline void
+pack_launch(char *to, const struct launch *launch)
 {
-	uint128 since = (uint128)(whole_time(end->site.start) - EV_TIME_MIN) << 1 | comes_second;
+	struct packed_launch *packed = (struct packed_launch *)to;
 
-	sorter_add_bytes(sorter,
-	    (struct sort_key){(int64_t)end->id, {(uint64_t)(since >> 64), (uint64_t)since}},
-	    STR_OF(*end));
+	packed->site = shorten_site(&launch->site);
+	packed->has_operator = launch->operator_name.ptr != NULL;
+	put_text(packed->operator_name, launch->operator_name);
+}
+
+static inline void
+unpack_launch(const struct launches *launches, struct str bytes, struct launch *launch)
+{
+	const struct packed_launch *packed = (const struct packed_launch *)bytes.ptr;
+
+	launch->site = whole_site(packed->site, launches->layout->tracks);
+	launch->operator_name = (struct text){
+	    packed->has_operator ? packed->operator_name : NULL, bytes.len - sizeof *packed};
+}
+
+/* `reached` is the short_site of the slice that a flow leads to, or else is empty. */
+static void
+keep_launch(
+    struct launches *launches, const struct launch *launch, uint64_t serial, struct str reached)
+{
+	size_t size = sizeof(struct packed_launch) + launch->operator_name.len;
+	char *to = reached.len
+	    ? buf_room(&launches->scratch, size)
+	    : sorter_add(launches->by_serial, (struct sort_key){(int64_t)serial}, size);
+
+	if (!to)
+		return;
+	pack_launch(to, launch);
+	if (!reached.len)
+		return;
+
+	const struct short_site *slice = (const struct short_site *)reached.ptr;
+	intervals_add(&launches->reached,
+	    &(struct interval){
+		whole_time(slice->start), whole_time(slice->end), .track = slice->track},
+	    (struct str){to, size}, serial);
+}
+
+/* The same for a launch whose operator is not yet known. */
+static inline void
+add_launch(struct launches *launches, struct short_site site, uint64_t serial, struct str reached)
+{
+	struct launch launch = {whole_site(site, launches->layout->tracks), {NULL, 0}};
+
+	if (launches->operators.has_any)
+		operators_ask(&launches->operators, &launch.site, serial, reached);
+	else
+		keep_launch(launches, &launch, serial, reached);
 }
 
 static inline bool
@@ -186,53 +272,79 @@ link_to_call(struct join *join, const struct link_end *work)
 
 	if (!call || call->id != work->id)
 		return false;
-	sorter_add_bytes(join->launches->by_serial, (struct sort_key){(int64_t)work->serial},
-	    STR_OF(call->site));
+	add_launch(join->launches, call->site, work->serial, STR(""));
 	count_launch(join->launches, work->site.track);
 	return true;
 }
 
-static void
-link_early_work(struct join *join)
+/* Empties a list of work. What has no call yet goes on to `later`, if there is one. */
+static inline void
+link_work(struct join *join, struct buf *list, struct buf *later)
 {
-	const struct link_end *early = BUF_ITEMS(&join->early, struct link_end);
+	const struct link_end *work = BUF_ITEMS(list, struct link_end);
 
-	for (size_t i = 0; i < BUF_COUNT(&join->early, struct link_end); i++) {
-		if (!link_to_call(join, &early[i]))
-			leave_to_flows(join, &early[i]);
+	for (size_t i = 0; i < BUF_COUNT(list, struct link_end); i++) {
+		if (link_to_call(join, &work[i]))
+			continue;
+		if (later)
+			BUF_PUSH(later, work[i]);
+		else
+			leave_to_flows(join, &work[i]);
 	}
-	join->early.len = 0;
+	list->len = 0;
 }
 
+static inline bool
+is_full(const struct buf *list)
+{
+	return BUF_COUNT(list, struct link_end) >= MOST_EARLY;
+}
+
+/* Work has the latest call with its id that starts by its own time, or else a later one. */
 static void
 join_correlations(struct join *join)
 {
 	struct launches *launches = join->launches;
-	struct sort_key key;
-	struct link_end end;
+	struct link_end last = {0};
+	struct link_end *call;
 
-	for (const struct link_end *slice; (slice = next_end(&launches->slices));) {
-		bool on_device = is_on_device(launches, slice->site.track);
+	for (struct link_end slice; take_by_id(launches->by_id, &slice); last = slice) {
+		if (slice.id != last.id || is_full(&join->tied) ||
+		    whole_time(slice.site.start) != whole_time(last.site.start))
+			link_work(join, &join->tied, &join->early);
+		if (slice.id != last.id || is_full(&join->early))
+			link_work(join, &join->early, NULL);
+		if (is_on_device(launches, slice.site.track)) {
+			BUF_PUSH(&join->tied, slice);
+			continue;
+		}
+		if ((call = call_for(join, &slice)))
+			*call = slice;
+		if (launches->follows_any_flow) {
+			leave_to_flows(join, &slice);
+			join->needs_flows = true;
+		}
+	}
+	link_work(join, &join->tied, &join->early);
+	link_work(join, &join->early, NULL);
+	sorter_close(launches->by_id);
+	launches->by_id = NULL;
+}
 
-		if (slice->id)
-			sort_by_id(join->by_id, slice, on_device);
-		if (on_device ? !slice->id : launches->follows_any_flow) {
+static void
+take_slices_without_id(struct join *join)
+{
+	struct launches *launches = join->launches;
+
+	for (struct str record; spill_queue_next(&launches->without_id, &record);) {
+		const struct link_end *slice = (const struct link_end *)record.ptr;
+
+		if (launches->follows_any_flow || is_on_device(launches, slice->site.track)) {
 			leave_to_flows(join, slice);
 			join->needs_flows = true;
 		}
 	}
-	spill_queue_free(&launches->slices);
-	for (uint64_t id = 0; take_sorted(join->by_id, &key, &end, sizeof end); id = end.id) {
-		struct link_end *call;
-
-		if (end.id != id || BUF_COUNT(&join->early, struct link_end) == MOST_EARLY)
-			link_early_work(join);
-		if (!is_on_device(launches, end.site.track) && (call = call_for(join, &end)))
-			*call = end;
-		else if (!link_to_call(join, &end))
-			BUF_PUSH(&join->early, end);
-	}
-	link_early_work(join);
+	spill_queue_free(&launches->without_id);
 }
 
 /* Fills a sorter with each step and finish of a flow, in time order. */
@@ -242,21 +354,23 @@ follow_flows(struct launches *launches, struct sorter *by_id, struct sorter *arr
 	struct arrival arrival = {0};
 	bool is_open = false;
 	struct sort_key key;
-	struct link_end end;
+	struct flow_point point;
 
-	for (const struct link_end *flow; (flow = next_end(&launches->flows));)
-		sort_by_id(by_id, flow, false);
-	for (uint64_t id = 0; take_sorted(by_id, &key, &end, sizeof end); id = end.id) {
-		is_open &= end.id == id;
-		arrival.track = end.site.track;
-		arrival.binds_next = end.flow.binds_next;
-		if (end.flow.kind == EV_FLOW_START)
-			arrival.origin = end.site;
+	for (struct str record; spill_queue_next(&launches->flows, &record);) {
+		const struct flow_point *next = (const struct flow_point *)record.ptr;
+
+		sorter_add_bytes(by_id, key_of(next->id, whole_time(next->time), 0), record);
+	}
+	for (uint64_t id = 0; take_sorted(by_id, &key, &point, sizeof point); id = point.id) {
+		is_open &= point.id == id;
+		arrival.track = point.track;
+		arrival.binds_next = point.binds_next;
+		if (point.kind == EV_FLOW_START)
+			arrival.origin = (struct short_site){point.time, point.time, point.track};
 		else if (is_open)
-			sorter_add_bytes(arrivals, sort_key_of_time(whole_time(end.site.start), 0),
-			    STR_OF(arrival));
-		is_open =
-		    end.flow.kind == EV_FLOW_START || (is_open && end.flow.kind == EV_FLOW_STEP);
+			sorter_add_bytes(
+			    arrivals, sort_key_of_time(whole_time(point.time), 0), STR_OF(arrival));
+		is_open = point.kind == EV_FLOW_START || (is_open && point.kind == EV_FLOW_STEP);
 	}
 }
 
@@ -272,7 +386,6 @@ device_group(const struct ev_track *track)
 	return 2 * track->process->index + 1;
 }
 
-/* A TPU's flows lead to its modules, whose ops are on another track. */
 static void
 bind_arrivals(struct join *join, struct sorter *arrivals)
 {
@@ -291,10 +404,32 @@ bind_arrivals(struct join *join, struct sorter *arrivals)
 
 		if (!bound)
 			continue;
-		intervals_add(&launches->reached, bound, STR_OF(arrival.origin), launches->found);
+
+		struct short_site reached = {
+		    shorten_time(bound->start), shorten_time(bound->end), bound->track};
+		add_launch(launches, arrival.origin, launches->found, STR_OF(reached));
 		count_launch(launches, arrival.track);
 	}
-	while (intervals_take(&launches->reached, &slice)) {
+}
+
+static void
+add_operators(struct launches *launches)
+{
+	struct launch launch;
+	struct str reached;
+	uint64_t serial;
+
+	while (
+	    launches->found && operators_answer(&launches->operators, &launch, &serial, &reached))
+		keep_launch(launches, &launch, serial, reached);
+	operators_free(&launches->operators);
+}
+
+/* A TPU's flows lead to its modules, whose ops are on another track. */
+static void
+file_reached(struct launches *launches)
+{
+	for (struct interval slice; intervals_take(&launches->reached, &slice);) {
 		const struct ev_track *track = track_at(launches, slice.track);
 
 		intervals_file(&launches->reached, track_group(track), &slice);
@@ -323,12 +458,12 @@ join_all(struct job *job)
 {
 	struct launches *launches = OWNER_OF(job, struct launches, job);
 	struct diag *diag = launches->diag;
-	struct join join = {
-	    launches, sorter_open(launches->budget / 4, diag), buf_new(diag), buf_new(diag)};
+	struct join join = {launches, buf_new(diag), buf_new(diag), buf_new(diag)};
 
-	if (intervals_open(&join.unlinked, launches->budget, diag) && join.by_id)
+	if (intervals_open(&join.unlinked, launches->budget, diag)) {
 		join_correlations(&join);
-	sorter_close(join.by_id);
+		take_slices_without_id(&join);
+	}
 
 	/* PyTorch's flows repeat its correlation ids, so they are seldom worth sorting. */
 	if (!diag->stopped && (join.needs_flows || !launches->found))
@@ -336,13 +471,16 @@ join_all(struct job *job)
 	spill_queue_free(&launches->flows);
 	intervals_free(&join.unlinked);
 	buf_free(&join.calls);
+	buf_free(&join.tied);
 	buf_free(&join.early);
+	add_operators(launches);
+	file_reached(launches);
 }
 
 void
 launches_start_join(struct launches *launches)
 {
-	launches->job.run = join_all;
+	launches->job = (struct job){join_all, .is_long = true};
 	job_start(launches->run_diag, &launches->job);
 }
 
@@ -355,7 +493,7 @@ launches_await_join(struct launches *launches)
 
 static bool
 find_in_reached(
-    struct launches *launches, size_t group, const struct site *slice, struct site *launch)
+    struct launches *launches, size_t group, const struct site *slice, struct launch *launch)
 {
 	const struct interval *found = intervals_around(
 	    &launches->reached, group, slice->start, slice->end, slice->track->index);
@@ -364,16 +502,15 @@ find_in_reached(
 		return false;
 	launches->scratch.len = 0;
 	intervals_read(&launches->reached, found, &launches->scratch);
-	if (launches->scratch.len != sizeof(struct short_site))
+	if (launches->scratch.len < sizeof(struct packed_launch))
 		return false;
-	*launch =
-	    whole_site(*BUF_ITEMS(&launches->scratch, struct short_site), launches->layout->tracks);
+	unpack_launch(launches, buf_str(&launches->scratch), launch);
 	return true;
 }
 
 static enum launch_result
 find_launch(
-    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch)
+    struct launches *launches, const struct site *slice, uint64_t serial, struct launch *launch)
 {
 	size_t process = slice->track->process->index;
 	bool on_device = is_on_device(launches, slice->track->index);
@@ -381,11 +518,9 @@ find_launch(
 
 	while (launches->next_serial < (int64_t)serial)
 		launches->next_serial =
-		    take_sorted(launches->by_serial, &key, &launches->next, sizeof launches->next)
-		    ? key.major
-		    : INT64_MAX;
+		    sorter_next(launches->by_serial, &key, &launches->next) ? key.major : INT64_MAX;
 	if (launches->next_serial == (int64_t)serial) {
-		*launch = whole_site(launches->next, launches->layout->tracks);
+		unpack_launch(launches, launches->next, launch);
 		return LAUNCH_FOUND;
 	}
 	if (find_in_reached(launches, track_group(slice->track), slice, launch) ||
@@ -399,10 +534,11 @@ find_launch(
 
 enum launch_result
 launches_search(
-    struct launches *launches, const struct site *slice, uint64_t serial, struct site *launch)
+    struct launches *launches, const struct site *slice, uint64_t serial, struct launch *launch)
 {
-	enum launch_result result = find_launch(launches, slice, serial, launch);
+	job_wait(launches->run_diag, &launches->job);
 
+	enum launch_result result = find_launch(launches, slice, serial, launch);
 	if (launches->diag->stopped)
 		diag_take_failure(launches->run_diag, launches->diag);
 	return result;

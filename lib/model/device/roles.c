@@ -91,3 +91,28 @@ slice_facts_in(const struct ev *slice, struct text category, struct slice_facts 
 	if (facts->step != NO_STEP)
 		facts->step_number = last_number(slice->name);
 }
+
+/* By name, as in cudaLaunchKernel, for a trace whose calls have no category and no id. */
+static bool
+is_runtime_call(struct text name)
+{
+	static const char *const starts[] = {"cu", "cuda", "hip"};
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++) {
+		size_t len = strlen(starts[i]);
+
+		if (name.len > len && str_starts(text_str(name), str_from(starts[i])) &&
+		    name.ptr[len] >= 'A' && name.ptr[len] <= 'Z')
+			return true;
+	}
+	return false;
+}
+
+bool
+is_operator(const struct ev *slice, const struct slice_facts *facts)
+{
+	if (facts->step == STEP)
+		return false;
+	return facts->role == ROLE_OPERATOR || facts->role == ROLE_ANNOTATION ||
+	    (facts->role == ROLE_UNKNOWN && !facts->correlation && !is_runtime_call(slice->name));
+}

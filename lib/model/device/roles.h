@@ -38,6 +38,9 @@ slice_facts_of(const struct ev *slice, struct slice_facts *facts)
 	slice_facts_in(slice, ev_find_attr(slice->fields, TEXT("@cat")), facts);
 }
 
+/* Whether work that is launched inside a slice may be named after it. */
+bool is_operator(const struct ev *slice, const struct slice_facts *facts);
+
 /* Whether the layout is needed to tell that a slice is no device work. */
 static inline bool
 may_be_work(enum slice_role role)

@@ -116,8 +116,8 @@ find_launch(struct report *report, const struct ev_track *track, uint64_t place,
 	if (step)
 		work->step = step->number;
 	if (query.launched == LAUNCH_FOUND) {
-		work->launcher = query.launch.track;
-		work->launch_end = query.launch.end;
+		work->launcher = query.launch.site.track;
+		work->launch_end = query.launch.site.end;
 	}
 }
 
@@ -273,8 +273,10 @@ end(struct ev_sink *sink)
 	/* Where every input failed, the causes have been given. */
 	if (report->diag->status != STATUS_ERROR && layout_finish(&report->contexts.layout)) {
 		devices_list(&report->devices, &report->contexts.layout);
-		if (report->needs_steps)
+		if (report->needs_steps) {
 			contexts_finish(&report->contexts);
+			launches_await_join(&report->contexts.launches);
+		}
 		sort_work(report, report->collector.kept);
 		add_up(report, report->collector.kept);
 		write_report(report);
