@@ -73,11 +73,4 @@ spill_queue_next(struct spill_queue *queue, struct str *record)
 	return !queue->last.diag->stopped;
 }
 
-/* The record that the next call will give, if it is in memory already; else NULL. */
-static inline const char *
-spill_queue_peek(const struct spill_queue *queue)
-{
-	return queue->unread.len ? queue->unread.ptr + sizeof(uint32_t) : NULL;
-}
-
 #endif

@@ -1,30 +1,30 @@
 /* A record is a head, and then either a whole event or patches to the recent one in a slot. */
 #include "order/ev_queue.h"
 
-#include "ev/quick_hash.h"
 #include "ev/store.h"
 #include "order/short_time.h"
 
 /* When this much is full, all recent events are forgotten. */
-#define RECENT_SIZE MIB
+#define RECENT_SIZE (512 * KIB)
 
 /* A longer event is not remembered. */
 #define MOST_RECENT_EVENT (16 * KIB)
 
 struct head {
 	struct short_time time, duration;
-	uint16_t slot : 15, is_whole : 1;
+	uint16_t slot : EV_QUEUE_SLOT_BITS, is_whole : 1;
 } __attribute__((packed, may_alias));
 
-/* An event without its time. */
-struct whole {
+/* The texts are the process, track and name; slack; the fields; and slack. */
+struct recent {
 	uint64_t note;
-	uint32_t size;
-	char packed[];
+	uint16_t process_len, track_len, name_len, fields_len;
+	char kind;
+	char texts[];
 } __attribute__((packed, may_alias));
 
 struct patch {
-	uint16_t offset; /* in the fields. The last may reach into their slack */
+	uint16_t offset; /* in the texts. The bytes may reach into slack */
 	uint32_t bytes;
 } __attribute__((packed, may_alias));
 
@@ -49,68 +49,84 @@ forget_all(struct ev_queue *queue)
 }
 
 static void
-remember(struct ev_queue *queue, size_t slot, const struct whole *whole)
+remember(struct ev_queue *queue, size_t slot, const struct ev *ev, uint64_t note)
 {
-	size_t size = sizeof *whole + whole->size;
+	size_t size = sizeof(struct recent) + ev->process.len + ev->track.len + ev->name.len +
+	    SCAN_SLACK + ev->fields.len + SCAN_SLACK;
 
 	if (size > MOST_RECENT_EVENT)
 		return;
-	if (queue->recent.len + size + SCAN_SLACK >= RECENT_SIZE)
+	if (queue->recent.len + size >= RECENT_SIZE)
 		forget_all(queue);
 
-	char *to = buf_new_item(&queue->recent, size + SCAN_SLACK);
-	if (to) {
-		put_padded(to, (const char *)whole, size);
-		queue->slots[slot] = (uint32_t)(to - queue->recent.data) + 1;
-	}
+	struct recent *recent = buf_new_item(&queue->recent, size);
+	if (!recent)
+		return;
+	*recent = (struct recent){note, (uint16_t)ev->process.len, (uint16_t)ev->track.len,
+	    (uint16_t)ev->name.len, (uint16_t)ev->fields.len, (char)ev->kind};
+
+	char *to = put_text(put_text(put_text(recent->texts, ev->process), ev->track), ev->name);
+	put_text(to + SCAN_SLACK, ev->fields);
+	queue->slots[slot] = (uint32_t)((char *)recent - queue->recent.data) + 1;
 }
 
-static inline struct whole *
+/* NULL for an empty slot. */
+static inline struct recent *
 recent_in(const struct ev_queue *queue, size_t slot)
 {
-	return (struct whole *)(queue->recent.data + queue->slots[slot] - 1);
+	return queue->slots[slot] ? (struct recent *)(queue->recent.data + queue->slots[slot] - 1)
+				  : NULL;
 }
 
+/* Sets all but time and duration. */
 static inline void
-unpack(const struct whole *whole, struct ev *ev)
+recall(const struct recent *recent, struct ev *ev)
 {
-	ev_unpack((struct str){whole->packed, whole->size}, ev);
+	ev->kind = (enum ev_kind)recent->kind;
+	ev->process = (struct text){recent->texts, recent->process_len};
+	ev->track = (struct text){ev->process.ptr + ev->process.len, recent->track_len};
+	ev->name = (struct text){ev->track.ptr + ev->track.len, recent->name_len};
+	ev->fields = (struct text){ev->name.ptr + ev->name.len + SCAN_SLACK, recent->fields_len};
 }
 
-/* The fields come last in a packed event. */
-static inline char *
-fields_in(struct whole *whole, size_t len)
+/* Lengths tell events apart nearly as well as their texts do, and far sooner. */
+static inline size_t
+slot_of(const struct ev *ev, uint64_t note)
 {
-	return whole->packed + whole->size - len;
+	uint64_t shape = (uint64_t)ev->fields.len << 32 ^ (uint64_t)ev->name.len << 8 ^ ev->kind;
+
+	return (size_t)((shape * 0x9e3779b97f4a7c15 + note * 0xc4ceb9fe1a85ec53) >>
+	    (64 - EV_QUEUE_SLOT_BITS));
 }
 
 static inline bool
-differs_only_in_fields(const struct whole *whole, const struct ev *ev, uint64_t note)
+can_patch(const struct recent *recent, const struct ev *ev, uint64_t note)
 {
 	struct ev old;
 
-	unpack(whole, &old);
-	return whole->note == note && old.kind == ev->kind && old.fields.len == ev->fields.len &&
-	    text_equal(old.name, ev->name) && text_equal(old.track, ev->track) &&
+	recall(recent, &old);
+	return recent->note == note && old.kind == ev->kind && old.name.len == ev->name.len &&
+	    old.fields.len == ev->fields.len && text_equal(old.track, ev->track) &&
 	    text_equal(old.process, ev->process);
 }
 
-/* Writes the patches that turn `old` into the fields, and makes it so. */
-static inline char *
-put_patches(char *to, char *old, struct text fields)
+/* Puts a text in place of the one at an offset, and writes the patches that do the same. */
+ALWAYS_INLINE char *
+put_patches(char *to, struct recent *recent, size_t offset, struct text text)
 {
-	for (size_t done = 0; done < fields.len; done += SCAN_WIDTH) {
-		scan_block block = scan_load(fields.ptr + done);
-		unsigned changed = scan_bits(block != scan_load(old + done)) &
-		    ((1U << MIN(fields.len - done, SCAN_WIDTH)) - 1);
+	for (size_t done = 0; done < text.len; done += SCAN_WIDTH) {
+		scan_block block = scan_load(text.ptr + done);
+		char *old = recent->texts + offset + done;
+		unsigned changed = scan_bits(block != scan_load(old)) &
+		    ((1U << MIN(text.len - done, SCAN_WIDTH)) - 1);
 
-		memcpy(old + done, &block, sizeof block);
+		memcpy(old, &block, sizeof block);
 		while (changed) {
 			unsigned at = (unsigned)__builtin_ctz(changed);
 			struct patch *patch = (struct patch *)to;
 
-			patch->offset = (uint16_t)(done + at);
-			patch->bytes = load_u32(fields.ptr + done + at);
+			patch->offset = (uint16_t)(offset + done + at);
+			patch->bytes = load_u32(text.ptr + done + at);
 			changed &= ~0U << (at + sizeof patch->bytes);
 			to += sizeof *patch;
 		}
@@ -121,53 +137,35 @@ put_patches(char *to, char *old, struct text fields)
 void
 ev_queue_add(struct ev_queue *queue, const struct ev *ev, uint64_t note)
 {
-	uint64_t seed = note + ((uint64_t)ev->fields.len << 40) + ((uint64_t)ev->kind << 20);
-	size_t slot = quick_hash(ev->name, seed) >> (64 - EV_QUEUE_SLOT_BITS);
-	size_t size = ev_packed_size(ev);
+	size_t slot = slot_of(ev, note);
+	struct recent *recent = recent_in(queue, slot);
+	bool is_whole = !recent || !can_patch(recent, ev, note);
 
-	/* Patches can take half again as much as the fields. */
+	/* Patches can take half again as much as the texts. */
 	struct head *head = (struct head *)spill_queue_room(&queue->records,
-	    sizeof *head + sizeof(struct whole) + size + MIN(size, MOST_RECENT_EVENT));
+	    sizeof *head + (is_whole ? sizeof note + ev_packed_size(ev) : 2 * ev_packed_size(ev)));
 	if (!head)
 		return;
+	*head = (struct head){shorten_time(ev->time), shorten_time(ev->duration),
+	    slot % (1 << EV_QUEUE_SLOT_BITS), is_whole};
 
-	bool is_whole =
-	    !queue->slots[slot] || !differs_only_in_fields(recent_in(queue, slot), ev, note);
-	*head = (struct head){
-	    shorten_time(ev->time), shorten_time(ev->duration), slot & 0x7fff, is_whole};
-	if (!is_whole) {
-		char *old = fields_in(recent_in(queue, slot), ev->fields.len);
+	char *to = (char *)(head + 1);
+	if (is_whole) {
+		to = put_packed_ev(put_bytes(to, &note, sizeof note), ev);
+		remember(queue, slot, ev, note);
+	} else {
+		size_t name_at = ev->process.len + ev->track.len;
 
-		spill_queue_commit(
-		    &queue->records, put_patches((char *)(head + 1), old, ev->fields));
-		return;
+		to = put_patches(to, recent, name_at, ev->name);
+		to = put_patches(to, recent, name_at + ev->name.len + SCAN_SLACK, ev->fields);
 	}
-
-	struct whole *whole = (struct whole *)(head + 1);
-	whole->note = note;
-	whole->size = (uint32_t)size;
-	spill_queue_commit(&queue->records, put_packed_ev(whole->packed, ev));
-	remember(queue, slot, whole);
+	spill_queue_commit(&queue->records, to);
 }
 
 void
 ev_queue_rewind(struct ev_queue *queue)
 {
 	forget_all(queue);
-}
-
-/* Has the processor fetch what the next record will need. */
-static inline void
-fetch_ahead(const struct ev_queue *queue)
-{
-	const struct head *next = (const struct head *)spill_queue_peek(&queue->records);
-
-	if (next && !next->is_whole) {
-		const char *recent = (const char *)recent_in(queue, next->slot);
-
-		__builtin_prefetch(recent);
-		__builtin_prefetch(recent + 64);
-	}
 }
 
 bool
@@ -179,25 +177,20 @@ ev_queue_next(struct ev_queue *queue, struct ev *ev, uint64_t *note)
 		return false;
 
 	const struct head *head = (const struct head *)record.ptr;
-	fetch_ahead(queue);
 	ev->time = whole_time(head->time);
 	ev->duration = whole_time(head->duration);
 	if (head->is_whole) {
-		const struct whole *whole = (const struct whole *)(head + 1);
-
-		remember(queue, head->slot, whole);
-		unpack(whole, ev);
-		*note = whole->note;
+		*note = load_u64(head + 1);
+		ev_unpack(str_after(record, sizeof *head + sizeof *note), ev);
+		remember(queue, head->slot, ev, *note);
 		return true;
 	}
 
-	struct whole *recent = recent_in(queue, head->slot);
+	struct recent *recent = recent_in(queue, head->slot);
 	const struct patch *end = (const struct patch *)(record.ptr + record.len);
-	unpack(recent, ev);
-	*note = recent->note;
-
-	char *fields = fields_in(recent, ev->fields.len);
 	for (const struct patch *patch = (const struct patch *)(head + 1); patch < end; patch++)
-		memcpy(fields + patch->offset, &patch->bytes, sizeof patch->bytes);
+		memcpy(recent->texts + patch->offset, &patch->bytes, sizeof patch->bytes);
+	recall(recent, ev);
+	*note = recent->note;
 	return true;
 }

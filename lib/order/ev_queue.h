@@ -10,7 +10,7 @@
 #include "ev/ev.h"
 #include "io/spill_queue.h"
 
-#define EV_QUEUE_SLOT_BITS 12
+#define EV_QUEUE_SLOT_BITS 11
 
 struct ev_queue {
 	struct spill_queue records;

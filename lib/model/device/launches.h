@@ -15,8 +15,6 @@ enum launch_result {
 
 struct launches {
 	bool follows_any_flow; /* to a slice that is on no device too */
-	uint64_t found; /* links, once they are joined */
-
 	const struct layout *layout;
 	struct job job;
 	struct diag *run_diag;
@@ -26,6 +24,7 @@ struct launches {
 	struct sorter *by_id; /* the slices with a correlation id, until they are joined */
 	struct spill_queue without_id, flows;
 	bool has_flows;
+	uint64_t found; /* links */
 	struct sorter *by_serial;
 	struct str next; /* the one last taken from `by_serial` */
 	int64_t next_serial;
