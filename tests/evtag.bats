@@ -37,6 +37,10 @@ tag() {
 	python3 "$ROOT/tests/support/random_context.py"
 }
 
+@test "launches and their operators agree with a plain search on random streams" {
+	python3 "$ROOT/tests/support/random_launches.py"
+}
+
 @test "every event comes out in its place, with nothing changed but its new arguments" {
 	run -0 evtag -q -w '*' "$FIXTURES/every-kind.ev"
 	assert_equal "$(events <<<"$output" | sed 's/|within=.*//')" "$(any2ev -q "$FIXTURES/every-kind.ev" | events)"

@@ -26,6 +26,14 @@ load support/common
 	spill_array
 }
 
+@test "a paged file holds what an array would" {
+	paged_file
+}
+
+@test "events come out of a queue as they went in" {
+	ev_queue
+}
+
 @test "the fixtures are what their scripts make" {
 	cp "$FIXTURES"/*.py .
 	for script in make_*.py; do python3 "$script"; done

@@ -23,7 +23,8 @@ struct ev_queue {
 void ev_queue_start(struct ev_queue *queue, struct diag *diag);
 void ev_queue_free(struct ev_queue *queue);
 
-/* The event's time must be in range. `note` is the owner's, and should seldom differ for a name. */
+/* The time must be in range. `note` is the owner's; only events with the same one count as alike.
+ */
 void ev_queue_add(struct ev_queue *queue, const struct ev *ev, uint64_t note);
 
 /* Ends adding. */

@@ -6,8 +6,8 @@
 #include "model/device/classes.h"
 #include "model/device/context.h"
 
-/* Steps, operators and annotations are rules too. */
-#define MOST_TAG_RULES (MOST_CONTEXT_RULES - 3)
+/* Steps and annotations are rules too. */
+#define MOST_TAG_RULES (MOST_CONTEXT_RULES - 2)
 #define MOST_COPIED 16
 
 /* Its texts are any bytes. */

@@ -26,7 +26,7 @@ struct context_rule {
  */
 bool context_rule_narrow(struct context_rule *rule, const char *text);
 
-#define MOST_CONTEXT_RULES 16
+#define MOST_CONTEXT_RULES 15
 
 struct contexts {
 	struct layout layout;

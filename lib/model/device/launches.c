@@ -45,8 +45,8 @@ struct packed_launch {
 struct join {
 	struct launches *launches;
 	struct buf calls; /* of link_end: the latest in each input of evmerge */
-	struct buf tied,
-	    early; /* of link_end: work that may yet have a call at its time, or after */
+	struct buf tied; /* of link_end: work that may yet have a call at its own time */
+	struct buf early; /* of link_end: work that can only have a later call */
 	struct intervals unlinked; /* slices that a flow may lead to, grouped by track */
 	bool needs_flows;
 };

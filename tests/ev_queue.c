@@ -1,0 +1,89 @@
+/* Events come out of an ev queue as they went in, however like one another they are. */
+#include "order/ev_queue.h"
+
+#include "support/check.h"
+
+#define EVENTS 40000
+
+enum part { PROCESS, TRACK, NAME, FIELDS, PARTS };
+
+struct maker {
+	uint64_t seed;
+	uint64_t lengths; /* how many there are. With many, the recent events overflow */
+	struct buf parts[PARTS];
+};
+
+static struct diag diag = {.program = "ev_queue", .host = &process_host};
+
+/* A run of one letter, changed in no place, in a few, or in most. */
+static struct text
+random_text(uint64_t *seed, size_t len, struct buf *to)
+{
+	static const unsigned odds[] = {0, 0, 40, 40, 7, 1};
+	unsigned one_in = odds[random_below(seed, COUNT_OF(odds))];
+
+	to->len = 0;
+	while (to->len < len) {
+		bool is_changed = one_in && !random_below(seed, one_in);
+
+		buf_add_byte(to, (char)('a' + (is_changed ? random_below(seed, 26) : 0)));
+	}
+	return text_in(to);
+}
+
+static uint64_t
+random_event(struct maker *maker, struct ev *ev)
+{
+	uint64_t *seed = &maker->seed;
+	size_t most_fields = random_below(seed, 1000) ? maker->lengths : 40000;
+
+	ev->kind = random_below(seed, 2) ? EV_SLICE : EV_INSTANT;
+	ev->time = random_below(seed, 9) ? (ev_time)random_magnitude(seed) : EV_TIME_MIN;
+	ev->duration = random_below(seed, 9) ? random_below(seed, 99) : EV_TIME_MAX - ev->time;
+	ev->process = random_text(seed, 1, &maker->parts[PROCESS]);
+	ev->track = random_text(seed, random_below(seed, 8) ? 2 : 0, &maker->parts[TRACK]);
+	ev->name = random_text(seed, 15 * random_below(seed, 3), &maker->parts[NAME]);
+	ev->fields = random_text(seed, random_below(seed, most_fields), &maker->parts[FIELDS]);
+	return random_below(seed, 2) << 63;
+}
+
+static void
+check_queue(uint64_t lengths)
+{
+	static struct ev_queue queue;
+	struct maker maker = {.seed = lengths, .lengths = lengths};
+	struct ev added, taken;
+	uint64_t note;
+
+	for (size_t i = 0; i < PARTS; i++)
+		maker.parts[i] = buf_new(&diag);
+	ev_queue_start(&queue, &diag);
+	for (size_t i = 0; i < EVENTS; i++) {
+		note = random_event(&maker, &added);
+		ev_queue_add(&queue, &added, note);
+	}
+
+	ev_queue_rewind(&queue);
+	maker.seed = lengths;
+	for (size_t i = 0; i < EVENTS; i++) {
+		CHECK(ev_queue_next(&queue, &taken, &note) && note == random_event(&maker, &added));
+		CHECK(taken.kind == added.kind);
+		CHECK(taken.time == added.time && taken.duration == added.duration);
+		CHECK(text_equal(taken.process, added.process));
+		CHECK(text_equal(taken.track, added.track));
+		CHECK(text_equal(taken.name, added.name) && text_equal(taken.fields, added.fields));
+	}
+	CHECK(!ev_queue_next(&queue, &taken, &note) && diag.status == STATUS_OK);
+	ev_queue_free(&queue);
+	for (size_t i = 0; i < PARTS; i++)
+		buf_free(&maker.parts[i]);
+}
+
+int
+main(void)
+{
+	check_queue(1);
+	check_queue(70);
+	check_queue(500);
+	return 0;
+}
