@@ -9,8 +9,9 @@
 
 #include "base/diag.h"
 
-/* Jobs of one series run one at a time, in order. No job may wait for one of them. */
+/* Jobs of one series run one at a time, in order. */
 struct job_series {
+	bool never_waits; /* for another job. Only then may a job wait for one of the series */
 	bool is_running;
 };
 

@@ -45,13 +45,14 @@ thread_pool_share(unsigned processes)
 	pool = (struct pool)POOL_OF(MAX(pool.threads / processes, 1));
 }
 
-/* A job does not take one of a series while it waits, since that one could wait for it in turn. */
+/* A job that waits does not take one of a series that could wait for it in turn. */
 static bool
 can_begin(const struct job *job, const struct job *awaited)
 {
 	if (job->is_long && awaited && job != awaited)
 		return false;
-	return !job->series || (!job->series->is_running && !is_in_job);
+	return !job->series ||
+	    (!job->series->is_running && (!is_in_job || job->series->never_waits));
 }
 
 /* The lock is held before and after. False if no job can begin. An idle worker awaits none. */

@@ -8,21 +8,26 @@
 /* No writer keeps more than this many compressing. */
 #define MOST_PACKERS 8
 
+/* With a second block at hand, the writing thread goes on without waiting to be woken. */
+#define PLAIN_BLOCKS 2
+
 struct block {
 	struct job job;
-	struct destination *to; /* NULL if the owner writes it */
+	struct output_jobs *owner;
 	struct codec *packer;
 	struct buf plain, packed;
 	bool is_last, is_started;
 	struct diag diag;
 };
 
-/* Only gzip's blocks can be packed side by side. Any other output has one, so it stays in order. */
 struct output_jobs {
 	struct destination *to;
 	struct diag *diag;
 	enum codec_kind packing;
 	uint32_t gzip_trailer[2]; /* the checksum and the size */
+	bool jobs_write; /* or else the owner does */
+	bool has_failed; /* the jobs' own: nothing is written after a block that was not */
+	struct job_series series;
 	size_t count, given;
 	struct block blocks[];
 };
@@ -37,27 +42,39 @@ static void
 run_block(struct job *job)
 {
 	struct block *block = (struct block *)job;
+	struct output_jobs *jobs = block->owner;
 
 	if (block->packer)
 		codec_pack(block->packer, buf_str(&block->plain), block->is_last, &block->packed);
-	if (block->to && !block->diag.stopped)
-		block->to->write(block->to, bytes_of(block), &block->diag);
+	if (jobs->jobs_write && !jobs->has_failed)
+		jobs->has_failed = block->diag.stopped ||
+		    !jobs->to->write(jobs->to, bytes_of(block), &block->diag);
+}
+
+/* Only gzip's blocks can be packed side by side. */
+static size_t
+count_blocks(enum codec_kind packing, unsigned threads)
+{
+	if (packing == CODEC_NONE)
+		return PLAIN_BLOCKS;
+	return packing == CODEC_GZIP && threads > 1 ? MIN(2 * threads, MOST_PACKERS) : 1;
 }
 
 struct output_jobs *
 output_jobs_open(struct destination *to, enum codec_kind packing, struct diag *diag)
 {
-	unsigned threads = job_threads(diag);
-	size_t count = packing == CODEC_GZIP && threads > 1 ? MIN(2 * threads, MOST_PACKERS) : 1;
+	size_t count = count_blocks(packing, job_threads(diag));
 	struct output_jobs *jobs = allocate(diag, sizeof *jobs + count * sizeof(struct block));
 
 	if (!jobs)
 		return NULL;
-	*jobs = (struct output_jobs){to, diag, packing, .count = count};
+	*jobs = (struct output_jobs){to, diag, packing,
+	    .jobs_write = to->never_stalls && packing != CODEC_GZIP, .series.never_waits = true,
+	    .count = count};
 	for (struct block *block = jobs->blocks; block < jobs->blocks + count; block++) {
 		diag_mute(diag, &block->diag);
-		block->job.run = run_block;
-		block->to = to->never_stalls && packing != CODEC_GZIP ? to : NULL;
+		block->job = (struct job){run_block, packing == CODEC_NONE ? &jobs->series : NULL};
+		block->owner = jobs;
 		block->plain = block->packed = buf_new(&block->diag);
 	}
 	if (packing == CODEC_GZIP)
@@ -76,7 +93,7 @@ finish_block(struct output_jobs *jobs, struct block *block)
 	diag_take_failure(jobs->diag, &block->diag);
 
 	bool is_written = !block->diag.stopped &&
-	    (block->to || jobs->to->write(jobs->to, bytes_of(block), jobs->diag));
+	    (jobs->jobs_write || jobs->to->write(jobs->to, bytes_of(block), jobs->diag));
 	block->plain.len = block->packed.len = 0;
 	block->is_started = false;
 	return is_written;
