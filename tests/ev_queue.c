@@ -44,7 +44,7 @@ random_event(struct maker *maker, struct ev *ev)
 	ev->track = random_text(seed, random_below(seed, 8) ? 2 : 0, &maker->parts[TRACK]);
 	ev->name = random_text(seed, 15 * random_below(seed, 3), &maker->parts[NAME]);
 	ev->fields = random_text(seed, random_below(seed, most_fields), &maker->parts[FIELDS]);
-	return random_below(seed, 2) << 63;
+	return random_below(seed, 8) ? UINT64_MAX : random_word(seed);
 }
 
 static void

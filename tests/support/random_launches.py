@@ -7,10 +7,9 @@ import subprocess
 Slice = collections.namedtuple("Slice", "cat name start end thread id")
 
 
-def call_of(work, slices):
+def call_of(work, calls):
     """The latest call with the id that starts by the work's time."""
-    calls = [one for one in slices if one.cat == "cuda_runtime" and one.id == work.id and one.start <= work.start]
-    return sorted(calls, key=lambda call: call.start)[-1]
+    return next(call for call in reversed(calls) if call.id == work.id and call.start <= work.start)
 
 
 def operator_of(call, operators):
@@ -21,16 +20,17 @@ def operator_of(call, operators):
                 return one.name
 
 
-def random_slices(rng, longest):
+def random_slices(rng, usual):
     def add(cat, name, start, length, id=0):
         slices.append(Slice(cat, name, start, start + length, rng.randrange(2), id))
 
     slices = []
-    for n in range(600):
-        # Slices of one length overlap like stairs, and never nest.
-        add("cpu_op", f"op{n}" * rng.randrange(4), n // 2 - 20, rng.choice([longest, rng.randrange(longest)]))
-    for n in range(200):
-        start, id = rng.randrange(-30, 300), rng.randrange(1, 20)
+    for n in range(3000):
+        # Slices of one length overlap like stairs. After each flight of them, longer ones show again.
+        length = rng.choices([usual, rng.randrange(usual), rng.randrange(100)], [30, 30, 1])[0]
+        add("cpu_op", f"op{n}" * rng.randrange(4), n // 10 + n // 500 * 10 - 20, length)
+    for n in range(900):
+        start, id = rng.randrange(-30, 350), rng.randrange(1, 90)
         add("cuda_runtime", "launch", start, rng.randrange(4), id)
         add("kernel", f"k{n}", start + rng.choice([0, 1, 30]), rng.randrange(4), id)
     rng.shuffle(slices)
@@ -43,11 +43,12 @@ def line_of(one):
     return f"X\t{one.start}\t{one.end - one.start}\t{process}\t{one.thread}\t{one.name}\t{fields}\n"
 
 
-for seed, longest in enumerate([1, 2, 5, 5, 40, 200]):
-    slices = random_slices(random.Random(seed), longest)
+for seed, usual_length in enumerate([1, 1, 2, 5, 40]):
+    slices = random_slices(random.Random(seed), usual_length)
     operators = sorted((one for one in slices if one.cat == "cpu_op"), key=lambda one: (one.start, -one.end))
+    calls = sorted((one for one in slices if one.cat == "cuda_runtime"), key=lambda one: one.start)
     text = "".join(map(line_of, slices))
     result = subprocess.run(["evtag", "-q", "-l"], input=text, text=True, capture_output=True, check=True)
     kernels = (line.split("\t")[6:] for line in result.stdout.splitlines() if "\twork=" in line)
     found = [dict(field.split("=") for field in fields).get("op") for fields in kernels]
-    assert found == [operator_of(call_of(one, slices), operators) for one in slices if one.cat == "kernel"], seed
+    assert found == [operator_of(call_of(one, calls), operators) for one in slices if one.cat == "kernel"], seed
