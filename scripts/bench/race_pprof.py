@@ -5,8 +5,8 @@ import pathlib
 import random
 
 from inputs import Inputs
-from measure import Command
-from races import Peer, Race, installed, piped
+from measure import Command, works
+from races import Peer, Race, piped
 
 from wire import field, varint
 
@@ -56,7 +56,8 @@ def top(inputs: Inputs) -> Race:
     samples = SAMPLES * inputs.scale
     source = inputs.kept("seeded.pprof", lambda path: write_profile(path, samples))
     pprof: Command = ["go", "tool", "pprof", "-top", "-unit=ns", "-nodefraction=0", "-symbolize=none", source]
-    peer = Peer("go tool pprof", installed("go"), piped(pprof), agree)
+    # Go builds the tool on its first use, which must not be the run that is timed.
+    peer = Peer("go tool pprof", works(["go", "tool", "-n", "pprof"]), piped(pprof), agree)
     return Race("evstat cpu.pprof", source, samples, piped(["evstat", source]), [peer])
 
 
