@@ -338,6 +338,7 @@ keeps_what_arrived() {
 }
 
 @test "an interrupt closes the JSON on standard output, even if the pipe stays open" {
+	[ -z "$(trap -p HUP)" ] || skip 'SIGHUP is ignored, as under nohup'
 	cp "$FIXTURES/rank0.ev" in
 	program=ev2json start_on_pipe
 	interrupt_on_pipe HUP open
