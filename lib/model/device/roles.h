@@ -38,6 +38,24 @@ slice_facts_of(const struct ev *slice, struct slice_facts *facts)
 	slice_facts_in(slice, ev_find_attr(slice->fields, TEXT("@cat")), facts);
 }
 
+/* The kind that is_gpu_annotation() tells, as every program's options name it. */
+#define GPU_ANNOTATIONS "gpu_annotations"
+
+/* PyTorch repeats an annotation, under the same name, on each stream that it launched work on. */
+static inline bool
+is_gpu_annotation(struct text category)
+{
+	return text_equal(category, TEXT("gpu_user_annotation"));
+}
+
+/* PyTorch's slice over all that it recorded. Other tracers may use the category for real work. */
+static inline bool
+is_recording_span(struct text category, struct text name)
+{
+	return text_equal(category, TEXT("Trace")) &&
+	    str_starts(text_str(name), STR("PyTorch Profiler ("));
+}
+
 /* Whether work that is launched inside a slice may be named after it. */
 bool is_operator(const struct ev *slice, const struct slice_facts *facts);
 
