@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Scripts written against a release keep working, and its ev files keep opening.
+# Scripts written against a release keep working, and the files that it wrote keep opening.
 # See released/README.md.
 
 load support/common
@@ -8,11 +8,11 @@ transcripts() {
 	python3 "$ROOT/tests/released/transcripts.py" "$@"
 }
 
-@test "released command lines and ev files give what they gave, or its marked correction" {
+@test "released command lines and stored files give what they gave, or its marked correction" {
 	transcripts run "$BUILD"
 }
 
-@test "no released case, input or ev file was edited or removed" {
+@test "no released case, input or stored file was edited or removed" {
 	transcripts seals
 }
 

@@ -95,7 +95,7 @@ def execute(case, programs, rules):
     with tempfile.TemporaryDirectory() as folder:
         for path in [rules, *(HERE / "inputs").iterdir()]:
             if path.name in case.command:
-                shutil.copy(path, folder)
+                (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(folder, path.name))
         for release in releases():
             if release.name in case.command:
                 shutil.copytree(release, Path(folder, release.name))
@@ -130,7 +130,8 @@ def run(build, *programs):
 
 
 def present_seals(release):
-    files = [*(HERE / "inputs").iterdir(), *release.glob("*.ev"), release / "options"]
+    files = [path for path in [*(HERE / "inputs").rglob("*"), *release.iterdir()]
+             if path.is_file() and path.name != "seals"]
     return {f"{digest(path.read_bytes())} {path.relative_to(HERE)}" for path in files} | {
         case.seal() for case in all_cases() if case.release == release.name}
 
@@ -153,7 +154,7 @@ def words_given(program, command):
     lexer.whitespace_split = True
     inside = False
     for word in lexer:
-        inside = word == program or (inside and word[:1] not in "|&;()")
+        inside = os.path.basename(word) == program or (inside and word[:1] not in "|&;()")
         if inside:
             yield word
 
@@ -172,8 +173,8 @@ def coverage():
 
 def options_of(program):
     text = subprocess.run([program, "--help"], check=True, capture_output=True, text=True).stdout
-    listed = re.findall(r"^usage:.*|^  -\S+(?: --\S+)?", text, re.M)
-    return sorted(set(re.findall(r"(?<![\w-])--?\w+", " ".join(listed))))
+    listed = re.findall(r"^usage:.*|^ +evtools --.*|^  -\S+(?: --\S+)?", text, re.M)
+    return sorted(set(re.findall(r"(?<![\w-])--?[\w-]+", " ".join(listed))) - {"-FORMAT"})
 
 
 def record(name, checkout):
