@@ -337,7 +337,7 @@ decode(ev_decoder *decoder, struct str bytes, size_t piece, const char *threads)
 	thread_pool_setup();
 
 	struct output out = output_kept_in(&outcome, &diag);
-	struct watcher watcher = {{watch, NULL, ignores_slice_arguments},
+	struct watcher watcher = {{watch, NULL, {ignores_slice_arguments}},
 	    ev_writer_open(&out, NULL), &in, buf_new(&diag), buf_new(&diag)};
 	CHECK(input_open(&in, piece ? &stream.source : source_of_bytes(bytes, &diag), NULL, &diag));
 	decoder(&in, NULL, &watcher.sink);

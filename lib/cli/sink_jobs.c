@@ -159,8 +159,8 @@ sink_jobs_open(struct ev_sink *next, const struct input *in, ev_decoder *decode)
 	struct sink_jobs *self = ev_filter_allocate(sizeof *self, next, in->diag);
 	if (!self)
 		return NULL;
-	*self = (struct sink_jobs){
-	    {put, end, next->ignores_slice_arguments}, {take_turn}, next, in, buf_new(in->diag)};
+	*self =
+	    (struct sink_jobs){{put, end, next->needs}, {take_turn}, next, in, buf_new(in->diag)};
 	for (size_t i = 0; i < BATCH_COUNT; i++)
 		self->batches[i] =
 		    (struct batch_job){{deliver_batch, &self->series}, self, buf_new(in->diag)};

@@ -37,6 +37,12 @@ struct ev {
 	enum ev_kind kind;
 };
 
+/* What a sink asks of its decoder. Zero asks for what the format's reader gives with no options. */
+struct ev_needs {
+	/* So a decoder may leave them out, and a sample's @source, but no other attribute. */
+	bool ignores_slice_arguments;
+};
+
 /*
  * A filter or an encoder, as the first member of its own struct. Errors go to the run's diag.
  *
@@ -50,8 +56,7 @@ struct ev {
 struct ev_sink {
 	void (*put)(struct ev_sink *sink, const struct ev *ev);
 	void (*end)(struct ev_sink *sink);
-	/* So a decoder may leave them out, and a sample's @source, but no other attribute. */
-	bool ignores_slice_arguments;
+	struct ev_needs needs;
 };
 
 /*

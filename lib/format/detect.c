@@ -113,7 +113,7 @@ check(struct ev_sink *sink, const struct ev *ev)
 void
 format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink)
 {
-	struct checker checker = {{check, NULL, sink->ignores_slice_arguments}, sink, in->diag};
+	struct checker checker = {{check, NULL, sink->needs}, sink, in->diag};
 
 	/* The reader and the writer of ev text make these checks themselves. */
 	decode(in, options, decode == ev_decode || ev_writer_output(sink) ? sink : &checker.sink);

@@ -265,7 +265,7 @@ pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 
 	decoder.types = decoder.locations = decoder.values = buf_new(diag);
 	decoder.fields = decoder.key = buf_new(diag);
-	decoder.tables.omits_sources = sink->ignores_slice_arguments;
+	decoder.tables.omits_sources = sink->needs.ignores_slice_arguments;
 	if (input_make_seekable(in)) {
 		read_tables(&decoder);
 		choose_type(&decoder, EV_OPTIONS(struct pprof_options, given)->type);

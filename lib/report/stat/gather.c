@@ -340,7 +340,7 @@ gather_open(enum gather_nesting nesting, struct gathered *into)
 	struct ev_sink *sink =
 	    nester_open(PAIR_ASYNC_TOO, options->budget, &gatherer->visitor, diag);
 	if (sink)
-		sink->ignores_slice_arguments =
+		sink->needs.ignores_slice_arguments =
 		    !options->argument.len && !keys_have(&options->keys, KEY_FIELD);
 	return sink;
 }

@@ -209,7 +209,7 @@ stat_groups_open(const struct stat_options *options, struct output *out)
 	    .sheet = sheet_new(&options->sheet, out)};
 	summary->gather = gather_open(nesting_for(options), &summary->gathered);
 	if (summary->gather) {
-		summary->sink.ignores_slice_arguments = summary->gather->ignores_slice_arguments;
+		summary->sink.needs = summary->gather->needs;
 		return &summary->sink;
 	}
 	gathered_free(&summary->gathered);

@@ -197,7 +197,7 @@ void
 chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct diag *diag = in->diag;
-	struct plan_options options_of_plans = {sink->ignores_slice_arguments};
+	struct plan_options options_of_plans = {sink->needs.ignores_slice_arguments};
 	struct decoder decoder;
 
 	(void)options;
