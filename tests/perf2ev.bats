@@ -95,8 +95,34 @@ read_text() {
 	recording 'comm(b"sh"), mmap(), fork(10, 600, 600), sample(20, [HASH, MAIN], pid=600),
 	comm(b"cc", 600, time=30, execs=True), sample(35, [WRITE], [SYSCALL], pid=600),
 	mmap(b"/no/cc", pid=600, time=40), sample(50, [HASH], pid=600), sample(60, [HASH]), ROUND'
-	assert_both '4 @stack' '600 main;hash' '600 write_all;[unknown]' '600 cc+0x1310' '500 hash'
-	assert_equal "$(events <<<"$output" | grep '^T' | xargs)" 'T|-|-|600|600|sh T|-|-|600|600|cc T|-|-|500|500|sh'
+	assert_both '4 @stack' '600 main;hash' '600/2 write_all;[unknown]' '600/2 cc+0x1310' '500 hash'
+	assert_equal "$(events <<<"$output" | grep '^T' | xargs)" 'T|-|-|600|600|sh T|-|-|600/2|600/2|cc T|-|-|500|500|sh'
+}
+
+@test "a sample counts under the name that its thread had at the time" {
+	recording 'comm(b"sh"), sample(1), sample(2), comm(b"gzip", time=3, execs=True), sample(4),
+	fork(5, 500, 501), comm(b"idle", tid=501, time=6), sample(7, tid=501), comm(b"job", tid=501, time=8),
+	sample(9, tid=501), comm(b"idle", tid=501, time=10), sample(11, tid=501),
+	comm(b"gzip: done", time=12), sample(13), sample(14, tid=501), ROUND'
+	assert_both '4 5' '500 500' '500 500' '500/2 500/2' '500/2 501' '500/2 501/2' '500/2 501' '500/2 500/3' '500/2 501'
+	assert_equal "$(evstat -f csv -b track -c self file | sed 1d | sort | xargs)" \
+		'1000000,gzip 1000000,gzip: done 1000000,job 2000000,sh 3000000,idle'
+	assert_equal "$(evstat -f csv -b process -c self file | sed 1d | sort | xargs)" '2000000,sh 6000000,gzip: done'
+}
+
+@test "a renamed thread's states go on beside its samples" {
+	recording 'comm(b"sh"), switch(10, 500, "in"), sample(12), comm(b"gzip", time=20, execs=True), sample(25),
+	fork(26, 500, 501), switch(27, 501, "in", 1), comm(b"pool", tid=501, time=28), switch(29, 501, "out", 1),
+	switch(50, 500, "out"), ROUND'
+	run -0 --separate-stderr perf2ev file
+	refute_output --partial sched.missing_switches
+	assert_equal "$(grep ^X <<<"$output" | cut -f 2-6 | tr '\t' ' ' | sort)" "$(printf '%s\n' \
+		'1000010000 10000 500 state 500 Running' '1000010000 10000 CPUs CPU 0 sh' \
+		'1000020000 30000 500/2 state 500/2 Running' '1000020000 30000 CPUs CPU 0 gzip' \
+		'1000026000 1000 500/2 state 501 Runnable' '1000027000 2000 500/2 state 501 Running' \
+		'1000027000 2000 CPUs CPU 1 pool' '1000029000 21000 500/2 state 501 Sleeping' \
+		'1000050000 0 500/2 state 500/2 Sleeping')"
+	assert_has_events 'T|-|-|500/2|state 500/2|gzip state|@parent=500/2' 'T|-|-|500|state 500|sh state|@parent=500'
 }
 
 @test "each event has its own name, unit and period, whatever its layout" {

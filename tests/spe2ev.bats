@@ -147,9 +147,9 @@ assert_both() {
 	sample(46, TEXT + 0x1000, tid=2) + sample(47, TEXT + 8, tid=1), 50), ROUND,
 	mmap(2, b"/no/plugin", size=0x1000, tick=40), mmap(2, b"/no/cc", tick=30),
 	comm(2, 2, b"cc", 20, execs=True), fork(2, 2, 1, 10), mmap(1, b"/no/later", tick=12), ROUND'
-	assert_both '4 file offset' '2 /no/sh 0x4008' '2 - -' '2 /no/cc 0x8' '2 /no/plugin 0x8' \
-		'2 /no/cc 0x1000' '1 /no/later 0x8'
-	assert_equal "$(events <<<"$output" | grep '^T' | xargs)" 'T|-|-|2|2|sh T|-|-|2|2|cc T|-|-|1|1|sh'
+	assert_both '4 file offset' '2 /no/sh 0x4008' '2/2 - -' '2/2 /no/cc 0x8' '2/2 /no/plugin 0x8' \
+		'2/2 /no/cc 0x1000' '1 /no/later 0x8'
+	assert_equal "$(events <<<"$output" | grep '^T' | xargs)" 'T|-|-|2|2|sh T|-|-|2/2|2/2|cc T|-|-|1|1|sh'
 }
 
 @test "each kind of loss drops the partial record, is counted, and shows on the timeline" {

@@ -3,13 +3,23 @@
 #define FORMAT_PERF_EVENTS_H
 
 #include "ev/sample.h"
-#include "format/perf/record.h"
+#include "format/perf/threads.h"
 
 struct perf_origin {
 	ev_time time;
 	uint32_t pid, tid, cpu; /* or PERF_NONE */
 	struct text process, track, name; /* the thread's; each may be empty */
+	const struct perf_thread *thread; /* NULL if it has no tid */
 };
+
+static inline void
+perf_set_thread(struct perf_origin *origin, const struct perf_thread *thread)
+{
+	origin->process = thread->process;
+	origin->track = thread->track;
+	origin->name = thread->name;
+	origin->thread = thread;
+}
 
 /* What was sampled, and how much of it a sample stands for. */
 struct perf_weight {
@@ -17,6 +27,20 @@ struct perf_weight {
 	bool is_time, has_period;
 	uint64_t period;
 };
+
+/* The event of perf record --off-cpu, whose period is the nanoseconds that a thread slept. */
+static inline bool
+perf_is_off_cpu(struct text event)
+{
+	return str_starts(text_str(event), STR("offcpu-time"));
+}
+
+/* When a sleep began. perf gives the time of its end; or for a sum of sleeps, a dummy. */
+static inline ev_time
+perf_sleep_start(ev_time time, uint64_t period, ev_time latest)
+{
+	return MAX((time > EV_TIME_MAX ? latest : time) - period * EV_NS, 0);
+}
 
 /* Ends a stack, and says on which CPU it was seen. More arguments may follow. */
 void perf_finish_stack(struct ev_stack *stack, const struct perf_weight *weight, uint32_t cpu);
@@ -27,6 +51,8 @@ perf_put_sample(
 {
 	struct ev ev = ev_stack_event(stack, origin->time, origin->process, origin->track);
 
+	if (origin->thread)
+		perf_thread_is_sampled(origin->thread);
 	ev_put(sink, &ev);
 }
 

@@ -86,9 +86,7 @@ origin_of(struct perf_recording *recording, const struct perf_trailer *trailer)
 		perf_threads_notice(threads, trailer->pid, trailer->tid);
 		thread = perf_threads_find(threads, trailer->tid, trailer->time);
 	}
-	origin.process = thread->process;
-	origin.track = thread->track;
-	origin.name = thread->name;
+	perf_set_thread(&origin, thread);
 	return origin;
 }
 
@@ -190,18 +188,19 @@ take_switch(struct perf_recording *recording, const struct perf_record *record)
 }
 
 static void
-take_birth_or_exit(struct perf_recording *recording, const struct perf_record *record)
+take_thread_change(
+    struct perf_recording *recording, const struct perf_record *record, enum perf_change_kind kind)
 {
-	struct perf_trailer thread = {
-	    perf_u32(record, 0), perf_u32(record, 8), record->trailer.cpu, record->trailer.time};
+	struct perf_trailer thread = {perf_u32(record, 0),
+	    perf_u32(record, kind == PERF_IS_RENAMED ? 4 : 8), record->trailer.cpu,
+	    record->trailer.time};
 
 	perf_tasks_take(recording->tasks, record);
 	if (!recording->switches.scheduling)
 		return;
 
 	struct perf_origin origin = origin_of(recording, &thread);
-	perf_switches_take(
-	    &recording->switches, &origin, record->type == PERF_FORK ? PERF_IS_BORN : PERF_EXITS);
+	perf_switches_take(&recording->switches, &origin, kind);
 }
 
 static void
@@ -216,8 +215,13 @@ take_in_order(struct perf_recording *recording, const struct perf_record *record
 		take_switch(recording, record);
 		break;
 	case PERF_FORK:
+		take_thread_change(recording, record, PERF_IS_BORN);
+		break;
+	case PERF_COMM:
+		take_thread_change(recording, record, PERF_IS_RENAMED);
+		break;
 	case PERF_EXIT:
-		take_birth_or_exit(recording, record);
+		take_thread_change(recording, record, PERF_EXITS);
 		break;
 	case PERF_LOST:
 	case PERF_LOST_SAMPLES:

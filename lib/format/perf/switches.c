@@ -12,9 +12,16 @@ static const struct sched_state states[] = {
     [PERF_EXITS] = {TEXT_INIT("Dead"), TEXT_INIT("X"), .is_final = true},
 };
 
+/* A thread has a task for each of its labels. */
+struct thread {
+	struct task *task; /* that has its state */
+	uint16_t cpu;
+};
+
 struct perf_scheduling {
 	struct task_output out;
 	struct scheduler scheduler;
+	struct buf threads; /* by the index of their first tasks */
 };
 
 static int64_t
@@ -39,31 +46,93 @@ open_scheduling(struct ev_sink *sink, struct diag *diag)
 	task_output_init(&scheduling->out, sink, false, 0, diag);
 	scheduling->out.names_only_states = true;
 	scheduling->scheduler = scheduler_new(&scheduling->out, diag);
+	scheduling->threads = buf_new(diag);
 	return scheduling;
+}
+
+/* Tasks are spelled as labels are. Each is given its number as the time of its birth. */
+static struct task *
+numbered_task(struct tasks *tasks, uint32_t id, uint32_t number)
+{
+	struct task *task = tasks_find(tasks, id);
+
+	while (task && task->generation < number)
+		task = tasks_reuse_id(tasks, task, task->generation + 1);
+	if (!task || task->generation == number)
+		return task;
+	return table_at(&tasks->all, tasks_find_at(tasks, id, number)->index);
+}
+
+static struct task *
+task_with_label(struct tasks *tasks, uint32_t id, const struct perf_label *label)
+{
+	return numbered_task(tasks, id, label ? label->number : 1);
 }
 
 /* NULL for the idle task, and for a thread that has already given up its id. */
 static struct task *
 task_of(struct tasks *tasks, const struct perf_origin *origin)
 {
-	struct task *task =
-	    origin->tid && origin->tid != PERF_NONE ? tasks_find(tasks, origin->tid) : NULL;
+	const struct perf_thread *thread = origin->thread;
+	struct task *task = origin->tid && origin->tid != PERF_NONE
+	    ? task_with_label(tasks, origin->tid, thread ? thread->track_label : NULL)
+	    : NULL;
 
 	if (!task)
 		return NULL;
 	task_rename(task, origin->name);
 
-	struct task *process = origin->pid != PERF_NONE ? tasks_find(tasks, origin->pid) : NULL;
+	struct task *process = origin->pid != PERF_NONE
+	    ? task_with_label(tasks, origin->pid, thread ? thread->process_label : NULL)
+	    : NULL;
 	if (process)
 		task_place(task, process);
 	return task;
+}
+
+/* Cuts the state of a thread that has a new label, and goes on with it there. */
+static void
+move_state(struct scheduler *scheduler, const struct thread *thread, struct sched_change change)
+{
+	const struct sched_state *state = scheduler_state_of(scheduler, thread->task);
+
+	change.cpu = thread->cpu;
+	if (state == &sched_running)
+		scheduler_lose_cpu(scheduler, change.cpu, change.time);
+	scheduler_lose_thread(scheduler, thread->task, change.time);
+	if (state == &sched_running)
+		scheduler_switch_in(scheduler, &change);
+	else if (state && !state->is_final)
+		scheduler_set_state(scheduler, &change, state);
+}
+
+static void
+follow_thread(struct perf_scheduling *scheduling, const struct sched_change *change,
+    enum perf_change_kind kind)
+{
+	const struct task *first =
+	    numbered_task(&scheduling->out.tasks, (uint32_t)change->task->tid, 1);
+	struct thread *thread =
+	    first ? BUF_SLOT(&scheduling->threads, struct thread, first->index) : NULL;
+
+	if (!thread)
+		return;
+	if (thread->task && kind == PERF_IS_BORN)
+		scheduler_lose_thread(&scheduling->scheduler, thread->task, INT64_MIN);
+	else if (thread->task && thread->task != change->task)
+		move_state(&scheduling->scheduler, thread, *change);
+	thread->task = change->task;
+	if (kind != PERF_IS_RENAMED)
+		thread->cpu = kind == PERF_IS_BORN ? SCHED_NO_CPU : change->cpu;
 }
 
 void
 perf_switches_take(
     struct perf_switches *switches, const struct perf_origin *origin, enum perf_change_kind kind)
 {
-	if (!switches->scheduling && kind != PERF_IS_BORN && kind != PERF_EXITS)
+	bool is_switch = kind == PERF_RUNS || kind == PERF_IS_PREEMPTED || kind == PERF_SLEEPS;
+
+	if (!switches->scheduling && is_switch)
 		switches->scheduling = open_scheduling(switches->sink, switches->diag);
 	if (!switches->scheduling)
 		return;
@@ -73,14 +142,16 @@ perf_switches_take(
 	    task_of(&scheduler->out->tasks, origin), cpu_of(origin), SCHED_NO_PRIORITY,
 	    SCHED_NO_WAKER};
 	if (!change.task) {
-		if (kind != PERF_IS_BORN && kind != PERF_EXITS)
+		if (is_switch)
 			scheduler_lose_cpu(scheduler, change.cpu, change.time);
 		return;
 	}
+	follow_thread(switches->scheduling, &change, kind);
+	if (kind == PERF_IS_RENAMED)
+		return;
 	if (kind == PERF_IS_BORN) {
 		/* The record's CPU is the parent's. */
 		change.cpu = SCHED_NO_CPU;
-		scheduler_lose_thread(scheduler, change.task, INT64_MIN);
 		scheduler_set_state(scheduler, &change, &states[kind]);
 	} else if (scheduler_state_of(scheduler, change.task) == &states[PERF_EXITS]) {
 		/*
@@ -111,5 +182,6 @@ perf_switches_finish(struct perf_switches *switches, ev_time end)
 	scheduling->scheduler.latest = MAX(scheduling->scheduler.latest, nanoseconds_of(end));
 	scheduler_finish(&scheduling->scheduler);
 	task_output_free(&scheduling->out);
+	buf_free(&scheduling->threads);
 	free(scheduling);
 }

@@ -4,7 +4,14 @@
 
 #include "format/perf/events.h"
 
-enum perf_change_kind { PERF_IS_BORN, PERF_RUNS, PERF_IS_PREEMPTED, PERF_SLEEPS, PERF_EXITS };
+enum perf_change_kind {
+	PERF_IS_BORN,
+	PERF_RUNS,
+	PERF_IS_PREEMPTED,
+	PERF_SLEEPS,
+	PERF_IS_RENAMED,
+	PERF_EXITS
+};
 
 struct perf_switches {
 	struct ev_sink *sink;
@@ -12,7 +19,7 @@ struct perf_switches {
 	struct perf_scheduling *scheduling; /* NULL until the first switch */
 };
 
-/* Births and exits matter only once there has been a switch. */
+/* Births, new names and exits matter only once there has been a switch. */
 void perf_switches_take(
     struct perf_switches *switches, const struct perf_origin *origin, enum perf_change_kind kind);
 

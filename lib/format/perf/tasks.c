@@ -62,8 +62,10 @@ take_comm(struct perf_tasks *tasks, const struct perf_record *record)
 
 	perf_threads_name(&tasks->threads, record->trailer.time, pid, perf_u32(record, 4),
 	    perf_string(record->body, 8));
-	if (record->misc & PERF_MISC_EXEC)
+	if (record->misc & PERF_MISC_EXEC) {
+		perf_threads_exec(&tasks->threads, record->trailer.time, pid);
 		perf_maps_start(&tasks->maps, record->trailer.time, pid, PERF_NONE);
+	}
 }
 
 static void

@@ -5,7 +5,7 @@
 #include "format/spe/spelling.h"
 
 /* Holds a duration, a process and a track, or else a category and a CPU. */
-#define PART_SIZE 32
+#define PART_SIZE 48
 
 /* A part of a line that is copied whole, whatever its length. */
 struct part {

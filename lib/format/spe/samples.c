@@ -102,6 +102,7 @@ spe_place_event(struct spe_samples *samples, const struct spe_origin *origin, st
 
 	const struct perf_thread *thread =
 	    perf_threads_find(&samples->tasks->threads, origin->tid, origin->time);
+	perf_thread_is_sampled(thread);
 	ev->process = thread->process;
 	ev->track = thread->track;
 	return thread;
