@@ -20,6 +20,7 @@ evtools_suffixes = $(patsubst .%,%,$(filter .%,$1))
 
 evtools_writer.tsv = evstat
 evtools_writer.json.gz = ev2json
+evtools_options.ev2json = -l
 evtools_outputs := tsv json.gz
 evtools_inputs :=
 
@@ -38,11 +39,14 @@ evtools_sources := $(filter-out $(evtools_two_way) $(evtools_two_way:%=\%.%),$(e
 
 evtools_quote = '$(subst ','\'',$1)'
 
+evtools_command = $(strip $(evtools_writer.$1) $(evtools_options.$(evtools_writer.$1)))
+
+# The two colons keep make from remaking a rule's input, which may be an original, by another rule.
 # The last program learns from the stream whether the others succeeded, and -o makes the target
-# only then.
+# only then. EVTOOLS_ORIGIN has it keep a target that was not made so, and the input's privacy.
 define evtools_rule
-%$1.$3: %.$2
-	any2ev -- $$(call evtools_quote,$$<) $$(if $$(EVFILTER),| $$(EVFILTER) )| $$(evtools_writer.$3) -o $$(call evtools_quote,$$@)
+%$1.$3:: %.$2
+	any2ev -- $$(call evtools_quote,$$<) $$(if $$(EVFILTER),| $$(EVFILTER) )| EVTOOLS_ORIGIN=$$(call evtools_quote,$$<) $$(call evtools_command,$3) -o $$(call evtools_quote,$$@)
 endef
 
 evtools_rules = $(foreach output,$(filter-out $2 $2.gz,$(evtools_outputs)), \

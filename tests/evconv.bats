@@ -61,6 +61,70 @@ files() {
 	assert_equal "$(files)" './counters.json ./counters.spall ./shown.pftrace ./unread.json ./unread.spall'
 }
 
+@test "-d keeps an input unless the output holds its events, and says what it lacks" {
+	ev 'X|1|5|1|1|a|n=1' >arguments.ev
+	ev 'X|1|5|1|1|a' 'I|2|-|1|1|b' >instant.ev
+	ev "X|1|5|1|1|$(printf '%0300d' 1)" >long.ev
+	ev 'I|0|-|1|1|a|@stack=a|@unit=bytes' >unit.ev
+	ev 'I|0|-|1|1|a|@stack=a|@source=a.c:1' >source.ev
+	ev 'I|0|-|1|1|a|@stack=a' 'I|0|-|1|2|a|@stack=a' >threads.ev
+	cp "$FIXTURES"/{ranks/rank0.json,heap.pprof,cpu.perf.txt,calls.fxt,rank1.ev,server.folded} .
+	while read -r format input reason; do
+		run -0 --separate-stderr evconv -d "-$format" "$input"
+		assert_said "$input: not deleted, since .*$reason"
+		assert [ -f "$input" ]
+	done <<-END
+		folded rank0.json lacks slices
+		pprof rank0.json lacks slices
+		folded heap.pprof lacks the further values
+		pftrace cpu.perf.txt lacks samples and their times
+		pprof cpu.perf.txt lacks samples and their times
+		spall calls.fxt lacks counters
+		spall rank1.ev lacks flows
+		spall instant.ev lacks instants
+		spall long.ev spall.long_texts
+		speedscope arguments.ev lacks arguments
+		folded unit.ev lacks the types and units
+		folded source.ev lacks the files and lines
+		folded threads.ev lacks the threads
+		svg server.folded cannot be read back
+		csv calls.fxt cannot be read back
+	END
+}
+
+@test "-d deletes an input that its output holds" {
+	for pair in spall:build.cpuprofile gtrace:build.cpuprofile pftrace:ranks/rank0.json ev:heap.pprof \
+		gtrace:engine.spall pprof:server.folded; do
+		mkdir "in$((++count))"
+		cp "$FIXTURES/${pair#*:}" "in$count"
+		input=$(files "in$count")
+		evconv -q -d "-${pair%:*}" "$input"
+		assert [ ! -e "$input" ]
+	done
+}
+
+@test "-d deletes every real CPU profile, as xform does" {
+	needs_corpus
+	for format in spall gtrace; do
+		mkdir "$format" && cp "$EVTOOLS_CORPUS"/cpuprofile/* "$format"
+		evconv -q -d "-$format" "$format"
+	done
+	assert_equal "$(find . -name '*.cpuprofile*')" ''
+}
+
+@test "-d keeps an input that is written to while the others are converted" {
+	cp "$FIXTURES/calls.fxt" first.fxt
+	mkfifo second.fxt
+	evconv -j 1 -ev -d first.fxt second.fxt >/dev/null 2>said 3>&- &
+	exec 6>second.fxt
+	cat "$FIXTURES/calls.fxt" >>first.fxt
+	cat "$FIXTURES/calls.fxt" >&6
+	exec 6>&-
+	wait $!
+	assert_equal "$(cat said)" 'evconv: first.fxt: not deleted, since it has changed meanwhile'
+	assert [ -f first.fxt ]
+}
+
 @test "a bad file stops no other, and only whole results delete their input" {
 	cp "$FIXTURES/calls.fxt" good.fxt
 	head -c 1001 good.fxt >cut.fxt
@@ -78,10 +142,10 @@ files() {
 	cp "$FIXTURES/calls.fxt" a.fxt
 	cp "$FIXTURES/build.cpuprofile" a.cpuprofile
 	cp "$FIXTURES/engine.spall" b.spall
-	run -1 --separate-stderr evconv -d a.fxt ./a.cpuprofile b.spall
-	assert_said 'a.spall is already the output of a.fxt'
+	run -1 --separate-stderr evconv -d a.cpuprofile ./a.fxt b.spall
+	assert_said 'a.spall is already the output of a.cpuprofile'
 	assert_said 'b.spall: its output would replace an input'
-	assert_equal "$(files)" './a.cpuprofile ./a.spall ./b.spall'
+	assert_equal "$(files)" './a.fxt ./a.spall ./b.spall'
 	cmp b.spall "$FIXTURES/engine.spall"
 }
 
@@ -168,7 +232,7 @@ files() {
 	gzip calls.fxt
 	make -s -f "$ROOT/scripts/evtools.mk" {calls,train,build,perf,rank0,frames.pftrace,engine.spall}.json \
 		{calls,page.json,engine.spall}.pftrace train.{spall,folded,tsv,json.gz} page.json.ev
-	fxt2ev calls.fxt.gz | ev2json | cmp - calls.json
+	fxt2ev calls.fxt.gz | ev2json -l | cmp - calls.json
 	gzip -dc train.json.gz | cmp - train.json
 	make -s -f "$ROOT/scripts/evtools.mk" EVFILTER='evcut -i query' calls.folded
 	assert_equal "$(cat calls.folded)" 'query 3000000'

@@ -100,7 +100,7 @@ cli_open_output(struct cli *cli)
 		return false;
 	}
 	cli->out = &cli->file.out;
-	if (!output_file_open(&cli->file, cli->output_path, &cli->diag))
+	if (!cli_open_file(cli, &cli->file, cli->output_path))
 		return false;
 	if (cli->program->writes_binary && isatty(cli->file.fd))
 		cli_misuse(cli, "will not write binary data to a terminal; use -o FILE");

@@ -42,6 +42,7 @@ struct cli {
 	bool verbose, keep_partial, misused;
 	struct output_file file;
 	struct table inputs; /* a file_set */
+	struct lineage lineage; /* of every output */
 	struct buf expanded; /* the operands, if there were folders among them */
 	double start_time;
 	uint64_t bytes_read, bytes_written;
@@ -60,7 +61,14 @@ MUST_USE bool cli_start(struct cli *cli, const struct cli_option *options);
 MUST_USE bool cli_parse(struct cli *cli, const struct cli_option *options);
 MUST_USE bool cli_open_output(struct cli *cli);
 
-/* Fills in `inputs`, for a program that does not call cli_open_output(). */
+/* As output_file_start(), for a further output of a program that has noted its inputs. */
+MUST_USE static inline bool
+cli_open_file(struct cli *cli, struct output_file *file, const char *path)
+{
+	return output_file_start(file, path, cli->lineage, &cli->diag);
+}
+
+/* Fills in `inputs` and `lineage`, for a program that does not call cli_open_output(). */
 void cli_note_inputs(struct cli *cli);
 
 /* Reports wrong usage. */

@@ -15,8 +15,8 @@
 /* A signal handler can be told of the drafts in no other way. */
 static struct draft *_Atomic newest;
 
-struct draft *
-draft_open(const char *target)
+static struct draft *
+create(const char *target, mode_t mode)
 {
 	struct str folder = str_between(target, str_file_name(str_from(target)).ptr);
 	struct draft *draft = malloc(sizeof *draft + folder.len + sizeof PREFIX + NUMBER_SIZE);
@@ -26,13 +26,13 @@ draft_open(const char *target)
 
 	char *name = put_bytes(draft->path, folder.ptr, folder.len);
 	*name = '\0';
-	draft->fd = os_open_unnamed(folder.len ? draft->path : ".", 0666);
+	draft->fd = os_open_unnamed(folder.len ? draft->path : ".", mode);
 	draft->named = false;
 	*put_uint(PUT(name, PREFIX), random_seed()) = '\0';
 	draft->older = newest;
 	newest = draft;
 	if (draft->fd < 0) {
-		draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 		draft->named = draft->fd >= 0;
 	}
 	if (draft->fd >= 0)
@@ -41,15 +41,31 @@ draft_open(const char *target)
 	return NULL;
 }
 
-bool
-draft_close(struct draft *draft, const char *target)
+struct draft *
+draft_open(const char *target, struct audience audience)
 {
 	struct stat replaced;
-	int fd = draft->fd;
+	struct stat made;
+	bool replaces = stat(target, &replaced) == 0;
+
+	if (replaces)
+		audience_narrow(&audience, &replaced);
+
+	struct draft *draft = create(target, 0666 & ~audience.withheld);
+	if (!draft || fstat(draft->fd, &made) != 0)
+		return draft;
 
 	/* Some file systems have no modes, which is no reason to lose the result. */
-	if (stat(target, &replaced) == 0)
-		(void)fchmod(fd, replaced.st_mode & 0777);
+	mode_t mode = (replaces ? replaced.st_mode : made.st_mode) & 0777;
+	(void)fchmod(draft->fd, mode & ~audience_withheld(audience, made.st_gid));
+	return draft;
+}
+
+bool
+draft_close(struct draft *draft)
+{
+	int fd = draft->fd;
+
 	if (!draft->named && !os_link_unnamed(fd, draft->path))
 		return false;
 	draft->named = true;

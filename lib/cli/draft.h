@@ -3,6 +3,7 @@
 #define CLI_DRAFT_H
 
 #include "base/str.h"
+#include "cli/audience.h"
 
 struct draft {
 	struct draft *_Atomic older;
@@ -11,11 +12,14 @@ struct draft {
 	char path[];
 };
 
-/* Starts a file in the folder of `target`. NULL with errno set. Only the main thread has drafts. */
-MUST_USE struct draft *draft_open(const char *target);
+/*
+ * Starts a file in the folder of `target`, with the mode of any file there, and at no time open
+ * beyond the audience. NULL with errno set. Only the main thread has drafts.
+ */
+MUST_USE struct draft *draft_open(const char *target, struct audience audience);
 
-/* Ends the writing, with the mode of any file at `target`. These two set errno. */
-MUST_USE bool draft_close(struct draft *draft, const char *target);
+/* These two set errno. */
+MUST_USE bool draft_close(struct draft *draft);
 MUST_USE bool draft_rename(struct draft *draft, const char *path);
 
 /* Removes the file unless it was renamed. Quickest for the newest draft. NULL is ignored. */

@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/folder.h"
+#include "cli/folder/folder.h"
 
 struct expansion {
 	struct folder_search search;
 	struct cli *cli;
-	struct stat output; /* zeros if there is none yet */
 };
 
 static void
@@ -25,16 +24,11 @@ add_operand(struct cli *cli, const char *path)
 	diag_fail_memory(&cli->diag);
 }
 
-/* The result of an earlier run may lie in the folder. */
 static void
-add_unless_output(struct folder_search *search, const char *path, const struct stat *file)
+add_found(struct folder_search *search, const char *path, const struct stat *file)
 {
-	struct expansion *expansion = (struct expansion *)search;
-
-	if (file->st_dev == expansion->output.st_dev && file->st_ino == expansion->output.st_ino &&
-	    format_suffix_in(".ev", str_from(path)).len)
-		return;
-	add_operand(expansion->cli, path);
+	(void)file;
+	add_operand(((struct expansion *)search)->cli, path);
 }
 
 static size_t
@@ -52,26 +46,27 @@ common_folder_len(char **paths)
 static bool
 expand_folders(struct cli *cli)
 {
-	struct expansion expansion = {{add_unless_output, &cli->diag, true}, cli};
+	struct expansion expansion = {
+	    {add_found, &cli->diag, .descends = true, .joins = true}, cli};
 	bool is_one_folder = false;
+	struct stat output;
 	struct stat file;
 
-	if (cli->output_path ? stat(cli->output_path, &file) == 0
-			     : fstat(STDOUT_FILENO, &file) == 0)
-		expansion.output = file;
+	if (cli->output_path ? stat(cli->output_path, &output) == 0
+			     : fstat(STDOUT_FILENO, &output) == 0)
+		expansion.search.output = &output;
 	for (char **operand = cli->operands; *operand; operand++) {
-		size_t before = cli->expanded.len;
-
 		if (strcmp(*operand, "-") == 0 || stat(*operand, &file) != 0 ||
 		    !S_ISDIR(file.st_mode)) {
 			add_operand(cli, *operand);
 			continue;
 		}
-		folder_search(&expansion.search, *operand);
-		if (cli->expanded.len == before)
+		if (!folder_search(&expansion.search, *operand))
 			diag_fail(&cli->diag, "%s: there is no trace in this folder", *operand);
 		is_one_folder = cli->operand_count == 1;
 	}
+	if (cli->operand_count && !cli->expanded.len)
+		diag_fail(&cli->diag, "no trace could be read");
 	cli->operand_count = (int)BUF_COUNT(&cli->expanded, char *);
 	if (!BUF_SLOT(&cli->expanded, char *, (size_t)cli->operand_count) || cli->diag.stopped)
 		return false;
@@ -109,17 +104,29 @@ operands_free(struct cli *cli)
 	buf_free(&cli->expanded);
 }
 
-void
-cli_note_inputs(struct cli *cli)
+static void
+note_input(struct cli *cli, const char *path)
 {
 	struct stat file;
 
-	for (int i = 0; i < MAX(cli->operand_count, 1); i++) {
-		const char *path = cli->operands[i];
+	if ((path && strcmp(path, "-") != 0 ? stat(path, &file) : fstat(STDIN_FILENO, &file)) ==
+		0 &&
+	    S_ISREG(file.st_mode)) {
+		file_set_add(&cli->inputs, &file);
+		audience_narrow(&cli->lineage.audience, &file);
+	}
+}
 
-		if ((path && strcmp(path, "-") != 0 ? stat(path, &file)
-						    : fstat(STDIN_FILENO, &file)) == 0 &&
-		    S_ISREG(file.st_mode))
-			file_set_add(&cli->inputs, &file);
+void
+cli_note_inputs(struct cli *cli)
+{
+	const char *origin = getenv("EVTOOLS_ORIGIN");
+
+	for (int i = 0; i < MAX(cli->operand_count, 1); i++)
+		note_input(cli, cli->operands[i]);
+	if (origin && *origin) {
+		note_input(cli, origin);
+		cli->lineage.origin = origin;
+		cli->lineage.is_name_derived = true;
 	}
 }

@@ -32,6 +32,7 @@ online_cores(void)
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/xattr.h>
 
 /* The image ends with its section headers. */
 struct str
@@ -60,6 +61,21 @@ os_link_unnamed(int fd, const char *path)
 
 	snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
 	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+void
+os_set_attribute(int fd, const char *name, struct str value)
+{
+	(void)fsetxattr(fd, name, value.ptr, value.len, 0);
+}
+
+bool
+os_has_attribute(int fd, const char *name, struct str value)
+{
+	char found[64];
+	ssize_t len = fgetxattr(fd, name, found, sizeof found);
+
+	return len >= 0 && str_equal((struct str){found, (size_t)len}, value);
 }
 
 void
@@ -128,6 +144,23 @@ os_link_unnamed(int fd, const char *path)
 	(void)fd;
 	(void)path;
 	errno = ENOTSUP;
+	return false;
+}
+
+void
+os_set_attribute(int fd, const char *name, struct str value)
+{
+	(void)fd;
+	(void)name;
+	(void)value;
+}
+
+bool
+os_has_attribute(int fd, const char *name, struct str value)
+{
+	(void)fd;
+	(void)name;
+	(void)value;
 	return false;
 }
 

@@ -14,6 +14,10 @@ int os_open_unnamed(const char *folder, mode_t mode);
 /* Gives such a file a name that does not exist yet. */
 MUST_USE bool os_link_unnamed(int fd, const char *path);
 
+/* Extended attributes, of at most 64 bytes. Where there are none, setting one does nothing. */
+void os_set_attribute(int fd, const char *name, struct str value);
+bool os_has_attribute(int fd, const char *name, struct str value);
+
 /* Lets a pipe hold more, so that its two ends wake each other less. */
 void os_widen_pipe(int fd);
 

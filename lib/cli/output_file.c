@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/os.h"
+#include "cli/same_bytes.h"
 #include "cli/signals.h"
+#include "cli/stamp.h"
 #include "ev/ev.h"
 
 #define MOST_LINKS 40
@@ -96,7 +99,7 @@ open_path(struct output_file *file)
 	/* A device or a named pipe must be written to, never replaced. */
 	if (stat(file->path, &existing) == 0 && !S_ISREG(existing.st_mode))
 		return open(file->path, O_WRONLY | O_CLOEXEC);
-	file->draft = draft_open(file->target.data);
+	file->draft = draft_open(file->target.data, file->lineage.audience);
 	return file->draft ? file->draft->fd : -1;
 }
 
@@ -109,13 +112,15 @@ packing_of(struct str path)
 }
 
 bool
-output_file_open(struct output_file *file, const char *path, struct diag *diag)
+output_file_start(
+    struct output_file *file, const char *path, struct lineage lineage, struct diag *diag)
 {
 	*file = (struct output_file){
 	    .out = output_new(&file->destination, packing_of(str_from(path)), diag),
 	    .destination = {write_file},
 	    .path = path && strcmp(path, "-") != 0 ? path : NULL,
-	    .target = buf_new(diag)};
+	    .target = buf_new(diag),
+	    .lineage = lineage};
 	file->fd = file->path ? open_path(file) : STDOUT_FILENO;
 	if (file->fd < 0) {
 		file->out.to = NULL;
@@ -136,7 +141,7 @@ output_file_close(struct output_file *file)
 	if (file->fd < 0 || (file->draft && file->out.diag->status == STATUS_ERROR))
 		return;
 	/* NFS may report a full disk only now. */
-	if (file->draft ? !draft_close(file->draft, file->target.data) : close(file->fd) != 0)
+	if (file->draft ? !draft_close(file->draft) : close(file->fd) != 0)
 		fail(file, file->out.diag);
 }
 
@@ -156,6 +161,50 @@ name_partial(struct buf *target, const struct table *inputs)
 	}
 }
 
+/* Moves a file to the first free name of PATH.~1~, PATH.~2~ and so on, as cp --backup does. */
+static bool
+back_up(const char *path, struct diag *diag)
+{
+	struct buf backup = buf_new(diag);
+	uint64_t number = 0;
+	int fd;
+
+	do {
+		backup.len = 0;
+		buf_add(&backup, str_from(path));
+		buf_add(&backup, STR(".~"));
+		text_add_uint(&backup, ++number);
+		buf_add_byte(&backup, '~');
+		fd = buf_c_string(&backup) ? open(backup.data, O_WRONLY | O_CREAT | O_EXCL, 0600)
+					   : -1;
+	} while (fd < 0 && errno == EEXIST && !diag->stopped);
+
+	bool is_moved = fd >= 0 && close(fd) == 0 && rename(path, backup.data) == 0;
+	if (is_moved)
+		diag_say(diag, "%s may be a recording, so kept it as %s", path, backup.data);
+	else
+		diag_fail_errno(diag, "cannot keep %s under another name", path);
+	if (!is_moved && fd >= 0)
+		unlink(backup.data);
+	buf_free(&backup);
+	return is_moved;
+}
+
+/* Frees a derived name for the draft, without losing anything but an earlier result. */
+static bool
+claim(const struct output_file *file, const char *name, struct diag *diag)
+{
+	struct stat there;
+
+	stamp_put(file->draft->path, file->lineage.origin);
+	if (lstat(name, &there) != 0)
+		return true;
+	if (S_ISREG(there.st_mode) &&
+	    (stamp_is(name, file->lineage.origin) || same_bytes(file->draft->path, name, diag)))
+		return true;
+	return back_up(name, diag);
+}
+
 void
 output_file_name(struct output_file *file, bool keep_partial, const struct table *inputs)
 {
@@ -168,7 +217,10 @@ output_file_name(struct output_file *file, bool keep_partial, const struct table
 	diag_report(diag);
 
 	const char *name = set_aside ? name_partial(&file->target, inputs) : file->target.data;
-	if (diag->stopped || !draft_rename(file->draft, name))
+	if (diag->stopped ||
+	    ((set_aside || file->lineage.is_name_derived) && !claim(file, name, diag)))
+		return;
+	if (!draft_rename(file->draft, name))
 		fail(file, diag);
 	else if (set_aside)
 		diag_say(diag, "left the partial result as %s", name);

@@ -6,12 +6,23 @@
 #include "cli/file_set.h"
 #include "io/output.h"
 
+/* Where an output comes from. */
+struct lineage {
+	struct audience audience;
+	const char *origin; /* the one trace that it is a conversion of, or NULL */
+
+	/* The user did not type the name, so a file that has it is kept unless we made it likewise.
+	 */
+	bool is_name_derived;
+};
+
 struct output_file {
 	struct output out;
 	struct destination destination;
 	int fd;
 	const char *path; /* as the user gave it; NULL for standard output */
 	struct buf target; /* that, with its links followed */
+	struct lineage lineage;
 	struct draft *draft; /* NULL when writing straight to fd */
 };
 
@@ -19,14 +30,22 @@ struct output_file {
  * Writes to `path`, compressed if it ends in .gz or .zst; to standard output for NULL or "-".
  * Whatever the result, call the next three in turn. The struct must stay where it is until then.
  */
-MUST_USE bool output_file_open(struct output_file *file, const char *path, struct diag *diag);
+MUST_USE bool output_file_start(
+    struct output_file *file, const char *path, struct lineage lineage, struct diag *diag);
+
+MUST_USE static inline bool
+output_file_open(struct output_file *file, const char *path, struct diag *diag)
+{
+	return output_file_start(file, path, (struct lineage){0}, diag);
+}
 
 /* Writes what is left, and closes the descriptor. */
 void output_file_close(struct output_file *file);
 
 /*
  * By the run's status, a draft takes its name, becomes PATH.partial, or is left to be discarded.
- * With `keep_partial`, a partial result gets the real name. No file among `inputs` is replaced.
+ * With `keep_partial`, a partial result gets the real name. No file among `inputs` is replaced,
+ * and a stranger's file under a derived name, which PATH.partial is too, becomes NAME.~1~.
  */
 void output_file_name(struct output_file *file, bool keep_partial, const struct table *inputs);
 

@@ -57,7 +57,7 @@ open_piece(struct cut_pieces *cut, uint64_t number, uint64_t count)
 	if (diag->stopped)
 		return NULL;
 	pieces->open = piece;
-	return output_file_open(&piece->file, path, diag) ? &piece->file.out : NULL;
+	return cli_open_file(pieces->cli, &piece->file, path) ? &piece->file.out : NULL;
 }
 
 static void
@@ -154,6 +154,7 @@ pieces_write(struct cli *cli, const struct cut_options *options, struct cut_piec
 	    str_between(path, name), str_between(name, suffix), str_from(suffix),
 	    buf_new(&cli->diag)};
 	cli_note_inputs(cli);
+	cli->lineage.is_name_derived = true;
 	if (cli_open_input(cli, &in, cli->operands[0], &cli->diag))
 		cut_split(&in, options, &pieces.cut);
 	cli_close_input(cli, &in);

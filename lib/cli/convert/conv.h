@@ -10,9 +10,11 @@
 struct conv_mode {
 	const struct format *target;
 	bool delete_input;
+	bool is_of_folder; /* so an input that cannot be read makes the run partial */
 };
 
 struct conv_input {
+	struct stat file; /* as it was found */
 	bool must_stay; /* some conversion of it was not whole, or left something out */
 };
 
@@ -36,10 +38,12 @@ void conv_list_free(struct conv_list *list);
 /* Adds a file, or the traces that a folder_search finds. What is wrong is said, and passed over. */
 void conv_add_path(struct conv_list *list, const char *path, struct conv_mode mode);
 
-/* The result is whole, but cannot stand in for the input. */
-#define CONV_INPUT_NEEDED (STATUS_ERROR + 1)
+enum {
+	CONV_INPUT_NEEDED = STATUS_ERROR + 1, /* the result is whole, but cannot stand in for it */
+	CONV_INPUT_UNREAD, /* there is no result, and the output is not to blame */
+};
 
-/* Does a job in a child process. Returns its status, or CONV_INPUT_NEEDED. */
+/* Does a job in a child process. Returns its status, or one of those. */
 int conv_work(const struct conv_list *list, struct conv_job *job, bool keep_partial, pid_t parent);
 
 struct conv_settings {

@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "cli/convert/conv.h"
-#include "cli/folder.h"
+#include "cli/folder/folder.h"
 #include "io/unpacked_name.h"
 
 struct conv_list
@@ -85,6 +85,8 @@ add_file(struct conv_list *list, const char *path, const struct stat *file, stru
 	struct conv_job *listed = NULL;
 	bool added = false;
 
+	if (job.input)
+		job.input->file = *file;
 	/* Otherwise a file named "-" would be taken for standard input. */
 	buf_add(&job.input_path, strcmp(path, "-") == 0 ? STR("./-") : str_from(path));
 	if (job.input && buf_c_string(&job.input_path) && name_output(&job, &key))
@@ -127,6 +129,7 @@ add_folder(struct conv_list *list, const char *folder, struct conv_mode mode)
 	struct search search = {
 	    {add_found, list->diag, list->descends, skips_target ? mode.target : NULL}, list, mode};
 
+	search.mode.is_of_folder = true;
 	if (!folder_search(&search.search, folder))
 		diag_raise(list->diag, STATUS_OK, "%s: %s", folder,
 		    list->descends ? "there is no trace to convert in this folder"

@@ -70,20 +70,27 @@ log_output(struct pool *pool, const struct worker *worker)
 	output_flush(pool->log);
 }
 
+static enum status
+status_of(const struct conv_job *job, int code)
+{
+	if (code == CONV_INPUT_UNREAD && job->mode.is_of_folder)
+		return STATUS_PARTIAL;
+	return code == CONV_INPUT_NEEDED ? STATUS_OK : (enum status)MIN(code, STATUS_ERROR);
+}
+
 static void
 conclude(struct pool *pool, const struct worker *worker, int result)
 {
 	struct diag *diag = pool->list->diag;
 	int code = WIFEXITED(result) ? WEXITSTATUS(result) : STATUS_ERROR;
-	enum status status =
-	    code == CONV_INPUT_NEEDED ? STATUS_OK : (enum status)MIN(code, STATUS_ERROR);
+	enum status status = status_of(worker->job, code);
 
 	if (WIFSIGNALED(result))
 		diag_raise(diag, status, "%s: %s", worker->job->input_path.data,
 		    strsignal(WTERMSIG(result)));
 	diag->status = MAX(diag->status, status);
 	worker->job->input->must_stay |= code != STATUS_OK;
-	if (status == STATUS_OK || (status == STATUS_PARTIAL && pool->settings->keep_partial))
+	if (status == STATUS_OK || (code == STATUS_PARTIAL && pool->settings->keep_partial))
 		log_output(pool, worker);
 }
 
@@ -107,17 +114,33 @@ await_one(struct pool *pool)
 	}
 }
 
+/* A profiler may still be writing the file, or have written the next one. */
+static bool
+has_changed(const struct stat *then, const struct stat *now)
+{
+	return now->st_ino != then->st_ino ||
+	    (S_ISREG(now->st_mode) &&
+		(now->st_size != then->st_size || now->st_mtim.tv_sec != then->st_mtim.tv_sec ||
+		    now->st_mtim.tv_nsec != then->st_mtim.tv_nsec));
+}
+
 /* Last, since another job may have needed the same input. */
 static void
 delete_inputs(struct conv_list *list)
 {
 	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
 		const struct conv_job *job = table_at(&list->jobs, i);
+		const char *path = job->input_path.data;
+		struct stat now;
 
-		if (job->mode.delete_input && !job->input->must_stay &&
-		    unlink(job->input_path.data) != 0 && errno != ENOENT)
-			diag_raise(list->diag, STATUS_ERROR, "cannot delete %s: %s",
-			    job->input_path.data, strerror(errno));
+		if (!job->mode.delete_input || job->input->must_stay || stat(path, &now) != 0)
+			continue;
+		if (has_changed(&job->input->file, &now))
+			diag_say(
+			    list->diag, "%s: not deleted, since it has changed meanwhile", path);
+		else if (unlink(path) != 0)
+			diag_raise(list->diag, STATUS_ERROR, "cannot delete %s: %s", path,
+			    strerror(errno));
 	}
 }
 

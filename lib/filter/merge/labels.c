@@ -15,6 +15,15 @@ labels_free(struct labels *labels)
 	buf_free(&labels->spelling);
 }
 
+struct str
+label_within(struct text merged)
+{
+	struct str label = text_str(ev_unquoted(merged));
+	const char *colon = label.len ? memchr(label.ptr, ':', label.len) : NULL;
+
+	return colon ? str_between(label.ptr, colon) : label;
+}
+
 struct label *
 labels_find(struct labels *labels, struct str name)
 {

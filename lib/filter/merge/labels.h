@@ -25,6 +25,9 @@ void labels_add(struct labels *labels, struct str wanted);
 /* Adds the path less its suffixes; for a path that says nothing, or NULL, the input's number. */
 void labels_add_path(struct labels *labels, const char *path);
 
+/* The label that a merge put before a process, or before its name, as it is spelled there. */
+struct str label_within(struct text merged);
+
 /* NULL if there is none. */
 struct label *labels_find(struct labels *labels, struct str name);
 

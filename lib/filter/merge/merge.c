@@ -16,7 +16,7 @@ struct member {
 	ev_time anchor; /* the time that is the same moment in every input */
 	bool has_times; /* unlike a profile whose samples are all at 0, which stay there */
 	bool clock_is_global, clocks_differ;
-	bool failed;
+	bool failed, repeats_another;
 	uint64_t held;
 };
 
@@ -28,6 +28,7 @@ struct merger {
 	struct buf members;
 	struct relabeller relabeller;
 	struct sorter *held;
+	const struct labels *expected; /* or NULL */
 };
 
 /* The clock of the whole trace outranks those of its processes, of which the first is taken. */
@@ -74,12 +75,29 @@ survey(struct member *member, const struct merge_options *options, const struct 
 		member->anchor = MIN(member->anchor, ev->time);
 }
 
+/* A merge leaves its labels in the names of processes, which every format keeps. */
+static void
+check_for_repeat(const struct merger *merger, struct member *member, struct text name)
+{
+	struct str label = label_within(name);
+	const struct label *other =
+	    label.len < name.len ? table_find(&merger->expected->table, label) : NULL;
+
+	if (!other || text_equal(other->text, member->label) || member->repeats_another)
+		return;
+	member->repeats_another = true;
+	diag_warn(merger->part, "merge.repeated_inputs",
+	    "this holds a merge of input %.*s, whose events are thus here twice", STR_ARG(label));
+}
+
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct merger *merger = (struct merger *)sink;
 	struct member *member = BUF_LAST(&merger->members, struct member);
 
+	if (ev->kind == EV_PROCESS_NAME && merger->expected)
+		check_for_repeat(merger, member, ev->name);
 	if (merger->options->alignment == ALIGN_NOTHING) {
 		relabel(&merger->relabeller, ev, merger->next);
 	} else {
@@ -119,6 +137,12 @@ merger_open(const struct merge_options *options, struct ev_sink *next, struct di
 		return NULL;
 	}
 	return merger;
+}
+
+void
+merger_expect(struct merger *merger, const struct labels *all)
+{
+	merger->expected = all;
 }
 
 struct ev_sink *

@@ -2,7 +2,7 @@
 #ifndef FILTER_MERGE_MERGE_H
 #define FILTER_MERGE_MERGE_H
 
-#include "ev/ev.h"
+#include "filter/merge/labels.h"
 
 enum merge_alignment { ALIGN_NOTHING, ALIGN_WALL_CLOCKS, ALIGN_STARTS, ALIGN_SLICES };
 
@@ -24,6 +24,9 @@ MUST_USE struct merger *merger_open(
  */
 MUST_USE struct ev_sink *merger_add(
     struct merger *merger, struct text label, ev_time offset, struct diag *part);
+
+/* Has it warn of an input that holds a merge of another. The labels must last until its end. */
+void merger_expect(struct merger *merger, const struct labels *all);
 
 /* Fails the run if every input failed. Ends the next sink, and frees the merger. */
 void merger_end(struct merger *merger);

@@ -1,0 +1,29 @@
+/* Whether an output can stand in for its input, so that the input may be deleted. */
+#ifndef CLI_CONVERT_DELETION_H
+#define CLI_CONVERT_DELETION_H
+
+#include "cli/convert/census.h"
+#include "cli/convert/conv.h"
+
+/* A sink that passes events on to the writer, and needs no end. */
+struct deletion {
+	struct ev_sink sink;
+	struct ev_sink *writer;
+	struct diag *diag;
+	struct census input;
+	bool is_readers[DIAG_KINDS]; /* for each of the diag's counts */
+	size_t known_counts;
+	bool needs_only_slices;
+};
+
+struct deletion deletion_new(struct diag *diag);
+void deletion_free(struct deletion *deletion);
+
+/* Decodes the input into the writer, which it does not end. */
+void deletion_watch(struct deletion *deletion, const struct conv_job *job, ev_decoder *decode,
+    struct input *in, struct ev_sink *writer);
+
+/* Once the output has its name. Says why not. If true, the output would outlast a crash. */
+bool deletion_is_safe(struct deletion *deletion, struct conv_job *job);
+
+#endif

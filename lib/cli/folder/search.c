@@ -1,0 +1,193 @@
+#include "cli/folder/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/table.h"
+#include "cli/folder/entry.h"
+#include "io/unpacked_name.h"
+
+struct walk {
+	struct folder_search *search;
+	struct buf entries; /* the traces, and what should be one */
+	struct table patterns; /* the paths of the traces, less their digits */
+	struct buf pattern;
+	size_t told; /* files and folders that were found, or said to be unread */
+};
+
+static void
+entry_free(struct entry *entry)
+{
+	buf_free(&entry->path);
+	buf_free(&entry->fault);
+}
+
+static void
+report_unread(struct walk *walk, const char *path, const char *reason)
+{
+	diag_raise(walk->search->diag, STATUS_PARTIAL, "%s%s%s; left it out", path,
+	    *path ? ": " : "", reason);
+	diag_count(walk->search->diag, "folder.unread_files", 1);
+	walk->told++;
+}
+
+static bool
+is_output(const struct folder_search *search, const struct entry *entry)
+{
+	return search->output && search->output->st_dev == entry->file.st_dev &&
+	    search->output->st_ino == entry->file.st_ino;
+}
+
+/* Whether the entry is worth keeping. */
+static bool
+examine(const struct folder_search *search, struct entry *entry)
+{
+	const struct format *named = entry_format_by_name(entry->name, true);
+
+	if (!search->descends && !named)
+		return false;
+	entry_examine(entry, search->diag);
+	if (is_output(search, entry))
+		return entry->format && !entry->is_merge;
+	if (!search->descends && named == search->unwanted)
+		return false;
+	return entry->format || entry->fault.len;
+}
+
+static bool list_folder(struct walk *walk, const char *folder);
+
+/* Whether the entry is worth keeping. */
+static bool
+visit(struct walk *walk, struct entry *entry)
+{
+	const char *path = entry->path.data;
+	bool descends = walk->search->descends;
+	bool is_named = entry_format_by_name(entry->name, !descends) != NULL;
+	struct stat link;
+
+	if (stat(path, &entry->file) != 0) {
+		if (is_named)
+			report_unread(walk, path, strerror(errno));
+	} else if (S_ISREG(entry->file.st_mode)) {
+		return examine(walk->search, entry);
+	} else if (!S_ISDIR(entry->file.st_mode)) {
+		if (is_named && !is_output(walk->search, entry))
+			report_unread(walk, path, "this is not a regular file");
+	} else if (descends && lstat(path, &link) == 0 && S_ISDIR(link.st_mode)) {
+		/* No link may lead the search round in a circle. */
+		if (!list_folder(walk, path))
+			report_unread(walk, path, strerror(errno));
+	}
+	return false;
+}
+
+static void
+add_entry(struct walk *walk, const char *folder, struct str name)
+{
+	struct diag *diag = walk->search->diag;
+	struct entry entry = {.path = buf_new(diag), .fault = buf_new(diag)};
+	struct entry *slot = NULL;
+
+	buf_add(&entry.path, str_without(str_from(folder), STR("/")));
+	buf_add_byte(&entry.path, '/');
+	buf_add(&entry.path, name);
+	if (buf_c_string(&entry.path)) {
+		entry.name = str_file_name(buf_str(&entry.path));
+		slot = visit(walk, &entry) ? BUF_NEW(&walk->entries, struct entry) : NULL;
+	}
+	if (slot)
+		*slot = entry;
+	else
+		entry_free(&entry);
+}
+
+/* False with errno set. */
+static bool
+list_folder(struct walk *walk, const char *folder)
+{
+	struct dirent **names;
+	int count = scandir(folder, &names, NULL, alphasort);
+
+	if (count < 0)
+		return false;
+	for (int i = 0; i < count; free(names[i++])) {
+		if (!walk->search->descends || names[i]->d_name[0] != '.')
+			add_entry(walk, folder, str_from(names[i]->d_name));
+	}
+	free(names);
+	return true;
+}
+
+/* What rank0.json.gz and rank12.json have in common. */
+static struct str
+pattern_of(struct walk *walk, const struct entry *entry)
+{
+	struct str path = unpacked_name(buf_str(&entry->path));
+
+	walk->pattern.len = 0;
+	for (size_t i = 0; i < path.len; i++) {
+		if (!is_digit(path.ptr[i]))
+			buf_add_byte(&walk->pattern, path.ptr[i]);
+	}
+	return buf_str(&walk->pattern);
+}
+
+static void
+take_entry(struct walk *walk, const struct entry *entry, bool is_alone)
+{
+	struct folder_search *search = walk->search;
+	const char *path = entry->path.data;
+
+	if (entry->is_other_json && !table_find(&walk->patterns, pattern_of(walk, entry))) {
+		diag_say(search->diag, "%s: passed over, as JSON that is no trace", path);
+	} else if (!entry->format) {
+		report_unread(walk, "", entry->fault.data);
+	} else if (entry->format == search->unwanted) {
+		return;
+	} else if (entry->original) {
+		diag_say(search->diag, "%s: passed over, as another form of %.*s", path,
+		    STR_ARG(entry->original->name));
+	} else if (entry->repeats_others) {
+		diag_say(search->diag, "%s: passed over, as a merge of the others", path);
+	} else {
+		if (search->joins && entry->is_merge && !is_alone)
+			diag_say(search->diag,
+			    "%s: this is a merge, so any of its inputs that is here counts twice",
+			    path);
+		search->found(search, path, &entry->file);
+		walk->told++;
+	}
+}
+
+size_t
+folder_search(struct folder_search *search, const char *folder)
+{
+	struct diag *diag = search->diag;
+	struct walk walk = {search, buf_new(diag), table_new(0, diag), buf_new(diag), 0};
+
+	if (!list_folder(&walk, folder))
+		diag_raise(diag, STATUS_ERROR, "%s: %s", folder, strerror(errno));
+
+	struct entry *entries = BUF_ITEMS(&walk.entries, struct entry);
+	size_t count = BUF_COUNT(&walk.entries, struct entry);
+	size_t recordings = 0;
+	if (count && search->descends)
+		entries_find_jax_copies(entries, count, diag);
+	entries_find_copies(entries, count, diag);
+	if (count && search->joins)
+		entries_find_merges(entries, count, diag);
+	for (size_t i = 0; i < count; i++) {
+		if (entries[i].format &&
+		    table_add(&walk.patterns, pattern_of(&walk, &entries[i]), NULL))
+			recordings += !entries[i].is_merge && !entries[i].original;
+	}
+	for (size_t i = 0; i < count; i++)
+		take_entry(&walk, &entries[i], !recordings);
+	for (size_t i = 0; i < count; i++)
+		entry_free(&entries[i]);
+	buf_free(&walk.entries);
+	table_free(&walk.patterns);
+	buf_free(&walk.pattern);
+	return walk.told;
+}
