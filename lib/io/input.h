@@ -25,6 +25,7 @@ struct input {
 	struct buf window;
 	uint64_t window_offset; /* of its first byte */
 	size_t read_limit; /* small after a seek, and growing with each read */
+	size_t probe_start; /* how far past `at` the probes take the input to start */
 	bool started, ended, is_packed;
 };
 
