@@ -2,6 +2,7 @@
 
 #include "ev/pattern.h"
 #include "ev/sample.h"
+#include "model/device/roles.h"
 #include "model/sched.h"
 
 enum verdict { UNJUDGED, KEPT, DROPPED };
@@ -32,6 +33,7 @@ selectors_parse_types(const char *list, unsigned *types)
 {
 	static const char *const names[] = {[SELECT_SLICES] = "slices",
 	    [SELECT_SCHEDULING] = "sched",
+	    [SELECT_GPU_ANNOTATIONS] = GPU_ANNOTATIONS,
 	    [SELECT_SAMPLES] = "samples",
 	    [SELECT_INSTANTS] = "instants",
 	    [SELECT_COUNTERS] = "counters",
@@ -44,7 +46,8 @@ selectors_parse_types(const char *list, unsigned *types)
 		while (type < SELECT_TYPES && !str_equal(name, str_from(names[type])))
 			type++;
 		if (type == SELECT_TYPES)
-			return "some of slices, sched, samples, instants, counters and flows";
+			return "some of slices, sched, " GPU_ANNOTATIONS
+			       ", samples, instants, counters and flows";
 		*types |= 1U << type;
 		list += name.len;
 	} while (*list++);
@@ -166,6 +169,8 @@ type_of(const struct ev *ev)
 		return SELECT_FLOWS;
 	if (ev->kind == EV_INSTANT || ev->kind == EV_ASYNC_INSTANT)
 		return ev_has_stack(ev) ? SELECT_SAMPLES : SELECT_INSTANTS;
+	if (is_gpu_annotation(ev_find_attr(ev->fields, TEXT("@cat"))))
+		return SELECT_GPU_ANNOTATIONS;
 	return is_scheduling(ev) ? SELECT_SCHEDULING : SELECT_SLICES;
 }
 

@@ -57,10 +57,13 @@ matches_patterns(struct contexts *contexts, const char *const *patterns, const s
 	if (patterns[PART_NAME] &&
 	    !text_matches(slice->name, patterns[PART_NAME], &contexts->scratch))
 		return false;
-	if (!patterns[PART_CATEGORY])
-		return facts->role != ROLE_DEVICE_MARKER;
-	return categories_match(
-	    ev_find_attr(slice->fields, TEXT("@cat")), patterns[PART_CATEGORY], &contexts->scratch);
+	if (!patterns[PART_CATEGORY] && facts->role != ROLE_DEVICE_MARKER)
+		return true;
+
+	struct text category = ev_find_attr(slice->fields, TEXT("@cat"));
+	return patterns[PART_CATEGORY]
+	    ? categories_match(category, patterns[PART_CATEGORY], &contexts->scratch)
+	    : !is_gpu_annotation(category);
 }
 
 unsigned
