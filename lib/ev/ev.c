@@ -1,5 +1,21 @@
 #include "ev/ev.h"
 
+void
+ev_need_argument(struct ev_needs *needs, struct str key)
+{
+	needs->op_names |= str_equal(key, STR("op_name")) || str_equal(key, STR("scope")) ||
+	    str_equal(key, STR("pass"));
+	needs->hidden_arguments |= str_equal(key, STR("flops")) ||
+	    str_equal(key, STR("program_id")) || str_equal(key, STR("symbol_id"));
+}
+
+void
+ev_mark_next_trace(struct ev_sink *sink)
+{
+	if (sink->needs.trace_starts)
+		ev_put(sink, &(struct ev){.kind = EV_FACT, .name = TEXT(EV_NEXT_TRACE)});
+}
+
 void *
 ev_filter_allocate(size_t size, struct ev_sink *next, struct diag *diag)
 {

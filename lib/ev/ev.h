@@ -41,7 +41,22 @@ struct ev {
 struct ev_needs {
 	/* So a decoder may leave them out, and a sample's @source, but no other attribute. */
 	bool ignores_slice_arguments;
+
+	/* These ask for what a reader leaves out by default. */
+	bool device_work; /* all of it, with a TPU's async ops */
+	bool launches; /* flows, unless the work shares a correlation id with its launch */
+	bool flows;
+	bool op_names; /* the arguments op_name, scope and pass */
+	bool hidden_arguments;
+
+	/* Where one document or stream follows another in the input, a fact named EV_NEXT_TRACE. */
+	bool trace_starts;
 };
+
+#define EV_NEXT_TRACE "ev.next_trace"
+
+/* Asks for an argument that the user has named, if a reader would leave it out. */
+void ev_need_argument(struct ev_needs *needs, struct str key);
 
 /*
  * A filter or an encoder, as the first member of its own struct. Errors go to the run's diag.
@@ -84,6 +99,9 @@ ev_put(struct ev_sink *sink, const struct ev *ev)
 {
 	sink->put(sink, ev);
 }
+
+/* For a decoder, before each document or stream but the first. */
+void ev_mark_next_trace(struct ev_sink *sink);
 
 /* Zeroed memory for a sink that feeds `next`, with the rule above for failure. */
 MUST_USE void *ev_filter_allocate(size_t size, struct ev_sink *next, struct diag *diag);

@@ -82,6 +82,13 @@ conditions_add(struct conditions *conditions, const char *text)
 	return expected;
 }
 
+void
+conditions_need(const struct conditions *conditions, struct ev_needs *needs)
+{
+	for (size_t i = 0; i < conditions->count; i++)
+		ev_need_argument(needs, conditions->items[i].key);
+}
+
 struct text
 condition_value(const struct condition *condition, struct text fields, struct buf *scratch)
 {

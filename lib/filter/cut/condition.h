@@ -2,7 +2,7 @@
 #ifndef FILTER_CUT_CONDITION_H
 #define FILTER_CUT_CONDITION_H
 
-#include "ev/text.h"
+#include "ev/ev.h"
 
 #define MOST_CONDITIONS 64
 
@@ -31,6 +31,9 @@ struct conditions {
 
 /* Returns NULL, or what was expected instead. The text is borrowed. */
 MUST_USE const char *conditions_add(struct conditions *conditions, const char *text);
+
+/* Asks the decoder for the arguments that are tested. */
+void conditions_need(const struct conditions *conditions, struct ev_needs *needs);
 
 /* The value that a condition is about. Its ptr is NULL if there is none. */
 struct text condition_value(

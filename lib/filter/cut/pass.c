@@ -393,7 +393,7 @@ plan_carry_out(struct plan *plan, struct input *in, size_t budget, struct receiv
 	struct diag *diag = in->diag;
 	const struct cut_options *options = plan->options;
 	const struct selectors *selectors = &options->selectors;
-	struct pass pass = {.first_look.put = look_first,
+	struct pass pass = {.first_look = {look_first, NULL, plan->needs},
 	    .second_look = {look_again, judge_open_asyncs},
 	    .finisher.put = finish,
 	    .receiver = receiver,

@@ -4,15 +4,20 @@
 
 #include "ev/pattern.h"
 #include "format/format.h"
+#include "model/device/roles.h"
 #include "order/order.h"
+
+struct matches {
+	uint64_t count;
+	struct ev_window found;
+};
 
 /* Counts slices of one name, which it gets in order. */
 struct finder {
 	struct ev_sink sink;
 	const struct cut_options *options;
 	struct buf scratch;
-	uint64_t count;
-	struct ev_window found;
+	struct matches slices, gpu_annotations;
 };
 
 struct survey {
@@ -45,12 +50,17 @@ count_slice(struct ev_sink *sink, const struct ev *ev)
 	struct finder *finder = (struct finder *)sink;
 	struct ev_attrs attrs;
 
-	if (!is_sought(finder, ev) || ++finder->count != finder->options->window_number)
+	if (!is_sought(finder, ev))
 		return;
 	ev_attrs_of(ev, &attrs);
-	finder->found = (struct ev_window){ev->time, ev->time + MAX(ev->duration, 1)};
+
+	struct matches *matches =
+	    is_gpu_annotation(attrs.cat) ? &finder->gpu_annotations : &finder->slices;
+	if (++matches->count != finder->options->window_number)
+		return;
+	matches->found = (struct ev_window){ev->time, ev->time + MAX(ev->duration, 1)};
 	if (ev_open_of(&attrs) & EV_OPEN_END)
-		finder->found.end = WINDOW_OF_ALL_TIME.end;
+		matches->found.end = WINDOW_OF_ALL_TIME.end;
 }
 
 static void
@@ -79,7 +89,7 @@ static bool
 survey_trace(struct plan *plan, struct input *in)
 {
 	const struct cut_options *options = plan->options;
-	struct survey survey = {.sink.put = observe,
+	struct survey survey = {.sink = {observe, NULL, plan->needs},
 	    .plan = plan,
 	    .finder = {.sink = {count_slice, end_finder},
 		.options = options,
@@ -98,14 +108,17 @@ survey_trace(struct plan *plan, struct input *in)
 	plan_rewind(in);
 	if (ev_window_exists(plan->extent.events))
 		plan->span = plan->extent.events;
-	if (options->window_name && survey.finder.count < options->window_number)
+
+	/* A GPU's copies of an annotation would be numbered among the host's. */
+	const struct matches *matches =
+	    survey.finder.slices.count ? &survey.finder.slices : &survey.finder.gpu_annotations;
+	if (options->window_name && matches->count < options->window_number)
 		diag_fail(in->diag,
 		    "there is no slice %" PRIu64 " named \"%s\"%s: the trace has %" PRIu64,
 		    options->window_number, options->window_name,
-		    options->window_conditions.count ? " with such arguments" : "",
-		    survey.finder.count);
+		    options->window_conditions.count ? " with such arguments" : "", matches->count);
 	else if (options->window_name)
-		plan->window = survey.finder.found;
+		plan->window = matches->found;
 	return !in->diag->stopped;
 }
 
@@ -133,6 +146,9 @@ plan_make(struct plan *plan, struct input *in, const struct cut_options *options
 	    .extent = extent_new(&plan->tracks, in->diag),
 	    .window = WINDOW_OF_ALL_TIME,
 	    .thinning.shortest = options->shortest};
+	plan->needs.flows = options->selectors.kept_types >> SELECT_FLOWS & 1;
+	conditions_need(&options->selectors.conditions, &plan->needs);
+	conditions_need(&options->window_conditions, &plan->needs);
 	if ((always || needs_survey(options)) && !survey_trace(plan, in))
 		return false;
 	plan->window.start = resolve(plan, options->begin, plan->window.start);

@@ -319,6 +319,22 @@ end(struct ev_sink *sink)
 	free(tagger);
 }
 
+static struct ev_needs
+needs_of(const struct tag_options *options)
+{
+	struct ev_needs needs = {
+	    .device_work = true, .launches = true, .flows = options->follows_any_flow};
+
+	for (size_t i = 0; i < options->rule_count; i++) {
+		const struct tag_rule *rule = &options->rules[i];
+
+		conditions_need(&rule->conditions, &needs);
+		for (size_t key = 0; key < rule->copied_count; key++)
+			ev_need_argument(&needs, str_from(rule->copied[key]));
+	}
+	return needs;
+}
+
 struct ev_sink *
 tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *diag)
 {
@@ -327,7 +343,7 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 
 	if (!tagger)
 		return NULL;
-	tagger->sink = (struct ev_sink){put, end};
+	tagger->sink = (struct ev_sink){put, end, needs_of(options)};
 	tagger->next = next;
 	tagger->lines.out = ev_writer_output(next);
 	tagger->options = options;

@@ -25,7 +25,7 @@ struct space {
 	struct ev_sink *sink;
 	struct diag *diag;
 	enum plane_kind device_kind;
-	bool host_seen, device_has_events;
+	bool host_seen, has_tpu, device_has_events;
 	struct op_names op_names;
 	struct table pids;
 	uint64_t next_free_pid;
@@ -104,6 +104,7 @@ survey_space(struct space *space, struct walk walk)
 			enum plane_kind kind = survey_plane(space, walk_again(body));
 
 			space->device_kind = MIN(space->device_kind, kind);
+			space->has_tpu |= kind == TPU;
 			if (space->options->op_names && kind == METADATA)
 				hlo_read_plane(&space->op_names.hlo, body);
 			if (space->options->op_names && kind <= TPU)
@@ -135,7 +136,8 @@ choose_pid(struct space *space, enum plane_kind kind)
 		space->host_seen = true;
 		return HOST_PID;
 	}
-	if (kind != space->device_kind && !space->options->all)
+	if (kind != space->device_kind && !space->options->all &&
+	    !(kind == TPU && space->sink->needs.device_work))
 		return 0;
 	if (kind == space->device_kind && space->id < INT32_MAX && claim_pid(space, space->id + 1))
 		return space->id + 1;
@@ -199,7 +201,7 @@ emit_plane(struct space *space, struct walk walk)
 		ev_add_attr(&space->fields, TEXT("sort"), process);
 		emit(space, EV_PROCESS_NAME, process, text_in(&space->name));
 	} else {
-		diag_count_note(space->diag, "xplane.hidden_planes", 1);
+		diag_count(space->diag, "xplane.hidden_planes", 1);
 	}
 	space->lines.plane = pid ? &plane : NULL;
 	space->lines.pid = pid;
@@ -229,10 +231,10 @@ emit_planes(struct space *space, struct walk walk)
 			emit_plane(space, body);
 	}
 	input_nowhere(walk.in);
-	diag_count_note(space->diag, "xplane.hidden_events", lines->hidden);
+	diag_count(space->diag, "xplane.hidden_events", lines->hidden);
 	if (lines->hidden && !lines->shown)
-		diag_raise(space->diag, STATUS_OK, "all %" PRIu64 " events are hidden; use -a",
-		    lines->hidden);
+		diag_raise(space->diag, STATUS_OK,
+		    "all %" PRIu64 " events are hidden; xplane2ev -a shows them", lines->hidden);
 	if (space->options->op_names && !space->op_names.named)
 		diag_raise(space->diag, STATUS_OK,
 		    "no op has a framework name; looked in the HLO of /host:metadata, and for the "
@@ -241,29 +243,42 @@ emit_planes(struct space *space, struct walk walk)
 		xflows_emit(lines->flow_ends, space->sink, space->diag);
 }
 
+/* A GPU's kernels share a correlation id with their launches. All else is linked only by flows. */
+static bool
+wants_flows(const struct space *space)
+{
+	const struct ev_needs *needs = &space->sink->needs;
+
+	return space->options->flows || needs->flows ||
+	    (needs->launches && (space->has_tpu || space->device_kind != GPU));
+}
+
 void
 xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	const struct xspace_options *options = EV_OPTIONS(struct xspace_options, given);
+	struct xspace_options options = *EV_OPTIONS(struct xspace_options, given);
 	struct diag *diag = in->diag;
 
 	if (!input_make_seekable(in))
 		return;
+	options.all_stats |= options.all || sink->needs.hidden_arguments;
+	options.op_names |= sink->needs.op_names;
 
 	struct walk whole = {.in = in, .end = input_size(in)};
-	struct space space = {.options = options,
+	struct space space = {.options = &options,
 	    .sink = sink,
 	    .diag = diag,
 	    .device_kind = CUSTOM,
 	    .op_names = op_names_new(diag),
 	    .pids = table_new(0, diag),
 	    .next_free_pid = HOST_PID,
-	    .lines = {.sink = sink,
-		.flow_ends = options->flows ? sorter_open(FLOW_BUDGET, diag) : NULL},
+	    .lines = {.sink = sink},
 	    .name = buf_new(diag),
 	    .fields = buf_new(diag)};
 	claim_pid(&space, HOST_PID);
 	survey_space(&space, whole);
+	if (wants_flows(&space))
+		space.lines.flow_ends = sorter_open(FLOW_BUDGET, diag);
 	emit_planes(&space, whole);
 	sorter_close(space.lines.flow_ends);
 	op_names_free(&space.op_names);

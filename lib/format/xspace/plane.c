@@ -70,7 +70,7 @@ add_stat(struct xplane *plane, uint64_t id, struct str name)
 	for (size_t i = 0; i < COUNT_OF(known_stats); i++) {
 		if (str_equal(name, str_from(known_stats[i].name))) {
 			stat->role = known_stats[i].role;
-			stat->hidden = known_stats[i].hidden && !plane->options->all;
+			stat->hidden = known_stats[i].hidden && !plane->options->all_stats;
 		}
 	}
 	return stat;
@@ -293,7 +293,7 @@ xplane_free(struct xplane *plane)
 	    &plane->views, &plane->own_texts, &plane->own_stats, &plane->made_up_name, &plane->name,
 	    &plane->fields, &plane->args, &plane->shown, &plane->value, &plane->unpacked};
 
-	diag_count_note(plane->diag, "xplane.hidden_stats", plane->hidden_stats);
+	diag_count(plane->diag, "xplane.hidden_stats", plane->hidden_stats);
 	diag_count(plane->diag, "xplane.opaque_stats", plane->opaque_stats);
 	interner_free(&plane->stat_ids.all);
 	interner_free(&plane->event_ids.all);

@@ -316,6 +316,8 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 	    .steps = table_new(sizeof(struct usage), diag),
 	    .gaps = {&report->contexts.layout, &report->devices, &report->names,
 		options->sheet.most_rows, buf_new(diag)}};
+	report->sink.needs =
+	    (struct ev_needs){.device_work = true, .launches = report->needs_steps};
 	classifier_start(&report->classifier, &options->classes, diag);
 
 	bool can_pair = collector_open(&report->collector, PAIR_BEGINS, budget / 3, keep, diag);
