@@ -1,23 +1,35 @@
 #include "ev/sample.h"
 
+#include <strings.h>
+
 #include "ev/fields.h"
 
 #define STACK_KEY "\t@stack="
 #define ESCAPED_SEMICOLON "\\x3b"
 
+bool
+ev_unit_is(struct text unit, const char *name)
+{
+	size_t len = strlen(name);
+	bool is_plural = len > 1 && unit.len == len + 1 && (unit.ptr[len] | 0x20) == 's';
+
+	return (unit.len == len || is_plural) && strncasecmp(unit.ptr, name, len) == 0;
+}
+
 int
 ev_take_unit(struct text *unit)
 {
-	static const char *const names[][3] = {{"ns", "nanosecond", "nanoseconds"},
-	    {"us", "microsecond", "microseconds"}, {"ms", "millisecond", "milliseconds"},
-	    {"s", "second", "seconds"}};
+	static const struct {
+		const char *name;
+		int places;
+	} units[] = {{"ns", 0}, {"nanosecond", 0}, {"us", 3}, {"microsecond", 3}, {"\xce\xbcs", 3},
+	    {"\xc2\xb5s", 3}, /* with Greek's mu, and the micro sign */
+	    {"ms", 6}, {"millisecond", 6}, {"s", 9}, {"sec", 9}, {"second", 9}};
 
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		for (size_t j = 0; j < COUNT_OF(names[i]); j++) {
-			if (str_equal(text_str(*unit), str_from(names[i][j]))) {
-				*unit = EV_UNIT_TIME;
-				return EV_WEIGHT_PLACES + 3 * (int)i;
-			}
+	for (size_t i = 0; i < COUNT_OF(units); i++) {
+		if (ev_unit_is(*unit, units[i].name)) {
+			*unit = EV_UNIT_TIME;
+			return EV_WEIGHT_PLACES + units[i].places;
 		}
 	}
 	return EV_WEIGHT_PLACES;

@@ -23,11 +23,15 @@ typedef int128 ev_weight;
 
 #define EV_UNIT_TIME TEXT("ns")
 #define EV_UNIT_BYTES TEXT("bytes")
+#define EV_UNIT_COUNT TEXT("count")
 #define EV_UNIT_SAMPLES TEXT("samples")
 #define EV_UNKNOWN_FRAME TEXT("[unknown]")
 
 /* A fact whose arguments give the unit of each further value that samples have. */
 #define EV_UNITS_FACT TEXT("units")
+
+/* Whether a unit has this name, or its plural, in any case. */
+bool ev_unit_is(struct text unit, const char *name);
 
 /*
  * Changes a unit of time, such as "ms" or "seconds", into EV_UNIT_TIME, and leaves others alone.

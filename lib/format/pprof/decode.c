@@ -59,6 +59,25 @@ read_tables(struct decoder *decoder)
 		    decoder->diag, "pprof.missing_types", "the profile has no sample types");
 }
 
+/* The units that pprof knows besides those of ev_take_unit(). Its kilobyte is 1024 bytes. */
+static void
+take_other_unit(struct type *type)
+{
+	static const char *const sizes[][3] = {{"b", "byte", "byte"}, {"kb", "kbyte", "kilobyte"},
+	    {"mb", "mbyte", "megabyte"}, {"gb", "gbyte", "gigabyte"}, {"tb", "tbyte", "terabyte"},
+	    {"pb", "pbyte", "petabyte"}};
+
+	if (ev_unit_is(type->unit, "hour") || ev_unit_is(type->unit, "hr"))
+		*type = (struct type){type->name, EV_UNIT_TIME, (int64_t)(3600 * EV_SECOND)};
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		for (size_t j = 0; j < COUNT_OF(sizes[i]); j++) {
+			if (ev_unit_is(type->unit, sizes[i][j]))
+				*type = (struct type){
+				    type->name, EV_UNIT_BYTES, (int64_t)EV_WEIGHT_ONE << 10 * i};
+		}
+	}
+}
+
 static struct type
 type_of(const struct pprof_tables *tables, const struct pprof_record *record)
 {
@@ -67,10 +86,11 @@ type_of(const struct pprof_tables *tables, const struct pprof_record *record)
 
 	for (int places = ev_take_unit(&type.unit); places > 0; places--)
 		type.scale *= 10;
-	if (text_equal(type.name, EV_UNIT_SAMPLES) && text_equal(type.unit, TEXT("count")))
+	take_other_unit(&type);
+	if (text_equal(type.name, EV_UNIT_SAMPLES) && text_equal(type.unit, EV_UNIT_COUNT))
 		type.unit = EV_UNIT_SAMPLES;
 	if (!type.unit.len)
-		type.unit = TEXT("count");
+		type.unit = EV_UNIT_COUNT;
 	return type;
 }
 
@@ -221,7 +241,7 @@ put_sample(struct decoder *decoder)
 	ev_weight weight = (ev_weight)values[decoder->weight_type] * type->scale;
 	if (!ev_weight_fits(weight)) {
 		diag_damage(decoder->diag, "pprof.huge_values",
-		    "a sample's time is beyond 64 bits of nanoseconds; skipped it");
+		    "a sample is beyond 64 bits of nanoseconds or bytes; skipped it");
 		return;
 	}
 	ev_stack_clear(stack);
@@ -269,6 +289,7 @@ pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 	if (input_make_seekable(in)) {
 		read_tables(&decoder);
 		choose_type(&decoder, EV_OPTIONS(struct pprof_options, given)->type);
+		pprof_tables_finish(&decoder.tables);
 		put_facts(&decoder);
 		put_samples(&decoder);
 	}

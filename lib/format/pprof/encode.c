@@ -1,4 +1,5 @@
 /* A frame of the tree is a location with one line, and its id is the frame's number plus 1. */
+#include "format/pprof/names.h"
 #include "format/pprof/numbers.h"
 #include "format/pprof/pprof.h"
 #include "model/call_profile.h"
@@ -97,6 +98,9 @@ function_id(struct encoder *encoder, struct text name, struct text file)
 	if (id > count) {
 		add_number(&encoder->message, FUNCTION_ID, id);
 		add_number(&encoder->message, FUNCTION_NAME, key[0]);
+		/* pprof demangles only a name that is also the system name. */
+		if (!pprof_would_shorten(text_str(name)))
+			add_number(&encoder->message, FUNCTION_SYSTEM_NAME, key[0]);
 		add_number(&encoder->message, FUNCTION_FILE, key[1]);
 		move_message(&encoder->out->buf, PROFILE_FUNCTION, &encoder->message);
 	}

@@ -2,8 +2,18 @@
 
 #include <inttypes.h>
 
+#include "format/pprof/frame_filter.h"
+#include "format/pprof/names.h"
+#include "model/symbols/demangle.h"
+
 /* Where a location's record keeps its part of the lines, in fields that it does not use. */
 enum { FIRST_LINE = 0, LINE_COUNT = LOCATION_LINE };
+
+/* In the same way: how many of its lines are dropped. The innermost come first, and go first. */
+enum { DROPPED_LINES = LINE_COUNT + 1 };
+
+/* And in a function's: 1 plus the number of its plain name, or 0. */
+enum { IS_DROPPED = 0, PLAIN_NAME = FUNCTION_FILE + 1 };
 
 enum { ID = 1 };
 
@@ -97,6 +107,7 @@ pprof_tables_new(struct diag *diag)
 	    .mappings = list_new(diag),
 	    .locations = list_new(diag),
 	    .functions = list_new(diag),
+	    .plain_names = interner_new(diag),
 	    .spelling = ev_stack_new(diag)};
 
 	tables.texts = tables.text_ends = tables.lines = tables.types = buf_new(diag);
@@ -111,6 +122,7 @@ pprof_tables_free(struct pprof_tables *tables)
 	list_free(&tables->mappings);
 	list_free(&tables->locations);
 	list_free(&tables->functions);
+	interner_free(&tables->plain_names);
 	buf_free(&tables->texts);
 	buf_free(&tables->text_ends);
 	buf_free(&tables->lines);
@@ -126,6 +138,7 @@ pprof_tables_free(struct pprof_tables *tables)
 static bool
 read_lines(struct pprof_tables *tables, struct str message, struct pprof_record *location)
 {
+	location->field[DROPPED_LINES] = 0;
 	location->field[FIRST_LINE] = BUF_COUNT(&tables->lines, struct line);
 	for (struct wire_field field; wire_next(&message, &field);) {
 		struct pprof_record record;
@@ -205,6 +218,81 @@ pprof_text(const struct pprof_tables *tables, uint64_t index)
 	return (struct text){tables->texts.data + ends[index - 1], ends[index] - ends[index - 1]};
 }
 
+/* Empty if it has none, or has lost it. */
+static struct text
+name_of(const struct pprof_tables *tables, const struct pprof_record *function)
+{
+	uint64_t index = function->field[FUNCTION_NAME];
+
+	if (function->field[PLAIN_NAME])
+		return text_trusted(
+		    interner_at(&tables->plain_names, (uint32_t)function->field[PLAIN_NAME] - 1));
+	if (!has_text(tables, index))
+		return TEXT("");
+
+	struct text name = pprof_text(tables, index);
+	return name.len ? name : pprof_text(tables, function->field[FUNCTION_SYSTEM_NAME]);
+}
+
+/* A name that differs from its system name was chosen by the profile's writer, and stays. */
+static void
+find_plain_name(struct pprof_tables *tables, struct pprof_record *function)
+{
+	uint64_t index = function->field[FUNCTION_SYSTEM_NAME];
+	struct text system = has_text(tables, index) ? pprof_text(tables, index) : TEXT("");
+
+	function->field[PLAIN_NAME] = 0;
+
+	struct text given = name_of(tables, function);
+	if (system.len ? !text_equal(given, system) : !may_be_mangled(text_str(given)))
+		return;
+
+	struct text plain = pprof_plain_name(given, &tables->name, &tables->file);
+	if (!text_equal(plain, given))
+		function->field[PLAIN_NAME] =
+		    (uint32_t)(interner_add(&tables->plain_names, text_str(plain)) + 1);
+}
+
+static void
+find_dropped_lines(struct pprof_tables *tables, struct pprof_record *location)
+{
+	for (uint64_t i = 0; i < location->field[LINE_COUNT]; i++) {
+		const struct pprof_record *function = list_find(&tables->functions,
+		    BUF_ITEMS(&tables->lines, struct line)[location->field[FIRST_LINE] + i]
+			.function);
+
+		if (function && function->field[IS_DROPPED])
+			location->field[DROPPED_LINES] = i + 1;
+	}
+}
+
+void
+pprof_tables_finish(struct pprof_tables *tables)
+{
+	struct buf *functions = &tables->functions.records;
+	struct buf *locations = &tables->locations.records;
+	struct text drop = pprof_text(tables, tables->numbers[PROFILE_DROP_FRAMES]);
+	struct frame_filter filter;
+	bool has_filter = drop.len &&
+	    frame_filter_open(&filter, drop,
+		pprof_text(tables, tables->numbers[PROFILE_KEEP_FRAMES]), tables->diag);
+
+	for (size_t i = 0; i < BUF_COUNT(functions, struct pprof_record); i++) {
+		struct pprof_record *function = &BUF_ITEMS(functions, struct pprof_record)[i];
+
+		find_plain_name(tables, function);
+		function->field[IS_DROPPED] =
+		    has_filter && frame_filter_drops(&filter, name_of(tables, function));
+		tables->drops_frames |= function->field[IS_DROPPED];
+	}
+	if (has_filter)
+		frame_filter_close(&filter);
+	if (!tables->drops_frames || tables->diag->stopped)
+		return;
+	for (size_t i = 0; i < BUF_COUNT(locations, struct pprof_record); i++)
+		find_dropped_lines(tables, &BUF_ITEMS(locations, struct pprof_record)[i]);
+}
+
 /* Frames that have lost their names still differ, so the profile keeps its shape. */
 COLD static void
 add_missing(struct pprof_tables *tables, struct str what, uint64_t id, struct ev_stack *stack)
@@ -231,7 +319,7 @@ add_address(
 	uint64_t address = location->field[LOCATION_ADDRESS];
 	char digits[NUMBER_SIZE];
 
-	diag_note(tables->diag, "pprof.unresolved_frames",
+	diag_warn(tables->diag, "pprof.unresolved_frames",
 	    "a frame has an address but no function; named it after its file. "
 	    "pprof -proto PROGRAM PROFILE adds the functions");
 	text_keep(&tables->name, path.len ? TEXT("[") : EV_UNKNOWN_FRAME);
@@ -256,15 +344,21 @@ add_line(struct pprof_tables *tables, const struct line *line, struct ev_stack *
 		return;
 	}
 
-	struct text name = pprof_text(tables, function->field[FUNCTION_NAME]);
-	if (!name.len)
-		name = pprof_text(tables, function->field[FUNCTION_SYSTEM_NAME]);
-
+	struct text name = name_of(tables, function);
 	struct text file = pprof_text(tables, function->field[FUNCTION_FILE]);
 	uint64_t number = line->number > INT64_MAX ? 0 : line->number;
 	if (tables->omits_sources)
 		number = file.len = 0;
 	ev_stack_add(stack, name.len ? name : EV_UNKNOWN_FRAME, file, number);
+}
+
+/* A location is dropped whole or is kept whole, unless it is dropped from an inlined call on. */
+static uint64_t
+dropped_lines(const struct pprof_record *location)
+{
+	return location->field[DROPPED_LINES] < location->field[LINE_COUNT]
+	    ? location->field[DROPPED_LINES]
+	    : 0;
 }
 
 static void
@@ -278,7 +372,8 @@ add_location(struct pprof_tables *tables, uint64_t id, struct ev_stack *stack)
 	}
 	if (!location->field[LINE_COUNT])
 		add_address(tables, location, stack);
-	for (uint64_t i = location->field[LINE_COUNT]; i-- > 0 && !tables->diag->stopped;)
+	for (uint64_t i = location->field[LINE_COUNT];
+	     i-- > dropped_lines(location) && !tables->diag->stopped;)
 		add_line(tables,
 		    &BUF_ITEMS(&tables->lines, struct line)[location->field[FIRST_LINE] + i],
 		    stack);
@@ -316,12 +411,34 @@ find_spelled(struct pprof_tables *tables, uint64_t id)
 	return spelled && spelled->depth ? spelled : NULL;
 }
 
+/* From the leaf. As in pprof, nothing is dropped before the first frame that is not to be. */
+static size_t
+count_dropped(const struct pprof_tables *tables, const uint64_t *locations, size_t count)
+{
+	bool has_kept = false;
+
+	for (size_t i = count; i-- > 0;) {
+		const struct pprof_record *location = list_find(&tables->locations, locations[i]);
+
+		if (!location || !location->field[DROPPED_LINES]) {
+			has_kept = true;
+		} else if (has_kept) {
+			diag_count(tables->diag, "pprof.shortened_stacks", 1);
+			return i + !dropped_lines(location);
+		}
+	}
+	return 0;
+}
+
 void
 pprof_add_frames(
     struct pprof_tables *tables, const uint64_t *locations, size_t count, struct ev_stack *stack)
 {
-	for (size_t i = count; i-- > 0 && !tables->diag->stopped;) {
-		const struct spelled *spelled = i ? find_spelled(tables, locations[i]) : NULL;
+	size_t leaf = tables->drops_frames ? count_dropped(tables, locations, count) : 0;
+
+	for (size_t i = count; i-- > leaf && !tables->diag->stopped;) {
+		const struct spelled *spelled =
+		    i > leaf ? find_spelled(tables, locations[i]) : NULL;
 
 		if (!spelled) {
 			add_location(tables, locations[i], stack);

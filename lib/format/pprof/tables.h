@@ -2,6 +2,7 @@
 #ifndef FORMAT_PPROF_TABLES_H
 #define FORMAT_PPROF_TABLES_H
 
+#include "base/interner.h"
 #include "base/table.h"
 #include "ev/sample.h"
 #include "format/pprof/numbers.h"
@@ -31,11 +32,13 @@ struct pprof_tables {
 	struct buf texts, text_ends;
 	struct pprof_list mappings, locations, functions;
 	struct buf lines;
+	struct interner plain_names; /* of the functions whose given names are not shown */
 	struct buf types; /* of pprof_record */
 	struct buf comments; /* of uint64_t */
 	struct pprof_record period_type;
 	uint64_t numbers[PROFILE_DOC_URL + 1]; /* the profile's own numeric fields */
 	struct buf name, file;
+	bool drops_frames; /* some function is to be dropped, with all that it calls */
 
 	/* The frames of the locations that were callers, as they are spelled in a sample. */
 	struct buf spelled, spellings;
@@ -49,10 +52,16 @@ void pprof_tables_free(struct pprof_tables *tables);
 /* Takes a field of the profile, other than a sample. False if it is damaged. */
 MUST_USE bool pprof_tables_add(struct pprof_tables *tables, const struct wire_field *field);
 
+/* Once all are added: gives functions their plain names, and finds those that are dropped. */
+void pprof_tables_finish(struct pprof_tables *tables);
+
 /* A string. One that is missing is empty, and counts as damage. */
 struct text pprof_text(const struct pprof_tables *tables, uint64_t index);
 
-/* Adds the frames of a sample's locations. The leaf's name lasts until the next call. */
+/*
+ * Adds the frames of a sample's locations, less those that the profile says to drop. The leaf's
+ * name lasts until the next call.
+ */
 void pprof_add_frames(
     struct pprof_tables *tables, const uint64_t *locations, size_t count, struct ev_stack *stack);
 
