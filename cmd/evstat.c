@@ -150,7 +150,7 @@ find_conflict(const struct request *request)
 	if (request->busy && has_figures)
 		return "-t takes one file, and none of -a, -c, -H and -s COLUMN";
 	if (request->busy && picks_samples)
-		return "with -t, -e needs slices, states or cpus";
+		return "with -t, -e needs a kind of slice, such as states or cpus";
 	if (stat->histograms + (stat->columns.count > 0) + compares > 1)
 		return "only one of -c, -H and a comparison can be had at a time";
 	if (stat->argument.len && stat->column == STAT_SELF && !picks_samples)
@@ -181,7 +181,7 @@ write_report_file(struct cli *cli, const struct request *request, struct compari
 {
 	struct output_file file;
 
-	if (output_file_open(&file, request->report_path, &cli->diag)) {
+	if (cli_open_file(cli, &file, request->report_path)) {
 		struct sheet_options form = sheet_options_for(file.fd, &request->sheet);
 
 		comparison_write(comparison, &form, &file.out);
@@ -205,7 +205,7 @@ report_comparison(struct cli *cli, struct request *request, struct comparison *c
 	}
 	comparison_write(comparison, &request->stat.sheet, cli->out);
 	diag_report(&cli->diag);
-	advise_of_open_slices(&request->stat, comparison->open_slices, &cli->diag);
+	advise_of_open_slices(&request->stat, &comparison->subject, false, &cli->diag);
 	if (request->report_path)
 		write_report_file(cli, request, comparison);
 	if (request->has_threshold)
@@ -258,7 +258,8 @@ run(struct cli *cli)
 		take_key, &request},
 	    {'a', "ARGUMENT", "measure this numeric argument, not durations or weights",
 		take_argument, &request},
-	    {'e', "KIND", "take slices, samples, spe, states, cpus, or a sample type or unit",
+	    {'e', "KIND",
+		"slices, samples, a type of sample, spe, states, cpus, gpu_annotations ...",
 		cli_string, &stat->subject},
 	    {'c', "COLUMNS",
 		"count,open,total,self,inclusive,share,self_share,min,mean,median,p99,max",

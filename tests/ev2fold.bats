@@ -144,8 +144,11 @@ print(os.wait4(os.spawnvp(os.P_NOWAIT, "ev2fold", ["ev2fold", "in", "-o", "out"]
 	assert_said 'fold.scheduling_slices: 2'
 	run -0 ev2fold -s in
 	assert_stacks 'Running 9' 'app 9' 'work 2'
+	run -0 ev2fold -e states in
+	assert_stacks 'Running 9'
 	run -0 --separate-stderr ev2fold < <(head -n 2 in)
-	assert_said '-s takes scheduling too'
+	assert_stacks 'app 9'
+	assert_silent
 }
 
 # Slices with these stacks and self times, and the same as samples, must give the lines on standard input.

@@ -11,10 +11,12 @@ assert_rows() {
 @test "each name gets its figures, the greatest total first" {
 	ev 'X|10|30|1|1|b' 'X|0|100.5|1|1|a' 'X|50|20|1|1|b' 'X|55|5|1|1|b' 'I|3|-|1|1|mark' 'C|0|-|1|-|c|v=1' >in
 	run -0 evstat in
-	assert_line -n 0 "$(ev 'count|total_ns|self_ns|mean_ns|median_ns|p99_ns|max_ns|name')"
-	assert_rows '1|100.5|50.5|100.5|100.5|100.5|100.5|a' '3|55|50|18.333|20|30|30|b' '1|0|0|0|0|0|0|mark'
+	assert_line -n 0 "$(ev 'count|inclusive_ns|self_ns|mean_ns|median_ns|p99_ns|max_ns|name')"
+	assert_rows '1|100.5|50.5|100.5|100.5|100.5|100.5|a' '3|50|50|18.333|20|30|30|b' '1|0|0|0|0|0|0|mark'
 	run -0 evstat -s count -n 1 in
-	assert_rows '3|55|50|18.333|20|30|30|b'
+	assert_rows '3|50|50|18.333|20|30|30|b'
+	run -0 evstat < <(grep -v $'\t55\t' in)
+	assert_line -n 0 "$(ev 'count|total_ns|self_ns|mean_ns|median_ns|p99_ns|max_ns|name')"
 }
 
 @test "a shuffled random call tree gives the self times that it was made from, in any memory" {
@@ -448,13 +450,13 @@ runs() {
 	END
 }
 
-@test "a table is shortened to the terminal, and the events that lack a key come last" {
+@test "a table is shortened to the terminal" {
 	ev "X|0|1|1|1|kernel<$(printf 'é%.0s' {1..200})>(float)|op=mm" 'X|0|9|1|2|other' >in
 	run -0 evstat -f table -W 50 -c total -b name -b op in
 	assert_output - <<-'END'
 		total              name                         op
-		  1ns  ##########  kernel<ééééééééé...>(float)  mm
 		  9ns  ##########  other                        -
+		  1ns  #           kernel<ééééééééé...>(float)  mm
 	END
 	run -0 python3 -c '
 import fcntl, os, pty, struct, subprocess, termios

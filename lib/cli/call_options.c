@@ -26,8 +26,8 @@ cli_start_calls(struct cli *cli, const struct cli_option *own, struct call_optio
 		&chosen->tracks},
 	    {'d', "DEPTH", "count deeper frames as their ancestor at this depth (4096)", cli_count,
 		&chosen->depth},
-	    {'e', "KIND", "take slices, samples, or the samples of this event or type", cli_string,
-		&chosen->kind},
+	    {'e', "KIND", "slices, samples, a type of sample, states, cpus, gpu_annotations ...",
+		cli_string, &chosen->kind},
 	    {'w', "ARGUMENT", "weigh samples by this numeric argument", cli_string,
 		&chosen->argument},
 	    {'c', NULL, "count samples, whatever they weigh", cli_flag, &chosen->counts},
@@ -38,6 +38,7 @@ cli_start_calls(struct cli *cli, const struct cli_option *own, struct call_optio
 	};
 	struct cli_option all[OPTIONS_MOST + 1] = {0};
 
+	chosen->is_from_user = true;
 	options_append(all, own);
 	options_append(all, shared);
 	if (!cli_parse(cli, all))

@@ -1,26 +1,20 @@
 #include "model/call_kinds.h"
 
-#include "ev/pattern.h"
-
 #define MOST_LISTED 8
-
-static bool
-asks_for(const struct call_options *options, const char *kind)
-{
-	return options->kind && strcmp(options->kind, kind) == 0;
-}
 
 struct call_kinds
 call_kinds_new(const struct call_options *options, struct diag *diag)
 {
-	bool wants_slices = !options->argument && !options->counts &&
-	    (!options->kind || asks_for(options, "slices"));
+	enum subject_kind kind =
+	    options->kind ? subject_kind_picked(options->kind) : SUBJECT_SLICES;
+	bool wants_slices = !options->argument && !options->counts && kind != SUBJECT_SAMPLES;
 
 	return (struct call_kinds){.options = options,
+	    .slice_kind = kind == SUBJECT_SAMPLES ? SUBJECT_SLICES : kind,
 	    .slices = {.unit = TEXT_INIT("ns"), .is_wanted = wants_slices},
+	    .types = sample_types_new(options->kind, diag),
 	    .samples = table_new(sizeof(struct call_kind), diag),
-	    .text = buf_new(diag),
-	    .scratch = buf_new(diag)};
+	    .text = buf_new(diag)};
 }
 
 void
@@ -28,7 +22,7 @@ call_kinds_free(struct call_kinds *kinds)
 {
 	table_free(&kinds->samples);
 	buf_free(&kinds->text);
-	buf_free(&kinds->scratch);
+	sample_types_free(&kinds->types);
 }
 
 struct call_kind *
@@ -52,11 +46,9 @@ call_kinds_find(struct call_kinds *kinds, const struct ev_sample *sample)
 	struct text key = text_trusted(table_key(&kinds->samples, kind));
 	kind->type = (struct text){key.ptr, sample->type.len};
 	kind->unit = text_after(key, sample->type.len + 1);
-	kinds->text.data[sample->type.len] = '/';
-	kind->is_wanted = !options->kind || asks_for(options, "samples") ||
-	    text_matches(text_in(&kinds->text), options->kind, &kinds->scratch) ||
-	    text_matches(kind->type, options->kind, &kinds->scratch) ||
-	    text_matches(kind->unit, options->kind, &kinds->scratch);
+	kind->is_wanted = kinds->types.pattern
+	    ? sample_types_match(&kinds->types, kind->type, kind->unit)
+	    : !options->kind || subject_kind_picked(options->kind) == SUBJECT_SAMPLES;
 	return kind;
 }
 
@@ -71,11 +63,11 @@ kind_at(const struct call_kinds *kinds, size_t index)
 static struct str
 word_for(const struct call_kinds *kinds, const struct call_kind *kind)
 {
-	return kind == &kinds->slices ? STR("slices")
+	return kind == &kinds->slices ? str_from(subject_kind_word(kinds->slice_kind))
 				      : text_str(kind->type.len ? kind->type : kind->unit);
 }
 
-/* Lists the kinds that the stream has, except one, and returns how many events they have. */
+/* Lists the work and the samples, except one kind, and returns how many events they have. */
 static uint64_t
 list_kinds(struct call_kinds *kinds, const struct call_kind *except)
 {
@@ -86,7 +78,8 @@ list_kinds(struct call_kinds *kinds, const struct call_kind *except)
 	for (size_t i = 0; i <= table_count(&kinds->samples); i++) {
 		const struct call_kind *kind = kind_at(kinds, i);
 
-		if (kind == except || !(kind->count + kind->unweighed))
+		if (kind == except || !(kind->count + kind->unweighed) ||
+		    (!i && kinds->slice_kind != SUBJECT_SLICES))
 			continue;
 		events += kind->count + kind->unweighed;
 		if (++listed > MOST_LISTED)
@@ -102,18 +95,45 @@ static void
 report_absence(struct call_kinds *kinds)
 {
 	const struct call_options *options = kinds->options;
-	struct diag *diag = kinds->text.diag;
-	bool has_any = list_kinds(kinds, NULL) > 0;
+	struct buf *list = &kinds->text;
 
+	list_kinds(kinds, NULL);
+	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++) {
+		if (kinds->slices_seen[kind] &&
+		    (kind != SUBJECT_SLICES || kind != kinds->slice_kind)) {
+			buf_add(list, list->len ? STR(", ") : STR(""));
+			buf_add(list, str_from(subject_kind_word(kind)));
+		}
+	}
+
+	bool has_any = list->len;
+	sample_types_describe(&kinds->types, list);
 	if (options->argument)
-		diag_fail(diag, "no sample has a number named %s (-w)", options->argument);
+		diag_fail(list->diag, "no sample has a number named %s (-w)", options->argument);
 	else if (options->kind && has_any)
-		diag_fail(diag,
-		    "nothing is of the kind %s (-e); the input has %.*s. To weigh samples by "
-		    "another of their values, use -w",
-		    options->kind, STR_ARG(buf_str(&kinds->text)));
+		diag_fail(list->diag, "nothing is of the kind %s (-e); the input has %.*s",
+		    options->kind, STR_ARG(buf_str(list)));
 	else if (has_any)
-		diag_fail(diag, "there are no samples to count (-c)");
+		diag_fail(list->diag, "there are no samples to count (-c)");
+}
+
+/* It is usual for a trace to have these beside its work, so they get no message. */
+static void
+count_other_slices(const struct call_kinds *kinds, const struct call_kind *chosen)
+{
+	static const char *const names[SUBJECT_KINDS] = {
+	    [SUBJECT_CPUS] = "fold.scheduling_slices",
+	    [SUBJECT_STATES] = "fold.scheduling_slices",
+	    [SUBJECT_GPU_ANNOTATIONS] = "fold.gpu_annotations",
+	    [SUBJECT_SUMMARIES] = "fold.summaries",
+	    [SUBJECT_PROFILER] = "fold.profiler_slices",
+	};
+
+	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++) {
+		if (kind != kinds->slice_kind || (names[kind] && chosen != &kinds->slices))
+			diag_count(kinds->text.diag, names[kind] ? names[kind] : "fold.other_kinds",
+			    kinds->slices_seen[kind]);
+	}
 }
 
 const struct call_kind *
@@ -129,9 +149,12 @@ call_kinds_choose(struct call_kinds *kinds)
 		if (!kind->is_wanted || !kind->count)
 			continue;
 		candidates++;
-		if (!best || (best != &kinds->slices && kind->count > best->count))
+		if (!best ||
+		    (best == &kinds->slices ? kinds->slice_kind != SUBJECT_SLICES
+					    : kind->count > best->count))
 			best = kind;
 	}
+	count_other_slices(kinds, best);
 	if (!best) {
 		report_absence(kinds);
 		return &kinds->slices;
@@ -140,8 +163,9 @@ call_kinds_choose(struct call_kinds *kinds)
 	uint64_t others = list_kinds(kinds, best);
 	if (others && (candidates > 1 || !kinds->options->kind)) {
 		diag_warn(diag, "fold.other_kinds",
-		    "took %.*s and left out %.*s, since they cannot be added up; -e chooses",
-		    STR_ARG(word_for(kinds, best)), STR_ARG(buf_str(&kinds->text)));
+		    "took %.*s and left out %.*s, since they cannot be added up; %s-e chooses",
+		    STR_ARG(word_for(kinds, best)), STR_ARG(buf_str(&kinds->text)),
+		    call_options_owner(kinds->options));
 		diag_report(diag);
 		others--;
 	}

@@ -4,6 +4,8 @@
 
 #include "base/table.h"
 #include "model/call_profile.h"
+#include "model/sample_types.h"
+#include "model/subject_kind.h"
 
 /* Slices, or the samples of one type and unit. */
 struct call_kind {
@@ -15,22 +17,40 @@ struct call_kind {
 
 struct call_kinds {
 	const struct call_options *options;
-	struct call_kind slices;
+	enum subject_kind slice_kind; /* the one that was picked, or else the best so far */
+	struct call_kind slices; /* of that kind */
+	uint64_t slices_seen[SUBJECT_KINDS];
+	struct sample_types types;
 	struct table samples;
 	struct call_kind *last; /* most samples are of the kind of the one before */
-	struct buf text, scratch;
+	struct buf text;
 };
 
 struct call_kinds call_kinds_new(const struct call_options *options, struct diag *diag);
 void call_kinds_free(struct call_kinds *kinds);
+
+/* Counts a slice that takes time, and says whether it is of the kind that is taken so far. */
+static inline bool
+call_kinds_take_slice(struct call_kinds *kinds, enum subject_kind kind)
+{
+	kinds->slices_seen[kind]++;
+	if (kind != kinds->slice_kind) {
+		if (kinds->options->kind || (kinds->slices.count && kind > kinds->slice_kind))
+			return false;
+		kinds->slice_kind = kind;
+		kinds->slices.count = 0;
+	}
+	kinds->slices.count++;
+	return kinds->slices.is_wanted;
+}
 
 /* Adds a kind that is new. NULL without memory. The result never moves. */
 MUST_USE struct call_kind *call_kinds_find(
     struct call_kinds *kinds, const struct ev_sample *sample);
 
 /*
- * Of the kinds that are wanted: slices if there are any, or else the one with the most samples. It
- * warns of the others, and fails the run if the options ask for what is not there.
+ * Of the kinds that are wanted: slices of work, or else the one with the most samples, or else
+ * other slices. It warns of the others, and fails the run if the options ask for what is not there.
  */
 const struct call_kind *call_kinds_choose(struct call_kinds *kinds);
 

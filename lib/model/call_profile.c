@@ -9,7 +9,6 @@
 
 #include "model/call_kinds.h"
 #include "model/call_shape.h"
-#include "model/sched.h"
 #include "order/nester.h"
 
 /* What a root stands for. The root's `frame` is the index of its origin. */
@@ -18,6 +17,11 @@ struct origin {
 	const struct ev_track *track; /* NULL if tracks do not matter */
 	uint32_t root;
 	uint32_t titled; /* the node that its rewritten stacks go under, once made */
+};
+
+/* What is sorted of a slice. For work, it is just the frame. */
+struct digest {
+	uint32_t frame, kind;
 };
 
 struct builder {
@@ -31,6 +35,7 @@ struct builder {
 	struct call_tree *tree;
 	uint32_t first_node; /* a tree that is shared has older ones */
 	uint64_t slice_depth;
+	struct slice_classifier classifier;
 	struct call_kinds kinds;
 	struct table origins;
 	struct origin *last_origin;
@@ -41,10 +46,12 @@ struct builder {
 	    rewritten; /* by node: its new number, if stacks were rewritten for those times */
 	const struct call_kind *chosen;
 
-	struct buf argument, argument_unit, text, scratch;
-	struct nest_number frame;
+	struct buf argument, text, scratch;
+	struct digest digest;
+	char slack[SCAN_SLACK];
 	ev_time first_time;
-	uint64_t async_slices, scheduling_slices;
+	uint64_t async_slices;
+	bool has_events; /* with times */
 };
 
 struct step_record {
@@ -89,12 +96,13 @@ add_step(struct builder *builder, const struct origin *origin, struct step_recor
 static void
 add_sample(struct builder *builder, const struct ev *ev, struct ev_sample *sample)
 {
-	struct call_kind *kind = call_kinds_find(&builder->kinds, sample);
+	sample_types_reweigh(&builder->kinds.types, ev, sample);
 
+	struct call_kind *kind = call_kinds_find(&builder->kinds, sample);
 	if (!kind)
 		return;
 	if (builder->options.counts)
-		sample->weight = EV_WEIGHT_ONE;
+		sample->weight = sample_types_count(&builder->kinds.types, ev, sample, TEXT(""));
 	if (builder->options.argument &&
 	    !ev_parse_weight(
 		ev_find_field(ev->fields, text_in(&builder->argument)), &sample->weight)) {
@@ -126,9 +134,12 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	builder->async_slices += ev->kind == EV_ASYNC_BEGIN;
 	if (ev->kind == EV_INSTANT && ev_read_sample(ev, &sample, &builder->scratch))
 		add_sample(builder, ev, &sample);
-	if (ev->kind == EV_FACT && builder->options.argument && text_equal(ev->name, EV_UNITS_FACT))
-		text_keep(&builder->argument_unit,
-		    ev_find_field(ev->fields, text_in(&builder->argument)));
+	if (ev_is_timed(ev->kind)) {
+		builder->has_events = true;
+	} else {
+		sample_types_note(&builder->kinds.types, ev);
+		slice_classifier_name(&builder->classifier, ev);
+	}
 }
 
 /* V8's profiles give a function's `url`, and others its `file`, with a `line`. */
@@ -155,25 +166,32 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
 	struct call_tree *tree = builder->tree;
+	enum subject_kind kind =
+	    slice_classify(&builder->classifier, slice, ev_find_attr(slice->fields, TEXT("@cat")));
 
-	if (!builder->options.scheduling && is_scheduling(slice)) {
-		builder->scheduling_slices++;
-		return (struct str){0};
-	}
-	builder->kinds.slices.count += slice->duration > 0;
-	if (!slice->duration || !builder->kinds.slices.is_wanted)
+	if (builder->options.scheduling && subject_is_scheduling(kind) &&
+	    (!builder->options.kind || builder->kinds.slice_kind == SUBJECT_SLICES))
+		kind = SUBJECT_SLICES;
+	builder->has_events = true;
+	if (!slice->duration ||
+	    (!call_kinds_take_slice(&builder->kinds, kind) && kind != SUBJECT_PROFILER))
 		return (struct str){0};
 
 	bool has_source = slice->fields.len && call_tree_wants_source(tree, slice->name);
-	return nest_number(&builder->frame,
-	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT("")));
+	builder->digest = (struct digest){
+	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT("")),
+	    kind};
+	return kind == SUBJECT_SLICES ? STR_OF(builder->digest.frame) : STR_OF(builder->digest);
 }
 
-/* A slice's tag holds its depth and its node. */
+/* A slice's tag holds its depth and its node, and for a slice that is not taken one of these. */
+#define IS_SEEN_THROUGH ((uint64_t)1 << 63) /* the rest is its parent's tag */
+#define IS_GAP ((uint64_t)1 << 62) /* in its parent, whose node it has, at depth 0 */
+
 static uint32_t
 depth_of(const struct nest_slice *slice)
 {
-	return slice ? (uint32_t)(slice->tag >> 32) : 0;
+	return slice ? (uint32_t)((slice->tag & ~(IS_SEEN_THROUGH | IS_GAP)) >> 32) : 0;
 }
 
 static const struct origin *
@@ -182,11 +200,37 @@ origin_of_slices(struct builder *builder, const struct ev_track *track)
 	return find_origin(builder, &builder->kinds.slices, tracks_matter(builder) ? track : NULL);
 }
 
+/* The time that a caller spends in the profiler is not its own. Other kinds change nothing. */
+COLD static void
+pass_over(struct builder *builder, const struct ev_track *track, enum subject_kind kind,
+    struct nest_slice *slice, const struct nest_slice *parent)
+{
+	uint32_t outer = depth_of(parent) ? (uint32_t)parent->tag : 0;
+	const struct origin *origin;
+
+	slice->tag = (parent ? parent->tag : 0) | IS_SEEN_THROUGH;
+	if (kind != SUBJECT_PROFILER || !outer || !(origin = origin_of_slices(builder, track)))
+		return;
+	slice->tag = IS_GAP | outer;
+	call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
+	if (builder->steps)
+		add_step(builder, origin, (struct step_record){slice->start, 0, origin->root});
+}
+
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, struct str frame,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str bytes,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
+	struct digest digest = {load_u32(bytes.ptr), SUBJECT_SLICES};
+
+	if (bytes.len == sizeof digest)
+		memcpy(&digest, bytes.ptr, sizeof digest);
+	if (digest.kind != builder->kinds.slice_kind) {
+		pass_over(builder, track, digest.kind, slice, parent);
+		return;
+	}
+
 	const struct origin *origin = origin_of_slices(builder, track);
 	uint64_t depth = depth_of(parent) + 1ULL;
 
@@ -195,15 +239,16 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fra
 		return;
 	if (depth > builder->slice_depth) {
 		diag_warn(builder->diag, "fold.deep_slices",
-		    "a slice is over %" PRIu64 " deep (-d); gave its time to the one at that depth",
-		    builder->slice_depth);
+		    "a slice is over %" PRIu64
+		    " deep (%s-d); gave its time to the one at that depth",
+		    builder->slice_depth, call_options_owner(&builder->options));
 		return;
 	}
 
-	uint32_t outer = parent ? (uint32_t)parent->tag : origin->root;
-	uint32_t node = call_tree_child(builder->tree, outer, load_u32(frame.ptr));
+	uint32_t outer = depth > 1 ? (uint32_t)parent->tag : origin->root;
+	uint32_t node = call_tree_child(builder->tree, outer, digest.frame);
 	call_tree_node(builder->tree, node)->self += slice->end - slice->start;
-	if (parent)
+	if (depth > 1)
 		call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
 	slice->tag |= node;
 	if (builder->steps)
@@ -214,8 +259,13 @@ static void
 leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
+
+	if (slice->tag & IS_SEEN_THROUGH)
+		return;
+
 	const struct origin *origin = origin_of_slices(builder, track);
-	uint32_t outer = call_tree_node(builder->tree, (uint32_t)slice->tag)->parent;
+	uint32_t node = (uint32_t)slice->tag;
+	uint32_t outer = slice->tag & IS_GAP ? node : call_tree_node(builder->tree, node)->parent;
 
 	if (origin && outer)
 		add_step(builder, origin, (struct step_record){slice->end, 0, outer});
@@ -297,8 +347,8 @@ rewrite_stacks(struct builder *builder)
 		if (is_shortened && self)
 			diag_warn(builder->diag, "fold.deep_stacks",
 			    "a stack is over %" PRIu64
-			    " deep (-d); gave its weight to the frame at that depth",
-			    builder->options.depth);
+			    " deep (%s-d); gave its weight to the frame at that depth",
+			    builder->options.depth, call_options_owner(&builder->options));
 	}
 	call_shape_free(&shape);
 }
@@ -343,13 +393,17 @@ warn_of_nothing(struct builder *builder)
 		diag_warn(
 		    builder->diag, "fold.empty_results", "no stack has a frame to focus on (-f)");
 	else if (builder->chosen->count)
-		diag_warn(
-		    builder->diag, "fold.empty_results", "every sample weighs 0; -c counts them");
+		diag_warn(builder->diag, "fold.empty_results", "every sample weighs 0");
+	else if (!builder->has_events)
+		diag_warn(builder->diag, "fold.empty_results",
+		    "the input has no samples, and no other events to make stacks of");
+	else if (builder->async_slices && !options->async)
+		diag_warn(builder->diag, "fold.empty_results",
+		    "no thread has a slice, so there are no stacks; %s-a takes async slices too",
+		    call_options_owner(options));
 	else
 		diag_warn(builder->diag, "fold.empty_results",
-		    "no slice takes time, so there are no stacks%s%s",
-		    options->async ? "" : "; -a takes async slices too",
-		    builder->scheduling_slices ? "; -s takes scheduling too" : "");
+		    "there are no samples, and no slice takes time, so there are no stacks");
 }
 
 static void
@@ -365,10 +419,12 @@ make_profile(struct builder *builder)
 		profile->unit = EV_UNIT_SAMPLES;
 	if (options->argument)
 		profile->type = profile->unit = text_in(&builder->argument);
-	if (builder->argument_unit.len)
-		profile->unit = ev_unquoted(text_in(&builder->argument_unit));
-	if (table_count(&builder->origins) == 1 && kind->count && !tracks_matter(builder) &&
-	    !call_shape_is_asked(options) && !has_deep_stacks(builder))
+
+	struct text unit = sample_types_unit(&builder->kinds.types, text_in(&builder->argument));
+	if (unit.len)
+		profile->unit = unit;
+	if (table_count(&builder->origins) == 1 && builder->last_origin->kind == kind &&
+	    !tracks_matter(builder) && !call_shape_is_asked(options) && !has_deep_stacks(builder))
 		profile->root = builder->last_origin->root;
 	else
 		rewrite_stacks(builder);
@@ -422,12 +478,12 @@ free_builder(struct builder *builder)
 	if (builder->tree != builder->writer.tree)
 		call_tree_close(builder->tree);
 	sorter_close(builder->steps);
+	slice_classifier_free(&builder->classifier);
 	call_kinds_free(&builder->kinds);
 	table_free(&builder->origins);
 	ev_tracks_free(&builder->sample_tracks);
 	buf_free(&builder->rewritten);
 	buf_free(&builder->argument);
-	buf_free(&builder->argument_unit);
 	buf_free(&builder->text);
 	buf_free(&builder->scratch);
 	free(builder);
@@ -442,7 +498,6 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	builder->named_tracks = tracks;
 	if (!builder->options.async)
 		diag_count(diag, "fold.async_slices", builder->async_slices);
-	diag_count(diag, "fold.scheduling_slices", builder->scheduling_slices);
 	call_tree_trim(builder->tree);
 	if (!diag->stopped)
 		make_profile(builder);
@@ -470,11 +525,11 @@ call_profile_open(
 	    .out = out,
 	    .diag = diag,
 	    .tree = writer->tree ? writer->tree : call_tree_open(diag),
+	    .classifier = slice_classifier_new(diag),
 	    .origins = table_new(sizeof(struct origin), diag),
 	    .sample_tracks = ev_tracks_new(diag),
 	    .first_time = EV_TIME_MAX};
-	builder->argument = builder->argument_unit = buf_new(diag);
-	builder->rewritten = builder->text = builder->scratch = buf_new(diag);
+	builder->argument = builder->rewritten = builder->text = builder->scratch = buf_new(diag);
 	builder->kinds = call_kinds_new(options, diag);
 	text_of(&builder->argument, str_from(options->argument));
 	options->depth = options->depth ? options->depth : CALL_DEFAULT_DEPTH;

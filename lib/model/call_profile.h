@@ -18,10 +18,11 @@ struct call_patterns {
 /* The zero value holds the defaults. */
 struct call_options {
 	size_t budget; /* for sorting */
+	bool is_from_user; /* so the program has the options that messages name */
 
-	const char *kind; /* "slices", "samples", or a pattern for a type or unit of samples */
+	const char *kind; /* the word for a kind, or a pattern for a type or unit of samples */
 	const char *argument; /* a number that takes the place of each sample's weight */
-	bool counts; /* each sample weighs 1 */
+	bool counts; /* each record weighs as many samples as it stands for */
 	bool async, scheduling;
 
 	struct call_patterns hidden, focus;
@@ -29,6 +30,13 @@ struct call_options {
 	bool processes, tracks; /* as the first frames of each stack */
 	uint64_t depth; /* deeper frames give their weight to the one at this depth */
 };
+
+/* What a message puts before the name of an option. */
+static inline const char *
+call_options_owner(const struct call_options *options)
+{
+	return options->is_from_user ? "" : "ev2fold ";
+}
 
 struct call_profile {
 	const struct call_options *options;

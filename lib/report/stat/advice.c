@@ -19,8 +19,7 @@ advise_without_slices(const struct gathered *gathered, const struct subject *cho
 		    "there are no slices, only instants; -b KEY counts them by an argument, "
 		    "and -a KEY measures one");
 	else
-		diag_say(
-		    diag, "there is no slice, sample, instant or counter; -i says what there is");
+		diag_say(diag, "the input has no samples, and no other events to measure");
 }
 
 void
@@ -32,7 +31,7 @@ advise_of_subject(const struct gathered *gathered, const struct subject *chosen)
 
 	if (groups_count(&chosen->groups))
 		keys_warn_of_missing(
-		    &options->keys, chosen->keys_found, subject_kind_name(chosen->kind), diag);
+		    &options->keys, chosen->keys_found, subject_kind_plural(chosen->kind), diag);
 	if (options->argument.len && !groups_count(&chosen->groups))
 		diag_warn(diag, "stat.empty_results", "no event has a number in \"%.*s\"",
 		    STR_ARG(options->argument));
@@ -42,10 +41,13 @@ advise_of_subject(const struct gathered *gathered, const struct subject *chosen)
 }
 
 void
-advise_of_open_slices(const struct stat_options *options, uint64_t count, struct diag *diag)
+advise_of_open_slices(const struct stat_options *options, const struct subject *subject,
+    bool is_shown, struct diag *diag)
 {
+	uint64_t count = subject->open_slices;
+
 	diag_count_note(diag, "stat.open_slices", count);
-	if (count && !options->argument.len)
+	if (count && !is_shown && !options->argument.len && !subject_is_scheduling(subject->kind))
 		diag_say(diag,
 		    "%" PRIu64
 		    " open %s a start or an end; the time that was seen is in the totals, "

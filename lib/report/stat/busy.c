@@ -6,9 +6,6 @@
 #include "report/stat/span.h"
 #include "report/stat/subjects.h"
 
-/* Unless one is picked, the first kind that the stream has is measured. */
-static const enum subject_kind preferred[] = {SUBJECT_SLICES, SUBJECT_CPUS, SUBJECT_STATES};
-
 struct load {
 	ev_time busy; /* 0 until its first slice */
 	ev_time covered; /* the end of what `busy` counts */
@@ -25,8 +22,9 @@ struct meter {
 	struct output *out;
 	struct ev_window span;
 
+	struct slice_classifier classifier;
 	bool seen[SUBJECT_KINDS];
-	enum subject_kind kind; /* the best so far */
+	enum subject_kind kind; /* the one that was picked, or else the best so far */
 	key_set keys_found[SUBJECT_KINDS];
 
 	bool has_place; /* a process or a track is among the keys */
@@ -49,6 +47,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	span_include(&meter->span, ev);
 	if (ev_window_of(ev, &window))
 		meter->span = ev_window_hull(meter->span, window);
+	slice_classifier_name(&meter->classifier, ev);
 	if (!ev_is_timed(ev->kind) && meter->has_place)
 		ev_tracks_name(&meter->names, ev);
 }
@@ -56,11 +55,9 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 static void
 see_kind(struct meter *meter, enum subject_kind kind)
 {
+	if (!meter->options->subject && (!meter->seen[meter->kind] || kind < meter->kind))
+		meter->kind = kind;
 	meter->seen[kind] = true;
-	for (size_t i = COUNT_OF(preferred); !meter->options->subject && i-- > 0;) {
-		if (meter->seen[preferred[i]])
-			meter->kind = preferred[i];
-	}
 }
 
 static struct str
@@ -68,7 +65,8 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct meter *meter = (struct meter *)visitor;
 	const struct stat_keys *keys = &meter->options->keys;
-	enum subject_kind kind = subject_kind_of_slice(slice);
+	enum subject_kind kind =
+	    slice_classify(&meter->classifier, slice, ev_find_attr(slice->fields, TEXT("@cat")));
 
 	span_include(&meter->span, slice);
 	if (slice->duration && !meter->seen[kind])
@@ -178,13 +176,12 @@ write_loads(struct meter *meter, const struct ev_tracks *tracks)
 
 	for (uint32_t i = 0; i < BUF_COUNT(&meter->loads, struct load); i++) {
 		if (loads[i].busy)
-			ranking_add(
-			    &ranking, i, text_trusted(interner_at(&meter->keys, i)), loads[i].busy);
+			ranking_add(&ranking, i, text_trusted(interner_at(&meter->keys, i)),
+			    loads[i].busy, true);
 	}
 	add_headings(&sheet, &options->keys);
-
-	size_t room = sheet_room(&sheet, ranking.count);
-	for (uint32_t i; room && ranking_next(&ranking, &i); room--) {
+	ranking_keep(&ranking, sheet_room(&sheet, ranking.count));
+	for (uint32_t i; ranking_next(&ranking, &i);) {
 		sheet_figure(&sheet, loads[i].busy, UNIT_TIME);
 		sheet_percent(&sheet, loads[i].busy, span, false);
 		sheet_bar(&sheet, loads[i].busy, span);
@@ -200,10 +197,10 @@ write_loads(struct meter *meter, const struct ev_tracks *tracks)
 }
 
 static void
-advise(const struct meter *meter)
+advise(struct meter *meter)
 {
 	const char *name =
-	    meter->kind == SUBJECT_SLICES ? "slices" : subject_kind_name(meter->kind);
+	    meter->kind == SUBJECT_SLICES ? "slices" : subject_kind_plural(meter->kind);
 	struct diag *diag = meter->out->diag;
 
 	if (!meter->seen[meter->kind]) {
@@ -211,10 +208,16 @@ advise(const struct meter *meter)
 		return;
 	}
 	keys_warn_of_missing(&meter->options->keys, meter->keys_found[meter->kind], name, diag);
-	if (!meter->options->subject &&
-	    meter->seen[SUBJECT_STATES] + meter->seen[SUBJECT_CPUS] >
-		(meter->kind != SUBJECT_SLICES))
-		diag_say(diag, "measured the %s; -e cpus or -e states measures scheduling", name);
+	meter->key.len = 0;
+	for (enum subject_kind kind = meter->kind + 1; kind < SUBJECT_PROFILER; kind++) {
+		if (meter->seen[kind]) {
+			buf_add(&meter->key, meter->key.len ? STR(" or -e ") : STR("-e "));
+			buf_add(&meter->key, str_from(subject_kind_word(kind)));
+		}
+	}
+	if (!meter->options->subject && meter->key.len)
+		diag_say(diag, "measured the %s; %.*s measures what was left out", name,
+		    STR_ARG(buf_str(&meter->key)));
 }
 
 static void
@@ -229,6 +232,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		diag_report(meter->out->diag);
 		advise(meter);
 	}
+	slice_classifier_free(&meter->classifier);
 	ev_tracks_free(&meter->names);
 	interner_free(&meter->untitled);
 	interner_free(&meter->keys);
@@ -250,6 +254,7 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 	    .options = options,
 	    .out = out,
 	    .span = EV_NO_WINDOW,
+	    .classifier = slice_classifier_new(diag),
 	    .kind = options->subject ? subject_kind_picked(options->subject) : SUBJECT_SLICES,
 	    .has_place = keys_have_place(&options->keys),
 	    .names = ev_tracks_new(diag),
@@ -258,5 +263,9 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 	    .key_numbers = buf_new(diag),
 	    .loads = buf_new(diag),
 	    .key = buf_new(diag)};
-	return nester_open(PAIR_ASYNC_TOO, options->budget, &meter->visitor, diag);
+
+	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, options->budget, &meter->visitor, diag);
+	if (sink)
+		keys_need(&options->keys, &sink->needs);
+	return sink;
 }

@@ -5,7 +5,7 @@
 #include "base/str.h"
 
 enum stat_column {
-	STAT_DEFAULT, /* the total, or for samples self */
+	STAT_DEFAULT, /* the inclusive figure, or for a profile self */
 	STAT_COUNT,
 	STAT_OPEN,
 	STAT_TOTAL,
@@ -22,7 +22,8 @@ enum stat_column {
 };
 
 #define STAT_COLUMN_NAMES \
-	"count, open, total, self, inclusive, share, self_share, min, mean, median, p99 or max"
+	"count, open, total, self, inclusive, share, self_share, min, mean, median, p99 or " \
+	"max"
 
 /* A choice of columns, in order, with none twice. */
 struct stat_columns {

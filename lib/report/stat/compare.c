@@ -55,10 +55,9 @@ comparison_free(struct comparison *comparison)
 struct ev_sink *
 comparison_open_run(struct comparison *comparison)
 {
-	enum gather_nesting nesting = gather_nesting_for(comparison->options->column);
+	unsigned needs = gather_needs_of(comparison->options->column);
 
-	return gather_open(
-	    comparison->by_share ? MAX(nesting, NEST_FOR_SELF) : nesting, &comparison->latest);
+	return gather_open(needs | (comparison->by_share ? NEED_NESTING : 0), &comparison->latest);
 }
 
 /* Shares have no unit, so any two kinds of samples compare by them. */
@@ -135,16 +134,17 @@ comparison_take_run(struct comparison *comparison, const char *name)
 		return;
 	*run = buf_new(diag);
 	if (!groups_count(&subject->groups)) {
-		diag_say(diag, "%s: there is nothing in it to compare", name);
+		diag_say(diag, "%s: it has no samples, and no other events to compare", name);
 	} else if (is_first) {
 		keep_subject(comparison, subject);
-		subjects_explain(subjects, subject, false);
+		subjects_explain(subjects, subject, 0);
 	} else {
 		check_subject(comparison, subject, name);
 	}
 	if (is_first && (groups_count(&subject->groups) || run_count(comparison) == 1))
 		advise_of_subject(&comparison->latest, subject);
-	comparison->open_slices += subject->open_slices;
+	comparison->total_overstates |= subject_total_overstates(subject);
+	comparison->subject.open_slices += subject->open_slices;
 	interner_trim(&subject->groups.keys);
 	keep_figures(comparison, subject, run);
 	gathered_free(&comparison->latest);
@@ -265,18 +265,18 @@ comparison_write(
 	struct sheet sheet = sheet_new(form, out);
 
 	options.sheet = *form;
+	ranking.is_signed = true;
 	for (uint32_t key = 0; key < interner_count(&comparison->keys); key++) {
 		struct change change = change_of(comparison, key);
 		bool weighs_nothing = comparison->subject.kind == SUBJECT_SAMPLES &&
 		    !change.before.median && !change.after.median;
 
 		if (!weighs_nothing)
-			ranking_add(&ranking, key, key_at(comparison, key), change.growth);
+			ranking_add(&ranking, key, key_at(comparison, key), change.growth, true);
 	}
 	add_headings(comparison, &sheet);
-
-	size_t room = sheet_room(&sheet, ranking.count);
-	for (uint32_t key; room && ranking_next(&ranking, &key); room--)
+	ranking_keep(&ranking, sheet_room(&sheet, ranking.count));
+	for (uint32_t key; ranking_next(&ranking, &key);)
 		add_row(comparison, &sheet, key, ranking.greatest);
 	sheet_close(&sheet, ranking.count);
 	output_flush(out);
@@ -304,6 +304,8 @@ name_failure(struct comparison *comparison, uint32_t key, size_t count)
 	struct change change = change_of(comparison, key);
 	struct buf group = buf_new(diag_of(comparison));
 	bool says_share = comparison->by_share && !stat_column_is_share(comparison->column);
+	bool is_total = comparison->options->column == STAT_DEFAULT &&
+	    comparison->column == STAT_INCLUSIVE && !comparison->total_overstates;
 	char from[NUMBER_SIZE];
 	char to[NUMBER_SIZE];
 
@@ -313,8 +315,9 @@ name_failure(struct comparison *comparison, uint32_t key, size_t count)
 	if (buf_c_string(&group))
 		diag_raise(group.diag, STATUS_ERROR,
 		    "the %s%s of %s grew from %s to %s%s%.*s, past the threshold (%zu in all)",
-		    stat_column_name(comparison->column), says_share ? " share" : "", group.data,
-		    from, to, measure.unit_name.len ? " " : "", STR_ARG(measure.unit_name), count);
+		    stat_column_name(is_total ? STAT_TOTAL : comparison->column),
+		    says_share ? " share" : "", group.data, from, to,
+		    measure.unit_name.len ? " " : "", STR_ARG(measure.unit_name), count);
 	buf_free(&group);
 }
 

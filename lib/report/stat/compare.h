@@ -11,10 +11,11 @@ struct comparison {
 	size_t runs_before;
 
 	struct gathered latest;
-	struct subject subject; /* with no groups: what the first run that had any measured */
+	/* What the first run that had any groups measured. It has only the open slices of all. */
+	struct subject subject;
 	struct buf type, unit;
 	enum stat_column column;
-	uint64_t open_slices; /* in all runs */
+	bool total_overstates; /* in some run */
 
 	struct interner keys;
 	struct buf runs; /* of struct buf, each of int128 by key */

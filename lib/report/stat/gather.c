@@ -5,31 +5,35 @@
 
 #include "ev/sample.h"
 #include "ev/value.h"
-#include "order/nester.h"
+#include "ev/window.h"
+#include "report/stat/nesting.h"
 
-/* In a slice's tag, above the number of its group. */
-#define OUTERMOST_OF_GROUP ((uint64_t)1 << 32)
+/* A histogram's cell has room for no more. */
+#define MOST_SAMPLES ((uint64_t)1 << 47)
 
 struct gatherer {
 	struct nest_visitor visitor;
 	const struct stat_options *options;
 	struct gathered *into;
 	struct diag *diag;
-	enum gather_nesting nesting;
+	unsigned needs;
 	bool spe_as_samples, has_frames;
 
-	struct table under_way; /* the pairs of a track and a group that have a slice open */
+	struct slice_classifier classifier;
+	struct nesting nesting;
+	bool has_sampled_slices, has_traced_slices;
+
 	struct buf last_sample; /* uint64_t by group: the latest sample that was added to it */
-	uint64_t sample_count;
+	uint64_t sample_count; /* of records */
+	uint64_t counted; /* the samples that they stand for */
 
 	struct buf key, frame, spe_stack;
-	struct nest_number digest;
 };
 
 struct gathered
 gathered_new(const struct stat_options *options, struct diag *diag)
 {
-	return (struct gathered){subjects_new(options, diag), false, buf_new(diag)};
+	return (struct gathered){subjects_new(options, diag), .counter_key = buf_new(diag)};
 }
 
 void
@@ -39,12 +43,12 @@ gathered_free(struct gathered *gathered)
 	buf_free(&gathered->counter_key);
 }
 
-enum gather_nesting
-gather_nesting_for(enum stat_column column)
+unsigned
+gather_needs_of(enum stat_column column)
 {
-	if (column == STAT_INCLUSIVE || column == STAT_SHARE)
-		return NEST_FOR_INCLUSIVE;
-	return column == STAT_SELF || column == STAT_SELF_SHARE ? NEST_FOR_SELF : NEST_NOTHING;
+	if (column == STAT_COUNT || stat_column_is_of_values(column))
+		return NEED_COUNTS;
+	return column == STAT_OPEN || column == STAT_TOTAL ? 0 : NEED_NESTING;
 }
 
 static bool
@@ -152,9 +156,30 @@ add_to_frames(struct gatherer *gatherer, struct subject *subject, struct ev ev, 
 	return group;
 }
 
-static void
-add_sample(struct gatherer *gatherer, const struct ev *ev, const struct ev_sample *sample)
+/* A count that makes no sense, as in the difference of two profiles, is taken as 1. */
+static uint64_t
+count_of(
+    struct gatherer *gatherer, const struct ev *ev, const struct ev_sample *sample, int128 weight)
 {
+	ev_weight count = sample_types_count(
+	    &gatherer->into->subjects.types, ev, sample, gatherer->options->argument);
+
+	if (count < 0 || count % EV_WEIGHT_ONE || (!count && weight))
+		return 1;
+	count /= EV_WEIGHT_ONE;
+	if (count > MOST_SAMPLES - gatherer->counted) {
+		diag_fail(gatherer->diag, "a count is too large to hold");
+		return 1;
+	}
+	gatherer->counted += (uint64_t)count;
+	return (uint64_t)count;
+}
+
+static void
+add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sample)
+{
+	sample_types_reweigh(&gatherer->into->subjects.types, ev, sample);
+
 	struct subject *subject =
 	    subjects_add(&gatherer->into->subjects, SUBJECT_SAMPLES, sample->type, sample->unit);
 	int128 weight = text_equal(sample->unit, EV_UNIT_TIME)
@@ -167,8 +192,14 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, const struct ev_sampl
 	uint32_t group = gatherer->has_frames
 	    ? add_to_frames(gatherer, subject, *ev, sample->stack, weight)
 	    : group_of(gatherer, subject, ev);
-	if (group != NO_GROUP)
+	if (group == NO_GROUP)
+		return;
+
+	uint64_t count = gatherer->needs & NEED_COUNTS ? count_of(gatherer, ev, sample, weight) : 1;
+	if (count == 1)
 		groups_add_value(&subject->groups, group, weight);
+	else
+		groups_add_values(&subject->groups, group, weight, count);
 }
 
 static void
@@ -200,6 +231,16 @@ keep_counter_key(struct buf *key, struct text fields)
 }
 
 static void
+note_untimed(struct gatherer *gatherer, const struct ev *ev)
+{
+	struct ev_window window;
+
+	slice_classifier_name(&gatherer->classifier, ev);
+	sample_types_note(&gatherer->into->subjects.types, ev);
+	gatherer->into->is_window |= ev_window_of(ev, &window);
+}
+
+static void
 note(struct nest_visitor *visitor, const struct ev *ev)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
@@ -211,64 +252,99 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 		add_point(gatherer, ev);
 	else if (ev->kind == EV_COUNTER)
 		keep_counter_key(&gatherer->into->counter_key, ev->fields);
+	else if (!ev_is_timed(ev->kind))
+		note_untimed(gatherer, ev);
+}
+
+/* Whether a slice has the arguments that V8 gives a function, or is one of its own frames. */
+static bool
+is_v8_frame(const struct ev *slice)
+{
+	struct str name = text_str(slice->name);
+	struct str fields = text_str(slice->fields);
+
+	if (str_starts(fields, STR("\turl=")))
+		return ev_find_field(slice->fields, TEXT("line")).ptr;
+	if (str_starts(fields, STR("\tline=")))
+		return ev_find_field(slice->fields, TEXT("column")).ptr;
+	return str_equal(name, STR("(program)")) || str_equal(name, STR("(anonymous)")) ||
+	    str_equal(name, STR("(garbage collector)"));
+}
+
+/* The frames of a CPU profile have no category, unless they are on a track of samples. */
+static void
+note_origin(struct gatherer *gatherer, const struct ev *slice, struct text category)
+{
+	if (str_starts(text_str(slice->track), STR("samples of ")))
+		gatherer->has_sampled_slices = true;
+	else if (category.len)
+		gatherer->has_traced_slices = true;
+	else if (!gatherer->has_sampled_slices)
+		gatherer->has_sampled_slices = is_v8_frame(slice);
+}
+
+/*
+ * A thread is inside an open slice for as long as that lasts. But a frame or a request, on a track
+ * with a label, may just have been abandoned, and its length then says only when the trace ended.
+ */
+static bool
+is_unended(const struct ev *slice, struct text open)
+{
+	uint64_t id;
+
+	return !text_equal(open, TEXT("start")) && slice->track.len && !ev_is_id(slice->track, &id);
+}
+
+static void
+add_slice(struct gatherer *gatherer, struct subject *subject, uint32_t group,
+    const struct ev *slice, int128 value)
+{
+	struct text open = may_have_attr(slice->fields, 'o')
+	    ? ev_find_attr(slice->fields, TEXT("@open"))
+	    : TEXT("");
+
+	subject->has_slices = true;
+	subject->open_slices += open.len > 0;
+	if (open.len && !gatherer->options->argument.len)
+		groups_add_open(&subject->groups, group, value, is_unended(slice, open));
+	else
+		groups_add_value(&subject->groups, group, value);
 }
 
 static struct str
 digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
-	enum subject_kind kind = subject_kind_of_slice(slice);
+	struct text category = ev_find_attr(slice->fields, TEXT("@cat"));
+	enum subject_kind kind = slice_classify(&gatherer->classifier, slice, category);
 	struct subject *subject = subjects_of_kind(&gatherer->into->subjects, kind);
 	int128 value = slice->duration;
-	uint32_t group;
+	uint32_t group = NO_GROUP;
 
-	if (!admit(gatherer, subject, slice, &value) ||
-	    (group = group_of(gatherer, subject, slice)) == NO_GROUP)
+	if (admit(gatherer, subject, slice, &value) &&
+	    (group = group_of(gatherer, subject, slice)) != NO_GROUP)
+		add_slice(gatherer, subject, group, slice, value);
+	if (!slice->duration || subject_is_scheduling(kind))
 		return (struct str){0};
-
-	bool is_open =
-	    may_have_attr(slice->fields, 'o') && ev_find_attr(slice->fields, TEXT("@open")).len;
-	subject->has_slices = true;
-	subject->open_slices += is_open;
-	if (is_open && !gatherer->options->argument.len)
-		groups_add_open(&subject->groups, group, value);
-	else
-		groups_add_value(&subject->groups, group, value);
-	if (gatherer->nesting == NEST_NOTHING || kind != SUBJECT_SLICES || !slice->duration)
+	if (!gatherer->has_traced_slices)
+		note_origin(gatherer, slice, category);
+	if (!(gatherer->needs & NEED_NESTING) || (group == NO_GROUP && kind != SUBJECT_PROFILER))
 		return (struct str){0};
-	return nest_number(&gatherer->digest, group);
+	return nesting_digest(&gatherer->nesting, kind, group);
 }
 
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, struct str group,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str digest,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
-	struct gatherer *gatherer = (struct gatherer *)visitor;
-	struct groups *groups = &gatherer->into->subjects.of_kind[SUBJECT_SLICES]->groups;
-	uint32_t pair[] = {(uint32_t)track->index, load_u32(group.ptr)};
-	ev_time duration = slice->end - slice->start;
-	bool added;
-
-	slice->tag = pair[1];
-	if (parent)
-		groups_add_to(&groups->in_children, (uint32_t)parent->tag, duration);
-	if (gatherer->nesting != NEST_FOR_INCLUSIVE ||
-	    !table_add(&gatherer->under_way, STR_OF(pair), &added))
-		return;
-	if (added)
-		slice->tag |= OUTERMOST_OF_GROUP;
-	else
-		groups_add_to(&groups->to_inclusive, pair[1], -duration);
+	(void)parent;
+	nesting_enter(&((struct gatherer *)visitor)->nesting, track, digest, slice);
 }
 
 static void
 leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
 {
-	struct table *under_way = &((struct gatherer *)visitor)->under_way;
-	uint32_t pair[] = {(uint32_t)track->index, (uint32_t)slice->tag};
-
-	if (slice->tag & OUTERMOST_OF_GROUP)
-		table_remove(under_way, table_find(under_way, STR_OF(pair)));
+	nesting_leave(&((struct gatherer *)visitor)->nesting, track, slice);
 }
 
 /* Replaces the ids in keys with names, and joins the groups that then look alike. */
@@ -296,7 +372,12 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
 	const struct table *subjects = &gatherer->into->subjects.all;
+	struct subject *slices = gatherer->into->subjects.of_kind[SUBJECT_SLICES];
 
+	if (slices && !gatherer->options->argument.len)
+		slices->is_profile = gatherer->has_sampled_slices && !gatherer->has_traced_slices;
+	slice_classifier_free(&gatherer->classifier);
+	nesting_free(&gatherer->nesting);
 	buf_free(&gatherer->last_sample);
 	for (size_t i = 0; i < table_count(subjects); i++) {
 		struct subject *subject = table_at(subjects, i);
@@ -306,7 +387,6 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		if (keys_have_place(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);
 	}
-	table_free(&gatherer->under_way);
 	buf_free(&gatherer->key);
 	buf_free(&gatherer->frame);
 	buf_free(&gatherer->spe_stack);
@@ -314,7 +394,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 }
 
 struct ev_sink *
-gather_open(enum gather_nesting nesting, struct gathered *into)
+gather_open(unsigned needs, struct gathered *into)
 {
 	const struct stat_options *options = into->subjects.options;
 	struct diag *diag = into->counter_key.diag;
@@ -322,16 +402,16 @@ gather_open(enum gather_nesting nesting, struct gathered *into)
 
 	if (!gatherer)
 		return NULL;
-	*gatherer = (struct gatherer){.visitor = {note, digest, enter,
-					  nesting == NEST_FOR_INCLUSIVE ? leave : NULL, .end = end},
+	*gatherer = (struct gatherer){.visitor = {note, digest, enter, leave, .end = end},
 	    .options = options,
 	    .into = into,
 	    .diag = diag,
-	    .nesting = options->argument.len ? NEST_NOTHING : nesting,
+	    .needs = options->argument.len ? needs & NEED_COUNTS : needs,
 	    .spe_as_samples =
 		options->subject && subject_kind_picked(options->subject) == SUBJECT_SAMPLES,
 	    .has_frames = keys_have(&options->keys, KEY_NAME),
-	    .under_way = table_new(0, diag),
+	    .classifier = slice_classifier_new(diag),
+	    .nesting = nesting_new(&into->subjects, diag),
 	    .last_sample = buf_new(diag),
 	    .key = buf_new(diag),
 	    .frame = buf_new(diag),
@@ -339,8 +419,11 @@ gather_open(enum gather_nesting nesting, struct gathered *into)
 
 	struct ev_sink *sink =
 	    nester_open(PAIR_ASYNC_TOO, options->budget, &gatherer->visitor, diag);
-	if (sink)
-		sink->needs.ignores_slice_arguments =
-		    !options->argument.len && !keys_have(&options->keys, KEY_FIELD);
+	if (!sink)
+		return NULL;
+	sink->needs.ignores_slice_arguments =
+	    !options->argument.len && !keys_have(&options->keys, KEY_FIELD);
+	keys_need(&options->keys, &sink->needs);
+	ev_need_argument(&sink->needs, text_str(options->argument));
 	return sink;
 }

@@ -4,11 +4,16 @@
 
 #include "report/stat/subjects.h"
 
-/* How much of the nesting of slices is worked out. Any of it takes a sort. */
-enum gather_nesting { NEST_NOTHING, NEST_FOR_SELF, NEST_FOR_INCLUSIVE };
+/* The work that only some columns need. A set of these is their bits together. */
+enum gather_need {
+	NEED_NESTING = 1, /* which takes a sort */
+	NEED_COUNTS = 2, /* of the samples that each record stands for */
+};
 
 struct gathered {
 	struct subjects subjects;
+
+	bool is_window; /* so a slice that lacks its end may only have been cut */
 
 	/* For advice, where there are no slices. */
 	bool has_spe;
@@ -19,9 +24,9 @@ struct gathered gathered_new(const struct stat_options *options, struct diag *di
 void gathered_free(struct gathered *gathered);
 
 /* What a column needs. */
-enum gather_nesting gather_nesting_for(enum stat_column column);
+unsigned gather_needs_of(enum stat_column column);
 
 /* `into` is complete once the sink is ended. */
-MUST_USE struct ev_sink *gather_open(enum gather_nesting nesting, struct gathered *into);
+MUST_USE struct ev_sink *gather_open(unsigned needs, struct gathered *into);
 
 #endif

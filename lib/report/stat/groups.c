@@ -30,7 +30,7 @@ struct waiting {
 };
 
 struct open_slices {
-	int128 sum;
+	int128 sum, unended;
 	uint64_t count;
 };
 
@@ -194,8 +194,27 @@ groups_add_value(struct groups *groups, uint32_t group, int128 value)
 	count_later(groups, sum, spread, value);
 }
 
+void
+groups_add_values(struct groups *groups, uint32_t group, int128 total, uint64_t count)
+{
+	struct sum *sum = &BUF_ITEMS(&groups->sums, struct sum)[group];
+	struct spread *spread = count ? spread_of(groups, sum) : NULL;
+
+	if (!spread)
+		return;
+
+	int128 value = total / count;
+	if (spread->count && (value != spread->least || value != spread->most) &&
+	    !spread->histogram.size)
+		fill_histogram(groups, spread);
+	if (spread->histogram.size)
+		count_in_histogram(groups, spread, value, count);
+	widen(spread, value, value, count);
+	sum->of_values = add_checked(sum->of_values, total, groups->sums.diag);
+}
+
 static void
-add_open_slices(struct groups *groups, uint32_t group, int128 seen, uint64_t count)
+add_open_slices(struct groups *groups, uint32_t group, struct open_slices more)
 {
 	struct sum *sum = &BUF_ITEMS(&groups->sums, struct sum)[group];
 	size_t index = sum->open ? sum->open - 1 : BUF_COUNT(&groups->opens, struct open_slices);
@@ -204,14 +223,15 @@ add_open_slices(struct groups *groups, uint32_t group, int128 seen, uint64_t cou
 	if (!open)
 		return;
 	sum->open = (uint32_t)index + 1;
-	open->sum = add_checked(open->sum, seen, groups->sums.diag);
-	open->count += count;
+	open->sum = add_checked(open->sum, more.sum, groups->sums.diag);
+	open->unended = add_checked(open->unended, more.unended, groups->sums.diag);
+	open->count += more.count;
 }
 
 void
-groups_add_open(struct groups *groups, uint32_t group, int128 seen)
+groups_add_open(struct groups *groups, uint32_t group, int128 seen, bool is_unended)
 {
-	add_open_slices(groups, group, seen, 1);
+	add_open_slices(groups, group, (struct open_slices){seen, is_unended ? seen : 0, 1});
 }
 
 static void
@@ -242,7 +262,9 @@ groups_merge(struct groups *into, uint32_t group, const struct figures *from)
 	else if (from->value_count)
 		merge_values(into, group, from);
 	if (from->open_count)
-		add_open_slices(into, group, from->sum - from->value_sum, from->open_count);
+		add_open_slices(into, group,
+		    (struct open_slices){
+			from->sum - from->value_sum, from->unended, from->open_count});
 	groups_add_to(&into->in_children, group, from->sum - from->self);
 	groups_add_to(&into->to_inclusive, group, from->inclusive - from->sum);
 }
@@ -274,6 +296,7 @@ groups_figures(const struct groups *groups, uint32_t group)
 		    &BUF_ITEMS(&groups->opens, struct open_slices)[sum->open - 1];
 
 		figures.sum += open->sum;
+		figures.unended = open->unended;
 		figures.open_count = open->count;
 	}
 	figures.count = figures.value_count + figures.open_count;

@@ -24,6 +24,7 @@ struct groups {
 /* A group's figures. Open slices are in `count` and `sum`, but are not among the values. */
 struct figures {
 	int128 sum, self, inclusive;
+	int128 unended; /* the part of the sum that groups_add_open() was told is so */
 	uint64_t count, open_count;
 
 	uint64_t value_count;
@@ -51,11 +52,14 @@ groups_key(const struct groups *groups, uint32_t group)
 
 void groups_add_value(struct groups *groups, uint32_t group, int128 value);
 
+/* Several values that are known only by their sum, and so are taken to be equal. */
+void groups_add_values(struct groups *groups, uint32_t group, int128 total, uint64_t count);
+
 /* Call this after adding values, and before asking for figures. */
 void groups_settle(struct groups *groups);
 
 /* For a slice whose true length is unknown. */
-void groups_add_open(struct groups *groups, uint32_t group, int128 seen);
+void groups_add_open(struct groups *groups, uint32_t group, int128 seen, bool is_unended);
 
 /* The limit leaves room to add and subtract a few sums. */
 static inline int128

@@ -92,6 +92,15 @@ keys_with_titles(
 	return text_in(store);
 }
 
+void
+keys_need(const struct stat_keys *keys, struct ev_needs *needs)
+{
+	for (size_t i = 0; i < keys->count; i++) {
+		if (keys->at[i].kind == KEY_FIELD)
+			ev_need_argument(needs, text_str(keys->at[i].name));
+	}
+}
+
 bool
 keys_all_found(const struct stat_keys *keys, key_set found)
 {
@@ -113,13 +122,13 @@ keys_warn_of_missing(
 }
 
 bool
-keys_lack_value(const struct stat_keys *keys, struct text key)
+keys_lack_values(const struct stat_keys *keys, struct text key)
 {
 	for (size_t i = 0; i < keys->count; i++) {
-		if (text_equal(take_cell(&key), NO_VALUE) && keys->at[i].kind >= KEY_CATEGORY)
-			return true;
+		if (!text_equal(take_cell(&key), NO_VALUE) || keys->at[i].kind < KEY_CATEGORY)
+			return false;
 	}
-	return false;
+	return keys->count;
 }
 
 /* Consumes a run of digits, and returns it without leading zeros. */

@@ -42,6 +42,9 @@ struct text keys_of_event(
 struct text keys_with_titles(
     const struct stat_keys *keys, struct text key, struct ev_tracks *tracks, struct buf *store);
 
+/* Asks the reader for the arguments among the keys. */
+void keys_need(const struct stat_keys *keys, struct ev_needs *needs);
+
 /* Whether no key is missing from `found`. */
 bool keys_all_found(const struct stat_keys *keys, key_set found);
 
@@ -49,8 +52,8 @@ bool keys_all_found(const struct stat_keys *keys, key_set found);
 void keys_warn_of_missing(
     const struct stat_keys *keys, key_set found, const char *events, struct diag *diag);
 
-/* Whether a group is for the events that lack a category or an argument. */
-bool keys_lack_value(const struct stat_keys *keys, struct text key);
+/* Whether a group is for the events that have nothing under any of the keys. */
+bool keys_lack_values(const struct stat_keys *keys, struct text key);
 
 /* Cell by cell: numbers by their value, and in other text each run of digits as a number. */
 int keys_compare(struct text a, struct text b);

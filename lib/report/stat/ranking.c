@@ -1,6 +1,10 @@
 #include "report/stat/ranking.h"
 
 #include "base/heap.h"
+#include "report/stat/subject_figures.h"
+
+/* So few have none to spare for the most negative figure, unless it is among the largest. */
+#define FEW_ROWS 3
 
 struct row {
 	int128 figure;
@@ -13,7 +17,7 @@ struct row {
 struct ranking
 ranking_new(const struct stat_options *options, struct diag *diag)
 {
-	return (struct ranking){options, buf_new(diag), 0, 0};
+	return (struct ranking){options, false, buf_new(diag), 0, 0};
 }
 
 void
@@ -28,17 +32,48 @@ key_of(const struct row *row)
 	return (struct text){row->key, row->key_len};
 }
 
+static int128
+size_of(int128 figure)
+{
+	return figure < 0 && figure != NO_FIGURE ? -figure : figure;
+}
+
+static bool
+is_greater(const void *a, const void *b)
+{
+	const struct row *left = a;
+	const struct row *right = b;
+
+	if (left->figure != right->figure)
+		return left->figure > right->figure;
+	return str_compare(text_str(key_of(left)), text_str(key_of(right))) < 0;
+}
+
+static bool
+is_larger(const void *a, const void *b)
+{
+	int128 left = size_of(((const struct row *)a)->figure);
+	int128 right = size_of(((const struct row *)b)->figure);
+
+	return left != right ? left > right : is_greater(a, b);
+}
+
+static bool
+is_more_negative(const void *a, const void *b)
+{
+	int128 left = ((const struct row *)a)->figure;
+	int128 right = ((const struct row *)b)->figure;
+
+	return (left < 0) != (right < 0) ? left < 0 : is_larger(a, b);
+}
+
 static bool
 before_by_figure(const void *a, const void *b)
 {
 	const struct row *left = a;
 	const struct row *right = b;
 
-	if (left->comes_last != right->comes_last)
-		return right->comes_last;
-	if (left->figure != right->figure)
-		return left->figure > right->figure;
-	return str_compare(text_str(key_of(left)), text_str(key_of(right))) < 0;
+	return left->comes_last != right->comes_last ? right->comes_last : is_greater(a, b);
 }
 
 static bool
@@ -53,20 +88,93 @@ before_by_key(const void *a, const void *b)
 }
 
 void
-ranking_add(struct ranking *ranking, uint32_t number, struct text key, int128 figure)
+ranking_add(struct ranking *ranking, uint32_t number, struct text key, int128 figure, bool may_lead)
 {
 	const struct stat_options *options = ranking->options;
-	bool comes_last = (options->sheet.form == SHEET_ALIGNED || options->sorts_by_key) &&
-	    keys_lack_value(&options->keys, key);
+	bool comes_last = (!may_lead && !options->sorts_by_key) ||
+	    ((options->sheet.form == SHEET_ALIGNED || options->sorts_by_key) &&
+		keys_lack_values(&options->keys, key));
 	struct row row = {figure, key.ptr, number, key.len & INT32_MAX, comes_last};
 
-	if (options->sorts_by_key)
-		heap_push(&ranking->rows, &row, sizeof row, before_by_key);
-	else
-		heap_push(&ranking->rows, &row, sizeof row, before_by_figure);
+	BUF_PUSH(&ranking->rows, row);
 	ranking->count++;
-	if (!comes_last)
-		ranking->greatest = MAX(ranking->greatest, figure);
+	ranking->greatest = MAX(ranking->greatest, size_of(figure));
+}
+
+size_t
+ranking_left(const struct ranking *ranking)
+{
+	return BUF_COUNT(&ranking->rows, struct row);
+}
+
+uint32_t
+ranking_at(const struct ranking *ranking, size_t index)
+{
+	return BUF_ITEMS(&ranking->rows, struct row)[index].number;
+}
+
+/* In place: the heap grows over the rows that it has taken. */
+ALWAYS_INLINE void
+make_heap(struct buf *rows, heap_order *before)
+{
+	size_t count = BUF_COUNT(rows, struct row);
+
+	rows->len = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct row row = BUF_ITEMS(rows, struct row)[i];
+
+		heap_push(rows, &row, sizeof row, before);
+	}
+}
+
+/* Moves rows to `kept`, the first in an order, until it has `count`. */
+static void
+move_first(struct buf *rows, struct buf *kept, size_t count, heap_order *before)
+{
+	make_heap(rows, before);
+	while (BUF_COUNT(kept, struct row) < count && !kept->diag->stopped) {
+		BUF_PUSH(kept, *BUF_ITEMS(rows, struct row));
+		heap_pop(rows, sizeof(struct row), before);
+	}
+}
+
+static bool
+has_negative(const struct buf *rows)
+{
+	for (size_t i = 0; i < BUF_COUNT(rows, struct row); i++) {
+		if (BUF_ITEMS(rows, struct row)[i].figure < 0)
+			return true;
+	}
+	return false;
+}
+
+static void
+shorten(struct ranking *ranking, size_t room)
+{
+	struct buf *rows = &ranking->rows;
+	struct buf kept = buf_new(rows->diag);
+
+	if (ranking->options->sorts_by_key) {
+		move_first(rows, &kept, room, before_by_key);
+	} else {
+		move_first(rows, &kept, MIN(room, (size_t)1), before_by_figure);
+		if (ranking->is_signed && room > FEW_ROWS && has_negative(rows))
+			move_first(rows, &kept, 2, is_more_negative);
+		move_first(rows, &kept, room, ranking->is_signed ? is_larger : is_greater);
+	}
+	buf_free(rows);
+	*rows = kept;
+}
+
+void
+ranking_keep(struct ranking *ranking, size_t room)
+{
+	if (room < ranking_left(ranking))
+		shorten(ranking, room);
+	if (ranking->options->sorts_by_key)
+		make_heap(&ranking->rows, before_by_key);
+	else
+		make_heap(&ranking->rows, before_by_figure);
 }
 
 bool

@@ -25,7 +25,7 @@ subject_column(const struct subject *subject, const struct stat_options *options
 {
 	if (options->column != STAT_DEFAULT)
 		return options->column;
-	return subject->kind == SUBJECT_SAMPLES ? STAT_SELF : STAT_TOTAL;
+	return subject->is_profile ? STAT_SELF : STAT_INCLUSIVE;
 }
 
 int128
@@ -82,6 +82,8 @@ subject_measure(
 		return (struct measure){UNIT_PERCENT};
 	if (options->argument.len)
 		return (struct measure){UNIT_NUMBER};
+	if (text_equal(subject->unit, EV_UNIT_BYTES))
+		return (struct measure){UNIT_BYTES};
 	if (subject->kind == SUBJECT_SAMPLES && !text_equal(subject->unit, EV_UNIT_TIME))
 		return (struct measure){UNIT_NUMBER, subject->unit};
 	return (struct measure){UNIT_TIME};

@@ -14,6 +14,13 @@ struct whole {
 
 struct whole subject_whole(const struct subject *subject);
 
+/* Whether some group's total is more than its inclusive figure, as in recursion. */
+static inline bool
+subject_total_overstates(const struct subject *subject)
+{
+	return subject->kind != SUBJECT_SAMPLES && subject->groups.to_inclusive.len;
+}
+
 /* The column that orders the rows. */
 enum stat_column subject_column(const struct subject *subject, const struct stat_options *options);
 

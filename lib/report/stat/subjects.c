@@ -2,20 +2,11 @@
 
 #define MOST_LISTED 6
 
-static const struct {
-	const char *word, *category, *singular, *plural;
-} kinds[SUBJECT_KINDS] = {
-    [SUBJECT_SLICES] = {"slices", "slices", "slice or instant", "slices and instants"},
-    [SUBJECT_SAMPLES] = {"samples", "samples", "sample", "samples"},
-    [SUBJECT_STATES] = {"states", SCHED_STATE_CATEGORY, "thread state", "thread states"},
-    [SUBJECT_CPUS] = {"cpus", SCHED_CPU_CATEGORY, "slice on a CPU", "slices on CPUs"},
-};
-
 struct subjects
 subjects_new(const struct stat_options *options, struct diag *diag)
 {
-	return (struct subjects){
-	    options, table_new(sizeof(struct subject), diag), {0}, buf_new(diag)};
+	return (struct subjects){options, table_new(sizeof(struct subject), diag), {0},
+	    sample_types_new(options->subject, diag), buf_new(diag)};
 }
 
 void
@@ -24,42 +15,18 @@ subjects_free(struct subjects *subjects)
 	for (size_t i = 0; i < table_count(&subjects->all); i++)
 		groups_free(&((struct subject *)table_at(&subjects->all, i))->groups);
 	table_free(&subjects->all);
+	sample_types_free(&subjects->types);
 	buf_free(&subjects->key);
 }
 
-enum subject_kind
-subject_kind_picked(const char *word)
-{
-	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++) {
-		if (strcmp(word, kinds[kind].word) == 0 || strcmp(word, kinds[kind].category) == 0)
-			return kind;
-	}
-	return SUBJECT_SAMPLES;
-}
-
-const char *
-subject_kind_name(enum subject_kind kind)
-{
-	return kinds[kind].plural;
-}
-
 static bool
-is_named(const struct subject *samples, struct str word)
+is_picked(const struct subjects *subjects, const struct subject *subject)
 {
-	struct str type = text_str(samples->type);
-	struct str unit = text_str(samples->unit);
+	const char *word = subjects->options->subject;
 
-	return str_equal(word, type) || str_equal(word, unit) ||
-	    (word.len == type.len + 1 + unit.len && str_starts(word, type) &&
-		word.ptr[type.len] == '/' && str_ends(word, unit));
-}
-
-static bool
-is_picked(const struct subject *subject, const char *word)
-{
-	return subject->kind == subject_kind_picked(word) &&
-	    (subject->kind != SUBJECT_SAMPLES || strcmp(word, kinds[SUBJECT_SAMPLES].word) == 0 ||
-		is_named(subject, str_from(word)));
+	if (subjects->types.pattern)
+		return subject->is_named;
+	return !word || subject->kind == subject_kind_picked(word);
 }
 
 struct subject *
@@ -82,10 +49,19 @@ subjects_add(struct subjects *subjects, enum subject_kind kind, struct text type
 
 		*subject = (struct subject){kind, {key, type.len}, {key + type.len + 1, unit.len},
 		    .groups = groups_new(subjects->key.diag)};
-		subject->is_gathered = !options->subject || is_picked(subject, options->subject);
+		subject->is_profile = kind == SUBJECT_SAMPLES;
+		subject->is_named = kind == SUBJECT_SAMPLES &&
+		    sample_types_match(&subjects->types, subject->type, subject->unit);
+		subject->is_gathered = is_picked(subjects, subject);
 		subject->groups.rounds_down = options->histograms;
 	}
 	return subjects->of_kind[kind] = subject;
+}
+
+static bool
+is_called(const struct subject *samples, struct str word)
+{
+	return str_equal(word, text_str(samples->type)) || str_equal(word, text_str(samples->unit));
 }
 
 /* Each test outweighs all that follow it. 0 for a subject with nothing to report. */
@@ -96,9 +72,11 @@ merit(const struct stat_options *options, const struct subject *subject, const s
 	    like && like->kind == subject->kind && text_equal(like->type, subject->type) &&
 		text_equal(like->unit, subject->unit),
 	    like && like->kind == subject->kind,
-	    options->subject && is_named(subject, str_from(options->subject)),
+	    options->subject && is_called(subject, str_from(options->subject)),
 	    keys_all_found(&options->keys, subject->keys_found),
 	    subject->kind != SUBJECT_SLICES || subject->has_slices || options->argument.len,
+	    /* The slices on CPUs have one process, and are named after their threads. */
+	    subject->kind != SUBJECT_CPUS || !options->keys.count,
 	};
 	unsigned passed = 0;
 
@@ -110,7 +88,8 @@ merit(const struct stat_options *options, const struct subject *subject, const s
 static void
 describe(struct buf *to, const struct subject *subject, bool is_one)
 {
-	buf_add(to, str_from(is_one ? kinds[subject->kind].singular : kinds[subject->kind].plural));
+	buf_add(
+	    to, str_from((is_one ? subject_kind_singular : subject_kind_plural)(subject->kind)));
 	if (subject->type.len) {
 		buf_add(to, STR(" of "));
 		text_add(to, subject->type);
@@ -138,12 +117,12 @@ add_word(struct buf *to, const struct subjects *subjects, const struct subject *
 
 		if (other->kind == SUBJECT_SAMPLES) {
 			samples++;
-			of_type += is_named(other, text_str(subject->type));
-			of_unit += is_named(other, text_str(subject->unit));
+			of_type += is_called(other, text_str(subject->type));
+			of_unit += is_called(other, text_str(subject->unit));
 		}
 	}
 	if (subject->kind != SUBJECT_SAMPLES || samples == 1) {
-		buf_add(to, str_from(kinds[subject->kind].word));
+		buf_add(to, str_from(subject_kind_word(subject->kind)));
 	} else if (subject->type.len && of_type == 1) {
 		text_add(to, subject->type);
 	} else {
@@ -155,15 +134,9 @@ add_word(struct buf *to, const struct subjects *subjects, const struct subject *
 	}
 }
 
-static bool
-is_scheduling_subject(const struct subject *subject)
-{
-	return subject->kind == SUBJECT_STATES || subject->kind == SUBJECT_CPUS;
-}
-
-/* Lists the other subjects that have something to report, in subjects->key. */
-static struct str
-list_others(struct subjects *subjects, const struct subject *chosen, bool only_samples)
+/* Appends to subjects->key the other subjects that might have been chosen, or with NULL all. */
+static void
+list_others(struct subjects *subjects, const struct subject *chosen)
 {
 	struct buf *list = &subjects->key;
 	size_t listed = 0;
@@ -172,7 +145,8 @@ list_others(struct subjects *subjects, const struct subject *chosen, bool only_s
 		const struct subject *other = table_at(&subjects->all, i);
 		uint64_t count = other->events - other->without_argument;
 
-		if (other == chosen || !count || (only_samples && other->kind != SUBJECT_SAMPLES))
+		if (other == chosen || !count ||
+		    (chosen && (!other->is_gathered || other->kind == SUBJECT_PROFILER)))
 			continue;
 		buf_add(list, listed++ ? STR(", ") : STR(""));
 		text_add_uint(list, count);
@@ -182,7 +156,6 @@ list_others(struct subjects *subjects, const struct subject *chosen, bool only_s
 		add_word(list, subjects, other);
 		buf_add_byte(list, ')');
 	}
-	return buf_str(list);
 }
 
 struct subject *
@@ -208,36 +181,29 @@ subjects_choose(struct subjects *subjects, const struct subject *like)
 	if (best || !word)
 		return best ? best : subjects_of_kind(subjects, SUBJECT_SLICES);
 	subjects->key.len = 0;
-
-	struct str others = list_others(subjects, NULL, false);
+	list_others(subjects, NULL);
+	buf_add(&subjects->key, subjects->key.len ? STR("") : STR("no samples or slices"));
+	sample_types_describe(&subjects->types, &subjects->key);
 	diag_fail(subjects->key.diag, "-e %s matches nothing; the stream has %.*s", word,
-	    others.len ? (int)others.len : INT32_MAX,
-	    others.len ? others.ptr : "no slice or sample");
+	    STR_ARG(buf_str(&subjects->key)));
 	return NULL;
 }
 
 void
-subjects_explain(struct subjects *subjects, const struct subject *chosen, bool lists_scheduling)
+subjects_explain(struct subjects *subjects, const struct subject *chosen, size_t other_rows)
 {
 	struct buf *message = &subjects->key;
-	const char *word = subjects->options->subject;
-	bool has_scheduling = false;
+	const struct subject *profiler = subjects->of_kind[SUBJECT_PROFILER];
 
-	for (size_t i = 0; i < table_count(&subjects->all); i++) {
-		const struct subject *other = table_at(&subjects->all, i);
-
-		has_scheduling |= other != chosen && is_scheduling_subject(other);
-	}
-	if (lists_scheduling && has_scheduling)
-		diag_say(message->diag,
-		    "the rows of scheduling come last; -e states or -e cpus gives them alone");
-	if (word && (chosen->kind != SUBJECT_SAMPLES || strcmp(word, "samples") != 0))
-		return;
+	if (profiler && profiler != chosen)
+		diag_count_note(message->diag, "stat.profiler_slices", profiler->events);
 	text_keep(message, TEXT("measured the "));
 	subject_describe(message, chosen);
 	buf_add(message, STR("; left out "));
 
 	size_t start = message->len;
-	if (list_others(subjects, chosen, word || lists_scheduling).len > start)
-		diag_say(message->diag, "%.*s", (int)message->len, message->data);
+	list_others(subjects, chosen);
+	if (message->len > start)
+		diag_say(message->diag, "%.*s%s", STR_ARG(buf_str(message)),
+		    other_rows ? "; rows that only those have come last" : "");
 }

@@ -15,38 +15,109 @@ struct summary {
 	struct stat_columns columns;
 	enum stat_column column;
 	size_t listed; /* groups, whether or not there was room for them */
+	size_t other_rows; /* those shown of subjects that were not chosen */
 };
 
-static const struct stat_columns slice_columns = {
-    {STAT_COUNT, STAT_TOTAL, STAT_SELF, STAT_MEAN, STAT_MEDIAN, STAT_P99, STAT_MAX}, 7};
 static const struct stat_columns argument_columns = {
     {STAT_COUNT, STAT_TOTAL, STAT_MEAN, STAT_MEDIAN, STAT_P99, STAT_MAX}, 6};
 static const struct stat_columns sample_columns = {
     {STAT_SELF, STAT_SELF_SHARE, STAT_INCLUSIVE, STAT_SHARE}, 4};
+
+/* Scripts look for rows of every kind of slice, so they get those that no other could be taken for.
+ */
+static bool
+lists_other_kinds(const struct summary *summary, const struct subject *chosen)
+{
+	const struct stat_keys *keys = &summary->options->keys;
+
+	return !summary->options->subject && chosen->kind != SUBJECT_SAMPLES &&
+	    !sheet_is_aligned(&summary->sheet) &&
+	    (keys_have(keys, KEY_NAME) || keys_have(keys, KEY_CATEGORY) ||
+		keys_have(keys, KEY_TRACK));
+}
+
+/* Among the columns that the user chose. */
+static enum stat_column
+default_order(const struct subject *subject, const struct stat_columns *columns)
+{
+	if (subject->is_profile && stat_columns_have(columns, STAT_SELF))
+		return STAT_SELF;
+	if (subject->kind == SUBJECT_SAMPLES)
+		return columns->at[0];
+	if (!stat_columns_have(columns, STAT_TOTAL))
+		return columns->at[0];
+	return stat_columns_have(columns, STAT_INCLUSIVE) ? STAT_INCLUSIVE : STAT_TOTAL;
+}
+
+/* The inclusive time takes the place of a total that would count some time twice. */
+static enum stat_column
+time_column(const struct summary *summary, const struct subject *chosen)
+{
+	bool overstates = subject_total_overstates(chosen);
+
+	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++) {
+		const struct subject *other = summary->gathered.subjects.of_kind[kind];
+
+		overstates |=
+		    other && lists_other_kinds(summary, chosen) && subject_total_overstates(other);
+	}
+	return overstates && summary->options->column != STAT_TOTAL &&
+		summary->options->column != STAT_INCLUSIVE
+	    ? STAT_INCLUSIVE
+	    : STAT_TOTAL;
+}
 
 /* The column that rows go by is always shown. */
 static void
 choose_columns(struct summary *summary, const struct subject *subject)
 {
 	const struct stat_options *options = summary->options;
+	bool is_aligned = sheet_is_aligned(&summary->sheet);
 	bool only_instants =
 	    subject->kind == SUBJECT_SLICES && !subject->has_slices && !options->argument.len;
+	enum stat_column time = time_column(summary, subject);
+	const struct stat_columns slice_columns = {
+	    {STAT_COUNT, time, STAT_SELF, STAT_MEAN, STAT_MEDIAN, STAT_P99, STAT_MAX}, 7};
 
-	summary->column = subject_column(subject, options);
+	summary->column = options->column != STAT_DEFAULT || subject->is_profile
+	    ? subject_column(subject, options)
+	    : time;
 	summary->columns = options->columns;
 	if (options->columns.count) {
-		if (options->column == STAT_DEFAULT &&
-		    !stat_columns_have(&options->columns, summary->column))
-			summary->column = options->columns.at[0];
+		if (options->column == STAT_DEFAULT)
+			summary->column = default_order(subject, &options->columns);
 		return;
 	}
-	if (only_instants && sheet_is_aligned(&summary->sheet))
+	if (only_instants && is_aligned)
 		summary->column = STAT_COUNT;
-	else if (subject->kind == SUBJECT_SAMPLES)
+	else if (subject->kind == SUBJECT_SAMPLES || (subject->is_profile && is_aligned))
 		summary->columns = sample_columns;
 	else
 		summary->columns = options->argument.len ? argument_columns : slice_columns;
 	stat_columns_add(&summary->columns, summary->column);
+}
+
+/* An aligned table marks the rows that have open slices. Scripts keep their columns. */
+static void
+mark_open_rows(
+    struct summary *summary, const struct subject *subject, const struct ranking *ranking)
+{
+	if (!sheet_is_aligned(&summary->sheet) || summary->options->histograms ||
+	    (subject_is_scheduling(subject->kind) && summary->options->columns.count))
+		return;
+	for (size_t i = 0; subject->open_slices && i < ranking_left(ranking); i++) {
+		if (groups_figures(&subject->groups, ranking_at(ranking, i)).open_count)
+			stat_columns_add(&summary->columns, STAT_OPEN);
+	}
+}
+
+/* Round edges would not be round in KiB. */
+static struct measure
+measure_of_bins(const struct subject *subject, const struct stat_options *options)
+{
+	struct measure measure = subject_measure(subject, options, STAT_MAX);
+
+	return measure.unit == UNIT_BYTES ? (struct measure){UNIT_NUMBER, subject->unit} : measure;
 }
 
 static void
@@ -56,7 +127,7 @@ add_headings(struct summary *summary, const struct subject *subject)
 	struct sheet *sheet = &summary->sheet;
 
 	if (options->histograms)
-		bins_add_headings(sheet, subject_measure(subject, options, STAT_MAX));
+		bins_add_headings(sheet, measure_of_bins(subject, options));
 	for (size_t i = 0; !options->histograms && i < summary->columns.count; i++) {
 		enum stat_column column = summary->columns.at[i];
 
@@ -68,26 +139,46 @@ add_headings(struct summary *summary, const struct subject *subject)
 	sheet_end_row(sheet);
 }
 
+/* The rows of one subject. */
+struct part {
+	const struct subject *subject;
+	bool lacks_self; /* it is no work, and is listed after the work */
+	struct whole whole;
+	struct ranking ranking;
+};
+
+static struct figures
+figures_in(const struct part *part, uint32_t group)
+{
+	struct figures figures = groups_figures(&part->subject->groups, group);
+
+	if (part->lacks_self)
+		figures.self = 0;
+	return figures;
+}
+
 static void
-add_row(struct summary *summary, const struct subject *subject, uint32_t group, struct whole whole,
-    int128 greatest)
+add_row(struct summary *summary, const struct part *part, uint32_t group)
 {
 	const struct stat_options *options = summary->options;
-	struct figures figures = groups_figures(&subject->groups, group);
-	struct text key = groups_key(&subject->groups, group);
+	struct figures figures = figures_in(part, group);
+	struct text key = groups_key(&part->subject->groups, group);
 	struct sheet *sheet = &summary->sheet;
 
 	if (options->histograms) {
-		bins_add_rows(sheet, &figures, subject_measure(subject, options, STAT_MAX), key);
+		bins_add_rows(sheet, &figures, measure_of_bins(part->subject, options), key);
 		return;
 	}
 	for (size_t i = 0; i < summary->columns.count; i++) {
 		enum stat_column column = summary->columns.at[i];
 
-		measure_add_figure(sheet, subject_figure(subject, &figures, column, whole),
-		    subject_measure(subject, options, column));
+		measure_add_figure(sheet,
+		    subject_figure(part->subject, &figures, column, part->whole),
+		    subject_measure(part->subject, options, column));
 	}
-	sheet_bar(sheet, subject_figure(subject, &figures, summary->column, whole), greatest);
+
+	int128 figure = subject_figure(part->subject, &figures, summary->column, part->whole);
+	sheet_bar(sheet, figure == NO_FIGURE ? 0 : figure, part->ranking.greatest);
 	sheet_text(sheet, key);
 	sheet_end_row(sheet);
 }
@@ -103,65 +194,89 @@ is_listed(
 	    stat_columns_have(&summary->columns, STAT_COUNT);
 }
 
-/* Passes over the groups that `listed`, which may be NULL, has too. */
-static void
-add_rows(struct summary *summary, const struct subject *subject, const struct subject *listed)
-{
-	struct ranking ranking = ranking_new(summary->options, summary->sheet.out->diag);
-	struct whole whole = subject_whole(subject);
-	size_t before = summary->listed;
-
-	for (uint32_t group = 0; group < groups_count(&subject->groups); group++) {
-		struct figures figures = groups_figures(&subject->groups, group);
-		struct text key = groups_key(&subject->groups, group);
-
-		if (is_listed(summary, subject, &figures) &&
-		    (!listed || interner_find(&listed->groups.keys, text_str(key)) == NO_GROUP))
-			ranking_add(&ranking, group, key,
-			    subject_figure(subject, &figures, summary->column, whole));
-	}
-	summary->listed += ranking.count;
-	for (uint32_t group; before < sheet_room(&summary->sheet, summary->listed) &&
-	     ranking_next(&ranking, &group);
-	     before++)
-		add_row(summary, subject, group, whole, ranking.greatest);
-	ranking_free(&ranking);
-}
-
-/* Scripts expect the rows of scheduling, so they get those that cannot be taken for others. */
+/* Not a name whose time is mostly that of slices that never ended. */
 static bool
-lists_scheduling(const struct summary *summary, const struct subject *chosen)
+may_lead(
+    const struct summary *summary, const struct subject *subject, const struct figures *figures)
 {
 	const struct stat_keys *keys = &summary->options->keys;
 
-	return !summary->options->subject && chosen->kind != SUBJECT_SAMPLES &&
-	    !sheet_is_aligned(&summary->sheet) &&
-	    (keys_have(keys, KEY_NAME) || keys_have(keys, KEY_CATEGORY) ||
-		keys_have(keys, KEY_TRACK));
+	return figures->unended <= figures->sum / 2 ||
+	    (keys_have_place(keys) && !keys_have(keys, KEY_NAME)) ||
+	    subject->kind != SUBJECT_SLICES || summary->gathered.is_window ||
+	    stat_column_is_count(summary->column) || stat_column_is_of_values(summary->column);
+}
+
+/* A subject that was not chosen is without the groups that the chosen one has too. */
+static struct part
+rank(struct summary *summary, const struct subject *subject, const struct subject *chosen)
+{
+	bool lacks_self = subject != chosen && subject_is_no_work(subject->kind);
+	struct part part = {subject, lacks_self, subject_whole(lacks_self ? chosen : subject),
+	    ranking_new(summary->options, summary->sheet.out->diag)};
+	size_t shown = sheet_room(&summary->sheet, summary->listed);
+
+	/* The difference of two profiles has negative weights. */
+	part.ranking.is_signed = subject->kind == SUBJECT_SAMPLES &&
+	    !summary->options->argument.len && !stat_column_is_of_values(summary->column);
+	for (uint32_t group = 0; group < groups_count(&subject->groups); group++) {
+		struct figures figures = figures_in(&part, group);
+		struct text key = groups_key(&subject->groups, group);
+
+		if (is_listed(summary, subject, &figures) &&
+		    (subject == chosen ||
+			interner_find(&chosen->groups.keys, text_str(key)) == NO_GROUP))
+			ranking_add(&part.ranking, group, key,
+			    subject_figure(subject, &figures, summary->column, part.whole),
+			    may_lead(summary, subject, &figures));
+	}
+	summary->listed += part.ranking.count;
+	ranking_keep(&part.ranking, sheet_room(&summary->sheet, summary->listed) - shown);
+	return part;
+}
+
+static void
+add_rows(struct summary *summary, const struct subject *subject, const struct subject *chosen)
+{
+	struct part part = rank(summary, subject, chosen);
+
+	if (subject != chosen) {
+		summary->other_rows += ranking_left(&part.ranking);
+	} else if (groups_count(&subject->groups) || !sheet_is_aligned(&summary->sheet)) {
+		mark_open_rows(summary, subject, &part.ranking);
+		add_headings(summary, subject);
+	}
+	for (uint32_t group; ranking_next(&part.ranking, &group);)
+		add_row(summary, &part, group);
+	ranking_free(&part.ranking);
 }
 
 static void
 write_report(struct summary *summary, const struct subject *chosen)
 {
+	static const enum subject_kind others[] = {SUBJECT_SLICES, SUBJECT_STATES, SUBJECT_CPUS,
+	    SUBJECT_GPU_ANNOTATIONS, SUBJECT_SUMMARIES, SUBJECT_PROFILER};
 	struct subjects *subjects = &summary->gathered.subjects;
-	bool lists_others = lists_scheduling(summary, chosen);
+	struct diag *diag = summary->sheet.out->diag;
 
 	choose_columns(summary, chosen);
-	if (groups_count(&chosen->groups) || !sheet_is_aligned(&summary->sheet))
-		add_headings(summary, chosen);
-	add_rows(summary, chosen, NULL);
-	for (enum subject_kind kind = 0; lists_others && kind < SUBJECT_KINDS; kind++) {
-		const struct subject *other = subjects->of_kind[kind];
+	add_rows(summary, chosen, chosen);
+	for (size_t i = 0; i < COUNT_OF(others) && lists_other_kinds(summary, chosen); i++) {
+		const struct subject *other = subjects->of_kind[others[i]];
 
-		if (other && other != chosen && kind != SUBJECT_SAMPLES)
+		if (other && other != chosen)
 			add_rows(summary, other, chosen);
 	}
 	sheet_close(&summary->sheet, summary->listed);
 	output_flush(summary->sheet.out);
-	diag_report(summary->sheet.out->diag); /* damage matters more than advice */
-	subjects_explain(subjects, chosen, lists_others);
+	diag_report(diag); /* damage matters more than advice */
+	subjects_explain(subjects, chosen, summary->other_rows);
 	advise_of_subject(&summary->gathered, chosen);
-	advise_of_open_slices(summary->options, chosen->open_slices, summary->sheet.out->diag);
+	advise_of_open_slices(summary->options, chosen,
+	    !summary->options->histograms &&
+		(sheet_is_aligned(&summary->sheet) ||
+		    stat_columns_have(&summary->columns, STAT_OPEN)),
+	    diag);
 }
 
 static void
@@ -184,16 +299,19 @@ end(struct ev_sink *sink)
 	free(summary);
 }
 
-static enum gather_nesting
-nesting_for(const struct stat_options *options)
+/* Of the columns that samples have by default, none needs anything. */
+static unsigned
+needs_of(const struct stat_options *options)
 {
-	const struct stat_columns *shown =
-	    options->columns.count || options->histograms ? &options->columns : &slice_columns;
-	enum gather_nesting nesting = gather_nesting_for(options->column);
+	unsigned needs = options->histograms ? NEED_COUNTS : 0;
 
-	for (size_t i = 0; i < shown->count; i++)
-		nesting = MAX(nesting, gather_nesting_for(shown->at[i]));
-	return nesting;
+	if (options->column != STAT_DEFAULT || !options->columns.count)
+		needs |= gather_needs_of(options->column);
+	if (!options->columns.count && !options->histograms)
+		needs |= NEED_NESTING;
+	for (size_t i = 0; i < options->columns.count; i++)
+		needs |= gather_needs_of(options->columns.at[i]);
+	return needs;
 }
 
 struct ev_sink *
@@ -207,7 +325,7 @@ stat_groups_open(const struct stat_options *options, struct output *out)
 	    .options = options,
 	    .gathered = gathered_new(options, out->diag),
 	    .sheet = sheet_new(&options->sheet, out)};
-	summary->gather = gather_open(nesting_for(options), &summary->gathered);
+	summary->gather = gather_open(needs_of(options), &summary->gathered);
 	if (summary->gather) {
 		summary->sink.needs = summary->gather->needs;
 		return &summary->sink;

@@ -17,16 +17,22 @@ put_rounded(char *to, int128 size, int128 unit)
 	return put_scaled(to, divide_rounded(size, unit), places);
 }
 
-static char *
-put_rounded_time(char *to, ev_time size)
-{
-	static const char *const names[] = {"ns", "us", "ms", "s"};
-	ev_time unit = EV_NS;
-	size_t i = 0;
+/* Each unit is `step` times the one before it. */
+struct scale {
+	int128 first;
+	int step;
+	const char *names[7];
+};
 
-	for (; i + 1 < COUNT_OF(names) && divide_rounded(size, unit) >= 1000; i++)
-		unit *= 1000;
-	return put_bytes(put_rounded(to, size, unit), names[i], size ? strlen(names[i]) : 0);
+static char *
+put_with_unit(char *to, int128 size, const struct scale *scale)
+{
+	const char *const *name = scale->names;
+	int128 unit = scale->first;
+
+	for (; name[1] && divide_rounded(size, unit) >= scale->step; name++)
+		unit *= scale->step;
+	return put_bytes(put_rounded(to, size, unit), *name, size ? strlen(*name) : 0);
 }
 
 static char *
@@ -40,14 +46,17 @@ put_rounded_percent(char *to, int128 value)
 char *
 put_figure(char *to, int128 value, enum unit unit)
 {
+	static const struct scale times = {EV_NS, 1000, {"ns", "us", "ms", "s"}};
+	static const struct scale sizes = {
+	    FIGURE_ONE, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}};
 	int128 size = value < 0 ? -value : value;
 
 	if (unit == UNIT_PERCENT)
 		return put_rounded_percent(to, value);
 	if (value < 0)
 		*to++ = '-';
-	if (unit == UNIT_TIME)
-		return put_rounded_time(to, size);
+	if (unit == UNIT_TIME || unit == UNIT_BYTES)
+		return put_with_unit(to, size, unit == UNIT_TIME ? &times : &sizes);
 	return put_rounded(to, size, unit == UNIT_NUMBER ? FIGURE_ONE : 1);
 }
 
@@ -57,6 +66,7 @@ put_exact_figure(char *to, int128 value, enum unit unit)
 	static const int places[] = {[UNIT_COUNT] = 0,
 	    [UNIT_TIME] = 3,
 	    [UNIT_NUMBER] = FIGURE_PLACES,
+	    [UNIT_BYTES] = FIGURE_PLACES,
 	    [UNIT_PERCENT] = FIGURE_PLACES};
 
 	return put_scaled(to, value, places[unit]);

@@ -11,12 +11,13 @@ enum unit {
 	UNIT_COUNT,
 	UNIT_TIME, /* picoseconds */
 	UNIT_NUMBER, /* 1 is FIGURE_ONE */
+	UNIT_BYTES, /* 1 is FIGURE_ONE */
 	UNIT_PERCENT, /* 1% is FIGURE_ONE */
 };
 
 /* Both need NUMBER_SIZE of room. */
 
-/* To three digits, and a time with its unit: "1.25ms". */
+/* To three digits, and a time or a size with its unit: "1.25ms", "3.5MiB". */
 char *put_figure(char *to, int128 value, enum unit unit);
 
 /* With all its digits, and a time in nanoseconds. */

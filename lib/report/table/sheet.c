@@ -45,6 +45,8 @@ sheet_heading(struct sheet *sheet, const char *name, enum unit unit)
 	buf_add(sheet_cell(sheet), str_from(name));
 	if (unit == UNIT_TIME && !sheet_is_aligned(sheet))
 		buf_add(&sheet->held, STR("_ns"));
+	if (unit == UNIT_BYTES && !sheet_is_aligned(sheet))
+		buf_add(&sheet->held, STR("_bytes"));
 }
 
 void
@@ -121,10 +123,11 @@ sheet_bar(struct sheet *sheet, int128 part, int128 whole)
 	if (!sheet_is_aligned(sheet))
 		return;
 
-	double share = part > 0 ? (double)part / (double)MAX(whole, part) : 0;
+	int128 size = part < 0 ? -part : part;
+	double share = size ? (double)size / (double)MAX(whole, size) : 0;
 	struct buf *cell = sheet_cell(sheet);
 	for (long i = lround(BAR_WIDTH * share); i > 0; i--)
-		buf_add_byte(cell, '#');
+		buf_add_byte(cell, part < 0 ? '-' : '#');
 }
 
 static void

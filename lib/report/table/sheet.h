@@ -38,8 +38,8 @@ sheet_is_aligned(const struct sheet *sheet)
 size_t sheet_room(const struct sheet *sheet, size_t rows);
 
 /*
- * Heads a column of figures, which is set to the right. For programs, a time's heading gets "_ns".
- * Head a column of text with sheet_text(), and one of bars with sheet_bar(sheet, 0, 0).
+ * Heads a column of figures, which is set to the right. For programs, a heading gets "_ns" or
+ * "_bytes". Head a column of text with sheet_text(), and one of bars with sheet_bar(sheet, 0, 0).
  */
 void sheet_heading(struct sheet *sheet, const char *name, enum unit unit);
 
@@ -63,7 +63,7 @@ void sheet_change(struct sheet *sheet, int128 value, enum unit unit);
 /* To one decimal place. No value unless `whole` is positive. */
 void sheet_percent(struct sheet *sheet, int128 part, int128 whole, bool is_change);
 
-/* No cell at all unless aligned. Empty unless `part` is positive. */
+/* No cell at all unless aligned. The bar of a negative part is of minus signs. */
 void sheet_bar(struct sheet *sheet, int128 part, int128 whole);
 
 void sheet_end_row(struct sheet *sheet);
