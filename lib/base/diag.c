@@ -212,6 +212,20 @@ diag_note(struct diag *diag, const char *kind, const char *format, ...)
 }
 
 void
+diag_skip(struct diag *diag, const char *kind, uint64_t count, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	struct tally *tally = count ? count_loss(diag, STATUS_OK, kind, format, args) : NULL;
+	va_end(args);
+	if (tally) {
+		tally->own += count - 1;
+		tally->is_routine = true;
+	}
+}
+
+void
 diag_forget(struct diag *diag, const char *kind)
 {
 	take_turn(diag);
@@ -253,18 +267,48 @@ diag_inherit(struct diag *diag, struct str kind, uint64_t count)
 		tally->inherited += MIN(count, UINT64_MAX - tally->inherited);
 }
 
+static bool
+is_unsaid(const struct tally *tally)
+{
+	return tally->message && *tally->message;
+}
+
+static void
+say_tally(struct diag *diag, const struct tally *tally, uint64_t others)
+{
+	char suffix[SUFFIX_SIZE] = "";
+	int len = 0;
+
+	if (tally->own > 1)
+		len = snprintf(suffix, sizeof suffix, " (%" PRIu64 " in all)", tally->own);
+	if (others)
+		snprintf(suffix + len, sizeof suffix - (size_t)len,
+		    ", and %" PRIu64 " of other kinds, which -v lists", others);
+	if (!diag->quiet)
+		print_line(diag, tally->message, suffix);
+}
+
 void
 diag_report(struct diag *diag)
 {
-	take_turn(diag);
-	for (size_t i = 0; i < diag->tally_count; i++) {
-		struct tally *tally = &diag->tallies[i];
-		char count[40] = "";
+	const struct tally *commonest = NULL;
+	uint64_t routine = 0;
 
-		if (tally->own > 1)
-			snprintf(count, sizeof count, " (%" PRIu64 " in all)", tally->own);
-		if (tally->message && *tally->message && !diag->quiet)
-			print_line(diag, tally->message, count);
+	take_turn(diag);
+
+	struct tally *end = diag->tallies + diag->tally_count;
+	for (const struct tally *tally = diag->tallies; tally < end; tally++) {
+		if (!is_unsaid(tally) || !tally->is_routine)
+			continue;
+		routine += tally->own;
+		if (!commonest || tally->own > commonest->own)
+			commonest = tally;
+	}
+	for (struct tally *tally = diag->tallies; tally < end; tally++) {
+		if (tally == commonest)
+			say_tally(diag, tally, routine - tally->own);
+		else if (is_unsaid(tally) && !tally->is_routine)
+			say_tally(diag, tally, 0);
 		if (tally->message)
 			tally->message = ""; /* said, and never again */
 	}

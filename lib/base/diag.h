@@ -27,6 +27,7 @@ struct tally {
 	const char *message; /* about the first one, in the diag; NULL for a plain count */
 	uint64_t own, inherited;
 	bool is_note; /* what it counts was read all the same */
+	bool is_routine; /* see diag_skip() */
 };
 
 /* Where in an input a reader is. */
@@ -84,6 +85,13 @@ COLD void diag_warn(struct diag *diag, const char *kind, const char *format, ...
 
 /* A warning about something that the result still holds all of. */
 COLD void diag_note(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+
+/*
+ * A warning about `count` more events of a kind that healthy traces have, such as the end of a
+ * slice that began before the recording. All such kinds share one message, that of the commonest.
+ */
+COLD void diag_skip(struct diag *diag, const char *kind, uint64_t count, const char *format, ...)
+    PRINTF_LIKE(4);
 
 /* Drops the message of a kind, when a better one has come up. */
 void diag_forget(struct diag *diag, const char *kind);

@@ -50,7 +50,8 @@ flow_ids_number(struct flow_ids *ids, const struct ev *ev, struct text id)
 	if ((use->earlier_uses && use->started && time < use->start) ||
 	    (ev->kind == EV_FLOW_FINISH && use->finished && !follows_finish))
 		diag_warn(ids->recent.entries.diag, "ev.unordered_flows",
-		    "a reused flow id goes back in time, so arrows may be wrong; use evsort");
+		    "a reused flow id goes back in time, so arrows may be wrong; -l sorts the "
+		    "events first");
 
 	/* The start may be yet to come, and then the first finish is the one that it leads to. */
 	if (ev->kind == EV_FLOW_FINISH && follows_finish && !use->started)

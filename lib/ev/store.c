@@ -116,10 +116,10 @@ void
 ev_count_lone_end(struct diag *diag, struct text name)
 {
 	if (name.len)
-		diag_warn(diag, "order.lone_ends", "the end of \"%.*s\" has no begin; dropped it",
-		    STR_ARG(name));
+		diag_skip(diag, "order.lone_ends", 1,
+		    "the end of \"%.*s\" has no begin; dropped it", STR_ARG(name));
 	else
-		diag_warn(diag, "order.lone_ends", "an end has no begin; dropped it");
+		diag_skip(diag, "order.lone_ends", 1, "an end has no begin; dropped it");
 }
 
 struct ev_asyncs

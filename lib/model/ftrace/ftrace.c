@@ -1,5 +1,4 @@
 /* The model as a whole: its kinds of event, and those that it has no meaning for. */
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -132,36 +131,16 @@ count_skipped(struct ftrace_model *model)
 {
 	for (size_t i = 0; i < table_count(&model->skipped); i++) {
 		const uint64_t *count = table_at(&model->skipped, i);
+		struct str name = table_key(&model->skipped, count);
 		char kind[2 * DIAG_NAME_SIZE];
 
-		snprintf(kind, sizeof kind, "ftrace.skipped.%.*s",
-		    STR_ARG(table_key(&model->skipped, count)));
-		diag_count(model->diag, kind, *count);
+		snprintf(kind, sizeof kind, "ftrace.skipped.%.*s", STR_ARG(name));
+		diag_skip(model->diag, kind, *count, "skipped the ftrace event %.*s, %s",
+		    STR_ARG(name),
+		    ftrace_kind_named(name) ? "where it fits no known thread or slice"
+					    : "which is not interpreted");
 	}
 	diag_count(model->diag, "ftrace.before_first_switch", model->unattributed);
-}
-
-/* Lists the skipped events of the kinds that have a meaning here, or of the others. */
-static void
-report_skipped(struct ftrace_model *model, bool of_known_kinds, const char *which)
-{
-	char list[DIAG_MESSAGE_SIZE / 2] = "";
-	size_t len = 0;
-
-	for (size_t i = 0; i < table_count(&model->skipped); i++) {
-		const uint64_t *count = table_at(&model->skipped, i);
-		struct str name = table_key(&model->skipped, count);
-
-		if ((ftrace_kind_named(name) != NULL) != of_known_kinds)
-			continue;
-		if (len + name.len + NUMBER_SIZE < sizeof list)
-			len += (size_t)snprintf(list + len, sizeof list - len, "%s%" PRIu64 " %.*s",
-			    len ? ", " : "", *count, STR_ARG(name));
-		else if (!str_ends(str_from(list), STR("...")))
-			len += (size_t)snprintf(list + len, sizeof list - len, " ...");
-	}
-	if (len)
-		diag_raise(model->diag, STATUS_OK, "skipped ftrace events %s: %s", which, list);
 }
 
 struct task_output *
@@ -170,9 +149,6 @@ ftrace_model_finish(struct ftrace_model *model)
 	slices_finish(model);
 	scheduler_finish(&model->scheduler);
 	count_skipped(model);
-	report_skipped(model, false, "that their reader keeps only with -a");
-	report_skipped(
-	    model, true, "that lack a value, or fit no known thread or slice (-a keeps them)");
 	task_output_give_names(&model->out);
 	return &model->out;
 }

@@ -267,7 +267,7 @@ async_begin(
 	if (model->diag->stopped)
 		return;
 	if (slices && !nests)
-		diag_warn(model->diag, "ftrace.repeated_begins",
+		diag_skip(model->diag, "ftrace.repeated_begins", 1,
 		    "\"%.*s\" begins again before it has ended; kept the first begin",
 		    STR_ARG(name));
 	else if (slices || (slices = add_async(model, key, spelling)))

@@ -117,7 +117,7 @@ sample_decoder_add(struct sample_decoder *decoder)
 	else if (chunk && data && data->type == JSMN_OBJECT)
 		add_chunk(decoder, data, first);
 	else
-		diag_warn(decoder->key.diag, "json.stackless_samples",
+		diag_skip(decoder->key.diag, "json.stackless_samples", 1,
 		    "skipped a sample that has no \"sf\" and no profile");
 }
 

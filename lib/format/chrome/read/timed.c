@@ -49,15 +49,15 @@ static void
 count_skipped(struct diag *diag, char phase)
 {
 	if (phase == 'N' || phase == 'O' || phase == 'D')
-		diag_warn(diag, "json.object_events", "skipped an event about an object's life");
+		diag_skip(diag, "json.object_events", 1, "skipped an event about an object's life");
 	else if (phase == 'v' || phase == 'V')
-		diag_warn(diag, "json.memory_dumps", "skipped a memory dump");
+		diag_skip(diag, "json.memory_dumps", 1, "skipped a memory dump");
 	else if (phase == 'c')
-		diag_warn(diag, "json.clock_syncs", "skipped a clock sync");
+		diag_skip(diag, "json.clock_syncs", 1, "skipped a clock sync");
 	else if (phase == '(' || phase == ')')
-		diag_warn(diag, "json.context_events", "skipped the edge of a context");
+		diag_skip(diag, "json.context_events", 1, "skipped the edge of a context");
 	else if (phase == 'T')
-		diag_warn(diag, "json.thread_states", "skipped a thread state");
+		diag_skip(diag, "json.thread_states", 1, "skipped a thread state");
 	else
 		diag_warn(diag, "json.unknown_phases", "skipped an event of unknown phase");
 }

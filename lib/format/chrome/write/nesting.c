@@ -28,7 +28,8 @@ warn(struct nesting_check *check, const char *what)
 {
 	check->has_warned = true;
 	diag_warn(check->slices.diag, "json.bad_nesting",
-	    "%s, which viewers nest wrongly; use ev2json -l", what);
+	    "%s. Perfetto 58 draws that rightly, but older viewers such as Perfetto 47 need -l",
+	    what);
 }
 
 void

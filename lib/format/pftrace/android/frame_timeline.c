@@ -189,7 +189,7 @@ play_end(struct pf_timeline *timeline, int64_t time, const Pf__FrameEnd *end)
 	if (frame)
 		end_frame(timeline, frame, time, EV_CLOSED);
 	else
-		diag_warn(timeline->replay->diag, "pftrace.lone_frame_ends",
+		diag_skip(timeline->replay->diag, "pftrace.lone_frame_ends", 1,
 		    "the end of a frame has no start; dropped it");
 	return true;
 }

@@ -168,7 +168,7 @@ pf_read_perf_sample(struct pf_reader *reader, struct str payload)
 		    "the stack sampler stopped early, at one of its limits");
 	else if (sample->has_sample_skipped_reason &&
 	    sample->sample_skipped_reason != SKIPPED_OUT_OF_SCOPE)
-		diag_warn(reader->diag, "pftrace.stackless_samples",
+		diag_skip(reader->diag, "pftrace.stackless_samples", 1,
 		    "the profiler did not record the stack of a sample; skipped it");
 	else
 		put_perf_sample(reader, sample);

@@ -246,8 +246,7 @@ name_of(struct pf_stacks *stacks, const struct frame *frame)
 
 	if (frame->name.len)
 		return frame->name;
-	diag_note(stacks->key.diag, "pftrace.unnamed_frames",
-	    "a frame of a stack has no symbol; named it by file and offset");
+	diag_count(stacks->key.diag, "pftrace.unnamed_frames", 1);
 	if (!module || module->path.len <= 1)
 		return EV_UNKNOWN_FRAME;
 	text_keep(&stacks->name, text_trusted(str_file_name(text_str(module->path))));

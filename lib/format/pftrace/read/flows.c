@@ -203,7 +203,7 @@ join(struct pf_replay *replay, struct chain *chain, const struct buf *record)
 	if (role == FLOW_OUT)
 		source->len = 0;
 	if (role == FLOW_THROUGH && !source->len) {
-		diag_warn(replay->diag, "pftrace.lone_flow_steps",
+		diag_skip(replay->diag, "pftrace.lone_flow_steps", 1,
 		    "a step of a legacy flow has no start; dropped it");
 		return;
 	}

@@ -195,36 +195,22 @@ name_count(const struct count *count, char *name)
 	return is_bookkeeping(count) ? NULL : name + start;
 }
 
-static void
-report(const struct table *skipped, bool of_fields, const char *what)
+void
+pf_skipped_report(const struct table *skipped)
 {
 	struct diag *diag = skipped->entries.diag;
-	char list[DIAG_MESSAGE_SIZE] = "";
-	size_t len = 0;
 
 	for (size_t i = 0; i < table_count(skipped); i++) {
 		const struct count *count = table_at(skipped, i);
 		char name[DIAG_NAME_SIZE];
-
-		if ((count->message != NULL) != of_fields)
-			continue;
-
 		const char *said = name_count(count, name);
-		if (is_bookkeeping(count))
+
+		if (said)
+			diag_skip(diag, name, count->total, "skipped the %s %s, which is not read",
+			    count->message ? "unknown field" : "packet", said);
+		else if (is_bookkeeping(count))
 			diag_count_note(diag, name, count->total);
 		else
 			diag_count(diag, name, count->total);
-		if (said && len < sizeof list)
-			len += (size_t)snprintf(list + len, sizeof list - len, "%s%" PRIu64 " %s",
-			    len ? ", " : "", count->total, said);
 	}
-	if (len)
-		diag_raise(diag, STATUS_OK, "skipped %s: %s", what, list);
-}
-
-void
-pf_skipped_report(const struct table *skipped)
-{
-	report(skipped, false, "packets of kinds that are not read");
-	report(skipped, true, "fields that are not known");
 }

@@ -384,7 +384,7 @@ pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text
 		return;
 	}
 	if (!(record.head.kind = kind_of(event, legacy))) {
-		diag_warn(reader->diag, "pftrace.other_events",
+		diag_skip(reader->diag, "pftrace.other_events", 1,
 		    "an event is of a kind that is not read, such as an object snapshot; skipped "
 		    "it");
 		return;

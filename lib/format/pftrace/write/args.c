@@ -58,7 +58,19 @@ add_address(struct buf *to, struct text spelling, uint64_t address)
 	pf_add_number(to, ANNOTATION_POINTER, address);
 }
 
-/* Null, containers and numbers that fit no type are JSON text, which Perfetto takes apart. */
+/* One that fits no type is given twice too, as Perfetto 58 drops JSON text that is only a number.
+ */
+static void
+add_odd_number(struct buf *to, struct text spelling)
+{
+	pf_add_bytes(to, ANNOTATION_STRING, text_str(spelling));
+	pf_add_bytes(to, ANNOTATION_JSON, text_str(spelling));
+}
+
+/*
+ * A container is JSON text, which Perfetto takes apart. Null is a name with no value, since as JSON
+ * text it crashes Perfetto 58.
+ */
 static void
 add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 {
@@ -79,10 +91,11 @@ add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 		pf_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
 	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))
 		add_address(to, value, natural);
-	else if (type == EV_NULL || ev_type_is_number(type) ||
-	    (type == EV_CONTAINER && ev_value_json(value, &args->json, &args->bytes)))
+	else if (ev_type_is_number(type))
+		add_odd_number(to, value);
+	else if (type == EV_CONTAINER && ev_value_json(value, &args->json, &args->bytes))
 		pf_add_bytes(to, ANNOTATION_JSON, text_bytes(value, &args->bytes));
-	else
+	else if (type != EV_NULL)
 		pf_add_text(&args->texts, to, TEXT_VALUE, value);
 }
 
