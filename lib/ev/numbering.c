@@ -55,7 +55,7 @@ give(struct ev_numbering *numbering, struct buf *known, size_t index, uint64_t s
 	}
 	number->value = (uint32_t)value;
 	number->given = true;
-	return *number;
+	return (struct ev_number){number->value, number->own, true, .is_new = true};
 }
 
 struct ev_number

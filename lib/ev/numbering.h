@@ -10,10 +10,18 @@
 /* Far above the pids of real systems, and within 31 bits. */
 #define EV_FIRST_FREE_NUMBER 1000000000
 
+/* Whether an id may be one that was given out from there. */
+static inline bool
+ev_may_be_free_number(struct text id)
+{
+	return id.len == strlen("1000000000") && *id.ptr == '1';
+}
+
 struct ev_number {
 	uint32_t value;
 	bool own; /* it is the id itself */
 	bool given;
+	bool is_new; /* this call gave it */
 };
 
 struct ev_numbering {
@@ -28,7 +36,7 @@ struct ev_numbering {
 struct ev_numbering ev_numbering_new(uint32_t least, uint32_t most, struct diag *diag);
 void ev_numbering_free(struct ev_numbering *numbering);
 
-/* The same on every call. A tid is unique within its process. */
+/* The same number on every call. A tid is unique within its process. */
 struct ev_number ev_pid(struct ev_numbering *numbering, const struct ev_process *process);
 struct ev_number ev_tid(struct ev_numbering *numbering, const struct ev_track *track);
 

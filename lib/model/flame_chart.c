@@ -280,7 +280,10 @@ put_bars(struct chart *chart, const struct series *series)
 		    chart->tree, call_tree_node(chart->tree, (uint32_t)bar->node)->frame);
 
 		chart->fields.len = 0;
-		ev_add_attr(&chart->fields, TEXT("cat"), type);
+		ev_add_attr(&chart->fields, TEXT("cat"), TEXT(FLAME_CHART_CATEGORY));
+		if (type.len)
+			buf_add_byte(&chart->fields, ',');
+		text_add(&chart->fields, type);
 		if (frame.source.len)
 			ev_add_text(&chart->fields, TEXT("file"), frame.source);
 		ev.time = bar->start * EV_NS;

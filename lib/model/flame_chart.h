@@ -16,6 +16,9 @@
 
 #include "ev/ev.h"
 
+/* Of the slices that are drawn, so that reports know them. A comma and the samples' type follow. */
+#define FLAME_CHART_CATEGORY "ev.samples"
+
 MUST_USE struct ev_sink *flame_chart_open(struct ev_sink *next, struct diag *diag);
 
 #endif

@@ -27,6 +27,7 @@
 #define MODEL_SCHED_H
 
 #include "ev/args.h"
+#include "ev/numbering.h"
 
 #define SCHED_CPU_CATEGORY "sched"
 #define SCHED_CPU_PROCESS "CPUs"
@@ -38,20 +39,25 @@
 
 enum sched_kind { SCHED_NONE, SCHED_ON_CPU, SCHED_STATE };
 
-/* For nearly all other events this looks at no more than the first byte of the track. */
+/*
+ * A format such as Spall has turned the track into a number, and kept only the category. For nearly
+ * all other events this looks at no more than the first bytes of the track.
+ */
 static inline enum sched_kind
 sched_kind_of(const struct ev *ev)
 {
-	if (ev->kind != EV_SLICE)
+	struct str track = text_str(ev->track);
+	bool on_cpu = str_starts(track, STR(SCHED_CPU_TRACK));
+	bool is_state = str_starts(track, STR(SCHED_STATE_TRACK));
+
+	if (ev->kind != EV_SLICE || (!on_cpu && !is_state && !ev_may_be_free_number(ev->track)))
 		return SCHED_NONE;
 
-	bool on_cpu = str_starts(text_str(ev->track), STR(SCHED_CPU_TRACK));
-	if (!on_cpu && !str_starts(text_str(ev->track), STR(SCHED_STATE_TRACK)))
-		return SCHED_NONE;
-	if (!text_equal(ev_find_attr(ev->fields, TEXT("@cat")),
-		on_cpu ? TEXT(SCHED_CPU_CATEGORY) : TEXT(SCHED_STATE_CATEGORY)))
-		return SCHED_NONE;
-	return on_cpu ? SCHED_ON_CPU : SCHED_STATE;
+	struct text category = ev_find_attr(ev->fields, TEXT("@cat"));
+	if (!is_state && text_equal(category, TEXT(SCHED_CPU_CATEGORY)))
+		return SCHED_ON_CPU;
+	return !on_cpu && text_equal(category, TEXT(SCHED_STATE_CATEGORY)) ? SCHED_STATE
+									   : SCHED_NONE;
 }
 
 static inline bool

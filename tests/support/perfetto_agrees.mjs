@@ -109,12 +109,18 @@ function readSlices(engine, format) {
     }));
 }
 
+// In picoseconds, as ev2json(1) describes it.
+function timeBaseOf(trace) {
+  const seconds = fs.readFileSync(trace, 'latin1').match(/"ev.time_base","args":\{"seconds":(-?\d+)/)?.[1] ?? 0;
+  return BigInt(seconds) * 10n ** 12n;
+}
+
 class Judgement {
   faults = [];
 
-  constructor(engine, format, model) {
+  constructor(engine, format, model, trace) {
     const first = [...model.slices, ...model.values].reduce((least, { start }) => (start < least ? start : least), 0n);
-    Object.assign(this, { engine, format, model, shift: format.hasSystemPackets ? -first : 0n });
+    Object.assign(this, { engine, format, model, shift: -(format.hasSystemPackets ? first : timeBaseOf(trace)) });
   }
 
   ns(picoseconds) {
@@ -239,7 +245,7 @@ for (const file of process.argv.slice(2)) {
   if (!traces.length) throw new Error(`${file} has no trace beside it`);
   for (const [trace, format] of traces) {
     engine.load(trace);
-    for (const fault of new Judgement(engine, format, model).check()) {
+    for (const fault of new Judgement(engine, format, model, trace).check()) {
       console.log(fault.startsWith(' ') ? fault : `${trace}: ${fault}`);
       process.exitCode = 1;
     }

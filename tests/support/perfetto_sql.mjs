@@ -1,13 +1,16 @@
 #!/usr/bin/env node
-// Runs SQL on a trace in Perfetto's own engine, the WebAssembly build that its UI ships.
+// Runs SQL on a trace in Perfetto's own engine.
 //
 //     perfetto_sql.mjs [--time] TRACE [SQL...]
 //
 // The trace is loaded once. Each row is printed as a line, with "|" between the columns and "-" for NULL.
 // With no SQL, the rows are the errors and losses of the import. --time prints the seconds that loading took, and
 // nothing of the engine's start, on standard error.
-// PERFETTO_UI names the folder that holds engine_bundle.js and trace_processor.wasm.
+// The engine is the WebAssembly build in PERFETTO_UI, the folder that holds engine_bundle.js and
+// trace_processor.wasm. If that is not set, it is the native trace_processor_shell that TRACE_PROCESSOR names.
+import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import vm from 'node:vm';
@@ -21,7 +24,7 @@ const RPC = { sequence: 1, request: 2, traceData: 101, queryArgs: 103, appendRes
 const METHOD = { append: 1, finalize: 2, query: 3 };
 const QUERY_SQL = 1;
 const RESULT = { column: 1, error: 2, batch: 3 };
-const BATCH = { types: 1, integers: 2, doubles: 3, strings: 5 };
+const BATCH = { types: 1, integers: 2, doubles: 3, strings: 5, isLast: 6 };
 const CELL = { integer: 2, double: 3, string: 4 };
 const WIRE = { varint: 0, bytes: 2 };
 
@@ -71,7 +74,7 @@ function fieldsOf(message, number) {
   for (const reader = new Reader(message); reader.offset < message.length; ) {
     const [tag, value] = [Number(reader.varint()), Number(reader.varint())];
     const bytes = (tag & 7) === WIRE.bytes ? reader.slice(value) : null;
-    if (tag >> 3 === number) found.push(bytes);
+    if (tag >> 3 === number) found.push(bytes ?? value);
   }
   return found;
 }
@@ -98,9 +101,12 @@ function cellsOf(batch) {
   });
 }
 
+// Each of these two gives a function that takes a request's bytes, and one that gives more bytes of the replies.
 // The bundle is written for a web worker, which fetches its WebAssembly and is then sent a message port.
-async function connect(folder, port) {
+async function connectToBundle(folder) {
   const self = { location: { href: 'file:///' } };
+  const received = [];
+  const port = { postMessage: (bytes) => received.push(Buffer.from(bytes)) };
   const scope = {
     self,
     process: undefined,
@@ -115,27 +121,71 @@ async function connect(folder, port) {
   vm.compileFunction(source, Object.keys(scope))(...Object.values(scope));
   await new Promise(setImmediate);
   self.onmessage({ data: port });
+  return { send: (data) => port.onmessage({ data }), receive: () => received.shift() ?? Buffer.alloc(0) };
+}
+
+// Node's own pipes cannot be waited on, so these are named ones. Each is held open while its ends are opened.
+function connectToProgram(program) {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'perfetto'));
+  const [requests, replies] = ['requests', 'replies'].map((name) => {
+    const pipe = path.join(folder, name);
+    execFileSync('mkfifo', [pipe]);
+    const [both, reading, writing] = ['r+', 'r', 'w'].map((flags) => fs.openSync(pipe, flags));
+    fs.closeSync(both);
+    return { reading, writing };
+  });
+  fs.rmSync(folder, { recursive: true });
+  spawn(program, ['--stdiod'], { stdio: [requests.reading, replies.writing, 'ignore'] }).unref();
+  [requests.reading, replies.writing].forEach((descriptor) => fs.closeSync(descriptor));
+  const chunk = Buffer.allocUnsafe(1 << 16);
+  return {
+    send: (data) => fs.writeFileSync(requests.writing, data),
+    receive: () => Buffer.from(chunk.subarray(0, fs.readSync(replies.reading, chunk))),
+  };
+}
+
+function isLastResult(result) {
+  return fieldsOf(result, RESULT.batch).some((batch) => fieldsOf(batch, BATCH.isLast).at(-1));
 }
 
 export class Engine {
   #sequence = 0;
-  #received = [];
-  #port = { postMessage: (bytes) => this.#received.push(Buffer.from(bytes)) };
+  #connection;
+  #received = Buffer.alloc(0);
 
   static async start() {
+    const { PERFETTO_UI, TRACE_PROCESSOR } = process.env;
     const engine = new Engine();
-    if (!process.env.PERFETTO_UI) throw new Error('PERFETTO_UI is not set');
-    await connect(process.env.PERFETTO_UI, engine.#port);
+    if (!PERFETTO_UI && !TRACE_PROCESSOR) throw new Error('neither PERFETTO_UI nor TRACE_PROCESSOR is set');
+    engine.isCurrent = !PERFETTO_UI;
+    engine.#connection = PERFETTO_UI ? await connectToBundle(PERFETTO_UI) : connectToProgram(TRACE_PROCESSOR);
     return engine;
   }
 
-  // The engine answers before the call returns, in one or more replies.
+  #nextReply() {
+    for (;;) {
+      const reader = new Reader(this.#received.subarray(1));
+      const length = Number(reader.varint());
+      const reply = reader.slice(length);
+      if (length && reply.length === length) {
+        this.#received = this.#received.subarray(1 + reader.offset);
+        return reply;
+      }
+      const more = this.#connection.receive();
+      if (!more.length) throw new Error('the engine crashed');
+      this.#received = Buffer.concat([this.#received, more]);
+    }
+  }
+
+  // Only a query has more than one reply.
   #call(method, resultNumber, ...args) {
     const request = encode([RPC.sequence, this.#sequence++], [RPC.request, method], ...args);
-    this.#port.onmessage({ data: encode([STREAM_MESSAGE, request]) });
-    const replies = fieldsOf(Buffer.concat(this.#received.splice(0)), STREAM_MESSAGE);
-    const results = replies.flatMap((reply) => fieldsOf(reply, resultNumber));
-    results.forEach(throwAnyError);
+    const results = [];
+    this.#connection.send(encode([STREAM_MESSAGE, request]));
+    do {
+      results.push(...fieldsOf(this.#nextReply(), resultNumber));
+      results.slice(-1).forEach(throwAnyError);
+    } while (method === METHOD.query && !isLastResult(results.at(-1)));
     return results;
   }
 

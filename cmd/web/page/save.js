@@ -40,7 +40,9 @@ export function offerFormats(all) {
 function conversion({ source, stem, isPartial }, formatName, packed) {
 	const { writer, suffix } = /** @type {Format} */ (formats.find(({ name }) => name === formatName));
 	const name = stem + (source.files.has(stem + suffix + packed) ? ".out" : "") + suffix + packed;
-	return { name, pipeline: source.pipe(`Writing ${name}`, writer, ...(isPartial ? ["-k"] : []), "-o", asOperand(name)) };
+	// A whole file need not stream, and with lanes every viewer nests its slices rightly.
+	const options = [...(formatName === "json" ? ["-l"] : []), ...(isPartial ? ["-k"] : [])];
+	return { name, pipeline: source.pipe(`Writing ${name}`, writer, ...options, "-o", asOperand(name)) };
 }
 
 /** @type {(subject: Subject) => Promise<void>} */

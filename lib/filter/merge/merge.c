@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "ev/relabel.h"
 #include "ev/sample.h"
 #include "ev/window.h"
-#include "filter/merge/relabel.h"
 #include "order/ev_sorter.h"
 
 #define NEVER (4 * EV_TIME_MAX) /* later than any time, however it is shifted */

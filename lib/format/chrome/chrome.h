@@ -7,6 +7,14 @@
 /* All flows are written in this category, since viewers join them by category and name too. */
 #define CHROME_FLOW_CATEGORY "ev.flow"
 
+/*
+ * Metadata events of our own, which viewers ignore. Each holds for the rest of its trace. The first
+ * says what "ts" counts from, and the others what a pid or a tid stands for.
+ */
+#define CHROME_TIME_BASE "ev.time_base"
+#define CHROME_PROCESS "ev.process"
+#define CHROME_TRACK "ev.track"
+
 format_probe chrome_probe;
 
 /* Events stream in the file's order; slices made from samples follow them. */

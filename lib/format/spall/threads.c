@@ -73,15 +73,32 @@ advance(struct spall_threads *threads, ev_time time)
 	}
 }
 
+/* ev2spall starts the text with the category, which tells reports what kind of slice this is. */
+static struct str
+take_category(struct spall_threads *threads, struct str args)
+{
+	size_t end = strlen("@cat=");
+
+	if (!str_starts(args, STR("@cat=")))
+		return args;
+	while (end < args.len && !str_starts(str_after(args, end), STR(", ")))
+		end++;
+	ev_add_attr(&threads->fields, TEXT("cat"),
+	    text_of(&threads->name, str_after((struct str){args.ptr, end}, strlen("@cat="))));
+	return str_after(args, MIN(end + strlen(", "), args.len));
+}
+
 void
 spall_begin(struct spall_threads *threads, ev_time time, struct str name, struct str args)
 {
-	struct ev slice = {.kind = EV_SLICE, .time = time, .name = text_of(&threads->name, name)};
+	struct ev slice = {.kind = EV_SLICE, .time = time};
 
 	advance(threads, time);
 	threads->fields.len = 0;
+	args = take_category(threads, args);
 	if (args.len)
 		ev_add_string(&threads->fields, TEXT(SPALL_ARGS_KEY), args);
+	slice.name = text_of(&threads->name, name);
 	slice.fields = text_in(&threads->fields);
 	ev_stack_push(&threads->current->open, &slice, 0);
 }

@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/read/facts.h"
+#include "format/chrome/read/origins.h"
 #include "format/chrome/read/plan.h"
 #include "format/chrome/read/planned.h"
 #include "format/chrome/read/raw_name.h"
@@ -13,6 +14,7 @@ struct decoder {
 	struct json_records records;
 	struct buf mended;
 	struct chrome_record record;
+	struct chrome_origins origins;
 	struct timed_decoder timed;
 	struct fact_decoder facts;
 	struct sample_decoder samples;
@@ -36,6 +38,8 @@ put_event(struct decoder *decoder, json_token *root)
 	char phase = (char)(ph.len == 1 ? *ph.ptr : '?');
 	if (phase == 'I' || phase == 'i')
 		sample_decoder_add_instant(&decoder->samples);
+	if (phase == 'M' && chrome_origins_take(&decoder->origins, record))
+		return;
 	if (phase == 'M')
 		fact_decoder_put_event(&decoder->facts);
 	else if (phase == 'P')
@@ -164,6 +168,16 @@ starts_event(struct json_walk *walk)
 	return shape == SHAPE_EVENT;
 }
 
+/* After damage the same trace goes on, as events with no array. */
+static void
+forget_origins(struct decoder *decoder)
+{
+	if (decoder->walk.lost)
+		return;
+	chrome_origins_clear(&decoder->origins);
+	decoder->record.time_base = 0;
+}
+
 /* Traces may follow one another. Once an event stands outside any array, the rest do too. */
 static void
 read_file(struct decoder *decoder)
@@ -178,8 +192,13 @@ read_file(struct decoder *decoder)
 			is_trace = loose_events = true;
 			read_some_events(decoder);
 		} else if (json_accept(walk->in, '{')) {
+			if (is_trace)
+				ev_mark_next_trace(decoder->timed.sink);
 			is_trace |= read_wrapper(decoder);
+			forget_origins(decoder);
 		} else if (json_accept(walk->in, '[')) {
+			if (is_trace)
+				ev_mark_next_trace(decoder->timed.sink);
 			is_trace = true;
 			read_events(decoder, true);
 		} else {
@@ -207,8 +226,9 @@ chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 	    &chrome_planned_events, take_results, take_record, &options_of_plans};
 	decoder.mended = buf_new(diag);
 	decoder.record = chrome_record_new(&decoder.walk.json, diag);
-	decoder.timed = timed_decoder_new(&decoder.record, sink, diag);
-	decoder.facts = fact_decoder_new(&decoder.record, sink, diag);
+	decoder.origins = chrome_origins_new(sink, diag);
+	decoder.timed = timed_decoder_new(&decoder.record, &decoder.origins.sink, diag);
+	decoder.facts = fact_decoder_new(&decoder.record, &decoder.origins.sink, diag);
 	decoder.samples = sample_decoder_new(&decoder.record, diag);
 
 	input_accept(in, STR(UTF8_BOM));
@@ -219,6 +239,7 @@ chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 	sample_decoder_free(&decoder.samples);
 	fact_decoder_free(&decoder.facts);
 	timed_decoder_free(&decoder.timed);
+	chrome_origins_clear(&decoder.origins);
 	chrome_record_free(&decoder.record);
 	buf_free(&decoder.mended);
 	json_walk_free(&decoder.walk);

@@ -192,6 +192,8 @@ void
 chrome_put_planned(
     struct timed_decoder *decoder, struct input *in, struct str results, uint64_t offset)
 {
+	ev_time base = decoder->record->time_base;
+
 	for (size_t at = 0; at < results.len;) {
 		const struct head *head = (const struct head *)(results.ptr + at);
 		struct text process = {(const char *)(head + 1), head->process_len};
@@ -199,11 +201,13 @@ chrome_put_planned(
 		struct text name = {track.ptr + track.len, head->name_len};
 		struct text fields = {name.ptr + name.len, head->fields_len};
 		struct ev ev = {
-		    head->time, head->duration, process, track, name, fields, head->kind};
+		    base + head->time, head->duration, process, track, name, fields, head->kind};
 
 		json_prefetch_results(results, at);
 		at = (size_t)(fields.ptr + fields.len - results.ptr);
 		input_at_byte(in, offset + head->start);
+		if (base && !ev_check_time(&ev, in->diag))
+			continue;
 		if (ev_is_flow(ev.kind))
 			fan_out_put(&decoder->flows, &ev);
 		else

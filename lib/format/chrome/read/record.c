@@ -88,8 +88,10 @@ chrome_record_time(struct chrome_record *record)
 	struct str ts = chrome_span(&record->reader, record->has.ts);
 	struct diag *diag = record->name.diag;
 
-	if (record->has.ts && parse_microseconds(ts, &record->ev.time))
+	if (record->has.ts && parse_microseconds(ts, &record->ev.time)) {
+		record->ev.time += record->time_base;
 		return ev_check_time(&record->ev, diag);
+	}
 	diag_damage(diag, "json.bad_times", "an event %s; skipped it",
 	    record->has.ts ? "has a \"ts\" that is not a time" : "has no \"ts\"");
 	return false;

@@ -15,6 +15,7 @@ struct chrome_members {
 struct chrome_record {
 	struct chrome_members has;
 	struct ev ev; /* with its process, track and name */
+	ev_time time_base; /* that "ts" counts from */
 	struct args_reader reader;
 	struct buf process, track, name;
 };

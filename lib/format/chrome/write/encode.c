@@ -11,7 +11,7 @@ ids_of(struct encoder *encoder, const struct ev_track *track)
 	struct ids *ids = &encoder->recent_ids[track->index % RECENT_IDS];
 
 	if (ids->track != track) {
-		uint32_t pid = ev_pid(&encoder->numbering, track->process).value;
+		uint32_t pid = chrome_pid(encoder, track->process);
 
 		format_ids(ids, pid, chrome_tid(encoder, track));
 		ids->track = track;
@@ -158,17 +158,6 @@ add_flow_id(struct encoder *encoder, const struct ev *ev)
 	return TEXT("flow");
 }
 
-static void
-warn_of_time(struct diag *diag, ev_time time)
-{
-	if (time < 0)
-		diag_warn(diag, "json.negative_times",
-		    "Perfetto drops an event at a negative time; use evcut -z");
-	else
-		diag_warn(diag, "json.huge_times",
-		    "viewers blur a time this far from zero; use evcut -z");
-}
-
 static bool
 is_slice_part(const struct ev *ev)
 {
@@ -186,10 +175,9 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 
 	if (!thread || !ev_check_time(ev, encoder->out->diag))
 		return;
-	if (ev->time < 0 || ev->time >= FIRST_BLURRED_TIME)
-		warn_of_time(encoder->out->diag, ev->time);
 
 	const struct ids *ids = ids_of(encoder, track);
+	chrome_fit_time(encoder, ids, ev->time);
 	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), ids, ev);
 	if (!track->lane && is_slice_part(ev))
 		plain_remember(&encoder->plain, ev, ids);

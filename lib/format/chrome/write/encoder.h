@@ -34,6 +34,8 @@ struct encoder {
 	struct buf *to;
 	bool started;
 	bool knows_names; /* they come before the events */
+	ev_time base; /* that "ts" counts from */
+	uint64_t first_timed; /* the offset in the output of the first event with a time, or 0 */
 	struct ev_tracks tracks;
 	struct ev_numbering numbering;
 	struct buf threads; /* by track */
@@ -76,7 +78,7 @@ open_event(struct encoder *encoder, char phase, const struct ids *ids, const str
 	memcpy(to, ids->text, IDS_SIZE);
 	to += ids->len;
 	if (timed)
-		to = put_microseconds(PUT(to, ",\"ts\":"), timed->time);
+		to = put_microseconds(PUT(to, ",\"ts\":"), timed->time - encoder->base);
 	if (phase == EV_SLICE)
 		to = put_microseconds(PUT(to, ",\"dur\":"), timed->duration);
 	buf_commit(encoder->to, to);
@@ -110,9 +112,18 @@ close_event(struct encoder *encoder, struct text name)
 void chrome_write_fact(struct encoder *encoder, const struct ev *ev);
 void chrome_write_name(struct encoder *encoder, const struct ev *ev);
 void chrome_write_late_names(struct encoder *encoder);
+void chrome_write_origin(struct encoder *encoder, struct text kind, const struct ids *ids,
+    struct text id, uint32_t lane);
 void chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort);
 
-/* As ev_tid(), but with numbers that viewers show well. It must be the first to ask. */
+/* Comes before an event with this time, and may change the base for it. */
+void chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time);
+
+/*
+ * As ev_pid() and ev_tid(), but with numbers that viewers show well. They must be the first to ask,
+ * and not inside an event, since they record what a new number stands for.
+ */
+uint32_t chrome_pid(struct encoder *encoder, const struct ev_process *process);
 uint32_t chrome_tid(struct encoder *encoder, const struct ev_track *track);
 
 /* Gives sort indexes to all the threads of each process that has lanes or child tracks. */

@@ -1,3 +1,4 @@
+#include "format/chrome/chrome.h"
 #include "format/chrome/write/encoder.h"
 
 enum { WRITE_NAME = 1, WRITE_SORT = 2, WRITE_LATE = 4 | WRITE_NAME | WRITE_SORT };
@@ -11,18 +12,39 @@ open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
 	open_event(encoder, 'M', &ids, NULL);
 }
 
-/* A fact must not pass for one of the names that viewers act on. */
+void
+chrome_write_origin(
+    struct encoder *encoder, struct text kind, const struct ids *ids, struct text id, uint32_t lane)
+{
+	open_event(encoder, 'M', ids, NULL);
+	add_member(encoder, STR(",\"name\":"), kind);
+	add_member(encoder, STR(",\"args\":{\"id\":"), id);
+	if (lane) {
+		buf_add(encoder->to, STR(",\"lane\":"));
+		text_add_uint(encoder->to, lane);
+	}
+	buf_add(encoder->to, STR("}}\n"));
+}
+
+/* Whether viewers or json2ev act on a metadata event of this name. */
+static bool
+is_reserved(struct str name)
+{
+	if (str_starts(name, STR("process_")) || str_starts(name, STR("thread_")))
+		return str_ends(name, STR("_name")) || str_ends(name, STR("_sort_index"));
+	return str_equal(name, STR(CHROME_TIME_BASE)) || str_equal(name, STR(CHROME_PROCESS)) ||
+	    str_equal(name, STR(CHROME_TRACK));
+}
+
 void
 chrome_write_fact(struct encoder *encoder, const struct ev *ev)
 {
 	const struct ev_process *process =
 	    ev->process.len ? ev_tracks_process(&encoder->tracks, ev->process) : NULL;
-	struct str name = text_str(ev->name);
 
-	open_metadata(encoder, process ? ev_pid(&encoder->numbering, process).value : 0, 0);
+	open_metadata(encoder, process ? chrome_pid(encoder, process) : 0, 0);
 	text_keep(&encoder->scratch, ev->name);
-	if ((str_starts(name, STR("process_")) || str_starts(name, STR("thread_"))) &&
-	    (str_ends(name, STR("_name")) || str_ends(name, STR("_sort_index"))))
+	if (is_reserved(text_str(ev->name)))
 		text_add(&encoder->scratch, TEXT(" (fact)"));
 	close_event(encoder, text_in(&encoder->scratch));
 }
@@ -57,8 +79,9 @@ write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t ti
 static void
 name_process(struct encoder *encoder, const struct ev_process *process, unsigned parts)
 {
-	struct ev_number pid = ev_pid(&encoder->numbering, process);
+	chrome_pid(encoder, process);
 
+	struct ev_number pid = ev_pid(&encoder->numbering, process);
 	if (pid.own == (parts == WRITE_LATE))
 		return;
 	encoder->scratch.len = 0;
@@ -78,8 +101,8 @@ name_track(struct encoder *encoder, const struct ev_track *track, unsigned parts
 	encoder->scratch.len = 0;
 	if (!tid.own || track->naming.name.len)
 		ev_add_track_title(&encoder->scratch, track, !tid.own);
-	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
-	    tid.value, &track->naming, parts);
+	write_naming(encoder, STR("thread"), chrome_pid(encoder, track->process), tid.value,
+	    &track->naming, parts);
 }
 
 /* Of the name and the sort index, those that a P or T does not merely repeat. */
@@ -116,7 +139,7 @@ chrome_write_name(struct encoder *encoder, const struct ev *ev)
 void
 chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort)
 {
-	write_naming(encoder, STR("thread"), ev_pid(&encoder->numbering, track->process).value,
+	write_naming(encoder, STR("thread"), chrome_pid(encoder, track->process),
 	    chrome_tid(encoder, track), &(struct ev_naming){.sort = sort, .has_sort = true},
 	    WRITE_SORT);
 }

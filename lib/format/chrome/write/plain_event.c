@@ -114,8 +114,9 @@ plain_write(struct encoder *encoder, const struct ev *ev)
 	struct plain_writer *plain = &encoder->plain;
 	struct output *out = encoder->out;
 	const struct plain_track *track = find_track(plain, ev);
+	ev_time time = ev->time - encoder->base;
 
-	if (!track || (uint128)ev->time >= FIRST_BLURRED_TIME || (uint128)ev->duration >> 64 ||
+	if (!track || (uint128)time >= FIRST_BLURRED_TIME || (uint128)ev->duration >> 64 ||
 	    !plain_fields_take(&plain->fields, ev->fields))
 		return false;
 
@@ -137,7 +138,7 @@ plain_write(struct encoder *encoder, const struct ev *ev)
 		return true;
 	memcpy(to, track->opening, sizeof track->opening);
 	to[strlen(BEFORE_PHASE)] = (char)ev->kind;
-	to = put_time(plain, to + track->opening_len, (uint64_t)ev->time);
+	to = put_time(plain, to + track->opening_len, (uint64_t)time);
 	if (ev->kind == EV_SLICE)
 		to = put_length(PUT(to, ",\"dur\":"), (uint64_t)ev->duration);
 

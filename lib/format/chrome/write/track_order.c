@@ -4,26 +4,8 @@
  */
 #include "format/chrome/write/encoder.h"
 
-#define FIRST_LANE_TID 1100000000
-#define TIDS_PER_TRACK 100
-
 /* Deeper tracks, and those in a cycle, are ordered as if they were at this depth. */
 #define MOST_DEPTH 8
-
-uint32_t
-chrome_tid(struct encoder *encoder, const struct ev_track *track)
-{
-	struct ev_numbering *numbering = &encoder->numbering;
-	uint64_t wanted =
-	    FIRST_LANE_TID + (uint64_t)track->home->index * TIDS_PER_TRACK + track->lane;
-
-	if (track->lane && wanted <= INT32_MAX)
-		return ev_new_tid(numbering, track, (uint32_t)wanted).value;
-	/* Perfetto takes tid 0 for the idle task, and shows no name for it. */
-	if (encoder->knows_names && track->naming.name.len && text_equal(track->id, TEXT("0")))
-		return ev_new_tid(numbering, track, 0).value;
-	return ev_tid(numbering, track).value;
-}
 
 struct placed {
 	const struct ev_track *track;

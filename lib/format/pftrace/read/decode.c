@@ -1,12 +1,9 @@
-/* Finding the packets in a run of bytes, again after damage, and running the two passes. */
+/* Finding the packets in a run of bytes, and again after damage. */
 
 #include <stdlib.h>
 
-#include "format/pftrace/pftrace.h"
-#include "format/pftrace/read/reader.h"
-#include "format/pftrace/read/replay.h"
+#include "format/pftrace/read/machines.h"
 #include "io/codec.h"
-#include "order/ev_sorter.h"
 #include "proto/wire.h"
 
 #define PACKET_TAG WIRE_TAG(TRACE_PACKET, WIRE_BYTES)
@@ -23,9 +20,8 @@ struct run {
 
 struct pftrace_feed {
 	struct input *in;
-	struct pf_reader reader;
-	size_t flow_budget;
-	bool embedded;
+	struct pf_machines machines;
+	bool saw_damage;
 	struct run run;
 	struct buf held; /* ends with run.rest */
 	uint64_t offset; /* of run.rest */
@@ -83,19 +79,21 @@ find_convincing_packet(struct run *run, struct pf_packet *packet)
 }
 
 static void
-report_damage(struct pf_reader *reader, enum found found)
+report_damage(struct pftrace_feed *feed, enum found found)
 {
-	reader->saw_damage = true;
+	struct diag *diag = feed->in->diag;
+
+	feed->saw_damage = true;
 	if (found == FOUND_TOO_LITTLE)
-		diag_damage(reader->diag, "pftrace.cut_packets",
+		diag_damage(diag, "pftrace.cut_packets",
 		    "a packet runs past the end of the input; kept all others");
 	else if (found == FOUND_TOO_LONG)
-		diag_damage(reader->diag, "pftrace.long_packets",
+		diag_damage(diag, "pftrace.long_packets",
 		    "a packet's length is false or over the limit of %zu MiB; went on at the next",
 		    LIMIT_RECORD / MIB);
 	else
-		diag_damage(reader->diag, "pftrace.bad_packets",
-		    "a packet is damaged; went on at the next");
+		diag_damage(
+		    diag, "pftrace.bad_packets", "a packet is damaged; went on at the next");
 }
 
 static bool step(struct pftrace_feed *feed, struct run *run);
@@ -103,7 +101,7 @@ static bool step(struct pftrace_feed *feed, struct run *run);
 static void
 read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool is_nested)
 {
-	struct diag *diag = feed->reader.diag;
+	struct diag *diag = feed->in->diag;
 
 	if (is_nested) {
 		diag_damage(diag, "pftrace.bad_compression",
@@ -116,7 +114,7 @@ read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool 
 	if (result == UNPACKED_TOO_BIG)
 		diag_fail_limit(diag, "what a compressed packet holds", LIMIT_RECORD);
 	if (result == UNPACKED_DAMAGED) {
-		feed->reader.saw_damage = true;
+		feed->saw_damage = true;
 		diag_damage(diag, "pftrace.bad_compression",
 		    "a compressed packet is damaged; kept what could be read");
 	}
@@ -129,15 +127,21 @@ read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool 
 static void
 read_packet(struct pftrace_feed *feed, struct pf_packet *packet, bool is_nested)
 {
-	bool is_usable =
-	    (is_compressed(packet) && !packet->more.len) || pf_begin_packet(&feed->reader, packet);
+	if (is_compressed(packet) && !packet->more.len) {
+		read_compressed(feed, packet, is_nested);
+		return;
+	}
 
-	for (bool more = is_usable && packet->payload.ptr; more;
+	struct pf_reader *reader = pf_machine_reader(&feed->machines, packet->machine);
+	if (!reader)
+		return;
+	reader->saw_damage = feed->saw_damage;
+	for (bool more = pf_begin_packet(reader, packet) && packet->payload.ptr; more;
 	     more = pf_packet_next_payload(packet)) {
 		if (is_compressed(packet))
 			read_compressed(feed, packet, is_nested);
 		else
-			pf_read_payload(&feed->reader, packet);
+			pf_read_payload(reader, packet);
 	}
 }
 
@@ -147,7 +151,7 @@ step(struct pftrace_feed *feed, struct run *run)
 {
 	struct pf_packet packet;
 
-	if (!run->rest.len || feed->reader.diag->stopped)
+	if (!run->rest.len || feed->in->diag->stopped)
 		return false;
 
 	enum found found = run->lost ? find_convincing_packet(run, &packet)
@@ -155,7 +159,7 @@ step(struct pftrace_feed *feed, struct run *run)
 	if (found == FOUND_TOO_LITTLE && !run->is_complete)
 		return false;
 	if (found != FOUND_PACKET && !run->lost)
-		report_damage(&feed->reader, found);
+		report_damage(feed, found);
 	run->lost = found != FOUND_PACKET;
 	if (run->lost)
 		run->rest = str_after(run->rest, 1);
@@ -197,68 +201,17 @@ pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset)
 	read_held(feed);
 }
 
-static void
-close_feed(struct pftrace_feed *feed)
-{
-	pf_reader_free(&feed->reader);
-	buf_free(&feed->held);
-	buf_free(&feed->inflated);
-	free(feed);
-}
-
-/* Of the budget, records, events and ftrace each get 5/16, and flows the rest. */
 struct pftrace_feed *
 pftrace_feed_open(const struct pftrace_options *options, struct input *in)
 {
-	struct diag *diag = in->diag;
-	struct pftrace_feed *feed = allocate(diag, sizeof *feed);
-	size_t budget = sort_budget(options->budget);
-	size_t share = budget / 16 * 5;
+	struct pftrace_feed *feed = allocate(in->diag, sizeof *feed);
 
 	if (!feed)
 		return NULL;
 	feed->in = in;
-	pf_reader_start(&feed->reader, share, options->keeps_all, diag);
-	feed->flow_budget = budget - 3 * share;
-	feed->embedded = options->embedded;
-	feed->held = feed->inflated = buf_new(diag);
-	if (!diag->stopped)
-		return feed;
-	close_feed(feed);
-	return NULL;
-}
-
-static void
-give_clock(struct pf_reader *reader)
-{
-	reader->fields.len = 0;
-	pf_clocks_describe(&reader->records.clocks, &reader->fields);
-	pf_put_fact(reader, TEXT("clock"));
-}
-
-struct name_taker {
-	struct ev_sink sink;
-	struct pf_places *places;
-};
-
-static void
-take_name(struct ev_sink *sink, const struct ev *ev)
-{
-	pf_places_take_name(((struct name_taker *)sink)->places, ev, NAMED_BY_KERNEL);
-}
-
-/* Both the sorter's events and ftrace's come in time order. */
-static void
-give_events(struct pf_reader *reader, struct ev_sink *sink)
-{
-	struct ev ev;
-
-	for (uint64_t serial; sorter_next_ev(reader->events, &ev, &serial);) {
-		if (ev_is_timed(ev.kind))
-			pf_ftrace_give_until(reader->ftrace, ev.time, sink);
-		ev_put(sink, &ev);
-	}
-	pf_ftrace_give_until(reader->ftrace, EV_TIME_MAX, sink);
+	feed->machines = pf_machines_new(options, in->diag);
+	feed->held = feed->inflated = buf_new(in->diag);
+	return feed;
 }
 
 void
@@ -266,22 +219,13 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 {
 	if (!feed)
 		return;
-
-	struct pf_reader *reader = &feed->reader;
 	feed->run.is_complete = true;
 	read_held(feed);
 	input_nowhere(feed->in);
-	pf_end_packets(reader);
-	if (!feed->embedded && !reader->saw_own)
-		give_clock(reader);
-	pf_records_settle(&reader->records);
-	pf_ftrace_settle(
-	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink);
-	pf_replay(reader, feed->flow_budget);
-	pf_places_give_names(&reader->tracks.places, reader->events);
-	pf_tasks_give_facts(&reader->tracks.tasks, reader->events);
-	give_events(reader, sink);
-	close_feed(feed);
+	pf_machines_finish(&feed->machines, sink);
+	buf_free(&feed->held);
+	buf_free(&feed->inflated);
+	free(feed);
 }
 
 void

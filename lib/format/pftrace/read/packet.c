@@ -29,7 +29,7 @@ take_number(struct pf_packet *packet, const struct wire_field *field)
 		packet->follows_loss = field->value != 0;
 		break;
 	case PACKET_MACHINE:
-		packet->is_remote = field->value != 0;
+		packet->machine = (uint32_t)field->value;
 		break;
 	case PACKET_TRUSTED_PID:
 		packet->trusted_pid = (int32_t)field->value;

@@ -8,8 +8,9 @@
 struct pf_packet {
 	uint64_t timestamp;
 	uint32_t clock_id, sequence_id, flags;
+	uint32_t machine; /* 0 for the one that recorded the trace */
 	int32_t trusted_pid; /* the writer's, outside any namespace; 0 if not given */
-	bool has_timestamp, follows_loss, is_remote;
+	bool has_timestamp, follows_loss;
 	struct str defaults, interned, payload;
 	uint32_t kind; /* the payload's field number */
 	struct str more; /* the fields from the second payload on, which few packets have */

@@ -23,6 +23,9 @@ pf_payload_reader pf_read_attributes, pf_read_system_info, pf_read_cpu_info;
 pf_payload_reader pf_read_chrome_metadata, pf_read_chrome_benchmark;
 pf_payload_reader pf_read_trigger, pf_read_chrome_trigger;
 
+/* read/machines.c */
+pf_payload_reader pf_read_clock_sync;
+
 /* android/logcat.c */
 pf_payload_reader pf_read_log;
 void pf_add_log_priority(struct buf *fields, uint32_t priority);

@@ -246,6 +246,7 @@ static pf_payload_reader *const payload_readers[] = {
     [PACKET_EXTENSIONS] = read_extensions,
     [PACKET_FRAME_TIMELINE] = read_timeline,
     [PACKET_PROPERTIES] = pf_read_properties,
+    [PACKET_CLOCK_SYNC] = pf_read_clock_sync,
     [PACKET_CHROME_TRIGGER] = pf_read_chrome_trigger,
     [PACKET_CLONE_TRIGGER] = pf_read_trigger,
     [PACKET_ATTRIBUTES] = pf_read_attributes,
@@ -357,9 +358,6 @@ pf_begin_packet(struct pf_reader *reader, const struct pf_packet *packet)
 
 	if (!sequence || !follow_flags(reader, packet, is_first))
 		return false;
-	if (packet->is_remote)
-		diag_note(reader->diag, "pftrace.remote_packets",
-		    "a packet is from another machine; took its ids and clocks for this one's");
 	if (packet->unknown)
 		pf_skip_field(&reader->skipped, "Packet", NULL, packet->unknown);
 	if (packet->defaults.ptr &&

@@ -10,6 +10,12 @@
 #include "format/pftrace/read/skipped.h"
 #include "format/pftrace/read/tracks.h"
 
+/* Estimates of how far a machine's boot clock is ahead of that of the one that recorded. */
+struct pf_clock_sync {
+	int128 sum;
+	uint64_t count;
+};
+
 struct pf_reader {
 	struct diag *diag;
 	struct arena arena;
@@ -25,6 +31,7 @@ struct pf_reader {
 	bool saw_own; /* ev2pftrace wrote a sequence */
 	bool saw_damage; /* so the packet that began a sequence may be gone */
 	bool saw_config;
+	struct pf_clock_sync sync;
 
 	/* Of the packet in hand. */
 	struct pf_sequence *sequence;

@@ -52,7 +52,6 @@ static const struct kind {
     {"protolog_message", 104},
     {"protolog_viewer_config", 105},
     {"android_input_event", 106},
-    {"remote_clock_sync", 107},
     {"pixel_modem_events", 110},
     {"pixel_modem_token_database", 111},
     {"winscope_extensions", 112},

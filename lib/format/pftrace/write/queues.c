@@ -11,6 +11,7 @@ struct queue {
 	struct buf edges, flows;
 	uint64_t last_begin; /* a time */
 	uint32_t depth;
+	uint32_t waiting_begins; /* among the edges */
 	bool is_set, has_flows;
 };
 
@@ -74,6 +75,7 @@ write_edges(struct pf_queues *queues, struct queue *queue, uint32_t number)
 	for (struct str rest = buf_str(&queue->edges); next_waiting(&rest, &event);)
 		pf_write_event_as(queues->descriptors->writer, number, event);
 	queue->edges.len = 0;
+	queue->waiting_begins = 0;
 }
 
 /* They take the time and the track of the event that they bind to. */
@@ -102,6 +104,7 @@ pf_queue_begin(
 	if (queue->has_flows && queue->depth && queue->last_begin == begin.time &&
 	    first.type != TYPE_END) {
 		add_waiting(&queue->edges, begin);
+		queue->waiting_begins++;
 	} else {
 		if (!is_last || first.type != TYPE_END || first.time != begin.time)
 			write_edges(queues, queue, PACKET_EVENT);
@@ -157,8 +160,6 @@ write_flow(struct pf_queues *queues, struct queue *queue, const struct ev_track 
 	bool is_at_begin = queue->depth && queue->last_begin == time;
 	bool waits = binds_next && !is_at_begin && queues->waiting_bytes < MOST_WAITING_BYTES;
 	struct pf_event flow = {time, 0, TYPE_NONE, pf_describe_flow(&queues->flows, ev, waits)};
-	struct str inner = buf_str(&queue->edges);
-	struct pf_event begin;
 	uint32_t depth = queue->depth;
 
 	if (waits) {
@@ -167,12 +168,10 @@ write_flow(struct pf_queues *queues, struct queue *queue, const struct ev_track 
 		queues->waiting_bytes += queue->flows.len;
 		return;
 	}
-	if (binds_next && is_at_begin) {
-		while (next_waiting(&inner, &begin))
-			depth -= begin.type == TYPE_BEGIN;
-	} else {
+	if (binds_next && is_at_begin)
+		depth -= queue->waiting_begins;
+	else
 		write_edges(queues, queue, PACKET_EVENT);
-	}
 	if (!depth)
 		write_carrier(queues, track, time, ev->name);
 	flow.track = uuid_at(queues, track, depth);

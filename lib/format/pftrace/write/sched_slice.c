@@ -82,7 +82,7 @@ pf_read_sched_slice(const struct ev *ev, struct pf_texts *texts, struct pf_sched
 	struct pf_task_id process = {-1};
 	struct ev_field field;
 
-	if (kind == SCHED_NONE)
+	if (kind == SCHED_NONE || ev_may_be_free_number(ev->track))
 		return false;
 	*slice = (struct pf_sched_slice){{-1}, -1, -1, -1, -1, -1};
 	for (struct text rest = ev->fields; ev_next_field(&rest, &field);)

@@ -1,6 +1,6 @@
 /* Moving an event into a merge: its process and id get the input's label, and its time a shift. */
-#ifndef FILTER_MERGE_RELABEL_H
-#define FILTER_MERGE_RELABEL_H
+#ifndef EV_RELABEL_H
+#define EV_RELABEL_H
 
 #include "ev/ev.h"
 

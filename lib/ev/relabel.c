@@ -1,4 +1,4 @@
-#include "filter/merge/relabel.h"
+#include "ev/relabel.h"
 
 #include "ev/args.h"
 #include "ev/fields.h"

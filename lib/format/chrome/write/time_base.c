@@ -1,0 +1,92 @@
+/*
+ * Viewers hold "ts" in a double, and Perfetto drops an event where it is negative. So a trace that
+ * starts before zero or far after it is counted from a base, which the file records.
+ */
+#include "ev/microseconds.h"
+#include "format/chrome/chrome.h"
+#include "format/chrome/write/encoder.h"
+
+#define DAY (86400 * EV_SECOND)
+#define TIME_KEY ",\"ts\":"
+
+/* Less than a pipe holds, so that it does not matter how the input arrives. */
+#define MOST_REWRITTEN (64 * KIB)
+
+/* Events come in any order, so there is at least a day of room for earlier ones. */
+static void
+set_base(struct encoder *encoder, const struct ids *ids, ev_time time)
+{
+	encoder->base = (time / DAY - (time < 0 ? 2 : 1)) * DAY;
+	open_event(encoder, 'M', ids, NULL);
+	buf_add(encoder->to, STR(",\"name\":\"" CHROME_TIME_BASE "\",\"args\":{\"seconds\":"));
+	text_add_int(encoder->to, (int64_t)(encoder->base / EV_SECOND));
+	buf_add(encoder->to, STR("}}\n"));
+}
+
+/* A line has its phase, pid and tid, and then either its time or its name. */
+static void
+add_shifted_line(struct encoder *encoder, struct str line)
+{
+	struct str rest = str_after(line, strlen(",{"));
+	char digits[NUMBER_SIZE];
+	ev_time time;
+
+	for (int i = 0; i < 3; i++)
+		rest = str_after(rest, 1 + strcspn(rest.ptr + 1, ","));
+
+	struct str number = str_after(rest, strlen(TIME_KEY));
+	number.len = strcspn(number.ptr, ",");
+	if (str_starts(rest, STR(TIME_KEY)) && parse_microseconds(number, &time)) {
+		buf_add(encoder->to, str_between(line.ptr, number.ptr));
+		buf_add(encoder->to,
+		    str_between(digits, put_microseconds(digits, time - encoder->base)));
+		line = str_after(rest, strlen(TIME_KEY) + number.len);
+	}
+	buf_add(encoder->to, line);
+}
+
+/* Puts a base in front of the events so far, which are all still in the output's buffer. */
+static void
+start_again(struct encoder *encoder, const struct ids *ids, ev_time time)
+{
+	size_t start = (size_t)(encoder->first_timed - encoder->out->flushed);
+	struct buf *written = &encoder->scratch;
+
+	encoder->started = encoder->to->data[start] == ',';
+	text_keep(written, encoder->started ? TEXT("") : TEXT(","));
+	buf_add(written, str_after(buf_str(encoder->to), start));
+	if (written->diag->stopped)
+		return;
+	encoder->to->len = start;
+	set_base(encoder, ids, time);
+	for (struct str rest = buf_str(written); rest.len;) {
+		size_t len = strcspn(rest.ptr, "\n") + 1;
+
+		add_shifted_line(encoder, (struct str){rest.ptr, len});
+		rest = str_after(rest, len);
+	}
+}
+
+void
+chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time)
+{
+	const struct output *out = encoder->out;
+
+	if (!encoder->first_timed) {
+		if (time < 0 || time >= FIRST_BLURRED_TIME - 2 * DAY)
+			set_base(encoder, ids, time);
+		encoder->first_timed = output_size(out);
+	} else if (time >= encoder->base + FIRST_BLURRED_TIME) {
+		diag_warn(out->diag, "json.huge_times",
+		    "viewers blur a time that is over 48 days after the first; ev2pftrace keeps it "
+		    "exact");
+	} else if (time < 0 && !encoder->base && !out->diag->stopped &&
+	    encoder->first_timed >= out->flushed &&
+	    output_size(out) - encoder->first_timed < MOST_REWRITTEN) {
+		start_again(encoder, ids, time);
+	} else if (time < encoder->base) {
+		diag_warn(out->diag, "json.negative_times",
+		    "Perfetto drops an event that is this much earlier than those before it; "
+		    "-l sorts them first");
+	}
+}

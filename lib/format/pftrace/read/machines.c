@@ -1,0 +1,245 @@
+#include "format/pftrace/read/machines.h"
+
+#include <stdlib.h>
+
+#include "ev/relabel.h"
+#include "format/pftrace/read/payloads.h"
+#include "format/pftrace/read/replay.h"
+#include "order/ev_sorter.h"
+
+enum { SYNC_EXCHANGE = 1 };
+enum { EXCHANGE_CLIENT = 2, EXCHANGE_HOST };
+
+/* Exchanges that are further apart than this, in ns, are of different rounds. */
+#define ROUND_INTERVAL 30000000000
+
+struct pf_machine {
+	uint32_t id;
+	size_t flow_budget;
+	struct pf_reader reader;
+};
+
+struct pf_machines
+pf_machines_new(const struct pftrace_options *options, struct diag *diag)
+{
+	return (struct pf_machines){diag, *options, buf_new(diag)};
+}
+
+static size_t
+machine_count(const struct pf_machines *machines)
+{
+	return BUF_COUNT(&machines->all, struct pf_machine *);
+}
+
+static struct pf_machine *
+machine_at(const struct pf_machines *machines, size_t index)
+{
+	return BUF_ITEMS(&machines->all, struct pf_machine *)[index];
+}
+
+/*
+ * The nth machine gets 1/n^2 of the budget, so all stay within 1.65 times it. Of that, records,
+ * events and ftrace each get 5/16, and flows the rest.
+ */
+static struct pf_machine *
+add_machine(struct pf_machines *machines, uint32_t id)
+{
+	size_t n = machine_count(machines) + 1;
+	size_t budget = sort_budget(machines->options.budget) / (n * n);
+	size_t share = budget / 16 * 5;
+
+	if (n > PF_MOST_MACHINES) {
+		diag_fail(
+		    machines->diag, "the trace is over the limit of %d machines", PF_MOST_MACHINES);
+		return NULL;
+	}
+
+	struct pf_machine *machine = buf_room(&machines->all, sizeof(struct pf_machine *))
+	    ? allocate(machines->diag, sizeof *machine)
+	    : NULL;
+	if (!machine)
+		return NULL;
+	machine->id = id;
+	machine->flow_budget = budget - 3 * share;
+	pf_reader_start(&machine->reader, share, machines->options.keeps_all, machines->diag);
+	*BUF_NEW(&machines->all, struct pf_machine *) = machine;
+	return machines->diag->stopped ? NULL : machine;
+}
+
+static struct pf_machine *
+find_machine(const struct pf_machines *machines, uint32_t id)
+{
+	for (size_t i = 0; i < machine_count(machines); i++) {
+		if (machine_at(machines, i)->id == id)
+			return machine_at(machines, i);
+	}
+	return NULL;
+}
+
+struct pf_reader *
+pf_machine_reader(struct pf_machines *machines, uint32_t id)
+{
+	struct pf_machine *machine = machines->last;
+
+	if ((!machine || machine->id != id) && !(machine = find_machine(machines, id)))
+		machine = add_machine(machines, id);
+	machines->last = machine;
+	return machine ? &machine->reader : NULL;
+}
+
+/* 0 if the snapshot has none. */
+static int128
+boot_time_in(const Pf__Snapshot *snapshot)
+{
+	for (size_t i = 0; snapshot && i < snapshot->n_clocks; i++) {
+		if (snapshot->clocks[i]->clock_id == BOOTTIME_CLOCK)
+			return snapshot->clocks[i]->timestamp;
+	}
+	return 0;
+}
+
+/*
+ * In an exchange the client reads its clocks, and then the host does. Two in a row make a round
+ * trip from each side, whose middle is taken for the time of the reading between its ends.
+ */
+void
+pf_read_clock_sync(struct pf_reader *reader, struct str payload)
+{
+	const ProtobufCMessageDescriptor *type = &pf__snapshot__descriptor;
+	int128 last_client = 0;
+	int128 last_host = 0;
+
+	for (struct str exchange; pf_next_bytes(&payload, SYNC_EXCHANGE, &exchange);) {
+		int128 host =
+		    boot_time_in(pf_unpack(reader, type, pf_bytes(exchange, EXCHANGE_HOST)));
+		const Pf__Snapshot *own =
+		    pf_unpack(reader, type, pf_bytes(exchange, EXCHANGE_CLIENT));
+		int128 client = boot_time_in(own);
+
+		if (own)
+			pf_clocks_snapshot(&reader->records.clocks, reader->sequence->id, own);
+		if (last_client && last_host && host && client >= last_client &&
+		    client - last_client < ROUND_INTERVAL) {
+			reader->sync.sum += (last_client + client) / 2 - last_host;
+			reader->sync.sum += client - (last_host + host) / 2;
+			reader->sync.count += 2;
+		}
+		last_client = client;
+		last_host = host;
+	}
+}
+
+/* What to add to a time on a machine's trace clock, to get one on the recorder's boot clock. */
+static ev_time
+to_boot_clock(struct pf_reader *reader)
+{
+	struct pf_clocks *clocks = &reader->records.clocks;
+	struct pf_reading boot = pf_clocks_read(clocks, 0, BOOTTIME_CLOCK, 0);
+	int128 ahead = reader->sync.count ? reader->sync.sum / reader->sync.count : 0;
+
+	return -(ahead + (pf_clocks_convert(clocks, &boot) && boot.valid ? boot.ns : 0)) * EV_NS;
+}
+
+static void
+give_clock(struct pf_reader *reader)
+{
+	reader->fields.len = 0;
+	pf_clocks_describe(&reader->records.clocks, &reader->fields);
+	pf_put_fact(reader, TEXT("clock"));
+}
+
+struct name_taker {
+	struct ev_sink sink;
+	struct pf_places *places;
+};
+
+static void
+take_name(struct ev_sink *sink, const struct ev *ev)
+{
+	pf_places_take_name(((struct name_taker *)sink)->places, ev, NAMED_BY_KERNEL);
+}
+
+/* Both the sorter's events and ftrace's come in time order. */
+static void
+give_events(struct pf_reader *reader, struct ev_sink *sink)
+{
+	struct ev ev;
+
+	for (uint64_t serial; sorter_next_ev(reader->events, &ev, &serial);) {
+		if (ev_is_timed(ev.kind))
+			pf_ftrace_give_until(reader->ftrace, ev.time, sink);
+		ev_put(sink, &ev);
+	}
+	pf_ftrace_give_until(reader->ftrace, EV_TIME_MAX, sink);
+}
+
+static void
+give_machine(struct pf_machine *machine, bool gives_clock, struct ev_sink *sink)
+{
+	struct pf_reader *reader = &machine->reader;
+
+	pf_end_packets(reader);
+	if (gives_clock && !reader->saw_own)
+		give_clock(reader);
+	pf_records_settle(&reader->records);
+	pf_ftrace_settle(
+	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink);
+	pf_replay(reader, machine->flow_budget);
+	pf_places_give_names(&reader->tracks.places, reader->events);
+	pf_tasks_give_facts(&reader->tracks.tasks, reader->events);
+	give_events(reader, sink);
+}
+
+struct labeller {
+	struct ev_sink sink;
+	struct ev_sink *next;
+	struct relabeller relabeller;
+};
+
+static void
+put_labelled(struct ev_sink *sink, const struct ev *ev)
+{
+	struct labeller *labeller = (struct labeller *)sink;
+
+	relabel(&labeller->relabeller, ev, labeller->next);
+}
+
+/* As evmerge would label it. */
+static void
+give_remote_machine(struct pf_machine *machine, ev_time shift, struct ev_sink *sink)
+{
+	struct diag *diag = machine->reader.diag;
+	struct labeller labeller = {{put_labelled, NULL, sink->needs}, sink, relabeller_new(diag)};
+	struct buf label = buf_new(diag);
+
+	text_keep(&label, TEXT("machine "));
+	text_add_uint(&label, machine->id);
+	relabeller_set(&labeller.relabeller, text_in(&label), shift);
+	give_machine(machine, false, &labeller.sink);
+	relabeller_free(&labeller.relabeller);
+	buf_free(&label);
+}
+
+void
+pf_machines_finish(struct pf_machines *machines, struct ev_sink *sink)
+{
+	size_t count = machine_count(machines);
+	struct pf_machine *host = find_machine(machines, 0);
+
+	if (!host && count)
+		host = machine_at(machines, 0);
+	if (host && !machines->diag->stopped)
+		give_machine(host, !machines->options.embedded, sink);
+	for (size_t i = 0; host && i < count && !machines->diag->stopped; i++) {
+		struct pf_machine *machine = machine_at(machines, i);
+
+		if (machine != host)
+			give_remote_machine(machine,
+			    to_boot_clock(&machine->reader) - to_boot_clock(&host->reader), sink);
+	}
+	for (size_t i = 0; i < count; i++) {
+		pf_reader_free(&machine_at(machines, i)->reader);
+		free(machine_at(machines, i));
+	}
+	buf_free(&machines->all);
+}
