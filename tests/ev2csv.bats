@@ -118,3 +118,14 @@ manual_sql() {
 		within_memory 24 ev2csv -S 8M)
 	assert_output --partial 600001
 }
+
+@test "a counter may have a million series" {
+	awk 'BEGIN { printf "C\t0\t-\t1\t-\tc"; for (i = 0; i < 1000000; i++) printf "\tk%d=%d", i, i; print "\t@cat=x" }' >in
+	assert_equal "$(ev2csv -a k999999 in | grep -c ',c,x,,k[0-9]*,[0-9]*,,,999999$')" 1000000
+}
+
+@test "-a asks an XSpace's reader for what it gives only on request" {
+	xplane2ev -n "$FIXTURES/scopes.xplane.pb" | ev2csv -a scope >expected
+	assert [ -n "$(tail -n +2 expected | grep -v ',$')" ]
+	ev2csv -a scope "$FIXTURES/scopes.xplane.pb" | cmp - expected
+}

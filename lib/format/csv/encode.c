@@ -33,7 +33,7 @@ struct encoder {
 	struct buf stacks; /* of struct buf, by track */
 	const struct ev_track *placed; /* the track that `place` has the cells of */
 	struct buf place;
-	struct buf cells, scratch, list;
+	struct buf cells, row_end, scratch, list;
 };
 
 static void
@@ -45,57 +45,76 @@ add_cell(const struct encoder *encoder, struct buf *to, struct text text)
 }
 
 static void
-add_argument_cell(struct encoder *encoder, struct text key, struct text value)
+add_attribute_cells(struct encoder *encoder, const struct ev *ev)
 {
-	if (*key.ptr == '@' || !value.len || !ev_type_is_number(ev_value_type(&value)))
-		csv_add_text(&encoder->cells, value, encoder->options->reader);
-	else
-		text_add(&encoder->cells, value);
-}
-
-/* Appends the rest of a row, from the cell after the name, to encoder->cells. */
-static void
-add_event_cells(struct encoder *encoder, const struct ev *ev, const struct value_cells *value)
-{
-	const struct csv_options *options = encoder->options;
-	struct buf *to = &encoder->cells;
 	struct ev_attrs attrs;
 
 	ev_attrs_of(ev, &attrs);
-	add_cell(encoder, to, attrs.cat);
-	add_cell(encoder, to, attrs.open);
-	if (value) {
-		add_cell(encoder, to, value->series);
-		text_add(to, value->number);
-		buf_add_byte(to, ',');
-		add_cell(encoder, to, value->unit);
-		csv_add_text(to, value->stack, options->reader);
-	} else {
+	add_cell(encoder, &encoder->cells, attrs.cat);
+	add_cell(encoder, &encoder->cells, attrs.open);
+}
+
+/* `value` may be NULL. */
+static void
+add_value_cells(struct encoder *encoder, const struct value_cells *value)
+{
+	struct buf *to = &encoder->cells;
+
+	if (!value) {
 		buf_add(to, STR(",,,"));
+		return;
 	}
+	add_cell(encoder, to, value->series);
+	text_add(to, value->number);
+	buf_add_byte(to, ',');
+	add_cell(encoder, to, value->unit);
+	csv_add_text(to, value->stack, encoder->options->reader);
+}
+
+/* These end a row. */
+static void
+add_argument_cells(struct encoder *encoder, struct buf *to, const struct ev *ev)
+{
+	const struct csv_options *options = encoder->options;
+
 	for (size_t i = 0; i < options->argument_count; i++) {
-		struct text argument = ev_find_field(ev->fields, options->arguments[i]);
+		struct text key = options->arguments[i];
+		struct text value = ev_find_field(ev->fields, key);
 
 		buf_add_byte(to, ',');
-		if (argument.ptr) {
-			encoder->argument_seen[i] = true;
-			add_argument_cell(encoder, options->arguments[i], argument);
-		}
+		if (!value.ptr)
+			continue;
+		encoder->argument_seen[i] = true;
+		if (*key.ptr == '@' || !value.len || !ev_type_is_number(ev_value_type(&value)))
+			csv_add_text(to, value, options->reader);
+		else
+			text_add(to, value);
 	}
 	buf_add_byte(to, '\n');
 }
 
-/* The cells of EVENT_COLUMNS and of the arguments, and then the length of the first. */
+/* Makes encoder->cells those of EVENT_COLUMNS and of the arguments. Returns the first one's length.
+ */
+static uint32_t
+make_event_cells(struct encoder *encoder, const struct ev *ev, const struct value_cells *value)
+{
+	encoder->cells.len = 0;
+	add_cell(encoder, &encoder->cells, ev->name);
+
+	uint32_t name_len = (uint32_t)encoder->cells.len;
+	add_attribute_cells(encoder, ev);
+	add_value_cells(encoder, value);
+	add_argument_cells(encoder, &encoder->cells, ev);
+	return name_len;
+}
+
+/* Those cells, and then the length of the first. */
 static struct str
 digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
+	uint32_t name_len = make_event_cells(encoder, slice, NULL);
 
-	encoder->cells.len = 0;
-	add_cell(encoder, &encoder->cells, slice->name);
-
-	uint32_t name_len = (uint32_t)encoder->cells.len;
-	add_event_cells(encoder, slice, NULL);
 	BUF_PUSH(&encoder->cells, name_len);
 	return encoder->out->diag->stopped ? (struct str){0} : buf_str(&encoder->cells);
 }
@@ -208,10 +227,13 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 	finish_row(encoder, open->id, top_of(stack), track, cells_of(open));
 }
 
-/* A counter lies in no slice; anything else is in the innermost that its track has open. */
+/*
+ * Writes a row that ends in encoder->cells. A counter lies in no slice; anything else is in the
+ * innermost that its track has open.
+ */
 static void
-write_point(struct encoder *encoder, struct str kind, const struct ev_track *track,
-    const struct ev *ev, const struct value_cells *value)
+write_point(
+    struct encoder *encoder, struct str kind, const struct ev_track *track, const struct ev *ev)
 {
 	struct buf *stack = ev->kind == EV_COUNTER ? NULL : stack_of(encoder, track);
 	const struct open_slice *parent = stack ? top_of(stack) : NULL;
@@ -223,12 +245,10 @@ write_point(struct encoder *encoder, struct str kind, const struct ev_track *tra
 	if (stack)
 		to = put_uint(to, parent ? parent->depth + 1 : 0);
 	buf_commit(&encoder->out->buf, PUT(to, ","));
-	encoder->cells.len = 0;
-	add_cell(encoder, &encoder->cells, ev->name);
-	add_event_cells(encoder, ev, value);
 	finish_row(encoder, ++encoder->last_id, parent, track, text_in(&encoder->cells));
 }
 
+/* Each series has a row. The cells around its value are made once, as there may be thousands. */
 static void
 write_counter(struct encoder *encoder, const struct ev_track *track, const struct ev *ev)
 {
@@ -236,6 +256,14 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 
 	ev_split_fields(ev->fields, &attrs, &encoder->list);
 	ev_keep_series(&encoder->list, "csv.counter_texts");
+	if (!encoder->list.len)
+		return;
+	encoder->cells.len = encoder->row_end.len = 0;
+	add_cell(encoder, &encoder->cells, ev->name);
+	add_attribute_cells(encoder, ev);
+	add_argument_cells(encoder, &encoder->row_end, ev);
+
+	size_t shared_len = encoder->cells.len;
 	for (size_t i = 0; i < BUF_COUNT(&encoder->list, struct ev_field); i++) {
 		const struct ev_field *field = &BUF_ITEMS(&encoder->list, struct ev_field)[i];
 		struct buf *series = &encoder->scratch;
@@ -246,8 +274,10 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 			text_add(series, attrs.id);
 			buf_add_byte(series, ']');
 		}
-		write_point(encoder, STR("counter"), track, ev,
-		    &(struct value_cells){text_in(series), field->value});
+		encoder->cells.len = shared_len;
+		add_value_cells(encoder, &(struct value_cells){text_in(series), field->value});
+		buf_add(&encoder->cells, buf_str(&encoder->row_end));
+		write_point(encoder, STR("counter"), track, ev);
 	}
 }
 
@@ -266,10 +296,12 @@ point(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 		struct text weight =
 		    text_trusted(str_between(digits, put_weight(digits, sample.weight)));
 
-		write_point(encoder, STR("sample"), track, ev,
-		    &(struct value_cells){{0}, weight, sample.unit, sample.stack});
+		make_event_cells(
+		    encoder, ev, &(struct value_cells){{0}, weight, sample.unit, sample.stack});
+		write_point(encoder, STR("sample"), track, ev);
 	} else {
-		write_point(encoder, STR("instant"), track, ev, NULL);
+		make_event_cells(encoder, ev, NULL);
+		write_point(encoder, STR("instant"), track, ev);
 	}
 }
 
@@ -291,6 +323,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	buf_free(&encoder->stacks);
 	buf_free(&encoder->place);
 	buf_free(&encoder->cells);
+	buf_free(&encoder->row_end);
 	buf_free(&encoder->scratch);
 	buf_free(&encoder->list);
 	free(encoder);
@@ -352,9 +385,15 @@ csv_encoder_open(struct output *out, const void *options)
 	    .stacks = empty,
 	    .place = empty,
 	    .cells = empty,
+	    .row_end = empty,
 	    .scratch = empty,
 	    .list = empty};
 	write_headings(encoder);
-	return nester_open(
-	    PAIR_ASYNC_TOO, sort_budget(encoder->options->budget), &encoder->visitor, out->diag);
+
+	const struct csv_options *chosen = encoder->options;
+	struct ev_sink *sink =
+	    nester_open(PAIR_ASYNC_TOO, sort_budget(chosen->budget), &encoder->visitor, out->diag);
+	for (size_t i = 0; sink && i < chosen->argument_count; i++)
+		ev_need_argument(&sink->needs, text_str(chosen->arguments[i]));
+	return sink;
 }
