@@ -225,14 +225,16 @@ finish(struct cli *cli)
 int
 cli_main(const struct program *program, int argc, char **argv)
 {
-	struct cli cli = {.program = program,
-	    .argc = argc,
-	    .argv = argv,
-	    .diag = {.program = program->name, .host = &process_host},
-	    .inputs = table_new(0, &cli.diag),
-	    .expanded = buf_new(&cli.diag),
-	    .start_time = os_seconds()};
+	static struct cli cli; /* its diag would take a third of a small stack */
 
+	cli.program = program;
+	cli.argc = argc;
+	cli.argv = argv;
+	cli.diag.program = program->name;
+	cli.diag.host = &process_host;
+	cli.inputs = table_new(0, &cli.diag);
+	cli.expanded = buf_new(&cli.diag);
+	cli.start_time = os_seconds();
 	os_fill_standard_descriptors();
 	os_limit_heap();
 	signals_start();

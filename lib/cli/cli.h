@@ -48,7 +48,7 @@ struct cli {
 	uint64_t bytes_read, bytes_written;
 };
 
-/* Runs a program to its end, and returns the exit status. */
+/* Runs a program to its end, and returns the exit status. Once in a process. */
 MUST_USE int cli_main(const struct program *program, int argc, char **argv);
 
 /*
