@@ -153,3 +153,12 @@ times_of() {
 	assert_events 'I|0|-|heap:1|1|b|@stack=a\x3b1;b|@weight=7|@unit=bytes' 'I|0|-|cpu:1|1|c|@stack=c' 'X|10|5|cpu:1|1|step'
 	assert_silent
 }
+
+@test "-n takes the host's annotation, and a GPU's copy only if there is no other" {
+	ev 'X|100|9|1|1|s|@cat=user_annotation' 'X|90|9|0|7|s|@cat=gpu_user_annotation' >a.ev
+	ev 'X|500|9|1|1|s|@cat=user_annotation' >b.ev
+	assert_equal "$(evmerge -n s a.ev b.ev | grep ^X | cut -f 2 | xargs)" '10 0 10'
+	grep gpu_ a.ev >c.ev
+	ev 'X|700|9|0|7|s|@cat=gpu_user_annotation' >d.ev
+	assert_equal "$(evmerge -n s c.ev d.ev | grep ^X | cut -f 2 | xargs)" '0 0'
+}

@@ -5,6 +5,7 @@
 #include "ev/relabel.h"
 #include "ev/sample.h"
 #include "ev/window.h"
+#include "model/device/roles.h"
 #include "order/ev_sorter.h"
 
 #define NEVER (4 * EV_TIME_MAX) /* later than any time, however it is shifted */
@@ -14,6 +15,7 @@ struct member {
 	ev_time offset;
 	ev_time start;
 	ev_time anchor; /* the time that is the same moment in every input */
+	ev_time gpu_anchor; /* the same, from a GPU's copy of an annotation */
 	bool has_times; /* unlike a profile whose samples are all at 0, which stay there */
 	bool clock_is_global, clocks_differ;
 	bool failed, repeats_another;
@@ -61,6 +63,15 @@ begins_slice(const struct ev *ev, struct text name)
 }
 
 static void
+survey_slice(struct member *member, const struct ev *ev)
+{
+	bool is_copy = is_gpu_annotation(ev_find_attr(ev->fields, TEXT("@cat")));
+	ev_time *anchor = is_copy ? &member->gpu_anchor : &member->anchor;
+
+	*anchor = MIN(*anchor, ev->time);
+}
+
+static void
 survey(struct member *member, const struct merge_options *options, const struct ev *ev)
 {
 	if (ev_is_timed(ev->kind)) {
@@ -72,7 +83,7 @@ survey(struct member *member, const struct merge_options *options, const struct 
 	else if (options->alignment == ALIGN_STARTS)
 		member->anchor = member->start;
 	else if (begins_slice(ev, options->slice))
-		member->anchor = MIN(member->anchor, ev->time);
+		survey_slice(member, ev);
 }
 
 /* A merge leaves its labels in the names of processes, which every format keeps. */
@@ -125,7 +136,7 @@ merger_open(const struct merge_options *options, struct ev_sink *next, struct di
 	struct merger *merger = ev_filter_allocate(sizeof *merger, next, diag);
 
 	if (merger)
-		*merger = (struct merger){.sink = {put, end_input},
+		*merger = (struct merger){.sink = {put, end_input, next->needs},
 		    .next = next,
 		    .diag = diag,
 		    .options = options,
@@ -148,7 +159,8 @@ merger_expect(struct merger *merger, const struct labels *all)
 struct ev_sink *
 merger_add(struct merger *merger, struct text label, ev_time offset, struct diag *part)
 {
-	struct member member = {.label = label, .offset = offset, .start = NEVER, .anchor = NEVER};
+	struct member member = {
+	    .label = label, .offset = offset, .start = NEVER, .anchor = NEVER, .gpu_anchor = NEVER};
 
 	BUF_PUSH(&merger->members, member);
 	relabeller_set(&merger->relabeller, label, offset);
@@ -214,11 +226,17 @@ put_wall_clock(struct merger *merger, ev_time epoch)
 }
 
 static void
-give_aligned(struct merger *merger, const struct member *members, size_t count)
+give_aligned(struct merger *merger, struct member *members, size_t count)
 {
 	ev_time origin = find_origin(members, count);
 	struct ev ev;
 
+	/* A GPU's copies of an annotation count only if no input has the host's. */
+	if (origin == NEVER) {
+		for (size_t i = 0; i < count; i++)
+			members[i].anchor = MIN(members[i].anchor, members[i].gpu_anchor);
+		origin = find_origin(members, count);
+	}
 	if (merger->options->alignment == ALIGN_WALL_CLOCKS && origin != NEVER)
 		put_wall_clock(merger, origin);
 	for (const struct member *member = members; member < members + count; member++) {
@@ -252,7 +270,7 @@ report_failures(struct diag *diag, const struct member *members, size_t count)
 void
 merger_end(struct merger *merger)
 {
-	const struct member *members = BUF_ITEMS(&merger->members, struct member);
+	struct member *members = BUF_ITEMS(&merger->members, struct member);
 	size_t count = BUF_COUNT(&merger->members, struct member);
 
 	if (count && merger->options->alignment != ALIGN_NOTHING)
