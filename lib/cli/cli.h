@@ -61,11 +61,11 @@ MUST_USE bool cli_start(struct cli *cli, const struct cli_option *options);
 MUST_USE bool cli_parse(struct cli *cli, const struct cli_option *options);
 MUST_USE bool cli_open_output(struct cli *cli);
 
-/* As output_file_start(), for a further output of a program that has noted its inputs. */
+/* As output_file_open(), for a further output of a program that has noted its inputs. */
 MUST_USE static inline bool
 cli_open_file(struct cli *cli, struct output_file *file, const char *path)
 {
-	return output_file_start(file, path, cli->lineage, &cli->diag);
+	return output_file_open(file, path, cli->lineage, &cli->diag);
 }
 
 /* Fills in `inputs` and `lineage`, for a program that does not call cli_open_output(). */

@@ -112,7 +112,7 @@ packing_of(struct str path)
 }
 
 bool
-output_file_start(
+output_file_open(
     struct output_file *file, const char *path, struct lineage lineage, struct diag *diag)
 {
 	*file = (struct output_file){

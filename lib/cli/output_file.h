@@ -30,14 +30,8 @@ struct output_file {
  * Writes to `path`, compressed if it ends in .gz or .zst; to standard output for NULL or "-".
  * Whatever the result, call the next three in turn. The struct must stay where it is until then.
  */
-MUST_USE bool output_file_start(
+MUST_USE bool output_file_open(
     struct output_file *file, const char *path, struct lineage lineage, struct diag *diag);
-
-MUST_USE static inline bool
-output_file_open(struct output_file *file, const char *path, struct diag *diag)
-{
-	return output_file_start(file, path, (struct lineage){0}, diag);
-}
 
 /* Writes what is left, and closes the descriptor. */
 void output_file_close(struct output_file *file);

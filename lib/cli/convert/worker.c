@@ -44,7 +44,7 @@ work(const struct conv_list *list, struct conv_job *job, bool keep_partial, pid_
 
 	if (S_ISREG(job->input->file.st_mode))
 		audience_narrow(&lineage.audience, &job->input->file);
-	if (output_file_start(&file, job->output_path.data, lineage, diag) &&
+	if (output_file_open(&file, job->output_path.data, lineage, diag) &&
 	    (writer = job->mode.target->encode(&file.out, NULL)))
 		is_read = convert(job, writer, deletion, &file.out);
 	if (getppid() != parent)
