@@ -174,11 +174,30 @@ read_text() {
 	assert_output 'hash 1000000'
 }
 
-@test "a file here is trusted for a recording from elsewhere with no build ids, with a warning" {
-	recording "mmap(b'$FIXTURES/symbols/kvstore'), sample(1, [HASH]), ROUND" 'host=b"far.example"'
+@test "with no build id, a file here names nothing for another host, another kernel or another inode" {
+	cp "$FIXTURES/symbols/kvstore" .
+	for elsewhere in 'host=b"far.example"' 'release=b"2.6.32-far"'; do
+		recording "mmap(b'$PWD/kvstore'), sample(1, [HASH]), ROUND" "$elsewhere"
+		for form in file pipe; do
+			run -0 --separate-stderr perf2ev $form
+			assert_picked 6 kvstore+0x1310
+			assert_said 'from another host or kernel, so give perf2ev -s'
+		done
+		run -0 --separate-stderr perf2ev -s . file
+		assert_picked 6 hash
+		mkdir -p empty
+		run -0 --separate-stderr perf2ev -s empty file
+		assert_picked 6 kvstore+0x1310
+		recording "mmap(b'$PWD/kvstore', build_id=APP_ID), sample(1, [HASH]), ROUND" "$elsewhere"
+		run -0 --separate-stderr perf2ev pipe
+		assert_picked 6 hash
+	done
+
+	recording "*(part for extra in (0, 1) for part in (mmap(b'$PWD/kvstore', pid=500 + extra,
+	inode=Path('kvstore').stat().st_ino + extra), sample(1, [HASH], pid=500 + extra))), ROUND"
 	run -0 --separate-stderr perf2ev pipe
-	assert_picked 6 hash
-	assert_said 'recorded on far.example without build ids'
+	assert_picked 6 hash kvstore+0x1310
+	assert_said 'kvstore here is not the build that was recorded'
 }
 
 @test "the kernel's list serves after another boot, but not for modules" {

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "model/symbols/elf_symbols.h"
+#include "model/symbols/files.h"
 #include "model/symbols/lists.h"
 #include "model/symbols/search.h"
 
@@ -14,24 +15,53 @@ symbols_new(const struct symbol_options *options, struct diag *diag)
 	    table_new(1, diag), buf_new(diag), buf_new(diag), buf_new(diag)};
 }
 
+struct symbol_file
+symbol_file_new(struct diag *diag)
+{
+	return (struct symbol_file){
+	    buf_new(diag), functions_new(diag), functions_new(diag), .jit_path = buf_new(diag)};
+}
+
+void
+symbol_file_free(struct symbol_file *file)
+{
+	buf_free(&file->segments);
+	functions_free(&file->functions);
+	functions_free(&file->stubs);
+	image_close(&file->code);
+	image_close(&file->debug);
+	buf_free(&file->jit_path);
+}
+
 void
 symbols_free(struct symbols *symbols)
 {
-	for (size_t i = 0; i < table_count(&symbols->files); i++) {
-		struct symbol_file *file = table_at(&symbols->files, i);
-
-		buf_free(&file->segments);
-		functions_free(&file->functions);
-		functions_free(&file->stubs);
-		image_close(&file->code);
-		image_close(&file->debug);
-		buf_free(&file->jit_path);
-	}
+	for (size_t i = 0; i < table_count(&symbols->files); i++)
+		symbol_file_free(table_at(&symbols->files, i));
 	table_free(&symbols->files);
 	table_free(&symbols->labels);
 	buf_free(&symbols->path);
 	buf_free(&symbols->label);
 	buf_free(&symbols->scratch);
+}
+
+static bool
+is_own(struct symbols *symbols, const char *path, struct str recorded)
+{
+	return str_equal(
+	    str_without(small_file_read(path, &symbols->scratch), STR("\n")), recorded);
+}
+
+void
+symbols_check_machine(struct symbols *symbols, struct recorded_machine recorded)
+{
+	if (symbols->knows_machine)
+		return;
+	symbols->knows_machine = true;
+	symbols->has_same_release =
+	    recorded.release.len && is_own(symbols, "/proc/sys/kernel/osrelease", recorded.release);
+	symbols->is_elsewhere = (recorded.release.len && !symbols->has_same_release) ||
+	    (recorded.host.len && !is_own(symbols, "/proc/sys/kernel/hostname", recorded.host));
 }
 
 /* The file under a key of two parts, which is empty if it is new. NULL without memory. */
@@ -47,14 +77,12 @@ find_file(struct symbols *symbols, struct str key, struct str rest, bool *is_new
 
 	struct symbol_file *file = table_add(&symbols->files, buf_str(&symbols->scratch), is_new);
 	if (file && *is_new)
-		*file = (struct symbol_file){buf_new(diag), functions_new(diag),
-		    functions_new(diag), .jit_path = buf_new(diag)};
+		*file = symbol_file_new(diag);
 	return file;
 }
 
-/* Makes offsets count from an address. */
-static void
-count_from(struct symbol_file *file, uint64_t address)
+void
+symbol_file_count_from(struct symbol_file *file, uint64_t address)
 {
 	struct segment all = {0, UINT64_MAX, address};
 
@@ -66,11 +94,16 @@ read_images(const struct symbols *symbols, const struct search *found, struct st
     struct symbol_file *file)
 {
 	const struct image *names = found->debug.elf ? &found->debug : &found->code;
+	struct image inner;
 
 	elf_add_functions(names, symbols->options.like_perf, &file->functions);
+	if (!names->has_all_symbols && image_unpack_symbols(names, &inner)) {
+		elf_add_functions(&inner, symbols->options.like_perf, &file->functions);
+		image_close(&inner);
+	}
 	functions_sort(&file->functions);
 	if (first_symbol.len) {
-		count_from(file, elf_symbol_value(names, first_symbol));
+		symbol_file_count_from(file, elf_symbol_value(names, first_symbol));
 		return;
 	}
 	image_add_segments(found->code.elf ? &found->code : &found->debug, &file->segments);
@@ -110,8 +143,8 @@ search_for(const struct symbols *symbols, struct str path, const struct build_id
 {
 	const struct symbol_options *options = &symbols->options;
 
-	return (struct search){
-	    options->folder, path, *id, options->like_perf, .machine = options->machine};
+	return (struct search){options->folder, path, *id, options->like_perf,
+	    symbols->is_elsewhere && !build_id_is_set(id), .machine = options->machine};
 }
 
 static void
@@ -124,11 +157,13 @@ report_other_build(struct symbols *symbols, const struct search *search)
 }
 
 struct symbol_file *
-symbols_of_program(struct symbols *symbols, struct str path, const struct build_id *id)
+symbols_of_program(struct symbols *symbols, const struct recorded_file *program)
 {
-	struct search search = search_for(symbols, path, id);
-	struct symbol_file *file = find_elf(symbols, &search, STR(""));
+	struct search search = search_for(symbols, program->path, &program->id);
 
+	search.inode = program->inode;
+
+	struct symbol_file *file = find_elf(symbols, &search, STR(""));
 	if (!file)
 		report_other_build(symbols, &search);
 	return file;
@@ -148,7 +183,7 @@ find_kallsyms(struct symbols *symbols, const struct recorded_kernel *kernel, con
 	if (file && is_new) {
 		file->first_address = kallsyms_read(path, kernel->first_symbol, &file->functions);
 		functions_sort(&file->functions);
-		count_from(file, is_absolute ? 0 : file->first_address);
+		symbol_file_count_from(file, is_absolute ? 0 : file->first_address);
 	}
 	if (!file || !file->first_address ||
 	    (is_same_boot && file->first_address != kernel->first_address))
@@ -179,11 +214,8 @@ is_running(struct symbols *symbols, const struct recorded_kernel *kernel)
 
 	if (build_id_is_set(&kernel->id) && build_id_is_set(&id))
 		return build_id_equal(&kernel->id, &id);
-	if (!kernel->release.len)
-		return has_same_edges(symbols, kernel);
-
-	struct str release = small_file_read("/proc/sys/kernel/osrelease", &symbols->scratch);
-	return str_equal(str_without(release, STR("\n")), kernel->release);
+	return !symbols->is_elsewhere &&
+	    (symbols->has_same_release || has_same_edges(symbols, kernel));
 }
 
 struct symbol_file *
@@ -217,7 +249,7 @@ symbols_of_modules(struct symbols *symbols, const struct recorded_kernel *kernel
 {
 	struct symbol_file *file = find_kallsyms(symbols, kernel, "%s/kallsyms", true, true);
 
-	if (!file && is_running(symbols, kernel))
+	if (!file && !symbols->is_elsewhere && is_running(symbols, kernel))
 		file = find_kallsyms(symbols, kernel, "/proc/kallsyms", true, true);
 	return file ? file : find_kallsyms(symbols, kernel, CACHED_KALLSYMS, true, true);
 }
@@ -243,8 +275,9 @@ symbols_of_jit(struct symbols *symbols, uint32_t pid)
 
 	if (!file || !is_new)
 		return file;
-	count_from(file, 0);
-	for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+	symbol_file_count_from(file, 0);
+	/* The last is this machine's own, where another process may have had the pid. */
+	for (size_t i = 0; i < COUNT_OF(patterns) - symbols->is_elsewhere; i++) {
 		if (search_path(&search, patterns[i], &file->jit_path) && symbols_update_jit(file))
 			break;
 	}

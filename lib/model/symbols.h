@@ -31,6 +31,8 @@ struct symbols {
 	struct symbol_options options;
 	struct table files, labels;
 	struct buf path, label, scratch;
+	bool knows_machine, is_elsewhere; /* the recording was made */
+	bool has_same_release;
 };
 
 struct symbol_file {
@@ -46,11 +48,33 @@ struct recorded_kernel {
 	struct str first_symbol; /* "_text" or "_stext" */
 	uint64_t first_address, size;
 	struct build_id id;
-	struct str release; /* may be empty */
+};
+
+struct recorded_file {
+	struct str path;
+	struct build_id id;
+	uint64_t inode; /* 0 if not known */
+};
+
+struct recorded_machine {
+	struct str host, release; /* of its kernel; each may be empty */
 };
 
 struct symbols symbols_new(const struct symbol_options *options, struct diag *diag);
 void symbols_free(struct symbols *symbols);
+
+/*
+ * Call this before asking for a file. If the recording is from another host or kernel, this
+ * machine's files are used only where a build id shows that they are the same.
+ */
+void symbols_check_machine(struct symbols *symbols, struct recorded_machine recorded);
+
+/* For functions that come from elsewhere. */
+struct symbol_file symbol_file_new(struct diag *diag);
+void symbol_file_free(struct symbol_file *file);
+
+/* Makes a file's offsets count from an address. */
+void symbol_file_count_from(struct symbol_file *file, uint64_t address);
 
 /*
  * These give NULL if no file is found. A result lasts as long as `symbols`. What counts as an
@@ -58,7 +82,7 @@ void symbols_free(struct symbols *symbols);
  * symbol; and for the kernel's modules and for a JIT, the address itself.
  */
 struct symbol_file *symbols_of_program(
-    struct symbols *symbols, struct str path, const struct build_id *id);
+    struct symbols *symbols, const struct recorded_file *program);
 struct symbol_file *symbols_of_kernel(
     struct symbols *symbols, const struct recorded_kernel *kernel);
 struct symbol_file *symbols_of_modules(

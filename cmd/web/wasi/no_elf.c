@@ -23,6 +23,7 @@ Dwarf_CFI *dwarf_getcfi(Dwarf *dwarf) { return NULL; }
 int dwarf_cfi_addrframe(Dwarf_CFI *table, Dwarf_Addr address, Dwarf_Frame **frame) { return -1; }
 
 /* Only an open image leads to these. */
+bool image_unpack_symbols(const struct image *image, struct image *inner) { abort(); }
 void image_add_segments(const struct image *image, struct buf *segments) { abort(); }
 void elf_add_functions(const struct image *image, bool like_perf, struct functions *to) { abort(); }
 void elf_add_stubs(const struct image *image, const struct functions *own, struct functions *to) { abort(); }

@@ -1,9 +1,10 @@
 #include "format/perf/attrs.h"
 
+#include "format/perf/events.h"
+
 enum { CONFIG_AT = 8, PERIOD_AT = 16, PARTS_AT = 24, COUNT_FORMAT_AT = 32, FLAGS_AT = 40 };
 enum { BRANCH_FORMAT_AT = 72, REGISTER_MASK_AT = 80, CLOCK_AT = 92, USED_SIZE = 96 };
 enum { INHERIT = 1 << 1, FREQUENCY = 1 << 10, SAMPLE_ID_ALL = 1 << 18, USE_CLOCKID = 1 << 25 };
-enum { HARDWARE, SOFTWARE };
 enum { CPU_CLOCK, TASK_CLOCK };
 
 /* Each takes 8 bytes of a trailer, in this order. */
@@ -14,17 +15,18 @@ enum { CPU_CLOCK, TASK_CLOCK };
 struct perf_attrs
 perf_attrs_new(struct diag *diag)
 {
-	return (struct perf_attrs){
-	    buf_new(diag), table_new(sizeof(size_t), diag), .clock = TEXT("perf")};
+	return (struct perf_attrs){buf_new(diag), table_new(sizeof(size_t), diag),
+	    table_new(sizeof(size_t), diag), .clock = TEXT("perf")};
 }
 
 void
 perf_attrs_free(struct perf_attrs *attrs)
 {
-	for (size_t i = 0; i < BUF_COUNT(&attrs->events, struct perf_event); i++)
+	for (size_t i = 0; i < perf_event_count(attrs); i++)
 		buf_free(&perf_event_at(attrs, i)->name);
 	buf_free(&attrs->events);
 	table_free(&attrs->by_id);
+	table_free(&attrs->by_kind);
 }
 
 static struct text
@@ -42,13 +44,13 @@ clock_name(uint32_t linux_clock)
 
 /* For a recording that was cut before the names of its events. */
 static void
-add_usual_name(struct buf *name, uint32_t type, uint64_t config)
+add_usual_name(struct buf *name, uint64_t type, uint64_t config)
 {
 	static const char *const names[][10] = {
-	    [HARDWARE] = {"cycles", "instructions", "cache-references", "cache-misses", "branches",
-		"branch-misses", "bus-cycles", "stalled-cycles-frontend", "stalled-cycles-backend",
-		"ref-cycles"},
-	    [SOFTWARE] = {"cpu-clock", "task-clock", "page-faults", "context-switches",
+	    [PERF_HARDWARE] = {"cycles", "instructions", "cache-references", "cache-misses",
+		"branches", "branch-misses", "bus-cycles", "stalled-cycles-frontend",
+		"stalled-cycles-backend", "ref-cycles"},
+	    [PERF_SOFTWARE] = {"cpu-clock", "task-clock", "page-faults", "context-switches",
 		"cpu-migrations", "minor-faults", "major-faults", "alignment-faults",
 		"emulation-faults", "dummy"}};
 
@@ -72,11 +74,12 @@ perf_attrs_add(struct perf_attrs *attrs, struct str given)
 		return;
 	memcpy(attr, given.ptr, MIN(given.len, sizeof attr));
 
-	uint64_t config = load_u64(attr + CONFIG_AT);
+	struct perf_kind kind = {load_u32(attr), load_u64(attr + CONFIG_AT)};
+	size_t *last = table_add(&attrs->by_kind, STR_OF(kind), NULL);
 	uint64_t flags = load_u64(attr + FLAGS_AT);
 	uint64_t parts = load_u64(attr + PARTS_AT);
 	*event = (struct perf_event){.name = buf_new(attrs->events.diag),
-	    .is_time = load_u32(attr) == SOFTWARE && config <= TASK_CLOCK,
+	    .is_time = kind.type == PERF_SOFTWARE && kind.config <= TASK_CLOCK,
 	    .is_inherited = flags & INHERIT,
 	    .period = flags & FREQUENCY ? 0 : load_u64(attr + PERIOD_AT),
 	    .parts = parts,
@@ -84,7 +87,11 @@ perf_attrs_add(struct perf_attrs *attrs, struct str given)
 	    .count_format = load_u64(attr + COUNT_FORMAT_AT),
 	    .branch_format = load_u64(attr + BRANCH_FORMAT_AT),
 	    .register_mask = load_u64(attr + REGISTER_MASK_AT)};
-	add_usual_name(&event->name, load_u32(attr), config);
+	add_usual_name(&event->name, kind.type, kind.config);
+	if (last) {
+		event->earlier = *last;
+		*last = perf_event_count(attrs);
+	}
 	attrs->all_parts |= parts;
 	attrs->trailers_differ |= event->trailer_parts != perf_event_at(attrs, 0)->trailer_parts;
 	if (flags & USE_CLOCKID && given.len >= USED_SIZE)
@@ -92,18 +99,18 @@ perf_attrs_add(struct perf_attrs *attrs, struct str given)
 }
 
 void
-perf_attrs_add_id(struct perf_attrs *attrs, uint64_t id)
+perf_attrs_add_id(struct perf_attrs *attrs, size_t index, uint64_t id)
 {
-	size_t *index = table_add(&attrs->by_id, STR_OF(id), NULL);
+	size_t *kept = table_add(&attrs->by_id, STR_OF(id), NULL);
 
-	if (index)
-		*index = BUF_COUNT(&attrs->events, struct perf_event) - 1;
+	if (kept)
+		*kept = index;
 }
 
 struct perf_event *
 perf_event_at(const struct perf_attrs *attrs, size_t index)
 {
-	return index < BUF_COUNT(&attrs->events, struct perf_event)
+	return index < perf_event_count(attrs)
 	    ? &BUF_ITEMS(&attrs->events, struct perf_event)[index]
 	    : NULL;
 }
@@ -141,8 +148,23 @@ perf_event_of_sample(const struct perf_attrs *attrs, struct str body)
 void
 perf_event_rename(struct perf_event *event, struct str name)
 {
-	if (event && name.len)
-		text_of(&event->name, name);
+	if (!event || !name.len)
+		return;
+	event->is_named = true;
+	event->is_off_cpu = perf_is_off_cpu(text_of(&event->name, name));
+	event->is_time |= event->is_off_cpu;
+}
+
+void
+perf_attrs_name_kind(struct perf_attrs *attrs, struct perf_kind kind, struct str name)
+{
+	for (size_t *last = table_find(&attrs->by_kind, STR_OF(kind)); last && *last;) {
+		struct perf_event *event = perf_event_at(attrs, *last - 1);
+
+		if (!event->is_named)
+			perf_event_rename(event, name);
+		*last = event->earlier;
+	}
 }
 
 static uint64_t

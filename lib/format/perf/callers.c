@@ -1,17 +1,13 @@
 #include "format/perf/callers.h"
 
-enum { MODE_KERNEL = 1, MODE_USER = 2 };
+#include "format/perf/java.h"
 
-/* In a chain, these say whose addresses follow. */
-#define MARK_KERNEL ((uint64_t)-128)
-#define MARK_USER ((uint64_t)-512)
-#define MARK_USER_LATER ((uint64_t)-640)
-#define FIRST_MARK ((uint64_t)-4095)
+enum { ARM64_LINK = 30, ARM64_PC = 32 };
 
 struct perf_callers
 perf_callers_new(struct perf_frames *frames, struct diag *diag)
 {
-	return (struct perf_callers){buf_new(diag), frames};
+	return (struct perf_callers){buf_new(diag), buf_new(diag), frames};
 }
 
 void
@@ -33,6 +29,7 @@ perf_callers_finish(struct perf_callers *callers)
 	}
 	unwinder_close(callers->unwinder);
 	buf_free(&callers->addresses);
+	buf_free(&callers->scratch);
 }
 
 static void
@@ -58,12 +55,13 @@ add_chain(
 	for (size_t at = 0; at < chain.len; at += sizeof(uint64_t)) {
 		uint64_t value = load_u64(chain.ptr + at);
 
-		if (value >= FIRST_MARK) {
-			if (value == MARK_USER_LATER || (value == MARK_USER && only_kernel))
+		if (value >= PERF_FIRST_MARK) {
+			if (value == PERF_MARK_USER_LATER ||
+			    (value == PERF_MARK_USER && only_kernel))
 				break;
-			pid = value == MARK_KERNEL ? PERF_NONE
-			    : value == MARK_USER   ? user
-						   : PERF_ELSEWHERE;
+			pid = value == PERF_MARK_KERNEL ? PERF_NONE
+			    : value == PERF_MARK_USER	? user
+							: PERF_ELSEWHERE;
 			is_return = false;
 			continue;
 		}
@@ -100,7 +98,7 @@ read_state(const struct perf_sample *sample, struct str architecture, struct unw
 	/* perf's number for each of DWARF's. On arm64 they are the same. */
 	static const uint8_t x86_numbers[] = {
 	    0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23};
-	enum { X86_PC = 8, ARM64_PC = 32 };
+	enum { X86_PC = 8 };
 	/*
 	 * A recording that was cut does not name its machine, but perf's choice of registers does.
 	 */
@@ -119,6 +117,15 @@ read_state(const struct perf_sample *sample, struct str architecture, struct unw
 	return true;
 }
 
+/* False with the run failed. */
+static bool
+has_unwinder(struct perf_callers *callers)
+{
+	if (!callers->unwinder)
+		callers->unwinder = unwinder_open(callers->addresses.diag);
+	return !callers->addresses.diag->stopped;
+}
+
 static void
 add_unwound(struct perf_callers *callers, const struct perf_sample *sample, uint32_t pid)
 {
@@ -132,9 +139,7 @@ add_unwound(struct perf_callers *callers, const struct perf_sample *sample, uint
 		    "perf script to this program for them");
 		return;
 	}
-	if (!callers->unwinder)
-		callers->unwinder = unwinder_open(diag);
-	while (result == UNWIND_CALLER && !diag->stopped) {
+	while (result == UNWIND_CALLER && has_unwinder(callers)) {
 		struct perf_address address = {state.pc, pid, state.is_return};
 		uint64_t offset = 0;
 		const struct symbol_file *file =
@@ -147,24 +152,86 @@ add_unwound(struct perf_callers *callers, const struct perf_sample *sample, uint
 	callers->lost += result == UNWIND_LOST;
 }
 
-void
-perf_callers_find(struct perf_callers *callers, const struct perf_sample *sample, uint16_t misc)
+/* A recording that was cut does not name its machine, but perf asks for just that register. */
+static bool
+has_link_register(const struct perf_sample *sample, struct str architecture)
 {
-	unsigned mode = misc & PERF_MISC_MODE;
+	uint64_t mask = sample->event->register_mask;
+
+	return sample->has_64_bit_registers && mask >> ARM64_LINK & 1 &&
+	    (architecture.len ? str_equal(architecture, STR("aarch64")) : mask == 1 << ARM64_LINK);
+}
+
+/* Where a file has no rules: once a function has made a call, the link leads back into it. */
+static bool
+is_link_to_caller(
+    struct perf_callers *callers, struct perf_address leaf, struct perf_address link, uint64_t time)
+{
+	uint64_t offset = 0;
+	const struct symbol_file *file = perf_frames_file(callers->frames, leaf, time, &offset);
+	enum unwind_link found = has_unwinder(callers)
+	    ? unwind_find_link(callers->unwinder, file, offset)
+	    : UNWIND_LINK_SAVED;
+
+	if (found != UNWIND_LINK_UNKNOWN)
+		return found == UNWIND_LINK_IN_REGISTER;
+
+	const char *own = perf_frames_find(callers->frames, leaf, time).name;
+	const char *other = perf_frames_find(callers->frames, link, time).name;
+	return other && other != own;
+}
+
+/* On arm64 a leaf need not make a frame, and the frame pointer then passes over its caller. */
+static void
+insert_link(struct perf_callers *callers, const struct perf_sample *sample, uint32_t pid)
+{
+	struct perf_address link = {
+	    register_in(sample, ARM64_LINK) & UNWIND_ADDRESS_MASK, pid, true};
+	struct perf_address *all = BUF_ITEMS(&callers->addresses, struct perf_address);
+	size_t count = BUF_COUNT(&callers->addresses, struct perf_address);
+	size_t leaf = 0;
+
+	while (leaf < count && all[leaf].pid != pid)
+		leaf++;
+	if (leaf == count || !link.value ||
+	    (leaf + 1 < count && all[leaf + 1].value == link.value) ||
+	    !is_link_to_caller(callers, all[leaf], link, sample->origin.time) ||
+	    !BUF_NEW(&callers->addresses, struct perf_address))
+		return;
+	all = BUF_ITEMS(&callers->addresses, struct perf_address);
+	memmove(&all[leaf + 2], &all[leaf + 1], (count - leaf - 1) * sizeof *all);
+	all[leaf + 1] = link;
+}
+
+void
+perf_callers_find(struct perf_callers *callers, const struct perf_sample *sample)
+{
+	const struct perf_header *header = callers->frames->header;
+	unsigned mode = sample->mode;
 	uint32_t user = MIN(sample->origin.pid, PERF_ELSEWHERE);
-	uint32_t pid = mode == MODE_KERNEL ? PERF_NONE : mode == MODE_USER ? user : PERF_ELSEWHERE;
+	uint32_t pid = mode == PERF_IN_KERNEL ? PERF_NONE
+	    : mode == PERF_IN_USER	      ? user
+					      : PERF_ELSEWHERE;
 	bool has_calls = perf_sample_has_calls(sample);
 	bool has_copy = sample->registers.len && sample->event->parts & PERF_HAS_STACK;
 
 	callers->addresses.len = 0;
 	add_chain(callers, sample->chain, pid, user, has_calls || has_copy);
-	if (mode != MODE_USER && !callers->addresses.len && sample->event->parts & PERF_HAS_IP &&
+	if (mode != PERF_IN_USER && !callers->addresses.len && sample->event->parts & PERF_HAS_IP &&
 	    (has_calls || has_copy))
 		add_address(callers, sample->ip, pid, false);
 	if (has_calls)
-		add_branches(callers, sample->branches, mode == MODE_USER ? sample->ip : 0, user);
+		add_branches(
+		    callers, sample->branches, mode == PERF_IN_USER ? sample->ip : 0, user);
 	else if (has_copy)
 		add_unwound(callers, sample, user);
+	else if (sample->user_chain.len)
+		add_chain(callers, sample->user_chain, user, user, false);
+	if (!has_calls && !has_copy && has_link_register(sample, buf_str(&header->architecture)))
+		insert_link(callers, sample, user);
 	if (!callers->addresses.len && sample->event->parts & PERF_HAS_IP)
 		add_address(callers, sample->ip, pid, false);
+	if (header->simpleperf.has_java)
+		perf_hide_java_runtime(
+		    callers->frames, &callers->addresses, sample->origin.time, &callers->scratch);
 }

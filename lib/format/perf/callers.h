@@ -10,6 +10,7 @@
 
 struct perf_callers {
 	struct buf addresses; /* of perf_address, from the leaf */
+	struct buf scratch;
 	struct perf_frames *frames;
 	struct unwinder *unwinder; /* once it is needed */
 	uint64_t past_copy, lost; /* stacks that were not unwound to their root */
@@ -20,8 +21,7 @@ struct perf_callers perf_callers_new(struct perf_frames *frames, struct diag *di
 /* Reports the stacks that are not whole, and frees the rest. Call it before the frames finish. */
 void perf_callers_finish(struct perf_callers *callers);
 
-/* Fills in `addresses`. `misc` is the record's. */
-void perf_callers_find(
-    struct perf_callers *callers, const struct perf_sample *sample, uint16_t misc);
+/* Fills in `addresses`. */
+void perf_callers_find(struct perf_callers *callers, const struct perf_sample *sample);
 
 #endif

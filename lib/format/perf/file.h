@@ -1,9 +1,11 @@
-/* The layout of perf.data, in its file form and its pipe form. */
+/* The layout of perf.data, as a file, a pipe or a folder. */
 #ifndef FORMAT_PERF_FILE_H
 #define FORMAT_PERF_FILE_H
 
 #include "format/perf/header.h"
 #include "io/input.h"
+
+#define PERF_FILE_HEADER_SIZE 104
 
 /* The first member of its user's struct. */
 struct perf_file {
@@ -31,6 +33,9 @@ struct perf_file perf_file_new(struct input *in);
 void perf_file_free(struct perf_file *file);
 
 void perf_file_read(struct perf_file *file);
+
+/* Whether this starts the file "data" of a folder, whose other files have the samples. */
+bool perf_file_has_parts(const char header[PERF_FILE_HEADER_SIZE]);
 
 /* The names under which the two kinds of damage are counted. */
 static inline const char *

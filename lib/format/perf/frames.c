@@ -1,7 +1,6 @@
 #include "format/perf/frames.h"
 
 #include "model/symbols/demangle.h"
-#include "model/symbols/lists.h"
 
 enum object_kind { NOT_SEEN, PROGRAM, KERNEL, MODULE, JIT, FUNCTION };
 
@@ -10,6 +9,8 @@ struct object {
 	const struct perf_object *mapped;
 	enum object_kind kind;
 	struct symbol_file *symbols; /* or NULL; for a JIT, each process has its own */
+	struct simpleperf_file *listed; /* the functions that the recording has itself, or NULL */
+	enum perf_code code;
 	struct buf function;
 	uint64_t unresolved;
 };
@@ -42,17 +43,31 @@ perf_frames_init(struct perf_frames *frames, struct perf_maps *maps,
 	frames->objects = frames->name = buf_new(diag);
 }
 
-static void
-report_unresolved(const struct object *worst, uint64_t total, struct diag *diag)
+static const char *
+advice_for(const struct perf_frames *frames, const struct object *object)
 {
-	const char *advice = worst->kind == JIT ? "have the JIT write /tmp/perf-PID.map"
-	    : worst->kind == PROGRAM ? "install debug symbols, or give their folder to perf2ev -s"
-				     : "record as root, or give perf2ev -s a folder with kallsyms";
+	if (object->kind == JIT)
+		return frames->symbols.is_elsewhere
+		    ? "give perf2ev -s a folder with the recorded machine's /tmp/perf-PID.map"
+		    : "have the JIT write /tmp/perf-PID.map";
+	if (object->kind != PROGRAM)
+		return "record as root, or give perf2ev -s a folder with kallsyms";
+	if (object->listed)
+		return "give perf2ev -s a folder with a copy that is not stripped";
+	return frames->symbols.is_elsewhere && !object->symbols
+	    ? "this is from another host or kernel, so give perf2ev -s a folder with its files"
+	    : "install debug symbols, or give their folder to perf2ev -s";
+}
 
-	diag_note(diag, "perf.unresolved_frames",
+static void
+report_unresolved(const struct perf_frames *frames, const struct object *worst, uint64_t total)
+{
+	struct diag *diag = frames->name.diag;
+
+	diag_warn(diag, "perf.unresolved_frames",
 	    "frames with no function, mostly in %.*s, are shown by file and offset; %s",
-	    STR_ARG(worst->mapped->name), advice);
-	diag_count_note(diag, "perf.unresolved_frames", total - 1);
+	    STR_ARG(worst->mapped->name), advice_for(frames, worst));
+	diag_count(diag, "perf.unresolved_frames", total - 1);
 }
 
 void
@@ -71,13 +86,14 @@ perf_frames_finish(struct perf_frames *frames)
 		buf_free(&object->function);
 	}
 	if (worst)
-		report_unresolved(worst, total, diag);
+		report_unresolved(frames, worst, total);
 	if (frames->unmapped) {
-		diag_note(diag, "perf.unmapped_frames",
+		diag_warn(diag, "perf.unmapped_frames",
 		    "frames outside all mapped code are shown as [unknown]; code without frame "
 		    "pointers leaves those, and needs perf record --call-graph dwarf");
-		diag_count_note(diag, "perf.unmapped_frames", frames->unmapped - 1);
+		diag_count(diag, "perf.unmapped_frames", frames->unmapped - 1);
 	}
+	diag_count(diag, "perf.runtime_frames", frames->hidden);
 	symbols_free(&frames->symbols);
 	buf_free(&frames->objects);
 	buf_free(&frames->name);
@@ -96,22 +112,30 @@ is_anonymous(struct str name)
 	return false;
 }
 
-/* With no build id, only the host's name can show that a file here may be another program. */
-static void
-check_host(struct perf_frames *frames)
+static enum perf_code
+code_in(const struct perf_object *mapped, const struct simpleperf_file *listed)
 {
-	struct str recorded = buf_str(&frames->header->host);
+	if (mapped->is_java_jit)
+		return PERF_JAVA_COMPILED;
+	if (listed && listed->kind == SIMPLEPERF_DEX)
+		return PERF_JAVA_INTERPRETED;
+	return str_ends(mapped->name, STR("/libart.so")) ||
+		str_ends(mapped->name, STR("/libartd.so"))
+	    ? PERF_JAVA_RUNTIME
+	    : PERF_NATIVE;
+}
 
-	if (frames->checked_host || !recorded.len || frames->symbols.options.folder)
-		return;
-	frames->checked_host = true;
+/* A pipe's header is whole only by the time of its first sample. */
+static void
+follow_header(struct perf_frames *frames)
+{
+	const struct perf_header *header = frames->header;
+	struct symbol_options *options = &frames->symbols.options;
 
-	struct str own = small_file_read("/proc/sys/kernel/hostname", &frames->name);
-	if (!str_equal(str_without(own, STR("\n")), recorded))
-		diag_note(frames->name.diag, "perf.unchecked_files",
-		    "this was recorded on %.*s without build ids, so the functions found in this "
-		    "machine's files may be wrong; record with --buildid-mmap",
-		    STR_ARG(recorded));
+	symbols_check_machine(&frames->symbols, perf_header_machine(header));
+	options->keeps_images = header->attrs.all_parts & PERF_HAS_REGISTERS;
+	if (table_count(&header->simpleperf.files) && options->spell == spell_demangled)
+		options->spell = simpleperf_spell;
 }
 
 static void
@@ -120,11 +144,12 @@ find_symbols(struct perf_frames *frames, const struct perf_place *place, struct 
 	const struct perf_object *mapped = place->object;
 	struct symbols *symbols = &frames->symbols;
 	struct recorded_kernel kernel = perf_maps_kernel(frames->maps);
-	struct build_id id = perf_maps_build_id(frames->maps, mapped);
+	struct recorded_file file = perf_maps_file(frames->maps, mapped);
 
-	kernel.release = buf_str(&frames->header->release);
-	symbols->options.keeps_images = frames->header->attrs.all_parts & PERF_HAS_STACK;
-	*object = (struct object){mapped, .function = buf_new(frames->name.diag)};
+	follow_header(frames);
+	*object = (struct object){mapped, .function = buf_new(frames->name.diag),
+	    .listed = table_find(&frames->header->simpleperf.files, mapped->name)};
+	object->code = code_in(mapped, object->listed);
 	if (mapped->is_function) {
 		object->kind = FUNCTION;
 		text_add_bytes(&object->function, mapped->name);
@@ -138,9 +163,7 @@ find_symbols(struct perf_frames *frames, const struct perf_place *place, struct 
 		object->kind = JIT;
 	} else {
 		object->kind = PROGRAM;
-		object->symbols = symbols_of_program(symbols, mapped->name, &id);
-		if (object->symbols && !build_id_is_set(&id))
-			check_host(frames);
+		object->symbols = symbols_of_program(symbols, &file);
 	}
 }
 
@@ -188,15 +211,32 @@ label_at(struct symbols *symbols, struct symbol_file *file, uint64_t offset, boo
 	return (is_return ? symbols_label_of_caller : symbols_label)(symbols, file, offset);
 }
 
+/* simpleperf has moved each return address back into its call. */
 static struct text
-find_name(struct perf_frames *frames, struct perf_address address, uint64_t time)
+listed_name(struct perf_frames *frames, const struct object *object, const struct perf_place *place,
+    uint64_t address)
+{
+	struct simpleperf_file *file = object->listed;
+	struct text name = file ? symbols_label(&frames->symbols, &file->symbols,
+				      simpleperf_address(file, place, address))
+				: (struct text){0};
+
+	/* The kernel's list may have the functions of its modules. */
+	if (!name.len && object->kind == MODULE &&
+	    (file = table_find(&frames->header->simpleperf.files, STR(PERF_KERNEL_NAME))) != NULL)
+		name = symbols_label(&frames->symbols, &file->symbols, address);
+	return name;
+}
+
+static struct text
+name_in_file(struct perf_frames *frames, const struct object *object, struct perf_address address,
+    uint64_t time)
 {
 	uint64_t offset = 0;
 	struct symbol_file *file = perf_frames_file(frames, address, time, &offset);
-	const struct object *object = object_at(frames, place_of(frames, address, time));
 
-	if (!object || !file)
-		return object ? text_in(&object->function) : (struct text){0};
+	if (!file)
+		return text_in(&object->function);
 
 	struct text name = label_at(&frames->symbols, file, offset, address.is_return);
 	if (!name.len && object->kind == JIT && frames->is_live && symbols_update_jit(file))
@@ -208,11 +248,17 @@ static NOINLINE void
 look_up(struct perf_frames *frames, struct perf_address address, uint64_t time,
     struct perf_frame *frame)
 {
-	struct text name = find_name(frames, address, time);
+	const struct perf_place place = *place_of(frames, address, time);
+	const struct object *object = object_at(frames, &place);
+	struct text name =
+	    object ? listed_name(frames, object, &place, address.value) : (struct text){0};
 
-	*frame = (struct perf_frame){address, frames->maps->version,
-	    place_of(frames, address, time)->times, name.ptr, (uint32_t)name.len,
-	    name.len && scan(name.ptr, name.len, find_semicolon) == name.len};
+	if (object && !name.len)
+		name = name_in_file(frames, object, address, time);
+	*frame = (struct perf_frame){address, frames->maps->version, place.times,
+	    name.len ? name.ptr : NULL, (uint32_t)name.len,
+	    name.len && scan(name.ptr, name.len, find_semicolon) == name.len,
+	    (uint8_t)(object ? object->code : PERF_NATIVE)};
 }
 
 void
@@ -254,6 +300,24 @@ slot_for(struct perf_frames *frames, const struct perf_address *address)
 	return &frames->recent[hash >> (64 - PERF_FRAME_BITS)];
 }
 
+ALWAYS_INLINE const struct perf_frame *
+frame_at(
+    struct perf_frames *frames, const struct perf_address *address, uint64_t time, uint64_t version)
+{
+	struct perf_frame *frame = slot_for(frames, address);
+
+	if (memcmp(&frame->address, address, sizeof *address) != 0 || frame->version != version ||
+	    !perf_in_range(frame->times, time))
+		look_up(frames, *address, time, frame);
+	return frame;
+}
+
+struct perf_frame
+perf_frames_find(struct perf_frames *frames, struct perf_address address, uint64_t time)
+{
+	return *frame_at(frames, &address, time, frames->maps->version);
+}
+
 void
 perf_frames_fill_stack(
     struct perf_frames *frames, const struct buf *addresses, uint64_t time, struct ev_stack *stack)
@@ -267,12 +331,7 @@ perf_frames_fill_stack(
 		__builtin_prefetch(slot_for(frames, items));
 	ev_stack_clear(stack);
 	for (size_t i = count; i-- > 0;) {
-		struct perf_frame *frame = slot_for(frames, &items[i]);
-
-		if (memcmp(&frame->address, &items[i], sizeof *items) != 0 ||
-		    frame->version != version || !perf_in_range(frame->times, time))
-			look_up(frames, items[i], time, frame);
-
+		const struct perf_frame *frame = frame_at(frames, &items[i], time, version);
 		struct text name = {frame->name, frame->name_len};
 		char *to = frame->is_plain && i && stack->depth
 		    ? buf_room(&stack->fields, name.len + 1)

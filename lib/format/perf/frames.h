@@ -18,24 +18,27 @@ struct perf_address {
 	uint32_t is_return; /* it follows a call, which may be the last thing in its function */
 };
 
+enum perf_code { PERF_NATIVE, PERF_JAVA_RUNTIME, PERF_JAVA_INTERPRETED, PERF_JAVA_COMPILED };
+
 /* What is known of an address. */
 struct perf_frame {
 	struct perf_address address;
 	uint64_t version; /* of the maps */
 	struct perf_range times;
-	const char *name;
+	const char *name; /* the same for all of one name; NULL for none */
 	uint32_t name_len; /* 0 if no function is known */
 	bool is_plain; /* the name is there, and needs no escape in a stack */
+	uint8_t code; /* enum perf_code */
 };
 
 struct perf_frames {
 	struct perf_maps *maps;
 	const struct perf_header *header;
-	bool is_live, checked_host;
+	bool is_live;
 	struct symbols symbols;
 	struct buf objects; /* by their numbers */
 	struct buf name;
-	uint64_t unmapped;
+	uint64_t unmapped, hidden;
 	struct perf_frame recent[1 << PERF_FRAME_BITS]; /* answers, by a hash of the address */
 };
 
@@ -49,6 +52,9 @@ void perf_frames_finish(struct perf_frames *frames);
 /* The symbols for an address, and its offset in them; or NULL. */
 struct symbol_file *perf_frames_file(
     struct perf_frames *frames, struct perf_address address, uint64_t time, uint64_t *offset);
+
+struct perf_frame perf_frames_find(
+    struct perf_frames *frames, struct perf_address address, uint64_t time);
 
 /*
  * Starts a stack with the frames for an array of perf_address, which has the leaf first. A frame

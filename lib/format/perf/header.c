@@ -1,5 +1,7 @@
 #include "format/perf/header.h"
 
+#include "format/perf/tracepoints.h"
+
 enum { UPDATE_NAME = 2 };
 
 struct perf_header
@@ -7,7 +9,8 @@ perf_header_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct perf_header){perf_attrs_new(diag), empty, empty, empty, empty};
+	return (struct perf_header){
+	    perf_attrs_new(diag), empty, empty, empty, empty, simpleperf_new(diag)};
 }
 
 void
@@ -18,6 +21,7 @@ perf_header_free(struct perf_header *header)
 	buf_free(&header->release);
 	buf_free(&header->architecture);
 	buf_free(&header->cpuid);
+	simpleperf_free(&header->simpleperf);
 }
 
 /* A length, and a string that is padded to it. */
@@ -69,7 +73,8 @@ bool
 perf_header_wants(uint64_t feature)
 {
 	return feature == PERF_HOST || feature == PERF_RELEASE || feature == PERF_ARCHITECTURE ||
-	    feature == PERF_CPUID || feature == PERF_EVENT_NAMES || feature == PERF_CLOCK;
+	    feature == PERF_CPUID || feature == PERF_EVENT_NAMES || feature == PERF_CLOCK ||
+	    feature == PERF_FORMATS || feature == SIMPLEPERF_FACTS;
 }
 
 void
@@ -89,6 +94,10 @@ perf_header_take_feature(struct perf_header *header, uint64_t feature, struct st
 		take_event_names(&header->attrs, &cursor);
 	else if (feature == PERF_CLOCK)
 		take_clock(header, &cursor);
+	else if (feature == PERF_FORMATS)
+		perf_name_tracepoints(&header->attrs, body);
+	else if (feature == SIMPLEPERF_FACTS)
+		simpleperf_take_facts(&header->simpleperf, &header->attrs, body);
 }
 
 /* An attr, and then its ids. */
@@ -99,7 +108,18 @@ take_attr(struct perf_attrs *attrs, const struct perf_record *record)
 
 	perf_attrs_add(attrs, (struct str){record->body.ptr, size});
 	for (; size + sizeof(uint64_t) <= record->body.len; size += sizeof(uint64_t))
-		perf_attrs_add_id(attrs, perf_u64(record, size));
+		perf_attrs_add_id(attrs, perf_event_count(attrs) - 1, perf_u64(record, size));
+}
+
+/* A count, and that many pairs of an attr's index and an id. */
+static void
+take_later_ids(struct perf_attrs *attrs, const struct perf_record *record)
+{
+	for (size_t at = 8; at + 16 <= record->body.len; at += 16) {
+		if (perf_u64(record, at) < perf_event_count(attrs))
+			perf_attrs_add_id(
+			    attrs, (size_t)perf_u64(record, at), perf_u64(record, at + 8));
+	}
 }
 
 bool
@@ -117,6 +137,13 @@ perf_header_take_record(struct perf_header *header, const struct perf_record *re
 		if (perf_u64(record, 0) == UPDATE_NAME)
 			perf_event_rename(perf_event_with_id(&header->attrs, perf_u64(record, 8)),
 			    perf_string(record->body, 16));
+		return true;
+	case SIMPLEPERF_EVENT_IDS:
+		take_later_ids(&header->attrs, record);
+		return true;
+	case SIMPLEPERF_TRACING_DATA:
+		perf_name_tracepoints(&header->attrs,
+		    str_after(record->body, MIN(record->body.len, sizeof(uint32_t))));
 		return true;
 	default:
 		return false;

@@ -48,6 +48,8 @@ add_object(struct perf_maps *maps, const struct perf_mmap *mmap)
 	key->len = 0;
 	buf_add(key, mmap->name);
 	BUF_PUSH(key, mmap->build_id);
+	BUF_PUSH(key, mmap->inode);
+	BUF_PUSH(key, mmap->is_java_jit);
 	BUF_PUSH(key, mmap->is_function);
 
 	struct perf_object *object =
@@ -57,7 +59,8 @@ add_object(struct perf_maps *maps, const struct perf_mmap *mmap)
 
 	struct str name = {table_key(&maps->objects, object).ptr, mmap->name.len};
 	*object = (struct perf_object){(uint32_t)table_index(object),
-	    is_kernel ? STR(PERF_KERNEL_NAME) : name, mmap->build_id, mmap->is_function, is_kernel};
+	    is_kernel ? STR(PERF_KERNEL_NAME) : name, mmap->build_id, mmap->inode,
+	    mmap->is_java_jit, mmap->is_function, is_kernel};
 	/* The kernel's offset is the address of the symbol that it starts at. */
 	if (is_kernel)
 		maps->kernel = (struct recorded_kernel){
@@ -105,10 +108,11 @@ build_id_for(const struct perf_maps *maps, struct str name, const struct build_i
 	return listed && !build_id_is_set(own) ? *listed : *own;
 }
 
-struct build_id
-perf_maps_build_id(const struct perf_maps *maps, const struct perf_object *object)
+struct recorded_file
+perf_maps_file(const struct perf_maps *maps, const struct perf_object *object)
 {
-	return build_id_for(maps, object->name, &object->build_id);
+	return (struct recorded_file){
+	    object->name, build_id_for(maps, object->name, &object->build_id), object->inode};
 }
 
 struct recorded_kernel
@@ -191,6 +195,7 @@ perf_maps_look_up(
 		const struct mapping *mapping = search.best->subject;
 
 		place->mapper = search.pid;
+		place->start = mapping->addresses.first;
 		place->bias = mapping->bias;
 		place->object = mapping->object;
 	}

@@ -18,6 +18,8 @@ struct perf_mmap {
 	uint64_t start, size, offset;
 	struct str name;
 	struct build_id build_id;
+	uint64_t inode; /* 0 if not known */
+	bool is_java_jit; /* simpleperf's file for code that Android has compiled */
 	bool is_function; /* which the kernel has made, and `name` is its name */
 };
 
@@ -26,7 +28,8 @@ struct perf_object {
 	uint32_t number; /* counted from 0, for a user that keeps more about each */
 	struct str name;
 	struct build_id build_id; /* if its mappings gave one */
-	bool is_function, is_kernel;
+	uint64_t inode;
+	bool is_java_jit, is_function, is_kernel;
 };
 
 /* What is mapped at some addresses of one page, for some time. */
@@ -35,6 +38,7 @@ struct perf_place {
 	uint64_t version;
 	uint32_t pid;
 	uint32_t mapper; /* the process that made the mapping, which may be an ancestor */
+	uint64_t start; /* of the mapping */
 	uint64_t bias; /* an address, less its offset in the file */
 	const struct perf_object *object; /* NULL if nothing is mapped */
 };
@@ -55,8 +59,8 @@ void perf_maps_free(struct perf_maps *maps);
 void perf_maps_add(struct perf_maps *maps, const struct perf_mmap *mmap);
 void perf_maps_set_build_id(struct perf_maps *maps, struct str name, struct build_id id);
 
-/* From its mappings, or else from the recording's list. */
-struct build_id perf_maps_build_id(const struct perf_maps *maps, const struct perf_object *object);
+/* The build id is from its mappings, or else from the recording's list. */
+struct recorded_file perf_maps_file(const struct perf_maps *maps, const struct perf_object *object);
 
 struct recorded_kernel perf_maps_kernel(const struct perf_maps *maps);
 

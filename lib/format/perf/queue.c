@@ -15,7 +15,9 @@ perf_queue_add(struct perf_queue *queue, const struct perf_record *record)
 	uint64_t time = MIN(record->trailer.time, (uint64_t)INT64_MAX);
 	struct sorter **sorter = time <= queue->due_until ? &queue->due : &queue->later;
 
-	queue->newest = MAX(queue->newest, time);
+	/* A later time than that is a dummy, which only puts its record last. */
+	if (time < INT64_MAX)
+		queue->newest = MAX(queue->newest, time);
 	if (!*sorter)
 		*sorter = sorter_open(ROUND_BUDGET, queue->diag);
 

@@ -23,7 +23,8 @@ enum perf_type {
 	PERF_SWITCH = 14,
 	PERF_SWITCH_CPU_WIDE = 15,
 	PERF_KSYMBOL = 17,
-	PERF_FIRST_UNKNOWN = 22,
+	PERF_USER_CHAIN = 22,
+	PERF_FIRST_UNKNOWN = 23,
 	/* From here on perf writes them, not the kernel, and they have no trailer. */
 	PERF_ATTR = 64,
 	PERF_TRACING_DATA = 66,
@@ -36,6 +37,8 @@ enum perf_type {
 	PERF_FEATURE = 80,
 	PERF_COMPRESSED = 81,
 	PERF_COMPRESSED2 = 83,
+	SIMPLEPERF_EVENT_IDS = 32774,
+	SIMPLEPERF_TRACING_DATA = 32777,
 };
 
 /* What a bit of `misc` means depends on the record's type. */
@@ -114,6 +117,16 @@ perf_take_u32(struct perf_cursor *cursor)
 	struct str bytes = perf_take(cursor, 1, sizeof(uint32_t));
 
 	return bytes.len ? load_u32(bytes.ptr) : 0;
+}
+
+/* A string, and the NUL after it. */
+static inline struct str
+perf_take_string(struct perf_cursor *cursor)
+{
+	struct str taken =
+	    perf_take(cursor, (cursor->left.len ? perf_string(cursor->left, 0).len : 0) + 1, 1);
+
+	return (struct str){taken.ptr, taken.len - (taken.len > 0)};
 }
 
 #endif

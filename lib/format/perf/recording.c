@@ -5,6 +5,7 @@
 
 #include "ev/fields.h"
 #include "format/perf/callers.h"
+#include "format/perf/pending.h"
 #include "format/perf/queue.h"
 #include "format/perf/switches.h"
 
@@ -18,6 +19,7 @@ struct perf_recording {
 	struct ev_stack stack;
 	struct perf_switches switches;
 	struct perf_queue queue;
+	struct perf_pending pending;
 	struct perf_callers callers;
 	struct table totals; /* of the counts in samples, by event and thread */
 	uint64_t samples, unread_details;
@@ -26,29 +28,6 @@ struct perf_recording {
 	bool is_in_round, has_rounds; /* of samples */
 	struct perf_frames frames;
 };
-
-struct perf_recording *
-perf_recording_open(const struct perf_file *file, struct perf_tasks *tasks,
-    const struct perf_options *options, struct ev_sink *sink)
-{
-	struct diag *diag = file->in->diag;
-	struct perf_recording *recording = allocate(diag, sizeof *recording);
-
-	if (!recording)
-		return NULL;
-	recording->file = file;
-	recording->tasks = tasks;
-	recording->sink = sink;
-	recording->diag = diag;
-	recording->stack = ev_stack_new(diag);
-	recording->switches = (struct perf_switches){sink, diag};
-	recording->queue.diag = diag;
-	recording->callers = perf_callers_new(&recording->frames, diag);
-	recording->totals = table_new(sizeof(uint64_t), diag);
-	perf_frames_init(&recording->frames, &tasks->maps, &file->header, options);
-	recording->frames.is_live = file->is_live;
-	return recording;
-}
 
 /* Before the first event. */
 static void
@@ -97,11 +76,13 @@ put_sample(struct perf_recording *recording, const struct perf_sample *sample,
 	struct perf_origin origin = origin_of(recording, &sample->origin);
 	struct ev_stack *stack = &recording->stack;
 
+	if (event->is_off_cpu)
+		origin.time = perf_sleep_start(origin.time, period, origin.time);
 	perf_frames_fill_stack(
 	    &recording->frames, &recording->callers.addresses, sample->origin.time, stack);
 	perf_finish_stack(stack,
 	    &(struct perf_weight){text_in(&event->name), event->is_time,
-		period || event->parts & PERF_HAS_PERIOD, period},
+		period || event->parts & PERF_HAS_PERIOD || event->starts_sleep, period},
 	    origin.cpu);
 	if (sample->address)
 		ev_add_address(&stack->fields, TEXT("addr"), sample->address);
@@ -132,17 +113,66 @@ put_group(struct perf_recording *recording, struct perf_sample *sample)
 }
 
 static void
+take_whole_sample(void *context, struct perf_sample *sample)
+{
+	struct perf_recording *recording = context;
+
+	perf_callers_find(&recording->callers, sample);
+	if (sample->counts.len)
+		put_group(recording, sample);
+	else
+		put_sample(recording, sample, sample->event, sample->period);
+}
+
+struct perf_recording *
+perf_recording_open(const struct perf_file *file, struct perf_tasks *tasks,
+    const struct perf_options *options, struct ev_sink *sink)
+{
+	struct diag *diag = file->in->diag;
+	struct perf_recording *recording = allocate(diag, sizeof *recording);
+
+	if (!recording)
+		return NULL;
+	recording->file = file;
+	recording->tasks = tasks;
+	recording->sink = sink;
+	recording->diag = diag;
+	recording->stack = ev_stack_new(diag);
+	recording->switches = (struct perf_switches){sink, diag};
+	recording->queue.diag = diag;
+	recording->pending = perf_pending_new(&file->header.attrs, diag);
+	recording->pending.put = take_whole_sample;
+	recording->pending.context = recording;
+	recording->callers = perf_callers_new(&recording->frames, diag);
+	recording->totals = table_new(sizeof(uint64_t), diag);
+	perf_frames_init(&recording->frames, &tasks->maps, &file->header, options);
+	recording->frames.is_live = file->is_live;
+	return recording;
+}
+
+/* perf record --off-cpu ends with sums of sleeps, which have a dummy for a time. */
+static bool
+is_sum_of_sleeps(const struct perf_sample *sample)
+{
+	return sample->event->is_off_cpu && sample->origin.time > INT64_MAX;
+}
+
+static void
 take_sample(struct perf_recording *recording, const struct perf_record *record)
 {
+	const struct perf_header *header = &recording->file->header;
 	struct perf_sample sample;
 
-	if (!perf_sample_parse(&recording->file->header.attrs, record->body, &sample))
+	if (!perf_sample_parse(&header->attrs, record, &sample))
 		return;
-	perf_callers_find(&recording->callers, &sample, record->misc);
-	if (sample.counts.len)
-		put_group(recording, &sample);
+	if (is_sum_of_sleeps(&sample))
+		sample.origin.time = recording->queue.newest;
+	if (header->simpleperf.traces_sleeps)
+		perf_pending_wake(&recording->pending, &sample.origin);
+	if (perf_sample_is_pending(&sample))
+		perf_pending_add(&recording->pending, record, &sample);
 	else
-		put_sample(recording, &sample, sample.event, sample.period);
+		take_whole_sample(recording, &sample);
 }
 
 static void
@@ -179,11 +209,14 @@ take_kernel_function(struct perf_recording *recording, const struct perf_record 
 static void
 take_switch(struct perf_recording *recording, const struct perf_record *record)
 {
-	struct perf_origin origin = origin_of(recording, &record->trailer);
 	enum perf_change_kind kind = PERF_RUNS;
 
 	if (record->misc & PERF_MISC_SWITCH_OUT)
 		kind = record->misc & PERF_MISC_PREEMPTED ? PERF_IS_PREEMPTED : PERF_SLEEPS;
+	else
+		perf_pending_wake(&recording->pending, &record->trailer);
+
+	struct perf_origin origin = origin_of(recording, &record->trailer);
 	perf_switches_take(&recording->switches, &origin, kind);
 }
 
@@ -210,6 +243,9 @@ take_in_order(struct perf_recording *recording, const struct perf_record *record
 	case PERF_SAMPLE:
 		take_sample(recording, record);
 		break;
+	case PERF_USER_CHAIN:
+		perf_pending_add_callers(&recording->pending, record);
+		break;
 	case PERF_SWITCH:
 	case PERF_SWITCH_CPU_WIDE:
 		take_switch(recording, record);
@@ -221,6 +257,7 @@ take_in_order(struct perf_recording *recording, const struct perf_record *record
 		take_thread_change(recording, record, PERF_IS_RENAMED);
 		break;
 	case PERF_EXIT:
+		perf_pending_exit(&recording->pending, perf_u32(record, 8));
 		take_thread_change(recording, record, PERF_EXITS);
 		break;
 	case PERF_LOST:
@@ -229,9 +266,8 @@ take_in_order(struct perf_recording *recording, const struct perf_record *record
 		break;
 	case PERF_THROTTLE:
 		diag_note(recording->diag, "perf.throttled",
-		    "the kernel paused the sampling, so some time has no samples; give perf record "
-		    "a "
-		    "lower -F");
+		    "the kernel paused the sampling, so some time has no samples; give "
+		    "perf record a lower -F");
 		break;
 	case PERF_KSYMBOL:
 		take_kernel_function(recording, record);
@@ -257,14 +293,14 @@ queue_sample(struct perf_recording *recording, struct perf_record record)
 {
 	struct perf_sample sample;
 
-	if (!perf_sample_parse(&recording->file->header.attrs, record.body, &sample)) {
+	if (!perf_sample_parse(&recording->file->header.attrs, &record, &sample)) {
 		diag_damage(recording->diag, perf_damage_kind(recording->file),
 		    "a sample is too short, or of no recorded event; skipped it");
 		return;
 	}
 	recording->samples++;
 	recording->unread_details += perf_sample_has_more(&sample);
-	recording->is_in_round = true;
+	recording->is_in_round |= !is_sum_of_sleeps(&sample);
 	record.trailer = sample.origin;
 	perf_queue_add(&recording->queue, &record);
 }
@@ -310,9 +346,8 @@ report(struct perf_recording *recording)
 
 	if (recording->unread_details) {
 		diag_warn(in->diag, "perf.unread_details",
-		    "left out a sample's tracepoint fields, branches or other details; pipe perf "
-		    "script "
-		    "to this program to keep a tracepoint's");
+		    "left out a sample's tracepoint fields, branches or other details; pipe "
+		    "perf script to this program to keep a tracepoint's");
 		diag_count(in->diag, "perf.unread_details", recording->unread_details - 1);
 	}
 	if (recording->is_shared)
@@ -336,6 +371,7 @@ perf_recording_close(struct perf_recording *recording)
 	bool had_samples = recording->samples;
 
 	flush(recording);
+	perf_pending_finish(&recording->pending);
 	perf_switches_finish(&recording->switches, recording->queue.newest * EV_NS);
 	perf_callers_finish(&recording->callers);
 	perf_frames_finish(&recording->frames);

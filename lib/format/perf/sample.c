@@ -61,10 +61,13 @@ take_stack(struct perf_cursor *cursor)
 	return (struct str){stack.ptr, (size_t)MIN(stack.len, filled)};
 }
 
-static void
+/* Returns the raw data. */
+static struct str
 take_lists(struct perf_cursor *cursor, const struct perf_event *event, struct perf_sample *sample)
 {
-	sample->counts = sample->chain = sample->branches = (struct str){0};
+	struct str raw = {0};
+
+	sample->counts = sample->chain = sample->user_chain = sample->branches = (struct str){0};
 	sample->registers = sample->stack = (struct str){0};
 	sample->has_64_bit_registers = false;
 	if (event->parts & PERF_HAS_COUNTS) {
@@ -76,7 +79,7 @@ take_lists(struct perf_cursor *cursor, const struct perf_event *event, struct pe
 	if (event->parts & PERF_HAS_CHAIN)
 		sample->chain = perf_take(cursor, perf_take_u64(cursor), WORD);
 	if (event->parts & PERF_HAS_RAW)
-		perf_take(cursor, perf_take_u32(cursor), 1);
+		raw = perf_take(cursor, perf_take_u32(cursor), 1);
 	if (event->parts & PERF_HAS_BRANCHES)
 		sample->branches = take_branches(cursor, event->branch_format);
 	if (event->parts & PERF_HAS_REGISTERS) {
@@ -88,6 +91,29 @@ take_lists(struct perf_cursor *cursor, const struct perf_event *event, struct pe
 	}
 	if (event->parts & PERF_HAS_STACK)
 		sample->stack = take_stack(cursor);
+	return raw;
+}
+
+/*
+ * From perf 6.16 on, the raw data has the thread that slept, for how long, and where. The rest of
+ * the record is then of whichever thread gave up the CPU to it.
+ */
+COLD static bool
+take_sleep(struct str raw, struct perf_sample *sample)
+{
+	struct perf_cursor cursor = {raw};
+
+	sample->origin.cpu = PERF_NONE;
+	if (!(sample->event->parts & PERF_HAS_RAW))
+		return true;
+	sample->origin.pid = perf_take_u32(&cursor);
+	sample->origin.tid = perf_take_u32(&cursor);
+	sample->period = perf_take_u64(&cursor);
+	sample->chain = perf_take(&cursor, perf_take_u64(&cursor), WORD);
+	sample->mode = PERF_IN_USER;
+	sample->ip = 0;
+	sample->registers = (struct str){0};
+	return !cursor.is_short;
 }
 
 static uint64_t
@@ -97,16 +123,18 @@ take_if(struct perf_cursor *cursor, bool is_there, uint64_t otherwise)
 }
 
 bool
-perf_sample_parse(const struct perf_attrs *attrs, struct str body, struct perf_sample *sample)
+perf_sample_parse(
+    const struct perf_attrs *attrs, const struct perf_record *record, struct perf_sample *sample)
 {
-	const struct perf_event *event = perf_event_of_sample(attrs, body);
-	struct perf_cursor cursor = {body};
+	const struct perf_event *event = perf_event_of_sample(attrs, record->body);
+	struct perf_cursor cursor = {record->body};
 
 	if (!event)
 		return false;
 
 	uint64_t parts = event->parts;
 	sample->event = event;
+	sample->mode = record->misc & PERF_MISC_MODE;
 	take_if(&cursor, parts & PERF_HAS_IDENTIFIER, 0);
 	sample->ip = take_if(&cursor, parts & PERF_HAS_IP, 0);
 
@@ -119,10 +147,11 @@ perf_sample_parse(const struct perf_attrs *attrs, struct str body, struct perf_s
 	take_if(&cursor, parts & PERF_HAS_STREAM_ID, 0);
 	sample->origin.cpu = (uint32_t)take_if(&cursor, parts & PERF_HAS_CPU, PERF_NONE);
 	sample->period = take_if(&cursor, parts & PERF_HAS_PERIOD, event->period);
-	take_lists(&cursor, event, sample);
+
+	struct str raw = take_lists(&cursor, event, sample);
 	sample->latency = take_if(&cursor, parts & (PERF_HAS_LATENCY | PERF_HAS_LATENCIES), 0);
 	/* Of several, the whole operation's is the first. */
 	if (parts & PERF_HAS_LATENCIES)
 		sample->latency &= UINT32_MAX;
-	return !cursor.is_short;
+	return !cursor.is_short && (!event->is_off_cpu || take_sleep(raw, sample));
 }

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* Among a mapping's permissions. */
+enum { SIMPLEPERF_JIT = 0x4000 };
+
 struct perf_tasks *
 perf_tasks_open(struct ev_sink *sink, struct diag *diag)
 {
@@ -41,6 +44,9 @@ take_mmap(struct perf_tasks *tasks, const struct perf_record *record)
 
 	if (is_long && record->misc & PERF_MISC_HAS_BUILD_ID)
 		mmap.build_id = build_id_at(record, 36, 32);
+	else if (is_long)
+		mmap.inode = perf_u64(record, 40);
+	mmap.is_java_jit = is_long && perf_u32(record, 56) & SIMPLEPERF_JIT;
 	perf_maps_add(&tasks->maps, &mmap);
 	perf_threads_notice(&tasks->threads, mmap.pid, perf_u32(record, 4));
 }

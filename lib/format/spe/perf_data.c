@@ -13,6 +13,7 @@ static void
 take(struct perf_file *file, const struct perf_record *record)
 {
 	struct reader *reader = (struct reader *)file;
+	bool is_ordinary = record->type == PERF_SAMPLE || record->type == PERF_USER_CHAIN;
 	bool for_spe = !reader->others || reader->spe.is_spe || record->type == PERF_TIME_CONV;
 
 	if (!for_spe && record->type == PERF_AUXTRACE_INFO) {
@@ -20,10 +21,9 @@ take(struct perf_file *file, const struct perf_record *record)
 		if (for_spe)
 			perf_recording_share(reader->others);
 	}
-	if (for_spe && !(reader->others && record->type == PERF_SAMPLE))
+	if (for_spe && !(reader->others && is_ordinary))
 		spe_recording_take(&reader->spe, record);
-	if (reader->others &&
-	    (!for_spe || record->type == PERF_SAMPLE || record->type == PERF_FINISHED_ROUND))
+	if (reader->others && (!for_spe || is_ordinary || record->type == PERF_FINISHED_ROUND))
 		perf_recording_take(reader->others, record);
 }
 
@@ -47,6 +47,7 @@ spe_read_perf_data(struct input *in, struct spe_context *context, const struct p
 	struct spe_samples *samples = context->samples;
 	struct reader reader = {perf_file_new(in)};
 
+	samples->header = &reader.file.header;
 	reader.file.take = take;
 	reader.file.take_buffer = take_buffer;
 	reader.file.has_trace = !others;

@@ -113,13 +113,13 @@ spe_find_file(struct spe_samples *samples, const struct perf_object *object, str
 {
 	const struct perf_maps *maps = &samples->tasks->maps;
 	struct recorded_kernel kernel = perf_maps_kernel(maps);
-	struct build_id id = perf_maps_build_id(maps, object);
+	struct recorded_file program = perf_maps_file(maps, object);
 
+	symbols_check_machine(&samples->symbols, perf_header_machine(samples->header));
 	file->field = buf_new(samples->diag);
 	ev_add_string(&file->field, TEXT("file"), object->name);
-	file->symbols = object->is_kernel
-	    ? symbols_of_kernel(&samples->symbols, &kernel)
-	    : symbols_of_program(&samples->symbols, object->name, &id);
+	file->symbols = object->is_kernel ? symbols_of_kernel(&samples->symbols, &kernel)
+					  : symbols_of_program(&samples->symbols, &program);
 }
 
 bool

@@ -2,6 +2,7 @@
 #ifndef FORMAT_SPE_SAMPLES_H
 #define FORMAT_SPE_SAMPLES_H
 
+#include "format/perf/header.h"
 #include "format/perf/tasks.h"
 #include "format/spe/packet.h"
 
@@ -28,6 +29,7 @@ struct spe_samples {
 	struct output *lines; /* of the sink, if that writes ev text */
 	struct diag *diag;
 	struct perf_tasks *tasks;
+	const struct perf_header *header; /* while perf.data is read */
 	struct symbols symbols;
 	struct buf files; /* by the number of their perf_object */
 	struct buf fields;

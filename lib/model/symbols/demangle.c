@@ -3,8 +3,12 @@
 #include <libiberty/demangle.h>
 
 #include "base/limits.h"
+#include "model/symbols/files.h"
 #include "model/symbols/functions.h"
 #include "model/symbols/stoppable.h"
+
+/* libiberty has a macro of this name. */
+#undef hex_value
 
 /* A mangled name refers back to its own parts, so a short one can stand for gigabytes. */
 #define DEMANGLED_LIMIT (64 * KIB)
@@ -15,7 +19,7 @@ struct attempt {
 	demangler *run;
 	const char *name;
 	int options;
-	struct buf *to;
+	struct buf *to; /* has room for DEMANGLED_LIMIT */
 	struct stop *stop;
 };
 
@@ -25,29 +29,99 @@ print(const char *part, size_t len, void *context)
 {
 	struct attempt *attempt = context;
 
-	if (attempt->to->len + len > DEMANGLED_LIMIT || attempt->to->diag->stopped)
+	if (attempt->to->len + len > DEMANGLED_LIMIT)
 		stoppable_stop(attempt->stop);
 	buf_add(attempt->to, (struct str){part, len});
 }
 
 static bool
-run_attempt(struct stop *stop, void *context)
+run_demangler(struct stop *stop, void *context)
 {
 	struct attempt *attempt = context;
 
 	attempt->stop = stop;
+	attempt->to->len = 0;
 	return attempt->run(attempt->name, attempt->options, print, attempt) && attempt->to->len;
 }
 
 static bool
-attempt(demangler *run, const char *name, int options, struct buf *to)
+run_attempt(void *attempt)
 {
-	to->len = 0;
-	return stoppable_run(run_attempt, &(struct attempt){run, name, options, to});
+	return stoppable_run(run_demangler, attempt);
 }
 
-struct str
-demangle(struct str name, struct buf *store)
+/* libiberty's own limit refuses names of over 1024 bytes, which are common. */
+static bool
+try_cpp(const char *name, int options, struct buf *to)
+{
+	struct attempt attempt = {
+	    cplus_demangle_v3_callback, name, options | DMGL_NO_RECURSE_LIMIT, to};
+
+	return run_attempt(&attempt);
+}
+
+/* It allocates for a name that is not ASCII. */
+static bool
+run_rust(const char *name, struct buf *to)
+{
+	errno = 0;
+	if (run_attempt(&(struct attempt){rust_demangle_callback, name, DMGL_NO_OPTS, to}))
+		return true;
+	fail_if_starved(to->diag);
+	return false;
+}
+
+/* "FG" or "DG", and then a number of lifetimes that is not "_" or a digit and "_". */
+static bool
+may_bind_many_lifetimes(const char *at)
+{
+	return (at[0] == 'F' || at[0] == 'D') && at[1] == 'G' && at[2 + is_digit(at[2])] != '_';
+}
+
+/*
+ * libiberty counts through the lifetimes that a type binds, be they 2^64, even where it prints
+ * nothing. The same letters are common in identifiers. So a copy goes first, with another letter
+ * for each such "G": an identifier takes any, and a type does not.
+ */
+static bool
+try_rust(const char *name, struct buf *to)
+{
+	char copy[FUNCTION_NAME_LIMIT + 1];
+	bool is_changed = false;
+
+	memcpy(copy, name, strlen(name) + 1);
+	for (char *at = copy; *at; at++) {
+		if (may_bind_many_lifetimes(at)) {
+			at[1] = 'H';
+			is_changed = true;
+		}
+	}
+	return (!is_changed || run_rust(copy, to)) && run_rust(name, to);
+}
+
+/* After "caml", "__" stands for a dot, and "$" with two hex digits for any byte. */
+static bool
+try_ocaml(const char *name, struct buf *to)
+{
+	if (!is_ocaml_name(str_from(name)))
+		return false;
+	for (const char *at = name + strlen("caml"); *at; at++) {
+		char byte = *at;
+
+		if (byte == '_' && at[1] == '_') {
+			byte = '.';
+			at++;
+		} else if (byte == '$' && hex_value(at[1]) >= 0 && hex_value(at[2]) >= 0) {
+			byte = (char)(16 * hex_value(at[1]) + hex_value(at[2]));
+			at += 2;
+		}
+		buf_add_byte(to, byte);
+	}
+	return true;
+}
+
+static struct str
+demangle_with(int cpp_options, struct str name, struct buf *store)
 {
 	char mangled[FUNCTION_NAME_LIMIT + 1];
 
@@ -56,17 +130,27 @@ demangle(struct str name, struct buf *store)
 
 	const char *suffix = memchr(name.ptr, '@', name.len);
 	size_t len = suffix ? (size_t)(suffix - name.ptr) : name.len;
-	if (len >= sizeof mangled)
+	store->len = 0;
+	if (len >= sizeof mangled || !buf_room(store, DEMANGLED_LIMIT + 1))
 		return name;
 	*put_bytes(mangled, name.ptr, len) = '\0';
 
-	/*
-	 * Rust's older names are valid C++ too, so Rust goes first. libiberty's own limit refuses
-	 * C++ names of over 1024 bytes, which are common; ours bounds the stack instead.
-	 */
-	if (!attempt(rust_demangle_callback, mangled, DMGL_NO_OPTS, store) &&
-	    !attempt(cplus_demangle_v3_callback, mangled, DMGL_NO_RECURSE_LIMIT, store))
+	/* Rust's older names are valid C++ too, so Rust goes first. */
+	if (!try_ocaml(mangled, store) && !try_rust(mangled, store) &&
+	    !try_cpp(mangled, cpp_options, store))
 		return name;
 	buf_add(store, str_after(name, len));
 	return buf_str(store);
+}
+
+struct str
+demangle(struct str name, struct buf *store)
+{
+	return demangle_with(DMGL_NO_OPTS, name, store);
+}
+
+struct str
+demangle_fully(struct str name, struct buf *store)
+{
+	return demangle_with(DMGL_PARAMS | DMGL_ANSI, name, store);
 }

@@ -11,13 +11,15 @@ struct symbol_list {
 };
 
 static struct symbol_list
-list_in(Elf *elf, Elf_Scn *section)
+list_in(const struct image *image, Elf_Scn *section)
 {
 	GElf_Shdr header;
 
 	if (!section || !gelf_getshdr(section, &header))
 		return (struct symbol_list){0};
-	return (struct symbol_list){elf, elf_getdata(section, NULL), header.sh_link};
+	/* The names are read now, so that no later call needs memory. */
+	image_section_data(image, elf_getscn(image->elf, header.sh_link));
+	return (struct symbol_list){image->elf, image_section_data(image, section), header.sh_link};
 }
 
 static struct symbol_list
@@ -28,7 +30,7 @@ fullest_list(const struct image *image)
 
 	while (image_next_section(image, &section) && section.header.sh_type != type)
 		continue;
-	return list_in(image->elf, section.handle);
+	return list_in(image, section.handle);
 }
 
 /* False past the end of the list. */
@@ -173,8 +175,8 @@ name_stubs(const struct image *image, const struct image_section *relocations,
     const struct table *by_slot, const struct functions *own, struct functions *stubs)
 {
 	struct symbol_list list =
-	    list_in(image->elf, elf_getscn(image->elf, relocations->header.sh_link));
-	Elf_Data *data = elf_getdata(relocations->handle, NULL);
+	    list_in(image, elf_getscn(image->elf, relocations->header.sh_link));
+	Elf_Data *data = image_section_data(image, relocations->handle);
 	GElf_Rela relocation;
 	GElf_Sym symbol;
 
@@ -207,9 +209,11 @@ elf_add_stubs(const struct image *image, const struct functions *own, struct fun
 		    !str_equal(section.name, STR(".iplt")))
 			continue;
 		if (image->machine == EM_X86_64)
-			find_x86_stubs(&section.header, image_section_bytes(&section), &by_slot);
+			find_x86_stubs(
+			    &section.header, image_section_bytes(image, &section), &by_slot);
 		else if (image->machine == EM_AARCH64)
-			find_arm64_stubs(&section.header, image_section_bytes(&section), &by_slot);
+			find_arm64_stubs(
+			    &section.header, image_section_bytes(image, &section), &by_slot);
 	}
 	for (struct image_section section = {0}; image_next_section(image, &section);) {
 		if (section.header.sh_type == SHT_RELA && table_count(&by_slot))

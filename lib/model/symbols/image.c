@@ -1,30 +1,68 @@
 #include "model/symbols/image.h"
 
+#include <lzma.h>
 #include <stdlib.h>
+
+#include "base/limits.h"
+#include "model/symbols/files.h"
 
 /* More than any linker makes. */
 #define SEGMENT_LIMIT 64
+
+/* For .gnu_debugdata once it is unpacked, and for the work of that. */
+#define UNPACKED_LIMIT (256 * MIB)
 
 bool
 image_next_section(const struct image *image, struct image_section *section)
 {
 	size_t names;
 
+	errno = 0;
 	section->handle = elf_nextscn(image->elf, section->handle);
-	if (!section->handle || !gelf_getshdr(section->handle, &section->header))
+	if (!section->handle || !gelf_getshdr(section->handle, &section->header)) {
+		fail_if_starved(image->diag);
 		return false;
+	}
 	section->name = elf_getshdrstrndx(image->elf, &names) == 0
 	    ? str_from(elf_strptr(image->elf, names, section->header.sh_name))
 	    : (struct str){0};
 	return true;
 }
 
-struct str
-image_section_bytes(const struct image_section *section)
+static Elf_Data *
+read_section(const struct image *image, Elf_Scn *section, Elf_Data *read(Elf_Scn *, Elf_Data *))
 {
-	const Elf_Data *data = elf_rawdata(section->handle, NULL);
+	errno = 0;
+
+	Elf_Data *data = read(section, NULL);
+	if (!data)
+		fail_if_starved(image->diag);
+	return data;
+}
+
+struct str
+image_section_bytes(const struct image *image, const struct image_section *section)
+{
+	const Elf_Data *data = read_section(image, section->handle, elf_rawdata);
 
 	return data && data->d_buf ? (struct str){data->d_buf, data->d_size} : (struct str){0};
+}
+
+Elf_Data *
+image_section_data(const struct image *image, Elf_Scn *section)
+{
+	return read_section(image, section, elf_getdata);
+}
+
+/* False past the last. */
+static bool
+read_segment(const struct image *image, int index, GElf_Phdr *segment)
+{
+	errno = 0;
+	if (index < SEGMENT_LIMIT && gelf_getphdr(image->elf, index, segment))
+		return true;
+	fail_if_starved(image->diag);
+	return false;
 }
 
 static void
@@ -54,8 +92,10 @@ read_headers(struct image *image)
 	GElf_Phdr segment;
 
 	elf_version(EV_CURRENT);
+	errno = 0;
 	image->elf = elf_memory(image->file.bytes, image->file.size);
 	if (!gelf_getehdr(image->elf, &header)) {
+		fail_if_starved(image->diag);
 		image_close(image);
 		return false;
 	}
@@ -70,9 +110,11 @@ read_headers(struct image *image)
 		else if (about->sh_type == SHT_NOTE)
 			read_notes(image, about->sh_offset, about->sh_size, about->sh_addralign);
 		else if (str_equal(section.name, STR(".gnu_debuglink")))
-			read_debug_link(image, image_section_bytes(&section));
+			read_debug_link(image, image_section_bytes(image, &section));
+		else if (str_equal(section.name, STR(".gnu_debugdata")))
+			image->packed_symbols = image_section_bytes(image, &section);
 	}
-	for (int i = 0; i < SEGMENT_LIMIT && gelf_getphdr(image->elf, i, &segment); i++) {
+	for (int i = 0; read_segment(image, i, &segment); i++) {
 		if (segment.p_type == PT_NOTE)
 			read_notes(image, segment.p_offset, segment.p_filesz, segment.p_align);
 	}
@@ -82,28 +124,62 @@ read_headers(struct image *image)
 bool
 image_open(struct image *image, const char *path, struct diag *diag)
 {
-	*image = (struct image){.host = diag->host};
-	return diag->host->map_file(path, &image->file) && read_headers(image);
+	*image = (struct image){.diag = diag, .is_mapped = true};
+	errno = 0;
+	if (diag->host->map_file(path, &image->file))
+		return read_headers(image);
+	fail_if_starved(diag);
+	return false;
 }
 
 bool
 image_copy(struct image *image, struct str bytes, struct diag *diag)
 {
-	*image = (struct image){.file = {bytes.len ? allocate(diag, bytes.len) : NULL, bytes.len}};
+	*image = (struct image){
+	    .file = {bytes.len ? allocate(diag, bytes.len) : NULL, bytes.len}, .diag = diag};
 	if (!image->file.bytes)
 		return false;
 	memcpy(image->file.bytes, bytes.ptr, bytes.len);
 	return read_headers(image);
 }
 
+static bool
+unpack_xz(struct str packed, struct buf *to)
+{
+	lzma_stream stream = {.next_in = (const uint8_t *)packed.ptr, .avail_in = packed.len};
+	lzma_ret result = lzma_stream_decoder(&stream, UNPACKED_LIMIT, 0);
+
+	while (result == LZMA_OK && to->len < UNPACKED_LIMIT && buf_room(to, 64 * KIB)) {
+		stream.next_out = (uint8_t *)to->data + to->len;
+		stream.avail_out = 64 * KIB;
+		result = lzma_code(&stream, LZMA_FINISH);
+		buf_commit(to, (char *)stream.next_out);
+	}
+	lzma_end(&stream);
+	if (result == LZMA_MEM_ERROR)
+		diag_fail_memory(to->diag);
+	return result == LZMA_STREAM_END;
+}
+
+bool
+image_unpack_symbols(const struct image *image, struct image *inner)
+{
+	struct buf bytes = buf_new(image->diag);
+	bool is_open = image->packed_symbols.len && unpack_xz(image->packed_symbols, &bytes) &&
+	    image_copy(inner, buf_str(&bytes), image->diag);
+
+	buf_free(&bytes);
+	return is_open;
+}
+
 void
 image_close(struct image *image)
 {
 	elf_end(image->elf);
-	if (!image->host)
-		free(image->file.bytes);
+	if (image->is_mapped)
+		image->diag->host->unmap_file(&image->file);
 	else
-		image->host->unmap_file(&image->file);
+		free(image->file.bytes);
 	*image = (struct image){0};
 }
 
@@ -127,7 +203,7 @@ image_add_segments(const struct image *image, struct buf *segments)
 	uint64_t end = 0;
 	GElf_Phdr header;
 
-	for (int i = 0; i < SEGMENT_LIMIT && gelf_getphdr(image->elf, i, &header); i++) {
+	for (int i = 0; read_segment(image, i, &header); i++) {
 		if (header.p_type != PT_LOAD)
 			continue;
 

@@ -11,13 +11,15 @@
 struct image {
 	Elf *elf;
 	struct mapped_file file;
-	const struct host *host; /* NULL if the bytes are a copy on the heap */
+	struct diag *diag; /* fails if libelf runs out of memory */
+	bool is_mapped; /* else the bytes are on the heap */
 	struct build_id build_id;
 	uint16_t machine;
 	bool has_code; /* which a separate debug file has not */
 	bool has_all_symbols; /* which a stripped file has not */
 	struct str debug_name; /* of its separate debug file, if it names one */
 	uint32_t debug_checksum;
+	struct str packed_symbols; /* .gnu_debugdata */
 };
 
 /* A part of a file that holds code. */
@@ -28,6 +30,9 @@ struct segment {
 /* These are false for what is no ELF file, and *image then needs no closing. */
 MUST_USE bool image_open(struct image *image, const char *path, struct diag *diag);
 MUST_USE bool image_copy(struct image *image, struct str bytes, struct diag *diag);
+
+/* The file with the functions that a stripped one does not export, if that holds one. */
+MUST_USE bool image_unpack_symbols(const struct image *image, struct image *inner);
 
 /* Leaves no image. */
 void image_close(struct image *image);
@@ -45,6 +50,9 @@ struct image_section {
 MUST_USE bool image_next_section(const struct image *image, struct image_section *section);
 
 /* Empty if the file does not hold them. */
-struct str image_section_bytes(const struct image_section *section);
+struct str image_section_bytes(const struct image *image, const struct image_section *section);
+
+/* In this machine's form, or NULL. The section may be NULL. */
+Elf_Data *image_section_data(const struct image *image, Elf_Scn *section);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "io/source.h"
+#include "model/symbols/files.h"
 
 /* Longer lines are passed over. */
 #define WINDOW_SIZE (128 * KIB)
@@ -19,7 +20,7 @@ struct lines {
 static bool
 open_lines(struct lines *lines, const char *path, uint64_t offset, struct diag *diag)
 {
-	*lines = (struct lines){path ? diag->host->open_file(path) : NULL, offset, buf_new(diag)};
+	*lines = (struct lines){host_open_file(path, diag), offset, buf_new(diag)};
 	return lines->source;
 }
 
@@ -132,18 +133,4 @@ jit_map_read(const char *path, uint64_t *offset, struct functions *functions)
 	*offset = lines.offset - lines.left.len;
 	close_lines(&lines);
 	return *offset > start;
-}
-
-struct str
-small_file_read(const char *path, struct buf *to)
-{
-	struct source *source = to->diag->host->open_file(path);
-	char *bytes;
-
-	to->len = 0;
-	if (source && (bytes = buf_room(to, 4 * KIB)) != NULL)
-		to->len = source->read(source, bytes, 4 * KIB, 0, to->diag);
-	if (source)
-		source->close(source);
-	return buf_str(to);
 }

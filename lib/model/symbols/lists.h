@@ -13,7 +13,4 @@ uint64_t kallsyms_read(const char *path, struct str first, struct functions *fun
 /* Adds the whole lines of a perf-PID.map from *offset on, and moves that. False if none came. */
 bool jit_map_read(const char *path, uint64_t *offset, struct functions *functions);
 
-/* Makes `to` hold the start of a small file, and returns it; empty if there is none. */
-struct str small_file_read(const char *path, struct buf *to);
-
 #endif

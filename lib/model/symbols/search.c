@@ -98,7 +98,9 @@ is_wanted(const struct search *search, const struct image *image, const char *pa
 	/* The first file that is found is trusted, but nothing shows that a second goes with it. */
 	if (search->code.elf || search->debug.elf)
 		return false;
-	return !search->machine || image->machine == search->machine || strstr(pattern, "%s");
+	return strstr(pattern, "%s") ||
+	    ((!search->machine || image->machine == search->machine) &&
+		(!search->inode || image->file.id[1] == search->inode));
 }
 
 static void
@@ -127,7 +129,7 @@ search_images(struct search *search, struct buf *scratch)
 	struct image image;
 
 	/* The vdso is no file, but this process has a copy. */
-	if (search->is_wide && str_equal(search->path, STR(VDSO_NAME)) &&
+	if (search->is_wide && !search->only_folder && str_equal(search->path, STR(VDSO_NAME)) &&
 	    image_copy(&image, diag->host->vdso(), diag))
 		consider(search, &image, "");
 	for (size_t i = 0; i < (search->is_wide ? COUNT_OF(patterns) : NARROW_COUNT); i++) {

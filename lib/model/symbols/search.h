@@ -13,6 +13,7 @@ struct search {
 	bool is_wide; /* to look in caches and for debug files too, and not only by path */
 	bool only_folder; /* to take by path only what is under the folder */
 	uint16_t machine; /* with no id, a file outside the folder must be for this one, unless 0 */
+	uint64_t inode; /* and must have this one, unless 0 */
 
 	/* What was found: either, both or neither. */
 	struct image code;

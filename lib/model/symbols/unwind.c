@@ -9,11 +9,10 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 
+#include "model/symbols/files.h"
+
 #define RECENT_BITS 12
 #define EXPRESSION_DEPTH 16
-
-/* arm64 signs a return address in the bits above these. */
-#define ADDRESS_MASK (((uint64_t)1 << 48) - 1)
 
 struct frame_tables {
 	Dwarf_CFI *eh_frame;
@@ -28,6 +27,7 @@ struct rules {
 };
 
 struct unwinder {
+	struct diag *diag;
 	struct table tables; /* by file */
 	struct rules recent[1 << RECENT_BITS];
 };
@@ -37,8 +37,10 @@ unwinder_open(struct diag *diag)
 {
 	struct unwinder *unwinder = allocate(diag, sizeof *unwinder);
 
-	if (unwinder)
-		unwinder->tables = table_new(sizeof(struct frame_tables), diag);
+	if (!unwinder)
+		return NULL;
+	unwinder->diag = diag;
+	unwinder->tables = table_new(sizeof(struct frame_tables), diag);
 	return unwinder;
 }
 
@@ -62,7 +64,8 @@ unwinder_close(struct unwinder *unwinder)
 static bool
 has_debug_frame(const struct image *image)
 {
-	for (struct image_section section = {0}; image_next_section(image, &section);) {
+	for (struct image_section section = {0};
+	     image->elf && image_next_section(image, &section);) {
 		if (str_ends(section.name, STR("debug_frame")))
 			return true;
 	}
@@ -79,26 +82,36 @@ read_rules(struct unwinder *unwinder, const struct symbol_file *file, uint64_t a
 
 	if (!tables)
 		return NULL;
+	errno = 0;
 	if (is_new)
 		tables->eh_frame = dwarf_getcfi_elf(file->code.elf);
 	if (dwarf_cfi_addrframe(tables->eh_frame, address, &frame) == 0)
 		return frame;
+	fail_if_starved(unwinder->diag);
 
 	/* This unpacks all of a file's debug data, so it waits until it is needed. */
 	const struct image *debug = file->debug.elf ? &file->debug : &file->code;
 	if (!tables->tried_dwarf && has_debug_frame(debug))
 		tables->dwarf = dwarf_begin_elf(debug->elf, DWARF_C_READ, NULL);
 	tables->tried_dwarf = true;
-	return dwarf_cfi_addrframe(dwarf_getcfi(tables->dwarf), address, &frame) == 0 ? frame
-										      : NULL;
+	if (dwarf_cfi_addrframe(dwarf_getcfi(tables->dwarf), address, &frame) == 0)
+		return frame;
+	fail_if_starved(unwinder->diag);
+	return NULL;
 }
 
+/* NULL if the file, which may be NULL, has none for an offset. */
 static Dwarf_Frame *
-find_rules(struct unwinder *unwinder, const struct symbol_file *file, uint64_t address)
+find_rules(struct unwinder *unwinder, const struct symbol_file *file, uint64_t offset)
 {
+	uint64_t address;
+
+	if (!file || !(file->code.elf || file->debug.elf) ||
+	    !symbol_file_address(file, offset, &address))
+		return NULL;
+
 	uint64_t hash = (address ^ (uintptr_t)file) * 0x9e3779b97f4a7c15;
 	struct rules *rules = &unwinder->recent[hash >> (64 - RECENT_BITS)];
-
 	if (rules->file != file || rules->address != address) {
 		free(rules->frame);
 		*rules = (struct rules){file, address, read_rules(unwinder, file, address)};
@@ -109,6 +122,7 @@ find_rules(struct unwinder *unwinder, const struct symbol_file *file, uint64_t a
 /* Works out values in one frame. After a failure they mean nothing. */
 struct evaluator {
 	const struct unwind_state *state;
+	struct diag *diag;
 	uint64_t frame_address; /* the caller's stack pointer */
 	enum unwind_result result;
 };
@@ -220,8 +234,10 @@ restore(struct evaluator *evaluator, Dwarf_Frame *frame, int number)
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (dwarf_frame_register(frame, number, room, &ops, &count) != 0)
+	if (dwarf_frame_register(frame, number, room, &ops, &count) != 0) {
+		fail_if_starved(evaluator->diag);
 		return fail(evaluator, UNWIND_LOST);
+	}
 	if (!count)
 		return ops ? fail(evaluator, UNWIND_ROOT)
 			   : read_register(evaluator, (uint64_t)number);
@@ -233,25 +249,29 @@ restore(struct evaluator *evaluator, Dwarf_Frame *frame, int number)
 }
 
 static enum unwind_result
-follow_rules(Dwarf_Frame *frame, const struct unwind_state *state, struct unwind_state *caller)
+follow_rules(const struct unwinder *unwinder, Dwarf_Frame *frame, const struct unwind_state *state,
+    struct unwind_state *caller)
 {
 	/* Those that a function must preserve. On arm64 the link register is among them. */
 	uint32_t preserved = state->machine == EM_X86_64 ? 0xf048 : 0x7ff80000;
-	struct evaluator evaluator = {state};
+	struct evaluator evaluator = {state, unwinder->diag};
 	bool is_signal = false;
 	int return_register = dwarf_frame_info(frame, NULL, NULL, &is_signal);
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (dwarf_frame_cfa(frame, &ops, &count) != 0 || !count)
+	errno = 0;
+	if (dwarf_frame_cfa(frame, &ops, &count) != 0 || !count) {
+		fail_if_starved(unwinder->diag);
 		return UNWIND_LOST;
+	}
 	evaluator.frame_address = evaluate(&evaluator, ops, count);
 	caller->pc = restore(&evaluator, frame, return_register);
 	caller->is_return = !is_signal;
 	caller->registers[unwind_stack_pointer(state->machine)] = evaluator.frame_address;
 	for (; preserved; preserved &= preserved - 1) {
 		int number = __builtin_ctz(preserved);
-		struct evaluator own = {state, evaluator.frame_address};
+		struct evaluator own = {state, unwinder->diag, evaluator.frame_address};
 		uint64_t value = restore(&own, frame, number);
 
 		/* One that lies below the stack pointer has been popped already. */
@@ -284,20 +304,15 @@ unwind_step(struct unwinder *unwinder, const struct symbol_file *file, uint64_t 
 {
 	unsigned sp = unwind_stack_pointer(state->machine);
 	struct unwind_state caller = *state;
-	Dwarf_Frame *frame = NULL;
-	uint64_t address;
-
 	/* A call may be the last thing in its function. */
-	if (file && (file->code.elf || file->debug.elf) &&
-	    symbol_file_address(file, offset - state->is_return, &address))
-		frame = find_rules(unwinder, file, address);
+	Dwarf_Frame *frame = find_rules(unwinder, file, offset - state->is_return);
+	enum unwind_result result = frame ? follow_rules(unwinder, frame, state, &caller)
+					  : follow_frame_pointer(state, &caller);
 
-	enum unwind_result result =
-	    frame ? follow_rules(frame, state, &caller) : follow_frame_pointer(state, &caller);
 	if (result != UNWIND_CALLER)
 		return result;
 	if (state->machine == EM_AARCH64)
-		caller.pc &= ADDRESS_MASK;
+		caller.pc &= UNWIND_ADDRESS_MASK;
 	if (!caller.pc)
 		return UNWIND_ROOT;
 	/* Only a leaf on arm64 leaves the stack as it is. So every walk ends. */
@@ -307,4 +322,19 @@ unwind_step(struct unwinder *unwinder, const struct symbol_file *file, uint64_t 
 		return UNWIND_PAST_COPY;
 	*state = caller;
 	return UNWIND_CALLER;
+}
+
+enum unwind_link
+unwind_find_link(struct unwinder *unwinder, const struct symbol_file *file, uint64_t offset)
+{
+	Dwarf_Frame *frame = find_rules(unwinder, file, offset);
+	Dwarf_Op room[3];
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!frame ||
+	    dwarf_frame_register(
+		frame, dwarf_frame_info(frame, NULL, NULL, NULL), room, &ops, &count) != 0)
+		return UNWIND_LINK_UNKNOWN;
+	return count || ops ? UNWIND_LINK_SAVED : UNWIND_LINK_IN_REGISTER;
 }

@@ -6,6 +6,9 @@
 
 #define UNWIND_REGISTERS 32
 
+/* arm64 signs a return address in the bits above these. */
+#define UNWIND_ADDRESS_MASK (((uint64_t)1 << 48) - 1)
+
 /* A thread as it is in one frame. Registers have DWARF's numbers. */
 struct unwind_state {
 	uint16_t machine; /* EM_X86_64 or EM_AARCH64 */
@@ -41,5 +44,11 @@ void unwinder_close(struct unwinder *unwinder);
  */
 enum unwind_result unwind_step(struct unwinder *unwinder, const struct symbol_file *file,
     uint64_t offset, struct unwind_state *state);
+
+enum unwind_link { UNWIND_LINK_UNKNOWN, UNWIND_LINK_IN_REGISTER, UNWIND_LINK_SAVED };
+
+/* Where the return address is, for a thread that was stopped at such an offset. */
+enum unwind_link unwind_find_link(
+    struct unwinder *unwinder, const struct symbol_file *file, uint64_t offset);
 
 #endif
