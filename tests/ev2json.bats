@@ -24,9 +24,9 @@ assert_strict_json() {
 }
 
 @test "times are exact decimal microseconds" {
-	convert 'X|1700000000123456789.012|0.001|1|2|a' 'X|-1500|1000|1|2|b'
-	assert_line --partial '"ts":1700000000123456.789012,"dur":0.000001,'
-	assert_line --partial '"ts":-1.5,"dur":1,'
+	convert 'X|123456789.012|0.001|1|2|a' 'X|1500|1000|1|2|b'
+	assert_line --partial '"ts":123456.789012,"dur":0.000001,'
+	assert_line --partial '"ts":1.5,"dur":1,'
 }
 
 @test "numbers that a viewer would change become strings" {
@@ -82,10 +82,84 @@ assert_strict_json() {
 	assert_said '"unit" is not a number'
 }
 
-@test "what a viewer will drop or blur is said once, with the filter that mends it" {
-	convert 'I|-1|-|1|2|a' 'I|-2|-|1|2|a' "I|$((2 ** 42 * 1000))|-|1|2|a" 'E|9|-|1|2|a' 'B|5|-|1|2|a'
-	assert_said $'^ev2json: line 1: [^\n]*negative time; use evcut -z \\(2 in all\\)\n'
-	assert_said $'\nev2json: line 3: [^\n]*blur[^\n]*use evcut -z\nev2json: line 5: [^\n]*use ev2json -l$'
+@test "far and negative times count from a base, so a double holds each nanosecond, and read back as they were" {
+	# Each case has its times, and then their distances from the first.
+	while IFS='>' read -r times distances; do
+		for time in $times; do ev "X|$time|10|1|2|a" 'M|-|-|-|-|fact|ts=5' "I|$time|-|1|3|b"; done >in.ev
+		for lanes in '' -l; do
+			run -0 --separate-stderr ev2json $lanes in.ev
+			assert_silent
+			assert_strict_json
+			assert_equal "$(json2ev <<<"$output" | events | sort)" "$(events <in.ev | sort)"
+			assert_each 'select(.ts) | select(.ts < 0 or .ts >= pow(2; 42))' ''
+		done
+		assert_equal "$(ev2json in.ev | jq -r '[.traceEvents[] | select(.ph == "X") | .ts * 1000 | round] |
+			map(tostring) | join(" ")' | { read -r first rest; for ns in $rest; do echo $((ns - first)); done; } | xargs)" \
+			"$distances"
+	done <<-END
+		1700000000000000001 1700000000000000051>50
+		1700000000000000051 1699000000000000001>-1000000000000050
+		-500 100>600
+		100 200 -500 -7000>100 -600 -7100
+		-9223372036854775800 -9223372036854775750>50
+	END
+}
+
+@test "traces joined with cat each have their own base and their own numbers" {
+	ev 'X|1700000000000000001|1|host|queue|a' | ev2json >far.json
+	echo '{"traceEvents":[{"ph":"X","pid":1000000000,"tid":1000000001,"ts":1,"dur":1,"name":"b"}]}' >near.json
+	run -0 json2ev < <(cat far.json near.json)
+	assert_events 'X|1700000000000000001|1|host|queue|a' 'X|1000|1000|1000000000|1000000001|b'
+}
+
+@test "an event on another clock is not dropped, and what a viewer will still get wrong is said once" {
+	set -- 'I|1700000000000000001|-|1|2|a' 'I|5|-|1|2|b' 'I|1700000000000000002|-|1|2|c' 'I|6|-|1|2|d'
+	convert "$@"
+	assert_said '^ev2json: line 2: viewers blur or misplace [^:]*\(2 in all\)$'
+	assert_each 'select(.ts) | select(.ts < 0)' ''
+	run -0 json2ev <<<"$output"
+	assert_events "$@"
+
+	{ seq 9000 | sed 's/.*/I|&|-|1|2|a/' && echo 'I|-1|-|1|2|late'; } | tr '|' '\t' >late.ev
+	run -0 --separate-stderr ev2json late.ev
+	assert_said '^ev2json: late.ev: line 9001: Perfetto drops .*; -l sorts it to the front$'
+	run -0 --separate-stderr ev2json -l late.ev
+	assert_silent
+
+	convert 'E|9|-|1|2|a' 'B|5|-|1|2|a'
+	assert_said '^ev2json: line 2: B and E go back in time.*; -l pairs them first$'
+}
+
+@test "labels, large ids and lanes read back as they were" {
+	set -- 'X|0|9|CPUs|CPU 0|a' 'X|1|9|7|state 9|b|@lane=2' "X|2|1|-|'12|c" 'X|3|1|4294967296|-|d' 'X|4|1|7|4294967297|e'
+	convert "$@" 'P|-|-|4294967296|-|big' 'T|-|-|7|4294967297|wide'
+	run -0 json2ev <<<"$output"
+	assert_has_events "$@" 'P|-|-|4294967296|-|big' 'T|-|-|7|4294967297|wide'
+}
+
+@test "a report on the JSON of a system trace is that of the trace" {
+	set -- "$FIXTURES/late-frame.pftrace"
+	[ -z "${EVTOOLS_CORPUS:-}" ] || set -- "$@" "$EVTOOLS_CORPUS/system/systrace.html.gz"
+	for trace; do
+		ev2json -q "$trace" -o streamed.json
+		ev2json -q -l "$trace" -o sorted.json
+		for options in '' '-e states -b track -b name' '-e cpus' '-t'; do
+			read -ra options <<<"$options"
+			evstat -q "${options[@]}" "$trace" >expected
+			cmp expected <(evstat -q "${options[@]}" streamed.json)
+			cmp expected <(evstat -q "${options[@]}" sorted.json)
+		done
+	done
+}
+
+@test "scheduling is known by its category where only numbers are left of its tracks" {
+	ev 'X|0|5|7|9|work' 'X|0|50|7|state 9|Sleeping|@cat=thread_state|state=S' >in.ev
+	ev2json in.ev | grep -v '"ev\.' >numbered.json
+	ev2spall in.ev -o numbered.spall
+	for file in numbered.*; do
+		assert_equal "$(evstat -q -c total "$file" | sed -n 2p)" $'5\twork'
+		assert_equal "$(evstat -q -c total -e states "$file" | sed 1d)" $'50\tSleeping'
+	done
 }
 
 @test "a fact cannot rename a process" {
@@ -104,9 +178,9 @@ assert_strict_json() {
 	while IFS='>' read -r first second third cause; do
 		ev "X|$first|1|1|a" 'X|0|500|1|2|other track' "X|$second|1|1|b" "X|$third|1|1|c" >in.ev
 		run -0 --separate-stderr ev2json in.ev
-		if [ -n "$cause" ]; then assert_said "^ev2json: in.ev: line [34]: .*$cause.*; use ev2json -l\$"; else assert_silent; fi
+		if [ -n "$cause" ]; then assert_said "^ev2json: in.ev: line [34]: .*$cause.*Perfetto 58.*Perfetto 47 need -l\$"; else assert_silent; fi
 		run -0 --separate-stderr ev2json -l in.ev
-		refute_regex "${stderr?}" 'ev2json -l'
+		assert_silent
 	done <<-END
 		0|100>10|10>30|70>
 		10|10>30|70>0|100>
@@ -145,5 +219,5 @@ assert_strict_json() {
 
 @test "with -l a named tid 0 gets another number, since Perfetto would not show its name" {
 	ev 'X|0|1|2|0|a' 'T|-|-|2|0|stream 0' | ev2json -l >out.json
-	assert_equal "$(jq -c '[.traceEvents[] | .tid, .args.name // empty]' out.json)" '[1000000000,1000000000,"stream 0 [0]"]'
+	assert_equal "$(jq -c '[.traceEvents[] | select(.name != "ev.track") | .tid, .args.name // empty]' out.json)" '[1000000000,1000000000,"stream 0 [0]"]'
 }

@@ -172,3 +172,25 @@ round_trip() {
 	pftrace2ev -q "$EVTOOLS_CORPUS/pftrace/chromium156-compressed.pftrace" >in.ev
 	round_trip in.ev
 }
+
+@test "null is a name with no value, and no JSON text stands alone unless it is a container" {
+	# In JSON text, Perfetto 58 crashes on a bare null and drops a bare number.
+	set -- 'X|0|9|1|2|a|n=null|huge=123456789012345678901234567890|list=[null]' 'X|9|1|1|2|a|n=null|huge=1e999|list=[]' \
+		's|1|-|1|2|go|@id=1|n=null' 'f|9|-|1|2|go|@id=1' 'I|3|-|1|2|b|n=null' 'b|4|-|1|2|c|@id=1|n=null'
+	ev "$@" | ev2pftrace -q >out.pftrace
+	# A field 9 of four bytes, and each number as a field 6 too.
+	run -1 grep -ac $'\x4a\x04null' out.pftrace
+	grep -aq $'\x32\x05''1e999' out.pftrace
+	grep -aq $'\x32\x1e''123456789012345678901234567890' out.pftrace
+	run -0 pftrace2ev out.pftrace
+	assert_has_events "${@:1:5}"
+}
+
+@test "a million flows that wait for slices with one start are written in linear time" {
+	needs_plain_build
+	# The square of this would take an hour.
+	awk -v OFS='\t' 'BEGIN { print "X", 0, 8, 1, 1, "post"; for (i = 0; i < 1000000; i++) {
+		print "X", 100, 8, 1, 2, "task"; print "f", 100, "-", 1, 2, "f", "@id=" i, "@bind=next" } }' >in.ev
+	ev2pftrace in.ev -o out.pftrace
+	assert_equal "$(pftrace2ev -q out.pftrace | grep -c task)" 1000000
+}

@@ -219,7 +219,7 @@ timed() {
 	other=('7 1 10 block_plug: disk sda bytes=4096 at=0x10 mode=read ahead' '7 1 11 block_plug: x' '7 1 12 kfree <-release')
 	recording 0 "${other[@]}"
 	assert_events
-	assert_said '2 block_plug, 1 function'
+	assert_said 'skipped the ftrace event block_plug, .*\(2 in all\), and 1 of other kinds, which -v lists$'
 	assert_trailer ftrace.skipped.block_plug=2
 	OPTIONS=-a recording 0 "${other[@]}"
 	assert_silent

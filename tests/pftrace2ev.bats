@@ -238,7 +238,7 @@ real() {
 
 @test "kinds that are not read are counted by name, and said in one line" {
 	convert "packet(f33=b'') + packet(f56=b'') * 3 + packet(f68=b'') + packet(f150=b'') + packet(f9000=b'')"
-	assert_said '^pftrace2ev: in.pftrace: skipped packets of kinds that are not read: 3 heap_graph, 1 smaps_packet, 1 field_150, 1 field_9000$'
+	assert_said '^pftrace2ev: in.pftrace: skipped the packet heap_graph, .*\(3 in all\), and 3 of other kinds, which -v lists$'
 	assert_trailer status=ok pftrace.skipped.heap_graph=3 pftrace.skipped.trace_config=1
 }
 

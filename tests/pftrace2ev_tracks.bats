@@ -125,7 +125,7 @@ flows() {
 		legacy(1, 'i', 'i', f77=1) + packet(at=1, f76=m(f5=m(f1=1, f9=1))) + packet(at=1, f9=field(1, m(f1=1, f15=b'', f40=1)))"
 	assert_trailer status=ok pftrace.unread.Counter.{y_axis_share_key,field_99}=1 pftrace.unread.Interned.field_31=1 \
 		pftrace.unread.{Packet.field_555,Legacy.field_77,FrameEnd.field_9}=1 pftrace.unread.ProcessStats.Process.{fds,field_40}=1
-	assert_said 'skipped fields that are not known: 1 Counter.field_99, 1 Packet.field_555'
+	assert_said 'skipped the unknown field Counter.field_99, .*which -v lists$'
 }
 
 @test "every kind of packet that Perfetto 58 has is read, or is counted by a name" {

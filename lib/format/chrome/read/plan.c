@@ -2,6 +2,7 @@
 
 #include "format/chrome/read/samples.h"
 #include "format/chrome/read/timed.h"
+#include "model/subject_kind.h"
 
 struct planner {
 	struct chrome_record record;
@@ -215,7 +216,8 @@ chrome_learn_shape(struct json_chunk *chunk, json_token *root)
 	chrome_record_find_members(&planner.record, root);
 	planner.kind = kind_of(chrome_span(&planner.record.reader, has->ph));
 	planner.omits_arguments = options->omits_slice_arguments &&
-	    (planner.kind == EV_SLICE || planner.kind == EV_BEGIN || planner.kind == EV_END);
+	    (planner.kind == EV_SLICE || planner.kind == EV_BEGIN || planner.kind == EV_END) &&
+	    !json_member(&chunk->json, has->args, STR(LLVM_TOTAL_KEY));
 	planner.text.len = 0;
 
 	json_token *const fixed[] = {has->ph, has->s, has->bp};

@@ -35,6 +35,7 @@ struct encoder {
 	bool started;
 	bool knows_names; /* they come before the events */
 	ev_time base; /* that "ts" counts from */
+	ev_time chosen_base; /* for all events but those that are far earlier */
 	uint64_t first_timed; /* the offset in the output of the first event with a time, or 0 */
 	struct ev_tracks tracks;
 	struct ev_numbering numbering;

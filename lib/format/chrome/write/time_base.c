@@ -12,15 +12,24 @@
 /* Less than a pipe holds, so that it does not matter how the input arrives. */
 #define MOST_REWRITTEN (64 * KIB)
 
-/* Events come in any order, so there is at least a day of room for earlier ones. */
+/* Events come in any order, so the base lies this much, and up to a day more, before the first. */
+#define ROOM (20 * DAY)
+
 static void
-set_base(struct encoder *encoder, const struct ids *ids, ev_time time)
+write_base(struct encoder *encoder, const struct ids *ids, ev_time base)
 {
-	encoder->base = (time / DAY - (time < 0 ? 2 : 1)) * DAY;
+	encoder->base = base;
 	open_event(encoder, 'M', ids, NULL);
 	buf_add(encoder->to, STR(",\"name\":\"" CHROME_TIME_BASE "\",\"args\":{\"seconds\":"));
-	text_add_int(encoder->to, (int64_t)(encoder->base / EV_SECOND));
+	text_add_int(encoder->to, (int64_t)(base / EV_SECOND));
 	buf_add(encoder->to, STR("}}\n"));
+}
+
+static void
+choose_base(struct encoder *encoder, const struct ids *ids, ev_time first)
+{
+	encoder->chosen_base = (first / DAY - (first < 0)) * DAY - ROOM;
+	write_base(encoder, ids, encoder->chosen_base);
 }
 
 /* A line has its phase, pid and tid, and then either its time or its name. */
@@ -58,7 +67,7 @@ start_again(struct encoder *encoder, const struct ids *ids, ev_time time)
 	if (written->diag->stopped)
 		return;
 	encoder->to->len = start;
-	set_base(encoder, ids, time);
+	choose_base(encoder, ids, time);
 	for (struct str rest = buf_str(written); rest.len;) {
 		size_t len = strcspn(rest.ptr, "\n") + 1;
 
@@ -67,26 +76,39 @@ start_again(struct encoder *encoder, const struct ids *ids, ev_time time)
 	}
 }
 
-void
-chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time)
+static bool
+can_start_again(const struct encoder *encoder)
 {
 	const struct output *out = encoder->out;
 
+	return !encoder->chosen_base && !out->diag->stopped &&
+	    encoder->first_timed >= out->flushed &&
+	    output_size(out) - encoder->first_timed < MOST_REWRITTEN;
+}
+
+void
+chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time)
+{
+	struct diag *diag = encoder->out->diag;
+
 	if (!encoder->first_timed) {
 		if (time < 0 || time >= FIRST_BLURRED_TIME - 2 * DAY)
-			set_base(encoder, ids, time);
-		encoder->first_timed = output_size(out);
-	} else if (time >= encoder->base + FIRST_BLURRED_TIME) {
-		diag_warn(out->diag, "json.huge_times",
-		    "viewers blur a time that is over 48 days after the first; ev2pftrace keeps it "
-		    "exact");
-	} else if (time < 0 && !encoder->base && !out->diag->stopped &&
-	    encoder->first_timed >= out->flushed &&
-	    output_size(out) - encoder->first_timed < MOST_REWRITTEN) {
+			choose_base(encoder, ids, time);
+		encoder->first_timed = output_size(encoder->out);
+	} else if (time < 0 && can_start_again(encoder)) {
 		start_again(encoder, ids, time);
-	} else if (time < encoder->base) {
-		diag_warn(out->diag, "json.negative_times",
-		    "Perfetto drops an event that is this much earlier than those before it; "
-		    "-l sorts them first");
 	}
+
+	/* An event from long before the base is on another clock, and must not be dropped. */
+	ev_time base = time >= 0 && time < encoder->chosen_base ? 0 : encoder->chosen_base;
+	if (base != encoder->base)
+		write_base(encoder, ids, base);
+	if (time < base)
+		diag_warn(diag, "json.negative_times",
+		    "Perfetto drops an event at a negative time that comes this late; "
+		    "-l sorts it to the front");
+	else if (base != encoder->chosen_base || time - base >= FIRST_BLURRED_TIME)
+		diag_warn(diag, "json.huge_times",
+		    "viewers blur or misplace an event that is weeks away from the first; "
+		    "ev2pftrace has no such limit");
 }
