@@ -1,15 +1,28 @@
 /*
  * A group is an array in order of start. Whatever holds a time is on the chain of `outer` links
- * from the last interval that starts by then, and that chain is only as long as the nesting is
- * deep.
+ * from the last interval that starts by then. Ends rise along a chain, and its `jump` links skip
+ * 2^k - 1 of the others, so a search takes a time logarithmic in the depth.
  */
 #include "order/intervals.h"
 
 #include <inttypes.h>
 
 #include "order/event_key.h"
+#include "order/short_time.h"
 
-_Static_assert(PAGED_FILE_PAGE % sizeof(struct interval) == 0, "no interval lies in two pages");
+/* Positions in a group count from 1, and 0 is none. */
+struct filed {
+	struct short_time start, end;
+	uint64_t number;
+	struct extent data;
+	uint32_t track;
+	uint32_t outer; /* the last before it that ends later */
+	uint32_t jump, depth;
+	uint32_t before_run; /* the last before it with another start or track */
+	uint32_t kind;
+} __attribute__((packed, may_alias));
+
+_Static_assert(PAGED_FILE_PAGE % sizeof(struct filed) == 0, "no interval lies in two pages");
 
 bool
 intervals_open(struct intervals *index, size_t budget, struct diag *diag)
@@ -99,20 +112,58 @@ intervals_take(struct intervals *index, struct interval *interval)
 	const struct unfiled *record = (const struct unfiled *)bytes.ptr;
 	struct event_place place = event_place_of(key);
 	*interval = (struct interval){place.time, place.time + place.duration, record->number,
-	    record->kind, record->track, record->data, 0};
+	    record->kind, record->track, record->data};
 	return true;
 }
 
-/* Positions count from 1. The result lasts until the next call, and is NULL with the run failed. */
-static inline struct interval *
-interval_at(struct intervals *index, const struct interval_group *group, uint32_t position,
+/* The result lasts until the next call, and is NULL with the run failed. */
+static inline struct filed *
+filed_at(struct intervals *index, const struct interval_group *group, uint32_t position,
     bool will_change)
 {
 	int chunk = 31 - __builtin_clz(position);
 	uint64_t offset = BUF_ITEMS(&group->chunks, uint64_t)[chunk] +
-	    (position - (1U << chunk)) * sizeof(struct interval);
+	    (position - (1U << chunk)) * sizeof(struct filed);
 
-	return (struct interval *)(void *)paged_file_at(&index->filed, offset, will_change);
+	return (struct filed *)paged_file_at(&index->filed, offset, will_change);
+}
+
+/* A copy, which is all zero for position 0 and with the run failed. */
+static inline struct filed
+read_filed(struct intervals *index, const struct interval_group *group, uint32_t position)
+{
+	const struct filed *filed = position ? filed_at(index, group, position, false) : NULL;
+
+	return filed ? *filed : (struct filed){0};
+}
+
+static inline struct interval
+interval_of(struct filed filed)
+{
+	return (struct interval){whole_time(filed.start), whole_time(filed.end), filed.number,
+	    filed.kind, filed.track, filed.data};
+}
+
+/* The last interval up to a position that lasts until a time. Those passed over narrow `range`. */
+static inline uint32_t
+last_reaching(struct intervals *index, const struct interval_group *group, uint32_t position,
+    ev_time time, struct time_range *range)
+{
+	const struct filed *filed;
+
+	while (position && (filed = filed_at(index, group, position, false))) {
+		uint32_t outer = filed->outer;
+		uint32_t jump = filed->jump;
+
+		if (whole_time(filed->end) >= time)
+			return position;
+		range->from = MAX(range->from, whole_time(filed->end));
+
+		bool jumps =
+		    jump && jump != outer && whole_time(read_filed(index, group, jump).end) < time;
+		position = jumps ? jump : outer;
+	}
+	return 0;
 }
 
 static bool
@@ -124,8 +175,7 @@ make_room(struct intervals *index, struct interval_group *group)
 	if (position == UINT32_MAX) {
 		diag_fail(diag, "more than %" PRIu32 " slices match", group->count);
 	} else if (!(position & group->count)) {
-		uint64_t offset =
-		    paged_file_extend(&index->filed, position * sizeof(struct interval));
+		uint64_t offset = paged_file_extend(&index->filed, position * sizeof(struct filed));
 
 		BUF_PUSH(&group->chunks, offset);
 	}
@@ -136,20 +186,29 @@ void
 intervals_file(struct intervals *index, size_t number, const struct interval *interval)
 {
 	struct interval_group *group = BUF_SLOT(&index->groups, struct interval_group, number);
-	struct interval *other;
+	struct time_range unused = ALL_TIMES;
 
 	if (!group || !make_room(index, group))
 		return;
 
-	uint32_t outer = group->count;
-	while (outer && (other = interval_at(index, group, outer, false)) &&
-	    other->end <= interval->end)
-		outer = other->outer;
-	if ((other = interval_at(index, group, group->count + 1, true))) {
-		*other = *interval;
-		other->outer = outer;
-		group->count++;
-	}
+	uint32_t last = group->count;
+	struct filed previous = read_filed(index, group, last);
+	bool continues_run =
+	    whole_time(previous.start) == interval->start && previous.track == interval->track;
+	uint32_t outer = last_reaching(index, group, last, interval->end + 1, &unused);
+	struct filed parent = read_filed(index, group, outer);
+	struct filed far = read_filed(index, group, parent.jump);
+	bool joins_jumps =
+	    parent.depth - far.depth == far.depth - read_filed(index, group, far.jump).depth;
+	struct filed *filed = filed_at(index, group, last + 1, true);
+
+	if (!filed)
+		return;
+	*filed = (struct filed){shorten_time(interval->start), shorten_time(interval->end),
+	    interval->number, interval->data, interval->track, outer,
+	    joins_jumps ? far.jump : outer, parent.depth + 1,
+	    continues_run ? previous.before_run : last, interval->kind};
+	group->count++;
 }
 
 /* Whether an interval starts by a time. Its start narrows the answer on one side or the other. */
@@ -157,12 +216,14 @@ static inline bool
 starts_by(struct intervals *index, const struct interval_group *group, uint64_t position,
     ev_time time, struct interval_answer *answer)
 {
-	const struct interval *interval = interval_at(index, group, (uint32_t)position, false);
+	const struct filed *filed = filed_at(index, group, (uint32_t)position, false);
 
-	if (!interval)
+	if (!filed)
 		return false;
-	*(interval->start <= time ? &answer->range.from : &answer->range.until) = interval->start;
-	return interval->start <= time;
+
+	ev_time start = whole_time(filed->start);
+	*(start <= time ? &answer->range.from : &answer->range.until) = start;
+	return start <= time;
 }
 
 /* How many start by a time. It widens a range from the cursor by doubling, and then halves it. */
@@ -196,23 +257,26 @@ intervals_search(struct intervals *index, size_t number, ev_time start, ev_time 
     struct interval_answer *answer)
 {
 	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
-	const struct interval *interval;
-	uint32_t position = count_started(index, group, start, answer);
+	struct time_range *range = &answer->range;
+	uint32_t started = count_started(index, group, start, answer);
+	uint32_t position = last_reaching(index, group, started, MIN(start + 1, end), range);
+	struct filed found = read_filed(index, group, position);
 
-	answer->group = number;
-	answer->is_found = false;
-	while (position && (interval = interval_at(index, group, position, false))) {
-		bool is_child = interval->start == start && interval->track == track;
+	/* Past a child, the answer is a longer one of its run, or else comes before the run. */
+	if (position && whole_time(found.start) == start && found.track == track &&
+	    whole_time(found.end) < end) {
+		uint32_t longer = last_reaching(index, group, position, end, range);
+		uint32_t other = last_reaching(index, group, found.before_run, start + 1, range);
 
-		if (interval_holds(interval->end, is_child, start, end)) {
-			answer->is_found = true;
-			answer->found = *interval;
-			answer->range.until = MIN(answer->range.until, interval->end);
-			return;
-		}
-		answer->range.from = MAX(answer->range.from, interval->end);
-		position = is_child ? position - 1 : interval->outer;
+		position = MAX(longer, other);
+		found = read_filed(index, group, position);
+		range->from = EV_TIME_MAX;
 	}
+	answer->group = number;
+	answer->is_found = position != 0;
+	answer->found = interval_of(found);
+	if (position)
+		range->until = MIN(range->until, answer->found.end);
 }
 
 const struct interval *
@@ -224,5 +288,8 @@ intervals_after(struct intervals *index, size_t number, ev_time time)
 	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
 	struct interval_answer unused;
 	uint32_t started = count_started(index, group, time, &unused);
-	return started < group->count ? interval_at(index, group, started + 1, false) : NULL;
+	if (started == group->count)
+		return NULL;
+	index->after = interval_of(read_filed(index, group, started + 1));
+	return &index->after;
 }

@@ -18,7 +18,6 @@ struct interval {
 	uint32_t kind; /* the owner's */
 	uint32_t track;
 	struct extent data;
-	uint32_t outer; /* in its group, the last before it that ends later, from 1; 0 for none */
 };
 
 struct interval_group {
@@ -54,6 +53,7 @@ struct intervals {
 	struct buf recent_data; /* by a hash. Intervals with the same data share it */
 	struct buf groups;
 	struct interval_answer answers[64]; /* the latest, by the number of the group */
+	struct interval after; /* what intervals_after() gave last */
 
 	/* Each intervals_around() narrows this to the starts that would give the same result. */
 	struct time_range alike;
@@ -78,13 +78,6 @@ intervals_has_any(const struct intervals *index, size_t number)
 {
 	return number < BUF_COUNT(&index->groups, struct interval_group) &&
 	    BUF_ITEMS(&index->groups, struct interval_group)[number].count;
-}
-
-/* The rule of intervals_around(), for one interval that starts by `start`. */
-static inline bool
-interval_holds(ev_time interval_end, bool starts_alike_on_track, ev_time start, ev_time end)
-{
-	return end <= interval_end || (start < interval_end && !starts_alike_on_track);
 }
 
 void intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end,

@@ -25,11 +25,11 @@ def tagged(text, *options):
         yield int(args["n"]), int(start), int(start) + int(length), (int(process), int(track)), number
 
 
-for seed in range(12):
+for seed in range(18):
     rng = random.Random(seed)
     slices = []
     for n in range(150):
-        start = rng.randrange(-20, 200)
+        start = rng.randrange(-20, 200 if seed < 12 else -15)  # the last seeds crowd a few instants
         place = rng.randrange(3), rng.randrange(2)
         slices.append((rng.choice(["mark", "other"]), start, start + rng.randrange(rng.choice([3, 12, 60])), place))
     text = "".join(f"X\t{a}\t{b - a}\t{p}\t{t}\t{name}\tn={n}\n" for n, (name, a, b, (p, t)) in enumerate(slices))

@@ -89,7 +89,7 @@ contexts_add(struct contexts *contexts, size_t rule, const struct site *site,
 {
 	bool is_step = contexts->rules[rule].kind == CONTEXT_STEP;
 	struct interval slice = {site->start, site->end, is_step ? facts->step_number : NO_NUMBER,
-	    (uint32_t)rule, (uint32_t)site->track->home->index, {0, 0}, 0};
+	    (uint32_t)rule, (uint32_t)site->track->home->index, {0, 0}};
 
 	if (is_step && facts->step == STEP_IF_ON_STEPS_TRACK)
 		slice.kind += NEEDS_STEPS_TRACK;

@@ -2,19 +2,19 @@
 #include "model/device/operators.h"
 
 #include "order/event_key.h"
-#include "order/intervals.h"
-
-#define LEAST_DEPTH_TO_THIN 64
 
 struct open_operator {
 	ev_time start, end;
 	size_t name_at, name_len;
 };
 
-/* The one that began last is on top. */
+/*
+ * The one that began last is on top. The fresh ones, above the rest, start at the latest time seen.
+ * In each part the ends never rise, so it is searched by halves.
+ */
 struct stack {
 	struct buf operators, names;
-	size_t thinned_depth;
+	size_t first_fresh;
 };
 
 bool
@@ -80,42 +80,50 @@ depth_of(const struct stack *stack)
 	return BUF_COUNT(&stack->operators, struct open_operator);
 }
 
-static inline void
-pop_ended(struct stack *stack, ev_time time)
+/* Drops the older ones that end no later than a fresh one, which hides them from then on. */
+static NOINLINE void
+drop_hidden(struct stack *stack)
 {
+	struct open_operator *all = BUF_ITEMS(&stack->operators, struct open_operator);
+	const struct open_operator *fresh = &all[stack->first_fresh];
+	size_t count = depth_of(stack) - stack->first_fresh;
+	size_t kept = stack->first_fresh;
+
+	while (kept && all[kept - 1].end <= fresh->end)
+		kept--;
+
+	size_t freed = fresh->name_at - all[kept].name_at;
+	memmove(stack->names.data + all[kept].name_at, stack->names.data + fresh->name_at,
+	    stack->names.len - fresh->name_at);
+	stack->names.len -= freed;
+	for (size_t i = 0; i < count; i++) {
+		all[kept + i] = fresh[i];
+		all[kept + i].name_at -= freed;
+	}
+	stack->operators.len = (kept + count) * sizeof *all;
+}
+
+static inline void
+advance(struct stack *stack, ev_time time)
+{
+	const struct open_operator *all = BUF_ITEMS(&stack->operators, struct open_operator);
+	size_t fresh = stack->first_fresh;
+
+	if (fresh < depth_of(stack) && all[fresh].start == time)
+		return;
+	if (fresh && fresh < depth_of(stack) && all[fresh - 1].end <= all[fresh].end)
+		drop_hidden(stack);
 	while (depth_of(stack) && BUF_LAST(&stack->operators, struct open_operator)->end < time) {
 		stack->names.len = BUF_LAST(&stack->operators, struct open_operator)->name_at;
 		BUF_POP(&stack->operators, struct open_operator);
 	}
-}
-
-/* Where slices overlap without nesting, ended ones lie under open ones. */
-static NOINLINE void
-thin_out(struct stack *stack, ev_time time)
-{
-	struct open_operator *all = BUF_ITEMS(&stack->operators, struct open_operator);
-	size_t kept = 0;
-
-	stack->names.len = 0;
-	for (size_t i = 0; i < depth_of(stack); i++) {
-		if (all[i].end < time)
-			continue;
-		memmove(stack->names.data + stack->names.len, stack->names.data + all[i].name_at,
-		    all[i].name_len);
-		all[i].name_at = stack->names.len;
-		stack->names.len += all[i].name_len;
-		all[kept++] = all[i];
-	}
-	stack->operators.len = kept * sizeof *all;
-	stack->thinned_depth = kept;
+	stack->first_fresh = depth_of(stack);
 }
 
 static inline void
 push(struct stack *stack, const struct site *site, struct text name, struct diag *diag)
 {
 	stack->operators.diag = stack->names.diag = diag;
-	if (depth_of(stack) >= 2 * stack->thinned_depth + LEAST_DEPTH_TO_THIN)
-		thin_out(stack, site->start);
 
 	struct open_operator *top = BUF_NEW(&stack->operators, struct open_operator);
 	if (top)
@@ -123,17 +131,35 @@ push(struct stack *stack, const struct site *site, struct text name, struct diag
 	text_add(&stack->names, name);
 }
 
+/* The name of the topmost in a part of the stack that lasts until a time. */
+static inline struct text
+last_reaching(const struct stack *stack, size_t first, size_t end, ev_time time)
+{
+	const struct open_operator *all = BUF_ITEMS(&stack->operators, struct open_operator);
+	size_t low = end > first && all[end - 1].end >= time ? end : first;
+
+	while (low < end) {
+		size_t middle = low + (end - low) / 2;
+
+		if (all[middle].end >= time)
+			low = middle + 1;
+		else
+			end = middle;
+	}
+	if (low == first)
+		return (struct text){0};
+	return (struct text){stack->names.data + all[low - 1].name_at, all[low - 1].name_len};
+}
+
+/* By the rule of intervals_around(): a shorter one that starts with the launch is its child. */
 static inline struct text
 find_around(const struct stack *stack, const struct site *site)
 {
-	for (size_t i = depth_of(stack); i--;) {
-		const struct open_operator *open =
-		    &BUF_ITEMS(&stack->operators, struct open_operator)[i];
+	struct text name = last_reaching(stack, stack->first_fresh, depth_of(stack), site->end);
 
-		if (interval_holds(open->end, open->start == site->start, site->start, site->end))
-			return (struct text){stack->names.data + open->name_at, open->name_len};
-	}
-	return (struct text){0};
+	return name.ptr
+	    ? name
+	    : last_reaching(stack, 0, stack->first_fresh, MIN(site->start + 1, site->end));
 }
 
 bool
@@ -156,7 +182,7 @@ operators_answer(
 		    BUF_SLOT(&operators->stacks, struct stack, site->track->home->index);
 		if (!stack)
 			break;
-		pop_ended(stack, site->start);
+		advance(stack, site->start);
 		if (place.rank != RANK_SLICE) {
 			launch->operator_name = find_around(stack, site);
 			*serial = place.serial;
