@@ -85,7 +85,7 @@ take_copied(const char *text, void *tag)
 static void
 run(struct cli *cli)
 {
-	struct tag_options tag = {0};
+	static struct tag_options tag; /* too large for a small stack */
 	const struct cli_option options[] = {
 	    {'s', NULL, "add the training step, as step", cli_flag, &tag.steps},
 	    {'l', NULL, "add what launched device work, as op and annotation", cli_flag,
@@ -111,7 +111,7 @@ run(struct cli *cli)
 	if (!cli_start(cli, options))
 		return;
 	if (!tag.rule_count && !tag.steps && !tag.launches)
-		tag.steps = tag.launches = true;
+		tag.steps = tag.launches = tag.is_default = true;
 	cli_run(cli, tag_open(&tag, ev_writer_open(cli->out, NULL), &cli->diag));
 }
 

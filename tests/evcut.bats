@@ -328,3 +328,29 @@ scheduling() {
 	run -1 evcut -p 1ns -o part.ev in.ev
 	assert_output --partial 'over the limit of 100000 pieces'
 }
+
+@test "PyTorch's GPU copies of annotations are a type of their own, which -w counts only for want of others" {
+	trace=$ROOT/tests/cases/step-copy.json
+	run -0 evcut -w 'ProfilerStep*' -n 2 "$trace"
+	assert_has_events 'M|-|-|-|-|window|start=10000000|end=20000000'
+	run -1 evcut -w 'ProfilerStep*' -n 3 "$trace"
+	run -0 evcut -w 'ProfilerStep*' -W @cat=gpu_user_annotation -n 2 "$trace"
+	assert_has_events 'M|-|-|-|-|window|start=11000000|end=19000000'
+	assert_equal "$(evcut -t gpu_annotations "$trace" | grep ^X | cut -f 7 | uniq -c | tr -d ' ')" 2@cat=gpu_user_annotation
+	assert_equal "$(evcut -t slices "$trace" | events)" "$(json2ev "$trace" | grep -v gpu_user | events)"
+}
+
+@test "what is selected from an XSpace is asked of its reader" {
+	assert_equal "$(evcut -a scope=optimizer "$FIXTURES/scopes.xplane.pb" | grep ^X)" \
+		"$(xplane2ev -n "$FIXTURES/scopes.xplane.pb" | grep $'\tscope=optimizer')"
+	assert_equal "$(evcut -t slices,flows "$FIXTURES/train.xplane.pb" | grep -c '^[sf]')" \
+		"$(xplane2ev -f "$FIXTURES/train.xplane.pb" | grep -c '^[sf]')"
+	assert_equal "$(evcut -a program_id "$FIXTURES/scopes.xplane.pb" | grep -c ^X)" \
+		"$(xplane2ev -a "$FIXTURES/scopes.xplane.pb" | grep -c $'^X.*\tprogram_id=')"
+}
+
+@test "a real frame's window has the thread states that Perfetto finds in it, though later frames overlap it" {
+	needs_corpus
+	run -0 evcut -q -w 13537 -W 'Jank type' -i 'track=state 10296' -i Running "$EVTOOLS_CORPUS"/pftrace/android12-emulator-*
+	assert_equal "$(awk -F '\t' '$1 == "X" { sum += $3 } END { print sum }' <<<"$output")" 397977736
+}

@@ -68,6 +68,36 @@ step=2|op=aten::copy_|work=memory"
 		grep -o $'\t\\(within\\|step\\)=.*')"
 }
 
+@test "nor do ranks whose traces follow one another" {
+	sed 's/"pid": 4101/"pid": 4100/; s/ProfilerStep#/&1/' "$FIXTURES/ranks/rank1.json" >other.json
+	assert_equal "$(cat "$FIXTURES/ranks/rank0.json" other.json | evtag | grep ^X)" \
+		"$(evtag "$FIXTURES/ranks/rank0.json" | grep ^X && evtag other.json | grep ^X)"
+}
+
+@test "a GPU's copy of an annotation matches only by its category, unlike its other markers" {
+	run -0 evtag -w 'ProfilerStep*' "$ROOT/tests/cases/step-copy.json"
+	assert_equal "$(grep gemm <<<"$output" | grep -o 'number=.*')" $'number=1\nnumber=2'
+	tag '-t cat=gpu_user* -t Sync' 'X|0|9|0|7|a|@cat=gpu_user_annotation' 'X|1|5|0|7|Sync|@cat=cuda_sync' 'I|2|-|0|7|tick'
+	assert_has_events 'I|2|-|0|7|tick|within=a|within.number=1|within2=Sync|within2.number=1'
+}
+
+@test "work that was queued before the recording is counted in silence" {
+	tag '' 'X|0|1|0|7|queued|@cat=kernel|correlation=1' 'X|9|1|0|7|a|@cat=kernel|correlation=2' \
+		'X|5|1|9|9|launch|@cat=cuda_runtime|correlation=2'
+	assert_trailer tag.missing_launches=1
+	assert_silent
+}
+
+@test "a TPU's capture needs no options, and ev text that lacks its launches is told" {
+	capture=$ROOT/tests/cases/tpu-launches-ahead.xplane.pb
+	run -0 --separate-stderr evtag "$capture"
+	assert_has_events 'X|1101000|790000|1|3|fusion.1|step=0|op=Execute|work=compute' \
+		'X|2100000|800000|1|4|all-gather-start|step=1|op=Execute|work=communication'
+	assert_silent
+	run -0 --separate-stderr evtag -s <(xplane2ev "$capture")
+	assert_said 'no flow shows where .* launched; .*xplane2ev -a -f'
+}
+
 @test "a host that has the pid of its GPU, as in a container, changes nothing" {
 	sed 's/"pid": 4101/"pid": 1/' "$FIXTURES/ranks/rank1.json" >shared.json
 	assert_equal "$(evtag shared.json | cut -f 1-3,5- | grep ^X)" \
@@ -149,6 +179,13 @@ step=2|op=aten::copy_|work=memory"
 	assert_said 'passes the test "tag=typo"'
 }
 
+@test "-c warns where the slices that match overlap, as the earlier one loses time" {
+	tag '-c -p frame' 'X|10|30|1|1|frame' 'X|25|30|1|1|frame|@lane=1' 'X|0|60|1|2|Running'
+	assert_said 'slices that match overlap.*evcut -w'
+	tag '-c -p frame' 'X|10|30|1|1|frame' 'X|15|5|1|1|frame' 'X|40|5|1|1|frame' 'X|0|60|1|2|Running'
+	assert_silent
+}
+
 @test "in a real trace, a main thread's states fill its janky frames exactly" {
 	needs_corpus
 	pftrace2ev -q "$EVTOOLS_CORPUS"/pftrace/android12-emulator-* >in.ev
@@ -176,6 +213,24 @@ step=2|op=aten::copy_|work=memory"
 	assert_said 'no slice matches name=typo and track=x.*has the argument "nosuch"'
 	run -2 evtag -n key in.ev
 	run -2 evtag -t a -i b in.ev
+}
+
+# At a cost that grows with the square, each of these would take hours.
+@test "slices at one instant, and deep ones, are searched in logarithmic time" {
+	awk 'BEGIN { n = 300000; for (i = 0; i < n; i++) printf "X\t0\t%d\t1\t1\tf\n", n - i }' >instant.ev
+	assert_equal "$(evtag -p f instant.ev | awk -F '[\t=]' '$3 + $10 == 300001' | wc -l)" 300000
+	awk 'BEGIN { n = 300000; for (i = 0; i < n; i++)
+		printf "X\t%d\t%d\t1\t1\tf\nI\t%d\t-\t1\t1\ttick\n", i, 2 * (n - i), 2 * n - i }' >deep.ev
+	assert_equal "$(evtag -t f deep.ev | awk -F '[\t=]' '/^I/ && $2 + $10 == 600001' | wc -l)" 300000
+}
+
+@test "so are operators that start or end with their launches" {
+	awk 'BEGIN { n = 200000; for (i = 1; i <= n; i++) {
+		printf "X\t%d\t%d\t9\t9\tended\t@cat=cpu_op\nX\t0\t%d\t9\t9\top%d\t@cat=cpu_op\n", -i, i, i, i
+		printf "X\t0\t%d\t9\t9\tlaunch\t@cat=cuda_runtime\tcorrelation=%d\n", 2 * i, i
+		printf "X\t%d\t1\t0\t7\tk\t@cat=kernel\tcorrelation=%d\n", i, i } }' >in.ev
+	assert_equal "$(evtag in.ev | awk -F '[\t=]' '/\top=/ { right += $12 == "op" 2 * $2; all++ } END { print right, all }')" \
+		'100000 100000'
 }
 
 @test "memory does not grow with the events" {

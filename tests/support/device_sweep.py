@@ -40,9 +40,15 @@ def class_of(e):
     return "memory" if re.match("Memcpy|Memset|CopyDevice|.*[Ff]illBuffer|copy-", e["name"]) else "compute"
 
 
-def sweep(work):
-    """The figures, and the idle stretches."""
-    edges = sorted((e[edge], change, class_of(e)) for e in work for edge, change in (("start", 1), ("end", -1)))
+def sweep(work, others=()):
+    """The figures, and the idle stretches. The device's other work fills gaps and hides communication."""
+    first, last = min(e["start"] for e in work), max(e["end"] for e in work)
+    kinds = [(e, class_of(e)) for e in work] + [(e, "other " + class_of(e)) for e in others]
+    edges = sorted(
+        (min(max(e[edge], first), last), change, kind)
+        for e, kind in kinds
+        for edge, change in (("start", 1), ("end", -1))
+    )
     running, totals, gaps = collections.Counter(), collections.Counter(), []
     for (time, change, kind), (until, _, _) in zip(edges, edges[1:]):
         running[kind] += change
@@ -50,7 +56,7 @@ def sweep(work):
         if len(active) == 1 and until > time:
             active.append("idle")
             gaps.append(until - time)
-        if "compute" in active and "communication" in active:
+        if ("compute" in active or "other compute" in active) and "communication" in active:
             active.append("overlap")
         totals.update(dict.fromkeys(active, until - time))
     return [totals[figure] for figure in FIGURES], gaps
@@ -94,7 +100,12 @@ elif question == "gaps":
     expected = {"longest": sorted((gap for some in groups.values() for gap in sweep(some)[1]), reverse=True)[:10]}
     found = {"longest": [Decimal(row["idle_ns"]) for row in rows]}
 else:
-    expected = {key: sweep(some)[0] for key, some in groups.items()}
+    expected = {}
+    for (device, step), some in groups.items():
+        others = [e for key in groups if key[0] == device and key[1] != step for e in groups[key]]
+        expected[device, step] = sweep(some, others)[0]
+        if step == "-":
+            expected[device, step][FIGURES.index("idle")] = 0
     found = {(row["device"], row.get("step")): [Decimal(row[f"{figure}_ns"]) for figure in FIGURES] for row in rows}
 
 # XLA writes its times through a double, and a duration of 0 as a picosecond.

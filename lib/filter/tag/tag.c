@@ -7,6 +7,7 @@
 #include "ev/fields.h"
 #include "ev/line_writer.h"
 #include "filter/tag/tags.h"
+#include "model/device/traces.h"
 #include "order/collector.h"
 #include "order/ev_queue.h"
 
@@ -36,6 +37,12 @@ struct pair {
 	uint64_t note;
 } __attribute__((packed, may_alias));
 
+/* Work that was queued before the recording began has no launch, and comes first on its stream. */
+struct stream {
+	ev_time first_launched, last_missing;
+	bool has_launched, has_missing;
+};
+
 struct tagger {
 	struct collector collector;
 	struct ev_sink sink;
@@ -43,6 +50,7 @@ struct tagger {
 	struct line_writer lines; /* its output is NULL unless `next` writes ev text */
 	const struct tag_options *options;
 	struct diag *diag;
+	struct traces traces;
 	struct tags tags;
 	struct class_patterns no_patterns;
 	struct classifier classifier;
@@ -51,6 +59,7 @@ struct tagger {
 	struct pair pair; /* the next that the collector has kept */
 	int64_t pair_serial;
 	uint64_t missing_launches;
+	struct buf streams; /* by track */
 	struct buf fields, piece_tags, next_tags;
 };
 
@@ -120,15 +129,17 @@ put(struct ev_sink *sink, const struct ev *ev)
 
 	if (!ev_check_time(ev, tagger->diag))
 		return;
+
+	const struct ev *placed = traces_place(&tagger->traces, ev);
 	if (!ev_is_timed(ev->kind) || is_paired(ev->kind, PAIR_ASYNC_TOO)) {
 		ev_queue_add(&tagger->waiting, ev, word_of((struct note){NO_TRACK}));
-		ev_tracks_name(&collector->tracks, ev);
-		collector_put(collector, ev, survey_pair);
+		ev_tracks_name(&collector->tracks, placed);
+		collector_put(collector, placed, survey_pair);
 		return;
 	}
 	ev_attrs_of(ev, &attrs);
 
-	const struct ev_track *track = find_track(tagger, ev, ev_lane(attrs.lane));
+	const struct ev_track *track = find_track(tagger, placed, ev_lane(attrs.lane));
 	if (track)
 		ev_queue_add(&tagger->waiting, ev,
 		    word_of(
@@ -212,6 +223,24 @@ put_in_pieces(struct tagger *tagger, const struct ev *slice, const struct ev_tra
 }
 
 static inline void
+note_launch(struct tagger *tagger, const struct context_query *query)
+{
+	ev_time start = query->site.start;
+	struct stream *stream = BUF_SLOT(&tagger->streams, struct stream, query->site.track->index);
+
+	if (stream && query->launched == LAUNCH_FOUND) {
+		stream->first_launched =
+		    stream->has_launched ? MIN(stream->first_launched, start) : start;
+		stream->has_launched = true;
+	} else if (stream && query->launched == LAUNCH_MISSING) {
+		stream->last_missing =
+		    stream->has_missing ? MAX(stream->last_missing, start) : start;
+		stream->has_missing = true;
+		tagger->missing_launches++;
+	}
+}
+
+static inline void
 put_tagged(struct tagger *tagger, struct ev *ev, struct context_query *query, struct note note,
     uint64_t serial)
 {
@@ -219,7 +248,8 @@ put_tagged(struct tagger *tagger, struct ev *ev, struct context_query *query, st
 	bool is_work = layout_is_work(&contexts->layout, query->site.track, note.role, note.class);
 
 	query->launched = launches_find(&contexts->launches, &query->site, serial, &query->launch);
-	tagger->missing_launches += is_work && query->launched == LAUNCH_MISSING;
+	if (is_work)
+		note_launch(tagger, query);
 	if (tagger->options->splits && ev->kind == EV_SLICE && ev->duration && !is_work &&
 	    query->launched == LAUNCH_NONE) {
 		put_in_pieces(tagger, ev, query->site.track);
@@ -270,27 +300,49 @@ put_all(struct tagger *tagger)
 	}
 }
 
+static bool
+has_lost_launches(const struct tagger *tagger)
+{
+	for (size_t i = 0; i < BUF_COUNT(&tagger->streams, struct stream); i++) {
+		const struct stream *stream = &BUF_ITEMS(&tagger->streams, struct stream)[i];
+
+		if (stream->has_launched && stream->has_missing &&
+		    stream->last_missing > stream->first_launched)
+			return true;
+	}
+	return false;
+}
+
 static void
 report(struct tagger *tagger)
 {
+	const struct tag_options *options = tagger->options;
 	const struct contexts *contexts = &tagger->tags.contexts;
+	bool found_no_launch =
+	    (options->launches || options->follows_any_flow) && !contexts->launches.found;
 
 	/* Damage may be why something was not found, so that is said first. */
 	diag_report(tagger->diag);
-	tags_report_unmatched(&tagger->tags, tagger->diag);
-	if (!tagger->options->launches && !tagger->options->follows_any_flow)
-		return;
-	if (!contexts->launches.found && !contexts->layout.has_device)
+	if (!options->is_default || found_no_launch)
+		tags_report_unmatched(&tagger->tags, tagger->diag);
+	if (found_no_launch && !contexts->layout.has_device)
 		diag_raise(tagger->diag, STATUS_OK,
 		    "found no flow between two slices, and no device; looked for " WORK_LOOKED_FOR);
-	else if (!contexts->launches.found)
+	else if (contexts->lacks_tpu_launches || (found_no_launch && contexts->layout.has_tpu))
+		diag_raise(tagger->diag, STATUS_OK, TPU_LAUNCHES_LACKING "; " WHOLE_CAPTURE_ADVICE);
+	else if (found_no_launch)
 		diag_raise(tagger->diag, STATUS_OK,
 		    "found no launch; looked for a correlation or correlation_id that a host call "
-		    "shares with device work, and for flows, which xplane2ev -f gives a TPU");
-	if (tagger->missing_launches)
+		    "shares with device work, and for flows");
+	if (options->splits && contexts->overlapping & ((1U << options->rule_count) - 1))
+		diag_raise(tagger->diag, STATUS_OK,
+		    "slices that match overlap, and the later one got the time that they share; "
+		    "evcut -w gives all the time of one");
+	if (has_lost_launches(tagger))
 		diag_raise(tagger->diag, STATUS_OK,
 		    "the launch of %" PRIu64 " of the device's slices is not in the trace",
 		    tagger->missing_launches);
+	diag_count_note(tagger->diag, "tag.missing_launches", tagger->missing_launches);
 }
 
 static void
@@ -311,6 +363,8 @@ end(struct ev_sink *sink)
 	tagger->next->end(tagger->next);
 	ev_queue_free(&tagger->waiting);
 	classifier_finish(&tagger->classifier);
+	traces_free(&tagger->traces);
+	buf_free(&tagger->streams);
 	tags_free(&tagger->tags);
 	collector_free(&tagger->collector);
 	buf_free(&tagger->fields);
@@ -349,7 +403,8 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 	tagger->options = options;
 	tagger->diag = diag;
 	tagger->pair_serial = -1;
-	tagger->fields = tagger->piece_tags = tagger->next_tags = buf_new(diag);
+	tagger->fields = tagger->piece_tags = tagger->next_tags = tagger->streams = buf_new(diag);
+	tagger->traces = traces_new(diag);
 	ev_queue_start(&tagger->waiting, diag);
 	classifier_start(&tagger->classifier, &tagger->no_patterns, diag);
 

@@ -23,6 +23,7 @@ struct tag_options {
 	struct tag_rule rules[MOST_TAG_RULES];
 	size_t rule_count;
 	bool steps, launches;
+	bool is_default; /* the user named neither, so a trace need not have steps */
 	bool follows_any_flow;
 	bool splits; /* a slice, wherever its context changes */
 	size_t budget;

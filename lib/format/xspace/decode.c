@@ -107,7 +107,8 @@ survey_space(struct space *space, struct walk walk)
 			space->has_tpu |= kind == TPU;
 			if (space->options->op_names && kind == METADATA)
 				hlo_read_plane(&space->op_names.hlo, body);
-			if (space->options->op_names && kind <= TPU)
+			if ((space->options->op_names || space->sink->needs.launches) &&
+			    kind <= TPU)
 				space->device_has_events |= xlines_have_events(walk_again(body));
 		} else if (field.tag != XSPACE_ERROR && field.tag != XSPACE_WARNING &&
 		    field.tag != XSPACE_HOST_NAME) {
@@ -250,7 +251,7 @@ wants_flows(const struct space *space)
 	const struct ev_needs *needs = &space->sink->needs;
 
 	return space->options->flows || needs->flows ||
-	    (needs->launches && (space->has_tpu || space->device_kind != GPU));
+	    (needs->launches && (space->has_tpu || !space->device_has_events));
 }
 
 void

@@ -12,9 +12,16 @@ static const struct class_pattern known[] = {
     {"*rccl*", WORK_COMMUNICATION},
     {"*msccl*", WORK_COMMUNICATION},
     {"*nvshmem*", WORK_COMMUNICATION},
+    {"*rocshmem*", WORK_COMMUNICATION},
     {"*deep_ep::*", WORK_COMMUNICATION},
     {"*cross_device_reduce*", WORK_COMMUNICATION},
     {"*_all_reduce_kernel*", WORK_COMMUNICATION},
+    {"*multimem_*_kernel*", WORK_COMMUNICATION},
+    {"*c10d*symmetric_memory*", WORK_COMMUNICATION},
+    {"*c10d*intra_node_comm*", WORK_COMMUNICATION},
+    {"*AllReduceKernel*", WORK_COMMUNICATION},
+    {"*RaggedAllToAll*", WORK_COMMUNICATION},
+    {"*MultiGpuBarrier*", WORK_COMMUNICATION},
     {"all-reduce*", WORK_COMMUNICATION},
     {"all-gather*", WORK_COMMUNICATION},
     {"all-to-all*", WORK_COMMUNICATION},
@@ -60,6 +67,14 @@ find_pattern(const struct class_pattern *patterns, size_t count, struct text nam
 }
 
 static enum work_class
+known_class(struct text name, struct text hlo_category, struct buf *scratch)
+{
+	size_t i = find_pattern(known, COUNT_OF(known), name, hlo_category, scratch);
+
+	return i < COUNT_OF(known) ? known[i].class : WORK_COMPUTE;
+}
+
+static enum work_class
 match(struct classifier *classifier, struct text name, const struct slice_facts *facts)
 {
 	const struct class_patterns *given = classifier->given;
@@ -72,17 +87,35 @@ match(struct classifier *classifier, struct text name, const struct slice_facts 
 	}
 	if (facts->role == ROLE_TRANSFER)
 		return WORK_MEMORY;
-	i = find_pattern(known, COUNT_OF(known), name, facts->hlo_category, scratch);
-	return i < COUNT_OF(known) ? known[i].class : WORK_COMPUTE;
+
+	/* A GPU's kernel takes no other class from its op: those of a loop may say "while". */
+	if (facts->hlo_op.len &&
+	    known_class(facts->hlo_op, TEXT(""), scratch) == WORK_COMMUNICATION)
+		return WORK_COMMUNICATION;
+	return known_class(name, facts->hlo_category, scratch);
+}
+
+/* Thousands of ops may run one kernel, and their numbers say nothing of its class. */
+static struct text
+without_number(struct text op)
+{
+	while (op.len && is_digit(op.ptr[op.len - 1]))
+		op.len--;
+	return op;
 }
 
 enum work_class
 classify(struct classifier *classifier, struct text name, const struct slice_facts *facts)
 {
 	uint64_t salt = facts->hlo_category.len ? stable_hash(text_str(facts->hlo_category), 0) : 0;
+
+	if (facts->hlo_op.len)
+		salt = stable_hash(text_str(without_number(facts->hlo_op)), salt);
+
 	uint64_t hash = stable_hash(text_str(name), salt + facts->role) / WORK_CLASSES;
 	uint64_t *recent = &classifier->recent[hash % COUNT_OF(classifier->recent)];
 
+	classifier->last_hash = hash;
 	if (*recent / WORK_CLASSES != hash)
 		*recent = hash * WORK_CLASSES + match(classifier, name, facts);
 	return (enum work_class)(*recent % WORK_CLASSES);

@@ -25,6 +25,7 @@ struct classifier {
 	bool has_matched[MOST_CLASS_PATTERNS];
 	struct buf scratch;
 	uint64_t recent[4096]; /* the hash of a name, with its class in the lowest bits */
+	uint64_t last_hash; /* of the name that was classified last, and what else decided */
 };
 
 /* The class that a slice has if it is device work. */

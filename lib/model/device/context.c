@@ -2,6 +2,7 @@
 
 #include "ev/args.h"
 #include "ev/pattern.h"
+#include "model/device/traces.h"
 
 /* In an interval's kind, beside its rule. */
 enum { NEEDS_STEPS_TRACK = MOST_CONTEXT_RULES };
@@ -115,8 +116,8 @@ is_on_wanted_track(struct contexts *contexts, uint32_t kind, const struct ev_tra
 		    is_named("Steps", track->id, &track->naming, &contexts->scratch);
 	return is_named(
 		   rule->patterns[PART_TRACK], track->id, &track->naming, &contexts->scratch) &&
-	    is_named(
-		rule->patterns[PART_PROCESS], process->id, &process->naming, &contexts->scratch);
+	    is_named(rule->patterns[PART_PROCESS], without_trace_suffix(process->id),
+		&process->naming, &contexts->scratch);
 }
 
 static inline size_t
@@ -132,10 +133,24 @@ group_of(
 	return (place * REACHES + reach) * contexts->rule_count + rule;
 }
 
+/* `ends` holds the end of each rule's latest slice on each track, counted from before all time. */
+static void
+note_overlap(struct contexts *contexts, size_t rule, const struct interval *slice, struct buf *ends)
+{
+	ev_time *end = BUF_SLOT(ends, ev_time, slice->track * contexts->rule_count + rule);
+
+	if (!end)
+		return;
+	if (slice->start - EV_TIME_MIN < *end && *end < slice->end - EV_TIME_MIN)
+		contexts->overlapping |= 1U << rule;
+	*end = slice->end - EV_TIME_MIN;
+}
+
 void
 contexts_finish(struct contexts *contexts)
 {
 	struct buf counts = buf_new(contexts->scratch.diag);
+	struct buf ends = buf_new(contexts->scratch.diag);
 
 	launches_start_join(&contexts->launches);
 	for (struct interval slice; intervals_take(&contexts->slices, &slice);) {
@@ -150,6 +165,7 @@ contexts_finish(struct contexts *contexts)
 		if (!count || !is_on_wanted_track(contexts, slice.kind, track))
 			continue;
 		contexts->matches[rule]++;
+		note_overlap(contexts, rule, &slice, &ends);
 		++*count;
 		if (slice.number == NO_NUMBER)
 			slice.number = *count;
@@ -163,6 +179,7 @@ contexts_finish(struct contexts *contexts)
 			    &contexts->slices, group_of(contexts, rule, reach, track), &slice);
 	}
 	buf_free(&counts);
+	buf_free(&ends);
 }
 
 void
@@ -211,6 +228,18 @@ find_at_launch(struct contexts *contexts, size_t rule, const struct context_quer
 	    : NULL;
 }
 
+static inline const struct interval *
+find_by_time(struct contexts *contexts, size_t rule, const struct site *site, bool on_device)
+{
+	const struct layout *layout = &contexts->layout;
+	const struct interval *found = find_around(contexts, rule, site, REACH_INPUT);
+
+	if (found && on_device && layout_of(layout, site->track->process)->is_tpu)
+		contexts->lacks_tpu_launches |=
+		    !layout_on_device(layout, table_at(&layout->tracks->tracks, found->track));
+	return found;
+}
+
 const struct interval *
 contexts_find(struct contexts *contexts, size_t rule, const struct context_query *query)
 {
@@ -229,7 +258,7 @@ contexts_find(struct contexts *contexts, size_t rule, const struct context_query
 		&contexts->slices, group_of(contexts, rule, REACH_PROCESS, site->track)))
 		return find_around(contexts, rule, site, REACH_PROCESS);
 	if (query->launched == LAUNCH_NONE)
-		return find_around(contexts, rule, site, REACH_INPUT);
+		return find_by_time(contexts, rule, site, on_device);
 
 	const struct interval *found =
 	    find_around(contexts, rule, site, is_own_process ? REACH_PROCESS : REACH_TRACK);

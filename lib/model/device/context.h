@@ -9,7 +9,7 @@
 
 enum context_kind { CONTEXT_PATTERN, CONTEXT_STEP, CONTEXT_ANNOTATION, CONTEXT_KINDS };
 
-/* How far from an event its context may be. An input is the whole trace, or one of evmerge's. */
+/* How far from an event its context may be. layout.h says what an input is. */
 enum reach { REACH_TRACK, REACH_PROCESS, REACH_INPUT, REACHES };
 
 enum context_part { PART_NAME, PART_CATEGORY, PART_PROCESS, PART_TRACK, CONTEXT_PARTS };
@@ -33,6 +33,9 @@ struct contexts {
 	struct launches launches;
 	struct intervals slices; /* that match a rule. Each has its number, and the owner's data */
 	uint64_t matches[MOST_CONTEXT_RULES]; /* after contexts_finish() */
+	unsigned
+	    overlapping; /* a bit for each rule whose slices overlap on a track without nesting */
+	bool lacks_tpu_launches; /* so that an op got the context of the time at which it ran */
 
 	const struct context_rule *rules;
 	size_t rule_count;
@@ -58,6 +61,11 @@ void contexts_finish(struct contexts *contexts);
 
 /* Says what a rule of steps or of patterns looked for. */
 void contexts_report_unmatched(const struct contexts *contexts, size_t rule, enum status status);
+
+/* For messages on what a TPU's trace lacks. */
+#define TPU_LAUNCHES_LACKING "no flow shows where the TPU's ops were launched"
+#define WHOLE_CAPTURE_ADVICE \
+	"if this trace was converted, give the .xplane.pb file itself, or use xplane2ev -a -f"
 
 /* An event, with what launches_find() says of it. */
 struct context_query {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ev/args.h"
+#include "model/device/traces.h"
 #include "order/event_key.h"
 
 /* Work can seem to start before its launch, since the device's clock is another. */
@@ -44,7 +45,7 @@ struct packed_launch {
 
 struct join {
 	struct launches *launches;
-	struct buf calls; /* of link_end: the latest in each input of evmerge */
+	struct buf calls; /* of link_end: the latest in each input */
 	struct buf tied; /* of link_end: work that may yet have a call at its own time */
 	struct buf early; /* of link_end: work that can only have a later call */
 	struct intervals unlinked; /* slices that a flow may lead to, grouped by track */
@@ -150,9 +151,11 @@ launches_add_flow(struct launches *launches, const struct ev_track *track, const
 {
 	struct flow_point *point =
 	    (struct flow_point *)spill_queue_add(&launches->flows, sizeof *point);
+	struct text suffix = trace_suffix(track->process->id);
+	uint64_t salt = suffix.len ? stable_hash(text_str(suffix), 0) : 0;
 
 	if (point)
-		*point = (struct flow_point){stable_hash(text_str(attrs->id), 0),
+		*point = (struct flow_point){stable_hash(text_str(attrs->id), salt),
 		    shorten_time(flow->time), track->index, (char)flow->kind,
 		    text_equal(attrs->bind, TEXT("next"))};
 	launches->has_flows = true;

@@ -1,5 +1,7 @@
 #include "model/device/layout.h"
 
+#include "model/device/traces.h"
+
 struct layout
 layout_new(const struct ev_tracks *tracks, struct diag *diag)
 {
@@ -29,11 +31,18 @@ name_or_id(const struct ev_naming *naming, struct text id)
 	return naming->name.len ? text_str(naming->name) : text_str(ev_unquoted(id));
 }
 
+static struct text
+id_of(const struct ev_process *process)
+{
+	return ev_unquoted(without_trace_suffix(process->id));
+}
+
 /* "GPU:0" from "/device:GPU:0", wherever that is in the name. */
 static struct str
 xla_device(const struct ev_process *process)
 {
-	struct str name = from_part(name_or_id(&process->naming, process->id), STR("/device:"));
+	struct str name = from_part(
+	    name_or_id(&process->naming, without_trace_suffix(process->id)), STR("/device:"));
 
 	name = str_after(name, name.len ? strlen("/device:") : 0);
 	return str_starts(name, STR("GPU:")) || str_starts(name, STR("TPU:")) ? name : STR("");
@@ -63,7 +72,7 @@ work_of(const struct ev_track *track)
 static struct str
 merge_prefix(const struct ev_process *process)
 {
-	struct str id = text_str(ev_unquoted(process->id));
+	struct str id = text_str(id_of(process));
 
 	id.len -= MAX(from_part(id, STR("/device:")).len, from_part(id, STR("/host:")).len);
 	while (id.len && id.ptr[id.len - 1] != ':')
@@ -77,7 +86,7 @@ label_of(const struct ev_process *process)
 {
 	struct str prefix = merge_prefix(process);
 
-	return prefix.len ? str_without(prefix, STR(":")) : text_str(ev_unquoted(process->id));
+	return prefix.len ? str_without(prefix, STR(":")) : text_str(id_of(process));
 }
 
 /* evmerge puts the label before every process, and before its name too. */
@@ -103,6 +112,19 @@ is_merged(const struct table *processes, struct diag *diag)
 	return merged;
 }
 
+static uint32_t
+input_of(struct layout *layout, const struct ev_process *process, bool merged)
+{
+	struct buf label = buf_new(layout->processes.diag);
+
+	buf_add(&label, merged ? label_of(process) : STR(""));
+	text_add(&label, trace_suffix(process->id));
+
+	uint32_t input = interner_add(&layout->labels, buf_str(&label));
+	buf_free(&label);
+	return input;
+}
+
 bool
 layout_finish(struct layout *layout)
 {
@@ -118,9 +140,9 @@ layout_finish(struct layout *layout)
 
 		if (!slot)
 			return false;
-		slot->input = interner_add(&layout->labels, merged ? label_of(process) : STR(""));
+		slot->input = input_of(layout, process, merged);
+		slot->is_tpu = str_starts(xla_device(process), STR("TPU"));
 		slot->is_device |= xla_device(process).len > 0;
-		layout->has_device |= slot->is_device;
 	}
 	for (size_t i = 0; i < table_count(tracks); i++) {
 		const struct ev_track *track = table_at(tracks, i);
@@ -132,17 +154,40 @@ layout_finish(struct layout *layout)
 		lane->work = (uint8_t)work_of(track);
 		lane->on_device |=
 		    lane->work != HOLDS_NO_WORK || (process->is_device && !process->is_host);
+		layout->has_device |= lane->on_device;
+		layout->has_tpu |= process->is_tpu;
 	}
 	return !diag->stopped;
+}
+
+static struct text
+input_label(const struct layout *layout, const struct ev_process *process)
+{
+	return text_trusted(interner_at(&layout->labels, layout_of(layout, process)->input));
+}
+
+void
+layout_add_label(const struct layout *layout, const struct ev_process *process, struct buf *to)
+{
+	struct text merged = without_trace_suffix(input_label(layout, process));
+	struct text suffix = trace_suffix(process->id);
+
+	text_add(to, merged);
+	if (suffix.len) {
+		text_add(to, merged.len ? TEXT("#") : TEXT(""));
+		text_add(to, text_after(suffix, 1));
+	} else if (!merged.len && interner_count(&layout->labels) > 1) {
+		text_add(to, TEXT("1"));
+	}
 }
 
 void
 layout_add_device_title(
     const struct layout *layout, const struct ev_process *process, struct buf *to)
 {
-	struct str label = interner_at(&layout->labels, layout_of(layout, process)->input);
-	struct str id = str_after(
-	    text_str(ev_unquoted(process->id)), label.len ? merge_prefix(process).len : 0);
+	struct text label = without_trace_suffix(input_label(layout, process));
+	struct str id =
+	    str_after(text_str(id_of(process)), label.len ? merge_prefix(process).len : 0);
 	struct str name = str_after(text_str(process->naming.name),
 	    MIN(label.len ? label.len + 2 : 0, process->naming.name.len));
 	struct str named = from_part(name, STR("GPU "));

@@ -1,6 +1,7 @@
 /*
- * Which processes are devices, which tracks hold their work, and which input of evmerge each came
- * from. Names may come last in a stream, so this is known only at its end.
+ * Which processes are devices, which tracks hold their work, and which input each came from: a
+ * file that evmerge took, or one of several traces in a row. Names may come last in a stream, so
+ * this is known only at its end.
  */
 #ifndef MODEL_DEVICE_LAYOUT_H
 #define MODEL_DEVICE_LAYOUT_H
@@ -15,7 +16,7 @@
  */
 struct process_layout {
 	uint32_t input; /* the number of its label */
-	bool is_device, is_host;
+	bool is_device, is_host, is_tpu;
 };
 
 /* Which of a track's slices with no category are work. */
@@ -28,10 +29,10 @@ struct track_layout {
 
 struct layout {
 	const struct ev_tracks *tracks;
-	struct interner labels; /* of the inputs; "" in a stream that evmerge did not make */
+	struct interner labels; /* of the inputs: evmerge's or "", and any suffix from traces.h */
 	struct buf processes; /* of process_layout */
 	struct buf lanes; /* of track_layout */
-	bool has_device;
+	bool has_device, has_tpu; /* with any track */
 };
 
 struct layout layout_new(const struct ev_tracks *tracks, struct diag *diag);
@@ -85,6 +86,10 @@ layout_is_work(const struct layout *layout, const struct ev_track *track, enum s
 	return work == HOLDS_ANY_WORK ||
 	    (work == HOLDS_COMMUNICATION && class == WORK_COMMUNICATION);
 }
+
+/* Appends the label of a process's input, for people. It is empty if there is only one input. */
+void layout_add_label(
+    const struct layout *layout, const struct ev_process *process, struct buf *to);
 
 /* Appends a device's short name, such as "GPU:0". */
 void layout_add_device_title(

@@ -65,6 +65,8 @@ read_arguments(struct text fields, struct slice_facts *facts)
 			continue;
 		} else if (text_equal(field.key, TEXT("hlo_category"))) {
 			facts->hlo_category = ev_unquoted(field.value);
+		} else if (text_equal(field.key, TEXT("hlo_op"))) {
+			facts->hlo_op = ev_unquoted(field.value);
 		} else if (text_equal(field.key, TEXT("step_num")) ||
 		    (text_equal(field.key, TEXT("step_name")) && facts->step != STEP)) {
 			facts->step = STEP;
@@ -79,7 +81,7 @@ slice_facts_in(const struct ev *slice, struct text category, struct slice_facts 
 	struct str name = text_str(slice->name);
 	enum slice_role role = role_of(category);
 
-	*facts = (struct slice_facts){role, NO_STEP, NO_NUMBER, 0, {NULL, 0}};
+	*facts = (struct slice_facts){role, NO_STEP, NO_NUMBER, 0, {NULL, 0}, {NULL, 0}};
 	if (role <= ROLE_RUNTIME_CALL)
 		read_arguments(slice->fields, facts);
 	if (facts->step == STEP || role == ROLE_DEVICE_MARKER)

@@ -26,7 +26,7 @@ struct slice_facts {
 	enum step_evidence step;
 	uint64_t step_number; /* or NO_NUMBER */
 	uint64_t correlation; /* which a launch shares with its work; 0 for none */
-	struct text hlo_category;
+	struct text hlo_category, hlo_op;
 };
 
 /* For a caller that has found the slice's @cat already. */

@@ -20,12 +20,12 @@ add_exact_cells(struct sheet *sheet, const struct usage *usage)
 	ev_time span = usage_span(usage);
 
 	sheet_figure(sheet, span, UNIT_TIME);
-	sheet_figure(sheet, span - usage->busy.total, UNIT_TIME);
+	sheet_figure(sheet, usage->idle, UNIT_TIME);
 	for (enum work_class class = WORK_COMPUTE; class < WORK_CLASSES; class ++)
 		sheet_figure(sheet, usage_time(usage, class), UNIT_TIME);
-	sheet_figure(sheet, usage_overlap(usage), UNIT_TIME);
-	sheet_percent(sheet, span - usage->busy.total, span, false);
-	sheet_percent(sheet, usage_overlap(usage), usage_time(usage, WORK_COMMUNICATION), false);
+	sheet_figure(sheet, usage->overlap, UNIT_TIME);
+	sheet_percent(sheet, usage->idle, span, false);
+	sheet_percent(sheet, usage->overlap, usage_time(usage, WORK_COMMUNICATION), false);
 	sheet_figure(sheet, usage->count, UNIT_COUNT);
 }
 
@@ -42,13 +42,17 @@ add_share_headings(struct sheet *sheet)
 	sheet_text(sheet, TEXT("#compute =comm .idle"));
 }
 
-/* One bar for the span and the idle time before it. Where classes overlap, it shows the first. */
+/*
+ * One bar for the span and the idle time before it. Where classes overlap, it shows the first. It
+ * falls short by the time in which only other steps had work.
+ */
 static void
 add_bar(struct sheet *sheet, const struct usage *usage)
 {
 	const ev_time span = usage->idle_before + usage_span(usage);
 	const ev_time edges[] = {usage_time(usage, WORK_COMPUTE),
-	    usage->compute_or_communication.total, usage->busy.total, span};
+	    usage->compute_or_communication.total, usage->busy.total,
+	    usage->busy.total + usage->idle + usage->idle_before};
 	struct buf *cell = sheet_cell(sheet);
 	int drawn = 0;
 
@@ -64,10 +68,10 @@ add_shares(struct sheet *sheet, const struct usage *usage)
 	ev_time span = usage_span(usage);
 
 	sheet_figure(sheet, span, UNIT_TIME);
-	sheet_percent(sheet, span - usage->busy.total, span, false);
+	sheet_percent(sheet, usage->idle, span, false);
 	for (enum work_class class = WORK_COMPUTE; class < WORK_CLASSES; class ++)
 		sheet_percent(sheet, usage_time(usage, class), span, false);
-	sheet_percent(sheet, usage_overlap(usage), usage_time(usage, WORK_COMMUNICATION), false);
+	sheet_percent(sheet, usage->overlap, usage_time(usage, WORK_COMMUNICATION), false);
 	add_bar(sheet, usage);
 }
 

@@ -1,5 +1,7 @@
 #include "report/gpu/devices.h"
 
+#include <inttypes.h>
+
 struct devices
 devices_new(struct diag *diag)
 {
@@ -9,8 +11,10 @@ devices_new(struct diag *diag)
 void
 devices_free(struct devices *devices)
 {
-	for (size_t i = 0; i < devices_count(devices); i++)
+	for (size_t i = 0; i < devices_count(devices); i++) {
+		buf_free(&BUF_ITEMS(&devices->list, struct device)[i].label);
 		buf_free(&BUF_ITEMS(&devices->list, struct device)[i].title);
+	}
 	table_free(&devices->ranks);
 	buf_free(&devices->list);
 	buf_free(&devices->places);
@@ -20,12 +24,24 @@ void
 devices_note_rank(struct devices *devices, const struct ev *ev)
 {
 	uint64_t rank;
-	uint64_t *slot;
+	uint64_t size;
+	bool added;
 
-	if (ev->kind == EV_FACT && text_equal(ev->name, TEXT("distributedInfo")) &&
-	    parse_uint(text_str(ev_find_field(ev->fields, TEXT("rank"))), &rank) &&
-	    (slot = table_add(&devices->ranks, text_str(ev_unquoted(ev->process)), NULL)))
-		*slot = rank;
+	if (ev->kind != EV_FACT || !text_equal(ev->name, TEXT("distributedInfo")) ||
+	    !parse_uint(text_str(ev_find_field(ev->fields, TEXT("rank"))), &rank))
+		return;
+
+	uint64_t *slot = table_add(&devices->ranks, text_str(ev_unquoted(ev->process)), &added);
+	if (!slot)
+		return;
+	if (!added && *slot != rank)
+		diag_warn(devices->list.diag, "gpu.mixed_ranks",
+		    "the events of ranks %" PRIu64 " and %" PRIu64 " are mixed, and cannot be told "
+		    "apart; give each rank's file, or join them with evmerge",
+		    *slot, rank);
+	*slot = rank;
+	if (parse_uint(text_str(ev_find_field(ev->fields, TEXT("world_size"))), &size))
+		devices->world_size = MAX(devices->world_size, size);
 }
 
 /* So that GPU:2 comes before GPU:10. */
@@ -58,7 +74,7 @@ by_rank_then_name(const void *a, const void *b)
 	int order = (left->rank > right->rank) - (left->rank < right->rank);
 
 	if (!order)
-		order = compare_naturally(text_str(left->label), text_str(right->label));
+		order = compare_naturally(buf_str(&left->label), buf_str(&right->label));
 	if (!order)
 		order = compare_naturally(buf_str(&left->title), buf_str(&right->title));
 	return order ? order : left->process->index < right->process->index ? -1 : 1;
@@ -71,16 +87,18 @@ devices_list(struct devices *devices, const struct layout *layout)
 
 	for (size_t i = 0; i < table_count(processes); i++) {
 		const struct ev_process *process = table_at(processes, i);
-		struct str label = interner_at(&layout->labels, layout_of(layout, process)->input);
-		const uint64_t *rank = table_find(&devices->ranks, label);
+		uint32_t input = layout_of(layout, process)->input;
+		const uint64_t *rank =
+		    table_find(&devices->ranks, interner_at(&layout->labels, input));
 		struct device *device = layout_of(layout, process)->is_device
 		    ? BUF_NEW(&devices->list, struct device)
 		    : NULL;
 
 		if (!device)
 			continue;
-		*device = (struct device){process, text_trusted(label), rank ? *rank : NO_NUMBER,
-		    buf_new(devices->list.diag)};
+		*device = (struct device){process, input, rank ? *rank : NO_NUMBER,
+		    buf_new(devices->list.diag), buf_new(devices->list.diag)};
+		layout_add_label(layout, process, &device->label);
 		layout_add_device_title(layout, process, &device->title);
 		devices->has_ranks |= rank != NULL;
 	}
@@ -93,6 +111,16 @@ devices_list(struct devices *devices, const struct layout *layout)
 		if (place)
 			*place = (uint32_t)i;
 	}
+}
+
+void
+devices_add_name(const struct devices *devices, uint32_t place, struct buf *to)
+{
+	const struct device *device = devices_at(devices, place);
+
+	buf_add(to, buf_str(&device->title));
+	buf_add(to, device->label.len ? STR(" in trace ") : STR(""));
+	buf_add(to, buf_str(&device->label));
 }
 
 void
@@ -109,11 +137,10 @@ void
 devices_add_cells(const struct devices *devices, uint32_t place, struct sheet *sheet)
 {
 	static const struct device none = {.rank = NO_NUMBER};
-	const struct device *device =
-	    place == NO_DEVICE ? &none : &BUF_ITEMS(&devices->list, struct device)[place];
+	const struct device *device = place == NO_DEVICE ? &none : devices_at(devices, place);
 
 	if (devices->has_many_inputs || !sheet_is_aligned(sheet))
-		add_text_cell(sheet, device->label);
+		add_text_cell(sheet, text_in(&device->label));
 	if (devices->has_ranks || !sheet_is_aligned(sheet))
 		add_number_cell(sheet, device->rank);
 	add_text_cell(sheet, text_in(&device->title));

@@ -7,15 +7,16 @@
 
 struct device {
 	const struct ev_process *process;
-	struct text label;
+	uint32_t input;
 	uint64_t rank; /* or NO_NUMBER */
-	struct buf title;
+	struct buf label, title;
 };
 
 struct devices {
 	struct table ranks; /* by the process of the fact that gave them */
 	struct buf list; /* of device, in the report's order */
 	struct buf places; /* of uint32_t: where each process is in the list */
+	uint64_t world_size; /* the number of ranks in the job; 0 if unknown */
 	bool has_ranks, has_many_inputs;
 };
 
@@ -34,11 +35,20 @@ devices_count(const struct devices *devices)
 	return BUF_COUNT(&devices->list, struct device);
 }
 
+static inline const struct device *
+devices_at(const struct devices *devices, size_t place)
+{
+	return &BUF_ITEMS(&devices->list, struct device)[place];
+}
+
 static inline uint32_t
 devices_place(const struct devices *devices, const struct ev_process *process)
 {
 	return BUF_ITEMS(&devices->places, uint32_t)[process->index];
 }
+
+/* Appends what a message calls a device: "GPU:0 in trace rank1". */
+void devices_add_name(const struct devices *devices, uint32_t place, struct buf *to);
 
 #define NO_DEVICE UINT32_MAX /* a place whose cells have no value */
 

@@ -95,7 +95,6 @@ void
 gaps_see_host(struct gaps *gaps, const struct site *slice, struct extent name, bool is_step)
 {
 	struct gap *all = BUF_ITEMS(&gaps->longest, struct gap);
-	const struct device *devices = BUF_ITEMS(&gaps->devices->list, struct device);
 	uint32_t input = layout_of(gaps->layout, slice->track->process)->input;
 	size_t started = 0;
 
@@ -110,7 +109,7 @@ gaps_see_host(struct gaps *gaps, const struct site *slice, struct extent name, b
 	for (; started && all[started - 1].latest_end > slice->start; started--) {
 		struct gap *gap = &all[started - 1];
 
-		if (layout_of(gaps->layout, devices[gap->next.device].process)->input == input)
+		if (devices_at(gaps->devices, gap->next.device)->input == input)
 			consider(gap, slice, name, is_step);
 	}
 }

@@ -7,16 +7,25 @@
 #include <stdlib.h>
 
 #include "io/spill_array.h"
+#include "model/device/traces.h"
 #include "order/collector.h"
 #include "report/gpu/breakdown.h"
+#include "report/gpu/collectives.h"
 #include "report/gpu/gaps.h"
+#include "report/gpu/overruns.h"
 #include "report/gpu/skew.h"
 
 struct waiting_slice {
 	struct short_site site;
-	struct extent name; /* only for gaps */
+	struct extent name;
+	uint32_t collective;
 	uint8_t role, class;
 	bool is_step;
+};
+
+struct recent_name {
+	uint64_t hash;
+	struct extent kept;
 };
 
 struct report {
@@ -28,13 +37,17 @@ struct report {
 	bool needs_steps;
 	bool saw_done; /* the op that ends an async collective on a TPU */
 	bool saw_async; /* the slice that spans such a collective */
+	bool saw_unlaunched_tpu;
+	struct traces traces;
 	struct contexts contexts;
 	struct classifier classifier;
 	struct spill_array slices, host_slices; /* of waiting_slice */
 	struct paged_file names;
+	struct recent_name recent_names[4096];
 	struct devices devices;
-	struct buf wholes; /* of usage, by device */
-	struct table steps; /* of usage, by device and step */
+	struct totals totals;
+	struct collectives collectives;
+	struct overruns overruns;
 	struct gaps gaps;
 };
 
@@ -47,6 +60,25 @@ is_done_op(struct text name)
 	while (op.len < name.len && name.ptr[op.len] != '.')
 		op.len++;
 	return str_ends(op, STR("-done"));
+}
+
+static void
+describe_work(struct report *report, const struct ev *ev, const struct slice_facts *facts,
+    struct waiting_slice *slice)
+{
+	slice->class = (uint8_t)classify(&report->classifier, ev->name, facts);
+
+	uint64_t hash = report->classifier.last_hash;
+	struct recent_name *recent = &report->recent_names[hash % COUNT_OF(report->recent_names)];
+	if (recent->hash != hash)
+		*recent = (struct recent_name){
+		    hash, paged_file_append(&report->names, text_str(ev->name))};
+	slice->name = recent->kept;
+	if (slice->class != WORK_COMMUNICATION)
+		return;
+	report->saw_done |= is_done_op(ev->name) || is_done_op(facts->hlo_category);
+	if (report->options->skew)
+		slice->collective = collective_kind(ev, hash);
 }
 
 static void
@@ -81,12 +113,10 @@ keep(
 		return;
 
 	struct waiting_slice slice = {
-	    shorten_site(&site), {0, 0}, (uint8_t)facts.role, WORK_NONE, is_step};
+	    shorten_site(&site), {0, 0}, 0, (uint8_t)facts.role, WORK_NONE, is_step};
 	if (may_be_work(facts.role))
-		slice.class = (uint8_t)classify(&report->classifier, ev->name, &facts);
-	if (slice.class == WORK_COMMUNICATION)
-		report->saw_done |= is_done_op(ev->name) || is_done_op(facts.hlo_category);
-	if (report->options->gaps)
+		describe_work(report, ev, &facts, &slice);
+	else
 		slice.name = paged_file_append(&report->names, text_str(ev->name));
 	SPILL_ARRAY_ADD(&report->slices, slice);
 }
@@ -96,6 +126,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct report *report = OWNER_OF(sink, struct report, sink);
 
+	ev = traces_place(&report->traces, ev);
 	if (!ev_is_timed(ev->kind)) {
 		ev_tracks_name(&report->collector.tracks, ev);
 		devices_note_rank(&report->devices, ev);
@@ -115,6 +146,7 @@ find_launch(struct report *report, const struct ev_track *track, uint64_t place,
 	const struct interval *step = contexts_find(&report->contexts, 0, &query);
 	if (step)
 		work->step = step->number;
+	report->saw_unlaunched_tpu |= query.launched == LAUNCH_NONE && work->stream == NO_STREAM;
 	if (query.launched == LAUNCH_FOUND) {
 		work->launcher = query.launch.site.track;
 		work->launch_end = query.launch.site.end;
@@ -135,11 +167,16 @@ sort_work(struct report *report, struct sorter *by_time)
 			SPILL_ARRAY_ADD(&report->host_slices, *slice);
 		if (!layout_is_work(layout, site.track, slice->role, slice->class))
 			continue;
-		report->saw_async |= layout_work_on(layout, site.track) == HOLDS_COMMUNICATION;
 
+		/* A TPU waits for an async collective in its done op, which is compared instead. */
+		bool is_async = layout_work_on(layout, site.track) == HOLDS_COMMUNICATION;
+		bool is_tpu = layout_of(layout, site.track->process)->is_tpu;
 		struct work work = {site.start, site.end,
 		    devices_place(&report->devices, site.track->process), slice->class, NO_NUMBER,
+		    is_tpu ? NO_STREAM : site.track->home->index, is_async ? 0 : slice->collective,
 		    slice->name, NULL, 0};
+
+		report->saw_async |= is_async;
 		if (report->needs_steps)
 			find_launch(report, site.track, place, &work);
 		sorter_add_bytes(by_time, sort_key_of_time(work.start, 0),
@@ -149,53 +186,58 @@ sort_work(struct report *report, struct sorter *by_time)
 }
 
 static void
-add_to_step(struct report *report, const struct work *work, ev_time idle_before)
-{
-	uint64_t key[] = {work->device, work->step};
-	struct usage *usage = table_add(&report->steps, STR_OF(key), NULL);
-
-	if (!usage)
-		return;
-	if (!usage->count) {
-		usage->step = work->step;
-		usage->idle_before = work->step == NO_NUMBER ? 0 : idle_before;
-	}
-	usage_add(usage, work);
-}
-
-static void
 add_up(struct report *report, struct sorter *by_time)
 {
-	const struct gpu_options *options = report->options;
 	struct sort_key key;
 	struct work work;
 
 	for (struct str record; sorter_next(by_time, &key, &record);) {
 		memcpy(&work, record.ptr, record.len);
 
-		struct usage *whole = BUF_SLOT(&report->wholes, struct usage, work.device);
+		const struct usage *whole = totals_of_device(&report->totals, work.device);
 		if (!whole)
 			return;
-
-		ev_time idle = whole->count ? MAX(work.start - whole->busy.end, 0) : 0;
-		if (options->gaps && idle)
+		if (report->options->gaps && usage_gap(whole, work.start))
 			gaps_add(&report->gaps, whole->busy.end, &work);
-		if (options->by_step || options->skew)
-			add_to_step(report, &work, idle);
-		whole->step = NO_NUMBER;
-		usage_add(whole, &work);
+		if (work.collective)
+			collectives_add(&report->collectives, &work, whole);
+		if (work.stream != NO_STREAM)
+			overruns_see(&report->overruns, &work);
+		totals_add(&report->totals, &work);
 	}
 }
 
-static int
-by_step_then_device(const void *a, const void *b)
+static void
+write_skew(
+    struct report *report, const struct buf *wholes, const struct buf *steps, struct sheet *sheet)
 {
-	const struct usage *left = *(const struct usage *const *)a;
-	const struct usage *right = *(const struct usage *const *)b;
+	struct collectives *collectives = &report->collectives;
+	bool by_step = has_shared_step(steps);
+	const struct buf *rows = by_step ? steps : wholes;
+	bool has_repeats = report_repeated_rank(rows, &report->devices);
+	bool lacks_ranks = report_missing_ranks(wholes, &report->devices);
 
-	if (left->step != right->step)
-		return left->step < right->step ? -1 : 1;
-	return (left->device > right->device) - (left->device < right->device);
+	report_lone_devices(rows, wholes, &report->devices);
+	collectives_match(
+	    collectives, &report->totals, by_step, sort_budget(report->options->budget) / 4);
+	if (collectives->unmatched)
+		diag_raise(report->diag, STATUS_OK,
+		    "the devices share no step and ran some collectives a different number of "
+		    "times, "
+		    "so those are left out; -w names steps of your own");
+	else if (!collectives->matched)
+		diag_raise(report->diag, STATUS_OK,
+		    "the devices share no collective, so none is seen to wait for another; -c "
+		    "names "
+		    "collectives of your own");
+	else if (collectives_end_apart(collectives) && !has_repeats)
+		diag_raise(report->diag, STATUS_OK,
+		    "the collectives do not end together on the devices, so the skew is in doubt; "
+		    "the traces may have dropped some");
+
+	bool judges = !has_repeats && !(lacks_ranks && collectives_end_apart(collectives));
+	(report->options->by_step ? skew_write_steps : skew_write_devices)(
+	    rows, &report->devices, judges, sheet);
 }
 
 static void
@@ -226,12 +268,10 @@ write_table(struct report *report, const struct buf *wholes, const struct buf *s
 	else if (options->skew && BUF_COUNT(wholes, void *) < 2)
 		diag_fail(
 		    report->diag, "only one device did any work; give the trace of each rank");
-	else if (options->skew && options->by_step && !skew_has_shared_step(steps))
+	else if (options->skew && options->by_step && !has_shared_step(steps))
 		diag_fail(report->diag, "no two devices have a step with the same number");
-	else if (options->skew && options->by_step)
-		skew_write_steps(steps, devices, &sheet);
 	else if (options->skew)
-		skew_write_devices(skew_has_shared_step(steps) ? steps : wholes, devices, &sheet);
+		write_skew(report, wholes, steps, &sheet);
 	else if (options->gaps)
 		write_gaps(report, &sheet);
 	else
@@ -240,23 +280,31 @@ write_table(struct report *report, const struct buf *wholes, const struct buf *s
 }
 
 static void
+report_lacks(struct report *report)
+{
+	bool lacks_async =
+	    report->saw_done && !report->saw_async && report->contexts.layout.has_tpu;
+	bool lacks_launches = report->contexts.lacks_tpu_launches ||
+	    (report->saw_unlaunched_tpu && report->options->gaps);
+
+	if (lacks_async || lacks_launches)
+		diag_raise(report->diag, STATUS_OK, "%s%s%s; " WHOLE_CAPTURE_ADVICE,
+		    lacks_async ? "the track Async XLA Ops is empty, so overlap is not seen" : "",
+		    lacks_async && lacks_launches ? ", and " : "",
+		    lacks_launches ? TPU_LAUNCHES_LACKING : "");
+}
+
+static void
 write_report(struct report *report)
 {
 	struct buf wholes = buf_new(report->diag);
 	struct buf steps = buf_new(report->diag);
 
-	for (size_t i = 0; i < BUF_COUNT(&report->wholes, struct usage); i++) {
-		void *usage = &BUF_ITEMS(&report->wholes, struct usage)[i];
-
-		if (((struct usage *)usage)->count)
-			BUF_PUSH(&wholes, usage);
-	}
-	buf_add(&steps, buf_str(&report->steps.entries));
-	BUF_SORT(&steps, void *, by_step_then_device);
-	if (report->saw_done && !report->saw_async && wholes.len)
-		diag_raise(report->diag, STATUS_OK,
-		    "the track Async XLA Ops is empty, so the overlap of async collectives is not "
-		    "seen; read the capture with xplane2ev -a");
+	if (report->diag->stopped)
+		return;
+	totals_finish(&report->totals, &wholes, &steps);
+	report_lacks(report);
+	overruns_report(&report->overruns, &report->totals, &report->devices, &report->names);
 	if (!report->diag->stopped)
 		write_table(report, &wholes, &steps);
 	buf_free(&wholes);
@@ -286,8 +334,10 @@ end(struct ev_sink *sink)
 	spill_array_free(&report->host_slices);
 	paged_file_free(&report->names);
 	devices_free(&report->devices);
-	buf_free(&report->wholes);
-	table_free(&report->steps);
+	traces_free(&report->traces);
+	totals_free(&report->totals);
+	collectives_free(&report->collectives);
+	buf_free(&report->overruns.streams);
 	buf_free(&report->gaps.longest);
 	contexts_free(&report->contexts);
 	collector_free(&report->collector);
@@ -312,12 +362,14 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 	    .host_slices = spill_array_new(sizeof(struct waiting_slice), diag),
 	    .names = paged_file_new(MIB, diag),
 	    .devices = devices_new(diag),
-	    .wholes = buf_new(diag),
-	    .steps = table_new(sizeof(struct usage), diag),
+	    .traces = traces_new(diag),
+	    .totals = totals_new(options->by_step || options->skew, diag),
+	    .collectives = collectives_new(diag),
+	    .overruns = {buf_new(diag)},
 	    .gaps = {&report->contexts.layout, &report->devices, &report->names,
 		options->sheet.most_rows, buf_new(diag)}};
-	report->sink.needs =
-	    (struct ev_needs){.device_work = true, .launches = report->needs_steps};
+	report->sink.needs = (struct ev_needs){
+	    .device_work = true, .launches = report->needs_steps, .trace_starts = true};
 	classifier_start(&report->classifier, &options->classes, diag);
 
 	bool can_pair = collector_open(&report->collector, PAIR_BEGINS, budget / 3, keep, diag);

@@ -1,114 +1,77 @@
-/*
- * A collective ends everywhere at once, so the device that arrives last spends the least time in
- * it. Where communication is hidden or absent, the device that computes longest is the late one.
- */
 #include "report/gpu/skew.h"
 
-/* The devices of one step. */
-struct round {
-	const struct usage *const *rows;
-	size_t count;
-	ev_time most_communication, least_compute;
-	const struct usage *straggler; /* NULL if all are even */
-};
+/* Lateness matters from this part of the time that it is measured over. Below it is jitter. */
+#define SHARE_THAT_MATTERS 20
 
-struct lateness {
-	ev_time skew, extra_compute;
-};
+/* Devices are as late as the latest if they are within this part of its skew. */
+#define SHARE_OF_A_TIE 10
 
 struct summary {
 	uint64_t steps, last_in;
-	ev_time compute, communication;
+	ev_time compute, communication, length;
 	struct lateness lateness;
 };
 
-static struct lateness
-lateness_of(const struct round *round, const struct usage *usage)
+static const struct usage *
+latest_of(const struct round *round)
 {
-	ev_time communication = usage_time(usage, WORK_COMMUNICATION);
-	ev_time waited_for = communication ? round->most_communication - communication : 0;
-	ev_time extra = MAX(usage_time(usage, WORK_COMPUTE) - round->least_compute, 0);
+	const struct usage *latest = *round->rows;
 
-	return (struct lateness){MAX(waited_for, extra), extra};
+	for (size_t i = 1; i < round->count; i++) {
+		if (round->rows[i]->lateness.skew > latest->lateness.skew)
+			latest = round->rows[i];
+	}
+	return latest;
 }
 
-/* A device that only copies, as one that holds variables does, takes no part. */
-static void
-compare_devices(struct round *round)
+static ev_time
+length_of(const struct round *round)
 {
-	ev_time most = 0;
+	ev_time length = 0;
 
-	round->most_communication = round->least_compute = 0;
-	round->straggler = NULL;
-	for (size_t i = 0; i < round->count; i++) {
-		ev_time compute = usage_time(round->rows[i], WORK_COMPUTE);
-
-		round->most_communication =
-		    MAX(round->most_communication, usage_time(round->rows[i], WORK_COMMUNICATION));
-		if (compute && (!round->least_compute || compute < round->least_compute))
-			round->least_compute = compute;
-	}
-	for (size_t i = 0; i < round->count; i++) {
-		ev_time skew = lateness_of(round, round->rows[i]).skew;
-
-		if (skew > most) {
-			most = skew;
-			round->straggler = round->rows[i];
-		}
-	}
+	for (size_t i = 0; i < round->count; i++)
+		length = MAX(length, round->rows[i]->idle_before + usage_span(round->rows[i]));
+	return length;
 }
 
-/* Moves on to the next step that two devices share. Work with no step counts only if none has. */
 static bool
-next_round(const struct buf *rows, struct round *round)
+matters(ev_time skew, ev_time length)
 {
-	const struct usage *const *first = BUF_ITEMS(rows, const struct usage *const);
-	const struct usage *const *end = first + BUF_COUNT(rows, struct usage *);
-
-	do {
-		round->rows = round->rows ? round->rows + round->count : first;
-		if (round->rows == end ||
-		    (round->rows > first && (*round->rows)->step == NO_NUMBER))
-			return false;
-		round->count = 1;
-		while (round->rows + round->count < end &&
-		    round->rows[round->count]->step == (*round->rows)->step)
-			round->count++;
-	} while (round->count < 2);
-	compare_devices(round);
-	return true;
-}
-
-bool
-skew_has_shared_step(const struct buf *rows)
-{
-	struct round round = {0};
-
-	return next_round(rows, &round) && (*round.rows)->step != NO_NUMBER;
+	return skew && skew * SHARE_THAT_MATTERS >= length;
 }
 
 static void
-add_cause(struct sheet *sheet, struct lateness lateness)
+add_cause(struct sheet *sheet, const struct lateness *lateness)
 {
-	sheet_text(
-	    sheet, 2 * lateness.extra_compute >= lateness.skew ? TEXT("compute") : TEXT("idle"));
+	static const struct text names[] = {[CAUSE_IDLE] = TEXT_INIT("idle"),
+	    [CAUSE_COMPUTE] = TEXT_INIT("compute"),
+	    [CAUSE_MEMORY] = TEXT_INIT("memory")};
+	size_t most = CAUSE_IDLE;
+
+	for (size_t cause = 0; cause < CAUSES; cause++) {
+		if (lateness->extra[cause] > MAX(lateness->extra[most], 0))
+			most = cause;
+	}
+	sheet_text(sheet, names[most]);
 }
 
 static void
 summarize(const struct buf *rows, struct summary *summaries)
 {
 	for (struct round round = {0}; next_round(rows, &round);) {
+		ev_time most = latest_of(&round)->lateness.skew;
+		ev_time length = length_of(&round);
+
 		for (size_t i = 0; i < round.count; i++) {
 			const struct usage *usage = round.rows[i];
 			struct summary *summary = &summaries[usage->device];
-			struct lateness lateness = lateness_of(&round, usage);
 
 			summary->steps++;
-			summary->last_in += usage == round.straggler;
+			summary->last_in += most && usage->lateness.skew == most;
 			summary->compute += usage_time(usage, WORK_COMPUTE);
 			summary->communication += usage_time(usage, WORK_COMMUNICATION);
-			summary->lateness.skew += lateness.skew;
-			summary->lateness.extra_compute += lateness.extra_compute;
+			summary->length += length;
+			lateness_add(&summary->lateness, &usage->lateness);
 		}
 	}
 }
@@ -135,14 +98,15 @@ add_summary(struct sheet *sheet, const struct summary *summary, bool is_straggle
 	sheet_figure(sheet, summary->last_in, UNIT_COUNT);
 	add_text_cell(sheet, is_straggler ? TEXT("straggler") : TEXT(""));
 	if (is_straggler)
-		add_cause(sheet, summary->lateness);
+		add_cause(sheet, &summary->lateness);
 	else
 		sheet_none(sheet);
 	sheet_end_row(sheet);
 }
 
 void
-skew_write_devices(const struct buf *rows, const struct devices *devices, struct sheet *sheet)
+skew_write_devices(
+    const struct buf *rows, const struct devices *devices, bool judges, struct sheet *sheet)
 {
 	struct buf all = buf_new(rows->diag);
 	struct buf order = buf_new(rows->diag);
@@ -166,10 +130,14 @@ skew_write_devices(const struct buf *rows, const struct devices *devices, struct
 	sheet_end_row(sheet);
 	for (size_t i = 0; i < sheet_room(sheet, BUF_COUNT(&order, void *)); i++) {
 		const struct summary *summary = BUF_ITEMS(&order, void *)[i];
+		const struct summary *latest = *BUF_ITEMS(&order, void *);
+		ev_time skew = summary->lateness.skew;
+		bool is_latest =
+		    (latest->lateness.skew - skew) * SHARE_OF_A_TIE <= latest->lateness.skew;
 
 		devices_add_cells(
 		    devices, (uint32_t)(summary - BUF_ITEMS(&all, struct summary)), sheet);
-		add_summary(sheet, summary, i == 0 && summary->lateness.skew);
+		add_summary(sheet, summary, judges && is_latest && matters(skew, summary->length));
 	}
 	sheet_close(sheet, BUF_COUNT(&order, void *));
 	buf_free(&all);
@@ -177,7 +145,8 @@ skew_write_devices(const struct buf *rows, const struct devices *devices, struct
 }
 
 void
-skew_write_steps(const struct buf *rows, const struct devices *devices, struct sheet *sheet)
+skew_write_steps(
+    const struct buf *rows, const struct devices *devices, bool judges, struct sheet *sheet)
 {
 	size_t count = 0;
 
@@ -188,18 +157,18 @@ skew_write_steps(const struct buf *rows, const struct devices *devices, struct s
 	sheet_text(sheet, TEXT("cause"));
 	sheet_end_row(sheet);
 	for (struct round round = {0}; next_round(rows, &round);) {
-		const struct usage *last = round.straggler;
-		struct lateness lateness = last ? lateness_of(&round, last) : (struct lateness){0};
+		const struct usage *last = latest_of(&round);
+		bool is_straggler = judges && matters(last->lateness.skew, length_of(&round));
 
 		count++;
 		if (sheet_room(sheet, count) < count)
 			continue;
 		add_number_cell(sheet, (*round.rows)->step);
 		sheet_figure(sheet, round.count, UNIT_COUNT);
-		sheet_figure(sheet, lateness.skew, UNIT_TIME);
-		devices_add_cells(devices, last ? last->device : NO_DEVICE, sheet);
-		if (last)
-			add_cause(sheet, lateness);
+		sheet_figure(sheet, last->lateness.skew, UNIT_TIME);
+		devices_add_cells(devices, is_straggler ? last->device : NO_DEVICE, sheet);
+		if (is_straggler)
+			add_cause(sheet, &last->lateness);
 		else
 			sheet_none(sheet);
 		sheet_end_row(sheet);

@@ -9,12 +9,21 @@ struct cover {
 	ev_time end, total;
 };
 
+enum cause { CAUSE_IDLE, CAUSE_COMPUTE, CAUSE_MEMORY, CAUSES };
+
+struct lateness {
+	ev_time skew;
+	ev_time extra[CAUSES]; /* beyond what the first to arrive spent; it may be negative */
+};
+
 struct usage {
 	uint32_t device;
 	uint64_t step; /* NO_NUMBER for a whole device, and for work that has no step */
 	uint64_t count;
 	ev_time start;
-	ev_time idle_before; /* on the device, up to `start` */
+	ev_time idle, overlap; /* given all of the device's work */
+	ev_time idle_before, earlier_idle; /* on the device: the gap up to `start`, and all gaps */
+	struct lateness lateness;
 	struct cover busy, compute_or_communication, classes[WORK_CLASSES];
 };
 
@@ -25,6 +34,21 @@ cover_add(struct cover *cover, const struct work *work)
 		cover->total += work->end - MAX(work->start, cover->end);
 		cover->end = work->end;
 	}
+}
+
+/* The time must be no earlier than the latest start. */
+static inline ev_time
+cover_until(const struct cover *cover, ev_time time)
+{
+	return cover->total - MAX(cover->end - time, 0);
+}
+
+static inline void
+lateness_add(struct lateness *sum, const struct lateness *part)
+{
+	sum->skew += part->skew;
+	for (size_t cause = 0; cause < CAUSES; cause++)
+		sum->extra[cause] += part->extra[cause];
 }
 
 /* Work must come in order of start. */
@@ -55,11 +79,11 @@ usage_time(const struct usage *usage, enum work_class class)
 	return usage->classes[class].total;
 }
 
+/* How long there has been no work, at a time no earlier than the latest start. */
 static inline ev_time
-usage_overlap(const struct usage *usage)
+usage_gap(const struct usage *usage, ev_time time)
 {
-	return usage_time(usage, WORK_COMPUTE) + usage_time(usage, WORK_COMMUNICATION) -
-	    usage->compute_or_communication.total;
+	return usage->count ? MAX(time - usage->busy.end, 0) : 0;
 }
 
 #endif
