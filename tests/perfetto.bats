@@ -1,16 +1,27 @@
 #!/usr/bin/env bats
-# Perfetto's own engine judges what ev2pftrace and ev2json write. PERFETTO_UI names its folder.
+# Perfetto's own engine judges what the writers make. PERFETTO_UI names the folder of its UI, version 47, and
+# TRACE_PROCESSOR a current trace_processor_shell. Each test runs on all that are set.
 
 load support/common
 
 needs_engine() {
 	needs node
-	[ -n "${PERFETTO_UI:-}" ] || skip "PERFETTO_UI is not set"
+	[ -n "${PERFETTO_UI:-}${TRACE_PROCESSOR:-}" ] || skip "neither PERFETTO_UI nor TRACE_PROCESSOR is set"
+}
+
+# Runs node with each engine. They must print the same, which is printed once.
+on_each_engine() {
+	local old current status=0
+	[ -z "${PERFETTO_UI:-}" ] || old=$(node "$@") || status=$?
+	[ -z "${TRACE_PROCESSOR:-}" ] || current=$(PERFETTO_UI='' node "$@") || status=$?
+	echo "${old-$current}"
+	[ "${old-$current}" = "${current-$old}" ] || { printf '%s\n' 'but the current engine has:' "$current" && status=1; }
+	return "$status"
 }
 
 # Makes $output the rows of some queries on a trace. Optimizing the engine would take longer than it saves.
 sql() {
-	run -0 node --liftoff-only "$ROOT/tests/support/perfetto_sql.mjs" "$@"
+	run -0 on_each_engine --liftoff-only "$ROOT/tests/support/perfetto_sql.mjs" "$@"
 }
 
 assert_rows() {
@@ -24,7 +35,7 @@ write() {
 }
 
 assert_engine_agrees() {
-	node --liftoff-only "$ROOT/tests/support/perfetto_agrees.mjs" "$@"
+	on_each_engine --liftoff-only "$ROOT/tests/support/perfetto_agrees.mjs" "$@"
 }
 
 # Each real trace in these folders, through both writers. Samples are no slices in ev text, and are left out.
@@ -39,7 +50,7 @@ assert_real_traces_agree() {
 			ev2json -qkl "$name.ev" -o "$name.json"
 		done
 	done
-	node --max-semi-space-size=128 "$ROOT/tests/support/perfetto_agrees.mjs" ./*.ev
+	on_each_engine --max-semi-space-size=128 "$ROOT/tests/support/perfetto_agrees.mjs" ./*.ev
 }
 
 ERRORS="select name from stats where severity != 'info' and value"
