@@ -166,8 +166,7 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
 	struct call_tree *tree = builder->tree;
-	enum subject_kind kind =
-	    slice_classify(&builder->classifier, slice, ev_find_attr(slice->fields, TEXT("@cat")));
+	enum subject_kind kind = slice_classify(&builder->classifier, slice, slice_category(slice));
 
 	if (builder->options.scheduling && subject_is_scheduling(kind) &&
 	    (!builder->options.kind || builder->kinds.slice_kind == SUBJECT_SLICES))

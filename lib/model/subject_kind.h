@@ -2,6 +2,7 @@
 #ifndef MODEL_SUBJECT_KIND_H
 #define MODEL_SUBJECT_KIND_H
 
+#include "ev/args.h"
 #include "ev/tracks.h"
 
 /* In order of preference. */
@@ -62,7 +63,18 @@ slice_classifier_free(struct slice_classifier *classifier)
 /* Takes in a P or T event, and ignores other kinds. */
 void slice_classifier_name(struct slice_classifier *classifier, const struct ev *ev);
 
-/* `category` is the slice's @cat. */
+/* Readers put @cat first, and the arguments after it are then not searched for another. */
+static inline struct text
+slice_category(const struct ev *slice)
+{
+	if (!str_starts(text_str(slice->fields), STR("\t@cat=")))
+		return ev_find_attr(slice->fields, TEXT("@cat"));
+
+	struct text rest = text_after(slice->fields, strlen("\t@cat="));
+	return (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
+}
+
+/* `category` is from slice_category(). */
 enum subject_kind slice_classify(
     struct slice_classifier *classifier, const struct ev *slice, struct text category);
 

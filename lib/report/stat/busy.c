@@ -65,8 +65,7 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct meter *meter = (struct meter *)visitor;
 	const struct stat_keys *keys = &meter->options->keys;
-	enum subject_kind kind =
-	    slice_classify(&meter->classifier, slice, ev_find_attr(slice->fields, TEXT("@cat")));
+	enum subject_kind kind = slice_classify(&meter->classifier, slice, slice_category(slice));
 
 	span_include(&meter->span, slice);
 	if (slice->duration && !meter->seen[kind])

@@ -275,11 +275,13 @@ is_v8_frame(const struct ev *slice)
 static void
 note_origin(struct gatherer *gatherer, const struct ev *slice, struct text category)
 {
+	if (gatherer->has_sampled_slices && !category.len)
+		return;
 	if (str_starts(text_str(slice->track), STR("samples of ")))
 		gatherer->has_sampled_slices = true;
 	else if (category.len)
 		gatherer->has_traced_slices = true;
-	else if (!gatherer->has_sampled_slices)
+	else
 		gatherer->has_sampled_slices = is_v8_frame(slice);
 }
 
@@ -315,7 +317,7 @@ static struct str
 digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
-	struct text category = ev_find_attr(slice->fields, TEXT("@cat"));
+	struct text category = slice_category(slice);
 	enum subject_kind kind = slice_classify(&gatherer->classifier, slice, category);
 	struct subject *subject = subjects_of_kind(&gatherer->into->subjects, kind);
 	int128 value = slice->duration;
@@ -411,11 +413,11 @@ gather_open(unsigned needs, struct gathered *into)
 		options->subject && subject_kind_picked(options->subject) == SUBJECT_SAMPLES,
 	    .has_frames = keys_have(&options->keys, KEY_NAME),
 	    .classifier = slice_classifier_new(diag),
-	    .nesting = nesting_new(&into->subjects, diag),
 	    .last_sample = buf_new(diag),
 	    .key = buf_new(diag),
 	    .frame = buf_new(diag),
 	    .spe_stack = buf_new(diag)};
+	nesting_start(&gatherer->nesting, &into->subjects, diag);
 
 	struct ev_sink *sink =
 	    nester_open(PAIR_ASYNC_TOO, options->budget, &gatherer->visitor, diag);

@@ -1,7 +1,5 @@
 #include "report/stat/nesting.h"
 
-#define SLOT_BITS 10
-
 /* An open slice is a word: its group, its kind above that, and these. */
 #define IS_OPEN ((uint64_t)1 << 40)
 #define IS_OUTERMOST_OF_GROUP ((uint64_t)1 << 41)
@@ -15,28 +13,18 @@ struct row {
 	ev_time in_profiler; /* so far. It is in no other slice's total */
 };
 
-struct pair {
-	uint32_t track;
-	struct nested slice;
-};
-
-struct slot {
-	struct pair pair;
-	bool is_taken;
-	size_t crowded_out; /* pairs that belong here, and are in the table */
-};
-
-struct nesting
-nesting_new(struct subjects *subjects, struct diag *diag)
+void
+nesting_start(struct nesting *nesting, struct subjects *subjects, struct diag *diag)
 {
-	return (struct nesting){subjects, buf_new(diag), buf_new(diag), table_new(0, diag)};
+	nesting->subjects = subjects;
+	nesting->rows = buf_new(diag);
+	nesting->crowded_out = table_new(0, diag);
 }
 
 void
 nesting_free(struct nesting *nesting)
 {
 	buf_free(&nesting->rows);
-	buf_free(&nesting->slots);
 	table_free(&nesting->crowded_out);
 }
 
@@ -53,20 +41,21 @@ groups_of(const struct nesting *nesting, struct nested slice)
 }
 
 static size_t
-slot_index(struct pair pair)
+slot_index(struct nesting_pair pair)
 {
-	return (pair.track * 0x85ebca6bU + pair.slice.group * 0x9e3779b1U) >> (32 - SLOT_BITS);
+	return (pair.track * 0x85ebca6bU + pair.slice.group * 0x9e3779b1U) >>
+	    (32 - NESTING_SLOT_BITS);
 }
 
 static bool
-holds(const struct slot *slot, struct pair pair)
+holds(const struct nesting_slot *slot, struct nesting_pair pair)
 {
 	return slot->is_taken && slot->pair.slice.group == pair.slice.group &&
 	    slot->pair.track == pair.track && slot->pair.slice.kind == pair.slice.kind;
 }
 
 NOINLINE static bool
-add_crowded_out(struct nesting *nesting, struct slot *slot, struct pair pair)
+add_crowded_out(struct nesting *nesting, struct nesting_slot *slot, struct nesting_pair pair)
 {
 	bool added = false;
 
@@ -76,7 +65,7 @@ add_crowded_out(struct nesting *nesting, struct slot *slot, struct pair pair)
 }
 
 NOINLINE static void
-remove_crowded_out(struct nesting *nesting, struct slot *slot, struct pair pair)
+remove_crowded_out(struct nesting *nesting, struct nesting_slot *slot, struct nesting_pair pair)
 {
 	table_remove(&nesting->crowded_out, table_find(&nesting->crowded_out, STR_OF(pair)));
 	slot->crowded_out--;
@@ -84,11 +73,11 @@ remove_crowded_out(struct nesting *nesting, struct slot *slot, struct pair pair)
 
 /* False if the pair is there already. */
 static bool
-add_pair(struct nesting *nesting, struct pair pair)
+add_pair(struct nesting *nesting, struct nesting_pair pair)
 {
-	struct slot *slot = BUF_SLOT(&nesting->slots, struct slot, slot_index(pair));
+	struct nesting_slot *slot = &nesting->slots[slot_index(pair)];
 
-	if (!slot || holds(slot, pair))
+	if (holds(slot, pair))
 		return false;
 	if (slot->is_taken || slot->crowded_out)
 		return add_crowded_out(nesting, slot, pair);
@@ -98,9 +87,9 @@ add_pair(struct nesting *nesting, struct pair pair)
 }
 
 static void
-remove_pair(struct nesting *nesting, struct pair pair)
+remove_pair(struct nesting *nesting, struct nesting_pair pair)
 {
-	struct slot *slot = &BUF_ITEMS(&nesting->slots, struct slot)[slot_index(pair)];
+	struct nesting_slot *slot = &nesting->slots[slot_index(pair)];
 
 	if (holds(slot, pair))
 		slot->is_taken = false;
@@ -132,7 +121,7 @@ nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str 
 	if (own.group == NO_GROUP)
 		return;
 
-	bool is_outermost = add_pair(nesting, (struct pair){track->index, own});
+	bool is_outermost = add_pair(nesting, (struct nesting_pair){track->index, own});
 	*innermost |= is_outermost ? IS_OUTERMOST_OF_GROUP : 0;
 	if (!is_outermost || row->in_profiler)
 		groups_add_to(&groups_of(nesting, own)->to_inclusive, own.group,
@@ -151,7 +140,7 @@ nesting_leave(struct nesting *nesting, const struct ev_track *track, const struc
 	struct nested own = nested_of(*innermost);
 
 	if (*innermost & IS_OUTERMOST_OF_GROUP) {
-		remove_pair(nesting, (struct pair){track->index, own});
+		remove_pair(nesting, (struct nesting_pair){track->index, own});
 		if (row->in_profiler)
 			groups_add_to(
 			    &groups_of(nesting, own)->to_inclusive, own.group, -row->in_profiler);

@@ -11,19 +11,34 @@ struct nested {
 	uint32_t kind;
 };
 
+/* A group on a track. */
+struct nesting_pair {
+	uint32_t track;
+	struct nested slice;
+};
+
+#define NESTING_SLOT_BITS 10
+
+struct nesting_slot {
+	struct nesting_pair pair;
+	bool is_taken;
+	uint32_t crowded_out; /* pairs that belong here, and are in the table */
+};
+
 struct nesting {
 	struct subjects *subjects;
 	struct buf rows; /* by track */
 
-	/* The pairs of a track and a group that have a slice open: in a slot if that is free. */
-	struct buf slots;
+	/* The pairs that have a slice open: in a slot if that is free. */
+	struct nesting_slot slots[1 << NESTING_SLOT_BITS];
 	struct table crowded_out;
 
 	struct nested digest;
 	char slack[SCAN_SLACK];
 };
 
-struct nesting nesting_new(struct subjects *subjects, struct diag *diag);
+/* For one that is zeroed. */
+void nesting_start(struct nesting *nesting, struct subjects *subjects, struct diag *diag);
 void nesting_free(struct nesting *nesting);
 
 /* These three do the work of a nest_visitor's. */

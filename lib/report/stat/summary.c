@@ -273,10 +273,7 @@ write_report(struct summary *summary, const struct subject *chosen)
 	subjects_explain(subjects, chosen, summary->other_rows);
 	advise_of_subject(&summary->gathered, chosen);
 	advise_of_open_slices(summary->options, chosen,
-	    !summary->options->histograms &&
-		(sheet_is_aligned(&summary->sheet) ||
-		    stat_columns_have(&summary->columns, STAT_OPEN)),
-	    diag);
+	    sheet_is_aligned(&summary->sheet) && !summary->options->histograms, diag);
 }
 
 static void
