@@ -46,3 +46,12 @@ judge() {
 	run -0 ev2fold < <(samples '0 a;a;a 1 @source=x.c:1;x.c:2;x.c:3' | ev2pprof -m)
 	assert_stacks 'a 1'
 }
+
+@test "pprof demangles our names, and cuts nothing out of the others" {
+	needs go
+	printf '%s\n' '_ZN2kv5Table4findEi 3' '<built-in method sum> 2' 'aten::mm(int) 1' | ev2pprof >out
+	run -0 go tool pprof -top out
+	assert_line --regexp ' kv::Table::find$'
+	assert_line --regexp ' <built-in method sum>$'
+	assert_line --regexp ' aten::mm\(int\)$'
+}

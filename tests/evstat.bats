@@ -475,3 +475,105 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 		awk 'BEGIN { for (i = 1; i <= 250000; i++) printf "X\t%d000000\t%d\t1\t1\tf%06d\n", i, i, i }')
 	assert_line --regexp $'^1\t250000\t.*f250000'
 }
+
+@test "recursion is counted once in the default order, the default columns and the gate" {
+	ev 'X|0|30|1|1|fib'{,,,} 'X|30|50|1|1|sort' >before
+	run -0 evstat before
+	assert_equal "$(cut -f 2,8 <<<"$output")" "$(ev 'inclusive_ns|name' '50|sort' '30|fib')"
+	run -0 evstat -s total before
+	assert_equal "$(cut -f 2,8 <<<"$output")" "$(ev 'total_ns|name' '120|fib' '50|sort')"
+	{ cat before && ev 'X|0|30|1|1|fib'; } >deeper
+	run -0 evstat -x 0 before deeper
+	ev 'X|0|45|1|1|fib' 'X|45|50|1|1|sort' >slower
+	run -1 --separate-stderr evstat -x 10 before slower
+	assert_said 'the inclusive of "fib" grew from 30ns to 45ns'
+}
+
+@test "recursion is counted once with thousands of names open on many tracks" {
+	awk 'BEGIN { for (t = 1; t <= 3; t++) for (i = 0; i < 4000; i++) print "X\t" i "\t" 2 * (4000 - i) "\t1\t" t "\t" i % 2000 }' >in
+	run -0 awk '$1 != 3 * 2 * (4000 - $2) { print } END { print NR }' < <(evstat -c inclusive in | sed 1d)
+	assert_output 2000
+}
+
+@test "a CPU profile is led by its hottest function, as a file, as text and when cut" {
+	run -0 evstat -f table -n 1 "$FIXTURES/build.cpuprofile"
+	assert_line -n 0 --regexp '^self +self_share +inclusive +share +name$'
+	assert_line -n 1 --regexp '^ 4ms .* parse$'
+	for command in cat cpuprof2ev ev2json 'evcut -i name=[cp]*e'; do
+		set -f
+		run -0 evstat -n 1 < <($command "$FIXTURES/build.cpuprofile")
+		assert_equal "$(sed 1d <<<"$output" | cut -f 8)" parse
+	done
+	run -0 evstat -n 1 < <(cpuprof2ev "$FIXTURES/build.cpuprofile" && ev 'X|0|1|5|5|task|@cat=toplevel')
+	assert_equal "$(sed 1d <<<"$output" | cut -f 8)" '(anonymous)'
+}
+
+@test "real CPU profiles are led by the function with the most self time" {
+	needs_corpus
+	for pair in node20/sortMany deno2/sortMany 'hermes-fib25/fib(test.js:7:13)'; do
+		run -0 evstat -n 1 "$EVTOOLS_CORPUS/cpuprofile/${pair%/*}.cpuprofile"
+		assert_equal "$(sed 1d <<<"$output" | cut -f 8)" "${pair#*/}"
+	done
+}
+
+@test "a shortened comparison has the largest changes in both directions" {
+	printf '%s\n' {a,b,c,d,e,same1,same2}' 100' 'digest 550' 'tiny 9' >before
+	printf '%s\n' 'a 150' 'b 140' 'c 130' 'd 120' 'e 110' same{1,2}' 100' 'digest 320' 'tiny 8' >after
+	run -0 evstat -f table -n 3 before after
+	assert_output - <<-'END'
+		before_samples  after_samples  change_samples  percent              name
+		           100            150             +50     +50%  ##          a
+		           100            140             +40     +40%  ##          b
+		           550            320            -230   -41.8%  ----------  digest
+		and 6 more; -n 0 shows all
+	END
+	assert_equal "$(evstat -n 7 before after | cut -f 5 | xargs)" 'name a b c d e tiny digest'
+	assert_equal "$(evstat -n 4 <(grep -v digest before) <(grep -v digest after) | cut -f 5 | xargs)" 'name a b c tiny'
+}
+
+@test "a shortened table has its largest rows, whatever keys they lack, and its bars have one scale" {
+	ev 'X|0|100|1|1|Sleeping' 'X|0|20|1|2|Runnable|waker=7' 'X|0|10|1|3|Runnable|waker=8' 'X|0|1|1|4|Runnable|waker=9' >in
+	run -0 evstat -f table -n 2 -c total -b name -b waker in
+	assert_output - <<-'END'
+		total              name      waker
+		100ns  ##########  Sleeping  -
+		 20ns  ##          Runnable  7
+		and 2 more; -n 0 shows all
+	END
+	run -0 evstat -f table -n 2 -c total -b waker in
+	assert_output - <<-'END'
+		total              waker
+		 20ns  ##          7
+		100ns  ##########  -
+		and 2 more; -n 0 shows all
+	END
+}
+
+@test "a table marks open rows, and a frame that never ended is shown but does not lead" {
+	ev 'X|0|20|1|Frames|1' 'X|20|10|1|Frames|2' 'X|30|5|1|Frames|3' 'X|40|100|1|Frames|4|@open=end' >in
+	run -0 --separate-stderr evstat -f table -n 3 -c total in
+	assert_output - <<-'END'
+		total  open              name
+		 20ns     0  ##          1
+		 10ns     0  #           2
+		100ns     1  ##########  4
+		and 1 more; -n 0 shows all
+	END
+	assert_silent
+	run -0 --separate-stderr evstat -n 1 -c total in
+	assert_rows '20|1'
+}
+
+@test "a thread that hangs leads, and so does a slice that a window cut" {
+	run -0 --separate-stderr evstat -n 1 -c total < <(ev 'X|0|20|1|1|work' 'X|20|100|1|1|hang|@open=end')
+	assert_rows '100|hang'
+	run -0 --separate-stderr evstat -n 1 -c total < <(ev 'X|0|20|1|Frames|1' 'X|20|100|1|Frames|2' | evcut -b 0ns -e 90ns)
+	assert_rows '70|2'
+}
+
+@test "scheduling alone is led by what ran, and its open slices get no warning" {
+	run -0 --separate-stderr evstat -c total < <(scheduled 'X|100|5|1|state 2|Runnable|@cat=thread_state|@open=end')
+	assert_rows '30|main' '70|Sleeping' '30|Running' '5|Runnable'
+	run -0 --separate-stderr evstat -e states < <(scheduled 'X|100|5|1|state 2|Runnable|@cat=thread_state|@open=end')
+	assert_silent
+}

@@ -26,17 +26,18 @@ call_kinds_free(struct call_kinds *kinds)
 }
 
 struct call_kind *
-call_kinds_find(struct call_kinds *kinds, const struct ev_sample *sample)
+call_kinds_find(struct call_kinds *kinds, struct text type, struct text unit, bool is_drawn)
 {
 	const struct call_options *options = kinds->options;
 	struct call_kind *kind = kinds->last;
 	bool added;
 
-	if (kind && text_equal(kind->type, sample->type) && text_equal(kind->unit, sample->unit))
+	if (kind && text_equal(kind->type, type) && text_equal(kind->unit, unit) &&
+	    kind->is_drawn == is_drawn)
 		return kind;
-	text_keep(&kinds->text, sample->type);
-	buf_add_byte(&kinds->text, '\t');
-	text_add(&kinds->text, sample->unit);
+	text_keep(&kinds->text, type);
+	buf_add_byte(&kinds->text, is_drawn ? '\n' : '\t');
+	text_add(&kinds->text, unit);
 	if (kinds->text.diag->stopped)
 		return NULL;
 	kinds->last = kind = table_add(&kinds->samples, buf_str(&kinds->text), &added);
@@ -44,8 +45,9 @@ call_kinds_find(struct call_kinds *kinds, const struct ev_sample *sample)
 		return kind;
 
 	struct text key = text_trusted(table_key(&kinds->samples, kind));
-	kind->type = (struct text){key.ptr, sample->type.len};
-	kind->unit = text_after(key, sample->type.len + 1);
+	kind->type = (struct text){key.ptr, type.len};
+	kind->unit = text_after(key, type.len + 1);
+	kind->is_drawn = is_drawn;
 	kind->is_wanted = kinds->types.pattern
 	    ? sample_types_match(&kinds->types, kind->type, kind->unit)
 	    : !options->kind || subject_kind_picked(options->kind) == SUBJECT_SAMPLES;

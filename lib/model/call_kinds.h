@@ -7,11 +7,12 @@
 #include "model/sample_types.h"
 #include "model/subject_kind.h"
 
-/* Slices, or the samples of one type and unit. */
+/* Slices, or the samples of one type and unit, or the slices that were drawn for those. */
 struct call_kind {
 	struct text type, unit;
 	uint64_t count;
 	uint64_t unweighed; /* samples that lack the argument to weigh them by */
+	bool is_drawn;
 	bool is_wanted; /* by the options */
 };
 
@@ -46,7 +47,7 @@ call_kinds_take_slice(struct call_kinds *kinds, enum subject_kind kind)
 
 /* Adds a kind that is new. NULL without memory. The result never moves. */
 MUST_USE struct call_kind *call_kinds_find(
-    struct call_kinds *kinds, const struct ev_sample *sample);
+    struct call_kinds *kinds, struct text type, struct text unit, bool is_drawn);
 
 /*
  * Of the kinds that are wanted: slices of work, or else the one with the most samples, or else

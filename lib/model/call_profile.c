@@ -21,7 +21,8 @@ struct origin {
 
 /* What is sorted of a slice. For work, it is just the frame. */
 struct digest {
-	uint32_t frame, kind;
+	uint32_t frame;
+	uint32_t kind; /* a subject_kind, or if it was drawn SUBJECT_KINDS plus its kind's index */
 };
 
 struct builder {
@@ -44,7 +45,8 @@ struct builder {
 	struct sorter *steps; /* if the writer needs times */
 	struct buf
 	    rewritten; /* by node: its new number, if stacks were rewritten for those times */
-	const struct call_kind *chosen;
+	const struct call_kind *chosen; /* once all events are in */
+	uint32_t taken; /* its slices, as a digest has them */
 
 	struct buf argument, text, scratch;
 	struct digest digest;
@@ -98,7 +100,8 @@ add_sample(struct builder *builder, const struct ev *ev, struct ev_sample *sampl
 {
 	sample_types_reweigh(&builder->kinds.types, ev, sample);
 
-	struct call_kind *kind = call_kinds_find(&builder->kinds, sample);
+	struct call_kind *kind =
+	    call_kinds_find(&builder->kinds, sample->type, sample->unit, false);
 	if (!kind)
 		return;
 	if (builder->options.counts)
@@ -161,26 +164,64 @@ source_of(struct builder *builder, const struct ev *slice)
 	return text_in(&builder->text);
 }
 
+/* False if it is not wanted. Such a slice cannot be counted, or weighed in another way. */
+static bool
+take_drawn(struct builder *builder, struct text category)
+{
+	struct call_kind *kind = builder->options.counts || builder->options.argument
+	    ? NULL
+	    : call_kinds_find(&builder->kinds, drawn_slice_type(category), EV_UNIT_TIME, true);
+
+	if (!kind)
+		return false;
+	kind->count++;
+	builder->digest.kind = SUBJECT_KINDS + (uint32_t)table_index(kind);
+	return kind->is_wanted;
+}
+
+static bool
+take_slice(struct builder *builder, const struct ev *slice)
+{
+	struct text category = slice_category(slice);
+	enum subject_kind kind = slice_classify(&builder->classifier, slice, category);
+
+	if (kind == SUBJECT_DRAWN)
+		return take_drawn(builder, category);
+	if (builder->options.scheduling && subject_is_scheduling(kind) &&
+	    (!builder->options.kind || builder->kinds.slice_kind == SUBJECT_SLICES))
+		kind = SUBJECT_SLICES;
+	builder->digest.kind = kind;
+	return call_kinds_take_slice(&builder->kinds, kind) || kind == SUBJECT_PROFILER;
+}
+
 static struct str
 digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
 	struct call_tree *tree = builder->tree;
-	enum subject_kind kind = slice_classify(&builder->classifier, slice, slice_category(slice));
 
-	if (builder->options.scheduling && subject_is_scheduling(kind) &&
-	    (!builder->options.kind || builder->kinds.slice_kind == SUBJECT_SLICES))
-		kind = SUBJECT_SLICES;
 	builder->has_events = true;
-	if (!slice->duration ||
-	    (!call_kinds_take_slice(&builder->kinds, kind) && kind != SUBJECT_PROFILER))
+	if (!slice->duration || !take_slice(builder, slice))
 		return (struct str){0};
 
 	bool has_source = slice->fields.len && call_tree_wants_source(tree, slice->name);
-	builder->digest = (struct digest){
-	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT("")),
-	    kind};
-	return kind == SUBJECT_SLICES ? STR_OF(builder->digest.frame) : STR_OF(builder->digest);
+	builder->digest.frame =
+	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT(""));
+	return builder->digest.kind == SUBJECT_SLICES ? STR_OF(builder->digest.frame)
+						      : STR_OF(builder->digest);
+}
+
+COLD static void
+choose_kind(struct builder *builder)
+{
+	const struct call_kind *kind = builder->chosen = call_kinds_choose(&builder->kinds);
+
+	if (kind->is_drawn)
+		builder->taken = SUBJECT_KINDS + (uint32_t)table_index(kind);
+	else if (kind == &builder->kinds.slices)
+		builder->taken = builder->kinds.slice_kind;
+	else
+		builder->taken = SUBJECT_SAMPLES; /* which no slice is */
 }
 
 /* A slice's tag holds its depth and its node, and for a slice that is not taken one of these. */
@@ -196,12 +237,12 @@ depth_of(const struct nest_slice *slice)
 static const struct origin *
 origin_of_slices(struct builder *builder, const struct ev_track *track)
 {
-	return find_origin(builder, &builder->kinds.slices, tracks_matter(builder) ? track : NULL);
+	return find_origin(builder, builder->chosen, tracks_matter(builder) ? track : NULL);
 }
 
 /* The time that a caller spends in the profiler is not its own. Other kinds change nothing. */
 COLD static void
-pass_over(struct builder *builder, const struct ev_track *track, enum subject_kind kind,
+pass_over(struct builder *builder, const struct ev_track *track, uint32_t kind,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	uint32_t outer = depth_of(parent) ? (uint32_t)parent->tag : 0;
@@ -225,7 +266,9 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 
 	if (bytes.len == sizeof digest)
 		memcpy(&digest, bytes.ptr, sizeof digest);
-	if (digest.kind != builder->kinds.slice_kind) {
+	if (!builder->chosen)
+		choose_kind(builder);
+	if (digest.kind != builder->taken) {
 		pass_over(builder, track, digest.kind, slice, parent);
 		return;
 	}
@@ -410,10 +453,10 @@ make_profile(struct builder *builder)
 {
 	const struct call_options *options = &builder->options;
 	struct call_profile *profile = &builder->profile;
-	const struct call_kind *kind = builder->chosen = call_kinds_choose(&builder->kinds);
+	const struct call_kind *kind = builder->chosen;
 
 	*profile = (struct call_profile){
-	    options, builder->tree, 0, kind == &builder->kinds.slices, kind->type, kind->unit};
+	    options, builder->tree, 0, builder->taken != SUBJECT_SAMPLES, kind->type, kind->unit};
 	if (options->counts)
 		profile->unit = EV_UNIT_SAMPLES;
 	if (options->argument)
@@ -498,6 +541,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	if (!builder->options.async)
 		diag_count(diag, "fold.async_slices", builder->async_slices);
 	call_tree_trim(builder->tree);
+	if (!diag->stopped && !builder->chosen)
+		choose_kind(builder);
 	if (!diag->stopped)
 		make_profile(builder);
 	call_tree_trim(builder->tree);

@@ -1,6 +1,7 @@
 #include "model/subject_kind.h"
 
 #include "model/device/roles.h"
+#include "model/flame_chart.h"
 #include "model/sched.h"
 
 static const struct {
@@ -8,6 +9,7 @@ static const struct {
 } kinds[SUBJECT_KINDS] = {
     [SUBJECT_SLICES] = {"slices", "slice or instant", "slices and instants"},
     [SUBJECT_SAMPLES] = {"samples", "sample", "samples"},
+    [SUBJECT_DRAWN] = {"samples", "slice drawn from samples", "slices drawn from samples"},
     [SUBJECT_CPUS] = {"cpus", "slice on a CPU", "slices on CPUs"},
     [SUBJECT_STATES] = {"states", "thread state", "thread states"},
     [SUBJECT_GPU_ANNOTATIONS] = {GPU_ANNOTATIONS, "GPU annotation", "GPU annotations"},
@@ -110,6 +112,19 @@ is_llvm_total(const struct ev *slice)
 	    ev_find_field(slice->fields, TEXT(LLVM_TOTAL_KEY)).ptr;
 }
 
+static bool
+is_drawn(struct text category)
+{
+	return text_equal(category, TEXT(FLAME_CHART_CATEGORY)) ||
+	    str_starts(text_str(category), STR(FLAME_CHART_CATEGORY ","));
+}
+
+struct text
+drawn_slice_type(struct text category)
+{
+	return text_after(category, MIN(category.len, strlen(FLAME_CHART_CATEGORY ",")));
+}
+
 enum subject_kind
 slice_classify(struct slice_classifier *classifier, const struct ev *slice, struct text category)
 {
@@ -117,6 +132,8 @@ slice_classify(struct slice_classifier *classifier, const struct ev *slice, stru
 
 	if (scheduling != SCHED_NONE)
 		return scheduling == SCHED_STATE ? SUBJECT_STATES : SUBJECT_CPUS;
+	if (is_drawn(category))
+		return SUBJECT_DRAWN;
 	if (is_gpu_annotation(category))
 		return SUBJECT_GPU_ANNOTATIONS;
 	if (is_recording_span(category, slice->name) || is_profiler_call(text_str(slice->name)))

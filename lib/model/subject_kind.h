@@ -9,6 +9,7 @@
 enum subject_kind {
 	SUBJECT_SLICES,
 	SUBJECT_SAMPLES,
+	SUBJECT_DRAWN, /* the slices that a writer of timelines drew for samples */
 	SUBJECT_CPUS,
 	SUBJECT_STATES,
 	SUBJECT_GPU_ANNOTATIONS,
@@ -24,6 +25,13 @@ static inline bool
 subject_is_scheduling(enum subject_kind kind)
 {
 	return kind == SUBJECT_CPUS || kind == SUBJECT_STATES;
+}
+
+/* These are kept apart by their type, and are picked by the same words. */
+static inline bool
+subject_is_sampled(enum subject_kind kind)
+{
+	return kind == SUBJECT_SAMPLES || kind == SUBJECT_DRAWN;
 }
 
 static inline bool
@@ -73,6 +81,9 @@ slice_category(const struct ev *slice)
 	struct text rest = text_after(slice->fields, strlen("\t@cat="));
 	return (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
 }
+
+/* The type of the samples that a drawn slice stands for, which may be empty. */
+struct text drawn_slice_type(struct text category);
 
 /* `category` is from slice_category(). */
 enum subject_kind slice_classify(

@@ -19,7 +19,7 @@ advise_without_slices(const struct gathered *gathered, const struct subject *cho
 		    "there are no slices, only instants; -b KEY counts them by an argument, "
 		    "and -a KEY measures one");
 	else
-		diag_say(diag, "the input has no samples, and no other events to measure");
+		diag_say(diag, ADVICE_OF_NOTHING);
 }
 
 void

@@ -4,6 +4,8 @@
 
 #include "report/stat/gather.h"
 
+#define ADVICE_OF_NOTHING "the input has no samples, and no other events to measure"
+
 /* Names the keys that match nothing, and says what to ask of a stream that has no slices. */
 void advise_of_subject(const struct gathered *gathered, const struct subject *chosen);
 

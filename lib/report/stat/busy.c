@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "order/nester.h"
+#include "report/stat/advice.h"
 #include "report/stat/ranking.h"
 #include "report/stat/span.h"
 #include "report/stat/subjects.h"
@@ -202,6 +203,10 @@ advise(struct meter *meter)
 	    meter->kind == SUBJECT_SLICES ? "slices" : subject_kind_plural(meter->kind);
 	struct diag *diag = meter->out->diag;
 
+	if (!ev_window_exists(meter->span)) {
+		diag_say(diag, ADVICE_OF_NOTHING);
+		return;
+	}
 	if (!meter->seen[meter->kind]) {
 		diag_say(diag, "there are no %s, so nothing was busy; -i says what there is", name);
 		return;
@@ -209,7 +214,7 @@ advise(struct meter *meter)
 	keys_warn_of_missing(&meter->options->keys, meter->keys_found[meter->kind], name, diag);
 	meter->key.len = 0;
 	for (enum subject_kind kind = meter->kind + 1; kind < SUBJECT_PROFILER; kind++) {
-		if (meter->seen[kind]) {
+		if (meter->seen[kind] && kind != SUBJECT_DRAWN) {
 			buf_add(&meter->key, meter->key.len ? STR(" or -e ") : STR("-e "));
 			buf_add(&meter->key, str_from(subject_kind_word(kind)));
 		}

@@ -134,7 +134,7 @@ comparison_take_run(struct comparison *comparison, const char *name)
 		return;
 	*run = buf_new(diag);
 	if (!groups_count(&subject->groups)) {
-		diag_say(diag, "%s: it has no samples, and no other events to compare", name);
+		diag_say(diag, "%s: there is nothing in it to compare", name);
 	} else if (is_first) {
 		keep_subject(comparison, subject);
 		subjects_explain(subjects, subject, 0);

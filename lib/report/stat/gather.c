@@ -319,20 +319,23 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 	struct gatherer *gatherer = (struct gatherer *)visitor;
 	struct text category = slice_category(slice);
 	enum subject_kind kind = slice_classify(&gatherer->classifier, slice, category);
-	struct subject *subject = subjects_of_kind(&gatherer->into->subjects, kind);
+	struct subjects *subjects = &gatherer->into->subjects;
+	struct subject *subject = kind == SUBJECT_DRAWN
+	    ? subjects_add(subjects, kind, drawn_slice_type(category), EV_UNIT_TIME)
+	    : subjects_of_kind(subjects, kind);
 	int128 value = slice->duration;
 	uint32_t group = NO_GROUP;
 
 	if (admit(gatherer, subject, slice, &value) &&
 	    (group = group_of(gatherer, subject, slice)) != NO_GROUP)
 		add_slice(gatherer, subject, group, slice, value);
-	if (!slice->duration || subject_is_scheduling(kind))
+	if (!subject || !slice->duration || subject_is_scheduling(kind))
 		return (struct str){0};
-	if (!gatherer->has_traced_slices)
+	if (!gatherer->has_traced_slices && kind == SUBJECT_SLICES)
 		note_origin(gatherer, slice, category);
 	if (!(gatherer->needs & NEED_NESTING) || (group == NO_GROUP && kind != SUBJECT_PROFILER))
 		return (struct str){0};
-	return nesting_digest(&gatherer->nesting, kind, group);
+	return nesting_digest(&gatherer->nesting, subject, group);
 }
 
 static void

@@ -1,11 +1,11 @@
 #include "report/stat/nesting.h"
 
-/* An open slice is a word: its group, its kind above that, and these. */
-#define IS_OPEN ((uint64_t)1 << 40)
-#define IS_OUTERMOST_OF_GROUP ((uint64_t)1 << 41)
+/* An open slice is a word: its group, its subject above that, and these. */
+#define IS_OPEN ((uint64_t)1 << 61)
+#define IS_OUTERMOST_OF_GROUP ((uint64_t)1 << 62)
 
 /* A slice's tag keeps the word of its parent, and this. */
-#define AMONG_ANNOTATIONS ((uint64_t)1 << 42)
+#define AMONG_ANNOTATIONS ((uint64_t)1 << 63)
 
 struct row {
 	/* GPU annotations share their track with kernels, but nest only with each other. */
@@ -31,13 +31,26 @@ nesting_free(struct nesting *nesting)
 static struct nested
 nested_of(uint64_t word)
 {
-	return (struct nested){(uint32_t)word, (uint8_t)(word >> 32)};
+	return (struct nested){(uint32_t)word, (uint32_t)(word % IS_OPEN >> 32)};
+}
+
+static struct subject *
+subject_of(const struct nesting *nesting, struct nested slice)
+{
+	return slice.subject ? table_at(&nesting->subjects->all, slice.subject - 1)
+			     : nesting->subjects->of_kind[SUBJECT_SLICES];
 }
 
 static struct groups *
 groups_of(const struct nesting *nesting, struct nested slice)
 {
-	return &nesting->subjects->of_kind[slice.kind]->groups;
+	return &subject_of(nesting, slice)->groups;
+}
+
+static bool
+is_of_kind(const struct nesting *nesting, struct nested slice, enum subject_kind kind)
+{
+	return slice.subject && subject_of(nesting, slice)->kind == kind;
 }
 
 static size_t
@@ -51,7 +64,7 @@ static bool
 holds(const struct nesting_slot *slot, struct nesting_pair pair)
 {
 	return slot->is_taken && slot->pair.slice.group == pair.slice.group &&
-	    slot->pair.track == pair.track && slot->pair.slice.kind == pair.slice.kind;
+	    slot->pair.track == pair.track && slot->pair.slice.subject == pair.slice.subject;
 }
 
 NOINLINE static bool
@@ -101,7 +114,7 @@ void
 nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str digest,
     struct nest_slice *slice)
 {
-	struct nested own = {load_u32(digest.ptr), SUBJECT_SLICES};
+	struct nested own = {load_u32(digest.ptr), 0};
 	struct row *row = BUF_SLOT(&nesting->rows, struct row, track->index);
 	ev_time duration = slice->end - slice->start;
 
@@ -110,14 +123,14 @@ nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str 
 	if (!row)
 		return;
 
-	bool is_annotation = own.kind == SUBJECT_GPU_ANNOTATIONS;
+	bool is_annotation = is_of_kind(nesting, own, SUBJECT_GPU_ANNOTATIONS);
 	uint64_t *innermost = is_annotation ? &row->innermost_annotation : &row->innermost;
 	struct nested parent = nested_of(*innermost);
 
 	if (*innermost && parent.group != NO_GROUP)
 		groups_add_to(&groups_of(nesting, parent)->in_children, parent.group, duration);
 	slice->tag = *innermost | (is_annotation ? AMONG_ANNOTATIONS : 0);
-	*innermost = IS_OPEN | (uint64_t)own.kind << 32 | own.group;
+	*innermost = IS_OPEN | (uint64_t)own.subject << 32 | own.group;
 	if (own.group == NO_GROUP)
 		return;
 
@@ -146,7 +159,7 @@ nesting_leave(struct nesting *nesting, const struct ev_track *track, const struc
 			    &groups_of(nesting, own)->to_inclusive, own.group, -row->in_profiler);
 	}
 	*innermost = slice->tag & ~AMONG_ANNOTATIONS;
-	if (own.kind == SUBJECT_PROFILER && *innermost &&
-	    nested_of(*innermost).kind != SUBJECT_PROFILER)
+	if (is_of_kind(nesting, own, SUBJECT_PROFILER) && *innermost &&
+	    !is_of_kind(nesting, nested_of(*innermost), SUBJECT_PROFILER))
 		row->in_profiler += slice->end - slice->start;
 }

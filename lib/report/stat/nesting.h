@@ -8,7 +8,7 @@
 /* What is sorted of a slice. */
 struct nested {
 	uint32_t group; /* NO_GROUP for a slice that only takes time from its parent */
-	uint32_t kind;
+	uint32_t subject; /* 0 for the slices of work, or else 1 plus its index */
 };
 
 /* A group on a track. */
@@ -44,10 +44,13 @@ void nesting_free(struct nesting *nesting);
 /* These three do the work of a nest_visitor's. */
 
 static inline struct str
-nesting_digest(struct nesting *nesting, enum subject_kind kind, uint32_t group)
+nesting_digest(struct nesting *nesting, const struct subject *subject, uint32_t group)
 {
-	nesting->digest = (struct nested){group, kind};
-	return kind == SUBJECT_SLICES ? STR_OF(nesting->digest.group) : STR_OF(nesting->digest);
+	nesting->digest.group = group;
+	if (subject->kind == SUBJECT_SLICES)
+		return STR_OF(nesting->digest.group);
+	nesting->digest.subject = (uint32_t)table_index(subject) + 1;
+	return STR_OF(nesting->digest);
 }
 
 void nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str digest,

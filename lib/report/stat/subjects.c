@@ -26,7 +26,9 @@ is_picked(const struct subjects *subjects, const struct subject *subject)
 
 	if (subjects->types.pattern)
 		return subject->is_named;
-	return !word || subject->kind == subject_kind_picked(word);
+	return !word ||
+	    subject_kind_picked(word) ==
+	    (subject_is_sampled(subject->kind) ? SUBJECT_SAMPLES : subject->kind);
 }
 
 struct subject *
@@ -49,8 +51,8 @@ subjects_add(struct subjects *subjects, enum subject_kind kind, struct text type
 
 		*subject = (struct subject){kind, {key, type.len}, {key + type.len + 1, unit.len},
 		    .groups = groups_new(subjects->key.diag)};
-		subject->is_profile = kind == SUBJECT_SAMPLES;
-		subject->is_named = kind == SUBJECT_SAMPLES &&
+		subject->is_profile = subject_is_sampled(kind);
+		subject->is_named = subject_is_sampled(kind) &&
 		    sample_types_match(&subjects->types, subject->type, subject->unit);
 		subject->is_gathered = is_picked(subjects, subject);
 		subject->groups.rounds_down = options->histograms;
@@ -94,7 +96,7 @@ describe(struct buf *to, const struct subject *subject, bool is_one)
 		buf_add(to, STR(" of "));
 		text_add(to, subject->type);
 	}
-	if (subject->unit.len && !text_equal(subject->unit, TEXT("samples"))) {
+	if (subject->kind == SUBJECT_SAMPLES && !text_equal(subject->unit, TEXT("samples"))) {
 		buf_add(to, STR(" in "));
 		text_add(to, subject->unit);
 	}
@@ -115,13 +117,13 @@ add_word(struct buf *to, const struct subjects *subjects, const struct subject *
 	for (size_t i = 0; i < table_count(&subjects->all); i++) {
 		const struct subject *other = table_at(&subjects->all, i);
 
-		if (other->kind == SUBJECT_SAMPLES) {
+		if (subject_is_sampled(other->kind)) {
 			samples++;
 			of_type += is_called(other, text_str(subject->type));
 			of_unit += is_called(other, text_str(subject->unit));
 		}
 	}
-	if (subject->kind != SUBJECT_SAMPLES || samples == 1) {
+	if (!subject_is_sampled(subject->kind) || samples == 1) {
 		buf_add(to, str_from(subject_kind_word(subject->kind)));
 	} else if (subject->type.len && of_type == 1) {
 		text_add(to, subject->type);

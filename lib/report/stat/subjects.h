@@ -41,7 +41,7 @@ void subjects_free(struct subjects *subjects);
 MUST_USE struct subject *subjects_add(
     struct subjects *subjects, enum subject_kind kind, struct text type, struct text unit);
 
-/* The same, for anything but samples. */
+/* The same, for a kind that has no types. */
 MUST_USE static inline struct subject *
 subjects_of_kind(struct subjects *subjects, enum subject_kind kind)
 {

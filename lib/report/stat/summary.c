@@ -30,7 +30,7 @@ lists_other_kinds(const struct summary *summary, const struct subject *chosen)
 {
 	const struct stat_keys *keys = &summary->options->keys;
 
-	return !summary->options->subject && chosen->kind != SUBJECT_SAMPLES &&
+	return !summary->options->subject && !subject_is_sampled(chosen->kind) &&
 	    !sheet_is_aligned(&summary->sheet) &&
 	    (keys_have(keys, KEY_NAME) || keys_have(keys, KEY_CATEGORY) ||
 		keys_have(keys, KEY_TRACK));
@@ -58,8 +58,8 @@ time_column(const struct summary *summary, const struct subject *chosen)
 	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++) {
 		const struct subject *other = summary->gathered.subjects.of_kind[kind];
 
-		overstates |=
-		    other && lists_other_kinds(summary, chosen) && subject_total_overstates(other);
+		overstates |= other && kind != SUBJECT_DRAWN &&
+		    lists_other_kinds(summary, chosen) && subject_total_overstates(other);
 	}
 	return overstates && summary->options->column != STAT_TOTAL &&
 		summary->options->column != STAT_INCLUSIVE
