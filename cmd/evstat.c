@@ -205,7 +205,7 @@ report_comparison(struct cli *cli, struct request *request, struct comparison *c
 	}
 	comparison_write(comparison, &request->stat.sheet, cli->out);
 	diag_report(&cli->diag);
-	advise_of_open_slices(&request->stat, &comparison->subject, false, &cli->diag);
+	advise_of_open_slices(&request->stat, &comparison->subject, true, &cli->diag);
 	if (request->report_path)
 		write_report_file(cli, request, comparison);
 	if (request->has_threshold)

@@ -11,12 +11,10 @@ assert_rows() {
 @test "each name gets its figures, the greatest total first" {
 	ev 'X|10|30|1|1|b' 'X|0|100.5|1|1|a' 'X|50|20|1|1|b' 'X|55|5|1|1|b' 'I|3|-|1|1|mark' 'C|0|-|1|-|c|v=1' >in
 	run -0 evstat in
-	assert_line -n 0 "$(ev 'count|inclusive_ns|self_ns|mean_ns|median_ns|p99_ns|max_ns|name')"
-	assert_rows '1|100.5|50.5|100.5|100.5|100.5|100.5|a' '3|50|50|18.333|20|30|30|b' '1|0|0|0|0|0|0|mark'
-	run -0 evstat -s count -n 1 in
-	assert_rows '3|50|50|18.333|20|30|30|b'
-	run -0 evstat < <(grep -v $'\t55\t' in)
 	assert_line -n 0 "$(ev 'count|total_ns|self_ns|mean_ns|median_ns|p99_ns|max_ns|name')"
+	assert_rows '1|100.5|50.5|100.5|100.5|100.5|100.5|a' '3|55|50|18.333|20|30|30|b' '1|0|0|0|0|0|0|mark'
+	run -0 evstat -s count -n 1 in
+	assert_rows '3|55|50|18.333|20|30|30|b'
 }
 
 @test "a shuffled random call tree gives the self times that it was made from, in any memory" {
@@ -476,10 +474,16 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 	assert_line --regexp $'^1\t250000\t.*f250000'
 }
 
-@test "recursion is counted once in the default order, the default columns and the gate" {
+@test "recursion is counted once in the default order, the table and the gate" {
 	ev 'X|0|30|1|1|fib'{,,,} 'X|30|50|1|1|sort' >before
 	run -0 evstat before
-	assert_equal "$(cut -f 2,8 <<<"$output")" "$(ev 'inclusive_ns|name' '50|sort' '30|fib')"
+	assert_equal "$(cut -f 2,8 <<<"$output")" "$(ev 'total_ns|name' '50|sort' '120|fib')"
+	run -0 evstat -f table before
+	assert_output - <<-'END'
+		count  inclusive  self  mean  median   p99   max              name
+		    1       50ns  50ns  50ns    50ns  50ns  50ns  ##########  sort
+		    4       30ns  30ns  30ns    30ns  30ns  30ns  ######      fib
+	END
 	run -0 evstat -s total before
 	assert_equal "$(cut -f 2,8 <<<"$output")" "$(ev 'total_ns|name' '120|fib' '50|sort')"
 	{ cat before && ev 'X|0|30|1|1|fib'; } >deeper
@@ -514,6 +518,9 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 		run -0 evstat -n 1 "$EVTOOLS_CORPUS/cpuprofile/${pair%/*}.cpuprofile"
 		assert_equal "$(sed 1d <<<"$output" | cut -f 8)" "${pair#*/}"
 	done
+	# The profile lasts 845 ms.
+	run -0 awk 'NR > 1 && $2 > 845e6' < <(evstat "$EVTOOLS_CORPUS/cpuprofile/node20.cpuprofile")
+	assert_output ''
 }
 
 @test "a shortened comparison has the largest changes in both directions" {

@@ -99,7 +99,7 @@ pytorch_step() {
 }
 
 @test "samples that a timeline drew as slices are still kept apart, by their type" {
-	{ samples {0,10,20}' main;f 10 @unit=ns|@cat=cpu' '30 main;g 10 @unit=ns|@cat=cpu' '0 h 10 @unit=ns|@cat=wall'; } >sampled
+	{ samples {0,10,20}' main;f 10 @unit=ns|@cat=cpu' '30 main;g 10 @unit=ns|@cat=cpu' '50 h 10 @unit=ns|@cat=wall'; } >sampled
 	{ cat sampled && ev 'X|0|5|1|1|f'; } >both
 	for writer in ev2json ev2pftrace ev2spall; do
 		$writer both >drawn

@@ -43,8 +43,7 @@ struct builder {
 	struct ev_tracks sample_tracks; /* without names */
 	struct ev_tracks *named_tracks; /* the nester's, at the end */
 	struct sorter *steps; /* if the writer needs times */
-	struct buf
-	    rewritten; /* by node: its new number, if stacks were rewritten for those times */
+	struct buf rewritten; /* by node: whether a step has it; then its new number */
 	const struct call_kind *chosen; /* once all events are in */
 	uint32_t taken; /* its slices, as a digest has them */
 
@@ -89,7 +88,10 @@ static void
 add_step(struct builder *builder, const struct origin *origin, struct step_record step)
 {
 	struct ev_span since = ev_span_of(step.time - EV_TIME_MIN);
+	uint32_t *is_used = BUF_SLOT(&builder->rewritten, uint32_t, step.node);
 
+	if (is_used)
+		*is_used = 1;
 	builder->first_time = MIN(builder->first_time, step.time);
 	sorter_add_bytes(builder->steps,
 	    (struct sort_key){(int64_t)table_index(origin), {since.ns, since.ps}}, STR_OF(step));
@@ -353,14 +355,6 @@ titled_node(struct builder *builder, struct origin *origin)
 	return origin->titled;
 }
 
-static struct origin *
-origin_of(const struct builder *builder, uint32_t node)
-{
-	while (call_tree_node(builder->tree, node)->parent)
-		node = call_tree_node(builder->tree, node)->parent;
-	return table_at(&builder->origins, call_tree_node(builder->tree, node)->frame);
-}
-
 static void
 rewrite_stacks(struct builder *builder)
 {
@@ -371,18 +365,22 @@ rewrite_stacks(struct builder *builder)
 	builder->profile.root = call_tree_add_root(tree);
 	for (uint32_t old = builder->first_node; old < end && !builder->diag->stopped; old++) {
 		ev_weight self = call_tree_node(tree, old)->self;
+		uint32_t *slot =
+		    builder->steps ? BUF_SLOT(&builder->rewritten, uint32_t, old) : NULL;
+		bool is_needed = self || (slot && *slot);
 		bool is_shortened;
 
-		if (!call_tree_node(tree, old)->parent || (!self && !builder->steps))
+		if (slot)
+			*slot = 0;
+		if (!call_tree_node(tree, old)->parent || !is_needed)
 			continue;
 
-		struct origin *origin = origin_of(builder, old);
+		struct origin *origin = table_at(
+		    &builder->origins, call_tree_node(tree, call_shape_root(&shape, old))->frame);
 		if (origin->kind != builder->chosen || !call_shape_take(&shape, old))
 			continue;
 
 		uint32_t node = call_shape_put(&shape, titled_node(builder, origin), &is_shortened);
-		uint32_t *slot =
-		    builder->steps ? BUF_SLOT(&builder->rewritten, uint32_t, old) : NULL;
 		call_tree_node(tree, node)->self += self;
 		if (slot)
 			*slot = node;

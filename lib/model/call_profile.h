@@ -27,6 +27,8 @@ struct call_options {
 
 	struct call_patterns hidden, focus;
 	bool inverted, merges_recursion, lines;
+	bool writer_inverts; /* so `inverted` leaves stacks upright, and whole, for it to turn over
+			      */
 	bool processes, tracks; /* as the first frames of each stack */
 	uint64_t depth; /* deeper frames give their weight to the one at this depth */
 };

@@ -42,12 +42,12 @@ advise_of_subject(const struct gathered *gathered, const struct subject *chosen)
 
 void
 advise_of_open_slices(const struct stat_options *options, const struct subject *subject,
-    bool is_shown, struct diag *diag)
+    bool they_matter, struct diag *diag)
 {
 	uint64_t count = subject->open_slices;
 
 	diag_count_note(diag, "stat.open_slices", count);
-	if (count && !is_shown && !options->argument.len && !subject_is_scheduling(subject->kind))
+	if (count && they_matter && !options->argument.len && !subject_is_scheduling(subject->kind))
 		diag_say(diag,
 		    "%" PRIu64
 		    " open %s a start or an end; the time that was seen is in the totals, "

@@ -9,8 +9,8 @@
 /* Names the keys that match nothing, and says what to ask of a stream that has no slices. */
 void advise_of_subject(const struct gathered *gathered, const struct subject *chosen);
 
-/* Counts them, and says so unless the rows show it. Scheduling is open at each edge of a trace. */
+/* Counts them, and says so if they matter. Scheduling is open at each edge of a trace. */
 void advise_of_open_slices(const struct stat_options *options, const struct subject *subject,
-    bool is_shown, struct diag *diag);
+    bool they_matter, struct diag *diag);
 
 #endif

@@ -32,7 +32,7 @@ void ranking_add(
  */
 void ranking_keep(struct ranking *ranking, size_t room);
 
-/* The rows that are kept and not yet taken, in no order. */
+/* The rows that are kept and not yet taken: the next one first, and the rest in no order. */
 size_t ranking_left(const struct ranking *ranking);
 uint32_t ranking_at(const struct ranking *ranking, size_t index);
 

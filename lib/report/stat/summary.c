@@ -15,6 +15,7 @@ struct summary {
 	struct stat_columns columns;
 	enum stat_column column;
 	size_t listed; /* groups, whether or not there was room for them */
+	bool first_is_open; /* the first row has open slices */
 	size_t other_rows; /* those shown of subjects that were not chosen */
 };
 
@@ -49,25 +50,22 @@ default_order(const struct subject *subject, const struct stat_columns *columns)
 	return stat_columns_have(columns, STAT_INCLUSIVE) ? STAT_INCLUSIVE : STAT_TOTAL;
 }
 
-/* The inclusive time takes the place of a total that would count some time twice. */
+/*
+ * The inclusive time takes the place of a total that would count some time twice. Scripts keep the
+ * total, which is what other tools give too, except in a profile, where it means nothing.
+ */
 static enum stat_column
-time_column(const struct summary *summary, const struct subject *chosen)
+time_column(const struct summary *summary, const struct subject *subject)
 {
-	bool overstates = subject_total_overstates(chosen);
+	enum stat_column asked = summary->options->column;
 
-	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++) {
-		const struct subject *other = summary->gathered.subjects.of_kind[kind];
-
-		overstates |= other && kind != SUBJECT_DRAWN &&
-		    lists_other_kinds(summary, chosen) && subject_total_overstates(other);
-	}
-	return overstates && summary->options->column != STAT_TOTAL &&
-		summary->options->column != STAT_INCLUSIVE
-	    ? STAT_INCLUSIVE
-	    : STAT_TOTAL;
+	if (asked == STAT_TOTAL || asked == STAT_INCLUSIVE || !subject_total_overstates(subject))
+		return STAT_TOTAL;
+	return subject->is_profile || sheet_is_aligned(&summary->sheet) ? STAT_INCLUSIVE
+									: STAT_TOTAL;
 }
 
-/* The column that rows go by is always shown. */
+/* The column that rows go by is shown, though by default the total may stand for it. */
 static void
 choose_columns(struct summary *summary, const struct subject *subject)
 {
@@ -75,13 +73,12 @@ choose_columns(struct summary *summary, const struct subject *subject)
 	bool is_aligned = sheet_is_aligned(&summary->sheet);
 	bool only_instants =
 	    subject->kind == SUBJECT_SLICES && !subject->has_slices && !options->argument.len;
-	enum stat_column time = time_column(summary, subject);
 	const struct stat_columns slice_columns = {
-	    {STAT_COUNT, time, STAT_SELF, STAT_MEAN, STAT_MEDIAN, STAT_P99, STAT_MAX}, 7};
+	    {STAT_COUNT, time_column(summary, subject), STAT_SELF, STAT_MEAN, STAT_MEDIAN, STAT_P99,
+		STAT_MAX},
+	    7};
 
-	summary->column = options->column != STAT_DEFAULT || subject->is_profile
-	    ? subject_column(subject, options)
-	    : time;
+	summary->column = subject_column(subject, options);
 	summary->columns = options->columns;
 	if (options->columns.count) {
 		if (options->column == STAT_DEFAULT)
@@ -94,7 +91,8 @@ choose_columns(struct summary *summary, const struct subject *subject)
 		summary->columns = sample_columns;
 	else
 		summary->columns = options->argument.len ? argument_columns : slice_columns;
-	stat_columns_add(&summary->columns, summary->column);
+	if (summary->column != STAT_INCLUSIVE || options->column == STAT_INCLUSIVE)
+		stat_columns_add(&summary->columns, summary->column);
 }
 
 /* An aligned table marks the rows that have open slices. Scripts keep their columns. */
@@ -245,6 +243,8 @@ add_rows(struct summary *summary, const struct subject *subject, const struct su
 	} else if (groups_count(&subject->groups) || !sheet_is_aligned(&summary->sheet)) {
 		mark_open_rows(summary, subject, &part.ranking);
 		add_headings(summary, subject);
+		summary->first_is_open = ranking_left(&part.ranking) &&
+		    figures_in(&part, ranking_at(&part.ranking, 0)).open_count;
 	}
 	for (uint32_t group; ranking_next(&part.ranking, &group);)
 		add_row(summary, &part, group);
@@ -273,7 +273,9 @@ write_report(struct summary *summary, const struct subject *chosen)
 	subjects_explain(subjects, chosen, summary->other_rows);
 	advise_of_subject(&summary->gathered, chosen);
 	advise_of_open_slices(summary->options, chosen,
-	    sheet_is_aligned(&summary->sheet) && !summary->options->histograms, diag);
+	    summary->first_is_open &&
+		(!sheet_is_aligned(&summary->sheet) || summary->options->histograms),
+	    diag);
 }
 
 static void
