@@ -10,6 +10,7 @@
 
 struct walk {
 	struct folder_search *search;
+	struct buf pending; /* of struct buf: the paths to visit, the next one last */
 	struct buf entries; /* the traces, and what should be one */
 	struct table patterns; /* the paths of the traces, less their digits */
 	struct buf pattern;
@@ -55,7 +56,39 @@ examine(const struct folder_search *search, struct entry *entry)
 	return entry->format || entry->fault.len;
 }
 
-static bool list_folder(struct walk *walk, const char *folder);
+static void
+add_pending(struct walk *walk, const char *folder, const char *name)
+{
+	struct buf path = buf_new(walk->search->diag);
+
+	buf_add(&path, str_without(str_from(folder), STR("/")));
+	buf_add_byte(&path, '/');
+	buf_add(&path, str_from(name));
+
+	struct buf *slot = buf_c_string(&path) ? BUF_NEW(&walk->pending, struct buf) : NULL;
+	if (slot)
+		*slot = path;
+	else
+		buf_free(&path);
+}
+
+/* False with errno set. */
+static bool
+list_folder(struct walk *walk, const char *folder)
+{
+	struct dirent **names;
+	int count = scandir(folder, &names, NULL, alphasort);
+
+	if (count < 0)
+		return false;
+	while (count--) {
+		if (!walk->search->descends || names[count]->d_name[0] != '.')
+			add_pending(walk, folder, names[count]->d_name);
+		free(names[count]);
+	}
+	free(names);
+	return true;
+}
 
 /* Whether the entry is worth keeping. */
 static bool
@@ -83,40 +116,19 @@ visit(struct walk *walk, struct entry *entry)
 }
 
 static void
-add_entry(struct walk *walk, const char *folder, struct str name)
+visit_next(struct walk *walk)
 {
-	struct diag *diag = walk->search->diag;
-	struct entry entry = {.path = buf_new(diag), .fault = buf_new(diag)};
-	struct entry *slot = NULL;
+	struct entry entry = {
+	    .path = *BUF_LAST(&walk->pending, struct buf), .fault = buf_new(walk->search->diag)};
 
-	buf_add(&entry.path, str_without(str_from(folder), STR("/")));
-	buf_add_byte(&entry.path, '/');
-	buf_add(&entry.path, name);
-	if (buf_c_string(&entry.path)) {
-		entry.name = str_file_name(buf_str(&entry.path));
-		slot = visit(walk, &entry) ? BUF_NEW(&walk->entries, struct entry) : NULL;
-	}
+	BUF_POP(&walk->pending, struct buf);
+	entry.name = str_file_name(buf_str(&entry.path));
+
+	struct entry *slot = visit(walk, &entry) ? BUF_NEW(&walk->entries, struct entry) : NULL;
 	if (slot)
 		*slot = entry;
 	else
 		entry_free(&entry);
-}
-
-/* False with errno set. */
-static bool
-list_folder(struct walk *walk, const char *folder)
-{
-	struct dirent **names;
-	int count = scandir(folder, &names, NULL, alphasort);
-
-	if (count < 0)
-		return false;
-	for (int i = 0; i < count; free(names[i++])) {
-		if (!walk->search->descends || names[i]->d_name[0] != '.')
-			add_entry(walk, folder, str_from(names[i]->d_name));
-	}
-	free(names);
-	return true;
 }
 
 /* What rank0.json.gz and rank12.json have in common. */
@@ -164,10 +176,13 @@ size_t
 folder_search(struct folder_search *search, const char *folder)
 {
 	struct diag *diag = search->diag;
-	struct walk walk = {search, buf_new(diag), table_new(0, diag), buf_new(diag), 0};
+	struct walk walk = {search, buf_new(diag), buf_new(diag), table_new(0, diag), buf_new(diag), 0};
 
 	if (!list_folder(&walk, folder))
 		diag_raise(diag, STATUS_ERROR, "%s: %s", folder, strerror(errno));
+	while (walk.pending.len)
+		visit_next(&walk);
+	buf_free(&walk.pending);
 
 	struct entry *entries = BUF_ITEMS(&walk.entries, struct entry);
 	size_t count = BUF_COUNT(&walk.entries, struct entry);
