@@ -49,6 +49,9 @@ struct host {
 	const char *(*vector_limit)(void);
 
 	const struct job_pool *pool; /* NULL if there is only one thread */
+
+	/* Calls a function on a stack of some MiB, whatever the caller's is. */
+	void (*call_deep)(void *(*function)(void *context), void *context);
 };
 
 #endif

@@ -32,6 +32,7 @@ online_cores(void)
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/xattr.h>
 
 /* The image ends with its section headers. */
@@ -123,6 +124,14 @@ os_core_count(void)
 		return online_cores();
 	return (unsigned)CPU_COUNT(&allowed);
 }
+
+uint64_t
+os_stack_size(void)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_STACK, &limit) == 0 ? limit.rlim_cur : 0;
+}
 #else
 struct str
 os_vdso(void)
@@ -191,6 +200,12 @@ unsigned
 os_core_count(void)
 {
 	return online_cores();
+}
+
+uint64_t
+os_stack_size(void)
+{
+	return 0;
 }
 #endif
 

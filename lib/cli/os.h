@@ -32,6 +32,9 @@ void os_limit_heap(void);
 
 unsigned os_core_count(void);
 
+/* How far the main thread's stack may grow; 0 if that is not known. */
+uint64_t os_stack_size(void);
+
 /* The ELF image that Linux maps into each process; empty elsewhere. */
 struct str os_vdso(void);
 

@@ -8,6 +8,7 @@
 #include "cli/os.h"
 
 #define STACK_SIZE MIB
+#define DEEP_STACK_SIZE (4 * MIB)
 
 /* No stage has use for more, and each costs memory. */
 #define MOST_THREADS 16
@@ -106,19 +107,39 @@ work(void *unused)
 	return unused;
 }
 
+static bool
+start_thread(pthread_t *thread, size_t stack_size, void *(*function)(void *), void *context)
+{
+	pthread_attr_t attributes;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, stack_size);
+
+	bool is_started = !pthread_create(thread, &attributes, function, context);
+	pthread_attr_destroy(&attributes);
+	return is_started;
+}
+
 static void
 add_worker(void)
 {
-	pthread_attr_t attributes;
 	pthread_t thread;
 
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	if (!pthread_create(&thread, &attributes, work, NULL)) {
+	if (start_thread(&thread, STACK_SIZE, work, NULL)) {
 		pthread_detach(thread);
 		pool.workers++;
 	}
-	pthread_attr_destroy(&attributes);
+}
+
+void
+thread_call_deep(void *(*function)(void *context), void *context)
+{
+	pthread_t thread;
+
+	if ((is_in_job || os_stack_size() < DEEP_STACK_SIZE) && start_thread(&thread, DEEP_STACK_SIZE, function, context))
+		pthread_join(thread, NULL);
+	else
+		function(context);
 }
 
 /* If no thread can be had, the job is done by whoever waits for it. */

@@ -12,4 +12,7 @@ void thread_pool_setup(void);
 /* In a child after fork(), which inherits no threads and shares the cores with its siblings. */
 void thread_pool_share(unsigned processes);
 
+/* The host's call_deep(), on a thread of its own if the caller's stack may be too small. */
+void thread_call_deep(void *(*function)(void *context), void *context);
+
 #endif
