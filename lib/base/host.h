@@ -29,8 +29,9 @@ struct host {
 	struct scratch_file *(*open_scratch)(struct diag *diag);
 
 	/*
-	 * A file that a trace refers to, such as a program with symbols. These say nothing when
-	 * they fail, and open only regular files, since merely opening a device can act or block.
+	 * A file that a trace refers to, such as a program with symbols. When these fail they
+	 * only set errno. They open only regular files, since merely opening a device can act or
+	 * block.
 	 */
 	struct source *(*open_file)(const char *path);
 	bool (*map_file)(const char *path, struct mapped_file *file);
@@ -47,6 +48,13 @@ struct host {
 
 	/* The name of the widest vector path that may be used. It, or its result, may be NULL. */
 	const char *(*vector_limit)(void);
+
+	/*
+	 * What `work` returns; or false if it used up that much of its thread's CPU time, and was
+	 * left where it stood. So it must not allocate or lock. A host that cannot stop it lets it
+	 * run.
+	 */
+	bool (*run_briefly)(unsigned milliseconds, bool (*work)(void *context), void *context);
 
 	const struct job_pool *pool; /* NULL if there is only one thread */
 

@@ -13,6 +13,7 @@
 #include "cli/os.h"
 #include "cli/scratch_file.h"
 #include "cli/thread_pool.h"
+#include "cli/time_limit.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -104,4 +105,5 @@ vector_limit(void)
 }
 
 const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
-    os_expect_filling, home_folder, os_vdso, vector_limit, &thread_pool, thread_call_deep};
+    os_expect_filling, home_folder, os_vdso, vector_limit, time_limit_run, &thread_pool,
+    thread_call_deep};

@@ -1,7 +1,6 @@
 #include "cli/input_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,6 +8,7 @@
 
 #include "cli/host.h"
 #include "cli/os.h"
+#include "cli/recording_folder.h"
 #include "cli/signals.h"
 
 #define PROGRESS_INTERVAL 0.2
@@ -105,7 +105,7 @@ struct input_file *
 input_file_open(struct input *in, const char *path, struct diag *diag)
 {
 	const char *name = path && strcmp(path, "-") != 0 ? path : NULL;
-	int fd = name ? open(name, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+	int fd = name ? recording_open(name) : STDIN_FILENO;
 	struct input_file *file = fd < 0 ? NULL : input_file_of(fd, name != NULL);
 	int error = errno;
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/folder/folder.h"
+#include "cli/recording_folder.h"
 
 struct expansion {
 	struct folder_search search;
@@ -56,7 +57,7 @@ expand_folders(struct cli *cli)
 			     : fstat(STDOUT_FILENO, &output) == 0)
 		expansion.search.output = &output;
 	for (char **operand = cli->operands; *operand; operand++) {
-		if (strcmp(*operand, "-") == 0 || stat(*operand, &file) != 0 ||
+		if (strcmp(*operand, "-") == 0 || recording_stat(*operand, &file) != 0 ||
 		    !S_ISDIR(file.st_mode)) {
 			add_operand(cli, *operand);
 			continue;
@@ -109,8 +110,8 @@ note_input(struct cli *cli, const char *path)
 {
 	struct stat file;
 
-	if ((path && strcmp(path, "-") != 0 ? stat(path, &file) : fstat(STDIN_FILENO, &file)) ==
-		0 &&
+	if ((path && strcmp(path, "-") != 0 ? recording_stat(path, &file)
+					    : fstat(STDIN_FILENO, &file)) == 0 &&
 	    S_ISREG(file.st_mode)) {
 		file_set_add(&cli->inputs, &file);
 		audience_narrow(&cli->lineage.audience, &file);

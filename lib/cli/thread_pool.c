@@ -136,7 +136,8 @@ thread_call_deep(void *(*function)(void *context), void *context)
 {
 	pthread_t thread;
 
-	if ((is_in_job || os_stack_size() < DEEP_STACK_SIZE) && start_thread(&thread, DEEP_STACK_SIZE, function, context))
+	if ((is_in_job || os_stack_size() < DEEP_STACK_SIZE) &&
+	    start_thread(&thread, DEEP_STACK_SIZE, function, context))
 		pthread_join(thread, NULL);
 	else
 		function(context);

@@ -2,6 +2,7 @@
 
 #include "cli/convert/conv.h"
 #include "cli/folder/folder.h"
+#include "cli/recording_folder.h"
 #include "io/unpacked_name.h"
 
 struct conv_list
@@ -88,7 +89,8 @@ add_file(struct conv_list *list, const char *path, const struct stat *file, stru
 	if (job.input)
 		job.input->file = *file;
 	/* Otherwise a file named "-" would be taken for standard input. */
-	buf_add(&job.input_path, strcmp(path, "-") == 0 ? STR("./-") : str_from(path));
+	buf_add(&job.input_path,
+	    strcmp(path, "-") == 0 ? STR("./-") : str_without(str_from(path), STR("/")));
 	if (job.input && buf_c_string(&job.input_path) && name_output(&job, &key))
 		listed = table_add(&list->jobs, buf_str(&key), &added);
 	buf_free(&key);
@@ -142,7 +144,7 @@ conv_add_path(struct conv_list *list, const char *path, struct conv_mode mode)
 {
 	struct stat file;
 
-	if (stat(path, &file) != 0)
+	if (recording_stat(path, &file) != 0)
 		report(list, path);
 	else if (S_ISDIR(file.st_mode))
 		add_folder(list, path, mode);

@@ -135,7 +135,9 @@ delete_inputs(struct conv_list *list)
 
 		if (!job->mode.delete_input || job->input->must_stay || stat(path, &now) != 0)
 			continue;
-		if (has_changed(&job->input->file, &now))
+		if (S_ISDIR(now.st_mode))
+			diag_say(list->diag, "%s: not deleted, since it is a folder", path);
+		else if (has_changed(&job->input->file, &now))
 			diag_say(
 			    list->diag, "%s: not deleted, since it has changed meanwhile", path);
 		else if (unlink(path) != 0)

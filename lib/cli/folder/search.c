@@ -6,6 +6,7 @@
 
 #include "base/table.h"
 #include "cli/folder/entry.h"
+#include "cli/recording_folder.h"
 #include "io/unpacked_name.h"
 
 struct walk {
@@ -99,7 +100,7 @@ visit(struct walk *walk, struct entry *entry)
 	bool is_named = entry_format_by_name(entry->name, !descends) != NULL;
 	struct stat link;
 
-	if (stat(path, &entry->file) != 0) {
+	if (recording_stat(path, &entry->file) != 0) {
 		if (is_named)
 			report_unread(walk, path, strerror(errno));
 	} else if (S_ISREG(entry->file.st_mode)) {
@@ -176,7 +177,8 @@ size_t
 folder_search(struct folder_search *search, const char *folder)
 {
 	struct diag *diag = search->diag;
-	struct walk walk = {search, buf_new(diag), buf_new(diag), table_new(0, diag), buf_new(diag), 0};
+	struct walk walk = {
+	    search, buf_new(diag), buf_new(diag), table_new(0, diag), buf_new(diag), 0};
 
 	if (!list_folder(&walk, folder))
 		diag_raise(diag, STATUS_ERROR, "%s: %s", folder, strerror(errno));
