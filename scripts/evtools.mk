@@ -33,20 +33,28 @@ $(foreach row,$(evtools_table),$(eval $(call evtools_take_row,$(call evtools_cel
 
 # NAME.fxt gives NAME.json. But an input that is named as an output keeps its suffix, as in
 # NAME.json.pftrace: rules both ways between NAME.json and NAME.pftrace would let make replace an
-# original with a conversion of its conversion. ev text is the exception.
+# original with a conversion of its conversion. ev text is the exception: its rules come last, so it is
+# an input only if there is nothing to remake it from.
 evtools_two_way := $(filter-out ev,$(filter $(evtools_outputs),$(evtools_inputs)))
-evtools_sources := $(filter-out $(evtools_two_way) $(evtools_two_way:%=\%.%),$(evtools_inputs))
+evtools_sources := $(filter-out ev $(evtools_two_way) $(evtools_two_way:%=\%.%),$(evtools_inputs)) ev
 
 evtools_quote = '$(subst ','\'',$1)'
 
 evtools_command = $(strip $(evtools_writer.$1) $(evtools_options.$(evtools_writer.$1)))
 
-# The two colons keep make from remaking a rule's input, which may be an original, by another rule.
 # The last program learns from the stream whether the others succeeded, and -o makes the target
 # only then. EVTOOLS_ORIGIN has it keep a target that was not made so, and the input's privacy.
+evtools_convert = any2ev -- $(call evtools_quote,$<) $(if $(EVFILTER),| $(EVFILTER) )| \
+	EVTOOLS_ORIGIN=$(call evtools_quote,$<) $(call evtools_command,$1) -o $(call evtools_quote,$@)
+
+# An input may be an original, so these rules never remake it for each other. A target passes the
+# suffixes of its input down in evtools_originals.
+evtools_unless_original = $(if $(filter $1,$(evtools_originals)),test -e $(call evtools_quote,$@) || )
+
 define evtools_rule
-%$1.$3:: %.$2
-	any2ev -- $$(call evtools_quote,$$<) $$(if $$(EVFILTER),| $$(EVFILTER) )| EVTOOLS_ORIGIN=$$(call evtools_quote,$$<) $$(call evtools_command,$3) -o $$(call evtools_quote,$$@)
+$(if $1,%$1.$3: evtools_originals += $2)
+%$1.$3: %.$2
+	$$(call evtools_unless_original,$3)$$(call evtools_convert,$3)
 endef
 
 evtools_rules = $(foreach output,$(filter-out $2 $2.gz,$(evtools_outputs)), \

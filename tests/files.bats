@@ -88,11 +88,15 @@ labels() {
 	for original in $originals .json.gz; do
 		mkdir "$original" && cd "$original"
 		for source in $sources; do
-			[ "$source" = "$original" ] || touch "run$source" "run$source.gz" "run${original%.gz}$source"
+			[ "$source" != "$original" ] || continue
+			ev 'X|1|2|1|1|newer' >"run$source"
 		done
+		[ "$original" != .json.gz ] || rm run.json
+		ev 'X|1|2|1|1|original' | tee ../expected >"run$original"
 		touch -t 200001010000 "run$original"
-		run -0 rules -n "run${original%.gz}.svg" run.tsv
-		assert_equal "$(grep -o -e '-o .*' <<<"$output" | xargs)" "-o run${original%.gz}.svg -o run.tsv"
+		stem=run${original%.gz}
+		rules run.tsv "${stem%.ev}.svg"
+		cmp "run$original" ../expected
 		cd ..
 	done
 }
@@ -110,11 +114,20 @@ labels() {
 	cmp run.json.~1~ "$FIXTURES/page.json"
 }
 
+@test "make still makes an input by the user's own rule" {
+	printf '%s\n' "include $ROOT/scripts/evtools.mk" '%.json: %.c ; cp $< $@' '%.ev: %.log ; cp $< $@' >Makefile
+	cp "$FIXTURES/page.json" a.c
+	cp "$FIXTURES/rank0.ev" b.log
+	make -s a.json.folded b.folded
+	ev2fold a.c | cmp - a.json.folded
+	ev2fold b.log | cmp - b.folded
+}
+
 @test "make gives JSON lanes" {
 	ev 'X|0|10|1|1|a' 'X|5|10|1|1|b' >overlap.ev
 	rules overlap.json overlap.json.gz
 	for target in overlap.json overlap.json.gz; do
-		assert_equal "$(json2ev "$target" | grep ^X | cut -f 5 | sort -u | wc -l)" 2
+		assert_equal "$(gzip -dcf "$target" | grep '"ph":"X"' | grep -o '"tid":[0-9]*' | sort -u | wc -l)" 2
 	done
 }
 
