@@ -145,3 +145,32 @@ repeat() {
 		done
 	done
 }
+
+# Runs a command with the stack that musl gives a thread. With one thread, every job runs on it too.
+small_stack() {
+	(ulimit -s 128 && EVTOOLS_THREADS=1 exec "$@" -q -o /dev/null)
+}
+
+@test "every program runs in 128 KiB of stack, on every format" {
+	needs_plain_build
+	while read -r program fixture _; do
+		small_stack "$program" "$FIXTURES/$fixture"
+		small_stack evmerge "$FIXTURES/$fixture"
+		gzip <"$FIXTURES/$fixture" | small_stack evtag
+	done < <(grep -v '^#' "$ROOT/tests/programs.tsv")
+
+	deep=$(printf 'd/%.0s' {1..1000})
+	mkdir -p "$deep" && cp "$FIXTURES"/ranks/* "$deep"
+	(ulimit -s 128 && evconv -q -r -ev d && cp "$deep/rank0.ev" "$deep/rank0.json.ev")
+	small_stack evgpu d
+}
+
+@test "and on input that nests deeply" {
+	needs_plain_build
+	PYTHONPATH=$FIXTURES python3 "$ROOT/tests/support/deep_inputs.py"
+	for input in *; do
+		for program in evtag evstat ev2json ev2pftrace ev2svg; do
+			small_stack "$program" -k "$input"
+		done
+	done
+}
