@@ -62,3 +62,16 @@ profiles() {
 	assert_said 'no stacks'
 	assert_equal "$(profiles <<<"$output")" 'profile nanoseconds 0'
 }
+
+@test "only the stacks that samples have are rewritten, however deep they are" {
+	needs_plain_build
+	awk 'BEGIN { for (j = 0; j < 20; j++) {
+		printf "I\t%d\t-\t1\t1\tz\t@stack=", j; for (i = 0; i < 4000; i++) printf "f%d;", i + j; print "z" } }' >in
+	within_memory 64 ev2speedscope -r in -o out
+	assert_equal "$(speedscope2ev out | ev2fold | cksum)" "$(ev2fold -r in | cksum)"
+}
+
+@test "slices may be a million deep" {
+	awk 'BEGIN { for (i = 0; i < 1000000; i++) printf "X\t%d\t%d\t1\t1\tf\n", i, 2 * (1000000 - i) }' >in
+	assert_equal "$(ev2speedscope -d 1000000 in | grep -c '"O"')" 1000000
+}

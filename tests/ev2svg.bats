@@ -84,3 +84,21 @@ without_colours() {
 	assert_line -n 6 'all:100 main:100 parse:100 read:80'
 	assert_line -n 7 --regexp '^all:100 main:100 <script>.*…:25 parse:25 read:20 read:50 read:50$'
 }
+
+@test "-r draws the reverse of the stacks, under any titles, and for two profiles" {
+	diff <(ev2svg -r -t -d 2 -q "$FIXTURES/before.ev" | boxes | cut -d '|' -f 1-5) \
+		<(ev2svg <(ev2fold -r -t -d 2 -q "$FIXTURES/before.ev") | boxes | cut -d '|' -f 1-5)
+	printf '%s\n' 'm;a;x 1' 'm;b;x 3' >before
+	printf '%s\n' 'm;a;x 2' 'm;y 2' >after
+	printf '%s\n' 'x;a;m 1' 'x;b;m 3' >before.reversed
+	printf '%s\n' 'x;a;m 2' 'y;m 2' >after.reversed
+	diff <(ev2svg -r before after | boxes) <(ev2svg before.reversed after.reversed | boxes)
+}
+
+@test "-r on deep slices does not make the square of their boxes" {
+	needs_plain_build
+	awk 'BEGIN { for (i = 0; i < 4000; i++) printf "X\t%d\t%d\t1\t1\tf%d\n", i, 2 * (4000 - i), i }' >in
+	within_memory 64 ev2svg -r in -o out
+	grep -q 'not drawn: at least' out
+	assert_equal "$(boxes <out | grep -c '^1|.*|f[0-9]*|2 ns (0.03%)')" 4000
+}

@@ -194,6 +194,8 @@ call_shape_put(struct call_shape *shape, uint32_t under, bool *is_shortened)
 	if (!shape->taken)
 		return call_tree_child(
 		    shape->tree, under, call_tree_frame(shape->tree, TEXT("(hidden)"), TEXT("")));
+	if (options->inverted && options->writer_inverts)
+		return put_upright(shape, under, UINT64_MAX);
 	return options->inverted ? put_inverted(shape, under)
 				 : put_upright(shape, under, options->depth);
 }

@@ -6,7 +6,7 @@
 
 #include "base/table.h"
 #include "base/utf8.h"
-#include "format/svg/figures.h"
+#include "format/svg/invert.h"
 
 /* In pixels. The script reads the top and the height of the rows from the picture. */
 #define HEADER_HEIGHT 88
@@ -16,6 +16,7 @@
 /* The widest frames are drawn, up to this many bytes. */
 #define MOST_BYTES (2560 * KIB)
 #define BYTES_BESIDE_TEXT 260 /* of a frame, with those of a gap beside it */
+#define MOST_INVERTED 65536 /* frames: more than can be drawn */
 #define LEAST_WIDTH 1e-5
 #define LEAST_SHOWN_WIDTH 3e-4 /* narrower frames wait for a zoom, which keeps loading quick */
 #define LETTERS_ACROSS 140 /* about as many as fit, until the script has measured them */
@@ -40,6 +41,7 @@ struct picture {
 	struct buf depths; /* by node; 0 if it is not drawn */
 	uint32_t depth;
 	uint64_t omitted;
+	bool omits_more; /* than were counted */
 	struct buf text, bytes;
 };
 
@@ -48,11 +50,6 @@ struct level {
 	double next; /* where its next child goes */
 	double omitted_width;
 	uint64_t omitted;
-};
-
-struct candidate {
-	double width;
-	uint32_t node;
 };
 
 /*
@@ -119,18 +116,6 @@ add_texts(struct picture *picture, struct buf *to, uint32_t node, double width)
 	buf_add(to, STR("</text>"));
 }
 
-/* A parent is at least as wide as its children, and has a lower number, so it comes before them. */
-static int
-by_width(const void *a, const void *b)
-{
-	const struct candidate *left = a;
-	const struct candidate *right = b;
-
-	if (left->width != right->width)
-		return left->width > right->width ? -1 : 1;
-	return (left->node > right->node) - (left->node < right->node);
-}
-
 static bool
 choose_frames(struct picture *picture)
 {
@@ -141,18 +126,18 @@ choose_frames(struct picture *picture)
 	if (!BUF_SLOT(&picture->depths, uint32_t, call_tree_size(tree)))
 		return false;
 	for (uint32_t node = picture->profile->root + 1; node < call_tree_size(tree); node++) {
-		struct candidate candidate = {svg_width(&picture->figures, node), node};
+		struct svg_candidate candidate = {svg_width(&picture->figures, node), node};
 
 		picture->omitted += candidate.width > 0;
 		if (candidate.width >= LEAST_WIDTH)
 			BUF_PUSH(&candidates, candidate);
 	}
-	BUF_SORT(&candidates, struct candidate, by_width);
+	BUF_SORT(&candidates, struct svg_candidate, svg_by_width);
 
 	uint32_t *depths = BUF_ITEMS(&picture->depths, uint32_t);
-	for (size_t i = 0; i < BUF_COUNT(&candidates, struct candidate) && bytes < MOST_BYTES;
+	for (size_t i = 0; i < BUF_COUNT(&candidates, struct svg_candidate) && bytes < MOST_BYTES;
 	     i++) {
-		struct candidate candidate = BUF_ITEMS(&candidates, struct candidate)[i];
+		struct svg_candidate candidate = BUF_ITEMS(&candidates, struct svg_candidate)[i];
 
 		picture->bytes.len = 0;
 		add_texts(picture, &picture->bytes, candidate.node, candidate.width);
@@ -285,6 +270,7 @@ add_summary(const struct picture *picture, struct buf *to)
 		buf_add(to, STR(" · callers below"));
 	if (picture->omitted) {
 		buf_add(to, STR(" · narrow frames not drawn: "));
+		buf_add(to, picture->omits_more ? STR("at least ") : STR(""));
 		text_add_uint(to, picture->omitted);
 	}
 }
@@ -354,14 +340,26 @@ draw(struct call_profile *profile, struct output *out, const void *context)
 	struct picture picture = {profile, options, out};
 
 	picture.depths = picture.text = picture.bytes = buf_new(out->diag);
-	if (svg_figures_make(&picture.figures, profile, picture.options->baseline) &&
-	    choose_frames(&picture))
+	if (svg_figures_make(&picture.figures, profile, options->baseline) &&
+	    options->calls.inverted)
+		picture.omits_more = !svg_invert(&picture.figures, profile, MOST_INVERTED);
+	if (!out->diag->stopped && choose_frames(&picture))
 		write_picture(&picture);
 	diag_count(out->diag, "svg.narrow_frames", picture.omitted);
 	svg_figures_free(&picture.figures);
 	buf_free(&picture.depths);
 	buf_free(&picture.text);
 	buf_free(&picture.bytes);
+}
+
+static struct ev_sink *
+open_profile(
+    const struct svg_options *options, const struct call_writer *writer, struct output *out)
+{
+	struct call_options calls = options->calls;
+
+	calls.writer_inverts = true;
+	return call_profile_open(&calls, writer, out);
 }
 
 struct ev_sink *
@@ -371,7 +369,7 @@ svg_open(struct output *out, const void *given)
 	struct call_writer writer = {draw, given, CALL_ANONYMOUS_LINES,
 	    .tree = options->baseline ? options->baseline->tree : NULL};
 
-	return call_profile_open(&options->calls, &writer, out);
+	return open_profile(options, &writer, out);
 }
 
 static void
@@ -390,7 +388,7 @@ svg_baseline_open(struct output *out, const struct svg_options *options)
 	struct call_writer writer = {keep_baseline, options, CALL_ANONYMOUS_LINES};
 
 	writer.tree = options->baseline->tree = call_tree_open(out->diag);
-	return writer.tree ? call_profile_open(&options->calls, &writer, out) : NULL;
+	return writer.tree ? open_profile(options, &writer, out) : NULL;
 }
 
 void

@@ -33,7 +33,7 @@ take_side(struct svg_side *side, const struct call_profile *profile, uint32_t ro
 		if (node.self < 0)
 			diag_warn(tree->diag, "svg.negative_stacks",
 			    "left out a stack with a negative weight; to draw a difference, give "
-			    "both inputs");
+			    "ev2svg both inputs");
 		else if (self)
 			*self = node.self;
 	}
@@ -94,6 +94,24 @@ svg_width(const struct svg_figures *figures, uint32_t node)
 	double sum = share(&figures->now, node) + share(&figures->before, node);
 
 	return figures->now.all && figures->before.all ? sum / 2 : sum;
+}
+
+int
+svg_by_width(const void *a, const void *b)
+{
+	const struct svg_candidate *left = a;
+	const struct svg_candidate *right = b;
+
+	if (left->width != right->width)
+		return left->width > right->width ? -1 : 1;
+	return (left->node > right->node) - (left->node < right->node);
+}
+
+bool
+svg_has_self(const struct svg_figures *figures, uint32_t node)
+{
+	return weight_at(&figures->now.selves, node) ||
+	    (figures->compares && weight_at(&figures->before.selves, node));
 }
 
 double

@@ -24,6 +24,19 @@ void svg_figures_free(struct svg_figures *figures);
 /* From 0 to 1: a node's share, or the mean of its two, so that what has gone is still drawn. */
 double svg_width(const struct svg_figures *figures, uint32_t node);
 
+/* A frame that may be drawn. */
+struct svg_candidate {
+	double width;
+	uint32_t node;
+};
+
+/* Widest first. A parent is at least as wide as its children and has a lower number, so it leads.
+ */
+int svg_by_width(const void *a, const void *b);
+
+/* Whether a node has weight of its own in either profile. */
+bool svg_has_self(const struct svg_figures *figures, uint32_t node);
+
 /* From -1 for a stack that has gone, through 0 for the same share, to 1 for one that is new. */
 double svg_change(const struct svg_figures *figures, uint32_t node);
 
