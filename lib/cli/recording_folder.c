@@ -12,7 +12,8 @@ open_first_file(int folder)
 	char header[PERF_FILE_HEADER_SIZE];
 	struct stat file;
 
-	if (fstatat(folder, "data", &file, 0) != 0 || !S_ISREG(file.st_mode))
+	if (fstat(folder, &file) != 0 || !S_ISDIR(file.st_mode) ||
+	    fstatat(folder, "data", &file, 0) != 0 || !S_ISREG(file.st_mode))
 		return -1;
 
 	int fd = openat(folder, "data", O_RDONLY | O_CLOEXEC);

@@ -266,8 +266,8 @@ take_in_order(struct perf_recording *recording, const struct perf_record *record
 		break;
 	case PERF_THROTTLE:
 		diag_note(recording->diag, "perf.throttled",
-		    "the kernel paused the sampling, so some time has no samples; give "
-		    "perf record a lower -F");
+		    "the kernel paused the sampling, so some time has no samples; record at a "
+		    "lower frequency");
 		break;
 	case PERF_KSYMBOL:
 		take_kernel_function(recording, record);
@@ -344,12 +344,7 @@ report(struct perf_recording *recording)
 {
 	struct input *in = recording->file->in;
 
-	if (recording->unread_details) {
-		diag_warn(in->diag, "perf.unread_details",
-		    "left out a sample's tracepoint fields, branches or other details; pipe "
-		    "perf script to this program to keep a tracepoint's");
-		diag_count(in->diag, "perf.unread_details", recording->unread_details - 1);
-	}
+	diag_count(in->diag, "perf.unread_details", recording->unread_details);
 	if (recording->is_shared)
 		return;
 	if (recording->lost_in_all > recording->lost_as_seen)

@@ -13,6 +13,16 @@
 /* A mangled name refers back to its own parts, so a short one can stand for gigabytes. */
 #define DEMANGLED_LIMIT (64 * KIB)
 
+/*
+ * In C++ those parts may also print nothing, so that only a clock can stop them. Real names take a
+ * thousandth of this. Each doubling of the work takes a few bytes, so a short name needs no clock.
+ */
+#define MILLISECONDS_LIMIT 100
+#define SHORT_NAME 48
+
+/* libiberty takes some hundreds of bytes of stack for each byte of a name. */
+#define SHALLOW_NAME 200
+
 typedef int demangler(const char *name, int options, demangle_callbackref print, void *printer);
 
 struct attempt {
@@ -57,7 +67,9 @@ try_cpp(const char *name, int options, struct buf *to)
 	struct attempt attempt = {
 	    cplus_demangle_v3_callback, name, options | DMGL_NO_RECURSE_LIMIT, to};
 
-	return run_attempt(&attempt);
+	return strlen(name) <= SHORT_NAME
+	    ? run_attempt(&attempt)
+	    : to->diag->host->run_briefly(MILLISECONDS_LIMIT, run_attempt, &attempt);
 }
 
 /* It allocates for a name that is not ASCII. */
@@ -120,6 +132,25 @@ try_ocaml(const char *name, struct buf *to)
 	return true;
 }
 
+struct request {
+	const char *name;
+	int cpp_options;
+	struct buf *to;
+	bool is_done;
+};
+
+/* Rust's older names are valid C++ too, so Rust goes first. */
+static void *
+try_all(void *context)
+{
+	struct request *request = context;
+
+	request->is_done = try_ocaml(request->name, request->to) ||
+	    try_rust(request->name, request->to) ||
+	    try_cpp(request->name, request->cpp_options, request->to);
+	return NULL;
+}
+
 static struct str
 demangle_with(int cpp_options, struct str name, struct buf *store)
 {
@@ -135,9 +166,12 @@ demangle_with(int cpp_options, struct str name, struct buf *store)
 		return name;
 	*put_bytes(mangled, name.ptr, len) = '\0';
 
-	/* Rust's older names are valid C++ too, so Rust goes first. */
-	if (!try_ocaml(mangled, store) && !try_rust(mangled, store) &&
-	    !try_cpp(mangled, cpp_options, store))
+	struct request request = {mangled, cpp_options, store};
+	if (len > SHALLOW_NAME)
+		store->diag->host->call_deep(try_all, &request);
+	else
+		try_all(&request);
+	if (!request.is_done)
 		return name;
 	buf_add(store, str_after(name, len));
 	return buf_str(store);
