@@ -19,7 +19,7 @@ run(struct cli *cli)
 {
 	struct perf_options perf = {0};
 	const struct cli_option options[] = {
-	    {'m', NULL, "leave the names of C++ and Rust functions mangled", cli_flag,
+	    {'m', NULL, "leave the names of C++, Rust and OCaml functions mangled", cli_flag,
 		&perf.keeps_mangled},
 	    CLI_SYMBOL_FOLDER_OPTION(&perf.symbol_folder),
 	    {0},

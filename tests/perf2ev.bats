@@ -2,47 +2,7 @@
 # In the recordings made here, times are in microseconds from 1 s. Fresh ones are judged by perf.
 
 load support/common
-
-# perf keeps copies of what it records under $HOME, and perf2ev looks there.
-setup() {
-	set -o pipefail
-	cd "$BATS_TEST_TMPDIR" || return
-	export HOME=$PWD
-}
-
-# Writes some records as "file" and as "pipe". $2 is more arguments for recording().
-recording() {
-	with_builders perf "records = [$1]
-open('file', 'wb').write(recording(records, ${2:-}))
-open('pipe', 'wb').write(recording(records, ${2:+$2,} pipe=True))"
-}
-
-# Prints the samples on standard input. An argument is a column's number or a field's key.
-pick() {
-	awk -F'\t' -v keys="$*" '$1 == "I" && /\t@stack=/ {
-		delete value
-		for (i = 1; i <= NF; i++) {
-			at = index($i, "=")
-			value[i > 6 ? substr($i, 1, at - 1) : i] = substr($i, i > 6 ? at + 1 : 1)
-		}
-		count = split(keys, key, " ")
-		for (i = 1; i <= count; i++)
-			printf "%s%s", (key[i] in value ? value[key[i]] : "-"), (i < count ? " " : "\n")
-	}'
-}
-
-# $1 is what to pick from $output, and the other arguments are the lines expected.
-assert_picked() {
-	assert_equal "$(pick "$1" <<<"$output")" "$(printf '%s\n' "${@:2}")"
-}
-
-# The same, for both forms of the recording, with the fixtures' symbols.
-assert_both() {
-	for form in file pipe; do
-		run -0 --separate-stderr perf2ev -s "$FIXTURES/symbols" "$form"
-		assert_picked "$@"
-	done
-}
+load support/perf
 
 # Reads its arguments as the lines of a text.
 read_text() {
@@ -146,6 +106,7 @@ read_text() {
 		'{1: (b"cycles", attr(0, USUAL | BRANCHES, branches=1 << 11)), 2: (b"sched:x", attr(7, USUAL | RAW, kind=2))}'
 	assert_both @stack 'main;kv::Table::find;hash' hash
 	assert_trailer perf.unread_details=1
+	assert_silent
 }
 
 @test "what has no function is shown by file and offset, and counted" {
@@ -211,6 +172,17 @@ read_text() {
 	assert_picked @stack 'vfs_write;ext4_write;bpf_prog_count'
 	run -0 --separate-stderr perf2ev -s other file
 	assert_picked @stack 'vfs_write;ext4.ko+0x8;bpf_prog_count'
+}
+
+@test "this machine's map of a JIT is not taken for another host's" {
+	pid=$((4000000000 + $$))
+	echo '7f0000000000 20 here' >/tmp/perf-$pid.map
+	for host in '' far.example; do
+		recording "mmap(b'//anon', JIT, pid=$pid), sample(1, [JIT], pid=$pid), ROUND" "host=b'$host'"
+		perf2ev -q file | pick 6
+	done >names
+	rm /tmp/perf-$pid.map
+	assert_equal "$(xargs <names)" 'here [jit]+0x7f0000000000'
 }
 
 @test "a JIT's map names its code, the last entry wins, and a child uses its parent's" {
@@ -351,6 +323,24 @@ read_text() {
 	assert_picked 6 "$name"
 }
 
+@test "a name that would take years to demangle stays mangled, and one that only looks so does not" {
+	run -0 --separate-stderr timeout 60 ev2fold "$ROOT/tests/cases/slow-to-demangle.perf.txt"
+	assert_output '_RNvMINvC1a1bFGzzzzzzzzzz_EuEu1f 1000'
+	names=(_RNvMINvC1a1bDGzzzzzzzzzz_EL_Eu1f)
+	# These print nothing as they double their work: a search for a pack, and a parser that goes back.
+	[[ $OSTYPE != linux* ]] || names+=("_ZN1Acv$(printf 'T_I%.0s' {1..60})"
+		"_Z1fIDp1aIS0_IiiE$(for c in {1..9} {A..Z}; do printf 'S0_IS%s_S%s_S%s_E' "$c" "$c" "$c"; done)EEvv")
+	for name in "${names[@]}"; do
+		read_text 0 'app 1 1.000000: cycles: ' "\t              10 $name (/bin/app)" ''
+		assert_picked 6 "$name"
+	done
+
+	long=$(printf 'x%.0s' {1..3000})
+	read_text 0 'app 1 1.000000: cycles: ' '\t              10 _RNvC3rir10CFGBuilder (/bin/app)' \
+		'\t              20 _RINvC1a1bFG0_RL0_hRL1_hEuE (/bin/app)' "\t              30 _ZN1a3000${long}Ev (/bin/app)" ''
+	assert_picked @stack "a::$long;a::b::<for<'a, 'b> fn(&'b u8, &'a u8)>;rir::CFGBuilder"
+}
+
 @test "text as people save it gives the same samples" {
 	text=$FIXTURES/cpu.perf.txt
 	perf2ev "$text" >clean
@@ -393,86 +383,6 @@ read_text() {
 		perf2ev -m "$file" | pick @weight @stack | hide_unresolved | cmp - theirs
 		run -1 grep -E '[=;]_[RZ]' < <(perf2ev "$file")
 	done
-}
-
-# Puts "?" for each frame that has no function.
-hide_unresolved() {
-	sed -E 's/\[unknown\]|[^ ;]*\+0x[0-9a-f]+/?/g'
-}
-
-# Watching for BPF programs makes perf wait a second before it ends. The buffer holds a whole run, so
-# that no sample is lost while perf waits for a core.
-record() {
-	perf record -q --no-bpf-event -m 8M "$@"
-}
-
-# Where a timer's samples fall is chance. Every page fault is a sample, and the app places those.
-record_faults() {
-	record -e page-faults -c 1 "$@"
-}
-
-needs_recording() {
-	needs perf cc
-	record -N -e cpu-clock -g -o probe.data true 2>/dev/null || skip 'perf cannot record here'
-}
-
-# Builds "app", with more flags. Two threads and a child each fault in touch(), at nine depths and in
-# a signal handler; in the vdso; and in the kernel, under fill().
-build_app() {
-	cat >app.c <<-'END'
-		#include <fcntl.h>
-		#include <pthread.h>
-		#include <signal.h>
-		#include <sys/mman.h>
-		#include <sys/wait.h>
-		#include <time.h>
-		#include <unistd.h>
-		volatile int sum;
-		void *new_page(void) { return mmap(0, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0); }
-		void touch(char *page) { *page = 1; sum++; }
-		void descend(int depth) { if (depth) descend(depth - 1); else touch(new_page()); sum++; }
-		void on_signal(int number) { touch(new_page()); sum += number; }
-		void read_zero(void *page) { sum += read(open("/dev/zero", O_RDONLY), page, 1); }
-		void fill(void) { read_zero(new_page()); sum++; }
-		void *work(void *unused) {
-			for (int depth = 0; depth < 9; depth++) descend(depth);
-			clock_gettime(CLOCK_MONOTONIC, new_page());
-			raise(SIGUSR1);
-			fill();
-			usleep(50000);
-			return unused;
-		}
-		int main(void) {
-			pthread_t thread;
-			signal(SIGUSR1, on_signal);
-			if (!fork()) _exit(work(0) != 0);
-			pthread_create(&thread, 0, work, 0);
-			work(0);
-			return pthread_join(thread, 0) + (wait(0) < 0);
-		}
-	END
-	cc -O1 -g -fno-inline -pthread -Wl,-z,now "$@" -o app app.c
-}
-
-# What perf finds in a recording, as `pick 2 5 @weight @cat @stack` would print it.
-perf_finds() {
-	perf script --ns --no-inline -F tid,time,period,event,ip,sym -i "$1" | awk '
-		function put() { if (head) print head, stack ? stack : "[unknown]"; head = stack = "" }
-		/^\t/ { stack = $2 (stack ? ";" : "") stack; next }
-		NF { put(); gsub(/[.:]/, "", $2); sub(/:$/, "", $4); head = $2 " " $1 " " $3 " " $4; stack = $6 }
-		END { put() }'
-}
-
-# Keeps the stacks of only the faults that the app placed. Any other sample may fall where perf is
-# wrong: it stretches `_init`, which has no size, over the stubs that follow it.
-placed_stacks() {
-	hide_unresolved | awk '$4 !~ /^page-faults/ || $5 !~ /(^|;)touch$|;fill;/ { $0 = $1 " " $2 " " $3 " " $4 } 1' | sort
-}
-
-assert_as_perf() {
-	perf2ev "$1" | pick 2 5 @weight @cat @stack | placed_stacks >ours
-	perf_finds "$1" | placed_stacks | diff - ours
-	assert [ "$(grep -c 'touch$' ours)" -ge 30 ]
 }
 
 @test "fresh recordings have the samples that perf script finds" {
@@ -572,4 +482,41 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 		grep -q usleep stubs
 		perf2ev file | pick 6 | cmp - <(cut -d' ' -f1 stubs)
 	done
+}
+
+@test "OCaml's names are shown as perf shows them" {
+	build perf 'elf({b"camlStdlib__List__map_123": (0, 256), b"camlA__$2b$2b_9": (256, 256),
+	b"caml_alloc": (512, 256)}, APP_ID)' >kvstore
+	recording 'mmap(), sample(1, [FIND, SERVE, MAIN]), ROUND'
+	run -0 --separate-stderr perf2ev -s . file
+	assert_picked @stack 'Stdlib.List.map_123;A.++_9;caml_alloc'
+	run -0 --separate-stderr perf2ev -m -s . file
+	assert_output --partial '=camlStdlib__List__map_123;'
+}
+
+@test "a stripped program is named from the symbols that are packed inside it, and from those it exports" {
+	needs cc objcopy nm xz
+	echo 'static int hidden(void) { return 1; } int main(void) { return hidden(); }' |
+		cc -x c -rdynamic -pie -fPIE -o app -
+	recording "mmap(b'/app', offset=0), sample(1, [$(nm app | awk '/ (hidden|main)$/ { printf "APP + 0x%s + 1, ", $1 }')])"
+	objcopy --only-keep-debug app inner
+	objcopy --strip-all --keep-symbol=hidden inner
+	xz inner
+	objcopy --strip-all app
+	run -0 --separate-stderr perf2ev -s . file
+	assert_output --regexp '@stack=main;app\+0x'
+	objcopy --add-section .gnu_debugdata=inner.xz app
+	run -0 --separate-stderr perf2ev -s . file
+	assert_picked @stack 'main;hidden'
+}
+
+@test "a file of symbols that does not fit in memory is a failure, and not a missing file" {
+	needs_plain_build
+	cp "$FIXTURES/symbols/kvstore" .
+	with_builders perf 'open("kvstore", "ab").truncate(2**28)'
+	recording 'mmap(), sample(1, [HASH]), ROUND'
+	run -0 --separate-stderr perf2ev -s . file
+	assert_picked 6 hash
+	run -1 --separate-stderr within_memory 100 perf2ev -s . file
+	assert_equal "${stderr?}" 'perf2ev: out of memory'
 }
