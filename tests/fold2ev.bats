@@ -28,7 +28,7 @@ load support/stacks
 	printf '%s\n' 'Sampling process 7...' 'a;b 1' 'a;c 2' 'a;d' 'a;e 1e30' 'a;f 3' 'a;g 4' >in
 	run -3 --separate-stderr ev2fold in
 	assert_stacks 'a;b 1' 'a;c 2' 'a;f 3' 'a;g 4'
-	assert_said 'in: line 1: the line does not end in .*3 in all'
+	assert_said 'in: line 1: "Sampling process 7..." is not folded stacks.*3 in all'
 }
 
 @test "two counts are before and after, but only if every line has them" {
@@ -38,6 +38,38 @@ load support/stacks
 	assert_said 'two counts'
 	run -0 ev2fold < <(printf '%s\n' 'a;thread 1 2' 'a 3')
 	assert_stacks 'a 3' 'a;thread_1 2'
+}
+
+@test "a stack that comes twice shows that a number belongs to its frame" {
+	run -0 --separate-stderr ev2fold < <(printf '%s\n' 'thread 101 5' 'thread 102 7')
+	assert_stacks 'thread_101 5' 'thread_102 7'
+	assert_silent
+}
+
+@test "a count with no stack is kept" {
+	run -0 ev2fold < <(printf '%s\n' 'main;a 3' ' 9' 'main;b 4')
+	assert_stacks '[unknown] 9' 'main;a 3' 'main;b 4'
+}
+
+@test "stray lines may be half of a small file, and hide no stack and no second count" {
+	run -3 --separate-stderr ev2fold < <(printf '%s\n' '// made by a script' 'main;a 3' 'main;b 4' 'end of profile')
+	assert_stacks 'main;a 3' 'main;b 4'
+	run -3 --separate-stderr ev2fold < <(printf '%s\n' 'idle 5' 'noise' 'main;a 3' 'main;b 4')
+	assert_stacks 'idle 5' 'main;a 3' 'main;b 4'
+	run -3 --separate-stderr ev2fold < <(printf '%s\n' 'main;a 1 3' 'noise' 'main;b 2 4')
+	assert_stacks 'main;a 3' 'main;b 4'
+}
+
+@test "a last line with no newline is dropped where anything shows a cut" {
+	printf 'a;b 1 2\na;c 3 4\na;' >no-count
+	printf 'a;b 1 2\na;c 3 4\na;d 5' >one-count
+	printf 'a;b 2\na;c 4\n#%4077s\na;d 5' '' >full-block
+	printf 'a;b 2\na;c 4\na;d 5' | gzip | head -c -4 >packed
+	for file in no-count one-count full-block packed; do
+		run -3 --separate-stderr ev2fold "$file"
+		assert_stacks 'a;b 2' 'a;c 4'
+		assert_said 'line [34]: the text is cut'
+	done
 }
 
 @test "a stack longer than the lookahead is known for one" {

@@ -101,10 +101,124 @@ for length in range(5, 300):
 	assert [ "$(any2ev -q <inside | grep -c ^I)" -gt 1 ]
 }
 
-@test "text before JSON is named, with the way to take it off" {
-	{ printf '\nINFO: tracing\n' && cat "$FIXTURES/page.json"; } |
-		assert_refused 'this is JSON after other text, which starts "INFO: tracing"; take that off with tail -n \+3'
-	assert_equal "$(tail -n +3 input | any2ev | events)" "$(any2ev "$FIXTURES/page.json" | events)"
+TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-frame.ftrace:ftrace cpu.perf.txt:perf
+	server.folded:fold before.ev:ev)
+
+@test "every text format is read after stray lines, by any program and by its own, and they are counted" {
+	for text in "${TEXTS[@]}"; do
+		file=$FIXTURES/${text%:*}
+		format=$(evtools --format-of "$file")
+		reader=$(evtools --formats | awk -v format="$format" '$1 == format { print $2 }')
+		{ printf '\nnohup: ignoring input\n[INFO] \e[1;32mpid\e[0m 12\r\n{"level": "info"}\n<hi>\a\n\n1%%\r99%%\n' && cat "$file"; } >in
+		assert_equal "$(evtools --format-of in)" "$format"
+		for program in any2ev "$reader"; do
+			run -3 --separate-stderr "$program" < <(gzip <in)
+			assert_equal "$(events <<<"$output")" "$(any2ev -q <"$file" | events)"
+			assert_trailer status=partial "${text#*:}.bad_lines=5"
+			assert_said "^$program: line 2: \"nohup: ignoring input\" is not [^;]*; skipped the line \\(5 in all\\)"
+		done
+		# This reads its input twice.
+		assert_equal "$(evcut -qkz <in | events)" "$(evcut -qz <"$file" | events)"
+	done
+}
+
+@test "100 lines may be stray, and no more" {
+	for text in "${TEXTS[@]}"; do
+		run -3 any2ev < <(seq -f 'step %g done' 100 && cat "$FIXTURES/${text%:*}")
+		run -1 any2ev < <(seq -f 'step %g done' 101 && cat "$FIXTURES/${text%:*}")
+	done
+	{ printf '\n' && seq -f 'step %g done' 101 && cat "$FIXTURES/page.json"; } |
+		assert_refused 'this is JSON after other text, which starts "step 1 done"; take that off with tail -n \+103'
+	assert_equal "$(tail -n +103 input | any2ev | events)" "$(any2ev "$FIXTURES/page.json" | events)"
+}
+
+@test "lines keep their numbers after stray ones, and comments are not stray" {
+	for text in late-frame.ftrace cpu.perf.txt server.folded before.ev; do
+		run -3 --separate-stderr any2ev < <(printf '# one\n\n# three\n' && sed '6a noise' "$FIXTURES/$text")
+		assert_said '^any2ev: line 10: [^(]*$'
+	done
+	run -0 any2ev < <(seq -f '# comment %g' 9000 && ev 'X|0|10|1|1|a')
+	assert_events 'X|0|10|1|1|a'
+}
+
+@test "a live pipe flows after a stray line" {
+	mkfifo in out
+	for first in 'B\t5\t-\t7\t7\twork' 'sh-7 [001] 5.000001: tracing_mark_write: B|7|work' \
+		'{io} 7 5.000001: cycles:\n\t10 work (/bin/sh)\n' 'a;work 1\nb;c 2\nd;e 3'; do
+		any2ev -qk <in >out &
+		exec 7>in 8<out
+		printf 'nohup: ignoring input\n%b\n' "$first" >&7
+		timeout 20 grep -m 1 work <&8
+		exec 7>&-
+		cat <&8 >/dev/null
+		exec 8<&-
+		wait $!
+	done
+}
+
+@test "line ends of CR alone are named in every format of lines" {
+	for text in late-frame.ftrace cpu.perf.txt server.folded before.ev; do
+		tr '\n' '\r' <"$FIXTURES/$text" | assert_refused 'line 1: there is a carriage return with no newline; convert .*'
+	done
+}
+
+@test "what other tools write is not claimed" {
+	while read -r text; do
+		printf '%b\n' "$text" >input
+		run -1 evtools --format-of input
+		for program in any2ev evstat ev2json; do
+			run -1 --separate-stderr "$program" input
+			assert_said "^$program: input: this is not ev text, nor a trace in any known format\$"
+		done
+	done <<-'END'
+		desc: (none)\ncmd: ls\ntime_unit: i\n#-----------\nsnapshot=0\n#-----------\ntime=0
+		# started on Monday\n\n Performance counter stats:\n\n                 0      context-switches
+		# only a comment
+		#!/bin/sh\necho no; exit 1
+		all:\n\tcc -o app $(FILES) (all)
+		X\tY\tZ\tW\tV\n1\t2\t3\t4\t5
+		1 2\n3 4\n5 6
+		cpu0 10 0 31 4\ncpu1 12 0 20 5
+		[{"traceId": "5af7", "id": "352b", "name": "get", "timestamp": 1556604172355737, "duration": 1431}]
+		{"resourceSpans": [{"scopeSpans": [{"spans": [{"name": "get"}]}]}]}
+		{"level": "info"}\n{"level": "debug"}
+		{"nodes": [{"id": "a"}], "links": []}
+		{"result": "ok"}
+		{"shared": {"stringArray": []}, "profiles": {"a": {}}}
+		[[1, 2], [3, 4]]
+		\x1a\x012\x00\x02\x00
+	END
+}
+
+@test "OpenTelemetry's protobuf is not taken for Perfetto's" {
+	scope='field(2, field(1, field(1, "lib")) + field(2, field(1, bytes(16)) + field(5, "get")))'
+	for spans in "$scope" "field(1, field(1, field(1, 'service.name'))) + $scope"; do
+		build pftrace "field(1, $spans)" >input
+		run -1 --separate-stderr evstat input
+		assert_said '^evstat: input: this is not ev text, nor a trace in any known format$'
+	done
+}
+
+@test "profiles that are not read are refused by name" {
+	printf '# callgrind format\nversion: 1\n' | assert_refused "this is callgrind's output; .*"
+	printf '# ninja log v5\n0\t12\t0\ta.o\t9f\n' | assert_refused "this is ninja's log; .*"
+	printf 'SQLite format 3\0\20\0' | assert_refused 'this is an SQLite database; .*'
+	assert_refused 'this is a Firefox profile; .*' <<<'{"meta": {"stackwalk": 1}, "shared": {}, "threads": []}'
+}
+
+@test "damage with no event is a failure with one message, but an empty trace is whole" {
+	for text in '{"traceEvents": [{"na' '[{"ph": "X", "ts": "soon"}' 'X\t1,5\t2\t1\t1\ta\n' '# tracer: nop\nnoise\n' \
+		'app 7 5.000001: cycles:\n\t10 ma'; do
+		printf '%b' "$text" >input
+		for program in any2ev evstat ev2json evsort; do
+			run -1 --separate-stderr "$program" input
+			assert_said "^$program: input: (byte|line) [0-9]+: [^"$'\n'"]*; no event could be read\$"
+		done
+	done
+	for text in '[]' '{"traceEvents": []}' '# tracer: nop\n' '#ev\t1\t-\t-\t-\t-\n#end\t1\t-\t-\t-\t-\tstatus=ok\n'; do
+		run -0 --separate-stderr any2ev < <(printf '%b' "$text")
+		assert_silent
+	done
 }
 
 @test "V8's heap profiles are refused by name" {

@@ -147,6 +147,47 @@ timed() {
 		'X|13000|2000|7|7|work|@cat=atrace|@open=end'
 }
 
+@test "trace-cmd's own letters for states are read as the kernel means them" {
+	while read -r given meant; do
+		lines=()
+		for state in ${given//,/ }; do
+			lines+=("1 0 10 sched_switch: a:$((${#lines[@]} + 1)) [120] $state ==> swapper/0:0 [120]")
+		done
+		recording 0 "${lines[@]}"
+		assert_equal "$(grep -o $'\tstate=[^\t]*' <<<"$output" | cut -d = -f 2 | sort | paste -s -d ,)" "$meant"
+	done <<-END
+		W,x,X I,P,Z
+		I,P,X I,P,X
+		D|W,x DK,x
+	END
+}
+
+@test "blanks at the ends of lines change nothing" {
+	sed 's/$/ \t /' "$FIXTURES/late-frame.ftrace" | any2ev | cmp - <(any2ev "$FIXTURES/late-frame.ftrace")
+}
+
+@test "a last line with no newline is dropped, unless nothing can be missing from it" {
+	start='a-7 (7) [000] 1.0: tracing_mark_write: B|7|work\na-7 (7) [000] 2.0:'
+	for last in 'tracing_mark_write: B|7|dra' 'workqueue_execute_start: work struct 1: function dra' \
+		"$(switch 7 S 8 | sed 's/0$//')"; do
+		run -3 --separate-stderr ftrace2ev < <(printf '%b' "$start $last")
+		assert_equal "$(timed <<<"$output" | cut -f 1,6 | xargs)" 'B work E work'
+		assert_said 'line 2: the text is cut'
+	done
+	for last in 'tracing_mark_write: E|7' "$(switch 7 S 8)" 'sched_waking: b:8 [120] CPU:001'; do
+		printf '%b' "$start $last" | ftrace2ev | cmp - <(printf '%b\n' "$start $last" | ftrace2ev)
+	done
+}
+
+@test "a page, compressed text and a large machine's report are known after a stray line" {
+	text='trace_file(late_frame())'
+	for form in "page($text)" "atrace_z($text)" "b'CPU 1 is empty\n' * 200 + $text"; do
+		run -3 --separate-stderr any2ev < <(echo 'nohup: ignoring input' && build ftrace "$form")
+		assert_trailer ftrace.bad_lines=1
+		assert_equal "$(timed <<<"$output")" "$(ftrace2ev "$FIXTURES/late-frame.ftrace" | timed)"
+	done
+}
+
 @test "sched_wakeup alone tells who woke a thread, and how long it then waited" {
 	recording 0 "7 0 10 $(switch 7 S 0)" '9 1 20 sched_wakeup: comm=t7 pid=7 prio=120 target_cpu=000' "0 0 23 $(switch 0 R 7)"
 	assert_has_events 'X|23000|0|Threads|state 7|Running|@cat=thread_state|state=Running|cpu=0|priority=120|waker=9|latency_ns=3000|@open=end'

@@ -51,6 +51,14 @@ with_events() {
 	assert_said 'byte [0-9]+: an event closes a frame that is not open.*no valid.*before those inside.*lies before'
 }
 
+@test "a frame that is never closed lasts until the end of its profile" {
+	for case in milliseconds:000000 bytes:; do
+		run -0 --separate-stderr ev2fold < <(file_with "$(with_events O0@0 O1@5 C1@9)"', "endValue": 100, "unit": "'"${case%:*}"'"')
+		assert_stacks "a 96${case#*:}" "a;b 4${case#*:}"
+		assert_said 'a frame is never closed'
+	done
+}
+
 @test "a bad sample takes its weight with it" {
 	run -3 --separate-stderr ev2fold < <(file_with '"samples": [[0], 5, [0, "x"], [9], [1]], "weights": [1, 2, 3, 4, 5, 6]')
 	assert_stacks '[frame 9] 4' 'a 1' 'b 5'

@@ -1,27 +1,38 @@
 #include "ev/line.h"
 #include "ev/reader.h"
 
-static bool
-starts_line_of_ev(struct input *in, size_t index)
+#define FEWEST_COLUMNS 5
+
+/* A table's heading may start as an event does, but then has no time. */
+static enum evidence
+probe_event(struct input *in)
 {
-	return probe_has(in, index, STR("#ev\t")) || probe_has(in, index, STR("#end\t")) ||
-	    (ev_is_kind(probe_byte(in, index)) && probe_byte(in, index + 1) == '\t');
+	int columns = 1;
+	int byte;
+
+	if (!ev_is_kind(probe_byte(in, 0)) || probe_byte(in, 1) != '\t')
+		return EVIDENCE_NONE;
+	for (size_t i = 1;
+	     columns < FEWEST_COLUMNS && (byte = probe_byte(in, i)) > 0 && byte != '\n'; i++)
+		columns += byte == '\t';
+	byte = probe_byte(in, 2);
+	return columns == FEWEST_COLUMNS && (is_digit(byte) || is_one_of(byte, "+-.\t"))
+	    ? EVIDENCE_STRONG
+	    : EVIDENCE_WEAK;
 }
 
-/* Lines that are no ev may come first: a greeting of ssh's, say. Comments alone are a stream. */
+/* Many formats have comments, so they count only if they hide all else from sight. */
 enum evidence
 ev_probe(struct input *in)
 {
-	size_t next = probe_text_start(in);
-	bool starts_with_comment = probe_byte(in, next) == '#';
+	size_t next = 0;
 	struct str line;
 
-	for (int bad_lines = 0; bad_lines < EV_MOST_BAD_FIRST_LINES;) {
-		if (starts_line_of_ev(in, next))
-			return EVIDENCE_STRONG;
-		if (!probe_line(in, &next, &line))
-			break;
-		bad_lines += line.len && *line.ptr != '#';
-	}
-	return starts_with_comment ? EVIDENCE_FAIR : EVIDENCE_WEAK;
+	if (probe_byte(in, 0) != '#')
+		return probe_event(in);
+	if (probe_has(in, 0, STR("#ev\t")) || probe_has(in, 0, STR("#end\t")))
+		return EVIDENCE_STRONG;
+	return probe_line(in, &next, &line) && in->probe_start + next >= PROBE_LOOKAHEAD
+	    ? EVIDENCE_FAIR
+	    : EVIDENCE_NONE;
 }

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/line.h"
+#include "ev/no_event.h"
 #include "ev/quick_lines.h"
 #include "ev/writer.h"
 #include "io/lines.h"
@@ -14,7 +15,7 @@ struct reader {
 	struct buf respelled, scratch;
 	uint64_t headers, trailers;
 	enum status upstream;
-	bool is_ev;
+	bool saw_event;
 };
 
 static bool
@@ -76,11 +77,11 @@ take_comment(struct reader *reader, struct str line)
 {
 	const char *error;
 
-	reader->is_ev = true;
 	if (memchr(line.ptr, '\r', line.len))
 		return EV_LONE_RETURN;
 	if (str_starts(line, STR("#ev\t"))) {
-		reader->headers++;
+		if (reader->headers++)
+			ev_mark_next_trace(reader->sink);
 		return check_version(reader, str_after(line, strlen("#ev\t")));
 	}
 	if (!str_starts(line, STR("#end\t")))
@@ -110,7 +111,7 @@ take_any_line(struct reader *reader, struct str line)
 	if ((error = ev_respell_line(line, &reader->respelled, &reader->scratch)) ||
 	    (error = ev_parse_line(text_in(&reader->respelled), &ev)))
 		return error;
-	reader->is_ev = true;
+	reader->saw_event = true;
 	ev_put(reader->sink, &ev);
 	return NULL;
 }
@@ -175,7 +176,7 @@ read_usual_line(struct reader *reader)
 	if (in->at[line.len] != '\n' || line.len > LIMIT_LINE || ev_parse_line(line, &ev))
 		return false;
 	in->at += line.len + 1;
-	reader->is_ev = true;
+	reader->saw_event = true;
 	ev_put(reader->sink, &ev);
 	return true;
 }
@@ -183,11 +184,9 @@ read_usual_line(struct reader *reader)
 static void
 finish(struct reader *reader)
 {
-	if (!reader->is_ev) {
-		input_nowhere(reader->in);
-		diag_forget(reader->diag, "ev.bad_lines");
-		diag_forget(reader->diag, "ev.not_utf8");
-		diag_fail(reader->diag, "this is not ev text, nor a trace in any known format");
+	/* A stream that a program wrote may well be empty. */
+	if (!reader->saw_event && !reader->headers && !reader->trailers) {
+		ev_fail_for_no_event(reader->in);
 		return;
 	}
 	for (; reader->trailers < reader->headers; reader->trailers++)
@@ -208,18 +207,16 @@ ev_decode(struct input *in, const void *options, struct ev_sink *sink)
 	    .diag = in->diag,
 	    .sink = sink,
 	    .respelled = buf_new(in->diag),
-	    .scratch = buf_new(in->diag),
-	    .is_ev = ev_probe(in) >= EVIDENCE_FAIR};
+	    .scratch = buf_new(in->diag)};
 	enum vector_path path = vector_path(in->diag);
 
 	(void)options;
-	for (uint64_t number = 1; (reader.is_ev || number <= EV_MOST_BAD_FIRST_LINES) &&
-	     !in->diag->stopped && input_need(in, 1);
+	for (uint64_t number = input_lines_read(in) + 1; !in->diag->stopped && input_need(in, 1);
 	     number++) {
 		input_at_line(in, number);
 		if (!read_usual_line(&reader))
 			read_any_line(&reader);
-		if (reader.is_ev) {
+		if (reader.saw_event) {
 			input_at_line(in, number);
 			ev_read_quick_lines(in, sink, path);
 			number = in->position.at;

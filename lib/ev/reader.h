@@ -4,9 +4,6 @@
 
 #include "ev/ev.h"
 
-/* How many lines may fail, with none good, before an input is given up. */
-#define EV_MOST_BAD_FIRST_LINES 100
-
 format_probe ev_probe;
 
 /*

@@ -1,14 +1,52 @@
 /* From an input to its decoder. */
+#include "ev/line.h"
+#include "ev/no_event.h"
 #include "ev/reader.h"
 #include "ev/writer.h"
 #include "format/format.h"
+#include "format/stray_lines.h"
 #include "format/unreadable.h"
+
+#define TEXT_FORMS (1U << FORM_JSON | 1U << FORM_LINES)
 
 struct finding {
 	const struct format *format; /* the first with the best evidence; NULL for none */
 	enum evidence evidence;
 	const struct unreadable *unreadable;
+	unsigned line_of_returns; /* from which lines end in CR alone; 0 for none */
 };
+
+/* Tries the formats of some forms: text at the line in hand, and others at the start. */
+static void
+try_formats(struct finding *found, const struct stray_walk *walk, unsigned forms)
+{
+	for (const struct format *format = formats;
+	     format->name && found->evidence < EVIDENCE_STRONG; format++) {
+		if (!format->probe || !(forms >> format->form & 1))
+			continue;
+
+		enum evidence evidence = format_is_text(format)
+		    ? stray_walk_probe(walk, format->probe)
+		    : format->probe(walk->in);
+		if (evidence > found->evidence)
+			*found = (struct finding){format, evidence};
+	}
+}
+
+/* To a format of lines, all such text that is in sight is one line. */
+static enum evidence
+probe_lone_returns(struct input *in)
+{
+	size_t next = 0;
+	struct str line;
+
+	if (!probe_line(in, &next, &line))
+		return EVIDENCE_NONE;
+	while (str_ends(line, STR("\r")))
+		line.len--;
+	return memchr(line.ptr, '\r', line.len) && probe_byte(in, next) < 0 ? EVIDENCE_STRONG
+									    : EVIDENCE_NONE;
+}
 
 static struct finding
 examine(struct input *in)
@@ -17,15 +55,19 @@ examine(struct input *in)
 
 	if (found.unreadable)
 		return found;
-	for (const struct format *format = formats; format->name; format++) {
-		enum evidence evidence = format->probe ? format->probe(in) : EVIDENCE_NONE;
 
-		if (evidence > found.evidence)
-			found = (struct finding){format, evidence};
-		if (evidence == EVIDENCE_STRONG)
-			return found;
-	}
-	found.unreadable = unreadable_by_content(in);
+	struct stray_walk walk = stray_walk_new(in);
+	try_formats(&found, &walk, TEXT_FORMS | 1U << FORM_BINARY);
+	while (found.evidence < EVIDENCE_FAIR && stray_walk_next(&walk))
+		try_formats(&found, &walk, TEXT_FORMS);
+	try_formats(&found, &walk, 1U << FORM_UNMARKED);
+	if (found.evidence < EVIDENCE_STRONG)
+		found.unreadable = unreadable_by_content(in);
+	if (found.evidence < EVIDENCE_FAIR)
+		walk = stray_walk_new(in);
+	if ((!found.format || found.format->form == FORM_LINES) &&
+	    stray_walk_probe(&walk, probe_lone_returns))
+		found.line_of_returns = walk.passed + 1;
 	return found;
 }
 
@@ -49,28 +91,41 @@ refuse_nothing(struct input *in, const struct format *wanted)
 		diag_fail(in->diag, "the input is empty");
 }
 
+static void
+refuse_returns(struct input *in, unsigned line)
+{
+	input_at_line(in, line);
+	diag_fail(in->diag, EV_LONE_RETURN "; convert such line ends with tr '\\r' '\\n'");
+}
+
 static ev_decoder *
 choose_any(struct input *in, struct finding found)
 {
-	/* ev text is the one format that may start with anything. Its reader soon gives up. */
-	if (found.evidence < EVIDENCE_FAIR)
-		return ev_decode;
-	if (!found.format->decode)
-		diag_fail(in->diag, "this is %s, which this release does not read",
-		    found.format->description);
-	return found.format->decode;
+	if (found.evidence >= EVIDENCE_FAIR)
+		return found.format->decode;
+	diag_fail(in->diag, "this is not ev text, nor a trace in any known format");
+	return NULL;
+}
+
+static bool
+have_one_reader(const struct format *a, const struct format *b)
+{
+	return a->reader && strcmp(a->reader, b->reader) == 0;
 }
 
 static ev_decoder *
 choose_wanted(struct input *in, struct finding found, const struct format *wanted)
 {
-	if (found.evidence >= EVIDENCE_FAIR && found.format->decode == wanted->decode)
-		return wanted->decode;
-	if (found.evidence < EVIDENCE_STRONG && wanted->probe(in))
-		return wanted->decode;
+	if (found.evidence >= EVIDENCE_FAIR && have_one_reader(found.format, wanted))
+		return found.format->decode;
+	for (const struct format *format = formats;
+	     format->name && found.evidence < EVIDENCE_STRONG; format++) {
+		if (have_one_reader(format, wanted) && format_is_possible(format, in))
+			return format->decode;
+	}
 	if (found.evidence < EVIDENCE_FAIR)
 		diag_fail(in->diag, "this is not %s", wanted->description);
-	else if (choose_any(in, found))
+	else
 		diag_fail(in->diag, "this is %s; use %s", found.format->description,
 		    found.format->decode == ev_decode ? "ev2json, evstat or another reader of ev"
 						      : found.format->reader);
@@ -88,6 +143,8 @@ format_choose(struct input *in, const struct format *wanted)
 		refuse_nothing(in, wanted);
 	else if (found.unreadable)
 		unreadable_refuse(found.unreadable, in);
+	else if (found.line_of_returns)
+		refuse_returns(in, found.line_of_returns);
 	else
 		return wanted ? choose_wanted(in, found, wanted) : choose_any(in, found);
 	return NULL;
@@ -97,6 +154,7 @@ struct checker {
 	struct ev_sink sink;
 	struct ev_sink *next;
 	struct diag *diag;
+	bool saw_event;
 };
 
 static void
@@ -104,19 +162,41 @@ check(struct ev_sink *sink, const struct ev *ev)
 {
 	struct checker *checker = (struct checker *)sink;
 
+	checker->saw_event = true;
 	if (ev->name.len + ev->fields.len + ev->process.len + ev->track.len > LIMIT_LINE)
 		diag_fail_limit(checker->diag, "an event's line", LIMIT_LINE);
 	else if (ev_check_time(ev, checker->diag))
 		ev_put(checker->next, ev);
 }
 
+/* The writer of ev text makes the checks itself. Returns whether there was an event. */
+static bool
+decode_checked(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink)
+{
+	struct checker checker = {{check, NULL, sink->needs}, sink, in->diag};
+	const struct output *text = ev_writer_output(sink);
+	uint64_t size = text ? output_size(text) : 0;
+
+	decode(in, options, text ? sink : &checker.sink);
+	return text ? output_size(text) > size : checker.saw_event;
+}
+
 void
 format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink)
 {
-	struct checker checker = {{check, NULL, sink->needs}, sink, in->diag};
+	/* Damage to the compression may have been found by the probes. */
+	bool was_whole = in->diag->status == STATUS_OK || in->is_packed;
 
-	/* The reader and the writer of ev text make these checks themselves. */
-	decode(in, options, decode == ev_decode || ev_writer_output(sink) ? sink : &checker.sink);
+	for (const struct format *format = formats; format->name; format++) {
+		if (format->decode == decode)
+			format_skip_stray_lines(format, in);
+	}
+	/* The reader of ev text makes all these checks itself. */
+	if (decode == ev_decode)
+		decode(in, options, sink);
+	else if (!decode_checked(decode, in, options, sink) && was_whole &&
+	    in->diag->status == STATUS_PARTIAL)
+		ev_fail_for_no_event(in);
 	input_nowhere(in);
 }
 

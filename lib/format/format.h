@@ -7,6 +7,13 @@
 
 #include "ev/ev.h"
 
+enum format_form {
+	FORM_BINARY,
+	FORM_JSON,
+	FORM_LINES,
+	FORM_UNMARKED, /* binary, and its probe waits for many bytes, so it is tried last */
+};
+
 /* Lists of suffixes have blanks between them. What a format lacks is NULL. */
 struct format {
 	const char *name;
@@ -21,7 +28,16 @@ struct format {
 	const char *writer;
 	ev_encoder *encode;
 	const char *output_suffix;
+
+	enum format_form form;
+	const char *bad_lines; /* for text: what the stray lines before it are counted as */
 };
+
+static inline bool
+format_is_text(const struct format *format)
+{
+	return format->form == FORM_JSON || format->form == FORM_LINES;
+}
 
 /* In the order in which they are probed. A row with no name ends it. */
 extern const struct format formats[];
@@ -33,16 +49,19 @@ const struct format *format_named(const char *name);
 const struct format *format_certain(struct input *in);
 
 /*
- * The decoder for an input. `wanted` is the format that the user named, which is tried unless the
- * input is clearly something else; or NULL for any. If the input cannot be read, this is NULL and
- * the run has failed with what the input is and what to do about it.
+ * The decoder for an input. `wanted` is the format that the user named, or NULL for any. It stands
+ * for all the formats of its reader, which are tried unless the input is clearly something else. If
+ * the input cannot be read, this is NULL and the run has failed with what it is and what to do.
  */
 MUST_USE ev_decoder *format_choose(struct input *in, const struct format *wanted);
 
 /* Whether a decoder has the other cores busy itself, which leaves its caller free for the sink. */
 bool format_parses_in_jobs(ev_decoder *decode);
 
-/* Runs a decoder, and lets only those events through that ev text could hold. */
+/*
+ * Runs a decoder from after any stray lines, and lets only those events through that ev text could
+ * hold. An input that is damaged and gives no event fails the run.
+ */
 void format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink);
 
 /* Reads an input of any format as its reader would with no options. It takes none itself. */

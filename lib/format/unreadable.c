@@ -1,22 +1,37 @@
 #include "format/unreadable.h"
 
 #include "format/cpuprofile/cpuprofile.h"
+#include "format/stray_lines.h"
+#include "json/probe.h"
 
 #define MAGIC(literal) \
 	{ \
 		literal, sizeof(literal) - 1 \
 	}
 #define ONLY_LITTLE_ENDIAN "only little-endian ones are read"
+#define NOT_READ "that format is not read"
 #define TAR_MAGIC_AT 257
 
-/* Where JSON starts in text that does not start with it, or 0. `line` gets its line's number. */
+static bool
+is_json_trace_at(struct input *in, size_t index)
+{
+	for (const struct format *format = formats; format->name; format++) {
+		if (format->form == FORM_JSON &&
+		    stray_walk_probe(&(struct stray_walk){in, index}, format->probe) >=
+			EVIDENCE_FAIR)
+			return true;
+	}
+	return false;
+}
+
+/* The line on which JSON starts, if that is a trace and more text comes first than may be stray. */
 static size_t
-find_late_json(struct input *in, size_t *line)
+find_late_json(struct input *in)
 {
 	size_t start = probe_text_start(in);
+	size_t line = 1;
 	int byte;
 
-	*line = 1;
 	for (size_t i = 0; (byte = probe_byte(in, i)) >= 0 && !is_binary(byte); i++) {
 		size_t next = is_one_of(byte, "{[") ? probe_skip_blanks(in, i + 1) : i;
 		size_t key = byte == '[' && probe_byte(in, next) == '{'
@@ -25,8 +40,8 @@ find_late_json(struct input *in, size_t *line)
 
 		if ((byte == '{' || key > next) && probe_byte(in, key) == '"' &&
 		    (i == start || probe_byte(in, i - 1) == '\n'))
-			return i == start ? 0 : i;
-		*line += byte == '\n';
+			return i > start && is_json_trace_at(in, i) ? line : 0;
+		line += byte == '\n';
 	}
 	return 0;
 }
@@ -34,9 +49,7 @@ find_late_json(struct input *in, size_t *line)
 static enum evidence
 probe_late_json(struct input *in)
 {
-	size_t line;
-
-	return find_late_json(in, &line) ? EVIDENCE_STRONG : EVIDENCE_NONE;
+	return find_late_json(in) ? EVIDENCE_STRONG : EVIDENCE_NONE;
 }
 
 static enum evidence
@@ -58,6 +71,24 @@ probe_tar(struct input *in)
 	return probe_has(in, TAR_MAGIC_AT, STR("ustar")) ? EVIDENCE_STRONG : EVIDENCE_NONE;
 }
 
+/* Firefox writes one form, and its profiler's page and samply another. */
+static enum evidence
+probe_firefox(struct input *in)
+{
+	struct json_probe probe;
+	bool in_meta = false;
+
+	for (bool more = json_probe_start(&probe, in); more && json_probe_next(&probe);) {
+		if (probe.depth == 1)
+			in_meta = json_probe_is(&probe, 1, "meta");
+		if (in_meta &&
+		    (json_probe_is(&probe, 2, "stackwalk") ||
+			json_probe_is(&probe, 2, "preprocessedProfileVersion")))
+			return EVIDENCE_STRONG;
+	}
+	return EVIDENCE_NONE;
+}
+
 static const struct unreadable table[] = {
     {"a big-endian Fuchsia trace", ONLY_LITTLE_ENDIAN, MAGIC("\x00\x16\x54\x78\x46\x04\x00\x10")},
     {"a big-endian perf.data file", ONLY_LITTLE_ENDIAN, MAGIC("2ELIFREP")},
@@ -75,6 +106,10 @@ static const struct unreadable table[] = {
     {"compressed twice", "decompress it once first", MAGIC("\x28\xb5\x2f\xfd")},
     {"a Git LFS pointer", "fetch the trace with git lfs pull", MAGIC("version https://git-lfs")},
     {"trace-cmd's trace.dat", "read the output of trace-cmd report", MAGIC("\x17\x08\x44tracing")},
+    {"an SQLite database", NOT_READ, MAGIC("SQLite format 3\0")},
+    {"callgrind's output", NOT_READ, MAGIC("# callgrind format")},
+    {"ninja's log", "make Chrome trace JSON of it with ninjatracing", MAGIC("# ninja log v")},
+    {"a Firefox profile", NOT_READ, {0}, probe_firefox},
     {"a V8 heap profile", "it measures memory, and only CPU profiles are read", {0},
 	heap_profile_probe},
     {"HTML or XML", "if it was downloaded, the link led to a page", {0}, probe_markup},
@@ -106,14 +141,12 @@ void
 unreadable_refuse(const struct unreadable *found, struct input *in)
 {
 	size_t next = probe_text_start(in);
-	size_t number;
 	struct str text;
 
-	if (found->probe == probe_late_json && find_late_json(in, &number) &&
-	    probe_line(in, &next, &text))
+	if (found->probe == probe_late_json && probe_line(in, &next, &text))
 		diag_fail(in->diag,
 		    "this is %s, which starts \"%.*s\"; take that off with tail -n +%zu",
-		    found->description, STR_ARG(text), number);
+		    found->description, STR_ARG(text), find_late_json(in));
 	else
 		diag_fail(in->diag, "this is %s; %s", found->description, found->advice);
 }

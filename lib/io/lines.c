@@ -19,20 +19,28 @@ input_await_newline(struct input *in)
 }
 
 bool
-input_next_line(struct input *in, uint64_t *number, struct str *line)
+input_next_line(struct input *in, struct line *line)
 {
 	if (in->diag->stopped || !input_need(in, 1))
 		return false;
 
 	size_t len = input_await_newline(in);
-	input_at_line(in, ++*number);
+	input_at_line(in, ++line->number);
 	if (len > LIMIT_LINE) {
 		diag_fail_limit(in->diag, "the line", LIMIT_LINE);
 		return false;
 	}
-	*line = str_without((struct str){in->at, len}, STR("\r"));
-	if (str_starts(*line, STR(UTF8_BOM)))
-		*line = str_after(*line, strlen(UTF8_BOM));
+	line->text = str_without((struct str){in->at, len}, STR("\r"));
+	line->has_end = len < input_left(in) || line->text.len < len;
+	if (str_starts(line->text, STR(UTF8_BOM)))
+		line->text = str_after(line->text, strlen(UTF8_BOM));
 	in->at += len + (len < input_left(in));
 	return true;
+}
+
+void
+input_skip_cut_line(struct input *in, const char *kind)
+{
+	diag_damage(
+	    in->diag, kind, "the text is cut, or its last newline is missing; skipped this line");
 }

@@ -38,7 +38,8 @@ probe_line(struct input *in, size_t *index, struct str *line)
 	}
 	if (byte < 0 && end == *index)
 		return false;
-	*line = str_without((struct str){in->at + *index, end - *index}, STR("\r"));
+	*line =
+	    str_without((struct str){in->at + in->probe_start + *index, end - *index}, STR("\r"));
 	*index = end + 1;
 	return true;
 }
@@ -47,7 +48,7 @@ bool
 probe_data_line(struct input *in, size_t *index, struct str *line)
 {
 	while (probe_line(in, index, line)) {
-		if (line->len && *line->ptr != '#')
+		if (strspn(line->ptr, " \t") < line->len && *line->ptr != '#')
 			return true;
 	}
 	return false;

@@ -14,15 +14,19 @@ enum evidence {
 	EVIDENCE_STRONG, /* it has what no other format has */
 };
 
-/* Consumes nothing. It waits only for the bytes that it needs, so that a live pipe flows. */
+/*
+ * Consumes nothing. It waits only for the bytes that it needs, so that a live pipe flows. A probe
+ * for text judges the line at index 0: format/stray_lines.h moves that from line to line.
+ */
 typedef enum evidence format_probe(struct input *in);
 
 /* -1 past the end, or past the lookahead. */
 static inline int
 probe_byte(struct input *in, size_t index)
 {
-	return index < PROBE_LOOKAHEAD && input_need(in, index + 1) ? (unsigned char)in->at[index]
-								    : -1;
+	size_t at = in->probe_start + index;
+
+	return index < PROBE_LOOKAHEAD && input_need(in, at + 1) ? (unsigned char)in->at[at] : -1;
 }
 
 bool probe_has(struct input *in, size_t index, struct str bytes);
@@ -59,7 +63,7 @@ size_t probe_text_start(struct input *in);
  */
 MUST_USE bool probe_line(struct input *in, size_t *index, struct str *line);
 
-/* The same for the next line that is neither empty nor a comment, which starts with "#". */
+/* The same for the next line that is neither blank nor a comment, which starts with "#". */
 MUST_USE bool probe_data_line(struct input *in, size_t *index, struct str *line);
 
 #endif

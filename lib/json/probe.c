@@ -1,10 +1,15 @@
 #include "json/probe.h"
 
+/* A thread of perf's may be called "{io}", but JSON has a key there. */
 bool
-json_probe_start(struct json_probe *probe, struct input *in)
+json_probe_start_at(struct json_probe *probe, struct input *in, size_t index)
 {
-	*probe = (struct json_probe){.in = in, .next = probe_text_start(in)};
-	return probe_byte(in, probe->next) == '{';
+	*probe = (struct json_probe){.in = in, .next = index + 1, .depth = 1};
+	if (probe_byte(in, index) != '{')
+		return false;
+
+	int first = probe_byte(in, probe_skip_blanks(in, index + 1));
+	return first < 0 || is_one_of(first, "\"}");
 }
 
 bool
@@ -12,7 +17,8 @@ json_probe_next(struct json_probe *probe)
 {
 	struct input *in = probe->in;
 
-	for (int byte; (byte = probe_byte(in, probe->next++)) >= 0 && !is_binary(byte);) {
+	for (int byte;
+	     probe->depth && (byte = probe_byte(in, probe->next++)) >= 0 && !is_binary(byte);) {
 		probe->depth += is_one_of(byte, "{[") - is_one_of(byte, "}]");
 		if (byte != '"')
 			continue;

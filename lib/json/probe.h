@@ -12,11 +12,25 @@ struct json_probe {
 	size_t key, value; /* after the key's opening quote; at the value */
 };
 
-/* False unless the input is text that starts with an object. */
-MUST_USE bool json_probe_start(struct json_probe *probe, struct input *in);
+/* False unless an object starts at an index. */
+MUST_USE bool json_probe_start_at(struct json_probe *probe, struct input *in, size_t index);
 
-/* Moves to the next key at any depth. False at the end of the lookahead, or of the text. */
+/* The same at the start of the text. */
+MUST_USE static inline bool
+json_probe_start(struct json_probe *probe, struct input *in)
+{
+	return json_probe_start_at(probe, in, probe_text_start(in));
+}
+
+/* Moves to the next key at any depth. False at the end of the object, the lookahead or the text. */
 MUST_USE bool json_probe_next(struct json_probe *probe);
+
+/* After the last key: whether the input or the lookahead ended before the object did. */
+static inline bool
+json_probe_ran_out(const struct json_probe *probe)
+{
+	return probe->depth && probe_byte(probe->in, probe->next - 1) < 0;
+}
 
 bool json_probe_is(const struct json_probe *probe, int depth, const char *key);
 

@@ -75,14 +75,14 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
     elif path.suffix == ".data" and number(data, 8, "Q") == 16:
         yield from walk(data, 16, perf_record)
     elif path.name.endswith(".perf.txt"):
-        # The first two lines show which fields there are, and the last line need not end.
-        yield from range(data.index(b")"))
-        yield from (at for at in range(1, len(data)) if b"\n" in data[at - 1:at + 1])
+        # An empty line ends a sample, but need not follow the last if its root is known, nor the only one.
+        yield from (line.end() for line in re.finditer(rb"\)\n", data[:data.index(b"\n\n") + 1]))
+        for gap in re.finditer(rb"\n\n", data):
+            yield from range(gap.start(), gap.end() + 1)
     elif path.suffix == ".folded":
         yield from (at for at in range(len(data)) if re.search(rb" [0-9]+\n?\Z", data[:at]))
     elif path.suffix == ".ftrace":
-        # The last line need not end, and a name or a number that is cut short is still one.
-        yield from range(len(data))
+        yield from (at for at in range(1, len(data)) if b"\n" in data[at - 1:at + 1])
     elif path.suffix in (".json", ".cpuprofile"):
         yield from range(len(data.rstrip()), len(data))
 

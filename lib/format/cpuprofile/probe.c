@@ -9,33 +9,46 @@ is_of_heap(const struct json_probe *probe)
 	    json_probe_is(probe, probe->depth, "selfSize");
 }
 
+/* The last two wrap a profile, as the inspector's protocol does. */
 static bool
-is_of_profile(const struct json_probe *probe)
+holds_nodes(const struct json_probe *probe)
 {
-	static const char *const keys[] = {"nodes", "head", "timeDeltas", "profile", "result"};
-
-	for (size_t i = 0; i < COUNT_OF(keys); i++) {
-		if (json_probe_is(probe, 1, keys[i]))
-			return true;
-	}
-	return json_probe_is(probe, 1, "samples") && is_digit(json_probe_element(probe));
+	return json_probe_is(probe, 1, "nodes") || json_probe_is(probe, 1, "head") ||
+	    json_probe_is(probe, 1, "profile") || json_probe_is(probe, 1, "result");
 }
 
+static bool
+is_of_node(const struct json_probe *probe)
+{
+	return json_probe_is(probe, probe->depth, "callFrame") ||
+	    json_probe_is(probe, probe->depth, "functionName");
+}
+
+/* Most of its keys are common words, so it takes two that agree. */
 enum evidence
 cpuprofile_probe(struct input *in)
 {
 	struct json_probe probe;
-	enum evidence evidence = EVIDENCE_WEAK;
+	bool has_nodes = false;
+	bool has_frames = false;
+	bool has_samples = false;
+	bool has_deltas = false;
 
 	if (!json_probe_start(&probe, in))
 		return EVIDENCE_NONE;
 	while (json_probe_next(&probe)) {
 		if (is_of_heap(&probe))
 			return EVIDENCE_NONE;
-		if (is_of_profile(&probe))
-			evidence = EVIDENCE_STRONG;
+		has_nodes |= holds_nodes(&probe);
+		has_frames |= is_of_node(&probe);
+		has_deltas |= json_probe_is(&probe, has_nodes ? probe.depth : 1, "timeDeltas");
+		has_samples |= json_probe_is(&probe, has_nodes ? probe.depth : 1, "samples") &&
+		    is_digit(json_probe_element(&probe));
 	}
-	return evidence;
+	return has_deltas || (has_nodes && has_frames) ||
+		(has_samples && (has_nodes || json_probe_ran_out(&probe)))
+	    ? EVIDENCE_STRONG
+	    : EVIDENCE_WEAK;
 }
 
 enum evidence

@@ -1,9 +1,12 @@
-#include "base/utf8.h"
+#include "base/table.h"
 #include "ev/fields.h"
 #include "ev/sample.h"
 #include "format/fold/fold.h"
 #include "format/fold/line.h"
 #include "io/lines.h"
+
+/* What stdio and a disk write at a time. */
+#define BLOCK_SIZE 4096
 
 struct decoder {
 	struct diag *diag;
@@ -12,24 +15,34 @@ struct decoder {
 	struct buf frames;
 	struct text unit;
 	int places;
-	bool has_two_counts, has_stacks;
+	bool has_two_counts;
 };
 
-/* A frame may end in a number too, so it takes every line in sight to show a second count. */
+/*
+ * A frame may end in a number too, so it takes every stack in sight to show a second count. One
+ * that comes twice shows that there is none, since a comparison has a line for each.
+ */
 static bool
 has_two_counts(struct input *in)
 {
-	size_t next = probe_text_start(in);
-	int lines = 0;
+	struct table stacks = table_new(1, in->diag);
+	size_t next = 0;
+	bool fits = true;
 
-	for (struct str line; probe_data_line(in, &next, &line) && next <= PROBE_LOOKAHEAD;
-	     lines++) {
-		for (int i = 0; i < 2; i++) {
-			if (!fold_take_count(&line).len)
-				return false;
-		}
+	for (struct str line;
+	     fits && probe_data_line(in, &next, &line) && next <= PROBE_LOOKAHEAD;) {
+		bool has_end = probe_byte(in, next - 1) == '\n';
+
+		if (!fold_take_count(&line).len)
+			continue;
+		if (fold_take_count(&line).len)
+			fits = table_add(&stacks, line, &fits) && fits;
+		else
+			fits = !has_end && table_count(&stacks) > 1;
 	}
-	return lines > 1;
+	fits &= table_count(&stacks) > 1;
+	table_free(&stacks);
+	return fits;
 }
 
 static bool
@@ -44,7 +57,8 @@ take_weight(struct decoder *decoder, struct str *line, ev_weight *weight)
 	int128 finer;
 	if (point && parse_scaled(count, decoder->places + 6, &finer) && finer != *weight * 1000000)
 		diag_note(decoder->diag, "fold.rounded_weights",
-		    "rounded a count to three places; -u s or -u ms keeps more of a time");
+		    "rounded a count to three places; fold2ev -u s or fold2ev -u ms keeps more of "
+		    "a time");
 	return true;
 }
 
@@ -60,7 +74,7 @@ take_line(struct decoder *decoder, struct str line)
 		    "there is a carriage return with no newline; skipped the line");
 		return;
 	}
-	if (!fold_trim_end(line).len || str_starts(line, STR("# ")))
+	if (!fold_trim_end(line).len || fold_is_comment(line))
 		return;
 	if (!take_weight(decoder, &line, &weight)) {
 		if (*line.ptr != '#')
@@ -72,9 +86,8 @@ take_line(struct decoder *decoder, struct str line)
 
 	bool has_before = decoder->has_two_counts && take_weight(decoder, &line, &before);
 	struct text frames = text_of(&decoder->frames, line);
-	decoder->has_stacks = true;
 	ev_stack_clear(stack);
-	for (struct text frame; ev_next_frame(&frames, &frame);)
+	for (struct text frame; line.len && ev_next_frame(&frames, &frame);)
 		ev_stack_add(stack, frame, TEXT(""), 0);
 	ev_stack_finish(stack, TEXT(""), weight, decoder->unit);
 	if (has_before)
@@ -85,24 +98,37 @@ take_line(struct decoder *decoder, struct str line)
 		ev_put(decoder->sink, &ev);
 }
 
+/* Some writers leave out the last newline, so a cut needs another sign. */
+static bool
+is_cut(const struct decoder *decoder, const struct input *in, struct str line)
+{
+	if (!fold_trim_end(line).len || *line.ptr == '#')
+		return false;
+	return !fold_take_count(&line).len ||
+	    (decoder->has_two_counts && !fold_take_count(&line).len) ||
+	    input_offset(in) % BLOCK_SIZE == 0 || (in->is_packed && in->diag->status != STATUS_OK);
+}
+
 void
 fold_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
 	const struct fold_options *options = EV_OPTIONS(struct fold_options, given);
 	struct buf unit = buf_new(in->diag);
-	uint64_t number = 0;
+	struct line line = {.number = input_lines_read(in)};
 	struct decoder decoder = {in->diag, sink, ev_stack_new(in->diag), buf_new(in->diag),
 	    text_of(&unit, str_from(options->unit)), .has_two_counts = has_two_counts(in)};
 
 	decoder.places = ev_take_unit(&decoder.unit);
+	input_nowhere(in);
 	if (decoder.has_two_counts)
 		diag_note(in->diag, "fold.two_counts",
 		    "each line has two counts; took the second, and kept the first as \"before\"");
-	for (struct str line; input_next_line(in, &number, &line);)
-		take_line(&decoder, line);
-	input_nowhere(in);
-	if (!decoder.has_stacks)
-		diag_fail(in->diag, "this is not folded stacks: no line has a stack and a count");
+	while (input_next_line(in, &line)) {
+		if (!line.has_end && is_cut(&decoder, in, line.text))
+			input_skip_cut_line(in, "fold.cut_input");
+		else
+			take_line(&decoder, line.text);
+	}
 	ev_stack_free(&decoder.stack);
 	buf_free(&decoder.frames);
 	buf_free(&unit);

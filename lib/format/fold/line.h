@@ -13,7 +13,13 @@ fold_trim_end(struct str s)
 	return s;
 }
 
-/* Takes the last word off a line, if it is a number and not the only word. Else it is empty. */
+static inline bool
+fold_is_comment(struct str line)
+{
+	return str_starts(line, STR("# "));
+}
+
+/* Takes the last word off a line, if it is a number with a blank before it. Else it is empty. */
 static inline struct str
 fold_take_count(struct str *line)
 {
@@ -26,7 +32,7 @@ fold_take_count(struct str *line)
 	struct str count = str_after(rest, start);
 	struct str stack = fold_trim_end((struct str){rest.ptr, start});
 	int128 value;
-	if (!stack.len || stack.len == start || !parse_scaled(count, 0, &value))
+	if (stack.len == start || !parse_scaled(count, 0, &value))
 		return (struct str){0};
 	*line = stack;
 	return count;

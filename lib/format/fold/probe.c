@@ -4,41 +4,73 @@
 #define LINES_TO_SEE 32
 #define SURE_LINES 3
 
+/* In a program's text a blank follows a semicolon. */
+static bool
+has_frames(struct str stack)
+{
+	for (size_t i = 1; i < stack.len; i++) {
+		if (stack.ptr[i - 1] == ';' && stack.ptr[i] != ' ')
+			return true;
+	}
+	return false;
+}
+
+/* As a row of a table has not: it has no word, or several numbers. */
+static bool
+is_name(struct str stack)
+{
+	size_t i = 0;
+
+	while (i < stack.len && !is_letter(stack.ptr[i]) && (unsigned char)stack.ptr[i] < 0x80)
+		i++;
+	if (i == stack.len)
+		return false;
+	fold_take_count(&stack); /* as in "thread 12" */
+	return !fold_take_count(&stack).len;
+}
+
+/* A line that is too long to see the end of has no quotes, unless it is a program's text. */
+static enum evidence
+probe_long_line(struct str line)
+{
+	if (!has_frames(line))
+		return EVIDENCE_NONE;
+	return memchr(line.ptr, '"', line.len) ? EVIDENCE_WEAK : EVIDENCE_STRONG;
+}
+
 /*
- * Lines that end in a number are common, so only semicolons make the evidence strong. A first line
- * that is no stack leaves it weak, unless most that follow have frames. One that is too long to
- * see the end of is taken for a stack, unless it has quotes, as a program's text would.
+ * Lines that end in a number are common, so only semicolons make the evidence strong. Those of a
+ * terminal's colors do not count.
  */
 enum evidence
 fold_probe(struct input *in)
 {
-	size_t next = probe_text_start(in);
-	int lines = 0;
 	int stacks = 0;
-	int with_frames = 0;
-	bool has_tabs = false;
+	int others = 0;
+	int names = 0;
+	bool saw_frames = false;
+	size_t next = 0;
+	struct str line;
 
-	for (struct str line; lines < LINES_TO_SEE && probe_data_line(in, &next, &line);) {
-		bool has_frames = memchr(line.ptr, ';', line.len);
+	if (!probe_line(in, &next, &line) || fold_is_comment(line) ||
+	    memchr(line.ptr, '\033', line.len))
+		return EVIDENCE_NONE;
+	if (next > PROBE_LOOKAHEAD)
+		return probe_long_line(line);
+	if (!fold_take_count(&line).len)
+		return EVIDENCE_NONE;
+	for (next = 0; stacks + others < (saw_frames ? SURE_LINES : LINES_TO_SEE) &&
+	     probe_data_line(in, &next, &line) && next <= PROBE_LOOKAHEAD;) {
+		bool is_stack = fold_take_count(&line).len;
 
-		if (next > PROBE_LOOKAHEAD && lines)
-			break;
-		if (next > PROBE_LOOKAHEAD)
-			return !has_frames		      ? EVIDENCE_NONE
-			    : memchr(line.ptr, '"', line.len) ? EVIDENCE_WEAK
-							      : EVIDENCE_FAIR;
-		lines++;
-		has_tabs |= memchr(line.ptr, '\t', line.len) != NULL;
-		if (fold_take_count(&line).len) {
-			stacks++;
-			with_frames += has_frames;
-		}
-		if (lines >= SURE_LINES && stacks == lines && with_frames && !has_tabs)
-			break;
+		if (memchr(line.ptr, '\t', line.len) || (!is_stack && !saw_frames))
+			return EVIDENCE_WEAK;
+		stacks += is_stack;
+		others += !is_stack;
+		names += is_stack && is_name(line);
+		saw_frames |= is_stack && has_frames(line);
 	}
-	if (stacks == lines && with_frames && !has_tabs)
-		return EVIDENCE_STRONG;
-	if ((stacks == lines && lines > 1 && !has_tabs) || 2 * with_frames > lines)
-		return EVIDENCE_FAIR;
-	return stacks ? EVIDENCE_WEAK : EVIDENCE_NONE;
+	if (saw_frames)
+		return stacks >= others ? EVIDENCE_STRONG : EVIDENCE_WEAK;
+	return names > 1 && 2 * names > stacks ? EVIDENCE_FAIR : EVIDENCE_WEAK;
 }

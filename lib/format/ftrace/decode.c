@@ -3,6 +3,7 @@
 
 #include "format/ftrace/reader.h"
 #include "io/codec.h"
+#include "io/lines.h"
 
 #define ZLIB_FIRST_BYTE 0x78
 #define UNPACKED_SIZE (64 * KIB)
@@ -37,6 +38,7 @@ ftrace_feed_open(const struct ftrace_options *options, struct input *in, struct 
 		return NULL;
 	feed->in = in;
 	feed->embedded = options->embedded;
+	feed->line_count = input_lines_read(in);
 	feed->reader = ftrace_reader_new(options, sink, in->diag);
 	feed->partial = feed->packed = feed->unpacked = buf_new(in->diag);
 	return feed;
@@ -49,6 +51,7 @@ read_line(struct ftrace_feed *feed, struct str line)
 
 	for (; line.len && line.ptr[line.len - 1] == '\r'; returns++)
 		line.len--;
+	line = ftrace_trim_end(line);
 	if (!feed->embedded)
 		input_at_line(feed->in, ++feed->line_count);
 	ftrace_read_line(&feed->reader, line);
@@ -148,6 +151,19 @@ ftrace_feed_add(struct ftrace_feed *feed, struct str piece)
 		read_packed(feed, without_added_returns(feed, piece));
 }
 
+/* It has no newline. Compressed text and a string of JSON have end marks of their own. */
+static void
+read_last_line(struct ftrace_feed *feed, struct str line)
+{
+	if (feed->stage == STAGE_PACKED || (feed->embedded && input_need(feed->in, 1)) ||
+	    str_ends(line, STR("\r")) || ftrace_is_whole_line(&feed->reader, line)) {
+		read_line(feed, line);
+	} else if (!feed->embedded && !feed->reader.is_page) {
+		input_at_line(feed->in, ++feed->line_count);
+		input_skip_cut_line(feed->in, "ftrace.cut_input");
+	}
+}
+
 void
 ftrace_feed_finish(struct ftrace_feed *feed)
 {
@@ -158,7 +174,7 @@ ftrace_feed_finish(struct ftrace_feed *feed)
 	if (feed->stage == STAGE_PACKED && !unpacker_at_boundary(feed->unpacker))
 		report_packing(feed, "it is cut short");
 	if (feed->partial.len && !feed->in->diag->stopped)
-		read_line(feed, buf_str(&feed->partial));
+		read_last_line(feed, buf_str(&feed->partial));
 	ftrace_check_end(&feed->reader);
 	if (!feed->embedded)
 		input_nowhere(feed->in);

@@ -14,6 +14,7 @@ typedef bool syntax(struct reading *reading, struct str body);
 struct type {
 	const struct ftrace_kind *kind;
 	syntax *read;
+	bool has_own_letters, has_old_bits; /* as the states of trace-cmd's switches have shown */
 
 	/* The keys of its last line, which spares looking them up. */
 	struct {
@@ -160,6 +161,30 @@ read_short_task(struct reading *reading, struct str text, const char *const keys
 	return str_past(str_after(text, open), STR("]"));
 }
 
+/*
+ * Before 1.8, libtraceevent had its own letters for the kernel's bits: "SDTtZXxW". Since Linux 4.14
+ * those bits mean "SDTtXZPI". Only an older kernel has "W" in a set, and there it means killable.
+ */
+static struct str
+kernel_letters(struct type *type, struct str state)
+{
+	static const char own[] = "ZXxW";
+	static const char meant[] = "XZPI";
+
+	if (str_ends(state, STR("|W"))) {
+		type->has_old_bits = true;
+		return str_equal(state, STR("D|W")) ? STR("D|K") : state;
+	}
+	if (state.len != 1 || type->has_old_bits)
+		return state;
+	type->has_own_letters |= *state.ptr == 'W' || *state.ptr == 'x';
+	for (size_t i = 0; type->has_own_letters && own[i]; i++) {
+		if (*state.ptr == own[i])
+			return (struct str){&meant[i], 1};
+	}
+	return state;
+}
+
 static bool
 read_switch(struct reading *reading, struct str body)
 {
@@ -175,7 +200,7 @@ read_switch(struct reading *reading, struct str body)
 
 	struct str state =
 	    read_short_task(reading, str_between(body.ptr, next.ptr - strlen(" ==> ")), before);
-	set_value(reading, STR("prev_state"), str_trim_start(state));
+	set_value(reading, STR("prev_state"), kernel_letters(reading->type, str_trim_start(state)));
 	return state.ptr && read_short_task(reading, next, after).ptr;
 }
 
@@ -294,6 +319,30 @@ spell_fields(struct ftrace_events *events, struct str body)
 		add_argument(
 		    &events->fields, text_of(&events->name, key), next_value(&body, &next, false));
 	return text_in(&events->fields);
+}
+
+/* The name in a marker, and most numbers, could always go on. */
+bool
+ftrace_has_last_field(const struct ftrace_line *line)
+{
+	syntax *read = type_named(line->name).read;
+	struct str start = line->body;
+	uint64_t number;
+
+	while (start.len && is_digit(start.ptr[start.len - 1]))
+		start.len--;
+
+	struct str digits = str_after(line->body, start.len);
+	if (read == read_switch)
+		return (str_ends(start, STR(" next_prio=")) && digits.len == 3) ||
+		    (!str_starts(start, STR("prev_comm=")) && str_past(start, STR(" ==> ")).ptr &&
+			str_ends(line->body, STR("]")));
+	if (read == read_wakeup)
+		return (str_ends(start, STR(" target_cpu=")) || str_ends(start, STR(" CPU:"))) &&
+		    digits.len >= 3;
+	return read == read_marker &&
+	    (str_equal(start, STR("E|")) || str_ends(start, STR(": E|"))) &&
+	    parse_uint(digits, &number) && number == (line->pid ? line->pid : line->tid);
 }
 
 bool

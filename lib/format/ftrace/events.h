@@ -18,4 +18,7 @@ void ftrace_events_free(struct ftrace_events *events);
 MUST_USE bool ftrace_play_line(
     struct ftrace_events *events, struct ftrace_model *model, const struct ftrace_line *line);
 
+/* Whether an event ends in a field that is its last, and that could be no longer. */
+bool ftrace_has_last_field(const struct ftrace_line *line);
+
 #endif

@@ -163,11 +163,17 @@ ftrace_parse_loss(struct str text, uint16_t *cpu, uint64_t *count)
 }
 
 bool
+ftrace_is_idle_cpu(struct str text)
+{
+	return str_starts(text, STR("CPU ")) && str_ends(text, STR(" is empty"));
+}
+
+bool
 ftrace_is_report_header(struct str text)
 {
 	return (str_starts(text, STR("cpus=")) && str_digits(str_past(text, STR("="))).len) ||
 	    (str_starts(text, STR("version = ")) && str_digits(str_past(text, STR("= "))).len) ||
-	    (str_starts(text, STR("CPU ")) && str_ends(text, STR(" is empty")));
+	    ftrace_is_idle_cpu(text);
 }
 
 bool

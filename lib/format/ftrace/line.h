@@ -22,7 +22,10 @@ MUST_USE bool ftrace_parse_event(struct str text, struct ftrace_line *line);
 /* "CPU:3 [LOST 120 EVENTS]", or trace-cmd's "CPU:3 [EVENTS DROPPED]". The count may be 0. */
 MUST_USE bool ftrace_parse_loss(struct str text, uint16_t *cpu, uint64_t *count);
 
-/* Whether it is one that trace-cmd writes before its events. */
+/* "CPU 3 is empty" */
+bool ftrace_is_idle_cpu(struct str text);
+
+/* Whether it is one that trace-cmd writes before its events, as that is. */
 bool ftrace_is_report_header(struct str text);
 
 /* Whether it is one of the messages that adb and atrace write before "TRACE:". */
@@ -33,6 +36,16 @@ str_trim_start(struct str s)
 {
 	while (s.len && (*s.ptr == ' ' || *s.ptr == '\t'))
 		s = str_after(s, 1);
+	return s;
+}
+
+/* Less the returns that a terminal adds, and the blanks that a copy from one has. */
+static inline struct str
+ftrace_trim_end(struct str s)
+{
+	while (s.len &&
+	    (s.ptr[s.len - 1] == ' ' || s.ptr[s.len - 1] == '\t' || s.ptr[s.len - 1] == '\r'))
+		s.len--;
 	return s;
 }
 

@@ -90,7 +90,8 @@ read_other_line(struct ftrace_reader *reader, struct str line)
 	else if (ftrace_is_report_header(line) || str_ends(line, STR("TRACE:")))
 		reader->is_finished = true;
 	else if (str_starts(str_trim_start(line), STR("=> ")))
-		diag_warn(reader->diag, "ftrace.stack_frames", "skipped a frame of a stack trace");
+		diag_skip(
+		    reader->diag, "ftrace.stack_frames", 1, "skipped a frame of a stack trace");
 	else if (str_trim_start(line).len && !ftrace_is_message(line))
 		report_bad_line(reader, line);
 }
@@ -161,9 +162,8 @@ section_starting(struct ftrace_reader *reader, struct str line)
 		return SECTION_TASKS;
 	if (str_starts(line, STR("#")) || ftrace_parse_event(line, &event))
 		return SECTION_EVENTS;
-	diag_warn(reader->diag, "ftrace.page_sections",
-	    "skipped a part of the page that is not ftrace%s",
-	    *start.ptr == '{' || *start.ptr == '[' ? ", but JSON, which json2ev reads" : "");
+	diag_skip(reader->diag, "ftrace.page_sections", 1,
+	    "skipped a part of the page that is not ftrace");
 	return SECTION_SKIPPED;
 }
 
@@ -217,6 +217,16 @@ ftrace_read_line(struct ftrace_reader *reader, struct str line)
 		read_page_line(reader, line);
 	else
 		read_event_line(reader, line);
+}
+
+bool
+ftrace_is_whole_line(const struct ftrace_reader *reader, struct str line)
+{
+	struct ftrace_line event;
+
+	if (reader->is_page)
+		return str_ends(line, STR("</script>")) || str_ends(line, STR("\\n\";"));
+	return ftrace_parse_event(line, &event) && ftrace_has_last_field(&event);
 }
 
 void

@@ -35,6 +35,9 @@ struct ftrace_reader ftrace_reader_new(
 /* A line has no line end. */
 void ftrace_read_line(struct ftrace_reader *reader, struct str line);
 
+/* Whether a line shows by itself that nothing is missing from its end. */
+bool ftrace_is_whole_line(const struct ftrace_reader *reader, struct str line);
+
 /* Reports a page that has been cut. */
 void ftrace_check_end(struct ftrace_reader *reader);
 

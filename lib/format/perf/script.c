@@ -1,12 +1,16 @@
 /* The text of perf script, to samples. script_line.h has the form of its lines. */
+#include <stdlib.h>
+
 #include "base/limits.h"
 #include "base/table.h"
-#include "base/utf8.h"
 #include "ev/fields.h"
 #include "format/perf/frames.h"
 #include "format/perf/script_line.h"
 #include "format/perf/switches.h"
+#include "io/lines.h"
 #include "model/symbols/demangle.h"
+
+#define MOST_ROOTS 4096
 
 /* Where a frame's texts end in the reader's `texts`. They start where the last frame's ended. */
 struct frame {
@@ -17,9 +21,14 @@ struct reader {
 	struct input *in;
 	struct ev_sink *sink;
 	const struct perf_options *options;
-	uint64_t line_number, unresolved, unmapped;
+	struct line line;
 	ev_time latest;
-	bool knows_layout, has_times, has_files; /* as the samples so far */
+	uint64_t unresolved, unmapped;
+
+	/* What the samples so far have shown. */
+	struct table roots; /* the outermost frames of their chains */
+	bool saw_sample, has_times, has_files, has_chains;
+	bool has_gaps; /* an empty line after a chain */
 
 	/* The sample that is being read. */
 	bool is_open, is_whole; /* whole: it is one even if no frame follows */
@@ -30,30 +39,11 @@ struct reader {
 
 	struct ev_stack stack;
 	struct perf_switches switches;
-	struct ev_digits pid_digits, tid_digits;
-	struct table names; /* of bufs: the last that was given out, by pid and tid */
+	struct perf_threads threads;
+	struct ev_digits pid_digits;
 	struct table demangled; /* of bufs */
 	struct buf scratch;
 };
-
-static void
-give_name(struct reader *reader, const struct perf_origin *origin)
-{
-	const uint32_t key[] = {origin->pid, origin->tid};
-	struct buf *given = table_add(&reader->names, STR_OF(key), NULL);
-
-	if (!given || !origin->name.len || text_equal(text_in(given), origin->name))
-		return;
-	given->diag = reader->in->diag;
-	text_keep(given, origin->name);
-
-	struct ev ev = ev_new(EV_PROCESS_NAME, origin->process, TEXT(""), origin->name);
-	if (origin->pid == origin->tid)
-		ev_put(reader->sink, &ev);
-	ev.kind = EV_TRACK_NAME;
-	ev.track = origin->track;
-	ev_put(reader->sink, &ev);
-}
 
 /* With no tid, the threads of one name share a track. */
 static struct perf_origin
@@ -62,15 +52,18 @@ origin_of(struct reader *reader, const struct script_heading *heading)
 	struct perf_origin origin = {heading->time, heading->pid, heading->tid, heading->cpu,
 	    .name = text_in(&reader->comm)};
 
-	reader->latest = MAX(reader->latest, heading->time);
+	if (heading->time <= EV_TIME_MAX)
+		reader->latest = MAX(reader->latest, heading->time);
+	if (heading->tid != PERF_NONE) {
+		perf_set_thread(&origin,
+		    perf_threads_find_named(
+			&reader->threads, heading->pid, heading->tid, origin.name));
+		return origin;
+	}
 	if (heading->pid != PERF_NONE)
 		origin.process = ev_id(&reader->pid_digits, heading->pid);
-	if (heading->tid != PERF_NONE) {
-		origin.track = ev_id(&reader->tid_digits, heading->tid);
-		give_name(reader, &origin);
-	} else if (origin.name.len) {
+	if (origin.name.len)
 		origin.track = ev_label(&reader->scratch, origin.name);
-	}
 	return origin;
 }
 
@@ -93,7 +86,10 @@ put_sample(struct reader *reader)
 	const struct script_heading *heading = &reader->heading;
 	struct perf_origin origin = origin_of(reader, heading);
 	struct ev_stack *stack = &reader->stack;
+	bool is_off_cpu = perf_is_off_cpu(text_in(&reader->event));
 
+	if (is_off_cpu)
+		origin.time = perf_sleep_start(heading->time, heading->period, reader->latest);
 	ev_stack_clear(stack);
 	for (size_t i = BUF_COUNT(&reader->frames, struct frame); i-- > 0;) {
 		const char *texts = reader->texts.data;
@@ -106,8 +102,9 @@ put_sample(struct reader *reader)
 		    0);
 	}
 	perf_finish_stack(stack,
-	    &(struct perf_weight){text_in(&reader->event), counts_time(buf_str(&reader->event)),
-		heading->has_period, heading->period},
+	    &(struct perf_weight){text_in(&reader->event),
+		is_off_cpu || counts_time(buf_str(&reader->event)), heading->has_period,
+		heading->period},
 	    heading->cpu);
 	if (reader->details.len)
 		ev_add_text(&stack->fields, TEXT("details"), text_in(&reader->details));
@@ -122,13 +119,33 @@ report_bad_line(struct reader *reader, uint64_t number)
 	    "this line is neither a sample's heading nor one of its frames; skipped it");
 }
 
+/* The name of the outermost frame so far. */
+static struct str
+last_frame(const struct reader *reader)
+{
+	const struct frame *last = BUF_LAST(&reader->frames, struct frame);
+	size_t start = BUF_COUNT(&reader->frames, struct frame) > 1 ? last[-1].source_end : 0;
+
+	return (struct str){reader->texts.data + start, last->name_end - start};
+}
+
+static bool
+has_chain(const struct reader *reader)
+{
+	return reader->frames.len && !reader->heading.has_frame;
+}
+
 static void
 end_sample(struct reader *reader)
 {
 	if (reader->is_open && (reader->is_whole || reader->frames.len) &&
 	    !reader->in->diag->stopped) {
-		reader->knows_layout = true;
 		reader->has_times = reader->heading.has_time;
+		reader->saw_sample = true;
+		reader->has_chains |= has_chain(reader);
+		if (has_chain(reader) && table_count(&reader->roots) < MOST_ROOTS &&
+		    !table_add(&reader->roots, last_frame(reader), NULL))
+			return;
 		put_sample(reader);
 	} else if (reader->is_open) {
 		report_bad_line(reader, reader->heading_line);
@@ -187,7 +204,7 @@ start_sample(struct reader *reader, const struct script_heading *heading)
 {
 	reader->is_open = true;
 	reader->is_whole = heading->has_time || (heading->event.len && heading->has_tid);
-	reader->heading_line = reader->line_number;
+	reader->heading_line = reader->line.number;
 	reader->heading = *heading;
 	text_of(&reader->comm, heading->comm);
 	text_of(&reader->event, heading->event);
@@ -251,16 +268,19 @@ take_heading(struct reader *reader, struct str line, struct script_heading *head
 {
 	const struct str mark = STR("PERF_RECORD_");
 	struct str start = heading->event.len ? heading->event : heading->details;
+	bool is_record = str_starts(start, mark) || str_starts(line, mark);
 
+	/* A warning can land inside a call chain, which then goes on. */
+	if (!is_record && !heading->has_time &&
+	    (reader->has_times || (reader->is_open && reader->heading.has_time))) {
+		report_bad_line(reader, reader->line.number);
+		return;
+	}
 	end_sample(reader);
 	if (str_starts(start, mark)) {
 		take_record(reader, heading,
 		    script_trim(str_between(start.ptr + mark.len, line.ptr + line.len)));
-	} else if (str_starts(line, mark)) {
-		return;
-	} else if (reader->knows_layout && reader->has_times && !heading->has_time) {
-		report_bad_line(reader, reader->line_number);
-	} else {
+	} else if (!is_record) {
 		start_sample(reader, heading);
 		if (heading->has_frame)
 			add_frame(reader, &heading->frame);
@@ -276,7 +296,7 @@ take_frame(struct reader *reader, const struct script_frame *frame)
 		reader->frames.len = reader->texts.len = 0;
 	}
 	if (!reader->is_open && reader->has_times) {
-		report_bad_line(reader, reader->line_number);
+		report_bad_line(reader, reader->line.number);
 		return;
 	}
 	if (!reader->is_open)
@@ -318,6 +338,7 @@ take_line(struct reader *reader, struct str line)
 		return;
 	}
 	if (!script_trim(line).len) {
+		reader->has_gaps |= has_chain(reader);
 		end_sample(reader);
 		return;
 	}
@@ -327,54 +348,73 @@ take_line(struct reader *reader, struct str line)
 	if (!heading.has_time && take_source(reader, line))
 		return;
 
-	/* An editor or a web page may have turned a frame's tab into blanks. */
-	bool may_be_frame = *line.ptr == ' ' && !heading.has_time && reader->is_open &&
-	    !reader->heading.has_frame && (reader->heading.has_time || !heading.event.len);
-	if (may_be_frame && script_parse_frame(line, &frame))
+	/* An editor or a web page may have turned a frame's tab into blanks, or taken it away. */
+	bool may_be_frame = !heading.has_time && reader->is_open && !reader->heading.has_frame;
+	if (may_be_frame && script_parse_frame(line, &frame) &&
+	    (reader->heading.has_time || !heading.event.len) &&
+	    (*line.ptr == ' ' || frame.names_file || strspn(line.ptr, "0123456789abcdef") >= 4))
 		take_frame(reader, &frame);
 	else
 		take_heading(reader, line, &heading);
 }
 
-/* A last line with no newline is whole unless it lacks the end that the others have. */
-static void
-take_last_line(struct reader *reader, struct str line)
+/* Whether a line with no newline has the end that only a whole one has: its file, or a known root.
+ */
+static bool
+is_whole_line(const struct reader *reader, struct str line)
 {
-	bool has_file = reader->has_files || (reader->is_open && memchr(line.ptr, '(', line.len));
+	struct script_heading heading;
+	struct script_frame frame;
 
-	if (take_source(reader, line))
-		return;
-	if (has_file && line.len && *line.ptr != '#' && !str_ends(script_trim(line), STR(")")))
-		diag_damage(reader->in->diag, "perf.cut_input",
-		    "the text ends inside a line, so the last sample may lack its outer frames");
-	else
-		take_line(reader, line);
+	script_parse_heading(line, &heading);
+	if (*line.ptr == '#' && !heading.has_time)
+		return true;
+	if (heading.has_frame || heading.has_time)
+		return heading.has_frame && heading.frame.names_file;
+	return script_parse_frame(line, &frame) &&
+	    (frame.names_file || (!reader->has_files && table_find(&reader->roots, frame.symbol)));
+}
+
+/*
+ * perf ends each call chain with an empty line, but editors take the last one off. So a chain is
+ * also whole at the root of an earlier one, or at a newline in a text that has no such lines.
+ */
+static bool
+is_whole_sample(const struct reader *reader)
+{
+	if (!has_chain(reader))
+		return reader->heading.has_frame ||
+		    (!reader->has_chains && (reader->saw_sample || reader->details.len));
+	return (!reader->has_gaps && reader->line.has_end) ||
+	    table_find(&reader->roots, last_frame(reader));
+}
+
+static void
+skip_cut_sample(struct reader *reader)
+{
+	diag_damage(reader->in->diag, "perf.cut_input",
+	    "the text ends inside a sample, or lacks the line ends after it; skipped that sample");
+	reader->is_open = false;
 }
 
 static void
 read_lines(struct reader *reader)
 {
-	struct input *in = reader->in;
+	struct line *line = &reader->line;
 
-	input_accept(in, STR(UTF8_BOM));
-	for (size_t searched = 0; input_need(in, 1) && !in->diag->stopped;) {
-		const char *end = memchr(in->at + searched, '\n', input_left(in) - searched);
-
-		input_at_line(in, reader->line_number + 1);
-		searched = end ? 0 : input_left(in);
-		if (searched > LIMIT_LINE)
-			diag_fail_limit(in->diag, "a line", LIMIT_LINE);
-		if (!end && input_more(in))
+	while (input_next_line(reader->in, line)) {
+		if (line->has_end || (line->text.len && is_whole_line(reader, line->text))) {
+			take_line(reader, line->text);
 			continue;
-
-		struct str line = str_without(str_between(in->at, end ? end : in->end), STR("\r"));
-		in->at = end ? end + 1 : in->end;
-		reader->line_number++;
-		if (end)
-			take_line(reader, line);
-		else
-			take_last_line(reader, line);
+		}
+		/* The line is a frame of the open sample, or else starts the next. */
+		if (!str_starts(line->text, STR("\t")) && !has_chain(reader) &&
+		    is_whole_sample(reader))
+			end_sample(reader);
+		skip_cut_sample(reader);
 	}
+	if (reader->is_open && !is_whole_sample(reader))
+		skip_cut_sample(reader);
 	end_sample(reader);
 }
 
@@ -382,27 +422,31 @@ void
 perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct diag *diag = in->diag;
-	struct reader reader = {in, sink, EV_OPTIONS(struct perf_options, options),
+	struct reader *reader = allocate(diag, sizeof *reader);
+
+	if (!reader)
+		return;
+	*reader = (struct reader){in, sink, EV_OPTIONS(struct perf_options, options),
+	    .line.number = input_lines_read(in), .roots = table_new(1, diag),
 	    .stack = ev_stack_new(diag), .switches = {sink, diag},
-	    .names = table_new(sizeof(struct buf), diag),
 	    .demangled = table_new(sizeof(struct buf), diag)};
-	struct buf *const bufs[] = {&reader.comm, &reader.event, &reader.details, &reader.frames,
-	    &reader.texts, &reader.scratch};
+	perf_threads_init(&reader->threads, sink, diag);
+
+	struct buf *const bufs[] = {&reader->comm, &reader->event, &reader->details,
+	    &reader->frames, &reader->texts, &reader->scratch};
 
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		*bufs[i] = buf_new(diag);
-	read_lines(&reader);
+	read_lines(reader);
 	input_nowhere(in);
-	perf_switches_finish(&reader.switches, reader.latest);
-	if (reader.unresolved) {
-		diag_note(diag, "perf.unresolved_frames",
-		    "a frame for which perf found no function is shown by file and address");
-		diag_count_note(diag, "perf.unresolved_frames", reader.unresolved - 1);
-	}
-	diag_count_note(diag, "perf.unmapped_frames", reader.unmapped);
+	perf_switches_finish(&reader->switches, reader->latest);
+	diag_count_note(diag, "perf.unresolved_frames", reader->unresolved);
+	diag_count_note(diag, "perf.unmapped_frames", reader->unmapped);
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
-	ev_stack_free(&reader.stack);
-	table_free_bufs(&reader.names);
-	table_free_bufs(&reader.demangled);
+	ev_stack_free(&reader->stack);
+	perf_threads_free(&reader->threads);
+	table_free(&reader->roots);
+	table_free_bufs(&reader->demangled);
+	free(reader);
 }

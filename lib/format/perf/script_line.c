@@ -59,19 +59,18 @@ last_word(struct str s)
 	return (struct word){str_after(s, start), s.len - trim_end((struct str){s.ptr, start}).len};
 }
 
-/* Without "0x". */
+/* Consumes a word of hex digits, which has no "0x". */
 static bool
-parse_address(struct str word, uint64_t *value)
+take_address(struct str *s, uint64_t *address)
 {
-	*value = 0;
-	for (size_t i = 0; i < word.len; i++) {
-		int digit = hex_value(word.ptr[i]);
+	uint64_t value = 0;
+	size_t len = 0;
 
-		if (digit < 0)
-			return false;
-		*value = *value << 4 | (uint64_t)digit;
-	}
-	return word.len && word.len <= 16;
+	for (int digit; len < s->len && (digit = hex_value(s->ptr[len])) >= 0; len++)
+		value = value << 4 | (uint64_t)digit;
+	*address = value;
+	*s = str_after(*s, len);
+	return len && len <= 16 && (!s->len || is_blank(*s->ptr));
 }
 
 /* Less "+0x1f". */
@@ -86,25 +85,42 @@ without_offset(struct str s)
 								: s;
 }
 
-/* Takes " (FILE)" off the end. Both a symbol and a file may have brackets of their own. */
-static bool
-take_file(struct str *s, struct str *file)
+/* The index of the bracket that the last byte closes, or 0. What is inside may have its own. */
+static size_t
+find_opening(struct str s)
 {
 	size_t depth = 0;
 
-	if (!str_ends(*s, STR(")")))
-		return false;
-	for (size_t at = s->len; at-- > 1;) {
-		depth += s->ptr[at] == ')';
-		if (s->ptr[at] != '(' || --depth)
-			continue;
-		if (!is_blank(s->ptr[at - 1]))
-			break;
-		*file = str_between(s->ptr + at + 1, s->ptr + s->len - 1);
-		s->len = at;
-		return true;
+	if (!str_ends(s, STR(")")))
+		return 0;
+	for (size_t at = s.len; at-- > 1;) {
+		depth += s.ptr[at] == ')';
+		if (s.ptr[at] == '(' && !--depth)
+			return at;
 	}
-	return false;
+	return 0;
+}
+
+/* Takes " (FILE)" off the end. */
+static bool
+take_file(struct str *s, struct str *file)
+{
+	size_t at = find_opening(*s);
+
+	if (!at || !is_blank(s->ptr[at - 1]))
+		return false;
+	*file = str_between(s->ptr + at + 1, s->ptr + s->len - 1);
+	s->len = at;
+	return true;
+}
+
+/* As perf names a function. */
+static struct str
+without_parameters(struct str symbol)
+{
+	size_t at = find_opening(str_without(symbol, STR(" const")));
+
+	return at && !is_blank(symbol.ptr[at - 1]) ? (struct str){symbol.ptr, at} : symbol;
 }
 
 static struct str
@@ -117,15 +133,17 @@ if_known(struct str s)
 bool
 script_parse_frame(struct str line, struct script_frame *frame)
 {
-	struct word address = first_word(line);
-	struct str rest = trim_end(str_after(line, address.width));
+	struct str rest = trim_start(line);
 	struct str file = {0};
 
-	if (!parse_address(address.text, &frame->address))
+	if (!take_address(&rest, &frame->address))
 		return false;
+	rest = trim_end(rest);
 	frame->names_file = take_file(&rest, &file);
 	frame->file = if_known(file);
 	frame->symbol = without_offset(script_trim(rest));
+	if (str_starts(rest, STR("\t"))) /* as older versions of simpleperf have it */
+		frame->symbol = without_parameters(frame->symbol);
 	if (str_equal(frame->symbol, STR("[unknown]")))
 		frame->symbol.len = 0;
 	return true;
@@ -221,7 +239,7 @@ take_frame(struct str s, bool may_be_first, struct script_heading *heading)
 
 		if ((is_in_column ? has_file || index < 2 || !may_be_first
 				  : has_file && !index && may_be_first) &&
-		    parse_address(word.text, &address))
+		    take_address(&word.text, &address))
 			frame = rest;
 		rest = str_after(rest, word.width);
 	}

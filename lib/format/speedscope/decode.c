@@ -298,6 +298,30 @@ take_event(struct decoder *decoder, json_token *event)
 		close_frame(decoder, index);
 }
 
+/* In a file that is cut they may have closed at any time, and so stay open. */
+static void
+close_at_end(struct decoder *decoder, const struct outline_profile *profile)
+{
+	struct text value = outline_text(&decoder->outline, profile->end);
+	ev_weight end;
+	bool has_end = !decoder->walk.lost &&
+	    parse_scaled(text_str(value), decoder->places, &end) && end >= decoder->now &&
+	    end <= EV_TIME_MAX;
+
+	if (has_end)
+		advance(decoder, end);
+	while (decoder->open.len) {
+		uint32_t index = pop_frame(decoder);
+
+		if (!decoder->walk.lost)
+			diag_note(decoder->diag, "speedscope.unclosed_frames",
+			    "a frame is never closed; it lasts until %s",
+			    has_end ? "the profile's \"endValue\"" : "the last event");
+		if (has_end)
+			put_edge(decoder, EV_END, index);
+	}
+}
+
 static void
 put_evented(struct decoder *decoder, const struct outline_profile *profile)
 {
@@ -316,8 +340,7 @@ put_evented(struct decoder *decoder, const struct outline_profile *profile)
 		if (event || (event = json_walk_salvage(walk, "an event", STR("at"))))
 			take_event(decoder, event);
 	}
-	while (decoder->open.len)
-		pop_frame(decoder);
+	close_at_end(decoder, profile);
 }
 
 static void
@@ -372,10 +395,14 @@ void
 speedscope_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct diag *diag = in->diag;
+	uint64_t start = input_offset(in);
 
 	(void)options;
+	/* A copy must have the stray lines too, which are still in the window. */
+	input_seek(in, 0);
 	if (!input_make_seekable(in))
 		return;
+	input_seek(in, start);
 
 	struct decoder decoder = {json_walk_new(in), diag, sink, .stack = ev_stack_new(diag)};
 	decoder.fields = decoder.name = decoder.open = buf_new(diag);

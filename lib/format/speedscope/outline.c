@@ -88,6 +88,8 @@ read_profile(struct outline *outline, struct json_walk *walk)
 			profile.unit = take_text(outline, walk);
 		else if (json_walk_key_is(walk, STR("startValue")))
 			profile.start = take_text(outline, walk);
+		else if (json_walk_key_is(walk, STR("endValue")))
+			profile.end = take_text(outline, walk);
 		else if (json_walk_key_is(walk, STR("events")))
 			profile.events = skip_array(walk);
 		else if (json_walk_key_is(walk, STR("samples")))

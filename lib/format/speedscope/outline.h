@@ -15,7 +15,7 @@ struct outline_frame {
 };
 
 struct outline_profile {
-	uint32_t name, unit, start;
+	uint32_t name, unit, start, end;
 	uint64_t events, samples, weights; /* offsets just inside the arrays; 0 for none */
 };
 

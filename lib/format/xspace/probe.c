@@ -30,17 +30,19 @@ probe_plane(const struct wire_probe *space)
 	return plane.damaged && wire_probe_is_text(plane.in, 8) ? EVIDENCE_NONE : EVIDENCE_WEAK;
 }
 
+/* With no plane, it takes fields that are all whole and all an XSpace's. */
 enum evidence
 xspace_probe(struct input *in)
 {
 	struct wire_probe space = wire_probe_new(in);
 	enum evidence best = EVIDENCE_NONE;
+	bool has_words = false; /* an error, a warning or a host's name */
 
 	while (best < EVIDENCE_STRONG && wire_probe_next(&space)) {
 		uint32_t number = wire_number(&space.field);
 
 		if (wire_type(&space.field) != WIRE_BYTES || number > SPACE_HOSTNAMES)
-			break;
+			return best;
 		if (number == SPACE_PLANES) {
 			enum evidence evidence = probe_plane(&space);
 
@@ -49,8 +51,12 @@ xspace_probe(struct input *in)
 			best = MAX(best, evidence);
 		} else if (space.field.value && probe_byte(in, space.body) >= ' ' &&
 		    !wire_probe_is_text(in, 8)) {
-			best = MAX(best, EVIDENCE_FAIR); /* an error, a warning or a host's name */
+			best = MAX(best, EVIDENCE_WEAK);
+			has_words = true;
 		}
 	}
+	if (best == EVIDENCE_WEAK && has_words && space.next < PROBE_LOOKAHEAD &&
+	    probe_byte(in, (size_t)space.next - 1) >= 0 && probe_byte(in, (size_t)space.next) < 0)
+		return EVIDENCE_FAIR;
 	return best;
 }

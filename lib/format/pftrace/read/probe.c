@@ -2,7 +2,35 @@
 #include "format/pftrace/pftrace.h"
 
 /* The fields of a packet that share their numbers with those of an XPlane. */
-enum { FTRACE_EVENTS = 1, TRUSTED_UID = 3, LAST_SHARED = 6 };
+enum { FTRACE_EVENTS = 1, PROCESS_TREE, TRUSTED_UID, LAST_SHARED = 6 };
+enum { TIMESTAMP = 8, SEQUENCE_ID = 10 };
+
+/* Whether a message starts with a field, which is a number if it is field 1: a CPU, or a pid. */
+static bool
+starts_with_id(const struct wire_probe *outer)
+{
+	struct wire_probe inside = wire_probe_inside(outer);
+
+	if (!wire_probe_next(&inside))
+		return !inside.damaged;
+	return wire_number(&inside.field) != 1 || wire_type(&inside.field) == WIRE_VARINT;
+}
+
+/* Any protobuf may start with a list in field 1, as OpenTelemetry's and TensorFlow's do. */
+static bool
+fits_packet(const struct wire_probe *packet)
+{
+	uint32_t number = wire_number(&packet->field);
+	struct wire_probe tree = wire_probe_inside(packet);
+
+	if (number == TRUSTED_UID || number == TIMESTAMP || number == SEQUENCE_ID)
+		return wire_type(&packet->field) == WIRE_VARINT;
+	if (number <= LAST_SHARED && wire_type(&packet->field) != WIRE_BYTES)
+		return false;
+	if (number == PROCESS_TREE && wire_probe_next(&tree))
+		return wire_type(&tree.field) == WIRE_VARINT || starts_with_id(&tree);
+	return number == FTRACE_EVENTS ? starts_with_id(packet) : !tree.damaged;
+}
 
 static enum evidence
 probe_packet(const struct wire_probe *trace)
@@ -13,8 +41,7 @@ probe_packet(const struct wire_probe *trace)
 	while (wire_probe_next(&packet)) {
 		uint32_t number = wire_number(&packet.field);
 
-		if (number <= LAST_SHARED &&
-		    wire_type(&packet.field) != (number == TRUSTED_UID ? WIRE_VARINT : WIRE_BYTES))
+		if (!fits_packet(&packet))
 			return EVIDENCE_NONE;
 		is_telling |=
 		    number == FTRACE_EVENTS || number == TRUSTED_UID || number > LAST_SHARED;
