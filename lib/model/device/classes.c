@@ -66,10 +66,46 @@ find_pattern(const struct class_pattern *patterns, size_t count, struct text nam
 	return i;
 }
 
-static enum work_class
-known_class(struct text name, struct text hlo_category, struct buf *scratch)
+_Static_assert(COUNT_OF(known) <= MOST_CLASS_PATTERNS, "each has its letters");
+
+/* A bit for each letter, and some for other bytes. */
+static uint64_t
+letters_of(struct str text)
 {
-	size_t i = find_pattern(known, COUNT_OF(known), name, hlo_category, scratch);
+	uint64_t letters = 0;
+
+	for (size_t i = 0; i < text.len; i++)
+		letters |= (uint64_t)1 << (text.ptr[i] & 63);
+	return letters;
+}
+
+/* Those that any match has: the pattern's own, up to a choice. */
+static uint64_t
+letters_needed(const char *pattern)
+{
+	return letters_of((struct str){pattern, strcspn(pattern, "[")}) & ~letters_of(STR("*"));
+}
+
+/* The index of our first pattern that matches. A TPU has too many names for the cache alone. */
+static size_t
+find_known(struct classifier *classifier, struct text text)
+{
+	uint64_t lacking = ~letters_of(text_str(text));
+	size_t i = text.len ? 0 : COUNT_OF(known);
+
+	while (i < COUNT_OF(known) &&
+	    (classifier->known_letters[i] & lacking ||
+		!text_matches(text, known[i].pattern, &classifier->scratch)))
+		i++;
+	return i;
+}
+
+static enum work_class
+known_class(struct classifier *classifier, struct text name, struct text hlo_category)
+{
+	size_t by_name = find_known(classifier, name);
+	size_t by_category = find_known(classifier, hlo_category);
+	size_t i = MIN(by_name, by_category);
 
 	return i < COUNT_OF(known) ? known[i].class : WORK_COMPUTE;
 }
@@ -89,10 +125,9 @@ match(struct classifier *classifier, struct text name, const struct slice_facts 
 		return WORK_MEMORY;
 
 	/* A GPU's kernel takes no other class from its op: those of a loop may say "while". */
-	if (facts->hlo_op.len &&
-	    known_class(facts->hlo_op, TEXT(""), scratch) == WORK_COMMUNICATION)
+	if (known_class(classifier, facts->hlo_op, TEXT("")) == WORK_COMMUNICATION)
 		return WORK_COMMUNICATION;
-	return known_class(name, facts->hlo_category, scratch);
+	return known_class(classifier, name, facts->hlo_category);
 }
 
 /* Thousands of ops may run one kernel, and their numbers say nothing of its class. */
@@ -126,6 +161,8 @@ classifier_start(
     struct classifier *classifier, const struct class_patterns *given, struct diag *diag)
 {
 	*classifier = (struct classifier){.given = given, .scratch = buf_new(diag)};
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		classifier->known_letters[i] = letters_needed(known[i].pattern);
 }
 
 void

@@ -23,6 +23,7 @@ struct class_patterns {
 struct classifier {
 	const struct class_patterns *given;
 	bool has_matched[MOST_CLASS_PATTERNS];
+	uint64_t known_letters[MOST_CLASS_PATTERNS]; /* that each of our patterns needs */
 	struct buf scratch;
 	uint64_t recent[4096]; /* the hash of a name, with its class in the lowest bits */
 	uint64_t last_hash; /* of the name that was classified last, and what else decided */
