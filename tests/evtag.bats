@@ -19,6 +19,15 @@ tag() {
 	done
 }
 
+@test "a real trace's compute by operator is what TraceLens finds" {
+	needs_corpus
+	evtag "$EVTOOLS_CORPUS/training/resnet-ddp.json.gz" | evcut -a work=compute -a op | evstat -b op -c total -n 4 >ours
+	# It has a second row for an operator's recomputation, and microseconds as floats.
+	awk -F '[,\t]' 'NR == FNR { theirs[$1] += 1000 * $3; next }
+		FNR > 1 { rows++; if (($1 - theirs[$2]) ^ 2 < 100 ^ 2) near++ } END { exit near != 4 || rows != 4 }' \
+		"$EVTOOLS_CORPUS/answers/resnet-ddp.operators.csv" ours
+}
+
 @test "a real trace's flows give the same tags as its correlation ids" {
 	needs_corpus
 	json2ev "$EVTOOLS_CORPUS/gpu/nccl-ns.json.gz" >in.ev

@@ -95,7 +95,7 @@ keep(
 		ev_attrs_of(ev, &attrs);
 		launches_add_flow(&contexts->launches, track, ev, &attrs);
 	}
-	if (ev->kind != EV_SLICE)
+	if (ev->kind != EV_SLICE || !track)
 		return;
 
 	struct site site = site_of(ev, track);
