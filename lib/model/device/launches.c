@@ -191,7 +191,8 @@ pack_launch(char *to, const struct launch *launch)
 
 	packed->site = shorten_site(&launch->site);
 	packed->has_operator = launch->operator_name.ptr != NULL;
-	put_text(packed->operator_name, launch->operator_name);
+	if (launch->operator_name.ptr)
+		put_text(packed->operator_name, launch->operator_name);
 }
 
 static inline void
