@@ -179,8 +179,7 @@ TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-fra
 		X\tY\tZ\tW\tV\n1\t2\t3\t4\t5
 		1 2\n3 4\n5 6
 		cpu0 10 0 31 4\ncpu1 12 0 20 5
-		[{"traceId": "5af7", "id": "352b", "name": "get", "timestamp": 1556604172355737, "duration": 1431}]
-		{"resourceSpans": [{"scopeSpans": [{"spans": [{"name": "get"}]}]}]}
+		[{"name": "get", "timestamp": 1556604172355737, "duration": 1431}]
 		{"level": "info"}\n{"level": "debug"}
 		{"nodes": [{"id": "a"}], "links": []}
 		{"result": "ok"}
@@ -203,6 +202,8 @@ TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-fra
 	printf '# callgrind format\nversion: 1\n' | assert_refused "this is callgrind's output; .*"
 	printf '# ninja log v5\n0\t12\t0\ta.o\t9f\n' | assert_refused "this is ninja's log; .*"
 	printf 'SQLite format 3\0\20\0' | assert_refused 'this is an SQLite database; .*'
+	assert_refused 'this is a trace of Zipkin or OpenTelemetry; .*' <<<'[{"id": "352b", "traceId": "5af7", "name": "get"}]'
+	assert_refused 'this is a trace of Zipkin or OpenTelemetry; .*' <<<'{"resourceSpans": [{"scopeSpans": []}]}'
 	assert_refused 'this is a Firefox profile; .*' <<<'{"meta": {"stackwalk": 1}, "shared": {}, "threads": []}'
 }
 

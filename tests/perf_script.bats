@@ -28,6 +28,11 @@ fold_twice() {
 	done
 }
 
+@test "addresses alone are known by their column" {
+	run -0 ev2fold < <(printf ' %16x\n' 0x401000 0x401000)
+	assert_stacks '0x401000 2'
+}
+
 @test "simpleperf's tabs are read" {
 	fold_twice 0 'Render\t71 [001] 5.000001:\t\t1000 task-clock:u:' \
 		'        a0001000\tleaf() (/system/lib/libui.so)' '        a0002000\tmain (/system/bin/shop)'

@@ -89,6 +89,22 @@ probe_firefox(struct input *in)
 	return EVIDENCE_NONE;
 }
 
+/* Zipkin's are a list, and OpenTelemetry's are in an object. */
+static enum evidence
+probe_spans(struct input *in)
+{
+	size_t start = probe_text_start(in);
+	bool is_list = probe_byte(in, start) == '[';
+	struct json_probe probe;
+	bool more = json_probe_start_at(&probe, in, probe_skip_blanks(in, start + is_list));
+
+	while (more && json_probe_next(&probe)) {
+		if (json_probe_is(&probe, 1, is_list ? "traceId" : "resourceSpans"))
+			return EVIDENCE_STRONG;
+	}
+	return EVIDENCE_NONE;
+}
+
 static const struct unreadable table[] = {
     {"a big-endian Fuchsia trace", ONLY_LITTLE_ENDIAN, MAGIC("\x00\x16\x54\x78\x46\x04\x00\x10")},
     {"a big-endian perf.data file", ONLY_LITTLE_ENDIAN, MAGIC("2ELIFREP")},
@@ -110,6 +126,7 @@ static const struct unreadable table[] = {
     {"callgrind's output", NOT_READ, MAGIC("# callgrind format")},
     {"ninja's log", "make Chrome trace JSON of it with ninjatracing", MAGIC("# ninja log v")},
     {"a Firefox profile", NOT_READ, {0}, probe_firefox},
+    {"a trace of Zipkin or OpenTelemetry", NOT_READ, {0}, probe_spans},
     {"a V8 heap profile", "it measures memory, and only CPU profiles are read", {0},
 	heap_profile_probe},
     {"HTML or XML", "if it was downloaded, the link led to a page", {0}, probe_markup},

@@ -69,7 +69,8 @@ probe_next_line(struct input *in, size_t next, const struct script_heading *head
 	if (heading->has_frame) {
 		script_parse_heading(line, &second);
 		return second.has_frame && second.has_tid == heading->has_tid &&
-			heading->frame.symbol.len && !is_digit(*heading->frame.symbol.ptr)
+			(heading->frame.symbol.len ? !is_digit(*heading->frame.symbol.ptr)
+						   : heading->frame.address >= LOWEST_ADDRESS)
 		    ? EVIDENCE_FAIR
 		    : EVIDENCE_NONE;
 	}
