@@ -102,7 +102,7 @@ report() {
 	run -0 --separate-stderr evgpu -s a.xplane.pb b.xplane.pb
 	assert_rows 'step overlap_ns' '0|790000' '0|790000' '1|790000' '1|790000'
 	run -0 --separate-stderr evgpu -g "$capture"
-	assert_rows 'idle_ns waited_for' '200000|host'
+	assert_regex "$(columns 'idle_ns waited_for' <<<"$output")" '^200000\|(host|device)$' # it was launched as the gap began
 	run -0 --separate-stderr evgpu -s <(xplane2ev -a -f "$capture")
 	assert_silent
 	run -0 --separate-stderr evgpu -s <(xplane2ev -f "$capture")
