@@ -495,8 +495,8 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 
 @test "recursion is counted once with thousands of names open on many tracks" {
 	awk 'BEGIN { for (t = 1; t <= 3; t++) for (i = 0; i < 4000; i++) print "X\t" i "\t" 2 * (4000 - i) "\t1\t" t "\t" i % 2000 }' >in
-	run -0 awk '$1 != 3 * 2 * (4000 - $2) { print } END { print NR }' < <(evstat -c inclusive in | sed 1d)
-	assert_output 2000
+	evstat -c inclusive in | sed 1d | awk '$1 != 3 * 2 * (4000 - $2) { print } END { print NR }' >wrong_rows_and_count
+	assert_equal "$(cat wrong_rows_and_count)" 2000
 }
 
 @test "a CPU profile is led by its hottest function, as a file, as text and when cut" {
@@ -519,8 +519,8 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 		assert_equal "$(sed 1d <<<"$output" | cut -f 8)" "${pair#*/}"
 	done
 	# The profile lasts 845 ms.
-	run -0 awk 'NR > 1 && $2 > 845e6' < <(evstat "$EVTOOLS_CORPUS/cpuprofile/node20.cpuprofile")
-	assert_output ''
+	evstat "$EVTOOLS_CORPUS/cpuprofile/node20.cpuprofile" | awk 'NR > 1 && $2 > 845e6' >too_long
+	assert [ ! -s too_long ]
 }
 
 @test "a shortened comparison has the largest changes in both directions" {

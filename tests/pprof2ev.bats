@@ -139,7 +139,7 @@ EXPRESSIONS=('(?:tc_)\w+?\d' '(?i)TC_ALLOC2' '^tc[\-_\]]al{2}oc[^\s]$' '[[:lower
 		run -0 ev2fold < <(dropping "$expression")
 		assert_line 'main;malloc 1'
 	done
-	for expression in 'tc_(' 'a)|(.*' '(.*)\1' '((.{60}){60}){60}' '.{99999}' "$(printf '(.*)*%.0s' {1..40})" '[a'; do
+	for expression in 'tc_(' 'a)|(.*' '(.*)\1' '((.{60}){60}){60}' '.{99999}' '((((a*|b?)+)+)+)+' '[a'; do
 		run -0 --separate-stderr ev2fold < <(dropping "$expression")
 		assert_line 'main;malloc;tc_alloc2 1'
 		assert_said 'dropped none'

@@ -114,7 +114,7 @@ report_absence(struct call_kinds *kinds)
 		diag_fail(list->diag, "no sample has a number named %s (-w)", options->argument);
 	else if (options->kind && has_any)
 		diag_fail(list->diag, "nothing is of the kind %s (-e); the input has %.*s",
-		    options->kind, STR_ARG(buf_str(list)));
+		    options->kind, (int)list->len, list->data);
 	else if (has_any)
 		diag_fail(list->diag, "there are no samples to count (-c)");
 }

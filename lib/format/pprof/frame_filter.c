@@ -7,13 +7,20 @@
 
 #define LONGEST 4096 /* counting each copy that "{N}" makes */
 #define DEEPEST 16
-#define MOST_REPEATED_GROUPS 4
+#define MOST_COSTLY_GROUPS 4 /* that are repeated, or may match nothing */
+
+/* regcomp() can take hours over a repeated group that may match nothing, so those are found. */
+struct group {
+	size_t needed; /* items of its latest branch that match at least a byte */
+	bool has_empty_branch;
+};
 
 struct translator {
 	struct str rest;
 	struct buf posix;
-	size_t size, depth, repeated_groups;
-	enum { AFTER_NOTHING, AFTER_ATOM, AFTER_GROUP } after;
+	size_t size, depth, costly_groups;
+	struct group groups[DEEPEST + 1];
+	enum { AFTER_NOTHING, AFTER_ATOM, AFTER_GROUP } after; /* that may be repeated */
 };
 
 static bool
@@ -118,15 +125,43 @@ add_repeat(struct translator *translator, char byte)
 	bool is_of_group = translator->after == AFTER_GROUP;
 
 	buf_add_byte(&translator->posix, byte);
-	translator->repeated_groups += is_of_group && byte != '?';
+	translator->costly_groups += is_of_group && byte != '?';
 	if (translator->after == AFTER_NOTHING ||
 	    (byte == '{' && (is_of_group || !add_bounds(translator))))
 		return false;
 
+	translator->groups[translator->depth].needed -= byte != '+';
+
 	/* A lazy repeat matches the same names. */
 	accept(translator, STR("?"));
 	translator->after = AFTER_NOTHING;
-	return translator->repeated_groups <= MOST_REPEATED_GROUPS;
+	return true;
+}
+
+/* For "(", "|" and ")". */
+static bool
+add_structure(struct translator *translator, char byte)
+{
+	struct group *group = &translator->groups[translator->depth];
+	bool may_be_empty = group->has_empty_branch || !group->needed;
+
+	buf_add_byte(&translator->posix, byte);
+	translator->after = AFTER_NOTHING;
+	if (byte == '|') {
+		*group = (struct group){0, may_be_empty};
+		return true;
+	}
+	if (translator->depth == (byte == '(' ? DEEPEST : 0))
+		return false;
+	if (byte == '(') {
+		accept(translator, STR("?:"));
+		translator->groups[++translator->depth] = (struct group){0};
+	} else {
+		translator->groups[--translator->depth].needed += !may_be_empty;
+		translator->costly_groups += may_be_empty;
+		translator->after = may_be_empty ? AFTER_NOTHING : AFTER_GROUP;
+	}
+	return true;
 }
 
 static bool
@@ -135,25 +170,24 @@ add_next(struct translator *translator)
 	char byte = take(translator);
 
 	translator->size++;
-	if (byte && strchr("*+?{", byte))
+	if (!byte)
+		return false;
+	if (strchr("*+?{", byte))
 		return add_repeat(translator, byte);
-	translator->after = byte == ')' ? AFTER_GROUP
-	    : strchr("(|^$", byte)	? AFTER_NOTHING
-					: AFTER_ATOM;
+	if (strchr("(|)", byte))
+		return add_structure(translator, byte);
+
+	/* The whole name must match anyway, and anchors cost regcomp() dearly. */
+	translator->after = strchr("^$", byte) ? AFTER_NOTHING : AFTER_ATOM;
+	if (translator->after == AFTER_NOTHING)
+		return true;
+	translator->groups[translator->depth].needed++;
 	if (byte == '\\')
 		return add_escape(translator);
 	if (byte == '[')
 		return add_set(translator);
-
-	/* The whole name must match anyway, and anchors cost regcomp() dearly. */
-	if (byte == '^' || byte == '$')
-		return true;
 	buf_add_byte(&translator->posix, byte);
-	if (byte == '(') {
-		accept(translator, STR("?:"));
-		return translator->depth++ < DEEPEST;
-	}
-	return byte == ')' ? translator->depth-- > 0 : byte != 0;
+	return true;
 }
 
 static bool
@@ -165,7 +199,8 @@ compile(regex_t *compiled, struct str expression, struct diag *diag)
 
 	buf_add(&translator.posix, STR("^("));
 	while (is_sound && translator.rest.len)
-		is_sound = add_next(&translator) && translator.size <= LONGEST;
+		is_sound = add_next(&translator) && translator.size <= LONGEST &&
+		    translator.costly_groups <= MOST_COSTLY_GROUPS;
 	buf_add(&translator.posix, STR(")$"));
 	is_sound = is_sound && buf_c_string(&translator.posix) &&
 	    regcomp(compiled, translator.posix.data, flags) == 0;

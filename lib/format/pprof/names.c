@@ -55,7 +55,9 @@ without_brackets(struct str name, struct buf *store)
 		if (!braces && (byte == '>' || byte == ')') && !depth--)
 			return name;
 	}
-	return depth || !store->len ? name : str_without(buf_str(store), STR(" "));
+	if (depth || !store->len || !store->data)
+		return name;
+	return str_without(buf_str(store), STR(" "));
 }
 
 static bool

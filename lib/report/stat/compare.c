@@ -111,7 +111,7 @@ keep_figures(struct comparison *comparison, const struct subject *subject, struc
 			    figure, stat_column_is_count(column) ? whole.count : whole.amount);
 		while (!run->diag->stopped && BUF_COUNT(run, int128) <= key)
 			BUF_PUSH(run, none);
-		if (run->diag->stopped)
+		if (BUF_COUNT(run, int128) <= key)
 			return;
 		BUF_ITEMS(run, int128)[key] = figure;
 	}

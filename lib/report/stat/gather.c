@@ -7,6 +7,7 @@
 #include "ev/value.h"
 #include "ev/window.h"
 #include "report/stat/nesting.h"
+#include "report/stat/profile_evidence.h"
 
 /* A histogram's cell has room for no more. */
 #define MOST_SAMPLES ((uint64_t)1 << 47)
@@ -21,7 +22,7 @@ struct gatherer {
 
 	struct slice_classifier classifier;
 	struct nesting nesting;
-	bool has_sampled_slices, has_traced_slices;
+	struct profile_evidence evidence;
 
 	struct buf last_sample; /* uint64_t by group: the latest sample that was added to it */
 	uint64_t sample_count; /* of records */
@@ -256,35 +257,6 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 		note_untimed(gatherer, ev);
 }
 
-/* Whether a slice has the arguments that V8 gives a function, or is one of its own frames. */
-static bool
-is_v8_frame(const struct ev *slice)
-{
-	struct str name = text_str(slice->name);
-	struct str fields = text_str(slice->fields);
-
-	if (str_starts(fields, STR("\turl=")))
-		return ev_find_field(slice->fields, TEXT("line")).ptr;
-	if (str_starts(fields, STR("\tline=")))
-		return ev_find_field(slice->fields, TEXT("column")).ptr;
-	return str_equal(name, STR("(program)")) || str_equal(name, STR("(anonymous)")) ||
-	    str_equal(name, STR("(garbage collector)"));
-}
-
-/* The frames of a CPU profile have no category, unless they are on a track of samples. */
-static void
-note_origin(struct gatherer *gatherer, const struct ev *slice, struct text category)
-{
-	if (gatherer->has_sampled_slices && !category.len)
-		return;
-	if (str_starts(text_str(slice->track), STR("samples of ")))
-		gatherer->has_sampled_slices = true;
-	else if (category.len)
-		gatherer->has_traced_slices = true;
-	else
-		gatherer->has_sampled_slices = is_v8_frame(slice);
-}
-
 /*
  * A thread is inside an open slice for as long as that lasts. But a frame or a request, on a track
  * with a label, may just have been abandoned, and its length then says only when the trace ended.
@@ -331,8 +303,8 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 		add_slice(gatherer, subject, group, slice, value);
 	if (!subject || !slice->duration || subject_is_scheduling(kind))
 		return (struct str){0};
-	if (!gatherer->has_traced_slices && kind == SUBJECT_SLICES)
-		note_origin(gatherer, slice, category);
+	if (kind == SUBJECT_SLICES)
+		profile_evidence_add(&gatherer->evidence, slice, category);
 	if (!(gatherer->needs & NEED_NESTING) || (group == NO_GROUP && kind != SUBJECT_PROFILER))
 		return (struct str){0};
 	return nesting_digest(&gatherer->nesting, subject, group);
@@ -380,7 +352,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	struct subject *slices = gatherer->into->subjects.of_kind[SUBJECT_SLICES];
 
 	if (slices && !gatherer->options->argument.len)
-		slices->is_profile = gatherer->has_sampled_slices && !gatherer->has_traced_slices;
+		slices->is_profile = profile_evidence_holds(gatherer->evidence);
 	slice_classifier_free(&gatherer->classifier);
 	nesting_free(&gatherer->nesting);
 	buf_free(&gatherer->last_sample);

@@ -187,7 +187,7 @@ subjects_choose(struct subjects *subjects, const struct subject *like)
 	buf_add(&subjects->key, subjects->key.len ? STR("") : STR("no samples or slices"));
 	sample_types_describe(&subjects->types, &subjects->key);
 	diag_fail(subjects->key.diag, "-e %s matches nothing; the stream has %.*s", word,
-	    STR_ARG(buf_str(&subjects->key)));
+	    (int)subjects->key.len, subjects->key.data);
 	return NULL;
 }
 
@@ -206,6 +206,6 @@ subjects_explain(struct subjects *subjects, const struct subject *chosen, size_t
 	size_t start = message->len;
 	list_others(subjects, chosen);
 	if (message->len > start)
-		diag_say(message->diag, "%.*s%s", STR_ARG(buf_str(message)),
+		diag_say(message->diag, "%.*s%s", (int)message->len, message->data,
 		    other_rows ? "; rows that only those have come last" : "");
 }
