@@ -7,7 +7,7 @@
 
 #define LONGEST 4096 /* counting each copy that "{N}" makes */
 #define DEEPEST 16
-#define MOST_COSTLY_GROUPS 4 /* that are repeated, or may match nothing */
+#define MOST_COSTLY_PARTS 4 /* repeated groups, and branches that may match nothing */
 
 /* regcomp() can take hours over a repeated group that may match nothing, so those are found. */
 struct group {
@@ -18,7 +18,7 @@ struct group {
 struct translator {
 	struct str rest;
 	struct buf posix;
-	size_t size, depth, costly_groups;
+	size_t size, depth, costly_parts;
 	struct group groups[DEEPEST + 1];
 	enum { AFTER_NOTHING, AFTER_ATOM, AFTER_GROUP } after; /* that may be repeated */
 };
@@ -125,7 +125,7 @@ add_repeat(struct translator *translator, char byte)
 	bool is_of_group = translator->after == AFTER_GROUP;
 
 	buf_add_byte(&translator->posix, byte);
-	translator->costly_groups += is_of_group && byte != '?';
+	translator->costly_parts += is_of_group && byte != '?';
 	if (translator->after == AFTER_NOTHING ||
 	    (byte == '{' && (is_of_group || !add_bounds(translator))))
 		return false;
@@ -147,6 +147,7 @@ add_structure(struct translator *translator, char byte)
 
 	buf_add_byte(&translator->posix, byte);
 	translator->after = AFTER_NOTHING;
+	translator->costly_parts += byte != '(' && !group->needed;
 	if (byte == '|') {
 		*group = (struct group){0, may_be_empty};
 		return true;
@@ -158,7 +159,6 @@ add_structure(struct translator *translator, char byte)
 		translator->groups[++translator->depth] = (struct group){0};
 	} else {
 		translator->groups[--translator->depth].needed += !may_be_empty;
-		translator->costly_groups += may_be_empty;
 		translator->after = may_be_empty ? AFTER_NOTHING : AFTER_GROUP;
 	}
 	return true;
@@ -200,7 +200,7 @@ compile(regex_t *compiled, struct str expression, struct diag *diag)
 	buf_add(&translator.posix, STR("^("));
 	while (is_sound && translator.rest.len)
 		is_sound = add_next(&translator) && translator.size <= LONGEST &&
-		    translator.costly_groups <= MOST_COSTLY_GROUPS;
+		    translator.costly_parts <= MOST_COSTLY_PARTS;
 	buf_add(&translator.posix, STR(")$"));
 	is_sound = is_sound && buf_c_string(&translator.posix) &&
 	    regcomp(compiled, translator.posix.data, flags) == 0;
