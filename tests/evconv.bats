@@ -13,7 +13,7 @@ files() {
 	gzip <"$FIXTURES/train.xplane.pb" >c.xplane.pb.gz
 	run -0 --separate-stderr evconv a.1.cpuprofile -gtrace a.1.cpuprofile -d b.fxt -pftrace c.xplane.pb.gz -ev b.fxt
 	assert_line --regexp $'^[0-9.]+ s\ta.1_gtrace.json$'
-	assert_equal "$(files)" './a.1.cpuprofile ./a.1.spall ./a.1_gtrace.json ./b.ev ./b_gtrace.json ./c.pftrace'
+	assert_equal "$(files)" './a.1.cpuprofile ./a.1.spall ./a.1_gtrace.json ./b.ev ./b_gtrace.json ./c.pftrace ./c.xplane.pb.gz'
 	cpuprof2ev a.1.cpuprofile | ev2spall -q | cmp - a.1.spall
 	fxt2ev "$FIXTURES/calls.fxt" | ev2json -l | cmp - b_gtrace.json
 	xplane2ev "$FIXTURES/train.xplane.pb" | ev2pftrace -q | cmp - c.pftrace
@@ -65,10 +65,11 @@ files() {
 	ev 'X|1|5|1|1|a|n=1' >arguments.ev
 	ev 'X|1|5|1|1|a' 'I|2|-|1|1|b' >instant.ev
 	ev "X|1|5|1|1|$(printf '%0300d' 1)" >long.ev
+	ev 'I|5|-|1|1|a|@stack=a|@unit=ns' >timed.ev
 	ev 'I|0|-|1|1|a|@stack=a|@unit=bytes' >unit.ev
 	ev 'I|0|-|1|1|a|@stack=a|@source=a.c:1' >source.ev
 	ev 'I|0|-|1|1|a|@stack=a' 'I|0|-|1|2|a|@stack=a' >threads.ev
-	cp "$FIXTURES"/{ranks/rank0.json,heap.pprof,cpu.perf.txt,calls.fxt,rank1.ev,server.folded} .
+	cp "$FIXTURES"/{ranks/rank0.json,heap.pprof,cpu.data,cpu.perf.txt,train.xplane.pb,calls.fxt,rank1.ev,server.folded} .
 	while read -r format input reason; do
 		run -0 --separate-stderr evconv -d "-$format" "$input"
 		assert_said "$input: not deleted, since .*$reason"
@@ -77,8 +78,12 @@ files() {
 		folded rank0.json lacks slices
 		pprof rank0.json lacks slices
 		folded heap.pprof lacks the further values
-		pftrace cpu.perf.txt lacks samples and their times
-		pprof cpu.perf.txt lacks samples and their times
+		pftrace cpu.data (not read|lacks samples)
+		ev cpu.data perf.unresolved_frames
+		pftrace train.xplane.pb xplane.hidden
+		pftrace cpu.perf.txt (not read|lacks samples and their times)
+		pftrace timed.ev lacks samples and their times
+		pprof timed.ev lacks samples and their times
 		spall calls.fxt lacks counters
 		spall rank1.ev lacks flows
 		spall instant.ev lacks instants

@@ -250,6 +250,14 @@ labels() {
 	evmerge -q . | cmp - <(evmerge run.json)
 }
 
+@test "a backup is named, and not taken for one more rank" {
+	cp "$FIXTURES/rank0.ev" .
+	cp "$FIXTURES/rank1.ev" rank0.ev.~1~
+	run -0 --separate-stderr evmerge .
+	assert_equal "$(labels <<<"$output")" rank0
+	assert_said 'rank0.ev.~1~: passed over'
+}
+
 @test "a merge that lies among its inputs is not read again" {
 	mkdir -p job/ranks && cd job
 	cp "$FIXTURES"/ranks/rank[01].json ranks

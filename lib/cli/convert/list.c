@@ -56,9 +56,8 @@ suffix_of(const struct format *format)
 
 /* Sets the output's path, and a key that is the same however its folder is spelled. */
 static bool
-name_output(struct conv_job *job, struct buf *key)
+name_output(struct conv_job *job, const char *path, struct buf *key)
 {
-	const char *path = job->input_path.data;
 	const char *name = str_file_name(str_from(path)).ptr;
 	struct stat folder;
 
@@ -91,7 +90,9 @@ add_file(struct conv_list *list, const char *path, const struct stat *file, stru
 	/* Otherwise a file named "-" would be taken for standard input. */
 	buf_add(&job.input_path,
 	    strcmp(path, "-") == 0 ? STR("./-") : str_without(str_from(path), STR("/")));
-	if (job.input && buf_c_string(&job.input_path) && name_output(&job, &key))
+
+	const char *input = buf_c_string(&job.input_path);
+	if (job.input && input && name_output(&job, input, &key))
 		listed = table_add(&list->jobs, buf_str(&key), &added);
 	buf_free(&key);
 	if (added) {

@@ -158,6 +158,8 @@ take_entry(struct walk *walk, const struct entry *entry, bool is_alone)
 		report_unread(walk, "", entry->fault.data);
 	} else if (entry->format == search->unwanted) {
 		return;
+	} else if (str_ends(entry->name, STR("~"))) {
+		diag_say(search->diag, "%s: passed over, as a backup", path);
 	} else if (entry->original) {
 		diag_say(search->diag, "%s: passed over, as another form of %.*s", path,
 		    STR_ARG(entry->original->name));
