@@ -152,6 +152,16 @@ assert_both() {
 	assert_equal "$(events <<<"$output" | grep '^T' | xargs)" 'T|-|-|2|2|sh T|-|-|2/2|2/2|cc T|-|-|1|1|sh'
 }
 
+@test "with no build id, this machine's file names nothing for another host" {
+	build spe 'elf({b"work": (0, 64)}, bytes(20))' >app
+	for host in "$(uname -n)" far.example; do
+		with_builders spe "write_file_of(open('file', 'wb'), ATTRS, {3: string(b'$host')},
+	[START, mmap(1, b'$PWD/app', offset=0x1000), buffer(0, sample(5, TEXT + 8, tid=1), 10), ROUND])"
+		spe2ev file | pick offset func
+	done >names
+	assert_equal "$(xargs <names)" '0x1008 work 0x1008 -'
+}
+
 @test "each kind of loss drops the partial record, is counted, and shows on the timeline" {
 	recording 'START, buffer(0, sample(1) + sample(2)[:60], 3, TRUNCATED | PARTIAL),
 	buffer(124, sample(4) + sample(5)[:30], 6, COLLIDED), trace_start(7, 7, 7),

@@ -42,7 +42,7 @@ add_address(struct perf_callers *callers, uint64_t value, uint32_t pid, bool is_
 }
 
 /* `pid` is whose addresses come first, and `user` the thread's process. */
-static void
+ALWAYS_INLINE void
 add_chain(
     struct perf_callers *callers, struct str chain, uint32_t pid, uint32_t user, bool only_kernel)
 {
@@ -126,7 +126,7 @@ has_unwinder(struct perf_callers *callers)
 	return !callers->addresses.diag->stopped;
 }
 
-static void
+static NOINLINE void
 add_unwound(struct perf_callers *callers, const struct perf_sample *sample, uint32_t pid)
 {
 	struct diag *diag = callers->addresses.diag;
@@ -182,7 +182,7 @@ is_link_to_caller(
 }
 
 /* On arm64 a leaf need not make a frame, and the frame pointer then passes over its caller. */
-static void
+static NOINLINE void
 insert_link(struct perf_callers *callers, const struct perf_sample *sample, uint32_t pid)
 {
 	struct perf_address link = {

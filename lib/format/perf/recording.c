@@ -213,7 +213,7 @@ take_switch(struct perf_recording *recording, const struct perf_record *record)
 
 	if (record->misc & PERF_MISC_SWITCH_OUT)
 		kind = record->misc & PERF_MISC_PREEMPTED ? PERF_IS_PREEMPTED : PERF_SLEEPS;
-	else
+	else if (recording->file->header.simpleperf.traces_sleeps)
 		perf_pending_wake(&recording->pending, &record->trailer);
 
 	struct perf_origin origin = origin_of(recording, &record->trailer);

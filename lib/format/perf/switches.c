@@ -51,19 +51,24 @@ open_scheduling(struct ev_sink *sink, struct diag *diag)
 }
 
 /* Tasks are spelled as labels are. Each is given its number as the time of its birth. */
-static struct task *
-numbered_task(struct tasks *tasks, uint32_t id, uint32_t number)
+static NOINLINE struct task *
+other_task(struct tasks *tasks, struct task *newest, uint32_t number)
 {
-	struct task *task = tasks_find(tasks, id);
-
-	while (task && task->generation < number)
-		task = tasks_reuse_id(tasks, task, task->generation + 1);
-	if (!task || task->generation == number)
-		return task;
-	return table_at(&tasks->all, tasks_find_at(tasks, id, number)->index);
+	while (newest && newest->generation < number)
+		newest = tasks_reuse_id(tasks, newest, newest->generation + 1);
+	return newest ? table_at(&tasks->all, tasks_find_at(tasks, newest->tid, number)->index)
+		      : NULL;
 }
 
-static struct task *
+ALWAYS_INLINE struct task *
+numbered_task(struct tasks *tasks, uint32_t id, uint32_t number)
+{
+	struct task *newest = tasks_find(tasks, id);
+
+	return newest && newest->generation != number ? other_task(tasks, newest, number) : newest;
+}
+
+ALWAYS_INLINE struct task *
 task_with_label(struct tasks *tasks, uint32_t id, const struct perf_label *label)
 {
 	return numbered_task(tasks, id, label ? label->number : 1);
@@ -91,7 +96,7 @@ task_of(struct tasks *tasks, const struct perf_origin *origin)
 }
 
 /* Cuts the state of a thread that has a new label, and goes on with it there. */
-static void
+static NOINLINE void
 move_state(struct scheduler *scheduler, const struct thread *thread, struct sched_change change)
 {
 	const struct sched_state *state = scheduler_state_of(scheduler, thread->task);

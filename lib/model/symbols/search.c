@@ -98,9 +98,10 @@ is_wanted(const struct search *search, const struct image *image, const char *pa
 	/* The first file that is found is trusted, but nothing shows that a second goes with it. */
 	if (search->code.elf || search->debug.elf)
 		return false;
+	/* An overlay file system may put the number of a layer in an inode's high bits. */
 	return strstr(pattern, "%s") ||
 	    ((!search->machine || image->machine == search->machine) &&
-		(!search->inode || image->file.id[1] == search->inode));
+		(!search->inode || (uint32_t)image->file.id[1] == (uint32_t)search->inode));
 }
 
 static void
