@@ -1,18 +1,6 @@
 #include "cli/cli.h"
 #include "cli/symbol_folder.h"
-#include "ev/writer.h"
 #include "format/perf/perf.h"
-
-/* Both of perf's formats are this program's. */
-static void
-decode(struct input *in, const void *options, struct ev_sink *sink)
-{
-	ev_decoder *chosen =
-	    format_choose(in, format_named(perf_script_probe(in) ? "perf-script" : "perf"));
-
-	if (chosen)
-		format_run(chosen, in, options, sink);
-}
 
 static void
 run(struct cli *cli)
@@ -26,7 +14,7 @@ run(struct cli *cli)
 	};
 
 	if (cli_start(cli, options) && check_symbol_folder(perf.symbol_folder, &cli->diag))
-		cli_decode(cli, cli->operands[0], decode, &perf, ev_writer_open(cli->out, NULL));
+		cli_read(cli, &perf);
 }
 
 const struct program perf2ev_program = {

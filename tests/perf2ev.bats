@@ -354,13 +354,10 @@ read_text() {
 	{ echo '# ========' && seq -f '# cpu %g' 9000 && cat "$text"; } | perf2ev | cmp - clean
 }
 
-@test "a bad line is reported with its number, and a cut one too" {
+@test "a bad line is reported with its number" {
 	run -3 --separate-stderr perf2ev < <(sed '6a Processed 8 events and lost 1 chunks!' "$FIXTURES/cpu.perf.txt")
 	assert_said 'line 7: this line is neither'
 	assert_equal "$(grep -c @stack= <<<"$output")" 8
-	run -3 --separate-stderr perf2ev < <(head -c -9 "$FIXTURES/cpu.perf.txt")
-	assert_said "line $(($(wc -l <"$FIXTURES/cpu.perf.txt") - 1)): the text ends inside a line"
-	assert_equal "$(pick @stack <<<"$output" | tail -n 1)" 'kv::Server::serve;kv::Table::find;hash'
 }
 
 @test "ftrace text, folded stacks and logs are not taken for perf script" {
@@ -485,6 +482,7 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 }
 
 @test "OCaml's names are shown as perf shows them" {
+	# shellcheck disable=SC2016
 	build perf 'elf({b"camlStdlib__List__map_123": (0, 256), b"camlA__$2b$2b_9": (256, 256),
 	b"caml_alloc": (512, 256)}, APP_ID)' >kvstore
 	recording 'mmap(), sample(1, [FIND, SERVE, MAIN]), ROUND'

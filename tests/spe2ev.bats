@@ -2,6 +2,7 @@
 # In the recordings made here, tick N is at 1000000000 + 40 * N ns.
 
 load support/common
+load support/pick
 
 # Writes some records as "file" and as "pipe". $2 is more arguments for both writers.
 recording() {
@@ -10,18 +11,9 @@ write_file(open('file', 'wb'), records, ${2:-})
 write_pipe(open('pipe', 'wb'), records, ${2:-})"
 }
 
-# Prints the timed events of $output. An argument is a column's number or a field's key.
+# Prints the timed events of $output.
 pick() {
-	awk -F'\t' -v keys="$*" '$1 == "I" {
-		delete value
-		for (i = 1; i <= NF; i++) {
-			at = index($i, "=")
-			value[i > 6 ? substr($i, 1, at - 1) : i] = substr($i, i > 6 ? at + 1 : 1)
-		}
-		count = split(keys, key, " ")
-		for (i = 1; i <= count; i++)
-			printf "%s%s", (key[i] in value ? value[key[i]] : "-"), (i < count ? " " : "\n")
-	}' <<<"$output"
+	pick_instants . "$@" <<<"$output"
 }
 
 # $1 is what to pick, and the other arguments are the lines expected.
@@ -157,7 +149,7 @@ assert_both() {
 	for host in "$(uname -n)" far.example; do
 		with_builders spe "write_file_of(open('file', 'wb'), ATTRS, {3: string(b'$host')},
 	[START, mmap(1, b'$PWD/app', offset=0x1000), buffer(0, sample(5, TEXT + 8, tid=1), 10), ROUND])"
-		spe2ev file | pick offset func
+		spe2ev file | pick_instants . offset func
 	done >names
 	assert_equal "$(xargs <names)" '0x1008 work 0x1008 -'
 }

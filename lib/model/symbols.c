@@ -276,8 +276,10 @@ symbols_of_jit(struct symbols *symbols, uint32_t pid)
 	if (!file || !is_new)
 		return file;
 	symbol_file_count_from(file, 0);
-	/* The last is this machine's own, where another process may have had the pid. */
-	for (size_t i = 0; i < COUNT_OF(patterns) - symbols->is_elsewhere; i++) {
+	for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+		/* Another host's pid says nothing of this machine's processes. */
+		if (symbols->is_elsewhere && strcmp(patterns[i], "%p") == 0)
+			continue;
 		if (search_path(&search, patterns[i], &file->jit_path) && symbols_update_jit(file))
 			break;
 	}

@@ -1,5 +1,6 @@
-# shellcheck shell=bash
 # For the tests of perf.data. In the recordings made here, times are in microseconds from 1 s.
+
+load support/pick
 
 # perf keeps copies of what it records under $HOME, and perf2ev looks there.
 setup() {
@@ -15,23 +16,14 @@ open('file', 'wb').write(recording(records, ${2:-}))
 open('pipe', 'wb').write(recording(records, ${2:+$2,} pipe=True))"
 }
 
-# Prints the samples on standard input. An argument is a column's number or a field's key.
+# Prints the samples on standard input.
 pick() {
-	awk -F'\t' -v keys="$*" '$1 == "I" && /\t@stack=/ {
-		delete value
-		for (i = 1; i <= NF; i++) {
-			at = index($i, "=")
-			value[i > 6 ? substr($i, 1, at - 1) : i] = substr($i, i > 6 ? at + 1 : 1)
-		}
-		count = split(keys, key, " ")
-		for (i = 1; i <= count; i++)
-			printf "%s%s", (key[i] in value ? value[key[i]] : "-"), (i < count ? " " : "\n")
-	}'
+	pick_instants '\t@stack=' "$@"
 }
 
 # $1 is what to pick from $output, and the other arguments are the lines expected.
 assert_picked() {
-	assert_equal "$(pick "$1" <<<"$output")" "$(printf '%s\n' "${@:2}")"
+	assert_equal "$(pick "$1" <<<"${output?}")" "$(printf '%s\n' "${@:2}")"
 }
 
 # The same, for both forms of the recording, with the fixtures' symbols.

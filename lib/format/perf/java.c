@@ -53,22 +53,21 @@ void
 perf_hide_java_runtime(
     struct perf_frames *frames, struct buf *addresses, uint64_t time, struct buf *scratch)
 {
+	struct perf_address *items = BUF_ITEMS(addresses, struct perf_address);
 	size_t count = BUF_COUNT(addresses, struct perf_address);
+	struct perf_frame *all = (void *)buf_room(scratch, count * sizeof *all);
+	size_t shown = 0;
 
-	scratch->len = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct perf_frame frame =
-		    perf_frames_find(frames, BUF_ITEMS(addresses, struct perf_address)[i], time);
+	if (!all)
+		return;
+	for (size_t i = 0; i < count; i++)
+		all[i] = perf_frames_find(frames, items[i], time);
 
-		BUF_PUSH(scratch, frame);
-	}
-
-	struct perf_frame *all = BUF_ITEMS(scratch, struct perf_frame);
-	size_t kept = drop_runtime(all, BUF_COUNT(scratch, struct perf_frame));
-	addresses->len = 0;
+	size_t kept = drop_runtime(all, count);
 	for (size_t i = 0; i < kept; i++) {
 		if (i + 1 == kept || !is_handed_over(&all[i], &all[i + 1]))
-			BUF_PUSH(addresses, all[i].address);
+			items[shown++] = all[i].address;
 	}
-	frames->hidden += count - BUF_COUNT(addresses, struct perf_address);
+	addresses->len = shown * sizeof *items;
+	frames->hidden += count - shown;
 }

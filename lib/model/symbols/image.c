@@ -165,11 +165,13 @@ bool
 image_unpack_symbols(const struct image *image, struct image *inner)
 {
 	struct buf bytes = buf_new(image->diag);
-	bool is_open = image->packed_symbols.len && unpack_xz(image->packed_symbols, &bytes) &&
-	    image_copy(inner, buf_str(&bytes), image->diag);
 
-	buf_free(&bytes);
-	return is_open;
+	if (!image->packed_symbols.len || !unpack_xz(image->packed_symbols, &bytes)) {
+		buf_free(&bytes);
+		return false;
+	}
+	*inner = (struct image){.file = {bytes.data, bytes.len}, .diag = image->diag};
+	return read_headers(inner);
 }
 
 void
