@@ -55,3 +55,8 @@ write(
     f'{{"traceEvents":[],"stackFrames":{{{",".join(frames)},"{FAR}":{{"name":"f"}}}},'
     '"samples":[{"tid":1,"ts":1,"sf":"0","name":"s","weight":1}]}',
 )
+
+names = [f"_Z1fI{'P' * size}iEvv" for size in (190, 600, 4000)]
+names += [f"_Z1fI{'1aI' * size}i{'E' * size}Evv" for size in (47, 1000)]
+names += [f"_ZN{'9aaaaaaaaa' * 400}Ev", f"_RINvC1a1f{'R' * 4000}uE"]
+write("names.perf.txt", "a 1 1.000000: 1 cycles:\n" + "".join(f"\t1234 {name}+0x1 (/a)\n" for name in names) + "\n")
