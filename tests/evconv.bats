@@ -69,7 +69,7 @@ files() {
 	ev 'I|0|-|1|1|a|@stack=a|@unit=bytes' >unit.ev
 	ev 'I|0|-|1|1|a|@stack=a|@source=a.c:1' >source.ev
 	ev 'I|0|-|1|1|a|@stack=a' 'I|0|-|1|2|a|@stack=a' >threads.ev
-	cp "$FIXTURES"/{ranks/rank0.json,heap.pprof,cpu.data,cpu.perf.txt,train.xplane.pb,calls.fxt,rank1.ev,server.folded} .
+	cp "$FIXTURES"/{ranks/rank0.json,heap.pprof,perf.data,cpu.data,cpu.perf.txt,train.xplane.pb,calls.fxt,rank1.ev,server.folded} .
 	while read -r format input reason; do
 		run -0 --separate-stderr evconv -d "-$format" "$input"
 		assert_said "$input: not deleted, since .*$reason"
@@ -79,6 +79,7 @@ files() {
 		pprof rank0.json lacks slices
 		folded heap.pprof lacks the further values
 		pftrace cpu.data (not read|lacks samples)
+		ev perf.data spe2ev -s needs it
 		ev cpu.data perf.unresolved_frames
 		pftrace train.xplane.pb xplane.hidden
 		pftrace cpu.perf.txt (not read|lacks samples and their times)

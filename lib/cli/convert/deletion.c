@@ -15,12 +15,22 @@ assign_counts(struct deletion *deletion, bool is_readers)
 		deletion->is_readers[deletion->known_counts++] = is_readers;
 }
 
+/* Such a sample keeps its address, but spe2ev -s can name it only from the recording. */
+static bool
+is_unnamed_spe(const struct ev *ev)
+{
+	return text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT("spe")) &&
+	    ev_find_field(ev->fields, TEXT("file")).ptr &&
+	    !ev_find_field(ev->fields, TEXT("func")).ptr;
+}
+
 static void
 watch(struct ev_sink *sink, const struct ev *ev)
 {
 	struct deletion *deletion = (struct deletion *)sink;
 
 	assign_counts(deletion, true);
+	deletion->lacks_functions |= deletion->is_perf_data && is_unnamed_spe(ev);
 	ev_put(&deletion->input.sink, ev);
 	ev_put(deletion->writer, ev);
 	assign_counts(deletion, false);
@@ -43,6 +53,7 @@ deletion_watch(struct deletion *deletion, const struct conv_job *job, ev_decoder
     struct input *in, struct ev_sink *writer)
 {
 	deletion->writer = writer;
+	deletion->is_perf_data = decode == format_named("perf")->decode;
 	deletion->sink.needs = writer->needs;
 	deletion->sink.needs.ignores_slice_arguments = false;
 	/* As for xform, it does not matter that Spall cuts a long name or moves a late clock. */
@@ -121,6 +132,9 @@ deletion_is_safe(struct deletion *deletion, struct conv_job *job)
 	if (unread)
 		diag_say(
 		    diag, "%s: not deleted, since some of it was not read (%s)", input, unread);
+	else if (deletion->lacks_functions)
+		diag_say(
+		    diag, "%s: not deleted, since spe2ev -s needs it to name its functions", input);
 	else if (!job->mode.target->decode || stat(job->output_path.data, &output) != 0 ||
 	    !S_ISREG(output.st_mode))
 		diag_say(diag, "%s: not deleted, since its output cannot be read back", input);

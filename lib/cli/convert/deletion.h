@@ -14,6 +14,7 @@ struct deletion {
 	bool is_readers[DIAG_KINDS]; /* for each of the diag's counts */
 	size_t known_counts;
 	bool needs_only_slices;
+	bool is_perf_data, lacks_functions;
 };
 
 struct deletion deletion_new(struct diag *diag);

@@ -70,8 +70,11 @@ name_output(struct conv_job *job, const char *path, struct buf *key)
 	buf_add(&job->output_path, stem_of(str_from(name)));
 	buf_add(&job->output_path, suffix_of(job->mode.target));
 	BUF_PUSH(key, identity);
-	buf_add(key, str_after(buf_str(&job->output_path), (size_t)(name - path)));
-	return buf_c_string(&job->output_path) != NULL;
+
+	const char *output = buf_c_string(&job->output_path);
+	if (output)
+		buf_add(key, str_from(output + (name - path)));
+	return output != NULL;
 }
 
 static void
