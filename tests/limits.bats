@@ -41,7 +41,7 @@ repeat() {
 	assert_output --partial 'a message is over the limit of 64 MiB'
 
 	trace() {
-		build pftrace "field(1, field(10, 1)) + field(1, field(2000, bytes($1 - 6)))"
+		build pftrace "event(1, INSTANT, 'a') + field(1, field(2000, bytes($1 - 6)))"
 	}
 	trace $((64 * MIB)) | capped 400 pftrace2ev -q >out
 	run -3 capped 100 pftrace2ev -o out < <(trace $((64 * MIB + 1)))
@@ -51,7 +51,7 @@ repeat() {
 @test "a JSON event may have 64 MiB" {
 	start='{"ph":"i","ts":1,"name":"e","unread":"'
 	trace() {
-		printf '[%s' "$start" && repeat a $(($1 - ${#start} - 2)) && echo '"}]'
+		printf '[{"ph":"C","ts":1,"args":{"n":1}},%s' "$start" && repeat a $(($1 - ${#start} - 2)) && echo '"}]'
 	}
 	trace $((64 * MIB)) | capped 400 json2ev -q | grep -c ^I
 	run -3 capped 200 json2ev -o out < <(trace $((64 * MIB + 1)))
@@ -67,13 +67,13 @@ repeat() {
 	nested 1000000 >deep.ev
 	capped 200 ev2json deep.ev | grep -c '"v":"\[\['
 	capped 200 ev2pftrace -o out deep.ev
-	{ printf '[{"ph":"i","ts":1,"args":{"v":' && repeat '[' 1000000 && repeat ']' 1000000 && echo '}}]'; } >deep.json
+	{ printf '[{"ph":"i","ts":1},{"ph":"i","ts":1,"args":{"v":' && repeat '[' 1000000 && repeat ']' 1000000 && echo '}}]'; } >deep.json
 	capped 200 json2ev -qk deep.json >out
 }
 
 @test "a JSON event may nest 1024 deep" {
 	nested() {
-		echo "[{\"ph\":\"i\",\"ts\":1,\"unread\":$(repeat '[' $(($1 - 1)))$(repeat ']' $(($1 - 1)))}]"
+		echo "[{\"ph\":\"X\",\"ts\":1,\"dur\":1},{\"ph\":\"i\",\"ts\":1,\"unread\":$(repeat '[' $(($1 - 1)))$(repeat ']' $(($1 - 1)))}]"
 	}
 	run -0 json2ev < <(nested 1024)
 	assert_line --regexp '^I'
@@ -88,7 +88,10 @@ repeat() {
 	{ head -c 32 "$FIXTURES/engine.spall" && repeat '\377' 20; } >huge.spall
 	{ cat "$FIXTURES/perf-pipe.data" && build fxt 'words(71 | 48 << 48, 2**62, 0, 0, 0, 0)'; } >huge.data
 	for file in huge.*; do
-		run -3 capped 100 any2ev -o out "$file"
+		run capped 100 any2ev -o out "$file"
+		# One that has no event before the claim fails, and the others are partial.
+		assert_regex "$status: $output" '^(3: |1: .*no event could be read)'
+		refute_output --partial 'out of memory'
 	done
 }
 
