@@ -99,10 +99,17 @@ assert_strict_json() {
 	done <<-END
 		1700000000000000001 1700000000000000051>50
 		1700000000000000051 1699000000000000001>-1000000000000050
+		1700000000000000000 1700000000000001000 1700000000000000050>1000 50
 		-500 100>600
 		100 200 -500 -7000>100 -600 -7100
 		-9223372036854775800 -9223372036854775750>50
 	END
+}
+
+@test "whole microseconds need no base, however far they are" {
+	convert 'X|1700000000000001000|1.5|1|2|a'
+	assert_silent
+	assert_line --index 1 --partial '"ts":1700000000000001,"dur":0.0015,'
 }
 
 @test "traces joined with cat each have their own base and their own numbers" {
@@ -115,16 +122,22 @@ assert_strict_json() {
 @test "an event on another clock is not dropped, and what a viewer will still get wrong is said once" {
 	set -- 'I|1700000000000000001|-|1|2|a' 'I|5|-|1|2|b' 'I|1700000000000000002|-|1|2|c' 'I|6|-|1|2|d'
 	convert "$@"
-	assert_said '^ev2json: line 2: viewers blur or misplace [^:]*\(2 in all\)$'
+	assert_said '^ev2json: line 2: viewers blur, misplace [^:]*\(2 in all\)$'
 	assert_each 'select(.ts) | select(.ts < 0)' ''
 	run -0 json2ev <<<"$output"
 	assert_events "$@"
 
-	{ seq 9000 | sed 's/.*/I|&|-|1|2|a/' && echo 'I|-1|-|1|2|late'; } | tr '|' '\t' >late.ev
-	run -0 --separate-stderr ev2json late.ev
-	assert_said '^ev2json: late.ev: line 9001: Perfetto drops .*; -l sorts it to the front$'
-	run -0 --separate-stderr ev2json -l late.ev
-	assert_silent
+	while read -r prefix late fault; do
+		{ seq 1000 9999 | sed "s/.*/I|$prefix&000|-|1|2|a/" && echo "I|$late|-|1|2|late"; } | tr '|' '\t' >late.ev
+		run -0 --separate-stderr ev2json late.ev
+		assert_said "^ev2json: late.ev: line 9001: viewers $fault .*; -l looks at all times first\$"
+		run -0 --separate-stderr ev2json -l late.ev
+		assert_silent
+		assert_line --index 1 --partial ev.time_base
+	done <<-END
+		1 -1 drop
+		170000000000 1700000000010000001 blur
+	END
 
 	convert 'E|9|-|1|2|a' 'B|5|-|1|2|a'
 	assert_said '^ev2json: line 2: B and E go back in time.*; -l pairs them first$'
@@ -217,7 +230,9 @@ assert_strict_json() {
 		'main [2] (lane 2), main [2] (lane 10), other [3] (lane 1)'
 }
 
-@test "with -l a named tid 0 gets another number, since Perfetto would not show its name" {
+@test "with -l tid 0 gets another number, since Perfetto would hide its name or show the pid" {
+	ev 'X|0|1|2|0|a' | ev2json -l >out.json
+	assert_equal "$(jq -c '.traceEvents[] | select(.name == "thread_name") | [.tid, .args.name]' out.json)" '[1000000000,"0"]'
 	ev 'X|0|1|2|0|a' 'T|-|-|2|0|stream 0' | ev2json -l >out.json
 	assert_equal "$(jq -c '[.traceEvents[] | select(.name != "ev.track") | .tid, .args.name // empty]' out.json)" '[1000000000,1000000000,"stream 0 [0]"]'
 }

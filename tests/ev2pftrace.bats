@@ -186,6 +186,19 @@ round_trip() {
 	assert_has_events "${@:1:5}"
 }
 
+@test "a container with a number that Perfetto 58 would garble is given to it as text" {
+	while read -r copies value; do
+		ev "X|0|9|1|2|a|v=$value" | ev2pftrace >out.pftrace
+		assert_equal "$(grep -aoF -e "$value" out.pftrace | grep -c .)" "$copies"
+		run -0 pftrace2ev out.pftrace
+		assert_events "X|0|9|1|2|a|v=$value"
+	done <<-END
+		1 [9223372036854775807,-0.123456789012345678,"12345678901234567890",true]
+		2 {"a":[9223372036854775808]}
+		2 [1,0.00995024875621890547]
+	END
+}
+
 @test "a million flows that wait for slices with one start are written in linear time" {
 	needs_plain_build
 	# The square of this would take an hour.

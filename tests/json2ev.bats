@@ -353,3 +353,8 @@ huge_event() {
 	run -3 json2ev -o out < <(head -c -2 in.json)
 	assert_output --partial 'the input is cut'
 }
+
+@test "a flow id that two joined traces both use is two flows" {
+	run -0 json2ev < <(cat "$FIXTURES"/ranks/rank?.json)
+	assert_equal "$(grep -c ^s <<<"$output")" "$(cat "$FIXTURES"/ranks/rank?.json | grep -o '"ph": *"s"' | grep -c .)"
+}

@@ -123,7 +123,7 @@ load support/common
 }
 
 @test "line ends of CR alone, and blanks at the ends of lines, are named" {
-	run -3 --separate-stderr evcut < <(tr '\n' '\r' <"$FIXTURES/rank0.ev")
+	run -1 --separate-stderr evcut < <(tr '\n' '\r' <"$FIXTURES/rank0.ev")
 	assert_said 'line 1: there is a carriage return with no newline'
 	run -3 --separate-stderr evcut < <(sed 's/$/ /' "$FIXTURES/rank0.ev")
 	assert_said 'the trailer has no known status, or has blanks after it'

@@ -21,7 +21,8 @@ on_each_engine() {
 
 # Makes $output the rows of some queries on a trace. Optimizing the engine would take longer than it saves.
 sql() {
-	run -0 on_each_engine --liftoff-only "$ROOT/tests/support/perfetto_sql.mjs" "$@"
+	run on_each_engine --liftoff-only "$ROOT/tests/support/perfetto_sql.mjs" "$@"
+	assert_success
 }
 
 assert_rows() {
@@ -39,9 +40,10 @@ assert_engine_agrees() {
 }
 
 # Each real trace in these folders, through both writers. Samples are no slices in ev text, and are left out.
-# LINES_KEPT shortens traces that only repeat themselves, since the judge is slow.
+# LINES_KEPT shortens traces that only repeat themselves, since the judge is slow, unless there is a current engine.
 assert_real_traces_agree() {
 	local folder file name
+	[ -z "${TRACE_PROCESSOR:-}" ] || LINES_KEPT=
 	for folder; do
 		for file in "$EVTOOLS_CORPUS/$folder"/*; do
 			name=${file##*/}
@@ -265,4 +267,44 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	needs_engine
 	needs_corpus
 	assert_real_traces_agree pftrace system
+}
+
+@test "real: training runs are what their ev text says" {
+	needs_engine
+	needs_corpus
+	LINES_KEPT=35000 assert_real_traces_agree training
+}
+
+@test "real: samples are drawn alike in both formats, and each function has its slices" {
+	needs_engine
+	needs_corpus
+	for file in "$EVTOOLS_CORPUS"/{simpleperf/*,stacks/*.perf.txt.gz,pftrace/*frametimeline*}; do
+		echo "$file"
+		any2ev -qk "$file" | grep -E $'^[PT]\t|\t@stack=' >in.ev
+		ev2pftrace -q in.ev -o out.pftrace
+		ev2json -q in.ev -o out.json
+		functions=$(grep -o $'\t@stack=[^\t]*' in.ev | cut -d = -f 2- | tr ';' '\n' | sort -u | grep -c .)
+		sql out.pftrace "$ERRORS" 'select count(distinct name) from slice' 'select count(*), max(depth) from slice'
+		assert_line --index 0 "$functions"
+		first=$output
+		sql out.json "$ERRORS" 'select count(distinct name) from slice' 'select count(*), max(depth) from slice'
+		assert_output "$first"
+	done
+}
+
+# Version 47 reads neither format.
+@test "real: a current engine finds the same weight in a pprof profile as in folded stacks" {
+	needs node
+	needs_corpus
+	[ -n "${TRACE_PROCESSOR:-}" ] || skip 'TRACE_PROCESSOR is not set'
+	for file in "$EVTOOLS_CORPUS"/{cpuprofile,fxt,gpu,json,pftrace,simpleperf,spall,spe,stacks,system,training,xspace}/*; do
+		ev2fold -qk "$file" -o out.folded && [ -s out.folded ] || continue
+		ev2pprof -qk "$file" -o out.pprof
+		for trace in out.folded out.pprof; do
+			echo "$file: $trace"
+			PERFETTO_UI='' sql "$trace" "$ERRORS" 'select cast(sum(value) as int) from aggregate_sample
+				where aggregate_profile_id = (select max(id) from aggregate_profile)'
+			assert_output "$(awk '{ sum += $NF } END { printf "%.0f", sum }' out.folded)"
+		done
+	done
 }

@@ -266,7 +266,8 @@ real() {
 	run -1 pftrace2ev bomb
 	assert_output --partial 'over the limit of 64 MiB'
 	build pftrace 'packet(f60=field(3, field(2, "")) * 100000)' >merges
-	run -3 within_memory 400 pftrace2ev merges
+	run -1 within_memory 400 pftrace2ev merges
+	assert_output --partial 'no event could be read'
 }
 
 @test "fxt2ev reads the Perfetto trace in its blobs, wherever they divide it" {
@@ -278,7 +279,7 @@ real() {
 		assert_equal "$(grep -v '^[#M]' <<<"$output")" "$(pftrace2ev inner | grep -v '^[#M]')"
 	done
 	build fxt "MAGIC + blob('p', 3, b'\n\x20cut')" >in.fxt
-	run -3 --separate-stderr fxt2ev in.fxt
+	run -1 --separate-stderr fxt2ev in.fxt
 	assert_said 'byte 24: a packet runs past the end'
 }
 

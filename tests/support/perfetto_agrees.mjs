@@ -43,9 +43,13 @@ const isUnfinished = ({ end, attrs }) => end === null || attrs.open === 'end' ||
 const hasOwnTrack = ({ kind, attrs }) => 'XB'.includes(kind) || (kind === 'I' && !attrs.scope);
 
 // One spelling for a value, whether it came as text or as a number. SQL ends a text at a NUL.
+// A current engine can be a bit off in the last place of a fraction in JSON, so fractions are rounded well above that.
 function spell(value) {
   const [text] = String(value).split('\0', 1);
-  if (/^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(text)) return String(Number(Number(text).toPrecision(15)));
+  if (/^-?\d+(\.\d+)?([eE][-+]?\d+)?$/.test(text)) {
+    const number = Number(text);
+    return String(Math.abs(number) < 1e6 && number % 1 ? Math.fround(number) : Number(number.toPrecision(15)));
+  }
   if (/^0x[\da-f]+$/i.test(text)) return `0x${BigInt(text).toString(16)}`;
   return { NaN: 'nan', Infinity: 'inf', '-Infinity': '-inf' }[text] ?? text;
 }
@@ -58,8 +62,15 @@ function flatten(key, value) {
   return Object.entries(value).flatMap(([name, member]) => flatten(keyOf(name), member));
 }
 
-function typed(value) {
+// ev2pftrace(1) gives a container as text if it holds a number that fits no type.
+function holdsOddNumber(value) {
+  return [...value.replace(/"(\\.|[^"\\])*"/g, '').matchAll(/(\d+)(?:\.(\d+))?/g)]
+    .some(([, whole, places = '']) => BigInt(whole) >= 2n ** 63n || places.length > 18);
+}
+
+function typed(value, format) {
   if (value[0] === "'") return value.slice(1);
+  if (format.hasSystemPackets && holdsOddNumber(value)) return value;
   try {
     return /^([[{]|null$)/.test(value) ? JSON.parse(value) : value;
   } catch {
@@ -74,9 +85,10 @@ function spellArguments(pairs) {
     .sort().join(' ');
 }
 
-function argumentsOf(slice) {
-  slice.spelled ??= spellArguments(Object.entries(slice.args).flatMap(([key, value]) => flatten(key, typed(value))));
-  return slice.spelled;
+function argumentsOf(slice, format) {
+  slice[format.suffix] ??= spellArguments(
+    Object.entries(slice.args).flatMap(([key, value]) => flatten(key, typed(value, format))));
+  return slice[format.suffix];
 }
 
 function readArguments(engine, prefix) {
@@ -154,7 +166,7 @@ class Judgement {
   isSame(slice, found) {
     const hasEnds = found.end !== null && slice.end !== null;
     const endAgrees = hasEnds ? this.isNear(slice.end, found.end) : isUnfinished(slice);
-    return endAgrees && (argumentsOf(slice) === found.args || (this.format.hasSystemPackets && isFrame(slice))) &&
+    return endAgrees && (argumentsOf(slice, this.format) === found.args || (this.format.hasSystemPackets && isFrame(slice))) &&
       (!hasOwnTrack(slice) || found.place === `${plainTitle(slice.processTitle)} / ${plainTitle(slice.trackTitle)}`);
   }
 
@@ -171,7 +183,7 @@ class Judgement {
       return true;
     });
     this.report('slices are missing', missing.map((slice) =>
-      `${this.describe(slice)} until ${slice.end === null ? null : this.ns(slice.end)}: ${argumentsOf(slice)}`));
+      `${this.describe(slice)} until ${slice.end === null ? null : this.ns(slice.end)}: ${argumentsOf(slice, this.format)}`));
     this.report('slices are extra', [...candidates.values()].flat().sort((a, b) => compare(a.start, b.start))
       .map(({ name, start, place, end, args }) => `${name} at ${start} on ${place} until ${end}: ${args}`));
     return byId;
@@ -187,8 +199,11 @@ class Judgement {
     }));
   }
 
+  // A current engine turns an arrow round if its second slice began before its first.
   checkArrows(byId) {
+    const isTurned = (from, to) => this.engine.isCurrent && this.ns(to.start) < this.ns(from.start);
     const describeAll = (arrows) => arrows.filter(([from, to]) => from && to)
+      .map(([from, to]) => (isTurned(from, to) ? [to, from] : [from, to]))
       .map(([from, to]) => `${this.describe(from)} to ${this.describe(to)}`);
     const found = this.engine.query('select slice_out, slice_in from flow').map((ids) => ids.map((id) => byId.get(id)));
     this.compareTexts('arrows', describeAll(this.model.arrows), describeAll(found));
@@ -224,7 +239,10 @@ class Judgement {
   check() {
     const isApart = (slice) => this.format.hasSystemPackets && (isScheduling(slice) || isLog(slice));
     const found = readSlices(this.engine, this.format);
-    this.report('kinds of import error', this.engine.query(IMPORT_ERRORS).map((row) => row.join(': ')));
+    // With picoseconds, that slack lets slices that touch overlap. XLA's own JSON has the same.
+    const mayOverlap = this.format.slack && this.model.slices.some(({ start }) => start % 1000n);
+    this.report('kinds of import error', this.engine.query(IMPORT_ERRORS)
+      .filter(([name]) => !mayOverlap || name !== 'slice_spill_overlapping_complete_event').map((row) => row.join(': ')));
     const byId = this.matchSlices(this.model.slices.filter((slice) => !isApart(slice)), found);
     this.checkParents(found, byId);
     this.checkArrows(byId);

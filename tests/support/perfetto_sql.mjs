@@ -26,7 +26,7 @@ const QUERY_SQL = 1;
 const RESULT = { column: 1, error: 2, batch: 3 };
 const BATCH = { types: 1, integers: 2, doubles: 3, strings: 5, isLast: 6 };
 const CELL = { integer: 2, double: 3, string: 4 };
-const WIRE = { varint: 0, bytes: 2 };
+const WIRE = { varint: 0, double: 1, bytes: 2 };
 
 const CHUNK_SIZE = 8 << 20;
 
@@ -68,11 +68,12 @@ class Reader {
   }
 }
 
-// The contents of each field with this number. Replies hold only varints and runs of bytes.
+// The contents of each field with this number. Replies hold only varints, doubles and runs of bytes.
 function fieldsOf(message, number) {
   const found = [];
   for (const reader = new Reader(message); reader.offset < message.length; ) {
-    const [tag, value] = [Number(reader.varint()), Number(reader.varint())];
+    const tag = Number(reader.varint());
+    const value = (tag & 7) === WIRE.double ? reader.slice(8) : Number(reader.varint());
     const bytes = (tag & 7) === WIRE.bytes ? reader.slice(value) : null;
     if (tag >> 3 === number) found.push(bytes ?? value);
   }

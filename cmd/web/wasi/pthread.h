@@ -30,6 +30,7 @@ with_one_thread(int result, ...)
 #define pthread_cond_signal(...) with_one_thread(0, __VA_ARGS__)
 #define pthread_cond_wait(...) with_one_thread(0, __VA_ARGS__)
 #define pthread_detach(...) with_one_thread(0, __VA_ARGS__)
+#define pthread_join(...) with_one_thread(0, __VA_ARGS__)
 #define pthread_mutex_lock(...) with_one_thread(0, __VA_ARGS__)
 #define pthread_mutex_unlock(...) with_one_thread(0, __VA_ARGS__)
 

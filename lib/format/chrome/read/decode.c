@@ -168,14 +168,17 @@ starts_event(struct json_walk *walk)
 	return shape == SHAPE_EVENT;
 }
 
-/* After damage the same trace goes on, as events with no array. */
+/* Its flow ids, its numbers and its base are its own. */
 static void
-forget_origins(struct decoder *decoder)
+start_next_trace(struct decoder *decoder)
 {
-	if (decoder->walk.lost)
-		return;
+	struct timed_decoder *timed = &decoder->timed;
+
+	fan_out_finish(&timed->flows);
+	timed->flows = fan_out_new(timed->sink, decoder->mended.diag);
 	chrome_origins_clear(&decoder->origins);
 	decoder->record.time_base = 0;
+	ev_mark_next_trace(timed->sink);
 }
 
 /* Traces may follow one another. Once an event stands outside any array, the rest do too. */
@@ -193,12 +196,11 @@ read_file(struct decoder *decoder)
 			read_some_events(decoder);
 		} else if (json_accept(walk->in, '{')) {
 			if (is_trace)
-				ev_mark_next_trace(decoder->timed.sink);
+				start_next_trace(decoder);
 			is_trace |= read_wrapper(decoder);
-			forget_origins(decoder);
 		} else if (json_accept(walk->in, '[')) {
 			if (is_trace)
-				ev_mark_next_trace(decoder->timed.sink);
+				start_next_trace(decoder);
 			is_trace = true;
 			read_events(decoder, true);
 		} else {

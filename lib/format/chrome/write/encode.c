@@ -255,7 +255,7 @@ end(struct ev_sink *sink)
 }
 
 static struct ev_sink *
-open_streaming(struct output *out, bool knows_names)
+open_streaming(struct output *out, bool is_sorted)
 {
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);
@@ -264,7 +264,7 @@ open_streaming(struct output *out, bool knows_names)
 		return NULL;
 	*encoder = (struct encoder){.sink = {put, end},
 	    .out = out,
-	    .knows_names = knows_names,
+	    .is_sorted = is_sorted,
 	    .to = &out->buf,
 	    .tracks = ev_tracks_new(diag),
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
@@ -288,6 +288,7 @@ chrome_encoder_open(struct output *out, const void *given)
 	struct ev_sink *sink = open_streaming(out, !options->streams);
 
 	if (!options->streams)
-		sink = lanes_open(sort_budget(options->budget), sink, out->diag);
+		sink = chrome_watch_times((struct encoder *)sink,
+		    lanes_open(sort_budget(options->budget), sink, out->diag), out->diag);
 	return flame_chart_open(sink, out->diag);
 }

@@ -13,6 +13,13 @@
 /* From here a double of microseconds no longer holds every nanosecond. */
 #define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
 
+/* Whole microseconds stay exact for 285 years. */
+static inline bool
+chrome_needs_base(ev_time time)
+{
+	return time < 0 || (time >= FIRST_BLURRED_TIME && time % EV_US);
+}
+
 #define IDS_SIZE 47
 #define RECENT_IDS 256
 
@@ -33,7 +40,8 @@ struct encoder {
 	struct output *out;
 	struct buf *to;
 	bool started;
-	bool knows_names; /* they come before the events */
+	bool is_sorted; /* so names come before the events, and all times have been seen */
+	bool will_need_base; /* for one of those */
 	ev_time base; /* that "ts" counts from */
 	ev_time chosen_base; /* for all events but those that are far earlier */
 	uint64_t first_timed; /* the offset in the output of the first event with a time, or 0 */
@@ -119,6 +127,10 @@ void chrome_write_place(struct encoder *encoder, const struct ev_track *track, i
 
 /* Comes before an event with this time, and may change the base for it. */
 void chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time);
+
+/* A filter that tells the encoder whether any of the times that wait in a sorter needs a base. */
+MUST_USE struct ev_sink *chrome_watch_times(
+    struct encoder *encoder, struct ev_sink *sorter, struct diag *diag);
 
 /*
  * As ev_pid() and ev_tid(), but with numbers that viewers show well. They must be the first to ask,

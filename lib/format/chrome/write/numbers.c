@@ -28,8 +28,8 @@ choose_tid(struct encoder *encoder, const struct ev_track *track)
 
 	if (track->lane && wanted <= INT32_MAX)
 		return ev_new_tid(numbering, track, (uint32_t)wanted);
-	/* Perfetto takes tid 0 for the idle task, and shows no name for it. */
-	if (encoder->knows_names && track->naming.name.len && text_equal(track->id, TEXT("0")))
+	/* Perfetto 47 shows no name for tid 0, and 58 shows the pid in its place. */
+	if (encoder->is_sorted && text_equal(track->id, TEXT("0")))
 		return ev_new_tid(numbering, track, 0);
 	return ev_tid(numbering, track);
 }

@@ -1,7 +1,9 @@
 /*
- * Viewers hold "ts" in a double, and Perfetto drops an event where it is negative. So a trace that
- * starts before zero or far after it is counted from a base, which the file records.
+ * Viewers hold "ts" in a double, and Perfetto drops an event where it is negative. So a trace with
+ * times that they would blur or drop is counted from a base, which the file records.
  */
+#include <stdlib.h>
+
 #include "ev/microseconds.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/write/encoder.h"
@@ -32,9 +34,29 @@ choose_base(struct encoder *encoder, const struct ids *ids, ev_time first)
 	write_base(encoder, ids, encoder->chosen_base);
 }
 
+/* An event from long before the chosen base is on another clock, and must not be dropped. */
+static void
+use_base_for(struct encoder *encoder, const struct ids *ids, ev_time time)
+{
+	ev_time base = time >= 0 && time < encoder->chosen_base ? 0 : encoder->chosen_base;
+	struct diag *diag = encoder->out->diag;
+
+	if (base != encoder->base)
+		write_base(encoder, ids, base);
+	if (!encoder->chosen_base && chrome_needs_base(time) && !encoder->is_sorted)
+		diag_warn(diag, "json.late_bases",
+		    "viewers %s this time, and it comes too late to count from a base; "
+		    "-l looks at all times first",
+		    time < 0 ? "drop" : "blur");
+	else if (base != encoder->chosen_base || chrome_needs_base(time - base))
+		diag_warn(diag, "json.huge_times",
+		    "viewers blur, misplace or drop an event that is weeks away from the first; "
+		    "ev2pftrace has no such limit");
+}
+
 /* A line has its phase, pid and tid, and then either its time or its name. */
 static void
-add_shifted_line(struct encoder *encoder, struct str line)
+add_shifted_line(struct encoder *encoder, const struct ids *ids, struct str line)
 {
 	struct str rest = str_after(line, strlen(",{"));
 	char digits[NUMBER_SIZE];
@@ -46,6 +68,7 @@ add_shifted_line(struct encoder *encoder, struct str line)
 	struct str number = str_after(rest, strlen(TIME_KEY));
 	number.len = strcspn(number.ptr, ",");
 	if (str_starts(rest, STR(TIME_KEY)) && parse_microseconds(number, &time)) {
+		use_base_for(encoder, ids, time);
 		buf_add(encoder->to, str_between(line.ptr, number.ptr));
 		buf_add(encoder->to,
 		    str_between(digits, put_microseconds(digits, time - encoder->base)));
@@ -71,7 +94,7 @@ start_again(struct encoder *encoder, const struct ids *ids, ev_time time)
 	for (struct str rest = buf_str(written); rest.len;) {
 		size_t len = strcspn(rest.ptr, "\n") + 1;
 
-		add_shifted_line(encoder, (struct str){rest.ptr, len});
+		add_shifted_line(encoder, ids, (struct str){rest.ptr, len});
 		rest = str_after(rest, len);
 	}
 }
@@ -81,7 +104,7 @@ can_start_again(const struct encoder *encoder)
 {
 	const struct output *out = encoder->out;
 
-	return !encoder->chosen_base && !out->diag->stopped &&
+	return !encoder->chosen_base && !encoder->is_sorted && !out->diag->stopped &&
 	    encoder->first_timed >= out->flushed &&
 	    output_size(out) - encoder->first_timed < MOST_REWRITTEN;
 }
@@ -89,26 +112,48 @@ can_start_again(const struct encoder *encoder)
 void
 chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time)
 {
-	struct diag *diag = encoder->out->diag;
-
 	if (!encoder->first_timed) {
-		if (time < 0 || time >= FIRST_BLURRED_TIME - 2 * DAY)
+		if (chrome_needs_base(time) || (encoder->will_need_base && time > ROOM + DAY))
 			choose_base(encoder, ids, time);
 		encoder->first_timed = output_size(encoder->out);
-	} else if (time < 0 && can_start_again(encoder)) {
+	} else if (chrome_needs_base(time) && can_start_again(encoder)) {
 		start_again(encoder, ids, time);
 	}
+	use_base_for(encoder, ids, time);
+}
 
-	/* An event from long before the base is on another clock, and must not be dropped. */
-	ev_time base = time >= 0 && time < encoder->chosen_base ? 0 : encoder->chosen_base;
-	if (base != encoder->base)
-		write_base(encoder, ids, base);
-	if (time < base)
-		diag_warn(diag, "json.negative_times",
-		    "Perfetto drops an event at a negative time that comes this late; "
-		    "-l sorts it to the front");
-	else if (base != encoder->chosen_base || time - base >= FIRST_BLURRED_TIME)
-		diag_warn(diag, "json.huge_times",
-		    "viewers blur or misplace an event that is weeks away from the first; "
-		    "ev2pftrace has no such limit");
+struct watcher {
+	struct ev_sink sink;
+	struct ev_sink *next;
+	struct encoder *encoder;
+};
+
+static void
+watch(struct ev_sink *sink, const struct ev *ev)
+{
+	struct watcher *watcher = (struct watcher *)sink;
+
+	if (!watcher->encoder->will_need_base)
+		watcher->encoder->will_need_base = chrome_needs_base(ev->time);
+	ev_put(watcher->next, ev);
+}
+
+static void
+end_watching(struct ev_sink *sink)
+{
+	struct ev_sink *next = ((struct watcher *)sink)->next;
+
+	free(sink);
+	next->end(next);
+}
+
+struct ev_sink *
+chrome_watch_times(struct encoder *encoder, struct ev_sink *sorter, struct diag *diag)
+{
+	struct watcher *watcher = ev_filter_allocate(sizeof *watcher, sorter, diag);
+
+	if (!watcher)
+		return NULL;
+	*watcher = (struct watcher){{watch, end_watching}, sorter, encoder};
+	return &watcher->sink;
 }

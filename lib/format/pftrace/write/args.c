@@ -4,6 +4,8 @@
 
 #include "ev/value.h"
 
+#define MOST_PLACES 18
+
 struct pf_args
 pf_args_new(struct pf_writer *writer)
 {
@@ -58,19 +60,41 @@ add_address(struct buf *to, struct text spelling, uint64_t address)
 	pf_add_number(to, ANNOTATION_POINTER, address);
 }
 
-/* One that fits no type is given twice too, as Perfetto 58 drops JSON text that is only a number.
+/*
+ * Whether Perfetto 58 reads a number in JSON text rightly. It keeps the digits on each side of the
+ * point in 64 bits.
  */
-static void
-add_odd_number(struct buf *to, struct text spelling)
+static bool
+is_readable(struct str primitive)
 {
-	pf_add_bytes(to, ANNOTATION_STRING, text_str(spelling));
-	pf_add_bytes(to, ANNOTATION_JSON, text_str(spelling));
+	struct str number = str_after(primitive, *primitive.ptr == '-');
+	struct str whole = str_digits(number);
+	struct str rest = str_after(number, whole.len);
+
+	return (!whole.len || parse_int(whole, &(int64_t){0})) &&
+	    (!str_starts(rest, STR(".")) || str_digits(str_after(rest, 1)).len <= MOST_PLACES);
 }
 
 /*
- * A container is JSON text, which Perfetto takes apart. Null is a name with no value, since as JSON
- * text it crashes Perfetto 58.
+ * Perfetto takes JSON text apart, but version 58 drops a number that stands alone and garbles a
+ * long one. So it gets those as a string too, as for an address.
  */
+static void
+add_json(struct pf_args *args, struct buf *to, struct text value, json_token *root)
+{
+	bool is_safe = root != NULL;
+
+	for (json_token *token = root, *end = root ? json_after(root) : NULL; token != end; token++)
+		is_safe &=
+		    token->type != JSMN_PRIMITIVE || is_readable(json_span(&args->json, token));
+
+	struct str bytes = text_bytes(value, &args->bytes);
+	if (!is_safe)
+		pf_add_bytes(to, ANNOTATION_STRING, bytes);
+	pf_add_bytes(to, ANNOTATION_JSON, bytes);
+}
+
+/* Null is a name with no value, since as JSON text it crashes Perfetto 58. */
 static void
 add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 {
@@ -79,6 +103,7 @@ add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 	int64_t integer;
 	uint64_t natural;
 	double real;
+	json_token *root = NULL;
 
 	if (type == EV_INTEGER && parse_int(text_str(value), &integer))
 		pf_add_number(to, ANNOTATION_INT, (uint64_t)integer);
@@ -91,10 +116,9 @@ add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 		pf_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
 	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))
 		add_address(to, value, natural);
-	else if (ev_type_is_number(type))
-		add_odd_number(to, value);
-	else if (type == EV_CONTAINER && ev_value_json(value, &args->json, &args->bytes))
-		pf_add_bytes(to, ANNOTATION_JSON, text_bytes(value, &args->bytes));
+	else if (ev_type_is_number(type) ||
+	    (type == EV_CONTAINER && (root = ev_value_json(value, &args->json, &args->bytes))))
+		add_json(args, to, value, root);
 	else if (type != EV_NULL)
 		pf_add_text(&args->texts, to, TEXT_VALUE, value);
 }
