@@ -24,7 +24,7 @@ EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(shell find lib -name "*.js" -o 
 LIBRARY = $(BUILD)/libevtools.a
 OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find lib -name "*.c"))) $(GENERATED:.c=.o)
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' lib/cli/version.h)
-SOURCES = Makefile README.md .clang-format .clang-tidy cmd fixtures lib man scripts tests
+SOURCES = Makefile README.md CHANGELOG.md .clang-format .clang-tidy cmd fixtures lib man scripts tests
 PAGES = $(notdir $(wildcard man/*.[157]))
 
 all: $(PROGRAMS)

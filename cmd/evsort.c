@@ -20,7 +20,7 @@ run(struct cli *cli)
 		struct ev_sink *sink = ev_writer_open(cli->out, NULL);
 
 		if (lanes)
-			sink = lanes_open(budget, sink, &cli->diag);
+			sink = lanes_open(budget, NULL, sink, &cli->diag);
 		else
 			sink =
 			    order_open(pair ? PAIR_BEGINS : PAIR_NOTHING, budget, sink, &cli->diag);

@@ -139,7 +139,7 @@ find_conflict(const struct request *request)
 {
 	const struct stat_options *stat = &request->stat;
 	bool compares = request->runs_before;
-	bool picks_samples = stat->subject && subject_kind_picked(stat->subject) == SUBJECT_SAMPLES;
+	bool picks_samples = stat_picks(stat, SUBJECT_SAMPLES);
 	bool has_figures = stat->argument.len || stat->column != STAT_DEFAULT ||
 	    stat->columns.count || stat->histograms || compares;
 
@@ -149,7 +149,7 @@ find_conflict(const struct request *request)
 		return "-i takes one file, and none of -a, -b, -c, -e, -H, -s and -t";
 	if (request->busy && has_figures)
 		return "-t takes one file, and none of -a, -c, -H and -s COLUMN";
-	if (request->busy && picks_samples)
+	if (request->busy && (picks_samples || stat_picks(stat, SUBJECT_COUNTERS)))
 		return "with -t, -e needs a kind of slice, such as states or cpus";
 	if (stat->histograms + (stat->columns.count > 0) + compares > 1)
 		return "only one of -c, -H and a comparison can be had at a time";
@@ -258,8 +258,7 @@ run(struct cli *cli)
 		take_key, &request},
 	    {'a', "ARGUMENT", "measure this numeric argument, not durations or weights",
 		take_argument, &request},
-	    {'e', "KIND",
-		"slices, samples, a type of sample, spe, states, cpus, gpu_annotations ...",
+	    {'e', "KIND", "slices, samples, a type of sample, states, cpus, counters ...",
 		cli_string, &stat->subject},
 	    {'c', "COLUMNS",
 		"count,open,total,self,inclusive,share,self_share,min,mean,median,p99,max",

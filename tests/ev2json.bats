@@ -236,3 +236,16 @@ assert_strict_json() {
 	ev 'X|0|1|2|0|a' 'T|-|-|2|0|stream 0' | ev2json -l >out.json
 	assert_equal "$(jq -c '[.traceEvents[] | select(.name != "ev.track") | .tid, .args.name // empty]' out.json)" '[1000000000,1000000000,"stream 0 [0]"]'
 }
+
+@test "with -l every 250 levels are a thread, with their arrows, and read back as one track" {
+	{
+		ev 'T|-|-|1|2|main' 's|300|-|1|2|go|@id=1' 'f|9950|-|1|2|go|@id=1'
+		seq 0 599 | awk -v OFS='\t' '{ print "X", $1, 10000 - 2 * $1, 1, 2, "f" $1 }'
+	} >in.ev
+	ev2json -l in.ev -o out.json
+	run -0 jq -r '.traceEvents | group_by(.tid)[] | [(.[] | select(.name == "thread_name").args.name),
+		(map(select(.ph == "X").name) | first, length), (.[] | select(.name == "flow").ph)] | join(" ")' out.json
+	assert_output "$(printf '%s\n' 'main f0 250 f' 'main [2] from depth 250 f250 250 s' 'main [2] from depth 500 f500 100')"
+	assert_equal "$(json2ev out.json | grep '^[Xsf]' | cut -f 1,2,5 | sort)" "$(grep '^[Xsf]' in.ev | cut -f 1,2,5 | sort)"
+	assert_equal "$(evstat -b track -c self out.json | sed 1d)" $'10000\tmain'
+}

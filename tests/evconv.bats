@@ -79,7 +79,7 @@ files() {
 		pprof rank0.json lacks slices
 		folded heap.pprof lacks the further values
 		pftrace cpu.data (not read|lacks samples)
-		ev perf.data spe2ev -s needs it
+		ev perf.data only it can give its functions
 		ev cpu.data perf.unresolved_frames
 		pftrace train.xplane.pb xplane.hidden
 		pftrace cpu.perf.txt (not read|lacks samples and their times)

@@ -89,7 +89,7 @@ report() {
 	assert_rows "device $TIMES" 'TPU:0|60|10|40|40|0|30'
 	assert_silent
 	report '' 'X|2|30|2|1|fusion.1' 'X|32|8|2|1|all-gather-done.1' 'P|-|-|2|-|/device:TPU:0' 'T|-|-|2|1|XLA Ops'
-	assert_said 'Async XLA Ops is empty.*xplane2ev -a'
+	assert_said 'Async XLA Ops is empty.*give the .xplane.pb file'
 }
 
 @test "a TPU's capture needs no options, and ev text that lacks its async ops or launches is told" {
@@ -106,10 +106,10 @@ report() {
 	run -0 --separate-stderr evgpu -s <(xplane2ev -a -f "$capture")
 	assert_silent
 	run -0 --separate-stderr evgpu -s <(xplane2ev -f "$capture")
-	assert_said 'Async XLA Ops is empty, so overlap is not seen; .*xplane2ev -a -f'
+	assert_said 'Async XLA Ops is empty, so overlap is not seen; .*give the .xplane.pb file'
 	for option in -s -g; do
 		run -0 --separate-stderr evgpu $option <(xplane2ev -a "$capture")
-		assert_said ': no flow shows where .* launched; .*xplane2ev -a -f'
+		assert_said ': no flow shows where .* launched; .*give the .xplane.pb file'
 	done
 }
 

@@ -232,14 +232,30 @@ two_runs() {
 }
 
 @test "a stream with no slices says what to ask" {
-	run -0 --separate-stderr evstat -f table < <(ev 'C|0|-|1|-|heap|@id=1|used=5')
+	run -0 --separate-stderr evstat -s self -f table < <(ev 'C|0|-|1|-|heap|@id=1|used=5')
 	assert_output ''
-	assert_said "no slices; -a 'used'"
+	assert_said 'no slices; -e counters'
 	run -0 --separate-stderr evstat -f table < <(ev 'I|0|-|1|1|'{b,a,b})
 	assert_output $'count              name\n    2  ##########  b\n    1  #####       a'
 	assert_said 'only instants'
 	run -0 --separate-stderr evstat -t < <(ev 'I|0|-|1|1|a')
 	assert_said 'no slices'
+}
+
+@test "counters are measured series by series, if they are all there is or are picked" {
+	ev 'C|0|-|1|-|heap|@id=old|used=5|free=1' 'C|1|-|1|-|heap|@id=old|used=8' 'C|2|-|1|-|load|value=2.5' >in
+	set -- '2|5|6.5|8|heap old used' '1|2.5|2.5|2.5|load' '1|1|1|1|heap old free'
+	run -0 --separate-stderr evstat in
+	assert_rows "$@"
+	assert_silent
+	ev 'X|0|9|1|1|f' 'C|3|-|1|-|load|value=2.5' | cat in - >both
+	run -0 --separate-stderr evstat both
+	assert_rows '1|9|9|9|9|9|9|f'
+	assert_silent
+	run -0 evstat -e counters both
+	assert_rows "$1" "2${2#1}" "$3"
+	run -0 evstat -e counters -a used -c max both
+	assert_rows '8|heap old used'
 }
 
 @test "-t takes its share of the window that the stream was cut to" {
@@ -335,11 +351,13 @@ cpu_samples() {
 	assert_said '-e cycles matches nothing.*-e cpu'
 }
 
-@test "SPE records are instants, and with -e spe samples of their function" {
+@test "SPE records are samples of their function, and with -a or -b instants" {
 	ev 'I|0|-|1|1|load|@cat=spe|lat='{300,4}'|func=f' 'I|0|-|1|1|store|@cat=spe|lat=9|func=g' >in
 	run -0 --separate-stderr evstat in
-	assert_rows '2|0|0|0|0|0|0|load' '1|0|0|0|0|0|0|store'
-	assert_said '-e spe'
+	assert_rows '2|66.666667|2|66.666667|f' '1|33.333333|1|33.333333|g'
+	assert_silent
+	run -0 --separate-stderr evstat -b name -c count in
+	assert_rows '2|load' '1|store'
 	run -0 evstat -e spe -c self in
 	assert_rows '2|f' '1|g'
 	run -0 evstat -e spe -a lat -c self,max in

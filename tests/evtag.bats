@@ -104,7 +104,7 @@ step=2|op=aten::copy_|work=memory"
 		'X|2100000|800000|1|4|all-gather-start|step=1|op=Execute|work=communication'
 	assert_silent
 	run -0 --separate-stderr evtag -s <(xplane2ev "$capture")
-	assert_said 'no flow shows where .* launched; .*xplane2ev -a -f'
+	assert_said 'no flow shows where .* launched; .*give the .xplane.pb file'
 }
 
 @test "a host that has the pid of its GPU, as in a container, changes nothing" {

@@ -93,7 +93,7 @@ run(const struct stream *in, struct stream *out, enum order_pairing pairing, boo
 	diag = (struct diag){.program = "order", .host = &process_host};
 	*out = (struct stream){.sink = {collect, ignore_end}};
 	feed(in,
-	    nest ? lanes_open(budget, &out->sink, &diag)
+	    nest ? lanes_open(budget, NULL, &out->sink, &diag)
 		 : order_open(pairing, budget, &out->sink, &diag));
 }
 

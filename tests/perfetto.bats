@@ -90,6 +90,8 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	cp "$FIXTURES/every-kind.ev" .
 	seq 0 699 | awk -v OFS='\t' '{ print "X", $1, 5000 - 2 * $1, 1, 2, "f" } END {
 		print "s", 900, "-", 1, 2, "go", "@id=1"; print "f", 4990, "-", 1, 2, "go", "@id=1" }' >deep.ev
+	sed -e $'s/^s\t900/s\t10/' -e $'s/^f\t4990/f\t900/' deep.ev >inward.ev
+	ev2json -l inward.ev -o inward.json
 	awk -v OFS='\t' 'function pick(n) { return (seed = seed * 16807 % 2147483647) % n } BEGIN {
 		for (seed = 5; i++ < 3000;) {
 			kind = substr("XXXXICstf", 1 + pick(9), 1)
@@ -98,7 +100,7 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 			print kind, time, kind == "X" ? 5 * pick(40) : "-", 1, pick(3) ? 1 + pick(2) : "q", "e" i,
 				kind ~ /[stf]/ ? "@id=" pick(5) : "n=" pick(99)
 		} }' >seeded.ev
-	for name in every-kind deep seeded; do
+	for name in every-kind deep inward seeded; do
 		ev2pftrace -q "$name.ev" -o "$name.pftrace"
 	done
 	assert_engine_agrees ./*.ev
@@ -218,16 +220,15 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	assert_output "$original"
 }
 
-@test "real: a system trace comes back to Perfetto with the same rows, in count and time" {
-	needs_engine
-	needs_corpus
-	# Perfetto puts quotes around the texts in a line of the binary log, and ev2pftrace does not.
-	totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
+# $1 says which counters to compare.
+assert_system_traces_come_back() {
+	local trace states original totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
+	# Perfetto puts quotes and blanks around the texts in a line of the binary log, and ev2pftrace does not.
 	set -- "select cpu, $totals from sched group by 1" "select $totals from slice" \
-		"select count(*), sum(length(replace(msg, char(34), ''))) from android_logs" \
+		"select count(*), sum(length(replace(replace(msg, char(34), ''), ' ', ''))) from android_logs" \
 		"select $totals from expected_frame_timeline_slice" \
 		"select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
-		'select count(*), sum(ts % 1000003) from counter'
+		"select count(*), sum(ts % 1000003) from counter join counter_track k on k.id = track_id where $1"
 	for trace in "$EVTOOLS_CORPUS"/system/*.pftrace.gz "$EVTOOLS_CORPUS"/pftrace/*frametimeline*; do
 		echo "$trace"
 		states="select state, $totals, count(waker_utid), count(blocked_function) from thread_state group by 1"
@@ -239,6 +240,15 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 		sql out.pftrace "$ERRORS" "$states" "$@"
 		assert_output "$original"
 	done
+}
+
+@test "real: a system trace comes back to Perfetto with the same rows, in count and time" {
+	needs_engine
+	needs_corpus
+	[ -z "${PERFETTO_UI:-}" ] || TRACE_PROCESSOR='' assert_system_traces_come_back true
+	# A current engine also derives counters from stack samples, and from the memory of processes that are dying.
+	[ -z "${TRACE_PROCESSOR:-}" ] || PERFETTO_UI='' assert_system_traces_come_back \
+		"k.name not glob 'mem.*' and k.name not glob '*cpu-clock' and k.name not glob '*steal*'"
 }
 
 @test "real: each piece of a system trace has the scheduling of its ev text" {
@@ -282,7 +292,7 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 		echo "$file"
 		any2ev -qk "$file" | grep -E $'^[PT]\t|\t@stack=' >in.ev
 		ev2pftrace -q in.ev -o out.pftrace
-		ev2json -q in.ev -o out.json
+		ev2json -ql in.ev -o out.json
 		functions=$(grep -o $'\t@stack=[^\t]*' in.ev | cut -d = -f 2- | tr ';' '\n' | sort -u | grep -c .)
 		sql out.pftrace "$ERRORS" 'select count(distinct name) from slice' 'select count(*), max(depth) from slice'
 		assert_line --index 0 "$functions"
@@ -299,12 +309,16 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	[ -n "${TRACE_PROCESSOR:-}" ] || skip 'TRACE_PROCESSOR is not set'
 	for file in "$EVTOOLS_CORPUS"/{cpuprofile,fxt,gpu,json,pftrace,simpleperf,spall,spe,stacks,system,training,xspace}/*; do
 		ev2fold -qk "$file" -o out.folded && [ -s out.folded ] || continue
+		# Perfetto knows folded stacks by the semicolons of their first lines.
+		sed -i 's/^/all;/' out.folded
 		ev2pprof -qk "$file" -o out.pprof
 		for trace in out.folded out.pprof; do
 			echo "$file: $trace"
-			PERFETTO_UI='' sql "$trace" "$ERRORS" 'select cast(sum(value) as int) from aggregate_sample
-				where aggregate_profile_id = (select max(id) from aggregate_profile)'
-			assert_output "$(awk '{ sum += $NF } END { printf "%.0f", sum }' out.folded)"
+			PERFETTO_UI='' sql "$trace" "$ERRORS" 'select cast(sum(value) as int) from __intrinsic_aggregate_sample
+				where aggregate_profile_id = (select max(id) from __intrinsic_aggregate_profile)'
+			# Each folded line is rounded by itself, whereas pprof's total is exact.
+			assert_regex "$output" '^[0-9]+$'
+			awk -v found="$output" '{ sum += $NF } END { exit (found - sum) ^ 2 > (NR / 2) ^ 2 }' out.folded
 		done
 	done
 }

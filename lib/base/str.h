@@ -49,6 +49,18 @@ str_ends(struct str s, struct str suffix)
 	return s.len >= suffix.len && str_starts(str_after(s, s.len - suffix.len), suffix);
 }
 
+/* From the first place that has `part`, which is not empty, to the end. Empty if there is none. */
+static inline struct str
+str_find(struct str s, struct str part)
+{
+	for (const char *at; s.len && (at = memchr(s.ptr, *part.ptr, s.len)); s = str_after(s, 1)) {
+		s = str_between(at, s.ptr + s.len);
+		if (str_starts(s, part))
+			return s;
+	}
+	return (struct str){s.ptr, 0};
+}
+
 /* Less a suffix, if it has that. */
 static inline struct str
 str_without(struct str s, struct str suffix)

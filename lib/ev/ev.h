@@ -39,7 +39,10 @@ struct ev {
 
 /* What a sink asks of its decoder. Zero asks for what the format's reader gives with no options. */
 struct ev_needs {
-	/* So a decoder may leave them out, and a sample's @source, but no other attribute. */
+	/*
+	 * So a decoder may leave them out, and a sample's @source, but no other attribute. It keeps
+	 * the arguments of LLVM's totals, which are known by those.
+	 */
 	bool ignores_slice_arguments;
 
 	/* These ask for what a reader leaves out by default. */

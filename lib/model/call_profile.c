@@ -284,8 +284,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 	if (depth > builder->slice_depth) {
 		diag_warn(builder->diag, "fold.deep_slices",
 		    "a slice is over %" PRIu64
-		    " deep (%s-d); gave its time to the one at that depth",
-		    builder->slice_depth, call_options_owner(&builder->options));
+		    " deep (see %s); gave its time to the one at that depth",
+		    builder->slice_depth, call_option_name(&builder->options, "-d"));
 		return;
 	}
 
@@ -387,8 +387,8 @@ rewrite_stacks(struct builder *builder)
 		if (is_shortened && self)
 			diag_warn(builder->diag, "fold.deep_stacks",
 			    "a stack is over %" PRIu64
-			    " deep (%s-d); gave its weight to the frame at that depth",
-			    builder->options.depth, call_options_owner(&builder->options));
+			    " deep (see %s); gave its weight to the frame at that depth",
+			    builder->options.depth, call_option_name(&builder->options, "-d"));
 	}
 	call_shape_free(&shape);
 }
@@ -439,8 +439,8 @@ warn_of_nothing(struct builder *builder)
 		    "the input has no samples, and no other events to make stacks of");
 	else if (builder->async_slices && !options->async)
 		diag_warn(builder->diag, "fold.empty_results",
-		    "no thread has a slice, so there are no stacks; %s-a takes async slices too",
-		    call_options_owner(options));
+		    "all slices are async, and those make no stacks unless asked for (see %s)",
+		    call_option_name(options, "-a"));
 	else
 		diag_warn(builder->diag, "fold.empty_results",
 		    "there are no samples, and no slice takes time, so there are no stacks");

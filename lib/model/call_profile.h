@@ -27,17 +27,16 @@ struct call_options {
 
 	struct call_patterns hidden, focus;
 	bool inverted, merges_recursion, lines;
-	bool writer_inverts; /* so `inverted` leaves stacks upright, and whole, for it to turn over
-			      */
+	bool writer_inverts; /* so `inverted` leaves stacks upright and whole */
 	bool processes, tracks; /* as the first frames of each stack */
 	uint64_t depth; /* deeper frames give their weight to the one at this depth */
 };
 
-/* What a message puts before the name of an option. */
+/* What a message tells its reader to see: one of these options, or the manual. */
 static inline const char *
-call_options_owner(const struct call_options *options)
+call_option_name(const struct call_options *options, const char *option)
 {
-	return options->is_from_user ? "" : "ev2fold ";
+	return options->is_from_user ? option : "ev2fold(1)";
 }
 
 struct call_profile {

@@ -15,6 +15,7 @@ static const struct {
     [SUBJECT_GPU_ANNOTATIONS] = {GPU_ANNOTATIONS, "GPU annotation", "GPU annotations"},
     [SUBJECT_SUMMARIES] = {"summaries", "summary of other slices", "summaries of other slices"},
     [SUBJECT_PROFILER] = {"profiler", "slice of the profiler", "slices of the profiler"},
+    [SUBJECT_COUNTERS] = {"counters", "value of a counter", "values of counters"},
 };
 
 /* The tracks of a device on which XLA groups the work of its other tracks. */
@@ -59,9 +60,7 @@ subject_kind_plural(enum subject_kind kind)
 static bool
 has_part(struct text name, struct str part)
 {
-	while (name.len && !str_starts(text_str(name), part))
-		name = text_after(name, 1);
-	return name.len;
+	return str_find(text_str(name), part).len;
 }
 
 static bool

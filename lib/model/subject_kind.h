@@ -15,6 +15,7 @@ enum subject_kind {
 	SUBJECT_GPU_ANNOTATIONS,
 	SUBJECT_SUMMARIES, /* of time that other slices have: XLA's modules, LLVM's totals */
 	SUBJECT_PROFILER, /* the span of the recording, and the calls that start and stop it */
+	SUBJECT_COUNTERS,
 	SUBJECT_KINDS
 };
 

@@ -9,6 +9,8 @@ struct lanes {
 	struct nest_visitor visitor;
 	struct ev_sink *next;
 	struct buf scratch;
+	size_t *depth;
+	struct buf open; /* size_t by track: how many of its slices are under way */
 };
 
 static void
@@ -33,8 +35,13 @@ static void
 point(struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev)
 {
 	struct lanes *lanes = (struct lanes *)visitor;
+	size_t *open = lanes->depth ? BUF_SLOT(&lanes->open, size_t, track->index) : NULL;
 	struct ev moved = *ev;
 
+	if (open) {
+		*open += ev->kind == EV_SLICE;
+		*lanes->depth = *open ? *open - 1 : 0;
+	}
 	if (track->lane) {
 		lanes->scratch.len = 0;
 		ev_add_fields_except(&lanes->scratch, ev->fields, TEXT("@lane"));
@@ -58,6 +65,16 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str pac
 }
 
 static void
+leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
+{
+	size_t *open = BUF_SLOT(&((struct lanes *)visitor)->open, size_t, track->index);
+
+	(void)slice;
+	if (open)
+		--*open;
+}
+
+static void
 end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct lanes *lanes = (struct lanes *)visitor;
@@ -65,16 +82,18 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	(void)tracks;
 	lanes->next->end(lanes->next);
 	buf_free(&lanes->scratch);
+	buf_free(&lanes->open);
 	free(lanes);
 }
 
 struct ev_sink *
-lanes_open(size_t budget, struct ev_sink *next, struct diag *diag)
+lanes_open(size_t budget, size_t *depth, struct ev_sink *next, struct diag *diag)
 {
 	struct lanes *lanes = ev_filter_allocate(sizeof *lanes, next, diag);
 
 	if (!lanes)
 		return NULL;
-	*lanes = (struct lanes){{note, digest, enter, NULL, point, end}, next, buf_new(diag)};
+	*lanes = (struct lanes){{note, digest, enter, depth ? leave : NULL, point, end}, next,
+	    buf_new(diag), depth, buf_new(diag)};
 	return nester_open(PAIR_BEGINS, budget, &lanes->visitor, diag);
 }

@@ -62,7 +62,12 @@ nest_number(struct nest_number *store, size_t value)
 MUST_USE struct ev_sink *nester_open(
     enum order_pairing pairing, size_t budget, struct nest_visitor *visitor, struct diag *diag);
 
-/* The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. */
-MUST_USE struct ev_sink *lanes_open(size_t budget, struct ev_sink *next, struct diag *diag);
+/*
+ * The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. Unless `depth` is NULL, it
+ * is set before each timed event to the depth of the slice, or of the innermost one around the
+ * event.
+ */
+MUST_USE struct ev_sink *lanes_open(
+    size_t budget, size_t *depth, struct ev_sink *next, struct diag *diag);
 
 #endif

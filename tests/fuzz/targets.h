@@ -120,7 +120,7 @@ consume_ev(struct input *in, struct ev_sink *sink)
 	uint64_t program = input_size(in) % 8;
 
 	if (program == 0)
-		decode_again(in, lanes_open(FUZZ_BUDGET, sink, in->diag));
+		decode_again(in, lanes_open(FUZZ_BUDGET, NULL, sink, in->diag));
 	else if (program == 1)
 		decode_again(in, reports[dice % 4](&stat, &out));
 	else if (program == 2)

@@ -102,10 +102,10 @@ function readArguments(engine, prefix) {
     members.map(([, key, type, value]) => [key.slice(prefix.length), valueOf[type]?.(value) ?? value ?? NaN]))]));
 }
 
-// Less what the writers add: a lane, the id of a renumbered thread, and a name for none.
+// Less what the writers add: a lane, a depth, the id of a renumbered thread, and a name for none.
 // The engine also takes the work queue off the name of a kernel worker.
 function plainTitle(title) {
-  return String(title ?? '').replace(/( \[\d+\])?( ?\(lanes?( \d+)?\))?$/, '').trimEnd()
+  return String(title ?? '').replace(/( \[\d+\])?( ?\(lanes?( \d+)?\))?( ?from depth \d+)?$/, '').trimEnd()
     .replace(/^(process|global|1\d{9})$/, '').replace(/^(kworker\/[^-+]*).*/, '$1');
 }
 

@@ -77,7 +77,7 @@ export async function showSurvey(source) {
 	const { values } = result.value;
 	const said = [...merged.messages, ...result.messages];
 	if (!isMerged) about.textContent = `${withoutArticle(values.get("@description") ?? "")} · ${size}`;
-	if (values.get("@format") === "perf" || said.some((message) => message.includes("perf2ev -s"))) {
+	if (values.get("@format") === "perf" || said.some((message) => message.includes("see perf2ev(1)"))) {
 		panel.say("note", "A page cannot open the recorded programs, so it shows their frames by file and offset. To get function names, run the command on the machine that has those programs.");
 	}
 	fill(card, result.value);

@@ -133,8 +133,8 @@ deletion_is_safe(struct deletion *deletion, struct conv_job *job)
 		diag_say(
 		    diag, "%s: not deleted, since some of it was not read (%s)", input, unread);
 	else if (deletion->lacks_functions)
-		diag_say(
-		    diag, "%s: not deleted, since spe2ev -s needs it to name its functions", input);
+		diag_say(diag, "%s: not deleted, since only it can give its functions their names",
+		    input);
 	else if (!job->mode.target->decode || stat(job->output_path.data, &output) != 0 ||
 	    !S_ISREG(output.st_mode))
 		diag_say(diag, "%s: not deleted, since its output cannot be read back", input);

@@ -337,7 +337,7 @@ report(struct tagger *tagger)
 	if (options->splits && contexts->overlapping & ((1U << options->rule_count) - 1))
 		diag_raise(tagger->diag, STATUS_OK,
 		    "slices that match overlap, and the later one got the time that they share; "
-		    "evcut -w gives all the time of one");
+		    "evcut(1) can take all the time of one");
 	if (has_lost_launches(tagger))
 		diag_raise(tagger->diag, STATUS_OK,
 		    "the launch of %" PRIu64 " of the device's slices is not in the trace",

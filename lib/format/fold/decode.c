@@ -57,8 +57,8 @@ take_weight(struct decoder *decoder, struct str *line, ev_weight *weight)
 	int128 finer;
 	if (point && parse_scaled(count, decoder->places + 6, &finer) && finer != *weight * 1000000)
 		diag_note(decoder->diag, "fold.rounded_weights",
-		    "rounded a count to three places; fold2ev -u s or fold2ev -u ms keeps more of "
-		    "a time");
+		    "rounded a count to three places; a time keeps more if it has a unit (see %s)",
+		    DIAG_OPTION(decoder->diag, "fold2ev", "-u"));
 	return true;
 }
 

@@ -8,13 +8,9 @@
 struct str
 str_past(struct str s, struct str sought)
 {
-	for (const char *at; s.len && (at = memchr(s.ptr, *sought.ptr, s.len));) {
-		s = str_between(at, s.ptr + s.len);
-		if (str_starts(s, sought))
-			return str_after(s, sought.len);
-		s = str_after(s, 1);
-	}
-	return (struct str){NULL, 0};
+	struct str found = str_find(s, sought);
+
+	return found.len ? str_after(found, sought.len) : (struct str){NULL, 0};
 }
 
 /* Consumes from the end while the bytes are in a range, and returns those. */

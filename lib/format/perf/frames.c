@@ -48,15 +48,15 @@ advice_for(const struct perf_frames *frames, const struct object *object)
 {
 	if (object->kind == JIT)
 		return frames->symbols.is_elsewhere
-		    ? "give perf2ev -s a folder with the recorded machine's /tmp/perf-PID.map"
-		    : "have the JIT write /tmp/perf-PID.map";
+		    ? "supply the recorded machine's /tmp/perf-PID.map"
+		    : "have the JIT write /tmp/perf-PID.map, or supply one";
 	if (object->kind != PROGRAM)
-		return "record as root, or give perf2ev -s a folder with kallsyms";
+		return "record as root, or supply kallsyms";
 	if (object->listed)
-		return "give perf2ev -s a folder with a copy that is not stripped";
+		return "supply a copy that is not stripped";
 	return frames->symbols.is_elsewhere && !object->symbols
-	    ? "this is from another host or kernel, so give perf2ev -s a folder with its files"
-	    : "install debug symbols, or give their folder to perf2ev -s";
+	    ? "this is from another host or kernel, so supply its files"
+	    : "install debug symbols, or supply them";
 }
 
 static void
@@ -65,8 +65,9 @@ report_unresolved(const struct perf_frames *frames, const struct object *worst, 
 	struct diag *diag = frames->name.diag;
 
 	diag_warn(diag, "perf.unresolved_frames",
-	    "frames with no function, mostly in %.*s, are shown by file and offset; %s",
-	    STR_ARG(worst->mapped->name), advice_for(frames, worst));
+	    "frames with no function, mostly in %.*s, are shown by file and offset; %s (see %s)",
+	    STR_ARG(worst->mapped->name), advice_for(frames, worst),
+	    DIAG_OPTION(diag, "perf2ev", "-s"));
 	diag_count(diag, "perf.unresolved_frames", total - 1);
 }
 

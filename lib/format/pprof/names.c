@@ -7,14 +7,6 @@
 #define RUST_HASH_LEN (sizeof "17h0123456789abcdefE" - 1)
 
 static bool
-has_part(struct str name, struct str part)
-{
-	while (name.len && !str_starts(name, part))
-		name = str_after(name, 1);
-	return name.len;
-}
-
-static bool
 has_any(struct str name, const char *bytes)
 {
 	while (*bytes && !(name.len && memchr(name.ptr, *bytes, name.len)))
@@ -71,8 +63,8 @@ is_mangled_rust(struct str name)
 bool
 pprof_would_shorten(struct str name)
 {
-	bool looks_like_cpp = (has_any(name, "<>[]") || has_part(name, STR("::"))) &&
-	    !has_part(name, STR(".<")) && !has_part(name, STR("])."));
+	bool looks_like_cpp = (has_any(name, "<>[]") || str_find(name, STR("::")).len) &&
+	    !str_find(name, STR(".<")).len && !str_find(name, STR("]).")).len;
 
 	return looks_like_cpp && has_any(name, "<(");
 }

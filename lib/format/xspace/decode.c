@@ -235,7 +235,8 @@ emit_planes(struct space *space, struct walk walk)
 	diag_count(space->diag, "xplane.hidden_events", lines->hidden);
 	if (lines->hidden && !lines->shown)
 		diag_raise(space->diag, STATUS_OK,
-		    "all %" PRIu64 " events are hidden; xplane2ev -a shows them", lines->hidden);
+		    "all %" PRIu64 " events are hidden, as in XLA's own view (see %s)",
+		    lines->hidden, DIAG_OPTION(space->diag, "xplane2ev", "-a"));
 	if (space->options->op_names && !space->op_names.named)
 		diag_raise(space->diag, STATUS_OK,
 		    "no op has a framework name; looked in the HLO of /host:metadata, and for the "

@@ -64,8 +64,7 @@ void contexts_report_unmatched(const struct contexts *contexts, size_t rule, enu
 
 /* For messages on what a TPU's trace lacks. */
 #define TPU_LAUNCHES_LACKING "no flow shows where the TPU's ops were launched"
-#define WHOLE_CAPTURE_ADVICE \
-	"if this trace was converted, give the .xplane.pb file itself, or use xplane2ev -a -f"
+#define WHOLE_CAPTURE_ADVICE "if this trace was converted, give the .xplane.pb file itself"
 
 /* An event, with what launches_find() says of it. */
 struct context_query {

@@ -18,14 +18,6 @@ layout_free(struct layout *layout)
 
 /* A text from the first place where a part is in it; empty if there is none. */
 static struct str
-from_part(struct str text, struct str part)
-{
-	while (text.len && !str_starts(text, part))
-		text = str_after(text, 1);
-	return text;
-}
-
-static struct str
 name_or_id(const struct ev_naming *naming, struct text id)
 {
 	return naming->name.len ? text_str(naming->name) : text_str(ev_unquoted(id));
@@ -41,7 +33,7 @@ id_of(const struct ev_process *process)
 static struct str
 xla_device(const struct ev_process *process)
 {
-	struct str name = from_part(
+	struct str name = str_find(
 	    name_or_id(&process->naming, without_trace_suffix(process->id)), STR("/device:"));
 
 	name = str_after(name, name.len ? strlen("/device:") : 0);
@@ -74,7 +66,7 @@ merge_prefix(const struct ev_process *process)
 {
 	struct str id = text_str(id_of(process));
 
-	id.len -= MAX(from_part(id, STR("/device:")).len, from_part(id, STR("/host:")).len);
+	id.len -= MAX(str_find(id, STR("/device:")).len, str_find(id, STR("/host:")).len);
 	while (id.len && id.ptr[id.len - 1] != ':')
 		id.len--;
 	return id;
@@ -100,7 +92,7 @@ is_merged(const struct table *processes, struct diag *diag)
 		const struct ev_process *process = table_at(processes, i);
 		struct str name = text_str(process->naming.name);
 		struct str prefix = merge_prefix(process);
-		struct str outermost = {prefix.ptr, prefix.len - from_part(prefix, STR(":")).len};
+		struct str outermost = {prefix.ptr, prefix.len - str_find(prefix, STR(":")).len};
 
 		if (prefix.len)
 			merged = interner_add(&labels, label_of(process)) != INTERNER_NONE &&
@@ -190,7 +182,7 @@ layout_add_device_title(
 	    str_after(text_str(id_of(process)), label.len ? merge_prefix(process).len : 0);
 	struct str name = str_after(text_str(process->naming.name),
 	    MIN(label.len ? label.len + 2 : 0, process->naming.name.len));
-	struct str named = from_part(name, STR("GPU "));
+	struct str named = str_find(name, STR("GPU "));
 	struct str number = named.len ? str_digits(str_after(named, strlen("GPU "))) : named;
 
 	/* PyTorch makes a device's number its pid. */

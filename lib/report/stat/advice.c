@@ -5,15 +5,10 @@
 static void
 advise_without_slices(const struct gathered *gathered, const struct subject *chosen)
 {
-	struct diag *diag = gathered->counter_key.diag;
+	struct diag *diag = gathered->diag;
 
-	if (gathered->has_spe)
-		diag_say(diag,
-		    "SPE records have no length; -e spe counts them by function, and "
-		    "-e spe -a lat sums their latency");
-	else if (gathered->counter_key.len)
-		diag_say(diag, "there are no slices; -a '%.*s' gives the values of counters",
-		    STR_ARG(buf_str(&gathered->counter_key)));
+	if (gathered->subjects.of_kind[SUBJECT_COUNTERS])
+		diag_say(diag, "there are no slices; -e counters gives the values of counters");
 	else if (chosen->events)
 		diag_say(diag,
 		    "there are no slices, only instants; -b KEY counts them by an argument, "
@@ -26,7 +21,7 @@ void
 advise_of_subject(const struct gathered *gathered, const struct subject *chosen)
 {
 	const struct stat_options *options = gathered->subjects.options;
-	struct diag *diag = gathered->counter_key.diag;
+	struct diag *diag = gathered->diag;
 	bool asks_counts = options->column == STAT_COUNT && chosen->events;
 
 	if (groups_count(&chosen->groups))

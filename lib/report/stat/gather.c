@@ -18,7 +18,7 @@ struct gatherer {
 	struct gathered *into;
 	struct diag *diag;
 	unsigned needs;
-	bool spe_as_samples, has_frames;
+	bool spe_as_samples, counters_as_points, has_frames;
 
 	struct slice_classifier classifier;
 	struct nesting nesting;
@@ -34,14 +34,13 @@ struct gatherer {
 struct gathered
 gathered_new(const struct stat_options *options, struct diag *diag)
 {
-	return (struct gathered){subjects_new(options, diag), .counter_key = buf_new(diag)};
+	return (struct gathered){subjects_new(options, diag), .diag = diag};
 }
 
 void
 gathered_free(struct gathered *gathered)
 {
 	subjects_free(&gathered->subjects);
-	buf_free(&gathered->counter_key);
 }
 
 unsigned
@@ -66,18 +65,23 @@ parse_number(struct text value, int128 *number)
 }
 
 static bool
+read_number(struct gatherer *gatherer, struct ev_field field, int128 *number)
+{
+	if (parse_number(field.value, number))
+		return true;
+	diag_warn(gatherer->diag, "stat.not_numbers",
+	    "%.*s=%.*s is not a number below 1e21; left it out", STR_ARG(field.key),
+	    STR_ARG(field.value));
+	return false;
+}
+
+static bool
 read_argument(struct gatherer *gatherer, const struct ev *ev, int128 *number)
 {
 	struct text key = gatherer->options->argument;
-	struct text value = ev_find_field(ev->fields, key);
+	struct ev_field field = {key, ev_find_field(ev->fields, key)};
 
-	if (value.ptr && parse_number(value, number))
-		return true;
-	if (value.ptr)
-		diag_warn(gatherer->diag, "stat.not_numbers",
-		    "%.*s=%.*s is not a number below 1e21; left it out", STR_ARG(key),
-		    STR_ARG(value));
-	return false;
+	return field.value.ptr && read_number(gatherer, field, number);
 }
 
 /* Counts an event, and says whether it is measured. An argument takes the place of *value. */
@@ -206,28 +210,59 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 static void
 add_instant(struct gatherer *gatherer, const struct ev *ev)
 {
-	/* Otherwise they matter only for advice, and a stream of them starts with one. */
-	bool seeks_spe = gatherer->spe_as_samples || !table_count(&gatherer->into->subjects.all);
 	struct ev_sample sample;
 
-	if ((!seeks_spe && !may_have_attr(ev->fields, 's')) ||
-	    !ev_read_sample(ev, &sample, &gatherer->spe_stack)) {
-		add_point(gatherer, ev);
-		return;
-	}
-	gatherer->into->has_spe |= sample.is_spe;
-	if (sample.is_spe && !gatherer->spe_as_samples)
-		add_point(gatherer, ev);
-	else
+	if ((may_have_attr(ev->fields, 's') ||
+		(gatherer->spe_as_samples && text_equal(slice_category(ev), TEXT("spe")))) &&
+	    ev_read_sample(ev, &sample, &gatherer->spe_stack) &&
+	    (gatherer->spe_as_samples || !sample.is_spe))
 		add_sample(gatherer, ev, &sample);
+	else
+		add_point(gatherer, ev);
+}
+
+/* Each series is grouped as an event named "NAME ID KEY" would be. */
+static void
+add_series(struct gatherer *gatherer, struct subject *subject, struct ev ev, struct ev_field series)
+{
+	struct buf *name = &gatherer->frame;
+	struct text id = ev_find_attr(ev.fields, TEXT("@id"));
+	int128 value;
+	uint32_t group;
+
+	text_keep(name, ev.name);
+	if (id.len) {
+		buf_add_byte(name, ' ');
+		text_add(name, id);
+	}
+	if (!text_equal(series.key, TEXT("value"))) {
+		buf_add_byte(name, ' ');
+		text_add(name, series.key);
+	}
+	ev.name = text_in(name);
+	if (read_number(gatherer, series, &value) &&
+	    (group = group_of(gatherer, subject, &ev)) != NO_GROUP)
+		groups_add_value(&subject->groups, group, value);
 }
 
 static void
-keep_counter_key(struct buf *key, struct text fields)
+add_counter(struct gatherer *gatherer, const struct ev *ev)
 {
-	for (struct ev_field field; !key->len && ev_next_field(&fields, &field);) {
-		if (!ev_is_attr(&field))
-			text_add(key, field.key);
+	struct subjects *subjects = &gatherer->into->subjects;
+	struct subject *subject = subjects_of_kind(subjects, SUBJECT_COUNTERS);
+	struct text wanted = gatherer->options->argument;
+	struct text fields = ev->fields;
+
+	if (!subject)
+		return;
+	subject->events++;
+
+	/* Unless picked, they are reported only if there is nothing else, so the work is saved. */
+	if (!gatherer->options->subject && table_count(&subjects->all) > 1)
+		subject->is_gathered = false;
+	for (struct ev_field field; subject->is_gathered && ev_next_field(&fields, &field);) {
+		if (wanted.len ? text_equal(field.key, wanted) : !ev_is_attr(&field))
+			add_series(gatherer, subject, *ev, field);
 	}
 }
 
@@ -249,10 +284,10 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	if (ev->kind == EV_INSTANT)
 		add_instant(gatherer, ev);
 	else if (ev->kind == EV_ASYNC_INSTANT ||
-	    (ev->kind == EV_COUNTER && gatherer->options->argument.len))
+	    (ev->kind == EV_COUNTER && gatherer->counters_as_points))
 		add_point(gatherer, ev);
 	else if (ev->kind == EV_COUNTER)
-		keep_counter_key(&gatherer->into->counter_key, ev->fields);
+		add_counter(gatherer, ev);
 	else if (!ev_is_timed(ev->kind))
 		note_untimed(gatherer, ev);
 }
@@ -374,7 +409,7 @@ struct ev_sink *
 gather_open(unsigned needs, struct gathered *into)
 {
 	const struct stat_options *options = into->subjects.options;
-	struct diag *diag = into->counter_key.diag;
+	struct diag *diag = into->diag;
 	struct gatherer *gatherer = allocate(diag, sizeof *gatherer);
 
 	if (!gatherer)
@@ -384,8 +419,9 @@ gather_open(unsigned needs, struct gathered *into)
 	    .into = into,
 	    .diag = diag,
 	    .needs = options->argument.len ? needs & NEED_COUNTS : needs,
-	    .spe_as_samples =
-		options->subject && subject_kind_picked(options->subject) == SUBJECT_SAMPLES,
+	    .spe_as_samples = stat_picks(options, SUBJECT_SAMPLES) ||
+		!(options->subject || options->argument.len || options->keys.count),
+	    .counters_as_points = options->argument.len && !stat_picks(options, SUBJECT_COUNTERS),
 	    .has_frames = keys_have(&options->keys, KEY_NAME),
 	    .classifier = slice_classifier_new(diag),
 	    .last_sample = buf_new(diag),

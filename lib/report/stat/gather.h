@@ -12,12 +12,8 @@ enum gather_need {
 
 struct gathered {
 	struct subjects subjects;
-
+	struct diag *diag;
 	bool is_window; /* so a slice that lacks its end may only have been cut */
-
-	/* For advice, where there are no slices. */
-	bool has_spe;
-	struct buf counter_key; /* of the first counter */
 };
 
 struct gathered gathered_new(const struct stat_options *options, struct diag *diag);

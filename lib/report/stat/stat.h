@@ -2,6 +2,7 @@
 #ifndef REPORT_STAT_STAT_H
 #define REPORT_STAT_STAT_H
 
+#include "model/subject_kind.h"
 #include "report/stat/columns.h"
 #include "report/stat/keys.h"
 #include "report/table/sheet.h"
@@ -19,6 +20,13 @@ struct stat_options {
 	bool histograms; /* in place of the columns */
 	struct sheet_options sheet;
 };
+
+/* Whether the user picked this kind of event. */
+static inline bool
+stat_picks(const struct stat_options *options, enum subject_kind kind)
+{
+	return options->subject && subject_kind_picked(options->subject) == kind;
+}
 
 /* In all of these the options must outlast the sink. */
 

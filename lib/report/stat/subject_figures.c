@@ -25,6 +25,8 @@ subject_column(const struct subject *subject, const struct stat_options *options
 {
 	if (options->column != STAT_DEFAULT)
 		return options->column;
+	if (subject->kind == SUBJECT_COUNTERS)
+		return STAT_MEAN;
 	return subject->is_profile ? STAT_SELF : STAT_INCLUSIVE;
 }
 
@@ -80,7 +82,7 @@ subject_measure(
 		return (struct measure){UNIT_COUNT};
 	if (stat_column_is_share(column))
 		return (struct measure){UNIT_PERCENT};
-	if (options->argument.len)
+	if (options->argument.len || subject->kind == SUBJECT_COUNTERS)
 		return (struct measure){UNIT_NUMBER};
 	if (text_equal(subject->unit, EV_UNIT_BYTES))
 		return (struct measure){UNIT_BYTES};

@@ -22,13 +22,17 @@ subjects_free(struct subjects *subjects)
 static bool
 is_picked(const struct subjects *subjects, const struct subject *subject)
 {
-	const char *word = subjects->options->subject;
+	const struct stat_options *options = subjects->options;
 
 	if (subjects->types.pattern)
 		return subject->is_named;
-	return !word ||
-	    subject_kind_picked(word) ==
-	    (subject_is_sampled(subject->kind) ? SUBJECT_SAMPLES : subject->kind);
+	if (options->subject)
+		return stat_picks(
+		    options, subject_is_sampled(subject->kind) ? SUBJECT_SAMPLES : subject->kind);
+
+	/* Whoever asks for a column is thinking of time. */
+	return subject->kind != SUBJECT_COUNTERS ||
+	    (!options->columns.count && options->column == STAT_DEFAULT);
 }
 
 struct subject *
@@ -76,6 +80,7 @@ merit(const struct stat_options *options, const struct subject *subject, const s
 	    like && like->kind == subject->kind,
 	    options->subject && is_called(subject, str_from(options->subject)),
 	    keys_all_found(&options->keys, subject->keys_found),
+	    subject->kind != SUBJECT_COUNTERS,
 	    subject->kind != SUBJECT_SLICES || subject->has_slices || options->argument.len,
 	    /* The slices on CPUs have one process, and are named after their threads. */
 	    subject->kind != SUBJECT_CPUS || !options->keys.count,
@@ -148,7 +153,9 @@ list_others(struct subjects *subjects, const struct subject *chosen)
 		uint64_t count = other->events - other->without_argument;
 
 		if (other == chosen || !count ||
-		    (chosen && (!other->is_gathered || other->kind == SUBJECT_PROFILER)))
+		    (chosen &&
+			(!other->is_gathered || other->kind == SUBJECT_PROFILER ||
+			    other->kind == SUBJECT_COUNTERS)))
 			continue;
 		buf_add(list, listed++ ? STR(", ") : STR(""));
 		text_add_uint(list, count);

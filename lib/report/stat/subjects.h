@@ -3,7 +3,7 @@
  * of one type and unit. A report is about one.
  *
  * The user picks one by the word for its kind, or by a pattern for the type, the unit or the
- * "TYPE/UNIT" of some samples. SPE records are instants, unless samples are picked.
+ * "TYPE/UNIT" of some samples.
  */
 #ifndef REPORT_STAT_SUBJECTS_H
 #define REPORT_STAT_SUBJECTS_H

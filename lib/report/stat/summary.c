@@ -21,11 +21,11 @@ struct summary {
 
 static const struct stat_columns argument_columns = {
     {STAT_COUNT, STAT_TOTAL, STAT_MEAN, STAT_MEDIAN, STAT_P99, STAT_MAX}, 6};
+static const struct stat_columns counter_columns = {{STAT_COUNT, STAT_MIN, STAT_MEAN, STAT_MAX}, 4};
 static const struct stat_columns sample_columns = {
     {STAT_SELF, STAT_SELF_SHARE, STAT_INCLUSIVE, STAT_SHARE}, 4};
 
-/* Scripts look for rows of every kind of slice, so they get those that no other could be taken for.
- */
+/* Scripts look for rows of every kind of slice, so they get those whose keys tell them apart. */
 static bool
 lists_other_kinds(const struct summary *summary, const struct subject *chosen)
 {
@@ -89,6 +89,8 @@ choose_columns(struct summary *summary, const struct subject *subject)
 		summary->column = STAT_COUNT;
 	else if (subject->kind == SUBJECT_SAMPLES || (subject->is_profile && is_aligned))
 		summary->columns = sample_columns;
+	else if (subject->kind == SUBJECT_COUNTERS)
+		summary->columns = counter_columns;
 	else
 		summary->columns = options->argument.len ? argument_columns : slice_columns;
 	if (summary->column != STAT_INCLUSIVE || options->column == STAT_INCLUSIVE)

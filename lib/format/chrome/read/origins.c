@@ -3,6 +3,11 @@
 #include "ev/fields.h"
 #include "format/chrome/chrome.h"
 
+struct origin {
+	const struct ev_track *track; /* NULL for one that kept its id */
+	bool is_part; /* a lane, or the deeper slices, so its name is not the track's */
+};
+
 /* Undoes what ev_add_track_title() does to a name. */
 static struct text
 name_in(struct text title, struct text id, struct buf *scratch)
@@ -24,13 +29,13 @@ put_restored(struct chrome_origins *origins, struct ev ev)
 
 	if (!numbered ||
 	    !BUF_SLOT(&origins->processes, struct ev_process *, numbered->process->index) ||
-	    !BUF_SLOT(&origins->tracks, struct ev_track *, numbered->index))
+	    !BUF_SLOT(&origins->tracks, struct origin, numbered->index))
 		return;
 
 	const struct ev_process *process =
 	    BUF_ITEMS(&origins->processes, struct ev_process *)[numbered->process->index];
-	const struct ev_track *track =
-	    BUF_ITEMS(&origins->tracks, struct ev_track *)[numbered->index];
+	struct origin origin = BUF_ITEMS(&origins->tracks, struct origin)[numbered->index];
+	const struct ev_track *track = origin.track;
 	if (process)
 		ev.process = process->id;
 	if (track)
@@ -38,7 +43,7 @@ put_restored(struct chrome_origins *origins, struct ev ev)
 	if (ev.kind == EV_PROCESS_NAME && process) {
 		ev.name = name_in(ev.name, process->id, &origins->text);
 	} else if (ev.kind == EV_TRACK_NAME && track) {
-		if (track->lane || !track->id.len)
+		if (origin.is_part || !track->id.len)
 			return;
 		ev.name = name_in(ev.name, track->id, &origins->text);
 	} else if (track && track->lane) {
@@ -100,11 +105,12 @@ take_place(struct chrome_origins *origins, struct chrome_record *record, bool is
 	if (!take_number(record, STR("lane"), &lane) || lane != (uint32_t)lane)
 		lane = 0;
 	if (numbered && is_track) {
-		struct ev_track **slot =
-		    BUF_SLOT(&origins->tracks, struct ev_track *, numbered->index);
+		struct origin *slot = BUF_SLOT(&origins->tracks, struct origin, numbered->index);
 
 		if (slot)
-			*slot = ev_tracks_add(&origins->original, TEXT(""), id, (uint32_t)lane);
+			*slot = (struct origin){
+			    ev_tracks_add(&origins->original, TEXT(""), id, (uint32_t)lane),
+			    lane || take_number(record, STR("deeper"), &(int64_t){0})};
 	} else if (numbered) {
 		struct ev_process **slot =
 		    BUF_SLOT(&origins->processes, struct ev_process *, numbered->process->index);

@@ -9,7 +9,7 @@ struct chrome_origins {
 	struct ev_sink sink; /* it has no end */
 	struct ev_sink *next;
 	struct ev_tracks numbered, original;
-	struct buf processes, tracks; /* the original of each numbered one, or NULL */
+	struct buf processes, tracks; /* the original of each numbered one */
 	struct buf text;
 };
 

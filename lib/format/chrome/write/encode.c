@@ -164,11 +164,20 @@ is_slice_part(const struct ev *ev)
 	return ev->kind == EV_SLICE || ev->kind == EV_BEGIN || ev->kind == EV_END;
 }
 
+static const struct ev_track *
+track_of(struct encoder *encoder, const struct ev *ev)
+{
+	struct ev_track *track = ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
+
+	if (track && encoder->depth >= TIER_DEPTH && (ev->kind == EV_SLICE || ev_is_flow(ev->kind)))
+		return chrome_find_tier(encoder, track, encoder->depth / TIER_DEPTH * TIER_DEPTH);
+	return track;
+}
+
 static void
 write_timed(struct encoder *encoder, const struct ev *ev)
 {
-	const struct ev_track *track =
-	    ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
+	const struct ev_track *track = track_of(encoder, ev);
 	struct thread *thread =
 	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
 	struct text name = ev->name;
@@ -179,7 +188,7 @@ write_timed(struct encoder *encoder, const struct ev *ev)
 	const struct ids *ids = ids_of(encoder, track);
 	chrome_fit_time(encoder, ids, ev->time);
 	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), ids, ev);
-	if (!track->lane && is_slice_part(ev))
+	if (!track->lane && !thread->tier_of && is_slice_part(ev))
 		plain_remember(&encoder->plain, ev, ids);
 	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
 	if (ev->kind == EV_SLICE) {
@@ -217,7 +226,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)sink;
 
-	if (!is_slice_part(ev) || !plain_write(encoder, ev))
+	if (!is_slice_part(ev) || encoder->depth >= TIER_DEPTH || !plain_write(encoder, ev))
 		write_any(encoder, ev);
 }
 
@@ -286,9 +295,11 @@ chrome_encoder_open(struct output *out, const void *given)
 {
 	const struct chrome_options *options = EV_OPTIONS(struct chrome_options, given);
 	struct ev_sink *sink = open_streaming(out, !options->streams);
+	struct encoder *encoder = (struct encoder *)sink;
 
-	if (!options->streams)
-		sink = chrome_watch_times((struct encoder *)sink,
-		    lanes_open(sort_budget(options->budget), sink, out->diag), out->diag);
+	if (sink && !options->streams)
+		sink = chrome_watch_times(encoder,
+		    lanes_open(sort_budget(options->budget), &encoder->depth, sink, out->diag),
+		    out->diag);
 	return flame_chart_open(sink, out->diag);
 }

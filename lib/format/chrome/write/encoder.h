@@ -20,6 +20,9 @@ chrome_needs_base(ev_time time)
 	return time < 0 || (time >= FIRST_BLURRED_TIME && time % EV_US);
 }
 
+/* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a thread: a tier. */
+#define TIER_DEPTH 250
+
 #define IDS_SIZE 47
 #define RECENT_IDS 256
 
@@ -33,6 +36,7 @@ struct ids {
 struct thread {
 	uint32_t latest_slice; /* for the nesting check */
 	uint32_t edges; /* 1 + an index; 0 until it has a B or an E */
+	const struct ev_track *tier_of; /* the track whose deeper slices it has, or NULL */
 };
 
 struct encoder {
@@ -57,6 +61,7 @@ struct encoder {
 	struct plain_writer plain;
 
 	/* Of the event in hand. */
+	size_t depth; /* known only if sorted */
 	struct ev_attrs attrs;
 	struct buf args;
 	struct buf scratch;
@@ -122,7 +127,7 @@ void chrome_write_fact(struct encoder *encoder, const struct ev *ev);
 void chrome_write_name(struct encoder *encoder, const struct ev *ev);
 void chrome_write_late_names(struct encoder *encoder);
 void chrome_write_origin(struct encoder *encoder, struct text kind, const struct ids *ids,
-    struct text id, uint32_t lane);
+    struct text id, uint32_t lane, bool is_tier);
 void chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort);
 
 /* Comes before an event with this time, and may change the base for it. */
@@ -138,6 +143,10 @@ MUST_USE struct ev_sink *chrome_watch_times(
  */
 uint32_t chrome_pid(struct encoder *encoder, const struct ev_process *process);
 uint32_t chrome_tid(struct encoder *encoder, const struct ev_track *track);
+
+/* The track for the slices of another from this depth on. NULL without memory. */
+MUST_USE const struct ev_track *chrome_find_tier(
+    struct encoder *encoder, struct ev_track *track, size_t depth);
 
 /* Gives sort indexes to all the threads of each process that has lanes or child tracks. */
 void chrome_order_tracks(struct encoder *encoder);

@@ -13,8 +13,8 @@ open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
 }
 
 void
-chrome_write_origin(
-    struct encoder *encoder, struct text kind, const struct ids *ids, struct text id, uint32_t lane)
+chrome_write_origin(struct encoder *encoder, struct text kind, const struct ids *ids,
+    struct text id, uint32_t lane, bool is_tier)
 {
 	open_event(encoder, 'M', ids, NULL);
 	add_member(encoder, STR(",\"name\":"), kind);
@@ -23,6 +23,8 @@ chrome_write_origin(
 		buf_add(encoder->to, STR(",\"lane\":"));
 		text_add_uint(encoder->to, lane);
 	}
+	if (is_tier)
+		buf_add(encoder->to, STR(",\"deeper\":1"));
 	buf_add(encoder->to, STR("}}\n"));
 }
 

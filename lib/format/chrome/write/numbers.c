@@ -14,7 +14,7 @@ chrome_pid(struct encoder *encoder, const struct ev_process *process)
 
 	if (pid.is_new && !pid.own) {
 		format_ids(&ids, pid.value, 0);
-		chrome_write_origin(encoder, TEXT(CHROME_PROCESS), &ids, process->id, 0);
+		chrome_write_origin(encoder, TEXT(CHROME_PROCESS), &ids, process->id, 0, false);
 	}
 	return pid.value;
 }
@@ -42,8 +42,41 @@ chrome_tid(struct encoder *encoder, const struct ev_track *track)
 	struct ids ids;
 
 	if (tid.is_new && !tid.own) {
+		const struct thread *thread =
+		    BUF_SLOT(&encoder->threads, struct thread, track->index);
+		const struct ev_track *origin = thread && thread->tier_of ? thread->tier_of : track;
+
 		format_ids(&ids, pid, tid.value);
-		chrome_write_origin(encoder, TEXT(CHROME_TRACK), &ids, track->id, track->lane);
+		chrome_write_origin(
+		    encoder, TEXT(CHROME_TRACK), &ids, origin->id, origin->lane, origin != track);
 	}
 	return tid.value;
+}
+
+const struct ev_track *
+chrome_find_tier(struct encoder *encoder, struct ev_track *track, size_t depth)
+{
+	struct buf *text = &encoder->scratch;
+
+	/* No id has a tab, so this is no other track's. */
+	text_keep(text, track->id);
+	buf_add_byte(text, '\t');
+	text_add_uint(text, track->lane);
+	buf_add_byte(text, '\t');
+	text_add_uint(text, depth);
+
+	struct ev_track *tier =
+	    ev_tracks_add(&encoder->tracks, track->process->id, text_in(text), 0);
+	struct thread *thread =
+	    tier ? BUF_SLOT(&encoder->threads, struct thread, tier->index) : NULL;
+	if (thread && !thread->tier_of) {
+		thread->tier_of = track;
+		tier->parent = track->home;
+		text->len = 0;
+		ev_add_track_title(text, track, true);
+		text_add(text, TEXT(" from depth "));
+		text_add_uint(text, depth);
+		ev_naming_rename(&tier->naming, text_in(text), text->diag);
+	}
+	return tier;
 }
