@@ -52,13 +52,16 @@ load support/stacks
 	assert_stacks 'p:q;3;a 3' 'p:q;t\nu;a 5'
 }
 
-@test "async slices are counted, and taken with -a" {
-	ev 'b|0|-|1|1|get|@cat=net|@id=1' 'e|8|-|1|2||@cat=net|@id=1' >in
+@test "async slices are taken if they are all there is, or with -a, and are otherwise counted" {
+	ev 'b|0|-|1|1|get|@cat=net|@id=1' 'I|1|-|1|1|mark' 'e|8|-|1|2||@cat=net|@id=1' >in
+	run -0 ev2fold in
+	assert_stacks 'get 8'
+	ev 'B|3|-|1|2|open' >>in
 	run -0 --separate-stderr ev2fold -v in
-	assert_output ''
-	assert_said 'no stacks; -a takes async slices too.*fold.async_slices: 1'
+	assert_stacks 'open 5'
+	assert_said 'fold.async_slices: 1'
 	run -0 ev2fold -at in
-	assert_stacks 'async net;get 8'
+	assert_line 'async net;get 8'
 }
 
 @test "a stack past the depth keeps its time, with a warning" {

@@ -190,7 +190,7 @@ step=2|op=aten::copy_|work=memory"
 
 @test "-c warns where the slices that match overlap, as the earlier one loses time" {
 	tag '-c -p frame' 'X|10|30|1|1|frame' 'X|25|30|1|1|frame|@lane=1' 'X|0|60|1|2|Running'
-	assert_said 'slices that match overlap.*evcut -w'
+	assert_said 'slices that match overlap.*evcut.1.'
 	tag '-c -p frame' 'X|10|30|1|1|frame' 'X|15|5|1|1|frame' 'X|40|5|1|1|frame' 'X|0|60|1|2|Running'
 	assert_silent
 }

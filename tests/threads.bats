@@ -39,7 +39,7 @@ make_trace() {
 	done
 	assert_same_with_threads ev2json trace.json
 	assert_equal "$(cut -d ' ' -f 5- said2 | cut -c 1-22 | paste -sd '|' -)" \
-		'skipped an event about|Perfetto drops an even|a counter'"'"'s "text" is |two slices of a track |an event does not pars|'
+		'skipped an event about|viewers drop this time|a counter'"'"'s "text" is |two slices of a track |an event does not pars|'
 }
 
 @test "a failure in the writer's thread stops the reader, and is said once" {

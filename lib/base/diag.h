@@ -130,7 +130,7 @@ void diag_say(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
 
 /* What a message tells its reader to see: the option if its owner is running, or else the manual.
  */
-#define DIAG_OPTION(diag, owner, option) (diag_is_of(diag, owner) ? option : owner "(1)")
+#define DIAG_OPTION(diag, owner, option) (diag_is_of(diag, owner) ? (option) : owner "(1)")
 bool diag_is_of(const struct diag *diag, const char *program);
 
 static inline uint64_t

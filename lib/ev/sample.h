@@ -101,6 +101,13 @@ ev_has_stack(const struct ev *ev)
 	return ev->kind == EV_INSTANT && ev_find_attr(ev->fields, TEXT("@stack")).ptr;
 }
 
+static inline bool
+ev_is_spe_record(const struct ev *ev)
+{
+	return ev->kind == EV_INSTANT &&
+	    text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT("spe"));
+}
+
 /*
  * False if the event is no sample. The texts last as long as the event and `scratch` do. A @weight
  * that is no number counts as damage in the diag of `scratch`, and as 0.

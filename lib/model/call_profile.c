@@ -9,6 +9,7 @@
 
 #include "model/call_kinds.h"
 #include "model/call_shape.h"
+#include "model/lone_async.h"
 #include "order/nester.h"
 
 /* What a root stands for. The root's `frame` is the index of its origin. */
@@ -51,7 +52,6 @@ struct builder {
 	struct digest digest;
 	char slack[SCAN_SLACK];
 	ev_time first_time;
-	uint64_t async_slices;
 	bool has_events; /* with times */
 };
 
@@ -136,7 +136,6 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
 	struct ev_sample sample;
 
-	builder->async_slices += ev->kind == EV_ASYNC_BEGIN;
 	if (ev->kind == EV_INSTANT && ev_read_sample(ev, &sample, &builder->scratch))
 		add_sample(builder, ev, &sample);
 	if (ev_is_timed(ev->kind)) {
@@ -437,10 +436,6 @@ warn_of_nothing(struct builder *builder)
 	else if (!builder->has_events)
 		diag_warn(builder->diag, "fold.empty_results",
 		    "the input has no samples, and no other events to make stacks of");
-	else if (builder->async_slices && !options->async)
-		diag_warn(builder->diag, "fold.empty_results",
-		    "all slices are async, and those make no stacks unless asked for (see %s)",
-		    call_option_name(options, "-a"));
 	else
 		diag_warn(builder->diag, "fold.empty_results",
 		    "there are no samples, and no slice takes time, so there are no stacks");
@@ -536,8 +531,6 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	struct diag *diag = builder->diag;
 
 	builder->named_tracks = tracks;
-	if (!builder->options.async)
-		diag_count(diag, "fold.async_slices", builder->async_slices);
 	call_tree_trim(builder->tree);
 	if (!diag->stopped && !builder->chosen)
 		choose_kind(builder);
@@ -588,6 +581,9 @@ call_profile_open(
 	builder->tree->detail = options->lines ? CALL_LINES : writer->detail;
 	builder->tree->spell = writer->spell;
 	builder->first_node = call_tree_size(builder->tree);
-	return nester_open(options->async ? PAIR_ASYNC_TOO : PAIR_BEGINS, options->budget,
-	    &builder->visitor, diag);
+
+	bool takes_async = options->async;
+	struct ev_sink *sink =
+	    nester_open(PAIR_ASYNC_TOO, options->budget, &builder->visitor, diag);
+	return takes_async ? sink : lone_async_open(sink, diag);
 }

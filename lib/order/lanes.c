@@ -94,6 +94,7 @@ lanes_open(size_t budget, size_t *depth, struct ev_sink *next, struct diag *diag
 	if (!lanes)
 		return NULL;
 	*lanes = (struct lanes){{note, digest, enter, depth ? leave : NULL, point, end}, next,
-	    buf_new(diag), depth, buf_new(diag)};
+	    buf_new(diag), .open = buf_new(diag)};
+	lanes->depth = depth;
 	return nester_open(PAIR_BEGINS, budget, &lanes->visitor, diag);
 }

@@ -19,8 +19,7 @@ assign_counts(struct deletion *deletion, bool is_readers)
 static bool
 is_unnamed_spe(const struct ev *ev)
 {
-	return text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT("spe")) &&
-	    ev_find_field(ev->fields, TEXT("file")).ptr &&
+	return ev_is_spe_record(ev) && ev_find_field(ev->fields, TEXT("file")).ptr &&
 	    !ev_find_field(ev->fields, TEXT("func")).ptr;
 }
 
