@@ -6,9 +6,9 @@ load support/common
 # Fails if a message on standard input names an option that the program lacks. Those of perf and the like are theirs.
 assert_only_own_options() {
 	local option
-	for option in $(sed -E 's/(perf record|record with|iconv|tail) .*//' | grep -oE '[ (]-[A-Za-z]([ ),.;]|$)' | cut -c 2-3 | sort -u); do
+	while read -r option; do
 		"$1" -h | grep -q "^ *${option}[ ,]" || fail "a message of $1 names $option" || return
-	done
+	done < <(sed -E 's/(perf record|record with|iconv|tail) .*//' | grep -oE '[ (]-[A-Za-z]([ ),.;]|$)' | cut -c 2-3 | sort -u)
 }
 
 # Prints what a program says about each file.

@@ -61,6 +61,28 @@ RUNS='select cpu, ts, dur, tid, end_state from sched join thread using (utid) wh
 STATES='select t.tid, ts, dur, state, w.tid, io_wait, blocked_function from thread_state s
 	join thread t using (utid) left join thread w on w.utid = waker_utid where dur order by 1, 2'
 
+# $1 says which counters to compare.
+assert_system_traces_come_back() {
+	local trace states original totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
+	# Perfetto puts quotes and blanks around the texts in a line of the binary log, and ev2pftrace does not.
+	set -- "select cpu, $totals from sched group by 1" "select $totals from slice" \
+		"select count(*), sum(length(replace(replace(msg, char(34), ''), ' ', ''))) from android_logs" \
+		"select $totals from expected_frame_timeline_slice" \
+		"select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
+		"select count(*), sum(ts % 1000003) from counter join counter_track k on k.id = track_id where $1"
+	for trace in "$EVTOOLS_CORPUS"/system/*.pftrace.gz "$EVTOOLS_CORPUS"/pftrace/*frametimeline*; do
+		echo "$trace"
+		states="select state, $totals, count(waker_utid), count(blocked_function) from thread_state group by 1"
+		# The emulator's clock is coarse. Where two CPUs have events at one time, their order is anyone's guess.
+		[[ $trace != *emulator* ]] || states="select $totals from thread_state where state = 'Running'"
+		sql "$trace" "$states" "$@"
+		original=$output
+		pftrace2ev -q "$trace" | sed $'/\t@stack=/d' | ev2pftrace -q >out.pftrace
+		sql out.pftrace "$ERRORS" "$states" "$@"
+		assert_output "$original"
+	done
+}
+
 # Thread 11 runs, waits for a disk, is woken by 21 and runs again. Then 21 is preempted by it.
 SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@parent=11'
 	'X|100|100|CPUs|CPU 0|main|@cat=sched|pid=10|tid=11|priority=120|end_state=D'
@@ -218,28 +240,6 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 	ev2pftrace -q "$FIXTURES/frames.pftrace" -o out.pftrace
 	sql out.pftrace "$@"
 	assert_output "$original"
-}
-
-# $1 says which counters to compare.
-assert_system_traces_come_back() {
-	local trace states original totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
-	# Perfetto puts quotes and blanks around the texts in a line of the binary log, and ev2pftrace does not.
-	set -- "select cpu, $totals from sched group by 1" "select $totals from slice" \
-		"select count(*), sum(length(replace(replace(msg, char(34), ''), ' ', ''))) from android_logs" \
-		"select $totals from expected_frame_timeline_slice" \
-		"select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
-		"select count(*), sum(ts % 1000003) from counter join counter_track k on k.id = track_id where $1"
-	for trace in "$EVTOOLS_CORPUS"/system/*.pftrace.gz "$EVTOOLS_CORPUS"/pftrace/*frametimeline*; do
-		echo "$trace"
-		states="select state, $totals, count(waker_utid), count(blocked_function) from thread_state group by 1"
-		# The emulator's clock is coarse. Where two CPUs have events at one time, their order is anyone's guess.
-		[[ $trace != *emulator* ]] || states="select $totals from thread_state where state = 'Running'"
-		sql "$trace" "$states" "$@"
-		original=$output
-		pftrace2ev -q "$trace" | sed $'/\t@stack=/d' | ev2pftrace -q >out.pftrace
-		sql out.pftrace "$ERRORS" "$states" "$@"
-		assert_output "$original"
-	done
 }
 
 @test "real: a system trace comes back to Perfetto with the same rows, in count and time" {

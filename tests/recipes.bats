@@ -186,6 +186,7 @@ boxes() {
 rows = [row for row in csv.DictReader(open("rank0.csv")) if row["work"] == "compute"]
 print(sum(int(row["duration_ns"]) for row in rows if row["op"] == "aten::convolution_backward") // 1000)'
 	assert_output "$(awk -F , 'NR == 2 { print int($3) }' "$EVTOOLS_CORPUS/answers/resnet-ddp.operators.csv")"
+	# shellcheck disable=SC2016 # a variable of jq
 	assert_equal "$(sed -n 1p 3.out)" "$(slices training/resnet-ddp.json.gz \
 		'(map(.ts) | min) as $start | map(select(.cat == "user_annotation" and .name == "ProfilerStep#15"))[0] |
 			"\(.name) ends at \((.ts - $start + .dur) * 1000 | round)"')"

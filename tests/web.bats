@@ -117,7 +117,7 @@ steps_to_read() {
 	# reduces for 4.85 ms, of which 1 ms is hidden, and copies for 0.2 ms.
 	assert_line -n 2 'rank0|GPU:0|0|29.6 ms|950 µs|16.5 ms|14.6 ms|600 µs|3 ms'
 	output=${lines[3]}
-	assert_output 'evmerge -z rank0.json rank1.json | ev2json -o merged.json'
+	assert_output 'evmerge -z rank0.json rank1.json | ev2json -l -o merged.json'
 	assert_commands_give_the_same 1
 }
 

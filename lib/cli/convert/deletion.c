@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/input_file.h"
+#include "ev/sample.h"
 
 /* Gives the counts that have arisen since the last call to the reader, or to the writer. */
 static void
