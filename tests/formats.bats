@@ -222,6 +222,12 @@ TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-fra
 	done
 }
 
+@test "large JSON that is no trace gets one message" {
+	printf '{"sites": "%02000000d"}' 0 >input
+	run -1 --separate-stderr evstat input
+	assert_said '^evstat: input: this is not Chrome trace JSON[^'$'\n'']*$'
+}
+
 @test "V8's heap profiles are refused by name" {
 	assert_refused 'this is a V8 heap profile; .*' <<<'{"head":{"callFrame":{"functionName":"(root)"},"selfSize":0,"id":1,"children":[]},"samples":[]}'
 	assert_refused 'this is a V8 heap profile; .*' <<<'{"snapshot":{"meta":{}},"nodes":[1,2]}'

@@ -59,6 +59,12 @@ fold_twice() {
 	assert_stacks 'main;leaf 2'
 }
 
+@test "a single sample that was saved with no newline is whole if it has reached main" {
+	run -0 ev2fold < <(printf '%b\n%b\n%b' 'app 71 5.000001: cycles: ' "$LEAF" "$MAIN")
+	assert_stacks 'main;leaf 1'
+	run -1 ev2fold < <(printf '%b\n%b' 'app 71 5.000001: cycles: ' "$LEAF")
+}
+
 @test "with no call chains, only the line that is cut is dropped" {
 	line='app 71 5.000001: cycles:           401000 leaf (/opt/app)'
 	run -3 --separate-stderr ev2fold < <(printf '%s\n%s' "$line" "${line%af *}")

@@ -121,12 +121,17 @@ report_bad_line(struct reader *reader, uint64_t number)
 
 /* The name of the outermost frame so far. */
 static struct str
+frame_name(const struct reader *reader, const struct frame *frame)
+{
+	size_t start = frame > BUF_ITEMS(&reader->frames, struct frame) ? frame[-1].source_end : 0;
+
+	return (struct str){reader->texts.data + start, frame->name_end - start};
+}
+
+static struct str
 last_frame(const struct reader *reader)
 {
-	const struct frame *last = BUF_LAST(&reader->frames, struct frame);
-	size_t start = BUF_COUNT(&reader->frames, struct frame) > 1 ? last[-1].source_end : 0;
-
-	return (struct str){reader->texts.data + start, last->name_end - start};
+	return frame_name(reader, BUF_LAST(&reader->frames, struct frame));
 }
 
 static bool
@@ -375,9 +380,22 @@ is_whole_line(const struct reader *reader, struct str line)
 	    (frame.names_file || (!reader->has_files && table_find(&reader->roots, frame.symbol)));
 }
 
+static bool
+reaches_main(const struct reader *reader)
+{
+	const struct frame *frames = BUF_ITEMS(&reader->frames, struct frame);
+
+	for (size_t i = 0; i < BUF_COUNT(&reader->frames, struct frame); i++) {
+		if (str_equal(frame_name(reader, frames + i), STR("main")))
+			return true;
+	}
+	return false;
+}
+
 /*
  * perf ends each call chain with an empty line, but editors take the last one off. So a chain is
- * also whole at the root of an earlier one, or at a newline in a text that has no such lines.
+ * also whole at the root of an earlier one. In a text that has no such lines, it is whole at a
+ * newline, or once it has reached main.
  */
 static bool
 is_whole_sample(const struct reader *reader)
@@ -385,7 +403,7 @@ is_whole_sample(const struct reader *reader)
 	if (!has_chain(reader))
 		return reader->heading.has_frame ||
 		    (!reader->has_chains && (reader->saw_sample || reader->details.len));
-	return (!reader->has_gaps && reader->line.has_end) ||
+	return (!reader->has_gaps && (reader->line.has_end || reaches_main(reader))) ||
 	    table_find(&reader->roots, last_frame(reader));
 }
 

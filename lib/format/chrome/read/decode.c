@@ -209,9 +209,11 @@ read_file(struct decoder *decoder)
 		json_walk_recover(walk, STR("ph"));
 	}
 	input_nowhere(walk->in);
-	if (!is_trace && !walk->lost)
+	if (!is_trace && !walk->lost) {
+		diag_forget(diag, "json.large_facts");
 		diag_fail(diag,
 		    "this is not Chrome trace JSON: it has no array under the key \"traceEvents\"");
+	}
 }
 
 void
