@@ -3,10 +3,6 @@
 
 load support/common
 
-files() {
-	find "${1:-.}" -type f ! -name 'separate-stderr*' | sort | xargs
-}
-
 @test "xform's words act on the files after them, and outputs have xform's names" {
 	cp "$FIXTURES/build.cpuprofile" a.1.cpuprofile
 	cp "$FIXTURES/calls.fxt" b.fxt

@@ -2,11 +2,7 @@
 
 load support/common
 load support/calls
-
-# The rows of $output, without the headings, are the arguments.
-assert_rows() {
-	assert_equal "$(sed 1d <<<"$output" | tr '\t' '|')" "$(printf '%s\n' "$@")"
-}
+load support/table
 
 @test "each name gets its figures, the greatest total first" {
 	ev 'X|10|30|1|1|b' 'X|0|100.5|1|1|a' 'X|50|20|1|1|b' 'X|55|5|1|1|b' 'I|3|-|1|1|mark' 'C|0|-|1|-|c|v=1' >in

@@ -3,10 +3,6 @@
 
 load support/common
 
-files() {
-	find . -type f ! -name 'separate-stderr*' | sort | xargs
-}
-
 modes() {
 	stat -c %a "$@" | xargs
 }

@@ -3,11 +3,7 @@
 
 load support/common
 load support/stacks
-
-# The rows of $output, without the headings, are the arguments.
-assert_rows() {
-	assert_equal "$(sed 1d <<<"$output" | tr '\t' '|')" "$(printf '%s\n' "$@")"
-}
+load support/table
 
 # A step of 100 ns, whose kernel and whose copy on the GPU take $1 ns, inside the profiler's span.
 pytorch_step() {

@@ -267,12 +267,6 @@ diag_inherit(struct diag *diag, struct str kind, uint64_t count)
 		tally->inherited += MIN(count, UINT64_MAX - tally->inherited);
 }
 
-static bool
-is_unsaid(const struct tally *tally)
-{
-	return tally->message && *tally->message;
-}
-
 static void
 say_tally(struct diag *diag, const struct tally *tally, uint64_t others)
 {
@@ -298,7 +292,7 @@ diag_report(struct diag *diag)
 
 	struct tally *end = diag->tallies + diag->tally_count;
 	for (const struct tally *tally = diag->tallies; tally < end; tally++) {
-		if (!is_unsaid(tally) || !tally->is_routine)
+		if (!tally_is_unsaid(tally) || !tally->is_routine)
 			continue;
 		routine += tally->own;
 		if (!commonest || tally->own > commonest->own)
@@ -307,7 +301,7 @@ diag_report(struct diag *diag)
 	for (struct tally *tally = diag->tallies; tally < end; tally++) {
 		if (tally == commonest)
 			say_tally(diag, tally, routine - tally->own);
-		else if (is_unsaid(tally) && !tally->is_routine)
+		else if (tally_is_unsaid(tally) && !tally->is_routine)
 			say_tally(diag, tally, 0);
 		if (tally->message)
 			tally->message = ""; /* said, and never again */

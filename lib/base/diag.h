@@ -133,6 +133,13 @@ void diag_say(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
 #define DIAG_OPTION(diag, owner, option) (diag_is_of(diag, owner) ? (option) : owner "(1)")
 bool diag_is_of(const struct diag *diag, const char *program);
 
+/* Whether it has a message that diag_report() has yet to give. */
+static inline bool
+tally_is_unsaid(const struct tally *tally)
+{
+	return tally->message && *tally->message;
+}
+
 static inline uint64_t
 tally_total(const struct tally *tally)
 {

@@ -126,4 +126,13 @@ hex_value(int c)
 	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 
+/* Less the digits that it ends in. */
+static inline struct str
+str_without_digits(struct str s)
+{
+	while (s.len && is_digit(s.ptr[s.len - 1]))
+		s.len--;
+	return s;
+}
+
 #endif

@@ -8,7 +8,7 @@ ev_fail_for_no_event(struct input *in)
 
 	for (struct tally *tally = diag->tallies; tally < diag->tallies + diag->tally_count;
 	     tally++) {
-		if (!fault && tally->message && *tally->message && !tally->is_note)
+		if (!fault && tally_is_unsaid(tally) && !tally->is_note)
 			fault = tally->message;
 		diag_forget(diag, tally->name);
 	}

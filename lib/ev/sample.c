@@ -263,11 +263,9 @@ ev_frame_text(struct text frame, struct buf *scratch)
 uint64_t
 ev_take_line(struct text *source)
 {
-	size_t start = source->len;
+	size_t start = str_without_digits(text_str(*source)).len;
 	uint64_t line;
 
-	while (start && is_digit(source->ptr[start - 1]))
-		start--;
 	if (!start || source->ptr[start - 1] != ':' ||
 	    !parse_uint(str_after(text_str(*source), start), &line))
 		return 0;

@@ -45,18 +45,8 @@ struct nest_visitor {
 	void (*end)(struct nest_visitor *visitor, struct ev_tracks *tracks);
 };
 
-/* Room for a digest that is one number. */
-struct nest_number {
-	uint32_t value;
-	char slack[SCAN_SLACK];
-};
-
-static inline struct str
-nest_number(struct nest_number *store, size_t value)
-{
-	store->value = (uint32_t)value;
-	return STR_OF(store->value);
-}
+/* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a track: a tier. */
+#define TIER_DEPTH 250
 
 /* On failure the visitor is ended. The rest is as for order_open(), but it must pair. */
 MUST_USE struct ev_sink *nester_open(

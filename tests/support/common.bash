@@ -43,6 +43,11 @@ needs_plain_build() {
 	[ -z "${EVTOOLS_INSTRUMENTED:-}" ] || skip "the build is instrumented"
 }
 
+# The files under a folder, or under this one, on one line.
+files() {
+	find "${1:-.}" -type f ! -name 'separate-stderr*' | sort | xargs
+}
+
 # Prints its arguments as lines, with "|" for a tab.
 ev() {
 	printf '%s\n' "$@" | tr '|' '\t'

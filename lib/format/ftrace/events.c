@@ -326,13 +326,10 @@ bool
 ftrace_has_last_field(const struct ftrace_line *line)
 {
 	syntax *read = type_named(line->name).read;
-	struct str start = line->body;
+	struct str start = str_without_digits(line->body);
+	struct str digits = str_after(line->body, start.len);
 	uint64_t number;
 
-	while (start.len && is_digit(start.ptr[start.len - 1]))
-		start.len--;
-
-	struct str digits = str_after(line->body, start.len);
 	if (read == read_switch)
 		return (str_ends(start, STR(" next_prio=")) && digits.len == 3) ||
 		    (!str_starts(start, STR("prev_comm=")) && str_past(start, STR(" ==> ")).ptr &&

@@ -214,8 +214,7 @@ read_parts(struct perf_file *file)
 	if (!expected)
 		diag_fail(diag,
 		    "the samples of `perf record --threads` are in data.0 and other files, which "
-		    "are "
-		    "not beside this one; name the folder that perf wrote");
+		    "are not beside this one; name the folder that perf wrote");
 	buf_free(&path);
 }
 

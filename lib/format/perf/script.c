@@ -119,7 +119,6 @@ report_bad_line(struct reader *reader, uint64_t number)
 	    "this line is neither a sample's heading nor one of its frames; skipped it");
 }
 
-/* The name of the outermost frame so far. */
 static struct str
 frame_name(const struct reader *reader, const struct frame *frame)
 {
@@ -128,6 +127,7 @@ frame_name(const struct reader *reader, const struct frame *frame)
 	return (struct str){reader->texts.data + start, frame->name_end - start};
 }
 
+/* The name of the outermost frame so far. */
 static struct str
 last_frame(const struct reader *reader)
 {
@@ -319,9 +319,7 @@ take_source(struct reader *reader, struct str line)
 		return false;
 
 	struct str source = str_without(script_trim(line), STR(" (inlined)"));
-	struct str file = source;
-	while (file.len && is_digit(file.ptr[file.len - 1]))
-		file.len--;
+	struct str file = str_without_digits(source);
 	if (!str_ends(file, STR(":")) || file.len == source.len)
 		return str_ends(source, STR("]")) && !memchr(source.ptr, ' ', source.len);
 

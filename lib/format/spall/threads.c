@@ -77,15 +77,14 @@ advance(struct spall_threads *threads, ev_time time)
 static struct str
 take_category(struct spall_threads *threads, struct str args)
 {
-	size_t end = strlen("@cat=");
-
 	if (!str_starts(args, STR("@cat=")))
 		return args;
-	while (end < args.len && !str_starts(str_after(args, end), STR(", ")))
-		end++;
-	ev_add_attr(&threads->fields, TEXT("cat"),
-	    text_of(&threads->name, str_after((struct str){args.ptr, end}, strlen("@cat="))));
-	return str_after(args, MIN(end + strlen(", "), args.len));
+
+	struct str rest = str_find(args, STR(", "));
+	struct str category =
+	    str_after((struct str){args.ptr, args.len - rest.len}, strlen("@cat="));
+	ev_add_attr(&threads->fields, TEXT("cat"), text_of(&threads->name, category));
+	return str_after(rest, MIN(rest.len, strlen(", ")));
 }
 
 void

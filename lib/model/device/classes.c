@@ -130,22 +130,14 @@ match(struct classifier *classifier, struct text name, const struct slice_facts 
 	return known_class(classifier, name, facts->hlo_category);
 }
 
-/* Thousands of ops may run one kernel, and their numbers say nothing of its class. */
-static struct text
-without_number(struct text op)
-{
-	while (op.len && is_digit(op.ptr[op.len - 1]))
-		op.len--;
-	return op;
-}
-
 enum work_class
 classify(struct classifier *classifier, struct text name, const struct slice_facts *facts)
 {
 	uint64_t salt = facts->hlo_category.len ? stable_hash(text_str(facts->hlo_category), 0) : 0;
 
+	/* Thousands of ops may run one kernel, and their numbers say nothing of its class. */
 	if (facts->hlo_op.len)
-		salt = stable_hash(text_str(without_number(facts->hlo_op)), salt);
+		salt = stable_hash(str_without_digits(text_str(facts->hlo_op)), salt);
 
 	uint64_t hash = stable_hash(text_str(name), salt + facts->role) / WORK_CLASSES;
 	uint64_t *recent = &classifier->recent[hash % COUNT_OF(classifier->recent)];

@@ -16,7 +16,6 @@ layout_free(struct layout *layout)
 	buf_free(&layout->lanes);
 }
 
-/* A text from the first place where a part is in it; empty if there is none. */
 static struct str
 name_or_id(const struct ev_naming *naming, struct text id)
 {

@@ -43,11 +43,9 @@ role_of(struct text category)
 static uint64_t
 last_number(struct text text)
 {
-	size_t start = text.len;
+	size_t start = str_without_digits(text_str(text)).len;
 	uint64_t number;
 
-	while (start && is_digit(text.ptr[start - 1]))
-		start--;
 	return parse_uint(str_after(text_str(text), start), &number) ? number : NO_NUMBER;
 }
 

@@ -78,9 +78,7 @@ traces_add_suffix(struct traces *traces, const struct ev *ev)
 struct text
 trace_suffix(struct text id)
 {
-	size_t start = id.len;
+	size_t start = str_without_digits(text_str(id)).len;
 
-	while (start && is_digit(id.ptr[start - 1]))
-		start--;
 	return start && id.ptr[start - 1] == SUFFIX_START ? text_after(id, start - 1) : TEXT("");
 }

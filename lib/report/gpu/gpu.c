@@ -223,13 +223,11 @@ write_skew(
 	if (collectives->unmatched)
 		diag_raise(report->diag, STATUS_OK,
 		    "the devices share no step and ran some collectives a different number of "
-		    "times, "
-		    "so those are left out; -w names steps of your own");
+		    "times, so those are left out; -w names steps of your own");
 	else if (!collectives->matched)
 		diag_raise(report->diag, STATUS_OK,
 		    "the devices share no collective, so none is seen to wait for another; -c "
-		    "names "
-		    "collectives of your own");
+		    "names collectives of your own");
 	else if (collectives_end_apart(collectives) && !has_repeats)
 		diag_raise(report->diag, STATUS_OK,
 		    "the collectives do not end together on the devices, so the skew is in doubt; "

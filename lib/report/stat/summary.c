@@ -43,9 +43,7 @@ default_order(const struct subject *subject, const struct stat_columns *columns)
 {
 	if (subject->is_profile && stat_columns_have(columns, STAT_SELF))
 		return STAT_SELF;
-	if (subject->kind == SUBJECT_SAMPLES)
-		return columns->at[0];
-	if (!stat_columns_have(columns, STAT_TOTAL))
+	if (subject->kind == SUBJECT_SAMPLES || !stat_columns_have(columns, STAT_TOTAL))
 		return columns->at[0];
 	return stat_columns_have(columns, STAT_INCLUSIVE) ? STAT_INCLUSIVE : STAT_TOTAL;
 }

@@ -20,9 +20,6 @@ chrome_needs_base(ev_time time)
 	return time < 0 || (time >= FIRST_BLURRED_TIME && time % EV_US);
 }
 
-/* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a thread: a tier. */
-#define TIER_DEPTH 250
-
 #define IDS_SIZE 47
 #define RECENT_IDS 256
 

@@ -137,7 +137,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fie
 	}
 
 	struct pf_event begin = {time,
-	    pf_track_uuid(&encoder->descriptors, track, depth / PF_TIER_DEPTH), TYPE_BEGIN, fields};
+	    pf_track_uuid(&encoder->descriptors, track, depth / TIER_DEPTH), TYPE_BEGIN, fields};
 	slice->tag += begin.track << TAG_UUID_SHIFT | 1;
 	if (encoder->uses_queues)
 		pf_queue_begin(&encoder->queues, track, begin,

@@ -2,6 +2,7 @@
 
 #include "ev/fields.h"
 #include "format/pftrace/own.h"
+#include "order/nester.h"
 
 /* Past this, a flow with @bind=next is written at once. */
 #define MOST_WAITING_BYTES (4 * MIB)
@@ -136,7 +137,7 @@ pf_queue_end(
 static uint64_t
 uuid_at(struct pf_queues *queues, const struct ev_track *track, uint32_t depth)
 {
-	return pf_track_uuid(queues->descriptors, track, depth ? (depth - 1) / PF_TIER_DEPTH : 0);
+	return pf_track_uuid(queues->descriptors, track, depth ? (depth - 1) / TIER_DEPTH : 0);
 }
 
 /* An instant for a flow that no slice encloses. */

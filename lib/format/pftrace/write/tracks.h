@@ -6,9 +6,6 @@
 #include "ev/numbering.h"
 #include "format/pftrace/write/writer.h"
 
-/* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a track: a tier. */
-#define PF_TIER_DEPTH 250
-
 struct pf_descriptors {
 	struct pf_writer *writer;
 	struct ev_numbering numbering;
