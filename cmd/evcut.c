@@ -1,7 +1,7 @@
 #include "cli/pieces.h"
 #include "ev/writer.h"
 #include "filter/cut/cut.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 static const char *
 parse_edge(const char *text, void *into)

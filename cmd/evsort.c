@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "ev/writer.h"
-#include "order/nester.h"
-#include "order/order.h"
+#include "timeline/nester.h"
+#include "timeline/order.h"
 
 static void
 run(struct cli *cli)

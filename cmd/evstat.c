@@ -1,9 +1,9 @@
 #include <limits.h>
 
 #include "cli/sheet_options.h"
-#include "order/sorter.h"
 #include "report/stat/advice.h"
 #include "report/stat/compare.h"
+#include "store/sorter.h"
 
 #define SIDE_SEPARATOR "vs"
 #define HISTOGRAMS_ON_SCREEN 3

@@ -1,5 +1,5 @@
 /* Events come out of an ev queue as they went in, however like one another they are. */
-#include "order/ev_queue.h"
+#include "store/ev_queue.h"
 
 #include "support/check.h"
 

@@ -151,7 +151,7 @@ report() {
 @test "the manual lists every pattern" {
 	while read -r pattern; do
 		grep -qF -- "$pattern" "$ROOT/man/evgpu.1" || fail "no $pattern"
-	done < <(sed -n 's/^ *{"\(.*\)", WORK_.*/\1/p' "$ROOT/lib/model/device/classes.c")
+	done < <(sed -n 's/^ *{"\(.*\)", WORK_.*/\1/p' "$ROOT/lib/device/classes.c")
 }
 
 @test "work belongs to the step that launched it, though it runs in the next" {

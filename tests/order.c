@@ -1,11 +1,10 @@
 /* Random streams through the order, the pairer and the nester, held to slow and plain models. */
-#include "order/order.h"
+#include "timeline/order.h"
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "order/nester.h"
-#include "order/sweep.h"
 #include "support/check.h"
+#include "timeline/nester.h"
 
 #define ROUNDS 300
 #define MOST_EVENTS 200
@@ -404,36 +403,6 @@ check_nesting(uint64_t *seed)
 	check_same(&out, &again);
 }
 
-/* After each edge that is the last of its time, as many are open as contain that time. */
-static void
-check_sweep(uint64_t *seed)
-{
-	struct stream in;
-	struct sweep sweep;
-	ev_time time = EV_TIME_MIN;
-	size_t edges = 0;
-	size_t open = 0;
-
-	generate(&in, "X", seed);
-	CHECK(sweep_open(&sweep, KIB, &diag));
-	for (size_t i = 0; i < in.count; i++)
-		sweep_add(&sweep, in.items[i].time, end_of(&in.items[i]), i);
-	for (struct sweep_edge edge; sweep_next(&sweep, &edge); edges++) {
-		const struct item *item = &in.items[edge.tag];
-		size_t containing = 0;
-
-		for (size_t i = 0; i < in.count; i++)
-			containing += in.items[i].time <= time && time < end_of(&in.items[i]);
-		CHECK(edge.time == time || (edge.time > time && (!edges || open == containing)));
-		CHECK(edge.time == (edge.is_start ? item->time : end_of(item)));
-		CHECK(edge.other_end == (edge.is_start ? end_of(item) : item->time));
-		open = edge.is_start ? open + 1 : open - 1;
-		time = edge.time;
-	}
-	CHECK(edges == 2 * in.count && !open);
-	sweep_free(&sweep);
-}
-
 int
 main(void)
 {
@@ -444,7 +413,6 @@ main(void)
 		check_pairing(&seed);
 		check_mixed_ties(&seed);
 		check_nesting(&seed);
-		check_sweep(&seed);
 	}
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* A paged file holds what an array would, in whatever order its pages are changed. */
-#include "io/paged_file.h"
+#include "store/paged_file.h"
 
 #include "support/check.h"
 

@@ -1,5 +1,5 @@
 /* The sorter gives back every record unchanged, in order, and ties in the order that they came. */
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 #include "cli/thread_pool.h"
 #include "support/check.h"

@@ -1,5 +1,5 @@
 /* A spill array holds what an array would, wherever its records lie. */
-#include "io/spill_array.h"
+#include "store/spill_array.h"
 
 #include "support/check.h"
 

@@ -12,7 +12,7 @@
 
 #include "activity.h"
 #include "cli/cli.h"
-#include "model/device/layout.h"
+#include "device/layout.h"
 #include "report/stat/span.h"
 #include "report/stat/stat.h"
 

@@ -16,7 +16,7 @@ WEB_CPPFLAGS = -nostdlibinc -isystem cmd/web/wasi -isystem /usr/include/wasm32-w
 	-include cmd/web/wasi/posix.h -D_WASI_EMULATED_MMAN -DWITHOUT_ISAL
 
 # cmd/web/wasi stands in for these, and evconv needs processes.
-WEB_LEFT_OUT = cli/signals cli/convert/% model/symbols/image model/symbols/elf_symbols model/symbols/stoppable
+WEB_LEFT_OUT = cli/signals cli/convert/% symbols/image symbols/elf_symbols symbols/stoppable
 WEB_OBJECTS = $(COMMANDS) $(filter-out $(WEB_LEFT_OUT:%=$(BUILD)/obj/lib/%.o),$(OBJECTS)) \
 	$(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/web/*.c cmd/web/wasi/*.c))
 OUTSIDE_OBJECTS = $(patsubst $(OUTSIDE)/%.c,$(BUILD)/outside/%.o, \

@@ -10,7 +10,7 @@
 #include "base/scan.h"
 #include "base/seed.h"
 
-/* An entry with a longer key has an allocation of its own. The others lie in the blocks. */
+/* An entry with a longer key has an allocation of its own. The others lie in the slabs. */
 #define LONGEST_SHORT_KEY 256
 #define SPARE_LISTS (LONGEST_SHORT_KEY / sizeof(union table_header) + 1)
 
@@ -75,7 +75,7 @@ table_free(struct table *table)
 			free_long_entry(table, table_at(table, i));
 	}
 	buf_free(&table->entries);
-	blocks_free(&table->blocks);
+	slabs_free(&table->slabs);
 	free(table->slots);
 	free(table->spares);
 	table->slots = NULL;
@@ -213,7 +213,7 @@ new_entry(struct table *table, size_t key_len)
 	}
 
 	char *entry = is_long ? allocate(diag, size + SCAN_SLACK)
-			      : blocks_take(&table->blocks, size, alignment_of(table), diag);
+			      : slabs_take(&table->slabs, size, alignment_of(table), diag);
 	return entry ? (union table_header *)(void *)(entry + room) : NULL;
 }
 

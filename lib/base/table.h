@@ -7,14 +7,14 @@
 #ifndef BASE_TABLE_H
 #define BASE_TABLE_H
 
-#include "base/blocks.h"
 #include "base/buf.h"
+#include "base/slabs.h"
 
 struct table {
 	size_t value_size;
 	uint64_t seed;
 	struct buf entries; /* pointers, in the order added */
-	struct blocks blocks; /* hold the entries */
+	struct slabs slabs; /* hold the entries */
 	union table_header **spares; /* removed entries, for reuse */
 	uint32_t *slots;
 	uint32_t mask; /* the number of slots, less 1 */

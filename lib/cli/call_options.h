@@ -3,7 +3,7 @@
 #define CLI_CALL_OPTIONS_H
 
 #include "cli/cli.h"
-#include "model/call_profile.h"
+#include "stacks/call_profile.h"
 
 /* As cli_start(), with those options after the program's own. */
 MUST_USE bool cli_start_calls(

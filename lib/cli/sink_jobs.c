@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "base/job.h"
 #include "ev/store.h"
 #include "format/format.h"
+#include "run/job.h"
 
 #define BATCH_SIZE (128 * KIB)
 #define BATCH_COUNT 6

@@ -2,7 +2,7 @@
 #ifndef CLI_THREAD_POOL_H
 #define CLI_THREAD_POOL_H
 
-#include "base/job.h"
+#include "run/job.h"
 
 extern const struct job_pool thread_pool;
 

@@ -15,6 +15,9 @@
 
 #include "ev/args.h"
 
+/* Of the slices drawn for samples, so that reports know them. A comma and their type follow. */
+#define FLAME_CHART_CATEGORY "ev.samples"
+
 /* In thousandths of a unit, so that a weight in nanoseconds is an ev_time. It may be negative. */
 typedef int128 ev_weight;
 

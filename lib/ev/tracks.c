@@ -28,7 +28,7 @@ ev_tracks_free(struct ev_tracks *tracks)
 	table_free(&tracks->processes);
 	table_free(&tracks->tracks);
 	buf_free(&tracks->key);
-	blocks_free(&tracks->first_names);
+	slabs_free(&tracks->first_names);
 	tracks->last = NULL;
 }
 
@@ -98,7 +98,7 @@ ev_naming_rename(struct ev_naming *naming, struct text name, struct diag *diag)
 static void
 give_first_name(struct ev_tracks *tracks, struct ev_naming *naming, struct text name)
 {
-	char *memory = blocks_take(&tracks->first_names, name.len, 1, tracks->key.diag);
+	char *memory = slabs_take(&tracks->first_names, name.len, 1, tracks->key.diag);
 
 	if (memory)
 		naming->name =

@@ -15,7 +15,7 @@ struct ev_naming {
 	};
 	int64_t sort;
 	bool has_sort;
-	bool owns_name; /* else the name lies in the blocks of its ev_tracks */
+	bool owns_name; /* else the name lies in the slabs of its ev_tracks */
 };
 
 struct ev_process {
@@ -39,7 +39,7 @@ struct ev_tracks {
 	struct table processes, tracks;
 	struct ev_track *last; /* most events are on the track of the one before */
 	struct buf key;
-	struct blocks first_names;
+	struct slabs first_names;
 };
 
 struct ev_tracks ev_tracks_new(struct diag *diag);

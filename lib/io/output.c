@@ -1,7 +1,7 @@
 #include "io/output.h"
 
-#include "base/job.h"
 #include "io/output_jobs.h"
+#include "run/job.h"
 
 struct output
 output_new(struct destination *to, enum codec_kind packing, struct diag *diag)

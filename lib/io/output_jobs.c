@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/job.h"
 #include "io/gzip.h"
+#include "run/job.h"
 
 /* No writer keeps more than this many compressing. */
 #define MOST_PACKERS 8

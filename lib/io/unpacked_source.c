@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/job.h"
 #include "base/limits.h"
 #include "io/gzip.h"
+#include "run/job.h"
 
 /* A block is as large as the reads that are asked for, within these. */
 #define SMALLEST_BLOCK (256 * KIB)

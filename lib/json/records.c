@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/job.h"
+#include "run/job.h"
 
 /* Taking the results is the slower half, so more jobs than this would only wait. */
 #define MOST_JOBS 12

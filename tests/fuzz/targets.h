@@ -11,8 +11,8 @@
 #include "format/format.h"
 #include "format/pftrace/pftrace.h"
 #include "format/xspace/xspace.h"
-#include "order/nester.h"
 #include "report/stat/stat.h"
+#include "timeline/nester.h"
 
 /* Small, so that sorting spills. */
 #define FUZZ_BUDGET (16 * KIB)

@@ -1,12 +1,12 @@
 /*
  * A page cannot open the programs that a recording names, so libelf and libdw are left out. This
- * stands in for model/symbols/image.c and elf_symbols.c: no image opens, and the result is that of
+ * stands in for symbols/image.c and elf_symbols.c: no image opens, and the result is that of
  * a machine on which those programs are missing.
  */
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 
-#include "model/symbols/elf_symbols.h"
+#include "symbols/elf_symbols.h"
 
 #pragma clang diagnostic ignored "-Wunused-parameter"
 

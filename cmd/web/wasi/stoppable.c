@@ -1,5 +1,5 @@
-/* Stands in for model/symbols/stoppable.c, with a JavaScript exception in place of longjmp(). */
-#include "model/symbols/stoppable.h"
+/* Stands in for symbols/stoppable.c, with a JavaScript exception in place of longjmp(). */
+#include "symbols/stoppable.h"
 
 #define FROM_WORKER(name) __attribute__((import_module("worker"), import_name(name)))
 

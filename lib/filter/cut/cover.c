@@ -1,7 +1,7 @@
 #include "filter/cut/cover.h"
 
 #include "ev/args.h"
-#include "order/event_key.h"
+#include "store/event_key.h"
 
 /* Past this, steps are joined, and a flow's priority is taken to be higher than it is. */
 #define MOST_STEPS 64

@@ -4,7 +4,7 @@
 
 #include "ev/tracks.h"
 #include "filter/cut/receiver.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 struct cover {
 	struct sorter *spans; /* read only if a flow turns up */

@@ -2,7 +2,7 @@
 #ifndef FILTER_CUT_CUT_H
 #define FILTER_CUT_CUT_H
 
-#include "filter/cut/select.h"
+#include "select/select.h"
 
 #define CUT_MOST_PIECES 100000
 

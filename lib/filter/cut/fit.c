@@ -7,7 +7,7 @@
 
 #include "ev/writer.h"
 #include "filter/cut/plan.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 /* For the trailer's count of dropped events, which only the real pass knows. */
 #define TRAILER_ALLOWANCE sizeof "\tcut.dropped_events=999999999999"

@@ -5,15 +5,15 @@
 #include <inttypes.h>
 
 #include "ev/fields.h"
+#include "ev/scheduling.h"
 #include "filter/cut/counters.h"
 #include "filter/cut/cover.h"
 #include "filter/cut/flows.h"
 #include "filter/cut/plan.h"
 #include "filter/cut/unmatched.h"
 #include "format/format.h"
-#include "model/sched.h"
-#include "order/ev_sorter.h"
-#include "order/order.h"
+#include "store/ev_sorter.h"
+#include "timeline/order.h"
 
 #define BEGIN_MARKS MIB
 

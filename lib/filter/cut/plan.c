@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "ev/pattern.h"
 #include "format/format.h"
-#include "model/device/roles.h"
-#include "order/order.h"
+#include "select/pattern.h"
+#include "select/roles.h"
+#include "timeline/order.h"
 
 struct matches {
 	uint64_t count;

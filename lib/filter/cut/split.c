@@ -6,7 +6,7 @@
 #include "filter/cut/counters.h"
 #include "filter/cut/flows.h"
 #include "filter/cut/names.h"
-#include "order/order.h"
+#include "timeline/order.h"
 
 struct splitter {
 	struct receiver receiver;

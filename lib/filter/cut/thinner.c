@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "ev/scheduling.h"
 #include "ev/store.h"
-#include "model/sched.h"
 
 #define LONGEST (((ev_time)1 << LENGTH_BITS) - 1)
 

@@ -4,7 +4,7 @@
 #ifndef FILTER_CUT_UNMATCHED_H
 #define FILTER_CUT_UNMATCHED_H
 
-#include "filter/cut/select.h"
+#include "select/select.h"
 
 struct unmatched {
 	struct selection *selection;

@@ -5,8 +5,8 @@
 #include "ev/relabel.h"
 #include "ev/sample.h"
 #include "ev/window.h"
-#include "model/device/roles.h"
-#include "order/ev_sorter.h"
+#include "select/roles.h"
+#include "store/ev_sorter.h"
 
 #define NEVER (4 * EV_TIME_MAX) /* later than any time, however it is shifted */
 

@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "device/traces.h"
 #include "ev/fields.h"
 #include "ev/line_writer.h"
 #include "filter/tag/tags.h"
-#include "model/device/traces.h"
-#include "order/collector.h"
-#include "order/ev_queue.h"
+#include "store/ev_queue.h"
+#include "timeline/collector.h"
 
 /* What the first pass learns of an event. It waits with the event, as one word. */
 struct note {

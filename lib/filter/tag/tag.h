@@ -2,9 +2,9 @@
 #ifndef FILTER_TAG_TAG_H
 #define FILTER_TAG_TAG_H
 
-#include "filter/cut/condition.h"
-#include "model/device/classes.h"
-#include "model/device/context.h"
+#include "device/classes.h"
+#include "device/context.h"
+#include "select/condition.h"
 
 /* Steps and annotations are rules too. */
 #define MOST_TAG_RULES (MOST_CONTEXT_RULES - 2)

@@ -1,7 +1,7 @@
 /* Samples to the frames that Chrome DevTools draws. */
 #include "format/cpuprofile/profile.h"
-#include "model/flame_bars.h"
-#include "order/sorter.h"
+#include "stacks/flame_bars.h"
+#include "store/sorter.h"
 
 #define SORT_BUDGET (8 * MIB)
 

@@ -4,7 +4,7 @@
 
 #include "ev/ev.h"
 #include "format/cpuprofile/tree.h"
-#include "io/spill_array.h"
+#include "store/spill_array.h"
 #include "json/walk.h"
 
 struct profile {

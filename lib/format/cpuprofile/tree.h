@@ -1,6 +1,6 @@
 /*
  * V8's nodes, which come in any order and may be mentioned before they are defined. Unlike those of
- * model/call_tree.h they are known by their ids, so two siblings with one name stay apart.
+ * stacks/call_tree.h they are known by their ids, so two siblings with one name stay apart.
  */
 #ifndef FORMAT_CPUPROFILE_TREE_H
 #define FORMAT_CPUPROFILE_TREE_H

@@ -4,7 +4,7 @@
 #include "ev/sample.h"
 #include "ev/value.h"
 #include "format/csv/csv.h"
-#include "order/nester.h"
+#include "timeline/nester.h"
 
 /* The last group of columns is all that an event has by itself, so it is made before sorting. */
 #define NESTING_COLUMNS "kind,start_ns,duration_ns,self_ns,depth,id,parent_id,parent,"

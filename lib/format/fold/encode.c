@@ -1,5 +1,5 @@
 #include "format/fold/fold.h"
-#include "model/call_profile.h"
+#include "stacks/call_profile.h"
 
 static struct str
 trim_blanks(struct str s)

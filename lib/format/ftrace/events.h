@@ -3,7 +3,7 @@
 #define FORMAT_FTRACE_EVENTS_H
 
 #include "format/ftrace/line.h"
-#include "model/ftrace/ftrace.h"
+#include "kernel/ftrace/ftrace.h"
 
 struct ftrace_events {
 	bool keeps_all;

@@ -1,7 +1,7 @@
 #include "format/ftrace/line.h"
 
 #include "base/number.h"
-#include "model/scheduler.h"
+#include "kernel/scheduler.h"
 
 #define NS_PLACES 9
 

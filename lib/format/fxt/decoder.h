@@ -5,7 +5,7 @@
 #include "ev/fields.h"
 #include "format/fxt/providers.h"
 #include "format/pftrace/pftrace.h"
-#include "model/scheduler.h"
+#include "kernel/scheduler.h"
 
 struct fxt_flows {
 	struct table open;

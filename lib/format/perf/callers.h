@@ -6,7 +6,7 @@
 
 #include "format/perf/frames.h"
 #include "format/perf/sample.h"
-#include "model/symbols/unwind.h"
+#include "symbols/unwind.h"
 
 struct perf_callers {
 	struct buf addresses; /* of perf_address, from the leaf */

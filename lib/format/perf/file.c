@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "format/perf/stream.h"
-#include "model/symbols/files.h"
+#include "symbols/files.h"
 
 enum { PIPE_HEADER_SIZE = 16, SECTION_SIZE = 16 };
 enum { ATTR_SIZE_AT = 16, ATTRS_AT = 24, DATA_AT = 40, FEATURES_AT = 72 };

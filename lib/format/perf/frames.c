@@ -1,6 +1,6 @@
 #include "format/perf/frames.h"
 
-#include "model/symbols/demangle.h"
+#include "symbols/demangle.h"
 
 enum object_kind { NOT_SEEN, PROGRAM, KERNEL, MODULE, JIT, FUNCTION };
 

@@ -3,7 +3,7 @@
 #define FORMAT_PERF_MAPS_H
 
 #include "format/perf/history.h"
-#include "model/symbols.h"
+#include "symbols/symbols.h"
 
 /* perf appends the symbol that the kernel's mapping starts at: "_text" or "_stext". */
 #define PERF_KERNEL_NAME "[kernel.kallsyms]"

@@ -6,7 +6,7 @@
 #define FORMAT_PERF_QUEUE_H
 
 #include "format/perf/record.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 struct perf_queue {
 	struct diag *diag;

@@ -8,7 +8,7 @@
 #include "format/perf/script_line.h"
 #include "format/perf/switches.h"
 #include "io/lines.h"
-#include "model/symbols/demangle.h"
+#include "symbols/demangle.h"
 
 #define MOST_ROOTS 4096
 

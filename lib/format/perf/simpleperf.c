@@ -1,8 +1,8 @@
 #include "format/perf/simpleperf.h"
 
 #include "base/number.h"
-#include "model/symbols/demangle.h"
 #include "proto/wire.h"
+#include "symbols/demangle.h"
 
 #define NO_OFFSET UINT64_MAX
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "model/scheduler.h"
+#include "kernel/scheduler.h"
 
 /* perf says only whether a thread that leaves its CPU could have gone on. */
 static const struct sched_state states[] = {

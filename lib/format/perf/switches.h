@@ -1,4 +1,4 @@
-/* perf's context switches, in time order, as the slices of model/sched.h. */
+/* perf's context switches, in time order, as the slices of ev/scheduling.h. */
 #ifndef FORMAT_PERF_SWITCHES_H
 #define FORMAT_PERF_SWITCHES_H
 

@@ -2,8 +2,8 @@
 #include "format/pprof/names.h"
 #include "format/pprof/numbers.h"
 #include "format/pprof/pprof.h"
-#include "model/call_profile.h"
 #include "proto/wire.h"
+#include "stacks/call_profile.h"
 
 #define ONLY_MAPPING 1
 

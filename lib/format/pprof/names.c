@@ -1,6 +1,6 @@
 #include "format/pprof/names.h"
 
-#include "model/symbols/demangle.h"
+#include "symbols/demangle.h"
 
 #define ANONYMOUS "(anonymous namespace)"
 #define OPERATOR "operator"

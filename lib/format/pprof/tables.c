@@ -4,7 +4,7 @@
 
 #include "format/pprof/frame_filter.h"
 #include "format/pprof/names.h"
-#include "model/symbols/demangle.h"
+#include "symbols/demangle.h"
 
 /* Where a location's record keeps its part of the lines, in fields that it does not use. */
 enum { FIRST_LINE = 0, LINE_COUNT = LOCATION_LINE };

@@ -5,8 +5,8 @@
 #include "format/spall/caption.h"
 #include "format/spall/layout.h"
 #include "format/spall/spall.h"
-#include "model/flame_chart.h"
-#include "order/nester.h"
+#include "stacks/flame_chart.h"
+#include "timeline/nester.h"
 
 /* A tick is a nanosecond. A trace that starts before this has as long again of exact doubles. */
 #define LATEST_KEPT_START (1LL << 52)

@@ -5,7 +5,7 @@
 #include "ev/sample.h"
 #include "format/speedscope/outline.h"
 #include "format/speedscope/speedscope.h"
-#include "io/spill_array.h"
+#include "store/spill_array.h"
 
 #define PROCESS TEXT("1")
 

@@ -3,8 +3,8 @@
  * closed by name, so speedscope never has to add a duration to a time to learn the nesting.
  */
 #include "format/speedscope/speedscope.h"
-#include "io/spill_array.h"
-#include "model/call_profile.h"
+#include "stacks/call_profile.h"
+#include "store/spill_array.h"
 #include "json/json.h"
 
 struct encoder {

@@ -2,7 +2,7 @@
 #ifndef FORMAT_SVG_SVG_H
 #define FORMAT_SVG_SVG_H
 
-#include "model/call_profile.h"
+#include "stacks/call_profile.h"
 
 /* The earlier of two profiles to compare. The zero value is empty. */
 struct svg_baseline {

@@ -3,7 +3,7 @@
 #define FORMAT_XSPACE_FLOWS_H
 
 #include "format/xspace/plane.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 struct xflow_end {
 	ev_time time;

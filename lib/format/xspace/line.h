@@ -3,7 +3,7 @@
 #define FORMAT_XSPACE_LINE_H
 
 #include "format/xspace/op_names.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 struct xlines {
 	struct xplane *plane; /* NULL if it is not shown; its events are then only counted */

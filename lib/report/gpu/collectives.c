@@ -2,7 +2,7 @@
  */
 #include "report/gpu/collectives.h"
 
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 #define UNMATCHED 0 /* a number that sorts before the collectives of its kind, and voids them */
 

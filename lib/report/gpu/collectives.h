@@ -5,8 +5,8 @@
 #ifndef REPORT_GPU_COLLECTIVES_H
 #define REPORT_GPU_COLLECTIVES_H
 
-#include "io/spill_array.h"
 #include "report/gpu/totals.h"
+#include "store/spill_array.h"
 
 struct collectives {
 	struct spill_array arrivals;

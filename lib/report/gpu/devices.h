@@ -2,7 +2,7 @@
 #ifndef REPORT_GPU_DEVICES_H
 #define REPORT_GPU_DEVICES_H
 
-#include "model/device/layout.h"
+#include "device/layout.h"
 #include "report/table/sheet.h"
 
 struct device {

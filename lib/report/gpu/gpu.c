@@ -6,14 +6,14 @@
 
 #include <stdlib.h>
 
-#include "io/spill_array.h"
-#include "model/device/traces.h"
-#include "order/collector.h"
+#include "device/traces.h"
 #include "report/gpu/breakdown.h"
 #include "report/gpu/collectives.h"
 #include "report/gpu/gaps.h"
 #include "report/gpu/overruns.h"
 #include "report/gpu/skew.h"
+#include "store/spill_array.h"
+#include "timeline/collector.h"
 
 struct waiting_slice {
 	struct short_site site;

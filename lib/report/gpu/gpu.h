@@ -2,8 +2,8 @@
 #ifndef REPORT_GPU_GPU_H
 #define REPORT_GPU_GPU_H
 
-#include "model/device/classes.h"
-#include "model/device/context.h"
+#include "device/classes.h"
+#include "device/context.h"
 #include "report/table/sheet.h"
 
 struct gpu_options {

@@ -2,8 +2,8 @@
 #ifndef REPORT_GPU_WORK_H
 #define REPORT_GPU_WORK_H
 
-#include "model/device/classes.h"
-#include "model/device/launches.h"
+#include "device/classes.h"
+#include "device/launches.h"
 
 struct work {
 	ev_time start, end;

@@ -1,11 +1,11 @@
 /* The time during which any slice of a track, or of a group, is under way. */
 #include <stdlib.h>
 
-#include "order/nester.h"
 #include "report/stat/advice.h"
 #include "report/stat/ranking.h"
 #include "report/stat/span.h"
 #include "report/stat/subjects.h"
+#include "timeline/nester.h"
 
 struct load {
 	ev_time busy; /* 0 until its first slice */

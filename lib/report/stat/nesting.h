@@ -2,8 +2,8 @@
 #ifndef REPORT_STAT_NESTING_H
 #define REPORT_STAT_NESTING_H
 
-#include "order/nester.h"
 #include "report/stat/subjects.h"
+#include "timeline/nester.h"
 
 /* What is sorted of a slice. */
 struct nested {

@@ -2,10 +2,10 @@
 #ifndef REPORT_STAT_STAT_H
 #define REPORT_STAT_STAT_H
 
-#include "model/subject_kind.h"
 #include "report/stat/columns.h"
 #include "report/stat/keys.h"
 #include "report/table/sheet.h"
+#include "select/kind.h"
 
 /* The zero value holds the defaults. */
 struct stat_options {

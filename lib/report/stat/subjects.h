@@ -9,10 +9,10 @@
 #define REPORT_STAT_SUBJECTS_H
 
 #include "base/table.h"
-#include "model/sample_types.h"
-#include "model/subject_kind.h"
 #include "report/stat/groups.h"
 #include "report/stat/stat.h"
+#include "select/kind.h"
+#include "stacks/sample_types.h"
 
 struct subject {
 	enum subject_kind kind;

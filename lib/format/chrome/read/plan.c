@@ -2,7 +2,7 @@
 
 #include "format/chrome/read/samples.h"
 #include "format/chrome/read/timed.h"
-#include "model/subject_kind.h"
+#include "select/kind.h"
 
 struct planner {
 	struct chrome_record record;

@@ -7,7 +7,7 @@
 
 #include "format/chrome/read/record.h"
 #include "format/cpuprofile/profile.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 struct sample_decoder {
 	struct chrome_record *record;

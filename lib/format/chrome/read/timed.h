@@ -3,7 +3,7 @@
 #define FORMAT_CHROME_READ_TIMED_H
 
 #include "format/chrome/read/record.h"
-#include "order/fan_out.h"
+#include "timeline/fan_out.h"
 
 struct timed_decoder {
 	struct chrome_record *record;

@@ -2,8 +2,8 @@
 
 #include "format/chrome/chrome.h"
 #include "format/chrome/write/encoder.h"
-#include "model/flame_chart.h"
-#include "order/nester.h"
+#include "stacks/flame_chart.h"
+#include "timeline/nester.h"
 
 static const struct ids *
 ids_of(struct encoder *encoder, const struct ev_track *track)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/heap.h"
-#include "base/job.h"
-#include "order/sorter.h"
+#include "run/job.h"
+#include "store/sorter.h"
 
 #define BLOCK_SIZE (256 * KIB)
 

@@ -2,7 +2,7 @@
 #ifndef FORMAT_PFTRACE_FTRACE_TYPES_H
 #define FORMAT_PFTRACE_FTRACE_TYPES_H
 
-#include "model/ftrace/ftrace.h"
+#include "kernel/ftrace/ftrace.h"
 
 #define PF_NUMBERED_EVENTS 640
 

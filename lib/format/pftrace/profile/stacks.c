@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "format/pftrace/message.h"
-#include "model/symbols/demangle.h"
+#include "symbols/demangle.h"
 
 enum { CALLSTACK_FRAME = 2 };
 enum { FRAME_FUNCTION = 2, FRAME_MAPPING, FRAME_ADDRESS, FRAME_SOURCE, FRAME_LINE };

@@ -2,7 +2,7 @@
 
 #include "format/pftrace/read/facts.pb-c.h"
 #include "format/pftrace/read/payloads.h"
-#include "order/ev_sorter.h"
+#include "store/ev_sorter.h"
 
 enum { TRIGGER_NAME = 1 };
 

@@ -5,7 +5,7 @@
 #include "ev/relabel.h"
 #include "format/pftrace/read/payloads.h"
 #include "format/pftrace/read/replay.h"
-#include "order/ev_sorter.h"
+#include "store/ev_sorter.h"
 
 enum { SYNC_EXCHANGE = 1 };
 enum { EXCHANGE_CLIENT = 2, EXCHANGE_HOST };

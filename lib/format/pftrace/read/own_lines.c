@@ -1,7 +1,7 @@
 #include "format/pftrace/read/own_lines.h"
 
 #include "ev/reader.h"
-#include "order/ev_sorter.h"
+#include "store/ev_sorter.h"
 
 struct keeper {
 	struct ev_sink sink;

@@ -2,7 +2,7 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "order/ev_sorter.h"
+#include "store/ev_sorter.h"
 
 struct pf_places
 pf_places_new(struct diag *diag)

@@ -4,7 +4,7 @@
 
 #include "ev/lane_pool.h"
 #include "ev/tracks.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 #define PF_NO_TIME INT64_MIN
 

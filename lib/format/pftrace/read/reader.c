@@ -1,10 +1,10 @@
 #include "format/pftrace/read/reader.h"
 
+#include "ev/scheduling.h"
 #include "format/pftrace/own.h"
 #include "format/pftrace/read/own_lines.h"
 #include "format/pftrace/read/payloads.h"
-#include "model/sched.h"
-#include "order/ev_sorter.h"
+#include "store/ev_sorter.h"
 
 void
 pf_reader_start(struct pf_reader *reader, size_t budget, bool keeps_all, struct diag *diag)

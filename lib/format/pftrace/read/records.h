@@ -4,7 +4,7 @@
 
 #include "ev/text.h"
 #include "format/pftrace/read/clocks.h"
-#include "order/sorter.h"
+#include "store/sorter.h"
 
 struct ev_track;
 struct pf_track;

@@ -4,8 +4,8 @@
 #include "format/pftrace/android/frame_timeline.h"
 #include "format/pftrace/android/graphics_frames.h"
 #include "format/pftrace/read/flows.h"
-#include "order/ev_sorter.h"
-#include "order/pairer.h"
+#include "store/ev_sorter.h"
+#include "timeline/pairer.h"
 
 struct player {
 	struct pf_replay replay;

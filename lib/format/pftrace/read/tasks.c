@@ -1,7 +1,7 @@
 #include "format/pftrace/read/tasks.h"
 
 #include "ev/fields.h"
-#include "order/ev_sorter.h"
+#include "store/ev_sorter.h"
 
 /* An Android uid is a user's number times this, plus the app's id. */
 #define UIDS_PER_USER 100000

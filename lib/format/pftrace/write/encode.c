@@ -8,8 +8,8 @@
 #include "format/pftrace/write/facts.h"
 #include "format/pftrace/write/queues.h"
 #include "format/pftrace/write/system.h"
-#include "model/flame_chart.h"
-#include "order/nester.h"
+#include "stacks/flame_chart.h"
+#include "timeline/nester.h"
 
 struct encoder {
 	struct nest_visitor visitor;

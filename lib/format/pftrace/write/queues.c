@@ -2,7 +2,7 @@
 
 #include "ev/fields.h"
 #include "format/pftrace/own.h"
-#include "order/nester.h"
+#include "timeline/nester.h"
 
 /* Past this, a flow with @bind=next is written at once. */
 #define MOST_WAITING_BYTES (4 * MIB)

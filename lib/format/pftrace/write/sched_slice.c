@@ -1,7 +1,7 @@
 #include "format/pftrace/write/sched_slice.h"
 
+#include "ev/scheduling.h"
 #include "format/pftrace/write/bundle.h"
-#include "model/sched.h"
 
 /* By bit, from the lowest. "I" is "D" and "N" together. */
 #define STATE_LETTERS "SDTtXZxKWPN"

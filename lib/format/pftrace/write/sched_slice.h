@@ -1,4 +1,4 @@
-/* What ftrace can say of a slice of model/sched.h. */
+/* What ftrace can say of a slice of ev/scheduling.h. */
 #ifndef FORMAT_PFTRACE_WRITE_SCHED_SLICE_H
 #define FORMAT_PFTRACE_WRITE_SCHED_SLICE_H
 

@@ -1,0 +1,549 @@
+/* Both joins sort their two sides by id and time, so nothing waits in memory for its other side. */
+#include "device/launches.h"
+
+#include <stdlib.h>
+
+#include "device/traces.h"
+#include "ev/args.h"
+#include "store/event_key.h"
+
+/* Work can seem to start before its launch, since the device's clock is another. */
+#define MOST_EARLY 65536
+
+/* A slice that may be a launch or its work. */
+struct link_end {
+	struct short_site site;
+	uint64_t serial;
+	uint64_t id;
+} __attribute__((packed, may_alias));
+
+/* The part of one that its key in `by_id` lacks. */
+struct link_rest {
+	struct short_time end;
+	uint32_t track;
+} __attribute__((packed, may_alias));
+
+struct flow_point {
+	uint64_t id;
+	struct short_time time;
+	uint32_t track;
+	char kind;
+	bool binds_next;
+} __attribute__((packed, may_alias));
+
+struct arrival {
+	struct short_site origin;
+	uint32_t track;
+	bool binds_next;
+};
+
+struct packed_launch {
+	struct short_site site;
+	bool has_operator;
+	char operator_name[];
+} __attribute__((packed, may_alias));
+
+struct join {
+	struct launches *launches;
+	struct buf calls; /* of link_end: the latest in each input */
+	struct buf tied; /* of link_end: work that may yet have a call at its own time */
+	struct buf early; /* of link_end: work that can only have a later call */
+	struct intervals unlinked; /* slices that a flow may lead to, grouped by track */
+	bool needs_flows;
+};
+
+bool
+launches_open(
+    struct launches *launches, const struct layout *layout, size_t budget, struct diag *run_diag)
+{
+	struct diag *diag = allocate(run_diag, sizeof *diag);
+
+	if (!diag)
+		return false;
+	diag_mute(run_diag, diag);
+	*launches = (struct launches){.layout = layout,
+	    .run_diag = run_diag,
+	    .diag = diag,
+	    .budget = budget / 6,
+	    .by_id = sorter_open(budget / 12, diag),
+	    .without_id = spill_queue_new(diag),
+	    .flows = spill_queue_new(diag),
+	    .by_serial = sorter_open(budget / 24, diag),
+	    .next_serial = -1,
+	    .has_launches = buf_new(diag),
+	    .scratch = buf_new(diag)};
+
+	bool is_open = launches->by_id && launches->by_serial &&
+	    operators_open(&launches->operators, layout, budget / 8, diag) &&
+	    intervals_open(&launches->reached, budget / 6, diag);
+	diag_take_failure(run_diag, diag);
+	return is_open;
+}
+
+void
+launches_free(struct launches *launches)
+{
+	if (!launches->diag)
+		return;
+	job_wait(launches->run_diag, &launches->job);
+	operators_free(&launches->operators);
+	sorter_close(launches->by_id);
+	spill_queue_free(&launches->without_id);
+	spill_queue_free(&launches->flows);
+	sorter_close(launches->by_serial);
+	intervals_free(&launches->reached);
+	buf_free(&launches->has_launches);
+	buf_free(&launches->scratch);
+	free(launches->diag);
+}
+
+/* By id, then time, then serial number. */
+static inline struct sort_key
+key_of(uint64_t id, ev_time time, uint64_t serial)
+{
+	uint128 minor = (uint128)(time - EV_TIME_MIN) << KEY_SERIAL_BITS | serial;
+
+	return (struct sort_key){(int64_t)id, {(uint64_t)(minor >> 64), (uint64_t)minor}};
+}
+
+static inline bool
+take_by_id(struct sorter *by_id, struct link_end *slice)
+{
+	struct sort_key key;
+	struct str record;
+
+	if (!sorter_next(by_id, &key, &record))
+		return false;
+
+	const struct link_rest *rest = (const struct link_rest *)record.ptr;
+	uint128 minor = (uint128)key.minor[0] << 64 | key.minor[1];
+	*slice = (struct link_end){{shorten_time((ev_time)(minor >> KEY_SERIAL_BITS) + EV_TIME_MIN),
+				       rest->end, rest->track},
+	    (uint64_t)(minor & KEY_MASK(KEY_SERIAL_BITS)), (uint64_t)key.major};
+	return true;
+}
+
+void
+launches_add_slice(struct launches *launches, const struct site *site,
+    const struct slice_facts *facts, uint64_t serial)
+{
+	struct link_rest *rest;
+	struct link_end *slice;
+
+	if (facts->correlation) {
+		rest = (struct link_rest *)sorter_add(
+		    launches->by_id, key_of(facts->correlation, site->start, serial), sizeof *rest);
+		if (rest)
+			*rest = (struct link_rest){shorten_time(site->end), site->track->index};
+	} else if (may_be_work(facts->role) || launches->follows_any_flow) {
+		slice = (struct link_end *)spill_queue_add(
+		    &launches->without_id, offsetof(struct link_end, id));
+		if (slice) {
+			slice->site = shorten_site(site);
+			slice->serial = serial;
+		}
+	}
+}
+
+void
+launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow,
+    const struct ev_attrs *attrs)
+{
+	struct flow_point *point =
+	    (struct flow_point *)spill_queue_add(&launches->flows, sizeof *point);
+	struct text suffix = trace_suffix(track->process->id);
+	uint64_t salt = suffix.len ? stable_hash(text_str(suffix), 0) : 0;
+
+	if (point)
+		*point = (struct flow_point){stable_hash(text_str(attrs->id), salt),
+		    shorten_time(flow->time), track->index, (char)flow->kind,
+		    text_equal(attrs->bind, TEXT("next"))};
+	launches->has_flows = true;
+}
+
+static const struct ev_track *
+track_at(const struct launches *launches, size_t index)
+{
+	return table_at(&launches->layout->tracks->tracks, index);
+}
+
+static bool
+is_on_device(const struct launches *launches, size_t track)
+{
+	return layout_on_device(launches->layout, track_at(launches, track));
+}
+
+static void
+count_launch(struct launches *launches, size_t track)
+{
+	bool *has_launches =
+	    BUF_SLOT(&launches->has_launches, bool, track_at(launches, track)->process->index);
+
+	if (has_launches)
+		*has_launches |= is_on_device(launches, track);
+	launches->found++;
+}
+
+static inline void
+pack_launch(char *to, const struct launch *launch)
+{
+	struct packed_launch *packed = (struct packed_launch *)to;
+
+	packed->site = shorten_site(&launch->site);
+	packed->has_operator = launch->operator_name.ptr != NULL;
+	if (launch->operator_name.ptr)
+		put_text(packed->operator_name, launch->operator_name);
+}
+
+static inline void
+unpack_launch(const struct launches *launches, struct str bytes, struct launch *launch)
+{
+	const struct packed_launch *packed = (const struct packed_launch *)bytes.ptr;
+
+	launch->site = whole_site(packed->site, launches->layout->tracks);
+	launch->operator_name = (struct text){
+	    packed->has_operator ? packed->operator_name : NULL, bytes.len - sizeof *packed};
+}
+
+/* `reached` is the short_site of the slice that a flow leads to, or else is empty. */
+static void
+keep_launch(
+    struct launches *launches, const struct launch *launch, uint64_t serial, struct str reached)
+{
+	size_t size = sizeof(struct packed_launch) + launch->operator_name.len;
+	char *to = reached.len
+	    ? buf_room(&launches->scratch, size)
+	    : sorter_add(launches->by_serial, (struct sort_key){(int64_t)serial}, size);
+
+	if (!to)
+		return;
+	pack_launch(to, launch);
+	if (!reached.len)
+		return;
+
+	const struct short_site *slice = (const struct short_site *)reached.ptr;
+	intervals_add(&launches->reached,
+	    &(struct interval){
+		whole_time(slice->start), whole_time(slice->end), .track = slice->track},
+	    (struct str){to, size}, serial);
+}
+
+/* The same for a launch whose operator is not yet known. */
+static inline void
+add_launch(struct launches *launches, struct short_site site, uint64_t serial, struct str reached)
+{
+	struct launch launch = {whole_site(site, launches->layout->tracks), {NULL, 0}};
+
+	if (launches->operators.has_any)
+		operators_ask(&launches->operators, &launch.site, serial, reached);
+	else
+		keep_launch(launches, &launch, serial, reached);
+}
+
+static inline bool
+take_sorted(struct sorter *sorter, struct sort_key *key, void *to, size_t size)
+{
+	struct str record;
+
+	if (!sorter_next(sorter, key, &record))
+		return false;
+	memcpy(to, record.ptr, size);
+	return true;
+}
+
+static void
+leave_to_flows(struct join *join, const struct link_end *slice)
+{
+	struct interval interval = {
+	    whole_time(slice->site.start), whole_time(slice->site.end), .track = slice->site.track};
+
+	if (join->launches->has_flows)
+		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
+}
+
+static struct link_end *
+call_for(struct join *join, const struct link_end *end)
+{
+	return BUF_SLOT(&join->calls, struct link_end,
+	    layout_of(join->launches->layout, track_at(join->launches, end->site.track)->process)
+		->input);
+}
+
+static bool
+link_to_call(struct join *join, const struct link_end *work)
+{
+	const struct link_end *call = call_for(join, work);
+
+	if (!call || call->id != work->id)
+		return false;
+	add_launch(join->launches, call->site, work->serial, STR(""));
+	count_launch(join->launches, work->site.track);
+	return true;
+}
+
+/* Empties a list of work. What has no call yet goes on to `later`, if there is one. */
+static inline void
+link_work(struct join *join, struct buf *list, struct buf *later)
+{
+	const struct link_end *work = BUF_ITEMS(list, struct link_end);
+
+	for (size_t i = 0; i < BUF_COUNT(list, struct link_end); i++) {
+		if (link_to_call(join, &work[i]))
+			continue;
+		if (later)
+			BUF_PUSH(later, work[i]);
+		else
+			leave_to_flows(join, &work[i]);
+	}
+	list->len = 0;
+}
+
+static inline bool
+is_full(const struct buf *list)
+{
+	return BUF_COUNT(list, struct link_end) >= MOST_EARLY;
+}
+
+/* Work has the latest call with its id that starts by its own time, or else a later one. */
+static void
+join_correlations(struct join *join)
+{
+	struct launches *launches = join->launches;
+	struct link_end last = {0};
+	struct link_end *call;
+
+	for (struct link_end slice; take_by_id(launches->by_id, &slice); last = slice) {
+		if (slice.id != last.id || is_full(&join->tied) ||
+		    whole_time(slice.site.start) != whole_time(last.site.start))
+			link_work(join, &join->tied, &join->early);
+		if (slice.id != last.id || is_full(&join->early))
+			link_work(join, &join->early, NULL);
+		if (is_on_device(launches, slice.site.track)) {
+			BUF_PUSH(&join->tied, slice);
+			continue;
+		}
+		if ((call = call_for(join, &slice)))
+			*call = slice;
+		if (launches->follows_any_flow) {
+			leave_to_flows(join, &slice);
+			join->needs_flows = true;
+		}
+	}
+	link_work(join, &join->tied, &join->early);
+	link_work(join, &join->early, NULL);
+	sorter_close(launches->by_id);
+	launches->by_id = NULL;
+}
+
+static void
+take_slices_without_id(struct join *join)
+{
+	struct launches *launches = join->launches;
+
+	for (struct str record; spill_queue_next(&launches->without_id, &record);) {
+		const struct link_end *slice = (const struct link_end *)record.ptr;
+
+		if (launches->follows_any_flow || is_on_device(launches, slice->site.track)) {
+			leave_to_flows(join, slice);
+			join->needs_flows = true;
+		}
+	}
+	spill_queue_free(&launches->without_id);
+}
+
+/* Fills a sorter with each step and finish of a flow, in time order. */
+static void
+follow_flows(struct launches *launches, struct sorter *by_id, struct sorter *arrivals)
+{
+	struct arrival arrival = {0};
+	bool is_open = false;
+	struct sort_key key;
+	struct flow_point point;
+
+	for (struct str record; spill_queue_next(&launches->flows, &record);) {
+		const struct flow_point *next = (const struct flow_point *)record.ptr;
+
+		sorter_add_bytes(by_id, key_of(next->id, whole_time(next->time), 0), record);
+	}
+	for (uint64_t id = 0; take_sorted(by_id, &key, &point, sizeof point); id = point.id) {
+		is_open &= point.id == id;
+		arrival.track = point.track;
+		arrival.binds_next = point.binds_next;
+		if (point.kind == EV_FLOW_START)
+			arrival.origin = (struct short_site){point.time, point.time, point.track};
+		else if (is_open)
+			sorter_add_bytes(
+			    arrivals, sort_key_of_time(whole_time(point.time), 0), STR_OF(arrival));
+		is_open = point.kind == EV_FLOW_START || (is_open && point.kind == EV_FLOW_STEP);
+	}
+}
+
+static size_t
+track_group(const struct ev_track *track)
+{
+	return 2 * track->index;
+}
+
+static size_t
+device_group(const struct ev_track *track)
+{
+	return 2 * track->process->index + 1;
+}
+
+static void
+bind_arrivals(struct join *join, struct sorter *arrivals)
+{
+	struct launches *launches = join->launches;
+	struct interval slice;
+	struct arrival arrival;
+
+	while (intervals_take(&join->unlinked, &slice))
+		intervals_file(&join->unlinked, slice.track, &slice);
+	for (struct sort_key key; take_sorted(arrivals, &key, &arrival, sizeof arrival);) {
+		ev_time time = time_of_sort_key(key);
+		size_t track = arrival.track;
+		const struct interval *bound = arrival.binds_next
+		    ? intervals_after(&join->unlinked, track, time - 1)
+		    : intervals_around(&join->unlinked, track, time, time, track);
+
+		if (!bound)
+			continue;
+
+		struct short_site reached = {
+		    shorten_time(bound->start), shorten_time(bound->end), bound->track};
+		add_launch(launches, arrival.origin, launches->found, STR_OF(reached));
+		count_launch(launches, arrival.track);
+	}
+}
+
+static void
+add_operators(struct launches *launches)
+{
+	struct launch launch;
+	struct str reached;
+	uint64_t serial;
+
+	while (
+	    launches->found && operators_answer(&launches->operators, &launch, &serial, &reached))
+		keep_launch(launches, &launch, serial, reached);
+	operators_free(&launches->operators);
+}
+
+/* A TPU's flows lead to its modules, whose ops are on another track. */
+static void
+file_reached(struct launches *launches)
+{
+	for (struct interval slice; intervals_take(&launches->reached, &slice);) {
+		const struct ev_track *track = track_at(launches, slice.track);
+
+		intervals_file(&launches->reached, track_group(track), &slice);
+		if (text_equal(track->home->naming.name, TEXT("XLA Modules")))
+			intervals_file(&launches->reached, device_group(track), &slice);
+	}
+}
+
+static void
+join_flows(struct join *join)
+{
+	struct launches *launches = join->launches;
+	struct sorter *by_id = sorter_open(launches->budget, join->calls.diag);
+	struct sorter *arrivals = sorter_open(launches->budget, join->calls.diag);
+
+	if (by_id && arrivals)
+		follow_flows(launches, by_id, arrivals);
+	sorter_close(by_id);
+	if (by_id && arrivals)
+		bind_arrivals(join, arrivals);
+	sorter_close(arrivals);
+}
+
+static void
+join_all(struct job *job)
+{
+	struct launches *launches = OWNER_OF(job, struct launches, job);
+	struct diag *diag = launches->diag;
+	struct join join = {launches, buf_new(diag), buf_new(diag), buf_new(diag)};
+
+	if (intervals_open(&join.unlinked, launches->budget, diag)) {
+		join_correlations(&join);
+		take_slices_without_id(&join);
+	}
+
+	/* PyTorch's flows repeat its correlation ids, so they are seldom worth sorting. */
+	if (!diag->stopped && (join.needs_flows || !launches->found))
+		join_flows(&join);
+	spill_queue_free(&launches->flows);
+	intervals_free(&join.unlinked);
+	buf_free(&join.calls);
+	buf_free(&join.tied);
+	buf_free(&join.early);
+	add_operators(launches);
+	file_reached(launches);
+}
+
+void
+launches_start_join(struct launches *launches)
+{
+	launches->job = (struct job){join_all, .is_long = true};
+	job_start(launches->run_diag, &launches->job);
+}
+
+void
+launches_await_join(struct launches *launches)
+{
+	job_wait(launches->run_diag, &launches->job);
+	diag_take_failure(launches->run_diag, launches->diag);
+}
+
+static bool
+find_in_reached(
+    struct launches *launches, size_t group, const struct site *slice, struct launch *launch)
+{
+	const struct interval *found = intervals_around(
+	    &launches->reached, group, slice->start, slice->end, slice->track->index);
+
+	if (!found || (found->track == slice->track->index && found->end < slice->end))
+		return false;
+	launches->scratch.len = 0;
+	intervals_read(&launches->reached, found, &launches->scratch);
+	if (launches->scratch.len < sizeof(struct packed_launch))
+		return false;
+	unpack_launch(launches, buf_str(&launches->scratch), launch);
+	return true;
+}
+
+static enum launch_result
+find_launch(
+    struct launches *launches, const struct site *slice, uint64_t serial, struct launch *launch)
+{
+	size_t process = slice->track->process->index;
+	bool on_device = is_on_device(launches, slice->track->index);
+	struct sort_key key;
+
+	while (launches->next_serial < (int64_t)serial)
+		launches->next_serial =
+		    sorter_next(launches->by_serial, &key, &launches->next) ? key.major : INT64_MAX;
+	if (launches->next_serial == (int64_t)serial) {
+		unpack_launch(launches, launches->next, launch);
+		return LAUNCH_FOUND;
+	}
+	if (find_in_reached(launches, track_group(slice->track), slice, launch) ||
+	    (on_device && find_in_reached(launches, device_group(slice->track), slice, launch)))
+		return LAUNCH_FOUND;
+	return on_device && process < launches->has_launches.len &&
+		BUF_ITEMS(&launches->has_launches, bool)[process]
+	    ? LAUNCH_MISSING
+	    : LAUNCH_NONE;
+}
+
+enum launch_result
+launches_search(
+    struct launches *launches, const struct site *slice, uint64_t serial, struct launch *launch)
+{
+	job_wait(launches->run_diag, &launches->job);
+
+	enum launch_result result = find_launch(launches, slice, serial, launch);
+	if (launches->diag->stopped)
+		diag_take_failure(launches->run_diag, launches->diag);
+	return result;
+}

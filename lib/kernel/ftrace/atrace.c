@@ -1,0 +1,187 @@
+/* Markers: what programs write to trace_marker, such as "B|1636|draw", and drivers' own. */
+#include "kernel/ftrace/model.h"
+
+struct marker {
+	char type;
+	uint32_t pid;
+	struct str track, name;
+	struct ftrace_value value; /* of a counter, or the cookie that pairs a begin with its end */
+};
+
+/* Consumes up to the next "|", and that. */
+static inline struct str
+next_part(struct str *rest)
+{
+	struct str part = {rest->ptr, 0};
+
+	while (part.len < rest->len && rest->ptr[part.len] != '|')
+		part.len++;
+	*rest = str_after(*rest, part.len + (part.len < rest->len));
+	return part;
+}
+
+static bool
+parse_value(struct str text, struct ftrace_value *value)
+{
+	value->text = text;
+	value->has_number = parse_int(text, &value->number);
+	return value->has_number;
+}
+
+/* False for text that is no marker. */
+static bool
+parse_marker(struct str text, struct marker *marker)
+{
+	struct str type = next_part(&text);
+	uint64_t pid;
+	double fraction;
+
+	*marker = (struct marker){.type = (char)(type.len == 1 ? *type.ptr : 0)};
+	if (!parse_uint(next_part(&text), &pid) || pid > UINT32_MAX)
+		return marker->type == 'E';
+	marker->pid = (uint32_t)pid;
+	if (marker->type == 'B' || marker->type == 'E') {
+		marker->name = text.len ? text : STR("[empty slice name]");
+		return true;
+	}
+	marker->track = marker->name = next_part(&text);
+	if (marker->type == 'N' || marker->type == 'G' || marker->type == 'H')
+		marker->name = next_part(&text);
+	if (!marker->track.len || !marker->name.len)
+		return false;
+	if (marker->type == 'I' || marker->type == 'N')
+		return true;
+
+	/* An H may leave out its name. */
+	struct str last = marker->type == 'H' && !text.len ? marker->name : next_part(&text);
+	if (marker->type == 'C')
+		return parse_value(last, &marker->value) || parse_double(last, &fraction);
+	return is_one_of(marker->type, "SFGH") && parse_value(last, &marker->value);
+}
+
+/* Android's low memory killer tells of a kill as a counter, or as "lmk,PID,REASON,...". */
+static void
+mark_kill(struct ftrace_model *model, int64_t time, int64_t pid)
+{
+	struct async_key key = {
+	    pid > 0 ? ftrace_process(model, (uint32_t)pid) : NULL, STR("mem.lmk"), 0};
+
+	ftrace_start_fields(model, TEXT("memory"));
+	if (key.process)
+		ftrace_put(model, EV_INSTANT, time, async_place(model, key), TEXT("mem.lmk"));
+}
+
+static void
+play_on_thread(
+    struct ftrace_model *model, const struct ftrace_event *event, const struct marker *marker)
+{
+	struct slice_stack *stack = ftrace_thread_track(model, event);
+	int64_t killed;
+
+	if (!stack)
+		return;
+	if (marker->pid && !task_process(stack->place.task))
+		task_place(stack->place.task, ftrace_process(model, marker->pid));
+	if (marker->type == 'E') {
+		slice_end(model, stack, event->time, TAG_ANY, TEXT(""));
+		return;
+	}
+
+	struct text name = text_of(&model->name, marker->name);
+	ftrace_start_fields(model, TEXT("atrace"));
+	if (marker->type == 'I')
+		ftrace_put(model, EV_INSTANT, event->time, stack->place, name);
+	else
+		slice_begin(model, stack, event->time, name, TAG_ANY);
+	if (str_starts(marker->name, STR("lmk,")) &&
+	    parse_int(str_digits(str_after(marker->name, 4)), &killed))
+		mark_kill(model, event->time, killed);
+}
+
+static void
+play_counter(struct ftrace_model *model, int64_t time, struct task *process, struct text name,
+    const struct marker *marker)
+{
+	double fraction;
+
+	if (marker->value.has_number)
+		ev_add_int(&model->fields, TEXT("value"), marker->value.number);
+	else if (parse_double(marker->value.text, &fraction))
+		ev_add_double(&model->fields, TEXT("value"), fraction);
+	ftrace_put(model, EV_COUNTER, time,
+	    (struct place){process ? PLACE_PROCESS : PLACE_SYSTEM, process, {NULL, 0}}, name);
+	if (str_equal(marker->name, STR("kill_one_process")))
+		mark_kill(model, time, marker->value.number);
+}
+
+/* The thread that writes these may be in another process than the one that they name. */
+static void
+play_in_process(
+    struct ftrace_model *model, const struct ftrace_event *event, const struct marker *marker)
+{
+	struct async_key key = {marker->pid ? ftrace_process(model, marker->pid) : NULL,
+	    marker->track, marker->value.number};
+	struct text name = text_of(&model->name, marker->name);
+	struct buf *fields = ftrace_start_fields(model, TEXT("atrace"));
+
+	if (marker->type == 'C') {
+		play_counter(model, event->time, key.process, name, marker);
+	} else if (marker->type == 'F' || marker->type == 'H') {
+		async_end(model, key, event->time);
+	} else if (marker->type == 'N') {
+		ev_add_uint(fields, TEXT("tid"), event->tid);
+		ftrace_put(model, EV_INSTANT, event->time, async_place(model, key), name);
+	} else {
+		ev_add_uint(fields, TEXT("tid"), event->tid);
+		ev_add_int(fields, TEXT("cookie"), key.cookie);
+		async_begin(model, key, event->time, name, marker->type == 'G');
+	}
+}
+
+enum { WRITTEN, PID, NAME, TYPE, BEGINS, VALUE, FLAGS };
+
+/* A driver's marker has fields in place of text. Only a counter's pid can be trusted. */
+static bool
+take_fields(const struct ftrace_value *values, struct marker *marker)
+{
+	int64_t flags = values[FLAGS].number;
+
+	*marker = (struct marker){(char)values[TYPE].number, (uint32_t)values[PID].number,
+	    values[NAME].text, values[NAME].text,
+	    {.number = values[VALUE].number, .has_number = true}};
+	if (values[FLAGS].has_number)
+		marker->type = (char)(flags & 1 ? 'B' : flags & 2 ? 'E' : flags & 4 ? 'C' : 0);
+	else if (!marker->type && values[BEGINS].has_number)
+		marker->type = values[BEGINS].number ? 'B' : 'E';
+	if (marker->type != 'C')
+		marker->pid = 0;
+	return is_one_of(marker->type, "BECI");
+}
+
+static bool
+play_marker(struct ftrace_model *model, const struct ftrace_event *event)
+{
+	struct str text = event->values[WRITTEN].text;
+	struct marker marker;
+
+	while (text.len && (text.ptr[text.len - 1] == '\n' || !text.ptr[text.len - 1]))
+		text.len--;
+	if (!text.len && !take_fields(event->values, &marker))
+		return false;
+	if (text.len && !parse_marker(text, &marker))
+		marker = (struct marker){.type = 'I', .name = text};
+	if (marker.type == 'B' || marker.type == 'E' || marker.type == 'I')
+		play_on_thread(model, event, &marker);
+	else
+		play_in_process(model, event, &marker);
+	return true;
+}
+
+#define MARKER_FIELDS "buf pid name|trace_name|func_name type|trace_type trace_begin value flag"
+
+const struct ftrace_kind ftrace_marker_kinds[] = {
+    {"print", MARKER_FIELDS, play_marker},
+    {"zero", MARKER_FIELDS, play_marker},
+    {"0", MARKER_FIELDS, play_marker},
+    {0},
+};

@@ -1,0 +1,318 @@
+/*
+ * The tracks that slices begin and end on. An output that holds gets each as one X event. Another
+ * gets a B and an E, so that a slice shows as soon as it begins.
+ */
+#include "ev/lane_pool.h"
+#include "ev/store.h"
+#include "kernel/ftrace/model.h"
+
+/* How far an end looks for its begin. */
+#define MOST_SEARCHED 64
+
+struct open_slice {
+	int64_t time;
+	uint64_t ticket;
+	size_t name_at, fields_at; /* in the stack's texts */
+	enum slice_tag tag;
+};
+
+struct async_track {
+	struct lane_pool lanes;
+	size_t users;
+};
+
+struct async_slices {
+	struct slice_stack stack;
+	struct async_track *track;
+};
+
+void
+slices_init(struct ftrace_model *model)
+{
+	model->cpu_tracks = table_new(sizeof(struct slice_stack), model->diag);
+	model->async_tracks = table_new(sizeof(struct async_track), model->diag);
+	model->async_slices = table_new(sizeof(struct async_slices), model->diag);
+}
+
+struct slice_stack *
+ftrace_thread_track(struct ftrace_model *model, const struct ftrace_event *event)
+{
+	struct task *task = ftrace_active_task(model, event->tid, event->time);
+	struct ftrace_thread *thread = ftrace_thread_of(model, task);
+
+	if (!thread)
+		return NULL;
+	if (!event->tid && !task->name.len) {
+		task_place(task, task);
+		task_rename(task, TEXT("swapper"));
+	}
+	thread->slices.place = (struct place){PLACE_THREAD, task, {NULL, 0}};
+	return &thread->slices;
+}
+
+struct slice_stack *
+ftrace_cpu_track(struct ftrace_model *model, uint16_t number, enum cpu_track which)
+{
+	static const struct text names[CPU_TRACKS] = {
+	    TEXT_INIT(SCHED_CPU_TRACK), TEXT_INIT("irq "), TEXT_INIT("softirq ")};
+	struct ftrace_cpu *cpu = ftrace_cpu_at(model, number);
+
+	if (!cpu || cpu->tracks[which])
+		return cpu ? cpu->tracks[which] : NULL;
+	text_keep(&model->key, names[which]);
+	text_add_uint(&model->key, number);
+
+	struct slice_stack *stack = table_add(&model->cpu_tracks, buf_str(&model->key), NULL);
+	if (!stack)
+		return NULL;
+	stack->place =
+	    (struct place){PLACE_CPUS, NULL, text_trusted(table_key(&model->cpu_tracks, stack))};
+
+	struct ev name =
+	    ev_new(EV_TRACK_NAME, TEXT(SCHED_CPU_PROCESS), stack->place.track, TEXT(""));
+	model->key.len = 0;
+	ev_add_attr_uint(&model->key, TEXT("sort"), (uint64_t)which * SCHED_MOST_CPUS + number);
+	name.fields = text_in(&model->key);
+	ev_put(model->out.sink, &name);
+	return cpu->tracks[which] = stack;
+}
+
+void
+ftrace_put(struct ftrace_model *model, enum ev_kind kind, int64_t time, struct place place,
+    struct text name)
+{
+	model->scheduler.latest = MAX(model->scheduler.latest, time);
+	task_output_put(&model->out, task_output_ticket(&model->out),
+	    &(struct task_event){kind, time, 0, place, name, text_in(&model->fields)});
+}
+
+static void
+add_lane(struct buf *fields, const struct slice_stack *stack)
+{
+	if (stack->lane)
+		ev_add_attr_uint(fields, TEXT("lane"), stack->lane);
+}
+
+/* A B and its E must be in the same process, whatever is learnt between them. */
+static void
+pin_thread(struct ftrace_model *model, const struct slice_stack *stack)
+{
+	struct task *task = stack->place.task;
+
+	if (model->out.holds || stack->place.kind != PLACE_THREAD)
+		return;
+	task->process = task_process(task);
+	task->is_pinned = stack->open.len > 0;
+}
+
+void
+slice_begin(struct ftrace_model *model, struct slice_stack *stack, int64_t time, struct text name,
+    enum slice_tag tag)
+{
+	if (!stack)
+		return;
+	stack->open.diag = stack->texts.diag = model->diag;
+
+	size_t name_at = stack->texts.len;
+	text_add(&stack->texts, name);
+
+	struct open_slice *slice = BUF_NEW(&stack->open, struct open_slice);
+	if (!slice)
+		return;
+	*slice = (struct open_slice){
+	    time, task_output_ticket(&model->out), name_at, stack->texts.len, tag};
+	if (model->out.holds) {
+		text_add(&stack->texts, text_in(&model->fields));
+		return;
+	}
+	pin_thread(model, stack);
+	add_lane(&model->fields, stack);
+	ftrace_put(model, EV_BEGIN, time, stack->place, name);
+}
+
+bool
+slice_is_innermost(const struct slice_stack *stack, enum slice_tag tag)
+{
+	return stack && stack->open.len && BUF_LAST(&stack->open, struct open_slice)->tag == tag;
+}
+
+void
+slice_add_fields(struct slice_stack *stack, struct text fields)
+{
+	if (fields.len)
+		text_add(&stack->texts, fields);
+}
+
+static void
+end_innermost(struct ftrace_model *model, struct slice_stack *stack, int64_t time, bool seen)
+{
+	const struct open_slice *slice = BUF_LAST(&stack->open, struct open_slice);
+
+	add_lane(&stack->texts, stack);
+	if (!seen || time < slice->time)
+		ev_add_open(&stack->texts, EV_OPEN_END);
+	time = MAX(time, slice->time);
+
+	struct text name = text_after(text_in(&stack->texts), slice->name_at);
+	struct task_event event = {EV_END, time, 0, stack->place,
+	    {name.ptr, slice->fields_at - slice->name_at},
+	    text_after(text_in(&stack->texts), slice->fields_at)};
+	if (model->out.holds) {
+		event.kind = EV_SLICE;
+		event.time = slice->time;
+		event.duration = (uint64_t)time - (uint64_t)slice->time;
+	}
+	task_output_put(&model->out, slice->ticket, &event);
+	stack->texts.len = slice->name_at;
+	BUF_POP(&stack->open, struct open_slice);
+	pin_thread(model, stack);
+}
+
+void
+slice_end(struct ftrace_model *model, struct slice_stack *stack, int64_t time, enum slice_tag tag,
+    struct text fields)
+{
+	if (!stack)
+		return;
+
+	const struct open_slice *open = BUF_ITEMS(&stack->open, struct open_slice);
+	size_t count = BUF_COUNT(&stack->open, struct open_slice);
+	size_t searched = MIN(count, MOST_SEARCHED);
+	size_t inside = 0;
+	while (tag != TAG_ANY && inside < searched && open[count - 1 - inside].tag != tag)
+		inside++;
+	if (inside == searched) {
+		ev_count_lone_end(model->diag, TEXT(""));
+		return;
+	}
+	for (; inside; inside--)
+		end_innermost(model, stack, time, false);
+	slice_add_fields(stack, fields);
+	end_innermost(model, stack, time, true);
+}
+
+void
+slices_abandon(struct ftrace_model *model, struct slice_stack *stack, int64_t until)
+{
+	while (stack && stack->open.len)
+		end_innermost(model, stack, until, false);
+}
+
+struct place
+async_place(struct ftrace_model *model, struct async_key key)
+{
+	return (struct place){key.process ? PLACE_PROCESS : PLACE_SYSTEM, key.process,
+	    ev_label(&model->track, text_of(&model->key, key.track))};
+}
+
+/* The key in async_slices. Less its cookie, it is that in async_tracks. */
+static struct str
+spell_key(struct ftrace_model *model, struct async_key key)
+{
+	struct text label = async_place(model, key).track;
+
+	model->key.len = 0;
+	BUF_PUSH(&model->key, key.cookie);
+	buf_add(&model->key, (struct str){(const char *)&key.process, sizeof(void *)});
+	text_add(&model->key, label);
+	return buf_str(&model->key);
+}
+
+static struct async_slices *
+add_async(struct ftrace_model *model, struct async_key key, struct str spelling)
+{
+	struct async_track *track =
+	    table_add(&model->async_tracks, str_after(spelling, sizeof key.cookie), NULL);
+	struct async_slices *slices =
+	    track ? table_add(&model->async_slices, spelling, NULL) : NULL;
+
+	if (!slices)
+		return NULL;
+	if (model->spare_stacks.len) {
+		slices->stack = *BUF_LAST(&model->spare_stacks, struct slice_stack);
+		BUF_POP(&model->spare_stacks, struct slice_stack);
+	}
+	track->users++;
+	track->lanes.returned.diag = model->diag;
+	slices->track = track;
+	slices->stack.lane = lane_pool_take(&track->lanes);
+	slices->stack.place = async_place(model, key);
+	slices->stack.place.track =
+	    text_trusted(str_after(table_key(&model->async_tracks, track), sizeof(void *)));
+	return slices;
+}
+
+static void
+remove_async(struct ftrace_model *model, struct async_slices *slices)
+{
+	struct async_track *track = slices->track;
+
+	if (--track->users) {
+		lane_pool_return(&track->lanes, slices->stack.lane);
+	} else {
+		buf_free(&track->lanes.returned);
+		table_remove(&model->async_tracks, track);
+	}
+	BUF_PUSH(&model->spare_stacks, slices->stack);
+	table_remove(&model->async_slices, slices);
+}
+
+void
+async_begin(
+    struct ftrace_model *model, struct async_key key, int64_t time, struct text name, bool nests)
+{
+	struct str spelling = spell_key(model, key);
+	struct async_slices *slices = table_find(&model->async_slices, spelling);
+
+	if (model->diag->stopped)
+		return;
+	if (slices && !nests)
+		diag_skip(model->diag, "ftrace.repeated_begins", 1,
+		    "\"%.*s\" begins again before it has ended; kept the first begin",
+		    STR_ARG(name));
+	else if (slices || (slices = add_async(model, key, spelling)))
+		slice_begin(model, &slices->stack, time, name, TAG_ANY);
+}
+
+void
+async_end(struct ftrace_model *model, struct async_key key, int64_t time)
+{
+	struct async_slices *slices = table_find(&model->async_slices, spell_key(model, key));
+
+	if (!slices) {
+		ev_count_lone_end(model->diag, TEXT(""));
+		return;
+	}
+	slice_end(model, &slices->stack, time, TAG_ANY, TEXT(""));
+	if (!slices->stack.open.len)
+		remove_async(model, slices);
+}
+
+static void
+finish_stack(struct ftrace_model *model, struct slice_stack *stack)
+{
+	slices_abandon(model, stack, model->scheduler.latest);
+	buf_free(&stack->open);
+	buf_free(&stack->texts);
+}
+
+void
+slices_finish(struct ftrace_model *model)
+{
+	for (size_t i = 0; i < BUF_COUNT(&model->threads, struct ftrace_thread); i++)
+		finish_stack(model, &BUF_ITEMS(&model->threads, struct ftrace_thread)[i].slices);
+	for (size_t i = 0; i < table_count(&model->cpu_tracks); i++)
+		finish_stack(model, table_at(&model->cpu_tracks, i));
+	for (size_t i = 0; i < table_count(&model->async_slices); i++)
+		finish_stack(
+		    model, &((struct async_slices *)table_at(&model->async_slices, i))->stack);
+	for (size_t i = 0; i < BUF_COUNT(&model->spare_stacks, struct slice_stack); i++)
+		finish_stack(model, &BUF_ITEMS(&model->spare_stacks, struct slice_stack)[i]);
+	for (size_t i = 0; i < table_count(&model->async_tracks); i++)
+		buf_free(
+		    &((struct async_track *)table_at(&model->async_tracks, i))->lanes.returned);
+	table_free(&model->cpu_tracks);
+	table_free(&model->async_slices);
+	table_free(&model->async_tracks);
+	buf_free(&model->spare_stacks);
+}

@@ -1,0 +1,239 @@
+#include "kernel/task_output.h"
+
+#include "ev/fields.h"
+#include "kernel/task_spelling.h"
+
+void
+task_output_init(
+    struct task_output *out, struct ev_sink *sink, bool holds, size_t budget, struct diag *diag)
+{
+	tasks_init(&out->tasks, diag);
+	out->sink = sink;
+	out->holds = holds;
+	out->names_only_states = false;
+	out->held = begin_order_new(budget, diag);
+	out->name = out->fields = buf_new(diag);
+	out->next = (struct text){0};
+	out->lines = (struct task_lines){buf_new(diag)};
+}
+
+void
+task_output_free(struct task_output *out)
+{
+	tasks_free(&out->tasks);
+	begin_order_free(&out->held);
+	buf_free(&out->lines.spellings);
+	buf_free(&out->name);
+	buf_free(&out->fields);
+}
+
+static struct text
+name_of(struct task_output *out, const struct task *task)
+{
+	if (task->name.len)
+		return text_in(&task->name);
+	text_keep(&out->name, TEXT("thread "));
+	text_add_uint(&out->name, task->tid);
+	return text_in(&out->name);
+}
+
+static void
+give_name(struct task_output *out, struct ev ev)
+{
+	if (ev.name.len)
+		ev_put(out->sink, &ev);
+}
+
+static void
+name_states(struct task_output *out, const struct task *task, const struct task *process)
+{
+	struct ev ev = ev_new(EV_TRACK_NAME, process_id(process), task_state_track(task), TEXT(""));
+
+	if (name_of(out, task).ptr != out->name.data)
+		text_keep(&out->name, text_in(&task->name));
+	text_add(&out->name, TEXT(" state"));
+	ev.name = text_in(&out->name);
+	out->fields.len = 0;
+	if (process || !out->names_only_states)
+		ev_add_attr(&out->fields, TEXT("parent"), task_id(task));
+	ev.fields = text_in(&out->fields);
+	give_name(out, ev);
+}
+
+/* Gives the P and T lines that a task's events need, unless the sink has them as they are now. */
+static void
+name_task(struct task_output *out, struct task *task)
+{
+	struct task *process = task_process(task);
+
+	if (task->named_in != process)
+		task->named &= TASK_PROCESS;
+	task->named_in = process;
+	if (!out->names_only_states && process && !(process->named & TASK_PROCESS)) {
+		process->named |= TASK_PROCESS;
+		give_name(out,
+		    ev_new(EV_PROCESS_NAME, task_id(process), TEXT(""),
+			text_in(
+			    process->process_name.len ? &process->process_name : &process->name)));
+	}
+	if (!out->names_only_states && task->used & ~TASK_PROCESS && !(task->named & TASK_THREAD)) {
+		task->named |= TASK_THREAD;
+		give_name(out,
+		    ev_new(
+			EV_TRACK_NAME, process_id(process), task_id(task), text_in(&task->name)));
+	}
+	if (task->used & TASK_STATES && !(task->named & TASK_STATES)) {
+		task->named |= TASK_STATES;
+		name_states(out, task, process);
+	}
+}
+
+void
+task_output_give_names(struct task_output *out)
+{
+	for (size_t i = 0; i < table_count(&out->tasks.all); i++) {
+		struct task *task = table_at(&out->tasks.all, i);
+
+		if (task->used)
+			name_task(out, task);
+	}
+}
+
+static void
+spell_event(const struct task_event *event, struct ev *ev)
+{
+	const struct place *place = &event->place;
+
+	*ev = (struct ev){event->time * EV_NS, event->duration * EV_NS, TEXT(SCHED_CPU_PROCESS),
+	    place->track, event->name, event->fields, event->kind};
+	if (place->kind == PLACE_SYSTEM) {
+		ev->process = TEXT(SYSTEM_PLACE);
+	} else if (place->kind != PLACE_CPUS) {
+		const struct task *process = task_process(place->task);
+
+		ev->process = process_id(process);
+		if (place->kind == PLACE_THREAD || !process)
+			ev->track = task_id(place->task);
+	}
+}
+
+/* `more` is the reader's own fields. False without memory. */
+static bool
+spell_sched(
+    struct task_output *out, const struct sched_slice *slice, struct text more, struct ev *ev)
+{
+	const struct task *task = table_at(&out->tasks.all, slice->task);
+	const struct task *process = task_process(task);
+
+	out->fields.len = 0;
+
+	char *start = buf_room(&out->fields, SCHED_FIELDS_SIZE + more.len);
+	char *to = start;
+	if (!to)
+		return false;
+	if (slice->kind == SCHED_ON_CPU) {
+		to = put_uint(PUT(to, SCHED_CPU_TRACK), slice->cpu);
+		ev->process = TEXT(SCHED_CPU_PROCESS);
+		ev->track = text_trusted(str_between(start, to));
+		ev->name = name_of(out, task);
+		start = to;
+		to = put_cpu_fields(put_cpu_owner(to, task), slice, more);
+	} else {
+		ev->process = process_id(process);
+		ev->track = task_state_track(task);
+		ev->name = slice->state->name;
+		to = put_state_fields(to, slice, more);
+	}
+	ev->kind = EV_SLICE;
+	ev->time = slice->time * EV_NS;
+	ev->duration = slice->duration * EV_NS;
+	ev->fields = text_trusted(str_between(start, to));
+	return true;
+}
+
+void
+task_output_put(struct task_output *out, uint64_t ticket, const struct task_event *event)
+{
+	const struct place *place = &event->place;
+	struct ev ev;
+
+	if (place->task)
+		place->task->used |= place->kind == PLACE_THREAD || !task_process(place->task)
+		    ? TASK_THREAD
+		    : TASK_PROCESS;
+	if (!out->holds) {
+		if (place->task)
+			name_task(out, place->task);
+		spell_event(event, &ev);
+		ev_put(out->sink, &ev);
+		return;
+	}
+
+	struct held_event head = {(char)event->kind, (char)place->kind,
+	    place->task ? place->task->index : NO_TASK, (uint32_t)place->track.len,
+	    (uint32_t)event->name.len, event->time, event->duration};
+	char *to = begin_order_put(&out->held, ticket,
+	    sizeof head + place->track.len + event->name.len + event->fields.len);
+	if (to)
+		put_text(put_text(put_text(put_bytes(to, &head, sizeof head), place->track),
+			     event->name),
+		    event->fields);
+}
+
+void
+task_output_put_sched(
+    struct task_output *out, uint64_t ticket, const struct sched_slice *slice, struct text fields)
+{
+	struct task *task = table_at(&out->tasks.all, slice->task);
+	struct ev ev;
+	char *to;
+
+	if (slice->kind == SCHED_STATE)
+		task->used |= TASK_STATES;
+	if (out->holds) {
+		if ((to = begin_order_put(&out->held, ticket, sizeof *slice + fields.len)))
+			put_text(put_bytes(to, slice, sizeof *slice), fields);
+		return;
+	}
+	name_task(out, task);
+	if (spell_sched(out, slice, fields, &ev))
+		ev_put(out->sink, &ev);
+}
+
+/* False without memory. */
+FLATTEN static bool
+spell_record(struct task_output *out, struct text record, struct ev *ev)
+{
+	if (is_sched_record(record))
+		return spell_sched(out, (const struct sched_slice *)record.ptr,
+		    text_after(record, sizeof(struct sched_slice)), ev);
+
+	const struct held_event *head = (const struct held_event *)record.ptr;
+	record = text_after(record, sizeof *head);
+
+	struct place place = {(enum place_kind)head->place,
+	    head->task == NO_TASK ? NULL : table_at(&out->tasks.all, head->task),
+	    {record.ptr, head->track_len}};
+	record = text_after(record, head->track_len);
+	spell_event(&(struct task_event){(enum ev_kind)head->kind, head->time, head->duration,
+			place, {record.ptr, head->name_len}, text_after(record, head->name_len)},
+	    ev);
+	return true;
+}
+
+void
+task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink)
+{
+	struct output *text = ev_writer_output(sink);
+	struct text record = out->next.len ? out->next : text_trusted(begin_order_next(&out->held));
+	struct ev ev;
+
+	for (; record.len && time_of_record(record) * EV_NS <= until;
+	     record = text_trusted(begin_order_next(&out->held))) {
+		if (text && task_lines_put(&out->lines, &out->tasks, record, text))
+			continue;
+		if (spell_record(out, record, &ev))
+			ev_put(sink, &ev);
+	}
+	out->next = record;
+}

@@ -1,0 +1,94 @@
+/*
+ * The events of tasks, on their way to ev. This is where the tracks of sched.h are spelled.
+ *
+ * A trace often tells a thread's process and name only after its first events. So an output that
+ * holds keeps each event in a short form, and spells it once all is known, in the order of their
+ * starts. One that does not hold gives each event to the sink at once, with what is known then.
+ */
+#ifndef KERNEL_TASK_OUTPUT_H
+#define KERNEL_TASK_OUTPUT_H
+
+#include "kernel/task_lines.h"
+#include "store/begin_order.h"
+
+/* What a P or T line can name. */
+enum task_part { TASK_THREAD = 1, TASK_STATES = 2, TASK_PROCESS = 4 };
+
+struct task_output {
+	struct tasks tasks;
+	struct ev_sink *sink;
+	bool holds;
+	bool names_only_states; /* the reader names threads and processes itself */
+	struct begin_order held;
+	struct text next; /* the record that is to be given next, if it has been taken */
+	struct task_lines lines;
+	struct buf name, fields;
+};
+
+enum place_kind {
+	PLACE_THREAD, /* the task's own track */
+	PLACE_PROCESS, /* a track, or none, in the task's process */
+	PLACE_CPUS,
+	PLACE_SYSTEM,
+};
+
+struct place {
+	enum place_kind kind;
+	struct task *task;
+	struct text track;
+};
+
+struct task_event {
+	enum ev_kind kind;
+	int64_t time;
+	uint64_t duration;
+	struct place place;
+	struct text name, fields;
+};
+
+struct sched_state {
+	struct text name;
+	struct text letters; /* as Perfetto and ps spell it */
+	bool has_reason; /* which may be told after it has ended */
+	bool is_final; /* it has no length unless another follows */
+};
+
+#define SCHED_NO_CPU UINT16_MAX
+#define SCHED_NO_PRIORITY INT16_MIN
+#define SCHED_NO_WAKER UINT32_MAX
+
+/* One of the two kinds of slice in sched.h. It is small, since there are millions. */
+struct sched_slice {
+	char kind; /* enum sched_kind */
+	bool is_open;
+	int16_t priority;
+	uint16_t cpu;
+	uint32_t task, waker; /* an index, and a tid */
+	int64_t time;
+	uint64_t duration;
+	const struct sched_state *state; /* on a CPU, the end state or NULL */
+} __attribute__((packed, may_alias));
+
+/* The budget is for an output that holds. */
+void task_output_init(
+    struct task_output *out, struct ev_sink *sink, bool holds, size_t budget, struct diag *diag);
+void task_output_free(struct task_output *out);
+
+/* Each event takes a ticket when it starts, and is put exactly once, when it ends. */
+static inline uint64_t
+task_output_ticket(struct task_output *out)
+{
+	return out->holds ? begin_order_ticket(&out->held) : 0;
+}
+
+void task_output_put(struct task_output *out, uint64_t ticket, const struct task_event *event);
+void task_output_put_sched(
+    struct task_output *out, uint64_t ticket, const struct sched_slice *slice, struct text fields);
+
+/* Once all is put: gives the sink the P and T lines that it has not had. */
+void task_output_give_names(struct task_output *out);
+
+/* After that, gives a sink the held events that start by a time, and that no sink has had. */
+void task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink);
+
+#endif

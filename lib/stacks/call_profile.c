@@ -1,0 +1,589 @@
+/*
+ * Each kind of weight grows under a root of its own, or under one for each track where the tracks
+ * matter. At the end one kind is chosen, and if need be its stacks are rewritten under a new root.
+ */
+#include "stacks/call_profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "stacks/call_kinds.h"
+#include "stacks/call_shape.h"
+#include "stacks/lone_async.h"
+#include "timeline/nester.h"
+
+/* What a root stands for. The root's `frame` is the index of its origin. */
+struct origin {
+	const struct call_kind *kind;
+	const struct ev_track *track; /* NULL if tracks do not matter */
+	uint32_t root;
+	uint32_t titled; /* the node that its rewritten stacks go under, once made */
+};
+
+/* What is sorted of a slice. For work, it is just the frame. */
+struct digest {
+	uint32_t frame;
+	uint32_t kind; /* a subject_kind, or if it was drawn SUBJECT_KINDS plus its kind's index */
+};
+
+struct builder {
+	struct nest_visitor visitor;
+	struct call_profile profile;
+	struct call_options options;
+	struct call_writer writer;
+	struct output *out;
+	struct diag *diag;
+
+	struct call_tree *tree;
+	uint32_t first_node; /* a tree that is shared has older ones */
+	uint64_t slice_depth;
+	struct slice_classifier classifier;
+	struct call_kinds kinds;
+	struct table origins;
+	struct origin *last_origin;
+	struct ev_tracks sample_tracks; /* without names */
+	struct ev_tracks *named_tracks; /* the nester's, at the end */
+	struct sorter *steps; /* if the writer needs times */
+	struct buf rewritten; /* by node: whether a step has it; then its new number */
+	const struct call_kind *chosen; /* once all events are in */
+	uint32_t taken; /* its slices, as a digest has them */
+
+	struct buf argument, text, scratch;
+	struct digest digest;
+	char slack[SCAN_SLACK];
+	ev_time first_time;
+	bool has_events; /* with times */
+};
+
+struct step_record {
+	ev_time time;
+	ev_weight weight;
+	uint32_t node;
+} __attribute__((packed));
+
+static bool
+tracks_matter(const struct builder *builder)
+{
+	return builder->options.processes || builder->options.tracks || builder->steps;
+}
+
+static struct origin *
+find_origin(struct builder *builder, const struct call_kind *kind, const struct ev_track *track)
+{
+	struct origin *origin = builder->last_origin;
+	const void *key[] = {kind, track};
+	bool added;
+
+	if (origin && origin->kind == kind && origin->track == track)
+		return origin;
+	builder->last_origin = origin = table_add(&builder->origins, STR_OF(key), &added);
+	if (added) {
+		*origin = (struct origin){kind, track, call_tree_add_root(builder->tree)};
+		call_tree_node(builder->tree, origin->root)->frame = (uint32_t)table_index(origin);
+	}
+	return origin;
+}
+
+static void
+add_step(struct builder *builder, const struct origin *origin, struct step_record step)
+{
+	struct ev_span since = ev_span_of(step.time - EV_TIME_MIN);
+	uint32_t *is_used = BUF_SLOT(&builder->rewritten, uint32_t, step.node);
+
+	if (is_used)
+		*is_used = 1;
+	builder->first_time = MIN(builder->first_time, step.time);
+	sorter_add_bytes(builder->steps,
+	    (struct sort_key){(int64_t)table_index(origin), {since.ns, since.ps}}, STR_OF(step));
+}
+
+static void
+add_sample(struct builder *builder, const struct ev *ev, struct ev_sample *sample)
+{
+	sample_types_reweigh(&builder->kinds.types, ev, sample);
+
+	struct call_kind *kind =
+	    call_kinds_find(&builder->kinds, sample->type, sample->unit, false);
+	if (!kind)
+		return;
+	if (builder->options.counts)
+		sample->weight = sample_types_count(&builder->kinds.types, ev, sample, TEXT(""));
+	if (builder->options.argument &&
+	    !ev_parse_weight(
+		ev_find_field(ev->fields, text_in(&builder->argument)), &sample->weight)) {
+		kind->unweighed++;
+		return;
+	}
+	kind->count++;
+	if (!kind->is_wanted)
+		return;
+
+	const struct origin *origin = find_origin(builder, kind,
+	    tracks_matter(builder) ? ev_tracks_find(&builder->sample_tracks, ev, 0) : NULL);
+	if (!origin)
+		return;
+
+	uint32_t node = call_tree_stack(builder->tree, origin->root, sample);
+	call_tree_node(builder->tree, node)->self += sample->weight;
+	if (builder->steps)
+		add_step(builder, origin, (struct step_record){ev->time, sample->weight, node});
+}
+
+/* The nester sees samples too, since a begin with no end lasts as long as its track's events. */
+static void
+note(struct nest_visitor *visitor, const struct ev *ev)
+{
+	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
+	struct ev_sample sample;
+
+	if (ev->kind == EV_INSTANT && ev_read_sample(ev, &sample, &builder->scratch))
+		add_sample(builder, ev, &sample);
+	if (ev_is_timed(ev->kind)) {
+		builder->has_events = true;
+	} else {
+		sample_types_note(&builder->kinds.types, ev);
+		slice_classifier_name(&builder->classifier, ev);
+	}
+}
+
+/* V8's profiles give a function's `url`, and others its `file`, with a `line`. */
+static struct text
+source_of(struct builder *builder, const struct ev *slice)
+{
+	struct text line = ev_find_field(slice->fields, TEXT("line"));
+	struct text url = ev_find_field(slice->fields, TEXT("url"));
+	struct text file = url.len ? url : ev_find_field(slice->fields, TEXT("file"));
+	uint64_t number;
+
+	if (!parse_uint(text_str(line), &number))
+		return builder->options.lines ? ev_unquoted(file) : TEXT("");
+	if (!file.len)
+		return TEXT("");
+	text_keep(&builder->text, ev_unquoted(file));
+	buf_add_byte(&builder->text, ':');
+	text_add(&builder->text, line);
+	return text_in(&builder->text);
+}
+
+/* False if it is not wanted. Such a slice cannot be counted, or weighed in another way. */
+static bool
+take_drawn(struct builder *builder, struct text category)
+{
+	struct call_kind *kind = builder->options.counts || builder->options.argument
+	    ? NULL
+	    : call_kinds_find(&builder->kinds, drawn_slice_type(category), EV_UNIT_TIME, true);
+
+	if (!kind)
+		return false;
+	kind->count++;
+	builder->digest.kind = SUBJECT_KINDS + (uint32_t)table_index(kind);
+	return kind->is_wanted;
+}
+
+static bool
+take_slice(struct builder *builder, const struct ev *slice)
+{
+	struct text category = slice_category(slice);
+	enum subject_kind kind = slice_classify(&builder->classifier, slice, category);
+
+	if (kind == SUBJECT_DRAWN)
+		return take_drawn(builder, category);
+	if (builder->options.scheduling && subject_is_scheduling(kind) &&
+	    (!builder->options.kind || builder->kinds.slice_kind == SUBJECT_SLICES))
+		kind = SUBJECT_SLICES;
+	builder->digest.kind = kind;
+	return call_kinds_take_slice(&builder->kinds, kind) || kind == SUBJECT_PROFILER;
+}
+
+static struct str
+digest(struct nest_visitor *visitor, const struct ev *slice)
+{
+	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
+	struct call_tree *tree = builder->tree;
+
+	builder->has_events = true;
+	if (!slice->duration || !take_slice(builder, slice))
+		return (struct str){0};
+
+	bool has_source = slice->fields.len && call_tree_wants_source(tree, slice->name);
+	builder->digest.frame =
+	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT(""));
+	return builder->digest.kind == SUBJECT_SLICES ? STR_OF(builder->digest.frame)
+						      : STR_OF(builder->digest);
+}
+
+COLD static void
+choose_kind(struct builder *builder)
+{
+	const struct call_kind *kind = builder->chosen = call_kinds_choose(&builder->kinds);
+
+	if (kind->is_drawn)
+		builder->taken = SUBJECT_KINDS + (uint32_t)table_index(kind);
+	else if (kind == &builder->kinds.slices)
+		builder->taken = builder->kinds.slice_kind;
+	else
+		builder->taken = SUBJECT_SAMPLES; /* which no slice is */
+}
+
+/* A slice's tag holds its depth and its node, and for a slice that is not taken one of these. */
+#define IS_SEEN_THROUGH ((uint64_t)1 << 63) /* the rest is its parent's tag */
+#define IS_GAP ((uint64_t)1 << 62) /* in its parent, whose node it has, at depth 0 */
+
+static uint32_t
+depth_of(const struct nest_slice *slice)
+{
+	return slice ? (uint32_t)((slice->tag & ~(IS_SEEN_THROUGH | IS_GAP)) >> 32) : 0;
+}
+
+static const struct origin *
+origin_of_slices(struct builder *builder, const struct ev_track *track)
+{
+	return find_origin(builder, builder->chosen, tracks_matter(builder) ? track : NULL);
+}
+
+/* The time that a caller spends in the profiler is not its own. Other kinds change nothing. */
+COLD static void
+pass_over(struct builder *builder, const struct ev_track *track, uint32_t kind,
+    struct nest_slice *slice, const struct nest_slice *parent)
+{
+	uint32_t outer = depth_of(parent) ? (uint32_t)parent->tag : 0;
+	const struct origin *origin;
+
+	slice->tag = (parent ? parent->tag : 0) | IS_SEEN_THROUGH;
+	if (kind != SUBJECT_PROFILER || !outer || !(origin = origin_of_slices(builder, track)))
+		return;
+	slice->tag = IS_GAP | outer;
+	call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
+	if (builder->steps)
+		add_step(builder, origin, (struct step_record){slice->start, 0, origin->root});
+}
+
+static void
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str bytes,
+    struct nest_slice *slice, const struct nest_slice *parent)
+{
+	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
+	struct digest digest = {load_u32(bytes.ptr), SUBJECT_SLICES};
+
+	if (bytes.len == sizeof digest)
+		memcpy(&digest, bytes.ptr, sizeof digest);
+	if (!builder->chosen)
+		choose_kind(builder);
+	if (digest.kind != builder->taken) {
+		pass_over(builder, track, digest.kind, slice, parent);
+		return;
+	}
+
+	const struct origin *origin = origin_of_slices(builder, track);
+	uint64_t depth = depth_of(parent) + 1ULL;
+
+	slice->tag = depth << 32;
+	if (!origin)
+		return;
+	if (depth > builder->slice_depth) {
+		diag_warn(builder->diag, "fold.deep_slices",
+		    "a slice is over %" PRIu64
+		    " deep (see %s); gave its time to the one at that depth",
+		    builder->slice_depth, call_option_name(&builder->options, "-d"));
+		return;
+	}
+
+	uint32_t outer = depth > 1 ? (uint32_t)parent->tag : origin->root;
+	uint32_t node = call_tree_child(builder->tree, outer, digest.frame);
+	call_tree_node(builder->tree, node)->self += slice->end - slice->start;
+	if (depth > 1)
+		call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
+	slice->tag |= node;
+	if (builder->steps)
+		add_step(builder, origin, (struct step_record){slice->start, 0, node});
+}
+
+static void
+leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
+{
+	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
+
+	if (slice->tag & IS_SEEN_THROUGH)
+		return;
+
+	const struct origin *origin = origin_of_slices(builder, track);
+	uint32_t node = (uint32_t)slice->tag;
+	uint32_t outer = slice->tag & IS_GAP ? node : call_tree_node(builder->tree, node)->parent;
+
+	if (origin && outer)
+		add_step(builder, origin, (struct step_record){slice->end, 0, outer});
+}
+
+/* NULL without memory. */
+static const struct ev_track *
+named_track(struct builder *builder, const struct origin *origin)
+{
+	const struct ev_track *track = origin->track;
+
+	return track
+	    ? ev_tracks_add(builder->named_tracks, track->process->id, track->id, track->lane)
+	    : NULL;
+}
+
+static uint32_t
+add_title(struct builder *builder, uint32_t parent)
+{
+	uint32_t frame = call_tree_frame(builder->tree, text_in(&builder->text), TEXT(""));
+
+	builder->text.len = 0;
+	return call_tree_child(builder->tree, parent, frame);
+}
+
+static uint32_t
+titled_node(struct builder *builder, struct origin *origin)
+{
+	if (origin->titled)
+		return origin->titled;
+
+	const struct ev_track *track = named_track(builder, origin);
+	origin->titled = builder->profile.root;
+	builder->text.len = 0;
+	if (track && builder->options.processes) {
+		ev_add_process_title(&builder->text, track->process, false);
+		origin->titled = add_title(builder, origin->titled);
+	}
+	if (track && builder->options.tracks) {
+		ev_add_track_title(&builder->text, track->home, false);
+		origin->titled = add_title(builder, origin->titled);
+	}
+	return origin->titled;
+}
+
+static void
+rewrite_stacks(struct builder *builder)
+{
+	struct call_tree *tree = builder->tree;
+	struct call_shape shape = call_shape_new(&builder->options, tree);
+	uint32_t end = call_tree_size(tree);
+
+	builder->profile.root = call_tree_add_root(tree);
+	for (uint32_t old = builder->first_node; old < end && !builder->diag->stopped; old++) {
+		ev_weight self = call_tree_node(tree, old)->self;
+		uint32_t *slot =
+		    builder->steps ? BUF_SLOT(&builder->rewritten, uint32_t, old) : NULL;
+		bool is_needed = self || (slot && *slot);
+		bool is_shortened;
+
+		if (slot)
+			*slot = 0;
+		if (!call_tree_node(tree, old)->parent || !is_needed)
+			continue;
+
+		struct origin *origin = table_at(
+		    &builder->origins, call_tree_node(tree, call_shape_root(&shape, old))->frame);
+		if (origin->kind != builder->chosen || !call_shape_take(&shape, old))
+			continue;
+
+		uint32_t node = call_shape_put(&shape, titled_node(builder, origin), &is_shortened);
+		call_tree_node(tree, node)->self += self;
+		if (slot)
+			*slot = node;
+		if (is_shortened && self)
+			diag_warn(builder->diag, "fold.deep_stacks",
+			    "a stack is over %" PRIu64
+			    " deep (see %s); gave its weight to the frame at that depth",
+			    builder->options.depth, call_option_name(&builder->options, "-d"));
+	}
+	call_shape_free(&shape);
+}
+
+static bool
+has_deep_stacks(struct builder *builder)
+{
+	const struct call_tree *tree = builder->tree;
+	struct buf depths = buf_new(builder->diag);
+	bool is_deep = false;
+
+	if (BUF_SLOT(&depths, uint32_t, call_tree_size(tree) - 1)) {
+		uint32_t *depth = BUF_ITEMS(&depths, uint32_t);
+
+		for (uint32_t i = builder->first_node; i < call_tree_size(tree) && !is_deep; i++) {
+			uint32_t parent = call_tree_node(tree, i)->parent;
+
+			depth[i] = parent ? depth[parent] + 1 : 0;
+			is_deep = depth[i] > builder->options.depth;
+		}
+	}
+	buf_free(&depths);
+	return is_deep;
+}
+
+static bool
+has_weight(const struct builder *builder)
+{
+	for (uint32_t i = builder->profile.root; i < call_tree_size(builder->tree); i++) {
+		if (call_tree_node(builder->tree, i)->self)
+			return true;
+	}
+	return false;
+}
+
+static void
+warn_of_nothing(struct builder *builder)
+{
+	const struct call_options *options = &builder->options;
+
+	if (builder->chosen->count && options->focus.count)
+		diag_warn(
+		    builder->diag, "fold.empty_results", "no stack has a frame to focus on (-f)");
+	else if (builder->chosen->count)
+		diag_warn(builder->diag, "fold.empty_results", "every sample weighs 0");
+	else if (!builder->has_events)
+		diag_warn(builder->diag, "fold.empty_results",
+		    "the input has no samples, and no other events to make stacks of");
+	else
+		diag_warn(builder->diag, "fold.empty_results",
+		    "there are no samples, and no slice takes time, so there are no stacks");
+}
+
+static void
+make_profile(struct builder *builder)
+{
+	const struct call_options *options = &builder->options;
+	struct call_profile *profile = &builder->profile;
+	const struct call_kind *kind = builder->chosen;
+
+	*profile = (struct call_profile){
+	    options, builder->tree, 0, builder->taken != SUBJECT_SAMPLES, kind->type, kind->unit};
+	if (options->counts)
+		profile->unit = EV_UNIT_SAMPLES;
+	if (options->argument)
+		profile->type = profile->unit = text_in(&builder->argument);
+
+	struct text unit = sample_types_unit(&builder->kinds.types, text_in(&builder->argument));
+	if (unit.len)
+		profile->unit = unit;
+	if (table_count(&builder->origins) == 1 && builder->last_origin->kind == kind &&
+	    !tracks_matter(builder) && !call_shape_is_asked(options) && !has_deep_stacks(builder))
+		profile->root = builder->last_origin->root;
+	else
+		rewrite_stacks(builder);
+	if (!has_weight(builder))
+		warn_of_nothing(builder);
+}
+
+bool
+call_profile_next_step(struct call_profile *profile, struct call_step *step)
+{
+	struct builder *builder = OWNER_OF(profile, struct builder, profile);
+	struct sort_key key;
+
+	for (struct str bytes; sorter_next(builder->steps, &key, &bytes);) {
+		const struct origin *origin = table_at(&builder->origins, (size_t)key.major);
+		struct step_record record;
+
+		memcpy(&record, bytes.ptr, sizeof record);
+
+		const uint32_t *node = BUF_SLOT(&builder->rewritten, uint32_t, record.node);
+		if (node && origin->kind == builder->chosen && origin->titled) {
+			*step = (struct call_step){record.time - builder->first_time, record.weight,
+			    *node ? *node : profile->root, (uint32_t)key.major};
+			return true;
+		}
+	}
+	return false;
+}
+
+void
+call_profile_title(struct call_profile *profile, uint32_t track, struct buf *to)
+{
+	struct builder *builder = OWNER_OF(profile, struct builder, profile);
+	const struct ev_track *named = named_track(builder, table_at(&builder->origins, track));
+
+	if (!named)
+		return;
+	builder->text.len = 0;
+	ev_add_track_title(&builder->text, named, true);
+	to->len = 0;
+	ev_add_process_title(to, named->process, true);
+	if (!builder->text.len || text_equal(text_in(to), text_in(&builder->text)))
+		return;
+	buf_add(to, to->len ? STR(": ") : STR(""));
+	text_add(to, text_in(&builder->text));
+}
+
+static void
+free_builder(struct builder *builder)
+{
+	if (builder->tree != builder->writer.tree)
+		call_tree_close(builder->tree);
+	sorter_close(builder->steps);
+	slice_classifier_free(&builder->classifier);
+	call_kinds_free(&builder->kinds);
+	table_free(&builder->origins);
+	ev_tracks_free(&builder->sample_tracks);
+	buf_free(&builder->rewritten);
+	buf_free(&builder->argument);
+	buf_free(&builder->text);
+	buf_free(&builder->scratch);
+	free(builder);
+}
+
+static void
+end(struct nest_visitor *visitor, struct ev_tracks *tracks)
+{
+	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
+	struct diag *diag = builder->diag;
+
+	builder->named_tracks = tracks;
+	call_tree_trim(builder->tree);
+	if (!diag->stopped && !builder->chosen)
+		choose_kind(builder);
+	if (!diag->stopped)
+		make_profile(builder);
+	call_tree_trim(builder->tree);
+	if (!diag->stopped)
+		builder->writer.write(&builder->profile, builder->out, builder->writer.context);
+	free_builder(builder);
+}
+
+struct ev_sink *
+call_profile_open(
+    const struct call_options *given, const struct call_writer *writer, struct output *out)
+{
+	struct diag *diag = out->diag;
+	struct builder *builder = allocate(diag, sizeof *builder);
+
+	if (!builder)
+		return NULL;
+
+	struct call_options *options = &builder->options;
+	*builder = (struct builder){
+	    .visitor = {note, digest, enter, writer->needs_times ? leave : NULL, NULL, end},
+	    .options = *EV_OPTIONS(struct call_options, given),
+	    .writer = *writer,
+	    .out = out,
+	    .diag = diag,
+	    .tree = writer->tree ? writer->tree : call_tree_open(diag),
+	    .classifier = slice_classifier_new(diag),
+	    .origins = table_new(sizeof(struct origin), diag),
+	    .sample_tracks = ev_tracks_new(diag),
+	    .first_time = EV_TIME_MAX};
+	builder->argument = builder->rewritten = builder->text = builder->scratch = buf_new(diag);
+	builder->kinds = call_kinds_new(options, diag);
+	text_of(&builder->argument, str_from(options->argument));
+	options->depth = options->depth ? options->depth : CALL_DEFAULT_DEPTH;
+	options->budget = sort_budget(options->budget) / (writer->needs_times ? 2 : 1);
+
+	/* The depth that was asked for applies to the stacks as they are written. */
+	builder->slice_depth =
+	    call_shape_is_asked(options) ? MAX(options->depth, CALL_DEFAULT_DEPTH) : options->depth;
+	if (!builder->tree ||
+	    (writer->needs_times && !(builder->steps = sorter_open(options->budget, diag)))) {
+		free_builder(builder);
+		return NULL;
+	}
+	builder->tree->detail = options->lines ? CALL_LINES : writer->detail;
+	builder->tree->spell = writer->spell;
+	builder->first_node = call_tree_size(builder->tree);
+
+	bool takes_async = options->async;
+	struct ev_sink *sink =
+	    nester_open(PAIR_ASYNC_TOO, options->budget, &builder->visitor, diag);
+	return takes_async ? sink : lone_async_open(sink, diag);
+}

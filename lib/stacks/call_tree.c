@@ -1,0 +1,220 @@
+#include "stacks/call_tree.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define FIRST_SLOT_COUNT 256
+
+struct call_tree *
+call_tree_open(struct diag *diag)
+{
+	struct call_tree *tree = allocate(diag, sizeof *tree);
+
+	if (!tree)
+		return NULL;
+	tree->diag = diag;
+	tree->frames = tree->stack_hashes = interner_new(diag);
+	tree->nodes = tree->stack_nodes = buf_new(diag);
+	tree->key = tree->name = tree->source = tree->spelling = buf_new(diag);
+
+	/* Node 0 and frame 0 are there to take what is added after a failure. */
+	if (BUF_SLOT(&tree->nodes, struct call_tree_node, 0) &&
+	    interner_add(&tree->frames, STR("")) != INTERNER_NONE)
+		return tree;
+	call_tree_close(tree);
+	return NULL;
+}
+
+void
+call_tree_trim(struct call_tree *tree)
+{
+	interner_trim(&tree->frames);
+	interner_free(&tree->stack_hashes);
+	buf_free(&tree->stack_nodes);
+	free(tree->slots);
+	tree->slots = NULL;
+	tree->slot_count = 0;
+}
+
+void
+call_tree_close(struct call_tree *tree)
+{
+	if (!tree)
+		return;
+	call_tree_trim(tree);
+	interner_free(&tree->frames);
+	buf_free(&tree->nodes);
+	buf_free(&tree->key);
+	buf_free(&tree->name);
+	buf_free(&tree->source);
+	buf_free(&tree->spelling);
+	free(tree);
+}
+
+static uint32_t
+add_node(struct call_tree *tree, uint32_t parent, uint32_t frame)
+{
+	struct call_tree_node *node = BUF_NEW(&tree->nodes, struct call_tree_node);
+
+	if (!node)
+		return 0;
+	*node = (struct call_tree_node){0, parent, frame};
+	return call_tree_size(tree) - 1;
+}
+
+uint32_t
+call_tree_add_root(struct call_tree *tree)
+{
+	return add_node(tree, 0, 0);
+}
+
+static bool
+is_anonymous(struct text name)
+{
+	return !name.len || text_equal(name, TEXT("(anonymous)"));
+}
+
+bool
+call_tree_wants_source(const struct call_tree *tree, struct text name)
+{
+	return tree->detail == CALL_ANONYMOUS_LINES ? is_anonymous(name)
+						    : tree->detail != CALL_NAMES;
+}
+
+uint32_t
+call_tree_frame(struct call_tree *tree, struct text name, struct text source)
+{
+	if (source.len && !call_tree_wants_source(tree, name))
+		source.len = 0;
+	if (tree->detail == CALL_FILES && !is_anonymous(name))
+		(void)ev_take_line(&source);
+
+	struct text key = tree->spell ? tree->spell(name, &tree->spelling) : name;
+	if (source.len) {
+		text_keep(&tree->key, key);
+		buf_add_byte(&tree->key, '\t');
+		text_add(&tree->key, tree->spell ? tree->spell(source, &tree->spelling) : source);
+		key = text_in(&tree->key);
+	}
+
+	uint32_t frame = interner_add(&tree->frames, text_str(key));
+	return frame == INTERNER_NONE ? 0 : frame;
+}
+
+struct call_frame
+call_tree_frame_at(const struct call_tree *tree, uint32_t frame)
+{
+	struct text key = text_trusted(interner_at(&tree->frames, frame));
+	size_t len = scan(key.ptr, key.len, find_tab);
+
+	return (struct call_frame){{key.ptr, len}, text_after(key, MIN(len + 1, key.len))};
+}
+
+void
+call_frame_add_label(struct buf *to, struct call_frame frame)
+{
+	text_add(to, frame.name);
+	if (!frame.source.len)
+		return;
+	buf_add(to, STR(" ("));
+	text_add(to, frame.source);
+	buf_add_byte(to, ')');
+}
+
+/* The slot of a node, or the free one where it would go. */
+ALWAYS_INLINE uint32_t *
+find_slot(const struct call_tree *tree, uint32_t parent, uint32_t frame)
+{
+	uint64_t hash = XXH64_avalanche(((uint64_t)parent << 32 | frame) ^ tree->frames.seed);
+
+	for (;; hash++) {
+		uint32_t *slot = &tree->slots[hash & (tree->slot_count - 1)];
+		const struct call_tree_node *node = call_tree_node(tree, *slot);
+
+		if (!*slot || (node->parent == parent && node->frame == frame))
+			return slot;
+	}
+}
+
+COLD static bool
+grow_slots(struct call_tree *tree)
+{
+	size_t count = FIRST_SLOT_COUNT;
+
+	while (count <= 2 * (size_t)call_tree_size(tree))
+		count *= 2;
+
+	uint32_t *slots = count <= UINT32_MAX ? calloc(count, sizeof *slots) : NULL;
+	if (!slots) {
+		diag_fail_memory(tree->diag);
+		return false;
+	}
+	free(tree->slots);
+	tree->slots = slots;
+	tree->slot_count = count;
+	for (uint32_t i = 1; i < call_tree_size(tree); i++) {
+		const struct call_tree_node *node = call_tree_node(tree, i);
+
+		if (node->parent)
+			*find_slot(tree, node->parent, node->frame) = i;
+	}
+	return true;
+}
+
+uint32_t
+call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame)
+{
+	if (!parent || (2 * (size_t)call_tree_size(tree) >= tree->slot_count && !grow_slots(tree)))
+		return 0;
+
+	uint32_t *slot = find_slot(tree, parent, frame);
+	if (!*slot)
+		*slot = add_node(tree, parent, frame);
+	return *slot;
+}
+
+FLATTEN static uint32_t
+add_frames(struct call_tree *tree, uint32_t node, struct text stack, struct text sources)
+{
+	for (struct text name, source; ev_next_frame_text(&stack, &name, &tree->name);) {
+		if (!sources.ptr || !ev_next_frame_text(&sources, &source, &tree->source))
+			source = (struct text){0};
+		node = call_tree_child(tree, node, call_tree_frame(tree, name, source));
+	}
+	return node;
+}
+
+/* A stack is known by 128 bits of a hash with a random seed, which spares keeping its text. */
+uint32_t
+call_tree_stack(struct call_tree *tree, uint32_t root, const struct ev_sample *sample)
+{
+	struct text sources = tree->detail == CALL_NAMES ? (struct text){0} : sample->sources;
+	uint64_t seed = tree->frames.seed;
+	struct __attribute__((packed)) {
+		XXH128_hash_t hash;
+		uint32_t root;
+	} key = {XXH3_128bits_withSeed(sample->stack.ptr, sample->stack.len, seed), root};
+
+	if (sources.len) {
+		XXH128_hash_t more = XXH3_128bits_withSeed(sources.ptr, sources.len, ~seed);
+
+		key.hash.low64 ^= more.low64;
+		key.hash.high64 ^= more.high64;
+	}
+
+	uint32_t number = interner_add(&tree->stack_hashes, STR_OF(key));
+	uint32_t *node =
+	    number == INTERNER_NONE ? NULL : BUF_SLOT(&tree->stack_nodes, uint32_t, number);
+	if (node && !*node)
+		*node = add_frames(tree, root, sample->stack, sources);
+	return node ? *node : 0;
+}
+
+void
+call_tree_path(const struct call_tree *tree, uint32_t node, uint32_t root, struct buf *path)
+{
+	for (path->len = 0; node && node != root; node = call_tree_node(tree, node)->parent)
+		BUF_PUSH(path, node);
+}

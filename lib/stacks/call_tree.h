@@ -1,0 +1,134 @@
+/*
+ * The one call tree. A node is a stack: a frame, and the node that called it. Memory grows with the
+ * number of different frames and stacks, and not with the number of samples.
+ *
+ * One tree may have several roots, to keep apart what must not be added up. They share the frames.
+ * Without memory the run fails, and the functions that add return 0, which is safe to pass on.
+ */
+#ifndef STACKS_CALL_TREE_H
+#define STACKS_CALL_TREE_H
+
+#include "base/interner.h"
+#include "ev/sample.h"
+
+struct __attribute__((packed, aligned(8))) call_tree_node {
+	ev_weight self;
+	uint32_t parent; /* a lower number than its own; 0 for a root */
+	uint32_t frame;
+};
+
+/* What tells two frames of one name apart. */
+enum call_detail {
+	CALL_NAMES, /* nothing */
+	CALL_ANONYMOUS_LINES, /* file and line, if the name is empty or "(anonymous)" */
+	CALL_FILES, /* the same, and the file of all others */
+	CALL_LINES,
+};
+
+/* Returns a name or a source as an output will have it: the same, or the contents of scratch. */
+typedef struct text call_spelling(struct text text, struct buf *scratch);
+
+struct call_tree {
+	enum call_detail detail; /* these two may be set before anything is added */
+	call_spelling *spell;
+
+	struct diag *diag;
+	struct interner frames; /* each a name, and perhaps a tab and a source */
+	struct buf nodes;
+	uint32_t *slots; /* a hash table of the nodes, by parent and frame */
+	size_t slot_count;
+	struct interner stack_hashes; /* of the samples' stacks, so that each is split only once */
+	struct buf stack_nodes;
+	struct buf key, name, source, spelling;
+};
+
+/* NULL with the run failed. */
+MUST_USE struct call_tree *call_tree_open(struct diag *diag);
+void call_tree_close(struct call_tree *tree);
+
+/* Frees the memory that only adding needs. Adding is still allowed, and takes it again. */
+void call_tree_trim(struct call_tree *tree);
+
+uint32_t call_tree_add_root(struct call_tree *tree);
+
+/* These find a frame's number and a node's, and add what is new. */
+uint32_t call_tree_frame(struct call_tree *tree, struct text name, struct text source);
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame);
+
+/* Whether the source of a frame with this name is worth finding out. */
+bool call_tree_wants_source(const struct call_tree *tree, struct text name);
+
+/* The node of a sample's stack under a root, or under any other node. Its weight is not added. */
+uint32_t call_tree_stack(struct call_tree *tree, uint32_t root, const struct ev_sample *sample);
+
+static inline uint32_t
+call_tree_size(const struct call_tree *tree)
+{
+	return (uint32_t)BUF_COUNT(&tree->nodes, struct call_tree_node);
+}
+
+/* Lasts until a node is added. */
+static inline struct call_tree_node *
+call_tree_node(const struct call_tree *tree, uint32_t number)
+{
+	return &BUF_ITEMS(&tree->nodes, struct call_tree_node)[number];
+}
+
+static inline void
+call_tree_add_sample(struct call_tree *tree, uint32_t root, const struct ev_sample *sample)
+{
+	uint32_t node = call_tree_stack(tree, root, sample);
+
+	call_tree_node(tree, node)->self += sample->weight;
+}
+
+/* Makes `path` an array of uint32_t: the nodes from `node` up to `root`, which is left out. */
+void call_tree_path(const struct call_tree *tree, uint32_t node, uint32_t root, struct buf *path);
+
+/* Lasts until a frame is added. */
+struct call_frame {
+	struct text name, source;
+};
+
+struct call_frame call_tree_frame_at(const struct call_tree *tree, uint32_t frame);
+
+/* Appends "name (source)", or the name alone. */
+void call_frame_add_label(struct buf *to, struct call_frame frame);
+
+/* Makes `totals` an array of ev_weight, with each node's own weight and that of all below it. */
+MUST_USE bool call_tree_totals(const struct call_tree *tree, struct buf *totals);
+
+/* A frame's weights. A stack counts once in `total`, however often the frame is in it. */
+struct call_function {
+	ev_weight self, total;
+	uint32_t frame;
+};
+
+/* Makes `functions` an array of those, for the frames under a root, in no useful order. */
+void call_tree_functions(const struct call_tree *tree, uint32_t root, struct buf *functions);
+
+/* A visit to each node under a root, before its children and again after them. */
+struct call_walk {
+	uint32_t node;
+	uint32_t depth; /* 1 for a child of the root */
+	bool leaving;
+
+	const struct call_tree *tree;
+	struct buf links;
+};
+
+enum call_order { CALL_AS_ADDED, CALL_BY_NAME };
+
+struct call_walk call_walk_start(
+    const struct call_tree *tree, uint32_t root, enum call_order order);
+MUST_USE bool call_walk_next(struct call_walk *walk);
+void call_walk_free(struct call_walk *walk);
+
+/* On entering a node: passes over its children, and the second visit. */
+static inline void
+call_walk_skip(struct call_walk *walk)
+{
+	walk->leaving = true;
+}
+
+#endif

@@ -1,0 +1,43 @@
+#include "store/runs.h"
+
+struct runs
+runs_new(struct diag *diag)
+{
+	return (struct runs){.starts = buf_new(diag), .unwritten = buf_new(diag)};
+}
+
+void
+runs_free(struct runs *runs)
+{
+	scratch_free(&runs->file);
+	buf_free(&runs->starts);
+	buf_free(&runs->unwritten);
+}
+
+static void
+write_out(struct runs *runs, struct str bytes)
+{
+	scratch_append(&runs->file, bytes, runs->starts.diag);
+}
+
+void
+runs_flush(struct runs *runs)
+{
+	write_out(runs, buf_str(&runs->unwritten));
+	runs->unwritten.len = 0;
+}
+
+void
+runs_add(struct runs *runs, struct str records, struct sort_key last)
+{
+	if (!runs->size || key_before(record_key(records.ptr), runs->last_key))
+		BUF_PUSH(&runs->starts, runs->size);
+	runs->last_key = last;
+	runs->size += records.len;
+	if (runs->unwritten.len + records.len > RUNS_CHUNK)
+		runs_flush(runs);
+	if (records.len > RUNS_CHUNK)
+		write_out(runs, records);
+	else
+		buf_add(&runs->unwritten, records);
+}

@@ -1,0 +1,295 @@
+/*
+ * A group is an array in order of start. Whatever holds a time is on the chain of `outer` links
+ * from the last interval that starts by then. Ends rise along a chain, and its `jump` links skip
+ * 2^k - 1 of the others, so a search takes a time logarithmic in the depth.
+ */
+#include "timeline/intervals.h"
+
+#include <inttypes.h>
+
+#include "store/event_key.h"
+#include "store/short_time.h"
+
+/* Positions in a group count from 1, and 0 is none. */
+struct filed {
+	struct short_time start, end;
+	uint64_t number;
+	struct extent data;
+	uint32_t track;
+	uint32_t outer; /* the last before it that ends later */
+	uint32_t jump, depth;
+	uint32_t before_run; /* the last before it with another start or track */
+	uint32_t kind;
+} __attribute__((packed, may_alias));
+
+_Static_assert(PAGED_FILE_PAGE % sizeof(struct filed) == 0, "no interval lies in two pages");
+
+bool
+intervals_open(struct intervals *index, size_t budget, struct diag *diag)
+{
+	/* They come nearly in order, so small batches sort them as well, and stay in the cache. */
+	*index = (struct intervals){sorter_open(budget / 8, diag), paged_file_new(budget / 2, diag),
+	    paged_file_new(budget / 4, diag), buf_new(diag), buf_new(diag)};
+	return index->unfiled != NULL;
+}
+
+void
+intervals_free(struct intervals *index)
+{
+	for (size_t i = 0; i < BUF_COUNT(&index->groups, struct interval_group); i++)
+		buf_free(&BUF_ITEMS(&index->groups, struct interval_group)[i].chunks);
+	buf_free(&index->groups);
+	buf_free(&index->recent_data);
+	sorter_close(index->unfiled);
+	index->unfiled = NULL;
+	paged_file_free(&index->filed);
+	paged_file_free(&index->data);
+}
+
+#define RECENT_DATA_BITS 10
+
+struct recent_data {
+	struct extent kept;
+	char bytes[52];
+};
+
+static struct extent
+keep_data(struct intervals *index, struct str data)
+{
+	struct recent_data *recent = NULL;
+
+	if (data.len >= sizeof(uint64_t) && data.len <= sizeof recent->bytes) {
+		uint64_t hash =
+		    (load_u64(data.ptr + data.len - sizeof hash) + data.len) * 0x9e3779b97f4a7c15;
+
+		recent = BUF_SLOT(
+		    &index->recent_data, struct recent_data, hash >> (64 - RECENT_DATA_BITS));
+	}
+	if (!recent)
+		return paged_file_append(&index->data, data);
+	if (!str_equal(data, (struct str){recent->bytes, recent->kept.len})) {
+		recent->kept = paged_file_append(&index->data, data);
+		memcpy(recent->bytes, data.ptr, data.len);
+	}
+	return recent->kept;
+}
+
+/* The part of an interval that its sort key lacks. */
+struct unfiled {
+	uint64_t number;
+	uint32_t kind, track;
+	struct extent data;
+} __attribute__((packed, may_alias));
+
+void
+intervals_add(
+    struct intervals *index, const struct interval *interval, struct str data, uint64_t serial)
+{
+	struct ev slice = ev_new(EV_SLICE, TEXT(""), TEXT(""), TEXT(""));
+
+	slice.time = interval->start;
+	slice.duration = interval->end - interval->start;
+
+	struct extent kept = keep_data(index, data);
+	struct unfiled *record =
+	    (struct unfiled *)sorter_add(index->unfiled, event_key(&slice, serial), sizeof *record);
+	if (record)
+		*record = (struct unfiled){interval->number, interval->kind, interval->track, kept};
+}
+
+bool
+intervals_take(struct intervals *index, struct interval *interval)
+{
+	struct sort_key key;
+	struct str bytes;
+
+	if (!index->unfiled || !sorter_next(index->unfiled, &key, &bytes)) {
+		sorter_close(index->unfiled);
+		index->unfiled = NULL;
+		return false;
+	}
+
+	const struct unfiled *record = (const struct unfiled *)bytes.ptr;
+	struct event_place place = event_place_of(key);
+	*interval = (struct interval){place.time, place.time + place.duration, record->number,
+	    record->kind, record->track, record->data};
+	return true;
+}
+
+/* The result lasts until the next call, and is NULL with the run failed. */
+static inline struct filed *
+filed_at(struct intervals *index, const struct interval_group *group, uint32_t position,
+    bool will_change)
+{
+	int chunk = 31 - __builtin_clz(position);
+	uint64_t offset = BUF_ITEMS(&group->chunks, uint64_t)[chunk] +
+	    (position - (1U << chunk)) * sizeof(struct filed);
+
+	return (struct filed *)paged_file_at(&index->filed, offset, will_change);
+}
+
+/* A copy, which is all zero for position 0 and with the run failed. */
+static inline struct filed
+read_filed(struct intervals *index, const struct interval_group *group, uint32_t position)
+{
+	const struct filed *filed = position ? filed_at(index, group, position, false) : NULL;
+
+	return filed ? *filed : (struct filed){0};
+}
+
+static inline struct interval
+interval_of(struct filed filed)
+{
+	return (struct interval){whole_time(filed.start), whole_time(filed.end), filed.number,
+	    filed.kind, filed.track, filed.data};
+}
+
+/* The last interval up to a position that lasts until a time. Those passed over narrow `range`. */
+static inline uint32_t
+last_reaching(struct intervals *index, const struct interval_group *group, uint32_t position,
+    ev_time time, struct time_range *range)
+{
+	const struct filed *filed;
+
+	while (position && (filed = filed_at(index, group, position, false))) {
+		uint32_t outer = filed->outer;
+		uint32_t jump = filed->jump;
+
+		if (whole_time(filed->end) >= time)
+			return position;
+		range->from = MAX(range->from, whole_time(filed->end));
+
+		bool jumps =
+		    jump && jump != outer && whole_time(read_filed(index, group, jump).end) < time;
+		position = jumps ? jump : outer;
+	}
+	return 0;
+}
+
+static bool
+make_room(struct intervals *index, struct interval_group *group)
+{
+	struct diag *diag = group->chunks.diag = index->groups.diag;
+	uint32_t position = group->count + 1;
+
+	if (position == UINT32_MAX) {
+		diag_fail(diag, "more than %" PRIu32 " slices match", group->count);
+	} else if (!(position & group->count)) {
+		uint64_t offset = paged_file_extend(&index->filed, position * sizeof(struct filed));
+
+		BUF_PUSH(&group->chunks, offset);
+	}
+	return !diag->stopped;
+}
+
+void
+intervals_file(struct intervals *index, size_t number, const struct interval *interval)
+{
+	struct interval_group *group = BUF_SLOT(&index->groups, struct interval_group, number);
+	struct time_range unused = ALL_TIMES;
+
+	if (!group || !make_room(index, group))
+		return;
+
+	uint32_t last = group->count;
+	struct filed previous = read_filed(index, group, last);
+	bool continues_run =
+	    whole_time(previous.start) == interval->start && previous.track == interval->track;
+	uint32_t outer = last_reaching(index, group, last, interval->end + 1, &unused);
+	struct filed parent = read_filed(index, group, outer);
+	struct filed far = read_filed(index, group, parent.jump);
+	bool joins_jumps =
+	    parent.depth - far.depth == far.depth - read_filed(index, group, far.jump).depth;
+	struct filed *filed = filed_at(index, group, last + 1, true);
+
+	if (!filed)
+		return;
+	*filed = (struct filed){shorten_time(interval->start), shorten_time(interval->end),
+	    interval->number, interval->data, interval->track, outer,
+	    joins_jumps ? far.jump : outer, parent.depth + 1,
+	    continues_run ? previous.before_run : last, interval->kind};
+	group->count++;
+}
+
+/* Whether an interval starts by a time. Its start narrows the answer on one side or the other. */
+static inline bool
+starts_by(struct intervals *index, const struct interval_group *group, uint64_t position,
+    ev_time time, struct interval_answer *answer)
+{
+	const struct filed *filed = filed_at(index, group, (uint32_t)position, false);
+
+	if (!filed)
+		return false;
+
+	ev_time start = whole_time(filed->start);
+	*(start <= time ? &answer->range.from : &answer->range.until) = start;
+	return start <= time;
+}
+
+/* How many start by a time. It widens a range from the cursor by doubling, and then halves it. */
+static uint32_t
+count_started(struct intervals *index, struct interval_group *group, ev_time time,
+    struct interval_answer *answer)
+{
+	uint64_t low = group->cursor;
+	uint64_t high = low + 1;
+
+	answer->range = ALL_TIMES;
+	for (uint64_t step = 1; low && !starts_by(index, group, low, time, answer); step *= 2) {
+		high = low;
+		low -= MIN(step, low);
+	}
+	for (uint64_t step = 1; high <= group->count && starts_by(index, group, high, time, answer);
+	     step *= 2) {
+		low = high;
+		high = MIN(high + step, (uint64_t)group->count + 1);
+	}
+	while (high - low > 1) {
+		uint64_t middle = low + (high - low) / 2;
+
+		*(starts_by(index, group, middle, time, answer) ? &low : &high) = middle;
+	}
+	return group->cursor = (uint32_t)low;
+}
+
+void
+intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end, size_t track,
+    struct interval_answer *answer)
+{
+	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
+	struct time_range *range = &answer->range;
+	uint32_t started = count_started(index, group, start, answer);
+	uint32_t position = last_reaching(index, group, started, MIN(start + 1, end), range);
+	struct filed found = read_filed(index, group, position);
+
+	/* Past a child, the answer is a longer one of its run, or else comes before the run. */
+	if (position && whole_time(found.start) == start && found.track == track &&
+	    whole_time(found.end) < end) {
+		uint32_t longer = last_reaching(index, group, position, end, range);
+		uint32_t other = last_reaching(index, group, found.before_run, start + 1, range);
+
+		position = MAX(longer, other);
+		found = read_filed(index, group, position);
+		range->from = EV_TIME_MAX;
+	}
+	answer->group = number;
+	answer->is_found = position != 0;
+	answer->found = interval_of(found);
+	if (position)
+		range->until = MIN(range->until, answer->found.end);
+}
+
+const struct interval *
+intervals_after(struct intervals *index, size_t number, ev_time time)
+{
+	if (!intervals_has_any(index, number))
+		return NULL;
+
+	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
+	struct interval_answer unused;
+	uint32_t started = count_started(index, group, time, &unused);
+	if (started == group->count)
+		return NULL;
+	index->after = interval_of(read_filed(index, group, started + 1));
+	return &index->after;
+}

@@ -1,0 +1,63 @@
+/*
+ * The one nester. It takes a stream in any order, pairs and sorts it as order.h does, and shows a
+ * visitor slices that nest. Of two that cross, the later moves to a further lane of its track; or
+ * the earlier, if it is shorter and that lets the later keep their parent. The slices inside it and
+ * the flows that bind to it follow. A flow with @bind=next follows only a slice that begins at its
+ * own time, and is otherwise counted. Moved slices never share a lane with others: a lane of the
+ * stream's own gets another number if its own is already taken.
+ */
+#ifndef TIMELINE_NESTER_H
+#define TIMELINE_NESTER_H
+
+#include "ev/tracks.h"
+#include "timeline/order.h"
+
+struct nest_slice {
+	ev_time start, end;
+	uint64_t tag; /* the visitor's, set at `enter` */
+	uint32_t link, row; /* the nester's */
+};
+
+/*
+ * The first member of the visitor's own struct. While the input lasts:
+ *
+ * note    sees each event but X, as it comes. May be NULL.
+ * digest  sees each X, and later each pair. It returns, with slack, the bytes that `enter` will
+ *         need; only those are sorted, so fewer are faster. A NULL ptr leaves the slice out.
+ *
+ * Then, in time order, with all names known. `track` is where an event ends up, whatever its @lane:
+ *
+ * enter   a slice begins. `parent` is NULL at the top.
+ * leave   the innermost slice of a track ends. It may lag behind other tracks. May be NULL.
+ * point   any other timed event. May be NULL, and then they are not sorted.
+ * end     as a sink's. The tracks last until it returns.
+ */
+struct nest_visitor {
+	void (*note)(struct nest_visitor *visitor, const struct ev *ev);
+	struct str (*digest)(struct nest_visitor *visitor, const struct ev *slice);
+
+	void (*enter)(struct nest_visitor *visitor, const struct ev_track *track, struct str digest,
+	    struct nest_slice *slice, const struct nest_slice *parent);
+	void (*leave)(struct nest_visitor *visitor, const struct ev_track *track,
+	    const struct nest_slice *slice);
+	void (*point)(
+	    struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev);
+	void (*end)(struct nest_visitor *visitor, struct ev_tracks *tracks);
+};
+
+/* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a track: a tier. */
+#define TIER_DEPTH 250
+
+/* On failure the visitor is ended. The rest is as for order_open(), but it must pair. */
+MUST_USE struct ev_sink *nester_open(
+    enum order_pairing pairing, size_t budget, struct nest_visitor *visitor, struct diag *diag);
+
+/*
+ * The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. Unless `depth` is NULL, it
+ * is set before each timed event to the depth of the slice, or of the innermost one around the
+ * event.
+ */
+MUST_USE struct ev_sink *lanes_open(
+    size_t budget, size_t *depth, struct ev_sink *next, struct diag *diag);
+
+#endif

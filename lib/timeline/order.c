@@ -1,0 +1,78 @@
+#include "timeline/order.h"
+
+#include <stdlib.h>
+
+#include "store/ev_sorter.h"
+#include "timeline/collector.h"
+#include "timeline/ties.h"
+
+/* What is sorted a second time is nearly in order, and needs little memory. */
+#define RESORT_SHARE 16
+
+struct order {
+	struct ev_sink sink;
+	struct ev_sink *next;
+	struct collector collector;
+	size_t budget;
+	bool has_slice, has_begin_after_slice;
+};
+
+static void
+keep(
+    struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+{
+	(void)track;
+	sorter_add_ev(collector->kept, ev, serial);
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct order *order = (struct order *)sink;
+
+	order->has_slice |= ev->kind == EV_SLICE;
+	order->has_begin_after_slice |= order->has_slice && ev->kind == EV_BEGIN;
+	collector_put(&order->collector, ev, keep);
+}
+
+static void
+mend_ties(struct collector *collector, size_t budget)
+{
+	struct sorter *mended = sorter_open(budget, collector->diag);
+
+	if (mended)
+		ties_resort(collector->kept, mended, collector->diag);
+	sorter_close(collector->kept);
+	collector->kept = mended;
+}
+
+static void
+end(struct ev_sink *sink)
+{
+	struct order *order = (struct order *)sink;
+	struct collector *collector = &order->collector;
+	struct ev ev;
+
+	collector_finish(collector);
+	if (order->has_begin_after_slice && collector->pairing == PAIR_NOTHING)
+		mend_ties(collector, order->budget / RESORT_SHARE);
+	for (uint64_t serial; collector->kept && sorter_next_ev(collector->kept, &ev, &serial);)
+		ev_put(order->next, &ev);
+	collector_free(collector);
+	order->next->end(order->next);
+	free(order);
+}
+
+struct ev_sink *
+order_open(enum order_pairing pairing, size_t budget, struct ev_sink *next, struct diag *diag)
+{
+	struct order *order = ev_filter_allocate(sizeof *order, next, diag);
+
+	if (!order)
+		return NULL;
+	*order = (struct order){{put, end}, next, .budget = budget};
+	if (collector_open(&order->collector, pairing, budget, keep, diag))
+		return &order->sink;
+	end(&order->sink);
+	return NULL;
+}

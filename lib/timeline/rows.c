@@ -1,0 +1,401 @@
+#include "timeline/rows.h"
+
+#include "base/heap.h"
+#include "ev/args.h"
+
+/* A slice looks for its parent among this many of the slices that were moved last. */
+#define MOST_MOVES_SEARCHED 16
+
+/* Up to this many, slices that have ended wait for the next event of their row. */
+#define FEW_SLICES 1024
+
+/* A slice that was moved, and where to. */
+struct move {
+	ev_time start, end;
+	const struct ev_track *lane;
+};
+
+/* A link is an index plus 1, or 0 for none. */
+struct row {
+	uint32_t innermost; /* links to rows->slices */
+	uint32_t overlaps; /* links to rows->overlaps */
+	uint8_t use;
+	bool is_awaited; /* by a flow with @bind=next */
+};
+
+enum { ROW_UNUSED, ROW_OF_STREAM, ROW_OF_NESTER };
+
+struct overlaps {
+	struct buf moves; /* away from this row, in order of start; some may have ended */
+	size_t moves_alive; /* at the last count */
+	struct move outermost; /* of those with the latest start */
+	struct buf spares; /* of move: a heap of the outermost on each spare lane, by end */
+	const struct ev_track
+	    *stand_in; /* of a row of the nester's: where the stream's events go */
+	uint32_t last_lane; /* of a home: the highest that the nester has tried */
+};
+
+static struct row *
+row_of(const struct rows *rows, const struct ev_track *track)
+{
+	return &BUF_ITEMS(&rows->rows, struct row)[track->index];
+}
+
+/* Gives a track its row, and so its home too. That may move the others. NULL without memory. */
+static struct row *
+make_row(struct rows *rows, const struct ev_track *track)
+{
+	return track ? BUF_SLOT(&rows->rows, struct row, track->index) : NULL;
+}
+
+static struct nest_slice *
+slice_at(const struct rows *rows, uint32_t link)
+{
+	return link ? &BUF_ITEMS(&rows->slices, struct nest_slice)[link - 1] : NULL;
+}
+
+static struct overlaps *
+overlaps_of(const struct rows *rows, const struct ev_track *track)
+{
+	uint32_t link = row_of(rows, track)->overlaps;
+
+	return link ? &BUF_ITEMS(&rows->overlaps, struct overlaps)[link - 1] : NULL;
+}
+
+/* This too may move the others, and is NULL without memory. */
+static struct overlaps *
+make_overlaps(struct rows *rows, const struct ev_track *track)
+{
+	struct buf empty = buf_new(rows->rows.diag);
+	struct overlaps *overlaps = overlaps_of(rows, track);
+
+	if (!overlaps && (overlaps = BUF_NEW(&rows->overlaps, struct overlaps))) {
+		*overlaps = (struct overlaps){.moves = empty, .spares = empty};
+		row_of(rows, track)->overlaps =
+		    (uint32_t)BUF_COUNT(&rows->overlaps, struct overlaps);
+	}
+	return overlaps;
+}
+
+/* The lowest lane of a track that nothing has used. */
+static const struct ev_track *
+take_new_lane(struct rows *rows, const struct ev_track *home)
+{
+	for (struct overlaps *overlaps = make_overlaps(rows, home); overlaps;) {
+		const struct ev_track *lane =
+		    ev_tracks_add(rows->tracks, home->process->id, home->id, ++overlaps->last_lane);
+		struct row *row = make_row(rows, lane);
+
+		if (!row)
+			break;
+		if (row->use == ROW_UNUSED) {
+			row->use = ROW_OF_NESTER;
+			return lane;
+		}
+	}
+	return NULL;
+}
+
+static NOINLINE const struct ev_track *
+claim_track(struct rows *rows, const struct ev_track *track)
+{
+	struct row *row = make_row(rows, track);
+
+	if (row && row->use != ROW_OF_NESTER) {
+		row->use = ROW_OF_STREAM;
+		return track;
+	}
+	if (!row || !make_overlaps(rows, track))
+		return NULL;
+	if (!overlaps_of(rows, track)->stand_in) {
+		const struct ev_track *stand_in = take_new_lane(rows, track->home);
+
+		overlaps_of(rows, track)->stand_in = stand_in;
+	}
+	return overlaps_of(rows, track)->stand_in;
+}
+
+/* The row of a track that the stream has used already, or NULL. */
+ALWAYS_INLINE struct row *
+known_row(const struct rows *rows, const struct ev_track *track)
+{
+	struct row *row =
+	    track->index * sizeof(struct row) < rows->rows.len ? row_of(rows, track) : NULL;
+
+	return row && row->use == ROW_OF_STREAM ? row : NULL;
+}
+
+/* Were the stream to share a lane with moved slices, it would get false parents and flows. */
+ALWAYS_INLINE const struct ev_track *
+own_track(struct rows *rows, const struct ev_track *track)
+{
+	return known_row(rows, track) ? track : claim_track(rows, track);
+}
+
+/* Leaves the slices that end at `time` or before, and returns the innermost that is left. */
+ALWAYS_INLINE const struct nest_slice *
+leave_row_until(struct rows *rows, struct row *row, const struct ev_track *track, ev_time time)
+{
+	struct nest_slice *slices = BUF_ITEMS(&rows->slices, struct nest_slice);
+
+	for (uint32_t link; (link = row->innermost);) {
+		struct nest_slice *slice = &slices[link - 1];
+
+		if (slice->end > time)
+			return slice;
+		row->innermost = slice->link;
+		slice->link = rows->first_unused;
+		rows->first_unused = link;
+		if (rows->visitor->leave)
+			rows->visitor->leave(rows->visitor, track, slice);
+	}
+	return NULL;
+}
+
+static const struct nest_slice *
+leave_until(struct rows *rows, const struct ev_track *track, ev_time time)
+{
+	return leave_row_until(rows, row_of(rows, track), track, time);
+}
+
+/* Provides an unused slice. Many short-lived threads must not each keep theirs. */
+static NOINLINE bool
+make_room(struct rows *rows, ev_time now)
+{
+	size_t count = BUF_COUNT(&rows->slices, struct nest_slice);
+
+	if (count >= MAX(2 * rows->open_at_last_look, (size_t)FEW_SLICES)) {
+		for (uint32_t link = 1; link <= count; link++)
+			leave_until(rows,
+			    table_at(&rows->tracks->tracks, slice_at(rows, link)->row), now - 1);
+		rows->open_at_last_look = count;
+		for (uint32_t link = rows->first_unused; link; link = slice_at(rows, link)->link)
+			rows->open_at_last_look--;
+	}
+	if (!rows->first_unused && BUF_SLOT(&rows->slices, struct nest_slice, count))
+		rows->first_unused = (uint32_t)count + 1;
+	return rows->first_unused;
+}
+
+/* There must be an unused slice. */
+ALWAYS_INLINE void
+enter(struct rows *rows, struct row *row, const struct ev_track *track,
+    const struct row_slice *given, const struct nest_slice *parent)
+{
+	uint32_t link = rows->first_unused;
+	struct nest_slice *slice = &BUF_ITEMS(&rows->slices, struct nest_slice)[link - 1];
+
+	rows->first_unused = slice->link;
+	slice->start = given->start;
+	slice->end = given->end;
+	slice->link = row->innermost;
+	slice->row = track->index;
+	row->innermost = link;
+	rows->visitor->enter(rows->visitor, track, given->digest, slice, parent);
+}
+
+/* The latest-begun slice that was moved from a row and ends after `time`. */
+static const struct move *
+latest_move(struct overlaps *overlaps, ev_time time)
+{
+	if (!overlaps)
+		return NULL;
+	while (overlaps->moves.len && BUF_LAST(&overlaps->moves, struct move)->end <= time)
+		BUF_POP(&overlaps->moves, struct move);
+	return overlaps->moves.len ? BUF_LAST(&overlaps->moves, struct move) : NULL;
+}
+
+static void
+remember_move(struct overlaps *overlaps, struct move move)
+{
+	struct move *moves = BUF_ITEMS(&overlaps->moves, struct move);
+	size_t count = BUF_COUNT(&overlaps->moves, struct move);
+
+	if (count > 2 * overlaps->moves_alive) {
+		overlaps->moves_alive = 0;
+		for (size_t i = 0; i < count; i++) {
+			if (moves[i].end >= move.start)
+				moves[overlaps->moves_alive++] = moves[i];
+		}
+		overlaps->moves.len = overlaps->moves_alive * sizeof move;
+	}
+	BUF_PUSH(&overlaps->moves, move);
+	if (!overlaps->outermost.lane || overlaps->outermost.start != move.start)
+		overlaps->outermost = move;
+}
+
+static bool
+ends_earlier(const void *a, const void *b)
+{
+	return ((const struct move *)a)->end < ((const struct move *)b)->end;
+}
+
+/* The spare lane that has been free the longest, else a new one. */
+static NOINLINE const struct ev_track *
+take_spare_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
+{
+	struct buf *spares = &overlaps_of(rows, from)->spares;
+	struct move spare = {slice->start, slice->end, NULL};
+
+	if (spares->len && BUF_ITEMS(spares, struct move)->end <= slice->start) {
+		spare.lane = BUF_ITEMS(spares, struct move)->lane;
+		heap_pop(spares, sizeof spare, ends_earlier);
+	} else if (!(spare.lane = take_new_lane(rows, from->home))) {
+		return NULL;
+	}
+	heap_push(&overlaps_of(rows, from)->spares, &spare, sizeof spare, ends_earlier);
+	return spare.lane;
+}
+
+static bool
+fits_in(const struct nest_slice *outer, ev_time end)
+{
+	return !outer || end <= outer->end;
+}
+
+/* The lane of the latest-begun slice that this one lies inside; `from` if there is none. */
+static const struct ev_track *
+lane_of_parent(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
+{
+	const struct nest_slice *here = leave_until(rows, from, slice->start);
+	struct overlaps *overlaps = overlaps_of(rows, from);
+	const struct move *last = latest_move(overlaps, slice->start);
+	size_t count = BUF_COUNT(&overlaps->moves, struct move);
+
+	for (size_t i = 0; i < MIN(count, MOST_MOVES_SEARCHED); i++) {
+		const struct move *move = last - i;
+
+		if (here && here->end >= slice->end && here->start > move->start)
+			break;
+		if (move->end > slice->start && move->end >= slice->end &&
+		    fits_in(leave_until(rows, move->lane, slice->start), slice->end))
+			return move->lane;
+	}
+	return from;
+}
+
+/* A flow that is already out cannot follow: holding it back would spoil the order. */
+COLD static void
+warn_of_flow(struct diag *diag, ev_time time)
+{
+	char digits[NUMBER_SIZE];
+
+	*put_nanoseconds(digits, time) = '\0';
+	diag_warn(diag, "order.flows_left_behind",
+	    "the slice at %s ns moved to a lane without the earlier flow that has @bind=next",
+	    digits);
+}
+
+/* A slice also gives way to a longer one that crosses its end, so that one keeps their parent. */
+static const struct ev_track *
+choose_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
+{
+	if (!make_overlaps(rows, from))
+		return NULL;
+
+	const struct ev_track *lane = lane_of_parent(rows, from, slice);
+	const struct nest_slice *parent = leave_until(rows, lane, slice->start);
+	bool gives_way =
+	    parent && slice->crossing_end > slice->end && slice->crossing_end <= parent->end;
+
+	if (gives_way || !fits_in(parent, slice->end))
+		lane = take_spare_lane(rows, from, slice);
+	if (!lane || lane == from)
+		return lane;
+	leave_until(rows, lane, slice->start);
+	remember_move(overlaps_of(rows, from), (struct move){slice->start, slice->end, lane});
+	if (row_of(rows, from)->is_awaited)
+		warn_of_flow(rows->rows.diag, slice->start);
+	return lane;
+}
+
+static NOINLINE FLATTEN void
+add_any_slice(struct rows *rows, const struct row_slice *slice)
+{
+	const struct ev_track *from = own_track(rows, slice->track);
+	const struct ev_track *lane = from;
+
+	if (!from)
+		return;
+	if (row_of(rows, from)->overlaps || slice->crossing_end != slice->end ||
+	    !fits_in(leave_until(rows, from, slice->start), slice->end))
+		lane = choose_lane(rows, from, slice);
+	row_of(rows, from)->is_awaited = false;
+	if (!lane || (!rows->first_unused && !make_room(rows, slice->start)))
+		return;
+
+	struct row *row = row_of(rows, lane);
+	enter(rows, row, lane, slice, slice_at(rows, row->innermost));
+}
+
+/* Nearly every slice simply nests, on a row from which no open slice was moved. */
+FLATTEN void
+rows_add_slice(struct rows *rows, const struct row_slice *slice)
+{
+	struct row *row = known_row(rows, slice->track);
+
+	if (row && slice->crossing_end == slice->end &&
+	    (!row->overlaps || !latest_move(overlaps_of(rows, slice->track), slice->start))) {
+		const struct nest_slice *parent =
+		    leave_row_until(rows, row, slice->track, slice->start);
+
+		if (fits_in(parent, slice->end) && rows->first_unused) {
+			row->is_awaited = false;
+			enter(rows, row, slice->track, slice, parent);
+			return;
+		}
+	}
+	add_any_slice(rows, slice);
+}
+
+static const struct ev_track *
+lane_of_enclosing(struct rows *rows, const struct ev_track *track, ev_time time)
+{
+	/* A slice still contains the time at which it ends. */
+	const struct nest_slice *here = leave_until(rows, track, time - 1);
+	const struct move *away = latest_move(overlaps_of(rows, track), time - 1);
+
+	return away && (!here || away->start >= here->start) ? away->lane : track;
+}
+
+static const struct ev_track *
+lane_of_next(struct rows *rows, const struct ev_track *track, ev_time time)
+{
+	const struct nest_slice *here = slice_at(rows, row_of(rows, track)->innermost);
+	const struct overlaps *overlaps = overlaps_of(rows, track);
+
+	if (here && here->start == time)
+		return track;
+	if (overlaps && overlaps->outermost.lane && overlaps->outermost.start == time)
+		return overlaps->outermost.lane;
+	row_of(rows, track)->is_awaited = true;
+	return track;
+}
+
+void
+rows_add_point(struct rows *rows, const struct ev_track *track, const struct ev *ev)
+{
+	if (!(track = own_track(rows, track)))
+		return;
+	if (ev_is_flow(ev->kind))
+		track = ev_binds_next(ev) ? lane_of_next(rows, track, ev->time)
+					  : lane_of_enclosing(rows, track, ev->time);
+	leave_until(rows, track, ev->time - 1);
+	rows->visitor->point(rows->visitor, track, ev);
+}
+
+void
+rows_finish(struct rows *rows)
+{
+	struct overlaps *overlaps = BUF_ITEMS(&rows->overlaps, struct overlaps);
+
+	for (size_t i = 0; i < BUF_COUNT(&rows->rows, struct row); i++)
+		leave_until(rows, table_at(&rows->tracks->tracks, i), EV_TIME_MAX);
+	for (size_t i = 0; i < BUF_COUNT(&rows->overlaps, struct overlaps); i++) {
+		buf_free(&overlaps[i].moves);
+		buf_free(&overlaps[i].spares);
+	}
+	buf_free(&rows->rows);
+	buf_free(&rows->overlaps);
+	buf_free(&rows->slices);
+}
