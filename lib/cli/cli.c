@@ -10,12 +10,8 @@
 #include "cli/operands.h"
 #include "cli/os.h"
 #include "cli/signals.h"
-#include "cli/sink_jobs.h"
 #include "cli/thread_pool.h"
 #include "cli/version.h"
-#include "ev/writer.h"
-
-#define PROGRESS_DELAY 1.0
 
 void
 cli_misuse(struct cli *cli, const char *format, ...)
@@ -111,80 +107,6 @@ bool
 cli_start(struct cli *cli, const struct cli_option *options)
 {
 	return cli_parse(cli, options) && cli_open_output(cli);
-}
-
-bool
-cli_open_input(struct cli *cli, struct input *in, const char *path, struct diag *diag)
-{
-	struct input_file *file = input_file_open(in, path, diag);
-
-	if (!file)
-		return false;
-
-	bool original = file->source.seekable || !cli->program->reads_ev;
-	bool shares_terminal = cli->out && isatty(cli->file.fd);
-	if (original && !cli->diag.quiet && !shares_terminal && isatty(STDERR_FILENO))
-		file->progress_name = diag->program;
-	file->progress_due = cli->start_time + PROGRESS_DELAY;
-	if (cli->out && !cli->file.draft)
-		file->flush_before_wait = cli->out;
-	if (!file->source.seekable)
-		interrupt_hold();
-	return true;
-}
-
-void
-cli_close_input(struct cli *cli, struct input *in)
-{
-	cli->bytes_read += MAX(in->source ? input_size(in) : 0, in->window_offset + in->window.len);
-	input_close(in);
-}
-
-static void
-decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *given,
-    const void *options, struct ev_sink *sink, bool may_thread)
-{
-	const char *wanted = cli->program->reads;
-	ev_decoder *decode = NULL;
-	struct input in;
-
-	if (!sink)
-		return;
-	if (cli_open_input(cli, &in, path, diag)) {
-		may_thread &= in.source->seekable;
-		decode = given ? given : format_choose(&in, wanted ? format_named(wanted) : NULL);
-	}
-	if (decode && may_thread)
-		sink = sink_jobs_open(sink, &in, decode);
-	if (decode && sink && given)
-		decode(&in, options, sink);
-	else if (decode && sink)
-		format_run(decode, &in, options, sink);
-	input_nowhere(&in);
-	if (sink)
-		sink->end(sink);
-	cli_close_input(cli, &in);
-}
-
-void
-cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
-    struct ev_sink *sink)
-{
-	decode_file(cli, path, &cli->diag, decode, options, sink, !decode);
-}
-
-void
-cli_decode_part(struct cli *cli, const char *path, struct diag *part, struct ev_sink *sink)
-{
-	decode_file(cli, path, part, NULL, NULL, sink, true);
-}
-
-/* Writing ev text costs little more than handing the events to another thread would. */
-void
-cli_read(struct cli *cli, const void *options)
-{
-	decode_file(cli, cli->operands[0], &cli->diag, NULL, options,
-	    ev_writer_open(cli->out, NULL), false);
 }
 
 static void
