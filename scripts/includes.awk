@@ -31,8 +31,12 @@ FILENAME == "lib/README.md" {
 	if (!(from in rank)) refuse("its folder is not in lib/README.md")
 }
 
-/#include </ && from != "cli" && /<(unistd|fcntl|signal|dirent|poll|locale|langinfo|pthread)\.h|<sys\// {
+/#include </ && from != "cli" && /<(unistd|fcntl|signal|dirent|poll|locale|langinfo)\.h|<sys\// {
 	refuse("only lib/cli may know of descriptors, signals, processes and the locale")
+}
+
+/#include <pthread\.h/ && from != "cli" && !/^lib\/run\/pool\./ {
+	refuse("work goes to a thread only through run/queue.h")
 }
 
 /#include "/ {

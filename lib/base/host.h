@@ -11,6 +11,7 @@
 
 struct diag;
 struct job_pool;
+struct pool;
 struct scratch_file;
 struct source;
 
@@ -60,6 +61,8 @@ struct host {
 
 	/* Calls a function on a stack of some MiB, whatever the caller's is. */
 	void (*call_deep)(void *(*function)(void *context), void *context);
+
+	struct pool *threads; /* NULL if there is only one */
 };
 
 #endif

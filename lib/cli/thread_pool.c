@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "cli/os.h"
+#include "run/pool.h"
 
 #define STACK_SIZE MIB
 #define DEEP_STACK_SIZE (4 * MIB)
@@ -13,7 +14,7 @@
 /* No stage has use for more, and each costs memory. */
 #define MOST_THREADS 16
 
-struct pool {
+struct old_pool {
 	unsigned threads; /* the main one too */
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, has_news; /* for the workers; for callers of wait_for() */
@@ -21,13 +22,14 @@ struct pool {
 	unsigned workers, idle_workers, waiters;
 };
 
-#define POOL_OF(threads) \
+#define OLD_POOL_OF(threads) \
 	{ \
 		threads, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, \
 		    PTHREAD_COND_INITIALIZER \
 	}
 
-static struct pool pool = POOL_OF(1);
+static struct old_pool pool = OLD_POOL_OF(1);
+struct pool process_threads = POOL_OF(1);
 static _Thread_local bool is_in_job;
 
 void
@@ -37,13 +39,14 @@ thread_pool_setup(void)
 
 	if (!parse_uint(str_from(getenv("EVTOOLS_THREADS")), &count) || !count)
 		count = os_core_count();
-	pool.threads = (unsigned)MIN(count, MOST_THREADS);
+	process_threads.size = pool.threads = (unsigned)MIN(count, MOST_THREADS);
 }
 
 void
 thread_pool_share(unsigned processes)
 {
-	pool = (struct pool)POOL_OF(MAX(pool.threads / processes, 1));
+	pool = (struct old_pool)OLD_POOL_OF(MAX(pool.threads / processes, 1));
+	process_threads = (struct pool)POOL_OF(pool.threads);
 }
 
 /* A job that waits does not take one of a series that could wait for it in turn. */
@@ -136,7 +139,7 @@ thread_call_deep(void *(*function)(void *context), void *context)
 {
 	pthread_t thread;
 
-	if ((is_in_job || os_stack_size() < DEEP_STACK_SIZE) &&
+	if ((is_in_job || pool_is_in_job() || os_stack_size() < DEEP_STACK_SIZE) &&
 	    start_thread(&thread, DEEP_STACK_SIZE, function, context))
 		pthread_join(thread, NULL);
 	else

@@ -3,8 +3,10 @@
 #define CLI_THREAD_POOL_H
 
 #include "run/job.h"
+#include "run/queue.h"
 
 extern const struct job_pool thread_pool;
+extern struct pool process_threads;
 
 /* Sets the number of threads to $EVTOOLS_THREADS, or else to the cores that may be used. */
 void thread_pool_setup(void);
