@@ -97,3 +97,9 @@ perf_data_decode(struct input *in, const void *given, struct ev_sink *sink)
 
 	decode(in, options->symbol_folder, options, sink);
 }
+
+void
+perf_spe_decode(struct input *in, const void *options, struct ev_sink *sink)
+{
+	decode(in, EV_OPTIONS(struct perf_options, options)->symbol_folder, NULL, sink);
+}

@@ -14,7 +14,4 @@ format_probe spe_probe;
 /* Raw data, or the SPE samples of a perf.data, which must have some. */
 ev_decoder spe_decode;
 
-/* All the samples of a perf.data, ordinary and SPE alike. It takes perf_options. */
-ev_decoder perf_data_decode;
-
 #endif
