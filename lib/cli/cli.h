@@ -38,6 +38,7 @@ struct cli {
 	int operand_count;
 	size_t folder_len; /* of what the operands start with alike, if all came from one folder */
 
+	struct reader_options reading; /* for every input */
 	const char *output_path;
 	bool verbose, keep_partial, misused;
 	struct output_file file;

@@ -6,6 +6,7 @@
 #define FORMAT_FORMAT_H
 
 #include "ev/ev.h"
+#include "ev/reader_options.h"
 
 enum format_form {
 	FORM_BINARY,
@@ -14,7 +15,7 @@ enum format_form {
 	FORM_UNMARKED, /* binary, and its probe waits for many bytes, so it is tried last */
 };
 
-/* Lists of suffixes have blanks between them. What a format lacks is NULL. */
+/* Lists have blanks between them. What a format lacks is NULL. */
 struct format {
 	const char *name;
 	const char *description; /* to follow "this is" */
@@ -31,6 +32,7 @@ struct format {
 
 	enum format_form form;
 	const char *bad_lines; /* for text: what the stray lines before it are counted as */
+	const char *options; /* the long names of the reader's options that its decoder heeds */
 };
 
 static inline bool
@@ -44,6 +46,10 @@ extern const struct format formats[];
 
 /* NULL for none. */
 const struct format *format_named(const char *name);
+
+/* Fails the run, or warns, if an option was given that the format ignores. NULL is none. */
+void format_check_options(
+    const struct format *format, const struct reader_options *options, struct input *in);
 
 /* The format for which there is strong evidence, or NULL. Consumes nothing and says nothing. */
 const struct format *format_certain(struct input *in);
