@@ -4,7 +4,7 @@ static void
 run(struct cli *cli)
 {
 	if (cli_start(cli, NULL))
-		cli_read(cli, NULL);
+		cli_read(cli);
 }
 
 const struct program any2ev_program = {

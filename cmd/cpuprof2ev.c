@@ -4,17 +4,16 @@
 static void
 run(struct cli *cli)
 {
-	struct cpuprofile_options chosen = {0};
 	const struct cli_option options[] = {
 	    {'p', "PROCESS", "a pid or a name (from Node's file name, else 1)", cli_string,
-		&chosen.process},
+		&cli->reading.process},
 	    {'t', "TRACK", "a tid or a name (from Node's file name, else 1)", cli_string,
-		&chosen.track},
+		&cli->reading.track},
 	    {0},
 	};
 
 	if (cli_start(cli, options))
-		cli_read(cli, &chosen);
+		cli_read(cli);
 }
 
 const struct program cpuprof2ev_program = {

@@ -4,15 +4,14 @@
 static void
 run(struct cli *cli)
 {
-	struct fold_options chosen = {0};
 	const struct cli_option options[] = {
 	    {'u', "UNIT", "what the counts are: ns, us, ms, s, bytes or any word (samples)",
-		cli_string, &chosen.unit},
+		cli_string, &cli->reading.unit},
 	    {0},
 	};
 
 	if (cli_start(cli, options))
-		cli_read(cli, &chosen);
+		cli_read(cli);
 }
 
 const struct program fold2ev_program = {

@@ -4,15 +4,14 @@
 static void
 run(struct cli *cli)
 {
-	struct ftrace_options chosen = {0};
 	const struct cli_option options[] = {
 	    {'a', NULL, "keep every other ftrace event too, as an instant with its fields",
-		cli_flag, &chosen.keeps_all},
+		cli_flag, &cli->reading.keeps_all},
 	    {0},
 	};
 
 	if (cli_start(cli, options))
-		cli_read(cli, &chosen);
+		cli_read(cli);
 }
 
 const struct program ftrace2ev_program = {

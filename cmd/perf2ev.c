@@ -5,16 +5,15 @@
 static void
 run(struct cli *cli)
 {
-	struct perf_options perf = {0};
 	const struct cli_option options[] = {
 	    {'m', NULL, "leave the names of C++, Rust and OCaml functions mangled", cli_flag,
-		&perf.keeps_mangled},
-	    CLI_SYMBOL_FOLDER_OPTION(&perf.symbol_folder),
+		&cli->reading.keeps_mangled},
+	    CLI_SYMBOL_FOLDER_OPTION(&cli->reading.symbol_folder),
 	    {0},
 	};
 
-	if (cli_start(cli, options) && check_symbol_folder(perf.symbol_folder, &cli->diag))
-		cli_read(cli, &perf);
+	if (cli_start(cli, options) && check_symbol_folder(cli->reading.symbol_folder, &cli->diag))
+		cli_read(cli);
 }
 
 const struct program perf2ev_program = {

@@ -4,14 +4,13 @@
 static void
 run(struct cli *cli)
 {
-	struct pftrace_options chosen = {0};
 	const struct cli_option options[] = {
 	    {'a', NULL, "keep every other ftrace event too, as an instant", cli_flag,
-		&chosen.keeps_all},
-	    CLI_BUDGET_OPTION(&chosen.budget), {0}};
+		&cli->reading.keeps_all},
+	    CLI_BUDGET_OPTION(&cli->reading.budget), {0}};
 
 	if (cli_start(cli, options))
-		cli_read(cli, &chosen);
+		cli_read(cli);
 }
 
 const struct program pftrace2ev_program = {

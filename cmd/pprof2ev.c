@@ -4,15 +4,14 @@
 static void
 run(struct cli *cli)
 {
-	struct pprof_options chosen = {0};
 	const struct cli_option options[] = {
 	    {'e', "TYPE", "weigh samples by this type of value, not the profile's default",
-		cli_string, &chosen.type},
+		cli_string, &cli->reading.type},
 	    {0},
 	};
 
 	if (cli_start(cli, options))
-		cli_read(cli, &chosen);
+		cli_read(cli);
 }
 
 const struct program pprof2ev_program = {

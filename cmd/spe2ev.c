@@ -14,14 +14,14 @@ decode(struct input *in, const void *options, struct ev_sink *sink)
 static void
 run(struct cli *cli)
 {
-	struct spe_options spe = {0};
 	const struct cli_option options[] = {
-	    CLI_SYMBOL_FOLDER_OPTION(&spe.symbol_folder),
+	    CLI_SYMBOL_FOLDER_OPTION(&cli->reading.symbol_folder),
 	    {0},
 	};
 
-	if (cli_start(cli, options) && check_symbol_folder(spe.symbol_folder, &cli->diag))
-		cli_decode(cli, cli->operands[0], decode, &spe, ev_writer_open(cli->out, NULL));
+	if (cli_start(cli, options) && check_symbol_folder(cli->reading.symbol_folder, &cli->diag))
+		cli_decode(
+		    cli, cli->operands[0], decode, &cli->reading, ev_writer_open(cli->out, NULL));
 }
 
 const struct program spe2ev_program = {

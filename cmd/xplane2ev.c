@@ -4,17 +4,18 @@
 static void
 run(struct cli *cli)
 {
-	struct xspace_options xspace = {0};
 	const struct cli_option options[] = {
-	    {'a', NULL, "keep all planes, events and stats", cli_flag, &xspace.all},
-	    {'f', NULL, "draw flows between linked events", cli_flag, &xspace.flows},
-	    {'n', NULL, "give each op its framework name and scope", cli_flag, &xspace.op_names},
-	    {'s', NULL, "write values as strings, exactly as XLA does", cli_flag, &xspace.as_xla},
+	    {'a', NULL, "keep all planes, events and stats", cli_flag, &cli->reading.keeps_all},
+	    {'f', NULL, "draw flows between linked events", cli_flag, &cli->reading.flows},
+	    {'n', NULL, "give each op its framework name and scope", cli_flag,
+		&cli->reading.op_names},
+	    {'s', NULL, "write values as strings, exactly as XLA does", cli_flag,
+		&cli->reading.as_xla},
 	    {0},
 	};
 
 	if (cli_start(cli, options))
-		cli_read(cli, &xspace);
+		cli_read(cli);
 }
 
 const struct program xplane2ev_program = {

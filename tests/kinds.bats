@@ -205,5 +205,5 @@ heap() {
 @test "a writer of stacks that has no options names the program that has them" {
 	{ ev 'X|0|5|1|1|a' && samples '0 f 1'; } >in.ev
 	run -0 --separate-stderr evconv -folded in.ev
-	assert_said 'added up .see ev2fold.1..'
+	assert_said 'added up .see --kind in ev2fold.1..'
 }

@@ -27,9 +27,9 @@ messages() {
 		assert_only_own_options $program <said
 	done
 	run -0 --separate-stderr evstat "$FIXTURES/cpu.data"
-	assert_said 'supply them .see perf2ev.1..'
+	assert_said 'supply them .see --symbols.'
 	run -0 --separate-stderr perf2ev "$FIXTURES/cpu.data"
-	assert_said 'supply them .see -s.'
+	assert_said 'supply them .see --symbols.'
 }
 
 @test "a real system trace gets at most two messages with its table" {

@@ -142,7 +142,7 @@ read_text() {
 		for form in file pipe; do
 			run -0 --separate-stderr perf2ev $form
 			assert_picked 6 kvstore+0x1310
-			assert_said 'from another host or kernel, so supply its files .see -s.'
+			assert_said 'from another host or kernel, so supply its files .see --symbols.'
 		done
 		run -0 --separate-stderr perf2ev -s . file
 		assert_picked 6 hash

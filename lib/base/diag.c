@@ -358,9 +358,3 @@ diag_say(struct diag *diag, const char *format, ...)
 	if (!diag->quiet)
 		print_line(diag, message, "");
 }
-
-bool
-diag_is_of(const struct diag *diag, const char *program)
-{
-	return diag->program && strcmp(diag->program, program) == 0;
-}

@@ -128,11 +128,6 @@ void diag_join(struct diag *diag, struct diag *part);
 /* Says one line now, with no position, unless quiet. */
 void diag_say(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
 
-/* What a message tells its reader to see: the option if its owner is running, or else the manual.
- */
-#define DIAG_OPTION(diag, owner, option) (diag_is_of(diag, owner) ? (option) : owner "(1)")
-bool diag_is_of(const struct diag *diag, const char *program);
-
 /* Whether it has a message that diag_report() has yet to give. */
 static inline bool
 tally_is_unsaid(const struct tally *tally)

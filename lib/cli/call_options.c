@@ -38,7 +38,6 @@ cli_start_calls(struct cli *cli, const struct cli_option *own, struct call_optio
 	};
 	struct cli_option all[OPTIONS_MOST + 1] = {0};
 
-	chosen->is_from_user = true;
 	options_append(all, own);
 	options_append(all, shared);
 	if (!cli_parse(cli, all))

@@ -101,6 +101,6 @@ cli_run(struct cli *cli, struct ev_sink *sink)
 }
 
 /* All the work of a reader: its format, with its decoder's options, to ev text. */
-void cli_read(struct cli *cli, const void *options);
+void cli_read(struct cli *cli);
 
 #endif

@@ -55,7 +55,7 @@ decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *gi
 	if (decode && sink && given)
 		decode(&in, options, sink);
 	else if (decode && sink)
-		format_run(decode, &in, options, sink);
+		format_run(decode, &in, &cli->reading, sink);
 	input_nowhere(&in);
 	if (sink)
 		sink->end(sink);
@@ -77,8 +77,8 @@ cli_decode_part(struct cli *cli, const char *path, struct diag *part, struct ev_
 
 /* Writing ev text costs little more than handing the events to another thread would. */
 void
-cli_read(struct cli *cli, const void *options)
+cli_read(struct cli *cli)
 {
-	decode_file(cli, cli->operands[0], &cli->diag, NULL, options,
-	    ev_writer_open(cli->out, NULL), false);
+	decode_file(
+	    cli, cli->operands[0], &cli->diag, NULL, NULL, ev_writer_open(cli->out, NULL), false);
 }

@@ -79,12 +79,12 @@ struct ev_sink {
 
 /*
  * Reads all of an input into a sink, which it does not end. Errors go to the input's diag.
- * `options` is the format's own struct, or NULL for the defaults. The same bytes give the same
+ * `options` is a struct reader_options, or NULL for the defaults. The same bytes give the same
  * events, so a seekable input may be decoded again. Any bytes are safe, probed or not.
  */
 typedef void ev_decoder(struct input *in, const void *options, struct ev_sink *sink);
 
-/* Makes a sink that writes a format. `options` is as for a decoder. */
+/* Makes a sink that writes a format. `options` is the format's own struct, or NULL. */
 typedef struct ev_sink *ev_encoder(struct output *out, const void *options);
 
 /* A decoder's or an encoder's options as their type, whose zero value holds the defaults. */

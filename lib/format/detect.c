@@ -188,8 +188,10 @@ format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_
 	bool was_whole = in->diag->status == STATUS_OK || in->is_packed;
 
 	for (const struct format *format = formats; format->name; format++) {
-		if (format->decode == decode)
+		if (format->decode == decode) {
+			format_check_options(format, options, in);
 			format_skip_stray_lines(format, in);
+		}
 	}
 	/* The reader of ev text makes all these checks itself. */
 	if (decode == ev_decode)
@@ -205,7 +207,6 @@ any_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	ev_decoder *decode = format_choose(in, NULL);
 
-	(void)options;
 	if (decode)
-		format_run(decode, in, NULL, sink);
+		format_run(decode, in, options, sink);
 }

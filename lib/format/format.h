@@ -70,7 +70,7 @@ bool format_parses_in_jobs(ev_decoder *decode);
  */
 void format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink);
 
-/* Reads an input of any format as its reader would with no options. It takes none itself. */
+/* Reads an input of any format as its reader would. */
 ev_decoder any_decode;
 
 /* The longest of a list's suffixes that such a name ends in; empty for none. */

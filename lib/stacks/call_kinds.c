@@ -165,9 +165,9 @@ call_kinds_choose(struct call_kinds *kinds)
 	uint64_t others = list_kinds(kinds, best);
 	if (others && (candidates > 1 || !kinds->options->kind)) {
 		diag_warn(diag, "fold.other_kinds",
-		    "took %.*s and left out %.*s, since they cannot be added up (see %s)",
-		    STR_ARG(word_for(kinds, best)), STR_ARG(buf_str(&kinds->text)),
-		    call_option_name(kinds->options, "-e"));
+		    "took %.*s and left out %.*s, since they cannot be added up (see --kind in "
+		    "ev2fold(1))",
+		    STR_ARG(word_for(kinds, best)), STR_ARG(buf_str(&kinds->text)));
 		diag_report(diag);
 		others--;
 	}

@@ -283,8 +283,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 	if (depth > builder->slice_depth) {
 		diag_warn(builder->diag, "fold.deep_slices",
 		    "a slice is over %" PRIu64
-		    " deep (see %s); gave its time to the one at that depth",
-		    builder->slice_depth, call_option_name(&builder->options, "-d"));
+		    " deep (see --max-depth in ev2fold(1)); gave its time to the one at that depth",
+		    builder->slice_depth);
 		return;
 	}
 
@@ -385,9 +385,9 @@ rewrite_stacks(struct builder *builder)
 			*slot = node;
 		if (is_shortened && self)
 			diag_warn(builder->diag, "fold.deep_stacks",
-			    "a stack is over %" PRIu64
-			    " deep (see %s); gave its weight to the frame at that depth",
-			    builder->options.depth, call_option_name(&builder->options, "-d"));
+			    "a stack is over %" PRIu64 " deep (see --max-depth in ev2fold(1)); "
+						       "gave its weight to the frame at that depth",
+			    builder->options.depth);
 	}
 	call_shape_free(&shape);
 }

@@ -18,7 +18,6 @@ struct call_patterns {
 /* The zero value holds the defaults. */
 struct call_options {
 	size_t budget; /* for sorting */
-	bool is_from_user; /* so the program has the options that messages name */
 
 	const char *kind; /* the word for a kind, or a pattern for a type or unit of samples */
 	const char *argument; /* a number that takes the place of each sample's weight */
@@ -31,13 +30,6 @@ struct call_options {
 	bool processes, tracks; /* as the first frames of each stack */
 	uint64_t depth; /* deeper frames give their weight to the one at this depth */
 };
-
-/* What a message tells its reader to see: one of these options, or the manual. */
-static inline const char *
-call_option_name(const struct call_options *options, const char *option)
-{
-	return options->is_from_user ? option : "ev2fold(1)";
-}
 
 struct call_profile {
 	const struct call_options *options;

@@ -145,9 +145,12 @@ decode_target(const char *name, struct input *in, struct ev_sink *sink)
 	else if (format->decode == ev_decode)
 		consume_ev(in, sink);
 	else if (format->decode == xspace_decode)
-		xspace_decode(in, &(struct xspace_options){dice & 1, dice & 2, dice & 4}, sink);
+		xspace_decode(in,
+		    &(struct reader_options){
+			.as_xla = dice & 1, .keeps_all = dice & 2, .flows = dice & 4},
+		    sink);
 	else if (format->decode == pftrace_decode)
-		pftrace_decode(in, &(struct pftrace_options){.budget = FUZZ_BUDGET}, sink);
+		pftrace_decode(in, &(struct reader_options){.budget = FUZZ_BUDGET}, sink);
 	else
 		format->decode(in, NULL, sink);
 }

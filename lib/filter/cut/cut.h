@@ -2,6 +2,7 @@
 #ifndef FILTER_CUT_CUT_H
 #define FILTER_CUT_CUT_H
 
+#include "ev/reader_options.h"
 #include "select/select.h"
 
 #define CUT_MOST_PIECES 100000
@@ -22,6 +23,7 @@ struct cut_options {
 	bool no_args, to_zero;
 	size_t most_bytes;
 	uint64_t most_events;
+	const struct reader_options *reading;
 	size_t budget; /* of memory */
 };
 

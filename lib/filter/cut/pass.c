@@ -420,7 +420,7 @@ plan_carry_out(struct plan *plan, struct input *in, size_t budget, struct receiv
 	pass.flows.weighs = plan->thinning.is_trial;
 	if (cover_init(&pass.cover, budget / 8, diag) && pass.links &&
 	    (pass.held = order_open(PAIR_BEGINS, budget - budget / 4, &pass.second_look, diag))) {
-		any_decode(in, NULL, &pass.first_look);
+		any_decode(in, plan->options->reading, &pass.first_look);
 		counters_replay(&pass.counters, plan->window.start, &pass.finisher);
 		pass.held->end(pass.held);
 		give_out_links(&pass);

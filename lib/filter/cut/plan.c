@@ -101,7 +101,7 @@ survey_trace(struct plan *plan, struct input *in)
 	if (options->window_name)
 		survey.to_finder =
 		    order_open(PAIR_ASYNC_TOO, options->budget, &survey.finder.sink, in->diag);
-	any_decode(in, NULL, &survey.sink);
+	any_decode(in, plan->options->reading, &survey.sink);
 	if (survey.to_finder)
 		survey.to_finder->end(survey.to_finder);
 	in->diag->dry_run = false;

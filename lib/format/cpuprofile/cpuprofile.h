@@ -3,11 +3,7 @@
 #define FORMAT_CPUPROFILE_CPUPROFILE_H
 
 #include "ev/ev.h"
-
-/* Each is an id or a label. NULL takes it from the name that Node gave the file, or else is 1. */
-struct cpuprofile_options {
-	const char *process, *track;
-};
+#include "ev/reader_options.h"
 
 format_probe cpuprofile_probe;
 

@@ -54,7 +54,7 @@ stem_of(const char *path)
 }
 
 static void
-draw(struct profile *profile, const char *path, const struct cpuprofile_options *options,
+draw(struct profile *profile, const char *path, const struct reader_options *options,
     struct ev_sink *sink)
 {
 	struct diag *diag = profile->tree.diag;
@@ -100,7 +100,7 @@ check_whole(const struct profile *profile, struct json_walk *walk)
 void
 cpuprofile_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	const struct cpuprofile_options *options = EV_OPTIONS(struct cpuprofile_options, given);
+	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
 	struct json_walk walk = json_walk_new(in);
 	struct profile profile = profile_new(in->diag);
 

@@ -57,8 +57,8 @@ take_weight(struct decoder *decoder, struct str *line, ev_weight *weight)
 	int128 finer;
 	if (point && parse_scaled(count, decoder->places + 6, &finer) && finer != *weight * 1000000)
 		diag_note(decoder->diag, "fold.rounded_weights",
-		    "rounded a count to three places; a time keeps more if it has a unit (see %s)",
-		    DIAG_OPTION(decoder->diag, "fold2ev", "-u"));
+		    "rounded a count to three places; a time keeps more if it has a unit (see "
+		    "--input-unit)");
 	return true;
 }
 
@@ -112,7 +112,7 @@ is_cut(const struct decoder *decoder, const struct input *in, struct str line)
 void
 fold_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	const struct fold_options *options = EV_OPTIONS(struct fold_options, given);
+	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
 	struct buf unit = buf_new(in->diag);
 	struct line line = {.number = input_lines_read(in)};
 	struct decoder decoder = {in->diag, sink, ev_stack_new(in->diag), buf_new(in->diag),

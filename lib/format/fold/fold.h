@@ -3,10 +3,7 @@
 #define FORMAT_FOLD_FOLD_H
 
 #include "ev/ev.h"
-
-struct fold_options {
-	const char *unit; /* of the weights; NULL for samples */
-};
+#include "ev/reader_options.h"
 
 format_probe fold_probe;
 

@@ -30,7 +30,7 @@ struct ftrace_feed {
 };
 
 struct ftrace_feed *
-ftrace_feed_open(const struct ftrace_options *options, struct input *in, struct ev_sink *sink)
+ftrace_feed_open(const struct reader_options *options, struct input *in, struct ev_sink *sink)
 {
 	struct ftrace_feed *feed = allocate(in->diag, sizeof *feed);
 
@@ -190,7 +190,7 @@ void
 ftrace_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct ftrace_feed *feed =
-	    ftrace_feed_open(EV_OPTIONS(struct ftrace_options, options), in, sink);
+	    ftrace_feed_open(EV_OPTIONS(struct reader_options, options), in, sink);
 
 	while (feed && input_need(in, 1)) {
 		ftrace_feed_add(feed, input_window(in));

@@ -3,12 +3,7 @@
 #define FORMAT_FTRACE_FTRACE_H
 
 #include "ev/ev.h"
-
-/* Zeros are the defaults. */
-struct ftrace_options {
-	bool keeps_all; /* an event that has no meaning of its own is an instant */
-	bool embedded; /* in another trace, whose reader keeps the position */
-};
+#include "ev/reader_options.h"
 
 format_probe ftrace_probe;
 ev_decoder ftrace_decode;
@@ -18,7 +13,7 @@ struct ftrace_feed;
 
 /* The input is only for its diag and its position. NULL with the run failed. */
 MUST_USE struct ftrace_feed *ftrace_feed_open(
-    const struct ftrace_options *options, struct input *in, struct ev_sink *sink);
+    const struct reader_options *options, struct input *in, struct ev_sink *sink);
 
 /* A piece may end anywhere, and needs no slack. */
 void ftrace_feed_add(struct ftrace_feed *feed, struct str piece);

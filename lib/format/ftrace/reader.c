@@ -10,7 +10,7 @@ struct loss {
 };
 
 struct ftrace_reader
-ftrace_reader_new(const struct ftrace_options *options, struct ev_sink *sink, struct diag *diag)
+ftrace_reader_new(const struct reader_options *options, struct ev_sink *sink, struct diag *diag)
 {
 	return (struct ftrace_reader){.diag = diag,
 	    .sink = sink,

@@ -30,7 +30,7 @@ struct ftrace_reader {
 };
 
 struct ftrace_reader ftrace_reader_new(
-    const struct ftrace_options *options, struct ev_sink *sink, struct diag *diag);
+    const struct reader_options *options, struct ev_sink *sink, struct diag *diag);
 
 /* A line has no line end. */
 void ftrace_read_line(struct ftrace_reader *reader, struct str line);

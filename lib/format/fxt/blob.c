@@ -11,7 +11,7 @@ feed_perfetto(struct fxt_decoder *decoder, struct str payload, uint64_t offset)
 {
 	if (!decoder->perfetto)
 		decoder->perfetto =
-		    pftrace_feed_open(&(struct pftrace_options){.embedded = true}, decoder->in);
+		    pftrace_feed_open(&(struct reader_options){.embedded = true}, decoder->in);
 	if (decoder->perfetto)
 		pftrace_feed_add(decoder->perfetto, payload, offset);
 }

@@ -24,8 +24,7 @@ perf_callers_finish(struct perf_callers *callers)
 	if (callers->lost) {
 		diag_warn(diag, "perf.unwinding_stopped",
 		    "a stack could not be unwound to its root; if a program or library is not on "
-		    "this machine, supply it (see %s)",
-		    DIAG_OPTION(diag, "perf2ev", "-s"));
+		    "this machine, supply it (see --symbols)");
 		diag_count(diag, "perf.unwinding_stopped", callers->lost - 1);
 	}
 	unwinder_close(callers->unwinder);

@@ -30,7 +30,7 @@ spell_demangled(struct buf *to, struct str name, struct buf *scratch)
 
 void
 perf_frames_init(struct perf_frames *frames, struct perf_maps *maps,
-    const struct perf_header *header, const struct perf_options *options)
+    const struct perf_header *header, const struct reader_options *options)
 {
 	struct diag *diag = maps->key.diag;
 	struct symbol_options symbols = {options->symbol_folder, .like_perf = true,
@@ -65,9 +65,9 @@ report_unresolved(const struct perf_frames *frames, const struct object *worst, 
 	struct diag *diag = frames->name.diag;
 
 	diag_warn(diag, "perf.unresolved_frames",
-	    "frames with no function, mostly in %.*s, are shown by file and offset; %s (see %s)",
-	    STR_ARG(worst->mapped->name), advice_for(frames, worst),
-	    DIAG_OPTION(diag, "perf2ev", "-s"));
+	    "frames with no function, mostly in %.*s, are shown by file and offset; %s (see "
+	    "--symbols)",
+	    STR_ARG(worst->mapped->name), advice_for(frames, worst));
 	diag_count(diag, "perf.unresolved_frames", total - 1);
 }
 

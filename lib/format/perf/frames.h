@@ -44,7 +44,7 @@ struct perf_frames {
 
 /* *frames must be zeroed. */
 void perf_frames_init(struct perf_frames *frames, struct perf_maps *maps,
-    const struct perf_header *header, const struct perf_options *options);
+    const struct perf_header *header, const struct reader_options *options);
 
 /* Reports the frames that had no function, and frees the rest. */
 void perf_frames_finish(struct perf_frames *frames);

@@ -3,12 +3,7 @@
 #define FORMAT_PERF_PERF_H
 
 #include "ev/ev.h"
-
-/* Zeroed, these are the defaults. */
-struct perf_options {
-	const char *symbol_folder; /* searched before this machine's own paths */
-	bool keeps_mangled; /* names */
-};
+#include "ev/reader_options.h"
 
 format_probe perf_data_probe, perf_script_probe;
 

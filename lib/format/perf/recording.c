@@ -126,7 +126,7 @@ take_whole_sample(void *context, struct perf_sample *sample)
 
 struct perf_recording *
 perf_recording_open(const struct perf_file *file, struct perf_tasks *tasks,
-    const struct perf_options *options, struct ev_sink *sink)
+    const struct reader_options *options, struct ev_sink *sink)
 {
 	struct diag *diag = file->in->diag;
 	struct perf_recording *recording = allocate(diag, sizeof *recording);

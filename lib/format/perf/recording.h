@@ -12,7 +12,7 @@ struct perf_recording;
 
 /* NULL with the run failed. */
 MUST_USE struct perf_recording *perf_recording_open(const struct perf_file *file,
-    struct perf_tasks *tasks, const struct perf_options *options, struct ev_sink *sink);
+    struct perf_tasks *tasks, const struct reader_options *options, struct ev_sink *sink);
 
 /* Takes any record. Its events come in time order, at the end of a later round. */
 void perf_recording_take(struct perf_recording *recording, const struct perf_record *record);

@@ -20,7 +20,7 @@ struct frame {
 struct reader {
 	struct input *in;
 	struct ev_sink *sink;
-	const struct perf_options *options;
+	const struct reader_options *options;
 	struct line line;
 	ev_time latest;
 	uint64_t unresolved, unmapped;
@@ -442,7 +442,7 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 
 	if (!reader)
 		return;
-	*reader = (struct reader){in, sink, EV_OPTIONS(struct perf_options, options),
+	*reader = (struct reader){in, sink, EV_OPTIONS(struct reader_options, options),
 	    .line.number = input_lines_read(in), .roots = table_new(1, diag),
 	    .stack = ev_stack_new(diag), .switches = {sink, diag},
 	    .demangled = table_new(sizeof(struct buf), diag)};

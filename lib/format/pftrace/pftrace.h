@@ -3,13 +3,7 @@
 #define FORMAT_PFTRACE_PFTRACE_H
 
 #include "ev/ev.h"
-
-/* Zeros are the defaults. */
-struct pftrace_options {
-	size_t budget; /* for sorting */
-	bool keeps_all; /* ftrace events with no meaning of their own, as instants */
-	bool embedded; /* in another trace, which says what the clock is */
-};
+#include "ev/reader_options.h"
 
 format_probe pftrace_probe;
 
@@ -21,7 +15,7 @@ struct pftrace_feed;
 
 /* The input is only for its diag and its position. NULL with the run failed. */
 MUST_USE struct pftrace_feed *pftrace_feed_open(
-    const struct pftrace_options *options, struct input *in);
+    const struct reader_options *options, struct input *in);
 
 /* A piece may end anywhere. `offset` is that of its first byte, for messages. */
 void pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset);

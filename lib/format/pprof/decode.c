@@ -119,8 +119,8 @@ choose_type(struct decoder *decoder, const char *asked)
 		}
 	}
 	if (asked && !is_found)
-		diag_fail(decoder->diag, "the profile has no sample type %s (-e); it has %.*s",
-		    asked, STR_ARG(count ? buf_str(&decoder->fields) : STR("none")));
+		diag_fail(decoder->diag, "the profile has no sample type %s; it has %.*s", asked,
+		    STR_ARG(count ? buf_str(&decoder->fields) : STR("none")));
 }
 
 static void
@@ -288,7 +288,7 @@ pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 	decoder.tables.omits_sources = sink->needs.ignores_slice_arguments;
 	if (input_make_seekable(in)) {
 		read_tables(&decoder);
-		choose_type(&decoder, EV_OPTIONS(struct pprof_options, given)->type);
+		choose_type(&decoder, EV_OPTIONS(struct reader_options, given)->type);
 		pprof_tables_finish(&decoder.tables);
 		put_facts(&decoder);
 		put_samples(&decoder);

@@ -3,10 +3,7 @@
 #define FORMAT_PPROF_PPROF_H
 
 #include "ev/ev.h"
-
-struct pprof_options {
-	const char *type; /* of the value to weigh samples by; NULL for the profile's default */
-};
+#include "ev/reader_options.h"
 
 format_probe pprof_probe;
 

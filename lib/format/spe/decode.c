@@ -68,7 +68,7 @@ spe_probe(struct input *in)
 }
 
 static void
-decode(struct input *in, const char *symbol_folder, const struct perf_options *others,
+decode(struct input *in, const char *symbol_folder, const struct reader_options *others,
     struct ev_sink *sink)
 {
 	struct perf_tasks *tasks = perf_tasks_open(sink, in->diag);
@@ -87,13 +87,13 @@ decode(struct input *in, const char *symbol_folder, const struct perf_options *o
 void
 spe_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
-	decode(in, EV_OPTIONS(struct spe_options, options)->symbol_folder, NULL, sink);
+	decode(in, EV_OPTIONS(struct reader_options, options)->symbol_folder, NULL, sink);
 }
 
 void
 perf_data_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	const struct perf_options *options = EV_OPTIONS(struct perf_options, given);
+	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
 
 	decode(in, options->symbol_folder, options, sink);
 }
@@ -101,5 +101,5 @@ perf_data_decode(struct input *in, const void *given, struct ev_sink *sink)
 void
 perf_spe_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
-	decode(in, EV_OPTIONS(struct perf_options, options)->symbol_folder, NULL, sink);
+	decode(in, EV_OPTIONS(struct reader_options, options)->symbol_folder, NULL, sink);
 }

@@ -42,7 +42,8 @@ take_buffer(struct perf_file *file, struct str body, uint64_t available)
 }
 
 void
-spe_read_perf_data(struct input *in, struct spe_context *context, const struct perf_options *others)
+spe_read_perf_data(
+    struct input *in, struct spe_context *context, const struct reader_options *others)
 {
 	struct spe_samples *samples = context->samples;
 	struct reader reader = {perf_file_new(in)};

@@ -7,6 +7,6 @@
 
 /* `others` is how to read the ordinary samples, or NULL to count them and to insist on SPE. */
 void spe_read_perf_data(
-    struct input *in, struct spe_context *context, const struct perf_options *others);
+    struct input *in, struct spe_context *context, const struct reader_options *others);
 
 #endif

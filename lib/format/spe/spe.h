@@ -4,11 +4,6 @@
 
 #include "format/perf/perf.h"
 
-/* Zeroed, these are the defaults. */
-struct spe_options {
-	const char *symbol_folder; /* searched for ELF files before this machine's own paths */
-};
-
 format_probe spe_probe;
 
 /* Raw data, or the SPE samples of a perf.data, which must have some. */

@@ -21,7 +21,7 @@ enum {
 enum plane_kind { GPU, TPU, CUSTOM, HOST, METADATA, ENVIRONMENT, OTHER };
 
 struct space {
-	const struct xspace_options *options;
+	const struct reader_options *options;
 	struct ev_sink *sink;
 	struct diag *diag;
 	enum plane_kind device_kind;
@@ -137,7 +137,7 @@ choose_pid(struct space *space, enum plane_kind kind)
 		space->host_seen = true;
 		return HOST_PID;
 	}
-	if (kind != space->device_kind && !space->options->all &&
+	if (kind != space->device_kind && !space->options->keeps_all &&
 	    !(kind == TPU && space->sink->needs.device_work))
 		return 0;
 	if (kind == space->device_kind && space->id < INT32_MAX && claim_pid(space, space->id + 1))
@@ -170,7 +170,7 @@ emit_plane_stats(struct space *space, struct xplane *plane, struct walk walk, st
 			ev_add_int(&space->fields, TEXT("epoch"), epoch);
 			emit(space, EV_FACT, TEXT(""), TEXT("clock"));
 		}
-		if (space->options->all && view.fields.len) {
+		if (space->options->keeps_all && view.fields.len) {
 			text_add(&space->fields, view.fields);
 			emit(space, EV_FACT, process, TEXT("stat"));
 		}
@@ -213,7 +213,7 @@ emit_plane(struct space *space, struct walk walk)
 		return;
 	}
 	xplane_load(&plane, walk, space->options, pid != 0);
-	if (kind == ENVIRONMENT || space->options->all)
+	if (kind == ENVIRONMENT || space->options->keeps_all)
 		emit_plane_stats(space, &plane, walk_again(walk), process);
 	xlines_emit(&space->lines, walk);
 	xplane_free(&plane);
@@ -235,8 +235,8 @@ emit_planes(struct space *space, struct walk walk)
 	diag_count(space->diag, "xplane.hidden_events", lines->hidden);
 	if (lines->hidden && !lines->shown)
 		diag_raise(space->diag, STATUS_OK,
-		    "all %" PRIu64 " events are hidden, as in XLA's own view (see %s)",
-		    lines->hidden, DIAG_OPTION(space->diag, "xplane2ev", "-a"));
+		    "all %" PRIu64 " events are hidden, as in XLA's own view (see --keep-all)",
+		    lines->hidden);
 	if (space->options->op_names && !space->op_names.named)
 		diag_raise(space->diag, STATUS_OK,
 		    "no op has a framework name; looked in the HLO of /host:metadata, and for the "
@@ -258,12 +258,12 @@ wants_flows(const struct space *space)
 void
 xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	struct xspace_options options = *EV_OPTIONS(struct xspace_options, given);
+	struct reader_options options = *EV_OPTIONS(struct reader_options, given);
 	struct diag *diag = in->diag;
 
 	if (!input_make_seekable(in))
 		return;
-	options.all_stats |= options.all || sink->needs.hidden_arguments;
+	options.keeps_hidden_arguments |= options.keeps_all || sink->needs.hidden_arguments;
 	options.op_names |= sink->needs.op_names;
 
 	struct walk whole = {.in = in, .end = input_size(in)};

@@ -201,7 +201,7 @@ read_entry(struct hlo *hlo, struct xplane *plane, struct walk entry)
 void
 hlo_read_plane(struct hlo *hlo, struct walk walk)
 {
-	const struct xspace_options defaults = {0};
+	const struct reader_options defaults = {0};
 	struct wire_field field;
 	struct xplane plane;
 

@@ -179,7 +179,7 @@ emit_line(struct line *line, struct walk walk, uint64_t position)
 		.name = text_in(&line->name),
 		.fields = text_in(&line->fields)});
 	line->has_ops = lines->op_names && str_starts(buf_str(&line->name), lines->op_lines);
-	if (!lines->plane->options->all && !lines->sink->needs.device_work &&
+	if (!lines->plane->options->keeps_all && !lines->sink->needs.device_work &&
 	    text_equal(text_in(&line->name), TEXT("Async XLA Ops"))) {
 		lines->hidden += line->event_count;
 		return;

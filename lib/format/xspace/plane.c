@@ -70,7 +70,8 @@ add_stat(struct xplane *plane, uint64_t id, struct str name)
 	for (size_t i = 0; i < COUNT_OF(known_stats); i++) {
 		if (str_equal(name, str_from(known_stats[i].name))) {
 			stat->role = known_stats[i].role;
-			stat->hidden = known_stats[i].hidden && !plane->options->all_stats;
+			stat->hidden =
+			    known_stats[i].hidden && !plane->options->keeps_hidden_arguments;
 		}
 	}
 	return stat;
@@ -230,7 +231,8 @@ prepare_event(struct xplane *plane, const Xspace__EventMetadata *metadata, uint6
 	long_name.end = (uint32_t)(texts->len - name_len);
 
 	struct xview view = {{texts->data, name_len}, text_after(text_in(texts), name_len),
-	    &long_name, long_name.end > 0, .hidden = !plane->options->all && is_hidden_event(name)};
+	    &long_name, long_name.end > 0,
+	    .hidden = !plane->options->keeps_all && is_hidden_event(name)};
 	plane->own_stats.len = 0;
 	for (size_t i = 0; i < metadata->n_stats; i++)
 		sound &= xstat_parse(str_from_binary(metadata->stats[i]), &plane->own_stats);
@@ -268,7 +270,7 @@ load_each(struct xplane *plane, struct walk walk, enum xplane_field tag,
 
 void
 xplane_load(
-    struct xplane *plane, struct walk walk, const struct xspace_options *options, bool with_events)
+    struct xplane *plane, struct walk walk, const struct reader_options *options, bool with_events)
 {
 	struct diag *diag = walk.in->diag;
 

@@ -79,7 +79,7 @@ struct xids {
 };
 
 struct xplane {
-	const struct xspace_options *options;
+	const struct reader_options *options;
 	struct diag *diag;
 
 	struct xids stat_ids;
@@ -100,7 +100,7 @@ struct xplane {
 
 /* Reads the metadata of the plane under `walk`; of its events only if `with_events`. */
 void xplane_load(
-    struct xplane *plane, struct walk walk, const struct xspace_options *options, bool with_events);
+    struct xplane *plane, struct walk walk, const struct reader_options *options, bool with_events);
 void xplane_free(struct xplane *plane);
 
 /*

@@ -3,14 +3,7 @@
 #define FORMAT_XSPACE_XSPACE_H
 
 #include "ev/ev.h"
-
-struct xspace_options {
-	bool as_xla; /* values become strings, and no duration is 0 */
-	bool all; /* nothing is hidden */
-	bool all_stats;
-	bool flows;
-	bool op_names; /* each op gets its framework name and scope */
-};
+#include "ev/reader_options.h"
 
 format_probe xspace_probe;
 

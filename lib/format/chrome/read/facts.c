@@ -246,7 +246,7 @@ put_system_trace(struct fact_decoder *decoder, struct json_walk *walk)
 	for (struct str piece; json_string_piece(in, &decoder->member, &piece); input_mark(in)) {
 		if (!feed &&
 		    !(feed = ftrace_feed_open(
-			  &(struct ftrace_options){.embedded = true}, in, decoder->sink)))
+			  &(struct reader_options){.embedded = true}, in, decoder->sink)))
 			return;
 		ftrace_feed_add(feed, piece);
 	}

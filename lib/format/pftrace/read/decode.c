@@ -202,7 +202,7 @@ pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset)
 }
 
 struct pftrace_feed *
-pftrace_feed_open(const struct pftrace_options *options, struct input *in)
+pftrace_feed_open(const struct reader_options *options, struct input *in)
 {
 	struct pftrace_feed *feed = allocate(in->diag, sizeof *feed);
 
@@ -231,7 +231,7 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 void
 pftrace_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
-	const struct pftrace_options *options = EV_OPTIONS(struct pftrace_options, given);
+	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
 	struct pftrace_feed *feed = pftrace_feed_open(options, in);
 
 	while (feed && input_need(in, 1)) {

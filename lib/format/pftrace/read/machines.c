@@ -20,7 +20,7 @@ struct pf_machine {
 };
 
 struct pf_machines
-pf_machines_new(const struct pftrace_options *options, struct diag *diag)
+pf_machines_new(const struct reader_options *options, struct diag *diag)
 {
 	return (struct pf_machines){diag, *options, buf_new(diag)};
 }

@@ -9,12 +9,12 @@
 
 struct pf_machines {
 	struct diag *diag;
-	struct pftrace_options options;
+	struct reader_options options;
 	struct buf all; /* of pointers, in order of appearance */
 	struct pf_machine *last; /* most packets are from the machine of the one before */
 };
 
-struct pf_machines pf_machines_new(const struct pftrace_options *options, struct diag *diag);
+struct pf_machines pf_machines_new(const struct reader_options *options, struct diag *diag);
 
 /* The reader for the packets of a machine. NULL with the run failed. */
 MUST_USE struct pf_reader *pf_machine_reader(struct pf_machines *machines, uint32_t id);
