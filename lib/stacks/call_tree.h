@@ -74,14 +74,6 @@ call_tree_node(const struct call_tree *tree, uint32_t number)
 	return &BUF_ITEMS(&tree->nodes, struct call_tree_node)[number];
 }
 
-static inline void
-call_tree_add_sample(struct call_tree *tree, uint32_t root, const struct ev_sample *sample)
-{
-	uint32_t node = call_tree_stack(tree, root, sample);
-
-	call_tree_node(tree, node)->self += sample->weight;
-}
-
 /* Makes `path` an array of uint32_t: the nodes from `node` up to `root`, which is left out. */
 void call_tree_path(const struct call_tree *tree, uint32_t node, uint32_t root, struct buf *path);
 
@@ -94,18 +86,6 @@ struct call_frame call_tree_frame_at(const struct call_tree *tree, uint32_t fram
 
 /* Appends "name (source)", or the name alone. */
 void call_frame_add_label(struct buf *to, struct call_frame frame);
-
-/* Makes `totals` an array of ev_weight, with each node's own weight and that of all below it. */
-MUST_USE bool call_tree_totals(const struct call_tree *tree, struct buf *totals);
-
-/* A frame's weights. A stack counts once in `total`, however often the frame is in it. */
-struct call_function {
-	ev_weight self, total;
-	uint32_t frame;
-};
-
-/* Makes `functions` an array of those, for the frames under a root, in no useful order. */
-void call_tree_functions(const struct call_tree *tree, uint32_t root, struct buf *functions);
 
 /* A visit to each node under a root, before its children and again after them. */
 struct call_walk {
