@@ -1,13 +1,16 @@
 #include "cli/cli.h"
 #include "cli/symbol_folder.h"
 #include "ev/writer.h"
+#include "format/perf/perf.h"
 #include "format/spe/spe.h"
 
 /* The table gives perf.data to perf2ev, which also takes one that has no SPE data. */
 static void
 decode(struct input *in, const void *options, struct ev_sink *sink)
 {
-	if (perf_data_probe(in) || format_choose(in, format_named("spe")))
+	if (perf_data_probe(in))
+		format_run(perf_spe_decode, in, options, sink);
+	else if (format_choose(in, format_named("spe")))
 		format_run(spe_decode, in, options, sink);
 }
 

@@ -1,6 +1,6 @@
 /* Wherever a stream of SPE packets is cut into buffers, it gives the same samples. */
 #include "ev/args.h"
-#include "format/spe/spe.h"
+#include "format/perf/perf.h"
 #include "support/check.h"
 
 #define RECORDS 12
@@ -127,7 +127,7 @@ samples_of(const struct buf *pipe, const struct stream *stream)
 	struct collector collector = {{collect}, stream, 0, buf_new(&diag)};
 
 	diag.tally_count = 0;
-	decode_bytes(spe_decode, buf_str(pipe), &collector.sink, &diag);
+	decode_bytes(perf_spe_decode, buf_str(pipe), &collector.sink, &diag);
 	CHECK(diag.status == STATUS_OK && collector.count == RECORDS);
 	CHECK(diag.tally_count == 1 && diag.tallies[0].own == stream->unknown_packets);
 	return collector.lines;

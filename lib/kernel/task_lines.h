@@ -3,7 +3,7 @@
 #define KERNEL_TASK_LINES_H
 
 #include "ev/whole_line.h"
-#include "kernel/tasks.h"
+#include "timeline/tasks.h"
 
 struct task_lines {
 	struct buf spellings; /* by task */

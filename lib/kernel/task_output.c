@@ -5,10 +5,9 @@
 
 void
 task_output_init(
-    struct task_output *out, struct ev_sink *sink, bool holds, size_t budget, struct diag *diag)
+    struct task_output *out, struct tasks *tasks, bool holds, size_t budget, struct diag *diag)
 {
-	tasks_init(&out->tasks, diag);
-	out->sink = sink;
+	out->tasks = tasks;
 	out->holds = holds;
 	out->names_only_states = false;
 	out->held = begin_order_new(budget, diag);
@@ -20,7 +19,6 @@ task_output_init(
 void
 task_output_free(struct task_output *out)
 {
-	tasks_free(&out->tasks);
 	begin_order_free(&out->held);
 	buf_free(&out->lines.spellings);
 	buf_free(&out->name);
@@ -41,7 +39,7 @@ static void
 give_name(struct task_output *out, struct ev ev)
 {
 	if (ev.name.len)
-		ev_put(out->sink, &ev);
+		ev_put(out->tasks->sink, &ev);
 }
 
 static void
@@ -67,17 +65,18 @@ name_task(struct task_output *out, struct task *task)
 	struct task *process = task_process(task);
 
 	if (task->named_in != process)
-		task->named &= TASK_PROCESS;
+		task->named &= TASK_AS_PROCESS;
 	task->named_in = process;
-	if (!out->names_only_states && process && !(process->named & TASK_PROCESS)) {
-		process->named |= TASK_PROCESS;
+	if (!out->names_only_states && process && !(process->named & TASK_AS_PROCESS)) {
+		process->named |= TASK_AS_PROCESS;
 		give_name(out,
 		    ev_new(EV_PROCESS_NAME, task_id(process), TEXT(""),
 			text_in(
 			    process->process_name.len ? &process->process_name : &process->name)));
 	}
-	if (!out->names_only_states && task->used & ~TASK_PROCESS && !(task->named & TASK_THREAD)) {
-		task->named |= TASK_THREAD;
+	if (!out->names_only_states && task->used & ~TASK_AS_PROCESS &&
+	    !(task->named & TASK_OWN_TRACK)) {
+		task->named |= TASK_OWN_TRACK;
 		give_name(out,
 		    ev_new(
 			EV_TRACK_NAME, process_id(process), task_id(task), text_in(&task->name)));
@@ -91,8 +90,8 @@ name_task(struct task_output *out, struct task *task)
 void
 task_output_give_names(struct task_output *out)
 {
-	for (size_t i = 0; i < table_count(&out->tasks.all); i++) {
-		struct task *task = table_at(&out->tasks.all, i);
+	for (size_t i = 0; i < table_count(&out->tasks->all); i++) {
+		struct task *task = table_at(&out->tasks->all, i);
 
 		if (task->used)
 			name_task(out, task);
@@ -122,7 +121,7 @@ static bool
 spell_sched(
     struct task_output *out, const struct sched_slice *slice, struct text more, struct ev *ev)
 {
-	const struct task *task = table_at(&out->tasks.all, slice->task);
+	const struct task *task = table_at(&out->tasks->all, slice->task);
 	const struct task *process = task_process(task);
 
 	out->fields.len = 0;
@@ -159,13 +158,13 @@ task_output_put(struct task_output *out, uint64_t ticket, const struct task_even
 
 	if (place->task)
 		place->task->used |= place->kind == PLACE_THREAD || !task_process(place->task)
-		    ? TASK_THREAD
-		    : TASK_PROCESS;
+		    ? TASK_OWN_TRACK
+		    : TASK_AS_PROCESS;
 	if (!out->holds) {
 		if (place->task)
 			name_task(out, place->task);
 		spell_event(event, &ev);
-		ev_put(out->sink, &ev);
+		ev_put(out->tasks->sink, &ev);
 		return;
 	}
 
@@ -184,7 +183,7 @@ void
 task_output_put_sched(
     struct task_output *out, uint64_t ticket, const struct sched_slice *slice, struct text fields)
 {
-	struct task *task = table_at(&out->tasks.all, slice->task);
+	struct task *task = table_at(&out->tasks->all, slice->task);
 	struct ev ev;
 	char *to;
 
@@ -197,7 +196,7 @@ task_output_put_sched(
 	}
 	name_task(out, task);
 	if (spell_sched(out, slice, fields, &ev))
-		ev_put(out->sink, &ev);
+		ev_put(out->tasks->sink, &ev);
 }
 
 /* False without memory. */
@@ -212,7 +211,7 @@ spell_record(struct task_output *out, struct text record, struct ev *ev)
 	record = text_after(record, sizeof *head);
 
 	struct place place = {(enum place_kind)head->place,
-	    head->task == NO_TASK ? NULL : table_at(&out->tasks.all, head->task),
+	    head->task == NO_TASK ? NULL : table_at(&out->tasks->all, head->task),
 	    {record.ptr, head->track_len}};
 	record = text_after(record, head->track_len);
 	spell_event(&(struct task_event){(enum ev_kind)head->kind, head->time, head->duration,
@@ -230,7 +229,7 @@ task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *s
 
 	for (; record.len && time_of_record(record) * EV_NS <= until;
 	     record = text_trusted(begin_order_next(&out->held))) {
-		if (text && task_lines_put(&out->lines, &out->tasks, record, text))
+		if (text && task_lines_put(&out->lines, out->tasks, record, text))
 			continue;
 		if (spell_record(out, record, &ev))
 			ev_put(sink, &ev);

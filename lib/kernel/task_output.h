@@ -11,12 +11,8 @@
 #include "kernel/task_lines.h"
 #include "store/begin_order.h"
 
-/* What a P or T line can name. */
-enum task_part { TASK_THREAD = 1, TASK_STATES = 2, TASK_PROCESS = 4 };
-
 struct task_output {
-	struct tasks tasks;
-	struct ev_sink *sink;
+	struct tasks *tasks; /* whose sink is this one's too */
 	bool holds;
 	bool names_only_states; /* the reader names threads and processes itself */
 	struct begin_order held;
@@ -71,7 +67,7 @@ struct sched_slice {
 
 /* The budget is for an output that holds. */
 void task_output_init(
-    struct task_output *out, struct ev_sink *sink, bool holds, size_t budget, struct diag *diag);
+    struct task_output *out, struct tasks *tasks, bool holds, size_t budget, struct diag *diag);
 void task_output_free(struct task_output *out);
 
 /* Each event takes a ticket when it starts, and is put exactly once, when it ends. */

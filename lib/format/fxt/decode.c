@@ -102,8 +102,7 @@ fxt_decode(struct input *in, const void *options, struct ev_sink *sink)
 	decoder->in = in;
 	decoder->diag = diag;
 	decoder->sink = sink;
-	task_output_init(&decoder->tasks, sink, false, 0, diag);
-	decoder->tasks.names_only_states = true;
+	tasks_init(&decoder->tasks, sink, diag);
 	decoder->flows = fxt_flows_new(diag);
 
 	if (fxt_providers_init(&decoder->providers, diag)) {
@@ -115,7 +114,7 @@ fxt_decode(struct input *in, const void *options, struct ev_sink *sink)
 	fxt_finish_flows(decoder);
 	fxt_play_scheduling(decoder);
 	sorter_close(decoder->changes);
-	task_output_free(&decoder->tasks);
+	tasks_free(&decoder->tasks);
 	pftrace_feed_finish(decoder->perfetto, sink);
 	fxt_providers_free(&decoder->providers);
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)

@@ -19,7 +19,7 @@ struct fxt_decoder {
 	struct diag *diag;
 	struct ev_sink *sink;
 	struct fxt_providers providers;
-	struct task_output tasks;
+	struct tasks tasks;
 	struct sorter *changes; /* of scheduling; NULL until the first */
 	struct fxt_flows flows;
 	struct pftrace_feed *perfetto; /* NULL until the first Perfetto blob */

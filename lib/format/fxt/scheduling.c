@@ -38,10 +38,10 @@ struct change {
 void
 fxt_place_thread(struct fxt_decoder *decoder, uint64_t pid, uint64_t tid, struct text name)
 {
-	struct task *thread = tasks_find(&decoder->tasks.tasks, tid);
+	struct task *thread = tasks_find(&decoder->tasks, tid);
 
 	if (thread) {
-		task_place(thread, tasks_find(&decoder->tasks.tasks, pid));
+		task_place(thread, tasks_find(&decoder->tasks, pid));
 		task_rename(thread, name);
 	}
 }
@@ -152,17 +152,21 @@ change_of(
 	size_t weight_len = fields->len;
 	text_add(fields, more);
 	return (struct sched_change){time,
-	    side.weight == IDLE_WEIGHT ? NULL : tasks_find(&decoder->tasks.tasks, side.tid), cpu,
+	    side.weight == IDLE_WEIGHT ? NULL : tasks_find(&decoder->tasks, side.tid), cpu,
 	    SCHED_NO_PRIORITY, SCHED_NO_WAKER, text_in(fields), {fields->data, weight_len}};
 }
 
 void
 fxt_play_scheduling(struct fxt_decoder *decoder)
 {
-	struct scheduler scheduler = scheduler_new(&decoder->tasks, decoder->diag);
+	struct task_output out;
 	struct sort_key key;
 	struct change held;
 
+	task_output_init(&out, &decoder->tasks, false, 0, decoder->diag);
+	out.names_only_states = true;
+
+	struct scheduler scheduler = scheduler_new(&out, decoder->diag);
 	for (struct str record; decoder->changes && sorter_next(decoder->changes, &key, &record);) {
 		struct text more = text_trusted(str_after(record, sizeof held));
 		struct sched_change change;
@@ -181,4 +185,5 @@ fxt_play_scheduling(struct fxt_decoder *decoder)
 			scheduler_switch_in(&scheduler, &change);
 	}
 	scheduler_finish(&scheduler);
+	task_output_free(&out);
 }

@@ -190,7 +190,7 @@ perf_take_trailer(const struct perf_attrs *attrs, struct perf_record *record)
 	record->body.len -= size_of(parts);
 
 	const char *start = record->body.ptr + record->body.len;
-	*trailer = (struct perf_trailer){PERF_NONE, PERF_NONE, PERF_NONE, 0};
+	*trailer = (struct perf_trailer){NO_ID, NO_ID, NO_ID, 0};
 	if (parts & PERF_HAS_TID) {
 		trailer->pid = load_u32(start);
 		trailer->tid = load_u32(start + 4);

@@ -59,7 +59,7 @@ add_chain(
 			if (value == PERF_MARK_USER_LATER ||
 			    (value == PERF_MARK_USER && only_kernel))
 				break;
-			pid = value == PERF_MARK_KERNEL ? PERF_NONE
+			pid = value == PERF_MARK_KERNEL ? NO_ID
 			    : value == PERF_MARK_USER	? user
 							: PERF_ELSEWHERE;
 			is_return = false;
@@ -67,7 +67,7 @@ add_chain(
 		}
 		*to++ = (struct perf_address){value, pid, is_return};
 		/* In the kernel, any frame may be one that was interrupted. */
-		is_return = pid != PERF_NONE;
+		is_return = pid != NO_ID;
 	}
 	buf_commit(&callers->addresses, (char *)to);
 }
@@ -209,7 +209,7 @@ perf_callers_find(struct perf_callers *callers, const struct perf_sample *sample
 	const struct perf_header *header = callers->frames->header;
 	unsigned mode = sample->mode;
 	uint32_t user = MIN(sample->origin.pid, PERF_ELSEWHERE);
-	uint32_t pid = mode == PERF_IN_KERNEL ? PERF_NONE
+	uint32_t pid = mode == PERF_IN_KERNEL ? NO_ID
 	    : mode == PERF_IN_USER	      ? user
 					      : PERF_ELSEWHERE;
 	bool has_calls = perf_sample_has_calls(sample);

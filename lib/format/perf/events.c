@@ -10,7 +10,7 @@ perf_finish_stack(struct ev_stack *stack, const struct perf_weight *weight, uint
 		    weight->is_time ? EV_UNIT_TIME : TEXT("events"));
 	else
 		ev_stack_finish(stack, weight->event, EV_WEIGHT_ONE, EV_UNIT_SAMPLES);
-	if (cpu != PERF_NONE)
+	if (cpu != NO_ID)
 		ev_add_uint(&stack->fields, TEXT("cpu"), cpu);
 }
 
@@ -31,7 +31,7 @@ perf_put_loss(
 	perf_count_loss(scratch->diag, count);
 	scratch->len = 0;
 	ev_add_attr(scratch, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
-	if (origin->cpu != PERF_NONE)
+	if (origin->cpu != NO_ID)
 		ev_add_uint(scratch, TEXT("cpu"), origin->cpu);
 	ev_add_text(scratch, TEXT("why"), TEXT("kernel"));
 	ev_add_uint(scratch, TEXT("records"), count);

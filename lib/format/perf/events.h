@@ -3,22 +3,21 @@
 #define FORMAT_PERF_EVENTS_H
 
 #include "ev/sample.h"
-#include "format/perf/threads.h"
+#include "format/perf/record.h"
+#include "timeline/tasks.h"
 
 struct perf_origin {
 	ev_time time;
-	uint32_t pid, tid, cpu; /* or PERF_NONE */
-	struct text process, track, name; /* the thread's; each may be empty */
-	const struct perf_thread *thread; /* NULL if it has no tid */
+	uint32_t cpu; /* or NO_ID */
+	struct task *task; /* NULL if it has no tid */
+	struct text process, track; /* each may be empty */
 };
 
-static inline void
-perf_set_thread(struct perf_origin *origin, const struct perf_thread *thread)
+static inline struct perf_origin
+perf_origin_of(ev_time time, uint32_t cpu, struct task *task)
 {
-	origin->process = thread->process;
-	origin->track = thread->track;
-	origin->name = thread->name;
-	origin->thread = thread;
+	return (struct perf_origin){
+	    time, cpu, task, task_id(task ? task->process : NULL), task_id(task)};
 }
 
 /* What was sampled, and how much of it a sample stands for. */
@@ -51,8 +50,8 @@ perf_put_sample(
 {
 	struct ev ev = ev_stack_event(stack, origin->time, origin->process, origin->track);
 
-	if (origin->thread)
-		perf_thread_is_sampled(origin->thread);
+	if (origin->task)
+		task_use(origin->task);
 	ev_put(sink, &ev);
 }
 

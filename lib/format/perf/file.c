@@ -168,8 +168,7 @@ perf_file_has_parts(const char header[PERF_FILE_HEADER_SIZE])
 	    load_u64(header + FEATURES_AT) >> PERF_FOLDER & 1;
 }
 
-/* The input was opened as the folder, or as the file "data" in it. NULL if there is no such part.
- */
+/* The input was opened as the folder, or as the file "data" in it. NULL for no such part. */
 static struct source *
 open_part(const struct input *in, uint32_t number, struct buf *path)
 {

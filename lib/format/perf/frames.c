@@ -6,7 +6,7 @@ enum object_kind { NOT_SEEN, PROGRAM, KERNEL, MODULE, JIT, FUNCTION };
 
 /* A file is looked for only once a frame falls in it. */
 struct object {
-	const struct perf_object *mapped;
+	const struct mapped_object *mapped;
 	enum object_kind kind;
 	struct symbol_file *symbols; /* or NULL; for a JIT, each process has its own */
 	struct simpleperf_file *listed; /* the functions that the recording has itself, or NULL */
@@ -29,8 +29,8 @@ spell_demangled(struct buf *to, struct str name, struct buf *scratch)
 }
 
 void
-perf_frames_init(struct perf_frames *frames, struct perf_maps *maps,
-    const struct perf_header *header, const struct reader_options *options)
+perf_frames_init(struct perf_frames *frames, struct maps *maps, const struct perf_header *header,
+    const struct reader_options *options)
 {
 	struct diag *diag = maps->key.diag;
 	struct symbol_options symbols = {options->symbol_folder, .like_perf = true,
@@ -114,7 +114,7 @@ is_anonymous(struct str name)
 }
 
 static enum perf_code
-code_in(const struct perf_object *mapped, const struct simpleperf_file *listed)
+code_in(const struct mapped_object *mapped, const struct simpleperf_file *listed)
 {
 	if (mapped->is_java_jit)
 		return PERF_JAVA_COMPILED;
@@ -133,19 +133,19 @@ follow_header(struct perf_frames *frames)
 	const struct perf_header *header = frames->header;
 	struct symbol_options *options = &frames->symbols.options;
 
-	symbols_check_machine(&frames->symbols, perf_header_machine(header));
+	symbols_check_machine(&frames->symbols, header->machine);
 	options->keeps_images = header->attrs.all_parts & PERF_HAS_REGISTERS;
 	if (table_count(&header->simpleperf.files) && options->spell == spell_demangled)
 		options->spell = simpleperf_spell;
 }
 
 static void
-find_symbols(struct perf_frames *frames, const struct perf_place *place, struct object *object)
+find_symbols(struct perf_frames *frames, const struct mapped_place *place, struct object *object)
 {
-	const struct perf_object *mapped = place->object;
+	const struct mapped_object *mapped = place->object;
 	struct symbols *symbols = &frames->symbols;
-	struct recorded_kernel kernel = perf_maps_kernel(frames->maps);
-	struct recorded_file file = perf_maps_file(frames->maps, mapped);
+	struct recorded_kernel kernel = maps_kernel(frames->maps);
+	struct recorded_file file = maps_file(frames->maps, mapped);
 
 	follow_header(frames);
 	*object = (struct object){mapped, .function = buf_new(frames->name.diag),
@@ -154,7 +154,7 @@ find_symbols(struct perf_frames *frames, const struct perf_place *place, struct 
 	if (mapped->is_function) {
 		object->kind = FUNCTION;
 		text_add_bytes(&object->function, mapped->name);
-	} else if (place->pid == PERF_NONE) {
+	} else if (place->pid == NO_ID) {
 		object->kind = mapped->is_kernel ? KERNEL : MODULE;
 		/* Its address is hidden from most users. */
 		if (kernel.first_address)
@@ -169,20 +169,20 @@ find_symbols(struct perf_frames *frames, const struct perf_place *place, struct 
 }
 
 /* While the kernel starts a new program, a thread's registers are still those of the old one. */
-static const struct perf_place *
+static const struct mapped_place *
 place_of(struct perf_frames *frames, struct perf_address address, uint64_t time)
 {
-	const struct perf_place *place =
-	    perf_maps_find(frames->maps, address.pid, address.value, time);
+	const struct mapped_place *place =
+	    maps_find(frames->maps, address.pid, address.value, time);
 
 	if (place->object || address.is_return || !place->times.first)
 		return place;
-	return perf_maps_find(frames->maps, address.pid, address.value, place->times.first - 1);
+	return maps_find(frames->maps, address.pid, address.value, place->times.first - 1);
 }
 
 /* NULL if nothing is mapped. */
 static struct object *
-object_at(struct perf_frames *frames, const struct perf_place *place)
+object_at(struct perf_frames *frames, const struct mapped_place *place)
 {
 	struct object *object =
 	    place->object ? BUF_SLOT(&frames->objects, struct object, place->object->number) : NULL;
@@ -196,7 +196,7 @@ struct symbol_file *
 perf_frames_file(
     struct perf_frames *frames, struct perf_address address, uint64_t time, uint64_t *offset)
 {
-	const struct perf_place *place = place_of(frames, address, time);
+	const struct mapped_place *place = place_of(frames, address, time);
 	const struct object *object = object_at(frames, place);
 
 	if (!object)
@@ -214,8 +214,8 @@ label_at(struct symbols *symbols, struct symbol_file *file, uint64_t offset, boo
 
 /* simpleperf has moved each return address back into its call. */
 static struct text
-listed_name(struct perf_frames *frames, const struct object *object, const struct perf_place *place,
-    uint64_t address)
+listed_name(struct perf_frames *frames, const struct object *object,
+    const struct mapped_place *place, uint64_t address)
 {
 	struct simpleperf_file *file = object->listed;
 	struct text name = file ? symbols_label(&frames->symbols, &file->symbols,
@@ -224,7 +224,7 @@ listed_name(struct perf_frames *frames, const struct object *object, const struc
 
 	/* The kernel's list may have the functions of its modules. */
 	if (!name.len && object->kind == MODULE &&
-	    (file = table_find(&frames->header->simpleperf.files, STR(PERF_KERNEL_NAME))) != NULL)
+	    (file = table_find(&frames->header->simpleperf.files, STR(MAPS_KERNEL_NAME))) != NULL)
 		name = symbols_label(&frames->symbols, &file->symbols, address);
 	return name;
 }
@@ -249,7 +249,7 @@ static NOINLINE void
 look_up(struct perf_frames *frames, struct perf_address address, uint64_t time,
     struct perf_frame *frame)
 {
-	const struct perf_place place = *place_of(frames, address, time);
+	const struct mapped_place place = *place_of(frames, address, time);
 	const struct object *object = object_at(frames, &place);
 	struct text name =
 	    object ? listed_name(frames, object, &place, address.value) : (struct text){0};
@@ -276,7 +276,7 @@ perf_add_file_and_offset(struct buf *to, struct str path, uint64_t offset)
 static struct text
 unresolved_name(struct perf_frames *frames, struct perf_address address, uint64_t time)
 {
-	const struct perf_place *place = place_of(frames, address, time);
+	const struct mapped_place *place = place_of(frames, address, time);
 	struct object *object = object_at(frames, place);
 
 	if (!object) {
@@ -308,7 +308,7 @@ frame_at(
 	struct perf_frame *frame = slot_for(frames, address);
 
 	if (memcmp(&frame->address, address, sizeof *address) != 0 || frame->version != version ||
-	    !perf_in_range(frame->times, time))
+	    !range_has(frame->times, time))
 		look_up(frames, *address, time, frame);
 	return frame;
 }

@@ -4,17 +4,17 @@
 
 #include "ev/sample.h"
 #include "format/perf/header.h"
-#include "format/perf/maps.h"
 #include "format/perf/perf.h"
+#include "symbols/maps.h"
 
 #define PERF_FRAME_BITS 14
 
 /* As a pid: a guest or a hypervisor, whose mappings are not known. */
-#define PERF_ELSEWHERE (PERF_NONE - 1)
+#define PERF_ELSEWHERE (NO_ID - 1)
 
 struct perf_address {
 	uint64_t value;
-	uint32_t pid; /* PERF_NONE for the kernel */
+	uint32_t pid; /* NO_ID for the kernel */
 	uint32_t is_return; /* it follows a call, which may be the last thing in its function */
 };
 
@@ -24,7 +24,7 @@ enum perf_code { PERF_NATIVE, PERF_JAVA_RUNTIME, PERF_JAVA_INTERPRETED, PERF_JAV
 struct perf_frame {
 	struct perf_address address;
 	uint64_t version; /* of the maps */
-	struct perf_range times;
+	struct range times;
 	const char *name; /* the same for all of one name; NULL for none */
 	uint32_t name_len; /* 0 if no function is known */
 	bool is_plain; /* the name is there, and needs no escape in a stack */
@@ -32,7 +32,7 @@ struct perf_frame {
 };
 
 struct perf_frames {
-	struct perf_maps *maps;
+	struct maps *maps;
 	const struct perf_header *header;
 	bool is_live;
 	struct symbols symbols;
@@ -43,7 +43,7 @@ struct perf_frames {
 };
 
 /* *frames must be zeroed. */
-void perf_frames_init(struct perf_frames *frames, struct perf_maps *maps,
+void perf_frames_init(struct perf_frames *frames, struct maps *maps,
     const struct perf_header *header, const struct reader_options *options);
 
 /* Reports the frames that had no function, and frees the rest. */

@@ -10,7 +10,7 @@ perf_header_new(struct diag *diag)
 	struct buf empty = buf_new(diag);
 
 	return (struct perf_header){
-	    perf_attrs_new(diag), empty, empty, empty, empty, simpleperf_new(diag)};
+	    perf_attrs_new(diag), empty, empty, empty, empty, .simpleperf = simpleperf_new(diag)};
 }
 
 void
@@ -98,6 +98,8 @@ perf_header_take_feature(struct perf_header *header, uint64_t feature, struct st
 		perf_name_tracepoints(&header->attrs, body);
 	else if (feature == SIMPLEPERF_FACTS)
 		simpleperf_take_facts(&header->simpleperf, &header->attrs, body);
+	header->machine =
+	    (struct recorded_machine){buf_str(&header->host), buf_str(&header->release)};
 }
 
 /* An attr, and then its ids. */

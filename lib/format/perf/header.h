@@ -29,6 +29,7 @@ enum perf_feature {
 struct perf_header {
 	struct perf_attrs attrs;
 	struct buf host, release, architecture, cpuid; /* each is empty if not known */
+	struct recorded_machine machine; /* borrows from them */
 	struct simpleperf simpleperf;
 	bool has_epoch;
 	int64_t epoch; /* the Unix time in nanoseconds of time 0 */
@@ -41,13 +42,6 @@ void perf_header_free(struct perf_header *header);
 bool perf_header_wants(uint64_t feature);
 
 void perf_header_take_feature(struct perf_header *header, uint64_t feature, struct str body);
-
-/* The recorded machine, as far as it is known. It borrows from the header. */
-static inline struct recorded_machine
-perf_header_machine(const struct perf_header *header)
-{
-	return (struct recorded_machine){buf_str(&header->host), buf_str(&header->release)};
-}
 
 /* Takes a record by which the pipe form gives these. False for any other record. */
 bool perf_header_take_record(struct perf_header *header, const struct perf_record *record);

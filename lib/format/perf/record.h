@@ -2,11 +2,7 @@
 #ifndef FORMAT_PERF_RECORD_H
 #define FORMAT_PERF_RECORD_H
 
-#include "base/bytes.h"
-#include "base/str.h"
-
-/* No such pid, tid or CPU. As a pid, the kernel. */
-#define PERF_NONE UINT32_MAX
+#include "timeline/history.h"
 
 enum perf_type {
 	PERF_MMAP = 1,
@@ -52,7 +48,7 @@ enum perf_misc {
 	PERF_MISC_FILTERED = 0x8000,
 };
 
-/* Where a record comes from, and when. What it lacks is PERF_NONE, or for the time, 0. */
+/* Where a record comes from, and when. What it lacks is NO_ID, or for the time, 0. */
 struct perf_trailer {
 	uint32_t pid, tid, cpu;
 	uint64_t time;

@@ -13,7 +13,7 @@ enum { KSYMBOL_REMOVED = 1 };
 
 struct perf_recording {
 	const struct perf_file *file;
-	struct perf_tasks *tasks;
+	struct perf_system *system;
 	struct ev_sink *sink;
 	struct diag *diag;
 	struct ev_stack stack;
@@ -45,28 +45,25 @@ begin(struct perf_recording *recording)
 		ev_add_int(fields, TEXT("epoch"), header->epoch);
 	ev_put(recording->sink,
 	    &(struct ev){.kind = EV_FACT, .name = TEXT("clock"), .fields = text_in(fields)});
-	perf_threads_name(&recording->tasks->threads, 0, 0, 0, STR("swapper"));
+	tasks_note_name(&recording->system->tasks, 0, 0, 0, TEXT("swapper"));
 }
 
 static struct perf_origin
 origin_of(struct perf_recording *recording, const struct perf_trailer *trailer)
 {
-	struct perf_threads *threads = &recording->tasks->threads;
-	struct perf_origin origin = {
-	    trailer->time * EV_NS, trailer->pid, trailer->tid, trailer->cpu};
+	struct tasks *tasks = &recording->system->tasks;
+	int64_t time = (int64_t)MIN(trailer->time, INT64_MAX);
+	struct task *task = NULL;
 
 	if (!recording->has_begun)
 		begin(recording);
-	if (trailer->tid == PERF_NONE)
-		return origin;
-
-	const struct perf_thread *thread = perf_threads_find(threads, trailer->tid, trailer->time);
-	if (thread->pid == PERF_NONE) {
-		perf_threads_notice(threads, trailer->pid, trailer->tid);
-		thread = perf_threads_find(threads, trailer->tid, trailer->time);
+	if (trailer->tid != NO_ID)
+		task = tasks_find_at(tasks, trailer->tid, time);
+	if (task && !task->process) {
+		tasks_note_process(tasks, trailer->pid, trailer->tid);
+		task = tasks_find_at(tasks, trailer->tid, time);
 	}
-	perf_set_thread(&origin, thread);
-	return origin;
+	return perf_origin_of(trailer->time * EV_NS, trailer->cpu, task);
 }
 
 static void
@@ -125,7 +122,7 @@ take_whole_sample(void *context, struct perf_sample *sample)
 }
 
 struct perf_recording *
-perf_recording_open(const struct perf_file *file, struct perf_tasks *tasks,
+perf_recording_open(const struct perf_file *file, struct perf_system *system,
     const struct reader_options *options, struct ev_sink *sink)
 {
 	struct diag *diag = file->in->diag;
@@ -134,18 +131,18 @@ perf_recording_open(const struct perf_file *file, struct perf_tasks *tasks,
 	if (!recording)
 		return NULL;
 	recording->file = file;
-	recording->tasks = tasks;
+	recording->system = system;
 	recording->sink = sink;
 	recording->diag = diag;
 	recording->stack = ev_stack_new(diag);
-	recording->switches = (struct perf_switches){sink, diag};
+	recording->switches = (struct perf_switches){&system->tasks, diag};
 	recording->queue.diag = diag;
 	recording->pending = perf_pending_new(&file->header.attrs, diag);
 	recording->pending.put = take_whole_sample;
 	recording->pending.context = recording;
 	recording->callers = perf_callers_new(&recording->frames, diag);
 	recording->totals = table_new(sizeof(uint64_t), diag);
-	perf_frames_init(&recording->frames, &tasks->maps, &file->header, options);
+	perf_frames_init(&recording->frames, &system->maps, &file->header, options);
 	recording->frames.is_live = file->is_live;
 	return recording;
 }
@@ -199,11 +196,11 @@ take_loss(struct perf_recording *recording, const struct perf_record *record)
 static void
 take_kernel_function(struct perf_recording *recording, const struct perf_record *record)
 {
-	struct perf_mmap mmap = {record->trailer.time, PERF_NONE, perf_u64(record, 0),
+	struct new_mapping mmap = {record->trailer.time, NO_ID, perf_u64(record, 0),
 	    perf_u32(record, 8), .name = perf_string(record->body, 16), .is_function = true};
 
 	if (!(load_u16(record->body.ptr + 14) & KSYMBOL_REMOVED))
-		perf_maps_add(&recording->tasks->maps, &mmap);
+		maps_add(&recording->system->maps, &mmap);
 }
 
 static void
@@ -228,7 +225,7 @@ take_thread_change(
 	    perf_u32(record, kind == PERF_IS_RENAMED ? 4 : 8), record->trailer.cpu,
 	    record->trailer.time};
 
-	perf_tasks_take(recording->tasks, record);
+	perf_system_take(recording->system, record);
 	if (!recording->switches.scheduling)
 		return;
 
@@ -273,7 +270,7 @@ take_in_order(struct perf_recording *recording, const struct perf_record *record
 		take_kernel_function(recording, record);
 		break;
 	default:
-		perf_tasks_take(recording->tasks, record);
+		perf_system_take(recording->system, record);
 	}
 }
 
@@ -321,7 +318,7 @@ perf_recording_take(struct perf_recording *recording, const struct perf_record *
 		    "skipped a record of type %" PRIu32 ", which is from a later kernel",
 		    record->type);
 	} else {
-		perf_tasks_take(recording->tasks, record);
+		perf_system_take(recording->system, record);
 	}
 }
 

@@ -6,20 +6,20 @@
 
 #include "format/perf/file.h"
 #include "format/perf/perf.h"
-#include "format/perf/tasks.h"
+#include "format/perf/system.h"
 
 struct perf_recording;
 
 /* NULL with the run failed. */
 MUST_USE struct perf_recording *perf_recording_open(const struct perf_file *file,
-    struct perf_tasks *tasks, const struct reader_options *options, struct ev_sink *sink);
+    struct perf_system *system, const struct reader_options *options, struct ev_sink *sink);
 
 /* Takes any record. Its events come in time order, at the end of a later round. */
 void perf_recording_take(struct perf_recording *recording, const struct perf_record *record);
 
 /*
  * From now on the recording is given only samples and the ends of rounds. Another reader keeps the
- * tasks, and reports on the clock, on losses and on how the input ends.
+ * system, and reports on the clock, on losses and on how the input ends.
  */
 void perf_recording_share(struct perf_recording *recording);
 

@@ -103,7 +103,7 @@ take_sleep(struct str raw, struct perf_sample *sample)
 {
 	struct perf_cursor cursor = {raw};
 
-	sample->origin.cpu = PERF_NONE;
+	sample->origin.cpu = NO_ID;
 	if (!(sample->event->parts & PERF_HAS_RAW))
 		return true;
 	sample->origin.pid = perf_take_u32(&cursor);
@@ -145,7 +145,7 @@ perf_sample_parse(
 	sample->address = take_if(&cursor, parts & PERF_HAS_ADDRESS, 0);
 	take_if(&cursor, parts & PERF_HAS_ID, 0);
 	take_if(&cursor, parts & PERF_HAS_STREAM_ID, 0);
-	sample->origin.cpu = (uint32_t)take_if(&cursor, parts & PERF_HAS_CPU, PERF_NONE);
+	sample->origin.cpu = (uint32_t)take_if(&cursor, parts & PERF_HAS_CPU, NO_ID);
 	sample->period = take_if(&cursor, parts & PERF_HAS_PERIOD, event->period);
 
 	struct str raw = take_lists(&cursor, event, sample);

@@ -39,7 +39,7 @@ struct reader {
 
 	struct ev_stack stack;
 	struct perf_switches switches;
-	struct perf_threads threads;
+	struct tasks tasks;
 	struct ev_digits pid_digits;
 	struct table demangled; /* of bufs */
 	struct buf scratch;
@@ -49,21 +49,20 @@ struct reader {
 static struct perf_origin
 origin_of(struct reader *reader, const struct script_heading *heading)
 {
-	struct perf_origin origin = {heading->time, heading->pid, heading->tid, heading->cpu,
-	    .name = text_in(&reader->comm)};
+	struct text name = text_in(&reader->comm);
+	struct perf_origin origin = perf_origin_of(heading->time, heading->cpu,
+	    heading->tid == NO_ID
+		? NULL
+		: tasks_find_named(&reader->tasks, heading->pid, heading->tid, name));
 
 	if (heading->time <= EV_TIME_MAX)
 		reader->latest = MAX(reader->latest, heading->time);
-	if (heading->tid != PERF_NONE) {
-		perf_set_thread(&origin,
-		    perf_threads_find_named(
-			&reader->threads, heading->pid, heading->tid, origin.name));
+	if (origin.task)
 		return origin;
-	}
-	if (heading->pid != PERF_NONE)
+	if (heading->pid != NO_ID)
 		origin.process = ev_id(&reader->pid_digits, heading->pid);
-	if (origin.name.len)
-		origin.track = ev_label(&reader->scratch, origin.name);
+	if (name.len)
+		origin.track = ev_label(&reader->scratch, name);
 	return origin;
 }
 
@@ -226,7 +225,7 @@ parse_child(struct str s, struct script_heading *heading)
 	if (s.len < pid.len + 2 || !parse_uint(pid, &numbers[0]) ||
 	    !parse_uint(str_digits(str_after(s, pid.len + 2)), &numbers[1]))
 		return false;
-	heading->pid = heading->pid == PERF_NONE ? PERF_NONE : (uint32_t)numbers[0];
+	heading->pid = heading->pid == NO_ID ? NO_ID : (uint32_t)numbers[0];
 	heading->tid = (uint32_t)numbers[1];
 	return true;
 }
@@ -305,8 +304,8 @@ take_frame(struct reader *reader, const struct script_frame *frame)
 		return;
 	}
 	if (!reader->is_open)
-		start_sample(reader,
-		    &(struct script_heading){.pid = PERF_NONE, .tid = PERF_NONE, .cpu = PERF_NONE});
+		start_sample(
+		    reader, &(struct script_heading){.pid = NO_ID, .tid = NO_ID, .cpu = NO_ID});
 	add_frame(reader, frame);
 }
 
@@ -361,8 +360,7 @@ take_line(struct reader *reader, struct str line)
 		take_heading(reader, line, &heading);
 }
 
-/* Whether a line with no newline has the end that only a whole one has: its file, or a known root.
- */
+/* Whether a line with no newline ends as only a whole one does: in its file, or a known root. */
 static bool
 is_whole_line(const struct reader *reader, struct str line)
 {
@@ -444,9 +442,9 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 		return;
 	*reader = (struct reader){in, sink, EV_OPTIONS(struct reader_options, options),
 	    .line.number = input_lines_read(in), .roots = table_new(1, diag),
-	    .stack = ev_stack_new(diag), .switches = {sink, diag},
+	    .stack = ev_stack_new(diag), .switches = {&reader->tasks, diag},
 	    .demangled = table_new(sizeof(struct buf), diag)};
-	perf_threads_init(&reader->threads, sink, diag);
+	tasks_init(&reader->tasks, sink, diag);
 
 	struct buf *const bufs[] = {&reader->comm, &reader->event, &reader->details,
 	    &reader->frames, &reader->texts, &reader->scratch};
@@ -461,7 +459,7 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
 	ev_stack_free(&reader->stack);
-	perf_threads_free(&reader->threads);
+	tasks_free(&reader->tasks);
 	table_free(&reader->roots);
 	table_free_bufs(&reader->demangled);
 	free(reader);

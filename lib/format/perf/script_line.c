@@ -177,7 +177,7 @@ static bool
 parse_thread(struct str word, struct script_heading *heading)
 {
 	const char *slash = word.len ? memchr(word.ptr, '/', word.len) : NULL;
-	uint32_t pid = PERF_NONE;
+	uint32_t pid = NO_ID;
 
 	if ((slash && !parse_id(str_between(word.ptr, slash), &pid)) ||
 	    !parse_id(slash ? str_between(slash + 1, word.ptr + word.len) : word, &heading->tid))
@@ -297,7 +297,7 @@ script_parse_heading(struct str line, struct script_heading *heading)
 {
 	struct str before_event = line;
 
-	*heading = (struct script_heading){.pid = PERF_NONE, .tid = PERF_NONE, .cpu = PERF_NONE};
+	*heading = (struct script_heading){.pid = NO_ID, .tid = NO_ID, .cpu = NO_ID};
 	for (struct str rest = line; rest.len;) {
 		struct word word = first_word(rest);
 		struct str start = {line.ptr, line.len - rest.len};

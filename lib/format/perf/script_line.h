@@ -19,7 +19,7 @@ struct script_frame {
 
 struct script_heading {
 	struct str comm, event, details;
-	uint32_t pid, tid, cpu; /* or PERF_NONE */
+	uint32_t pid, tid, cpu; /* or NO_ID */
 	ev_time time;
 	uint64_t period;
 	struct script_frame frame;

@@ -173,7 +173,7 @@ simpleperf_add_file(struct simpleperf *simpleperf, struct str entry, bool is_pro
 
 uint64_t
 simpleperf_address(
-    const struct simpleperf_file *file, const struct perf_place *place, uint64_t address)
+    const struct simpleperf_file *file, const struct mapped_place *place, uint64_t address)
 {
 	bool has_offset = file->code_offset != NO_OFFSET;
 

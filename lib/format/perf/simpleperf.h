@@ -4,7 +4,7 @@
 #define FORMAT_PERF_SIMPLEPERF_H
 
 #include "format/perf/attrs.h"
-#include "format/perf/maps.h"
+#include "symbols/maps.h"
 
 enum simpleperf_kind { SIMPLEPERF_KERNEL, SIMPLEPERF_MODULE, SIMPLEPERF_ELF, SIMPLEPERF_DEX };
 
@@ -33,7 +33,7 @@ MUST_USE bool simpleperf_add_file(
 
 /* The address that a file's symbols have for one in a mapping of it. */
 uint64_t simpleperf_address(
-    const struct simpleperf_file *file, const struct perf_place *place, uint64_t address);
+    const struct simpleperf_file *file, const struct mapped_place *place, uint64_t address);
 
 /* Appends a function's name as simpleperf shows it. */
 void simpleperf_spell(struct buf *to, struct str name, struct buf *scratch);

@@ -12,7 +12,7 @@ static const struct sched_state states[] = {
     [PERF_EXITS] = {TEXT_INIT("Dead"), TEXT_INIT("X"), .is_final = true},
 };
 
-/* A thread has a task for each of its labels. */
+/* A thread has a task for each of its names. */
 struct thread {
 	struct task *task; /* that has its state */
 	uint16_t cpu;
@@ -37,65 +37,20 @@ cpu_of(const struct perf_origin *origin)
 }
 
 static struct perf_scheduling *
-open_scheduling(struct ev_sink *sink, struct diag *diag)
+open_scheduling(struct tasks *tasks, struct diag *diag)
 {
 	struct perf_scheduling *scheduling = allocate(diag, sizeof *scheduling);
 
 	if (!scheduling)
 		return NULL;
-	task_output_init(&scheduling->out, sink, false, 0, diag);
+	task_output_init(&scheduling->out, tasks, false, 0, diag);
 	scheduling->out.names_only_states = true;
 	scheduling->scheduler = scheduler_new(&scheduling->out, diag);
 	scheduling->threads = buf_new(diag);
 	return scheduling;
 }
 
-/* Tasks are spelled as labels are. Each is given its number as the time of its birth. */
-static NOINLINE struct task *
-other_task(struct tasks *tasks, struct task *newest, uint32_t number)
-{
-	while (newest && newest->generation < number)
-		newest = tasks_reuse_id(tasks, newest, newest->generation + 1);
-	return newest ? table_at(&tasks->all, tasks_find_at(tasks, newest->tid, number)->index)
-		      : NULL;
-}
-
-ALWAYS_INLINE struct task *
-numbered_task(struct tasks *tasks, uint32_t id, uint32_t number)
-{
-	struct task *newest = tasks_find(tasks, id);
-
-	return newest && newest->generation != number ? other_task(tasks, newest, number) : newest;
-}
-
-ALWAYS_INLINE struct task *
-task_with_label(struct tasks *tasks, uint32_t id, const struct perf_label *label)
-{
-	return numbered_task(tasks, id, label ? label->number : 1);
-}
-
-/* NULL for the idle task, and for a thread that has already given up its id. */
-static struct task *
-task_of(struct tasks *tasks, const struct perf_origin *origin)
-{
-	const struct perf_thread *thread = origin->thread;
-	struct task *task = origin->tid && origin->tid != PERF_NONE
-	    ? task_with_label(tasks, origin->tid, thread ? thread->track_label : NULL)
-	    : NULL;
-
-	if (!task)
-		return NULL;
-	task_rename(task, origin->name);
-
-	struct task *process = origin->pid != PERF_NONE
-	    ? task_with_label(tasks, origin->pid, thread ? thread->process_label : NULL)
-	    : NULL;
-	if (process)
-		task_place(task, process);
-	return task;
-}
-
-/* Cuts the state of a thread that has a new label, and goes on with it there. */
+/* Cuts the state of a thread that has a new task, and goes on with it there. */
 static NOINLINE void
 move_state(struct scheduler *scheduler, const struct thread *thread, struct sched_change change)
 {
@@ -115,10 +70,8 @@ static void
 follow_thread(struct perf_scheduling *scheduling, const struct sched_change *change,
     enum perf_change_kind kind)
 {
-	const struct task *first =
-	    numbered_task(&scheduling->out.tasks, (uint32_t)change->task->tid, 1);
 	struct thread *thread =
-	    first ? BUF_SLOT(&scheduling->threads, struct thread, first->index) : NULL;
+	    BUF_SLOT(&scheduling->threads, struct thread, change->task->first->index);
 
 	if (!thread)
 		return;
@@ -138,14 +91,15 @@ perf_switches_take(
 	bool is_switch = kind == PERF_RUNS || kind == PERF_IS_PREEMPTED || kind == PERF_SLEEPS;
 
 	if (!switches->scheduling && is_switch)
-		switches->scheduling = open_scheduling(switches->sink, switches->diag);
+		switches->scheduling = open_scheduling(switches->tasks, switches->diag);
 	if (!switches->scheduling)
 		return;
 
 	struct scheduler *scheduler = &switches->scheduling->scheduler;
 	struct sched_change change = {nanoseconds_of(origin->time),
-	    task_of(&scheduler->out->tasks, origin), cpu_of(origin), SCHED_NO_PRIORITY,
-	    SCHED_NO_WAKER};
+	    origin->task && origin->task->tid ? origin->task : NULL, cpu_of(origin),
+	    SCHED_NO_PRIORITY, SCHED_NO_WAKER};
+	/* The idle task, or a thread that has already given up its id. */
 	if (!change.task) {
 		if (is_switch)
 			scheduler_lose_cpu(scheduler, change.cpu, change.time);

@@ -14,7 +14,7 @@ enum perf_change_kind {
 };
 
 struct perf_switches {
-	struct ev_sink *sink;
+	struct tasks *tasks;
 	struct diag *diag;
 	struct perf_scheduling *scheduling; /* NULL until the first switch */
 };

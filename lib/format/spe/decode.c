@@ -1,6 +1,8 @@
 #include "format/spe/spe.h"
 
-#include "format/spe/perf_data.h"
+#include <stdlib.h>
+
+#include "format/spe/stream.h"
 
 /* How far into a raw buffer its first whole record may start. */
 #define FIRST_RECORD_WITHIN 256
@@ -33,7 +35,7 @@ read_raw(struct input *in, struct spe_context *context)
 	context->is_raw = true;
 	context->clock = (struct spe_clock){.is_known = true, .mult = 1, .mask = UINT64_MAX};
 	spe_put_clock(context->samples, TEXT("ticks"));
-	spe_stream_init(&stream, context, PERF_NONE, PERF_NONE);
+	spe_stream_init(&stream, context, NO_ID, NO_ID);
 	for (; input_need(in, 1); in->at = in->end) {
 		char *to = spe_stream_room(&stream, input_left(in));
 
@@ -67,39 +69,26 @@ spe_probe(struct input *in)
 	    : EVIDENCE_NONE;
 }
 
-static void
-decode(struct input *in, const char *symbol_folder, const struct reader_options *others,
-    struct ev_sink *sink)
-{
-	struct perf_tasks *tasks = perf_tasks_open(sink, in->diag);
-	struct spe_context context;
-
-	if (spe_context_open(&context, tasks, symbol_folder, sink, in->diag)) {
-		if (others || perf_data_probe(in))
-			spe_read_perf_data(in, &context, others);
-		else
-			read_raw(in, &context);
-		spe_context_close(&context);
-	}
-	perf_tasks_close(tasks);
-}
-
 void
 spe_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
-	decode(in, EV_OPTIONS(struct reader_options, options)->symbol_folder, NULL, sink);
-}
+	struct {
+		struct tasks tasks;
+		struct maps maps;
+	} *empty = allocate(in->diag, sizeof *empty);
+	struct spe_context context;
 
-void
-perf_data_decode(struct input *in, const void *given, struct ev_sink *sink)
-{
-	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
-
-	decode(in, options->symbol_folder, options, sink);
-}
-
-void
-perf_spe_decode(struct input *in, const void *options, struct ev_sink *sink)
-{
-	decode(in, EV_OPTIONS(struct reader_options, options)->symbol_folder, NULL, sink);
+	(void)options;
+	if (!empty)
+		return;
+	tasks_init(&empty->tasks, sink, in->diag);
+	maps_init(&empty->maps, in->diag);
+	if (spe_context_open(
+		&context, (struct spe_system){&empty->tasks, &empty->maps}, in->diag)) {
+		read_raw(in, &context);
+		spe_context_close(&context);
+	}
+	tasks_free(&empty->tasks);
+	maps_free(&empty->maps);
+	free(empty);
 }

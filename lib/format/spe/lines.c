@@ -22,7 +22,7 @@ struct spe_lines {
 	/* Of the latest thread. */
 	uint64_t tid; /* UINT64_MAX before the first */
 	uint32_t pid;
-	struct perf_range times;
+	struct range times;
 	struct part before_name, after_name;
 };
 
@@ -38,13 +38,12 @@ change_thread(struct spe_lines *lines, uint32_t tid, uint64_t time)
 {
 	struct spe_samples *samples = lines->stream->context->samples;
 	struct ev ev;
-	const struct perf_thread *thread =
+	lines->pid =
 	    spe_place_event(samples, &(struct spe_origin){time, lines->stream->cpu, tid}, &ev);
 	char *before = lines->before_name.text, *after = lines->after_name.text;
 
 	lines->tid = tid;
-	lines->pid = thread->pid;
-	lines->times = thread->times;
+	lines->times = tid == NO_ID ? RANGE_ALL : samples->system.tasks->answers[tid % 256].times;
 	lines->before_name.len =
 	    (size_t)(PUT(put_line_place(put_line_place(PUT(before, "-"), ev.process), ev.track),
 			 "\t") -
@@ -63,11 +62,11 @@ put_line(enum vector_path path, struct spe_lines *lines, const struct spe_record
 	uint32_t tid = spe_thread_of(stream, record, spe_timeline_thread(&stream->timeline, time));
 	uint64_t pc = code_address(record->payload[SPE_PC]);
 
-	if (tid != lines->tid || !perf_in_range(lines->times, time))
+	if (tid != lines->tid || !range_has(lines->times, time))
 		change_thread(lines, tid, time);
 
-	const struct perf_place *place =
-	    perf_maps_find(&samples->tasks->maps, owner_of(lines->pid, pc), pc, time);
+	const struct mapped_place *place =
+	    maps_find(samples->system.maps, owner_of(lines->pid, pc), pc, time);
 	if (time > INT64_MAX || (lines->may_wait && is_unplaced(tid, lines->pid, pc, place)))
 		return false;
 
@@ -85,7 +84,7 @@ put_line(enum vector_path path, struct spe_lines *lines, const struct spe_record
 	to = put_record(path, to, record, description, stream->source_names);
 	end_line(samples->lines, put_code_place(path, to, file, offset, function));
 	stream->time = time;
-	stream->threadless += tid == PERF_NONE;
+	stream->threadless += tid == NO_ID;
 	return true;
 }
 

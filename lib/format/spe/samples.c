@@ -14,24 +14,23 @@ spell_function(struct buf *to, struct str name, struct buf *scratch)
 }
 
 struct spe_samples *
-spe_samples_open(
-    struct perf_tasks *tasks, const char *symbol_folder, struct ev_sink *sink, struct diag *diag)
+spe_samples_open(struct spe_system system, struct diag *diag)
 {
 	struct spe_samples *samples = allocate(diag, sizeof *samples);
 
 	if (!samples)
 		return NULL;
-	samples->sink = sink;
-	samples->lines = ev_writer_output(sink);
+	samples->sink = system.tasks->sink;
+	samples->lines = ev_writer_output(samples->sink);
 	samples->diag = diag;
-	samples->tasks = tasks;
-	samples->symbols = symbols_new(&(struct symbol_options){.folder = symbol_folder,
+	samples->system = system;
+	samples->symbols = symbols_new(&(struct symbol_options){.folder = system.symbol_folder,
 					   .machine = EM_AARCH64,
 					   .other_build_kind = "spe.other_builds",
 					   .spell = spell_function},
 	    diag);
 	samples->files = samples->fields = samples->cpu_track = samples->cpu_fields = buf_new(diag);
-	samples->cpu = PERF_NONE;
+	samples->cpu = NO_ID;
 	return samples;
 }
 
@@ -77,45 +76,45 @@ change_cpu(struct spe_samples *samples, uint32_t cpu)
 {
 	samples->cpu = cpu;
 	samples->cpu_track.len = samples->cpu_fields.len = 0;
-	if (cpu == PERF_NONE)
+	if (cpu == NO_ID)
 		return;
 	buf_add(&samples->cpu_track, STR("CPU "));
 	text_add_uint(&samples->cpu_track, cpu);
 	ev_add_uint(&samples->cpu_fields, TEXT("cpu"), cpu);
 }
 
-const struct perf_thread *
+uint32_t
 spe_place_event(struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev)
 {
-	static const struct perf_thread none = {.pid = PERF_NONE, .times = {0, UINT64_MAX}};
-
 	ev->kind = EV_INSTANT;
 	ev->time = origin->time * EV_NS;
 	ev->duration = 0;
 	if (origin->cpu != samples->cpu)
 		change_cpu(samples, origin->cpu);
-	if (origin->tid == PERF_NONE) {
-		ev->process = TEXT("CPUs");
-		ev->track = text_in(&samples->cpu_track);
-		return &none;
-	}
 
-	const struct perf_thread *thread =
-	    perf_threads_find(&samples->tasks->threads, origin->tid, origin->time);
-	perf_thread_is_sampled(thread);
-	ev->process = thread->process;
-	ev->track = thread->track;
-	return thread;
+	struct task *task = origin->tid == NO_ID ? NULL
+						 : tasks_find_at(samples->system.tasks, origin->tid,
+						       (int64_t)MIN(origin->time, INT64_MAX));
+	if (!task) {
+		ev->process = TEXT(SCHED_CPU_PROCESS);
+		ev->track = text_in(&samples->cpu_track);
+		return NO_ID;
+	}
+	task_use(task);
+	ev->process = task_id(task->process);
+	ev->track = task_id(task);
+	return task->process ? (uint32_t)task->process->tid : NO_ID;
 }
 
 void
-spe_find_file(struct spe_samples *samples, const struct perf_object *object, struct spe_file *file)
+spe_find_file(
+    struct spe_samples *samples, const struct mapped_object *object, struct spe_file *file)
 {
-	const struct perf_maps *maps = &samples->tasks->maps;
-	struct recorded_kernel kernel = perf_maps_kernel(maps);
-	struct recorded_file program = perf_maps_file(maps, object);
+	const struct maps *maps = samples->system.maps;
+	struct recorded_kernel kernel = maps_kernel(maps);
+	struct recorded_file program = maps_file(maps, object);
 
-	symbols_check_machine(&samples->symbols, perf_header_machine(samples->header));
+	symbols_check_machine(&samples->symbols, *samples->system.machine);
 	file->field = buf_new(samples->diag);
 	ev_add_string(&file->field, TEXT("file"), object->name);
 	file->symbols = object->is_kernel ? symbols_of_kernel(&samples->symbols, &kernel)
@@ -126,12 +125,12 @@ bool
 spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
     const struct spe_origin *origin, bool may_wait)
 {
-	static const struct perf_place nowhere;
+	static const struct mapped_place nowhere;
 	struct ev ev;
-	uint32_t pid = spe_place_event(samples, origin, &ev)->pid;
+	uint32_t pid = spe_place_event(samples, origin, &ev);
 	uint64_t pc = spe_has(record, SPE_PC) ? code_address(record->payload[SPE_PC]) : 0;
-	const struct perf_place *place = spe_has(record, SPE_PC)
-	    ? perf_maps_find(&samples->tasks->maps, owner_of(pid, pc), pc, origin->time)
+	const struct mapped_place *place = spe_has(record, SPE_PC)
+	    ? maps_find(samples->system.maps, owner_of(pid, pc), pc, origin->time)
 	    : &nowhere;
 
 	if (may_wait && is_unplaced(origin->tid, pid, pc, place))

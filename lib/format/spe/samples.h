@@ -2,16 +2,16 @@
 #ifndef FORMAT_SPE_SAMPLES_H
 #define FORMAT_SPE_SAMPLES_H
 
-#include "format/perf/header.h"
-#include "format/perf/tasks.h"
 #include "format/spe/packet.h"
+#include "symbols/maps.h"
+#include "timeline/tasks.h"
 
 #define SPE_DESCRIPTION_BITS 12
 
 /* What a record's stream knows of it. */
 struct spe_origin {
 	uint64_t time;
-	uint32_t cpu, tid; /* either may be PERF_NONE */
+	uint32_t cpu, tid; /* either may be NO_ID */
 	const struct text *source_names;
 };
 
@@ -24,14 +24,21 @@ struct spe_description {
 	struct buf fields;
 };
 
+/* What the recorder has told of the sampled machine. It may go on telling. */
+struct spe_system {
+	struct tasks *tasks; /* whose sink gets the samples */
+	struct maps *maps;
+	const struct recorded_machine *machine; /* may be NULL if nothing is mapped */
+	const char *symbol_folder; /* or NULL */
+};
+
 struct spe_samples {
 	struct ev_sink *sink;
 	struct output *lines; /* of the sink, if that writes ev text */
 	struct diag *diag;
-	struct perf_tasks *tasks;
-	const struct perf_header *header; /* while perf.data is read */
+	struct spe_system system;
 	struct symbols symbols;
-	struct buf files; /* by the number of their perf_object */
+	struct buf files; /* by the number of their mapped_object */
 	struct buf fields;
 
 	uint32_t cpu; /* that the next two are for */
@@ -40,14 +47,11 @@ struct spe_samples {
 };
 
 /* NULL with the run failed. */
-MUST_USE struct spe_samples *spe_samples_open(
-    struct perf_tasks *tasks, const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
+MUST_USE struct spe_samples *spe_samples_open(struct spe_system system, struct diag *diag);
 void spe_samples_close(struct spe_samples *samples);
 
-/*
- * Sets an instant's time and track. The thread, which may have no pid, lasts until the next call.
- */
-const struct perf_thread *spe_place_event(
+/* Sets an instant's time and track. Returns its pid, or NO_ID. */
+uint32_t spe_place_event(
     struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev);
 
 /* If `may_wait`, a record whose process or mapping is not known yet is refused. */

@@ -22,7 +22,7 @@ struct spe_file {
 NOINLINE void spe_describe(
     struct spe_description *description, const struct spe_description *key, struct diag *diag);
 NOINLINE void spe_find_file(
-    struct spe_samples *samples, const struct perf_object *object, struct spe_file *file);
+    struct spe_samples *samples, const struct mapped_object *object, struct spe_file *file);
 
 ALWAYS_INLINE const struct spe_description *
 find_description(struct spe_samples *samples, const struct spe_record *record)
@@ -44,7 +44,7 @@ find_description(struct spe_samples *samples, const struct spe_record *record)
 
 /* The object may be NULL. */
 ALWAYS_INLINE const struct spe_file *
-file_of(struct spe_samples *samples, const struct perf_object *object)
+file_of(struct spe_samples *samples, const struct mapped_object *object)
 {
 	static const struct spe_file none;
 	struct spe_file *file =
@@ -71,10 +71,9 @@ owner_of(uint32_t pid, uint64_t pc)
 
 /* Whether a later record may yet tell a sample's process or mapping. */
 static inline bool
-is_unplaced(uint32_t tid, uint32_t pid, uint64_t pc, const struct perf_place *place)
+is_unplaced(uint32_t tid, uint32_t pid, uint64_t pc, const struct mapped_place *place)
 {
-	return tid != PERF_NONE &&
-	    (pid == PERF_NONE || (owner_of(pid, pc) != PERF_NONE && !place->object));
+	return tid != NO_ID && (pid == NO_ID || (owner_of(pid, pc) != NO_ID && !place->object));
 }
 
 static inline uint64_t

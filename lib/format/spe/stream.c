@@ -6,12 +6,10 @@
 #include "format/spe/names.h"
 
 bool
-spe_context_open(struct spe_context *context, struct perf_tasks *tasks, const char *symbol_folder,
-    struct ev_sink *sink, struct diag *diag)
+spe_context_open(struct spe_context *context, struct spe_system system, struct diag *diag)
 {
-	*context =
-	    (struct spe_context){tasks ? spe_samples_open(tasks, symbol_folder, sink, diag) : NULL,
-		diag, vector_path(diag), .work = buf_new(diag)};
+	*context = (struct spe_context){
+	    spe_samples_open(system, diag), diag, vector_path(diag), .work = buf_new(diag)};
 	return context->samples;
 }
 
@@ -73,7 +71,7 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 
 		origin.time = run && run->time ? run->time : MAX(stream->time, stream->arrival);
 		spe_timeline_thread(&stream->timeline, origin.time);
-		running = run ? run->tid : PERF_NONE;
+		running = run ? run->tid : NO_ID;
 	}
 	origin.tid = spe_thread_of(stream, record, running);
 
@@ -82,7 +80,7 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 	stream->time = origin.time;
 	stream->unknown_packets += record->unknown_packets;
 	stream->untimed += !timed;
-	stream->threadless += origin.tid == PERF_NONE;
+	stream->threadless += origin.tid == NO_ID;
 	return true;
 }
 

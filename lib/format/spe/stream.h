@@ -29,9 +29,9 @@ struct spe_context {
 	struct buf work;
 };
 
-/* `tasks` is NULL if the run has failed. False with the run failed, and nothing to close. */
-MUST_USE bool spe_context_open(struct spe_context *context, struct perf_tasks *tasks,
-    const char *symbol_folder, struct ev_sink *sink, struct diag *diag);
+/* False with the run failed, and nothing to close. */
+MUST_USE bool spe_context_open(
+    struct spe_context *context, struct spe_system system, struct diag *diag);
 void spe_context_close(struct spe_context *context);
 
 /* Whether a record starts at the next byte. */
@@ -43,7 +43,7 @@ enum spe_sync {
 
 struct spe_stream {
 	struct spe_context *context;
-	uint32_t cpu, tid; /* that the whole stream belongs to, or PERF_NONE */
+	uint32_t cpu, tid; /* that the whole stream belongs to, or NO_ID */
 	const struct text *source_names;
 	struct spe_timeline timeline;
 	uint64_t time; /* of its latest record */
@@ -67,7 +67,7 @@ spe_thread_of(const struct spe_stream *stream, const struct spe_record *record, 
 		return (uint32_t)record->payload[SPE_CONTEXT_EL2];
 	if (spe_has(record, SPE_CONTEXT_EL1))
 		return (uint32_t)record->payload[SPE_CONTEXT_EL1];
-	return stream->tid == PERF_NONE ? running : stream->tid;
+	return stream->tid == NO_ID ? running : stream->tid;
 }
 
 void spe_stream_init(

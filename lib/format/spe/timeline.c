@@ -5,8 +5,7 @@ spe_timeline_new(struct diag *diag)
 {
 	struct spe_queue empty = {buf_new(diag)};
 
-	return (struct spe_timeline){
-	    empty, empty, empty, .running = PERF_NONE, .seen_tid = PERF_NONE};
+	return (struct spe_timeline){empty, empty, empty, .running = NO_ID, .seen_tid = NO_ID};
 }
 
 void
@@ -51,9 +50,9 @@ add_switch(struct spe_timeline *timeline, struct spe_switch change)
 static void
 see_thread(struct spe_timeline *timeline, uint32_t tid)
 {
-	if (tid == PERF_NONE)
+	if (tid == NO_ID)
 		return;
-	timeline->shared |= timeline->seen_tid != PERF_NONE && timeline->seen_tid != tid;
+	timeline->shared |= timeline->seen_tid != NO_ID && timeline->seen_tid != tid;
 	timeline->seen_tid = tid;
 }
 
@@ -62,7 +61,7 @@ spe_timeline_add_run(struct spe_timeline *timeline, struct spe_run run, bool tru
 {
 	see_thread(timeline, run.tid);
 	if (timeline->shared)
-		run.tid = PERF_NONE;
+		run.tid = NO_ID;
 	if (timeline->restarted)
 		add_break(timeline, (struct spe_break){run.start, run.time, false});
 	if (truncated)
@@ -72,7 +71,7 @@ spe_timeline_add_run(struct spe_timeline *timeline, struct spe_run run, bool tru
 		timeline->announced = run.end;
 	}
 	timeline->latest = MAX(timeline->latest, run.time);
-	timeline->seen_tid = PERF_NONE;
+	timeline->seen_tid = NO_ID;
 	timeline->shared = timeline->restarted = false;
 }
 
@@ -92,7 +91,7 @@ spe_timeline_switch(struct spe_timeline *timeline, uint64_t time, uint32_t from,
 void
 spe_timeline_restart(struct spe_timeline *timeline, uint64_t time, uint32_t tid)
 {
-	spe_timeline_switch(timeline, time, PERF_NONE, tid);
+	spe_timeline_switch(timeline, time, NO_ID, tid);
 	timeline->restarted = true;
 	timeline->shared = false;
 }
@@ -101,7 +100,7 @@ void
 spe_timeline_lose_track(struct spe_timeline *timeline)
 {
 	timeline->shared = true;
-	add_switch(timeline, (struct spe_switch){timeline->latest + 1, PERF_NONE});
+	add_switch(timeline, (struct spe_switch){timeline->latest + 1, NO_ID});
 }
 
 size_t
@@ -121,7 +120,7 @@ void
 spe_timeline_halve(struct spe_timeline *timeline)
 {
 	if (queue_size(&timeline->switches))
-		timeline->running = PERF_NONE;
+		timeline->running = NO_ID;
 	halve(&timeline->runs, sizeof(struct spe_run));
 	halve(&timeline->switches, sizeof(struct spe_switch));
 }

@@ -5,7 +5,7 @@
 #ifndef FORMAT_SPE_TIMELINE_H
 #define FORMAT_SPE_TIMELINE_H
 
-#include "format/perf/history.h"
+#include "timeline/history.h"
 
 struct spe_queue {
 	struct buf items;
@@ -15,7 +15,7 @@ struct spe_queue {
 /* Bytes that one AUX record covers. */
 struct spe_run {
 	uint64_t start, end, time;
-	uint32_t tid; /* PERF_NONE unless one thread ran all the while */
+	uint32_t tid; /* NO_ID unless one thread ran all the while */
 };
 
 /* No record goes on past this offset. */
@@ -45,7 +45,7 @@ void spe_timeline_free(struct spe_timeline *timeline);
 
 void spe_timeline_add_run(struct spe_timeline *timeline, struct spe_run run, bool truncated);
 
-/* Either thread may be PERF_NONE. */
+/* Either thread may be NO_ID. */
 void spe_timeline_switch(struct spe_timeline *timeline, uint64_t time, uint32_t from, uint32_t to);
 
 void spe_timeline_restart(struct spe_timeline *timeline, uint64_t time, uint32_t tid);
@@ -77,7 +77,7 @@ spe_timeline_run(struct spe_timeline *timeline, uint64_t end)
 	return run && run->start < end ? run : NULL;
 }
 
-/* The thread that ran at a time, or PERF_NONE. Earlier switches are forgotten. */
+/* The thread that ran at a time, or NO_ID. Earlier switches are forgotten. */
 static inline uint32_t
 spe_timeline_thread(struct spe_timeline *timeline, uint64_t time)
 {

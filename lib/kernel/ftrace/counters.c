@@ -245,7 +245,7 @@ play_dma_heap(struct ftrace_model *model, const struct ftrace_event *event)
 static struct task *
 named_task(struct ftrace_model *model, const struct ftrace_event *event)
 {
-	return tasks_find(&model->out.tasks, (uint32_t)event->values[0].number);
+	return tasks_find(&model->tasks, (uint32_t)event->values[0].number);
 }
 
 /* Some kernels write the 16 bits of a negative score as an unsigned number. */

@@ -49,7 +49,8 @@ ftrace_model_open(const struct ftrace_settings *settings, struct ev_sink *sink, 
 	if (!model)
 		return NULL;
 	model->diag = diag;
-	task_output_init(&model->out, sink, settings->holds, settings->budget, diag);
+	tasks_init(&model->tasks, sink, diag);
+	task_output_init(&model->out, &model->tasks, settings->holds, settings->budget, diag);
 	model->scheduler = scheduler_new(&model->out, diag);
 	model->scheduler.awaits_process = !settings->holds;
 	model->keeps_all = settings->keeps_all;
@@ -174,5 +175,6 @@ ftrace_model_close(struct ftrace_model *model)
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		table_free(tables[i]);
 	task_output_free(&model->out);
+	tasks_free(&model->tasks);
 	free(model);
 }

@@ -56,6 +56,7 @@ struct fence_timeline {
 
 struct ftrace_model {
 	struct diag *diag;
+	struct tasks tasks;
 	struct task_output out;
 	struct scheduler scheduler;
 	bool keeps_all;
@@ -93,7 +94,7 @@ ftrace_thread_of(struct ftrace_model *model, const struct task *task)
 MUST_USE static inline struct task *
 ftrace_active_task(struct ftrace_model *model, uint32_t tid, int64_t time)
 {
-	struct task *task = tasks_find(&model->out.tasks, tid);
+	struct task *task = tasks_find(&model->tasks, tid);
 	struct ftrace_thread *thread = ftrace_thread_of(model, task);
 
 	if (thread && thread->is_gone)

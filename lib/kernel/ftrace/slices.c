@@ -73,7 +73,7 @@ ftrace_cpu_track(struct ftrace_model *model, uint16_t number, enum cpu_track whi
 	model->key.len = 0;
 	ev_add_attr_uint(&model->key, TEXT("sort"), (uint64_t)which * SCHED_MOST_CPUS + number);
 	name.fields = text_in(&model->key);
-	ev_put(model->out.sink, &name);
+	ev_put(model->tasks.sink, &name);
 	return cpu->tracks[which] = stack;
 }
 

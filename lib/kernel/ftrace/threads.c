@@ -20,13 +20,13 @@ struct task *
 ftrace_replace_task(struct ftrace_model *model, struct task *task, int64_t time)
 {
 	end_task(model, task, time);
-	return tasks_reuse_id(&model->out.tasks, task, time);
+	return tasks_reuse_id(&model->tasks, task, time);
 }
 
 struct task *
 ftrace_process(struct ftrace_model *model, uint32_t pid)
 {
-	struct task *process = tasks_find(&model->out.tasks, pid);
+	struct task *process = tasks_find(&model->tasks, pid);
 
 	if (process && !process->process)
 		task_place(process, process);
@@ -44,7 +44,7 @@ ftrace_rename(struct ftrace_model *model, struct task *task, struct str name)
 static struct task *
 list_task(struct ftrace_model *model, int64_t time, uint32_t pid, uint32_t tid)
 {
-	struct task *task = tasks_find(&model->out.tasks, tid);
+	struct task *task = tasks_find(&model->tasks, tid);
 	struct ftrace_thread *thread = ftrace_thread_of(model, task);
 
 	if (!thread || !pid)
@@ -97,7 +97,7 @@ ftrace_hint_thread(
 static struct task *
 new_task(struct ftrace_model *model, uint32_t tid, int64_t time)
 {
-	struct task *task = tasks_find(&model->out.tasks, tid);
+	struct task *task = tasks_find(&model->tasks, tid);
 	struct ftrace_thread *thread = ftrace_thread_of(model, task);
 
 	if (thread && thread->was_active && !ftrace_replace_task(model, task, time))
@@ -157,7 +157,7 @@ play_exit(struct ftrace_model *model, const struct ftrace_event *event)
 static bool
 play_free(struct ftrace_model *model, const struct ftrace_event *event)
 {
-	struct task *task = tasks_find(&model->out.tasks, (uint32_t)event->values[0].number);
+	struct task *task = tasks_find(&model->tasks, (uint32_t)event->values[0].number);
 	const struct sched_state *state = task ? scheduler_state_of(&model->scheduler, task) : NULL;
 
 	if (task && task->tid && (!state || state->is_final))

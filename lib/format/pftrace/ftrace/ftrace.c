@@ -106,7 +106,7 @@ pf_ftrace_locate(const struct pf_ftrace *ftrace, int64_t tid, int64_t time, stru
     struct text *track)
 {
 	const struct task *task =
-	    ftrace->out ? tasks_find_at(&ftrace->out->tasks, (uint64_t)tid, time) : NULL;
+	    ftrace->out ? tasks_find_at(ftrace->out->tasks, (uint64_t)tid, time) : NULL;
 
 	if (!task || !task_process(task))
 		return false;

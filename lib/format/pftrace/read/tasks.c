@@ -1,16 +1,12 @@
 #include "format/pftrace/read/tasks.h"
 
+#include <stdlib.h>
+
 #include "ev/fields.h"
 #include "store/ev_sorter.h"
 
 /* An Android uid is a user's number times this, plus the app's id. */
 #define UIDS_PER_USER 100000
-
-/* The latest task to have an id. */
-struct holder {
-	struct ev_track *place;
-	uint64_t count; /* of those before it */
-};
 
 struct known {
 	const struct ev_track *place;
@@ -24,9 +20,9 @@ struct known {
 struct pf_tasks
 pf_tasks_new(struct diag *diag)
 {
-	return (struct pf_tasks){PF_NO_TIME, NULL, table_new(sizeof(struct holder), diag),
-	    table_new(sizeof(struct known), diag), table_new(sizeof(int32_t), diag),
-	    table_new(sizeof(struct buf), diag), buf_new(diag), buf_new(diag)};
+	return (struct pf_tasks){PF_NO_TIME, NULL, NULL, table_new(sizeof(struct known), diag),
+	    table_new(sizeof(int32_t), diag), table_new(sizeof(struct buf), diag), buf_new(diag),
+	    buf_new(diag)};
 }
 
 void
@@ -38,7 +34,9 @@ pf_tasks_free(struct pf_tasks *tasks)
 		buf_free(&known->facts[0]);
 		buf_free(&known->facts[1]);
 	}
-	table_free(&tasks->holders);
+	if (tasks->reused)
+		tasks_free(tasks->reused);
+	free(tasks->reused);
 	table_free(&tasks->known);
 	table_free(&tasks->outer_ids);
 	table_free_bufs(&tasks->packages);
@@ -80,47 +78,52 @@ pf_tasks_add_package(struct pf_tasks *tasks, uint64_t uid, struct text name)
 	}
 }
 
-/* The place that has the plain number, or the place of a later holder of that number. */
-static struct ev_track *
-latest_holder(struct pf_tasks *tasks, struct ev_track *first)
+/*
+ * The task that has an id now, by descriptors and trees. A thread's id counts within its process,
+ * and a negative id apart from the others.
+ */
+static struct task *
+holder_of(struct pf_tasks *tasks, const struct ev_process *within, int64_t id)
 {
-	const struct holder *holder = first && table_count(&tasks->holders)
-	    ? table_find(&tasks->holders, STR_OF(first->index))
-	    : NULL;
-
-	return holder ? holder->place : first;
+	return tasks_find_in(tasks->reused, 2 * (within ? within->index + 1 : 0) + (id < 0),
+	    id < 0 ? 0 - (uint64_t)id : (uint64_t)id);
 }
 
-/* The place with the plain number of a place such as "500/2". */
+/* `within` is NULL for a process. */
 static struct ev_track *
-first_holder(struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *place)
+place_of_id(
+    struct pf_tasks *tasks, struct pf_places *places, const struct ev_process *within, int64_t id)
 {
-	struct text id = text_keep(&tasks->label, place->id.len ? place->id : place->process->id);
-	const char *slash = id.len ? memchr(id.ptr, '/', id.len) : NULL;
+	struct ev_digits digits;
+	struct text label = ev_signed_id(&digits, id);
 
-	if (slash)
-		id.len = tasks->label.len = (size_t)(slash - id.ptr);
-	return place->id.len ? ev_tracks_add(&places->named, place->process->id, id, 0)
-			     : ev_tracks_add(&places->named, id, TEXT(""), 0);
+	if (tasks->reused) {
+		text_keep(&tasks->label, id < 0 ? TEXT("-") : TEXT(""));
+		text_add(&tasks->label, task_id(holder_of(tasks, within, id)));
+		label = text_in(&tasks->label);
+	}
+	return within ? ev_tracks_add(&places->named, within->id, label, 0)
+		      : ev_tracks_add(&places->named, label, TEXT(""), 0);
 }
 
 /* Makes a place for the next task with the id of this one. */
 static struct ev_track *
 reuse_id(struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *place)
 {
-	struct ev_track *first = first_holder(tasks, places, place);
-	struct holder *holder =
-	    first ? table_add(&tasks->holders, STR_OF(first->index), NULL) : NULL;
+	const struct ev_process *within = place->id.len ? place->process : NULL;
+	struct str label = text_str(within ? place->id : place->process->id);
+	const char *slash = memchr(label.ptr, '/', label.len);
+	int64_t id;
 
-	if (!holder)
+	if (!tasks->reused && (tasks->reused = allocate(tasks->label.diag, sizeof *tasks->reused)))
+		tasks_init(tasks->reused, NULL, tasks->label.diag);
+	if (!tasks->reused || !parse_int(slash ? str_between(label.ptr, slash) : label, &id))
 		return NULL;
-	text_add(&tasks->label, TEXT("/"));
-	text_add_uint(&tasks->label, ++holder->count + 1);
 
-	struct text label = text_in(&tasks->label);
-	return holder->place = place->id.len
-	    ? ev_tracks_add(&places->named, place->process->id, label, 0)
-	    : ev_tracks_add(&places->named, label, TEXT(""), 0);
+	struct task *task = holder_of(tasks, within, id);
+	return task && tasks_reuse_id(tasks->reused, task, tasks->now)
+	    ? place_of_id(tasks, places, within, id)
+	    : NULL;
 }
 
 /* The place by the kernel's events, of a task whose id was reused, or else NULL. */
@@ -147,13 +150,9 @@ place_by_kernel(
 static struct ev_track *
 process_place(struct pf_tasks *tasks, struct pf_places *places, int32_t pid)
 {
-	struct ev_digits digits;
-
 	struct ev_track *place = place_by_kernel(tasks, places, NULL, pid);
-	if (place)
-		return place;
-	return latest_holder(
-	    tasks, ev_tracks_add(&places->named, ev_signed_id(&digits, pid), TEXT(""), 0));
+
+	return place ? place : place_of_id(tasks, places, NULL, pid);
 }
 
 struct ev_track *
@@ -170,14 +169,10 @@ static struct ev_track *
 thread_in(
     struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *process, int64_t tid)
 {
-	struct ev_digits digits;
-
 	struct ev_track *place =
 	    process ? place_by_kernel(tasks, places, process->process, tid) : NULL;
-	if (place || !process)
-		return place;
-	return latest_holder(tasks,
-	    ev_tracks_add(&places->named, process->process->id, ev_signed_id(&digits, tid), 0));
+
+	return place || !process ? place : place_of_id(tasks, places, process->process, tid);
 }
 
 struct ev_track *

@@ -1,12 +1,10 @@
-/*
- * Which process a pid means, and which thread a tid, as the second pass goes through time.
- * The first to have an id keeps the number; later ones are "ID/2", "ID/3" and so on.
- */
+/* What descriptors and process trees say of tasks, as the second pass goes through time. */
 #ifndef FORMAT_PFTRACE_READ_TASKS_H
 #define FORMAT_PFTRACE_READ_TASKS_H
 
 #include "format/pftrace/ftrace/ftrace.h"
 #include "format/pftrace/read/places.h"
+#include "timeline/tasks.h"
 
 enum pf_task_kind { TASK_NONE, TASK_PROCESS, TASK_THREAD };
 
@@ -31,7 +29,7 @@ struct pf_task_news {
 struct pf_tasks {
 	int64_t now;
 	const struct pf_ftrace *ftrace; /* which sees tasks start and exit */
-	struct table holders; /* of each id that was reused */
+	struct tasks *reused; /* as the other packets see them; NULL until they reuse an id */
 	struct table known; /* what was said of a place */
 	struct table outer_ids; /* by the outer pid and an id inside its namespace */
 	struct table packages; /* bufs, by app id; empty where several share one */

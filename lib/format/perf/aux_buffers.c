@@ -1,4 +1,4 @@
-#include "format/spe/backlog.h"
+#include "format/perf/aux_buffers.h"
 
 #include "base/limits.h"
 
@@ -7,39 +7,39 @@
 #define MOST_PADDING 7
 
 struct held {
-	struct spe_buffer buffer;
+	struct aux_buffer buffer;
 	uint64_t position; /* in the input, or among the round's copied bytes */
 	uint64_t len, done; /* of the bytes that came */
 	bool is_begun, is_finished;
 };
 
-struct spe_backlog
-spe_backlog_new(struct input *in, bool is_live)
+struct aux_buffers
+aux_buffers_new(struct input *in, bool is_live)
 {
-	struct spe_round empty = {buf_new(in->diag), buf_new(in->diag)};
+	struct aux_round empty = {buf_new(in->diag), buf_new(in->diag)};
 
-	return (struct spe_backlog){in, is_live, {empty, empty}};
+	return (struct aux_buffers){in, is_live, {empty, empty}};
 }
 
 static void
-clear_round(struct spe_round *round)
+clear_round(struct aux_round *round)
 {
 	scratch_free(&round->rest);
 	round->buffers.len = round->memory.len = 0;
 }
 
 void
-spe_backlog_free(struct spe_backlog *backlog)
+aux_buffers_free(struct aux_buffers *waiting)
 {
-	for (size_t i = 0; i < COUNT_OF(backlog->rounds); i++) {
-		clear_round(&backlog->rounds[i]);
-		buf_free(&backlog->rounds[i].buffers);
-		buf_free(&backlog->rounds[i].memory);
+	for (size_t i = 0; i < COUNT_OF(waiting->rounds); i++) {
+		clear_round(&waiting->rounds[i]);
+		buf_free(&waiting->rounds[i].buffers);
+		buf_free(&waiting->rounds[i].memory);
 	}
 }
 
 static void
-store(struct spe_round *round, struct str bytes)
+store(struct aux_round *round, struct str bytes)
 {
 	struct diag *diag = round->memory.diag;
 	size_t fits = MIN(bytes.len, ROUND_MEMORY - round->memory.len);
@@ -50,7 +50,7 @@ store(struct spe_round *round, struct str bytes)
 }
 
 static uint64_t
-copy_aside(struct input *in, struct spe_round *round, uint64_t size)
+copy_aside(struct input *in, struct aux_round *round, uint64_t size)
 {
 	uint64_t copied = 0;
 
@@ -65,16 +65,16 @@ copy_aside(struct input *in, struct spe_round *round, uint64_t size)
 }
 
 bool
-spe_backlog_add(struct spe_backlog *backlog, struct spe_buffer buffer, uint64_t available)
+aux_buffers_add(struct aux_buffers *waiting, struct aux_buffer buffer, uint64_t available)
 {
-	struct spe_round *round = &backlog->rounds[1];
-	struct held held = {buffer, input_offset(backlog->in), MIN(buffer.size, available)};
+	struct aux_round *round = &waiting->rounds[1];
+	struct held held = {buffer, input_offset(waiting->in), MIN(buffer.size, available)};
 
-	if (backlog->is_live) {
+	if (waiting->is_live) {
 		held.position = round->memory.len + scratch_size(&round->rest);
-		held.len = copy_aside(backlog->in, round, held.len);
+		held.len = copy_aside(waiting->in, round, held.len);
 	} else {
-		input_seek(backlog->in, held.position + held.len);
+		input_seek(waiting->in, held.position + held.len);
 	}
 	if (held.len)
 		BUF_PUSH(&round->buffers, held);
@@ -83,13 +83,13 @@ spe_backlog_add(struct spe_backlog *backlog, struct spe_buffer buffer, uint64_t 
 
 /* Returns how many of `len` bytes it could read. */
 static size_t
-fetch(const struct spe_backlog *backlog, const struct spe_round *round, uint64_t position, char *to,
+fetch(const struct aux_buffers *waiting, const struct aux_round *round, uint64_t position, char *to,
     size_t len)
 {
-	struct diag *diag = backlog->in->diag;
+	struct diag *diag = waiting->in->diag;
 
-	if (!backlog->is_live)
-		return backlog->in->source->read(backlog->in->source, to, len, position, diag);
+	if (!waiting->is_live)
+		return waiting->in->source->read(waiting->in->source, to, len, position, diag);
 
 	size_t in_memory =
 	    position < round->memory.len ? (size_t)MIN(len, round->memory.len - position) : 0;
@@ -105,13 +105,13 @@ fetch(const struct spe_backlog *backlog, const struct spe_round *round, uint64_t
 /* The last piece has all of the bytes that may be padding. */
 static bool
 decode_piece(
-    struct spe_backlog *backlog, const struct spe_round *round, struct held *held, bool may_wait)
+    struct aux_buffers *waiting, const struct aux_round *round, struct held *held, bool may_wait)
 {
 	struct spe_stream *stream = held->buffer.stream;
 	uint64_t left = held->len - held->done;
 	size_t len = left > PIECE_SIZE + MOST_PADDING ? PIECE_SIZE : (size_t)left;
 	char *to = spe_stream_room(stream, len);
-	size_t got = to && len ? fetch(backlog, round, held->position + held->done, to, len) : 0;
+	size_t got = to && len ? fetch(waiting, round, held->position + held->done, to, len) : 0;
 
 	if (!to || (len && !got))
 		return false;
@@ -126,7 +126,7 @@ decode_piece(
 
 static void
 decode_buffer(
-    struct spe_backlog *backlog, const struct spe_round *round, struct held *held, bool may_wait)
+    struct aux_buffers *waiting, const struct aux_round *round, struct held *held, bool may_wait)
 {
 	struct spe_stream *stream = held->buffer.stream;
 
@@ -135,7 +135,7 @@ decode_buffer(
 		spe_stream_seek(stream, held->buffer.offset);
 		held->is_begun = true;
 	}
-	while (!backlog->in->diag->stopped && decode_piece(backlog, round, held, may_wait))
+	while (!waiting->in->diag->stopped && decode_piece(waiting, round, held, may_wait))
 		continue;
 	held->is_finished = !stream->is_waiting;
 }
@@ -151,7 +151,7 @@ is_announced(const struct held *held)
 }
 
 static void
-decode_round(struct spe_backlog *backlog, struct spe_round *round, bool may_wait)
+decode_round(struct aux_buffers *waiting, struct aux_round *round, bool may_wait)
 {
 	for (size_t i = 0; i < BUF_COUNT(&round->buffers, struct held); i++) {
 		struct held *held = &BUF_ITEMS(&round->buffers, struct held)[i];
@@ -160,40 +160,40 @@ decode_round(struct spe_backlog *backlog, struct spe_round *round, bool may_wait
 		if (may_wait && !is_announced(held))
 			stream->is_waiting = true;
 		if (!held->is_finished && !(may_wait && stream->is_waiting))
-			decode_buffer(backlog, round, held, may_wait);
+			decode_buffer(waiting, round, held, may_wait);
 	}
 }
 
 static void
-start_next_round(struct spe_backlog *backlog, bool decodes_early)
+start_next_round(struct aux_buffers *waiting, bool decodes_early)
 {
-	struct spe_round previous = backlog->rounds[0];
+	struct aux_round previous = waiting->rounds[0];
 
 	/* The input has moved on, so its position would mislead. */
-	input_nowhere(backlog->in);
-	decode_round(backlog, &previous, false);
+	input_nowhere(waiting->in);
+	decode_round(waiting, &previous, false);
 	clear_round(&previous);
-	backlog->rounds[0] = backlog->rounds[1];
-	backlog->rounds[1] = previous;
+	waiting->rounds[0] = waiting->rounds[1];
+	waiting->rounds[1] = previous;
 	if (decodes_early)
-		decode_round(backlog, &backlog->rounds[0], true);
+		decode_round(waiting, &waiting->rounds[0], true);
 }
 
 void
-spe_backlog_end_round(struct spe_backlog *backlog)
+aux_buffers_end_round(struct aux_buffers *waiting)
 {
-	start_next_round(backlog, backlog->is_live);
+	start_next_round(waiting, waiting->is_live);
 }
 
 void
-spe_backlog_flush(struct spe_backlog *backlog)
+aux_buffers_flush(struct aux_buffers *waiting)
 {
-	start_next_round(backlog, false);
-	start_next_round(backlog, false);
+	start_next_round(waiting, false);
+	start_next_round(waiting, false);
 }
 
 size_t
-spe_backlog_size(const struct spe_backlog *backlog)
+aux_buffers_size(const struct aux_buffers *waiting)
 {
-	return backlog->rounds[0].buffers.len + backlog->rounds[1].buffers.len;
+	return waiting->rounds[0].buffers.len + waiting->rounds[1].buffers.len;
 }
