@@ -4,6 +4,7 @@
 struct request {
 	struct csv_options csv;
 	struct buf keys[CSV_MOST_ARGUMENTS];
+	bool raw;
 	struct diag *diag;
 };
 
@@ -23,22 +24,20 @@ take_argument(const char *text, void *into)
 	return NULL;
 }
 
+static const struct cli_option options[] = {
+    {'a', "add-column", 0, take_argument},
+    {'r', "raw-text", REQUEST(raw)},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
 	struct request request = {.diag = &cli->diag};
-	bool raw = false;
-	const struct cli_option options[] = {
-	    {'a', "KEY", "add a column for this argument; may be repeated", take_argument,
-		&request},
-	    {'r', NULL, "for SQL: put no apostrophe before text that looks like a formula",
-		cli_flag, &raw},
-	    CLI_BUDGET_OPTION(&request.csv.budget),
-	    {0},
-	};
 
-	if (cli_start(cli, options)) {
-		request.csv.reader = raw ? CSV_FOR_PROGRAMS : CSV_FOR_SPREADSHEETS;
+	if (cli_start(cli, &request)) {
+		request.csv.budget = cli->budget;
+		request.csv.reader = request.raw ? CSV_FOR_PROGRAMS : CSV_FOR_SPREADSHEETS;
 		cli_run(cli, csv_encoder_open(cli->out, &request.csv));
 	}
 	for (size_t i = 0; i < CSV_MOST_ARGUMENTS; i++)
@@ -51,4 +50,5 @@ const struct program ev2csv_program = {
     .example = "ev2csv -a bytes run.json.gz -o run.csv",
     .reads_ev = true,
     .run = run,
+    .options = options,
 };

@@ -13,4 +13,5 @@ const struct program ev2fold_program = {
     .example = "ev2fold perf.data >stacks.folded",
     .reads_ev = true,
     .run = run,
+    .options = cli_call_options,
 };

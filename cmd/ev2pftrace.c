@@ -4,11 +4,10 @@
 static void
 run(struct cli *cli)
 {
-	struct pftrace_write_options chosen = {0};
-	const struct cli_option options[] = {CLI_BUDGET_OPTION(&chosen.budget), {0}};
-
-	if (cli_start(cli, options))
-		cli_run(cli, pftrace_encoder_open(cli->out, &chosen));
+	if (cli_start(cli, NULL))
+		cli_run(cli,
+		    pftrace_encoder_open(
+			cli->out, &(struct pftrace_write_options){.budget = cli->budget}));
 }
 
 const struct program ev2pftrace_program = {
@@ -16,6 +15,6 @@ const struct program ev2pftrace_program = {
     .about = "turn a trace into a Perfetto trace",
     .example = "ev2pftrace train.xplane.pb -o train.pftrace",
     .reads_ev = true,
-    .writes_binary = true,
+    .unprintable = "binary data",
     .run = run,
 };

@@ -12,6 +12,7 @@ const struct program ev2pprof_program = {
     .about = "turn a trace or a profile into a pprof profile",
     .example = "ev2pprof perf.data -o cpu.pb.gz",
     .run = run,
+    .options = cli_call_options,
     .reads_ev = true,
-    .writes_binary = true,
+    .unprintable = "binary data",
 };

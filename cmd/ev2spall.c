@@ -1,19 +1,20 @@
 #include "cli/cli.h"
 #include "format/spall/spall.h"
 
+static const struct cli_option options[] = {
+    {'1', "spall-v1", offsetof(struct spall_options, version_1)},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
 	struct spall_options chosen = {0};
-	const struct cli_option options[] = {
-	    {'1', NULL, "write version 1, for older viewers; it has no thread names", cli_flag,
-		&chosen.version_1},
-	    CLI_BUDGET_OPTION(&chosen.budget),
-	    {0},
-	};
 
-	if (cli_start(cli, options))
-		cli_run(cli, spall_encoder_open(cli->out, &chosen));
+	if (!cli_start(cli, &chosen))
+		return;
+	chosen.budget = cli->budget;
+	cli_run(cli, spall_encoder_open(cli->out, &chosen));
 }
 
 const struct program ev2spall_program = {
@@ -21,6 +22,7 @@ const struct program ev2spall_program = {
     .about = "turn a trace into a file for the Spall viewer",
     .example = "cpuprof2ev build.cpuprofile | ev2spall -o build.spall",
     .reads_ev = true,
-    .writes_binary = true,
+    .unprintable = "binary data",
     .run = run,
+    .options = options,
 };

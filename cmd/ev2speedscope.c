@@ -12,5 +12,6 @@ const struct program ev2speedscope_program = {
     .about = "turn a trace or a profile into a speedscope file",
     .example = "ev2speedscope trace.fxt -o trace.speedscope.json",
     .run = run,
+    .options = cli_call_options,
     .reads_ev = true,
 };

@@ -1,17 +1,19 @@
 #include "cli/call_options.h"
 #include "format/svg/svg.h"
 
+static const struct cli_option options[] = {
+    {'T', "title", offsetof(struct svg_options, title)},
+    {.shared = cli_call_options},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
 	struct svg_options chosen = {0};
 	struct svg_baseline baseline = {0};
-	const struct cli_option options[] = {
-	    {'T', "TITLE", "the heading of the picture", cli_string, &chosen.title},
-	    {0},
-	};
 
-	if (!cli_start_calls(cli, options, &chosen.calls))
+	if (!cli_start_calls(cli, &chosen.calls))
 		return;
 	if (cli->operand_count == 2) {
 		chosen.baseline = &baseline;
@@ -29,7 +31,9 @@ const struct program ev2svg_program = {
     .about = "draw a trace or a profile as a flame graph",
     .example = "ev2svg perf.data -o flame.svg",
     .run = run,
+    .options = options,
     .operands = "[file | before after]",
     .most_operands = 2,
+    .unprintable = "a picture",
     .reads_ev = true,
 };

@@ -5,86 +5,91 @@
 #include "cli/convert/conv.h"
 #include "cli/os.h"
 
-/* An argument, and the mode that the words before it chose. */
-struct argument {
-	const char *text;
-	struct conv_mode mode;
+/* --to and --delete act on the operands that follow them. */
+struct request {
+	struct cli *cli;
+	struct conv_list list;
+	struct conv_settings settings;
+	struct conv_mode *changes; /* made just before each operand, and after the last */
 };
 
-/* A format that can be written is a word, and xform's for JSON is -gtrace. */
-static bool
-take_word(const char *word, struct conv_mode *mode)
+static struct conv_mode *
+next_change(struct request *request)
 {
-	if (*word++ != '-')
-		return false;
-
-	const struct format *format = format_named(strcmp(word, "gtrace") == 0 ? "json" : word);
-	if (format && format->encode)
-		mode->target = format;
-	else if (strcmp(word, "d") == 0)
-		mode->delete_input = true;
-	else
-		return false;
-	return true;
+	return &request->changes[request->cli->operand_count];
 }
 
-/* Takes the words, which act on what follows them, out of the program's arguments. */
+/* xform's name for JSON is gtrace. */
+static const char *
+take_target(const char *text, void *request)
+{
+	const struct format *format = format_named(strcmp(text, "gtrace") == 0 ? "json" : text);
+
+	if (!format || !format->encode)
+		return "a format that can be written";
+	next_change(request)->target = format;
+	return NULL;
+}
+
+static const char *
+take_delete(const char *text, void *request)
+{
+	(void)text;
+	next_change(request)->delete_input = true;
+	return NULL;
+}
+
+static bool
+take_word(const char *word, void *request)
+{
+	return *word == '-' && !take_target(word + 1, request);
+}
+
 static void
-take_words(struct cli *cli, struct argument *arguments)
+convert(struct cli *cli, struct request *request)
 {
 	struct conv_mode mode = {.target = format_named("spall")};
-	bool only_files = false;
-	int kept = 1;
 
-	for (int i = 1; i < cli->argc; i++) {
-		only_files |= strcmp(cli->argv[i], "--") == 0;
-		if (only_files || !take_word(cli->argv[i], &mode)) {
-			*arguments++ = (struct argument){cli->argv[i], mode};
-			cli->argv[kept++] = cli->argv[i];
-		}
+	for (int i = 0; i < cli->operand_count; i++) {
+		if (request->changes[i].target)
+			mode.target = request->changes[i].target;
+		mode.delete_input |= request->changes[i].delete_input;
+		conv_add_path(&request->list, cli->operands[i], mode);
 	}
-	cli->argv[kept] = NULL;
-	cli->argc = kept;
+	cli->reading.may_not_apply = table_count(&request->list.jobs) > 1;
+	request->list.reading = &cli->reading;
+	request->settings.keep_partial = cli->keep_partial;
+	cli->bytes_read = request->list.input_bytes;
+	cli->bytes_written = conv_run(&request->list, &request->settings, cli->out);
 }
 
-static void
-convert(struct cli *cli, const struct argument *argument, struct conv_list *list,
-    struct conv_settings *settings)
-{
-	for (char **operand = cli->operands; *operand; operand++) {
-		while (argument->text != *operand)
-			argument++;
-		conv_add_path(list, *operand, argument->mode);
-	}
-	settings->keep_partial = cli->keep_partial;
-	cli->bytes_read = list->input_bytes;
-	cli->bytes_written = conv_run(list, settings, cli->out);
-}
+static const struct cli_option options[] = {
+    {0, "to", 0, take_target},
+    {'d', "delete", 0, take_delete},
+    {'j', "jobs", REQUEST(settings.workers)},
+    {'r', "recursive", REQUEST(list.descends)},
+    {0},
+};
 
 static void
 run(struct cli *cli)
 {
-	struct conv_settings settings = {.workers = os_core_count()};
-	struct conv_list list = conv_list_new(&cli->diag);
-	const struct cli_option options[] = {
-	    {'j', "N", "convert N files at a time (one for each core)", cli_count,
-		&settings.workers},
-	    {'r', NULL, "go into folders at any depth, and know a trace by its content", cli_flag,
-		&list.descends},
-	    {0},
-	};
-	struct argument *arguments = allocate(&cli->diag, (size_t)cli->argc * sizeof *arguments);
+	struct request request = {cli, conv_list_new(&cli->diag), {.workers = os_core_count()},
+	    allocate(&cli->diag, (size_t)cli->argc * sizeof *request.changes)};
 
-	if (arguments)
-		take_words(cli, arguments);
-	if (arguments && cli_parse(cli, options)) {
+	if (request.changes && cli_parse(cli, &request)) {
+		const struct conv_mode *last = next_change(&request);
+
+		/* xform's own command line may end in a word that does nothing. */
 		if (!cli->operand_count)
 			cli_misuse(cli, "name a file or a folder");
+		else if (cli->has_long_names && (last->target || last->delete_input))
+			cli_misuse(cli, "--to and --delete must come before their files");
 		else if (cli_open_output(cli))
-			convert(cli, arguments, &list, &settings);
+			convert(cli, &request);
 	}
-	conv_list_free(&list);
-	free(arguments);
+	conv_list_free(&request.list);
+	free(request.changes);
 }
 
 const struct program evconv_program = {
@@ -92,6 +97,8 @@ const struct program evconv_program = {
     .about = "convert files and folders of traces, each to a file beside it",
     .example = "evconv -gtrace profiles/",
     .run = run,
+    .options = options,
+    .take_word = take_word,
     .operands = "[-spall|-gtrace|-FORMAT] [-d] file|folder ...",
     .most_operands = INT_MAX,
     .names_outputs = true,

@@ -6,6 +6,11 @@
 
 #define LONGEST_GAPS 10
 
+struct request {
+	struct gpu_options gpu;
+	struct cli_sheet sheet;
+};
+
 static const char *
 add_class(struct class_patterns *classes, const char *pattern, enum work_class class)
 {
@@ -63,43 +68,40 @@ read_merged(struct cli *cli, struct ev_sink *report)
 	labels_free(&labels);
 }
 
+static const struct cli_option options[] = {
+    {'s', "by-step", REQUEST(gpu.by_step)},
+    {'r', "stragglers", REQUEST(gpu.skew)},
+    {'g', "gaps", REQUEST(gpu.gaps)},
+    {'w', "step-name", REQUEST(gpu.step), take_step},
+    {'c', "as-communication", REQUEST(gpu.classes), take_communication},
+    {'m', "as-memory", REQUEST(gpu.classes), take_memory},
+    {'p', "as-compute", REQUEST(gpu.classes), take_compute},
+    {'x', "as-no-work", REQUEST(gpu.classes), take_no_work},
+    {.offset = REQUEST(sheet), .shared = cli_table_options},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
-	struct gpu_options gpu = {.step = {CONTEXT_STEP, REACH_INPUT}};
-	struct cli_sheet sheet = {0};
-	const struct cli_option options[] = {
-	    {'s', NULL, "give a row for each step", cli_flag, &gpu.by_step},
-	    {'r', NULL, "give the skew between ranks, and name the straggler", cli_flag, &gpu.skew},
-	    {'g', NULL, "give the 10 longest idle gaps, with what the host was doing", cli_flag,
-		&gpu.gaps},
-	    {'w', "PATTERN", "take slices of this name as the steps", take_step, &gpu.step},
-	    {'c', "PATTERN", "class kernels of this name as communication", take_communication,
-		&gpu.classes},
-	    {'m', "PATTERN", "as memory", take_memory, &gpu.classes},
-	    {'p', "PATTERN", "as compute", take_compute, &gpu.classes},
-	    {'x', "PATTERN", "as no work at all", take_no_work, &gpu.classes},
-	    CLI_SHEET_OPTIONS(&sheet),
-	    CLI_BUDGET_OPTION(&gpu.budget),
-	    {0},
-	};
+	struct request request = {.gpu.step = {CONTEXT_STEP, REACH_INPUT}};
+	struct gpu_options *gpu = &request.gpu;
 
-	if (!cli_parse(cli, options))
+	if (!cli_parse(cli, &request))
 		return;
-	if (gpu.gaps && (gpu.by_step || gpu.skew)) {
-		cli_misuse(cli, "-g does not go with -r or -s");
+	if (gpu->gaps && (gpu->by_step || gpu->skew))
+		cli_refuse(cli, "--gaps does not go with --stragglers or --by-step");
+	if (cli->misused || !cli_open_output(cli))
 		return;
-	}
-	if (!cli_open_output(cli))
-		return;
-	gpu.by_step |= gpu.step.kind == CONTEXT_PATTERN && !gpu.gaps && !gpu.skew;
-	gpu.sheet = cli_sheet_options(cli, &sheet);
-	if (gpu.gaps && !sheet.has_rows)
-		gpu.sheet.most_rows = LONGEST_GAPS;
+	gpu->budget = cli->budget;
+	gpu->by_step |= gpu->step.kind == CONTEXT_PATTERN && !gpu->gaps && !gpu->skew;
+	gpu->sheet = cli_sheet_options(cli, &request.sheet);
+	if (gpu->gaps && !request.sheet.has_rows)
+		gpu->sheet.most_rows = LONGEST_GAPS;
 	if (cli->operand_count > 1)
-		read_merged(cli, gpu_report_open(&gpu, cli->out));
+		read_merged(cli, gpu_report_open(gpu, cli->out));
 	else
-		cli_run(cli, gpu_report_open(&gpu, cli->out));
+		cli_run(cli, gpu_report_open(gpu, cli->out));
 }
 
 const struct program evgpu_program = {
@@ -111,4 +113,5 @@ const struct program evgpu_program = {
     .reads_ev = true,
     .takes_folders = true,
     .run = run,
+    .options = options,
 };

@@ -42,9 +42,9 @@ check_request(struct cli *cli, struct request *request)
 	size_t given = table_count(&request->labels.table);
 
 	if (request->wall_clocks + request->starts + (request->slice != NULL) > 1)
-		cli_misuse(cli, "give only one of -n, -w and -z");
+		cli_refuse(cli, "give only one of --align-on, --align-clocks and --align-starts");
 	if (given && given != count)
-		cli_misuse(cli, "give -l once for each input, or not at all");
+		cli_refuse(cli, "give --label once for each input, or not at all");
 	for (size_t i = 0; !given && i < count; i++)
 		labels_add_path(
 		    &request->labels, cli->operands[i] ? cli->operands[i] + cli->folder_len : NULL);
@@ -77,23 +77,21 @@ work(struct cli *cli, const struct request *request)
 	buf_free(&slice);
 }
 
+static const struct cli_option options[] = {
+    {'l', "label", REQUEST(labels), take_label},
+    {'d', "shift", REQUEST(offsets), take_offset},
+    {'n', "align-on", REQUEST(slice)},
+    {'w', "align-clocks", REQUEST(wall_clocks)},
+    {'z', "align-starts", REQUEST(starts)},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
 	struct request request = {.labels = labels_new(&cli->diag), .offsets = buf_new(&cli->diag)};
-	const struct cli_option options[] = {
-	    {'l', "LABEL", "label the inputs, one -l for each in turn (their file names)",
-		take_label, &request.labels},
-	    {'d', "LABEL=TIME", "add TIME to the times of one input; may be repeated", take_offset,
-		&request.offsets},
-	    {'n', "NAME", "align on the start of each input's first slice of this name", cli_string,
-		&request.slice},
-	    {'w', NULL, "align on wall clocks", cli_flag, &request.wall_clocks},
-	    {'z', NULL, "start each input at zero", cli_flag, &request.starts},
-	    {0},
-	};
 
-	if (cli_parse(cli, options) && check_request(cli, &request) && cli_open_output(cli))
+	if (cli_parse(cli, &request) && check_request(cli, &request) && cli_open_output(cli))
 		work(cli, &request);
 	labels_free(&request.labels);
 	buf_free(&request.offsets);
@@ -108,4 +106,5 @@ const struct program evmerge_program = {
     .reads_ev = true,
     .takes_folders = true,
     .run = run,
+    .options = options,
 };

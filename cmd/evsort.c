@@ -3,29 +3,31 @@
 #include "timeline/nester.h"
 #include "timeline/order.h"
 
+struct request {
+	bool pair, lanes;
+};
+
+static const struct cli_option options[] = {
+    {'p', "pair", REQUEST(pair)},
+    {'l', "lanes", REQUEST(lanes)},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
-	bool pair = false;
-	bool lanes = false;
-	size_t budget = SORT_DEFAULT_BUDGET;
-	const struct cli_option options[] = {
-	    {'p', NULL, "pair B and E into X", cli_flag, &pair},
-	    {'l', NULL, "also move slices that overlap without nesting to lanes", cli_flag, &lanes},
-	    CLI_BUDGET_OPTION(&budget),
-	    {0},
-	};
+	struct request request = {0};
 
-	if (cli_start(cli, options)) {
-		struct ev_sink *sink = ev_writer_open(cli->out, NULL);
+	if (!cli_start(cli, &request))
+		return;
 
-		if (lanes)
-			sink = lanes_open(budget, NULL, sink, &cli->diag);
-		else
-			sink =
-			    order_open(pair ? PAIR_BEGINS : PAIR_NOTHING, budget, sink, &cli->diag);
-		cli_run(cli, sink);
-	}
+	struct ev_sink *writer = ev_writer_open(cli->out, NULL);
+	if (request.lanes)
+		cli_run(cli, lanes_open(cli->budget, NULL, writer, &cli->diag));
+	else
+		cli_run(cli,
+		    order_open(request.pair ? PAIR_BEGINS : PAIR_NOTHING, cli->budget, writer,
+			&cli->diag));
 }
 
 const struct program evsort_program = {
@@ -34,4 +36,5 @@ const struct program evsort_program = {
     .example = "evsort -p trace.json.gz | less",
     .reads_ev = true,
     .run = run,
+    .options = options,
 };

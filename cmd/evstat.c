@@ -3,7 +3,6 @@
 #include "cli/sheet_options.h"
 #include "report/stat/advice.h"
 #include "report/stat/compare.h"
-#include "store/sorter.h"
 
 #define SIDE_SEPARATOR "vs"
 #define HISTOGRAMS_ON_SCREEN 3
@@ -146,22 +145,27 @@ find_conflict(const struct request *request)
 	if (request->overview &&
 	    (request->busy || has_figures || stat->keys.count || stat->sorts_by_key ||
 		stat->subject))
-		return "-i takes one file, and none of -a, -b, -c, -e, -H, -s and -t";
+		return "--overview takes one file, and none of --measure, --group-by, --columns, "
+		       "--kind, --histogram, --sort and --busy";
 	if (request->busy && has_figures)
-		return "-t takes one file, and none of -a, -c, -H and -s COLUMN";
+		return "--busy takes one file, and none of --measure, --columns, --histogram and "
+		       "--sort COLUMN";
 	if (request->busy && (picks_samples || stat_picks(stat, SUBJECT_COUNTERS)))
-		return "with -t, -e needs a kind of slice, such as states or cpus";
+		return "with --busy, --kind needs a kind of slice, such as states or cpus";
 	if (stat->histograms + (stat->columns.count > 0) + compares > 1)
-		return "only one of -c, -H and a comparison can be had at a time";
+		return "only one of --columns, --histogram and a comparison can be had at a time";
 	if (stat->argument.len && stat->column == STAT_SELF && !picks_samples)
-		return "an argument has no self time, except in the samples that -e picks";
+		return "an argument has no self time, except in the samples that --kind picks";
 	if (!compares && (request->has_threshold || request->by_share || request->report_path))
-		return "-p, -r and -x need two files to compare";
+		return "--compare-shares, --report and --max-growth need two files to compare";
 	if (request->report_path && strcmp(request->report_path, "-") == 0)
-		return "-r needs a file";
+		return "--report needs a file";
 	if (request->by_share && stat_column_is_of_values(stat->column))
-		return "-p needs a column that is a sum, such as count, total or self";
-	return request->least_growth && !request->has_threshold ? "-m needs -x" : NULL;
+		return "--compare-shares needs a column that is a sum, such as count, total or "
+		       "self";
+	return request->least_growth && !request->has_threshold
+	    ? "--ignore-growth needs --max-growth"
+	    : NULL;
 }
 
 static bool
@@ -171,7 +175,7 @@ check_request(struct cli *cli, struct request *request)
 
 	const char *conflict = find_conflict(request);
 	if (conflict)
-		cli_misuse(cli, "%s", conflict);
+		cli_refuse(cli, conflict);
 	return !cli->diag.stopped;
 }
 
@@ -200,7 +204,9 @@ report_comparison(struct cli *cli, struct request *request, struct comparison *c
 	    : NULL;
 
 	if (expected) {
-		cli_misuse(cli, "-m needs %s, not \"%s\"", expected, request->least_growth);
+		cli_misuse(cli, "%s needs %s, not \"%s\"",
+		    cli->has_long_names ? "--ignore-growth" : "-m", expected,
+		    request->least_growth);
 		return;
 	}
 	comparison_write(comparison, &request->stat.sheet, cli->out);
@@ -234,6 +240,7 @@ work(struct cli *cli, struct request *request)
 {
 	struct stat_options *stat = &request->stat;
 
+	stat->budget = cli->budget;
 	stat->sheet = cli_sheet_options(cli, &request->sheet);
 	if (stat->histograms && stat->sheet.most_rows && !request->sheet.has_rows)
 		stat->sheet.most_rows = HISTOGRAMS_ON_SCREEN;
@@ -247,43 +254,31 @@ work(struct cli *cli, struct request *request)
 		cli_run(cli, stat_groups_open(stat, cli->out));
 }
 
+static const struct cli_option options[] = {
+    {'b', "group-by", 0, take_key},
+    {'a', "measure", 0, take_argument},
+    {'e', "kind", REQUEST(stat.subject)},
+    {'c', "columns", REQUEST(stat.columns), take_columns},
+    {'s', "sort", REQUEST(stat), take_order},
+    {'H', "histogram", REQUEST(stat.histograms)},
+    {'t', "busy", REQUEST(busy)},
+    {'i', "overview", REQUEST(overview)},
+    {'p', "compare-shares", REQUEST(by_share)},
+    {'x', "max-growth", 0, take_threshold},
+    {'m', "ignore-growth", REQUEST(least_growth)},
+    {'r', "report", REQUEST(report_path)},
+    {.offset = REQUEST(sheet), .shared = cli_table_options},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
-	struct request request = {
-	    .stat.budget = SORT_DEFAULT_BUDGET, .argument = buf_new(&cli->diag)};
-	struct stat_options *stat = &request.stat;
-	const struct cli_option options[] = {
-	    {'b', "KEY", "group by name, process, track, category or an argument; may be repeated",
-		take_key, &request},
-	    {'a', "ARGUMENT", "measure this numeric argument, not durations or weights",
-		take_argument, &request},
-	    {'e', "KIND", "slices, samples, a type of sample, states, cpus, counters ...",
-		cli_string, &stat->subject},
-	    {'c', "COLUMNS",
-		"count,open,total,self,inclusive,share,self_share,min,mean,median,p99,max",
-		take_columns, &stat->columns},
-	    {'s', "COLUMN", "sort and compare by one of those columns, or sort by \"key\"",
-		take_order, stat},
-	    {'H', NULL, "give a histogram of each group", cli_flag, &stat->histograms},
-	    {'t', NULL, "give the busy share of each track, or with -b of each group", cli_flag,
-		&request.busy},
-	    {'i', NULL, "give the stream's facts, span and losses", cli_flag, &request.overview},
-	    {'p', NULL, "compare each group's share of its run", cli_flag, &request.by_share},
-	    {'x', "PERCENT", "in a comparison: exit 1 if a row grew by more than this",
-		take_threshold, &request},
-	    {'m', "AMOUNT", "with -x: let growth up to this much pass, such as 1ms", cli_string,
-		&request.least_growth},
-	    {'r', "FILE", "also write the comparison to FILE, even if -x fails", cli_string,
-		&request.report_path},
-	    CLI_SHEET_OPTIONS(&request.sheet),
-	    CLI_BUDGET_OPTION(&stat->budget),
-	    {0},
-	};
+	struct request request = {.argument = buf_new(&cli->diag)};
 
 	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
 		request.key_names[i] = buf_new(&cli->diag);
-	if (cli_parse(cli, options) && check_request(cli, &request) && cli_open_output(cli))
+	if (cli_parse(cli, &request) && check_request(cli, &request) && cli_open_output(cli))
 		work(cli, &request);
 	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
 		buf_free(&request.key_names[i]);
@@ -298,4 +293,5 @@ const struct program evstat_program = {
     .most_operands = INT_MAX,
     .reads_ev = true,
     .run = run,
+    .options = options,
 };

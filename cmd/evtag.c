@@ -6,7 +6,8 @@ static const char *
 add_rule(struct tag_options *tag, const char *pattern, enum reach reach)
 {
 	if (tag->rule_count == MOST_TAG_RULES)
-		return "to be among the first 13 of -t, -p and -w";
+		return "to be among the first 13 of --within-track, --within-process and "
+		       "--within-trace";
 
 	struct context_rule *rule = &tag->rules[tag->rule_count++].context;
 	*rule = (struct context_rule){CONTEXT_PATTERN, reach};
@@ -32,7 +33,7 @@ take_anywhere(const char *text, void *tag)
 	return add_rule(tag, text, REACH_INPUT);
 }
 
-#define AFTER_A_RULE "to come after -t, -p or -w"
+#define AFTER_A_RULE "to come after --within-track, --within-process or --within-trace"
 
 static struct tag_rule *
 last_rule(struct tag_options *tag)
@@ -82,34 +83,31 @@ take_copied(const char *text, void *tag)
 	return *text ? NULL : "an argument's key";
 }
 
+#define TAG(member) offsetof(struct tag_options, member)
+
+static const struct cli_option options[] = {
+    {'s', "tag-steps", TAG(steps)},
+    {'l', "tag-launches", TAG(launches)},
+    {'t', "within-track", 0, take_on_track},
+    {'p', "within-process", 0, take_in_process},
+    {'w', "within-trace", 0, take_anywhere},
+    {'i', "slice-matches", 0, take_further_pattern},
+    {'W', "slice-where", 0, take_test},
+    {'n', "tag-as", 0, take_key},
+    {'a', "copy", 0, take_copied},
+    {'c', "cut-slices", TAG(splits)},
+    {'f', "follow-flows", TAG(follows_any_flow)},
+    {0},
+};
+
 static void
 run(struct cli *cli)
 {
 	static struct tag_options tag; /* too large for a small stack */
-	const struct cli_option options[] = {
-	    {'s', NULL, "add the training step, as step", cli_flag, &tag.steps},
-	    {'l', NULL, "add what launched device work, as op and annotation", cli_flag,
-		&tag.launches},
-	    {'t', "PATTERN", "add the enclosing slice of this name on the same track",
-		take_on_track, &tag},
-	    {'p', "PATTERN", "the same, from any track of the process", take_in_process, &tag},
-	    {'w', "PATTERN", "the same, from anywhere in the trace", take_anywhere, &tag},
-	    {'i', "PATTERN", "that slice must also match cat=, process= or track=PATTERN",
-		take_further_pattern, &tag},
-	    {'W', "TEST", "its arguments must pass this test, as for evcut -a", take_test, &tag},
-	    {'n', "KEY", "add its name as KEY and its number as KEY.number (within)", take_key,
-		&tag},
-	    {'a', "ARGUMENT", "add this argument of it too, as KEY.ARGUMENT", take_copied, &tag},
-	    {'c', NULL, "cut slices into pieces where their context changes", cli_flag,
-		&tag.splits},
-	    {'f', NULL, "follow flows to any slice, not only to device work", cli_flag,
-		&tag.follows_any_flow},
-	    CLI_BUDGET_OPTION(&tag.budget),
-	    {0},
-	};
 
-	if (!cli_start(cli, options))
+	if (!cli_start(cli, &tag))
 		return;
+	tag.budget = cli->budget;
 	if (!tag.rule_count && !tag.steps && !tag.launches)
 		tag.steps = tag.launches = tag.is_default = true;
 	cli_run(cli, tag_open(&tag, ev_writer_open(cli->out, NULL), &cli->diag));
@@ -121,4 +119,5 @@ const struct program evtag_program = {
     .example = "evtag trace.json.gz | evstat -b op",
     .reads_ev = true,
     .run = run,
+    .options = options,
 };

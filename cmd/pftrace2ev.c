@@ -1,16 +1,14 @@
 #include "cli/cli.h"
-#include "format/pftrace/pftrace.h"
+
+static const struct cli_option options[] = {{'a', "keep-all"}, {0}};
 
 static void
 run(struct cli *cli)
 {
-	const struct cli_option options[] = {
-	    {'a', NULL, "keep every other ftrace event too, as an instant", cli_flag,
-		&cli->reading.keeps_all},
-	    CLI_BUDGET_OPTION(&cli->reading.budget), {0}};
-
-	if (cli_start(cli, options))
-		cli_read(cli);
+	if (!cli_start(cli, NULL))
+		return;
+	cli->reading.budget = cli->budget;
+	cli_read(cli);
 }
 
 const struct program pftrace2ev_program = {
@@ -18,5 +16,6 @@ const struct program pftrace2ev_program = {
     .about = "turn a Perfetto trace of an app or a whole system into ev text",
     .example = "pftrace2ev trace.pftrace | evstat",
     .run = run,
+    .options = options,
     .reads = "pftrace",
 };

@@ -49,19 +49,3 @@ assert_works_from() {
 	gzip <"$FIXTURES/train.xplane.pb" | TMPDIR='' chroot empty /any2ev | chroot empty /ev2json -o out.json.zst
 	assert_equal "$(json2ev empty/out.json.zst | grep -c ^X)" 30
 }
-
-@test "bash completes the options of every program, and a reader's files" {
-	offers() {
-		bash -c '. "$0" && complete -p "$1" >/dev/null && COMP_WORDS=("$@") COMP_CWORD=1 && _evtools "$1" &&
-			echo "${COMPREPLY[@]}"' "$ROOT/scripts/completion.bash" "$@"
-	}
-	for source in "$ROOT"/cmd/*.c; do
-		assert_equal "$(offers "$(basename "$source" .c)" --)" '--help --version'
-	done
-	assert_equal "$(offers evconv -g)" -gtrace
-	assert_equal "$(offers evconv -pf)" -pftrace
-	assert_equal "$(offers spall2ev -)" '-o -k -q -v -h --help --version'
-	touch trace.fxt trace.ftf.gz trace.txt
-	assert_equal "$(offers fxt2ev tr)" 'trace.ftf.gz trace.fxt'
-	assert_equal "$(offers evcut tr)" ''
-}

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/help.h"
 #include "cli/host.h"
 #include "cli/input_file.h"
 #include "cli/version.h"
@@ -29,16 +30,16 @@ find_program(struct str name)
 static void
 print_help(FILE *to)
 {
-	fputs("usage: evtools PROGRAM [options] [file ...]\n"
-	      "       evtools --link | --programs | --formats | --format-of FILE | --version\n\n",
-	    to);
+	fputs("usage: evtools PROGRAM [options] [file ...]\n\n", to);
 	for (const struct program *const *program = programs; *program; program++)
 		fprintf(to, "  %-14s%s\n", (*program)->name, (*program)->about);
-	fputs(
-	    "\n  --link        give this file each program's name, by links beside it\n"
-	    "  --programs    list the programs\n"
-	    "  --formats     list each format's name, reader, writer, output suffix and suffixes\n"
-	    "  --format-of   print the name of a file's format, or exit 1\n",
+	fputs("\n"
+	      "  --link             give this file each program's name, by links beside it\n"
+	      "  --programs         list the programs\n"
+	      "  --options PROGRAM  list each option's letter, name, value and choices\n"
+	      "  --formats          list each format's name, reader, writer and suffixes\n"
+	      "  --format-of FILE   print the name of a file's format, or exit 1\n"
+	      "  --version          print the version\n",
 	    to);
 }
 
@@ -115,9 +116,9 @@ main(int argc, char **argv)
 	const char *word = argc > 1 ? argv[1] : "";
 
 	if (program)
-		return cli_main(program, argc, argv);
+		return cli_main(program, programs, argc, argv);
 	if ((program = find_program(str_from(word))))
-		return cli_main(program, argc - 1, argv + 1);
+		return cli_main(program, programs, argc - 1, argv + 1);
 	if (strcmp(word, "--link") == 0)
 		return make_links(argv[0]);
 	if (strcmp(word, "--format-of") == 0)
@@ -125,6 +126,8 @@ main(int argc, char **argv)
 	if (strcmp(word, "--programs") == 0) {
 		for (const struct program *const *each = programs; *each; each++)
 			puts((*each)->name);
+	} else if (strcmp(word, "--options") == 0 && (program = find_program(str_from(argv[2])))) {
+		help_print_options(program);
 	} else if (strcmp(word, "--formats") == 0) {
 		print_formats();
 	} else if (strcmp(word, "--version") == 0) {

@@ -186,10 +186,9 @@ run(struct cli *cli)
 {
 	const struct stat_options options = {0};
 	bool ignored;
-	const struct cli_option own[] = {{'i', NULL, "as for evstat", cli_flag, &ignored}, {0}};
 
 	cli->diag.program = "evstat";
-	if (cli_start(cli, own))
+	if (cli_start(cli, &ignored))
 		cli_decode(cli, cli->operands[0], decode, NULL, survey_open(&options, cli->out));
 }
 
@@ -199,4 +198,5 @@ const struct program survey_program = {
     .example = "survey -i trace.fxt",
     .reads_ev = true,
     .run = run,
+    .options = (const struct cli_option[]){{'i', "overview"}, {0}},
 };

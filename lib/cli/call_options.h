@@ -5,9 +5,11 @@
 #include "cli/cli.h"
 #include "stacks/call_profile.h"
 
-/* As cli_start(), with those options after the program's own. */
-MUST_USE bool cli_start_calls(
-    struct cli *cli, const struct cli_option *own, struct call_options *chosen);
+/* Rows for a struct call_options. */
+extern const struct cli_option cli_call_options[];
+
+/* As cli_start(), for a request that starts with that struct. */
+MUST_USE bool cli_start_calls(struct cli *cli, struct call_options *request);
 
 /* All the work of such a program, if it has no options of its own. */
 void cli_write_calls(struct cli *cli, ev_encoder *encode);

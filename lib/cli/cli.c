@@ -1,10 +1,12 @@
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/help.h"
 #include "cli/host.h"
 #include "cli/input_file.h"
 #include "cli/operands.h"
@@ -12,6 +14,7 @@
 #include "cli/signals.h"
 #include "cli/thread_pool.h"
 #include "cli/version.h"
+#include "store/sorter.h"
 
 void
 cli_misuse(struct cli *cli, const char *format, ...)
@@ -23,56 +26,45 @@ cli_misuse(struct cli *cli, const char *format, ...)
 	vsnprintf(message, sizeof message, format, args);
 	va_end(args);
 	cli->diag.position = NULL;
-	diag_fail(&cli->diag, "%s; see %s --help", message, cli->program->name);
+	if (str_ends(str_from(message), STR("?")))
+		diag_fail(&cli->diag, "%s", message);
+	else
+		diag_fail(&cli->diag, "%s; see %s --help", message, cli->program->name);
 	cli->misused = true;
 }
 
 static void
-print_about(struct cli *cli, const struct cli_option *options, bool help)
+print_about(struct cli *cli)
 {
-	const struct program *program = cli->program;
-
-	if (help) {
-		printf("%s: %s\n\nusage: %s [options] %s\n\n", program->name, program->about,
-		    program->name, program->operands ? program->operands : "[file]");
-		options_print(options);
-		printf("\nexample: %s\n", program->example);
-	} else {
-		printf("%s (evtools) %s\n", program->name, EVTOOLS_VERSION);
-	}
+	if (cli->wants_help)
+		help_print(cli->program);
+	else
+		printf("%s (evtools) %s\n", cli->program->name, EVTOOLS_VERSION);
 	if (fflush(stdout) != 0)
 		diag_fail_errno(&cli->diag, "cannot write standard output");
 }
 
-bool
-cli_parse(struct cli *cli, const struct cli_option *options)
+static bool
+check_reading(struct cli *cli)
 {
-	const struct cli_option output[] = {
-	    {'o', "FILE", "write FILE, only once it is whole; .gz and .zst compress", cli_string,
-		&cli->output_path},
-	    {0},
-	};
-	const struct cli_option common[] = {
-	    {'k', NULL, "count a partial result as success", cli_flag, &cli->keep_partial},
-	    {'q', NULL, "say nothing but failures", cli_flag, &cli->diag.quiet},
-	    {'v', NULL, "give all counts, the time and the throughput", cli_flag, &cli->verbose},
-	    {0},
-	};
-	struct cli_option all[OPTIONS_MOST + 1] = {0};
-	struct options_result result;
+	const char *folder = cli->reading.symbol_folder;
+	struct stat info;
 
-	options_append(all, options);
-	options_append(all, cli->program->names_outputs ? NULL : output);
-	options_append(all, common);
-	options_parse(all, cli->argc, cli->argv, &result);
-	cli->operands = cli->argv + result.first_operand;
-	cli->operand_count = cli->argc - result.first_operand;
-	if (result.error[0])
-		cli_misuse(cli, "%s", result.error);
-	else if (result.help || result.version)
-		print_about(cli, all, result.help);
-	else
-		return operands_take(cli);
+	cli->reading.may_not_apply = cli->program->reads || cli->operand_count > 1;
+	errno = ENOTDIR;
+	if (folder && (stat(folder, &info) != 0 || !S_ISDIR(info.st_mode)))
+		diag_fail_errno(&cli->diag, "cannot look for symbols in %s", folder);
+	return !cli->diag.stopped;
+}
+
+bool
+cli_parse(struct cli *cli, void *request)
+{
+	if (!options_parse(cli, request))
+		return false;
+	if (!cli->wants_help && !cli->wants_version)
+		return operands_take(cli) && check_reading(cli);
+	print_about(cli);
 	return false;
 }
 
@@ -98,15 +90,23 @@ cli_open_output(struct cli *cli)
 	cli->out = &cli->file.out;
 	if (!cli_open_file(cli, &cli->file, cli->output_path))
 		return false;
-	if (cli->program->writes_binary && isatty(cli->file.fd))
-		cli_misuse(cli, "will not write binary data to a terminal; use -o FILE");
+	if (cli->program->unprintable && isatty(cli->file.fd))
+		cli_misuse(
+		    cli, "will not write %s to a terminal; use -o FILE", cli->program->unprintable);
 	return !cli->misused;
 }
 
 bool
-cli_start(struct cli *cli, const struct cli_option *options)
+cli_start(struct cli *cli, void *request)
 {
-	return cli_parse(cli, options) && cli_open_output(cli);
+	return cli_parse(cli, request) && cli_open_output(cli);
+}
+
+void
+cli_run_reader(struct cli *cli)
+{
+	if (cli_start(cli, NULL))
+		cli_read(cli);
 }
 
 static void
@@ -145,11 +145,14 @@ finish(struct cli *cli)
 }
 
 int
-cli_main(const struct program *program, int argc, char **argv)
+cli_main(
+    const struct program *program, const struct program *const *programs, int argc, char **argv)
 {
 	static struct cli cli; /* its diag would take a third of a small stack */
 
 	cli.program = program;
+	cli.programs = programs;
+	cli.budget = SORT_DEFAULT_BUDGET;
 	cli.argc = argc;
 	cli.argv = argv;
 	cli.diag.program = program->name;

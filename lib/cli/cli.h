@@ -18,18 +18,23 @@ struct program {
 
 	/* Parses the arguments with cli_start() or cli_parse(), and does the work. */
 	void (*run)(struct cli *cli);
+	const struct cli_option *options; /* beside those of every program; may be NULL */
+
+	/* Sees each argument that is no option's value first, and returns whether it took it. */
+	bool (*take_word)(const char *word, void *request);
 
 	const char *reads; /* a reader's format, by its name in the table; NULL for any */
 	const char *operands; /* for the usage line; NULL for "[file]" */
 	int most_operands; /* 0 for one */
-	bool reads_ev; /* so its input may be typed, and is no original file if piped */
-	bool writes_binary;
+	const char *unprintable; /* what it writes, if that is not for a terminal */
+	bool reads_ev; /* so its input is no original file if piped */
 	bool names_outputs; /* so it has no -o */
 	bool takes_folders; /* each stands for the traces in it, at any depth */
 };
 
 struct cli {
 	const struct program *program;
+	const struct program *const *programs; /* all of them; ends with NULL */
 	int argc;
 	char **argv;
 	struct diag diag;
@@ -38,9 +43,11 @@ struct cli {
 	int operand_count;
 	size_t folder_len; /* of what the operands start with alike, if all came from one folder */
 
+	struct option_list options;
 	struct reader_options reading; /* for every input */
 	const char *output_path;
-	bool verbose, keep_partial, misused;
+	size_t budget;
+	bool verbose, keep_partial, wants_help, wants_version, has_long_names, misused;
 	struct output_file file;
 	struct table inputs; /* a file_set */
 	struct lineage lineage; /* of every output */
@@ -50,16 +57,14 @@ struct cli {
 };
 
 /* Runs a program to its end, and returns the exit status. Once in a process. */
-MUST_USE int cli_main(const struct program *program, int argc, char **argv);
+MUST_USE int cli_main(
+    const struct program *program, const struct program *const *programs, int argc, char **argv);
 
-/*
- * Parses the arguments and opens the output. `options` ends with a zeroed one, or is NULL.
- * False if there is no work to do.
- */
-MUST_USE bool cli_start(struct cli *cli, const struct cli_option *options);
+/* Parses the arguments into a request, and opens the output. False if there is no work to do. */
+MUST_USE bool cli_start(struct cli *cli, void *request);
 
 /* The two halves of cli_start(), for a program with more to check, or outputs of its own. */
-MUST_USE bool cli_parse(struct cli *cli, const struct cli_option *options);
+MUST_USE bool cli_parse(struct cli *cli, void *request);
 MUST_USE bool cli_open_output(struct cli *cli);
 
 /* As output_file_open(), for a further output of a program that has noted its inputs. */
@@ -100,7 +105,10 @@ cli_run(struct cli *cli, struct ev_sink *sink)
 	cli_decode(cli, cli->operands[0], NULL, NULL, sink);
 }
 
-/* All the work of a reader: its format, with its decoder's options, to ev text. */
+/* Decodes a reader's one input to ev text. */
 void cli_read(struct cli *cli);
+
+/* The `run` of a reader. */
+void cli_run_reader(struct cli *cli);
 
 #endif

@@ -90,7 +90,7 @@ operands_take(struct cli *cli)
 		return true;
 	else if (dashes > 1)
 		cli_misuse(cli, "standard input can be read only once");
-	else if (!cli->operand_count && !program->reads_ev && isatty(STDIN_FILENO))
+	else if (!cli->operand_count && isatty(STDIN_FILENO))
 		cli_misuse(cli, "name a file, or pipe one in");
 	else
 		return !program->takes_folders || expand_folders(cli);

@@ -3,135 +3,257 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "base/limits.h"
-#include "ev/time.h"
+#include "base/nearest.h"
+#include "cli/cli.h"
 
-#define VERSION_OPTION 256
+/* What getopt_long() returns for an operand, and for the first long name. */
+#define OPERAND 1
+#define FIRST_NAME 256
 
-const char *
-cli_flag(const char *text, void *into)
+#define CLI(member) offsetof(struct cli, member)
+
+static const struct cli_option common[] = {
+    {'o', "output", CLI(output_path)},
+    {'S', "buffer-size", CLI(budget)},
+    {'k', "keep-partial", CLI(keep_partial)},
+    {'q', "quiet", CLI(diag.quiet)},
+    {'v', "verbose", CLI(verbose)},
+    {'h', "help", CLI(wants_help)},
+    {0, "version", CLI(wants_version)},
+    {0},
+};
+
+static const struct cli_option reading[] = {
+    {0, "symbols", CLI(reading.symbol_folder)},
+    {0, "no-demangle", CLI(reading.keeps_mangled)},
+    {0, "keep-all", CLI(reading.keeps_all)},
+    {0, "add-flows", CLI(reading.flows)},
+    {0, "op-names", CLI(reading.op_names)},
+    {0, "match-xla", CLI(reading.as_xla)},
+    {0, "sample-type", CLI(reading.type)},
+    {0, "input-unit", CLI(reading.unit)},
+    {0, "set-process", CLI(reading.process)},
+    {0, "set-track", CLI(reading.track)},
+    {0},
+};
+_Static_assert(COUNT_OF(reading) <= READER_OPTIONS, "each needs a slot");
+
+/* NULL for none. */
+static const struct cli_option *
+row_named(const struct cli_option *row, const char *name)
 {
-	(void)text;
-	*(bool *)into = true;
+	for (; row && (row->name || row->shared); row++) {
+		if (row->shared ? row_named(row->shared, name) != NULL
+				: strcmp(row->name, name) == 0)
+			return row;
+	}
 	return NULL;
-}
-
-const char *
-cli_string(const char *text, void *into)
-{
-	*(const char **)into = text;
-	return *text ? NULL : "some text";
-}
-
-const char *
-cli_uint(const char *text, void *into)
-{
-	return parse_uint(str_from(text), into) ? NULL : "a whole number";
-}
-
-const char *
-cli_count(const char *text, void *into)
-{
-	return cli_uint(text, into) || !*(uint64_t *)into ? "a whole number from 1" : NULL;
-}
-
-const char *
-cli_size(const char *text, void *into)
-{
-	uint64_t bytes;
-
-	if (!parse_size(str_from(text), &bytes) || !bytes)
-		return "a size such as 500K, 64M or 2G";
-	*(size_t *)into = (size_t)MIN(bytes, SIZE_MAX);
-	return NULL;
-}
-
-const char *
-cli_budget(const char *text, void *into)
-{
-	const char *expected = cli_size(text, into);
-
-	return expected || *(size_t *)into >= KIB ? expected : "a size of 1K or more, such as 64M";
-}
-
-const char *
-cli_time(const char *text, void *into)
-{
-	return ev_parse_duration(str_from(text), into)
-	    ? NULL
-	    : "a time with a unit, such as 250us or 1.5s";
-}
-
-const char *
-cli_duration(const char *text, void *into)
-{
-	const char *expected = cli_time(text, into);
-
-	return expected || *(ev_time *)into >= 0 ? expected : "a time that is not negative";
-}
-
-void
-options_append(struct cli_option *all, const struct cli_option *more)
-{
-	while (all->letter)
-		all++;
-	while (more && more->letter)
-		*all++ = *more++;
 }
 
 static void
-apply(const struct cli_option *option, int letter, struct options_result *result)
+add_rows(struct option_list *list, const struct cli_option *rows, size_t offset)
 {
-	while (option->letter != letter)
-		option++;
+	for (; rows && (rows->name || rows->shared); rows++) {
+		if (rows->shared) {
+			add_rows(list, rows->shared, rows->offset);
+			continue;
+		}
 
-	const char *expected = option->parse(optarg, option->into);
-	if (expected)
-		snprintf(result->error, sizeof result->error, "-%c needs %s, not \"%s\"", letter,
-		    expected, optarg);
+		const struct cli_option *read = row_named(reading, rows->name);
+		struct listed_option *option = &list->at[list->count++];
+
+		*option = (struct listed_option){*rows, option_named(rows->name),
+		    read				? OPTION_READING
+			: row_named(common, rows->name) ? OPTION_COMMON
+							: OPTION_OWN};
+		option->row.offset = read ? read->offset : offset + rows->offset;
+	}
 }
 
 void
-options_parse(
-    const struct cli_option *options, int argc, char **argv, struct options_result *result)
+options_list(const struct program *program, struct option_list *list)
 {
-	static const struct option long_options[] = {
-	    {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, VERSION_OPTION}, {0}};
-	char letters[2 * OPTIONS_MOST + 3] = ":h";
-	char *to = letters + strlen(letters);
-	char *error = result->error;
+	list->count = 0;
+	add_rows(list, program->options, 0);
+	add_rows(list, common + program->names_outputs, 0);
+	add_rows(list, program->reads ? NULL : reading, 0);
+}
 
-	for (const struct cli_option *option = options; option->letter; option++) {
-		*to++ = option->letter;
-		if (option->value_name)
+/* NULL for none. */
+static const struct listed_option *
+find_name(const struct option_list *list, struct str name)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (str_equal(str_from(list->at[i].row.name), name))
+			return &list->at[i];
+	}
+	return NULL;
+}
+
+/* Puts letters for the long names in a text, unless the user has typed a long name. */
+static const char *
+respell(struct cli *cli, const char *text, struct buf *to)
+{
+	for (const char *dashes; !cli->has_long_names && (dashes = strstr(text, "--"));) {
+		struct str name = {dashes + 2, strspn(dashes + 2, "abcdefghijklmnopqrstuvwxyz-")};
+		const struct listed_option *option = find_name(&cli->options, name);
+		bool has_letter = option && option->row.letter;
+
+		buf_add(to, str_between(text, has_letter ? dashes + 1 : name.ptr + name.len));
+		if (has_letter)
+			buf_add_byte(to, option->row.letter);
+		text = name.ptr + name.len;
+	}
+	buf_add(to, str_from(text));
+	return buf_c_string(to) ? to->data : "";
+}
+
+void
+cli_refuse(struct cli *cli, const char *text)
+{
+	struct buf spelled = buf_new(&cli->diag);
+
+	cli_misuse(cli, "%s", respell(cli, text, &spelled));
+	buf_free(&spelled);
+}
+
+static void
+refuse_foreign(struct cli *cli, const char *name)
+{
+	struct buf owners = buf_new(&cli->diag);
+
+	for (const struct program *const *program = cli->programs; *program; program++) {
+		if (row_named((*program)->options, name)) {
+			buf_add(&owners, owners.len ? STR(", ") : STR(", but of "));
+			buf_add(&owners, str_from((*program)->name));
+		}
+	}
+	cli_misuse(cli, "--%s is not an option of %s%.*s", name, cli->program->name,
+	    STR_ARG(buf_str(&owners)));
+	buf_free(&owners);
+}
+
+/* A name must be whole, so that a new option cannot make a script's abbreviation ambiguous. */
+static void
+check_name(struct cli *cli, const char *word)
+{
+	struct nearest nearest = {.wrong = {word, strcspn(word, "=")}};
+	char name[DIAG_NAME_SIZE];
+
+	cli->has_long_names = true;
+	if (find_name(&cli->options, nearest.wrong))
+		return;
+	snprintf(name, sizeof name, "%.*s", STR_ARG(nearest.wrong));
+	for (size_t i = 0; i < cli->options.count; i++)
+		nearest_offer(&nearest, str_from(cli->options.at[i].row.name));
+	if (option_named(name))
+		refuse_foreign(cli, name);
+	else if (nearest.word.len)
+		cli_misuse(cli, "unknown option --%s; did you mean --%s?", name, nearest.word.ptr);
+	else
+		cli_misuse(cli, "unknown option --%s", name);
+}
+
+/* The choice that is nearest to the first word of a list that is no choice. */
+static struct nearest
+nearest_choice(const struct option_meaning *meaning, const char *list)
+{
+	for (;; list++) {
+		struct nearest nearest = {.wrong = {list, strcspn(list, ",")}};
+
+		for (size_t i = 0; meaning->choice && meaning->choice(i); i++)
+			nearest_offer(&nearest, str_from(meaning->choice(i)));
+		if (!str_equal(nearest.word, nearest.wrong))
+			return nearest;
+		if (!*(list += nearest.wrong.len))
+			return (struct nearest){0};
+	}
+}
+
+static void
+store(struct cli *cli, const struct listed_option *option, const char *spelled, void *request)
+{
+	const struct cli_option *row = &option->row;
+	void *into = (char *)(option->scope == OPTION_OWN ? request : cli) + row->offset;
+	cli_parser *parse = row->parse ? row->parse : option->meaning->parse;
+	const char *expected = parse ? parse(optarg, into) : NULL;
+
+	if (!parse)
+		*(bool *)into = true;
+	if (option->scope == OPTION_READING)
+		cli->reading.given[row_named(reading, row->name) - reading] = row->name;
+	if (expected) {
+		struct nearest nearest = nearest_choice(option->meaning, optarg);
+		struct buf text = buf_new(&cli->diag);
+
+		cli_misuse(cli, "%s needs %s, not \"%s\"" NEAREST_FORMAT, spelled,
+		    respell(cli, expected, &text), optarg, NEAREST_ARG(nearest));
+		buf_free(&text);
+	}
+}
+
+/* Acts on what getopt_long() has returned for an option. */
+static void
+take_option(struct cli *cli, int result, void *request)
+{
+	int code = result == '?' || result == ':' ? optopt : result;
+	const struct listed_option *option =
+	    code >= FIRST_NAME ? &cli->options.at[code - FIRST_NAME] : NULL;
+	char spelled[DIAG_NAME_SIZE] = {'-', (char)code};
+
+	if (option)
+		snprintf(spelled, sizeof spelled, "--%s", option->row.name);
+	for (size_t i = 0; !option && i < cli->options.count; i++) {
+		if (cli->options.at[i].row.letter == code)
+			option = &cli->options.at[i];
+	}
+	if (!option)
+		cli_misuse(cli, "unknown option %s", spelled);
+	else if (result != code)
+		cli_misuse(cli, "%s %s value", spelled, result == ':' ? "needs a" : "takes no");
+	else
+		store(cli, option, spelled, request);
+}
+
+bool
+options_parse(struct cli *cli, void *request)
+{
+	char letters[2 * OPTIONS_MOST + 3] =
+	    "-:"; /* operands come in their turn; it says nothing */
+	struct option names[OPTIONS_MOST + 1] = {0};
+	char **argv = cli->argv, *to = letters + 2;
+
+	options_list(cli->program, &cli->options);
+	for (size_t i = 0; i < cli->options.count; i++) {
+		const struct listed_option *option = &cli->options.at[i];
+		int has_value = option->meaning->value ? required_argument : no_argument;
+
+		names[i] = (struct option){option->row.name, has_value, NULL, FIRST_NAME + (int)i};
+		if (option->row.letter)
+			*to++ = option->row.letter;
+		if (option->row.letter && has_value)
 			*to++ = ':';
 	}
-	*result = (struct options_result){0};
-	for (int letter;
-	     !*error && (letter = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
-		if (letter == 'h')
-			result->help = true;
-		else if (letter == VERSION_OPTION)
-			result->version = true;
-		else if (letter == ':')
-			snprintf(error, sizeof result->error, "-%c needs a value", optopt);
-		else if (letter == '?' && optopt && optopt != 'h' && optopt != VERSION_OPTION)
-			snprintf(error, sizeof result->error, "unknown option -%c", optopt);
-		else if (letter == '?')
-			snprintf(
-			    error, sizeof result->error, "unknown option %s", argv[optind - 1]);
-		else
-			apply(options, letter, result);
-	}
-	result->first_operand = optind;
-}
 
-void
-options_print(const struct cli_option *options)
-{
-	for (const struct cli_option *option = options; option->letter; option++)
-		printf("  -%c %-10s %s\n", option->letter,
-		    option->value_name ? option->value_name : "", option->help);
-	printf("  %-13s %s\n  %-13s %s\n", "-h, --help", "print this help", "--version",
-	    "print the version");
+	/* Operands move down over arguments that have been read. */
+	cli->operands = argv + 1;
+	for (int result = 0; result != -1 && optind < cli->argc && !cli->misused;) {
+		const char *word = argv[optind];
+
+		if (cli->program->take_word && cli->program->take_word(word, request)) {
+			optind++;
+			continue;
+		}
+		if (str_starts(str_from(word), STR("--")) && word[2])
+			check_name(cli, word + 2);
+		result = cli->misused ? -1 : getopt_long(cli->argc, argv, letters, names, NULL);
+		if (result == OPERAND)
+			cli->operands[cli->operand_count++] = optarg;
+		else if (result != -1)
+			take_option(cli, result, request);
+	}
+	while (optind < cli->argc)
+		cli->operands[cli->operand_count++] = argv[optind++];
+	cli->operands[cli->operand_count] = NULL;
+	return !cli->misused;
 }

@@ -1,51 +1,47 @@
-/* Options as a table, from which both the parsing and the help come. */
+/* The options that a program takes from the table, and the parsing of its command line. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "base/diag.h"
+#include <stdbool.h>
 
-#define OPTIONS_MOST 40
+#include "cli/option_table.h"
 
-/* Stores an option's value at `into`. Returns NULL, or what was expected instead. */
-typedef const char *cli_parser(const char *text, void *into);
+#define OPTIONS_MOST 48
 
+struct cli;
+struct program;
+
+/* A row of a program's list, which ends with a zeroed one. */
 struct cli_option {
-	char letter;
-	const char *value_name; /* NULL if it takes no value */
-	const char *help;
-	cli_parser *parse;
-	void *into;
+	char letter; /* 0 for none */
+	const char *name; /* in the table; a reader's option needs nothing more */
+	size_t offset; /* in the request, of what the parser is given; a flag sets a bool there */
+	cli_parser *parse; /* in place of the table's */
+	const struct cli_option *shared; /* in place of a name: rows that count from that offset */
 };
 
-cli_parser cli_flag; /* bool */
-cli_parser cli_string; /* const char * */
-cli_parser cli_uint; /* uint64_t */
-cli_parser cli_count; /* the same, and not 0 */
-cli_parser cli_size; /* size_t, from "64M" */
-cli_parser cli_budget; /* the same, and enough to sort in */
-cli_parser cli_time; /* ev_time, from "-1.5s" */
-cli_parser cli_duration; /* the same, and not negative */
+/* The offset of a member of the program's own struct request. */
+#define REQUEST(member) offsetof(struct request, member)
 
-/* The option of every program that sorts. */
-#define CLI_BUDGET_OPTION(budget) \
-	{ \
-		'S', "SIZE", "sort in this much memory, then spill to $TMPDIR (64M)", cli_budget, \
-		    budget \
-	}
-
-struct options_result {
-	bool help, version;
-	int first_operand;
-	char error[DIAG_MESSAGE_SIZE]; /* empty for none */
+/* All that a program takes, in the order of its help. */
+struct option_list {
+	struct listed_option {
+		struct cli_option row;
+		const struct option_meaning *meaning;
+		enum { OPTION_OWN, OPTION_READING, OPTION_COMMON } scope;
+	} at[OPTIONS_MOST];
+	size_t count;
 };
 
-/* Tables end with a zeroed option, as does all the rest of `all`. `more` may be NULL. */
-void options_append(struct cli_option *all, const struct cli_option *more);
+void options_list(const struct program *program, struct option_list *list);
 
-/* Also takes -h, --help and --version, and moves the operands to the end of argv. */
-void options_parse(
-    const struct cli_option *options, int argc, char **argv, struct options_result *result);
+/* Stores the values, and gathers the operands. False if it has reported wrong usage. */
+bool options_parse(struct cli *cli, void *request);
 
-void options_print(const struct cli_option *options);
+/*
+ * Reports wrong usage with a fixed text that gives options their long names. A user who typed only
+ * letters is shown the letters.
+ */
+void cli_refuse(struct cli *cli, const char *text);
 
 #endif

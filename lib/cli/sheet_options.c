@@ -6,17 +6,26 @@
 #define SCREENFUL 40
 #define MOST_WIDTH 100000
 
+const struct cli_option cli_table_options[] = {{'f', "format"}, {'n', "rows"}, {'W', "width"}, {0}};
+
 const char *
-cli_sheet_form(const char *text, void *into)
+cli_sheet_form_name(size_t index)
 {
 	static const char *const names[] = {
 	    [SHEET_TSV] = "tsv", [SHEET_CSV] = "csv", [SHEET_ALIGNED] = "table"};
+
+	return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+const char *
+cli_sheet_form(const char *text, void *into)
+{
 	struct cli_sheet *sheet = into;
 
 	sheet->has_form = true;
-	for (enum sheet_form form = 0; form < COUNT_OF(names); form++) {
+	for (enum sheet_form form = 0; cli_sheet_form_name(form); form++) {
 		sheet->given.form = form;
-		if (strcmp(text, names[form]) == 0)
+		if (strcmp(text, cli_sheet_form_name(form)) == 0)
 			return NULL;
 	}
 	return "table, tsv or csv";

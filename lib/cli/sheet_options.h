@@ -13,14 +13,11 @@ struct cli_sheet {
 
 cli_parser cli_sheet_form, cli_sheet_rows, cli_sheet_width;
 
-/* Three rows of a table of options. `sheet` points to a struct cli_sheet. */
-/* clang-format off */
-#define CLI_SHEET_OPTIONS(sheet) \
-	{'f', "FORMAT", "table, tsv or csv (a table on a terminal)", cli_sheet_form, sheet}, \
-	{'n', "ROWS", "show this many rows; 0 for all (40 in a table)", cli_sheet_rows, sheet}, \
-	{'W', "WIDTH", "shorten names to fit a table in this; 0 never (the terminal's)", \
-	    cli_sheet_width, sheet}
-/* clang-format on */
+/* From 0, and then NULL. */
+const char *cli_sheet_form_name(size_t index);
+
+/* Rows for a struct cli_sheet. */
+extern const struct cli_option cli_table_options[];
 
 /* Fills in the defaults that suit a descriptor. */
 struct sheet_options sheet_options_for(int fd, const struct cli_sheet *sheet);

@@ -66,7 +66,7 @@ const struct format formats[] = {
 	NULL, NULL, "ev2svg", svg_open, ".svg"},
     {"spe", "raw Arm SPE data", ".spe", NULL, spe_probe,
 	"spe2ev", spe_decode,
-	.form = FORM_UNMARKED, .options = "symbols"},
+	.form = FORM_UNMARKED},
     {"csv", "a CSV table", NULL, NULL, NULL,
 	NULL, NULL, "ev2csv", csv_encoder_open, ".csv"},
     {0},

@@ -29,6 +29,7 @@ struct conv_list {
 	struct table jobs; /* by the output's folder and name */
 	struct table inputs; /* a file_set */
 	uint64_t input_bytes;
+	const struct reader_options *reading;
 	bool descends;
 };
 

@@ -50,16 +50,17 @@ deletion_free(struct deletion *deletion)
 
 void
 deletion_watch(struct deletion *deletion, const struct conv_job *job, ev_decoder *decode,
-    struct input *in, struct ev_sink *writer)
+    struct input *in, const struct reader_options *reading, struct ev_sink *writer)
 {
 	deletion->writer = writer;
+	deletion->rounds_values = reading->as_xla && decode == format_named("xspace")->decode;
 	deletion->is_perf_data = decode == format_named("perf")->decode;
 	deletion->sink.needs = writer->needs;
 	deletion->sink.needs.ignores_slice_arguments = false;
 	/* As for xform, it does not matter that Spall cuts a long name or moves a late clock. */
 	deletion->needs_only_slices = decode == format_named("cpuprofile")->decode &&
 	    (job->mode.target == format_named("spall") || job->mode.target == format_named("json"));
-	format_run(decode, in, NULL, &deletion->sink);
+	format_run(decode, in, reading, &deletion->sink);
 	assign_counts(deletion, true);
 }
 
@@ -132,6 +133,8 @@ deletion_is_safe(struct deletion *deletion, struct conv_job *job)
 	if (unread)
 		diag_say(
 		    diag, "%s: not deleted, since some of it was not read (%s)", input, unread);
+	else if (deletion->rounds_values)
+		diag_say(diag, "%s: not deleted, since --match-xla rounds its values", input);
 	else if (deletion->lacks_functions)
 		diag_say(diag, "%s: not deleted, since only it can give its functions their names",
 		    input);

@@ -11,6 +11,7 @@ struct deletion {
 	struct ev_sink *writer;
 	struct diag *diag;
 	struct census input;
+	bool rounds_values;
 	bool is_readers[DIAG_KINDS]; /* for each of the diag's counts */
 	size_t known_counts;
 	bool needs_only_slices;
@@ -22,7 +23,7 @@ void deletion_free(struct deletion *deletion);
 
 /* Decodes the input into the writer, which it does not end. */
 void deletion_watch(struct deletion *deletion, const struct conv_job *job, ev_decoder *decode,
-    struct input *in, struct ev_sink *writer);
+    struct input *in, const struct reader_options *reading, struct ev_sink *writer);
 
 /* Once the output has its name. Says why not. If true, the output would outlast a crash. */
 bool deletion_is_safe(struct deletion *deletion, struct conv_job *job);

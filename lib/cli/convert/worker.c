@@ -11,8 +11,8 @@
 
 /* Ends the writer. False if the input is no trace that we can read. */
 static bool
-convert(const struct conv_job *job, struct ev_sink *writer, struct deletion *deletion,
-    const struct output *out)
+convert(const struct conv_job *job, const struct reader_options *reading, struct ev_sink *writer,
+    struct deletion *deletion, const struct output *out)
 {
 	struct diag *diag = out->diag;
 	struct input in;
@@ -21,9 +21,9 @@ convert(const struct conv_job *job, struct ev_sink *writer, struct deletion *del
 	ev_decoder *decode = is_open ? format_choose(&in, NULL) : NULL;
 
 	if (decode && job->mode.delete_input)
-		deletion_watch(deletion, job, decode, &in, writer);
+		deletion_watch(deletion, job, decode, &in, reading, writer);
 	else if (decode && (!is_file || (writer = sink_jobs_open(writer, &in, decode))))
-		format_run(decode, &in, NULL, writer);
+		format_run(decode, &in, reading, writer);
 
 	bool has_stopped = diag->stopped;
 	if (writer)
@@ -46,7 +46,7 @@ work(const struct conv_list *list, struct conv_job *job, bool keep_partial, pid_
 		audience_narrow(&lineage.audience, &job->input->file);
 	if (output_file_open(&file, job->output_path.data, lineage, diag) &&
 	    (writer = job->mode.target->encode(&file.out, NULL)))
-		is_read = convert(job, writer, deletion, &file.out);
+		is_read = convert(job, list->reading, writer, deletion, &file.out);
 	if (getppid() != parent)
 		diag_fail(diag, "%s: stopped, since the run has ended", job->input_path.data);
 	output_file_close(&file);
