@@ -7,8 +7,10 @@ load support/common
 assert_only_own_options() {
 	local option
 	while read -r option; do
-		"$1" -h | grep -q "^ *${option}[ ,]" || fail "a message of $1 names $option" || return
-	done < <(sed -E 's/(perf record|record with|iconv|tail) .*//' | grep -oE '[ (]-[A-Za-z]([ ),.;]|$)' | cut -c 2-3 | sort -u)
+		evtools --options "$1" | cut -f 1,2 | tr '\t' '\n' | grep -Fx -e "$option" >/dev/null ||
+			fail "a message of $1 names $option" || return
+	done < <(sed -E 's/(perf record|record with|iconv|tail) .*//; s/--[a-z-]+ in ev2fold.1.//' |
+		grep -oE '[ (](-[A-Za-z]|--[a-z-]+)([ ),.;]|$)' | tr -d ' (),.;' | sort -u)
 }
 
 # Prints what a program says about each file.
@@ -21,6 +23,7 @@ messages() {
 
 @test "a message names only options of the program that was run" {
 	run -1 assert_only_own_options evstat <<<'evstat: give perf2ev -u a unit'
+	run -1 assert_only_own_options fxt2ev <<<'fxt2ev: supply them (see --symbols)'
 	for program in any2ev evcut evtag evstat evgpu ev2json ev2pftrace ev2spall ev2svg ev2csv; do
 		messages $program "$FIXTURES"/* "$ROOT"/tests/cases/* >said
 		assert [ -s said ]

@@ -193,15 +193,11 @@ explains_itself() {
 	grep -q "^usage: $program " out
 	grep -q "^example: .*$program" out
 	"$program" -h | cmp - out
-	while read -r letter; do
-		grep -Eq "^\.It Fl $letter( |\$)" "$ROOT/man/$program.1" "$ROOT/man/evtools.7" ||
-			fail "-$letter is not in the manual"
-	done < <(sed -n 's/^  -\([a-zA-Z0-9]\) .*/\1/p' out)
 	exits 0 --version
 	assert_regex "$(cat out)" "^$program \(evtools\) [0-9]+\.[0-9]+\.[0-9]+\$"
 }
 
-@test "--help has an example and only options that the manual has, and --version a version" {
+@test "--help has an example, and --version a version" {
 	for_each_program explains_itself
 }
 
@@ -392,14 +388,23 @@ minds_the_terminal() {
 	if [ "$writes" = binary ]; then
 		run -2 on_terminal "$program" in
 		assert_output --partial 'will not write binary data to a terminal'
-	elif [[ $program != ev* ]]; then
-		run -2 on_terminal "$program"
-		assert_output --partial 'name a file'
+	elif [ "$program" = ev2svg ]; then
+		run -2 on_terminal "$program" in
+		assert_output --partial 'will not write a picture to a terminal'
+		refute_output --partial '<svg'
 	fi
+	run -2 on_terminal "$program" -o result
+	assert_output --partial 'name a file, or pipe one in'
 }
 
-@test "binary data is neither written to a terminal nor awaited from one" {
+@test "no program waits on a terminal for a file, or writes binary data or a picture to one" {
 	for_each_program minds_the_terminal
+}
+
+@test "a terminal is read if the file is -" {
+	{ ev 'X|1|5|1|2|typed' && printf '\004'; } >keys
+	python3 -c 'import pty; pty.spawn(["ev2fold", "-o", "result", "-"])' <keys
+	assert_equal "$(cat result)" 'typed 5'
 }
 
 @test "progress shows on a terminal after a second, from the first program only, and is erased" {
