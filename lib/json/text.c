@@ -80,14 +80,9 @@ put_ascii_escape(char *to, char byte)
 	return to + 1;
 }
 
-size_t
-json_add_string(struct buf *to, struct str bytes)
+char *
+json_put_string(char *at, struct str bytes, size_t *replaced)
 {
-	char *at = buf_room(to, 6 * bytes.len + 2);
-	size_t replaced = 0;
-
-	if (!at)
-		return 0;
 	*at++ = '"';
 	for (size_t len; bytes.len; bytes = str_after(bytes, len)) {
 		char first = *bytes.ptr;
@@ -98,7 +93,7 @@ json_add_string(struct buf *to, struct str bytes)
 		} else if (!(len = utf8_length(bytes))) {
 			at = PUT(at, UTF8_REPLACEMENT);
 			len = 1;
-			replaced++;
+			++*replaced;
 		} else if (len == 1 || !utf8_printable_length(bytes)) {
 			/* A C1 control is 0xc2, and then its code. */
 			at = put_ascii_escape(at, bytes.ptr[len - 1]);
@@ -106,7 +101,17 @@ json_add_string(struct buf *to, struct str bytes)
 			at = put_bytes(at, bytes.ptr, len);
 		}
 	}
-	buf_commit(to, PUT(at, "\""));
+	return PUT(at, "\"");
+}
+
+size_t
+json_add_string(struct buf *to, struct str bytes)
+{
+	char *at = buf_room(to, 6 * bytes.len + 2);
+	size_t replaced = 0;
+
+	if (at)
+		buf_commit(to, json_put_string(at, bytes, &replaced));
 	return replaced;
 }
 

@@ -5,60 +5,38 @@
 #include "ev/value.h"
 
 #define LARGEST_EXACT_INTEGER (1ULL << 53)
+#define EXACT_DIGITS 15
 
 /* Perfetto garbles a number with more digits than this on one side of the point. */
 #define MOST_DIGITS 18
 
-struct args_writer
-args_writer_new(struct buf *to)
+char *
+chrome_put_escaped(struct args_writer *writer, char *to, struct text text)
 {
-	return (struct args_writer){to, buf_new(to->diag), buf_new(to->diag)};
-}
+	size_t replaced = 0;
 
-void
-args_writer_free(struct args_writer *writer)
-{
-	buf_free(&writer->bytes);
-	buf_free(&writer->inner);
-}
-
-static void
-add_bytes(struct buf *to, struct str bytes)
-{
-	if (json_add_string(to, bytes))
-		diag_warn(
-		    to->diag, "json.not_utf8", "a text is not UTF-8; wrote U+FFFD in its place");
-}
-
-void
-chrome_add_escaped(
-    struct args_writer *writer, struct str before, struct text text, struct str after)
-{
-	buf_add(writer->to, before);
-	add_bytes(writer->to, text_bytes(text, &writer->bytes));
-	buf_add(writer->to, after);
+	to = json_put_string(to, text_bytes(text, &writer->bytes), &replaced);
+	writer->bad_texts += replaced > 0;
+	return to;
 }
 
 /* A small double can have too many places only because of its zeros: 0.001234... is 1234...e-21. */
-static bool
-add_without_zeros(struct buf *to, struct str sign, struct str places)
+static char *
+put_without_zeros(char *to, struct str sign, struct str places)
 {
 	struct str digits = places;
 
 	while (digits.len > 1 && *digits.ptr == '0')
 		digits = str_after(digits, 1);
 	if (str_digits(digits).len != digits.len || digits.len > MOST_DIGITS)
-		return false;
-	buf_add(to, sign);
-	buf_add(to, digits);
-	buf_add(to, STR("e-"));
-	text_add_uint(to, places.len);
-	return true;
+		return NULL;
+	to = put_bytes(put_bytes(to, sign.ptr, sign.len), digits.ptr, digits.len);
+	return put_uint(PUT(to, "e-"), places.len);
 }
 
 /* A number that a viewer would change is written as a string. */
-static void
-add_number(struct buf *to, struct str number)
+static char *
+put_number(char *to, struct str number)
 {
 	struct str sign = {number.ptr, *number.ptr == '-'};
 	struct str rest = str_after(number, sign.len);
@@ -74,61 +52,157 @@ add_number(struct buf *to, struct str number)
 		rest = str_after(rest, *rest.ptr == '.');
 
 		size_t places = str_digits(rest).len;
-		if (places > MOST_DIGITS && *whole.ptr == '0' && add_without_zeros(to, sign, rest))
-			return;
+		char *end;
+		if (places > MOST_DIGITS && *whole.ptr == '0' &&
+		    (end = put_without_zeros(to, sign, rest)))
+			return end;
 		exact = whole.len <= MOST_DIGITS && places <= MOST_DIGITS &&
 		    (places == rest.len || (parse_double(number, &real) && isfinite(real)));
 	}
 	if (exact)
-		buf_add(to, number);
-	else
-		add_bytes(to, number);
+		return put_bytes(to, number.ptr, number.len);
+	return PUT(put_bytes(PUT(to, "\""), number.ptr, number.len), "\"");
 }
 
 static void
 add_inner_scalar(void *context, struct buf *to, struct str text, jsmntype_t type)
 {
 	struct args_writer *writer = context;
+	char *at;
 
 	if (type == JSMN_STRING)
-		add_bytes(to, json_unescape(text, &writer->inner));
-	else if (json_number_length(text))
-		add_number(to, text);
-	else
+		writer->bad_texts += json_add_string(to, json_unescape(text, &writer->inner)) > 0;
+	else if (!json_number_length(text))
 		buf_add(to, text);
+	else if ((at = buf_room(to, text.len + NUMBER_SIZE)))
+		buf_commit(to, put_number(at, text));
 }
 
-static void
-add_value(struct args_writer *writer, struct text value)
+/* NULL for a value that is written as a string. */
+static NOINLINE char *
+put_by_type(struct args_writer *writer, char *to, struct text value)
 {
 	enum ev_type type = ev_value_type(&value);
 	struct str bytes;
-	bool is_number = type == EV_INTEGER || type == EV_REAL;
 
-	if (type == EV_BOOL || type == EV_NULL || (is_number && chrome_is_short_number(value)))
-		text_add(writer->to, value);
-	else if (is_number)
-		add_number(writer->to, text_str(value));
-	else if (type == EV_CONTAINER && json_is_valid(bytes = text_bytes(value, &writer->bytes)))
-		json_add_container(writer->to, bytes, add_inner_scalar, writer);
-	else
-		chrome_add_string(writer, STR(""), value, STR(""));
+	if (type == EV_BOOL || type == EV_NULL)
+		return put_text(to, value);
+	if (type == EV_INTEGER || type == EV_REAL)
+		return put_number(to, text_str(value));
+	if (type != EV_CONTAINER || !json_is_valid(bytes = text_bytes(value, &writer->bytes)))
+		return NULL;
+	writer->container.len = 0;
+	json_add_container(&writer->container, bytes, add_inner_scalar, writer);
+	return put_text(to, text_in(&writer->container));
 }
 
-void
-chrome_add_args(struct args_writer *writer, const struct buf *list)
+/* The same. Its own tests settle most values without a call. */
+ALWAYS_INLINE char *
+put_unless_string(struct args_writer *writer, char *to, struct text value)
 {
-	const struct ev_field *fields = BUF_ITEMS(list, struct ev_field);
-	size_t count = BUF_COUNT(list, struct ev_field);
+	if (!value.len ||
+	    (value.len > strlen("false") && *value.ptr > '9' && (*value.ptr | 0x20) != '{'))
+		return NULL;
+	if (*value.ptr == '0' && value.len > 1 && value.ptr[1] == 'x')
+		return NULL;
+	if (value.len <= EXACT_DIGITS && (*value.ptr != '0' || value.len == 1) &&
+	    scan(value.ptr, value.len, find_non_digit) == value.len)
+		return put_text(to, value);
+	return put_by_type(writer, to, value);
+}
 
-	if (count)
-		buf_add(writer->to, STR(",\"args\":{"));
-	for (size_t i = 0; i < count; i++) {
-		chrome_add_string(writer, STR(""), fields[i].key, STR(":"));
-		if (ev_is_attr(&fields[i]))
-			chrome_add_string(writer, STR(""), fields[i].value, STR(""));
-		else
-			add_value(writer, fields[i].value);
-		buf_add_byte(writer->to, i + 1 < count ? ',' : '}');
+/*
+ * Sets the length of a text that runs up to the byte `stop` or to `end`, and copies it on the way.
+ * False if the copy is of no use, since the text needs an escape.
+ */
+ALWAYS_INLINE bool
+copy_until(char *to, struct text *text, const char *end, signed char stop)
+{
+	size_t left = (size_t)(end - text->ptr);
+	size_t at = 0;
+
+	for (;; at += SCAN_WIDTH) {
+		scan_block block = scan_load(text->ptr + at);
+		unsigned found = scan_bits((block == stop) | find_quote_or_backslash(block));
+
+		memcpy(to + at, &block, sizeof block);
+		if (found || at + SCAN_WIDTH >= left) {
+			at += (size_t)__builtin_ctz(found | 1U << SCAN_WIDTH);
+			break;
+		}
 	}
+	text->len = MIN(at, left);
+	if (at >= left || text->ptr[at] == stop)
+		return true;
+	text->len += scan(text->ptr + at, left - at, stop == '=' ? find_equals : find_tab);
+	return false;
+}
+
+/* Writes the field whose key starts at field->key.ptr, and sets the rest of *field. */
+ALWAYS_INLINE char *
+put_field(struct args_writer *writer, char *to, struct ev_field *field, const char *end)
+{
+	struct text *key = &field->key;
+	struct text *value = &field->value;
+	bool is_attr = *key->ptr == '@';
+
+	*to = '"';
+	if (copy_until(to + 1, key, end, '='))
+		to = PUT(to + 1 + key->len, "\":");
+	else
+		to = PUT(chrome_put_escaped(writer, to, *key), ":");
+
+	value->ptr = key->ptr + key->len + 1;
+	bool is_quoted = !is_attr && value->ptr < end && *value->ptr == '\'';
+	value->ptr += is_quoted;
+	*to = '"';
+
+	bool is_copied = copy_until(to + 1, value, end, '\t');
+	char *after = is_attr || is_quoted ? NULL : put_unless_string(writer, to, *value);
+	if (after)
+		return PUT(after, ",");
+	if (is_copied)
+		return PUT(to + 1 + value->len, "\",");
+	return PUT(chrome_put_escaped(writer, to, *value), ",");
+}
+
+char *
+chrome_put_field(struct args_writer *writer, char *to, const struct ev_field *field)
+{
+	struct ev_field copy = *field;
+
+	return put_field(writer, to, &copy, field->value.ptr + field->value.len);
+}
+
+/* It may also be true of a key that is not. */
+static inline bool
+is_repeated(struct args_writer *writer, uint32_t pass, struct text key)
+{
+	const unsigned char *bytes = (const unsigned char *)key.ptr;
+	size_t hash =
+	    key.len * 331 + bytes[0] * 97U + bytes[key.len / 2] * 19U + (bytes - 1)[key.len];
+	uint32_t *last_use = &writer->last_use[hash % COUNT_OF(writer->last_use)];
+	bool is_used = *last_use == pass;
+
+	*last_use = pass;
+	return is_used;
+}
+
+char *
+chrome_put_args(struct args_writer *writer, char *to, struct text fields)
+{
+	size_t bad_texts = writer->bad_texts;
+	uint32_t pass = ++writer->pass;
+	struct ev_field field;
+
+	for (const char *at = fields.ptr, *end = at + fields.len; at < end;
+	     at = field.value.ptr + field.value.len) {
+		field.key.ptr = at + 1;
+		to = put_field(writer, to, &field, end);
+		if (is_repeated(writer, pass, field.key)) {
+			writer->bad_texts = bad_texts;
+			return NULL;
+		}
+	}
+	return to;
 }

@@ -5,49 +5,35 @@
 #include "ev/args.h"
 #include "json/json.h"
 
-#define CHROME_EXACT_DIGITS 15
+/* Fields take at most this many times their size as JSON, and so does a text, with its quotes. */
+#define CHROME_MOST_GROWTH 3
 
-static inline scan_block
-find_exponent(scan_block block)
-{
-	return (block | 0x20) == 'e';
-}
-
-/* Whether a number is one that viewers surely read as it is. */
-static inline bool
-chrome_is_short_number(struct text number)
-{
-	return number.len <= CHROME_EXACT_DIGITS &&
-	    scan(number.ptr, number.len, find_exponent) == number.len;
-}
-
+/* All but the bufs starts as zero. */
 struct args_writer {
-	struct buf *to;
-	struct buf bytes, inner;
+	struct buf bytes, inner, container;
+	size_t bad_texts; /* that were not UTF-8, and are yet to be reported */
+	uint32_t pass; /* counts the calls of chrome_put_args() */
+	uint32_t last_use[1024]; /* the pass that last met a key with this hash */
 };
 
-struct args_writer args_writer_new(struct buf *to);
-void args_writer_free(struct args_writer *writer);
+char *chrome_put_escaped(struct args_writer *writer, char *to, struct text text);
 
-void chrome_add_escaped(
-    struct args_writer *writer, struct str before, struct text text, struct str after);
-
-/* Appends a string in quotes, between two literals. */
-ALWAYS_INLINE void
-chrome_add_string(struct args_writer *writer, struct str before, struct text text, struct str after)
+/* A string, with its quotes. */
+ALWAYS_INLINE char *
+chrome_put_string(struct args_writer *writer, char *to, struct text text)
 {
-	char *to = buf_room(writer->to, before.len + text.len + after.len + 2);
+	char *end = put_unless(PUT(to, "\""), text.ptr, text.len, find_quote_or_backslash);
 
-	if (to)
-		to = put_unless(PUT(put_bytes(to, before.ptr, before.len), "\""), text.ptr,
-		    text.len, find_quote_or_backslash);
-	if (to)
-		buf_commit(writer->to, put_bytes(PUT(to, "\""), after.ptr, after.len));
-	else
-		chrome_add_escaped(writer, before, text, after);
+	return end ? PUT(end, "\"") : chrome_put_escaped(writer, to, text);
 }
 
-/* Appends the member "args" with a comma before it, unless the list of ev_field is empty. */
-void chrome_add_args(struct args_writer *writer, const struct buf *list);
+/* A field that lies in the text of an event's fields, as a member with a comma after it. */
+char *chrome_put_field(struct args_writer *writer, char *to, const struct ev_field *field);
+
+/*
+ * The same for fields that are all arguments, in one pass. NULL if a key may come twice: the caller
+ * must then pick the fields to write.
+ */
+MUST_USE char *chrome_put_args(struct args_writer *writer, char *to, struct text fields);
 
 #endif

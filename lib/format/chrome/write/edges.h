@@ -2,7 +2,7 @@
 #ifndef FORMAT_CHROME_WRITE_EDGES_H
 #define FORMAT_CHROME_WRITE_EDGES_H
 
-#include "ev/ev.h"
+#include "format/chrome/write/spell.h"
 
 /* Deeper begins are only counted, so that a stream with no ends costs no memory. */
 #define MOST_REMEMBERED_BEGINS 65536
@@ -12,10 +12,6 @@ struct edges {
 	struct buf begins; /* for each, its name, its category and their lengths */
 	uint64_t depth;
 	bool is_unordered;
-};
-
-struct caption {
-	struct text name, category;
 };
 
 static inline struct edges

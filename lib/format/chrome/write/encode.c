@@ -5,18 +5,17 @@
 #include "stacks/flame_chart.h"
 #include "timeline/nester.h"
 
-static const struct ids *
+static inline struct ids
 ids_of(struct encoder *encoder, const struct ev_track *track)
 {
-	struct ids *ids = &encoder->recent_ids[track->index % RECENT_IDS];
+	struct recent_track *recent = &encoder->recent_tracks[track->index % RECENT_IDS];
 
-	if (ids->track != track) {
-		uint32_t pid = chrome_pid(encoder, track->process);
-
-		format_ids(ids, pid, chrome_tid(encoder, track));
-		ids->track = track;
+	if (recent->track != track) {
+		recent->track = track;
+		recent->ids.pid = chrome_pid(encoder, track->process);
+		recent->ids.tid = chrome_tid(encoder, track);
 	}
-	return ids;
+	return recent->ids;
 }
 
 static struct edges *
@@ -33,201 +32,107 @@ edges_of(struct encoder *encoder, struct thread *thread)
 	return BUF_ITEMS(&encoder->edges, struct edges) + thread->edges - 1;
 }
 
-/* What JSON has no place for goes among the arguments. */
-static void
-keep_as_arg(struct encoder *encoder, struct text key, struct text value)
-{
-	struct ev_field field = {key, value};
-
-	if (value.len)
-		BUF_PUSH(&encoder->args, field);
-}
-
 /* An async end gets its begin's name and category, as an E does. */
-static void
-push_begin(struct encoder *encoder, struct buf *stack, const struct ev *ev)
+static NOINLINE void
+follow_async(struct encoder *encoder, const struct ev *ev, struct caption *caption)
 {
 	struct ev begin = ev_new(ev->kind, TEXT(""), TEXT(""), ev->name);
+	struct ev_attrs attrs;
 
-	begin.fields = encoder->attrs.cat;
-	ev_stack_push(stack, &begin, 0);
-}
+	ev_attrs_of(ev, &attrs);
 
-static struct text
-pop_begin(struct encoder *encoder, struct buf *stack, const struct ev *end)
-{
-	struct ev begin;
-
-	if (!ev_stack_close(stack, end, &begin, NULL))
-		return end->name;
-	encoder->attrs.cat = begin.fields;
-	return begin.name;
-}
-
-static struct text
-follow_edge(struct encoder *encoder, struct thread *thread, const struct ev *ev)
-{
-	struct edges *edges = edges_of(encoder, thread);
-	struct caption caption = {ev->name, encoder->attrs.cat};
-
-	if (edges)
-		edges_follow(edges, ev, &caption);
-	encoder->attrs.cat = caption.category;
-	return caption.name;
-}
-
-static void
-add_instant_scope(struct encoder *encoder)
-{
-	if (text_equal(encoder->attrs.scope, TEXT("global")))
-		buf_add(encoder->to, STR(",\"s\":\"g\""));
-	else if (text_equal(encoder->attrs.scope, TEXT("process")))
-		buf_add(encoder->to, STR(",\"s\":\"p\""));
-	else
-		buf_add(encoder->to, STR(",\"s\":\"t\""));
-}
-
-/* JSON counters belong to a process, so the track becomes part of the id. */
-static void
-add_counter_id(struct encoder *encoder, const struct ev *ev)
-{
-	text_keep(&encoder->scratch, ev->track);
-	if (ev->track.len && encoder->attrs.id.len)
-		buf_add_byte(&encoder->scratch, ' ');
-	text_add(&encoder->scratch, encoder->attrs.id);
-	if (encoder->scratch.len)
-		add_member(encoder, STR(",\"id\":"), text_in(&encoder->scratch));
-}
-
-/* Any argument would be a series, so there is no place for @unit and its like. */
-static void
-drop_counter_attrs(struct encoder *encoder)
-{
-	struct ev_field *fields = BUF_ITEMS(&encoder->args, struct ev_field);
-	size_t count = BUF_COUNT(&encoder->args, struct ev_field);
-	size_t kept = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		if (!ev_is_attr(&fields[i]))
-			fields[kept++] = fields[i];
-	}
-	encoder->args.len = kept * sizeof *fields;
-	diag_count(encoder->out->diag, "json.counter_attributes", count - kept);
-}
-
-static struct text
-add_async_id(struct encoder *encoder, const struct ev *ev)
-{
-	struct ev_attrs *attrs = &encoder->attrs;
-	struct text name = ev->name;
-	struct buf *stack =
-	    ev->kind == EV_ASYNC_INSTANT ? NULL : ev_asyncs_stack(&encoder->asyncs, ev, attrs);
-
+	struct buf *stack = ev_asyncs_stack(&encoder->asyncs, ev, &attrs);
 	if (stack && ev->kind == EV_ASYNC_BEGIN) {
-		push_begin(encoder, stack, ev);
+		begin.fields = attrs.cat;
+		ev_stack_push(stack, &begin, 0);
 	} else if (stack) {
-		name = pop_begin(encoder, stack, ev);
+		if (ev_stack_close(stack, ev, &begin, NULL))
+			*caption = (struct caption){begin.name, begin.fields};
 		ev_asyncs_release(&encoder->asyncs, stack);
 	}
-	add_member(encoder,
-	    text_equal(attrs->scope, TEXT("global")) ? STR(",\"id2\":{\"global\":")
-						     : STR(",\"id2\":{\"local\":"),
-	    attrs->id.len ? attrs->id : TEXT("-"));
-	buf_add_byte(encoder->to, '}');
-	if (!attrs->cat.len)
-		attrs->cat = TEXT("async");
-	return name;
 }
 
-static struct text
-add_flow_id(struct encoder *encoder, const struct ev *ev)
+/* Sets the category and the fields, and returns the lane. A category nearly always comes first. */
+static inline uint32_t
+take_attrs(const struct ev *ev, struct chrome_event *event)
 {
-	struct ev_attrs *attrs = &encoder->attrs;
-	uint64_t number = flow_ids_number(&encoder->flow_ids, ev, attrs->id);
-	char digits[NUMBER_SIZE];
+	const struct str start = STR("\t@cat=");
+	struct text rest = ev->fields;
+	struct text category = {0};
+	struct ev_attrs attrs;
 
-	add_member(
-	    encoder, STR(",\"id\":"), text_trusted(str_between(digits, put_hex(digits, number))));
-	if (ev->kind != EV_FLOW_FINISH)
-		keep_as_arg(encoder, TEXT("@bind"), attrs->bind);
-	else if (!text_equal(attrs->bind, TEXT("next")))
-		buf_add(encoder->to, STR(",\"bp\":\"e\""));
-	keep_as_arg(encoder, TEXT("@name"), ev->name);
-	keep_as_arg(encoder, TEXT("@cat"), attrs->cat);
-	attrs->cat = TEXT(CHROME_FLOW_CATEGORY);
-	return TEXT("flow");
+	if (str_starts(text_str(rest), start)) {
+		rest = text_after(rest, start.len);
+		category = (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
+		rest = text_after(rest, category.len);
+	}
+	event->fields = rest;
+	event->caption.category = category;
+	event->may_have_attrs = scan(rest.ptr, rest.len, find_at) < rest.len;
+	if (!event->may_have_attrs)
+		return 0;
+	ev_attrs_of(ev, &attrs);
+	event->caption.category = attrs.cat;
+	return ev_lane(attrs.lane);
 }
 
-static bool
-is_slice_part(const struct ev *ev)
+static inline const struct ev_track *
+track_of(struct encoder *encoder, const struct ev *ev, uint32_t lane)
 {
-	return ev->kind == EV_SLICE || ev->kind == EV_BEGIN || ev->kind == EV_END;
-}
-
-static const struct ev_track *
-track_of(struct encoder *encoder, const struct ev *ev)
-{
-	struct ev_track *track = ev_tracks_find(&encoder->tracks, ev, ev_lane(encoder->attrs.lane));
+	struct ev_track *track = ev_tracks_find(&encoder->tracks, ev, lane);
 
 	if (track && encoder->depth >= TIER_DEPTH && (ev->kind == EV_SLICE || ev_is_flow(ev->kind)))
 		return chrome_find_tier(encoder, track, encoder->depth / TIER_DEPTH * TIER_DEPTH);
 	return track;
 }
 
-static void
-write_timed(struct encoder *encoder, const struct ev *ev)
+/*
+ * The step that must see every timed event in order. It writes the metadata that has to come first.
+ * False if the event is left out. An end's caption lasts until the next call.
+ */
+static inline bool
+prepare(struct encoder *encoder, const struct ev *ev, struct chrome_event *event)
 {
-	const struct ev_track *track = track_of(encoder, ev);
+	const struct ev_track *track = track_of(encoder, ev, take_attrs(ev, event));
 	struct thread *thread =
 	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
-	struct text name = ev->name;
+	struct edges *edges;
 
 	if (!thread || !ev_check_time(ev, encoder->out->diag))
-		return;
-
-	const struct ids *ids = ids_of(encoder, track);
-	chrome_fit_time(encoder, ids, ev->time);
-	open_event(encoder, (char)(ev->kind == EV_INSTANT ? 'i' : ev->kind), ids, ev);
-	if (!track->lane && !thread->tier_of && is_slice_part(ev))
-		plain_remember(&encoder->plain, ev, ids);
-	keep_as_arg(encoder, TEXT("@open"), encoder->attrs.open);
-	if (ev->kind == EV_SLICE) {
+		return false;
+	event->ids = ids_of(encoder, track);
+	chrome_fit_time(encoder, event->ids, ev->time);
+	event->ev = ev;
+	event->base = encoder->base;
+	event->caption.name = ev->name;
+	event->is_first = chrome_is_first_line(encoder);
+	if (ev->kind == EV_SLICE)
 		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
-	} else if (ev->kind == EV_BEGIN || ev->kind == EV_END) {
-		name = follow_edge(encoder, thread, ev);
-	} else if (ev->kind == EV_INSTANT) {
-		add_instant_scope(encoder);
-	} else if (ev->kind == EV_COUNTER) {
-		add_counter_id(encoder, ev);
-		drop_counter_attrs(encoder);
-		ev_keep_series(&encoder->args, "json.counter_texts");
-	} else if (ev_is_async(ev->kind)) {
-		name = add_async_id(encoder, ev);
-	} else if (ev_is_flow(ev->kind)) {
-		name = add_flow_id(encoder, ev);
-	}
-	close_event(encoder, name);
-}
-
-static NOINLINE void
-write_any(struct encoder *encoder, const struct ev *ev)
-{
-	ev_split_fields(ev->fields, &encoder->attrs, &encoder->args);
-	if (ev_is_timed(ev->kind))
-		write_timed(encoder, ev);
-	else if (ev->kind == EV_FACT)
-		chrome_write_fact(encoder, ev);
-	else
-		chrome_write_name(encoder, ev);
+	else if ((ev->kind == EV_BEGIN || ev->kind == EV_END) &&
+	    (edges = edges_of(encoder, thread)))
+		edges_follow(edges, ev, &event->caption);
+	else if (ev->kind == EV_ASYNC_BEGIN || ev->kind == EV_ASYNC_END)
+		follow_async(encoder, ev, &event->caption);
+	else if (ev_is_flow(ev->kind))
+		event->flow =
+		    flow_ids_number(&encoder->flow_ids, ev, ev_find_attr(ev->fields, TEXT("@id")));
+	return true;
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct encoder *encoder = (struct encoder *)sink;
+	struct chrome_event event;
 
-	if (!is_slice_part(ev) || encoder->depth >= TIER_DEPTH || !plain_write(encoder, ev))
-		write_any(encoder, ev);
+	if (ev->kind == EV_FACT) {
+		chrome_write_fact(encoder, ev);
+	} else if (!ev_is_timed(ev->kind)) {
+		chrome_write_name(encoder, ev);
+	} else if (prepare(encoder, ev, &event)) {
+		chrome_spell(&encoder->speller, &event);
+		output_tick(encoder->out);
+	}
 }
 
 static void
@@ -241,9 +146,8 @@ free_encoder(struct encoder *encoder)
 	ev_numbering_free(&encoder->numbering);
 	ev_asyncs_free(&encoder->asyncs);
 	flow_ids_free(&encoder->flow_ids);
-	args_writer_free(&encoder->writer);
+	speller_free(&encoder->speller);
 	buf_free(&encoder->nesting.slices);
-	buf_free(&encoder->args);
 	buf_free(&encoder->scratch);
 	free(encoder);
 }
@@ -281,10 +185,9 @@ open_streaming(struct output *out, bool is_sorted)
 	    .edges = buf_new(diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .flow_ids = flow_ids_new(diag),
-	    .writer = args_writer_new(&out->buf),
 	    .nesting.slices = buf_new(diag),
-	    .args = buf_new(diag),
 	    .scratch = buf_new(diag)};
+	speller_start(&encoder->speller, &out->buf);
 	encoder->numbering.zero_is_pid = true;
 	buf_add(&out->buf, STR("{\"traceEvents\":[\n"));
 	return &encoder->sink;

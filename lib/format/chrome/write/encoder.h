@@ -1,14 +1,13 @@
-/* The state of JSON being written, and the start and end of each event's line. */
+/* All that the JSON of an event depends on besides the event: numbers, the base, open slices. */
 #ifndef FORMAT_CHROME_WRITE_ENCODER_H
 #define FORMAT_CHROME_WRITE_ENCODER_H
 
 #include "ev/flow_ids.h"
 #include "ev/numbering.h"
 #include "ev/store.h"
-#include "format/chrome/write/args.h"
 #include "format/chrome/write/edges.h"
 #include "format/chrome/write/nesting.h"
-#include "format/chrome/write/plain_event.h"
+#include "format/chrome/write/spell.h"
 
 /* From here a double of microseconds no longer holds every nanosecond. */
 #define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)
@@ -20,14 +19,9 @@ chrome_needs_base(ev_time time)
 	return time < 0 || (time >= FIRST_BLURRED_TIME && time % EV_US);
 }
 
-#define IDS_SIZE 47
-#define RECENT_IDS 256
-
-/* A track's ids as they are written: ","pid":1,"tid":2 */
-struct ids {
-	char text[IDS_SIZE];
-	uint8_t len;
+struct recent_track {
 	const struct ev_track *track;
+	struct ids ids;
 };
 
 struct thread {
@@ -50,85 +44,51 @@ struct encoder {
 	struct ev_numbering numbering;
 	struct buf threads; /* by track */
 	struct buf edges;
-	struct ids recent_ids[RECENT_IDS];
+	struct recent_track recent_tracks[RECENT_IDS];
 	struct ev_asyncs asyncs;
 	struct flow_ids flow_ids;
-	struct args_writer writer;
 	struct nesting_check nesting;
-	struct plain_writer plain;
+	struct speller speller;
 
 	/* Of the event in hand. */
 	size_t depth; /* known only if sorted */
-	struct ev_attrs attrs;
-	struct buf args;
 	struct buf scratch;
 };
 
-static inline void
-format_ids(struct ids *ids, uint32_t pid, uint32_t tid)
+/* Call this once for each line. */
+static inline bool
+chrome_is_first_line(struct encoder *encoder)
 {
-	char text[IDS_SIZE + NUMBER_SIZE] = {0};
-	char *end = put_uint(PUT(put_uint(PUT(text, "\",\"pid\":"), pid), ",\"tid\":"), tid);
+	bool is_first = !encoder->started;
 
-	memcpy(ids->text, text, IDS_SIZE);
-	ids->len = (uint8_t)(end - text);
-}
-
-/* The comma leads, so that each line is whole as soon as it is written. */
-static inline void
-open_event(struct encoder *encoder, char phase, const struct ids *ids, const struct ev *timed)
-{
-	char *to = buf_room(encoder->to, IDS_SIZE + 3 * NUMBER_SIZE);
-
-	if (!to)
-		return;
-	*to = ',';
-	to = PUT(to + encoder->started, "{\"ph\":\"");
 	encoder->started = true;
-	*to++ = phase;
-	memcpy(to, ids->text, IDS_SIZE);
-	to += ids->len;
-	if (timed)
-		to = put_microseconds(PUT(to, ",\"ts\":"), timed->time - encoder->base);
-	if (phase == EV_SLICE)
-		to = put_microseconds(PUT(to, ",\"dur\":"), timed->duration);
-	buf_commit(encoder->to, to);
-}
-
-ALWAYS_INLINE void
-add_member(struct encoder *encoder, struct str comma_and_key, struct text value)
-{
-	chrome_add_string(&encoder->writer, comma_and_key, value, STR(""));
+	return is_first;
 }
 
 static inline void
-add_caption(struct encoder *encoder, struct caption caption)
+open_metadata(struct encoder *encoder, struct ids ids)
 {
-	add_member(encoder, STR(",\"name\":"), caption.name);
-	if (caption.category.len)
-		add_member(encoder, STR(",\"cat\":"), caption.category);
-}
-
-static inline void
-close_event(struct encoder *encoder, struct text name)
-{
-	add_caption(encoder, (struct caption){name, encoder->attrs.cat});
-	if (encoder->args.len)
-		chrome_add_args(&encoder->writer, &encoder->args);
-	buf_add(encoder->to, STR("}\n"));
-	output_tick(encoder->out);
+	chrome_spell_metadata(&encoder->speller, ids, chrome_is_first_line(encoder));
 }
 
 /* Metadata events: an M, a P or T, and at the end the names of what was renumbered. */
 void chrome_write_fact(struct encoder *encoder, const struct ev *ev);
 void chrome_write_name(struct encoder *encoder, const struct ev *ev);
 void chrome_write_late_names(struct encoder *encoder);
-void chrome_write_origin(struct encoder *encoder, struct text kind, const struct ids *ids,
-    struct text id, uint32_t lane, bool is_tier);
+void chrome_write_origin(struct encoder *encoder, struct text kind, struct ids ids, struct text id,
+    uint32_t lane, bool is_tier);
 void chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort);
 
+void chrome_fit_any_time(struct encoder *encoder, struct ids ids, ev_time time);
+
 /* Comes before an event with this time, and may change the base for it. */
-void chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time);
+static inline void
+chrome_fit_time(struct encoder *encoder, struct ids ids, ev_time time)
+{
+	if (!encoder->first_timed || encoder->base != encoder->chosen_base ||
+	    (uint128)(time - encoder->base) >= FIRST_BLURRED_TIME)
+		chrome_fit_any_time(encoder, ids, time);
+}
 
 /* A filter that tells the encoder whether any of the times that wait in a sorter needs a base. */
 MUST_USE struct ev_sink *chrome_watch_times(

@@ -3,22 +3,13 @@
 
 enum { WRITE_NAME = 1, WRITE_SORT = 2, WRITE_LATE = 4 | WRITE_NAME | WRITE_SORT };
 
-static void
-open_metadata(struct encoder *encoder, uint32_t pid, uint32_t tid)
-{
-	struct ids ids;
-
-	format_ids(&ids, pid, tid);
-	open_event(encoder, 'M', &ids, NULL);
-}
-
 void
-chrome_write_origin(struct encoder *encoder, struct text kind, const struct ids *ids,
-    struct text id, uint32_t lane, bool is_tier)
+chrome_write_origin(struct encoder *encoder, struct text kind, struct ids ids, struct text id,
+    uint32_t lane, bool is_tier)
 {
-	open_event(encoder, 'M', ids, NULL);
-	add_member(encoder, STR(",\"name\":"), kind);
-	add_member(encoder, STR(",\"args\":{\"id\":"), id);
+	open_metadata(encoder, ids);
+	chrome_spell_member(&encoder->speller, STR(",\"name\":"), kind);
+	chrome_spell_member(&encoder->speller, STR(",\"args\":{\"id\":"), id);
 	if (lane) {
 		buf_add(encoder->to, STR(",\"lane\":"));
 		text_add_uint(encoder->to, lane);
@@ -43,12 +34,18 @@ chrome_write_fact(struct encoder *encoder, const struct ev *ev)
 {
 	const struct ev_process *process =
 	    ev->process.len ? ev_tracks_process(&encoder->tracks, ev->process) : NULL;
+	struct chrome_event fact = {.caption.category = ev_find_attr(ev->fields, TEXT("@cat")),
+	    .fields = ev->fields,
+	    .ids.pid = process ? chrome_pid(encoder, process) : 0,
+	    .ev = ev};
 
-	open_metadata(encoder, process ? chrome_pid(encoder, process) : 0, 0);
 	text_keep(&encoder->scratch, ev->name);
 	if (is_reserved(text_str(ev->name)))
 		text_add(&encoder->scratch, TEXT(" (fact)"));
-	close_event(encoder, text_in(&encoder->scratch));
+	fact.caption.name = text_in(&encoder->scratch);
+	fact.is_first = chrome_is_first_line(encoder);
+	chrome_spell(&encoder->speller, &fact);
+	output_tick(encoder->out);
 }
 
 /* Writes the title in scratch, and the sort index. `kind` is "process" or "thread". */
@@ -57,14 +54,15 @@ write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t ti
     const struct ev_naming *naming, unsigned parts)
 {
 	if (encoder->scratch.len && parts & WRITE_NAME) {
-		open_metadata(encoder, pid, tid);
+		open_metadata(encoder, (struct ids){pid, tid});
 		buf_add(encoder->to, STR(",\"name\":\""));
 		buf_add(encoder->to, kind);
-		add_member(encoder, STR("_name\",\"args\":{\"name\":"), text_in(&encoder->scratch));
+		chrome_spell_member(&encoder->speller, STR("_name\",\"args\":{\"name\":"),
+		    text_in(&encoder->scratch));
 		buf_add(encoder->to, STR("}}\n"));
 	}
 	if (naming->has_sort && parts & WRITE_SORT) {
-		open_metadata(encoder, pid, tid);
+		open_metadata(encoder, (struct ids){pid, tid});
 		buf_add(encoder->to, STR(",\"name\":\""));
 		buf_add(encoder->to, kind);
 		buf_add(encoder->to, STR("_sort_index\",\"args\":{\"sort_index\":"));
@@ -109,11 +107,11 @@ name_track(struct encoder *encoder, const struct ev_track *track, unsigned parts
 
 /* Of the name and the sort index, those that a P or T does not merely repeat. */
 static unsigned
-find_news(const struct encoder *encoder, const struct ev *ev, const struct ev_naming *known)
+find_news(const struct ev *ev, const struct ev_attrs *attrs, const struct ev_naming *known)
 {
 	bool has_name = ev->name.len && !text_equal(ev->name, known->name);
 
-	return (has_name ? WRITE_NAME : 0) | (encoder->attrs.sort.len ? WRITE_SORT : 0);
+	return (has_name ? WRITE_NAME : 0) | (attrs->sort.len ? WRITE_SORT : 0);
 }
 
 /* A thread's name is not written again, or Perfetto gives it to another thread with that tid. */
@@ -123,14 +121,16 @@ chrome_write_name(struct encoder *encoder, const struct ev *ev)
 	bool is_track = ev->kind == EV_TRACK_NAME;
 	const struct ev_track *track = is_track ? ev_tracks_find(&encoder->tracks, ev, 0) : NULL;
 	const struct ev_process *process = ev_tracks_process(&encoder->tracks, ev->process);
+	struct ev_attrs attrs;
 
-	if (encoder->args.len)
+	ev_split_fields(ev->fields, &attrs, &encoder->scratch);
+	if (encoder->scratch.len)
 		diag_warn(encoder->out->diag, "json.name_arguments",
 		    "JSON has no place for the arguments of a P or T; left them out");
 	if (!process || (is_track && !track))
 		return;
 
-	unsigned news = find_news(encoder, ev, track ? &track->naming : &process->naming);
+	unsigned news = find_news(ev, &attrs, track ? &track->naming : &process->naming);
 	ev_tracks_name(&encoder->tracks, ev);
 	if (track)
 		name_track(encoder, track, news);

@@ -10,12 +10,10 @@ uint32_t
 chrome_pid(struct encoder *encoder, const struct ev_process *process)
 {
 	struct ev_number pid = ev_pid(&encoder->numbering, process);
-	struct ids ids;
 
-	if (pid.is_new && !pid.own) {
-		format_ids(&ids, pid.value, 0);
-		chrome_write_origin(encoder, TEXT(CHROME_PROCESS), &ids, process->id, 0, false);
-	}
+	if (pid.is_new && !pid.own)
+		chrome_write_origin(encoder, TEXT(CHROME_PROCESS), (struct ids){pid.value, 0},
+		    process->id, 0, false);
 	return pid.value;
 }
 
@@ -39,16 +37,14 @@ chrome_tid(struct encoder *encoder, const struct ev_track *track)
 {
 	uint32_t pid = chrome_pid(encoder, track->process);
 	struct ev_number tid = choose_tid(encoder, track);
-	struct ids ids;
 
 	if (tid.is_new && !tid.own) {
 		const struct thread *thread =
 		    BUF_SLOT(&encoder->threads, struct thread, track->index);
 		const struct ev_track *origin = thread && thread->tier_of ? thread->tier_of : track;
 
-		format_ids(&ids, pid, tid.value);
-		chrome_write_origin(
-		    encoder, TEXT(CHROME_TRACK), &ids, origin->id, origin->lane, origin != track);
+		chrome_write_origin(encoder, TEXT(CHROME_TRACK), (struct ids){pid, tid.value},
+		    origin->id, origin->lane, origin != track);
 	}
 	return tid.value;
 }

@@ -18,17 +18,17 @@
 #define ROOM (20 * DAY)
 
 static void
-write_base(struct encoder *encoder, const struct ids *ids, ev_time base)
+write_base(struct encoder *encoder, struct ids ids, ev_time base)
 {
 	encoder->base = base;
-	open_event(encoder, 'M', ids, NULL);
+	open_metadata(encoder, ids);
 	buf_add(encoder->to, STR(",\"name\":\"" CHROME_TIME_BASE "\",\"args\":{\"seconds\":"));
 	text_add_int(encoder->to, (int64_t)(base / EV_SECOND));
 	buf_add(encoder->to, STR("}}\n"));
 }
 
 static void
-choose_base(struct encoder *encoder, const struct ids *ids, ev_time first)
+choose_base(struct encoder *encoder, struct ids ids, ev_time first)
 {
 	encoder->chosen_base = (first / DAY - (first < 0)) * DAY - ROOM;
 	write_base(encoder, ids, encoder->chosen_base);
@@ -36,7 +36,7 @@ choose_base(struct encoder *encoder, const struct ids *ids, ev_time first)
 
 /* An event from long before the chosen base is on another clock, and must not be dropped. */
 static void
-use_base_for(struct encoder *encoder, const struct ids *ids, ev_time time)
+use_base_for(struct encoder *encoder, struct ids ids, ev_time time)
 {
 	ev_time base = time >= 0 && time < encoder->chosen_base ? 0 : encoder->chosen_base;
 	struct diag *diag = encoder->out->diag;
@@ -56,7 +56,7 @@ use_base_for(struct encoder *encoder, const struct ids *ids, ev_time time)
 
 /* A line has its phase, pid and tid, and then either its time or its name. */
 static void
-add_shifted_line(struct encoder *encoder, const struct ids *ids, struct str line)
+add_shifted_line(struct encoder *encoder, struct ids ids, struct str line)
 {
 	struct str rest = str_after(line, strlen(",{"));
 	char digits[NUMBER_SIZE];
@@ -79,7 +79,7 @@ add_shifted_line(struct encoder *encoder, const struct ids *ids, struct str line
 
 /* Puts a base in front of the events so far, which are all still in the output's buffer. */
 static void
-start_again(struct encoder *encoder, const struct ids *ids, ev_time time)
+start_again(struct encoder *encoder, struct ids ids, ev_time time)
 {
 	size_t start = (size_t)(encoder->first_timed - encoder->out->flushed);
 	struct buf *written = &encoder->scratch;
@@ -110,7 +110,7 @@ can_start_again(const struct encoder *encoder)
 }
 
 void
-chrome_fit_time(struct encoder *encoder, const struct ids *ids, ev_time time)
+chrome_fit_any_time(struct encoder *encoder, struct ids ids, ev_time time)
 {
 	if (!encoder->first_timed) {
 		if (chrome_needs_base(time) || (encoder->will_need_base && time > ROOM + DAY))
