@@ -39,12 +39,6 @@ take_delete(const char *text, void *request)
 	return NULL;
 }
 
-static bool
-take_word(const char *word, void *request)
-{
-	return *word == '-' && !take_target(word + 1, request);
-}
-
 static void
 convert(struct cli *cli, struct request *request)
 {
@@ -98,7 +92,7 @@ const struct program evconv_program = {
     .example = "evconv -gtrace profiles/",
     .run = run,
     .options = options,
-    .take_word = take_word,
+    .take_word = take_target,
     .operands = "[-spall|-gtrace|-FORMAT] [-d] file|folder ...",
     .most_operands = INT_MAX,
     .names_outputs = true,

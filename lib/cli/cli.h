@@ -20,8 +20,8 @@ struct program {
 	void (*run)(struct cli *cli);
 	const struct cli_option *options; /* beside those of every program; may be NULL */
 
-	/* Sees each argument that is no option's value first, and returns whether it took it. */
-	bool (*take_word)(const char *word, void *request);
+	/* For "-word" in place of letters. One that it does not take is read as letters. */
+	cli_parser *take_word;
 
 	const char *reads; /* a reader's format, by its name in the table; NULL for any */
 	const char *operands; /* for the usage line; NULL for "[file]" */

@@ -6,9 +6,8 @@
 #include "base/nearest.h"
 #include "cli/cli.h"
 
-/* What getopt_long() returns for an operand, and for the first long name. */
-#define OPERAND 1
-#define FIRST_NAME 256
+/* getopt_long() gives a long name as this plus its index, which is no character. */
+#define FIRST_NAME 0x110000
 
 #define CLI(member) offsetof(struct cli, member)
 
@@ -134,7 +133,7 @@ refuse_foreign(struct cli *cli, const char *name)
 }
 
 /* A name must be whole, so that a new option cannot make a script's abbreviation ambiguous. */
-static void
+static bool
 check_name(struct cli *cli, const char *word)
 {
 	struct nearest nearest = {.wrong = {word, strcspn(word, "=")}};
@@ -142,7 +141,7 @@ check_name(struct cli *cli, const char *word)
 
 	cli->has_long_names = true;
 	if (find_name(&cli->options, nearest.wrong))
-		return;
+		return true;
 	snprintf(name, sizeof name, "%.*s", STR_ARG(nearest.wrong));
 	for (size_t i = 0; i < cli->options.count; i++)
 		nearest_offer(&nearest, str_from(cli->options.at[i].row.name));
@@ -152,6 +151,7 @@ check_name(struct cli *cli, const char *word)
 		cli_misuse(cli, "unknown option --%s; did you mean --%s?", name, nearest.word.ptr);
 	else
 		cli_misuse(cli, "unknown option --%s", name);
+	return false;
 }
 
 /* The choice that is nearest to the first word of a list that is no choice. */
@@ -218,8 +218,7 @@ take_option(struct cli *cli, int result, void *request)
 bool
 options_parse(struct cli *cli, void *request)
 {
-	char letters[2 * OPTIONS_MOST + 3] =
-	    "-:"; /* operands come in their turn; it says nothing */
+	char letters[2 * OPTIONS_MOST + 3] = "+:"; /* keep the order, and print nothing */
 	struct option names[OPTIONS_MOST + 1] = {0};
 	char **argv = cli->argv, *to = letters + 2;
 
@@ -237,23 +236,18 @@ options_parse(struct cli *cli, void *request)
 
 	/* Operands move down over arguments that have been read. */
 	cli->operands = argv + 1;
-	for (int result = 0; result != -1 && optind < cli->argc && !cli->misused;) {
+	for (bool only_operands = false; optind < cli->argc && !cli->misused;) {
 		const char *word = argv[optind];
 
-		if (cli->program->take_word && cli->program->take_word(word, request)) {
+		if (only_operands || word[0] != '-' || !word[1])
+			cli->operands[cli->operand_count++] = argv[optind++];
+		else if ((only_operands = strcmp(word, "--") == 0) ||
+		    (cli->program->take_word && !cli->program->take_word(word + 1, request)))
 			optind++;
-			continue;
-		}
-		if (str_starts(str_from(word), STR("--")) && word[2])
-			check_name(cli, word + 2);
-		result = cli->misused ? -1 : getopt_long(cli->argc, argv, letters, names, NULL);
-		if (result == OPERAND)
-			cli->operands[cli->operand_count++] = optarg;
-		else if (result != -1)
-			take_option(cli, result, request);
+		else if (word[1] != '-' || check_name(cli, word + 2))
+			take_option(
+			    cli, getopt_long(cli->argc, argv, letters, names, NULL), request);
 	}
-	while (optind < cli->argc)
-		cli->operands[cli->operand_count++] = argv[optind++];
 	cli->operands[cli->operand_count] = NULL;
 	return !cli->misused;
 }
