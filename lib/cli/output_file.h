@@ -11,8 +11,7 @@ struct lineage {
 	struct audience audience;
 	const char *origin; /* the one trace that it is a conversion of, or NULL */
 
-	/* The user did not type the name, so a file that has it is kept unless we made it likewise.
-	 */
+	/* The user did not type the name, so a file that has it is kept unless we made it. */
 	bool is_name_derived;
 };
 

@@ -1,5 +1,4 @@
-/* Whether a file holds certain bytes, once it is unpacked. These say nothing, whatever they meet.
- */
+/* Whether a file holds certain bytes, once it is unpacked. These never say anything. */
 #ifndef CLI_SAME_BYTES_H
 #define CLI_SAME_BYTES_H
 

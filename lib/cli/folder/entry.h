@@ -26,8 +26,7 @@ const struct format *entry_format_by_name(struct str name, bool is_own);
 /* Looks into a regular file, and sets the members from `format` to `is_merge`. */
 void entry_examine(struct entry *entry, struct diag *diag);
 
-/* These two set `original`: of what JAX writes beside an XSpace, and of what we made or unpacked.
- */
+/* These set `original`: of what JAX writes beside an XSpace, and of what we made or unpacked. */
 void entries_find_jax_copies(struct entry *entries, size_t count, struct diag *diag);
 void entries_find_copies(struct entry *entries, size_t count, struct diag *diag);
 
