@@ -1,7 +1,75 @@
 #include "kernel/task_output.h"
 
 #include "ev/fields.h"
-#include "kernel/task_spelling.h"
+
+/* For all of a scheduling slice's fields but the reader's own, and its track. */
+#define SCHED_FIELDS_SIZE 320
+
+#define SYSTEM_PLACE "System"
+
+static inline struct text
+process_id(const struct task *process)
+{
+	return process ? task_id(process) : TEXT(SCHED_UNKNOWN_PROCESS);
+}
+
+ALWAYS_INLINE char *
+put_priority(char *to, const struct sched_slice *slice)
+{
+	return slice->priority == SCHED_NO_PRIORITY
+	    ? to
+	    : put_int(PUT(to, "\tpriority="), slice->priority);
+}
+
+/* `more` is the reader's own fields. */
+ALWAYS_INLINE char *
+put_cpu_fields(char *to, const struct task *task, const struct sched_slice *slice, struct text more)
+{
+	const struct task *process = task_process(task);
+
+	to = PUT(to, "\t@cat=" SCHED_CPU_CATEGORY);
+	if (process)
+		to = put_uint(PUT(to, "\tpid="), process->tid);
+	to = put_text(put_priority(put_uint(PUT(to, "\ttid="), task->tid), slice), more);
+	return slice->state ? put_text(PUT(to, "\tend_state="), slice->state->letters) : to;
+}
+
+ALWAYS_INLINE char *
+put_state_fields(char *to, const struct sched_slice *slice, struct text more)
+{
+	to = put_text(PUT(to, "\t@cat=" SCHED_STATE_CATEGORY "\tstate="), slice->state->letters);
+	if (slice->cpu != SCHED_NO_CPU)
+		to = put_uint(PUT(to, "\tcpu="), slice->cpu);
+	to = put_priority(to, slice);
+	if (slice->waker != SCHED_NO_WAKER)
+		to = put_uint(PUT(to, "\twaker="), slice->waker);
+	return put_text(to, more);
+}
+
+/* A held task_event, which its track, name and fields follow. No ev_kind is a sched_kind. */
+struct held_event {
+	char kind, place;
+	uint32_t task, track_len, name_len;
+	int64_t time;
+	uint64_t duration;
+} __attribute__((packed, may_alias));
+
+#define NO_TASK UINT32_MAX
+
+static inline bool
+is_sched_record(struct text record)
+{
+	return *record.ptr == SCHED_ON_CPU || *record.ptr == SCHED_STATE;
+}
+
+_Static_assert(offsetof(struct held_event, time) == offsetof(struct sched_slice, time),
+    "both kinds of record have their time in one place");
+
+static inline int64_t
+time_of_record(struct text record)
+{
+	return ((const struct held_event *)record.ptr)->time;
+}
 
 void
 task_output_init(
@@ -13,14 +81,12 @@ task_output_init(
 	out->held = begin_order_new(budget, diag);
 	out->name = out->fields = buf_new(diag);
 	out->next = (struct text){0};
-	out->lines = (struct task_lines){buf_new(diag)};
 }
 
 void
 task_output_free(struct task_output *out)
 {
 	begin_order_free(&out->held);
-	buf_free(&out->lines.spellings);
 	buf_free(&out->name);
 	buf_free(&out->fields);
 }
@@ -136,13 +202,15 @@ spell_sched(
 		ev->track = text_trusted(str_between(start, to));
 		ev->name = name_of(out, task);
 		start = to;
-		to = put_cpu_fields(put_cpu_owner(to, task), slice, more);
+		to = put_cpu_fields(to, task, slice, more);
 	} else {
 		ev->process = process_id(process);
 		ev->track = task_state_track(task);
 		ev->name = slice->state->name;
 		to = put_state_fields(to, slice, more);
 	}
+	if (slice->is_open)
+		to = PUT(to, "\t@open=end");
 	ev->kind = EV_SLICE;
 	ev->time = slice->time * EV_NS;
 	ev->duration = slice->duration * EV_NS;
@@ -223,14 +291,11 @@ spell_record(struct task_output *out, struct text record, struct ev *ev)
 void
 task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink)
 {
-	struct output *text = ev_writer_output(sink);
 	struct text record = out->next.len ? out->next : text_trusted(begin_order_next(&out->held));
 	struct ev ev;
 
 	for (; record.len && time_of_record(record) * EV_NS <= until;
 	     record = text_trusted(begin_order_next(&out->held))) {
-		if (text && task_lines_put(&out->lines, out->tasks, record, text))
-			continue;
 		if (spell_record(out, record, &ev))
 			ev_put(sink, &ev);
 	}

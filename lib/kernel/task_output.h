@@ -8,8 +8,8 @@
 #ifndef KERNEL_TASK_OUTPUT_H
 #define KERNEL_TASK_OUTPUT_H
 
-#include "kernel/task_lines.h"
 #include "store/begin_order.h"
+#include "timeline/tasks.h"
 
 struct task_output {
 	struct tasks *tasks; /* whose sink is this one's too */
@@ -17,7 +17,6 @@ struct task_output {
 	bool names_only_states; /* the reader names threads and processes itself */
 	struct begin_order held;
 	struct text next; /* the record that is to be given next, if it has been taken */
-	struct task_lines lines;
 	struct buf name, fields;
 };
 

@@ -142,4 +142,18 @@ make_pass(struct parser *parser, bool is_far_from_end)
 	return take_end(parser);
 }
 
+/* The length of a record with a PC that is far from the end and takes one pass, or else 0. */
+ALWAYS_INLINE size_t
+parse_in_one_pass(struct str bytes, struct spe_record *record)
+{
+	const unsigned char *start = (const unsigned char *)bytes.ptr;
+	struct parser parser = {start, start + bytes.len, record};
+
+	if (bytes.len <= LONGEST_PASS || !make_pass(&parser, true) || !(parser.taken >> SPE_PC & 1))
+		return 0;
+	record->present = parser.taken;
+	record->unknown_packets = 0;
+	return (size_t)(parser.at - start);
+}
+
 #endif

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "ev/fields.h"
-#include "ev/writer.h"
 #include "format/spe/spelling.h"
 
 static void
@@ -21,7 +20,6 @@ spe_samples_open(struct spe_system system, struct diag *diag)
 	if (!samples)
 		return NULL;
 	samples->sink = system.tasks->sink;
-	samples->lines = ev_writer_output(samples->sink);
 	samples->diag = diag;
 	samples->system = system;
 	samples->symbols = symbols_new(&(struct symbol_options){.folder = system.symbol_folder,
@@ -71,8 +69,8 @@ spe_describe(
 	description->fields = fields;
 }
 
-COLD static void
-change_cpu(struct spe_samples *samples, uint32_t cpu)
+void
+spe_change_cpu(struct spe_samples *samples, uint32_t cpu)
 {
 	samples->cpu = cpu;
 	samples->cpu_track.len = samples->cpu_fields.len = 0;
@@ -81,29 +79,6 @@ change_cpu(struct spe_samples *samples, uint32_t cpu)
 	buf_add(&samples->cpu_track, STR("CPU "));
 	text_add_uint(&samples->cpu_track, cpu);
 	ev_add_uint(&samples->cpu_fields, TEXT("cpu"), cpu);
-}
-
-uint32_t
-spe_place_event(struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev)
-{
-	ev->kind = EV_INSTANT;
-	ev->time = origin->time * EV_NS;
-	ev->duration = 0;
-	if (origin->cpu != samples->cpu)
-		change_cpu(samples, origin->cpu);
-
-	struct task *task = origin->tid == NO_ID ? NULL
-						 : tasks_find_at(samples->system.tasks, origin->tid,
-						       (int64_t)MIN(origin->time, INT64_MAX));
-	if (!task) {
-		ev->process = TEXT(SCHED_CPU_PROCESS);
-		ev->track = text_in(&samples->cpu_track);
-		return NO_ID;
-	}
-	task_use(task);
-	ev->process = task_id(task->process);
-	ev->track = task_id(task);
-	return task->process ? (uint32_t)task->process->tid : NO_ID;
 }
 
 void
@@ -119,40 +94,6 @@ spe_find_file(
 	ev_add_string(&file->field, TEXT("file"), object->name);
 	file->symbols = object->is_kernel ? symbols_of_kernel(&samples->symbols, &kernel)
 					  : symbols_of_program(&samples->symbols, &program);
-}
-
-bool
-spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
-    const struct spe_origin *origin, bool may_wait)
-{
-	static const struct mapped_place nowhere;
-	struct ev ev;
-	uint32_t pid = spe_place_event(samples, origin, &ev);
-	uint64_t pc = spe_has(record, SPE_PC) ? code_address(record->payload[SPE_PC]) : 0;
-	const struct mapped_place *place = spe_has(record, SPE_PC)
-	    ? maps_find(samples->system.maps, owner_of(pid, pc), pc, origin->time)
-	    : &nowhere;
-
-	if (may_wait && is_unplaced(origin->tid, pid, pc, place))
-		return false;
-
-	const struct spe_description *description = find_description(samples, record);
-	const struct spe_file *file = file_of(samples, place->object);
-	struct text function = function_of(samples, file, pc - place->bias);
-	samples->fields.len = 0;
-
-	char *start = buf_room(&samples->fields,
-	    FIELDS_SIZE + description->fields.len + file->field.len + function.len);
-	if (!start || (origin->time > INT64_MAX && !ev_check_time(&ev, samples->diag)))
-		return true;
-
-	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
-	to = put_record(VECTOR_BASELINE, to, record, description, origin->source_names);
-	to = put_code_place(VECTOR_BASELINE, to, file, pc - place->bias, function);
-	ev.name = description->name;
-	ev.fields = text_trusted(str_between(start, to));
-	ev_put(samples->sink, &ev);
-	return true;
 }
 
 static void

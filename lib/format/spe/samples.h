@@ -34,7 +34,6 @@ struct spe_system {
 
 struct spe_samples {
 	struct ev_sink *sink;
-	struct output *lines; /* of the sink, if that writes ev text */
 	struct diag *diag;
 	struct spe_system system;
 	struct symbols symbols;
@@ -49,14 +48,6 @@ struct spe_samples {
 /* NULL with the run failed. */
 MUST_USE struct spe_samples *spe_samples_open(struct spe_system system, struct diag *diag);
 void spe_samples_close(struct spe_samples *samples);
-
-/* Sets an instant's time and track. Returns its pid, or NO_ID. */
-uint32_t spe_place_event(
-    struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev);
-
-/* If `may_wait`, a record whose process or mapping is not known yet is refused. */
-MUST_USE bool spe_put_sample(struct spe_samples *samples, const struct spe_record *record,
-    const struct spe_origin *origin, bool may_wait);
 
 struct spe_loss {
 	struct text why;

@@ -1,4 +1,4 @@
-/* The fields of a sample. They are inline, since both ways of putting a sample spell them. */
+/* A record as a sample. It is inline, so that one loop parses a record and spells it. */
 #ifndef FORMAT_SPE_SPELLING_H
 #define FORMAT_SPE_SPELLING_H
 
@@ -19,6 +19,7 @@ struct spe_file {
 	struct symbol_file *symbols; /* or NULL */
 };
 
+NOINLINE void spe_change_cpu(struct spe_samples *samples, uint32_t cpu);
 NOINLINE void spe_describe(
     struct spe_description *description, const struct spe_description *key, struct diag *diag);
 NOINLINE void spe_find_file(
@@ -202,6 +203,65 @@ put_code_place(enum vector_path path, char *to, const struct spe_file *file, uin
 	return put_text(
 	    vector_put_hex(path, PUT(put_text(to, text_in(&file->field)), "\toffset="), offset),
 	    function);
+}
+
+/* Sets an instant's time and track. Returns its pid, or NO_ID. */
+ALWAYS_INLINE uint32_t
+spe_place_event(struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev)
+{
+	ev->kind = EV_INSTANT;
+	ev->time = origin->time * EV_NS;
+	ev->duration = 0;
+	if (origin->cpu != samples->cpu)
+		spe_change_cpu(samples, origin->cpu);
+
+	struct task *task = origin->tid == NO_ID ? NULL
+						 : tasks_find_at(samples->system.tasks, origin->tid,
+						       (int64_t)MIN(origin->time, INT64_MAX));
+	if (!task) {
+		ev->process = TEXT(SCHED_CPU_PROCESS);
+		ev->track = text_in(&samples->cpu_track);
+		return NO_ID;
+	}
+	task_use(task);
+	ev->process = task_id(task->process);
+	ev->track = task_id(task);
+	return task->process ? (uint32_t)task->process->tid : NO_ID;
+}
+
+/* If `may_wait`, a record whose process or mapping is not known yet is refused. */
+MUST_USE ALWAYS_INLINE bool
+spe_put_sample(enum vector_path path, struct spe_samples *samples, const struct spe_record *record,
+    const struct spe_origin *origin, bool may_wait)
+{
+	static const struct mapped_place nowhere;
+	struct ev ev;
+	uint32_t pid = spe_place_event(samples, origin, &ev);
+	uint64_t pc = spe_has(record, SPE_PC) ? code_address(record->payload[SPE_PC]) : 0;
+	const struct mapped_place *place = spe_has(record, SPE_PC)
+	    ? maps_find(samples->system.maps, owner_of(pid, pc), pc, origin->time)
+	    : &nowhere;
+
+	if (may_wait && is_unplaced(origin->tid, pid, pc, place))
+		return false;
+
+	const struct spe_description *description = find_description(samples, record);
+	const struct spe_file *file = file_of(samples, place->object);
+	struct text function = function_of(samples, file, pc - place->bias);
+	samples->fields.len = 0;
+
+	char *start = buf_room(&samples->fields,
+	    FIELDS_SIZE + description->fields.len + file->field.len + function.len);
+	if (!start || (origin->time > INT64_MAX && !ev_check_time(&ev, samples->diag)))
+		return true;
+
+	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
+	to = put_record(path, to, record, description, origin->source_names);
+	to = put_code_place(path, to, file, pc - place->bias, function);
+	ev.name = description->name;
+	ev.fields = text_trusted(str_between(start, to));
+	ev_put(samples->sink, &ev);
+	return true;
 }
 
 #endif

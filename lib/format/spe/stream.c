@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "format/spe/lines.h"
-#include "format/spe/names.h"
+#include "format/spe/parser.h"
+#include "format/spe/spelling.h"
 
 bool
 spe_context_open(struct spe_context *context, struct spe_system system, struct diag *diag)
@@ -54,9 +54,22 @@ mark_loss(struct spe_stream *stream, struct spe_loss loss)
 	spe_stream_put_loss(stream, &loss, stream->time ? stream->time : stream->arrival);
 }
 
+/* The thread of a record. `running` is the one that the timeline gives. */
+ALWAYS_INLINE uint32_t
+thread_of(const struct spe_stream *stream, const struct spe_record *record, uint32_t running)
+{
+	/* With both, the first is the host's thread and the second a guest's. */
+	if (spe_has(record, SPE_CONTEXT_EL2))
+		return (uint32_t)record->payload[SPE_CONTEXT_EL2];
+	if (spe_has(record, SPE_CONTEXT_EL1))
+		return (uint32_t)record->payload[SPE_CONTEXT_EL1];
+	return stream->tid == NO_ID ? running : stream->tid;
+}
+
 /* `end` is the offset after the record. False if it has to wait. */
 ALWAYS_INLINE bool
-put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t end, bool may_wait)
+take_record(enum vector_path path, struct spe_stream *stream, const struct spe_record *record,
+    uint64_t end, bool may_wait)
 {
 	const struct spe_context *context = stream->context;
 	struct spe_origin origin = {0, stream->cpu, stream->tid, stream->source_names};
@@ -73,9 +86,9 @@ put_record(struct spe_stream *stream, const struct spe_record *record, uint64_t 
 		spe_timeline_thread(&stream->timeline, origin.time);
 		running = run ? run->tid : NO_ID;
 	}
-	origin.tid = spe_thread_of(stream, record, running);
+	origin.tid = thread_of(stream, record, running);
 
-	if (!spe_put_sample(context->samples, record, &origin, may_wait))
+	if (!spe_put_sample(path, context->samples, record, &origin, may_wait))
 		return false;
 	stream->time = origin.time;
 	stream->unknown_packets += record->unknown_packets;
@@ -112,8 +125,8 @@ end_search(struct spe_stream *stream)
 	stream->sync = SPE_IN_SYNC;
 }
 
-/* Passes over bytes that are no record, up to the next that may be one. */
-COLD static struct str
+/* Passes over bytes that are no record, up to the next that may be one. Returns how many. */
+COLD static size_t
 skip_unreadable(struct spe_stream *stream, struct str bytes, uint64_t offset)
 {
 	const struct spe_context *context = stream->context;
@@ -128,7 +141,7 @@ skip_unreadable(struct spe_stream *stream, struct str bytes, uint64_t offset)
 		len++;
 	stream->sync = SPE_SEARCHING;
 	stream->skipped += len;
-	return str_after(bytes, len);
+	return len;
 }
 
 /* A lone End or Timestamp holds no sample. */
@@ -145,38 +158,75 @@ pass_empty_record(struct spe_stream *stream, const struct spe_record *record)
 	return true;
 }
 
+/*
+ * For bytes that are not known to start a sample that one pass reads. True if they do start one,
+ * and then *len is its length. Otherwise it is how many to pass over, or 0 to wait for more.
+ */
+static NOINLINE bool
+find_record(struct spe_stream *stream, struct str bytes, uint64_t offset, struct spe_record *record,
+    size_t *len)
+{
+	enum spe_parsed parsed = SPE_INVALID;
+
+	if (stream->sync != SPE_SEARCHING || spe_starts_with_pc(bytes))
+		parsed = spe_parse(bytes, record, len);
+	if (parsed == SPE_WHOLE && stream->sync != SPE_IN_SYNC &&
+	    is_real_record(stream->sync, bytes, record))
+		end_search(stream);
+	if (parsed == SPE_WHOLE && stream->sync == SPE_IN_SYNC && is_sample(record))
+		return true;
+	if (parsed == SPE_UNFINISHED)
+		*len = 0;
+	else if (parsed != SPE_WHOLE || !pass_empty_record(stream, record))
+		*len = skip_unreadable(stream, bytes, offset);
+	return false;
+}
+
+struct decoding {
+	struct spe_stream *stream;
+	struct str left;
+	uint64_t end; /* the offset after it */
+	bool may_wait;
+};
+
+ALWAYS_INLINE void
+decode_on_path(enum vector_path path, struct decoding *decoding)
+{
+	struct spe_stream *stream = decoding->stream;
+	struct str bytes = decoding->left;
+	struct spe_record record = {0};
+
+	for (size_t len; (bytes = spe_after_padding(bytes)).len; bytes = str_after(bytes, len)) {
+		uint64_t offset = decoding->end - bytes.len;
+
+		if (stream->sync != SPE_IN_SYNC || !(len = parse_in_one_pass(bytes, &record))) {
+			size_t found_len;
+
+			if (!find_record(stream, bytes, offset, &record, &found_len)) {
+				if (!(len = found_len))
+					break;
+				continue;
+			}
+			len = found_len;
+		}
+		if (!take_record(path, stream, &record, offset + len, decoding->may_wait)) {
+			stream->is_waiting = true;
+			break;
+		}
+	}
+	decoding->left = bytes;
+}
+
+VECTOR_VERSIONS(versions, decode_on_path, struct decoding *);
+
 /* Decodes bytes that end at offset `end`, and returns what is left of them. */
 static struct str
 decode_records(struct spe_stream *stream, struct str bytes, uint64_t end, bool may_wait)
 {
-	struct spe_record record;
-	size_t len = 0;
+	struct decoding decoding = {stream, bytes, end, may_wait};
 
-	while ((bytes = spe_after_padding(bytes)).len) {
-		enum spe_parsed parsed = SPE_INVALID;
-
-		if (stream->sync != SPE_SEARCHING || spe_starts_with_pc(bytes))
-			parsed = spe_parse(bytes, &record, &len);
-		if (parsed == SPE_UNFINISHED)
-			break;
-		if (parsed == SPE_WHOLE && stream->sync != SPE_IN_SYNC &&
-		    is_real_record(stream->sync, bytes, &record))
-			end_search(stream);
-		if (parsed == SPE_WHOLE && stream->sync == SPE_IN_SYNC && is_sample(&record)) {
-			stream->is_waiting =
-			    !put_record(stream, &record, end - bytes.len + len, may_wait);
-			if (stream->is_waiting)
-				break;
-			bytes = str_after(bytes, len);
-			if (spe_has(&record, SPE_TIMESTAMP))
-				bytes = spe_put_lines(stream, bytes, may_wait);
-		} else if (parsed == SPE_WHOLE && pass_empty_record(stream, &record)) {
-			bytes = str_after(bytes, len);
-		} else {
-			bytes = skip_unreadable(stream, bytes, end - bytes.len);
-		}
-	}
-	return bytes;
+	versions[stream->context->path](&decoding);
+	return decoding.left;
 }
 
 /* The next bytes do not continue these, so the record that these begin is lost. */

@@ -58,18 +58,6 @@ struct spe_stream {
 	uint64_t unknown_packets, untimed, threadless; /* not yet counted in the diag */
 };
 
-/* The thread of a record. `running` is the one that the timeline gives. */
-ALWAYS_INLINE uint32_t
-spe_thread_of(const struct spe_stream *stream, const struct spe_record *record, uint32_t running)
-{
-	/* With both, the first is the host's thread and the second a guest's. */
-	if (spe_has(record, SPE_CONTEXT_EL2))
-		return (uint32_t)record->payload[SPE_CONTEXT_EL2];
-	if (spe_has(record, SPE_CONTEXT_EL1))
-		return (uint32_t)record->payload[SPE_CONTEXT_EL1];
-	return stream->tid == NO_ID ? running : stream->tid;
-}
-
 void spe_stream_init(
     struct spe_stream *stream, struct spe_context *context, uint32_t cpu, uint32_t tid);
 void spe_stream_free(struct spe_stream *stream);
