@@ -46,7 +46,7 @@ ftrace_events_free(struct ftrace_events *events)
 }
 
 /* The number that the text starts with, as in "4096B" or "1 [action=TIMER]". */
-static struct ftrace_value
+ALWAYS_INLINE struct ftrace_value
 value_of(struct str text, unsigned base)
 {
 	bool is_negative = str_starts(text, STR("-"));
@@ -84,7 +84,7 @@ set_value(struct reading *reading, struct str key, struct str text)
 	return value;
 }
 
-static bool
+static inline bool
 is_in_key(char byte)
 {
 	return is_letter(byte) || is_digit(byte) || byte == '_';
@@ -94,7 +94,7 @@ is_in_key(char byte)
  * Consumes text up to the next "key=" that starts a word, and that. So a value may hold blanks.
  * The key is empty at the end.
  */
-static struct str
+ALWAYS_INLINE struct str
 next_value(struct str *rest, struct str *key, bool is_first)
 {
 	struct str value = *rest;

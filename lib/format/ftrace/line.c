@@ -66,15 +66,17 @@ parse_time(struct str text, struct ftrace_line *line)
 {
 	struct str whole = str_digits(text);
 	struct str fraction = str_digits(str_after(text, MIN(whole.len + 1, text.len)));
-	uint64_t time;
+	uint64_t count;
 
 	line->is_count = whole.len == text.len;
-	if (!parse_uint(whole, &time) ||
+	if (!parse_uint(whole, &count) ||
 	    (!line->is_count &&
 		(text.ptr[whole.len] != '.' || whole.len + 1 + fraction.len != text.len ||
-		    time > INT64_MAX / 1000000000)))
+		    count > INT64_MAX / 1000000000)))
 		return false;
-	for (size_t i = 0; !line->is_count && i < NS_PLACES; i++)
+
+	uint64_t time = count;
+	for (size_t i = 0, places = line->is_count ? 0 : NS_PLACES; i < places; i++)
 		time = time * 10 + (i < fraction.len ? (uint64_t)(fraction.ptr[i] - '0') : 0);
 	line->time = (int64_t)time;
 	return time <= INT64_MAX;
