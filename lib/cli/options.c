@@ -197,16 +197,15 @@ static void
 take_option(struct cli *cli, int result, void *request)
 {
 	int code = result == '?' || result == ':' ? optopt : result;
-	const struct listed_option *option =
-	    code >= FIRST_NAME ? &cli->options.at[code - FIRST_NAME] : NULL;
+	const struct listed_option *option = NULL;
 	char spelled[DIAG_NAME_SIZE] = {'-', (char)code};
 
-	if (option)
-		snprintf(spelled, sizeof spelled, "--%s", option->row.name);
-	for (size_t i = 0; !option && i < cli->options.count; i++) {
-		if (cli->options.at[i].row.letter == code)
+	for (size_t i = 0; i < cli->options.count; i++) {
+		if (code == cli->options.at[i].row.letter || code == FIRST_NAME + (int)i)
 			option = &cli->options.at[i];
 	}
+	if (option && code >= FIRST_NAME)
+		snprintf(spelled, sizeof spelled, "--%s", option->row.name);
 	if (!option)
 		cli_misuse(cli, "unknown option %s", spelled);
 	else if (result != code)
