@@ -1,8 +1,6 @@
 /* Both joins sort their two sides by id and time, so nothing waits in memory for its other side. */
 #include "device/launches.h"
 
-#include <stdlib.h>
-
 #include "device/traces.h"
 #include "ev/args.h"
 #include "store/event_key.h"
@@ -17,25 +15,22 @@ struct link_end {
 	uint64_t id;
 } __attribute__((packed, may_alias));
 
-/* The part of one that its key in `by_id` lacks. */
+/* The part of one that its flow_point lacks. */
 struct link_rest {
 	struct short_time end;
 	uint32_t track;
 } __attribute__((packed, may_alias));
 
-struct flow_point {
-	uint64_t id;
-	struct short_time time;
+/* The data of a flow's point. */
+struct binding {
 	uint32_t track;
-	char kind;
 	bool binds_next;
 } __attribute__((packed, may_alias));
 
 struct arrival {
 	struct short_site origin;
-	uint32_t track;
-	bool binds_next;
-};
+	struct binding binding;
+} __attribute__((packed, may_alias));
 
 struct packed_launch {
 	struct short_site site;
@@ -52,29 +47,30 @@ struct join {
 	bool needs_flows;
 };
 
+static void join_all(struct queue_job *job);
+
 bool
 launches_open(
     struct launches *launches, const struct layout *layout, size_t budget, struct diag *run_diag)
 {
-	struct diag *diag = allocate(run_diag, sizeof *diag);
+	static const struct queue_steps steps = {
+	    sizeof(struct queue_job), .work = join_all, .is_long = true};
 
-	if (!diag)
+	*launches = (struct launches){.layout = layout, .budget = budget / 6, .next_serial = -1};
+	queue_open(&launches->queue, &steps, launches, 1, run_diag);
+
+	struct queue_job *job = queue_next(&launches->queue);
+	if (!job)
 		return false;
-	diag_mute(run_diag, diag);
-	*launches = (struct launches){.layout = layout,
-	    .run_diag = run_diag,
-	    .diag = diag,
-	    .budget = budget / 6,
-	    .by_id = sorter_open(budget / 12, diag),
-	    .without_id = spill_queue_new(diag),
-	    .flows = spill_queue_new(diag),
-	    .by_serial = sorter_open(budget / 24, diag),
-	    .next_serial = -1,
-	    .has_launches = buf_new(diag),
-	    .scratch = buf_new(diag)};
 
-	bool is_open = launches->by_id && launches->by_serial &&
-	    operators_open(&launches->operators, layout, budget / 8, diag) &&
+	struct diag *diag = launches->diag = &job->diag;
+	launches->correlated = flows_new(budget / 12, false, diag);
+	launches->without_id = spill_queue_new(diag);
+	launches->flows = flows_new(budget / 6, true, diag);
+	launches->has_launches = launches->scratch = launches->name = buf_new(diag);
+
+	bool is_open = (launches->by_serial = sorter_open(budget / 24, diag)) &&
+	    intervals_open(&launches->operators, budget / 2, diag) &&
 	    intervals_open(&launches->reached, budget / 6, diag);
 	diag_take_failure(run_diag, diag);
 	return is_open;
@@ -85,42 +81,18 @@ launches_free(struct launches *launches)
 {
 	if (!launches->diag)
 		return;
-	job_wait(launches->run_diag, &launches->job);
-	operators_free(&launches->operators);
-	sorter_close(launches->by_id);
+	queue_drain(&launches->queue);
+	flows_free(&launches->correlated);
 	spill_queue_free(&launches->without_id);
-	spill_queue_free(&launches->flows);
+	flows_free(&launches->flows);
+	intervals_free(&launches->operators);
+	sorter_close(launches->by_time);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
 	buf_free(&launches->has_launches);
 	buf_free(&launches->scratch);
-	free(launches->diag);
-}
-
-/* By id, then time, then serial number. */
-static inline struct sort_key
-key_of(uint64_t id, ev_time time, uint64_t serial)
-{
-	uint128 minor = (uint128)(time - EV_TIME_MIN) << KEY_SERIAL_BITS | serial;
-
-	return (struct sort_key){(int64_t)id, {(uint64_t)(minor >> 64), (uint64_t)minor}};
-}
-
-static inline bool
-take_by_id(struct sorter *by_id, struct link_end *slice)
-{
-	struct sort_key key;
-	struct str record;
-
-	if (!sorter_next(by_id, &key, &record))
-		return false;
-
-	const struct link_rest *rest = (const struct link_rest *)record.ptr;
-	uint128 minor = (uint128)key.minor[0] << 64 | key.minor[1];
-	*slice = (struct link_end){{shorten_time((ev_time)(minor >> KEY_SERIAL_BITS) + EV_TIME_MIN),
-				       rest->end, rest->track},
-	    (uint64_t)(minor & KEY_MASK(KEY_SERIAL_BITS)), (uint64_t)key.major};
-	return true;
+	buf_free(&launches->name);
+	queue_close(&launches->queue);
 }
 
 void
@@ -131,8 +103,9 @@ launches_add_slice(struct launches *launches, const struct site *site,
 	struct link_end *slice;
 
 	if (facts->correlation) {
-		rest = (struct link_rest *)sorter_add(
-		    launches->by_id, key_of(facts->correlation, site->start, serial), sizeof *rest);
+		rest = (struct link_rest *)flows_add(&launches->correlated,
+		    (struct flow_point){site->start, facts->correlation, .serial = serial},
+		    sizeof *rest);
 		if (rest)
 			*rest = (struct link_rest){shorten_time(site->end), site->track->index};
 	} else if (may_be_work(facts->role) || launches->follows_any_flow) {
@@ -146,19 +119,31 @@ launches_add_slice(struct launches *launches, const struct site *site,
 }
 
 void
+launches_add_operator(
+    struct launches *launches, const struct site *site, struct text name, uint64_t serial)
+{
+	if (!launches->by_time)
+		launches->by_time = sorter_open(launches->budget / 4, launches->diag);
+	intervals_add(&launches->operators,
+	    &(struct interval){site->start, site->end, .track = site->track->home->index},
+	    text_str(name), serial);
+}
+
+/* Each step has the flow's start for its launch, so it is taken for a branch. */
+void
 launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow,
     const struct ev_attrs *attrs)
 {
-	struct flow_point *point =
-	    (struct flow_point *)spill_queue_add(&launches->flows, sizeof *point);
 	struct text suffix = trace_suffix(track->process->id);
 	uint64_t salt = suffix.len ? stable_hash(text_str(suffix), 0) : 0;
+	struct binding *binding = (struct binding *)flows_add(&launches->flows,
+	    (struct flow_point){flow->time, stable_hash(text_str(attrs->id), salt), 0,
+		flow->kind == EV_FLOW_STEP ? FLOW_BRANCHES : flow_role_of(flow->kind),
+		launches->flow_points++},
+	    sizeof *binding);
 
-	if (point)
-		*point = (struct flow_point){stable_hash(text_str(attrs->id), salt),
-		    shorten_time(flow->time), track->index, (char)flow->kind,
-		    text_equal(attrs->bind, TEXT("next"))};
-	launches->has_flows = true;
+	if (binding)
+		*binding = (struct binding){track->index, text_equal(attrs->bind, TEXT("next"))};
 }
 
 static const struct ev_track *
@@ -232,23 +217,16 @@ keep_launch(
 static inline void
 add_launch(struct launches *launches, struct short_site site, uint64_t serial, struct str reached)
 {
-	struct launch launch = {whole_site(site, launches->layout->tracks), {NULL, 0}};
+	if (!launches->by_time) {
+		keep_launch(launches, &(struct launch){whole_site(site, launches->layout->tracks)},
+		    serial, reached);
+		return;
+	}
 
-	if (launches->operators.has_any)
-		operators_ask(&launches->operators, &launch.site, serial, reached);
-	else
-		keep_launch(launches, &launch, serial, reached);
-}
-
-static inline bool
-take_sorted(struct sorter *sorter, struct sort_key *key, void *to, size_t size)
-{
-	struct str record;
-
-	if (!sorter_next(sorter, key, &record))
-		return false;
-	memcpy(to, record.ptr, size);
-	return true;
+	char *to = sorter_add(launches->by_time, sort_key_of_time(whole_time(site.start), serial),
+	    sizeof site + reached.len);
+	if (to)
+		put_bytes(put_bytes(to, &site, sizeof site), reached.ptr, reached.len);
 }
 
 static void
@@ -257,7 +235,7 @@ leave_to_flows(struct join *join, const struct link_end *slice)
 	struct interval interval = {
 	    whole_time(slice->site.start), whole_time(slice->site.end), .track = slice->site.track};
 
-	if (join->launches->has_flows)
+	if (join->launches->flow_points)
 		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
 }
 
@@ -310,9 +288,14 @@ join_correlations(struct join *join)
 {
 	struct launches *launches = join->launches;
 	struct link_end last = {0};
+	struct link_end slice;
 	struct link_end *call;
 
-	for (struct link_end slice; take_by_id(launches->by_id, &slice); last = slice) {
+	for (struct flow_point point; flows_take(&launches->correlated, &point); last = slice) {
+		const struct link_rest *rest = (const struct link_rest *)point.data.ptr;
+
+		slice = (struct link_end){
+		    {shorten_time(point.time), rest->end, rest->track}, point.serial, point.id};
 		if (slice.id != last.id || is_full(&join->tied) ||
 		    whole_time(slice.site.start) != whole_time(last.site.start))
 			link_work(join, &join->tied, &join->early);
@@ -331,8 +314,7 @@ join_correlations(struct join *join)
 	}
 	link_work(join, &join->tied, &join->early);
 	link_work(join, &join->early, NULL);
-	sorter_close(launches->by_id);
-	launches->by_id = NULL;
+	flows_free(&launches->correlated);
 }
 
 static void
@@ -353,29 +335,21 @@ take_slices_without_id(struct join *join)
 
 /* Fills a sorter with each step and finish of a flow, in time order. */
 static void
-follow_flows(struct launches *launches, struct sorter *by_id, struct sorter *arrivals)
+follow_flows(struct flows *flows, struct sorter *arrivals)
 {
-	struct arrival arrival = {0};
-	bool is_open = false;
-	struct sort_key key;
-	struct flow_point point;
+	for (struct flow_point point; flows_take(flows, &point);) {
+		const struct flow_point *start = flows_follow(flows, &point).from;
 
-	for (struct str record; spill_queue_next(&launches->flows, &record);) {
-		const struct flow_point *next = (const struct flow_point *)record.ptr;
+		if (!start)
+			continue;
 
-		sorter_add_bytes(by_id, key_of(next->id, whole_time(next->time), 0), record);
+		struct short_time time = shorten_time(start->time);
+		struct arrival arrival = {
+		    {time, time, ((const struct binding *)start->data.ptr)->track},
+		    *(const struct binding *)point.data.ptr};
+		sorter_add_bytes(arrivals, sort_key_of_time(point.time, 0), STR_OF(arrival));
 	}
-	for (uint64_t id = 0; take_sorted(by_id, &key, &point, sizeof point); id = point.id) {
-		is_open &= point.id == id;
-		arrival.track = point.track;
-		arrival.binds_next = point.binds_next;
-		if (point.kind == EV_FLOW_START)
-			arrival.origin = (struct short_site){point.time, point.time, point.track};
-		else if (is_open)
-			sorter_add_bytes(
-			    arrivals, sort_key_of_time(whole_time(point.time), 0), STR_OF(arrival));
-		is_open = point.kind == EV_FLOW_START || (is_open && point.kind == EV_FLOW_STEP);
-	}
+	flows_free(flows);
 }
 
 static size_t
@@ -391,18 +365,22 @@ device_group(const struct ev_track *track)
 }
 
 static void
-bind_arrivals(struct join *join, struct sorter *arrivals)
+join_flows(struct join *join)
 {
 	struct launches *launches = join->launches;
-	struct interval slice;
-	struct arrival arrival;
+	struct sorter *arrivals = sorter_open(launches->budget, launches->diag);
+	struct sort_key key;
 
-	while (intervals_take(&join->unlinked, &slice))
+	if (!arrivals)
+		return;
+	follow_flows(&launches->flows, arrivals);
+	for (struct interval slice; intervals_take(&join->unlinked, &slice);)
 		intervals_file(&join->unlinked, slice.track, &slice);
-	for (struct sort_key key; take_sorted(arrivals, &key, &arrival, sizeof arrival);) {
+	for (struct str record; sorter_next(arrivals, &key, &record);) {
+		const struct arrival *arrival = (const struct arrival *)record.ptr;
 		ev_time time = time_of_sort_key(key);
-		size_t track = arrival.track;
-		const struct interval *bound = arrival.binds_next
+		size_t track = arrival->binding.track;
+		const struct interval *bound = arrival->binding.binds_next
 		    ? intervals_after(&join->unlinked, track, time - 1)
 		    : intervals_around(&join->unlinked, track, time, time, track);
 
@@ -411,22 +389,39 @@ bind_arrivals(struct join *join, struct sorter *arrivals)
 
 		struct short_site reached = {
 		    shorten_time(bound->start), shorten_time(bound->end), bound->track};
-		add_launch(launches, arrival.origin, launches->found, STR_OF(reached));
-		count_launch(launches, arrival.track);
+		add_launch(launches, arrival->origin, launches->found, STR_OF(reached));
+		count_launch(launches, track);
 	}
+	sorter_close(arrivals);
 }
 
 static void
 add_operators(struct launches *launches)
 {
-	struct launch launch;
-	struct str reached;
-	uint64_t serial;
+	struct sort_key key;
 
-	while (
-	    launches->found && operators_answer(&launches->operators, &launch, &serial, &reached))
-		keep_launch(launches, &launch, serial, reached);
-	operators_free(&launches->operators);
+	for (struct str record;
+	     launches->by_time && sorter_next(launches->by_time, &key, &record);) {
+		struct launch launch = {
+		    whole_site(*(const struct short_site *)record.ptr, launches->layout->tracks)};
+		uint32_t home = launch.site.track->home->index;
+		const struct interval *around = is_on_device(launches, home)
+		    ? NULL
+		    : intervals_sweep(
+			  &launches->operators, launch.site.start, launch.site.end, home);
+
+		if (around) {
+			launches->name.len = 0;
+			intervals_read(&launches->operators, around, &launches->name);
+			launch.operator_name =
+			    launches->name.len ? text_in(&launches->name) : TEXT("");
+		}
+		keep_launch(
+		    launches, &launch, key.minor[1], str_after(record, sizeof(struct short_site)));
+	}
+	sorter_close(launches->by_time);
+	launches->by_time = NULL;
+	intervals_free(&launches->operators);
 }
 
 /* A TPU's flows lead to its modules, whose ops are on another track. */
@@ -443,24 +438,9 @@ file_reached(struct launches *launches)
 }
 
 static void
-join_flows(struct join *join)
+join_all(struct queue_job *job)
 {
-	struct launches *launches = join->launches;
-	struct sorter *by_id = sorter_open(launches->budget, join->calls.diag);
-	struct sorter *arrivals = sorter_open(launches->budget, join->calls.diag);
-
-	if (by_id && arrivals)
-		follow_flows(launches, by_id, arrivals);
-	sorter_close(by_id);
-	if (by_id && arrivals)
-		bind_arrivals(join, arrivals);
-	sorter_close(arrivals);
-}
-
-static void
-join_all(struct job *job)
-{
-	struct launches *launches = OWNER_OF(job, struct launches, job);
+	struct launches *launches = job->owner;
 	struct diag *diag = launches->diag;
 	struct join join = {launches, buf_new(diag), buf_new(diag), buf_new(diag)};
 
@@ -472,7 +452,7 @@ join_all(struct job *job)
 	/* PyTorch's flows repeat its correlation ids, so they are seldom worth sorting. */
 	if (!diag->stopped && (join.needs_flows || !launches->found))
 		join_flows(&join);
-	spill_queue_free(&launches->flows);
+	flows_free(&launches->flows);
 	intervals_free(&join.unlinked);
 	buf_free(&join.calls);
 	buf_free(&join.tied);
@@ -484,15 +464,13 @@ join_all(struct job *job)
 void
 launches_start_join(struct launches *launches)
 {
-	launches->job = (struct job){join_all, .is_long = true};
-	job_start(launches->run_diag, &launches->job);
+	queue_start(&launches->queue);
 }
 
 void
 launches_await_join(struct launches *launches)
 {
-	job_wait(launches->run_diag, &launches->job);
-	diag_take_failure(launches->run_diag, launches->diag);
+	queue_drain(&launches->queue);
 }
 
 static bool
@@ -540,10 +518,10 @@ enum launch_result
 launches_search(
     struct launches *launches, const struct site *slice, uint64_t serial, struct launch *launch)
 {
-	job_wait(launches->run_diag, &launches->job);
+	queue_drain(&launches->queue);
 
 	enum launch_result result = find_launch(launches, slice, serial, launch);
 	if (launches->diag->stopped)
-		diag_take_failure(launches->run_diag, launches->diag);
+		diag_take_failure(launches->queue.diag, launches->diag);
 	return result;
 }

@@ -2,10 +2,16 @@
 #ifndef DEVICE_LAUNCHES_H
 #define DEVICE_LAUNCHES_H
 
-#include "device/operators.h"
-#include "run/job.h"
-#include "store/spill_queue.h"
+#include "device/layout.h"
+#include "device/site.h"
+#include "run/queue.h"
+#include "timeline/flows.h"
 #include "timeline/intervals.h"
+
+struct launch {
+	struct site site;
+	struct text operator_name; /* of the innermost on its track; the ptr is NULL for none */
+};
 
 enum launch_result {
 	LAUNCH_NONE, /* it is not on a device, or that device's launches are all unknown */
@@ -16,21 +22,23 @@ enum launch_result {
 struct launches {
 	bool follows_any_flow; /* to a slice that is on no device too */
 	const struct layout *layout;
-	struct job job;
-	struct diag *run_diag;
-	struct diag *diag; /* of all that follows, which the job uses */
+	struct queue queue; /* of the one job that joins */
+	struct diag *diag; /* that job's, which all that follows has */
 	size_t budget;
-	struct operators operators;
-	struct sorter *by_id; /* the slices with a correlation id, until they are joined */
-	struct spill_queue without_id, flows;
-	bool has_flows;
+	struct flows correlated; /* slices by their correlation ids */
+	struct spill_queue without_id;
+	struct flows flows;
+	struct intervals operators;
+	struct sorter
+	    *by_time; /* launches whose operator is sought; NULL if there are no operators */
+	uint64_t flow_points;
 	uint64_t found; /* links */
 	struct sorter *by_serial;
 	struct str next; /* the one last taken from `by_serial` */
 	int64_t next_serial;
 	struct intervals reached; /* slices that a flow leads to, with the launch at its start */
 	struct buf has_launches; /* of bool, by process */
-	struct buf scratch;
+	struct buf scratch, name;
 };
 
 /* Call launches_free() whatever the result. */
@@ -40,14 +48,8 @@ void launches_free(struct launches *launches);
 
 void launches_add_slice(struct launches *launches, const struct site *site,
     const struct slice_facts *facts, uint64_t serial);
-
-static inline void
-launches_add_operator(
-    struct launches *launches, const struct site *site, struct text name, uint64_t serial)
-{
-	operators_add(&launches->operators, site, name, serial);
-}
-
+void launches_add_operator(
+    struct launches *launches, const struct site *site, struct text name, uint64_t serial);
 void launches_add_flow(struct launches *launches, const struct ev_track *track,
     const struct ev *flow, const struct ev_attrs *attrs);
 

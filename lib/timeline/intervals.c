@@ -28,8 +28,11 @@ bool
 intervals_open(struct intervals *index, size_t budget, struct diag *diag)
 {
 	/* They come nearly in order, so small batches sort them as well, and stay in the cache. */
-	*index = (struct intervals){sorter_open(budget / 8, diag), paged_file_new(budget / 2, diag),
-	    paged_file_new(budget / 4, diag), buf_new(diag), buf_new(diag)};
+	*index = (struct intervals){.unfiled = sorter_open(budget / 8, diag),
+	    .filed = paged_file_new(budget / 2, diag),
+	    .data = paged_file_new(budget / 4, diag),
+	    .recent_data = buf_new(diag),
+	    .groups = buf_new(diag)};
 	return index->unfiled != NULL;
 }
 
@@ -174,7 +177,7 @@ make_room(struct intervals *index, struct interval_group *group)
 
 	if (position == UINT32_MAX) {
 		diag_fail(diag, "more than %" PRIu32 " slices match", group->count);
-	} else if (!(position & group->count)) {
+	} else if ((uint64_t)position >> BUF_COUNT(&group->chunks, uint64_t)) {
 		uint64_t offset = paged_file_extend(&index->filed, position * sizeof(struct filed));
 
 		BUF_PUSH(&group->chunks, offset);
@@ -252,13 +255,12 @@ count_started(struct intervals *index, struct interval_group *group, ev_time tim
 	return group->cursor = (uint32_t)low;
 }
 
-void
-intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end, size_t track,
-    struct interval_answer *answer)
+/* Searches the first `started` of a group, which are those that start by `start`. */
+static inline void
+search(struct intervals *index, const struct interval_group *group, uint32_t started, ev_time start,
+    ev_time end, size_t track, struct interval_answer *answer)
 {
-	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
 	struct time_range *range = &answer->range;
-	uint32_t started = count_started(index, group, start, answer);
 	uint32_t position = last_reaching(index, group, started, MIN(start + 1, end), range);
 	struct filed found = read_filed(index, group, position);
 
@@ -272,11 +274,52 @@ intervals_search(struct intervals *index, size_t number, ev_time start, ev_time 
 		found = read_filed(index, group, position);
 		range->from = EV_TIME_MAX;
 	}
-	answer->group = number;
 	answer->is_found = position != 0;
 	answer->found = interval_of(found);
 	if (position)
 		range->until = MIN(range->until, answer->found.end);
+}
+
+void
+intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end, size_t track,
+    struct interval_answer *answer)
+{
+	struct interval_group *group = &BUF_ITEMS(&index->groups, struct interval_group)[number];
+
+	answer->group = number;
+	search(index, group, count_started(index, group, start, answer), start, end, track, answer);
+}
+
+/* What ends before a question can answer no later one, so its place is used again. */
+static inline struct interval_group *
+forget_ended(struct intervals *index, uint32_t track, ev_time time)
+{
+	struct interval_group *group = BUF_SLOT(&index->groups, struct interval_group, track);
+	struct time_range unused = ALL_TIMES;
+
+	if (group)
+		group->count = last_reaching(index, group, group->count, time, &unused);
+	return group;
+}
+
+const struct interval *
+intervals_sweep(struct intervals *index, ev_time start, ev_time end, uint32_t track)
+{
+	struct interval *ahead = &index->ahead;
+	struct interval_answer *answer = index->answers;
+
+	while ((index->has_ahead || (index->has_ahead = intervals_take(index, ahead))) &&
+	    ahead->start <= start) {
+		if (ahead->end >= start && forget_ended(index, ahead->track, start))
+			intervals_file(index, ahead->track, ahead);
+		index->has_ahead = false;
+	}
+
+	const struct interval_group *group = forget_ended(index, track, start);
+	if (!group)
+		return NULL;
+	search(index, group, group->count, start, end, track, answer);
+	return answer->is_found ? &answer->found : NULL;
 }
 
 const struct interval *

@@ -1,9 +1,12 @@
 /*
- * Finding the interval around a time, among more intervals than memory holds.
+ * The one interval index: it finds the interval around a time, among more than memory holds.
  *
  * Add them in any order. Take them back in time order, and file each in any number of groups, such
  * as one for its track and one for its process. Then search the groups. A search starts where the
  * group's last one ended, so nearby times are found quickly.
+ *
+ * Where the questions come in time order, intervals_sweep() does all that follows the adding, and
+ * keeps only what has not ended.
  */
 #ifndef TIMELINE_INTERVALS_H
 #define TIMELINE_INTERVALS_H
@@ -49,6 +52,8 @@ struct interval_answer {
 
 struct intervals {
 	struct sorter *unfiled;
+	struct interval ahead; /* taken by a sweep, and not yet filed */
+	bool has_ahead;
 	struct paged_file filed, data;
 	struct buf recent_data; /* by a hash. Intervals with the same data share it */
 	struct buf groups;
@@ -61,6 +66,8 @@ struct intervals {
 
 /* Call intervals_free() whatever the result. */
 MUST_USE bool intervals_open(struct intervals *index, size_t budget, struct diag *diag);
+
+/* It may be called twice. */
 void intervals_free(struct intervals *index);
 
 /* Of two with the same edges, the one with the higher serial number is inside. */
@@ -102,9 +109,16 @@ intervals_around(struct intervals *index, size_t number, ev_time start, ev_time 
 	return answer->is_found ? &answer->found : NULL;
 }
 
-/* The same for the first interval that starts after a time. */
+/* Likewise, the first interval that starts after a time. */
 MUST_USE const struct interval *intervals_after(
     struct intervals *index, size_t number, ev_time time);
+
+/*
+ * As intervals_around(), among the intervals of one track. `start` must never go back from call to
+ * call. An index that is swept must not also be taken from, filed or searched.
+ */
+MUST_USE const struct interval *intervals_sweep(
+    struct intervals *index, ev_time start, ev_time end, uint32_t track);
 
 /* Appends the data that it was added with. */
 static inline void

@@ -1,6 +1,6 @@
 #include "filter/cut/cut.h"
 
-#include "filter/cut/plan.h"
+#include "filter/cut/passes.h"
 #include "filter/cut/split.h"
 
 struct sink_receiver {
@@ -16,37 +16,37 @@ put_in_sink(struct receiver *receiver, const struct ev *ev, cut_priority priorit
 }
 
 static void
-cut_into(struct ev_sink *sink, struct plan *plan, struct input *in, size_t budget)
+cut_into(struct ev_sink *sink, struct cut *cut, struct input *in, size_t budget)
 {
 	struct sink_receiver receiver = {{put_in_sink}, sink};
 
-	plan_carry_out(plan, in, budget, &receiver.receiver);
+	cut_pass(cut, in, budget, &receiver.receiver);
 }
 
 void
 cut_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
 	const struct cut_options *options = given;
-	struct plan plan;
+	struct cut cut;
 
-	if (plan_make(&plan, in, options, false))
-		cut_into(sink, &plan, in, options->budget);
-	plan_free(&plan);
+	if (cut_prepare(&cut, in, options, false))
+		cut_into(sink, &cut, in, options->budget);
+	cut_free(&cut);
 }
 
 void
 cut_split(struct input *in, const struct cut_options *options, struct cut_pieces *pieces)
 {
-	struct plan plan;
+	struct cut cut;
 
-	if (plan_make(&plan, in, options, true)) {
-		struct ev_window span = {plan.span.start - plan.zero, plan.span.end - plan.zero};
+	if (cut_prepare(&cut, in, options, true)) {
+		struct ev_window span = {cut.span.start - cut.zero, cut.span.end - cut.zero};
 		struct ev_sink *sink = splitter_open(pieces, span, options->budget / 2, in->diag);
 
 		if (sink) {
-			cut_into(sink, &plan, in, options->budget / 2);
+			cut_into(sink, &cut, in, options->budget / 2);
 			sink->end(sink);
 		}
 	}
-	plan_free(&plan);
+	cut_free(&cut);
 }

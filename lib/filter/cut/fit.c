@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "ev/writer.h"
-#include "filter/cut/plan.h"
+#include "filter/cut/passes.h"
 #include "store/sorter.h"
 
 /* For the trailer's count of dropped events, which only the real pass knows. */
@@ -74,43 +74,58 @@ weigh(struct receiver *receiver, const struct ev *ev, cut_priority priority)
 	    (struct sort_key){~(int64_t)(priority >> 64), {~(uint64_t)priority}}, STR_OF(bytes));
 }
 
-/* This dry run counts as the real pass will, since the counts lengthen the trailer. */
 static void
-run_quietly(struct plan *plan, struct input *in, struct scales *scales)
+weigh_pass(struct cut *cut, struct input *in, struct scales *scales)
+{
+	size_t budget = cut->options->budget;
+	struct output *counter = &scales->counter;
+
+	*counter = output_new(NULL, CODEC_NONE, in->diag);
+	if ((scales->writer = ev_writer_open(counter, NULL))) {
+		scales->fixed.bytes = output_size(counter);
+		cut_pass(cut, in, budget - budget / 4, &scales->receiver);
+		cut_rewind(in);
+
+		uint64_t events_end = output_size(counter);
+		scales->writer->end(scales->writer);
+		scales->fixed.bytes += output_size(counter) - events_end + TRAILER_ALLOWANCE;
+	}
+	output_close(counter);
+}
+
+/* The trial must count as the real pass will, since counts lengthen the trailer. So it has a diag.
+ */
+static void
+run_trial(struct cut *cut, struct input *in, struct scales *scales)
 {
 	struct diag *diag = in->diag;
-	struct diag *before = allocate(diag, sizeof *before);
-	size_t budget = plan->options->budget;
+	struct diag *trial = allocate(diag, sizeof *trial);
 
-	if (before) {
-		*before = *diag;
-		diag->quiet = true;
-		plan_carry_out(plan, in, budget - budget / 4, &scales->receiver);
-		plan_rewind(in);
-	}
-
-	uint64_t events_end = output_size(&scales->counter);
-	scales->writer->end(scales->writer);
-	scales->fixed.bytes += output_size(&scales->counter) - events_end + TRAILER_ALLOWANCE;
-	if (before && diag->status != STATUS_ERROR)
-		*diag = *before;
-	free(before);
+	if (!trial)
+		return;
+	diag_mute(diag, trial);
+	trial->position = diag->position;
+	trial->status = diag->status;
+	for (const struct tally *tally = diag->tallies; tally < diag->tallies + diag->tally_count;
+	     tally++)
+		diag_inherit(trial, str_from(tally->name), tally_total(tally));
+	in->diag = trial;
+	weigh_pass(cut, in, scales);
+	in->diag = diag;
+	diag_take_failure(diag, trial);
+	free(trial);
 }
 
 /* False with the run failed. Close the sorter either way. */
 static bool
-weigh_all(struct plan *plan, struct input *in, struct size room, struct scales *scales)
+weigh_all(struct cut *cut, struct input *in, struct size room, struct scales *scales)
 {
 	struct diag *diag = in->diag;
 
-	*scales = (struct scales){.receiver.put = weigh,
-	    .counter = output_new(NULL, CODEC_NONE, diag),
-	    .highest_first = sorter_open(plan->options->budget / 4, diag)};
-	if (scales->highest_first && (scales->writer = ev_writer_open(&scales->counter, NULL))) {
-		scales->fixed.bytes = output_size(&scales->counter);
-		run_quietly(plan, in, scales);
-	}
-	output_close(&scales->counter);
+	*scales = (struct scales){
+	    .receiver.put = weigh, .highest_first = sorter_open(cut->options->budget / 4, diag)};
+	if (scales->highest_first)
+		run_trial(cut, in, scales);
 	if (diag->status != STATUS_ERROR && !fits(scales->fixed, room))
 		diag_fail(diag,
 		    "names, facts and what is open at the edges alone are %" PRIu64
@@ -167,7 +182,7 @@ report_slices(struct choice choice, bool has_scheduling, struct diag *diag)
 
 /* False if the points must be thinned too. */
 static bool
-fit_slices(struct plan *plan, struct scales *scales, struct size room, struct diag *diag)
+fit_slices(struct cut *cut, struct scales *scales, struct size room, struct diag *diag)
 {
 	struct size size = sum(scales->fixed, scales->points);
 	bool is_enough = fits(size, room);
@@ -182,16 +197,16 @@ fit_slices(struct plan *plan, struct scales *scales, struct size room, struct di
 	struct choice choice = choose(scales, size, room, &by_length);
 	if (is_full_enough(by_length.size, room))
 		choice = by_length;
-	plan->thinning.least_slice = choice.least;
+	cut->thinning.least_slice = choice.least;
 	if (choice.least)
 		report_slices(choice, scales->has_scheduling, diag);
 	return is_enough;
 }
 
 bool
-plan_fit(struct plan *plan, struct input *in)
+cut_fit(struct cut *cut, struct input *in)
 {
-	const struct cut_options *options = plan->options;
+	const struct cut_options *options = cut->options;
 	struct size room = {options->most_bytes ? options->most_bytes : UINT64_MAX,
 	    options->most_events ? options->most_events : UINT64_MAX};
 	struct scales scales;
@@ -199,16 +214,16 @@ plan_fit(struct plan *plan, struct input *in)
 
 	if (!input_make_seekable(in))
 		return false;
-	plan->thinning.scale = SCALE_SLICES;
-	plan->thinning.is_trial = true;
-	if (weigh_all(plan, in, room, &scales) && !fit_slices(plan, &scales, room, in->diag)) {
+	cut->thinning.scale = SCALE_SLICES;
+	cut->thinning.is_trial = true;
+	if (weigh_all(cut, in, room, &scales) && !fit_slices(cut, &scales, room, in->diag)) {
 		sorter_close(scales.highest_first);
-		plan->thinning.scale = SCALE_POINTS;
-		if (weigh_all(plan, in, room, &scales))
-			plan->thinning.least_point =
+		cut->thinning.scale = SCALE_POINTS;
+		if (weigh_all(cut, in, room, &scales))
+			cut->thinning.least_point =
 			    choose(&scales, scales.fixed, room, &by_length).least;
 	}
 	sorter_close(scales.highest_first);
-	plan->thinning.is_trial = false;
+	cut->thinning.is_trial = false;
 	return in->diag->status != STATUS_ERROR;
 }

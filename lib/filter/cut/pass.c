@@ -7,21 +7,27 @@
 #include "ev/fields.h"
 #include "ev/scheduling.h"
 #include "filter/cut/counters.h"
-#include "filter/cut/cover.h"
-#include "filter/cut/flows.h"
-#include "filter/cut/plan.h"
+#include "filter/cut/kept_slices.h"
+#include "filter/cut/mender.h"
+#include "filter/cut/passes.h"
 #include "filter/cut/unmatched.h"
 #include "format/format.h"
-#include "store/ev_sorter.h"
+#include "store/sorter.h"
 #include "timeline/order.h"
 
 #define BEGIN_MARKS MIB
+
+/* An async edge or a flow's point, as it waits. Its packed event follows. */
+struct link {
+	ev_time time;
+	cut_priority priority; /* of an async edge */
+} __attribute__((packed, may_alias));
 
 struct pass {
 	struct ev_sink first_look, second_look;
 	struct receiver finisher;
 	struct receiver *receiver;
-	struct plan *plan;
+	struct cut *cut;
 	bool has_window, has_open_window, selects, thins_tracks, drops;
 	uint64_t dropped, untimed_samples;
 
@@ -33,8 +39,8 @@ struct pass {
 	struct ev_sink *held;
 	struct buf begin_marks; /* a bool for each hash of a track and a time, true if a B had it */
 	struct counters counters;
-	struct cover cover; /* only if thins_tracks */
-	struct flows flows;
+	struct kept_slices kept; /* only if thins_tracks */
+	struct mender mender;
 	struct ev_asyncs asyncs;
 	struct sorter *links; /* async edges and flows */
 	uint64_t serial;
@@ -53,16 +59,16 @@ static void
 finish(struct receiver *finisher, const struct ev *kept, cut_priority priority)
 {
 	struct pass *pass = OWNER_OF(finisher, struct pass, finisher);
-	ev_time zero = pass->plan->zero;
+	ev_time zero = pass->cut->zero;
 	struct ev ev = *kept;
 	ev_time epoch;
 
 	if (zero && ev.kind == EV_FACT)
 		ev_shift_fact(
 		    &ev, ev_epoch_of(&ev, &epoch) ? zero % EV_NS - zero : -zero, &pass->fields);
-	else if (zero && ev_is_timed(ev.kind) && !extent_is_untimed(&pass->plan->extent, &ev))
+	else if (zero && ev_is_timed(ev.kind) && !extent_is_untimed(&pass->cut->extent, &ev))
 		ev.time -= zero;
-	if (pass->plan->options->no_args && !needs_arguments(&ev))
+	if (pass->cut->options->no_args && !needs_arguments(&ev))
 		ev.fields = ev_attrs_only(&pass->fields, ev.fields);
 	pass->receiver->put(pass->receiver, &ev, priority);
 }
@@ -76,7 +82,7 @@ is_selected(struct pass *pass, const struct ev *ev)
 static const struct ev_track *
 lane_of(struct pass *pass, const struct ev *ev)
 {
-	return ev_tracks_find(&pass->plan->tracks, ev, ev_lane_of(ev));
+	return ev_tracks_find(&pass->cut->tracks, ev, ev_lane_of(ev));
 }
 
 /* Even what is dropped to fit is noted, so that its flows go too and leave their room. */
@@ -87,7 +93,7 @@ settle(struct pass *pass, const struct ev *ev, cut_priority priority)
 	const struct ev_track *track;
 
 	if (pass->thins_tracks && holds_flows && (track = lane_of(pass, ev)))
-		cover_add(&pass->cover, track, ev, priority);
+		kept_slices_add(&pass->kept, track, ev, priority);
 	if (priority == PRIORITY_DROPPED)
 		pass->dropped++;
 	else
@@ -107,7 +113,7 @@ judge_slice(struct pass *pass, struct ev slice)
 
 	cut_priority priority = thinner_rank_slice(&pass->thinner, &slice, is_open);
 	if (pass->has_window)
-		window_clip(pass->plan->window, &slice, &pass->changed);
+		window_clip(pass->cut->window, &slice, &pass->changed);
 	settle(pass, &slice, priority);
 }
 
@@ -127,7 +133,7 @@ judge_point(struct pass *pass, const struct ev *ev)
 static void
 judge_counter(struct pass *pass, const struct ev *ev)
 {
-	struct ev_window window = pass->plan->window;
+	struct ev_window window = pass->cut->window;
 
 	if (ev->time > window.start && ev->time < window.end)
 		judge_point(pass, ev);
@@ -173,7 +179,7 @@ mark_begin(struct pass *pass, const struct ev *begin)
 static bool
 must_wait(const struct pass *pass, const struct ev *slice)
 {
-	if (slice->time <= pass->plan->window.start || ev_end_time(slice) >= pass->plan->window.end)
+	if (slice->time <= pass->cut->window.start || ev_end_time(slice) >= pass->cut->window.end)
 		return true;
 	if (!pass->begin_marks.len)
 		return false;
@@ -193,7 +199,7 @@ judge_timed(struct pass *pass, const struct ev *ev)
 		mark_begin(pass, ev);
 	if (ev->kind == EV_COUNTER)
 		judge_counter(pass, ev);
-	else if (!depends_on_others && !window_meets(pass->plan->window, ev))
+	else if (!depends_on_others && !window_meets(pass->cut->window, ev))
 		pass->dropped++;
 	else if (depends_on_others || (!is_instant && must_wait(pass, ev)))
 		ev_put(pass->held, ev);
@@ -219,7 +225,7 @@ look_first(struct ev_sink *sink, const struct ev *ev)
 		return;
 	}
 	if (pass->has_open_window || (pass->has_window && ev->kind == EV_INSTANT))
-		extent_add(&pass->plan->extent, ev);
+		extent_add(&pass->cut->extent, ev);
 	judge_timed(pass, ev);
 }
 
@@ -227,8 +233,12 @@ look_first(struct ev_sink *sink, const struct ev *ev)
 static void
 postpone(struct pass *pass, struct ev ev, cut_priority priority, uint64_t serial)
 {
-	ev.duration = priority;
-	sorter_queue_ev(pass->links, &ev, serial);
+	struct link link = {ev.time, priority};
+	char *to = sorter_add(
+	    pass->links, (struct sort_key){(int64_t)serial}, sizeof link + ev_packed_size(&ev));
+
+	if (to)
+		put_packed_ev(put_bytes(to, &link, sizeof link), &ev);
 }
 
 /* An async slice has its begin's name and attributes, and the arguments of both edges. */
@@ -247,7 +257,7 @@ is_async_selected(struct pass *pass, struct ev begin, const struct ev *end)
 static void
 judge_async(struct pass *pass, struct ev begin, uint64_t serial, const struct ev *end)
 {
-	struct ev_window window = pass->plan->window;
+	struct ev_window window = pass->cut->window;
 	cut_priority priority = PRIORITY_DROPPED;
 
 	begin.duration = (end ? end->time : EV_TIME_MAX) - begin.time;
@@ -293,9 +303,9 @@ look_again(struct ev_sink *sink, const struct ev *ev)
 		pair_async(pass, ev);
 	else if (ev_is_flow(ev->kind))
 		postpone(pass, *ev, PRIORITY_ALWAYS, pass->serial++);
-	else if (extent_is_untimed(&pass->plan->extent, ev))
+	else if (extent_is_untimed(&pass->cut->extent, ev))
 		pass->untimed_samples += judge_point(pass, ev);
-	else if (!window_meets(pass->plan->window, ev))
+	else if (!window_meets(pass->cut->window, ev))
 		pass->dropped++;
 	else if (ev->kind == EV_SLICE)
 		judge_slice(pass, *ev);
@@ -321,26 +331,29 @@ priority_of_flow(struct pass *pass, const struct ev *ev)
 {
 	const struct ev_track *track;
 
-	if (!window_meets(pass->plan->window, ev) || !is_selected(pass, ev))
+	if (!window_meets(pass->cut->window, ev) || !is_selected(pass, ev))
 		return PRIORITY_DROPPED;
 	if (!pass->thins_tracks)
 		return PRIORITY_ALWAYS;
 	if (!(track = lane_of(pass, ev)))
 		return PRIORITY_DROPPED;
-	return thinner_rank_flow(&pass->thinner, ev, cover_priority(&pass->cover, track, ev));
+	return thinner_rank_flow(&pass->thinner, ev, kept_slices_priority(&pass->kept, track, ev));
 }
 
 static void
 give_out_links(struct pass *pass)
 {
-	for (struct ev ev; sorter_next_queued(pass->links, &ev);) {
-		cut_priority priority = ev.duration;
+	struct sort_key key;
 
-		ev.duration = 0;
+	for (struct str record; sorter_next(pass->links, &key, &record);) {
+		const struct link *link = (const struct link *)record.ptr;
+		struct ev ev = {.time = link->time};
+
+		ev_unpack(str_after(record, sizeof *link), &ev);
 		if (ev_is_flow(ev.kind))
-			flows_put(&pass->flows, &ev, priority_of_flow(pass, &ev));
+			mender_put(&pass->mender, &ev, priority_of_flow(pass, &ev));
 		else
-			finish(&pass->finisher, &ev, priority);
+			finish(&pass->finisher, &ev, link->priority);
 	}
 }
 
@@ -348,8 +361,8 @@ give_out_links(struct pass *pass)
 static void
 give_out_window(struct pass *pass)
 {
-	struct ev_window window = pass->plan->window;
-	struct ev_window events = pass->plan->extent.events;
+	struct ev_window window = pass->cut->window;
+	struct ev_window events = pass->cut->extent.events;
 
 	if (ev_window_exists(pass->earlier_window))
 		window = window_within(window, pass->earlier_window);
@@ -379,7 +392,7 @@ free_pass(struct pass *pass)
 	unmatched_free(&pass->unmatched);
 	thinner_free(&pass->thinner);
 	sorter_close(pass->links);
-	cover_free(&pass->cover);
+	kept_slices_free(&pass->kept);
 	counters_free(&pass->counters);
 	ev_asyncs_free(&pass->asyncs);
 	buf_free(&pass->begin_marks);
@@ -388,48 +401,47 @@ free_pass(struct pass *pass)
 }
 
 void
-plan_carry_out(struct plan *plan, struct input *in, size_t budget, struct receiver *receiver)
+cut_pass(struct cut *cut, struct input *in, size_t budget, struct receiver *receiver)
 {
 	struct diag *diag = in->diag;
-	const struct cut_options *options = plan->options;
+	const struct cut_options *options = cut->options;
 	const struct selectors *selectors = &options->selectors;
-	struct pass pass = {.first_look = {look_first, NULL, plan->needs},
+	struct pass pass = {.first_look = {look_first, NULL, cut->needs},
 	    .second_look = {look_again, judge_open_asyncs},
 	    .finisher.put = finish,
 	    .receiver = receiver,
-	    .plan = plan,
-	    .has_window = window_is_bounded(plan->window),
+	    .cut = cut,
+	    .has_window = window_is_bounded(cut->window),
 	    .selects = selects_by_place(selectors) || selects_within_tracks(selectors),
 	    .thins_tracks = selects_within_tracks(selectors) || options->shortest ||
 		options->most_bytes || options->most_events,
-	    .selection = selection_new(selectors, &plan->tracks, diag),
-	    .thinner = thinner_new(plan->thinning, diag),
+	    .selection = selection_new(selectors, &cut->tracks, diag),
+	    .thinner = thinner_new(cut->thinning, diag),
 	    .earlier_window = EV_NO_WINDOW,
 	    .begin_marks = buf_new(diag),
 	    .counters = counters_new(diag),
-	    .flows = flows_new(&pass.finisher, diag),
+	    .mender = mender_new(&pass.finisher, diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .links = sorter_open(budget / 8, diag),
 	    .changed = buf_new(diag),
 	    .fields = buf_new(diag)};
 
-	pass.has_open_window =
-	    (plan->window.start < EV_TIME_MIN) != (plan->window.end > EV_TIME_MAX);
+	pass.has_open_window = (cut->window.start < EV_TIME_MIN) != (cut->window.end > EV_TIME_MAX);
 	pass.drops = pass.has_window || pass.selects || pass.thins_tracks;
 	pass.unmatched = unmatched_new(&pass.selection);
-	pass.flows.weighs = plan->thinning.is_trial;
-	if (cover_init(&pass.cover, budget / 8, diag) && pass.links &&
+	pass.mender.weighs = cut->thinning.is_trial;
+	if (kept_slices_open(&pass.kept, budget / 2, diag) && pass.links &&
 	    (pass.held = order_open(PAIR_BEGINS, budget - budget / 4, &pass.second_look, diag))) {
-		any_decode(in, plan->options->reading, &pass.first_look);
-		counters_replay(&pass.counters, plan->window.start, &pass.finisher);
+		any_decode(in, cut->options->reading, &pass.first_look);
+		counters_replay(&pass.counters, cut->window.start, &pass.finisher);
 		pass.held->end(pass.held);
 		give_out_links(&pass);
 	}
-	flows_finish(&pass.flows);
+	mender_finish(&pass.mender);
 	if (pass.has_window && !diag->stopped)
 		give_out_window(&pass);
 	if (!diag->stopped)
 		report(&pass, diag);
-	diag_count(diag, "cut.dropped_events", pass.dropped + pass.flows.dropped);
+	diag_count(diag, "cut.dropped_events", pass.dropped + pass.mender.dropped);
 	free_pass(&pass);
 }

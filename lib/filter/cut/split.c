@@ -4,7 +4,7 @@
 
 #include "ev/writer.h"
 #include "filter/cut/counters.h"
-#include "filter/cut/flows.h"
+#include "filter/cut/mender.h"
 #include "filter/cut/names.h"
 #include "timeline/order.h"
 
@@ -22,7 +22,7 @@ struct splitter {
 	uint64_t number;
 	struct ev_window window;
 	struct ev_sink *writer;
-	struct flows flows;
+	struct mender mender;
 
 	/* What goes on into the next. */
 	struct names names;
@@ -82,7 +82,7 @@ open_piece(struct splitter *splitter)
 	struct output *out =
 	    splitter->pieces->open(splitter->pieces, splitter->number, splitter->count);
 	splitter->writer = out ? ev_writer_open(out, NULL) : NULL;
-	splitter->flows = flows_new(&splitter->receiver, splitter->diag);
+	splitter->mender = mender_new(&splitter->receiver, splitter->diag);
 
 	struct ev fact =
 	    ev_window_fact(window_within(splitter->window, splitter->span), &splitter->fields);
@@ -117,9 +117,9 @@ close_piece(struct splitter *splitter)
 
 	if (!is_last)
 		end_open_asyncs(splitter);
-	flows_finish(&splitter->flows);
+	mender_finish(&splitter->mender);
 	diag_count(splitter->diag, "cut.dropped_events",
-	    splitter->flows.dropped + (is_last ? names_count_unused(&splitter->names) : 0));
+	    splitter->mender.dropped + (is_last ? names_count_unused(&splitter->names) : 0));
 	if (splitter->writer)
 		splitter->writer->end(splitter->writer);
 	splitter->writer = NULL;
@@ -165,7 +165,7 @@ put_sorted(struct ev_sink *sink, const struct ev *ev)
 	else if (ev->kind == EV_ASYNC_BEGIN || ev->kind == EV_ASYNC_END)
 		put_async_edge(splitter, ev);
 	else if (ev_is_flow(ev->kind))
-		flows_put(&splitter->flows, ev, PRIORITY_ALWAYS);
+		mender_put(&splitter->mender, ev, PRIORITY_ALWAYS);
 	else
 		write_event(&splitter->receiver, ev, 0);
 }

@@ -10,8 +10,6 @@
 /* More than the names and arguments of a large record can fill. The rest is payload. */
 #define MOST_HELD MIB
 
-#define SORT_BUDGET (8 * MIB)
-
 static fxt_reader *const readers[LARGE_RECORD] = {fxt_read_metadata, fxt_read_initialization,
     fxt_read_string, fxt_read_thread, fxt_read_event, fxt_read_blob, fxt_read_userspace_object,
     fxt_read_kernel_object, fxt_read_scheduling, fxt_read_log, fxt_read_profiler};
@@ -21,18 +19,6 @@ fxt_skip_unknown(struct fxt_decoder *decoder, const char *what, uint64_t number)
 {
 	diag_warn(decoder->diag, "fxt.unknown_records", "%s %" PRIu64 " is unknown; skipped it",
 	    what, number);
-}
-
-void
-fxt_hold(struct fxt_decoder *decoder, struct sorter **sorter, ev_time time, struct str head)
-{
-	if (!*sorter && !(*sorter = sorter_open(SORT_BUDGET, decoder->diag)))
-		return;
-
-	char *to = sorter_add(
-	    *sorter, (struct sort_key){.major = ev_round_ns(time)}, head.len + decoder->fields.len);
-	if (to)
-		put_text(put_bytes(to, head.ptr, head.len), text_in(&decoder->fields));
 }
 
 static bool

@@ -6,10 +6,12 @@
 #include "format/fxt/providers.h"
 #include "format/pftrace/pftrace.h"
 #include "kernel/scheduler.h"
+#include "timeline/flows.h"
 
 struct fxt_flows {
-	struct table open;
-	struct sorter *points; /* NULL until the first */
+	struct open_flows open; /* the pid that started each */
+	struct flows points;
+	uint64_t count;
 	const struct fxt_provider *provider; /* of the first */
 	bool waits; /* all from here on wait for the end */
 };
@@ -47,9 +49,6 @@ fxt_emit(struct fxt_decoder *decoder, struct ev *ev)
 	ev->fields = text_in(&decoder->fields);
 	ev_put(decoder->sink, ev);
 }
-
-/* Keeps some bytes, and the fields built so far, to be taken in time order. */
-void fxt_hold(struct fxt_decoder *decoder, struct sorter **sorter, ev_time time, struct str head);
 
 struct fxt_flows fxt_flows_new(struct diag *diag);
 

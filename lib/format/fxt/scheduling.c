@@ -6,6 +6,7 @@
 
 enum { LEGACY_SWITCH, SWITCH, WAKEUP };
 
+#define SORT_BUDGET (8 * MIB)
 #define IDLE_WEIGHT INT32_MIN
 
 /* A negative weight is -(capacity * DEADLINE_BASE + deadline), both in DEADLINE_UNIT_NS. */
@@ -129,8 +130,14 @@ fxt_read_scheduling(struct fxt_decoder *decoder, struct fxt_record *record)
 	if (!fxt_time(&decoder->providers, fxt_word(record), &time))
 		return;
 	readers[kind](decoder, record, &change);
-	if (fxt_is_whole(decoder, record))
-		fxt_hold(decoder, &decoder->changes, time, STR_OF(change));
+	if (!fxt_is_whole(decoder, record) ||
+	    (!decoder->changes && !(decoder->changes = sorter_open(SORT_BUDGET, decoder->diag))))
+		return;
+
+	char *to = sorter_add(decoder->changes, (struct sort_key){.major = ev_round_ns(time)},
+	    sizeof change + decoder->fields.len);
+	if (to)
+		put_text(put_bytes(to, &change, sizeof change), text_in(&decoder->fields));
 }
 
 /* Its texts are in the decoder's fields. */

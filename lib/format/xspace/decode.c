@@ -4,8 +4,8 @@
 #include "base/table.h"
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/xspace/flows.h"
 #include "format/xspace/line.h"
+#include "format/xspace/links.h"
 
 #define HOST_PID 701
 #define FLOW_BUDGET (16 * MIB)
@@ -241,8 +241,8 @@ emit_planes(struct space *space, struct walk walk)
 		diag_raise(space->diag, STATUS_OK,
 		    "no op has a framework name; looked in the HLO of /host:metadata, and for the "
 		    "stats name, tf_op and annotation");
-	if (lines->flow_ends)
-		xflows_emit(lines->flow_ends, space->sink, space->diag);
+	if (lines->flows)
+		xlinks_emit(lines->flows, space->sink, space->diag);
 }
 
 /* A GPU's kernels share a correlation id with their launches. All else is linked only by flows. */
@@ -279,10 +279,11 @@ xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 	    .fields = buf_new(diag)};
 	claim_pid(&space, HOST_PID);
 	survey_space(&space, whole);
-	if (wants_flows(&space))
-		space.lines.flow_ends = sorter_open(FLOW_BUDGET, diag);
+
+	struct flows flows = flows_new(FLOW_BUDGET, false, diag);
+	space.lines.flows = wants_flows(&space) ? &flows : NULL;
 	emit_planes(&space, whole);
-	sorter_close(space.lines.flow_ends);
+	flows_free(&flows);
 	op_names_free(&space.op_names);
 	table_free(&space.pids);
 	buf_free(&space.name);

@@ -2,7 +2,7 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/xspace/flows.h"
+#include "format/xspace/links.h"
 #include "format/xspace/recent_stats.h"
 
 enum {
@@ -110,9 +110,9 @@ emit_slice(struct line *line, const struct xevent *event, const struct xview *vi
 		ev.fields = text_in(&line->fields);
 	}
 	ev_put(lines->sink, &ev);
-	if (lines->flow_ends && view->links.present)
-		xflows_add(lines->flow_ends, &view->links, lines->on_device,
-		    (struct xflow_end){ev.time, lines->pid, line->tid});
+	if (lines->flows && view->links.present)
+		xlinks_add(lines->flows, &view->links, lines->on_device,
+		    (struct xlink_end){ev.time, lines->pid, line->tid});
 }
 
 static void

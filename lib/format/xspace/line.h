@@ -3,12 +3,12 @@
 #define FORMAT_XSPACE_LINE_H
 
 #include "format/xspace/op_names.h"
-#include "store/sorter.h"
+#include "timeline/flows.h"
 
 struct xlines {
 	struct xplane *plane; /* NULL if it is not shown; its events are then only counted */
 	struct ev_sink *sink;
-	struct sorter *flow_ends; /* NULL for no flows */
+	struct flows *flows; /* NULL to give none */
 	struct op_names *op_names; /* NULL to give none */
 	struct str op_lines; /* how the names of the lines start that hold the ops */
 	uint64_t pid;

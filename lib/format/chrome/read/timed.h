@@ -3,7 +3,7 @@
 #define FORMAT_CHROME_READ_TIMED_H
 
 #include "format/chrome/read/record.h"
-#include "timeline/fan_out.h"
+#include "timeline/flow_ids.h"
 
 struct timed_decoder {
 	struct chrome_record *record;

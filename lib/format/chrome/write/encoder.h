@@ -2,12 +2,12 @@
 #ifndef FORMAT_CHROME_WRITE_ENCODER_H
 #define FORMAT_CHROME_WRITE_ENCODER_H
 
-#include "ev/flow_ids.h"
 #include "ev/numbering.h"
 #include "ev/store.h"
 #include "format/chrome/write/edges.h"
 #include "format/chrome/write/nesting.h"
 #include "format/chrome/write/spell.h"
+#include "timeline/flow_ids.h"
 
 /* From here a double of microseconds no longer holds every nanosecond. */
 #define FIRST_BLURRED_TIME (((ev_time)1 << 42) * EV_US)

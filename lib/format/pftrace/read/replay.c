@@ -3,7 +3,7 @@
 #include "ev/fields.h"
 #include "format/pftrace/android/frame_timeline.h"
 #include "format/pftrace/android/graphics_frames.h"
-#include "format/pftrace/read/flows.h"
+#include "format/pftrace/read/flow_uses.h"
 #include "store/ev_sorter.h"
 #include "timeline/pairer.h"
 

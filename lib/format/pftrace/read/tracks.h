@@ -26,9 +26,7 @@ struct pf_track {
 	bool resolving, lane_is_fixed;
 	uint32_t lane; /* 0 while nothing is open, unless fixed */
 
-	/*
-	 * For flows.c: the open slices, and the last times of any event, an end and a whole slice.
-	 */
+	/* For flow_uses.c: open slices; the last times of any event, an end and a whole slice. */
 	struct buf open, waiting_flows;
 	int64_t latest, latest_end, latest_whole;
 };

@@ -9,7 +9,7 @@
 #ifndef FORMAT_PFTRACE_WRITE_QUEUES_H
 #define FORMAT_PFTRACE_WRITE_QUEUES_H
 
-#include "format/pftrace/write/flows.h"
+#include "format/pftrace/write/flow_events.h"
 #include "format/pftrace/write/patterns.h"
 #include "format/pftrace/write/tracks.h"
 

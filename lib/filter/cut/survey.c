@@ -1,4 +1,4 @@
-#include "filter/cut/plan.h"
+#include "filter/cut/passes.h"
 
 #include <inttypes.h>
 
@@ -22,13 +22,13 @@ struct finder {
 
 struct survey {
 	struct ev_sink sink;
-	struct plan *plan;
+	struct cut *cut;
 	struct finder finder;
 	struct ev_sink *to_finder; /* NULL if no slice is sought */
 };
 
 void
-plan_rewind(struct input *in)
+cut_rewind(struct input *in)
 {
 	input_nowhere(in);
 	input_seek(in, 0);
@@ -75,10 +75,10 @@ observe(struct ev_sink *sink, const struct ev *ev)
 	struct survey *survey = (struct survey *)sink;
 
 	if (!ev_is_timed(ev->kind)) {
-		ev_tracks_name(&survey->plan->tracks, ev);
+		ev_tracks_name(&survey->cut->tracks, ev);
 		return;
 	}
-	extent_add(&survey->plan->extent, ev);
+	extent_add(&survey->cut->extent, ev);
 	if (survey->to_finder &&
 	    (ev->kind == EV_BEGIN || ev->kind == EV_END || ev_is_async(ev->kind) ||
 		is_sought(&survey->finder, ev)))
@@ -86,11 +86,11 @@ observe(struct ev_sink *sink, const struct ev *ev)
 }
 
 static bool
-survey_trace(struct plan *plan, struct input *in)
+survey_trace(struct cut *cut, struct input *in)
 {
-	const struct cut_options *options = plan->options;
-	struct survey survey = {.sink = {observe, NULL, plan->needs},
-	    .plan = plan,
+	const struct cut_options *options = cut->options;
+	struct survey survey = {.sink = {observe, NULL, cut->needs},
+	    .cut = cut,
 	    .finder = {.sink = {count_slice, end_finder},
 		.options = options,
 		.scratch = buf_new(in->diag)}};
@@ -101,13 +101,13 @@ survey_trace(struct plan *plan, struct input *in)
 	if (options->window_name)
 		survey.to_finder =
 		    order_open(PAIR_ASYNC_TOO, options->budget, &survey.finder.sink, in->diag);
-	any_decode(in, plan->options->reading, &survey.sink);
+	any_decode(in, cut->options->reading, &survey.sink);
 	if (survey.to_finder)
 		survey.to_finder->end(survey.to_finder);
 	in->diag->dry_run = false;
-	plan_rewind(in);
-	if (ev_window_exists(plan->extent.events))
-		plan->span = plan->extent.events;
+	cut_rewind(in);
+	if (ev_window_exists(cut->extent.events))
+		cut->span = cut->extent.events;
 
 	/* A GPU's copies of an annotation would be numbered among the host's. */
 	const struct matches *matches =
@@ -118,7 +118,7 @@ survey_trace(struct plan *plan, struct input *in)
 		    options->window_number, options->window_name,
 		    options->window_conditions.count ? " with such arguments" : "", matches->count);
 	else if (options->window_name)
-		plan->window = matches->found;
+		cut->window = matches->found;
 	return !in->diag->stopped;
 }
 
@@ -131,42 +131,41 @@ needs_survey(const struct cut_options *options)
 }
 
 static ev_time
-resolve(const struct plan *plan, struct cut_edge edge, ev_time otherwise)
+resolve(const struct cut *cut, struct cut_edge edge, ev_time otherwise)
 {
 	if (edge.kind == CUT_UNBOUNDED)
 		return otherwise;
-	return edge.time + (edge.kind == CUT_FROM_START ? plan->span.start : 0);
+	return edge.time + (edge.kind == CUT_FROM_START ? cut->span.start : 0);
 }
 
 bool
-plan_make(struct plan *plan, struct input *in, const struct cut_options *options, bool always)
+cut_prepare(struct cut *cut, struct input *in, const struct cut_options *options, bool always)
 {
-	*plan = (struct plan){.options = options,
+	*cut = (struct cut){.options = options,
 	    .tracks = ev_tracks_new(in->diag),
-	    .extent = extent_new(&plan->tracks, in->diag),
+	    .extent = extent_new(&cut->tracks, in->diag),
 	    .window = WINDOW_OF_ALL_TIME,
 	    .thinning.shortest = options->shortest};
-	plan->needs.flows = options->selectors.kept_types >> SELECT_FLOWS & 1;
-	conditions_need(&options->selectors.conditions, &plan->needs);
-	conditions_need(&options->window_conditions, &plan->needs);
-	if ((always || needs_survey(options)) && !survey_trace(plan, in))
+	cut->needs.flows = options->selectors.kept_types >> SELECT_FLOWS & 1;
+	conditions_need(&options->selectors.conditions, &cut->needs);
+	conditions_need(&options->window_conditions, &cut->needs);
+	if ((always || needs_survey(options)) && !survey_trace(cut, in))
 		return false;
-	plan->window.start = resolve(plan, options->begin, plan->window.start);
-	plan->window.end = resolve(plan, options->end, plan->window.end);
-	if (plan->window.start >= plan->window.end) {
+	cut->window.start = resolve(cut, options->begin, cut->window.start);
+	cut->window.end = resolve(cut, options->end, cut->window.end);
+	if (cut->window.start >= cut->window.end) {
 		diag_fail(in->diag, "the window ends before it begins");
 		return false;
 	}
 	if (options->to_zero)
-		plan->zero =
-		    plan->window.start < EV_TIME_MIN ? plan->span.start : plan->window.start;
-	plan->span = window_within(plan->span, plan->window);
-	return (!options->most_bytes && !options->most_events) || plan_fit(plan, in);
+		cut->zero = cut->window.start < EV_TIME_MIN ? cut->span.start : cut->window.start;
+	cut->span = window_within(cut->span, cut->window);
+	return (!options->most_bytes && !options->most_events) || cut_fit(cut, in);
 }
 
 void
-plan_free(struct plan *plan)
+cut_free(struct cut *cut)
 {
-	extent_free(&plan->extent);
-	ev_tracks_free(&plan->tracks);
+	extent_free(&cut->extent);
+	ev_tracks_free(&cut->tracks);
 }

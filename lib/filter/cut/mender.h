@@ -1,13 +1,14 @@
 /* Mending flows that lose some of their points: what is left runs from an s to an f, or goes. */
-#ifndef FILTER_CUT_FLOWS_H
-#define FILTER_CUT_FLOWS_H
+#ifndef FILTER_CUT_MENDER_H
+#define FILTER_CUT_MENDER_H
 
 #include "ev/store.h"
 #include "filter/cut/receiver.h"
+#include "timeline/flows.h"
 
-struct flows {
+struct mender {
 	struct receiver *receiver;
-	struct table open; /* by id */
+	struct open_flows open;
 	struct buf spares;
 	uint64_t dropped;
 
@@ -15,12 +16,12 @@ struct flows {
 	bool weighs;
 };
 
-struct flows flows_new(struct receiver *receiver, struct diag *diag);
+struct mender mender_new(struct receiver *receiver, struct diag *diag);
 
 /* Takes every point, in time order, those with PRIORITY_DROPPED too. */
-void flows_put(struct flows *flows, const struct ev *ev, cut_priority priority);
+void mender_put(struct mender *mender, const struct ev *ev, cut_priority priority);
 
 /* Ends the flows that are open, and frees. */
-void flows_finish(struct flows *flows);
+void mender_finish(struct mender *mender);
 
 #endif

@@ -1,4 +1,4 @@
-#include "format/pftrace/read/flows.h"
+#include "format/pftrace/read/flow_uses.h"
 
 #include "ev/fields.h"
 #include "ev/store.h"
@@ -23,7 +23,7 @@ struct open_slice {
 struct pf_flow_uses
 pf_flow_uses_new(struct pf_replay *replay, size_t budget)
 {
-	return (struct pf_flow_uses){replay, sorter_open(budget, replay->diag),
+	return (struct pf_flow_uses){replay, flows_new(budget, false, replay->diag),
 	    buf_new(replay->diag), PF_NO_TIME, buf_new(replay->diag)};
 }
 
@@ -56,19 +56,25 @@ add_uses(struct pf_flow_uses *flows, struct buf *to, const struct pf_track *trac
 	}
 }
 
+/* A legacy FLOW_IN leaves its id alive, where ev's finish frees it. */
 static void
-sort_use(struct pf_flow_uses *flows, const char *record, struct use use)
+gather(struct pf_flow_uses *flows, const char *record, struct use use)
 {
-	char *to = flows->uses
-	    ? sorter_add(flows->uses, (struct sort_key){(int64_t)use.id, {use.serial}}, use.size)
-	    : NULL;
+	static const enum flow_role roles[] = {[FLOW_OUT] = FLOW_STARTS,
+	    [FLOW_THROUGH] = FLOW_STEPS,
+	    [FLOW_LISTED] = FLOW_STEPS,
+	    [FLOW_TERMINATING] = FLOW_FINISHES,
+	    [FLOW_IN] = FLOW_BRANCHES};
+	char *to = flows_add(&flows->uses,
+	    (struct flow_point){use.time * EV_NS, use.id, 0, roles[use.role], use.serial},
+	    use.size);
 
 	if (to)
 		put_bytes(
 		    put_bytes(to, &use, sizeof use), record + sizeof use, use.size - sizeof use);
 }
 
-/* Moves the uses from an offset on to the sorter. With PF_NO_TIME they keep their better time. */
+/* Moves the uses from an offset on to the tracker. With PF_NO_TIME they keep their better time. */
 static void
 release(struct pf_flow_uses *flows, struct buf *uses, size_t from, int64_t better_time)
 {
@@ -77,7 +83,7 @@ release(struct pf_flow_uses *flows, struct buf *uses, size_t from, int64_t bette
 
 		if (better_time != PF_NO_TIME)
 			use.better_time = better_time;
-		sort_use(flows, uses->data + at, use);
+		gather(flows, uses->data + at, use);
 		at += use.size;
 	}
 	uses->len = from;
@@ -94,7 +100,7 @@ release_ended(struct pf_flow_uses *flows)
 
 		if (place && place->latest_begin != use.time)
 			use.better_time = use.time;
-		sort_use(flows, flows->ended.data + at, use);
+		gather(flows, flows->ended.data + at, use);
 		at += use.size;
 	}
 	flows->ended.len = 0;
@@ -163,104 +169,65 @@ pf_flow_uses_take(struct pf_flow_uses *flows, struct pf_track *track, const stru
 	}
 }
 
-/* The flows of one id, as its uses come in time order. */
-struct chain {
-	struct buf source; /* the use that the next arrow leaves */
-	bool is_finished;
-	uint64_t again; /* 0, or tells apart the further arrows that leave one slice */
-	int64_t time; /* of the last use */
-};
-
 static void
-give(struct pf_replay *replay, enum ev_kind kind, const struct buf *record, uint64_t again)
+give(struct pf_replay *replay, enum ev_kind kind, const struct flow_point *point, uint64_t branch)
 {
-	struct use use = use_of(record->data);
-	struct ev ev;
+	struct ev ev = {.time = point->time};
 
-	ev_unpack(str_after(buf_str(record), sizeof use), &ev);
+	ev_unpack(str_after(point->data, sizeof(struct use)), &ev);
 	ev.kind = kind;
-	ev.time = use.time * EV_NS;
-	ev.duration = 0;
 	replay->fields.len = 0;
-	ev_add_attr_uint(&replay->fields, TEXT("id"), use.id);
-	if (again) {
-		buf_add_byte(&replay->fields, '.');
-		text_add_uint(&replay->fields, again);
-	}
-	pf_give(replay, &ev, use.lane, use.serial);
+	ev_add_attr_uint(&replay->fields, TEXT("id"), point->id);
+	flow_add_branch(&replay->fields, branch);
+	pf_give(replay, &ev, use_of(point->data.ptr).lane, point->serial);
 }
 
-/* A legacy FLOW_IN leaves its id alive, where ev's finish frees it: what follows starts anew. */
 static void
-join(struct pf_replay *replay, struct chain *chain, const struct buf *record)
+join(struct pf_flow_uses *flows, const struct flow_point *point)
 {
-	enum pf_flow_role role = use_of(record->data).role;
-	bool ends = role == FLOW_IN || role == FLOW_TERMINATING;
-	struct buf *source = &chain->source;
-
-	if (!source->len)
-		chain->again = 0;
-	if (role == FLOW_OUT)
-		source->len = 0;
-	if (role == FLOW_THROUGH && !source->len) {
-		diag_skip(replay->diag, "pftrace.lone_flow_steps", 1,
+	if (use_of(point->data.ptr).role == FLOW_THROUGH && !flows_source(&flows->uses, point)) {
+		diag_skip(flows->replay->diag, "pftrace.lone_flow_steps", 1,
 		    "a step of a legacy flow has no start; dropped it");
 		return;
 	}
-	if (source->len && chain->is_finished)
-		give(replay, EV_FLOW_START, source, ++chain->again);
-	if (ends)
-		give(replay, EV_FLOW_FINISH, record, chain->again);
-	else
-		give(replay, source->len ? EV_FLOW_STEP : EV_FLOW_START, record, chain->again);
-	chain->is_finished = ends;
-	if (role != FLOW_IN)
-		source->len = 0;
-	if (!ends)
-		buf_add(source, buf_str(record));
+
+	struct flow_arrow arrow = flows_follow(&flows->uses, point);
+	enum ev_kind kind = arrow.from ? EV_FLOW_STEP : EV_FLOW_START;
+	if (point->role == FLOW_FINISHES || point->role == FLOW_BRANCHES)
+		kind = EV_FLOW_FINISH;
+	if (arrow.repeats_start)
+		give(flows->replay, EV_FLOW_START, arrow.from, arrow.branch);
+	give(flows->replay, kind, point, arrow.branch);
 }
 
 /* A use moves to its better time only if it then stays in order with its neighbours. */
 static void
-move_use(struct diag *diag, struct chain *chain, struct buf *record, int64_t next_time)
-{
-	struct use use = use_of(record->data);
-
-	if (use.better_time >= chain->time && use.better_time <= next_time)
-		use.time = use.better_time;
-	else
-		diag_note(diag, "pftrace.ambiguous_flows",
-		    "a flow is at a time that two slices share, and may bind to the wrong one");
-	chain->time = use.time;
-	memcpy(record->data, &use, sizeof use);
-}
-
-static void
 join_all(struct pf_flow_uses *flows)
 {
-	struct diag *diag = flows->replay->diag;
-	struct chain chain = {buf_new(diag), .time = PF_NO_TIME};
-	struct buf *held = &flows->scratch;
-	struct sort_key key;
-	struct str next;
+	struct flow_point next;
+	ev_time earliest = EV_TIME_MIN;
 
-	for (bool more = true; more;) {
-		more = sorter_next(flows->uses, &key, &next);
-		if (held->len) {
-			bool goes_on = more && use_of(next.ptr).id == use_of(held->data).id;
+	for (bool more = flows_take(&flows->uses, &next); more;) {
+		struct flow_point point = next;
+		ev_time better_time = use_of(point.data.ptr).better_time * EV_NS;
 
-			move_use(diag, &chain, held, goes_on ? use_of(next.ptr).time : INT64_MAX);
-			join(flows->replay, &chain, held);
-			if (!goes_on) {
-				chain.source.len = 0;
-				chain.time = PF_NO_TIME;
-			}
-		}
-		held->len = 0;
-		if (more)
-			buf_add(held, next);
+		flows->scratch.len = 0;
+		buf_add(&flows->scratch, point.data);
+		point.data = buf_str(&flows->scratch);
+		more = flows_take(&flows->uses, &next);
+		if (flows->replay->diag->stopped)
+			return;
+
+		bool goes_on = more && next.id == point.id;
+		if (better_time >= earliest && (!goes_on || better_time <= next.time))
+			point.time = better_time;
+		else
+			diag_note(flows->replay->diag, "pftrace.ambiguous_flows",
+			    "a flow is at a time that two slices share, and may bind to the wrong "
+			    "one");
+		earliest = goes_on ? point.time : EV_TIME_MIN;
+		join(flows, &point);
 	}
-	buf_free(&chain.source);
 }
 
 void
@@ -272,9 +239,8 @@ pf_flow_uses_finish(struct pf_flow_uses *flows)
 	for (size_t i = 0; i < table_count(tracks); i++)
 		release(
 		    flows, &((struct pf_track *)table_at(tracks, i))->waiting_flows, 0, PF_NO_TIME);
-	if (flows->uses)
-		join_all(flows);
-	sorter_close(flows->uses);
+	join_all(flows);
+	flows_free(&flows->uses);
 	buf_free(&flows->ended);
 	buf_free(&flows->scratch);
 }

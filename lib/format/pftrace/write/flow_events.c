@@ -1,9 +1,8 @@
-#include "format/pftrace/write/flows.h"
+#include "format/pftrace/write/flow_events.h"
 
 #include "ev/fields.h"
 
-/* While this many are open, a further flow's number is a hash of its id, with this bit set. */
-#define MOST_OPEN_FLOWS 100000
+/* A flow that the tracker has no room for gets a hash of its id, with this bit set. */
 #define HASHED ((uint64_t)1 << 63)
 
 struct pf_flows
@@ -11,14 +10,14 @@ pf_flows_new(struct pf_args *args)
 {
 	struct buf empty = buf_new(args->key.diag);
 
-	return (struct pf_flows){
-	    args, table_new(sizeof(uint64_t), empty.diag), 0, false, empty, empty, empty};
+	return (struct pf_flows){args,
+	    open_flows_new(sizeof(uint64_t), FLOWS_MOST_OPEN, empty.diag), 0, empty, empty, empty};
 }
 
 void
 pf_flows_free(struct pf_flows *flows)
 {
-	table_free(&flows->open);
+	table_free(&flows->open.by_id);
 	buf_free(&flows->fields);
 	buf_free(&flows->part);
 	buf_free(&flows->event);
@@ -28,23 +27,19 @@ pf_flows_free(struct pf_flows *flows)
 static uint64_t
 number_of(struct pf_flows *flows, struct str id, enum ev_kind *kind)
 {
-	uint64_t *open = table_find(&flows->open, id);
+	bool starts;
+	uint64_t *open = open_flows_find(&flows->open, id, *kind, &starts);
 
-	if (!open && *kind == EV_FLOW_STEP && !flows->has_overflowed)
+	if (starts)
 		*kind = EV_FLOW_START;
-	if (!open && *kind == EV_FLOW_START) {
-		if (table_count(&flows->open) < MOST_OPEN_FLOWS)
-			open = table_add(&flows->open, id, NULL);
-		flows->has_overflowed |= !open;
-	}
 	if (!open)
 		return stable_hash(id, 0) | HASHED;
-	if (*kind == EV_FLOW_START)
+	if (starts)
 		*open = ++flows->last_number;
 
 	uint64_t number = *open;
 	if (*kind == EV_FLOW_FINISH)
-		table_remove(&flows->open, open);
+		table_remove(&flows->open.by_id, open);
 	return number;
 }
 

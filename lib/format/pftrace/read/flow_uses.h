@@ -1,18 +1,19 @@
 /*
  * Perfetto's events only list flow ids: whether one starts a flow depends on all that came before.
- * Sorting the uses by id settles that without a table of the flows that never end.
+ * So the uses are gathered in the tracker, which needs no memory for the flows that never end.
  *
  * Perfetto binds a use to the slice of its event, and ev to the innermost slice at its time. Where
  * those differ, the use moves to the nearest time at which its own slice is the innermost.
  */
-#ifndef FORMAT_PFTRACE_READ_FLOWS_H
-#define FORMAT_PFTRACE_READ_FLOWS_H
+#ifndef FORMAT_PFTRACE_READ_FLOW_USES_H
+#define FORMAT_PFTRACE_READ_FLOW_USES_H
 
 #include "format/pftrace/read/replay.h"
+#include "timeline/flows.h"
 
 struct pf_flow_uses {
 	struct pf_replay *replay;
-	struct sorter *uses;
+	struct flows uses;
 	struct buf ended; /* uses on the ends at the time `now` */
 	int64_t now;
 	struct buf scratch;

@@ -2,10 +2,11 @@
  * Flows as Perfetto's legacy flow events, which bind to the innermost open slice of their track.
  * Its newer flow ids can only sit on a begin or an end, and a launch is in the middle of a slice.
  */
-#ifndef FORMAT_PFTRACE_WRITE_FLOWS_H
-#define FORMAT_PFTRACE_WRITE_FLOWS_H
+#ifndef FORMAT_PFTRACE_WRITE_FLOW_EVENTS_H
+#define FORMAT_PFTRACE_WRITE_FLOW_EVENTS_H
 
 #include "format/pftrace/write/args.h"
+#include "timeline/flows.h"
 
 /* The field of a TrackEvent, and its own. */
 enum { EVENT_LEGACY = 6 };
@@ -13,9 +14,8 @@ enum { LEGACY_PHASE = 2, LEGACY_ID = 6, LEGACY_BINDS_ENCLOSING = 12, LEGACY_SCOP
 
 struct pf_flows {
 	struct pf_args *args;
-	struct table open; /* numbers by @id, of the flows that have not finished */
+	struct open_flows open; /* the number of each */
 	uint64_t last_number;
-	bool has_overflowed;
 	struct buf fields, part, event;
 };
 

@@ -1,0 +1,30 @@
+/* Where the selected slices lie, so that no flow is left without one to bind to. */
+#ifndef FILTER_CUT_KEPT_SLICES_H
+#define FILTER_CUT_KEPT_SLICES_H
+
+#include "ev/tracks.h"
+#include "filter/cut/receiver.h"
+#include "timeline/intervals.h"
+
+struct kept_slices {
+	struct intervals index; /* each with its priority, unless that is PRIORITY_ALWAYS */
+	struct buf tracks;
+	struct buf scratch;
+};
+
+/* Call kept_slices_free() whatever the result. */
+MUST_USE bool kept_slices_open(struct kept_slices *kept, size_t budget, struct diag *diag);
+void kept_slices_free(struct kept_slices *kept);
+
+/* Takes an X or an I, in any order, but all before the first question. */
+void kept_slices_add(struct kept_slices *kept, const struct ev_track *track, const struct ev *slice,
+    cut_priority priority);
+
+/*
+ * The priority of the slice that a flow's point binds to; for @bind=next, the highest of all later
+ * slices. PRIORITY_DROPPED if there is none. Ask in time order.
+ */
+cut_priority kept_slices_priority(
+    struct kept_slices *kept, const struct ev_track *track, const struct ev *point);
+
+#endif
