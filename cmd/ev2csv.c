@@ -36,7 +36,6 @@ run(struct cli *cli)
 	struct request request = {.diag = &cli->diag};
 
 	if (cli_start(cli, &request)) {
-		request.csv.budget = cli->budget;
 		request.csv.reader = request.raw ? CSV_FOR_PROGRAMS : CSV_FOR_SPREADSHEETS;
 		cli_run(cli, csv_encoder_open(cli->out, &request.csv));
 	}

@@ -13,8 +13,7 @@ run(struct cli *cli)
 
 	if (cli_start(cli, &lanes))
 		cli_run(cli,
-		    chrome_encoder_open(cli->out,
-			&(struct chrome_options){.budget = cli->budget, .streams = !lanes}));
+		    chrome_encoder_open(cli->out, &(struct chrome_options){.streams = !lanes}));
 }
 
 const struct program ev2json_program = {

@@ -5,9 +5,7 @@ static void
 run(struct cli *cli)
 {
 	if (cli_start(cli, NULL))
-		cli_run(cli,
-		    pftrace_encoder_open(
-			cli->out, &(struct pftrace_write_options){.budget = cli->budget}));
+		cli_run(cli, pftrace_encoder_open(cli->out, NULL));
 }
 
 const struct program ev2pftrace_program = {

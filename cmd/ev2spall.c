@@ -13,7 +13,6 @@ run(struct cli *cli)
 
 	if (!cli_start(cli, &chosen))
 		return;
-	chosen.budget = cli->budget;
 	cli_run(cli, spall_encoder_open(cli->out, &chosen));
 }
 

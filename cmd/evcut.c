@@ -46,7 +46,6 @@ work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 	bool splits = pieces->length || pieces->count;
 	bool numbered = cut->window_number;
 
-	cut->budget = cli->budget;
 	cut->window_number += !numbered;
 	if (cut->window_name && (cut->begin.kind || cut->end.kind))
 		cli_refuse(cli, "--during does not go with --begin or --end");

@@ -93,7 +93,6 @@ run(struct cli *cli)
 		cli_refuse(cli, "--gaps does not go with --stragglers or --by-step");
 	if (cli->misused || !cli_open_output(cli))
 		return;
-	gpu->budget = cli->budget;
 	gpu->by_step |= gpu->step.kind == CONTEXT_PATTERN && !gpu->gaps && !gpu->skew;
 	gpu->sheet = cli_sheet_options(cli, &request.sheet);
 	if (gpu->gaps && !request.sheet.has_rows)

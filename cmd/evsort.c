@@ -23,11 +23,10 @@ run(struct cli *cli)
 
 	struct ev_sink *writer = ev_writer_open(cli->out, NULL);
 	if (request.lanes)
-		cli_run(cli, lanes_open(cli->budget, NULL, writer, &cli->diag));
+		cli_run(cli, lanes_open(NULL, writer, &cli->diag));
 	else
-		cli_run(cli,
-		    order_open(request.pair ? PAIR_BEGINS : PAIR_NOTHING, cli->budget, writer,
-			&cli->diag));
+		cli_run(
+		    cli, order_open(request.pair ? PAIR_BEGINS : PAIR_NOTHING, writer, &cli->diag));
 }
 
 const struct program evsort_program = {

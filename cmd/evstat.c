@@ -240,7 +240,6 @@ work(struct cli *cli, struct request *request)
 {
 	struct stat_options *stat = &request->stat;
 
-	stat->budget = cli->budget;
 	stat->sheet = cli_sheet_options(cli, &request->sheet);
 	if (stat->histograms && stat->sheet.most_rows && !request->sheet.has_rows)
 		stat->sheet.most_rows = HISTOGRAMS_ON_SCREEN;

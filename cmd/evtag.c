@@ -107,7 +107,6 @@ run(struct cli *cli)
 
 	if (!cli_start(cli, &tag))
 		return;
-	tag.budget = cli->budget;
 	if (!tag.rule_count && !tag.steps && !tag.launches)
 		tag.steps = tag.launches = tag.is_default = true;
 	cli_run(cli, tag_open(&tag, ev_writer_open(cli->out, NULL), &cli->diag));

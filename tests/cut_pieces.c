@@ -4,6 +4,7 @@
 #include "ev/reader.h"
 #include "ev/writer.h"
 #include "filter/cut/cut.h"
+#include "run/budget.h"
 #include "support/check.h"
 
 #define ROUNDS 60
@@ -121,8 +122,9 @@ check_piece(struct cut_pieces *cut)
 int
 main(void)
 {
-	static struct cut_options options = {.budget = 8 * KIB};
+	static struct cut_options options;
 
+	process_host.budget->size = 8 * KIB;
 	for (uint64_t round = 0; round < ROUNDS; round++) {
 		uint64_t seed = round;
 		struct pieces pieces = {{open_piece, check_piece, 0, 1 + random_below(&seed, 12)},

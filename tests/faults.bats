@@ -5,15 +5,17 @@ load support/common
 
 # Each command that needs $TMPDIR, after the file that it reads from a pipe.
 SPOOLERS=(
-	'train.xplane.pb xplane2ev' 'train.xplane.pb any2ev' 'perf.data spe2ev'
+	'many.xplane.pb xplane2ev' 'many.xplane.pb any2ev' 'many.data spe2ev'
 	'many.pftrace pftrace2ev -S 1K' 'many.fxt fxt2ev' 'many.cpuprofile cpuprof2ev' 'many.json json2ev'
 	'many.ev evsort -S 1K' 'many.ev ev2spall -S 1K' 'many.ev ev2pftrace -S 1K'
-	'many.ev evstat -S 1K' 'many.ev ev2fold -S 1K' 'many.ev evcut -z' 'many.ev evmerge -z'
+	'many.ev evstat -S 1K' 'many.ev ev2fold -S 1K' 'many.ev evcut -z' 'many.ev evmerge -z -S 1K'
 )
 
 # Each holds more than its reader keeps in memory.
 make_large_inputs() {
 	local samples
+	{ cat "$FIXTURES/train.xplane.pb" && build xspace 'field(4, "host" * 1000) * 1000'; } >many.xplane.pb
+	head -c 4000000 /dev/zero | cat "$FIXTURES/perf.data" - >many.data
 	seq -f $'X\t%g\t1\t1\t2\t'"$(printf %01000d 0)" 30000 >many.ev
 	ev2pftrace many.ev >many.pftrace
 	build fxt "MAGIC + b''.join(blob('p', 3, piece) for file in [open('many.pftrace', 'rb')]
@@ -26,7 +28,6 @@ make_large_inputs() {
 # The arguments come before each command, and $1 is the reason that it must give.
 each_spooler_fails() {
 	local spooler words
-	cp "$FIXTURES"/*.* .
 	make_large_inputs
 	for spooler in "${SPOOLERS[@]}"; do
 		read -ra words <<<"$spooler"
@@ -35,11 +36,11 @@ each_spooler_fails() {
 		assert_output --regexp "^${words[1]}: cannot [a-z]+ a scratch file in .*TMPDIR.*: $1\$"
 		assert_equal "$(cat result)" old
 	done
-	gzip train.xplane.pb
-	echo old >train.ev
-	run -1 "${@:2}" evconv -ev train.xplane.pb.gz
+	gzip many.xplane.pb
+	echo old >many.ev
+	run -1 "${@:2}" evconv -ev many.xplane.pb.gz
 	assert_output --regexp "^evconv: cannot [a-z]+ a scratch file in .*TMPDIR.*: $1\$"
-	assert_equal "$(cat train.ev)" old
+	assert_equal "$(cat many.ev)" old
 }
 
 @test "a missing TMPDIR is named" {

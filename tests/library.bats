@@ -22,16 +22,16 @@ load support/common
 	containers
 }
 
-@test "a spill array holds what an array would" {
-	spill_array
+@test "a spool gives back what it was given, in order or by offset" {
+	spool
 }
 
 @test "a paged file holds what an array would" {
 	paged_file
 }
 
-@test "events come out of a queue as they went in" {
-	ev_queue
+@test "events come out of a spool as they went in" {
+	ev_spool
 }
 
 @test "the fixtures are what their scripts make" {

@@ -87,13 +87,12 @@ run(const struct stream *in, struct stream *out, enum order_pairing pairing, boo
     uint64_t *seed)
 {
 	static const size_t budgets[] = {KIB, 8 * KIB, MIB};
-	size_t budget = budgets[random_below(seed, COUNT_OF(budgets))];
 
+	process_host.budget->size = budgets[random_below(seed, COUNT_OF(budgets))];
 	diag = (struct diag){.program = "order", .host = &process_host};
 	*out = (struct stream){.sink = {collect, ignore_end}};
 	feed(in,
-	    nest ? lanes_open(budget, NULL, &out->sink, &diag)
-		 : order_open(pairing, budget, &out->sink, &diag));
+	    nest ? lanes_open(NULL, &out->sink, &diag) : order_open(pairing, &out->sink, &diag));
 }
 
 static uint64_t

@@ -9,10 +9,11 @@
 static void
 check_changes(uint64_t seed, size_t budget, struct diag *diag)
 {
-	struct paged_file file = paged_file_new(budget, diag);
+	struct paged_file file = paged_file_new(SHARE_SMALL, diag);
 	struct buf array = buf_new(diag), read = buf_new(diag);
 	uint64_t offset = 0;
 
+	process_host.budget->size = 32 * budget;
 	while (array.len < SIZE)
 		buf_add_byte(&array, (char)random_word(&seed));
 
@@ -32,6 +33,7 @@ check_changes(uint64_t seed, size_t budget, struct diag *diag)
 	paged_file_read(&file, all, &read);
 	CHECK(str_equal(buf_str(&read), buf_str(&array)) && diag->status == STATUS_OK);
 	paged_file_free(&file);
+	CHECK(!process_host.budget->claimed);
 	buf_free(&array);
 	buf_free(&read);
 }

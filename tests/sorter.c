@@ -70,8 +70,10 @@ check_sort(enum shape shape, size_t count, size_t budget, uint64_t *seed)
 {
 	static struct sample samples[MOST_RECORDS];
 	static struct diag diag = {.program = "sorter", .host = &process_host};
-	struct sorter *sorter = sorter_open(budget, &diag);
 
+	process_host.budget->size = 2 * budget;
+
+	struct sorter *sorter = sorter_open(SHARE_LARGE, &diag);
 	CHECK(sorter != NULL);
 	for (size_t i = 0; i < count; i++) {
 		/* A few are larger than the small budgets. */
@@ -88,6 +90,7 @@ check_sort(enum shape shape, size_t count, size_t budget, uint64_t *seed)
 		CHECK(!sorter_next(sorter, &(struct sort_key){0}, &(struct str){0}));
 	CHECK(diag.status == STATUS_OK);
 	sorter_close(sorter);
+	CHECK(!process_host.budget->claimed);
 }
 
 int
@@ -95,7 +98,7 @@ main(void)
 {
 	/* From a run for each record, merged two at a time in a dozen passes, to no spill. */
 	static const size_t budgets[] = {
-	    0, 300, 4 * KIB, 24 * KIB, 64 * KIB, 100 * KIB, SORT_DEFAULT_BUDGET};
+	    0, 300, 4 * KIB, 24 * KIB, 64 * KIB, 100 * KIB, BUDGET_DEFAULT};
 	static const size_t counts[] = {0, 1, 2, 13, 200, MOST_RECORDS};
 	uint64_t seed = 1;
 

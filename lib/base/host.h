@@ -9,6 +9,7 @@
 
 #include "base/str.h"
 
+struct budget;
 struct diag;
 struct job_pool;
 struct pool;
@@ -63,6 +64,7 @@ struct host {
 	void (*call_deep)(void *(*function)(void *context), void *context);
 
 	struct pool *threads; /* NULL if there is only one */
+	struct budget *budget;
 };
 
 #endif

@@ -34,7 +34,6 @@ cli_start_calls(struct cli *cli, struct call_options *request)
 {
 	if (!cli_parse(cli, request))
 		return false;
-	request->budget = cli->budget;
 	if (request->counts && request->argument)
 		cli_refuse(cli, "give --count-samples or --measure, not both");
 	return !cli->misused && cli_open_output(cli);

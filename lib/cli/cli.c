@@ -14,7 +14,7 @@
 #include "cli/signals.h"
 #include "cli/thread_pool.h"
 #include "cli/version.h"
-#include "store/sorter.h"
+#include "run/budget.h"
 
 void
 cli_misuse(struct cli *cli, const char *format, ...)
@@ -62,6 +62,7 @@ cli_parse(struct cli *cli, void *request)
 {
 	if (!options_parse(cli, request))
 		return false;
+	process_host.budget->size = cli->budget;
 	if (!cli->wants_help && !cli->wants_version)
 		return operands_take(cli) && check_reading(cli);
 	print_about(cli);
@@ -152,7 +153,7 @@ cli_main(
 
 	cli.program = program;
 	cli.programs = programs;
-	cli.budget = SORT_DEFAULT_BUDGET;
+	cli.budget = BUDGET_DEFAULT;
 	cli.argc = argc;
 	cli.argv = argv;
 	cli.diag.program = program->name;

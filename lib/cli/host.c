@@ -14,6 +14,7 @@
 #include "cli/scratch_file.h"
 #include "cli/thread_pool.h"
 #include "cli/time_limit.h"
+#include "run/budget.h"
 
 #define ERASE_LINE "\r\033[K"
 
@@ -104,6 +105,8 @@ vector_limit(void)
 	return getenv("EVTOOLS_VECTORS");
 }
 
+static struct budget budget = {BUDGET_DEFAULT};
+
 const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
     os_expect_filling, home_folder, os_vdso, vector_limit, time_limit_run, &thread_pool,
-    thread_call_deep, &process_threads};
+    thread_call_deep, &process_threads, &budget};

@@ -2,7 +2,7 @@
 #ifndef CLI_SCRATCH_FILE_H
 #define CLI_SCRATCH_FILE_H
 
-#include "io/scratch.h"
+#include "store/scratch.h"
 
 /* In $TMPDIR, else /var/tmp: /tmp is often memory. NULL with the run failed. */
 MUST_USE struct scratch_file *scratch_file_open(struct diag *diag);

@@ -28,7 +28,7 @@ context_rule_narrow(struct context_rule *rule, const char *text)
 
 bool
 contexts_open(struct contexts *contexts, const struct context_rule *rules, size_t rule_count,
-    const struct ev_tracks *tracks, size_t budget, struct diag *diag)
+    const struct ev_tracks *tracks, struct diag *diag)
 {
 	*contexts = (struct contexts){.layout = layout_new(tracks, diag),
 	    .rules = rules,
@@ -37,8 +37,8 @@ contexts_open(struct contexts *contexts, const struct context_rule *rules, size_
 	for (size_t rule = 0; rule < rule_count; rule++)
 		contexts->rules_of_kind[rules[rule].kind] |= 1U << rule;
 
-	bool has_launches = launches_open(&contexts->launches, &contexts->layout, budget / 2, diag);
-	return intervals_open(&contexts->slices, budget / 2, diag) && has_launches;
+	bool has_launches = launches_open(&contexts->launches, &contexts->layout, diag);
+	return intervals_open(&contexts->slices, SHARE_MEDIUM, diag) && has_launches;
 }
 
 void

@@ -45,7 +45,7 @@ struct contexts {
 
 /* Call contexts_free() whatever the result. The rules and tracks must last until then. */
 MUST_USE bool contexts_open(struct contexts *contexts, const struct context_rule *rules,
-    size_t rule_count, const struct ev_tracks *tracks, size_t budget, struct diag *diag);
+    size_t rule_count, const struct ev_tracks *tracks, struct diag *diag);
 void contexts_free(struct contexts *contexts);
 
 /* A bit for each rule that a slice fits, as far as is known before the names of the tracks are. */

@@ -50,13 +50,12 @@ struct join {
 static void join_all(struct queue_job *job);
 
 bool
-launches_open(
-    struct launches *launches, const struct layout *layout, size_t budget, struct diag *run_diag)
+launches_open(struct launches *launches, const struct layout *layout, struct diag *run_diag)
 {
 	static const struct queue_steps steps = {
 	    sizeof(struct queue_job), .work = join_all, .is_long = true};
 
-	*launches = (struct launches){.layout = layout, .budget = budget / 6, .next_serial = -1};
+	*launches = (struct launches){.layout = layout, .next_serial = -1};
 	queue_open(&launches->queue, &steps, launches, 1, run_diag);
 
 	struct queue_job *job = queue_next(&launches->queue);
@@ -64,14 +63,14 @@ launches_open(
 		return false;
 
 	struct diag *diag = launches->diag = &job->diag;
-	launches->correlated = flows_new(budget / 12, false, diag);
-	launches->without_id = spill_queue_new(diag);
-	launches->flows = flows_new(budget / 6, true, diag);
+	launches->correlated = flows_new(SHARE_SMALL, false, diag);
+	launches->without_id = spool_new(diag);
+	launches->flows = flows_new(SHARE_SMALL, true, diag);
 	launches->has_launches = launches->scratch = launches->name = buf_new(diag);
 
-	bool is_open = (launches->by_serial = sorter_open(budget / 24, diag)) &&
-	    intervals_open(&launches->operators, budget / 2, diag) &&
-	    intervals_open(&launches->reached, budget / 6, diag);
+	bool is_open = (launches->by_serial = sorter_open(SHARE_SMALL, diag)) &&
+	    intervals_open(&launches->operators, SHARE_MEDIUM, diag) &&
+	    intervals_open(&launches->reached, SHARE_SMALL, diag);
 	diag_take_failure(run_diag, diag);
 	return is_open;
 }
@@ -83,7 +82,7 @@ launches_free(struct launches *launches)
 		return;
 	queue_drain(&launches->queue);
 	flows_free(&launches->correlated);
-	spill_queue_free(&launches->without_id);
+	spool_free(&launches->without_id);
 	flows_free(&launches->flows);
 	intervals_free(&launches->operators);
 	sorter_close(launches->by_time);
@@ -109,7 +108,7 @@ launches_add_slice(struct launches *launches, const struct site *site,
 		if (rest)
 			*rest = (struct link_rest){shorten_time(site->end), site->track->index};
 	} else if (may_be_work(facts->role) || launches->follows_any_flow) {
-		slice = (struct link_end *)spill_queue_add(
+		slice = (struct link_end *)spool_add_record(
 		    &launches->without_id, offsetof(struct link_end, id));
 		if (slice) {
 			slice->site = shorten_site(site);
@@ -123,7 +122,7 @@ launches_add_operator(
     struct launches *launches, const struct site *site, struct text name, uint64_t serial)
 {
 	if (!launches->by_time)
-		launches->by_time = sorter_open(launches->budget / 4, launches->diag);
+		launches->by_time = sorter_open(SHARE_SMALL, launches->diag);
 	intervals_add(&launches->operators,
 	    &(struct interval){site->start, site->end, .track = site->track->home->index},
 	    text_str(name), serial);
@@ -322,7 +321,7 @@ take_slices_without_id(struct join *join)
 {
 	struct launches *launches = join->launches;
 
-	for (struct str record; spill_queue_next(&launches->without_id, &record);) {
+	for (struct str record; spool_next_record(&launches->without_id, &record);) {
 		const struct link_end *slice = (const struct link_end *)record.ptr;
 
 		if (launches->follows_any_flow || is_on_device(launches, slice->site.track)) {
@@ -330,7 +329,7 @@ take_slices_without_id(struct join *join)
 			join->needs_flows = true;
 		}
 	}
-	spill_queue_free(&launches->without_id);
+	spool_free(&launches->without_id);
 }
 
 /* Fills a sorter with each step and finish of a flow, in time order. */
@@ -368,7 +367,7 @@ static void
 join_flows(struct join *join)
 {
 	struct launches *launches = join->launches;
-	struct sorter *arrivals = sorter_open(launches->budget, launches->diag);
+	struct sorter *arrivals = sorter_open(SHARE_SMALL, launches->diag);
 	struct sort_key key;
 
 	if (!arrivals)
@@ -444,7 +443,7 @@ join_all(struct queue_job *job)
 	struct diag *diag = launches->diag;
 	struct join join = {launches, buf_new(diag), buf_new(diag), buf_new(diag)};
 
-	if (intervals_open(&join.unlinked, launches->budget, diag)) {
+	if (intervals_open(&join.unlinked, SHARE_SMALL, diag)) {
 		join_correlations(&join);
 		take_slices_without_id(&join);
 	}

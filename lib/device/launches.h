@@ -24,9 +24,8 @@ struct launches {
 	const struct layout *layout;
 	struct queue queue; /* of the one job that joins */
 	struct diag *diag; /* that job's, which all that follows has */
-	size_t budget;
 	struct flows correlated; /* slices by their correlation ids */
-	struct spill_queue without_id;
+	struct spool without_id;
 	struct flows flows;
 	struct intervals operators;
 	struct sorter
@@ -43,7 +42,7 @@ struct launches {
 
 /* Call launches_free() whatever the result. */
 MUST_USE bool launches_open(
-    struct launches *launches, const struct layout *layout, size_t budget, struct diag *diag);
+    struct launches *launches, const struct layout *layout, struct diag *diag);
 void launches_free(struct launches *launches);
 
 void launches_add_slice(struct launches *launches, const struct site *site,

@@ -18,7 +18,6 @@ struct reader_options {
 	const char *type; /* of the value to weigh samples by; NULL for the profile's default */
 	const char *unit; /* of weights that have none; NULL for samples */
 	const char *process, *track; /* ids or labels, for a profile that has none */
-	size_t budget; /* for sorting */
 
 	/* The long names of those that were given, in any slots. */
 	const char *given[READER_OPTIONS];

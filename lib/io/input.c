@@ -1,7 +1,6 @@
 #include "io/input.h"
 
 #include "base/limits.h"
-#include "io/scratch.h"
 #include "io/unpacked_source.h"
 
 /* Small enough to stay in the second-level cache, beside the output. */
@@ -166,26 +165,6 @@ input_skip(struct input *in, uint64_t len)
 			return false;
 	}
 	in->at += len;
-	return true;
-}
-
-bool
-input_make_seekable(struct input *in)
-{
-	struct scratch copy = {0};
-
-	if (!input_need(in, 1) || input_can_read_at(in))
-		return !in->diag->stopped;
-	while (input_need(in, 1) && scratch_append(&copy, input_window(in), in->diag))
-		in->at = in->end;
-	if (in->diag->stopped) {
-		scratch_free(&copy);
-		return false;
-	}
-	in->source->close(in->source);
-	in->source = &copy.file->source;
-	in->source_offset = input_offset(in);
-	input_seek(in, 0);
 	return true;
 }
 

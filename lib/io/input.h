@@ -113,13 +113,7 @@ bool input_accept(struct input *in, struct str prefix);
 /* Consumes any number of bytes without holding them. False if fewer remain. */
 MUST_USE bool input_skip(struct input *in, uint64_t len);
 
-/*
- * Allows input_seek() and input_size(), by copying a pipe or compressed input to a scratch file.
- * Call it before anything is consumed.
- */
-MUST_USE bool input_make_seekable(struct input *in);
-
-/* Whether that is allowed as it is, and so is input_read_at(). */
+/* Whether input_seek(), input_size() and input_read_at() are allowed. See store/saved_input.h. */
 static inline bool
 input_can_read_at(const struct input *in)
 {

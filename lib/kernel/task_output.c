@@ -72,13 +72,12 @@ time_of_record(struct text record)
 }
 
 void
-task_output_init(
-    struct task_output *out, struct tasks *tasks, bool holds, size_t budget, struct diag *diag)
+task_output_init(struct task_output *out, struct tasks *tasks, bool holds, struct diag *diag)
 {
 	out->tasks = tasks;
 	out->holds = holds;
 	out->names_only_states = false;
-	out->held = begin_order_new(budget, diag);
+	out->held = begin_order_new(diag);
 	out->name = out->fields = buf_new(diag);
 	out->next = (struct text){0};
 }

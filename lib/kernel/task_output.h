@@ -8,7 +8,7 @@
 #ifndef KERNEL_TASK_OUTPUT_H
 #define KERNEL_TASK_OUTPUT_H
 
-#include "store/begin_order.h"
+#include "timeline/begin_order.h"
 #include "timeline/tasks.h"
 
 struct task_output {
@@ -64,9 +64,7 @@ struct sched_slice {
 	const struct sched_state *state; /* on a CPU, the end state or NULL */
 } __attribute__((packed, may_alias));
 
-/* The budget is for an output that holds. */
-void task_output_init(
-    struct task_output *out, struct tasks *tasks, bool holds, size_t budget, struct diag *diag);
+void task_output_init(struct task_output *out, struct tasks *tasks, bool holds, struct diag *diag);
 void task_output_free(struct task_output *out);
 
 /* Each event takes a ticket when it starts, and is put exactly once, when it ends. */

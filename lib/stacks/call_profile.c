@@ -386,7 +386,7 @@ rewrite_stacks(struct builder *builder)
 		if (is_shortened && self)
 			diag_warn(builder->diag, "fold.deep_stacks",
 			    "a stack is over %" PRIu64 " deep (see --max-depth in ev2fold(1)); "
-						       "gave its weight to the frame at that depth",
+			    "gave its weight to the frame at that depth",
 			    builder->options.depth);
 	}
 	call_shape_free(&shape);
@@ -568,13 +568,12 @@ call_profile_open(
 	builder->kinds = call_kinds_new(options, diag);
 	text_of(&builder->argument, str_from(options->argument));
 	options->depth = options->depth ? options->depth : CALL_DEFAULT_DEPTH;
-	options->budget = sort_budget(options->budget) / (writer->needs_times ? 2 : 1);
 
 	/* The depth that was asked for applies to the stacks as they are written. */
 	builder->slice_depth =
 	    call_shape_is_asked(options) ? MAX(options->depth, CALL_DEFAULT_DEPTH) : options->depth;
 	if (!builder->tree ||
-	    (writer->needs_times && !(builder->steps = sorter_open(options->budget, diag)))) {
+	    (writer->needs_times && !(builder->steps = sorter_open(SHARE_MEDIUM, diag)))) {
 		free_builder(builder);
 		return NULL;
 	}
@@ -583,7 +582,6 @@ call_profile_open(
 	builder->first_node = call_tree_size(builder->tree);
 
 	bool takes_async = options->async;
-	struct ev_sink *sink =
-	    nester_open(PAIR_ASYNC_TOO, options->budget, &builder->visitor, diag);
+	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &builder->visitor, diag);
 	return takes_async ? sink : lone_async_open(sink, diag);
 }

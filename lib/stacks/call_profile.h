@@ -17,7 +17,6 @@ struct call_patterns {
 
 /* The zero value holds the defaults. */
 struct call_options {
-	size_t budget; /* for sorting */
 
 	const char *kind; /* the word for a kind, or a pattern for a type or unit of samples */
 	const char *argument; /* a number that takes the place of each sample's weight */

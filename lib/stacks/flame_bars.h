@@ -1,38 +1,38 @@
 /*
- * A stack that changes over time, as the bars of a flame chart. A bar takes its place on a spill
- * array when it opens and gets its end when it closes, so the bars read by start, parents first.
+ * A stack that changes over time, as the bars of a flame chart. A bar takes its place in the order
+ * when it opens and is written when it closes, so the bars read by start, parents first.
  */
 #ifndef STACKS_FLAME_BARS_H
 #define STACKS_FLAME_BARS_H
 
-#include "store/spill_array.h"
+#include "timeline/begin_order.h"
 
 struct flame_bar {
 	int64_t start, end; /* in nanoseconds */
-	uint64_t node;
-};
+	uint32_t node;
+} __attribute__((packed, may_alias));
 
 struct open_flame_bar {
 	struct flame_bar bar;
-	uint64_t index; /* in the array */
+	uint64_t ticket;
 };
 
 struct flame_bars {
-	struct spill_array all; /* of flame_bar, to be read once all are closed */
+	struct begin_order all;
 	struct buf stack; /* of open_flame_bar */
 };
 
 static inline struct flame_bars
 flame_bars_new(struct diag *diag)
 {
-	return (struct flame_bars){spill_array_new(sizeof(struct flame_bar), diag), buf_new(diag)};
+	return (struct flame_bars){begin_order_new(diag), buf_new(diag)};
 }
 
 /* Leaves them empty and usable. */
 static inline void
 flame_bars_free(struct flame_bars *bars)
 {
-	spill_array_free(&bars->all);
+	begin_order_free(&bars->all);
 	buf_free(&bars->stack);
 }
 
@@ -54,11 +54,10 @@ static inline void
 flame_bars_open(struct flame_bars *bars, uint32_t node, int64_t time)
 {
 	struct open_flame_bar *open = BUF_NEW(&bars->stack, struct open_flame_bar);
-	struct flame_bar unset = {0};
 
 	if (open)
-		*open = (struct open_flame_bar){{.start = time, .node = node}, bars->all.count};
-	SPILL_ARRAY_ADD(&bars->all, unset);
+		*open = (struct open_flame_bar){
+		    {.start = time, .node = node}, begin_order_ticket(&bars->all)};
 }
 
 static inline void
@@ -66,13 +65,21 @@ flame_bars_close_above(struct flame_bars *bars, size_t depth, int64_t time)
 {
 	for (; flame_bars_depth(bars) > depth; BUF_POP(&bars->stack, struct open_flame_bar)) {
 		struct open_flame_bar *open = BUF_LAST(&bars->stack, struct open_flame_bar);
-		struct flame_bar spilled;
-		struct flame_bar *bar = spill_array_recent(&bars->all, open->index);
+		struct flame_bar *bar =
+		    (struct flame_bar *)begin_order_put(&bars->all, open->ticket, sizeof *bar);
 
-		*(bar ? bar : &spilled) = (struct flame_bar){open->bar.start, time, open->bar.node};
-		if (!bar)
-			spill_array_set(&bars->all, open->index, &spilled);
+		if (bar)
+			*bar = (struct flame_bar){open->bar.start, time, open->bar.node};
 	}
+}
+
+/* Once all are closed: the next, which lasts until the next call. NULL as for spool_take(). */
+static inline const struct flame_bar *
+flame_bars_next(struct flame_bars *bars)
+{
+	struct str record = begin_order_next(&bars->all);
+
+	return record.len ? (const struct flame_bar *)record.ptr : NULL;
 }
 
 #endif

@@ -9,8 +9,6 @@
 #include "stacks/flame_bars.h"
 #include "store/sorter.h"
 
-#define SORT_BUDGET (16 * MIB)
-
 /* For a kind of sample of which no thread has two. */
 #define GUESSED_INTERVAL 1000000
 
@@ -92,7 +90,7 @@ start(struct chart *chart)
 		return false;
 	chart->tree->detail = CALL_FILES;
 	chart->root = call_tree_add_root(chart->tree);
-	chart->sorter = sorter_open(SORT_BUDGET, chart->diag);
+	chart->sorter = sorter_open(SHARE_MEDIUM, chart->diag);
 	return chart->sorter != NULL;
 }
 
@@ -146,9 +144,9 @@ is_untimed(const struct chart *chart, const struct series *series)
 	return series->first == series->last && (series->count > 1 || !kind->has_times);
 }
 
-/* Moves the timed samples from the sorter to an array, and measures their distances on the way. */
+/* Moves the timed samples from the sorter to a spool, and measures their distances on the way. */
 static void
-measure(struct chart *chart, struct spill_array *points)
+measure(struct chart *chart, struct spool *points)
 {
 	struct point before = {.series = UINT32_MAX};
 	struct sort_key key;
@@ -175,7 +173,7 @@ measure(struct chart *chart, struct spill_array *points)
 			kind->by_bits[bits].count++;
 			kind->by_bits[bits].sum += (double)distance;
 		}
-		SPILL_ARRAY_ADD(points, point);
+		SPOOL_ADD(points, point);
 		before = point;
 	}
 }
@@ -211,14 +209,14 @@ show_stack(struct chart *chart, uint32_t node, int64_t time)
 }
 
 static void
-draw_series(struct chart *chart, const struct series *series, struct spill_array *points)
+draw_series(struct chart *chart, const struct series *series, struct spool *points)
 {
 	int64_t usual = usual_distance(table_at(&chart->kinds, series->kind));
 	int128 end = 0;
 	int128 late = 0;
 
 	for (uint64_t i = 0; i < series->count; i++) {
-		const struct point *point = spill_array_next(points);
+		const struct point *point = SPOOL_TAKE(points, struct point);
 
 		if (!point)
 			return;
@@ -275,9 +273,9 @@ put_bars(struct chart *chart, const struct series *series)
 		    type.len				 ? type
 			: text_equal(unit, EV_UNIT_TIME) ? EV_UNIT_SAMPLES
 							 : unit);
-	for (const struct flame_bar *bar; (bar = spill_array_next(&chart->bars.all));) {
-		struct call_frame frame = call_tree_frame_at(
-		    chart->tree, call_tree_node(chart->tree, (uint32_t)bar->node)->frame);
+	for (const struct flame_bar *bar; (bar = flame_bars_next(&chart->bars));) {
+		struct call_frame frame =
+		    call_tree_frame_at(chart->tree, call_tree_node(chart->tree, bar->node)->frame);
 
 		chart->fields.len = 0;
 		ev_add_attr(&chart->fields, TEXT("cat"), TEXT(FLAME_CHART_CATEGORY));
@@ -297,7 +295,7 @@ put_bars(struct chart *chart, const struct series *series)
 static void
 draw(struct chart *chart)
 {
-	struct spill_array points = spill_array_new(sizeof(struct point), chart->diag);
+	struct spool points = spool_new(chart->diag);
 
 	measure(chart, &points);
 	sorter_close(chart->sorter);
@@ -311,7 +309,7 @@ draw(struct chart *chart)
 		flame_bars_free(&chart->bars);
 	}
 	diag_count(chart->diag, "flame_chart.sample_arguments", chart->arguments);
-	spill_array_free(&points);
+	spool_free(&points);
 }
 
 static void

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "ev/sample.h"
-#include "store/ev_queue.h"
+#include "store/ev_spool.h"
 
 struct lone_async {
 	struct ev_sink sink;
@@ -11,7 +11,7 @@ struct lone_async {
 	struct diag *diag;
 	bool has_others;
 	uint64_t begins;
-	struct ev_queue held;
+	struct ev_spool held;
 };
 
 static bool
@@ -35,7 +35,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 		return;
 	filter->begins += ev->kind == EV_ASYNC_BEGIN;
 	if (!filter->has_others)
-		ev_queue_add(&filter->held, ev, 0);
+		ev_spool_add(&filter->held, ev, 0);
 
 	/* Its time still tells how long the open slices of its track last. */
 	struct ev instant = *ev;
@@ -53,11 +53,10 @@ end(struct ev_sink *sink)
 	if (filter->has_others) {
 		diag_count(filter->diag, "fold.async_slices", filter->begins);
 	} else {
-		ev_queue_rewind(&filter->held);
-		for (struct ev ev; ev_queue_next(&filter->held, &ev, &note);)
+		for (struct ev ev; ev_spool_next(&filter->held, &ev, &note);)
 			ev_put(next, &ev);
 	}
-	ev_queue_free(&filter->held);
+	ev_spool_free(&filter->held);
 	free(filter);
 	next->end(next);
 }
@@ -70,6 +69,6 @@ lone_async_open(struct ev_sink *next, struct diag *diag)
 	if (!filter)
 		return NULL;
 	*filter = (struct lone_async){{put, end, next->needs}, next, diag};
-	ev_queue_start(&filter->held, diag);
+	ev_spool_start(&filter->held, diag);
 	return &filter->sink;
 }

@@ -1,40 +1,27 @@
 #include "store/batch.h"
 
-#include "store/sorter.h"
+#include "base/limits.h"
 
 #define INSERTION_SORT_MOST 12
 
 /* A small input never needs more. Past this, room is reserved at once, to avoid copying. */
 #define FIRST_CAPACITY (64 * KIB)
-
-/* The spare entries are for rounding, and for aligning the index. */
-static size_t
-size_taken(const struct batch *batch)
-{
-	return batch->records.len + batch->count * BATCH_INDEX_COST +
-	    2 * sizeof(struct batch_entry);
-}
+#define AMPLE_CAPACITY (64 * MIB)
 
 bool
-batch_may_grow(const struct batch *batch, size_t len)
-{
-	return !batch->count || size_taken(batch) + batch_cost(len) <= batch->budget;
-}
-
-bool
-batch_grow(struct batch *batch, size_t len)
+batch_grow(struct batch *batch, size_t len, size_t limit, size_t most)
 {
 	struct buf *records = &batch->records;
-	size_t needed = size_taken(batch) + batch_cost(len);
+	size_t needed = batch_size(batch) + batch_cost(len);
 	size_t ample =
-	    records->capacity ? MAX(16 * records->capacity, SORT_DEFAULT_BUDGET) : FIRST_CAPACITY;
+	    records->capacity ? MAX(16 * records->capacity, AMPLE_CAPACITY) : FIRST_CAPACITY;
 
 	if (needed > records->capacity) {
-		if (!buf_resize(records, MAX(needed, MIN(ample, batch->budget))))
+		if (!buf_resize(records, MAX(needed, MIN(ample, most))))
 			return false;
 		records->diag->host->expect_filling(records->data, records->capacity);
 	}
-	batch->room = MAX(needed, MIN(records->capacity, batch->budget)) - size_taken(batch);
+	batch->room = MAX(needed, MIN(records->capacity, limit)) - batch_size(batch);
 	return true;
 }
 
@@ -125,8 +112,19 @@ batch_sort(struct batch *batch)
 }
 
 void
+batch_swap(struct batch *a, struct batch *b)
+{
+	struct batch was_a = *a;
+
+	*a = *b;
+	*b = was_a;
+	b->records.diag = a->records.diag;
+	a->records.diag = was_a.records.diag;
+}
+
+void
 batch_clear(struct batch *batch)
 {
 	batch->records.len = 0;
-	*batch = (struct batch){.budget = batch->budget, .records = batch->records};
+	*batch = (struct batch){.records = batch->records};
 }

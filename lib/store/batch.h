@@ -22,7 +22,6 @@ struct batch_run {
 };
 
 struct batch {
-	size_t budget;
 	struct buf records; /* and after them, once sorted, their index */
 	size_t count;
 	size_t room; /* in the memory at hand, as batch_cost() counts */
@@ -31,9 +30,9 @@ struct batch {
 };
 
 static inline struct batch
-batch_new(size_t budget, struct diag *diag)
+batch_new(struct diag *diag)
 {
-	return (struct batch){.budget = budget, .records = buf_new(diag)};
+	return (struct batch){.records = buf_new(diag)};
 }
 
 /* Sorting takes an entry for each record, and half of one again to merge in. */
@@ -51,11 +50,19 @@ batch_needs_sort(const struct batch *batch)
 	return batch->run_count > BATCH_FEW_RUNS;
 }
 
-/* Whether a record fits the budget. The first always does. */
-bool batch_may_grow(const struct batch *batch, size_t len);
+/* The memory that it takes. The spare entries are for rounding, and for aligning the index. */
+static inline size_t
+batch_size(const struct batch *batch)
+{
+	return batch->records.len + batch->count * BATCH_INDEX_COST +
+	    2 * sizeof(struct batch_entry);
+}
 
-/* Makes room for it. False with the run failed. */
-MUST_USE bool batch_grow(struct batch *batch, size_t len);
+/*
+ * Makes room for a record, and for more up to a size of `limit`. Addresses may be reserved up to a
+ * size of `most`. False with the run failed.
+ */
+MUST_USE bool batch_grow(struct batch *batch, size_t len, size_t limit, size_t most);
 
 /* As sorter_add(), where there is room. */
 MUST_USE ALWAYS_INLINE char *
@@ -95,6 +102,9 @@ batch_record(const struct batch *batch, const struct batch_entry *entries, size_
 		__builtin_prefetch(entries[index + ahead].record);
 	return record_at(entries[index].record);
 }
+
+/* Exchanges the records of two. Each keeps its diag. */
+void batch_swap(struct batch *a, struct batch *b);
 
 /* Keeps the memory. */
 void batch_clear(struct batch *batch);

@@ -3,20 +3,29 @@
 #include <stdlib.h>
 
 #define SLOTS (sizeof(struct page_set) / sizeof(struct cached_page))
-#define MOST_SET_BITS 20
+#define SET_SIZE (SLOTS * PAGED_FILE_PAGE)
+#define MOST_SET_BITS 15
 
 /* The kernel takes this many pages at once in half the time that it takes them one by one. */
 #define CLUSTER 8
 
 struct paged_file
-paged_file_new(size_t budget, struct diag *diag)
+paged_file_new(enum budget_share share, struct diag *diag)
 {
-	int bits = 0;
-
-	while (bits < MOST_SET_BITS && (2 * SLOTS * PAGED_FILE_PAGE << bits) <= budget)
-		bits++;
 	return (struct paged_file){
-	    .sets = buf_new(diag), .cluster = buf_new(diag), .set_bits = bits};
+	    .claim = claim_new(share, diag), .sets = buf_new(diag), .cluster = buf_new(diag)};
+}
+
+bool
+paged_file_start(struct paged_file *file)
+{
+	size_t granted = claim_resize(&file->claim, 0, SET_SIZE << MOST_SET_BITS);
+
+	file->set_bits = 0;
+	while (2 * SET_SIZE << file->set_bits <= granted)
+		file->set_bits++;
+	claim_resize(&file->claim, SET_SIZE << file->set_bits, 0);
+	return BUF_SLOT(&file->sets, struct page_set, (1U << file->set_bits) - 1) != NULL;
 }
 
 void
@@ -27,6 +36,8 @@ paged_file_free(struct paged_file *file)
 	buf_free(&file->sets);
 	buf_free(&file->cluster);
 	scratch_free(&file->file);
+	claim_free(&file->claim);
+	file->size = 0;
 }
 
 /* NULL unless the page is in memory, and has changed there. */
@@ -35,7 +46,7 @@ find_changed(struct paged_file *file, uint64_t number)
 {
 	struct page_set *set = paged_file_set(file, number);
 
-	for (size_t i = 0; set && i < SLOTS; i++) {
+	for (size_t i = 0; i < SLOTS; i++) {
 		if (set->slots[i].changed && set->slots[i].number == number)
 			return &set->slots[i];
 	}

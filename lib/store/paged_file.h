@@ -1,13 +1,13 @@
 /*
- * Bytes that are written and read at any offset, of which only a budget's worth are in memory. The
- * rest are in a scratch file. It is quick while each use is near an earlier one.
+ * Bytes that are written and read at any offset, of which only a share of the budget are in memory.
+ * The rest are in a scratch file. It is quick while each use is near an earlier one.
  */
 #ifndef STORE_PAGED_FILE_H
 #define STORE_PAGED_FILE_H
 
 #include "base/buf.h"
-#include "base/limits.h"
-#include "io/scratch.h"
+#include "run/budget.h"
+#include "store/scratch.h"
 
 #define PAGED_FILE_PAGE (8 * KIB)
 
@@ -23,14 +23,17 @@ struct page_set {
 };
 
 struct paged_file {
-	uint64_t size;
+	uint64_t size; /* the owner may lower it */
+	struct claim claim;
 	struct scratch file;
-	struct buf sets;
+	struct buf sets; /* empty until the first use */
 	struct buf cluster; /* pages on their way to the file */
 	int set_bits;
 };
 
-struct paged_file paged_file_new(size_t budget, struct diag *diag);
+struct paged_file paged_file_new(enum budget_share share, struct diag *diag);
+
+/* Leaves it empty and usable. */
 void paged_file_free(struct paged_file *file);
 
 /* Grows the file, and returns the offset of the new bytes. Write them before reading them. */
@@ -46,9 +49,11 @@ paged_file_set(struct paged_file *file, uint64_t number)
 {
 	uint64_t shift = (number >> file->set_bits) * 0x9e3779b97f4a7c15 >> 40;
 
-	return BUF_SLOT(
-	    &file->sets, struct page_set, (number + shift) & ((1U << file->set_bits) - 1));
+	return BUF_ITEMS(&file->sets, struct page_set) +
+	    ((number + shift) & ((1U << file->set_bits) - 1));
 }
+
+MUST_USE bool paged_file_start(struct paged_file *file);
 
 /* Brings a page to the front of its set. */
 MUST_USE bool paged_file_load(struct paged_file *file, struct page_set *set, uint64_t number);
@@ -57,18 +62,24 @@ MUST_USE bool paged_file_load(struct paged_file *file, struct page_set *set, uin
 MUST_USE static inline char *
 paged_file_at(struct paged_file *file, uint64_t offset, bool will_change)
 {
-	uint64_t number = offset / PAGED_FILE_PAGE;
-	struct page_set *set = paged_file_set(file, number);
-
-	if (!set)
+	if (!file->sets.len && !paged_file_start(file))
 		return NULL;
 
+	uint64_t number = offset / PAGED_FILE_PAGE;
+	struct page_set *set = paged_file_set(file, number);
 	struct cached_page *page = set->slots;
 	if ((!page->bytes || page->number != number) && !paged_file_load(file, set, number))
 		return NULL;
 	page->changed |= will_change;
 	return page->bytes + offset % PAGED_FILE_PAGE;
 }
+
+/* The file as an array, of a type whose size is a power of two. As paged_file_at(). */
+#define PAGED_COUNT(file, type) ((file)->size / sizeof(type))
+#define PAGED_ITEM(file, type, index) \
+	((const type *)paged_file_at(file, (index) * sizeof(type), false))
+#define PAGED_NEW(file, type) \
+	((type *)paged_file_at(file, paged_file_extend(file, sizeof(type)), true))
 
 /* Where some bytes are in a paged file. */
 struct extent {

@@ -90,7 +90,7 @@ merge_start_batch(struct merge *merge, const struct batch *batch)
 }
 
 void
-merge_start(struct merge *merge, struct runs *runs, size_t first, size_t count, size_t budget)
+merge_start(struct merge *merge, struct runs *runs, size_t first, size_t count, size_t memory)
 {
 	struct diag *diag = runs->starts.diag;
 	const uint64_t *starts = BUF_ITEMS(&runs->starts, uint64_t);
@@ -102,7 +102,7 @@ merge_start(struct merge *merge, struct runs *runs, size_t first, size_t count, 
 		cursor->window = buf_new(diag);
 		cursor->offset = starts[run];
 		cursor->end = run + 1 < runs_count(runs) ? starts[run + 1] : runs->size;
-		if (buf_resize(&cursor->window, MIN(budget / count, RUNS_CHUNK)))
+		if (buf_resize(&cursor->window, MIN(memory / count, RUNS_CHUNK)))
 			enter(merge, cursor);
 	}
 }

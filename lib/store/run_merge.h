@@ -22,8 +22,8 @@ struct merge {
 /* The runs of a batch that needs no sort. Call merge_free(). */
 void merge_start_batch(struct merge *merge, const struct batch *batch);
 
-/* `count` runs from `first`, with buffers that share the budget. Call merge_free(). */
-void merge_start(struct merge *merge, struct runs *runs, size_t first, size_t count, size_t budget);
+/* `count` runs from `first`, with buffers that share that much memory. Call merge_free(). */
+void merge_start(struct merge *merge, struct runs *runs, size_t first, size_t count, size_t memory);
 
 struct str merge_choose(struct merge *merge);
 

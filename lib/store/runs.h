@@ -4,8 +4,8 @@
 
 #include "base/buf.h"
 #include "base/limits.h"
-#include "io/scratch.h"
 #include "store/record.h"
+#include "store/scratch.h"
 
 /* What is worth a system call. */
 #define RUNS_CHUNK (128 * KIB)

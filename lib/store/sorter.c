@@ -2,33 +2,87 @@
 
 #include <stdlib.h>
 
+#include "run/queue.h"
 #include "store/run_merge.h"
-#include "store/spiller.h"
 
 /* Below this for each run, a merge would spend its time in system calls. */
 #define LEAST_READ (8 * KIB)
 
+/* Half of a smaller batch is not worth waking a thread for. */
+#define LEAST_HALVED (64 * KIB)
+
 struct sorter {
 	struct diag *diag;
-	size_t budget;
+	struct claim claim;
 	struct batch batch;
-	struct spiller *spiller; /* from the first spill until reading starts */
+	size_t longest; /* record */
+	struct queue spills;
+	bool has_spilled;
+	bool is_halved; /* so that one batch fills while the job writes another */
+
+	bool reading;
 	struct runs runs;
 	struct merge merge;
-	size_t longest; /* record */
-	bool reading;
 	const struct batch_entry *entries; /* if they are read, and not the merge */
 	size_t taken;
 };
 
+/* Sorts a batch and adds it to the runs, which are the job's until reading starts. */
+struct spill_job {
+	struct queue_job job;
+	struct batch batch;
+	struct runs runs;
+};
+
+static void
+open_job(struct queue_job *base)
+{
+	struct spill_job *job = (struct spill_job *)base;
+
+	job->batch = batch_new(&base->diag);
+	job->runs = runs_new(&base->diag);
+}
+
+static void
+write_batch(struct queue_job *base)
+{
+	struct spill_job *job = (struct spill_job *)base;
+	struct batch *batch = &job->batch;
+	const struct batch_entry *entries = batch_needs_sort(batch) ? batch_sort(batch) : NULL;
+
+	for (size_t i = 0; entries && i < batch->count; i++)
+		runs_add_record(&job->runs, batch_record(batch, entries, i));
+	for (size_t i = 0; !entries && i < batch->run_count; i++) {
+		struct sort_key last;
+		struct str run = batch_run(batch, i, &last);
+
+		runs_add(&job->runs, run, last);
+	}
+	batch_clear(batch);
+}
+
+static void
+close_job(struct queue_job *base)
+{
+	struct spill_job *job = (struct spill_job *)base;
+
+	buf_free(&job->batch.records);
+	runs_free(&job->runs);
+}
+
+static const struct queue_steps steps = {
+    sizeof(struct spill_job), open_job, write_batch, .close = close_job};
+
 struct sorter *
-sorter_open(size_t budget, struct diag *diag)
+sorter_open(enum budget_share share, struct diag *diag)
 {
 	struct sorter *sorter = allocate(diag, sizeof *sorter);
 
-	if (sorter)
-		*sorter =
-		    (struct sorter){diag, budget, batch_new(budget, diag), .runs = runs_new(diag)};
+	if (!sorter)
+		return NULL;
+	*sorter =
+	    (struct sorter){diag, claim_new(share, diag), batch_new(diag), .runs = runs_new(diag)};
+	queue_open(&sorter->spills, &steps, NULL, 1, diag);
 	return sorter;
 }
 
@@ -37,23 +91,54 @@ sorter_close(struct sorter *sorter)
 {
 	if (!sorter)
 		return;
-	if (sorter->spiller)
-		sorter->runs = spiller_finish(sorter->spiller);
+	queue_close(&sorter->spills);
 	buf_free(&sorter->batch.records);
 	merge_free(&sorter->merge);
 	runs_free(&sorter->runs);
+	claim_free(&sorter->claim);
 	free(sorter);
 }
 
+/* Leaves the batch empty. False with the run failed. */
+static bool
+spill(struct sorter *sorter)
+{
+	struct spill_job *job = queue_next(&sorter->spills);
+
+	if (!job)
+		return false;
+	sorter->has_spilled = true;
+	batch_swap(&sorter->batch, &job->batch);
+	queue_start(&sorter->spills);
+	if (!sorter->is_halved && queue_take(&sorter->spills))
+		batch_swap(&sorter->batch, &job->batch);
+	return true;
+}
+
+/* The claim grows in steps until the first spill. At each spill it follows what the others leave.
+ */
 static NOINLINE bool
 make_room(struct sorter *sorter, size_t len)
 {
-	if (!batch_may_grow(&sorter->batch, len)) {
-		if (!sorter->spiller && !(sorter->spiller = spiller_open(sorter->diag)))
+	struct batch *batch = &sorter->batch;
+	struct claim *claim = &sorter->claim;
+	size_t needed = batch_size(batch) + batch_cost(len);
+
+	if (!sorter->has_spilled)
+		claim_resize(claim, claim->size, needed + needed / 8 + LEAST_READ);
+	if (batch->count && needed > claim->size >> sorter->is_halved) {
+		if (!spill(sorter))
 			return false;
-		spiller_take(sorter->spiller, &sorter->batch);
+		claim_resize(claim, 0, SIZE_MAX);
+		sorter->is_halved |= queue_threads(sorter->diag) > 1 && claim->size >= LEAST_HALVED;
 	}
-	return batch_grow(&sorter->batch, len);
+
+	size_t limit = claim->size >> sorter->is_halved;
+	if (!sorter->has_spilled)
+		return batch_grow(batch, len, limit, claim_most(claim));
+	return (batch->count || batch->records.capacity <= limit ||
+		   buf_resize(&batch->records, limit)) &&
+	    batch_grow(batch, len, limit, limit);
 }
 
 char *
@@ -83,7 +168,7 @@ thin_out_runs(struct sorter *sorter, size_t fan_in)
 
 	for (size_t first = 0; first < count; first += fan_in) {
 		merge_start(&sorter->merge, &sorter->runs, first, MIN(fan_in, count - first),
-		    sorter->budget);
+		    sorter->claim.size);
 		for (struct str record; (record = merge_next(&sorter->merge)).len;)
 			runs_add_record(&merged, record);
 		merge_free(&sorter->merge);
@@ -92,34 +177,46 @@ thin_out_runs(struct sorter *sorter, size_t fan_in)
 	sorter->runs = merged;
 }
 
+static void
+merge_runs(struct sorter *sorter)
+{
+	struct spill_job *job = spill(sorter) ? queue_next(&sorter->spills) : NULL;
+
+	if (!job)
+		return;
+	sorter->runs = job->runs;
+	sorter->runs.starts.diag = sorter->runs.unwritten.diag = sorter->diag;
+	job->runs = runs_new(&job->job.diag);
+	queue_close(&sorter->spills);
+	buf_free(&sorter->batch.records);
+
+	/* A merge holds a whole record of each run. */
+	size_t for_each_run = MAX(sorter->longest + RECORD_HEAD_SIZE, LEAST_READ);
+	size_t size = claim_resize(
+	    &sorter->claim, 0, runs_count(&sorter->runs) * MAX(for_each_run, RUNS_CHUNK));
+	size_t fan_in = MAX(size / for_each_run, (size_t)2);
+
+	while (runs_count(&sorter->runs) > fan_in)
+		thin_out_runs(sorter, fan_in);
+	merge_start(&sorter->merge, &sorter->runs, 0, runs_count(&sorter->runs), size);
+}
+
 static NOINLINE void
 start_reading(struct sorter *sorter)
 {
-	/* A merge holds a whole record of each run. */
-	size_t for_each_run = MAX(sorter->longest + RECORD_HEAD_SIZE, LEAST_READ);
-	size_t fan_in = MAX(sorter->budget / for_each_run, (size_t)2);
-
 	sorter->reading = true;
-	if (!sorter->spiller) {
-		if (batch_needs_sort(&sorter->batch))
-			sorter->entries = batch_sort(&sorter->batch);
-		else
-			merge_start_batch(&sorter->merge, &sorter->batch);
-		return;
-	}
-	spiller_take(sorter->spiller, &sorter->batch);
-	sorter->runs = spiller_finish(sorter->spiller);
-	sorter->spiller = NULL;
-	buf_free(&sorter->batch.records);
-	while (runs_count(&sorter->runs) > fan_in)
-		thin_out_runs(sorter, fan_in);
-	merge_start(&sorter->merge, &sorter->runs, 0, runs_count(&sorter->runs), sorter->budget);
+	if (sorter->has_spilled)
+		merge_runs(sorter);
+	else if (batch_needs_sort(&sorter->batch))
+		sorter->entries = batch_sort(&sorter->batch);
+	else
+		merge_start_batch(&sorter->merge, &sorter->batch);
 }
 
 bool
 sorter_is_in_memory(const struct sorter *sorter)
 {
-	return !runs_count(&sorter->runs);
+	return !sorter->has_spilled;
 }
 
 struct str

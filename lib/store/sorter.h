@@ -1,27 +1,17 @@
 /*
- * The one sorter: stable, for records of any bytes, within a memory budget. What does not fit
- * spills to a scratch file. Records that come in order are never compared twice, nor merged.
+ * The one sorter: stable, for records of any bytes, within a share of the budget. What does not
+ * fit spills to a scratch file. Records that come in order are never compared twice, nor merged.
  */
 #ifndef STORE_SORTER_H
 #define STORE_SORTER_H
 
-#include "base/diag.h"
-#include "base/limits.h"
+#include "run/budget.h"
 #include "store/record.h"
-
-#define SORT_DEFAULT_BUDGET (64 * MIB)
-
-/* A budget from options, where 0 stands for the default. */
-static inline size_t
-sort_budget(size_t given)
-{
-	return given ? given : SORT_DEFAULT_BUDGET;
-}
 
 struct sorter;
 
 /* NULL with the run failed. A single record may exceed the budget. */
-MUST_USE struct sorter *sorter_open(size_t budget, struct diag *diag);
+MUST_USE struct sorter *sorter_open(enum budget_share share, struct diag *diag);
 void sorter_close(struct sorter *sorter);
 
 MUST_USE char *sorter_add_words(

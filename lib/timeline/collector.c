@@ -1,7 +1,5 @@
 #include "timeline/collector.h"
 
-#define PROGRAM_SIZE (4 * MIB)
-
 static void
 keep_pair(void *owner, const struct ev *slice, uint64_t serial)
 {
@@ -13,18 +11,15 @@ keep_pair(void *owner, const struct ev *slice, uint64_t serial)
 }
 
 bool
-collector_open(struct collector *collector, enum order_pairing pairing, size_t budget,
+collector_open(struct collector *collector, enum order_pairing pairing, enum budget_share share,
     collector_keeper *keep, struct diag *diag)
 {
-	budget -= MIN(PROGRAM_SIZE, budget / 2);
-
-	size_t for_edges = pairing == PAIR_NOTHING ? 0 : budget / 3;
-	*collector = (struct collector){.kept = sorter_open(budget - for_edges, diag),
+	*collector = (struct collector){.kept = sorter_open(share, diag),
 	    .tracks = ev_tracks_new(diag),
 	    .diag = diag,
 	    .keep = keep,
 	    .pairing = pairing,
-	    .edges = sorter_open(for_edges, diag),
+	    .edges = sorter_open(share == SHARE_LARGE ? SHARE_MEDIUM : SHARE_SMALL, diag),
 	    .pairer = pairer_new(keep_pair, collector, &collector->tracks, diag)};
 	return collector->kept && collector->edges;
 }

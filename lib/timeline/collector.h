@@ -28,11 +28,11 @@ struct collector {
 };
 
 /*
- * The budget is as for order_open(). Call collector_finish() and collector_free() whatever the
+ * The share is that of `kept`. Call collector_finish() and collector_free() whatever the
  * result.
  */
-MUST_USE bool collector_open(struct collector *collector, enum order_pairing pairing, size_t budget,
-    collector_keeper *keep, struct diag *diag);
+MUST_USE bool collector_open(struct collector *collector, enum order_pairing pairing,
+    enum budget_share share, collector_keeper *keep, struct diag *diag);
 
 static inline bool
 is_paired(enum ev_kind kind, enum order_pairing pairing)

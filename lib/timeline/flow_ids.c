@@ -6,7 +6,6 @@
 #include "ev/fields.h"
 #include "ev/store.h"
 
-#define SORT_BUDGET (2 * MIB)
 #define HASH_BITS 17
 
 /* Ids with one hash form a list, from the newest. It ends where the ring has been written over. */
@@ -109,7 +108,7 @@ flow_ids_number(struct flow_ids *ids, const struct ev *ev, struct text id)
 struct fan_out
 fan_out_new(struct ev_sink *sink, struct diag *diag)
 {
-	return (struct fan_out){sink, flow_ids_new(diag), flows_new(SORT_BUDGET, true, diag)};
+	return (struct fan_out){sink, flow_ids_new(diag), flows_new(SHARE_SMALL, true, diag)};
 }
 
 /* A finish may come before its start, so only a second start begins the id afresh. */

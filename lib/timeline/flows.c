@@ -1,10 +1,10 @@
 #include "timeline/flows.h"
 
 struct flows
-flows_new(size_t budget, bool sorts_late, struct diag *diag)
+flows_new(enum budget_share share, bool sorts_late, struct diag *diag)
 {
-	return (struct flows){.unsorted = spill_queue_new(diag),
-	    .budget = budget,
+	return (struct flows){.unsorted = spool_new(diag),
+	    .share = share,
 	    .sorts_late = sorts_late,
 	    .sources = {{.data = buf_new(diag)}, {.data = buf_new(diag)}}};
 }
@@ -13,7 +13,7 @@ void
 flows_free(struct flows *flows)
 {
 	sorter_close(flows->sorted);
-	spill_queue_free(&flows->unsorted);
+	spool_free(&flows->unsorted);
 	buf_free(&flows->sources[0].data);
 	buf_free(&flows->sources[1].data);
 	flows->sorted = NULL;
@@ -25,13 +25,13 @@ start_sorting(struct flows *flows)
 {
 	struct sort_key key;
 
-	if (!(flows->sorted = sorter_open(flows->budget, flows->sources->data.diag)))
+	if (!(flows->sorted = sorter_open(flows->share, flows->sources->data.diag)))
 		return false;
-	for (struct str record; spill_queue_next(&flows->unsorted, &record);) {
+	for (struct str record; spool_next_record(&flows->unsorted, &record);) {
 		memcpy(&key, record.ptr, sizeof key);
 		sorter_add_bytes(flows->sorted, key, str_after(record, sizeof key));
 	}
-	spill_queue_free(&flows->unsorted);
+	spool_free(&flows->unsorted);
 	return true;
 }
 
@@ -41,7 +41,7 @@ flows_add_words(struct flows *flows, uint64_t id, uint64_t high, uint64_t low, s
 	struct sort_key key = {(int64_t)id, {high, low}};
 
 	if (flows->sorts_late) {
-		char *to = spill_queue_add(&flows->unsorted, sizeof key + len);
+		char *to = spool_add_record(&flows->unsorted, sizeof key + len);
 
 		return to ? put_bytes(to, &key, sizeof key) : NULL;
 	}

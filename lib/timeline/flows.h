@@ -9,7 +9,7 @@
 
 #include "base/table.h"
 #include "store/event_key.h"
-#include "store/spill_queue.h"
+#include "store/spool.h"
 
 /* The source of an id is the point that its next arrow leaves. */
 enum flow_role {
@@ -45,8 +45,8 @@ struct flow_source {
 
 struct flows {
 	struct sorter *sorted; /* NULL until it is needed */
-	struct spill_queue unsorted;
-	size_t budget;
+	struct spool unsorted;
+	enum budget_share share;
 	bool sorts_late;
 
 	/* Of the id in hand. */
@@ -57,7 +57,7 @@ struct flows {
 };
 
 /* Where the points are seldom taken back, `sorts_late` spares sorting them until they are. */
-struct flows flows_new(size_t budget, bool sorts_late, struct diag *diag);
+struct flows flows_new(enum budget_share share, bool sorts_late, struct diag *diag);
 
 /* Leaves it empty and usable. */
 void flows_free(struct flows *flows);

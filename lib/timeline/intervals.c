@@ -25,12 +25,12 @@ struct filed {
 _Static_assert(PAGED_FILE_PAGE % sizeof(struct filed) == 0, "no interval lies in two pages");
 
 bool
-intervals_open(struct intervals *index, size_t budget, struct diag *diag)
+intervals_open(struct intervals *index, enum budget_share share, struct diag *diag)
 {
 	/* They come nearly in order, so small batches sort them as well, and stay in the cache. */
-	*index = (struct intervals){.unfiled = sorter_open(budget / 8, diag),
-	    .filed = paged_file_new(budget / 2, diag),
-	    .data = paged_file_new(budget / 4, diag),
+	*index = (struct intervals){.unfiled = sorter_open(SHARE_SMALL, diag),
+	    .filed = paged_file_new(share, diag),
+	    .data = paged_file_new(SHARE_SMALL, diag),
 	    .recent_data = buf_new(diag),
 	    .groups = buf_new(diag)};
 	return index->unfiled != NULL;

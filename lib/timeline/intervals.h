@@ -65,7 +65,7 @@ struct intervals {
 };
 
 /* Call intervals_free() whatever the result. */
-MUST_USE bool intervals_open(struct intervals *index, size_t budget, struct diag *diag);
+MUST_USE bool intervals_open(struct intervals *index, enum budget_share share, struct diag *diag);
 
 /* It may be called twice. */
 void intervals_free(struct intervals *index);

@@ -87,7 +87,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 }
 
 struct ev_sink *
-lanes_open(size_t budget, size_t *depth, struct ev_sink *next, struct diag *diag)
+lanes_open(size_t *depth, struct ev_sink *next, struct diag *diag)
 {
 	struct lanes *lanes = ev_filter_allocate(sizeof *lanes, next, diag);
 
@@ -96,5 +96,5 @@ lanes_open(size_t budget, size_t *depth, struct ev_sink *next, struct diag *diag
 	*lanes = (struct lanes){{note, digest, enter, depth ? leave : NULL, point, end}, next,
 	    buf_new(diag), .open = buf_new(diag)};
 	lanes->depth = depth;
-	return nester_open(PAIR_BEGINS, budget, &lanes->visitor, diag);
+	return nester_open(PAIR_BEGINS, &lanes->visitor, diag);
 }

@@ -82,8 +82,7 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-nester_open(
-    enum order_pairing pairing, size_t budget, struct nest_visitor *visitor, struct diag *diag)
+nester_open(enum order_pairing pairing, struct nest_visitor *visitor, struct diag *diag)
 {
 	struct nester *nester = allocate(diag, sizeof *nester);
 
@@ -92,7 +91,7 @@ nester_open(
 		return NULL;
 	}
 	*nester = (struct nester){{put, end}, visitor};
-	if (collector_open(&nester->collector, pairing, budget, keep, diag))
+	if (collector_open(&nester->collector, pairing, SHARE_LARGE, keep, diag))
 		return &nester->sink;
 	end(&nester->sink);
 	return NULL;

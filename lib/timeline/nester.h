@@ -50,14 +50,13 @@ struct nest_visitor {
 
 /* On failure the visitor is ended. The rest is as for order_open(), but it must pair. */
 MUST_USE struct ev_sink *nester_open(
-    enum order_pairing pairing, size_t budget, struct nest_visitor *visitor, struct diag *diag);
+    enum order_pairing pairing, struct nest_visitor *visitor, struct diag *diag);
 
 /*
  * The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. Unless `depth` is NULL, it
  * is set before each timed event to the depth of the slice, or of the innermost one around the
  * event.
  */
-MUST_USE struct ev_sink *lanes_open(
-    size_t budget, size_t *depth, struct ev_sink *next, struct diag *diag);
+MUST_USE struct ev_sink *lanes_open(size_t *depth, struct ev_sink *next, struct diag *diag);
 
 #endif

@@ -6,14 +6,10 @@
 #include "timeline/collector.h"
 #include "timeline/ties.h"
 
-/* What is sorted a second time is nearly in order, and needs little memory. */
-#define RESORT_SHARE 16
-
 struct order {
 	struct ev_sink sink;
 	struct ev_sink *next;
 	struct collector collector;
-	size_t budget;
 	bool has_slice, has_begin_after_slice;
 };
 
@@ -36,9 +32,9 @@ put(struct ev_sink *sink, const struct ev *ev)
 }
 
 static void
-mend_ties(struct collector *collector, size_t budget)
+mend_ties(struct collector *collector)
 {
-	struct sorter *mended = sorter_open(budget, collector->diag);
+	struct sorter *mended = sorter_open(SHARE_SMALL, collector->diag);
 
 	if (mended)
 		ties_resort(collector->kept, mended, collector->diag);
@@ -55,7 +51,7 @@ end(struct ev_sink *sink)
 
 	collector_finish(collector);
 	if (order->has_begin_after_slice && collector->pairing == PAIR_NOTHING)
-		mend_ties(collector, order->budget / RESORT_SHARE);
+		mend_ties(collector);
 	for (uint64_t serial; collector->kept && sorter_next_ev(collector->kept, &ev, &serial);)
 		ev_put(order->next, &ev);
 	collector_free(collector);
@@ -64,14 +60,14 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-order_open(enum order_pairing pairing, size_t budget, struct ev_sink *next, struct diag *diag)
+order_open(enum order_pairing pairing, struct ev_sink *next, struct diag *diag)
 {
 	struct order *order = ev_filter_allocate(sizeof *order, next, diag);
 
 	if (!order)
 		return NULL;
-	*order = (struct order){{put, end}, next, .budget = budget};
-	if (collector_open(&order->collector, pairing, budget, keep, diag))
+	*order = (struct order){{put, end}, next};
+	if (collector_open(&order->collector, pairing, SHARE_LARGE, keep, diag))
 		return &order->sink;
 	end(&order->sink);
 	return NULL;

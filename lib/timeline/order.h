@@ -11,8 +11,7 @@ enum order_pairing {
 	PAIR_ASYNC_TOO, /* and b and e become X, with their @id, on lanes of "async CATEGORY" */
 };
 
-/* The budget is for the whole program: some of it is left for code and buffers. */
 MUST_USE struct ev_sink *order_open(
-    enum order_pairing pairing, size_t budget, struct ev_sink *next, struct diag *diag);
+    enum order_pairing pairing, struct ev_sink *next, struct diag *diag);
 
 #endif

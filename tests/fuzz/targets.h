@@ -15,7 +15,7 @@
 #include "timeline/nester.h"
 
 /* Small, so that sorting spills. */
-#define FUZZ_BUDGET (16 * KIB)
+#define FUZZ_BUDGET (32 * KIB)
 
 /* A sink that holds every event to what ev(5) demands of a line. */
 struct judge {
@@ -72,8 +72,7 @@ cut_ev(struct input *in, struct ev_sink *sink)
 	    .window_number = 1,
 	    .most_events = dice & 4 ? 12 : 0,
 	    .no_args = dice & 8,
-	    .to_zero = true,
-	    .budget = FUZZ_BUDGET};
+	    .to_zero = true};
 	CHECK(!selectors_add(&options.selectors, dice & 16 ? "track=*9" : "cat=w*", false));
 	cut_decode(in, &options, sink);
 }
@@ -111,8 +110,7 @@ static inline void
 consume_ev(struct input *in, struct ev_sink *sink)
 {
 	uint64_t dice = input_size(in) / 8;
-	struct stat_options stat = {.budget = FUZZ_BUDGET,
-	    .argument = dice & 4 ? TEXT("count") : TEXT(""),
+	struct stat_options stat = {.argument = dice & 4 ? TEXT("count") : TEXT(""),
 	    .sheet = {.form = (enum sheet_form)(dice / 8 % 3), .width = dice & 16 ? 40 : 0}};
 	struct ev_sink *(*const reports[])(const struct stat_options *, struct output *) = {
 	    stat_groups_open, stat_groups_open, stat_busy_open, stat_overview_open};
@@ -120,7 +118,7 @@ consume_ev(struct input *in, struct ev_sink *sink)
 	uint64_t program = input_size(in) % 8;
 
 	if (program == 0)
-		decode_again(in, lanes_open(FUZZ_BUDGET, NULL, sink, in->diag));
+		decode_again(in, lanes_open(NULL, sink, in->diag));
 	else if (program == 1)
 		decode_again(in, reports[dice % 4](&stat, &out));
 	else if (program == 2)
@@ -149,8 +147,6 @@ decode_target(const char *name, struct input *in, struct ev_sink *sink)
 		    &(struct reader_options){
 			.as_xla = dice & 1, .keeps_all = dice & 2, .flows = dice & 4},
 		    sink);
-	else if (format->decode == pftrace_decode)
-		pftrace_decode(in, &(struct reader_options){.budget = FUZZ_BUDGET}, sink);
 	else
 		format->decode(in, NULL, sink);
 }
@@ -163,6 +159,7 @@ run_target(const char *name, struct str bytes)
 	    .sink = {judge_event, leave_open}, .respelled.diag = &diag, .scratch.diag = &diag};
 	struct input in;
 
+	process_host.budget->size = FUZZ_BUDGET;
 	diag = (struct diag){.program = "fuzz", .host = &process_host, .mute = true};
 	judge.out = output_new(NULL, CODEC_NONE, &diag);
 	judge.writer = ev_writer_open(&judge.out, NULL);

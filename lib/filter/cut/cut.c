@@ -16,11 +16,11 @@ put_in_sink(struct receiver *receiver, const struct ev *ev, cut_priority priorit
 }
 
 static void
-cut_into(struct ev_sink *sink, struct cut *cut, struct input *in, size_t budget)
+cut_into(struct ev_sink *sink, struct cut *cut, struct input *in)
 {
 	struct sink_receiver receiver = {{put_in_sink}, sink};
 
-	cut_pass(cut, in, budget, &receiver.receiver);
+	cut_pass(cut, in, &receiver.receiver);
 }
 
 void
@@ -30,7 +30,7 @@ cut_decode(struct input *in, const void *given, struct ev_sink *sink)
 	struct cut cut;
 
 	if (cut_prepare(&cut, in, options, false))
-		cut_into(sink, &cut, in, options->budget);
+		cut_into(sink, &cut, in);
 	cut_free(&cut);
 }
 
@@ -41,10 +41,10 @@ cut_split(struct input *in, const struct cut_options *options, struct cut_pieces
 
 	if (cut_prepare(&cut, in, options, true)) {
 		struct ev_window span = {cut.span.start - cut.zero, cut.span.end - cut.zero};
-		struct ev_sink *sink = splitter_open(pieces, span, options->budget / 2, in->diag);
+		struct ev_sink *sink = splitter_open(pieces, span, in->diag);
 
 		if (sink) {
-			cut_into(sink, &cut, in, options->budget / 2);
+			cut_into(sink, &cut, in);
 			sink->end(sink);
 		}
 	}

@@ -12,7 +12,7 @@ struct cut_edge {
 	ev_time time;
 };
 
-/* The zero value, with a budget, changes nothing. */
+/* The zero value changes nothing. */
 struct cut_options {
 	struct cut_edge begin, end;
 	const char *window_name; /* a pattern */
@@ -24,7 +24,6 @@ struct cut_options {
 	size_t most_bytes;
 	uint64_t most_events;
 	const struct reader_options *reading;
-	size_t budget; /* of memory */
 };
 
 /* A decoder of any format, as it may have to read its input more than once. It needs options. */

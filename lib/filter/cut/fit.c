@@ -7,6 +7,7 @@
 
 #include "ev/writer.h"
 #include "filter/cut/passes.h"
+#include "store/saved_input.h"
 #include "store/sorter.h"
 
 /* For the trailer's count of dropped events, which only the real pass knows. */
@@ -77,13 +78,12 @@ weigh(struct receiver *receiver, const struct ev *ev, cut_priority priority)
 static void
 weigh_pass(struct cut *cut, struct input *in, struct scales *scales)
 {
-	size_t budget = cut->options->budget;
 	struct output *counter = &scales->counter;
 
 	*counter = output_new(NULL, CODEC_NONE, in->diag);
 	if ((scales->writer = ev_writer_open(counter, NULL))) {
 		scales->fixed.bytes = output_size(counter);
-		cut_pass(cut, in, budget - budget / 4, &scales->receiver);
+		cut_pass(cut, in, &scales->receiver);
 		cut_rewind(in);
 
 		uint64_t events_end = output_size(counter);
@@ -123,7 +123,7 @@ weigh_all(struct cut *cut, struct input *in, struct size room, struct scales *sc
 	struct diag *diag = in->diag;
 
 	*scales = (struct scales){
-	    .receiver.put = weigh, .highest_first = sorter_open(cut->options->budget / 4, diag)};
+	    .receiver.put = weigh, .highest_first = sorter_open(SHARE_MEDIUM, diag)};
 	if (scales->highest_first)
 		run_trial(cut, in, scales);
 	if (diag->status != STATUS_ERROR && !fits(scales->fixed, room))

@@ -18,10 +18,10 @@ struct kept_track {
 };
 
 bool
-kept_slices_open(struct kept_slices *kept, size_t budget, struct diag *diag)
+kept_slices_open(struct kept_slices *kept, struct diag *diag)
 {
 	kept->tracks = kept->scratch = buf_new(diag);
-	return intervals_open(&kept->index, budget, diag);
+	return intervals_open(&kept->index, SHARE_MEDIUM, diag);
 }
 
 void

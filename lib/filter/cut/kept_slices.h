@@ -13,7 +13,7 @@ struct kept_slices {
 };
 
 /* Call kept_slices_free() whatever the result. */
-MUST_USE bool kept_slices_open(struct kept_slices *kept, size_t budget, struct diag *diag);
+MUST_USE bool kept_slices_open(struct kept_slices *kept, struct diag *diag);
 void kept_slices_free(struct kept_slices *kept);
 
 /* Takes an X or an I, in any order, but all before the first question. */

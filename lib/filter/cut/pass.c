@@ -401,7 +401,7 @@ free_pass(struct pass *pass)
 }
 
 void
-cut_pass(struct cut *cut, struct input *in, size_t budget, struct receiver *receiver)
+cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 {
 	struct diag *diag = in->diag;
 	const struct cut_options *options = cut->options;
@@ -422,7 +422,7 @@ cut_pass(struct cut *cut, struct input *in, size_t budget, struct receiver *rece
 	    .counters = counters_new(diag),
 	    .mender = mender_new(&pass.finisher, diag),
 	    .asyncs = ev_asyncs_new(diag),
-	    .links = sorter_open(budget / 8, diag),
+	    .links = sorter_open(SHARE_MEDIUM, diag),
 	    .changed = buf_new(diag),
 	    .fields = buf_new(diag)};
 
@@ -430,8 +430,8 @@ cut_pass(struct cut *cut, struct input *in, size_t budget, struct receiver *rece
 	pass.drops = pass.has_window || pass.selects || pass.thins_tracks;
 	pass.unmatched = unmatched_new(&pass.selection);
 	pass.mender.weighs = cut->thinning.is_trial;
-	if (kept_slices_open(&pass.kept, budget / 2, diag) && pass.links &&
-	    (pass.held = order_open(PAIR_BEGINS, budget - budget / 4, &pass.second_look, diag))) {
+	if (kept_slices_open(&pass.kept, diag) && pass.links &&
+	    (pass.held = order_open(PAIR_BEGINS, &pass.second_look, diag))) {
 		any_decode(in, cut->options->reading, &pass.first_look);
 		counters_replay(&pass.counters, cut->window.start, &pass.finisher);
 		pass.held->end(pass.held);

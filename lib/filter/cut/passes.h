@@ -29,7 +29,7 @@ MUST_USE bool cut_fit(struct cut *cut, struct input *in);
 /* Readies a seekable input for another pass. */
 void cut_rewind(struct input *in);
 
-/* One pass over the input, sorting within `budget`. */
-void cut_pass(struct cut *cut, struct input *in, size_t budget, struct receiver *receiver);
+/* One pass over the input. */
+void cut_pass(struct cut *cut, struct input *in, struct receiver *receiver);
 
 #endif

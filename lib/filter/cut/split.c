@@ -218,7 +218,7 @@ divide_up(ev_time a, ev_time b)
 }
 
 struct ev_sink *
-splitter_open(struct cut_pieces *pieces, struct ev_window span, size_t budget, struct diag *diag)
+splitter_open(struct cut_pieces *pieces, struct ev_window span, struct diag *diag)
 {
 	ev_time whole = span.end - span.start;
 	ev_time count = pieces->count ? pieces->count : divide_up(whole, pieces->length);
@@ -247,7 +247,7 @@ splitter_open(struct cut_pieces *pieces, struct ev_window span, size_t budget, s
 	    .reversed = buf_new(diag),
 	    .fields = buf_new(diag)};
 	open_piece(splitter);
-	if ((splitter->sorter = order_open(PAIR_BEGINS, budget, &splitter->sorted, diag)))
+	if ((splitter->sorter = order_open(PAIR_BEGINS, &splitter->sorted, diag)))
 		return &splitter->unsorted;
 	end(&splitter->unsorted);
 	return NULL;

@@ -9,6 +9,6 @@
  * The sink takes a stream in any order, and sorts it within the budget. NULL with the run failed.
  */
 MUST_USE struct ev_sink *splitter_open(
-    struct cut_pieces *pieces, struct ev_window span, size_t budget, struct diag *diag);
+    struct cut_pieces *pieces, struct ev_window span, struct diag *diag);
 
 #endif

@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "select/pattern.h"
 #include "select/roles.h"
+#include "store/saved_input.h"
 #include "timeline/order.h"
 
 struct matches {
@@ -99,8 +100,7 @@ survey_trace(struct cut *cut, struct input *in)
 		return false;
 	in->diag->dry_run = true;
 	if (options->window_name)
-		survey.to_finder =
-		    order_open(PAIR_ASYNC_TOO, options->budget, &survey.finder.sink, in->diag);
+		survey.to_finder = order_open(PAIR_ASYNC_TOO, &survey.finder.sink, in->diag);
 	any_decode(in, cut->options->reading, &survey.sink);
 	if (survey.to_finder)
 		survey.to_finder->end(survey.to_finder);

@@ -6,7 +6,7 @@
 #include "ev/sample.h"
 #include "ev/window.h"
 #include "select/roles.h"
-#include "store/ev_sorter.h"
+#include "store/ev_spool.h"
 
 #define NEVER (4 * EV_TIME_MAX) /* later than any time, however it is shifted */
 
@@ -29,7 +29,7 @@ struct merger {
 	const struct merge_options *options;
 	struct buf members;
 	struct relabeller relabeller;
-	struct sorter *held;
+	struct ev_spool held;
 	const struct labels *expected; /* or NULL */
 };
 
@@ -113,7 +113,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 		relabel(&merger->relabeller, ev, merger->next);
 	} else {
 		survey(member, merger->options, ev);
-		sorter_queue_ev(merger->held, ev, 0);
+		ev_spool_add(&merger->held, ev, 0);
 		member->held++;
 	}
 	merger->part->stopped |= merger->diag->stopped;
@@ -135,18 +135,15 @@ merger_open(const struct merge_options *options, struct ev_sink *next, struct di
 {
 	struct merger *merger = ev_filter_allocate(sizeof *merger, next, diag);
 
-	if (merger)
-		*merger = (struct merger){.sink = {put, end_input, next->needs},
-		    .next = next,
-		    .diag = diag,
-		    .options = options,
-		    .members = buf_new(diag),
-		    .relabeller = relabeller_new(diag),
-		    .held = sorter_open(MIB, diag)};
-	if (merger && !merger->held) {
-		merger_end(merger);
+	if (!merger)
 		return NULL;
-	}
+	*merger = (struct merger){.sink = {put, end_input, next->needs},
+	    .next = next,
+	    .diag = diag,
+	    .options = options,
+	    .members = buf_new(diag),
+	    .relabeller = relabeller_new(diag)};
+	ev_spool_start(&merger->held, diag);
 	return merger;
 }
 
@@ -230,6 +227,7 @@ give_aligned(struct merger *merger, struct member *members, size_t count)
 {
 	ev_time origin = find_origin(members, count);
 	struct ev ev;
+	uint64_t note;
 
 	/* A GPU's copies of an annotation count only if no input has the host's. */
 	if (origin == NEVER) {
@@ -242,7 +240,8 @@ give_aligned(struct merger *merger, struct member *members, size_t count)
 	for (const struct member *member = members; member < members + count; member++) {
 		relabeller_set(
 		    &merger->relabeller, member->label, find_shift(merger, member, origin));
-		for (uint64_t i = 0; i < member->held && sorter_next_queued(merger->held, &ev); i++)
+		for (uint64_t i = 0; i < member->held && ev_spool_next(&merger->held, &ev, &note);
+		     i++)
 			relabel(&merger->relabeller, &ev, merger->next);
 	}
 }
@@ -278,7 +277,7 @@ merger_end(struct merger *merger)
 	if (count)
 		report_failures(merger->diag, members, count);
 	merger->next->end(merger->next);
-	sorter_close(merger->held);
+	ev_spool_free(&merger->held);
 	relabeller_free(&merger->relabeller);
 	buf_free(&merger->members);
 	free(merger);

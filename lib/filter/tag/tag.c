@@ -8,7 +8,7 @@
 #include "ev/fields.h"
 #include "ev/line_writer.h"
 #include "filter/tag/tags.h"
-#include "store/ev_queue.h"
+#include "store/ev_spool.h"
 #include "timeline/collector.h"
 
 /* What the first pass learns of an event. It waits with the event, as one word. */
@@ -54,7 +54,7 @@ struct tagger {
 	struct tags tags;
 	struct class_patterns no_patterns;
 	struct classifier classifier;
-	struct ev_queue waiting;
+	struct ev_spool waiting;
 	struct ev_track *other_track; /* the one before the latest, or NULL */
 	struct pair pair; /* the next that the collector has kept */
 	int64_t pair_serial;
@@ -132,7 +132,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 
 	const struct ev *placed = traces_place(&tagger->traces, ev);
 	if (!ev_is_timed(ev->kind) || is_paired(ev->kind, PAIR_ASYNC_TOO)) {
-		ev_queue_add(&tagger->waiting, ev, word_of((struct note){NO_TRACK}));
+		ev_spool_add(&tagger->waiting, ev, word_of((struct note){NO_TRACK}));
 		ev_tracks_name(&collector->tracks, placed);
 		collector_put(collector, placed, survey_pair);
 		return;
@@ -141,7 +141,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 
 	const struct ev_track *track = find_track(tagger, placed, ev_lane(attrs.lane));
 	if (track)
-		ev_queue_add(&tagger->waiting, ev,
+		ev_spool_add(&tagger->waiting, ev,
 		    word_of(
 			survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev))));
 }
@@ -277,8 +277,7 @@ put_all(struct tagger *tagger)
 	struct site *site = &query.site;
 	uint64_t word;
 
-	ev_queue_rewind(&tagger->waiting);
-	for (int64_t serial = 0; ev_queue_next(&tagger->waiting, &ev, &word); serial++) {
+	for (int64_t serial = 0; ev_spool_next(&tagger->waiting, &ev, &word); serial++) {
 		const struct pair *pair;
 
 		site->start = ev.time;
@@ -361,7 +360,7 @@ end(struct ev_sink *sink)
 		report(tagger);
 	}
 	tagger->next->end(tagger->next);
-	ev_queue_free(&tagger->waiting);
+	ev_spool_free(&tagger->waiting);
 	classifier_finish(&tagger->classifier);
 	traces_free(&tagger->traces);
 	buf_free(&tagger->streams);
@@ -393,7 +392,6 @@ struct ev_sink *
 tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *diag)
 {
 	struct tagger *tagger = ev_filter_allocate(sizeof *tagger, next, diag);
-	size_t budget = sort_budget(options->budget);
 
 	if (!tagger)
 		return NULL;
@@ -405,13 +403,12 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 	tagger->pair_serial = -1;
 	tagger->fields = tagger->piece_tags = tagger->next_tags = tagger->streams = buf_new(diag);
 	tagger->traces = traces_new(diag);
-	ev_queue_start(&tagger->waiting, diag);
+	ev_spool_start(&tagger->waiting, diag);
 	classifier_start(&tagger->classifier, &tagger->no_patterns, diag);
 
 	bool can_pair =
-	    collector_open(&tagger->collector, PAIR_ASYNC_TOO, budget / 4, survey_pair, diag);
-	if (!tags_open(&tagger->tags, options, &tagger->collector.tracks, budget / 4 * 3, diag) ||
-	    !can_pair) {
+	    collector_open(&tagger->collector, PAIR_ASYNC_TOO, SHARE_MEDIUM, survey_pair, diag);
+	if (!tags_open(&tagger->tags, options, &tagger->collector.tracks, diag) || !can_pair) {
 		end(&tagger->sink);
 		return NULL;
 	}

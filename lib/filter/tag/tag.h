@@ -26,7 +26,6 @@ struct tag_options {
 	bool is_default; /* the user named neither, so a trace need not have steps */
 	bool follows_any_flow;
 	bool splits; /* a slice, wherever its context changes */
-	size_t budget;
 };
 
 /*

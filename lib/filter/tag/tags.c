@@ -50,7 +50,7 @@ add_given_rule(struct tags *tags, const struct tag_rule *rule, struct diag *diag
 
 bool
 tags_open(struct tags *tags, const struct tag_options *options, const struct ev_tracks *tracks,
-    size_t budget, struct diag *diag)
+    struct diag *diag)
 {
 	static const struct context_rule step = {CONTEXT_STEP, REACH_INPUT};
 
@@ -65,7 +65,7 @@ tags_open(struct tags *tags, const struct tag_options *options, const struct ev_
 		make_start(&add_rule(tags, step)->number, STR("step"), NULL, diag);
 	if (options->launches)
 		make_start(&add_rule(tags, annotation)->name, STR("annotation"), NULL, diag);
-	return contexts_open(&tags->contexts, tags->rules, tags->count, tracks, budget, diag);
+	return contexts_open(&tags->contexts, tags->rules, tags->count, tracks, diag);
 }
 
 void

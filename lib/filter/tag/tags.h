@@ -28,7 +28,7 @@ struct tags {
 
 /* Call tags_free() whatever the result. */
 MUST_USE bool tags_open(struct tags *tags, const struct tag_options *options,
-    const struct ev_tracks *tracks, size_t budget, struct diag *diag);
+    const struct ev_tracks *tracks, struct diag *diag);
 void tags_free(struct tags *tags);
 
 /* Keeps what a slice will give to the events inside it, for each rule that it fits. */

@@ -22,7 +22,6 @@ ev_decoder chrome_decode;
 
 struct chrome_options {
 	bool streams; /* events stay as they come; else they are sorted, paired and given lanes */
-	size_t budget; /* for that */
 };
 
 /* The JSON is valid whatever the status of the run. */

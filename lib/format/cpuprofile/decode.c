@@ -68,8 +68,8 @@ draw(struct profile *profile, const char *path, const struct reader_options *opt
 	set_place(&process, options->process, numbers[NAME_PID], &profile->text);
 	set_place(&track, options->track, numbers[NAME_TID], &profile->text);
 
-	struct text name = text_of(
-	    &profile->text, profile->samples.count && !diag->stopped ? stem_of(path) : STR(""));
+	struct text name = text_of(&profile->text,
+	    profile_sample_count(profile) && !diag->stopped ? stem_of(path) : STR(""));
 	/* Node writes a file for each thread of a process. */
 	if (!options->process && !is_nodes)
 		put_name(EV_PROCESS_NAME, text_in(&process), TEXT(""), name, sink);
@@ -92,7 +92,7 @@ check_whole(const struct profile *profile, struct json_walk *walk)
 		diag_fail(diag, "this is not a V8 CPU profile: it has no \"nodes\" or \"head\"");
 	else if (!profile->has_samples)
 		diag_fail(diag, "the profile has no \"samples\", so there is no timeline to draw");
-	else if (!profile->samples.count)
+	else if (!profile_sample_count(profile))
 		diag_warn(diag, "cpuprofile.empty",
 		    "the profile's \"samples\" are empty, so there is no timeline to draw");
 }

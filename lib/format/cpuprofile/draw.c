@@ -3,8 +3,6 @@
 #include "stacks/flame_bars.h"
 #include "store/sorter.h"
 
-#define SORT_BUDGET (8 * MIB)
-
 struct sample {
 	int64_t time;
 	uint32_t node;
@@ -116,17 +114,20 @@ origin_of(const struct profile *profile)
 static void
 sort_samples(struct profile *profile, struct sorter *sorter, int128 length)
 {
-	uint64_t count = profile->samples.count;
+	uint64_t count = profile_sample_count(profile);
 	const uint32_t *node;
 
-	for (uint64_t i = 0; (node = spill_array_next(&profile->samples)); i++) {
-		const int64_t *time = spill_array_next(&profile->times);
+	for (uint64_t i = 0; i < count && (node = PAGED_ITEM(&profile->samples, uint32_t, i));
+	     i++) {
+		const int64_t *time = i < PAGED_COUNT(&profile->times, int64_t)
+		    ? PAGED_ITEM(&profile->times, int64_t, i)
+		    : NULL;
 		struct sort_key key = {time ? *time : (int64_t)((length * i + count / 2) / count)};
 
 		sorter_add_bytes(sorter, key, STR_OF(*node));
 	}
-	spill_array_free(&profile->samples);
-	spill_array_free(&profile->times);
+	paged_file_free(&profile->samples);
+	paged_file_free(&profile->times);
 }
 
 static struct text
@@ -147,14 +148,14 @@ fields_of(const struct node_tree *tree, const struct tree_node *node, struct buf
 }
 
 static void
-put_frames(struct profile *profile, struct spill_array *frames, struct ev *ev, struct ev_sink *sink)
+put_frames(struct profile *profile, struct flame_bars *frames, struct ev *ev, struct ev_sink *sink)
 {
 	const struct node_tree *tree = &profile->tree;
 	ev_time origin = origin_of(profile);
 	const struct flame_bar *frame;
 
-	while ((frame = spill_array_next(frames))) {
-		const struct tree_node *node = node_tree_at(tree, (uint32_t)frame->node);
+	while ((frame = flame_bars_next(frames))) {
+		const struct tree_node *node = node_tree_at(tree, frame->node);
 
 		ev->time = origin + frame->start * EV_NS;
 		ev->duration = ((ev_time)frame->end - frame->start) * EV_NS;
@@ -169,7 +170,8 @@ void
 profile_draw(struct profile *profile, struct text process, struct text track, struct ev_sink *sink)
 {
 	struct diag *diag = profile->tree.diag;
-	struct sorter *sorter = profile->samples.count ? sorter_open(SORT_BUDGET, diag) : NULL;
+	struct sorter *sorter =
+	    profile_sample_count(profile) ? sorter_open(SHARE_MEDIUM, diag) : NULL;
 
 	if (!sorter)
 		return;
@@ -186,7 +188,7 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	sort_samples(profile, sorter, MAX(0, MIN(end, INT64_MAX)));
 	draw_samples(&chart, sorter, profile->end ? end : INT64_MIN);
 	sorter_close(sorter);
-	put_frames(profile, &chart.bars.all,
+	put_frames(profile, &chart.bars,
 	    &(struct ev){.kind = EV_SLICE, .process = process, .track = track}, sink);
 	flame_bars_free(&chart.bars);
 	buf_free(&chart.path);

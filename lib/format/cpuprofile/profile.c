@@ -9,8 +9,8 @@ struct profile
 profile_new(struct diag *diag)
 {
 	return (struct profile){.tree = node_tree_new(diag),
-	    .samples = spill_array_new(sizeof(uint32_t), diag),
-	    .times = spill_array_new(sizeof(int64_t), diag),
+	    .samples = paged_file_new(SHARE_SMALL, diag),
+	    .times = paged_file_new(SHARE_SMALL, diag),
 	    .last_url = buf_new(diag),
 	    .bytes = buf_new(diag),
 	    .text = buf_new(diag)};
@@ -20,8 +20,8 @@ void
 profile_free(struct profile *profile)
 {
 	node_tree_free(&profile->tree);
-	spill_array_free(&profile->samples);
-	spill_array_free(&profile->times);
+	paged_file_free(&profile->samples);
+	paged_file_free(&profile->times);
 	buf_free(&profile->last_url);
 	buf_free(&profile->bytes);
 	buf_free(&profile->text);
@@ -42,15 +42,25 @@ add_time(struct profile *profile, ev_time time)
 	else
 		profile->clock = time;
 
-	int64_t ns = ev_round_ns(profile->clock);
-	SPILL_ARRAY_ADD(&profile->times, ns);
+	int64_t *ns = PAGED_NEW(&profile->times, int64_t);
+	if (ns)
+		*ns = ev_round_ns(profile->clock);
+}
+
+static void
+add_node(struct profile *profile, uint32_t node)
+{
+	uint32_t *sample = PAGED_NEW(&profile->samples, uint32_t);
+
+	if (sample)
+		*sample = node;
 }
 
 void
 profile_add_sample(struct profile *profile, uint32_t node, ev_time time)
 {
 	profile->timing = TIMES_ABSOLUTE;
-	SPILL_ARRAY_ADD(&profile->samples, node);
+	add_node(profile, node);
 	add_time(profile, time);
 }
 
@@ -60,11 +70,8 @@ read_samples(struct profile *profile, struct json_walk *walk)
 	struct str id;
 
 	profile->has_samples = true;
-	while (json_walk_element(walk) && json_walk_text(walk, &id)) {
-		uint32_t node = node_tree_find(&profile->tree, id);
-
-		SPILL_ARRAY_ADD(&profile->samples, node);
-	}
+	while (json_walk_element(walk) && json_walk_text(walk, &id))
+		add_node(profile, node_tree_find(&profile->tree, id));
 }
 
 static void
@@ -77,7 +84,7 @@ read_times(struct profile *profile, struct json_walk *walk, bool deltas)
 	if (json_accept(walk->in, ']'))
 		return;
 	/* Rspack gives a chunk's times twice, in its profile and beside it. The last stand. */
-	spill_array_shorten(&profile->times, profile->times_before_chunk);
+	profile->times.size = profile->times_before_chunk * sizeof(int64_t);
 	profile->clock = profile->clock_before_chunk;
 	while (json_walk_element(walk) && json_walk_text(walk, &number)) {
 		if (parse_microseconds(number, &time)) {
@@ -133,8 +140,8 @@ read_member(struct profile *profile, struct json_walk *walk)
 static void
 even_out(struct profile *profile)
 {
-	uint64_t samples = profile->samples.count;
-	uint64_t times = profile->times.count;
+	uint64_t samples = profile_sample_count(profile);
+	uint64_t times = PAGED_COUNT(&profile->times, int64_t);
 	bool spare_timestamp = profile->timing == TIMES_ABSOLUTE && times == samples + 1;
 
 	if (profile->timing == TIMES_NONE && !profile->cut)
@@ -143,8 +150,8 @@ even_out(struct profile *profile)
 		diag_damage(profile->tree.diag, "cpuprofile.unequal_arrays",
 		    "there are %" PRIu64 " samples but %" PRIu64 " times; kept the first %" PRIu64,
 		    samples, times, MIN(samples, times));
-	spill_array_shorten(&profile->samples, times);
-	spill_array_shorten(&profile->times, samples);
+	profile->samples.size = MIN(samples, times) * sizeof(uint32_t);
+	profile->times.size = MIN(samples, times) * sizeof(int64_t);
 }
 
 void
@@ -152,7 +159,7 @@ profile_read(struct profile *profile, struct json_walk *walk)
 {
 	uint64_t depth = json_accept(walk->in, '{');
 
-	profile->times_before_chunk = profile->times.count;
+	profile->times_before_chunk = PAGED_COUNT(&profile->times, int64_t);
 	profile->clock_before_chunk = profile->clock;
 	while (depth && !walk->lost && !walk->in->diag->stopped) {
 		if (!json_walk_key(walk))

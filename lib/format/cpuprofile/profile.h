@@ -4,7 +4,7 @@
 
 #include "ev/ev.h"
 #include "format/cpuprofile/tree.h"
-#include "store/spill_array.h"
+#include "store/paged_file.h"
 #include "json/walk.h"
 
 struct profile {
@@ -15,8 +15,8 @@ struct profile {
 	int128 start, end;
 
 	struct node_tree tree;
-	struct spill_array samples; /* uint32_t: numbers of nodes */
-	struct spill_array times; /* int64_t: nanoseconds */
+	struct paged_file samples; /* uint32_t: numbers of nodes */
+	struct paged_file times; /* int64_t: nanoseconds */
 	uint64_t times_before_chunk;
 
 	bool has_start, has_nodes, has_samples;
@@ -28,6 +28,12 @@ struct profile {
 	struct buf last_url;
 	struct buf bytes, text;
 };
+
+static inline uint64_t
+profile_sample_count(const struct profile *profile)
+{
+	return PAGED_COUNT(&profile->samples, uint32_t);
+}
 
 struct profile profile_new(struct diag *diag);
 void profile_free(struct profile *profile);

@@ -8,7 +8,6 @@
 #define CSV_MOST_ARGUMENTS 64
 
 struct csv_options {
-	size_t budget; /* for sorting; 0 for the default */
 	enum csv_reader reader;
 	struct text arguments[CSV_MOST_ARGUMENTS]; /* the keys of those that get a column */
 	size_t argument_count;

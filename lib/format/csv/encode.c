@@ -391,8 +391,7 @@ csv_encoder_open(struct output *out, const void *options)
 	write_headings(encoder);
 
 	const struct csv_options *chosen = encoder->options;
-	struct ev_sink *sink =
-	    nester_open(PAIR_ASYNC_TOO, sort_budget(chosen->budget), &encoder->visitor, out->diag);
+	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &encoder->visitor, out->diag);
 	for (size_t i = 0; sink && i < chosen->argument_count; i++)
 		ev_need_argument(&sink->needs, text_str(chosen->arguments[i]));
 	return sink;

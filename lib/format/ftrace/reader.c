@@ -2,8 +2,6 @@
 
 #include "base/utf8.h"
 
-#define SORT_BUDGET (16 * MIB)
-
 struct loss {
 	int cpu;
 	uint64_t count;
@@ -23,8 +21,7 @@ ftrace_reader_new(const struct reader_options *options, struct ev_sink *sink, st
 static struct ftrace_model *
 model_of(struct ftrace_reader *reader)
 {
-	struct ftrace_settings settings = {
-	    reader->events.keeps_all, reader->is_finished, SORT_BUDGET};
+	struct ftrace_settings settings = {reader->events.keeps_all, reader->is_finished};
 
 	if (!reader->model)
 		reader->model = ftrace_model_open(&settings, reader->sink, reader->diag);

@@ -9,8 +9,6 @@
 #include "format/fxt/decoder.h"
 #include "store/ev_sorter.h"
 
-#define SORT_BUDGET (4 * MIB)
-
 /* A point's data. Unless it has been given out, its fields and then its name follow. */
 struct head {
 	uint64_t pid, tid;
@@ -23,7 +21,7 @@ struct fxt_flows
 fxt_flows_new(struct diag *diag)
 {
 	return (struct fxt_flows){.open = open_flows_new(sizeof(uint64_t), FLOWS_MOST_OPEN, diag),
-	    .points = flows_new(SORT_BUDGET, true, diag)};
+	    .points = flows_new(SHARE_SMALL, true, diag)};
 }
 
 static bool
@@ -165,7 +163,7 @@ fxt_finish_flows(struct fxt_decoder *decoder)
 {
 	struct fxt_flows *flows = &decoder->flows;
 	struct player player = {decoder,
-	    flows->waits ? sorter_open(SORT_BUDGET, decoder->diag) : NULL,
+	    flows->waits ? sorter_open(SHARE_SMALL, decoder->diag) : NULL,
 	    .private = table_new(0, decoder->diag)};
 	struct ev ev;
 

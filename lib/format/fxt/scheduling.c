@@ -6,7 +6,6 @@
 
 enum { LEGACY_SWITCH, SWITCH, WAKEUP };
 
-#define SORT_BUDGET (8 * MIB)
 #define IDLE_WEIGHT INT32_MIN
 
 /* A negative weight is -(capacity * DEADLINE_BASE + deadline), both in DEADLINE_UNIT_NS. */
@@ -131,7 +130,7 @@ fxt_read_scheduling(struct fxt_decoder *decoder, struct fxt_record *record)
 		return;
 	readers[kind](decoder, record, &change);
 	if (!fxt_is_whole(decoder, record) ||
-	    (!decoder->changes && !(decoder->changes = sorter_open(SORT_BUDGET, decoder->diag))))
+	    (!decoder->changes && !(decoder->changes = sorter_open(SHARE_MEDIUM, decoder->diag))))
 		return;
 
 	char *to = sorter_add(decoder->changes, (struct sort_key){.major = ev_round_ns(time)},
@@ -170,7 +169,7 @@ fxt_play_scheduling(struct fxt_decoder *decoder)
 	struct sort_key key;
 	struct change held;
 
-	task_output_init(&out, &decoder->tasks, false, 0, decoder->diag);
+	task_output_init(&out, &decoder->tasks, false, decoder->diag);
 	out.names_only_states = true;
 
 	struct scheduler scheduler = scheduler_new(&out, decoder->diag);

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 
-#define ROUND_MEMORY (4 * MIB)
 #define PIECE_SIZE (64 * KIB)
 #define MOST_PADDING 7
 
@@ -16,7 +15,7 @@ struct held {
 struct aux_buffers
 aux_buffers_new(struct input *in, bool is_live)
 {
-	struct aux_round empty = {buf_new(in->diag), buf_new(in->diag)};
+	struct aux_round empty = {buf_new(in->diag), spool_new(in->diag)};
 
 	return (struct aux_buffers){in, is_live, {empty, empty}};
 }
@@ -24,8 +23,8 @@ aux_buffers_new(struct input *in, bool is_live)
 static void
 clear_round(struct aux_round *round)
 {
-	scratch_free(&round->rest);
-	round->buffers.len = round->memory.len = 0;
+	spool_free(&round->copied);
+	round->buffers.len = 0;
 }
 
 void
@@ -34,19 +33,7 @@ aux_buffers_free(struct aux_buffers *waiting)
 	for (size_t i = 0; i < COUNT_OF(waiting->rounds); i++) {
 		clear_round(&waiting->rounds[i]);
 		buf_free(&waiting->rounds[i].buffers);
-		buf_free(&waiting->rounds[i].memory);
 	}
-}
-
-static void
-store(struct aux_round *round, struct str bytes)
-{
-	struct diag *diag = round->memory.diag;
-	size_t fits = MIN(bytes.len, ROUND_MEMORY - round->memory.len);
-
-	buf_add(&round->memory, (struct str){bytes.ptr, fits});
-	if (fits < bytes.len)
-		scratch_append(&round->rest, str_after(bytes, fits), diag);
 }
 
 static uint64_t
@@ -57,7 +44,7 @@ copy_aside(struct input *in, struct aux_round *round, uint64_t size)
 	while (copied < size && input_need(in, 1)) {
 		size_t len = (size_t)MIN(input_left(in), size - copied);
 
-		store(round, (struct str){in->at, len});
+		spool_add(&round->copied, (struct str){in->at, len});
 		in->at += len;
 		copied += len;
 	}
@@ -71,7 +58,7 @@ aux_buffers_add(struct aux_buffers *waiting, struct aux_buffer buffer, uint64_t 
 	struct held held = {buffer, input_offset(waiting->in), MIN(buffer.size, available)};
 
 	if (waiting->is_live) {
-		held.position = round->memory.len + scratch_size(&round->rest);
+		held.position = spool_size(&round->copied);
 		held.len = copy_aside(waiting->in, round, held.len);
 	} else {
 		input_seek(waiting->in, held.position + held.len);
@@ -83,29 +70,19 @@ aux_buffers_add(struct aux_buffers *waiting, struct aux_buffer buffer, uint64_t 
 
 /* Returns how many of `len` bytes it could read. */
 static size_t
-fetch(const struct aux_buffers *waiting, const struct aux_round *round, uint64_t position, char *to,
+fetch(const struct aux_buffers *waiting, struct aux_round *round, uint64_t position, char *to,
     size_t len)
 {
 	struct diag *diag = waiting->in->diag;
 
 	if (!waiting->is_live)
 		return waiting->in->source->read(waiting->in->source, to, len, position, diag);
-
-	size_t in_memory =
-	    position < round->memory.len ? (size_t)MIN(len, round->memory.len - position) : 0;
-	if (in_memory)
-		memcpy(to, round->memory.data + position, in_memory);
-	if (in_memory == len)
-		return len;
-	position += in_memory - round->memory.len;
-	return scratch_read(&round->rest, to + in_memory, len - in_memory, position, diag) ? len
-											   : 0;
+	return spool_read_at(&round->copied, position, to, len, diag);
 }
 
 /* The last piece has all of the bytes that may be padding. */
 static bool
-decode_piece(
-    struct aux_buffers *waiting, const struct aux_round *round, struct held *held, bool may_wait)
+decode_piece(struct aux_buffers *waiting, struct aux_round *round, struct held *held, bool may_wait)
 {
 	struct spe_stream *stream = held->buffer.stream;
 	uint64_t left = held->len - held->done;
@@ -126,7 +103,7 @@ decode_piece(
 
 static void
 decode_buffer(
-    struct aux_buffers *waiting, const struct aux_round *round, struct held *held, bool may_wait)
+    struct aux_buffers *waiting, struct aux_round *round, struct held *held, bool may_wait)
 {
 	struct spe_stream *stream = held->buffer.stream;
 

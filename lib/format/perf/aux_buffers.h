@@ -10,12 +10,11 @@
 
 #include "format/spe/stream.h"
 #include "io/input.h"
-#include "io/scratch.h"
+#include "store/spool.h"
 
 struct aux_round {
 	struct buf buffers;
-	struct buf memory; /* the first of the copied bytes */
-	struct scratch rest;
+	struct spool copied;
 };
 
 struct aux_buffers {

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "format/perf/stream.h"
+#include "store/saved_input.h"
 #include "symbols/files.h"
 
 enum { PIPE_HEADER_SIZE = 16, SECTION_SIZE = 16 };

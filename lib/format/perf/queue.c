@@ -1,7 +1,5 @@
 #include "format/perf/queue.h"
 
-#define ROUND_BUDGET (8 * MIB)
-
 void
 perf_queue_free(struct perf_queue *queue)
 {
@@ -19,7 +17,7 @@ perf_queue_add(struct perf_queue *queue, const struct perf_record *record)
 	if (time < INT64_MAX)
 		queue->newest = MAX(queue->newest, time);
 	if (!*sorter)
-		*sorter = sorter_open(ROUND_BUDGET, queue->diag);
+		*sorter = sorter_open(SHARE_MEDIUM, queue->diag);
 
 	char *to = *sorter ? sorter_add(*sorter, (struct sort_key){(int64_t)time},
 				 sizeof *record + record->body.len)

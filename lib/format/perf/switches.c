@@ -43,7 +43,7 @@ open_scheduling(struct tasks *tasks, struct diag *diag)
 
 	if (!scheduling)
 		return NULL;
-	task_output_init(&scheduling->out, tasks, false, 0, diag);
+	task_output_init(&scheduling->out, tasks, false, diag);
 	scheduling->out.names_only_states = true;
 	scheduling->scheduler = scheduler_new(&scheduling->out, diag);
 	scheduling->threads = buf_new(diag);

@@ -23,10 +23,6 @@ void pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offs
 /* Gives all the events to a sink, which it does not end, and frees the feed. NULL is ignored. */
 void pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink);
 
-struct pftrace_write_options {
-	size_t budget; /* order_open()'s */
-};
-
 /* Takes events in any order, and writes them when it is ended. */
 MUST_USE ev_encoder pftrace_encoder_open;
 

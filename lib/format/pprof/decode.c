@@ -1,6 +1,7 @@
 #include "ev/fields.h"
 #include "format/pprof/pprof.h"
 #include "format/pprof/tables.h"
+#include "store/saved_input.h"
 
 /* One of the values that each sample has. */
 struct type {

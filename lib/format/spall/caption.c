@@ -22,12 +22,12 @@ struct recent {
 };
 
 struct captions
-captions_new(size_t budget, struct diag *diag)
+captions_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
 	return (struct captions){table_new(sizeof(struct head), diag), empty, empty,
-	    MIN(budget, UINT32_MAX / 2), empty, empty, empty, empty, empty, empty, empty};
+	    claim_new(SHARE_MEDIUM, diag), empty, empty, empty, empty, empty, empty, empty};
 }
 
 void
@@ -36,6 +36,7 @@ captions_free(struct captions *captions)
 	table_free(&captions->known);
 	buf_free(&captions->recent);
 	buf_free(&captions->bytes);
+	claim_free(&captions->claim);
 	buf_free(&captions->key);
 	buf_free(&captions->digest);
 	buf_free(&captions->fields);
@@ -148,19 +149,20 @@ spell_out(struct captions *captions, const struct ev *slice)
 static void
 remember(struct captions *captions, struct str key, struct str digest)
 {
-	size_t size = ENTRY_SIZE + key.len + digest.len;
+	size_t claimed = captions->claim.size;
+	size_t size = claimed + ENTRY_SIZE + key.len + digest.len;
 	struct head *known;
 
 	/* One that is cut must be counted each time. */
-	if (size > captions->room ||
-	    MAX(captions->name.len, captions->args.len) > SPALL_MOST_TEXT ||
+	if (MAX(captions->name.len, captions->args.len) > SPALL_MOST_TEXT ||
+	    size > UINT32_MAX / 2 || size > claim_most(&captions->claim) ||
+	    claim_resize(&captions->claim, claimed, size) < size ||
 	    !buf_room(&captions->bytes, digest.len) ||
 	    !(known = table_add(&captions->known, key, NULL)))
 		return;
 	memcpy(known, digest.ptr, sizeof *known);
 	known->at = (uint32_t)captions->bytes.len;
 	buf_add(&captions->bytes, str_after(digest, sizeof *known));
-	captions->room -= size;
 }
 
 static NOINLINE struct str

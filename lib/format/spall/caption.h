@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "ev/ev.h"
+#include "run/budget.h"
 
 /* A profile's frame reads "function: path" and "Location: line:column". */
 struct caption {
@@ -15,11 +16,11 @@ struct captions {
 	struct table known; /* by name and fields */
 	struct buf recent; /* some of those, by a quick hash */
 	struct buf bytes; /* of the known ones */
-	size_t room; /* for more of them */
+	struct claim claim; /* for them */
 	struct buf key, digest, fields, name, args, name_bytes, args_bytes;
 };
 
-struct captions captions_new(size_t budget, struct diag *diag);
+struct captions captions_new(struct diag *diag);
 void captions_free(struct captions *captions);
 
 /*

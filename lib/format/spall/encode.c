@@ -285,8 +285,6 @@ spall_encoder_open(struct output *out, const void *given)
 {
 	const struct spall_options *options = EV_OPTIONS(struct spall_options, given);
 	enum spall_version version = options->version_1 ? SPALL_V1 : SPALL_V3;
-	size_t budget = sort_budget(options->budget);
-	size_t for_captions = budget / 8;
 	struct diag *diag = out->diag;
 	struct encoder *encoder = allocate(diag, sizeof *encoder);
 	struct spall_header header = {SPALL_MAGIC, version, version == SPALL_V1 ? 0.001 : 1};
@@ -300,10 +298,9 @@ spall_encoder_open(struct output *out, const void *given)
 	    .threads = buf_new(diag),
 	    .named_processes = buf_new(diag),
 	    .next_break = BUFFER_SIZE,
-	    .captions = captions_new(for_captions, diag),
+	    .captions = captions_new(diag),
 	    .title = buf_new(diag),
 	    .title_bytes = buf_new(diag)};
 	BUF_PUSH(&out->buf, header);
-	return flame_chart_open(
-	    nester_open(PAIR_ASYNC_TOO, budget - for_captions, &encoder->visitor, diag), diag);
+	return flame_chart_open(nester_open(PAIR_ASYNC_TOO, &encoder->visitor, diag), diag);
 }

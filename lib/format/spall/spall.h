@@ -13,7 +13,6 @@ ev_decoder spall_decode;
 
 struct spall_options {
 	bool version_1; /* for older viewers */
-	size_t budget; /* order_open()'s */
 };
 
 /* Takes any stream, and writes its slices at the end. */

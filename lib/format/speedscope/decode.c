@@ -5,7 +5,8 @@
 #include "ev/sample.h"
 #include "format/speedscope/outline.h"
 #include "format/speedscope/speedscope.h"
-#include "store/spill_array.h"
+#include "store/saved_input.h"
+#include "store/spool.h"
 
 #define PROCESS TEXT("1")
 
@@ -106,7 +107,7 @@ put_sample(struct decoder *decoder, ev_weight weight, struct text unit, ev_time 
 }
 
 static void
-read_weights(struct decoder *decoder, struct spill_array *weights)
+read_weights(struct decoder *decoder, struct spool *weights)
 {
 	for (struct str text;
 	     json_walk_element(&decoder->walk) && json_walk_text(&decoder->walk, &text);) {
@@ -114,7 +115,7 @@ read_weights(struct decoder *decoder, struct spill_array *weights)
 
 		if (!parse_scaled(text, decoder->places, &weight) || !ev_weight_fits(weight))
 			weight = NO_WEIGHT;
-		SPILL_ARRAY_ADD(weights, weight);
+		SPOOL_ADD(weights, weight);
 	}
 }
 
@@ -141,10 +142,10 @@ read_stack(struct decoder *decoder)
 }
 
 static void
-read_samples(struct decoder *decoder, struct spill_array *weights)
+read_samples(struct decoder *decoder, struct spool *weights)
 {
 	while (json_walk_element(&decoder->walk)) {
-		const void *next = spill_array_next(weights);
+		const void *next = spool_take(weights, sizeof(ev_weight));
 		ev_weight weight = NO_WEIGHT;
 		ev_time time = decoder->is_timed ? decoder->now : 0;
 
@@ -164,7 +165,7 @@ read_samples(struct decoder *decoder, struct spill_array *weights)
 			put_sample(decoder, weight, decoder->unit, time);
 		}
 	}
-	if (!decoder->walk.lost && spill_array_next(weights))
+	if (!decoder->walk.lost && spool_take(weights, sizeof(ev_weight)))
 		diag_damage(decoder->diag, "speedscope.spare_weights",
 		    "a profile has more weights than samples; skipped the rest");
 }
@@ -172,7 +173,7 @@ read_samples(struct decoder *decoder, struct spill_array *weights)
 static void
 put_sampled(struct decoder *decoder, const struct outline_profile *profile)
 {
-	struct spill_array weights = spill_array_new(sizeof(ev_weight), decoder->diag);
+	struct spool weights = spool_new(decoder->diag);
 
 	if (profile->weights) {
 		go_to(decoder, profile->weights);
@@ -180,7 +181,7 @@ put_sampled(struct decoder *decoder, const struct outline_profile *profile)
 	}
 	go_to(decoder, profile->samples);
 	read_samples(decoder, &weights);
-	spill_array_free(&weights);
+	spool_free(&weights);
 }
 
 static void

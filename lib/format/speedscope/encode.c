@@ -4,7 +4,7 @@
  */
 #include "format/speedscope/speedscope.h"
 #include "stacks/call_profile.h"
-#include "store/spill_array.h"
+#include "store/spool.h"
 #include "json/json.h"
 
 struct encoder {
@@ -21,7 +21,7 @@ struct encoder {
 	ev_weight end, weight;
 	struct buf open; /* of nodes */
 	struct buf is_open; /* by node */
-	struct spill_array weights;
+	struct spool weights;
 };
 
 static void
@@ -120,7 +120,7 @@ write_sample(struct encoder *encoder, const struct call_step *step)
 		add_frame_number(encoder, *BUF_LAST(&encoder->path, uint32_t));
 	}
 	buf_add_byte(to, ']');
-	SPILL_ARRAY_ADD(&encoder->weights, step->weight);
+	SPOOL_ADD(&encoder->weights, step->weight);
 	encoder->end = encoder->weight += step->weight;
 	output_tick(encoder->out);
 }
@@ -153,17 +153,19 @@ static void
 end_profile(struct encoder *encoder)
 {
 	struct buf *to = &encoder->out->buf;
+	struct str comma = STR("");
 
 	if (!encoder->profile->is_slices)
 		buf_add(to, STR("],\n\"weights\":["));
-	for (const void *next; (next = spill_array_next(&encoder->weights));) {
+	for (const void *next; (next = spool_take(&encoder->weights, sizeof(ev_weight)));) {
 		ev_weight weight;
 
 		memcpy(&weight, next, sizeof weight);
-		add_weight(to, encoder->weights.read > 1 ? STR(",") : STR(""), weight);
+		add_weight(to, comma, weight);
+		comma = STR(",");
 		output_tick(encoder->out);
 	}
-	spill_array_free(&encoder->weights);
+	spool_free(&encoder->weights);
 	add_weight(to, STR("],\n\"startValue\":0,\"endValue\":"), encoder->end);
 	buf_add_byte(to, '}');
 	if (encoder->weight > encoder->heaviest_weight) {
@@ -225,8 +227,7 @@ static void
 write_file(struct call_profile *profile, struct output *out, const void *context)
 {
 	struct diag *diag = out->diag;
-	struct encoder encoder = {
-	    profile, out, .weights = spill_array_new(sizeof(ev_weight), diag)};
+	struct encoder encoder = {profile, out, .weights = spool_new(diag)};
 
 	(void)context;
 	encoder.places = encoder.frames = encoder.path = encoder.text = buf_new(diag);

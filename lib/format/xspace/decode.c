@@ -6,9 +6,9 @@
 #include "ev/fields.h"
 #include "format/xspace/line.h"
 #include "format/xspace/links.h"
+#include "store/saved_input.h"
 
 #define HOST_PID 701
-#define FLOW_BUDGET (16 * MIB)
 
 enum {
 	XSPACE_PLANE = WIRE_TAG(1, WIRE_BYTES),
@@ -280,7 +280,7 @@ xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 	claim_pid(&space, HOST_PID);
 	survey_space(&space, whole);
 
-	struct flows flows = flows_new(FLOW_BUDGET, false, diag);
+	struct flows flows = flows_new(SHARE_MEDIUM, false, diag);
 	space.lines.flows = wants_flows(&space) ? &flows : NULL;
 	emit_planes(&space, whole);
 	flows_free(&flows);

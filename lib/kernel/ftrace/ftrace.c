@@ -50,7 +50,7 @@ ftrace_model_open(const struct ftrace_settings *settings, struct ev_sink *sink, 
 		return NULL;
 	model->diag = diag;
 	tasks_init(&model->tasks, sink, diag);
-	task_output_init(&model->out, &model->tasks, settings->holds, settings->budget, diag);
+	task_output_init(&model->out, &model->tasks, settings->holds, diag);
 	model->scheduler = scheduler_new(&model->out, diag);
 	model->scheduler.awaits_process = !settings->holds;
 	model->keeps_all = settings->keeps_all;

@@ -52,7 +52,6 @@ int ftrace_value_index(const struct ftrace_kind *kind, struct str field);
 struct ftrace_settings {
 	bool keeps_all; /* other events become instants, and are not just counted */
 	bool holds; /* as in task_output.h */
-	size_t budget;
 };
 
 /* NULL with the run failed. */

@@ -27,14 +27,13 @@ struct offset {
 struct collectives
 collectives_new(struct diag *diag)
 {
-	return (struct collectives){
-	    spill_array_new(sizeof(struct arrival), diag), buf_new(diag), buf_new(diag)};
+	return (struct collectives){spool_new(diag), buf_new(diag), buf_new(diag)};
 }
 
 void
 collectives_free(struct collectives *collectives)
 {
-	spill_array_free(&collectives->arrivals);
+	spool_free(&collectives->arrivals);
 	buf_free(&collectives->progress);
 	buf_free(&collectives->offsets);
 }
@@ -71,7 +70,7 @@ collectives_add(struct collectives *collectives, const struct work *work, const 
 		arrival.since_previous.spent[cause] = now.spent[cause] - previous->spent[cause];
 	arrival.since_previous.has_begun = previous->has_begun;
 	*previous = now;
-	SPILL_ARRAY_ADD(&collectives->arrivals, arrival);
+	SPOOL_ADD(&collectives->arrivals, arrival);
 }
 
 static bool
@@ -83,7 +82,8 @@ is_same_kind(struct sort_key a, struct sort_key b)
 static void
 sort_by_device(struct collectives *collectives, bool by_step, struct sorter *by_device)
 {
-	for (const void *next; (next = spill_array_next(&collectives->arrivals));) {
+	for (const void *next;
+	     (next = spool_take(&collectives->arrivals, sizeof(struct arrival)));) {
 		struct arrival arrival;
 
 		memcpy(&arrival, next, sizeof arrival);
@@ -221,12 +221,11 @@ compare_all(struct collectives *collectives, struct totals *totals, struct sorte
 }
 
 void
-collectives_match(
-    struct collectives *collectives, struct totals *totals, bool by_step, size_t budget)
+collectives_match(struct collectives *collectives, struct totals *totals, bool by_step)
 {
 	struct diag *diag = collectives->progress.diag;
-	struct sorter *by_device = sorter_open(budget / 2, diag);
-	struct sorter *by_number = sorter_open(budget / 2, diag);
+	struct sorter *by_device = sorter_open(SHARE_MEDIUM, diag);
+	struct sorter *by_number = sorter_open(SHARE_MEDIUM, diag);
 
 	if (by_device && by_number) {
 		sort_by_device(collectives, by_step, by_device);

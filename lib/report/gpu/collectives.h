@@ -6,10 +6,10 @@
 #define REPORT_GPU_COLLECTIVES_H
 
 #include "report/gpu/totals.h"
-#include "store/spill_array.h"
+#include "store/spool.h"
 
 struct collectives {
-	struct spill_array arrivals;
+	struct spool arrivals;
 	struct buf progress; /* by device, at its latest arrival */
 	struct buf offsets; /* by device, at the latest collective that was compared */
 	ev_time skew,
@@ -36,7 +36,6 @@ collectives_end_apart(const struct collectives *collectives)
 }
 
 /* Adds up the lateness in the usage of each step, or else of each device. */
-void collectives_match(
-    struct collectives *collectives, struct totals *totals, bool by_step, size_t budget);
+void collectives_match(struct collectives *collectives, struct totals *totals, bool by_step);
 
 #endif

@@ -12,7 +12,7 @@
 #include "report/gpu/gaps.h"
 #include "report/gpu/overruns.h"
 #include "report/gpu/skew.h"
-#include "store/spill_array.h"
+#include "store/spool.h"
 #include "timeline/collector.h"
 
 struct waiting_slice {
@@ -41,7 +41,7 @@ struct report {
 	struct traces traces;
 	struct contexts contexts;
 	struct classifier classifier;
-	struct spill_array slices, host_slices; /* of waiting_slice */
+	struct spool slices, host_slices; /* of waiting_slice */
 	struct paged_file names;
 	struct recent_name recent_names[4096];
 	struct devices devices;
@@ -108,7 +108,8 @@ keep(
 
 	/* Pairs come out of order, so launches go by the place in `slices`. */
 	if (report->needs_steps && (may_be_work(facts.role) || facts.role == ROLE_RUNTIME_CALL))
-		launches_add_slice(&contexts->launches, &site, &facts, report->slices.count);
+		launches_add_slice(&contexts->launches, &site, &facts,
+		    spool_size(&report->slices) / sizeof(struct waiting_slice));
 	if (!may_be_work(facts.role) && (!report->options->gaps || facts.role == ROLE_PROFILER))
 		return;
 
@@ -118,7 +119,7 @@ keep(
 		describe_work(report, ev, &facts, &slice);
 	else
 		slice.name = paged_file_append(&report->names, text_str(ev->name));
-	SPILL_ARRAY_ADD(&report->slices, slice);
+	SPOOL_ADD(&report->slices, slice);
 }
 
 static void
@@ -160,11 +161,12 @@ sort_work(struct report *report, struct sorter *by_time)
 	size_t size = report->options->gaps ? sizeof(struct work) : WORK_SIZE_WITHOUT_GAPS;
 	const struct waiting_slice *slice;
 
-	for (uint64_t place = 0; (slice = spill_array_next(&report->slices)); place++) {
+	for (uint64_t place = 0; (slice = SPOOL_TAKE(&report->slices, struct waiting_slice));
+	     place++) {
 		struct site site = whole_site(slice->site, layout->tracks);
 
 		if (report->options->gaps && !layout_on_device(layout, site.track))
-			SPILL_ARRAY_ADD(&report->host_slices, *slice);
+			SPOOL_ADD(&report->host_slices, *slice);
 		if (!layout_is_work(layout, site.track, slice->role, slice->class))
 			continue;
 
@@ -182,7 +184,7 @@ sort_work(struct report *report, struct sorter *by_time)
 		sorter_add_bytes(by_time, sort_key_of_time(work.start, 0),
 		    (struct str){(const char *)&work, size});
 	}
-	spill_array_free(&report->slices);
+	spool_free(&report->slices);
 }
 
 static void
@@ -218,8 +220,7 @@ write_skew(
 	bool lacks_ranks = report_missing_ranks(wholes, &report->devices);
 
 	report_lone_devices(rows, wholes, &report->devices);
-	collectives_match(
-	    collectives, &report->totals, by_step, sort_budget(report->options->budget) / 4);
+	collectives_match(collectives, &report->totals, by_step);
 	if (collectives->unmatched)
 		diag_raise(report->diag, STATUS_OK,
 		    "the devices share no step and ran some collectives a different number of "
@@ -242,7 +243,8 @@ static void
 write_gaps(struct report *report, struct sheet *sheet)
 {
 	gaps_settle(&report->gaps);
-	for (const struct waiting_slice *slice; (slice = spill_array_next(&report->host_slices));) {
+	for (const struct waiting_slice *slice;
+	     (slice = SPOOL_TAKE(&report->host_slices, struct waiting_slice));) {
 		struct site site = whole_site(slice->site, &report->collector.tracks);
 
 		gaps_see_host(&report->gaps, &site, slice->name, slice->is_step);
@@ -328,8 +330,8 @@ end(struct ev_sink *sink)
 		write_report(report);
 	}
 	classifier_finish(&report->classifier);
-	spill_array_free(&report->slices);
-	spill_array_free(&report->host_slices);
+	spool_free(&report->slices);
+	spool_free(&report->host_slices);
 	paged_file_free(&report->names);
 	devices_free(&report->devices);
 	traces_free(&report->traces);
@@ -347,7 +349,6 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 {
 	struct diag *diag = out->diag;
 	struct report *report = allocate(diag, sizeof *report);
-	size_t budget = sort_budget(options->budget);
 
 	if (!report)
 		return NULL;
@@ -356,9 +357,9 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 	    .out = out,
 	    .diag = diag,
 	    .needs_steps = options->by_step || options->skew || options->gaps,
-	    .slices = spill_array_new(sizeof(struct waiting_slice), diag),
-	    .host_slices = spill_array_new(sizeof(struct waiting_slice), diag),
-	    .names = paged_file_new(MIB, diag),
+	    .slices = spool_new(diag),
+	    .host_slices = spool_new(diag),
+	    .names = paged_file_new(SHARE_SMALL, diag),
 	    .devices = devices_new(diag),
 	    .traces = traces_new(diag),
 	    .totals = totals_new(options->by_step || options->skew, diag),
@@ -370,9 +371,8 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 	    .device_work = true, .launches = report->needs_steps, .trace_starts = true};
 	classifier_start(&report->classifier, &options->classes, diag);
 
-	bool can_pair = collector_open(&report->collector, PAIR_BEGINS, budget / 3, keep, diag);
-	if (!contexts_open(&report->contexts, &options->step, 1, &report->collector.tracks,
-		budget / 3 * 2, diag) ||
+	bool can_pair = collector_open(&report->collector, PAIR_BEGINS, SHARE_MEDIUM, keep, diag);
+	if (!contexts_open(&report->contexts, &options->step, 1, &report->collector.tracks, diag) ||
 	    !can_pair) {
 		end(&report->sink);
 		return NULL;

@@ -11,7 +11,6 @@ struct gpu_options {
 	struct context_rule step;
 	struct class_patterns classes;
 	struct sheet_options sheet;
-	size_t budget;
 };
 
 /* A sink that writes the report at its end. The options must last until then. */

@@ -268,7 +268,7 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 	    .loads = buf_new(diag),
 	    .key = buf_new(diag)};
 
-	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, options->budget, &meter->visitor, diag);
+	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &meter->visitor, diag);
 	if (sink)
 		keys_need(&options->keys, &sink->needs);
 	return sink;

@@ -430,8 +430,7 @@ gather_open(unsigned needs, struct gathered *into)
 	    .spe_stack = buf_new(diag)};
 	nesting_start(&gatherer->nesting, &into->subjects, diag);
 
-	struct ev_sink *sink =
-	    nester_open(PAIR_ASYNC_TOO, options->budget, &gatherer->visitor, diag);
+	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &gatherer->visitor, diag);
 	if (!sink)
 		return NULL;
 	sink->needs.ignores_slice_arguments =

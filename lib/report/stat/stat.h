@@ -9,7 +9,6 @@
 
 /* The zero value holds the defaults. */
 struct stat_options {
-	size_t budget; /* for sorting */
 	const char *subject; /* which events to measure, as subjects.h reads it; NULL to choose */
 	struct stat_keys keys;
 	struct text argument; /* measured in place of durations or weights, unless empty */

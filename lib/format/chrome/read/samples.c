@@ -1,7 +1,5 @@
 #include "format/chrome/read/samples.h"
 
-#define SORT_BUDGET (8 * MIB)
-
 enum source_kind {
 	SOURCE_STACKS, /* a thread's samples; each part is the number of a stack frame */
 	SOURCE_CHUNKS, /* a V8 profile; each part is the JSON of a chunk */
@@ -71,7 +69,7 @@ add_part(struct sample_decoder *decoder, const struct source_of_samples *source,
 	struct diag *diag = decoder->key.diag;
 	struct ev_span time = ev_span_of(decoder->record->ev.time - EV_TIME_MIN);
 
-	if (source && (decoder->parts || (decoder->parts = sorter_open(SORT_BUDGET, diag))))
+	if (source && (decoder->parts || (decoder->parts = sorter_open(SHARE_MEDIUM, diag))))
 		sorter_add_bytes(decoder->parts,
 		    (struct sort_key){(int64_t)table_index(source), {time.ns, diag->position->at}},
 		    part);
@@ -209,7 +207,8 @@ draw_source(struct sample_decoder *decoder, const struct source_of_samples *sour
 	text_add(key, thread.len ? TEXT("samples of ") : TEXT("samples"));
 	text_add(key, ev_unquoted(thread));
 
-	uint64_t *count = profile->samples.count ? table_add(uses, buf_str(key), NULL) : NULL;
+	uint64_t *count =
+	    profile_sample_count(profile) ? table_add(uses, buf_str(key), NULL) : NULL;
 	if (!count)
 		return;
 	if (++*count > 1) {

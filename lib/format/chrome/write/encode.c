@@ -201,8 +201,7 @@ chrome_encoder_open(struct output *out, const void *given)
 	struct encoder *encoder = (struct encoder *)sink;
 
 	if (sink && !options->streams)
-		sink = chrome_watch_times(encoder,
-		    lanes_open(sort_budget(options->budget), &encoder->depth, sink, out->diag),
-		    out->diag);
+		sink = chrome_watch_times(
+		    encoder, lanes_open(&encoder->depth, sink, out->diag), out->diag);
 	return flame_chart_open(sink, out->diag);
 }

@@ -8,9 +8,8 @@ enum { INFO_UTSNAME = 1, UTSNAME_RELEASE = 3 };
 enum { STATS_PHASE = 1, STATS_CPU, PHASE_START = 1 };
 enum { CPU_OVERRUN = 3, CPU_COMMIT_OVERRUN, CPU_DROPPED = 8 };
 
-/* Of the budget, runs get half, the slices that last long 3/8, and lists of tasks the rest. */
 struct pf_ftrace *
-pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, size_t budget, struct diag *diag)
+pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, struct diag *diag)
 {
 	struct pf_ftrace *ftrace = allocate(diag, sizeof *ftrace);
 
@@ -18,10 +17,9 @@ pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, size_t budget, struct d
 		return NULL;
 	ftrace->diag = diag;
 	ftrace->clocks = clocks;
-	ftrace->budget = budget / 8 * 3;
 	pf_event_types_init(&ftrace->types, keeps_all, diag);
-	ftrace->runs = pf_merge_open(budget / 2, diag);
-	ftrace->listed = sorter_open(budget / 8, diag);
+	ftrace->runs = pf_merge_open(diag);
+	ftrace->listed = sorter_open(SHARE_SMALL, diag);
 	ftrace->names = table_new(sizeof(uint32_t), diag);
 	ftrace->earliest = INT64_MAX;
 	ftrace->names_by_index = ftrace->kernel = ftrace->clock_pairs = ftrace->losses =

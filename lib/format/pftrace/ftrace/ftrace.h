@@ -12,7 +12,7 @@ struct pf_ftrace;
 
 /* With `keeps_all`, an event that has no meaning of its own is an instant. NULL on failure. */
 MUST_USE struct pf_ftrace *pf_ftrace_open(
-    struct pf_clocks *clocks, bool keeps_all, size_t budget, struct diag *diag);
+    struct pf_clocks *clocks, bool keeps_all, struct diag *diag);
 
 /* NULL is ignored. */
 void pf_ftrace_close(struct pf_ftrace *ftrace);

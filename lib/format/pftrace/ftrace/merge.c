@@ -178,7 +178,7 @@ fill_block(struct job *job)
 }
 
 struct pf_merge *
-pf_merge_open(size_t budget, struct diag *diag)
+pf_merge_open(struct diag *diag)
 {
 	struct pf_merge *merge = allocate(diag, sizeof *merge);
 
@@ -190,7 +190,7 @@ pf_merge_open(size_t budget, struct diag *diag)
 	diag_mute(diag, &merge->diag);
 	merge->diag.position = diag->position;
 	merge->runs = merge->turns = merge->spare_runs = merge->block = buf_new(&merge->diag);
-	if ((merge->sorted = sorter_open(budget, &merge->diag)))
+	if ((merge->sorted = sorter_open(SHARE_MEDIUM, &merge->diag)))
 		return merge;
 	diag_take_failure(diag, &merge->diag);
 	free(merge);

@@ -8,7 +8,7 @@
 struct pf_merge;
 
 /* NULL with the run failed. */
-MUST_USE struct pf_merge *pf_merge_open(size_t budget, struct diag *diag);
+MUST_USE struct pf_merge *pf_merge_open(struct diag *diag);
 
 /* NULL is ignored. */
 void pf_merge_close(struct pf_merge *merge);

@@ -20,7 +20,6 @@ struct listed_task {
 struct pf_ftrace {
 	struct diag *diag;
 	struct pf_clocks *clocks;
-	size_t budget;
 	struct pf_event_types types;
 	struct pf_merge *runs;
 	struct sorter *listed;

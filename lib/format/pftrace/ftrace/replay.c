@@ -154,7 +154,7 @@ play(struct replay *replay)
 void
 pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names)
 {
-	struct ftrace_settings settings = {ftrace->types.keeps_all, true, ftrace->budget};
+	struct ftrace_settings settings = {ftrace->types.keeps_all, true};
 	struct replay replay = {ftrace, .time = ftrace->run_count ? INT64_MIN : 0};
 	bool saw_bundle = ftrace->losses.len > 0;
 

@@ -21,9 +21,9 @@ struct open_slice {
 };
 
 struct pf_flow_uses
-pf_flow_uses_new(struct pf_replay *replay, size_t budget)
+pf_flow_uses_new(struct pf_replay *replay)
 {
-	return (struct pf_flow_uses){replay, flows_new(budget, false, replay->diag),
+	return (struct pf_flow_uses){replay, flows_new(SHARE_SMALL, false, replay->diag),
 	    buf_new(replay->diag), PF_NO_TIME, buf_new(replay->diag)};
 }
 

@@ -19,7 +19,7 @@ struct pf_flow_uses {
 	struct buf scratch;
 };
 
-struct pf_flow_uses pf_flow_uses_new(struct pf_replay *replay, size_t budget);
+struct pf_flow_uses pf_flow_uses_new(struct pf_replay *replay);
 
 /* Takes every event of a track in time order, with its pf_flow list. Keeps the track's `open`. */
 void pf_flow_uses_take(struct pf_flow_uses *flows, struct pf_track *track, const struct ev *ev,

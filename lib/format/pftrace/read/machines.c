@@ -15,7 +15,6 @@ enum { EXCHANGE_CLIENT = 2, EXCHANGE_HOST };
 
 struct pf_machine {
 	uint32_t id;
-	size_t flow_budget;
 	struct pf_reader reader;
 };
 
@@ -37,18 +36,10 @@ machine_at(const struct pf_machines *machines, size_t index)
 	return BUF_ITEMS(&machines->all, struct pf_machine *)[index];
 }
 
-/*
- * The nth machine gets 1/n^2 of the budget, so all stay within 1.65 times it. Of that, records,
- * events and ftrace each get 5/16, and flows the rest.
- */
 static struct pf_machine *
 add_machine(struct pf_machines *machines, uint32_t id)
 {
-	size_t n = machine_count(machines) + 1;
-	size_t budget = sort_budget(machines->options.budget) / (n * n);
-	size_t share = budget / 16 * 5;
-
-	if (n > PF_MOST_MACHINES) {
+	if (machine_count(machines) >= PF_MOST_MACHINES) {
 		diag_fail(
 		    machines->diag, "the trace is over the limit of %d machines", PF_MOST_MACHINES);
 		return NULL;
@@ -60,8 +51,7 @@ add_machine(struct pf_machines *machines, uint32_t id)
 	if (!machine)
 		return NULL;
 	machine->id = id;
-	machine->flow_budget = budget - 3 * share;
-	pf_reader_start(&machine->reader, share, machines->options.keeps_all, machines->diag);
+	pf_reader_start(&machine->reader, machines->options.keeps_all, machines->diag);
 	*BUF_NEW(&machines->all, struct pf_machine *) = machine;
 	return machines->diag->stopped ? NULL : machine;
 }
@@ -184,7 +174,7 @@ give_machine(struct pf_machine *machine, bool gives_clock, struct ev_sink *sink)
 	pf_records_settle(&reader->records);
 	pf_ftrace_settle(
 	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink);
-	pf_replay(reader, machine->flow_budget);
+	pf_replay(reader);
 	pf_places_give_names(&reader->tracks.places, reader->events);
 	pf_tasks_give_facts(&reader->tracks.tasks, reader->events);
 	give_events(reader, sink);

@@ -7,11 +7,11 @@
 #include "store/ev_sorter.h"
 
 void
-pf_reader_start(struct pf_reader *reader, size_t budget, bool keeps_all, struct diag *diag)
+pf_reader_start(struct pf_reader *reader, bool keeps_all, struct diag *diag)
 {
 	*reader = (struct pf_reader){.diag = diag,
 	    .arena = arena_new(diag),
-	    .records = pf_records_new(budget, diag),
+	    .records = pf_records_new(diag),
 	    .tracks = pf_tracks_new(diag),
 	    .annotations = pf_annotations_new(diag),
 	    .typed = pf_typed_new(diag),
@@ -19,14 +19,14 @@ pf_reader_start(struct pf_reader *reader, size_t budget, bool keeps_all, struct 
 	    .skipped = pf_skipped_new(diag),
 	    .sequences = table_new(sizeof(struct pf_sequence), diag),
 	    .names = table_new(sizeof(struct buf), diag),
-	    .events = sorter_open(budget, diag),
+	    .events = sorter_open(SHARE_MEDIUM, diag),
 	    .name = buf_new(diag),
 	    .categories = buf_new(diag),
 	    .fields = buf_new(diag),
 	    .flows = buf_new(diag),
 	    .message = buf_new(diag),
 	    .scratch = buf_new(diag)};
-	reader->ftrace = pf_ftrace_open(&reader->records.clocks, keeps_all, budget, diag);
+	reader->ftrace = pf_ftrace_open(&reader->records.clocks, keeps_all, diag);
 	reader->tracks.tasks.ftrace = reader->ftrace;
 	reader->annotations.typed = &reader->typed;
 	reader->typed.annotations = &reader->annotations;

@@ -40,8 +40,8 @@ struct pf_reader {
 	struct buf name, categories, fields, flows, message, scratch;
 };
 
-/* Records, events and ftrace each get the budget. Check `diag->stopped` afterwards. */
-void pf_reader_start(struct pf_reader *reader, size_t budget, bool keeps_all, struct diag *diag);
+/* Check `diag->stopped` afterwards. */
+void pf_reader_start(struct pf_reader *reader, bool keeps_all, struct diag *diag);
 void pf_reader_free(struct pf_reader *reader);
 
 /* Takes in all but the payloads. False if those cannot be read. */

@@ -6,10 +6,10 @@ struct lengths {
 };
 
 struct pf_records
-pf_records_new(size_t budget, struct diag *diag)
+pf_records_new(struct diag *diag)
 {
-	return (struct pf_records){pf_clocks_new(diag), sorter_open(budget - budget / 8, diag),
-	    sorter_open(budget / 8, diag), INT64_MIN, diag};
+	return (struct pf_records){pf_clocks_new(diag), sorter_open(SHARE_MEDIUM, diag),
+	    sorter_open(SHARE_SMALL, diag), INT64_MIN, diag};
 }
 
 void

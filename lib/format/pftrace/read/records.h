@@ -75,7 +75,7 @@ struct pf_records {
 	struct diag *diag;
 };
 
-struct pf_records pf_records_new(size_t budget, struct diag *diag);
+struct pf_records pf_records_new(struct diag *diag);
 void pf_records_free(struct pf_records *records);
 
 /* A record whose time is not valid is counted and dropped. */

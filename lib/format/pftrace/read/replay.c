@@ -183,7 +183,7 @@ keep_pair(void *events, const struct ev *slice, uint64_t serial)
 }
 
 void
-pf_replay(struct pf_reader *reader, size_t budget)
+pf_replay(struct pf_reader *reader)
 {
 	struct diag *diag = reader->diag;
 	struct pf_tracks *tracks = &reader->tracks;
@@ -195,7 +195,7 @@ pf_replay(struct pf_reader *reader, size_t budget)
 	struct pf_timeline timeline = pf_timeline_new(replay);
 	struct pf_record record;
 
-	player.flows = pf_flow_uses_new(replay, budget);
+	player.flows = pf_flow_uses_new(replay);
 	for (int64_t time; pf_records_next(&reader->records, &time, &record);) {
 		tracks->tasks.now = time;
 		if (record.head.kind == RECORD_GRAPHICS_FRAME)

@@ -15,8 +15,8 @@ struct pf_replay {
 	struct buf fields, label;
 };
 
-/* Adds the events of all the reader's records to its output. The budget is for sorting flows. */
-void pf_replay(struct pf_reader *reader, size_t budget);
+/* Adds the events of all the reader's records to its output. */
+void pf_replay(struct pf_reader *reader);
 
 /* Adds an event with the replay's fields, and its lane. A slice keeps its begin's serial number. */
 void pf_give(struct pf_replay *replay, struct ev *ev, uint32_t lane, uint64_t serial);

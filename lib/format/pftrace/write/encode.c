@@ -204,9 +204,9 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 struct ev_sink *
 pftrace_encoder_open(struct output *out, const void *options)
 {
-	size_t budget = sort_budget(EV_OPTIONS(struct pftrace_write_options, options)->budget);
 	struct encoder *encoder = allocate(out->diag, sizeof *encoder);
 
+	(void)options;
 	if (!encoder)
 		return NULL;
 	encoder->visitor = (struct nest_visitor){note, digest, enter, leave, point, end};
@@ -226,5 +226,5 @@ pftrace_encoder_open(struct output *out, const void *options)
 		return NULL;
 	}
 	return flame_chart_open(
-	    nester_open(PAIR_ASYNC_TOO, budget, &encoder->visitor, out->diag), out->diag);
+	    nester_open(PAIR_ASYNC_TOO, &encoder->visitor, out->diag), out->diag);
 }

@@ -1,5 +1,5 @@
 /* A record is a head, and then either a whole event or patches to the recent one in a slot. */
-#include "store/ev_queue.h"
+#include "store/ev_spool.h"
 
 #include "ev/store.h"
 #include "store/short_time.h"
@@ -12,7 +12,7 @@
 
 struct head {
 	struct short_time time, duration;
-	uint16_t slot : EV_QUEUE_SLOT_BITS, is_whole : 1;
+	uint16_t slot : EV_SPOOL_SLOT_BITS, is_whole : 1;
 } __attribute__((packed, may_alias));
 
 /* The texts are the process, track and name; slack; the fields; and slack. */
@@ -29,37 +29,37 @@ struct patch {
 } __attribute__((packed, may_alias));
 
 void
-ev_queue_start(struct ev_queue *queue, struct diag *diag)
+ev_spool_start(struct ev_spool *spool, struct diag *diag)
 {
-	*queue = (struct ev_queue){spill_queue_new(diag), buf_new(diag)};
+	*spool = (struct ev_spool){spool_new(diag), false, buf_new(diag)};
 }
 
 void
-ev_queue_free(struct ev_queue *queue)
+ev_spool_free(struct ev_spool *spool)
 {
-	spill_queue_free(&queue->records);
-	buf_free(&queue->recent);
+	spool_free(&spool->records);
+	buf_free(&spool->recent);
 }
 
 static void
-forget_all(struct ev_queue *queue)
+forget_all(struct ev_spool *spool)
 {
-	memset(queue->slots, 0, sizeof queue->slots);
-	queue->recent.len = 0;
+	memset(spool->slots, 0, sizeof spool->slots);
+	spool->recent.len = 0;
 }
 
 static void
-remember(struct ev_queue *queue, size_t slot, const struct ev *ev, uint64_t note)
+remember(struct ev_spool *spool, size_t slot, const struct ev *ev, uint64_t note)
 {
 	size_t size = sizeof(struct recent) + ev->process.len + ev->track.len + ev->name.len +
 	    SCAN_SLACK + ev->fields.len + SCAN_SLACK;
 
 	if (size > MOST_RECENT_EVENT)
 		return;
-	if (queue->recent.len + size >= RECENT_SIZE)
-		forget_all(queue);
+	if (spool->recent.len + size >= RECENT_SIZE)
+		forget_all(spool);
 
-	struct recent *recent = buf_new_item(&queue->recent, size);
+	struct recent *recent = buf_new_item(&spool->recent, size);
 	if (!recent)
 		return;
 	*recent = (struct recent){note, (uint16_t)ev->process.len, (uint16_t)ev->track.len,
@@ -67,14 +67,14 @@ remember(struct ev_queue *queue, size_t slot, const struct ev *ev, uint64_t note
 
 	char *to = put_text(put_text(put_text(recent->texts, ev->process), ev->track), ev->name);
 	put_text(to + SCAN_SLACK, ev->fields);
-	queue->slots[slot] = (uint32_t)((char *)recent - queue->recent.data) + 1;
+	spool->slots[slot] = (uint32_t)((char *)recent - spool->recent.data) + 1;
 }
 
 /* NULL for an empty slot. */
 static inline struct recent *
-recent_in(const struct ev_queue *queue, size_t slot)
+recent_in(const struct ev_spool *spool, size_t slot)
 {
-	return queue->slots[slot] ? (struct recent *)(queue->recent.data + queue->slots[slot] - 1)
+	return spool->slots[slot] ? (struct recent *)(spool->recent.data + spool->slots[slot] - 1)
 				  : NULL;
 }
 
@@ -96,7 +96,7 @@ slot_of(const struct ev *ev, uint64_t note)
 	uint64_t shape = (uint64_t)ev->fields.len << 32 ^ (uint64_t)ev->name.len << 8 ^ ev->kind;
 
 	return (size_t)((shape * 0x9e3779b97f4a7c15 + note * 0xc4ceb9fe1a85ec53) >>
-	    (64 - EV_QUEUE_SLOT_BITS));
+	    (64 - EV_SPOOL_SLOT_BITS));
 }
 
 static inline bool
@@ -135,45 +135,42 @@ put_patches(char *to, struct recent *recent, size_t offset, struct text text)
 }
 
 void
-ev_queue_add(struct ev_queue *queue, const struct ev *ev, uint64_t note)
+ev_spool_add(struct ev_spool *spool, const struct ev *ev, uint64_t note)
 {
 	size_t slot = slot_of(ev, note);
-	struct recent *recent = recent_in(queue, slot);
+	struct recent *recent = recent_in(spool, slot);
 	bool is_whole = !recent || !can_patch(recent, ev, note);
 
 	/* Patches can take half again as much as the texts. */
-	struct head *head = (struct head *)spill_queue_room(&queue->records,
+	struct head *head = (struct head *)spool_record_room(&spool->records,
 	    sizeof *head + (is_whole ? sizeof note + ev_packed_size(ev) : 2 * ev_packed_size(ev)));
 	if (!head)
 		return;
 	*head = (struct head){shorten_time(ev->time), shorten_time(ev->duration),
-	    slot % (1 << EV_QUEUE_SLOT_BITS), is_whole};
+	    slot % (1 << EV_SPOOL_SLOT_BITS), is_whole};
 
 	char *to = (char *)(head + 1);
 	if (is_whole) {
 		to = put_packed_ev(put_bytes(to, &note, sizeof note), ev);
-		remember(queue, slot, ev, note);
+		remember(spool, slot, ev, note);
 	} else {
 		size_t name_at = ev->process.len + ev->track.len;
 
 		to = put_patches(to, recent, name_at, ev->name);
 		to = put_patches(to, recent, name_at + ev->name.len + SCAN_SLACK, ev->fields);
 	}
-	spill_queue_commit(&queue->records, to);
-}
-
-void
-ev_queue_rewind(struct ev_queue *queue)
-{
-	forget_all(queue);
+	spool_commit_record(&spool->records, to);
 }
 
 bool
-ev_queue_next(struct ev_queue *queue, struct ev *ev, uint64_t *note)
+ev_spool_next(struct ev_spool *spool, struct ev *ev, uint64_t *note)
 {
 	struct str record;
 
-	if (!spill_queue_next(&queue->records, &record))
+	if (!spool->is_reading)
+		forget_all(spool);
+	spool->is_reading = true;
+	if (!spool_next_record(&spool->records, &record))
 		return false;
 
 	const struct head *head = (const struct head *)record.ptr;
@@ -182,11 +179,11 @@ ev_queue_next(struct ev_queue *queue, struct ev *ev, uint64_t *note)
 	if (head->is_whole) {
 		*note = load_u64(head + 1);
 		ev_unpack(str_after(record, sizeof *head + sizeof *note), ev);
-		remember(queue, head->slot, ev, *note);
+		remember(spool, head->slot, ev, *note);
 		return true;
 	}
 
-	struct recent *recent = recent_in(queue, head->slot);
+	struct recent *recent = recent_in(spool, head->slot);
 	const struct patch *end = (const struct patch *)(record.ptr + record.len);
 	for (const struct patch *patch = (const struct patch *)(head + 1); patch < end; patch++)
 		memcpy(recent->texts + patch->offset, &patch->bytes, sizeof patch->bytes);

@@ -1,5 +1,5 @@
-/* Events come out of an ev queue as they went in, however like one another they are. */
-#include "store/ev_queue.h"
+/* Events come out of an ev spool as they went in, however like one another they are. */
+#include "store/ev_spool.h"
 
 #include "support/check.h"
 
@@ -13,7 +13,7 @@ struct maker {
 	struct buf parts[PARTS];
 };
 
-static struct diag diag = {.program = "ev_queue", .host = &process_host};
+static struct diag diag = {.program = "ev_spool", .host = &process_host};
 
 /* A run of one letter, changed in no place, in a few, or in most. */
 static struct text
@@ -48,33 +48,32 @@ random_event(struct maker *maker, struct ev *ev)
 }
 
 static void
-check_queue(uint64_t lengths)
+check_spool(uint64_t lengths)
 {
-	static struct ev_queue queue;
+	static struct ev_spool spool;
 	struct maker maker = {.seed = lengths, .lengths = lengths};
 	struct ev added, taken;
 	uint64_t note;
 
 	for (size_t i = 0; i < PARTS; i++)
 		maker.parts[i] = buf_new(&diag);
-	ev_queue_start(&queue, &diag);
+	ev_spool_start(&spool, &diag);
 	for (size_t i = 0; i < EVENTS; i++) {
 		note = random_event(&maker, &added);
-		ev_queue_add(&queue, &added, note);
+		ev_spool_add(&spool, &added, note);
 	}
 
-	ev_queue_rewind(&queue);
 	maker.seed = lengths;
 	for (size_t i = 0; i < EVENTS; i++) {
-		CHECK(ev_queue_next(&queue, &taken, &note) && note == random_event(&maker, &added));
+		CHECK(ev_spool_next(&spool, &taken, &note) && note == random_event(&maker, &added));
 		CHECK(taken.kind == added.kind);
 		CHECK(taken.time == added.time && taken.duration == added.duration);
 		CHECK(text_equal(taken.process, added.process));
 		CHECK(text_equal(taken.track, added.track));
 		CHECK(text_equal(taken.name, added.name) && text_equal(taken.fields, added.fields));
 	}
-	CHECK(!ev_queue_next(&queue, &taken, &note) && diag.status == STATUS_OK);
-	ev_queue_free(&queue);
+	CHECK(!ev_spool_next(&spool, &taken, &note) && diag.status == STATUS_OK);
+	ev_spool_free(&spool);
 	for (size_t i = 0; i < PARTS; i++)
 		buf_free(&maker.parts[i]);
 }
@@ -82,8 +81,8 @@ check_queue(uint64_t lengths)
 int
 main(void)
 {
-	check_queue(1);
-	check_queue(70);
-	check_queue(500);
+	check_spool(1);
+	check_spool(70);
+	check_spool(500);
 	return 0;
 }

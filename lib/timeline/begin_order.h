@@ -2,14 +2,13 @@
  * Records that are written when a slice ends, and read in the order in which the slices began.
  *
  * A slice takes a ticket as it begins. Most end soon, while their place is still in memory, so only
- * the few that last long are sorted. The rest goes through a scratch file once.
+ * the few that last long are sorted. The rest goes through a spool.
  */
-#ifndef STORE_BEGIN_ORDER_H
-#define STORE_BEGIN_ORDER_H
+#ifndef TIMELINE_BEGIN_ORDER_H
+#define TIMELINE_BEGIN_ORDER_H
 
-#include "base/buf.h"
-#include "store/block_queue.h"
 #include "store/sorter.h"
+#include "store/spool.h"
 
 #define BEGIN_ORDER_TICKETS 8192 /* in memory */
 #define BEGIN_ORDER_BYTES (512 * KIB)
@@ -18,16 +17,13 @@ struct begin_order {
 	uint64_t first; /* the ticket of the first slot */
 	struct buf slots; /* for each ticket in memory, 1 + its offset in `records`, or 0 */
 	struct buf records; /* each with its length before it */
-	struct block_queue file;
-	struct sorter *late; /* records whose slots had gone to the file; NULL until the first */
-	size_t budget;
-
-	struct buf block; /* records in order, going to or coming from the file */
-	size_t block_read;
+	struct spool in_order; /* an empty record stands for the next of the late ones */
+	struct sorter *late; /* records whose slots had gone to the spool; NULL until the first */
 };
 
-/* The budget is for the records that last long. */
-struct begin_order begin_order_new(size_t budget, struct diag *diag);
+struct begin_order begin_order_new(struct diag *diag);
+
+/* Leaves it empty and usable. */
 void begin_order_free(struct begin_order *order);
 
 void begin_order_spill(struct begin_order *order);
@@ -65,7 +61,6 @@ begin_order_put(struct begin_order *order, uint64_t ticket, size_t len)
 	return put_bytes(to, &length, sizeof length);
 }
 
-MUST_USE bool begin_order_read_block(struct begin_order *order);
 MUST_USE struct str begin_order_next_late(struct begin_order *order);
 
 /*
@@ -75,15 +70,12 @@ MUST_USE struct str begin_order_next_late(struct begin_order *order);
 MUST_USE static inline struct str
 begin_order_next(struct begin_order *order)
 {
-	if (order->block_read == order->block.len && !begin_order_read_block(order))
+	struct str record;
+
+	if (order->slots.len)
+		begin_order_spill(order);
+	if (!spool_next_record(&order->in_order, &record))
 		return STR("");
-
-	const char *at = order->block.data + order->block_read;
-	struct str record = {at + sizeof(uint32_t), load_u32(at)};
-
-	/* Another thread read the block, so it is not in this core's cache. */
-	__builtin_prefetch(order->block.data + MIN(order->block_read + KIB, order->block.len));
-	order->block_read += sizeof(uint32_t) + record.len;
 	return record.len ? record : begin_order_next_late(order);
 }
 

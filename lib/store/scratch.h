@@ -1,6 +1,9 @@
-/* Space outside memory, for what a run must hold. It goes when the program does. */
-#ifndef IO_SCRATCH_H
-#define IO_SCRATCH_H
+/*
+ * Space outside memory, which goes when the program does. It is only for the sorter, the spool and
+ * the paged file; all other code uses those.
+ */
+#ifndef STORE_SCRATCH_H
+#define STORE_SCRATCH_H
 
 #include "io/source.h"
 
@@ -34,7 +37,7 @@ scratch_append(struct scratch *scratch, struct str bytes, struct diag *diag)
 	return scratch_write(scratch, bytes, scratch_size(scratch), diag);
 }
 
-/* Reads exactly `len` bytes that were written before. */
+/* Reads exactly `len` bytes that were written before. The diag may be NULL. */
 MUST_USE bool scratch_read(
     const struct scratch *scratch, char *to, size_t len, uint64_t offset, struct diag *diag);
 

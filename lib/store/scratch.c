@@ -1,4 +1,4 @@
-#include "io/scratch.h"
+#include "store/scratch.h"
 
 void
 scratch_free(struct scratch *scratch)
@@ -28,7 +28,9 @@ scratch_read(
 	for (size_t done = 0, got; done < len; done += got) {
 		got = source ? source->read(source, to + done, len - done, offset + done, diag) : 0;
 		if (!got) {
-			diag_fail(diag, "a scratch file is shorter than what was written to it");
+			if (diag)
+				diag_fail(
+				    diag, "a scratch file is shorter than what was written to it");
 			return false;
 		}
 	}
