@@ -3,7 +3,6 @@
 
 #include "device/traces.h"
 #include "ev/args.h"
-#include "store/event_key.h"
 
 /* Work can seem to start before its launch, since the device's clock is another. */
 #define MOST_EARLY 65536
@@ -222,10 +221,12 @@ add_launch(struct launches *launches, struct short_site site, uint64_t serial, s
 		return;
 	}
 
-	char *to = sorter_add(launches->by_time, sort_key_of_time(whole_time(site.start), serial),
-	    sizeof site + reached.len);
+	uint32_t track = site.track;
+	char *to = sorter_add(launches->by_time,
+	    interval_key(whole_time(site.start), whole_time(site.end), serial),
+	    sizeof track + reached.len);
 	if (to)
-		put_bytes(put_bytes(to, &site, sizeof site), reached.ptr, reached.len);
+		put_bytes(put_bytes(to, &track, sizeof track), reached.ptr, reached.len);
 }
 
 static void
@@ -401,8 +402,9 @@ add_operators(struct launches *launches)
 
 	for (struct str record;
 	     launches->by_time && sorter_next(launches->by_time, &key, &record);) {
-		struct launch launch = {
-		    whole_site(*(const struct short_site *)record.ptr, launches->layout->tracks)};
+		struct event_place place = event_place_of(key);
+		struct launch launch = {{place.time, place.time + place.duration,
+		    track_at(launches, load_u32(record.ptr))}};
 		uint32_t home = launch.site.track->home->index;
 		const struct interval *around = is_on_device(launches, home)
 		    ? NULL
@@ -415,8 +417,7 @@ add_operators(struct launches *launches)
 			launch.operator_name =
 			    launches->name.len ? text_in(&launches->name) : TEXT("");
 		}
-		keep_launch(
-		    launches, &launch, key.minor[1], str_after(record, sizeof(struct short_site)));
+		keep_launch(launches, &launch, place.serial, str_after(record, sizeof(uint32_t)));
 	}
 	sorter_close(launches->by_time);
 	launches->by_time = NULL;

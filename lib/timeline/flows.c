@@ -38,14 +38,17 @@ start_sorting(struct flows *flows)
 char *
 flows_add_words(struct flows *flows, uint64_t id, uint64_t high, uint64_t low, size_t len)
 {
-	struct sort_key key = {(int64_t)id, {high, low}};
-
 	if (flows->sorts_late) {
-		char *to = spool_add_record(&flows->unsorted, sizeof key + len);
+		char *to = spool_add_record(&flows->unsorted, sizeof(struct sort_key) + len);
 
-		return to ? put_bytes(to, &key, sizeof key) : NULL;
+		if (!to)
+			return NULL;
+		to = put_bytes(put_bytes(to, &id, sizeof id), &high, sizeof high);
+		return put_bytes(to, &low, sizeof low);
 	}
-	return flows->sorted || start_sorting(flows) ? sorter_add(flows->sorted, key, len) : NULL;
+	if (!flows->sorted && !start_sorting(flows))
+		return NULL;
+	return sorter_add_words(flows->sorted, (int64_t)id, high, low, len);
 }
 
 bool

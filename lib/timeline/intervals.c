@@ -7,8 +7,10 @@
 
 #include <inttypes.h>
 
-#include "store/event_key.h"
 #include "store/short_time.h"
+
+/* Up to this depth, a chain has no jumps. */
+#define SHALLOW 8
 
 /* Positions in a group count from 1, and 0 is none. */
 struct filed {
@@ -77,27 +79,31 @@ keep_data(struct intervals *index, struct str data)
 	return recent->kept;
 }
 
-/* The part of an interval that its sort key lacks. */
+/* The part of an interval that its sort key lacks. The last two are left out if both are 0. */
 struct unfiled {
-	uint64_t number;
-	uint32_t kind, track;
 	struct extent data;
+	uint32_t track, kind;
+	uint64_t number;
 } __attribute__((packed, may_alias));
 
 void
 intervals_add(
     struct intervals *index, const struct interval *interval, struct str data, uint64_t serial)
 {
-	struct ev slice = ev_new(EV_SLICE, TEXT(""), TEXT(""), TEXT(""));
+	bool is_whole = interval->kind || interval->number;
+	struct extent kept = data.len ? keep_data(index, data) : (struct extent){0};
+	struct unfiled *record = (struct unfiled *)sorter_add(index->unfiled,
+	    interval_key(interval->start, interval->end, serial),
+	    is_whole ? sizeof *record : offsetof(struct unfiled, kind));
 
-	slice.time = interval->start;
-	slice.duration = interval->end - interval->start;
-
-	struct extent kept = keep_data(index, data);
-	struct unfiled *record =
-	    (struct unfiled *)sorter_add(index->unfiled, event_key(&slice, serial), sizeof *record);
-	if (record)
-		*record = (struct unfiled){interval->number, interval->kind, interval->track, kept};
+	if (!record)
+		return;
+	record->data = kept;
+	record->track = interval->track;
+	if (is_whole) {
+		record->kind = interval->kind;
+		record->number = interval->number;
+	}
 }
 
 bool
@@ -114,8 +120,10 @@ intervals_take(struct intervals *index, struct interval *interval)
 
 	const struct unfiled *record = (const struct unfiled *)bytes.ptr;
 	struct event_place place = event_place_of(key);
-	*interval = (struct interval){place.time, place.time + place.duration, record->number,
-	    record->kind, record->track, record->data};
+	bool is_whole = bytes.len == sizeof *record;
+	*interval = (struct interval){place.time, place.time + place.duration,
+	    is_whole ? record->number : 0, is_whole ? record->kind : 0, record->track,
+	    record->data};
 	return true;
 }
 
@@ -169,49 +177,76 @@ last_reaching(struct intervals *index, const struct interval_group *group, uint3
 	return 0;
 }
 
-static bool
+static NOINLINE bool
 make_room(struct intervals *index, struct interval_group *group)
 {
 	struct diag *diag = group->chunks.diag = index->groups.diag;
-	uint32_t position = group->count + 1;
+	uint64_t offset =
+	    paged_file_extend(&index->filed, (group->count + 1ULL) * sizeof(struct filed));
 
-	if (position == UINT32_MAX) {
+	if (group->count == INT32_MAX)
 		diag_fail(diag, "more than %" PRIu32 " slices match", group->count);
-	} else if ((uint64_t)position >> BUF_COUNT(&group->chunks, uint64_t)) {
-		uint64_t offset = paged_file_extend(&index->filed, position * sizeof(struct filed));
-
-		BUF_PUSH(&group->chunks, offset);
-	}
+	BUF_PUSH(&group->chunks, offset);
 	return !diag->stopped;
+}
+
+/* Two jumps of one length, and the step to them, make a longer one. */
+static NOINLINE uint32_t
+jump_from(struct intervals *index, const struct interval_group *group, uint32_t outer)
+{
+	struct filed parent = read_filed(index, group, outer);
+	struct filed far = read_filed(index, group, parent.jump);
+
+	return parent.depth - far.depth == far.depth - read_filed(index, group, far.jump).depth
+	    ? far.jump
+	    : outer;
+}
+
+ALWAYS_INLINE void
+file(struct intervals *index, struct interval_group *group, const struct interval *interval)
+{
+	uint32_t last = group->count;
+	uint32_t outer = last;
+	uint32_t before_run = last;
+	uint32_t depth = 1;
+	struct time_range unused = ALL_TIMES;
+
+	if ((last + 1) >> BUF_COUNT(&group->chunks, uint64_t) && !make_room(index, group))
+		return;
+
+	struct filed *filed = last ? filed_at(index, group, last, false) : NULL;
+	if (filed && whole_time(filed->start) == interval->start && filed->track == interval->track)
+		before_run = filed->before_run;
+	if (filed && whole_time(filed->end) <= interval->end) {
+		outer = last_reaching(index, group, filed->outer, interval->end + 1, &unused);
+		filed = outer ? filed_at(index, group, outer, false) : NULL;
+	}
+	if (filed)
+		depth += filed->depth;
+
+	uint32_t jump = depth > SHALLOW ? jump_from(index, group, outer) : outer;
+	if (!(filed = filed_at(index, group, last + 1, true)))
+		return;
+	filed->start = shorten_time(interval->start);
+	filed->end = shorten_time(interval->end);
+	filed->number = interval->number;
+	filed->data = interval->data;
+	filed->track = interval->track;
+	filed->outer = outer;
+	filed->jump = jump;
+	filed->depth = depth;
+	filed->before_run = before_run;
+	filed->kind = interval->kind;
+	group->count++;
 }
 
 void
 intervals_file(struct intervals *index, size_t number, const struct interval *interval)
 {
 	struct interval_group *group = BUF_SLOT(&index->groups, struct interval_group, number);
-	struct time_range unused = ALL_TIMES;
 
-	if (!group || !make_room(index, group))
-		return;
-
-	uint32_t last = group->count;
-	struct filed previous = read_filed(index, group, last);
-	bool continues_run =
-	    whole_time(previous.start) == interval->start && previous.track == interval->track;
-	uint32_t outer = last_reaching(index, group, last, interval->end + 1, &unused);
-	struct filed parent = read_filed(index, group, outer);
-	struct filed far = read_filed(index, group, parent.jump);
-	bool joins_jumps =
-	    parent.depth - far.depth == far.depth - read_filed(index, group, far.jump).depth;
-	struct filed *filed = filed_at(index, group, last + 1, true);
-
-	if (!filed)
-		return;
-	*filed = (struct filed){shorten_time(interval->start), shorten_time(interval->end),
-	    interval->number, interval->data, interval->track, outer,
-	    joins_jumps ? far.jump : outer, parent.depth + 1,
-	    continues_run ? previous.before_run : last, interval->kind};
-	group->count++;
+	if (group)
+		file(index, group, interval);
 }
 
 /* Whether an interval starts by a time. Its start narrows the answer on one side or the other. */
@@ -302,20 +337,26 @@ forget_ended(struct intervals *index, uint32_t track, ev_time time)
 	return group;
 }
 
-const struct interval *
+FLATTEN const struct interval *
 intervals_sweep(struct intervals *index, ev_time start, ev_time end, uint32_t track)
 {
 	struct interval *ahead = &index->ahead;
 	struct interval_answer *answer = index->answers;
+	struct interval_group *group = NULL;
+	uint32_t track_in_hand = 0;
 
-	while ((index->has_ahead || (index->has_ahead = intervals_take(index, ahead))) &&
-	    ahead->start <= start) {
-		if (ahead->end >= start && forget_ended(index, ahead->track, start))
-			intervals_file(index, ahead->track, ahead);
-		index->has_ahead = false;
+	for (; (index->has_ahead || (index->has_ahead = intervals_take(index, ahead))) &&
+	     ahead->start <= start;
+	     index->has_ahead = false) {
+		if (ahead->end < start)
+			continue;
+		if (!group || track_in_hand != ahead->track)
+			group = forget_ended(index, track_in_hand = ahead->track, start);
+		if (group)
+			file(index, group, ahead);
 	}
-
-	const struct interval_group *group = forget_ended(index, track, start);
+	if (!group || track_in_hand != track)
+		group = forget_ended(index, track, start);
 	if (!group)
 		return NULL;
 	search(index, group, group->count, start, end, track, answer);

@@ -11,9 +11,8 @@
 #ifndef TIMELINE_INTERVALS_H
 #define TIMELINE_INTERVALS_H
 
-#include "ev/time.h"
+#include "store/event_key.h"
 #include "store/paged_file.h"
-#include "store/sorter.h"
 
 struct interval {
 	ev_time start, end;
@@ -63,6 +62,17 @@ struct intervals {
 	/* Each intervals_around() narrows this to the starts that would give the same result. */
 	struct time_range alike;
 };
+
+/* The order in which intervals are taken, which also suits the questions of a sweep. */
+ALWAYS_INLINE struct sort_key
+interval_key(ev_time start, ev_time end, uint64_t serial)
+{
+	struct ev slice = ev_new(EV_SLICE, TEXT(""), TEXT(""), TEXT(""));
+
+	slice.time = start;
+	slice.duration = end - start;
+	return event_key(&slice, serial);
+}
 
 /* Call intervals_free() whatever the result. */
 MUST_USE bool intervals_open(struct intervals *index, enum budget_share share, struct diag *diag);
