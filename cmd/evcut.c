@@ -16,43 +16,20 @@ parse_edge(const char *text, void *into)
 	return cli_time(text + (*text == '+'), &edge->time);
 }
 
-static const char *
-parse_keep(const char *text, void *into)
-{
-	return selectors_add(into, text, true);
-}
-
-static const char *
-parse_drop(const char *text, void *into)
-{
-	return selectors_add(into, text, false);
-}
-
-static const char *
-parse_condition(const char *text, void *into)
-{
-	return conditions_add(into, text);
-}
-
-static const char *
-parse_types(const char *text, void *into)
-{
-	return selectors_parse_types(text, into);
-}
-
 static void
 work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 {
 	bool splits = pieces->length || pieces->count;
 	bool numbered = cut->window_number;
+	bool has_slice = cut->slice.keys & KEYS_BUT_ARGUMENTS;
 
 	cut->window_number += !numbered;
-	if (cut->window_name && (cut->begin.kind || cut->end.kind))
+	if (has_slice && (cut->begin.kind || cut->end.kind))
 		cli_refuse(cli, "--during does not go with --begin or --end");
 	else if (cut->begin.kind && cut->begin.kind == cut->end.kind &&
 	    cut->begin.time >= cut->end.time)
 		cli_refuse(cli, "--end must be later than --begin");
-	else if ((numbered || cut->window_conditions.count) && !cut->window_name)
+	else if ((numbered || cut->slice.count) && !has_slice)
 		cli_refuse(cli, "--nth and --slice-where need --during");
 	else if (pieces->length && pieces->count)
 		cli_refuse(cli, "--split-every does not go with --split-into");
@@ -67,14 +44,14 @@ work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 static const struct cli_option options[] = {
     {'b', "begin", REQUEST(cut.begin), parse_edge},
     {'e', "end", REQUEST(cut.end), parse_edge},
-    {'w', "during", REQUEST(cut.window_name)},
-    {'W', "slice-where", REQUEST(cut.window_conditions), parse_condition},
+    {'w', "during", REQUEST(cut.slice)},
+    {'W', "slice-where", REQUEST(cut.slice)},
     {'n', "nth", REQUEST(cut.window_number)},
-    {'i', "include", REQUEST(cut.selectors), parse_keep},
-    {'x', "exclude", REQUEST(cut.selectors), parse_drop},
-    {'a', "where", REQUEST(cut.selectors.conditions), parse_condition},
-    {'t', "kind", REQUEST(cut.selectors.kept_types), parse_types},
-    {'T', "exclude-kind", REQUEST(cut.selectors.dropped_types), parse_types},
+    {'i', "include", REQUEST(cut.selector)},
+    {'x', "exclude", REQUEST(cut.selector)},
+    {'a', "where", REQUEST(cut.selector)},
+    {'t', "kind", REQUEST(cut.selector), selector_keep_kinds},
+    {'T', "exclude-kind", REQUEST(cut.selector)},
     {'d', "min-duration", REQUEST(cut.shortest)},
     {'B', "max-size", REQUEST(cut.most_bytes)},
     {'N', "max-events", REQUEST(cut.most_events)},
@@ -88,8 +65,9 @@ static const struct cli_option options[] = {
 static void
 run(struct cli *cli)
 {
-	struct request request = {.cut.reading = &cli->reading};
+	static struct request request; /* too large for a small stack */
 
+	request.cut.reading = &cli->reading;
 	if (cli_parse(cli, &request))
 		work(cli, &request.cut, &request.pieces);
 }

@@ -50,7 +50,7 @@ take_step(const char *text, void *into)
 	struct context_rule *step = into;
 
 	step->kind = CONTEXT_PATTERN;
-	return context_rule_narrow(step, text) ? NULL : "a kind of pattern not yet given";
+	return selector_keep(text, &step->selector);
 }
 
 static void

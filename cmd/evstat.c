@@ -10,7 +10,7 @@
 struct request {
 	struct stat_options stat;
 	struct cli_sheet sheet;
-	struct buf key_names[STAT_MOST_KEYS], argument;
+	struct buf argument;
 	bool busy, overview;
 
 	int runs_before; /* 0 unless comparing */
@@ -18,32 +18,6 @@ struct request {
 	struct threshold threshold;
 	const char *least_growth, *report_path;
 };
-
-static const char *
-take_key(const char *text, void *into)
-{
-	struct request *request = into;
-	struct stat_keys *keys = &request->stat.keys;
-	struct str name = str_from(text);
-	enum stat_key_kind kind = KEY_FIELD;
-
-	if (str_equal(name, STR("name")))
-		kind = KEY_NAME;
-	else if (str_equal(name, STR("process")))
-		kind = KEY_PROCESS;
-	else if (str_equal(name, STR("track")))
-		kind = KEY_TRACK;
-	else if (str_equal(name, STR("category")))
-		kind = KEY_CATEGORY;
-	else if (str_ends(name, STR("=")))
-		name.len--;
-	if (!name.len || keys->count == STAT_MOST_KEYS)
-		return name.len ? "to be given at most 8 times" : "a key";
-	keys->at[keys->count] =
-	    (struct stat_key){kind, text_of(&request->key_names[keys->count], name)};
-	keys->count++;
-	return NULL;
-}
 
 static const char *
 take_argument(const char *text, void *into)
@@ -138,7 +112,7 @@ find_conflict(const struct request *request)
 {
 	const struct stat_options *stat = &request->stat;
 	bool compares = request->runs_before;
-	bool picks_samples = stat_picks(stat, SUBJECT_SAMPLES);
+	bool picks_samples = stat_picks(stat, KIND_SAMPLES);
 	bool has_figures = stat->argument.len || stat->column != STAT_DEFAULT ||
 	    stat->columns.count || stat->histograms || compares;
 
@@ -150,8 +124,6 @@ find_conflict(const struct request *request)
 	if (request->busy && has_figures)
 		return "--busy takes one file, and none of --measure, --columns, --histogram and "
 		       "--sort COLUMN";
-	if (request->busy && (picks_samples || stat_picks(stat, SUBJECT_COUNTERS)))
-		return "with --busy, --kind needs a kind of slice, such as states or cpus";
 	if (stat->histograms + (stat->columns.count > 0) + compares > 1)
 		return "only one of --columns, --histogram and a comparison can be had at a time";
 	if (stat->argument.len && stat->column == STAT_SELF && !picks_samples)
@@ -174,8 +146,16 @@ check_request(struct cli *cli, struct request *request)
 	find_sides(cli, request);
 
 	const char *conflict = find_conflict(request);
+	const char *kind = request->stat.subject;
+	struct nearest nearest = nearest_kind(str_from(kind));
+
 	if (conflict)
 		cli_refuse(cli, conflict);
+	else if (request->busy && kind && kinds_picked(kind) & (SAMPLED_KINDS | TIMELESS_KINDS))
+		cli_misuse(cli,
+		    "busy time needs a kind of slice, such as states or cpus, not "
+		    "\"%s\"" NEAREST_FORMAT,
+		    kind, NEAREST_ARG(nearest));
 	return !cli->diag.stopped;
 }
 
@@ -254,7 +234,7 @@ work(struct cli *cli, struct request *request)
 }
 
 static const struct cli_option options[] = {
-    {'b', "group-by", 0, take_key},
+    {'b', "group-by", REQUEST(stat.keys)},
     {'a', "measure", 0, take_argument},
     {'e', "kind", REQUEST(stat.subject)},
     {'c', "columns", REQUEST(stat.columns), take_columns},
@@ -273,14 +253,11 @@ static const struct cli_option options[] = {
 static void
 run(struct cli *cli)
 {
-	struct request request = {.argument = buf_new(&cli->diag)};
+	struct request request = {.stat.keys.diag = &cli->diag, .argument = buf_new(&cli->diag)};
 
-	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
-		request.key_names[i] = buf_new(&cli->diag);
 	if (cli_parse(cli, &request) && check_request(cli, &request) && cli_open_output(cli))
 		work(cli, &request);
-	for (size_t i = 0; i < STAT_MOST_KEYS; i++)
-		buf_free(&request.key_names[i]);
+	keys_free(&request.stat.keys);
 	buf_free(&request.argument);
 }
 

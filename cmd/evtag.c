@@ -10,9 +10,8 @@ add_rule(struct tag_options *tag, const char *pattern, enum reach reach)
 		       "--within-trace";
 
 	struct context_rule *rule = &tag->rules[tag->rule_count++].context;
-	*rule = (struct context_rule){CONTEXT_PATTERN, reach};
-	context_rule_narrow(rule, pattern);
-	return NULL;
+	rule->reach = reach;
+	return selector_keep(pattern, &rule->selector);
 }
 
 static const char *
@@ -46,9 +45,7 @@ take_further_pattern(const char *text, void *tag)
 {
 	struct tag_rule *rule = last_rule(tag);
 
-	if (!rule)
-		return AFTER_A_RULE;
-	return context_rule_narrow(&rule->context, text) ? NULL : "a kind of pattern not yet given";
+	return rule ? selector_keep(text, &rule->context.selector) : AFTER_A_RULE;
 }
 
 static const char *
@@ -56,7 +53,7 @@ take_test(const char *text, void *tag)
 {
 	struct tag_rule *rule = last_rule(tag);
 
-	return rule ? conditions_add(&rule->conditions, text) : AFTER_A_RULE;
+	return rule ? selector_keep_argument(text, &rule->context.selector) : AFTER_A_RULE;
 }
 
 static const char *

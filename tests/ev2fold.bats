@@ -125,7 +125,7 @@ print(os.wait4(os.spawnvp(os.P_NOWAIT, "ev2fold", ["ev2fold", "in", "-o", "out"]
 	run -0 ev2fold -qc both.ev
 	assert_stacks 'a 2'
 	run -1 ev2fold -e faults both.ev
-	assert_output --partial 'the input has slices, cycles, cpu'
+	assert_output --regexp '-e faults matches nothing.*-e slices.*-e cycles.*-e ns.*-e bytes'
 }
 
 @test "SPE records fold by function, by count or by an argument" {

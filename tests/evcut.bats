@@ -210,7 +210,7 @@ assert_fills() {
 	assert_equal "${stderr?}" 'evcut: the pattern "trian" matches nothing
 evcut: the pattern "cat=d" matches nothing
 evcut: the pattern "track=nobody" matches nothing
-evcut: no event has the argument "m"
+evcut: no event has the argument "m"; the keys are n, @cat
 evcut: the test in "n>5" matches nothing'
 	cut_with -e 20ns -x test -i cat=c -i track=worker -i process=1 -a n=1 -N 100
 	assert_silent
@@ -321,7 +321,7 @@ scheduling() {
 @test "options that make no sense are refused" {
 	given 'X|0|1000000|1|2|a'
 	for options in '-d 5' '-d -1s' '-b 2s -e 1s' '-w a -b 1s' '-n 2' '-p 1s' '-p 1s -P 2 -o a' '-N 0' \
-		'-a =1' '-a n>x' '-a !' '-W n=1' '-t slice' '-T sched,'; do
+		'-a =1' '-a n>x' '-a !' '-W n=1' '-t slcies' '-i duration>5' '-T sched,'; do
 		read -ra words <<<"$options"
 		run -2 evcut "${words[@]}" in.ev
 	done

@@ -220,7 +220,7 @@ two_runs() {
 @test "a key that matches nothing is said" {
 	run -0 --separate-stderr evstat -b nosuch -b path -b other "$FIXTURES/before.ev"
 	assert_said '-b nosuch matches nothing.*-b other matches nothing'
-	refute_regex "$stderr" path
+	refute_regex "$stderr" '-b path'
 	run -0 --separate-stderr evstat -t -b nosuch "$FIXTURES/before.ev"
 	assert_said '-b nosuch matches nothing'
 	run -0 --separate-stderr evstat -b nosuch "$FIXTURES/before.ev" "$FIXTURES/after.ev"

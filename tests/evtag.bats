@@ -221,7 +221,6 @@ step=2|op=aten::copy_|work=memory"
 	tag '-t typo -i track=x -t a -a nosuch' 'X|0|1|1|1|a'
 	assert_said 'no slice matches name=typo and track=x.*has the argument "nosuch"'
 	run -2 evtag -n key in.ev
-	run -2 evtag -t a -i b in.ev
 }
 
 # At a cost that grows with the square, each of these would take hours.

@@ -55,7 +55,7 @@ run_examples() {
 }
 
 @test "the examples of ev(5), the recipes and the README work" {
-	for page in "$ROOT/man/ev.5" "$ROOT/man/evtools-recipes.7" "$ROOT/README.md"; do
+	for page in "$ROOT/man/ev.5" "$ROOT"/man/evtools-{recipes,select}.7 "$ROOT/README.md"; do
 		run_examples "$page"
 		assert [ -f 001.sh ]
 	done

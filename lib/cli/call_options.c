@@ -1,20 +1,27 @@
 #include "cli/call_options.h"
 
-static const char *
-take_pattern(const char *text, void *into)
-{
-	struct call_patterns *patterns = into;
+/* Too large for a small stack, on which the options are copied. */
+static struct selector selector;
 
-	if (patterns->count == CALL_MOST_PATTERNS)
-		return "at most 64 patterns";
-	return cli_string(text, &patterns->items[patterns->count++]);
+static const char *
+take_focus(const char *text, void *into)
+{
+	*(const struct selector **)into = &selector;
+	return selector_keep(text, &selector);
+}
+
+static const char *
+take_hidden(const char *text, void *into)
+{
+	*(const struct selector **)into = &selector;
+	return selector_drop(text, &selector);
 }
 
 #define CALLS(member) offsetof(struct call_options, member)
 
 const struct cli_option cli_call_options[] = {
-    {'f', "focus", CALLS(focus), take_pattern},
-    {'x', "hide", CALLS(hidden), take_pattern},
+    {'f', "focus", CALLS(selector), take_focus},
+    {'x', "hide", CALLS(selector), take_hidden},
     {'r', "reverse", CALLS(inverted)},
     {'m', "merge-recursion", CALLS(merges_recursion)},
     {'l', "lines", CALLS(lines)},

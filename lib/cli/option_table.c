@@ -2,6 +2,7 @@
 
 #include "cli/sheet_options.h"
 #include "report/stat/columns.h"
+#include "select/keys.h"
 
 static const char *
 target_name(size_t index)
@@ -25,18 +26,6 @@ static const char *
 order_name(size_t index)
 {
 	return index ? column_name(index - 1) : "key";
-}
-
-static const char *
-key_name(size_t index)
-{
-	return (const char *[]){"name", "process", "track", "category", NULL}[index];
-}
-
-static const char *
-kind_name(size_t index)
-{
-	return (const char *[]){"slices", "samples", "counters", NULL}[index];
 }
 
 /* clang-format off */
@@ -65,17 +54,20 @@ static const struct option_meaning table[] = {
     /* Choosing a time or a slice */
     {"begin", "TIME", "begin at TIME; +TIME counts from the trace's start"},
     {"end", "TIME", "end at TIME or +TIME"},
-    {"during", "PATTERN", "take the span of a slice of this name", cli_string},
-    {"slice-where", "TEST", "that slice's arguments must pass a test, as step=3"},
-    {"slice-matches", "PATTERN", "that slice must also match category=, process= or track=PATTERN"},
+    {"during", "PATTERN", "take the span of a slice of this name", selector_keep},
+    {"slice-where", "TEST", "that slice's arguments must pass a test, as step=3",
+	selector_keep_argument},
+    {"slice-matches", "PATTERN", "a further pattern for that slice, as track=main"},
     {"nth", "N", "take the Nth such slice (1)", cli_count},
 
     /* Choosing events */
-    {"include", "PATTERN", "keep only this name, or category=, process= or track=PATTERN"},
-    {"exclude", "PATTERN", "drop it"},
-    {"where", "TEST", "keep by argument: KEY=PATTERN, KEY>N, KEY<=N or KEY; !TEST drops"},
-    {"kind", "KIND", "take only this kind of event, such as", cli_string, kind_name},
-    {"exclude-kind", "KIND", "drop this kind", NULL, kind_name},
+    {"include", "PATTERN", "keep only this name, or category=, process= or track=PATTERN",
+	selector_keep},
+    {"exclude", "PATTERN", "drop it", selector_drop},
+    {"where", "TEST", "keep by argument: KEY=PATTERN, KEY>N, KEY<=N or KEY; !TEST drops",
+	selector_keep_argument},
+    {"kind", "KIND", "take only this kind of event, such as", cli_string, kind_choice},
+    {"exclude-kind", "KIND", "drop this kind", selector_drop_kinds, kind_choice},
     {"with-async", NULL, "take async slices too"},
     {"with-scheduling", NULL, "take scheduling too"},
     {"min-duration", "DURATION", "drop slices that are shorter", cli_duration},
@@ -122,7 +114,7 @@ static const struct option_meaning table[] = {
 
     /* Reports */
     {"measure", "ARGUMENT", "measure this argument in place of the usual value", cli_string},
-    {"group-by", "KEY", "group by an argument, or by one of these", NULL, key_name},
+    {"group-by", "KEY", "group by an argument, or by one of these", keys_take, key_choice},
     {"columns", "COLUMNS", "show these, with commas between them", NULL, column_name},
     {"sort", "COLUMN", "sort, and compare, by one of these", NULL, order_name},
     {"histogram", NULL, "give a histogram of each group"},

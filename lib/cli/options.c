@@ -158,6 +158,10 @@ check_name(struct cli *cli, const char *word)
 static struct nearest
 nearest_choice(const struct option_meaning *meaning, const char *list)
 {
+	if (str_starts(str_from(list), STR("kind="))) {
+		meaning = option_named("kind");
+		list += strlen("kind=");
+	}
 	for (;; list++) {
 		struct nearest nearest = {.wrong = {list, strcspn(list, ",")}};
 

@@ -2,29 +2,9 @@
 
 #include "device/traces.h"
 #include "ev/args.h"
-#include "select/pattern.h"
 
 /* In an interval's kind, beside its rule. */
 enum { NEEDS_STEPS_TRACK = MOST_CONTEXT_RULES };
-
-static const char *const prefixes[] = {[PART_NAME] = "name=",
-    [PART_CATEGORY] = "cat=",
-    [PART_PROCESS] = "process=",
-    [PART_TRACK] = "track="};
-
-bool
-context_rule_narrow(struct context_rule *rule, const char *text)
-{
-	size_t part = 0;
-
-	while (part < CONTEXT_PARTS && !str_starts(str_from(text), str_from(prefixes[part])))
-		part++;
-
-	const char **pattern = &rule->patterns[part < CONTEXT_PARTS ? part : PART_NAME];
-	bool is_new = !*pattern;
-	*pattern = part < CONTEXT_PARTS ? text + strlen(prefixes[part]) : text;
-	return is_new;
-}
 
 bool
 contexts_open(struct contexts *contexts, const struct context_rule *rules, size_t rule_count,
@@ -52,19 +32,13 @@ contexts_free(struct contexts *contexts)
 
 /* PyTorch repeats the host's annotations on the device. They would be numbered twice. */
 static bool
-matches_patterns(struct contexts *contexts, const char *const *patterns, const struct ev *slice,
+is_selected(struct contexts *contexts, const struct selector *selector, const struct ev *slice,
     const struct slice_facts *facts)
 {
-	if (patterns[PART_NAME] &&
-	    !text_matches(slice->name, patterns[PART_NAME], &contexts->scratch))
-		return false;
-	if (!patterns[PART_CATEGORY] && facts->role != ROLE_DEVICE_MARKER)
-		return true;
-
-	struct text category = ev_find_attr(slice->fields, TEXT("@cat"));
-	return patterns[PART_CATEGORY]
-	    ? categories_match(category, patterns[PART_CATEGORY], &contexts->scratch)
-	    : !is_gpu_annotation(category);
+	return selector_passes(selector, KEYS_BUT_ARGUMENTS, slice, &contexts->scratch) &&
+	    (facts->role != ROLE_DEVICE_MARKER || set_has(selector->keys, KEY_CATEGORY) ||
+		set_has(selector->kept_kinds, KIND_GPU_ANNOTATIONS) ||
+		!is_gpu_annotation(ev_find_attr(slice->fields, TEXT("@cat"))));
 }
 
 unsigned
@@ -78,7 +52,7 @@ contexts_fitting(struct contexts *contexts, const struct ev *slice, const struct
 	for (unsigned rest = of_kind[CONTEXT_PATTERN]; rest; rest &= rest - 1) {
 		int rule = __builtin_ctz(rest);
 
-		if (matches_patterns(contexts, contexts->rules[rule].patterns, slice, facts))
+		if (is_selected(contexts, &contexts->rules[rule].selector, slice, facts))
 			rules |= 1U << rule;
 	}
 	return rules;
@@ -98,26 +72,21 @@ contexts_add(struct contexts *contexts, size_t rule, const struct site *site,
 }
 
 static bool
-is_named(const char *pattern, struct text id, const struct ev_naming *naming, struct buf *scratch)
-{
-	return !pattern || text_matches(ev_unquoted(id), pattern, scratch) ||
-	    (naming->name.len && text_matches(naming->name, pattern, scratch));
-}
-
-static bool
 is_on_wanted_track(struct contexts *contexts, uint32_t kind, const struct ev_track *track)
 {
-	const struct context_rule *rule = &contexts->rules[kind % NEEDS_STEPS_TRACK];
-	const struct ev_process *process = track->process;
-	bool on_device = layout_on_device(&contexts->layout, track);
-
 	if (kind >= NEEDS_STEPS_TRACK)
-		return on_device &&
-		    is_named("Steps", track->id, &track->naming, &contexts->scratch);
-	return is_named(
-		   rule->patterns[PART_TRACK], track->id, &track->naming, &contexts->scratch) &&
-	    is_named(rule->patterns[PART_PROCESS], without_trace_suffix(process->id),
-		&process->naming, &contexts->scratch);
+		return layout_on_device(&contexts->layout, track) &&
+		    (text_equal(track->id, TEXT("Steps")) ||
+			text_equal(track->naming.name, TEXT("Steps")));
+
+	const struct selector *selector = &contexts->rules[kind].selector;
+	struct ev_process process = *track->process;
+	struct ev_track as_given = *track;
+
+	process.id = without_trace_suffix(process.id);
+	as_given.process = &process;
+	return selector_passes_place(selector, PLACE_KEYS, &as_given, &contexts->scratch) &&
+	    selector_keeps_slices_of(selector, track);
 }
 
 static inline size_t
@@ -185,8 +154,8 @@ contexts_finish(struct contexts *contexts)
 void
 contexts_report_unmatched(const struct contexts *contexts, size_t rule, enum status status)
 {
-	const char *const *patterns = contexts->rules[rule].patterns;
 	struct diag *diag = contexts->scratch.diag;
+	struct nearest nearest = selector_nearest_key(&contexts->rules[rule].selector);
 	struct buf wanted = buf_new(diag);
 
 	if (contexts->rules[rule].kind == CONTEXT_STEP) {
@@ -195,14 +164,9 @@ contexts_report_unmatched(const struct contexts *contexts, size_t rule, enum sta
 		    "step_name, and for a device's Steps track. -w names steps of your own");
 		return;
 	}
-	for (size_t part = 0; part < CONTEXT_PARTS; part++) {
-		if (!patterns[part])
-			continue;
-		buf_add(&wanted, wanted.len ? STR(" and ") : STR(""));
-		buf_add(&wanted, str_from(prefixes[part]));
-		buf_add(&wanted, str_from(patterns[part]));
-	}
-	diag_raise(diag, status, "no slice matches %.*s", STR_ARG(buf_str(&wanted)));
+	selector_describe(&contexts->rules[rule].selector, KEYS_BUT_ARGUMENTS, &wanted);
+	diag_raise(diag, status, "no slice matches %.*s" NEAREST_FORMAT, STR_ARG(buf_str(&wanted)),
+	    NEAREST_ARG(nearest));
 	buf_free(&wanted);
 }
 

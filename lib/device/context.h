@@ -6,25 +6,18 @@
 #define DEVICE_CONTEXT_H
 
 #include "device/launches.h"
+#include "select/selector.h"
 
 enum context_kind { CONTEXT_PATTERN, CONTEXT_STEP, CONTEXT_ANNOTATION, CONTEXT_KINDS };
 
 /* How far from an event its context may be. layout.h says what an input is. */
 enum reach { REACH_TRACK, REACH_PROCESS, REACH_INPUT, REACHES };
 
-enum context_part { PART_NAME, PART_CATEGORY, PART_PROCESS, PART_TRACK, CONTEXT_PARTS };
-
 struct context_rule {
 	enum context_kind kind;
 	enum reach reach;
-	const char *patterns[CONTEXT_PARTS]; /* all must match; NULL for any */
+	struct selector selector; /* for CONTEXT_PATTERN. The owner tries its tests of arguments */
 };
-
-/*
- * Takes a pattern for the name, or "cat=", "process=" or "track=" and one. The text is borrowed.
- * False if it replaces another.
- */
-bool context_rule_narrow(struct context_rule *rule, const char *text);
 
 #define MOST_CONTEXT_RULES 15
 

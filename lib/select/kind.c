@@ -4,20 +4,6 @@
 #include "ev/scheduling.h"
 #include "select/roles.h"
 
-static const struct {
-	const char *word, *singular, *plural;
-} kinds[SUBJECT_KINDS] = {
-    [SUBJECT_SLICES] = {"slices", "slice or instant", "slices and instants"},
-    [SUBJECT_SAMPLES] = {"samples", "sample", "samples"},
-    [SUBJECT_DRAWN] = {"samples", "slice drawn from samples", "slices drawn from samples"},
-    [SUBJECT_CPUS] = {"cpus", "slice on a CPU", "slices on CPUs"},
-    [SUBJECT_STATES] = {"states", "thread state", "thread states"},
-    [SUBJECT_GPU_ANNOTATIONS] = {GPU_ANNOTATIONS, "GPU annotation", "GPU annotations"},
-    [SUBJECT_SUMMARIES] = {"summaries", "summary of other slices", "summaries of other slices"},
-    [SUBJECT_PROFILER] = {"profiler", "slice of the profiler", "slices of the profiler"},
-    [SUBJECT_COUNTERS] = {"counters", "value of a counter", "values of counters"},
-};
-
 /* The tracks of a device on which XLA groups the work of its other tracks. */
 static const char *const summary_tracks[] = {"Steps", "XLA Modules", "XLA TraceMe", "Source code",
     "Launch Stats", "Framework Name Scope", "Framework Ops", "TensorFlow Name Scope",
@@ -25,36 +11,6 @@ static const char *const summary_tracks[] = {"Steps", "XLA Modules", "XLA TraceM
 
 /* This is the work itself on a TPU, but on a GPU it groups the kernels of the streams. */
 #define XLA_OPS_TRACK "XLA Ops"
-
-const char *
-subject_kind_word(enum subject_kind kind)
-{
-	return kinds[kind].word;
-}
-
-enum subject_kind
-subject_kind_picked(const char *word)
-{
-	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++) {
-		if (strcmp(word, kinds[kind].word) == 0)
-			return kind;
-	}
-	if (strcmp(word, SCHED_CPU_CATEGORY) == 0)
-		return SUBJECT_CPUS;
-	return strcmp(word, SCHED_STATE_CATEGORY) == 0 ? SUBJECT_STATES : SUBJECT_SAMPLES;
-}
-
-const char *
-subject_kind_singular(enum subject_kind kind)
-{
-	return kinds[kind].singular;
-}
-
-const char *
-subject_kind_plural(enum subject_kind kind)
-{
-	return kinds[kind].plural;
-}
 
 /* evmerge puts a label before the name of a process. */
 static bool
@@ -84,15 +40,26 @@ slice_classifier_name(struct slice_classifier *classifier, const struct ev *ev)
 		ev_tracks_name(&classifier->tracks, ev);
 }
 
+static bool
+is_of_device(const struct ev_track *track)
+{
+	return has_part(track->process->naming.name,
+	    text_equal(track->naming.name, TEXT(XLA_OPS_TRACK)) ? STR("/device:GPU")
+								: STR("/device:"));
+}
+
+bool
+is_summary_track(const struct ev_track *track)
+{
+	return may_name_summaries(track->naming.name) && is_of_device(track);
+}
+
 NOINLINE static bool
 is_on_summary_track(struct slice_classifier *classifier, const struct ev *slice)
 {
 	const struct ev_track *track = ev_tracks_find(&classifier->tracks, slice, 0);
 
-	if (!track || !track->naming.name.len || !track->process->naming.name.len)
-		return false;
-	return !text_equal(track->naming.name, TEXT(XLA_OPS_TRACK)) ||
-	    has_part(track->process->naming.name, STR("/device:GPU"));
+	return track && track->naming.name.len && is_of_device(track);
 }
 
 /* JAX records its own calls, as "$profiler.py:91 start_trace". They can take many seconds. */
@@ -124,21 +91,52 @@ drawn_slice_type(struct text category)
 	return text_after(category, MIN(category.len, strlen(FLAME_CHART_CATEGORY ",")));
 }
 
-enum subject_kind
-slice_classify(struct slice_classifier *classifier, const struct ev *slice, struct text category)
+ALWAYS_INLINE enum kind
+kind_of_slice(const struct ev *slice, struct text category)
 {
 	enum sched_kind scheduling = sched_kind_of(slice);
 
 	if (scheduling != SCHED_NONE)
-		return scheduling == SCHED_STATE ? SUBJECT_STATES : SUBJECT_CPUS;
+		return scheduling == SCHED_STATE ? KIND_STATES : KIND_CPUS;
 	if (is_drawn(category))
-		return SUBJECT_DRAWN;
+		return KIND_DRAWN;
 	if (is_gpu_annotation(category))
-		return SUBJECT_GPU_ANNOTATIONS;
+		return KIND_GPU_ANNOTATIONS;
 	if (is_recording_span(category, slice->name) || is_profiler_call(text_str(slice->name)))
-		return SUBJECT_PROFILER;
-	if (is_llvm_total(slice) ||
-	    (classifier->has_summary_tracks && is_on_summary_track(classifier, slice)))
-		return SUBJECT_SUMMARIES;
-	return SUBJECT_SLICES;
+		return KIND_PROFILER;
+	return is_llvm_total(slice) ? KIND_SUMMARIES : KIND_SLICES;
+}
+
+enum kind
+slice_classify(struct slice_classifier *classifier, const struct ev *slice, struct text category)
+{
+	enum kind kind = kind_of_slice(slice, category);
+
+	return kind == KIND_SLICES && classifier->has_summary_tracks &&
+		is_on_summary_track(classifier, slice)
+	    ? KIND_SUMMARIES
+	    : kind;
+}
+
+enum kind
+kind_of_event(const struct ev *ev)
+{
+	uint64_t tid;
+
+	if (ev->kind == EV_TRACK_NAME && str_starts(text_str(ev->track), STR(SCHED_STATE_TRACK)) &&
+	    sched_track_number(ev->track, &tid))
+		return KIND_STATES;
+	if (!ev_is_timed(ev->kind))
+		return KINDS;
+	if (ev->kind == EV_COUNTER)
+		return KIND_COUNTERS;
+	if (ev_is_flow(ev->kind))
+		return KIND_FLOWS;
+	if (ev->kind != EV_INSTANT && ev->kind != EV_ASYNC_INSTANT)
+		return kind_of_slice(ev, slice_category(ev));
+	if (ev_has_stack(ev))
+		return KIND_SAMPLES;
+	return ev->kind == EV_INSTANT && text_equal(slice_category(ev), TEXT("spe"))
+	    ? KIND_SPE
+	    : KIND_INSTANTS;
 }

@@ -1,57 +1,38 @@
-/* The kinds of event whose figures must not be added up, which -e chooses among. */
+/* Telling which kind an event is of. */
 #ifndef SELECT_KIND_H
 #define SELECT_KIND_H
 
 #include "ev/args.h"
 #include "ev/tracks.h"
-
-/* In order of preference. */
-enum subject_kind {
-	SUBJECT_SLICES,
-	SUBJECT_SAMPLES,
-	SUBJECT_DRAWN, /* the slices that a writer of timelines drew for samples */
-	SUBJECT_CPUS,
-	SUBJECT_STATES,
-	SUBJECT_GPU_ANNOTATIONS,
-	SUBJECT_SUMMARIES, /* of time that other slices have: XLA's modules, LLVM's totals */
-	SUBJECT_PROFILER, /* the span of the recording, and the calls that start and stop it */
-	SUBJECT_COUNTERS,
-	SUBJECT_KINDS
-};
+#include "select/words.h"
 
 /* The argument by which LLVM's totals are known. A decoder never leaves it out. */
 #define LLVM_TOTAL_KEY "avg ms"
 
-static inline bool
-subject_is_scheduling(enum subject_kind kind)
+/* Readers put @cat first, and the arguments after it are then not searched for another. */
+static inline struct text
+slice_category(const struct ev *slice)
 {
-	return kind == SUBJECT_CPUS || kind == SUBJECT_STATES;
+	if (!str_starts(text_str(slice->fields), STR("\t@cat=")))
+		return ev_find_attr(slice->fields, TEXT("@cat"));
+
+	struct text rest = text_after(slice->fields, strlen("\t@cat="));
+	return (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
 }
 
-/* These are kept apart by their type, and are picked by the same words. */
-static inline bool
-subject_is_sampled(enum subject_kind kind)
-{
-	return kind == SUBJECT_SAMPLES || kind == SUBJECT_DRAWN;
-}
+/* The type of the samples that a drawn slice stands for, which may be empty. */
+struct text drawn_slice_type(struct text category);
 
-static inline bool
-subject_is_no_work(enum subject_kind kind)
-{
-	return kind >= SUBJECT_GPU_ANNOTATIONS;
-}
+/*
+ * What an event shows by itself, so XLA's summaries are still KIND_SLICES. The name of a track of
+ * states is KIND_STATES; other names, and facts, are KINDS.
+ */
+enum kind kind_of_event(const struct ev *ev);
 
-/* The word that picks a kind. */
-const char *subject_kind_word(enum subject_kind kind);
+/* Whether the names of a track and its process show that its slices are XLA's summaries. */
+bool is_summary_track(const struct ev_track *track);
 
-/* The kind that a user's word picks. Any unknown word may be a type or a unit of samples. */
-enum subject_kind subject_kind_picked(const char *word);
-
-/* For messages: "thread state", and "thread states". */
-const char *subject_kind_singular(enum subject_kind kind);
-const char *subject_kind_plural(enum subject_kind kind);
-
-/* Tells the kinds of slices. XLA's summaries are known by names that come before them. */
+/* Tells the kinds of slices in one pass, if the names of XLA's tracks come before them. */
 struct slice_classifier {
 	struct ev_tracks tracks;
 	bool has_summary_tracks;
@@ -72,22 +53,8 @@ slice_classifier_free(struct slice_classifier *classifier)
 /* Takes in a P or T event, and ignores other kinds. */
 void slice_classifier_name(struct slice_classifier *classifier, const struct ev *ev);
 
-/* Readers put @cat first, and the arguments after it are then not searched for another. */
-static inline struct text
-slice_category(const struct ev *slice)
-{
-	if (!str_starts(text_str(slice->fields), STR("\t@cat=")))
-		return ev_find_attr(slice->fields, TEXT("@cat"));
-
-	struct text rest = text_after(slice->fields, strlen("\t@cat="));
-	return (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
-}
-
-/* The type of the samples that a drawn slice stands for, which may be empty. */
-struct text drawn_slice_type(struct text category);
-
 /* `category` is from slice_category(). */
-enum subject_kind slice_classify(
+enum kind slice_classify(
     struct slice_classifier *classifier, const struct ev *slice, struct text category);
 
 #endif

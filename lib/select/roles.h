@@ -38,9 +38,6 @@ slice_facts_of(const struct ev *slice, struct slice_facts *facts)
 	slice_facts_in(slice, ev_find_attr(slice->fields, TEXT("@cat")), facts);
 }
 
-/* The kind that is_gpu_annotation() tells, as every program's options name it. */
-#define GPU_ANNOTATIONS "gpu_annotations"
-
 /* PyTorch repeats an annotation, under the same name, on each stream that it launched work on. */
 static inline bool
 is_gpu_annotation(struct text category)

@@ -7,14 +7,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "stacks/call_kinds.h"
+#include "stacks/call_choice.h"
 #include "stacks/call_shape.h"
 #include "stacks/lone_async.h"
 #include "timeline/nester.h"
 
 /* What a root stands for. The root's `frame` is the index of its origin. */
 struct origin {
-	const struct call_kind *kind;
+	const struct candidate *kind;
 	const struct ev_track *track; /* NULL if tracks do not matter */
 	uint32_t root;
 	uint32_t titled; /* the node that its rewritten stacks go under, once made */
@@ -23,7 +23,7 @@ struct origin {
 /* What is sorted of a slice. For work, it is just the frame. */
 struct digest {
 	uint32_t frame;
-	uint32_t kind; /* a subject_kind, or if it was drawn SUBJECT_KINDS plus its kind's index */
+	uint32_t kind; /* an enum kind, or if it was drawn KINDS plus its kind's index */
 };
 
 struct builder {
@@ -38,14 +38,15 @@ struct builder {
 	uint32_t first_node; /* a tree that is shared has older ones */
 	uint64_t slice_depth;
 	struct slice_classifier classifier;
-	struct call_kinds kinds;
+	struct choice choice;
+	struct key_search search; /* for the argument that weighs samples */
 	struct table origins;
 	struct origin *last_origin;
 	struct ev_tracks sample_tracks; /* without names */
 	struct ev_tracks *named_tracks; /* the nester's, at the end */
 	struct sorter *steps; /* if the writer needs times */
 	struct buf rewritten; /* by node: whether a step has it; then its new number */
-	const struct call_kind *chosen; /* once all events are in */
+	const struct candidate *chosen; /* once all events are in */
 	uint32_t taken; /* its slices, as a digest has them */
 
 	struct buf argument, text, scratch;
@@ -64,11 +65,22 @@ struct step_record {
 static bool
 tracks_matter(const struct builder *builder)
 {
-	return builder->options.processes || builder->options.tracks || builder->steps;
+	return builder->options.processes || builder->options.tracks || builder->steps ||
+	    builder->options.selector->keys & PLACE_KEYS;
+}
+
+/* Names are for frames, and tracks are judged at the end. */
+static inline bool
+is_selected(struct builder *builder, const struct ev *ev)
+{
+	const key_set keys = EVERY_KEY & ~SET_OF(KEY_NAME);
+	const struct selector *selector = builder->options.selector;
+
+	return !(selector->keys & keys) || selector_passes(selector, keys, ev, &builder->text);
 }
 
 static struct origin *
-find_origin(struct builder *builder, const struct call_kind *kind, const struct ev_track *track)
+find_origin(struct builder *builder, const struct candidate *kind, const struct ev_track *track)
 {
 	struct origin *origin = builder->last_origin;
 	const void *key[] = {kind, track};
@@ -100,21 +112,22 @@ add_step(struct builder *builder, const struct origin *origin, struct step_recor
 static void
 add_sample(struct builder *builder, const struct ev *ev, struct ev_sample *sample)
 {
-	sample_types_reweigh(&builder->kinds.types, ev, sample);
+	sample_types_reweigh(&builder->choice.types, ev, sample);
 
-	struct call_kind *kind =
-	    call_kinds_find(&builder->kinds, sample->type, sample->unit, false);
+	struct candidate *kind =
+	    choice_add(&builder->choice, KIND_SAMPLES, sample->type, sample->unit);
 	if (!kind)
 		return;
+	kind->events++;
+	key_search_see(&builder->search, ev);
 	if (builder->options.counts)
-		sample->weight = sample_types_count(&builder->kinds.types, ev, sample, TEXT(""));
+		sample->weight = sample_types_count(&builder->choice.types, ev, sample, TEXT(""));
 	if (builder->options.argument &&
 	    !ev_parse_weight(
 		ev_find_field(ev->fields, text_in(&builder->argument)), &sample->weight)) {
-		kind->unweighed++;
+		kind->without_argument++;
 		return;
 	}
-	kind->count++;
 	if (!kind->is_wanted)
 		return;
 
@@ -136,12 +149,13 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
 	struct ev_sample sample;
 
-	if (ev->kind == EV_INSTANT && ev_read_sample(ev, &sample, &builder->scratch))
+	if (ev->kind == EV_INSTANT && is_selected(builder, ev) &&
+	    ev_read_sample(ev, &sample, &builder->scratch))
 		add_sample(builder, ev, &sample);
 	if (ev_is_timed(ev->kind)) {
 		builder->has_events = true;
 	} else {
-		sample_types_note(&builder->kinds.types, ev);
+		sample_types_note(&builder->choice.types, ev);
 		slice_classifier_name(&builder->classifier, ev);
 	}
 }
@@ -169,14 +183,14 @@ source_of(struct builder *builder, const struct ev *slice)
 static bool
 take_drawn(struct builder *builder, struct text category)
 {
-	struct call_kind *kind = builder->options.counts || builder->options.argument
+	struct candidate *kind = builder->options.counts || builder->options.argument
 	    ? NULL
-	    : call_kinds_find(&builder->kinds, drawn_slice_type(category), EV_UNIT_TIME, true);
+	    : choice_add(&builder->choice, KIND_DRAWN, drawn_slice_type(category), EV_UNIT_TIME);
 
 	if (!kind)
 		return false;
-	kind->count++;
-	builder->digest.kind = SUBJECT_KINDS + (uint32_t)table_index(kind);
+	kind->events++;
+	builder->digest.kind = KINDS + (uint32_t)table_index(kind);
 	return kind->is_wanted;
 }
 
@@ -184,15 +198,17 @@ static bool
 take_slice(struct builder *builder, const struct ev *slice)
 {
 	struct text category = slice_category(slice);
-	enum subject_kind kind = slice_classify(&builder->classifier, slice, category);
+	enum kind kind = slice_classify(&builder->classifier, slice, category);
 
-	if (kind == SUBJECT_DRAWN)
+	if (selector_drops_kind(builder->options.selector, kind))
+		return false;
+	if (kind == KIND_DRAWN)
 		return take_drawn(builder, category);
-	if (builder->options.scheduling && subject_is_scheduling(kind) &&
-	    (!builder->options.kind || builder->kinds.slice_kind == SUBJECT_SLICES))
-		kind = SUBJECT_SLICES;
+	if (builder->options.scheduling && set_has(SCHEDULING_KINDS, kind) &&
+	    (!builder->options.kind || builder->choice.slice_kind == KIND_SLICES))
+		kind = KIND_SLICES;
 	builder->digest.kind = kind;
-	return call_kinds_take_slice(&builder->kinds, kind) || kind == SUBJECT_PROFILER;
+	return choice_takes_slice(&builder->choice, kind) || kind == KIND_PROFILER;
 }
 
 static struct str
@@ -202,27 +218,26 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 	struct call_tree *tree = builder->tree;
 
 	builder->has_events = true;
-	if (!slice->duration || !take_slice(builder, slice))
+	if (!slice->duration || !is_selected(builder, slice) || !take_slice(builder, slice))
 		return (struct str){0};
 
 	bool has_source = slice->fields.len && call_tree_wants_source(tree, slice->name);
 	builder->digest.frame =
 	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT(""));
-	return builder->digest.kind == SUBJECT_SLICES ? STR_OF(builder->digest.frame)
-						      : STR_OF(builder->digest);
+	return builder->digest.kind == KIND_SLICES ? STR_OF(builder->digest.frame)
+						   : STR_OF(builder->digest);
 }
 
 COLD static void
 choose_kind(struct builder *builder)
 {
-	const struct call_kind *kind = builder->chosen = call_kinds_choose(&builder->kinds);
+	const struct candidate *kind = builder->chosen =
+	    call_choose(&builder->choice, &builder->options, &builder->search);
 
-	if (kind->is_drawn)
-		builder->taken = SUBJECT_KINDS + (uint32_t)table_index(kind);
-	else if (kind == &builder->kinds.slices)
-		builder->taken = builder->kinds.slice_kind;
+	if (kind && kind->kind == KIND_DRAWN)
+		builder->taken = KINDS + (uint32_t)table_index(kind);
 	else
-		builder->taken = SUBJECT_SAMPLES; /* which no slice is */
+		builder->taken = kind ? kind->kind : KIND_SAMPLES; /* which no slice is */
 }
 
 /* A slice's tag holds its depth and its node, and for a slice that is not taken one of these. */
@@ -250,7 +265,7 @@ pass_over(struct builder *builder, const struct ev_track *track, uint32_t kind,
 	const struct origin *origin;
 
 	slice->tag = (parent ? parent->tag : 0) | IS_SEEN_THROUGH;
-	if (kind != SUBJECT_PROFILER || !outer || !(origin = origin_of_slices(builder, track)))
+	if (kind != KIND_PROFILER || !outer || !(origin = origin_of_slices(builder, track)))
 		return;
 	slice->tag = IS_GAP | outer;
 	call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
@@ -263,7 +278,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
-	struct digest digest = {load_u32(bytes.ptr), SUBJECT_SLICES};
+	struct digest digest = {load_u32(bytes.ptr), KIND_SLICES};
 
 	if (bytes.len == sizeof digest)
 		memcpy(&digest, bytes.ptr, sizeof digest);
@@ -325,6 +340,17 @@ named_track(struct builder *builder, const struct origin *origin)
 	    : NULL;
 }
 
+static bool
+is_on_selected_track(struct builder *builder, const struct origin *origin)
+{
+	const struct selector *selector = builder->options.selector;
+	const struct ev_track *track =
+	    selector->keys & PLACE_KEYS ? named_track(builder, origin) : NULL;
+
+	return !track ||
+	    selector_passes_place(selector, PLACE_KEYS, track->home, &builder->scratch);
+}
+
 static uint32_t
 add_title(struct builder *builder, uint32_t parent)
 {
@@ -376,7 +402,8 @@ rewrite_stacks(struct builder *builder)
 
 		struct origin *origin = table_at(
 		    &builder->origins, call_tree_node(tree, call_shape_root(&shape, old))->frame);
-		if (origin->kind != builder->chosen || !call_shape_take(&shape, old))
+		if (origin->kind != builder->chosen || !call_shape_take(&shape, old) ||
+		    (!origin->titled && !is_on_selected_track(builder, origin)))
 			continue;
 
 		uint32_t node = call_shape_put(&shape, titled_node(builder, origin), &is_shortened);
@@ -427,11 +454,15 @@ static void
 warn_of_nothing(struct builder *builder)
 {
 	const struct call_options *options = &builder->options;
+	struct nearest nearest = selector_nearest_key(options->selector);
 
-	if (builder->chosen->count && options->focus.count)
+	if (builder->chosen->events && call_shape_has_pattern(options, false))
+		diag_warn(builder->diag, "fold.empty_results",
+		    "no stack has a frame to focus on (-f)" NEAREST_FORMAT, NEAREST_ARG(nearest));
+	else if (options->selector->keys & ~SET_OF(KEY_NAME))
 		diag_warn(
-		    builder->diag, "fold.empty_results", "no stack has a frame to focus on (-f)");
-	else if (builder->chosen->count)
+		    builder->diag, "fold.empty_results", "no slice or sample is left by -f and -x");
+	else if (builder->chosen->events)
 		diag_warn(builder->diag, "fold.empty_results", "every sample weighs 0");
 	else if (!builder->has_events)
 		diag_warn(builder->diag, "fold.empty_results",
@@ -446,16 +477,18 @@ make_profile(struct builder *builder)
 {
 	const struct call_options *options = &builder->options;
 	struct call_profile *profile = &builder->profile;
-	const struct call_kind *kind = builder->chosen;
+	const struct candidate *kind = builder->chosen;
 
 	*profile = (struct call_profile){
-	    options, builder->tree, 0, builder->taken != SUBJECT_SAMPLES, kind->type, kind->unit};
+	    options, builder->tree, 0, builder->taken != KIND_SAMPLES, kind->type, kind->unit};
+	if (profile->is_slices)
+		profile->unit = EV_UNIT_TIME;
 	if (options->counts)
 		profile->unit = EV_UNIT_SAMPLES;
 	if (options->argument)
 		profile->type = profile->unit = text_in(&builder->argument);
 
-	struct text unit = sample_types_unit(&builder->kinds.types, text_in(&builder->argument));
+	struct text unit = sample_types_unit(&builder->choice.types, text_in(&builder->argument));
 	if (unit.len)
 		profile->unit = unit;
 	if (table_count(&builder->origins) == 1 && builder->last_origin->kind == kind &&
@@ -514,7 +547,8 @@ free_builder(struct builder *builder)
 		call_tree_close(builder->tree);
 	sorter_close(builder->steps);
 	slice_classifier_free(&builder->classifier);
-	call_kinds_free(&builder->kinds);
+	choice_free(&builder->choice);
+	key_search_free(&builder->search);
 	table_free(&builder->origins);
 	ev_tracks_free(&builder->sample_tracks);
 	buf_free(&builder->rewritten);
@@ -546,6 +580,7 @@ struct ev_sink *
 call_profile_open(
     const struct call_options *given, const struct call_writer *writer, struct output *out)
 {
+	static const struct selector everything;
 	struct diag *diag = out->diag;
 	struct builder *builder = allocate(diag, sizeof *builder);
 
@@ -565,8 +600,12 @@ call_profile_open(
 	    .sample_tracks = ev_tracks_new(diag),
 	    .first_time = EV_TIME_MAX};
 	builder->argument = builder->rewritten = builder->text = builder->scratch = buf_new(diag);
-	builder->kinds = call_kinds_new(options, diag);
-	text_of(&builder->argument, str_from(options->argument));
+	builder->choice = choice_new(options->kind,
+	    options->argument || options->counts ? SAMPLED_KINDS : EVERY_KIND,
+	    sizeof(struct candidate), diag);
+	builder->search = key_search_new(diag);
+	key_search_add(&builder->search, text_of(&builder->argument, str_from(options->argument)));
+	options->selector = options->selector ? options->selector : &everything;
 	options->depth = options->depth ? options->depth : CALL_DEFAULT_DEPTH;
 
 	/* The depth that was asked for applies to the stacks as they are written. */

@@ -5,15 +5,10 @@
 #ifndef STACKS_CALL_PROFILE_H
 #define STACKS_CALL_PROFILE_H
 
+#include "select/selector.h"
 #include "stacks/call_tree.h"
 
 #define CALL_DEFAULT_DEPTH 4096
-#define CALL_MOST_PATTERNS 64
-
-struct call_patterns {
-	const char *items[CALL_MOST_PATTERNS];
-	size_t count;
-};
 
 /* The zero value holds the defaults. */
 struct call_options {
@@ -23,7 +18,9 @@ struct call_options {
 	bool counts; /* each record weighs as many samples as it stands for */
 	bool async, scheduling;
 
-	struct call_patterns hidden, focus;
+	/* Its names hide frames or focus on them, and its other tests choose events. May be NULL.
+	 */
+	const struct selector *selector;
 	bool inverted, merges_recursion, lines;
 	bool writer_inverts; /* so `inverted` leaves stacks upright and whole */
 	bool processes, tracks; /* as the first frames of each stack */

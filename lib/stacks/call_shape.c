@@ -1,7 +1,5 @@
 #include "stacks/call_shape.h"
 
-#include "select/pattern.h"
-
 /* The most functions that can call each other in a ring and still be merged. */
 #define LONGEST_CYCLE 32
 
@@ -34,23 +32,37 @@ frame_at(const struct call_shape *shape, uint32_t node)
 }
 
 bool
-call_shape_is_asked(const struct call_options *options)
+call_shape_has_pattern(const struct call_options *options, bool hides)
 {
-	return options->hidden.count || options->focus.count || options->inverted ||
-	    options->merges_recursion;
-}
+	for (size_t i = 0; i < options->selector->count; i++) {
+		const struct test *test = &options->selector->tests[i];
 
-static bool
-matches(struct call_shape *shape, const struct call_patterns *patterns, struct call_frame frame)
-{
-	(void)ev_take_line(&frame.source);
-	for (size_t i = 0; i < patterns->count; i++) {
-		if (text_matches(frame.name, patterns->items[i], &shape->scratch) ||
-		    (shape->options->lines && frame.source.len &&
-			text_matches(frame.source, patterns->items[i], &shape->scratch)))
+		if (test->key == KEY_NAME && test->drops == hides)
 			return true;
 	}
 	return false;
+}
+
+bool
+call_shape_is_asked(const struct call_options *options)
+{
+	return set_has(options->selector->keys, KEY_NAME) || options->inverted ||
+	    options->merges_recursion;
+}
+
+static unsigned
+marks_of_name(struct call_shape *shape, struct text name)
+{
+	const struct selector *selector = shape->options->selector;
+	unsigned marks = MARK_KNOWN;
+
+	for (const struct test *test = selector->tests; test < selector->tests + selector->count;
+	     test++) {
+		if (test->key == KEY_NAME &&
+		    test_matches(test, &(struct ev){.name = name}, NULL, &shape->scratch))
+			marks |= test->drops ? MARK_HIDDEN : MARK_FOCUS;
+	}
+	return marks;
 }
 
 static unsigned
@@ -61,9 +73,10 @@ marks_of(struct call_shape *shape, uint32_t frame)
 	if (marks && !*marks) {
 		struct call_frame parts = call_tree_frame_at(shape->tree, frame);
 
-		*marks = MARK_KNOWN;
-		*marks |= matches(shape, &shape->options->hidden, parts) ? MARK_HIDDEN : 0;
-		*marks |= matches(shape, &shape->options->focus, parts) ? MARK_FOCUS : 0;
+		(void)ev_take_line(&parts.source);
+		*marks = (uint8_t)marks_of_name(shape, parts.name);
+		if (shape->options->lines && parts.source.len)
+			*marks |= (uint8_t)marks_of_name(shape, parts.source);
 	}
 	return marks ? *marks : 0;
 }
@@ -98,7 +111,7 @@ follow_parent(struct call_shape *shape, uint32_t node, const struct link *parent
 {
 	const struct call_options *options = shape->options;
 	unsigned marks = marks_of(shape, frame_at(shape, node));
-	bool awaits_focus = options->focus.count && !options->inverted && !parent->stack;
+	bool awaits_focus = shape->has_focus && !options->inverted && !parent->stack;
 	struct link *link = link_at(shape, node);
 
 	*link = (struct link){parent->root, parent->stack, parent->focused};
@@ -115,7 +128,8 @@ struct call_shape
 call_shape_new(const struct call_options *options, struct call_tree *tree)
 {
 	struct buf empty = buf_new(tree->diag);
-	struct call_shape shape = {options, tree, empty, empty, 0, empty, empty};
+	struct call_shape shape = {
+	    options, tree, call_shape_has_pattern(options, false), empty, empty, 0, empty, empty};
 
 	if (!BUF_SLOT(&shape.links, struct link, call_tree_size(tree) - 1))
 		return shape;
@@ -151,8 +165,8 @@ call_shape_take(struct call_shape *shape, uint32_t node)
 	const struct call_options *options = shape->options;
 	const struct link *link = link_at(shape, node);
 
-	shape->taken = options->focus.count && options->inverted ? link->focused : link->stack;
-	return shape->taken || !options->focus.count;
+	shape->taken = shape->has_focus && options->inverted ? link->focused : link->stack;
+	return shape->taken || !shape->has_focus;
 }
 
 static uint32_t

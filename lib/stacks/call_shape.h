@@ -7,6 +7,7 @@
 struct call_shape {
 	const struct call_options *options;
 	struct call_tree *tree;
+	bool has_focus;
 	struct buf marks; /* by frame: which patterns it matches, once that is known */
 	struct buf links; /* by node */
 	uint32_t taken; /* the link of the stack in hand */
@@ -16,6 +17,9 @@ struct call_shape {
 /* Works out the new stack of each node that the tree has, each from that of its parent. */
 struct call_shape call_shape_new(const struct call_options *options, struct call_tree *tree);
 void call_shape_free(struct call_shape *shape);
+
+/* Whether the options have a pattern for frames to hide, or else to focus on. */
+bool call_shape_has_pattern(const struct call_options *options, bool hides);
 
 /* Whether the options change any stack that is within their depth. */
 bool call_shape_is_asked(const struct call_options *options);

@@ -68,12 +68,12 @@ cut_ev(struct input *in, struct ev_sink *sink)
 	uint64_t dice = input_size(in) / 8;
 
 	options = (struct cut_options){.begin = {dice & 1 ? CUT_FROM_START : CUT_ABSOLUTE, 1500000},
-	    .window_name = dice & 2 ? "*e*" : NULL,
 	    .window_number = 1,
 	    .most_events = dice & 4 ? 12 : 0,
 	    .no_args = dice & 8,
 	    .to_zero = true};
-	CHECK(!selectors_add(&options.selectors, dice & 16 ? "track=*9" : "cat=w*", false));
+	CHECK(!(dice & 2) || !selector_keep("*e*", &options.slice));
+	CHECK(!selector_drop(dice & 16 ? "track=*9" : "cat=w*", &options.selector));
 	cut_decode(in, &options, sink);
 }
 

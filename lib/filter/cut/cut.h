@@ -3,7 +3,7 @@
 #define FILTER_CUT_CUT_H
 
 #include "ev/reader_options.h"
-#include "select/select.h"
+#include "select/selector.h"
 
 #define CUT_MOST_PIECES 100000
 
@@ -15,10 +15,10 @@ struct cut_edge {
 /* The zero value changes nothing. */
 struct cut_options {
 	struct cut_edge begin, end;
-	const char *window_name; /* a pattern */
-	struct conditions window_conditions;
+	struct selector
+	    slice; /* whose span is the window. It has no tests, or one that is not of arguments */
 	uint64_t window_number; /* from 1 */
-	struct selectors selectors;
+	struct selector selector;
 	ev_time shortest;
 	bool no_args, to_zero;
 	size_t most_bytes;

@@ -245,7 +245,7 @@ postpone(struct pass *pass, struct ev ev, cut_priority priority, uint64_t serial
 static bool
 is_async_selected(struct pass *pass, struct ev begin, const struct ev *end)
 {
-	if (end && pass->selection.selectors->conditions.count) {
+	if (end && set_has(pass->selection.selector->keys, KEY_ARGUMENT)) {
 		text_keep(&pass->changed, begin.fields);
 		ev_add_arguments(&pass->changed, end->fields);
 		begin.fields = text_in(&pass->changed);
@@ -376,7 +376,7 @@ give_out_window(struct pass *pass)
 }
 
 static void
-report(const struct pass *pass, struct diag *diag)
+report(struct pass *pass, struct diag *diag)
 {
 	unmatched_report(&pass->unmatched);
 	thinner_report(&pass->thinner);
@@ -405,17 +405,17 @@ cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 {
 	struct diag *diag = in->diag;
 	const struct cut_options *options = cut->options;
-	const struct selectors *selectors = &options->selectors;
+	const struct selector *selector = &options->selector;
 	struct pass pass = {.first_look = {look_first, NULL, cut->needs},
 	    .second_look = {look_again, judge_open_asyncs},
 	    .finisher.put = finish,
 	    .receiver = receiver,
 	    .cut = cut,
 	    .has_window = window_is_bounded(cut->window),
-	    .selects = selects_by_place(selectors) || selects_within_tracks(selectors),
-	    .thins_tracks = selects_within_tracks(selectors) || options->shortest ||
+	    .selects = selector->count,
+	    .thins_tracks = selector_thins_tracks(selector) || options->shortest ||
 		options->most_bytes || options->most_events,
-	    .selection = selection_new(selectors, &cut->tracks, diag),
+	    .selection = selection_new(selector, &cut->tracks, diag),
 	    .thinner = thinner_new(cut->thinning, diag),
 	    .earlier_window = EV_NO_WINDOW,
 	    .begin_marks = buf_new(diag),

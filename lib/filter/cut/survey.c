@@ -3,8 +3,9 @@
 #include <inttypes.h>
 
 #include "format/format.h"
-#include "select/pattern.h"
+#include "select/key_search.h"
 #include "select/roles.h"
+#include "select/selection.h"
 #include "store/saved_input.h"
 #include "timeline/order.h"
 
@@ -17,7 +18,8 @@ struct matches {
 struct finder {
 	struct ev_sink sink;
 	const struct cut_options *options;
-	struct buf scratch;
+	struct selection selection;
+	struct key_search search;
 	struct matches slices, gpu_annotations;
 };
 
@@ -38,11 +40,13 @@ cut_rewind(struct input *in)
 static bool
 is_sought(struct finder *finder, const struct ev *ev)
 {
-	const struct cut_options *options = finder->options;
+	const struct selector *slice = &finder->options->slice;
+	struct buf *scratch = &finder->selection.scratch;
 
-	return ev->kind == EV_SLICE &&
-	    text_matches(ev->name, options->window_name, &finder->scratch) &&
-	    conditions_hold(&options->window_conditions, ev->fields, &finder->scratch);
+	if (ev->kind != EV_SLICE || !selector_passes(slice, KEYS_BUT_ARGUMENTS, ev, scratch))
+		return false;
+	key_search_see(&finder->search, ev);
+	return selector_passes(slice, SET_OF(KEY_ARGUMENT), ev, scratch);
 }
 
 static void
@@ -51,7 +55,7 @@ count_slice(struct ev_sink *sink, const struct ev *ev)
 	struct finder *finder = (struct finder *)sink;
 	struct ev_attrs attrs;
 
-	if (!is_sought(finder, ev))
+	if (!is_sought(finder, ev) || !selection_keeps_place(&finder->selection, ev))
 		return;
 	ev_attrs_of(ev, &attrs);
 
@@ -67,7 +71,7 @@ count_slice(struct ev_sink *sink, const struct ev *ev)
 static void
 end_finder(struct ev_sink *sink)
 {
-	buf_free(&((struct finder *)sink)->scratch);
+	selection_free(&((struct finder *)sink)->selection);
 }
 
 static void
@@ -86,6 +90,23 @@ observe(struct ev_sink *sink, const struct ev *ev)
 		ev_put(survey->to_finder, ev);
 }
 
+static void
+report_absence(struct finder *finder, uint64_t count, struct diag *diag)
+{
+	const struct selector *slice = &finder->options->slice;
+	struct nearest nearest = selector_nearest_key(slice);
+	const struct test *first = slice->tests;
+
+	while (first->key == KEY_ARGUMENT)
+		first++;
+	diag_fail(diag,
+	    "there is no slice %" PRIu64 " named \"%s\"%s: the trace has %" PRIu64
+	    "%s" NEAREST_FORMAT,
+	    finder->options->window_number, first->spelling,
+	    set_has(slice->keys, KEY_ARGUMENT) ? " with such arguments" : "", count,
+	    key_search_advice_on_tests(&finder->search, slice), NEAREST_ARG(nearest));
+}
+
 static bool
 survey_trace(struct cut *cut, struct input *in)
 {
@@ -94,12 +115,14 @@ survey_trace(struct cut *cut, struct input *in)
 	    .cut = cut,
 	    .finder = {.sink = {count_slice, end_finder},
 		.options = options,
-		.scratch = buf_new(in->diag)}};
+		.selection = selection_new(&options->slice, &cut->tracks, in->diag),
+		.search = key_search_new(in->diag)}};
 
 	if (!input_make_seekable(in))
 		return false;
 	in->diag->dry_run = true;
-	if (options->window_name)
+	key_search_add_tests(&survey.finder.search, &options->slice);
+	if (options->slice.count)
 		survey.to_finder = order_open(PAIR_ASYNC_TOO, &survey.finder.sink, in->diag);
 	any_decode(in, cut->options->reading, &survey.sink);
 	if (survey.to_finder)
@@ -112,13 +135,11 @@ survey_trace(struct cut *cut, struct input *in)
 	/* A GPU's copies of an annotation would be numbered among the host's. */
 	const struct matches *matches =
 	    survey.finder.slices.count ? &survey.finder.slices : &survey.finder.gpu_annotations;
-	if (options->window_name && matches->count < options->window_number)
-		diag_fail(in->diag,
-		    "there is no slice %" PRIu64 " named \"%s\"%s: the trace has %" PRIu64,
-		    options->window_number, options->window_name,
-		    options->window_conditions.count ? " with such arguments" : "", matches->count);
-	else if (options->window_name)
+	if (options->slice.count && matches->count < options->window_number)
+		report_absence(&survey.finder, matches->count, in->diag);
+	else if (options->slice.count)
 		cut->window = matches->found;
+	key_search_free(&survey.finder.search);
 	return !in->diag->stopped;
 }
 
@@ -126,8 +147,8 @@ static bool
 needs_survey(const struct cut_options *options)
 {
 	return options->begin.kind == CUT_FROM_START || options->end.kind == CUT_FROM_START ||
-	    options->window_name || (options->to_zero && options->begin.kind == CUT_UNBOUNDED) ||
-	    selects_by_place(&options->selectors);
+	    options->slice.count || (options->to_zero && options->begin.kind == CUT_UNBOUNDED) ||
+	    selector_needs_names(&options->selector);
 }
 
 static ev_time
@@ -146,9 +167,8 @@ cut_prepare(struct cut *cut, struct input *in, const struct cut_options *options
 	    .extent = extent_new(&cut->tracks, in->diag),
 	    .window = WINDOW_OF_ALL_TIME,
 	    .thinning.shortest = options->shortest};
-	cut->needs.flows = options->selectors.kept_types >> SELECT_FLOWS & 1;
-	conditions_need(&options->selectors.conditions, &cut->needs);
-	conditions_need(&options->window_conditions, &cut->needs);
+	selector_need(&options->selector, &cut->needs);
+	selector_need(&options->slice, &cut->needs);
 	if ((always || needs_survey(options)) && !survey_trace(cut, in))
 		return false;
 	cut->window.start = resolve(cut, options->begin, cut->window.start);

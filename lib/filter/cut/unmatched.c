@@ -1,99 +1,86 @@
 #include "filter/cut/unmatched.h"
 
+/* A kind or a duration that a trace lacks is no typing error. */
 struct unmatched
 unmatched_new(struct selection *selection)
 {
-	const struct selectors *selectors = selection->selectors;
+	const struct selector *selector = selection->selector;
+	struct diag *diag = selection->scratch.diag;
+	struct unmatched unmatched = {
+	    selection, .tracks_seen = buf_new(diag), .search = key_search_new(diag)};
 
-	return (struct unmatched){.selection = selection,
-	    .count = selectors->count + selectors->conditions.count,
-	    .tracks_seen = buf_new(selection->scratch.diag)};
+	for (size_t i = 0; i < selector->count; i++) {
+		if (selector->tests[i].key != KEY_KIND && selector->tests[i].key != KEY_DURATION)
+			unmatched.tests[unmatched.count++] = (uint16_t)i;
+	}
+	key_search_add_tests(&unmatched.search, selector);
+	return unmatched;
 }
 
 void
 unmatched_free(struct unmatched *unmatched)
 {
 	buf_free(&unmatched->tracks_seen);
+	key_search_free(&unmatched->search);
 }
 
-static bool
-is_on_new_track(struct unmatched *unmatched, const struct ev *ev)
+/* The event's track, if this is its first event. */
+static const struct ev_track *
+new_track(struct unmatched *unmatched, const struct ev *ev)
 {
 	const struct ev_track *track = ev_tracks_find(unmatched->selection->tracks, ev, 0);
 	bool *seen = track ? BUF_SLOT(&unmatched->tracks_seen, bool, track->index) : NULL;
 
 	if (!seen || *seen)
-		return false;
+		return NULL;
 	*seen = true;
-	return true;
-}
-
-static void
-try_patterns(struct unmatched *unmatched, const struct ev *ev)
-{
-	const struct selectors *selectors = unmatched->selection->selectors;
-	bool by_place = selects_by_place(selectors) && is_on_new_track(unmatched, ev);
-	bool by_name = ev_is_timed(ev->kind) && !ev_is_flow(ev->kind) && ev->kind != EV_END &&
-	    ev->kind != EV_ASYNC_END;
-
-	for (size_t i = 0; i < selectors->count; i++) {
-		const struct selector *selector = &selectors->items[i];
-		bool is_place = selector->key == SELECT_PROCESS || selector->key == SELECT_TRACK;
-
-		if (!unmatched->matched[i] && (is_place ? by_place : by_name) &&
-		    selection_matches(unmatched->selection, selector, ev)) {
-			unmatched->matched[i] = true;
-			unmatched->count--;
-		}
-	}
-}
-
-static void
-try_conditions(struct unmatched *unmatched, const struct ev *ev)
-{
-	const struct conditions *conditions = &unmatched->selection->selectors->conditions;
-	struct buf *scratch = &unmatched->selection->scratch;
-
-	for (size_t i = 0; i < conditions->count; i++) {
-		if (unmatched->found[i] == PASSED)
-			continue;
-
-		struct text value = condition_value(&conditions->items[i], ev->fields, scratch);
-		if (condition_passes(&conditions->items[i], value, scratch)) {
-			unmatched->found[i] = PASSED;
-			unmatched->count--;
-		} else if (value.ptr) {
-			unmatched->found[i] = NO_SUCH_VALUE;
-		}
-	}
+	return track;
 }
 
 void
 unmatched_see(struct unmatched *unmatched, const struct ev *ev)
 {
-	try_patterns(unmatched, ev);
-	if (ev_is_timed(ev->kind) && !ev_is_flow(ev->kind))
-		try_conditions(unmatched, ev);
+	struct selection *selection = unmatched->selection;
+	const struct ev_track *track =
+	    selection->selector->keys & PLACE_KEYS ? new_track(unmatched, ev) : NULL;
+	key_set keys = track ? PLACE_KEYS : 0;
+	size_t left = 0;
+
+	if (ev_is_timed(ev->kind) && !ev_is_flow(ev->kind)) {
+		bool is_end = ev->kind == EV_END || ev->kind == EV_ASYNC_END;
+
+		keys |= is_end ? SET_OF(KEY_ARGUMENT) : EVERY_KEY & ~PLACE_KEYS;
+		key_search_see(&unmatched->search, ev);
+	}
+	for (size_t i = 0; i < unmatched->count; i++) {
+		const struct test *test = &selection->selector->tests[unmatched->tests[i]];
+
+		if (!set_has(keys, test->key) ||
+		    !test_matches(test, ev, track, &selection->scratch))
+			unmatched->tests[left++] = unmatched->tests[i];
+	}
+	unmatched->count = left;
 }
 
 void
-unmatched_report(const struct unmatched *unmatched)
+unmatched_report(struct unmatched *unmatched)
 {
-	const struct selectors *selectors = unmatched->selection->selectors;
 	struct diag *diag = unmatched->tracks_seen.diag;
 
-	for (size_t i = 0; i < selectors->count; i++) {
-		if (!unmatched->matched[i])
-			diag_say(diag, "the pattern \"%s\" matches nothing",
-			    selectors->items[i].spelling);
-	}
-	for (size_t i = 0; i < selectors->conditions.count; i++) {
-		const struct condition *condition = &selectors->conditions.items[i];
+	for (size_t i = 0; i < unmatched->count; i++) {
+		const struct test *test =
+		    &unmatched->selection->selector->tests[unmatched->tests[i]];
+		struct text key = text_of(&unmatched->selection->scratch, test->argument);
+		struct nearest nearest = test_nearest_key(test);
 
-		if (unmatched->found[i] == NO_SUCH_KEY)
-			diag_say(
-			    diag, "no event has the argument \"%.*s\"", STR_ARG(condition->key));
-		else if (unmatched->found[i] == NO_SUCH_VALUE)
-			diag_say(diag, "the test in \"%s\" matches nothing", condition->spelling);
+		if (test->key != KEY_ARGUMENT)
+			diag_say(diag, "the pattern \"%s\" matches nothing" NEAREST_FORMAT,
+			    test->spelling, NEAREST_ARG(nearest));
+		else if (key_search_lacks(&unmatched->search, key))
+			diag_say(diag, "no event has the argument \"%.*s\"%s",
+			    STR_ARG(test->argument),
+			    key_search_advice(&unmatched->search, key, false));
+		else
+			diag_say(diag, "the test in \"%s\" matches nothing", test->spelling);
 	}
 }

@@ -381,7 +381,7 @@ needs_of(const struct tag_options *options)
 	for (size_t i = 0; i < options->rule_count; i++) {
 		const struct tag_rule *rule = &options->rules[i];
 
-		conditions_need(&rule->conditions, &needs);
+		selector_need(&rule->context.selector, &needs);
 		for (size_t key = 0; key < rule->copied_count; key++)
 			ev_need_argument(&needs, str_from(rule->copied[key]));
 	}

@@ -4,7 +4,6 @@
 
 #include "device/classes.h"
 #include "device/context.h"
-#include "select/condition.h"
 
 /* Steps and annotations are rules too. */
 #define MOST_TAG_RULES (MOST_CONTEXT_RULES - 2)
@@ -13,7 +12,6 @@
 /* Its texts are any bytes. */
 struct tag_rule {
 	struct context_rule context;
-	struct conditions conditions; /* on the slice's arguments */
 	const char *key; /* NULL for "within", "within2" and so on */
 	const char *copied[MOST_COPIED]; /* keys of the slice's arguments */
 	size_t copied_count;

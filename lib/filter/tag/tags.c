@@ -22,18 +22,22 @@ make_start(struct buf *start, struct str key, const char *part, struct diag *dia
 }
 
 static struct rule_state *
-add_rule(struct tags *tags, struct context_rule rule)
+add_rule(struct tags *tags, enum context_kind kind, enum reach reach)
 {
-	tags->rules[tags->count] = rule;
+	tags->rules[tags->count].kind = kind;
+	tags->rules[tags->count].reach = reach;
+	tags->states[tags->count].search = key_search_new(tags->data.diag);
 	return &tags->states[tags->count++];
 }
 
 static void
 add_given_rule(struct tags *tags, const struct tag_rule *rule, struct diag *diag)
 {
-	struct rule_state *state = add_rule(tags, rule->context);
+	struct rule_state *state = add_rule(tags, CONTEXT_PATTERN, rule->context.reach);
 	struct buf key = buf_new(diag);
 
+	tags->rules[tags->count - 1].selector = rule->context.selector;
+	key_search_add_tests(&state->search, &rule->context.selector);
 	buf_add(&key, str_from(rule->key ? rule->key : "within"));
 	if (!rule->key && tags->count > 1)
 		text_add_uint(&key, tags->count);
@@ -43,7 +47,8 @@ add_given_rule(struct tags *tags, const struct tag_rule *rule, struct diag *diag
 	for (size_t i = 0; i < rule->copied_count; i++) {
 		make_start(&state->copied[i], buf_str(&key), rule->copied[i], diag);
 		state->copied_keys[i] = buf_new(diag);
-		text_of(&state->copied_keys[i], str_from(rule->copied[i]));
+		key_search_add(
+		    &state->search, text_of(&state->copied_keys[i], str_from(rule->copied[i])));
 	}
 	buf_free(&key);
 }
@@ -52,19 +57,18 @@ bool
 tags_open(struct tags *tags, const struct tag_options *options, const struct ev_tracks *tracks,
     struct diag *diag)
 {
-	static const struct context_rule step = {CONTEXT_STEP, REACH_INPUT};
-
-	/* PyTorch's backward pass runs on another thread than the annotation around it. */
-	static const struct context_rule annotation = {CONTEXT_ANNOTATION, REACH_PROCESS};
-
 	tags->options = options;
 	tags->data = tags->recent = buf_new(diag);
 	for (size_t i = 0; i < options->rule_count; i++)
 		add_given_rule(tags, &options->rules[i], diag);
 	if (options->steps)
-		make_start(&add_rule(tags, step)->number, STR("step"), NULL, diag);
+		make_start(
+		    &add_rule(tags, CONTEXT_STEP, REACH_INPUT)->number, STR("step"), NULL, diag);
+
+	/* PyTorch's backward pass runs on another thread than the annotation around it. */
 	if (options->launches)
-		make_start(&add_rule(tags, annotation)->name, STR("annotation"), NULL, diag);
+		make_start(&add_rule(tags, CONTEXT_ANNOTATION, REACH_PROCESS)->name,
+		    STR("annotation"), NULL, diag);
 	return contexts_open(&tags->contexts, tags->rules, tags->count, tracks, diag);
 }
 
@@ -74,6 +78,7 @@ tags_free(struct tags *tags)
 	for (struct rule_state *state = tags->states; state < tags->states + tags->count; state++) {
 		buf_free(&state->name);
 		buf_free(&state->number);
+		key_search_free(&state->search);
 		for (size_t i = 0; i < state->copied_count; i++) {
 			buf_free(&state->copied[i]);
 			buf_free(&state->copied_keys[i]);
@@ -116,8 +121,11 @@ data_of(struct tags *tags, struct rule_state *state, const struct ev *slice)
 static bool
 passes_tests(struct tags *tags, size_t rule, const struct ev *slice)
 {
-	if (rule >= tags->options->rule_count ||
-	    conditions_hold(&tags->options->rules[rule].conditions, slice->fields, &tags->data))
+	const struct selector *selector = &tags->rules[rule].selector;
+
+	key_search_see(&tags->states[rule].search, slice);
+	if (!set_has(selector->keys, KEY_ARGUMENT) ||
+	    selector_passes(selector, SET_OF(KEY_ARGUMENT), slice, &tags->data))
 		return true;
 	tags->states[rule].has_failed_tests = true;
 	return false;
@@ -219,25 +227,35 @@ tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
 	text_add(to, text_in(&tags->recent));
 }
 
+static void
+report_failed_tests(struct tags *tags, size_t rule, struct diag *diag)
+{
+	const struct selector *selector = &tags->rules[rule].selector;
+
+	tags->data.len = 0;
+	selector_describe(selector, SET_OF(KEY_ARGUMENT), &tags->data);
+	diag_raise(diag, STATUS_OK, "no slice that matches passes the test \"%.*s\"%s",
+	    STR_ARG(buf_str(&tags->data)),
+	    key_search_advice_on_tests(&tags->states[rule].search, selector));
+}
+
 void
-tags_report_unmatched(const struct tags *tags, struct diag *diag)
+tags_report_unmatched(struct tags *tags, struct diag *diag)
 {
 	for (size_t rule = 0; rule < tags->count; rule++) {
-		const struct rule_state *state = &tags->states[rule];
+		struct rule_state *state = &tags->states[rule];
 
 		if (!tags->contexts.matches[rule] && state->has_failed_tests)
-			diag_raise(diag, STATUS_OK,
-			    "no slice that matches passes the test \"%s\"%s",
-			    tags->options->rules[rule].conditions.items[0].spelling,
-			    tags->options->rules[rule].conditions.count > 1 ? " and the others"
-									    : "");
+			report_failed_tests(tags, rule, diag);
 		else if (!tags->contexts.matches[rule] && tags->rules[rule].kind <= CONTEXT_STEP)
 			contexts_report_unmatched(&tags->contexts, rule, STATUS_OK);
 		for (size_t i = 0; tags->contexts.matches[rule] && i < state->copied_count; i++) {
+			struct text key = text_in(&state->copied_keys[i]);
+
 			if (!state->was_copied[i])
 				diag_raise(diag, STATUS_OK,
-				    "no slice that matches has the argument \"%.*s\"",
-				    STR_ARG(text_in(&state->copied_keys[i])));
+				    "no slice that matches has the argument \"%.*s\"%s",
+				    STR_ARG(key), key_search_advice(&state->search, key, false));
 		}
 	}
 }

@@ -3,12 +3,14 @@
 #define FILTER_TAG_TAGS_H
 
 #include "filter/tag/tag.h"
+#include "select/key_search.h"
 
 /* Its first three members hold the starts of arguments: a tab, a key and "=". */
 struct rule_state {
 	struct buf name, number; /* empty for one that is not given */
 	struct buf copied[MOST_COPIED], copied_keys[MOST_COPIED];
 	bool was_copied[MOST_COPIED], has_failed_tests;
+	struct key_search search; /* among the slices that match */
 	size_t copied_count;
 };
 
@@ -40,6 +42,6 @@ void tags_add(struct tags *tags, const struct ev *ev, enum work_class class,
     const struct context_query *query, struct buf *to);
 
 /* Says which rules no slice matched. */
-void tags_report_unmatched(const struct tags *tags, struct diag *diag);
+void tags_report_unmatched(struct tags *tags, struct diag *diag);
 
 #endif

@@ -4,6 +4,7 @@
 #include "ev/sample.h"
 #include "ev/value.h"
 #include "format/csv/csv.h"
+#include "select/key_search.h"
 #include "timeline/nester.h"
 
 /* The last group of columns is all that an event has by itself, so it is made before sorting. */
@@ -28,7 +29,7 @@ struct encoder {
 	const struct csv_options *options;
 	struct output *out;
 	uint64_t last_id, flows;
-	bool argument_seen[CSV_MOST_ARGUMENTS];
+	struct key_search search;
 
 	struct buf stacks; /* of struct buf, by track */
 	const struct ev_track *placed; /* the track that `place` has the cells of */
@@ -77,6 +78,7 @@ add_argument_cells(struct encoder *encoder, struct buf *to, const struct ev *ev)
 {
 	const struct csv_options *options = encoder->options;
 
+	key_search_see(&encoder->search, ev);
 	for (size_t i = 0; i < options->argument_count; i++) {
 		struct text key = options->arguments[i];
 		struct text value = ev_find_field(ev->fields, key);
@@ -84,7 +86,6 @@ add_argument_cells(struct encoder *encoder, struct buf *to, const struct ev *ev)
 		buf_add_byte(to, ',');
 		if (!value.ptr)
 			continue;
-		encoder->argument_seen[i] = true;
 		if (*key.ptr == '@' || !value.len || !ev_type_is_number(ev_value_type(&value)))
 			csv_add_text(to, value, options->reader);
 		else
@@ -314,10 +315,13 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	(void)tracks;
 	diag_count(diag, "csv.flows", encoder->flows);
 	for (size_t i = 0; i < encoder->options->argument_count && !diag->stopped; i++) {
-		if (!encoder->argument_seen[i])
-			diag_say(diag, "-a %.*s matches nothing: no row has that key",
-			    STR_ARG(encoder->options->arguments[i]));
+		struct text key = encoder->options->arguments[i];
+
+		if (key_search_lacks(&encoder->search, key))
+			diag_say(diag, "-a %.*s matches nothing: no row has that key%s",
+			    STR_ARG(key), key_search_advice(&encoder->search, key, false));
 	}
+	key_search_free(&encoder->search);
 	for (size_t i = 0; i < BUF_COUNT(&encoder->stacks, struct buf); i++)
 		buf_free(&BUF_ITEMS(&encoder->stacks, struct buf)[i]);
 	buf_free(&encoder->stacks);
@@ -382,6 +386,7 @@ csv_encoder_open(struct output *out, const void *options)
 	*encoder = (struct encoder){.visitor = {NULL, digest, enter, leave, point, end},
 	    .options = options ? options : &defaults,
 	    .out = out,
+	    .search = key_search_new(out->diag),
 	    .stacks = empty,
 	    .place = empty,
 	    .cells = empty,
@@ -392,7 +397,9 @@ csv_encoder_open(struct output *out, const void *options)
 
 	const struct csv_options *chosen = encoder->options;
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &encoder->visitor, out->diag);
-	for (size_t i = 0; sink && i < chosen->argument_count; i++)
+	for (size_t i = 0; sink && i < chosen->argument_count; i++) {
 		ev_need_argument(&sink->needs, text_str(chosen->arguments[i]));
+		key_search_add(&encoder->search, chosen->arguments[i]);
+	}
 	return sink;
 }

@@ -7,7 +7,7 @@
 #define ADVICE_OF_NOTHING "the input has no samples, and no other events to measure"
 
 /* Names the keys that match nothing, and says what to ask of a stream that has no slices. */
-void advise_of_subject(const struct gathered *gathered, const struct subject *chosen);
+void advise_of_subject(struct gathered *gathered, const struct subject *chosen);
 
 /* Counts them, and says so if they matter. Scheduling is open at each edge of a trace. */
 void advise_of_open_slices(const struct stat_options *options, const struct subject *subject,

@@ -4,7 +4,7 @@
 #include "report/stat/advice.h"
 #include "report/stat/ranking.h"
 #include "report/stat/span.h"
-#include "report/stat/subjects.h"
+#include "select/choice.h"
 #include "timeline/nester.h"
 
 struct load {
@@ -13,7 +13,7 @@ struct load {
 };
 
 struct digest {
-	uint32_t key; /* in `untitled` if it has a place, else in `keys` */
+	uint32_t key; /* in `untitled` if it is rough, else in `keys` */
 	uint32_t kind;
 };
 
@@ -24,11 +24,12 @@ struct meter {
 	struct ev_window span;
 
 	struct slice_classifier classifier;
-	bool seen[SUBJECT_KINDS];
-	enum subject_kind kind; /* the one that was picked, or else the best so far */
-	key_set keys_found[SUBJECT_KINDS];
+	struct choice choice;
+	struct keys by; /* the options', which are settled once all events are in */
+	keys_found keys_found[KINDS];
+	struct key_search search;
 
-	bool has_place; /* a process or a track is among the keys */
+	bool is_rough; /* so a key must be finished */
 	struct ev_tracks names;
 	struct interner untitled, keys;
 	struct buf key_numbers; /* uint32_t by untitled key: 1 plus its number in `keys`, or 0 */
@@ -49,34 +50,26 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	if (ev_window_of(ev, &window))
 		meter->span = ev_window_hull(meter->span, window);
 	slice_classifier_name(&meter->classifier, ev);
-	if (!ev_is_timed(ev->kind) && meter->has_place)
+	if (!ev_is_timed(ev->kind) && meter->is_rough)
 		ev_tracks_name(&meter->names, ev);
-}
-
-static void
-see_kind(struct meter *meter, enum subject_kind kind)
-{
-	if (!meter->options->subject && (!meter->seen[meter->kind] || kind < meter->kind))
-		meter->kind = kind;
-	meter->seen[kind] = true;
 }
 
 static struct str
 digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct meter *meter = (struct meter *)visitor;
-	const struct stat_keys *keys = &meter->options->keys;
-	enum subject_kind kind = slice_classify(&meter->classifier, slice, slice_category(slice));
+	const struct keys *keys = &meter->options->keys;
+	enum kind kind = slice_classify(&meter->classifier, slice, slice_category(slice));
 
 	span_include(&meter->span, slice);
-	if (slice->duration && !meter->seen[kind])
-		see_kind(meter, kind);
-	if (!slice->duration || kind != meter->kind)
+	key_search_see(&meter->search, slice);
+	if (!slice->duration || !choice_takes_slice(&meter->choice, kind))
 		return (struct str){0};
 	meter->digest.kind = kind;
 	if (keys->count)
-		meter->digest.key = interner_add(meter->has_place ? &meter->untitled : &meter->keys,
-		    text_str(keys_of_event(keys, slice, &meter->key, &meter->keys_found[kind])));
+		meter->digest.key = interner_add(meter->is_rough ? &meter->untitled : &meter->keys,
+		    text_str(
+			keys_of_event(keys, slice, kind, &meter->key, &meter->keys_found[kind])));
 	return meter->digest.key == INTERNER_NONE ? (struct str){0} : STR_OF(meter->digest);
 }
 
@@ -87,9 +80,11 @@ load_of_key(struct meter *meter, uint32_t untitled)
 	uint32_t *number = BUF_SLOT(&meter->key_numbers, uint32_t, untitled);
 
 	if (number && !*number) {
-		struct text key = keys_with_titles(&meter->options->keys,
-		    text_trusted(interner_at(&meter->untitled, untitled)), &meter->names,
-		    &meter->key);
+		keys_settle(&meter->by, meter->keys_found[meter->choice.slice_kind]);
+
+		struct text key =
+		    keys_finish(&meter->by, text_trusted(interner_at(&meter->untitled, untitled)),
+			&meter->names, &meter->key);
 
 		*number = interner_add(&meter->keys, text_str(key)) + 1;
 	}
@@ -106,12 +101,12 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 
 	(void)parent;
 	memcpy(&digest, bytes.ptr, sizeof digest);
-	if (digest.kind != meter->kind)
+	if (digest.kind != meter->choice.slice_kind)
 		return;
 
 	size_t index = meter->options->keys.count ? digest.key : track->home->index;
-	struct load *load = meter->has_place ? load_of_key(meter, digest.key)
-					     : BUF_SLOT(&meter->loads, struct load, index);
+	struct load *load = meter->is_rough ? load_of_key(meter, digest.key)
+					    : BUF_SLOT(&meter->loads, struct load, index);
 	if (!load)
 		return;
 	if (!load->busy || load->covered < slice->start)
@@ -153,13 +148,13 @@ add_track_cells(struct sheet *sheet, const struct ev_track *track)
 }
 
 static void
-add_headings(struct sheet *sheet, const struct stat_keys *keys)
+add_headings(struct sheet *sheet, const struct keys *keys)
 {
 	sheet_heading(sheet, "busy", UNIT_TIME);
 	sheet_heading(sheet, "percent", UNIT_NUMBER);
 	sheet_bar(sheet, 0, 0);
 	if (keys->count)
-		keys_add_headings(keys, sheet);
+		stat_add_key_headings(keys, sheet);
 	else
 		sheet_text(sheet, TEXT("process\ttrack"));
 	sheet_end_row(sheet);
@@ -199,24 +194,24 @@ write_loads(struct meter *meter, const struct ev_tracks *tracks)
 static void
 advise(struct meter *meter)
 {
-	const char *name =
-	    meter->kind == SUBJECT_SLICES ? "slices" : subject_kind_plural(meter->kind);
+	enum kind chosen = meter->choice.slice_kind;
+	const char *name = chosen == KIND_SLICES ? "slices" : kind_noun(chosen, false);
 	struct diag *diag = meter->out->diag;
 
 	if (!ev_window_exists(meter->span)) {
 		diag_say(diag, ADVICE_OF_NOTHING);
 		return;
 	}
-	if (!meter->seen[meter->kind]) {
+	if (!meter->choice.latest[chosen]) {
 		diag_say(diag, "there are no %s, so nothing was busy; -i says what there is", name);
 		return;
 	}
-	keys_warn_of_missing(&meter->options->keys, meter->keys_found[meter->kind], name, diag);
+	keys_warn_of_missing(&meter->by, meter->keys_found[chosen], name, &meter->search);
 	meter->key.len = 0;
-	for (enum subject_kind kind = meter->kind + 1; kind < SUBJECT_PROFILER; kind++) {
-		if (meter->seen[kind] && kind != SUBJECT_DRAWN) {
+	for (enum kind kind = chosen + 1; kind < KIND_PROFILER; kind++) {
+		if (meter->choice.latest[kind] && kind != KIND_DRAWN) {
 			buf_add(&meter->key, meter->key.len ? STR(" or -e ") : STR("-e "));
-			buf_add(&meter->key, str_from(subject_kind_word(kind)));
+			buf_add(&meter->key, str_from(kind_word(kind)));
 		}
 	}
 	if (!meter->options->subject && meter->key.len)
@@ -237,6 +232,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		advise(meter);
 	}
 	slice_classifier_free(&meter->classifier);
+	choice_free(&meter->choice);
+	key_search_free(&meter->search);
 	ev_tracks_free(&meter->names);
 	interner_free(&meter->untitled);
 	interner_free(&meter->keys);
@@ -259,8 +256,10 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 	    .out = out,
 	    .span = EV_NO_WINDOW,
 	    .classifier = slice_classifier_new(diag),
-	    .kind = options->subject ? subject_kind_picked(options->subject) : SUBJECT_SLICES,
-	    .has_place = keys_have_place(&options->keys),
+	    .choice = choice_new(options->subject, EVERY_KIND, sizeof(struct candidate), diag),
+	    .by = options->keys,
+	    .search = key_search_new(diag),
+	    .is_rough = keys_are_rough(&options->keys),
 	    .names = ev_tracks_new(diag),
 	    .untitled = interner_new(diag),
 	    .keys = interner_new(diag),
@@ -270,6 +269,6 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &meter->visitor, diag);
 	if (sink)
-		keys_need(&options->keys, &sink->needs);
+		keys_need(&options->keys, &sink->needs, &meter->search);
 	return sink;
 }

@@ -2,6 +2,9 @@
 
 #include "report/stat/advice.h"
 #include "report/stat/ranking.h"
+#include "report/table/display.h"
+
+#define NAMED_WIDTH 120
 
 /* One group's figures on one side. */
 struct side {
@@ -65,17 +68,17 @@ static void
 check_subject(struct comparison *comparison, const struct subject *subject, const char *name)
 {
 	const struct subject *first = &comparison->subject;
-	bool same_kind = subject->kind == first->kind;
-	bool same_unit = same_kind && text_equal(subject->unit, first->unit);
+	bool same_kind = subject->is.kind == first->is.kind;
+	bool same_unit = same_kind && text_equal(subject->is.unit, first->is.unit);
 	bool compares =
 	    same_unit || (same_kind && comparison_measure(comparison).unit == UNIT_PERCENT);
 	struct buf message = buf_new(diag_of(comparison));
 
-	if (same_unit && text_equal(subject->type, first->type))
+	if (same_unit && text_equal(subject->is.type, first->is.type))
 		return;
-	subject_describe(&message, subject);
+	candidate_describe(&message, &subject->is, false);
 	buf_add(&message, STR(" with "));
-	subject_describe(&message, first);
+	candidate_describe(&message, &first->is, false);
 	if (compares)
 		diag_say(message.diag, "%s: compared its %.*s", name, STR_ARG(buf_str(&message)));
 	else
@@ -88,8 +91,8 @@ static void
 keep_subject(struct comparison *comparison, const struct subject *subject)
 {
 	comparison->subject =
-	    (struct subject){subject->kind, text_keep(&comparison->type, subject->type),
-		text_keep(&comparison->unit, subject->unit)};
+	    (struct subject){{subject->is.kind, text_keep(&comparison->type, subject->is.type),
+		text_keep(&comparison->unit, subject->is.unit)}};
 	comparison->column = subject_column(subject, comparison->options);
 }
 
@@ -128,7 +131,7 @@ comparison_take_run(struct comparison *comparison, const char *name)
 	struct buf *run;
 
 	diag->position = &position;
-	subject = subjects_choose(subjects, is_first ? NULL : &comparison->subject);
+	subject = subjects_choose(subjects, is_first ? NULL : &comparison->subject.is);
 	diag->position = NULL;
 	if (!subject || !(run = BUF_NEW(&comparison->runs, struct buf)))
 		return;
@@ -232,7 +235,7 @@ add_headings(const struct comparison *comparison, struct sheet *sheet)
 	if (run_count(comparison) > 2)
 		sheet_text(sheet, TEXT("beyond_noise"));
 	sheet_bar(sheet, 0, 0);
-	keys_add_headings(&comparison->options->keys, sheet);
+	stat_add_key_headings(&comparison->options->keys, sheet);
 	sheet_end_row(sheet);
 }
 
@@ -268,7 +271,7 @@ comparison_write(
 	ranking.is_signed = true;
 	for (uint32_t key = 0; key < interner_count(&comparison->keys); key++) {
 		struct change change = change_of(comparison, key);
-		bool weighs_nothing = comparison->subject.kind == SUBJECT_SAMPLES &&
+		bool weighs_nothing = comparison->subject.is.kind == KIND_SAMPLES &&
 		    !change.before.median && !change.after.median;
 
 		if (!weighs_nothing)
@@ -302,6 +305,7 @@ name_failure(struct comparison *comparison, uint32_t key, size_t count)
 {
 	struct measure measure = comparison_measure(comparison);
 	struct change change = change_of(comparison, key);
+	struct text cells = key_at(comparison, key);
 	struct buf group = buf_new(diag_of(comparison));
 	bool says_share = comparison->by_share && !stat_column_is_share(comparison->column);
 	bool is_total = comparison->options->column == STAT_DEFAULT &&
@@ -311,7 +315,11 @@ name_failure(struct comparison *comparison, uint32_t key, size_t count)
 
 	*put_figure(from, change.before.median, measure.unit) = '\0';
 	*put_figure(to, change.after.median, measure.unit) = '\0';
-	keys_describe(&group, key_at(comparison, key));
+	do {
+		buf_add_byte(&group, '"');
+		display_add(&group, keys_take_cell(&cells), NAMED_WIDTH);
+		buf_add(&group, cells.len ? STR("\", ") : STR("\""));
+	} while (cells.len);
 	if (buf_c_string(&group))
 		diag_raise(group.diag, STATUS_ERROR,
 		    "the %s%s of %s grew from %s to %s%s%.*s, past the threshold (%zu in all)",

@@ -18,6 +18,8 @@ struct gatherer {
 	struct gathered *into;
 	struct diag *diag;
 	unsigned needs;
+	kind_set
+	    picked; /* unless they are, instants count among the slices, and flows not at all */
 	bool spe_as_samples, counters_as_points, has_frames;
 
 	struct slice_classifier classifier;
@@ -90,22 +92,24 @@ admit(struct gatherer *gatherer, struct subject *subject, const struct ev *ev, i
 {
 	if (!subject)
 		return false;
-	subject->events++;
-	if (!subject->is_gathered)
+	subject->is.events++;
+	if (!subject->is.is_wanted)
 		return false;
 	if (!gatherer->options->argument.len || read_argument(gatherer, ev, value))
 		return true;
-	subject->without_argument++;
+	subject->is.without_argument++;
 	return false;
 }
 
 ALWAYS_INLINE uint32_t
 group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev)
 {
-	const struct stat_keys *keys = &gatherer->options->keys;
+	const struct keys *keys = &gatherer->options->keys;
 
 	return groups_find(&subject->groups,
-	    keys->count ? keys_of_event(keys, ev, &gatherer->key, &subject->keys_found) : ev->name);
+	    keys->count
+		? keys_of_event(keys, ev, subject->is.kind, &gatherer->key, &subject->keys_found)
+		: ev->name);
 }
 
 /*
@@ -127,7 +131,9 @@ may_have_attr(struct text fields, signed char first_letter)
 static void
 add_point(struct gatherer *gatherer, const struct ev *ev)
 {
-	struct subject *subject = subjects_of_kind(&gatherer->into->subjects, SUBJECT_SLICES);
+	enum kind kind = ev_is_flow(ev->kind) ? KIND_FLOWS : KIND_INSTANTS;
+	struct subject *subject = subjects_of_kind(&gatherer->into->subjects,
+	    set_has(gatherer->picked, kind) && ev->kind != EV_COUNTER ? kind : KIND_SLICES);
 	int128 value = 0;
 	uint32_t group;
 
@@ -167,7 +173,7 @@ count_of(
     struct gatherer *gatherer, const struct ev *ev, const struct ev_sample *sample, int128 weight)
 {
 	ev_weight count = sample_types_count(
-	    &gatherer->into->subjects.types, ev, sample, gatherer->options->argument);
+	    &gatherer->into->subjects.choice.types, ev, sample, gatherer->options->argument);
 
 	if (count < 0 || count % EV_WEIGHT_ONE || (!count && weight))
 		return 1;
@@ -183,10 +189,10 @@ count_of(
 static void
 add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sample)
 {
-	sample_types_reweigh(&gatherer->into->subjects.types, ev, sample);
+	sample_types_reweigh(&gatherer->into->subjects.choice.types, ev, sample);
 
 	struct subject *subject =
-	    subjects_add(&gatherer->into->subjects, SUBJECT_SAMPLES, sample->type, sample->unit);
+	    subjects_add(&gatherer->into->subjects, KIND_SAMPLES, sample->type, sample->unit);
 	int128 weight = text_equal(sample->unit, EV_UNIT_TIME)
 	    ? sample->weight
 	    : sample->weight * (FIGURE_ONE / EV_WEIGHT_ONE);
@@ -249,18 +255,18 @@ static void
 add_counter(struct gatherer *gatherer, const struct ev *ev)
 {
 	struct subjects *subjects = &gatherer->into->subjects;
-	struct subject *subject = subjects_of_kind(subjects, SUBJECT_COUNTERS);
+	struct subject *subject = subjects_of_kind(subjects, KIND_COUNTERS);
 	struct text wanted = gatherer->options->argument;
 	struct text fields = ev->fields;
 
 	if (!subject)
 		return;
-	subject->events++;
+	subject->is.events++;
 
 	/* Unless picked, they are reported only if there is nothing else, so the work is saved. */
-	if (!gatherer->options->subject && table_count(&subjects->all) > 1)
-		subject->is_gathered = false;
-	for (struct ev_field field; subject->is_gathered && ev_next_field(&fields, &field);) {
+	if (!gatherer->options->subject && table_count(&subjects->choice.all) > 1)
+		subject->is.is_wanted = false;
+	for (struct ev_field field; subject->is.is_wanted && ev_next_field(&fields, &field);) {
 		if (wanted.len ? text_equal(field.key, wanted) : !ev_is_attr(&field))
 			add_series(gatherer, subject, *ev, field);
 	}
@@ -272,7 +278,7 @@ note_untimed(struct gatherer *gatherer, const struct ev *ev)
 	struct ev_window window;
 
 	slice_classifier_name(&gatherer->classifier, ev);
-	sample_types_note(&gatherer->into->subjects.types, ev);
+	sample_types_note(&gatherer->into->subjects.choice.types, ev);
 	gatherer->into->is_window |= ev_window_of(ev, &window);
 }
 
@@ -281,9 +287,12 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
 
+	if (ev_is_timed(ev->kind))
+		key_search_see(&gatherer->into->subjects.search, ev);
 	if (ev->kind == EV_INSTANT)
 		add_instant(gatherer, ev);
 	else if (ev->kind == EV_ASYNC_INSTANT ||
+	    (ev_is_flow(ev->kind) && set_has(gatherer->picked, KIND_FLOWS)) ||
 	    (ev->kind == EV_COUNTER && gatherer->counters_as_points))
 		add_point(gatherer, ev);
 	else if (ev->kind == EV_COUNTER)
@@ -325,22 +334,23 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
 	struct text category = slice_category(slice);
-	enum subject_kind kind = slice_classify(&gatherer->classifier, slice, category);
+	enum kind kind = slice_classify(&gatherer->classifier, slice, category);
 	struct subjects *subjects = &gatherer->into->subjects;
-	struct subject *subject = kind == SUBJECT_DRAWN
+	struct subject *subject = kind == KIND_DRAWN
 	    ? subjects_add(subjects, kind, drawn_slice_type(category), EV_UNIT_TIME)
 	    : subjects_of_kind(subjects, kind);
 	int128 value = slice->duration;
 	uint32_t group = NO_GROUP;
 
+	key_search_see(&subjects->search, slice);
 	if (admit(gatherer, subject, slice, &value) &&
 	    (group = group_of(gatherer, subject, slice)) != NO_GROUP)
 		add_slice(gatherer, subject, group, slice, value);
-	if (!subject || !slice->duration || subject_is_scheduling(kind))
+	if (!subject || !slice->duration || set_has(SCHEDULING_KINDS, kind))
 		return (struct str){0};
-	if (kind == SUBJECT_SLICES)
+	if (kind == KIND_SLICES)
 		profile_evidence_add(&gatherer->evidence, slice, category);
-	if (!(gatherer->needs & NEED_NESTING) || (group == NO_GROUP && kind != SUBJECT_PROFILER))
+	if (!(gatherer->needs & NEED_NESTING) || (group == NO_GROUP && kind != KIND_PROFILER))
 		return (struct str){0};
 	return nesting_digest(&gatherer->nesting, subject, group);
 }
@@ -369,8 +379,8 @@ take_titles(struct gatherer *gatherer, struct groups *groups, struct ev_tracks *
 	for (uint32_t old = 0; old < groups_count(groups) && !gatherer->diag->stopped; old++) {
 		struct figures figures = groups_figures(groups, old);
 		uint32_t group = groups_find(&titled,
-		    keys_with_titles(
-			&gatherer->options->keys, groups_key(groups, old), tracks, &gatherer->key));
+		    keys_finish(&gatherer->into->subjects.keys, groups_key(groups, old), tracks,
+			&gatherer->key));
 
 		if (group != NO_GROUP)
 			groups_merge(&titled, group, &figures);
@@ -383,20 +393,23 @@ static void
 end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
-	const struct table *subjects = &gatherer->into->subjects.all;
-	struct subject *slices = gatherer->into->subjects.of_kind[SUBJECT_SLICES];
+	const struct table *subjects = &gatherer->into->subjects.choice.all;
+	struct subject *slices = subjects_find(&gatherer->into->subjects, KIND_SLICES);
 
 	if (slices && !gatherer->options->argument.len)
 		slices->is_profile = profile_evidence_holds(gatherer->evidence);
 	slice_classifier_free(&gatherer->classifier);
 	nesting_free(&gatherer->nesting);
 	buf_free(&gatherer->last_sample);
+	for (size_t i = 0; i < table_count(subjects); i++)
+		keys_settle(&gatherer->into->subjects.keys,
+		    ((struct subject *)table_at(subjects, i))->keys_found);
 	for (size_t i = 0; i < table_count(subjects); i++) {
 		struct subject *subject = table_at(subjects, i);
 
 		groups_settle(&subject->groups);
-		diag_count(gatherer->diag, "stat.without_argument", subject->without_argument);
-		if (keys_have_place(&gatherer->options->keys))
+		diag_count(gatherer->diag, "stat.without_argument", subject->is.without_argument);
+		if (keys_are_rough(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);
 	}
 	buf_free(&gatherer->key);
@@ -419,10 +432,11 @@ gather_open(unsigned needs, struct gathered *into)
 	    .into = into,
 	    .diag = diag,
 	    .needs = options->argument.len ? needs & NEED_COUNTS : needs,
-	    .spe_as_samples = stat_picks(options, SUBJECT_SAMPLES) ||
+	    .picked = options->subject ? into->subjects.choice.wanted : 0,
+	    .spe_as_samples = stat_picks(options, KIND_SAMPLES) ||
 		!(options->subject || options->argument.len || options->keys.count),
-	    .counters_as_points = options->argument.len && !stat_picks(options, SUBJECT_COUNTERS),
-	    .has_frames = keys_have(&options->keys, KEY_NAME),
+	    .counters_as_points = options->argument.len && !stat_picks(options, KIND_COUNTERS),
+	    .has_frames = keys_have(&options->keys, SET_OF(KEY_NAME)),
 	    .classifier = slice_classifier_new(diag),
 	    .last_sample = buf_new(diag),
 	    .key = buf_new(diag),
@@ -433,9 +447,10 @@ gather_open(unsigned needs, struct gathered *into)
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &gatherer->visitor, diag);
 	if (!sink)
 		return NULL;
-	sink->needs.ignores_slice_arguments =
-	    !options->argument.len && !keys_have(&options->keys, KEY_FIELD);
-	keys_need(&options->keys, &sink->needs);
+	sink->needs.ignores_slice_arguments = !options->argument.len;
+	sink->needs.flows = set_has(gatherer->picked, KIND_FLOWS);
+	keys_need(&options->keys, &sink->needs, &into->subjects.search);
+	key_search_add(&into->subjects.search, options->argument);
 	ev_need_argument(&sink->needs, text_str(options->argument));
 	return sink;
 }

@@ -37,8 +37,8 @@ nested_of(uint64_t word)
 static struct subject *
 subject_of(const struct nesting *nesting, struct nested slice)
 {
-	return slice.subject ? table_at(&nesting->subjects->all, slice.subject - 1)
-			     : nesting->subjects->of_kind[SUBJECT_SLICES];
+	return slice.subject ? table_at(&nesting->subjects->choice.all, slice.subject - 1)
+			     : subjects_find(nesting->subjects, KIND_SLICES);
 }
 
 static struct groups *
@@ -48,9 +48,9 @@ groups_of(const struct nesting *nesting, struct nested slice)
 }
 
 static bool
-is_of_kind(const struct nesting *nesting, struct nested slice, enum subject_kind kind)
+is_of_kind(const struct nesting *nesting, struct nested slice, enum kind kind)
 {
-	return slice.subject && subject_of(nesting, slice)->kind == kind;
+	return slice.subject && subject_of(nesting, slice)->is.kind == kind;
 }
 
 static size_t
@@ -123,7 +123,7 @@ nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str 
 	if (!row)
 		return;
 
-	bool is_annotation = is_of_kind(nesting, own, SUBJECT_GPU_ANNOTATIONS);
+	bool is_annotation = is_of_kind(nesting, own, KIND_GPU_ANNOTATIONS);
 	uint64_t *innermost = is_annotation ? &row->innermost_annotation : &row->innermost;
 	struct nested parent = nested_of(*innermost);
 
@@ -159,7 +159,7 @@ nesting_leave(struct nesting *nesting, const struct ev_track *track, const struc
 			    &groups_of(nesting, own)->to_inclusive, own.group, -row->in_profiler);
 	}
 	*innermost = slice->tag & ~AMONG_ANNOTATIONS;
-	if (is_of_kind(nesting, own, SUBJECT_PROFILER) && *innermost &&
-	    !is_of_kind(nesting, nested_of(*innermost), SUBJECT_PROFILER))
+	if (is_of_kind(nesting, own, KIND_PROFILER) && *innermost &&
+	    !is_of_kind(nesting, nested_of(*innermost), KIND_PROFILER))
 		row->in_profiler += slice->end - slice->start;
 }

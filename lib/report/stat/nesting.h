@@ -47,7 +47,7 @@ static inline struct str
 nesting_digest(struct nesting *nesting, const struct subject *subject, uint32_t group)
 {
 	nesting->digest.group = group;
-	if (subject->kind == SUBJECT_SLICES)
+	if (subject->is.kind == KIND_SLICES)
 		return STR_OF(nesting->digest.group);
 	nesting->digest.subject = (uint32_t)table_index(subject) + 1;
 	return STR_OF(nesting->digest);

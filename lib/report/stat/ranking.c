@@ -76,6 +76,78 @@ before_by_figure(const void *a, const void *b)
 	return left->comes_last != right->comes_last ? right->comes_last : is_greater(a, b);
 }
 
+/* Consumes a run of digits, and returns it without leading zeros. */
+static struct str
+take_digits(struct str *s)
+{
+	struct str digits = str_digits(*s);
+
+	*s = str_after(*s, digits.len);
+	while (digits.len && *digits.ptr == '0')
+		digits = str_after(digits, 1);
+	return digits;
+}
+
+static int
+compare_texts(struct str a, struct str b)
+{
+	while (a.len && b.len) {
+		if (is_digit(*a.ptr) && is_digit(*b.ptr)) {
+			struct str left = take_digits(&a);
+			struct str right = take_digits(&b);
+
+			if (left.len != right.len)
+				return left.len < right.len ? -1 : 1;
+			if (!str_equal(left, right))
+				return str_compare(left, right);
+		} else if (*a.ptr == *b.ptr) {
+			a = str_after(a, 1);
+			b = str_after(b, 1);
+		} else {
+			break;
+		}
+	}
+	return str_compare(a, b);
+}
+
+static bool
+parse_cell(struct str cell, int128 *number)
+{
+	uint64_t address;
+
+	if (!cell.len || (!is_digit(*cell.ptr) && *cell.ptr != '-'))
+		return false;
+	if (!parse_hex(cell, &address))
+		return parse_scaled(cell, FIGURE_PLACES, number);
+	*number = address * FIGURE_ONE;
+	return true;
+}
+
+static int
+compare_cells(struct str a, struct str b)
+{
+	int128 left, right;
+	bool a_is_number = parse_cell(a, &left);
+	bool b_is_number = parse_cell(b, &right);
+
+	if (a_is_number != b_is_number)
+		return a_is_number ? -1 : 1;
+
+	int order = a_is_number ? (left > right) - (left < right) : compare_texts(a, b);
+	return order ? order : str_compare(a, b);
+}
+
+/* Cell by cell: numbers by their value, and in other text each run of digits as a number. */
+static int
+compare_keys(struct text a, struct text b)
+{
+	int order = 0;
+
+	while (!order && (a.len || b.len))
+		order = compare_cells(text_str(keys_take_cell(&a)), text_str(keys_take_cell(&b)));
+	return order;
+}
+
 static bool
 before_by_key(const void *a, const void *b)
 {
@@ -84,7 +156,7 @@ before_by_key(const void *a, const void *b)
 
 	if (left->comes_last != right->comes_last)
 		return right->comes_last;
-	return keys_compare(key_of(left), key_of(right)) < 0;
+	return compare_keys(key_of(left), key_of(right)) < 0;
 }
 
 void

@@ -3,14 +3,13 @@
 #define REPORT_STAT_STAT_H
 
 #include "report/stat/columns.h"
-#include "report/stat/keys.h"
 #include "report/table/sheet.h"
-#include "select/kind.h"
+#include "select/keys.h"
 
 /* The zero value holds the defaults. */
 struct stat_options {
-	const char *subject; /* which events to measure, as subjects.h reads it; NULL to choose */
-	struct stat_keys keys;
+	const char *subject; /* which events to measure, as choice.h reads it; NULL to choose */
+	struct keys keys;
 	struct text argument; /* measured in place of durations or weights, unless empty */
 
 	struct stat_columns columns; /* none for those that suit the subject */
@@ -22,9 +21,16 @@ struct stat_options {
 
 /* Whether the user picked this kind of event. */
 static inline bool
-stat_picks(const struct stat_options *options, enum subject_kind kind)
+stat_picks(const struct stat_options *options, enum kind kind)
 {
-	return options->subject && subject_kind_picked(options->subject) == kind;
+	return options->subject && set_has(kinds_picked(options->subject), kind);
+}
+
+static inline void
+stat_add_key_headings(const struct keys *keys, struct sheet *sheet)
+{
+	for (size_t i = 0; i < MAX(keys->count, (size_t)1); i++)
+		sheet_text(sheet, keys->count ? text_in(&keys->at[i].name) : TEXT("name"));
 }
 
 /* In all of these the options must outlast the sink. */

@@ -25,7 +25,7 @@ subject_column(const struct subject *subject, const struct stat_options *options
 {
 	if (options->column != STAT_DEFAULT)
 		return options->column;
-	if (subject->kind == SUBJECT_COUNTERS)
+	if (subject->is.kind == KIND_COUNTERS)
 		return STAT_MEAN;
 	return subject->is_profile ? STAT_SELF : STAT_INCLUSIVE;
 }
@@ -70,7 +70,7 @@ subject_figure(const struct subject *subject, const struct figures *figures,
 	case STAT_MAX:
 		return figures->most;
 	default:
-		return subject->kind == SUBJECT_SAMPLES ? figures->inclusive : figures->sum;
+		return subject->is.kind == KIND_SAMPLES ? figures->inclusive : figures->sum;
 	}
 }
 
@@ -82,12 +82,12 @@ subject_measure(
 		return (struct measure){UNIT_COUNT};
 	if (stat_column_is_share(column))
 		return (struct measure){UNIT_PERCENT};
-	if (options->argument.len || subject->kind == SUBJECT_COUNTERS)
+	if (options->argument.len || subject->is.kind == KIND_COUNTERS)
 		return (struct measure){UNIT_NUMBER};
-	if (text_equal(subject->unit, EV_UNIT_BYTES))
+	if (text_equal(subject->is.unit, EV_UNIT_BYTES))
 		return (struct measure){UNIT_BYTES};
-	if (subject->kind == SUBJECT_SAMPLES && !text_equal(subject->unit, EV_UNIT_TIME))
-		return (struct measure){UNIT_NUMBER, subject->unit};
+	if (subject->is.kind == KIND_SAMPLES && !text_equal(subject->is.unit, EV_UNIT_TIME))
+		return (struct measure){UNIT_NUMBER, subject->is.unit};
 	return (struct measure){UNIT_TIME};
 }
 

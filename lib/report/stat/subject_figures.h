@@ -18,7 +18,7 @@ struct whole subject_whole(const struct subject *subject);
 static inline bool
 subject_total_overstates(const struct subject *subject)
 {
-	return subject->kind != SUBJECT_SAMPLES && subject->groups.to_inclusive.len;
+	return subject->is.kind != KIND_SAMPLES && subject->groups.to_inclusive.len;
 }
 
 /* The column that orders the rows. */

@@ -1,37 +1,25 @@
-/*
- * A subject is a set of events whose figures may be added up: those of one kind, and for samples
- * of one type and unit. A report is about one.
- *
- * The user picks one by the word for its kind, or by a pattern for the type, the unit or the
- * "TYPE/UNIT" of some samples.
- */
+/* The figures of each candidate that a report might be about, and the choice among them. */
 #ifndef REPORT_STAT_SUBJECTS_H
 #define REPORT_STAT_SUBJECTS_H
 
-#include "base/table.h"
 #include "report/stat/groups.h"
 #include "report/stat/stat.h"
-#include "select/kind.h"
-#include "stacks/sample_types.h"
+#include "select/choice.h"
 
 struct subject {
-	enum subject_kind kind;
-	struct text type, unit; /* of samples */
-	bool is_gathered; /* else another was picked, and this one is only counted */
-	bool is_named; /* by the user's pattern for samples */
+	struct candidate is;
 	bool is_profile; /* samples, or slices that were drawn from samples */
 	bool has_slices; /* and not only instants */
-	uint64_t events, open_slices, without_argument;
-	key_set keys_found;
+	uint64_t open_slices;
+	keys_found keys_found;
 	struct groups groups;
 };
 
 struct subjects {
 	const struct stat_options *options;
-	struct table all; /* of struct subject */
-	struct subject *of_kind[SUBJECT_KINDS]; /* the latest to be asked for */
-	struct sample_types types;
-	struct buf key;
+	struct choice choice; /* of struct subject */
+	struct keys keys; /* the options', which are settled once all events are in */
+	struct key_search search;
 };
 
 struct subjects subjects_new(const struct stat_options *options, struct diag *diag);
@@ -39,24 +27,29 @@ void subjects_free(struct subjects *subjects);
 
 /* Finds a subject, or adds it. NULL without memory. */
 MUST_USE struct subject *subjects_add(
-    struct subjects *subjects, enum subject_kind kind, struct text type, struct text unit);
+    struct subjects *subjects, enum kind kind, struct text type, struct text unit);
 
-/* The same, for a kind that has no types. */
-MUST_USE static inline struct subject *
-subjects_of_kind(struct subjects *subjects, enum subject_kind kind)
+/* Of a kind that has no types, or NULL if the stream has none. */
+static inline struct subject *
+subjects_find(const struct subjects *subjects, enum kind kind)
 {
-	return subjects->of_kind[kind] ? subjects->of_kind[kind]
-				       : subjects_add(subjects, kind, TEXT(""), TEXT(""));
+	return (struct subject *)subjects->choice.latest[kind];
+}
+
+/* The same, but it is added. NULL without memory. */
+MUST_USE static inline struct subject *
+subjects_of_kind(struct subjects *subjects, enum kind kind)
+{
+	struct subject *subject = subjects_find(subjects, kind);
+
+	return subject ? subject : subjects_add(subjects, kind, TEXT(""), TEXT(""));
 }
 
 /*
  * The subject to report on, which may be empty. One of the same kind and type as `like`, which may
  * be NULL, is preferred. NULL if the run has failed, as it does for a word that picks nothing.
  */
-MUST_USE struct subject *subjects_choose(struct subjects *subjects, const struct subject *like);
-
-/* Appends a subject for a message: "samples of cpu-clock in ns". */
-void subject_describe(struct buf *to, const struct subject *subject);
+MUST_USE struct subject *subjects_choose(struct subjects *subjects, const struct candidate *like);
 
 /* Says what the choice left out, and how to pick that. Some rows may list it after all. */
 void subjects_explain(struct subjects *subjects, const struct subject *chosen, size_t other_rows);

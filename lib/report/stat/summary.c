@@ -29,12 +29,12 @@ static const struct stat_columns sample_columns = {
 static bool
 lists_other_kinds(const struct summary *summary, const struct subject *chosen)
 {
-	const struct stat_keys *keys = &summary->options->keys;
+	const struct keys *keys = &summary->gathered.subjects.keys;
 
-	return !summary->options->subject && !subject_is_sampled(chosen->kind) &&
+	return !summary->options->subject && !set_has(SAMPLED_KINDS, chosen->is.kind) &&
 	    !sheet_is_aligned(&summary->sheet) &&
-	    (keys_have(keys, KEY_NAME) || keys_have(keys, KEY_CATEGORY) ||
-		keys_have(keys, KEY_TRACK));
+	    keys_have(keys,
+		EVERY_KEY & ~(SET_OF(KEY_PROCESS) | SET_OF(KEY_DURATION) | SET_OF(KEY_ARGUMENT)));
 }
 
 /* Among the columns that the user chose. */
@@ -43,7 +43,7 @@ default_order(const struct subject *subject, const struct stat_columns *columns)
 {
 	if (subject->is_profile && stat_columns_have(columns, STAT_SELF))
 		return STAT_SELF;
-	if (subject->kind == SUBJECT_SAMPLES || !stat_columns_have(columns, STAT_TOTAL))
+	if (subject->is.kind == KIND_SAMPLES || !stat_columns_have(columns, STAT_TOTAL))
 		return columns->at[0];
 	return stat_columns_have(columns, STAT_INCLUSIVE) ? STAT_INCLUSIVE : STAT_TOTAL;
 }
@@ -69,8 +69,8 @@ choose_columns(struct summary *summary, const struct subject *subject)
 {
 	const struct stat_options *options = summary->options;
 	bool is_aligned = sheet_is_aligned(&summary->sheet);
-	bool only_instants =
-	    subject->kind == SUBJECT_SLICES && !subject->has_slices && !options->argument.len;
+	bool only_instants = !subject->has_slices && !options->argument.len &&
+	    (subject->is.kind == KIND_SLICES || subject->is.kind >= KIND_INSTANTS);
 	const struct stat_columns slice_columns = {
 	    {STAT_COUNT, time_column(summary, subject), STAT_SELF, STAT_MEAN, STAT_MEDIAN, STAT_P99,
 		STAT_MAX},
@@ -85,9 +85,9 @@ choose_columns(struct summary *summary, const struct subject *subject)
 	}
 	if (only_instants && is_aligned)
 		summary->column = STAT_COUNT;
-	else if (subject->kind == SUBJECT_SAMPLES || (subject->is_profile && is_aligned))
+	else if (subject->is.kind == KIND_SAMPLES || (subject->is_profile && is_aligned))
 		summary->columns = sample_columns;
-	else if (subject->kind == SUBJECT_COUNTERS)
+	else if (subject->is.kind == KIND_COUNTERS)
 		summary->columns = counter_columns;
 	else
 		summary->columns = options->argument.len ? argument_columns : slice_columns;
@@ -101,7 +101,7 @@ mark_open_rows(
     struct summary *summary, const struct subject *subject, const struct ranking *ranking)
 {
 	if (!sheet_is_aligned(&summary->sheet) || summary->options->histograms ||
-	    (subject_is_scheduling(subject->kind) && summary->options->columns.count))
+	    (set_has(SCHEDULING_KINDS, subject->is.kind) && summary->options->columns.count))
 		return;
 	for (size_t i = 0; subject->open_slices && i < ranking_left(ranking); i++) {
 		if (groups_figures(&subject->groups, ranking_at(ranking, i)).open_count)
@@ -115,7 +115,8 @@ measure_of_bins(const struct subject *subject, const struct stat_options *option
 {
 	struct measure measure = subject_measure(subject, options, STAT_MAX);
 
-	return measure.unit == UNIT_BYTES ? (struct measure){UNIT_NUMBER, subject->unit} : measure;
+	return measure.unit == UNIT_BYTES ? (struct measure){UNIT_NUMBER, subject->is.unit}
+					  : measure;
 }
 
 static void
@@ -133,7 +134,7 @@ add_headings(struct summary *summary, const struct subject *subject)
 		    sheet, stat_column_name(column), subject_measure(subject, options, column));
 	}
 	sheet_bar(sheet, 0, 0);
-	keys_add_headings(&options->keys, sheet);
+	stat_add_key_headings(&options->keys, sheet);
 	sheet_end_row(sheet);
 }
 
@@ -188,7 +189,7 @@ is_listed(
 {
 	if (summary->options->histograms)
 		return figures->value_count > 0;
-	return subject->kind != SUBJECT_SAMPLES || figures->self || figures->inclusive ||
+	return subject->is.kind != KIND_SAMPLES || figures->self || figures->inclusive ||
 	    stat_columns_have(&summary->columns, STAT_COUNT);
 }
 
@@ -197,11 +198,11 @@ static bool
 may_lead(
     const struct summary *summary, const struct subject *subject, const struct figures *figures)
 {
-	const struct stat_keys *keys = &summary->options->keys;
+	const struct keys *keys = &summary->gathered.subjects.keys;
 
 	return figures->unended <= figures->sum / 2 ||
-	    (keys_have_place(keys) && !keys_have(keys, KEY_NAME)) ||
-	    subject->kind != SUBJECT_SLICES || summary->gathered.is_window ||
+	    (keys_have(keys, PLACE_KEYS) && !keys_have(keys, SET_OF(KEY_NAME))) ||
+	    subject->is.kind != KIND_SLICES || summary->gathered.is_window ||
 	    stat_column_is_count(summary->column) || stat_column_is_of_values(summary->column);
 }
 
@@ -209,13 +210,13 @@ may_lead(
 static struct part
 rank(struct summary *summary, const struct subject *subject, const struct subject *chosen)
 {
-	bool lacks_self = subject != chosen && subject_is_no_work(subject->kind);
+	bool lacks_self = subject != chosen && subject->is.kind >= KIND_GPU_ANNOTATIONS;
 	struct part part = {subject, lacks_self, subject_whole(lacks_self ? chosen : subject),
 	    ranking_new(summary->options, summary->sheet.out->diag)};
 	size_t shown = sheet_room(&summary->sheet, summary->listed);
 
 	/* The difference of two profiles has negative weights. */
-	part.ranking.is_signed = subject->kind == SUBJECT_SAMPLES &&
+	part.ranking.is_signed = subject->is.kind == KIND_SAMPLES &&
 	    !summary->options->argument.len && !stat_column_is_of_values(summary->column);
 	for (uint32_t group = 0; group < groups_count(&subject->groups); group++) {
 		struct figures figures = figures_in(&part, group);
@@ -254,15 +255,15 @@ add_rows(struct summary *summary, const struct subject *subject, const struct su
 static void
 write_report(struct summary *summary, const struct subject *chosen)
 {
-	static const enum subject_kind others[] = {SUBJECT_SLICES, SUBJECT_STATES, SUBJECT_CPUS,
-	    SUBJECT_GPU_ANNOTATIONS, SUBJECT_SUMMARIES, SUBJECT_PROFILER};
+	static const enum kind others[] = {KIND_SLICES, KIND_STATES, KIND_CPUS,
+	    KIND_GPU_ANNOTATIONS, KIND_SUMMARIES, KIND_PROFILER};
 	struct subjects *subjects = &summary->gathered.subjects;
 	struct diag *diag = summary->sheet.out->diag;
 
 	choose_columns(summary, chosen);
 	add_rows(summary, chosen, chosen);
 	for (size_t i = 0; i < COUNT_OF(others) && lists_other_kinds(summary, chosen); i++) {
-		const struct subject *other = subjects->of_kind[others[i]];
+		const struct subject *other = subjects_find(subjects, others[i]);
 
 		if (other && other != chosen)
 			add_rows(summary, other, chosen);

@@ -71,14 +71,4 @@ void sheet_end_row(struct sheet *sheet);
 /* Writes what is held, says how many of `rows` had no room, and frees the sheet. */
 void sheet_close(struct sheet *sheet, size_t rows);
 
-/* Consumes a cell and its tab. */
-static inline struct text
-take_cell(struct text *cells)
-{
-	struct text cell = {cells->ptr, scan(cells->ptr, cells->len, find_tab)};
-
-	*cells = text_after(*cells, MIN(cell.len + 1, cells->len));
-	return cell;
-}
-
 #endif

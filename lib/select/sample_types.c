@@ -1,6 +1,5 @@
-#include "stacks/sample_types.h"
+#include "select/sample_types.h"
 
-#include "select/kind.h"
 #include "select/pattern.h"
 
 #define MOST_LISTED 8
@@ -15,10 +14,7 @@ struct sample_type {
 struct sample_types
 sample_types_new(const char *word, struct diag *diag)
 {
-	bool is_pattern = word && subject_kind_picked(word) == SUBJECT_SAMPLES &&
-	    strcmp(word, subject_kind_word(SUBJECT_SAMPLES)) != 0;
-
-	return (struct sample_types){is_pattern ? word : NULL,
+	return (struct sample_types){word && is_sample_pattern(word) ? word : NULL,
 	    table_new(sizeof(struct sample_type), diag), NULL, buf_new(diag), buf_new(diag)};
 }
 
@@ -130,13 +126,18 @@ sample_types_count(const struct sample_types *types, const struct ev *ev,
 }
 
 void
-sample_types_describe(const struct sample_types *types, struct buf *to)
+sample_types_describe(const struct sample_types *types, struct buf *to, struct nearest *nearest)
 {
 	size_t count = table_count(&types->all);
 
-	for (size_t i = 0; count > 1 && i < MIN(count, (size_t)MOST_LISTED); i++) {
+	for (size_t i = 0; i < count; i++) {
+		const struct sample_type *type = table_at(&types->all, i);
+
+		nearest_offer(nearest, text_str(type->name));
+		if (count == 1 || i >= MOST_LISTED)
+			continue;
 		buf_add(to, i ? STR(", ") : STR("; its samples have "));
-		text_add(to, ((const struct sample_type *)table_at(&types->all, i))->name);
+		text_add(to, type->name);
 	}
 	buf_add(to, count > MOST_LISTED ? STR(" and more") : STR(""));
 }

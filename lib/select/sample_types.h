@@ -2,11 +2,12 @@
  * The values that samples have besides their weight, as the fact "units" lists them. Any of them
  * can take the weight's place, and one of them may say how many samples a record stands for.
  */
-#ifndef STACKS_SAMPLE_TYPES_H
-#define STACKS_SAMPLE_TYPES_H
+#ifndef SELECT_SAMPLE_TYPES_H
+#define SELECT_SAMPLE_TYPES_H
 
 #include "base/table.h"
 #include "ev/sample.h"
+#include "select/words.h"
 
 struct sample_type;
 
@@ -41,7 +42,8 @@ struct text sample_types_unit(const struct sample_types *types, struct text name
 ev_weight sample_types_count(const struct sample_types *types, const struct ev *ev,
     const struct ev_sample *sample, struct text value);
 
-/* For a message: appends "; its samples have A, B", if they have several values. */
-void sample_types_describe(const struct sample_types *types, struct buf *to);
+/* For a message: appends "; its samples have A, B", if they have several, and offers each. */
+void sample_types_describe(
+    const struct sample_types *types, struct buf *to, struct nearest *nearest);
 
 #endif

@@ -1,0 +1,49 @@
+/*
+ * Finding out whether a trace has the arguments that the user named, and if not, which it has.
+ * Once all are found, an event costs one test. Memory does not grow with the trace.
+ */
+#ifndef SELECT_KEY_SEARCH_H
+#define SELECT_KEY_SEARCH_H
+
+#include "base/interner.h"
+#include "select/selector.h"
+
+struct key_search {
+	size_t lacking; /* how many of the keys that are sought are not yet found */
+	struct interner keys; /* those first, and then some of the others */
+	struct buf sought; /* what is known of each */
+	bool has_more;
+	uint16_t recent[256]; /* by a quick hash of a key: 1 plus its number, or 0 */
+	struct buf text;
+};
+
+struct key_search key_search_new(struct diag *diag);
+void key_search_free(struct key_search *search);
+
+/* Call these before the first event. An empty key is ignored. */
+void key_search_add(struct key_search *search, struct text key);
+void key_search_add_tests(struct key_search *search, const struct selector *selector);
+
+void key_search_look(struct key_search *search, struct text fields);
+
+static inline void
+key_search_see(struct key_search *search, const struct ev *ev)
+{
+	if (search->lacking && ev->fields.len)
+		key_search_look(search, ev->fields);
+}
+
+/* Whether a key that was added is in none of the events that were seen. */
+bool key_search_lacks(const struct key_search *search, struct text key);
+
+/*
+ * The end of a message about a key that was added: "; the keys are a, b, c; did you mean a?", with
+ * the nearest first. It is empty if the key was found, and lasts until the next call. `takes_words`
+ * says that the option also takes the words for keys.
+ */
+const char *key_search_advice(struct key_search *search, struct text key, bool takes_words);
+
+/* The same, for the first of some tests whose argument is lacking. */
+const char *key_search_advice_on_tests(struct key_search *search, const struct selector *selector);
+
+#endif

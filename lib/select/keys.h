@@ -1,0 +1,70 @@
+/* What events are grouped by. A group's key is one cell for each of these, with tabs between. */
+#ifndef SELECT_KEYS_H
+#define SELECT_KEYS_H
+
+#include "ev/args.h"
+#include "select/key_search.h"
+
+#define MOST_KEYS 8
+
+/* With none, events are grouped by name. The zero value has none, and cannot be added to. */
+struct keys {
+	struct diag *diag;
+	size_t count;
+	struct group_key {
+		enum key key;
+		bool is_in_doubt; /* it is a word, but means the argument in a trace that has one */
+		struct buf name; /* its heading; of an argument, its key */
+	} at[MOST_KEYS];
+};
+
+/* The parser of an option. It adds to a struct keys, and returns NULL, or what was expected. */
+const char *keys_take(const char *text, void *keys);
+void keys_free(struct keys *keys);
+
+/* Asks the decoder for the arguments among the keys, and has them sought. */
+void keys_need(const struct keys *keys, struct ev_needs *needs, struct key_search *search);
+
+/* Which keys some events have. Those of several may be joined with "|". */
+typedef unsigned keys_found;
+
+/*
+ * Makes `store` hold the rough key of an event of this kind, and adds to *found. Names and
+ * arguments may come later in the stream, so only keys_finish() makes it fit to show.
+ */
+struct text keys_of_event(const struct keys *keys, const struct ev *ev, enum kind kind,
+    struct buf *store, keys_found *found);
+
+/* Whether rough keys differ from finished ones. */
+bool keys_are_rough(const struct keys *keys);
+
+/* Settles what is in doubt, by what all events had. Call it on a copy, before the rest below. */
+void keys_settle(struct keys *keys, keys_found found);
+
+/* Makes `store` hold the finished key, with the names of its process and track. */
+struct text keys_finish(
+    const struct keys *keys, struct text rough, struct ev_tracks *tracks, struct buf *store);
+
+/* Whether any of the keys is in a set. */
+bool keys_have(const struct keys *keys, key_set set);
+
+bool keys_all_found(const struct keys *keys, keys_found found);
+
+/* Warns of each key that is missing. `events` says where it was looked for: "slices". */
+void keys_warn_of_missing(
+    const struct keys *keys, keys_found found, const char *events, struct key_search *search);
+
+/* Whether a group is for the events that have nothing under any of the keys. */
+bool keys_lack_values(const struct keys *keys, struct text key);
+
+/* Consumes a cell and its tab. */
+static inline struct text
+keys_take_cell(struct text *cells)
+{
+	struct text cell = {cells->ptr, scan(cells->ptr, cells->len, find_tab)};
+
+	*cells = text_after(*cells, MIN(cell.len + 1, cells->len));
+	return cell;
+}
+
+#endif
