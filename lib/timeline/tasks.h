@@ -71,17 +71,23 @@ tasks_find(struct tasks *tasks, uint64_t tid)
 
 void tasks_look_up(struct tasks *tasks, uint64_t tid, uint64_t time, struct task_answer *answer);
 
+/* As tasks_find_at(), with the times for which that holds. It lasts until the next call. */
+MUST_USE static inline const struct task_answer *
+tasks_answer(struct tasks *tasks, uint64_t tid, uint64_t time)
+{
+	struct task_answer *answer = &tasks->answers[tid % COUNT_OF(tasks->answers)];
+
+	if (answer->version != tasks->version || answer->tid != tid ||
+	    !range_has(answer->times, time))
+		tasks_look_up(tasks, tid, time, answer);
+	return answer;
+}
+
 /* The task that had an id at a time. Before its earliest, that one is the best that is known. */
 MUST_USE static inline struct task *
 tasks_find_at(struct tasks *tasks, uint64_t tid, int64_t time)
 {
-	struct task_answer *answer = &tasks->answers[tid % COUNT_OF(tasks->answers)];
-	uint64_t at = (uint64_t)MAX(time, 0);
-
-	if (answer->version != tasks->version || answer->tid != tid ||
-	    !range_has(answer->times, at))
-		tasks_look_up(tasks, tid, at, answer);
-	return answer->task;
+	return tasks_answer(tasks, tid, (uint64_t)MAX(time, 0))->task;
 }
 
 /* For a reader in time order. Its process is any task, usually the thread with the same id. */

@@ -14,14 +14,13 @@ decodes_as_spe(struct input *in)
 	const uint32_t usual =
 	    1U << SPE_PC | 1U << SPE_OPERATION | 1U << SPE_EVENTS | 1U << SPE_TOTAL;
 	size_t size = input_need(in, SPE_RECORD_LIMIT) ? SPE_RECORD_LIMIT : input_left(in);
-	struct spe_record record;
-	size_t len;
+	struct spe_layout layout;
 
 	for (size_t at = 0; at < MIN(size, (size_t)FIRST_RECORD_WITHIN); at++) {
 		struct str bytes = {in->at + at, size - at};
 
-		if (spe_starts_with_pc(bytes) && spe_parse(bytes, &record, &len) != SPE_INVALID &&
-		    (record.present & usual) == usual && !record.unknown_packets)
+		if (spe_starts_with_pc(bytes) && spe_parse(bytes, &layout) != SPE_INVALID &&
+		    (layout.present & usual) == usual && !layout.unknown_packets)
 			return true;
 	}
 	return false;

@@ -27,8 +27,8 @@ spe_samples_open(struct spe_system system, struct diag *diag)
 					   .other_build_kind = "spe.other_builds",
 					   .spell = spell_function},
 	    diag);
-	samples->files = samples->fields = samples->cpu_track = samples->cpu_fields = buf_new(diag);
-	samples->cpu = NO_ID;
+	samples->files = samples->fields = samples->next.cpu_track = samples->next.fields =
+	    buf_new(diag);
 	return samples;
 }
 
@@ -44,8 +44,8 @@ spe_samples_close(struct spe_samples *samples)
 	buf_free(&samples->files);
 	symbols_free(&samples->symbols);
 	buf_free(&samples->fields);
-	buf_free(&samples->cpu_track);
-	buf_free(&samples->cpu_fields);
+	buf_free(&samples->next.cpu_track);
+	buf_free(&samples->next.fields);
 	free(samples);
 }
 
@@ -69,16 +69,42 @@ spe_describe(
 	description->fields = fields;
 }
 
-void
-spe_change_cpu(struct spe_samples *samples, uint32_t cpu)
+static void
+start_fields(struct buf *fields, struct text category, uint32_t cpu)
 {
-	samples->cpu = cpu;
-	samples->cpu_track.len = samples->cpu_fields.len = 0;
-	if (cpu == NO_ID)
+	fields->len = 0;
+	ev_add_attr(fields, TEXT("cat"), category);
+	if (cpu != NO_ID)
+		ev_add_uint(fields, TEXT("cpu"), cpu);
+}
+
+void
+spe_place_samples(struct spe_samples *samples, struct spe_origin origin)
+{
+	struct spe_next_sample *next = &samples->next;
+	struct task_answer answer = {.times = RANGE_ALL};
+
+	if (origin.tid != NO_ID)
+		answer = *tasks_answer(samples->system.tasks, origin.tid, origin.time);
+	if (next->tid == UINT64_MAX) {
+		start_fields(&next->fields, TEXT("spe"), origin.cpu);
+		next->cpu_track.len = 0;
+	}
+	next->tid = origin.tid;
+	next->times = answer.times;
+	next->pid =
+	    answer.task && answer.task->process ? (uint32_t)answer.task->process->tid : NO_ID;
+	if (answer.task) {
+		task_use(answer.task);
+		next->ev = ev_new(
+		    EV_INSTANT, task_id(answer.task->process), task_id(answer.task), TEXT(""));
 		return;
-	buf_add(&samples->cpu_track, STR("CPU "));
-	text_add_uint(&samples->cpu_track, cpu);
-	ev_add_uint(&samples->cpu_fields, TEXT("cpu"), cpu);
+	}
+	if (origin.cpu != NO_ID && !next->cpu_track.len) {
+		text_add(&next->cpu_track, TEXT(SCHED_CPU_TRACK));
+		text_add_uint(&next->cpu_track, origin.cpu);
+	}
+	next->ev = ev_new(EV_INSTANT, TEXT(SCHED_CPU_PROCESS), text_in(&next->cpu_track), TEXT(""));
 }
 
 void
@@ -98,7 +124,7 @@ spe_find_file(
 
 static void
 add_partial_record(
-    struct spe_samples *samples, const struct spe_record *record, const struct spe_origin *origin)
+    struct spe_samples *samples, struct spe_record record, const struct spe_origin *origin)
 {
 	const struct spe_description *description = find_description(samples, record);
 
@@ -115,18 +141,20 @@ spe_put_loss(
     struct spe_samples *samples, const struct spe_loss *loss, const struct spe_origin *origin)
 {
 	struct buf *fields = &samples->fields;
-	struct ev ev = {.name = TEXT(EV_LOSS_NAME)};
 
-	spe_place_event(samples, origin, &ev);
-	fields->len = 0;
-	ev_add_attr(fields, TEXT("cat"), TEXT(EV_LOSS_CATEGORY));
-	text_add(fields, text_in(&samples->cpu_fields));
+	samples->next.tid = UINT64_MAX;
+	spe_place_samples(samples, *origin);
+
+	struct ev ev = samples->next.ev;
+	ev.time = origin->time * EV_NS;
+	ev.name = TEXT(EV_LOSS_NAME);
+	start_fields(fields, TEXT(EV_LOSS_CATEGORY), origin->cpu);
 	ev_add_text(fields, TEXT("why"), loss->why);
 	if (loss->bytes)
 		ev_add_uint(fields, TEXT("bytes"), loss->bytes);
 	if (loss->records)
 		ev_add_uint(fields, TEXT("records"), loss->records);
-	if (loss->partial)
+	if (loss->partial.layout)
 		add_partial_record(samples, loss->partial, origin);
 	ev.fields = text_in(fields);
 	if (ev_check_time(&ev, samples->diag))

@@ -32,6 +32,15 @@ struct spe_system {
 	const char *symbol_folder; /* or NULL */
 };
 
+/* What the samples of a thread on a CPU share, for some time. */
+struct spe_next_sample {
+	uint64_t tid; /* UINT64_MAX once the CPU or the system may have changed */
+	uint32_t pid;
+	struct range times;
+	struct ev ev;
+	struct buf cpu_track, fields; /* those that come first */
+};
+
 struct spe_samples {
 	struct ev_sink *sink;
 	struct diag *diag;
@@ -39,9 +48,7 @@ struct spe_samples {
 	struct symbols symbols;
 	struct buf files; /* by the number of their mapped_object */
 	struct buf fields;
-
-	uint32_t cpu; /* that the next two are for */
-	struct buf cpu_track, cpu_fields;
+	struct spe_next_sample next;
 	struct spe_description descriptions[1 << SPE_DESCRIPTION_BITS];
 };
 
@@ -52,7 +59,7 @@ void spe_samples_close(struct spe_samples *samples);
 struct spe_loss {
 	struct text why;
 	uint64_t bytes, records; /* 0 if not known */
-	const struct spe_record *partial; /* or NULL */
+	struct spe_record partial; /* or zero */
 };
 
 void spe_put_loss(

@@ -19,19 +19,21 @@ struct spe_file {
 	struct symbol_file *symbols; /* or NULL */
 };
 
-NOINLINE void spe_change_cpu(struct spe_samples *samples, uint32_t cpu);
+/* Readies `sample` for an origin, but for its time. */
+NOINLINE void spe_place_samples(struct spe_samples *samples, struct spe_origin origin);
 NOINLINE void spe_describe(
     struct spe_description *description, const struct spe_description *key, struct diag *diag);
 NOINLINE void spe_find_file(
     struct spe_samples *samples, const struct mapped_object *object, struct spe_file *file);
 
 ALWAYS_INLINE const struct spe_description *
-find_description(struct spe_samples *samples, const struct spe_record *record)
+find_description(struct spe_samples *samples, struct spe_record record)
 {
-	uint64_t operation = spe_has(record, SPE_OPERATION) ? record->payload[SPE_OPERATION] : 0;
-	uint64_t events = spe_has(record, SPE_EVENTS) ? record->payload[SPE_EVENTS] : 0;
+	uint64_t operation = spe_payload(record, SPE_OPERATION);
+	uint64_t events = spe_payload(record, SPE_EVENTS);
 	/* The top bit tells a used slot from an empty one. */
-	uint32_t present = (record->present & (1U << SPE_OPERATION | 1U << SPE_EVENTS)) | 1U << 31;
+	uint32_t present =
+	    (record.layout->present & (1U << SPE_OPERATION | 1U << SPE_EVENTS)) | 1U << 31;
 	uint64_t hash = (events * 1031 + operation) * 0x9e3779b97f4a7c15;
 	struct spe_description *description =
 	    &samples->descriptions[hash >> (64 - SPE_DESCRIPTION_BITS)];
@@ -120,22 +122,22 @@ put_pc(enum vector_path path, char *to, uint64_t payload)
 }
 
 ALWAYS_INLINE char *
-put_latencies(char *to, const struct spe_record *record)
+put_latencies(char *to, struct spe_record record)
 {
 	if (spe_has(record, SPE_TOTAL))
-		to = put_uint(PUT(to, "\tlat="), record->payload[SPE_TOTAL]);
+		to = put_uint(PUT(to, "\tlat="), spe_payload(record, SPE_TOTAL));
 	if (spe_has(record, SPE_ISSUE))
-		to = put_uint(PUT(to, "\tissue="), record->payload[SPE_ISSUE]);
+		to = put_uint(PUT(to, "\tissue="), spe_payload(record, SPE_ISSUE));
 	if (spe_has(record, SPE_TRANSLATION))
-		to = put_uint(PUT(to, "\txlat="), record->payload[SPE_TRANSLATION]);
+		to = put_uint(PUT(to, "\txlat="), spe_payload(record, SPE_TRANSLATION));
 	return to;
 }
 
 ALWAYS_INLINE char *
-put_data_addresses(enum vector_path path, char *to, const struct spe_record *record)
+put_data_addresses(enum vector_path path, char *to, struct spe_record record)
 {
 	if (spe_has(record, SPE_VIRTUAL)) {
-		uint64_t payload = record->payload[SPE_VIRTUAL];
+		uint64_t payload = spe_payload(record, SPE_VIRTUAL);
 		uint8_t tag = (uint8_t)(payload >> 56);
 
 		to = vector_put_hex(path, PUT(to, "\tva="), data_address(payload));
@@ -143,7 +145,7 @@ put_data_addresses(enum vector_path path, char *to, const struct spe_record *rec
 			to = put_hex_byte(PUT(to, "\ttag=0x"), (char)tag);
 	}
 	if (spe_has(record, SPE_PHYSICAL)) {
-		uint64_t payload = record->payload[SPE_PHYSICAL];
+		uint64_t payload = spe_payload(record, SPE_PHYSICAL);
 
 		to = vector_put_hex(path, PUT(to, "\tpa="), bits(payload, 0, 55));
 		if (bits(payload, 62, 62))
@@ -153,19 +155,19 @@ put_data_addresses(enum vector_path path, char *to, const struct spe_record *rec
 }
 
 ALWAYS_INLINE char *
-put_targets(enum vector_path path, char *to, const struct spe_record *record)
+put_targets(enum vector_path path, char *to, struct spe_record record)
 {
 	if (spe_has(record, SPE_TARGET)) {
-		uint64_t payload = record->payload[SPE_TARGET];
+		uint64_t payload = spe_payload(record, SPE_TARGET);
 
 		to = vector_put_hex(path, PUT(to, "\ttarget="), code_address(payload));
 		if (!spe_has(record, SPE_PC) ||
-		    exception_level(payload) != exception_level(record->payload[SPE_PC]))
+		    exception_level(payload) != exception_level(spe_payload(record, SPE_PC)))
 			to = put_uint(PUT(to, "\ttarget_el="), exception_level(payload));
 	}
 	if (spe_has(record, SPE_PREVIOUS_TARGET))
-		to = vector_put_hex(
-		    path, PUT(to, "\tprev="), code_address(record->payload[SPE_PREVIOUS_TARGET]));
+		to = vector_put_hex(path, PUT(to, "\tprev="),
+		    code_address(spe_payload(record, SPE_PREVIOUS_TARGET)));
 	return to;
 }
 
@@ -181,16 +183,16 @@ put_source(char *to, uint64_t source, const struct text *names, bool is_load)
 
 /* Needs FIELDS_SIZE of room, and that of the description. */
 ALWAYS_INLINE char *
-put_record(enum vector_path path, char *to, const struct spe_record *record,
+put_record(enum vector_path path, char *to, struct spe_record record,
     const struct spe_description *description, const struct text *source_names)
 {
 	if (spe_has(record, SPE_PC))
-		to = put_pc(path, to, record->payload[SPE_PC]);
+		to = put_pc(path, to, spe_payload(record, SPE_PC));
 	to = put_latencies(put_description(to, &description->fields), record);
 	to = put_targets(path, put_data_addresses(path, to, record), record);
 	if (spe_has(record, SPE_SOURCE))
-		to =
-		    put_source(to, record->payload[SPE_SOURCE], source_names, description->is_load);
+		to = put_source(
+		    to, spe_payload(record, SPE_SOURCE), source_names, description->is_load);
 	return to;
 }
 
@@ -205,39 +207,19 @@ put_code_place(enum vector_path path, char *to, const struct spe_file *file, uin
 	    function);
 }
 
-/* Sets an instant's time and track. Returns its pid, or NO_ID. */
-ALWAYS_INLINE uint32_t
-spe_place_event(struct spe_samples *samples, const struct spe_origin *origin, struct ev *ev)
-{
-	ev->kind = EV_INSTANT;
-	ev->time = origin->time * EV_NS;
-	ev->duration = 0;
-	if (origin->cpu != samples->cpu)
-		spe_change_cpu(samples, origin->cpu);
-
-	struct task *task = origin->tid == NO_ID ? NULL
-						 : tasks_find_at(samples->system.tasks, origin->tid,
-						       (int64_t)MIN(origin->time, INT64_MAX));
-	if (!task) {
-		ev->process = TEXT(SCHED_CPU_PROCESS);
-		ev->track = text_in(&samples->cpu_track);
-		return NO_ID;
-	}
-	task_use(task);
-	ev->process = task_id(task->process);
-	ev->track = task_id(task);
-	return task->process ? (uint32_t)task->process->tid : NO_ID;
-}
-
 /* If `may_wait`, a record whose process or mapping is not known yet is refused. */
 MUST_USE ALWAYS_INLINE bool
-spe_put_sample(enum vector_path path, struct spe_samples *samples, const struct spe_record *record,
+spe_put_sample(enum vector_path path, struct spe_samples *samples, struct spe_record record,
     const struct spe_origin *origin, bool may_wait)
 {
 	static const struct mapped_place nowhere;
-	struct ev ev;
-	uint32_t pid = spe_place_event(samples, origin, &ev);
-	uint64_t pc = spe_has(record, SPE_PC) ? code_address(record->payload[SPE_PC]) : 0;
+	struct spe_next_sample *next = &samples->next;
+
+	if (next->tid != origin->tid || !range_has(next->times, origin->time))
+		spe_place_samples(samples, *origin);
+
+	uint32_t pid = next->pid;
+	uint64_t pc = code_address(spe_payload(record, SPE_PC));
 	const struct mapped_place *place = spe_has(record, SPE_PC)
 	    ? maps_find(samples->system.maps, owner_of(pid, pc), pc, origin->time)
 	    : &nowhere;
@@ -248,19 +230,17 @@ spe_put_sample(enum vector_path path, struct spe_samples *samples, const struct 
 	const struct spe_description *description = find_description(samples, record);
 	const struct spe_file *file = file_of(samples, place->object);
 	struct text function = function_of(samples, file, pc - place->bias);
-	samples->fields.len = 0;
+	char *to = buf_room(
+	    &next->fields, FIELDS_SIZE + description->fields.len + file->field.len + function.len);
 
-	char *start = buf_room(&samples->fields,
-	    FIELDS_SIZE + description->fields.len + file->field.len + function.len);
-	if (!start || (origin->time > INT64_MAX && !ev_check_time(&ev, samples->diag)))
+	next->ev.time = origin->time * EV_NS;
+	if (!to || (origin->time > INT64_MAX && !ev_check_time(&next->ev, samples->diag)))
 		return true;
-
-	char *to = put_text(PUT(start, "\t@cat=spe"), text_in(&samples->cpu_fields));
 	to = put_record(path, to, record, description, origin->source_names);
 	to = put_code_place(path, to, file, pc - place->bias, function);
-	ev.name = description->name;
-	ev.fields = text_trusted(str_between(start, to));
-	ev_put(samples->sink, &ev);
+	next->ev.name = description->name;
+	next->ev.fields = text_trusted(str_between(next->fields.data, to));
+	ev_put(samples->sink, &next->ev);
 	return true;
 }
 

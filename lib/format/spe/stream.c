@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "format/spe/parser.h"
 #include "format/spe/spelling.h"
 
 bool
@@ -56,20 +55,20 @@ mark_loss(struct spe_stream *stream, struct spe_loss loss)
 
 /* The thread of a record. `running` is the one that the timeline gives. */
 ALWAYS_INLINE uint32_t
-thread_of(const struct spe_stream *stream, const struct spe_record *record, uint32_t running)
+thread_of(const struct spe_stream *stream, struct spe_record record, uint32_t running)
 {
 	/* With both, the first is the host's thread and the second a guest's. */
 	if (spe_has(record, SPE_CONTEXT_EL2))
-		return (uint32_t)record->payload[SPE_CONTEXT_EL2];
+		return (uint32_t)spe_payload(record, SPE_CONTEXT_EL2);
 	if (spe_has(record, SPE_CONTEXT_EL1))
-		return (uint32_t)record->payload[SPE_CONTEXT_EL1];
+		return (uint32_t)spe_payload(record, SPE_CONTEXT_EL1);
 	return stream->tid == NO_ID ? running : stream->tid;
 }
 
-/* `end` is the offset after the record. False if it has to wait. */
+/* False if the record has to wait. */
 ALWAYS_INLINE bool
-take_record(enum vector_path path, struct spe_stream *stream, const struct spe_record *record,
-    uint64_t end, bool may_wait)
+take_record(enum vector_path path, struct spe_stream *stream, struct spe_record record,
+    uint64_t offset, bool may_wait)
 {
 	const struct spe_context *context = stream->context;
 	struct spe_origin origin = {0, stream->cpu, stream->tid, stream->source_names};
@@ -77,10 +76,11 @@ take_record(enum vector_path path, struct spe_stream *stream, const struct spe_r
 	uint32_t running;
 
 	if (timed) {
-		origin.time = spe_nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
+		origin.time = spe_nanoseconds(&context->clock, spe_payload(record, SPE_TIMESTAMP));
 		running = spe_timeline_thread(&stream->timeline, origin.time);
 	} else {
-		const struct spe_run *run = spe_timeline_run(&stream->timeline, end);
+		const struct spe_run *run =
+		    spe_timeline_run(&stream->timeline, offset + record.layout->len);
 
 		origin.time = run && run->time ? run->time : MAX(stream->time, stream->arrival);
 		spe_timeline_thread(&stream->timeline, origin.time);
@@ -91,27 +91,30 @@ take_record(enum vector_path path, struct spe_stream *stream, const struct spe_r
 	if (!spe_put_sample(path, context->samples, record, &origin, may_wait))
 		return false;
 	stream->time = origin.time;
-	stream->unknown_packets += record->unknown_packets;
-	stream->untimed += !timed;
-	stream->threadless += origin.tid == NO_ID;
+	stream->unknown_packets += record.layout->unknown_packets;
+	if (!timed)
+		stream->untimed++;
+	if (origin.tid == NO_ID)
+		stream->threadless++;
 	return true;
 }
 
 /* Random bytes often parse as a record, so one with no PC must have only known packets. */
 static bool
-is_sample(const struct spe_record *record)
+is_sample(struct spe_record record)
 {
 	return spe_has(record, SPE_PC) ||
-	    (spe_has(record, SPE_OPERATION) && !record->unknown_packets);
+	    (spe_has(record, SPE_OPERATION) && !record.layout->unknown_packets);
 }
 
 /* After a loss or a search, bytes that parse as a record may be pieces of two others. */
 static bool
-is_real_record(enum spe_sync sync, struct str bytes, const struct spe_record *record)
+is_real_record(enum spe_sync sync, struct str bytes, struct spe_record record)
 {
 	if (sync == SPE_SEARCHING)
 		return spe_has(record, SPE_OPERATION);
-	return spe_starts_with_pc(bytes) || (spe_has(record, SPE_PC) && !record->unknown_packets);
+	return spe_starts_with_pc(bytes) ||
+	    (spe_has(record, SPE_PC) && !record.layout->unknown_packets);
 }
 
 static void
@@ -146,39 +149,37 @@ skip_unreadable(struct spe_stream *stream, struct str bytes, uint64_t offset)
 
 /* A lone End or Timestamp holds no sample. */
 static bool
-pass_empty_record(struct spe_stream *stream, const struct spe_record *record)
+pass_empty_record(struct spe_stream *stream, struct spe_record record)
 {
 	const struct spe_context *context = stream->context;
 
-	if (record->present & ~(1U << SPE_TIMESTAMP) || record->unknown_packets)
+	if (record.layout->present & ~(1U << SPE_TIMESTAMP) || record.layout->unknown_packets)
 		return false;
 	if (spe_has(record, SPE_TIMESTAMP) && context->clock.is_known)
-		stream->time = spe_nanoseconds(&context->clock, record->payload[SPE_TIMESTAMP]);
+		stream->time = spe_nanoseconds(&context->clock, spe_payload(record, SPE_TIMESTAMP));
 	diag_count_note(context->diag, "spe.empty_records", 1);
 	return true;
 }
 
 /*
- * For bytes that are not known to start a sample that one pass reads. True if they do start one,
- * and then *len is its length. Otherwise it is how many to pass over, or 0 to wait for more.
+ * True if the bytes start with a sample. Otherwise the layout's length is how many of them to pass
+ * over, or 0 to wait for more.
  */
 static NOINLINE bool
-find_record(struct spe_stream *stream, struct str bytes, uint64_t offset, struct spe_record *record,
-    size_t *len)
+find_sample(struct spe_stream *stream, struct str bytes, uint64_t offset, struct spe_layout *layout)
 {
+	struct spe_record record = {bytes.ptr, layout};
 	enum spe_parsed parsed = SPE_INVALID;
 
 	if (stream->sync != SPE_SEARCHING || spe_starts_with_pc(bytes))
-		parsed = spe_parse(bytes, record, len);
+		parsed = spe_parse(bytes, layout);
 	if (parsed == SPE_WHOLE && stream->sync != SPE_IN_SYNC &&
 	    is_real_record(stream->sync, bytes, record))
 		end_search(stream);
 	if (parsed == SPE_WHOLE && stream->sync == SPE_IN_SYNC && is_sample(record))
 		return true;
-	if (parsed == SPE_UNFINISHED)
-		*len = 0;
-	else if (parsed != SPE_WHOLE || !pass_empty_record(stream, record))
-		*len = skip_unreadable(stream, bytes, offset);
+	if (parsed == SPE_INVALID || (parsed == SPE_WHOLE && !pass_empty_record(stream, record)))
+		layout->len = skip_unreadable(stream, bytes, offset);
 	return false;
 }
 
@@ -193,26 +194,32 @@ ALWAYS_INLINE void
 decode_on_path(enum vector_path path, struct decoding *decoding)
 {
 	struct spe_stream *stream = decoding->stream;
+	struct spe_layouts *layouts = &stream->context->layouts;
 	struct str bytes = decoding->left;
-	struct spe_record record = {0};
+	struct spe_layout parsed;
 
-	for (size_t len; (bytes = spe_after_padding(bytes)).len; bytes = str_after(bytes, len)) {
+	while ((bytes = spe_after_padding(bytes)).len) {
 		uint64_t offset = decoding->end - bytes.len;
+		bool may_be_known = stream->sync == SPE_IN_SYNC && bytes.len >= SPE_USUAL_SIZE;
+		struct spe_record record = {
+		    bytes.ptr, may_be_known ? spe_layouts_find(path, layouts, bytes.ptr) : NULL};
 
-		if (stream->sync != SPE_IN_SYNC || !(len = parse_in_one_pass(bytes, &record))) {
-			size_t found_len;
-
-			if (!find_record(stream, bytes, offset, &record, &found_len)) {
-				if (!(len = found_len))
+		if (!record.layout) {
+			record.layout = &parsed;
+			if (!find_sample(stream, bytes, offset, &parsed)) {
+				if (!parsed.len)
 					break;
+				bytes = str_after(bytes, parsed.len);
 				continue;
 			}
-			len = found_len;
+			if (may_be_known)
+				spe_layouts_add(layouts, record);
 		}
-		if (!take_record(path, stream, &record, offset + len, decoding->may_wait)) {
+		if (!take_record(path, stream, record, offset, decoding->may_wait)) {
 			stream->is_waiting = true;
 			break;
 		}
+		bytes = str_after(bytes, record.layout->len);
 	}
 	decoding->left = bytes;
 }
@@ -225,6 +232,7 @@ decode_records(struct spe_stream *stream, struct str bytes, uint64_t end, bool m
 {
 	struct decoding decoding = {stream, bytes, end, may_wait};
 
+	stream->context->samples->next.tid = UINT64_MAX;
 	versions[stream->context->path](&decoding);
 	return decoding.left;
 }
@@ -393,13 +401,12 @@ static void
 mark_cut(struct spe_stream *stream)
 {
 	struct spe_loss loss = {TEXT("cut"), stream->rest.len};
-	struct spe_record record;
-	size_t len;
+	struct spe_layout layout;
 
 	if (stream->context->is_raw &&
-	    spe_parse(buf_str(&stream->rest), &record, &len) == SPE_UNFINISHED &&
-	    spe_has(&record, SPE_PC))
-		loss.partial = &record;
+	    spe_parse(buf_str(&stream->rest), &layout) == SPE_UNFINISHED &&
+	    layout.present >> SPE_PC & 1)
+		loss.partial = (struct spe_record){stream->rest.data, &layout};
 	mark_loss(stream, loss);
 }
 

@@ -27,6 +27,7 @@ struct spe_context {
 	struct spe_clock clock;
 	bool is_raw;
 	struct buf work;
+	struct spe_layouts layouts; /* of samples */
 };
 
 /* False with the run failed, and nothing to close. */
