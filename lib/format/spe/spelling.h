@@ -89,9 +89,10 @@ exception_level(uint64_t payload)
 static inline uint64_t
 code_address(uint64_t payload)
 {
-	bool in_kernel = (payload >> 63) & (exception_level(payload) - 1 < 2);
+	/* By the top three bits: not secure, and at level 1 or 2. */
+	static const uint64_t tops[8] = {[4 + 1] = KERNEL_TOP, [4 + 2] = KERNEL_TOP};
 
-	return bits(payload, 0, 55) | in_kernel * KERNEL_TOP;
+	return bits(payload, 0, 55) | tops[payload >> 61];
 }
 
 static inline uint64_t
