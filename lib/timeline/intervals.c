@@ -106,8 +106,8 @@ intervals_add(
 	}
 }
 
-bool
-intervals_take(struct intervals *index, struct interval *interval)
+ALWAYS_INLINE bool
+take(struct intervals *index, struct interval *interval)
 {
 	struct sort_key key;
 	struct str bytes;
@@ -125,6 +125,12 @@ intervals_take(struct intervals *index, struct interval *interval)
 	    is_whole ? record->number : 0, is_whole ? record->kind : 0, record->track,
 	    record->data};
 	return true;
+}
+
+bool
+intervals_take(struct intervals *index, struct interval *interval)
+{
+	return take(index, interval);
 }
 
 /* The result lasts until the next call, and is NULL with the run failed. */
@@ -340,21 +346,22 @@ forget_ended(struct intervals *index, uint32_t track, ev_time time)
 FLATTEN const struct interval *
 intervals_sweep(struct intervals *index, ev_time start, ev_time end, uint32_t track)
 {
-	struct interval *ahead = &index->ahead;
+	struct interval next = index->ahead;
 	struct interval_answer *answer = index->answers;
 	struct interval_group *group = NULL;
 	uint32_t track_in_hand = 0;
+	bool has_next = index->has_ahead || take(index, &next);
 
-	for (; (index->has_ahead || (index->has_ahead = intervals_take(index, ahead))) &&
-	     ahead->start <= start;
-	     index->has_ahead = false) {
-		if (ahead->end < start)
+	for (; has_next && next.start <= start; has_next = take(index, &next)) {
+		if (next.end < start)
 			continue;
-		if (!group || track_in_hand != ahead->track)
-			group = forget_ended(index, track_in_hand = ahead->track, start);
+		if (!group || track_in_hand != next.track)
+			group = forget_ended(index, track_in_hand = next.track, start);
 		if (group)
-			file(index, group, ahead);
+			file(index, group, &next);
 	}
+	index->ahead = next;
+	index->has_ahead = has_next;
 	if (!group || track_in_hand != track)
 		group = forget_ended(index, track, start);
 	if (!group)
