@@ -10,6 +10,17 @@
 /* Perfetto garbles a number with more digits than this on one side of the point. */
 #define MOST_DIGITS 18
 
+/* A field gains four marks. A number gains two quotes if it has 16 digits or an exponent. */
+size_t
+chrome_count_room(struct text fields)
+{
+	size_t room = fields.len + fields.len / 8;
+
+	for (const char *at = fields.ptr; at < fields.ptr + fields.len; at++)
+		room += *at == '\t' ? 4 : *at == '"' || *at == '\\' || (*at | 0x20) == 'e' ? 2 : 0;
+	return room;
+}
+
 char *
 chrome_put_escaped(struct args_writer *writer, char *to, struct text text)
 {
@@ -91,9 +102,11 @@ put_by_type(struct args_writer *writer, char *to, struct text value)
 		return put_number(to, text_str(value));
 	if (type != EV_CONTAINER || !json_is_valid(bytes = text_bytes(value, &writer->bytes)))
 		return NULL;
-	writer->container.len = 0;
-	json_add_container(&writer->container, bytes, add_inner_scalar, writer);
-	return put_text(to, text_in(&writer->container));
+
+	/* The caller has made room, so this buf never grows. */
+	struct buf room = {to, 0, SIZE_MAX, writer->bytes.diag};
+	json_add_container(&room, bytes, add_inner_scalar, writer);
+	return to + room.len;
 }
 
 /* The same. Its own tests settle most values without a call. */

@@ -2,15 +2,25 @@
 #ifndef FORMAT_CHROME_WRITE_ARGS_H
 #define FORMAT_CHROME_WRITE_ARGS_H
 
+#include "base/limits.h"
 #include "ev/args.h"
 #include "json/json.h"
 
-/* Fields take at most this many times their size as JSON, and so does a text, with its quotes. */
+/* A text takes at most this many times its size as JSON, and two quotes. So do fields. */
 #define CHROME_MOST_GROWTH 3
+
+size_t chrome_count_room(struct text fields);
+
+/* Enough room for the JSON of some fields. Huge ones are looked at, so as to waste little. */
+static inline size_t
+chrome_room_for(struct text fields)
+{
+	return fields.len < MIB ? CHROME_MOST_GROWTH * fields.len : chrome_count_room(fields);
+}
 
 /* All but the bufs starts as zero. */
 struct args_writer {
-	struct buf bytes, inner, container;
+	struct buf bytes, inner;
 	size_t bad_texts; /* that were not UTF-8, and are yet to be reported */
 	uint32_t pass; /* counts the calls of chrome_put_args() */
 	uint32_t last_use[1024]; /* the pass that last met a key with this hash */

@@ -12,7 +12,7 @@ speller_start(struct speller *speller, struct buf *to)
 
 	speller->to = to;
 	speller->picked = speller->scratch = buf_new(to->diag);
-	writer->bytes = writer->inner = writer->container = buf_new(to->diag);
+	writer->bytes = writer->inner = buf_new(to->diag);
 }
 
 void
@@ -20,7 +20,6 @@ speller_free(struct speller *speller)
 {
 	buf_free(&speller->writer.bytes);
 	buf_free(&speller->writer.inner);
-	buf_free(&speller->writer.container);
 	buf_free(&speller->picked);
 	buf_free(&speller->scratch);
 }
@@ -237,9 +236,9 @@ ALWAYS_INLINE char *
 start_line(struct speller *speller, const struct chrome_event *event, char phase)
 {
 	const struct ev *ev = event->ev;
-	size_t texts = event->caption.name.len + event->caption.category.len + ev->track.len +
-	    event->fields.len;
-	char *to = buf_room(speller->to, FIXED_SIZE + CHROME_MOST_GROWTH * texts);
+	size_t texts = event->caption.name.len + event->caption.category.len + ev->track.len;
+	char *to = buf_room(
+	    speller->to, FIXED_SIZE + CHROME_MOST_GROWTH * texts + chrome_room_for(event->fields));
 
 	if (!to)
 		return NULL;
