@@ -4,7 +4,7 @@
 load support/common
 
 @test "jobs read a trace and a profile as the general code does" {
-	json_planned 2
+	json_templates 2
 }
 
 # Some megabytes of nested slices, so that jobs read most of them. Slice N is N ns long.

@@ -7,5 +7,5 @@ load support/common
 }
 
 @test "JSON, whole or damaged, gives the same on each path and in jobs as through jsmn" {
-	json_planned
+	json_templates
 }

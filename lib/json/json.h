@@ -1,4 +1,4 @@
-/* One JSON value held whole, as jsmn's tokens. json_stream.h finds such values in a big file. */
+/* One JSON value held whole, as jsmn's tokens. stream.h finds such values in a big file. */
 #ifndef JSON_JSON_H
 #define JSON_JSON_H
 
@@ -19,8 +19,7 @@ struct json {
 	/* Strings that start outside this part of the text are printable ASCII with no escape. */
 	unsigned unplain_start, unplain_len;
 
-	bool may_outline; /* set by the owner, to have json_parse() use json_outline() on large text
-			   */
+	bool may_outline; /* set by the owner: json_parse() uses json_outline() on large text */
 
 	/* Of json_parse_leniently(): what it has met so far, and why it failed last. */
 	bool has_decimal_commas, has_unclear_number;

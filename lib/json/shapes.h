@@ -49,6 +49,13 @@ struct json_values {
 	struct json_value at[JSON_MOST_SCANNED_TOKENS];
 };
 
+/* Where a token's value is among those; 0 for NULL. */
+static inline uint16_t
+json_index(const struct json *json, json_token *token)
+{
+	return token ? (uint16_t)(token - BUF_ITEMS(&json->tokens, json_token)) : 0;
+}
+
 /* Whether a token is a string or a number that is not a key. */
 bool json_is_value(const struct json *json, json_token *token);
 

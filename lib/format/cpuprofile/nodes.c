@@ -1,108 +1,49 @@
 #include "format/cpuprofile/nodes.h"
 
-#include "ev/fields.h"
-#include "format/cpuprofile/planned.h"
+#include "format/cpuprofile/node.h"
+#include "format/cpuprofile/quick_nodes.h"
 
 /* A trace holds its profiles in many small parts, which do not repay learning their shapes. */
 #define FEW_NODES_SIZE (4 * KIB)
 
-static bool
-is_set(const struct json *json, json_token *value)
+static struct str
+span_of(const struct json *json, json_token *token)
 {
-	return value->type == JSMN_STRING ||
-	    (value->type == JSMN_PRIMITIVE && *json_span(json, value).ptr != 'n');
-}
-
-uint32_t
-profile_position(struct str number, unsigned first)
-{
-	uint64_t value;
-
-	if (!parse_uint(json_without_point(number), &value) || value >= UINT32_MAX)
-		return 0;
-	return (uint32_t)value + 1 - first;
-}
-
-/* Most nodes have the URL of the one before. */
-uint32_t
-profile_fields_of_url(struct profile *profile, struct str url)
-{
-	if (url.len && !str_equal(url, buf_str(&profile->last_url))) {
-		profile->last_url.len = profile->text.len = 0;
-		buf_add(&profile->last_url, url);
-		ev_add_string(&profile->text, TEXT("url"), url);
-		profile->last_fields = node_tree_intern(&profile->tree, text_in(&profile->text));
-	}
-	return url.len ? profile->last_fields : 0;
-}
-
-/* Takes a member if it is one of a call frame's. */
-ALWAYS_INLINE void
-read_frame_member(struct profile *profile, const struct json *json, json_token *member,
-    unsigned first, struct tree_node *node)
-{
-	struct str key = json_bytes(json, member, &profile->bytes);
-
-	if (!is_set(json, member + 1))
-		return;
-	if (str_equal(key, STR("functionName"))) {
-		struct str name = json_bytes(json, member + 1, &profile->bytes);
-
-		node->name = node_tree_intern(&profile->tree,
-		    json_is_plain(json, member + 1) ? text_trusted(name)
-						    : text_of(&profile->text, name));
-	} else if (str_equal(key, STR("url"))) {
-		node->fields =
-		    profile_fields_of_url(profile, json_bytes(json, member + 1, &profile->bytes));
-	} else if (str_equal(key, STR("lineNumber"))) {
-		node->line = profile_position(json_span(json, member + 1), first);
-	} else if (str_equal(key, STR("columnNumber"))) {
-		node->column = profile_position(json_span(json, member + 1), first);
-	}
+	return token ? json_span(json, token) : STR("");
 }
 
 /* Returns the node's id, which is empty if it has none. */
 static struct str
 add_node(struct profile *profile, const struct json *json, json_token *root)
 {
-	struct node_tree *tree = &profile->tree;
-	struct tree_node node = {0};
-	struct str id = {0};
-	json_token *parent = NULL;
-	json_token *children = NULL;
+	struct node_members has;
 
-	JSON_EACH (member, root) {
-		struct str key = json_bytes(json, member, &profile->bytes);
-		json_token *value = member + 1;
+	node_find_members(json, root, &profile->bytes, &has);
 
-		if (str_equal(key, STR("id")) && is_set(json, value)) {
-			id = json_span(json, value);
-		} else if (str_equal(key, STR("callFrame")) && value->type == JSMN_OBJECT) {
-			JSON_EACH (inner, value)
-				read_frame_member(profile, json, inner, 0, &node);
-		} else if (str_equal(key, STR("children")) && value->type == JSMN_ARRAY) {
-			children = value;
-		} else if (str_equal(key, STR("parent")) && is_set(json, value)) {
-			parent = value;
-		} else {
-			read_frame_member(profile, json, member, 1, &node);
-		}
+	struct node node = {.id.text = span_of(json, has.id),
+	    .parent.text = span_of(json, has.parent),
+	    .has_parent = has.parent,
+	    .line = node_position(span_of(json, has.line), has.first_line),
+	    .column = node_position(span_of(json, has.column), has.first_column)};
+	if (!node.id.text.len) {
+		diag_damage(
+		    profile->tree.diag, "cpuprofile.bad_nodes", "a node has no \"id\"; skipped it");
+		return node.id.text;
 	}
-	if (!id.len) {
-		diag_damage(tree->diag, "cpuprofile.bad_nodes", "a node has no \"id\"; skipped it");
-		return id;
-	}
+	if (has.name && json_is_plain(json, has.name))
+		node.name = text_trusted(json_span(json, has.name));
+	else if (has.name)
+		node.name = text_of(&profile->text, json_bytes(json, has.name, &profile->bytes));
+	if (has.url)
+		node.url = json_bytes(json, has.url, &profile->bytes);
 
-	uint32_t number = node_tree_find(tree, id);
-	if (!node_tree_define(tree, id, number, node))
-		return id;
-	if (parent)
-		node_tree_adopt(tree, node_tree_find(tree, json_span(json, parent)), id);
-	if (children) {
-		JSON_EACH (child, children)
-			node_tree_adopt(tree, number, json_span(json, child));
+	uint32_t number = profile_add_node(profile, &node);
+	if (number && has.children) {
+		JSON_EACH (child, has.children)
+			node_adopt(
+			    &profile->tree, number, (struct node_id){json_span(json, child)});
 	}
-	return id;
+	return node.id.text;
 }
 
 struct node_reader {
@@ -116,7 +57,7 @@ take_results(struct json_records *records, struct str results, uint64_t offset)
 {
 	struct node_reader *reader = OWNER_OF(records, struct node_reader, records);
 
-	profile_add_planned(reader->profile, reader->walk->in, results, offset);
+	profile_add_quick_nodes(reader->profile, reader->walk->in, results, offset);
 }
 
 static void
@@ -131,7 +72,7 @@ void
 profile_read_nodes(struct profile *profile, struct json_walk *walk)
 {
 	struct node_reader reader = {
-	    {&profile_planned_nodes, take_results, take_record}, profile, walk};
+	    {&profile_quick_nodes, take_results, take_record}, profile, walk};
 	uint64_t start = input_offset(walk->in);
 
 	while (json_walk_element(walk)) {

@@ -10,10 +10,4 @@ void profile_read_nodes(struct profile *profile, struct json_walk *walk);
 /* After the brace that opens "head". No depth of nesting uses the C stack. */
 void profile_read_head(struct profile *profile, struct json_walk *walk);
 
-/* A line or column that counts from `first`, as one that counts from 1. 0 if it is unknown. */
-uint32_t profile_position(struct str number, unsigned first);
-
-/* The number of the text that is the field for a URL. */
-uint32_t profile_fields_of_url(struct profile *profile, struct str url);
-
 #endif

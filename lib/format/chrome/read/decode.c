@@ -3,8 +3,7 @@
 #include "format/chrome/chrome.h"
 #include "format/chrome/read/facts.h"
 #include "format/chrome/read/origins.h"
-#include "format/chrome/read/plan.h"
-#include "format/chrome/read/planned.h"
+#include "format/chrome/read/quick_events.h"
 #include "format/chrome/read/raw_name.h"
 #include "format/chrome/read/samples.h"
 #include "format/chrome/read/timed.h"
@@ -34,8 +33,7 @@ put_event(struct decoder *decoder, json_token *root)
 		return;
 	}
 
-	struct str ph = json_bytes(&decoder->walk.json, record->has.ph, &record->reader.bytes);
-	char phase = (char)(ph.len == 1 ? *ph.ptr : '?');
+	char phase = record->phase;
 	if (phase == 'I' || phase == 'i')
 		sample_decoder_add_instant(&decoder->samples);
 	if (phase == 'M' && chrome_origins_take(&decoder->origins, record))
@@ -45,7 +43,7 @@ put_event(struct decoder *decoder, json_token *root)
 	else if (phase == 'P')
 		sample_decoder_add(&decoder->samples);
 	else
-		timed_decoder_put(&decoder->timed, phase);
+		timed_decoder_put_record(&decoder->timed);
 }
 
 static void
@@ -59,7 +57,7 @@ take_results(struct json_records *records, struct str results, uint64_t offset)
 {
 	struct decoder *decoder = OWNER_OF(records, struct decoder, records);
 
-	chrome_put_planned(&decoder->timed, decoder->walk.in, results, offset);
+	chrome_put_quick_events(&decoder->timed, decoder->walk.in, results, offset);
 }
 
 /* Reads at least one. */
@@ -220,18 +218,18 @@ void
 chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct diag *diag = in->diag;
-	struct plan_options options_of_plans = {sink->needs.ignores_slice_arguments};
+	const struct ev_needs needs = sink->needs;
 	struct decoder decoder;
 
 	(void)options;
 	decoder.walk = json_walk_new(in);
 	decoder.walk.json.may_outline = true;
-	decoder.records = (struct json_records){
-	    &chrome_planned_events, take_results, take_record, &options_of_plans};
+	decoder.records =
+	    (struct json_records){&chrome_quick_events, take_results, take_record, &needs};
 	decoder.mended = buf_new(diag);
 	decoder.record = chrome_record_new(&decoder.walk.json, diag);
 	decoder.origins = chrome_origins_new(sink, diag);
-	decoder.timed = timed_decoder_new(&decoder.record, &decoder.origins.sink, diag);
+	decoder.timed = timed_decoder_new(&decoder.record, &needs, &decoder.origins.sink, diag);
 	decoder.facts = fact_decoder_new(&decoder.record, &decoder.origins.sink, diag);
 	decoder.samples = sample_decoder_new(&decoder.record, diag);
 

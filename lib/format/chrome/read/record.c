@@ -66,6 +66,9 @@ chrome_record_find_members(struct chrome_record *record, json_token *root)
 		if (slot)
 			*slot = chrome_is_null(reader, member + 1) ? NULL : member + 1;
 	}
+
+	struct str ph = has->ph ? json_bytes(reader->json, has->ph, &reader->bytes) : STR("");
+	record->phase = (char)(ph.len == 1 ? *ph.ptr : '?');
 }
 
 void

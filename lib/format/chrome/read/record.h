@@ -14,6 +14,7 @@ struct chrome_members {
 /* The record in hand. Its event's texts last until the next record. */
 struct chrome_record {
 	struct chrome_members has;
+	char phase; /* '?' unless "ph" is one letter */
 	struct ev ev; /* with its process, track and name */
 	ev_time time_base; /* that "ts" counts from */
 	struct args_reader reader;
@@ -23,7 +24,7 @@ struct chrome_record {
 struct chrome_record chrome_record_new(const struct json *json, struct diag *diag);
 void chrome_record_free(struct chrome_record *record);
 
-/* Sets only `has`. */
+/* Sets only `has` and `phase`. */
 void chrome_record_find_members(struct chrome_record *record, json_token *root);
 
 void chrome_record_read(struct chrome_record *record, json_token *root);

@@ -1,5 +1,5 @@
 /*
- * Shapes, plans and jobs give the events, positions and messages that jsmn and the general code
+ * Shapes, templates and jobs give the events, positions and messages that jsmn and the general code
  * give, on each vector path and with any number of threads. Fed one byte at a time, a decoder never
  * has a whole record at hand, and so takes the general way.
  */
@@ -332,7 +332,7 @@ decode(ev_decoder *decoder, struct str bytes, size_t piece, const char *threads)
 
 	host.say = keep_message;
 	host.vector_limit = allowed_path;
-	diag = (struct diag){.program = "json_planned", .host = &host};
+	diag = (struct diag){.program = "json_templates", .host = &host};
 	CHECK(setenv("EVTOOLS_THREADS", threads, 1) == 0);
 	thread_pool_setup();
 
@@ -389,7 +389,7 @@ spoil(struct maker *maker, bool at_edge)
 int
 main(int argc, char **argv)
 {
-	static struct diag diag = {.program = "json_planned", .host = &process_host};
+	static struct diag diag = {.program = "json_templates", .host = &process_host};
 	struct maker maker = {buf_new(&diag), .seed = 1};
 	uint64_t rounds = 30;
 

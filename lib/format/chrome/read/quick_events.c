@@ -1,9 +1,9 @@
-#include "format/chrome/read/planned.h"
+#include "format/chrome/read/quick_events.h"
 
 #include "ev/microseconds.h"
 #include "ev/value.h"
 #include "format/chrome/chrome.h"
-#include "format/chrome/read/plan.h"
+#include "format/chrome/read/samples.h"
 
 /* A text may be used twice, and a short escape may become twice as long. */
 #define MOST_GROWTH 4
@@ -18,6 +18,47 @@ struct head {
 	uint32_t process_len, track_len, name_len, fields_len;
 	uint8_t kind;
 } __attribute__((packed, may_alias));
+
+/* A record that is more than one event has no template. */
+static bool
+make_template(void *context, struct json_chunk *chunk)
+{
+	struct chrome_record *record = context;
+	const struct chrome_members *has = &record->has;
+	struct template_maker draft = {&chunk->json, &chunk->plans};
+	struct event_maker maker = event_maker_new(record, chunk->options, chunk->plans.diag);
+	size_t start = chunk->plans.len;
+
+	record->ev.kind = chrome_kind_of(record);
+	if (!record->ev.kind || !has->ts || has->ts->type != JSMN_PRIMITIVE || has->bind_id ||
+	    chrome_held_profile(record) || !BUF_NEW(&chunk->plans, struct event_template))
+		return false;
+	maker.draft = &draft;
+	chrome_make_event(&maker);
+	if (maker.fields.len)
+		template_add_hole(&draft, &maker.fields, NULL, HOLE_NUMBER);
+	event_maker_free(&maker);
+	draft.head.kind = (uint8_t)record->ev.kind;
+	draft.head.time = template_value(&draft, has->ts);
+	draft.head.process = template_value(&draft, has->pid);
+	draft.head.track = template_value(&draft, has->tid);
+	draft.head.name = template_value(&draft, has->name);
+	memcpy(chunk->plans.data + start, &draft.head, sizeof draft.head);
+	return !draft.has_failed;
+}
+
+static bool
+learn(struct json_chunk *chunk, json_token *root)
+{
+	struct chrome_record record = chrome_record_new(&chunk->json, chunk->plans.diag);
+
+	chrome_record_find_members(&record, root);
+
+	json_token *const fixed[] = {record.has.ph, record.has.s, record.has.bp};
+	bool added = json_chunk_add_shape(chunk, fixed, COUNT_OF(fixed), make_template, &record);
+	chrome_record_free(&record);
+	return added;
+}
 
 static NOINLINE char *
 put_any_string(char *to, struct str string, struct buf *scratch)
@@ -87,18 +128,18 @@ put_argument(enum vector_path path, char *to, const struct json_value *value, st
 	return vector_put(path, to + is_numeral, value->ptr, value->len);
 }
 
-/* NULL if the value does not suit its use. */
+/* NULL if the value does not suit its hole. */
 ALWAYS_INLINE char *
-put_part(enum vector_path path, char *to, const struct plan_part *part,
+put_part(enum vector_path path, char *to, const struct template_part *part,
     const struct json_value *value, struct buf *scratch)
 {
 	vector_copy(path, to, part->text);
 	to += part->len;
-	if (part->use == USE_ARGUMENT)
+	if (part->hole == HOLE_ARGUMENT)
 		return put_argument(path, to, value, scratch);
-	if (part->use == USE_NUMBER)
+	if (part->hole == HOLE_NUMBER)
 		return vector_put(path, to, value->ptr, value->len);
-	if (part->use == USE_ATTRIBUTE ? !value->len : !value->is_simple)
+	if (part->hole == HOLE_ATTRIBUTE ? !value->len : !value->is_simple)
 		return NULL;
 	return put_value(path, to, value, scratch);
 }
@@ -133,24 +174,24 @@ may_be_own_flow(const struct json_value *category)
 }
 
 ALWAYS_INLINE bool
-follow(enum vector_path path, struct json_chunk *chunk, const void *given,
+fill(enum vector_path path, struct json_chunk *chunk, const void *given,
     const struct json_values *values, struct str record)
 {
-	const struct plan *plan = given;
-	const struct json_value *process = &values->at[plan->process];
-	const struct json_value *track = &values->at[plan->track];
+	const struct event_template *holes = given;
+	const struct json_value *process = &values->at[holes->process];
+	const struct json_value *track = &values->at[holes->track];
 	struct ev times;
 
 	times.duration = 0;
-	if (!read_time(&values->at[plan->time], &times.time) ||
-	    (plan->duration && !read_time(&values->at[plan->duration], &times.duration)) ||
+	if (!read_time(&values->at[holes->time], &times.time) ||
+	    (holes->duration && !read_time(&values->at[holes->duration], &times.duration)) ||
 	    !ev_is_in_range(&times) || !is_place(process) || !is_place(track) ||
-	    (plan->flow_category && may_be_own_flow(&values->at[plan->flow_category])))
+	    (holes->flow_category && may_be_own_flow(&values->at[holes->flow_category])))
 		return false;
 
 	struct head *head = (struct head *)buf_room(&chunk->results,
-	    sizeof *head + plan->part_count * sizeof(struct plan_part) + MOST_GROWTH * record.len +
-		VECTOR_SLACK);
+	    sizeof *head + holes->part_count * sizeof(struct template_part) +
+		MOST_GROWTH * record.len + VECTOR_SLACK);
 	if (!head)
 		return false;
 	head->time = times.time;
@@ -158,15 +199,15 @@ follow(enum vector_path path, struct json_chunk *chunk, const void *given,
 	head->start = (uint32_t)(record.ptr - chunk->text.ptr);
 	head->process_len = process->len;
 	head->track_len = track->len;
-	head->kind = plan->kind;
+	head->kind = holes->kind;
 
 	char *name = vector_put(path, (char *)(head + 1), process->ptr, process->len);
 	name = vector_put(path, name, track->ptr, track->len);
 
-	char *fields = put_value(path, name, &values->at[plan->name], chunk->scratch);
+	char *fields = put_value(path, name, &values->at[holes->name], chunk->scratch);
 	char *to = fields;
-	for (const struct plan_part *part = plan->parts, *end = part + plan->part_count; part < end;
-	     part++) {
+	const struct template_part *part = (const void *)(holes + 1);
+	for (const struct template_part *end = part + holes->part_count; part < end; part++) {
 		if (!(to = put_part(path, to, part, &values->at[part->value], chunk->scratch)))
 			return false;
 	}
@@ -181,18 +222,18 @@ follow(enum vector_path path, struct json_chunk *chunk, const void *given,
 ALWAYS_INLINE void
 parse(enum vector_path path, struct json_chunk *chunk)
 {
-	json_chunk_parse(path, chunk, follow);
+	json_chunk_parse(path, chunk, fill);
 }
 
 VECTOR_VERSIONS(parsers, parse, struct json_chunk *);
 
-const struct json_record_format chrome_planned_events = {"ph", chrome_learn_shape, parsers};
+const struct json_record_format chrome_quick_events = {"ph", learn, parsers};
 
 void
-chrome_put_planned(
+chrome_put_quick_events(
     struct timed_decoder *decoder, struct input *in, struct str results, uint64_t offset)
 {
-	ev_time base = decoder->record->time_base;
+	ev_time base = decoder->maker.record->time_base;
 
 	for (size_t at = 0; at < results.len;) {
 		const struct head *head = (const struct head *)(results.ptr + at);
@@ -206,11 +247,7 @@ chrome_put_planned(
 		json_prefetch_results(results, at);
 		at = (size_t)(fields.ptr + fields.len - results.ptr);
 		input_at_byte(in, offset + head->start);
-		if (base && !ev_check_time(&ev, in->diag))
-			continue;
-		if (ev_is_flow(ev.kind))
-			fan_out_put(&decoder->flows, &ev);
-		else
-			ev_put(decoder->sink, &ev);
+		if (!base || ev_check_time(&ev, in->diag))
+			timed_decoder_put(decoder, &ev);
 	}
 }

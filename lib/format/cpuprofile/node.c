@@ -1,0 +1,80 @@
+#include "format/cpuprofile/node.h"
+
+#include "ev/fields.h"
+
+static bool
+is_set(const struct json *json, json_token *value)
+{
+	return value->type == JSMN_STRING ||
+	    (value->type == JSMN_PRIMITIVE && *json_span(json, value).ptr != 'n');
+}
+
+/* Takes a member if it is one of a call frame's. */
+static void
+find_in_frame(struct str key, json_token *value, uint8_t first, struct node_members *has)
+{
+	if (str_equal(key, STR("functionName"))) {
+		has->name = value;
+	} else if (str_equal(key, STR("url"))) {
+		has->url = value;
+	} else if (str_equal(key, STR("lineNumber"))) {
+		has->line = value;
+		has->first_line = first;
+	} else if (str_equal(key, STR("columnNumber"))) {
+		has->column = value;
+		has->first_column = first;
+	}
+}
+
+/* A legacy node has the members of a call frame itself, and counts from 1. */
+void
+node_find_members(
+    const struct json *json, json_token *root, struct buf *scratch, struct node_members *has)
+{
+	*has = (struct node_members){0};
+	JSON_EACH (member, root) {
+		struct str key = json_bytes(json, member, scratch);
+		json_token *value = member + 1;
+
+		if (value->type == JSMN_OBJECT && str_equal(key, STR("callFrame"))) {
+			JSON_EACH (inner, value) {
+				if (is_set(json, inner + 1))
+					find_in_frame(
+					    json_bytes(json, inner, scratch), inner + 1, 0, has);
+			}
+		} else if (value->type == JSMN_ARRAY && str_equal(key, STR("children"))) {
+			has->children = value;
+		} else if (!is_set(json, value)) {
+			continue;
+		} else if (str_equal(key, STR("id"))) {
+			has->id = value;
+		} else if (str_equal(key, STR("parent"))) {
+			has->parent = value;
+		} else {
+			find_in_frame(key, value, 1, has);
+		}
+	}
+}
+
+uint32_t
+node_position(struct str number, unsigned first)
+{
+	uint64_t value;
+
+	if (!parse_uint(json_without_point(number), &value) || value >= UINT32_MAX)
+		return 0;
+	return (uint32_t)value + 1 - first;
+}
+
+/* Most nodes have the URL of the one before. */
+uint32_t
+profile_fields_of_url(struct profile *profile, struct str url)
+{
+	if (url.len && !str_equal(url, buf_str(&profile->last_url))) {
+		profile->last_url.len = profile->text.len = 0;
+		buf_add(&profile->last_url, url);
+		ev_add_string(&profile->text, TEXT("url"), url);
+		profile->last_fields = node_tree_intern(&profile->tree, text_in(&profile->text));
+	}
+	return url.len ? profile->last_fields : 0;
+}
