@@ -518,3 +518,7 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 	run -1 --separate-stderr within_memory 100 perf2ev -s . file
 	assert_equal "${stderr?}" 'perf2ev: out of memory'
 }
+
+@test "a thread is found by its id and a time, however often the id is used and in any order of news" {
+	tasks
+}

@@ -43,6 +43,21 @@ assert_same_for_pair() {
 	assert_same_for_pair fxt2ev
 }
 
+@test "an SPE record of a known layout is read as one that is too long to be remembered" {
+	with_builders spe "
+rng = random.Random(1)
+others = [0x43, 0x64, 0x99, 0x9a, 0xb1, 0xb2, 0xb3]
+layouts = [[0xb0, 0x48 + n % 3, 0x42 + 16 * (n % 4), 0x98, *rng.sample(others, 3)] for n in range(40)]
+quick, general = open('quick', 'wb'), open('general', 'wb')
+for tick in range(6000):
+    layout = layouts[tick // 200 + rng.randrange(10)]
+    data = b''.join(packet(h, rng.getrandbits(8 << (h >> 4 & 3)) >> 8 * (h == 0xb0)) for h in layout)
+    quick.write(data + packet(0x71, tick))
+    general.write(data + bytes(64) + packet(0x71, tick))
+quick.close(), general.close()"
+	assert_same_for_pair spe2ev
+}
+
 @test "ISA-L unpacks what zlib does, however gzip is damaged or arrives" {
 	gzip_damage
 }

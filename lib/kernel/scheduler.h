@@ -1,6 +1,6 @@
 /*
- * Context switches and wakeups, in time order, to the slices of sched.h. It knows no format and no
- * kernel: the reader says what the states are, and which change begins which.
+ * Context switches and wakeups, in time order, to the slices of ev/scheduling.h. It knows no format
+ * and no kernel: the reader says what the states are, and which change begins which.
  */
 #ifndef KERNEL_SCHEDULER_H
 #define KERNEL_SCHEDULER_H
@@ -14,8 +14,7 @@ extern const struct sched_state sched_running;
 struct scheduler {
 	struct task_output *out;
 	struct buf threads, cpus;
-	bool awaits_process; /* a live thread tells its process once it runs, so its last state
-				waits */
+	bool awaits_process; /* a state waits for a running thread to tell its process */
 	int64_t latest; /* where slices that never end stop. A reader may move it later */
 };
 

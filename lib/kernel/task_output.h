@@ -1,5 +1,5 @@
 /*
- * The events of tasks, on their way to ev. This is where the tracks of sched.h are spelled.
+ * The events of tasks, on their way to ev. Here the tracks of ev/scheduling.h are spelled.
  *
  * A trace often tells a thread's process and name only after its first events. So an output that
  * holds keeps each event in a short form, and spells it once all is known, in the order of their
@@ -52,7 +52,7 @@ struct sched_state {
 #define SCHED_NO_PRIORITY INT16_MIN
 #define SCHED_NO_WAKER UINT32_MAX
 
-/* One of the two kinds of slice in sched.h. It is small, since there are millions. */
+/* A slice of ev/scheduling.h. It is small, since there are millions. */
 struct sched_slice {
 	char kind; /* enum sched_kind */
 	bool is_open;

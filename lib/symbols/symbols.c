@@ -191,9 +191,7 @@ find_kallsyms(struct symbols *symbols, const struct recorded_kernel *kernel, con
 	return file;
 }
 
-/*
- * Whether the running kernel starts where the recorded one did, and has a symbol where that ended.
- */
+/* Whether the running kernel starts where the recorded one did, and has a symbol at its end. */
 static bool
 has_same_edges(struct symbols *symbols, const struct recorded_kernel *kernel)
 {

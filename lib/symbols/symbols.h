@@ -18,8 +18,7 @@ struct symbol_options {
 	 * no size. Otherwise only the sized functions of the mapped file itself are used.
 	 */
 	bool like_perf;
-	uint16_t
-	    machine; /* with no build id, a file outside the folder must be for this one; or 0 */
+	uint16_t machine; /* that a file with no build id must be for, outside the folder; or 0 */
 	bool keeps_images; /* for unwinding */
 	const char *other_build_kind; /* counts the files that are not the recorded build */
 

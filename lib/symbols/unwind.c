@@ -224,9 +224,7 @@ evaluate(struct evaluator *evaluator, const Dwarf_Op *ops, size_t count)
 	return depth ? stack[depth] : fail(evaluator, UNWIND_LOST);
 }
 
-/*
- * A register's value in the caller. Where the rules say that it has none, the result is the root.
- */
+/* A register's value in the caller. Where the rules give it none, the result is the root. */
 static uint64_t
 restore(struct evaluator *evaluator, Dwarf_Frame *frame, int number)
 {

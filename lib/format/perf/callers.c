@@ -99,9 +99,7 @@ read_state(const struct perf_sample *sample, struct str architecture, struct unw
 	static const uint8_t x86_numbers[] = {
 	    0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23};
 	enum { X86_PC = 8 };
-	/*
-	 * A recording that was cut does not name its machine, but perf's choice of registers does.
-	 */
+	/* A cut recording does not name its machine, but perf's choice of registers does. */
 	bool is_x86 = str_equal(architecture, STR("x86_64")) ||
 	    (!architecture.len && sample->event->register_mask == 0xff0fff);
 	bool is_arm64 = str_equal(architecture, STR("aarch64")) ||

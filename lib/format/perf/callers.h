@@ -1,6 +1,4 @@
-/*
- * The addresses on a sample's stack: from the kernel's call chain, the branch records, or a copy.
- */
+/* The addresses on a sample's stack: from the kernel's chain, the branch records, or a copy. */
 #ifndef FORMAT_PERF_CALLERS_H
 #define FORMAT_PERF_CALLERS_H
 

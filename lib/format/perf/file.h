@@ -24,8 +24,7 @@ struct perf_file {
 	struct input *in;
 	struct perf_header header;
 	bool is_live; /* it is the pipe form; the file form is made seekable */
-	bool
-	    has_trace; /* by its header, or its user says so: damage is then counted under "spe." */
+	bool has_trace; /* by its header or its user; damage is then counted under "spe." */
 };
 
 /* The input starts with perf's magic number. The caller sets the two functions. */

@@ -33,9 +33,7 @@ take_string(struct perf_cursor *cursor)
 	return padded.len ? perf_string(padded, 0) : padded;
 }
 
-/*
- * Each event has an attr, a count of ids, a name and the ids. They are in the order of the attrs.
- */
+/* Each event has an attr, a count of ids, a name and the ids, in the order of the attrs. */
 static void
 take_event_names(struct perf_attrs *attrs, struct perf_cursor *cursor)
 {

@@ -226,7 +226,7 @@ take_thread_change(
 	    record->trailer.time};
 
 	perf_system_take(recording->system, record);
-	if (!recording->switches.scheduling)
+	if (!recording->switches.has_begun)
 		return;
 
 	struct perf_origin origin = origin_of(recording, &thread);

@@ -1,6 +1,4 @@
-/*
- * What perf's records mean for its ordinary samples, which are all but those of a hardware trace.
- */
+/* What perf's records mean for its ordinary samples: all but those of a hardware trace. */
 #ifndef FORMAT_PERF_RECORDING_H
 #define FORMAT_PERF_RECORDING_H
 

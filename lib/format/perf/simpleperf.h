@@ -1,5 +1,4 @@
-/* What Android's simpleperf adds to perf.data: facts, and the functions that its samples fell in.
- */
+/* What Android's simpleperf adds to perf.data: facts, and the functions that were sampled. */
 #ifndef FORMAT_PERF_SIMPLEPERF_H
 #define FORMAT_PERF_SIMPLEPERF_H
 

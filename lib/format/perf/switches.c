@@ -1,9 +1,5 @@
 #include "format/perf/switches.h"
 
-#include <stdlib.h>
-
-#include "kernel/scheduler.h"
-
 /* perf says only whether a thread that leaves its CPU could have gone on. */
 static const struct sched_state states[] = {
     [PERF_IS_BORN] = {TEXT_INIT("Runnable"), TEXT_INIT("R")},
@@ -18,12 +14,6 @@ struct thread {
 	uint16_t cpu;
 };
 
-struct perf_scheduling {
-	struct task_output out;
-	struct scheduler scheduler;
-	struct buf threads; /* by the index of their first tasks */
-};
-
 static int64_t
 nanoseconds_of(ev_time time)
 {
@@ -36,18 +26,14 @@ cpu_of(const struct perf_origin *origin)
 	return (uint16_t)MIN(origin->cpu, SCHED_NO_CPU);
 }
 
-static struct perf_scheduling *
-open_scheduling(struct tasks *tasks, struct diag *diag)
+static void
+begin(struct perf_switches *switches)
 {
-	struct perf_scheduling *scheduling = allocate(diag, sizeof *scheduling);
-
-	if (!scheduling)
-		return NULL;
-	task_output_init(&scheduling->out, tasks, false, diag);
-	scheduling->out.names_only_states = true;
-	scheduling->scheduler = scheduler_new(&scheduling->out, diag);
-	scheduling->threads = buf_new(diag);
-	return scheduling;
+	task_output_init(&switches->out, switches->tasks, false, switches->diag);
+	switches->out.names_only_states = true;
+	switches->scheduler = scheduler_new(&switches->out, switches->diag);
+	switches->threads = buf_new(switches->diag);
+	switches->has_begun = true;
 }
 
 /* Cuts the state of a thread that has a new task, and goes on with it there. */
@@ -67,18 +53,18 @@ move_state(struct scheduler *scheduler, const struct thread *thread, struct sche
 }
 
 static void
-follow_thread(struct perf_scheduling *scheduling, const struct sched_change *change,
-    enum perf_change_kind kind)
+follow_thread(
+    struct perf_switches *switches, const struct sched_change *change, enum perf_change_kind kind)
 {
 	struct thread *thread =
-	    BUF_SLOT(&scheduling->threads, struct thread, change->task->first->index);
+	    BUF_SLOT(&switches->threads, struct thread, change->task->first->index);
 
 	if (!thread)
 		return;
 	if (thread->task && kind == PERF_IS_BORN)
-		scheduler_lose_thread(&scheduling->scheduler, thread->task, INT64_MIN);
+		scheduler_lose_thread(&switches->scheduler, thread->task, INT64_MIN);
 	else if (thread->task && thread->task != change->task)
-		move_state(&scheduling->scheduler, thread, *change);
+		move_state(&switches->scheduler, thread, *change);
 	thread->task = change->task;
 	if (kind != PERF_IS_RENAMED)
 		thread->cpu = kind == PERF_IS_BORN ? SCHED_NO_CPU : change->cpu;
@@ -90,12 +76,12 @@ perf_switches_take(
 {
 	bool is_switch = kind == PERF_RUNS || kind == PERF_IS_PREEMPTED || kind == PERF_SLEEPS;
 
-	if (!switches->scheduling && is_switch)
-		switches->scheduling = open_scheduling(switches->tasks, switches->diag);
-	if (!switches->scheduling)
+	if (!switches->has_begun && is_switch)
+		begin(switches);
+	if (!switches->has_begun)
 		return;
 
-	struct scheduler *scheduler = &switches->scheduling->scheduler;
+	struct scheduler *scheduler = &switches->scheduler;
 	struct sched_change change = {nanoseconds_of(origin->time),
 	    origin->task && origin->task->tid ? origin->task : NULL, cpu_of(origin),
 	    SCHED_NO_PRIORITY, SCHED_NO_WAKER};
@@ -105,7 +91,7 @@ perf_switches_take(
 			scheduler_lose_cpu(scheduler, change.cpu, change.time);
 		return;
 	}
-	follow_thread(switches->scheduling, &change, kind);
+	follow_thread(switches, &change, kind);
 	if (kind == PERF_IS_RENAMED)
 		return;
 	if (kind == PERF_IS_BORN) {
@@ -113,9 +99,7 @@ perf_switches_take(
 		change.cpu = SCHED_NO_CPU;
 		scheduler_set_state(scheduler, &change, &states[kind]);
 	} else if (scheduler_state_of(scheduler, change.task) == &states[PERF_EXITS]) {
-		/*
-		 * A thread runs on a little after its exit is recorded, but its last switch is not.
-		 */
+		/* A thread runs on a little after its exit, but its last switch is not recorded. */
 		return;
 	} else if (kind == PERF_RUNS) {
 		scheduler_switch_in(scheduler, &change);
@@ -127,20 +111,17 @@ perf_switches_take(
 void
 perf_switches_lose(struct perf_switches *switches, const struct perf_origin *origin)
 {
-	if (switches->scheduling)
-		scheduler_lose_cpu(&switches->scheduling->scheduler, cpu_of(origin), INT64_MIN);
+	if (switches->has_begun)
+		scheduler_lose_cpu(&switches->scheduler, cpu_of(origin), INT64_MIN);
 }
 
 void
 perf_switches_finish(struct perf_switches *switches, ev_time end)
 {
-	struct perf_scheduling *scheduling = switches->scheduling;
-
-	if (!scheduling)
+	if (!switches->has_begun)
 		return;
-	scheduling->scheduler.latest = MAX(scheduling->scheduler.latest, nanoseconds_of(end));
-	scheduler_finish(&scheduling->scheduler);
-	task_output_free(&scheduling->out);
-	buf_free(&scheduling->threads);
-	free(scheduling);
+	switches->scheduler.latest = MAX(switches->scheduler.latest, nanoseconds_of(end));
+	scheduler_finish(&switches->scheduler);
+	task_output_free(&switches->out);
+	buf_free(&switches->threads);
 }

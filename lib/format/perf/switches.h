@@ -3,6 +3,7 @@
 #define FORMAT_PERF_SWITCHES_H
 
 #include "format/perf/events.h"
+#include "kernel/scheduler.h"
 
 enum perf_change_kind {
 	PERF_IS_BORN,
@@ -13,10 +14,14 @@ enum perf_change_kind {
 	PERF_EXITS
 };
 
+/* All but the first two members start as zero. */
 struct perf_switches {
 	struct tasks *tasks;
 	struct diag *diag;
-	struct perf_scheduling *scheduling; /* NULL until the first switch */
+	bool has_begun; /* with the first switch */
+	struct task_output out;
+	struct scheduler scheduler;
+	struct buf threads; /* by the index of their first tasks */
 };
 
 /* Births, new names and exits matter only once there has been a switch. */

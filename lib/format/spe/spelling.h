@@ -19,7 +19,7 @@ struct spe_file {
 	struct symbol_file *symbols; /* or NULL */
 };
 
-/* Readies `sample` for an origin, but for its time. */
+/* Readies samples->next for an origin, but for its time. */
 NOINLINE void spe_place_samples(struct spe_samples *samples, struct spe_origin origin);
 NOINLINE void spe_describe(
     struct spe_description *description, const struct spe_description *key, struct diag *diag);
