@@ -97,6 +97,21 @@ assert_no_scratch() {
 	assert_equal "$(echo "[$(flow f 3 f 2 s 1 s 4 f 5 f 6)" | arrows)" '1000>2000 1000>3000 4000>5000 4000>6000'
 }
 
+@test "the flow tracker and the interval index agree with plain searches" {
+	timeline
+}
+
+@test "a flow id is remembered for the next 100,000, however many came before" {
+	# The id "far" finishes twice, with this many other ids between.
+	branches() {
+		awk -v between="$1" 'function flow(ph, id) { printf "{\"ph\":\"%s\",\"ts\":%d,\"id\":\"%s\"},\n", ph, t++, id }
+			BEGIN { print "["; for (i = 0; i < 50000; i++) flow("f", i); flow("s", "far"); flow("f", "far")
+				while (between--) flow("f", i++); flow("f", "far") }' | json2ev | awk '/far\.1/ { n++ } END { print n + 0 }'
+	}
+	assert_equal "$(branches 99999)" 2
+	assert_equal "$(branches 100000)" 0
+}
+
 @test "half a million flow ids that are each used twice need bounded memory" {
 	needs_plain_build
 	awk 'BEGIN { for (i = 0; i < 1e6; i++) printf "s\t%d\t-\t1\t1\t\t@id=%d\nf\t%d\t-\t1\t1\t\t@id=%d\n", i, i / 2, i, i / 2 }' |

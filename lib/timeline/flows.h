@@ -84,8 +84,7 @@ MUST_USE bool flows_take(struct flows *flows, struct flow_point *point);
 struct flow_arrow {
 	const struct flow_point *from; /* NULL if none leads to the point */
 
-	/* In ev an id ends at its f. So a further arrow needs its s again, and this after its id.
-	 */
+	/* In ev an f ends its id. So a further arrow needs the s again, and `branch` in its id. */
 	bool repeats_start;
 	uint64_t branch; /* 0 before the first such arrow of an id */
 };

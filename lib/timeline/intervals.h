@@ -97,6 +97,7 @@ intervals_has_any(const struct intervals *index, size_t number)
 	    BUF_ITEMS(&index->groups, struct interval_group)[number].count;
 }
 
+/* The slow half of intervals_around(). */
 void intervals_search(struct intervals *index, size_t number, ev_time start, ev_time end,
     size_t track, struct interval_answer *answer);
 
@@ -119,7 +120,7 @@ intervals_around(struct intervals *index, size_t number, ev_time start, ev_time 
 	return answer->is_found ? &answer->found : NULL;
 }
 
-/* Likewise, the first interval that starts after a time. */
+/* The first interval that starts after a time, until the next such call; or NULL. */
 MUST_USE const struct interval *intervals_after(
     struct intervals *index, size_t number, ev_time time);
 

@@ -93,8 +93,7 @@ weigh_pass(struct cut *cut, struct input *in, struct scales *scales)
 	output_close(counter);
 }
 
-/* The trial must count as the real pass will, since counts lengthen the trailer. So it has a diag.
- */
+/* Counts lengthen the trailer, so a trial counts as the real pass will, in a diag of its own. */
 static void
 run_trial(struct cut *cut, struct input *in, struct scales *scales)
 {

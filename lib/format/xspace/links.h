@@ -1,5 +1,4 @@
-/* XSpace's links as flows: from producers to their consumers, and from launches to their kernels.
- */
+/* XSpace's links as flows: from producers to consumers, and from launches to kernels. */
 #ifndef FORMAT_XSPACE_LINKS_H
 #define FORMAT_XSPACE_LINKS_H
 
