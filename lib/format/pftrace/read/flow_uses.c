@@ -195,7 +195,7 @@ join(struct pf_flow_uses *flows, const struct flow_point *point)
 	enum ev_kind kind = arrow.from ? EV_FLOW_STEP : EV_FLOW_START;
 	if (point->role == FLOW_FINISHES || point->role == FLOW_BRANCHES)
 		kind = EV_FLOW_FINISH;
-	if (arrow.repeats_start)
+	if (arrow.from && arrow.repeats_start)
 		give(flows->replay, EV_FLOW_START, arrow.from, arrow.branch);
 	give(flows->replay, kind, point, arrow.branch);
 }
