@@ -5,6 +5,9 @@
 #include "base/buf.h"
 #include "proto/wire.h"
 
+/* A tag and a varint. */
+#define PF_FIELD_SIZE 16
+
 /* The last field with this tag, or zeros. */
 static inline struct wire_field
 pf_find(struct str message, uint32_t tag)
@@ -88,26 +91,48 @@ float_of_bits(uint64_t bits)
 	return value;
 }
 
-static inline void
-pf_pack_head(struct buf *to, uint32_t tag, uint64_t value)
+static inline char *
+put_number_field(char *to, uint32_t number, uint64_t value)
 {
-	char *at = buf_room(to, (size_t)WIRE_HEAD_SIZE);
+	return put_varint(put_varint(to, WIRE_TAG(number, WIRE_VARINT)), value);
+}
 
-	if (at)
-		buf_commit(to, put_varint(put_varint(at, tag), value));
+static inline char *
+put_length_field(char *to, uint32_t number, size_t len)
+{
+	return put_varint(put_varint(to, WIRE_TAG(number, WIRE_BYTES)), len);
 }
 
 static inline void
-pf_pack_number(struct buf *to, uint32_t number, uint64_t value)
+pf_add_number(struct buf *message, uint32_t number, uint64_t value)
 {
-	pf_pack_head(to, WIRE_TAG(number, WIRE_VARINT), value);
+	char *to = buf_room(message, PF_FIELD_SIZE);
+
+	if (to)
+		buf_commit(message, put_number_field(to, number, value));
+}
+
+/* The bytes are those of a float or a double. */
+static inline void
+pf_add_fixed(struct buf *message, uint32_t number, struct str bytes)
+{
+	enum wire_type type = bytes.len == sizeof(float) ? WIRE_FIXED32 : WIRE_FIXED64;
+	char *to = buf_room(message, PF_FIELD_SIZE);
+
+	if (to)
+		buf_commit(
+		    message, put_bytes(put_varint(to, WIRE_TAG(number, type)), bytes.ptr, bytes.len));
 }
 
 static inline void
-pf_pack_bytes(struct buf *to, uint32_t number, struct str bytes)
+pf_add_bytes(struct buf *message, uint32_t number, struct str bytes)
 {
-	pf_pack_head(to, WIRE_TAG(number, WIRE_BYTES), bytes.len);
-	buf_add(to, bytes);
+	char *to = buf_room(message, PF_FIELD_SIZE + bytes.len);
+
+	if (!to)
+		return;
+	to = put_length_field(to, number, bytes.len);
+	buf_commit(message, bytes.ptr ? put_bytes(to, bytes.ptr, bytes.len) : to);
 }
 
 #endif

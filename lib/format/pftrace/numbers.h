@@ -58,6 +58,9 @@ enum {
 	PACKET_ATTRIBUTES = 126,
 	PACKET_ZSTD = 133,
 	PACKET_STACK_SAMPLE = 135,
+	PACKET_OWN_LINES = 25974,
+	PACKET_OWN_END = 25975,
+	PACKET_OWN_CORRECTIONS = 25976,
 };
 enum { FLAG_CLEARED = 1, FLAG_NEEDS_STATE = 2 };
 enum { DEFAULTS_CLOCK = 58 };
@@ -93,6 +96,9 @@ enum { ATTRIBUTES_ENTRY = 1 };
 enum { ATTRIBUTE_KEY = 1, ATTRIBUTE_STRING = 3 };
 enum { OWN_ORIGIN = 25974 };
 enum { ORIGIN_PROCESS = 1, ORIGIN_NAME = 4 };
+enum { OWN_SYSTEM_SEQUENCE = 25974 };
+enum { CORRECTIONS_ENTRY = 1, CORRECTIONS_EVENT_COUNT };
+enum { CORRECTION_TIME_STEP = 1, CORRECTION_ROW, CORRECTION_PLACE };
 
 enum { SNAPSHOT_CLOCK = 1 };
 enum { READING_CLOCK = 1, READING_TIMESTAMP = 2, READING_INCREMENTAL = 3 };
@@ -166,11 +172,13 @@ enum { NESTED_IS_DICT = 1, NESTED_IS_ARRAY = 2 };
  * In what ev2pftrace writes, an annotation whose name starts with one "@" is an ev attribute, but
  * for OWN_FLOW: a dictionary of a flow's kind, name and time, as below, and then its fields.
  * An instant in the category OWN_CARRIER is there only to carry a flow.
+ * A begin and an end whose legacy event has only OWN_INSTANT_SCOPE stand for an instant.
  */
 #define OWN_FLOW "@flow"
 #define OWN_FLOW_KIND "@kind"
 #define OWN_FLOW_NAME "@name"
 #define OWN_FLOW_TIME "@time"
 #define OWN_CARRIER "ev.flow"
+#define OWN_INSTANT_SCOPE 3
 
 #endif

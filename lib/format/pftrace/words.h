@@ -4,6 +4,10 @@
 
 #include "ev/text.h"
 
+/* android/logcat.c */
+#define PF_LOG_WORDS 8
+extern const char *const pf_log_buffers[PF_LOG_WORDS], *const pf_log_priorities[PF_LOG_WORDS];
+
 /* Makes `store` hold the word, or for a value that has none `prefix` and the number. */
 static inline struct text
 pf_word(

@@ -231,15 +231,11 @@ parse_mask(struct str text, uint64_t *mask)
 static bool
 pack_float(struct buf *to, unsigned number, struct str text)
 {
-	char head[WIRE_VARINT_SIZE];
 	double value;
 
 	if (!parse_double(text, &value))
 		return false;
-
-	float narrow = (float)value;
-	buf_add(to, str_between(head, put_varint(head, WIRE_TAG(number, WIRE_FIXED32))));
-	BUF_PUSH(to, narrow);
+	pf_add_fixed(to, number, STR_OF((float){(float)value}));
 	return true;
 }
 
@@ -263,6 +259,6 @@ pf_pack_jank(struct buf *to, const struct ev_field *field, bool is_surface)
 		: arg->form == AS_WORD ? !parse_word(text, arg->words, &value)
 				       : !parse_int(text, (int64_t *)&value))
 		return false;
-	pf_pack_number(to, arg->numbers[is_surface], value);
+	pf_add_number(to, arg->numbers[is_surface], value);
 	return true;
 }

@@ -5,17 +5,15 @@
 #include "format/pftrace/android/android.pb-c.h"
 #include "format/pftrace/read/payloads.h"
 
-static const char *const buffers[] = {
+const char *const pf_log_buffers[] = {
     "main", "radio", "events", "system", "crash", "stats", "security", "kernel"};
+const char *const pf_log_priorities[] = {[2] = "verbose", "debug", "info", "warning", "error", "fatal"};
 
 void
 pf_add_log_priority(struct buf *fields, uint32_t priority)
 {
-	static const char *const words[] = {
-	    [2] = "verbose", "debug", "info", "warning", "error", "fatal"};
-
-	if (priority < COUNT_OF(words) && words[priority])
-		ev_add_string(fields, TEXT("priority"), str_from(words[priority]));
+	if (priority < PF_LOG_WORDS && pf_log_priorities[priority])
+		ev_add_string(fields, TEXT("priority"), str_from(pf_log_priorities[priority]));
 	else if (priority)
 		ev_add_uint(fields, TEXT("priority"), priority);
 }
@@ -43,7 +41,7 @@ put_line(struct pf_reader *reader, const Pf__LogLine *line)
 	pf_add_log_priority(fields, line->prio);
 	if (line->has_message)
 		ev_add_string(fields, TEXT("message"), str_from_binary(line->message));
-	ev_add_literal(fields, TEXT("buffer"), PF_WORD(&reader->name, buffers, line->log_id));
+	ev_add_literal(fields, TEXT("buffer"), PF_WORD(&reader->name, pf_log_buffers, line->log_id));
 	if (line->has_uid)
 		ev_add_int(fields, TEXT("uid"), line->uid);
 	for (size_t i = 0; i < line->n_args; i++)

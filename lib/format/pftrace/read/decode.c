@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "format/pftrace/read/corrections.h"
 #include "format/pftrace/read/machines.h"
 #include "io/codec.h"
 #include "proto/wire.h"
@@ -135,6 +136,10 @@ read_packet(struct pftrace_feed *feed, struct pf_packet *packet, bool is_nested)
 	struct pf_reader *reader = pf_machine_reader(&feed->machines, packet->machine);
 	if (!reader)
 		return;
+	if (packet->sequence_id == OWN_SYSTEM_SEQUENCE && reader->saw_own) {
+		pf_read_own_system(reader, packet);
+		return;
+	}
 	reader->saw_damage = feed->saw_damage;
 	for (bool more = pf_begin_packet(reader, packet) && packet->payload.ptr; more;
 	     more = pf_packet_next_payload(packet)) {

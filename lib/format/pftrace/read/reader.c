@@ -1,8 +1,7 @@
 #include "format/pftrace/read/reader.h"
 
 #include "ev/scheduling.h"
-#include "format/pftrace/own.h"
-#include "format/pftrace/read/own_lines.h"
+#include "format/pftrace/read/corrections.h"
 #include "format/pftrace/read/payloads.h"
 #include "store/ev_sorter.h"
 
@@ -42,6 +41,7 @@ pf_reader_free(struct pf_reader *reader)
 		buf_free(&sequence->heap_dumps);
 	}
 	table_free(&reader->sequences);
+	pf_end_own_system(reader);
 	sorter_close(reader->events);
 	pf_ftrace_close(reader->ftrace);
 	table_free(&reader->skipped);
@@ -253,26 +253,22 @@ static pf_payload_reader *const payload_readers[] = {
     [PACKET_STACK_SAMPLE] = pf_read_stack_sample,
 };
 
-/* ev2pftrace writes these for Perfetto only, and the same events again as PACKET_OWN_LINES. */
-static bool
-is_in_own_lines(const struct pf_sequence *sequence, uint32_t kind)
-{
-	return sequence->own &&
-	    (kind == PACKET_FTRACE || kind == PACKET_LOG || kind == PACKET_FRAME_TIMELINE ||
-		kind == PACKET_PROCESS_TREE);
-}
-
 void
 pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet)
 {
 	struct pf_reading time = reader->time;
 
-	if (is_in_own_lines(reader->sequence, packet->kind))
+	/* The first sequence's trees only repeat its facts. For the rest, see own_lines. */
+	if (reader->sequence->own && packet->kind == PACKET_PROCESS_TREE)
 		return;
-	if (packet->kind < COUNT_OF(payload_readers) && payload_readers[packet->kind])
+	if (reader->sequence->own &&
+	    (packet->kind == PACKET_FTRACE || packet->kind == PACKET_LOG ||
+		packet->kind == PACKET_FRAME_TIMELINE))
+		reader->needs_own_lines = true;
+	else if (packet->kind < COUNT_OF(payload_readers) && payload_readers[packet->kind])
 		payload_readers[packet->kind](reader, packet->payload);
 	else if (packet->kind == PACKET_OWN_LINES)
-		pf_read_own_lines(packet->payload, reader->events, reader->diag);
+		pf_read_own_lines(reader, packet->payload);
 	else if (packet->kind == PACKET_OWN_END)
 		pf_read_event(reader, packet->payload);
 	else
@@ -382,5 +378,9 @@ pf_end_packets(struct pf_reader *reader)
 		reader->time = reader->sequence->latest;
 		pf_read_waiting_dumps(reader);
 	}
+	pf_end_own_system(reader);
+	if (reader->needs_own_lines && !reader->saw_own_lines)
+		diag_damage(reader->diag, "pftrace.missing_lines",
+		    "the ev text that holds this trace's scheduling, frames or logs is missing");
 	pf_skipped_report(&reader->skipped);
 }

@@ -2,7 +2,6 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/pftrace/own.h"
 #include "format/pftrace/read/counters.h"
 #include "format/pftrace/read/payloads.h"
 

@@ -133,9 +133,19 @@ pf_origin_place(struct pf_tracks *tracks, struct buf *store, ProtobufCBinaryData
 	return ev_label(store, ev_unquoted(given));
 }
 
-static void
-take_origin(struct pf_tracks *tracks, struct pf_track *track, const Pf__Origin *origin)
+static ProtobufCBinaryData
+shown_name(const Pf__Track *descriptor)
 {
+	if (descriptor->thread)
+		return descriptor->thread->thread_name;
+	return descriptor->process ? descriptor->process->process_name : descriptor->name;
+}
+
+static void
+take_origin(struct pf_tracks *tracks, struct pf_track *track, const Pf__Track *descriptor)
+{
+	const Pf__Origin *origin = descriptor->origin;
+	struct str name = str_from_binary(origin->is_named_as_shown ? shown_name(descriptor) : origin->name);
 	struct text process = pf_origin_place(tracks, &tracks->process, origin->process);
 	struct ev_track *home = ev_tracks_add(&tracks->places.named, process,
 	    pf_origin_place(tracks, &tracks->label, origin->track), 0);
@@ -144,13 +154,13 @@ take_origin(struct pf_tracks *tracks, struct pf_track *track, const Pf__Origin *
 	track->lane = origin->lane;
 	track->lane_is_fixed = true;
 	if (track->is_counter) {
-		text_of(&track->name, str_from_binary(origin->name));
+		text_of(&track->name, name);
 		text_of(&track->key, str_from_binary(origin->key));
 		ev_add_attr(
 		    &track->attrs, TEXT("id"), text_of(&tracks->name, str_from_binary(origin->id)));
 		return;
 	}
-	pf_place_name(&tracks->places, home, text_of(&tracks->name, str_from_binary(origin->name)),
+	pf_place_name(&tracks->places, home, text_of(&tracks->name, name),
 	    NAMED_BY_ORIGIN);
 	if (origin->has_sort)
 		pf_place_sort(home, origin->sort);
@@ -278,7 +288,7 @@ pf_tracks_describe(struct pf_tracks *tracks, const Pf__Track *descriptor, int32_
 	if (descriptor->counter)
 		take_counter(tracks, track, descriptor->counter);
 	if (descriptor->origin)
-		take_origin(tracks, track, descriptor->origin);
+		take_origin(tracks, track, descriptor);
 	return track;
 }
 

@@ -36,16 +36,16 @@ pf_own_key(const struct ev_field *field, struct buf *store)
 	return text_in(store);
 }
 
-uint64_t
-pf_double_bits(struct text number)
+void
+pf_add_double(struct buf *message, uint32_t number, struct text value)
 {
 	double real;
 
-	if (text_equal(number, TEXT("nan")))
+	if (text_equal(value, TEXT("nan")))
 		real = NAN;
-	else if (!parse_double(text_str(number), &real))
-		real = *number.ptr == '-' ? -INFINITY : INFINITY;
-	return load_u64(&real);
+	else if (!parse_double(text_str(value), &real))
+		real = *value.ptr == '-' ? -INFINITY : INFINITY;
+	pf_add_fixed(message, number, STR_OF(real));
 }
 
 /*
@@ -111,7 +111,7 @@ add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 		pf_add_number(to, ANNOTATION_UINT, natural);
 	else if (type == EV_NONFINITE ||
 	    (type == EV_REAL && parse_double(text_str(value), &real) && isfinite(real)))
-		pf_add_fixed(to, ANNOTATION_DOUBLE, pf_double_bits(value));
+		pf_add_double(to, ANNOTATION_DOUBLE, value);
 	else if (type == EV_BOOL)
 		pf_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
 	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))

@@ -32,7 +32,7 @@ void pf_add_value(
 /* A key as numbers.h says that ev2pftrace writes it. It lies in the field or in `store`. */
 struct text pf_own_key(const struct ev_field *field, struct buf *store);
 
-/* The bits of the nearest double to a value of a type that is a number. */
-uint64_t pf_double_bits(struct text number);
+/* Appends the nearest double to a value of a type that is a number. */
+void pf_add_double(struct buf *message, uint32_t number, struct text value);
 
 #endif

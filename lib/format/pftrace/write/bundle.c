@@ -21,10 +21,11 @@ enum {
 
 /* FtraceEvent, and the messages in it. A task is three fields in a row: name, tid and priority. */
 enum { FTRACE_TIME = 1, FTRACE_TID = 2 };
-enum { FTRACE_SWITCH = 4, FTRACE_BLOCKED_REASON = 18, FTRACE_WAKING = 20, FTRACE_FREE = 240 };
+enum { FTRACE_SWITCH = 4, FTRACE_WAKEUP = 17, FTRACE_BLOCKED_REASON, FTRACE_WAKING = 20 };
+enum { FTRACE_FREE = 240 };
 enum { FIRST_TASK = 1 };
 enum { SWITCH_STATE = 4, SWITCH_NEXT_TASK = 5 };
-enum { WAKING_SUCCESS = 4, WAKING_TARGET_CPU = 5 };
+enum { WAKING_TID = 2, WAKING_SUCCESS = 4, WAKING_TARGET_CPU = 5 };
 enum { BLOCKED_TID = 1, BLOCKED_CALLER = 2, BLOCKED_IO_WAIT = 3 };
 enum { COUNTER_VALUE = 1, COUNTER_CPU = 2 };
 
@@ -78,7 +79,7 @@ pf_bundle_finish(struct pf_bundle *bundle)
 static void
 start_event(struct pf_bundle *bundle, uint64_t time, enum pf_bundle_part part)
 {
-	if (bundle->count == MOST_EVENTS || (time == bundle->last_time && part < bundle->last_part))
+	if (bundle->count >= MOST_EVENTS || (time == bundle->last_time && part < bundle->last_part))
 		flush(bundle);
 	bundle->count++;
 	bundle->last_time = time;
@@ -88,7 +89,7 @@ start_event(struct pf_bundle *bundle, uint64_t time, enum pf_bundle_part part)
 
 /* Adds `message` as a whole event of a task. */
 static void
-end_event(struct pf_bundle *bundle, int32_t tid, uint32_t number)
+end_event(struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t number)
 {
 	struct str message = buf_str(&bundle->message);
 	char *to = buf_room(&bundle->events, 5 * PF_FIELD_SIZE + message.len);
@@ -97,7 +98,7 @@ end_event(struct pf_bundle *bundle, int32_t tid, uint32_t number)
 		return;
 
 	char *event = start_message(to, BUNDLE_EVENT);
-	to = put_number_field(event, FTRACE_TIME, bundle->last_time);
+	to = put_number_field(event, FTRACE_TIME, time);
 	to = put_length_field(put_number_field(to, FTRACE_TID, (uint32_t)tid), number, message.len);
 	buf_commit(&bundle->events, end_message(event, put_bytes(to, message.ptr, message.len)));
 }
@@ -144,7 +145,7 @@ pf_bundle_switch(struct pf_bundle *bundle, uint64_t time, const struct pf_task *
 		add_task(&bundle->message, FIRST_TASK, from);
 		pf_add_number(&bundle->message, SWITCH_STATE, state);
 		add_task(&bundle->message, SWITCH_NEXT_TASK, to);
-		end_event(bundle, from->tid, FTRACE_SWITCH);
+		end_event(bundle, time, from->tid, FTRACE_SWITCH);
 	}
 	bundle->has_switched = true;
 	bundle->running = to->tid;
@@ -169,8 +170,17 @@ pf_bundle_waking(struct pf_bundle *bundle, uint64_t time, int32_t waker,
 		add_task(&bundle->message, FIRST_TASK, woken);
 		pf_add_number(&bundle->message, WAKING_SUCCESS, true);
 		pf_add_number(&bundle->message, WAKING_TARGET_CPU, target_cpu);
-		end_event(bundle, waker, FTRACE_WAKING);
+		end_event(bundle, time, waker, FTRACE_WAKING);
 	}
+}
+
+void
+pf_bundle_wakeup(struct pf_bundle *bundle, uint64_t time, int32_t waker, int32_t tid)
+{
+	bundle->count++;
+	bundle->message.len = 0;
+	pf_add_number(&bundle->message, WAKING_TID, (uint64_t)tid);
+	end_event(bundle, time, waker, FTRACE_WAKEUP);
 }
 
 void
@@ -181,7 +191,7 @@ pf_bundle_blocked_reason(
 	pf_add_number(&bundle->message, BLOCKED_TID, (uint64_t)tid);
 	pf_add_number(&bundle->message, BLOCKED_CALLER, symbol);
 	pf_add_number(&bundle->message, BLOCKED_IO_WAIT, waits_for_io);
-	end_event(bundle, bundle->running, FTRACE_BLOCKED_REASON);
+	end_event(bundle, time, bundle->running, FTRACE_BLOCKED_REASON);
 }
 
 void
@@ -189,7 +199,7 @@ pf_bundle_free_task(struct pf_bundle *bundle, uint64_t time, const struct pf_tas
 {
 	start_event(bundle, time, PART_EVENTS);
 	add_task(&bundle->message, FIRST_TASK, task);
-	end_event(bundle, bundle->running, FTRACE_FREE);
+	end_event(bundle, time, bundle->running, FTRACE_FREE);
 }
 
 void
@@ -199,5 +209,5 @@ pf_bundle_counter(
 	start_event(bundle, time, PART_EVENTS);
 	pf_add_number(&bundle->message, COUNTER_VALUE, value);
 	pf_add_number(&bundle->message, COUNTER_CPU, bundle->cpu);
-	end_event(bundle, bundle->running, counter);
+	end_event(bundle, time, bundle->running, counter);
 }

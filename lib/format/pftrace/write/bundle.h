@@ -46,6 +46,9 @@ void pf_bundle_switch(struct pf_bundle *bundle, uint64_t time, const struct pf_t
 void pf_bundle_waking(struct pf_bundle *bundle, uint64_t time, int32_t waker,
     const struct pf_task *woken, uint32_t target_cpu);
 
+/* Unlike a waking, it begins no state in Perfetto, and so may come after later events. */
+void pf_bundle_wakeup(struct pf_bundle *bundle, uint64_t time, int32_t waker, int32_t tid);
+
 /* `symbol` is an iid, or 0. */
 void pf_bundle_blocked_reason(
     struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t symbol, bool waits_for_io);

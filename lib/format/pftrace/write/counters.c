@@ -71,7 +71,7 @@ pf_write_counter(
 		if (parse_int(text_str(field.value), &integer))
 			pf_add_number(&counters->event, EVENT_INTEGER, (uint64_t)integer);
 		else
-			pf_add_fixed(&counters->event, EVENT_DOUBLE, pf_double_bits(field.value));
+			pf_add_double(&counters->event, EVENT_DOUBLE, field.value);
 		series.key = field.key;
 		pf_write_event(counters->descriptors->writer,
 		    (struct pf_event){time, pf_series_uuid(counters->descriptors, track, &series),

@@ -186,7 +186,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	struct encoder *encoder = (struct encoder *)visitor;
 
 	pf_queues_finish(&encoder->queues, tracks);
-	pf_system_finish(&encoder->system);
+	pf_system_finish(&encoder->system, encoder->time_shift);
 	pf_describe_named(&encoder->descriptors, tracks);
 	if (encoder->diag->status != STATUS_OK)
 		pf_write_fact(
@@ -212,16 +212,15 @@ pftrace_encoder_open(struct output *out, const void *options)
 	encoder->visitor = (struct nest_visitor){note, digest, enter, leave, point, end};
 	encoder->diag = out->diag;
 	encoder->scratch = buf_new(out->diag);
-	pf_writer_open(&encoder->writer, out);
+	encoder->writer = pf_writer_new(out, PF_SEQUENCE_ID);
 	encoder->descriptors = pf_descriptors_new(&encoder->writer);
 	encoder->args = pf_args_new(&encoder->writer);
 	encoder->patterns = pf_patterns_new(&encoder->args);
 	encoder->facts = pf_facts_new(&encoder->writer);
 	encoder->counters = pf_counters_new(&encoder->descriptors, &encoder->args);
 	encoder->queues = pf_queues_new(&encoder->descriptors, &encoder->patterns);
-	encoder->system = pf_system_new(&encoder->descriptors, &encoder->args.texts);
 	pf_describe_trace(&encoder->descriptors, 0);
-	if (!encoder->patterns.slots) {
+	if (!pf_system_open(&encoder->system, &encoder->descriptors) || !encoder->patterns.slots) {
 		end(&encoder->visitor, &(struct ev_tracks){0});
 		return NULL;
 	}

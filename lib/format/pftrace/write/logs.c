@@ -1,17 +1,14 @@
 #include "format/pftrace/write/logs.h"
 
+#include "ev/value.h"
+#include "format/pftrace/words.h"
 #include "format/pftrace/write/tracks.h"
 
 /* AndroidLogPacket, and its LogEvent. */
 enum { LOG_LINE = 1 };
-enum {
-	LINE_PID = 2,
-	LINE_TID = 3,
-	LINE_TIME = 5,
-	LINE_TAG = 6,
-	LINE_PRIORITY = 7,
-	LINE_MESSAGE = 8
-};
+enum { LINE_BUFFER = 1, LINE_PID, LINE_TID, LINE_UID, LINE_TIME, LINE_TAG, LINE_PRIORITY };
+enum { LINE_MESSAGE = 8, LINE_ARGUMENT };
+enum { ARGUMENT_NAME = 1, ARGUMENT_INT, ARGUMENT_FLOAT, ARGUMENT_STRING };
 
 struct pf_logs
 pf_logs_new(struct pf_writer *writer)
@@ -49,40 +46,49 @@ write_snapshot(struct pf_logs *logs, uint64_t time)
 	logs->has_snapshot = true;
 }
 
-static uint64_t
-priority_of(struct text word)
+static void
+add_word(struct pf_logs *logs, uint32_t number, const char *const *words, struct text value)
 {
-	static const char *const words[] = {
-	    [2] = "verbose", "debug", "info", "warning", "error", "fatal"};
-
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
-		if (str_equal(text_str(word), str_from(words[i])))
-			return i;
+	for (size_t i = 0; i < PF_LOG_WORDS; i++) {
+		if (words[i] && str_equal(text_str(value), str_from(words[i])))
+			pf_add_number(&logs->line, number, i);
 	}
-	return 0;
 }
 
-/* A line of the binary log has arguments in place of a message. They follow any that there is. */
-static struct str
-message_of(struct pf_logs *logs, struct text fields)
+/* The binary log has these in place of a message. */
+static void
+add_argument(struct pf_logs *logs, struct ev_field field)
 {
-	struct buf *message = &logs->part;
-	struct ev_field field;
+	enum ev_type type = ev_value_type(&field.value);
+	int64_t integer;
+	double real;
 
-	message->len = 0;
-	while (ev_next_field(&fields, &field)) {
-		if (ev_is_attr(&field) || text_equal(field.key, TEXT("priority")) ||
-		    text_equal(field.key, TEXT("buffer")) || text_equal(field.key, TEXT("uid")))
-			continue;
-		if (message->len)
-			buf_add_byte(message, ' ');
-		if (!text_equal(field.key, TEXT("message"))) {
-			text_add(message, field.key);
-			buf_add_byte(message, '=');
-		}
-		text_add(message, ev_unquoted(field.value));
-	}
-	return text_bytes(text_in(message), &logs->bytes);
+	logs->part.len = 0;
+	pf_add_bytes(&logs->part, ARGUMENT_NAME, text_bytes(field.key, &logs->bytes));
+	if (type == EV_INTEGER && parse_int(text_str(field.value), &integer))
+		pf_add_number(&logs->part, ARGUMENT_INT, (uint64_t)integer);
+	else if (type == EV_REAL && parse_double(text_str(field.value), &real) && (float)real == real)
+		pf_add_fixed(&logs->part, ARGUMENT_FLOAT, STR_OF((float){(float)real}));
+	else
+		pf_add_bytes(&logs->part, ARGUMENT_STRING, text_bytes(field.value, &logs->bytes));
+	pf_add_bytes(&logs->line, LINE_ARGUMENT, buf_str(&logs->part));
+}
+
+static void
+add_field(struct pf_logs *logs, struct ev_field field)
+{
+	int64_t uid;
+
+	if (text_equal(field.key, TEXT("priority")))
+		add_word(logs, LINE_PRIORITY, pf_log_priorities, field.value);
+	else if (text_equal(field.key, TEXT("buffer")))
+		add_word(logs, LINE_BUFFER, pf_log_buffers, field.value);
+	else if (text_equal(field.key, TEXT("uid")) && parse_int(text_str(field.value), &uid))
+		pf_add_number(&logs->line, LINE_UID, (uint64_t)uid);
+	else if (text_equal(field.key, TEXT("message")))
+		pf_add_bytes(&logs->line, LINE_MESSAGE, text_bytes(ev_unquoted(field.value), &logs->bytes));
+	else if (!ev_is_attr(&field))
+		add_argument(logs, field);
 }
 
 static void
@@ -97,6 +103,8 @@ add_id(struct pf_logs *logs, uint32_t number, struct text id)
 bool
 pf_write_log(struct pf_logs *logs, const struct ev *ev, uint64_t time)
 {
+	struct ev_field field;
+
 	if (!text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT("logcat")) ||
 	    logs->epoch > INT64_MAX - time)
 		return false;
@@ -107,9 +115,8 @@ pf_write_log(struct pf_logs *logs, const struct ev *ev, uint64_t time)
 	add_id(logs, LINE_TID, ev->track);
 	pf_add_number(&logs->line, LINE_TIME, logs->epoch + time);
 	pf_add_bytes(&logs->line, LINE_TAG, text_bytes(ev->name, &logs->bytes));
-	pf_add_number(
-	    &logs->line, LINE_PRIORITY, priority_of(ev_find_field(ev->fields, TEXT("priority"))));
-	pf_add_bytes(&logs->line, LINE_MESSAGE, message_of(logs, ev->fields));
+	for (struct text rest = ev->fields; ev_next_field(&rest, &field);)
+		add_field(logs, field);
 	logs->part.len = 0;
 	pf_add_bytes(&logs->part, LOG_LINE, buf_str(&logs->line));
 	pf_write_timed(logs->writer, time, PACKET_LOG, buf_str(&logs->part));

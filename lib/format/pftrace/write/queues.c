@@ -1,7 +1,6 @@
 #include "format/pftrace/write/queues.h"
 
 #include "ev/fields.h"
-#include "format/pftrace/own.h"
 #include "timeline/nester.h"
 
 /* Past this, a flow with @bind=next is written at once. */

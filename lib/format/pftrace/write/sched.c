@@ -39,7 +39,7 @@ pf_sched_new(struct pf_writer *writer)
 	struct buf empty = buf_new(writer->out->diag);
 
 	return (struct pf_sched){
-	    writer, table_new(sizeof(struct thread), empty.diag), empty, empty, .message = empty};
+	    writer, table_new(sizeof(struct thread), empty.diag), empty, empty, .first_start = UINT64_MAX, .message = empty};
 }
 
 static size_t
@@ -157,6 +157,11 @@ write_run(struct pf_sched *sched, const struct entry *entry)
 	if (entry->slice.state >= 0)
 		set_end_state(sched, thread, entry->slice.state);
 	cpu->is_unfinished |= entry->slice.is_unfinished;
+
+	/* One from before a window would widen it. */
+	uint64_t latency = (uint64_t)entry->slice.latency;
+	if (entry->slice.waker >= 0 && latency <= sched->now - sched->first_start)
+		pf_bundle_wakeup(&cpu->bundle, sched->now - latency, entry->slice.waker, thread->tid);
 }
 
 static bool
@@ -320,6 +325,7 @@ pf_sched_add(struct pf_sched *sched, const struct pf_sched_slice *slice, struct 
 		thread->name.len = 0;
 		buf_add(&thread->name, name);
 	}
+	sched->first_start = MIN(sched->first_start, start);
 	sched->latest_end = MAX(sched->latest_end, end);
 	BUF_PUSH(&sched->batch, ((struct entry){*slice, thread, end}));
 }

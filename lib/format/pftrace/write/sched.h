@@ -15,7 +15,7 @@ struct pf_sched {
 	struct table threads; /* by tid */
 	struct buf cpus;
 	struct buf batch; /* the slices that start at `now`, which are written together */
-	uint64_t now, latest_end;
+	uint64_t now, first_start, latest_end;
 	struct buf message;
 };
 

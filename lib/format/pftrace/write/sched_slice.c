@@ -26,12 +26,12 @@ state_of(struct text letters)
 	return letters.len ? state : -1;
 }
 
-static int32_t
+static int64_t
 number_below(struct text digits, uint64_t limit)
 {
 	uint64_t number;
 
-	return parse_uint(text_str(digits), &number) && number < limit ? (int32_t)number : -1;
+	return parse_uint(text_str(digits), &number) && number < limit ? (int64_t)number : -1;
 }
 
 int32_t
@@ -40,7 +40,7 @@ pf_cpu_of_track(const struct ev *ev)
 	if (!text_equal(ev->process, TEXT(SCHED_CPU_PROCESS)) ||
 	    !str_starts(text_str(ev->track), STR(SCHED_CPU_TRACK)))
 		return -1;
-	return number_below(text_after(ev->track, strlen(SCHED_CPU_TRACK)), PF_MOST_CPUS);
+	return (int32_t)number_below(text_after(ev->track, strlen(SCHED_CPU_TRACK)), PF_MOST_CPUS);
 }
 
 static void
@@ -55,15 +55,17 @@ read_field(const struct ev_field *field, struct pf_texts *texts, struct pf_sched
 	} else if (text_equal(key, TEXT("end_state"))) {
 		slice->state = state_of(value);
 	} else if (text_equal(key, TEXT("cpu"))) {
-		slice->cpu = number_below(value, PF_MOST_CPUS);
+		slice->cpu = (int32_t)number_below(value, PF_MOST_CPUS);
 	} else if (text_equal(key, TEXT("priority"))) {
-		slice->priority = number_below(value, INT32_MAX);
+		slice->priority = (int32_t)number_below(value, INT32_MAX);
 	} else if (text_equal(key, TEXT("pid"))) {
-		slice->pid = number_below(value, INT32_MAX);
+		slice->pid = (int32_t)number_below(value, INT32_MAX);
 	} else if (text_equal(key, TEXT("tid"))) {
-		slice->thread.number = number_below(value, INT32_MAX);
+		slice->thread.number = (int32_t)number_below(value, INT32_MAX);
 	} else if (text_equal(key, TEXT("waker"))) {
-		slice->waker = number_below(value, INT32_MAX);
+		slice->waker = (int32_t)number_below(value, INT32_MAX);
+	} else if (text_equal(key, TEXT("latency_ns"))) {
+		slice->latency = number_below(value, INT64_MAX);
 	} else if (text_equal(key, TEXT("io_wait"))) {
 		slice->has_blocked_reason = true;
 		slice->waits_for_io = text_equal(value, TEXT("true"));
@@ -84,7 +86,7 @@ pf_read_sched_slice(const struct ev *ev, struct pf_texts *texts, struct pf_sched
 
 	if (kind == SCHED_NONE || ev_may_be_free_number(ev->track))
 		return false;
-	*slice = (struct pf_sched_slice){{-1}, -1, -1, -1, -1, -1};
+	*slice = (struct pf_sched_slice){{-1}, -1, -1, -1, -1, -1, -1};
 	for (struct text rest = ev->fields; ev_next_field(&rest, &field);)
 		read_field(&field, texts, slice);
 	if (kind == SCHED_ON_CPU) {

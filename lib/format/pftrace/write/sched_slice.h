@@ -12,6 +12,7 @@ enum { TASK_RUNNABLE = 0, TASK_SLEEPING = 1, TASK_PREEMPTED = 0x800 };
 struct pf_sched_slice {
 	struct pf_task_id thread; /* of generation 0 on a CPU's track, which does not say */
 	int32_t pid, cpu, priority, waker;
+	int64_t latency;
 	int32_t state; /* if it is running, the state that it goes on to */
 	uint32_t blocked_symbol; /* an iid, or 0 */
 	bool is_running, is_unfinished, has_blocked_reason, waits_for_io;

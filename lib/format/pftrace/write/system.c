@@ -1,5 +1,7 @@
 #include "format/pftrace/write/system.h"
 
+#include "format/pftrace/write/corrections.h"
+
 /* In a digest, this comes before the frame's message. */
 struct frame {
 	enum pf_frame_kind kind;
@@ -7,21 +9,26 @@ struct frame {
 	bool is_unfinished;
 };
 
-struct pf_system
-pf_system_new(struct pf_descriptors *descriptors, struct pf_texts *texts)
+bool
+pf_system_open(struct pf_system *system, struct pf_descriptors *descriptors)
 {
-	struct pf_writer *writer = descriptors->writer;
-	struct buf empty = buf_new(writer->out->diag);
+	struct output *out = descriptors->writer->out;
+	struct pf_writer *writer = &system->writer;
+	struct buf empty = buf_new(out->diag);
 
-	return (struct pf_system){descriptors, texts, {writer}, pf_sched_new(writer),
+	*writer = pf_writer_new(out, OWN_SYSTEM_SEQUENCE);
+	*system = (struct pf_system){descriptors, *writer, pf_texts_new(writer), pf_sched_new(writer),
 	    pf_logs_new(writer), 0, empty, empty, empty};
+	return pf_corrections_open(writer);
 }
 
 void
-pf_system_finish(struct pf_system *system)
+pf_system_finish(struct pf_system *system, uint64_t time_shift)
 {
-	pf_own_lines_finish(&system->lines);
 	pf_sched_finish(&system->sched);
+	pf_corrections_finish(&system->writer, time_shift);
+	pf_writer_close(&system->writer);
+	pf_texts_free(&system->symbols);
 	pf_logs_free(&system->logs);
 	buf_free(&system->digest);
 	buf_free(&system->message);
@@ -60,7 +67,7 @@ pf_system_digest(struct pf_system *system, const struct ev *slice)
 	struct pf_sched_slice sched;
 	struct str digest;
 
-	if (pf_read_sched_slice(slice, system->texts, &sched)) {
+	if (pf_read_sched_slice(slice, &system->symbols, &sched)) {
 		system->descriptors->has_scheduling = true;
 		digest = make_digest(system, DIGEST_SCHED, STR_OF(sched),
 		    sched.thread.generation ? STR("") : text_bytes(slice->name, &system->scratch));
@@ -68,7 +75,7 @@ pf_system_digest(struct pf_system *system, const struct ev *slice)
 		digest = digest_frame(system, slice);
 	}
 	if (digest.ptr)
-		pf_own_lines_add(&system->lines, slice);
+		pf_corrections_expect(&system->writer, slice);
 	return digest;
 }
 
@@ -80,7 +87,7 @@ write_frame_event(struct pf_system *system, uint64_t time, enum pf_frame_kind ki
 	system->scratch.len = 0;
 	pf_add_bytes(&system->scratch, kind, buf_str(&system->message));
 	pf_write_timed(
-	    system->descriptors->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->scratch));
+	    &system->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->scratch));
 	system->message.len = 0;
 }
 
@@ -148,6 +155,6 @@ pf_system_point(struct pf_system *system, const struct ev *ev, uint64_t time)
 	else /* Perfetto draws the arrows between frames by itself, from their tokens. */
 		is_taken = system->last_cookie && pf_is_frame_flow(ev);
 	if (is_taken)
-		pf_own_lines_add(&system->lines, ev);
+		pf_corrections_expect(&system->writer, ev);
 	return is_taken;
 }

@@ -8,7 +8,6 @@
 
 #include "format/pftrace/android/frame_pack.h"
 #include "format/pftrace/write/logs.h"
-#include "format/pftrace/write/own_lines.h"
 #include "format/pftrace/write/sched.h"
 
 /*
@@ -19,18 +18,19 @@ enum pf_digest_kind { DIGEST_UNFINISHED, DIGEST_SCHED, DIGEST_FRAME, DIGEST_KIND
 
 struct pf_system {
 	struct pf_descriptors *descriptors;
-	struct pf_texts *texts;
-	struct pf_own_lines lines;
+	struct pf_writer writer;
+	struct pf_texts symbols;
 	struct pf_sched sched;
 	struct pf_logs logs;
 	uint64_t last_cookie;
 	struct buf digest, message, scratch;
 };
 
-struct pf_system pf_system_new(struct pf_descriptors *descriptors, struct pf_texts *texts);
+/* It must not move. False with the run failed, and it must still be finished. */
+MUST_USE bool pf_system_open(struct pf_system *system, struct pf_descriptors *descriptors);
 
 /* Writes what is left, and frees all. */
-void pf_system_finish(struct pf_system *system);
+void pf_system_finish(struct pf_system *system, uint64_t time_shift);
 
 /* A quick test by the first byte of the track, which rules out nearly all other slices. */
 static inline bool

@@ -1,6 +1,7 @@
 #include "format/pftrace/write/tracks.h"
 
 #include "format/pftrace/pftrace.pb-c.h"
+#include "proto/arena.h"
 
 /* A track further down a line of parents, or in a ring of them, goes under its process. */
 #define MOST_ANCESTORS 8
@@ -15,8 +16,6 @@
 /* ProcessTree, and its Process. */
 enum { TREE_PROCESS = 1 };
 enum { TREE_PID = 1, TREE_PARENT = 2, TREE_COMMAND = 3 };
-
-#define SET(message, field, value) ((message).has_##field = true, (message).field = (value))
 
 struct pf_descriptors
 pf_descriptors_new(struct pf_writer *writer)
@@ -162,7 +161,8 @@ start_draft(struct pf_descriptors *descriptors, struct draft *draft, struct text
 	    PF__TRACK__INIT, PF__ORIGIN__INIT, pf_binary(bytes, text_in(&descriptors->title))};
 	draft->track.origin = &draft->origin;
 	SET(draft->origin, process, pf_binary(bytes, process));
-	SET(draft->origin, track, pf_binary(bytes, track));
+	if (track.len)
+		SET(draft->origin, track, pf_binary(bytes, track));
 	return true;
 }
 
@@ -181,6 +181,11 @@ add_naming(struct pf_descriptors *descriptors, struct draft *draft, const struct
 static uint64_t
 write_draft(struct pf_descriptors *descriptors, struct draft *draft, uint64_t parent)
 {
+	if (draft->title.len &&
+	    str_equal(str_from_binary(draft->title), str_from_binary(draft->origin.name))) {
+		draft->origin.has_name = false;
+		SET(draft->origin, is_named_as_shown, true);
+	}
 	SET(draft->track, uuid, ++descriptors->last_uuid);
 	if (parent)
 		SET(draft->track, parent_uuid, parent);
@@ -462,8 +467,10 @@ describe_series(
 		    series->unit.len + series->description.len))
 		return 0;
 	SET(draft.origin, name, pf_binary(bytes, series->name));
-	SET(draft.origin, id, pf_binary(bytes, series->id));
-	SET(draft.origin, key, pf_binary(bytes, series->key));
+	if (series->id.len)
+		SET(draft.origin, id, pf_binary(bytes, series->id));
+	if (!text_equal(series->key, TEXT("value")))
+		SET(draft.origin, key, pf_binary(bytes, series->key));
 	if (series->description.len)
 		SET(draft.track, description, pf_binary(bytes, series->description));
 	add_unit(descriptors, &counter, series->unit);

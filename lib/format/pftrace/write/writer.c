@@ -1,20 +1,32 @@
 #include "format/pftrace/write/writer.h"
 
+#include "format/pftrace/readback.h"
+
 /* `head` has the packet's other fields. */
 static void
 write_packet(struct pf_writer *writer, struct str head, uint32_t number, struct str message)
 {
 	char tail[2 * PF_FIELD_SIZE];
+	struct pf_packet packet;
+
+	if (!writer->has_started) {
+		writer->has_started = true;
+		write_packet(writer, str_between(tail, put_number_field(tail, PACKET_FLAGS, FLAG_CLEARED)),
+		    PACKET_INTERNED, STR(""));
+	}
+
 	char *end = put_length_field(
-	    put_number_field(tail, PACKET_SEQUENCE, PF_SEQUENCE_ID), number, message.len);
+	    put_number_field(tail, PACKET_SEQUENCE, writer->sequence), number, message.len);
 	size_t len = head.len + (size_t)(end - tail) + message.len;
 	char *to = buf_room(&writer->out->buf, PF_FIELD_SIZE + len);
-
 	if (!to)
 		return;
-	to = put_bytes(put_length_field(to, TRACE_PACKET, len), head.ptr, head.len);
-	to = put_bytes(to, tail, (size_t)(end - tail));
+
+	char *start = put_length_field(to, TRACE_PACKET, len);
+	to = put_bytes(put_bytes(start, head.ptr, head.len), tail, (size_t)(end - tail));
 	buf_commit(&writer->out->buf, put_bytes(to, message.ptr, message.len));
+	if (writer->readback && pf_packet_split((struct str){start, len}, &packet))
+		pf_readback_read(writer->readback, &packet);
 	output_tick(writer->out);
 }
 
@@ -38,15 +50,18 @@ pf_write_timed(struct pf_writer *writer, uint64_t time, uint32_t number, struct 
 	    number, message);
 }
 
+struct str
+pf_packed(struct buf *store, const ProtobufCMessage *message)
+{
+	if (pf_room_for(store, protobuf_c_message_get_packed_size(message)))
+		store->len = protobuf_c_message_pack(message, (uint8_t *)store->data);
+	return buf_str(store);
+}
+
 void
 pf_write_message(struct pf_writer *writer, uint32_t number, const ProtobufCMessage *message)
 {
-	struct buf *packed = &writer->scratch;
-
-	if (!pf_room_for(packed, protobuf_c_message_get_packed_size(message)))
-		return;
-	packed->len = protobuf_c_message_pack(message, (uint8_t *)packed->data);
-	pf_write_timed(writer, writer->now, number, buf_str(packed));
+	pf_write_timed(writer, writer->now, number, pf_packed(&writer->scratch, message));
 }
 
 void
@@ -55,14 +70,10 @@ pf_write_event(struct pf_writer *writer, struct pf_event event)
 	pf_write_event_as(writer, PACKET_EVENT, event);
 }
 
-void
-pf_writer_open(struct pf_writer *writer, struct output *out)
+struct pf_writer
+pf_writer_new(struct output *out, uint32_t sequence)
 {
-	char head[PF_FIELD_SIZE];
-
-	*writer = (struct pf_writer){.out = out, .scratch = buf_new(out->diag), .high_len = 1};
-	write_packet(writer, str_between(head, put_number_field(head, PACKET_FLAGS, FLAG_CLEARED)),
-	    PACKET_INTERNED, STR(""));
+	return (struct pf_writer){out, sequence, .scratch = buf_new(out->diag), .high_len = 1};
 }
 
 void

@@ -9,17 +9,23 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "ev/text.h"
+#include "format/pftrace/message.h"
 #include "format/pftrace/numbers.h"
 #include "io/output.h"
-#include "proto/wire.h"
 
+/* That of all track events. */
 #define PF_SEQUENCE_ID 1
+
+#define SET(message, field, value) ((message).has_##field = true, (message).field = (value))
 
 /* The bits of a time that its first three bytes hold. */
 #define PF_LOW_TIME_BITS 21
 
 struct pf_writer {
 	struct output *out;
+	uint32_t sequence;
+	bool has_started;
+	struct pf_readback *readback; /* which gets each packet too; or NULL */
 	uint64_t now; /* how far the trace has come, for descriptors */
 	struct buf scratch;
 
@@ -29,31 +35,19 @@ struct pf_writer {
 	size_t high_len;
 };
 
-/* Also starts the sequence. */
-void pf_writer_open(struct pf_writer *writer, struct output *out);
+/* The sequence starts with its first packet, which must not be a track event. */
+struct pf_writer pf_writer_new(struct output *out, uint32_t sequence);
 void pf_writer_close(struct pf_writer *writer);
 
 /* These write a packet with one message, under a field number. The first needs no time. */
 void pf_write_packed(struct pf_writer *writer, uint32_t number, struct str message);
 void pf_write_timed(struct pf_writer *writer, uint64_t time, uint32_t number, struct str message);
 
-/* The same, at the present time. */
+/* Makes `store` hold a message, and returns it. */
+struct str pf_packed(struct buf *store, const ProtobufCMessage *message);
+
+/* Writes such a packet at the present time. */
 void pf_write_message(struct pf_writer *writer, uint32_t number, const ProtobufCMessage *message);
-
-/* A tag and a varint. */
-#define PF_FIELD_SIZE 16
-
-static inline char *
-put_number_field(char *to, uint32_t number, uint64_t value)
-{
-	return put_varint(put_varint(to, WIRE_TAG(number, WIRE_VARINT)), value);
-}
-
-static inline char *
-put_length_field(char *to, uint32_t number, size_t len)
-{
-	return put_varint(put_varint(to, WIRE_TAG(number, WIRE_BYTES)), len);
-}
 
 /* Starts a message whose length is not yet known, and which end_message() may move by 9 bytes. */
 static inline char *
@@ -71,37 +65,6 @@ end_message(char *start, char *end)
 		return end_long_message(start, end);
 	start[-1] = (char)(end - start);
 	return end;
-}
-
-static inline void
-pf_add_number(struct buf *message, uint32_t number, uint64_t value)
-{
-	char *to = buf_room(message, PF_FIELD_SIZE);
-
-	if (to)
-		buf_commit(message, put_number_field(to, number, value));
-}
-
-static inline void
-pf_add_fixed(struct buf *message, uint32_t number, uint64_t value)
-{
-	char *to = buf_room(message, PF_FIELD_SIZE);
-
-	if (to)
-		buf_commit(message,
-		    put_bytes(
-			put_varint(to, WIRE_TAG(number, WIRE_FIXED64)), &value, sizeof value));
-}
-
-static inline void
-pf_add_bytes(struct buf *message, uint32_t number, struct str bytes)
-{
-	char *to = buf_room(message, PF_FIELD_SIZE + bytes.len);
-
-	if (!to)
-		return;
-	to = put_length_field(to, number, bytes.len);
-	buf_commit(message, bytes.ptr ? put_bytes(to, bytes.ptr, bytes.len) : to);
 }
 
 static inline char *

@@ -1,0 +1,200 @@
+#include "format/pftrace/readback.h"
+
+/* The start of a record. Its row and its contents follow. */
+struct head {
+	size_t next; /* the link to the next record of its row, once it is among the present */
+	uint32_t place, row_len, len;
+	bool is_paired;
+} __attribute__((packed, may_alias));
+
+/* A link is 1 more than an offset among the present records, or 0 for none. */
+struct row {
+	int64_t time; /* which the rest is of */
+	size_t first, last; /* links */
+	uint32_t read_count;
+};
+
+static inline scan_block
+find_slash(scan_block block)
+{
+	return block == '/';
+}
+
+static struct head *
+head_at(const struct pf_readback *readback, size_t link)
+{
+	return (struct head *)(readback->present.data + link - 1);
+}
+
+static struct str
+row_of(const struct head *head)
+{
+	return (struct str){(const char *)(head + 1), head->row_len};
+}
+
+static struct str
+contents_of(const struct head *head)
+{
+	return (struct str){(const char *)(head + 1) + head->row_len, head->len};
+}
+
+/* NULL without memory. */
+static struct row *
+present_row(struct pf_readback *readback, struct str key)
+{
+	struct row *row = table_add(&readback->rows, key, NULL);
+
+	if (row && row->time != readback->now)
+		*row = (struct row){readback->now};
+	return row;
+}
+
+static void
+fetch(struct pf_readback *readback)
+{
+	if (!readback->records ||
+	    !sorter_next(readback->records, &readback->next_key, &readback->next))
+		readback->next.len = 0;
+}
+
+/* Gives the records that are left over, and makes those of another time the present ones. */
+static void
+step_to(struct pf_readback *readback, int64_t time)
+{
+	struct buf *present = &readback->present;
+
+	for (size_t link = 1; link <= present->len;) {
+		const struct head *head = head_at(readback, link);
+
+		if (!head->is_paired)
+			readback->take(
+			    readback, (struct pf_address){readback->now}, NULL, contents_of(head));
+		link += sizeof *head + head->row_len + head->len;
+	}
+	present->len = 0;
+	for (readback->now = time; readback->next.len && readback->next_key.major == time;
+	     fetch(readback)) {
+		struct row *row =
+		    present_row(readback, row_of((const struct head *)readback->next.ptr));
+		size_t link = present->len + 1;
+
+		text_add(present, text_trusted(readback->next));
+		if (!row || link > present->len)
+			return;
+		if (row->first)
+			head_at(readback, row->last)->next = link;
+		else
+			row->first = link;
+		row->last = link;
+	}
+}
+
+static void
+advance(struct pf_readback *readback, int64_t time)
+{
+	while (readback->next.len && readback->next_key.major < time && !readback->diag->stopped)
+		step_to(readback, readback->next_key.major);
+	step_to(readback, time);
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct pf_readback *readback = (struct pf_readback *)sink;
+	struct ev read = *ev;
+
+	read.time -= (ev_time)readback->time_shift * EV_NS;
+	if (!ev_is_timed(ev->kind) || !ev_check_time(&read, readback->diag))
+		return;
+
+	int64_t time = ev_round_ns(read.time);
+	if (!readback->event_count++ || time > readback->now)
+		advance(readback, time);
+
+	struct pf_address address = {readback->now, pf_readback_row(readback, &read)};
+	struct row *row = present_row(readback, address.row);
+	struct str record = {0};
+	if (!row)
+		return;
+	address.place = row->read_count++;
+
+	struct head *head = row->first ? head_at(readback, row->first) : NULL;
+	if (head && (head->place == PF_ANY_PLACE || head->place == address.place)) {
+		row->first = head->next;
+		head->is_paired = true;
+		record = contents_of(head);
+	}
+	readback->take(readback, address, &read, record);
+}
+
+void *
+pf_readback_open(size_t size, pf_pair_taker *take, struct diag *diag)
+{
+	struct pf_readback *readback = allocate(diag, size);
+
+	if (!readback)
+		return NULL;
+	diag_mute(diag, &readback->silent);
+	readback->sink.put = put;
+	readback->take = take;
+	readback->diag = diag;
+	readback->machines =
+	    pf_machines_new(&(struct reader_options){0}, &readback->silent);
+	readback->present = readback->row = buf_new(diag);
+	readback->rows = table_new(sizeof(struct row), diag);
+	return readback;
+}
+
+bool
+pf_readback_read(struct pf_readback *readback, struct pf_packet *packet)
+{
+	struct pf_reader *reader = pf_machine_reader(&readback->machines, 0);
+
+	readback->silent.status = STATUS_OK;
+	if (reader && pf_begin_packet(reader, packet) && packet->payload.ptr)
+		pf_read_payload(reader, packet);
+	diag_take_failure(readback->diag, &readback->silent);
+	return readback->silent.status == STATUS_OK;
+}
+
+struct str
+pf_readback_row(struct pf_readback *readback, const struct ev *ev)
+{
+	struct text track = {ev->track.ptr, scan(ev->track.ptr, ev->track.len, find_slash)};
+	bool is_empty =
+	    ev->kind == EV_SLICE && ev_round_ns(ev->time) == ev_round_ns(ev_end_time(ev));
+
+	readback->row.len = 0;
+	buf_add_byte(&readback->row, (char)(is_empty ? '0' : ev->kind));
+	text_add(&readback->row, track);
+	return buf_str(&readback->row);
+}
+
+char *
+pf_readback_add(struct pf_readback *readback, struct pf_address address, size_t len)
+{
+	struct head head = {0, address.place, (uint32_t)address.row.len, (uint32_t)len};
+
+	if (!readback->records && !(readback->records = sorter_open(SHARE_SMALL, readback->diag)))
+		return NULL;
+
+	char *to = sorter_add(readback->records, (struct sort_key){.major = address.time},
+	    sizeof head + address.row.len + len);
+	return to ? put_bytes(put_bytes(to, &head, sizeof head), address.row.ptr, address.row.len)
+		  : NULL;
+}
+
+void
+pf_readback_finish(struct pf_readback *readback, uint64_t time_shift)
+{
+	readback->time_shift = time_shift;
+	fetch(readback);
+	pf_machines_finish(&readback->machines, &readback->sink);
+	diag_take_failure(readback->diag, &readback->silent);
+	advance(readback, INT64_MAX);
+	step_to(readback, INT64_MIN);
+	sorter_close(readback->records);
+	buf_free(&readback->present);
+	buf_free(&readback->row);
+	table_free(&readback->rows);
+}

@@ -1,0 +1,181 @@
+#include "format/pftrace/write/corrections.h"
+
+#include <stdlib.h>
+
+#include "ev/store.h"
+#include "format/pftrace/corrections.pb-c.h"
+#include "format/pftrace/readback.h"
+
+/* Of the corrections in one packet, before they are compressed. */
+#define BATCH_SIZE (256 * KIB)
+
+struct corrector {
+	struct pf_readback readback;
+	struct pf_writer *writer;
+	int64_t last_time; /* in the batch */
+	struct buf batch, packed, list, fields;
+};
+
+/* An expected event waits as this, and then its packed texts. */
+struct times {
+	ev_time start, duration;
+} __attribute__((packed, may_alias));
+
+static void
+flush(struct corrector *corrector)
+{
+	struct codec *packer = packer_open(CODEC_ZSTD, corrector->batch.diag);
+
+	corrector->packed.len = 0;
+	if (packer)
+		codec_pack(packer, buf_str(&corrector->batch), true, &corrector->packed);
+	codec_close(packer);
+	pf_write_packed(corrector->writer, PACKET_OWN_CORRECTIONS, buf_str(&corrector->packed));
+	corrector->batch.len = 0;
+	corrector->last_time = 0;
+}
+
+static void
+add(struct corrector *corrector, Pf__Correction *correction, int64_t time)
+{
+	SET(*correction, time_step, (uint64_t)time - (uint64_t)corrector->last_time);
+	corrector->last_time = time;
+	pf_add_bytes(&corrector->batch, CORRECTIONS_ENTRY,
+	    pf_packed(&corrector->packed, &correction->base));
+	if (corrector->batch.len >= BATCH_SIZE)
+		flush(corrector);
+}
+
+static ProtobufCBinaryData
+spelling_of(struct text text)
+{
+	return (ProtobufCBinaryData){text.len, (uint8_t *)(uintptr_t)text.ptr};
+}
+
+/* The wanted fields, with only the keys of those that were read as they are. */
+static struct text
+shorten_fields(struct corrector *corrector, struct text wanted, struct text read)
+{
+	struct ev_field field;
+	size_t next = 0;
+
+	ev_split_fields(read, NULL, &corrector->list);
+	corrector->fields.len = 0;
+
+	const struct ev_field *list = BUF_ITEMS(&corrector->list, struct ev_field);
+	size_t count = BUF_COUNT(&corrector->list, struct ev_field);
+	while (ev_next_field(&wanted, &field)) {
+		struct text text = ev_field_text(&field);
+
+		for (size_t i = next; i < count; i++) {
+			if (text_equal(text, ev_field_text(&list[i]))) {
+				text.len = 1 + field.key.len;
+				next = i + 1;
+				break;
+			}
+		}
+		text_add(&corrector->fields, text);
+	}
+	return text_in(&corrector->fields);
+}
+
+/* False if there is no difference. */
+static bool
+set_differences(struct corrector *corrector, Pf__Correction *correction, const struct ev *wanted,
+    const struct ev *read)
+{
+	ev_time start = ev_round_ns(wanted->time) * EV_NS;
+	ev_time end = ev_round_ns(ev_end_time(wanted)) * EV_NS;
+	size_t count = 0;
+
+	if (end - start != read->duration && ++count)
+		SET(*correction, duration_ns, (uint64_t)((end - start) / EV_NS));
+	if (start != wanted->time && ++count)
+		SET(*correction, start_ps, (int32_t)(wanted->time - start));
+	if (end != ev_end_time(wanted) && ++count)
+		SET(*correction, end_ps, (int32_t)(ev_end_time(wanted) - end));
+	if (!text_equal(wanted->process, read->process) && ++count)
+		SET(*correction, process, spelling_of(wanted->process));
+	if (!text_equal(wanted->track, read->track) && ++count)
+		SET(*correction, track, spelling_of(wanted->track));
+	if (!text_equal(wanted->name, read->name) && ++count)
+		SET(*correction, name, spelling_of(wanted->name));
+	if (!text_equal(wanted->fields, read->fields) && ++count)
+		SET(*correction, fields,
+		    spelling_of(shorten_fields(corrector, wanted->fields, read->fields)));
+	return count > 0;
+}
+
+static void
+compare(
+    struct pf_readback *readback, struct pf_address address, const struct ev *read, struct str record)
+{
+	struct corrector *corrector = (struct corrector *)readback;
+	const struct times *times = (const struct times *)record.ptr;
+	Pf__Correction correction = PF__CORRECTION__INIT;
+
+	if (record.len) {
+		struct ev wanted = {times->start, times->duration};
+
+		ev_unpack(str_after(record, sizeof *times), &wanted);
+		if (!set_differences(corrector, &correction, &wanted, read ? read : &(struct ev){0}) &&
+		    read)
+			return;
+		if (!read)
+			SET(correction, added_kind, wanted.kind);
+	} else {
+		SET(correction, is_dropped, true);
+	}
+	if (read)
+		SET(correction, row, spelling_of(text_trusted(address.row)));
+	if (address.place)
+		SET(correction, place, address.place);
+	add(corrector, &correction, address.time);
+}
+
+bool
+pf_corrections_open(struct pf_writer *writer)
+{
+	struct diag *diag = writer->out->diag;
+	struct corrector *corrector = pf_readback_open(sizeof *corrector, compare, diag);
+
+	if (!corrector)
+		return false;
+	corrector->writer = writer;
+	corrector->batch = corrector->packed = corrector->list = corrector->fields = buf_new(diag);
+	writer->readback = &corrector->readback;
+	return true;
+}
+
+void
+pf_corrections_expect(struct pf_writer *writer, const struct ev *ev)
+{
+	struct pf_address address = {
+	    ev_round_ns(ev->time), pf_readback_row(writer->readback, ev), PF_ANY_PLACE};
+	char *to = pf_readback_add(writer->readback, address, sizeof(struct times) + ev_packed_size(ev));
+
+	if (to) {
+		*(struct times *)to = (struct times){ev->time, ev->duration};
+		put_packed_ev(to + sizeof(struct times), ev);
+	}
+}
+
+void
+pf_corrections_finish(struct pf_writer *writer, uint64_t time_shift)
+{
+	struct corrector *corrector = (struct corrector *)writer->readback;
+
+	if (!corrector)
+		return;
+	writer->readback = NULL;
+	pf_readback_finish(&corrector->readback, time_shift);
+	if (writer->has_started || corrector->batch.len) {
+		pf_add_number(&corrector->batch, CORRECTIONS_EVENT_COUNT, corrector->readback.event_count);
+		flush(corrector);
+	}
+	buf_free(&corrector->batch);
+	buf_free(&corrector->packed);
+	buf_free(&corrector->list);
+	buf_free(&corrector->fields);
+	free(corrector);
+}
