@@ -120,8 +120,8 @@ pf_add_fixed(struct buf *message, uint32_t number, struct str bytes)
 	char *to = buf_room(message, PF_FIELD_SIZE);
 
 	if (to)
-		buf_commit(
-		    message, put_bytes(put_varint(to, WIRE_TAG(number, type)), bytes.ptr, bytes.len));
+		buf_commit(message,
+		    put_bytes(put_varint(to, WIRE_TAG(number, type)), bytes.ptr, bytes.len));
 }
 
 static inline void

@@ -138,8 +138,7 @@ pf_readback_open(size_t size, pf_pair_taker *take, struct diag *diag)
 	readback->sink.put = put;
 	readback->take = take;
 	readback->diag = diag;
-	readback->machines =
-	    pf_machines_new(&(struct reader_options){0}, &readback->silent);
+	readback->machines = pf_machines_new(&(struct reader_options){0}, &readback->silent);
 	readback->present = readback->row = buf_new(diag);
 	readback->rows = table_new(sizeof(struct row), diag);
 	return readback;

@@ -20,9 +20,10 @@ struct pf_address {
 
 struct pf_readback;
 
-/* Comes in time order. `read` is NULL for a record left over, and `record` empty if there is none. */
-typedef void pf_pair_taker(
-    struct pf_readback *readback, struct pf_address address, const struct ev *read, struct str record);
+/* Comes in time order. `read` is NULL for a record left over, and `record` empty if there is none.
+ */
+typedef void pf_pair_taker(struct pf_readback *readback, struct pf_address address,
+    const struct ev *read, struct str record);
 
 /* The first member of its user's struct. It must not move. */
 struct pf_readback {

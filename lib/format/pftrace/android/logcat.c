@@ -7,7 +7,8 @@
 
 const char *const pf_log_buffers[] = {
     "main", "radio", "events", "system", "crash", "stats", "security", "kernel"};
-const char *const pf_log_priorities[] = {[2] = "verbose", "debug", "info", "warning", "error", "fatal"};
+const char *const pf_log_priorities[] = {
+    [2] = "verbose", "debug", "info", "warning", "error", "fatal"};
 
 void
 pf_add_log_priority(struct buf *fields, uint32_t priority)
@@ -41,7 +42,8 @@ put_line(struct pf_reader *reader, const Pf__LogLine *line)
 	pf_add_log_priority(fields, line->prio);
 	if (line->has_message)
 		ev_add_string(fields, TEXT("message"), str_from_binary(line->message));
-	ev_add_literal(fields, TEXT("buffer"), PF_WORD(&reader->name, pf_log_buffers, line->log_id));
+	ev_add_literal(
+	    fields, TEXT("buffer"), PF_WORD(&reader->name, pf_log_buffers, line->log_id));
 	if (line->has_uid)
 		ev_add_int(fields, TEXT("uid"), line->uid);
 	for (size_t i = 0; i < line->n_args; i++)

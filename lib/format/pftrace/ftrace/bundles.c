@@ -46,7 +46,7 @@ end_run(struct bundle *bundle)
 	struct run_head head = {
 	    bundle->form == RUN_LOSS ? 0 : serial, {bundle->cpu, (uint16_t)bundle->form}};
 
-	pf_merge_add(ftrace->runs, head, buf_str(&ftrace->run));
+	pf_merge_add(&ftrace->runs, head, buf_str(&ftrace->run));
 	bundle->earliest = MIN(bundle->earliest, bundle->first);
 	ftrace->run.len = 0;
 }

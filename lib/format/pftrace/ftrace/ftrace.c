@@ -18,7 +18,7 @@ pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, struct diag *diag)
 	ftrace->diag = diag;
 	ftrace->clocks = clocks;
 	pf_event_types_init(&ftrace->types, keeps_all, diag);
-	ftrace->runs = pf_merge_open(diag);
+	queue_open(&ftrace->runs, &pf_merge_steps, NULL, 1, diag);
 	ftrace->listed = sorter_open(SHARE_SMALL, diag);
 	ftrace->names = table_new(sizeof(uint32_t), diag);
 	ftrace->earliest = INT64_MAX;
@@ -42,7 +42,7 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
 	pf_event_types_free(&ftrace->types);
-	pf_merge_close(ftrace->runs);
+	queue_close(&ftrace->runs);
 	sorter_close(ftrace->listed);
 	table_free(&ftrace->names);
 	ftrace_model_close(ftrace->model);

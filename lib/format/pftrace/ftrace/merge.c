@@ -1,9 +1,6 @@
 #include "format/pftrace/ftrace/merge.h"
 
-#include <stdlib.h>
-
 #include "base/heap.h"
-#include "run/job.h"
 #include "store/sorter.h"
 
 #define BLOCK_SIZE (256 * KIB)
@@ -41,14 +38,10 @@ cpu_of(turn run)
 	return (uint16_t)(run >> TURN_CPU_SHIFT);
 }
 
-struct pf_merge {
-	struct job job;
-	struct diag *run_diag;
+struct merge {
+	struct queue_job job;
 	bool is_reading;
-	struct buf given; /* the block that the caller has */
-
-	/* The job's while it is pending. */
-	struct diag diag;
+	struct buf given; /* the block that the owner has, and the job leaves alone */
 	struct sorter *sorted;
 	struct sort_key next_key;
 	struct str next; /* the first run that has not begun; empty if there is none */
@@ -69,7 +62,7 @@ turn_before(const void *a, const void *b)
  * With a coarse clock that decides whether a thread was woken before it slept, or after.
  */
 static inline void
-prefer_last_cpu(struct pf_merge *merge)
+prefer_last_cpu(struct merge *merge)
 {
 	turn *turns = BUF_ITEMS(&merge->turns, turn);
 	size_t count = MIN(BUF_COUNT(&merge->turns, turn), MOST_TIES);
@@ -91,7 +84,7 @@ prefer_last_cpu(struct pf_merge *merge)
 }
 
 static inline void
-move_entry(struct pf_merge *merge)
+move_entry(struct merge *merge)
 {
 	prefer_last_cpu(merge);
 
@@ -122,7 +115,7 @@ move_entry(struct pf_merge *merge)
 }
 
 static void
-begin_run(struct pf_merge *merge, int64_t time, struct str bytes)
+begin_run(struct merge *merge, int64_t time, struct str bytes)
 {
 	const struct run_head *head = (const struct run_head *)bytes.ptr;
 	size_t index = BUF_COUNT(&merge->runs, struct run);
@@ -136,15 +129,15 @@ begin_run(struct pf_merge *merge, int64_t time, struct str bytes)
 	if (!run)
 		return;
 	run->origin = head->origin;
-	run->entries.diag = &merge->diag;
+	run->entries.diag = &merge->job.diag;
 	run->moved = run->entries.len = 0;
 	if (!buf_room(&run->entries, bytes.len + USUAL_SIZE))
 		return;
 	buf_add(&run->entries, str_after(bytes, sizeof *head));
 	merge->held += run->entries.len;
 	if (merge->held + (index + 1) * (LIMIT_RECORD / MOST_RUNS) > LIMIT_RECORD)
-		diag_fail_limit(&merge->diag, "the size of the ftrace bundles that overlap in time",
-		    LIMIT_RECORD);
+		diag_fail_limit(&merge->job.diag,
+		    "the size of the ftrace bundles that overlap in time", LIMIT_RECORD);
 
 	turn first = (turn)time << 64 | (uint64_t)head->origin.cpu << TURN_CPU_SHIFT |
 	    bits(head->serial, 0, TURN_CPU_SHIFT - TURN_INDEX_BITS - 1) << TURN_INDEX_BITS | index;
@@ -152,18 +145,18 @@ begin_run(struct pf_merge *merge, int64_t time, struct str bytes)
 }
 
 static void
-fetch_run(struct pf_merge *merge)
+fetch_run(struct merge *merge)
 {
 	if (!sorter_next(merge->sorted, &merge->next_key, &merge->next))
 		merge->next.len = 0;
 }
 
 static void
-fill_block(struct job *job)
+fill_block(struct queue_job *job)
 {
-	struct pf_merge *merge = OWNER_OF(job, struct pf_merge, job);
+	struct merge *merge = (struct merge *)job;
 
-	while (merge->block.len < BLOCK_SIZE && !merge->diag.stopped) {
+	while (merge->block.len < BLOCK_SIZE && !merge->job.diag.stopped) {
 		if (merge->turns.len &&
 		    (!merge->next.len ||
 			time_of(*BUF_ITEMS(&merge->turns, turn)) < merge->next_key.major)) {
@@ -177,32 +170,21 @@ fill_block(struct job *job)
 	}
 }
 
-struct pf_merge *
-pf_merge_open(struct diag *diag)
+static void
+open_job(struct queue_job *job)
 {
-	struct pf_merge *merge = allocate(diag, sizeof *merge);
+	struct merge *merge = (struct merge *)job;
 
-	if (!merge)
-		return NULL;
-	merge->job.run = fill_block;
-	merge->run_diag = diag;
-	merge->given = buf_new(diag);
-	diag_mute(diag, &merge->diag);
-	merge->diag.position = diag->position;
-	merge->runs = merge->turns = merge->spare_runs = merge->block = buf_new(&merge->diag);
-	if ((merge->sorted = sorter_open(SHARE_MEDIUM, &merge->diag)))
-		return merge;
-	diag_take_failure(diag, &merge->diag);
-	free(merge);
-	return NULL;
+	merge->runs = merge->turns = merge->spare_runs = merge->block = merge->given =
+	    buf_new(&job->diag);
+	merge->sorted = sorter_open(SHARE_MEDIUM, &job->diag);
 }
 
-void
-pf_merge_close(struct pf_merge *merge)
+static void
+close_job(struct queue_job *job)
 {
-	if (!merge)
-		return;
-	job_wait(merge->run_diag, &merge->job);
+	struct merge *merge = (struct merge *)job;
+
 	for (size_t i = 0; i < BUF_COUNT(&merge->runs, struct run); i++)
 		buf_free(&BUF_ITEMS(&merge->runs, struct run)[i].entries);
 	buf_free(&merge->runs);
@@ -211,35 +193,40 @@ pf_merge_close(struct pf_merge *merge)
 	buf_free(&merge->block);
 	buf_free(&merge->given);
 	sorter_close(merge->sorted);
-	free(merge);
 }
 
+const struct queue_steps pf_merge_steps = {
+    sizeof(struct merge), open_job, fill_block, NULL, close_job};
+
 void
-pf_merge_add(struct pf_merge *merge, struct run_head head, struct str entries)
+pf_merge_add(struct queue *queue, struct run_head head, struct str entries)
 {
+	struct merge *merge = queue_next(queue);
 	struct sort_key key = {.major = (int64_t)load_u64(entries.ptr)};
-	char *to = sorter_add(merge->sorted, key, sizeof head + entries.len);
+	char *to = merge ? sorter_add(merge->sorted, key, sizeof head + entries.len) : NULL;
 
 	if (to)
 		put_bytes(put_bytes(to, &head, sizeof head), entries.ptr, entries.len);
-	diag_take_failure(merge->run_diag, &merge->diag);
+	if (merge)
+		diag_take_failure(queue->diag, &merge->job.diag);
 }
 
 struct str
-pf_merge_next(struct pf_merge *merge)
+pf_merge_next(struct queue *queue)
 {
-	if (!merge->is_reading) {
+	struct merge *merge = queue_next(queue);
+
+	if (merge && !merge->is_reading) {
 		merge->is_reading = true;
 		fetch_run(merge);
-		fill_block(&merge->job);
+		queue_start(queue);
+		merge = queue_next(queue);
 	}
-	job_wait(merge->run_diag, &merge->job);
-	diag_take_failure(merge->run_diag, &merge->diag);
-	if (merge->run_diag->stopped)
+	if (!merge)
 		return STR("");
 	buf_swap(&merge->given, &merge->block);
 	merge->block.len = 0;
 	if (merge->given.len >= BLOCK_SIZE)
-		job_start(merge->run_diag, &merge->job);
+		queue_start(queue);
 	return buf_str(&merge->given);
 }

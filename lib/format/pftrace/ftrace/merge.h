@@ -4,22 +4,18 @@
 
 #include "base/buf.h"
 #include "format/pftrace/ftrace/runs.h"
+#include "run/queue.h"
 
-struct pf_merge;
-
-/* NULL with the run failed. */
-MUST_USE struct pf_merge *pf_merge_open(struct diag *diag);
-
-/* NULL is ignored. */
-void pf_merge_close(struct pf_merge *merge);
+/* For a queue of depth 1, which these two are then given. */
+extern const struct queue_steps pf_merge_steps;
 
 /* There is at least one entry. */
-void pf_merge_add(struct pf_merge *merge, struct run_head head, struct str entries);
+void pf_merge_add(struct queue *queue, struct run_head head, struct str entries);
 
 /*
  * Ends adding. The next entries, each after its run_origin, which last until the next call. Empty
  * at the end, and once the run has failed.
  */
-MUST_USE struct str pf_merge_next(struct pf_merge *merge);
+MUST_USE struct str pf_merge_next(struct queue *queue);
 
 #endif

@@ -21,7 +21,7 @@ struct pf_ftrace {
 	struct diag *diag;
 	struct pf_clocks *clocks;
 	struct pf_event_types types;
-	struct pf_merge *runs;
+	struct queue runs;
 	struct sorter *listed;
 	uint64_t run_count;
 	struct table names; /* of threads, each with its index */

@@ -142,7 +142,7 @@ play(struct replay *replay)
 	if (!ftrace->saw_loss && ftrace->lost_after > ftrace->lost_before && ftrace->run_count)
 		ftrace_play_loss(ftrace->model, trace_time(replay, ftrace->earliest),
 		    FTRACE_EVERY_CPU, ftrace->lost_after - ftrace->lost_before);
-	for (struct str block; (block = pf_merge_next(ftrace->runs)).len;)
+	for (struct str block; (block = pf_merge_next(&ftrace->runs)).len;)
 		play_block(replay, block);
 	play_lists_until(replay, INT64_MAX);
 	for (size_t cpu = 0; cpu < ftrace->losses.len; cpu++) {
@@ -163,7 +163,6 @@ pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names)
 	ftrace_set_kernel(ftrace->model, buf_str(&ftrace->kernel));
 	pf_event_types_count(&ftrace->types, ftrace->model);
 	play(&replay);
-	pf_merge_close(ftrace->runs);
-	ftrace->runs = NULL;
+	queue_close(&ftrace->runs);
 	ftrace->out = ftrace_model_finish(ftrace->model);
 }

@@ -79,8 +79,8 @@ correct_texts(struct pf_reader *reader, const Pf__Correction *correction, struct
 }
 
 static void
-correct(
-    struct pf_readback *readback, struct pf_address address, const struct ev *read, struct str record)
+correct(struct pf_readback *readback, struct pf_address address, const struct ev *read,
+    struct str record)
 {
 	struct pf_reader *reader = ((struct pf_own_system *)readback)->reader;
 
@@ -95,7 +95,8 @@ correct(
 
 	struct ev ev = read ? *read : (struct ev){.kind = (enum ev_kind)correction->added_kind};
 	enum ev_kind kind = ev.kind;
-	ev_time duration = correction->has_duration_ns ? correction->duration_ns * EV_NS : ev.duration;
+	ev_time duration =
+	    correction->has_duration_ns ? correction->duration_ns * EV_NS : ev.duration;
 	if ((kind != EV_SLICE && kind != EV_INSTANT && kind != EV_COUNTER && !ev_is_flow(kind)) ||
 	    !correct_texts(reader, correction, &ev)) {
 		diag_damage(reader->diag, "pftrace.bad_corrections",
@@ -133,8 +134,9 @@ read_corrections(struct pf_reader *reader, struct str rest)
 
 		struct pf_address address = {(int64_t)time, pf_bytes(bytes, CORRECTION_ROW),
 		    (uint32_t)pf_number(bytes, CORRECTION_PLACE)};
-		char *to = bytes.len ? pf_readback_add(&reader->own_system->readback, address, bytes.len)
-				     : NULL;
+		char *to = bytes.len
+		    ? pf_readback_add(&reader->own_system->readback, address, bytes.len)
+		    : NULL;
 		if (to)
 			put_bytes(to, bytes.ptr, bytes.len);
 	}
@@ -149,7 +151,8 @@ void
 pf_read_own_system(struct pf_reader *reader, struct pf_packet *packet)
 {
 	if (!reader->own_system &&
-	    !(reader->own_system = pf_readback_open(sizeof(struct pf_own_system), correct, reader->diag)))
+	    !(reader->own_system =
+		    pf_readback_open(sizeof(struct pf_own_system), correct, reader->diag)))
 		return;
 	reader->own_system->reader = reader;
 	reader->own_system->time_shift = reader->sequence ? reader->sequence->time_shift : 0;
@@ -167,7 +170,8 @@ pf_end_own_system(struct pf_reader *reader)
 	if (reader->own_system) {
 		finish(reader);
 		diag_damage(reader->diag, "pftrace.missing_corrections",
-		    "what ev2pftrace added to scheduling, frames or logs is missing; kept what their "
+		    "what ev2pftrace added to scheduling, frames or logs is missing; kept what "
+		    "their "
 		    "packets hold");
 	}
 }

@@ -145,7 +145,8 @@ static void
 take_origin(struct pf_tracks *tracks, struct pf_track *track, const Pf__Track *descriptor)
 {
 	const Pf__Origin *origin = descriptor->origin;
-	struct str name = str_from_binary(origin->is_named_as_shown ? shown_name(descriptor) : origin->name);
+	struct str name =
+	    str_from_binary(origin->is_named_as_shown ? shown_name(descriptor) : origin->name);
 	struct text process = pf_origin_place(tracks, &tracks->process, origin->process);
 	struct ev_track *home = ev_tracks_add(&tracks->places.named, process,
 	    pf_origin_place(tracks, &tracks->label, origin->track), 0);
@@ -160,8 +161,7 @@ take_origin(struct pf_tracks *tracks, struct pf_track *track, const Pf__Track *d
 		    &track->attrs, TEXT("id"), text_of(&tracks->name, str_from_binary(origin->id)));
 		return;
 	}
-	pf_place_name(&tracks->places, home, text_of(&tracks->name, name),
-	    NAMED_BY_ORIGIN);
+	pf_place_name(&tracks->places, home, text_of(&tracks->name, name), NAMED_BY_ORIGIN);
 	if (origin->has_sort)
 		pf_place_sort(home, origin->sort);
 	pf_place_describe(&tracks->places, home, text_in(&track->description));

@@ -40,8 +40,8 @@ add(struct corrector *corrector, Pf__Correction *correction, int64_t time)
 {
 	SET(*correction, time_step, (uint64_t)time - (uint64_t)corrector->last_time);
 	corrector->last_time = time;
-	pf_add_bytes(&corrector->batch, CORRECTIONS_ENTRY,
-	    pf_packed(&corrector->packed, &correction->base));
+	pf_add_bytes(
+	    &corrector->batch, CORRECTIONS_ENTRY, pf_packed(&corrector->packed, &correction->base));
 	if (corrector->batch.len >= BATCH_SIZE)
 		flush(corrector);
 }
@@ -107,8 +107,8 @@ set_differences(struct corrector *corrector, Pf__Correction *correction, const s
 }
 
 static void
-compare(
-    struct pf_readback *readback, struct pf_address address, const struct ev *read, struct str record)
+compare(struct pf_readback *readback, struct pf_address address, const struct ev *read,
+    struct str record)
 {
 	struct corrector *corrector = (struct corrector *)readback;
 	const struct times *times = (const struct times *)record.ptr;
@@ -118,7 +118,8 @@ compare(
 		struct ev wanted = {times->start, times->duration};
 
 		ev_unpack(str_after(record, sizeof *times), &wanted);
-		if (!set_differences(corrector, &correction, &wanted, read ? read : &(struct ev){0}) &&
+		if (!set_differences(
+			corrector, &correction, &wanted, read ? read : &(struct ev){0}) &&
 		    read)
 			return;
 		if (!read)
@@ -152,7 +153,8 @@ pf_corrections_expect(struct pf_writer *writer, const struct ev *ev)
 {
 	struct pf_address address = {
 	    ev_round_ns(ev->time), pf_readback_row(writer->readback, ev), PF_ANY_PLACE};
-	char *to = pf_readback_add(writer->readback, address, sizeof(struct times) + ev_packed_size(ev));
+	char *to =
+	    pf_readback_add(writer->readback, address, sizeof(struct times) + ev_packed_size(ev));
 
 	if (to) {
 		*(struct times *)to = (struct times){ev->time, ev->duration};
@@ -170,7 +172,8 @@ pf_corrections_finish(struct pf_writer *writer, uint64_t time_shift)
 	writer->readback = NULL;
 	pf_readback_finish(&corrector->readback, time_shift);
 	if (writer->has_started || corrector->batch.len) {
-		pf_add_number(&corrector->batch, CORRECTIONS_EVENT_COUNT, corrector->readback.event_count);
+		pf_add_number(
+		    &corrector->batch, CORRECTIONS_EVENT_COUNT, corrector->readback.event_count);
 		flush(corrector);
 	}
 	buf_free(&corrector->batch);

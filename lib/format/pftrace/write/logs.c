@@ -67,7 +67,8 @@ add_argument(struct pf_logs *logs, struct ev_field field)
 	pf_add_bytes(&logs->part, ARGUMENT_NAME, text_bytes(field.key, &logs->bytes));
 	if (type == EV_INTEGER && parse_int(text_str(field.value), &integer))
 		pf_add_number(&logs->part, ARGUMENT_INT, (uint64_t)integer);
-	else if (type == EV_REAL && parse_double(text_str(field.value), &real) && (float)real == real)
+	else if (type == EV_REAL && parse_double(text_str(field.value), &real) &&
+	    (float)real == real)
 		pf_add_fixed(&logs->part, ARGUMENT_FLOAT, STR_OF((float){(float)real}));
 	else
 		pf_add_bytes(&logs->part, ARGUMENT_STRING, text_bytes(field.value, &logs->bytes));
@@ -86,7 +87,8 @@ add_field(struct pf_logs *logs, struct ev_field field)
 	else if (text_equal(field.key, TEXT("uid")) && parse_int(text_str(field.value), &uid))
 		pf_add_number(&logs->line, LINE_UID, (uint64_t)uid);
 	else if (text_equal(field.key, TEXT("message")))
-		pf_add_bytes(&logs->line, LINE_MESSAGE, text_bytes(ev_unquoted(field.value), &logs->bytes));
+		pf_add_bytes(
+		    &logs->line, LINE_MESSAGE, text_bytes(ev_unquoted(field.value), &logs->bytes));
 	else if (!ev_is_attr(&field))
 		add_argument(logs, field);
 }

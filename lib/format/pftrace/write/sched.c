@@ -38,8 +38,8 @@ pf_sched_new(struct pf_writer *writer)
 {
 	struct buf empty = buf_new(writer->out->diag);
 
-	return (struct pf_sched){
-	    writer, table_new(sizeof(struct thread), empty.diag), empty, empty, .first_start = UINT64_MAX, .message = empty};
+	return (struct pf_sched){writer, table_new(sizeof(struct thread), empty.diag), empty, empty,
+	    .first_start = UINT64_MAX, .message = empty};
 }
 
 static size_t
@@ -161,7 +161,8 @@ write_run(struct pf_sched *sched, const struct entry *entry)
 	/* One from before a window would widen it. */
 	uint64_t latency = (uint64_t)entry->slice.latency;
 	if (entry->slice.waker >= 0 && latency <= sched->now - sched->first_start)
-		pf_bundle_wakeup(&cpu->bundle, sched->now - latency, entry->slice.waker, thread->tid);
+		pf_bundle_wakeup(
+		    &cpu->bundle, sched->now - latency, entry->slice.waker, thread->tid);
 }
 
 static bool

@@ -17,8 +17,8 @@ pf_system_open(struct pf_system *system, struct pf_descriptors *descriptors)
 	struct buf empty = buf_new(out->diag);
 
 	*writer = pf_writer_new(out, OWN_SYSTEM_SEQUENCE);
-	*system = (struct pf_system){descriptors, *writer, pf_texts_new(writer), pf_sched_new(writer),
-	    pf_logs_new(writer), 0, empty, empty, empty};
+	*system = (struct pf_system){descriptors, *writer, pf_texts_new(writer),
+	    pf_sched_new(writer), pf_logs_new(writer), 0, empty, empty, empty};
 	return pf_corrections_open(writer);
 }
 
@@ -86,8 +86,7 @@ write_frame_event(struct pf_system *system, uint64_t time, enum pf_frame_kind ki
 	pf_add_number(&system->message, FRAME_COOKIE, system->last_cookie);
 	system->scratch.len = 0;
 	pf_add_bytes(&system->scratch, kind, buf_str(&system->message));
-	pf_write_timed(
-	    &system->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->scratch));
+	pf_write_timed(&system->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->scratch));
 	system->message.len = 0;
 }
 

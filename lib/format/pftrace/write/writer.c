@@ -11,7 +11,8 @@ write_packet(struct pf_writer *writer, struct str head, uint32_t number, struct 
 
 	if (!writer->has_started) {
 		writer->has_started = true;
-		write_packet(writer, str_between(tail, put_number_field(tail, PACKET_FLAGS, FLAG_CLEARED)),
+		write_packet(writer,
+		    str_between(tail, put_number_field(tail, PACKET_FLAGS, FLAG_CLEARED)),
 		    PACKET_INTERNED, STR(""));
 	}
 
