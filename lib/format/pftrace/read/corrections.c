@@ -188,9 +188,9 @@ keep_line(struct ev_sink *sink, const struct ev *ev)
 }
 
 void
-pf_read_own_lines(struct pf_reader *reader, struct str packed)
+pf_read_text_copy(struct pf_reader *reader, struct str packed)
 {
-	reader->saw_own_lines = true;
+	reader->saw_text_copy = true;
 	if (unpack(reader, packed) && reader->message.len) {
 		struct input in = input_over(&reader->message, 0);
 

@@ -10,7 +10,7 @@ void pf_read_own_system(struct pf_reader *reader, struct pf_packet *packet);
 /* Adds the events of such a sequence that has not ended, and reports that. */
 void pf_end_own_system(struct pf_reader *reader);
 
-/* Takes the payload of PACKET_OWN_LINES. */
-void pf_read_own_lines(struct pf_reader *reader, struct str packed);
+/* Takes the payload of PACKET_OWN_TEXT_COPY. */
+void pf_read_text_copy(struct pf_reader *reader, struct str packed);
 
 #endif

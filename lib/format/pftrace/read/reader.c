@@ -258,17 +258,17 @@ pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet)
 {
 	struct pf_reading time = reader->time;
 
-	/* The first sequence's trees only repeat its facts. For the rest, see own_lines. */
+	/* The first sequence's trees only repeat its facts. For the rest, see own_text_copy. */
 	if (reader->sequence->own && packet->kind == PACKET_PROCESS_TREE)
 		return;
 	if (reader->sequence->own &&
 	    (packet->kind == PACKET_FTRACE || packet->kind == PACKET_LOG ||
 		packet->kind == PACKET_FRAME_TIMELINE))
-		reader->needs_own_lines = true;
+		reader->needs_text_copy = true;
 	else if (packet->kind < COUNT_OF(payload_readers) && payload_readers[packet->kind])
 		payload_readers[packet->kind](reader, packet->payload);
-	else if (packet->kind == PACKET_OWN_LINES)
-		pf_read_own_lines(reader, packet->payload);
+	else if (packet->kind == PACKET_OWN_TEXT_COPY)
+		pf_read_text_copy(reader, packet->payload);
 	else if (packet->kind == PACKET_OWN_END)
 		pf_read_event(reader, packet->payload);
 	else
@@ -379,8 +379,8 @@ pf_end_packets(struct pf_reader *reader)
 		pf_read_waiting_dumps(reader);
 	}
 	pf_end_own_system(reader);
-	if (reader->needs_own_lines && !reader->saw_own_lines)
-		diag_damage(reader->diag, "pftrace.missing_lines",
+	if (reader->needs_text_copy && !reader->saw_text_copy)
+		diag_damage(reader->diag, "pftrace.missing_text_copy",
 		    "the ev text that holds this trace's scheduling, frames or logs is missing");
 	pf_skipped_report(&reader->skipped);
 }

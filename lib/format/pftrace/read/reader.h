@@ -29,7 +29,7 @@ struct pf_reader {
 	struct pf_ftrace *ftrace;
 	struct sorter *events; /* the output, which facts go straight to */
 	bool saw_own; /* ev2pftrace wrote a sequence */
-	bool saw_own_lines, needs_own_lines;
+	bool saw_text_copy, needs_text_copy;
 	struct pf_own_system *own_system; /* until its sequence ends; else NULL */
 	bool saw_damage; /* so the packet that began a sequence may be gone */
 	bool saw_config;

@@ -33,8 +33,7 @@ struct pf_bundle
 pf_bundle_new(struct pf_writer *writer, uint32_t cpu)
 {
 	struct buf empty = buf_new(writer->out->diag);
-	struct pf_bundle bundle = {
-	    writer, cpu, .names = table_new(0, empty.diag), .events = empty, .message = empty};
+	struct pf_bundle bundle = {writer, cpu, .names = table_new(0, empty.diag), .events = empty};
 
 	for (size_t i = 0; i < COUNT_OF(bundle.columns); i++)
 		bundle.columns[i] = empty;
@@ -44,7 +43,7 @@ pf_bundle_new(struct pf_writer *writer, uint32_t cpu)
 static void
 flush(struct pf_bundle *bundle)
 {
-	struct buf *compact = &bundle->message;
+	struct buf *compact = &bundle->writer->part;
 
 	if (!bundle->count)
 		return;
@@ -72,7 +71,6 @@ pf_bundle_finish(struct pf_bundle *bundle)
 	for (size_t i = 0; i < COUNT_OF(bundle->columns); i++)
 		buf_free(&bundle->columns[i]);
 	buf_free(&bundle->events);
-	buf_free(&bundle->message);
 }
 
 /* Goes on to a new bundle if this one is full, or would put the event before an earlier one. */
@@ -84,14 +82,14 @@ start_event(struct pf_bundle *bundle, uint64_t time, enum pf_bundle_part part)
 	bundle->count++;
 	bundle->last_time = time;
 	bundle->last_part = part;
-	bundle->message.len = 0;
+	bundle->writer->part.len = 0;
 }
 
-/* Adds `message` as a whole event of a task. */
+/* Adds the writer's `part` as a whole event of a task. */
 static void
 end_event(struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t number)
 {
-	struct str message = buf_str(&bundle->message);
+	struct str message = buf_str(&bundle->writer->part);
 	char *to = buf_room(&bundle->events, 5 * PF_FIELD_SIZE + message.len);
 
 	if (!to)
@@ -142,9 +140,9 @@ pf_bundle_switch(struct pf_bundle *bundle, uint64_t time, const struct pf_task *
 		add_name_cell(bundle, COLUMN_SWITCH_NAME, to->name);
 		bundle->last_switch = time;
 	} else {
-		add_task(&bundle->message, FIRST_TASK, from);
-		pf_add_number(&bundle->message, SWITCH_STATE, state);
-		add_task(&bundle->message, SWITCH_NEXT_TASK, to);
+		add_task(&bundle->writer->part, FIRST_TASK, from);
+		pf_add_number(&bundle->writer->part, SWITCH_STATE, state);
+		add_task(&bundle->writer->part, SWITCH_NEXT_TASK, to);
 		end_event(bundle, time, from->tid, FTRACE_SWITCH);
 	}
 	bundle->has_switched = true;
@@ -167,9 +165,9 @@ pf_bundle_waking(struct pf_bundle *bundle, uint64_t time, int32_t waker,
 		add_name_cell(bundle, COLUMN_WAKING_NAME, woken->name);
 		bundle->last_waking = time;
 	} else {
-		add_task(&bundle->message, FIRST_TASK, woken);
-		pf_add_number(&bundle->message, WAKING_SUCCESS, true);
-		pf_add_number(&bundle->message, WAKING_TARGET_CPU, target_cpu);
+		add_task(&bundle->writer->part, FIRST_TASK, woken);
+		pf_add_number(&bundle->writer->part, WAKING_SUCCESS, true);
+		pf_add_number(&bundle->writer->part, WAKING_TARGET_CPU, target_cpu);
 		end_event(bundle, time, waker, FTRACE_WAKING);
 	}
 }
@@ -178,8 +176,8 @@ void
 pf_bundle_wakeup(struct pf_bundle *bundle, uint64_t time, int32_t waker, int32_t tid)
 {
 	bundle->count++;
-	bundle->message.len = 0;
-	pf_add_number(&bundle->message, WAKING_TID, (uint64_t)tid);
+	bundle->writer->part.len = 0;
+	pf_add_number(&bundle->writer->part, WAKING_TID, (uint64_t)tid);
 	end_event(bundle, time, waker, FTRACE_WAKEUP);
 }
 
@@ -188,9 +186,9 @@ pf_bundle_blocked_reason(
     struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t symbol, bool waits_for_io)
 {
 	start_event(bundle, time, PART_EVENTS);
-	pf_add_number(&bundle->message, BLOCKED_TID, (uint64_t)tid);
-	pf_add_number(&bundle->message, BLOCKED_CALLER, symbol);
-	pf_add_number(&bundle->message, BLOCKED_IO_WAIT, waits_for_io);
+	pf_add_number(&bundle->writer->part, BLOCKED_TID, (uint64_t)tid);
+	pf_add_number(&bundle->writer->part, BLOCKED_CALLER, symbol);
+	pf_add_number(&bundle->writer->part, BLOCKED_IO_WAIT, waits_for_io);
 	end_event(bundle, time, bundle->running, FTRACE_BLOCKED_REASON);
 }
 
@@ -198,7 +196,7 @@ void
 pf_bundle_free_task(struct pf_bundle *bundle, uint64_t time, const struct pf_task *task)
 {
 	start_event(bundle, time, PART_EVENTS);
-	add_task(&bundle->message, FIRST_TASK, task);
+	add_task(&bundle->writer->part, FIRST_TASK, task);
 	end_event(bundle, time, bundle->running, FTRACE_FREE);
 }
 
@@ -207,7 +205,7 @@ pf_bundle_counter(
     struct pf_bundle *bundle, uint64_t time, enum pf_cpu_counter counter, uint32_t value)
 {
 	start_event(bundle, time, PART_EVENTS);
-	pf_add_number(&bundle->message, COUNTER_VALUE, value);
-	pf_add_number(&bundle->message, COUNTER_CPU, bundle->cpu);
+	pf_add_number(&bundle->writer->part, COUNTER_VALUE, value);
+	pf_add_number(&bundle->writer->part, COUNTER_CPU, bundle->cpu);
 	end_event(bundle, time, bundle->running, counter);
 }

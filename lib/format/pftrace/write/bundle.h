@@ -31,7 +31,7 @@ struct pf_bundle {
 	uint64_t last_time, last_switch, last_waking;
 	struct buf columns[PF_COLUMNS + 1]; /* by field number */
 	struct table names;
-	struct buf events, message;
+	struct buf events;
 };
 
 struct pf_bundle pf_bundle_new(struct pf_writer *writer, uint32_t cpu);

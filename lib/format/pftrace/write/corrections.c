@@ -13,7 +13,7 @@ struct corrector {
 	struct pf_readback readback;
 	struct pf_writer *writer;
 	int64_t last_time; /* in the batch */
-	struct buf batch, packed, list, fields;
+	struct buf batch;
 };
 
 /* An expected event waits as this, and then its packed texts. */
@@ -26,11 +26,12 @@ flush(struct corrector *corrector)
 {
 	struct codec *packer = packer_open(CODEC_ZSTD, corrector->batch.diag);
 
-	corrector->packed.len = 0;
+	corrector->writer->message.len = 0;
 	if (packer)
-		codec_pack(packer, buf_str(&corrector->batch), true, &corrector->packed);
+		codec_pack(packer, buf_str(&corrector->batch), true, &corrector->writer->message);
 	codec_close(packer);
-	pf_write_packed(corrector->writer, PACKET_OWN_CORRECTIONS, buf_str(&corrector->packed));
+	pf_write_packed(
+	    corrector->writer, PACKET_OWN_CORRECTIONS, buf_str(&corrector->writer->message));
 	corrector->batch.len = 0;
 	corrector->last_time = 0;
 }
@@ -40,8 +41,8 @@ add(struct corrector *corrector, Pf__Correction *correction, int64_t time)
 {
 	SET(*correction, time_step, (uint64_t)time - (uint64_t)corrector->last_time);
 	corrector->last_time = time;
-	pf_add_bytes(
-	    &corrector->batch, CORRECTIONS_ENTRY, pf_packed(&corrector->packed, &correction->base));
+	pf_add_bytes(&corrector->batch, CORRECTIONS_ENTRY,
+	    pf_packed(&corrector->writer->message, &correction->base));
 	if (corrector->batch.len >= BATCH_SIZE)
 		flush(corrector);
 }
@@ -54,16 +55,16 @@ spelling_of(struct text text)
 
 /* The wanted fields, with only the keys of those that were read as they are. */
 static struct text
-shorten_fields(struct corrector *corrector, struct text wanted, struct text read)
+shorten_fields(struct pf_writer *writer, struct text wanted, struct text read)
 {
 	struct ev_field field;
 	size_t next = 0;
 
-	ev_split_fields(read, NULL, &corrector->list);
-	corrector->fields.len = 0;
+	ev_split_fields(read, NULL, &writer->list);
+	writer->part.len = 0;
 
-	const struct ev_field *list = BUF_ITEMS(&corrector->list, struct ev_field);
-	size_t count = BUF_COUNT(&corrector->list, struct ev_field);
+	const struct ev_field *list = BUF_ITEMS(&writer->list, struct ev_field);
+	size_t count = BUF_COUNT(&writer->list, struct ev_field);
 	while (ev_next_field(&wanted, &field)) {
 		struct text text = ev_field_text(&field);
 
@@ -74,14 +75,14 @@ shorten_fields(struct corrector *corrector, struct text wanted, struct text read
 				break;
 			}
 		}
-		text_add(&corrector->fields, text);
+		text_add(&writer->part, text);
 	}
-	return text_in(&corrector->fields);
+	return text_in(&writer->part);
 }
 
 /* False if there is no difference. */
 static bool
-set_differences(struct corrector *corrector, Pf__Correction *correction, const struct ev *wanted,
+set_differences(struct pf_writer *writer, Pf__Correction *correction, const struct ev *wanted,
     const struct ev *read)
 {
 	ev_time start = ev_round_ns(wanted->time) * EV_NS;
@@ -102,7 +103,7 @@ set_differences(struct corrector *corrector, Pf__Correction *correction, const s
 		SET(*correction, name, spelling_of(wanted->name));
 	if (!text_equal(wanted->fields, read->fields) && ++count)
 		SET(*correction, fields,
-		    spelling_of(shorten_fields(corrector, wanted->fields, read->fields)));
+		    spelling_of(shorten_fields(writer, wanted->fields, read->fields)));
 	return count > 0;
 }
 
@@ -119,7 +120,7 @@ compare(struct pf_readback *readback, struct pf_address address, const struct ev
 
 		ev_unpack(str_after(record, sizeof *times), &wanted);
 		if (!set_differences(
-			corrector, &correction, &wanted, read ? read : &(struct ev){0}) &&
+			corrector->writer, &correction, &wanted, read ? read : &(struct ev){0}) &&
 		    read)
 			return;
 		if (!read)
@@ -143,7 +144,7 @@ pf_corrections_open(struct pf_writer *writer)
 	if (!corrector)
 		return false;
 	corrector->writer = writer;
-	corrector->batch = corrector->packed = corrector->list = corrector->fields = buf_new(diag);
+	corrector->batch = buf_new(diag);
 	writer->readback = &corrector->readback;
 	return true;
 }
@@ -177,8 +178,5 @@ pf_corrections_finish(struct pf_writer *writer, uint64_t time_shift)
 		flush(corrector);
 	}
 	buf_free(&corrector->batch);
-	buf_free(&corrector->packed);
-	buf_free(&corrector->list);
-	buf_free(&corrector->fields);
 	free(corrector);
 }

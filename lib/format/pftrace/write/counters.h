@@ -5,16 +5,7 @@
 #include "format/pftrace/write/args.h"
 #include "format/pftrace/write/tracks.h"
 
-struct pf_counters {
-	struct pf_descriptors *descriptors;
-	struct pf_args *args;
-	struct buf list, event;
-};
-
-struct pf_counters pf_counters_new(struct pf_descriptors *descriptors, struct pf_args *args);
-void pf_counters_free(struct pf_counters *counters);
-
-void pf_write_counter(
-    struct pf_counters *counters, const struct ev_track *track, const struct ev *ev, uint64_t time);
+void pf_write_counter(struct pf_descriptors *descriptors, struct pf_args *args,
+    const struct ev_track *track, const struct ev *ev, uint64_t time);
 
 #endif

@@ -6,8 +6,8 @@
 #include "format/pftrace/pftrace.h"
 #include "format/pftrace/write/counters.h"
 #include "format/pftrace/write/facts.h"
-#include "format/pftrace/write/queues.h"
 #include "format/pftrace/write/system.h"
+#include "format/pftrace/write/track_order.h"
 #include "stacks/flame_chart.h"
 #include "timeline/nester.h"
 
@@ -17,15 +17,13 @@ struct encoder {
 	struct pf_writer writer;
 	struct pf_descriptors descriptors;
 	struct pf_args args;
-	struct pf_patterns patterns;
-	struct pf_facts facts;
-	struct pf_counters counters;
-	struct pf_queues queues;
+	struct pf_event_cache cache;
+	struct pf_track_order order;
 	struct pf_system system;
 	bool has_window;
 
 	/* Settled at the first time. */
-	bool started, shows_unfinished, uses_queues;
+	bool started, shows_unfinished, orders_tracks;
 	uint64_t time_shift;
 
 	struct buf scratch;
@@ -42,7 +40,7 @@ start(struct encoder *encoder, int64_t first)
 {
 	encoder->started = true;
 	encoder->shows_unfinished = encoder->descriptors.has_scheduling && !encoder->has_window;
-	encoder->uses_queues = encoder->shows_unfinished || encoder->descriptors.has_flows;
+	encoder->orders_tracks = encoder->shows_unfinished || encoder->descriptors.has_flows;
 	if (first >= 0)
 		return;
 	encoder->time_shift = 0 - (uint64_t)first;
@@ -78,7 +76,7 @@ take_fact(struct encoder *encoder, const struct ev *fact)
 	if (text_equal(fact->name, TEXT("clock")) &&
 	    parse_uint(text_str(ev_find_field(fact->fields, TEXT("epoch"))), &epoch))
 		encoder->system.logs.epoch = epoch;
-	pf_write_fact(&encoder->facts, fact);
+	pf_write_fact(&encoder->writer, fact);
 }
 
 static void
@@ -108,9 +106,9 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 
 	if (pf_may_be_system(slice) && (bytes = pf_system_digest(&encoder->system, slice)).ptr)
 		return bytes;
-	encoder->patterns.saw_open_end = false;
-	bytes = pf_describe_event(&encoder->patterns, slice);
-	if (!encoder->patterns.saw_open_end)
+	encoder->cache.saw_open_end = false;
+	bytes = pf_describe_event(&encoder->cache, slice);
+	if (!encoder->cache.saw_open_end)
 		return bytes;
 	encoder->scratch.len = 0;
 	buf_add_byte(&encoder->scratch, DIGEST_UNFINISHED);
@@ -139,8 +137,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fie
 	struct pf_event begin = {time,
 	    pf_track_uuid(&encoder->descriptors, track, depth / TIER_DEPTH), TYPE_BEGIN, fields};
 	slice->tag += begin.track << TAG_UUID_SHIFT | 1;
-	if (encoder->uses_queues)
-		pf_queue_begin(&encoder->queues, track, begin,
+	if (encoder->orders_tracks)
+		pf_order_begin(&encoder->order, track, begin,
 		    slice->tag & TAG_UNFINISHED && slice->start == slice->end);
 	else
 		pf_write_event_as(&encoder->writer, PACKET_EVENT, begin);
@@ -156,8 +154,8 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 		return;
 
 	struct pf_event end = {trace_time(encoder, slice->end), uuid, TYPE_END, STR("")};
-	if (encoder->uses_queues)
-		pf_queue_end(&encoder->queues, track, end, slice->tag & TAG_UNFINISHED);
+	if (encoder->orders_tracks)
+		pf_order_end(&encoder->order, track, end, slice->tag & TAG_UNFINISHED);
 	else
 		pf_write_event_as(&encoder->writer, PACKET_EVENT, end);
 }
@@ -171,13 +169,13 @@ point(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 	if (pf_system_point(&encoder->system, ev, time))
 		return;
 	if (ev->kind == EV_COUNTER)
-		pf_write_counter(&encoder->counters, track, ev, time);
-	else if (encoder->uses_queues)
-		pf_queue_point(&encoder->queues, track, ev, time);
+		pf_write_counter(&encoder->descriptors, &encoder->args, track, ev, time);
+	else if (encoder->orders_tracks)
+		pf_order_point(&encoder->order, track, ev, time);
 	else
 		pf_write_event(&encoder->writer,
 		    (struct pf_event){time, pf_track_uuid(&encoder->descriptors, track, 0),
-			TYPE_INSTANT, pf_describe_event(&encoder->patterns, ev)});
+			TYPE_INSTANT, pf_describe_event(&encoder->cache, ev)});
 }
 
 static void
@@ -185,18 +183,16 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
 
-	pf_queues_finish(&encoder->queues, tracks);
+	pf_track_order_finish(&encoder->order, tracks);
 	pf_system_finish(&encoder->system, encoder->time_shift);
 	pf_describe_named(&encoder->descriptors, tracks);
 	if (encoder->diag->status != STATUS_OK)
-		pf_write_fact(
-		    &encoder->facts, &(struct ev){.process = TEXT(""), .name = TEXT("incomplete")});
+		pf_write_fact(&encoder->writer,
+		    &(struct ev){.process = TEXT(""), .name = TEXT("incomplete")});
 	pf_writer_close(&encoder->writer);
 	pf_descriptors_free(&encoder->descriptors);
 	pf_args_free(&encoder->args);
-	pf_patterns_free(&encoder->patterns);
-	pf_facts_free(&encoder->facts);
-	pf_counters_free(&encoder->counters);
+	pf_event_cache_free(&encoder->cache);
 	buf_free(&encoder->scratch);
 	free(encoder);
 }
@@ -215,12 +211,10 @@ pftrace_encoder_open(struct output *out, const void *options)
 	encoder->writer = pf_writer_new(out, PF_SEQUENCE_ID);
 	encoder->descriptors = pf_descriptors_new(&encoder->writer);
 	encoder->args = pf_args_new(&encoder->writer);
-	encoder->patterns = pf_patterns_new(&encoder->args);
-	encoder->facts = pf_facts_new(&encoder->writer);
-	encoder->counters = pf_counters_new(&encoder->descriptors, &encoder->args);
-	encoder->queues = pf_queues_new(&encoder->descriptors, &encoder->patterns);
+	encoder->cache = pf_event_cache_new(&encoder->args);
+	encoder->order = pf_track_order_new(&encoder->descriptors, &encoder->cache);
 	pf_describe_trace(&encoder->descriptors, 0);
-	if (!pf_system_open(&encoder->system, &encoder->descriptors) || !encoder->patterns.slots) {
+	if (!pf_system_open(&encoder->system, &encoder->descriptors) || !encoder->cache.slots) {
 		end(&encoder->visitor, &(struct ev_tracks){0});
 		return NULL;
 	}

@@ -6,16 +6,12 @@
 #include "format/pftrace/write/writer.h"
 
 struct pf_logs {
-	struct pf_writer *writer;
 	uint64_t epoch; /* the Unix time of time 0, or 0 */
 	bool has_snapshot;
-	struct buf line, part, bytes;
 };
 
-struct pf_logs pf_logs_new(struct pf_writer *writer);
-void pf_logs_free(struct pf_logs *logs);
-
 /* False if the event is no line of the log. */
-MUST_USE bool pf_write_log(struct pf_logs *logs, const struct ev *ev, uint64_t time);
+MUST_USE bool pf_write_log(
+    struct pf_writer *writer, struct pf_logs *logs, const struct ev *ev, uint64_t time);
 
 #endif

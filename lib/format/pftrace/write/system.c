@@ -14,25 +14,21 @@ pf_system_open(struct pf_system *system, struct pf_descriptors *descriptors)
 {
 	struct output *out = descriptors->writer->out;
 	struct pf_writer *writer = &system->writer;
-	struct buf empty = buf_new(out->diag);
 
 	*writer = pf_writer_new(out, OWN_SYSTEM_SEQUENCE);
 	*system = (struct pf_system){descriptors, *writer, pf_texts_new(writer),
-	    pf_sched_new(writer), pf_logs_new(writer), 0, empty, empty, empty};
+	    pf_switches_new(writer), .digest = buf_new(out->diag)};
 	return pf_corrections_open(writer);
 }
 
 void
 pf_system_finish(struct pf_system *system, uint64_t time_shift)
 {
-	pf_sched_finish(&system->sched);
+	pf_switches_finish(&system->switches);
 	pf_corrections_finish(&system->writer, time_shift);
 	pf_writer_close(&system->writer);
 	pf_texts_free(&system->symbols);
-	pf_logs_free(&system->logs);
 	buf_free(&system->digest);
-	buf_free(&system->message);
-	buf_free(&system->scratch);
 }
 
 static struct str
@@ -49,7 +45,8 @@ make_digest(struct pf_system *system, enum pf_digest_kind kind, struct str head,
 static struct str
 digest_frame(struct pf_system *system, const struct ev *slice)
 {
-	enum pf_frame_kind kind = pf_frame_pack(slice, &system->message, &system->scratch);
+	enum pf_frame_kind kind =
+	    pf_frame_pack(slice, &system->writer.message, &system->writer.bytes);
 	struct pf_task_id process;
 	struct ev_attrs attrs;
 
@@ -58,19 +55,20 @@ digest_frame(struct pf_system *system, const struct ev *slice)
 	ev_attrs_of(slice, &attrs);
 
 	struct frame frame = {kind, process.number, ev_open_of(&attrs) & EV_OPEN_END};
-	return make_digest(system, DIGEST_FRAME, STR_OF(frame), buf_str(&system->message));
+	return make_digest(system, DIGEST_FRAME, STR_OF(frame), buf_str(&system->writer.message));
 }
 
 struct str
 pf_system_digest(struct pf_system *system, const struct ev *slice)
 {
-	struct pf_sched_slice sched;
+	struct pf_scheduling_slice scheduling;
 	struct str digest;
 
-	if (pf_read_sched_slice(slice, &system->symbols, &sched)) {
+	if (pf_read_scheduling_slice(slice, &system->symbols, &scheduling)) {
 		system->descriptors->has_scheduling = true;
-		digest = make_digest(system, DIGEST_SCHED, STR_OF(sched),
-		    sched.thread.generation ? STR("") : text_bytes(slice->name, &system->scratch));
+		digest = make_digest(system, DIGEST_SCHEDULING, STR_OF(scheduling),
+		    scheduling.thread.generation ? STR("")
+						 : text_bytes(slice->name, &system->writer.bytes));
 	} else {
 		digest = digest_frame(system, slice);
 	}
@@ -79,15 +77,16 @@ pf_system_digest(struct pf_system *system, const struct ev *slice)
 	return digest;
 }
 
-/* `message` holds the rest of its fields. */
+/* The writer's `message` holds the rest of its fields. */
 static void
 write_frame_event(struct pf_system *system, uint64_t time, enum pf_frame_kind kind)
 {
-	pf_add_number(&system->message, FRAME_COOKIE, system->last_cookie);
-	system->scratch.len = 0;
-	pf_add_bytes(&system->scratch, kind, buf_str(&system->message));
-	pf_write_timed(&system->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->scratch));
-	system->message.len = 0;
+	pf_add_number(&system->writer.message, FRAME_COOKIE, system->last_cookie);
+	system->writer.bytes.len = 0;
+	pf_add_bytes(&system->writer.bytes, kind, buf_str(&system->writer.message));
+	pf_write_timed(
+	    &system->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->writer.bytes));
+	system->writer.message.len = 0;
 }
 
 static void
@@ -97,9 +96,9 @@ enter_frame(struct pf_system *system, struct str digest, uint64_t start, uint64_
 
 	memcpy(&frame, digest.ptr, sizeof frame);
 	system->last_cookie++;
-	system->message.len = 0;
-	buf_add(&system->message, str_after(digest, sizeof frame));
-	pf_add_number(&system->message, pf_frame_pid_field(frame.kind), (uint64_t)frame.pid);
+	system->writer.message.len = 0;
+	buf_add(&system->writer.message, str_after(digest, sizeof frame));
+	pf_add_number(&system->writer.message, pf_frame_pid_field(frame.kind), (uint64_t)frame.pid);
 	write_frame_event(system, start, frame.kind);
 	if (!frame.is_unfinished)
 		write_frame_event(system, end, FRAME_END);
@@ -110,7 +109,7 @@ pf_system_enter(struct pf_system *system, const struct ev_track *track, struct s
     uint64_t start, uint64_t end)
 {
 	const struct ev_track *thread = track->home->parent;
-	struct pf_sched_slice slice;
+	struct pf_scheduling_slice slice;
 
 	if (*digest.ptr == DIGEST_FRAME) {
 		enter_frame(system, str_after(digest, 1), start, end);
@@ -121,8 +120,8 @@ pf_system_enter(struct pf_system *system, const struct ev_track *track, struct s
 	/* A descriptor is of the thread that has the tid at its time, so it cannot wait. */
 	struct str name = str_after(digest, 1 + sizeof slice);
 	if (thread && slice.thread.generation && pf_track_uuid(system->descriptors, thread, 0))
-		name = text_bytes(thread->naming.name, &system->scratch);
-	pf_sched_add(&system->sched, &slice, name, start, end);
+		name = text_bytes(thread->naming.name, &system->writer.bytes);
+	pf_switches_add(&system->switches, &slice, name, start, end);
 }
 
 /* The end of an idle state is -1. */
@@ -137,7 +136,7 @@ add_cpu_counter(struct pf_system *system, const struct ev *ev, uint64_t time)
 	    !parse_int(text_str(ev_find_field(ev->fields, TEXT("value"))), &value) ||
 	    value < (is_idle ? -1 : 0) || value > UINT32_MAX)
 		return false;
-	pf_sched_add_counter(&system->sched, time, (uint32_t)cpu,
+	pf_switches_add_counter(&system->switches, time, (uint32_t)cpu,
 	    is_idle ? CPU_IDLE : CPU_FREQUENCY, (uint32_t)value);
 	return true;
 }
@@ -150,7 +149,7 @@ pf_system_point(struct pf_system *system, const struct ev *ev, uint64_t time)
 	if (ev->kind == EV_COUNTER)
 		is_taken = add_cpu_counter(system, ev, time);
 	else if (ev->kind == EV_INSTANT)
-		is_taken = pf_write_log(&system->logs, ev, time);
+		is_taken = pf_write_log(&system->writer, &system->logs, ev, time);
 	else /* Perfetto draws the arrows between frames by itself, from their tokens. */
 		is_taken = system->last_cookie && pf_is_frame_flow(ev);
 	if (is_taken)

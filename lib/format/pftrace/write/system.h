@@ -8,22 +8,22 @@
 
 #include "format/pftrace/android/frame_pack.h"
 #include "format/pftrace/write/logs.h"
-#include "format/pftrace/write/sched.h"
+#include "format/pftrace/write/switches.h"
 
 /*
  * The first byte of a slice's digest says what it is. These are the tags of field 0, with which the
  * fields of a TrackEvent never start.
  */
-enum pf_digest_kind { DIGEST_UNFINISHED, DIGEST_SCHED, DIGEST_FRAME, DIGEST_KINDS };
+enum pf_digest_kind { DIGEST_UNFINISHED, DIGEST_SCHEDULING, DIGEST_FRAME, DIGEST_KINDS };
 
 struct pf_system {
 	struct pf_descriptors *descriptors;
 	struct pf_writer writer;
 	struct pf_texts symbols;
-	struct pf_sched sched;
+	struct pf_switches switches;
 	struct pf_logs logs;
 	uint64_t last_cookie;
-	struct buf digest, message, scratch;
+	struct buf digest;
 };
 
 /* It must not move. False with the run failed, and it must still be finished. */

@@ -74,13 +74,21 @@ pf_write_event(struct pf_writer *writer, struct pf_event event)
 struct pf_writer
 pf_writer_new(struct output *out, uint32_t sequence)
 {
-	return (struct pf_writer){out, sequence, .scratch = buf_new(out->diag), .high_len = 1};
+	struct buf empty = buf_new(out->diag);
+
+	return (struct pf_writer){
+	    out, sequence, .scratch = empty, empty, empty, empty, empty, empty, .high_len = 1};
 }
 
 void
 pf_writer_close(struct pf_writer *writer)
 {
 	buf_free(&writer->scratch);
+	buf_free(&writer->message);
+	buf_free(&writer->part);
+	buf_free(&writer->list);
+	buf_free(&writer->key);
+	buf_free(&writer->bytes);
 }
 
 char *

@@ -27,7 +27,8 @@ struct pf_writer {
 	bool has_started;
 	struct pf_readback *readback; /* which gets each packet too; or NULL */
 	uint64_t now; /* how far the trace has come, for descriptors */
-	struct buf scratch;
+	struct buf scratch; /* for pf_write_message() */
+	struct buf message, part, list, key, bytes; /* for whoever is making a packet */
 
 	/* The rest of the last time, which seldom changes, as a number and as a varint. */
 	uint64_t high_time;

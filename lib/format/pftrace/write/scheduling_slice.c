@@ -1,4 +1,4 @@
-#include "format/pftrace/write/sched_slice.h"
+#include "format/pftrace/write/scheduling_slice.h"
 
 #include "ev/scheduling.h"
 #include "format/pftrace/write/bundle.h"
@@ -44,7 +44,7 @@ pf_cpu_of_track(const struct ev *ev)
 }
 
 static void
-read_field(const struct ev_field *field, struct pf_texts *texts, struct pf_sched_slice *slice)
+read_field(const struct ev_field *field, struct pf_texts *texts, struct pf_scheduling_slice *slice)
 {
 	struct text key = field->key;
 	struct text value = field->value;
@@ -78,7 +78,8 @@ read_field(const struct ev_field *field, struct pf_texts *texts, struct pf_sched
 }
 
 bool
-pf_read_sched_slice(const struct ev *ev, struct pf_texts *texts, struct pf_sched_slice *slice)
+pf_read_scheduling_slice(
+    const struct ev *ev, struct pf_texts *texts, struct pf_scheduling_slice *slice)
 {
 	enum sched_kind kind = sched_kind_of(ev);
 	struct pf_task_id process = {-1};
@@ -86,7 +87,7 @@ pf_read_sched_slice(const struct ev *ev, struct pf_texts *texts, struct pf_sched
 
 	if (kind == SCHED_NONE || ev_may_be_free_number(ev->track))
 		return false;
-	*slice = (struct pf_sched_slice){{-1}, -1, -1, -1, -1, -1, -1};
+	*slice = (struct pf_scheduling_slice){{-1}, -1, -1, -1, -1, -1, -1};
 	for (struct text rest = ev->fields; ev_next_field(&rest, &field);)
 		read_field(&field, texts, slice);
 	if (kind == SCHED_ON_CPU) {

@@ -3,23 +3,23 @@
  * and many of the same values. So one of each is kept, as text and as bytes, and what comes again
  * is copied, with no parsing and no interning.
  */
-#ifndef FORMAT_PFTRACE_WRITE_PATTERNS_H
-#define FORMAT_PFTRACE_WRITE_PATTERNS_H
+#ifndef FORMAT_PFTRACE_WRITE_EVENT_CACHE_H
+#define FORMAT_PFTRACE_WRITE_EVENT_CACHE_H
 
 #include "format/pftrace/write/args.h"
 
-struct pf_patterns {
+struct pf_event_cache {
 	struct pf_args *args;
-	struct pattern *slots;
+	struct cached *slots;
 	struct buf bytes;
 	bool saw_open_end; /* by an event whose end was not seen; the caller clears it */
 };
 
 /* `slots` is NULL with the run failed. */
-struct pf_patterns pf_patterns_new(struct pf_args *args);
-void pf_patterns_free(struct pf_patterns *patterns);
+struct pf_event_cache pf_event_cache_new(struct pf_args *args);
+void pf_event_cache_free(struct pf_event_cache *cache);
 
 /* The bytes have slack, and last until the next call. */
-struct str pf_describe_event(struct pf_patterns *patterns, const struct ev *ev);
+struct str pf_describe_event(struct pf_event_cache *cache, const struct ev *ev);
 
 #endif

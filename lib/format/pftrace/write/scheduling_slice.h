@@ -1,6 +1,6 @@
 /* What ftrace can say of a slice of ev/scheduling.h. */
-#ifndef FORMAT_PFTRACE_WRITE_SCHED_SLICE_H
-#define FORMAT_PFTRACE_WRITE_SCHED_SLICE_H
+#ifndef FORMAT_PFTRACE_WRITE_SCHEDULING_SLICE_H
+#define FORMAT_PFTRACE_WRITE_SCHEDULING_SLICE_H
 
 #include "format/pftrace/write/texts.h"
 #include "format/pftrace/write/tracks.h"
@@ -9,7 +9,7 @@
 enum { TASK_RUNNABLE = 0, TASK_SLEEPING = 1, TASK_PREEMPTED = 0x800 };
 
 /* Numbers that a slice does not give are -1. */
-struct pf_sched_slice {
+struct pf_scheduling_slice {
 	struct pf_task_id thread; /* of generation 0 on a CPU's track, which does not say */
 	int32_t pid, cpu, priority, waker;
 	int64_t latency;
@@ -19,8 +19,8 @@ struct pf_sched_slice {
 };
 
 /* False if the event is no such slice, or has an id, a CPU or a state that ftrace cannot hold. */
-MUST_USE bool pf_read_sched_slice(
-    const struct ev *ev, struct pf_texts *texts, struct pf_sched_slice *slice);
+MUST_USE bool pf_read_scheduling_slice(
+    const struct ev *ev, struct pf_texts *texts, struct pf_scheduling_slice *slice);
 
 /* The number of a CPU's own track, if Perfetto can hold it; else -1. */
 int32_t pf_cpu_of_track(const struct ev *ev);
