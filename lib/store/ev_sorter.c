@@ -33,29 +33,3 @@ sorter_next_ev(struct sorter *sorter, struct ev *ev, uint64_t *serial)
 	*serial = place.serial;
 	return true;
 }
-
-void
-sorter_add_whole_ev(struct sorter *sorter, struct sort_key key, const struct ev *ev)
-{
-	ev_time times[] = {ev->time, ev->duration};
-	char *to = sorter_add(sorter, key, sizeof times + ev_packed_size(ev));
-
-	if (to)
-		put_packed_ev(put_bytes(to, times, sizeof times), ev);
-}
-
-bool
-sorter_next_queued(struct sorter *sorter, struct ev *ev)
-{
-	ev_time times[2];
-	struct sort_key key;
-	struct str record;
-
-	if (!sorter_next(sorter, &key, &record))
-		return false;
-	memcpy(times, record.ptr, sizeof times);
-	ev_unpack(str_after(record, sizeof times), ev);
-	ev->time = times[0];
-	ev->duration = times[1];
-	return true;
-}

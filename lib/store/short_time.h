@@ -1,6 +1,4 @@
-/*
- * A time or a duration in 10 bytes, which is all that one in range needs, for records that spill.
- */
+/* A time or a duration in the 10 bytes that one in range needs, for records that spill. */
 #ifndef STORE_SHORT_TIME_H
 #define STORE_SHORT_TIME_H
 

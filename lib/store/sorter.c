@@ -115,8 +115,7 @@ spill(struct sorter *sorter)
 	return true;
 }
 
-/* The claim grows in steps until the first spill. At each spill it follows what the others leave.
- */
+/* The claim grows in steps, and at each spill follows what the other claims leave. */
 static NOINLINE bool
 make_room(struct sorter *sorter, size_t len)
 {
@@ -211,12 +210,6 @@ start_reading(struct sorter *sorter)
 		sorter->entries = batch_sort(&sorter->batch);
 	else
 		merge_start_batch(&sorter->merge, &sorter->batch);
-}
-
-bool
-sorter_is_in_memory(const struct sorter *sorter)
-{
-	return !sorter->has_spilled;
 }
 
 struct str

@@ -27,9 +27,6 @@ sorter_add(struct sorter *sorter, struct sort_key key, size_t len)
 
 void sorter_add_bytes(struct sorter *sorter, struct sort_key key, struct str record);
 
-/* Whether nothing has spilled. A job may then take any record but the first. */
-bool sorter_is_in_memory(const struct sorter *sorter);
-
 MUST_USE struct str sorter_next_with_head(struct sorter *sorter);
 
 /*

@@ -94,8 +94,7 @@ add_argument_cells(struct encoder *encoder, struct buf *to, const struct ev *ev)
 	buf_add_byte(to, '\n');
 }
 
-/* Makes encoder->cells those of EVENT_COLUMNS and of the arguments. Returns the first one's length.
- */
+/* Fills encoder->cells for EVENT_COLUMNS and the arguments. Returns the first one's length. */
 static uint32_t
 make_event_cells(struct encoder *encoder, const struct ev *ev, const struct value_cells *value)
 {

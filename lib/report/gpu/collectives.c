@@ -1,5 +1,4 @@
-/* One sort numbers each device's collectives of a kind, and another brings equal numbers together.
- */
+/* One sort numbers each device's collectives of a kind; another brings equal numbers together. */
 #include "report/gpu/collectives.h"
 
 #include "store/sorter.h"
@@ -62,9 +61,10 @@ collectives_add(struct collectives *collectives, const struct work *work, const 
 		return;
 	if (whole->count) {
 		now.spent[CAUSE_IDLE] = whole->idle + usage_gap(whole, work->start);
-		now.spent[CAUSE_COMPUTE] = cover_until(&whole->classes[WORK_COMPUTE], work->start);
-		now.spent[CAUSE_MEMORY] = cover_until(&whole->busy, work->start) -
-		    cover_until(&whole->compute_or_communication, work->start);
+		now.spent[CAUSE_COMPUTE] =
+		    busy_time_until(&whole->classes[WORK_COMPUTE], work->start);
+		now.spent[CAUSE_MEMORY] = busy_time_until(&whole->busy, work->start) -
+		    busy_time_until(&whole->compute_or_communication, work->start);
 	}
 	for (size_t cause = 0; cause < CAUSES; cause++)
 		arrival.since_previous.spent[cause] = now.spent[cause] - previous->spent[cause];

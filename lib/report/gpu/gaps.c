@@ -63,9 +63,7 @@ gaps_settle(struct gaps *gaps)
 		all[i].latest_end = MAX(all[i].next.start, i ? all[i - 1].latest_end : EV_TIME_MIN);
 }
 
-/*
- * Of those that cover half of the gap the innermost tells most, and of the rest the largest part.
- */
+/* Of those that cover half of the gap the innermost tells most; of the rest, the largest part. */
 static bool
 tells_more(const struct suspect *one, const struct suspect *other)
 {

@@ -182,7 +182,7 @@ sort_work(struct report *report, struct sorter *by_time)
 		if (report->needs_steps)
 			find_launch(report, site.track, place, &work);
 		sorter_add_bytes(by_time, sort_key_of_time(work.start, 0),
-		    (struct str){(const char *)&work, size});
+		    str_after((struct str){(const char *)&work, size}, sizeof work.start));
 	}
 	spool_free(&report->slices);
 }
@@ -194,7 +194,8 @@ add_up(struct report *report, struct sorter *by_time)
 	struct work work;
 
 	for (struct str record; sorter_next(by_time, &key, &record);) {
-		memcpy(&work, record.ptr, record.len);
+		work.start = time_of_sort_key(key);
+		memcpy((char *)&work + sizeof work.start, record.ptr, record.len);
 
 		const struct usage *whole = totals_of_device(&report->totals, work.device);
 		if (!whole)

@@ -52,7 +52,7 @@ pass_edges(struct totals *totals, ev_time time)
 		const struct usage *whole = totals_find(totals, edge->step->device, NO_NUMBER);
 
 		edge->step->overlap +=
-		    edge->sign * cover_until(&whole->classes[WORK_COMPUTE], edge->time);
+		    edge->sign * busy_time_until(&whole->classes[WORK_COMPUTE], edge->time);
 		heap_pop(&totals->edges, sizeof *edge, is_earlier);
 	}
 }
@@ -80,8 +80,7 @@ add_to_step(struct totals *totals, const struct work *work, ev_time gap, ev_time
 		return;
 	step->step = work->step;
 
-	/* Work with no step lies before, between and after the steps, so no idle time is its own.
-	 */
+	/* Work with no step lies around all the steps, so no idle time is its own. */
 	if (work->step != NO_NUMBER && !step->count) {
 		step->idle_before = gap;
 		step->earlier_idle = device_idle;

@@ -5,7 +5,7 @@
 #include "report/gpu/work.h"
 
 /* The union of intervals that come in order of start. */
-struct cover {
+struct busy_time {
 	ev_time end, total;
 };
 
@@ -24,23 +24,23 @@ struct usage {
 	ev_time idle, overlap; /* given all of the device's work */
 	ev_time idle_before, earlier_idle; /* on the device: the gap up to `start`, and all gaps */
 	struct lateness lateness;
-	struct cover busy, compute_or_communication, classes[WORK_CLASSES];
+	struct busy_time busy, compute_or_communication, classes[WORK_CLASSES];
 };
 
 static inline void
-cover_add(struct cover *cover, const struct work *work)
+busy_time_add(struct busy_time *busy, const struct work *work)
 {
-	if (work->end > cover->end) {
-		cover->total += work->end - MAX(work->start, cover->end);
-		cover->end = work->end;
+	if (work->end > busy->end) {
+		busy->total += work->end - MAX(work->start, busy->end);
+		busy->end = work->end;
 	}
 }
 
 /* The time must be no earlier than the latest start. */
 static inline ev_time
-cover_until(const struct cover *cover, ev_time time)
+busy_time_until(const struct busy_time *busy, ev_time time)
 {
-	return cover->total - MAX(cover->end - time, 0);
+	return busy->total - MAX(busy->end - time, 0);
 }
 
 static inline void
@@ -61,10 +61,10 @@ usage_add(struct usage *usage, const struct work *work)
 		for (size_t i = 0; i < WORK_CLASSES; i++)
 			usage->classes[i].end = work->start;
 	}
-	cover_add(&usage->busy, work);
-	cover_add(&usage->classes[work->class], work);
+	busy_time_add(&usage->busy, work);
+	busy_time_add(&usage->classes[work->class], work);
 	if (work->class != WORK_MEMORY)
-		cover_add(&usage->compute_or_communication, work);
+		busy_time_add(&usage->compute_or_communication, work);
 }
 
 static inline ev_time

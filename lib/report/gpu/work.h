@@ -5,6 +5,7 @@
 #include "device/classes.h"
 #include "device/launches.h"
 
+/* A sorter keeps `start` in the key, and the rest as far as it is needed. */
 struct work {
 	ev_time start, end;
 	uint32_t device; /* its place in the list of devices.h */
