@@ -132,12 +132,15 @@ spool_add_record(struct spool *spool, size_t len)
 MUST_USE static inline bool
 spool_next_record(struct spool *spool, struct str *record)
 {
-	const void *head = spool_take(spool, sizeof(uint32_t));
+	const char *head = spool->unread.ptr;
 
-	if (!head)
+	if (spool->unread.len > sizeof(uint32_t))
+		spool->unread = str_after(spool->unread, sizeof(uint32_t));
+	else if (!(head = spool_take_joined(spool, sizeof(uint32_t))))
 		return false;
-	record->len = load_u32(head);
-	record->ptr = spool_take(spool, record->len);
+
+	size_t len = load_u32(head);
+	*record = (struct str){spool_take(spool, len), len};
 	return record->ptr != NULL;
 }
 
