@@ -103,6 +103,18 @@ every_kind() {
 	done
 }
 
+@test "ev2csv's kinds and headings are words that select" {
+	ev 'X|0|9|1|2|a|@cat=c' 'I|1|-|3|4|b|@cat=d' 'I|2|-|5|6|f|@stack=f|@cat=e' 'C|3|-|7|8|g|@cat=h|value=1' >in
+	ev2csv in >in.csv
+	for key in kind name category process track; do
+		awk -F, -v key=$key 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next } { print $at[key], $at["name"] }' in.csv >rows
+		assert_equal "$(wc -l <rows | xargs)" 4
+		while read -r value name; do
+			assert_equal "$(evcut -i "$key=$value" in | names)" "$name"
+		done <rows
+	done
+}
+
 @test "SPE records are a kind, and are instants too" {
 	ev 'I|1|-|1|1|load|@cat=spe|func=f' 'I|2|-|1|1|mark' >in
 	assert_equal "$(evcut -t spe in | names)" load
@@ -186,7 +198,7 @@ every_kind() {
 	awk 'BEGIN { for (i = 0; i < 50000; i++) printf "I\t%d\t-\t1\t1\ta\tk%d=1\n", i, i; print "I\t0\t-\t1\t1\ta\tlatency=1" }' >in
 	run -0 --separate-stderr evcut -a latancy in
 	assert_said 'the keys are latency, k0, .* and more; did you mean latency\?'
-	assert [ "${#stderr}" -lt 500 ]
+	assert [ "$(wc -c <<<"${stderr?}")" -lt 500 ]
 	run -0 --separate-stderr evcut -a latency in
 	assert_silent
 }

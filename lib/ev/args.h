@@ -33,6 +33,16 @@ find_at(scan_block block)
 	return block == '@';
 }
 
+/* Of texts with tabs between them: consumes the first, and its tab. */
+static inline struct text
+take_cell(struct text *cells)
+{
+	struct text cell = {cells->ptr, scan(cells->ptr, cells->len, find_tab)};
+
+	*cells = text_after(*cells, MIN(cell.len + 1, cells->len));
+	return cell;
+}
+
 /* Consumes the first of some fields, repeated keys included. False when none is left. */
 MUST_USE ALWAYS_INLINE bool
 ev_next_field(struct text *fields, struct ev_field *field)

@@ -93,7 +93,7 @@ note_key(struct key_search *search, struct str key)
 	struct sought *sought = sought_at(search, number);
 
 	if (sought && !sought->is_found) {
-		sought->is_found = true;
+		sought->is_found = search->has_any = true;
 		search->lacking--;
 	}
 	if (number == INTERNER_NONE && is_worth_keeping(search, key))

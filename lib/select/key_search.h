@@ -12,7 +12,8 @@ struct key_search {
 	size_t lacking; /* how many of the keys that are sought are not yet found */
 	struct interner keys; /* those first, and then some of the others */
 	struct buf sought; /* what is known of each */
-	bool has_more;
+	bool has_any; /* of those */
+	bool has_more; /* others than are kept */
 	uint16_t recent[256]; /* by a quick hash of a key: 1 plus its number, or 0 */
 	struct buf text;
 };
@@ -26,11 +27,13 @@ void key_search_add_tests(struct key_search *search, const struct selector *sele
 
 void key_search_look(struct key_search *search, struct text fields);
 
-static inline void
+/* False if the event surely has none of the keys, so the caller need not look again. */
+static inline bool
 key_search_see(struct key_search *search, const struct ev *ev)
 {
 	if (search->lacking && ev->fields.len)
 		key_search_look(search, ev->fields);
+	return search->has_any;
 }
 
 /* Whether a key that was added is in none of the events that were seen. */

@@ -129,9 +129,9 @@ add_title(struct buf *to, const struct group_key *key, struct text *rough, struc
 {
 	bool has_track =
 	    key->is_in_doubt ? key_named(buf_str(&key->name)) == KEY_TRACK : key->key == KEY_TRACK;
-	struct text first = keys_take_cell(rough);
-	struct text cell = key->is_in_doubt ? keys_take_cell(rough) : first;
-	struct text track_id = has_track ? keys_take_cell(rough) : TEXT("");
+	struct text first = take_cell(rough);
+	struct text cell = key->is_in_doubt ? take_cell(rough) : first;
+	struct text track_id = has_track ? take_cell(rough) : TEXT("");
 	size_t start = to->len;
 	const struct ev_process *process;
 	const struct ev_track *track;
@@ -205,7 +205,7 @@ bool
 keys_lack_values(const struct keys *keys, struct text key)
 {
 	for (size_t i = 0; i < keys->count; i++) {
-		if (!text_equal(keys_take_cell(&key), NO_VALUE) ||
+		if (!text_equal(take_cell(&key), NO_VALUE) ||
 		    !(keys->at[i].is_in_doubt || keys->at[i].key == KEY_CATEGORY ||
 			keys->at[i].key == KEY_ARGUMENT))
 			return false;

@@ -19,7 +19,7 @@ struct keys {
 };
 
 /* The parser of an option. It adds to a struct keys, and returns NULL, or what was expected. */
-const char *keys_take(const char *text, void *keys);
+const char *keys_take(const char *text, void *into);
 void keys_free(struct keys *keys);
 
 /* Asks the decoder for the arguments among the keys, and has them sought. */
@@ -56,15 +56,5 @@ void keys_warn_of_missing(
 
 /* Whether a group is for the events that have nothing under any of the keys. */
 bool keys_lack_values(const struct keys *keys, struct text key);
-
-/* Consumes a cell and its tab. */
-static inline struct text
-keys_take_cell(struct text *cells)
-{
-	struct text cell = {cells->ptr, scan(cells->ptr, cells->len, find_tab)};
-
-	*cells = text_after(*cells, MIN(cell.len + 1, cells->len));
-	return cell;
-}
 
 #endif

@@ -136,7 +136,5 @@ kind_of_event(const struct ev *ev)
 		return kind_of_slice(ev, slice_category(ev));
 	if (ev_has_stack(ev))
 		return KIND_SAMPLES;
-	return ev->kind == EV_INSTANT && text_equal(slice_category(ev), TEXT("spe"))
-	    ? KIND_SPE
-	    : KIND_INSTANTS;
+	return ev_is_spe_record(ev) ? KIND_SPE : KIND_INSTANTS;
 }

@@ -46,7 +46,7 @@ struct selector {
  */
 const char *selector_keep(const char *pattern, void *selector); /* "query", or "track=main" */
 const char *selector_drop(const char *pattern, void *selector);
-const char *selector_keep_argument(const char *test, void *selector); /* "rows>2" */
+const char *selector_keep_argument(const char *text, void *selector); /* "rows>2" */
 const char *selector_keep_kinds(const char *list, void *selector); /* "cpus,states" */
 const char *selector_drop_kinds(const char *list, void *selector);
 

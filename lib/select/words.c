@@ -74,8 +74,7 @@ kinds_in(const char *list, bool for_report)
 		if (row == COUNT_OF(words))
 			return 0;
 
-		/* The other sorts of slice would hide the work, so a report needs their own words.
-		 */
+		/* In a report, the other sorts of slice need their own words. */
 		all |=
 		    for_report && row == KIND(KIND_SLICES) ? SET_OF(KIND_SLICES) : words[row].kinds;
 		list += word.wrong.len;

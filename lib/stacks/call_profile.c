@@ -456,7 +456,7 @@ warn_of_nothing(struct builder *builder)
 	const struct call_options *options = &builder->options;
 	struct nearest nearest = selector_nearest_key(options->selector);
 
-	if (builder->chosen->events && call_shape_has_pattern(options, false))
+	if (builder->chosen->events && call_shape_has_focus(options))
 		diag_warn(builder->diag, "fold.empty_results",
 		    "no stack has a frame to focus on (-f)" NEAREST_FORMAT, NEAREST_ARG(nearest));
 	else if (options->selector->keys & ~SET_OF(KEY_NAME))

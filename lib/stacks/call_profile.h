@@ -18,8 +18,7 @@ struct call_options {
 	bool counts; /* each record weighs as many samples as it stands for */
 	bool async, scheduling;
 
-	/* Its names hide frames or focus on them, and its other tests choose events. May be NULL.
-	 */
+	/* Its names are for frames, and its other tests choose events. May be NULL. */
 	const struct selector *selector;
 	bool inverted, merges_recursion, lines;
 	bool writer_inverts; /* so `inverted` leaves stacks upright and whole */

@@ -32,12 +32,12 @@ frame_at(const struct call_shape *shape, uint32_t node)
 }
 
 bool
-call_shape_has_pattern(const struct call_options *options, bool hides)
+call_shape_has_focus(const struct call_options *options)
 {
 	for (size_t i = 0; i < options->selector->count; i++) {
 		const struct test *test = &options->selector->tests[i];
 
-		if (test->key == KEY_NAME && test->drops == hides)
+		if (test->key == KEY_NAME && !test->drops)
 			return true;
 	}
 	return false;
@@ -129,7 +129,7 @@ call_shape_new(const struct call_options *options, struct call_tree *tree)
 {
 	struct buf empty = buf_new(tree->diag);
 	struct call_shape shape = {
-	    options, tree, call_shape_has_pattern(options, false), empty, empty, 0, empty, empty};
+	    options, tree, call_shape_has_focus(options), empty, empty, 0, empty, empty};
 
 	if (!BUF_SLOT(&shape.links, struct link, call_tree_size(tree) - 1))
 		return shape;

@@ -18,8 +18,8 @@ struct call_shape {
 struct call_shape call_shape_new(const struct call_options *options, struct call_tree *tree);
 void call_shape_free(struct call_shape *shape);
 
-/* Whether the options have a pattern for frames to hide, or else to focus on. */
-bool call_shape_has_pattern(const struct call_options *options, bool hides);
+/* Whether the options have a pattern for frames to focus on. */
+bool call_shape_has_focus(const struct call_options *options);
 
 /* Whether the options change any stack that is within their depth. */
 bool call_shape_is_asked(const struct call_options *options);

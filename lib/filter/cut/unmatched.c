@@ -47,10 +47,10 @@ unmatched_see(struct unmatched *unmatched, const struct ev *ev)
 	size_t left = 0;
 
 	if (ev_is_timed(ev->kind) && !ev_is_flow(ev->kind)) {
-		bool is_end = ev->kind == EV_END || ev->kind == EV_ASYNC_END;
-
-		keys |= is_end ? SET_OF(KEY_ARGUMENT) : EVERY_KEY & ~PLACE_KEYS;
-		key_search_see(&unmatched->search, ev);
+		if (ev->kind != EV_END && ev->kind != EV_ASYNC_END)
+			keys |= SET_OF(KEY_NAME) | SET_OF(KEY_CATEGORY);
+		if (key_search_see(&unmatched->search, ev))
+			keys |= SET_OF(KEY_ARGUMENT);
 	}
 	for (size_t i = 0; i < unmatched->count; i++) {
 		const struct test *test = &selection->selector->tests[unmatched->tests[i]];

@@ -189,8 +189,7 @@ find_tags(struct tags *tags, const struct ev *ev, enum work_class class,
 		const struct rule_state *state = &tags->states[rule];
 
 		if (tags->rules[rule].kind == CONTEXT_ANNOTATION) {
-			/* A marker on a device has a launch too, but its time is not the
-			 * operator's. */
+			/* A device's marker has a launch too, but none of an operator's time. */
 			if (!class && (query->launched != LAUNCH_FOUND || on_device))
 				continue;
 			add_op(ev, class, query, to);

@@ -77,11 +77,12 @@ static void
 add_argument_cells(struct encoder *encoder, struct buf *to, const struct ev *ev)
 {
 	const struct csv_options *options = encoder->options;
+	bool may_have_any = key_search_see(&encoder->search, ev);
 
-	key_search_see(&encoder->search, ev);
 	for (size_t i = 0; i < options->argument_count; i++) {
 		struct text key = options->arguments[i];
-		struct text value = ev_find_field(ev->fields, key);
+		struct text value =
+		    may_have_any ? ev_find_field(ev->fields, key) : (struct text){0};
 
 		buf_add_byte(to, ',');
 		if (!value.ptr)

@@ -317,7 +317,7 @@ name_failure(struct comparison *comparison, uint32_t key, size_t count)
 	*put_figure(to, change.after.median, measure.unit) = '\0';
 	do {
 		buf_add_byte(&group, '"');
-		display_add(&group, keys_take_cell(&cells), NAMED_WIDTH);
+		display_add(&group, take_cell(&cells), NAMED_WIDTH);
 		buf_add(&group, cells.len ? STR("\", ") : STR("\""));
 	} while (cells.len);
 	if (buf_c_string(&group))

@@ -144,7 +144,7 @@ compare_keys(struct text a, struct text b)
 	int order = 0;
 
 	while (!order && (a.len || b.len))
-		order = compare_cells(text_str(keys_take_cell(&a)), text_str(keys_take_cell(&b)));
+		order = compare_cells(text_str(take_cell(&a)), text_str(take_cell(&b)));
 	return order;
 }
 

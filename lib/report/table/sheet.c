@@ -4,7 +4,6 @@
 
 #include "format/csv/cell.h"
 #include "report/table/display.h"
-#include "select/keys.h"
 
 #define BAR_WIDTH 10
 #define GAP 2
@@ -185,7 +184,7 @@ measure_columns(struct sheet *sheet)
 
 		for (size_t i = 0;
 		     row.len && (column = BUF_SLOT(&sheet->columns, struct column, i)); i++) {
-			size_t width = display_width(keys_take_cell(&row));
+			size_t width = display_width(take_cell(&row));
 
 			column->width = MAX(column->width, MIN(width, most));
 		}
@@ -223,7 +222,7 @@ write_aligned_row(const struct sheet *sheet, struct text row)
 	size_t blanks = 0; /* written only before more text, so that no line ends in them */
 
 	for (; row.len; column++) {
-		struct text cell = keys_take_cell(&row);
+		struct text cell = take_cell(&row);
 		bool must_fit = sheet->options.width && !column->has_figures;
 		size_t end = column->width;
 
