@@ -38,6 +38,7 @@ paged_file_free(struct paged_file *file)
 	scratch_free(&file->file);
 	claim_free(&file->claim);
 	file->size = 0;
+	file->latest = NULL;
 }
 
 /* NULL unless the page is in memory, and has changed there. */
@@ -104,7 +105,8 @@ paged_file_load(struct paged_file *file, struct page_set *set, uint64_t number)
 	return (page.bytes && page.number == number) || replace_page(file, set->slots, number);
 }
 
-static size_t
+/* A compiler that knew this bound would copy with `rep movs`, which is slow to start. */
+static NOINLINE size_t
 within_page(uint64_t offset, size_t len)
 {
 	return MIN(len, PAGED_FILE_PAGE - offset % PAGED_FILE_PAGE);

@@ -28,6 +28,7 @@ struct paged_file {
 	struct scratch file;
 	struct buf sets; /* empty until the first use */
 	struct buf cluster; /* pages on their way to the file */
+	struct cached_page *latest; /* used; NULL until the first use */
 	int set_bits;
 };
 
@@ -62,14 +63,20 @@ MUST_USE bool paged_file_load(struct paged_file *file, struct page_set *set, uin
 MUST_USE static inline char *
 paged_file_at(struct paged_file *file, uint64_t offset, bool will_change)
 {
-	if (!file->sets.len && !paged_file_start(file))
-		return NULL;
-
 	uint64_t number = offset / PAGED_FILE_PAGE;
-	struct page_set *set = paged_file_set(file, number);
-	struct cached_page *page = set->slots;
-	if ((!page->bytes || page->number != number) && !paged_file_load(file, set, number))
-		return NULL;
+	struct cached_page *page = file->latest;
+
+	if (!page || page->number != number) {
+		if (!file->sets.len && !paged_file_start(file))
+			return NULL;
+
+		struct page_set *set = paged_file_set(file, number);
+		page = set->slots;
+		file->latest = NULL;
+		if ((!page->bytes || page->number != number) && !paged_file_load(file, set, number))
+			return NULL;
+		file->latest = page;
+	}
 	page->changed |= will_change;
 	return page->bytes + offset % PAGED_FILE_PAGE;
 }
