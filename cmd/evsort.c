@@ -25,8 +25,9 @@ run(struct cli *cli)
 	if (request.lanes)
 		cli_run(cli, lanes_open(NULL, writer, &cli->diag));
 	else
-		cli_run(
-		    cli, order_open(request.pair ? PAIR_BEGINS : PAIR_NOTHING, writer, &cli->diag));
+		cli_run(cli,
+		    order_open(
+			request.pair ? PAIR_BEGINS : PAIR_NOTHING, SHARE_MOST, writer, &cli->diag));
 }
 
 const struct program evsort_program = {

@@ -39,6 +39,10 @@ FILENAME == "lib/README.md" {
 	refuse("work goes to a thread only through run/queue.h")
 }
 
+/#include "store\/scratch\.h"/ && !/^lib\/(store\/(scratch|runs|spool|paged_file)|cli\/scratch_file)\./ {
+	refuse("only the sorter, the spool and the paged file may open scratch space")
+}
+
 /#include "/ {
 	split($0, quoted, "\"")
 	to = layer_of(quoted[2])

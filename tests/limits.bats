@@ -149,6 +149,33 @@ repeat() {
 	done
 }
 
+@test "-S holds for a reader and its program together" {
+	needs_plain_build
+	[ -x /usr/bin/time ] || skip 'time is not installed'
+	stacks=$(seq 300000 | awk '{ print 2 + $1 % 2 }' | paste -sd , -)
+	nodes='{"id":1,"children":[2,3]},{"id":2,"callFrame":{"functionName":"a"}},{"id":3,"callFrame":{"functionName":"b"}}'
+	echo "{\"nodes\":[$nodes],\"startTime\":0,\"samples\":[$stacks],\"timeDeltas\":[$stacks]}" >in.cpuprofile
+	ev2pftrace -q in.cpuprofile >in.pftrace
+	/usr/bin/time -f %M -o idle evsort </dev/null >/dev/null || true
+	for input in in.cpuprofile in.pftrace; do
+		/usr/bin/time -f %M -o peak evsort -S 8M "$input" >out.ev
+		assert_equal "$(grep -c ^X out.ev)" 300000
+		assert [ $(($(cat peak) - $(tail -n 1 idle))) -le $((8 * 1024)) ]
+	done
+}
+
+@test "what spills changes no byte and no message, in any format" {
+	while read -r program fixture _; do
+		for command in "$program" evtag ev2spall; do
+			for size in 1K 64M; do
+				"$command" -S "$size" < <(cat "$FIXTURES/$fixture") >"$size" 2>&1 || echo "exit $?" >>"$size"
+			done
+			cmp 1K 64M
+			refute grep -aqx 'exit [12]' 1K
+		done
+	done < <(grep -v '^#' "$ROOT/tests/programs.tsv")
+}
+
 # Runs a command with the stack that musl gives a thread. With one thread, every job runs on it too.
 small_stack() {
 	(ulimit -s 128 && EVTOOLS_THREADS=1 exec "$@" -q -o /dev/null)

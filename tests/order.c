@@ -92,7 +92,8 @@ run(const struct stream *in, struct stream *out, enum order_pairing pairing, boo
 	diag = (struct diag){.program = "order", .host = &process_host};
 	*out = (struct stream){.sink = {collect, ignore_end}};
 	feed(in,
-	    nest ? lanes_open(NULL, &out->sink, &diag) : order_open(pairing, &out->sink, &diag));
+	    nest ? lanes_open(NULL, &out->sink, &diag)
+		 : order_open(pairing, SHARE_MOST, &out->sink, &diag));
 }
 
 static uint64_t

@@ -73,7 +73,7 @@ check_sort(enum shape shape, size_t count, size_t budget, uint64_t *seed)
 
 	process_host.budget->size = 2 * budget;
 
-	struct sorter *sorter = sorter_open(SHARE_LARGE, &diag);
+	struct sorter *sorter = sorter_open(SHARE_MOST, &diag);
 	CHECK(sorter != NULL);
 	for (size_t i = 0; i < count; i++) {
 		/* A few are larger than the small budgets. */
@@ -93,6 +93,32 @@ check_sort(enum shape shape, size_t count, size_t budget, uint64_t *seed)
 	CHECK(!process_host.budget->claimed);
 }
 
+/* Together they would take several times the budget, if each had its whole share. */
+static void
+check_sharing(void)
+{
+	static struct diag diag = {.program = "sorter", .host = &process_host};
+	struct budget *budget = process_host.budget;
+	struct sorter *sorters[8];
+	size_t most_claimed = 0;
+
+	budget->size = 2 * MIB;
+	for (size_t i = 0; i < COUNT_OF(sorters); i++) {
+		CHECK((sorters[i] = sorter_open(SHARE_MOST, &diag)) != NULL);
+		for (int64_t time = 0; time < 2000; time++) {
+			add(sorters[i], (struct sample){{time}, 500});
+			most_claimed = MAX(most_claimed, budget->claimed);
+		}
+	}
+	CHECK(most_claimed > budget->size / 4 && most_claimed <= budget->size);
+	for (size_t i = 0; i < COUNT_OF(sorters); i++) {
+		for (int64_t time = 0; time < 2000; time++)
+			expect(sorters[i], (struct sample){{time}, 500});
+		sorter_close(sorters[i]);
+	}
+	CHECK(diag.status == STATUS_OK && !budget->claimed);
+}
+
 int
 main(void)
 {
@@ -103,6 +129,7 @@ main(void)
 	uint64_t seed = 1;
 
 	thread_pool_setup();
+	check_sharing();
 	for (int shape = 0; shape < SHAPES; shape++) {
 		for (size_t budget = 0; budget < COUNT_OF(budgets); budget++) {
 			for (size_t count = 0; count < COUNT_OF(counts); count++)

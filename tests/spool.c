@@ -79,6 +79,7 @@ main(void)
 		struct str all = {(const char *)words, sizes[i % COUNT_OF(sizes)]};
 
 		process_host.budget->size = budgets[i / COUNT_OF(sizes)];
+		process_host.budget->has_full_spool = false;
 		check_records(&spool, all, random_word(&seed));
 		spool_free(&spool);
 		check_bytes(&spool, all, random_word(&seed));

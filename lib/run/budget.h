@@ -16,13 +16,16 @@
 struct budget {
 	size_t size;
 	_Atomic size_t claimed;
+	_Atomic bool
+	    has_full_spool; /* so scratch space is in use, and the others need not avoid it */
 };
 
 /* The most that one claim gets, in 32nds of the budget. */
 enum budget_share {
 	SHARE_SMALL = 1, /* for what is read in order, or is far less than the events */
 	SHARE_MEDIUM = 4,
-	SHARE_LARGE = 20, /* for the sorter of all events */
+	SHARE_LARGE = 8,
+	SHARE_MOST = 20, /* for the one sorter of a program that sorts all its events */
 };
 
 struct claim {

@@ -134,8 +134,10 @@ spill(struct spool *spool)
 
 	if (is_first && !(spool->jobs = allocate(last->diag, sizeof *spool->jobs)))
 		return false;
-	if (is_first)
+	if (is_first) {
 		queue_open(spool->jobs, &steps, NULL, 1, last->diag);
+		spool->claim.budget->has_full_spool = true;
+	}
 
 	struct spool_job *job = queue_next(spool->jobs);
 	if (!job)
@@ -159,7 +161,9 @@ spool_make_room(struct spool *spool, size_t most)
 {
 	struct buf *last = &spool->last;
 	size_t needed = last->len + most + 1;
-	size_t limit = spool->jobs ? 0 : claim_resize(&spool->claim, last->len, 2 * needed);
+	bool may_grow =
+	    !spool->jobs && (needed < MOST_BLOCK || !spool->claim.budget->has_full_spool);
+	size_t limit = may_grow ? claim_resize(&spool->claim, last->len, needed + needed / 2) : 0;
 	size_t capacity = limit > LEAST_BLOCK ? MIN(claim_most(&spool->claim), 64 * limit) : limit;
 
 	spool->limit = 0;

@@ -19,7 +19,7 @@ collector_open(struct collector *collector, enum order_pairing pairing, enum bud
 	    .diag = diag,
 	    .keep = keep,
 	    .pairing = pairing,
-	    .edges = sorter_open(share == SHARE_LARGE ? SHARE_MEDIUM : SHARE_SMALL, diag),
+	    .edges = sorter_open(share >= SHARE_LARGE ? SHARE_MEDIUM : SHARE_SMALL, diag),
 	    .pairer = pairer_new(keep_pair, collector, &collector->tracks, diag)};
 	return collector->kept && collector->edges;
 }

@@ -91,7 +91,7 @@ nester_open(enum order_pairing pairing, struct nest_visitor *visitor, struct dia
 		return NULL;
 	}
 	*nester = (struct nester){{put, end}, visitor};
-	if (collector_open(&nester->collector, pairing, SHARE_LARGE, keep, diag))
+	if (collector_open(&nester->collector, pairing, SHARE_MOST, keep, diag))
 		return &nester->sink;
 	end(&nester->sink);
 	return NULL;

@@ -60,14 +60,15 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-order_open(enum order_pairing pairing, struct ev_sink *next, struct diag *diag)
+order_open(
+    enum order_pairing pairing, enum budget_share share, struct ev_sink *next, struct diag *diag)
 {
 	struct order *order = ev_filter_allocate(sizeof *order, next, diag);
 
 	if (!order)
 		return NULL;
 	*order = (struct order){{put, end}, next};
-	if (collector_open(&order->collector, pairing, SHARE_LARGE, keep, diag))
+	if (collector_open(&order->collector, pairing, share, keep, diag))
 		return &order->sink;
 	end(&order->sink);
 	return NULL;

@@ -3,6 +3,7 @@
 #define TIMELINE_ORDER_H
 
 #include "ev/ev.h"
+#include "run/budget.h"
 #include "store/sorter.h"
 
 enum order_pairing {
@@ -12,6 +13,6 @@ enum order_pairing {
 };
 
 MUST_USE struct ev_sink *order_open(
-    enum order_pairing pairing, struct ev_sink *next, struct diag *diag);
+    enum order_pairing pairing, enum budget_share share, struct ev_sink *next, struct diag *diag);
 
 #endif

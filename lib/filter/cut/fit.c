@@ -121,8 +121,8 @@ weigh_all(struct cut *cut, struct input *in, struct size room, struct scales *sc
 {
 	struct diag *diag = in->diag;
 
-	*scales = (struct scales){
-	    .receiver.put = weigh, .highest_first = sorter_open(SHARE_MEDIUM, diag)};
+	*scales =
+	    (struct scales){.receiver.put = weigh, .highest_first = sorter_open(SHARE_LARGE, diag)};
 	if (scales->highest_first)
 		run_trial(cut, in, scales);
 	if (diag->status != STATUS_ERROR && !fits(scales->fixed, room))

@@ -431,7 +431,7 @@ cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 	pass.unmatched = unmatched_new(&pass.selection);
 	pass.mender.weighs = cut->thinning.is_trial;
 	if (kept_slices_open(&pass.kept, diag) && pass.links &&
-	    (pass.held = order_open(PAIR_BEGINS, &pass.second_look, diag))) {
+	    (pass.held = order_open(PAIR_BEGINS, SHARE_LARGE, &pass.second_look, diag))) {
 		any_decode(in, cut->options->reading, &pass.first_look);
 		counters_replay(&pass.counters, cut->window.start, &pass.finisher);
 		pass.held->end(pass.held);

@@ -247,7 +247,7 @@ splitter_open(struct cut_pieces *pieces, struct ev_window span, struct diag *dia
 	    .reversed = buf_new(diag),
 	    .fields = buf_new(diag)};
 	open_piece(splitter);
-	if ((splitter->sorter = order_open(PAIR_BEGINS, &splitter->sorted, diag)))
+	if ((splitter->sorter = order_open(PAIR_BEGINS, SHARE_LARGE, &splitter->sorted, diag)))
 		return &splitter->unsorted;
 	end(&splitter->unsorted);
 	return NULL;

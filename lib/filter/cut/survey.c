@@ -123,7 +123,8 @@ survey_trace(struct cut *cut, struct input *in)
 	in->diag->dry_run = true;
 	key_search_add_tests(&survey.finder.search, &options->slice);
 	if (options->slice.count)
-		survey.to_finder = order_open(PAIR_ASYNC_TOO, &survey.finder.sink, in->diag);
+		survey.to_finder =
+		    order_open(PAIR_ASYNC_TOO, SHARE_LARGE, &survey.finder.sink, in->diag);
 	any_decode(in, cut->options->reading, &survey.sink);
 	if (survey.to_finder)
 		survey.to_finder->end(survey.to_finder);

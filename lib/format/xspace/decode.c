@@ -280,7 +280,7 @@ xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 	claim_pid(&space, HOST_PID);
 	survey_space(&space, whole);
 
-	struct flows flows = flows_new(SHARE_MEDIUM, false, diag);
+	struct flows flows = flows_new(SHARE_LARGE, false, diag);
 	space.lines.flows = wants_flows(&space) ? &flows : NULL;
 	emit_planes(&space, whole);
 	flows_free(&flows);
