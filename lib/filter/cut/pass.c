@@ -104,7 +104,9 @@ settle(struct pass *pass, const struct ev *ev, cut_priority priority)
 static void
 judge_slice(struct pass *pass, struct ev slice)
 {
-	bool is_open = pass->thins_tracks && ev_find_attr(slice.fields, TEXT("@open")).len;
+	const struct thinning *thinning = &pass->thinner.thinning;
+	bool may_go = thinning->scale != SCALE_NONE || slice.duration < thinning->shortest;
+	bool is_open = may_go && ev_find_attr(slice.fields, TEXT("@open")).len;
 
 	if (!is_selected(pass, &slice) || thinner_is_too_short(&pass->thinner, &slice, is_open)) {
 		pass->dropped++;
