@@ -168,10 +168,10 @@ repeat() {
 	while read -r program fixture _; do
 		for command in "$program" evtag ev2spall; do
 			for size in 1K 64M; do
-				"$command" -S "$size" < <(cat "$FIXTURES/$fixture") >"$size" 2>&1 || echo "exit $?" >>"$size"
+				"$command" -S "$size" < <(cat "$FIXTURES/$fixture") >"out.$size" 2>&1 || echo "exit $?" >>"out.$size"
 			done
-			cmp 1K 64M
-			refute grep -aqx 'exit [12]' 1K
+			cmp out.1K out.64M
+			refute grep -aqx 'exit [12]' out.1K
 		done
 	done < <(grep -v '^#' "$ROOT/tests/programs.tsv")
 }

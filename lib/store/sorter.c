@@ -133,11 +133,10 @@ make_room(struct sorter *sorter, size_t len)
 	}
 
 	size_t limit = claim->size >> sorter->is_halved;
-	if (!sorter->has_spilled)
-		return batch_grow(batch, len, limit, claim_most(claim));
-	return (batch->count || batch->records.capacity <= limit ||
-		   buf_resize(&batch->records, limit)) &&
-	    batch_grow(batch, len, limit, limit);
+	size_t most = sorter->has_spilled ? limit : claim_most(claim);
+	if (!batch->count && batch->records.capacity > most && !buf_resize(&batch->records, most))
+		return false;
+	return batch_grow(batch, len, limit, most);
 }
 
 char *

@@ -132,9 +132,10 @@ spill(struct spool *spool)
 	struct buf *last = &spool->last;
 	bool is_first = !spool->jobs;
 
-	if (is_first && !(spool->jobs = allocate(last->diag, sizeof *spool->jobs)))
-		return false;
+	spool->limit = 0;
 	if (is_first) {
+		if (!(spool->jobs = allocate(last->diag, sizeof *spool->jobs)))
+			return false;
 		queue_open(spool->jobs, &steps, NULL, 1, last->diag);
 		spool->claim.budget->has_full_spool = true;
 	}
@@ -164,16 +165,17 @@ spool_make_room(struct spool *spool, size_t most)
 	bool may_grow =
 	    !spool->jobs && (needed < MOST_BLOCK || !spool->claim.budget->has_full_spool);
 	size_t limit = may_grow ? claim_resize(&spool->claim, last->len, needed + needed / 2) : 0;
-	size_t capacity = limit > LEAST_BLOCK ? MIN(claim_most(&spool->claim), 64 * limit) : limit;
 
-	spool->limit = 0;
+	/* Addresses are reserved well ahead, to avoid copying. */
+	size_t ample = limit > LEAST_BLOCK ? MIN(claim_most(&spool->claim), 64 * limit) : 0;
+
 	if (needed > limit) {
 		if (last->len >= PAGE && !spill(spool))
 			return false;
-		capacity = limit = MAX(block_size(spool), last->len + most + 1);
+		ample = limit = MAX(block_size(spool), last->len + most + 1);
 		claim_resize(&spool->claim, BLOCKS * limit, 0);
 	}
-	if (limit > last->capacity && !buf_resize(last, MAX(capacity, limit)))
+	if (limit > last->capacity && !buf_resize(last, MAX(ample, limit)))
 		return false;
 	spool->limit = limit;
 	return true;

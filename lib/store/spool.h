@@ -25,7 +25,7 @@ struct spool {
 
 struct spool spool_new(struct diag *diag);
 
-/* Leaves it empty and usable. */
+/* Leaves it empty and usable. Safe on a spool that is all zero. */
 void spool_free(struct spool *spool);
 
 /* How many bytes were added. Not once spool_take() has been called. */
