@@ -168,10 +168,11 @@ repeat() {
 	while read -r program fixture _; do
 		for command in "$program" evtag ev2spall; do
 			for size in 1K 64M; do
-				"$command" -S "$size" < <(cat "$FIXTURES/$fixture") >"out.$size" 2>&1 || echo "exit $?" >>"out.$size"
+				"$command" -S "$size" < <(cat "$FIXTURES/$fixture") >"out.$size" 2>"said.$size" ||
+					[ $? = 3 ]
 			done
 			cmp out.1K out.64M
-			refute grep -aqx 'exit [12]' out.1K
+			cmp said.1K said.64M
 		done
 	done < <(grep -v '^#' "$ROOT/tests/programs.tsv")
 }
