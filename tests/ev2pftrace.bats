@@ -15,12 +15,12 @@ packets() {
 	output=$(judge --decode <out.pftrace | sed 's/^ *//' | tr '\n' ' ' | sed $'s/ packet {/\\\npacket {/g')
 }
 
-# pftrace.proto lacks the packets of ftrace, of the log and our own, and kernel symbols. perfetto.bats judges those.
+# pftrace.proto lacks the packets of ftrace and of the log, and kernel symbols. perfetto.bats judges those.
 round_trip() {
 	needs protoc
 	ev2pftrace -q "$1" >out.pftrace
 	judge --decode <out.pftrace >decoded
-	sed -E '/^  (1|39|2597[45]) \{/,/^  \}/d; /^    26 \{/,/^    \}/d; /^  (1|2597[45]): /d' decoded >known
+	sed -E '/^  (1|39) \{/,/^  \}/d; /^    26 \{/,/^    \}/d; /^  1: /d' decoded >known
 	run -1 grep -E '^ *[0-9]+[: ]' known
 	pftrace2ev out.pftrace | python3 "$ROOT/tests/support/same_events.py" "$1"
 }

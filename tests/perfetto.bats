@@ -64,9 +64,8 @@ STATES='select t.tid, ts, dur, state, w.tid, io_wait, blocked_function from thre
 # $1 says which counters to compare.
 assert_system_traces_come_back() {
 	local trace states original totals='count(*), sum(max(dur, 0)), sum(dur < 0), sum(ts % 1000003)'
-	# Perfetto puts quotes and blanks around the texts in a line of the binary log, and ev2pftrace does not.
 	set -- "select cpu, $totals from sched group by 1" "select $totals from slice" \
-		"select count(*), sum(length(replace(replace(msg, char(34), ''), ' ', ''))) from android_logs" \
+		"select count(*), sum(length(msg)) from android_logs" \
 		"select $totals from expected_frame_timeline_slice" \
 		"select jank_tag, $totals from actual_frame_timeline_slice group by 1" \
 		"select count(*), sum(ts % 1000003) from counter join counter_track k on k.id = track_id where $1"
@@ -223,9 +222,10 @@ SYSTEM=('P|-|-|10|-|app' 'T|-|-|10|11|main' 'T|-|-|10|state 11|main state|@paren
 @test "logcat becomes Android's log, and no slice" {
 	needs_engine
 	write 'M|-|-|-|-|clock|epoch=1700000000000000000' 'I|50|-|10|11|app|@cat=logcat|priority=error|message=no disk|uid=3' \
-		'I|60|-|10|11|am_kill|@cat=logcat|buffer=events|victim=7'
-	sql out.pftrace "$ERRORS" 'select count(*) from slice' 'select ts, tid, prio, tag, msg from android_logs join thread using (utid)'
-	assert_rows 0 '50|11|6|app|no disk' '60|11|4|am_kill|victim=7'
+		'I|60|-|10|11|am_kill|@cat=logcat|buffer=events|victim=7' 'I|70|-|10|11|app|@cat=logcat|message=late|ms=3'
+	sql out.pftrace "$ERRORS" 'select count(*) from slice' \
+		'select ts, tid, prio, tag, trim(msg) from android_logs join thread using (utid)'
+	assert_rows 0 '50|11|6|app|no disk' '60|11|4|am_kill|victim=7' '70|11|4|app|ms=3 message="late"'
 }
 
 @test "frames come back to Perfetto with their jank" {

@@ -9,6 +9,9 @@
 /* Of the corrections in one packet, before they are compressed. */
 #define BATCH_SIZE (256 * KIB)
 
+/* How far a field is looked for among those that were read. */
+#define MOST_SEARCHED 32
+
 struct corrector {
 	struct pf_readback readback;
 	struct pf_writer *writer;
@@ -60,20 +63,21 @@ shorten_fields(struct pf_writer *writer, struct text wanted, struct text read)
 	struct ev_field field;
 	size_t next = 0;
 
-	ev_split_fields(read, NULL, &writer->list);
-	writer->part.len = 0;
+	writer->list.len = writer->part.len = 0;
+	while (ev_next_field(&read, &field))
+		BUF_PUSH(&writer->list, field);
 
 	const struct ev_field *list = BUF_ITEMS(&writer->list, struct ev_field);
-	size_t count = BUF_COUNT(&writer->list, struct ev_field);
 	while (ev_next_field(&wanted, &field)) {
+		size_t end = MIN(BUF_COUNT(&writer->list, struct ev_field), next + MOST_SEARCHED);
 		struct text text = ev_field_text(&field);
+		size_t i = next;
 
-		for (size_t i = next; i < count; i++) {
-			if (text_equal(text, ev_field_text(&list[i]))) {
-				text.len = 1 + field.key.len;
-				next = i + 1;
-				break;
-			}
+		while (i < end && !text_equal(field.key, list[i].key))
+			i++;
+		if (i < end && text_equal(field.value, list[i].value)) {
+			text.len = 1 + field.key.len;
+			next = i + 1;
 		}
 		text_add(&writer->part, text);
 	}
