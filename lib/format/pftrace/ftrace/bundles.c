@@ -1,7 +1,7 @@
 /* The first pass: bundles, in file order, to runs. Only here has damage a position. */
-#include "format/pftrace/ftrace/event.h"
 #include "format/pftrace/ftrace/reader.h"
 #include "format/pftrace/message.h"
+#include "proto/padded_varint.h"
 
 enum {
 	BUNDLE_CPU = 1,
@@ -14,6 +14,7 @@ enum {
 	BUNDLE_ERROR,
 	BUNDLE_DESCRIPTOR = 11,
 };
+enum { FTRACE_TIME = 1, FTRACE_TID };
 enum { COMPACT_NAME = 5, COMPACT_FIELDS = 13 };
 
 /* The columns of compact events, and for each form the field that holds each. */
@@ -86,14 +87,23 @@ static void
 read_event(struct bundle *bundle, struct str bytes, const struct pf_sequence *sequence)
 {
 	struct pf_event_types *types = &bundle->ftrace->types;
-	struct pf_event event;
+	uint64_t time = UINT64_MAX, tid = 0;
+	struct wire_field field, message = {0}; /* whose number tells the event's type */
 
-	if (!pf_split_usual_event(bytes, &event) && !pf_split_event(bytes, &event)) {
+	while (wire_next(&bytes, &field)) {
+		if (wire_type(&field) == WIRE_BYTES)
+			message = field;
+		else if (wire_number(&field) == FTRACE_TIME)
+			time = field.value;
+		else if (wire_number(&field) == FTRACE_TID)
+			tid = field.value;
+	}
+	if (bytes.len || !message.tag || !pf_is_message(message.bytes)) {
 		report_damage(bundle->ftrace, "an ftrace event is damaged");
 		return;
 	}
 
-	struct pf_event_type *type = pf_event_type(types, event.number);
+	struct pf_event_type *type = pf_event_type(types, wire_number(&message));
 	if (!type)
 		return;
 	if (type->is_described && !type->kind && !types->keeps_all) {
@@ -101,15 +111,15 @@ read_event(struct bundle *bundle, struct str bytes, const struct pf_sequence *se
 		return;
 	}
 
-	struct str symbol = symbol_of(type, event.message, sequence);
+	struct str symbol = symbol_of(type, message.bytes, sequence);
 	struct event_entry *entry = (struct event_entry *)start_entry(
-	    bundle, RUN_EVENTS, event.time, sizeof *entry + event.message.len + symbol.len);
+	    bundle, RUN_EVENTS, time, sizeof *entry + message.bytes.len + symbol.len);
 	if (!entry)
 		return;
-	*entry = (struct event_entry){(int64_t)event.time, (uint32_t)event.tid, event.number,
-	    (uint32_t)event.message.len, (uint32_t)symbol.len};
+	*entry = (struct event_entry){(int64_t)time, (uint32_t)tid, wire_number(&message),
+	    (uint32_t)message.bytes.len, (uint32_t)symbol.len};
 
-	char *to = put_padded((char *)(entry + 1), event.message.ptr, event.message.len);
+	char *to = put_padded((char *)(entry + 1), message.bytes.ptr, message.bytes.len);
 	buf_commit(&bundle->ftrace->run, put_bytes(to, symbol.ptr, symbol.len));
 }
 

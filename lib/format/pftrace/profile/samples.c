@@ -96,10 +96,7 @@ event_name(struct buf *store, struct str event, const struct event_fields *field
 	    TEXT("event "));
 }
 
-/*
- * The counts run on for each CPU, across the samples of other processes too, so they are no
- * weights.
- */
+/* The counts run on for each CPU, across other processes' samples too, so are no weights. */
 static void
 put_counts(struct pf_reader *reader, const Pf__PerfSample *sample, struct text event)
 {

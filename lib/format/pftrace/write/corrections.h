@@ -11,7 +11,7 @@ MUST_USE bool pf_corrections_open(struct pf_writer *writer);
 /* Takes an event that the writer's packets are to stand for, in any order. */
 void pf_corrections_expect(struct pf_writer *writer, const struct ev *ev);
 
-/* After the last packet: writes the corrections, if the writer has written anything, and frees all.
+/* After the last packet: writes the corrections, unless there was no event, and frees all.
  */
 void pf_corrections_finish(struct pf_writer *writer, uint64_t time_shift);
 

@@ -100,9 +100,7 @@ is_on_cpu(const struct pf_switches *switches, const struct thread *thread)
 	return thread->has_run && cpu_at(switches, thread->cpu)->thread == thread;
 }
 
-/*
- * Only the events of one CPU keep their order, so what follows a thread's run at once goes there.
- */
+/* Only one CPU's events keep their order, so what follows a thread's run at once goes there. */
 static struct pf_bundle *
 bundle_after_run(struct pf_switches *switches, struct thread *thread, uint64_t time)
 {
@@ -121,10 +119,7 @@ set_end_state(struct pf_switches *switches, struct thread *thread, int32_t state
 		cpu_at(switches, thread->cpu)->end_state = state;
 }
 
-/*
- * A CPU's first switch may be from a thread that Perfetto never saw run: `needs_switch` is then
- * false.
- */
+/* `needs_switch` is false if the CPU's first switch can be from this thread. */
 static void
 start_run(struct pf_switches *switches, struct cpu *cpu, struct thread *thread, uint64_t end,
     bool needs_switch)
@@ -293,10 +288,7 @@ advance(struct pf_switches *switches, uint64_t time)
 	switches->now = time;
 }
 
-/*
- * Tells Perfetto that the thread which had this tid is gone, just before the next one's first
- * event.
- */
+/* Tells Perfetto that the thread with this tid is gone, just before the next one starts. */
 static void
 free_tid(struct pf_switches *switches, struct thread *thread)
 {

@@ -178,10 +178,7 @@ write_flow(struct pf_track_order *order, struct track_state *state, const struct
 	pf_write_event(order->descriptors->writer, flow);
 }
 
-/*
- * To Perfetto's flows an instant stays the innermost slice until another begins, unless it is
- * ended.
- */
+/* To Perfetto's flows, an instant that is not ended stays the innermost slice. */
 static void
 write_as_slice(struct pf_track_order *order, struct pf_event instant)
 {
