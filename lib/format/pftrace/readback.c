@@ -187,6 +187,7 @@ void
 pf_readback_finish(struct pf_readback *readback, uint64_t time_shift)
 {
 	readback->time_shift = time_shift;
+	readback->silent.stopped |= readback->diag->stopped;
 	fetch(readback);
 	pf_machines_finish(&readback->machines, &readback->sink);
 	diag_take_failure(readback->diag, &readback->silent);

@@ -53,7 +53,7 @@ add(struct corrector *corrector, Pf__Correction *correction, int64_t time)
 static ProtobufCBinaryData
 spelling_of(struct text text)
 {
-	return (ProtobufCBinaryData){text.len, (uint8_t *)(uintptr_t)text.ptr};
+	return (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr};
 }
 
 /* The wanted fields, with only the keys of those that were read as they are. */
