@@ -159,6 +159,7 @@ assert_strict_json() {
 		for options in '' '-e states -b track -b name' '-e cpus' '-t'; do
 			read -ra options <<<"$options"
 			evstat -q "${options[@]}" "$trace" >expected
+			(($(wc -l <expected) > 1))
 			cmp expected <(evstat -q "${options[@]}" streamed.json)
 			cmp expected <(evstat -q "${options[@]}" sorted.json)
 		done

@@ -52,7 +52,9 @@ assert_a_and_b() {
 		<"$FIXTURES/page.json" | sed $'1s/^/\357\273\277/; s/$/\r/' >saved
 	# Arguments stay in the file's order.
 	in_order() { json2ev "$1" | python3 -c 'import sys; print(sorted(sorted(line.split()) for line in sys.stdin))'; }
-	assert_equal "$(in_order saved)" "$(in_order "$FIXTURES/page.json")"
+	in_order saved >got
+	in_order "$FIXTURES/page.json" | cmp - got
+	assert_equal "$(json2ev saved | grep ^X | grep -vc 'samples of')" "$(grep -o '"ph": *"X"' saved | wc -l)"
 }
 
 @test "times are exact decimals, in numbers or strings" {

@@ -3,17 +3,7 @@
 
 load support/common
 load support/devices
-
-# Runs a command with each number of threads, which must not show. It leaves "out" and "said".
-run_with_any_threads() {
-	local count
-	EVTOOLS_THREADS=1 "$@" >out 2>said || echo "exit $?" >>said
-	for count in 2 5; do
-		EVTOOLS_THREADS=$count "$@" >other_out 2>other_said || echo "exit $?" >>other_said
-		cmp out other_out
-		assert_equal "$(cat other_said)" "$(cat said)"
-	done
-}
+load support/threads
 
 # On each of 4 CPUs, two threads take 3000 turns of 1000 ns, and mark a slice of 100 ns in each.
 make_system_trace() {
@@ -37,7 +27,7 @@ for first in range(0, 3000, 100):
 
 @test "a system trace is merged and held alike with any threads and any budget, damaged or not" {
 	make_system_trace
-	run_with_any_threads pftrace2ev -S 1M system.pftrace
+	run_with_any_input 0 system.pftrace pftrace2ev -S 1M
 	assert_equal "$(awk '/@cat=atrace/ { n++; ns += $3 } END { print n, ns }' out)" '12000 1200000'
 	# A CPU's first compact switch begins no slice, and its last has no end.
 	assert_equal "$(awk '/@cat=sched.*end_state=S/ && $3 == 1000' out | wc -l)" $((4 * 2998))
@@ -47,15 +37,17 @@ for first in range(0, 3000, 100):
 	python3 -c '
 data = open("system.pftrace", "rb").read()
 open("damaged.pftrace", "wb").write(data.replace(b"\x11B|2000|turn 1500", b"\x12B|2000|turn 1500", 1)[:-9])'
-	run_with_any_threads pftrace2ev -S 1M damaged.pftrace
-	assert_regex "$(cat said)" 'byte [0-9]+: an ftrace event is damaged.*past the end.*exit 3'
+	run_with_any_input 3 damaged.pftrace pftrace2ev -S 1M
+	assert_regex "$(cat said)" 'byte [0-9]+: an ftrace event is damaged.*past the end'
 }
 
 # evcut takes the events one by one, so that it never reaches the quick path.
 @test "pftrace2ev's lines are those that its events make" {
 	make_system_trace
 	for input in system.pftrace "$FIXTURES"/*.pftrace ${EVTOOLS_CORPUS:+"$EVTOOLS_CORPUS"/system/*.pftrace*}; do
-		pftrace2ev -k -q "$input" | events | cmp - <(evcut -k -q "$input" | events)
+		evcut -k -q "$input" | events >expected
+		[ "$input" != system.pftrace ] || assert_equal "$(grep -c @cat=atrace expected)" 12000
+		pftrace2ev -k -q "$input" | events | cmp - expected
 	done
 }
 
@@ -64,14 +56,14 @@ open("damaged.pftrace", "wb").write(data.replace(b"\x11B|2000|turn 1500", b"\x12
 	many_launches 200 >launches.ev
 	for command in 'pftrace2ev system.pftrace' 'pftrace2ev -S 1M system.pftrace' 'evtag launches.ev'; do
 		# shellcheck disable=SC2086
-		run_with_any_threads env TMPDIR=/nonexistent $command
-		assert_regex "$(cat said)" $'^[a-z2]+: cannot make a scratch file in /nonexistent[^\n]*\nexit 1$'
+		run_with_any_threads 1 env TMPDIR=/nonexistent $command
+		assert_regex "$(cat said)" $'^[a-z2]+: cannot make a scratch file in /nonexistent[^\n]*$'
 	done
 }
 
 @test "evtag gives the same tags with any threads" {
 	many_launches 200 >launches.ev
-	run_with_any_threads evtag -S 2M launches.ev
+	run_with_any_input 0 launches.ev evtag -S 2M
 	assert_equal "$(awk -F '[\t=]' '/work=/ && $14 == "op" substr($6, 2)' out | wc -l)" 20000
 }
 

@@ -2,20 +2,10 @@
 # Threads change nothing but the time.
 
 load support/common
-
-# Standard output, the messages and the exit status of a command are the same with any number of threads.
-assert_same_with_threads() {
-	local count
-	for count in 1 2 5; do
-		EVTOOLS_THREADS=$count "$@" >"out$count" 2>"said$count" || echo "exit $?" >>"said$count"
-	done
-	for count in 2 5; do
-		cmp out1 "out$count"
-		assert_equal "$(cat "said$count")" "$(cat said1)"
-	done
-}
+load support/threads
 
 # Many batches of JSON, in which the reader and the writers each find things to report.
+# 4285 of its slices are named n6. One of them lasts 32 us, and the others 5: 21,452 us in all.
 make_trace() {
 	awk 'BEGIN {
 		print "["
@@ -26,35 +16,53 @@ make_trace() {
 			if (i == 10000) print "{\"ph\":\"C\",\"ts\":1,\"args\":{\"text\":\"a\"}},"
 			if (i == 21000) print "{\"ph\":\"X\",\"ts\":oops},"
 		}
+		print "{\"ph\":\"X\",\"cat\":\"kernel\",\"pid\":0,\"tid\":7,\"ts\":1,\"dur\":123,\"name\":\"gemm\"}"
 	}' >trace.json
+}
+
+# What program $1 made of that trace, in "out", has the time of n6, or of the one kernel.
+assert_has_total() {
+	case $1 in
+	evgpu) grep -q $'\t123000\t' out ;;
+	evstat) grep -q $'^4285\t21452000\t.*\tn6$' out ;;
+	ev2svg) grep -q '^21\.452 ms' out ;;
+	ev2csv) assert_equal "$(awk -F , '$14 == "n6" { sum += $3 } END { print sum }' out)" 21452000 ;;
+	*) evstat -kq -c total out | grep -x $'21452000\tn6' ;;
+	esac
 }
 
 @test "every filter and writer gives the same bytes, messages and positions with any number of threads" {
 	make_trace
 	json2ev -k -q trace.json | sed '12345s/^X/?/' >trace.ev
-	for program in $(evtools --programs | grep '^ev' | grep -v evconv); do
-		echo "program: $program"
-		assert_same_with_threads "$program" trace.json
-		assert_same_with_threads "$program" trace.ev
+	programs=$(evtools --programs | grep '^ev' | grep -v evconv)
+	for program in $programs; do
+		for input in trace.json trace.ev; do
+			echo "$program $input"
+			run_with_any_input 3 $input "$program"
+			assert_has_total "$program"
+		done
+		grep -q 'line 12345: ' said
 	done
-	assert_same_with_threads ev2json trace.json
-	assert_equal "$(cut -d ' ' -f 5- said2 | cut -c 1-22 | paste -sd '|' -)" \
-		'skipped an event about|viewers drop this time|a counter'"'"'s "text" is |two slices of a track |an event does not pars|'
+	run_with_any_threads 3 ev2json trace.json
+	assert_equal "$(cut -d ' ' -f 5- said | cut -c 1-22 | paste -sd '|' -)" \
+		'skipped an event about|viewers drop this time|a counter'"'"'s "text" is |two slices of a track |an event does not pars'
 }
 
 @test "a failure in the writer's thread stops the reader, and is said once" {
 	[ -w /dev/full ] || skip 'there is no /dev/full'
 	make_trace
-	assert_same_with_threads sh -c 'json2ev -kq trace.json >trace.ev; ev2json -q trace.ev >/dev/full'
-	assert_equal "$(cat said2)" $'ev2json: cannot write standard output: No space left on device\nexit 1'
+	json2ev -kq trace.json >trace.ev
+	run_with_any_input 1 trace.ev sh -c 'ev2json -q >/dev/full'
+	assert_equal "$(cat said)" 'ev2json: cannot write standard output: No space left on device'
 }
 
 @test "compressed output is one stream, with the same bytes for any number of threads" {
 	make_trace
 	ev2json -kq trace.json >plain.json
+	assert_equal "$(grep -c '"name":"n6"' plain.json)" 4285
 	for packer in gzip:gz zstd:zst; do
-		assert_same_with_threads sh -c "ev2json -kq trace.json -o x.${packer#*:} && cat x.${packer#*:}"
-		"${packer%:*}" -dc out1 | cmp - plain.json
+		run_with_any_input 0 trace.json sh -c "ev2json -kq -o x.${packer#*:} && cat x.${packer#*:}"
+		"${packer%:*}" -dc out | cmp - plain.json
 	done
 	python3 -c 'import zlib; assert zlib.decompress(open("x.gz", "rb").read(), 31) == open("plain.json", "rb").read()'
 }
@@ -65,13 +73,16 @@ make_trace() {
 	for packer in gzip zstd; do
 		for file in trace.json trace.ev; do
 			$packer <$file >packed
+			run_with_any_input 3 packed evcut
+			assert_has_total evcut
+
 			head -c $(($(wc -c <packed) * 9 / 10)) packed >short
 			{ cat short && head -c 999 /dev/zero | tr '\0' '\377' && cat packed; } >damaged
-			for input in packed short damaged; do
-				assert_same_with_threads evcut $input
+			for input in short damaged; do
+				run_with_any_input 3 $input evcut
+				grep -q 'of the compressed data' said
+				grep -qx $'X\t150000000\t32000\t1\t0\tn6' out
 			done
-			grep -q 'of the compressed data' said1
-			(($(wc -l <out1) > 15000))
 		done
 	done
 }
@@ -79,8 +90,8 @@ make_trace() {
 @test "a file that cannot be written by a job fails the run, and leaves no output" {
 	make_trace
 	for name in x.json x.json.gz x.json.zst; do
-		assert_same_with_threads sh -c "ulimit -f 40 && exec ev2json -q trace.json -o $name"
-		assert_equal "$(cat said2)" "ev2json: cannot write $name: File too large"$'\nexit 1'
+		run_with_any_input 1 trace.json sh -c "ulimit -f 40 && exec ev2json -q -o $name"
+		assert_equal "$(cat said)" "ev2json: cannot write $name: File too large"
 		[ ! -e $name ]
 	done
 }
@@ -89,6 +100,11 @@ make_trace() {
 	needs_corpus
 	for file in "$EVTOOLS_CORPUS"/{xspace,fxt,json,pftrace,spall,cpuprofile,system,stacks}/*; do
 		echo "$file"
-		assert_same_with_threads ev2json "$file"
+		run_with_any_input 0 "$file" ev2json -k
+		assert_regex "$(tail -n 1 out)" '^\],"displayTimeUnit"'
+		case ${file##*/} in
+		tsc59-trace.json) json2ev out | assert_totals "$EVTOOLS_CORPUS/answers/tsc59-trace.csv" ;;
+		kineto-resnet50.*) json2ev out | assert_totals "$EVTOOLS_CORPUS/answers/kineto-resnet50.csv" ;;
+		esac
 	done
 }
