@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The project's own checks in scripts/lint fail when they should.
+# The project's own checks in scripts/lint and .ci/run fail when they should.
 
 load support/common
 
@@ -44,4 +44,29 @@ b.c:7: no program uses spare()'
 	assert_output 'page: a.new is not explained
 page: b.new is not explained
 page: nothing counts a.gone'
+}
+
+@test "exactly the tests that skipped are run again, and one that never runs fails CI" {
+	mkdir -p scripts tests/support
+	cp "$ROOT/scripts/run-bats" scripts
+	cp "$ROOT/tests/support/common.bash" tests/support
+	# shellcheck disable=SC2016
+	{
+		echo 'load support/common'
+		printf '@%s\n' 'test "a (b)" { needs_corpus; }' 'test "a b" { echo >>"$ROOT/once"; }' \
+			'test "c" { skip "perf cannot record here"; }' 'test "d" { needs tool; }'
+	} >tests/a.bats
+	inner() {
+		env -i PATH="$PWD:${PATH##*"$BATS_LIBEXEC":}" ${BATS_LIB_PATH:+"BATS_LIB_PATH=$BATS_LIB_PATH"} "$@" 3>&-
+	}
+	inner EVTOOLS_RESULTS=first scripts/run-bats
+	inner EVTOOLS_RESULTS=second EVTOOLS_CORPUS=. scripts/run-bats --skipped-in first
+	assert_equal "$(wc -l <once)" 1
+	run -1 awk -f "$ROOT/scripts/all-ran.awk" first second
+	assert_equal "$(sort <<<"$output")" 'excused: tests/a.bats ok 3 c # skip perf cannot record here
+never ran: tests/a.bats ok 4 d # skip tool is not installed'
+
+	install /dev/null tool
+	inner EVTOOLS_RESULTS=second EVTOOLS_CORPUS=. scripts/run-bats --skipped-in first
+	run -0 awk -f "$ROOT/scripts/all-ran.awk" first second
 }

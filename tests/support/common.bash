@@ -10,9 +10,15 @@ export ROOT BUILD FIXTURES=$ROOT/fixtures PATH=$BUILD/bin:$BUILD/test:$PATH LC_A
 export PYTHONDONTWRITEBYTECODE=1
 
 # Each test runs in an empty folder of its own, and sees a failure anywhere in a pipe.
-setup() {
+# scripts/run-bats may choose the tests of a file by their numbers.
+common_setup() {
+	[[ -z ${EVTOOLS_CHOSEN:-} || " $EVTOOLS_CHOSEN " == *" $BATS_TEST_NUMBER "* ]] || skip 'not chosen'
 	set -o pipefail
 	cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup() {
+	common_setup
 }
 
 # Under `run`, in a pipe or in $(...), skip would end only that subshell. Refusing this whether or not
