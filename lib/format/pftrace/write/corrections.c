@@ -53,7 +53,10 @@ add(struct corrector *corrector, Pf__Correction *correction, int64_t time)
 static ProtobufCBinaryData
 spelling_of(struct text text)
 {
-	return (ProtobufCBinaryData){text.len, (uint8_t *)text.ptr};
+	ProtobufCBinaryData bytes = {text.len};
+
+	memcpy(&bytes.data, &text.ptr, sizeof bytes.data); /* protobuf-c has no const bytes */
+	return bytes;
 }
 
 /* The wanted fields, with only the keys of those that were read as they are. */
