@@ -165,7 +165,7 @@ size_t json_number_length(struct str s);
 size_t json_add_string(struct buf *to, struct str bytes);
 
 /* The same where there is room for it. It adds to *replaced. */
-char *json_put_string(char *to, struct str bytes, size_t *replaced);
+char *json_put_string(char *at, struct str bytes, size_t *replaced);
 
 typedef void json_scalar_writer(void *context, struct buf *to, struct str text, jsmntype_t type);
 

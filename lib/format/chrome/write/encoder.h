@@ -39,6 +39,7 @@ struct encoder {
 	bool will_need_base; /* for one of those */
 	ev_time base; /* that "ts" counts from */
 	ev_time chosen_base; /* for all events but those that are far earlier */
+	uint64_t safe_span; /* times this far from the base need no look; 0 while all do */
 	uint64_t first_timed; /* the offset in the output of the first event with a time, or 0 */
 	struct ev_tracks tracks;
 	struct ev_numbering numbering;
@@ -85,8 +86,7 @@ void chrome_fit_any_time(struct encoder *encoder, struct ids ids, ev_time time);
 static inline void
 chrome_fit_time(struct encoder *encoder, struct ids ids, ev_time time)
 {
-	if (!encoder->first_timed || encoder->base != encoder->chosen_base ||
-	    (uint128)(time - encoder->base) >= FIRST_BLURRED_TIME)
+	if ((uint128)(time - encoder->base) >= encoder->safe_span)
 		chrome_fit_any_time(encoder, ids, time);
 }
 

@@ -88,25 +88,14 @@ put_any_time(char *to, ev_time time)
 	return put_microseconds(to, time);
 }
 
-/* What put_microseconds() gives. Below a millisecond 32 bits will do, which are quick to divide. */
+/* These two give what put_microseconds() does. */
 ALWAYS_INLINE char *
 put_time(struct speller *speller, char *to, ev_time time)
 {
-	if (__builtin_expect((uint128)(time - speller->millisecond) >= speller->span, 0)) {
-		if (time < EV_MS)
-			return put_any_time(to, time);
+	uint32_t ps;
+	char *end = put_whole_microseconds(&speller->millisecond, to, time, &ps);
 
-		uint64_t count = ev_span_of(time).ns / 1000000;
-		speller->millisecond = count * EV_MS;
-		speller->span = EV_MS;
-		speller->digit_count = (size_t)(put_uint(speller->digits, count) - speller->digits);
-	}
-
-	uint32_t ps = (uint32_t)(time - speller->millisecond);
-	size_t digit_count = speller->digit_count;
-	memcpy(to, speller->digits, SCAN_WIDTH);
-	return put_fraction(
-	    put_triple(to + digit_count, ps / 1000000), ps / 1000 % 1000, ps % 1000);
+	return end ? put_fraction(end, ps / 1000, ps % 1000) : put_any_time(to, time);
 }
 
 ALWAYS_INLINE char *

@@ -5,6 +5,7 @@
 #ifndef FORMAT_CHROME_WRITE_SPELL_H
 #define FORMAT_CHROME_WRITE_SPELL_H
 
+#include "ev/millisecond.h"
 #include "format/chrome/write/args.h"
 
 struct ids {
@@ -43,12 +44,7 @@ struct speller {
 	struct buf picked; /* of ev_field */
 	struct buf scratch;
 	struct spelled_ids recent_ids[RECENT_IDS];
-
-	/* The latest whole millisecond, whose digits the next time usually starts with. */
-	ev_time millisecond;
-	uint64_t span; /* 0 until there is one */
-	size_t digit_count;
-	char digits[NUMBER_SIZE];
+	struct millisecond millisecond;
 };
 
 /* `speller` must be all zero. */

@@ -120,6 +120,7 @@ chrome_fit_any_time(struct encoder *encoder, struct ids ids, ev_time time)
 		start_again(encoder, ids, time);
 	}
 	use_base_for(encoder, ids, time);
+	encoder->safe_span = encoder->base == encoder->chosen_base ? FIRST_BLURRED_TIME : 0;
 }
 
 struct watcher {
