@@ -219,10 +219,10 @@ pf_merge_next(struct queue *queue)
 	if (merge && !merge->is_reading) {
 		merge->is_reading = true;
 		fetch_run(merge);
-		queue_start(queue);
-		merge = queue_next(queue);
+		fill_block(&merge->job);
+		diag_take_failure(queue->diag, &merge->job.diag);
 	}
-	if (!merge)
+	if (!merge || queue->diag->stopped)
 		return STR("");
 	buf_swap(&merge->given, &merge->block);
 	merge->block.len = 0;
