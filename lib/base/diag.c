@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/bytes.h"
 #include "base/limits.h"
@@ -13,11 +14,20 @@
 #define LONGEST_NAME 300
 #define SUFFIX_SIZE 128
 
-/* Comes before any use of the counts, the status or the messages. Returns the position, or NULL. */
-static const struct position *
-take_turn(const struct diag *diag)
+static void
+hold_line(struct diag *diag, const char *message, const char *suffix)
 {
-	return diag->turns ? diag->turns->take(diag->turns) : diag->position;
+	size_t size = strlen(message) + strlen(suffix) + 1;
+	char *held = realloc(diag->held, diag->held_len + size);
+
+	if (!held) {
+		diag_fail_memory(diag);
+		return;
+	}
+	snprintf(held + diag->held_len, size, "%s%s", message, suffix);
+	diag->held = held;
+	diag->held_len += size;
+	diag->has_news = true;
 }
 
 /* File names and text from a trace reach a terminal here, so control bytes are spelled out. */
@@ -27,7 +37,8 @@ print_line(struct diag *diag, const char *message, const char *suffix)
 	char safe[4 * DIAG_MESSAGE_SIZE + SUFFIX_SIZE];
 	char *to = safe;
 
-	diag->has_spoken = true;
+	if (diag->holds_lines)
+		hold_line(diag, message, suffix);
 	if (diag->mute)
 		return;
 	for (struct str rest = str_from(message); rest.len;) {
@@ -43,8 +54,7 @@ print_line(struct diag *diag, const char *message, const char *suffix)
 __attribute__((format(printf, 3, 0))) static void
 format_with_position(const struct diag *diag, char *message, const char *format, va_list args)
 {
-	const struct position *current = take_turn(diag);
-	struct position position = current ? *current : (struct position){0};
+	struct position position = diag->position ? *diag->position : (struct position){0};
 	int len = 0;
 
 	if (position.name) {
@@ -63,13 +73,15 @@ format_with_position(const struct diag *diag, char *message, const char *format,
 static void
 stop(struct diag *diag, const char *message, const char *suffix)
 {
-	take_turn(diag);
 	if (diag->stopped)
 		return;
-	diag_report(diag);
-	print_line(diag, message, suffix);
-	if (diag->mute)
-		snprintf(diag->messages, DIAG_MESSAGE_SIZE + SUFFIX_SIZE, "%s%s", message, suffix);
+	if (diag->mute) {
+		snprintf(diag->failure, sizeof diag->failure, "%s%s", message, suffix);
+	} else {
+		diag_report(diag);
+		print_line(diag, message, suffix);
+	}
+	diag->has_news = true;
 	diag->status = STATUS_ERROR;
 	diag->stopped = true;
 }
@@ -84,7 +96,7 @@ diag_fail(struct diag *diag, const char *format, ...)
 	format_with_position(diag, message, format, args);
 	va_end(args);
 	if (!diag->stopped)
-		diag->lacks_position = !take_turn(diag);
+		diag->lacks_position = !diag->position;
 	stop(diag, message, "");
 }
 
@@ -120,7 +132,6 @@ diag_raise(struct diag *diag, enum status status, const char *format, ...)
 	char message[DIAG_MESSAGE_SIZE];
 	va_list args;
 
-	take_turn(diag);
 	if (diag->stopped || diag->dry_run)
 		return;
 	va_start(args, format);
@@ -135,7 +146,6 @@ diag_raise(struct diag *diag, enum status status, const char *format, ...)
 static struct tally *
 find_tally(struct diag *diag, struct str kind)
 {
-	take_turn(diag);
 	if (diag->stopped || diag->dry_run)
 		return NULL;
 	if (kind.len >= DIAG_NAME_SIZE)
@@ -153,8 +163,19 @@ find_tally(struct diag *diag, struct str kind)
 
 	struct tally *tally = &diag->tallies[diag->tally_count++];
 	*tally = (struct tally){0};
+	diag->has_news = true;
 	put_bytes(tally->name, kind.ptr, kind.len);
 	return tally;
+}
+
+static void
+keep_message(struct diag *diag, struct tally *tally, const char *message)
+{
+	if (sizeof diag->messages - diag->messages_len < DIAG_MESSAGE_SIZE)
+		diag_report(diag);
+	tally->message = memcpy(diag->messages + diag->messages_len, message, strlen(message) + 1);
+	diag->messages_len += strlen(message) + 1;
+	diag->has_news = true;
 }
 
 __attribute__((format(printf, 4, 0))) static struct tally *
@@ -166,13 +187,10 @@ count_loss(
 	if (!tally)
 		return NULL;
 	if (!tally->message) {
-		if (sizeof diag->messages - diag->messages_len < DIAG_MESSAGE_SIZE)
-			diag_report(diag);
+		char message[DIAG_MESSAGE_SIZE];
 
-		char *message = diag->messages + diag->messages_len;
 		format_with_position(diag, message, format, args);
-		diag->messages_len += strlen(message) + 1;
-		tally->message = message;
+		keep_message(diag, tally, message);
 	}
 	tally->own++;
 	diag->status = MAX(diag->status, status);
@@ -228,10 +246,11 @@ diag_skip(struct diag *diag, const char *kind, uint64_t count, const char *forma
 void
 diag_forget(struct diag *diag, const char *kind)
 {
-	take_turn(diag);
 	for (size_t i = 0; i < diag->tally_count; i++) {
-		if (strcmp(diag->tallies[i].name, kind) == 0)
+		if (strcmp(diag->tallies[i].name, kind) == 0) {
 			diag->tallies[i].message = "";
+			diag->tallies[i].is_forgotten = true;
+		}
 	}
 }
 
@@ -288,8 +307,6 @@ diag_report(struct diag *diag)
 	const struct tally *commonest = NULL;
 	uint64_t routine = 0;
 
-	take_turn(diag);
-
 	struct tally *end = diag->tallies + diag->tally_count;
 	for (const struct tally *tally = diag->tallies; tally < end; tally++) {
 		if (!tally_is_unsaid(tally) || !tally->is_routine)
@@ -324,17 +341,69 @@ void
 diag_mute(const struct diag *diag, struct diag *part)
 {
 	diag_branch(diag, part);
-	part->quiet = false;
 	part->mute = true;
+	part->failure[0] = '\0';
+}
+
+void
+diag_defer(const struct diag *diag, struct diag *part)
+{
+	diag_mute(diag, part);
+	part->holds_lines = true;
+	part->position = diag->position;
+	part->dry_run = diag->dry_run;
+	part->status = diag->status;
+	part->stopped = diag->stopped;
+}
+
+static void
+move_tally(struct diag *diag, struct tally *from)
+{
+	struct tally *to = from->own || from->inherited || from->is_forgotten
+	    ? find_tally(diag, str_from(from->name))
+	    : NULL;
+
+	if (!to)
+		return;
+	if (from->is_forgotten || (from->message && !*from->message && !to->message))
+		to->message = "";
+	else if (from->message && !to->message)
+		keep_message(diag, to, from->message);
+	to->own += MIN(from->own, UINT64_MAX - to->own);
+	to->inherited += MIN(from->inherited, UINT64_MAX - to->inherited);
+	to->is_note = from->is_note;
+	to->is_routine |= from->is_routine;
+	to->is_forgotten |= from->is_forgotten;
+	from->own = from->inherited = 0;
+	if (from->message)
+		from->message = "";
+}
+
+void
+diag_move(struct diag *diag, struct diag *part)
+{
+	for (size_t at = 0; at < part->held_len && !diag->stopped;
+	     at += strlen(part->held + at) + 1)
+		print_line(diag, part->held + at, "");
+	for (size_t i = 0; i < part->tally_count; i++)
+		move_tally(diag, &part->tallies[i]);
+	if (!diag->stopped)
+		diag->status = MAX(diag->status, part->status);
+	diag_take_failure(diag, part);
+	free(part->held);
+	part->held = NULL;
+	part->held_len = 0;
+	part->messages_len = diag->stopped ? part->messages_len : 0;
+	part->has_news = part->stopped;
 }
 
 void
 diag_take_failure(struct diag *diag, const struct diag *part)
 {
 	if (part->lacks_position)
-		diag_fail(diag, "%s", part->messages);
+		diag_fail(diag, "%s", part->failure);
 	else if (part->stopped)
-		stop(diag, part->messages, "");
+		stop(diag, part->failure, "");
 }
 
 void
@@ -354,7 +423,6 @@ diag_say(struct diag *diag, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message, sizeof message, format, args);
 	va_end(args);
-	take_turn(diag);
 	if (!diag->quiet)
 		print_line(diag, message, "");
 }

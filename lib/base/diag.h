@@ -3,7 +3,7 @@
  *
  * An error is reported once, where it is found. diag_fail() also stops the run: input then reads
  * as ended and later reports are ignored, so callers only have to unwind. A diag, and the buffers
- * that refer to it, belong to one thread, unless two take turns; diag_branch() makes another.
+ * that refer to it, belong to one thread at a time; diag_branch() makes another.
  */
 #ifndef BASE_DIAG_H
 #define BASE_DIAG_H
@@ -28,6 +28,7 @@ struct tally {
 	uint64_t own, inherited;
 	bool is_note; /* what it counts was read all the same */
 	bool is_routine; /* see diag_skip() */
+	bool is_forgotten; /* see diag_forget() */
 };
 
 /* Where in an input a reader is. */
@@ -37,29 +38,26 @@ struct position {
 	uint64_t at;
 };
 
-/* For two threads that share a diag. `take` waits for the caller's turn, and gives its position. */
-struct diag_turns {
-	const struct position *(*take)(struct diag_turns *turns);
-};
-
 struct diag {
 	const char *program;
 	const struct host *host;
 	const struct position *position; /* of the input that is open, for messages; or NULL */
-	struct diag_turns *turns; /* NULL while one thread has it */
 	bool quiet; /* say only failures */
 	bool dry_run; /* in a pass that will be repeated: record only failures */
 	bool mute; /* say nothing at all */
-	bool has_spoken; /* or would have, if it is mute */
+	bool holds_lines; /* a mute one keeps them for diag_move() */
+	bool has_news; /* since diag_move(): a line, or a new kind of count */
 	bool lacks_position; /* its failure is the input's, but could not say where */
 
 	enum status status;
 	_Atomic bool stopped;
-	size_t tally_count, messages_len;
+	char *held; /* lines, each ended by a NUL */
+	size_t tally_count, messages_len, held_len;
 	struct tally tallies[DIAG_KINDS];
 
 	/* Not on the heap, and small enough that the stack need not grow to report no memory. */
 	char messages[24 * DIAG_MESSAGE_SIZE];
+	char failure[2 * DIAG_MESSAGE_SIZE]; /* of a mute one */
 };
 
 /* The run cannot go on. Said at once, with the input's name and position. */
@@ -112,12 +110,11 @@ void diag_branch(const struct diag *diag, struct diag *part);
 /* Starts `part` for a job. It records as any diag does, but says nothing. */
 void diag_mute(const struct diag *diag, struct diag *part);
 
-/* Whether nothing was said or counted. If a job's diag is not, its caller redoes the work. */
-static inline bool
-diag_is_blank(const struct diag *diag)
-{
-	return !diag->has_spoken && !diag->tally_count;
-}
+/* Starts `part` to stand in for the diag, on another thread. diag_move() must come last. */
+void diag_defer(const struct diag *diag, struct diag *part);
+
+/* Passes on all that `part` has counted and said since the last time, as if the diag had. */
+void diag_move(struct diag *diag, struct diag *part);
 
 /* If a job's diag has failed, the run does too, with the same message and its own position. */
 void diag_take_failure(struct diag *diag, const struct diag *part);

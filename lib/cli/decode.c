@@ -4,7 +4,6 @@
 #include "cli/cli.h"
 #include "cli/input_file.h"
 #include "cli/signals.h"
-#include "cli/sink_jobs.h"
 #include "ev/writer.h"
 
 #define PROGRESS_DELAY 1.0
@@ -38,7 +37,7 @@ cli_close_input(struct cli *cli, struct input *in)
 
 static void
 decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *given,
-    const void *options, struct ev_sink *sink, bool may_thread)
+    const void *options, struct ev_sink *sink)
 {
 	const char *wanted = cli->program->reads;
 	ev_decoder *decode = NULL;
@@ -46,19 +45,14 @@ decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *gi
 
 	if (!sink)
 		return;
-	if (cli_open_input(cli, &in, path, diag)) {
-		may_thread &= in.source->seekable;
+	if (cli_open_input(cli, &in, path, diag))
 		decode = given ? given : format_choose(&in, wanted ? format_named(wanted) : NULL);
-	}
-	if (decode && may_thread)
-		sink = sink_jobs_open(sink, &in, decode);
-	if (decode && sink && given)
+	if (decode && given)
 		decode(&in, options, sink);
-	else if (decode && sink)
+	else if (decode)
 		format_run(decode, &in, &cli->reading, sink);
 	input_nowhere(&in);
-	if (sink)
-		sink->end(sink);
+	sink->end(sink);
 	cli_close_input(cli, &in);
 }
 
@@ -66,19 +60,17 @@ void
 cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
     struct ev_sink *sink)
 {
-	decode_file(cli, path, &cli->diag, decode, options, sink, !decode);
+	decode_file(cli, path, &cli->diag, decode, options, sink);
 }
 
 void
 cli_decode_part(struct cli *cli, const char *path, struct diag *part, struct ev_sink *sink)
 {
-	decode_file(cli, path, part, NULL, NULL, sink, true);
+	decode_file(cli, path, part, NULL, NULL, sink);
 }
 
-/* Writing ev text costs little more than handing the events to another thread would. */
 void
 cli_read(struct cli *cli)
 {
-	decode_file(
-	    cli, cli->operands[0], &cli->diag, NULL, NULL, ev_writer_open(cli->out, NULL), false);
+	decode_file(cli, cli->operands[0], &cli->diag, NULL, NULL, ev_writer_open(cli->out, NULL));
 }

@@ -33,7 +33,7 @@ write_file(struct destination *to, struct str bytes, struct diag *diag)
 		size_t len = bytes.len;
 
 		/* A held signal must still end a program whose reader has stalled. */
-		if (interrupt_is_pending() && !to->never_stalls) {
+		if (interrupt_is_pending() && !file->is_regular) {
 			if (!os_await_writing(file->fd, STALL_SECONDS))
 				interrupt_deliver();
 			len = MIN(len, _POSIX_PIPE_BUF);
@@ -128,8 +128,9 @@ output_file_open(
 	}
 
 	struct stat status;
-	file->destination.never_stalls = fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode);
-	if (!file->destination.never_stalls)
+	file->destination.takes_any_thread = true;
+	file->is_regular = fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode);
+	if (!file->is_regular)
 		os_widen_pipe(file->fd);
 	return !diag->stopped;
 }

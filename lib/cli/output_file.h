@@ -18,6 +18,7 @@ struct lineage {
 struct output_file {
 	struct output out;
 	struct destination destination;
+	bool is_regular; /* so a write never stalls */
 	int fd;
 	const char *path; /* as the user gave it; NULL for standard output */
 	struct buf target; /* that, with its links followed */

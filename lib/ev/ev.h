@@ -61,12 +61,21 @@ struct ev_needs {
 /* Asks for an argument that the user has named, if a reader would leave it out. */
 void ev_need_argument(struct ev_needs *needs, struct str key);
 
+struct ev_block;
+
 /*
  * A filter or an encoder, as the first member of its own struct. Errors go to the run's diag.
  *
  * put  takes an event, whose texts last only for the call.
  * end  finishes the output, ends any sink after this one, and frees the sink. It is called exactly
  *      once, after a failure too.
+ *
+ * A sink may also take events a block at a time, with the result that `put` would give. It is then
+ * given its events in any mixture of the two ways.
+ *
+ * prepare  runs on any thread, beside other blocks and beside `take`. It may read only what never
+ *          changes in the sink. It may drop events from the block, and fill the block's `result`.
+ * take     gets each prepared block, in order. Without it, `put` gets the events that are left.
  *
  * A function that makes a sink returns NULL with the run failed. If it was given a next sink, it
  * has then ended that one; and given NULL as the next sink, it returns NULL.
@@ -75,6 +84,8 @@ struct ev_sink {
 	void (*put)(struct ev_sink *sink, const struct ev *ev);
 	void (*end)(struct ev_sink *sink);
 	struct ev_needs needs;
+	void (*prepare)(const struct ev_sink *sink, struct ev_block *block);
+	void (*take)(struct ev_sink *sink, const struct ev_block *block);
 };
 
 /*

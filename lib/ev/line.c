@@ -172,25 +172,21 @@ respell_field(struct str field, struct buf *to, struct buf *scratch)
 }
 
 static const char *
-check_raw_bytes(struct str line, struct diag *diag)
+check_raw_bytes(struct str line, bool *is_utf8)
 {
-	bool valid = true;
-
 	for (size_t len; line.len; line = str_after(line, len ? len : 1)) {
 		if ((unsigned char)*line.ptr < ' ' && *line.ptr != '\t')
 			return *line.ptr == '\r' ? EV_LONE_RETURN : "there is a control byte";
 		len = utf8_length(line);
-		valid = valid && len;
+		*is_utf8 &= len > 0;
 	}
-	if (!valid)
-		diag_warn(diag, "ev.not_utf8", "the line is not UTF-8; kept its bytes");
 	return NULL;
 }
 
 const char *
-ev_respell_line(struct str line, struct buf *to, struct buf *scratch)
+ev_respell_line(struct str line, struct buf *to, struct buf *scratch, bool *is_utf8)
 {
-	const char *error = check_raw_bytes(line, to->diag);
+	const char *error = check_raw_bytes(line, is_utf8);
 
 	to->len = 0;
 	for (size_t index = 0; !error; index++) {

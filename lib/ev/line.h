@@ -13,8 +13,9 @@
 /* Parses in place a line spelled as texts are, tabs apart. A newline or a NUL must follow it. */
 MUST_USE const char *ev_parse_line(struct text line, struct ev *ev);
 
-/* Makes `to` hold any line in that spelling, with no empty fields. */
-MUST_USE const char *ev_respell_line(struct str line, struct buf *to, struct buf *scratch);
+/* Makes `to` hold any line in that spelling, with no empty fields. It may clear *is_utf8. */
+MUST_USE const char *ev_respell_line(
+    struct str line, struct buf *to, struct buf *scratch, bool *is_utf8);
 
 /* Whether a byte, or -1, is the letter of a kind. */
 static inline bool

@@ -2,11 +2,11 @@
 #ifndef EV_LINE_WRITER_H
 #define EV_LINE_WRITER_H
 
-#include "ev/whole_line.h"
+#include "ev/block.h"
 
-/* All but `out` starts as zero. */
+/* All but `to` starts as zero. */
 struct line_writer {
-	struct output *out;
+	struct buf *to;
 	size_t line_start;
 
 	/* The latest millisecond. A time since 1970 is over 64 bits here, and slow to divide. */
@@ -34,15 +34,14 @@ line_writer_put_time(struct line_writer *writer, char *to, ev_time time)
 	return put_fraction(to, ps % 1000, 0);
 }
 
-/* If it is true, append any further fields to the output's buf, and then end the line. */
+/* If it is true, append any further fields to the buf, and then end the line. */
 MUST_USE ALWAYS_INLINE bool
 line_writer_start(struct line_writer *writer, const struct ev *ev)
 {
-	struct buf *buf = &writer->out->buf;
-	size_t text_size = ev->process.len + ev->track.len + ev->name.len + ev->fields.len;
-	char *to = buf_room(buf, text_size + 3 * (size_t)NUMBER_SIZE);
+	struct buf *buf = writer->to;
+	char *to = buf_room(buf, ev_text_size(ev) + 3 * (size_t)NUMBER_SIZE);
 
-	if (!to || !ev_check_time(ev, writer->out->diag))
+	if (!to || !ev_check_time(ev, buf->diag))
 		return false;
 	writer->line_start = buf->len;
 	*to++ = (char)ev->kind;
@@ -50,24 +49,21 @@ line_writer_start(struct line_writer *writer, const struct ev *ev)
 	to = ev_is_timed(ev->kind) ? line_writer_put_time(writer, to, ev->time) : PUT(to, "-");
 	*to++ = '\t';
 	to = ev->kind == EV_SLICE ? put_nanoseconds(to, ev->duration) : PUT(to, "-");
-	to = put_line_place(put_line_place(to, ev->process), ev->track);
-	*to++ = '\t';
-	buf_commit(buf, put_text(put_text(to, ev->name), ev->fields));
+	buf_commit(buf, put_ev_texts(PUT(to, "\t"), ev));
 	return true;
 }
 
 ALWAYS_INLINE void
 line_writer_end(struct line_writer *writer)
 {
-	struct output *out = writer->out;
+	struct buf *buf = writer->to;
 
-	if (out->buf.len - writer->line_start > LIMIT_LINE) {
-		out->buf.len = writer->line_start;
-		diag_fail_limit(out->diag, "an event's line", LIMIT_LINE);
+	if (buf->len - writer->line_start <= LIMIT_LINE) {
+		buf_add_byte(buf, '\n');
 		return;
 	}
-	buf_add_byte(&out->buf, '\n');
-	output_tick(out);
+	buf->len = writer->line_start;
+	diag_fail_limit(buf->diag, "an event's line", LIMIT_LINE);
 }
 
 #endif

@@ -8,12 +8,13 @@
 #define UNPLAIN BYTES_OUTSIDE(' ', '~', '\\')
 
 struct reading {
-	struct input *in;
-	struct ev_sink *sink;
+	struct feed_lines *lines;
+	struct ev_block *block;
 };
 
-size_t
-ev_well_spelled_length(struct str window)
+/* Of the escape or the character that starts a window, if a writer spells it so; or 0. */
+static size_t
+well_spelled_length(struct str window)
 {
 	if (!window.len)
 		return 0;
@@ -32,7 +33,7 @@ skip_well_spelled(const char *at, const char *end)
 	if (is_accent || pair == '\\' * 0x101)
 		return at + 2;
 
-	size_t len = ev_well_spelled_length(str_between(at, end));
+	size_t len = well_spelled_length(str_between(at, end));
 	return len ? at + len : NULL;
 }
 
@@ -99,7 +100,7 @@ take_place(const char **at, struct text *place)
 
 	*place = (struct text){start, len == 1 && *start == '-' ? 0 : len};
 	*at += len + 1;
-	return start[len] == '\t' && *start != '\'';
+	return len && start[len] == '\t' && *start != '\'';
 }
 
 /* Returns the line's newline, or NULL. */
@@ -133,24 +134,24 @@ take_line(enum vector_path path, const char *at, const char *end, struct ev *ev)
 ALWAYS_INLINE void
 read_lines(enum vector_path path, const struct reading *reading)
 {
-	struct input *in = reading->in;
-	struct ev_sink *sink = reading->sink;
-	const char *at = in->at;
+	struct ev_block *block = reading->block;
+	const char *at = block->text.data + reading->lines->at;
+	const char *end = block->text.data + reading->lines->end;
+	uint64_t count = reading->lines->count;
 	struct ev ev;
 
-	for (const char *newline; !in->diag->stopped &&
-	     (newline = take_line(path, at, in->end, &ev)) &&
-	     (size_t)(newline - at) <= LIMIT_LINE;) {
-		in->at = at = newline + 1;
-		in->position.at++;
-		ev_put(sink, &ev);
-	}
+	for (const char *newline;
+	     (newline = take_line(path, at, end, &ev)) && (size_t)(newline - at) <= LIMIT_LINE;
+	     at = newline + 1)
+		ev_block_note(block, &ev, ev.process.ptr, '+', count++);
+	reading->lines->at = (size_t)(at - block->text.data);
+	reading->lines->count = count;
 }
 
 VECTOR_VERSIONS(versions, read_lines, const struct reading *);
 
 void
-ev_read_quick_lines(struct input *in, struct ev_sink *sink, enum vector_path path)
+ev_read_quick_lines(struct feed_lines *lines, struct ev_block *block, enum vector_path path)
 {
-	versions[path](&(struct reading){in, sink});
+	versions[path](&(struct reading){lines, block});
 }

@@ -6,16 +6,16 @@
 #include "ev/no_event.h"
 #include "ev/quick_lines.h"
 #include "ev/writer.h"
-#include "io/lines.h"
 
 struct reader {
-	struct input *in;
+	struct line_parser parser;
+	enum vector_path path;
 	struct diag *diag;
 	struct ev_sink *sink;
 	struct buf respelled, scratch;
 	uint64_t headers, trailers;
 	enum status upstream;
-	bool saw_event;
+	bool has_event;
 };
 
 static bool
@@ -28,10 +28,22 @@ parse_status(struct text word, enum status *status)
 	return false;
 }
 
+/* Leaves the line in reader->respelled. */
+static const char *
+respell(struct reader *reader, struct str line)
+{
+	bool is_utf8 = true;
+	const char *error = ev_respell_line(line, &reader->respelled, &reader->scratch, &is_utf8);
+
+	if (!is_utf8)
+		diag_warn(reader->diag, "ev.not_utf8", "the line is not UTF-8; kept its bytes");
+	return error;
+}
+
 static const char *
 take_trailer(struct reader *reader, struct str line)
 {
-	const char *error = ev_respell_line(line, &reader->respelled, &reader->scratch);
+	const char *error = respell(reader, line);
 	enum status status;
 	uint64_t count;
 	struct ev as_event;
@@ -98,22 +110,47 @@ is_blank(struct str line)
 	return !line.len;
 }
 
-static const char *
-take_any_line(struct reader *reader, struct str line)
+/* Less any byte order mark and carriage return. */
+static struct str
+bare_line(struct str line)
 {
-	const char *error;
+	if (str_starts(line, STR(UTF8_BOM)))
+		line = str_after(line, strlen(UTF8_BOM));
+	return str_without(line, STR("\r"));
+}
+
+/* Adds an event in any spelling. False for a line that needs a message or the reader. */
+static bool
+parse_any_line(struct str line, struct feed_lines *lines, struct ev_block *block)
+{
+	bool is_utf8 = true;
 	struct ev ev;
 
 	if (is_blank(line))
-		return NULL;
-	if (*line.ptr == '#')
-		return take_comment(reader, line);
-	if ((error = ev_respell_line(line, &reader->respelled, &reader->scratch)) ||
-	    (error = ev_parse_line(text_in(&reader->respelled), &ev)))
-		return error;
-	reader->saw_event = true;
-	ev_put(reader->sink, &ev);
-	return NULL;
+		return true;
+	if (*line.ptr == '#' ||
+	    ev_respell_line(line, &lines->scratch[0], &lines->scratch[1], &is_utf8) || !is_utf8 ||
+	    ev_parse_line(text_in(&lines->scratch[0]), &ev))
+		return false;
+	ev_block_add(block, &ev, '+', lines->count);
+	return true;
+}
+
+static void
+parse_lines(const struct line_parser *parser, struct feed_lines *lines, struct ev_block *block)
+{
+	for (;; lines->count++) {
+		ev_read_quick_lines(lines, block, ((const struct reader *)parser)->path);
+
+		const char *start = block->text.data + lines->at;
+		const char *newline =
+		    memchr(start, '\n', MIN(lines->end - lines->at, LIMIT_LINE + 1));
+		struct str line = {start, newline ? (size_t)(newline - start) : 0};
+
+		if (!newline || !parse_any_line(bare_line(line), lines, block))
+			return;
+		lines->at += line.len + 1;
+	}
 }
 
 /* Where a program wrote the stream, a last line with no newline may have lost its end. */
@@ -123,76 +160,47 @@ is_cut_line(const struct reader *reader, struct str line)
 	return reader->headers > reader->trailers || (line.len && str_starts(STR("#ev\t"), line));
 }
 
+/* A comment, a line that is wrong, or a last line with no newline. */
 static void
-read_any_line(struct reader *reader)
+take_other(struct line_parser *parser, struct str line, bool has_end)
 {
-	struct input *in = reader->in;
-	uint64_t number = in->position.at;
-	size_t len = input_await_newline(in);
-	struct str line = {in->at, len};
-	bool terminated = len < input_left(in);
+	struct reader *reader = (struct reader *)parser;
+	const char *error = NULL;
+	struct ev ev;
 
-	input_at_line(in, number);
-	in->at += len + terminated;
-	if (len > LIMIT_LINE) {
+	if (line.len > LIMIT_LINE) {
 		diag_fail_limit(reader->diag, "the line", LIMIT_LINE);
 		return;
 	}
-	if (str_starts(line, STR(UTF8_BOM)))
-		line = str_after(line, strlen(UTF8_BOM));
-	line = str_without(line, STR("\r"));
-	if (!terminated && is_cut_line(reader, line)) {
+	line = bare_line(line);
+	if (!has_end && is_cut_line(reader, line)) {
 		diag_damage(reader->diag, "ev.cut_streams",
 		    "the stream is cut, or its last newline is missing; skipped this line");
 		if (reader->headers > reader->trailers)
 			reader->trailers++; /* so that the cut is not reported twice */
-		return;
+	} else if (str_starts(line, STR("#"))) {
+		error = take_comment(reader, line);
+	} else if (!is_blank(line) && !(error = respell(reader, line)) &&
+	    !(error = ev_parse_line(text_in(&reader->respelled), &ev))) {
+		reader->has_event = true;
+		ev_put(reader->sink, &ev);
 	}
-
-	const char *error = take_any_line(reader, line);
 	if (error)
 		diag_damage(reader->diag, "ev.bad_lines", "%s; skipped the line", error);
 }
 
-static scan_block
-find_unusual(scan_block block)
-{
-	return find_unplain(block) & ~find_tab(block);
-}
-
-/*
- * A whole event in the one spelling is parsed where it lies. The search stops at the zeros after
- * the window, if not before.
- */
-static bool
-read_usual_line(struct reader *reader)
-{
-	struct input *in = reader->in;
-	struct text line = {in->at, scan_onward(in->at, find_unusual)};
-	struct ev ev;
-
-	for (size_t len; (len = ev_well_spelled_length(str_after(input_window(in), line.len)));)
-		line.len += len + scan_onward(in->at + line.len + len, find_unusual);
-	if (in->at[line.len] != '\n' || line.len > LIMIT_LINE || ev_parse_line(line, &ev))
-		return false;
-	in->at += line.len + 1;
-	reader->saw_event = true;
-	ev_put(reader->sink, &ev);
-	return true;
-}
-
 static void
-finish(struct reader *reader)
+finish(struct reader *reader, struct input *in)
 {
 	/* A stream that a program wrote may well be empty. */
-	if (!reader->saw_event && !reader->headers && !reader->trailers) {
-		ev_fail_for_no_event(reader->in);
+	if (!reader->has_event && !reader->headers && !reader->trailers) {
+		ev_fail_for_no_event(in);
 		return;
 	}
 	for (; reader->trailers < reader->headers; reader->trailers++)
 		diag_damage(
 		    reader->diag, "ev.cut_streams", "the stream is cut: it has no #end line");
-	input_nowhere(reader->in);
+	input_nowhere(in);
 	if (reader->upstream == STATUS_ERROR)
 		diag_raise(reader->diag, STATUS_ERROR, "the program that wrote this stream failed");
 	else if (reader->upstream == STATUS_PARTIAL)
@@ -203,26 +211,18 @@ finish(struct reader *reader)
 void
 ev_decode(struct input *in, const void *options, struct ev_sink *sink)
 {
-	struct reader reader = {.in = in,
-	    .diag = in->diag,
-	    .sink = sink,
-	    .respelled = buf_new(in->diag),
-	    .scratch = buf_new(in->diag)};
-	enum vector_path path = vector_path(in->diag);
+	struct reader reader = {{parse_lines, take_other}, vector_path(in->diag), in->diag, sink,
+	    buf_new(in->diag), buf_new(in->diag)};
+	struct feed *feed = feed_open(in, sink);
 
 	(void)options;
-	for (uint64_t number = input_lines_read(in) + 1; !in->diag->stopped && input_need(in, 1);
-	     number++) {
-		input_at_line(in, number);
-		if (!read_usual_line(&reader))
-			read_any_line(&reader);
-		if (reader.saw_event) {
-			input_at_line(in, number);
-			ev_read_quick_lines(in, sink, path);
-			number = in->position.at;
-		}
-	}
-	finish(&reader);
+	if (!feed)
+		return;
+	feed_read_lines(feed, &reader.parser);
+
+	bool has_event = feed_close(feed);
+	reader.has_event |= has_event;
+	finish(&reader, in);
 	buf_free(&reader.respelled);
 	buf_free(&reader.scratch);
 }

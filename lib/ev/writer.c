@@ -7,16 +7,43 @@
 
 struct writer {
 	struct ev_sink sink;
+	struct output *out;
 	struct line_writer lines;
 };
+
+ALWAYS_INLINE void
+add_line(struct line_writer *lines, const struct ev *ev)
+{
+	if (line_writer_start(lines, ev))
+		line_writer_end(lines);
+}
 
 static void
 write_event(struct ev_sink *sink, const struct ev *ev)
 {
-	struct line_writer *lines = &((struct writer *)sink)->lines;
+	struct writer *writer = (struct writer *)sink;
 
-	if (line_writer_start(lines, ev))
-		line_writer_end(lines);
+	add_line(&writer->lines, ev);
+	output_tick(writer->out);
+}
+
+static void
+spell_block(const struct ev_sink *sink, struct ev_block *block)
+{
+	struct line_writer lines = {&block->result};
+
+	(void)sink;
+	for (size_t i = 0; i < ev_block_count(block) && !block->diag->stopped; i++) {
+		struct ev ev = ev_block_at(block, i);
+
+		add_line(&lines, &ev);
+	}
+}
+
+static void
+write_block(struct ev_sink *sink, const struct ev_block *block)
+{
+	output_add(((struct writer *)sink)->out, buf_str(&block->result));
 }
 
 struct str
@@ -40,7 +67,7 @@ start_marker(struct buf *to, struct str marker)
 static void
 write_trailer(struct ev_sink *sink)
 {
-	struct output *out = ((struct writer *)sink)->lines.out;
+	struct output *out = ((struct writer *)sink)->out;
 	const struct diag *diag = out->diag;
 	struct buf name = buf_new(out->diag);
 
@@ -62,7 +89,8 @@ ev_writer_open(struct output *out, const void *options)
 	(void)options;
 	if (!writer)
 		return NULL;
-	*writer = (struct writer){{write_event, write_trailer}, {out}};
+	*writer = (struct writer){
+	    {write_event, write_trailer, {0}, spell_block, write_block}, out, {&out->buf}};
 	start_marker(&out->buf, STR("#ev"));
 	ev_add_string(&out->buf, TEXT("source"), str_from(out->diag->program));
 	buf_add_byte(&out->buf, '\n');
@@ -72,5 +100,5 @@ ev_writer_open(struct output *out, const void *options)
 struct output *
 ev_writer_output(const struct ev_sink *sink)
 {
-	return sink->put == write_event ? ((const struct writer *)sink)->lines.out : NULL;
+	return sink->put == write_event ? ((const struct writer *)sink)->out : NULL;
 }

@@ -1,8 +1,8 @@
 /* From an input to its decoder. */
+#include "ev/feed.h"
 #include "ev/line.h"
 #include "ev/no_event.h"
 #include "ev/reader.h"
-#include "ev/writer.h"
 #include "format/format.h"
 #include "format/stray_lines.h"
 #include "format/unreadable.h"
@@ -150,42 +150,12 @@ format_choose(struct input *in, const struct format *wanted)
 	return NULL;
 }
 
-struct checker {
-	struct ev_sink sink;
-	struct ev_sink *next;
-	struct diag *diag;
-	bool saw_event;
-};
-
-static void
-check(struct ev_sink *sink, const struct ev *ev)
-{
-	struct checker *checker = (struct checker *)sink;
-
-	checker->saw_event = true;
-	if (ev->name.len + ev->fields.len + ev->process.len + ev->track.len > LIMIT_LINE)
-		diag_fail_limit(checker->diag, "an event's line", LIMIT_LINE);
-	else if (ev_check_time(ev, checker->diag))
-		ev_put(checker->next, ev);
-}
-
-/* The writer of ev text makes the checks itself. Returns whether there was an event. */
-static bool
-decode_checked(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink)
-{
-	struct checker checker = {{check, NULL, sink->needs}, sink, in->diag};
-	const struct output *text = ev_writer_output(sink);
-	uint64_t size = text ? output_size(text) : 0;
-
-	decode(in, options, text ? sink : &checker.sink);
-	return text ? output_size(text) > size : checker.saw_event;
-}
-
 void
 format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_sink *sink)
 {
 	/* Damage to the compression may have been found by the probes. */
 	bool was_whole = in->diag->status == STATUS_OK || in->is_packed;
+	struct feed *feed;
 
 	for (const struct format *format = formats; format->name; format++) {
 		if (format->decode == decode) {
@@ -193,12 +163,14 @@ format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_
 			format_skip_stray_lines(format, in);
 		}
 	}
-	/* The reader of ev text makes all these checks itself. */
-	if (decode == ev_decode)
+	/* The reader of ev text has a feed of its own. */
+	if (decode == ev_decode) {
 		decode(in, options, sink);
-	else if (!decode_checked(decode, in, options, sink) && was_whole &&
-	    in->diag->status == STATUS_PARTIAL)
-		ev_fail_for_no_event(in);
+	} else if ((feed = feed_open(in, sink))) {
+		decode(in, options, feed_sink(feed));
+		if (!feed_close(feed) && was_whole && in->diag->status == STATUS_PARTIAL)
+			ev_fail_for_no_event(in);
+	}
 	input_nowhere(in);
 }
 

@@ -61,9 +61,6 @@ const struct format *format_certain(struct input *in);
  */
 MUST_USE ev_decoder *format_choose(struct input *in, const struct format *wanted);
 
-/* Whether a decoder has the other cores busy itself, which leaves its caller free for the sink. */
-bool format_parses_in_jobs(ev_decoder *decode);
-
 /*
  * Runs a decoder from after any stray lines, and lets only those events through that ev text could
  * hold. An input that is damaged and gives no event fails the run.

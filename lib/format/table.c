@@ -72,9 +72,3 @@ const struct format formats[] = {
     {0},
 };
 /* clang-format on */
-
-bool
-format_parses_in_jobs(ev_decoder *decode)
-{
-	return decode == chrome_decode;
-}

@@ -106,6 +106,18 @@ make_room(struct input *in, size_t room)
 	return buf_room(&in->window, room + INPUT_SLACK) != NULL;
 }
 
+static bool
+read_or_wait(struct input *in)
+{
+	if (in->listener && read_more(in, in->read_limit, NULL))
+		return true;
+	if (in->listener) {
+		expose(in, 0);
+		in->listener->before_wait(in->listener);
+	}
+	return !in->diag->stopped && read_more(in, in->read_limit, in->diag);
+}
+
 bool
 input_fill(struct input *in, size_t len)
 {
@@ -117,7 +129,7 @@ input_fill(struct input *in, size_t len)
 		else if (!in->started)
 			in->ended = !read_start(in);
 		else
-			in->ended = !read_more(in, in->read_limit, in->diag);
+			in->ended = !read_or_wait(in);
 		expose(in, 0);
 	}
 	return true;
@@ -132,6 +144,28 @@ input_gather(struct input *in, size_t len)
 	while (!in->ended && in->window.len < len && read_more(in, len - in->window.len, NULL))
 		continue;
 	expose(in, 0);
+}
+
+size_t
+input_hand_over(struct input *in, size_t len, struct buf *to)
+{
+	struct str rest = str_after(input_window(in), len);
+	size_t start = in->source ? (size_t)(in->at - in->window.data) : 0;
+
+	/* The window of input_over() is only borrowed. */
+	to->len = 0;
+	if (!buf_room(to, (in->source ? MAX(rest.len, WINDOW_SIZE) : len) + INPUT_SLACK))
+		return 0;
+	buf_add(to, in->source ? rest : (struct str){in->at, len});
+	in->at += len;
+	if (in->source) {
+		in->window_offset = input_offset(in);
+		buf_swap(to, &in->window);
+		expose(in, 0);
+	}
+	memset(to->data + start + len, 0, INPUT_SLACK);
+	to->len = start + len + INPUT_SLACK;
+	return start;
 }
 
 size_t

@@ -15,11 +15,17 @@
 
 #define INPUT_SLACK 64
 
+/* Is told before a read that may wait or report, which is tried first without either. */
+struct input_listener {
+	void (*before_wait)(struct input_listener *listener);
+};
+
 struct input {
 	const char *at, *end;
 	struct diag *diag;
 	struct position position; /* for messages; the decoder keeps it current */
 
+	struct input_listener *listener; /* or NULL */
 	struct source *source;
 	uint64_t source_offset; /* of the next read */
 	struct buf window;
@@ -106,6 +112,12 @@ input_more(struct input *in)
 
 /* Fills the window toward `len` bytes, with what comes without a wait or a message. */
 void input_gather(struct input *in, size_t len);
+
+/*
+ * Consumes `len` bytes of the window without copying them. They replace the contents of `to`, from
+ * the offset that is returned, and INPUT_SLACK zeros follow them there.
+ */
+size_t input_hand_over(struct input *in, size_t len, struct buf *to);
 
 /* Consumes `prefix` if it comes next. Waits for no byte beyond the first that differs. */
 bool input_accept(struct input *in, struct str prefix);

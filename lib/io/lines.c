@@ -18,6 +18,18 @@ input_await_newline(struct input *in)
 	return searched;
 }
 
+size_t
+input_await_lines(struct input *in, size_t size)
+{
+	input_gather(in, size);
+
+	size_t first = input_await_newline(in);
+	size_t len = input_left(in);
+	while (first < len && first <= LIMIT_LINE && in->at[len - 1] != '\n')
+		len--;
+	return len;
+}
+
 bool
 input_next_line(struct input *in, struct line *line)
 {

@@ -7,6 +7,12 @@
 /* The index of the next newline; else of the end, or of some byte past LIMIT_LINE. */
 MUST_USE size_t input_await_newline(struct input *in);
 
+/*
+ * The length of the whole lines at hand, after reading toward `size` bytes. It waits only if there
+ * is none. Where input_await_newline() would find no newline, it is all of the window.
+ */
+MUST_USE size_t input_await_lines(struct input *in, size_t size);
+
 /* How many lines were consumed before a decoder began. */
 static inline uint64_t
 input_lines_read(const struct input *in)

@@ -1,94 +1,213 @@
 #include "io/output.h"
 
-#include "io/output_jobs.h"
-#include "run/job.h"
+#include <stdlib.h>
+
+#include "io/gzip.h"
+#include "run/queue.h"
+
+/* No writer keeps more than this many compressing. */
+#define MOST_PACKERS 8
+
+/* With a second chunk at hand, the writing thread goes on without waiting to be woken. */
+#define PLAIN_CHUNKS 2
+
+struct chunk {
+	struct queue_job job;
+	struct codec *packer;
+	struct buf plain, packed;
+	bool is_last;
+};
+
+/* Chunks are compressed side by side, and written in order. */
+struct output_queue {
+	struct queue queue;
+	struct destination *to; /* NULL after a chunk that was not written */
+	enum codec_kind packing;
+	uint32_t gzip_trailer[2]; /* the checksum and the size */
+};
+
+static void
+open_chunk(struct queue_job *job)
+{
+	struct chunk *chunk = (struct chunk *)job;
+	const struct output_queue *all = job->owner;
+
+	chunk->plain = chunk->packed = buf_new(&job->diag);
+	if (all->packing != CODEC_NONE)
+		chunk->packer = packer_open(all->packing, &job->diag);
+	if (all->packing == CODEC_GZIP && !all->queue.started)
+		buf_add(&chunk->packed, STR(GZIP_HEADER));
+}
+
+static void
+pack_chunk(struct queue_job *job)
+{
+	struct chunk *chunk = (struct chunk *)job;
+
+	if (chunk->packer)
+		codec_pack(chunk->packer, buf_str(&chunk->plain), chunk->is_last, &chunk->packed);
+}
+
+static void
+write_chunk(struct queue_job *job)
+{
+	struct chunk *chunk = (struct chunk *)job;
+	struct output_queue *all = job->owner;
+
+	if (all->packing == CODEC_GZIP) {
+		all->gzip_trailer[0] = gzip_checksum(all->gzip_trailer[0], buf_str(&chunk->plain));
+		all->gzip_trailer[1] += (uint32_t)chunk->plain.len;
+		if (chunk->is_last)
+			buf_add(&chunk->packed, STR_OF(all->gzip_trailer));
+	}
+
+	struct str bytes = buf_str(chunk->packer ? &chunk->packed : &chunk->plain);
+	if (job->diag.stopped || (all->to && !all->to->write(all->to, bytes, &job->diag)))
+		all->to = NULL;
+	chunk->plain.len = chunk->packed.len = 0;
+}
+
+static void
+close_chunk(struct queue_job *job)
+{
+	struct chunk *chunk = (struct chunk *)job;
+
+	codec_close(chunk->packer);
+	buf_free(&chunk->plain);
+	buf_free(&chunk->packed);
+}
 
 struct output
 output_new(struct destination *to, enum codec_kind packing, struct diag *diag)
 {
-	return (struct output){.buf = buf_new(diag),
-	    .diag = diag,
-	    .to = to,
-	    .packing = packing,
-	    .rest = buf_new(diag)};
+	return (struct output){.buf = buf_new(diag), .diag = diag, .to = to, .packing = packing};
 }
 
-/* With `is_ending`, nothing else is left to do meanwhile, so no job is worth opening. */
-static void
-send(struct output *out, struct buf *bytes, bool is_ending)
+/* NULL once writing has failed. Only gzip's chunks can be packed apart. */
+static struct chunk *
+next_chunk(struct output *out)
 {
-	bool wants_jobs = out->to &&
-	    (out->packing != CODEC_NONE ||
-		(!is_ending && out->to->never_stalls && job_threads(out->diag) > 1));
-	bool is_sent;
+	static const struct queue_steps steps = {
+	    sizeof(struct chunk), open_chunk, pack_chunk, write_chunk, close_chunk};
+	unsigned threads = queue_threads(out->diag);
+	size_t packers = out->packing == CODEC_GZIP ? MIN(2 * threads - 1, MOST_PACKERS) : 1;
 
-	if (wants_jobs && !out->jobs)
-		out->jobs = output_jobs_open(out->to, out->packing, out->diag);
-	out->flushed += bytes->len;
-	if (out->to && out->jobs)
-		is_sent = output_jobs_give(out->jobs, bytes, is_ending) &&
-		    (!is_ending || output_jobs_finish(out->jobs));
-	else
-		is_sent =
-		    out->to && !wants_jobs && out->to->write(out->to, buf_str(bytes), out->diag);
-	if (!is_sent)
+	if (!out->queue && (out->queue = allocate(out->diag, sizeof *out->queue))) {
+		*out->queue = (struct output_queue){.to = out->to, .packing = out->packing};
+		queue_open(&out->queue->queue, &steps, out->queue,
+		    out->packing == CODEC_NONE ? PLAIN_CHUNKS : packers, out->diag);
+	}
+
+	struct chunk *chunk = out->queue ? queue_next(&out->queue->queue) : NULL;
+	if (!chunk)
 		out->to = NULL;
-	bytes->len = 0;
+	return chunk;
+}
+
+static void
+await_chunks(struct output *out)
+{
+	if (!out->queue)
+		return;
+	queue_drain(&out->queue->queue);
+	if (!out->queue->to)
+		out->to = NULL;
+}
+
+/* It needs no memory, so a run that has none left still ends its output. */
+static void
+write_at_once(struct output *out, struct str bytes)
+{
+	await_chunks(out);
+	if (out->to && !out->to->write(out->to, bytes, out->diag))
+		out->to = NULL;
+}
+
+/* Sends `len` bytes of the buffer from `at` on, and returns where the rest then starts. */
+static size_t
+send(struct output *out, size_t at, size_t len, bool is_last)
+{
+	struct str bytes = {out->buf.data + at, len};
+	struct chunk *chunk;
+
+	out->flushed += len;
+	if (!out->to)
+		return at + len;
+	if (out->packing == CODEC_NONE &&
+	    (is_last || !out->to->takes_any_thread || queue_threads(out->diag) == 1)) {
+		write_at_once(out, bytes);
+	} else if ((chunk = next_chunk(out))) {
+		bool is_most = !at && out->buf.len - len < len;
+
+		/* Of the bytes that go and those that stay, the fewer are copied. */
+		buf_add(&chunk->plain, is_most ? str_after(buf_str(&out->buf), len) : bytes);
+		if (is_most) {
+			buf_swap(&chunk->plain, &out->buf);
+			chunk->plain.len = len;
+		}
+		chunk->is_last = is_last;
+		if (is_last)
+			queue_run(&out->queue->queue);
+		else
+			queue_start(&out->queue->queue);
+		return is_most ? 0 : at + len;
+	}
+	return at + len;
 }
 
 /*
- * Blocks are cut at fixed places. Compressed bytes depend on those, and the kernel takes a fifth
+ * Chunks are cut at fixed places. Compressed bytes depend on those, and the kernel takes a fifth
  * less time to write a file in aligned pieces.
  */
-static void
-send_whole_blocks(struct output *out)
+void
+output_pass(struct output *out)
 {
-	size_t block = OUTPUT_CHUNK - out->flushed % OUTPUT_CHUNK;
 	size_t at = 0;
 
-	if (out->buf.len >= block && out->buf.len - block < OUTPUT_CHUNK) {
-		buf_add(&out->rest, str_after(buf_str(&out->buf), block));
-		out->buf.len = block;
-		send(out, &out->buf, false);
-		buf_add(&out->buf, buf_str(&out->rest));
-		out->rest.len = 0;
-		return;
-	}
-	for (; out->buf.len - at >= block; at += block, block = OUTPUT_CHUNK) {
-		buf_add(&out->rest, (struct str){out->buf.data + at, block});
-		send(out, &out->rest, false);
-	}
+	for (size_t len; out->buf.len - at >= (len = OUTPUT_CHUNK - out->flushed % OUTPUT_CHUNK);)
+		at = send(out, at, len, false);
 	if (at) {
 		out->buf.len -= at;
-		memcpy(out->buf.data, out->buf.data + at, out->buf.len);
+		memmove(out->buf.data, out->buf.data + at, out->buf.len);
 	}
 }
 
 void
-output_pass(struct output *out)
+output_add(struct output *out, struct str bytes)
 {
-	if (out->packing != CODEC_NONE || (out->to && out->to->never_stalls))
-		send_whole_blocks(out);
-	else
-		send(out, &out->buf, false);
+	while (bytes.len) {
+		size_t len = MIN(bytes.len, OUTPUT_CHUNK - output_size(out) % OUTPUT_CHUNK);
+
+		buf_add(&out->buf, (struct str){bytes.ptr, len});
+		bytes = str_after(bytes, len);
+		output_pass(out);
+	}
+}
+
+static void
+send_rest(struct output *out)
+{
+	send(out, 0, out->buf.len, true);
+	out->buf.len = 0;
 }
 
 void
 output_flush(struct output *out)
 {
 	if (out->packing == CODEC_NONE)
-		send(out, &out->buf, true);
+		send_rest(out);
 }
 
 void
 output_close(struct output *out)
 {
-	if (out->packing != CODEC_NONE)
-		send_whole_blocks(out);
-	send(out, &out->buf, true);
-	output_jobs_close(out->jobs);
-	buf_free(&out->rest);
+	output_pass(out);
+	send_rest(out);
+	await_chunks(out);
+	if (out->queue)
+		queue_close(&out->queue->queue);
+	free(out->queue);
 	buf_free(&out->buf);
-	out->jobs = NULL;
+	out->queue = NULL;
 	out->to = NULL;
 }

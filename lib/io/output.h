@@ -11,10 +11,10 @@
 
 #define OUTPUT_CHUNK (256 * KIB)
 
-/* Where the bytes go, as a member of its owner's struct. `write` is false with the run failed. */
+/* Where the bytes go, as a member of its owner's struct. `write` is false with the diag failed. */
 struct destination {
 	bool (*write)(struct destination *to, struct str bytes, struct diag *diag);
-	bool never_stalls; /* as a file does not, so that another thread may write to it */
+	bool takes_any_thread; /* which a compressed output needs */
 };
 
 struct output {
@@ -24,17 +24,19 @@ struct output {
 
 	struct destination *to; /* NULL once writing has failed */
 	enum codec_kind packing;
-	struct output_jobs *jobs; /* NULL until they are of use */
-	struct buf rest;
+	struct output_queue *queue; /* NULL until it is of use */
 };
 
 /* With no destination it only counts the bytes. Call output_close() whatever comes of it. */
 struct output output_new(struct destination *to, enum codec_kind packing, struct diag *diag);
 
-/* Hands on what is buffered, which a job may then write. */
+/* Hands on the whole chunks that are buffered, which another thread may then write. */
 void output_pass(struct output *out);
 
-/* The same, and waits until it is written. A compressed output keeps it for its next block. */
+/* Appends whole records, and hands them on as chunks fill. */
+void output_add(struct output *out, struct str bytes);
+
+/* Writes all that is buffered. A compressed output keeps it for its next chunk. */
 void output_flush(struct output *out);
 
 static inline void

@@ -5,11 +5,21 @@
 
 #include "base/limits.h"
 #include "io/gzip.h"
-#include "run/job.h"
+#include "run/queue.h"
 
 /* A block is as large as the reads that are asked for, within these. */
 #define SMALLEST_BLOCK (256 * KIB)
 #define LARGEST_BLOCK (2 * MIB)
+
+/* The one job, which unpacks the next block while the last is read. */
+struct unpacking {
+	struct queue_job job;
+	struct codec *codec;
+	struct buf packed, block;
+	struct str packed_left;
+	bool has_more; /* the codec ran out of room, not of input */
+	const char *damage;
+};
 
 struct unpacked_source {
 	struct source source;
@@ -19,16 +29,9 @@ struct unpacked_source {
 	struct buf given; /* the block that is being read */
 	struct str unread;
 	size_t block_size;
-	bool is_started;
-
-	/* These are the job's while it is started. */
-	struct job job;
-	struct codec *codec;
-	struct buf packed, block;
-	struct str packed_left;
-	bool has_more; /* the codec ran out of room, not of input */
-	const char *damage;
-	struct diag diag;
+	struct queue queue;
+	struct unpacking *unpacking; /* the queue's */
+	struct diag diag; /* the queue's, since a read may have none */
 };
 
 enum codec_kind
@@ -43,23 +46,33 @@ codec_of_start(struct str start)
 }
 
 static void
-unpack_block(struct job *job)
+unpack_block(struct queue_job *job)
 {
-	struct unpacked_source *self = OWNER_OF(job, struct unpacked_source, job);
+	struct unpacking *self = (struct unpacking *)job;
 
-	self->block.len = 0;
 	self->damage = codec_unpack(self->codec, &self->packed_left, &self->block);
 	self->has_more = self->block.len == self->block.capacity;
+}
+
+static void
+close_unpacking(struct queue_job *job)
+{
+	struct unpacking *self = (struct unpacking *)job;
+
+	codec_close(self->codec);
+	buf_free(&self->packed);
+	buf_free(&self->block);
 }
 
 /* With no diag it takes only what needs no wait. */
 static void
 read_packed(struct unpacked_source *self, struct diag *diag)
 {
-	struct buf *packed = &self->packed;
+	struct unpacking *job = self->unpacking;
+	struct buf *packed = &job->packed;
 
-	packed->len = self->packed_left.len;
-	memmove(packed->data, self->packed_left.ptr, packed->len);
+	packed->len = job->packed_left.len;
+	memmove(packed->data, job->packed_left.ptr, packed->len);
 	if (packed->len < self->block_size / 4 && buf_room(packed, self->block_size / 4)) {
 		size_t got = self->origin->read(self->origin, packed->data + packed->len,
 		    packed->capacity - packed->len, self->origin_offset, diag);
@@ -67,36 +80,36 @@ read_packed(struct unpacked_source *self, struct diag *diag)
 		self->origin_offset += got;
 		packed->len += got;
 	}
-	self->packed_left = buf_str(packed);
+	job->packed_left = buf_str(packed);
 }
 
+/* Whether the job has something to unpack. */
 static bool
-start_block(struct unpacked_source *self, struct diag *diag)
+fill_job(struct unpacked_source *self, struct diag *diag)
 {
-	if (self->damage || self->diag.stopped)
+	struct unpacking *job = self->unpacking;
+
+	if (job->damage || job->job.diag.stopped)
 		return false;
-	read_packed(self, self->packed_left.len || self->has_more ? NULL : diag);
-	if (!self->packed_left.len && !self->has_more)
-		return false;
-	self->block.len = 0;
-	if (self->block.capacity < self->block_size && !buf_resize(&self->block, self->block_size))
-		return false;
-	self->is_started = true;
-	job_start(&self->diag, &self->job);
-	return true;
+	read_packed(self, job->packed_left.len || job->has_more ? NULL : diag);
+	job->block.len = 0;
+	return (job->packed_left.len || job->has_more) &&
+	    (job->block.capacity >= self->block_size || buf_resize(&job->block, self->block_size));
 }
 
 static void
 report_end(struct unpacked_source *self, uint64_t offset, struct diag *diag)
 {
-	diag_take_failure(diag, &self->diag);
-	if (!self->damage && unpacker_at_boundary(self->codec))
+	const struct unpacking *job = self->unpacking;
+
+	diag_take_failure(diag, &job->job.diag);
+	if (!job->damage && unpacker_at_boundary(job->codec))
 		return;
 	self->position->unit = "byte";
 	self->position->at = offset;
 	diag_damage(diag, "input.bad_compression", "%s, at byte %" PRIu64 " of the compressed data",
-	    self->damage ? self->damage : "the input is cut",
-	    self->damage ? self->codec->position : self->origin_offset);
+	    job->damage ? job->damage : "the input is cut",
+	    job->damage ? job->codec->position : self->origin_offset);
 }
 
 static size_t
@@ -106,19 +119,21 @@ read_unpacked(struct source *source, char *to, size_t room, uint64_t offset, str
 
 	self->block_size = MAX(self->block_size, MIN(room, LARGEST_BLOCK));
 	while (!self->unread.len) {
-		if (!self->is_started && !start_block(self, diag)) {
-			if (diag)
-				report_end(self, offset, diag);
-			return 0;
+		if (!queue_take(&self->queue)) {
+			if (!fill_job(self, diag)) {
+				if (diag)
+					report_end(self, offset, diag);
+				return 0;
+			}
+			queue_run(&self->queue);
 		}
-		job_wait(&self->diag, &self->job);
-		self->is_started = false;
-		buf_swap(&self->given, &self->block);
+		buf_swap(&self->given, &self->unpacking->block);
 		self->unread = buf_str(&self->given);
 	}
 	/* Not for the first block, which may be all that a probe wants. */
-	if (!self->is_started && offset >= SMALLEST_BLOCK && job_threads(&self->diag) > 1)
-		start_block(self, NULL);
+	if (!queue_out(&self->queue) && offset >= SMALLEST_BLOCK &&
+	    queue_threads(&self->diag) > 1 && fill_job(self, NULL))
+		queue_start(&self->queue);
 
 	size_t len = MIN(room, self->unread.len);
 	memcpy(to, self->unread.ptr, len);
@@ -131,13 +146,10 @@ close_unpacked(struct source *source)
 {
 	struct unpacked_source *self = (struct unpacked_source *)source;
 
-	job_wait(&self->diag, &self->job);
+	queue_close(&self->queue);
 	if (self->origin)
 		self->origin->close(self->origin);
-	codec_close(self->codec);
 	buf_free(&self->given);
-	buf_free(&self->packed);
-	buf_free(&self->block);
 	free(self);
 }
 
@@ -145,6 +157,8 @@ struct source *
 unpacked_source_open(
     struct source *packed, struct str start, struct position *position, struct diag *diag)
 {
+	static const struct queue_steps steps = {
+	    sizeof(struct unpacking), .work = unpack_block, .close = close_unpacking};
 	struct unpacked_source *self = allocate(diag, sizeof *self);
 
 	if (!self)
@@ -154,14 +168,19 @@ unpacked_source_open(
 	self->origin_offset = start.len;
 	self->position = position;
 	self->block_size = SMALLEST_BLOCK;
-	self->job.run = unpack_block;
-	self->given = self->packed = self->block = buf_new(&self->diag);
-	buf_add(&self->packed, start);
-	self->packed_left = buf_str(&self->packed);
-	self->codec = codec_of_start(start) == CODEC_GZIP ? gzip_unpacker_open(&self->diag)
-							  : unpacker_open(CODEC_ZSTD, &self->diag);
-	if (self->diag.stopped) {
-		diag_take_failure(diag, &self->diag);
+	queue_open(&self->queue, &steps, self, 1, &self->diag);
+
+	struct unpacking *job = self->unpacking = queue_next(&self->queue);
+	struct diag *own = job ? &job->job.diag : &self->diag;
+	if (job) {
+		job->packed = job->block = buf_new(own);
+		buf_add(&job->packed, start);
+		job->packed_left = buf_str(&job->packed);
+		job->codec = codec_of_start(start) == CODEC_GZIP ? gzip_unpacker_open(own)
+								 : unpacker_open(CODEC_ZSTD, own);
+	}
+	if (own->stopped) {
+		diag_take_failure(diag, own);
 		close_unpacked(&self->source);
 		return NULL;
 	}

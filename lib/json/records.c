@@ -1,9 +1,5 @@
 #include "json/records.h"
 
-#include <stdlib.h>
-
-#include "run/job.h"
-
 /* Taking the results is the slower half, so more jobs than this would only wait. */
 #define MOST_JOBS 12
 #define JOBS_FOR_EACH_THREAD 3
@@ -21,45 +17,41 @@
 #define GATHERED_SIZE (2 * MIB)
 
 struct json_chunk_job {
-	struct job job;
+	struct queue_job job;
 	struct json_chunk chunk;
 	void (*parse)(struct json_chunk *chunk);
 	uint64_t offset; /* of the text */
 	const struct input *file; /* to read the text from; NULL if it lies in the window */
 	struct buf bytes; /* as read from the file */
 	const char *start; /* the guess */
-	struct diag diag;
 };
 
-static bool
-open_jobs(struct json_records *records, struct diag *diag)
+static void
+open_job(struct queue_job *opened)
 {
-	size_t threads = job_threads(diag);
-	size_t count = threads > 1 ? MIN(JOBS_FOR_EACH_THREAD * threads, MOST_JOBS) : 1;
+	struct json_chunk_job *job = (struct json_chunk_job *)opened;
+	const struct json_records *records = opened->owner;
 
-	if (!(records->jobs = allocate(diag, count * sizeof *records->jobs)))
-		return false;
-	records->job_count = count;
-	for (struct json_chunk_job *job = records->jobs; job < records->jobs + count; job++) {
-		diag_mute(diag, &job->diag);
-		job->chunk = json_chunk_new(records->format, &job->diag);
-		job->chunk.options = records->options;
-		job->parse = records->format->parse[vector_path(diag)];
-		job->bytes = buf_new(&job->diag);
-	}
-	return true;
+	job->chunk = json_chunk_new(records->format, &opened->diag);
+	job->chunk.options = records->options;
+	job->parse = records->format->parse[vector_path(&opened->diag)];
+	job->bytes = buf_new(&opened->diag);
+}
+
+static void
+close_job(struct queue_job *closed)
+{
+	struct json_chunk_job *job = (struct json_chunk_job *)closed;
+
+	json_chunk_free(&job->chunk);
+	buf_free(&job->bytes);
 }
 
 void
 json_records_free(struct json_records *records)
 {
-	for (size_t i = 0; i < records->job_count; i++) {
-		json_chunk_free(&records->jobs[i].chunk);
-		buf_free(&records->jobs[i].bytes);
-	}
-	free(records->jobs);
-	records->jobs = NULL;
-	records->job_count = 0;
+	queue_close(&records->queue);
+	records->queue = (struct queue){0};
 }
 
 static void
@@ -85,9 +77,9 @@ read_text(struct json_chunk_job *job)
 }
 
 static void
-run(struct job *started)
+parse_chunk(struct queue_job *started)
 {
-	struct json_chunk_job *job = OWNER_OF(started, struct json_chunk_job, job);
+	struct json_chunk_job *job = (struct json_chunk_job *)started;
 
 	if (job->file)
 		set_text(&job->chunk, read_text(job));
@@ -124,8 +116,10 @@ take(struct json_records *records, const struct json_chunk_job *job, struct json
 static void
 read_serially(struct json_records *records, struct json_walk *walk)
 {
-	struct json_chunk_job *job = records->jobs;
+	struct json_chunk_job *job = queue_next(&records->queue);
 
+	if (!job)
+		return;
 	job->offset = input_offset(walk->in);
 	set_text(&job->chunk, input_window(walk->in));
 	job->parse(&job->chunk);
@@ -135,19 +129,20 @@ read_serially(struct json_records *records, struct json_walk *walk)
 
 /* False if the input has nothing at hand for it. */
 static bool
-start_job(struct json_chunk_job *job, struct input *in, uint64_t offset)
+start_job(struct queue *queue, struct input *in, uint64_t offset)
 {
 	bool is_file = input_can_read_at(in);
+	struct json_chunk_job *job;
 
-	if (offset >= (is_file ? input_size(in) : input_offset(in) + input_left(in)))
+	if (offset >= (is_file ? input_size(in) : input_offset(in) + input_left(in)) ||
+	    !(job = queue_next(queue)))
 		return false;
 	if (!is_file)
 		set_text(
 		    &job->chunk, str_after(input_window(in), (size_t)(offset - input_offset(in))));
-	job->job.run = run;
 	job->offset = offset;
 	job->file = is_file ? in : NULL;
-	job_start(in->diag, &job->job);
+	queue_start(queue);
 	return true;
 }
 
@@ -159,7 +154,6 @@ finish_job(struct json_records *records, struct json_chunk_job *job, struct json
 	struct json_chunk *chunk = &job->chunk;
 	uint64_t start = *offset - job->offset;
 
-	job_wait(walk->in->diag, &job->job);
 	if (start >= chunk->text.len)
 		return false;
 	if (job->start != chunk->text.ptr + start) {
@@ -174,33 +168,28 @@ static void
 read_in_parallel(struct json_records *records, struct json_walk *walk)
 {
 	struct input *in = walk->in;
-	const size_t count = records->job_count;
-	const uint64_t first = input_offset(in);
-	uint64_t offset = first;
-	uint64_t started = 0;
-	uint64_t finished = 0;
+	struct queue *queue = &records->queue;
+	uint64_t offset = input_offset(in);
+	uint64_t next = offset;
 
-	for (bool goes_on = true; goes_on && !in->diag->stopped; finished++) {
-		while (started < finished + count &&
-		    start_job(
-			&records->jobs[started % count], in, first + started * JSON_CHUNK_SIZE))
-			started++;
-		if (started == finished)
+	for (bool goes_on = true; goes_on && !in->diag->stopped;) {
+		while (queue_out(queue) < queue->depth && start_job(queue, in, next))
+			next += JSON_CHUNK_SIZE;
+		if (!queue_out(queue))
 			break;
-		goes_on = finish_job(records, &records->jobs[finished % count], walk, &offset);
+		goes_on = finish_job(records, queue_take(queue), walk, &offset);
 		input_seek(in, offset);
 	}
-	if (finished < started)
+	if (queue_out(queue))
 		records->parallel_from = offset + SERIAL_STRETCH;
-	for (; finished < started; finished++)
-		job_wait(in->diag, &records->jobs[finished % count].job);
+	queue_drain(queue);
 }
 
 /* Whether there is enough at hand to share out. */
 static bool
 is_worth_jobs(struct json_records *records, struct input *in)
 {
-	if (records->job_count == 1 || input_offset(in) < records->parallel_from)
+	if (records->queue.depth == 1 || input_offset(in) < records->parallel_from)
 		return false;
 	if (input_can_read_at(in))
 		return input_size(in) > input_offset(in) + JSON_CHUNK_SIZE;
@@ -214,15 +203,19 @@ is_worth_jobs(struct json_records *records, struct input *in)
 bool
 json_records_read(struct json_records *records, struct json_walk *walk)
 {
+	static const struct queue_steps steps = {
+	    sizeof(struct json_chunk_job), open_job, parse_chunk, NULL, close_job};
 	struct input *in = walk->in;
 	uint64_t start = input_offset(in);
 
 	if (input_left(in) > LIMIT_RECORD)
 		return false;
-	if (!records->jobs) {
+	if (!records->queue.depth) {
+		unsigned threads = queue_threads(in->diag);
+
 		records->parallel_from = start + SERIAL_STRETCH;
-		if (!open_jobs(records, in->diag))
-			return false;
+		queue_open(&records->queue, &steps, records,
+		    threads > 1 ? MIN(JOBS_FOR_EACH_THREAD * threads, MOST_JOBS) : 1, in->diag);
 	}
 	if (is_worth_jobs(records, in))
 		read_in_parallel(records, walk);

@@ -7,6 +7,7 @@
 #ifndef JSON_RECORDS_H
 #define JSON_RECORDS_H
 
+#include "run/queue.h"
 #include "json/chunk.h"
 #include "json/walk.h"
 
@@ -22,8 +23,7 @@ struct json_records {
 	void (*take_record)(struct json_records *records, json_token *root);
 	const void *options; /* for each chunk */
 
-	struct json_chunk_job *jobs; /* a ring; NULL until the first use */
-	size_t job_count;
+	struct queue queue;
 	uint64_t parallel_from; /* an offset */
 };
 

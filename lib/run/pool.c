@@ -186,6 +186,16 @@ pool_await(struct pool *pool, struct queue *queue)
 }
 
 bool
+pool_has_free_thread(struct pool *pool)
+{
+	pthread_mutex_lock(&pool->lock);
+
+	bool is_free = pool->idle_workers || pool->workers + 1 < pool->size;
+	pthread_mutex_unlock(&pool->lock);
+	return is_free;
+}
+
+bool
 pool_call_on_stack(size_t size, void *(*function)(void *context), void *context)
 {
 	pthread_t thread;

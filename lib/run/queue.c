@@ -69,20 +69,40 @@ queue_next(struct queue *queue)
 	return *job && !(*job)->diag.stopped ? *job : NULL;
 }
 
-void
-queue_start(struct queue *queue)
+static void
+run_here(struct queue *queue)
 {
-	if (queue_threads(queue->diag) > 1) {
-		pool_start(queue->diag->host->threads, queue);
-		return;
-	}
-
 	struct queue_job *job = queue_job_at(queue, queue->started++);
+
 	if (queue->steps->work)
 		queue->steps->work(job);
 	if (queue->steps->follow)
 		queue->steps->follow(job);
 	queue->done = queue->begun = queue->started;
+}
+
+void
+queue_start(struct queue *queue)
+{
+	if (queue_threads(queue->diag) > 1)
+		pool_start(queue->diag->host->threads, queue);
+	else
+		run_here(queue);
+}
+
+void
+queue_run(struct queue *queue)
+{
+	queue_drain(queue);
+	run_here(queue);
+	queue_take(queue);
+}
+
+bool
+queue_is_worth_it(const struct queue *queue)
+{
+	return queue->done < queue->started ||
+	    (queue_threads(queue->diag) > 1 && pool_has_free_thread(queue->diag->host->threads));
 }
 
 void *

@@ -64,6 +64,12 @@ MUST_USE void *queue_next(struct queue *queue);
 /* Starts the job from queue_next(). The owner must not touch it again until it is taken. */
 void queue_start(struct queue *queue);
 
+/* In place of that, takes all that are out, and does this one at once, on the caller's thread. */
+void queue_run(struct queue *queue);
+
+/* Whether a job that was started now would be of use: a thread is free, or is on an earlier one. */
+bool queue_is_worth_it(const struct queue *queue);
+
 /* Waits for the oldest job that is out, and returns it; NULL for none. A wait is spent on jobs. */
 void *queue_take(struct queue *queue);
 

@@ -37,7 +37,7 @@ judge_event(struct ev_sink *sink, const struct ev *ev)
 		return;
 
 	struct str line = {judge->out.buf.data, judge->out.buf.len - 1};
-	CHECK(!ev_respell_line(line, &judge->respelled, &judge->scratch));
+	CHECK(!ev_respell_line(line, &judge->respelled, &judge->scratch, &(bool){true}));
 	CHECK(str_equal(buf_str(&judge->respelled), line));
 	CHECK(!ev_parse_line(text_in(&judge->respelled), &read));
 	CHECK(read.time == ev->time && read.duration == ev->duration);

@@ -7,7 +7,6 @@
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "cli/output_file.h"
-#include "cli/sink_jobs.h"
 
 /* Ends the writer. False if the input is no trace that we can read. */
 static bool
@@ -17,17 +16,15 @@ convert(const struct conv_job *job, const struct reader_options *reading, struct
 	struct diag *diag = out->diag;
 	struct input in;
 	bool is_open = input_file_open(&in, job->input_path.data, diag);
-	bool is_file = is_open && in.source->seekable;
 	ev_decoder *decode = is_open ? format_choose(&in, NULL) : NULL;
 
 	if (decode && job->mode.delete_input)
 		deletion_watch(deletion, job, decode, &in, reading, writer);
-	else if (decode && (!is_file || (writer = sink_jobs_open(writer, &in, decode))))
+	else if (decode)
 		format_run(decode, &in, reading, writer);
 
 	bool has_stopped = diag->stopped;
-	if (writer)
-		writer->end(writer);
+	writer->end(writer);
 	input_close(&in);
 	return !has_stopped || !out->to;
 }

@@ -79,7 +79,7 @@ static void
 note_fault(struct entry *entry, const struct diag *said)
 {
 	if (said->status == STATUS_ERROR) {
-		buf_add(&entry->fault, str_from(said->messages));
+		buf_add(&entry->fault, str_from(said->failure));
 	} else {
 		buf_add(&entry->fault, buf_str(&entry->path));
 		buf_add(&entry->fault, STR(": no event can be read from it"));

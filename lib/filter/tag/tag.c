@@ -7,6 +7,7 @@
 #include "device/traces.h"
 #include "ev/fields.h"
 #include "ev/line_writer.h"
+#include "ev/writer.h"
 #include "filter/tag/tags.h"
 #include "store/ev_spool.h"
 #include "timeline/collector.h"
@@ -47,7 +48,8 @@ struct tagger {
 	struct collector collector;
 	struct ev_sink sink;
 	struct ev_sink *next;
-	struct line_writer lines; /* its output is NULL unless `next` writes ev text */
+	struct output *text; /* NULL unless `next` writes ev text */
+	struct line_writer lines;
 	const struct tag_options *options;
 	struct diag *diag;
 	struct traces traces;
@@ -257,14 +259,15 @@ put_tagged(struct tagger *tagger, struct ev *ev, struct context_query *query, st
 	}
 
 	enum work_class class = is_work ? note.class : WORK_NONE;
-	if (!tagger->lines.out) {
+	if (!tagger->text) {
 		text_keep(&tagger->fields, ev->fields);
 		tags_add(&tagger->tags, ev, class, query, &tagger->fields);
 		ev->fields = text_in(&tagger->fields);
 		ev_put(tagger->next, ev);
 	} else if (line_writer_start(&tagger->lines, ev)) {
-		tags_add(&tagger->tags, ev, class, query, &tagger->lines.out->buf);
+		tags_add(&tagger->tags, ev, class, query, tagger->lines.to);
 		line_writer_end(&tagger->lines);
+		output_tick(tagger->text);
 	}
 }
 
@@ -397,7 +400,8 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 		return NULL;
 	tagger->sink = (struct ev_sink){put, end, needs_of(options)};
 	tagger->next = next;
-	tagger->lines.out = ev_writer_output(next);
+	if ((tagger->text = ev_writer_output(next)))
+		tagger->lines.to = &tagger->text->buf;
 	tagger->options = options;
 	tagger->diag = diag;
 	tagger->pair_serial = -1;

@@ -1,0 +1,280 @@
+#include "ev/feed.h"
+
+#include <stdlib.h>
+
+#include "io/lines.h"
+#include "run/queue.h"
+
+/* With its events, a block of this size stays in the second-level cache. */
+#define BLOCK_SIZE (128 * KIB)
+
+/* Keeps what the two sides write out of each other's cache lines. */
+#define CACHE_LINE 64
+
+struct block_job {
+	struct queue_job job;
+	struct ev_block block;
+	struct feed_lines lines;
+};
+
+struct feed {
+	/* The decoder's side. */
+	struct ev_sink sink;
+	struct input_listener listener;
+	struct input *in;
+	struct block_job *filling; /* NULL while events go straight to the sink */
+	size_t size; /* of the events since the last block */
+	bool has_event, has_failed, is_refused;
+	struct queue queue;
+	struct diag diag;
+
+	/* Both sides read these. */
+	struct ev_sink *next;
+	struct diag *run_diag;
+	struct line_parser *parser;
+
+	/* The sink's side. */
+	char apart[CACHE_LINE];
+	struct position position;
+	uint64_t lines_read;
+	bool has_parsed_event;
+};
+
+static void
+open_block(struct queue_job *job)
+{
+	struct block_job *self = (struct block_job *)job;
+
+	job->diag.holds_lines = true;
+	self->block = ev_block_new(&job->diag);
+	self->lines.scratch[0] = self->lines.scratch[1] = buf_new(&job->diag);
+}
+
+static void
+close_block(struct queue_job *job)
+{
+	struct block_job *self = (struct block_job *)job;
+
+	ev_block_free(&self->block);
+	buf_free(&self->lines.scratch[0]);
+	buf_free(&self->lines.scratch[1]);
+}
+
+static void
+prepare_block(struct queue_job *job)
+{
+	struct block_job *self = (struct block_job *)job;
+	const struct feed *feed = job->owner;
+
+	if (self->lines.at < self->lines.end)
+		feed->parser->parse(feed->parser, &self->lines, &self->block);
+	self->block.result.len = 0;
+	if (feed->next->prepare && ev_block_count(&self->block))
+		feed->next->prepare(feed->next, &self->block);
+}
+
+static void
+give_events(struct feed *feed, struct block_job *self)
+{
+	struct ev_block *block = &self->block;
+	struct ev_sink *next = feed->next;
+	struct diag *diag = feed->run_diag;
+
+	diag->position = block->position = &feed->position;
+	block->first_line = feed->lines_read + 1;
+	if (next->take && ev_block_count(block) && !diag->stopped)
+		next->take(next, block);
+	for (size_t i = 0; !next->take && i < ev_block_count(block) && !diag->stopped; i++) {
+		struct ev ev = ev_block_visit(block, i);
+
+		ev_put(next, &ev);
+	}
+	feed->lines_read += self->lines.count;
+	feed->has_parsed_event |= ev_block_count(block) > 0;
+	block->events.len = self->lines.count = 0;
+	diag_move(diag, &self->job.diag);
+}
+
+static void
+give_other_line(struct feed *feed, struct block_job *self)
+{
+	struct feed_lines *lines = &self->lines;
+	struct str line = {self->block.text.data + lines->at, lines->end - lines->at};
+	const char *newline = memchr(line.ptr, '\n', line.len);
+
+	if (newline)
+		line = str_between(line.ptr, newline);
+	lines->at += line.len + (newline != NULL);
+	feed->position.unit = "line";
+	feed->position.at = ++feed->lines_read;
+	feed->parser->take_other(feed->parser, line, newline != NULL);
+}
+
+/* What follows a line that stopped the parser is done here, by the same steps. */
+static void
+give_block(struct queue_job *job)
+{
+	struct block_job *self = (struct block_job *)job;
+	struct feed *feed = job->owner;
+
+	give_events(feed, self);
+	while (self->lines.at < self->lines.end && !feed->run_diag->stopped) {
+		give_other_line(feed, self);
+		prepare_block(job);
+		give_events(feed, self);
+	}
+	self->block.text.len = 0;
+}
+
+/* Leaves the sink with all that the decoder has made and said, and the run's diag with the caller.
+ */
+static void
+catch_up(struct input_listener *listener)
+{
+	struct feed *feed = OWNER_OF(listener, struct feed, listener);
+
+	if (feed->filling)
+		queue_run(&feed->queue);
+	queue_drain(&feed->queue);
+	feed->filling = NULL;
+	feed->run_diag->position = &feed->in->position;
+	if (feed->parser)
+		input_at_line(feed->in, feed->lines_read + (input_left(feed->in) > 0));
+
+	/* A decoder that has failed may still give what it holds, unless the sink failed first. */
+	feed->is_refused |= feed->run_diag->stopped && !feed->has_failed;
+	feed->has_failed = feed->diag.stopped;
+	diag_move(feed->run_diag, &feed->diag);
+	if (feed->is_refused)
+		feed->diag.stopped = feed->diag.has_news = true;
+}
+
+/* Blocks end at the same events whoever takes them, since the counts are passed on there. */
+static void
+end_block(struct feed *feed)
+{
+	feed->size = 0;
+	if (feed->diag.stopped || feed->run_diag->stopped || !queue_is_worth_it(&feed->queue)) {
+		catch_up(&feed->listener);
+		return;
+	}
+	if (feed->filling) {
+		diag_move(&feed->filling->job.diag, &feed->diag);
+		queue_start(&feed->queue);
+	} else {
+		catch_up(&feed->listener);
+	}
+	if (!(feed->filling = queue_next(&feed->queue)))
+		catch_up(&feed->listener);
+}
+
+/* Whether the event may go on. One that is larger than a block is not copied. */
+static NOINLINE bool
+check(struct feed *feed, const struct ev *ev, size_t size)
+{
+	bool is_sound = size <= LIMIT_LINE && ev_check_time(ev, &feed->diag);
+
+	if (size > LIMIT_LINE)
+		diag_fail_limit(&feed->diag, "an event's line", LIMIT_LINE);
+	if (feed->diag.has_news || feed->diag.stopped || feed->size + size > BLOCK_SIZE)
+		end_block(feed);
+	if (size > BLOCK_SIZE)
+		catch_up(&feed->listener);
+	return is_sound && !feed->is_refused;
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct feed *feed = (struct feed *)sink;
+	const struct position *position = &feed->in->position;
+	size_t size = ev_text_size(ev);
+
+	feed->has_event = true;
+	if ((feed->diag.has_news || feed->size + size > BLOCK_SIZE || !ev_is_in_range(ev)) &&
+	    !check(feed, ev, size))
+		return;
+	feed->size += size + sizeof(struct block_event);
+	if (feed->filling) {
+		ev_block_add(&feed->filling->block, ev, position->unit ? *position->unit : '\0',
+		    position->at);
+		return;
+	}
+	ev_put(feed->next, ev);
+	if (feed->run_diag->stopped)
+		catch_up(&feed->listener);
+}
+
+struct ev_sink *
+feed_sink(struct feed *feed)
+{
+	return &feed->sink;
+}
+
+void
+feed_read_lines(struct feed *feed, struct line_parser *parser)
+{
+	struct block_job *job;
+
+	feed->parser = parser;
+	feed->lines_read = input_lines_read(feed->in);
+	for (bool is_first = true; !feed->run_diag->stopped; is_first = false) {
+		size_t len = input_await_lines(feed->in, BLOCK_SIZE);
+
+		if (!len || !(job = queue_next(&feed->queue)))
+			break;
+		job->lines.at = input_hand_over(feed->in, len, &job->block.text);
+		job->lines.end = job->job.diag.stopped ? 0 : job->lines.at + len;
+		if (!is_first && len <= 2 * BLOCK_SIZE) {
+			queue_start(&feed->queue);
+			continue;
+		}
+
+		/* A small input needs no thread, and only one long line is held at a time. */
+		queue_run(&feed->queue);
+		if (len > 2 * BLOCK_SIZE)
+			close_block(&job->job);
+	}
+}
+
+struct feed *
+feed_open(struct input *in, struct ev_sink *sink)
+{
+	static const struct queue_steps steps = {
+	    sizeof(struct block_job), open_block, prepare_block, give_block, close_block};
+	struct feed *feed = malloc(sizeof *feed);
+	unsigned threads = queue_threads(in->diag);
+
+	if (!feed) {
+		diag_fail_memory(in->diag);
+		return NULL;
+	}
+	memset(feed, 0, offsetof(struct feed, diag));
+	memset(&feed->next, 0, sizeof *feed - offsetof(struct feed, next));
+	feed->sink = (struct ev_sink){put, NULL, sink->needs};
+	feed->listener.before_wait = catch_up;
+	feed->in = in;
+	feed->next = sink;
+	feed->run_diag = in->diag;
+	feed->position.name = in->position.name;
+	diag_defer(in->diag, &feed->diag);
+	queue_open(&feed->queue, &steps, feed, threads > 1 ? threads + 3 : 1, &feed->diag);
+	in->diag = in->window.diag = &feed->diag;
+	in->listener = &feed->listener;
+	return feed;
+}
+
+bool
+feed_close(struct feed *feed)
+{
+	struct input *in = feed->in;
+
+	catch_up(&feed->listener);
+	queue_close(&feed->queue);
+	in->diag = in->window.diag = feed->run_diag;
+	in->listener = NULL;
+
+	bool has_event = feed->has_event || feed->has_parsed_event;
+	free(feed);
+	return has_event;
+}

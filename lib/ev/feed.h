@@ -1,0 +1,51 @@
+/*
+ * The way from a decoder to its sink. Events go in blocks, through one ordered queue: any thread
+ * parses a block and prepares it for the sink, and the sink then takes the blocks in order.
+ *
+ * While a feed is open the input has a diag of its own, and the sink has the run's. What the
+ * decoder counts and says travels with the blocks, so messages do not depend on the number of
+ * threads. Before the input waits for more bytes, the sink is given all the events so far.
+ */
+#ifndef EV_FEED_H
+#define EV_FEED_H
+
+#include "ev/block.h"
+
+struct feed;
+
+/* NULL with the run failed. The sink must not use the input. */
+MUST_USE struct feed *feed_open(struct input *in, struct ev_sink *sink);
+
+/* Gives the sink all that is left, and does not end it. Returns whether there was any event. */
+bool feed_close(struct feed *feed);
+
+/*
+ * For a decoder that makes one event at a time. It passes on only what ev text could hold, and
+ * counts the rest as damage. While no other thread is free, it spares the events the copy.
+ */
+struct ev_sink *feed_sink(struct feed *feed);
+
+/* Whole lines at the start of a block's text, which zeros follow. The last may lack its newline. */
+struct feed_lines {
+	size_t at, end; /* of those that are left */
+	uint64_t count; /* of those that the block's events come from, with any blank ones */
+	struct buf scratch[2];
+};
+
+/*
+ * For a format whose lines can be read apart. The first member of its owner's struct.
+ *
+ * parse       runs on any thread. It consumes lines and adds their events to the block, up to the
+ *             first line that needs a message or the owner's state.
+ * take_other  gets that line, in order, with the run's diag at its position.
+ */
+struct line_parser {
+	void (*parse)(
+	    const struct line_parser *parser, struct feed_lines *lines, struct ev_block *block);
+	void (*take_other)(struct line_parser *parser, struct str line, bool has_end);
+};
+
+/* Reads the rest of the input as lines. */
+void feed_read_lines(struct feed *feed, struct line_parser *parser);
+
+#endif
