@@ -1,6 +1,5 @@
 /* The hash table agrees with an array, and each quick way with a plain one. */
 #include "base/table.h"
-#include "proto/wire.h"
 #include "support/check.h"
 
 #define KEYS 500
@@ -74,19 +73,6 @@ check_comparing(uint64_t *seed)
 	}
 }
 
-static void
-check_varints(uint64_t *seed)
-{
-	for (uint64_t round = 0; round < ROUNDS; round++) {
-		uint64_t value = round % 2 ? round / 2 : random_magnitude(seed);
-		char plain[WIRE_VARINT_SIZE];
-		char quick[WIRE_VARINT_SIZE];
-
-		CHECK(str_equal(str_between(plain, put_varint(plain, value)),
-		    str_between(quick, put_unforeseen_varint(quick, value))));
-	}
-}
-
 int
 main(void)
 {
@@ -96,6 +82,5 @@ main(void)
 	check_table(&seed, 16);
 	check_scan(&seed);
 	check_comparing(&seed);
-	check_varints(&seed);
 	return 0;
 }

@@ -11,7 +11,6 @@
 
 struct budget;
 struct diag;
-struct job_pool;
 struct pool;
 struct scratch_file;
 struct source;
@@ -58,12 +57,10 @@ struct host {
 	 */
 	bool (*run_briefly)(unsigned milliseconds, bool (*work)(void *context), void *context);
 
-	const struct job_pool *pool; /* NULL if there is only one thread */
+	struct pool *pool; /* NULL if there is only one thread */
 
 	/* Calls a function on a stack of some MiB, whatever the caller's is. */
 	void (*call_deep)(void *(*function)(void *context), void *context);
-
-	struct pool *threads; /* NULL if there is only one */
 	struct budget *budget;
 };
 

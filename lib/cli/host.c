@@ -109,4 +109,4 @@ static struct budget budget = {BUDGET_DEFAULT};
 
 const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
     os_expect_filling, home_folder, os_vdso, vector_limit, time_limit_run, &thread_pool,
-    thread_call_deep, &process_threads, &budget};
+    thread_call_deep, &budget};

@@ -27,19 +27,29 @@ show_progress(struct input_file *file, uint64_t offset)
 	progress_show(file->progress_name, offset, file->source.size);
 }
 
+/* A terminal tells of its end only once. */
+static ssize_t
+read_until_end(struct input_file *file, char *to, size_t room)
+{
+	ssize_t got = file->has_ended ? 0 : os_read(file->fd, to, room);
+
+	file->has_ended = got == 0;
+	return got;
+}
+
 static ssize_t
 read_pipe(struct input_file *file, char *to, size_t room, struct diag *diag)
 {
-	bool ready = os_await_reading(file->fd, 0);
+	bool ready = file->has_ended || os_await_reading(file->fd, 0);
 
 	if (!diag)
-		return ready && !interrupt_is_pending() ? os_read(file->fd, to, room) : 0;
+		return ready && !interrupt_is_pending() ? read_until_end(file, to, room) : 0;
 	if (!ready && file->flush_before_wait)
 		output_flush(file->flush_before_wait);
 	while (!ready && !interrupt_is_overdue())
 		ready = os_await_reading(file->fd, WAIT_SECONDS);
 
-	ssize_t got = interrupt_is_overdue() ? 0 : os_read(file->fd, to, room);
+	ssize_t got = interrupt_is_overdue() ? 0 : read_until_end(file, to, room);
 	if (got == 0 && interrupt_is_pending())
 		diag_damage(diag, "input.interrupted", "interrupted; kept all that had arrived");
 	return got;

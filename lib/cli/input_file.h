@@ -8,7 +8,7 @@
 struct input_file {
 	struct source source;
 	int fd;
-	bool owns_fd;
+	bool owns_fd, has_ended;
 	uint64_t start; /* of the part of a seekable file that is ours */
 	struct output *flush_before_wait; /* so that a live capture shows at once */
 	const char *progress_name; /* NULL for no progress line */

@@ -29,6 +29,7 @@ write_file(struct destination *to, struct str bytes, struct diag *diag)
 {
 	struct output_file *file = OWNER_OF(to, struct output_file, destination);
 
+	interrupt_wakes_caller();
 	while (bytes.len) {
 		size_t len = bytes.len;
 

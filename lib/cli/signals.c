@@ -1,5 +1,6 @@
 #include "cli/signals.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -13,6 +14,7 @@
 static atomic_bool holding;
 static atomic_int held;
 static atomic_llong held_since; /* in milliseconds */
+static _Atomic pthread_t writer;
 
 static long long
 milliseconds(void)
@@ -36,9 +38,17 @@ on_signal(int number)
 	if (is_interrupt && holding && !held) {
 		held_since = milliseconds();
 		held = number;
+		pthread_kill(writer, SIGURG);
 	} else if (!is_interrupt || !held || milliseconds() - held_since > SAME_SIGNAL_MS) {
 		die_by(number == SIGPIPE && held ? held : number);
 	}
+}
+
+/* Merely arriving, the signal ends a write that has stalled. */
+static void
+on_nudge(int number)
+{
+	(void)number;
 }
 
 void
@@ -51,6 +61,8 @@ signals_start(void)
 	/* A closed pipe ends the program quietly, and a file size limit is a write error. */
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
+	sigaction(SIGURG, &(struct sigaction){.sa_handler = on_nudge}, NULL);
+	interrupt_wakes_caller();
 	for (size_t i = 0; i < COUNT_OF(fatal); i++) {
 		if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
 			sigaction(fatal[i], &action, NULL);
@@ -61,6 +73,12 @@ void
 interrupt_hold(void)
 {
 	holding = true;
+}
+
+void
+interrupt_wakes_caller(void)
+{
+	writer = pthread_self();
 }
 
 bool

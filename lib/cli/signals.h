@@ -15,6 +15,9 @@ void signals_start(void);
 /* From now on, holds the first interrupt. */
 void interrupt_hold(void);
 
+/* Has a held interrupt end a system call of this thread too, until another thread asks for that. */
+void interrupt_wakes_caller(void);
+
 bool interrupt_is_pending(void);
 
 /* Whether the programs earlier in the pipe, which were interrupted too, have had time to finish. */

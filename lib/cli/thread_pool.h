@@ -2,11 +2,9 @@
 #ifndef CLI_THREAD_POOL_H
 #define CLI_THREAD_POOL_H
 
-#include "run/job.h"
-#include "run/queue.h"
+#include "run/pool.h"
 
-extern const struct job_pool thread_pool;
-extern struct pool process_threads;
+extern struct pool thread_pool;
 
 /* Sets the number of threads to $EVTOOLS_THREADS, or else to the cores that may be used. */
 void thread_pool_setup(void);

@@ -112,7 +112,9 @@ put_ev_texts(char *to, const struct ev *ev)
 {
 	to = PUT(ev->process.len ? put_text(to, ev->process) : PUT(to, "-"), "\t");
 	to = PUT(ev->track.len ? put_text(to, ev->track) : PUT(to, "-"), "\t");
-	return put_text(put_text(to, ev->name), ev->fields);
+	to = put_text(to, ev->name);
+	return ev->fields.len > 64 ? put_bytes(to, ev->fields.ptr, ev->fields.len)
+				   : put_text(to, ev->fields);
 }
 
 /* Adds a copy of an event, whose texts must lie elsewhere. */

@@ -21,7 +21,4 @@ struct source {
 	uint64_t size; /* if seekable */
 };
 
-/* A seekable source of bytes in memory, which it borrows. NULL with the run failed. */
-MUST_USE struct source *source_of_bytes(struct str bytes, struct diag *diag);
-
 #endif

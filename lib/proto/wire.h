@@ -122,17 +122,4 @@ put_varint(char *to, uint64_t value)
 	return to;
 }
 
-/* The same, with no branch between one byte and two, for values that are either at random. */
-static inline char *
-put_unforeseen_varint(char *to, uint64_t value)
-{
-	uint64_t more = value >= 0x80;
-
-	if (value >> 14)
-		return put_varint(to, value);
-	to[0] = (char)(value | more << 7);
-	to[1] = (char)(value >> 7);
-	return to + 1 + more;
-}
-
 #endif

@@ -7,7 +7,7 @@
 unsigned
 queue_threads(const struct diag *diag)
 {
-	return diag->host->threads ? diag->host->threads->size : 1;
+	return diag->host->pool ? diag->host->pool->size : 1;
 }
 
 void
@@ -21,7 +21,7 @@ static struct queue_job *
 await_oldest(struct queue *queue)
 {
 	if (queue->done == queue->taken)
-		pool_await(queue->diag->host->threads, queue);
+		pool_await(queue->diag->host->pool, queue);
 	return queue_job_at(queue, queue->taken++);
 }
 
@@ -85,7 +85,7 @@ void
 queue_start(struct queue *queue)
 {
 	if (queue_threads(queue->diag) > 1)
-		pool_start(queue->diag->host->threads, queue);
+		pool_start(queue->diag->host->pool, queue);
 	else
 		run_here(queue);
 }
@@ -102,7 +102,7 @@ bool
 queue_is_worth_it(const struct queue *queue)
 {
 	return queue->done < queue->started ||
-	    (queue_threads(queue->diag) > 1 && pool_has_free_thread(queue->diag->host->threads));
+	    (queue_threads(queue->diag) > 1 && pool_has_free_thread(queue->diag->host->pool));
 }
 
 void *

@@ -173,7 +173,7 @@ def coverage():
 
 def options_of(program):
     text = subprocess.run([program, "--help"], check=True, capture_output=True, text=True).stdout
-    listed = re.findall(r"^usage:.*|^ +evtools --.*|^  -\S+(?: --\S+)?", text, re.M)
+    listed = re.findall(r"^usage:.*|^ +evtools --.*|^ {2,6}-\S+(?: --\S+)?", text, re.M)
     return sorted(set(re.findall(r"(?<![\w-])--?[\w-]+", " ".join(listed))) - {"-FORMAT"})
 
 

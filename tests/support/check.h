@@ -7,6 +7,7 @@
 
 #include "cli/host.h"
 #include "ev/ev.h"
+#include "memory_source.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
 

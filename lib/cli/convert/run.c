@@ -15,7 +15,7 @@ struct worker {
 	double start;
 };
 
-struct pool {
+struct crew {
 	struct conv_list *list;
 	const struct conv_settings *settings;
 	struct output *log;
@@ -25,49 +25,49 @@ struct pool {
 };
 
 static _Noreturn void
-work(struct pool *pool, struct conv_job *job)
+work(struct crew *crew, struct conv_job *job)
 {
-	thread_pool_share((unsigned)MIN(pool->settings->workers, table_count(&pool->list->jobs)));
-	_exit(conv_work(pool->list, job, pool->settings->keep_partial, pool->parent));
+	thread_pool_share((unsigned)MIN(crew->settings->workers, table_count(&crew->list->jobs)));
+	_exit(conv_work(crew->list, job, crew->settings->keep_partial, crew->parent));
 }
 
 static void
-start(struct pool *pool, struct conv_job *job)
+start(struct crew *crew, struct conv_job *job)
 {
 	struct worker worker = {.job = job, .start = os_seconds()};
 	const char *problem = NULL;
 
-	if (file_set_has_path(&pool->list->inputs, job->output_path.data))
+	if (file_set_has_path(&crew->list->inputs, job->output_path.data))
 		problem = "its output would replace an input";
 	else if ((worker.pid = fork()) < 0)
 		problem = strerror(errno);
 	else if (worker.pid == 0)
-		work(pool, job);
+		work(crew, job);
 	if (problem) {
-		diag_raise(pool->list->diag, STATUS_ERROR, "%s: %s; skipped it",
+		diag_raise(crew->list->diag, STATUS_ERROR, "%s: %s; skipped it",
 		    job->input_path.data, problem);
 		job->input->must_stay = true;
 	} else {
-		BUF_PUSH(&pool->workers, worker);
+		BUF_PUSH(&crew->workers, worker);
 	}
 }
 
 static void
-log_output(struct pool *pool, const struct worker *worker)
+log_output(struct crew *crew, const struct worker *worker)
 {
 	const struct buf *path = &worker->job->output_path;
 	char seconds[NUMBER_SIZE];
 	struct stat file;
 
 	if (stat(path->data, &file) == 0)
-		pool->bytes += (uint64_t)file.st_size;
-	if (pool->list->diag->quiet)
+		crew->bytes += (uint64_t)file.st_size;
+	if (crew->list->diag->quiet)
 		return;
 	snprintf(seconds, sizeof seconds, "%.3f s\t", os_seconds() - worker->start);
-	buf_add(&pool->log->buf, str_from(seconds));
-	text_add_bytes(&pool->log->buf, buf_str(path));
-	buf_add_byte(&pool->log->buf, '\n');
-	output_flush(pool->log);
+	buf_add(&crew->log->buf, str_from(seconds));
+	text_add_bytes(&crew->log->buf, buf_str(path));
+	buf_add_byte(&crew->log->buf, '\n');
+	output_flush(crew->log);
 }
 
 static enum status
@@ -79,9 +79,9 @@ status_of(const struct conv_job *job, int code)
 }
 
 static void
-conclude(struct pool *pool, const struct worker *worker, int result)
+conclude(struct crew *crew, const struct worker *worker, int result)
 {
-	struct diag *diag = pool->list->diag;
+	struct diag *diag = crew->list->diag;
 	int code = WIFEXITED(result) ? WEXITSTATUS(result) : STATUS_ERROR;
 	enum status status = status_of(worker->job, code);
 
@@ -90,26 +90,26 @@ conclude(struct pool *pool, const struct worker *worker, int result)
 		    strsignal(WTERMSIG(result)));
 	diag->status = MAX(diag->status, status);
 	worker->job->input->must_stay |= code != STATUS_OK;
-	if (status == STATUS_OK || (code == STATUS_PARTIAL && pool->settings->keep_partial))
-		log_output(pool, worker);
+	if (status == STATUS_OK || (code == STATUS_PARTIAL && crew->settings->keep_partial))
+		log_output(crew, worker);
 }
 
 static void
-await_one(struct pool *pool)
+await_one(struct crew *crew)
 {
-	struct worker *workers = BUF_ITEMS(&pool->workers, struct worker);
+	struct worker *workers = BUF_ITEMS(&crew->workers, struct worker);
 	int result;
 	pid_t pid = wait(&result);
 
 	if (pid < 0 && errno != EINTR) {
-		diag_fail_errno(pool->list->diag, "cannot wait for a conversion");
-		pool->workers.len = 0;
+		diag_fail_errno(crew->list->diag, "cannot wait for a conversion");
+		crew->workers.len = 0;
 	}
-	for (size_t i = 0; i < BUF_COUNT(&pool->workers, struct worker); i++) {
+	for (size_t i = 0; i < BUF_COUNT(&crew->workers, struct worker); i++) {
 		if (workers[i].pid == pid) {
-			conclude(pool, &workers[i], result);
-			workers[i] = *BUF_LAST(&pool->workers, struct worker);
-			BUF_POP(&pool->workers, struct worker);
+			conclude(crew, &workers[i], result);
+			workers[i] = *BUF_LAST(&crew->workers, struct worker);
+			BUF_POP(&crew->workers, struct worker);
 		}
 	}
 }
@@ -149,18 +149,18 @@ delete_inputs(struct conv_list *list)
 uint64_t
 conv_run(struct conv_list *list, const struct conv_settings *settings, struct output *log)
 {
-	struct pool pool = {list, settings, log, getpid(), buf_new(list->diag), 0};
+	struct crew crew = {list, settings, log, getpid(), buf_new(list->diag), 0};
 
 	/* If it were ignored, the workers' results would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
-		while (BUF_COUNT(&pool.workers, struct worker) >= settings->workers)
-			await_one(&pool);
-		start(&pool, table_at(&list->jobs, i));
+		while (BUF_COUNT(&crew.workers, struct worker) >= settings->workers)
+			await_one(&crew);
+		start(&crew, table_at(&list->jobs, i));
 	}
-	while (pool.workers.len)
-		await_one(&pool);
+	while (crew.workers.len)
+		await_one(&crew);
 	delete_inputs(list);
-	buf_free(&pool.workers);
-	return pool.bytes;
+	buf_free(&crew.workers);
+	return crew.bytes;
 }

@@ -74,7 +74,7 @@ correct_texts(struct pf_reader *reader, const Pf__Correction *correction, struct
 		add_fields(line, str_from_binary(correction->fields), ev->fields);
 	else
 		text_add(line, ev->fields);
-	return !ev_respell_line(buf_str(line), &reader->name, &reader->scratch) &&
+	return !ev_respell_line(buf_str(line), &reader->name, &reader->scratch, &(bool){true}) &&
 	    !ev_parse_line(text_in(&reader->name), ev);
 }
 
