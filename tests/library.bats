@@ -18,7 +18,7 @@ load support/common
 	env LOCPATH="$PWD" LC_ALL=comma decimal_comma
 }
 
-@test "the hash table, the vector searches and the quick varints agree with plain code" {
+@test "the hash table and the vector searches agree with plain code" {
 	containers
 }
 
