@@ -15,7 +15,8 @@ avx2_put_hex(char *to, uint64_t value)
 	unsigned top_digit = (63 - (unsigned)__builtin_clzll(value | 1)) / 4;
 	__m128i bytes =
 	    _mm_cvtsi64_si128((long long)__builtin_bswap64(value << (60 - 4 * top_digit)));
-	__m128i nibbles = _mm_unpacklo_epi8(_mm_srli_epi16(bytes, 4), bytes) & _mm_set1_epi8(15);
+	__m128i nibbles = _mm_unpacklo_epi8(_mm_srli_epi16(bytes, 4), bytes) &
+	    (__m128i)scan_load((const char *)avx2_repeats[15]);
 	__m128i digits = _mm_shuffle_epi8((__m128i)scan_load("0123456789abcdef"), nibbles);
 
 	memcpy(to = PUT(to, "0x"), &digits, sizeof digits);

@@ -92,7 +92,7 @@ same_as_conversion(const char *path, const char *original, ev_encoder *encode, c
 	struct output out = output_new(&self->destination, CODEC_NONE, &self->given_diag);
 	struct ev_sink *writer = encode(&out, options);
 	if (writer) {
-		if (ev_writer_output(writer))
+		if (encode == ev_writer_open)
 			skip_headers(&self->expected, &out);
 		any_decode(&self->given, NULL, writer);
 		writer->end(writer);

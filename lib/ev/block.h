@@ -106,15 +106,25 @@ ev_text_size(const struct ev *ev)
 	return ev->process.len + ev->track.len + ev->name.len + ev->fields.len;
 }
 
+/* As put_text(). Up to the usual length it does not branch on it, which would be mispredicted. */
+ALWAYS_INLINE char *
+put_usual_text(char *to, struct text text, size_t usual)
+{
+	if (text.len - 1 >= usual)
+		return text.len ? put_bytes(to, text.ptr, text.len) : to;
+#pragma GCC unroll 8
+	for (size_t at = 0; at < usual; at += SCAN_WIDTH)
+		memcpy(to + MIN(at, text.len), text.ptr + MIN(at, text.len), SCAN_WIDTH);
+	return to + text.len;
+}
+
 /* The last columns of an event's line. It needs 4 bytes more than ev_text_size(), and slack. */
 ALWAYS_INLINE char *
 put_ev_texts(char *to, const struct ev *ev)
 {
-	to = PUT(ev->process.len ? put_text(to, ev->process) : PUT(to, "-"), "\t");
-	to = PUT(ev->track.len ? put_text(to, ev->track) : PUT(to, "-"), "\t");
-	to = put_text(to, ev->name);
-	return ev->fields.len > 64 ? put_bytes(to, ev->fields.ptr, ev->fields.len)
-				   : put_text(to, ev->fields);
+	to = PUT(ev->process.len ? put_usual_text(to, ev->process, 16) : PUT(to, "-"), "\t");
+	to = PUT(ev->track.len ? put_usual_text(to, ev->track, 16) : PUT(to, "-"), "\t");
+	return put_usual_text(put_usual_text(to, ev->name, 32), ev->fields, 64);
 }
 
 /* Adds a copy of an event, whose texts must lie elsewhere. */

@@ -2,41 +2,79 @@
 
 #include <stdlib.h>
 
+#include "ev/block.h"
 #include "ev/fields.h"
-#include "ev/line_writer.h"
+#include "ev/millisecond.h"
 
 struct writer {
 	struct ev_sink sink;
 	struct output *out;
-	struct line_writer lines;
+	struct millisecond latest;
 };
 
-ALWAYS_INLINE void
-add_line(struct line_writer *lines, const struct ev *ev)
+ALWAYS_INLINE char *
+put_time(struct millisecond *latest, char *to, ev_time time)
 {
-	if (line_writer_start(lines, ev))
-		line_writer_end(lines);
+	uint32_t ps;
+	char *after = put_whole_microseconds(latest, to, time, &ps);
+
+	return after ? put_fraction(put_triple(after, ps / 1000), ps % 1000, 0)
+		     : put_nanoseconds(to, time);
+}
+
+/* Writes the first three columns, with room for the rest. NULL if the event cannot be written. */
+ALWAYS_INLINE char *
+start_line(struct buf *buf, struct millisecond *latest, const struct ev *ev)
+{
+	char *to = buf_room(buf, ev_text_size(ev) + 3 * (size_t)NUMBER_SIZE);
+
+	if (!to || !ev_check_time(ev, buf->diag))
+		return NULL;
+	*to++ = (char)ev->kind;
+	*to++ = '\t';
+	to = ev_is_timed(ev->kind) ? put_time(latest, to, ev->time) : PUT(to, "-");
+	if (ev->kind != EV_SLICE)
+		return PUT(to, "\t-\t");
+
+	struct ev_span span = ev_span_of(ev->duration);
+	return PUT(put_fraction(put_uint(PUT(to, "\t"), span.ns), span.ps, 0), "\t");
+}
+
+ALWAYS_INLINE void
+end_line(struct buf *buf, char *to)
+{
+	if ((size_t)(to - buf->data) - buf->len <= LIMIT_LINE)
+		buf_commit(buf, PUT(to, "\n"));
+	else
+		diag_fail_limit(buf->diag, "an event's line", LIMIT_LINE);
 }
 
 static void
 write_event(struct ev_sink *sink, const struct ev *ev)
 {
 	struct writer *writer = (struct writer *)sink;
+	struct output *out = writer->out;
+	char *to = start_line(&out->buf, &writer->latest, ev);
 
-	add_line(&writer->lines, ev);
-	output_tick(writer->out);
+	if (to)
+		end_line(&out->buf, put_ev_texts(to, ev));
+	output_tick(out);
 }
 
+/* A block has the other columns as they are written. */
 static void
 spell_block(const struct ev_sink *sink, struct ev_block *block)
 {
-	struct line_writer lines = {&block->result};
+	struct millisecond latest = {0};
 
 	(void)sink;
 	for (size_t i = 0; i < ev_block_count(block) && !block->diag->stopped; i++) {
 		struct ev ev = ev_block_at(block, i);
+		struct str rest = str_between(ev.process.ptr, ev.fields.ptr + ev.fields.len);
+		char *to = start_line(&block->result, &latest, &ev);
 
-		add_line(&lines, &ev);
+		if (to)
+			end_line(&block->result, put_usual_text(to, text_trusted(rest), 96));
 	}
 }
 
@@ -89,16 +127,9 @@ ev_writer_open(struct output *out, const void *options)
 	(void)options;
 	if (!writer)
 		return NULL;
-	*writer = (struct writer){
-	    {write_event, write_trailer, {0}, spell_block, write_block}, out, {&out->buf}};
+	*writer = (struct writer){{write_event, write_trailer, {0}, spell_block, write_block}, out};
 	start_marker(&out->buf, STR("#ev"));
 	ev_add_string(&out->buf, TEXT("source"), str_from(out->diag->program));
 	buf_add_byte(&out->buf, '\n');
 	return &writer->sink;
-}
-
-struct output *
-ev_writer_output(const struct ev_sink *sink)
-{
-	return sink->put == write_event ? ((const struct writer *)sink)->out : NULL;
 }

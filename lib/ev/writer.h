@@ -13,7 +13,4 @@ struct str ev_status_word(enum status status);
 /* Writes the header at once, and at its end a trailer with the status and counts of the run. */
 MUST_USE ev_encoder ev_writer_open;
 
-/* The output of a sink that writes ev text, for a reader that makes whole lines; else NULL. */
-struct output *ev_writer_output(const struct ev_sink *sink);
-
 #endif

@@ -4,8 +4,7 @@ load support/pick
 
 # perf keeps copies of what it records under $HOME, and perf2ev looks there.
 setup() {
-	set -o pipefail
-	cd "$BATS_TEST_TMPDIR" || return
+	common_setup
 	export HOME=$PWD
 }
 

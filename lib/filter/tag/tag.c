@@ -6,8 +6,6 @@
 
 #include "device/traces.h"
 #include "ev/fields.h"
-#include "ev/line_writer.h"
-#include "ev/writer.h"
 #include "filter/tag/tags.h"
 #include "store/ev_spool.h"
 #include "timeline/collector.h"
@@ -48,8 +46,6 @@ struct tagger {
 	struct collector collector;
 	struct ev_sink sink;
 	struct ev_sink *next;
-	struct output *text; /* NULL unless `next` writes ev text */
-	struct line_writer lines;
 	const struct tag_options *options;
 	struct diag *diag;
 	struct traces traces;
@@ -259,16 +255,10 @@ put_tagged(struct tagger *tagger, struct ev *ev, struct context_query *query, st
 	}
 
 	enum work_class class = is_work ? note.class : WORK_NONE;
-	if (!tagger->text) {
-		text_keep(&tagger->fields, ev->fields);
-		tags_add(&tagger->tags, ev, class, query, &tagger->fields);
-		ev->fields = text_in(&tagger->fields);
-		ev_put(tagger->next, ev);
-	} else if (line_writer_start(&tagger->lines, ev)) {
-		tags_add(&tagger->tags, ev, class, query, tagger->lines.to);
-		line_writer_end(&tagger->lines);
-		output_tick(tagger->text);
-	}
+	text_keep(&tagger->fields, ev->fields);
+	tags_add(&tagger->tags, ev, class, query, &tagger->fields);
+	ev->fields = text_in(&tagger->fields);
+	ev_put(tagger->next, ev);
 }
 
 /* A counter's arguments are its series, so it gets none. */
@@ -400,8 +390,6 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 		return NULL;
 	tagger->sink = (struct ev_sink){put, end, needs_of(options)};
 	tagger->next = next;
-	if ((tagger->text = ev_writer_output(next)))
-		tagger->lines.to = &tagger->text->buf;
 	tagger->options = options;
 	tagger->diag = diag;
 	tagger->pair_serial = -1;
