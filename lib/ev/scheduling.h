@@ -29,46 +29,46 @@
 #include "ev/args.h"
 #include "ev/numbering.h"
 
-#define SCHED_CPU_CATEGORY "sched"
-#define SCHED_CPU_PROCESS "CPUs"
-#define SCHED_CPU_TRACK "CPU " /* and its number */
+#define EV_CPU_CATEGORY "sched"
+#define EV_CPU_PROCESS "CPUs"
+#define EV_CPU_TRACK "CPU " /* and its number */
 
-#define SCHED_STATE_CATEGORY "thread_state"
-#define SCHED_STATE_TRACK "state " /* and the thread's track */
-#define SCHED_UNKNOWN_PROCESS "Threads"
+#define EV_STATE_CATEGORY "thread_state"
+#define EV_STATE_TRACK "state " /* and the thread's track */
+#define EV_UNKNOWN_PROCESS "Threads"
 
-enum sched_kind { SCHED_NONE, SCHED_ON_CPU, SCHED_STATE };
+enum scheduling_kind { SCHEDULING_NONE, SCHEDULING_ON_CPU, SCHEDULING_STATE };
 
 /*
  * A format such as Spall has turned the track into a number, and kept only the category. For nearly
  * all other events this looks at no more than the first bytes of the track.
  */
-static inline enum sched_kind
-sched_kind_of(const struct ev *ev)
+static inline enum scheduling_kind
+scheduling_kind_of(const struct ev *ev)
 {
 	struct str track = text_str(ev->track);
-	bool on_cpu = str_starts(track, STR(SCHED_CPU_TRACK));
-	bool is_state = str_starts(track, STR(SCHED_STATE_TRACK));
+	bool on_cpu = str_starts(track, STR(EV_CPU_TRACK));
+	bool is_state = str_starts(track, STR(EV_STATE_TRACK));
 
 	if (ev->kind != EV_SLICE || (!on_cpu && !is_state && !ev_may_be_free_number(ev->track)))
-		return SCHED_NONE;
+		return SCHEDULING_NONE;
 
 	struct text category = ev_find_attr(ev->fields, TEXT("@cat"));
-	if (!is_state && text_equal(category, TEXT(SCHED_CPU_CATEGORY)))
-		return SCHED_ON_CPU;
-	return !on_cpu && text_equal(category, TEXT(SCHED_STATE_CATEGORY)) ? SCHED_STATE
-									   : SCHED_NONE;
+	if (!is_state && text_equal(category, TEXT(EV_CPU_CATEGORY)))
+		return SCHEDULING_ON_CPU;
+	return !on_cpu && text_equal(category, TEXT(EV_STATE_CATEGORY)) ? SCHEDULING_STATE
+									: SCHEDULING_NONE;
 }
 
 static inline bool
 is_scheduling(const struct ev *ev)
 {
-	return sched_kind_of(ev) != SCHED_NONE;
+	return scheduling_kind_of(ev) != SCHEDULING_NONE;
 }
 
 /* The CPU or the tid in the track of such a slice. False if there is none. */
 MUST_USE static inline bool
-sched_track_number(struct text track, uint64_t *number)
+scheduling_track_number(struct text track, uint64_t *number)
 {
 	const char *blank = track.len ? memchr(track.ptr, ' ', track.len) : NULL;
 

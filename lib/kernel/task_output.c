@@ -3,31 +3,31 @@
 #include "ev/fields.h"
 
 /* For all of a scheduling slice's fields but the reader's own, and its track. */
-#define SCHED_FIELDS_SIZE 320
+#define FIELDS_SIZE 320
 
 #define SYSTEM_PLACE "System"
 
 static inline struct text
 process_id(const struct task *process)
 {
-	return process ? task_id(process) : TEXT(SCHED_UNKNOWN_PROCESS);
+	return process ? task_id(process) : TEXT(EV_UNKNOWN_PROCESS);
 }
 
 ALWAYS_INLINE char *
-put_priority(char *to, const struct sched_slice *slice)
+put_priority(char *to, const struct scheduling_slice *slice)
 {
-	return slice->priority == SCHED_NO_PRIORITY
-	    ? to
-	    : put_int(PUT(to, "\tpriority="), slice->priority);
+	return slice->priority == NO_PRIORITY ? to
+					      : put_int(PUT(to, "\tpriority="), slice->priority);
 }
 
 /* `more` is the reader's own fields. */
 ALWAYS_INLINE char *
-put_cpu_fields(char *to, const struct task *task, const struct sched_slice *slice, struct text more)
+put_cpu_fields(
+    char *to, const struct task *task, const struct scheduling_slice *slice, struct text more)
 {
 	const struct task *process = task_process(task);
 
-	to = PUT(to, "\t@cat=" SCHED_CPU_CATEGORY);
+	to = PUT(to, "\t@cat=" EV_CPU_CATEGORY);
 	if (process)
 		to = put_uint(PUT(to, "\tpid="), process->tid);
 	to = put_text(put_priority(put_uint(PUT(to, "\ttid="), task->tid), slice), more);
@@ -35,18 +35,18 @@ put_cpu_fields(char *to, const struct task *task, const struct sched_slice *slic
 }
 
 ALWAYS_INLINE char *
-put_state_fields(char *to, const struct sched_slice *slice, struct text more)
+put_state_fields(char *to, const struct scheduling_slice *slice, struct text more)
 {
-	to = put_text(PUT(to, "\t@cat=" SCHED_STATE_CATEGORY "\tstate="), slice->state->letters);
-	if (slice->cpu != SCHED_NO_CPU)
+	to = put_text(PUT(to, "\t@cat=" EV_STATE_CATEGORY "\tstate="), slice->state->letters);
+	if (slice->cpu != NO_CPU)
 		to = put_uint(PUT(to, "\tcpu="), slice->cpu);
 	to = put_priority(to, slice);
-	if (slice->waker != SCHED_NO_WAKER)
+	if (slice->waker != NO_WAKER)
 		to = put_uint(PUT(to, "\twaker="), slice->waker);
 	return put_text(to, more);
 }
 
-/* A held task_event, which its track, name and fields follow. No ev_kind is a sched_kind. */
+/* A held task_event, which its track, name and fields follow. No ev_kind is a scheduling_kind. */
 struct held_event {
 	char kind, place;
 	uint32_t task, track_len, name_len;
@@ -57,12 +57,12 @@ struct held_event {
 #define NO_TASK UINT32_MAX
 
 static inline bool
-is_sched_record(struct text record)
+is_scheduling_record(struct text record)
 {
-	return *record.ptr == SCHED_ON_CPU || *record.ptr == SCHED_STATE;
+	return *record.ptr == SCHEDULING_ON_CPU || *record.ptr == SCHEDULING_STATE;
 }
 
-_Static_assert(offsetof(struct held_event, time) == offsetof(struct sched_slice, time),
+_Static_assert(offsetof(struct held_event, time) == offsetof(struct scheduling_slice, time),
     "both kinds of record have their time in one place");
 
 static inline int64_t
@@ -168,7 +168,7 @@ spell_event(const struct task_event *event, struct ev *ev)
 {
 	const struct place *place = &event->place;
 
-	*ev = (struct ev){event->time * EV_NS, event->duration * EV_NS, TEXT(SCHED_CPU_PROCESS),
+	*ev = (struct ev){event->time * EV_NS, event->duration * EV_NS, TEXT(EV_CPU_PROCESS),
 	    place->track, event->name, event->fields, event->kind};
 	if (place->kind == PLACE_SYSTEM) {
 		ev->process = TEXT(SYSTEM_PLACE);
@@ -183,21 +183,21 @@ spell_event(const struct task_event *event, struct ev *ev)
 
 /* `more` is the reader's own fields. False without memory. */
 static bool
-spell_sched(
-    struct task_output *out, const struct sched_slice *slice, struct text more, struct ev *ev)
+spell_scheduling(
+    struct task_output *out, const struct scheduling_slice *slice, struct text more, struct ev *ev)
 {
 	const struct task *task = table_at(&out->tasks->all, slice->task);
 	const struct task *process = task_process(task);
 
 	out->fields.len = 0;
 
-	char *start = buf_room(&out->fields, SCHED_FIELDS_SIZE + more.len);
+	char *start = buf_room(&out->fields, FIELDS_SIZE + more.len);
 	char *to = start;
 	if (!to)
 		return false;
-	if (slice->kind == SCHED_ON_CPU) {
-		to = put_uint(PUT(to, SCHED_CPU_TRACK), slice->cpu);
-		ev->process = TEXT(SCHED_CPU_PROCESS);
+	if (slice->kind == SCHEDULING_ON_CPU) {
+		to = put_uint(PUT(to, EV_CPU_TRACK), slice->cpu);
+		ev->process = TEXT(EV_CPU_PROCESS);
 		ev->track = text_trusted(str_between(start, to));
 		ev->name = name_of(out, task);
 		start = to;
@@ -247,14 +247,14 @@ task_output_put(struct task_output *out, uint64_t ticket, const struct task_even
 }
 
 void
-task_output_put_sched(
-    struct task_output *out, uint64_t ticket, const struct sched_slice *slice, struct text fields)
+task_output_put_scheduling(struct task_output *out, uint64_t ticket,
+    const struct scheduling_slice *slice, struct text fields)
 {
 	struct task *task = table_at(&out->tasks->all, slice->task);
 	struct ev ev;
 	char *to;
 
-	if (slice->kind == SCHED_STATE)
+	if (slice->kind == SCHEDULING_STATE)
 		task->used |= TASK_STATES;
 	if (out->holds) {
 		if ((to = begin_order_put(&out->held, ticket, sizeof *slice + fields.len)))
@@ -262,7 +262,7 @@ task_output_put_sched(
 		return;
 	}
 	name_task(out, task);
-	if (spell_sched(out, slice, fields, &ev))
+	if (spell_scheduling(out, slice, fields, &ev))
 		ev_put(out->tasks->sink, &ev);
 }
 
@@ -270,9 +270,9 @@ task_output_put_sched(
 FLATTEN static bool
 spell_record(struct task_output *out, struct text record, struct ev *ev)
 {
-	if (is_sched_record(record))
-		return spell_sched(out, (const struct sched_slice *)record.ptr,
-		    text_after(record, sizeof(struct sched_slice)), ev);
+	if (is_scheduling_record(record))
+		return spell_scheduling(out, (const struct scheduling_slice *)record.ptr,
+		    text_after(record, sizeof(struct scheduling_slice)), ev);
 
 	const struct held_event *head = (const struct held_event *)record.ptr;
 	record = text_after(record, sizeof *head);

@@ -41,27 +41,27 @@ struct task_event {
 	struct text name, fields;
 };
 
-struct sched_state {
+struct task_state {
 	struct text name;
 	struct text letters; /* as Perfetto and ps spell it */
 	bool has_reason; /* which may be told after it has ended */
 	bool is_final; /* it has no length unless another follows */
 };
 
-#define SCHED_NO_CPU UINT16_MAX
-#define SCHED_NO_PRIORITY INT16_MIN
-#define SCHED_NO_WAKER UINT32_MAX
+#define NO_CPU UINT16_MAX
+#define NO_PRIORITY INT16_MIN
+#define NO_WAKER UINT32_MAX
 
 /* A slice of ev/scheduling.h. It is small, since there are millions. */
-struct sched_slice {
-	char kind; /* enum sched_kind */
+struct scheduling_slice {
+	char kind; /* enum scheduling_kind */
 	bool is_open;
 	int16_t priority;
 	uint16_t cpu;
 	uint32_t task, waker; /* an index, and a tid */
 	int64_t time;
 	uint64_t duration;
-	const struct sched_state *state; /* on a CPU, the end state or NULL */
+	const struct task_state *state; /* on a CPU, the end state or NULL */
 } __attribute__((packed, may_alias));
 
 void task_output_init(struct task_output *out, struct tasks *tasks, bool holds, struct diag *diag);
@@ -75,8 +75,8 @@ task_output_ticket(struct task_output *out)
 }
 
 void task_output_put(struct task_output *out, uint64_t ticket, const struct task_event *event);
-void task_output_put_sched(
-    struct task_output *out, uint64_t ticket, const struct sched_slice *slice, struct text fields);
+void task_output_put_scheduling(struct task_output *out, uint64_t ticket,
+    const struct scheduling_slice *slice, struct text fields);
 
 /* Once all is put: gives the sink the P and T lines that it has not had. */
 void task_output_give_names(struct task_output *out);

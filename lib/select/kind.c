@@ -94,10 +94,10 @@ drawn_slice_type(struct text category)
 ALWAYS_INLINE enum kind
 kind_of_slice(const struct ev *slice, struct text category)
 {
-	enum sched_kind scheduling = sched_kind_of(slice);
+	enum scheduling_kind scheduling = scheduling_kind_of(slice);
 
-	if (scheduling != SCHED_NONE)
-		return scheduling == SCHED_STATE ? KIND_STATES : KIND_CPUS;
+	if (scheduling != SCHEDULING_NONE)
+		return scheduling == SCHEDULING_STATE ? KIND_STATES : KIND_CPUS;
 	if (is_drawn(category))
 		return KIND_DRAWN;
 	if (is_gpu_annotation(category))
@@ -123,8 +123,8 @@ kind_of_event(const struct ev *ev)
 {
 	uint64_t tid;
 
-	if (ev->kind == EV_TRACK_NAME && str_starts(text_str(ev->track), STR(SCHED_STATE_TRACK)) &&
-	    sched_track_number(ev->track, &tid))
+	if (ev->kind == EV_TRACK_NAME && str_starts(text_str(ev->track), STR(EV_STATE_TRACK)) &&
+	    scheduling_track_number(ev->track, &tid))
 		return KIND_STATES;
 	if (!ev_is_timed(ev->kind))
 		return KINDS;

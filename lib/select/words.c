@@ -23,7 +23,7 @@ static const struct word {
     [KIND(KIND_SAMPLES)] = {{"samples", "sample"}, SET_OF(KIND_SAMPLES), "sample", "samples"},
     [KIND(KIND_DRAWN)] = {{"samples"}, 0, "slice drawn from samples", "slices drawn from samples"},
     [KIND(KIND_CPUS)] = {{"cpus"}, SET_OF(KIND_CPUS), "slice on a CPU", "slices on CPUs"},
-    [KIND(KIND_STATES)] = {{"states", SCHED_STATE_CATEGORY}, SET_OF(KIND_STATES), "thread state",
+    [KIND(KIND_STATES)] = {{"states", EV_STATE_CATEGORY}, SET_OF(KIND_STATES), "thread state",
 	"thread states"},
     [KIND(KIND_GPU_ANNOTATIONS)] = {{"gpu_annotations"}, SET_OF(KIND_GPU_ANNOTATIONS),
 	"GPU annotation", "GPU annotations"},
@@ -39,7 +39,7 @@ static const struct word {
 	"points of flows"},
     [KIND(KIND_SPE)] = {{"spe"}, SET_OF(KIND_SPE), "SPE record", "SPE records"},
 
-    [KIND(KINDS)] = {{SCHED_CPU_CATEGORY}, SCHEDULING_KINDS},
+    [KIND(KINDS)] = {{EV_CPU_CATEGORY}, SCHEDULING_KINDS},
 };
 
 /* The row with this spelling, or `end`. The spellings before it are offered. */

@@ -21,7 +21,7 @@ struct origin {
 };
 
 /* What is sorted of a slice. For work, it is just the frame. */
-struct digest {
+struct excerpt {
 	uint32_t frame;
 	uint32_t kind; /* an enum kind, or if it was drawn KINDS plus its kind's index */
 };
@@ -47,10 +47,10 @@ struct builder {
 	struct sorter *steps; /* if the writer needs times */
 	struct buf rewritten; /* by node: whether a step has it; then its new number */
 	const struct candidate *chosen; /* once all events are in */
-	uint32_t taken; /* its slices, as a digest has them */
+	uint32_t taken; /* its slices, as an excerpt has them */
 
 	struct buf argument, text, scratch;
-	struct digest digest;
+	struct excerpt excerpt;
 	char slack[SCAN_SLACK];
 	ev_time first_time;
 	bool has_events; /* with times */
@@ -190,7 +190,7 @@ take_drawn(struct builder *builder, struct text category)
 	if (!kind)
 		return false;
 	kind->events++;
-	builder->digest.kind = KINDS + (uint32_t)table_index(kind);
+	builder->excerpt.kind = KINDS + (uint32_t)table_index(kind);
 	return kind->is_wanted;
 }
 
@@ -207,12 +207,12 @@ take_slice(struct builder *builder, const struct ev *slice)
 	if (builder->options.scheduling && set_has(SCHEDULING_KINDS, kind) &&
 	    (!builder->options.kind || builder->choice.slice_kind == KIND_SLICES))
 		kind = KIND_SLICES;
-	builder->digest.kind = kind;
+	builder->excerpt.kind = kind;
 	return choice_takes_slice(&builder->choice, kind) || kind == KIND_PROFILER;
 }
 
 static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
+excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
 	struct call_tree *tree = builder->tree;
@@ -222,10 +222,10 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 		return (struct str){0};
 
 	bool has_source = slice->fields.len && call_tree_wants_source(tree, slice->name);
-	builder->digest.frame =
+	builder->excerpt.frame =
 	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT(""));
-	return builder->digest.kind == KIND_SLICES ? STR_OF(builder->digest.frame)
-						   : STR_OF(builder->digest);
+	return builder->excerpt.kind == KIND_SLICES ? STR_OF(builder->excerpt.frame)
+						    : STR_OF(builder->excerpt);
 }
 
 COLD static void
@@ -278,14 +278,14 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
-	struct digest digest = {load_u32(bytes.ptr), KIND_SLICES};
+	struct excerpt excerpt = {load_u32(bytes.ptr), KIND_SLICES};
 
-	if (bytes.len == sizeof digest)
-		memcpy(&digest, bytes.ptr, sizeof digest);
+	if (bytes.len == sizeof excerpt)
+		memcpy(&excerpt, bytes.ptr, sizeof excerpt);
 	if (!builder->chosen)
 		choose_kind(builder);
-	if (digest.kind != builder->taken) {
-		pass_over(builder, track, digest.kind, slice, parent);
+	if (excerpt.kind != builder->taken) {
+		pass_over(builder, track, excerpt.kind, slice, parent);
 		return;
 	}
 
@@ -304,7 +304,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 	}
 
 	uint32_t outer = depth > 1 ? (uint32_t)parent->tag : origin->root;
-	uint32_t node = call_tree_child(builder->tree, outer, digest.frame);
+	uint32_t node = call_tree_child(builder->tree, outer, excerpt.frame);
 	call_tree_node(builder->tree, node)->self += slice->end - slice->start;
 	if (depth > 1)
 		call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
@@ -589,7 +589,7 @@ call_profile_open(
 
 	struct call_options *options = &builder->options;
 	*builder = (struct builder){
-	    .visitor = {note, digest, enter, writer->needs_times ? leave : NULL, NULL, end},
+	    .visitor = {note, excerpt, enter, writer->needs_times ? leave : NULL, NULL, end},
 	    .options = *EV_OPTIONS(struct call_options, given),
 	    .writer = *writer,
 	    .out = out,

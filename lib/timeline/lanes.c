@@ -1,4 +1,4 @@
-/* The nester as a filter. A slice's digest is all of it. */
+/* The nester as a filter. A slice's excerpt is all of it. */
 #include <stdlib.h>
 
 #include "ev/fields.h"
@@ -21,7 +21,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 }
 
 static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
+excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct buf *packed = &((struct lanes *)visitor)->scratch;
 
@@ -93,7 +93,7 @@ lanes_open(size_t *depth, struct ev_sink *next, struct diag *diag)
 
 	if (!lanes)
 		return NULL;
-	*lanes = (struct lanes){{note, digest, enter, depth ? leave : NULL, point, end}, next,
+	*lanes = (struct lanes){{note, excerpt, enter, depth ? leave : NULL, point, end}, next,
 	    buf_new(diag), .open = buf_new(diag)};
 	lanes->depth = depth;
 	return nester_open(PAIR_BEGINS, &lanes->visitor, diag);

@@ -15,7 +15,7 @@
 struct queued {
 	ev_time start, end;
 	uint32_t track;
-	uint32_t digest_len;
+	uint32_t excerpt_len;
 	uint8_t to_outer; /* back to the latest slice on its track that ends no earlier */
 	uint8_t to_crossing; /* on to a longer slice that crosses its end */
 	bool is_slice;
@@ -24,31 +24,31 @@ struct queued {
 /* The last events that were taken wait in a ring, at their numbers modulo its size. */
 struct lookahead {
 	struct queued ring[REACH];
-	char digests[REACH][LONGEST_QUEUED + SCAN_SLACK];
+	char excerpts[REACH][LONGEST_QUEUED + SCAN_SLACK];
 	uint64_t added, given;
 	uint32_t latest[]; /* by track, the number of its latest slice, modulo 2^32 */
 };
 
 ALWAYS_INLINE void
-give(struct rows *rows, const struct queued *event, ev_time crossing_end, struct str digest)
+give(struct rows *rows, const struct queued *event, ev_time crossing_end, struct str excerpt)
 {
 	const struct ev_track *track = table_at(&rows->tracks->tracks, event->track);
 	struct ev point;
 
 	if (event->is_slice) {
 		rows_add_slice(rows,
-		    &(struct row_slice){event->start, event->end, crossing_end, track, digest});
+		    &(struct row_slice){event->start, event->end, crossing_end, track, excerpt});
 		return;
 	}
-	ev_unpack(digest, &point);
+	ev_unpack(excerpt, &point);
 	point.time = event->start;
 	point.duration = 0;
 	rows_add_point(rows, track, &point);
 }
 
-/* Takes the sorter's next event. A point is its own digest. */
+/* Takes the sorter's next event. A point is its own excerpt. */
 ALWAYS_INLINE bool
-take(struct sorter *sorted, struct queued *event, struct str *digest)
+take(struct sorter *sorted, struct queued *event, struct str *excerpt)
 {
 	struct sort_key key;
 	struct str record;
@@ -61,7 +61,7 @@ take(struct sorter *sorted, struct queued *event, struct str *digest)
 	event->end = place.time + place.duration;
 	event->track = load_u32(record.ptr);
 	event->is_slice = place.rank == RANK_SLICE;
-	*digest = str_after(record, RECORD_INDEX_SIZE);
+	*excerpt = str_after(record, RECORD_INDEX_SIZE);
 	return true;
 }
 
@@ -90,43 +90,44 @@ mark_crossed(struct lookahead *lookahead, struct queued *slice, uint64_t newest)
 }
 
 ALWAYS_INLINE void
-give_oldest(struct lookahead *lookahead, const char *digest, struct rows *rows)
+give_oldest(struct lookahead *lookahead, const char *excerpt, struct rows *rows)
 {
 	uint64_t number = ++lookahead->given;
 	const struct queued *event = &lookahead->ring[number % REACH];
 
 	give(rows, event, lookahead->ring[(number + event->to_crossing) % REACH].end,
-	    (struct str){digest ? digest : lookahead->digests[number % REACH], event->digest_len});
+	    (struct str){
+		excerpt ? excerpt : lookahead->excerpts[number % REACH], event->excerpt_len});
 }
 
 /* Gives the rows all up to event `last`, or to a long one. False once the sorter has ended. */
 static bool
 look_ahead(struct lookahead *lookahead, uint64_t last, struct sorter *sorted, struct rows *rows)
 {
-	struct str digest = {0};
+	struct str excerpt = {0};
 	bool has_more = true;
 
-	while (lookahead->added < last && digest.len <= LONGEST_QUEUED) {
+	while (lookahead->added < last && excerpt.len <= LONGEST_QUEUED) {
 		size_t slot = (lookahead->added + 1) % REACH;
 		struct queued *event = &lookahead->ring[slot];
 
 		if (lookahead->added - lookahead->given == REACH)
 			give_oldest(lookahead, NULL, rows);
-		if (!(has_more = take(sorted, event, &digest)))
+		if (!(has_more = take(sorted, event, &excerpt)))
 			break;
 		lookahead->added++;
 		event->to_outer = event->to_crossing = 0;
-		event->digest_len = (uint32_t)digest.len;
+		event->excerpt_len = (uint32_t)excerpt.len;
 		if (event->is_slice)
 			mark_crossed(lookahead, event, lookahead->added);
-		if (digest.len <= LONGEST_QUEUED)
-			put_padded(lookahead->digests[slot], digest.ptr, digest.len);
+		if (excerpt.len <= LONGEST_QUEUED)
+			put_padded(lookahead->excerpts[slot], excerpt.ptr, excerpt.len);
 	}
 	while (lookahead->given < lookahead->added && !rows->rows.diag->stopped) {
 		bool is_long =
-		    lookahead->given + 1 == lookahead->added && digest.len > LONGEST_QUEUED;
+		    lookahead->given + 1 == lookahead->added && excerpt.len > LONGEST_QUEUED;
 
-		give_oldest(lookahead, is_long ? digest.ptr : NULL, rows);
+		give_oldest(lookahead, is_long ? excerpt.ptr : NULL, rows);
 	}
 	return has_more;
 }
@@ -138,12 +139,12 @@ lookahead_replay(struct sorter *sorted, struct rows *rows)
 	    sizeof *lookahead + table_count(&rows->tracks->tracks) * sizeof *lookahead->latest);
 	bool has_more = lookahead;
 	struct queued event;
-	struct str digest;
+	struct str excerpt;
 
 	while (has_more && lookahead->added < ALWAYS_LOOKED_AT)
 		has_more = look_ahead(lookahead, ALWAYS_LOOKED_AT, sorted, rows);
-	while (has_more && !rows->overlaps.len && (has_more = take(sorted, &event, &digest)))
-		give(rows, &event, event.end, digest);
+	while (has_more && !rows->overlaps.len && (has_more = take(sorted, &event, &excerpt)))
+		give(rows, &event, event.end, excerpt);
 	while (has_more)
 		has_more = look_ahead(lookahead, UINT64_MAX, sorted, rows);
 	free(lookahead);

@@ -7,7 +7,7 @@
 
 #include "timeline/rows.h"
 
-/* A record in the sorter is the index of a track, and then a slice's digest or a packed point. */
+/* A record in the sorter is the index of a track, and then a slice's excerpt or a packed point. */
 #define RECORD_INDEX_SIZE sizeof(uint32_t)
 
 /* Reads all of a sorter, whose keys are those of event_key.h. */

@@ -24,12 +24,12 @@ add_record(
 
 /* A wider load of a number that was just stored would stall the processor. */
 ALWAYS_INLINE void
-put_digest(char *to, struct str digest)
+put_excerpt(char *to, struct str excerpt)
 {
-	if (digest.len == sizeof(uint32_t))
-		memcpy(to, digest.ptr, sizeof(uint32_t));
+	if (excerpt.len == sizeof(uint32_t))
+		memcpy(to, excerpt.ptr, sizeof(uint32_t));
 	else
-		put_padded(to, digest.ptr, digest.len);
+		put_padded(to, excerpt.ptr, excerpt.len);
 }
 
 static void
@@ -41,10 +41,10 @@ keep(
 
 	if (ev->kind == EV_SLICE) {
 		struct sort_key key = event_key(ev, serial);
-		struct str digest = visitor->digest(visitor, ev);
+		struct str excerpt = visitor->excerpt(visitor, ev);
 
-		if (digest.ptr && (to = add_record(collector, track, key, digest.len)))
-			put_digest(to, digest);
+		if (excerpt.ptr && (to = add_record(collector, track, key, excerpt.len)))
+			put_excerpt(to, excerpt);
 	} else if (!track) {
 		ev_tracks_name(&collector->tracks, ev);
 	} else if (visitor->point &&

@@ -22,7 +22,7 @@ struct nest_slice {
  * The first member of the visitor's own struct. While the input lasts:
  *
  * note    sees each event but X, as it comes. May be NULL.
- * digest  sees each X, and later each pair. It returns, with slack, the bytes that `enter` will
+ * excerpt  sees each X, and later each pair. It returns, with slack, the bytes that `enter` will
  *         need; only those are sorted, so fewer are faster. A NULL ptr leaves the slice out.
  *
  * Then, in time order, with all names known. `track` is where an event ends up, whatever its @lane:
@@ -34,10 +34,10 @@ struct nest_slice {
  */
 struct nest_visitor {
 	void (*note)(struct nest_visitor *visitor, const struct ev *ev);
-	struct str (*digest)(struct nest_visitor *visitor, const struct ev *slice);
+	struct str (*excerpt)(struct nest_visitor *visitor, const struct ev *slice);
 
-	void (*enter)(struct nest_visitor *visitor, const struct ev_track *track, struct str digest,
-	    struct nest_slice *slice, const struct nest_slice *parent);
+	void (*enter)(struct nest_visitor *visitor, const struct ev_track *track,
+	    struct str excerpt, struct nest_slice *slice, const struct nest_slice *parent);
 	void (*leave)(struct nest_visitor *visitor, const struct ev_track *track,
 	    const struct nest_slice *slice);
 	void (*point)(

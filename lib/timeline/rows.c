@@ -191,7 +191,7 @@ enter(struct rows *rows, struct row *row, const struct ev_track *track,
 	slice->link = row->innermost;
 	slice->row = track->index;
 	row->innermost = link;
-	rows->visitor->enter(rows->visitor, track, given->digest, slice, parent);
+	rows->visitor->enter(rows->visitor, track, given->excerpt, slice, parent);
 }
 
 /* The latest-begun slice that was moved from a row and ends after `time`. */

@@ -18,7 +18,7 @@ struct row_slice {
 	ev_time start, end;
 	ev_time crossing_end; /* of a longer slice that begins inside this one; else `end` */
 	const struct ev_track *track; /* with the lane that the stream gave */
-	struct str digest;
+	struct str excerpt;
 };
 
 static inline struct rows

@@ -38,14 +38,14 @@ tasks_free(struct tasks *tasks)
 static struct task *
 add_task(struct tasks *tasks, struct str key, uint64_t tid, struct task *first)
 {
-	char track[sizeof SCHED_STATE_TRACK + 2 * NUMBER_SIZE];
+	char track[sizeof EV_STATE_TRACK + 2 * NUMBER_SIZE];
 	bool added;
 	struct task *task = table_add(&tasks->all, key, &added);
 
 	if (!task || !added)
 		return task;
 
-	char *end = put_uint(PUT(track, SCHED_STATE_TRACK), tid);
+	char *end = put_uint(PUT(track, EV_STATE_TRACK), tid);
 	if (first)
 		end = put_uint(PUT(end, "/"), ++first->successors + 1ULL);
 	task->tid = tid;

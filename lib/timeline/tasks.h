@@ -29,7 +29,7 @@ struct task {
 	uint8_t used,
 	    named; /* the parts that have events, and those that the sink has a name for */
 	uint8_t state_track_len;
-	char state_track[sizeof SCHED_STATE_TRACK "18446744073709551615/4294967295"];
+	char state_track[sizeof EV_STATE_TRACK "18446744073709551615/4294967295"];
 	bool is_chosen, has_threads; /* by the table; and as a process that it chose */
 	struct buf name, process_name; /* which also give the track its slack */
 
@@ -152,7 +152,7 @@ task_state_track(const struct task *task)
 static inline struct text
 task_id(const struct task *task)
 {
-	return task ? text_after(task_state_track(task), strlen(SCHED_STATE_TRACK)) : TEXT("");
+	return task ? text_after(task_state_track(task), strlen(EV_STATE_TRACK)) : TEXT("");
 }
 
 #endif

@@ -111,7 +111,7 @@ make_event_cells(struct encoder *encoder, const struct ev *ev, const struct valu
 
 /* Those cells, and then the length of the first. */
 static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
+excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
 	uint32_t name_len = make_event_cells(encoder, slice, NULL);
@@ -383,7 +383,7 @@ csv_encoder_open(struct output *out, const void *options)
 
 	if (!encoder)
 		return NULL;
-	*encoder = (struct encoder){.visitor = {NULL, digest, enter, leave, point, end},
+	*encoder = (struct encoder){.visitor = {NULL, excerpt, enter, leave, point, end},
 	    .options = options ? options : &defaults,
 	    .out = out,
 	    .search = key_search_new(out->diag),

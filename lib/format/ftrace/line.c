@@ -1,7 +1,7 @@
 #include "format/ftrace/line.h"
 
 #include "base/number.h"
-#include "kernel/scheduler.h"
+#include "kernel/scheduling.h"
 
 #define NS_PLACES 9
 
@@ -116,7 +116,7 @@ parse_rest(struct str text, struct ftrace_line *line)
 	uint32_t cpu;
 
 	text = str_after(text, digits.len);
-	if (!parse_id(digits, &cpu) || cpu >= SCHED_MOST_CPUS || !str_starts(text, STR("]")))
+	if (!parse_id(digits, &cpu) || cpu >= MOST_CPUS || !str_starts(text, STR("]")))
 		return false;
 	line->cpu = (uint16_t)cpu;
 	text = str_after(text, 1);
@@ -149,8 +149,7 @@ ftrace_parse_loss(struct str text, uint16_t *cpu, uint64_t *count)
 	uint32_t number;
 
 	if (!str_starts(text, STR("CPU:")) || !str_past(detail, STR("EVENTS")).ptr ||
-	    !parse_id(str_digits(str_after(text, strlen("CPU:"))), &number) ||
-	    number >= SCHED_MOST_CPUS)
+	    !parse_id(str_digits(str_after(text, strlen("CPU:"))), &number) || number >= MOST_CPUS)
 		return false;
 	*cpu = (uint16_t)number;
 	if (str_starts(detail, STR("LOST ")))

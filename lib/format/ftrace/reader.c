@@ -44,7 +44,7 @@ add_loss(struct ftrace_reader *reader, int cpu, uint64_t count)
 {
 	struct loss loss = {cpu, count};
 
-	if (BUF_COUNT(&reader->losses, struct loss) == SCHED_MOST_CPUS)
+	if (BUF_COUNT(&reader->losses, struct loss) == MOST_CPUS)
 		play_losses(reader);
 	BUF_PUSH(&reader->losses, loss);
 }

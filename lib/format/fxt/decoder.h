@@ -5,7 +5,7 @@
 #include "ev/fields.h"
 #include "format/fxt/providers.h"
 #include "format/pftrace/pftrace.h"
-#include "kernel/scheduler.h"
+#include "kernel/scheduling.h"
 #include "timeline/flows.h"
 
 struct fxt_flows {

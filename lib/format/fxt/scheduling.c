@@ -12,9 +12,9 @@ enum { LEGACY_SWITCH, SWITCH, WAKEUP };
 #define DEADLINE_BASE 10000
 #define DEADLINE_UNIT_NS 10000
 
-static const struct sched_state waking = {TEXT_INIT("Waking"), TEXT_INIT("W")};
-static const struct sched_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
-static const struct sched_state out_states[] = {
+static const struct task_state waking = {TEXT_INIT("Waking"), TEXT_INIT("W")};
+static const struct task_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
+static const struct task_state out_states[] = {
     {TEXT_INIT("Runnable"), TEXT_INIT("R")}, /* new, or preempted */
     {TEXT_INIT("Runnable"), TEXT_INIT("R")},
     {TEXT_INIT("Suspended"), TEXT_INIT("T")},
@@ -140,7 +140,7 @@ fxt_read_scheduling(struct fxt_decoder *decoder, struct fxt_record *record)
 }
 
 /* Its texts are in the decoder's fields. */
-static struct sched_change
+static struct scheduling_change
 change_of(
     struct fxt_decoder *decoder, int64_t time, uint16_t cpu, struct side side, struct text more)
 {
@@ -157,9 +157,9 @@ change_of(
 
 	size_t weight_len = fields->len;
 	text_add(fields, more);
-	return (struct sched_change){time,
+	return (struct scheduling_change){time,
 	    side.weight == IDLE_WEIGHT ? NULL : tasks_find(&decoder->tasks, side.tid), cpu,
-	    SCHED_NO_PRIORITY, SCHED_NO_WAKER, text_in(fields), {fields->data, weight_len}};
+	    NO_PRIORITY, NO_WAKER, text_in(fields), {fields->data, weight_len}};
 }
 
 void
@@ -172,24 +172,24 @@ fxt_play_scheduling(struct fxt_decoder *decoder)
 	task_output_init(&out, &decoder->tasks, false, decoder->diag);
 	out.names_only_states = true;
 
-	struct scheduler scheduler = scheduler_new(&out, decoder->diag);
+	struct scheduling scheduling = scheduling_new(&out, decoder->diag);
 	for (struct str record; decoder->changes && sorter_next(decoder->changes, &key, &record);) {
 		struct text more = text_trusted(str_after(record, sizeof held));
-		struct sched_change change;
+		struct scheduling_change change;
 
 		memcpy(&held, record.ptr, sizeof held);
 		if (!held.is_wakeup) {
 			change = change_of(decoder, key.major, held.cpu, held.out, more);
-			scheduler_switch_out(&scheduler, &change,
+			scheduling_switch_out(&scheduling, &change,
 			    held.out_state < COUNT_OF(out_states) ? &out_states[held.out_state]
 								  : &unknown);
 		}
 		change = change_of(decoder, key.major, held.cpu, held.in, more);
 		if (held.is_wakeup)
-			scheduler_set_state(&scheduler, &change, &waking);
+			scheduling_set_state(&scheduling, &change, &waking);
 		else
-			scheduler_switch_in(&scheduler, &change);
+			scheduling_switch_in(&scheduling, &change);
 	}
-	scheduler_finish(&scheduler);
+	scheduling_finish(&scheduling);
 	task_output_free(&out);
 }

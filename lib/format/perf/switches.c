@@ -1,7 +1,7 @@
 #include "format/perf/switches.h"
 
 /* perf says only whether a thread that leaves its CPU could have gone on. */
-static const struct sched_state states[] = {
+static const struct task_state states[] = {
     [PERF_IS_BORN] = {TEXT_INIT("Runnable"), TEXT_INIT("R")},
     [PERF_IS_PREEMPTED] = {TEXT_INIT("Preempted"), TEXT_INIT("R+")},
     [PERF_SLEEPS] = {TEXT_INIT("Sleeping"), TEXT_INIT("S")},
@@ -23,7 +23,7 @@ nanoseconds_of(ev_time time)
 static uint16_t
 cpu_of(const struct perf_origin *origin)
 {
-	return (uint16_t)MIN(origin->cpu, SCHED_NO_CPU);
+	return (uint16_t)MIN(origin->cpu, NO_CPU);
 }
 
 static void
@@ -31,30 +31,31 @@ begin(struct perf_switches *switches)
 {
 	task_output_init(&switches->out, switches->tasks, false, switches->diag);
 	switches->out.names_only_states = true;
-	switches->scheduler = scheduler_new(&switches->out, switches->diag);
+	switches->scheduling = scheduling_new(&switches->out, switches->diag);
 	switches->threads = buf_new(switches->diag);
 	switches->has_begun = true;
 }
 
 /* Cuts the state of a thread that has a new task, and goes on with it there. */
 static NOINLINE void
-move_state(struct scheduler *scheduler, const struct thread *thread, struct sched_change change)
+move_state(
+    struct scheduling *scheduling, const struct thread *thread, struct scheduling_change change)
 {
-	const struct sched_state *state = scheduler_state_of(scheduler, thread->task);
+	const struct task_state *state = scheduling_state_of(scheduling, thread->task);
 
 	change.cpu = thread->cpu;
-	if (state == &sched_running)
-		scheduler_lose_cpu(scheduler, change.cpu, change.time);
-	scheduler_lose_thread(scheduler, thread->task, change.time);
-	if (state == &sched_running)
-		scheduler_switch_in(scheduler, &change);
+	if (state == &task_running)
+		scheduling_lose_cpu(scheduling, change.cpu, change.time);
+	scheduling_lose_thread(scheduling, thread->task, change.time);
+	if (state == &task_running)
+		scheduling_switch_in(scheduling, &change);
 	else if (state && !state->is_final)
-		scheduler_set_state(scheduler, &change, state);
+		scheduling_set_state(scheduling, &change, state);
 }
 
 static void
-follow_thread(
-    struct perf_switches *switches, const struct sched_change *change, enum perf_change_kind kind)
+follow_thread(struct perf_switches *switches, const struct scheduling_change *change,
+    enum perf_change_kind kind)
 {
 	struct thread *thread =
 	    BUF_SLOT(&switches->threads, struct thread, change->task->first->index);
@@ -62,12 +63,12 @@ follow_thread(
 	if (!thread)
 		return;
 	if (thread->task && kind == PERF_IS_BORN)
-		scheduler_lose_thread(&switches->scheduler, thread->task, INT64_MIN);
+		scheduling_lose_thread(&switches->scheduling, thread->task, INT64_MIN);
 	else if (thread->task && thread->task != change->task)
-		move_state(&switches->scheduler, thread, *change);
+		move_state(&switches->scheduling, thread, *change);
 	thread->task = change->task;
 	if (kind != PERF_IS_RENAMED)
-		thread->cpu = kind == PERF_IS_BORN ? SCHED_NO_CPU : change->cpu;
+		thread->cpu = kind == PERF_IS_BORN ? NO_CPU : change->cpu;
 }
 
 void
@@ -81,14 +82,14 @@ perf_switches_take(
 	if (!switches->has_begun)
 		return;
 
-	struct scheduler *scheduler = &switches->scheduler;
-	struct sched_change change = {nanoseconds_of(origin->time),
-	    origin->task && origin->task->tid ? origin->task : NULL, cpu_of(origin),
-	    SCHED_NO_PRIORITY, SCHED_NO_WAKER};
+	struct scheduling *scheduling = &switches->scheduling;
+	struct scheduling_change change = {nanoseconds_of(origin->time),
+	    origin->task && origin->task->tid ? origin->task : NULL, cpu_of(origin), NO_PRIORITY,
+	    NO_WAKER};
 	/* The idle task, or a thread that has already given up its id. */
 	if (!change.task) {
 		if (is_switch)
-			scheduler_lose_cpu(scheduler, change.cpu, change.time);
+			scheduling_lose_cpu(scheduling, change.cpu, change.time);
 		return;
 	}
 	follow_thread(switches, &change, kind);
@@ -96,15 +97,15 @@ perf_switches_take(
 		return;
 	if (kind == PERF_IS_BORN) {
 		/* The record's CPU is the parent's. */
-		change.cpu = SCHED_NO_CPU;
-		scheduler_set_state(scheduler, &change, &states[kind]);
-	} else if (scheduler_state_of(scheduler, change.task) == &states[PERF_EXITS]) {
+		change.cpu = NO_CPU;
+		scheduling_set_state(scheduling, &change, &states[kind]);
+	} else if (scheduling_state_of(scheduling, change.task) == &states[PERF_EXITS]) {
 		/* A thread runs on a little after its exit, but its last switch is not recorded. */
 		return;
 	} else if (kind == PERF_RUNS) {
-		scheduler_switch_in(scheduler, &change);
+		scheduling_switch_in(scheduling, &change);
 	} else {
-		scheduler_switch_out(scheduler, &change, &states[kind]);
+		scheduling_switch_out(scheduling, &change, &states[kind]);
 	}
 }
 
@@ -112,7 +113,7 @@ void
 perf_switches_lose(struct perf_switches *switches, const struct perf_origin *origin)
 {
 	if (switches->has_begun)
-		scheduler_lose_cpu(&switches->scheduler, cpu_of(origin), INT64_MIN);
+		scheduling_lose_cpu(&switches->scheduling, cpu_of(origin), INT64_MIN);
 }
 
 void
@@ -120,8 +121,8 @@ perf_switches_finish(struct perf_switches *switches, ev_time end)
 {
 	if (!switches->has_begun)
 		return;
-	switches->scheduler.latest = MAX(switches->scheduler.latest, nanoseconds_of(end));
-	scheduler_finish(&switches->scheduler);
+	switches->scheduling.latest = MAX(switches->scheduling.latest, nanoseconds_of(end));
+	scheduling_finish(&switches->scheduling);
 	task_output_free(&switches->out);
 	buf_free(&switches->threads);
 }

@@ -3,7 +3,7 @@
 #define FORMAT_PERF_SWITCHES_H
 
 #include "format/perf/events.h"
-#include "kernel/scheduler.h"
+#include "kernel/scheduling.h"
 
 enum perf_change_kind {
 	PERF_IS_BORN,
@@ -20,7 +20,7 @@ struct perf_switches {
 	struct diag *diag;
 	bool has_begun; /* with the first switch */
 	struct task_output out;
-	struct scheduler scheduler;
+	struct scheduling scheduling;
 	struct buf threads; /* by the index of their first tasks */
 };
 

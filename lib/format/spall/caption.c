@@ -10,7 +10,7 @@
 
 #define RECENT_BITS 13
 
-/* A digest is this, and then the texts unless they are known. */
+/* An excerpt is this, and then the texts unless they are known. */
 struct head {
 	uint32_t at; /* in `bytes`, if they are */
 	uint8_t name_len, args_len;
@@ -38,7 +38,7 @@ captions_free(struct captions *captions)
 	buf_free(&captions->bytes);
 	claim_free(&captions->claim);
 	buf_free(&captions->key);
-	buf_free(&captions->digest);
+	buf_free(&captions->excerpt);
 	buf_free(&captions->fields);
 	buf_free(&captions->name);
 	buf_free(&captions->args);
@@ -139,30 +139,30 @@ spell_out(struct captions *captions, const struct ev *slice)
 	struct str args = spall_text(text_in(&captions->args), &captions->args_bytes);
 	struct head head = {0, (uint8_t)name.len, (uint8_t)args.len};
 
-	captions->digest.len = 0;
-	BUF_PUSH(&captions->digest, head);
-	buf_add(&captions->digest, name);
-	buf_add(&captions->digest, args);
-	return captions->digest.diag->stopped ? (struct str){0} : buf_str(&captions->digest);
+	captions->excerpt.len = 0;
+	BUF_PUSH(&captions->excerpt, head);
+	buf_add(&captions->excerpt, name);
+	buf_add(&captions->excerpt, args);
+	return captions->excerpt.diag->stopped ? (struct str){0} : buf_str(&captions->excerpt);
 }
 
 static void
-remember(struct captions *captions, struct str key, struct str digest)
+remember(struct captions *captions, struct str key, struct str excerpt)
 {
 	size_t claimed = captions->claim.size;
-	size_t size = claimed + ENTRY_SIZE + key.len + digest.len;
+	size_t size = claimed + ENTRY_SIZE + key.len + excerpt.len;
 	struct head *known;
 
 	/* One that is cut must be counted each time. */
 	if (MAX(captions->name.len, captions->args.len) > SPALL_MOST_TEXT ||
 	    size > UINT32_MAX / 2 || size > claim_most(&captions->claim) ||
 	    claim_resize(&captions->claim, claimed, size) < size ||
-	    !buf_room(&captions->bytes, digest.len) ||
+	    !buf_room(&captions->bytes, excerpt.len) ||
 	    !(known = table_add(&captions->known, key, NULL)))
 		return;
-	memcpy(known, digest.ptr, sizeof *known);
+	memcpy(known, excerpt.ptr, sizeof *known);
 	known->at = (uint32_t)captions->bytes.len;
-	buf_add(&captions->bytes, str_after(digest, sizeof *known));
+	buf_add(&captions->bytes, str_after(excerpt, sizeof *known));
 }
 
 static NOINLINE struct str
@@ -179,14 +179,14 @@ find_or_spell_out(struct captions *captions, const struct ev *slice, struct rece
 		return STR_OF(recent->head);
 	}
 
-	struct str digest = spell_out(captions, slice);
-	if (digest.ptr)
-		remember(captions, buf_str(key), digest);
-	return digest;
+	struct str excerpt = spell_out(captions, slice);
+	if (excerpt.ptr)
+		remember(captions, buf_str(key), excerpt);
+	return excerpt;
 }
 
 struct str
-caption_digest(struct captions *captions, const struct ev *slice)
+caption_excerpt(struct captions *captions, const struct ev *slice)
 {
 	struct text name = slice->name;
 	struct text fields = slice->fields;
@@ -204,14 +204,14 @@ caption_digest(struct captions *captions, const struct ev *slice)
 }
 
 struct caption
-caption_of(const struct captions *captions, struct str digest)
+caption_of(const struct captions *captions, struct str excerpt)
 {
 	struct head head;
 
-	memcpy(&head, digest.ptr, sizeof head);
+	memcpy(&head, excerpt.ptr, sizeof head);
 
-	const char *name = digest.len == sizeof head + head.name_len + head.args_len
-	    ? digest.ptr + sizeof head
+	const char *name = excerpt.len == sizeof head + head.name_len + head.args_len
+	    ? excerpt.ptr + sizeof head
 	    : captions->bytes.data + head.at;
 	return (struct caption){name, head.name_len, head.args_len};
 }

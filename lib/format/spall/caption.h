@@ -17,7 +17,7 @@ struct captions {
 	struct buf recent; /* some of those, by a quick hash */
 	struct buf bytes; /* of the known ones */
 	struct claim claim; /* for them */
-	struct buf key, digest, fields, name, args, name_bytes, args_bytes;
+	struct buf key, excerpt, fields, name, args, name_bytes, args_bytes;
 };
 
 struct captions captions_new(struct diag *diag);
@@ -27,9 +27,9 @@ void captions_free(struct captions *captions);
  * A slice's caption, as bytes for the nester that last until the next call. Most slices share their
  * name and fields with many others: while the budget lasts, the bytes only say where the texts are.
  */
-struct str caption_digest(struct captions *captions, const struct ev *slice);
+struct str caption_excerpt(struct captions *captions, const struct ev *slice);
 
-struct caption caption_of(const struct captions *captions, struct str digest);
+struct caption caption_of(const struct captions *captions, struct str excerpt);
 
 /* The bytes of a text, cut to Spall's limit. A cut is counted. */
 struct str spall_text(struct text text, struct buf *scratch);

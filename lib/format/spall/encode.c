@@ -57,9 +57,9 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 }
 
 static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
+excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
-	return caption_digest(&((struct encoder *)visitor)->captions, slice);
+	return caption_excerpt(&((struct encoder *)visitor)->captions, slice);
 }
 
 static void
@@ -291,7 +291,7 @@ spall_encoder_open(struct output *out, const void *given)
 
 	if (!encoder)
 		return NULL;
-	*encoder = (struct encoder){.visitor = {note, digest, enter, leave, .end = finish},
+	*encoder = (struct encoder){.visitor = {note, excerpt, enter, leave, .end = finish},
 	    .out = out,
 	    .version = version,
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),

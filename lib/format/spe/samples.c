@@ -101,10 +101,10 @@ spe_place_samples(struct spe_samples *samples, struct spe_origin origin)
 		return;
 	}
 	if (origin.cpu != NO_ID && !next->cpu_track.len) {
-		text_add(&next->cpu_track, TEXT(SCHED_CPU_TRACK));
+		text_add(&next->cpu_track, TEXT(EV_CPU_TRACK));
 		text_add_uint(&next->cpu_track, origin.cpu);
 	}
-	next->ev = ev_new(EV_INSTANT, TEXT(SCHED_CPU_PROCESS), text_in(&next->cpu_track), TEXT(""));
+	next->ev = ev_new(EV_INSTANT, TEXT(EV_CPU_PROCESS), text_in(&next->cpu_track), TEXT(""));
 }
 
 void

@@ -43,7 +43,7 @@ put_cpu_value(struct ftrace_model *model, const struct ftrace_event *event, stru
 {
 	uint64_t cpu = (uint64_t)event->values[0].number;
 	const struct slice_stack *track =
-	    cpu < SCHED_MOST_CPUS ? ftrace_cpu_track(model, (uint16_t)cpu, CPU_OWN) : NULL;
+	    cpu < MOST_CPUS ? ftrace_cpu_track(model, (uint16_t)cpu, CPU_OWN) : NULL;
 
 	return track && put_value(model, event, track->place, name, value);
 }

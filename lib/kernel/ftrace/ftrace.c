@@ -51,12 +51,12 @@ ftrace_model_open(const struct ftrace_settings *settings, struct ev_sink *sink, 
 	model->diag = diag;
 	tasks_init(&model->tasks, sink, diag);
 	task_output_init(&model->out, &model->tasks, settings->holds, diag);
-	model->scheduler = scheduler_new(&model->out, diag);
-	model->scheduler.awaits_process = !settings->holds;
+	model->scheduling = scheduling_new(&model->out, diag);
+	model->scheduling.awaits_process = !settings->holds;
 	model->keeps_all = settings->keeps_all;
 	model->threads = model->cpus = model->states_by_bits = model->spare_stacks = model->name =
 	    model->track = model->fields = model->key = buf_new(diag);
-	model->states = table_new(sizeof(struct sched_state), diag);
+	model->states = table_new(sizeof(struct task_state), diag);
 	model->skipped = table_new(sizeof(uint64_t), diag);
 	model->transactions = table_new(sizeof(struct transaction), diag);
 	model->address_spaces = table_new(sizeof(struct task *), diag);
@@ -111,7 +111,7 @@ ftrace_play_loss(struct ftrace_model *model, int64_t time, int number, uint64_t 
 	if (cpu) {
 		struct slice_stack *own = ftrace_cpu_track(model, (uint16_t)number, CPU_OWN);
 
-		scheduler_lose_cpu(&model->scheduler, (uint16_t)number, cpu->latest);
+		scheduling_lose_cpu(&model->scheduling, (uint16_t)number, cpu->latest);
 		slices_abandon(model, cpu->tracks[CPU_IRQ], cpu->latest);
 		slices_abandon(model, cpu->tracks[CPU_SOFTIRQ], cpu->latest);
 		cpu->knows_task = false;
@@ -148,7 +148,7 @@ struct task_output *
 ftrace_model_finish(struct ftrace_model *model)
 {
 	slices_finish(model);
-	scheduler_finish(&model->scheduler);
+	scheduling_finish(&model->scheduling);
 	count_skipped(model);
 	task_output_give_names(&model->out);
 	return &model->out;

@@ -6,7 +6,7 @@
 #ifndef KERNEL_FTRACE_FTRACE_H
 #define KERNEL_FTRACE_FTRACE_H
 
-#include "kernel/scheduler.h"
+#include "kernel/scheduling.h"
 
 #define FTRACE_MOST_VALUES 7
 

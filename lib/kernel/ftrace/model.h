@@ -58,7 +58,7 @@ struct ftrace_model {
 	struct diag *diag;
 	struct tasks tasks;
 	struct task_output out;
-	struct scheduler scheduler;
+	struct scheduling scheduling;
 	bool keeps_all;
 	int kernel; /* 100 times the major number, and the minor */
 	uint64_t unattributed; /* compact events that came before their CPU's first switch */
@@ -122,7 +122,7 @@ ftrace_note_time(struct ftrace_model *model, uint16_t number, int64_t time)
 {
 	struct ftrace_cpu *cpu = ftrace_cpu_at(model, number);
 
-	model->scheduler.latest = MAX(model->scheduler.latest, time);
+	model->scheduling.latest = MAX(model->scheduling.latest, time);
 	if (cpu)
 		cpu->latest = time;
 	return cpu;

@@ -18,12 +18,12 @@ enum {
 /* A lower number stands for a name that the trace has lost. */
 #define LOWEST_KERNEL_ADDRESS 0x40000000
 
-static const struct sched_state runnable = {TEXT_INIT("Runnable"), TEXT_INIT("R")};
-static const struct sched_state preempted = {TEXT_INIT("Preempted"), TEXT_INIT("R+")};
-static const struct sched_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
+static const struct task_state runnable = {TEXT_INIT("Runnable"), TEXT_INIT("R")};
+static const struct task_state preempted = {TEXT_INIT("Preempted"), TEXT_INIT("R+")};
+static const struct task_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
 
 /* A set is named for its first letter. */
-static const struct sched_state by_letter[] = {
+static const struct task_state by_letter[] = {
     {TEXT_INIT("Sleeping")},
     {TEXT_INIT("Uninterruptible"), .has_reason = true},
     {TEXT_INIT("Stopped")},
@@ -80,7 +80,7 @@ set_of_letters(struct str letters)
 	return set;
 }
 
-static COLD const struct sched_state *
+static COLD const struct task_state *
 add_state(struct ftrace_model *model, unsigned set)
 {
 	char letters[sizeof all_letters];
@@ -91,7 +91,7 @@ add_state(struct ftrace_model *model, unsigned set)
 			letters[len++] = all_letters[i];
 	}
 
-	struct sched_state *state = table_add(&model->states, (struct str){letters, len}, NULL);
+	struct task_state *state = table_add(&model->states, (struct str){letters, len}, NULL);
 	if (!state)
 		return &unknown;
 	*state = by_letter[__builtin_ctz(set)];
@@ -99,7 +99,7 @@ add_state(struct ftrace_model *model, unsigned set)
 	return state;
 }
 
-static const struct sched_state *
+static const struct task_state *
 state_of_set(struct ftrace_model *model, unsigned set)
 {
 	if (set & UNKNOWN)
@@ -108,18 +108,18 @@ state_of_set(struct ftrace_model *model, unsigned set)
 		return set ? &preempted : &runnable;
 	set = set == (UNINTERRUPTIBLE | NOLOAD) ? IDLE : set & ~(unsigned)PREEMPTED;
 
-	const struct sched_state **state =
-	    BUF_SLOT(&model->states_by_bits, const struct sched_state *, set);
+	const struct task_state **state =
+	    BUF_SLOT(&model->states_by_bits, const struct task_state *, set);
 	if (state && !*state)
 		*state = add_state(model, set);
 	return state ? *state : &unknown;
 }
 
-static struct sched_change
+static struct scheduling_change
 change_of(int64_t time, struct task *task, uint16_t cpu, int16_t priority)
 {
-	return (struct sched_change){
-	    time, task, cpu, priority, SCHED_NO_WAKER, {NULL, 0}, {NULL, 0}};
+	return (struct scheduling_change){
+	    time, task, cpu, priority, NO_WAKER, {NULL, 0}, {NULL, 0}};
 }
 
 /* NULL for the idle task. */
@@ -130,19 +130,20 @@ scheduled_task(struct ftrace_model *model, uint32_t tid, int64_t time)
 }
 
 static void
-switch_out(struct ftrace_model *model, const struct sched_change *change, unsigned set)
+switch_out(struct ftrace_model *model, const struct scheduling_change *change, unsigned set)
 {
 	if (!change->task)
 		return;
 
-	const struct sched_state *state = scheduler_state_of(&model->scheduler, change->task);
-	if (state && state != &sched_running)
-		scheduler_lose_thread(&model->scheduler, change->task, INT64_MIN);
-	scheduler_switch_out(&model->scheduler, change, state_of_set(model, set));
+	const struct task_state *state = scheduling_state_of(&model->scheduling, change->task);
+	if (state && state != &task_running)
+		scheduling_lose_thread(&model->scheduling, change->task, INT64_MIN);
+	scheduling_switch_out(&model->scheduling, change, state_of_set(model, set));
 }
 
 static void
-set_running(struct ftrace_model *model, struct ftrace_cpu *cpu, const struct sched_change *change)
+set_running(
+    struct ftrace_model *model, struct ftrace_cpu *cpu, const struct scheduling_change *change)
 {
 	if (!cpu->tracks[CPU_OWN])
 		ftrace_cpu_track(model, change->cpu, CPU_OWN);
@@ -152,7 +153,7 @@ set_running(struct ftrace_model *model, struct ftrace_cpu *cpu, const struct sch
 }
 
 static void
-switch_in(struct ftrace_model *model, struct sched_change *change)
+switch_in(struct ftrace_model *model, struct scheduling_change *change)
 {
 	struct ftrace_thread *thread = ftrace_thread_of(model, change->task);
 
@@ -164,7 +165,7 @@ switch_in(struct ftrace_model *model, struct sched_change *change)
 		change->waker = thread->waker;
 		change->fields = text_in(&model->fields);
 	}
-	scheduler_switch_in(&model->scheduler, change);
+	scheduling_switch_in(&model->scheduling, change);
 }
 
 static bool
@@ -173,7 +174,7 @@ play_switch(struct ftrace_model *model, const struct ftrace_event *event)
 	enum { PREV, NEXT = 3, STATE = 6 };
 	enum { COMM, TID, PRIORITY };
 	const struct ftrace_value *state = &event->values[STATE];
-	struct sched_change sides[2];
+	struct scheduling_change sides[2];
 
 	if (!event->values[PREV + TID].has_number && !event->values[NEXT + TID].has_number)
 		return false;
@@ -198,7 +199,7 @@ void
 ftrace_play_compact_switch(struct ftrace_model *model, const struct ftrace_compact *event)
 {
 	struct ftrace_cpu *cpu = ftrace_note_time(model, event->cpu, event->time);
-	struct sched_change next = change_of(event->time,
+	struct scheduling_change next = change_of(event->time,
 	    scheduled_task(model, event->tid, event->time), event->cpu, event->priority);
 
 	if (!cpu)
@@ -206,7 +207,7 @@ ftrace_play_compact_switch(struct ftrace_model *model, const struct ftrace_compa
 	if (next.task && !text_equal(event->name, text_in(&next.task->name)))
 		task_rename(next.task, event->name);
 	if (cpu->knows_task) {
-		struct sched_change last =
+		struct scheduling_change last =
 		    change_of(event->time, cpu->task, event->cpu, cpu->priority);
 
 		switch_out(model, &last, set_of_bits(model, event->detail));
@@ -222,13 +223,14 @@ ftrace_play_compact_switch(struct ftrace_model *model, const struct ftrace_compa
 static bool
 can_wake(struct ftrace_model *model, const struct task *task)
 {
-	const struct sched_state *state = task ? scheduler_state_of(&model->scheduler, task) : NULL;
+	const struct task_state *state =
+	    task ? scheduling_state_of(&model->scheduling, task) : NULL;
 
-	return task && state != &runnable && state != &sched_running;
+	return task && state != &runnable && state != &task_running;
 }
 
 static void
-wake(struct ftrace_model *model, struct sched_change *change, uint32_t waker)
+wake(struct ftrace_model *model, struct scheduling_change *change, uint32_t waker)
 {
 	struct ftrace_thread *thread = ftrace_thread_of(model, change->task);
 
@@ -236,13 +238,13 @@ wake(struct ftrace_model *model, struct sched_change *change, uint32_t waker)
 		return;
 	thread->was_woken = false;
 	change->waker = waker;
-	scheduler_set_state(&model->scheduler, change, &runnable);
+	scheduling_set_state(&model->scheduling, change, &runnable);
 }
 
 void
 ftrace_start_task(struct ftrace_model *model, const struct ftrace_event *event, struct task *task)
 {
-	struct sched_change change = change_of(event->time, task, event->cpu, SCHED_NO_PRIORITY);
+	struct scheduling_change change = change_of(event->time, task, event->cpu, NO_PRIORITY);
 
 	wake(model, &change, event->tid);
 }
@@ -257,12 +259,12 @@ ftrace_play_compact_waking(struct ftrace_model *model, const struct ftrace_compa
 		return;
 	}
 
-	struct sched_change change = change_of(event->time,
+	struct scheduling_change change = change_of(event->time,
 	    scheduled_task(model, event->tid, event->time), event->detail, event->priority);
 	if (change.task && !change.task->name.len)
 		task_rename(change.task, event->name);
 	if (!cpu->knows_task)
-		wake(model, &change, SCHED_NO_WAKER);
+		wake(model, &change, NO_WAKER);
 	else
 		wake(model, &change, cpu->task ? (uint32_t)cpu->task->tid : 0);
 }
@@ -283,7 +285,7 @@ woken_task(struct ftrace_model *model, const struct ftrace_event *event)
 static bool
 play_waking(struct ftrace_model *model, const struct ftrace_event *event)
 {
-	struct sched_change change = change_of(event->time, woken_task(model, event),
+	struct scheduling_change change = change_of(event->time, woken_task(model, event),
 	    (uint16_t)event->values[WAKE_CPU].number, (int16_t)event->values[WAKE_PRIORITY].number);
 
 	wake(model, &change, event->tid);
@@ -319,7 +321,7 @@ play_blocked_reason(struct ftrace_model *model, const struct ftrace_event *event
 		    &model->fields, TEXT("blocked_function"), ftrace_function(model, caller));
 	else if ((uint64_t)caller->number >= LOWEST_KERNEL_ADDRESS)
 		ev_add_address(&model->fields, TEXT("blocked_function"), (uint64_t)caller->number);
-	return task && scheduler_add_reason(&model->scheduler, task, text_in(&model->fields));
+	return task && scheduling_add_reason(&model->scheduling, task, text_in(&model->fields));
 }
 
 const struct ftrace_kind ftrace_scheduling_kinds[] = {

@@ -54,7 +54,7 @@ struct slice_stack *
 ftrace_cpu_track(struct ftrace_model *model, uint16_t number, enum cpu_track which)
 {
 	static const struct text names[CPU_TRACKS] = {
-	    TEXT_INIT(SCHED_CPU_TRACK), TEXT_INIT("irq "), TEXT_INIT("softirq ")};
+	    TEXT_INIT(EV_CPU_TRACK), TEXT_INIT("irq "), TEXT_INIT("softirq ")};
 	struct ftrace_cpu *cpu = ftrace_cpu_at(model, number);
 
 	if (!cpu || cpu->tracks[which])
@@ -68,10 +68,9 @@ ftrace_cpu_track(struct ftrace_model *model, uint16_t number, enum cpu_track whi
 	stack->place =
 	    (struct place){PLACE_CPUS, NULL, text_trusted(table_key(&model->cpu_tracks, stack))};
 
-	struct ev name =
-	    ev_new(EV_TRACK_NAME, TEXT(SCHED_CPU_PROCESS), stack->place.track, TEXT(""));
+	struct ev name = ev_new(EV_TRACK_NAME, TEXT(EV_CPU_PROCESS), stack->place.track, TEXT(""));
 	model->key.len = 0;
-	ev_add_attr_uint(&model->key, TEXT("sort"), (uint64_t)which * SCHED_MOST_CPUS + number);
+	ev_add_attr_uint(&model->key, TEXT("sort"), (uint64_t)which * MOST_CPUS + number);
 	name.fields = text_in(&model->key);
 	ev_put(model->tasks.sink, &name);
 	return cpu->tracks[which] = stack;
@@ -81,7 +80,7 @@ void
 ftrace_put(struct ftrace_model *model, enum ev_kind kind, int64_t time, struct place place,
     struct text name)
 {
-	model->scheduler.latest = MAX(model->scheduler.latest, time);
+	model->scheduling.latest = MAX(model->scheduling.latest, time);
 	task_output_put(&model->out, task_output_ticket(&model->out),
 	    &(struct task_event){kind, time, 0, place, name, text_in(&model->fields)});
 }
@@ -291,7 +290,7 @@ async_end(struct ftrace_model *model, struct async_key key, int64_t time)
 static void
 finish_stack(struct ftrace_model *model, struct slice_stack *stack)
 {
-	slices_abandon(model, stack, model->scheduler.latest);
+	slices_abandon(model, stack, model->scheduling.latest);
 	buf_free(&stack->open);
 	buf_free(&stack->texts);
 }

@@ -13,7 +13,7 @@ end_task(struct ftrace_model *model, struct task *task, int64_t time)
 		return;
 	thread->is_gone = true;
 	slices_abandon(model, &thread->slices, time);
-	scheduler_lose_thread(&model->scheduler, task, INT64_MIN);
+	scheduling_lose_thread(&model->scheduling, task, INT64_MIN);
 }
 
 struct task *
@@ -158,7 +158,8 @@ static bool
 play_free(struct ftrace_model *model, const struct ftrace_event *event)
 {
 	struct task *task = tasks_find(&model->tasks, (uint32_t)event->values[0].number);
-	const struct sched_state *state = task ? scheduler_state_of(&model->scheduler, task) : NULL;
+	const struct task_state *state =
+	    task ? scheduling_state_of(&model->scheduling, task) : NULL;
 
 	if (task && task->tid && (!state || state->is_final))
 		end_task(model, task, event->time);

@@ -12,7 +12,7 @@ struct load {
 	ev_time covered; /* the end of what `busy` counts */
 };
 
-struct digest {
+struct excerpt {
 	uint32_t key; /* in `untitled` if it is rough, else in `keys` */
 	uint32_t kind;
 };
@@ -36,7 +36,7 @@ struct meter {
 	struct buf loads; /* by key, or with no keys by track */
 
 	struct buf key;
-	struct digest digest;
+	struct excerpt excerpt;
 	char slack[SCAN_SLACK];
 };
 
@@ -55,7 +55,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 }
 
 static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
+excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct meter *meter = (struct meter *)visitor;
 	const struct keys *keys = &meter->options->keys;
@@ -65,12 +65,12 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 	key_search_see(&meter->search, slice);
 	if (!slice->duration || !choice_takes_slice(&meter->choice, kind))
 		return (struct str){0};
-	meter->digest.kind = kind;
+	meter->excerpt.kind = kind;
 	if (keys->count)
-		meter->digest.key = interner_add(meter->is_rough ? &meter->untitled : &meter->keys,
+		meter->excerpt.key = interner_add(meter->is_rough ? &meter->untitled : &meter->keys,
 		    text_str(
 			keys_of_event(keys, slice, kind, &meter->key, &meter->keys_found[kind])));
-	return meter->digest.key == INTERNER_NONE ? (struct str){0} : STR_OF(meter->digest);
+	return meter->excerpt.key == INTERNER_NONE ? (struct str){0} : STR_OF(meter->excerpt);
 }
 
 /* Tracks of one name share a row, so their slices must share a load. NULL without memory. */
@@ -97,15 +97,15 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	struct meter *meter = (struct meter *)visitor;
-	struct digest digest;
+	struct excerpt excerpt;
 
 	(void)parent;
-	memcpy(&digest, bytes.ptr, sizeof digest);
-	if (digest.kind != meter->choice.slice_kind)
+	memcpy(&excerpt, bytes.ptr, sizeof excerpt);
+	if (excerpt.kind != meter->choice.slice_kind)
 		return;
 
-	size_t index = meter->options->keys.count ? digest.key : track->home->index;
-	struct load *load = meter->is_rough ? load_of_key(meter, digest.key)
+	size_t index = meter->options->keys.count ? excerpt.key : track->home->index;
+	struct load *load = meter->is_rough ? load_of_key(meter, excerpt.key)
 					    : BUF_SLOT(&meter->loads, struct load, index);
 	if (!load)
 		return;
@@ -251,7 +251,7 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 
 	if (!meter)
 		return NULL;
-	*meter = (struct meter){.visitor = {note, digest, enter, .end = end},
+	*meter = (struct meter){.visitor = {note, excerpt, enter, .end = end},
 	    .options = options,
 	    .out = out,
 	    .span = EV_NO_WINDOW,

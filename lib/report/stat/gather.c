@@ -330,7 +330,7 @@ add_slice(struct gatherer *gatherer, struct subject *subject, uint32_t group,
 }
 
 static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
+excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
 	struct text category = slice_category(slice);
@@ -352,15 +352,15 @@ digest(struct nest_visitor *visitor, const struct ev *slice)
 		profile_evidence_add(&gatherer->evidence, slice, category);
 	if (!(gatherer->needs & NEED_NESTING) || (group == NO_GROUP && kind != KIND_PROFILER))
 		return (struct str){0};
-	return nesting_digest(&gatherer->nesting, subject, group);
+	return nesting_excerpt(&gatherer->nesting, subject, group);
 }
 
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, struct str digest,
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str excerpt,
     struct nest_slice *slice, const struct nest_slice *parent)
 {
 	(void)parent;
-	nesting_enter(&((struct gatherer *)visitor)->nesting, track, digest, slice);
+	nesting_enter(&((struct gatherer *)visitor)->nesting, track, excerpt, slice);
 }
 
 static void
@@ -427,7 +427,7 @@ gather_open(unsigned needs, struct gathered *into)
 
 	if (!gatherer)
 		return NULL;
-	*gatherer = (struct gatherer){.visitor = {note, digest, enter, leave, .end = end},
+	*gatherer = (struct gatherer){.visitor = {note, excerpt, enter, leave, .end = end},
 	    .options = options,
 	    .into = into,
 	    .diag = diag,

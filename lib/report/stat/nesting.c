@@ -111,15 +111,15 @@ remove_pair(struct nesting *nesting, struct nesting_pair pair)
 }
 
 void
-nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str digest,
+nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str excerpt,
     struct nest_slice *slice)
 {
-	struct nested own = {load_u32(digest.ptr), 0};
+	struct nested own = {load_u32(excerpt.ptr), 0};
 	struct row *row = BUF_SLOT(&nesting->rows, struct row, track->index);
 	ev_time duration = slice->end - slice->start;
 
-	if (digest.len == sizeof own)
-		memcpy(&own, digest.ptr, sizeof own);
+	if (excerpt.len == sizeof own)
+		memcpy(&own, excerpt.ptr, sizeof own);
 	if (!row)
 		return;
 

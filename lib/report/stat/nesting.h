@@ -33,7 +33,7 @@ struct nesting {
 	struct nesting_slot slots[1 << NESTING_SLOT_BITS];
 	struct table crowded_out;
 
-	struct nested digest;
+	struct nested excerpt;
 	char slack[SCAN_SLACK];
 };
 
@@ -44,16 +44,16 @@ void nesting_free(struct nesting *nesting);
 /* These three do the work of a nest_visitor's. */
 
 static inline struct str
-nesting_digest(struct nesting *nesting, const struct subject *subject, uint32_t group)
+nesting_excerpt(struct nesting *nesting, const struct subject *subject, uint32_t group)
 {
-	nesting->digest.group = group;
+	nesting->excerpt.group = group;
 	if (subject->is.kind == KIND_SLICES)
-		return STR_OF(nesting->digest.group);
-	nesting->digest.subject = (uint32_t)table_index(subject) + 1;
-	return STR_OF(nesting->digest);
+		return STR_OF(nesting->excerpt.group);
+	nesting->excerpt.subject = (uint32_t)table_index(subject) + 1;
+	return STR_OF(nesting->excerpt);
 }
 
-void nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str digest,
+void nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str excerpt,
     struct nest_slice *slice);
 void nesting_leave(
     struct nesting *nesting, const struct ev_track *track, const struct nest_slice *slice);

@@ -261,10 +261,9 @@ pf_ftrace_read(struct pf_ftrace *ftrace, struct str bytes, const struct pf_seque
 	}
 	if (rest.len)
 		report_damage(ftrace, "a bundle of ftrace events is damaged");
-	if (numbers[BUNDLE_CPU] >= SCHED_MOST_CPUS) {
+	if (numbers[BUNDLE_CPU] >= MOST_CPUS) {
 		diag_damage(ftrace->diag, "pftrace.bad_ftrace",
-		    "a CPU's number is over the limit of %d; skipped its events",
-		    SCHED_MOST_CPUS - 1);
+		    "a CPU's number is over the limit of %d; skipped its events", MOST_CPUS - 1);
 		return;
 	}
 	ftrace->clock = numbers[BUNDLE_CLOCK] ? numbers[BUNDLE_CLOCK] : ftrace->clock;

@@ -111,9 +111,9 @@ pf_at_cpu(struct pf_reader *reader, uint64_t cpu)
 {
 	struct buf *label = &reader->tracks.label;
 
-	text_keep(label, TEXT(SCHED_CPU_TRACK));
+	text_keep(label, TEXT(EV_CPU_TRACK));
 	text_add_uint(label, cpu);
-	return pf_at_place(reader, TEXT(SCHED_CPU_PROCESS), text_in(label));
+	return pf_at_place(reader, TEXT(EV_CPU_PROCESS), text_in(label));
 }
 
 void

@@ -99,19 +99,19 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 
 /* A slice is encoded as it comes, since that leaves a fraction of its text to sort. */
 static struct str
-digest(struct nest_visitor *visitor, const struct ev *slice)
+excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct encoder *encoder = (struct encoder *)visitor;
 	struct str bytes;
 
-	if (pf_may_be_system(slice) && (bytes = pf_system_digest(&encoder->system, slice)).ptr)
+	if (pf_may_be_system(slice) && (bytes = pf_system_excerpt(&encoder->system, slice)).ptr)
 		return bytes;
 	encoder->cache.saw_open_end = false;
 	bytes = pf_describe_event(&encoder->cache, slice);
 	if (!encoder->cache.saw_open_end)
 		return bytes;
 	encoder->scratch.len = 0;
-	buf_add_byte(&encoder->scratch, DIGEST_UNFINISHED);
+	buf_add_byte(&encoder->scratch, EXCERPT_UNFINISHED);
 	buf_add(&encoder->scratch, bytes);
 	return buf_str(&encoder->scratch);
 }
@@ -124,8 +124,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str fie
 	uint64_t time = encoder->writer.now = trace_time(encoder, slice->start);
 	uint64_t depth = slice->tag = parent ? parent->tag & TAG_DEPTH : 0;
 
-	if (fields.len && (unsigned char)*fields.ptr < DIGEST_KINDS) {
-		if (*fields.ptr != DIGEST_UNFINISHED) {
+	if (fields.len && (unsigned char)*fields.ptr < EXCERPT_KINDS) {
+		if (*fields.ptr != EXCERPT_UNFINISHED) {
 			pf_system_enter(
 			    &encoder->system, track, fields, time, trace_time(encoder, slice->end));
 			return;
@@ -205,7 +205,7 @@ pftrace_encoder_open(struct output *out, const void *options)
 	(void)options;
 	if (!encoder)
 		return NULL;
-	encoder->visitor = (struct nest_visitor){note, digest, enter, leave, point, end};
+	encoder->visitor = (struct nest_visitor){note, excerpt, enter, leave, point, end};
 	encoder->diag = out->diag;
 	encoder->scratch = buf_new(out->diag);
 	encoder->writer = pf_writer_new(out, PF_SEQUENCE_ID);

@@ -37,10 +37,10 @@ number_below(struct text digits, uint64_t limit)
 int32_t
 pf_cpu_of_track(const struct ev *ev)
 {
-	if (!text_equal(ev->process, TEXT(SCHED_CPU_PROCESS)) ||
-	    !str_starts(text_str(ev->track), STR(SCHED_CPU_TRACK)))
+	if (!text_equal(ev->process, TEXT(EV_CPU_PROCESS)) ||
+	    !str_starts(text_str(ev->track), STR(EV_CPU_TRACK)))
 		return -1;
-	return (int32_t)number_below(text_after(ev->track, strlen(SCHED_CPU_TRACK)), PF_MOST_CPUS);
+	return (int32_t)number_below(text_after(ev->track, strlen(EV_CPU_TRACK)), PF_MOST_CPUS);
 }
 
 static void
@@ -81,24 +81,24 @@ bool
 pf_read_scheduling_slice(
     const struct ev *ev, struct pf_texts *texts, struct pf_scheduling_slice *slice)
 {
-	enum sched_kind kind = sched_kind_of(ev);
+	enum scheduling_kind kind = scheduling_kind_of(ev);
 	struct pf_task_id process = {-1};
 	struct ev_field field;
 
-	if (kind == SCHED_NONE || ev_may_be_free_number(ev->track))
+	if (kind == SCHEDULING_NONE || ev_may_be_free_number(ev->track))
 		return false;
 	*slice = (struct pf_scheduling_slice){{-1}, -1, -1, -1, -1, -1, -1};
 	for (struct text rest = ev->fields; ev_next_field(&rest, &field);)
 		read_field(&field, texts, slice);
-	if (kind == SCHED_ON_CPU) {
+	if (kind == SCHEDULING_ON_CPU) {
 		slice->is_running = true;
 		slice->cpu = pf_cpu_of_track(ev);
 		return slice->cpu >= 0 && slice->thread.number > 0;
 	}
 	if (!pf_parse_task_id(ev->process, &process) &&
-	    !text_equal(ev->process, TEXT(SCHED_UNKNOWN_PROCESS)))
+	    !text_equal(ev->process, TEXT(EV_UNKNOWN_PROCESS)))
 		return false;
 	slice->pid = process.number;
-	return pf_parse_task_id(text_after(ev->track, strlen(SCHED_STATE_TRACK)), &slice->thread) &&
+	return pf_parse_task_id(text_after(ev->track, strlen(EV_STATE_TRACK)), &slice->thread) &&
 	    (slice->is_running ? slice->cpu >= 0 : slice->state >= 0);
 }

@@ -2,7 +2,7 @@
 
 #include "format/pftrace/write/corrections.h"
 
-/* In a digest, this comes before the frame's message. */
+/* In an excerpt, this comes before the frame's message. */
 struct frame {
 	enum pf_frame_kind kind;
 	int32_t pid;
@@ -17,7 +17,7 @@ pf_system_open(struct pf_system *system, struct pf_descriptors *descriptors)
 
 	*writer = pf_writer_new(out, OWN_SYSTEM_SEQUENCE);
 	*system = (struct pf_system){descriptors, *writer, pf_texts_new(writer),
-	    pf_switches_new(writer), .digest = buf_new(out->diag)};
+	    pf_switches_new(writer), .excerpt = buf_new(out->diag)};
 	return pf_corrections_open(writer);
 }
 
@@ -28,22 +28,22 @@ pf_system_finish(struct pf_system *system, uint64_t time_shift)
 	pf_corrections_finish(&system->writer, time_shift);
 	pf_writer_close(&system->writer);
 	pf_texts_free(&system->symbols);
-	buf_free(&system->digest);
+	buf_free(&system->excerpt);
 }
 
 static struct str
-make_digest(struct pf_system *system, enum pf_digest_kind kind, struct str head, struct str rest)
+make_excerpt(struct pf_system *system, enum pf_excerpt_kind kind, struct str head, struct str rest)
 {
-	system->digest.len = 0;
-	buf_add_byte(&system->digest, (char)kind);
-	buf_add(&system->digest, head);
-	buf_add(&system->digest, rest);
-	return system->digest.len == 1 + head.len + rest.len ? buf_str(&system->digest)
-							     : (struct str){0};
+	system->excerpt.len = 0;
+	buf_add_byte(&system->excerpt, (char)kind);
+	buf_add(&system->excerpt, head);
+	buf_add(&system->excerpt, rest);
+	return system->excerpt.len == 1 + head.len + rest.len ? buf_str(&system->excerpt)
+							      : (struct str){0};
 }
 
 static struct str
-digest_frame(struct pf_system *system, const struct ev *slice)
+excerpt_frame(struct pf_system *system, const struct ev *slice)
 {
 	enum pf_frame_kind kind =
 	    pf_frame_pack(slice, &system->writer.message, &system->writer.bytes);
@@ -55,26 +55,26 @@ digest_frame(struct pf_system *system, const struct ev *slice)
 	ev_attrs_of(slice, &attrs);
 
 	struct frame frame = {kind, process.number, ev_open_of(&attrs) & EV_OPEN_END};
-	return make_digest(system, DIGEST_FRAME, STR_OF(frame), buf_str(&system->writer.message));
+	return make_excerpt(system, EXCERPT_FRAME, STR_OF(frame), buf_str(&system->writer.message));
 }
 
 struct str
-pf_system_digest(struct pf_system *system, const struct ev *slice)
+pf_system_excerpt(struct pf_system *system, const struct ev *slice)
 {
 	struct pf_scheduling_slice scheduling;
-	struct str digest;
+	struct str excerpt;
 
 	if (pf_read_scheduling_slice(slice, &system->symbols, &scheduling)) {
 		system->descriptors->has_scheduling = true;
-		digest = make_digest(system, DIGEST_SCHEDULING, STR_OF(scheduling),
+		excerpt = make_excerpt(system, EXCERPT_SCHEDULING, STR_OF(scheduling),
 		    scheduling.thread.generation ? STR("")
 						 : text_bytes(slice->name, &system->writer.bytes));
 	} else {
-		digest = digest_frame(system, slice);
+		excerpt = excerpt_frame(system, slice);
 	}
-	if (digest.ptr)
+	if (excerpt.ptr)
 		pf_corrections_expect(&system->writer, slice);
-	return digest;
+	return excerpt;
 }
 
 /* The writer's `message` holds the rest of its fields. */
@@ -90,14 +90,14 @@ write_frame_event(struct pf_system *system, uint64_t time, enum pf_frame_kind ki
 }
 
 static void
-enter_frame(struct pf_system *system, struct str digest, uint64_t start, uint64_t end)
+enter_frame(struct pf_system *system, struct str excerpt, uint64_t start, uint64_t end)
 {
 	struct frame frame;
 
-	memcpy(&frame, digest.ptr, sizeof frame);
+	memcpy(&frame, excerpt.ptr, sizeof frame);
 	system->last_cookie++;
 	system->writer.message.len = 0;
-	buf_add(&system->writer.message, str_after(digest, sizeof frame));
+	buf_add(&system->writer.message, str_after(excerpt, sizeof frame));
 	pf_add_number(&system->writer.message, pf_frame_pid_field(frame.kind), (uint64_t)frame.pid);
 	write_frame_event(system, start, frame.kind);
 	if (!frame.is_unfinished)
@@ -105,20 +105,20 @@ enter_frame(struct pf_system *system, struct str digest, uint64_t start, uint64_
 }
 
 void
-pf_system_enter(struct pf_system *system, const struct ev_track *track, struct str digest,
+pf_system_enter(struct pf_system *system, const struct ev_track *track, struct str excerpt,
     uint64_t start, uint64_t end)
 {
 	const struct ev_track *thread = track->home->parent;
 	struct pf_scheduling_slice slice;
 
-	if (*digest.ptr == DIGEST_FRAME) {
-		enter_frame(system, str_after(digest, 1), start, end);
+	if (*excerpt.ptr == EXCERPT_FRAME) {
+		enter_frame(system, str_after(excerpt, 1), start, end);
 		return;
 	}
-	memcpy(&slice, digest.ptr + 1, sizeof slice);
+	memcpy(&slice, excerpt.ptr + 1, sizeof slice);
 
 	/* A descriptor is of the thread that has the tid at its time, so it cannot wait. */
-	struct str name = str_after(digest, 1 + sizeof slice);
+	struct str name = str_after(excerpt, 1 + sizeof slice);
 	if (thread && slice.thread.generation && pf_track_uuid(system->descriptors, thread, 0))
 		name = text_bytes(thread->naming.name, &system->writer.bytes);
 	pf_switches_add(&system->switches, &slice, name, start, end);

@@ -11,10 +11,10 @@
 #include "format/pftrace/write/switches.h"
 
 /*
- * The first byte of a slice's digest says what it is. These are the tags of field 0, with which the
- * fields of a TrackEvent never start.
+ * The first byte of a slice's excerpt says what it is. These are the tags of field 0, with which
+ * the fields of a TrackEvent never start.
  */
-enum pf_digest_kind { DIGEST_UNFINISHED, DIGEST_SCHEDULING, DIGEST_FRAME, DIGEST_KINDS };
+enum pf_excerpt_kind { EXCERPT_UNFINISHED, EXCERPT_SCHEDULING, EXCERPT_FRAME, EXCERPT_KINDS };
 
 struct pf_system {
 	struct pf_descriptors *descriptors;
@@ -23,7 +23,7 @@ struct pf_system {
 	struct pf_switches switches;
 	struct pf_logs logs;
 	uint64_t last_cookie;
-	struct buf digest;
+	struct buf excerpt;
 };
 
 /* It must not move. False with the run failed, and it must still be finished. */
@@ -40,9 +40,9 @@ pf_may_be_system(const struct ev *ev)
 }
 
 /* As a nest_visitor's. The ptr is NULL for an ordinary slice. */
-struct str pf_system_digest(struct pf_system *system, const struct ev *slice);
+struct str pf_system_excerpt(struct pf_system *system, const struct ev *slice);
 
-void pf_system_enter(struct pf_system *system, const struct ev_track *track, struct str digest,
+void pf_system_enter(struct pf_system *system, const struct ev_track *track, struct str excerpt,
     uint64_t start, uint64_t end);
 
 /* False for an ordinary event. */
