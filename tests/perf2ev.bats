@@ -12,7 +12,9 @@ read_text() {
 
 @test "the file, the pipe and the text give the samples of the run, in time order" {
 	for name in cpu.data cpu-pipe.data cpu.perf.txt; do
-		run -0 --separate-stderr perf2ev -s "$FIXTURES/symbols" "$FIXTURES/$name"
+		symbols=(-s "$FIXTURES/symbols")
+		[[ $name == *.data ]] || symbols=()
+		run -0 --separate-stderr perf2ev "${symbols[@]}" "$FIXTURES/$name"
 		assert_silent
 		assert_picked '2 5 cpu @stack' \
 			'1001000000 500 0 main;kv::Server::serve;kv::Table::find;hash' \
