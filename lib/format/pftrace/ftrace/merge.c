@@ -1,6 +1,5 @@
 #include "format/pftrace/ftrace/merge.h"
 
-#include "base/heap.h"
 #include "store/sorter.h"
 
 #define BLOCK_SIZE (256 * KIB)
@@ -17,7 +16,7 @@ struct run {
 };
 
 /*
- * A run's place in the heap, as one number so that two compare without a branch. From the top: the
+ * A run's place in the order, as one number so that two compare without a branch. From the top: the
  * time of its next entry, its CPU, its place in the file, and its index among the runs.
  */
 typedef uint128 turn;
@@ -25,11 +24,12 @@ typedef uint128 turn;
 #define TURN_CPU_SHIFT 48
 #define TURN_INDEX_BITS 20
 #define MOST_RUNS (1 << TURN_INDEX_BITS)
+#define NO_TURN (~(turn)0)
 
-static inline int64_t
+static inline uint64_t
 time_of(turn run)
 {
-	return (int64_t)(run >> 64);
+	return (uint64_t)(run >> 64);
 }
 
 static inline uint16_t
@@ -45,50 +45,74 @@ struct merge {
 	struct sorter *sorted;
 	struct sort_key next_key;
 	struct str next; /* the first run that has not begun; empty if there is none */
-	struct buf runs, turns, spare_runs;
+	struct buf runs, spare_runs;
+	struct buf
+	    turns; /* a tree: from 1, each is the lesser of its two, down to those of the runs */
 	uint16_t last_cpu;
 	size_t held; /* bytes, in the runs that have begun and not ended */
 	struct buf block;
 };
 
-static inline bool
-turn_before(const void *a, const void *b)
+static inline size_t
+leaf_count(const struct merge *merge)
 {
-	return *(const turn *)a < *(const turn *)b;
+	return BUF_COUNT(&merge->turns, turn) / 2;
+}
+
+/* Unlike a heap, this takes the same steps whatever the times are, so no branch is mispredicted. */
+static inline void
+set_turn(struct merge *merge, size_t index, turn least)
+{
+	turn *turns = BUF_ITEMS(&merge->turns, turn);
+
+	for (size_t at = leaf_count(merge) + index; at; at /= 2) {
+		turns[at] = least;
+		least = MIN(least, turns[at ^ 1]);
+	}
+}
+
+static bool
+double_tree(struct merge *merge)
+{
+	size_t old = leaf_count(merge), count = MAX(2 * old, 1);
+
+	if (!BUF_SLOT(&merge->turns, turn, 2 * count - 1))
+		return false;
+
+	turn *turns = BUF_ITEMS(&merge->turns, turn);
+	for (size_t i = 0; i < count; i++)
+		turns[count + i] = i < old ? turns[old + i] : NO_TURN;
+	for (size_t at = count - 1; at; at--)
+		turns[at] = MIN(turns[2 * at], turns[2 * at + 1]);
+	return true;
 }
 
 /*
  * Of entries with the same time, Perfetto takes first those of the CPU that it took the last from.
  * With a coarse clock that decides whether a thread was woken before it slept, or after.
  */
-static inline void
-prefer_last_cpu(struct merge *merge)
+static inline turn
+next_turn(const struct merge *merge)
 {
-	turn *turns = BUF_ITEMS(&merge->turns, turn);
-	size_t count = MIN(BUF_COUNT(&merge->turns, turn), MOST_TIES);
-	size_t best = 0;
+	const turn *turns = BUF_ITEMS(&merge->turns, turn);
+	size_t leaves = leaf_count(merge);
+	turn best = turns[1];
+	bool is_tied = false;
 
-	if (count > 2 && time_of(turns[1]) != time_of(*turns) &&
-	    time_of(turns[2]) != time_of(*turns))
-		return;
-	for (size_t i = 1; i < count; i++) {
-		if (time_of(turns[i]) == time_of(*turns) && cpu_of(turns[i]) == merge->last_cpu &&
-		    (cpu_of(turns[best]) != merge->last_cpu || turns[i] < turns[best]))
-			best = i;
+	for (size_t at = leaves + (size_t)best % MOST_RUNS; at > 1; at /= 2)
+		is_tied |= time_of(turns[at ^ 1]) == time_of(best);
+	for (size_t at = leaves; is_tied && at < leaves + MIN(leaves, MOST_TIES); at++) {
+		if (time_of(turns[at]) == time_of(best) && cpu_of(turns[at]) == merge->last_cpu &&
+		    (cpu_of(best) != merge->last_cpu || turns[at] < best))
+			best = turns[at];
 	}
-
-	turn chosen = turns[best];
-	for (; best; best = (best - 1) / 2)
-		turns[best] = turns[(best - 1) / 2];
-	*turns = chosen;
+	return best;
 }
 
 static inline void
 move_entry(struct merge *merge)
 {
-	prefer_last_cpu(merge);
-
-	turn next = *BUF_ITEMS(&merge->turns, turn);
+	turn next = next_turn(merge);
 	size_t index = (size_t)next % MOST_RUNS;
 	struct run *run = &BUF_ITEMS(&merge->runs, struct run)[index];
 	const char *entry = run->entries.data + run->moved;
@@ -105,13 +129,12 @@ move_entry(struct merge *merge)
 	merge->last_cpu = run->origin.cpu;
 	run->moved += size;
 	if (run->moved < run->entries.len) {
-		next = (turn)load_u64(entry + size) << 64 | (uint64_t)next;
-		heap_replace(&merge->turns, &next, sizeof next, turn_before);
+		set_turn(merge, index, (turn)load_u64(entry + size) << 64 | (uint64_t)next);
 		return;
 	}
 	merge->held -= run->entries.len;
 	BUF_PUSH(&merge->spare_runs, index);
-	heap_pop(&merge->turns, sizeof next, turn_before);
+	set_turn(merge, index, NO_TURN);
 }
 
 static void
@@ -126,7 +149,7 @@ begin_run(struct merge *merge, int64_t time, struct str bytes)
 	}
 
 	struct run *run = BUF_SLOT(&merge->runs, struct run, index);
-	if (!run)
+	if (!run || (index == leaf_count(merge) && !double_tree(merge)))
 		return;
 	run->origin = head->origin;
 	run->entries.diag = &merge->job.diag;
@@ -141,7 +164,7 @@ begin_run(struct merge *merge, int64_t time, struct str bytes)
 
 	turn first = (turn)time << 64 | (uint64_t)head->origin.cpu << TURN_CPU_SHIFT |
 	    bits(head->serial, 0, TURN_CPU_SHIFT - TURN_INDEX_BITS - 1) << TURN_INDEX_BITS | index;
-	heap_push(&merge->turns, &first, sizeof first, turn_before);
+	set_turn(merge, index, first);
 }
 
 static void
@@ -157,9 +180,10 @@ fill_block(struct queue_job *job)
 	struct merge *merge = (struct merge *)job;
 
 	while (merge->block.len < BLOCK_SIZE && !merge->job.diag.stopped) {
-		if (merge->turns.len &&
+		if (merge->held &&
 		    (!merge->next.len ||
-			time_of(*BUF_ITEMS(&merge->turns, turn)) < merge->next_key.major)) {
+			time_of(BUF_ITEMS(&merge->turns, turn)[1]) <
+			    (uint64_t)merge->next_key.major)) {
 			move_entry(merge);
 		} else if (merge->next.len) {
 			begin_run(merge, merge->next_key.major, merge->next);
