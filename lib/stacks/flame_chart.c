@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/table.h"
+#include "ev/block.h"
 #include "ev/fields.h"
 #include "ev/scheduling.h"
 #include "stacks/call_tree.h"
@@ -121,6 +122,13 @@ keep_sample(struct chart *chart, const struct ev *ev)
 		chart->arguments += !ev_is_attr(&field);
 }
 
+static inline void
+note_slice(struct chart *chart, const struct ev *ev)
+{
+	if (!chart->has_slices && (ev->kind == EV_SLICE || ev->kind == EV_BEGIN))
+		chart->has_slices = !is_scheduling(ev);
+}
+
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
@@ -130,9 +138,38 @@ put(struct ev_sink *sink, const struct ev *ev)
 		keep_sample(chart, ev);
 		return;
 	}
-	if (!chart->has_slices && (ev->kind == EV_SLICE || ev->kind == EV_BEGIN))
-		chart->has_slices = !is_scheduling(ev);
+	note_slice(chart, ev);
 	ev_put(chart->next, ev);
+}
+
+static void
+prepare(const struct ev_sink *sink, struct ev_block *block)
+{
+	const struct ev_sink *next = ((const struct chart *)sink)->next;
+
+	next->prepare(next, block);
+}
+
+/* A block with no sample goes on whole. */
+static void
+take(struct ev_sink *sink, const struct ev_block *block)
+{
+	struct chart *chart = (struct chart *)sink;
+	bool has_sample = false;
+
+	for (size_t i = 0; i < ev_block_count(block); i++) {
+		struct ev ev = ev_block_at(block, i);
+
+		has_sample |= ev_has_stack(&ev);
+		note_slice(chart, &ev);
+	}
+	if (!has_sample)
+		chart->next->take(chart->next, block);
+	for (size_t i = 0; has_sample && i < ev_block_count(block) && !chart->diag->stopped; i++) {
+		struct ev ev = ev_block_visit(block, i);
+
+		put(sink, &ev);
+	}
 }
 
 /* They are at 0, or wherever a shift has moved them all to. */
@@ -348,5 +385,7 @@ flame_chart_open(struct ev_sink *next, struct diag *diag)
 	    .fields = buf_new(diag),
 	    .path = buf_new(diag),
 	    .bars = flame_bars_new(diag)};
+	chart->sink.prepare = next->take && next->prepare ? prepare : NULL;
+	chart->sink.take = next->take ? take : NULL;
 	return &chart->sink;
 }

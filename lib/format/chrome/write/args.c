@@ -204,18 +204,16 @@ is_repeated(struct args_writer *writer, uint32_t pass, struct text key)
 char *
 chrome_put_args(struct args_writer *writer, char *to, struct text fields)
 {
-	size_t bad_texts = writer->bad_texts;
 	uint32_t pass = ++writer->pass;
 	struct ev_field field;
 
+	to = PUT(to, CHROME_ARGS);
 	for (const char *at = fields.ptr, *end = at + fields.len; at < end;
 	     at = field.value.ptr + field.value.len) {
 		field.key.ptr = at + 1;
 		to = put_field(writer, to, &field, end);
-		if (is_repeated(writer, pass, field.key)) {
-			writer->bad_texts = bad_texts;
+		if (is_repeated(writer, pass, field.key))
 			return NULL;
-		}
 	}
-	return to;
+	return PUT(to - 1, "}");
 }

@@ -6,6 +6,8 @@
 #include "ev/args.h"
 #include "json/json.h"
 
+#define CHROME_ARGS ",\"args\":{"
+
 /* A text takes at most this many times its size as JSON, and two quotes. So do fields. */
 #define CHROME_MOST_GROWTH 3
 
@@ -40,10 +42,7 @@ chrome_put_string(struct args_writer *writer, char *to, struct text text)
 /* A field that lies in the text of an event's fields, as a member with a comma after it. */
 char *chrome_put_field(struct args_writer *writer, char *to, const struct ev_field *field);
 
-/*
- * The same for fields that are all arguments, in one pass. NULL if a key may come twice: the caller
- * must then pick the fields to write.
- */
+/* The member "args" for fields that are all arguments, in one pass. NULL if a key may repeat. */
 MUST_USE char *chrome_put_args(struct args_writer *writer, char *to, struct text fields);
 
 #endif

@@ -1,35 +1,22 @@
 #include <stdlib.h>
 
+#include "ev/block.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/write/encoder.h"
+#include "run/queue.h"
 #include "stacks/flame_chart.h"
 #include "timeline/nester.h"
 
-static inline struct ids
-ids_of(struct encoder *encoder, const struct ev_track *track)
+static NOINLINE bool
+add_edges(struct encoder *encoder, struct thread *thread)
 {
-	struct recent_track *recent = &encoder->recent_tracks[track->index % RECENT_IDS];
+	struct edges *edges = BUF_NEW(&encoder->edges, struct edges);
 
-	if (recent->track != track) {
-		recent->track = track;
-		recent->ids.pid = chrome_pid(encoder, track->process);
-		recent->ids.tid = chrome_tid(encoder, track);
-	}
-	return recent->ids;
-}
-
-static struct edges *
-edges_of(struct encoder *encoder, struct thread *thread)
-{
-	if (!thread->edges) {
-		struct edges *edges = BUF_NEW(&encoder->edges, struct edges);
-
-		if (!edges)
-			return NULL;
-		*edges = edges_new(encoder->out->diag);
-		thread->edges = (uint32_t)BUF_COUNT(&encoder->edges, struct edges);
-	}
-	return BUF_ITEMS(&encoder->edges, struct edges) + thread->edges - 1;
+	if (!edges)
+		return false;
+	*edges = edges_new(encoder->out->diag);
+	thread->edges = BUF_COUNT(&encoder->edges, struct edges) & INT32_MAX;
+	return true;
 }
 
 /* An async end gets its begin's name and category, as an E does. */
@@ -52,9 +39,9 @@ follow_async(struct encoder *encoder, const struct ev *ev, struct caption *capti
 	}
 }
 
-/* Sets the category and the fields, and returns the lane. A category nearly always comes first. */
-static inline uint32_t
-take_attrs(const struct ev *ev, struct chrome_event *event)
+/* Sets what follows from the event alone, and returns the lane. A category mostly comes first. */
+ALWAYS_INLINE uint32_t
+read_event(const struct ev *ev, struct chrome_event *event)
 {
 	const struct str start = STR("\t@cat=");
 	struct text rest = ev->fields;
@@ -66,8 +53,9 @@ take_attrs(const struct ev *ev, struct chrome_event *event)
 		category = (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
 		rest = text_after(rest, category.len);
 	}
+	event->ev = ev;
 	event->fields = rest;
-	event->caption.category = category;
+	event->caption = (struct caption){ev->name, category};
 	event->may_have_attrs = scan(rest.ptr, rest.len, find_at) < rest.len;
 	if (!event->may_have_attrs)
 		return 0;
@@ -76,62 +64,162 @@ take_attrs(const struct ev *ev, struct chrome_event *event)
 	return ev_lane(attrs.lane);
 }
 
-static inline const struct ev_track *
-track_of(struct encoder *encoder, const struct ev *ev, uint32_t lane)
+/* NULL without memory. */
+static NOINLINE struct thread *
+find_thread(struct encoder *encoder, const struct ev *ev, uint32_t lane)
 {
-	struct ev_track *track = ev_tracks_find(&encoder->tracks, ev, lane);
+	struct ev_track *own = ev_tracks_find(&encoder->tracks, ev, lane);
+	const struct ev_track *track = own;
 
-	if (track && encoder->depth >= TIER_DEPTH && (ev->kind == EV_SLICE || ev_is_flow(ev->kind)))
-		return chrome_find_tier(encoder, track, encoder->depth / TIER_DEPTH * TIER_DEPTH);
-	return track;
+	if (own && encoder->depth >= TIER_DEPTH && (ev->kind == EV_SLICE || ev_is_flow(ev->kind)))
+		track = chrome_find_tier(encoder, own, encoder->depth / TIER_DEPTH * TIER_DEPTH);
+
+	struct thread *thread =
+	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
+	if (thread && !thread->has_ids) {
+		thread->ids.pid = chrome_pid(encoder, track->process);
+		thread->ids.tid = chrome_tid(encoder, track);
+		thread->has_ids = true;
+	}
+	encoder->latest = lane || encoder->depth >= TIER_DEPTH ? NULL : thread;
+	if (encoder->latest) {
+		encoder->latest_process = track->process->id;
+		encoder->latest_track = track->id;
+	}
+	return thread;
+}
+
+ALWAYS_INLINE struct thread *
+thread_of(struct encoder *encoder, const struct ev *ev, uint32_t lane)
+{
+	if (encoder->latest && !lane && encoder->depth < TIER_DEPTH &&
+	    text_equal(ev->track, encoder->latest_track) &&
+	    text_equal(ev->process, encoder->latest_process))
+		return encoder->latest;
+	return find_thread(encoder, ev, lane);
 }
 
 /*
- * The step that must see every timed event in order. It writes the metadata that has to come first.
- * False if the event is left out. An end's caption lasts until the next call.
+ * The step that must see the events in order. It writes any metadata that has to come first. `rest`
+ * is what chrome_put_rest() gave for the event, or empty if that is yet to be done.
  */
-static inline bool
-prepare(struct encoder *encoder, const struct ev *ev, struct chrome_event *event)
+ALWAYS_INLINE void
+write_timed(struct encoder *encoder, struct chrome_event *event, uint32_t lane, struct str rest)
 {
-	const struct ev_track *track = track_of(encoder, ev, take_attrs(ev, event));
-	struct thread *thread =
-	    track ? BUF_SLOT(&encoder->threads, struct thread, track->index) : NULL;
-	struct edges *edges;
+	const struct ev *ev = event->ev;
+	struct speller *speller = &encoder->speller;
+	struct thread *thread;
 
-	if (!thread || !ev_check_time(ev, encoder->out->diag))
-		return false;
-	event->ids = ids_of(encoder, track);
-	chrome_fit_time(encoder, event->ids, ev->time);
-	event->ev = ev;
-	event->base = encoder->base;
-	event->caption.name = ev->name;
-	event->is_first = chrome_is_first_line(encoder);
+	if (!ev_check_time(ev, encoder->out->diag) || !(thread = thread_of(encoder, ev, lane)))
+		return;
+	if ((uint128)(ev->time - encoder->base) >= encoder->safe_span)
+		chrome_fit_time(encoder, thread->ids, ev->time);
 	if (ev->kind == EV_SLICE)
 		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
 	else if ((ev->kind == EV_BEGIN || ev->kind == EV_END) &&
-	    (edges = edges_of(encoder, thread)))
-		edges_follow(edges, ev, &event->caption);
+	    (thread->edges || add_edges(encoder, thread)))
+		edges_follow(BUF_ITEMS(&encoder->edges, struct edges) + thread->edges - 1, ev,
+		    &event->caption);
 	else if (ev->kind == EV_ASYNC_BEGIN || ev->kind == EV_ASYNC_END)
 		follow_async(encoder, ev, &event->caption);
 	else if (ev_is_flow(ev->kind))
 		event->flow =
 		    flow_ids_number(&encoder->flow_ids, ev, ev_find_attr(ev->fields, TEXT("@id")));
-	return true;
+
+	char *to = rest.len ? buf_room(speller->to, CHROME_FIXED_SIZE + rest.len)
+			    : chrome_room(speller, event);
+	if (!to)
+		return;
+	to = chrome_put_opening(speller, to, ev->kind, thread->ids);
+	to = chrome_put_time(speller, to, ev->time - encoder->base);
+	chrome_commit(speller,
+	    rest.len ? put_padded(to, rest.ptr, rest.len) : chrome_put_rest(speller, to, event));
+	output_tick(encoder->out);
+}
+
+ALWAYS_INLINE void
+write_event(struct encoder *encoder, const struct ev *ev)
+{
+	struct chrome_event event;
+
+	if (ev_is_timed(ev->kind)) {
+		write_timed(encoder, &event, read_event(ev, &event), STR(""));
+		return;
+	}
+	encoder->latest = NULL; /* since the threads may move */
+	if (ev->kind == EV_FACT)
+		chrome_write_fact(encoder, ev);
+	else
+		chrome_write_name(encoder, ev);
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
-	struct encoder *encoder = (struct encoder *)sink;
-	struct chrome_event event;
+	write_event((struct encoder *)sink, ev);
+}
 
-	if (ev->kind == EV_FACT) {
-		chrome_write_fact(encoder, ev);
-	} else if (!ev_is_timed(ev->kind)) {
-		chrome_write_name(encoder, ev);
-	} else if (prepare(encoder, ev, &event)) {
-		chrome_spell(&encoder->speller, &event);
-		output_tick(encoder->out);
+/* A prepared block's scratch has this for each event, and its result the rests that were spelled.
+ */
+struct prepared {
+	struct text category;
+	uint32_t len; /* 0 if none was */
+	uint32_t lane;
+};
+
+/* The rest of an X or a B depends on no other event. One that takes a warning is left for `take`.
+ */
+static void
+prepare(const struct ev_sink *sink, struct ev_block *block)
+{
+	struct speller speller = {0};
+
+	(void)sink;
+	speller_start(&speller, &block->result);
+	block->scratch.len = 0;
+	for (size_t i = 0; i < ev_block_count(block); i++) {
+		struct prepared *prepared = BUF_NEW(&block->scratch, struct prepared);
+		struct ev ev = ev_block_at(block, i);
+		struct chrome_event event;
+
+		if (!prepared)
+			break;
+		prepared->len = 0;
+		if ((ev.kind != EV_SLICE && ev.kind != EV_BEGIN) || ev_text_size(&ev) > MIB)
+			continue;
+		prepared->lane = read_event(&ev, &event);
+		prepared->category = event.caption.category;
+
+		char *start = chrome_room(&speller, &event);
+		char *end = start ? chrome_put_rest(&speller, start, &event) : NULL;
+		if (start && !speller.writer.bad_texts)
+			block->result.len += prepared->len = (uint32_t)(end - start);
+		speller.writer.bad_texts = 0;
+	}
+	speller_free(&speller);
+}
+
+static void
+take(struct ev_sink *sink, const struct ev_block *block)
+{
+	const struct prepared *prepared = BUF_ITEMS(&block->scratch, struct prepared);
+	size_t prepared_count = BUF_COUNT(&block->scratch, struct prepared);
+	struct encoder *encoder = (struct encoder *)sink;
+	size_t at = 0;
+
+	for (size_t i = 0; i < ev_block_count(block) && !encoder->out->diag->stopped; i++) {
+		struct ev ev = ev_block_visit(block, i);
+		struct chrome_event event;
+
+		if (i >= prepared_count || !prepared[i].len) {
+			write_event(encoder, &ev);
+			continue;
+		}
+		event.ev = &ev;
+		event.caption = (struct caption){ev.name, prepared[i].category};
+		write_timed(encoder, &event, prepared[i].lane,
+		    (struct str){block->result.data + at, prepared[i].len});
+		at += prepared[i].len;
 	}
 }
 
@@ -187,6 +275,9 @@ open_streaming(struct output *out, bool is_sorted)
 	    .flow_ids = flow_ids_new(diag),
 	    .nesting.slices = buf_new(diag),
 	    .scratch = buf_new(diag)};
+	/* With one thread, spelling ahead would only add a copy. */
+	encoder->sink.prepare = queue_threads(diag) > 1 ? prepare : NULL;
+	encoder->sink.take = take;
 	speller_start(&encoder->speller, &out->buf);
 	encoder->numbering.zero_is_pid = true;
 	buf_add(&out->buf, STR("{\"traceEvents\":[\n"));

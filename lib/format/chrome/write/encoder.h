@@ -19,14 +19,11 @@ chrome_needs_base(ev_time time)
 	return time < 0 || (time >= FIRST_BLURRED_TIME && time % EV_US);
 }
 
-struct recent_track {
-	const struct ev_track *track;
-	struct ids ids;
-};
-
 struct thread {
 	uint32_t latest_slice; /* for the nesting check */
-	uint32_t edges; /* 1 + an index; 0 until it has a B or an E */
+	uint32_t edges : 31; /* 1 + an index; 0 until it has a B or an E */
+	bool has_ids : 1;
+	struct ids ids;
 	const struct ev_track *tier_of; /* the track whose deeper slices it has, or NULL */
 };
 
@@ -34,18 +31,18 @@ struct encoder {
 	struct ev_sink sink;
 	struct output *out;
 	struct buf *to;
-	bool started;
 	bool is_sorted; /* so names come before the events, and all times have been seen */
 	bool will_need_base; /* for one of those */
 	ev_time base; /* that "ts" counts from */
 	ev_time chosen_base; /* for all events but those that are far earlier */
-	uint64_t safe_span; /* times this far from the base need no look; 0 while all do */
+	uint64_t safe_span; /* times this far from the base need no chrome_fit_time() */
 	uint64_t first_timed; /* the offset in the output of the first event with a time, or 0 */
 	struct ev_tracks tracks;
 	struct ev_numbering numbering;
 	struct buf threads; /* by track */
 	struct buf edges;
-	struct recent_track recent_tracks[RECENT_IDS];
+	struct thread *latest; /* of the last event, if that had no lane or tier; or NULL */
+	struct text latest_process, latest_track;
 	struct ev_asyncs asyncs;
 	struct flow_ids flow_ids;
 	struct nesting_check nesting;
@@ -56,22 +53,6 @@ struct encoder {
 	struct buf scratch;
 };
 
-/* Call this once for each line. */
-static inline bool
-chrome_is_first_line(struct encoder *encoder)
-{
-	bool is_first = !encoder->started;
-
-	encoder->started = true;
-	return is_first;
-}
-
-static inline void
-open_metadata(struct encoder *encoder, struct ids ids)
-{
-	chrome_spell_metadata(&encoder->speller, ids, chrome_is_first_line(encoder));
-}
-
 /* Metadata events: an M, a P or T, and at the end the names of what was renumbered. */
 void chrome_write_fact(struct encoder *encoder, const struct ev *ev);
 void chrome_write_name(struct encoder *encoder, const struct ev *ev);
@@ -80,15 +61,8 @@ void chrome_write_origin(struct encoder *encoder, struct text kind, struct ids i
     uint32_t lane, bool is_tier);
 void chrome_write_place(struct encoder *encoder, const struct ev_track *track, int64_t sort);
 
-void chrome_fit_any_time(struct encoder *encoder, struct ids ids, ev_time time);
-
 /* Comes before an event with this time, and may change the base for it. */
-static inline void
-chrome_fit_time(struct encoder *encoder, struct ids ids, ev_time time)
-{
-	if ((uint128)(time - encoder->base) >= encoder->safe_span)
-		chrome_fit_any_time(encoder, ids, time);
-}
+void chrome_fit_time(struct encoder *encoder, struct ids ids, ev_time time);
 
 /* A filter that tells the encoder whether any of the times that wait in a sorter needs a base. */
 MUST_USE struct ev_sink *chrome_watch_times(

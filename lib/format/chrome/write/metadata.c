@@ -7,7 +7,7 @@ void
 chrome_write_origin(struct encoder *encoder, struct text kind, struct ids ids, struct text id,
     uint32_t lane, bool is_tier)
 {
-	open_metadata(encoder, ids);
+	chrome_spell_metadata(&encoder->speller, ids);
 	chrome_spell_member(&encoder->speller, STR(",\"name\":"), kind);
 	chrome_spell_member(&encoder->speller, STR(",\"args\":{\"id\":"), id);
 	if (lane) {
@@ -34,17 +34,19 @@ chrome_write_fact(struct encoder *encoder, const struct ev *ev)
 {
 	const struct ev_process *process =
 	    ev->process.len ? ev_tracks_process(&encoder->tracks, ev->process) : NULL;
-	struct chrome_event fact = {.caption.category = ev_find_attr(ev->fields, TEXT("@cat")),
-	    .fields = ev->fields,
-	    .ids.pid = process ? chrome_pid(encoder, process) : 0,
-	    .ev = ev};
+	struct ids ids = {process ? chrome_pid(encoder, process) : 0, 0};
+	struct speller *speller = &encoder->speller;
 
 	text_keep(&encoder->scratch, ev->name);
 	if (is_reserved(text_str(ev->name)))
 		text_add(&encoder->scratch, TEXT(" (fact)"));
-	fact.caption.name = text_in(&encoder->scratch);
-	fact.is_first = chrome_is_first_line(encoder);
-	chrome_spell(&encoder->speller, &fact);
+
+	struct chrome_event fact = {
+	    ev, {text_in(&encoder->scratch), ev_find_attr(ev->fields, TEXT("@cat"))}, ev->fields};
+	char *to = chrome_room(speller, &fact);
+	if (to)
+		chrome_commit(speller,
+		    chrome_put_rest(speller, chrome_put_opening(speller, to, EV_FACT, ids), &fact));
 	output_tick(encoder->out);
 }
 
@@ -54,7 +56,7 @@ write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t ti
     const struct ev_naming *naming, unsigned parts)
 {
 	if (encoder->scratch.len && parts & WRITE_NAME) {
-		open_metadata(encoder, (struct ids){pid, tid});
+		chrome_spell_metadata(&encoder->speller, (struct ids){pid, tid});
 		buf_add(encoder->to, STR(",\"name\":\""));
 		buf_add(encoder->to, kind);
 		chrome_spell_member(&encoder->speller, STR("_name\",\"args\":{\"name\":"),
@@ -62,7 +64,7 @@ write_naming(struct encoder *encoder, struct str kind, uint32_t pid, uint32_t ti
 		buf_add(encoder->to, STR("}}\n"));
 	}
 	if (naming->has_sort && parts & WRITE_SORT) {
-		open_metadata(encoder, (struct ids){pid, tid});
+		chrome_spell_metadata(&encoder->speller, (struct ids){pid, tid});
 		buf_add(encoder->to, STR(",\"name\":\""));
 		buf_add(encoder->to, kind);
 		buf_add(encoder->to, STR("_sort_index\",\"args\":{\"sort_index\":"));

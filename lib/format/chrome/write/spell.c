@@ -2,8 +2,14 @@
 
 #include "format/chrome/chrome.h"
 
-/* For all of a line but its texts. */
-#define FIXED_SIZE 512
+void
+speller_set_ids(struct speller *speller, struct ids ids)
+{
+	char *to = put_uint(PUT(speller->ids_text, "\",\"pid\":"), ids.pid);
+
+	speller->ids = ids;
+	speller->ids_len = (size_t)(put_uint(PUT(to, ",\"tid\":"), ids.tid) - speller->ids_text);
+}
 
 void
 speller_start(struct speller *speller, struct buf *to)
@@ -11,6 +17,7 @@ speller_start(struct speller *speller, struct buf *to)
 	struct args_writer *writer = &speller->writer;
 
 	speller->to = to;
+	speller_set_ids(speller, speller->ids);
 	speller->picked = speller->scratch = buf_new(to->diag);
 	writer->bytes = writer->inner = buf_new(to->diag);
 }
@@ -24,97 +31,38 @@ speller_free(struct speller *speller)
 	buf_free(&speller->scratch);
 }
 
-static inline void
-commit(struct speller *speller, const char *end)
+void
+speller_warn(struct speller *speller)
 {
-	buf_commit(speller->to, end);
 	for (; speller->writer.bad_texts; speller->writer.bad_texts--)
 		diag_warn(speller->to->diag, "json.not_utf8",
 		    "a text is not UTF-8; wrote U+FFFD in its place");
 }
 
-static NOINLINE void
-spell_ids(struct spelled_ids *slot, struct ids ids)
-{
-	char text[sizeof slot->text + NUMBER_SIZE] = {0};
-	char *end =
-	    put_uint(PUT(put_uint(PUT(text, "\",\"pid\":"), ids.pid), ",\"tid\":"), ids.tid);
-
-	slot->ids = ids;
-	memcpy(slot->text, text, sizeof slot->text);
-	slot->len = (uint8_t)(end - text);
-}
-
-/* The comma leads, so that each line is whole as soon as it is written. */
-ALWAYS_INLINE char *
-put_opening(struct speller *speller, char *to, char phase, struct ids ids, bool is_first)
-{
-	struct spelled_ids *slot = &speller->recent_ids[(ids.pid * 31 + ids.tid) % RECENT_IDS];
-
-	if (!slot->len || slot->ids.pid != ids.pid || slot->ids.tid != ids.tid)
-		spell_ids(slot, ids);
-
-	size_t len = slot->len;
-	*to = ',';
-	to = PUT(to + !is_first, "{\"ph\":\"");
-	*to++ = phase;
-	memcpy(to, slot->text, sizeof slot->text);
-	return to + len;
-}
-
 void
-chrome_spell_metadata(struct speller *speller, struct ids ids, bool is_first)
+chrome_spell_metadata(struct speller *speller, struct ids ids)
 {
-	char *to = buf_room(speller->to, FIXED_SIZE);
+	char *to = buf_room(speller->to, CHROME_FIXED_SIZE);
 
 	if (to)
-		commit(speller, put_opening(speller, to, 'M', ids, is_first));
+		chrome_commit(speller, chrome_put_opening(speller, to, EV_FACT, ids));
 }
 
 void
 chrome_spell_member(struct speller *speller, struct str comma_and_key, struct text value)
 {
-	char *to = buf_room(speller->to, FIXED_SIZE + CHROME_MOST_GROWTH * value.len);
+	char *to = buf_room(speller->to, CHROME_FIXED_SIZE + CHROME_MOST_GROWTH * value.len);
 
-	if (to)
-		commit(speller,
-		    chrome_put_string(&speller->writer,
-			put_bytes(to, comma_and_key.ptr, comma_and_key.len), value));
+	if (!to)
+		return;
+	to = put_bytes(to, comma_and_key.ptr, comma_and_key.len);
+	chrome_commit(speller, chrome_put_string(&speller->writer, to, value));
 }
 
-static NOINLINE char *
-put_any_time(char *to, ev_time time)
+char *
+chrome_put_any_time(char *to, ev_time time)
 {
 	return put_microseconds(to, time);
-}
-
-/* These two give what put_microseconds() does. */
-ALWAYS_INLINE char *
-put_time(struct speller *speller, char *to, ev_time time)
-{
-	uint32_t ps;
-	char *end = put_whole_microseconds(&speller->millisecond, to, time, &ps);
-
-	return end ? put_fraction(end, ps / 1000, ps % 1000) : put_any_time(to, time);
-}
-
-ALWAYS_INLINE char *
-put_length(char *to, ev_time length)
-{
-	uint32_t ps = (uint32_t)length;
-
-	if ((uint128)length >= EV_MS)
-		return put_any_time(to, length);
-	return put_fraction(put_leading_triple(to, ps / 1000000), ps / 1000 % 1000, ps % 1000);
-}
-
-ALWAYS_INLINE char *
-put_caption(struct speller *speller, char *to, struct caption caption)
-{
-	to = chrome_put_string(&speller->writer, PUT(to, ",\"name\":"), caption.name);
-	if (caption.category.len)
-		to = chrome_put_string(&speller->writer, PUT(to, ",\"cat\":"), caption.category);
-	return to;
 }
 
 static char *
@@ -151,7 +99,7 @@ put_async_id(struct speller *speller, char *to, const struct ev_attrs *attrs)
 
 /* The members that only some kinds have, and then the caption. */
 static char *
-put_members(struct speller *speller, char *to, const struct chrome_event *event,
+put_own_members(struct speller *speller, char *to, const struct chrome_event *event,
     const struct ev_attrs *attrs)
 {
 	struct caption caption = event->caption;
@@ -170,7 +118,7 @@ put_members(struct speller *speller, char *to, const struct chrome_event *event,
 			to = PUT(to, ",\"bp\":\"e\"");
 		caption = (struct caption){TEXT("flow"), TEXT(CHROME_FLOW_CATEGORY)};
 	}
-	return put_caption(speller, to, caption);
+	return chrome_put_caption(speller, to, caption);
 }
 
 /* Any argument would be a series, so there is no place for @unit and its like. */
@@ -220,63 +168,15 @@ put_picked_args(struct speller *speller, char *to, const struct chrome_event *ev
 	return put_as_arg(speller, to, STR("@cat"), event->caption.category);
 }
 
-/* The room for a line, with its members up to the duration. NULL without memory. */
-ALWAYS_INLINE char *
-start_line(struct speller *speller, const struct chrome_event *event, char phase)
-{
-	const struct ev *ev = event->ev;
-	size_t texts = event->caption.name.len + event->caption.category.len + ev->track.len;
-	char *to = buf_room(
-	    speller->to, FIXED_SIZE + CHROME_MOST_GROWTH * texts + chrome_room_for(event->fields));
-
-	if (!to)
-		return NULL;
-	to = put_opening(speller, to, phase, event->ids, event->is_first);
-	if (phase != EV_FACT)
-		to = put_time(speller, PUT(to, ",\"ts\":"), ev->time - event->base);
-	return phase == EV_SLICE ? put_length(PUT(to, ",\"dur\":"), ev->duration) : to;
-}
-
-/* The member "args", unless it would be empty. Given attrs, it has the fields that were picked. */
-ALWAYS_INLINE char *
-put_args(struct speller *speller, char *to, const struct chrome_event *event,
-    const struct ev_attrs *attrs)
-{
-	static const struct ev_attrs no_attrs;
-	char *start = PUT(to, ",\"args\":{");
-	char *end = attrs ? NULL : chrome_put_args(&speller->writer, start, event->fields);
-
-	if (!end && !attrs)
-		ev_split_fields(event->fields, NULL, &speller->picked);
-	if (!end)
-		end = put_picked_args(speller, start, event, attrs ? attrs : &no_attrs);
-	return end > start ? PUT(end - 1, "}") : to;
-}
-
-/* All that follows the duration, for an event whose attributes matter. */
-static NOINLINE char *
-put_rest(struct speller *speller, char *to, const struct chrome_event *event)
+char *
+chrome_put_members(struct speller *speller, char *to, const struct chrome_event *event)
 {
 	struct ev_attrs attrs;
 
 	ev_split_fields(event->fields, &attrs, &speller->picked);
-	return put_args(speller, put_members(speller, to, event, &attrs), event, &attrs);
-}
+	to = put_own_members(speller, to, event, &attrs);
 
-void
-chrome_spell(struct speller *speller, const struct chrome_event *event)
-{
-	enum ev_kind kind = event->ev->kind;
-	char *to = start_line(speller, event, (char)(kind == EV_INSTANT ? 'i' : kind));
-
-	if (!to)
-		return;
-	if (event->may_have_attrs || (kind != EV_SLICE && kind != EV_BEGIN && kind != EV_END)) {
-		to = put_rest(speller, to, event);
-	} else {
-		to = put_caption(speller, to, event->caption);
-		if (event->fields.len)
-			to = put_args(speller, to, event, NULL);
-	}
-	commit(speller, PUT(to, "}\n"));
+	char *start = PUT(to, CHROME_ARGS);
+	char *end = put_picked_args(speller, start, event, &attrs);
+	return end > start ? PUT(end - 1, "}") : to;
 }

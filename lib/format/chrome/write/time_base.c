@@ -21,7 +21,7 @@ static void
 write_base(struct encoder *encoder, struct ids ids, ev_time base)
 {
 	encoder->base = base;
-	open_metadata(encoder, ids);
+	chrome_spell_metadata(&encoder->speller, ids);
 	buf_add(encoder->to, STR(",\"name\":\"" CHROME_TIME_BASE "\",\"args\":{\"seconds\":"));
 	text_add_int(encoder->to, (int64_t)(base / EV_SECOND));
 	buf_add(encoder->to, STR("}}\n"));
@@ -84,8 +84,8 @@ start_again(struct encoder *encoder, struct ids ids, ev_time time)
 	size_t start = (size_t)(encoder->first_timed - encoder->out->flushed);
 	struct buf *written = &encoder->scratch;
 
-	encoder->started = encoder->to->data[start] == ',';
-	text_keep(written, encoder->started ? TEXT("") : TEXT(","));
+	encoder->speller.started = encoder->to->data[start] == ',';
+	text_keep(written, encoder->speller.started ? TEXT("") : TEXT(","));
 	buf_add(written, str_after(buf_str(encoder->to), start));
 	if (written->diag->stopped)
 		return;
@@ -110,7 +110,7 @@ can_start_again(const struct encoder *encoder)
 }
 
 void
-chrome_fit_any_time(struct encoder *encoder, struct ids ids, ev_time time)
+chrome_fit_time(struct encoder *encoder, struct ids ids, ev_time time)
 {
 	if (!encoder->first_timed) {
 		if (chrome_needs_base(time) || (encoder->will_need_base && time > ROOM + DAY))
