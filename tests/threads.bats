@@ -48,6 +48,22 @@ assert_has_total() {
 		'skipped an event about|viewers drop this time|a counter'"'"'s "text" is |two slices of a track |an event does not pars'
 }
 
+@test "slices that are spelled ahead as JSON keep their lanes, ends, warnings and samples" {
+	awk 'BEGIN {
+		for (i = 1; i <= 10000; i++) {
+			printf "B\t%d\t-\t1\t%d\tb\"\t@cat=c\tk=1\tk=2\n", 9000 * i, 1 + i % 2
+			printf "X\t%d\t500\t1\t1\t%s\t@lane=1\n", 9000 * i, i % 4000 ? "x" : "\\xff"
+			printf "E\t%d\t-\t1\t%d\t\n", 9000 * i + 1000, 1 + i % 2
+			if (i == 7000 || i == 7001) printf "I\t%d\t-\t2\t2\tf\t@stack=f\n", 9000 * i
+		}
+	}' >slices.ev
+	run_with_any_input 0 slices.ev ev2json
+	assert_regex "$(cat said)" '^ev2json: line 11999: a text is not UTF-8.*2 in all'
+	assert_equal "$(jq -r '.traceEvents[] | select(.ph != "M") | [.ph, .name, .cat, .args.k, .dur, .tid > 2] | @json' out |
+		sort | uniq -c | xargs -d '\n' | tr -s ' ')" \
+		' 10000 ["B","b\"","c",2,null,false] 10000 ["E","b\"","c",null,null,false] 1 ["X","f","ev.samples",null,18,true] 9998 ["X","x",null,null,0.5,true] 2 ["X","�",null,null,0.5,true]'
+}
+
 @test "a failure in the writer's thread stops the reader, and is said once" {
 	[ -w /dev/full ] || skip 'there is no /dev/full'
 	make_trace

@@ -6,7 +6,7 @@
 /* Where one record taught nothing, as with a name that is not UTF-8, the next seldom do. */
 #define LEARNING_PAUSE 15
 
-#define MOST_PLANS_SIZE (512 * KIB)
+#define MOST_TEMPLATES_SIZE (512 * KIB)
 
 struct json_chunk
 json_chunk_new(const struct json_record_format *format, struct diag *diag)
@@ -17,7 +17,7 @@ json_chunk_new(const struct json_record_format *format, struct diag *diag)
 	    .results = empty,
 	    .leftovers = empty,
 	    .shapes.steps = empty,
-	    .plans = empty,
+	    .templates = empty,
 	    .scratch = {empty, empty},
 	    .json = json_new(diag)};
 }
@@ -28,7 +28,7 @@ json_chunk_free(struct json_chunk *chunk)
 	buf_free(&chunk->results);
 	buf_free(&chunk->leftovers);
 	buf_free(&chunk->shapes.steps);
-	buf_free(&chunk->plans);
+	buf_free(&chunk->templates);
 	buf_free(&chunk->scratch[0]);
 	buf_free(&chunk->scratch[1]);
 	json_free(&chunk->json);
@@ -84,18 +84,18 @@ has_plain_shape(const struct json *json, json_token *const *fixed, size_t count)
 
 bool
 json_chunk_add_shape(struct json_chunk *chunk, json_token *const *fixed, size_t count,
-    json_planner *planner, void *context)
+    json_template_maker *make, void *context)
 {
 	struct json_step *last = json_shapes_add(&chunk->shapes, &chunk->json, fixed, count);
-	size_t start = chunk->plans.len;
+	size_t start = chunk->templates.len;
 
 	if (!last)
 		return false;
-	if (start < MOST_PLANS_SIZE && has_plain_shape(&chunk->json, fixed, count) &&
-	    planner(context, chunk) && !chunk->plans.diag->stopped)
-		last->plan = (uint32_t)start + 1;
+	if (start < MOST_TEMPLATES_SIZE && has_plain_shape(&chunk->json, fixed, count) &&
+	    make(context, chunk) && !chunk->templates.diag->stopped)
+		last->template_at = (uint32_t)start + 1;
 	else
-		chunk->plans.len = start;
+		chunk->templates.len = start;
 	return true;
 }
 
@@ -107,7 +107,7 @@ json_chunk_take_unknown(struct json_chunk *chunk, const char *at)
 	if (!root)
 		return NULL;
 	if (json_shapes_renew(&chunk->shapes))
-		chunk->plans.len = 0;
+		chunk->templates.len = 0;
 	if (chunk->pause)
 		chunk->pause--;
 	else if (chunk->format->learn(chunk, root))

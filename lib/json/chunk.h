@@ -1,6 +1,6 @@
 /*
  * What a job of json/records.h does: it turns the records that start in one part of the text into
- * results. It reports nothing. A record that it has no plan for is left for the general code.
+ * results. It reports nothing. A record that it has no template for is left for the general code.
  */
 #ifndef JSON_CHUNK_H
 #define JSON_CHUNK_H
@@ -12,7 +12,7 @@
 
 /* These two bound the memory of a chunk. */
 #define JSON_CHUNK_MOST_RESULTS (4 * JSON_CHUNK_SIZE)
-#define JSON_LONGEST_PLANNED (32 * KIB)
+#define JSON_LONGEST_TEMPLATED (32 * KIB)
 
 struct json_chunk;
 
@@ -20,10 +20,7 @@ struct json_chunk;
 struct json_record_format {
 	const char *key; /* that each record has, and the objects inside one seldom do */
 
-	/*
-	 * Calls json_chunk_add_shape() for the record in the chunk's `json`, and returns its
-	 * result.
-	 */
+	/* Returns what json_chunk_add_shape() does for the record in the chunk's `json`. */
 	bool (*learn)(struct json_chunk *chunk, json_token *root);
 
 	/* The VECTOR_VERSIONS() of a function that calls json_chunk_parse(). */
@@ -47,7 +44,7 @@ struct json_chunk {
 	/* These are kept from one text to the next. */
 	struct json_shapes shapes;
 	unsigned pause; /* unknown records to go before the next is learned */
-	struct buf plans; /* the format's, for each shape */
+	struct buf templates; /* the format's, for each shape */
 	struct buf scratch[2]; /* the format's */
 	struct json json;
 };
@@ -58,12 +55,12 @@ void json_chunk_free(struct json_chunk *chunk);
 /* Moves `at` to what looks like the first record, or else to the limit. */
 void json_chunk_guess_start(struct json_chunk *chunk);
 
-/* Appends a plan for the record in `json` to `plans`. False if records like it can have none. */
-typedef bool json_planner(void *context, struct json_chunk *chunk);
+/* Appends a template for the record in `json`. False if records like it can have none. */
+typedef bool json_template_maker(void *context, struct json_chunk *chunk);
 
-/* As json_shapes_add(), and then plans for the shape. False unless it was added. */
+/* As json_shapes_add(), and then makes a template for it. False unless it was added. */
 bool json_chunk_add_shape(struct json_chunk *chunk, json_token *const *fixed, size_t count,
-    json_planner *planner, void *context);
+    json_template_maker *make, void *context);
 
 /* For a record of no known shape: learns that, or else leaves the record over. NULL to stop. */
 const char *json_chunk_take_unknown(struct json_chunk *chunk, const char *at);
@@ -71,14 +68,12 @@ const char *json_chunk_take_unknown(struct json_chunk *chunk, const char *at);
 MUST_USE bool json_chunk_leave(struct json_chunk *chunk, const char *record);
 
 /* Appends the result for a record, unless its values are unusual. */
-typedef bool json_plan_follower(enum vector_path path, struct json_chunk *chunk, const void *plan,
-    const struct json_values *values, struct str record);
+typedef bool json_template_filler(enum vector_path path, struct json_chunk *chunk,
+    const void *holes, const struct json_values *values, struct str record);
 
-/*
- * Moves `at` as far as it can: past the limit, or to something that is not a whole, plain object.
- */
+/* Moves `at` past the limit, or else to something that is not a whole, plain object. */
 ALWAYS_INLINE void
-json_chunk_parse(enum vector_path path, struct json_chunk *chunk, json_plan_follower *follow)
+json_chunk_parse(enum vector_path path, struct json_chunk *chunk, json_template_filler *fill)
 {
 	static const char nothing[VECTOR_SLACK];
 	struct json_values values;
@@ -98,8 +93,8 @@ json_chunk_parse(enum vector_path path, struct json_chunk *chunk, json_plan_foll
 		if (!last) {
 			if (!(end = json_chunk_take_unknown(chunk, at)))
 				break;
-		} else if (!last->plan || (size_t)(end - at) > JSON_LONGEST_PLANNED ||
-		    !follow(path, chunk, chunk->plans.data + last->plan - 1, &values,
+		} else if (!last->template_at || (size_t)(end - at) > JSON_LONGEST_TEMPLATED ||
+		    !fill(path, chunk, chunk->templates.data + last->template_at - 1, &values,
 			str_between(at, end))) {
 			if (!json_chunk_leave(chunk, at))
 				break;

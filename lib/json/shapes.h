@@ -19,7 +19,7 @@ struct json_step {
 	struct json_step *other; /* to try if this one does not match */
 	uint32_t mask; /* a bit for each byte of the text */
 	uint32_t len;
-	uint32_t plan; /* of a last step: the owner's, and at first 0 */
+	uint32_t template_at; /* of a last step: the owner's, and at first 0 */
 	uint16_t token;
 	uint8_t kind;
 };

@@ -47,7 +47,7 @@ make_template(void *unused, struct json_chunk *chunk)
 	holes.column = index_of(json, has.column, &fits);
 	for (int i = has.children ? has.children->size : 0; i > 0; i--, holes.child_count++)
 		holes.first_child = index_of(json, has.children + i, &fits);
-	BUF_PUSH(&chunk->plans, holes);
+	BUF_PUSH(&chunk->templates, holes);
 	return fits;
 }
 

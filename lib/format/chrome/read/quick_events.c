@@ -25,13 +25,13 @@ make_template(void *context, struct json_chunk *chunk)
 {
 	struct chrome_record *record = context;
 	const struct chrome_members *has = &record->has;
-	struct template_maker draft = {&chunk->json, &chunk->plans};
-	struct event_maker maker = event_maker_new(record, chunk->options, chunk->plans.diag);
-	size_t start = chunk->plans.len;
+	struct template_maker draft = {&chunk->json, &chunk->templates};
+	struct event_maker maker = event_maker_new(record, chunk->options, chunk->templates.diag);
+	size_t start = chunk->templates.len;
 
 	record->ev.kind = chrome_kind_of(record);
 	if (!record->ev.kind || !has->ts || has->ts->type != JSMN_PRIMITIVE || has->bind_id ||
-	    chrome_held_profile(record) || !BUF_NEW(&chunk->plans, struct event_template))
+	    chrome_held_profile(record) || !BUF_NEW(&chunk->templates, struct event_template))
 		return false;
 	maker.draft = &draft;
 	chrome_make_event(&maker);
@@ -43,14 +43,14 @@ make_template(void *context, struct json_chunk *chunk)
 	draft.head.process = template_value(&draft, has->pid);
 	draft.head.track = template_value(&draft, has->tid);
 	draft.head.name = template_value(&draft, has->name);
-	memcpy(chunk->plans.data + start, &draft.head, sizeof draft.head);
+	memcpy(chunk->templates.data + start, &draft.head, sizeof draft.head);
 	return !draft.has_failed;
 }
 
 static bool
 learn(struct json_chunk *chunk, json_token *root)
 {
-	struct chrome_record record = chrome_record_new(&chunk->json, chunk->plans.diag);
+	struct chrome_record record = chrome_record_new(&chunk->json, chunk->templates.diag);
 
 	chrome_record_find_members(&record, root);
 

@@ -159,16 +159,14 @@ put(struct ev_sink *sink, const struct ev *ev)
 	write_event((struct encoder *)sink, ev);
 }
 
-/* A prepared block's scratch has this for each event, and its result the rests that were spelled.
- */
+/* For each event of a prepared block, in its scratch. Its result holds the rests, in order. */
 struct prepared {
 	struct text category;
 	uint32_t len; /* 0 if none was */
 	uint32_t lane;
 };
 
-/* The rest of an X or a B depends on no other event. One that takes a warning is left for `take`.
- */
+/* The rest of an X or a B depends on no other event. One that takes a warning has to wait. */
 static void
 prepare(const struct ev_sink *sink, struct ev_block *block)
 {
