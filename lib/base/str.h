@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/compiler.h"
@@ -133,6 +134,49 @@ str_without_digits(struct str s)
 	while (s.len && is_digit(s.ptr[s.len - 1]))
 		s.len--;
 	return s;
+}
+
+static inline bool
+is_blank(int c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline struct str
+str_trim_start(struct str s)
+{
+	while (s.len && is_blank(*s.ptr))
+		s = str_after(s, 1);
+	return s;
+}
+
+static inline struct str
+str_trim_end(struct str s)
+{
+	while (s.len && is_blank(s.ptr[s.len - 1]))
+		s.len--;
+	return s;
+}
+
+static inline struct str
+str_trim(struct str s)
+{
+	return str_trim_start(str_trim_end(s));
+}
+
+/* Consumes the digits of a base that a string starts with. Returns how many; *value may wrap. */
+static inline size_t
+str_take_number(struct str *s, unsigned base, uint64_t *value)
+{
+	uint64_t sum = 0;
+	size_t len = 0;
+
+	for (unsigned digit; len < s->len && (digit = (unsigned)hex_value(s->ptr[len])) < base;
+	     len++)
+		sum = sum * base + digit;
+	*value = sum;
+	*s = str_after(*s, len);
+	return len;
 }
 
 #endif

@@ -102,14 +102,6 @@ take_comment(struct reader *reader, struct str line)
 	return error ? error : take_trailer(reader, line);
 }
 
-static bool
-is_blank(struct str line)
-{
-	while (str_starts(line, STR(" ")) || str_starts(line, STR("\t")))
-		line = str_after(line, 1);
-	return !line.len;
-}
-
 /* Less any byte order mark and carriage return. */
 static struct str
 bare_line(struct str line)
@@ -126,7 +118,7 @@ parse_any_line(struct str line, struct feed_lines *lines, struct ev_block *block
 	bool is_utf8 = true;
 	struct ev ev;
 
-	if (is_blank(line))
+	if (!str_trim(line).len)
 		return true;
 	if (*line.ptr == '#' ||
 	    ev_respell_line(line, &lines->scratch[0], &lines->scratch[1], &is_utf8) || !is_utf8 ||
@@ -180,7 +172,7 @@ take_other(struct line_parser *parser, struct str line, bool has_end)
 			reader->trailers++; /* so that the cut is not reported twice */
 	} else if (str_starts(line, STR("#"))) {
 		error = take_comment(reader, line);
-	} else if (!is_blank(line) && !(error = respell(reader, line)) &&
+	} else if (str_trim(line).len && !(error = respell(reader, line)) &&
 	    !(error = ev_parse_line(text_in(&reader->respelled), &ev))) {
 		reader->has_event = true;
 		ev_put(reader->sink, &ev);

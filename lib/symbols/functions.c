@@ -90,3 +90,16 @@ functions_sort(struct functions *functions)
 	}
 	functions->items.len = kept * sizeof *items;
 }
+
+struct function *
+function_at(const struct functions *functions, uint64_t address)
+{
+	struct function *last = BUF_ITEMS(&functions->items, struct function);
+	size_t count = BUF_COUNT(&functions->items, struct function);
+
+	if (!count || address < last->address)
+		return NULL;
+	for (; count > 1; count -= count / 2)
+		last += last[count / 2].address <= address ? count / 2 : 0;
+	return holder_of(last, address);
+}

@@ -38,21 +38,6 @@ function_name(const struct functions *functions, const struct function *function
 }
 
 /* The innermost that holds an address, or NULL. */
-static inline struct function *
-function_at(const struct functions *functions, uint64_t address)
-{
-	struct function *last = BUF_ITEMS(&functions->items, struct function);
-	size_t count = BUF_COUNT(&functions->items, struct function);
-
-	if (!count || address < last->address)
-		return NULL;
-	for (; count > 1; count -= count / 2)
-		last += last[count / 2].address <= address ? count / 2 : 0;
-	for (; address - last->address >= last->size; last -= last->outer) {
-		if (!last->outer)
-			return NULL;
-	}
-	return last;
-}
+struct function *function_at(const struct functions *functions, uint64_t address);
 
 #endif

@@ -68,16 +68,11 @@ next_line(struct lines *lines, struct str *line)
 static bool
 take_hex(struct str *line, uint64_t *value)
 {
-	size_t start = str_starts(*line, STR("0x")) ? 2 : 0;
-	size_t at = start;
-	uint64_t number = 0;
-
-	for (int digit; at < line->len && (digit = hex_value(line->ptr[at])) >= 0; at++)
-		number = number << 4 | (uint64_t)digit;
-	*value = number;
-	if (at == start || at == line->len || line->ptr[at] != ' ')
+	if (str_starts(*line, STR("0x")))
+		*line = str_after(*line, 2);
+	if (!str_take_number(line, 16, value) || !str_starts(*line, STR(" ")))
 		return false;
-	*line = str_after(*line, at + 1);
+	*line = str_after(*line, 1);
 	return true;
 }
 

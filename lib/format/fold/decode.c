@@ -74,7 +74,7 @@ take_line(struct decoder *decoder, struct str line)
 		    "there is a carriage return with no newline; skipped the line");
 		return;
 	}
-	if (!fold_trim_end(line).len || fold_is_comment(line))
+	if (!str_trim_end(line).len || fold_is_comment(line))
 		return;
 	if (!take_weight(decoder, &line, &weight)) {
 		if (*line.ptr != '#')
@@ -102,7 +102,7 @@ take_line(struct decoder *decoder, struct str line)
 static bool
 is_cut(const struct decoder *decoder, const struct input *in, struct str line)
 {
-	if (!fold_trim_end(line).len || *line.ptr == '#')
+	if (!str_trim_end(line).len || *line.ptr == '#')
 		return false;
 	return !fold_take_count(&line).len ||
 	    (decoder->has_two_counts && !fold_take_count(&line).len) ||

@@ -5,14 +5,6 @@
 #include "base/number.h"
 #include "io/probe.h"
 
-static inline struct str
-fold_trim_end(struct str s)
-{
-	while (s.len && (s.ptr[s.len - 1] == ' ' || s.ptr[s.len - 1] == '\t'))
-		s.len--;
-	return s;
-}
-
 static inline bool
 fold_is_comment(struct str line)
 {
@@ -23,14 +15,14 @@ fold_is_comment(struct str line)
 static inline struct str
 fold_take_count(struct str *line)
 {
-	struct str rest = fold_trim_end(*line);
+	struct str rest = str_trim_end(*line);
 	size_t start = rest.len;
 
 	while (start && (is_digit(rest.ptr[start - 1]) || is_one_of(rest.ptr[start - 1], ".eE+-")))
 		start--;
 
 	struct str count = str_after(rest, start);
-	struct str stack = fold_trim_end((struct str){rest.ptr, start});
+	struct str stack = str_trim_end((struct str){rest.ptr, start});
 	int128 value;
 	if (stack.len == start || !parse_scaled(count, 0, &value))
 		return (struct str){0};

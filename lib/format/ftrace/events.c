@@ -51,15 +51,14 @@ value_of(struct str text, unsigned base)
 {
 	bool is_negative = str_starts(text, STR("-"));
 	struct str digits = str_after(text, is_negative);
-	uint64_t number = 0;
-	size_t len = 0;
+	uint64_t number;
 
 	if (str_starts(digits, STR("0x"))) {
 		digits = str_after(digits, 2);
 		base = 16;
 	}
-	for (; len < digits.len && (unsigned)hex_value(digits.ptr[len]) < base; len++)
-		number = number * base + (unsigned)hex_value(digits.ptr[len]);
+
+	size_t len = str_take_number(&digits, base, &number);
 	return (struct ftrace_value){text, (int64_t)(is_negative ? 0 - number : number), len > 0};
 }
 

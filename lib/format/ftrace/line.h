@@ -31,14 +31,6 @@ bool ftrace_is_report_header(struct str text);
 /* Whether it is one of the messages that adb and atrace write before "TRACE:". */
 bool ftrace_is_message(struct str text);
 
-static inline struct str
-str_trim_start(struct str s)
-{
-	while (s.len && (*s.ptr == ' ' || *s.ptr == '\t'))
-		s = str_after(s, 1);
-	return s;
-}
-
 /* Less the returns that a terminal adds, and the blanks that a copy from one has. */
 static inline struct str
 ftrace_trim_end(struct str s)

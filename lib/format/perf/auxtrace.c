@@ -86,9 +86,8 @@ take_trace_start(struct perf_aux *aux, const struct perf_record *record)
 	uint32_t tid = perf_u32(record, 4);
 
 	tasks_note_process(&aux->system->tasks, perf_u32(record, 0), tid);
-	if (!stream)
-		return;
-	spe_timeline_restart(&stream->timeline, record->trailer.time, tid);
+	if (stream)
+		spe_timeline_restart(&stream->timeline, record->trailer.time, tid);
 }
 
 static void
@@ -128,24 +127,6 @@ take_lost(struct perf_aux *aux, const struct perf_record *record)
 		return;
 	spe_timeline_lose_track(&stream->timeline);
 	spe_stream_put_loss(stream, &loss, record->trailer.time);
-}
-
-static void
-take_sample(struct perf_aux *aux, const struct perf_record *record)
-{
-	(void)record;
-	if (aux->is_spe)
-		diag_count(aux->context.diag, "spe.other_samples", 1);
-	else
-		refuse(aux);
-}
-
-static void
-take_round(struct perf_aux *aux, const struct perf_record *record)
-{
-	(void)record;
-	aux->is_in_round = false;
-	aux_buffers_end_round(&aux->waiting);
 }
 
 /* After a header, each CPU has a marker, its number, a count of further words, and its MIDR. */
@@ -197,17 +178,34 @@ take_clock(struct perf_aux *aux, const struct perf_record *record)
 	aux->context.clock = clock;
 }
 
-static void (*const readers[])(struct perf_aux *aux, const struct perf_record *record) = {
-    [PERF_LOST] = take_lost,
-    [PERF_SAMPLE] = take_sample,
-    [PERF_AUX] = take_aux,
-    [PERF_ITRACE_START] = take_trace_start,
-    [PERF_SWITCH] = take_switch,
-    [PERF_SWITCH_CPU_WIDE] = take_switch,
-    [PERF_FINISHED_ROUND] = take_round,
-    [PERF_AUXTRACE_INFO] = take_info,
-    [PERF_TIME_CONV] = take_clock,
-};
+/* False for a record that means nothing here. */
+static bool
+take_record(struct perf_aux *aux, const struct perf_record *record)
+{
+	if (record->type == PERF_LOST) {
+		take_lost(aux, record);
+	} else if (record->type == PERF_SAMPLE && aux->is_spe) {
+		diag_count(aux->context.diag, "spe.other_samples", 1);
+	} else if (record->type == PERF_SAMPLE) {
+		refuse(aux);
+	} else if (record->type == PERF_AUX) {
+		take_aux(aux, record);
+	} else if (record->type == PERF_ITRACE_START) {
+		take_trace_start(aux, record);
+	} else if (record->type == PERF_SWITCH || record->type == PERF_SWITCH_CPU_WIDE) {
+		take_switch(aux, record);
+	} else if (record->type == PERF_FINISHED_ROUND) {
+		aux->is_in_round = false;
+		aux_buffers_end_round(&aux->waiting);
+	} else if (record->type == PERF_AUXTRACE_INFO) {
+		take_info(aux, record);
+	} else if (record->type == PERF_TIME_CONV) {
+		take_clock(aux, record);
+	} else {
+		return perf_system_take(aux->system, record);
+	}
+	return true;
+}
 
 static size_t
 waiting_size(const struct perf_aux *aux)
@@ -240,13 +238,9 @@ limit_waiting(struct perf_aux *aux)
 void
 perf_aux_take(struct perf_aux *aux, const struct perf_record *record)
 {
-	bool is_own = record->type < COUNT_OF(readers) && readers[record->type];
-
-	if (!is_own && !perf_system_take(aux->system, record))
+	if (!take_record(aux, record))
 		return;
 	aux->latest = MAX(aux->latest, record->trailer.time);
-	if (is_own)
-		readers[record->type](aux, record);
 	limit_waiting(aux);
 }
 

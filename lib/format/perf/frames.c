@@ -338,10 +338,7 @@ perf_frames_fill_stack(
 		    ? buf_room(&stack->fields, name.len + 1)
 		    : NULL;
 		if (to) {
-			/*
-			 * What ev_stack_add() does with such a frame, without looking through it
-			 * again.
-			 */
+			/* As ev_stack_add() would, without searching the name again. */
 			buf_commit(&stack->fields, put_text(PUT(to, ";"), name));
 			stack->depth++;
 		} else {

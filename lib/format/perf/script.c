@@ -235,7 +235,7 @@ take_word(struct str *s, struct str word)
 {
 	if (!str_starts(*s, word))
 		return false;
-	*s = script_trim(str_after(*s, word.len));
+	*s = str_trim(str_after(*s, word.len));
 	return true;
 }
 
@@ -283,7 +283,7 @@ take_heading(struct reader *reader, struct str line, struct script_heading *head
 	end_sample(reader);
 	if (str_starts(start, mark)) {
 		take_record(reader, heading,
-		    script_trim(str_between(start.ptr + mark.len, line.ptr + line.len)));
+		    str_trim(str_between(start.ptr + mark.len, line.ptr + line.len)));
 	} else if (!is_record) {
 		start_sample(reader, heading);
 		if (heading->has_frame)
@@ -317,7 +317,7 @@ take_source(struct reader *reader, struct str line)
 	    line.ptr[2] == ' ')
 		return false;
 
-	struct str source = str_without(script_trim(line), STR(" (inlined)"));
+	struct str source = str_without(str_trim(line), STR(" (inlined)"));
 	struct str file = str_without_digits(source);
 	if (!str_ends(file, STR(":")) || file.len == source.len)
 		return str_ends(source, STR("]")) && !memchr(source.ptr, ' ', source.len);
@@ -339,7 +339,7 @@ take_line(struct reader *reader, struct str line)
 		take_frame(reader, &frame);
 		return;
 	}
-	if (!script_trim(line).len) {
+	if (!str_trim(line).len) {
 		reader->has_gaps |= has_chain(reader);
 		end_sample(reader);
 		return;

@@ -10,38 +10,10 @@ struct word {
 	size_t width; /* with the blanks before it */
 };
 
-static bool
-is_blank(char c)
-{
-	return c == ' ' || c == '\t';
-}
-
-static struct str
-trim_end(struct str s)
-{
-	while (s.len && is_blank(s.ptr[s.len - 1]))
-		s.len--;
-	return s;
-}
-
-static struct str
-trim_start(struct str s)
-{
-	while (s.len && is_blank(*s.ptr))
-		s = str_after(s, 1);
-	return s;
-}
-
-struct str
-script_trim(struct str s)
-{
-	return trim_start(trim_end(s));
-}
-
 static struct word
 first_word(struct str s)
 {
-	struct str text = trim_start(s);
+	struct str text = str_trim_start(s);
 	size_t len = 0;
 
 	while (len < text.len && !is_blank(text.ptr[len]))
@@ -56,20 +28,16 @@ last_word(struct str s)
 
 	while (start && !is_blank(s.ptr[start - 1]))
 		start--;
-	return (struct word){str_after(s, start), s.len - trim_end((struct str){s.ptr, start}).len};
+	return (struct word){
+	    str_after(s, start), s.len - str_trim_end((struct str){s.ptr, start}).len};
 }
 
 /* Consumes a word of hex digits, which has no "0x". */
 static bool
 take_address(struct str *s, uint64_t *address)
 {
-	uint64_t value = 0;
-	size_t len = 0;
+	size_t len = str_take_number(s, 16, address);
 
-	for (int digit; len < s->len && (digit = hex_value(s->ptr[len])) >= 0; len++)
-		value = value << 4 | (uint64_t)digit;
-	*address = value;
-	*s = str_after(*s, len);
 	return len && len <= 16 && (!s->len || is_blank(*s->ptr));
 }
 
@@ -133,15 +101,15 @@ if_known(struct str s)
 bool
 script_parse_frame(struct str line, struct script_frame *frame)
 {
-	struct str rest = trim_start(line);
+	struct str rest = str_trim_start(line);
 	struct str file = {0};
 
 	if (!take_address(&rest, &frame->address))
 		return false;
-	rest = trim_end(rest);
+	rest = str_trim_end(rest);
 	frame->names_file = take_file(&rest, &file);
 	frame->file = if_known(file);
-	frame->symbol = without_offset(script_trim(rest));
+	frame->symbol = without_offset(str_trim(rest));
 	if (str_starts(rest, STR("\t"))) /* as older versions of simpleperf have it */
 		frame->symbol = without_parameters(frame->symbol);
 	if (str_equal(frame->symbol, STR("[unknown]")))
@@ -210,7 +178,7 @@ is_extra(struct str word)
 static void
 parse_origin(struct str s, struct script_heading *heading)
 {
-	struct str whole = s = trim_end(s);
+	struct str whole = s = str_trim_end(s);
 	struct word word = last_word(s);
 
 	for (; is_extra(word.text); word = last_word(s))
@@ -221,14 +189,14 @@ parse_origin(struct str s, struct script_heading *heading)
 	}
 	heading->has_tid = parse_thread(word.text, heading);
 	heading->comm =
-	    script_trim(heading->has_tid ? (struct str){s.ptr, s.len - word.width} : whole);
+	    str_trim(heading->has_tid ? (struct str){s.ptr, s.len - word.width} : whole);
 }
 
 /* Takes a frame off the end, where an address in its column or a file shows that there is one. */
 static struct str
 take_frame(struct str s, bool may_be_first, struct script_heading *heading)
 {
-	bool has_file = str_ends(trim_end(s), STR(")"));
+	bool has_file = str_ends(str_trim_end(s), STR(")"));
 	struct str frame = {0};
 	struct str rest = s;
 	uint64_t address;
@@ -270,7 +238,7 @@ parse_event(struct str s, struct script_heading *heading)
 		heading->event = str_without(word.text, STR(":"));
 		s = str_after(s, word.width);
 	}
-	heading->details = script_trim(take_frame(s, true, heading));
+	heading->details = str_trim(take_frame(s, true, heading));
 }
 
 /* With no time, `start` is what comes before the event, or else the whole line. */
@@ -281,7 +249,7 @@ parse_untimed(struct str line, struct str start, struct script_heading *heading)
 
 	if (!rest.len)
 		start = take_frame(line, false, heading);
-	start = trim_end(start);
+	start = str_trim_end(start);
 
 	struct word word = last_word(start);
 	heading->has_period = word.width >= PERIOD_WIDTH - (word.width == start.len) &&

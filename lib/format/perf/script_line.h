@@ -32,6 +32,4 @@ MUST_USE bool script_parse_frame(struct str line, struct script_frame *frame);
 /* Any line gives some heading, if only a comm. */
 void script_parse_heading(struct str line, struct script_heading *heading);
 
-struct str script_trim(struct str s);
-
 #endif

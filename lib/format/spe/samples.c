@@ -64,8 +64,6 @@ spe_describe(
 	}
 	if (key->present >> SPE_EVENTS & 1)
 		spe_add_events(&fields, key->events);
-	if (!buf_room(&fields, USUAL_DESCRIPTION_SIZE))
-		fields.len = 0;
 	description->fields = fields;
 }
 
@@ -123,8 +121,7 @@ spe_find_file(
 }
 
 static void
-add_partial_record(
-    struct spe_samples *samples, struct spe_record record, const struct spe_origin *origin)
+add_partial_record(struct spe_samples *samples, struct spe_record record, const struct text *names)
 {
 	const struct spe_description *description = find_description(samples, record);
 
@@ -132,8 +129,8 @@ add_partial_record(
 
 	char *to = buf_room(&samples->fields, FIELDS_SIZE + description->fields.len);
 	if (to)
-		buf_commit(&samples->fields,
-		    put_record(VECTOR_BASELINE, to, record, description, origin->source_names));
+		buf_commit(
+		    &samples->fields, put_record(VECTOR_BASELINE, to, record, description, names));
 }
 
 void
@@ -155,7 +152,7 @@ spe_put_loss(
 	if (loss->records)
 		ev_add_uint(fields, TEXT("records"), loss->records);
 	if (loss->partial.layout)
-		add_partial_record(samples, loss->partial, origin);
+		add_partial_record(samples, loss->partial, origin->source_names);
 	ev.fields = text_in(fields);
 	if (ev_check_time(&ev, samples->diag))
 		ev_put(samples->sink, &ev);

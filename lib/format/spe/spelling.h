@@ -3,6 +3,7 @@
 #define FORMAT_SPE_SPELLING_H
 
 #include "base/vector_hex.h"
+#include "ev/block.h"
 #include "format/spe/names.h"
 #include "format/spe/samples.h"
 
@@ -101,16 +102,6 @@ data_address(uint64_t payload)
 	return bits(payload, 0, 55) | (bits(payload, 52, 55) == 0xf) * KERNEL_TOP;
 }
 
-/* Copying a constant size avoids a branch that the processor cannot predict. */
-ALWAYS_INLINE char *
-put_description(char *to, const struct buf *fields)
-{
-	if (fields->len - 1 >= USUAL_DESCRIPTION_SIZE)
-		return put_text(to, text_in(fields));
-	memcpy(to, fields->data, USUAL_DESCRIPTION_SIZE);
-	return to + fields->len;
-}
-
 ALWAYS_INLINE char *
 put_pc(enum vector_path path, char *to, uint64_t payload)
 {
@@ -189,7 +180,8 @@ put_record(enum vector_path path, char *to, struct spe_record record,
 {
 	if (spe_has(record, SPE_PC))
 		to = put_pc(path, to, spe_payload(record, SPE_PC));
-	to = put_latencies(put_description(to, &description->fields), record);
+	to = put_latencies(
+	    put_usual_text(to, text_in(&description->fields), USUAL_DESCRIPTION_SIZE), record);
 	to = put_targets(path, put_data_addresses(path, to, record), record);
 	if (spe_has(record, SPE_SOURCE))
 		to = put_source(
