@@ -24,7 +24,7 @@ well_spelled_length(struct str window)
 }
 
 /* Passes over one escape or character that is not ASCII. NULL if `at` is at neither. */
-ALWAYS_INLINE const char *
+static inline const char *
 skip_well_spelled(const char *at, const char *end)
 {
 	unsigned pair = load_u16(at);
@@ -37,101 +37,117 @@ skip_well_spelled(const char *at, const char *end)
 	return len ? at + len : NULL;
 }
 
-/* The tab or the newline that ends a name, or NULL. */
-ALWAYS_INLINE const char *
-end_of_name(enum vector_path path, const char *at, const char *end)
-{
-	at = vector_next(path, at, UNPLAIN);
-	while (*at != '\t' && *at != '\n') {
-		if (!(at = skip_well_spelled(at, end)))
-			return NULL;
-		if (*at != '\t')
-			at = vector_next(path, at, UNPLAIN);
-	}
-	return at;
-}
-
 /*
- * The newline that ends the fields, or NULL. Adding one after each tab to a mask of the bytes that
- * are neither tab nor "=" carries as far as the next of those two. Each field needs an "=", so that
- * must never be a tab or the newline.
+ * From a name on, the newline that ends the line; or NULL. Adding one after each tab to a mask of
+ * the bytes that are neither tab nor "=" carries as far as the next of those two. Each field needs
+ * an "=", so that must never be a tab or the newline.
  */
-ALWAYS_INLINE const char *
-end_of_fields(enum vector_path path, const char *at, const char *end)
+static inline const char *
+end_of_line(enum vector_path path, const char *at, const char *end)
 {
-	const unsigned step = MIN(vector_width(path), 63); /* leaves a bit for the carry */
 	uint64_t carry = 0;
 
 	for (;;) {
 		uint64_t tabs = vector_find(path, at, BYTES_AMONG('\t'));
-		uint64_t stops = (vector_find(path, at, UNPLAIN) ^ tabs) | 1ULL << step;
-		uint64_t inside = (stops & -stops) - 1;
-		unsigned len = (unsigned)__builtin_ctzll(stops);
+		uint64_t stops = vector_find(path, at, UNPLAIN) ^ tabs;
+		uint64_t inside = (uint32_t)((stops & -stops) - 1);
 		uint64_t others = ~(tabs | vector_find(path, at, BYTES_AMONG('='))) & inside;
 		uint64_t sum = others + ((tabs & inside) << 1) + carry;
 
 		if (sum & tabs & inside)
 			return NULL;
-		carry = sum >> len;
-		at += len;
+
+		/* As a branch, this lets the next load start before this one is judged. */
+		if (!stops) {
+			carry = sum >> VECTOR_WIDTH;
+			at += VECTOR_WIDTH;
+			continue;
+		}
+		carry = sum >> __builtin_ctzll(stops);
+		at += __builtin_ctzll(stops);
 		if (*at == '\n')
 			return carry ? NULL : at;
-		if (len < step && !(at = skip_well_spelled(at, end)))
+		if (!(at = skip_well_spelled(at, end)))
 			return NULL;
 	}
 }
 
-/* Consumes a time and its tab. */
-ALWAYS_INLINE bool
-take_time(const char **at, ev_time *time)
-{
-	const char *after = take_decimal(*at, EV_PLACES_OF_NANOSECONDS, time);
+/* Of the unplain bytes in a stretch of text, those that are yet to be taken. */
+struct stops {
+	const char *start;
+	uint64_t bits;
+};
 
-	*at = after ? after + 1 : NULL;
-	return after && *after == '\t';
+static inline struct stops
+stops_from(enum vector_path path, const char *at)
+{
+	uint64_t later = vector_find(path, at + VECTOR_WIDTH, UNPLAIN);
+
+	return (struct stops){at, vector_find(path, at, UNPLAIN) | later << VECTOR_WIDTH};
 }
 
-/* Consumes a process or a track and its tab. */
-ALWAYS_INLINE bool
-take_place(const char **at, struct text *place)
+/* The column that starts at *at. Finding it does not wait for the one before to be read. */
+static inline struct text
+take_column(enum vector_path path, struct stops *stops, const char **at)
 {
 	const char *start = *at;
-	size_t len = scan_onward(start, find_unplain);
 
-	*place = (struct text){start, len == 1 && *start == '-' ? 0 : len};
-	*at += len + 1;
-	return len && start[len] == '\t' && *start != '\'';
+	while (!stops->bits)
+		*stops = stops_from(path, stops->start + 2 * (size_t)VECTOR_WIDTH);
+
+	const char *stop = stops->start + __builtin_ctzll(stops->bits);
+	stops->bits &= stops->bits - 1;
+	*at = stop + 1;
+	return text_trusted(str_between(start, stop));
+}
+
+static inline bool
+read_time(struct text column, ev_time *time)
+{
+	return column.ptr[column.len] == '\t' &&
+	    take_decimal(column.ptr, EV_PLACES_OF_NANOSECONDS, time) == column.ptr + column.len;
+}
+
+static inline bool
+read_place(struct text column, struct text *place)
+{
+	*place = (struct text){column.ptr, column.len == 1 && *column.ptr == '-' ? 0 : column.len};
+	return column.len && column.ptr[column.len] == '\t' && *column.ptr != '\'';
 }
 
 /* Returns the line's newline, or NULL. */
-ALWAYS_INLINE const char *
+static inline const char *
 take_line(enum vector_path path, const char *at, const char *end, struct ev *ev)
 {
 	ev->kind = (enum ev_kind)(unsigned char)*at;
 	if (at[1] != '\t' || !ev_is_kind((unsigned char)*at) || !ev_is_timed(ev->kind))
 		return NULL;
 	at += 2;
-	if (!take_time(&at, &ev->time))
-		return NULL;
-	if (ev->kind != EV_SLICE && memcmp(at, "-\t", 2) == 0) {
-		ev->duration = 0;
-		at += 2;
-	} else if (ev->kind != EV_SLICE || !take_time(&at, &ev->duration)) {
-		return NULL;
-	}
-	if (!ev_is_in_range(ev) || !take_place(&at, &ev->process) || !take_place(&at, &ev->track))
+
+	struct stops stops = stops_from(path, at);
+	if (!read_time(take_column(path, &stops, &at), &ev->time))
 		return NULL;
 
-	const char *fields = end_of_name(path, at, end);
-	const char *newline = fields && *fields == '\t' ? end_of_fields(path, fields, end) : fields;
+	struct text duration = take_column(path, &stops, &at);
+	ev->duration = 0;
+	if (ev->kind == EV_SLICE ? !read_time(duration, &ev->duration)
+				 : memcmp(duration.ptr, "-\t", 2) != 0)
+		return NULL;
+	if (!ev_is_in_range(ev) || !read_place(take_column(path, &stops, &at), &ev->process) ||
+	    !read_place(take_column(path, &stops, &at), &ev->track))
+		return NULL;
+
+	const char *newline = end_of_line(path, at, end);
 	if (newline) {
+		const char *fields = vector_next(path, at, BYTES_AMONG('\t', '\n'));
+
 		ev->name = text_trusted(str_between(at, fields));
 		ev->fields = text_trusted(str_between(fields, newline));
 	}
 	return newline;
 }
 
-ALWAYS_INLINE void
+static inline void
 read_lines(enum vector_path path, const struct reading *reading)
 {
 	struct ev_block *block = reading->block;
