@@ -13,6 +13,7 @@ struct block_event {
 	uint64_t at; /* in the input, for messages */
 	uint32_t start; /* of the process, in the block's text */
 	uint32_t process_len, track_len, name_len, fields_len;
+	uint16_t site; /* from ev_block_intern(), or 0 */
 	char kind;
 	char unit; /* of `at`: 'b' for bytes, 'l' for lines, '+' for lines in the block, or 0 */
 };
@@ -79,6 +80,13 @@ ev_block_visit(const struct ev_block *block, size_t index)
 	return ev_block_at(block, index);
 }
 
+/*
+ * Numbers the slices that have no attribute but a category, from 1, and returns the last number.
+ * Slices of one such site have the same process, track, name and category, with no untimed event
+ * between them. So a sink need look those up only once in a block.
+ */
+size_t ev_block_intern(struct ev_block *block);
+
 /* Adds an event whose texts are in place already, from `start` on. */
 ALWAYS_INLINE void
 ev_block_note(
@@ -96,6 +104,7 @@ ev_block_note(
 	event->track_len = (uint32_t)ev->track.len;
 	event->name_len = (uint32_t)ev->name.len;
 	event->fields_len = (uint32_t)ev->fields.len;
+	event->site = 0;
 	event->kind = (char)ev->kind;
 	event->unit = unit;
 }

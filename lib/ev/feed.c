@@ -15,6 +15,7 @@ struct block_job {
 	struct queue_job job;
 	struct ev_block block;
 	struct feed_lines lines;
+	bool has_event; /* before the sink dropped any */
 };
 
 struct feed {
@@ -69,7 +70,8 @@ prepare_block(struct queue_job *job)
 	if (self->lines.at < self->lines.end)
 		feed->parser->parse(feed->parser, &self->lines, &self->block);
 	self->block.result.len = 0;
-	if (feed->next->prepare && ev_block_count(&self->block))
+	self->has_event = ev_block_count(&self->block);
+	if (feed->next->prepare && self->has_event)
 		feed->next->prepare(feed->next, &self->block);
 }
 
@@ -82,7 +84,7 @@ give_events(struct feed *feed, struct block_job *self)
 
 	diag->position = block->position = &feed->position;
 	block->first_line = feed->lines_read + 1;
-	if (next->take && ev_block_count(block) && !diag->stopped)
+	if (next->take && self->has_event && !diag->stopped)
 		next->take(next, block);
 	for (size_t i = 0; !next->take && i < ev_block_count(block) && !diag->stopped; i++) {
 		struct ev ev = ev_block_visit(block, i);
@@ -90,7 +92,7 @@ give_events(struct feed *feed, struct block_job *self)
 		ev_put(next, &ev);
 	}
 	feed->lines_read += self->lines.count;
-	feed->has_parsed_event |= ev_block_count(block) > 0;
+	feed->has_parsed_event |= self->has_event;
 	block->events.len = self->lines.count = 0;
 	diag_move(diag, &self->job.diag);
 }

@@ -70,14 +70,6 @@ is_profiler_call(struct str name)
 	    (str_ends(name, STR(" start_trace")) || str_ends(name, STR(" stop_trace")));
 }
 
-/* The sum of all the slices of one name, which -ftime-trace draws on a track of its own. */
-static bool
-is_llvm_total(const struct ev *slice)
-{
-	return str_starts(text_str(slice->name), STR("Total ")) &&
-	    ev_find_field(slice->fields, TEXT(LLVM_TOTAL_KEY)).ptr;
-}
-
 static bool
 is_drawn(struct text category)
 {

@@ -9,6 +9,14 @@
 /* The argument by which LLVM's totals are known. A decoder never leaves it out. */
 #define LLVM_TOTAL_KEY "avg ms"
 
+/* The sum of all the slices of one name, which -ftime-trace draws on a track of its own. */
+static inline bool
+is_llvm_total(const struct ev *slice)
+{
+	return str_starts(text_str(slice->name), STR("Total ")) &&
+	    ev_find_field(slice->fields, TEXT(LLVM_TOTAL_KEY)).ptr;
+}
+
 /* Readers put @cat first, and the arguments after it are then not searched for another. */
 static inline struct text
 slice_category(const struct ev *slice)

@@ -157,6 +157,12 @@ sorter_add_bytes(struct sorter *sorter, struct sort_key key, struct str record)
 		put_bytes(to, record.ptr, record.len);
 }
 
+void
+sorter_move_to(struct sorter *sorter, struct diag *diag)
+{
+	sorter->diag = sorter->batch.records.diag = sorter->spills.diag = diag;
+}
+
 /* Merges each `fan_in` runs into one. */
 static void
 thin_out_runs(struct sorter *sorter, size_t fan_in)

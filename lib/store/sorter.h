@@ -27,6 +27,9 @@ sorter_add(struct sorter *sorter, struct sort_key key, size_t len)
 
 void sorter_add_bytes(struct sorter *sorter, struct sort_key key, struct str record);
 
+/* Before reading: gives the sorter another diag, which must outlast it. */
+void sorter_move_to(struct sorter *sorter, struct diag *diag);
+
 MUST_USE struct str sorter_next_with_head(struct sorter *sorter);
 
 /*

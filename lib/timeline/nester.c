@@ -4,7 +4,7 @@
 
 #include "store/event_key.h"
 #include "timeline/collector.h"
-#include "timeline/lookahead.h"
+#include "timeline/replay.h"
 
 struct nester {
 	struct ev_sink sink;
@@ -22,13 +22,17 @@ add_record(
 	return to ? put_bytes(to, &index, RECORD_INDEX_SIZE) : NULL;
 }
 
-/* A wider load of a number that was just stored would stall the processor. */
 ALWAYS_INLINE void
-put_excerpt(char *to, struct str excerpt)
+keep_slice(struct collector *collector, const struct ev_track *track, const struct ev *slice,
+    uint64_t serial, struct str excerpt)
 {
-	if (excerpt.len == sizeof(uint32_t))
+	char *to = excerpt.ptr ? add_record(collector, track, event_key(slice, serial), excerpt.len)
+			       : NULL;
+
+	/* A wider load of a number that was just stored would stall the processor. */
+	if (to && excerpt.len == sizeof(uint32_t))
 		memcpy(to, excerpt.ptr, sizeof(uint32_t));
-	else
+	else if (to)
 		put_padded(to, excerpt.ptr, excerpt.len);
 }
 
@@ -40,11 +44,7 @@ keep(
 	char *to;
 
 	if (ev->kind == EV_SLICE) {
-		struct sort_key key = event_key(ev, serial);
-		struct str excerpt = visitor->excerpt(visitor, ev);
-
-		if (excerpt.ptr && (to = add_record(collector, track, key, excerpt.len)))
-			put_excerpt(to, excerpt);
+		keep_slice(collector, track, ev, serial, visitor->excerpt(visitor, ev));
 	} else if (!track) {
 		ev_tracks_name(&collector->tracks, ev);
 	} else if (visitor->point &&
@@ -63,19 +63,37 @@ put(struct ev_sink *sink, const struct ev *ev)
 	collector_put(&nester->collector, ev, keep);
 }
 
+const struct ev_track *
+nester_track(struct ev_sink *nester, const struct ev *slice)
+{
+	return ev_tracks_find(
+	    &((struct nester *)nester)->collector.tracks, slice, ev_lane_of(slice));
+}
+
+void
+nester_add(struct ev_sink *nester, const struct ev_track *track, ev_time time, ev_time duration,
+    struct str excerpt)
+{
+	struct collector *collector = &((struct nester *)nester)->collector;
+	const struct ev slice = {time, duration, .kind = EV_SLICE};
+
+	keep_slice(collector, track, &slice, collector_pass(collector, track, &slice), excerpt);
+}
+
+struct nest_visitor *
+nester_visitor(const struct ev_sink *nester)
+{
+	return ((const struct nester *)nester)->visitor;
+}
+
 static void
 end(struct ev_sink *sink)
 {
 	struct nester *nester = (struct nester *)sink;
 	struct collector *collector = &nester->collector;
-	struct rows rows = rows_new(nester->visitor, &collector->tracks, collector->diag);
 
 	collector_finish(collector);
-	if (collector->kept)
-		lookahead_replay(collector->kept, &rows);
-	rows_finish(&rows);
-	sorter_close(collector->kept);
-	collector->kept = NULL; /* so that the visitor's last work has its memory */
+	replay_nested(collector, nester->visitor);
 	nester->visitor->end(nester->visitor, &collector->tracks);
 	collector_free(collector);
 	free(nester);

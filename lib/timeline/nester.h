@@ -21,16 +21,21 @@ struct nest_slice {
 /*
  * The first member of the visitor's own struct. While the input lasts:
  *
- * note    sees each event but X, as it comes. May be NULL.
+ * note     sees each event but X, as it comes. May be NULL.
  * excerpt  sees each X, and later each pair. It returns, with slack, the bytes that `enter` will
- *         need; only those are sorted, so fewer are faster. A NULL ptr leaves the slice out.
+ *          need; only those are sorted, so fewer are faster. A NULL ptr leaves the slice out.
  *
- * Then, in time order, with all names known. `track` is where an event ends up, whatever its @lane:
+ * Then, in time order and on any thread, with all names known. `track` is where an event ends up,
+ * whatever its @lane:
  *
  * enter   a slice begins. `parent` is NULL at the top.
  * leave   the innermost slice of a track ends. It may lag behind other tracks. May be NULL.
  * point   any other timed event. May be NULL, and then they are not sorted.
  * end     as a sink's. The tracks last until it returns.
+ *
+ * A visitor to which the tracks are independent has `divide` in place of `enter` and `leave`. That
+ * makes a visitor for some of the tracks, or fails the diag. The parts work side by side, each with
+ * tracks and a diag of its own, and are then ended one at a time, before the whole.
  */
 struct nest_visitor {
 	void (*note)(struct nest_visitor *visitor, const struct ev *ev);
@@ -43,6 +48,7 @@ struct nest_visitor {
 	void (*point)(
 	    struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev);
 	void (*end)(struct nest_visitor *visitor, struct ev_tracks *tracks);
+	struct nest_visitor *(*divide)(struct nest_visitor *visitor, struct diag *diag);
 };
 
 /* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a track: a tier. */
@@ -51,6 +57,16 @@ struct nest_visitor {
 /* On failure the visitor is ended. The rest is as for order_open(), but it must pair. */
 MUST_USE struct ev_sink *nester_open(
     enum order_pairing pairing, struct nest_visitor *visitor, struct diag *diag);
+
+/*
+ * For a visitor that takes blocks itself. The first gives a slice's track, or NULL without memory.
+ * The second stands for putting a slice of that track, whose excerpt the visitor already has.
+ */
+MUST_USE const struct ev_track *nester_track(struct ev_sink *nester, const struct ev *slice);
+void nester_add(struct ev_sink *nester, const struct ev_track *track, ev_time time,
+    ev_time duration, struct str excerpt);
+
+struct nest_visitor *nester_visitor(const struct ev_sink *nester);
 
 /*
  * The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. Unless `depth` is NULL, it

@@ -4,6 +4,7 @@
  */
 #include <inttypes.h>
 
+#include "ev/block.h"
 #include "ev/fields.h"
 #include "ev/scheduling.h"
 #include "filter/cut/counters.h"
@@ -29,6 +30,7 @@ struct pass {
 	struct receiver *receiver;
 	struct cut *cut;
 	bool has_window, has_open_window, selects, thins_tracks, drops;
+	_Atomic bool sees_all; /* events, so none may be dropped ahead */
 	uint64_t dropped, untimed_samples;
 
 	struct selection selection;
@@ -100,7 +102,20 @@ settle(struct pass *pass, const struct ev *ev, cut_priority priority)
 		finish(&pass->finisher, ev, priority);
 }
 
-/* These two take what meets the window. */
+/* Whether a slice goes by its own line alone. Any thread may ask. Short scheduling is counted. */
+ALWAYS_INLINE bool
+is_plainly_dropped(const struct pass *pass, const struct ev *slice, struct buf *scratch)
+{
+	const struct cut *cut = pass->cut;
+
+	return !window_meets(cut->window, slice) ||
+	    (slice->duration < cut->thinning.shortest && !is_scheduling(slice) &&
+		!ev_find_attr(slice->fields, TEXT("@open")).len) ||
+	    (selector_thins_tracks(&cut->options->selector) &&
+		!selector_passes(&cut->options->selector, EVERY_KEY, slice, scratch));
+}
+
+/* For a slice that is not plainly dropped. */
 static void
 judge_slice(struct pass *pass, struct ev slice)
 {
@@ -108,7 +123,8 @@ judge_slice(struct pass *pass, struct ev slice)
 	bool may_go = thinning->scale != SCALE_NONE || slice.duration < thinning->shortest;
 	bool is_open = may_go && ev_find_attr(slice.fields, TEXT("@open")).len;
 
-	if (!is_selected(pass, &slice) || thinner_is_too_short(&pass->thinner, &slice, is_open)) {
+	if ((pass->selection.needs_names && !selection_keeps_place(&pass->selection, &slice)) ||
+	    thinner_is_too_short(&pass->thinner, &slice, is_open)) {
 		pass->dropped++;
 		return;
 	}
@@ -119,6 +135,7 @@ judge_slice(struct pass *pass, struct ev slice)
 	settle(pass, &slice, priority);
 }
 
+/* For a point that meets the window. */
 static bool
 judge_point(struct pass *pass, const struct ev *ev)
 {
@@ -201,7 +218,7 @@ judge_timed(struct pass *pass, const struct ev *ev)
 		mark_begin(pass, ev);
 	if (ev->kind == EV_COUNTER)
 		judge_counter(pass, ev);
-	else if (!depends_on_others && !window_meets(pass->cut->window, ev))
+	else if (is_instant && !depends_on_others && !window_meets(pass->cut->window, ev))
 		pass->dropped++;
 	else if (depends_on_others || (!is_instant && must_wait(pass, ev)))
 		ev_put(pass->held, ev);
@@ -222,13 +239,55 @@ look_first(struct ev_sink *sink, const struct ev *ev)
 	}
 	if (pass->unmatched.count)
 		unmatched_see(&pass->unmatched, ev);
+	if (pass->sees_all && !pass->unmatched.count && !pass->has_open_window)
+		pass->sees_all = false;
 	if (!ev_is_timed(ev->kind)) {
 		judge_untimed(pass, ev);
 		return;
 	}
 	if (pass->has_open_window || (pass->has_window && ev->kind == EV_INSTANT))
 		extent_add(&pass->cut->extent, ev);
-	judge_timed(pass, ev);
+	if (ev->kind == EV_SLICE && is_plainly_dropped(pass, ev, &pass->selection.scratch))
+		pass->dropped++;
+	else
+		judge_timed(pass, ev);
+}
+
+/* If it judges the block's slices, its result is the number that it dropped. */
+static void
+drop_ahead(const struct ev_sink *sink, struct ev_block *block)
+{
+	const struct pass *pass = (const struct pass *)sink;
+	struct block_event *events = BUF_ITEMS(&block->events, struct block_event);
+	size_t kept = 0;
+
+	if (pass->sees_all)
+		return;
+	for (size_t i = 0; i < ev_block_count(block); i++) {
+		struct ev ev = ev_block_at(block, i);
+
+		events[kept] = events[i];
+		kept += ev.kind != EV_SLICE || !is_plainly_dropped(pass, &ev, &block->scratch);
+	}
+	BUF_PUSH(&block->result, (size_t){ev_block_count(block) - kept});
+	block->events.len = kept * sizeof *events;
+}
+
+static void
+look_at_block(struct ev_sink *sink, const struct ev_block *block)
+{
+	struct pass *pass = (struct pass *)sink;
+
+	if (block->result.len)
+		pass->dropped += *BUF_ITEMS(&block->result, size_t);
+	for (size_t i = 0; i < ev_block_count(block) && !pass->fields.diag->stopped; i++) {
+		struct ev ev = ev_block_visit(block, i);
+
+		if (block->result.len && ev.kind == EV_SLICE)
+			judge_timed(pass, &ev);
+		else
+			look_first(sink, &ev);
+	}
 }
 
 /* Whether a link survives is known only later, so links wait once more, in their order. */
@@ -307,7 +366,8 @@ look_again(struct ev_sink *sink, const struct ev *ev)
 		postpone(pass, *ev, PRIORITY_ALWAYS, pass->serial++);
 	else if (extent_is_untimed(&pass->cut->extent, ev))
 		pass->untimed_samples += judge_point(pass, ev);
-	else if (!window_meets(pass->cut->window, ev))
+	else if (ev->kind == EV_SLICE ? is_plainly_dropped(pass, ev, &pass->selection.scratch)
+				      : !window_meets(pass->cut->window, ev))
 		pass->dropped++;
 	else if (ev->kind == EV_SLICE)
 		judge_slice(pass, *ev);
@@ -408,7 +468,8 @@ cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 	struct diag *diag = in->diag;
 	const struct cut_options *options = cut->options;
 	const struct selector *selector = &options->selector;
-	struct pass pass = {.first_look = {look_first, NULL, cut->needs},
+	struct pass pass = {.first_look = {look_first, NULL, cut->needs, drop_ahead, look_at_block},
+	    .sees_all = true,
 	    .second_look = {look_again, judge_open_asyncs},
 	    .finisher.put = finish,
 	    .receiver = receiver,

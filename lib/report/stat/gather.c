@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "ev/block.h"
 #include "ev/sample.h"
 #include "ev/value.h"
 #include "ev/window.h"
@@ -18,12 +19,10 @@ struct gatherer {
 	struct gathered *into;
 	struct diag *diag;
 	unsigned needs;
-	kind_set
-	    picked; /* unless they are, instants count among the slices, and flows not at all */
+	kind_set picked; /* else instants count among the slices, and flows not at all */
 	bool spe_as_samples, counters_as_points, has_frames;
 
 	struct slice_classifier classifier;
-	struct nesting nesting;
 	struct profile_evidence evidence;
 
 	struct buf last_sample; /* uint64_t by group: the latest sample that was added to it */
@@ -31,6 +30,8 @@ struct gatherer {
 	uint64_t counted; /* the samples that they stand for */
 
 	struct buf key, frame, spe_stack;
+	struct nested excerpt;
+	char slack[SCAN_SLACK];
 };
 
 struct gathered
@@ -329,44 +330,130 @@ add_slice(struct gatherer *gatherer, struct subject *subject, uint32_t group,
 		groups_add_value(&subject->groups, group, value);
 }
 
+/* NULL without memory. */
+ALWAYS_INLINE struct subject *
+subject_of_slice(struct gatherer *gatherer, const struct ev *slice)
+{
+	struct text category = slice_category(slice);
+	enum kind kind = slice_classify(&gatherer->classifier, slice, category);
+	struct subjects *subjects = &gatherer->into->subjects;
+
+	if (kind == KIND_SLICES && slice->duration)
+		profile_evidence_add(&gatherer->evidence, slice, category);
+	return kind == KIND_DRAWN
+	    ? subjects_add(subjects, kind, drawn_slice_type(category), EV_UNIT_TIME)
+	    : subjects_of_kind(subjects, kind);
+}
+
+/* Of a slice that has a length. */
+ALWAYS_INLINE struct str
+excerpt_of(struct gatherer *gatherer, const struct subject *subject, uint32_t group)
+{
+	if (!(gatherer->needs & NEED_NESTING) || set_has(SCHEDULING_KINDS, subject->is.kind) ||
+	    (group == NO_GROUP && subject->is.kind != KIND_PROFILER))
+		return (struct str){0};
+	return nesting_excerpt(&gatherer->excerpt, subject, group);
+}
+
 static struct str
 excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	struct gatherer *gatherer = (struct gatherer *)visitor;
-	struct text category = slice_category(slice);
-	enum kind kind = slice_classify(&gatherer->classifier, slice, category);
-	struct subjects *subjects = &gatherer->into->subjects;
-	struct subject *subject = kind == KIND_DRAWN
-	    ? subjects_add(subjects, kind, drawn_slice_type(category), EV_UNIT_TIME)
-	    : subjects_of_kind(subjects, kind);
+	struct subject *subject = subject_of_slice(gatherer, slice);
 	int128 value = slice->duration;
 	uint32_t group = NO_GROUP;
 
-	key_search_see(&subjects->search, slice);
+	key_search_see(&gatherer->into->subjects.search, slice);
 	if (admit(gatherer, subject, slice, &value) &&
 	    (group = group_of(gatherer, subject, slice)) != NO_GROUP)
 		add_slice(gatherer, subject, group, slice, value);
-	if (!subject || !slice->duration || set_has(SCHEDULING_KINDS, kind))
-		return (struct str){0};
-	if (kind == KIND_SLICES)
-		profile_evidence_add(&gatherer->evidence, slice, category);
-	if (!(gatherer->needs & NEED_NESTING) || (group == NO_GROUP && kind != KIND_PROFILER))
-		return (struct str){0};
-	return nesting_excerpt(&gatherer->nesting, subject, group);
+	return subject && slice->duration ? excerpt_of(gatherer, subject, group) : (struct str){0};
+}
+
+/* The slices of one site in a block, which are added up on any thread and then join one group. */
+struct site_sums {
+	struct value_sums durations;
+	const struct ev_track *track; /* this and the rest are set at the first of them */
+	struct subject *subject;
+	uint32_t group;
+	bool needs_buckets;
+};
+
+/* The block's result gets the sums by site, and its scratch a histogram's bucket for each event. */
+static void
+add_up_block(const struct ev_sink *sink, struct ev_block *block)
+{
+	bool rounds_down = ((const struct gatherer *)nester_visitor(sink))->options->histograms;
+	struct block_event *events = BUF_ITEMS(&block->events, struct block_event);
+	size_t count = ev_block_count(block);
+
+	if (!BUF_SLOT(&block->result, struct site_sums, ev_block_intern(block)) ||
+	    !BUF_SLOT(&block->scratch, uint16_t, count))
+		block->events.len = count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct ev ev = ev_block_at(block, i);
+
+		/* These are not like the others of their site, or only their arguments tell. */
+		if (events[i].site && (!ev.duration || is_llvm_total(&ev) || is_v8_frame(&ev)))
+			events[i].site = 0;
+		if (!events[i].site)
+			continue;
+		value_sums_add(
+		    &BUF_ITEMS(&block->result, struct site_sums)[events[i].site].durations,
+		    ev.duration);
+		BUF_ITEMS(&block->scratch, uint16_t)[i] = bucket_of_value(ev.duration, rounds_down);
+	}
+}
+
+/* False without memory. */
+static NOINLINE bool
+merge_site(struct ev_sink *sink, struct site_sums *site, const struct ev *first)
+{
+	struct gatherer *gatherer = (struct gatherer *)nester_visitor(sink);
+	struct subject *subject = site->subject = subject_of_slice(gatherer, first);
+
+	if (!subject || !(site->track = nester_track(sink, first)))
+		return false;
+	subject->is.events += site->durations.count;
+	site->group = subject->is.is_wanted ? group_of(gatherer, subject, first) : NO_GROUP;
+	if (site->group != NO_GROUP) {
+		subject->has_slices = true;
+		site->needs_buckets =
+		    groups_add_sums(&subject->groups, site->group, &site->durations);
+	}
+	return true;
 }
 
 static void
-enter(struct nest_visitor *visitor, const struct ev_track *track, struct str excerpt,
-    struct nest_slice *slice, const struct nest_slice *parent)
+merge_block(struct ev_sink *sink, const struct ev_block *block)
 {
-	(void)parent;
-	nesting_enter(&((struct gatherer *)visitor)->nesting, track, excerpt, slice);
+	struct gatherer *gatherer = (struct gatherer *)nester_visitor(sink);
+	const struct block_event *events = BUF_ITEMS(&block->events, struct block_event);
+
+	for (size_t i = 0; i < ev_block_count(block) && !gatherer->diag->stopped; i++) {
+		struct site_sums *site =
+		    &BUF_ITEMS(&block->result, struct site_sums)[events[i].site];
+
+		if (!site->track) {
+			struct ev ev = ev_block_visit(block, i);
+
+			if (!events[i].site)
+				ev_put(sink, &ev);
+			if (!events[i].site || !merge_site(sink, site, &ev))
+				continue;
+		}
+		if (site->needs_buckets)
+			groups_add_bucket(&site->subject->groups, site->group,
+			    BUF_ITEMS(&block->scratch, uint16_t)[i]);
+		nester_add(sink, site->track, events[i].time, events[i].duration,
+		    excerpt_of(gatherer, site->subject, site->group));
+	}
 }
 
-static void
-leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
+static struct nest_visitor *
+divide(struct nest_visitor *visitor, struct diag *diag)
 {
-	nesting_leave(&((struct gatherer *)visitor)->nesting, track, slice);
+	return nesting_open(&((struct gatherer *)visitor)->into->subjects, diag);
 }
 
 /* Replaces the ids in keys with names, and joins the groups that then look alike. */
@@ -399,7 +486,6 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	if (slices && !gatherer->options->argument.len)
 		slices->is_profile = profile_evidence_holds(gatherer->evidence);
 	slice_classifier_free(&gatherer->classifier);
-	nesting_free(&gatherer->nesting);
 	buf_free(&gatherer->last_sample);
 	for (size_t i = 0; i < table_count(subjects); i++)
 		keys_settle(&gatherer->into->subjects.keys,
@@ -415,6 +501,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	buf_free(&gatherer->key);
 	buf_free(&gatherer->frame);
 	buf_free(&gatherer->spe_stack);
+	if (gatherer->into->use)
+		gatherer->into->use(gatherer->into);
 	free(gatherer);
 }
 
@@ -425,9 +513,11 @@ gather_open(unsigned needs, struct gathered *into)
 	struct diag *diag = into->diag;
 	struct gatherer *gatherer = allocate(diag, sizeof *gatherer);
 
+	if (!gatherer && into->use)
+		into->use(into);
 	if (!gatherer)
 		return NULL;
-	*gatherer = (struct gatherer){.visitor = {note, excerpt, enter, leave, .end = end},
+	*gatherer = (struct gatherer){.visitor = {note, excerpt, .end = end, .divide = divide},
 	    .options = options,
 	    .into = into,
 	    .diag = diag,
@@ -442,11 +532,14 @@ gather_open(unsigned needs, struct gathered *into)
 	    .key = buf_new(diag),
 	    .frame = buf_new(diag),
 	    .spe_stack = buf_new(diag)};
-	nesting_start(&gatherer->nesting, &into->subjects, diag);
 
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &gatherer->visitor, diag);
 	if (!sink)
 		return NULL;
+	if (!options->argument.len && !options->keys.count) {
+		sink->prepare = add_up_block;
+		sink->take = merge_block;
+	}
 	sink->needs.ignores_slice_arguments = !options->argument.len;
 	sink->needs.flows = set_has(gatherer->picked, KIND_FLOWS);
 	keys_need(&options->keys, &sink->needs, &into->subjects.search);

@@ -14,6 +14,7 @@ struct gathered {
 	struct subjects subjects;
 	struct diag *diag;
 	bool is_window; /* so a slice that lacks its end may only have been cut */
+	void (*use)(struct gathered *gathered); /* NULL, or called once it is complete */
 };
 
 struct gathered gathered_new(const struct stat_options *options, struct diag *diag);

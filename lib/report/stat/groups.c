@@ -82,16 +82,11 @@ groups_find(struct groups *groups, struct text key)
 	    : find_or_add(groups, key, hash);
 }
 
-static uint16_t
-bucket_of(const struct groups *groups, int128 value)
-{
-	return histogram_bucket(groups->rounds_down ? histogram_round_down(value) : value);
-}
-
 static void
 count_in_histogram(struct groups *groups, struct spread *spread, int128 value, uint64_t count)
 {
-	histogram_add(&spread->histogram, bucket_of(groups, value), count, groups->sums.diag);
+	histogram_add(&spread->histogram, bucket_of_value(value, groups->rounds_down), count,
+	    groups->sums.diag);
 }
 
 void
@@ -106,15 +101,15 @@ groups_settle(struct groups *groups)
 	groups->waiting.len = 0;
 }
 
-static void
-count_later(struct groups *groups, const struct sum *sum, const struct spread *spread, int128 value)
+void
+groups_add_bucket(struct groups *groups, uint32_t group, uint16_t bucket)
 {
-	uint16_t bucket = bucket_of(groups, value);
+	uint32_t spread = BUF_ITEMS(&groups->sums, struct sum)[group].values - FIRST_SPREAD;
 	struct waiting *waiting = BUF_NEW(&groups->waiting, struct waiting);
 
-	histogram_prefetch(&spread->histogram, bucket);
+	histogram_prefetch(&BUF_ITEMS(&groups->spreads, struct spread)[spread].histogram, bucket);
 	if (waiting)
-		*waiting = (struct waiting){sum->values - FIRST_SPREAD, bucket};
+		*waiting = (struct waiting){spread, bucket};
 	if (BUF_COUNT(&groups->waiting, struct waiting) == MOST_WAITING)
 		groups_settle(groups);
 }
@@ -191,7 +186,31 @@ groups_add_value(struct groups *groups, uint32_t group, int128 value)
 		spread->most = value;
 	spread->count++;
 	sum->of_values = add_checked(sum->of_values, value, groups->sums.diag);
-	count_later(groups, sum, spread, value);
+	groups_add_bucket(groups, group, bucket_of_value(value, groups->rounds_down));
+}
+
+/* Two values, or equal ones, may need no histogram. */
+bool
+groups_add_sums(struct groups *groups, uint32_t group, const struct value_sums *sums)
+{
+	struct sum *sum = &BUF_ITEMS(&groups->sums, struct sum)[group];
+	struct spread *spread;
+
+	if (sums->count <= 2) {
+		groups_add_value(groups, group, sums->least);
+		if (sums->count == 2)
+			groups_add_value(groups, group, sums->most);
+	} else if (sums->least == sums->most) {
+		groups_add_values(groups, group, sums->sum, sums->count);
+	} else if ((spread = spread_of(groups, sum))) {
+		if (!spread->histogram.size)
+			fill_histogram(groups, spread);
+		widen(spread, sums->least, sums->most, sums->count);
+		sum->of_values = add_checked(sum->of_values, sums->sum, groups->sums.diag);
+		return spread->histogram.size ||
+		    histogram_grow(&spread->histogram, groups->sums.diag);
+	}
+	return false;
 }
 
 void

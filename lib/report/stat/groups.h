@@ -55,6 +55,31 @@ void groups_add_value(struct groups *groups, uint32_t group, int128 value);
 /* Several values that are known only by their sum, and so are taken to be equal. */
 void groups_add_values(struct groups *groups, uint32_t group, int128 total, uint64_t count);
 
+/* Some values that were added up elsewhere. The zero value is none. */
+struct value_sums {
+	int128 sum, least, most;
+	uint64_t count;
+};
+
+static inline void
+value_sums_add(struct value_sums *sums, int128 value)
+{
+	sums->least = sums->count ? MIN(sums->least, value) : value;
+	sums->most = sums->count ? MAX(sums->most, value) : value;
+	sums->sum += value;
+	sums->count++;
+}
+
+/* Adds at least one value. If true, groups_add_bucket() must then be given the bucket of each. */
+MUST_USE bool groups_add_sums(struct groups *groups, uint32_t group, const struct value_sums *sums);
+void groups_add_bucket(struct groups *groups, uint32_t group, uint16_t bucket);
+
+static inline uint16_t
+bucket_of_value(int128 value, bool rounds_down)
+{
+	return histogram_bucket(rounds_down ? histogram_round_down(value) : value);
+}
+
 /* Call this after adding values, and before asking for figures. */
 void groups_settle(struct groups *groups);
 

@@ -20,7 +20,10 @@ uint16_t histogram_bucket(int128 value);
 
 void histogram_add(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag);
 
-/* For a histogram that is not empty: starts to fetch what histogram_add() will need. */
+/* Gives it more cells. False without memory. */
+bool histogram_grow(struct histogram *histogram, struct diag *diag);
+
+/* For a histogram that has cells: starts to fetch what histogram_add() will need. */
 static inline void
 histogram_prefetch(const struct histogram *histogram, uint16_t bucket)
 {

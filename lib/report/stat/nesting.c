@@ -1,5 +1,7 @@
 #include "report/stat/nesting.h"
 
+#include <stdlib.h>
+
 /* An open slice is a word: its group, its subject above that, and these. */
 #define IS_OPEN ((uint64_t)1 << 61)
 #define IS_OUTERMOST_OF_GROUP ((uint64_t)1 << 62)
@@ -13,20 +15,38 @@ struct row {
 	ev_time in_profiler; /* so far. It is in no other slice's total */
 };
 
-void
-nesting_start(struct nesting *nesting, struct subjects *subjects, struct diag *diag)
-{
-	nesting->subjects = subjects;
-	nesting->rows = buf_new(diag);
-	nesting->crowded_out = table_new(0, diag);
-}
+/* A group on a track. */
+struct nesting_pair {
+	uint32_t track;
+	struct nested slice;
+};
 
-void
-nesting_free(struct nesting *nesting)
-{
-	buf_free(&nesting->rows);
-	table_free(&nesting->crowded_out);
-}
+#define SLOT_BITS 10
+
+struct nesting_slot {
+	struct nesting_pair pair;
+	bool is_taken;
+	uint32_t crowded_out; /* pairs that belong here, and are in the table */
+};
+
+/* What this part of the tracks adds to a subject's groups. */
+struct amounts {
+	struct buf in_children, to_inclusive;
+	struct subject *subject;
+	enum kind kind;
+};
+
+struct nesting {
+	struct nest_visitor visitor;
+	struct buf rows; /* by track */
+
+	/* The pairs that have a slice open: in a slot if that is free. */
+	struct nesting_slot slots[1 << SLOT_BITS];
+	struct table crowded_out;
+
+	size_t count;
+	struct amounts of[]; /* by nested.subject */
+};
 
 static struct nested
 nested_of(uint64_t word)
@@ -34,30 +54,10 @@ nested_of(uint64_t word)
 	return (struct nested){(uint32_t)word, (uint32_t)(word % IS_OPEN >> 32)};
 }
 
-static struct subject *
-subject_of(const struct nesting *nesting, struct nested slice)
-{
-	return slice.subject ? table_at(&nesting->subjects->choice.all, slice.subject - 1)
-			     : subjects_find(nesting->subjects, KIND_SLICES);
-}
-
-static struct groups *
-groups_of(const struct nesting *nesting, struct nested slice)
-{
-	return &subject_of(nesting, slice)->groups;
-}
-
-static bool
-is_of_kind(const struct nesting *nesting, struct nested slice, enum kind kind)
-{
-	return slice.subject && subject_of(nesting, slice)->is.kind == kind;
-}
-
 static size_t
 slot_index(struct nesting_pair pair)
 {
-	return (pair.track * 0x85ebca6bU + pair.slice.group * 0x9e3779b1U) >>
-	    (32 - NESTING_SLOT_BITS);
+	return (pair.track * 0x85ebca6bU + pair.slice.group * 0x9e3779b1U) >> (32 - SLOT_BITS);
 }
 
 static bool
@@ -110,25 +110,27 @@ remove_pair(struct nesting *nesting, struct nesting_pair pair)
 		remove_crowded_out(nesting, slot, pair);
 }
 
-void
-nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str excerpt,
-    struct nest_slice *slice)
+static void
+enter(struct nest_visitor *visitor, const struct ev_track *track, struct str excerpt,
+    struct nest_slice *slice, const struct nest_slice *outer)
 {
+	struct nesting *nesting = (struct nesting *)visitor;
 	struct nested own = {load_u32(excerpt.ptr), 0};
 	struct row *row = BUF_SLOT(&nesting->rows, struct row, track->index);
 	ev_time duration = slice->end - slice->start;
 
+	(void)outer;
 	if (excerpt.len == sizeof own)
 		memcpy(&own, excerpt.ptr, sizeof own);
 	if (!row)
 		return;
 
-	bool is_annotation = is_of_kind(nesting, own, KIND_GPU_ANNOTATIONS);
+	bool is_annotation = nesting->of[own.subject].kind == KIND_GPU_ANNOTATIONS;
 	uint64_t *innermost = is_annotation ? &row->innermost_annotation : &row->innermost;
 	struct nested parent = nested_of(*innermost);
 
 	if (*innermost && parent.group != NO_GROUP)
-		groups_add_to(&groups_of(nesting, parent)->in_children, parent.group, duration);
+		groups_add_to(&nesting->of[parent.subject].in_children, parent.group, duration);
 	slice->tag = *innermost | (is_annotation ? AMONG_ANNOTATIONS : 0);
 	*innermost = IS_OPEN | (uint64_t)own.subject << 32 | own.group;
 	if (own.group == NO_GROUP)
@@ -137,13 +139,15 @@ nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str 
 	bool is_outermost = add_pair(nesting, (struct nesting_pair){track->index, own});
 	*innermost |= is_outermost ? IS_OUTERMOST_OF_GROUP : 0;
 	if (!is_outermost || row->in_profiler)
-		groups_add_to(&groups_of(nesting, own)->to_inclusive, own.group,
+		groups_add_to(&nesting->of[own.subject].to_inclusive, own.group,
 		    is_outermost ? row->in_profiler : -duration);
 }
 
-void
-nesting_leave(struct nesting *nesting, const struct ev_track *track, const struct nest_slice *slice)
+static void
+leave(struct nest_visitor *visitor, const struct ev_track *track, const struct nest_slice *slice)
 {
+	struct nesting *nesting = (struct nesting *)visitor;
+
 	if (nesting->rows.diag->stopped)
 		return;
 
@@ -156,10 +160,59 @@ nesting_leave(struct nesting *nesting, const struct ev_track *track, const struc
 		remove_pair(nesting, (struct nesting_pair){track->index, own});
 		if (row->in_profiler)
 			groups_add_to(
-			    &groups_of(nesting, own)->to_inclusive, own.group, -row->in_profiler);
+			    &nesting->of[own.subject].to_inclusive, own.group, -row->in_profiler);
 	}
 	*innermost = slice->tag & ~AMONG_ANNOTATIONS;
-	if (is_of_kind(nesting, own, KIND_PROFILER) && *innermost &&
-	    !is_of_kind(nesting, nested_of(*innermost), KIND_PROFILER))
+	if (nesting->of[own.subject].kind == KIND_PROFILER && *innermost &&
+	    nesting->of[nested_of(*innermost).subject].kind != KIND_PROFILER)
 		row->in_profiler += slice->end - slice->start;
+}
+
+static void
+move_amounts(struct buf *to, struct buf *from)
+{
+	if (!to->len)
+		buf_swap(to, from);
+	for (uint32_t group = 0; group < BUF_COUNT(from, int128); group++)
+		groups_add_to(to, group, BUF_ITEMS(from, int128)[group]);
+	buf_free(from);
+}
+
+static void
+end(struct nest_visitor *visitor, struct ev_tracks *tracks)
+{
+	struct nesting *nesting = (struct nesting *)visitor;
+
+	(void)tracks;
+	for (struct amounts *of = nesting->of; of < nesting->of + nesting->count; of++) {
+		if (of->subject) {
+			move_amounts(&of->subject->groups.in_children, &of->in_children);
+			move_amounts(&of->subject->groups.to_inclusive, &of->to_inclusive);
+		}
+	}
+	buf_free(&nesting->rows);
+	table_free(&nesting->crowded_out);
+	free(nesting);
+}
+
+struct nest_visitor *
+nesting_open(struct subjects *subjects, struct diag *diag)
+{
+	size_t count = table_count(&subjects->choice.all) + 1;
+	struct nesting *nesting = allocate(diag, sizeof *nesting + count * sizeof *nesting->of);
+
+	if (!nesting)
+		return NULL;
+	nesting->visitor = (struct nest_visitor){.enter = enter, .leave = leave, .end = end};
+	nesting->rows = buf_new(diag);
+	nesting->crowded_out = table_new(0, diag);
+	nesting->count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct subject *subject = i ? table_at(&subjects->choice.all, i - 1)
+					    : subjects_find(subjects, KIND_SLICES);
+
+		nesting->of[i] = (struct amounts){buf_new(diag), buf_new(diag), subject,
+		    subject ? subject->is.kind : KIND_SLICES};
+	}
+	return &nesting->visitor;
 }

@@ -11,51 +11,18 @@ struct nested {
 	uint32_t subject; /* 0 for the slices of work, or else 1 plus its index */
 };
 
-/* A group on a track. */
-struct nesting_pair {
-	uint32_t track;
-	struct nested slice;
-};
-
-#define NESTING_SLOT_BITS 10
-
-struct nesting_slot {
-	struct nesting_pair pair;
-	bool is_taken;
-	uint32_t crowded_out; /* pairs that belong here, and are in the table */
-};
-
-struct nesting {
-	struct subjects *subjects;
-	struct buf rows; /* by track */
-
-	/* The pairs that have a slice open: in a slot if that is free. */
-	struct nesting_slot slots[1 << NESTING_SLOT_BITS];
-	struct table crowded_out;
-
-	struct nested excerpt;
-	char slack[SCAN_SLACK];
-};
-
-/* For one that is zeroed. */
-void nesting_start(struct nesting *nesting, struct subjects *subjects, struct diag *diag);
-void nesting_free(struct nesting *nesting);
-
-/* These three do the work of a nest_visitor's. */
-
+/* Makes `store` hold a slice's excerpt, and returns that. `store` needs slack. */
 static inline struct str
-nesting_excerpt(struct nesting *nesting, const struct subject *subject, uint32_t group)
+nesting_excerpt(struct nested *store, const struct subject *subject, uint32_t group)
 {
-	nesting->excerpt.group = group;
+	store->group = group;
 	if (subject->is.kind == KIND_SLICES)
-		return STR_OF(nesting->excerpt.group);
-	nesting->excerpt.subject = (uint32_t)table_index(subject) + 1;
-	return STR_OF(nesting->excerpt);
+		return STR_OF(store->group);
+	store->subject = (uint32_t)table_index(subject) + 1;
+	return STR_OF(*store);
 }
 
-void nesting_enter(struct nesting *nesting, const struct ev_track *track, struct str excerpt,
-    struct nest_slice *slice);
-void nesting_leave(
-    struct nesting *nesting, const struct ev_track *track, const struct nest_slice *slice);
+/* A visitor for some tracks, which adds to the groups at its end. NULL with the diag failed. */
+MUST_USE struct nest_visitor *nesting_open(struct subjects *subjects, struct diag *diag);
 
 #endif

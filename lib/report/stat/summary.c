@@ -6,8 +6,6 @@
 #include "report/stat/ranking.h"
 
 struct summary {
-	struct ev_sink sink;
-	struct ev_sink *gather;
 	const struct stat_options *options;
 	struct gathered gathered;
 
@@ -280,19 +278,11 @@ write_report(struct summary *summary, const struct subject *chosen)
 }
 
 static void
-put(struct ev_sink *sink, const struct ev *ev)
+report(struct gathered *gathered)
 {
-	ev_put(((struct summary *)sink)->gather, ev);
-}
+	struct summary *summary = OWNER_OF(gathered, struct summary, gathered);
+	const struct subject *chosen = subjects_choose(&gathered->subjects, NULL);
 
-static void
-end(struct ev_sink *sink)
-{
-	struct summary *summary = (struct summary *)sink;
-
-	summary->gather->end(summary->gather);
-
-	const struct subject *chosen = subjects_choose(&summary->gathered.subjects, NULL);
 	if (chosen)
 		write_report(summary, chosen);
 	gathered_free(&summary->gathered);
@@ -321,16 +311,9 @@ stat_groups_open(const struct stat_options *options, struct output *out)
 
 	if (!summary)
 		return NULL;
-	*summary = (struct summary){.sink = {put, end},
-	    .options = options,
+	*summary = (struct summary){.options = options,
 	    .gathered = gathered_new(options, out->diag),
 	    .sheet = sheet_new(&options->sheet, out)};
-	summary->gather = gather_open(needs_of(options), &summary->gathered);
-	if (summary->gather) {
-		summary->sink.needs = summary->gather->needs;
-		return &summary->sink;
-	}
-	gathered_free(&summary->gathered);
-	free(summary);
-	return NULL;
+	summary->gathered.use = report;
+	return gather_open(needs_of(options), &summary->gathered);
 }
