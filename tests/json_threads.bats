@@ -55,7 +55,7 @@ make_trace() {
 	wait $!
 }
 
-@test "a job that looks ahead for overlaps leaves the same slices in the same lanes" {
+@test "a crossing slice is found at every place in a block" {
 	# In each 100 ns, the short slice gives way to the long one that crosses its end.
 	awk 'BEGIN {
 		for (i = 0; i < 20000; i++) {
