@@ -67,32 +67,29 @@ is_plain(const struct json *json, json_token *token)
 }
 
 static bool
-has_plain_shape(const struct json *json, json_token *const *fixed, size_t count)
+has_plain_shape(const struct json *json, const char *const *fixed_keys)
 {
 	json_token *tokens = BUF_ITEMS(&json->tokens, json_token);
 
 	for (size_t i = 0; i < BUF_COUNT(&json->tokens, json_token); i++) {
-		if (!json_is_value(json, &tokens[i]) && !is_plain(json, &tokens[i]))
-			return false;
-	}
-	for (size_t i = 0; i < count; i++) {
-		if (fixed[i] && !is_plain(json, fixed[i]))
+		if (json_is_fixed(json, &tokens[i], fixed_keys) && !is_plain(json, &tokens[i]))
 			return false;
 	}
 	return true;
 }
 
-bool
-json_chunk_add_shape(struct json_chunk *chunk, json_token *const *fixed, size_t count,
-    json_template_maker *make, void *context)
+/* False unless the record's shape was added, with a template or without. */
+static bool
+learn(struct json_chunk *chunk, json_token *root)
 {
-	struct json_step *last = json_shapes_add(&chunk->shapes, &chunk->json, fixed, count);
+	const struct json_record_format *format = chunk->format;
+	struct json_step *last = json_shapes_add(&chunk->shapes, &chunk->json, format->fixed_keys);
 	size_t start = chunk->templates.len;
 
 	if (!last)
 		return false;
-	if (start < MOST_TEMPLATES_SIZE && has_plain_shape(&chunk->json, fixed, count) &&
-	    make(context, chunk) && !chunk->templates.diag->stopped)
+	if (start < MOST_TEMPLATES_SIZE && has_plain_shape(&chunk->json, format->fixed_keys) &&
+	    format->make_template(chunk, root) && !chunk->templates.diag->stopped)
 		last->template_at = (uint32_t)start + 1;
 	else
 		chunk->templates.len = start;
@@ -110,7 +107,7 @@ json_chunk_take_unknown(struct json_chunk *chunk, const char *at)
 		chunk->templates.len = 0;
 	if (chunk->pause)
 		chunk->pause--;
-	else if (chunk->format->learn(chunk, root))
+	else if (learn(chunk, root))
 		return at;
 	else
 		chunk->pause = LEARNING_PAUSE;

@@ -19,9 +19,10 @@ struct json_chunk;
 /* What a format does with records. The functions that take a chunk may run on any thread. */
 struct json_record_format {
 	const char *key; /* that each record has, and the objects inside one seldom do */
+	const char *fixed_keys[4]; /* whose values are part of a shape, ended by NULL */
 
-	/* Returns what json_chunk_add_shape() does for the record in the chunk's `json`. */
-	bool (*learn)(struct json_chunk *chunk, json_token *root);
+	/* Appends a template for the record in `json`. False if its shape can have none. */
+	bool (*make_template)(struct json_chunk *chunk, json_token *root);
 
 	/* The VECTOR_VERSIONS() of a function that calls json_chunk_parse(). */
 	void (*const *parse)(struct json_chunk *chunk);
@@ -54,13 +55,6 @@ void json_chunk_free(struct json_chunk *chunk);
 
 /* Moves `at` to what looks like the first record, or else to the limit. */
 void json_chunk_guess_start(struct json_chunk *chunk);
-
-/* Appends a template for the record in `json`. False if records like it can have none. */
-typedef bool json_template_maker(void *context, struct json_chunk *chunk);
-
-/* As json_shapes_add(), and then makes a template for it. False unless it was added. */
-bool json_chunk_add_shape(struct json_chunk *chunk, json_token *const *fixed, size_t count,
-    json_template_maker *make, void *context);
 
 /* For a record of no known shape: learns that, or else leaves the record over. NULL to stop. */
 const char *json_chunk_take_unknown(struct json_chunk *chunk, const char *at);

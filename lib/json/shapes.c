@@ -59,19 +59,20 @@ add_steps(struct builder *builder, struct str text, enum json_step_kind kind, si
 	add_step(builder, text, kind, token);
 }
 
-static bool
-is_among(json_token *token, json_token *const *tokens, size_t count)
+bool
+json_is_fixed(const struct json *json, json_token *token, const char *const *keys)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (tokens[i] == token)
+	bool is_of_root = token->parent > 0 && token[-1].parent == 0;
+
+	for (; is_of_root && *keys; keys++) {
+		if (str_equal(json_span(json, token - 1), str_from(*keys)))
 			return true;
 	}
-	return false;
+	return !json_is_value(json, token);
 }
 
 struct json_step *
-json_shapes_add(
-    struct json_shapes *shapes, const struct json *json, json_token *const *fixed, size_t count)
+json_shapes_add(struct json_shapes *shapes, const struct json *json, const char *const *fixed_keys)
 {
 	struct builder builder = {shapes, &shapes->first};
 	json_token *tokens = BUF_ITEMS(&json->tokens, json_token);
@@ -84,7 +85,7 @@ json_shapes_add(
 	for (size_t i = 1; i < BUF_COUNT(&json->tokens, json_token) && builder.link; i++) {
 		struct str value = json_span(json, &tokens[i]);
 
-		if (!json_is_value(json, &tokens[i]) || is_among(&tokens[i], fixed, count))
+		if (json_is_fixed(json, &tokens[i], fixed_keys))
 			continue;
 		add_steps(&builder, str_between(at, value.ptr),
 		    tokens[i].type == JSMN_STRING ? JSON_STEP_STRING : JSON_STEP_NUMBER, i);

@@ -59,12 +59,12 @@ json_index(const struct json *json, json_token *token)
 /* Whether a token is a string or a number that is not a key. */
 bool json_is_value(const struct json *json, json_token *token);
 
-/*
- * Adds the shape of what json_scan_plain() has just read, and returns its last step. NULL if it is
- * known, or there is no room. The `count` tokens of `fixed`, which may be NULL, become part of it.
- */
+/* Whether a token is part of the shape: no value, or the record's under one of the keys. */
+bool json_is_fixed(const struct json *json, json_token *token, const char *const *keys);
+
+/* Adds the shape of the record in `json`, and returns its last step. NULL if known, or no room. */
 struct json_step *json_shapes_add(
-    struct json_shapes *shapes, const struct json *json, json_token *const *fixed, size_t count);
+    struct json_shapes *shapes, const struct json *json, const char *const *fixed_keys);
 
 /* Whether so many shapes were refused that it is time to start again. If so, it forgets all. */
 bool json_shapes_renew(struct json_shapes *shapes);

@@ -67,8 +67,8 @@ node_position(struct str number, unsigned first)
 }
 
 /* Most nodes have the URL of the one before. */
-uint32_t
-profile_fields_of_url(struct profile *profile, struct str url)
+static uint32_t
+fields_of_url(struct profile *profile, struct str url)
 {
 	if (url.len && !str_equal(url, buf_str(&profile->last_url))) {
 		profile->last_url.len = profile->text.len = 0;
@@ -77,4 +77,21 @@ profile_fields_of_url(struct profile *profile, struct str url)
 		profile->last_fields = node_tree_intern(&profile->tree, text_in(&profile->text));
 	}
 	return url.len ? profile->last_fields : 0;
+}
+
+uint32_t
+profile_add_node(struct profile *profile, const struct node *node)
+{
+	struct node_tree *tree = &profile->tree;
+	uint32_t name = node_tree_intern(tree, node->name);
+	uint32_t number =
+	    node_tree_define(tree, &node->id, name, fields_of_url(profile, node->url));
+
+	if (!number)
+		return 0;
+	node_tree_at(tree, number)->line = node->line;
+	node_tree_at(tree, number)->column = node->column;
+	if (node->has_parent)
+		node_tree_adopt(tree, node_tree_find(tree, &node->parent), &node->id);
+	return number;
 }

@@ -40,8 +40,8 @@ add_node(struct profile *profile, const struct json *json, json_token *root)
 	uint32_t number = profile_add_node(profile, &node);
 	if (number && has.children) {
 		JSON_EACH (child, has.children)
-			node_adopt(
-			    &profile->tree, number, (struct node_id){json_span(json, child)});
+			node_tree_adopt(
+			    &profile->tree, number, &(struct node_id){json_span(json, child)});
 	}
 	return node.id.text;
 }

@@ -71,7 +71,7 @@ read_samples(struct profile *profile, struct json_walk *walk)
 
 	profile->has_samples = true;
 	while (json_walk_element(walk) && json_walk_text(walk, &id))
-		add_node(profile, node_tree_find(&profile->tree, id));
+		add_node(profile, node_tree_find(&profile->tree, &(struct node_id){id}));
 }
 
 static void

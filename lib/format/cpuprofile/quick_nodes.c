@@ -28,14 +28,13 @@ index_of(const struct json *json, json_token *token, bool *are_values)
 }
 
 static bool
-make_template(void *unused, struct json_chunk *chunk)
+make_template(struct json_chunk *chunk, json_token *root)
 {
 	const struct json *json = &chunk->json;
 	struct node_members has;
 	bool fits = true;
 
-	(void)unused;
-	node_find_members(json, BUF_ITEMS(&json->tokens, json_token), chunk->scratch, &has);
+	node_find_members(json, root, chunk->scratch, &has);
 
 	struct node_template holes = {
 	    .first_line = has.first_line, .first_column = has.first_column};
@@ -49,13 +48,6 @@ make_template(void *unused, struct json_chunk *chunk)
 		holes.first_child = index_of(json, has.children + i, &fits);
 	BUF_PUSH(&chunk->templates, holes);
 	return fits;
-}
-
-static bool
-learn(struct json_chunk *chunk, json_token *root)
-{
-	(void)root;
-	return json_chunk_add_shape(chunk, NULL, 0, make_template, NULL);
 }
 
 ALWAYS_INLINE bool
@@ -138,7 +130,7 @@ parse(enum vector_path path, struct json_chunk *chunk)
 
 VECTOR_VERSIONS(parsers, parse, struct json_chunk *);
 
-const struct json_record_format profile_quick_nodes = {"id", learn, parsers};
+const struct json_record_format profile_quick_nodes = {"id", {NULL}, make_template, parsers};
 
 static void
 add_node(struct profile *profile, const struct head *head, struct text name, struct str url)
@@ -149,8 +141,8 @@ add_node(struct profile *profile, const struct head *head, struct text name, str
 	uint32_t number = profile_add_node(profile, &node);
 
 	for (size_t i = 0; number && i < head->child_count; i++)
-		node_adopt(&profile->tree, number,
-		    (struct node_id){.number = load_u32(children + i * sizeof(uint32_t))});
+		node_tree_adopt(&profile->tree, number,
+		    &(struct node_id){.number = load_u32(children + i * sizeof(uint32_t))});
 }
 
 FLATTEN void

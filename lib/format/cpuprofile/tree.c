@@ -95,44 +95,55 @@ number_in(struct node_tree *tree, uint32_t *slot)
 	return slot && !tree->diag->stopped ? *slot : 0;
 }
 
-uint32_t
-node_tree_find(struct node_tree *tree, struct str id)
+static struct str
+spelling_of(const struct node_id *id, char digits[NUMBER_SIZE])
 {
-	return number_in(tree, slot_of(tree, json_without_point(id)));
+	return id->text.ptr ? id->text : str_between(digits, put_uint(digits, id->number));
 }
 
-uint32_t
-node_tree_find_number(struct node_tree *tree, uint32_t id)
+static NOINLINE uint32_t
+find_by_spelling(struct node_tree *tree, const struct node_id *id)
 {
 	char digits[NUMBER_SIZE];
 
-	if (is_small(tree, id) && !may_be_hashed(tree, id))
-		return number_in(tree, BUF_SLOT(&tree->by_small_id, uint32_t, id));
-	return node_tree_find(tree, str_between(digits, put_uint(digits, id)));
+	return number_in(tree, slot_of(tree, json_without_point(spelling_of(id, digits))));
 }
 
-bool
-node_tree_define(struct node_tree *tree, struct str id, uint32_t number, struct tree_node node)
+uint32_t
+node_tree_find(struct node_tree *tree, const struct node_id *id)
 {
+	if (!id->text.ptr && is_small(tree, id->number) && !may_be_hashed(tree, id->number))
+		return number_in(tree, BUF_SLOT(&tree->by_small_id, uint32_t, id->number));
+	return find_by_spelling(tree, id);
+}
+
+FLATTEN uint32_t
+node_tree_define(struct node_tree *tree, const struct node_id *id, uint32_t name, uint32_t fields)
+{
+	uint32_t number = node_tree_find(tree, id);
+	char digits[NUMBER_SIZE];
+
 	if (!number)
-		return false;
+		return 0;
 
 	struct tree_node *known = node_tree_at(tree, number);
 	if (known->name) {
 		diag_damage(tree->diag, "cpuprofile.repeated_nodes",
-		    "two nodes have the id %.*s; kept the first", STR_ARG(id));
-		return false;
+		    "two nodes have the id %.*s; kept the first", STR_ARG(spelling_of(id, digits)));
+		return 0;
 	}
-	node.name = node.name ? node.name : node_tree_intern(tree, TEXT("(anonymous)"));
-	node.parent = known->parent;
-	node.depth = UNLINKED;
-	*known = node;
-	return true;
+	known->name = name ? name : node_tree_intern(tree, TEXT("(anonymous)"));
+	known->fields = fields;
+	known->depth = UNLINKED;
+	return number;
 }
 
-void
-node_tree_set_parent(struct node_tree *tree, uint32_t parent, uint32_t number, struct str child_id)
+FLATTEN void
+node_tree_adopt(struct node_tree *tree, uint32_t parent, const struct node_id *id)
 {
+	uint32_t number = node_tree_find(tree, id);
+	char digits[NUMBER_SIZE];
+
 	if (!number)
 		return;
 
@@ -140,7 +151,7 @@ node_tree_set_parent(struct node_tree *tree, uint32_t parent, uint32_t number, s
 	if (child->parent && child->parent != parent)
 		diag_damage(tree->diag, "cpuprofile.second_parents",
 		    "node %.*s has a second parent, or is in a cycle; kept its first parent",
-		    STR_ARG(child_id));
+		    STR_ARG(spelling_of(id, digits)));
 	else
 		child->parent = parent;
 }
@@ -160,29 +171,29 @@ name_of(const struct node_tree *tree, uint32_t number)
 }
 
 static void
-check_defined(struct node_tree *tree, uint32_t number, struct str id)
+check_defined(struct node_tree *tree, uint32_t number, struct node_id id)
 {
+	char digits[NUMBER_SIZE];
+
 	if (!number || node_tree_at(tree, number)->name)
 		return;
 	node_tree_at(tree, number)->depth = 0;
 	diag_damage(tree->diag, "cpuprofile.missing_nodes",
 	    "node %.*s is missing; its samples are gaps, and its callees have no caller",
-	    STR_ARG(id));
+	    STR_ARG(spelling_of(&id, digits)));
 }
 
 static void
 check_all_defined(struct node_tree *tree)
 {
-	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++) {
-		char digits[NUMBER_SIZE];
-
+	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
 		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
-		    str_between(digits, put_uint(digits, id)));
-	}
+		    (struct node_id){.number = (uint32_t)id});
 	for (size_t i = 0; i < table_count(&tree->by_other_id); i++) {
 		const uint32_t *number = table_at(&tree->by_other_id, i);
 
-		check_defined(tree, *number, table_key(&tree->by_other_id, number));
+		check_defined(
+		    tree, *number, (struct node_id){table_key(&tree->by_other_id, number)});
 	}
 }
 

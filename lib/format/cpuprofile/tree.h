@@ -38,11 +38,14 @@ struct node_tree {
 struct node_tree node_tree_new(struct diag *diag);
 void node_tree_free(struct node_tree *tree);
 
-/* The number of the node with an id, which is added if new. 0 with the run failed. */
-uint32_t node_tree_find(struct node_tree *tree, struct str id);
+/* An id as it is spelled, or with a NULL text as a number, which is quicker. */
+struct node_id {
+	struct str text;
+	uint32_t number;
+};
 
-/* The same for an id that is a number, and quicker. */
-uint32_t node_tree_find_number(struct node_tree *tree, uint32_t id);
+/* The number of the node with an id, which is added if new. 0 with the run failed. */
+uint32_t node_tree_find(struct node_tree *tree, const struct node_id *id);
 
 /* Lasts until a node is added. */
 static inline struct tree_node *
@@ -51,19 +54,12 @@ node_tree_at(const struct node_tree *tree, uint32_t number)
 	return &BUF_ITEMS(&tree->nodes, struct tree_node)[number];
 }
 
-/* Gives a node its name, fields and position. False, and reported, if it has them already. */
-bool node_tree_define(
-    struct node_tree *tree, struct str id, uint32_t number, struct tree_node node);
+/* Gives a node its name and fields, and returns its number. 0 if it has them already. */
+uint32_t node_tree_define(
+    struct node_tree *tree, const struct node_id *id, uint32_t name, uint32_t fields);
 
 /* A second parent is reported and ignored. */
-void node_tree_set_parent(
-    struct node_tree *tree, uint32_t parent, uint32_t number, struct str child_id);
-
-static inline void
-node_tree_adopt(struct node_tree *tree, uint32_t parent, struct str child_id)
-{
-	node_tree_set_parent(tree, parent, node_tree_find(tree, child_id), child_id);
-}
+void node_tree_adopt(struct node_tree *tree, uint32_t parent, const struct node_id *id);
 
 /* The number of a text, which is stored once. 0 for an empty one. */
 uint32_t node_tree_intern(struct node_tree *tree, struct text text);

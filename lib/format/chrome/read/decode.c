@@ -5,8 +5,9 @@
 #include "format/chrome/read/origins.h"
 #include "format/chrome/read/quick_events.h"
 #include "format/chrome/read/raw_name.h"
+#include "format/chrome/read/rules.h"
 #include "format/chrome/read/samples.h"
-#include "format/chrome/read/timed.h"
+#include "timeline/flow_ids.h"
 
 struct decoder {
 	struct json_walk walk;
@@ -14,10 +15,57 @@ struct decoder {
 	struct buf mended;
 	struct chrome_record record;
 	struct chrome_origins origins;
-	struct timed_decoder timed;
+	struct event_maker maker;
+	struct fan_out flows;
 	struct fact_decoder facts;
 	struct sample_decoder samples;
 };
+
+static void
+count_skipped(struct diag *diag, char phase)
+{
+	if (phase == 'N' || phase == 'O' || phase == 'D')
+		diag_skip(diag, "json.object_events", 1, "skipped an event about an object's life");
+	else if (phase == 'v' || phase == 'V')
+		diag_skip(diag, "json.memory_dumps", 1, "skipped a memory dump");
+	else if (phase == 'c')
+		diag_skip(diag, "json.clock_syncs", 1, "skipped a clock sync");
+	else if (phase == '(' || phase == ')')
+		diag_skip(diag, "json.context_events", 1, "skipped the edge of a context");
+	else if (phase == 'T')
+		diag_skip(diag, "json.thread_states", 1, "skipped a thread state");
+	else
+		diag_warn(diag, "json.unknown_phases", "skipped an event of unknown phase");
+}
+
+static inline void
+put(struct decoder *decoder, const struct ev *ev)
+{
+	if (ev_is_flow(ev->kind))
+		fan_out_put(&decoder->flows, ev);
+	else
+		ev_put(&decoder->origins.sink, ev);
+}
+
+static void
+put_timed(struct decoder *decoder)
+{
+	struct chrome_record *record = &decoder->record;
+	struct diag *diag = decoder->mended.diag;
+
+	if (!(record->ev.kind = chrome_kind_of(record))) {
+		count_skipped(diag, record->phase);
+		return;
+	}
+	if (!chrome_record_time(record))
+		return;
+	chrome_make_event(&decoder->maker);
+	if (!ev_check_time(&record->ev, diag))
+		return;
+	put(decoder, &record->ev);
+	if (chrome_make_bound_flow(&decoder->maker))
+		put(decoder, &record->ev);
+}
 
 static void
 put_event(struct decoder *decoder, json_token *root)
@@ -43,7 +91,7 @@ put_event(struct decoder *decoder, json_token *root)
 	else if (phase == 'P')
 		sample_decoder_add(&decoder->samples);
 	else
-		timed_decoder_put_record(&decoder->timed);
+		put_timed(decoder);
 }
 
 static void
@@ -56,8 +104,19 @@ static void
 take_results(struct json_records *records, struct str results, uint64_t offset)
 {
 	struct decoder *decoder = OWNER_OF(records, struct decoder, records);
+	struct input *in = decoder->walk.in;
+	ev_time base = decoder->record.time_base;
 
-	chrome_put_quick_events(&decoder->timed, decoder->walk.in, results, offset);
+	for (size_t at = 0; at < results.len;) {
+		const struct quick_event *head = (const struct quick_event *)(results.ptr + at);
+		struct ev ev = quick_event_ev(head, base);
+
+		json_prefetch_results(results, at);
+		at = (size_t)(ev.fields.ptr + ev.fields.len - results.ptr);
+		input_at_byte(in, offset + head->start);
+		if (!base || ev_check_time(&ev, in->diag))
+			put(decoder, &ev);
+	}
 }
 
 /* Reads at least one. */
@@ -170,13 +229,11 @@ starts_event(struct json_walk *walk)
 static void
 start_next_trace(struct decoder *decoder)
 {
-	struct timed_decoder *timed = &decoder->timed;
-
-	fan_out_finish(&timed->flows);
-	timed->flows = fan_out_new(timed->sink, decoder->mended.diag);
+	fan_out_finish(&decoder->flows);
+	decoder->flows = fan_out_new(&decoder->origins.sink, decoder->mended.diag);
 	chrome_origins_clear(&decoder->origins);
 	decoder->record.time_base = 0;
-	ev_mark_next_trace(timed->sink);
+	ev_mark_next_trace(&decoder->origins.sink);
 }
 
 /* Traces may follow one another. Once an event stands outside any array, the rest do too. */
@@ -229,7 +286,8 @@ chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 	decoder.mended = buf_new(diag);
 	decoder.record = chrome_record_new(&decoder.walk.json, diag);
 	decoder.origins = chrome_origins_new(sink, diag);
-	decoder.timed = timed_decoder_new(&decoder.record, &needs, &decoder.origins.sink, diag);
+	decoder.maker = event_maker_new(&decoder.record, &needs, diag);
+	decoder.flows = fan_out_new(&decoder.origins.sink, diag);
 	decoder.facts = fact_decoder_new(&decoder.record, &decoder.origins.sink, diag);
 	decoder.samples = sample_decoder_new(&decoder.record, diag);
 
@@ -240,7 +298,8 @@ chrome_decode(struct input *in, const void *options, struct ev_sink *sink)
 
 	sample_decoder_free(&decoder.samples);
 	fact_decoder_free(&decoder.facts);
-	timed_decoder_free(&decoder.timed);
+	fan_out_finish(&decoder.flows);
+	event_maker_free(&decoder.maker);
 	chrome_origins_clear(&decoder.origins);
 	chrome_record_free(&decoder.record);
 	buf_free(&decoder.mended);

@@ -3,6 +3,7 @@
 #include "ev/microseconds.h"
 #include "ev/value.h"
 #include "format/chrome/chrome.h"
+#include "format/chrome/read/rules.h"
 #include "format/chrome/read/samples.h"
 
 /* A text may be used twice, and a short escape may become twice as long. */
@@ -11,53 +12,37 @@
 /* No number with this many digits overflows an id. */
 #define SAFE_ID_DIGITS 19
 
-/* A result is this, and then the four texts. They lie together for the cache of another core. */
-struct head {
-	ev_time time, duration;
-	uint32_t start; /* of the record */
-	uint32_t process_len, track_len, name_len, fields_len;
-	uint8_t kind;
-} __attribute__((packed, may_alias));
-
 /* A record that is more than one event has no template. */
 static bool
-make_template(void *context, struct json_chunk *chunk)
+make_template(struct json_chunk *chunk, json_token *root)
 {
-	struct chrome_record *record = context;
-	const struct chrome_members *has = &record->has;
-	struct template_maker draft = {&chunk->json, &chunk->templates};
-	struct event_maker maker = event_maker_new(record, chunk->options, chunk->templates.diag);
-	size_t start = chunk->templates.len;
-
-	record->ev.kind = chrome_kind_of(record);
-	if (!record->ev.kind || !has->ts || has->ts->type != JSMN_PRIMITIVE || has->bind_id ||
-	    chrome_held_profile(record) || !BUF_NEW(&chunk->templates, struct event_template))
-		return false;
-	maker.draft = &draft;
-	chrome_make_event(&maker);
-	if (maker.fields.len)
-		template_add_hole(&draft, &maker.fields, NULL, HOLE_NUMBER);
-	event_maker_free(&maker);
-	draft.head.kind = (uint8_t)record->ev.kind;
-	draft.head.time = template_value(&draft, has->ts);
-	draft.head.process = template_value(&draft, has->pid);
-	draft.head.track = template_value(&draft, has->tid);
-	draft.head.name = template_value(&draft, has->name);
-	memcpy(chunk->templates.data + start, &draft.head, sizeof draft.head);
-	return !draft.has_failed;
-}
-
-static bool
-learn(struct json_chunk *chunk, json_token *root)
-{
-	struct chrome_record record = chrome_record_new(&chunk->json, chunk->templates.diag);
+	struct buf *templates = &chunk->templates;
+	struct chrome_record record = chrome_record_new(&chunk->json, templates->diag);
+	struct event_maker maker = event_maker_new(&record, chunk->options, templates->diag);
+	struct template_maker draft = {&chunk->json, templates};
+	const struct chrome_members *has = &record.has;
+	size_t start = templates->len;
 
 	chrome_record_find_members(&record, root);
-
-	json_token *const fixed[] = {record.has.ph, record.has.s, record.has.bp};
-	bool added = json_chunk_add_shape(chunk, fixed, COUNT_OF(fixed), make_template, &record);
+	record.ev.kind = chrome_kind_of(&record);
+	draft.has_failed = !record.ev.kind || !has->ts || has->ts->type != JSMN_PRIMITIVE ||
+	    has->bind_id || chrome_held_profile(&record) ||
+	    !BUF_NEW(templates, struct event_template);
+	if (!draft.has_failed) {
+		maker.draft = &draft;
+		chrome_make_event(&maker);
+		if (maker.fields.len)
+			template_add_hole(&draft, &maker.fields, NULL, HOLE_NUMBER);
+		draft.head.kind = (uint8_t)record.ev.kind;
+		draft.head.time = template_value(&draft, has->ts);
+		draft.head.process = template_value(&draft, has->pid);
+		draft.head.track = template_value(&draft, has->tid);
+		draft.head.name = template_value(&draft, has->name);
+		memcpy(templates->data + start, &draft.head, sizeof draft.head);
+	}
+	event_maker_free(&maker);
 	chrome_record_free(&record);
-	return added;
+	return !draft.has_failed;
 }
 
 static NOINLINE char *
@@ -189,7 +174,7 @@ fill(enum vector_path path, struct json_chunk *chunk, const void *given,
 	    (holes->flow_category && may_be_own_flow(&values->at[holes->flow_category])))
 		return false;
 
-	struct head *head = (struct head *)buf_room(&chunk->results,
+	struct quick_event *head = (struct quick_event *)buf_room(&chunk->results,
 	    sizeof *head + holes->part_count * sizeof(struct template_part) +
 		MOST_GROWTH * record.len + VECTOR_SLACK);
 	if (!head)
@@ -227,27 +212,5 @@ parse(enum vector_path path, struct json_chunk *chunk)
 
 VECTOR_VERSIONS(parsers, parse, struct json_chunk *);
 
-const struct json_record_format chrome_quick_events = {"ph", learn, parsers};
-
-void
-chrome_put_quick_events(
-    struct timed_decoder *decoder, struct input *in, struct str results, uint64_t offset)
-{
-	ev_time base = decoder->maker.record->time_base;
-
-	for (size_t at = 0; at < results.len;) {
-		const struct head *head = (const struct head *)(results.ptr + at);
-		struct text process = {(const char *)(head + 1), head->process_len};
-		struct text track = {process.ptr + process.len, head->track_len};
-		struct text name = {track.ptr + track.len, head->name_len};
-		struct text fields = {name.ptr + name.len, head->fields_len};
-		struct ev ev = {
-		    base + head->time, head->duration, process, track, name, fields, head->kind};
-
-		json_prefetch_results(results, at);
-		at = (size_t)(fields.ptr + fields.len - results.ptr);
-		input_at_byte(in, offset + head->start);
-		if (!base || ev_check_time(&ev, in->diag))
-			timed_decoder_put(decoder, &ev);
-	}
-}
+const struct json_record_format chrome_quick_events = {
+    "ph", {"ph", "s", "bp"}, make_template, parsers};

@@ -35,16 +35,11 @@ find_name(struct str event, struct str *name)
 	return name->len != SIZE_MAX && find(*name, name->len, STR("\"ph\": ")) == SIZE_MAX;
 }
 
+/* The name's quotes lie around it. */
 static bool
 is_escaped(struct str name, struct json *json, struct buf *store)
 {
-	store->len = 0;
-	buf_add(store, STR("[\""));
-	buf_add(store, name);
-	buf_add(store, STR("\"]"));
-
-	json_token *array = json_parse(json, buf_str(store));
-	return array && array->size == 1;
+	return json_parse_value(json_parse, json, (struct str){name.ptr - 1, name.len + 2}, store);
 }
 
 json_token *

@@ -75,7 +75,7 @@ text_of_token(struct event_maker *maker, json_token *token)
 	return chrome_text(&maker->record->reader, token, &maker->scratch);
 }
 
-/* In a template, the token must be one that is fixed in the shape. */
+/* In a template, the token must be under one of the fixed keys of chrome_quick_events. */
 static bool
 says(struct event_maker *maker, json_token *token, struct text word)
 {

@@ -80,7 +80,7 @@ add_stack_sample(struct sample_decoder *decoder)
 {
 	struct chrome_record *record = decoder->record;
 	uint32_t node = node_tree_find(&decoder->stacks.tree,
-	    json_bytes(record->reader.json, record->has.sf, &decoder->scratch));
+	    &(struct node_id){json_bytes(record->reader.json, record->has.sf, &decoder->scratch)});
 
 	add_part(
 	    decoder, find_source(decoder, SOURCE_STACKS, text_str(record->ev.track)), STR_OF(node));
@@ -146,23 +146,23 @@ sample_decoder_add_instant(struct sample_decoder *decoder)
 }
 
 static void
-add_stack_frame(struct sample_decoder *decoder, struct str id, json_token *root)
+add_stack_frame(struct sample_decoder *decoder, struct node_id id, json_token *root)
 {
 	struct args_reader *reader = &decoder->record->reader;
 	struct node_tree *tree = &decoder->stacks.tree;
 	json_token *name = json_member(reader->json, root, STR("name"));
 	json_token *category = json_member(reader->json, root, STR("category"));
 	json_token *parent = json_member(reader->json, root, STR("parent"));
-	struct tree_node node = {
-	    .name = node_tree_intern(tree, chrome_text(reader, name, &decoder->scratch))};
+	uint32_t named = node_tree_intern(tree, chrome_text(reader, name, &decoder->scratch));
 
 	decoder->key.len = 0;
 	ev_add_attr(&decoder->key, TEXT("cat"), chrome_text(reader, category, &decoder->scratch));
-	node.fields = node_tree_intern(tree, text_in(&decoder->key));
-	if (node_tree_define(tree, id, node_tree_find(tree, id), node) &&
-	    !chrome_is_null(reader, parent))
-		node_tree_adopt(tree,
-		    node_tree_find(tree, json_bytes(reader->json, parent, &decoder->scratch)), id);
+	if (node_tree_define(tree, &id, named, node_tree_intern(tree, text_in(&decoder->key))) &&
+	    !chrome_is_null(reader, parent)) {
+		struct node_id parent_id = {json_bytes(reader->json, parent, &decoder->scratch)};
+
+		node_tree_adopt(tree, node_tree_find(tree, &parent_id), &id);
+	}
 }
 
 void
@@ -178,7 +178,7 @@ sample_decoder_read_frames(struct sample_decoder *decoder, struct json_walk *wal
 			diag_damage(walk->in->diag, "json.bad_records",
 			    "a stack frame does not parse; skipped it");
 		if (frame)
-			add_stack_frame(decoder, buf_str(&walk->key), frame);
+			add_stack_frame(decoder, (struct node_id){buf_str(&walk->key)}, frame);
 	}
 }
 

@@ -282,6 +282,24 @@ open_streaming(struct output *out, bool is_sorted)
 	return &encoder->sink;
 }
 
+static void
+watch(struct ev_sink *sink, const struct ev *ev)
+{
+	struct encoder *encoder = OWNER_OF(sink, struct encoder, watcher);
+
+	if (!encoder->will_need_base)
+		encoder->will_need_base = chrome_needs_base(ev->time);
+	ev_put(encoder->sorter, ev);
+}
+
+static void
+end_watching(struct ev_sink *sink)
+{
+	struct ev_sink *sorter = OWNER_OF(sink, struct encoder, watcher)->sorter;
+
+	sorter->end(sorter);
+}
+
 struct ev_sink *
 chrome_encoder_open(struct output *out, const void *given)
 {
@@ -289,8 +307,14 @@ chrome_encoder_open(struct output *out, const void *given)
 	struct ev_sink *sink = open_streaming(out, !options->streams);
 	struct encoder *encoder = (struct encoder *)sink;
 
-	if (sink && !options->streams)
-		sink = chrome_watch_times(
-		    encoder, lanes_open(&encoder->depth, sink, out->diag), out->diag);
+	if (sink && !options->streams) {
+		struct ev_sink *sorter = lanes_open(&encoder->depth, sink, out->diag);
+
+		if (!sorter)
+			return NULL;
+		encoder->sorter = sorter;
+		encoder->watcher = (struct ev_sink){watch, end_watching};
+		sink = &encoder->watcher;
+	}
 	return flame_chart_open(sink, out->diag);
 }

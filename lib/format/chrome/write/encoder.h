@@ -29,6 +29,8 @@ struct thread {
 
 struct encoder {
 	struct ev_sink sink;
+	struct ev_sink watcher; /* if sorted, sees the events before `sorter` does */
+	struct ev_sink *sorter;
 	struct output *out;
 	struct buf *to;
 	bool is_sorted; /* so names come before the events, and all times have been seen */
@@ -63,10 +65,6 @@ void chrome_write_place(struct encoder *encoder, const struct ev_track *track, i
 
 /* Comes before an event with this time, and may change the base for it. */
 void chrome_fit_time(struct encoder *encoder, struct ids ids, ev_time time);
-
-/* A filter that tells the encoder whether any of the times that wait in a sorter needs a base. */
-MUST_USE struct ev_sink *chrome_watch_times(
-    struct encoder *encoder, struct ev_sink *sorter, struct diag *diag);
 
 /*
  * As ev_pid() and ev_tid(), but with numbers that viewers show well. They must be the first to ask,

@@ -2,8 +2,6 @@
  * Viewers hold "ts" in a double, and Perfetto drops an event where it is negative. So a trace with
  * times that they would blur or drop is counted from a base, which the file records.
  */
-#include <stdlib.h>
-
 #include "ev/microseconds.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/write/encoder.h"
@@ -121,40 +119,4 @@ chrome_fit_time(struct encoder *encoder, struct ids ids, ev_time time)
 	}
 	use_base_for(encoder, ids, time);
 	encoder->safe_span = encoder->base == encoder->chosen_base ? FIRST_BLURRED_TIME : 0;
-}
-
-struct watcher {
-	struct ev_sink sink;
-	struct ev_sink *next;
-	struct encoder *encoder;
-};
-
-static void
-watch(struct ev_sink *sink, const struct ev *ev)
-{
-	struct watcher *watcher = (struct watcher *)sink;
-
-	if (!watcher->encoder->will_need_base)
-		watcher->encoder->will_need_base = chrome_needs_base(ev->time);
-	ev_put(watcher->next, ev);
-}
-
-static void
-end_watching(struct ev_sink *sink)
-{
-	struct ev_sink *next = ((struct watcher *)sink)->next;
-
-	free(sink);
-	next->end(next);
-}
-
-struct ev_sink *
-chrome_watch_times(struct encoder *encoder, struct ev_sink *sorter, struct diag *diag)
-{
-	struct watcher *watcher = ev_filter_allocate(sizeof *watcher, sorter, diag);
-
-	if (!watcher)
-		return NULL;
-	*watcher = (struct watcher){{watch, end_watching}, sorter, encoder};
-	return &watcher->sink;
 }
