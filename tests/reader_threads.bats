@@ -17,10 +17,6 @@ for first in range(0, 3000, 100):
     sys.stdout.buffer.write(bundles(events, compacted=True))' >system.pftrace
 }
 
-@test "the quick reading of a varint agrees with the general" {
-	padded_varint
-}
-
 @test "the sorter sorts alike when a job spills it" {
 	EVTOOLS_THREADS=2 sorter
 }

@@ -11,8 +11,7 @@ struct wire_probe {
 	uint64_t next, end; /* indexes for probe_byte() */
 	struct wire_field field;
 	size_t body; /* of the field, if it is WIRE_BYTES */
-	bool damaged; /* the walk ended at something that is no field, or that overruns the message
-		       */
+	bool damaged; /* the walk ended at what is no field, or overruns the message */
 };
 
 /* For the outermost message. */

@@ -2,7 +2,7 @@
 #include "format/pprof/names.h"
 #include "format/pprof/numbers.h"
 #include "format/pprof/pprof.h"
-#include "proto/wire.h"
+#include "proto/message.h"
 #include "stacks/call_profile.h"
 
 #define ONLY_MAPPING 1
@@ -17,38 +17,6 @@ struct encoder {
 	ev_weight remainder;
 };
 
-static void
-add_varint(struct buf *to, uint64_t value)
-{
-	char *at = buf_room(to, WIRE_VARINT_SIZE);
-
-	if (at)
-		buf_commit(to, put_varint(at, value));
-}
-
-static void
-add_number(struct buf *to, uint32_t number, uint64_t value)
-{
-	add_varint(to, WIRE_TAG(number, WIRE_VARINT));
-	add_varint(to, value);
-}
-
-static void
-add_bytes(struct buf *to, uint32_t number, struct str bytes)
-{
-	add_varint(to, WIRE_TAG(number, WIRE_BYTES));
-	add_varint(to, bytes.len);
-	buf_add(to, bytes);
-}
-
-/* Appends a message as a field, and empties it for the next. */
-static void
-move_message(struct buf *to, uint32_t number, struct buf *message)
-{
-	add_bytes(to, number, buf_str(message));
-	message->len = 0;
-}
-
 /* Fields may come in any order, so a string is written when it is first used. */
 static uint32_t
 string_index(struct encoder *encoder, struct text text)
@@ -57,7 +25,7 @@ string_index(struct encoder *encoder, struct text text)
 	uint32_t index = interner_add(&encoder->strings, text_str(text));
 
 	if (index == count)
-		add_bytes(&encoder->out->buf, PROFILE_STRING, text_bytes(text, &encoder->bytes));
+		pb_add_bytes(&encoder->out->buf, PROFILE_STRING, text_bytes(text, &encoder->bytes));
 	return index;
 }
 
@@ -73,16 +41,16 @@ write_head(struct encoder *encoder)
 	struct text unit = is_time ? TEXT("nanoseconds") : is_count ? TEXT("count") : profile->unit;
 
 	(void)string_index(encoder, TEXT(""));
-	add_number(&encoder->message, VALUE_TYPE, string_index(encoder, type));
-	add_number(&encoder->message, VALUE_UNIT, string_index(encoder, unit));
-	move_message(&encoder->out->buf, PROFILE_SAMPLE_TYPE, &encoder->message);
+	pb_add_number(&encoder->message, VALUE_TYPE, string_index(encoder, type));
+	pb_add_number(&encoder->message, VALUE_UNIT, string_index(encoder, unit));
+	pb_move(&encoder->out->buf, PROFILE_SAMPLE_TYPE, &encoder->message);
 
 	/* This keeps pprof from looking for a program to take the names from. */
-	add_number(&encoder->message, MAPPING_ID, ONLY_MAPPING);
-	add_number(&encoder->message, MAPPING_HAS_FUNCTIONS, true);
-	add_number(&encoder->message, MAPPING_HAS_FILES, true);
-	add_number(&encoder->message, MAPPING_HAS_LINES, true);
-	move_message(&encoder->out->buf, PROFILE_MAPPING, &encoder->message);
+	pb_add_number(&encoder->message, MAPPING_ID, ONLY_MAPPING);
+	pb_add_number(&encoder->message, MAPPING_HAS_FUNCTIONS, true);
+	pb_add_number(&encoder->message, MAPPING_HAS_FILES, true);
+	pb_add_number(&encoder->message, MAPPING_HAS_LINES, true);
+	pb_move(&encoder->out->buf, PROFILE_MAPPING, &encoder->message);
 }
 
 static uint32_t
@@ -96,13 +64,13 @@ function_id(struct encoder *encoder, struct text name, struct text file)
 	uint32_t count = interner_count(&encoder->functions);
 	uint32_t id = interner_add(&encoder->functions, STR_OF(key)) + 1;
 	if (id > count) {
-		add_number(&encoder->message, FUNCTION_ID, id);
-		add_number(&encoder->message, FUNCTION_NAME, key[0]);
+		pb_add_number(&encoder->message, FUNCTION_ID, id);
+		pb_add_number(&encoder->message, FUNCTION_NAME, key[0]);
 		/* pprof demangles only a name that is also the system name. */
 		if (!pprof_would_shorten(text_str(name)))
-			add_number(&encoder->message, FUNCTION_SYSTEM_NAME, key[0]);
-		add_number(&encoder->message, FUNCTION_FILE, key[1]);
-		move_message(&encoder->out->buf, PROFILE_FUNCTION, &encoder->message);
+			pb_add_number(&encoder->message, FUNCTION_SYSTEM_NAME, key[0]);
+		pb_add_number(&encoder->message, FUNCTION_FILE, key[1]);
+		pb_move(&encoder->out->buf, PROFILE_FUNCTION, &encoder->message);
 	}
 	return id;
 }
@@ -123,17 +91,16 @@ write_location(struct encoder *encoder, uint32_t number)
 	}
 
 	uint64_t line = ev_take_line(&frame.source);
-	add_number(&encoder->inner, LINE_FUNCTION, function_id(encoder, frame.name, frame.source));
-	add_number(&encoder->inner, LINE_NUMBER, line);
-	add_number(&encoder->message, LOCATION_ID, number + 1ULL);
-	add_number(&encoder->message, LOCATION_MAPPING, ONLY_MAPPING);
-	move_message(&encoder->message, LOCATION_LINE, &encoder->inner);
-	move_message(&encoder->out->buf, PROFILE_LOCATION, &encoder->message);
+	pb_add_number(
+	    &encoder->inner, LINE_FUNCTION, function_id(encoder, frame.name, frame.source));
+	pb_add_number(&encoder->inner, LINE_NUMBER, line);
+	pb_add_number(&encoder->message, LOCATION_ID, number + 1ULL);
+	pb_add_number(&encoder->message, LOCATION_MAPPING, ONLY_MAPPING);
+	pb_move(&encoder->message, LOCATION_LINE, &encoder->inner);
+	pb_move(&encoder->out->buf, PROFILE_LOCATION, &encoder->message);
 }
 
-/*
- * A value is whole. What rounding takes from one stack goes to the next, so that the total holds.
- */
+/* What rounding takes from one stack goes to the next, so that the total holds. */
 static int64_t
 value_of(struct encoder *encoder, ev_weight weight)
 {
@@ -154,10 +121,10 @@ write_sample(struct encoder *encoder, const struct call_tree_node *node)
 	int64_t value = value_of(encoder, node->self);
 
 	for (; node->parent; node = call_tree_node(encoder->profile->tree, node->parent))
-		add_varint(&encoder->inner, node->frame + 1ULL);
-	move_message(&encoder->message, SAMPLE_LOCATION, &encoder->inner);
-	add_number(&encoder->message, SAMPLE_VALUE, (uint64_t)value);
-	move_message(&encoder->out->buf, PROFILE_SAMPLE, &encoder->message);
+		pb_add_varint(&encoder->inner, node->frame + 1ULL);
+	pb_move(&encoder->message, SAMPLE_LOCATION, &encoder->inner);
+	pb_add_number(&encoder->message, SAMPLE_VALUE, (uint64_t)value);
+	pb_move(&encoder->out->buf, PROFILE_SAMPLE, &encoder->message);
 }
 
 static void
@@ -193,9 +160,7 @@ write_profile(struct call_profile *profile, struct output *out, const void *cont
 struct ev_sink *
 pprof_open(struct output *out, const void *given)
 {
-	/*
-	 * The lines of a function that calls itself differ, and would keep its frames from merging.
-	 */
+	/* The lines of a function that calls itself would keep its frames from merging. */
 	bool merges = EV_OPTIONS(struct call_options, given)->merges_recursion;
 
 	return call_profile_open(given,

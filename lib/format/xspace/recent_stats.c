@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 #include "base/scan_first.h"
-#include "proto/padded_varint.h"
 
 #define SLOT_BITS 10
 #define MOST_STATS 16
@@ -135,7 +134,7 @@ take_hidden_integer(struct recent_stats *recent, struct str message)
 		*message.ptr != WIRE_TAG(XSTAT_INT, WIRE_VARINT)))
 		return false;
 	message = str_after(message, 1);
-	if (!wire_padded_varint(&message, &value) || message.len)
+	if (!wire_varint(&message, &value) || message.len)
 		return false;
 
 	unsigned role = recent->hidden_roles[id] - 1U;
@@ -164,7 +163,7 @@ recent_stats_parse(struct recent_stats *recent, struct str message, struct xeven
 		if (!message.len || *message.ptr != WIRE_TAG(i + 1, WIRE_VARINT))
 			continue;
 		message = str_after(message, 1);
-		if (!wire_padded_varint(&message, &numbers[i]))
+		if (!wire_varint(&message, &numbers[i]))
 			return false;
 	}
 	*event = (struct xevent){numbers[0], false, (int64_t)numbers[1], 0, (int64_t)numbers[2]};

@@ -3,8 +3,6 @@
 #include "format/xspace/plane.h"
 #include "io/codec.h"
 
-#define FEW_STATS 16
-
 struct shown {
 	struct xstat_metadata metadata;
 	const struct xstat *stat;
@@ -91,26 +89,6 @@ by_rank_then_position(const void *a, const void *b)
 	return (left->stat > right->stat) - (left->stat < right->stat);
 }
 
-static void
-sort_shown(struct buf *list)
-{
-	struct shown *shown = BUF_ITEMS(list, struct shown);
-	size_t count = BUF_COUNT(list, struct shown);
-
-	if (count > FEW_STATS) {
-		BUF_SORT(list, struct shown, by_rank_then_position);
-		return;
-	}
-	for (size_t i = 1; i < count; i++) {
-		struct shown moving = shown[i];
-		size_t gap = i;
-
-		for (; gap > 0 && moving.metadata.rank < shown[gap - 1].metadata.rank; gap--)
-			shown[gap] = shown[gap - 1];
-		shown[gap] = moving;
-	}
-}
-
 /* Acts on the stats that have a role, and lists those to show in order. */
 static void
 select_stats(struct xplane *plane, const struct buf *stats, struct xview *view)
@@ -139,7 +117,7 @@ select_stats(struct xplane *plane, const struct buf *stats, struct xview *view)
 			view->name = text_in(&plane->name);
 		}
 	}
-	sort_shown(&plane->shown);
+	BUF_SORT(&plane->shown, struct shown, by_rank_then_position);
 }
 
 static void

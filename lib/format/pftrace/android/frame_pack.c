@@ -1,7 +1,7 @@
 #include "format/pftrace/android/frame_pack.h"
 
 #include "format/pftrace/android/jank.h"
-#include "format/pftrace/message.h"
+#include "proto/message.h"
 
 enum { FRAME_TOKEN = 2, SURFACE_DISPLAY_TOKEN = 3, SURFACE_LAYER = 5 };
 
@@ -12,7 +12,7 @@ pack_token(struct buf *message, uint32_t number, struct text digits)
 
 	if (!parse_int(text_str(digits), &token))
 		return false;
-	pf_add_number(message, number, (uint64_t)token);
+	pb_add_number(message, number, (uint64_t)token);
 	return true;
 }
 
@@ -38,7 +38,7 @@ pf_frame_pack(const struct ev *ev, struct buf *message, struct buf *scratch)
 		    text_equal(field.key, TEXT("@lane")) || text_equal(field.key, TEXT("@open")))
 			continue;
 		if (is_surface && text_equal(field.key, TEXT(FRAME_LAYER)))
-			pf_add_bytes(
+			pb_add_bytes(
 			    message, SURFACE_LAYER, text_bytes(ev_unquoted(field.value), scratch));
 		else if (!is_actual || !pf_pack_jank(message, &field, is_surface))
 			return FRAME_NONE;

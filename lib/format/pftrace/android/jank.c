@@ -1,7 +1,7 @@
 #include "format/pftrace/android/jank.h"
 
 #include "ev/fields.h"
-#include "format/pftrace/message.h"
+#include "proto/message.h"
 
 enum {
 	JANK_NONE = 1,
@@ -235,7 +235,7 @@ pack_float(struct buf *to, unsigned number, struct str text)
 
 	if (!parse_double(text, &value))
 		return false;
-	pf_add_fixed(to, number, STR_OF((float){(float)value}));
+	pb_add_fixed(to, number, STR_OF((float){(float)value}));
 	return true;
 }
 
@@ -259,6 +259,6 @@ pf_pack_jank(struct buf *to, const struct ev_field *field, bool is_surface)
 		: arg->form == AS_WORD ? !parse_word(text, arg->words, &value)
 				       : !parse_int(text, (int64_t *)&value))
 		return false;
-	pf_add_number(to, arg->numbers[is_surface], value);
+	pb_add_number(to, arg->numbers[is_surface], value);
 	return true;
 }

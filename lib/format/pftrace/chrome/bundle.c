@@ -26,11 +26,11 @@ text_at(struct pf_reader *reader, ProtobufCBinaryData given, uint32_t index)
 static void
 add_argument(struct pf_reader *reader, struct buf *to, struct str argument)
 {
-	struct str name = pf_bytes(argument, ARGUMENT_NAME);
+	struct str name = pb_bytes(argument, ARGUMENT_NAME);
 
 	if (!name.len)
 		name = str_from_binary(text_at(reader, (ProtobufCBinaryData){0},
-		    (uint32_t)pf_number(argument, ARGUMENT_NAME_INDEX)));
+		    (uint32_t)pb_number(argument, ARGUMENT_NAME_INDEX)));
 	pf_add_chrome_argument(&reader->annotations, to, text_of(&reader->name, name), argument);
 }
 

@@ -1,7 +1,6 @@
 /* The first pass: bundles, in file order, to runs. Only here has damage a position. */
 #include "format/pftrace/ftrace/reader.h"
-#include "format/pftrace/message.h"
-#include "proto/padded_varint.h"
+#include "proto/message.h"
 
 enum {
 	BUNDLE_CPU = 1,
@@ -76,7 +75,7 @@ start_entry(struct bundle *bundle, enum run_form form, uint64_t timestamp, size_
 static struct str
 symbol_of(const struct pf_event_type *type, struct str message, const struct pf_sequence *sequence)
 {
-	uint64_t iid = type->symbol_field ? pf_number(message, type->symbol_field) : 0;
+	uint64_t iid = type->symbol_field ? pb_number(message, type->symbol_field) : 0;
 
 	return iid && pf_sequence_slot(sequence, INTERNED_KERNEL_SYMBOL, iid)
 	    ? text_str(pf_sequence_text(sequence, INTERNED_KERNEL_SYMBOL, iid))
@@ -98,7 +97,7 @@ read_event(struct bundle *bundle, struct str bytes, const struct pf_sequence *se
 		else if (wire_number(&field) == FTRACE_TID)
 			tid = field.value;
 	}
-	if (bytes.len || !message.tag || !pf_is_message(message.bytes)) {
+	if (bytes.len || !message.tag || !pb_is_message(message.bytes)) {
 		report_damage(bundle->ftrace, "an ftrace event is damaged");
 		return;
 	}
@@ -135,7 +134,7 @@ read_columns(
 	uint64_t time = 0, step, tid, priority, detail, name;
 	bool is_whole = true;
 
-	while (wire_padded_varint(&times, &step)) {
+	while (wire_varint(&times, &step)) {
 		if (!wire_varint(&tids, &tid) || !wire_varint(&priorities, &priority) ||
 		    !wire_varint(&details, &detail) || !wire_varint(&indexes, &name)) {
 			is_whole = false;

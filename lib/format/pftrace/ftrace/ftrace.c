@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "format/pftrace/ftrace/reader.h"
-#include "format/pftrace/message.h"
+#include "proto/message.h"
 
 enum { INFO_UTSNAME = 1, UTSNAME_RELEASE = 3 };
 enum { STATS_PHASE = 1, STATS_CPU, PHASE_START = 1 };
@@ -52,7 +52,7 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 void
 pf_ftrace_system_info(struct pf_ftrace *ftrace, struct str info)
 {
-	struct str release = pf_bytes(pf_bytes(info, INFO_UTSNAME), UTSNAME_RELEASE);
+	struct str release = pb_bytes(pb_bytes(info, INFO_UTSNAME), UTSNAME_RELEASE);
 
 	if (!ftrace->kernel.len)
 		buf_add(&ftrace->kernel, release);
@@ -61,15 +61,15 @@ pf_ftrace_system_info(struct pf_ftrace *ftrace, struct str info)
 void
 pf_ftrace_stats(struct pf_ftrace *ftrace, struct str stats)
 {
-	uint64_t *lost = pf_number(stats, STATS_PHASE) == PHASE_START ? &ftrace->lost_before
+	uint64_t *lost = pb_number(stats, STATS_PHASE) == PHASE_START ? &ftrace->lost_before
 								      : &ftrace->lost_after;
 
 	*lost = 0;
 	for (struct wire_field cpu; wire_next(&stats, &cpu);) {
 		if (wire_number(&cpu) == STATS_CPU)
-			*lost += pf_number(cpu.bytes, CPU_OVERRUN) +
-			    pf_number(cpu.bytes, CPU_COMMIT_OVERRUN) +
-			    pf_number(cpu.bytes, CPU_DROPPED);
+			*lost += pb_number(cpu.bytes, CPU_OVERRUN) +
+			    pb_number(cpu.bytes, CPU_COMMIT_OVERRUN) +
+			    pb_number(cpu.bytes, CPU_DROPPED);
 	}
 }
 

@@ -1,7 +1,7 @@
 #include "format/pftrace/ftrace/types.h"
 
 #include "ev/fields.h"
-#include "format/pftrace/message.h"
+#include "proto/message.h"
 
 /* An event that names itself and its fields, because Perfetto has no message for it. */
 enum { GENERIC_EVENT = 327 };
@@ -113,18 +113,18 @@ void
 pf_event_types_describe(struct pf_event_types *types, struct str descriptor)
 {
 	struct pf_event_type *type =
-	    pf_event_type(types, (uint32_t)pf_number(descriptor, DESCRIBED_NUMBER));
-	struct str message = pf_bytes(descriptor, DESCRIBED_MESSAGE);
+	    pf_event_type(types, (uint32_t)pb_number(descriptor, DESCRIBED_NUMBER));
+	struct str message = pb_bytes(descriptor, DESCRIBED_MESSAGE);
 
 	if (!type || type->is_described)
 		return;
-	set_name(type, pf_bytes(message, MESSAGE_NAME));
+	set_name(type, pb_bytes(message, MESSAGE_NAME));
 	for (struct wire_field field; wire_next(&message, &field);) {
-		uint64_t field_type = pf_number(field.bytes, DESCRIPTION_TYPE);
+		uint64_t field_type = pb_number(field.bytes, DESCRIPTION_TYPE);
 
 		if (field.tag == WIRE_TAG(MESSAGE_FIELD, WIRE_BYTES))
-			add_field(type, (uint32_t)pf_number(field.bytes, DESCRIPTION_NUMBER),
-			    pf_bytes(field.bytes, DESCRIPTION_NAME),
+			add_field(type, (uint32_t)pb_number(field.bytes, DESCRIPTION_NUMBER),
+			    pb_bytes(field.bytes, DESCRIPTION_NAME),
 			    field_type == TYPE_INT64 || field_type == TYPE_INT32);
 	}
 }
@@ -183,12 +183,12 @@ static void
 play_generic(struct pf_event_types *types, struct ftrace_model *model, struct ftrace_event *event,
     struct str message)
 {
-	struct str name = pf_bytes(message, GENERIC_NAME);
+	struct str name = pb_bytes(message, GENERIC_NAME);
 	const struct ftrace_kind *kind = ftrace_kind_named(name);
 
 	types->fields.len = 0;
 	for (struct wire_field field; wire_next(&message, &field);) {
-		struct str key = pf_bytes(field.bytes, FIELD_NAME);
+		struct str key = pb_bytes(field.bytes, FIELD_NAME);
 		int index = kind ? ftrace_value_index(kind, key) : -1;
 		struct wire_field part;
 

@@ -43,9 +43,9 @@ find_counter(struct pf_reader *reader, const struct pf_track *set, int32_t gpu, 
 }
 
 static void
-add_units(struct pf_reader *reader, struct buf *to, struct pf_numbers given, struct text separator)
+add_units(struct pf_reader *reader, struct buf *to, struct pb_numbers given, struct text separator)
 {
-	for (uint64_t unit; pf_next_number(&given, &unit);) {
+	for (uint64_t unit; pb_next_number(&given, &unit);) {
 		if (unit) {
 			text_add(to, separator);
 			text_add(to, PF_WORD(&reader->name, units, unit));
@@ -59,19 +59,19 @@ describe(struct pf_reader *reader, const struct pf_track *set, int32_t gpu, stru
 {
 	/* The rest says how the counters can be chosen and shown. */
 	pf_skip_field(&reader->skipped, "GpuCounters", "groups_and_limits", 0);
-	for (struct str spec; pf_next_bytes(&descriptor, DESCRIPTOR_SPEC, &spec);) {
+	for (struct str spec; pb_next_bytes(&descriptor, DESCRIPTOR_SPEC, &spec);) {
 		struct pf_track *counter =
-		    find_counter(reader, set, gpu, (uint32_t)pf_number(spec, SPEC_ID));
+		    find_counter(reader, set, gpu, (uint32_t)pb_number(spec, SPEC_ID));
 
 		if (!counter)
 			return;
-		if (pf_bytes(spec, SPEC_NAME).len)
-			text_of(&counter->name, pf_bytes(spec, SPEC_NAME));
-		text_of(&counter->description, pf_bytes(spec, SPEC_DESCRIPTION));
+		if (pb_bytes(spec, SPEC_NAME).len)
+			text_of(&counter->name, pb_bytes(spec, SPEC_NAME));
+		text_of(&counter->description, pb_bytes(spec, SPEC_DESCRIPTION));
 		counter->unit.len = 0;
 		add_units(
-		    reader, &counter->unit, (struct pf_numbers){spec, SPEC_NUMERATOR}, TEXT(""));
-		add_units(reader, &counter->unit, (struct pf_numbers){spec, SPEC_DENOMINATOR},
+		    reader, &counter->unit, (struct pb_numbers){spec, SPEC_NUMERATOR}, TEXT(""));
+		add_units(reader, &counter->unit, (struct pb_numbers){spec, SPEC_DENOMINATOR},
 		    counter->unit.len ? TEXT("/") : TEXT("1/"));
 	}
 	if (descriptor.len)
@@ -91,8 +91,8 @@ interned_set(struct pf_reader *reader, uint64_t iid)
 		BUF_PUSH(&reader->scratch, kind);
 		buf_add(&reader->scratch, entry);
 		*made = pf_track_of_key(&reader->tracks, buf_str(&reader->scratch));
-		describe(reader, *made, (int32_t)pf_number(entry, INTERNED_GPU),
-		    pf_bytes(entry, INTERNED_DESCRIPTOR));
+		describe(reader, *made, (int32_t)pb_number(entry, INTERNED_GPU),
+		    pb_bytes(entry, INTERNED_DESCRIPTOR));
 	}
 	return made ? *made : NULL;
 }

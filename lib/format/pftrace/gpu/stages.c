@@ -60,7 +60,7 @@ look_up(struct pf_reader *reader, uint64_t set, uint32_t id, bool has_iid, uint6
 		return (struct named){kept(reader, set, id), kept(reader, set + 1, id)};
 
 	struct str spec = pf_sequence_message(reader->sequence, INTERNED_GPU_NAME, iid);
-	return (struct named){pf_bytes(spec, SPEC_NAME), pf_bytes(spec, SPEC_DESCRIPTION)};
+	return (struct named){pb_bytes(spec, SPEC_NAME), pb_bytes(spec, SPEC_DESCRIPTION)};
 }
 
 static struct text
@@ -100,7 +100,7 @@ add_context(struct pf_reader *reader, uint64_t context)
 	ev_add_uint(fields, TEXT("context_id"), context);
 	if (pf_sequence_slot(reader->sequence, INTERNED_GPU_CONTEXT, context))
 		ev_add_int(fields, TEXT("pid"),
-		    (int32_t)pf_number(
+		    (int32_t)pb_number(
 			pf_sequence_message(reader->sequence, INTERNED_GPU_CONTEXT, context),
 			CONTEXT_PID));
 	else if (kept(reader, CONTEXT_PIDS, context).len)

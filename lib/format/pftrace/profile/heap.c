@@ -78,7 +78,7 @@ pf_read_heap_profile(struct pf_reader *reader, struct str payload)
 	intern_all(reader, INTERNED_CALLSTACK, profile->callstacks, profile->n_callstacks);
 	intern_all(reader, INTERNED_MAPPING, profile->mappings, profile->n_mappings);
 	for (size_t i = 0; i < profile->n_process_dumps; i++)
-		pf_add_bytes(&reader->sequence->heap_dumps, PROFILE_DUMP,
+		pb_add_bytes(&reader->sequence->heap_dumps, PROFILE_DUMP,
 		    str_from_binary(profile->process_dumps[i]));
 	if (!profile->continued)
 		pf_read_waiting_dumps(reader);
@@ -89,7 +89,7 @@ pf_read_waiting_dumps(struct pf_reader *reader)
 {
 	struct str rest = buf_str(&reader->sequence->heap_dumps);
 
-	for (struct str dump; pf_next_bytes(&rest, PROFILE_DUMP, &dump);)
+	for (struct str dump; pb_next_bytes(&rest, PROFILE_DUMP, &dump);)
 		read_dump(reader, dump);
 	buf_free(&reader->sequence->heap_dumps);
 }

@@ -85,14 +85,14 @@ pf_read_symbols(struct pf_reader *reader, struct str payload)
 static struct text
 event_name(struct buf *store, struct str event, const struct event_fields *fields)
 {
-	if (pf_bytes(event, fields->name).len)
-		return text_of(store, pf_bytes(event, fields->name));
-	if (pf_bytes(event, fields->tracepoint).ptr)
+	if (pb_bytes(event, fields->name).len)
+		return text_of(store, pb_bytes(event, fields->name));
+	if (pb_bytes(event, fields->tracepoint).ptr)
 		return text_of(
-		    store, pf_bytes(pf_bytes(event, fields->tracepoint), TRACEPOINT_NAME));
-	if (pf_bytes(event, fields->raw).ptr)
+		    store, pb_bytes(pb_bytes(event, fields->tracepoint), TRACEPOINT_NAME));
+	if (pb_bytes(event, fields->raw).ptr)
 		return TEXT("raw");
-	return pf_word(store, perf_events, COUNT_OF(perf_events), pf_number(event, fields->counter),
+	return pf_word(store, perf_events, COUNT_OF(perf_events), pb_number(event, fields->counter),
 	    TEXT("event "));
 }
 
@@ -108,7 +108,7 @@ put_counts(struct pf_reader *reader, const Pf__PerfSample *sample, struct text e
 	for (size_t i = 0; i < sample->n_follower_counts; i++) {
 		struct str follower;
 
-		if (pf_next_bytes(&defaults, DEFAULTS_FOLLOWER, &follower))
+		if (pb_next_bytes(&defaults, DEFAULTS_FOLLOWER, &follower))
 			pf_put_counter(reader, cpu,
 			    event_name(&reader->name, follower, &follower_fields),
 			    pf_product(sample->follower_counts[i], 1), TEXT(""));
@@ -132,7 +132,7 @@ static void
 put_perf_sample(struct pf_reader *reader, const Pf__PerfSample *sample)
 {
 	struct text event = event_name(&reader->categories,
-	    pf_bytes(buf_str(&reader->sequence->perf_defaults), DEFAULTS_TIMEBASE),
+	    pb_bytes(buf_str(&reader->sequence->perf_defaults), DEFAULTS_TIMEBASE),
 	    &timebase_fields);
 	struct buf *fields = &reader->fields;
 
@@ -208,7 +208,7 @@ scaled(uint64_t weight, struct str measure)
 {
 	int64_t product;
 
-	return __builtin_mul_overflow(weight, MAX(pf_number(measure, MEASURE_FACTOR), 1), &product)
+	return __builtin_mul_overflow(weight, MAX(pb_number(measure, MEASURE_FACTOR), 1), &product)
 	    ? INT64_MAX
 	    : product;
 }
@@ -223,24 +223,24 @@ add_weights(struct pf_reader *reader, const Pf__StackSample *sample)
 	struct buf *fields = &reader->fields;
 
 	if (!measure.len)
-		measure = pf_bytes(defaults, DEFAULTS_PRIMARY);
+		measure = pb_bytes(defaults, DEFAULTS_PRIMARY);
 
-	struct str name = pf_bytes(measure, MEASURE_NAME);
-	struct str unit = pf_bytes(measure, MEASURE_UNIT_NAME);
+	struct str name = pb_bytes(measure, MEASURE_NAME);
+	struct str unit = pb_bytes(measure, MEASURE_UNIT_NAME);
 	ev_add_attr(fields, TEXT("cat"),
-	    text_of(&reader->name, name.len ? name : pf_bytes(defaults, DEFAULTS_SOURCE)));
+	    text_of(&reader->name, name.len ? name : pb_bytes(defaults, DEFAULTS_SOURCE)));
 	struct pf_weight weight = {scaled(sample->primary_weight, measure),
 	    unit.len ? text_of(&reader->categories, unit)
-		     : PF_WORD(&reader->categories, units, pf_number(measure, MEASURE_UNIT))};
+		     : PF_WORD(&reader->categories, units, pb_number(measure, MEASURE_UNIT))};
 	for (size_t i = 0; i < sample->n_follower_weights && pf_is_within_limit(fields); i++) {
 		if (i < sample->n_follower_descriptors)
 			measure = str_from_binary(sample->follower_descriptors[i]);
 		else if (i < sample->n_follower_descriptor_iids)
 			measure = pf_sequence_message(reader->sequence, INTERNED_SAMPLE_COUNTER,
 			    sample->follower_descriptor_iids[i]);
-		else if (!pf_next_bytes(&defaults, DEFAULTS_FOLLOWERS, &measure))
+		else if (!pb_next_bytes(&defaults, DEFAULTS_FOLLOWERS, &measure))
 			measure = STR("");
-		if (!text_of(&reader->name, pf_bytes(measure, MEASURE_NAME)).len)
+		if (!text_of(&reader->name, pb_bytes(measure, MEASURE_NAME)).len)
 			text_add_uint(&reader->name, i);
 		ev_add_int(
 		    fields, text_in(&reader->name), scaled(sample->follower_weights[i], measure));
@@ -261,18 +261,18 @@ pf_read_stack_sample(struct pf_reader *reader, struct str payload)
 	    either(reader, sample->task_context, INTERNED_SAMPLE_TASK, sample->task_context_iid);
 	struct str context = either(
 	    reader, sample->execution_context, INTERNED_SAMPLE_CPU, sample->execution_context_iid);
-	int32_t pid = (int32_t)pf_number(task, TASK_PID);
-	int32_t tid = (int32_t)pf_number(task, TASK_TID);
+	int32_t pid = (int32_t)pb_number(task, TASK_PID);
+	int32_t tid = (int32_t)pb_number(task, TASK_TID);
 	fields->len = 0;
 
 	struct pf_weight weight = add_weights(reader, sample);
-	if (pf_find(context, WIRE_TAG(CONTEXT_CPU, WIRE_VARINT)).tag)
-		ev_add_uint(fields, TEXT("cpu"), pf_number(context, CONTEXT_CPU));
-	if (pf_number(context, CONTEXT_MODE))
+	if (pb_find(context, WIRE_TAG(CONTEXT_CPU, WIRE_VARINT)).tag)
+		ev_add_uint(fields, TEXT("cpu"), pb_number(context, CONTEXT_CPU));
+	if (pb_number(context, CONTEXT_MODE))
 		ev_add_literal(fields, TEXT("mode"),
-		    PF_WORD(&reader->name, general_modes, pf_number(context, CONTEXT_MODE)));
-	if (pf_number(task, TASK_ASYNC))
-		ev_add_uint(fields, TEXT("async_id"), pf_number(task, TASK_ASYNC));
+		    PF_WORD(&reader->name, general_modes, pb_number(context, CONTEXT_MODE)));
+	if (pb_number(task, TASK_ASYNC))
+		ev_add_uint(fields, TEXT("async_id"), pb_number(task, TASK_ASYNC));
 	if (sample->has_unwind_error)
 		ev_add_string(fields, TEXT("unwind_error"), str_from_binary(sample->unwind_error));
 	pf_put_sample(reader, tid ? pf_on_thread(pid, tid) : pf_in_process(pid),

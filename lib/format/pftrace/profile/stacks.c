@@ -1,7 +1,7 @@
 #include "format/pftrace/profile/stacks.h"
 
 #include "base/limits.h"
-#include "format/pftrace/message.h"
+#include "proto/message.h"
 #include "symbols/demangle.h"
 
 enum { CALLSTACK_FRAME = 2 };
@@ -103,13 +103,13 @@ interned_module(struct pf_stacks *stacks, const struct pf_sequence *sequence, ui
 {
 	struct str mapping = text_str(text_if_any(sequence, INTERNED_MAPPING, iid));
 	void **made = pf_sequence_slot(sequence, INTERNED_MAPPING, iid);
-	struct pf_numbers parts = {mapping, MAPPING_PATH};
+	struct pb_numbers parts = {mapping, MAPPING_PATH};
 	struct buf *key = &stacks->key;
 
 	if (!made || *made)
 		return made ? *made : NULL;
 	key->len = 0;
-	for (uint64_t part; key->len < LIMIT_RECORD && pf_next_number(&parts, &part);) {
+	for (uint64_t part; key->len < LIMIT_RECORD && pb_next_number(&parts, &part);) {
 		struct text text = text_if_any(sequence, INTERNED_MAPPING_PATH, part);
 
 		text_add(key, str_starts(text_str(text), STR("/")) ? TEXT("") : TEXT("/"));
@@ -119,7 +119,7 @@ interned_module(struct pf_stacks *stacks, const struct pf_sequence *sequence, ui
 	size_t path_len = key->len;
 	text_add(key, TEXT("\t"));
 	text_add(
-	    key, text_if_any(sequence, INTERNED_BUILD_ID, pf_number(mapping, MAPPING_BUILD_ID)));
+	    key, text_if_any(sequence, INTERNED_BUILD_ID, pb_number(mapping, MAPPING_BUILD_ID)));
 
 	struct module *module =
 	    key->diag->stopped ? NULL : table_add(&stacks->modules, buf_str(key), NULL);
@@ -141,11 +141,11 @@ interned_frame(struct pf_stacks *stacks, const struct pf_sequence *sequence, uin
 
 	struct str given = pf_sequence_message(sequence, INTERNED_FRAME, iid);
 	const struct module *module =
-	    interned_module(stacks, sequence, pf_number(given, FRAME_MAPPING));
-	struct frame *frame = add_frame(stacks, module, pf_number(given, FRAME_ADDRESS),
-	    text_if_any(sequence, INTERNED_FUNCTION, pf_number(given, FRAME_FUNCTION)),
-	    text_if_any(sequence, INTERNED_SOURCE_PATH, pf_number(given, FRAME_SOURCE)),
-	    pf_number(given, FRAME_LINE));
+	    interned_module(stacks, sequence, pb_number(given, FRAME_MAPPING));
+	struct frame *frame = add_frame(stacks, module, pb_number(given, FRAME_ADDRESS),
+	    text_if_any(sequence, INTERNED_FUNCTION, pb_number(given, FRAME_FUNCTION)),
+	    text_if_any(sequence, INTERNED_SOURCE_PATH, pb_number(given, FRAME_SOURCE)),
+	    pb_number(given, FRAME_LINE));
 	if (made)
 		*made = frame;
 	return frame;
@@ -162,15 +162,15 @@ void
 pf_stacks_add(struct pf_stacks *stacks, const struct pf_sequence *sequence, struct str given,
     uint64_t iid, struct buf *frames)
 {
-	struct pf_numbers iids = {
+	struct pb_numbers iids = {
 	    given.ptr ? STR("") : text_str(text_if_any(sequence, INTERNED_CALLSTACK, iid)),
 	    CALLSTACK_FRAME};
 
-	for (struct str frame; pf_next_bytes(&given, INLINE_FRAME, &frame);)
+	for (struct str frame; pb_next_bytes(&given, INLINE_FRAME, &frame);)
 		push_frame(frames,
-		    add_given_frame(stacks, pf_bytes(frame, INLINE_FUNCTION),
-			pf_bytes(frame, INLINE_SOURCE), pf_number(frame, INLINE_LINE)));
-	while (pf_next_number(&iids, &iid))
+		    add_given_frame(stacks, pb_bytes(frame, INLINE_FUNCTION),
+			pb_bytes(frame, INLINE_SOURCE), pb_number(frame, INLINE_LINE)));
+	while (pb_next_number(&iids, &iid))
 		push_frame(frames, interned_frame(stacks, sequence, iid));
 }
 

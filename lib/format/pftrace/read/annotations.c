@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "ev/fields.h"
 #include "ev/value.h"
-#include "format/pftrace/message.h"
+#include "proto/message.h"
 
 enum shape {
 	NOTHING,
@@ -206,14 +206,14 @@ add_json_container(struct pf_annotations *reader, const struct value *container,
 	struct str member;
 
 	buf_add_byte(to, keyed ? '{' : '[');
-	for (bool first = true; pf_next_bytes(&rest, members[shape], &member); first = false) {
+	for (bool first = true; pb_next_bytes(&rest, members[shape], &member); first = false) {
 		struct str key = {0};
 
 		if (!first)
 			buf_add_byte(to, ',');
 		if (shape == DICT)
 			key = text_bytes(pf_annotation_name(reader, member), &reader->bytes);
-		else if (shape == OLD_DICT && !pf_next_bytes(&keys, NESTED_KEY, &key))
+		else if (shape == OLD_DICT && !pb_next_bytes(&keys, NESTED_KEY, &key))
 			key = STR("");
 		if (keyed) {
 			add_json_string(to, key);
@@ -227,17 +227,17 @@ add_json_container(struct pf_annotations *reader, const struct value *container,
 static struct text
 type_name_of(struct pf_annotations *reader, struct str annotation)
 {
-	uint64_t iid = pf_number(annotation, ANNOTATION_TYPE_IID);
+	uint64_t iid = pb_number(annotation, ANNOTATION_TYPE_IID);
 
 	return iid ? pf_sequence_text(reader->sequence, INTERNED_TYPE_NAME, iid)
-		   : text_of(&reader->bytes, pf_bytes(annotation, ANNOTATION_TYPE));
+		   : text_of(&reader->bytes, pb_bytes(annotation, ANNOTATION_TYPE));
 }
 
 static void
 add_json_hex(struct pf_annotations *reader, struct str annotation)
 {
 	struct buf *to = &reader->json_text;
-	struct str bytes = pf_bytes(annotation, ANNOTATION_PROTOBUF);
+	struct str bytes = pb_bytes(annotation, ANNOTATION_PROTOBUF);
 	char *at = buf_room(to, 2 * bytes.len + 2);
 
 	if (type_name_of(reader, annotation).len)
@@ -300,7 +300,7 @@ static void
 add_protobuf(
     struct pf_annotations *reader, struct buf *fields, struct text key, struct str annotation)
 {
-	struct str message = pf_bytes(annotation, ANNOTATION_PROTOBUF);
+	struct str message = pb_bytes(annotation, ANNOTATION_PROTOBUF);
 	struct text type_name = type_name_of(reader, annotation);
 
 	ev_add_hex_dump(fields, key, message);

@@ -5,8 +5,8 @@
 #include "ev/line.h"
 #include "ev/reader.h"
 #include "format/pftrace/corrections.pb-c.h"
-#include "format/pftrace/message.h"
 #include "format/pftrace/readback.h"
+#include "proto/message.h"
 #include "store/ev_sorter.h"
 
 struct pf_own_system {
@@ -126,14 +126,14 @@ finish(struct pf_reader *reader)
 static void
 read_corrections(struct pf_reader *reader, struct str rest)
 {
-	struct wire_field count = pf_find(rest, WIRE_TAG(CORRECTIONS_EVENT_COUNT, WIRE_VARINT));
+	struct wire_field count = pb_find(rest, WIRE_TAG(CORRECTIONS_EVENT_COUNT, WIRE_VARINT));
 	uint64_t time = 0;
 
-	for (struct str bytes; pf_next_bytes(&rest, CORRECTIONS_ENTRY, &bytes);) {
-		time += pf_number(bytes, CORRECTION_TIME_STEP);
+	for (struct str bytes; pb_next_bytes(&rest, CORRECTIONS_ENTRY, &bytes);) {
+		time += pb_number(bytes, CORRECTION_TIME_STEP);
 
-		struct pf_address address = {(int64_t)time, pf_bytes(bytes, CORRECTION_ROW),
-		    (uint32_t)pf_number(bytes, CORRECTION_PLACE)};
+		struct pf_address address = {(int64_t)time, pb_bytes(bytes, CORRECTION_ROW),
+		    (uint32_t)pb_number(bytes, CORRECTION_PLACE)};
 		char *to = bytes.len
 		    ? pf_readback_add(&reader->own_system->readback, address, bytes.len)
 		    : NULL;

@@ -91,7 +91,7 @@ pf_read_chrome_benchmark(struct pf_reader *reader, struct str payload)
 static void
 put_trigger(struct pf_reader *reader, const ProtobufCMessageDescriptor *type, struct str message)
 {
-	struct text name = text_of(&reader->name, pf_bytes(message, TRIGGER_NAME));
+	struct text name = text_of(&reader->name, pb_bytes(message, TRIGGER_NAME));
 
 	add_message(reader, type, message);
 	pf_put_event(reader, pf_at_place(reader, TEXT(SYSTEM_PROCESS), TEXT("Trace Triggers")),

@@ -99,11 +99,11 @@ pf_read_clock_sync(struct pf_reader *reader, struct str payload)
 	int128 last_client = 0;
 	int128 last_host = 0;
 
-	for (struct str exchange; pf_next_bytes(&payload, SYNC_EXCHANGE, &exchange);) {
+	for (struct str exchange; pb_next_bytes(&payload, SYNC_EXCHANGE, &exchange);) {
 		int128 host =
-		    boot_time_in(pf_unpack(reader, type, pf_bytes(exchange, EXCHANGE_HOST)));
+		    boot_time_in(pf_unpack(reader, type, pb_bytes(exchange, EXCHANGE_HOST)));
 		const Pf__Snapshot *own =
-		    pf_unpack(reader, type, pf_bytes(exchange, EXCHANGE_CLIENT));
+		    pf_unpack(reader, type, pb_bytes(exchange, EXCHANGE_CLIENT));
 		int128 client = boot_time_in(own);
 
 		if (own)

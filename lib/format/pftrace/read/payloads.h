@@ -3,9 +3,9 @@
 #define FORMAT_PFTRACE_READ_PAYLOADS_H
 
 #include "ev/fields.h"
-#include "format/pftrace/message.h"
 #include "format/pftrace/read/reader.h"
 #include "format/pftrace/words.h"
+#include "proto/message.h"
 
 typedef void pf_payload_reader(struct pf_reader *reader, struct str payload);
 

@@ -336,7 +336,7 @@ static void
 read_interned(struct pf_reader *reader, struct str tables)
 {
 	for (struct wire_field entry; wire_next(&tables, &entry);) {
-		if (!pf_is_message(entry.bytes))
+		if (!pb_is_message(entry.bytes))
 			pf_count_damage(reader);
 		else if (!pf_sequence_intern(reader->sequence, wire_number(&entry), entry.bytes))
 			pf_skip_field(&reader->skipped, "Interned", NULL, wire_number(&entry));

@@ -3,8 +3,8 @@
 #include "base/limits.h"
 #include "ev/text.h"
 #include "format/pftrace/chrome/arguments.pb-c.h"
-#include "format/pftrace/message.h"
 #include "io/codec.h"
+#include "proto/message.h"
 
 /* No real name comes near this, and it bounds both the recursion and the size of a key. */
 #define LONGEST_NAME 512
@@ -147,15 +147,15 @@ pf_schema_named(struct pf_schema *schema, struct str name)
 static void
 read_field(struct pf_schema *schema, const struct pf_type_info *owner, struct str field)
 {
-	uint64_t type = pf_number(field, FIELD_TYPE);
-	struct str inner = pf_bytes(field, FIELD_TYPE_NAME);
+	uint64_t type = pb_number(field, FIELD_TYPE);
+	struct str inner = pb_bytes(field, FIELD_TYPE_NAME);
 
-	add_member(schema, owner, (uint32_t)pf_number(field, FIELD_NUMBER),
-	    pf_bytes(field, ANY_NAME),
+	add_member(schema, owner, (uint32_t)pb_number(field, FIELD_NUMBER),
+	    pb_bytes(field, ANY_NAME),
 	    (struct pf_member){
 		.type = type <= MEMBER_SINT64 ? (enum pf_member_type)type : MEMBER_UNKNOWN,
 		.inner = inner.len ? add_type(schema, inner) : NULL,
-		.is_repeated = pf_number(field, FIELD_LABEL) == LABEL_REPEATED,
+		.is_repeated = pb_number(field, FIELD_LABEL) == LABEL_REPEATED,
 		.from_trace = true});
 }
 
@@ -164,7 +164,7 @@ static const struct pf_type_info *
 enter(struct pf_schema *schema, struct str definition)
 {
 	buf_add_byte(&schema->scope, '.');
-	buf_add(&schema->scope, pf_bytes(definition, ANY_NAME));
+	buf_add(&schema->scope, pb_bytes(definition, ANY_NAME));
 	return schema->scope.len <= LONGEST_NAME ? add_type(schema, buf_str(&schema->scope)) : NULL;
 }
 
@@ -173,9 +173,9 @@ read_enum(struct pf_schema *schema, struct str definition)
 {
 	const struct pf_type_info *type = enter(schema, definition);
 
-	for (struct str value; pf_next_bytes(&definition, ENUM_VALUE, &value);)
-		add_member(schema, type, (uint32_t)pf_number(value, VALUE_NUMBER),
-		    pf_bytes(value, ANY_NAME), (struct pf_member){.from_trace = true});
+	for (struct str value; pb_next_bytes(&definition, ENUM_VALUE, &value);)
+		add_member(schema, type, (uint32_t)pb_number(value, VALUE_NUMBER),
+		    pb_bytes(value, ANY_NAME), (struct pf_member){.from_trace = true});
 }
 
 /* Of a message or, with NULL for its type, of a file. */
@@ -191,7 +191,7 @@ read_definitions(struct pf_schema *schema, const struct pf_type_info *type, stru
 		if (type && number == MESSAGE_FIELD)
 			read_field(schema, type, field.bytes);
 		else if (number == (type ? (uint32_t)MESSAGE_EXTENSION : FILE_EXTENSION))
-			read_field(schema, add_type(schema, pf_bytes(field.bytes, FIELD_EXTENDEE)),
+			read_field(schema, add_type(schema, pb_bytes(field.bytes, FIELD_EXTENDEE)),
 			    field.bytes);
 		else if (number == (type ? (uint32_t)MESSAGE_ENUM : FILE_ENUM))
 			read_enum(schema, field.bytes);
@@ -204,18 +204,18 @@ read_definitions(struct pf_schema *schema, const struct pf_type_info *type, stru
 bool
 pf_schema_read(struct pf_schema *schema, struct str payload)
 {
-	struct str set = pf_bytes(payload, EXTENSIONS_PLAIN);
-	struct str packed = pf_bytes(payload, EXTENSIONS_GZIP);
-	bool is_whole = pf_is_message(payload);
+	struct str set = pb_bytes(payload, EXTENSIONS_PLAIN);
+	struct str packed = pb_bytes(payload, EXTENSIONS_GZIP);
+	bool is_whole = pb_is_message(payload);
 
 	if (packed.ptr) {
 		is_whole &= unpack_all(CODEC_GZIP, packed, &schema->inflated, LIMIT_RECORD) ==
 		    UNPACKED_WHOLE;
 		set = buf_str(&schema->inflated);
 	}
-	for (struct str file; pf_next_bytes(&set, SET_FILE, &file);) {
+	for (struct str file; pb_next_bytes(&set, SET_FILE, &file);) {
 		schema->scope.len = 0;
-		buf_add(&schema->scope, pf_bytes(file, FILE_PACKAGE));
+		buf_add(&schema->scope, pb_bytes(file, FILE_PACKAGE));
 		read_definitions(schema, NULL, file);
 	}
 	return is_whole && !set.len;

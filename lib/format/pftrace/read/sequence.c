@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "ev/fields.h"
-#include "format/pftrace/message.h"
 #include "format/pftrace/read/counters.h"
+#include "proto/message.h"
 
 /* Where an interned entry lies in the texts. */
 struct span {
@@ -109,9 +109,9 @@ pf_sequence_set_thread(
 void
 pf_add_location(struct buf *fields, struct str location)
 {
-	struct wire_field line = pf_find(location, WIRE_TAG(LOCATION_LINE, WIRE_VARINT));
-	struct str file = pf_bytes(location, LOCATION_FILE);
-	struct str function = pf_bytes(location, LOCATION_FUNCTION);
+	struct wire_field line = pb_find(location, WIRE_TAG(LOCATION_LINE, WIRE_VARINT));
+	struct str file = pb_bytes(location, LOCATION_FILE);
+	struct str function = pb_bytes(location, LOCATION_FUNCTION);
 
 	if (file.ptr)
 		ev_add_string(fields, TEXT("source.file"), file);
@@ -125,13 +125,13 @@ bool
 pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry)
 {
 	enum entry_form form = kind < sizeof entry_forms ? entry_forms[kind] : ENTRY_UNREAD;
-	uint64_t key[] = {kind, pf_number(entry, NAME_IID)};
+	uint64_t key[] = {kind, pb_number(entry, NAME_IID)};
 	size_t start = sequence->texts.len;
 
 	if (form == ENTRY_UNREAD)
 		return false;
 	if (form == ENTRY_TEXT)
-		text_add_bytes(&sequence->texts, pf_bytes(entry, NAME_TEXT));
+		text_add_bytes(&sequence->texts, pb_bytes(entry, NAME_TEXT));
 	else if (form == ENTRY_LOCATION)
 		pf_add_location(&sequence->texts, entry);
 	else

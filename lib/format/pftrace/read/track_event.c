@@ -98,10 +98,8 @@ add_typed(struct pf_reader *reader, const ProtobufCMessage *event, bool can_wait
 		bool waits =
 		    can_wait && field->tag >= FIRST_EXTENSION && !(known && known->from_trace);
 		struct buf *to = waits ? &reader->message : &reader->scratch;
-		char tag[WIRE_VARINT_SIZE];
 
-		buf_add(
-		    to, str_between(tag, put_varint(tag, WIRE_TAG(field->tag, field->wire_type))));
+		pb_add_varint(to, WIRE_TAG(field->tag, field->wire_type));
 		buf_add(to, (struct str){(const char *)field->data, field->len});
 	}
 	pf_add_typed(&reader->typed, &reader->fields, reader->sequence, TEXT(""), type,

@@ -2,8 +2,8 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/pftrace/message.h"
 #include "format/pftrace/read/annotations.h"
+#include "proto/message.h"
 
 /* A message that lies deeper is kept as its bytes. */
 #define MOST_DEPTH 32
@@ -138,7 +138,7 @@ add_bytes(struct pf_typed *typed, const struct pf_member *member, struct str byt
 		ev_add_string(typed->fields, text_in(&typed->key), bytes);
 	else if (type == MEMBER_MESSAGE && !bytes.len)
 		ev_add_literal(typed->fields, text_in(&typed->key), TEXT("{}"));
-	else if (type == MEMBER_MESSAGE && depth < MOST_DEPTH && pf_is_message(bytes))
+	else if (type == MEMBER_MESSAGE && depth < MOST_DEPTH && pb_is_message(bytes))
 		add_message(typed, member->inner, bytes, depth + 1);
 	else
 		ev_add_hex_dump(typed->fields, text_in(&typed->key), bytes);

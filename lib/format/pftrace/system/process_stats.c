@@ -41,7 +41,7 @@ static const struct {
 static void
 read_process(struct pf_reader *reader, struct str process)
 {
-	struct pf_head head = pf_in_process((int32_t)pf_number(process, PROCESS_PID));
+	struct pf_head head = pf_in_process((int32_t)pb_number(process, PROCESS_PID));
 
 	for (struct wire_field field; wire_next(&process, &field);) {
 		uint32_t number = wire_number(&field);

@@ -45,7 +45,7 @@ pf_add_double(struct buf *message, uint32_t number, struct text value)
 		real = NAN;
 	else if (!parse_double(text_str(value), &real))
 		real = *value.ptr == '-' ? -INFINITY : INFINITY;
-	pf_add_fixed(message, number, STR_OF(real));
+	pb_add_fixed(message, number, STR_OF(real));
 }
 
 /*
@@ -56,8 +56,8 @@ static void
 add_address(struct buf *to, struct text spelling, uint64_t address)
 {
 	if (address > UINT32_MAX)
-		pf_add_bytes(to, ANNOTATION_STRING, text_str(spelling));
-	pf_add_number(to, ANNOTATION_POINTER, address);
+		pb_add_bytes(to, ANNOTATION_STRING, text_str(spelling));
+	pb_add_number(to, ANNOTATION_POINTER, address);
 }
 
 /*
@@ -90,8 +90,8 @@ add_json(struct pf_args *args, struct buf *to, struct text value, json_token *ro
 
 	struct str bytes = text_bytes(value, &args->bytes);
 	if (!is_safe)
-		pf_add_bytes(to, ANNOTATION_STRING, bytes);
-	pf_add_bytes(to, ANNOTATION_JSON, bytes);
+		pb_add_bytes(to, ANNOTATION_STRING, bytes);
+	pb_add_bytes(to, ANNOTATION_JSON, bytes);
 }
 
 /* Null is a name with no value, since as JSON text it crashes Perfetto 58. */
@@ -106,14 +106,14 @@ add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 	json_token *root = NULL;
 
 	if (type == EV_INTEGER && parse_int(text_str(value), &integer))
-		pf_add_number(to, ANNOTATION_INT, (uint64_t)integer);
+		pb_add_number(to, ANNOTATION_INT, (uint64_t)integer);
 	else if (type == EV_INTEGER && parse_uint(text_str(value), &natural))
-		pf_add_number(to, ANNOTATION_UINT, natural);
+		pb_add_number(to, ANNOTATION_UINT, natural);
 	else if (type == EV_NONFINITE ||
 	    (type == EV_REAL && parse_double(text_str(value), &real) && isfinite(real)))
 		pf_add_double(to, ANNOTATION_DOUBLE, value);
 	else if (type == EV_BOOL)
-		pf_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
+		pb_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
 	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))
 		add_address(to, value, natural);
 	else if (ev_type_is_number(type) ||
@@ -140,7 +140,7 @@ pf_add_field(
 
 	size_t name_size = annotation->len;
 	add_value(args, annotation, field);
-	pf_add_bytes(message, number, buf_str(annotation));
+	pb_add_bytes(message, number, buf_str(annotation));
 	return name_size;
 }
 
@@ -158,5 +158,5 @@ pf_add_value(
 {
 	text_keep(&args->annotation, text_trusted(name));
 	add_value(args, &args->annotation, field);
-	pf_add_bytes(message, EVENT_ANNOTATION, buf_str(&args->annotation));
+	pb_add_bytes(message, EVENT_ANNOTATION, buf_str(&args->annotation));
 }

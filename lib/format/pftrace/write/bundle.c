@@ -49,16 +49,16 @@ flush(struct pf_bundle *bundle)
 		return;
 	compact->len = 0;
 	for (size_t i = 0; i < table_count(&bundle->names); i++)
-		pf_add_bytes(
+		pb_add_bytes(
 		    compact, COLUMN_NAMES, table_key(&bundle->names, table_at(&bundle->names, i)));
 	for (uint32_t number = 1; number <= PF_COLUMNS; number++) {
 		if (bundle->columns[number].len)
-			pf_add_bytes(compact, number, buf_str(&bundle->columns[number]));
+			pb_add_bytes(compact, number, buf_str(&bundle->columns[number]));
 		bundle->columns[number].len = 0;
 	}
 	if (compact->len)
-		pf_add_bytes(&bundle->events, BUNDLE_COMPACT, buf_str(compact));
-	pf_add_number(&bundle->events, BUNDLE_CPU, bundle->cpu);
+		pb_add_bytes(&bundle->events, BUNDLE_COMPACT, buf_str(compact));
+	pb_add_number(&bundle->events, BUNDLE_CPU, bundle->cpu);
 	pf_write_packed(bundle->writer, PACKET_FTRACE, buf_str(&bundle->events));
 	table_free(&bundle->names);
 	bundle->events.len = bundle->count = bundle->last_switch = bundle->last_waking = 0;
@@ -90,7 +90,7 @@ static void
 end_event(struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t number)
 {
 	struct str message = buf_str(&bundle->writer->part);
-	char *to = buf_room(&bundle->events, 5 * PF_FIELD_SIZE + message.len);
+	char *to = buf_room(&bundle->events, 5 * PB_FIELD_SIZE + message.len);
 
 	if (!to)
 		return;
@@ -104,18 +104,9 @@ end_event(struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t number)
 static void
 add_task(struct buf *message, uint32_t first, const struct pf_task *task)
 {
-	pf_add_bytes(message, first, task->name);
-	pf_add_number(message, first + 1, (uint64_t)task->tid);
-	pf_add_number(message, first + 2, (uint64_t)task->priority);
-}
-
-static void
-add_cell(struct pf_bundle *bundle, uint32_t column, uint64_t value)
-{
-	char *to = buf_room(&bundle->columns[column], WIRE_VARINT_SIZE);
-
-	if (to)
-		buf_commit(&bundle->columns[column], put_varint(to, value));
+	pb_add_bytes(message, first, task->name);
+	pb_add_number(message, first + 1, (uint64_t)task->tid);
+	pb_add_number(message, first + 2, (uint64_t)task->priority);
 }
 
 static void
@@ -123,7 +114,7 @@ add_name_cell(struct pf_bundle *bundle, uint32_t column, struct str name)
 {
 	const void *entry = table_add(&bundle->names, name, NULL);
 
-	add_cell(bundle, column, entry ? table_index(entry) : 0);
+	pb_add_varint(&bundle->columns[column], entry ? table_index(entry) : 0);
 }
 
 /* A compact switch is from the task of the one before, so the first must be whole. */
@@ -133,15 +124,15 @@ pf_bundle_switch(struct pf_bundle *bundle, uint64_t time, const struct pf_task *
 {
 	start_event(bundle, time, bundle->has_switched ? PART_SWITCHES : PART_EVENTS);
 	if (bundle->has_switched) {
-		add_cell(bundle, COLUMN_SWITCH_TIME, time - bundle->last_switch);
-		add_cell(bundle, COLUMN_SWITCH_STATE, state);
-		add_cell(bundle, COLUMN_SWITCH_TID, (uint64_t)to->tid);
-		add_cell(bundle, COLUMN_SWITCH_PRIORITY, (uint64_t)to->priority);
+		pb_add_varint(&bundle->columns[COLUMN_SWITCH_TIME], time - bundle->last_switch);
+		pb_add_varint(&bundle->columns[COLUMN_SWITCH_STATE], state);
+		pb_add_varint(&bundle->columns[COLUMN_SWITCH_TID], (uint64_t)to->tid);
+		pb_add_varint(&bundle->columns[COLUMN_SWITCH_PRIORITY], (uint64_t)to->priority);
 		add_name_cell(bundle, COLUMN_SWITCH_NAME, to->name);
 		bundle->last_switch = time;
 	} else {
 		add_task(&bundle->writer->part, FIRST_TASK, from);
-		pf_add_number(&bundle->writer->part, SWITCH_STATE, state);
+		pb_add_number(&bundle->writer->part, SWITCH_STATE, state);
 		add_task(&bundle->writer->part, SWITCH_NEXT_TASK, to);
 		end_event(bundle, time, from->tid, FTRACE_SWITCH);
 	}
@@ -158,16 +149,16 @@ pf_bundle_waking(struct pf_bundle *bundle, uint64_t time, int32_t waker,
 
 	start_event(bundle, time, is_compact ? PART_WAKINGS : PART_EVENTS);
 	if (is_compact) {
-		add_cell(bundle, COLUMN_WAKING_TIME, time - bundle->last_waking);
-		add_cell(bundle, COLUMN_WAKING_TID, (uint64_t)woken->tid);
-		add_cell(bundle, COLUMN_WAKING_CPU, target_cpu);
-		add_cell(bundle, COLUMN_WAKING_PRIORITY, (uint64_t)woken->priority);
+		pb_add_varint(&bundle->columns[COLUMN_WAKING_TIME], time - bundle->last_waking);
+		pb_add_varint(&bundle->columns[COLUMN_WAKING_TID], (uint64_t)woken->tid);
+		pb_add_varint(&bundle->columns[COLUMN_WAKING_CPU], target_cpu);
+		pb_add_varint(&bundle->columns[COLUMN_WAKING_PRIORITY], (uint64_t)woken->priority);
 		add_name_cell(bundle, COLUMN_WAKING_NAME, woken->name);
 		bundle->last_waking = time;
 	} else {
 		add_task(&bundle->writer->part, FIRST_TASK, woken);
-		pf_add_number(&bundle->writer->part, WAKING_SUCCESS, true);
-		pf_add_number(&bundle->writer->part, WAKING_TARGET_CPU, target_cpu);
+		pb_add_number(&bundle->writer->part, WAKING_SUCCESS, true);
+		pb_add_number(&bundle->writer->part, WAKING_TARGET_CPU, target_cpu);
 		end_event(bundle, time, waker, FTRACE_WAKING);
 	}
 }
@@ -177,7 +168,7 @@ pf_bundle_wakeup(struct pf_bundle *bundle, uint64_t time, int32_t waker, int32_t
 {
 	bundle->count++;
 	bundle->writer->part.len = 0;
-	pf_add_number(&bundle->writer->part, WAKING_TID, (uint64_t)tid);
+	pb_add_number(&bundle->writer->part, WAKING_TID, (uint64_t)tid);
 	end_event(bundle, time, waker, FTRACE_WAKEUP);
 }
 
@@ -186,9 +177,9 @@ pf_bundle_blocked_reason(
     struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t symbol, bool waits_for_io)
 {
 	start_event(bundle, time, PART_EVENTS);
-	pf_add_number(&bundle->writer->part, BLOCKED_TID, (uint64_t)tid);
-	pf_add_number(&bundle->writer->part, BLOCKED_CALLER, symbol);
-	pf_add_number(&bundle->writer->part, BLOCKED_IO_WAIT, waits_for_io);
+	pb_add_number(&bundle->writer->part, BLOCKED_TID, (uint64_t)tid);
+	pb_add_number(&bundle->writer->part, BLOCKED_CALLER, symbol);
+	pb_add_number(&bundle->writer->part, BLOCKED_IO_WAIT, waits_for_io);
 	end_event(bundle, time, bundle->running, FTRACE_BLOCKED_REASON);
 }
 
@@ -205,7 +196,7 @@ pf_bundle_counter(
     struct pf_bundle *bundle, uint64_t time, enum pf_cpu_counter counter, uint32_t value)
 {
 	start_event(bundle, time, PART_EVENTS);
-	pf_add_number(&bundle->writer->part, COUNTER_VALUE, value);
-	pf_add_number(&bundle->writer->part, COUNTER_CPU, bundle->cpu);
+	pb_add_number(&bundle->writer->part, COUNTER_VALUE, value);
+	pb_add_number(&bundle->writer->part, COUNTER_CPU, bundle->cpu);
 	end_event(bundle, time, bundle->running, counter);
 }

@@ -44,7 +44,7 @@ add(struct corrector *corrector, Pf__Correction *correction, int64_t time)
 {
 	SET(*correction, time_step, (uint64_t)time - (uint64_t)corrector->last_time);
 	corrector->last_time = time;
-	pf_add_bytes(&corrector->batch, CORRECTIONS_ENTRY,
+	pb_add_bytes(&corrector->batch, CORRECTIONS_ENTRY,
 	    pf_packed(&corrector->writer->message, &correction->base));
 	if (corrector->batch.len >= BATCH_SIZE)
 		flush(corrector);
@@ -180,7 +180,7 @@ pf_corrections_finish(struct pf_writer *writer, uint64_t time_shift)
 	writer->readback = NULL;
 	pf_readback_finish(&corrector->readback, time_shift);
 	if (writer->has_started || corrector->batch.len) {
-		pf_add_number(
+		pb_add_number(
 		    &corrector->batch, CORRECTIONS_EVENT_COUNT, corrector->readback.event_count);
 		flush(corrector);
 	}

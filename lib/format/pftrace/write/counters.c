@@ -56,7 +56,7 @@ pf_write_counter(struct pf_descriptors *descriptors, struct pf_args *args,
 
 		writer->message.len = arguments_len;
 		if (parse_int(text_str(field.value), &integer))
-			pf_add_number(&writer->message, EVENT_INTEGER, (uint64_t)integer);
+			pb_add_number(&writer->message, EVENT_INTEGER, (uint64_t)integer);
 		else
 			pf_add_double(&writer->message, EVENT_DOUBLE, field.value);
 		series.key = field.key;

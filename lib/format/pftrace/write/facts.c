@@ -5,13 +5,13 @@
 static void
 add_text(struct pf_writer *writer, uint32_t number, struct text text)
 {
-	pf_add_bytes(&writer->part, number, text_bytes(text, &writer->bytes));
+	pb_add_bytes(&writer->part, number, text_bytes(text, &writer->bytes));
 }
 
 static void
 end_part(struct pf_writer *writer, uint32_t number)
 {
-	pf_add_bytes(&writer->message, number, buf_str(&writer->part));
+	pb_add_bytes(&writer->message, number, buf_str(&writer->part));
 	writer->part.len = 0;
 }
 

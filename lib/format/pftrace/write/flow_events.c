@@ -57,7 +57,7 @@ add_own_annotation(struct pf_flows *flows, const struct ev *ev, bool is_moved)
 	text_add(&flows->fields, ev->fields);
 	pf_add_text(&flows->args->texts, &flows->part, TEXT_KEY, TEXT(OWN_FLOW));
 	pf_add_fields(flows->args, &flows->part, ANNOTATION_ENTRY, text_in(&flows->fields));
-	pf_add_bytes(&flows->event, EVENT_ANNOTATION, buf_str(&flows->part));
+	pb_add_bytes(&flows->event, EVENT_ANNOTATION, buf_str(&flows->part));
 }
 
 struct str
@@ -69,11 +69,11 @@ pf_describe_flow(struct pf_flows *flows, const struct ev *ev, bool is_moved)
 	flows->event.len = flows->part.len = 0;
 	pf_add_text(&flows->args->texts, &flows->event, TEXT_EVENT_NAME, TEXT("flow"));
 	pf_add_text(&flows->args->texts, &flows->event, TEXT_CATEGORY, TEXT(OWN_CARRIER));
-	pf_add_number(&flows->part, LEGACY_PHASE, kind);
-	pf_add_number(&flows->part, LEGACY_ID, number);
+	pb_add_number(&flows->part, LEGACY_PHASE, kind);
+	pb_add_number(&flows->part, LEGACY_ID, number);
 	if (kind == EV_FLOW_FINISH)
-		pf_add_number(&flows->part, LEGACY_BINDS_ENCLOSING, true);
-	pf_add_bytes(&flows->event, EVENT_LEGACY, buf_str(&flows->part));
+		pb_add_number(&flows->part, LEGACY_BINDS_ENCLOSING, true);
+	pb_add_bytes(&flows->event, EVENT_LEGACY, buf_str(&flows->part));
 	add_own_annotation(flows, ev, is_moved);
 	return buf_str(&flows->event);
 }

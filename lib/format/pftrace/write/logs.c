@@ -14,9 +14,9 @@ static void
 add_reading(struct pf_writer *writer, uint32_t clock, uint64_t time)
 {
 	writer->part.len = 0;
-	pf_add_number(&writer->part, READING_CLOCK, clock);
-	pf_add_number(&writer->part, READING_TIMESTAMP, time);
-	pf_add_bytes(&writer->message, SNAPSHOT_CLOCK, buf_str(&writer->part));
+	pb_add_number(&writer->part, READING_CLOCK, clock);
+	pb_add_number(&writer->part, READING_TIMESTAMP, time);
+	pb_add_bytes(&writer->message, SNAPSHOT_CLOCK, buf_str(&writer->part));
 }
 
 /* The log has Unix times, which only a snapshot can tie to the trace's. */
@@ -34,7 +34,7 @@ add_word(struct pf_writer *writer, uint32_t number, const char *const *words, st
 {
 	for (size_t i = 0; i < PF_LOG_WORDS; i++) {
 		if (words[i] && str_equal(text_str(value), str_from(words[i])))
-			pf_add_number(&writer->message, number, i);
+			pb_add_number(&writer->message, number, i);
 	}
 }
 
@@ -47,16 +47,16 @@ add_argument(struct pf_writer *writer, struct ev_field field)
 	double real;
 
 	writer->part.len = 0;
-	pf_add_bytes(&writer->part, ARGUMENT_NAME, text_bytes(field.key, &writer->bytes));
+	pb_add_bytes(&writer->part, ARGUMENT_NAME, text_bytes(field.key, &writer->bytes));
 	if (type == EV_INTEGER && parse_int(text_str(field.value), &integer))
-		pf_add_number(&writer->part, ARGUMENT_INT, (uint64_t)integer);
+		pb_add_number(&writer->part, ARGUMENT_INT, (uint64_t)integer);
 	else if (type == EV_REAL && parse_double(text_str(field.value), &real) &&
 	    (float)real == real)
-		pf_add_fixed(&writer->part, ARGUMENT_FLOAT, STR_OF((float){(float)real}));
+		pb_add_fixed(&writer->part, ARGUMENT_FLOAT, STR_OF((float){(float)real}));
 	else
-		pf_add_bytes(
+		pb_add_bytes(
 		    &writer->part, ARGUMENT_STRING, text_bytes(field.value, &writer->bytes));
-	pf_add_bytes(&writer->message, LINE_ARGUMENT, buf_str(&writer->part));
+	pb_add_bytes(&writer->message, LINE_ARGUMENT, buf_str(&writer->part));
 }
 
 /* Perfetto 47 shows no message beside arguments, so there it becomes one of them. */
@@ -74,7 +74,7 @@ add_fields(struct pf_writer *writer, struct text fields)
 			add_word(writer, LINE_BUFFER, pf_log_buffers, field.value);
 		} else if (text_equal(field.key, TEXT("uid")) &&
 		    parse_int(text_str(field.value), &uid)) {
-			pf_add_number(&writer->message, LINE_UID, (uint64_t)uid);
+			pb_add_number(&writer->message, LINE_UID, (uint64_t)uid);
 		} else if (text_equal(field.key, TEXT("message"))) {
 			message = field;
 		} else if (!ev_is_attr(&field)) {
@@ -85,7 +85,7 @@ add_fields(struct pf_writer *writer, struct text fields)
 	if (message.key.len && has_arguments)
 		add_argument(writer, message);
 	else if (message.key.len)
-		pf_add_bytes(&writer->message, LINE_MESSAGE,
+		pb_add_bytes(&writer->message, LINE_MESSAGE,
 		    text_bytes(ev_unquoted(message.value), &writer->bytes));
 }
 
@@ -95,7 +95,7 @@ add_id(struct pf_writer *writer, uint32_t number, struct text id)
 	struct pf_task_id task;
 
 	if (pf_parse_task_id(id, &task))
-		pf_add_number(&writer->message, number, (uint64_t)task.number);
+		pb_add_number(&writer->message, number, (uint64_t)task.number);
 }
 
 bool
@@ -110,11 +110,11 @@ pf_write_log(struct pf_writer *writer, struct pf_logs *logs, const struct ev *ev
 	writer->message.len = 0;
 	add_id(writer, LINE_PID, ev->process);
 	add_id(writer, LINE_TID, ev->track);
-	pf_add_number(&writer->message, LINE_TIME, logs->epoch + time);
-	pf_add_bytes(&writer->message, LINE_TAG, text_bytes(ev->name, &writer->bytes));
+	pb_add_number(&writer->message, LINE_TIME, logs->epoch + time);
+	pb_add_bytes(&writer->message, LINE_TAG, text_bytes(ev->name, &writer->bytes));
 	add_fields(writer, ev->fields);
 	writer->part.len = 0;
-	pf_add_bytes(&writer->part, LOG_LINE, buf_str(&writer->message));
+	pb_add_bytes(&writer->part, LOG_LINE, buf_str(&writer->message));
 	pf_write_timed(writer, time, PACKET_LOG, buf_str(&writer->part));
 	return true;
 }

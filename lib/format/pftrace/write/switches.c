@@ -233,12 +233,12 @@ write_blocked_reason(struct pf_switches *switches, const struct entry *entry)
 static void
 write_pid(struct pf_switches *switches, struct thread *thread, int32_t pid)
 {
-	char fields[2 * PF_FIELD_SIZE];
+	char fields[2 * PB_FIELD_SIZE];
 	char *end = put_number_field(fields, TREE_TID, (uint64_t)thread->tid);
 
 	thread->pid = pid;
 	switches->writer->message.len = 0;
-	pf_add_bytes(&switches->writer->message, TREE_THREAD,
+	pb_add_bytes(&switches->writer->message, TREE_THREAD,
 	    str_between(fields, put_number_field(end, TREE_PID, (uint64_t)pid)));
 	pf_write_timed(switches->writer, switches->now, PACKET_PROCESS_TREE,
 	    buf_str(&switches->writer->message));

@@ -81,9 +81,9 @@ pf_system_excerpt(struct pf_system *system, const struct ev *slice)
 static void
 write_frame_event(struct pf_system *system, uint64_t time, enum pf_frame_kind kind)
 {
-	pf_add_number(&system->writer.message, FRAME_COOKIE, system->last_cookie);
+	pb_add_number(&system->writer.message, FRAME_COOKIE, system->last_cookie);
 	system->writer.bytes.len = 0;
-	pf_add_bytes(&system->writer.bytes, kind, buf_str(&system->writer.message));
+	pb_add_bytes(&system->writer.bytes, kind, buf_str(&system->writer.message));
 	pf_write_timed(
 	    &system->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->writer.bytes));
 	system->writer.message.len = 0;
@@ -98,7 +98,7 @@ enter_frame(struct pf_system *system, struct str excerpt, uint64_t start, uint64
 	system->last_cookie++;
 	system->writer.message.len = 0;
 	buf_add(&system->writer.message, str_after(excerpt, sizeof frame));
-	pf_add_number(&system->writer.message, pf_frame_pid_field(frame.kind), (uint64_t)frame.pid);
+	pb_add_number(&system->writer.message, pf_frame_pid_field(frame.kind), (uint64_t)frame.pid);
 	write_frame_event(system, start, frame.kind);
 	if (!frame.is_unfinished)
 		write_frame_event(system, end, FRAME_END);

@@ -48,9 +48,9 @@ intern(struct pf_texts *texts, enum pf_text_kind kind, struct text text)
 		return NULL;
 	texts->table_bytes[kind] = size;
 	texts->entry.len = texts->interned.len = 0;
-	pf_add_number(&texts->entry, NAME_IID, table_index(entry) + 1);
-	pf_add_bytes(&texts->entry, NAME_TEXT, text_bytes(text, &texts->bytes));
-	pf_add_bytes(&texts->interned, numbers[kind].table, buf_str(&texts->entry));
+	pb_add_number(&texts->entry, NAME_IID, table_index(entry) + 1);
+	pb_add_bytes(&texts->entry, NAME_TEXT, text_bytes(text, &texts->bytes));
+	pb_add_bytes(&texts->interned, numbers[kind].table, buf_str(&texts->entry));
 	pf_write_packed(texts->writer, PACKET_INTERNED, buf_str(&texts->interned));
 	return entry;
 }
@@ -75,7 +75,7 @@ pf_add_text(struct pf_texts *texts, struct buf *message, enum pf_text_kind kind,
 	uint32_t iid = iid_of(texts, kind, text);
 
 	if (iid)
-		pf_add_number(message, numbers[kind].by_iid, iid);
+		pb_add_number(message, numbers[kind].by_iid, iid);
 	else
-		pf_add_bytes(message, numbers[kind].spelled_out, text_bytes(text, &texts->bytes));
+		pb_add_bytes(message, numbers[kind].spelled_out, text_bytes(text, &texts->bytes));
 }

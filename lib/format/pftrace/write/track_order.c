@@ -182,11 +182,11 @@ write_flow(struct pf_track_order *order, struct track_state *state, const struct
 static void
 write_as_slice(struct pf_track_order *order, struct pf_event instant)
 {
-	char legacy[PF_FIELD_SIZE];
+	char legacy[PB_FIELD_SIZE];
 	struct buf *fields = &order->fields;
 
 	fields->len = 0;
-	pf_add_bytes(fields, EVENT_LEGACY,
+	pb_add_bytes(fields, EVENT_LEGACY,
 	    str_between(legacy, put_number_field(legacy, LEGACY_SCOPE, OWN_INSTANT_SCOPE)));
 
 	size_t mark_len = fields->len;

@@ -6,7 +6,7 @@
 static void
 write_packet(struct pf_writer *writer, struct str head, uint32_t number, struct str message)
 {
-	char tail[2 * PF_FIELD_SIZE];
+	char tail[2 * PB_FIELD_SIZE];
 	struct pf_packet packet;
 
 	if (!writer->has_started) {
@@ -19,7 +19,7 @@ write_packet(struct pf_writer *writer, struct str head, uint32_t number, struct 
 	char *end = put_length_field(
 	    put_number_field(tail, PACKET_SEQUENCE, writer->sequence), number, message.len);
 	size_t len = head.len + (size_t)(end - tail) + message.len;
-	char *to = buf_room(&writer->out->buf, PF_FIELD_SIZE + len);
+	char *to = buf_room(&writer->out->buf, PB_FIELD_SIZE + len);
 	if (!to)
 		return;
 
@@ -34,7 +34,7 @@ write_packet(struct pf_writer *writer, struct str head, uint32_t number, struct 
 void
 pf_write_packed(struct pf_writer *writer, uint32_t number, struct str message)
 {
-	char head[PF_FIELD_SIZE];
+	char head[PB_FIELD_SIZE];
 	char *end = number == PACKET_INTERNED
 	    ? put_number_field(head, PACKET_FLAGS, FLAG_NEEDS_STATE)
 	    : head;
@@ -45,7 +45,7 @@ pf_write_packed(struct pf_writer *writer, uint32_t number, struct str message)
 void
 pf_write_timed(struct pf_writer *writer, uint64_t time, uint32_t number, struct str message)
 {
-	char head[PF_FIELD_SIZE];
+	char head[PB_FIELD_SIZE];
 
 	write_packet(writer, str_between(head, put_number_field(head, PACKET_TIMESTAMP, time)),
 	    number, message);

@@ -9,9 +9,9 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "ev/text.h"
-#include "format/pftrace/message.h"
 #include "format/pftrace/numbers.h"
 #include "io/output.h"
+#include "proto/message.h"
 
 /* That of all track events. */
 #define PF_SEQUENCE_ID 1
@@ -95,7 +95,7 @@ ALWAYS_INLINE void
 pf_write_event_as(struct pf_writer *writer, uint32_t number, struct pf_event event)
 {
 	struct output *out = writer->out;
-	char *to = buf_room(&out->buf, 8 * PF_FIELD_SIZE + event.fields.len);
+	char *to = buf_room(&out->buf, 8 * PB_FIELD_SIZE + event.fields.len);
 
 	if (!to)
 		return;

@@ -1,16 +1,16 @@
-/* Single fields of a packed message, for those too small or too deep for protobuf-c. */
-#ifndef FORMAT_PFTRACE_MESSAGE_H
-#define FORMAT_PFTRACE_MESSAGE_H
+/* Reading and writing single fields, of messages too small or too deep for protobuf-c. */
+#ifndef PROTO_MESSAGE_H
+#define PROTO_MESSAGE_H
 
 #include "base/buf.h"
 #include "proto/wire.h"
 
 /* A tag and a varint. */
-#define PF_FIELD_SIZE 16
+#define PB_FIELD_SIZE 16
 
 /* The last field with this tag, or zeros. */
 static inline struct wire_field
-pf_find(struct str message, uint32_t tag)
+pb_find(struct str message, uint32_t tag)
 {
 	struct wire_field found = {0};
 
@@ -22,21 +22,21 @@ pf_find(struct str message, uint32_t tag)
 }
 
 static inline uint64_t
-pf_number(struct str message, uint32_t number)
+pb_number(struct str message, uint32_t number)
 {
-	return pf_find(message, WIRE_TAG(number, WIRE_VARINT)).value;
+	return pb_find(message, WIRE_TAG(number, WIRE_VARINT)).value;
 }
 
 /* Its ptr is NULL if the field is absent. */
 static inline struct str
-pf_bytes(struct str message, uint32_t number)
+pb_bytes(struct str message, uint32_t number)
 {
-	return pf_find(message, WIRE_TAG(number, WIRE_BYTES)).bytes;
+	return pb_find(message, WIRE_TAG(number, WIRE_BYTES)).bytes;
 }
 
 /* Consumes up to the next field of bytes with this number. */
 MUST_USE static inline bool
-pf_next_bytes(struct str *rest, uint32_t number, struct str *bytes)
+pb_next_bytes(struct str *rest, uint32_t number, struct str *bytes)
 {
 	for (struct wire_field field; wire_next(rest, &field);) {
 		if (field.tag == WIRE_TAG(number, WIRE_BYTES)) {
@@ -48,14 +48,14 @@ pf_next_bytes(struct str *rest, uint32_t number, struct str *bytes)
 }
 
 /* A cursor over the values of a repeated varint, which may be packed or not. */
-struct pf_numbers {
+struct pb_numbers {
 	struct str rest;
 	uint32_t number;
 	struct str packed;
 };
 
 MUST_USE static inline bool
-pf_next_number(struct pf_numbers *numbers, uint64_t *value)
+pb_next_number(struct pb_numbers *numbers, uint64_t *value)
 {
 	struct wire_field field;
 
@@ -74,7 +74,7 @@ pf_next_number(struct pf_numbers *numbers, uint64_t *value)
 
 /* Whether the bytes are whole fields, to the end. */
 static inline bool
-pf_is_message(struct str bytes)
+pb_is_message(struct str bytes)
 {
 	for (struct wire_field field; wire_next(&bytes, &field);)
 		continue;
@@ -104,9 +104,18 @@ put_length_field(char *to, uint32_t number, size_t len)
 }
 
 static inline void
-pf_add_number(struct buf *message, uint32_t number, uint64_t value)
+pb_add_varint(struct buf *packed, uint64_t value)
 {
-	char *to = buf_room(message, PF_FIELD_SIZE);
+	char *to = buf_room(packed, WIRE_VARINT_SIZE);
+
+	if (to)
+		buf_commit(packed, put_varint(to, value));
+}
+
+static inline void
+pb_add_number(struct buf *message, uint32_t number, uint64_t value)
+{
+	char *to = buf_room(message, PB_FIELD_SIZE);
 
 	if (to)
 		buf_commit(message, put_number_field(to, number, value));
@@ -114,10 +123,10 @@ pf_add_number(struct buf *message, uint32_t number, uint64_t value)
 
 /* The bytes are those of a float or a double. */
 static inline void
-pf_add_fixed(struct buf *message, uint32_t number, struct str bytes)
+pb_add_fixed(struct buf *message, uint32_t number, struct str bytes)
 {
 	enum wire_type type = bytes.len == sizeof(float) ? WIRE_FIXED32 : WIRE_FIXED64;
-	char *to = buf_room(message, PF_FIELD_SIZE);
+	char *to = buf_room(message, PB_FIELD_SIZE);
 
 	if (to)
 		buf_commit(message,
@@ -125,14 +134,21 @@ pf_add_fixed(struct buf *message, uint32_t number, struct str bytes)
 }
 
 static inline void
-pf_add_bytes(struct buf *message, uint32_t number, struct str bytes)
+pb_add_bytes(struct buf *message, uint32_t number, struct str bytes)
 {
-	char *to = buf_room(message, PF_FIELD_SIZE + bytes.len);
+	char *to = buf_room(message, PB_FIELD_SIZE + bytes.len);
 
-	if (!to)
-		return;
-	to = put_length_field(to, number, bytes.len);
-	buf_commit(message, bytes.ptr ? put_bytes(to, bytes.ptr, bytes.len) : to);
+	if (to)
+		buf_commit(message,
+		    put_bytes(put_length_field(to, number, bytes.len), bytes.ptr, bytes.len));
+}
+
+/* Appends a message as a field of another, and empties it for the next. */
+static inline void
+pb_move(struct buf *outer, uint32_t number, struct buf *message)
+{
+	pb_add_bytes(outer, number, buf_str(message));
+	message->len = 0;
 }
 
 #endif
