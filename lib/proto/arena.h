@@ -25,4 +25,13 @@ str_from_binary(ProtobufCBinaryData binary)
 	return (struct str){(const char *)binary.data, binary.len};
 }
 
+static inline ProtobufCBinaryData
+binary_from_str(struct str s)
+{
+	ProtobufCBinaryData binary = {s.len};
+
+	memcpy(&binary.data, &s.ptr, sizeof binary.data); /* protobuf-c has no const bytes */
+	return binary;
+}
+
 #endif

@@ -1,7 +1,6 @@
 /* An Android device's packages, system properties and screen. */
 
 #include "format/pftrace/android/android.pb-c.h"
-#include "format/pftrace/read/counters.h"
 #include "format/pftrace/read/payloads.h"
 
 #define TRACED_PROPERTY "debug.tracing."
@@ -31,7 +30,6 @@ pf_read_packages(struct pf_reader *reader, struct str payload)
 
 	if (!list)
 		return;
-	reader->fields.len = 0;
 	for (size_t i = 0; i < list->n_packages; i++)
 		add_package(reader, list->packages[i]);
 	pf_put_fact(reader, TEXT("packages"));

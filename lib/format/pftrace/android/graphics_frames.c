@@ -1,7 +1,8 @@
-#include "format/pftrace/android/graphics_frames.h"
+/* SurfaceFlinger's buffer events, and the phases of each frame that follow from them. */
 
 #include "ev/args.h"
 #include "ev/fields.h"
+#include "format/pftrace/read/replay.h"
 
 enum { DEQUEUE = 1, QUEUE = 2, ACQUIRE = 4, LATCH = 5, PRESENT = 8 };
 
@@ -34,30 +35,30 @@ struct buffer {
 	int64_t queued, acquired, latched;
 };
 
-struct pf_graphics
-pf_graphics_new(struct pf_replay *replay)
+void
+pf_graphics_start(struct pf_replay *replay)
 {
-	return (struct pf_graphics){replay, table_new(sizeof(struct buffer), replay->diag),
-	    table_new(sizeof(struct phase), replay->diag), buf_new(replay->diag)};
+	replay->buffers = table_new(sizeof(struct buffer), replay->diag);
+	replay->displays = table_new(sizeof(struct phase), replay->diag);
 }
 
 /* Also starts the replay's fields. */
 static struct ev
 slice_of(struct pf_replay *replay, const struct phase *phase, struct text name)
 {
-	text_keep(&replay->label, track_prefixes[phase->stage]);
+	text_keep(&replay->scratch, track_prefixes[phase->stage]);
 	if (phase->stage != DISPLAY) {
-		text_add_uint(&replay->label, phase->buffer_id);
-		buf_add_byte(&replay->label, ' ');
+		text_add_uint(&replay->scratch, phase->buffer_id);
+		buf_add_byte(&replay->scratch, ' ');
 	}
-	text_add(&replay->label, phase->layer);
+	text_add(&replay->scratch, phase->layer);
 	replay->fields.len = 0;
 	ev_add_uint(&replay->fields, TEXT("frame_number"), phase->frame);
 	ev_add_text(&replay->fields, TEXT("layer_name"),
 	    phase->has_layer ? phase->layer : TEXT("no_layer_name"));
 	return (struct ev){.kind = EV_SLICE,
 	    .time = phase->start * EV_NS,
-	    .track = text_in(&replay->label),
+	    .track = text_in(&replay->scratch),
 	    .name = name};
 }
 
@@ -86,7 +87,7 @@ end_phase(struct pf_replay *replay, struct phase *phase, enum stage stage, int64
 static void
 leave_open(struct pf_replay *replay, struct phase *phase)
 {
-	give_phase(replay, phase, MAX(replay->last_time, phase->start), EV_OPEN_END);
+	give_phase(replay, phase, MAX(replay->reader->records.latest, phase->start), EV_OPEN_END);
 }
 
 /* Whatever phase was still going on never ends. */
@@ -112,16 +113,15 @@ renumber_app(struct phase *phase, uint32_t frame)
 
 /* Of a buffer or a display, whose values both start with their phase. */
 static void *
-find_phase(
-    struct pf_graphics *graphics, struct table *table, uint32_t id, const Pf__BufferEvent *event)
+find_phase(struct pf_replay *replay, struct table *table, uint32_t id, const Pf__BufferEvent *event)
 {
 	uint32_t numbers[] = {id, event->has_layer_name != 0};
-	size_t layer_len = text_of(&graphics->key, str_from_binary(event->layer_name)).len;
+	size_t layer_len = text_of(&replay->scratch, str_from_binary(event->layer_name)).len;
 	bool added;
 
-	BUF_PUSH(&graphics->key, numbers);
+	BUF_PUSH(&replay->scratch, numbers);
 
-	struct phase *phase = table_add(table, buf_str(&graphics->key), &added);
+	struct phase *phase = table_add(table, buf_str(&replay->scratch), &added);
 	if (added)
 		*phase = (struct phase){.buffer_id = id,
 		    .has_layer = event->has_layer_name,
@@ -131,9 +131,8 @@ find_phase(
 
 static void
 follow_phases(
-    struct pf_graphics *graphics, struct buffer *buffer, int64_t time, const Pf__BufferEvent *event)
+    struct pf_replay *replay, struct buffer *buffer, int64_t time, const Pf__BufferEvent *event)
 {
-	struct pf_replay *replay = graphics->replay;
 	struct phase *phase = &buffer->phase;
 	struct phase *display;
 	uint32_t frame = event->frame_number;
@@ -151,7 +150,7 @@ follow_phases(
 	} else if (event->type == ACQUIRE) {
 		end_phase(replay, phase, GPU, time);
 	} else if (event->type == PRESENT &&
-	    (display = find_phase(graphics, &graphics->displays, 0, event))) {
+	    (display = find_phase(replay, &replay->displays, 0, event))) {
 		end_phase(replay, phase, SF, time);
 		end_phase(replay, display, DISPLAY, time);
 		begin_phase(replay, display, DISPLAY, time, frame);
@@ -190,11 +189,10 @@ give_event(struct pf_replay *replay, const struct buffer *buffer, int64_t time,
 }
 
 void
-pf_graphics_play(struct pf_graphics *graphics, int64_t time, struct str message)
+pf_graphics_play(struct pf_replay *replay, int64_t time, struct str message)
 {
-	struct pf_replay *replay = graphics->replay;
 	const Pf__GraphicsFrame *frame =
-	    arena_unpack(&replay->arena, &pf__graphics_frame__descriptor, message);
+	    arena_unpack(&replay->reader->arena, &pf__graphics_frame__descriptor, message);
 	const Pf__BufferEvent *event = frame ? frame->buffer_event : NULL;
 
 	if (!event || !event->has_buffer_id) {
@@ -203,7 +201,7 @@ pf_graphics_play(struct pf_graphics *graphics, int64_t time, struct str message)
 		return;
 	}
 
-	struct buffer *buffer = find_phase(graphics, &graphics->buffers, event->buffer_id, event);
+	struct buffer *buffer = find_phase(replay, &replay->buffers, event->buffer_id, event);
 	if (!buffer)
 		return;
 	if (event->type == QUEUE)
@@ -213,7 +211,7 @@ pf_graphics_play(struct pf_graphics *graphics, int64_t time, struct str message)
 	else if (event->type == LATCH)
 		buffer->latched = time;
 	give_event(replay, buffer, time, event);
-	follow_phases(graphics, buffer, time, event);
+	follow_phases(replay, buffer, time, event);
 }
 
 static void
@@ -225,9 +223,8 @@ finish_phases(struct pf_replay *replay, struct table *table)
 }
 
 void
-pf_graphics_finish(struct pf_graphics *graphics)
+pf_graphics_finish(struct pf_replay *replay)
 {
-	finish_phases(graphics->replay, &graphics->buffers);
-	finish_phases(graphics->replay, &graphics->displays);
-	buf_free(&graphics->key);
+	finish_phases(replay, &replay->buffers);
+	finish_phases(replay, &replay->displays);
 }

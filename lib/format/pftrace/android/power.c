@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "format/pftrace/android/android.pb-c.h"
-#include "format/pftrace/read/counters.h"
 #include "format/pftrace/read/payloads.h"
 
 /* What the rails of Pixel phones supply, by the end of their names. */

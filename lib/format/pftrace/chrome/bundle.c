@@ -14,24 +14,19 @@ enum {
 };
 
 /* A text is given in place, or by its index in the bundle's table. */
-static ProtobufCBinaryData
-text_at(struct pf_reader *reader, ProtobufCBinaryData given, uint32_t index)
+static struct str
+text_at(struct pf_reader *reader, struct str given, uint32_t index)
 {
-	const struct buf *kept =
-	    given.len ? NULL : pf_kept_name(reader, PACKET_CHROME_EVENTS, 0, index);
-
-	return kept ? (ProtobufCBinaryData){kept->len, (uint8_t *)kept->data} : given;
+	return given.len ? given : pf_kept_name(reader, CHROME_TEXTS, index);
 }
 
 static void
 add_argument(struct pf_reader *reader, struct buf *to, struct str argument)
 {
-	struct str name = pb_bytes(argument, ARGUMENT_NAME);
+	struct str name = text_at(reader, pb_bytes(argument, ARGUMENT_NAME),
+	    (uint32_t)pb_number(argument, ARGUMENT_NAME_INDEX));
 
-	if (!name.len)
-		name = str_from_binary(text_at(reader, (ProtobufCBinaryData){0},
-		    (uint32_t)pb_number(argument, ARGUMENT_NAME_INDEX)));
-	pf_add_chrome_argument(&reader->annotations, to, text_of(&reader->name, name), argument);
+	pf_add_chrome_argument(&reader->args, to, text_of(&reader->name, name), argument);
 }
 
 static Pf__Legacy
@@ -61,8 +56,8 @@ legacy_of(const Pf__ChromeEvent *given)
 static void
 read_event(struct pf_reader *reader, const Pf__ChromeEvent *given)
 {
-	ProtobufCBinaryData category =
-	    text_at(reader, given->category_group_name, given->category_group_name_index);
+	ProtobufCBinaryData category = binary_from_str(text_at(
+	    reader, str_from_binary(given->category_group_name), given->category_group_name_index));
 	Pf__Legacy legacy = legacy_of(given);
 	Pf__Event event = PF__EVENT__INIT;
 
@@ -71,7 +66,8 @@ read_event(struct pf_reader *reader, const Pf__ChromeEvent *given)
 		add_argument(reader, &reader->message, str_from_binary(given->args[i]));
 	event.legacy_event = &legacy;
 	event.has_track_uuid = true;
-	event.name = text_at(reader, given->name, given->name_index);
+	event.name =
+	    binary_from_str(text_at(reader, str_from_binary(given->name), given->name_index));
 	event.categories = &category;
 	event.n_categories = 1;
 	event.has_thread_time_absolute_us = given->has_thread_timestamp;
@@ -91,7 +87,7 @@ add_fact(struct pf_reader *reader, const Pf__ChromeFact *fact)
 		ev_add_int(&reader->fields, key, fact->int_value);
 	} else if (fact->has_json_value) {
 		pf_add_json_text(
-		    &reader->annotations, &reader->fields, key, str_from_binary(fact->json_value));
+		    &reader->args, &reader->fields, key, str_from_binary(fact->json_value));
 	} else {
 		ev_add_string(&reader->fields, key, str_from_binary(fact->string_value));
 	}
@@ -104,19 +100,12 @@ pf_read_chrome_events(struct pf_reader *reader, struct str payload)
 
 	if (!bundle)
 		return;
-	reader->fields.len = 0;
 	for (size_t i = 0; i < bundle->n_metadata; i++)
 		add_fact(reader, bundle->metadata[i]);
 	pf_put_fact(reader, TEXT("chrome"));
-	for (size_t i = 0; i < bundle->n_string_table; i++) {
-		struct buf *kept =
-		    pf_kept_name(reader, PACKET_CHROME_EVENTS, 0, bundle->string_table[i]->index);
-
-		if (kept) {
-			kept->len = 0;
-			buf_add(kept, str_from_binary(bundle->string_table[i]->value));
-		}
-	}
+	for (size_t i = 0; i < bundle->n_string_table; i++)
+		pf_keep_name(reader, CHROME_TEXTS, bundle->string_table[i]->index,
+		    str_from_binary(bundle->string_table[i]->value));
 	for (size_t i = 0; i < bundle->n_trace_events; i++)
 		read_event(reader, bundle->trace_events[i]);
 	if (bundle->n_legacy_ftrace_output || bundle->n_legacy_json_trace)

@@ -1,8 +1,8 @@
-#include "format/pftrace/chrome/task_names.h"
-
+/* The names of Chrome's processes and threads, by their types. */
 #include "format/pftrace/words.h"
 
-static const char *const processes[] = {[1] = "Browser",
+static const char *const processes[] = {[0] = "",
+    [1] = "Browser",
     [2] = "Renderer",
     [3] = "Utility",
     [4] = "Zygote",
@@ -45,7 +45,8 @@ static const char *const processes[] = {[1] = "Browser",
     [41] = "Service: media.mojom.MediaFoundationServiceBroker",
     [42] = "WebUI Top Renderer"};
 
-static const char *const threads[] = {[1] = "CrProcessMain",
+static const char *const threads[] = {[0] = "",
+    [1] = "CrProcessMain",
     [2] = "ChromeIOThread",
     [3] = "ThreadPoolBackgroundWorker",
     [4] = "ThreadPoolForegroundWorker",
@@ -91,16 +92,5 @@ static const char *const threads[] = {[1] = "CrProcessMain",
     [51] = "StackSamplingProfiler",
     [52] = "CompositorGpuThread"};
 
-struct text
-chrome_process_name(struct buf *store, uint32_t type)
-{
-	return type ? pf_word(store, processes, COUNT_OF(processes), type, TEXT("process type "))
-		    : TEXT("");
-}
-
-struct text
-chrome_thread_name(struct buf *store, uint32_t type)
-{
-	return type ? pf_word(store, threads, COUNT_OF(threads), type, TEXT("thread type "))
-		    : TEXT("");
-}
+const struct pf_words pf_chrome_processes = {processes, COUNT_OF(processes), "process type "};
+const struct pf_words pf_chrome_threads = {threads, COUNT_OF(threads), "thread type "};

@@ -158,34 +158,20 @@ read_columns(
 }
 
 static void
-add_name(struct pf_ftrace *ftrace, struct str bytes)
-{
-	bool added;
-	uint32_t *index =
-	    table_add(&ftrace->names, text_str(text_of(&ftrace->scratch, bytes)), &added);
-
-	if (!index)
-		return;
-	if (added) {
-		struct text name = text_trusted(table_key(&ftrace->names, index));
-
-		*index = (uint32_t)BUF_COUNT(&ftrace->names_by_index, struct text);
-		BUF_PUSH(&ftrace->names_by_index, name);
-	}
-	BUF_PUSH(&ftrace->bundle_names, *index);
-}
-
-static void
 read_compact(struct bundle *bundle, struct str rest)
 {
+	struct pf_ftrace *ftrace = bundle->ftrace;
 	struct str fields[COMPACT_FIELDS] = {{0}};
 	struct wire_field field;
 	bool is_sound = true;
 
-	bundle->ftrace->bundle_names.len = 0;
+	ftrace->bundle_names.len = 0;
 	while (wire_next(&rest, &field)) {
 		if (wire_number(&field) == COMPACT_NAME) {
-			add_name(bundle->ftrace, field.bytes);
+			uint32_t name = interner_add(
+			    &ftrace->names, text_str(text_of(&ftrace->scratch, field.bytes)));
+
+			BUF_PUSH(&ftrace->bundle_names, name);
 		} else if (wire_number(&field) < COMPACT_FIELDS) {
 			is_sound &=
 			    wire_type(&field) == WIRE_BYTES && !fields[wire_number(&field)].len;
@@ -193,7 +179,7 @@ read_compact(struct bundle *bundle, struct str rest)
 		}
 	}
 	if (rest.len || !is_sound)
-		report_damage(bundle->ftrace, "compact scheduling events are damaged");
+		report_damage(ftrace, "compact scheduling events are damaged");
 	read_columns(bundle, RUN_SWITCHES, fields, switch_columns);
 	read_columns(bundle, RUN_WAKINGS, fields, waking_columns);
 }

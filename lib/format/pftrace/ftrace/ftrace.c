@@ -20,12 +20,11 @@ pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, struct diag *diag)
 	pf_event_types_init(&ftrace->types, keeps_all, diag);
 	queue_open(&ftrace->runs, &pf_merge_steps, NULL, 1, diag);
 	ftrace->listed = sorter_open(SHARE_SMALL, diag);
-	ftrace->names = table_new(sizeof(uint32_t), diag);
+	ftrace->names = interner_new(diag);
 	ftrace->earliest = INT64_MAX;
-	ftrace->names_by_index = ftrace->kernel = ftrace->clock_pairs = ftrace->losses =
-	    ftrace->run = ftrace->bundle_names = ftrace->scratch = buf_new(diag);
-	BUF_PUSH(&ftrace->names_by_index, TEXT(""));
-	if (!diag->stopped)
+	ftrace->kernel = ftrace->clock_pairs = ftrace->losses = ftrace->run = ftrace->bundle_names =
+	    ftrace->scratch = buf_new(diag);
+	if (interner_add(&ftrace->names, STR("")) == 0 && !diag->stopped)
 		return ftrace;
 	pf_ftrace_close(ftrace);
 	return NULL;
@@ -37,14 +36,14 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 	if (!ftrace)
 		return;
 
-	struct buf *bufs[] = {&ftrace->names_by_index, &ftrace->kernel, &ftrace->clock_pairs,
-	    &ftrace->losses, &ftrace->run, &ftrace->bundle_names, &ftrace->scratch};
+	struct buf *bufs[] = {&ftrace->kernel, &ftrace->clock_pairs, &ftrace->losses, &ftrace->run,
+	    &ftrace->bundle_names, &ftrace->scratch};
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
 	pf_event_types_free(&ftrace->types);
 	queue_close(&ftrace->runs);
 	sorter_close(ftrace->listed);
-	table_free(&ftrace->names);
+	interner_free(&ftrace->names);
 	ftrace_model_close(ftrace->model);
 	free(ftrace);
 }

@@ -2,6 +2,7 @@
 #ifndef FORMAT_PFTRACE_FTRACE_READER_H
 #define FORMAT_PFTRACE_FTRACE_READER_H
 
+#include "base/interner.h"
 #include "format/pftrace/ftrace/ftrace.h"
 #include "format/pftrace/ftrace/merge.h"
 #include "format/pftrace/ftrace/types.h"
@@ -24,8 +25,7 @@ struct pf_ftrace {
 	struct queue runs;
 	struct sorter *listed;
 	uint64_t run_count;
-	struct table names; /* of threads, each with its index */
-	struct buf names_by_index; /* their texts. The first is empty */
+	struct interner names; /* of threads. The first is empty */
 	struct buf kernel;
 
 	uint64_t clock; /* a FtraceClock */

@@ -85,7 +85,7 @@ play_compact(struct pf_ftrace *ftrace, struct run_origin origin, const char *at,
 {
 	const struct compact_entry *entry = (const struct compact_entry *)at;
 	struct ftrace_compact event = {time, entry->tid, entry->priority, origin.cpu, entry->detail,
-	    BUF_ITEMS(&ftrace->names_by_index, struct text)[entry->name]};
+	    text_trusted(interner_at(&ftrace->names, entry->name))};
 
 	if (origin.form == RUN_SWITCHES)
 		ftrace_play_compact_switch(ftrace->model, &event);

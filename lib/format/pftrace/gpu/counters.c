@@ -1,6 +1,5 @@
 /* A GPU's hardware counters and its memory. */
 
-#include "format/pftrace/read/counters.h"
 #include "format/pftrace/gpu/gpu.pb-c.h"
 #include "format/pftrace/read/payloads.h"
 

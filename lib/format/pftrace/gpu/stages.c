@@ -6,38 +6,17 @@
 enum { SPEC_NAME = 2, SPEC_DESCRIPTION };
 enum { CONTEXT_PID = 2 };
 
-/* The sets of pf_kept_name(). Older drivers list their queues and stages once, by position. */
-enum { QUEUES, QUEUE_DESCRIPTIONS, STAGES, STAGE_DESCRIPTIONS, CONTEXT_PIDS };
-
 struct named {
 	struct str name, description;
 };
 
+/* Older drivers list their queues and stages once, by position. */
 static void
-keep(struct pf_reader *reader, uint64_t set, uint64_t id, struct str bytes)
-{
-	struct buf *kept = pf_kept_name(reader, PACKET_GPU_STAGE, set, id);
-
-	if (kept) {
-		kept->len = 0;
-		buf_add(kept, bytes);
-	}
-}
-
-static struct str
-kept(struct pf_reader *reader, uint64_t set, uint64_t id)
-{
-	const struct buf *name = pf_kept_name(reader, PACKET_GPU_STAGE, set, id);
-
-	return name ? buf_str(name) : STR("");
-}
-
-static void
-keep_list(struct pf_reader *reader, uint64_t set, Pf__GpuPair *const *list, size_t count)
+keep_list(struct pf_reader *reader, enum pf_name_set set, Pf__GpuPair *const *list, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		keep(reader, set, i, str_from_binary(list[i]->name));
-		keep(reader, set + 1, i, str_from_binary(list[i]->value));
+		pf_keep_name(reader, set, i, str_from_binary(list[i]->name));
+		pf_keep_name(reader, set + 1, i, str_from_binary(list[i]->value));
 	}
 }
 
@@ -49,15 +28,16 @@ keep_names(struct pf_reader *reader, const Pf__GpuNames *names)
 	keep_list(reader, QUEUES, names->hw_queue, names->n_hw_queue);
 	keep_list(reader, STAGES, names->stage, names->n_stage);
 	if (names->context_spec)
-		keep(reader, CONTEXT_PIDS, names->context_spec->context,
+		pf_keep_name(reader, GPU_PIDS, names->context_spec->context,
 		    text_str(ev_signed_id(&digits, names->context_spec->pid)));
 }
 
 static struct named
-look_up(struct pf_reader *reader, uint64_t set, uint32_t id, bool has_iid, uint64_t iid)
+look_up(struct pf_reader *reader, enum pf_name_set set, uint32_t id, bool has_iid, uint64_t iid)
 {
 	if (!has_iid)
-		return (struct named){kept(reader, set, id), kept(reader, set + 1, id)};
+		return (struct named){
+		    pf_kept_name(reader, set, id), pf_kept_name(reader, set + 1, id)};
 
 	struct str spec = pf_sequence_message(reader->sequence, INTERNED_GPU_NAME, iid);
 	return (struct named){pb_bytes(spec, SPEC_NAME), pb_bytes(spec, SPEC_DESCRIPTION)};
@@ -103,9 +83,9 @@ add_context(struct pf_reader *reader, uint64_t context)
 		    (int32_t)pb_number(
 			pf_sequence_message(reader->sequence, INTERNED_GPU_CONTEXT, context),
 			CONTEXT_PID));
-	else if (kept(reader, CONTEXT_PIDS, context).len)
+	else if (pf_kept_name(reader, GPU_PIDS, context).len)
 		ev_add_literal(
-		    fields, TEXT("pid"), text_trusted(kept(reader, CONTEXT_PIDS, context)));
+		    fields, TEXT("pid"), text_trusted(pf_kept_name(reader, GPU_PIDS, context)));
 }
 
 static void
@@ -167,7 +147,6 @@ pf_read_gpu_stage(struct pf_reader *reader, struct str payload)
 	struct pf_head head = queue_of(reader, given);
 	struct named stage =
 	    look_up(reader, STAGES, given->stage_id, given->has_stage_iid, given->stage_iid);
-	reader->fields.len = 0;
 	ev_add_attr(&reader->fields, TEXT("cat"), TEXT("gpu_render_stage"));
 	add_arguments(reader, given);
 	if (stage.description.len)
@@ -193,7 +172,6 @@ pf_read_gpu_log(struct pf_reader *reader, struct str payload)
 
 	if (!log)
 		return;
-	reader->fields.len = 0;
 	ev_add_string(&reader->fields, TEXT("tag"), str_from_binary(log->tag));
 	ev_add_string(&reader->fields, TEXT("message"), str_from_binary(log->log_message));
 	pf_put_event(reader, pf_at_gpu(reader, 0, TEXT("GPU Log")), EV_INSTANT,

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "format/pftrace/read/counters.h"
 #include "format/pftrace/read/payloads.h"
 
 enum { DEFAULTS_TIMEBASE = 1, DEFAULTS_FOLLOWER = 4 };
@@ -92,8 +91,8 @@ event_name(struct buf *store, struct str event, const struct event_fields *field
 		    store, pb_bytes(pb_bytes(event, fields->tracepoint), TRACEPOINT_NAME));
 	if (pb_bytes(event, fields->raw).ptr)
 		return TEXT("raw");
-	return pf_word(store, perf_events, COUNT_OF(perf_events), pb_number(event, fields->counter),
-	    TEXT("event "));
+	return pf_word(store, &(struct pf_words){perf_events, COUNT_OF(perf_events), "event "},
+	    pb_number(event, fields->counter));
 }
 
 /* The counts run on for each CPU, across other processes' samples too, so are no weights. */
@@ -157,7 +156,6 @@ pf_read_perf_sample(struct pf_reader *reader, struct str payload)
 
 	if (!sample)
 		return;
-	reader->fields.len = 0;
 	if (sample->kernel_records_lost)
 		mark_lost_samples(reader, sample);
 	else if (sample->has_producer_event)
@@ -180,7 +178,6 @@ pf_read_streamed_samples(struct pf_reader *reader, struct str payload)
 
 	if (!samples)
 		return;
-	reader->fields.len = 0;
 	if (samples->process_priority)
 		ev_add_int(&reader->fields, TEXT("process_priority"), samples->process_priority);
 	for (size_t i = 0; i < MAX(samples->n_callstack_iid, samples->n_timestamp_delta_us); i++) {
@@ -263,8 +260,6 @@ pf_read_stack_sample(struct pf_reader *reader, struct str payload)
 	    reader, sample->execution_context, INTERNED_SAMPLE_CPU, sample->execution_context_iid);
 	int32_t pid = (int32_t)pb_number(task, TASK_PID);
 	int32_t tid = (int32_t)pb_number(task, TASK_TID);
-	fields->len = 0;
-
 	struct pf_weight weight = add_weights(reader, sample);
 	if (pb_find(context, WIRE_TAG(CONTEXT_CPU, WIRE_VARINT)).tag)
 		ev_add_uint(fields, TEXT("cpu"), pb_number(context, CONTEXT_CPU));

@@ -155,7 +155,7 @@ static void
 push_frame(struct buf *frames, const struct frame *frame)
 {
 	if (frame)
-		buf_add(frames, (struct str){(const char *)&frame, sizeof(void *)});
+		BUF_PUSH(frames, (uint32_t){(uint32_t)table_index(frame)});
 }
 
 void
@@ -210,15 +210,6 @@ pf_stacks_take_symbols(struct pf_stacks *stacks, const Pf__Symbols *symbols)
 	}
 }
 
-static struct frame *
-frame_at(const char *bytes)
-{
-	struct frame *frame;
-
-	memcpy(&frame, bytes, sizeof(void *));
-	return frame;
-}
-
 /* By build id, or else by path. */
 static const struct buf *
 symbols_of(struct pf_stacks *stacks, const struct frame *frame)
@@ -259,14 +250,14 @@ void
 pf_stacks_spell(struct pf_stacks *stacks, struct str frames)
 {
 	ev_stack_clear(&stacks->stack);
-	for (; frames.len; frames = str_after(frames, sizeof(void *))) {
-		const struct frame *frame = frame_at(frames.ptr);
+	for (; frames.len; frames = str_after(frames, sizeof(uint32_t))) {
+		const struct frame *frame = table_at(&stacks->frames, load_u32(frames.ptr));
 		const struct buf *symbols = symbols_of(stacks, frame);
 		struct str shown =
-		    symbols ? buf_str(symbols) : (struct str){frames.ptr, sizeof(void *)};
+		    symbols ? buf_str(symbols) : (struct str){frames.ptr, sizeof(uint32_t)};
 
-		for (; shown.len; shown = str_after(shown, sizeof(void *))) {
-			frame = frame_at(shown.ptr);
+		for (; shown.len; shown = str_after(shown, sizeof(uint32_t))) {
+			frame = table_at(&stacks->frames, load_u32(shown.ptr));
 			ev_stack_add(
 			    &stacks->stack, name_of(stacks, frame), frame->file, frame->head.line);
 			if (stacks->stack.fields.len + stacks->stack.sources.len > LIMIT_RECORD) {

@@ -1,4 +1,4 @@
-#include "format/pftrace/read/annotations.h"
+#include "format/pftrace/read/arguments.h"
 
 #include <math.h>
 
@@ -14,8 +14,8 @@ enum shape {
 	SIGNED,
 	REAL,
 	POINTER,
-	STRING,
 	STRING_IID,
+	STRING, /* this and the rest are bytes on the wire */
 	JSON_TEXT,
 	PROTOBUF,
 	DICT,
@@ -29,6 +29,24 @@ enum holder { IN_ANNOTATION, IN_NESTED, IN_CHROME_ARGUMENT, IN_CHROME_NESTED };
 
 enum { CHROME_JSON = 8, CHROME_NESTED = 10 };
 
+/* By field number: what it holds in an Annotation, and in a Nested. */
+static const struct {
+	enum shape annotation, nested;
+} shapes[] = {
+    [2] = {BOOLEAN},
+    [3] = {UNSIGNED},
+    [4] = {SIGNED},
+    [5] = {REAL, SIGNED},
+    [6] = {STRING, REAL},
+    [7] = {POINTER, BOOLEAN},
+    [8] = {NOTHING, STRING},
+    [9] = {JSON_TEXT},
+    [11] = {DICT},
+    [12] = {ARRAY},
+    [14] = {PROTOBUF},
+    [17] = {STRING_IID},
+};
+
 struct value {
 	enum shape shape;
 	enum holder holder;
@@ -36,85 +54,48 @@ struct value {
 	struct str bytes; /* from PROTOBUF on, all of the message that holds the value */
 };
 
-struct pf_annotations
-pf_annotations_new(struct diag *diag)
+struct pf_arguments
+pf_arguments_new(struct diag *diag)
 {
-	return (struct pf_annotations){
-	    NULL, NULL, buf_new(diag), buf_new(diag), buf_new(diag), buf_new(diag), json_new(diag)};
+	struct pf_arguments args = {NULL, pf_schema_new(diag), json_new(diag)};
+
+	args.name = args.json_text = args.bytes = args.wrapped = args.key = buf_new(diag);
+	return args;
 }
 
 void
-pf_annotations_free(struct pf_annotations *reader)
+pf_arguments_free(struct pf_arguments *args)
 {
-	buf_free(&reader->key);
-	buf_free(&reader->json_text);
-	buf_free(&reader->bytes);
-	buf_free(&reader->wrapped);
-	json_free(&reader->json);
+	pf_schema_free(&args->schema);
+	buf_free(&args->key);
+	buf_free(&args->name);
+	buf_free(&args->json_text);
+	buf_free(&args->bytes);
+	buf_free(&args->wrapped);
+	json_free(&args->json);
 }
 
-static enum shape
-shape_of(const struct wire_field *field)
-{
-	switch (field->tag) {
-	case WIRE_TAG(ANNOTATION_BOOL, WIRE_VARINT):
-		return BOOLEAN;
-	case WIRE_TAG(ANNOTATION_UINT, WIRE_VARINT):
-		return UNSIGNED;
-	case WIRE_TAG(ANNOTATION_INT, WIRE_VARINT):
-		return SIGNED;
-	case WIRE_TAG(ANNOTATION_DOUBLE, WIRE_FIXED64):
-		return REAL;
-	case WIRE_TAG(ANNOTATION_STRING, WIRE_BYTES):
-		return STRING;
-	case WIRE_TAG(ANNOTATION_POINTER, WIRE_VARINT):
-		return POINTER;
-	case WIRE_TAG(ANNOTATION_JSON, WIRE_BYTES):
-		return JSON_TEXT;
-	case WIRE_TAG(ANNOTATION_ENTRY, WIRE_BYTES):
-		return DICT;
-	case WIRE_TAG(ANNOTATION_ELEMENT, WIRE_BYTES):
-		return ARRAY;
-	case WIRE_TAG(ANNOTATION_PROTOBUF, WIRE_BYTES):
-		return PROTOBUF;
-	case WIRE_TAG(ANNOTATION_STRING_IID, WIRE_VARINT):
-		return STRING_IID;
-	default:
-		return NOTHING;
-	}
-}
-
-static enum shape
-old_shape_of(const struct wire_field *field)
-{
-	switch (field->tag) {
-	case WIRE_TAG(NESTED_TYPE, WIRE_VARINT):
-		if (field->value == NESTED_IS_DICT)
-			return OLD_DICT;
-		return field->value == NESTED_IS_ARRAY ? OLD_ARRAY : NOTHING;
-	case WIRE_TAG(NESTED_INT, WIRE_VARINT):
-		return SIGNED;
-	case WIRE_TAG(NESTED_DOUBLE, WIRE_FIXED64):
-		return REAL;
-	case WIRE_TAG(NESTED_BOOL, WIRE_VARINT):
-		return BOOLEAN;
-	case WIRE_TAG(NESTED_STRING, WIRE_BYTES):
-		return STRING;
-	default:
-		return NOTHING;
-	}
-}
-
-/* Chrome's messages have the numbers of the other two, with these exceptions. */
+/* Chrome's messages have the numbers of the other two, but for their JSON and their nested type. */
 static enum shape
 shape_in(enum holder holder, const struct wire_field *field)
 {
-	if (holder == IN_CHROME_ARGUMENT && wire_number(field) >= CHROME_JSON)
-		return field->tag == WIRE_TAG(CHROME_JSON, WIRE_BYTES) ? JSON_TEXT : NOTHING;
-	if (holder == IN_CHROME_NESTED && field->tag == WIRE_TAG(NESTED_TYPE, WIRE_VARINT))
-		return field->value ? OLD_ARRAY : OLD_DICT;
-	return holder == IN_NESTED || holder == IN_CHROME_NESTED ? old_shape_of(field)
-								 : shape_of(field);
+	bool is_nested = holder == IN_NESTED || holder == IN_CHROME_NESTED;
+	uint32_t number = wire_number(field);
+
+	if (is_nested && field->tag == WIRE_TAG(NESTED_TYPE, WIRE_VARINT)) {
+		if (holder == IN_CHROME_NESTED)
+			return field->value ? OLD_ARRAY : OLD_DICT;
+		if (field->value == NESTED_IS_DICT || field->value == NESTED_IS_ARRAY)
+			return field->value == NESTED_IS_DICT ? OLD_DICT : OLD_ARRAY;
+	}
+	if (holder == IN_CHROME_ARGUMENT && number >= CHROME_JSON)
+		number = number == CHROME_JSON ? ANNOTATION_JSON : 0;
+	if (number >= COUNT_OF(shapes))
+		return NOTHING;
+
+	enum shape shape = is_nested ? shapes[number].nested : shapes[number].annotation;
+	enum wire_type type = shape >= STRING ? WIRE_BYTES : WIRE_VARINT;
+	return wire_type(field) == (shape == REAL ? WIRE_FIXED64 : type) ? shape : NOTHING;
 }
 
 static struct value
@@ -142,14 +123,14 @@ value_of(struct diag *diag, struct str message, enum holder holder)
 }
 
 struct text
-pf_annotation_name(struct pf_annotations *reader, struct str annotation)
+pf_annotation_name(struct pf_arguments *args, struct str annotation)
 {
 	for (struct wire_field field; wire_next(&annotation, &field);) {
 		if (field.tag == WIRE_TAG(ANNOTATION_NAME_IID, WIRE_VARINT))
 			return pf_sequence_text(
-			    reader->sequence, INTERNED_ANNOTATION_NAME, field.value);
+			    args->sequence, INTERNED_ANNOTATION_NAME, field.value);
 		if (field.tag == WIRE_TAG(ANNOTATION_NAME, WIRE_BYTES) && field.bytes.len)
-			return text_of(&reader->key, field.bytes);
+			return text_of(&args->name, field.bytes);
 	}
 	return TEXT("");
 }
@@ -164,9 +145,9 @@ add_json_string(struct buf *to, struct str bytes)
 
 /* The one value in a JSON text, or NULL. */
 static json_token *
-parse_json(struct pf_annotations *reader, struct str text)
+parse_json(struct pf_arguments *args, struct str text)
 {
-	return json_parse_value(json_parse_strictly, &reader->json, text, &reader->wrapped);
+	return json_parse_value(json_parse_strictly, &args->json, text, &args->wrapped);
 }
 
 /* Any shape up to POINTER. */
@@ -189,16 +170,16 @@ put_scalar(char *to, const struct value *value)
 	}
 }
 
-static void add_json(struct pf_annotations *reader, struct value value, int depth);
+static void add_json(struct pf_arguments *args, struct value value, int depth);
 
 static void
-add_json_container(struct pf_annotations *reader, const struct value *container, int depth)
+add_json_container(struct pf_arguments *args, const struct value *container, int depth)
 {
 	static const uint32_t members[] = {[DICT] = ANNOTATION_ENTRY,
 	    [ARRAY] = ANNOTATION_ELEMENT,
 	    [OLD_DICT] = NESTED_ENTRY,
 	    [OLD_ARRAY] = NESTED_ELEMENT};
-	struct buf *to = &reader->json_text;
+	struct buf *to = &args->json_text;
 	enum shape shape = container->shape;
 	bool keyed = shape == DICT || shape == OLD_DICT;
 	struct str rest = container->bytes;
@@ -212,44 +193,44 @@ add_json_container(struct pf_annotations *reader, const struct value *container,
 		if (!first)
 			buf_add_byte(to, ',');
 		if (shape == DICT)
-			key = text_bytes(pf_annotation_name(reader, member), &reader->bytes);
+			key = text_bytes(pf_annotation_name(args, member), &args->bytes);
 		else if (shape == OLD_DICT && !pb_next_bytes(&keys, NESTED_KEY, &key))
 			key = STR("");
 		if (keyed) {
 			add_json_string(to, key);
 			buf_add_byte(to, ':');
 		}
-		add_json(reader, value_of(to->diag, member, container->holder), depth + 1);
+		add_json(args, value_of(to->diag, member, container->holder), depth + 1);
 	}
 	buf_add_byte(to, keyed ? '}' : ']');
 }
 
 static struct text
-type_name_of(struct pf_annotations *reader, struct str annotation)
+type_name_of(struct pf_arguments *args, struct str annotation)
 {
 	uint64_t iid = pb_number(annotation, ANNOTATION_TYPE_IID);
 
-	return iid ? pf_sequence_text(reader->sequence, INTERNED_TYPE_NAME, iid)
-		   : text_of(&reader->bytes, pb_bytes(annotation, ANNOTATION_TYPE));
+	return iid ? pf_sequence_text(args->sequence, INTERNED_TYPE_NAME, iid)
+		   : text_of(&args->bytes, pb_bytes(annotation, ANNOTATION_TYPE));
 }
 
 static void
-add_json_hex(struct pf_annotations *reader, struct str annotation)
+add_json_hex(struct pf_arguments *args, struct str annotation)
 {
-	struct buf *to = &reader->json_text;
+	struct buf *to = &args->json_text;
 	struct str bytes = pb_bytes(annotation, ANNOTATION_PROTOBUF);
 	char *at = buf_room(to, 2 * bytes.len + 2);
 
-	if (type_name_of(reader, annotation).len)
+	if (type_name_of(args, annotation).len)
 		diag_count(to->diag, "pftrace.unread.Annotation.proto_type_name", 1);
 	if (at)
 		buf_commit(to, PUT(put_hex_dump(PUT(at, "\""), bytes), "\""));
 }
 
 static void
-add_json(struct pf_annotations *reader, struct value value, int depth)
+add_json(struct pf_arguments *args, struct value value, int depth)
 {
-	struct buf *to = &reader->json_text;
+	struct buf *to = &args->json_text;
 	char digits[NUMBER_SIZE];
 
 	if (value.shape >= DICT && depth == LIMIT_NESTING) {
@@ -261,14 +242,14 @@ add_json(struct pf_annotations *reader, struct value value, int depth)
 	if (to->len > LIMIT_RECORD)
 		diag_fail_limit(to->diag, "an argument", LIMIT_RECORD);
 	else if (value.shape >= DICT)
-		add_json_container(reader, &value, depth);
+		add_json_container(args, &value, depth);
 	else if (value.shape == STRING_IID)
 		add_json_string(to,
-		    text_bytes(pf_sequence_text(reader->sequence, INTERNED_STRING, value.bits),
-			&reader->bytes));
+		    text_bytes(pf_sequence_text(args->sequence, INTERNED_STRING, value.bits),
+			&args->bytes));
 	else if (value.shape == PROTOBUF)
-		add_json_hex(reader, value.bytes);
-	else if (value.shape == JSON_TEXT && parse_json(reader, value.bytes))
+		add_json_hex(args, value.bytes);
+	else if (value.shape == JSON_TEXT && parse_json(args, value.bytes))
 		buf_add(to, value.bytes);
 	else if (value.shape >= STRING)
 		add_json_string(to, value.bytes);
@@ -280,56 +261,53 @@ add_json(struct pf_annotations *reader, struct value value, int depth)
 }
 
 void
-pf_add_json_text(
-    struct pf_annotations *reader, struct buf *fields, struct text key, struct str text)
+pf_add_json_text(struct pf_arguments *args, struct buf *fields, struct text key, struct str text)
 {
-	json_token *token = parse_json(reader, text);
+	json_token *token = parse_json(args, text);
 
 	if (!token)
 		ev_add_string(fields, key, text);
 	else if (token->type == JSMN_STRING)
 		ev_add_string(
-		    fields, key, json_unescape(json_span(&reader->json, token), &reader->bytes));
+		    fields, key, json_unescape(json_span(&args->json, token), &args->bytes));
 	else
-		ev_add_literal(
-		    fields, key, text_of(&reader->bytes, json_span(&reader->json, token)));
+		ev_add_literal(fields, key, text_of(&args->bytes, json_span(&args->json, token)));
 }
 
 /* The bytes and, if the annotation names their type, that name and the fields. */
 static void
-add_protobuf(
-    struct pf_annotations *reader, struct buf *fields, struct text key, struct str annotation)
+add_protobuf(struct pf_arguments *args, struct buf *fields, struct text key, struct str annotation)
 {
 	struct str message = pb_bytes(annotation, ANNOTATION_PROTOBUF);
-	struct text type_name = type_name_of(reader, annotation);
+	struct text type_name = type_name_of(args, annotation);
 
 	ev_add_hex_dump(fields, key, message);
 	if (!type_name.len)
 		return;
-	text_keep(&reader->json_text, key);
-	text_add(&reader->json_text, TEXT(".proto_type_name"));
-	ev_add_text(fields, text_in(&reader->json_text), type_name);
-	if (!reader->typed->fields) /* else this lies inside a message that is being read */
-		pf_add_typed(reader->typed, fields, reader->sequence, key,
-		    pf_schema_named(&reader->typed->schema, text_str(type_name)), message);
+	text_keep(&args->json_text, key);
+	text_add(&args->json_text, TEXT(".proto_type_name"));
+	ev_add_text(fields, text_in(&args->json_text), type_name);
+	if (!args->fields) /* else this lies inside a message that is being read */
+		pf_add_typed(args, fields, key, pf_schema_named(&args->schema, text_str(type_name)),
+		    message);
 }
 
 static void
-add_argument(struct pf_annotations *reader, struct buf *fields, struct text key, struct value value)
+add_argument(struct pf_arguments *args, struct buf *fields, struct text key, struct value value)
 {
 	char *to;
 
 	if (value.shape >= DICT)
-		ev_add_literal(fields, key, text_of(&reader->bytes, buf_str(&reader->json_text)));
+		ev_add_literal(fields, key, text_of(&args->bytes, buf_str(&args->json_text)));
 	else if (value.shape == STRING)
 		ev_add_string(fields, key, value.bytes);
 	else if (value.shape == STRING_IID)
 		ev_add_text(
-		    fields, key, pf_sequence_text(reader->sequence, INTERNED_STRING, value.bits));
+		    fields, key, pf_sequence_text(args->sequence, INTERNED_STRING, value.bits));
 	else if (value.shape == JSON_TEXT)
-		pf_add_json_text(reader, fields, key, value.bytes);
+		pf_add_json_text(args, fields, key, value.bytes);
 	else if (value.shape == PROTOBUF)
-		add_protobuf(reader, fields, key, value.bytes);
+		add_protobuf(args, fields, key, value.bytes);
 	else if ((to = ev_start_arg(fields, key, NUMBER_SIZE)))
 		buf_commit(fields, put_scalar(to, &value));
 }
@@ -353,45 +331,44 @@ pf_add_own_field(struct buf *fields, struct text name, struct text value)
 		ev_add_literal(fields, name, value);
 }
 
-void
-pf_add_annotation(struct pf_annotations *reader, struct buf *fields, struct str annotation)
+/* A container is left in `json_text`. */
+static struct value
+read_value(struct pf_arguments *args, struct str message, enum holder holder)
 {
-	struct value value = value_of(fields->diag, annotation, IN_ANNOTATION);
+	struct value value = value_of(args->json_text.diag, message, holder);
 
-	reader->json_text.len = 0;
+	args->json_text.len = 0;
 	if (value.shape >= DICT)
-		add_json(reader, value, 0);
-
-	struct text name = pf_annotation_name(reader, annotation);
-	bool is_attr = reader->sequence->own && take_own_mark(&name);
-	if (is_attr && value.shape == STRING_IID)
-		ev_add_attr(
-		    fields, name, pf_sequence_text(reader->sequence, INTERNED_STRING, value.bits));
-	else if (is_attr && value.shape == STRING)
-		ev_add_attr(fields, name, text_of(&reader->bytes, value.bytes));
-	else
-		add_argument(reader, fields, name, value);
+		add_json(args, value, 0);
+	return value;
 }
 
-static void
-add_value(struct pf_annotations *reader, struct buf *fields, struct text key, struct value value)
+void
+pf_add_annotation(struct pf_arguments *args, struct buf *fields, struct str annotation)
 {
-	reader->json_text.len = 0;
-	if (value.shape >= DICT)
-		add_json(reader, value, 0);
-	add_argument(reader, fields, key, value);
+	struct value value = read_value(args, annotation, IN_ANNOTATION);
+	struct text name = pf_annotation_name(args, annotation);
+	bool is_attr = args->sequence->own && take_own_mark(&name);
+
+	if (is_attr && value.shape == STRING_IID)
+		ev_add_attr(
+		    fields, name, pf_sequence_text(args->sequence, INTERNED_STRING, value.bits));
+	else if (is_attr && value.shape == STRING)
+		ev_add_attr(fields, name, text_of(&args->bytes, value.bytes));
+	else
+		add_argument(args, fields, name, value);
 }
 
 void
 pf_add_annotation_as(
-    struct pf_annotations *reader, struct buf *fields, struct text key, struct str annotation)
+    struct pf_arguments *args, struct buf *fields, struct text key, struct str annotation)
 {
-	add_value(reader, fields, key, value_of(fields->diag, annotation, IN_ANNOTATION));
+	add_argument(args, fields, key, read_value(args, annotation, IN_ANNOTATION));
 }
 
 void
 pf_add_chrome_argument(
-    struct pf_annotations *reader, struct buf *fields, struct text key, struct str argument)
+    struct pf_arguments *args, struct buf *fields, struct text key, struct str argument)
 {
-	add_value(reader, fields, key, value_of(fields->diag, argument, IN_CHROME_ARGUMENT));
+	add_argument(args, fields, key, read_value(args, argument, IN_CHROME_ARGUMENT));
 }

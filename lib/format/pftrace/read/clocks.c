@@ -230,31 +230,20 @@ pf_clocks_approximate(struct pf_reading *reading)
 	}
 }
 
-static struct text
-clock_kind(uint32_t id)
-{
-	switch (id) {
-	case REALTIME_CLOCK:
-		return TEXT("realtime");
-	case MONOTONIC_CLOCK:
-		return TEXT("monotonic");
-	case MONOTONIC_RAW_CLOCK:
-		return TEXT("monotonic_raw");
-	case BOOTTIME_CLOCK:
-		return TEXT("boottime");
-	default:
-		return TEXT("unknown");
-	}
-}
-
 void
 pf_clocks_describe(struct pf_clocks *clocks, struct buf *fields)
 {
+	static const char *const kinds[] = {[REALTIME_CLOCK] = "realtime",
+	    [MONOTONIC_CLOCK] = "monotonic",
+	    [MONOTONIC_RAW_CLOCK] = "monotonic_raw",
+	    [BOOTTIME_CLOCK] = "boottime"};
 	const struct pf_clock *clock = find_clock(clocks, 0, trace_id(clocks));
 
 	if (!clock || !clock->links.len)
 		return;
-	ev_add_text(fields, TEXT("kind"), clock_kind(clock->id));
+	ev_add_string(fields, TEXT("kind"),
+	    str_from(
+		clock->id < COUNT_OF(kinds) && kinds[clock->id] ? kinds[clock->id] : "unknown"));
 
 	const struct link *link = find_link(clock, find_clock(clocks, 0, REALTIME_CLOCK));
 	const struct pair *first = link ? BUF_ITEMS(&link->pairs, struct pair) : NULL;

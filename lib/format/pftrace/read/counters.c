@@ -1,6 +1,6 @@
-#include "format/pftrace/read/counters.h"
+/* Counter values: those of track events, made absolute, and those of the system. */
 
-#include "ev/fields.h"
+#include "format/pftrace/read/payloads.h"
 
 static void
 make_absolute(struct pf_sequence *sequence, const struct pf_track *track, struct pf_value *value)

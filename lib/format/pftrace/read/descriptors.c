@@ -1,6 +1,5 @@
 /* The packets that describe tracks, processes and threads. */
 
-#include "format/pftrace/chrome/task_names.h"
 #include "format/pftrace/read/payloads.h"
 
 void
@@ -68,7 +67,7 @@ put_process(struct pf_reader *reader, struct pf_head head, const Pf__Process *pr
 		name = text_of(&reader->name, str_from_binary(process->cmdline[0]));
 	if (!name.len) {
 		news.rank = NAMED_BY_TYPE;
-		name = chrome_process_name(&reader->name,
+		name = pf_word(&reader->name, &pf_chrome_processes,
 		    chrome->process_type ? chrome->process_type : process->chrome_process_type);
 	}
 	add_process_facts(reader, process, chrome);
@@ -87,7 +86,7 @@ put_thread(struct pf_reader *reader, struct pf_head head, const Pf__Thread *thre
 
 	if (!name.len) {
 		news.rank = NAMED_BY_TYPE;
-		name = chrome_thread_name(&reader->name,
+		name = pf_word(&reader->name, &pf_chrome_threads,
 		    chrome->thread_type ? chrome->thread_type : thread->chrome_thread_type);
 	}
 	pf_put_task(reader, head, &news, name.len ? name : track_name, TEXT(""));

@@ -6,6 +6,23 @@
 
 enum { TRIGGER_NAME = 1 };
 
+/* Each field of these becomes an argument of a fact or, with no name for one, of a trigger. */
+static const struct typed_packet {
+	uint32_t kind;
+	const ProtobufCMessageDescriptor *type;
+	struct text fact;
+} typed_packets[] = {
+    {PACKET_SYSTEM_INFO, &perfetto__protos__system_info__descriptor, TEXT_INIT("system")},
+    {PACKET_CPU_INFO, &perfetto__protos__cpu_info__descriptor, TEXT_INIT("cpus")},
+    {PACKET_CHROME_METADATA, &perfetto__protos__chrome_metadata_packet__descriptor,
+	TEXT_INIT("chrome_build")},
+    {PACKET_CHROME_BENCHMARK, &perfetto__protos__chrome_benchmark_metadata__descriptor,
+	TEXT_INIT("chrome_benchmark")},
+    {PACKET_TRIGGER, &perfetto__protos__trigger__descriptor},
+    {PACKET_CLONE_TRIGGER, &perfetto__protos__trigger__descriptor},
+    {PACKET_CHROME_TRIGGER, &perfetto__protos__chrome_trigger__descriptor},
+};
+
 /* ev2pftrace writes a fact's keys as "NAME.KEY", after "PROCESS/" if it has one. */
 static void
 read_own_fact(struct pf_reader *reader, const Pf__Attributes *attributes, struct ev *fact)
@@ -34,7 +51,6 @@ pf_read_attributes(struct pf_reader *reader, struct str payload)
 
 	if (!attributes)
 		return;
-	reader->fields.len = 0;
 	if (attributes->origin)
 		read_own_fact(reader, attributes, &fact);
 	for (size_t i = 0; !attributes->origin && i < attributes->n_attribute; i++) {
@@ -51,61 +67,26 @@ pf_read_attributes(struct pf_reader *reader, struct str payload)
 	sorter_add_ev(reader->events, &fact, 0);
 }
 
-static void
-add_message(struct pf_reader *reader, const ProtobufCMessageDescriptor *type, struct str message)
+bool
+pf_read_typed_packet(struct pf_reader *reader, uint32_t kind, struct str payload)
 {
-	reader->fields.len = 0;
-	pf_add_typed(&reader->typed, &reader->fields, reader->sequence, TEXT(""),
-	    pf_schema_builtin(&reader->typed.schema, type), message);
-}
+	const struct typed_packet *row = typed_packets;
 
-void
-pf_read_system_info(struct pf_reader *reader, struct str payload)
-{
-	add_message(reader, &perfetto__protos__system_info__descriptor, payload);
-	pf_put_fact(reader, TEXT("system"));
-	pf_ftrace_system_info(reader->ftrace, payload);
-}
+	while (row->kind != kind) {
+		if (++row == typed_packets + COUNT_OF(typed_packets))
+			return false;
+	}
+	pf_add_typed(&reader->args, &reader->fields, TEXT(""),
+	    pf_schema_builtin(&reader->args.schema, row->type), payload);
+	if (kind == PACKET_SYSTEM_INFO)
+		pf_ftrace_system_info(reader->ftrace, payload);
+	if (row->fact.len) {
+		pf_put_fact(reader, row->fact);
+		return true;
+	}
 
-void
-pf_read_cpu_info(struct pf_reader *reader, struct str payload)
-{
-	add_message(reader, &perfetto__protos__cpu_info__descriptor, payload);
-	pf_put_fact(reader, TEXT("cpus"));
-}
-
-void
-pf_read_chrome_metadata(struct pf_reader *reader, struct str payload)
-{
-	add_message(reader, &perfetto__protos__chrome_metadata_packet__descriptor, payload);
-	pf_put_fact(reader, TEXT("chrome_build"));
-}
-
-void
-pf_read_chrome_benchmark(struct pf_reader *reader, struct str payload)
-{
-	add_message(reader, &perfetto__protos__chrome_benchmark_metadata__descriptor, payload);
-	pf_put_fact(reader, TEXT("chrome_benchmark"));
-}
-
-static void
-put_trigger(struct pf_reader *reader, const ProtobufCMessageDescriptor *type, struct str message)
-{
-	struct text name = text_of(&reader->name, pb_bytes(message, TRIGGER_NAME));
-
-	add_message(reader, type, message);
+	struct text name = text_of(&reader->name, pb_bytes(payload, TRIGGER_NAME));
 	pf_put_event(reader, pf_at_place(reader, TEXT(SYSTEM_PROCESS), TEXT("Trace Triggers")),
 	    EV_INSTANT, name.len ? name : TEXT("chrome_trigger"));
-}
-
-void
-pf_read_trigger(struct pf_reader *reader, struct str payload)
-{
-	put_trigger(reader, &perfetto__protos__trigger__descriptor, payload);
-}
-
-void
-pf_read_chrome_trigger(struct pf_reader *reader, struct str payload)
-{
-	put_trigger(reader, &perfetto__protos__chrome_trigger__descriptor, payload);
+	return true;
 }

@@ -1,7 +1,5 @@
 #include "format/pftrace/read/machines.h"
 
-#include <stdlib.h>
-
 #include "ev/relabel.h"
 #include "format/pftrace/read/payloads.h"
 #include "format/pftrace/read/replay.h"
@@ -13,68 +11,29 @@ enum { EXCHANGE_CLIENT = 2, EXCHANGE_HOST };
 /* Exchanges that are further apart than this, in ns, are of different rounds. */
 #define ROUND_INTERVAL 30000000000
 
-struct pf_machine {
-	uint32_t id;
-	struct pf_reader reader;
-};
-
 struct pf_machines
 pf_machines_new(const struct reader_options *options, struct diag *diag)
 {
-	return (struct pf_machines){diag, *options, buf_new(diag)};
-}
-
-static size_t
-machine_count(const struct pf_machines *machines)
-{
-	return BUF_COUNT(&machines->all, struct pf_machine *);
-}
-
-static struct pf_machine *
-machine_at(const struct pf_machines *machines, size_t index)
-{
-	return BUF_ITEMS(&machines->all, struct pf_machine *)[index];
-}
-
-static struct pf_machine *
-add_machine(struct pf_machines *machines, uint32_t id)
-{
-	if (machine_count(machines) >= PF_MOST_MACHINES) {
-		diag_fail(
-		    machines->diag, "the trace is over the limit of %d machines", PF_MOST_MACHINES);
-		return NULL;
-	}
-
-	struct pf_machine *machine = buf_room(&machines->all, sizeof(struct pf_machine *))
-	    ? allocate(machines->diag, sizeof *machine)
-	    : NULL;
-	if (!machine)
-		return NULL;
-	machine->id = id;
-	pf_reader_start(&machine->reader, machines->options.keeps_all, machines->diag);
-	*BUF_NEW(&machines->all, struct pf_machine *) = machine;
-	return machines->diag->stopped ? NULL : machine;
-}
-
-static struct pf_machine *
-find_machine(const struct pf_machines *machines, uint32_t id)
-{
-	for (size_t i = 0; i < machine_count(machines); i++) {
-		if (machine_at(machines, i)->id == id)
-			return machine_at(machines, i);
-	}
-	return NULL;
+	return (struct pf_machines){diag, *options, table_new(sizeof(struct pf_reader), diag)};
 }
 
 struct pf_reader *
 pf_machine_reader(struct pf_machines *machines, uint32_t id)
 {
-	struct pf_machine *machine = machines->last;
+	bool added;
 
-	if ((!machine || machine->id != id) && !(machine = find_machine(machines, id)))
-		machine = add_machine(machines, id);
-	machines->last = machine;
-	return machine ? &machine->reader : NULL;
+	if (machines->last && machines->last->machine == id)
+		return machines->last;
+
+	struct pf_reader *reader = table_add(&machines->all, STR_OF(id), &added);
+	if (added) {
+		pf_reader_start(reader, machines->options.keeps_all, machines->diag);
+		reader->machine = id;
+	}
+	if (table_count(&machines->all) > PF_MOST_MACHINES)
+		diag_fail(
+		    machines->diag, "the trace is over the limit of %d machines", PF_MOST_MACHINES);
+	return machines->last = machines->diag->stopped ? NULL : reader;
 }
 
 /* 0 if the snapshot has none. */
@@ -130,14 +89,6 @@ to_boot_clock(struct pf_reader *reader)
 	return -(ahead + (pf_clocks_convert(clocks, &boot) && boot.valid ? boot.ns : 0)) * EV_NS;
 }
 
-static void
-give_clock(struct pf_reader *reader)
-{
-	reader->fields.len = 0;
-	pf_clocks_describe(&reader->records.clocks, &reader->fields);
-	pf_put_fact(reader, TEXT("clock"));
-}
-
 struct name_taker {
 	struct ev_sink sink;
 	struct pf_places *places;
@@ -164,13 +115,14 @@ give_events(struct pf_reader *reader, struct ev_sink *sink)
 }
 
 static void
-give_machine(struct pf_machine *machine, bool gives_clock, struct ev_sink *sink)
+give_machine(struct pf_reader *reader, bool gives_clock, struct ev_sink *sink)
 {
-	struct pf_reader *reader = &machine->reader;
-
 	pf_end_packets(reader);
-	if (gives_clock && !reader->saw_own)
-		give_clock(reader);
+	if (gives_clock && !reader->saw_own) {
+		reader->fields.len = 0;
+		pf_clocks_describe(&reader->records.clocks, &reader->fields);
+		pf_put_fact(reader, TEXT("clock"));
+	}
 	pf_records_settle(&reader->records);
 	pf_ftrace_settle(
 	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink);
@@ -196,16 +148,16 @@ put_labelled(struct ev_sink *sink, const struct ev *ev)
 
 /* As evmerge would label it. */
 static void
-give_remote_machine(struct pf_machine *machine, ev_time shift, struct ev_sink *sink)
+give_remote_machine(struct pf_reader *reader, ev_time shift, struct ev_sink *sink)
 {
-	struct diag *diag = machine->reader.diag;
+	struct diag *diag = reader->diag;
 	struct labeller labeller = {{put_labelled, NULL, sink->needs}, sink, relabeller_new(diag)};
 	struct buf label = buf_new(diag);
 
 	text_keep(&label, TEXT("machine "));
-	text_add_uint(&label, machine->id);
+	text_add_uint(&label, reader->machine);
 	relabeller_set(&labeller.relabeller, text_in(&label), shift);
-	give_machine(machine, false, &labeller.sink);
+	give_machine(reader, false, &labeller.sink);
 	relabeller_free(&labeller.relabeller);
 	buf_free(&label);
 }
@@ -213,23 +165,21 @@ give_remote_machine(struct pf_machine *machine, ev_time shift, struct ev_sink *s
 void
 pf_machines_finish(struct pf_machines *machines, struct ev_sink *sink)
 {
-	size_t count = machine_count(machines);
-	struct pf_machine *host = find_machine(machines, 0);
+	size_t count = table_count(&machines->all);
+	struct pf_reader *host = table_find(&machines->all, STR_OF((uint32_t){0}));
 
 	if (!host && count)
-		host = machine_at(machines, 0);
+		host = table_at(&machines->all, 0);
 	if (host && !machines->diag->stopped)
 		give_machine(host, !machines->options.embedded, sink);
 	for (size_t i = 0; host && i < count && !machines->diag->stopped; i++) {
-		struct pf_machine *machine = machine_at(machines, i);
+		struct pf_reader *reader = table_at(&machines->all, i);
 
-		if (machine != host)
-			give_remote_machine(machine,
-			    to_boot_clock(&machine->reader) - to_boot_clock(&host->reader), sink);
+		if (reader != host)
+			give_remote_machine(
+			    reader, to_boot_clock(reader) - to_boot_clock(host), sink);
 	}
-	for (size_t i = 0; i < count; i++) {
-		pf_reader_free(&machine_at(machines, i)->reader);
-		free(machine_at(machines, i));
-	}
-	buf_free(&machines->all);
+	for (size_t i = 0; i < count; i++)
+		pf_reader_free(table_at(&machines->all, i));
+	table_free(&machines->all);
 }

@@ -10,8 +10,8 @@
 struct pf_machines {
 	struct diag *diag;
 	struct reader_options options;
-	struct buf all; /* of pointers, in order of appearance */
-	struct pf_machine *last; /* most packets are from the machine of the one before */
+	struct table all; /* of pf_reader */
+	struct pf_reader *last; /* most packets are from the machine of the one before */
 };
 
 struct pf_machines pf_machines_new(const struct reader_options *options, struct diag *diag);

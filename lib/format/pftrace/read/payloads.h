@@ -7,21 +7,59 @@
 #include "format/pftrace/words.h"
 #include "proto/message.h"
 
+/* The reader's fields are empty at the start. */
 typedef void pf_payload_reader(struct pf_reader *reader, struct str payload);
 
 /* read/track_event.c. `arguments` come before the event's own. */
 pf_payload_reader pf_read_event;
 void pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text arguments);
 
+/* read/counters.c */
+
+static inline struct pf_value
+pf_integer(int64_t value)
+{
+	return (struct pf_value){false, value, (double)value};
+}
+
+static inline struct pf_value
+pf_real(double value)
+{
+	return (struct pf_value){true, 0, value};
+}
+
+static inline struct pf_value
+pf_product(uint64_t count, uint64_t unit)
+{
+	int64_t product;
+
+	return __builtin_mul_overflow(count, unit, &product) ? pf_real((double)count * (double)unit)
+							     : pf_integer(product);
+}
+
+/* Adds a value of a counter's track, which may be NULL. */
+void pf_put_value(
+    struct pf_reader *reader, struct pf_track *track, struct pf_value value, struct text attrs);
+
+/* Adds a value of a counter that has no descriptor. Overwrites the reader's fields. */
+void pf_put_counter(struct pf_reader *reader, struct pf_head head, struct text name,
+    struct pf_value value, struct text unit);
+
+/* The value of an event of the type counter. */
+void pf_read_value(
+    struct pf_reader *reader, const Pf__Event *event, struct pf_track *track, struct text attrs);
+
+/* The values that any event may carry beside its own, such as its thread's CPU time. */
+void pf_read_extra_values(struct pf_reader *reader, const Pf__Event *event, struct pf_head head);
+
 /* read/descriptors.c */
 pf_payload_reader pf_read_track, pf_read_process, pf_read_thread, pf_read_tree;
 void pf_put_task(struct pf_reader *reader, struct pf_head head, const struct pf_task_news *news,
     struct text name, struct text facts);
 
-/* read/facts.c */
-pf_payload_reader pf_read_attributes, pf_read_system_info, pf_read_cpu_info;
-pf_payload_reader pf_read_chrome_metadata, pf_read_chrome_benchmark;
-pf_payload_reader pf_read_trigger, pf_read_chrome_trigger;
+/* read/facts.c. The second is false for a kind of packet that it does not read. */
+pf_payload_reader pf_read_attributes;
+MUST_USE bool pf_read_typed_packet(struct pf_reader *reader, uint32_t kind, struct str payload);
 
 /* read/machines.c */
 pf_payload_reader pf_read_clock_sync;

@@ -11,24 +11,16 @@ pf_reader_start(struct pf_reader *reader, bool keeps_all, struct diag *diag)
 	*reader = (struct pf_reader){.diag = diag,
 	    .arena = arena_new(diag),
 	    .records = pf_records_new(diag),
-	    .tracks = pf_tracks_new(diag),
-	    .annotations = pf_annotations_new(diag),
-	    .typed = pf_typed_new(diag),
+	    .args = pf_arguments_new(diag),
 	    .stacks = pf_stacks_new(diag),
 	    .skipped = pf_skipped_new(diag),
 	    .sequences = table_new(sizeof(struct pf_sequence), diag),
 	    .names = table_new(sizeof(struct buf), diag),
-	    .events = sorter_open(SHARE_MEDIUM, diag),
-	    .name = buf_new(diag),
-	    .categories = buf_new(diag),
-	    .fields = buf_new(diag),
-	    .flows = buf_new(diag),
-	    .message = buf_new(diag),
-	    .scratch = buf_new(diag)};
+	    .events = sorter_open(SHARE_MEDIUM, diag)};
+	reader->name = reader->categories = reader->fields = buf_new(diag);
+	reader->flows = reader->message = reader->scratch = buf_new(diag);
 	reader->ftrace = pf_ftrace_open(&reader->records.clocks, keeps_all, diag);
-	reader->tracks.tasks.ftrace = reader->ftrace;
-	reader->annotations.typed = &reader->typed;
-	reader->typed.annotations = &reader->annotations;
+	pf_tracks_init(&reader->tracks, reader->ftrace, diag);
 }
 
 void
@@ -46,12 +38,11 @@ pf_reader_free(struct pf_reader *reader)
 	pf_ftrace_close(reader->ftrace);
 	table_free(&reader->skipped);
 	table_free_bufs(&reader->names);
-	pf_typed_free(&reader->typed);
 	pf_stacks_free(&reader->stacks);
 	arena_free(&reader->arena);
 	pf_records_free(&reader->records);
 	pf_tracks_free(&reader->tracks);
-	pf_annotations_free(&reader->annotations);
+	pf_arguments_free(&reader->args);
 	buf_free(&reader->name);
 	buf_free(&reader->categories);
 	buf_free(&reader->fields);
@@ -134,15 +125,26 @@ pf_put_fact(struct pf_reader *reader, struct text name)
 		sorter_add_ev(reader->events, &fact, 0);
 }
 
-struct buf *
-pf_kept_name(struct pf_reader *reader, uint32_t kind, uint64_t set, uint64_t id)
+void
+pf_keep_name(struct pf_reader *reader, enum pf_name_set set, uint64_t id, struct str bytes)
 {
-	uint64_t key[] = {kind, set, id};
+	uint64_t key[] = {set, id};
 	struct buf *name = table_add(&reader->names, STR_OF(key), NULL);
 
-	if (name)
+	if (name) {
 		name->diag = reader->diag;
-	return name;
+		name->len = 0;
+		buf_add(name, bytes);
+	}
+}
+
+struct str
+pf_kept_name(const struct pf_reader *reader, enum pf_name_set set, uint64_t id)
+{
+	uint64_t key[] = {set, id};
+	const struct buf *name = table_find(&reader->names, STR_OF(key));
+
+	return name ? buf_str(name) : STR("");
 }
 
 static void
@@ -179,7 +181,7 @@ read_timeline(struct pf_reader *reader, struct str payload)
 static void
 read_extensions(struct pf_reader *reader, struct str payload)
 {
-	if (!pf_schema_read(&reader->typed.schema, payload))
+	if (!pf_schema_read(&reader->args.schema, payload))
 		pf_count_damage(reader);
 }
 
@@ -227,11 +229,7 @@ static pf_payload_reader *const payload_readers[] = {
     [PACKET_POWER_RAILS] = pf_read_power_rails,
     [PACKET_PROCESS] = pf_read_process,
     [PACKET_THREAD] = pf_read_thread,
-    [PACKET_SYSTEM_INFO] = pf_read_system_info,
-    [PACKET_TRIGGER] = pf_read_trigger,
     [PACKET_PACKAGES] = pf_read_packages,
-    [PACKET_CHROME_BENCHMARK] = pf_read_chrome_benchmark,
-    [PACKET_CHROME_METADATA] = pf_read_chrome_metadata,
     [PACKET_GPU_COUNTERS] = pf_read_gpu_counters,
     [PACKET_GPU_STAGE] = pf_read_gpu_stage,
     [PACKET_STREAMED_SAMPLES] = pf_read_streamed_samples,
@@ -240,15 +238,12 @@ static pf_payload_reader *const payload_readers[] = {
     [PACKET_SYMBOLS] = pf_read_symbols,
     [PACKET_GPU_LOG] = pf_read_gpu_log,
     [PACKET_PERF_SAMPLE] = pf_read_perf_sample,
-    [PACKET_CPU_INFO] = pf_read_cpu_info,
     [PACKET_DISPLAY_STATE] = pf_read_display_state,
     [PACKET_GPU_MEMORY] = pf_read_gpu_memory,
     [PACKET_EXTENSIONS] = read_extensions,
     [PACKET_FRAME_TIMELINE] = read_timeline,
     [PACKET_PROPERTIES] = pf_read_properties,
     [PACKET_CLOCK_SYNC] = pf_read_clock_sync,
-    [PACKET_CHROME_TRIGGER] = pf_read_chrome_trigger,
-    [PACKET_CLONE_TRIGGER] = pf_read_trigger,
     [PACKET_ATTRIBUTES] = pf_read_attributes,
     [PACKET_STACK_SAMPLE] = pf_read_stack_sample,
 };
@@ -261,6 +256,7 @@ pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet)
 	/* The first sequence's trees only repeat its facts. For the rest, see own_text_copy. */
 	if (reader->sequence->own && packet->kind == PACKET_PROCESS_TREE)
 		return;
+	reader->fields.len = 0;
 	if (reader->sequence->own &&
 	    (packet->kind == PACKET_FTRACE || packet->kind == PACKET_LOG ||
 		packet->kind == PACKET_FRAME_TIMELINE))
@@ -271,7 +267,7 @@ pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet)
 		pf_read_text_copy(reader, packet->payload);
 	else if (packet->kind == PACKET_OWN_END)
 		pf_read_event(reader, packet->payload);
-	else
+	else if (!pf_read_typed_packet(reader, packet->kind, packet->payload))
 		pf_skip_packet(&reader->skipped, packet->kind);
 	reader->time = time;
 }
@@ -285,11 +281,12 @@ find_sequence(struct pf_reader *reader, uint32_t id, bool *is_new)
 	if (!sequence || sequence->id != id)
 		sequence = table_add(&reader->sequences, STR_OF(id), is_new);
 	if (*is_new)
-		*sequence = pf_sequence_new(id, reader->diag);
+		pf_sequence_init(sequence, id, reader->diag);
 	if (sequence && sequence->trace != reader->tracks.trace) {
 		sequence->trace = reader->tracks.trace;
 		*is_new = true;
 	}
+	reader->args.sequence = sequence;
 	return reader->sequence = sequence;
 }
 

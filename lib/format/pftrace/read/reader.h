@@ -4,7 +4,7 @@
 
 #include "format/pftrace/ftrace/ftrace.h"
 #include "format/pftrace/profile/stacks.h"
-#include "format/pftrace/read/annotations.h"
+#include "format/pftrace/read/arguments.h"
 #include "format/pftrace/read/packet.h"
 #include "format/pftrace/read/records.h"
 #include "format/pftrace/read/skipped.h"
@@ -18,11 +18,11 @@ struct pf_clock_sync {
 
 struct pf_reader {
 	struct diag *diag;
+	uint32_t machine;
 	struct arena arena;
 	struct pf_records records;
 	struct pf_tracks tracks;
-	struct pf_annotations annotations;
-	struct pf_typed typed;
+	struct pf_arguments args;
 	struct pf_stacks stacks;
 	struct table skipped, sequences;
 	struct table names; /* bufs, for pf_kept_name() */
@@ -91,8 +91,9 @@ void pf_put_event(
     struct pf_reader *reader, struct pf_head head, enum ev_kind kind, struct text name);
 void pf_put_fact(struct pf_reader *reader, struct text name);
 
-/* Where a kind of packet keeps a name that later ones refer to by numbers. NULL without memory. */
-MUST_USE struct buf *pf_kept_name(
-    struct pf_reader *reader, uint32_t kind, uint64_t set, uint64_t id);
+/* Names that one packet gives, and later ones refer to by number. One never given is empty. */
+enum pf_name_set { CHROME_TEXTS, QUEUES, QUEUE_DESCRIPTIONS, STAGES, STAGE_DESCRIPTIONS, GPU_PIDS };
+void pf_keep_name(struct pf_reader *reader, enum pf_name_set set, uint64_t id, struct str bytes);
+struct str pf_kept_name(const struct pf_reader *reader, enum pf_name_set set, uint64_t id);
 
 #endif

@@ -25,7 +25,7 @@ enum {
 struct pf_flow {
 	uint64_t id;
 	char role; /* enum pf_flow_role */
-} __attribute__((packed));
+} __attribute__((packed, may_alias));
 
 enum pf_where { ON_TRACK, ON_THREAD, IN_PROCESS, AT_PLACE };
 

@@ -1,18 +1,7 @@
 #include "format/pftrace/read/replay.h"
 
 #include "ev/fields.h"
-#include "format/pftrace/android/frame_timeline.h"
-#include "format/pftrace/android/graphics_frames.h"
-#include "format/pftrace/read/flow_uses.h"
 #include "store/ev_sorter.h"
-#include "timeline/pairer.h"
-
-struct player {
-	struct pf_replay replay;
-	struct pf_reader *reader;
-	struct pairer pairer;
-	struct pf_flow_uses flows;
-};
 
 static void
 take_fields(struct pf_replay *replay, struct ev *ev, uint32_t lane)
@@ -27,7 +16,7 @@ pf_give(struct pf_replay *replay, struct ev *ev, uint32_t lane, uint64_t serial)
 {
 	take_fields(replay, ev, lane);
 	if (ev_check_time(ev, replay->diag))
-		sorter_add_ev(replay->events, ev, serial);
+		sorter_add_ev(replay->reader->events, ev, serial);
 }
 
 static void
@@ -52,21 +41,10 @@ play_value(
 }
 
 static void
-take_record_fields(struct player *player, const struct pf_record *record)
-{
-	struct pf_typed *typed = &player->reader->typed;
-
-	text_keep(&player->replay.fields, record->fields);
-	if (record->message.len)
-		pf_add_typed(typed, &player->replay.fields, NULL, TEXT(""),
-		    pf_schema_event(&typed->schema), record->message);
-}
-
-static void
-play_on_track(struct player *player, struct pf_track *track, enum ev_kind kind, int64_t time,
+play_on_track(struct pf_replay *replay, struct pf_track *track, enum ev_kind kind, int64_t time,
     const struct pf_record *record)
 {
-	struct pf_replay *replay = &player->replay;
+	struct pf_arguments *args = &replay->reader->args;
 	struct pf_places *places = &replay->tracks->places;
 
 	if (kind == EV_END && !track->open.len) {
@@ -82,17 +60,20 @@ play_on_track(struct player *player, struct pf_track *track, enum ev_kind kind, 
 	struct ev ev = pf_event_at(kind == EV_INSTANT && record->flows.len ? EV_SLICE : kind,
 	    track->home, time, record->name);
 	ev.duration = record->head.duration * EV_NS;
-	take_record_fields(player, record);
+	text_keep(&replay->fields, record->fields);
+	if (record->message.len)
+		pf_add_typed(args, &replay->fields, TEXT(""), pf_schema_event(&args->schema),
+		    record->message);
 	if (kind == EV_BEGIN || kind == EV_END) {
 		take_fields(replay, &ev, track->lane);
-		pairer_put(&player->pairer, &ev, ++replay->serial);
+		pairer_put(&replay->pairer, &ev, ++replay->serial);
 	} else {
 		pf_give(replay, &ev, ev_is_async(kind) || kind == EV_COUNTER ? 0 : track->lane,
 		    ++replay->serial);
 	}
 	if (ev_end_time(&ev) <= EV_TIME_MAX)
-		pairer_observe(&player->pairer, track->home, ev_end_time(&ev));
-	pf_flow_uses_take(&player->flows, track, &ev, time, record->flows);
+		pairer_observe(&replay->pairer, track->home, ev_end_time(&ev));
+	pf_flow_uses_take(replay, track, &ev, time, record->flows);
 	if (kind == EV_END && !track->open.len && !track->lane_is_fixed) {
 		pf_lane_release(places, track->home, track->lane);
 		track->lane = 0;
@@ -110,15 +91,14 @@ place_of(struct pf_tracks *tracks, struct pf_head head)
 		    ? head.track->home
 		    : NULL;
 	if (head.where == ON_THREAD)
-		return pf_thread_place(&tracks->tasks, &tracks->places, head.pid, head.tid);
-	return pf_place_in_process(&tracks->tasks, &tracks->places, head.pid, TEXT(""));
+		return pf_thread_place(&tracks->tasks, head.pid, head.tid);
+	return pf_place_in_process(&tracks->tasks, head.pid, TEXT(""));
 }
 
 /* For a record that has no part in the nesting of a track. */
 static void
-play_at_place(struct player *player, int64_t time, const struct pf_record *record)
+play_at_place(struct pf_replay *replay, int64_t time, const struct pf_record *record)
 {
-	struct pf_replay *replay = &player->replay;
 	struct ev_track *place = place_of(replay->tracks, record->head);
 	struct pf_task_news news;
 
@@ -126,8 +106,7 @@ play_at_place(struct player *player, int64_t time, const struct pf_record *recor
 		return;
 	if (record->head.kind == RECORD_TASK) {
 		memcpy(&news, record->message.ptr, sizeof news);
-		pf_task_learn(&replay->tracks->tasks, &replay->tracks->places, place, &news,
-		    record->name, record->fields);
+		pf_task_learn(&replay->tracks->tasks, place, &news, record->name, record->fields);
 		return;
 	}
 
@@ -135,9 +114,9 @@ play_at_place(struct player *player, int64_t time, const struct pf_record *recor
 	ev.duration = record->head.duration * EV_NS;
 	replay->fields.len = 0;
 	if (record->head.kind == RECORD_SAMPLE) {
-		struct ev_stack *stack = &player->reader->stacks.stack;
+		struct ev_stack *stack = &replay->reader->stacks.stack;
 
-		pf_stacks_spell(&player->reader->stacks, record->message);
+		pf_stacks_spell(&replay->reader->stacks, record->message);
 		ev_stack_finish(
 		    stack, TEXT(""), (int64_t)record->head.duration * EV_WEIGHT_ONE, record->name);
 		ev = ev_stack_event(stack, ev.time, ev.process, ev.track);
@@ -148,31 +127,31 @@ play_at_place(struct player *player, int64_t time, const struct pf_record *recor
 }
 
 static void
-play_event(struct player *player, int64_t time, const struct pf_record *record)
+play_event(struct pf_replay *replay, int64_t time, const struct pf_record *record)
 {
 	struct pf_head head = record->head;
 
 	if (head.kind == RECORD_TASK || head.kind == RECORD_SAMPLE || head.where == IN_PROCESS ||
 	    head.where == AT_PLACE) {
-		play_at_place(player, time, record);
+		play_at_place(replay, time, record);
 		return;
 	}
 
 	struct pf_track *track = head.where == ON_TRACK
 	    ? head.track
-	    : pf_track_of_thread(player->replay.tracks, head.pid, head.tid);
+	    : pf_track_of_thread(replay->tracks, head.pid, head.tid);
 	if (!track)
 		return;
 	if (head.kind == RECORD_VALUE) {
-		play_value(&player->replay, track, time, record);
+		play_value(replay, track, time, record);
 	} else if (head.kind == RECORD_STATE) {
 		/* A state lasts until the next, which has no name if it is none. */
 		if (track->open.len)
-			play_on_track(player, track, EV_END, time, &(struct pf_record){0});
+			play_on_track(replay, track, EV_END, time, &(struct pf_record){0});
 		if (record->name.len)
-			play_on_track(player, track, EV_BEGIN, time, record);
+			play_on_track(replay, track, EV_BEGIN, time, record);
 	} else {
-		play_on_track(player, track, (enum ev_kind)head.kind, time, record);
+		play_on_track(replay, track, (enum ev_kind)head.kind, time, record);
 	}
 }
 
@@ -186,30 +165,28 @@ void
 pf_replay(struct pf_reader *reader)
 {
 	struct diag *diag = reader->diag;
-	struct pf_tracks *tracks = &reader->tracks;
-	struct player player = {{diag, tracks, reader->events, 0, reader->records.latest,
-				    arena_new(diag), buf_new(diag), buf_new(diag)},
-	    reader, pairer_new(keep_pair, reader->events, &tracks->places.named, diag)};
-	struct pf_replay *replay = &player.replay;
-	struct pf_graphics graphics = pf_graphics_new(replay);
-	struct pf_timeline timeline = pf_timeline_new(replay);
+	struct pf_replay replay = {reader, diag, &reader->tracks,
+	    .pairer = pairer_new(keep_pair, reader->events, &reader->tracks.places.named, diag),
+	    .uses = flows_new(SHARE_SMALL, false, diag), .now = PF_NO_TIME};
 	struct pf_record record;
 
-	player.flows = pf_flow_uses_new(replay);
+	replay.fields = replay.scratch = replay.ended = buf_new(diag);
+	reader->args.sequence = NULL;
+	pf_graphics_start(&replay);
+	pf_timeline_start(&replay);
 	for (int64_t time; pf_records_next(&reader->records, &time, &record);) {
-		tracks->tasks.now = time;
+		reader->tracks.tasks.now = time;
 		if (record.head.kind == RECORD_GRAPHICS_FRAME)
-			pf_graphics_play(&graphics, time, record.message);
+			pf_graphics_play(&replay, time, record.message);
 		else if (record.head.kind == RECORD_FRAME_TIMELINE)
-			pf_timeline_play(&timeline, time, record.message);
+			pf_timeline_play(&replay, time, record.message);
 		else
-			play_event(&player, time, &record);
+			play_event(&replay, time, &record);
 	}
-	pf_graphics_finish(&graphics);
-	pf_timeline_finish(&timeline);
-	pairer_finish(&player.pairer);
-	pf_flow_uses_finish(&player.flows);
-	arena_free(&replay->arena);
-	buf_free(&replay->fields);
-	buf_free(&replay->label);
+	pf_graphics_finish(&replay);
+	pf_timeline_finish(&replay);
+	pairer_finish(&replay.pairer);
+	pf_flow_uses_finish(&replay);
+	buf_free(&replay.fields);
+	buf_free(&replay.scratch);
 }

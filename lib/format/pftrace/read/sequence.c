@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "ev/fields.h"
-#include "format/pftrace/read/counters.h"
 #include "proto/message.h"
 
 /* Where an interned entry lies in the texts. */
@@ -40,18 +39,14 @@ static const uint8_t entry_forms[] = {[INTERNED_CATEGORY] = ENTRY_TEXT,
 
 enum { LOCATION_FILE = 2, LOCATION_FUNCTION, LOCATION_LINE };
 
-struct pf_sequence
-pf_sequence_new(uint32_t id, struct diag *diag)
+void
+pf_sequence_init(struct pf_sequence *sequence, uint32_t id, struct diag *diag)
 {
-	return (struct pf_sequence){.id = id,
-	    .heap_dumps = buf_new(diag),
-	    .integer_tracks = buf_new(diag),
-	    .double_tracks = buf_new(diag),
-	    .perf_defaults = buf_new(diag),
-	    .sample_defaults = buf_new(diag),
-	    .interned = table_new(sizeof(struct span), diag),
-	    .sums = table_new(sizeof(struct pf_value), diag),
-	    .texts = buf_new(diag)};
+	sequence->id = id;
+	sequence->heap_dumps = sequence->integer_tracks = sequence->double_tracks =
+	    sequence->perf_defaults = sequence->sample_defaults = sequence->texts = buf_new(diag);
+	sequence->interned = table_new(sizeof(struct span), diag);
+	sequence->sums = table_new(sizeof(struct pf_value), diag);
 }
 
 void

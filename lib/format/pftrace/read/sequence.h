@@ -13,6 +13,13 @@ struct pf_track;
 
 enum pf_state { STATE_UNSEEN, STATE_VALID, STATE_LOST };
 
+/* Of a counter. Integers stay exact for as long as they fit. */
+struct pf_value {
+	bool is_real;
+	int64_t integer;
+	double real;
+};
+
 struct pf_sequence {
 	uint32_t id;
 	uint32_t trace; /* which of several joined traces it was last seen in */
@@ -38,7 +45,8 @@ struct pf_sequence {
 	struct buf texts;
 };
 
-struct pf_sequence pf_sequence_new(uint32_t id, struct diag *diag);
+/* For zeroed memory. */
+void pf_sequence_init(struct pf_sequence *sequence, uint32_t id, struct diag *diag);
 
 /* Empties and frees the incremental state. */
 void pf_sequence_clear(struct pf_sequence *sequence);

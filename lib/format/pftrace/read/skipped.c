@@ -156,42 +156,19 @@ pf_skip_unread(struct table *skipped, const ProtobufCMessage *message)
 	}
 }
 
-static bool
-is_bookkeeping(const struct count *count)
+/* Its name is NULL if it is unknown. */
+static struct kind
+kind_of(const struct count *count)
 {
+	struct kind kind = {count->field};
+
 	for (size_t i = 0; !count->message && i < COUNT_OF(kinds); i++) {
 		if (kinds[i].number == count->number)
-			return kinds[i].is_bookkeeping;
+			return kinds[i];
 	}
-	for (size_t i = 0; count->field && i < COUNT_OF(bookkeeping_fields); i++) {
-		if (strcmp(bookkeeping_fields[i], count->field) == 0)
-			return true;
-	}
-	return false;
-}
-
-/* Writes the name that a count has in the trailer. Returns its last part, or NULL to be silent. */
-static const char *
-name_count(const struct count *count, char *name)
-{
-	const struct kind *kind = kinds;
-	int start =
-	    snprintf(name, DIAG_NAME_SIZE, count->message ? "pftrace.unread." : "pftrace.skipped.");
-	size_t room = DIAG_NAME_SIZE - (size_t)start;
-
-	if (count->message && count->field) {
-		snprintf(name + start, room, "%s.%s", count->message, count->field);
-		return NULL;
-	}
-	while (kind < kinds + COUNT_OF(kinds) && kind->number != count->number)
-		kind++;
-	if (count->message)
-		snprintf(name + start, room, "%s.field_%" PRIu32, count->message, count->number);
-	else if (kind == kinds + COUNT_OF(kinds))
-		snprintf(name + start, room, "field_%" PRIu32, count->number);
-	else
-		snprintf(name + start, room, "%s", kind->name);
-	return is_bookkeeping(count) ? NULL : name + start;
+	for (size_t i = 0; count->field && i < COUNT_OF(bookkeeping_fields); i++)
+		kind.is_bookkeeping |= strcmp(bookkeeping_fields[i], count->field) == 0;
+	return kind;
 }
 
 void
@@ -201,15 +178,23 @@ pf_skipped_report(const struct table *skipped)
 
 	for (size_t i = 0; i < table_count(skipped); i++) {
 		const struct count *count = table_at(skipped, i);
-		char name[DIAG_NAME_SIZE];
-		const char *said = name_count(count, name);
+		struct kind kind = kind_of(count);
+		char unknown[sizeof "field_4294967295"], name[DIAG_NAME_SIZE];
 
-		if (said)
-			diag_skip(diag, name, count->total, "skipped the %s %s, which is not read",
-			    count->message ? "unknown field" : "packet", said);
-		else if (is_bookkeeping(count))
-			diag_count_note(diag, name, count->total);
+		snprintf(unknown, sizeof unknown, "field_%" PRIu32, count->number);
+
+		const char *last = kind.name ? kind.name : unknown;
+		if (count->message)
+			snprintf(name, sizeof name, "pftrace.unread.%s.%s", count->message, last);
 		else
+			snprintf(name, sizeof name, "pftrace.skipped.%s", last);
+		if (kind.is_bookkeeping)
+			diag_count_note(diag, name, count->total);
+		else if (count->field)
 			diag_count(diag, name, count->total);
+		else
+			diag_skip(diag, name, count->total, "skipped the %s %s, which is not read",
+			    count->message ? "unknown field" : "packet",
+			    strchr(name + strlen("pftrace."), '.') + 1);
 	}
 }

@@ -18,11 +18,11 @@ struct known {
 };
 
 struct pf_tasks
-pf_tasks_new(struct diag *diag)
+pf_tasks_new(struct pf_places *places, const struct pf_ftrace *ftrace, struct diag *diag)
 {
-	return (struct pf_tasks){PF_NO_TIME, NULL, NULL, table_new(sizeof(struct known), diag),
-	    table_new(sizeof(int32_t), diag), table_new(sizeof(struct buf), diag), buf_new(diag),
-	    buf_new(diag)};
+	return (struct pf_tasks){PF_NO_TIME, places, ftrace, NULL,
+	    table_new(sizeof(struct known), diag), table_new(sizeof(int32_t), diag),
+	    table_new(sizeof(struct buf), diag), buf_new(diag), buf_new(diag)};
 }
 
 void
@@ -91,8 +91,7 @@ holder_of(struct pf_tasks *tasks, const struct ev_process *within, int64_t id)
 
 /* `within` is NULL for a process. */
 static struct ev_track *
-place_of_id(
-    struct pf_tasks *tasks, struct pf_places *places, const struct ev_process *within, int64_t id)
+place_of_id(struct pf_tasks *tasks, const struct ev_process *within, int64_t id)
 {
 	struct ev_digits digits;
 	struct text label = ev_signed_id(&digits, id);
@@ -102,13 +101,13 @@ place_of_id(
 		text_add(&tasks->label, task_id(holder_of(tasks, within, id)));
 		label = text_in(&tasks->label);
 	}
-	return within ? ev_tracks_add(&places->named, within->id, label, 0)
-		      : ev_tracks_add(&places->named, label, TEXT(""), 0);
+	return within ? ev_tracks_add(&tasks->places->named, within->id, label, 0)
+		      : ev_tracks_add(&tasks->places->named, label, TEXT(""), 0);
 }
 
 /* Makes a place for the next task with the id of this one. */
 static struct ev_track *
-reuse_id(struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *place)
+reuse_id(struct pf_tasks *tasks, const struct ev_track *place)
 {
 	const struct ev_process *within = place->id.len ? place->process : NULL;
 	struct str label = text_str(within ? place->id : place->process->id);
@@ -122,14 +121,13 @@ reuse_id(struct pf_tasks *tasks, struct pf_places *places, const struct ev_track
 
 	struct task *task = holder_of(tasks, within, id);
 	return task && tasks_reuse_id(tasks->reused, task, tasks->now)
-	    ? place_of_id(tasks, places, within, id)
+	    ? place_of_id(tasks, within, id)
 	    : NULL;
 }
 
 /* The place by the kernel's events, of a task whose id was reused, or else NULL. */
 static struct ev_track *
-place_by_kernel(
-    struct pf_tasks *tasks, struct pf_places *places, const struct ev_process *within, int64_t id)
+place_by_kernel(struct pf_tasks *tasks, const struct ev_process *within, int64_t id)
 {
 	struct text process;
 	struct text track;
@@ -139,46 +137,44 @@ place_by_kernel(
 		return NULL;
 	if (within)
 		return text_equal(process, within->id) && !ev_is_id(track, &number)
-		    ? ev_tracks_add(&places->named, process, track, 0)
+		    ? ev_tracks_add(&tasks->places->named, process, track, 0)
 		    : NULL;
 	return !ev_is_id(process, &number) && parse_uint(str_digits(text_str(process)), &number) &&
 		number == (uint64_t)id
-	    ? ev_tracks_add(&places->named, process, TEXT(""), 0)
+	    ? ev_tracks_add(&tasks->places->named, process, TEXT(""), 0)
 	    : NULL;
 }
 
 static struct ev_track *
-process_place(struct pf_tasks *tasks, struct pf_places *places, int32_t pid)
+process_place(struct pf_tasks *tasks, int32_t pid)
 {
-	struct ev_track *place = place_by_kernel(tasks, places, NULL, pid);
+	struct ev_track *place = place_by_kernel(tasks, NULL, pid);
 
-	return place ? place : place_of_id(tasks, places, NULL, pid);
+	return place ? place : place_of_id(tasks, NULL, pid);
 }
 
 struct ev_track *
-pf_place_in_process(
-    struct pf_tasks *tasks, struct pf_places *places, int32_t pid, struct text label)
+pf_place_in_process(struct pf_tasks *tasks, int32_t pid, struct text label)
 {
-	struct ev_track *process = process_place(tasks, places, pid);
+	struct ev_track *process = process_place(tasks, pid);
 
-	return process && label.len ? ev_tracks_add(&places->named, process->process->id, label, 0)
-				    : process;
+	return process && label.len
+	    ? ev_tracks_add(&tasks->places->named, process->process->id, label, 0)
+	    : process;
 }
 
 static struct ev_track *
-thread_in(
-    struct pf_tasks *tasks, struct pf_places *places, const struct ev_track *process, int64_t tid)
+thread_in(struct pf_tasks *tasks, const struct ev_track *process, int64_t tid)
 {
-	struct ev_track *place =
-	    process ? place_by_kernel(tasks, places, process->process, tid) : NULL;
+	struct ev_track *place = process ? place_by_kernel(tasks, process->process, tid) : NULL;
 
-	return place || !process ? place : place_of_id(tasks, places, process->process, tid);
+	return place || !process ? place : place_of_id(tasks, process->process, tid);
 }
 
 struct ev_track *
-pf_thread_place(struct pf_tasks *tasks, struct pf_places *places, int32_t pid, int64_t tid)
+pf_thread_place(struct pf_tasks *tasks, int32_t pid, int64_t tid)
 {
-	return thread_in(tasks, places, process_place(tasks, places, pid), tid);
+	return thread_in(tasks, process_place(tasks, pid), tid);
 }
 
 static struct known *
@@ -194,22 +190,20 @@ known_of(struct pf_tasks *tasks, const struct ev_track *place)
 }
 
 struct ev_track *
-pf_task_described(struct pf_tasks *tasks, struct pf_places *places, const struct pf_task_ids *ids,
-    struct ev_track *process, uint64_t uuid)
+pf_task_described(
+    struct pf_tasks *tasks, const struct pf_task_ids *ids, struct ev_track *process, uint64_t uuid)
 {
 	struct ev_track *place = process;
 
 	if (!place)
-		place = process_place(
-		    tasks, places, (int32_t)outer_id(tasks, ids->trusted_pid, ids->pid));
+		place = process_place(tasks, (int32_t)outer_id(tasks, ids->trusted_pid, ids->pid));
 	if (ids->kind == TASK_THREAD)
-		place =
-		    thread_in(tasks, places, place, outer_id(tasks, ids->trusted_pid, ids->tid));
+		place = thread_in(tasks, place, outer_id(tasks, ids->trusted_pid, ids->tid));
 
 	struct known *known = known_of(tasks, place);
 	if (known && known->is_described && known->uuid != uuid &&
 	    !(ids->start && ids->start == known->described_start))
-		known = known_of(tasks, place = reuse_id(tasks, places, place));
+		known = known_of(tasks, place = reuse_id(tasks, place));
 	if (known) {
 		known->is_described = true;
 		known->uuid = uuid;
@@ -231,20 +225,20 @@ is_another_process(const struct known *known, const struct pf_task_news *news, s
 }
 
 void
-pf_task_learn(struct pf_tasks *tasks, struct pf_places *places, struct ev_track *place,
-    const struct pf_task_news *news, struct text name, struct text facts)
+pf_task_learn(struct pf_tasks *tasks, struct ev_track *place, const struct pf_task_news *news,
+    struct text name, struct text facts)
 {
 	if (place && news->is_of_process)
-		place = ev_tracks_add(&places->named, place->process->id, TEXT(""), 0);
+		place = ev_tracks_add(&tasks->places->named, place->process->id, TEXT(""), 0);
 
 	struct known *known = facts.len ? known_of(tasks, place) : NULL;
 	if (known && news->is_from_tree && is_another_process(known, news, name))
-		known = known_of(tasks, place = reuse_id(tasks, places, place));
+		known = known_of(tasks, place = reuse_id(tasks, place));
 	if (known && news->is_from_tree)
 		known->tree = *news;
 	if (known)
 		text_keep(&known->facts[news->is_from_tree], facts);
-	pf_place_name(places, place, name, news->rank);
+	pf_place_name(tasks->places, place, name, news->rank);
 	if (news->has_sort)
 		pf_place_sort(place, news->sort);
 }

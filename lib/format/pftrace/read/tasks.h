@@ -28,6 +28,7 @@ struct pf_task_news {
 
 struct pf_tasks {
 	int64_t now;
+	struct pf_places *places;
 	const struct pf_ftrace *ftrace; /* which sees tasks start and exit */
 	struct tasks *reused; /* as the other packets see them; NULL until they reuse an id */
 	struct table known; /* what was said of a place */
@@ -36,7 +37,8 @@ struct pf_tasks {
 	struct buf label, fields;
 };
 
-struct pf_tasks pf_tasks_new(struct diag *diag);
+struct pf_tasks pf_tasks_new(
+    struct pf_places *places, const struct pf_ftrace *ftrace, struct diag *diag);
 void pf_tasks_free(struct pf_tasks *tasks);
 
 /* For the first pass. */
@@ -46,17 +48,16 @@ void pf_tasks_add_package(struct pf_tasks *tasks, uint64_t uid, struct text name
 
 /* These return NULL without memory. An empty label is the process itself. */
 MUST_USE struct ev_track *pf_place_in_process(
-    struct pf_tasks *tasks, struct pf_places *places, int32_t pid, struct text label);
-MUST_USE struct ev_track *pf_thread_place(
-    struct pf_tasks *tasks, struct pf_places *places, int32_t pid, int64_t tid);
+    struct pf_tasks *tasks, int32_t pid, struct text label);
+MUST_USE struct ev_track *pf_thread_place(struct pf_tasks *tasks, int32_t pid, int64_t tid);
 
 /* A second uuid for one id is a new task. `process` is that of a thread, or NULL to look it up. */
-MUST_USE struct ev_track *pf_task_described(struct pf_tasks *tasks, struct pf_places *places,
-    const struct pf_task_ids *ids, struct ev_track *process, uint64_t uuid);
+MUST_USE struct ev_track *pf_task_described(
+    struct pf_tasks *tasks, const struct pf_task_ids *ids, struct ev_track *process, uint64_t uuid);
 
 /* Takes in news of the task at a place, which may be NULL. */
-void pf_task_learn(struct pf_tasks *tasks, struct pf_places *places, struct ev_track *place,
-    const struct pf_task_news *news, struct text name, struct text facts);
+void pf_task_learn(struct pf_tasks *tasks, struct ev_track *place, const struct pf_task_news *news,
+    struct text name, struct text facts);
 
 /* Adds a fact for each process of which more than the name is known. */
 void pf_tasks_give_facts(struct pf_tasks *tasks, struct sorter *events);

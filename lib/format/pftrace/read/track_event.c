@@ -2,7 +2,6 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/pftrace/read/counters.h"
 #include "format/pftrace/read/payloads.h"
 
 static const Pf__Legacy no_legacy;
@@ -80,21 +79,21 @@ static bool
 is_own_flow(struct pf_reader *reader, ProtobufCBinaryData annotation)
 {
 	return reader->sequence->own &&
-	    text_equal(pf_annotation_name(&reader->annotations, str_from_binary(annotation)),
-		TEXT(OWN_FLOW));
+	    text_equal(
+		pf_annotation_name(&reader->args, str_from_binary(annotation)), TEXT(OWN_FLOW));
 }
 
 /* An extension's names may come later in the file. Returns the fields that wait for them. */
 static struct str
 add_typed(struct pf_reader *reader, const ProtobufCMessage *event, bool can_wait)
 {
-	const struct pf_type_info *type = pf_schema_event(&reader->typed.schema);
+	const struct pf_type_info *type = pf_schema_event(&reader->args.schema);
 
 	reader->message.len = reader->scratch.len = 0;
 	for (unsigned i = 0; i < event->n_unknown_fields; i++) {
 		const ProtobufCMessageUnknownField *field = &event->unknown_fields[i];
 		const struct pf_member *known =
-		    pf_schema_member(&reader->typed.schema, type, field->tag);
+		    pf_schema_member(&reader->args.schema, type, field->tag);
 		bool waits =
 		    can_wait && field->tag >= FIRST_EXTENSION && !(known && known->from_trace);
 		struct buf *to = waits ? &reader->message : &reader->scratch;
@@ -102,8 +101,7 @@ add_typed(struct pf_reader *reader, const ProtobufCMessage *event, bool can_wait
 		pb_add_varint(to, WIRE_TAG(field->tag, field->wire_type));
 		buf_add(to, (struct str){(const char *)field->data, field->len});
 	}
-	pf_add_typed(&reader->typed, &reader->fields, reader->sequence, TEXT(""), type,
-	    buf_str(&reader->scratch));
+	pf_add_typed(&reader->args, &reader->fields, TEXT(""), type, buf_str(&reader->scratch));
 	return buf_str(&reader->message);
 }
 
@@ -123,7 +121,7 @@ add_arguments(struct pf_reader *reader, const Pf__Event *event)
 	for (size_t i = 0; i < event->n_debug_annotations && pf_is_within_limit(&reader->fields);
 	     i++) {
 		if (!is_own_flow(reader, event->debug_annotations[i]))
-			pf_add_annotation(&reader->annotations, &reader->fields,
+			pf_add_annotation(&reader->args, &reader->fields,
 			    str_from_binary(event->debug_annotations[i]));
 	}
 	if (event->has_source_location)
@@ -185,7 +183,7 @@ read_own_flow(struct pf_reader *reader, struct pf_head head, struct str annotati
 	for (struct wire_field entry;
 	     wire_next(&annotation, &entry) && pf_is_within_limit(&reader->scratch);) {
 		if (entry.tag == WIRE_TAG(ANNOTATION_ENTRY, WIRE_BYTES))
-			pf_add_annotation(&reader->annotations, &reader->scratch, entry.bytes);
+			pf_add_annotation(&reader->args, &reader->scratch, entry.bytes);
 	}
 	record.head.kind = EV_FLOW_STEP;
 	for (struct text rest = text_in(&reader->scratch); ev_next_field(&rest, &field);) {
@@ -374,7 +372,6 @@ pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text
 
 	take_time(reader, event);
 	pf_read_extra_values(reader, event, record.head);
-	reader->annotations.sequence = reader->sequence;
 	text_keep(&reader->fields, arguments);
 	if (event->type == TYPE_COUNTER) {
 		read_counter(reader, event, record.head);

@@ -8,13 +8,13 @@
 /* A longer line of parents is cut, which bounds the recursion. */
 #define MOST_ANCESTORS 100
 
-struct pf_tracks
-pf_tracks_new(struct diag *diag)
+void
+pf_tracks_init(struct pf_tracks *tracks, const struct pf_ftrace *ftrace, struct diag *diag)
 {
-	return (struct pf_tracks){pf_places_new(diag), pf_tasks_new(diag),
-	    table_new(sizeof(struct pf_track), diag), table_new(sizeof(struct ev_track *), diag),
-	    table_new(sizeof(uint64_t), diag), buf_new(diag), buf_new(diag), buf_new(diag),
-	    buf_new(diag)};
+	*tracks = (struct pf_tracks){pf_places_new(diag),
+	    pf_tasks_new(&tracks->places, ftrace, diag), table_new(sizeof(struct pf_track), diag),
+	    table_new(sizeof(struct ev_track *), diag), table_new(sizeof(uint64_t), diag)};
+	tracks->key = tracks->process = tracks->label = tracks->name = buf_new(diag);
 }
 
 void
@@ -46,24 +46,16 @@ pf_tracks_free(struct pf_tracks *tracks)
 struct pf_track *
 pf_track_of_key(struct pf_tracks *tracks, struct str key)
 {
-	struct buf empty = buf_new(tracks->key.diag);
 	bool added;
 	struct pf_track *track = table_add(&tracks->all, key, &added);
 
-	if (added)
-		*track = (struct pf_track){.current = track,
-		    .trace = tracks->trace,
-		    .name = empty,
-		    .description = empty,
-		    .merge_key = empty,
-		    .key = empty,
-		    .attrs = empty,
-		    .unit = empty,
-		    .open = empty,
-		    .waiting_flows = empty,
-		    .latest = PF_NO_TIME,
-		    .latest_end = PF_NO_TIME,
-		    .latest_whole = PF_NO_TIME};
+	if (added) {
+		track->current = track;
+		track->trace = tracks->trace;
+		track->name = track->description = track->merge_key = track->key = track->attrs =
+		    track->unit = track->open = track->waiting_flows = buf_new(tracks->key.diag);
+		track->latest = track->latest_end = track->latest_whole = PF_NO_TIME;
+	}
 	return track ? track->current : NULL;
 }
 
@@ -114,7 +106,7 @@ track_in_this_trace(struct pf_tracks *tracks, uint64_t uuid)
 struct pf_track *
 pf_track_of_thread(struct pf_tracks *tracks, int32_t pid, int64_t tid)
 {
-	struct ev_track *home = pf_thread_place(&tracks->tasks, &tracks->places, pid, tid);
+	struct ev_track *home = pf_thread_place(&tracks->tasks, pid, tid);
 	struct pf_place *place = pf_place_of(&tracks->places, home);
 
 	if (place && !place->track && (place->track = add_track(tracks)))
@@ -356,8 +348,7 @@ place_task(struct pf_tracks *tracks, struct pf_track *track)
 	if (track->ids.kind == TASK_THREAD && parent && parent->ids.kind == TASK_PROCESS &&
 	    parent->ids.pid == track->ids.pid)
 		process = place_task(tracks, parent);
-	track->home =
-	    pf_task_described(&tracks->tasks, &tracks->places, &track->ids, process, track->uuid);
+	track->home = pf_task_described(&tracks->tasks, &track->ids, process, track->uuid);
 
 	struct pf_place *place = pf_place_of(&tracks->places, track->home);
 	if (place && !place->track)

@@ -45,7 +45,7 @@ struct pf_tracks {
 /* The first word of a key that is no uuid, and so is longer. */
 enum { KEY_UNIQUE, KEY_GPU_COUNTER, KEY_GPU_COUNTER_SET, KEY_POWER_RAIL };
 
-struct pf_tracks pf_tracks_new(struct diag *diag);
+void pf_tracks_init(struct pf_tracks *tracks, const struct pf_ftrace *ftrace, struct diag *diag);
 void pf_tracks_free(struct pf_tracks *tracks);
 
 /* Each adds what is new, and returns NULL without memory. Results never move. */

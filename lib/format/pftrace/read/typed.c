@@ -1,8 +1,8 @@
-#include "format/pftrace/read/typed.h"
+/* A protobuf message as arguments, one for each value. */
+#include "format/pftrace/read/arguments.h"
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/pftrace/read/annotations.h"
 #include "proto/message.h"
 
 /* A message that lies deeper is kept as its bytes. */
@@ -20,19 +20,6 @@ struct repeats {
 };
 
 static const struct pf_member unknown_member;
-
-struct pf_typed
-pf_typed_new(struct diag *diag)
-{
-	return (struct pf_typed){pf_schema_new(diag), NULL, buf_new(diag)};
-}
-
-void
-pf_typed_free(struct pf_typed *typed)
-{
-	pf_schema_free(&typed->schema);
-	buf_free(&typed->key);
-}
 
 /* How many values of a field came before this one. */
 static uint64_t
@@ -64,53 +51,53 @@ wire_type_of(enum pf_member_type type)
 
 /* Replaces an iid that names a source location or a histogram. False if it is neither. */
 static bool
-add_interned(struct pf_typed *typed, uint64_t iid)
+add_interned(struct pf_arguments *args, uint64_t iid)
 {
-	struct str key = buf_str(&typed->key);
+	struct str key = buf_str(&args->key);
 	enum pf_interned kind =
 	    str_ends(key, STR("location_iid")) ? INTERNED_LOCATION : INTERNED_HISTOGRAM;
 	struct ev_field field;
 
 	if ((kind == INTERNED_HISTOGRAM && !str_ends(key, STR("histogram_sample.name_iid"))) ||
-	    !typed->sequence || !pf_sequence_slot(typed->sequence, kind, iid))
+	    !args->sequence || !pf_sequence_slot(args->sequence, kind, iid))
 		return false;
 
-	struct text text = pf_sequence_text(typed->sequence, kind, iid);
-	size_t stem = typed->key.len = key.len - strlen("_iid");
+	struct text text = pf_sequence_text(args->sequence, kind, iid);
+	size_t stem = args->key.len = key.len - strlen("_iid");
 	if (kind == INTERNED_HISTOGRAM)
-		ev_add_text(typed->fields, text_in(&typed->key), text);
+		ev_add_text(args->fields, text_in(&args->key), text);
 	while (kind == INTERNED_LOCATION && ev_next_field(&text, &field)) {
-		typed->key.len = stem;
-		text_add(&typed->key, text_after(field.key, strlen("source")));
-		ev_add_literal(typed->fields, text_in(&typed->key), field.value);
+		args->key.len = stem;
+		text_add(&args->key, text_after(field.key, strlen("source")));
+		ev_add_literal(args->fields, text_in(&args->key), field.value);
 	}
 	return true;
 }
 
 static void
-add_number(struct pf_typed *typed, const struct pf_member *member, uint64_t bits)
+add_number(struct pf_arguments *args, const struct pf_member *member, uint64_t bits)
 {
 	enum pf_member_type type = member->type;
-	struct text key = text_in(&typed->key);
+	struct text key = text_in(&args->key);
 	const struct pf_member *word = type == MEMBER_ENUM
-	    ? pf_schema_member(&typed->schema, member->inner, (uint32_t)bits)
+	    ? pf_schema_member(&args->schema, member->inner, (uint32_t)bits)
 	    : NULL;
 
 	if (word)
-		ev_add_text(typed->fields, key, text_in(&word->name));
+		ev_add_text(args->fields, key, text_in(&word->name));
 	else if (type == MEMBER_DOUBLE || type == MEMBER_FLOAT)
-		ev_add_double(typed->fields, key,
+		ev_add_double(args->fields, key,
 		    type == MEMBER_FLOAT ? float_of_bits(bits) : load_double(&bits));
 	else if (type == MEMBER_BOOL)
-		ev_add_bool(typed->fields, key, bits != 0);
+		ev_add_bool(args->fields, key, bits != 0);
 	else if (type == MEMBER_INT32 || type == MEMBER_SFIXED32 || type == MEMBER_ENUM)
-		ev_add_int(typed->fields, key, (int32_t)bits);
+		ev_add_int(args->fields, key, (int32_t)bits);
 	else if (type == MEMBER_INT64 || type == MEMBER_SFIXED64)
-		ev_add_int(typed->fields, key, (int64_t)bits);
+		ev_add_int(args->fields, key, (int64_t)bits);
 	else if (type == MEMBER_SINT32 || type == MEMBER_SINT64)
-		ev_add_int(typed->fields, key, (int64_t)(bits >> 1 ^ (0 - (bits & 1))));
-	else if (!add_interned(typed, bits))
-		ev_add_uint(typed->fields, key, bits);
+		ev_add_int(args->fields, key, (int64_t)(bits >> 1 ^ (0 - (bits & 1))));
+	else if (!add_interned(args, bits))
+		ev_add_uint(args->fields, key, bits);
 }
 
 static bool
@@ -124,32 +111,32 @@ is_printable(struct str bytes)
 }
 
 static void add_message(
-    struct pf_typed *typed, const struct pf_type_info *type, struct str message, int depth);
+    struct pf_arguments *args, const struct pf_type_info *type, struct str message, int depth);
 
 /* Bytes of an unknown type are taken for text, else for a message. */
 static void
-add_bytes(struct pf_typed *typed, const struct pf_member *member, struct str bytes, int depth)
+add_bytes(struct pf_arguments *args, const struct pf_member *member, struct str bytes, int depth)
 {
 	enum pf_member_type type = member->type;
 
 	if (type == MEMBER_UNKNOWN)
 		type = is_printable(bytes) ? MEMBER_STRING : MEMBER_MESSAGE;
 	if (type == MEMBER_STRING)
-		ev_add_string(typed->fields, text_in(&typed->key), bytes);
+		ev_add_string(args->fields, text_in(&args->key), bytes);
 	else if (type == MEMBER_MESSAGE && !bytes.len)
-		ev_add_literal(typed->fields, text_in(&typed->key), TEXT("{}"));
+		ev_add_literal(args->fields, text_in(&args->key), TEXT("{}"));
 	else if (type == MEMBER_MESSAGE && depth < MOST_DEPTH && pb_is_message(bytes))
-		add_message(typed, member->inner, bytes, depth + 1);
+		add_message(args, member->inner, bytes, depth + 1);
 	else
-		ev_add_hex_dump(typed->fields, text_in(&typed->key), bytes);
+		ev_add_hex_dump(args->fields, text_in(&args->key), bytes);
 }
 
 /* Extends the key of a message, whose length is `stem`, to that of one of its values. */
 static bool
-name_value(struct pf_typed *typed, size_t stem, const struct pf_member *member, uint32_t number,
+name_value(struct pf_arguments *args, size_t stem, const struct pf_member *member, uint32_t number,
     struct repeats *repeats)
 {
-	struct buf *key = &typed->key;
+	struct buf *key = &args->key;
 	uint64_t index = next_index(repeats, number);
 
 	key->len = stem;
@@ -162,25 +149,24 @@ name_value(struct pf_typed *typed, size_t stem, const struct pf_member *member, 
 		text_add_uint(key, index);
 		text_add(key, TEXT("]"));
 	}
-	return pf_is_within_limit(typed->fields);
+	return pf_is_within_limit(args->fields);
 }
 
 static bool
-is_annotation(const struct pf_typed *typed, const struct pf_member *member)
+is_annotation(const struct pf_arguments *args, const struct pf_member *member)
 {
-	return typed->sequence && member->type == MEMBER_MESSAGE &&
+	return args->sequence && member->type == MEMBER_MESSAGE &&
 	    text_equal(text_in(&member->name), TEXT("debug_annotations"));
 }
 
 /* It has a name of its own, which takes the place of the field's. */
 static void
-add_annotation(struct pf_typed *typed, size_t stem, struct str annotation)
+add_annotation(struct pf_arguments *args, size_t stem, struct str annotation)
 {
-	typed->key.len = stem;
-	text_add(&typed->key, TEXT("."));
-	typed->annotations->sequence = typed->sequence;
-	text_add(&typed->key, pf_annotation_name(typed->annotations, annotation));
-	pf_add_annotation_as(typed->annotations, typed->fields, text_in(&typed->key), annotation);
+	args->key.len = stem;
+	text_add(&args->key, TEXT("."));
+	text_add(&args->key, pf_annotation_name(args, annotation));
+	pf_add_annotation_as(args, args->fields, text_in(&args->key), annotation);
 }
 
 static bool
@@ -198,57 +184,56 @@ next_packed(struct str *rest, enum wire_type type, uint64_t *bits)
 }
 
 static void
-count_damage(struct pf_typed *typed)
+count_damage(struct pf_arguments *args)
 {
-	diag_damage(
-	    typed->key.diag, "pftrace.bad_messages", "a message is damaged; kept its start");
+	diag_damage(args->key.diag, "pftrace.bad_messages", "a message is damaged; kept its start");
 }
 
 static void
-add_message(struct pf_typed *typed, const struct pf_type_info *type, struct str message, int depth)
+add_message(
+    struct pf_arguments *args, const struct pf_type_info *type, struct str message, int depth)
 {
-	size_t stem = typed->key.len;
+	size_t stem = args->key.len;
 	struct repeats repeats;
 
 	repeats.len = 0;
 	for (struct wire_field field; wire_next(&message, &field);) {
 		uint32_t number = wire_number(&field);
-		const struct pf_member *member = pf_schema_member(&typed->schema, type, number);
+		const struct pf_member *member = pf_schema_member(&args->schema, type, number);
 		enum wire_type expected = member ? wire_type_of(member->type) : WIRE_BYTES;
 
 		if (member && member->is_repeated && expected != WIRE_BYTES &&
 		    wire_type(&field) == WIRE_BYTES) {
 			for (uint64_t bits; next_packed(&field.bytes, expected, &bits) &&
-			     name_value(typed, stem, member, number, &repeats);)
-				add_number(typed, member, bits);
+			     name_value(args, stem, member, number, &repeats);)
+				add_number(args, member, bits);
 			if (field.bytes.len)
-				count_damage(typed);
+				count_damage(args);
 			continue;
 		}
 		if (!member || expected != wire_type(&field))
 			member = &unknown_member;
-		if (is_annotation(typed, member) && pf_is_within_limit(typed->fields)) {
-			add_annotation(typed, stem, field.bytes);
+		if (is_annotation(args, member) && pf_is_within_limit(args->fields)) {
+			add_annotation(args, stem, field.bytes);
 			continue;
 		}
-		if (!name_value(typed, stem, member, number, &repeats))
+		if (!name_value(args, stem, member, number, &repeats))
 			return;
 		if (wire_type(&field) == WIRE_BYTES)
-			add_bytes(typed, member, field.bytes, depth);
+			add_bytes(args, member, field.bytes, depth);
 		else
-			add_number(typed, member, field.value);
+			add_number(args, member, field.value);
 	}
 	if (message.len)
-		count_damage(typed);
+		count_damage(args);
 }
 
 void
-pf_add_typed(struct pf_typed *typed, struct buf *fields, const struct pf_sequence *sequence,
-    struct text prefix, const struct pf_type_info *type, struct str message)
+pf_add_typed(struct pf_arguments *args, struct buf *fields, struct text prefix,
+    const struct pf_type_info *type, struct str message)
 {
-	typed->fields = fields;
-	typed->sequence = sequence;
-	text_keep(&typed->key, prefix);
-	add_message(typed, type, message, 0);
-	typed->fields = NULL;
+	args->fields = fields;
+	text_keep(&args->key, prefix);
+	add_message(args, type, message, 0);
+	args->fields = NULL;
 }

@@ -1,5 +1,4 @@
-#include "format/pftrace/system/names.h"
-
+/* The statistics of /proc, by Perfetto's numbers. */
 #include "format/pftrace/words.h"
 
 static const char *const meminfo[] = {NULL, "MemTotal", "MemFree", "MemAvailable", "Buffers",
@@ -58,20 +57,6 @@ static const char *const vmstat[] = {NULL, "nr_free_pages", "nr_alloc_batch", "n
 static const char *const pressure[] = {NULL, "psi.cpu.some", "psi.cpu.full", "psi.io.some",
     "psi.io.full", "psi.mem.some", "psi.mem.full"};
 
-struct text
-pf_meminfo_name(struct buf *store, uint32_t key)
-{
-	return pf_word(store, meminfo, COUNT_OF(meminfo), key, TEXT("meminfo "));
-}
-
-struct text
-pf_vmstat_name(struct buf *store, uint32_t key)
-{
-	return pf_word(store, vmstat, COUNT_OF(vmstat), key, TEXT("vmstat "));
-}
-
-struct text
-pf_pressure_name(struct buf *store, uint32_t key)
-{
-	return pf_word(store, pressure, COUNT_OF(pressure), key, TEXT("psi "));
-}
+const struct pf_words pf_meminfo = {meminfo, COUNT_OF(meminfo), "meminfo "};
+const struct pf_words pf_vmstat = {vmstat, COUNT_OF(vmstat), "vmstat "};
+const struct pf_words pf_pressure = {pressure, COUNT_OF(pressure), "psi "};

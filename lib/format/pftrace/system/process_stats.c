@@ -1,6 +1,5 @@
 /* The memory and the CPU time of each process, as counters with Perfetto's names. */
 
-#include "format/pftrace/read/counters.h"
 #include "format/pftrace/read/payloads.h"
 
 enum { STATS_PROCESS = 1, STATS_END_TIME };

@@ -50,15 +50,6 @@ add(struct corrector *corrector, Pf__Correction *correction, int64_t time)
 		flush(corrector);
 }
 
-static ProtobufCBinaryData
-spelling_of(struct text text)
-{
-	ProtobufCBinaryData bytes = {text.len};
-
-	memcpy(&bytes.data, &text.ptr, sizeof bytes.data); /* protobuf-c has no const bytes */
-	return bytes;
-}
-
 /* The wanted fields, with only the keys of those that were read as they are. */
 static struct text
 shorten_fields(struct pf_writer *writer, struct text wanted, struct text read)
@@ -103,14 +94,15 @@ set_differences(struct pf_writer *writer, Pf__Correction *correction, const stru
 	if (end != ev_end_time(wanted) && ++count)
 		SET(*correction, end_ps, (int32_t)(ev_end_time(wanted) - end));
 	if (!text_equal(wanted->process, read->process) && ++count)
-		SET(*correction, process, spelling_of(wanted->process));
+		SET(*correction, process, binary_from_str(text_str(wanted->process)));
 	if (!text_equal(wanted->track, read->track) && ++count)
-		SET(*correction, track, spelling_of(wanted->track));
+		SET(*correction, track, binary_from_str(text_str(wanted->track)));
 	if (!text_equal(wanted->name, read->name) && ++count)
-		SET(*correction, name, spelling_of(wanted->name));
+		SET(*correction, name, binary_from_str(text_str(wanted->name)));
 	if (!text_equal(wanted->fields, read->fields) && ++count)
 		SET(*correction, fields,
-		    spelling_of(shorten_fields(writer, wanted->fields, read->fields)));
+		    binary_from_str(
+			text_str(shorten_fields(writer, wanted->fields, read->fields))));
 	return count > 0;
 }
 
@@ -136,7 +128,7 @@ compare(struct pf_readback *readback, struct pf_address address, const struct ev
 		SET(correction, is_dropped, true);
 	}
 	if (read)
-		SET(correction, row, spelling_of(text_trusted(address.row)));
+		SET(correction, row, binary_from_str(address.row));
 	if (address.place)
 		SET(correction, place, address.place);
 	add(corrector, &correction, address.time);

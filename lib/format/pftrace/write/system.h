@@ -6,7 +6,7 @@
 #ifndef FORMAT_PFTRACE_WRITE_SYSTEM_H
 #define FORMAT_PFTRACE_WRITE_SYSTEM_H
 
-#include "format/pftrace/android/frame_pack.h"
+#include "format/pftrace/android/frames.h"
 #include "format/pftrace/write/logs.h"
 #include "format/pftrace/write/switches.h"
 

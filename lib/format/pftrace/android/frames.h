@@ -1,8 +1,9 @@
 /* A frame of the FrameTimeline as an ev slice, and the way from there back to its message. */
-#ifndef FORMAT_PFTRACE_ANDROID_FRAME_PACK_H
-#define FORMAT_PFTRACE_ANDROID_FRAME_PACK_H
+#ifndef FORMAT_PFTRACE_ANDROID_FRAMES_H
+#define FORMAT_PFTRACE_ANDROID_FRAMES_H
 
 #include "ev/args.h"
+#include "format/pftrace/pftrace.pb-c.h"
 
 #define FRAME_EXPECTED_TRACK "Expected Timeline"
 #define FRAME_ACTUAL_TRACK "Actual Timeline"
@@ -44,6 +45,9 @@ pf_frame_pid_field(enum pf_frame_kind kind)
 {
 	return kind >= FRAME_EXPECTED_SURFACE ? 4 : 3;
 }
+
+/* Appends how an actual SurfaceFrame or DisplayFrame fared. */
+void pf_add_jank(struct buf *fields, const ProtobufCMessage *frame);
 
 /*
  * Makes `message` hold the start of the frame that a slice stands for, less its cookie and pid.

@@ -1,4 +1,6 @@
-#include "format/pftrace/android/jank.h"
+/* The arguments of a frame of the FrameTimeline, with Perfetto's names and words; and the way back.
+ */
+#include "format/pftrace/android/frames.h"
 
 #include "ev/fields.h"
 #include "proto/message.h"
@@ -27,6 +29,7 @@ enum {
 	    JANK_SF_SCHEDULING | JANK_PREDICTION | JANK_DISPLAY_HAL | JANK_SF_CPU | JANK_SF_GPU,
 };
 
+enum { FRAME_TOKEN = 2, SURFACE_DISPLAY_TOKEN = 3, SURFACE_LAYER = 5 };
 enum { PRESENT_DROPPED = 4, SEVERITY_NONE = 1 };
 
 static const struct {
@@ -239,8 +242,9 @@ pack_float(struct buf *to, unsigned number, struct str text)
 	return true;
 }
 
-bool
-pf_pack_jank(struct buf *to, const struct ev_field *field, bool is_surface)
+/* Appends an argument as a field of a frame. False if it is none of a frame's. */
+static bool
+pack_jank(struct buf *to, const struct ev_field *field, bool is_surface)
 {
 	const struct argument *arg = arguments;
 	struct str text = text_str(field->value);
@@ -261,4 +265,47 @@ pf_pack_jank(struct buf *to, const struct ev_field *field, bool is_surface)
 		return false;
 	pb_add_number(to, arg->numbers[is_surface], value);
 	return true;
+}
+
+static bool
+pack_token(struct buf *message, uint32_t number, struct text digits)
+{
+	int64_t token;
+
+	if (!parse_int(text_str(digits), &token))
+		return false;
+	pb_add_number(message, number, (uint64_t)token);
+	return true;
+}
+
+enum pf_frame_kind
+pf_frame_pack(const struct ev *ev, struct buf *message, struct buf *scratch)
+{
+	if (ev->kind != EV_SLICE || !pf_is_on_timeline(ev))
+		return FRAME_NONE;
+
+	struct text display = ev_find_field(ev->fields, TEXT(FRAME_DISPLAY_TOKEN));
+	struct text surface = ev_find_field(ev->fields, TEXT(FRAME_SURFACE_TOKEN));
+	bool is_actual = text_equal(ev->track, TEXT(FRAME_ACTUAL_TRACK));
+	bool is_surface = surface.ptr != NULL;
+	struct ev_field field;
+
+	message->len = 0;
+	if (!text_equal(ev->name, is_surface ? surface : display) ||
+	    !pack_token(message, FRAME_TOKEN, ev->name) ||
+	    (is_surface && !pack_token(message, SURFACE_DISPLAY_TOKEN, display)))
+		return FRAME_NONE;
+	for (struct text rest = ev->fields; ev_next_field(&rest, &field);) {
+		if (field.value.ptr == display.ptr || field.value.ptr == surface.ptr ||
+		    text_equal(field.key, TEXT("@lane")) || text_equal(field.key, TEXT("@open")))
+			continue;
+		if (is_surface && text_equal(field.key, TEXT(FRAME_LAYER)))
+			pb_add_bytes(
+			    message, SURFACE_LAYER, text_bytes(ev_unquoted(field.value), scratch));
+		else if (!is_actual || !pack_jank(message, &field, is_surface))
+			return FRAME_NONE;
+	}
+	if (is_surface)
+		return is_actual ? FRAME_ACTUAL_SURFACE : FRAME_EXPECTED_SURFACE;
+	return is_actual ? FRAME_ACTUAL_DISPLAY : FRAME_EXPECTED_DISPLAY;
 }
