@@ -16,33 +16,42 @@ mend_misplaced_true(struct fxt_record *arg)
 
 /* False if the type is unknown. */
 static bool
-read_value(struct fxt_decoder *decoder, struct fxt_record *record, struct fxt_arg *arg)
+add_value(struct fxt_decoder *decoder, struct fxt_record *record, struct fxt_arg *arg)
 {
+	struct buf *fields = &decoder->fields;
+	uint32_t small = fxt_bits(record, 32, 63);
+
 	switch (arg->type) {
 	case FXT_NULL:
+		ev_add_literal(fields, arg->name, TEXT("null"));
 		return true;
 	case FXT_INT32:
-		arg->word = (uint64_t)(int64_t)(int32_t)fxt_bits(record, 32, 63);
+	case FXT_INT64:
+		arg->word = arg->type == FXT_INT32 ? (uint64_t)(int32_t)small : fxt_word(record);
+		ev_add_int(fields, arg->name, (int64_t)arg->word);
 		return true;
 	case FXT_UINT32:
-		arg->word = fxt_bits(record, 32, 63);
-		return true;
-	case FXT_BOOL:
-		arg->word = fxt_bits(record, 32, 32);
-		return true;
-	case FXT_INT64:
 	case FXT_UINT64:
-	case FXT_DOUBLE:
-	case FXT_POINTER:
 	case FXT_KOID:
+		arg->word = arg->type == FXT_UINT32 ? small : fxt_word(record);
+		ev_add_uint(fields, arg->name, arg->word);
+		return true;
+	case FXT_DOUBLE:
 		arg->word = fxt_word(record);
+		ev_add_double(fields, arg->name, load_double(&arg->word));
 		return true;
 	case FXT_STRING:
-		arg->text = fxt_string(
-		    &decoder->providers, record, fxt_bits(record, 32, 47), &decoder->value);
+		ev_add_text(fields, arg->name,
+		    fxt_string(&decoder->providers, record, bits(small, 0, 15), &decoder->value));
+		return true;
+	case FXT_POINTER:
+		ev_add_address(fields, arg->name, fxt_word(record));
+		return true;
+	case FXT_BOOL:
+		ev_add_bool(fields, arg->name, small & 1);
 		return true;
 	case FXT_BLOB:
-		arg->bytes = fxt_bytes(record, fxt_bits(record, 32, 63));
+		ev_add_hex_dump(fields, arg->name, fxt_bytes(record, small));
 		return true;
 	}
 	return false;
@@ -63,7 +72,8 @@ fxt_next_arg(
 			mend_misplaced_true(&inner);
 		arg->name = fxt_string(
 		    &decoder->providers, &inner, fxt_bits(&inner, 16, 31), &decoder->key);
-		if (!read_value(decoder, &inner, arg))
+		arg->start = decoder->fields.len;
+		if (!add_value(decoder, &inner, arg))
 			diag_warn(decoder->diag, "fxt.unknown_arguments",
 			    "argument type %d is unknown; skipped the argument", (int)arg->type);
 		else if (inner.overrun)
@@ -71,49 +81,14 @@ fxt_next_arg(
 			    "an argument is too short for its value; skipped the argument");
 		else
 			return true;
+		fxt_drop_arg(decoder, arg);
 	}
 	return false;
-}
-
-void
-fxt_add_arg(struct fxt_decoder *decoder, const struct fxt_arg *arg)
-{
-	struct buf *fields = &decoder->fields;
-
-	switch (arg->type) {
-	case FXT_NULL:
-		ev_add_literal(fields, arg->name, TEXT("null"));
-		break;
-	case FXT_INT32:
-	case FXT_INT64:
-		ev_add_int(fields, arg->name, (int64_t)arg->word);
-		break;
-	case FXT_UINT32:
-	case FXT_UINT64:
-	case FXT_KOID:
-		ev_add_uint(fields, arg->name, arg->word);
-		break;
-	case FXT_DOUBLE:
-		ev_add_double(fields, arg->name, load_double(&arg->word));
-		break;
-	case FXT_STRING:
-		ev_add_text(fields, arg->name, arg->text);
-		break;
-	case FXT_POINTER:
-		ev_add_address(fields, arg->name, arg->word);
-		break;
-	case FXT_BOOL:
-		ev_add_bool(fields, arg->name, arg->word);
-		break;
-	case FXT_BLOB:
-		ev_add_hex_dump(fields, arg->name, arg->bytes);
-		break;
-	}
 }
 
 void
 fxt_add_args(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t count)
 {
 	for (struct fxt_arg arg; fxt_next_arg(decoder, record, &count, &arg);)
-		fxt_add_arg(decoder, &arg);
+		continue;
 }

@@ -86,22 +86,26 @@ enum fxt_arg_type {
 	FXT_BLOB,
 };
 
-/* Its texts last until the next argument is read. */
+/* Its name lasts until the next argument is read. */
 struct fxt_arg {
 	enum fxt_arg_type type;
 	struct text name;
-	uint64_t word; /* a number's bits; an int32 is sign-extended */
-	struct text text;
-	struct str bytes;
+	uint64_t word; /* of a number; an int32 is sign-extended */
+	size_t start; /* in the decoder's fields */
 };
 
-/* Consumes the next readable one of *count arguments. Others are counted and passed over. */
+/* Adds the next readable one of *count arguments to the fields. Others are counted. */
 MUST_USE bool fxt_next_arg(
     struct fxt_decoder *decoder, struct fxt_record *record, uint64_t *count, struct fxt_arg *arg);
 
-/* These add to the decoder's fields. */
-void fxt_add_arg(struct fxt_decoder *decoder, const struct fxt_arg *arg);
 void fxt_add_args(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t count);
+
+/* Takes the latest back out of the fields. */
+static inline void
+fxt_drop_arg(struct fxt_decoder *decoder, const struct fxt_arg *arg)
+{
+	decoder->fields.len = arg->start;
+}
 
 typedef void fxt_reader(struct fxt_decoder *decoder, struct fxt_record *record);
 

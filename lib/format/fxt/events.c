@@ -27,10 +27,10 @@ add_series(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t coun
 {
 	for (struct fxt_arg arg; fxt_next_arg(decoder, record, &count, &arg);) {
 		if (arg.type >= FXT_INT32 && arg.type <= FXT_DOUBLE)
-			fxt_add_arg(decoder, &arg);
-		else
-			diag_warn(decoder->diag, "fxt.counter_texts",
-			    "a counter's \"%.*s\" is not a number; left it out", STR_ARG(arg.name));
+			continue;
+		fxt_drop_arg(decoder, &arg);
+		diag_warn(decoder->diag, "fxt.counter_texts",
+		    "a counter's \"%.*s\" is not a number; left it out", STR_ARG(arg.name));
 	}
 }
 

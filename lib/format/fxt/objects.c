@@ -64,10 +64,11 @@ fxt_read_kernel_object(struct fxt_decoder *decoder, struct fxt_record *record)
 
 	size_t without_args = decoder->fields.len;
 	for (struct fxt_arg arg; fxt_next_arg(decoder, record, &arg_count, &arg);) {
-		if (kind == THREAD && arg.type == FXT_KOID && text_equal(arg.name, TEXT("process")))
+		if (kind == THREAD && arg.type == FXT_KOID &&
+		    text_equal(arg.name, TEXT("process"))) {
 			pid = arg.word;
-		else
-			fxt_add_arg(decoder, &arg);
+			fxt_drop_arg(decoder, &arg);
+		}
 	}
 	if (record->overrun || (kind != PROCESS && kind != THREAD)) {
 		emit_fact(decoder, record, TEXT(""), TEXT("kernel_object"));

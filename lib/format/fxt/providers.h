@@ -48,15 +48,6 @@ struct fxt_providers {
 MUST_USE bool fxt_providers_init(struct fxt_providers *providers, struct diag *diag);
 void fxt_providers_free(struct fxt_providers *providers);
 
-/* Makes a provider afresh, and selects it. */
-void fxt_start_provider(struct fxt_providers *providers, uint64_t id, struct str name);
-
-/* NULL if there is none. */
-struct fxt_provider *fxt_find_provider(const struct fxt_providers *providers, uint64_t id);
-
-void fxt_define_string(struct fxt_providers *providers, uint64_t index, struct str bytes);
-void fxt_define_thread(struct fxt_providers *providers, uint64_t index, uint64_t pid, uint64_t tid);
-
 /* These two give what an index stands for if it has been used, and else NULL. */
 static inline const struct buf *
 fxt_recent_string(const struct fxt_providers *providers, uint64_t index)

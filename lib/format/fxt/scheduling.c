@@ -89,9 +89,9 @@ read_switch(struct fxt_decoder *decoder, struct fxt_record *record, struct chang
 	change->out.tid = fxt_word(record);
 	change->in.tid = fxt_word(record);
 	for (struct fxt_arg arg; fxt_next_arg(decoder, record, &arg_count, &arg);) {
-		if (!take_weight(&arg, TEXT("outgoing_weight"), &change->out) &&
-		    !take_weight(&arg, TEXT("incoming_weight"), &change->in))
-			fxt_add_arg(decoder, &arg);
+		if (take_weight(&arg, TEXT("outgoing_weight"), &change->out) ||
+		    take_weight(&arg, TEXT("incoming_weight"), &change->in))
+			fxt_drop_arg(decoder, &arg);
 	}
 }
 
@@ -107,7 +107,8 @@ read_wakeup(struct fxt_decoder *decoder, struct fxt_record *record, struct chang
 		if (arg.type == FXT_KOID && text_equal(arg.name, TEXT("waker")))
 			waker = arg.word;
 		else if (!take_weight(&arg, TEXT("weight"), &change->in))
-			fxt_add_arg(decoder, &arg);
+			continue;
+		fxt_drop_arg(decoder, &arg);
 	}
 	ev_add_uint(&decoder->fields, TEXT("waker"), waker);
 }

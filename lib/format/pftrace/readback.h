@@ -20,8 +20,7 @@ struct pf_address {
 
 struct pf_readback;
 
-/* Called in time order. `read` is NULL for a record left over; `record` may be empty.
- */
+/* Called in time order. `read` is NULL for a record left over; `record` may be empty. */
 typedef void pf_pair_taker(struct pf_readback *readback, struct pf_address address,
     const struct ev *read, struct str record);
 

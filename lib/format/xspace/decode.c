@@ -5,7 +5,6 @@
 #include "ev/args.h"
 #include "ev/fields.h"
 #include "format/xspace/line.h"
-#include "format/xspace/links.h"
 #include "store/saved_input.h"
 
 #define HOST_PID 701

@@ -1,8 +1,6 @@
 /* The field numbers are those of xplane.proto, hlo.proto and xla_data.proto in OpenXLA. */
-#include "format/xspace/hlo.h"
-
 #include "base/table.h"
-#include "format/xspace/plane.h"
+#include "format/xspace/op_names.h"
 
 enum {
 	ENTRY_KEY = WIRE_TAG(1, WIRE_VARINT),

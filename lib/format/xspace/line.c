@@ -2,7 +2,6 @@
 
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/xspace/links.h"
 #include "format/xspace/recent_stats.h"
 
 enum {

@@ -20,4 +20,16 @@ struct xlines {
 void xlines_emit(struct xlines *lines, struct walk walk);
 bool xlines_have_events(struct walk walk);
 
+/* links.c. Where an event with links is. */
+struct xlink_end {
+	ev_time time;
+	uint64_t pid, tid;
+};
+
+void xlinks_add(
+    struct flows *flows, const struct xlinks *links, bool on_device, struct xlink_end end);
+
+/* Each consumer gets a flow from the latest producer before it, or else from the first. */
+void xlinks_emit(struct flows *flows, struct ev_sink *sink, struct diag *diag);
+
 #endif

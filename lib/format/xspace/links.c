@@ -1,6 +1,6 @@
-#include "format/xspace/links.h"
-
+/* XSpace's links as flows: from producers to consumers, and from launches to kernels. */
 #include "ev/fields.h"
+#include "format/xspace/line.h"
 
 /* A launch has the scope 1, and each type of context an even one. */
 enum { LAUNCH_SCOPE = 1, SCOPED_TYPES = 1 << (FLOW_SCOPE_BITS - 1) };

@@ -11,7 +11,7 @@ process_place(struct task *task)
 
 /* False if the event lacks the value. */
 static bool
-put_in_unit(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
+put_value(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
     struct text name, const struct ftrace_value *value, struct text unit)
 {
 	if (!value->has_number || (place.kind == PLACE_PROCESS && !place.task))
@@ -24,20 +24,6 @@ put_in_unit(struct ftrace_model *model, const struct ftrace_event *event, struct
 }
 
 static bool
-put_value(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
-    struct text name, const struct ftrace_value *value)
-{
-	return put_in_unit(model, event, place, name, value, TEXT(""));
-}
-
-static bool
-put_size(struct ftrace_model *model, const struct ftrace_event *event, struct place place,
-    struct text name, const struct ftrace_value *value)
-{
-	return put_in_unit(model, event, place, name, value, TEXT("bytes"));
-}
-
-static bool
 put_cpu_value(struct ftrace_model *model, const struct ftrace_event *event, struct text name,
     const struct ftrace_value *value)
 {
@@ -45,7 +31,7 @@ put_cpu_value(struct ftrace_model *model, const struct ftrace_event *event, stru
 	const struct slice_stack *track =
 	    cpu < MOST_CPUS ? ftrace_cpu_track(model, (uint16_t)cpu, CPU_OWN) : NULL;
 
-	return track && put_value(model, event, track->place, name, value);
+	return track && put_value(model, event, track->place, name, value, TEXT(""));
 }
 
 static bool
@@ -74,36 +60,19 @@ play_cpu_idle(struct ftrace_model *model, const struct ftrace_event *event)
 
 /* For an event whose values are a device's name and a number. */
 static bool
-put_device_value(struct ftrace_model *model, const struct ftrace_event *event, struct text suffix)
+play_device(struct ftrace_model *model, const struct ftrace_event *event)
 {
 	text_of(&model->name, event->values[0].text);
-	text_add(&model->name, suffix);
-	return put_value(model, event, system_place, text_in(&model->name), &event->values[1]);
+	buf_add(&model->name, str_from(model->kind->label));
+	return put_value(
+	    model, event, system_place, text_in(&model->name), &event->values[1], TEXT(""));
 }
 
+/* These events say more than their counters do, so they are also kept whole if all are. */
 static bool
-play_clock_rate(struct ftrace_model *model, const struct ftrace_event *event)
+play_thermal(struct ftrace_model *model, const struct ftrace_event *event)
 {
-	return put_device_value(model, event, TEXT(" Frequency"));
-}
-
-static bool
-play_clock_state(struct ftrace_model *model, const struct ftrace_event *event)
-{
-	return put_device_value(model, event, TEXT(" State"));
-}
-
-/* These two events say more than their counters do, so they are also kept whole if all are. */
-static bool
-play_temperature(struct ftrace_model *model, const struct ftrace_event *event)
-{
-	return put_device_value(model, event, TEXT(" Temperature")) && !model->keeps_all;
-}
-
-static bool
-play_cooling(struct ftrace_model *model, const struct ftrace_event *event)
-{
-	return put_device_value(model, event, TEXT(" Cooling Device")) && !model->keeps_all;
+	return play_device(model, event) && !model->keeps_all;
 }
 
 /* Any GPU but the first has its number in the name. */
@@ -122,7 +91,7 @@ static bool
 play_gpu_frequency(struct ftrace_model *model, const struct ftrace_event *event)
 {
 	return put_value(model, event, system_place,
-	    name_for_gpu(model, TEXT("gpufreq"), &event->values[0]), &event->values[1]);
+	    name_for_gpu(model, TEXT("gpufreq"), &event->values[0]), &event->values[1], TEXT(""));
 }
 
 static bool
@@ -131,9 +100,10 @@ play_gpu_memory(struct ftrace_model *model, const struct ftrace_event *event)
 	enum { GPU, PID, SIZE };
 	uint32_t pid = (uint32_t)event->values[PID].number;
 
-	return put_size(model, event,
+	return put_value(model, event,
 	    pid ? process_place(ftrace_process(model, pid)) : system_place,
-	    name_for_gpu(model, TEXT("GPU Memory"), &event->values[GPU]), &event->values[SIZE]);
+	    name_for_gpu(model, TEXT("GPU Memory"), &event->values[GPU]), &event->values[SIZE],
+	    TEXT("bytes"));
 }
 
 /* A thread may change another's memory, whose owner is known only if it has been seen to run. */
@@ -182,7 +152,8 @@ play_rss(struct ftrace_model *model, const struct ftrace_event *event)
 	struct task *task = ftrace_active_task(model, event->tid, event->time);
 	if (task && values[IS_OWN].has_number && values[ID].has_number)
 		task = owner_of_memory(model, task, values[ID].number, values[IS_OWN].number != 0);
-	return put_size(model, event, process_place(task), members[member].name, &values[SIZE]);
+	return put_value(
+	    model, event, process_place(task), members[member].name, &values[SIZE], TEXT("bytes"));
 }
 
 static bool
@@ -199,8 +170,8 @@ play_memory_event(struct ftrace_model *model, const struct ftrace_event *event)
 		text_keep(&model->name, TEXT("mem.mm."));
 		text_add_bytes(&model->name, str_from(types[type]));
 		text_add_bytes(&model->name, str_from(measures[i]));
-		meant =
-		    put_value(model, event, place, text_in(&model->name), &event->values[1 + i]);
+		meant = put_value(
+		    model, event, place, text_in(&model->name), &event->values[1 + i], TEXT(""));
 	}
 	return meant;
 }
@@ -214,7 +185,7 @@ put_heap(struct ftrace_model *model, const struct ftrace_event *event, struct te
 	int64_t change = event->values[CHANGE].number;
 	struct async_key key = {NULL, buffers, event->values[BUFFER].number};
 
-	if (!put_size(model, event, system_place, name, &event->values[TOTAL]))
+	if (!put_value(model, event, system_place, name, &event->values[TOTAL], TEXT("bytes")))
 		return false;
 	if (change <= 0) {
 		async_end(model, key, event->time);
@@ -255,45 +226,34 @@ play_oom_score(struct ftrace_model *model, const struct ftrace_event *event)
 	struct ftrace_value score = event->values[1];
 
 	score.number = (int16_t)score.number;
-	return put_value(
-	    model, event, process_place(named_task(model, event)), TEXT("oom_score_adj"), &score);
+	return put_value(model, event, process_place(named_task(model, event)),
+	    TEXT("oom_score_adj"), &score, TEXT(""));
 }
 
 static bool
-mark_victim(struct ftrace_model *model, const struct ftrace_event *event, struct text name)
+play_kill(struct ftrace_model *model, const struct ftrace_event *event)
 {
 	struct place place = {PLACE_THREAD, named_task(model, event), {NULL, 0}};
 
 	if (!place.task || !event->values[0].has_number)
 		return false;
 	ftrace_start_fields(model, TEXT("memory"));
-	ftrace_put(model, EV_INSTANT, event->time, place, name);
+	ftrace_put(model, EV_INSTANT, event->time, place,
+	    text_of(&model->name, str_from(model->kind->label)));
 	return true;
-}
-
-static bool
-play_oom_kill(struct ftrace_model *model, const struct ftrace_event *event)
-{
-	return mark_victim(model, event, TEXT("mem.oom_kill"));
-}
-
-static bool
-play_low_memory_kill(struct ftrace_model *model, const struct ftrace_event *event)
-{
-	return mark_victim(model, event, TEXT("mem.lmk"));
 }
 
 const struct ftrace_kind ftrace_counter_kinds[] = {
     {"cpu_frequency", "cpu_id state", play_cpu_frequency},
     {"cpu_frequency_limits", "cpu_id min_freq|min max_freq|max", play_cpu_limits},
     {"cpu_idle", "cpu_id state", play_cpu_idle},
-    {"clock_set_rate", "name state", play_clock_rate},
-    {"clk_set_rate", "name rate", play_clock_rate},
-    {"devfreq_frequency", "dev_name freq", play_clock_rate},
-    {"clock_enable", "name state", play_clock_state},
-    {"clock_disable", "name state", play_clock_state},
-    {"thermal_temperature", "thermal_zone temp", play_temperature},
-    {"cdev_update", "type target", play_cooling},
+    {"clock_set_rate", "name state", play_device, " Frequency"},
+    {"clk_set_rate", "name rate", play_device, " Frequency"},
+    {"devfreq_frequency", "dev_name freq", play_device, " Frequency"},
+    {"clock_enable", "name state", play_device, " State"},
+    {"clock_disable", "name state", play_device, " State"},
+    {"thermal_temperature", "thermal_zone temp", play_thermal, " Temperature"},
+    {"cdev_update", "type target", play_thermal, " Cooling Device"},
     {"gpu_frequency", "gpu_id state", play_gpu_frequency},
     {"gpu_mem_total", "gpu_id pid size", play_gpu_memory},
     {"rss_stat", "member|type size curr mm_id", play_rss},
@@ -302,7 +262,7 @@ const struct ftrace_kind ftrace_counter_kinds[] = {
     {"ion_stat", "buffer_id|id len total_allocated", play_ion},
     {"dma_heap_stat", "inode len total_allocated", play_dma_heap},
     {"oom_score_adj_update", "pid oom_score_adj", play_oom_score},
-    {"mark_victim", "pid", play_oom_kill},
-    {"lowmemory_kill", "pid", play_low_memory_kill},
+    {"mark_victim", "pid", play_kill, "mem.oom_kill"},
+    {"lowmemory_kill", "pid", play_kill, "mem.lmk"},
     {0},
 };

@@ -69,6 +69,7 @@ bool
 ftrace_play(
     struct ftrace_model *model, const struct ftrace_kind *kind, const struct ftrace_event *event)
 {
+	model->kind = kind;
 	return !ftrace_note_time(model, event->cpu, event->time) || kind->play(model, event);
 }
 

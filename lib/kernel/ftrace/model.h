@@ -72,6 +72,7 @@ struct ftrace_model {
 	struct table skipped; /* a count for each name */
 
 	/* Of the event in hand. */
+	const struct ftrace_kind *kind;
 	struct buf name, track, fields, key;
 };
 

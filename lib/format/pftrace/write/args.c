@@ -6,28 +6,9 @@
 
 #define MOST_PLACES 18
 
-struct pf_args
-pf_args_new(struct pf_writer *writer)
-{
-	struct buf empty = buf_new(writer->out->diag);
-
-	return (struct pf_args){
-	    pf_texts_new(writer), empty, empty, empty, empty, json_new(empty.diag)};
-}
-
-void
-pf_args_free(struct pf_args *args)
-{
-	pf_texts_free(&args->texts);
-	buf_free(&args->list);
-	buf_free(&args->key);
-	buf_free(&args->annotation);
-	buf_free(&args->bytes);
-	json_free(&args->json);
-}
-
-struct text
-pf_own_key(const struct ev_field *field, struct buf *store)
+/* A key as numbers.h says that ev2pftrace writes it. It lies in the field or in `store`. */
+static struct text
+own_key(const struct ev_field *field, struct buf *store)
 {
 	if (!str_starts(text_str(field->key), STR("\\x40")))
 		return field->key;
@@ -80,15 +61,15 @@ is_readable(struct str primitive)
  * long one. So it gets those as a string too, as for an address.
  */
 static void
-add_json(struct pf_args *args, struct buf *to, struct text value, json_token *root)
+add_json(struct pf_writer *writer, struct buf *to, struct text value, json_token *root)
 {
 	bool is_safe = root != NULL;
 
 	for (json_token *token = root, *end = root ? json_after(root) : NULL; token != end; token++)
 		is_safe &=
-		    token->type != JSMN_PRIMITIVE || is_readable(json_span(&args->json, token));
+		    token->type != JSMN_PRIMITIVE || is_readable(json_span(&writer->json, token));
 
-	struct str bytes = text_bytes(value, &args->bytes);
+	struct str bytes = text_bytes(value, &writer->bytes);
 	if (!is_safe)
 		pb_add_bytes(to, ANNOTATION_STRING, bytes);
 	pb_add_bytes(to, ANNOTATION_JSON, bytes);
@@ -96,7 +77,7 @@ add_json(struct pf_args *args, struct buf *to, struct text value, json_token *ro
 
 /* Null is a name with no value, since as JSON text it crashes Perfetto 58. */
 static void
-add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
+add_value(struct pf_writer *writer, struct buf *to, const struct ev_field *field)
 {
 	struct text value = field->value;
 	enum ev_type type = ev_is_attr(field) ? EV_TEXT : ev_value_type(&value);
@@ -117,46 +98,84 @@ add_value(struct pf_args *args, struct buf *to, const struct ev_field *field)
 	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))
 		add_address(to, value, natural);
 	else if (ev_type_is_number(type) ||
-	    (type == EV_CONTAINER && (root = ev_value_json(value, &args->json, &args->bytes))))
-		add_json(args, to, value, root);
+	    (type == EV_CONTAINER && (root = ev_value_json(value, &writer->json, &writer->bytes))))
+		add_json(writer, to, value, root);
 	else if (type != EV_NULL)
-		pf_add_text(&args->texts, to, TEXT_VALUE, value);
+		pf_add_text(writer, to, TEXT_VALUE, value);
 }
 
 size_t
 pf_add_field(
-    struct pf_args *args, struct buf *message, uint32_t number, const struct ev_field *field)
+    struct pf_writer *writer, struct buf *message, uint32_t number, const struct ev_field *field)
 {
-	struct buf *annotation = &args->annotation;
+	struct buf *annotation = &writer->part;
 
 	if (text_equal(field->key, TEXT("@lane")))
 		return 0;
 	if (number == EVENT_ANNOTATION && text_equal(field->key, TEXT("@cat"))) {
-		pf_add_text(&args->texts, message, TEXT_CATEGORY, field->value);
+		pf_add_text(writer, message, TEXT_CATEGORY, field->value);
 		return 0;
 	}
-	annotation->len = 0;
-	pf_add_text(&args->texts, annotation, TEXT_KEY, pf_own_key(field, &args->key));
+	pf_add_text(writer, annotation, TEXT_KEY, own_key(field, &writer->key));
 
 	size_t name_size = annotation->len;
-	add_value(args, annotation, field);
-	pb_add_bytes(message, number, buf_str(annotation));
+	add_value(writer, annotation, field);
+	pb_move(message, number, annotation);
 	return name_size;
 }
 
 void
-pf_add_fields(struct pf_args *args, struct buf *message, uint32_t number, struct text fields)
+pf_add_fields(struct pf_writer *writer, struct buf *message, uint32_t number, struct text fields)
 {
-	ev_split_fields(fields, NULL, &args->list);
-	for (size_t i = 0; i < BUF_COUNT(&args->list, struct ev_field); i++)
-		pf_add_field(args, message, number, &BUF_ITEMS(&args->list, struct ev_field)[i]);
+	ev_split_fields(fields, NULL, &writer->list);
+	for (size_t i = 0; i < BUF_COUNT(&writer->list, struct ev_field); i++)
+		pf_add_field(
+		    writer, message, number, &BUF_ITEMS(&writer->list, struct ev_field)[i]);
 }
 
 void
 pf_add_value(
-    struct pf_args *args, struct buf *message, struct str name, const struct ev_field *field)
+    struct pf_writer *writer, struct buf *message, struct str name, const struct ev_field *field)
 {
-	text_keep(&args->annotation, text_trusted(name));
-	add_value(args, &args->annotation, field);
-	pb_add_bytes(message, EVENT_ANNOTATION, buf_str(&args->annotation));
+	text_keep(&writer->part, text_trusted(name));
+	add_value(writer, &writer->part, field);
+	pb_move(message, EVENT_ANNOTATION, &writer->part);
+}
+
+/* Its key is "PROCESS/NAME.KEY", and its value is spelled as in ev. `field` may be NULL. */
+static void
+add_attribute(struct pf_writer *writer, const struct ev *fact, const struct ev_field *field)
+{
+	struct buf *key = &writer->key;
+
+	text_keep(key, fact->process);
+	text_add(key, fact->process.len ? TEXT("/") : TEXT(""));
+	text_add(key, fact->name);
+	if (field) {
+		buf_add_byte(key, '.');
+		text_add(key, own_key(field, &writer->bytes));
+	}
+	pf_add_spelled(writer, &writer->part, ATTRIBUTE_KEY, text_in(key));
+	pf_add_spelled(writer, &writer->part, ATTRIBUTE_STRING, field ? field->value : TEXT(""));
+	pb_move(&writer->message, ATTRIBUTES_ENTRY, &writer->part);
+}
+
+void
+pf_write_fact(struct pf_writer *writer, const struct ev *fact)
+{
+	writer->message.len = 0;
+	ev_split_fields(fact->fields, NULL, &writer->list);
+	for (size_t i = 0; i < BUF_COUNT(&writer->list, struct ev_field); i++) {
+		add_attribute(writer, fact, &BUF_ITEMS(&writer->list, struct ev_field)[i]);
+		if (writer->message.len > LIMIT_RECORD) {
+			diag_fail_limit(writer->list.diag, "a fact", LIMIT_RECORD);
+			return;
+		}
+	}
+	if (!writer->list.len)
+		add_attribute(writer, fact, NULL);
+	pf_add_spelled(writer, &writer->part, ORIGIN_PROCESS, fact->process);
+	pf_add_spelled(writer, &writer->part, ORIGIN_NAME, fact->name);
+	pb_move(&writer->message, OWN_ORIGIN, &writer->part);
+	pf_write_packed(writer, PACKET_ATTRIBUTES, buf_str(&writer->message));
 }

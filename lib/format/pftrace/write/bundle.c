@@ -47,7 +47,6 @@ flush(struct pf_bundle *bundle)
 
 	if (!bundle->count)
 		return;
-	compact->len = 0;
 	for (size_t i = 0; i < table_count(&bundle->names); i++)
 		pb_add_bytes(
 		    compact, COLUMN_NAMES, table_key(&bundle->names, table_at(&bundle->names, i)));
@@ -57,7 +56,7 @@ flush(struct pf_bundle *bundle)
 		bundle->columns[number].len = 0;
 	}
 	if (compact->len)
-		pb_add_bytes(&bundle->events, BUNDLE_COMPACT, buf_str(compact));
+		pb_move(&bundle->events, BUNDLE_COMPACT, compact);
 	pb_add_number(&bundle->events, BUNDLE_CPU, bundle->cpu);
 	pf_write_packed(bundle->writer, PACKET_FTRACE, buf_str(&bundle->events));
 	table_free(&bundle->names);
@@ -82,7 +81,6 @@ start_event(struct pf_bundle *bundle, uint64_t time, enum pf_bundle_part part)
 	bundle->count++;
 	bundle->last_time = time;
 	bundle->last_part = part;
-	bundle->writer->part.len = 0;
 }
 
 /* Adds the writer's `part` as a whole event of a task. */
@@ -92,6 +90,7 @@ end_event(struct pf_bundle *bundle, uint64_t time, int32_t tid, uint32_t number)
 	struct str message = buf_str(&bundle->writer->part);
 	char *to = buf_room(&bundle->events, 5 * PB_FIELD_SIZE + message.len);
 
+	bundle->writer->part.len = 0;
 	if (!to)
 		return;
 
@@ -167,7 +166,6 @@ void
 pf_bundle_wakeup(struct pf_bundle *bundle, uint64_t time, int32_t waker, int32_t tid)
 {
 	bundle->count++;
-	bundle->writer->part.len = 0;
 	pb_add_number(&bundle->writer->part, WAKING_TID, (uint64_t)tid);
 	end_event(bundle, time, waker, FTRACE_WAKEUP);
 }

@@ -1,10 +1,10 @@
-#include "format/pftrace/write/corrections.h"
-
+/* The end of the system's sequence: what its packets could not hold. See corrections.proto. */
 #include <stdlib.h>
 
 #include "ev/store.h"
 #include "format/pftrace/corrections.pb-c.h"
 #include "format/pftrace/readback.h"
+#include "format/pftrace/write/system.h"
 
 /* Of the corrections in one packet, before they are compressed. */
 #define BATCH_SIZE (256 * KIB)
@@ -57,7 +57,7 @@ shorten_fields(struct pf_writer *writer, struct text wanted, struct text read)
 	struct ev_field field;
 	size_t next = 0;
 
-	writer->list.len = writer->part.len = 0;
+	writer->list.len = writer->key.len = 0;
 	while (ev_next_field(&read, &field))
 		BUF_PUSH(&writer->list, field);
 
@@ -73,9 +73,9 @@ shorten_fields(struct pf_writer *writer, struct text wanted, struct text read)
 			text.len = 1 + field.key.len;
 			next = i + 1;
 		}
-		text_add(&writer->part, text);
+		text_add(&writer->key, text);
 	}
-	return text_in(&writer->part);
+	return text_in(&writer->key);
 }
 
 /* False if there is no difference. */

@@ -1,11 +1,13 @@
-#include "format/pftrace/write/counters.h"
+/* C lines as the values of counter tracks, one for each series. */
+#include "format/pftrace/write/args.h"
+#include "format/pftrace/write/tracks.h"
 
 /* Each argument of a counter is a series, so what Perfetto has as arguments is "@arg.KEY" in ev. */
 #define ARGUMENT_PREFIX "@arg."
 
 /* False if Perfetto has no place for this field. */
 static bool
-take_attribute(struct pf_args *args, struct pf_series *series, struct ev_field field)
+take_attribute(struct pf_writer *writer, struct pf_series *series, struct ev_field field)
 {
 	if (text_equal(field.key, TEXT("@unit"))) {
 		series->unit = field.value;
@@ -13,7 +15,7 @@ take_attribute(struct pf_args *args, struct pf_series *series, struct ev_field f
 		series->description = field.value;
 	} else if (str_starts(text_str(field.key), STR(ARGUMENT_PREFIX))) {
 		field.key = text_after(field.key, strlen(ARGUMENT_PREFIX));
-		pf_add_field(args, &args->texts.writer->message, EVENT_ANNOTATION, &field);
+		pf_add_field(writer, &writer->message, EVENT_ANNOTATION, &field);
 	} else {
 		return false;
 	}
@@ -22,9 +24,8 @@ take_attribute(struct pf_args *args, struct pf_series *series, struct ev_field f
 
 /* Leaves the series in the writer's `list`, and starts `message` with the arguments. */
 static struct pf_series
-split_counter(struct pf_args *args, const struct ev *ev)
+split_counter(struct pf_writer *writer, const struct ev *ev)
 {
-	struct pf_writer *writer = args->texts.writer;
 	struct ev_attrs attrs;
 	size_t kept = 0;
 
@@ -34,7 +35,7 @@ split_counter(struct pf_args *args, const struct ev *ev)
 	struct pf_series series = {.name = ev->name, .id = attrs.id, .cat = attrs.cat};
 	struct ev_field *fields = BUF_ITEMS(&writer->list, struct ev_field);
 	for (size_t i = 0; i < BUF_COUNT(&writer->list, struct ev_field); i++) {
-		if (!ev_is_attr(&fields[i]) || !take_attribute(args, &series, fields[i]))
+		if (!ev_is_attr(&fields[i]) || !take_attribute(writer, &series, fields[i]))
 			fields[kept++] = fields[i];
 	}
 	writer->list.len = kept * sizeof *fields;
@@ -43,11 +44,11 @@ split_counter(struct pf_args *args, const struct ev *ev)
 }
 
 void
-pf_write_counter(struct pf_descriptors *descriptors, struct pf_args *args,
-    const struct ev_track *track, const struct ev *ev, uint64_t time)
+pf_write_counter(struct pf_descriptors *descriptors, const struct ev_track *track,
+    const struct ev *ev, uint64_t time)
 {
 	struct pf_writer *writer = descriptors->writer;
-	struct pf_series series = split_counter(args, ev);
+	struct pf_series series = split_counter(writer, ev);
 	size_t arguments_len = writer->message.len;
 	int64_t integer;
 

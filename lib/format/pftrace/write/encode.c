@@ -4,8 +4,6 @@
 #include <stdlib.h>
 
 #include "format/pftrace/pftrace.h"
-#include "format/pftrace/write/counters.h"
-#include "format/pftrace/write/facts.h"
 #include "format/pftrace/write/system.h"
 #include "format/pftrace/write/track_order.h"
 #include "stacks/flame_chart.h"
@@ -16,7 +14,6 @@ struct encoder {
 	struct diag *diag;
 	struct pf_writer writer;
 	struct pf_descriptors descriptors;
-	struct pf_args args;
 	struct pf_event_cache cache;
 	struct pf_track_order order;
 	struct pf_system system;
@@ -75,7 +72,7 @@ take_fact(struct encoder *encoder, const struct ev *fact)
 		pf_note_process(&encoder->descriptors, fact);
 	if (text_equal(fact->name, TEXT("clock")) &&
 	    parse_uint(text_str(ev_find_field(fact->fields, TEXT("epoch"))), &epoch))
-		encoder->system.logs.epoch = epoch;
+		encoder->system.epoch = epoch;
 	pf_write_fact(&encoder->writer, fact);
 }
 
@@ -169,7 +166,7 @@ point(struct nest_visitor *visitor, const struct ev_track *track, const struct e
 	if (pf_system_point(&encoder->system, ev, time))
 		return;
 	if (ev->kind == EV_COUNTER)
-		pf_write_counter(&encoder->descriptors, &encoder->args, track, ev, time);
+		pf_write_counter(&encoder->descriptors, track, ev, time);
 	else if (encoder->orders_tracks)
 		pf_order_point(&encoder->order, track, ev, time);
 	else
@@ -191,7 +188,6 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		    &(struct ev){.process = TEXT(""), .name = TEXT("incomplete")});
 	pf_writer_close(&encoder->writer);
 	pf_descriptors_free(&encoder->descriptors);
-	pf_args_free(&encoder->args);
 	pf_event_cache_free(&encoder->cache);
 	buf_free(&encoder->scratch);
 	free(encoder);
@@ -210,8 +206,7 @@ pftrace_encoder_open(struct output *out, const void *options)
 	encoder->scratch = buf_new(out->diag);
 	encoder->writer = pf_writer_new(out, PF_SEQUENCE_ID);
 	encoder->descriptors = pf_descriptors_new(&encoder->writer);
-	encoder->args = pf_args_new(&encoder->writer);
-	encoder->cache = pf_event_cache_new(&encoder->args);
+	encoder->cache = pf_event_cache_new(&encoder->writer);
 	encoder->order = pf_track_order_new(&encoder->descriptors, &encoder->cache);
 	pf_describe_trace(&encoder->descriptors, 0);
 	if (!pf_system_open(&encoder->system, &encoder->descriptors) || !encoder->cache.slots) {

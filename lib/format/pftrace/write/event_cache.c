@@ -28,12 +28,12 @@ struct cached {
 };
 
 struct pf_event_cache
-pf_event_cache_new(struct pf_args *args)
+pf_event_cache_new(struct pf_writer *writer)
 {
-	struct diag *diag = args->list.diag;
+	struct diag *diag = writer->list.diag;
 
 	return (struct pf_event_cache){
-	    args, allocate(diag, sizeof(struct cached) << SLOT_BITS), buf_new(diag)};
+	    writer, allocate(diag, sizeof(struct cached) << SLOT_BITS), buf_new(diag)};
 }
 
 void
@@ -67,9 +67,9 @@ add_in_place_of(struct pf_event_cache *cache, const struct cached *cached, const
 	    field->key.len + strlen("\t="))
 		return false;
 	if (name.len)
-		pf_add_value(cache->args, &cache->bytes, name, field);
+		pf_add_value(cache->writer, &cache->bytes, name, field);
 	else
-		pf_add_field(cache->args, &cache->bytes, EVENT_ANNOTATION, field);
+		pf_add_field(cache->writer, &cache->bytes, EVENT_ANNOTATION, field);
 	return true;
 }
 
@@ -106,25 +106,25 @@ follow(struct pf_event_cache *cache, const struct cached *cached, struct text fi
 static NOINLINE void
 encode_anew(struct pf_event_cache *cache, struct cached *cached, const struct ev *ev)
 {
-	struct pf_args *args = cache->args;
+	struct pf_writer *writer = cache->writer;
 	struct buf *bytes = &cache->bytes;
 
 	bytes->len = 0;
-	pf_add_text(&args->texts, bytes, TEXT_EVENT_NAME, ev->name);
-	ev_split_fields(ev->fields, NULL, &args->list);
+	pf_add_text(writer, bytes, TEXT_EVENT_NAME, ev->name);
+	ev_split_fields(ev->fields, NULL, &writer->list);
 
 	/* An open slice is not cached, so that each of them comes this way. */
 	struct ev_attrs attrs = {.open = ev_find_attr(ev->fields, TEXT("@open"))};
 	cache->saw_open_end = attrs.open.len && ev_open_of(&attrs) & EV_OPEN_END;
 
-	size_t count = BUF_COUNT(&args->list, struct ev_field);
+	size_t count = BUF_COUNT(&writer->list, struct ev_field);
 	bool fits =
 	    !attrs.open.ptr && count <= MOST_FIELDS && ev->name.len + ev->fields.len <= MOST_TEXT;
 	char *text = fits ? put_text(cached->text, ev->name) : NULL;
 	for (size_t i = 0; i < count; i++) {
-		const struct ev_field *field = &BUF_ITEMS(&args->list, struct ev_field)[i];
+		const struct ev_field *field = &BUF_ITEMS(&writer->list, struct ev_field)[i];
 		size_t at = bytes->len;
-		size_t name_size = pf_add_field(args, bytes, EVENT_ANNOTATION, field);
+		size_t name_size = pf_add_field(writer, bytes, EVENT_ANNOTATION, field);
 
 		if (fits) {
 			cached->parts[i] = (struct part){

@@ -9,14 +9,14 @@
 #include "format/pftrace/write/args.h"
 
 struct pf_event_cache {
-	struct pf_args *args;
+	struct pf_writer *writer;
 	struct cached *slots;
 	struct buf bytes;
 	bool saw_open_end; /* by an event whose end was not seen; the caller clears it */
 };
 
 /* `slots` is NULL with the run failed. */
-struct pf_event_cache pf_event_cache_new(struct pf_args *args);
+struct pf_event_cache pf_event_cache_new(struct pf_writer *writer);
 void pf_event_cache_free(struct pf_event_cache *cache);
 
 /* The bytes have slack, and last until the next call. */

@@ -1,8 +1,7 @@
-#include "format/pftrace/write/logs.h"
-
+/* Instants in the category "logcat" as Android's log, which Perfetto keeps apart from slices. */
 #include "ev/value.h"
 #include "format/pftrace/words.h"
-#include "format/pftrace/write/tracks.h"
+#include "format/pftrace/write/system.h"
 
 /* AndroidLogPacket, and its LogEvent. */
 enum { LOG_LINE = 1 };
@@ -13,10 +12,9 @@ enum { ARGUMENT_NAME = 1, ARGUMENT_INT, ARGUMENT_FLOAT, ARGUMENT_STRING };
 static void
 add_reading(struct pf_writer *writer, uint32_t clock, uint64_t time)
 {
-	writer->part.len = 0;
 	pb_add_number(&writer->part, READING_CLOCK, clock);
 	pb_add_number(&writer->part, READING_TIMESTAMP, time);
-	pb_add_bytes(&writer->message, SNAPSHOT_CLOCK, buf_str(&writer->part));
+	pb_move(&writer->message, SNAPSHOT_CLOCK, &writer->part);
 }
 
 /* The log has Unix times, which only a snapshot can tie to the trace's. */
@@ -46,17 +44,15 @@ add_argument(struct pf_writer *writer, struct ev_field field)
 	int64_t integer;
 	double real;
 
-	writer->part.len = 0;
-	pb_add_bytes(&writer->part, ARGUMENT_NAME, text_bytes(field.key, &writer->bytes));
+	pf_add_spelled(writer, &writer->part, ARGUMENT_NAME, field.key);
 	if (type == EV_INTEGER && parse_int(text_str(field.value), &integer))
 		pb_add_number(&writer->part, ARGUMENT_INT, (uint64_t)integer);
 	else if (type == EV_REAL && parse_double(text_str(field.value), &real) &&
 	    (float)real == real)
 		pb_add_fixed(&writer->part, ARGUMENT_FLOAT, STR_OF((float){(float)real}));
 	else
-		pb_add_bytes(
-		    &writer->part, ARGUMENT_STRING, text_bytes(field.value, &writer->bytes));
-	pb_add_bytes(&writer->message, LINE_ARGUMENT, buf_str(&writer->part));
+		pf_add_spelled(writer, &writer->part, ARGUMENT_STRING, field.value);
+	pb_move(&writer->message, LINE_ARGUMENT, &writer->part);
 }
 
 /* Perfetto 47 shows no message beside arguments, so there it becomes one of them. */
@@ -85,8 +81,7 @@ add_fields(struct pf_writer *writer, struct text fields)
 	if (message.key.len && has_arguments)
 		add_argument(writer, message);
 	else if (message.key.len)
-		pb_add_bytes(&writer->message, LINE_MESSAGE,
-		    text_bytes(ev_unquoted(message.value), &writer->bytes));
+		pf_add_spelled(writer, &writer->message, LINE_MESSAGE, ev_unquoted(message.value));
 }
 
 static void
@@ -99,22 +94,22 @@ add_id(struct pf_writer *writer, uint32_t number, struct text id)
 }
 
 bool
-pf_write_log(struct pf_writer *writer, struct pf_logs *logs, const struct ev *ev, uint64_t time)
+pf_write_log(struct pf_system *system, const struct ev *ev, uint64_t time)
 {
+	struct pf_writer *writer = &system->writer;
+
 	if (!text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT("logcat")) ||
-	    logs->epoch > INT64_MAX - time)
+	    system->epoch > INT64_MAX - time)
 		return false;
-	if (!logs->has_snapshot)
-		write_snapshot(writer, logs->epoch, time);
-	logs->has_snapshot = true;
+	if (!system->has_snapshot)
+		write_snapshot(writer, system->epoch, time);
+	system->has_snapshot = true;
 	writer->message.len = 0;
 	add_id(writer, LINE_PID, ev->process);
 	add_id(writer, LINE_TID, ev->track);
-	pb_add_number(&writer->message, LINE_TIME, logs->epoch + time);
-	pb_add_bytes(&writer->message, LINE_TAG, text_bytes(ev->name, &writer->bytes));
+	pb_add_number(&writer->message, LINE_TIME, system->epoch + time);
+	pf_add_spelled(writer, &writer->message, LINE_TAG, ev->name);
 	add_fields(writer, ev->fields);
-	writer->part.len = 0;
-	pb_add_bytes(&writer->part, LOG_LINE, buf_str(&writer->message));
-	pf_write_timed(writer, time, PACKET_LOG, buf_str(&writer->part));
+	pf_write_inside(writer, time, PACKET_LOG, LOG_LINE);
 	return true;
 }

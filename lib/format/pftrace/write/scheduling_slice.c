@@ -1,7 +1,6 @@
-#include "format/pftrace/write/scheduling_slice.h"
-
+/* From an event to a pf_scheduling_slice. */
 #include "ev/scheduling.h"
-#include "format/pftrace/write/bundle.h"
+#include "format/pftrace/write/switches.h"
 
 /* By bit, from the lowest. "I" is "D" and "N" together. */
 #define STATE_LETTERS "SDTtXZxKWPN"
@@ -44,7 +43,8 @@ pf_cpu_of_track(const struct ev *ev)
 }
 
 static void
-read_field(const struct ev_field *field, struct pf_texts *texts, struct pf_scheduling_slice *slice)
+read_field(
+    const struct ev_field *field, struct pf_writer *writer, struct pf_scheduling_slice *slice)
 {
 	struct text key = field->key;
 	struct text value = field->value;
@@ -71,7 +71,7 @@ read_field(const struct ev_field *field, struct pf_texts *texts, struct pf_sched
 		slice->waits_for_io = text_equal(value, TEXT("true"));
 	} else if (text_equal(key, TEXT("blocked_function"))) {
 		slice->has_blocked_reason = true;
-		slice->blocked_symbol = pf_symbol_iid(texts, ev_unquoted(value));
+		slice->blocked_symbol = pf_intern(writer, TEXT_SYMBOL, ev_unquoted(value));
 	} else if (text_equal(key, TEXT("@open"))) {
 		slice->is_unfinished = ev_open_of(&(struct ev_attrs){.open = value}) & EV_OPEN_END;
 	}
@@ -79,7 +79,7 @@ read_field(const struct ev_field *field, struct pf_texts *texts, struct pf_sched
 
 bool
 pf_read_scheduling_slice(
-    const struct ev *ev, struct pf_texts *texts, struct pf_scheduling_slice *slice)
+    const struct ev *ev, struct pf_writer *writer, struct pf_scheduling_slice *slice)
 {
 	enum scheduling_kind kind = scheduling_kind_of(ev);
 	struct pf_task_id process = {-1};
@@ -89,7 +89,7 @@ pf_read_scheduling_slice(
 		return false;
 	*slice = (struct pf_scheduling_slice){{-1}, -1, -1, -1, -1, -1, -1};
 	for (struct text rest = ev->fields; ev_next_field(&rest, &field);)
-		read_field(&field, texts, slice);
+		read_field(&field, writer, slice);
 	if (kind == SCHEDULING_ON_CPU) {
 		slice->is_running = true;
 		slice->cpu = pf_cpu_of_track(ev);

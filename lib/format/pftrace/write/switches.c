@@ -233,15 +233,11 @@ write_blocked_reason(struct pf_switches *switches, const struct entry *entry)
 static void
 write_pid(struct pf_switches *switches, struct thread *thread, int32_t pid)
 {
-	char fields[2 * PB_FIELD_SIZE];
-	char *end = put_number_field(fields, TREE_TID, (uint64_t)thread->tid);
-
 	thread->pid = pid;
 	switches->writer->message.len = 0;
-	pb_add_bytes(&switches->writer->message, TREE_THREAD,
-	    str_between(fields, put_number_field(end, TREE_PID, (uint64_t)pid)));
-	pf_write_timed(switches->writer, switches->now, PACKET_PROCESS_TREE,
-	    buf_str(&switches->writer->message));
+	pb_add_number(&switches->writer->message, TREE_TID, (uint64_t)thread->tid);
+	pb_add_number(&switches->writer->message, TREE_PID, (uint64_t)pid);
+	pf_write_inside(switches->writer, switches->now, PACKET_PROCESS_TREE, TREE_THREAD);
 }
 
 /* The order in which the slices that start at one time are written. */

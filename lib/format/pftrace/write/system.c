@@ -1,7 +1,5 @@
 #include "format/pftrace/write/system.h"
 
-#include "format/pftrace/write/corrections.h"
-
 /* In an excerpt, this comes before the frame's message. */
 struct frame {
 	enum pf_frame_kind kind;
@@ -13,12 +11,11 @@ bool
 pf_system_open(struct pf_system *system, struct pf_descriptors *descriptors)
 {
 	struct output *out = descriptors->writer->out;
-	struct pf_writer *writer = &system->writer;
 
-	*writer = pf_writer_new(out, OWN_SYSTEM_SEQUENCE);
-	*system = (struct pf_system){descriptors, *writer, pf_texts_new(writer),
-	    pf_switches_new(writer), .excerpt = buf_new(out->diag)};
-	return pf_corrections_open(writer);
+	*system = (struct pf_system){
+	    descriptors, pf_writer_new(out, OWN_SYSTEM_SEQUENCE), .excerpt = buf_new(out->diag)};
+	system->switches = pf_switches_new(&system->writer);
+	return pf_corrections_open(&system->writer);
 }
 
 void
@@ -27,7 +24,6 @@ pf_system_finish(struct pf_system *system, uint64_t time_shift)
 	pf_switches_finish(&system->switches);
 	pf_corrections_finish(&system->writer, time_shift);
 	pf_writer_close(&system->writer);
-	pf_texts_free(&system->symbols);
 	buf_free(&system->excerpt);
 }
 
@@ -64,7 +60,7 @@ pf_system_excerpt(struct pf_system *system, const struct ev *slice)
 	struct pf_scheduling_slice scheduling;
 	struct str excerpt;
 
-	if (pf_read_scheduling_slice(slice, &system->symbols, &scheduling)) {
+	if (pf_read_scheduling_slice(slice, &system->writer, &scheduling)) {
 		system->descriptors->has_scheduling = true;
 		excerpt = make_excerpt(system, EXCERPT_SCHEDULING, STR_OF(scheduling),
 		    scheduling.thread.generation ? STR("")
@@ -82,11 +78,7 @@ static void
 write_frame_event(struct pf_system *system, uint64_t time, enum pf_frame_kind kind)
 {
 	pb_add_number(&system->writer.message, FRAME_COOKIE, system->last_cookie);
-	system->writer.bytes.len = 0;
-	pb_add_bytes(&system->writer.bytes, kind, buf_str(&system->writer.message));
-	pf_write_timed(
-	    &system->writer, time, PACKET_FRAME_TIMELINE, buf_str(&system->writer.bytes));
-	system->writer.message.len = 0;
+	pf_write_inside(&system->writer, time, PACKET_FRAME_TIMELINE, kind);
 }
 
 static void
@@ -149,7 +141,7 @@ pf_system_point(struct pf_system *system, const struct ev *ev, uint64_t time)
 	if (ev->kind == EV_COUNTER)
 		is_taken = add_cpu_counter(system, ev, time);
 	else if (ev->kind == EV_INSTANT)
-		is_taken = pf_write_log(&system->writer, &system->logs, ev, time);
+		is_taken = pf_write_log(system, ev, time);
 	else /* Perfetto draws the arrows between frames by itself, from their tokens. */
 		is_taken = system->last_cookie && pf_is_frame_flow(ev);
 	if (is_taken)

@@ -7,7 +7,6 @@
 #define FORMAT_PFTRACE_WRITE_SYSTEM_H
 
 #include "format/pftrace/android/frames.h"
-#include "format/pftrace/write/logs.h"
 #include "format/pftrace/write/switches.h"
 
 /*
@@ -19,9 +18,9 @@ enum pf_excerpt_kind { EXCERPT_UNFINISHED, EXCERPT_SCHEDULING, EXCERPT_FRAME, EX
 struct pf_system {
 	struct pf_descriptors *descriptors;
 	struct pf_writer writer;
-	struct pf_texts symbols;
 	struct pf_switches switches;
-	struct pf_logs logs;
+	uint64_t epoch; /* the Unix time of time 0, or 0 */
+	bool has_snapshot; /* that gives it */
 	uint64_t last_cookie;
 	struct buf excerpt;
 };
@@ -47,5 +46,17 @@ void pf_system_enter(struct pf_system *system, const struct ev_track *track, str
 
 /* False for an ordinary event. */
 MUST_USE bool pf_system_point(struct pf_system *system, const struct ev *ev, uint64_t time);
+
+/* logs.c. False if the instant is no line of the log. */
+MUST_USE bool pf_write_log(struct pf_system *system, const struct ev *ev, uint64_t time);
+
+/* corrections.c. Has all that a writer writes from here on read back. False with the run failed. */
+MUST_USE bool pf_corrections_open(struct pf_writer *writer);
+
+/* Takes an event that the writer's packets are to stand for, in any order. */
+void pf_corrections_expect(struct pf_writer *writer, const struct ev *ev);
+
+/* After the last packet: writes the corrections, unless there was no event, and frees all. */
+void pf_corrections_finish(struct pf_writer *writer, uint64_t time_shift);
 
 #endif

@@ -20,8 +20,9 @@ pf_track_order_new(struct pf_descriptors *descriptors, struct pf_event_cache *ca
 {
 	struct buf empty = buf_new(cache->bytes.diag);
 
-	return (struct pf_track_order){
-	    descriptors, cache, pf_flows_new(cache->args), empty, 0, empty};
+	return (struct pf_track_order){cache->writer, descriptors, cache,
+	    open_flows_new(sizeof(uint64_t), FLOWS_MOST_OPEN, empty.diag), 0, empty, 0, empty,
+	    empty, empty};
 }
 
 static struct track_state *
@@ -73,7 +74,7 @@ write_edges(struct pf_track_order *order, struct track_state *state, uint32_t nu
 	struct pf_event event;
 
 	for (struct str rest = buf_str(&state->edges); next_waiting(&rest, &event);)
-		pf_write_event_as(order->descriptors->writer, number, event);
+		pf_write_event_as(order->writer, number, event);
 	state->edges.len = 0;
 	state->waiting_begins = 0;
 }
@@ -85,7 +86,7 @@ write_waiting_flows(struct pf_track_order *order, struct track_state *state, str
 	struct pf_event flow;
 
 	for (struct str rest = buf_str(&state->flows); next_waiting(&rest, &flow);)
-		pf_write_event(order->descriptors->writer,
+		pf_write_event(order->writer,
 		    (struct pf_event){bound.time, bound.track, TYPE_NONE, flow.fields});
 	order->waiting_bytes -= state->flows.len;
 	state->flows.len = 0;
@@ -108,7 +109,7 @@ pf_order_begin(
 	} else {
 		if (!is_last || first.type != TYPE_END || first.time != begin.time)
 			write_edges(order, state, PACKET_EVENT);
-		pf_write_event(order->descriptors->writer, begin);
+		pf_write_event(order->writer, begin);
 		write_waiting_flows(order, state, begin);
 	}
 	state->last_begin = begin.time;
@@ -129,7 +130,7 @@ pf_order_end(struct pf_track_order *order, const struct ev_track *track, struct 
 	if (is_unfinished)
 		add_waiting(&state->edges, end);
 	else
-		pf_write_event(order->descriptors->writer, end);
+		pf_write_event(order->writer, end);
 }
 
 /* The track of the slice that lies this deep. */
@@ -148,7 +149,7 @@ write_carrier(
 	struct pf_event carrier = {
 	    time, uuid_at(order, track, 0), TYPE_INSTANT, pf_describe_event(order->cache, &ev)};
 
-	pf_write_event(order->descriptors->writer, carrier);
+	pf_write_event(order->writer, carrier);
 	return carrier;
 }
 
@@ -159,7 +160,7 @@ write_flow(struct pf_track_order *order, struct track_state *state, const struct
 	bool binds_next = ev_binds_next(ev);
 	bool is_at_begin = state->depth && state->last_begin == time;
 	bool waits = binds_next && !is_at_begin && order->waiting_bytes < MOST_WAITING_BYTES;
-	struct pf_event flow = {time, 0, TYPE_NONE, pf_describe_flow(&order->flows, ev, waits)};
+	struct pf_event flow = {time, 0, TYPE_NONE, pf_describe_flow(order, ev, waits)};
 	uint32_t depth = state->depth;
 
 	if (waits) {
@@ -175,25 +176,24 @@ write_flow(struct pf_track_order *order, struct track_state *state, const struct
 	if (!depth)
 		write_carrier(order, track, time, ev->name);
 	flow.track = uuid_at(order, track, depth);
-	pf_write_event(order->descriptors->writer, flow);
+	pf_write_event(order->writer, flow);
 }
 
 /* To Perfetto's flows, an instant that is not ended stays the innermost slice. */
 static void
 write_as_slice(struct pf_track_order *order, struct pf_event instant)
 {
-	char legacy[PB_FIELD_SIZE];
 	struct buf *fields = &order->fields;
 
 	fields->len = 0;
-	pb_add_bytes(fields, EVENT_LEGACY,
-	    str_between(legacy, put_number_field(legacy, LEGACY_SCOPE, OWN_INSTANT_SCOPE)));
+	pb_add_number(&order->part, LEGACY_SCOPE, OWN_INSTANT_SCOPE);
+	pb_move(fields, EVENT_LEGACY, &order->part);
 
 	size_t mark_len = fields->len;
 	buf_add(fields, instant.fields);
-	pf_write_event(order->descriptors->writer,
+	pf_write_event(order->writer,
 	    (struct pf_event){instant.time, instant.track, TYPE_BEGIN, buf_str(fields)});
-	pf_write_event(order->descriptors->writer,
+	pf_write_event(order->writer,
 	    (struct pf_event){instant.time, instant.track, TYPE_END, {fields->data, mark_len}});
 }
 
@@ -216,7 +216,7 @@ pf_order_point(
 	if (state->has_flows && state->depth)
 		write_as_slice(order, instant);
 	else
-		pf_write_event(order->descriptors->writer, instant);
+		pf_write_event(order->writer, instant);
 }
 
 void
@@ -228,12 +228,14 @@ pf_track_order_finish(struct pf_track_order *order, const struct ev_tracks *trac
 		write_edges(order, state, PACKET_OWN_END);
 		if (state->flows.len)
 			write_waiting_flows(order, state,
-			    write_carrier(order, table_at(&tracks->tracks, i),
-				order->descriptors->writer->now, TEXT("flow")));
+			    write_carrier(order, table_at(&tracks->tracks, i), order->writer->now,
+				TEXT("flow")));
 		buf_free(&state->edges);
 		buf_free(&state->flows);
 	}
-	pf_flows_free(&order->flows);
+	table_free(&order->open.by_id);
 	buf_free(&order->tracks);
 	buf_free(&order->fields);
+	buf_free(&order->part);
+	buf_free(&order->event);
 }

@@ -10,16 +10,18 @@
 #define FORMAT_PFTRACE_WRITE_TRACK_ORDER_H
 
 #include "format/pftrace/write/event_cache.h"
-#include "format/pftrace/write/flow_events.h"
 #include "format/pftrace/write/tracks.h"
+#include "timeline/flows.h"
 
 struct pf_track_order {
+	struct pf_writer *writer;
 	struct pf_descriptors *descriptors;
 	struct pf_event_cache *cache;
-	struct pf_flows flows;
+	struct open_flows open; /* the number of each */
+	uint64_t last_flow;
 	struct buf tracks; /* what waits on each */
 	size_t waiting_bytes; /* of all flows */
-	struct buf fields;
+	struct buf fields, part, event;
 };
 
 struct pf_track_order pf_track_order_new(
@@ -37,5 +39,11 @@ void pf_order_end(struct pf_track_order *order, const struct ev_track *track, st
 /* An instant or a flow. */
 void pf_order_point(
     struct pf_track_order *order, const struct ev_track *track, const struct ev *ev, uint64_t time);
+
+/*
+ * flow_events.c: the further fields of a flow's event, which last until the next call. Flows must
+ * come in time order. `is_moved` says that the event will have another time than the flow.
+ */
+struct str pf_describe_flow(struct pf_track_order *order, const struct ev *ev, bool is_moved);
 
 #endif

@@ -205,8 +205,7 @@ describe_kernel_process(struct pf_descriptors *descriptors, const Pf__Process *p
 	entry->len = tree->len = 0;
 	pb_add_number(entry, TREE_PID, (uint64_t)process->pid);
 	pb_add_number(entry, TREE_PARENT, KTHREADD_PID);
-	pb_add_bytes(entry, TREE_COMMAND,
-	    (struct str){(const char *)process->process_name.data, process->process_name.len});
+	pb_add_bytes(entry, TREE_COMMAND, str_from_binary(process->process_name));
 	pb_add_bytes(tree, TREE_PROCESS, buf_str(entry));
 	pf_write_timed(
 	    descriptors->writer, descriptors->writer->now, PACKET_PROCESS_TREE, buf_str(tree));

@@ -10,8 +10,7 @@ struct pf_descriptors {
 	struct pf_writer *writer;
 	struct ev_numbering numbering;
 	struct buf processes, tracks; /* uuids by index; 0 until described */
-	struct table
-	    others; /* uuids of deeper tiers, of counters, and of what holds a thread's lanes */
+	struct table others; /* uuids of deeper tiers, of counters and of lanes' parents */
 	uint64_t last_uuid;
 	struct buf key, title, bytes;
 
@@ -65,5 +64,9 @@ pf_track_uuid(struct pf_descriptors *descriptors, const struct ev_track *track, 
 
 uint64_t pf_series_uuid(struct pf_descriptors *descriptors, const struct ev_track *track,
     const struct pf_series *series);
+
+/* counters.c */
+void pf_write_counter(struct pf_descriptors *descriptors, const struct ev_track *track,
+    const struct ev *ev, uint64_t time);
 
 #endif

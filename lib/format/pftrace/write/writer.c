@@ -2,6 +2,21 @@
 
 #include "format/pftrace/readback.h"
 
+/* For each kind, so that values which never repeat leave room for names. */
+#define MOST_TABLE_BYTES (4 * MIB)
+#define ENTRY_OVERHEAD 80
+
+static const struct {
+	enum pf_interned table;
+	uint32_t by_iid, spelled_out;
+} numbers[] = {
+    [TEXT_CATEGORY] = {INTERNED_CATEGORY, EVENT_CATEGORY_IID, EVENT_CATEGORY},
+    [TEXT_EVENT_NAME] = {INTERNED_EVENT_NAME, EVENT_NAME_IID, EVENT_NAME},
+    [TEXT_KEY] = {INTERNED_ANNOTATION_NAME, ANNOTATION_NAME_IID, ANNOTATION_NAME},
+    [TEXT_VALUE] = {INTERNED_STRING, ANNOTATION_STRING_IID, ANNOTATION_STRING},
+    [TEXT_SYMBOL] = {INTERNED_KERNEL_SYMBOL},
+};
+
 /* `head` has the packet's other fields. */
 static void
 write_packet(struct pf_writer *writer, struct str head, uint32_t number, struct str message)
@@ -51,6 +66,14 @@ pf_write_timed(struct pf_writer *writer, uint64_t time, uint32_t number, struct 
 	    number, message);
 }
 
+void
+pf_write_inside(struct pf_writer *writer, uint64_t time, uint32_t number, uint32_t inner)
+{
+	writer->scratch.len = 0;
+	pb_move(&writer->scratch, inner, &writer->message);
+	pf_write_timed(writer, time, number, buf_str(&writer->scratch));
+}
+
 struct str
 pf_packed(struct buf *store, const ProtobufCMessage *message)
 {
@@ -71,19 +94,64 @@ pf_write_event(struct pf_writer *writer, struct pf_event event)
 	pf_write_event_as(writer, PACKET_EVENT, event);
 }
 
+uint32_t
+pf_intern(struct pf_writer *writer, enum pf_text_kind kind, struct text text)
+{
+	const void *entry = table_find(&writer->iids[kind], text_str(text));
+	size_t size = writer->table_bytes[kind] + ENTRY_OVERHEAD + text.len;
+
+	if (entry)
+		return (uint32_t)table_index(entry) + 1;
+	if (size > MOST_TABLE_BYTES || !table_add(&writer->iids[kind], text_str(text), NULL))
+		return 0;
+
+	uint32_t iid = (uint32_t)table_count(&writer->iids[kind]);
+	writer->table_bytes[kind] = size;
+	writer->scratch.len = 0;
+	pb_add_number(&writer->entry, NAME_IID, iid);
+	pf_add_spelled(writer, &writer->entry, NAME_TEXT, text);
+	pb_move(&writer->scratch, numbers[kind].table, &writer->entry);
+	pf_write_packed(writer, PACKET_INTERNED, buf_str(&writer->scratch));
+	return iid;
+}
+
+void
+pf_add_text(struct pf_writer *writer, struct buf *message, enum pf_text_kind kind, struct text text)
+{
+	uint32_t iid = pf_intern(writer, kind, text);
+
+	if (iid)
+		pb_add_number(message, numbers[kind].by_iid, iid);
+	else
+		pf_add_spelled(writer, message, numbers[kind].spelled_out, text);
+}
+
+void
+pf_add_spelled(struct pf_writer *writer, struct buf *message, uint32_t number, struct text text)
+{
+	pb_add_bytes(message, number, text_bytes(text, &writer->bytes));
+}
+
 struct pf_writer
 pf_writer_new(struct output *out, uint32_t sequence)
 {
-	struct buf empty = buf_new(out->diag);
+	struct pf_writer writer = {out, sequence, .json = json_new(out->diag), .high_len = 1};
 
-	return (struct pf_writer){
-	    out, sequence, .scratch = empty, empty, empty, empty, empty, empty, .high_len = 1};
+	writer.scratch = writer.entry = writer.message = writer.part = buf_new(out->diag);
+	writer.list = writer.key = writer.bytes = buf_new(out->diag);
+	for (size_t kind = 0; kind < TEXT_KINDS; kind++)
+		writer.iids[kind] = table_new(0, out->diag);
+	return writer;
 }
 
 void
 pf_writer_close(struct pf_writer *writer)
 {
+	for (size_t kind = 0; kind < TEXT_KINDS; kind++)
+		table_free(&writer->iids[kind]);
+	json_free(&writer->json);
 	buf_free(&writer->scratch);
+	buf_free(&writer->entry);
 	buf_free(&writer->message);
 	buf_free(&writer->part);
 	buf_free(&writer->list);

@@ -8,10 +8,12 @@
 
 #include <protobuf-c/protobuf-c.h>
 
+#include "base/table.h"
 #include "ev/text.h"
 #include "format/pftrace/numbers.h"
 #include "io/output.h"
 #include "proto/message.h"
+#include "json/json.h"
 
 /* That of all track events. */
 #define PF_SEQUENCE_ID 1
@@ -21,14 +23,21 @@
 /* The bits of a time that its first three bytes hold. */
 #define PF_LOW_TIME_BITS 21
 
+enum pf_text_kind { TEXT_CATEGORY, TEXT_EVENT_NAME, TEXT_KEY, TEXT_VALUE, TEXT_SYMBOL, TEXT_KINDS };
+
 struct pf_writer {
 	struct output *out;
 	uint32_t sequence;
 	bool has_started;
 	struct pf_readback *readback; /* which gets each packet too; or NULL */
 	uint64_t now; /* how far the trace has come, for descriptors */
-	struct buf scratch; /* for pf_write_message() */
-	struct buf message, part, list, key, bytes; /* for whoever is making a packet */
+	struct table iids[TEXT_KINDS];
+	size_t table_bytes[TEXT_KINDS];
+	struct buf scratch, entry;
+
+	/* For whoever is making a packet. `part` is left empty, as by pb_move(). */
+	struct buf message, part, list, key, bytes;
+	struct json json;
 
 	/* The rest of the last time, which seldom changes, as a number and as a varint. */
 	uint64_t high_time;
@@ -43,6 +52,21 @@ void pf_writer_close(struct pf_writer *writer);
 /* These write a packet with one message, under a field number. The first needs no time. */
 void pf_write_packed(struct pf_writer *writer, uint32_t number, struct str message);
 void pf_write_timed(struct pf_writer *writer, uint64_t time, uint32_t number, struct str message);
+
+/* The same for the writer's `message` as the only field, `inner`, of another. It empties that. */
+void pf_write_inside(struct pf_writer *writer, uint64_t time, uint32_t number, uint32_t inner);
+
+/*
+ * A text's iid, or 0 if its table is full. A new iid is defined at once and never forgotten, so a
+ * message with it may be written at any later time, and any number of times.
+ */
+uint32_t pf_intern(struct pf_writer *writer, enum pf_text_kind kind, struct text text);
+
+/* These append a text: to its TrackEvent or annotation, by iid if it can; and as its bytes. */
+void pf_add_text(
+    struct pf_writer *writer, struct buf *message, enum pf_text_kind kind, struct text text);
+void pf_add_spelled(
+    struct pf_writer *writer, struct buf *message, uint32_t number, struct text text);
 
 /* Makes `store` hold a message, and returns it. */
 struct str pf_packed(struct buf *store, const ProtobufCMessage *message);
