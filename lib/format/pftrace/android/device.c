@@ -24,12 +24,10 @@ add_package(struct pf_reader *reader, const Pf__Package *package)
 }
 
 void
-pf_read_packages(struct pf_reader *reader, struct str payload)
+pf_read_packages(struct pf_reader *reader, const void *message)
 {
-	const Pf__Packages *list = pf_unpack(reader, &pf__packages__descriptor, payload);
+	const Pf__Packages *list = message;
 
-	if (!list)
-		return;
 	for (size_t i = 0; i < list->n_packages; i++)
 		add_package(reader, list->packages[i]);
 	pf_put_fact(reader, TEXT("packages"));
@@ -61,23 +59,23 @@ put_property(struct pf_reader *reader, const Pf__Property *property)
 }
 
 void
-pf_read_properties(struct pf_reader *reader, struct str payload)
+pf_read_properties(struct pf_reader *reader, const void *message)
 {
-	const Pf__Properties *properties = pf_unpack(reader, &pf__properties__descriptor, payload);
+	const Pf__Properties *properties = message;
 
-	for (size_t i = 0; properties && i < properties->n_values; i++)
+	for (size_t i = 0; i < properties->n_values; i++)
 		put_property(reader, properties->values[i]);
 }
 
 void
-pf_read_display_state(struct pf_reader *reader, struct str payload)
+pf_read_display_state(struct pf_reader *reader, const void *message)
 {
-	const Pf__DisplayState *state = pf_unpack(reader, &pf__display_state__descriptor, payload);
+	const Pf__DisplayState *state = message;
 
-	if (state && state->has_display_state)
+	if (state->has_display_state)
 		pf_put_counter(reader, pf_at_system(reader), TEXT("ScreenState"),
 		    pf_integer(state->display_state), TEXT(""));
-	if (state && state->has_brightness)
+	if (state->has_brightness)
 		pf_put_counter(reader, pf_at_system(reader), TEXT("ScreenBrightness"),
 		    pf_real(state->brightness), TEXT(""));
 }

@@ -53,18 +53,18 @@ put_line(struct pf_reader *reader, const Pf__LogLine *line)
 }
 
 void
-pf_read_log(struct pf_reader *reader, struct str payload)
+pf_read_log(struct pf_reader *reader, const void *message)
 {
-	const Pf__Logcat *log = pf_unpack(reader, &pf__logcat__descriptor, payload);
+	const Pf__Logcat *log = message;
 	struct pf_reading packet_time = reader->time;
 
-	for (size_t i = 0; log && i < log->n_events; i++) {
+	for (size_t i = 0; i < log->n_events; i++) {
 		reader->time = packet_time;
 		if (log->events[i]->has_timestamp)
 			pf_set_time(reader, REALTIME_CLOCK, log->events[i]->timestamp, 1);
 		put_line(reader, log->events[i]);
 	}
-	if (log && log->stats && log->stats->num_failed)
+	if (log->stats && log->stats->num_failed)
 		diag_warn(reader->diag, "pftrace.log_losses",
 		    "the profiler could not read %" PRIu64 " lines of logcat",
 		    log->stats->num_failed);

@@ -31,12 +31,10 @@ put_battery(
 }
 
 void
-pf_read_battery(struct pf_reader *reader, struct str payload)
+pf_read_battery(struct pf_reader *reader, const void *message)
 {
-	const Pf__Battery *given = pf_unpack(reader, &pf__battery__descriptor, payload);
+	const Pf__Battery *given = message;
 
-	if (!given)
-		return;
 	if (given->has_charge_counter_uah)
 		put_battery(
 		    reader, given, TEXT("charge_uah"), pf_integer(given->charge_counter_uah));
@@ -90,19 +88,19 @@ describe_rail(struct pf_track *rail, const Pf__Rail *given)
 }
 
 void
-pf_read_power_rails(struct pf_reader *reader, struct str payload)
+pf_read_power_rails(struct pf_reader *reader, const void *message)
 {
-	const Pf__PowerRails *rails = pf_unpack(reader, &pf__power_rails__descriptor, payload);
+	const Pf__PowerRails *rails = message;
 	struct pf_reading packet_time = reader->time;
 
-	for (size_t i = 0; rails && i < rails->n_rail_descriptor; i++) {
+	for (size_t i = 0; i < rails->n_rail_descriptor; i++) {
 		struct pf_track *rail =
 		    find_rail(reader, rails->session_uuid, rails->rail_descriptor[i]->index);
 
 		if (rail)
 			describe_rail(rail, rails->rail_descriptor[i]);
 	}
-	for (size_t i = 0; rails && i < rails->n_energy_data; i++) {
+	for (size_t i = 0; i < rails->n_energy_data; i++) {
 		const Pf__Energy *given = rails->energy_data[i];
 
 		reader->time = packet_time;

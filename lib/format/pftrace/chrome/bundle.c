@@ -94,12 +94,10 @@ add_fact(struct pf_reader *reader, const Pf__ChromeFact *fact)
 }
 
 void
-pf_read_chrome_events(struct pf_reader *reader, struct str payload)
+pf_read_chrome_events(struct pf_reader *reader, const void *message)
 {
-	const Pf__ChromeBundle *bundle = pf_unpack(reader, &pf__chrome_bundle__descriptor, payload);
+	const Pf__ChromeBundle *bundle = message;
 
-	if (!bundle)
-		return;
 	for (size_t i = 0; i < bundle->n_metadata; i++)
 		add_fact(reader, bundle->metadata[i]);
 	pf_put_fact(reader, TEXT("chrome"));

@@ -85,7 +85,6 @@ symbol_of(const struct pf_event_type *type, struct str message, const struct pf_
 static void
 read_event(struct bundle *bundle, struct str bytes, const struct pf_sequence *sequence)
 {
-	struct pf_event_types *types = &bundle->ftrace->types;
 	uint64_t time = UINT64_MAX, tid = 0;
 	struct wire_field field, message = {0}; /* whose number tells the event's type */
 
@@ -102,10 +101,10 @@ read_event(struct bundle *bundle, struct str bytes, const struct pf_sequence *se
 		return;
 	}
 
-	struct pf_event_type *type = pf_event_type(types, wire_number(&message));
+	struct pf_event_type *type = pf_event_type(bundle->ftrace, wire_number(&message));
 	if (!type)
 		return;
-	if (type->is_described && !type->kind && !types->keeps_all) {
+	if (type->is_described && !type->kind && !bundle->ftrace->keeps_all) {
 		type->skipped++;
 		return;
 	}
@@ -242,7 +241,7 @@ pf_ftrace_read(struct pf_ftrace *ftrace, struct str bytes, const struct pf_seque
 		else if (wire_number(&field) == BUNDLE_ERROR)
 			numbers[BUNDLE_LOST] = true;
 		else if (wire_number(&field) == BUNDLE_DESCRIPTOR)
-			pf_event_types_describe(&ftrace->types, field.bytes);
+			pf_event_types_describe(ftrace, field.bytes);
 	}
 	if (rest.len)
 		report_damage(ftrace, "a bundle of ftrace events is damaged");

@@ -17,13 +17,14 @@ pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, struct diag *diag)
 		return NULL;
 	ftrace->diag = diag;
 	ftrace->clocks = clocks;
-	pf_event_types_init(&ftrace->types, keeps_all, diag);
+	ftrace->keeps_all = keeps_all;
+	ftrace->types = table_new(sizeof(struct pf_event_type), diag);
 	queue_open(&ftrace->runs, &pf_merge_steps, NULL, 1, diag);
 	ftrace->listed = sorter_open(SHARE_SMALL, diag);
 	ftrace->names = interner_new(diag);
 	ftrace->earliest = INT64_MAX;
 	ftrace->kernel = ftrace->clock_pairs = ftrace->losses = ftrace->run = ftrace->bundle_names =
-	    ftrace->scratch = buf_new(diag);
+	    ftrace->scratch = ftrace->fields = buf_new(diag);
 	if (interner_add(&ftrace->names, STR("")) == 0 && !diag->stopped)
 		return ftrace;
 	pf_ftrace_close(ftrace);
@@ -37,10 +38,16 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 		return;
 
 	struct buf *bufs[] = {&ftrace->kernel, &ftrace->clock_pairs, &ftrace->losses, &ftrace->run,
-	    &ftrace->bundle_names, &ftrace->scratch};
+	    &ftrace->bundle_names, &ftrace->scratch, &ftrace->fields};
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
-	pf_event_types_free(&ftrace->types);
+	for (size_t i = 0; i < table_count(&ftrace->types); i++) {
+		struct pf_event_type *type = table_at(&ftrace->types, i);
+
+		buf_free(&type->names);
+		buf_free(&type->fields);
+	}
+	table_free(&ftrace->types);
 	queue_close(&ftrace->runs);
 	sorter_close(ftrace->listed);
 	interner_free(&ftrace->names);

@@ -1,5 +1,5 @@
 /* The names and numbers of the events that Perfetto records, and of their fields. */
-#include "format/pftrace/ftrace/types.h"
+#include "format/pftrace/ftrace/reader.h"
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma) */

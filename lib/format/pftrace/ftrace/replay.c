@@ -103,7 +103,7 @@ play_event(struct pf_ftrace *ftrace, struct run_origin origin, const char *at, i
 	event.time = time;
 	event.tid = entry->tid;
 	event.cpu = origin.cpu;
-	pf_event_play(&ftrace->types, ftrace->model, &event, entry->number, message,
+	pf_event_play(ftrace, &event, entry->number, message,
 	    (struct str){message.ptr + message.len, entry->symbol_len});
 }
 
@@ -154,14 +154,14 @@ play(struct replay *replay)
 void
 pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names)
 {
-	struct ftrace_settings settings = {ftrace->types.keeps_all, true};
+	struct ftrace_settings settings = {ftrace->keeps_all, true};
 	struct replay replay = {ftrace, .time = ftrace->run_count ? INT64_MIN : 0};
 	bool saw_bundle = ftrace->losses.len > 0;
 
 	if (!saw_bundle || !(ftrace->model = ftrace_model_open(&settings, names, ftrace->diag)))
 		return;
 	ftrace_set_kernel(ftrace->model, buf_str(&ftrace->kernel));
-	pf_event_types_count(&ftrace->types, ftrace->model);
+	pf_event_types_count(ftrace);
 	play(&replay);
 	queue_close(&ftrace->runs);
 	ftrace->out = ftrace_model_finish(ftrace->model);

@@ -1,6 +1,6 @@
-#include "format/pftrace/ftrace/types.h"
-
+/* The types of ftrace event in a Perfetto trace, and the way from their messages to the model. */
 #include "ev/fields.h"
+#include "format/pftrace/ftrace/reader.h"
 #include "proto/message.h"
 
 /* An event that names itself and its fields, because Perfetto has no message for it. */
@@ -20,29 +20,6 @@ struct field {
 	int8_t value; /* 1 + its index among the kind's values, or 0 */
 	bool is_signed;
 };
-
-void
-pf_event_types_init(struct pf_event_types *types, bool keeps_all, struct diag *diag)
-{
-	*types = (struct pf_event_types){.all = table_new(sizeof(struct pf_event_type), diag),
-	    .keeps_all = keeps_all,
-	    .name = buf_new(diag),
-	    .fields = buf_new(diag)};
-}
-
-void
-pf_event_types_free(struct pf_event_types *types)
-{
-	for (size_t i = 0; i < table_count(&types->all); i++) {
-		struct pf_event_type *type = table_at(&types->all, i);
-
-		buf_free(&type->names);
-		buf_free(&type->fields);
-	}
-	table_free(&types->all);
-	buf_free(&types->name);
-	buf_free(&types->fields);
-}
 
 static struct text
 name_of(const struct pf_event_type *type)
@@ -90,30 +67,30 @@ take_layout(struct pf_event_type *type, const char *layout)
 }
 
 struct pf_event_type *
-pf_event_type_search(struct pf_event_types *types, uint32_t number)
+pf_event_type_search(struct pf_ftrace *ftrace, uint32_t number)
 {
 	bool is_numbered = number < PF_NUMBERED_EVENTS;
 	bool added;
-	struct pf_event_type *type = table_add(&types->all, STR_OF(number), &added);
+	struct pf_event_type *type = table_add(&ftrace->types, STR_OF(number), &added);
 
 	if (!added)
 		return type;
-	type->names = type->fields = buf_new(types->name.diag);
+	type->names = type->fields = buf_new(ftrace->diag);
 	text_add(&type->names, TEXT("event_"));
 	text_add_uint(&type->names, number);
 	type->name_len = type->names.len;
 	if (is_numbered && pf_event_layouts[number])
 		take_layout(type, pf_event_layouts[number]);
 	if (is_numbered)
-		types->numbered[number] = type;
+		ftrace->numbered[number] = type;
 	return type;
 }
 
 void
-pf_event_types_describe(struct pf_event_types *types, struct str descriptor)
+pf_event_types_describe(struct pf_ftrace *ftrace, struct str descriptor)
 {
 	struct pf_event_type *type =
-	    pf_event_type(types, (uint32_t)pb_number(descriptor, DESCRIBED_NUMBER));
+	    pf_event_type(ftrace, (uint32_t)pb_number(descriptor, DESCRIBED_NUMBER));
 	struct str message = pb_bytes(descriptor, DESCRIBED_MESSAGE);
 
 	if (!type || type->is_described)
@@ -158,35 +135,34 @@ add_argument(struct buf *fields, struct text key, struct ftrace_value value, boo
 }
 
 static struct text
-spell_fields(struct pf_event_types *types, const struct pf_event_type *type, struct str message,
+spell_fields(struct pf_ftrace *ftrace, const struct pf_event_type *type, struct str message,
     struct str symbol)
 {
-	types->fields.len = 0;
-	for (struct wire_field field; types->keeps_all && wire_next(&message, &field);) {
+	ftrace->fields.len = 0;
+	for (struct wire_field field; ftrace->keeps_all && wire_next(&message, &field);) {
 		const struct field *known = field_of(type, &field);
 		struct text key = {type->names.data + known->name_at, known->name_len};
 		struct ftrace_value value = value_of(&field);
 
 		if (!key.len) {
-			text_keep(&types->name, TEXT("field_"));
-			text_add_uint(&types->name, wire_number(&field));
-			key = text_in(&types->name);
+			text_keep(&ftrace->scratch, TEXT("field_"));
+			text_add_uint(&ftrace->scratch, wire_number(&field));
+			key = text_in(&ftrace->scratch);
 		}
 		if (symbol.len && wire_number(&field) == type->symbol_field)
 			value.text = symbol;
-		add_argument(&types->fields, key, value, known->is_signed);
+		add_argument(&ftrace->fields, key, value, known->is_signed);
 	}
-	return text_in(&types->fields);
+	return text_in(&ftrace->fields);
 }
 
 static void
-play_generic(struct pf_event_types *types, struct ftrace_model *model, struct ftrace_event *event,
-    struct str message)
+play_generic(struct pf_ftrace *ftrace, struct ftrace_event *event, struct str message)
 {
 	struct str name = pb_bytes(message, GENERIC_NAME);
 	const struct ftrace_kind *kind = ftrace_kind_named(name);
 
-	types->fields.len = 0;
+	ftrace->fields.len = 0;
 	for (struct wire_field field; wire_next(&message, &field);) {
 		struct str key = pb_bytes(field.bytes, FIELD_NAME);
 		int index = kind ? ftrace_value_index(kind, key) : -1;
@@ -197,27 +173,27 @@ play_generic(struct pf_event_types *types, struct ftrace_model *model, struct ft
 				continue;
 			if (index >= 0)
 				event->values[index] = value_of(&part);
-			add_argument(&types->fields, text_of(&types->name, key), value_of(&part),
-			    wire_number(&part) == FIELD_SIGNED);
+			add_argument(&ftrace->fields, text_of(&ftrace->scratch, key),
+			    value_of(&part), wire_number(&part) == FIELD_SIGNED);
 		}
 	}
-	if (!kind || !ftrace_play(model, kind, event))
-		ftrace_play_other(
-		    model, event, text_of(&types->name, name), text_in(&types->fields));
+	if (!kind || !ftrace_play(ftrace->model, kind, event))
+		ftrace_play_other(ftrace->model, event, text_of(&ftrace->scratch, name),
+		    text_in(&ftrace->fields));
 }
 
 void
-pf_event_play(struct pf_event_types *types, struct ftrace_model *model, struct ftrace_event *event,
-    uint32_t number, struct str message, struct str symbol)
+pf_event_play(struct pf_ftrace *ftrace, struct ftrace_event *event, uint32_t number,
+    struct str message, struct str symbol)
 {
-	const struct pf_event_type *type = pf_event_type(types, number);
+	const struct pf_event_type *type = pf_event_type(ftrace, number);
 	struct str rest = message;
 
 	if (!type)
 		return;
 	ftrace_clear_values(event);
 	if (number == GENERIC_EVENT) {
-		play_generic(types, model, event, message);
+		play_generic(ftrace, event, message);
 		return;
 	}
 	for (struct wire_field field; wire_next(&rest, &field);) {
@@ -228,18 +204,18 @@ pf_event_play(struct pf_event_types *types, struct ftrace_model *model, struct f
 		if (index >= 0 && symbol.len && wire_number(&field) == type->symbol_field)
 			event->values[index] = (struct ftrace_value){.text = symbol};
 	}
-	if (!type->kind || !ftrace_play(model, type->kind, event))
-		ftrace_play_other(
-		    model, event, name_of(type), spell_fields(types, type, message, symbol));
+	if (!type->kind || !ftrace_play(ftrace->model, type->kind, event))
+		ftrace_play_other(ftrace->model, event, name_of(type),
+		    spell_fields(ftrace, type, message, symbol));
 }
 
 void
-pf_event_types_count(const struct pf_event_types *types, struct ftrace_model *model)
+pf_event_types_count(const struct pf_ftrace *ftrace)
 {
-	for (size_t i = 0; i < table_count(&types->all); i++) {
-		const struct pf_event_type *type = table_at(&types->all, i);
+	for (size_t i = 0; i < table_count(&ftrace->types); i++) {
+		const struct pf_event_type *type = table_at(&ftrace->types, i);
 
 		if (type->skipped)
-			ftrace_count_other(model, name_of(type), type->skipped);
+			ftrace_count_other(ftrace->model, name_of(type), type->skipped);
 	}
 }

@@ -97,13 +97,11 @@ interned_set(struct pf_reader *reader, uint64_t iid)
 }
 
 void
-pf_read_gpu_counters(struct pf_reader *reader, struct str payload)
+pf_read_gpu_counters(struct pf_reader *reader, const void *message)
 {
-	const Pf__GpuCounters *given = pf_unpack(reader, &pf__gpu_counters__descriptor, payload);
+	const Pf__GpuCounters *given = message;
 	const struct pf_track *set = NULL;
 
-	if (!given)
-		return;
 	if (given->has_counter_descriptor_iid)
 		set = interned_set(reader, given->counter_descriptor_iid);
 	else if (given->has_counter_descriptor)
@@ -125,12 +123,10 @@ pf_read_gpu_counters(struct pf_reader *reader, struct str payload)
 
 /* Pid 0 stands for the total. */
 void
-pf_read_gpu_memory(struct pf_reader *reader, struct str payload)
+pf_read_gpu_memory(struct pf_reader *reader, const void *message)
 {
-	const Pf__GpuMemory *given = pf_unpack(reader, &pf__gpu_memory__descriptor, payload);
+	const Pf__GpuMemory *given = message;
 
-	if (!given)
-		return;
 	text_keep(&reader->name, TEXT("GPU Memory"));
 	if (given->gpu_id) {
 		text_add(&reader->name, TEXT(" "));

@@ -135,13 +135,13 @@ queue_of(struct pf_reader *reader, const Pf__GpuStage *stage)
 }
 
 void
-pf_read_gpu_stage(struct pf_reader *reader, struct str payload)
+pf_read_gpu_stage(struct pf_reader *reader, const void *message)
 {
-	const Pf__GpuStage *given = pf_unpack(reader, &pf__gpu_stage__descriptor, payload);
+	const Pf__GpuStage *given = message;
 
-	if (given && given->specifications)
+	if (given->specifications)
 		keep_names(reader, given->specifications);
-	if (!given || (!given->has_event_id && !given->has_duration))
+	if (!given->has_event_id && !given->has_duration)
 		return;
 
 	struct pf_head head = queue_of(reader, given);
@@ -164,14 +164,12 @@ pf_read_gpu_stage(struct pf_reader *reader, struct str payload)
 }
 
 void
-pf_read_gpu_log(struct pf_reader *reader, struct str payload)
+pf_read_gpu_log(struct pf_reader *reader, const void *message)
 {
 	static const char *const severities[] = {
 	    "UNSPECIFIED", "VERBOSE", "DEBUG", "INFO", "WARNING", "ERROR"};
-	const Pf__GpuLog *log = pf_unpack(reader, &pf__gpu_log__descriptor, payload);
+	const Pf__GpuLog *log = message;
 
-	if (!log)
-		return;
 	ev_add_string(&reader->fields, TEXT("tag"), str_from_binary(log->tag));
 	ev_add_string(&reader->fields, TEXT("message"), str_from_binary(log->log_message));
 	pf_put_event(reader, pf_at_gpu(reader, 0, TEXT("GPU Log")), EV_INSTANT,

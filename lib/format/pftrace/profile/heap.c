@@ -65,12 +65,10 @@ read_dump(struct pf_reader *reader, struct str bytes)
 
 /* The stacks of a dump may be interned after it, up to the first packet that is not continued. */
 void
-pf_read_heap_profile(struct pf_reader *reader, struct str payload)
+pf_read_heap_profile(struct pf_reader *reader, const void *message)
 {
-	const Pf__HeapProfile *profile = pf_unpack(reader, &pf__heap_profile__descriptor, payload);
+	const Pf__HeapProfile *profile = message;
 
-	if (!profile)
-		return;
 	intern_all(reader, INTERNED_FUNCTION, profile->strings, profile->n_strings);
 	intern_all(reader, INTERNED_BUILD_ID, profile->strings, profile->n_strings);
 	intern_all(reader, INTERNED_MAPPING_PATH, profile->strings, profile->n_strings);

@@ -73,12 +73,9 @@ pf_add_callstack(struct pf_reader *reader, struct str frames, uint64_t iid)
 }
 
 void
-pf_read_symbols(struct pf_reader *reader, struct str payload)
+pf_read_symbols(struct pf_reader *reader, const void *symbols)
 {
-	const Pf__Symbols *symbols = pf_unpack(reader, &pf__symbols__descriptor, payload);
-
-	if (symbols)
-		pf_stacks_take_symbols(&reader->stacks, symbols);
+	pf_stacks_take_symbols(&reader->stacks, symbols);
 }
 
 static struct text
@@ -150,12 +147,10 @@ put_perf_sample(struct pf_reader *reader, const Pf__PerfSample *sample)
 }
 
 void
-pf_read_perf_sample(struct pf_reader *reader, struct str payload)
+pf_read_perf_sample(struct pf_reader *reader, const void *message)
 {
-	const Pf__PerfSample *sample = pf_unpack(reader, &pf__perf_sample__descriptor, payload);
+	const Pf__PerfSample *sample = message;
 
-	if (!sample)
-		return;
 	if (sample->kernel_records_lost)
 		mark_lost_samples(reader, sample);
 	else if (sample->has_producer_event)
@@ -170,14 +165,11 @@ pf_read_perf_sample(struct pf_reader *reader, struct str payload)
 }
 
 void
-pf_read_streamed_samples(struct pf_reader *reader, struct str payload)
+pf_read_streamed_samples(struct pf_reader *reader, const void *message)
 {
-	const Pf__StreamedSamples *samples =
-	    pf_unpack(reader, &pf__streamed_samples__descriptor, payload);
+	const Pf__StreamedSamples *samples = message;
 	struct pf_sequence *sequence = reader->sequence;
 
-	if (!samples)
-		return;
 	if (samples->process_priority)
 		ev_add_int(&reader->fields, TEXT("process_priority"), samples->process_priority);
 	for (size_t i = 0; i < MAX(samples->n_callstack_iid, samples->n_timestamp_delta_us); i++) {
@@ -246,13 +238,10 @@ add_weights(struct pf_reader *reader, const Pf__StackSample *sample)
 }
 
 void
-pf_read_stack_sample(struct pf_reader *reader, struct str payload)
+pf_read_stack_sample(struct pf_reader *reader, const void *message)
 {
-	const Pf__StackSample *sample = pf_unpack(reader, &pf__stack_sample__descriptor, payload);
+	const Pf__StackSample *sample = message;
 	struct buf *fields = &reader->fields;
-
-	if (!sample)
-		return;
 
 	struct str task =
 	    either(reader, sample->task_context, INTERNED_SAMPLE_TASK, sample->task_context_iid);

@@ -1,12 +1,11 @@
-#include "format/pftrace/read/corrections.h"
-
+/* The system's events in a trace that ev2pftrace wrote: see corrections.proto. */
 #include <stdlib.h>
 
 #include "ev/line.h"
 #include "ev/reader.h"
 #include "format/pftrace/corrections.pb-c.h"
+#include "format/pftrace/read/payloads.h"
 #include "format/pftrace/readback.h"
-#include "proto/message.h"
 #include "store/ev_sorter.h"
 
 struct pf_own_system {
@@ -171,8 +170,7 @@ pf_end_own_system(struct pf_reader *reader)
 		finish(reader);
 		diag_damage(reader->diag, "pftrace.missing_corrections",
 		    "what ev2pftrace added to scheduling, frames or logs is missing; kept what "
-		    "their "
-		    "packets hold");
+		    "their packets hold");
 	}
 }
 

@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-#include "format/pftrace/read/corrections.h"
 #include "format/pftrace/read/machines.h"
+#include "format/pftrace/read/payloads.h"
 #include "io/codec.h"
-#include "proto/wire.h"
 
 #define PACKET_TAG WIRE_TAG(TRACE_PACKET, WIRE_BYTES)
 

@@ -102,11 +102,10 @@ static const Pf__ChromeProcess no_chrome_process;
 static const Pf__ChromeThread no_chrome_thread;
 
 void
-pf_read_track(struct pf_reader *reader, struct str payload)
+pf_read_track(struct pf_reader *reader, const void *message)
 {
-	const Pf__Track *given = pf_unpack(reader, &pf__track__descriptor, payload);
-	struct pf_track *track =
-	    given ? pf_tracks_describe(&reader->tracks, given, reader->trusted_pid) : NULL;
+	const Pf__Track *given = message;
+	struct pf_track *track = pf_tracks_describe(&reader->tracks, given, reader->trusted_pid);
 
 	if (!track)
 		return;
@@ -132,22 +131,18 @@ pf_read_track(struct pf_reader *reader, struct str payload)
 }
 
 void
-pf_read_process(struct pf_reader *reader, struct str payload)
+pf_read_process(struct pf_reader *reader, const void *message)
 {
-	const Pf__Process *process = pf_unpack(reader, &pf__process__descriptor, payload);
+	const Pf__Process *process = message;
 
-	if (process)
-		put_process(
-		    reader, pf_in_process(process->pid), process, &no_chrome_process, TEXT(""));
+	put_process(reader, pf_in_process(process->pid), process, &no_chrome_process, TEXT(""));
 }
 
 void
-pf_read_thread(struct pf_reader *reader, struct str payload)
+pf_read_thread(struct pf_reader *reader, const void *message)
 {
-	const Pf__Thread *thread = pf_unpack(reader, &pf__thread__descriptor, payload);
+	const Pf__Thread *thread = message;
 
-	if (!thread)
-		return;
 	pf_sequence_set_thread(reader->sequence, thread, NULL);
 	put_thread(
 	    reader, pf_on_thread(thread->pid, thread->tid), thread, &no_chrome_thread, TEXT(""));
@@ -202,12 +197,12 @@ read_tree_thread(struct pf_reader *reader, const Pf__TreeThread *thread)
 }
 
 void
-pf_read_tree(struct pf_reader *reader, struct str payload)
+pf_read_tree(struct pf_reader *reader, const void *message)
 {
-	const Pf__ProcessTree *tree = pf_unpack(reader, &pf__process_tree__descriptor, payload);
+	const Pf__ProcessTree *tree = message;
 
-	for (size_t i = 0; tree && i < tree->n_processes; i++)
+	for (size_t i = 0; i < tree->n_processes; i++)
 		read_tree_process(reader, tree->processes[i]);
-	for (size_t i = 0; tree && i < tree->n_threads; i++)
+	for (size_t i = 0; i < tree->n_threads; i++)
 		read_tree_thread(reader, tree->threads[i]);
 }

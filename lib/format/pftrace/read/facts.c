@@ -44,13 +44,11 @@ read_own_fact(struct pf_reader *reader, const Pf__Attributes *attributes, struct
 }
 
 void
-pf_read_attributes(struct pf_reader *reader, struct str payload)
+pf_read_attributes(struct pf_reader *reader, const void *message)
 {
-	const Pf__Attributes *attributes = pf_unpack(reader, &pf__attributes__descriptor, payload);
+	const Pf__Attributes *attributes = message;
 	struct ev fact = {.kind = EV_FACT, .name = TEXT("attributes")};
 
-	if (!attributes)
-		return;
 	if (attributes->origin)
 		read_own_fact(reader, attributes, &fact);
 	for (size_t i = 0; !attributes->origin && i < attributes->n_attribute; i++) {

@@ -7,11 +7,12 @@
 #include "format/pftrace/words.h"
 #include "proto/message.h"
 
-/* The reader's fields are empty at the start. */
+/* Each starts with the reader's fields empty. A message is of the type that reader.c lists. */
+typedef void pf_message_reader(struct pf_reader *reader, const void *message);
 typedef void pf_payload_reader(struct pf_reader *reader, struct str payload);
 
 /* read/track_event.c. `arguments` come before the event's own. */
-pf_payload_reader pf_read_event;
+pf_message_reader pf_read_event;
 void pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text arguments);
 
 /* read/counters.c */
@@ -52,37 +53,48 @@ void pf_read_value(
 /* The values that any event may carry beside its own, such as its thread's CPU time. */
 void pf_read_extra_values(struct pf_reader *reader, const Pf__Event *event, struct pf_head head);
 
+/* read/corrections.c */
+
+/* Takes any packet of the sequence OWN_SYSTEM_SEQUENCE. The last adds its events to the output. */
+void pf_read_own_system(struct pf_reader *reader, struct pf_packet *packet);
+
+/* Adds the events of such a sequence that has not ended, and reports that. */
+void pf_end_own_system(struct pf_reader *reader);
+
+/* Takes the payload of PACKET_OWN_TEXT_COPY. */
+void pf_read_text_copy(struct pf_reader *reader, struct str packed);
+
 /* read/descriptors.c */
-pf_payload_reader pf_read_track, pf_read_process, pf_read_thread, pf_read_tree;
+pf_message_reader pf_read_track, pf_read_process, pf_read_thread, pf_read_tree;
 void pf_put_task(struct pf_reader *reader, struct pf_head head, const struct pf_task_news *news,
     struct text name, struct text facts);
 
 /* read/facts.c. The second is false for a kind of packet that it does not read. */
-pf_payload_reader pf_read_attributes;
+pf_message_reader pf_read_attributes;
 MUST_USE bool pf_read_typed_packet(struct pf_reader *reader, uint32_t kind, struct str payload);
 
 /* read/machines.c */
 pf_payload_reader pf_read_clock_sync;
 
 /* android/logcat.c */
-pf_payload_reader pf_read_log;
+pf_message_reader pf_read_log;
 void pf_add_log_priority(struct buf *fields, uint32_t priority);
 
 /* android/device.c and android/power.c */
-pf_payload_reader pf_read_packages, pf_read_properties, pf_read_display_state;
-pf_payload_reader pf_read_battery, pf_read_power_rails;
+pf_message_reader pf_read_packages, pf_read_properties, pf_read_display_state;
+pf_message_reader pf_read_battery, pf_read_power_rails;
 
 /* chrome/bundle.c */
-pf_payload_reader pf_read_chrome_events;
+pf_message_reader pf_read_chrome_events;
 
 /* gpu/counters.c and gpu/stages.c */
-pf_payload_reader pf_read_gpu_counters, pf_read_gpu_memory;
-pf_payload_reader pf_read_gpu_stage, pf_read_gpu_log;
+pf_message_reader pf_read_gpu_counters, pf_read_gpu_memory;
+pf_message_reader pf_read_gpu_stage, pf_read_gpu_log;
 struct pf_head pf_at_gpu(struct pf_reader *reader, int64_t gpu, struct text track);
 
 /* profile/samples.c. An event's stack is an InlineCallstack, or else an iid. */
-pf_payload_reader pf_read_perf_sample, pf_read_streamed_samples, pf_read_stack_sample;
-pf_payload_reader pf_read_symbols;
+pf_message_reader pf_read_perf_sample, pf_read_streamed_samples, pf_read_stack_sample;
+pf_message_reader pf_read_symbols;
 void pf_add_callstack(struct pf_reader *reader, struct str frames, uint64_t iid);
 
 struct pf_weight {
@@ -95,10 +107,11 @@ void pf_put_sample(struct pf_reader *reader, struct pf_head head, struct str sta
     struct pf_weight weight);
 
 /* profile/heap.c. The dumps are those of the reader's sequence. */
-pf_payload_reader pf_read_heap_profile;
+pf_message_reader pf_read_heap_profile;
 void pf_read_waiting_dumps(struct pf_reader *reader);
 
 /* system/system_stats.c and system/process_stats.c */
-pf_payload_reader pf_read_system_stats, pf_read_process_stats;
+pf_message_reader pf_read_system_stats;
+pf_payload_reader pf_read_process_stats;
 
 #endif

@@ -1,8 +1,11 @@
 #include "format/pftrace/read/reader.h"
 
 #include "ev/scheduling.h"
-#include "format/pftrace/read/corrections.h"
+#include "format/pftrace/android/android.pb-c.h"
+#include "format/pftrace/chrome/bundle.pb-c.h"
+#include "format/pftrace/gpu/gpu.pb-c.h"
 #include "format/pftrace/read/payloads.h"
+#include "format/pftrace/system/system.pb-c.h"
 #include "store/ev_sorter.h"
 
 void
@@ -148,12 +151,9 @@ pf_kept_name(const struct pf_reader *reader, enum pf_name_set set, uint64_t id)
 }
 
 static void
-read_snapshot(struct pf_reader *reader, struct str payload)
+read_snapshot(struct pf_reader *reader, const void *snapshot)
 {
-	const Pf__Snapshot *snapshot = pf_unpack(reader, &pf__snapshot__descriptor, payload);
-
-	if (snapshot)
-		pf_clocks_snapshot(&reader->records.clocks, reader->sequence->id, snapshot);
+	pf_clocks_snapshot(&reader->records.clocks, reader->sequence->id, snapshot);
 }
 
 /* Frames are only checked now, while their offset is known, and are read in time order. */
@@ -213,62 +213,78 @@ read_ftrace_stats(struct pf_reader *reader, struct str payload)
 	pf_skip_packet(&reader->skipped, PACKET_FTRACE_STATS);
 }
 
-static pf_payload_reader *const payload_readers[] = {
-    [PACKET_FTRACE] = read_ftrace,
-    [PACKET_FTRACE_STATS] = read_ftrace_stats,
-    [PACKET_PROCESS_TREE] = pf_read_tree,
-    [PACKET_CHROME_EVENTS] = pf_read_chrome_events,
-    [PACKET_SNAPSHOT] = read_snapshot,
-    [PACKET_SYSTEM_STATS] = pf_read_system_stats,
-    [PACKET_PROCESS_STATS] = pf_read_process_stats,
-    [PACKET_EVENT] = pf_read_event,
-    [PACKET_CONFIG] = read_config,
-    [PACKET_HEAP_PROFILE] = pf_read_heap_profile,
-    [PACKET_BATTERY] = pf_read_battery,
-    [PACKET_LOG] = pf_read_log,
-    [PACKET_POWER_RAILS] = pf_read_power_rails,
-    [PACKET_PROCESS] = pf_read_process,
-    [PACKET_THREAD] = pf_read_thread,
-    [PACKET_PACKAGES] = pf_read_packages,
-    [PACKET_GPU_COUNTERS] = pf_read_gpu_counters,
-    [PACKET_GPU_STAGE] = pf_read_gpu_stage,
-    [PACKET_STREAMED_SAMPLES] = pf_read_streamed_samples,
-    [PACKET_GRAPHICS_FRAME] = read_graphics_frame,
-    [PACKET_TRACK] = pf_read_track,
-    [PACKET_SYMBOLS] = pf_read_symbols,
-    [PACKET_GPU_LOG] = pf_read_gpu_log,
-    [PACKET_PERF_SAMPLE] = pf_read_perf_sample,
-    [PACKET_DISPLAY_STATE] = pf_read_display_state,
-    [PACKET_GPU_MEMORY] = pf_read_gpu_memory,
-    [PACKET_EXTENSIONS] = read_extensions,
-    [PACKET_FRAME_TIMELINE] = read_timeline,
-    [PACKET_PROPERTIES] = pf_read_properties,
-    [PACKET_CLOCK_SYNC] = pf_read_clock_sync,
-    [PACKET_ATTRIBUTES] = pf_read_attributes,
-    [PACKET_STACK_SAMPLE] = pf_read_stack_sample,
+/* A payload is either unpacked as a type and then taken, or read from its bytes. */
+static const struct payload {
+	const ProtobufCMessageDescriptor *type;
+	pf_message_reader *take;
+	pf_payload_reader *read;
+} payloads[] = {
+    [PACKET_FTRACE] = {.read = read_ftrace},
+    [PACKET_FTRACE_STATS] = {.read = read_ftrace_stats},
+    [PACKET_PROCESS_TREE] = {&pf__process_tree__descriptor, pf_read_tree},
+    [PACKET_CHROME_EVENTS] = {&pf__chrome_bundle__descriptor, pf_read_chrome_events},
+    [PACKET_SNAPSHOT] = {&pf__snapshot__descriptor, read_snapshot},
+    [PACKET_SYSTEM_STATS] = {&pf__system_stats__descriptor, pf_read_system_stats},
+    [PACKET_PROCESS_STATS] = {.read = pf_read_process_stats},
+    [PACKET_EVENT] = {&pf__event__descriptor, pf_read_event},
+    [PACKET_CONFIG] = {.read = read_config},
+    [PACKET_HEAP_PROFILE] = {&pf__heap_profile__descriptor, pf_read_heap_profile},
+    [PACKET_BATTERY] = {&pf__battery__descriptor, pf_read_battery},
+    [PACKET_LOG] = {&pf__logcat__descriptor, pf_read_log},
+    [PACKET_POWER_RAILS] = {&pf__power_rails__descriptor, pf_read_power_rails},
+    [PACKET_PROCESS] = {&pf__process__descriptor, pf_read_process},
+    [PACKET_THREAD] = {&pf__thread__descriptor, pf_read_thread},
+    [PACKET_PACKAGES] = {&pf__packages__descriptor, pf_read_packages},
+    [PACKET_GPU_COUNTERS] = {&pf__gpu_counters__descriptor, pf_read_gpu_counters},
+    [PACKET_GPU_STAGE] = {&pf__gpu_stage__descriptor, pf_read_gpu_stage},
+    [PACKET_STREAMED_SAMPLES] = {&pf__streamed_samples__descriptor, pf_read_streamed_samples},
+    [PACKET_GRAPHICS_FRAME] = {.read = read_graphics_frame},
+    [PACKET_TRACK] = {&pf__track__descriptor, pf_read_track},
+    [PACKET_SYMBOLS] = {&pf__symbols__descriptor, pf_read_symbols},
+    [PACKET_GPU_LOG] = {&pf__gpu_log__descriptor, pf_read_gpu_log},
+    [PACKET_PERF_SAMPLE] = {&pf__perf_sample__descriptor, pf_read_perf_sample},
+    [PACKET_DISPLAY_STATE] = {&pf__display_state__descriptor, pf_read_display_state},
+    [PACKET_GPU_MEMORY] = {&pf__gpu_memory__descriptor, pf_read_gpu_memory},
+    [PACKET_EXTENSIONS] = {.read = read_extensions},
+    [PACKET_FRAME_TIMELINE] = {.read = read_timeline},
+    [PACKET_PROPERTIES] = {&pf__properties__descriptor, pf_read_properties},
+    [PACKET_CLOCK_SYNC] = {.read = pf_read_clock_sync},
+    [PACKET_ATTRIBUTES] = {&pf__attributes__descriptor, pf_read_attributes},
+    [PACKET_STACK_SAMPLE] = {&pf__stack_sample__descriptor, pf_read_stack_sample},
 };
+
+/* False if its kind is not in the table. */
+static bool
+read_listed(struct pf_reader *reader, uint32_t kind, struct str bytes)
+{
+	const struct payload *row = &payloads[kind < COUNT_OF(payloads) ? kind : 0];
+	const void *message;
+
+	if (row->read)
+		row->read(reader, bytes);
+	else if (row->type && (message = pf_unpack(reader, row->type, bytes)))
+		row->take(reader, message);
+	return row->read || row->type;
+}
 
 void
 pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet)
 {
+	uint32_t kind = packet->kind == PACKET_OWN_END ? PACKET_EVENT : packet->kind;
 	struct pf_reading time = reader->time;
 
 	/* The first sequence's trees only repeat its facts. For the rest, see own_text_copy. */
-	if (reader->sequence->own && packet->kind == PACKET_PROCESS_TREE)
+	if (reader->sequence->own && kind == PACKET_PROCESS_TREE)
 		return;
 	reader->fields.len = 0;
 	if (reader->sequence->own &&
-	    (packet->kind == PACKET_FTRACE || packet->kind == PACKET_LOG ||
-		packet->kind == PACKET_FRAME_TIMELINE))
+	    (kind == PACKET_FTRACE || kind == PACKET_LOG || kind == PACKET_FRAME_TIMELINE))
 		reader->needs_text_copy = true;
-	else if (packet->kind < COUNT_OF(payload_readers) && payload_readers[packet->kind])
-		payload_readers[packet->kind](reader, packet->payload);
-	else if (packet->kind == PACKET_OWN_TEXT_COPY)
+	else if (kind == PACKET_OWN_TEXT_COPY)
 		pf_read_text_copy(reader, packet->payload);
-	else if (packet->kind == PACKET_OWN_END)
-		pf_read_event(reader, packet->payload);
-	else if (!pf_read_typed_packet(reader, packet->kind, packet->payload))
-		pf_skip_packet(&reader->skipped, packet->kind);
+	else if (!read_listed(reader, kind, packet->payload) &&
+	    !pf_read_typed_packet(reader, kind, packet->payload))
+		pf_skip_packet(&reader->skipped, kind);
 	reader->time = time;
 }
 

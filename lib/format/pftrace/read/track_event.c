@@ -1,7 +1,6 @@
 /* A TrackEvent, with its texts looked up and its arguments spelled out, as records. */
 
 #include "ev/args.h"
-#include "ev/fields.h"
 #include "format/pftrace/read/payloads.h"
 
 static const Pf__Legacy no_legacy;
@@ -396,10 +395,7 @@ pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text
 }
 
 void
-pf_read_event(struct pf_reader *reader, struct str payload)
+pf_read_event(struct pf_reader *reader, const void *event)
 {
-	const Pf__Event *event = pf_unpack(reader, &pf__event__descriptor, payload);
-
-	if (event)
-		pf_put_track_event(reader, event, TEXT(""));
+	pf_put_track_event(reader, event, TEXT(""));
 }

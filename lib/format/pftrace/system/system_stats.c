@@ -145,13 +145,11 @@ put_pages(struct pf_reader *reader, struct pf_head system, const Pf__SystemStats
 }
 
 void
-pf_read_system_stats(struct pf_reader *reader, struct str payload)
+pf_read_system_stats(struct pf_reader *reader, const void *message)
 {
-	const Pf__SystemStats *stats = pf_unpack(reader, &pf__system_stats__descriptor, payload);
+	const Pf__SystemStats *stats = message;
 	struct pf_head system = pf_at_system(reader);
 
-	if (!stats)
-		return;
 	put_statistics(reader, system, stats);
 	put_cpus(reader, stats);
 	put_devices(reader, system, stats);

@@ -24,7 +24,7 @@ pf_descriptors_new(struct pf_writer *writer)
 	struct buf empty = buf_new(diag);
 
 	return (struct pf_descriptors){writer, ev_numbering_new(1, INT32_MAX, diag), empty, empty,
-	    table_new(sizeof(uint64_t), diag), 0, empty, empty, empty, table_new(0, diag),
+	    table_new(sizeof(uint64_t), diag), 0, empty, empty, {0}, table_new(0, diag),
 	    table_new(0, diag)};
 }
 
@@ -39,7 +39,7 @@ pf_descriptors_free(struct pf_descriptors *descriptors)
 	table_free(&descriptors->kernel_processes);
 	buf_free(&descriptors->key);
 	buf_free(&descriptors->title);
-	buf_free(&descriptors->bytes);
+	slabs_free(&descriptors->texts);
 }
 
 void
@@ -141,36 +141,44 @@ tid_of(struct pf_descriptors *descriptors, const struct ev_track *home)
 							  : ev_tid(&descriptors->numbering, home);
 }
 
-/* A descriptor in the making. Its texts lie in the descriptors' `bytes`. */
+/* A descriptor in the making. */
 struct draft {
 	Pf__Track track;
 	Pf__Origin origin;
 	ProtobufCBinaryData title;
 };
 
-/* Takes the title, and makes room for `more` bytes of other texts. */
-static bool
-start_draft(struct pf_descriptors *descriptors, struct draft *draft, struct text process,
-    struct text track, size_t more)
+/* A copy of the bytes that a text stands for, which lasts until the next draft. */
+static ProtobufCBinaryData
+bytes_of(struct pf_descriptors *descriptors, struct text text)
 {
-	struct buf *bytes = &descriptors->bytes;
+	struct str bytes = text_bytes(text, &descriptors->writer->bytes);
+	char *copy = slabs_take(&descriptors->texts, bytes.len, 1, descriptors->key.diag);
 
-	if (!pf_room_for(bytes, descriptors->title.len + process.len + track.len + more))
-		return false;
+	if (copy)
+		put_bytes(copy, bytes.ptr, bytes.len);
+	return (ProtobufCBinaryData){copy ? bytes.len : 0, (uint8_t *)copy};
+}
+
+/* Takes the title. */
+static void
+start_draft(
+    struct pf_descriptors *descriptors, struct draft *draft, struct text process, struct text track)
+{
+	slabs_free(&descriptors->texts);
 	*draft = (struct draft){
-	    PF__TRACK__INIT, PF__ORIGIN__INIT, pf_binary(bytes, text_in(&descriptors->title))};
+	    PF__TRACK__INIT, PF__ORIGIN__INIT, bytes_of(descriptors, text_in(&descriptors->title))};
 	draft->track.origin = &draft->origin;
-	SET(draft->origin, process, pf_binary(bytes, process));
+	SET(draft->origin, process, bytes_of(descriptors, process));
 	if (track.len)
-		SET(draft->origin, track, pf_binary(bytes, track));
-	return true;
+		SET(draft->origin, track, bytes_of(descriptors, track));
 }
 
 static void
 add_naming(struct pf_descriptors *descriptors, struct draft *draft, const struct ev_naming *naming)
 {
 	if (naming->name.len)
-		SET(draft->origin, name, pf_binary(&descriptors->bytes, naming->name));
+		SET(draft->origin, name, bytes_of(descriptors, naming->name));
 	if (naming->has_sort) {
 		SET(draft->origin, sort, naming->sort);
 		SET(draft->track, sibling_order_rank,
@@ -225,8 +233,7 @@ process_uuid(struct pf_descriptors *descriptors, const struct ev_process *proces
 	descriptors->title.len = 0;
 	if (!pid.own || process->naming.name.len)
 		ev_add_process_title(&descriptors->title, process, !pid.own);
-	if (!start_draft(descriptors, &draft, process->id, TEXT(""), process->naming.name.len))
-		return 0;
+	start_draft(descriptors, &draft, process->id, TEXT(""));
 	add_naming(descriptors, &draft, &process->naming);
 	SET(message, pid, (int32_t)pid.value);
 	message.has_process_name = draft.title.len > 0;
@@ -271,23 +278,19 @@ parent_uuid(struct pf_descriptors *descriptors, const struct ev_track *home)
 }
 
 /* Takes the title, and says what the track was in ev. */
-static bool
+static void
 start_track_draft(
     struct pf_descriptors *descriptors, struct draft *draft, const struct ev_track *track)
 {
 	const struct ev_track *home = track->home;
-	struct text above = home->parent ? home->parent->id : TEXT("");
 
-	if (!start_draft(
-		descriptors, draft, home->process->id, home->id, home->naming.name.len + above.len))
-		return false;
+	start_draft(descriptors, draft, home->process->id, home->id);
 	if (home->id.len)
 		add_naming(descriptors, draft, &home->naming);
-	if (above.len)
-		SET(draft->origin, parent, pf_binary(&descriptors->bytes, above));
+	if (home->parent && home->parent->id.len)
+		SET(draft->origin, parent, bytes_of(descriptors, home->parent->id));
 	if (track->lane)
 		SET(draft->origin, lane, track->lane);
-	return true;
 }
 
 static uint64_t
@@ -301,8 +304,7 @@ describe_thread(struct pf_descriptors *descriptors, const struct ev_track *home)
 	descriptors->title.len = 0;
 	if (!tid.own || home->naming.name.len)
 		ev_add_track_title(&descriptors->title, home, !tid.own);
-	if (!start_track_draft(descriptors, &draft, home))
-		return 0;
+	start_track_draft(descriptors, &draft, home);
 	SET(thread, pid, (int32_t)pid_of(descriptors, home->process).value);
 	SET(thread, tid, tid.value);
 	thread.has_thread_name = draft.title.len > 0;
@@ -370,8 +372,7 @@ describe_track(struct pf_descriptors *descriptors, const struct ev_track *track,
 	uint64_t parent =
 	    of_thread ? lanes_parent_uuid(descriptors, home) : parent_uuid(descriptors, home);
 	make_plain_title(descriptors, home, of_thread);
-	if (!start_track_draft(descriptors, &draft, track))
-		return 0;
+	start_track_draft(descriptors, &draft, track);
 	SET(draft.track, child_ordering, CHILDREN_BY_RANK);
 
 	/* Lanes are shown as one row, but Perfetto binds no flow on a track that may merge. */
@@ -444,7 +445,7 @@ add_unit(struct pf_descriptors *descriptors, Pf__Counter *counter, struct text u
 	else if (text_equal(unit, TEXT("bytes")))
 		SET(*counter, unit, UNIT_BYTES);
 	else if (unit.len)
-		SET(*counter, unit_name, pf_binary(&descriptors->bytes, unit));
+		SET(*counter, unit_name, bytes_of(descriptors, unit));
 }
 
 static uint64_t
@@ -453,7 +454,6 @@ describe_series(
 {
 	uint64_t parent =
 	    home->id.len ? pf_track_uuid(descriptors, home, 0) : parent_uuid(descriptors, home);
-	struct buf *bytes = &descriptors->bytes;
 	Pf__Counter counter = PF__COUNTER__INIT;
 	struct draft draft;
 
@@ -461,20 +461,17 @@ describe_series(
 	add_word(&descriptors->title, series->id);
 	if (!series->name.len || !text_equal(series->key, TEXT("value")))
 		add_word(&descriptors->title, series->key);
-	if (!start_draft(descriptors, &draft, home->process->id, home->id,
-		series->name.len + series->id.len + series->key.len + series->cat.len +
-		    series->unit.len + series->description.len))
-		return 0;
-	SET(draft.origin, name, pf_binary(bytes, series->name));
+	start_draft(descriptors, &draft, home->process->id, home->id);
+	SET(draft.origin, name, bytes_of(descriptors, series->name));
 	if (series->id.len)
-		SET(draft.origin, id, pf_binary(bytes, series->id));
+		SET(draft.origin, id, bytes_of(descriptors, series->id));
 	if (!text_equal(series->key, TEXT("value")))
-		SET(draft.origin, key, pf_binary(bytes, series->key));
+		SET(draft.origin, key, bytes_of(descriptors, series->key));
 	if (series->description.len)
-		SET(draft.track, description, pf_binary(bytes, series->description));
+		SET(draft.track, description, bytes_of(descriptors, series->description));
 	add_unit(descriptors, &counter, series->unit);
 
-	ProtobufCBinaryData category = pf_binary(bytes, series->cat);
+	ProtobufCBinaryData category = bytes_of(descriptors, series->cat);
 	counter.categories = &category;
 	counter.n_categories = category.len > 0;
 	draft.track.counter = &counter;

@@ -12,7 +12,8 @@ struct pf_descriptors {
 	struct buf processes, tracks; /* uuids by index; 0 until described */
 	struct table others; /* uuids of deeper tiers, of counters and of lanes' parents */
 	uint64_t last_uuid;
-	struct buf key, title, bytes;
+	struct buf key, title;
+	struct slabs texts; /* of the descriptor in hand */
 
 	/* Known before the first descriptor. */
 	struct table flow_tracks, kernel_processes;

@@ -77,7 +77,8 @@ pf_write_inside(struct pf_writer *writer, uint64_t time, uint32_t number, uint32
 struct str
 pf_packed(struct buf *store, const ProtobufCMessage *message)
 {
-	if (pf_room_for(store, protobuf_c_message_get_packed_size(message)))
+	store->len = 0;
+	if (buf_room(store, protobuf_c_message_get_packed_size(message)))
 		store->len = protobuf_c_message_pack(message, (uint8_t *)store->data);
 	return buf_str(store);
 }
@@ -168,14 +169,4 @@ end_long_message(char *start, const char *end)
 
 	memmove(start - 1 + count, start, len);
 	return put_bytes(start - 1, digits, count) + len;
-}
-
-ProtobufCBinaryData
-pf_binary(struct buf *store, struct text text)
-{
-	size_t start = store->len;
-
-	if (!text_unescape(text_str(text), store))
-		store->len = start;
-	return (ProtobufCBinaryData){store->len - start, (uint8_t *)store->data + start};
 }

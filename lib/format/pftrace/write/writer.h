@@ -141,15 +141,4 @@ pf_write_event_as(struct pf_writer *writer, uint32_t number, struct pf_event eve
 
 void pf_write_event(struct pf_writer *writer, struct pf_event event);
 
-/* Appends the bytes that a text stands for to `store`, which must have room: see pf_room_for(). */
-ProtobufCBinaryData pf_binary(struct buf *store, struct text text);
-
-/* Empties `store`, and makes sure that it will not move while it takes this many bytes. */
-MUST_USE static inline bool
-pf_room_for(struct buf *store, size_t len)
-{
-	store->len = 0;
-	return buf_room(store, len + 1) != NULL;
-}
-
 #endif
