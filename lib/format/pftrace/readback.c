@@ -1,9 +1,13 @@
 #include "format/pftrace/readback.h"
 
-/* The start of a record. Its row and its contents follow. */
+/* The kinds of row that packets give. One more stands for all others. */
+#define ROW_KINDS "X0ICsf"
+
+/* The start of a record. Its track and its contents follow. */
 struct head {
 	size_t next; /* the link to the next record of its row, once it is among the present */
-	uint32_t place, row_len, len;
+	uint32_t place, track_len, len;
+	char kind;
 	bool is_paired;
 } __attribute__((packed, may_alias));
 
@@ -27,24 +31,22 @@ head_at(const struct pf_readback *readback, size_t link)
 }
 
 static struct str
-row_of(const struct head *head)
-{
-	return (struct str){(const char *)(head + 1), head->row_len};
-}
-
-static struct str
 contents_of(const struct head *head)
 {
-	return (struct str){(const char *)(head + 1) + head->row_len, head->len};
+	return (struct str){(const char *)(head + 1) + head->track_len, head->len};
 }
 
 /* NULL without memory. */
 static struct row *
-present_row(struct pf_readback *readback, struct str key)
+present_row(struct pf_readback *readback, char kind, struct str track)
 {
-	struct row *row = table_add(&readback->rows, key, NULL);
+	struct row *row = table_add(&readback->rows, track, NULL);
 
-	if (row && row->time != readback->now)
+	if (!row)
+		return NULL;
+	for (const char *known = ROW_KINDS; *known && *known != kind; known++)
+		row++;
+	if (row->time != readback->now)
 		*row = (struct row){readback->now};
 	return row;
 }
@@ -69,13 +71,14 @@ step_to(struct pf_readback *readback, int64_t time)
 		if (!head->is_paired)
 			readback->take(
 			    readback, (struct pf_address){readback->now}, NULL, contents_of(head));
-		link += sizeof *head + head->row_len + head->len;
+		link += sizeof *head + head->track_len + head->len;
 	}
 	present->len = 0;
 	for (readback->now = time; readback->next.len && readback->next_key.major == time;
 	     fetch(readback)) {
-		struct row *row =
-		    present_row(readback, row_of((const struct head *)readback->next.ptr));
+		const struct head *head = (const struct head *)readback->next.ptr;
+		struct row *row = present_row(
+		    readback, head->kind, (struct str){(const char *)(head + 1), head->track_len});
 		size_t link = present->len + 1;
 
 		text_add(present, text_trusted(readback->next));
@@ -107,12 +110,12 @@ put(struct ev_sink *sink, const struct ev *ev)
 	if (!ev_is_timed(ev->kind) || !ev_check_time(&read, readback->diag))
 		return;
 
-	int64_t time = ev_round_ns(read.time);
-	if (!readback->event_count++ || time > readback->now)
-		advance(readback, time);
+	struct pf_address address = pf_address_of(&read);
+	if (!readback->event_count++ || address.time > readback->now)
+		advance(readback, address.time);
+	address.time = readback->now;
 
-	struct pf_address address = {readback->now, pf_readback_row(readback, &read)};
-	struct row *row = present_row(readback, address.row);
+	struct row *row = present_row(readback, address.kind, text_str(address.track));
 	struct str record = {0};
 	if (!row)
 		return;
@@ -139,8 +142,8 @@ pf_readback_open(size_t size, pf_pair_taker *take, struct diag *diag)
 	readback->take = take;
 	readback->diag = diag;
 	readback->machines = pf_machines_new(&(struct reader_options){0}, &readback->silent);
-	readback->present = readback->row = buf_new(diag);
-	readback->rows = table_new(sizeof(struct row), diag);
+	readback->present = buf_new(diag);
+	readback->rows = table_new(sizeof ROW_KINDS * sizeof(struct row), diag);
 	return readback;
 }
 
@@ -156,31 +159,29 @@ pf_readback_read(struct pf_readback *readback, struct pf_packet *packet)
 	return readback->silent.status == STATUS_OK;
 }
 
-struct str
-pf_readback_row(struct pf_readback *readback, const struct ev *ev)
+struct pf_address
+pf_address_of(const struct ev *ev)
 {
-	struct text track = {ev->track.ptr, scan(ev->track.ptr, ev->track.len, find_slash)};
-	bool is_empty =
-	    ev->kind == EV_SLICE && ev_round_ns(ev->time) == ev_round_ns(ev_end_time(ev));
+	int64_t time = ev_round_ns(ev->time);
+	bool is_empty = ev->kind == EV_SLICE && time == ev_round_ns(ev_end_time(ev));
 
-	readback->row.len = 0;
-	buf_add_byte(&readback->row, (char)(is_empty ? '0' : ev->kind));
-	text_add(&readback->row, track);
-	return buf_str(&readback->row);
+	return (struct pf_address){time, (char)(is_empty ? '0' : ev->kind),
+	    {ev->track.ptr, scan(ev->track.ptr, ev->track.len, find_slash)}, PF_ANY_PLACE};
 }
 
 char *
 pf_readback_add(struct pf_readback *readback, struct pf_address address, size_t len)
 {
-	struct head head = {0, address.place, (uint32_t)address.row.len, (uint32_t)len};
-
 	if (!readback->records && !(readback->records = sorter_open(SHARE_SMALL, readback->diag)))
 		return NULL;
 
-	char *to = sorter_add(readback->records, (struct sort_key){.major = address.time},
-	    sizeof head + address.row.len + len);
-	return to ? put_bytes(put_bytes(to, &head, sizeof head), address.row.ptr, address.row.len)
-		  : NULL;
+	struct head *head = (struct head *)sorter_add(readback->records,
+	    (struct sort_key){.major = address.time}, sizeof *head + address.track.len + len);
+	if (!head)
+		return NULL;
+	*head = (struct head){
+	    0, address.place, (uint32_t)address.track.len, (uint32_t)len, address.kind};
+	return put_bytes((char *)(head + 1), address.track.ptr, address.track.len);
 }
 
 void
@@ -195,6 +196,5 @@ pf_readback_finish(struct pf_readback *readback, uint64_t time_shift)
 	step_to(readback, INT64_MIN);
 	sorter_close(readback->records);
 	buf_free(&readback->present);
-	buf_free(&readback->row);
 	table_free(&readback->rows);
 }

@@ -11,10 +11,11 @@
 /* For a record that goes with the first event of its time and row that has none yet. */
 #define PF_ANY_PLACE UINT32_MAX
 
-/* Which event is meant. No event has an empty row. */
+/* Which event is meant. Its row is a kind and a track; that of no event has the kind 0. */
 struct pf_address {
 	int64_t time;
-	struct str row;
+	char kind;
+	struct text track;
 	uint32_t place;
 };
 
@@ -36,8 +37,8 @@ struct pf_readback {
 	struct sort_key next_key;
 	struct str next; /* the first record that is later than `now`; empty if there is none */
 	int64_t now;
-	struct buf present, row; /* the records of `now` */
-	struct table rows;
+	struct buf present; /* the records of `now` */
+	struct table rows; /* by track, one for each kind */
 
 	struct diag silent; /* what a reader says of gaps in a recording does not apply here */
 };
@@ -48,8 +49,8 @@ MUST_USE void *pf_readback_open(size_t size, pf_pair_taker *take, struct diag *d
 /* False if the packet is damaged. */
 bool pf_readback_read(struct pf_readback *readback, struct pf_packet *packet);
 
-/* The row of an event, which lasts until the next call. */
-struct str pf_readback_row(struct pf_readback *readback, const struct ev *ev);
+/* The address of an event, with PF_ANY_PLACE. */
+struct pf_address pf_address_of(const struct ev *ev);
 
 /* Where to write a record, with slack, or NULL. Those of a time and row must come in order. */
 MUST_USE char *pf_readback_add(struct pf_readback *readback, struct pf_address address, size_t len);

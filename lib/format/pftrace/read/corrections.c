@@ -131,7 +131,9 @@ read_corrections(struct pf_reader *reader, struct str rest)
 	for (struct str bytes; pb_next_bytes(&rest, CORRECTIONS_ENTRY, &bytes);) {
 		time += pb_number(bytes, CORRECTION_TIME_STEP);
 
-		struct pf_address address = {(int64_t)time, pb_bytes(bytes, CORRECTION_ROW),
+		struct str row = pb_bytes(bytes, CORRECTION_ROW);
+		struct pf_address address = {(int64_t)time, (char)(row.len ? *row.ptr : 0),
+		    text_trusted(str_after(row, row.len > 0)),
 		    (uint32_t)pb_number(bytes, CORRECTION_PLACE)};
 		char *to = bytes.len
 		    ? pf_readback_add(&reader->own_system->readback, address, bytes.len)

@@ -127,8 +127,14 @@ compare(struct pf_readback *readback, struct pf_address address, const struct ev
 	} else {
 		SET(correction, is_dropped, true);
 	}
-	if (read)
-		SET(correction, row, binary_from_str(address.row));
+	if (read) {
+		struct buf *row = &corrector->writer->bytes;
+
+		row->len = 0;
+		buf_add_byte(row, address.kind);
+		text_add(row, address.track);
+		SET(correction, row, binary_from_str(buf_str(row)));
+	}
 	if (address.place)
 		SET(correction, place, address.place);
 	add(corrector, &correction, address.time);
@@ -151,10 +157,8 @@ pf_corrections_open(struct pf_writer *writer)
 void
 pf_corrections_expect(struct pf_writer *writer, const struct ev *ev)
 {
-	struct pf_address address = {
-	    ev_round_ns(ev->time), pf_readback_row(writer->readback, ev), PF_ANY_PLACE};
-	char *to =
-	    pf_readback_add(writer->readback, address, sizeof(struct times) + ev_packed_size(ev));
+	char *to = pf_readback_add(
+	    writer->readback, pf_address_of(ev), sizeof(struct times) + ev_packed_size(ev));
 
 	if (to) {
 		*(struct times *)to = (struct times){ev->time, ev->duration};
