@@ -3,7 +3,7 @@
 #include "format/pftrace/chrome/bundle.pb-c.h"
 #include "format/pftrace/read/payloads.h"
 
-enum { ARGUMENT_NAME = 1, ARGUMENT_JSON = 8, ARGUMENT_NAME_INDEX };
+enum { ARGUMENT_NAME = 1, ARGUMENT_NAME_INDEX = 9 };
 
 /* An event's flags, as Chrome had them while it wrote bundles. */
 enum {
