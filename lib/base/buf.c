@@ -1,5 +1,7 @@
 #include "base/buf.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/scan.h"
@@ -42,6 +44,23 @@ buf_c_string(struct buf *buf)
 	if (!end)
 		return NULL;
 	*end = '\0';
+	return buf->data;
+}
+
+const char *
+buf_printf(struct buf *buf, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	size_t len = (size_t)vsnprintf(NULL, 0, format, args);
+	va_end(args);
+	if (!buf_room(buf, len))
+		return NULL;
+	va_start(args, format);
+	vsnprintf(buf->data + buf->len, len + 1, format, args);
+	va_end(args);
+	buf->len += len;
 	return buf->data;
 }
 

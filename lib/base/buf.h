@@ -79,6 +79,9 @@ buf_swap(struct buf *a, struct buf *b)
 /* The contents with a NUL after them, or NULL. */
 MUST_USE char *buf_c_string(struct buf *buf);
 
+/* Appends, and returns buf_c_string(). It is for paths and messages, and too slow for events. */
+const char *buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2);
+
 MUST_USE COLD void *buf_extend(struct buf *buf, size_t index, size_t size);
 
 /* Element `index` of an array, or NULL. The array grows to hold it, with zeros. */

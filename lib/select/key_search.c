@@ -1,50 +1,39 @@
 #include "select/key_search.h"
 
 #include "ev/args.h"
-#include "ev/quick_hash.h"
 
 /* Past this many, a key is kept only if it is the nearest yet to one that is sought. */
 #define MOST_KEPT 1000
 #define LONGEST_KEY 120
 #define LIST_SIZE 300 /* in bytes */
 
-struct sought {
-	bool is_found;
-	size_t distance; /* of the nearest key that was kept past MOST_KEPT */
+struct known_key {
+	bool is_lacking;
+	size_t distance; /* if so, that of the nearest key that was kept past MOST_KEPT */
 };
 
 struct key_search
 key_search_new(struct diag *diag)
 {
 	return (struct key_search){
-	    .keys = interner_new(diag), .sought = buf_new(diag), .text = buf_new(diag)};
+	    .keys = table_new(sizeof(struct known_key), diag), .text = buf_new(diag)};
 }
 
 void
 key_search_free(struct key_search *search)
 {
-	interner_free(&search->keys);
-	buf_free(&search->sought);
+	table_free(&search->keys);
 	buf_free(&search->text);
-}
-
-/* NULL for a key that is not sought. */
-static struct sought *
-sought_at(const struct key_search *search, uint32_t number)
-{
-	return number < BUF_COUNT(&search->sought, struct sought)
-	    ? &BUF_ITEMS(&search->sought, struct sought)[number]
-	    : NULL;
 }
 
 void
 key_search_add(struct key_search *search, struct text key)
 {
-	struct sought sought = {false, SIZE_MAX};
+	struct known_key *known = key.len ? table_add(&search->keys, text_str(key), NULL) : NULL;
 
-	if (key.len && interner_add(&search->keys, text_str(key)) == search->lacking) {
-		BUF_PUSH(&search->sought, sought);
-		search->lacking++;
+	if (known) {
+		*known = (struct known_key){true, SIZE_MAX};
+		search->sought = search->lacking = table_count(&search->keys);
 	}
 }
 
@@ -70,60 +59,57 @@ static bool
 is_worth_keeping(struct key_search *search, struct str key)
 {
 	bool is_nearest = false;
-	struct sought *sought;
 
-	if (interner_count(&search->keys) < MOST_KEPT)
+	if (table_count(&search->keys) < MOST_KEPT)
 		return key.len <= LONGEST_KEY;
-	for (uint32_t i = 0; (sought = sought_at(search, i)); i++) {
-		size_t distance = sought->is_found
-		    ? SIZE_MAX
-		    : distance_between(interner_at(&search->keys, i), key);
+	for (size_t i = 0; i < search->sought; i++) {
+		struct known_key *known = table_at(&search->keys, i);
+		size_t distance = distance_between(table_key(&search->keys, known), key);
 
-		is_nearest |= distance < sought->distance;
-		sought->distance = MIN(sought->distance, distance);
+		if (known->is_lacking && distance < known->distance) {
+			known->distance = distance;
+			is_nearest = true;
+		}
 	}
 	return is_nearest;
 }
 
-/* Returns the key's number, or INTERNER_NONE. */
-static NOINLINE uint32_t
+/* Returns the copy that is kept, or an empty text. */
+static NOINLINE struct text
 note_key(struct key_search *search, struct str key)
 {
-	uint32_t number = interner_find(&search->keys, key);
-	struct sought *sought = sought_at(search, number);
+	struct known_key *known = table_find(&search->keys, key);
 
-	if (sought && !sought->is_found) {
-		sought->is_found = search->has_any = true;
-		search->lacking--;
+	if (!known && is_worth_keeping(search, key))
+		known = table_add(&search->keys, key, NULL);
+	if (!known) {
+		search->has_more = true;
+		return TEXT("");
 	}
-	if (number == INTERNER_NONE && is_worth_keeping(search, key))
-		number = interner_add(&search->keys, key);
-	search->has_more |= number == INTERNER_NONE;
-	return number;
+	search->lacking -= known->is_lacking;
+	known->is_lacking = false;
+	return text_trusted(table_key(&search->keys, known));
 }
 
 void
 key_search_look(struct key_search *search, struct text fields)
 {
 	for (struct ev_field field; ev_next_field(&fields, &field);) {
-		uint16_t *recent = &search->recent[quick_hash(field.key, 0) >> 56];
+		struct text key = field.key;
+		size_t place = key.len + 5 * (size_t)key.ptr[0] + 17 * (size_t)key.ptr[key.len - 1];
+		struct text *recent = &search->recent[place % COUNT_OF(search->recent)];
 
-		if (!*recent ||
-		    !text_equal(text_trusted(interner_at(&search->keys, *recent - 1U)), field.key))
-			*recent = (uint16_t)(note_key(search, text_str(field.key)) + 1);
+		if (!text_equal(*recent, key))
+			*recent = note_key(search, text_str(key));
 	}
-}
-
-static bool
-is_lacking(const struct key_search *search, uint32_t number)
-{
-	return sought_at(search, number) && !sought_at(search, number)->is_found;
 }
 
 bool
 key_search_lacks(const struct key_search *search, struct text key)
 {
-	return is_lacking(search, interner_find(&search->keys, text_str(key)));
+	const struct known_key *known = table_find(&search->keys, text_str(key));
+
+	return known && known->is_lacking;
 }
 
 struct listed {
@@ -152,11 +138,12 @@ list_keys(struct key_search *search, struct str wrong, struct nearest *nearest)
 	struct buf list = buf_new(to->diag);
 	size_t count = 0;
 
-	for (uint32_t i = 0; i < interner_count(&search->keys); i++) {
-		struct str key = interner_at(&search->keys, i);
+	for (size_t i = 0; i < table_count(&search->keys); i++) {
+		const struct known_key *known = table_at(&search->keys, i);
+		struct str key = table_key(&search->keys, known);
 		struct listed item = {distance_between(wrong, key), key};
 
-		if (!is_lacking(search, i))
+		if (!known->is_lacking)
 			BUF_PUSH(&list, item);
 	}
 	BUF_SORT(&list, struct listed, nearest_first);
@@ -173,12 +160,11 @@ list_keys(struct key_search *search, struct str wrong, struct nearest *nearest)
 const char *
 key_search_advice(struct key_search *search, struct text key, bool takes_words)
 {
-	uint32_t number = interner_find(&search->keys, text_str(key));
-
-	if (!is_lacking(search, number))
+	if (!key_search_lacks(search, key))
 		return "";
 
-	struct str wrong = interner_at(&search->keys, number);
+	/* The caller's copy may lie in search->text. */
+	struct str wrong = table_key(&search->keys, table_find(&search->keys, text_str(key)));
 	struct nearest nearest =
 	    takes_words ? nearest_key(wrong) : (struct nearest){.wrong = wrong};
 
@@ -187,12 +173,8 @@ key_search_advice(struct key_search *search, struct text key, bool takes_words)
 	if (!takes_words && key_named(wrong) != KEY_ARGUMENT)
 		buf_add(&search->text,
 		    STR("; here that word is an argument's key (see evtools-select(7))"));
-	if (nearest.word.len) {
-		buf_add(&search->text, STR("; did you mean "));
-		buf_add(&search->text, nearest.word);
-		buf_add_byte(&search->text, '?');
-	}
-	return buf_c_string(&search->text) ? search->text.data : "";
+	return buf_printf(&search->text, NEAREST_FORMAT, NEAREST_ARG(nearest)) ? search->text.data
+									       : "";
 }
 
 const char *

@@ -5,16 +5,15 @@
 #ifndef SELECT_KEY_SEARCH_H
 #define SELECT_KEY_SEARCH_H
 
-#include "base/interner.h"
+#include "base/table.h"
 #include "select/selector.h"
 
 struct key_search {
 	size_t lacking; /* how many of the keys that are sought are not yet found */
-	struct interner keys; /* those first, and then some of the others */
-	struct buf sought; /* what is known of each */
-	bool has_any; /* of those */
+	size_t sought; /* how many there are in all */
+	struct table keys; /* those first, and then some of the others */
 	bool has_more; /* others than are kept */
-	uint16_t recent[256]; /* by a quick hash of a key: 1 plus its number, or 0 */
+	struct text recent[128]; /* some of `keys`, by their length and ends */
 	struct buf text;
 };
 
@@ -33,7 +32,7 @@ key_search_see(struct key_search *search, const struct ev *ev)
 {
 	if (search->lacking && ev->fields.len)
 		key_search_look(search, ev->fields);
-	return search->has_any;
+	return search->lacking < search->sought;
 }
 
 /* Whether a key that was added is in none of the events that were seen. */
