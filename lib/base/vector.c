@@ -30,20 +30,9 @@ vector_best_path(void)
 enum vector_path
 vector_path(const struct diag *diag)
 {
-	const struct host *host = diag->host;
-	enum vector_path allowed =
-	    host->vector_limit ? vector_path_named(str_from(host->vector_limit())) : VECTOR_PATHS;
+	struct str limit = str_from(diag->host->vector_limit ? diag->host->vector_limit() : NULL);
 
-	return MIN(allowed, vector_best_path());
-}
-
-enum vector_path
-vector_path_named(struct str name)
-{
-	static const char *const names[VECTOR_PATHS] = {"portable", "baseline", "avx2"};
-	enum vector_path path = VECTOR_PORTABLE;
-
-	while (path < VECTOR_PATHS && !str_equal(name, str_from(names[path])))
-		path++;
-	return path;
+	if (str_equal(limit, STR("portable")))
+		return VECTOR_PORTABLE;
+	return str_equal(limit, STR("baseline")) ? VECTOR_BASELINE : vector_best_path();
 }

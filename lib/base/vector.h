@@ -28,9 +28,6 @@ enum vector_path vector_best_path(void);
 /* The best path that the host allows. Ask once, and not for each event. */
 enum vector_path vector_path(const struct diag *diag);
 
-/* "portable", "baseline" or "avx2". Any other name gives VECTOR_PATHS. */
-enum vector_path vector_path_named(struct str name);
-
 /* The bytes that are below `least` or above `most`, as signed, or are a mark. 0 is no mark. */
 struct byte_set {
 	signed char least, most;
