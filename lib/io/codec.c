@@ -2,20 +2,19 @@
 
 #include "base/limits.h"
 #include "io/gzip.h"
-#include "io/zstd.h"
 
 #define STEP (64 * KIB)
 
 struct codec *
 unpacker_open(enum codec_kind kind, struct diag *diag)
 {
-	return kind == CODEC_GZIP ? zlib_unpacker_open(diag) : zstd_unpacker_open(diag);
+	return kind == CODEC_GZIP ? zlib_unpacker_open(diag) : zstd_open(false, diag);
 }
 
 struct codec *
 packer_open(enum codec_kind kind, struct diag *diag)
 {
-	return kind == CODEC_GZIP ? gzip_packer_open(diag) : zstd_packer_open(diag);
+	return kind == CODEC_GZIP ? gzip_packer_open(diag) : zstd_open(true, diag);
 }
 
 void

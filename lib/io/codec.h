@@ -17,6 +17,9 @@ struct codec {
 	uint64_t position; /* of the first compressed byte that is not known to be sound */
 };
 
+/* For codec.c. The codecs for gzip are in io/gzip.h. */
+MUST_USE struct codec *zstd_open(bool packs, struct diag *diag);
+
 /* NULL with the run failed. */
 MUST_USE struct codec *unpacker_open(enum codec_kind kind, struct diag *diag);
 void codec_close(struct codec *codec);

@@ -1,10 +1,9 @@
-#include "io/zstd.h"
-
 #include <stdlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include "base/limits.h"
+#include "io/codec.h"
 
 #define STEP (64 * KIB)
 
@@ -83,8 +82,8 @@ close_zstd(struct codec *codec)
 	free(codec);
 }
 
-static struct codec *
-open_zstd(bool packs, struct diag *diag)
+struct codec *
+zstd_open(bool packs, struct diag *diag)
 {
 	struct zstd *self = allocate(diag, sizeof *self);
 
@@ -102,16 +101,4 @@ open_zstd(bool packs, struct diag *diag)
 	diag_fail_memory(diag);
 	free(self);
 	return NULL;
-}
-
-struct codec *
-zstd_unpacker_open(struct diag *diag)
-{
-	return open_zstd(false, diag);
-}
-
-struct codec *
-zstd_packer_open(struct diag *diag)
-{
-	return open_zstd(true, diag);
 }
