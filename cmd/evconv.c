@@ -9,7 +9,6 @@
 struct request {
 	struct cli *cli;
 	struct conv_list list;
-	struct conv_settings settings;
 	struct conv_mode *changes; /* made just before each operand, and after the last */
 };
 
@@ -42,25 +41,26 @@ take_delete(const char *text, void *request)
 static void
 convert(struct cli *cli, struct request *request)
 {
-	struct conv_mode mode = {.target = format_named("spall")};
+	struct conv_list *list = &request->list;
 
+	list->mode.target = format_named("spall");
 	for (int i = 0; i < cli->operand_count; i++) {
 		if (request->changes[i].target)
-			mode.target = request->changes[i].target;
-		mode.delete_input |= request->changes[i].delete_input;
-		conv_add_path(&request->list, cli->operands[i], mode);
+			list->mode.target = request->changes[i].target;
+		list->mode.delete_input |= request->changes[i].delete_input;
+		conv_add_path(list, cli->operands[i]);
 	}
-	cli->reading.may_not_apply = table_count(&request->list.jobs) > 1;
-	request->list.reading = &cli->reading;
-	request->settings.keep_partial = cli->keep_partial;
-	cli->bytes_read = request->list.input_bytes;
-	cli->bytes_written = conv_run(&request->list, &request->settings, cli->out);
+	cli->reading.may_not_apply = table_count(&list->jobs) > 1;
+	list->reading = &cli->reading;
+	list->keep_partial = cli->keep_partial;
+	cli->bytes_read = list->input_bytes;
+	cli->bytes_written = conv_run(list, cli->out);
 }
 
 static const struct cli_option options[] = {
     {0, "to", 0, take_target},
     {'d', "delete", 0, take_delete},
-    {'j', "jobs", REQUEST(settings.workers)},
+    {'j', "jobs", REQUEST(list.most_workers)},
     {'r', "recursive", REQUEST(list.descends)},
     {0},
 };
@@ -68,9 +68,10 @@ static const struct cli_option options[] = {
 static void
 run(struct cli *cli)
 {
-	struct request request = {cli, conv_list_new(&cli->diag), {.workers = os_core_count()},
+	struct request request = {cli, conv_list_new(&cli->diag),
 	    allocate(&cli->diag, (size_t)cli->argc * sizeof *request.changes)};
 
+	request.list.most_workers = os_core_count();
 	if (request.changes && cli_parse(cli, &request)) {
 		const struct conv_mode *last = next_change(&request);
 

@@ -94,7 +94,7 @@ run(struct cli *cli)
 	if (cli->misused || !cli_open_output(cli))
 		return;
 	gpu->by_step |= gpu->step.kind == CONTEXT_PATTERN && !gpu->gaps && !gpu->skew;
-	gpu->sheet = cli_sheet_options(cli, &request.sheet);
+	gpu->sheet = sheet_options_for(cli->file.fd, &request.sheet);
 	if (gpu->gaps && !request.sheet.has_rows)
 		gpu->sheet.most_rows = LONGEST_GAPS;
 	if (cli->operand_count > 1)

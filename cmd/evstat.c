@@ -220,7 +220,7 @@ work(struct cli *cli, struct request *request)
 {
 	struct stat_options *stat = &request->stat;
 
-	stat->sheet = cli_sheet_options(cli, &request->sheet);
+	stat->sheet = sheet_options_for(cli->file.fd, &request->sheet);
 	if (stat->histograms && stat->sheet.most_rows && !request->sheet.has_rows)
 		stat->sheet.most_rows = HISTOGRAMS_ON_SCREEN;
 	if (request->runs_before)

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/help.h"
 #include "cli/host.h"
 #include "cli/input_file.h"
 #include "cli/version.h"

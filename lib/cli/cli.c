@@ -6,10 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/help.h"
 #include "cli/host.h"
-#include "cli/input_file.h"
-#include "cli/operands.h"
 #include "cli/os.h"
 #include "cli/signals.h"
 #include "cli/thread_pool.h"
@@ -64,7 +61,7 @@ cli_parse(struct cli *cli, void *request)
 		return false;
 	process_host.budget->size = cli->budget;
 	if (!cli->wants_help && !cli->wants_version)
-		return operands_take(cli) && check_reading(cli);
+		return cli_take_operands(cli) && check_reading(cli);
 	print_about(cli);
 	return false;
 }
@@ -72,12 +69,11 @@ cli_parse(struct cli *cli, void *request)
 static bool
 output_is_an_input(const struct cli *cli)
 {
-	const char *path = cli->output_path;
 	struct stat out;
 
-	return (path && strcmp(path, "-") != 0 ? stat(path, &out) : fstat(STDOUT_FILENO, &out)) ==
-	    0 &&
-	    file_set_has(&cli->inputs, &out);
+	if (names_file(cli->output_path))
+		return file_set_has_path(&cli->inputs, cli->output_path);
+	return fstat(STDOUT_FILENO, &out) == 0 && file_set_has(&cli->inputs, &out);
 }
 
 bool
@@ -169,6 +165,7 @@ cli_main(
 
 	int status = finish(&cli);
 	table_free(&cli.inputs);
-	operands_free(&cli);
+	buf_free(&cli.expanded);
+	slabs_free(&cli.paths);
 	return status;
 }

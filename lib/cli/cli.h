@@ -52,6 +52,7 @@ struct cli {
 	struct table inputs; /* a file_set */
 	struct lineage lineage; /* of every output */
 	struct buf expanded; /* the operands, if there were folders among them */
+	struct slabs paths; /* hold those */
 	double start_time;
 	uint64_t bytes_read, bytes_written;
 };
@@ -73,6 +74,9 @@ cli_open_file(struct cli *cli, struct output_file *file, const char *path)
 {
 	return output_file_open(file, path, cli->lineage, &cli->diag);
 }
+
+/* For cli_parse(): counts the operands, and replaces folders with their traces. */
+MUST_USE bool cli_take_operands(struct cli *cli);
 
 /* Fills in `inputs` and `lineage`, for a program that does not call cli_open_output(). */
 void cli_note_inputs(struct cli *cli);

@@ -1,6 +1,7 @@
-#include "cli/help.h"
-
+/* What a program says about itself, on standard output. */
 #include <stdio.h>
+
+#include "cli/cli.h"
 
 #define WIDTH 80
 #define HELP_COLUMN 28

@@ -11,9 +11,7 @@
 
 #include "cli/input_file.h"
 #include "cli/os.h"
-#include "cli/scratch_file.h"
 #include "cli/thread_pool.h"
-#include "cli/time_limit.h"
 #include "run/budget.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -108,5 +106,5 @@ vector_limit(void)
 static struct budget budget = {BUDGET_DEFAULT};
 
 const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
-    os_expect_filling, home_folder, os_vdso, vector_limit, time_limit_run, &thread_pool,
+    os_expect_filling, home_folder, os_vdso, vector_limit, os_run_briefly, &thread_pool,
     thread_call_deep, &budget};

@@ -6,6 +6,9 @@
 
 extern const struct host process_host;
 
+/* In $TMPDIR, else /var/tmp: /tmp is often memory. NULL with the run failed. */
+MUST_USE struct scratch_file *scratch_file_open(struct diag *diag);
+
 /* Redraws the progress line, which the next message erases. A total of 0 is unknown. */
 void progress_show(const char *program, uint64_t done, uint64_t total);
 void progress_erase(void);

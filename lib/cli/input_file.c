@@ -14,7 +14,7 @@
 #define PROGRESS_INTERVAL 0.2
 
 /* A signal ends a wait, unless it comes just before. Then it is noticed this much later. */
-#define WAIT_SECONDS 0.5
+#define WAIT_MS 500
 
 static void
 show_progress(struct input_file *file, uint64_t offset)
@@ -47,7 +47,7 @@ read_pipe(struct input_file *file, char *to, size_t room, struct diag *diag)
 	if (!ready && file->flush_before_wait)
 		output_flush(file->flush_before_wait);
 	while (!ready && !interrupt_is_overdue())
-		ready = os_await_reading(file->fd, WAIT_SECONDS);
+		ready = os_await_reading(file->fd, WAIT_MS);
 
 	ssize_t got = interrupt_is_overdue() ? 0 : read_until_end(file, to, room);
 	if (got == 0 && interrupt_is_pending())
@@ -114,7 +114,7 @@ input_file_of(int fd, bool owns_fd)
 struct input_file *
 input_file_open(struct input *in, const char *path, struct diag *diag)
 {
-	const char *name = path && strcmp(path, "-") != 0 ? path : NULL;
+	const char *name = names_file(path) ? path : NULL;
 	int fd = name ? recording_open(name) : STDIN_FILENO;
 	struct input_file *file = fd < 0 ? NULL : input_file_of(fd, name != NULL);
 	int error = errno;

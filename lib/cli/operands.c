@@ -1,35 +1,23 @@
-#include "cli/operands.h"
-
+/* The files that a program is given. */
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/cli.h"
 #include "cli/folder/folder.h"
+#include "cli/os.h"
 #include "cli/recording_folder.h"
 
-struct expansion {
-	struct folder_search search;
-	struct cli *cli;
-};
-
 static void
-add_operand(struct cli *cli, const char *path)
+add_operand(void *context, const char *path, const struct stat *file)
 {
-	char *copy = strdup(path);
-	char **slot = copy ? BUF_NEW(&cli->expanded, char *) : NULL;
+	struct cli *cli = context;
+	char *copy = slabs_take(&cli->paths, strlen(path) + 1, 1, &cli->diag);
 
-	if (slot) {
-		*slot = copy;
-		return;
-	}
-	free(copy);
-	diag_fail_memory(&cli->diag);
-}
-
-static void
-add_found(struct folder_search *search, const char *path, const struct stat *file)
-{
 	(void)file;
-	add_operand(((struct expansion *)search)->cli, path);
+	if (copy) {
+		put_bytes(copy, path, strlen(path));
+		BUF_PUSH(&cli->expanded, copy);
+	}
 }
 
 static size_t
@@ -47,22 +35,22 @@ common_folder_len(char **paths)
 static bool
 expand_folders(struct cli *cli)
 {
-	struct expansion expansion = {
-	    {add_found, &cli->diag, .descends = true, .joins = true}, cli};
+	struct folder_search search = {
+	    add_operand, cli, &cli->diag, .descends = true, .joins = true};
 	bool is_one_folder = false;
 	struct stat output;
 	struct stat file;
 
 	if (cli->output_path ? stat(cli->output_path, &output) == 0
 			     : fstat(STDOUT_FILENO, &output) == 0)
-		expansion.search.output = &output;
+		search.output = &output;
 	for (char **operand = cli->operands; *operand; operand++) {
-		if (strcmp(*operand, "-") == 0 || recording_stat(*operand, &file) != 0 ||
+		if (!names_file(*operand) || recording_stat(*operand, &file) != 0 ||
 		    !S_ISDIR(file.st_mode)) {
-			add_operand(cli, *operand);
+			add_operand(cli, *operand, NULL);
 			continue;
 		}
-		if (!folder_search(&expansion.search, *operand))
+		if (!folder_search(&search, *operand))
 			diag_fail(&cli->diag, "%s: there is no trace in this folder", *operand);
 		is_one_folder = cli->operand_count == 1;
 	}
@@ -77,13 +65,13 @@ expand_folders(struct cli *cli)
 }
 
 bool
-operands_take(struct cli *cli)
+cli_take_operands(struct cli *cli)
 {
 	const struct program *program = cli->program;
 	int dashes = 0;
 
 	for (int i = 0; i < cli->operand_count; i++)
-		dashes += strcmp(cli->operands[i], "-") == 0;
+		dashes += !names_file(cli->operands[i]);
 	if (cli->operand_count > MAX(program->most_operands, 1))
 		cli_misuse(cli, "too many files");
 	else if (program->names_outputs)
@@ -97,21 +85,12 @@ operands_take(struct cli *cli)
 	return false;
 }
 
-void
-operands_free(struct cli *cli)
-{
-	for (size_t i = 0; i < BUF_COUNT(&cli->expanded, char *); i++)
-		free(BUF_ITEMS(&cli->expanded, char *)[i]);
-	buf_free(&cli->expanded);
-}
-
 static void
 note_input(struct cli *cli, const char *path)
 {
 	struct stat file;
 
-	if ((path && strcmp(path, "-") != 0 ? recording_stat(path, &file)
-					    : fstat(STDIN_FILENO, &file)) == 0 &&
+	if ((names_file(path) ? recording_stat(path, &file) : fstat(STDIN_FILENO, &file)) == 0 &&
 	    S_ISREG(file.st_mode)) {
 		file_set_add(&cli->inputs, &file);
 		audience_narrow(&cli->lineage.audience, &file);

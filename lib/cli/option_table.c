@@ -1,5 +1,5 @@
-#include "cli/option_table.h"
-
+/* The one table of options. */
+#include "cli/options.h"
 #include "cli/sheet_options.h"
 #include "report/stat/columns.h"
 #include "select/keys.h"

@@ -122,10 +122,9 @@ refuse_foreign(struct cli *cli, const char *name)
 	struct buf owners = buf_new(&cli->diag);
 
 	for (const struct program *const *program = cli->programs; *program; program++) {
-		if (row_named((*program)->options, name)) {
-			buf_add(&owners, owners.len ? STR(", ") : STR(", but of "));
-			buf_add(&owners, str_from((*program)->name));
-		}
+		if (row_named((*program)->options, name))
+			buf_printf(
+			    &owners, ", %s%s", owners.len ? "" : "but of ", (*program)->name);
 	}
 	cli_misuse(cli, "--%s is not an option of %s%.*s", name, cli->program->name,
 	    STR_ARG(buf_str(&owners)));

@@ -1,15 +1,32 @@
-/* The options that a program takes from the table, and the parsing of its command line. */
+/*
+ * The one table of options, and those that a program takes from it. A long name means the same in
+ * every program, and is kept for ever. Parsing, --help and completion all follow from its row.
+ */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
-#include "cli/option_table.h"
+#include "cli/option_values.h"
 
 #define OPTIONS_MOST 48
 
 struct cli;
 struct program;
+
+struct option_meaning {
+	const char *name;
+	const char *value; /* NULL for a flag */
+	const char *help;
+	cli_parser *parse; /* NULL for a flag, or if each program brings its own */
+
+	/* The words that the value may be, from 0, and then NULL. The help ends with them. */
+	const char *(*choice)(size_t index);
+};
+
+/* NULL for none. */
+const struct option_meaning *option_named(const char *name);
 
 /* A row of a program's list, which ends with a zeroed one. */
 struct cli_option {
@@ -43,5 +60,10 @@ bool options_parse(struct cli *cli, void *request);
  * letters is shown the letters.
  */
 void cli_refuse(struct cli *cli, const char *text);
+
+void help_print(const struct program *program);
+
+/* A line for each option, with tabs between its letter, name, value and choices. */
+void help_print_options(const struct program *program);
 
 #endif

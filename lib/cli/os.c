@@ -29,6 +29,7 @@ online_cores(void)
 #ifdef USE_LINUX_CALLS
 #include <link.h>
 #include <malloc.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
@@ -132,81 +133,74 @@ os_stack_size(void)
 
 	return getrlimit(RLIMIT_STACK, &limit) == 0 ? limit.rlim_cur : 0;
 }
+
+/* glibc has no public name for this before 2.41. */
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
+static _Thread_local sigjmp_buf *volatile way_out;
+
+static void
+leave(int number)
+{
+	(void)number;
+	if (way_out)
+		siglongjmp(*way_out, 1);
+}
+
+static bool
+run_until_signal(bool (*work)(void *context), void *context)
+{
+	sigjmp_buf back;
+
+	if (sigsetjmp(back, 0)) {
+		way_out = NULL;
+		return false;
+	}
+	way_out = &back;
+
+	bool result = work(context);
+	way_out = NULL;
+	return result;
+}
+
+bool
+os_run_briefly(unsigned milliseconds, bool (*work)(void *context), void *context)
+{
+	struct sigaction action = {.sa_handler = leave, .sa_flags = SA_NODEFER | SA_RESTART};
+	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
+	struct itimerspec limit = {
+	    .it_value = {milliseconds / 1000, milliseconds % 1000 * 1000000L}};
+	timer_t timer;
+
+	event.sigev_notify_thread_id = gettid();
+	if (sigaction(SIGVTALRM, &action, NULL) != 0 ||
+	    timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0)
+		return work(context);
+	timer_settime(timer, 0, &limit, NULL);
+
+	bool result = run_until_signal(work, context);
+	timer_delete(timer);
+	return result;
+}
 #else
-struct str
-os_vdso(void)
-{
-	return (struct str){0};
-}
+#pragma GCC diagnostic ignored "-Wunused-parameter"
 
-int
-os_open_unnamed(const char *folder, mode_t mode)
-{
-	(void)folder;
-	(void)mode;
-	return -1;
-}
-
-bool
-os_link_unnamed(int fd, const char *path)
-{
-	(void)fd;
-	(void)path;
-	errno = ENOTSUP;
-	return false;
-}
-
-void
-os_set_attribute(int fd, const char *name, struct str value)
-{
-	(void)fd;
-	(void)name;
-	(void)value;
-}
-
-bool
-os_has_attribute(int fd, const char *name, struct str value)
-{
-	(void)fd;
-	(void)name;
-	(void)value;
-	return false;
-}
-
-void
-os_widen_pipe(int fd)
-{
-	(void)fd;
-}
-
-void
-os_expect_filling(char *memory, size_t size)
-{
-	(void)memory;
-	(void)size;
-}
-
-void
-os_end_with_parent(void)
-{
-}
-
-void
-os_limit_heap(void)
-{
-}
-
-unsigned
-os_core_count(void)
-{
-	return online_cores();
-}
-
-uint64_t
-os_stack_size(void)
-{
-	return 0;
-}
+/* clang-format off */
+struct str os_vdso(void) { return (struct str){0}; }
+int os_open_unnamed(const char *folder, mode_t mode) { return -1; }
+bool os_link_unnamed(int fd, const char *path) { return false; }
+void os_set_attribute(int fd, const char *name, struct str value) {}
+bool os_has_attribute(int fd, const char *name, struct str value) { return false; }
+void os_widen_pipe(int fd) {}
+void os_expect_filling(char *memory, size_t size) {}
+void os_end_with_parent(void) {}
+void os_limit_heap(void) {}
+unsigned os_core_count(void) { return online_cores(); }
+uint64_t os_stack_size(void) { return 0; }
+bool os_run_briefly(unsigned milliseconds, bool (*work)(void *), void *context) { return work(context); }
+/* clang-format on */
 #endif
 
 double
@@ -229,31 +223,29 @@ os_fill_standard_descriptors(void)
 }
 
 static bool
-await(int fd, short event, double seconds)
+await(int fd, short event, int milliseconds)
 {
-	return poll(&(struct pollfd){.fd = fd, .events = event}, 1, (int)(seconds * 1000)) > 0;
+	return poll(&(struct pollfd){.fd = fd, .events = event}, 1, milliseconds) > 0;
 }
 
 bool
-os_await_reading(int fd, double seconds)
+os_await_reading(int fd, int milliseconds)
 {
-	return await(fd, POLLIN, seconds);
+	return await(fd, POLLIN, milliseconds);
 }
 
 bool
-os_await_writing(int fd, double seconds)
+os_await_writing(int fd, int milliseconds)
 {
-	return await(fd, POLLOUT, seconds) || (errno == EINTR && await(fd, POLLOUT, seconds));
+	return await(fd, POLLOUT, milliseconds) ||
+	    (errno == EINTR && await(fd, POLLOUT, milliseconds));
 }
 
 /* A descriptor can be inherited in non-blocking mode, from ssh or Node for example. */
 static bool
 should_retry(int fd, short event)
 {
-	if (errno == EAGAIN)
-		return poll(&(struct pollfd){.fd = fd, .events = event}, 1, -1) > 0 ||
-		    errno == EINTR;
-	return errno == EINTR;
+	return (errno == EAGAIN && await(fd, event, -1)) || errno == EINTR;
 }
 
 ssize_t

@@ -8,6 +8,13 @@
 #include "base/compiler.h"
 #include "base/str.h"
 
+/* NULL and "-" stand for standard input or output. */
+static inline bool
+names_file(const char *path)
+{
+	return path && strcmp(path, "-") != 0;
+}
+
 /* A new file in `folder` with no name, which no crash can leave behind. -1 where there are none. */
 int os_open_unnamed(const char *folder, mode_t mode);
 
@@ -38,6 +45,9 @@ uint64_t os_stack_size(void);
 /* The ELF image that Linux maps into each process; empty elsewhere. */
 struct str os_vdso(void);
 
+/* The host's run_briefly(). Only Linux has a timer for one thread; elsewhere there is no limit. */
+bool os_run_briefly(unsigned milliseconds, bool (*work)(void *context), void *context);
+
 /* On a clock that only goes forward. */
 double os_seconds(void);
 
@@ -51,7 +61,7 @@ MUST_USE ssize_t os_write(int fd, struct str bytes);
 MUST_USE bool os_write_at(int fd, struct str bytes, uint64_t offset);
 
 /* Whether a read, or a write, would return at once. They wait for that or a signal, so long. */
-bool os_await_reading(int fd, double seconds);
-bool os_await_writing(int fd, double seconds);
+bool os_await_reading(int fd, int milliseconds);
+bool os_await_writing(int fd, int milliseconds);
 
 #endif

@@ -6,16 +6,16 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "cli/os.h"
 #include "cli/same_bytes.h"
 #include "cli/signals.h"
 #include "cli/stamp.h"
-#include "ev/ev.h"
 
 #define MOST_LINKS 40
 
 /* How long an interrupted program waits for the reader of its output. */
-#define STALL_SECONDS 2
+#define STALL_MS 2000
 
 static bool
 fail(const struct output_file *file, struct diag *diag)
@@ -35,7 +35,7 @@ write_file(struct destination *to, struct str bytes, struct diag *diag)
 
 		/* A held signal must still end a program whose reader has stalled. */
 		if (interrupt_is_pending() && !file->is_regular) {
-			if (!os_await_writing(file->fd, STALL_SECONDS))
+			if (!os_await_writing(file->fd, STALL_MS))
 				interrupt_deliver();
 			len = MIN(len, _POSIX_PIPE_BUF);
 		}
@@ -119,7 +119,7 @@ output_file_open(
 	*file = (struct output_file){
 	    .out = output_new(&file->destination, packing_of(str_from(path)), diag),
 	    .destination = {write_file},
-	    .path = path && strcmp(path, "-") != 0 ? path : NULL,
+	    .path = names_file(path) ? path : NULL,
 	    .target = buf_new(diag),
 	    .lineage = lineage};
 	file->fd = file->path ? open_path(file) : STDOUT_FILENO;
@@ -152,15 +152,13 @@ static const char *
 name_partial(struct buf *target, const struct table *inputs)
 {
 	size_t len = target->len;
+	const char *name = buf_printf(target, ".partial");
 
-	for (uint64_t number = 2;; number++) {
-		buf_add(target, STR(".partial"));
-		if (!buf_c_string(target) || !file_set_has_path(inputs, target->data))
-			return target->data;
+	for (unsigned number = 2; name && file_set_has_path(inputs, name); number++) {
 		target->len = len;
-		buf_add_byte(target, '.');
-		text_add_uint(target, number);
+		name = buf_printf(target, ".%u.partial", number);
 	}
+	return name;
 }
 
 /* Moves a file to the first free name of PATH.~1~, PATH.~2~ and so on, as cp --backup does. */
@@ -168,17 +166,14 @@ static bool
 back_up(const char *path, struct diag *diag)
 {
 	struct buf backup = buf_new(diag);
-	uint64_t number = 0;
+	unsigned number = 0;
 	int fd;
 
 	do {
 		backup.len = 0;
-		buf_add(&backup, str_from(path));
-		buf_add(&backup, STR(".~"));
-		text_add_uint(&backup, ++number);
-		buf_add_byte(&backup, '~');
-		fd = buf_c_string(&backup) ? open(backup.data, O_WRONLY | O_CREAT | O_EXCL, 0600)
-					   : -1;
+		fd = buf_printf(&backup, "%s.~%u~", path, ++number)
+		    ? open(backup.data, O_WRONLY | O_CREAT | O_EXCL, 0600)
+		    : -1;
 	} while (fd < 0 && errno == EEXIST && !diag->stopped);
 
 	bool is_moved = fd >= 0 && close(fd) == 0 && rename(path, backup.data) == 0;

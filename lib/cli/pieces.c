@@ -1,6 +1,7 @@
 #include "cli/pieces.h"
 
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define LEAST_DIGITS 3
@@ -19,21 +20,13 @@ struct pieces {
 	struct piece *open;
 };
 
-static const char *
-name_piece(const struct pieces *pieces, uint64_t number, uint64_t count, struct buf *path)
+/* How many digits each of so many pieces is numbered with. */
+static size_t
+width_for(uint64_t count)
 {
 	struct ev_digits digits;
-	size_t width = MAX(ev_id(&digits, count).len, LEAST_DIGITS);
-	struct text spelled = ev_id(&digits, number);
 
-	buf_add(path, pieces->folder);
-	buf_add(path, pieces->stem);
-	buf_add_byte(path, '.');
-	for (; width > spelled.len; width--)
-		buf_add_byte(path, '0');
-	text_add(path, spelled);
-	buf_add(path, pieces->suffix);
-	return buf_c_string(path);
+	return MAX(ev_id(&digits, count).len, LEAST_DIGITS);
 }
 
 static struct output *
@@ -51,7 +44,9 @@ open_piece(struct cut_pieces *cut, uint64_t number, uint64_t count)
 	*slot = piece;
 	piece->path = buf_new(diag);
 
-	const char *path = name_piece(pieces, number, count, &piece->path);
+	const char *path = buf_printf(&piece->path, "%.*s.%0*" PRIu64 "%s",
+	    (int)(pieces->folder.len + pieces->stem.len), pieces->folder.ptr, (int)width_for(count),
+	    number, pieces->suffix.ptr);
 	if (path && file_set_has_path(&pieces->cli->inputs, path))
 		cli_misuse(pieces->cli, "the piece %s is the input file", path);
 	if (diag->stopped)
@@ -74,7 +69,7 @@ close_piece(struct cut_pieces *cut)
 
 /* Whether a file is named as a piece, but as none of this run's. */
 static bool
-is_leftover(const struct pieces *pieces, struct str name, size_t width, uint64_t count)
+is_leftover(const struct pieces *pieces, struct str name, uint64_t count)
 {
 	uint64_t number;
 
@@ -84,7 +79,8 @@ is_leftover(const struct pieces *pieces, struct str name, size_t width, uint64_t
 		return false;
 
 	struct str digits = str_after(str_without(name, pieces->suffix), pieces->stem.len + 1);
-	return parse_uint(digits, &number) && (digits.len != width || !number || number > count);
+	return parse_uint(digits, &number) &&
+	    (digits.len != width_for(count) || !number || number > count);
 }
 
 static void
@@ -92,8 +88,6 @@ warn_of_leftovers(const struct pieces *pieces)
 {
 	struct diag *diag = &pieces->cli->diag;
 	uint64_t count = BUF_COUNT(&pieces->made, struct piece *);
-	struct ev_digits digits;
-	size_t width = MAX(ev_id(&digits, count).len, LEAST_DIGITS);
 	struct buf text = buf_new(diag);
 	struct dirent **entries = NULL;
 	size_t found = 0;
@@ -103,11 +97,9 @@ warn_of_leftovers(const struct pieces *pieces)
 	int listed = buf_c_string(&text) ? scandir(text.data, &entries, NULL, alphasort) : 0;
 	text.len = 0;
 	for (int i = 0; i < listed; free(entries[i++])) {
-		if (is_leftover(pieces, str_from(entries[i]->d_name), width, count) &&
-		    found++ < MOST_NAMED) {
-			buf_add(&text, found > 1 ? STR(", ") : STR(""));
-			buf_add(&text, str_from(entries[i]->d_name));
-		}
+		if (is_leftover(pieces, str_from(entries[i]->d_name), count) &&
+		    found++ < MOST_NAMED)
+			buf_printf(&text, "%s%s", found > 1 ? ", " : "", entries[i]->d_name);
 	}
 	if (found && buf_c_string(&text))
 		diag_say(diag, "pieces of an earlier split are still there: %s%s (%zu in all)",

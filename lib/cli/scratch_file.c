@@ -1,10 +1,11 @@
-#include "cli/scratch_file.h"
-
+/* Scratch files. They have no name, so they go when the program does, however it ends. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "cli/host.h"
 #include "cli/os.h"
+#include "store/scratch.h"
 
 struct unnamed_file {
 	struct scratch_file file;
@@ -55,9 +56,7 @@ open_and_unlink(struct diag *diag)
 	struct buf path = buf_new(diag);
 	int fd = -1;
 
-	buf_add(&path, str_from(folder()));
-	buf_add(&path, STR("/evtools.XXXXXX"));
-	if (buf_c_string(&path) && (fd = mkstemp(path.data)) >= 0)
+	if (buf_printf(&path, "%s/evtools.XXXXXX", folder()) && (fd = mkstemp(path.data)) >= 0)
 		unlink(path.data);
 	else
 		fail(diag, "make");

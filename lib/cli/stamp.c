@@ -22,42 +22,39 @@ hash_sample(int fd, uint64_t offset, uint64_t salt)
 	return stable_hash((struct str){sample, (size_t)MAX(got, 0)}, salt);
 }
 
-/*
- * An attribute outlives a cp onto its file, so the stamp covers the size and both ends too.
- * Returns its end, in NUMBER_SIZE of room.
- */
-static char *
-put_stamp(char *to, int fd, const char *origin)
+/* An attribute outlives a cp onto its file, so the stamp covers the size and both ends too. */
+static struct str
+stamp_of(int fd, const char *origin, char room[NUMBER_SIZE])
 {
 	uint64_t size = (uint64_t)MAX(lseek(fd, 0, SEEK_END), 0);
 	uint64_t hash = stable_hash(unpacked_name(str_file_name(str_from(origin))), size);
 
-	return put_hex(
-	    to, hash_sample(fd, size - MIN(size, SAMPLE_SIZE), hash_sample(fd, 0, hash)));
+	hash = hash_sample(fd, size - MIN(size, SAMPLE_SIZE), hash_sample(fd, 0, hash));
+	return str_between(room, put_hex(room, hash));
 }
 
 void
 stamp_put(const char *path, const char *origin)
 {
-	char stamp[NUMBER_SIZE];
+	char room[NUMBER_SIZE];
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return;
-	os_set_attribute(fd, ATTRIBUTE, str_between(stamp, put_stamp(stamp, fd, origin)));
+	os_set_attribute(fd, ATTRIBUTE, stamp_of(fd, origin, room));
 	close(fd);
 }
 
 bool
 stamp_is(const char *path, const char *origin)
 {
-	char stamp[NUMBER_SIZE];
+	char room[NUMBER_SIZE];
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return false;
 
-	bool is = os_has_attribute(fd, ATTRIBUTE, str_between(stamp, put_stamp(stamp, fd, origin)));
+	bool is = os_has_attribute(fd, ATTRIBUTE, stamp_of(fd, origin, room));
 	close(fd);
 	return is;
 }

@@ -1,4 +1,4 @@
-/* The names of compressed files. */
+/* The suffixes of files. */
 #ifndef IO_UNPACKED_NAME_H
 #define IO_UNPACKED_NAME_H
 
@@ -9,6 +9,17 @@ static inline struct str
 unpacked_name(struct str name)
 {
 	return str_without(str_without(name, STR(".gz")), STR(".zst"));
+}
+
+/* All before a name's last dot, unless it starts with that. */
+static inline struct str
+name_before_dot(struct str name)
+{
+	for (size_t len = name.len; len > 1; len--) {
+		if (name.ptr[len - 1] == '.')
+			return (struct str){name.ptr, len - 1};
+	}
+	return name;
 }
 
 #endif

@@ -36,23 +36,11 @@ watch(struct ev_sink *sink, const struct ev *ev)
 	assign_counts(deletion, false);
 }
 
-struct deletion
-deletion_new(struct diag *diag)
-{
-	return (struct deletion){.sink = {watch}, .diag = diag, .input = census_new(diag)};
-}
-
-void
-deletion_free(struct deletion *deletion)
-{
-	census_free(&deletion->input);
-}
-
 void
 deletion_watch(struct deletion *deletion, const struct conv_job *job, ev_decoder *decode,
     struct input *in, const struct reader_options *reading, struct ev_sink *writer)
 {
-	deletion->writer = writer;
+	*deletion = (struct deletion){{watch}, writer, in->diag, census_new(in->diag)};
 	deletion->rounds_values = reading->as_xla && decode == format_named("xspace")->decode;
 	deletion->is_perf_data = decode == format_named("perf")->decode;
 	deletion->sink.needs = writer->needs;

@@ -5,7 +5,7 @@
 #include "cli/convert/census.h"
 #include "cli/convert/conv.h"
 
-/* A sink that passes events on to the writer, and needs no end. */
+/* A sink that passes events on to the writer. It lasts as long as its worker's process. */
 struct deletion {
 	struct ev_sink sink;
 	struct ev_sink *writer;
@@ -18,10 +18,7 @@ struct deletion {
 	bool is_perf_data, lacks_functions;
 };
 
-struct deletion deletion_new(struct diag *diag);
-void deletion_free(struct deletion *deletion);
-
-/* Decodes the input into the writer, which it does not end. */
+/* Fills in the deletion by decoding the input into the writer, which it does not end. */
 void deletion_watch(struct deletion *deletion, const struct conv_job *job, ev_decoder *decode,
     struct input *in, const struct reader_options *reading, struct ev_sink *writer);
 

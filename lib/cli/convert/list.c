@@ -36,14 +36,9 @@ report(struct conv_list *list, const char *path)
 static struct str
 stem_of(struct str name)
 {
-	name = unpacked_name(name);
-	if (str_ends(name, STR(".xplane.pb")))
-		return str_without(name, STR(".xplane.pb"));
-	for (size_t len = name.len; len > 1; len--) {
-		if (name.ptr[len - 1] == '.')
-			return (struct str){name.ptr, len - 1};
-	}
-	return name;
+	struct str stem = str_without(name, STR(".xplane.pb"));
+
+	return stem.len < name.len ? stem : name_before_dot(name);
 }
 
 /* As xform has it, JSON is NAME_gtrace.json, so that it cannot replace an input. */
@@ -67,7 +62,7 @@ name_output(struct conv_job *job, const char *path, struct buf *key)
 		return false;
 
 	struct file_id identity = file_id_of(&folder);
-	buf_add(&job->output_path, stem_of(str_from(name)));
+	buf_add(&job->output_path, stem_of(unpacked_name(str_from(name))));
 	buf_add(&job->output_path, suffix_of(job->mode.target));
 	BUF_PUSH(key, identity);
 
@@ -78,9 +73,10 @@ name_output(struct conv_job *job, const char *path, struct buf *key)
 }
 
 static void
-add_file(struct conv_list *list, const char *path, const struct stat *file, struct conv_mode mode)
+add_file(void *context, const char *path, const struct stat *file)
 {
-	struct conv_job job = {.mode = mode,
+	struct conv_list *list = context;
+	struct conv_job job = {.mode = list->mode,
 	    .input_path = buf_new(list->diag),
 	    .output_path = buf_new(list->diag),
 	    .input = file_set_add(&list->inputs, file)};
@@ -115,28 +111,15 @@ add_file(struct conv_list *list, const char *path, const struct stat *file, stru
 	buf_free(&job.output_path);
 }
 
-struct search {
-	struct folder_search search;
-	struct conv_list *list;
-	struct conv_mode mode;
-};
-
 static void
-add_found(struct folder_search *search, const char *path, const struct stat *file)
-{
-	add_file(((struct search *)search)->list, path, file, ((struct search *)search)->mode);
-}
-
-static void
-add_folder(struct conv_list *list, const char *folder, struct conv_mode mode)
+add_folder(struct conv_list *list, const char *folder)
 {
 	/* By name, NAME.trace.json is not taken for an output, which would be NAME_gtrace.json. */
-	bool skips_target = list->descends || mode.target != format_named("json");
-	struct search search = {
-	    {add_found, list->diag, list->descends, skips_target ? mode.target : NULL}, list, mode};
+	bool skips_target = list->descends || list->mode.target != format_named("json");
+	struct folder_search search = {
+	    add_file, list, list->diag, list->descends, skips_target ? list->mode.target : NULL};
 
-	search.mode.is_of_folder = true;
-	if (!folder_search(&search.search, folder))
+	if (!folder_search(&search, folder))
 		diag_raise(list->diag, STATUS_OK, "%s: %s", folder,
 		    list->descends ? "there is no trace to convert in this folder"
 				   : "no file here is named like a trace; -r looks at contents, "
@@ -144,14 +127,14 @@ add_folder(struct conv_list *list, const char *folder, struct conv_mode mode)
 }
 
 void
-conv_add_path(struct conv_list *list, const char *path, struct conv_mode mode)
+conv_add_path(struct conv_list *list, const char *path)
 {
 	struct stat file;
 
 	if (recording_stat(path, &file) != 0)
 		report(list, path);
-	else if (S_ISDIR(file.st_mode))
-		add_folder(list, path, mode);
+	else if ((list->mode.is_of_folder = S_ISDIR(file.st_mode)))
+		add_folder(list, path);
 	else
-		add_file(list, path, &file, mode);
+		add_file(list, path, &file);
 }

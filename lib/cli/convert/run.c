@@ -1,13 +1,11 @@
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/convert/conv.h"
 #include "cli/os.h"
-#include "cli/thread_pool.h"
 
 struct worker {
 	pid_t pid;
@@ -17,24 +15,16 @@ struct worker {
 
 struct crew {
 	struct conv_list *list;
-	const struct conv_settings *settings;
 	struct output *log;
-	pid_t parent;
 	struct buf workers;
 	uint64_t bytes;
 };
-
-static _Noreturn void
-work(struct crew *crew, struct conv_job *job)
-{
-	thread_pool_share((unsigned)MIN(crew->settings->workers, table_count(&crew->list->jobs)));
-	_exit(conv_work(crew->list, job, crew->settings->keep_partial, crew->parent));
-}
 
 static void
 start(struct crew *crew, struct conv_job *job)
 {
 	struct worker worker = {.job = job, .start = os_seconds()};
+	pid_t parent = getpid();
 	const char *problem = NULL;
 
 	if (file_set_has_path(&crew->list->inputs, job->output_path.data))
@@ -42,7 +32,7 @@ start(struct crew *crew, struct conv_job *job)
 	else if ((worker.pid = fork()) < 0)
 		problem = strerror(errno);
 	else if (worker.pid == 0)
-		work(crew, job);
+		_exit(conv_work(crew->list, job, parent));
 	if (problem) {
 		diag_raise(crew->list->diag, STATUS_ERROR, "%s: %s; skipped it",
 		    job->input_path.data, problem);
@@ -56,15 +46,13 @@ static void
 log_output(struct crew *crew, const struct worker *worker)
 {
 	const struct buf *path = &worker->job->output_path;
-	char seconds[NUMBER_SIZE];
 	struct stat file;
 
 	if (stat(path->data, &file) == 0)
 		crew->bytes += (uint64_t)file.st_size;
 	if (crew->list->diag->quiet)
 		return;
-	snprintf(seconds, sizeof seconds, "%.3f s\t", os_seconds() - worker->start);
-	buf_add(&crew->log->buf, str_from(seconds));
+	buf_printf(&crew->log->buf, "%.3f s\t", os_seconds() - worker->start);
 	text_add_bytes(&crew->log->buf, buf_str(path));
 	buf_add_byte(&crew->log->buf, '\n');
 	output_flush(crew->log);
@@ -90,7 +78,7 @@ conclude(struct crew *crew, const struct worker *worker, int result)
 		    strsignal(WTERMSIG(result)));
 	diag->status = MAX(diag->status, status);
 	worker->job->input->must_stay |= code != STATUS_OK;
-	if (status == STATUS_OK || (code == STATUS_PARTIAL && crew->settings->keep_partial))
+	if (status == STATUS_OK || (code == STATUS_PARTIAL && crew->list->keep_partial))
 		log_output(crew, worker);
 }
 
@@ -147,14 +135,14 @@ delete_inputs(struct conv_list *list)
 }
 
 uint64_t
-conv_run(struct conv_list *list, const struct conv_settings *settings, struct output *log)
+conv_run(struct conv_list *list, struct output *log)
 {
-	struct crew crew = {list, settings, log, getpid(), buf_new(list->diag), 0};
+	struct crew crew = {list, log, buf_new(list->diag), 0};
 
 	/* If it were ignored, the workers' results would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 	for (size_t i = 0; i < table_count(&list->jobs) && !list->diag->stopped; i++) {
-		while (BUF_COUNT(&crew.workers, struct worker) >= settings->workers)
+		while (BUF_COUNT(&crew.workers, struct worker) >= list->most_workers)
 			await_one(&crew);
 		start(&crew, table_at(&list->jobs, i));
 	}

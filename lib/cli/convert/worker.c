@@ -1,5 +1,4 @@
 /* One conversion, in a process of its own. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/convert/conv.h"
@@ -7,6 +6,7 @@
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "cli/output_file.h"
+#include "cli/thread_pool.h"
 
 /* Ends the writer. False if the input is no trace that we can read. */
 static bool
@@ -29,48 +29,35 @@ convert(const struct conv_job *job, const struct reader_options *reading, struct
 	return !has_stopped || !out->to;
 }
 
-static int
-work(const struct conv_list *list, struct conv_job *job, bool keep_partial, pid_t parent,
-    struct deletion *deletion)
+int
+conv_work(const struct conv_list *list, struct conv_job *job, pid_t parent)
 {
-	struct diag *diag = deletion->diag;
+	static struct diag own; /* too large for a small stack */
+	struct diag *diag = &own;
+	struct deletion deletion = {0};
 	struct lineage lineage = {.origin = job->input_path.data, .is_name_derived = true};
 	struct output_file file;
 	struct ev_sink *writer;
 	bool is_read = true;
 
+	os_end_with_parent();
+	thread_pool_share((unsigned)MIN(list->most_workers, table_count(&list->jobs)));
+	diag_branch(list->diag, diag);
 	if (S_ISREG(job->input->file.st_mode))
 		audience_narrow(&lineage.audience, &job->input->file);
 	if (output_file_open(&file, job->output_path.data, lineage, diag) &&
 	    (writer = job->mode.target->encode(&file.out, NULL)))
-		is_read = convert(job, list->reading, writer, deletion, &file.out);
+		is_read = convert(job, list->reading, writer, &deletion, &file.out);
 	if (getppid() != parent)
 		diag_fail(diag, "%s: stopped, since the run has ended", job->input_path.data);
 	output_file_close(&file);
-	output_file_name(&file, keep_partial, &list->inputs);
+	output_file_name(&file, list->keep_partial, &list->inputs);
 	output_file_free(&file);
 	diag_report(diag);
 	if (!is_read)
 		return CONV_INPUT_UNREAD;
 	if (diag->status == STATUS_OK && job->mode.delete_input &&
-	    !deletion_is_safe(deletion, job) && !diag->stopped)
+	    !deletion_is_safe(&deletion, job) && !diag->stopped)
 		return CONV_INPUT_NEEDED;
 	return (int)diag->status;
-}
-
-int
-conv_work(const struct conv_list *list, struct conv_job *job, bool keep_partial, pid_t parent)
-{
-	struct diag *diag = allocate(list->diag, sizeof *diag);
-
-	if (!diag)
-		return STATUS_ERROR;
-	os_end_with_parent();
-	diag_branch(list->diag, diag);
-
-	struct deletion deletion = deletion_new(diag);
-	int result = work(list, job, keep_partial, parent, &deletion);
-	deletion_free(&deletion);
-	free(diag);
-	return result;
 }

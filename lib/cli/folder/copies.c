@@ -15,13 +15,10 @@ static struct str
 family_of(const struct entry *entry)
 {
 	struct str name = unpacked_name(entry->name);
-	const char *dot = NULL;
 	size_t before;
 
-	for (size_t i = 1; i < name.len; i++)
-		dot = name.ptr[i] == '.' ? name.ptr + i : dot;
-	if (dot && format_stem(name).len == name.len)
-		name = str_between(name.ptr, dot);
+	if (format_stem(name).len == name.len)
+		name = name_before_dot(name);
 	do {
 		before = name.len;
 		name = format_stem(name);

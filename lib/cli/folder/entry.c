@@ -74,20 +74,6 @@ is_other_json(struct input *in)
 	    json_peek(in) < 0 && in->diag->status == STATUS_OK;
 }
 
-/* The reason is the one that a reader would give. */
-static void
-note_fault(struct entry *entry, const struct diag *said)
-{
-	if (said->status == STATUS_ERROR) {
-		buf_add(&entry->fault, str_from(said->failure));
-	} else {
-		buf_add(&entry->fault, buf_str(&entry->path));
-		buf_add(&entry->fault, STR(": no event can be read from it"));
-	}
-	if (!buf_c_string(&entry->fault))
-		entry->fault.len = 0;
-}
-
 void
 entry_examine(struct entry *entry, struct diag *diag)
 {
@@ -107,8 +93,14 @@ entry_examine(struct entry *entry, struct diag *diag)
 		any_decode(&look->in, NULL, &look->sink);
 		entry->format = look->has_event ? named : NULL;
 	}
-	if (!entry->format && (named || !is_open))
-		note_fault(entry, &look->diag);
+	/* The reason is the one that a reader would give. */
+	if (!entry->format && (named || !is_open)) {
+		if (look->diag.status == STATUS_ERROR)
+			buf_printf(&entry->fault, "%s", look->diag.failure);
+		else
+			buf_printf(
+			    &entry->fault, "%s: no event can be read from it", entry->path.data);
+	}
 	input_close(&look->in);
 	if (entry->fault.len && !entry_format_by_name(entry->name, true)) {
 		entry->is_other_json = look_open(look, entry, diag) && is_other_json(&look->in);

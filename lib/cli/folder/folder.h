@@ -6,9 +6,9 @@
 
 #include "format/format.h"
 
-/* The first member of its owner's struct. */
 struct folder_search {
-	void (*found)(struct folder_search *search, const char *path, const struct stat *file);
+	void (*found)(void *context, const char *path, const struct stat *file);
+	void *context;
 	struct diag *diag;
 
 	/*
@@ -28,6 +28,6 @@ struct folder_search {
  * named as a trace and cannot be read is said, and makes the result partial. Returns how many it
  * found or said so of.
  */
-size_t folder_search(struct folder_search *search, const char *folder);
+size_t folder_search(const struct folder_search *search, const char *folder);
 
 #endif

@@ -10,7 +10,7 @@
 #include "io/unpacked_name.h"
 
 struct walk {
-	struct folder_search *search;
+	const struct folder_search *search;
 	struct buf pending; /* of struct buf: the paths to visit, the next one last */
 	struct buf entries; /* the traces, and what should be one */
 	struct table patterns; /* the paths of the traces, less their digits */
@@ -61,16 +61,11 @@ static void
 add_pending(struct walk *walk, const char *folder, const char *name)
 {
 	struct buf path = buf_new(walk->search->diag);
+	const char *slash = str_ends(str_from(folder), STR("/")) ? "" : "/";
 
-	buf_add(&path, str_without(str_from(folder), STR("/")));
-	buf_add_byte(&path, '/');
-	buf_add(&path, str_from(name));
-
-	struct buf *slot = buf_c_string(&path) ? BUF_NEW(&walk->pending, struct buf) : NULL;
-	if (slot)
-		*slot = path;
-	else
-		buf_free(&path);
+	if (buf_room(&walk->pending, sizeof path) &&
+	    buf_printf(&path, "%s%s%s", folder, slash, name))
+		BUF_PUSH(&walk->pending, path);
 }
 
 /* False with errno set. */
@@ -124,10 +119,8 @@ visit_next(struct walk *walk)
 
 	BUF_POP(&walk->pending, struct buf);
 	entry.name = str_file_name(buf_str(&entry.path));
-
-	struct entry *slot = visit(walk, &entry) ? BUF_NEW(&walk->entries, struct entry) : NULL;
-	if (slot)
-		*slot = entry;
+	if (visit(walk, &entry) && buf_room(&walk->entries, sizeof entry))
+		BUF_PUSH(&walk->entries, entry);
 	else
 		entry_free(&entry);
 }
@@ -149,7 +142,7 @@ pattern_of(struct walk *walk, const struct entry *entry)
 static void
 take_entry(struct walk *walk, const struct entry *entry, bool is_alone)
 {
-	struct folder_search *search = walk->search;
+	const struct folder_search *search = walk->search;
 	const char *path = entry->path.data;
 
 	if (entry->is_other_json && !table_find(&walk->patterns, pattern_of(walk, entry))) {
@@ -170,13 +163,13 @@ take_entry(struct walk *walk, const struct entry *entry, bool is_alone)
 			diag_say(search->diag,
 			    "%s: this is a merge, so any of its inputs that is here counts twice",
 			    path);
-		search->found(search, path, &entry->file);
+		search->found(search->context, path, &entry->file);
 		walk->told++;
 	}
 }
 
 size_t
-folder_search(struct folder_search *search, const char *folder)
+folder_search(const struct folder_search *search, const char *folder)
 {
 	struct diag *diag = search->diag;
 	struct walk walk = {
