@@ -75,8 +75,13 @@ steps_to_read() {
 	for format in $(evtools --formats | awk '$3 != "-" { print $1 }'); do
 		steps+=("choose=#format,$format" save=page)
 	done
-	drive "open=-it's.ev" "${steps[@]}" choose=#packing,.gz save=page choose=#packing,.zst save=page
-	assert_commands_give_the_same $((${#steps[@]} / 2 + 2))
+	drive "open=-it's.ev" "${steps[@]}"
+	assert_commands_give_the_same $((${#steps[@]} / 2))
+
+	# Chromium lets one page start only ten downloads in a second.
+	rm -r page
+	drive "open=-it's.ev" choose=#format,csv choose=#packing,.gz save=page choose=#packing,.zst save=page
+	assert_commands_give_the_same 2
 }
 
 @test "a dropped trace is summed up with no click, and its table sorts and searches" {
