@@ -24,6 +24,7 @@ work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 	bool has_slice = cut->slice.keys & KEYS_BUT_ARGUMENTS;
 
 	cut->window_number += !numbered;
+	selector_warn_of_slips(&cut->slice, &cli->diag);
 	if (has_slice && (cut->begin.kind || cut->end.kind))
 		cli_refuse(cli, "--during does not go with --begin or --end");
 	else if (cut->begin.kind && cut->begin.kind == cut->end.kind &&

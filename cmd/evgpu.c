@@ -93,6 +93,7 @@ run(struct cli *cli)
 		cli_refuse(cli, "--gaps does not go with --stragglers or --by-step");
 	if (cli->misused || !cli_open_output(cli))
 		return;
+	selector_warn_of_slips(&gpu->step.selector, &cli->diag);
 	gpu->by_step |= gpu->step.kind == CONTEXT_PATTERN && !gpu->gaps && !gpu->skew;
 	gpu->sheet = sheet_options_for(cli->file.fd, &request.sheet);
 	if (gpu->gaps && !request.sheet.has_rows)

@@ -147,7 +147,7 @@ check_request(struct cli *cli, struct request *request)
 
 	const char *conflict = find_conflict(request);
 	const char *kind = request->stat.subject;
-	struct nearest nearest = nearest_kind(str_from(kind));
+	struct nearest nearest = nearest_kind(kind);
 
 	if (conflict)
 		cli_refuse(cli, conflict);

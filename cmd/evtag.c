@@ -104,6 +104,8 @@ run(struct cli *cli)
 
 	if (!cli_start(cli, &tag))
 		return;
+	for (size_t i = 0; i < tag.rule_count; i++)
+		selector_warn_of_slips(&tag.rules[i].context.selector, &cli->diag);
 	if (!tag.rule_count && !tag.steps && !tag.launches)
 		tag.steps = tag.launches = tag.is_default = true;
 	cli_run(cli, tag_open(&tag, ev_writer_open(cli->out, NULL), &cli->diag));

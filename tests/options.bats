@@ -133,6 +133,10 @@ outcome() {
 	assert_output 'evstat: unknown option --symbol; did you mean --symbols?'
 	run -2 evcut --druing x in
 	assert_output 'evcut: unknown option --druing; did you mean --during?'
+	run -2 evstat -group-by name in
+	assert_output 'evstat: unknown option -g; did you mean --group-by?'
+	run -2 evtools evstta
+	assert_line 'evtools: there is no such program; did you mean evstat?'
 	run -2 evcut --title x in
 	assert_output 'evcut: --title is not an option of evcut, but of ev2svg; see evcut --help'
 	run -2 fxt2ev --symbols . in

@@ -167,6 +167,12 @@ every_kind() {
 		0 thread evstat -t -b thraed
 		2 counters evcut -t slices,countres
 		2 states evcut -x kind=sttaes
+		2 states evcut -i kind!=sttaes
+		2 counters evcut -t slice,countres
+		1 samples evstat -e states,sampels
+		0 track ev2fold -x trak=1
+		0 track evtag -t * -i trak=1
+		0 track evcut -w * -w trak=1
 		1 states evstat -e sttaes
 		2 states evstat -t -e sttaes
 		1 summaries ev2fold -e sumaries
@@ -192,6 +198,12 @@ every_kind() {
 		ev2csv -a sise
 		ev2fold -w sise
 	END
+}
+
+@test "a duration in a pattern may start with its point" {
+	ev 'X|0|400000|1|1|a' 'X|500000|600000|1|1|b' >in
+	run -0 evcut -i 'duration>.5ms' in
+	assert_events 'X|500000|600000|1|1|b'
 }
 
 @test "the nearest key is found among very many, and the list stays short" {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/nearest.h"
 #include "cli/cli.h"
 #include "cli/host.h"
 #include "cli/input_file.h"
@@ -108,6 +109,20 @@ find_within(const char *path)
 	return longest;
 }
 
+static int
+refuse(const char *word)
+{
+	struct nearest nearest = {.wrong = str_from(word)};
+
+	for (const struct program *const *program = programs; *program; program++)
+		nearest_offer(&nearest, str_from((*program)->name));
+	print_help(stderr);
+	if (nearest.word.len)
+		fprintf(stderr, "\nevtools: there is no such program; did you mean %s?\n",
+		    nearest.word.ptr);
+	return EXIT_USAGE;
+}
+
 int
 main(int argc, char **argv)
 {
@@ -134,8 +149,7 @@ main(int argc, char **argv)
 	} else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
 		print_help(stdout);
 	} else {
-		print_help(stderr);
-		return EXIT_USAGE;
+		return refuse(word);
 	}
 	return fflush(stdout) == 0 ? EXIT_WHOLE : EXIT_FAILED;
 }

@@ -41,6 +41,7 @@ cli_start_calls(struct cli *cli, struct call_options *request)
 {
 	if (!cli_parse(cli, request))
 		return false;
+	selector_warn_of_slips(&selector, &cli->diag);
 	if (request->counts && request->argument)
 		cli_refuse(cli, "give --count-samples or --measure, not both");
 	return !cli->misused && cli_open_output(cli);

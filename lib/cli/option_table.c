@@ -35,7 +35,7 @@ static const struct option_meaning table[] = {
     {"keep-partial", NULL, "count a partial result as success"},
     {"quiet", NULL, "say nothing but failures"},
     {"verbose", NULL, "give all counts, the time and the throughput"},
-    {"buffer-size", "SIZE", "sort in this much memory (64M), then in $TMPDIR", cli_budget},
+    {"buffer-size", "SIZE", "hold this much in memory (64M), the rest in $TMPDIR", cli_budget},
     {"help", NULL, "print this help"},
     {"version", NULL, "print the version"},
 
@@ -61,9 +61,9 @@ static const struct option_meaning table[] = {
     {"nth", "N", "take the Nth such slice (1)", cli_count},
 
     /* Choosing events */
-    {"include", "PATTERN", "keep only this name, or category=, process= or track=PATTERN",
+    {"include", "PATTERN", "keep only this name, or track=PATTERN, duration>1ms and so on",
 	selector_keep},
-    {"exclude", "PATTERN", "drop it", selector_drop},
+    {"exclude", "PATTERN", "drop what this pattern matches", selector_drop},
     {"where", "TEST", "keep by argument: KEY=PATTERN, KEY>N, KEY<=N or KEY; !TEST drops",
 	selector_keep_argument},
     {"kind", "KIND", "take only this kind of event, such as", cli_string, kind_choice},
@@ -96,7 +96,7 @@ static const struct option_meaning table[] = {
     {"within-track", "PATTERN", "add the track's enclosing slice of this name"},
     {"within-process", "PATTERN", "the same, from any track of the process"},
     {"within-trace", "PATTERN", "the same, from anywhere in the trace"},
-    {"tag-as", "KEY", "add it as KEY and its number as KEY.number (within)"},
+    {"tag-as", "KEY", "add it as KEY (within), and its number as KEY.number"},
     {"copy", "ARGUMENT", "add this argument of it too, as KEY.ARGUMENT"},
     {"cut-slices", NULL, "cut slices into pieces where their context changes"},
     {"follow-flows", NULL, "follow flows to any slice, not only to device work"},
@@ -127,7 +127,7 @@ static const struct option_meaning table[] = {
     {"format", "FORMAT", "print in this form (a table on a terminal)",
 	cli_sheet_form, cli_sheet_form_name},
     {"rows", "COUNT", "show this many rows; 0 for all (40 in a table)", cli_sheet_rows},
-    {"width", "WIDTH", "fit a table in this; 0 never (the terminal's)", cli_sheet_width},
+    {"width", "WIDTH", "fit a table in this (the terminal's); 0 for no limit", cli_sheet_width},
 
     /* Devices */
     {"by-step", NULL, "give a row for each step"},

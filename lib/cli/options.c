@@ -3,8 +3,8 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "base/nearest.h"
 #include "cli/cli.h"
+#include "select/words.h"
 
 /* getopt_long() gives a long name as this plus its index, which is no character. */
 #define FIRST_NAME 0x110000
@@ -131,25 +131,35 @@ refuse_foreign(struct cli *cli, const char *name)
 	buf_free(&owners);
 }
 
+/* Reports an unknown option, with the name that is nearest to the word that it came in. */
+static void
+refuse_unknown(struct cli *cli, const char *spelled, const char *word)
+{
+	struct nearest nearest = {.wrong = {word, strcspn(word, "=")}};
+
+	for (size_t i = 0; i < cli->options.count; i++)
+		nearest_offer(&nearest, str_from(cli->options.at[i].row.name));
+	if (nearest.word.len)
+		cli_misuse(cli, "unknown option %s; did you mean --%s?", spelled, nearest.word.ptr);
+	else
+		cli_misuse(cli, "unknown option %s", spelled);
+}
+
 /* A name must be whole, so that a new option cannot make a script's abbreviation ambiguous. */
 static bool
 check_name(struct cli *cli, const char *word)
 {
-	struct nearest nearest = {.wrong = {word, strcspn(word, "=")}};
-	char name[DIAG_NAME_SIZE];
+	struct str name = {word, strcspn(word, "=")};
+	char spelled[DIAG_NAME_SIZE];
 
 	cli->has_long_names = true;
-	if (find_name(&cli->options, nearest.wrong))
+	if (find_name(&cli->options, name))
 		return true;
-	snprintf(name, sizeof name, "%.*s", STR_ARG(nearest.wrong));
-	for (size_t i = 0; i < cli->options.count; i++)
-		nearest_offer(&nearest, str_from(cli->options.at[i].row.name));
-	if (option_named(name))
-		refuse_foreign(cli, name);
-	else if (nearest.word.len)
-		cli_misuse(cli, "unknown option --%s; did you mean --%s?", name, nearest.word.ptr);
+	snprintf(spelled, sizeof spelled, "--%.*s", STR_ARG(name));
+	if (option_named(spelled + 2))
+		refuse_foreign(cli, spelled + 2);
 	else
-		cli_misuse(cli, "unknown option --%s", name);
+		refuse_unknown(cli, spelled, word);
 	return false;
 }
 
@@ -157,10 +167,12 @@ check_name(struct cli *cli, const char *word)
 static struct nearest
 nearest_choice(const struct option_meaning *meaning, const char *list)
 {
-	if (str_starts(str_from(list), STR("kind="))) {
-		meaning = option_named("kind");
-		list += strlen("kind=");
-	}
+	const char *equals = strchr(list, '=');
+
+	if (meaning->choice == kind_choice)
+		return nearest_kind(list);
+	if (equals && str_starts(str_from(list + (*list == '!')), STR("kind")))
+		return nearest_kind(equals + 1);
 	for (;; list++) {
 		struct nearest nearest = {.wrong = {list, strcspn(list, ",")}};
 
@@ -197,7 +209,7 @@ store(struct cli *cli, const struct listed_option *option, const char *spelled, 
 
 /* Acts on what getopt_long() has returned for an option. */
 static void
-take_option(struct cli *cli, int result, void *request)
+take_option(struct cli *cli, const char *word, int result, void *request)
 {
 	int code = result == '?' || result == ':' ? optopt : result;
 	const struct listed_option *option = NULL;
@@ -210,7 +222,7 @@ take_option(struct cli *cli, int result, void *request)
 	if (option && code >= FIRST_NAME)
 		snprintf(spelled, sizeof spelled, "--%s", option->row.name);
 	if (!option)
-		cli_misuse(cli, "unknown option %s", spelled);
+		refuse_unknown(cli, spelled, word + 1);
 	else if (result != code)
 		cli_misuse(cli, "%s %s value", spelled, result == ':' ? "needs a" : "takes no");
 	else
@@ -248,7 +260,7 @@ options_parse(struct cli *cli, void *request)
 			optind++;
 		else if (word[1] != '-' || check_name(cli, word + 2))
 			take_option(
-			    cli, getopt_long(cli->argc, argv, letters, names, NULL), request);
+			    cli, word, getopt_long(cli->argc, argv, letters, names, NULL), request);
 	}
 	cli->operands[cli->operand_count] = NULL;
 	return !cli->misused;

@@ -136,7 +136,7 @@ choice_list_others(const struct choice *choice, const struct candidate *chosen, 
 void
 choice_fail(struct choice *choice)
 {
-	struct nearest nearest = nearest_kind(str_from(choice->word));
+	struct nearest nearest = nearest_kind(choice->word);
 	struct buf *list = &choice->text;
 
 	for (size_t i = 0; i < table_count(&choice->all); i++) {

@@ -64,12 +64,12 @@ is_worth_keeping(struct key_search *search, struct str key)
 		return key.len <= LONGEST_KEY;
 	for (size_t i = 0; i < search->sought; i++) {
 		struct known_key *known = table_at(&search->keys, i);
-		size_t distance = distance_between(table_key(&search->keys, known), key);
+		size_t distance = known->is_lacking
+		    ? distance_between(table_key(&search->keys, known), key)
+		    : SIZE_MAX;
 
-		if (known->is_lacking && distance < known->distance) {
-			known->distance = distance;
-			is_nearest = true;
-		}
+		is_nearest |= distance < known->distance;
+		known->distance = MIN(known->distance, distance);
 	}
 	return is_nearest;
 }

@@ -57,6 +57,9 @@ void selector_need(const struct selector *selector, struct ev_needs *needs);
 struct nearest test_nearest_key(const struct test *test);
 struct nearest selector_nearest_key(const struct selector *selector); /* of the first such */
 
+/* Warns of such tests where the result would not show that they match nothing. */
+void selector_warn_of_slips(const struct selector *selector, struct diag *diag);
+
 /* For a message: appends the tests of these keys, as in "name=f and track=main". */
 void selector_describe(const struct selector *selector, key_set keys, struct buf *to);
 

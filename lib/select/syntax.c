@@ -65,7 +65,7 @@ add_pattern(struct selector *selector, const char *text, bool drops)
 
 	test.key = (uint8_t)key_named(test.argument);
 	test.drops ^= drops;
-	if (test.key == KEY_DURATION && (test.pattern || is_digit(*value))) {
+	if (test.key == KEY_DURATION && (test.pattern || is_digit(value[*value == '.']))) {
 		if (!ev_parse_duration(str_from(value), &duration))
 			return "a time with a unit, as in duration>250us";
 		test.number = (struct operand){{.integer = duration}, AN_INTEGER};
@@ -141,6 +141,20 @@ selector_nearest_key(const struct selector *selector)
 	for (size_t i = 0; i < selector->count && !nearest.word.len; i++)
 		nearest = test_nearest_key(&selector->tests[i]);
 	return nearest;
+}
+
+void
+selector_warn_of_slips(const struct selector *selector, struct diag *diag)
+{
+	for (const struct test *test = selector->tests; test < selector->tests + selector->count;
+	     test++) {
+		struct nearest nearest = test_nearest_key(test);
+
+		if (nearest.word.len && strchr(test->spelling, '=') &&
+		    (test->drops || test->is_alternative || test->next))
+			diag_say(diag, "the pattern \"%s\" is taken for a name" NEAREST_FORMAT,
+			    test->spelling, NEAREST_ARG(nearest));
+	}
 }
 
 void

@@ -62,22 +62,23 @@ key_named(struct str word)
 	return (enum key)find(&(struct nearest){.wrong = word}, 0, KEY_ARGUMENT);
 }
 
+/* Stops with none at an unknown word, for which it has offered all the right ones. */
 static kind_set
-kinds_in(const char *list, bool for_report)
+kinds_in(const char *list, bool for_report, struct nearest *word)
 {
 	kind_set all = 0;
 
 	do {
-		struct nearest word = {.wrong = {list, strcspn(list, ",")}};
-		size_t row = find(&word, KIND(0), COUNT_OF(words));
+		*word = (struct nearest){.wrong = {list, strcspn(list, ",")}};
 
+		size_t row = find(word, KIND(0), COUNT_OF(words));
 		if (row == COUNT_OF(words))
 			return 0;
 
 		/* In a report, the other sorts of slice need their own words. */
 		all |=
 		    for_report && row == KIND(KIND_SLICES) ? SET_OF(KIND_SLICES) : words[row].kinds;
-		list += word.wrong.len;
+		list += word->wrong.len;
 	} while (*list++);
 	return all;
 }
@@ -85,7 +86,7 @@ kinds_in(const char *list, bool for_report)
 kind_set
 kinds_named(const char *list)
 {
-	return kinds_in(list, false);
+	return kinds_in(list, false, &(struct nearest){0});
 }
 
 /* A report reads an SPE record as a sample of the type "spe". */
@@ -98,7 +99,7 @@ is_sample_pattern(const char *list)
 kind_set
 kinds_picked(const char *list)
 {
-	kind_set kinds = kinds_in(list, true);
+	kind_set kinds = kinds_in(list, true, &(struct nearest){0});
 
 	return kinds |
 	    (is_sample_pattern(list) || set_has(kinds, KIND_SAMPLES) ? SAMPLED_KINDS : 0);
@@ -136,23 +137,18 @@ kind_noun(enum kind kind, bool is_one)
 	return is_one ? words[KIND(kind)].one : words[KIND(kind)].many;
 }
 
-/* A word that is right has no nearer one. */
-static struct nearest
-nearest_among(struct str wrong, size_t row, size_t end)
-{
-	struct nearest nearest = {.wrong = wrong};
-
-	return find(&nearest, row, end) == end ? nearest : (struct nearest){0};
-}
-
 struct nearest
 nearest_key(struct str wrong)
 {
-	return nearest_among(wrong, 0, KEY_ARGUMENT);
+	struct nearest nearest = {.wrong = wrong};
+
+	return find(&nearest, 0, KEY_ARGUMENT) == KEY_ARGUMENT ? nearest : (struct nearest){0};
 }
 
 struct nearest
-nearest_kind(struct str wrong)
+nearest_kind(const char *list)
 {
-	return nearest_among(wrong, KIND(0), COUNT_OF(words));
+	struct nearest nearest = {0};
+
+	return list && !kinds_in(list, false, &nearest) ? nearest : (struct nearest){0};
 }

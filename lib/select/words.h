@@ -72,6 +72,6 @@ const char *kind_noun(enum kind kind, bool is_one);
 
 /* The right word that is nearest to a wrong one. Further words may be offered to the result. */
 struct nearest nearest_key(struct str wrong);
-struct nearest nearest_kind(struct str wrong);
+struct nearest nearest_kind(const char *list); /* for its first wrong word; the list may be NULL */
 
 #endif
