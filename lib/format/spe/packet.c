@@ -61,7 +61,7 @@ spe_parse(struct str bytes, struct spe_layout *layout)
 		if (packet != UNKNOWN) {
 			layout->present |= 1U << packet;
 			layout->offsets[packet] = (uint16_t)payload;
-			layout->masks[packet] = UINT64_MAX >> (64 - 8 * size);
+			layout->masks[packet] = UINT64_MAX >> (64 - 8 * size) % 64;
 		}
 		if (packet == SPE_OPERATION)
 			layout->operation_class = header - HEADER_OPERATION;

@@ -110,7 +110,7 @@ static struct ev_track *
 reuse_id(struct pf_tasks *tasks, const struct ev_track *place)
 {
 	const struct ev_process *within = place->id.len ? place->process : NULL;
-	struct str label = text_str(within ? place->id : place->process->id);
+	struct str label = text_str(place->id.len ? place->id : place->process->id);
 	const char *slash = memchr(label.ptr, '/', label.len);
 	int64_t id;
 
