@@ -1,6 +1,5 @@
 #include "base/number.h"
 
-#include <langinfo.h>
 #include <stdlib.h>
 
 #include "base/decimal.h"
@@ -142,10 +141,35 @@ parse_size(struct str s, uint64_t *bytes)
 	return true;
 }
 
+/* Spells "1.25e3" as "125e1", since the decimal point that strtod() wants is the locale's. */
+static char *
+put_without_point(char *to, struct str s, const char *point)
+{
+	struct str rest = str_after(s, (size_t)(point + 1 - s.ptr));
+	struct str fraction = take_digits(&rest);
+	int64_t exponent = 0;
+
+	if (rest.len) {
+		if ((*rest.ptr | 0x20) != 'e')
+			return NULL;
+		rest = str_after(rest, 1);
+
+		bool is_negative = str_starts(rest, STR("-"));
+		rest = str_after(rest, is_negative || str_starts(rest, STR("+")));
+		if (!rest.len || str_digits(rest).len < rest.len)
+			return NULL;
+		for (size_t i = 0; i < rest.len && exponent < INT32_MAX; i++)
+			exponent = 10 * exponent + (rest.ptr[i] - '0');
+		exponent = is_negative ? -exponent : exponent;
+	}
+	to = put_bytes(put_bytes(to, s.ptr, (size_t)(point - s.ptr)), fraction.ptr, fraction.len);
+	return put_int(PUT(to, "e"), exponent - (int64_t)fraction.len);
+}
+
 bool
 parse_double(struct str s, double *value)
 {
-	char copy[LONGEST_DOUBLE + NUMBER_SIZE];
+	char copy[LONGEST_DOUBLE + 2 * NUMBER_SIZE];
 	char *end;
 	uint64_t whole;
 
@@ -156,15 +180,10 @@ parse_double(struct str s, double *value)
 	if (!s.len || s.len > LONGEST_DOUBLE || memchr(s.ptr, ',', s.len))
 		return false;
 
-	struct str fraction = str_find(s, STR("."));
-	char *to = put_bytes(copy, s.ptr, s.len - fraction.len);
-	if (fraction.len) {
-		/* strtod() wants the locale's point, and would take "0x1.8" too. */
-		if (memchr(s.ptr, 'x', s.len) || memchr(s.ptr, 'X', s.len))
-			return false;
-		to = put_bytes(
-		    stpcpy(to, nl_langinfo(RADIXCHAR)), fraction.ptr + 1, fraction.len - 1);
-	}
+	const char *point = memchr(s.ptr, '.', s.len);
+	char *to = point ? put_without_point(copy, s, point) : put_bytes(copy, s.ptr, s.len);
+	if (!to)
+		return false;
 	*to = '\0';
 	*value = strtod(copy, &end);
 	return end == to;
