@@ -143,7 +143,7 @@ pf_readback_open(size_t size, pf_pair_taker *take, struct diag *diag)
 	readback->diag = diag;
 	readback->machines = pf_machines_new(&(struct reader_options){0}, &readback->silent);
 	readback->present = buf_new(diag);
-	readback->rows = table_new(sizeof ROW_KINDS * sizeof(struct row), diag);
+	readback->rows = table_new(sizeof(struct row[sizeof ROW_KINDS]), diag);
 	return readback;
 }
 

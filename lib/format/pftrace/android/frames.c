@@ -1,5 +1,4 @@
-/* The arguments of a frame of the FrameTimeline, with Perfetto's names and words; and the way back.
- */
+/* A frame's arguments, with Perfetto's names and words; and the way back to its message. */
 #include "format/pftrace/android/frames.h"
 
 #include "ev/fields.h"

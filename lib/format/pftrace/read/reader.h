@@ -18,7 +18,6 @@ struct pf_clock_sync {
 
 struct pf_reader {
 	struct diag *diag;
-	uint32_t machine;
 	struct arena arena;
 	struct pf_records records;
 	struct pf_tracks tracks;
@@ -28,9 +27,10 @@ struct pf_reader {
 	struct table names; /* bufs, for pf_kept_name() */
 	struct pf_ftrace *ftrace;
 	struct sorter *events; /* the output, which facts go straight to */
+	struct pf_own_system *own_system; /* until its sequence ends; else NULL */
+	uint32_t machine;
 	bool saw_own; /* ev2pftrace wrote a sequence */
 	bool saw_text_copy, needs_text_copy;
-	struct pf_own_system *own_system; /* until its sequence ends; else NULL */
 	bool saw_damage; /* so the packet that began a sequence may be gone */
 	bool saw_config;
 	struct pf_clock_sync sync;
