@@ -23,7 +23,7 @@ ONE_FUNCTION="p.location(1, (1, 0)), p.function(1, 'f')"
 	assert_equal "$(ev2fold in)" 'f 3000000'
 	assert_equal "$(pprof2ev -e n in | ev2fold)" 'f -5'
 	run -1 --separate-stderr pprof2ev -e cpu in
-	assert_said 'no sample type cpu \(-e\); it has wall, n'
+	assert_said 'no sample type cpu; it has wall, n'
 }
 
 @test "-w in a writer takes another value with its unit" {
