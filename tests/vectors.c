@@ -21,7 +21,7 @@ check_set(enum vector_path path, const char *bytes, struct byte_set set)
 {
 	uint64_t expected = 0;
 
-	for (unsigned i = 0; i < vector_width(path); i++)
+	for (unsigned i = 0; i < VECTOR_WIDTH; i++)
 		expected |= (uint64_t)is_in(set, bytes[i]) << i;
 	CHECK(vector_find(path, bytes, set) == expected);
 }
@@ -35,7 +35,7 @@ check_pair(enum vector_path path, struct pair *pair)
 	check_set(path, pair->a, BYTES_OUTSIDE('0', '9', 0));
 	check_set(path, pair->a, BYTES_OUTSIDE(0, SCHAR_MAX, '\t'));
 	check_set(path, pair->a, BYTES_AMONG('\n', '\xe9'));
-	for (unsigned i = 0; i < vector_width(path); i++)
+	for (unsigned i = 0; i < VECTOR_WIDTH; i++)
 		differing |= (uint64_t)(pair->a[i] != pair->b[i]) << i;
 	CHECK(vector_differ(path, pair->a, pair->b) == differing);
 

@@ -37,13 +37,6 @@ struct byte_set {
 #define BYTES_OUTSIDE(least, most, ...) ((struct byte_set){least, most, {__VA_ARGS__}})
 #define BYTES_AMONG(...) BYTES_OUTSIDE(SCHAR_MIN, SCHAR_MAX, __VA_ARGS__)
 
-ALWAYS_INLINE unsigned
-vector_width(enum vector_path path)
-{
-	(void)path;
-	return VECTOR_WIDTH;
-}
-
 /*
  * For blocks of any width, where `repeat` makes a block of one byte. Adding moves the range to the
  * lowest values, so that one comparison tests both of its ends.

@@ -103,8 +103,7 @@ respell(struct cli *cli, const char *text, struct buf *to)
 			buf_add_byte(to, option->row.letter);
 		text = name.ptr + name.len;
 	}
-	buf_add(to, str_from(text));
-	return buf_c_string(to) ? to->data : "";
+	return buf_printf(to, "%s", text) ? to->data : "";
 }
 
 void

@@ -18,18 +18,3 @@ text_matches(struct text text, const char *pattern, struct buf *scratch)
 		text_keep(scratch, text);
 	return buf_c_string(scratch) && fnmatch(pattern, scratch->data, 0) == 0;
 }
-
-bool
-categories_match(struct text list, const char *pattern, struct buf *scratch)
-{
-	if (text_matches(list, pattern, scratch))
-		return true;
-	for (size_t start = 0, end = 0; end < list.len; start = ++end) {
-		while (end < list.len && list.ptr[end] != ',')
-			end++;
-		if (end - start < list.len &&
-		    text_matches((struct text){list.ptr + start, end - start}, pattern, scratch))
-			return true;
-	}
-	return false;
-}

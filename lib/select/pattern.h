@@ -7,7 +7,4 @@
 /* A text also matches a pattern that is the same as it, such as "[unknown]". */
 bool text_matches(struct text text, const char *pattern, struct buf *scratch);
 
-/* For a @cat: the whole, or one of several with commas between them, as Chrome writes. */
-bool categories_match(struct text list, const char *pattern, struct buf *scratch);
-
 #endif

@@ -61,6 +61,22 @@ name_matches(struct text name, const char *pattern, struct buf *scratch)
 	return text_matches(name, pattern, scratch);
 }
 
+/* For a @cat: the whole, or one of several with commas between them, as Chrome writes. */
+static bool
+categories_match(struct text list, const char *pattern, struct buf *scratch)
+{
+	if (text_matches(list, pattern, scratch))
+		return true;
+	for (size_t start = 0, end = 0; end < list.len; start = ++end) {
+		while (end < list.len && list.ptr[end] != ',')
+			end++;
+		if (end - start < list.len &&
+		    text_matches((struct text){list.ptr + start, end - start}, pattern, scratch))
+			return true;
+	}
+	return false;
+}
+
 static bool
 place_matches(
     struct text id, const struct ev_naming *naming, const char *pattern, struct buf *scratch)

@@ -168,10 +168,8 @@ selector_describe(const struct selector *selector, key_set keys, struct buf *to)
 			continue;
 		if (to->len > start)
 			buf_add(to, test->is_alternative ? STR(" or ") : STR(" and "));
-		if (test->spelling == test->pattern) {
-			buf_add(to, str_from(key_word(test->key)));
-			buf_add(to, test->drops ? STR("!=") : STR("="));
-		}
+		if (test->spelling == test->pattern)
+			buf_printf(to, "%s%s", key_word(test->key), test->drops ? "!=" : "=");
 		buf_add(to, str_from(test->spelling));
 	}
 }
