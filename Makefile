@@ -19,8 +19,9 @@ PROGRAM_LIST = '-DPROGRAMS=$(foreach name,$(NAMES),PROGRAM($(name)))'
 PROGRAMS = $(BUILD)/bin/evtools $(NAMES:%=$(BUILD)/bin/%)
 COMMANDS = $(patsubst %,$(BUILD)/obj/cmd/%.o,evtools/main $(NAMES))
 TEST_PROGRAMS = $(patsubst tests/%.c,$(BUILD)/test/%,$(wildcard tests/*.c))
-GENERATED = $(patsubst lib/%.proto,$(BUILD)/gen/%.pb-c.c,$(shell find lib -name "*.proto"))
-EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(shell find lib -name "*.js" -o -name "*.css"))
+SCHEMAS = lib/format/pftrace/chrome/arguments.proto lib/format/pftrace/read/facts.proto
+GENERATED = $(patsubst lib/%.proto,$(BUILD)/gen/%.pb-c.c,$(filter-out $(SCHEMAS),$(shell find lib -name "*.proto")))
+EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(shell find lib -name "*.js" -o -name "*.css")) $(BUILD)/gen/schemas.inc
 LIBRARY = $(BUILD)/libevtools.a
 OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find lib -name "*.c"))) $(GENERATED:.c=.o)
 VERSION = $(shell sed -n 's/.*VERSION "\(.*\)"/\1/p' lib/cli/version.h)
@@ -131,6 +132,12 @@ $(BUILD)/gen/%.pb-c.c: lib/%.proto
 $(BUILD)/gen/%.inc: lib/%
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+# The same for descriptors, in the form in which a Perfetto trace holds its own.
+$(BUILD)/gen/schemas.inc: $(SCHEMAS)
+	@mkdir -p $(@D)
+	$(PROTOC) -Ilib --descriptor_set_out=$@.set $^
+	od -An -v -tu1 $@.set | sed 's/[0-9][0-9]*/&,/g' >$@
 
 -include cmd/web/web.mk
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name "*.d" 2>/dev/null)

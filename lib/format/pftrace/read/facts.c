@@ -1,6 +1,5 @@
 /* Packets that tell of the whole trace, and triggers. */
 
-#include "format/pftrace/read/facts.pb-c.h"
 #include "format/pftrace/read/payloads.h"
 #include "store/ev_sorter.h"
 
@@ -9,18 +8,17 @@ enum { TRIGGER_NAME = 1 };
 /* Each field of these becomes an argument of a fact or, with no name for one, of a trigger. */
 static const struct typed_packet {
 	uint32_t kind;
-	const ProtobufCMessageDescriptor *type;
+	const char *type;
 	struct text fact;
 } typed_packets[] = {
-    {PACKET_SYSTEM_INFO, &perfetto__protos__system_info__descriptor, TEXT_INIT("system")},
-    {PACKET_CPU_INFO, &perfetto__protos__cpu_info__descriptor, TEXT_INIT("cpus")},
-    {PACKET_CHROME_METADATA, &perfetto__protos__chrome_metadata_packet__descriptor,
-	TEXT_INIT("chrome_build")},
-    {PACKET_CHROME_BENCHMARK, &perfetto__protos__chrome_benchmark_metadata__descriptor,
+    {PACKET_SYSTEM_INFO, "perfetto.protos.SystemInfo", TEXT_INIT("system")},
+    {PACKET_CPU_INFO, "perfetto.protos.CpuInfo", TEXT_INIT("cpus")},
+    {PACKET_CHROME_METADATA, "perfetto.protos.ChromeMetadataPacket", TEXT_INIT("chrome_build")},
+    {PACKET_CHROME_BENCHMARK, "perfetto.protos.ChromeBenchmarkMetadata",
 	TEXT_INIT("chrome_benchmark")},
-    {PACKET_TRIGGER, &perfetto__protos__trigger__descriptor},
-    {PACKET_CLONE_TRIGGER, &perfetto__protos__trigger__descriptor},
-    {PACKET_CHROME_TRIGGER, &perfetto__protos__chrome_trigger__descriptor},
+    {PACKET_TRIGGER, "perfetto.protos.Trigger"},
+    {PACKET_CLONE_TRIGGER, "perfetto.protos.Trigger"},
+    {PACKET_CHROME_TRIGGER, "perfetto.protos.ChromeTrigger"},
 };
 
 /* ev2pftrace writes a fact's keys as "NAME.KEY", after "PROCESS/" if it has one. */
@@ -75,7 +73,7 @@ pf_read_typed_packet(struct pf_reader *reader, uint32_t kind, struct str payload
 			return false;
 	}
 	pf_add_typed(&reader->args, &reader->fields, TEXT(""),
-	    pf_schema_builtin(&reader->args.schema, row->type), payload);
+	    pf_schema_named(&reader->args.schema, str_from(row->type)), payload);
 	if (kind == PACKET_SYSTEM_INFO)
 		pf_ftrace_system_info(reader->ftrace, payload);
 	if (row->fact.len) {

@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "ev/text.h"
-#include "format/pftrace/chrome/arguments.pb-c.h"
 #include "io/codec.h"
 #include "proto/message.h"
 
@@ -21,8 +20,8 @@ enum { ENUM_VALUE = 2, VALUE_NUMBER = 2 };
 struct pf_schema
 pf_schema_new(struct diag *diag)
 {
-	return (struct pf_schema){table_new(sizeof(struct pf_type_info), diag),
-	    table_new(sizeof(struct pf_member), diag), NULL, buf_new(diag), buf_new(diag)};
+	return (struct pf_schema){table_new(0, diag), table_new(sizeof(struct pf_member), diag),
+	    NULL, buf_new(diag), buf_new(diag)};
 }
 
 void
@@ -56,8 +55,9 @@ add_member(struct pf_schema *schema, const struct pf_type_info *owner, uint32_t 
 	uint64_t key[] = {(uintptr_t)owner, number};
 	struct pf_member *member = owner ? table_add(&schema->members, STR_OF(key), NULL) : NULL;
 
-	if (!member || (member->from_trace && !given.from_trace))
+	if (!member || (member->from_trace && !schema->reads_trace))
 		return;
+	given.from_trace = schema->reads_trace;
 	given.name = member->name.diag ? member->name : buf_new(schema->scope.diag);
 	*member = given;
 	text_of(&member->name, (struct str){name.ptr, MIN(name.len, (size_t)LONGEST_NAME)});
@@ -71,79 +71,6 @@ pf_schema_member(const struct pf_schema *schema, const struct pf_type_info *type
 	return type ? table_find(&schema->members, STR_OF(key)) : NULL;
 }
 
-static const struct pf_type_info *
-builtin_enum(struct pf_schema *schema, const ProtobufCEnumDescriptor *descriptor)
-{
-	const struct pf_type_info *type = add_type(schema, str_from(descriptor->name));
-
-	for (unsigned i = 0; i < descriptor->n_values; i++)
-		add_member(schema, type, (uint32_t)descriptor->values[i].value,
-		    str_from(descriptor->values[i].name), (struct pf_member){0});
-	return type;
-}
-
-static void
-add_builtin_fields(struct pf_schema *schema, const struct pf_type_info *owner,
-    const ProtobufCMessageDescriptor *descriptor)
-{
-	static const uint8_t types[] = {[PROTOBUF_C_TYPE_INT32] = MEMBER_INT32,
-	    [PROTOBUF_C_TYPE_INT64] = MEMBER_INT64,
-	    [PROTOBUF_C_TYPE_UINT32] = MEMBER_UINT32,
-	    [PROTOBUF_C_TYPE_UINT64] = MEMBER_UINT64,
-	    [PROTOBUF_C_TYPE_FIXED32] = MEMBER_FIXED32,
-	    [PROTOBUF_C_TYPE_FIXED64] = MEMBER_FIXED64,
-	    [PROTOBUF_C_TYPE_FLOAT] = MEMBER_FLOAT,
-	    [PROTOBUF_C_TYPE_DOUBLE] = MEMBER_DOUBLE,
-	    [PROTOBUF_C_TYPE_BOOL] = MEMBER_BOOL,
-	    [PROTOBUF_C_TYPE_ENUM] = MEMBER_ENUM,
-	    [PROTOBUF_C_TYPE_STRING] = MEMBER_STRING,
-	    [PROTOBUF_C_TYPE_BYTES] = MEMBER_BYTES,
-	    [PROTOBUF_C_TYPE_MESSAGE] = MEMBER_MESSAGE};
-
-	for (unsigned i = 0; i < descriptor->n_fields; i++) {
-		const ProtobufCFieldDescriptor *field = &descriptor->fields[i];
-		struct pf_member member = {.type = (enum pf_member_type)types[field->type],
-		    .is_repeated = field->label == PROTOBUF_C_LABEL_REPEATED};
-
-		if (member.type == MEMBER_MESSAGE)
-			member.inner = pf_schema_builtin(schema, field->descriptor);
-		if (member.type == MEMBER_ENUM)
-			member.inner = builtin_enum(schema, field->descriptor);
-		add_member(schema, owner, field->id, str_from(field->name), member);
-	}
-}
-
-const struct pf_type_info *
-pf_schema_builtin(struct pf_schema *schema, const ProtobufCMessageDescriptor *descriptor)
-{
-	struct pf_type_info *type = add_type(schema, str_from(descriptor->name));
-
-	if (type && !type->has_builtin) {
-		type->has_builtin = true;
-		add_builtin_fields(schema, type, descriptor);
-	}
-	return type;
-}
-
-const struct pf_type_info *
-pf_schema_event(struct pf_schema *schema)
-{
-	if (!schema->event) {
-		schema->event =
-		    pf_schema_builtin(schema, &perfetto__protos__track_event__descriptor);
-		add_builtin_fields(
-		    schema, schema->event, &perfetto__protos__chrome_extensions__descriptor);
-	}
-	return schema->event;
-}
-
-const struct pf_type_info *
-pf_schema_named(struct pf_schema *schema, struct str name)
-{
-	pf_schema_event(schema);
-	return table_find(&schema->types, without_dot(name));
-}
-
 static void
 read_field(struct pf_schema *schema, const struct pf_type_info *owner, struct str field)
 {
@@ -155,8 +82,7 @@ read_field(struct pf_schema *schema, const struct pf_type_info *owner, struct st
 	    (struct pf_member){
 		.type = type <= MEMBER_SINT64 ? (enum pf_member_type)type : MEMBER_UNKNOWN,
 		.inner = inner.len ? add_type(schema, inner) : NULL,
-		.is_repeated = pb_number(field, FIELD_LABEL) == LABEL_REPEATED,
-		.from_trace = true});
+		.is_repeated = pb_number(field, FIELD_LABEL) == LABEL_REPEATED});
 }
 
 /* Adds the name of a message or an enum to the scope, and returns its type. */
@@ -175,7 +101,7 @@ read_enum(struct pf_schema *schema, struct str definition)
 
 	for (struct str value; pb_next_bytes(&definition, ENUM_VALUE, &value);)
 		add_member(schema, type, (uint32_t)pb_number(value, VALUE_NUMBER),
-		    pb_bytes(value, ANY_NAME), (struct pf_member){.from_trace = true});
+		    pb_bytes(value, ANY_NAME), (struct pf_member){0});
 }
 
 /* Of a message or, with NULL for its type, of a file. */
@@ -201,6 +127,38 @@ read_definitions(struct pf_schema *schema, const struct pf_type_info *type, stru
 	}
 }
 
+/* Takes a FileDescriptorSet. False if it is damaged. */
+static bool
+read_set(struct pf_schema *schema, struct str set, bool is_from_trace)
+{
+	schema->reads_trace = is_from_trace;
+	for (struct str file; pb_next_bytes(&set, SET_FILE, &file);) {
+		schema->scope.len = 0;
+		buf_add(&schema->scope, pb_bytes(file, FILE_PACKAGE));
+		read_definitions(schema, NULL, file);
+	}
+	return !set.len;
+}
+
+const struct pf_type_info *
+pf_schema_event(struct pf_schema *schema)
+{
+	static const unsigned char builtin[] = {
+#include "schemas.inc"
+	};
+
+	if (!schema->event && read_set(schema, STR_OF(builtin), false))
+		schema->event = add_type(schema, STR("perfetto.protos.TrackEvent"));
+	return schema->event;
+}
+
+const struct pf_type_info *
+pf_schema_named(struct pf_schema *schema, struct str name)
+{
+	pf_schema_event(schema);
+	return table_find(&schema->types, without_dot(name));
+}
+
 bool
 pf_schema_read(struct pf_schema *schema, struct str payload)
 {
@@ -213,10 +171,5 @@ pf_schema_read(struct pf_schema *schema, struct str payload)
 		    UNPACKED_WHOLE;
 		set = buf_str(&schema->inflated);
 	}
-	for (struct str file; pb_next_bytes(&set, SET_FILE, &file);) {
-		schema->scope.len = 0;
-		buf_add(&schema->scope, pb_bytes(file, FILE_PACKAGE));
-		read_definitions(schema, NULL, file);
-	}
-	return is_whole && !set.len;
+	return read_set(schema, set, true) && is_whole;
 }

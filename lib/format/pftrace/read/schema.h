@@ -1,18 +1,14 @@
 /*
  * The names and types of the fields of typed arguments. They come from the descriptors that a trace
- * may hold, and else from chrome/arguments.proto.
+ * may hold, and else from those of chrome/arguments.proto and facts.proto, which are built in.
  */
 #ifndef FORMAT_PFTRACE_READ_SCHEMA_H
 #define FORMAT_PFTRACE_READ_SCHEMA_H
 
-#include <protobuf-c/protobuf-c.h>
-
 #include "base/table.h"
 
 /* A message or an enum. Only its address matters. */
-struct pf_type_info {
-	bool has_builtin;
-};
+struct pf_type_info;
 
 /* As descriptor.proto numbers them. */
 enum pf_member_type {
@@ -48,6 +44,7 @@ struct pf_schema {
 	struct table types, members;
 	const struct pf_type_info *event;
 	struct buf scope, inflated;
+	bool reads_trace;
 };
 
 struct pf_schema pf_schema_new(struct diag *diag);
@@ -56,9 +53,7 @@ void pf_schema_free(struct pf_schema *schema);
 /* Takes in an ExtensionDescriptor. False if it is damaged. */
 MUST_USE bool pf_schema_read(struct pf_schema *schema, struct str payload);
 
-/* A type: of one of our own .proto files, by its full name, and TrackEvent. It may be NULL. */
-const struct pf_type_info *pf_schema_builtin(
-    struct pf_schema *schema, const ProtobufCMessageDescriptor *descriptor);
+/* A type by its full name, and TrackEvent. It may be NULL. */
 const struct pf_type_info *pf_schema_named(struct pf_schema *schema, struct str name);
 const struct pf_type_info *pf_schema_event(struct pf_schema *schema);
 
