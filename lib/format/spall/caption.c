@@ -2,13 +2,10 @@
 
 #include "base/utf8.h"
 #include "ev/args.h"
-#include "ev/quick_hash.h"
 #include "format/spall/layout.h"
 
 /* About what the table spends on an entry, beside its key. */
 #define ENTRY_SIZE 96
-
-#define RECENT_BITS 13
 
 /* An excerpt is this, and then the texts unless they are known. */
 struct head {
@@ -16,17 +13,12 @@ struct head {
 	uint8_t name_len, args_len;
 } __attribute__((packed));
 
-struct recent {
-	struct text key;
-	struct head head;
-};
-
 struct captions
 captions_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct captions){table_new(sizeof(struct head), diag), empty, empty,
+	return (struct captions){table_new(sizeof(struct head), diag), empty,
 	    claim_new(SHARE_MEDIUM, diag), empty, empty, empty, empty, empty, empty, empty};
 }
 
@@ -34,7 +26,6 @@ void
 captions_free(struct captions *captions)
 {
 	table_free(&captions->known);
-	buf_free(&captions->recent);
 	buf_free(&captions->bytes);
 	claim_free(&captions->claim);
 	buf_free(&captions->key);
@@ -165,8 +156,8 @@ remember(struct captions *captions, struct str key, struct str excerpt)
 	buf_add(&captions->bytes, str_after(excerpt, sizeof *known));
 }
 
-static NOINLINE struct str
-find_or_spell_out(struct captions *captions, const struct ev *slice, struct recent *recent)
+struct str
+caption_excerpt(struct captions *captions, const struct ev *slice)
 {
 	struct buf *key = &captions->key;
 
@@ -174,33 +165,13 @@ find_or_spell_out(struct captions *captions, const struct ev *slice, struct rece
 	text_add(key, slice->fields);
 
 	const struct head *known = table_find(&captions->known, buf_str(key));
-	if (known) {
-		*recent = (struct recent){text_trusted(table_key(&captions->known, known)), *known};
-		return STR_OF(recent->head);
-	}
+	if (known)
+		return STR_OF(*known);
 
 	struct str excerpt = spell_out(captions, slice);
 	if (excerpt.ptr)
 		remember(captions, buf_str(key), excerpt);
 	return excerpt;
-}
-
-struct str
-caption_excerpt(struct captions *captions, const struct ev *slice)
-{
-	struct text name = slice->name;
-	struct text fields = slice->fields;
-
-	if (!BUF_SLOT(&captions->recent, struct recent, (1 << RECENT_BITS) - 1))
-		return (struct str){0};
-
-	struct recent *recent = BUF_ITEMS(&captions->recent, struct recent) +
-	    (quick_hash(fields, quick_hash(name, 0)) >> (64 - RECENT_BITS));
-	if (recent->key.len && recent->key.len == name.len + fields.len &&
-	    text_equal((struct text){recent->key.ptr, name.len}, name) &&
-	    text_equal(text_after(recent->key, name.len), fields))
-		return STR_OF(recent->head);
-	return find_or_spell_out(captions, slice, recent);
 }
 
 struct caption

@@ -14,7 +14,6 @@ struct caption {
 
 struct captions {
 	struct table known; /* by name and fields */
-	struct buf recent; /* some of those, by a quick hash */
 	struct buf bytes; /* of the known ones */
 	struct claim claim; /* for them */
 	struct buf key, excerpt, fields, name, args, name_bytes, args_bytes;

@@ -19,24 +19,17 @@
 /* A buffer starts with its size, so it stays in memory until it ends. */
 #define BUFFER_SIZE (128 * KIB)
 
-struct thread {
-	uint32_t pid, tid;
-	bool known;
-};
-
 struct encoder {
 	struct nest_visitor visitor;
 	struct output *out;
 	enum spall_version version;
 	struct ev_numbering numbering;
-	struct buf threads; /* by track */
-	struct buf named_processes; /* bool, by process */
 	bool has_origin;
 	int64_t origin; /* nanoseconds */
 
 	/* Of the last record. Its buffer is not yet flushed, and starts at `buffer_at`. */
 	const struct ev_track *track;
-	struct thread thread;
+	uint32_t pid, tid;
 	size_t buffer_at;
 	uint64_t next_break; /* the size of the output at which a new buffer starts in any case */
 
@@ -73,8 +66,8 @@ choose_origin(struct encoder *encoder, int64_t start)
 	    "Spall cannot hold these times as they are; its 0 stands for %" PRId64 " ns", start);
 }
 
-static NOINLINE uint64_t
-ticks_of_any(struct encoder *encoder, ev_time time)
+static uint64_t
+ticks_of(struct encoder *encoder, ev_time time)
 {
 	/* As ev_round_ns() rounds, but a span from the origin is quicker to divide. */
 	uint64_t ticks =
@@ -84,14 +77,6 @@ ticks_of_any(struct encoder *encoder, ev_time time)
 		diag_warn(encoder->out->diag, "spall.blurred_times",
 		    "a time is too far from the first for Spall to hold exactly");
 	return MIN(ticks, LAST_TICK);
-}
-
-static inline uint64_t
-ticks_of(struct encoder *encoder, ev_time time)
-{
-	bool is_usual = !encoder->origin && time >= 0 && time < LATEST_KEPT_START * EV_NS;
-
-	return is_usual ? (uint64_t)ev_round_ns(time) : ticks_of_any(encoder, time);
 }
 
 /* Names lead their buffer, since the viewer fails on a short one at the end. */
@@ -112,21 +97,17 @@ write_title(struct encoder *encoder, enum spall_type type)
 	encoder->title.len = 0;
 }
 
+/* Of a process or a thread that is seen for the first time. */
 static void
-write_names(struct encoder *encoder, const struct ev_track *track)
+write_names(struct encoder *encoder, const struct ev_track *track, struct ev_number pid,
+    struct ev_number tid)
 {
-	const struct ev_process *process = track->process;
-	bool *named = BUF_SLOT(&encoder->named_processes, bool, process->index);
-	bool own_pid = ev_pid(&encoder->numbering, process).own;
-	bool own_tid = ev_tid(&encoder->numbering, track).own;
-
-	if (named && !*named && (!own_pid || process->naming.name.len)) {
-		*named = true;
-		ev_add_process_title(&encoder->title, process, !own_pid);
+	if (pid.is_new && (!pid.own || track->process->naming.name.len)) {
+		ev_add_process_title(&encoder->title, track->process, !pid.own);
 		write_title(encoder, SPALL_PROCESS_NAME);
 	}
-	if (!own_tid || track->naming.name.len) {
-		ev_add_track_title(&encoder->title, track, !own_tid);
+	if (tid.is_new && (!tid.own || track->naming.name.len)) {
+		ev_add_track_title(&encoder->title, track, !tid.own);
 		write_title(encoder, SPALL_THREAD_NAME);
 	}
 }
@@ -152,25 +133,18 @@ static NOINLINE void
 open_buffer(struct encoder *encoder, const struct ev_track *track)
 {
 	struct buf *to = &encoder->out->buf;
-	struct thread *thread = BUF_SLOT(&encoder->threads, struct thread, track->index);
+	struct ev_number pid = ev_pid(&encoder->numbering, track->process);
+	struct ev_number tid = ev_tid(&encoder->numbering, track);
+	struct spall_buffer buffer = {.tid = tid.value, .pid = pid.value};
 
-	if (!thread)
-		return;
-
-	bool is_new = !thread->known;
-	if (is_new)
-		*thread = (struct thread){ev_pid(&encoder->numbering, track->process).value,
-		    ev_tid(&encoder->numbering, track).value, true};
 	close_buffer(encoder);
 	encoder->track = track;
-	encoder->thread = *thread;
+	encoder->pid = pid.value;
+	encoder->tid = tid.value;
 	encoder->buffer_at = to->len;
-
-	struct spall_buffer buffer = {.tid = thread->tid, .pid = thread->pid};
 	if (encoder->version == SPALL_V3)
 		BUF_PUSH(to, buffer);
-	if (is_new)
-		write_names(encoder, track);
+	write_names(encoder, track, pid, tid);
 }
 
 static inline void
@@ -191,9 +165,8 @@ write_begin(struct encoder *encoder, uint64_t ticks, struct caption caption)
 	if (!to)
 		return;
 	if (encoder->version == SPALL_V1) {
-		*(struct spall_v1_begin *)to =
-		    (struct spall_v1_begin){SPALL_BEGIN, 0, encoder->thread.pid,
-			encoder->thread.tid, (double)ticks, caption.name_len, caption.args_len};
+		*(struct spall_v1_begin *)to = (struct spall_v1_begin){SPALL_BEGIN, 0, encoder->pid,
+		    encoder->tid, (double)ticks, caption.name_len, caption.args_len};
 		to += sizeof(struct spall_v1_begin);
 	} else {
 		*(struct spall_begin *)to =
@@ -213,8 +186,7 @@ write_end(struct encoder *encoder, uint64_t ticks)
 		*end = (struct spall_end){SPALL_END, ticks};
 	else if (encoder->version == SPALL_V1 &&
 	    (old = BUF_NEW(&encoder->out->buf, struct spall_v1_end)))
-		*old = (struct spall_v1_end){
-		    SPALL_END, encoder->thread.pid, encoder->thread.tid, (double)ticks};
+		*old = (struct spall_v1_end){SPALL_END, encoder->pid, encoder->tid, (double)ticks};
 }
 
 /* A slice's tag is its depth, from 1. */
@@ -272,8 +244,6 @@ finish(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	diag_count(diag, "spall.facts", encoder->facts);
 	close_buffer(encoder);
 	ev_numbering_free(&encoder->numbering);
-	buf_free(&encoder->threads);
-	buf_free(&encoder->named_processes);
 	captions_free(&encoder->captions);
 	buf_free(&encoder->title);
 	buf_free(&encoder->title_bytes);
@@ -295,8 +265,6 @@ spall_encoder_open(struct output *out, const void *given)
 	    .out = out,
 	    .version = version,
 	    .numbering = ev_numbering_new(0, UINT32_MAX, diag),
-	    .threads = buf_new(diag),
-	    .named_processes = buf_new(diag),
 	    .next_break = BUFFER_SIZE,
 	    .captions = captions_new(diag),
 	    .title = buf_new(diag),
