@@ -420,27 +420,6 @@ rewrite_stacks(struct builder *builder)
 }
 
 static bool
-has_deep_stacks(struct builder *builder)
-{
-	const struct call_tree *tree = builder->tree;
-	struct buf depths = buf_new(builder->diag);
-	bool is_deep = false;
-
-	if (BUF_SLOT(&depths, uint32_t, call_tree_size(tree) - 1)) {
-		uint32_t *depth = BUF_ITEMS(&depths, uint32_t);
-
-		for (uint32_t i = builder->first_node; i < call_tree_size(tree) && !is_deep; i++) {
-			uint32_t parent = call_tree_node(tree, i)->parent;
-
-			depth[i] = parent ? depth[parent] + 1 : 0;
-			is_deep = depth[i] > builder->options.depth;
-		}
-	}
-	buf_free(&depths);
-	return is_deep;
-}
-
-static bool
 has_weight(const struct builder *builder)
 {
 	for (uint32_t i = builder->profile.root; i < call_tree_size(builder->tree); i++) {
@@ -492,7 +471,8 @@ make_profile(struct builder *builder)
 	if (unit.len)
 		profile->unit = unit;
 	if (table_count(&builder->origins) == 1 && builder->last_origin->kind == kind &&
-	    !tracks_matter(builder) && !call_shape_is_asked(options) && !has_deep_stacks(builder))
+	    !tracks_matter(builder) && !call_shape_is_asked(options) &&
+	    builder->tree->deepest_stack <= options->depth)
 		profile->root = builder->last_origin->root;
 	else
 		rewrite_stacks(builder);
@@ -618,6 +598,7 @@ call_profile_open(
 	}
 	builder->tree->detail = options->lines ? CALL_LINES : writer->detail;
 	builder->tree->spell = writer->spell;
+	builder->tree->deepest_stack = 0;
 	builder->first_node = call_tree_size(builder->tree);
 
 	bool takes_async = options->async;

@@ -12,7 +12,6 @@
 
 /* The zero value holds the defaults. */
 struct call_options {
-
 	const char *kind; /* the word for a kind, or a pattern for a type or unit of samples */
 	const char *argument; /* a number that takes the place of each sample's weight */
 	bool counts; /* each record weighs as many samples as it stands for */

@@ -178,11 +178,14 @@ call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame)
 FLATTEN static uint32_t
 add_frames(struct call_tree *tree, uint32_t node, struct text stack, struct text sources)
 {
-	for (struct text name, source; ev_next_frame_text(&stack, &name, &tree->name);) {
+	size_t depth = 0;
+
+	for (struct text name, source; ev_next_frame_text(&stack, &name, &tree->name); depth++) {
 		if (!sources.ptr || !ev_next_frame_text(&sources, &source, &tree->source))
 			source = (struct text){0};
 		node = call_tree_child(tree, node, call_tree_frame(tree, name, source));
 	}
+	tree->deepest_stack = MAX(tree->deepest_stack, depth);
 	return node;
 }
 
@@ -212,9 +215,17 @@ call_tree_stack(struct call_tree *tree, uint32_t root, const struct ev_sample *s
 	return node ? *node : 0;
 }
 
-void
-call_tree_path(const struct call_tree *tree, uint32_t node, uint32_t root, struct buf *path)
+/* A parent has a lower number, so the higher of two nodes is not above the other. */
+uint32_t
+call_tree_path(const struct call_tree *tree, uint32_t node, uint32_t from, struct buf *path)
 {
-	for (path->len = 0; node && node != root; node = call_tree_node(tree, node)->parent)
-		BUF_PUSH(path, node);
+	for (path->len = 0; node != from;) {
+		if (node < from) {
+			from = call_tree_node(tree, from)->parent;
+		} else {
+			BUF_PUSH(path, node);
+			node = call_tree_node(tree, node)->parent;
+		}
+	}
+	return node;
 }

@@ -31,6 +31,7 @@ typedef struct text call_spelling(struct text text, struct buf *scratch);
 struct call_tree {
 	enum call_detail detail; /* these two may be set before anything is added */
 	call_spelling *spell;
+	size_t deepest_stack; /* that call_tree_stack() has added. The owner may reset it */
 
 	struct diag *diag;
 	struct interner frames; /* each a name, and perhaps a tab and a source */
@@ -74,8 +75,12 @@ call_tree_node(const struct call_tree *tree, uint32_t number)
 	return &BUF_ITEMS(&tree->nodes, struct call_tree_node)[number];
 }
 
-/* Makes `path` an array of uint32_t: the nodes from `node` up to `root`, which is left out. */
-void call_tree_path(const struct call_tree *tree, uint32_t node, uint32_t root, struct buf *path);
+/*
+ * The way from one stack to another. Returns the innermost node that they share, and makes `path`
+ * an array of uint32_t: the nodes from `node` up to that one, which is left out.
+ */
+uint32_t call_tree_path(
+    const struct call_tree *tree, uint32_t node, uint32_t from, struct buf *path);
 
 /* Lasts until a frame is added. */
 struct call_frame {

@@ -6,6 +6,7 @@
 #include "ev/block.h"
 #include "ev/fields.h"
 #include "ev/scheduling.h"
+#include "ev/store.h"
 #include "stacks/call_tree.h"
 #include "stacks/flame_bars.h"
 #include "store/sorter.h"
@@ -44,7 +45,7 @@ struct chart {
 
 	/* From the first sample on. */
 	struct call_tree *tree;
-	uint32_t root;
+	uint32_t root, shown; /* the stack whose bars are open */
 	struct sorter *sorter;
 	struct table series;
 	struct table kinds;
@@ -58,17 +59,12 @@ static struct series *
 find_series(struct chart *chart, const struct ev *ev, const struct ev_sample *sample)
 {
 	const struct text parts[] = {ev->process, ev->track, sample->type, sample->unit};
+	struct str key = ev_key_of(&chart->key, parts, COUNT_OF(parts));
 	bool added;
 
-	chart->key.len = 0;
-	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		text_add(&chart->key, parts[i]);
-		buf_add_byte(&chart->key, '\t');
-	}
 	if (chart->diag->stopped)
 		return NULL;
 
-	struct str key = buf_str(&chart->key);
 	struct series *series = table_add(&chart->series, key, &added);
 	if (!added)
 		return series;
@@ -90,7 +86,7 @@ start(struct chart *chart)
 	if (chart->diag->stopped || !(chart->tree = call_tree_open(chart->diag)))
 		return false;
 	chart->tree->detail = CALL_FILES;
-	chart->root = call_tree_add_root(chart->tree);
+	chart->shown = chart->root = call_tree_add_root(chart->tree);
 	chart->sorter = sorter_open(SHARE_MEDIUM, chart->diag);
 	return chart->sorter != NULL;
 }
@@ -233,16 +229,15 @@ usual_distance(const struct kind *kind)
 static void
 show_stack(struct chart *chart, uint32_t node, int64_t time)
 {
-	call_tree_path(chart->tree, node, chart->root, &chart->path);
+	uint32_t shared = call_tree_path(chart->tree, node, chart->shown, &chart->path);
+	size_t depth = flame_bars_depth(&chart->bars);
 
-	const uint32_t *path = BUF_ITEMS(&chart->path, uint32_t);
-	size_t depth = BUF_COUNT(&chart->path, uint32_t);
-	size_t shared = 0;
-	while (shared < depth && flame_bars_has(&chart->bars, shared + 1, path[depth - 1 - shared]))
-		shared++;
-	flame_bars_close_above(&chart->bars, shared, time);
-	for (size_t i = depth - shared; i-- > 0;)
-		flame_bars_open(&chart->bars, path[i], time);
+	while (depth && !flame_bars_has(&chart->bars, depth, shared))
+		depth--;
+	flame_bars_close_above(&chart->bars, depth, time);
+	chart->shown = node;
+	for (; chart->path.len; BUF_POP(&chart->path, uint32_t))
+		flame_bars_open(&chart->bars, *BUF_LAST(&chart->path, uint32_t), time);
 }
 
 static void
@@ -258,23 +253,14 @@ draw_series(struct chart *chart, const struct series *series, struct spool *poin
 		if (!point)
 			return;
 		if (point->time > late)
-			flame_bars_close_above(&chart->bars, 0, (int64_t)end);
+			show_stack(chart, chart->root, (int64_t)end);
 		show_stack(chart, point->node, point->time);
 
 		int64_t length = point->length ? point->length : usual;
 		end = MIN((int128)point->time + length, INT64_MAX);
 		late = end + length / 2;
 	}
-	flame_bars_close_above(&chart->bars, 0, (int64_t)end);
-}
-
-static struct text
-take_part(struct text *key)
-{
-	struct text part = {key->ptr, scan(key->ptr, key->len, find_tab)};
-
-	*key = text_after(*key, part.len + 1);
-	return part;
+	show_stack(chart, chart->root, (int64_t)end);
 }
 
 /* Announces a track under that of `ev`, and returns it. */
@@ -299,12 +285,12 @@ static void
 put_bars(struct chart *chart, const struct series *series)
 {
 	struct text key = text_trusted(table_key(&chart->series, series));
-	struct ev ev = {.kind = EV_SLICE, .process = take_part(&key)};
+	struct ev ev = {.kind = EV_SLICE, .process = take_cell(&key)};
 
-	ev.track = take_part(&key);
+	ev.track = take_cell(&key);
 
-	struct text type = take_part(&key);
-	struct text unit = take_part(&key);
+	struct text type = take_cell(&key);
+	struct text unit = take_cell(&key);
 	if (chart->has_slices || *(uint32_t *)table_at(&chart->tracks, series->track) > 1)
 		ev.track = add_track(chart, &ev,
 		    type.len				 ? type

@@ -19,8 +19,7 @@ struct encoder {
 	/* Of the profile in hand. */
 	bool is_empty;
 	ev_weight end, weight;
-	struct buf open; /* of nodes */
-	struct buf is_open; /* by node */
+	uint32_t open; /* the node whose frames are */
 	struct spool weights;
 };
 
@@ -77,30 +76,18 @@ write_event(struct encoder *encoder, bool opens, uint32_t node, ev_time time)
 static void
 write_events(struct encoder *encoder, const struct call_step *step)
 {
-	bool *is_open = BUF_ITEMS(&encoder->is_open, bool);
-	uint32_t shared = step->node;
+	const struct call_tree *tree = encoder->profile->tree;
+	uint32_t shared = call_tree_path(tree, step->node, encoder->open, &encoder->path);
 
-	if (encoder->open.len)
+	if (encoder->open != encoder->profile->root)
 		encoder->weight += step->time - encoder->end;
 	encoder->end = step->time;
-	for (encoder->path.len = 0; shared != encoder->profile->root && !is_open[shared];) {
-		BUF_PUSH(&encoder->path, shared);
-		shared = call_tree_node(encoder->profile->tree, shared)->parent;
-	}
-	while (encoder->open.len && *BUF_LAST(&encoder->open, uint32_t) != shared) {
-		uint32_t node = *BUF_LAST(&encoder->open, uint32_t);
-
+	for (uint32_t node = encoder->open; node != shared;
+	     node = call_tree_node(tree, node)->parent)
 		write_event(encoder, false, node, step->time);
-		is_open[node] = false;
-		BUF_POP(&encoder->open, uint32_t);
-	}
-	for (; encoder->path.len; BUF_POP(&encoder->path, uint32_t)) {
-		uint32_t node = *BUF_LAST(&encoder->path, uint32_t);
-
-		write_event(encoder, true, node, step->time);
-		is_open[node] = true;
-		BUF_PUSH(&encoder->open, node);
-	}
+	for (; encoder->path.len; BUF_POP(&encoder->path, uint32_t))
+		write_event(encoder, true, *BUF_LAST(&encoder->path, uint32_t), step->time);
+	encoder->open = step->node;
 }
 
 static void
@@ -157,11 +144,8 @@ end_profile(struct encoder *encoder)
 
 	if (!encoder->profile->is_slices)
 		buf_add(to, STR("],\n\"weights\":["));
-	for (const void *next; (next = spool_take(&encoder->weights, sizeof(ev_weight)));) {
-		ev_weight weight;
-
-		memcpy(&weight, next, sizeof weight);
-		add_weight(to, comma, weight);
+	for (const ev_weight *weight; (weight = SPOOL_TAKE(&encoder->weights, ev_weight));) {
+		add_weight(to, comma, *weight);
 		comma = STR(",");
 		output_tick(encoder->out);
 	}
@@ -227,16 +211,15 @@ static void
 write_file(struct call_profile *profile, struct output *out, const void *context)
 {
 	struct diag *diag = out->diag;
-	struct encoder encoder = {profile, out, .weights = spool_new(diag)};
+	struct encoder encoder = {profile, out, .open = profile->root, .weights = spool_new(diag)};
 
 	(void)context;
-	encoder.places = encoder.frames = encoder.path = encoder.text = buf_new(diag);
-	encoder.bytes = encoder.open = encoder.is_open = buf_new(diag);
+	encoder.places = encoder.frames = encoder.path = encoder.text = encoder.bytes =
+	    buf_new(diag);
 	buf_add(&out->buf,
 	    STR("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
 		"\"exporter\":\"evtools\",\"profiles\":["));
-	if (BUF_SLOT(&encoder.is_open, bool, call_tree_size(profile->tree)))
-		write_profiles(&encoder);
+	write_profiles(&encoder);
 	buf_add(&out->buf, STR("],\n\"activeProfileIndex\":"));
 	text_add_uint(&out->buf, encoder.heaviest);
 	buf_add(&out->buf, STR(",\"shared\":{\"frames\":["));
@@ -250,8 +233,6 @@ write_file(struct call_profile *profile, struct output *out, const void *context
 	buf_free(&encoder.path);
 	buf_free(&encoder.text);
 	buf_free(&encoder.bytes);
-	buf_free(&encoder.open);
-	buf_free(&encoder.is_open);
 }
 
 struct ev_sink *
