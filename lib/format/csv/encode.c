@@ -1,5 +1,6 @@
 /* A slice's row is written when the slice ends, since only then is its self time known. */
 #include <stdlib.h>
+#include <strings.h>
 
 #include "ev/sample.h"
 #include "ev/value.h"
@@ -339,11 +340,8 @@ is_fixed_column(struct text key)
 {
 	for (const char *name = NESTING_COLUMNS PLACE_COLUMNS EVENT_COLUMNS ","; *name;) {
 		size_t len = strcspn(name, ",");
-		size_t alike = 0;
 
-		while (alike < MIN(len, key.len) && (key.ptr[alike] | 0x20) == (name[alike] | 0x20))
-			alike++;
-		if (alike == len && alike == key.len)
+		if (len == key.len && strncasecmp(name, key.ptr, len) == 0)
 			return true;
 		name += len + 1;
 	}

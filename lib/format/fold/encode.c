@@ -1,16 +1,6 @@
 #include "format/fold/fold.h"
 #include "stacks/call_profile.h"
 
-static struct str
-trim_blanks(struct str s)
-{
-	while (str_starts(s, STR(" ")))
-		s = str_after(s, 1);
-	while (str_ends(s, STR(" ")))
-		s.len--;
-	return s;
-}
-
 static scan_block
 find_changeable(scan_block block)
 {
@@ -60,7 +50,7 @@ static struct text
 spell(struct text name, struct buf *frame)
 {
 	frame->len = 0;
-	for (struct str rest = trim_blanks(text_str(name)); rest.len;) {
+	for (struct str rest = str_trim(text_str(name)); rest.len;) {
 		size_t plain = scan(rest.ptr, rest.len, find_changeable);
 
 		text_add(frame, (struct text){rest.ptr, plain});

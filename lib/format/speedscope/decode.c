@@ -44,17 +44,6 @@ go_to(struct decoder *decoder, uint64_t offset)
 	decoder->walk.lost = false;
 }
 
-static bool
-parse_index(struct str text, uint32_t *index)
-{
-	uint64_t number;
-
-	if (!parse_uint(json_without_point(text), &number) || number > UINT32_MAX)
-		return false;
-	*index = (uint32_t)number;
-	return true;
-}
-
 /* NULL if the file lacks it. */
 static struct outline_frame *
 frame_at(const struct decoder *decoder, uint32_t index)
@@ -145,12 +134,10 @@ static void
 read_samples(struct decoder *decoder, struct spool *weights)
 {
 	while (json_walk_element(&decoder->walk)) {
-		const void *next = spool_take(weights, sizeof(ev_weight));
-		ev_weight weight = NO_WEIGHT;
+		const ev_weight *next = SPOOL_TAKE(weights, ev_weight);
+		ev_weight weight = next ? *next : NO_WEIGHT;
 		ev_time time = decoder->is_timed ? decoder->now : 0;
 
-		if (next)
-			memcpy(&weight, next, sizeof weight);
 		if (weight != NO_WEIGHT)
 			decoder->now += MAX(weight, 0);
 		if (!read_stack(decoder)) {
@@ -165,7 +152,7 @@ read_samples(struct decoder *decoder, struct spool *weights)
 			put_sample(decoder, weight, decoder->unit, time);
 		}
 	}
-	if (!decoder->walk.lost && spool_take(weights, sizeof(ev_weight)))
+	if (!decoder->walk.lost && SPOOL_TAKE(weights, ev_weight))
 		diag_damage(decoder->diag, "speedscope.spare_weights",
 		    "a profile has more weights than samples; skipped the rest");
 }
@@ -267,26 +254,18 @@ advance(struct decoder *decoder, ev_weight at)
 	decoder->now = MAX(decoder->now, at);
 }
 
-static struct str
-member(const struct json *json, json_token *object, struct str key)
-{
-	json_token *value = json_member(json, object, key);
-
-	return value ? json_span(json, value) : STR("");
-}
-
 static void
 take_event(struct decoder *decoder, json_token *event)
 {
 	const struct json *json = &decoder->walk.json;
-	struct str type = member(json, event, STR("type"));
+	struct str type = member_span(json, event, STR("type"));
 	bool opens = str_equal(type, STR("O"));
 	uint32_t index;
 	ev_weight at;
 
 	if ((!opens && !str_equal(type, STR("C"))) ||
-	    !parse_index(member(json, event, STR("frame")), &index) ||
-	    !parse_scaled(member(json, event, STR("at")), decoder->places, &at) ||
+	    !parse_index(member_span(json, event, STR("frame")), &index) ||
+	    !parse_scaled(member_span(json, event, STR("at")), decoder->places, &at) ||
 	    at < EV_TIME_MIN || at > EV_TIME_MAX) {
 		diag_damage(decoder->diag, "speedscope.bad_events",
 		    "an event has no valid \"type\", \"frame\" or \"at\"; skipped it");

@@ -1,6 +1,5 @@
 #include "format/speedscope/outline.h"
 
-#include "base/number.h"
 #include "base/utf8.h"
 
 static uint32_t
@@ -32,18 +31,6 @@ text_member(struct outline *outline, const struct json *json, json_token *frame,
 	    : 0;
 }
 
-static uint32_t
-number_member(const struct json *json, json_token *frame, struct str key)
-{
-	json_token *value = json_member(json, frame, key);
-	uint64_t number;
-
-	return value && parse_uint(json_without_point(json_span(json, value)), &number) &&
-		number <= UINT32_MAX
-	    ? (uint32_t)number
-	    : 0;
-}
-
 /* Frames are known by their places, so one that is damaged keeps its own. */
 static void
 read_frames(struct outline *outline, struct json_walk *walk)
@@ -57,9 +44,9 @@ read_frames(struct outline *outline, struct json_walk *walk)
 			record = json_walk_salvage(walk, "a frame", STR("name"));
 
 		struct outline_frame frame = {text_member(outline, json, record, STR("name")),
-		    text_member(outline, json, record, STR("file")),
-		    number_member(json, record, STR("line")),
-		    number_member(json, record, STR("col")), .is_known = record != NULL};
+		    text_member(outline, json, record, STR("file")), .is_known = record != NULL};
+		parse_index(member_span(json, record, STR("line")), &frame.line);
+		parse_index(member_span(json, record, STR("col")), &frame.column);
 		BUF_PUSH(&outline->frames, frame);
 	}
 }

@@ -3,6 +3,7 @@
 #define FORMAT_SPEEDSCOPE_OUTLINE_H
 
 #include "base/interner.h"
+#include "base/number.h"
 #include "ev/text.h"
 #include "json/walk.h"
 
@@ -35,6 +36,27 @@ static inline struct text
 outline_text(const struct outline *outline, uint32_t number)
 {
 	return number ? text_trusted(interner_at(&outline->texts, number - 1)) : TEXT("");
+}
+
+/* For both passes. Empty if there is no such member. */
+static inline struct str
+member_span(const struct json *json, json_token *object, struct str key)
+{
+	json_token *value = json_member(json, object, key);
+
+	return value ? json_span(json, value) : STR("");
+}
+
+/* Leaves *index alone unless it is true. */
+static inline bool
+parse_index(struct str text, uint32_t *index)
+{
+	uint64_t number;
+
+	if (!parse_uint(json_without_point(text), &number) || number > UINT32_MAX)
+		return false;
+	*index = (uint32_t)number;
+	return true;
 }
 
 #endif

@@ -52,9 +52,7 @@ struct level {
 	uint64_t omitted;
 };
 
-/*
- * A control character keeps its ev spelling, since XML cannot hold it; nor can it U+FFFE or U+FFFF.
- */
+/* XML cannot hold a control character, which keeps its ev spelling, nor U+FFFE or U+FFFF. */
 static void
 add_escaped(struct buf *to, struct str text, size_t most)
 {
@@ -255,17 +253,18 @@ static void
 add_summary(const struct picture *picture, struct buf *to)
 {
 	const struct call_profile *profile = picture->profile;
+	const struct svg_figures *figures = &picture->figures;
 
 	if (profile->type.len && !text_equal(profile->type, profile->unit)) {
 		text_add(to, profile->type);
 		buf_add(to, STR(": "));
 	}
-	if (picture->figures.compares) {
-		svg_add_all(to, &picture->figures.before);
+	if (figures->compares) {
+		svg_add_weight(to, figures->before.all, figures->before.unit);
 		buf_add(to, STR(" before, "));
 	}
-	svg_add_all(to, &picture->figures.now);
-	buf_add(to, picture->figures.compares ? STR(" after") : STR(" in all"));
+	svg_add_weight(to, figures->now.all, figures->now.unit);
+	buf_add(to, figures->compares ? STR(" after") : STR(" in all"));
 	if (profile->options->inverted)
 		buf_add(to, STR(" · callers below"));
 	if (picture->omitted) {

@@ -123,8 +123,8 @@ svg_change(const struct svg_figures *figures, uint32_t node)
 	return now + before > 0 ? (now - before) / (now + before) : 0;
 }
 
-static void
-add_weight(struct buf *to, ev_weight weight, struct text unit)
+void
+svg_add_weight(struct buf *to, ev_weight weight, struct text unit)
 {
 	static const struct text time_units[] = {
 	    TEXT_INIT("ns"), TEXT_INIT("µs"), TEXT_INIT("ms"), TEXT_INIT("s")};
@@ -163,20 +163,14 @@ add_percent(struct buf *to, double fraction)
 	text_add_uint(to, hundredths % 100);
 }
 
-void
-svg_add_all(struct buf *to, const struct svg_side *side)
-{
-	add_weight(to, side->all, side->unit);
-}
-
 static void
 add_side(struct buf *to, const struct svg_side *side, uint32_t node)
 {
-	add_weight(to, weight_at(&side->totals, node), side->unit);
+	svg_add_weight(to, weight_at(&side->totals, node), side->unit);
 	buf_add(to, STR(" ("));
 	add_percent(to, share(side, node));
 	buf_add(to, STR("%), self "));
-	add_weight(to, weight_at(&side->selves, node), side->unit);
+	svg_add_weight(to, weight_at(&side->selves, node), side->unit);
 }
 
 void

@@ -30,8 +30,7 @@ struct svg_candidate {
 	uint32_t node;
 };
 
-/* Widest first. A parent is at least as wide as its children and has a lower number, so it leads.
- */
+/* Widest first. A parent is no narrower than its children and has a lower number, so it leads. */
 int svg_by_width(const void *a, const void *b);
 
 /* Whether a node has weight of its own in either profile. */
@@ -40,8 +39,8 @@ bool svg_has_self(const struct svg_figures *figures, uint32_t node);
 /* From -1 for a stack that has gone, through 0 for the same share, to 1 for one that is new. */
 double svg_change(const struct svg_figures *figures, uint32_t node);
 
-/* Appends a side's whole weight, exactly and with its unit: "1.5 ms", "12,000 bytes". */
-void svg_add_all(struct buf *to, const struct svg_side *side);
+/* Appends a weight, exactly and with its unit: "1.5 ms", "12,000 bytes". */
+void svg_add_weight(struct buf *to, ev_weight weight, struct text unit);
 
 /* Appends a line that gives a node's figures. */
 void svg_add_figures(struct buf *to, const struct svg_figures *figures, uint32_t node);
