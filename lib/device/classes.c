@@ -53,19 +53,6 @@ static const struct class_pattern known[] = {
     {"call.*", WORK_NONE},
 };
 
-/* The index of the first pattern that matches, or `count`. */
-static size_t
-find_pattern(const struct class_pattern *patterns, size_t count, struct text name,
-    struct text hlo_category, struct buf *scratch)
-{
-	size_t i = 0;
-
-	while (i < count && !text_matches(name, patterns[i].pattern, scratch) &&
-	    !(hlo_category.len && text_matches(hlo_category, patterns[i].pattern, scratch)))
-		i++;
-	return i;
-}
-
 _Static_assert(COUNT_OF(known) <= MOST_CLASS_PATTERNS, "each has its letters");
 
 /* A bit for each letter, and some for other bytes. */
@@ -101,13 +88,9 @@ find_known(struct classifier *classifier, struct text text)
 }
 
 static enum work_class
-known_class(struct classifier *classifier, struct text name, struct text hlo_category)
+known_class(size_t index)
 {
-	size_t by_name = find_known(classifier, name);
-	size_t by_category = find_known(classifier, hlo_category);
-	size_t i = MIN(by_name, by_category);
-
-	return i < COUNT_OF(known) ? known[i].class : WORK_COMPUTE;
+	return index < COUNT_OF(known) ? known[index].class : WORK_COMPUTE;
 }
 
 static enum work_class
@@ -115,19 +98,27 @@ match(struct classifier *classifier, struct text name, const struct slice_facts 
 {
 	const struct class_patterns *given = classifier->given;
 	struct buf *scratch = &classifier->scratch;
-	size_t i = find_pattern(given->items, given->count, name, facts->hlo_category, scratch);
+	struct text category = facts->hlo_category;
 
-	if (i < given->count) {
-		classifier->has_matched[i] = true;
-		return given->items[i].class;
+	for (size_t i = 0; i < given->count; i++) {
+		const char *pattern = given->items[i].pattern;
+
+		if (text_matches(name, pattern, scratch) ||
+		    (category.len && text_matches(category, pattern, scratch))) {
+			classifier->has_matched[i] = true;
+			return given->items[i].class;
+		}
 	}
 	if (facts->role == ROLE_TRANSFER)
 		return WORK_MEMORY;
 
 	/* A GPU's kernel takes no other class from its op: those of a loop may say "while". */
-	if (known_class(classifier, facts->hlo_op, TEXT("")) == WORK_COMMUNICATION)
+	if (known_class(find_known(classifier, facts->hlo_op)) == WORK_COMMUNICATION)
 		return WORK_COMMUNICATION;
-	return known_class(classifier, name, facts->hlo_category);
+
+	size_t by_name = find_known(classifier, name);
+	size_t by_category = find_known(classifier, category);
+	return known_class(MIN(by_name, by_category));
 }
 
 enum work_class

@@ -26,8 +26,7 @@ struct contexts {
 	struct launches launches;
 	struct intervals slices; /* that match a rule. Each has its number, and the owner's data */
 	uint64_t matches[MOST_CONTEXT_RULES]; /* after contexts_finish() */
-	unsigned
-	    overlapping; /* a bit for each rule whose slices overlap on a track without nesting */
+	unsigned overlapping; /* a bit for each rule whose slices cross on a track */
 	bool lacks_tpu_launches; /* so that an op got the context of the time at which it ran */
 
 	const struct context_rule *rules;

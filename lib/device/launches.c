@@ -11,7 +11,6 @@
 struct link_end {
 	struct short_site site;
 	uint64_t serial;
-	uint64_t id;
 } __attribute__((packed, may_alias));
 
 /* The part of one that its flow_point lacks. */
@@ -37,9 +36,15 @@ struct packed_launch {
 	char operator_name[];
 } __attribute__((packed, may_alias));
 
+struct call {
+	uint64_t id;
+	struct short_site site;
+};
+
 struct join {
 	struct launches *launches;
-	struct buf calls; /* of link_end: the latest in each input */
+	uint64_t id; /* in hand */
+	struct buf calls; /* of struct call: the latest in each input */
 	struct buf tied; /* of link_end: work that may yet have a call at its own time */
 	struct buf early; /* of link_end: work that can only have a later call */
 	struct intervals unlinked; /* slices that a flow may lead to, grouped by track */
@@ -97,22 +102,17 @@ void
 launches_add_slice(struct launches *launches, const struct site *site,
     const struct slice_facts *facts, uint64_t serial)
 {
-	struct link_rest *rest;
-	struct link_end *slice;
-
 	if (facts->correlation) {
-		rest = (struct link_rest *)flows_add(&launches->correlated,
+		struct link_rest *rest = (struct link_rest *)flows_add(&launches->correlated,
 		    (struct flow_point){site->start, facts->correlation, .serial = serial},
 		    sizeof *rest);
+
 		if (rest)
 			*rest = (struct link_rest){shorten_time(site->end), site->track->index};
 	} else if (may_be_work(facts->role) || launches->follows_any_flow) {
-		slice = (struct link_end *)spool_add_record(
-		    &launches->without_id, offsetof(struct link_end, id));
-		if (slice) {
-			slice->site = shorten_site(site);
-			slice->serial = serial;
-		}
+		struct link_end slice = {shorten_site(site), serial};
+
+		SPOOL_ADD(&launches->without_id, slice);
 	}
 }
 
@@ -239,10 +239,10 @@ leave_to_flows(struct join *join, const struct link_end *slice)
 		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
 }
 
-static struct link_end *
+static struct call *
 call_for(struct join *join, const struct link_end *end)
 {
-	return BUF_SLOT(&join->calls, struct link_end,
+	return BUF_SLOT(&join->calls, struct call,
 	    layout_of(join->launches->layout, track_at(join->launches, end->site.track)->process)
 		->input);
 }
@@ -250,9 +250,9 @@ call_for(struct join *join, const struct link_end *end)
 static bool
 link_to_call(struct join *join, const struct link_end *work)
 {
-	const struct link_end *call = call_for(join, work);
+	const struct call *call = call_for(join, work);
 
-	if (!call || call->id != work->id)
+	if (!call || call->id != join->id)
 		return false;
 	add_launch(join->launches, call->site, work->serial, STR(""));
 	count_launch(join->launches, work->site.track);
@@ -287,26 +287,26 @@ static void
 join_correlations(struct join *join)
 {
 	struct launches *launches = join->launches;
-	struct link_end last = {0};
-	struct link_end slice;
-	struct link_end *call;
+	ev_time time = 0;
+	struct call *call;
 
-	for (struct flow_point point; flows_take(&launches->correlated, &point); last = slice) {
+	for (struct flow_point point; flows_take(&launches->correlated, &point);) {
 		const struct link_rest *rest = (const struct link_rest *)point.data.ptr;
+		struct link_end slice = {
+		    {shorten_time(point.time), rest->end, rest->track}, point.serial};
 
-		slice = (struct link_end){
-		    {shorten_time(point.time), rest->end, rest->track}, point.serial, point.id};
-		if (slice.id != last.id || is_full(&join->tied) ||
-		    whole_time(slice.site.start) != whole_time(last.site.start))
+		if (point.id != join->id || point.time != time || is_full(&join->tied))
 			link_work(join, &join->tied, &join->early);
-		if (slice.id != last.id || is_full(&join->early))
+		if (point.id != join->id || is_full(&join->early))
 			link_work(join, &join->early, NULL);
+		join->id = point.id;
+		time = point.time;
 		if (is_on_device(launches, slice.site.track)) {
 			BUF_PUSH(&join->tied, slice);
 			continue;
 		}
 		if ((call = call_for(join, &slice)))
-			*call = slice;
+			*call = (struct call){point.id, slice.site};
 		if (launches->follows_any_flow) {
 			leave_to_flows(join, &slice);
 			join->needs_flows = true;
@@ -322,9 +322,8 @@ take_slices_without_id(struct join *join)
 {
 	struct launches *launches = join->launches;
 
-	for (struct str record; spool_next_record(&launches->without_id, &record);) {
-		const struct link_end *slice = (const struct link_end *)record.ptr;
-
+	for (const struct link_end *slice;
+	     (slice = SPOOL_TAKE(&launches->without_id, struct link_end));) {
 		if (launches->follows_any_flow || is_on_device(launches, slice->site.track)) {
 			leave_to_flows(join, slice);
 			join->needs_flows = true;
@@ -442,7 +441,7 @@ join_all(struct queue_job *job)
 {
 	struct launches *launches = job->owner;
 	struct diag *diag = launches->diag;
-	struct join join = {launches, buf_new(diag), buf_new(diag), buf_new(diag)};
+	struct join join = {launches, 0, buf_new(diag), buf_new(diag), buf_new(diag)};
 
 	if (intervals_open(&join.unlinked, SHARE_SMALL, diag)) {
 		join_correlations(&join);

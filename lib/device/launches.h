@@ -28,8 +28,7 @@ struct launches {
 	struct spool without_id;
 	struct flows flows;
 	struct intervals operators;
-	struct sorter
-	    *by_time; /* launches whose operator is sought; NULL if there are no operators */
+	struct sorter *by_time; /* launches whose operator is sought; NULL with no operators */
 	uint64_t flow_points;
 	uint64_t found; /* links */
 	struct sorter *by_serial;

@@ -11,24 +11,16 @@
 #include "timeline/collector.h"
 
 /* What the first pass learns of an event. It waits with the event, as one word. */
-struct note {
-	uint32_t track; /* its index; NO_TRACK for a name, a fact, a begin and an end */
-	uint8_t role, class;
+union note {
+	struct {
+		uint64_t
+		    track : 32; /* its index; NO_TRACK for a name, a fact, a begin and an end */
+		uint64_t role : 16, class : 16;
+	};
+	uint64_t word;
 };
 
 #define NO_TRACK UINT32_MAX
-
-static inline uint64_t
-word_of(struct note note)
-{
-	return note.track | (uint64_t)note.role << 32 | (uint64_t)note.class << 40;
-}
-
-static inline struct note
-note_in(uint64_t word)
-{
-	return (struct note){(uint32_t)word, (uint8_t)(word >> 32), (uint8_t)(word >> 40)};
-}
 
 /* A begin is tagged as the slice that it makes with its end. */
 struct pair {
@@ -62,12 +54,12 @@ struct tagger {
 };
 
 /* Takes each timed event but begins and ends, and later each pair. */
-static inline struct note
+static inline union note
 survey(struct tagger *tagger, const struct ev_track *track, const struct ev *ev,
     const struct ev_attrs *attrs, uint64_t serial)
 {
 	struct contexts *contexts = &tagger->tags.contexts;
-	struct note note = {track->index};
+	union note note = {{track->index}};
 	struct slice_facts facts;
 
 	if (ev_is_flow(ev->kind))
@@ -100,7 +92,7 @@ survey_pair(struct collector *collector, const struct ev_track *track, const str
 	ev_attrs_of(slice, &attrs);
 
 	struct pair pair = {shorten_time(slice->time), shorten_time(slice->duration),
-	    word_of(survey((struct tagger *)collector, track, slice, &attrs, serial))};
+	    survey((struct tagger *)collector, track, slice, &attrs, serial).word};
 	sorter_add_bytes(collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(pair));
 }
 
@@ -130,7 +122,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 
 	const struct ev *placed = traces_place(&tagger->traces, ev);
 	if (!ev_is_timed(ev->kind) || is_paired(ev->kind, PAIR_ASYNC_TOO)) {
-		ev_spool_add(&tagger->waiting, ev, word_of((struct note){NO_TRACK}));
+		ev_spool_add(&tagger->waiting, ev, (union note){{NO_TRACK}}.word);
 		ev_tracks_name(&collector->tracks, placed);
 		collector_put(collector, placed, survey_pair);
 		return;
@@ -140,8 +132,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 	const struct ev_track *track = find_track(tagger, placed, ev_lane(attrs.lane));
 	if (track)
 		ev_spool_add(&tagger->waiting, ev,
-		    word_of(
-			survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev))));
+		    survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev)).word);
 }
 
 /* A lone end is passed on, so it is not ours to report. */
@@ -239,7 +230,7 @@ note_launch(struct tagger *tagger, const struct context_query *query)
 }
 
 static inline void
-put_tagged(struct tagger *tagger, struct ev *ev, struct context_query *query, struct note note,
+put_tagged(struct tagger *tagger, struct ev *ev, struct context_query *query, union note note,
     uint64_t serial)
 {
 	struct contexts *contexts = &tagger->tags.contexts;
@@ -268,9 +259,9 @@ put_all(struct tagger *tagger)
 	struct ev ev;
 	struct context_query query;
 	struct site *site = &query.site;
-	uint64_t word;
+	union note note;
 
-	for (int64_t serial = 0; ev_spool_next(&tagger->waiting, &ev, &word); serial++) {
+	for (int64_t serial = 0; ev_spool_next(&tagger->waiting, &ev, &note.word); serial++) {
 		const struct pair *pair;
 
 		site->start = ev.time;
@@ -279,10 +270,8 @@ put_all(struct tagger *tagger)
 		    (pair = find_pair(tagger, serial))) {
 			site->start = whole_time(pair->time);
 			site->end = site->start + whole_time(pair->duration);
-			word = pair->note;
+			note.word = pair->note;
 		}
-
-		struct note note = note_in(word);
 		if (note.track == NO_TRACK || ev.kind == EV_COUNTER || ev_is_flow(ev.kind)) {
 			ev_put(tagger->next, &ev);
 			continue;

@@ -57,7 +57,6 @@ bool
 tags_open(struct tags *tags, const struct tag_options *options, const struct ev_tracks *tracks,
     struct diag *diag)
 {
-	tags->options = options;
 	tags->data = tags->recent = buf_new(diag);
 	for (size_t i = 0; i < options->rule_count; i++)
 		add_given_rule(tags, &options->rules[i], diag);

@@ -18,8 +18,7 @@ struct tags {
 	struct contexts contexts;
 	struct context_rule rules[MOST_CONTEXT_RULES];
 	struct rule_state states[MOST_CONTEXT_RULES];
-	size_t count;
-	const struct tag_options *options; /* whose rules come first */
+	size_t count; /* the given rules come first */
 	struct buf data;
 
 	/* The latest tags that followed from an event's track and start alone. */

@@ -82,11 +82,10 @@ is_same_kind(struct sort_key a, struct sort_key b)
 static void
 sort_by_device(struct collectives *collectives, bool by_step, struct sorter *by_device)
 {
-	for (const void *next;
-	     (next = spool_take(&collectives->arrivals, sizeof(struct arrival)));) {
-		struct arrival arrival;
+	for (const struct arrival *next;
+	     (next = SPOOL_TAKE(&collectives->arrivals, struct arrival));) {
+		struct arrival arrival = *next;
 
-		memcpy(&arrival, next, sizeof arrival);
 		if (!by_step)
 			arrival.step = NO_NUMBER;
 		else if (arrival.step == NO_NUMBER)

@@ -12,8 +12,8 @@ struct collectives {
 	struct spool arrivals;
 	struct buf progress; /* by device, at its latest arrival */
 	struct buf offsets; /* by device, at the latest collective that was compared */
-	ev_time skew,
-	    doubtful_skew; /* of all devices, and the part that uneven ends would explain */
+	ev_time skew; /* of all devices */
+	ev_time doubtful_skew; /* the part of that which uneven ends would explain */
 	uint64_t matched; /* those that several devices share */
 	uint64_t unmatched; /* kinds that were left out, as the devices have different numbers */
 };

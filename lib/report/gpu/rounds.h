@@ -18,8 +18,7 @@ MUST_USE bool next_round(const struct buf *rows, struct round *round);
 
 bool has_shared_step(const struct buf *rows);
 
-/* These warn if two traces of one rank are compared, or if the job has more ranks, and are then
- * true. */
+/* True, with a warning, if two traces of one rank are compared; or if the job has more ranks. */
 bool report_repeated_rank(const struct buf *rows, const struct devices *devices);
 bool report_missing_ranks(const struct buf *wholes, const struct devices *devices);
 

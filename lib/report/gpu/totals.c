@@ -16,7 +16,7 @@ struct totals
 totals_new(bool by_step, struct diag *diag)
 {
 	return (struct totals){
-	    by_step, buf_new(diag), table_new(sizeof(struct usage), diag), buf_new(diag)};
+	    by_step, buf_new(diag), table_new(sizeof(struct usage), diag), NULL, buf_new(diag)};
 }
 
 void
@@ -74,8 +74,10 @@ static void
 add_to_step(struct totals *totals, const struct work *work, ev_time gap, ev_time device_idle)
 {
 	uint64_t key[] = {work->device, work->step};
-	struct usage *step = table_add(&totals->steps, STR_OF(key), NULL);
+	struct usage *step = totals->latest_step;
 
+	if (!step || step->device != work->device || step->step != work->step)
+		step = totals->latest_step = table_add(&totals->steps, STR_OF(key), NULL);
 	if (!step)
 		return;
 	step->step = work->step;

@@ -9,8 +9,8 @@ struct totals {
 	bool by_step;
 	struct buf wholes; /* of usage, by device */
 	struct table steps; /* of usage, by device and step */
-	struct buf
-	    edges; /* a heap, of those of a step's communication that are yet to be reached */
+	struct usage *latest_step; /* that work was added to */
+	struct buf edges; /* a heap: those of a step's communication that are yet to come */
 };
 
 struct totals totals_new(bool by_step, struct diag *diag);
