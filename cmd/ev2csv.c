@@ -47,7 +47,6 @@ const struct program ev2csv_program = {
     .name = "ev2csv",
     .about = "turn a trace into a table for SQL, pandas or a spreadsheet",
     .example = "ev2csv -a bytes run.json.gz -o run.csv",
-    .reads_ev = true,
     .run = run,
     .options = options,
 };

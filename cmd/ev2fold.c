@@ -11,7 +11,6 @@ const struct program ev2fold_program = {
     .name = "ev2fold",
     .about = "turn a trace or a profile into folded stacks",
     .example = "ev2fold perf.data >stacks.folded",
-    .reads_ev = true,
     .run = run,
     .options = cli_call_options,
 };

@@ -20,7 +20,6 @@ const struct program ev2json_program = {
     .name = "ev2json",
     .about = "turn a trace into Chrome trace JSON",
     .example = "fxt2ev trace.fxt | ev2json -o trace.json",
-    .reads_ev = true,
     .run = run,
     .options = options,
 };

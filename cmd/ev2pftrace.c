@@ -12,7 +12,6 @@ const struct program ev2pftrace_program = {
     .name = "ev2pftrace",
     .about = "turn a trace into a Perfetto trace",
     .example = "ev2pftrace train.xplane.pb -o train.pftrace",
-    .reads_ev = true,
     .unprintable = "binary data",
     .run = run,
 };

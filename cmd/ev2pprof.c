@@ -13,6 +13,5 @@ const struct program ev2pprof_program = {
     .example = "ev2pprof perf.data -o cpu.pb.gz",
     .run = run,
     .options = cli_call_options,
-    .reads_ev = true,
     .unprintable = "binary data",
 };

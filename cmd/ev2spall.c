@@ -20,7 +20,6 @@ const struct program ev2spall_program = {
     .name = "ev2spall",
     .about = "turn a trace into a file for the Spall viewer",
     .example = "cpuprof2ev build.cpuprofile | ev2spall -o build.spall",
-    .reads_ev = true,
     .unprintable = "binary data",
     .run = run,
     .options = options,

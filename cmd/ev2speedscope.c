@@ -13,5 +13,4 @@ const struct program ev2speedscope_program = {
     .example = "ev2speedscope trace.fxt -o trace.speedscope.json",
     .run = run,
     .options = cli_call_options,
-    .reads_ev = true,
 };

@@ -35,5 +35,4 @@ const struct program ev2svg_program = {
     .operands = "[file | before after]",
     .most_operands = 2,
     .unprintable = "a picture",
-    .reads_ev = true,
 };

@@ -77,7 +77,6 @@ const struct program evcut_program = {
     .name = "evcut",
     .about = "make a trace smaller, and keep it whole",
     .example = "evcut -w train -n 50 -z host.xplane.pb | ev2json -o step50.json",
-    .reads_ev = true,
     .run = run,
     .options = options,
 };

@@ -110,7 +110,6 @@ const struct program evgpu_program = {
     .example = "evgpu -s rank*.pt.trace.json.gz",
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
-    .reads_ev = true,
     .takes_folders = true,
     .run = run,
     .options = options,

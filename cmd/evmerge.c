@@ -103,7 +103,6 @@ const struct program evmerge_program = {
     .example = "evmerge -n allreduce rank*.json.gz | ev2json -o all.json",
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
-    .reads_ev = true,
     .takes_folders = true,
     .run = run,
     .options = options,

@@ -34,7 +34,6 @@ const struct program evsort_program = {
     .name = "evsort",
     .about = "order a trace by time, parents before children",
     .example = "evsort -p trace.json.gz | less",
-    .reads_ev = true,
     .run = run,
     .options = options,
 };

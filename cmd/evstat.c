@@ -267,7 +267,6 @@ const struct program evstat_program = {
     .example = "evstat -s self trace.fxt",
     .operands = "[file | before after | before... vs after...]",
     .most_operands = INT_MAX,
-    .reads_ev = true,
     .run = run,
     .options = options,
 };

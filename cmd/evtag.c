@@ -115,7 +115,6 @@ const struct program evtag_program = {
     .name = "evtag",
     .about = "copy each event's step, frame or launching operator onto it",
     .example = "evtag trace.json.gz | evstat -b op",
-    .reads_ev = true,
     .run = run,
     .options = options,
 };

@@ -21,6 +21,5 @@ const struct program formats_program = {
     .name = "formats",
     .about = "list the formats for the page",
     .example = "formats",
-    .reads_ev = true,
     .run = run,
 };

@@ -196,7 +196,6 @@ const struct program survey_program = {
     .name = "survey",
     .about = "tell the page what a trace holds",
     .example = "survey -i trace.fxt",
-    .reads_ev = true,
     .run = run,
     .options = (const struct cli_option[]){{'i', "overview"}, {0}},
 };

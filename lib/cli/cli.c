@@ -99,13 +99,6 @@ cli_start(struct cli *cli, void *request)
 	return cli_parse(cli, request) && cli_open_output(cli);
 }
 
-void
-cli_run_reader(struct cli *cli)
-{
-	if (cli_start(cli, NULL))
-		cli_read(cli);
-}
-
 static void
 say_figures(struct cli *cli)
 {

@@ -27,7 +27,6 @@ struct program {
 	const char *operands; /* for the usage line; NULL for "[file]" */
 	int most_operands; /* 0 for one */
 	const char *unprintable; /* what it writes, if that is not for a terminal */
-	bool reads_ev; /* so its input is no original file if piped */
 	bool names_outputs; /* so it has no -o */
 	bool takes_folders; /* each stands for the traces in it, at any depth */
 };
@@ -108,9 +107,6 @@ cli_run(struct cli *cli, struct ev_sink *sink)
 {
 	cli_decode(cli, cli->operands[0], NULL, NULL, sink);
 }
-
-/* Decodes a reader's one input to ev text. */
-void cli_read(struct cli *cli);
 
 /* The `run` of a reader. */
 void cli_run_reader(struct cli *cli);

@@ -16,7 +16,8 @@ cli_open_input(struct cli *cli, struct input *in, const char *path, struct diag 
 	if (!file)
 		return false;
 
-	bool original = file->source.seekable || !cli->program->reads_ev;
+	bool original =
+	    file->source.seekable || cli->program->reads || cli->program->run == cli_run_reader;
 	bool shares_terminal = cli->out && isatty(cli->file.fd);
 	if (original && !cli->diag.quiet && !shares_terminal && isatty(STDERR_FILENO))
 		file->progress_name = diag->program;
@@ -70,7 +71,8 @@ cli_decode_part(struct cli *cli, const char *path, struct diag *part, struct ev_
 }
 
 void
-cli_read(struct cli *cli)
+cli_run_reader(struct cli *cli)
 {
-	decode_file(cli, cli->operands[0], &cli->diag, NULL, NULL, ev_writer_open(cli->out, NULL));
+	if (cli_start(cli, NULL))
+		cli_run(cli, ev_writer_open(cli->out, NULL));
 }

@@ -8,6 +8,10 @@
 /* With its events, a block of this size stays in the second-level cache. */
 #define BLOCK_SIZE (128 * KIB)
 
+/* Where lines are short, a block has less text, so as to hold about this many. */
+#define BLOCK_LINES 1536
+#define LEAST_TEXT (16 * KIB)
+
 /* Keeps what the two sides write out of each other's cache lines. */
 #define CACHE_LINE 64
 
@@ -38,6 +42,7 @@ struct feed {
 	char apart[CACHE_LINE];
 	struct position position;
 	uint64_t lines_read;
+	_Atomic size_t text_size; /* of the next block */
 	bool has_parsed_event;
 };
 
@@ -119,6 +124,10 @@ give_block(struct queue_job *job)
 	struct block_job *self = (struct block_job *)job;
 	struct feed *feed = job->owner;
 
+	if (self->lines.count)
+		feed->text_size = (size_t)MAX(
+		    MIN(self->lines.at / self->lines.count, BLOCK_SIZE / BLOCK_LINES) * BLOCK_LINES,
+		    LEAST_TEXT);
 	give_events(feed, self);
 	while (self->lines.at < self->lines.end && !feed->run_diag->stopped) {
 		give_other_line(feed, self);
@@ -219,15 +228,16 @@ feed_read_lines(struct feed *feed, struct line_parser *parser)
 	struct block_job *job;
 
 	feed->parser = parser;
+	feed->text_size = LEAST_TEXT;
 	feed->lines_read = input_lines_read(feed->in);
-	for (bool is_first = true; !feed->run_diag->stopped; is_first = false) {
-		size_t len = input_await_lines(feed->in, BLOCK_SIZE);
+	while (!feed->run_diag->stopped) {
+		size_t len = input_await_lines(feed->in, feed->text_size);
 
 		if (!len || !(job = queue_next(&feed->queue)))
 			break;
 		job->lines.at = input_hand_over(feed->in, len, &job->block.text);
 		job->lines.end = job->job.diag.stopped ? 0 : job->lines.at + len;
-		if (!is_first && len <= 2 * BLOCK_SIZE) {
+		if (input_offset(feed->in) > BLOCK_SIZE && len <= 2 * BLOCK_SIZE) {
 			queue_start(&feed->queue);
 			continue;
 		}
@@ -260,7 +270,7 @@ feed_open(struct input *in, struct ev_sink *sink)
 	feed->run_diag = in->diag;
 	feed->position.name = in->position.name;
 	diag_defer(in->diag, &feed->diag);
-	queue_open(&feed->queue, &steps, feed, threads > 1 ? threads + 3 : 1, &feed->diag);
+	queue_open(&feed->queue, &steps, feed, threads > 1 ? threads + 2 : 1, &feed->diag);
 	in->diag = in->window.diag = &feed->diag;
 	in->listener = &feed->listener;
 	return feed;

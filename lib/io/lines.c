@@ -24,7 +24,7 @@ input_await_lines(struct input *in, size_t size)
 	input_gather(in, size);
 
 	size_t first = input_await_newline(in);
-	size_t len = input_left(in);
+	size_t len = MIN(input_left(in), MAX(first + 1, size));
 	while (first < len && first <= LIMIT_LINE && in->at[len - 1] != '\n')
 		len--;
 	return len;

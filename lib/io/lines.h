@@ -8,8 +8,8 @@
 MUST_USE size_t input_await_newline(struct input *in);
 
 /*
- * The length of the whole lines at hand, after reading toward `size` bytes. It waits only if there
- * is none. Where input_await_newline() would find no newline, it is all of the window.
+ * The length of the whole lines at hand, up to `size` bytes or the end of the first. It waits only
+ * if there is none. Where input_await_newline() would find no newline, it is all of the window.
  */
 MUST_USE size_t input_await_lines(struct input *in, size_t size);
 
