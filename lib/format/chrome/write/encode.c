@@ -161,12 +161,11 @@ put(struct ev_sink *sink, const struct ev *ev)
 
 /* For each event of a prepared block, in its scratch. Its result holds the rests, in order. */
 struct prepared {
-	struct text category;
 	uint32_t len; /* 0 if none was */
 	uint32_t lane;
 };
 
-/* The rest of an X or a B depends on no other event. One that takes a warning has to wait. */
+/* The rest of an X depends on no other event. One that takes a warning has to wait. */
 static void
 prepare(const struct ev_sink *sink, struct ev_block *block)
 {
@@ -183,10 +182,9 @@ prepare(const struct ev_sink *sink, struct ev_block *block)
 		if (!prepared)
 			break;
 		prepared->len = 0;
-		if ((ev.kind != EV_SLICE && ev.kind != EV_BEGIN) || ev_text_size(&ev) > MIB)
+		if (ev.kind != EV_SLICE || ev_text_size(&ev) > MIB)
 			continue;
 		prepared->lane = read_event(&ev, &event);
-		prepared->category = event.caption.category;
 
 		char *start = chrome_room(&speller, &event);
 		char *end = start ? chrome_put_rest(&speller, start, &event) : NULL;
@@ -214,7 +212,7 @@ take(struct ev_sink *sink, const struct ev_block *block)
 			continue;
 		}
 		event.ev = &ev;
-		event.caption = (struct caption){ev.name, prepared[i].category};
+		event.caption = (struct caption){ev.name}; /* of no further use */
 		write_timed(encoder, &event, prepared[i].lane,
 		    (struct str){block->result.data + at, prepared[i].len});
 		at += prepared[i].len;
