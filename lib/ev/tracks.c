@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "ev/args.h"
+#include "ev/quick_hash.h"
 
 struct ev_tracks
 ev_tracks_new(struct diag *diag)
@@ -30,6 +31,7 @@ ev_tracks_free(struct ev_tracks *tracks)
 	buf_free(&tracks->key);
 	slabs_free(&tracks->first_names);
 	tracks->last = NULL;
+	memset(tracks->recent, 0, sizeof tracks->recent);
 }
 
 struct ev_process *
@@ -58,14 +60,14 @@ key_of(struct buf *key, struct text process, struct text track, uint32_t lane)
 	return buf_str(key);
 }
 
-struct ev_track *
-ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, uint32_t lane)
+static NOINLINE struct ev_track *
+find_or_add(struct ev_tracks *tracks, struct text process, struct text track, uint32_t lane)
 {
 	struct ev_track *entry =
 	    table_find(&tracks->tracks, key_of(&tracks->key, process, track, lane));
 
 	if (entry)
-		return tracks->last = entry;
+		return entry;
 
 	struct ev_process *owner = ev_tracks_process(tracks, process);
 	struct ev_track *home = lane ? ev_tracks_add(tracks, process, track, 0) : NULL;
@@ -78,7 +80,18 @@ ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, 
 	    .lane = lane,
 	    .process = owner,
 	    .home = home ? home : entry};
-	return tracks->last = entry;
+	return entry;
+}
+
+struct ev_track *
+ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, uint32_t lane)
+{
+	struct ev_track **recent =
+	    &tracks->recent[quick_hash(track, 0) >> (64 - EV_RECENT_TRACK_BITS)];
+
+	if (!ev_track_is(*recent, process, track, lane))
+		*recent = find_or_add(tracks, process, track, lane);
+	return tracks->last = *recent;
 }
 
 void

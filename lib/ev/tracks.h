@@ -35,9 +35,12 @@ struct ev_track {
 	struct ev_naming naming;
 };
 
+#define EV_RECENT_TRACK_BITS 8
+
 struct ev_tracks {
 	struct table processes, tracks;
 	struct ev_track *last; /* most events are on the track of the one before */
+	struct ev_track *recent[1 << EV_RECENT_TRACK_BITS]; /* by a hash, as tracks take turns */
 	struct buf key;
 	struct slabs first_names;
 };
@@ -50,15 +53,20 @@ MUST_USE struct ev_process *ev_tracks_process(struct ev_tracks *tracks, struct t
 MUST_USE struct ev_track *ev_tracks_add(
     struct ev_tracks *tracks, struct text process, struct text track, uint32_t lane);
 
+/* `entry` may be NULL. */
+ALWAYS_INLINE bool
+ev_track_is(const struct ev_track *entry, struct text process, struct text track, uint32_t lane)
+{
+	return entry && entry->lane == lane && text_equal(entry->id, track) &&
+	    text_equal(entry->process->id, process);
+}
+
 MUST_USE static inline struct ev_track *
 ev_tracks_find(struct ev_tracks *tracks, const struct ev *ev, uint32_t lane)
 {
-	struct ev_track *last = tracks->last;
-
-	if (last && last->lane == lane && text_equal(last->id, ev->track) &&
-	    text_equal(last->process->id, ev->process))
-		return last;
-	return ev_tracks_add(tracks, ev->process, ev->track, lane);
+	return ev_track_is(tracks->last, ev->process, ev->track, lane)
+	    ? tracks->last
+	    : ev_tracks_add(tracks, ev->process, ev->track, lane);
 }
 
 /* `name` must lie elsewhere. */

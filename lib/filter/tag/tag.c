@@ -45,7 +45,6 @@ struct tagger {
 	struct class_patterns no_patterns;
 	struct classifier classifier;
 	struct ev_spool waiting;
-	struct ev_track *other_track; /* the one before the latest, or NULL */
 	struct pair pair; /* the next that the collector has kept */
 	int64_t pair_serial;
 	uint64_t missing_launches;
@@ -96,20 +95,6 @@ survey_pair(struct collector *collector, const struct ev_track *track, const str
 	sorter_add_bytes(collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(pair));
 }
 
-/* A launch and its work often come in turns, so the track before the last is tried too. */
-static inline const struct ev_track *
-find_track(struct tagger *tagger, const struct ev *ev, uint32_t lane)
-{
-	struct ev_tracks *tracks = &tagger->collector.tracks;
-	struct ev_track *last = tracks->last;
-
-	if (last && !text_equal(last->id, ev->track)) {
-		tracks->last = tagger->other_track;
-		tagger->other_track = last;
-	}
-	return ev_tracks_find(tracks, ev, lane);
-}
-
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
@@ -129,7 +114,8 @@ put(struct ev_sink *sink, const struct ev *ev)
 	}
 	ev_attrs_of(ev, &attrs);
 
-	const struct ev_track *track = find_track(tagger, placed, ev_lane(attrs.lane));
+	const struct ev_track *track =
+	    ev_tracks_find(&collector->tracks, placed, ev_lane(attrs.lane));
 	if (track)
 		ev_spool_add(&tagger->waiting, ev,
 		    survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev)).word);
