@@ -81,25 +81,15 @@ describe_work(struct report *report, const struct ev *ev, const struct slice_fac
 		slice->collective = collective_kind(ev, hash);
 }
 
-static void
-keep(
-    struct collector *collector, const struct ev_track *track, const struct ev *ev, uint64_t serial)
+ALWAYS_INLINE void
+keep_slice(struct report *report, const struct ev_track *track, const struct ev *ev,
+    struct text category, uint64_t serial)
 {
-	struct report *report = (struct report *)collector;
 	struct contexts *contexts = &report->contexts;
+	struct site site = site_of(ev, track);
 	struct slice_facts facts;
 
-	if (report->needs_steps && ev_is_flow(ev->kind)) {
-		struct ev_attrs attrs;
-
-		ev_attrs_of(ev, &attrs);
-		launches_add_flow(&contexts->launches, track, ev, &attrs);
-	}
-	if (ev->kind != EV_SLICE || !track)
-		return;
-
-	struct site site = site_of(ev, track);
-	slice_facts_of(ev, &facts);
+	slice_facts_in(ev, category, &facts);
 	layout_observe(&contexts->layout, track, facts.role);
 
 	bool is_step = report->needs_steps && contexts_fitting(contexts, ev, &facts);
@@ -123,6 +113,34 @@ keep(
 }
 
 static void
+keep_pair(struct collector *collector, const struct ev_track *track, const struct ev *slice,
+    uint64_t serial)
+{
+	keep_slice((struct report *)collector, track, slice,
+	    ev_find_attr(slice->fields, TEXT("@cat")), serial);
+}
+
+/* Takes a timed event that needs no pairing. */
+static inline void
+keep(struct report *report, const struct ev *ev)
+{
+	struct ev_attrs attrs;
+
+	ev_attrs_of(ev, &attrs);
+
+	const struct ev_track *track =
+	    ev_tracks_find(&report->collector.tracks, ev, ev_lane(attrs.lane));
+	if (!track)
+		return;
+
+	uint64_t serial = collector_pass(&report->collector, track, ev);
+	if (ev->kind == EV_SLICE)
+		keep_slice(report, track, ev, attrs.cat, serial);
+	else if (ev_is_flow(ev->kind))
+		launches_add_flow(&report->contexts.launches, track, ev, &attrs);
+}
+
+static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct report *report = OWNER_OF(sink, struct report, sink);
@@ -131,8 +149,11 @@ put(struct ev_sink *sink, const struct ev *ev)
 	if (!ev_is_timed(ev->kind)) {
 		ev_tracks_name(&report->collector.tracks, ev);
 		devices_note_rank(&report->devices, ev);
-	} else if (report->needs_steps || !ev_is_flow(ev->kind)) {
-		collector_put(&report->collector, ev, keep);
+	} else if (is_paired(ev->kind, PAIR_BEGINS)) {
+		collector_put(&report->collector, ev, keep_pair);
+	} else if ((report->needs_steps || !ev_is_flow(ev->kind)) &&
+	    ev_check_time(ev, report->diag)) {
+		keep(report, ev);
 	}
 }
 
@@ -372,7 +393,8 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 	    .device_work = true, .launches = report->needs_steps, .trace_starts = true};
 	classifier_start(&report->classifier, &options->classes, diag);
 
-	bool can_pair = collector_open(&report->collector, PAIR_BEGINS, SHARE_MEDIUM, keep, diag);
+	bool can_pair =
+	    collector_open(&report->collector, PAIR_BEGINS, SHARE_MEDIUM, keep_pair, diag);
 	if (!contexts_open(&report->contexts, &options->step, 1, &report->collector.tracks, diag) ||
 	    !can_pair) {
 		end(&report->sink);
