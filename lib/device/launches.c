@@ -130,18 +130,18 @@ launches_add_operator(
 /* Each step has the flow's start for its launch, so it is taken for a branch. */
 void
 launches_add_flow(struct launches *launches, const struct ev_track *track, const struct ev *flow,
-    const struct ev_attrs *attrs)
+    const struct flow_facts *facts)
 {
 	struct text suffix = trace_suffix(track->process->id);
 	uint64_t salt = suffix.len ? stable_hash(text_str(suffix), 0) : 0;
 	struct binding *binding = (struct binding *)flows_add(&launches->flows,
-	    (struct flow_point){flow->time, stable_hash(text_str(attrs->id), salt), 0,
+	    (struct flow_point){flow->time, stable_hash(text_str(facts->id), salt), 0,
 		flow->kind == EV_FLOW_STEP ? FLOW_BRANCHES : flow_role_of(flow->kind),
 		launches->flow_points++},
 	    sizeof *binding);
 
 	if (binding)
-		*binding = (struct binding){track->index, text_equal(attrs->bind, TEXT("next"))};
+		*binding = (struct binding){track->index, facts->binds_next};
 }
 
 static const struct ev_track *

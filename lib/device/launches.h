@@ -2,6 +2,7 @@
 #ifndef DEVICE_LAUNCHES_H
 #define DEVICE_LAUNCHES_H
 
+#include "device/clues.h"
 #include "device/layout.h"
 #include "device/site.h"
 #include "run/queue.h"
@@ -49,7 +50,7 @@ void launches_add_slice(struct launches *launches, const struct site *site,
 void launches_add_operator(
     struct launches *launches, const struct site *site, struct text name, uint64_t serial);
 void launches_add_flow(struct launches *launches, const struct ev_track *track,
-    const struct ev *flow, const struct ev_attrs *attrs);
+    const struct ev *flow, const struct flow_facts *facts);
 
 /* Once the layout is finished, a job links the two sides. Wait for it before reading `found`. */
 void launches_start_join(struct launches *launches);

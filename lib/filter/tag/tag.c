@@ -53,29 +53,28 @@ struct tagger {
 };
 
 /* Takes each timed event but begins and ends, and later each pair. */
-static inline union note
+ALWAYS_INLINE union note
 survey(struct tagger *tagger, const struct ev_track *track, const struct ev *ev,
-    const struct ev_attrs *attrs, uint64_t serial)
+    const struct clues *clues, uint64_t serial)
 {
 	struct contexts *contexts = &tagger->tags.contexts;
+	const struct slice_facts *facts = &clues->slice;
 	union note note = {{track->index}};
-	struct slice_facts facts;
 
 	if (ev_is_flow(ev->kind))
-		launches_add_flow(&contexts->launches, track, ev, attrs);
+		launches_add_flow(&contexts->launches, track, ev, &clues->flow);
 	if (ev->kind != EV_SLICE)
 		return note;
 
 	struct site site = site_of(ev, track);
-	slice_facts_in(ev, attrs->cat, &facts);
-	layout_observe(&contexts->layout, track, facts.role);
-	launches_add_slice(&contexts->launches, &site, &facts, serial);
-	if (tagger->options->launches && is_operator(ev, &facts))
+	layout_observe(&contexts->layout, track, facts->role);
+	launches_add_slice(&contexts->launches, &site, facts, serial);
+	if (tagger->options->launches && is_operator(ev, facts))
 		launches_add_operator(&contexts->launches, &site, ev->name, serial);
-	tags_offer(&tagger->tags, ev, &site, &facts, serial);
-	note.role = (uint8_t)facts.role;
-	if (tagger->options->launches && may_be_work(facts.role))
-		note.class = (uint8_t)classify(&tagger->classifier, ev->name, &facts);
+	tags_offer(&tagger->tags, ev, &site, facts, serial);
+	note.role = (uint8_t)facts->role;
+	if (tagger->options->launches && may_be_work(facts->role))
+		note.class = (uint8_t)classify(&tagger->classifier, ev->name, facts);
 	return note;
 }
 
@@ -84,23 +83,23 @@ static void
 survey_pair(struct collector *collector, const struct ev_track *track, const struct ev *slice,
     uint64_t serial)
 {
-	struct ev_attrs attrs;
+	struct tagger *tagger = (struct tagger *)collector;
+	struct clues clues;
 
 	if (!track)
 		return;
-	ev_attrs_of(slice, &attrs);
+	clues_of(&tagger->sink, slice, &clues);
 
 	struct pair pair = {shorten_time(slice->time), shorten_time(slice->duration),
-	    survey((struct tagger *)collector, track, slice, &attrs, serial).word};
+	    survey(tagger, track, slice, &clues, serial).word};
 	sorter_add_bytes(collector->kept, (struct sort_key){(int64_t)serial}, STR_OF(pair));
 }
 
-static void
-put(struct ev_sink *sink, const struct ev *ev)
+ALWAYS_INLINE void
+see(struct ev_sink *sink, const struct ev *ev, const struct clues *clues)
 {
 	struct tagger *tagger = OWNER_OF(sink, struct tagger, sink);
 	struct collector *collector = &tagger->collector;
-	struct ev_attrs attrs;
 
 	if (!ev_check_time(ev, tagger->diag))
 		return;
@@ -112,13 +111,26 @@ put(struct ev_sink *sink, const struct ev *ev)
 		collector_put(collector, placed, survey_pair);
 		return;
 	}
-	ev_attrs_of(ev, &attrs);
 
-	const struct ev_track *track =
-	    ev_tracks_find(&collector->tracks, placed, ev_lane(attrs.lane));
+	const struct ev_track *track = ev_tracks_find(&collector->tracks, placed, clues->lane);
 	if (track)
 		ev_spool_add(&tagger->waiting, ev,
-		    survey(tagger, track, ev, &attrs, collector_pass(collector, track, ev)).word);
+		    survey(tagger, track, ev, clues, collector_pass(collector, track, ev)).word);
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct clues clues;
+
+	clues_of(sink, ev, &clues);
+	see(sink, ev, &clues);
+}
+
+static void
+take(struct ev_sink *sink, const struct ev_block *block)
+{
+	clues_take(sink, block, OWNER_OF(sink, struct tagger, sink)->diag, see);
 }
 
 /* A lone end is passed on, so it is not ours to report. */
@@ -363,7 +375,7 @@ tag_open(const struct tag_options *options, struct ev_sink *next, struct diag *d
 
 	if (!tagger)
 		return NULL;
-	tagger->sink = (struct ev_sink){put, end, needs_of(options)};
+	tagger->sink = (struct ev_sink){put, end, needs_of(options), clues_prepare, take};
 	tagger->next = next;
 	tagger->options = options;
 	tagger->diag = diag;

@@ -83,30 +83,27 @@ describe_work(struct report *report, const struct ev *ev, const struct slice_fac
 
 ALWAYS_INLINE void
 keep_slice(struct report *report, const struct ev_track *track, const struct ev *ev,
-    struct text category, uint64_t serial)
+    const struct slice_facts *facts, uint64_t serial)
 {
 	struct contexts *contexts = &report->contexts;
 	struct site site = site_of(ev, track);
-	struct slice_facts facts;
+	bool is_step = report->needs_steps && contexts_fitting(contexts, ev, facts);
 
-	slice_facts_in(ev, category, &facts);
-	layout_observe(&contexts->layout, track, facts.role);
-
-	bool is_step = report->needs_steps && contexts_fitting(contexts, ev, &facts);
+	layout_observe(&contexts->layout, track, facts->role);
 	if (is_step)
-		contexts_add(contexts, 0, &site, &facts, STR(""), serial);
+		contexts_add(contexts, 0, &site, facts, STR(""), serial);
 
 	/* Pairs come out of order, so launches go by the place in `slices`. */
-	if (report->needs_steps && (may_be_work(facts.role) || facts.role == ROLE_RUNTIME_CALL))
-		launches_add_slice(&contexts->launches, &site, &facts,
+	if (report->needs_steps && (may_be_work(facts->role) || facts->role == ROLE_RUNTIME_CALL))
+		launches_add_slice(&contexts->launches, &site, facts,
 		    spool_size(&report->slices) / sizeof(struct waiting_slice));
-	if (!may_be_work(facts.role) && (!report->options->gaps || facts.role == ROLE_PROFILER))
+	if (!may_be_work(facts->role) && (!report->options->gaps || facts->role == ROLE_PROFILER))
 		return;
 
 	struct waiting_slice slice = {
-	    shorten_site(&site), {0, 0}, 0, (uint8_t)facts.role, WORK_NONE, is_step};
-	if (may_be_work(facts.role))
-		describe_work(report, ev, &facts, &slice);
+	    shorten_site(&site), {0, 0}, 0, (uint8_t)facts->role, WORK_NONE, is_step};
+	if (may_be_work(facts->role))
+		describe_work(report, ev, facts, &slice);
 	else
 		slice.name = paged_file_append(&report->names, text_str(ev->name));
 	SPOOL_ADD(&report->slices, slice);
@@ -116,45 +113,50 @@ static void
 keep_pair(struct collector *collector, const struct ev_track *track, const struct ev *slice,
     uint64_t serial)
 {
-	keep_slice((struct report *)collector, track, slice,
-	    ev_find_attr(slice->fields, TEXT("@cat")), serial);
+	struct slice_facts facts;
+
+	slice_facts_of(slice, &facts);
+	keep_slice((struct report *)collector, track, slice, &facts, serial);
 }
 
-/* Takes a timed event that needs no pairing. */
-static inline void
-keep(struct report *report, const struct ev *ev)
+ALWAYS_INLINE void
+see(struct ev_sink *sink, const struct ev *ev, const struct clues *clues)
 {
-	struct ev_attrs attrs;
+	struct report *report = OWNER_OF(sink, struct report, sink);
+	struct collector *collector = &report->collector;
+	const struct ev_track *track;
 
-	ev_attrs_of(ev, &attrs);
+	ev = traces_place(&report->traces, ev);
+	if (!ev_is_timed(ev->kind)) {
+		ev_tracks_name(&collector->tracks, ev);
+		devices_note_rank(&report->devices, ev);
+	} else if (is_paired(ev->kind, PAIR_BEGINS)) {
+		collector_put(collector, ev, keep_pair);
+	} else if ((report->needs_steps || !ev_is_flow(ev->kind)) &&
+	    ev_check_time(ev, report->diag) &&
+	    (track = ev_tracks_find(&collector->tracks, ev, clues->lane))) {
+		uint64_t serial = collector_pass(collector, track, ev);
 
-	const struct ev_track *track =
-	    ev_tracks_find(&report->collector.tracks, ev, ev_lane(attrs.lane));
-	if (!track)
-		return;
-
-	uint64_t serial = collector_pass(&report->collector, track, ev);
-	if (ev->kind == EV_SLICE)
-		keep_slice(report, track, ev, attrs.cat, serial);
-	else if (ev_is_flow(ev->kind))
-		launches_add_flow(&report->contexts.launches, track, ev, &attrs);
+		if (ev->kind == EV_SLICE)
+			keep_slice(report, track, ev, &clues->slice, serial);
+		else if (ev_is_flow(ev->kind))
+			launches_add_flow(&report->contexts.launches, track, ev, &clues->flow);
+	}
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
-	struct report *report = OWNER_OF(sink, struct report, sink);
+	struct clues clues;
 
-	ev = traces_place(&report->traces, ev);
-	if (!ev_is_timed(ev->kind)) {
-		ev_tracks_name(&report->collector.tracks, ev);
-		devices_note_rank(&report->devices, ev);
-	} else if (is_paired(ev->kind, PAIR_BEGINS)) {
-		collector_put(&report->collector, ev, keep_pair);
-	} else if ((report->needs_steps || !ev_is_flow(ev->kind)) &&
-	    ev_check_time(ev, report->diag)) {
-		keep(report, ev);
-	}
+	clues_of(sink, ev, &clues);
+	see(sink, ev, &clues);
+}
+
+static void
+take(struct ev_sink *sink, const struct ev_block *block)
+{
+	clues_take(sink, block, OWNER_OF(sink, struct report, sink)->diag, see);
 }
 
 static void
@@ -374,7 +376,7 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 
 	if (!report)
 		return NULL;
-	*report = (struct report){.sink = {put, end},
+	*report = (struct report){.sink = {put, end, {0}, clues_prepare, take},
 	    .options = options,
 	    .out = out,
 	    .diag = diag,

@@ -1,0 +1,63 @@
+/* What evtag and evgpu read from an event's fields. That needs no state, so any thread does it. */
+#ifndef DEVICE_CLUES_H
+#define DEVICE_CLUES_H
+
+#include "ev/block.h"
+#include "select/roles.h"
+
+struct flow_facts {
+	struct text id;
+	bool binds_next;
+};
+
+struct clues {
+	uint32_t lane;
+	union {
+		struct slice_facts slice;
+		struct flow_facts flow;
+	};
+};
+
+/* A flow gets none unless the sink needs launches. */
+static inline void
+clues_of(const struct ev_sink *sink, const struct ev *ev, struct clues *clues)
+{
+	struct ev_attrs attrs;
+
+	if (!sink->needs.launches && ev_is_flow(ev->kind))
+		return;
+	ev_attrs_of(ev, &attrs);
+	clues->lane = ev_lane(attrs.lane);
+	if (ev->kind == EV_SLICE)
+		slice_facts_in(ev, attrs.cat, &clues->slice);
+	else
+		clues->flow = (struct flow_facts){attrs.id, text_equal(attrs.bind, TEXT("next"))};
+}
+
+/* A sink's `prepare`. It makes the block's result an array of each event's clues. */
+static inline void
+clues_prepare(const struct ev_sink *sink, struct ev_block *block)
+{
+	size_t count = ev_block_count(block);
+	struct clues *clues = buf_new_item(&block->result, count * sizeof *clues);
+
+	for (size_t i = 0; clues && i < count; i++) {
+		struct ev ev = ev_block_at(block, i);
+
+		clues_of(sink, &ev, &clues[i]);
+	}
+}
+
+/* The body of that sink's `take`. As a constant, `see` costs no call. */
+ALWAYS_INLINE void
+clues_take(struct ev_sink *sink, const struct ev_block *block, const struct diag *diag,
+    void (*see)(struct ev_sink *sink, const struct ev *ev, const struct clues *clues))
+{
+	for (size_t i = 0; i < BUF_COUNT(&block->result, struct clues) && !diag->stopped; i++) {
+		struct ev ev = ev_block_visit(block, i);
+
+		see(sink, &ev, &BUF_ITEMS(&block->result, struct clues)[i]);
+	}
+}
+
+#endif
