@@ -179,41 +179,53 @@ end_block(struct feed *feed)
 		catch_up(&feed->listener);
 }
 
-/* Whether the event may go on. One that is larger than a block is not copied. */
-static NOINLINE bool
-check(struct feed *feed, const struct ev *ev, size_t size)
+static NOINLINE void
+add_to_block(struct feed *feed, const struct ev *ev)
+{
+	const struct position *position = &feed->in->position;
+
+	ev_block_add(
+	    &feed->filling->block, ev, position->unit ? *position->unit : '\0', position->at);
+}
+
+ALWAYS_INLINE void
+pass_on(struct feed *feed, const struct ev *ev, size_t size)
+{
+	feed->size += size + sizeof(struct block_event);
+	if (feed->filling)
+		add_to_block(feed, ev);
+	else
+		ev_put(feed->next, ev);
+}
+
+/* An event that is larger than a block is not copied. */
+static NOINLINE void
+put_with_care(struct feed *feed, const struct ev *ev, size_t size)
 {
 	bool is_sound = size <= LIMIT_LINE && ev_check_time(ev, &feed->diag);
 
+	feed->has_event = true;
 	if (size > LIMIT_LINE)
 		diag_fail_limit(&feed->diag, "an event's line", LIMIT_LINE);
-	if (feed->diag.has_news || feed->diag.stopped || feed->size + size > BLOCK_SIZE)
+	if (feed->diag.has_news || feed->size + size > BLOCK_SIZE || feed->run_diag->stopped)
 		end_block(feed);
 	if (size > BLOCK_SIZE)
 		catch_up(&feed->listener);
-	return is_sound && !feed->is_refused;
+	if (is_sound && !feed->is_refused)
+		pass_on(feed, ev, size);
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct feed *feed = (struct feed *)sink;
-	const struct position *position = &feed->in->position;
 	size_t size = ev_text_size(ev);
 
-	feed->has_event = true;
-	if ((feed->diag.has_news || feed->size + size > BLOCK_SIZE || !ev_is_in_range(ev)) &&
-	    !check(feed, ev, size))
-		return;
-	feed->size += size + sizeof(struct block_event);
-	if (feed->filling) {
-		ev_block_add(&feed->filling->block, ev, position->unit ? *position->unit : '\0',
-		    position->at);
-		return;
-	}
-	ev_put(feed->next, ev);
-	if (feed->run_diag->stopped)
-		catch_up(&feed->listener);
+	if (feed->diag.has_news || feed->size + size > BLOCK_SIZE || !ev_is_in_range(ev) ||
+	    (!feed->filling && feed->run_diag->stopped))
+		put_with_care(feed, ev, size);
+	else
+		pass_on(feed, ev, size);
 }
 
 struct ev_sink *
@@ -286,7 +298,7 @@ feed_close(struct feed *feed)
 	in->diag = in->window.diag = feed->run_diag;
 	in->listener = NULL;
 
-	bool has_event = feed->has_event || feed->has_parsed_event;
+	bool has_event = feed->has_event || feed->size || feed->has_parsed_event;
 	free(feed);
 	return has_event;
 }

@@ -44,8 +44,7 @@ pack_chunk(struct queue_job *job)
 {
 	struct chunk *chunk = (struct chunk *)job;
 
-	if (chunk->packer)
-		codec_pack(chunk->packer, buf_str(&chunk->plain), chunk->is_last, &chunk->packed);
+	codec_pack(chunk->packer, buf_str(&chunk->plain), chunk->is_last, &chunk->packed);
 }
 
 static void
@@ -87,15 +86,17 @@ output_new(struct destination *to, enum codec_kind packing, struct diag *diag)
 static struct chunk *
 next_chunk(struct output *out)
 {
-	static const struct queue_steps steps = {
+	static const struct queue_steps plain = {
+	    sizeof(struct chunk), open_chunk, NULL, write_chunk, close_chunk};
+	static const struct queue_steps packed = {
 	    sizeof(struct chunk), open_chunk, pack_chunk, write_chunk, close_chunk};
 	unsigned threads = queue_threads(out->diag);
 	size_t packers = out->packing == CODEC_GZIP ? MIN(2 * threads - 1, MOST_PACKERS) : 1;
 
 	if (!out->queue && (out->queue = allocate(out->diag, sizeof *out->queue))) {
 		*out->queue = (struct output_queue){.to = out->to, .packing = out->packing};
-		queue_open(&out->queue->queue, &steps, out->queue,
-		    out->packing == CODEC_NONE ? PLAIN_CHUNKS : packers, out->diag);
+		queue_open(&out->queue->queue, out->packing == CODEC_NONE ? &plain : &packed,
+		    out->queue, out->packing == CODEC_NONE ? PLAIN_CHUNKS : packers, out->diag);
 	}
 
 	struct chunk *chunk = out->queue ? queue_next(&out->queue->queue) : NULL;

@@ -186,13 +186,15 @@ pool_await(struct pool *pool, struct queue *queue)
 }
 
 bool
-pool_has_free_thread(struct pool *pool)
+pool_is_busy(struct pool *pool)
 {
-	pthread_mutex_lock(&pool->lock);
+	bool is_busy = false;
 
-	bool is_free = pool->idle_workers || pool->workers + 1 < pool->size;
+	pthread_mutex_lock(&pool->lock);
+	for (const struct queue *queue = pool->queues; queue; queue = queue->next)
+		is_busy |= queue->steps->work && queue->depth > 1 && !pool->idle_workers;
 	pthread_mutex_unlock(&pool->lock);
-	return is_free;
+	return is_busy;
 }
 
 bool

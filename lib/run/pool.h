@@ -33,7 +33,8 @@ void pool_start(struct pool *pool, struct queue *queue);
 /* Returns once the oldest job that a queue has out is done. */
 void pool_await(struct pool *pool, struct queue *queue);
 
-bool pool_has_free_thread(struct pool *pool);
+/* Whether all workers are taken, and some queue has work that can keep them so. */
+bool pool_is_busy(struct pool *pool);
 
 /* Calls a function on a new thread, and waits for it. False if there can be no such thread. */
 MUST_USE bool pool_call_on_stack(size_t size, void *(*function)(void *context), void *context);

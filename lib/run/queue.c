@@ -102,7 +102,7 @@ bool
 queue_is_worth_it(const struct queue *queue)
 {
 	return queue->done < queue->started ||
-	    (queue_threads(queue->diag) > 1 && pool_has_free_thread(queue->diag->host->pool));
+	    (queue_threads(queue->diag) > 1 && !pool_is_busy(queue->diag->host->pool));
 }
 
 void *
