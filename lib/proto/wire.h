@@ -42,6 +42,18 @@ wire_varint(struct str *rest, uint64_t *value)
 		*rest = str_after(*rest, 1);
 		return true;
 	}
+
+	/* Up to eight bytes at once, with no branch on their number. */
+	uint64_t word = rest->len >= sizeof word ? load_u64(rest->ptr) : UINT64_MAX;
+	uint64_t ends = ~word & 0x8080808080808080;
+	if (ends) {
+		word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f;
+		word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+		word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+		*value = (uint32_t)word | word >> 32 << 28;
+		*rest = str_after(*rest, (size_t)__builtin_ctzll(ends) / 8 + 1);
+		return true;
+	}
 	for (size_t i = 0; i < MIN(rest->len, WIRE_VARINT_SIZE); i++) {
 		sum |= (uint64_t)(rest->ptr[i] & 0x7f) << 7 * i;
 		if (!(rest->ptr[i] & 0x80)) {
