@@ -87,6 +87,12 @@ os_widen_pipe(int fd)
 }
 
 void
+os_reserve(int fd, uint64_t offset, uint64_t len)
+{
+	(void)fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)len);
+}
+
+void
 os_expect_filling(char *memory, size_t size)
 {
 	/* Not at the start, so that a small input still takes little. */
@@ -194,6 +200,7 @@ bool os_link_unnamed(int fd, const char *path) { return false; }
 void os_set_attribute(int fd, const char *name, struct str value) {}
 bool os_has_attribute(int fd, const char *name, struct str value) { return false; }
 void os_widen_pipe(int fd) {}
+void os_reserve(int fd, uint64_t offset, uint64_t len) {}
 void os_expect_filling(char *memory, size_t size) {}
 void os_end_with_parent(void) {}
 void os_limit_heap(void) {}

@@ -28,6 +28,9 @@ bool os_has_attribute(int fd, const char *name, struct str value);
 /* Lets a pipe hold more, so that its two ends wake each other less. */
 void os_widen_pipe(int fd);
 
+/* A hint that this part of a file is about to be written, which ext4 then does in less time. */
+void os_reserve(int fd, uint64_t offset, uint64_t len);
+
 /* Asks for large pages under memory that will be filled, which spares most of its faults. */
 void os_expect_filling(char *memory, size_t size);
 

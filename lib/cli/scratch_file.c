@@ -3,13 +3,17 @@
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "base/limits.h"
 #include "cli/host.h"
 #include "cli/os.h"
 #include "store/scratch.h"
 
+#define RESERVED_AHEAD (4 * MIB)
+
 struct unnamed_file {
 	struct scratch_file file;
 	int fd;
+	uint64_t reserved;
 };
 
 static const char *
@@ -40,7 +44,14 @@ read_scratch(struct source *source, char *to, size_t room, uint64_t offset, stru
 static bool
 write_scratch(struct scratch_file *file, struct str bytes, uint64_t offset, struct diag *diag)
 {
-	return os_write_at(((struct unnamed_file *)file)->fd, bytes, offset) || fail(diag, "write");
+	struct unnamed_file *self = (struct unnamed_file *)file;
+	uint64_t end = offset + bytes.len;
+
+	if (end > self->reserved) {
+		self->reserved = end + MIN(end, RESERVED_AHEAD);
+		os_reserve(self->fd, offset, self->reserved - offset);
+	}
+	return os_write_at(self->fd, bytes, offset) || fail(diag, "write");
 }
 
 static void
