@@ -48,8 +48,7 @@ check_request(struct cli *cli, struct request *request)
 	for (size_t i = 0; !given && i < count; i++)
 		labels_add_path(
 		    &request->labels, cli->operands[i] ? cli->operands[i] + cli->folder_len : NULL);
-	for (size_t i = 0; i < BUF_COUNT(&request->offsets, struct offset); i++) {
-		const struct offset *offset = &BUF_ITEMS(&request->offsets, struct offset)[i];
+	BUF_EACH (const struct offset, offset, &request->offsets) {
 		struct label *label = labels_find(&request->labels, offset->label);
 
 		if (label)

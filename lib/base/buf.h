@@ -111,6 +111,11 @@ buf_new_item(struct buf *buf, size_t size)
 #define BUF_POP(buf, type) ((buf)->len -= sizeof(type))
 #define BUF_SORT(buf, type, compare) buf_sort(buf, sizeof(type), compare)
 
+/* A loop in which `item` points to each element in turn. Its body must not add to the buf. */
+#define BUF_EACH(type, item, buf) \
+	for (type *item = BUF_ITEMS(buf, type); \
+	     (uintptr_t)item - (uintptr_t)(buf)->data < (buf)->len; item++)
+
 void buf_sort(struct buf *buf, size_t size, int (*compare)(const void *, const void *));
 
 /* Zeroed memory for free(), or NULL with the run failed. */

@@ -51,6 +51,17 @@ table_at(const struct table *table, size_t index)
 
 size_t table_index(const void *value);
 
+static inline void *
+table_from(const struct table *table, size_t index)
+{
+	return index < table_count(table) ? table_at(table, index) : NULL;
+}
+
+/* A loop in which `value` points to each value in turn. Its body may add some, and remove none. */
+#define TABLE_EACH(type, value, table) \
+	for (type *value = table_from(table, 0); value; \
+	     value = table_from(table, table_index(value) + 1))
+
 /* The table's own copy, which has slack for scan(). */
 struct str table_key(const struct table *table, const void *value);
 

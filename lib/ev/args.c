@@ -36,8 +36,8 @@ ev_keep_last_fields(struct buf *store, struct text fields, struct buf *list)
 {
 	ev_split_fields(fields, NULL, list);
 	store->len = 0;
-	for (size_t i = 0; i < BUF_COUNT(list, struct ev_field); i++)
-		ev_add_field(store, &BUF_ITEMS(list, struct ev_field)[i]);
+	BUF_EACH (struct ev_field, field, list)
+		ev_add_field(store, field);
 	return text_in(store);
 }
 

@@ -22,10 +22,10 @@ own_memory(const struct ev_naming *naming)
 void
 ev_tracks_free(struct ev_tracks *tracks)
 {
-	for (size_t i = 0; i < table_count(&tracks->processes); i++)
-		free(own_memory(&((struct ev_process *)table_at(&tracks->processes, i))->naming));
-	for (size_t i = 0; i < table_count(&tracks->tracks); i++)
-		free(own_memory(&((struct ev_track *)table_at(&tracks->tracks, i))->naming));
+	TABLE_EACH (struct ev_process, process, &tracks->processes)
+		free(own_memory(&process->naming));
+	TABLE_EACH (struct ev_track, track, &tracks->tracks)
+		free(own_memory(&track->naming));
 	table_free(&tracks->processes);
 	table_free(&tracks->tracks);
 	buf_free(&tracks->key);

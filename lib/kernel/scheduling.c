@@ -189,18 +189,14 @@ scheduling_lose_cpu(struct scheduling *scheduling, uint16_t number, int64_t unti
 void
 scheduling_finish(struct scheduling *scheduling)
 {
-	for (size_t i = 0; i < BUF_COUNT(&scheduling->threads, struct thread); i++) {
-		struct thread *thread = &BUF_ITEMS(&scheduling->threads, struct thread)[i];
-
+	BUF_EACH (struct thread, thread, &scheduling->threads) {
 		if (thread->now.slice.kind && thread->now.slice.state == &task_running)
 			scheduling_lose_cpu(scheduling, thread->now.slice.cpu, scheduling->latest);
 		lose_thread(scheduling, thread, scheduling->latest);
 		buf_free(&thread->now.fields);
 		buf_free(&thread->before.fields);
 	}
-	for (size_t i = 0; i < BUF_COUNT(&scheduling->cpus, struct pending); i++) {
-		struct pending *cpu = &BUF_ITEMS(&scheduling->cpus, struct pending)[i];
-
+	BUF_EACH (struct pending, cpu, &scheduling->cpus) {
 		put_open(scheduling, cpu, scheduling->latest);
 		buf_free(&cpu->fields);
 	}

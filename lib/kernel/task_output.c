@@ -155,9 +155,7 @@ name_task(struct task_output *out, struct task *task)
 void
 task_output_give_names(struct task_output *out)
 {
-	for (size_t i = 0; i < table_count(&out->tasks->all); i++) {
-		struct task *task = table_at(&out->tasks->all, i);
-
+	TABLE_EACH (struct task, task, &out->tasks->all) {
 		if (task->used)
 			name_task(out, task);
 	}

@@ -59,9 +59,7 @@ choice_best(const struct choice *choice,
 {
 	struct candidate *best = NULL;
 
-	for (size_t i = 0; i < table_count(&choice->all); i++) {
-		struct candidate *candidate = table_at(&choice->all, i);
-
+	TABLE_EACH (struct candidate, candidate, &choice->all) {
 		if (candidate->is_wanted &&
 		    (!best || merit(candidate, context) > merit(best, context)))
 			best = candidate;
@@ -89,9 +87,7 @@ add_word(struct buf *to, const struct choice *choice, const struct candidate *ca
 {
 	size_t samples = 0, of_type = 0, of_unit = 0;
 
-	for (size_t i = 0; i < table_count(&choice->all); i++) {
-		const struct candidate *other = table_at(&choice->all, i);
-
+	TABLE_EACH (const struct candidate, other, &choice->all) {
 		if (set_has(SAMPLED_KINDS, other->kind)) {
 			samples++;
 			of_type += candidate_is_called(other, text_str(candidate->type));
@@ -139,9 +135,7 @@ choice_fail(struct choice *choice)
 	struct nearest nearest = nearest_kind(choice->word);
 	struct buf *list = &choice->text;
 
-	for (size_t i = 0; i < table_count(&choice->all); i++) {
-		const struct candidate *candidate = table_at(&choice->all, i);
-
+	TABLE_EACH (const struct candidate, candidate, &choice->all) {
 		nearest_offer(&nearest, text_str(candidate->type));
 		nearest_offer(&nearest, text_str(candidate->unit));
 	}

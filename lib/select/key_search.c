@@ -138,8 +138,7 @@ list_keys(struct key_search *search, struct str wrong, struct nearest *nearest)
 	struct buf list = buf_new(to->diag);
 	size_t count = 0;
 
-	for (size_t i = 0; i < table_count(&search->keys); i++) {
-		const struct known_key *known = table_at(&search->keys, i);
+	TABLE_EACH (const struct known_key, known, &search->keys) {
 		struct str key = table_key(&search->keys, known);
 		struct listed item = {distance_between(wrong, key), key};
 

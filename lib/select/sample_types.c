@@ -21,8 +21,8 @@ sample_types_new(const char *word, struct diag *diag)
 void
 sample_types_free(struct sample_types *types)
 {
-	for (size_t i = 0; i < table_count(&types->all); i++)
-		buf_free(&((struct sample_type *)table_at(&types->all, i))->unit);
+	TABLE_EACH (struct sample_type, type, &types->all)
+		buf_free(&type->unit);
 	table_free(&types->all);
 	buf_free(&types->text);
 	buf_free(&types->scratch);

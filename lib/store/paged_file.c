@@ -31,8 +31,8 @@ paged_file_start(struct paged_file *file)
 void
 paged_file_free(struct paged_file *file)
 {
-	for (size_t i = 0; i < BUF_COUNT(&file->sets, struct cached_page); i++)
-		free(BUF_ITEMS(&file->sets, struct cached_page)[i].bytes);
+	BUF_EACH (struct cached_page, page, &file->sets)
+		free(page->bytes);
 	buf_free(&file->sets);
 	buf_free(&file->cluster);
 	scratch_free(&file->file);

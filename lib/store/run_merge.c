@@ -130,8 +130,8 @@ merge_choose(struct merge *merge)
 void
 merge_free(struct merge *merge)
 {
-	for (size_t i = 0; i < BUF_COUNT(&merge->cursors, struct cursor); i++)
-		buf_free(&BUF_ITEMS(&merge->cursors, struct cursor)[i].window);
+	BUF_EACH (struct cursor, cursor, &merge->cursors)
+		buf_free(&cursor->window);
 	buf_free(&merge->cursors);
 	buf_free(&merge->heap);
 }

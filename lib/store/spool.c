@@ -88,8 +88,8 @@ close_job(struct queue_job *base)
 {
 	struct spool_job *job = (struct spool_job *)base;
 
-	for (size_t i = 0; i < BUF_COUNT(&job->files, struct scratch); i++)
-		scratch_free(&BUF_ITEMS(&job->files, struct scratch)[i]);
+	BUF_EACH (struct scratch, scratch, &job->files)
+		scratch_free(scratch);
 	buf_free(&job->files);
 	buf_free(&job->block);
 }

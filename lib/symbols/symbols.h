@@ -95,9 +95,7 @@ bool symbols_update_jit(struct symbol_file *file);
 MUST_USE static inline bool
 symbol_file_address(const struct symbol_file *file, uint64_t offset, uint64_t *address)
 {
-	for (size_t i = 0; i < BUF_COUNT(&file->segments, struct segment); i++) {
-		const struct segment *segment = &BUF_ITEMS(&file->segments, struct segment)[i];
-
+	BUF_EACH (const struct segment, segment, &file->segments) {
 		*address = offset - segment->offset + segment->address;
 		if (offset - segment->offset < segment->size)
 			return true;

@@ -51,9 +51,7 @@ unwinder_close(struct unwinder *unwinder)
 		return;
 	for (size_t i = 0; i < COUNT_OF(unwinder->recent); i++)
 		free(unwinder->recent[i].frame);
-	for (size_t i = 0; i < table_count(&unwinder->tables); i++) {
-		struct frame_tables *tables = table_at(&unwinder->tables, i);
-
+	TABLE_EACH (struct frame_tables, tables, &unwinder->tables) {
 		dwarf_cfi_end(tables->eh_frame);
 		dwarf_end(tables->dwarf);
 	}

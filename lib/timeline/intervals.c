@@ -41,8 +41,8 @@ intervals_open(struct intervals *index, enum budget_share share, struct diag *di
 void
 intervals_free(struct intervals *index)
 {
-	for (size_t i = 0; i < BUF_COUNT(&index->groups, struct interval_group); i++)
-		buf_free(&BUF_ITEMS(&index->groups, struct interval_group)[i].chunks);
+	BUF_EACH (struct interval_group, group, &index->groups)
+		buf_free(&group->chunks);
 	buf_free(&index->groups);
 	buf_free(&index->recent_data);
 	sorter_close(index->unfiled);

@@ -194,8 +194,7 @@ open_part(struct replay *replay, struct part *part, struct collector *collector,
 static void
 route_tracks(struct replay *replay, const struct table *tracks)
 {
-	for (size_t i = 0; i < table_count(tracks); i++) {
-		const struct ev_track *track = table_at(tracks, i);
+	TABLE_EACH (const struct ev_track, track, tracks) {
 		struct part *part = &replay->parts[track->home->index % replay->part_count];
 
 		if (replay->part_count > 1)

@@ -21,9 +21,7 @@ tasks_init(struct tasks *tasks, struct ev_sink *sink, struct diag *diag)
 void
 tasks_free(struct tasks *tasks)
 {
-	for (size_t i = 0; i < table_count(&tasks->all); i++) {
-		struct task *task = table_at(&tasks->all, i);
-
+	TABLE_EACH (struct task, task, &tasks->all) {
 		buf_free(&task->name);
 		buf_free(&task->process_name);
 		buf_free(&task->history);

@@ -88,9 +88,7 @@ ties_resort(struct sorter *from, struct sorter *to, struct diag *diag)
 			note_slice(row, (struct tie){ev.time, serial});
 		sorter_add_ev(to, &ev, serial);
 	}
-	for (size_t i = 0; i < BUF_COUNT(&rows, struct row); i++) {
-		struct row *row = &BUF_ITEMS(&rows, struct row)[i];
-
+	BUF_EACH (struct row, row, &rows) {
 		while (close_begin(row, EV_TIME_MAX, to))
 			continue;
 		buf_free(&row->begins);

@@ -16,9 +16,7 @@ conv_list_new(struct diag *diag)
 void
 conv_list_free(struct conv_list *list)
 {
-	for (size_t i = 0; i < table_count(&list->jobs); i++) {
-		struct conv_job *job = table_at(&list->jobs, i);
-
+	TABLE_EACH (struct conv_job, job, &list->jobs) {
 		buf_free(&job->input_path);
 		buf_free(&job->output_path);
 	}

@@ -27,8 +27,8 @@ kept_slices_open(struct kept_slices *kept, struct diag *diag)
 void
 kept_slices_free(struct kept_slices *kept)
 {
-	for (size_t i = 0; i < BUF_COUNT(&kept->tracks, struct kept_track); i++)
-		buf_free(&BUF_ITEMS(&kept->tracks, struct kept_track)[i].steps);
+	BUF_EACH (struct kept_track, track, &kept->tracks)
+		buf_free(&track->steps);
 	intervals_free(&kept->index);
 	buf_free(&kept->tracks);
 	buf_free(&kept->scratch);

@@ -18,8 +18,8 @@ names_new(struct diag *diag)
 static void
 free_all(struct buf *list)
 {
-	for (size_t i = 0; i < BUF_COUNT(list, struct name); i++)
-		buf_free(&BUF_ITEMS(list, struct name)[i].fields);
+	BUF_EACH (struct name, name, list)
+		buf_free(&name->fields);
 	buf_free(list);
 }
 

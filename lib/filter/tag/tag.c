@@ -282,9 +282,7 @@ put_all(struct tagger *tagger)
 static bool
 has_lost_launches(const struct tagger *tagger)
 {
-	for (size_t i = 0; i < BUF_COUNT(&tagger->streams, struct stream); i++) {
-		const struct stream *stream = &BUF_ITEMS(&tagger->streams, struct stream)[i];
-
+	BUF_EACH (const struct stream, stream, &tagger->streams) {
 		if (stream->has_launched && stream->has_missing &&
 		    stream->last_missing > stream->first_launched)
 			return true;

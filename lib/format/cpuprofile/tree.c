@@ -189,12 +189,9 @@ check_all_defined(struct node_tree *tree)
 	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
 		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
 		    (struct node_id){.number = (uint32_t)id});
-	for (size_t i = 0; i < table_count(&tree->by_other_id); i++) {
-		const uint32_t *number = table_at(&tree->by_other_id, i);
-
+	TABLE_EACH (const uint32_t, number, &tree->by_other_id)
 		check_defined(
 		    tree, *number, (struct node_id){table_key(&tree->by_other_id, number)});
-	}
 }
 
 /* The first node that V8 named as the root, else the first with no parent, else 0. */

@@ -266,8 +266,7 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 	add_argument_cells(encoder, &encoder->row_end, ev);
 
 	size_t shared_len = encoder->cells.len;
-	for (size_t i = 0; i < BUF_COUNT(&encoder->list, struct ev_field); i++) {
-		const struct ev_field *field = &BUF_ITEMS(&encoder->list, struct ev_field)[i];
+	BUF_EACH (const struct ev_field, field, &encoder->list) {
 		struct buf *series = &encoder->scratch;
 
 		text_keep(series, field->key);

@@ -38,10 +38,10 @@ fxt_providers_init(struct fxt_providers *providers, struct diag *diag)
 void
 fxt_providers_free(struct fxt_providers *providers)
 {
-	for (size_t i = 0; i < table_count(&providers->providers); i++)
-		buf_free(&((struct fxt_provider *)table_at(&providers->providers, i))->name);
-	for (size_t i = 0; i < table_count(&providers->strings); i++)
-		buf_free(&((struct fxt_string_entry *)table_at(&providers->strings, i))->text);
+	TABLE_EACH (struct fxt_provider, provider, &providers->providers)
+		buf_free(&provider->name);
+	TABLE_EACH (struct fxt_string_entry, entry, &providers->strings)
+		buf_free(&entry->text);
 	table_free(&providers->providers);
 	table_free(&providers->strings);
 	table_free(&providers->threads);

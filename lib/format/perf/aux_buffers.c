@@ -130,8 +130,7 @@ is_announced(const struct held *held)
 static void
 decode_round(struct aux_buffers *waiting, struct aux_round *round, bool may_wait)
 {
-	for (size_t i = 0; i < BUF_COUNT(&round->buffers, struct held); i++) {
-		struct held *held = &BUF_ITEMS(&round->buffers, struct held)[i];
+	BUF_EACH (struct held, held, &round->buffers) {
 		struct spe_stream *stream = held->buffer.stream;
 
 		if (may_wait && !is_announced(held))

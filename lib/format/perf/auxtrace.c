@@ -212,9 +212,8 @@ waiting_size(const struct perf_aux *aux)
 {
 	size_t size = aux_buffers_size(&aux->waiting);
 
-	for (size_t i = 0; i < table_count(&aux->streams); i++)
-		size += spe_timeline_size(
-		    &((const struct spe_stream *)table_at(&aux->streams, i))->timeline);
+	TABLE_EACH (const struct spe_stream, stream, &aux->streams)
+		size += spe_timeline_size(&stream->timeline);
 	return size;
 }
 

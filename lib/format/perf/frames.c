@@ -78,9 +78,7 @@ perf_frames_finish(struct perf_frames *frames)
 	const struct object *worst = NULL;
 	uint64_t total = 0;
 
-	for (size_t i = 0; i < BUF_COUNT(&frames->objects, struct object); i++) {
-		struct object *object = &BUF_ITEMS(&frames->objects, struct object)[i];
-
+	BUF_EACH (struct object, object, &frames->objects) {
 		total += object->unresolved;
 		if (object->unresolved > (worst ? worst->unresolved : 0))
 			worst = object;

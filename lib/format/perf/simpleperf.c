@@ -15,9 +15,8 @@ simpleperf_new(struct diag *diag)
 void
 simpleperf_free(struct simpleperf *simpleperf)
 {
-	for (size_t i = 0; i < table_count(&simpleperf->files); i++)
-		symbol_file_free(
-		    &((struct simpleperf_file *)table_at(&simpleperf->files, i))->symbols);
+	TABLE_EACH (struct simpleperf_file, file, &simpleperf->files)
+		symbol_file_free(&file->symbols);
 	table_free(&simpleperf->files);
 }
 

@@ -277,9 +277,7 @@ pprof_tables_finish(struct pprof_tables *tables)
 	    frame_filter_open(&filter, drop,
 		pprof_text(tables, tables->numbers[PROFILE_KEEP_FRAMES]), tables->diag);
 
-	for (size_t i = 0; i < BUF_COUNT(functions, struct pprof_record); i++) {
-		struct pprof_record *function = &BUF_ITEMS(functions, struct pprof_record)[i];
-
+	BUF_EACH (struct pprof_record, function, functions) {
 		find_plain_name(tables, function);
 		function->field[IS_DROPPED] =
 		    has_filter && frame_filter_drops(&filter, name_of(tables, function));
@@ -289,8 +287,8 @@ pprof_tables_finish(struct pprof_tables *tables)
 		frame_filter_close(&filter);
 	if (!tables->drops_frames || tables->diag->stopped)
 		return;
-	for (size_t i = 0; i < BUF_COUNT(locations, struct pprof_record); i++)
-		find_dropped_lines(tables, &BUF_ITEMS(locations, struct pprof_record)[i]);
+	BUF_EACH (struct pprof_record, record, locations)
+		find_dropped_lines(tables, record);
 }
 
 /* Frames that have lost their names still differ, so the profile keeps its shape. */

@@ -39,8 +39,8 @@ spe_samples_close(struct spe_samples *samples)
 		if (samples->descriptions[i].name.len)
 			buf_free(&samples->descriptions[i].fields);
 	}
-	for (size_t i = 0; i < BUF_COUNT(&samples->files, struct spe_file); i++)
-		buf_free(&BUF_ITEMS(&samples->files, struct spe_file)[i].field);
+	BUF_EACH (struct spe_file, file, &samples->files)
+		buf_free(&file->field);
 	buf_free(&samples->files);
 	symbols_free(&samples->symbols);
 	buf_free(&samples->fields);

@@ -94,8 +94,7 @@ static void
 select_stats(struct xplane *plane, const struct buf *stats, struct xview *view)
 {
 	plane->shown.len = 0;
-	for (size_t i = 0; i < BUF_COUNT(stats, struct xstat); i++) {
-		const struct xstat *stat = &BUF_ITEMS(stats, struct xstat)[i];
+	BUF_EACH (const struct xstat, stat, stats) {
 		const struct xstat_metadata *metadata =
 		    stat->type ? xplane_stat(plane, stat->metadata_id) : NULL;
 

@@ -131,8 +131,7 @@ ftrace_play_loss(struct ftrace_model *model, int64_t time, int number, uint64_t 
 static void
 count_skipped(struct ftrace_model *model)
 {
-	for (size_t i = 0; i < table_count(&model->skipped); i++) {
-		const uint64_t *count = table_at(&model->skipped, i);
+	TABLE_EACH (const uint64_t, count, &model->skipped) {
 		struct str name = table_key(&model->skipped, count);
 		char kind[2 * DIAG_NAME_SIZE];
 
@@ -165,9 +164,7 @@ ftrace_model_close(struct ftrace_model *model)
 	    &model->track, &model->fields, &model->key};
 	struct table *tables[] = {&model->states, &model->skipped, &model->transactions,
 	    &model->address_spaces, &model->fences};
-	for (size_t i = 0; i < table_count(&model->fences); i++) {
-		struct fence_timeline *timeline = table_at(&model->fences, i);
-
+	TABLE_EACH (struct fence_timeline, timeline, &model->fences) {
 		buf_free(&timeline->track);
 		buf_free(&timeline->waiting);
 	}

@@ -85,8 +85,7 @@ devices_list(struct devices *devices, const struct layout *layout)
 {
 	const struct table *processes = &layout->tracks->processes;
 
-	for (size_t i = 0; i < table_count(processes); i++) {
-		const struct ev_process *process = table_at(processes, i);
+	TABLE_EACH (const struct ev_process, process, processes) {
 		uint32_t input = layout_of(layout, process)->input;
 		const uint64_t *rank =
 		    table_find(&devices->ranks, interner_at(&layout->labels, input));

@@ -125,8 +125,7 @@ void
 totals_finish(struct totals *totals, struct buf *wholes, struct buf *steps)
 {
 	pass_edges(totals, EV_TIME_MAX);
-	for (size_t i = 0; i < BUF_COUNT(&totals->wholes, struct usage); i++) {
-		struct usage *whole = &BUF_ITEMS(&totals->wholes, struct usage)[i];
+	BUF_EACH (struct usage, whole, &totals->wholes) {
 		void *pointer = whole;
 
 		whole->step = NO_NUMBER;

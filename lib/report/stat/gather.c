@@ -487,12 +487,9 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		slices->is_profile = profile_evidence_holds(gatherer->evidence);
 	slice_classifier_free(&gatherer->classifier);
 	buf_free(&gatherer->last_sample);
-	for (size_t i = 0; i < table_count(subjects); i++)
-		keys_settle(&gatherer->into->subjects.keys,
-		    ((struct subject *)table_at(subjects, i))->keys_found);
-	for (size_t i = 0; i < table_count(subjects); i++) {
-		struct subject *subject = table_at(subjects, i);
-
+	TABLE_EACH (struct subject, subject, subjects)
+		keys_settle(&gatherer->into->subjects.keys, subject->keys_found);
+	TABLE_EACH (struct subject, subject, subjects) {
 		groups_settle(&subject->groups);
 		diag_count(gatherer->diag, "stat.without_argument", subject->is.without_argument);
 		if (keys_are_rough(&gatherer->options->keys))

@@ -46,8 +46,8 @@ groups_new(struct diag *diag)
 void
 groups_free(struct groups *groups)
 {
-	for (size_t i = 0; i < BUF_COUNT(&groups->spreads, struct spread); i++)
-		histogram_free(&BUF_ITEMS(&groups->spreads, struct spread)[i].histogram);
+	BUF_EACH (struct spread, spread, &groups->spreads)
+		histogram_free(&spread->histogram);
 	interner_free(&groups->keys);
 	buf_free(&groups->recent);
 	buf_free(&groups->waiting);

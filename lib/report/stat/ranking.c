@@ -213,8 +213,8 @@ move_first(struct buf *rows, struct buf *kept, size_t count, heap_order *before)
 static bool
 has_negative(const struct buf *rows)
 {
-	for (size_t i = 0; i < BUF_COUNT(rows, struct row); i++) {
-		if (BUF_ITEMS(rows, struct row)[i].figure < 0)
+	BUF_EACH (struct row, row, rows) {
+		if (row->figure < 0)
 			return true;
 	}
 	return false;

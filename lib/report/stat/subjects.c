@@ -16,8 +16,8 @@ subjects_new(const struct stat_options *options, struct diag *diag)
 void
 subjects_free(struct subjects *subjects)
 {
-	for (size_t i = 0; i < table_count(&subjects->choice.all); i++)
-		groups_free(&((struct subject *)table_at(&subjects->choice.all, i))->groups);
+	TABLE_EACH (struct subject, subject, &subjects->choice.all)
+		groups_free(&subject->groups);
 	choice_free(&subjects->choice);
 	key_search_free(&subjects->search);
 }

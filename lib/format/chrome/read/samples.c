@@ -27,9 +27,7 @@ sample_decoder_new(struct chrome_record *record, struct diag *diag)
 void
 sample_decoder_free(struct sample_decoder *decoder)
 {
-	for (size_t i = 0; i < table_count(&decoder->sources); i++) {
-		struct source_of_samples *source = table_at(&decoder->sources, i);
-
+	TABLE_EACH (struct source_of_samples, source, &decoder->sources) {
 		buf_free(&source->process);
 		buf_free(&source->thread);
 	}

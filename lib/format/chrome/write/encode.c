@@ -222,8 +222,8 @@ take(struct ev_sink *sink, const struct ev_block *block)
 static void
 free_encoder(struct encoder *encoder)
 {
-	for (size_t i = 0; i < BUF_COUNT(&encoder->edges, struct edges); i++)
-		buf_free(&BUF_ITEMS(&encoder->edges, struct edges)[i].begins);
+	BUF_EACH (struct edges, edges, &encoder->edges)
+		buf_free(&edges->begins);
 	buf_free(&encoder->edges);
 	buf_free(&encoder->threads);
 	ev_tracks_free(&encoder->tracks);

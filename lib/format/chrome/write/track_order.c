@@ -63,8 +63,7 @@ chrome_order_tracks(struct encoder *encoder)
 	struct buf tids = buf_new(encoder->out->diag);
 	struct buf list = buf_new(encoder->out->diag);
 
-	for (size_t i = 0; i < table_count(tracks); i++) {
-		const struct ev_track *track = table_at(tracks, i);
+	TABLE_EACH (const struct ev_track, track, tracks) {
 		bool *needs = BUF_SLOT(&needs_order, bool, track->process->index);
 		uint32_t tid = chrome_tid(encoder, track);
 

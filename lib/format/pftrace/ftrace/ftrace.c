@@ -41,9 +41,7 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 	    &ftrace->bundle_names, &ftrace->scratch, &ftrace->fields};
 	for (size_t i = 0; i < COUNT_OF(bufs); i++)
 		buf_free(bufs[i]);
-	for (size_t i = 0; i < table_count(&ftrace->types); i++) {
-		struct pf_event_type *type = table_at(&ftrace->types, i);
-
+	TABLE_EACH (struct pf_event_type, type, &ftrace->types) {
 		buf_free(&type->names);
 		buf_free(&type->fields);
 	}

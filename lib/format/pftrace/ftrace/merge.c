@@ -209,8 +209,8 @@ close_job(struct queue_job *job)
 {
 	struct merge *merge = (struct merge *)job;
 
-	for (size_t i = 0; i < BUF_COUNT(&merge->runs, struct run); i++)
-		buf_free(&BUF_ITEMS(&merge->runs, struct run)[i].entries);
+	BUF_EACH (struct run, run, &merge->runs)
+		buf_free(&run->entries);
 	buf_free(&merge->runs);
 	buf_free(&merge->turns);
 	buf_free(&merge->spare_runs);

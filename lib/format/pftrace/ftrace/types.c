@@ -212,9 +212,7 @@ pf_event_play(struct pf_ftrace *ftrace, struct ftrace_event *event, uint32_t num
 void
 pf_event_types_count(const struct pf_ftrace *ftrace)
 {
-	for (size_t i = 0; i < table_count(&ftrace->types); i++) {
-		const struct pf_event_type *type = table_at(&ftrace->types, i);
-
+	TABLE_EACH (const struct pf_event_type, type, &ftrace->types) {
 		if (type->skipped)
 			ftrace_count_other(ftrace->model, name_of(type), type->skipped);
 	}

@@ -36,11 +36,9 @@ pf_clocks_new(struct diag *diag)
 void
 pf_clocks_free(struct pf_clocks *clocks)
 {
-	for (size_t i = 0; i < table_count(&clocks->clocks); i++) {
-		struct pf_clock *clock = table_at(&clocks->clocks, i);
-
-		for (size_t j = 0; j < BUF_COUNT(&clock->links, struct link); j++)
-			buf_free(&BUF_ITEMS(&clock->links, struct link)[j].pairs);
+	TABLE_EACH (struct pf_clock, clock, &clocks->clocks) {
+		BUF_EACH (struct link, link, &clock->links)
+			buf_free(&link->pairs);
 		buf_free(&clock->links);
 	}
 	table_free(&clocks->clocks);
@@ -74,9 +72,9 @@ find_clock(struct pf_clocks *clocks, uint32_t sequence, uint32_t id)
 static struct link *
 find_link(const struct pf_clock *from, const struct pf_clock *to)
 {
-	for (size_t i = 0; i < BUF_COUNT(&from->links, struct link); i++) {
-		if (BUF_ITEMS(&from->links, struct link)[i].to == to)
-			return &BUF_ITEMS(&from->links, struct link)[i];
+	BUF_EACH (struct link, link, &from->links) {
+		if (link->to == to)
+			return link;
 	}
 	return NULL;
 }
@@ -161,8 +159,7 @@ find_way(const struct pf_clock *start, uint32_t goal)
 	for (size_t next = 0; next < count; next++) {
 		const struct buf *links = &queue[next].clock->links;
 
-		for (size_t i = 0; i < BUF_COUNT(links, struct link); i++) {
-			const struct link *link = &BUF_ITEMS(links, struct link)[i];
+		BUF_EACH (const struct link, link, links) {
 			const struct link *first = next ? queue[next].first : link;
 			size_t place = 0;
 

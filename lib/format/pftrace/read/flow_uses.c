@@ -218,9 +218,8 @@ pf_flow_uses_finish(struct pf_replay *replay)
 	const struct table *tracks = &replay->tracks->all;
 
 	release_ended(replay);
-	for (size_t i = 0; i < table_count(tracks); i++)
-		release(replay, &((struct pf_track *)table_at(tracks, i))->waiting_flows, 0,
-		    PF_NO_TIME);
+	TABLE_EACH (struct pf_track, track, tracks)
+		release(replay, &track->waiting_flows, 0, PF_NO_TIME);
 	join_all(replay);
 	flows_free(&replay->uses);
 	buf_free(&replay->ended);

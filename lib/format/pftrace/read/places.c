@@ -13,9 +13,7 @@ pf_places_new(struct diag *diag)
 void
 pf_places_free(struct pf_places *places)
 {
-	for (size_t i = 0; i < BUF_COUNT(&places->states, struct pf_place); i++) {
-		struct pf_place *state = &BUF_ITEMS(&places->states, struct pf_place)[i];
-
+	BUF_EACH (struct pf_place, state, &places->states) {
 		buf_free(&state->lanes.returned);
 		buf_free(&state->description);
 	}
@@ -129,14 +127,9 @@ give_name(struct pf_places *places, struct sorter *events, struct ev_track *plac
 void
 pf_places_give_names(struct pf_places *places, struct sorter *events)
 {
-	for (size_t i = 0; i < table_count(&places->named.processes); i++) {
-		const struct ev_process *process = table_at(&places->named.processes, i);
-
+	TABLE_EACH (const struct ev_process, process, &places->named.processes)
 		give_name(places, events, ev_tracks_add(&places->named, process->id, TEXT(""), 0));
-	}
-	for (size_t i = 0; i < table_count(&places->named.tracks); i++) {
-		struct ev_track *place = table_at(&places->named.tracks, i);
-
+	TABLE_EACH (struct ev_track, place, &places->named.tracks) {
 		if (place->id.len && !place->lane)
 			give_name(places, events, place);
 	}

@@ -29,9 +29,7 @@ pf_reader_start(struct pf_reader *reader, bool keeps_all, struct diag *diag)
 void
 pf_reader_free(struct pf_reader *reader)
 {
-	for (size_t i = 0; i < table_count(&reader->sequences); i++) {
-		struct pf_sequence *sequence = table_at(&reader->sequences, i);
-
+	TABLE_EACH (struct pf_sequence, sequence, &reader->sequences) {
 		pf_sequence_clear(sequence);
 		buf_free(&sequence->heap_dumps);
 	}

@@ -27,8 +27,8 @@ pf_schema_new(struct diag *diag)
 void
 pf_schema_free(struct pf_schema *schema)
 {
-	for (size_t i = 0; i < table_count(&schema->members); i++)
-		buf_free(&((struct pf_member *)table_at(&schema->members, i))->name);
+	TABLE_EACH (struct pf_member, member, &schema->members)
+		buf_free(&member->name);
 	table_free(&schema->types);
 	table_free(&schema->members);
 	buf_free(&schema->scope);

@@ -176,8 +176,7 @@ pf_skipped_report(const struct table *skipped)
 {
 	struct diag *diag = skipped->entries.diag;
 
-	for (size_t i = 0; i < table_count(skipped); i++) {
-		const struct count *count = table_at(skipped, i);
+	TABLE_EACH (const struct count, count, skipped) {
 		struct kind kind = kind_of(count);
 		char unknown[sizeof "field_4294967295"], name[DIAG_NAME_SIZE];
 

@@ -28,9 +28,7 @@ pf_tasks_new(struct pf_places *places, const struct pf_ftrace *ftrace, struct di
 void
 pf_tasks_free(struct pf_tasks *tasks)
 {
-	for (size_t i = 0; i < table_count(&tasks->known); i++) {
-		struct known *known = table_at(&tasks->known, i);
-
+	TABLE_EACH (struct known, known, &tasks->known) {
 		buf_free(&known->facts[0]);
 		buf_free(&known->facts[1]);
 	}
@@ -246,8 +244,7 @@ pf_task_learn(struct pf_tasks *tasks, struct ev_track *place, const struct pf_ta
 void
 pf_tasks_give_facts(struct pf_tasks *tasks, struct sorter *events)
 {
-	for (size_t i = 0; i < table_count(&tasks->known); i++) {
-		const struct known *known = table_at(&tasks->known, i);
+	TABLE_EACH (const struct known, known, &tasks->known) {
 		uint64_t app = (uint32_t)known->tree.uid % UIDS_PER_USER;
 		const struct buf *package =
 		    known->tree.has_uid ? table_find(&tasks->packages, STR_OF(app)) : NULL;

@@ -20,9 +20,7 @@ pf_tracks_init(struct pf_tracks *tracks, const struct pf_ftrace *ftrace, struct 
 void
 pf_tracks_free(struct pf_tracks *tracks)
 {
-	for (size_t i = 0; i < table_count(&tracks->all); i++) {
-		struct pf_track *track = table_at(&tracks->all, i);
-
+	TABLE_EACH (struct pf_track, track, &tracks->all) {
 		buf_free(&track->name);
 		buf_free(&track->description);
 		buf_free(&track->merge_key);

@@ -128,9 +128,8 @@ void
 pf_add_fields(struct pf_writer *writer, struct buf *message, uint32_t number, struct text fields)
 {
 	ev_split_fields(fields, NULL, &writer->list);
-	for (size_t i = 0; i < BUF_COUNT(&writer->list, struct ev_field); i++)
-		pf_add_field(
-		    writer, message, number, &BUF_ITEMS(&writer->list, struct ev_field)[i]);
+	BUF_EACH (struct ev_field, field, &writer->list)
+		pf_add_field(writer, message, number, field);
 }
 
 void
@@ -165,8 +164,8 @@ pf_write_fact(struct pf_writer *writer, const struct ev *fact)
 {
 	writer->message.len = 0;
 	ev_split_fields(fact->fields, NULL, &writer->list);
-	for (size_t i = 0; i < BUF_COUNT(&writer->list, struct ev_field); i++) {
-		add_attribute(writer, fact, &BUF_ITEMS(&writer->list, struct ev_field)[i]);
+	BUF_EACH (struct ev_field, field, &writer->list) {
+		add_attribute(writer, fact, field);
 		if (writer->message.len > LIMIT_RECORD) {
 			diag_fail_limit(writer->list.diag, "a fact", LIMIT_RECORD);
 			return;

@@ -346,8 +346,8 @@ pf_switches_finish(struct pf_switches *switches)
 		    &cpu_at(switches, 0)->bundle, switches->latest_end, 0, &idle_task, 0);
 	for (size_t i = 0; i < cpu_count(switches); i++)
 		pf_bundle_finish(&cpu_at(switches, i)->bundle);
-	for (size_t i = 0; i < table_count(&switches->threads); i++)
-		buf_free(&((struct thread *)table_at(&switches->threads, i))->name);
+	TABLE_EACH (struct thread, thread, &switches->threads)
+		buf_free(&thread->name);
 	table_free(&switches->threads);
 	buf_free(&switches->cpus);
 	buf_free(&switches->batch);

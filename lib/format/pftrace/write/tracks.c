@@ -413,15 +413,11 @@ pf_find_track_uuid(struct pf_descriptors *descriptors, const struct ev_track *tr
 void
 pf_describe_named(struct pf_descriptors *descriptors, const struct ev_tracks *tracks)
 {
-	for (size_t i = 0; i < table_count(&tracks->processes); i++) {
-		const struct ev_process *process = table_at(&tracks->processes, i);
-
+	TABLE_EACH (const struct ev_process, process, &tracks->processes) {
 		if (process->naming.name.len || process->naming.has_sort)
 			process_uuid(descriptors, process);
 	}
-	for (size_t i = 0; i < table_count(&tracks->tracks); i++) {
-		const struct ev_track *track = table_at(&tracks->tracks, i);
-
+	TABLE_EACH (const struct ev_track, track, &tracks->tracks) {
 		if (track->naming.name.len || track->naming.has_sort || track->parent)
 			pf_track_uuid(descriptors, track, 0);
 	}
