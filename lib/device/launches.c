@@ -2,7 +2,6 @@
 #include "device/launches.h"
 
 #include "device/traces.h"
-#include "ev/args.h"
 
 /* Work can seem to start before its launch, since the device's clock is another. */
 #define MOST_EARLY 65536

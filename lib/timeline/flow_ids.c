@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/seed.h"
-#include "ev/fields.h"
 #include "ev/store.h"
 
 #define HASH_BITS 17

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "ev/block.h"
-#include "ev/fields.h"
 #include "ev/scheduling.h"
 #include "filter/cut/counters.h"
 #include "filter/cut/kept_slices.h"

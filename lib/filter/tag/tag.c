@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "device/traces.h"
-#include "ev/fields.h"
 #include "filter/tag/tags.h"
 #include "store/ev_spool.h"
 #include "timeline/collector.h"

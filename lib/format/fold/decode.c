@@ -1,5 +1,4 @@
 #include "base/table.h"
-#include "ev/fields.h"
 #include "ev/sample.h"
 #include "format/fold/fold.h"
 #include "format/fold/line.h"

@@ -1,7 +1,5 @@
 #include "format/perf/auxtrace.h"
 
-#include <inttypes.h>
-
 #include "base/limits.h"
 #include "format/spe/names.h"
 

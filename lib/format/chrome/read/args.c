@@ -1,7 +1,6 @@
 #include "format/chrome/read/args.h"
 
 #include "base/utf8.h"
-#include "ev/microseconds.h"
 #include "ev/value.h"
 
 /* No number with this many digits overflows an id. */

@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 #include "ev/fields.h"
-#include "ev/value.h"
 #include "proto/message.h"
 
 enum shape {

@@ -1,6 +1,5 @@
 #include "format/pftrace/read/places.h"
 
-#include "ev/args.h"
 #include "ev/fields.h"
 #include "store/ev_sorter.h"
 

@@ -1,6 +1,5 @@
 #include "format/pftrace/write/track_order.h"
 
-#include "ev/fields.h"
 #include "timeline/nester.h"
 
 /* Past this, a flow with @bind=next is written at once. */
