@@ -13,6 +13,13 @@ buf_free(struct buf *buf)
 	*buf = buf_new(buf->diag);
 }
 
+void
+bufs_free(struct buf *const *bufs)
+{
+	while (*bufs)
+		buf_free(*bufs++);
+}
+
 bool
 buf_resize(struct buf *buf, size_t capacity)
 {

@@ -27,6 +27,10 @@ buf_new(struct diag *diag)
 /* Leaves the buf empty and usable. */
 void buf_free(struct buf *buf);
 
+/* The same for several. */
+#define BUFS_FREE(...) bufs_free((struct buf *const[]){__VA_ARGS__, NULL})
+void bufs_free(struct buf *const *bufs);
+
 /* Sets the capacity, which must hold the contents. */
 MUST_USE bool buf_resize(struct buf *buf, size_t capacity);
 

@@ -22,8 +22,7 @@ interner_new(struct diag *diag)
 void
 interner_free(struct interner *interner)
 {
-	buf_free(&interner->bytes);
-	buf_free(&interner->ends);
+	BUFS_FREE(&interner->bytes, &interner->ends);
 	interner_trim(interner);
 }
 

@@ -147,8 +147,7 @@ contexts_finish(struct contexts *contexts)
 			intervals_file(
 			    &contexts->slices, group_of(contexts, rule, reach, track), &slice);
 	}
-	buf_free(&counts);
-	buf_free(&ends);
+	BUFS_FREE(&counts, &ends);
 }
 
 void

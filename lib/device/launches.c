@@ -91,9 +91,7 @@ launches_free(struct launches *launches)
 	sorter_close(launches->by_time);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
-	buf_free(&launches->has_launches);
-	buf_free(&launches->scratch);
-	buf_free(&launches->name);
+	BUFS_FREE(&launches->has_launches, &launches->scratch, &launches->name);
 	queue_close(&launches->queue);
 }
 
@@ -452,9 +450,7 @@ join_all(struct queue_job *job)
 		join_flows(&join);
 	flows_free(&launches->flows);
 	intervals_free(&join.unlinked);
-	buf_free(&join.calls);
-	buf_free(&join.tied);
-	buf_free(&join.early);
+	BUFS_FREE(&join.calls, &join.tied, &join.early);
 	add_operators(launches);
 	file_reached(launches);
 }

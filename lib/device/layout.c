@@ -12,8 +12,7 @@ void
 layout_free(struct layout *layout)
 {
 	interner_free(&layout->labels);
-	buf_free(&layout->processes);
-	buf_free(&layout->lanes);
+	BUFS_FREE(&layout->processes, &layout->lanes);
 }
 
 static struct str

@@ -18,8 +18,7 @@ traces_new(struct diag *diag)
 void
 traces_free(struct traces *traces)
 {
-	buf_free(&traces->input);
-	buf_free(&traces->process);
+	BUFS_FREE(&traces->input, &traces->process);
 }
 
 static void

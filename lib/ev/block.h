@@ -38,10 +38,7 @@ ev_block_new(struct diag *diag)
 static inline void
 ev_block_free(struct ev_block *block)
 {
-	buf_free(&block->events);
-	buf_free(&block->text);
-	buf_free(&block->result);
-	buf_free(&block->scratch);
+	BUFS_FREE(&block->events, &block->text, &block->result, &block->scratch);
 }
 
 static inline size_t

@@ -62,8 +62,7 @@ close_block(struct queue_job *job)
 	struct block_job *self = (struct block_job *)job;
 
 	ev_block_free(&self->block);
-	buf_free(&self->lines.scratch[0]);
-	buf_free(&self->lines.scratch[1]);
+	BUFS_FREE(&self->lines.scratch[0], &self->lines.scratch[1]);
 }
 
 static void

@@ -16,8 +16,7 @@ ev_numbering_new(uint32_t least, uint32_t most, struct diag *diag)
 void
 ev_numbering_free(struct ev_numbering *numbering)
 {
-	buf_free(&numbering->pids);
-	buf_free(&numbering->tids);
+	BUFS_FREE(&numbering->pids, &numbering->tids);
 	table_free(&numbering->taken);
 }
 

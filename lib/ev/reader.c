@@ -215,6 +215,5 @@ ev_decode(struct input *in, const void *options, struct ev_sink *sink)
 	bool has_event = feed_close(feed);
 	reader.has_event |= has_event;
 	finish(&reader, in);
-	buf_free(&reader.respelled);
-	buf_free(&reader.scratch);
+	BUFS_FREE(&reader.respelled, &reader.scratch);
 }

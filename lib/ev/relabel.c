@@ -16,10 +16,8 @@ relabeller_new(struct diag *diag)
 void
 relabeller_free(struct relabeller *relabeller)
 {
-	buf_free(&relabeller->no_process);
-	buf_free(&relabeller->process);
-	buf_free(&relabeller->name);
-	buf_free(&relabeller->fields);
+	BUFS_FREE(
+	    &relabeller->no_process, &relabeller->process, &relabeller->name, &relabeller->fields);
 }
 
 void

@@ -44,8 +44,7 @@ ev_stack_new(struct diag *diag)
 void
 ev_stack_free(struct ev_stack *stack)
 {
-	buf_free(&stack->fields);
-	buf_free(&stack->sources);
+	BUFS_FREE(&stack->fields, &stack->sources);
 }
 
 COLD static void

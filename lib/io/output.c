@@ -72,8 +72,7 @@ close_chunk(struct queue_job *job)
 	struct chunk *chunk = (struct chunk *)job;
 
 	codec_close(chunk->packer);
-	buf_free(&chunk->plain);
-	buf_free(&chunk->packed);
+	BUFS_FREE(&chunk->plain, &chunk->packed);
 }
 
 struct output

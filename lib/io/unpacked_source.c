@@ -60,8 +60,7 @@ close_unpacking(struct queue_job *job)
 	struct unpacking *self = (struct unpacking *)job;
 
 	codec_close(self->codec);
-	buf_free(&self->packed);
-	buf_free(&self->block);
+	BUFS_FREE(&self->packed, &self->block);
 }
 
 /* With no diag it takes only what needs no wait. */

@@ -25,12 +25,8 @@ json_chunk_new(const struct json_record_format *format, struct diag *diag)
 void
 json_chunk_free(struct json_chunk *chunk)
 {
-	buf_free(&chunk->results);
-	buf_free(&chunk->leftovers);
-	buf_free(&chunk->shapes.steps);
-	buf_free(&chunk->templates);
-	buf_free(&chunk->scratch[0]);
-	buf_free(&chunk->scratch[1]);
+	BUFS_FREE(&chunk->results, &chunk->leftovers, &chunk->shapes.steps, &chunk->templates,
+	    &chunk->scratch[0], &chunk->scratch[1]);
 	json_free(&chunk->json);
 }
 

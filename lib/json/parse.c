@@ -13,8 +13,7 @@ json_new(struct diag *diag)
 void
 json_free(struct json *json)
 {
-	buf_free(&json->tokens);
-	buf_free(&json->mended);
+	BUFS_FREE(&json->tokens, &json->mended);
 }
 
 /* jsmn lets through {"a"}, {"a":1 "b":2} and ["a":1], which would derail json_after(). */

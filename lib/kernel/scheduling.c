@@ -193,13 +193,11 @@ scheduling_finish(struct scheduling *scheduling)
 		if (thread->now.slice.kind && thread->now.slice.state == &task_running)
 			scheduling_lose_cpu(scheduling, thread->now.slice.cpu, scheduling->latest);
 		lose_thread(scheduling, thread, scheduling->latest);
-		buf_free(&thread->now.fields);
-		buf_free(&thread->before.fields);
+		BUFS_FREE(&thread->now.fields, &thread->before.fields);
 	}
 	BUF_EACH (struct pending, cpu, &scheduling->cpus) {
 		put_open(scheduling, cpu, scheduling->latest);
 		buf_free(&cpu->fields);
 	}
-	buf_free(&scheduling->threads);
-	buf_free(&scheduling->cpus);
+	BUFS_FREE(&scheduling->threads, &scheduling->cpus);
 }

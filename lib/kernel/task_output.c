@@ -86,8 +86,7 @@ void
 task_output_free(struct task_output *out)
 {
 	begin_order_free(&out->held);
-	buf_free(&out->name);
-	buf_free(&out->fields);
+	BUFS_FREE(&out->name, &out->fields);
 }
 
 static struct text

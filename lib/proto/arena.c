@@ -30,8 +30,7 @@ void
 arena_free(struct arena *arena)
 {
 	reset(arena);
-	buf_free(&arena->current);
-	buf_free(&arena->outgrown);
+	BUFS_FREE(&arena->current, &arena->outgrown);
 }
 
 static void *

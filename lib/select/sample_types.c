@@ -24,8 +24,7 @@ sample_types_free(struct sample_types *types)
 	TABLE_EACH (struct sample_type, type, &types->all)
 		buf_free(&type->unit);
 	table_free(&types->all);
-	buf_free(&types->text);
-	buf_free(&types->scratch);
+	BUFS_FREE(&types->text, &types->scratch);
 }
 
 bool

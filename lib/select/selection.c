@@ -14,8 +14,7 @@ selection_new(const struct selector *selector, struct ev_tracks *tracks, struct 
 void
 selection_free(struct selection *selection)
 {
-	buf_free(&selection->verdicts);
-	buf_free(&selection->scratch);
+	BUFS_FREE(&selection->verdicts, &selection->scratch);
 }
 
 COLD static enum verdict

@@ -531,10 +531,7 @@ free_builder(struct builder *builder)
 	key_search_free(&builder->search);
 	table_free(&builder->origins);
 	ev_tracks_free(&builder->sample_tracks);
-	buf_free(&builder->rewritten);
-	buf_free(&builder->argument);
-	buf_free(&builder->text);
-	buf_free(&builder->scratch);
+	BUFS_FREE(&builder->rewritten, &builder->argument, &builder->text, &builder->scratch);
 	free(builder);
 }
 

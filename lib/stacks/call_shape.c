@@ -147,10 +147,7 @@ call_shape_new(const struct call_options *options, struct call_tree *tree)
 void
 call_shape_free(struct call_shape *shape)
 {
-	buf_free(&shape->marks);
-	buf_free(&shape->links);
-	buf_free(&shape->path);
-	buf_free(&shape->scratch);
+	BUFS_FREE(&shape->marks, &shape->links, &shape->path, &shape->scratch);
 }
 
 uint32_t

@@ -45,11 +45,7 @@ call_tree_close(struct call_tree *tree)
 		return;
 	call_tree_trim(tree);
 	interner_free(&tree->frames);
-	buf_free(&tree->nodes);
-	buf_free(&tree->key);
-	buf_free(&tree->name);
-	buf_free(&tree->source);
-	buf_free(&tree->spelling);
+	BUFS_FREE(&tree->nodes, &tree->key, &tree->name, &tree->source, &tree->spelling);
 	free(tree);
 }
 

@@ -347,9 +347,7 @@ end(struct ev_sink *sink)
 	table_free(&chart->series);
 	table_free(&chart->kinds);
 	table_free(&chart->tracks);
-	buf_free(&chart->key);
-	buf_free(&chart->fields);
-	buf_free(&chart->path);
+	BUFS_FREE(&chart->key, &chart->fields, &chart->path);
 	free(chart);
 	next->end(next);
 }

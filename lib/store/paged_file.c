@@ -33,8 +33,7 @@ paged_file_free(struct paged_file *file)
 {
 	BUF_EACH (struct cached_page, page, &file->sets)
 		free(page->bytes);
-	buf_free(&file->sets);
-	buf_free(&file->cluster);
+	BUFS_FREE(&file->sets, &file->cluster);
 	scratch_free(&file->file);
 	claim_free(&file->claim);
 	file->size = 0;

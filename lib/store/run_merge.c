@@ -132,6 +132,5 @@ merge_free(struct merge *merge)
 {
 	BUF_EACH (struct cursor, cursor, &merge->cursors)
 		buf_free(&cursor->window);
-	buf_free(&merge->cursors);
-	buf_free(&merge->heap);
+	BUFS_FREE(&merge->cursors, &merge->heap);
 }

@@ -10,8 +10,7 @@ void
 runs_free(struct runs *runs)
 {
 	scratch_free(&runs->file);
-	buf_free(&runs->starts);
-	buf_free(&runs->unwritten);
+	BUFS_FREE(&runs->starts, &runs->unwritten);
 }
 
 static void

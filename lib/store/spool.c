@@ -90,8 +90,7 @@ close_job(struct queue_job *base)
 
 	BUF_EACH (struct scratch, scratch, &job->files)
 		scratch_free(scratch);
-	buf_free(&job->files);
-	buf_free(&job->block);
+	BUFS_FREE(&job->files, &job->block);
 }
 
 static const struct queue_steps steps = {
@@ -112,9 +111,7 @@ spool_free(struct spool *spool)
 	if (spool->jobs)
 		queue_close(spool->jobs);
 	free(spool->jobs);
-	buf_free(&spool->last);
-	buf_free(&spool->block);
-	buf_free(&spool->joined);
+	BUFS_FREE(&spool->last, &spool->block, &spool->joined);
 	claim_free(&spool->claim);
 	*spool = (struct spool){spool->last, 0, spool->claim, .block = spool->block, spool->joined};
 }

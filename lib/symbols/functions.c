@@ -9,8 +9,7 @@ functions_new(struct diag *diag)
 void
 functions_free(struct functions *functions)
 {
-	buf_free(&functions->items);
-	buf_free(&functions->names);
+	BUFS_FREE(&functions->items, &functions->names);
 }
 
 void

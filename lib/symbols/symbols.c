@@ -40,9 +40,7 @@ symbols_free(struct symbols *symbols)
 		symbol_file_free(table_at(&symbols->files, i));
 	table_free(&symbols->files);
 	table_free(&symbols->labels);
-	buf_free(&symbols->path);
-	buf_free(&symbols->label);
-	buf_free(&symbols->scratch);
+	BUFS_FREE(&symbols->path, &symbols->label, &symbols->scratch);
 }
 
 static bool

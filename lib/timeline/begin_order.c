@@ -14,8 +14,7 @@ begin_order_new(struct diag *diag)
 void
 begin_order_free(struct begin_order *order)
 {
-	buf_free(&order->slots);
-	buf_free(&order->records);
+	BUFS_FREE(&order->slots, &order->records);
 	spool_free(&order->in_order);
 	sorter_close(order->late);
 	order->late = NULL;

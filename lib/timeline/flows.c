@@ -14,8 +14,7 @@ flows_free(struct flows *flows)
 {
 	sorter_close(flows->sorted);
 	spool_free(&flows->unsorted);
-	buf_free(&flows->sources[0].data);
-	buf_free(&flows->sources[1].data);
+	BUFS_FREE(&flows->sources[0].data, &flows->sources[1].data);
 	flows->sorted = NULL;
 	flows->source = NULL;
 }

@@ -43,8 +43,7 @@ intervals_free(struct intervals *index)
 {
 	BUF_EACH (struct interval_group, group, &index->groups)
 		buf_free(&group->chunks);
-	buf_free(&index->groups);
-	buf_free(&index->recent_data);
+	BUFS_FREE(&index->groups, &index->recent_data);
 	sorter_close(index->unfiled);
 	index->unfiled = NULL;
 	paged_file_free(&index->filed);

@@ -81,8 +81,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 
 	(void)tracks;
 	lanes->next->end(lanes->next);
-	buf_free(&lanes->scratch);
-	buf_free(&lanes->open);
+	BUFS_FREE(&lanes->scratch, &lanes->open);
 	free(lanes);
 }
 

@@ -165,8 +165,7 @@ pairer_finish(struct pairer *pairer)
 
 		if (latest)
 			give_open(pairer, &states[i].begins, *latest + EV_TIME_MIN);
-		buf_free(&states[i].begins);
-		buf_free(&states[i].lanes.returned);
+		BUFS_FREE(&states[i].begins, &states[i].lanes.returned);
 	}
 	for (size_t i = 0; i < BUF_COUNT(&pairer->latest, ev_time); i++)
 		last = MAX(last, BUF_ITEMS(&pairer->latest, ev_time)[i]);
@@ -174,9 +173,5 @@ pairer_finish(struct pairer *pairer)
 		give_open(pairer, table_at(&pairer->asyncs.stacks, i), last + EV_TIME_MIN);
 	buf_free(&pairer->latest);
 	ev_asyncs_free(&pairer->asyncs);
-	buf_free(&pairer->states);
-	buf_free(&pairer->label);
-	buf_free(&pairer->joined);
-	buf_free(&pairer->list);
-	buf_free(&pairer->fields);
+	BUFS_FREE(&pairer->states, &pairer->label, &pairer->joined, &pairer->list, &pairer->fields);
 }

@@ -89,8 +89,7 @@ nest_block(struct queue_job *base)
 static void
 close_job(struct queue_job *base)
 {
-	buf_free(&((struct nest_job *)base)->events);
-	buf_free(&((struct nest_job *)base)->excerpts);
+	BUFS_FREE(&((struct nest_job *)base)->events, &((struct nest_job *)base)->excerpts);
 }
 
 /* The last `carried` events start the next block, since later ones may still cross them. */
@@ -216,8 +215,7 @@ close_part(struct part *part, struct collector *collector, const struct nest_vis
 		visitor->end(visitor, part->rows.tracks);
 	diag_take_failure(collector->diag, &part->diag);
 	ev_tracks_free(&part->tracks);
-	buf_free(&part->events);
-	buf_free(&part->excerpts);
+	BUFS_FREE(&part->events, &part->excerpts);
 }
 
 static size_t

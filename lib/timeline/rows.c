@@ -392,10 +392,7 @@ rows_finish(struct rows *rows)
 	for (size_t i = 0; i < BUF_COUNT(&rows->rows, struct row); i++)
 		leave_until(rows, table_at(&rows->tracks->tracks, i), EV_TIME_MAX);
 	for (size_t i = 0; i < BUF_COUNT(&rows->overlaps, struct overlaps); i++) {
-		buf_free(&overlaps[i].moves);
-		buf_free(&overlaps[i].spares);
+		BUFS_FREE(&overlaps[i].moves, &overlaps[i].spares);
 	}
-	buf_free(&rows->rows);
-	buf_free(&rows->overlaps);
-	buf_free(&rows->slices);
+	BUFS_FREE(&rows->rows, &rows->overlaps, &rows->slices);
 }

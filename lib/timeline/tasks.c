@@ -22,9 +22,7 @@ void
 tasks_free(struct tasks *tasks)
 {
 	TABLE_EACH (struct task, task, &tasks->all) {
-		buf_free(&task->name);
-		buf_free(&task->process_name);
-		buf_free(&task->history);
+		BUFS_FREE(&task->name, &task->process_name, &task->history);
 	}
 	table_free(&tasks->all);
 	table_free(&tasks->names);

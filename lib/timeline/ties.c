@@ -91,8 +91,7 @@ ties_resort(struct sorter *from, struct sorter *to, struct diag *diag)
 	BUF_EACH (struct row, row, &rows) {
 		while (close_begin(row, EV_TIME_MAX, to))
 			continue;
-		buf_free(&row->begins);
-		buf_free(&row->ties);
+		BUFS_FREE(&row->begins, &row->ties);
 	}
 	buf_free(&rows);
 	ev_tracks_free(&tracks);

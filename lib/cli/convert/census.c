@@ -90,8 +90,7 @@ census_free(struct census *census)
 {
 	table_free(&census->kinds);
 	table_free(&census->threads);
-	buf_free(&census->scratch);
-	buf_free(&census->key);
+	BUFS_FREE(&census->scratch, &census->key);
 }
 
 bool

@@ -17,8 +17,7 @@ void
 conv_list_free(struct conv_list *list)
 {
 	TABLE_EACH (struct conv_job, job, &list->jobs) {
-		buf_free(&job->input_path);
-		buf_free(&job->output_path);
+		BUFS_FREE(&job->input_path, &job->output_path);
 	}
 	table_free(&list->jobs);
 	table_free(&list->inputs);
@@ -105,8 +104,7 @@ add_file(void *context, const char *path, const struct stat *file)
 		    listed->input_path.data);
 	if (job.input && (!listed || listed->input != job.input))
 		job.input->must_stay = true;
-	buf_free(&job.input_path);
-	buf_free(&job.output_path);
+	BUFS_FREE(&job.input_path, &job.output_path);
 }
 
 static void

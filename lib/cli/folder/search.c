@@ -21,8 +21,7 @@ struct walk {
 static void
 entry_free(struct entry *entry)
 {
-	buf_free(&entry->path);
-	buf_free(&entry->fault);
+	BUFS_FREE(&entry->path, &entry->fault);
 }
 
 static void
@@ -198,8 +197,7 @@ folder_search(const struct folder_search *search, const char *folder)
 		take_entry(&walk, &entries[i], !recordings);
 	for (size_t i = 0; i < count; i++)
 		entry_free(&entries[i]);
-	buf_free(&walk.entries);
 	table_free(&walk.patterns);
-	buf_free(&walk.pattern);
+	BUFS_FREE(&walk.entries, &walk.pattern);
 	return walk.told;
 }

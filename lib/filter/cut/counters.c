@@ -13,9 +13,7 @@ void
 counters_free(struct counters *counters)
 {
 	table_free_bufs(&counters->series);
-	buf_free(&counters->key);
-	buf_free(&counters->attrs);
-	buf_free(&counters->fields);
+	BUFS_FREE(&counters->key, &counters->attrs, &counters->fields);
 }
 
 static void

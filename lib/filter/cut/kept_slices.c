@@ -30,8 +30,7 @@ kept_slices_free(struct kept_slices *kept)
 	BUF_EACH (struct kept_track, track, &kept->tracks)
 		buf_free(&track->steps);
 	intervals_free(&kept->index);
-	buf_free(&kept->tracks);
-	buf_free(&kept->scratch);
+	BUFS_FREE(&kept->tracks, &kept->scratch);
 }
 
 /* The index of the first step at or after a time. */

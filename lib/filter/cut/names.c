@@ -29,8 +29,7 @@ names_free(struct names *names)
 	free_all(&names->of_processes);
 	free_all(&names->of_tracks);
 	ev_tracks_free(&names->tracks);
-	buf_free(&names->joined);
-	buf_free(&names->list);
+	BUFS_FREE(&names->joined, &names->list);
 }
 
 void

@@ -456,9 +456,7 @@ free_pass(struct pass *pass)
 	kept_slices_free(&pass->kept);
 	counters_free(&pass->counters);
 	ev_asyncs_free(&pass->asyncs);
-	buf_free(&pass->begin_marks);
-	buf_free(&pass->changed);
-	buf_free(&pass->fields);
+	BUFS_FREE(&pass->begin_marks, &pass->changed, &pass->fields);
 }
 
 void

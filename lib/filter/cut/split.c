@@ -204,10 +204,7 @@ end(struct ev_sink *sink)
 	names_free(&splitter->names);
 	counters_free(&splitter->counters);
 	ev_asyncs_free(&splitter->asyncs);
-	buf_free(&splitter->facts);
-	buf_free(&splitter->slices);
-	buf_free(&splitter->reversed);
-	buf_free(&splitter->fields);
+	BUFS_FREE(&splitter->facts, &splitter->slices, &splitter->reversed, &splitter->fields);
 	free(splitter);
 }
 

@@ -28,9 +28,7 @@ void
 thinner_free(struct thinner *thinner)
 {
 	table_free(&thinner->counters);
-	buf_free(&thinner->first_kind);
-	buf_free(&thinner->key);
-	buf_free(&thinner->scratch);
+	BUFS_FREE(&thinner->first_kind, &thinner->key, &thinner->scratch);
 }
 
 /*

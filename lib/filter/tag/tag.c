@@ -343,9 +343,7 @@ end(struct ev_sink *sink)
 	buf_free(&tagger->streams);
 	tags_free(&tagger->tags);
 	collector_free(&tagger->collector);
-	buf_free(&tagger->fields);
-	buf_free(&tagger->piece_tags);
-	buf_free(&tagger->next_tags);
+	BUFS_FREE(&tagger->fields, &tagger->piece_tags, &tagger->next_tags);
 	free(tagger);
 }
 

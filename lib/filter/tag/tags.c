@@ -75,17 +75,14 @@ void
 tags_free(struct tags *tags)
 {
 	for (struct rule_state *state = tags->states; state < tags->states + tags->count; state++) {
-		buf_free(&state->name);
-		buf_free(&state->number);
+		BUFS_FREE(&state->name, &state->number);
 		key_search_free(&state->search);
 		for (size_t i = 0; i < state->copied_count; i++) {
-			buf_free(&state->copied[i]);
-			buf_free(&state->copied_keys[i]);
+			BUFS_FREE(&state->copied[i], &state->copied_keys[i]);
 		}
 	}
 	contexts_free(&tags->contexts);
-	buf_free(&tags->data);
-	buf_free(&tags->recent);
+	BUFS_FREE(&tags->data, &tags->recent);
 }
 
 static void

@@ -76,8 +76,7 @@ draw(struct profile *profile, const char *path, const struct reader_options *opt
 	if (!options->track)
 		put_name(EV_TRACK_NAME, text_in(&process), text_in(&track), name, sink);
 	profile_draw(profile, text_in(&process), text_in(&track), sink);
-	buf_free(&process);
-	buf_free(&track);
+	BUFS_FREE(&process, &track);
 }
 
 static void

@@ -172,6 +172,5 @@ profile_read_head(struct profile *profile, struct json_walk *walk)
 			json_walk_lose(walk, "a node");
 		}
 	}
-	buf_free(&flat.text);
-	buf_free(&flat.starts);
+	BUFS_FREE(&flat.text, &flat.starts);
 }

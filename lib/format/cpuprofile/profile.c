@@ -22,9 +22,7 @@ profile_free(struct profile *profile)
 	node_tree_free(&profile->tree);
 	paged_file_free(&profile->samples);
 	paged_file_free(&profile->times);
-	buf_free(&profile->last_url);
-	buf_free(&profile->bytes);
-	buf_free(&profile->text);
+	BUFS_FREE(&profile->last_url, &profile->bytes, &profile->text);
 }
 
 static void

@@ -32,10 +32,8 @@ node_tree_new(struct diag *diag)
 void
 node_tree_free(struct node_tree *tree)
 {
-	buf_free(&tree->nodes);
-	buf_free(&tree->by_small_id);
 	table_free(&tree->by_other_id);
-	buf_free(&tree->hashed_numbers);
+	BUFS_FREE(&tree->nodes, &tree->by_small_id, &tree->hashed_numbers);
 	table_free(&tree->texts);
 }
 

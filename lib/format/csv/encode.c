@@ -324,12 +324,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	key_search_free(&encoder->search);
 	for (size_t i = 0; i < BUF_COUNT(&encoder->stacks, struct buf); i++)
 		buf_free(&BUF_ITEMS(&encoder->stacks, struct buf)[i]);
-	buf_free(&encoder->stacks);
-	buf_free(&encoder->place);
-	buf_free(&encoder->cells);
-	buf_free(&encoder->row_end);
-	buf_free(&encoder->scratch);
-	buf_free(&encoder->list);
+	BUFS_FREE(&encoder->stacks, &encoder->place, &encoder->cells, &encoder->row_end,
+	    &encoder->scratch, &encoder->list);
 	free(encoder);
 }
 

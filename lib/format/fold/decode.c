@@ -129,6 +129,5 @@ fold_decode(struct input *in, const void *given, struct ev_sink *sink)
 			take_line(&decoder, line.text);
 	}
 	ev_stack_free(&decoder.stack);
-	buf_free(&decoder.frames);
-	buf_free(&unit);
+	BUFS_FREE(&decoder.frames, &unit);
 }

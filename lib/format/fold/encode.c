@@ -96,8 +96,7 @@ write_stacks(struct call_profile *profile, struct output *out, const void *conte
 		BUF_ITEMS(&ends, size_t)[walk.depth] = stack.len;
 		write_line(out, &stack, is_time ? ev_round_weight(node->self) : node->self);
 	}
-	buf_free(&stack);
-	buf_free(&ends);
+	BUFS_FREE(&stack, &ends);
 	call_walk_free(&walk);
 }
 

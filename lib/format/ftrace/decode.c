@@ -180,9 +180,7 @@ ftrace_feed_finish(struct ftrace_feed *feed)
 		input_nowhere(feed->in);
 	ftrace_reader_finish(&feed->reader);
 	codec_close(feed->unpacker);
-	buf_free(&feed->partial);
-	buf_free(&feed->packed);
-	buf_free(&feed->unpacked);
+	BUFS_FREE(&feed->partial, &feed->packed, &feed->unpacked);
 	free(feed);
 }
 

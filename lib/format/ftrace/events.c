@@ -41,8 +41,7 @@ void
 ftrace_events_free(struct ftrace_events *events)
 {
 	table_free(&events->types);
-	buf_free(&events->name);
-	buf_free(&events->fields);
+	BUFS_FREE(&events->name, &events->fields);
 }
 
 /* The number that the text starts with, as in "4096B" or "1 [action=TIMER]". */

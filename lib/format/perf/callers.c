@@ -28,8 +28,7 @@ perf_callers_finish(struct perf_callers *callers)
 		diag_count(diag, "perf.unwinding_stopped", callers->lost - 1);
 	}
 	unwinder_close(callers->unwinder);
-	buf_free(&callers->addresses);
-	buf_free(&callers->scratch);
+	BUFS_FREE(&callers->addresses, &callers->scratch);
 }
 
 static void

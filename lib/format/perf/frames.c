@@ -94,8 +94,7 @@ perf_frames_finish(struct perf_frames *frames)
 	}
 	diag_count(diag, "perf.runtime_frames", frames->hidden);
 	symbols_free(&frames->symbols);
-	buf_free(&frames->objects);
-	buf_free(&frames->name);
+	BUFS_FREE(&frames->objects, &frames->name);
 }
 
 static bool

@@ -17,10 +17,7 @@ void
 perf_header_free(struct perf_header *header)
 {
 	perf_attrs_free(&header->attrs);
-	buf_free(&header->host);
-	buf_free(&header->release);
-	buf_free(&header->architecture);
-	buf_free(&header->cpuid);
+	BUFS_FREE(&header->host, &header->release, &header->architecture, &header->cpuid);
 	simpleperf_free(&header->simpleperf);
 }
 

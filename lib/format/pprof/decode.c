@@ -296,9 +296,6 @@ pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 	}
 	pprof_tables_free(&decoder.tables);
 	ev_stack_free(&decoder.stack);
-	buf_free(&decoder.types);
-	buf_free(&decoder.locations);
-	buf_free(&decoder.values);
-	buf_free(&decoder.fields);
-	buf_free(&decoder.key);
+	BUFS_FREE(
+	    &decoder.types, &decoder.locations, &decoder.values, &decoder.fields, &decoder.key);
 }

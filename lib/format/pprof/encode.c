@@ -150,11 +150,8 @@ write_profile(struct call_profile *profile, struct output *out, const void *cont
 	call_walk_free(&walk);
 	interner_free(&encoder.strings);
 	interner_free(&encoder.functions);
-	buf_free(&encoder.is_written);
-	buf_free(&encoder.message);
-	buf_free(&encoder.inner);
-	buf_free(&encoder.label);
-	buf_free(&encoder.bytes);
+	BUFS_FREE(
+	    &encoder.is_written, &encoder.message, &encoder.inner, &encoder.label, &encoder.bytes);
 }
 
 struct ev_sink *

@@ -233,8 +233,7 @@ frame_filter_close(struct frame_filter *filter)
 	regfree(&filter->drop);
 	if (filter->has_keep)
 		regfree(&filter->keep);
-	buf_free(&filter->bytes);
-	buf_free(&filter->name);
+	BUFS_FREE(&filter->bytes, &filter->name);
 }
 
 bool

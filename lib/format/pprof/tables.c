@@ -123,15 +123,8 @@ pprof_tables_free(struct pprof_tables *tables)
 	list_free(&tables->locations);
 	list_free(&tables->functions);
 	interner_free(&tables->plain_names);
-	buf_free(&tables->texts);
-	buf_free(&tables->text_ends);
-	buf_free(&tables->lines);
-	buf_free(&tables->types);
-	buf_free(&tables->comments);
-	buf_free(&tables->name);
-	buf_free(&tables->file);
-	buf_free(&tables->spelled);
-	buf_free(&tables->spellings);
+	BUFS_FREE(&tables->texts, &tables->text_ends, &tables->lines, &tables->types,
+	    &tables->comments, &tables->name, &tables->file, &tables->spelled, &tables->spellings);
 	ev_stack_free(&tables->spelling);
 }
 

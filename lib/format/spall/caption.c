@@ -28,13 +28,8 @@ captions_free(struct captions *captions)
 	table_free(&captions->known);
 	buf_free(&captions->bytes);
 	claim_free(&captions->claim);
-	buf_free(&captions->key);
-	buf_free(&captions->excerpt);
-	buf_free(&captions->fields);
-	buf_free(&captions->name);
-	buf_free(&captions->args);
-	buf_free(&captions->name_bytes);
-	buf_free(&captions->args_bytes);
+	BUFS_FREE(&captions->key, &captions->excerpt, &captions->fields, &captions->name,
+	    &captions->args, &captions->name_bytes, &captions->args_bytes);
 }
 
 struct str

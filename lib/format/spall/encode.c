@@ -245,8 +245,7 @@ finish(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	close_buffer(encoder);
 	ev_numbering_free(&encoder->numbering);
 	captions_free(&encoder->captions);
-	buf_free(&encoder->title);
-	buf_free(&encoder->title_bytes);
+	BUFS_FREE(&encoder->title, &encoder->title_bytes);
 	free(encoder);
 }
 

@@ -161,10 +161,8 @@ spall_threads_finish(struct spall_threads *threads)
 			close_slice(threads, &slice, thread->latest);
 		}
 		release(threads, EV_TIME_MIN);
-		buf_free(&thread->open);
-		buf_free(&thread->held);
+		BUFS_FREE(&thread->open, &thread->held);
 	}
 	table_free(&threads->table);
-	buf_free(&threads->name);
-	buf_free(&threads->fields);
+	BUFS_FREE(&threads->name, &threads->fields);
 }

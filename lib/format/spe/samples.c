@@ -43,9 +43,7 @@ spe_samples_close(struct spe_samples *samples)
 		buf_free(&file->field);
 	buf_free(&samples->files);
 	symbols_free(&samples->symbols);
-	buf_free(&samples->fields);
-	buf_free(&samples->next.cpu_track);
-	buf_free(&samples->next.fields);
+	BUFS_FREE(&samples->fields, &samples->next.cpu_track, &samples->next.fields);
 	free(samples);
 }
 

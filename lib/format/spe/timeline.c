@@ -11,9 +11,7 @@ spe_timeline_new(struct diag *diag)
 void
 spe_timeline_free(struct spe_timeline *timeline)
 {
-	buf_free(&timeline->runs.items);
-	buf_free(&timeline->breaks.items);
-	buf_free(&timeline->switches.items);
+	BUFS_FREE(&timeline->runs.items, &timeline->breaks.items, &timeline->switches.items);
 }
 
 static size_t

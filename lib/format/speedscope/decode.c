@@ -391,7 +391,5 @@ speedscope_decode(struct input *in, const void *options, struct ev_sink *sink)
 	json_walk_free(&decoder.walk);
 	outline_free(&decoder.outline);
 	ev_stack_free(&decoder.stack);
-	buf_free(&decoder.fields);
-	buf_free(&decoder.name);
-	buf_free(&decoder.open);
+	BUFS_FREE(&decoder.fields, &decoder.name, &decoder.open);
 }

@@ -228,11 +228,7 @@ write_file(struct call_profile *profile, struct output *out, const void *context
 		write_frame(&encoder,
 		    call_tree_frame_at(profile->tree, BUF_ITEMS(&encoder.frames, uint32_t)[i]));
 	buf_add(&out->buf, STR("]}}\n"));
-	buf_free(&encoder.places);
-	buf_free(&encoder.frames);
-	buf_free(&encoder.path);
-	buf_free(&encoder.text);
-	buf_free(&encoder.bytes);
+	BUFS_FREE(&encoder.places, &encoder.frames, &encoder.path, &encoder.text, &encoder.bytes);
 }
 
 struct ev_sink *

@@ -145,8 +145,5 @@ void
 outline_free(struct outline *outline)
 {
 	interner_free(&outline->texts);
-	buf_free(&outline->frames);
-	buf_free(&outline->profiles);
-	buf_free(&outline->text);
-	buf_free(&outline->bytes);
+	BUFS_FREE(&outline->frames, &outline->profiles, &outline->text, &outline->bytes);
 }

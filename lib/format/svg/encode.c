@@ -346,9 +346,7 @@ draw(struct call_profile *profile, struct output *out, const void *context)
 		write_picture(&picture);
 	diag_count(out->diag, "svg.narrow_frames", picture.omitted);
 	svg_figures_free(&picture.figures);
-	buf_free(&picture.depths);
-	buf_free(&picture.text);
-	buf_free(&picture.bytes);
+	BUFS_FREE(&picture.depths, &picture.text, &picture.bytes);
 }
 
 static struct ev_sink *

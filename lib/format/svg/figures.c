@@ -76,10 +76,8 @@ svg_figures_make(struct svg_figures *figures, const struct call_profile *profile
 void
 svg_figures_free(struct svg_figures *figures)
 {
-	buf_free(&figures->now.selves);
-	buf_free(&figures->now.totals);
-	buf_free(&figures->before.selves);
-	buf_free(&figures->before.totals);
+	BUFS_FREE(&figures->now.selves, &figures->now.totals, &figures->before.selves,
+	    &figures->before.totals);
 }
 
 static double

@@ -157,8 +157,6 @@ svg_invert(struct svg_figures *figures, struct call_profile *profile, size_t mos
 	profile->root = inverter.root;
 
 	bool is_whole = !inverter.waiting.len;
-	buf_free(&inverter.stacks);
-	buf_free(&inverter.firsts);
-	buf_free(&inverter.waiting);
+	BUFS_FREE(&inverter.stacks, &inverter.firsts, &inverter.waiting);
 	return is_whole;
 }

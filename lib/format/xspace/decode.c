@@ -285,6 +285,5 @@ xspace_decode(struct input *in, const void *given, struct ev_sink *sink)
 	flows_free(&flows);
 	op_names_free(&space.op_names);
 	table_free(&space.pids);
-	buf_free(&space.name);
-	buf_free(&space.fields);
+	BUFS_FREE(&space.name, &space.fields);
 }

@@ -39,11 +39,9 @@ void
 hlo_free(struct hlo *hlo)
 {
 	interner_free(&hlo->ops);
-	buf_free(&hlo->names_of_ops);
 	interner_free(&hlo->names);
 	interner_free(&hlo->modules);
-	buf_free(&hlo->ids_of_modules);
-	buf_free(&hlo->key);
+	BUFS_FREE(&hlo->names_of_ops, &hlo->ids_of_modules, &hlo->key);
 }
 
 static void

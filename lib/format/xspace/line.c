@@ -211,9 +211,7 @@ xlines_emit(struct xlines *lines, struct walk walk)
 			lines->hidden += line.event_count;
 	}
 	recent_stats_close(line.recent);
-	buf_free(&line.name);
-	buf_free(&line.stats);
-	buf_free(&line.fields);
+	BUFS_FREE(&line.name, &line.stats, &line.fields);
 }
 
 bool

@@ -91,6 +91,5 @@ xlinks_emit(struct flows *flows, struct ev_sink *sink, struct diag *diag)
 		}
 	}
 	diag_count(diag, "xplane.lone_consumers", consumers - emitter.count);
-	buf_free(&early);
-	buf_free(&emitter.fields);
+	BUFS_FREE(&early, &emitter.fields);
 }

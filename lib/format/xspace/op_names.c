@@ -26,8 +26,7 @@ void
 op_names_free(struct op_names *names)
 {
 	hlo_free(&names->hlo);
-	buf_free(&names->fields);
-	buf_free(&names->scope);
+	BUFS_FREE(&names->fields, &names->scope);
 }
 
 static struct clues

@@ -291,14 +291,11 @@ xplane_load(
 void
 xplane_free(struct xplane *plane)
 {
-	struct buf *bufs[] = {&plane->stats, &plane->stat_names, &plane->view_offsets,
-	    &plane->views, &plane->own_texts, &plane->own_stats, &plane->made_up_name, &plane->name,
-	    &plane->fields, &plane->args, &plane->shown, &plane->value, &plane->unpacked};
-
 	diag_count(plane->diag, "xplane.hidden_stats", plane->hidden_stats);
 	diag_count(plane->diag, "xplane.opaque_stats", plane->opaque_stats);
 	interner_free(&plane->stat_ids.all);
 	interner_free(&plane->event_ids.all);
-	for (size_t i = 0; i < COUNT_OF(bufs); i++)
-		buf_free(bufs[i]);
+	BUFS_FREE(&plane->stats, &plane->stat_names, &plane->view_offsets, &plane->views,
+	    &plane->own_texts, &plane->own_stats, &plane->made_up_name, &plane->name,
+	    &plane->fields, &plane->args, &plane->shown, &plane->value, &plane->unpacked);
 }

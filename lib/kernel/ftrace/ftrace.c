@@ -160,16 +160,13 @@ ftrace_model_close(struct ftrace_model *model)
 	if (!model)
 		return;
 
-	struct buf *bufs[] = {&model->threads, &model->cpus, &model->states_by_bits, &model->name,
-	    &model->track, &model->fields, &model->key};
 	struct table *tables[] = {&model->states, &model->skipped, &model->transactions,
 	    &model->address_spaces, &model->fences};
 	TABLE_EACH (struct fence_timeline, timeline, &model->fences) {
-		buf_free(&timeline->track);
-		buf_free(&timeline->waiting);
+		BUFS_FREE(&timeline->track, &timeline->waiting);
 	}
-	for (size_t i = 0; i < COUNT_OF(bufs); i++)
-		buf_free(bufs[i]);
+	BUFS_FREE(&model->threads, &model->cpus, &model->states_by_bits, &model->name,
+	    &model->track, &model->fields, &model->key);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		table_free(tables[i]);
 	task_output_free(&model->out);

@@ -291,8 +291,7 @@ static void
 finish_stack(struct ftrace_model *model, struct slice_stack *stack)
 {
 	slices_abandon(model, stack, model->scheduling.latest);
-	buf_free(&stack->open);
-	buf_free(&stack->texts);
+	BUFS_FREE(&stack->open, &stack->texts);
 }
 
 void

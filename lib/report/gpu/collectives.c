@@ -33,8 +33,7 @@ void
 collectives_free(struct collectives *collectives)
 {
 	spool_free(&collectives->arrivals);
-	buf_free(&collectives->progress);
-	buf_free(&collectives->offsets);
+	BUFS_FREE(&collectives->progress, &collectives->offsets);
 }
 
 /* One NCCL kernel serves many collectives, which PyTorch tells apart in its arguments. */

@@ -12,12 +12,11 @@ void
 devices_free(struct devices *devices)
 {
 	for (size_t i = 0; i < devices_count(devices); i++) {
-		buf_free(&BUF_ITEMS(&devices->list, struct device)[i].label);
-		buf_free(&BUF_ITEMS(&devices->list, struct device)[i].title);
+		BUFS_FREE(&BUF_ITEMS(&devices->list, struct device)[i].label,
+		    &BUF_ITEMS(&devices->list, struct device)[i].title);
 	}
 	table_free(&devices->ranks);
-	buf_free(&devices->list);
-	buf_free(&devices->places);
+	BUFS_FREE(&devices->list, &devices->places);
 }
 
 void

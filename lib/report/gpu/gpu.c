@@ -331,8 +331,7 @@ write_report(struct report *report)
 	overruns_report(&report->overruns, &report->totals, &report->devices, &report->names);
 	if (!report->diag->stopped)
 		write_table(report, &wholes, &steps);
-	buf_free(&wholes);
-	buf_free(&steps);
+	BUFS_FREE(&wholes, &steps);
 }
 
 static void
@@ -361,8 +360,7 @@ end(struct ev_sink *sink)
 	traces_free(&report->traces);
 	totals_free(&report->totals);
 	collectives_free(&report->collectives);
-	buf_free(&report->overruns.streams);
-	buf_free(&report->gaps.longest);
+	BUFS_FREE(&report->overruns.streams, &report->gaps.longest);
 	contexts_free(&report->contexts);
 	collector_free(&report->collector);
 	free(report);

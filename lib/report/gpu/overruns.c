@@ -65,6 +65,5 @@ overruns_report(const struct overruns *overruns, struct totals *totals,
 	    "the figures of %.*s may be wrong: a kernel ends %s after later work of its own stream "
 	    "began: %.*s",
 	    STR_ARG(buf_str(&device)), length, STR_ARG(buf_str(&kernel)));
-	buf_free(&device);
-	buf_free(&kernel);
+	BUFS_FREE(&device, &kernel);
 }

@@ -122,6 +122,5 @@ report_lone_devices(const struct buf *rows, const struct buf *wholes, const stru
 		    "%.*s shares no step with another device; left it out",
 		    STR_ARG(buf_str(&name)));
 	}
-	buf_free(&is_compared);
-	buf_free(&name);
+	BUFS_FREE(&is_compared, &name);
 }

@@ -140,8 +140,7 @@ skew_write_devices(
 		add_summary(sheet, summary, judges && is_latest && matters(skew, summary->length));
 	}
 	sheet_close(sheet, BUF_COUNT(&order, void *));
-	buf_free(&all);
-	buf_free(&order);
+	BUFS_FREE(&all, &order);
 }
 
 void

@@ -22,9 +22,8 @@ totals_new(bool by_step, struct diag *diag)
 void
 totals_free(struct totals *totals)
 {
-	buf_free(&totals->wholes);
 	table_free(&totals->steps);
-	buf_free(&totals->edges);
+	BUFS_FREE(&totals->wholes, &totals->edges);
 }
 
 struct usage *

@@ -237,9 +237,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	ev_tracks_free(&meter->names);
 	interner_free(&meter->untitled);
 	interner_free(&meter->keys);
-	buf_free(&meter->key_numbers);
-	buf_free(&meter->loads);
-	buf_free(&meter->key);
+	BUFS_FREE(&meter->key_numbers, &meter->loads, &meter->key);
 	free(meter);
 }
 

@@ -49,10 +49,7 @@ comparison_free(struct comparison *comparison)
 		buf_free(&BUF_ITEMS(&comparison->runs, struct buf)[i]);
 	gathered_free(&comparison->latest);
 	interner_free(&comparison->keys);
-	buf_free(&comparison->type);
-	buf_free(&comparison->unit);
-	buf_free(&comparison->runs);
-	buf_free(&comparison->sorted);
+	BUFS_FREE(&comparison->type, &comparison->unit, &comparison->runs, &comparison->sorted);
 }
 
 struct ev_sink *

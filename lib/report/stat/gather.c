@@ -495,9 +495,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		if (keys_are_rough(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);
 	}
-	buf_free(&gatherer->key);
-	buf_free(&gatherer->frame);
-	buf_free(&gatherer->spe_stack);
+	BUFS_FREE(&gatherer->key, &gatherer->frame, &gatherer->spe_stack);
 	if (gatherer->into->use)
 		gatherer->into->use(gatherer->into);
 	free(gatherer);

@@ -49,13 +49,8 @@ groups_free(struct groups *groups)
 	BUF_EACH (struct spread, spread, &groups->spreads)
 		histogram_free(&spread->histogram);
 	interner_free(&groups->keys);
-	buf_free(&groups->recent);
-	buf_free(&groups->waiting);
-	buf_free(&groups->sums);
-	buf_free(&groups->spreads);
-	buf_free(&groups->opens);
-	buf_free(&groups->in_children);
-	buf_free(&groups->to_inclusive);
+	BUFS_FREE(&groups->recent, &groups->waiting, &groups->sums, &groups->spreads,
+	    &groups->opens, &groups->in_children, &groups->to_inclusive);
 }
 
 static NOINLINE uint32_t

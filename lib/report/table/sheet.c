@@ -262,6 +262,5 @@ sheet_close(struct sheet *sheet, size_t rows)
 {
 	if (sheet_is_aligned(sheet) && !sheet->out->diag->stopped)
 		write_aligned(sheet, rows - sheet_room(sheet, rows));
-	buf_free(&sheet->columns);
-	buf_free(&sheet->held);
+	BUFS_FREE(&sheet->columns, &sheet->held);
 }

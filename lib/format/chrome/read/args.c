@@ -15,9 +15,7 @@ args_reader_new(const struct json *json, struct diag *diag)
 void
 args_reader_free(struct args_reader *reader)
 {
-	buf_free(&reader->key);
-	buf_free(&reader->bytes);
-	buf_free(&reader->text);
+	BUFS_FREE(&reader->key, &reader->bytes, &reader->text);
 }
 
 struct text

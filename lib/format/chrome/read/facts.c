@@ -19,10 +19,7 @@ fact_decoder_free(struct fact_decoder *decoder)
 	ev_tracks_free(&decoder->tracks);
 	for (size_t i = 0; i < BUF_COUNT(&decoder->labels, struct buf); i++)
 		buf_free(&BUF_ITEMS(&decoder->labels, struct buf)[i]);
-	buf_free(&decoder->labels);
-	buf_free(&decoder->title);
-	buf_free(&decoder->fields);
-	buf_free(&decoder->member);
+	BUFS_FREE(&decoder->labels, &decoder->title, &decoder->fields, &decoder->member);
 }
 
 static void

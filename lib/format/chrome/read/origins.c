@@ -80,9 +80,7 @@ chrome_origins_clear(struct chrome_origins *origins)
 
 	ev_tracks_free(&origins->numbered);
 	ev_tracks_free(&origins->original);
-	buf_free(&origins->processes);
-	buf_free(&origins->tracks);
-	buf_free(&origins->text);
+	BUFS_FREE(&origins->processes, &origins->tracks, &origins->text);
 	*origins = chrome_origins_new(origins->next, diag);
 }
 

@@ -15,9 +15,7 @@ void
 chrome_record_free(struct chrome_record *record)
 {
 	args_reader_free(&record->reader);
-	buf_free(&record->process);
-	buf_free(&record->track);
-	buf_free(&record->name);
+	BUFS_FREE(&record->process, &record->track, &record->name);
 }
 
 /* Where a key's value goes, or NULL. The commonest keys come first. */

@@ -36,8 +36,7 @@ event_maker_new(struct chrome_record *record, const struct ev_needs *needs, stru
 void
 event_maker_free(struct event_maker *maker)
 {
-	buf_free(&maker->fields);
-	buf_free(&maker->scratch);
+	BUFS_FREE(&maker->fields, &maker->scratch);
 }
 
 enum ev_kind

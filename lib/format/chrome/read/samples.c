@@ -28,14 +28,12 @@ void
 sample_decoder_free(struct sample_decoder *decoder)
 {
 	TABLE_EACH (struct source_of_samples, source, &decoder->sources) {
-		buf_free(&source->process);
-		buf_free(&source->thread);
+		BUFS_FREE(&source->process, &source->thread);
 	}
 	table_free(&decoder->sources);
 	sorter_close(decoder->parts);
 	profile_free(&decoder->stacks);
-	buf_free(&decoder->key);
-	buf_free(&decoder->scratch);
+	BUFS_FREE(&decoder->key, &decoder->scratch);
 }
 
 /* The source of a kind that has this id in the process of the record in hand. */

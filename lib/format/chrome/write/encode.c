@@ -224,15 +224,13 @@ free_encoder(struct encoder *encoder)
 {
 	BUF_EACH (struct edges, edges, &encoder->edges)
 		buf_free(&edges->begins);
-	buf_free(&encoder->edges);
-	buf_free(&encoder->threads);
+	BUFS_FREE(&encoder->edges, &encoder->threads);
 	ev_tracks_free(&encoder->tracks);
 	ev_numbering_free(&encoder->numbering);
 	ev_asyncs_free(&encoder->asyncs);
 	flow_ids_free(&encoder->flow_ids);
 	speller_free(&encoder->speller);
-	buf_free(&encoder->nesting.slices);
-	buf_free(&encoder->scratch);
+	BUFS_FREE(&encoder->nesting.slices, &encoder->scratch);
 	free(encoder);
 }
 

@@ -25,10 +25,8 @@ speller_start(struct speller *speller, struct buf *to)
 void
 speller_free(struct speller *speller)
 {
-	buf_free(&speller->writer.bytes);
-	buf_free(&speller->writer.inner);
-	buf_free(&speller->picked);
-	buf_free(&speller->scratch);
+	BUFS_FREE(
+	    &speller->writer.bytes, &speller->writer.inner, &speller->picked, &speller->scratch);
 }
 
 void

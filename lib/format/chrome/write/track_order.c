@@ -80,7 +80,5 @@ chrome_order_tracks(struct encoder *encoder)
 	BUF_SORT(&list, struct placed, compare_placed);
 	for (size_t i = 0; i < BUF_COUNT(&list, struct placed); i++)
 		chrome_write_place(encoder, BUF_ITEMS(&list, struct placed)[i].track, (int64_t)i);
-	buf_free(&needs_order);
-	buf_free(&tids);
-	buf_free(&list);
+	BUFS_FREE(&needs_order, &tids, &list);
 }

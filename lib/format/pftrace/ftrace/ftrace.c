@@ -37,13 +37,10 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 	if (!ftrace)
 		return;
 
-	struct buf *bufs[] = {&ftrace->kernel, &ftrace->clock_pairs, &ftrace->losses, &ftrace->run,
-	    &ftrace->bundle_names, &ftrace->scratch, &ftrace->fields};
-	for (size_t i = 0; i < COUNT_OF(bufs); i++)
-		buf_free(bufs[i]);
+	BUFS_FREE(&ftrace->kernel, &ftrace->clock_pairs, &ftrace->losses, &ftrace->run,
+	    &ftrace->bundle_names, &ftrace->scratch, &ftrace->fields);
 	TABLE_EACH (struct pf_event_type, type, &ftrace->types) {
-		buf_free(&type->names);
-		buf_free(&type->fields);
+		BUFS_FREE(&type->names, &type->fields);
 	}
 	table_free(&ftrace->types);
 	queue_close(&ftrace->runs);

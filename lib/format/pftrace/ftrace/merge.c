@@ -211,11 +211,7 @@ close_job(struct queue_job *job)
 
 	BUF_EACH (struct run, run, &merge->runs)
 		buf_free(&run->entries);
-	buf_free(&merge->runs);
-	buf_free(&merge->turns);
-	buf_free(&merge->spare_runs);
-	buf_free(&merge->block);
-	buf_free(&merge->given);
+	BUFS_FREE(&merge->runs, &merge->turns, &merge->spare_runs, &merge->block, &merge->given);
 	sorter_close(merge->sorted);
 }
 

@@ -41,10 +41,7 @@ pf_stacks_free(struct pf_stacks *stacks)
 	table_free_bufs(&stacks->symbols);
 	table_free(&stacks->heap_totals);
 	ev_stack_free(&stacks->stack);
-	buf_free(&stacks->key);
-	buf_free(&stacks->name);
-	buf_free(&stacks->file);
-	buf_free(&stacks->demangled);
+	BUFS_FREE(&stacks->key, &stacks->name, &stacks->file, &stacks->demangled);
 }
 
 static struct frame *

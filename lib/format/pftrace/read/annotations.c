@@ -66,11 +66,7 @@ void
 pf_arguments_free(struct pf_arguments *args)
 {
 	pf_schema_free(&args->schema);
-	buf_free(&args->key);
-	buf_free(&args->name);
-	buf_free(&args->json_text);
-	buf_free(&args->bytes);
-	buf_free(&args->wrapped);
+	BUFS_FREE(&args->key, &args->name, &args->json_text, &args->bytes, &args->wrapped);
 	json_free(&args->json);
 }
 

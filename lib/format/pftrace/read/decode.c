@@ -227,8 +227,7 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 	read_held(feed);
 	input_nowhere(feed->in);
 	pf_machines_finish(&feed->machines, sink);
-	buf_free(&feed->held);
-	buf_free(&feed->inflated);
+	BUFS_FREE(&feed->held, &feed->inflated);
 	free(feed);
 }
 

@@ -13,12 +13,10 @@ void
 pf_places_free(struct pf_places *places)
 {
 	BUF_EACH (struct pf_place, state, &places->states) {
-		buf_free(&state->lanes.returned);
-		buf_free(&state->description);
+		BUFS_FREE(&state->lanes.returned, &state->description);
 	}
 	ev_tracks_free(&places->named);
-	buf_free(&places->states);
-	buf_free(&places->fields);
+	BUFS_FREE(&places->states, &places->fields);
 }
 
 struct pf_place *

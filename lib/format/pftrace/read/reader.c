@@ -44,12 +44,8 @@ pf_reader_free(struct pf_reader *reader)
 	pf_records_free(&reader->records);
 	pf_tracks_free(&reader->tracks);
 	pf_arguments_free(&reader->args);
-	buf_free(&reader->name);
-	buf_free(&reader->categories);
-	buf_free(&reader->fields);
-	buf_free(&reader->flows);
-	buf_free(&reader->message);
-	buf_free(&reader->scratch);
+	BUFS_FREE(&reader->name, &reader->categories, &reader->fields, &reader->flows,
+	    &reader->message, &reader->scratch);
 }
 
 void

@@ -187,6 +187,5 @@ pf_replay(struct pf_reader *reader)
 	pf_timeline_finish(&replay);
 	pairer_finish(&replay.pairer);
 	pf_flow_uses_finish(&replay);
-	buf_free(&replay.fields);
-	buf_free(&replay.scratch);
+	BUFS_FREE(&replay.fields, &replay.scratch);
 }

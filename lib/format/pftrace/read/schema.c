@@ -31,8 +31,7 @@ pf_schema_free(struct pf_schema *schema)
 		buf_free(&member->name);
 	table_free(&schema->types);
 	table_free(&schema->members);
-	buf_free(&schema->scope);
-	buf_free(&schema->inflated);
+	BUFS_FREE(&schema->scope, &schema->inflated);
 }
 
 static struct str

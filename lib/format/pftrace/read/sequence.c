@@ -54,13 +54,10 @@ pf_sequence_clear(struct pf_sequence *sequence)
 {
 	sequence->clock_id = 0;
 	sequence->track = 0;
-	buf_free(&sequence->integer_tracks);
-	buf_free(&sequence->double_tracks);
-	buf_free(&sequence->perf_defaults);
-	buf_free(&sequence->sample_defaults);
 	table_free(&sequence->interned);
 	table_free(&sequence->sums);
-	buf_free(&sequence->texts);
+	BUFS_FREE(&sequence->integer_tracks, &sequence->double_tracks, &sequence->perf_defaults,
+	    &sequence->sample_defaults, &sequence->texts);
 }
 
 static void

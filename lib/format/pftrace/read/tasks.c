@@ -29,8 +29,7 @@ void
 pf_tasks_free(struct pf_tasks *tasks)
 {
 	TABLE_EACH (struct known, known, &tasks->known) {
-		buf_free(&known->facts[0]);
-		buf_free(&known->facts[1]);
+		BUFS_FREE(&known->facts[0], &known->facts[1]);
 	}
 	if (tasks->reused)
 		tasks_free(tasks->reused);
@@ -38,8 +37,7 @@ pf_tasks_free(struct pf_tasks *tasks)
 	table_free(&tasks->known);
 	table_free(&tasks->outer_ids);
 	table_free_bufs(&tasks->packages);
-	buf_free(&tasks->label);
-	buf_free(&tasks->fields);
+	BUFS_FREE(&tasks->label, &tasks->fields);
 }
 
 void

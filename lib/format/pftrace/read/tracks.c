@@ -21,24 +21,15 @@ void
 pf_tracks_free(struct pf_tracks *tracks)
 {
 	TABLE_EACH (struct pf_track, track, &tracks->all) {
-		buf_free(&track->name);
-		buf_free(&track->description);
-		buf_free(&track->merge_key);
-		buf_free(&track->key);
-		buf_free(&track->attrs);
-		buf_free(&track->unit);
-		buf_free(&track->open);
-		buf_free(&track->waiting_flows);
+		BUFS_FREE(&track->name, &track->description, &track->merge_key, &track->key,
+		    &track->attrs, &track->unit, &track->open, &track->waiting_flows);
 	}
 	pf_places_free(&tracks->places);
 	pf_tasks_free(&tracks->tasks);
 	table_free(&tracks->all);
 	table_free(&tracks->groups);
 	table_free(&tracks->labels);
-	buf_free(&tracks->key);
-	buf_free(&tracks->process);
-	buf_free(&tracks->label);
-	buf_free(&tracks->name);
+	BUFS_FREE(&tracks->key, &tracks->process, &tracks->label, &tracks->name);
 }
 
 struct pf_track *

@@ -349,6 +349,5 @@ pf_switches_finish(struct pf_switches *switches)
 	TABLE_EACH (struct thread, thread, &switches->threads)
 		buf_free(&thread->name);
 	table_free(&switches->threads);
-	buf_free(&switches->cpus);
-	buf_free(&switches->batch);
+	BUFS_FREE(&switches->cpus, &switches->batch);
 }

@@ -229,12 +229,8 @@ pf_track_order_finish(struct pf_track_order *order, const struct ev_tracks *trac
 			write_waiting_flows(order, state,
 			    write_carrier(order, table_at(&tracks->tracks, i), order->writer->now,
 				TEXT("flow")));
-		buf_free(&state->edges);
-		buf_free(&state->flows);
+		BUFS_FREE(&state->edges, &state->flows);
 	}
 	table_free(&order->open.by_id);
-	buf_free(&order->tracks);
-	buf_free(&order->fields);
-	buf_free(&order->part);
-	buf_free(&order->event);
+	BUFS_FREE(&order->tracks, &order->fields, &order->part, &order->event);
 }

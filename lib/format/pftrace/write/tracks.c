@@ -32,13 +32,11 @@ void
 pf_descriptors_free(struct pf_descriptors *descriptors)
 {
 	ev_numbering_free(&descriptors->numbering);
-	buf_free(&descriptors->processes);
-	buf_free(&descriptors->tracks);
 	table_free(&descriptors->others);
 	table_free(&descriptors->flow_tracks);
 	table_free(&descriptors->kernel_processes);
-	buf_free(&descriptors->key);
-	buf_free(&descriptors->title);
+	BUFS_FREE(
+	    &descriptors->processes, &descriptors->tracks, &descriptors->key, &descriptors->title);
 	slabs_free(&descriptors->texts);
 }
 

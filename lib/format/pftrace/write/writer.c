@@ -151,13 +151,8 @@ pf_writer_close(struct pf_writer *writer)
 	for (size_t kind = 0; kind < TEXT_KINDS; kind++)
 		table_free(&writer->iids[kind]);
 	json_free(&writer->json);
-	buf_free(&writer->scratch);
-	buf_free(&writer->entry);
-	buf_free(&writer->message);
-	buf_free(&writer->part);
-	buf_free(&writer->list);
-	buf_free(&writer->key);
-	buf_free(&writer->bytes);
+	BUFS_FREE(&writer->scratch, &writer->entry, &writer->message, &writer->part, &writer->list,
+	    &writer->key, &writer->bytes);
 }
 
 char *
