@@ -195,12 +195,12 @@ route_tracks(struct replay *replay, const struct table *tracks)
 {
 	TABLE_EACH (const struct ev_track, track, tracks) {
 		struct part *part = &replay->parts[track->home->index % replay->part_count];
+		const struct ev_track *own = replay->part_count > 1
+		    ? ev_tracks_add(&part->tracks, track->process->id, track->id, track->lane)
+		    : track;
 
-		if (replay->part_count > 1)
-			track = ev_tracks_add(
-			    &part->tracks, track->process->id, track->id, track->lane);
 		diag_take_failure(&replay->diag, &part->diag);
-		BUF_PUSH(&replay->routes, ((struct route){part, track ? track->index : 0, 0}));
+		BUF_PUSH(&replay->routes, ((struct route){part, own ? own->index : 0, 0}));
 	}
 }
 
