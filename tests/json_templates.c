@@ -4,7 +4,6 @@
  * has a whole record at hand, and so takes the general way.
  */
 #include "base/table.h"
-#include "cli/thread_pool.h"
 #include "ev/args.h"
 #include "ev/writer.h"
 #include "format/chrome/chrome.h"

@@ -2,7 +2,6 @@
  */
 #include "run/queue.h"
 
-#include "cli/thread_pool.h"
 #include "support/check.h"
 
 #define JOBS 600

@@ -1,7 +1,6 @@
 /* The sorter gives back every record unchanged, in order, and ties in the order that they came. */
 #include "store/sorter.h"
 
-#include "cli/thread_pool.h"
 #include "support/check.h"
 
 #define MOST_RECORDS 3000

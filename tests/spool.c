@@ -1,7 +1,6 @@
 /* A spool gives back its bytes unchanged, wherever they lie and however they are divided. */
 #include "store/spool.h"
 
-#include "cli/thread_pool.h"
 #include "support/check.h"
 
 /* Enough for a second scratch file. */

@@ -178,69 +178,26 @@ keep_message(struct diag *diag, struct tally *tally, const char *message)
 	diag->has_news = true;
 }
 
-__attribute__((format(printf, 4, 0))) static struct tally *
-count_loss(
-    struct diag *diag, enum status status, const char *kind, const char *format, va_list args)
+void
+diag_tally(struct diag *diag, enum diag_level level, const char *kind, uint64_t count,
+    const char *format, ...)
 {
-	struct tally *tally = find_tally(diag, str_from(kind));
+	struct tally *tally = count ? find_tally(diag, str_from(kind)) : NULL;
+	char message[DIAG_MESSAGE_SIZE];
+	va_list args;
 
 	if (!tally)
-		return NULL;
+		return;
 	if (!tally->message) {
-		char message[DIAG_MESSAGE_SIZE];
-
+		va_start(args, format);
 		format_with_position(diag, message, format, args);
+		va_end(args);
 		keep_message(diag, tally, message);
 	}
-	tally->own++;
-	diag->status = MAX(diag->status, status);
-	return tally;
-}
-
-void
-diag_damage(struct diag *diag, const char *kind, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	count_loss(diag, STATUS_PARTIAL, kind, format, args);
-	va_end(args);
-}
-
-void
-diag_warn(struct diag *diag, const char *kind, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	count_loss(diag, STATUS_OK, kind, format, args);
-	va_end(args);
-}
-
-void
-diag_note(struct diag *diag, const char *kind, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	struct tally *tally = count_loss(diag, STATUS_OK, kind, format, args);
-	va_end(args);
-	if (tally)
-		tally->is_note = true;
-}
-
-void
-diag_skip(struct diag *diag, const char *kind, uint64_t count, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	struct tally *tally = count ? count_loss(diag, STATUS_OK, kind, format, args) : NULL;
-	va_end(args);
-	if (tally) {
-		tally->own += count - 1;
-		tally->is_routine = true;
-	}
+	tally->own += MIN(count, UINT64_MAX - tally->own);
+	tally->is_note |= level == DIAG_NOTE;
+	tally->is_routine |= level == DIAG_ROUTINE;
+	diag->status = MAX(diag->status, level == DIAG_DAMAGE ? STATUS_PARTIAL : STATUS_OK);
 }
 
 void

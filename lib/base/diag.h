@@ -74,22 +74,25 @@ COLD void diag_fail_memory(struct diag *diag);
 /* Worsens the status and says why at once, but lets the run go on. */
 COLD void diag_raise(struct diag *diag, enum status status, const char *format, ...) PRINTF_LIKE(3);
 
-/*
- * Count one more of a kind, such as "fxt.bad_records". diag_report() gives the first message of
- * each kind with its count. Damage makes the result partial; a warning does not.
- */
-COLD void diag_damage(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
-COLD void diag_warn(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
-
-/* A warning about something that the result still holds all of. */
-COLD void diag_note(struct diag *diag, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+enum diag_level { DIAG_DAMAGE, DIAG_WARNING, DIAG_NOTE, DIAG_ROUTINE };
 
 /*
- * A warning about `count` more events of a kind that healthy traces have, such as the end of a
- * slice that began before the recording. All such kinds share one message, that of the commonest.
+ * Counts more of a kind, such as "fxt.bad_records", unless `count` is 0. diag_report() gives the
+ * first message of each kind with its count.
  */
-COLD void diag_skip(struct diag *diag, const char *kind, uint64_t count, const char *format, ...)
-    PRINTF_LIKE(4);
+COLD void diag_tally(struct diag *diag, enum diag_level level, const char *kind, uint64_t count,
+    const char *format, ...) PRINTF_LIKE(5);
+
+/* One more. Damage makes the result partial. A note is about what the result still holds all of. */
+#define diag_damage(diag, kind, ...) diag_tally(diag, DIAG_DAMAGE, kind, 1, __VA_ARGS__)
+#define diag_warn(diag, kind, ...) diag_tally(diag, DIAG_WARNING, kind, 1, __VA_ARGS__)
+#define diag_note(diag, kind, ...) diag_tally(diag, DIAG_NOTE, kind, 1, __VA_ARGS__)
+
+/*
+ * Some more events of a kind that healthy traces lose, such as the end of a slice that began before
+ * the recording. All such kinds share one message, that of the commonest.
+ */
+#define diag_skip(diag, kind, ...) diag_tally(diag, DIAG_ROUTINE, kind, __VA_ARGS__)
 
 /* Drops the message of a kind, when a better one has come up. */
 void diag_forget(struct diag *diag, const char *kind);

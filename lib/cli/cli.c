@@ -9,7 +9,6 @@
 #include "cli/host.h"
 #include "cli/os.h"
 #include "cli/signals.h"
-#include "cli/thread_pool.h"
 #include "cli/version.h"
 #include "run/budget.h"
 

@@ -13,4 +13,10 @@ MUST_USE struct scratch_file *scratch_file_open(struct diag *diag);
 void progress_show(const char *program, uint64_t done, uint64_t total);
 void progress_erase(void);
 
+/* Sets the number of threads to $EVTOOLS_THREADS, or else to the cores that may be used. */
+void thread_pool_setup(void);
+
+/* In a child after fork(), which inherits no threads and shares the cores with its siblings. */
+void thread_pool_share(unsigned processes);
+
 #endif

@@ -1,6 +1,5 @@
 #include "ev/line.h"
 
-#include "base/decimal.h"
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/fields.h"
@@ -15,7 +14,7 @@ find_column_end(scan_block block)
 }
 
 /* Consumes a column and its tab. After the last column, *at is past `end`. */
-ALWAYS_INLINE struct text
+static struct text
 take_column(const char **at, const char *end)
 {
 	struct text column = {*at, *at <= end ? scan_onward(*at, find_column_end) : 0};
@@ -31,10 +30,13 @@ is_none(struct text column)
 }
 
 static const char *
-take_any_time(const char **at, const char *end, ev_time *time)
+take_time(const char **at, const char *end, bool wanted, ev_time *time)
 {
 	struct text column = take_column(at, end);
 
+	*time = 0;
+	if (!wanted)
+		return is_none(column) ? NULL : "this kind has no such time or duration";
 	if (is_none(column))
 		return "a time or duration is missing";
 	if (!parse_scaled(text_str(column), EV_PLACES_OF_NANOSECONDS, time))
@@ -44,26 +46,7 @@ take_any_time(const char **at, const char *end, ev_time *time)
 	return NULL;
 }
 
-ALWAYS_INLINE const char *
-take_time(const char **at, const char *end, bool wanted, ev_time *time)
-{
-	if (wanted) {
-		const char *after = take_decimal(*at, EV_PLACES_OF_NANOSECONDS, time);
-
-		if (!after || after >= end || *after != '\t')
-			return take_any_time(at, end, time);
-		*at = after + 1;
-		return NULL;
-	}
-	*time = 0;
-	if (memcmp(*at, "-\t", 2) == 0 && *at < end) {
-		*at += 2;
-		return NULL;
-	}
-	return is_none(take_column(at, end)) ? NULL : "this kind has no such time or duration";
-}
-
-ALWAYS_INLINE struct text
+static struct text
 take_place(const char **at, const char *end)
 {
 	struct text column = take_column(at, end);

@@ -74,11 +74,8 @@ call_choose(struct choice *choice, const struct call_options *options, struct ke
 
 	if (best && candidate_size(best)) {
 		report_others(choice, best);
-		if (best->without_argument) {
-			diag_warn(diag, "fold.unweighed_samples",
-			    "left out a sample that has no %s (-w)", options->argument);
-			diag_count(diag, "fold.unweighed_samples", best->without_argument - 1);
-		}
+		diag_tally(diag, DIAG_WARNING, "fold.unweighed_samples", best->without_argument,
+		    "left out a sample that has no %s (-w)", options->argument);
 		return best;
 	}
 	if (options->argument)

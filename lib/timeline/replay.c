@@ -218,6 +218,7 @@ close_part(struct part *part, struct collector *collector, const struct nest_vis
 	BUFS_FREE(&part->events, &part->excerpts);
 }
 
+/* One thread merges, and each of the others has a part. */
 static size_t
 count_parts(const struct collector *collector, const struct nest_visitor *visitor)
 {
@@ -226,7 +227,7 @@ count_parts(const struct collector *collector, const struct nest_visitor *visito
 	if (!visitor->divide || collector->serial < LEAST_DIVIDED_EVENTS || !tracks ||
 	    tracks > MOST_DIVIDED_TRACKS)
 		return 1;
-	return MIN(MIN(queue_threads(collector->diag), tracks), MOST_PARTS);
+	return MIN(MIN(MAX(queue_threads(collector->diag) - 1, 1), tracks), MOST_PARTS);
 }
 
 static FLATTEN void

@@ -3,10 +3,10 @@
 
 #include "cli/convert/conv.h"
 #include "cli/convert/deletion.h"
+#include "cli/host.h"
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "cli/output_file.h"
-#include "cli/thread_pool.h"
 
 /* Ends the writer. False if the input is no trace that we can read. */
 static bool

@@ -21,12 +21,9 @@ perf_callers_finish(struct perf_callers *callers)
 		    "missing; record with --call-graph dwarf,65528");
 		diag_count_note(diag, "perf.deep_stacks", callers->past_copy - 1);
 	}
-	if (callers->lost) {
-		diag_warn(diag, "perf.unwinding_stopped",
-		    "a stack could not be unwound to its root; if a program or library is not on "
-		    "this machine, supply it (see --symbols)");
-		diag_count(diag, "perf.unwinding_stopped", callers->lost - 1);
-	}
+	diag_tally(diag, DIAG_WARNING, "perf.unwinding_stopped", callers->lost,
+	    "a stack could not be unwound to its root; if a program or library is not on "
+	    "this machine, supply it (see --symbols)");
 	unwinder_close(callers->unwinder);
 	BUFS_FREE(&callers->addresses, &callers->scratch);
 }

@@ -17,11 +17,8 @@ perf_finish_stack(struct ev_stack *stack, const struct perf_weight *weight, uint
 void
 perf_count_loss(struct diag *diag, uint64_t count)
 {
-	if (!count)
-		return;
-	diag_warn(diag, "perf.lost_samples",
+	diag_tally(diag, DIAG_WARNING, "perf.lost_samples", count,
 	    "the kernel dropped a sample; give perf record a larger -m or a lower -F");
-	diag_count(diag, "perf.lost_samples", count - 1);
 }
 
 void

@@ -64,11 +64,10 @@ report_unresolved(const struct perf_frames *frames, const struct object *worst, 
 {
 	struct diag *diag = frames->name.diag;
 
-	diag_warn(diag, "perf.unresolved_frames",
+	diag_tally(diag, DIAG_WARNING, "perf.unresolved_frames", total,
 	    "frames with no function, mostly in %.*s, are shown by file and offset; %s (see "
 	    "--symbols)",
 	    STR_ARG(worst->mapped->name), advice_for(frames, worst));
-	diag_count(diag, "perf.unresolved_frames", total - 1);
 }
 
 void
@@ -86,12 +85,9 @@ perf_frames_finish(struct perf_frames *frames)
 	}
 	if (worst)
 		report_unresolved(frames, worst, total);
-	if (frames->unmapped) {
-		diag_warn(diag, "perf.unmapped_frames",
-		    "frames outside all mapped code are shown as [unknown]; code without frame "
-		    "pointers leaves those, and needs perf record --call-graph dwarf");
-		diag_count(diag, "perf.unmapped_frames", frames->unmapped - 1);
-	}
+	diag_tally(diag, DIAG_WARNING, "perf.unmapped_frames", frames->unmapped,
+	    "frames outside all mapped code are shown as [unknown]; code without frame "
+	    "pointers leaves those, and needs perf record --call-graph dwarf");
 	diag_count(diag, "perf.runtime_frames", frames->hidden);
 	symbols_free(&frames->symbols);
 	BUFS_FREE(&frames->objects, &frames->name);

@@ -225,10 +225,7 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 static void
 report_unshown(struct diag *diag, const char *kind, const char *what, uint64_t count)
 {
-	if (!count)
-		return;
-	diag_warn(diag, kind, "Spall cannot show %s; left it out", what);
-	diag_count(diag, kind, count - 1);
+	diag_tally(diag, DIAG_WARNING, kind, count, "Spall cannot show %s; left it out", what);
 }
 
 static void

@@ -113,22 +113,6 @@ group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev
 		: ev->name);
 }
 
-/*
- * Nearly all events lack the attribute that is sought, and this tells so at a fraction of the cost.
- */
-ALWAYS_INLINE bool
-may_have_attr(struct text fields, signed char first_letter)
-{
-	for (size_t at = 0; at < fields.len; at += SCAN_WIDTH) {
-		unsigned found = scan_bits(find_at(scan_load(fields.ptr + at)) &
-		    (scan_load(fields.ptr + at + 1) == first_letter));
-
-		if (found)
-			return at + (size_t)__builtin_ctz(found) + 1 < fields.len;
-	}
-	return false;
-}
-
 static void
 add_point(struct gatherer *gatherer, const struct ev *ev)
 {
@@ -219,10 +203,8 @@ add_instant(struct gatherer *gatherer, const struct ev *ev)
 {
 	struct ev_sample sample;
 
-	if ((may_have_attr(ev->fields, 's') ||
-		(gatherer->spe_as_samples && text_equal(slice_category(ev), TEXT("spe")))) &&
-	    ev_read_sample(ev, &sample, &gatherer->spe_stack) &&
-	    (gatherer->spe_as_samples || !sample.is_spe))
+	if ((ev_has_stack(ev) || (gatherer->spe_as_samples && ev_is_spe_record(ev))) &&
+	    ev_read_sample(ev, &sample, &gatherer->spe_stack))
 		add_sample(gatherer, ev, &sample);
 	else
 		add_point(gatherer, ev);
@@ -318,9 +300,7 @@ static void
 add_slice(struct gatherer *gatherer, struct subject *subject, uint32_t group,
     const struct ev *slice, int128 value)
 {
-	struct text open = may_have_attr(slice->fields, 'o')
-	    ? ev_find_attr(slice->fields, TEXT("@open"))
-	    : TEXT("");
+	struct text open = ev_find_attr(slice->fields, TEXT("@open"));
 
 	subject->has_slices = true;
 	subject->open_slices += open.len > 0;
@@ -490,7 +470,6 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	TABLE_EACH (struct subject, subject, subjects)
 		keys_settle(&gatherer->into->subjects.keys, subject->keys_found);
 	TABLE_EACH (struct subject, subject, subjects) {
-		groups_settle(&subject->groups);
 		diag_count(gatherer->diag, "stat.without_argument", subject->is.without_argument);
 		if (keys_are_rough(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);

@@ -3,7 +3,6 @@
 #include "ev/quick_hash.h"
 
 #define RECENT_BITS 10
-#define MOST_WAITING 64
 
 /* A stream may have very many subjects, so only one with this many groups has `recent`. */
 #define FEW_GROUPS 8
@@ -23,12 +22,6 @@ struct __attribute__((packed, aligned(8))) spread {
 	struct histogram histogram __attribute__((aligned(8)));
 };
 
-/* A histogram's cell is seldom in the cache, so a value waits while that is fetched. */
-struct waiting {
-	uint32_t spread;
-	uint16_t bucket;
-};
-
 struct open_slices {
 	int128 sum, unended;
 	uint64_t count;
@@ -39,8 +32,7 @@ groups_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct groups){
-	    interner_new(diag), empty, empty, empty, empty, empty, empty, empty, false};
+	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, empty, false};
 }
 
 void
@@ -49,8 +41,8 @@ groups_free(struct groups *groups)
 	BUF_EACH (struct spread, spread, &groups->spreads)
 		histogram_free(&spread->histogram);
 	interner_free(&groups->keys);
-	BUFS_FREE(&groups->recent, &groups->waiting, &groups->sums, &groups->spreads,
-	    &groups->opens, &groups->in_children, &groups->to_inclusive);
+	BUFS_FREE(&groups->recent, &groups->sums, &groups->spreads, &groups->opens,
+	    &groups->in_children, &groups->to_inclusive);
 }
 
 static NOINLINE uint32_t
@@ -85,28 +77,12 @@ count_in_histogram(struct groups *groups, struct spread *spread, int128 value, u
 }
 
 void
-groups_settle(struct groups *groups)
-{
-	const struct waiting *waiting = BUF_ITEMS(&groups->waiting, struct waiting);
-	struct spread *spreads = BUF_ITEMS(&groups->spreads, struct spread);
-
-	for (size_t i = 0; i < BUF_COUNT(&groups->waiting, struct waiting); i++)
-		histogram_add(
-		    &spreads[waiting[i].spread].histogram, waiting[i].bucket, 1, groups->sums.diag);
-	groups->waiting.len = 0;
-}
-
-void
 groups_add_bucket(struct groups *groups, uint32_t group, uint16_t bucket)
 {
 	uint32_t spread = BUF_ITEMS(&groups->sums, struct sum)[group].values - FIRST_SPREAD;
-	struct waiting *waiting = BUF_NEW(&groups->waiting, struct waiting);
 
-	histogram_prefetch(&BUF_ITEMS(&groups->spreads, struct spread)[spread].histogram, bucket);
-	if (waiting)
-		*waiting = (struct waiting){spread, bucket};
-	if (BUF_COUNT(&groups->waiting, struct waiting) == MOST_WAITING)
-		groups_settle(groups);
+	histogram_add(&BUF_ITEMS(&groups->spreads, struct spread)[spread].histogram, bucket, 1,
+	    groups->sums.diag);
 }
 
 COLD static void
@@ -181,7 +157,7 @@ groups_add_value(struct groups *groups, uint32_t group, int128 value)
 		spread->most = value;
 	spread->count++;
 	sum->of_values = add_checked(sum->of_values, value, groups->sums.diag);
-	groups_add_bucket(groups, group, bucket_of_value(value, groups->rounds_down));
+	count_in_histogram(groups, spread, value, 1);
 }
 
 /* Two values, or equal ones, may need no histogram. */
@@ -202,8 +178,7 @@ groups_add_sums(struct groups *groups, uint32_t group, const struct value_sums *
 			fill_histogram(groups, spread);
 		widen(spread, sums->least, sums->most, sums->count);
 		sum->of_values = add_checked(sum->of_values, sums->sum, groups->sums.diag);
-		return spread->histogram.size ||
-		    histogram_grow(&spread->histogram, groups->sums.diag);
+		return true;
 	}
 	return false;
 }

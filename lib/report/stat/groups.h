@@ -17,7 +17,6 @@ struct groups {
 	struct buf in_children; /* int128 by group: the part of its sum that is not its self */
 	struct buf to_inclusive; /* int128 by group: what takes its sum to its inclusive figure */
 	struct buf recent; /* uint32_t by a quick hash of the key: 1 plus a group, or 0 */
-	struct buf waiting; /* values that are not yet in their histograms */
 	bool rounds_down; /* in histograms, so that figures_count_below() is exact */
 };
 
@@ -70,7 +69,7 @@ value_sums_add(struct value_sums *sums, int128 value)
 	sums->count++;
 }
 
-/* Adds at least one value. If true, groups_add_bucket() must then be given the bucket of each. */
+/* Adds at least one value. If true, groups_add_bucket() must then get the bucket of each. */
 MUST_USE bool groups_add_sums(struct groups *groups, uint32_t group, const struct value_sums *sums);
 void groups_add_bucket(struct groups *groups, uint32_t group, uint16_t bucket);
 
@@ -79,9 +78,6 @@ bucket_of_value(int128 value, bool rounds_down)
 {
 	return histogram_bucket(rounds_down ? histogram_round_down(value) : value);
 }
-
-/* Call this after adding values, and before asking for figures. */
-void groups_settle(struct groups *groups);
 
 /* For a slice whose true length is unknown. */
 void groups_add_open(struct groups *groups, uint32_t group, int128 seen, bool is_unended);

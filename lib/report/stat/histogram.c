@@ -73,8 +73,8 @@ probe(const struct histogram *histogram, uint16_t bucket)
 	}
 }
 
-bool
-histogram_grow(struct histogram *histogram, struct diag *diag)
+static bool
+grow(struct histogram *histogram, struct diag *diag)
 {
 	struct histogram larger = {.used = histogram->used, .size = MAX(2 * histogram->size, 4U)};
 
@@ -93,7 +93,7 @@ histogram_grow(struct histogram *histogram, struct diag *diag)
 NOINLINE static void
 add_cell(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag)
 {
-	if (2 * histogram->used >= histogram->size && !histogram_grow(histogram, diag))
+	if (2 * histogram->used >= histogram->size && !grow(histogram, diag))
 		return;
 	histogram->used++;
 	*probe(histogram, bucket) = count << BUCKET_BITS | bucket;

@@ -20,16 +20,6 @@ uint16_t histogram_bucket(int128 value);
 
 void histogram_add(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag);
 
-/* Gives it more cells. False without memory. */
-bool histogram_grow(struct histogram *histogram, struct diag *diag);
-
-/* For a histogram that has cells: starts to fetch what histogram_add() will need. */
-static inline void
-histogram_prefetch(const struct histogram *histogram, uint16_t bucket)
-{
-	__builtin_prefetch(&histogram->cells[bucket & (histogram->size - 1)], 1);
-}
-
 void histogram_merge(struct histogram *into, const struct histogram *from, struct diag *diag);
 
 /* The rounded value at a rank, from 1 for the least up to the number of values. */
