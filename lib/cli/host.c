@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/number.h"
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "run/budget.h"
