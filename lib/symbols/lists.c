@@ -17,13 +17,6 @@ struct lines {
 	struct str left;
 };
 
-static bool
-open_lines(struct lines *lines, const char *path, uint64_t offset, struct diag *diag)
-{
-	*lines = (struct lines){host_open_file(path, diag), offset, buf_new(diag)};
-	return lines->source;
-}
-
 static void
 close_lines(struct lines *lines)
 {
@@ -90,9 +83,10 @@ kallsyms_read(const char *path, struct str first, struct functions *functions)
 {
 	struct function function = {.size = KERNEL_FUNCTION_LIMIT, .is_open = true};
 	uint64_t first_address = 0;
-	struct lines lines;
+	struct diag *diag = functions->items.diag;
+	struct lines lines = {host_open_file(path, diag), 0, buf_new(diag)};
 
-	if (!open_lines(&lines, path, 0, functions->items.diag))
+	if (!lines.source)
 		return 0;
 	for (struct str line; next_line(&lines, &line);) {
 		if (!take_hex(&line, &function.address) || !function.address || line.len < 3)
@@ -116,9 +110,10 @@ jit_map_read(const char *path, uint64_t *offset, struct functions *functions)
 {
 	struct function function = {0};
 	uint64_t start = *offset;
-	struct lines lines;
+	struct diag *diag = functions->items.diag;
+	struct lines lines = {host_open_file(path, diag), start, buf_new(diag)};
 
-	if (!open_lines(&lines, path, start, functions->items.diag))
+	if (!lines.source)
 		return false;
 	for (struct str line; next_line(&lines, &line);) {
 		if (take_hex(&line, &function.address) && take_hex(&line, &function.size) &&

@@ -36,8 +36,8 @@ symbol_file_free(struct symbol_file *file)
 void
 symbols_free(struct symbols *symbols)
 {
-	for (size_t i = 0; i < table_count(&symbols->files); i++)
-		symbol_file_free(table_at(&symbols->files, i));
+	TABLE_EACH (struct symbol_file, file, &symbols->files)
+		symbol_file_free(file);
 	table_free(&symbols->files);
 	table_free(&symbols->labels);
 	BUFS_FREE(&symbols->path, &symbols->label, &symbols->scratch);

@@ -39,7 +39,9 @@ ftrace_feed_open(const struct reader_options *options, struct input *in, struct 
 	feed->in = in;
 	feed->embedded = options->embedded;
 	feed->line_count = input_lines_read(in);
-	feed->reader = ftrace_reader_new(options, sink, in->diag);
+	feed->reader =
+	    (struct ftrace_reader){in->diag, sink, ftrace_events_new(options->keeps_all, in->diag),
+		.is_finished = options->embedded, .losses = buf_new(in->diag)};
 	feed->partial = feed->packed = feed->unpacked = buf_new(in->diag);
 	return feed;
 }

@@ -7,16 +7,6 @@ struct loss {
 	uint64_t count;
 };
 
-struct ftrace_reader
-ftrace_reader_new(const struct reader_options *options, struct ev_sink *sink, struct diag *diag)
-{
-	return (struct ftrace_reader){.diag = diag,
-	    .sink = sink,
-	    .events = ftrace_events_new(options->keeps_all, diag),
-	    .is_finished = options->embedded,
-	    .losses = buf_new(diag)};
-}
-
 /* NULL with the run failed. */
 static struct ftrace_model *
 model_of(struct ftrace_reader *reader)
@@ -31,10 +21,9 @@ model_of(struct ftrace_reader *reader)
 static void
 play_losses(struct ftrace_reader *reader)
 {
-	for (size_t i = 0; i < BUF_COUNT(&reader->losses, struct loss) && model_of(reader); i++) {
-		const struct loss *loss = &BUF_ITEMS(&reader->losses, struct loss)[i];
-
-		ftrace_play_loss(reader->model, reader->time, loss->cpu, loss->count);
+	BUF_EACH (const struct loss, loss, &reader->losses) {
+		if (model_of(reader))
+			ftrace_play_loss(reader->model, reader->time, loss->cpu, loss->count);
 	}
 	reader->losses.len = 0;
 }

@@ -29,9 +29,6 @@ struct ftrace_reader {
 	struct buf losses; /* that wait for the next event to give them a time */
 };
 
-struct ftrace_reader ftrace_reader_new(
-    const struct reader_options *options, struct ev_sink *sink, struct diag *diag);
-
 /* A line has no line end. */
 void ftrace_read_line(struct ftrace_reader *reader, struct str line);
 

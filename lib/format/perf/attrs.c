@@ -1,5 +1,7 @@
 #include "format/perf/attrs.h"
 
+#include <inttypes.h>
+
 #include "format/perf/events.h"
 
 enum { CONFIG_AT = 8, PERIOD_AT = 16, PARTS_AT = 24, COUNT_FORMAT_AT = 32, FLAGS_AT = 40 };
@@ -22,8 +24,8 @@ perf_attrs_new(struct diag *diag)
 void
 perf_attrs_free(struct perf_attrs *attrs)
 {
-	for (size_t i = 0; i < perf_event_count(attrs); i++)
-		buf_free(&perf_event_at(attrs, i)->name);
+	BUF_EACH (struct perf_event, event, &attrs->events)
+		buf_free(&event->name);
 	buf_free(&attrs->events);
 	table_free(&attrs->by_id);
 	table_free(&attrs->by_kind);
@@ -54,14 +56,10 @@ add_usual_name(struct buf *name, uint64_t type, uint64_t config)
 		"cpu-migrations", "minor-faults", "major-faults", "alignment-faults",
 		"emulation-faults", "dummy"}};
 
-	if (type < COUNT_OF(names) && config < COUNT_OF(*names)) {
+	if (type < COUNT_OF(names) && config < COUNT_OF(*names))
 		buf_add(name, str_from(names[type][config]));
-		return;
-	}
-	buf_add(name, STR("event-"));
-	text_add_uint(name, type);
-	buf_add_byte(name, '-');
-	text_add_uint(name, config);
+	else
+		buf_printf(name, "event-%" PRIu64 "-%" PRIu64, type, config);
 }
 
 void

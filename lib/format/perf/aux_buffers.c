@@ -20,18 +20,11 @@ aux_buffers_new(struct input *in, bool is_live)
 	return (struct aux_buffers){in, is_live, {empty, empty}};
 }
 
-static void
-clear_round(struct aux_round *round)
-{
-	spool_free(&round->copied);
-	round->buffers.len = 0;
-}
-
 void
 aux_buffers_free(struct aux_buffers *waiting)
 {
 	for (size_t i = 0; i < COUNT_OF(waiting->rounds); i++) {
-		clear_round(&waiting->rounds[i]);
+		spool_free(&waiting->rounds[i].copied);
 		buf_free(&waiting->rounds[i].buffers);
 	}
 }
@@ -148,7 +141,8 @@ start_next_round(struct aux_buffers *waiting, bool decodes_early)
 	/* The input has moved on, so its position would mislead. */
 	input_nowhere(waiting->in);
 	decode_round(waiting, &previous, false);
-	clear_round(&previous);
+	spool_free(&previous.copied);
+	previous.buffers.len = 0;
 	waiting->rounds[0] = waiting->rounds[1];
 	waiting->rounds[1] = previous;
 	if (decodes_early)

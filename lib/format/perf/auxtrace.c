@@ -228,8 +228,8 @@ limit_waiting(struct perf_aux *aux)
 	diag_warn(aux->context.diag, "spe.forgotten_switches",
 	    "over %zu MiB of switches wait for their samples; some samples may lack a thread",
 	    WAITING_LIMIT / MIB);
-	for (size_t i = 0; i < table_count(&aux->streams); i++)
-		spe_stream_halve_timeline(table_at(&aux->streams, i));
+	TABLE_EACH (struct spe_stream, stream, &aux->streams)
+		spe_stream_halve_timeline(stream);
 }
 
 void
@@ -279,8 +279,8 @@ perf_aux_finish(struct perf_aux *aux)
 void
 perf_aux_close(struct perf_aux *aux)
 {
-	for (size_t i = 0; i < table_count(&aux->streams); i++)
-		spe_stream_free(table_at(&aux->streams, i));
+	TABLE_EACH (struct spe_stream, stream, &aux->streams)
+		spe_stream_free(stream);
 	table_free(&aux->streams);
 	aux_buffers_free(&aux->waiting);
 	spe_context_close(&aux->context);

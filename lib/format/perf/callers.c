@@ -4,23 +4,14 @@
 
 enum { ARM64_LINK = 30, ARM64_PC = 32 };
 
-struct perf_callers
-perf_callers_new(struct perf_frames *frames, struct diag *diag)
-{
-	return (struct perf_callers){buf_new(diag), buf_new(diag), frames};
-}
-
 void
 perf_callers_finish(struct perf_callers *callers)
 {
 	struct diag *diag = callers->addresses.diag;
 
-	if (callers->past_copy) {
-		diag_note(diag, "perf.deep_stacks",
-		    "a stack is deeper than the part that perf copied, so its outer frames are "
-		    "missing; record with --call-graph dwarf,65528");
-		diag_count_note(diag, "perf.deep_stacks", callers->past_copy - 1);
-	}
+	diag_tally(diag, DIAG_NOTE, "perf.deep_stacks", callers->past_copy,
+	    "a stack is deeper than the part that perf copied, so its outer frames are "
+	    "missing; record with --call-graph dwarf,65528");
 	diag_tally(diag, DIAG_WARNING, "perf.unwinding_stopped", callers->lost,
 	    "a stack could not be unwound to its root; if a program or library is not on "
 	    "this machine, supply it (see --symbols)");

@@ -6,6 +6,7 @@
 #include "format/perf/sample.h"
 #include "symbols/unwind.h"
 
+/* All but the first three members start as zero. */
 struct perf_callers {
 	struct buf addresses; /* of perf_address, from the leaf */
 	struct buf scratch;
@@ -13,8 +14,6 @@ struct perf_callers {
 	struct unwinder *unwinder; /* once it is needed */
 	uint64_t past_copy, lost; /* stacks that were not unwound to their root */
 };
-
-struct perf_callers perf_callers_new(struct perf_frames *frames, struct diag *diag);
 
 /* Reports the stacks that are not whole, and frees the rest. Call it before the frames finish. */
 void perf_callers_finish(struct perf_callers *callers);

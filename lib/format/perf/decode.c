@@ -62,7 +62,7 @@ decode(
 			perf_aux_finish(&reader.aux);
 		perf_aux_close(&reader.aux);
 	}
-	perf_file_free(&reader.file);
+	perf_header_free(&reader.file.header);
 	perf_system_close(system);
 }
 

@@ -174,14 +174,14 @@ static struct source *
 open_part(const struct input *in, uint32_t number, struct buf *path)
 {
 	static const char *const joints[] = {"/data.", "."};
+	struct str name = str_without(str_from(in->position.name), STR("/"));
 	struct source *source = NULL;
 
-	for (size_t i = 0; in->position.name && !source && i < COUNT_OF(joints); i++) {
+	for (size_t i = 0; name.ptr && !source && i < COUNT_OF(joints); i++) {
 		path->len = 0;
-		buf_add(path, str_without(str_from(in->position.name), STR("/")));
-		buf_add(path, str_from(joints[i]));
-		text_add_uint(path, number);
-		source = host_open_file(buf_c_string(path), in->diag);
+		buf_add(path, name);
+		source =
+		    host_open_file(buf_printf(path, "%s%" PRIu32, joints[i], number), in->diag);
 	}
 	return source;
 }
@@ -253,12 +253,6 @@ perf_file_new(struct input *in)
 	return (struct perf_file){.in = in,
 	    .header = perf_header_new(in->diag),
 	    .is_live = header_size(in) == PIPE_HEADER_SIZE};
-}
-
-void
-perf_file_free(struct perf_file *file)
-{
-	perf_header_free(&file->header);
 }
 
 void

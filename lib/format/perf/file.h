@@ -27,9 +27,8 @@ struct perf_file {
 	bool has_trace; /* by its header or its user; damage is then counted under "spe." */
 };
 
-/* The input starts with perf's magic number. The caller sets the two functions. */
+/* The input starts with perf's magic. The caller sets the two functions and frees `header`. */
 struct perf_file perf_file_new(struct input *in);
-void perf_file_free(struct perf_file *file);
 
 void perf_file_read(struct perf_file *file);
 

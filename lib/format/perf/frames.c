@@ -59,17 +59,6 @@ advice_for(const struct perf_frames *frames, const struct object *object)
 	    : "install debug symbols, or supply them";
 }
 
-static void
-report_unresolved(const struct perf_frames *frames, const struct object *worst, uint64_t total)
-{
-	struct diag *diag = frames->name.diag;
-
-	diag_tally(diag, DIAG_WARNING, "perf.unresolved_frames", total,
-	    "frames with no function, mostly in %.*s, are shown by file and offset; %s (see "
-	    "--symbols)",
-	    STR_ARG(worst->mapped->name), advice_for(frames, worst));
-}
-
 void
 perf_frames_finish(struct perf_frames *frames)
 {
@@ -84,7 +73,10 @@ perf_frames_finish(struct perf_frames *frames)
 		buf_free(&object->function);
 	}
 	if (worst)
-		report_unresolved(frames, worst, total);
+		diag_tally(diag, DIAG_WARNING, "perf.unresolved_frames", total,
+		    "frames with no function, mostly in %.*s, are shown by file and offset; %s "
+		    "(see --symbols)",
+		    STR_ARG(worst->mapped->name), advice_for(frames, worst));
 	diag_tally(diag, DIAG_WARNING, "perf.unmapped_frames", frames->unmapped,
 	    "frames outside all mapped code are shown as [unknown]; code without frame "
 	    "pointers leaves those, and needs perf record --call-graph dwarf");

@@ -9,8 +9,8 @@ perf_header_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct perf_header){
-	    perf_attrs_new(diag), empty, empty, empty, empty, .simpleperf = simpleperf_new(diag)};
+	return (struct perf_header){perf_attrs_new(diag), empty, empty, empty, empty,
+	    .simpleperf.files = table_new(sizeof(struct simpleperf_file), diag)};
 }
 
 void

@@ -1,13 +1,6 @@
 #include "format/perf/queue.h"
 
 void
-perf_queue_free(struct perf_queue *queue)
-{
-	sorter_close(queue->due);
-	sorter_close(queue->later);
-}
-
-void
 perf_queue_add(struct perf_queue *queue, const struct perf_record *record)
 {
 	uint64_t time = MIN(record->trailer.time, (uint64_t)INT64_MAX);

@@ -14,14 +14,12 @@ struct perf_queue {
 	uint64_t due_until, newest;
 };
 
-void perf_queue_free(struct perf_queue *queue);
-
 /* Copies a record. Its trailer has its time. */
 void perf_queue_add(struct perf_queue *queue, const struct perf_record *record);
 
 /*
  * At the end of a round, call this until it is false, which starts the next round. So two such
- * rounds empty the queue. A record lasts until the next call.
+ * rounds empty the queue, which then needs no freeing. A record lasts until the next call.
  */
 MUST_USE bool perf_queue_next(struct perf_queue *queue, struct perf_record *record);
 

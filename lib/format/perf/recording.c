@@ -140,7 +140,8 @@ perf_recording_open(const struct perf_file *file, struct perf_system *system,
 	recording->pending = perf_pending_new(&file->header.attrs, diag);
 	recording->pending.put = take_whole_sample;
 	recording->pending.context = recording;
-	recording->callers = perf_callers_new(&recording->frames, diag);
+	recording->callers =
+	    (struct perf_callers){buf_new(diag), buf_new(diag), &recording->frames};
 	recording->totals = table_new(sizeof(uint64_t), diag);
 	perf_frames_init(&recording->frames, &system->maps, &file->header, options);
 	recording->frames.is_live = file->is_live;
@@ -368,7 +369,6 @@ perf_recording_close(struct perf_recording *recording)
 	perf_callers_finish(&recording->callers);
 	perf_frames_finish(&recording->frames);
 	report(recording);
-	perf_queue_free(&recording->queue);
 	ev_stack_free(&recording->stack);
 	table_free(&recording->totals);
 	free(recording);

@@ -379,10 +379,8 @@ is_whole_line(const struct reader *reader, struct str line)
 static bool
 reaches_main(const struct reader *reader)
 {
-	const struct frame *frames = BUF_ITEMS(&reader->frames, struct frame);
-
-	for (size_t i = 0; i < BUF_COUNT(&reader->frames, struct frame); i++) {
-		if (str_equal(frame_name(reader, frames + i), STR("main")))
+	BUF_EACH (const struct frame, frame, &reader->frames) {
+		if (str_equal(frame_name(reader, frame), STR("main")))
 			return true;
 	}
 	return false;
@@ -445,19 +443,15 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 	    .stack = ev_stack_new(diag), .switches = {&reader->tasks, diag},
 	    .demangled = table_new(sizeof(struct buf), diag)};
 	tasks_init(&reader->tasks, sink, diag);
-
-	struct buf *const bufs[] = {&reader->comm, &reader->event, &reader->details,
-	    &reader->frames, &reader->texts, &reader->scratch};
-
-	for (size_t i = 0; i < COUNT_OF(bufs); i++)
-		*bufs[i] = buf_new(diag);
+	reader->comm = reader->event = reader->details = reader->frames = reader->texts =
+	    reader->scratch = buf_new(diag);
 	read_lines(reader);
 	input_nowhere(in);
 	perf_switches_finish(&reader->switches, reader->latest);
 	diag_count_note(diag, "perf.unresolved_frames", reader->unresolved);
 	diag_count_note(diag, "perf.unmapped_frames", reader->unmapped);
-	for (size_t i = 0; i < COUNT_OF(bufs); i++)
-		buf_free(bufs[i]);
+	BUFS_FREE(&reader->comm, &reader->event, &reader->details, &reader->frames, &reader->texts,
+	    &reader->scratch);
 	ev_stack_free(&reader->stack);
 	tasks_free(&reader->tasks);
 	table_free(&reader->roots);

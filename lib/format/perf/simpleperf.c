@@ -6,12 +6,6 @@
 
 #define NO_OFFSET UINT64_MAX
 
-struct simpleperf
-simpleperf_new(struct diag *diag)
-{
-	return (struct simpleperf){table_new(sizeof(struct simpleperf_file), diag)};
-}
-
 void
 simpleperf_free(struct simpleperf *simpleperf)
 {

@@ -19,7 +19,6 @@ struct simpleperf {
 	bool traces_sleeps; /* --trace-offcpu */
 };
 
-struct simpleperf simpleperf_new(struct diag *diag);
 void simpleperf_free(struct simpleperf *simpleperf);
 
 /* Keys and values, which also name the events. */

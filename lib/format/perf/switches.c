@@ -26,16 +26,6 @@ cpu_of(const struct perf_origin *origin)
 	return (uint16_t)MIN(origin->cpu, NO_CPU);
 }
 
-static void
-begin(struct perf_switches *switches)
-{
-	task_output_init(&switches->out, switches->tasks, false, switches->diag);
-	switches->out.names_only_states = true;
-	switches->scheduling = scheduling_new(&switches->out, switches->diag);
-	switches->threads = buf_new(switches->diag);
-	switches->has_begun = true;
-}
-
 /* Cuts the state of a thread that has a new task, and goes on with it there. */
 static NOINLINE void
 move_state(
@@ -77,10 +67,15 @@ perf_switches_take(
 {
 	bool is_switch = kind == PERF_RUNS || kind == PERF_IS_PREEMPTED || kind == PERF_SLEEPS;
 
-	if (!switches->has_begun && is_switch)
-		begin(switches);
-	if (!switches->has_begun)
-		return;
+	if (!switches->has_begun) {
+		if (!is_switch)
+			return;
+		task_output_init(&switches->out, switches->tasks, false, switches->diag);
+		switches->out.names_only_states = true;
+		switches->scheduling = scheduling_new(&switches->out, switches->diag);
+		switches->threads = buf_new(switches->diag);
+		switches->has_begun = true;
+	}
 
 	struct scheduling *scheduling = &switches->scheduling;
 	struct scheduling_change change = {nanoseconds_of(origin->time),

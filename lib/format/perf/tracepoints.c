@@ -26,28 +26,24 @@ take_line(struct str *text, struct str key)
 }
 
 static void
-take_format(struct perf_attrs *attrs, struct str system, struct str format, struct buf *name)
-{
-	struct str own = take_line(&format, STR("name: "));
-	uint64_t id;
-
-	if (!own.len || system.len > SYSTEM_LIMIT ||
-	    !parse_uint(take_line(&format, STR("ID: ")), &id))
-		return;
-	name->len = 0;
-	buf_add(name, system);
-	buf_add_byte(name, ':');
-	buf_add(name, own);
-	perf_attrs_name_kind(attrs, (struct perf_kind){PERF_TRACEPOINT, id}, buf_str(name));
-}
-
-static void
 take_system(struct perf_attrs *attrs, struct str system, struct perf_cursor *cursor)
 {
 	struct buf name = buf_new(attrs->events.diag);
 
-	for (uint32_t count = perf_take_u32(cursor); count && !cursor->is_short; count--)
-		take_format(attrs, system, take_file(cursor), &name);
+	for (uint32_t count = perf_take_u32(cursor); count && !cursor->is_short; count--) {
+		struct str format = take_file(cursor);
+		struct str own = take_line(&format, STR("name: "));
+		struct perf_kind kind = {PERF_TRACEPOINT};
+
+		if (!own.len || system.len > SYSTEM_LIMIT ||
+		    !parse_uint(take_line(&format, STR("ID: ")), &kind.config))
+			continue;
+		name.len = 0;
+		buf_add(&name, system);
+		buf_add_byte(&name, ':');
+		buf_add(&name, own);
+		perf_attrs_name_kind(attrs, kind, buf_str(&name));
+	}
 	buf_free(&name);
 }
 

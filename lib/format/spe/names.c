@@ -86,12 +86,6 @@ static const uint32_t arm_cores[] = {
 
 enum { AMPERE_ONE = 0xc0ac4, HISILICON_HIP12 = 0x48d06 };
 
-bool
-spe_is_load(uint64_t operation)
-{
-	return operation >> 8 == SPE_MEMORY && !(operation & STORE);
-}
-
 struct text
 spe_operation_name(uint64_t operation)
 {
@@ -118,33 +112,26 @@ add_word(struct buf *fields, struct str *lead, const char *word)
 	*lead = STR(",");
 }
 
-static void
-add_form(struct buf *fields, const struct form *form, uint64_t subclass)
-{
-	struct str lead = STR("\tsub=");
-
-	add_word(fields, &lead, form->name);
-	for (int bit = 0; bit < 8; bit++) {
-		if (subclass >> bit & 1)
-			add_word(fields, &lead, form->flags[bit]);
-	}
-	if (str_equal(str_from(form->name), STR("sve")))
-		ev_add_uint(fields, TEXT("vector"), 32U << bits(subclass, 4, 6));
-}
-
 void
 spe_add_subclass(struct buf *fields, uint64_t operation)
 {
 	uint64_t subclass = bits(operation, 0, 7);
+	struct str lead = STR("\tsub=");
 
 	for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++) {
-		if (form->class == operation >> 8 && (subclass & form->mask) == form->value) {
-			add_form(fields, form, subclass);
-			return;
+		if (form->class != operation >> 8 || (subclass & form->mask) != form->value)
+			continue;
+		add_word(fields, &lead, form->name);
+		for (int bit = 0; bit < 8; bit++) {
+			if (subclass >> bit & 1)
+				add_word(fields, &lead, form->flags[bit]);
 		}
+		if (str_equal(str_from(form->name), STR("sve")))
+			ev_add_uint(fields, TEXT("vector"), 32U << bits(subclass, 4, 6));
+		return;
 	}
 	if (operation >> 8 == SPE_OTHER && (subclass & 0x89) == 0x88)
-		buf_add(fields, STR("\tsub=sme"));
+		add_word(fields, &lead, "sme");
 	ev_add_address(fields, TEXT("subclass"), subclass);
 }
 

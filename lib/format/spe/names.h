@@ -8,7 +8,6 @@
 
 /* `operation` is the payload of SPE_OPERATION. */
 struct text spe_operation_name(uint64_t operation);
-bool spe_is_load(uint64_t operation);
 
 /* These append fields. */
 void spe_add_subclass(struct buf *fields, uint64_t operation);

@@ -69,8 +69,7 @@ spe_parse(struct str bytes, struct spe_layout *layout)
 			layout->len = at;
 			return SPE_WHOLE;
 		}
-		/* The first version's alignment packet is followed by the padding that it
-		 * announces. */
+		/* The first version's alignment packet is followed by its padding. */
 		layout->unknown_packets += packet == UNKNOWN && header != HEADER_PADDING;
 	}
 	return bytes.len < SPE_RECORD_LIMIT ? SPE_UNFINISHED : SPE_INVALID;

@@ -57,7 +57,7 @@ spe_describe(
 	description->name = TEXT("unknown");
 	if (key->present >> SPE_OPERATION & 1) {
 		description->name = spe_operation_name(key->operation);
-		description->is_load = spe_is_load(key->operation);
+		description->is_load = text_equal(description->name, TEXT("load"));
 		spe_add_subclass(&fields, key->operation);
 	}
 	if (key->present >> SPE_EVENTS & 1)

@@ -34,18 +34,6 @@ enqueue(struct spe_queue *queue, struct str item)
 }
 
 static void
-add_break(struct spe_timeline *timeline, struct spe_break interruption)
-{
-	enqueue(&timeline->breaks, STR_OF(interruption));
-}
-
-static void
-add_switch(struct spe_timeline *timeline, struct spe_switch change)
-{
-	enqueue(&timeline->switches, STR_OF(change));
-}
-
-static void
 see_thread(struct spe_timeline *timeline, uint32_t tid)
 {
 	if (tid == NO_ID)
@@ -57,13 +45,16 @@ see_thread(struct spe_timeline *timeline, uint32_t tid)
 void
 spe_timeline_add_run(struct spe_timeline *timeline, struct spe_run run, bool truncated)
 {
+	struct spe_break restart = {run.start, run.time, false};
+	struct spe_break truncation = {run.end, run.time, true};
+
 	see_thread(timeline, run.tid);
 	if (timeline->shared)
 		run.tid = NO_ID;
 	if (timeline->restarted)
-		add_break(timeline, (struct spe_break){run.start, run.time, false});
+		enqueue(&timeline->breaks, STR_OF(restart));
 	if (truncated)
-		add_break(timeline, (struct spe_break){run.end, run.time, true});
+		enqueue(&timeline->breaks, STR_OF(truncation));
 	if (run.end > run.start) {
 		enqueue(&timeline->runs, STR_OF(run));
 		timeline->announced = run.end;
@@ -76,6 +67,7 @@ spe_timeline_add_run(struct spe_timeline *timeline, struct spe_run run, bool tru
 void
 spe_timeline_switch(struct spe_timeline *timeline, uint64_t time, uint32_t from, uint32_t to)
 {
+	struct spe_switch change = {time, to};
 	bool repeats = queue_size(&timeline->switches) &&
 	    BUF_LAST(&timeline->switches.items, struct spe_switch)->tid == to;
 
@@ -83,7 +75,7 @@ spe_timeline_switch(struct spe_timeline *timeline, uint64_t time, uint32_t from,
 	see_thread(timeline, to);
 	timeline->latest = MAX(timeline->latest, time);
 	if (!repeats)
-		add_switch(timeline, (struct spe_switch){time, to});
+		enqueue(&timeline->switches, STR_OF(change));
 }
 
 void
@@ -97,8 +89,10 @@ spe_timeline_restart(struct spe_timeline *timeline, uint64_t time, uint32_t tid)
 void
 spe_timeline_lose_track(struct spe_timeline *timeline)
 {
+	struct spe_switch change = {timeline->latest + 1, NO_ID};
+
 	timeline->shared = true;
-	add_switch(timeline, (struct spe_switch){timeline->latest + 1, NO_ID});
+	enqueue(&timeline->switches, STR_OF(change));
 }
 
 size_t

@@ -178,12 +178,12 @@ play_memory_event(struct ftrace_model *model, const struct ftrace_event *event)
 
 /* A heap's size, and a slice for the life of each buffer. */
 static bool
-put_heap(struct ftrace_model *model, const struct ftrace_event *event, struct text name,
-    struct str buffers)
+play_heap(struct ftrace_model *model, const struct ftrace_event *event)
 {
 	enum { BUFFER, CHANGE, TOTAL };
 	int64_t change = event->values[CHANGE].number;
-	struct async_key key = {NULL, buffers, event->values[BUFFER].number};
+	struct async_key key = {NULL, str_from(model->kind->track), event->values[BUFFER].number};
+	struct text name = text_of(&model->name, str_from(model->kind->label));
 
 	if (!put_value(model, event, system_place, name, &event->values[TOTAL], TEXT("bytes")))
 		return false;
@@ -198,18 +198,6 @@ put_heap(struct ftrace_model *model, const struct ftrace_event *event, struct te
 	ev_add_uint(&model->fields, TEXT("tid"), event->tid);
 	async_begin(model, key, event->time, text_in(&model->name), true);
 	return true;
-}
-
-static bool
-play_ion(struct ftrace_model *model, const struct ftrace_event *event)
-{
-	return put_heap(model, event, TEXT("mem.ion"), STR("mem.ion_buffer"));
-}
-
-static bool
-play_dma_heap(struct ftrace_model *model, const struct ftrace_event *event)
-{
-	return put_heap(model, event, TEXT("mem.dma_heap"), STR("mem.dma_buffer"));
 }
 
 /* The task that an event's first value names. It may be on its way out, so is never a new one. */
@@ -259,8 +247,8 @@ const struct ftrace_kind ftrace_counter_kinds[] = {
     {"rss_stat", "member|type size curr mm_id", play_rss},
     {"rss_stat_throttled", "member|type size curr mm_id", play_rss},
     {"mm_event_record", "type count avg_lat max_lat", play_memory_event},
-    {"ion_stat", "buffer_id|id len total_allocated", play_ion},
-    {"dma_heap_stat", "inode len total_allocated", play_dma_heap},
+    {"ion_stat", "buffer_id|id len total_allocated", play_heap, "mem.ion", "mem.ion_buffer"},
+    {"dma_heap_stat", "inode len total_allocated", play_heap, "mem.dma_heap", "mem.dma_buffer"},
     {"oom_score_adj_update", "pid oom_score_adj", play_oom_score},
     {"mark_victim", "pid", play_kill, "mem.oom_kill"},
     {"lowmemory_kill", "pid", play_kill, "mem.lmk"},

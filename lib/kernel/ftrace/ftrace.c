@@ -128,9 +128,11 @@ ftrace_play_loss(struct ftrace_model *model, int64_t time, int number, uint64_t 
 	ftrace_put(model, EV_INSTANT, time, place, TEXT(EV_LOSS_NAME));
 }
 
-static void
-count_skipped(struct ftrace_model *model)
+struct task_output *
+ftrace_model_finish(struct ftrace_model *model)
 {
+	slices_finish(model);
+	scheduling_finish(&model->scheduling);
 	TABLE_EACH (const uint64_t, count, &model->skipped) {
 		struct str name = table_key(&model->skipped, count);
 		char kind[2 * DIAG_NAME_SIZE];
@@ -142,14 +144,6 @@ count_skipped(struct ftrace_model *model)
 					    : "which is not interpreted");
 	}
 	diag_count(model->diag, "ftrace.before_first_switch", model->unattributed);
-}
-
-struct task_output *
-ftrace_model_finish(struct ftrace_model *model)
-{
-	slices_finish(model);
-	scheduling_finish(&model->scheduling);
-	count_skipped(model);
 	task_output_give_names(&model->out);
 	return &model->out;
 }
@@ -159,16 +153,15 @@ ftrace_model_close(struct ftrace_model *model)
 {
 	if (!model)
 		return;
-
-	struct table *tables[] = {&model->states, &model->skipped, &model->transactions,
-	    &model->address_spaces, &model->fences};
-	TABLE_EACH (struct fence_timeline, timeline, &model->fences) {
+	TABLE_EACH (struct fence_timeline, timeline, &model->fences)
 		BUFS_FREE(&timeline->track, &timeline->waiting);
-	}
 	BUFS_FREE(&model->threads, &model->cpus, &model->states_by_bits, &model->name,
 	    &model->track, &model->fields, &model->key);
-	for (size_t i = 0; i < COUNT_OF(tables); i++)
-		table_free(tables[i]);
+	table_free(&model->states);
+	table_free(&model->skipped);
+	table_free(&model->transactions);
+	table_free(&model->address_spaces);
+	table_free(&model->fences);
 	task_output_free(&model->out);
 	tasks_free(&model->tasks);
 	free(model);

@@ -41,7 +41,7 @@ struct ftrace_kind {
 	const char *fields;
 	/* False if this one meant nothing, and so is for ftrace_play_other(). */
 	bool (*play)(struct ftrace_model *model, const struct ftrace_event *event);
-	const char *label; /* where kinds share a `play`, what it is to put in the name */
+	const char *label, *track; /* where kinds share a `play`, its words for name and track */
 };
 
 /* NULL for an event that has no meaning of its own here. */

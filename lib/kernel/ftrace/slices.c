@@ -297,18 +297,16 @@ finish_stack(struct ftrace_model *model, struct slice_stack *stack)
 void
 slices_finish(struct ftrace_model *model)
 {
-	for (size_t i = 0; i < BUF_COUNT(&model->threads, struct ftrace_thread); i++)
-		finish_stack(model, &BUF_ITEMS(&model->threads, struct ftrace_thread)[i].slices);
-	for (size_t i = 0; i < table_count(&model->cpu_tracks); i++)
-		finish_stack(model, table_at(&model->cpu_tracks, i));
-	for (size_t i = 0; i < table_count(&model->async_slices); i++)
-		finish_stack(
-		    model, &((struct async_slices *)table_at(&model->async_slices, i))->stack);
-	for (size_t i = 0; i < BUF_COUNT(&model->spare_stacks, struct slice_stack); i++)
-		finish_stack(model, &BUF_ITEMS(&model->spare_stacks, struct slice_stack)[i]);
-	for (size_t i = 0; i < table_count(&model->async_tracks); i++)
-		buf_free(
-		    &((struct async_track *)table_at(&model->async_tracks, i))->lanes.returned);
+	BUF_EACH (struct ftrace_thread, thread, &model->threads)
+		finish_stack(model, &thread->slices);
+	TABLE_EACH (struct slice_stack, stack, &model->cpu_tracks)
+		finish_stack(model, stack);
+	TABLE_EACH (struct async_slices, slices, &model->async_slices)
+		finish_stack(model, &slices->stack);
+	BUF_EACH (struct slice_stack, stack, &model->spare_stacks)
+		finish_stack(model, stack);
+	TABLE_EACH (struct async_track, track, &model->async_tracks)
+		buf_free(&track->lanes.returned);
 	table_free(&model->cpu_tracks);
 	table_free(&model->async_slices);
 	table_free(&model->async_tracks);
