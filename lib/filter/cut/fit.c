@@ -93,38 +93,30 @@ weigh_pass(struct cut *cut, struct input *in, struct scales *scales)
 	output_close(counter);
 }
 
-/* Counts lengthen the trailer, so a trial counts as the real pass will, in a diag of its own. */
-static void
-run_trial(struct cut *cut, struct input *in, struct scales *scales)
-{
-	struct diag *diag = in->diag;
-	struct diag *trial = allocate(diag, sizeof *trial);
-
-	if (!trial)
-		return;
-	diag_mute(diag, trial);
-	trial->position = diag->position;
-	trial->status = diag->status;
-	for (const struct tally *tally = diag->tallies; tally < diag->tallies + diag->tally_count;
-	     tally++)
-		diag_inherit(trial, str_from(tally->name), tally_total(tally));
-	in->diag = trial;
-	weigh_pass(cut, in, scales);
-	in->diag = diag;
-	diag_take_failure(diag, trial);
-	free(trial);
-}
-
 /* False with the run failed. Close the sorter either way. */
 static bool
 weigh_all(struct cut *cut, struct input *in, struct size room, struct scales *scales)
 {
 	struct diag *diag = in->diag;
+	struct diag *trial;
 
 	*scales =
 	    (struct scales){.receiver.put = weigh, .highest_first = sorter_open(SHARE_LARGE, diag)};
-	if (scales->highest_first)
-		run_trial(cut, in, scales);
+	if (!scales->highest_first || !(trial = allocate(diag, sizeof *trial)))
+		return false;
+
+	/* Counts lengthen the trailer, so a trial counts as the real pass will, in its own diag. */
+	diag_mute(diag, trial);
+	trial->position = diag->position;
+	trial->status = diag->status;
+	for (size_t i = 0; i < diag->tally_count; i++)
+		diag_inherit(
+		    trial, str_from(diag->tallies[i].name), tally_total(&diag->tallies[i]));
+	in->diag = trial;
+	weigh_pass(cut, in, scales);
+	in->diag = diag;
+	diag_take_failure(diag, trial);
+	free(trial);
 	if (diag->status != STATUS_ERROR && !fits(scales->fixed, room))
 		diag_fail(diag,
 		    "names, facts and what is open at the edges alone are %" PRIu64

@@ -85,11 +85,10 @@ names_write(struct names *names, const struct ev *ev, uint64_t number, struct ev
 static uint64_t
 count_unused(const struct buf *list)
 {
-	const struct name *names = BUF_ITEMS(list, struct name);
 	uint64_t count = 0;
 
-	for (size_t i = 0; i < BUF_COUNT(list, struct name); i++)
-		count += names[i].fields.diag && !names[i].last_piece;
+	BUF_EACH (const struct name, name, list)
+		count += name->fields.diag && !name->last_piece;
 	return count;
 }
 

@@ -380,9 +380,8 @@ judge_open_asyncs(struct ev_sink *sink)
 	struct pass *pass = OWNER_OF(sink, struct pass, second_look);
 	struct ev begin;
 
-	for (size_t i = 0; i < table_count(&pass->asyncs.stacks); i++) {
-		for (uint64_t serial;
-		     ev_stack_pop(table_at(&pass->asyncs.stacks, i), &begin, &serial);)
+	TABLE_EACH (struct buf, stack, &pass->asyncs.stacks) {
+		for (uint64_t serial; ev_stack_pop(stack, &begin, &serial);)
 			judge_async(pass, begin, serial, NULL);
 	}
 }

@@ -90,8 +90,8 @@ open_piece(struct splitter *splitter)
 	replay(splitter, &splitter->facts);
 	replay(splitter, &splitter->slices);
 	counters_replay(&splitter->counters, splitter->window.start, &splitter->receiver);
-	for (size_t i = 0; i < table_count(&splitter->asyncs.stacks); i++)
-		replay(splitter, table_at(&splitter->asyncs.stacks, i));
+	TABLE_EACH (struct buf, stack, &splitter->asyncs.stacks)
+		replay(splitter, stack);
 }
 
 static void
@@ -99,10 +99,8 @@ end_open_asyncs(struct splitter *splitter)
 {
 	struct ev ev;
 
-	for (size_t i = 0; i < table_count(&splitter->asyncs.stacks); i++) {
-		struct buf view = *(struct buf *)table_at(&splitter->asyncs.stacks, i);
-
-		while (ev_stack_pop(&view, &ev, NULL)) {
+	TABLE_EACH (const struct buf, stack, &splitter->asyncs.stacks) {
+		for (struct buf view = *stack; ev_stack_pop(&view, &ev, NULL);) {
 			ev.kind = EV_ASYNC_END;
 			ev.time = splitter->window.end;
 			write_event(&splitter->receiver, &ev, 0);

@@ -5,9 +5,7 @@
 #include "filter/cut/cut.h"
 #include "filter/cut/window.h"
 
-/*
- * The sink takes a stream in any order, and sorts it within the budget. NULL with the run failed.
- */
+/* The sink sorts a stream in any order, within the budget. NULL with the run failed. */
 MUST_USE struct ev_sink *splitter_open(
     struct cut_pieces *pieces, struct ev_window span, struct diag *diag);
 

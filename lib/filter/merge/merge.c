@@ -63,27 +63,22 @@ begins_slice(const struct ev *ev, struct text name)
 }
 
 static void
-survey_slice(struct member *member, const struct ev *ev)
-{
-	bool is_copy = is_gpu_annotation(ev_find_attr(ev->fields, TEXT("@cat")));
-	ev_time *anchor = is_copy ? &member->gpu_anchor : &member->anchor;
-
-	*anchor = MIN(*anchor, ev->time);
-}
-
-static void
 survey(struct member *member, const struct merge_options *options, const struct ev *ev)
 {
 	if (ev_is_timed(ev->kind)) {
 		member->start = MIN(member->start, ev->time);
 		member->has_times = member->has_times || ev->time || !ev_has_stack(ev);
 	}
-	if (options->alignment == ALIGN_WALL_CLOCKS)
+	if (options->alignment == ALIGN_WALL_CLOCKS) {
 		survey_clock(member, ev);
-	else if (options->alignment == ALIGN_STARTS)
+	} else if (options->alignment == ALIGN_STARTS) {
 		member->anchor = member->start;
-	else if (begins_slice(ev, options->slice))
-		survey_slice(member, ev);
+	} else if (begins_slice(ev, options->slice)) {
+		bool is_copy = is_gpu_annotation(ev_find_attr(ev->fields, TEXT("@cat")));
+		ev_time *anchor = is_copy ? &member->gpu_anchor : &member->anchor;
+
+		*anchor = MIN(*anchor, ev->time);
+	}
 }
 
 /* A merge leaves its labels in the names of processes, which every format keeps. */
@@ -168,11 +163,11 @@ merger_add(struct merger *merger, struct text label, ev_time offset, struct diag
 
 /* The earliest time of all inputs, counted from their anchors. NEVER if none has one. */
 static ev_time
-find_origin(const struct member *members, size_t count)
+find_origin(const struct buf *members)
 {
 	ev_time origin = NEVER;
 
-	for (const struct member *member = members; member < members + count; member++) {
+	BUF_EACH (const struct member, member, members) {
 		if (member->has_times && member->anchor != NEVER)
 			origin = MIN(origin, member->start - member->anchor + member->offset);
 	}
@@ -223,21 +218,21 @@ put_wall_clock(struct merger *merger, ev_time epoch)
 }
 
 static void
-give_aligned(struct merger *merger, struct member *members, size_t count)
+give_aligned(struct merger *merger)
 {
-	ev_time origin = find_origin(members, count);
+	ev_time origin = find_origin(&merger->members);
 	struct ev ev;
 	uint64_t note;
 
 	/* A GPU's copies of an annotation count only if no input has the host's. */
 	if (origin == NEVER) {
-		for (size_t i = 0; i < count; i++)
-			members[i].anchor = MIN(members[i].anchor, members[i].gpu_anchor);
-		origin = find_origin(members, count);
+		BUF_EACH (struct member, member, &merger->members)
+			member->anchor = MIN(member->anchor, member->gpu_anchor);
+		origin = find_origin(&merger->members);
 	}
 	if (merger->options->alignment == ALIGN_WALL_CLOCKS && origin != NEVER)
 		put_wall_clock(merger, origin);
-	for (const struct member *member = members; member < members + count; member++) {
+	BUF_EACH (const struct member, member, &merger->members) {
 		relabeller_set(
 		    &merger->relabeller, member->label, find_shift(merger, member, origin));
 		for (uint64_t i = 0; i < member->held && ev_spool_next(&merger->held, &ev, &note);
@@ -248,34 +243,30 @@ give_aligned(struct merger *merger, struct member *members, size_t count)
 
 /* Each cause has been said, with the file's name; but that of a pipe tells nothing. */
 static void
-report_failures(struct diag *diag, const struct member *members, size_t count)
+report_failures(struct diag *diag, const struct buf *members)
 {
 	size_t failures = 0;
 
-	for (size_t i = 0; i < count; i++)
-		failures += members[i].failed;
+	BUF_EACH (const struct member, member, members)
+		failures += member->failed;
 	diag_count(diag, "merge.failed_inputs", failures);
-	if (failures == count) {
+	if (failures && failures == BUF_COUNT(members, struct member)) {
 		diag->status = STATUS_ERROR;
 		return;
 	}
-	for (size_t i = 0; i < count; i++) {
-		if (members[i].failed)
+	BUF_EACH (const struct member, member, members) {
+		if (member->failed)
 			diag_raise(diag, STATUS_PARTIAL, "input %.*s failed; merged the others",
-			    STR_ARG(members[i].label));
+			    STR_ARG(member->label));
 	}
 }
 
 void
 merger_end(struct merger *merger)
 {
-	struct member *members = BUF_ITEMS(&merger->members, struct member);
-	size_t count = BUF_COUNT(&merger->members, struct member);
-
-	if (count && merger->options->alignment != ALIGN_NOTHING)
-		give_aligned(merger, members, count);
-	if (count)
-		report_failures(merger->diag, members, count);
+	if (merger->options->alignment != ALIGN_NOTHING)
+		give_aligned(merger);
+	report_failures(merger->diag, &merger->members);
 	merger->next->end(merger->next);
 	ev_spool_free(&merger->held);
 	relabeller_free(&merger->relabeller);

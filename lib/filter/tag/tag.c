@@ -12,8 +12,7 @@
 /* What the first pass learns of an event. It waits with the event, as one word. */
 union note {
 	struct {
-		uint64_t
-		    track : 32; /* its index; NO_TRACK for a name, a fact, a begin and an end */
+		uint64_t track : 32; /* its index; NO_TRACK if untimed, a begin or an end */
 		uint64_t role : 16, class : 16;
 	};
 	uint64_t word;
@@ -340,10 +339,9 @@ end(struct ev_sink *sink)
 	ev_spool_free(&tagger->waiting);
 	classifier_finish(&tagger->classifier);
 	traces_free(&tagger->traces);
-	buf_free(&tagger->streams);
 	tags_free(&tagger->tags);
 	collector_free(&tagger->collector);
-	BUFS_FREE(&tagger->fields, &tagger->piece_tags, &tagger->next_tags);
+	BUFS_FREE(&tagger->streams, &tagger->fields, &tagger->piece_tags, &tagger->next_tags);
 	free(tagger);
 }
 

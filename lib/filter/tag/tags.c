@@ -77,9 +77,8 @@ tags_free(struct tags *tags)
 	for (struct rule_state *state = tags->states; state < tags->states + tags->count; state++) {
 		BUFS_FREE(&state->name, &state->number);
 		key_search_free(&state->search);
-		for (size_t i = 0; i < state->copied_count; i++) {
+		for (size_t i = 0; i < state->copied_count; i++)
 			BUFS_FREE(&state->copied[i], &state->copied_keys[i]);
-		}
 	}
 	contexts_free(&tags->contexts);
 	BUFS_FREE(&tags->data, &tags->recent);

@@ -1,20 +1,6 @@
 #include "report/gpu/breakdown.h"
 
 static void
-add_headings(struct sheet *sheet)
-{
-	static const char *const times[] = {
-	    "idle", "compute", "communication", "memory", "overlap"};
-
-	sheet_heading(sheet, "span", UNIT_TIME);
-	for (size_t i = 0; i < COUNT_OF(times); i++)
-		sheet_heading(sheet, times[i], UNIT_TIME);
-	sheet_heading(sheet, "idle_percent", UNIT_COUNT);
-	sheet_heading(sheet, "overlap_percent", UNIT_COUNT);
-	sheet_heading(sheet, "count", UNIT_COUNT);
-}
-
-static void
 add_exact_cells(struct sheet *sheet, const struct usage *usage)
 {
 	ev_time span = usage_span(usage);
@@ -30,17 +16,6 @@ add_exact_cells(struct sheet *sheet, const struct usage *usage)
 }
 
 #define BAR_CELLS 20
-
-static void
-add_share_headings(struct sheet *sheet)
-{
-	static const char *const shares[] = {"idle", "compute", "comm", "memory", "overlap"};
-
-	sheet_heading(sheet, "span", UNIT_TIME);
-	for (size_t i = 0; i < COUNT_OF(shares); i++)
-		sheet_heading(sheet, shares[i], UNIT_COUNT);
-	sheet_text(sheet, TEXT("#compute =comm .idle"));
-}
 
 /*
  * One bar for the span and the idle time before it. Where classes overlap, it shows the first. It
@@ -87,7 +62,14 @@ breakdown_write(
 		sheet_heading(sheet, "step", UNIT_COUNT);
 		sheet_heading(sheet, "before", UNIT_TIME);
 	}
-	(aligned ? add_share_headings : add_headings)(sheet);
+	sheet_heading(sheet, "span", UNIT_TIME);
+	if (aligned) {
+		sheet_heading(sheet, "idle\tcompute\tcomm\tmemory\toverlap", UNIT_COUNT);
+		sheet_text(sheet, TEXT("#compute =comm .idle"));
+	} else {
+		sheet_heading(sheet, "idle\tcompute\tcommunication\tmemory\toverlap", UNIT_TIME);
+		sheet_heading(sheet, "idle_percent\toverlap_percent\tcount", UNIT_COUNT);
+	}
 	sheet_end_row(sheet);
 	for (size_t i = 0; i < sheet_room(sheet, count); i++) {
 		const struct usage *usage = BUF_ITEMS(rows, struct usage *)[i];

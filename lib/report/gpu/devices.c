@@ -11,10 +11,8 @@ devices_new(struct diag *diag)
 void
 devices_free(struct devices *devices)
 {
-	for (size_t i = 0; i < devices_count(devices); i++) {
-		BUFS_FREE(&BUF_ITEMS(&devices->list, struct device)[i].label,
-		    &BUF_ITEMS(&devices->list, struct device)[i].title);
-	}
+	BUF_EACH (struct device, device, &devices->list)
+		BUFS_FREE(&device->label, &device->title);
 	table_free(&devices->ranks);
 	BUFS_FREE(&devices->list, &devices->places);
 }
@@ -88,11 +86,10 @@ devices_list(struct devices *devices, const struct layout *layout)
 		uint32_t input = layout_of(layout, process)->input;
 		const uint64_t *rank =
 		    table_find(&devices->ranks, interner_at(&layout->labels, input));
-		struct device *device = layout_of(layout, process)->is_device
-		    ? BUF_NEW(&devices->list, struct device)
-		    : NULL;
+		struct device *device;
 
-		if (!device)
+		if (!layout_of(layout, process)->is_device ||
+		    !(device = BUF_NEW(&devices->list, struct device)))
 			continue;
 		*device = (struct device){process, input, rank ? *rank : NO_NUMBER,
 		    buf_new(devices->list.diag), buf_new(devices->list.diag)};
@@ -103,8 +100,8 @@ devices_list(struct devices *devices, const struct layout *layout)
 	devices->has_many_inputs = interner_count(&layout->labels) > 1;
 	BUF_SORT(&devices->list, struct device, by_rank_then_name);
 	for (size_t i = 0; i < devices_count(devices); i++) {
-		uint32_t *place = BUF_SLOT(&devices->places, uint32_t,
-		    BUF_ITEMS(&devices->list, struct device)[i].process->index);
+		uint32_t *place =
+		    BUF_SLOT(&devices->places, uint32_t, devices_at(devices, i)->process->index);
 
 		if (place)
 			*place = (uint32_t)i;
@@ -131,6 +128,15 @@ devices_add_headings(const struct devices *devices, struct sheet *sheet)
 	sheet_text(sheet, TEXT("device"));
 }
 
+static void
+add_text_cell(struct sheet *sheet, struct text text)
+{
+	if (text.len)
+		sheet_text(sheet, text);
+	else
+		sheet_none(sheet);
+}
+
 void
 devices_add_cells(const struct devices *devices, uint32_t place, struct sheet *sheet)
 {
@@ -142,15 +148,6 @@ devices_add_cells(const struct devices *devices, uint32_t place, struct sheet *s
 	if (devices->has_ranks || !sheet_is_aligned(sheet))
 		add_number_cell(sheet, device->rank);
 	add_text_cell(sheet, text_in(&device->title));
-}
-
-void
-add_text_cell(struct sheet *sheet, struct text text)
-{
-	if (text.len)
-		sheet_text(sheet, text);
-	else
-		sheet_none(sheet);
 }
 
 void

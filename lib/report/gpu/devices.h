@@ -56,9 +56,6 @@ void devices_add_name(const struct devices *devices, uint32_t place, struct buf 
 void devices_add_headings(const struct devices *devices, struct sheet *sheet);
 void devices_add_cells(const struct devices *devices, uint32_t place, struct sheet *sheet);
 
-/* No value for an empty text. */
-void add_text_cell(struct sheet *sheet, struct text text);
-
 /* A step's or a rank's number, with all its digits; no value for NO_NUMBER. */
 void add_number_cell(struct sheet *sheet, uint64_t number);
 

@@ -150,19 +150,15 @@ add_row(struct gaps *gaps, const struct gap *gap, struct sheet *sheet)
 void
 gaps_write(struct gaps *gaps, struct sheet *sheet)
 {
-	size_t count = BUF_COUNT(&gaps->longest, struct gap);
-
 	devices_add_headings(gaps->devices, sheet);
 	sheet_heading(sheet, "step", UNIT_COUNT);
-	if (!sheet_is_aligned(sheet))
-		sheet_heading(sheet, "start", UNIT_TIME);
-	sheet_heading(sheet, "idle", UNIT_TIME);
+	sheet_heading(sheet, sheet_is_aligned(sheet) ? "idle" : "start\tidle", UNIT_TIME);
 	sheet_text(sheet, TEXT("waited_for\thost"));
 	sheet_heading(sheet, sheet_is_aligned(sheet) ? "for" : "host", UNIT_TIME);
 	sheet_text(sheet, sheet_is_aligned(sheet) ? TEXT("next") : TEXT("thread\tnext"));
 	sheet_end_row(sheet);
 	BUF_SORT(&gaps->longest, struct gap, by_length);
-	for (size_t i = 0; i < count; i++)
-		add_row(gaps, &BUF_ITEMS(&gaps->longest, struct gap)[i], sheet);
-	sheet_close(sheet, count);
+	BUF_EACH (const struct gap, gap, &gaps->longest)
+		add_row(gaps, gap, sheet);
+	sheet_close(sheet, BUF_COUNT(&gaps->longest, struct gap));
 }

@@ -47,7 +47,7 @@ struct report {
 	struct devices devices;
 	struct totals totals;
 	struct collectives collectives;
-	struct overruns overruns;
+	struct buf overruns;
 	struct gaps gaps;
 };
 
@@ -281,7 +281,6 @@ static void
 write_table(struct report *report, const struct buf *wholes, const struct buf *steps)
 {
 	const struct gpu_options *options = report->options;
-	const struct devices *devices = &report->devices;
 	struct sheet sheet = sheet_new(&options->sheet, report->out);
 	bool must_have_steps = options->by_step || options->step.kind == CONTEXT_PATTERN;
 
@@ -300,7 +299,7 @@ write_table(struct report *report, const struct buf *wholes, const struct buf *s
 		write_gaps(report, &sheet);
 	else
 		breakdown_write(
-		    options->by_step ? steps : wholes, options->by_step, devices, &sheet);
+		    options->by_step ? steps : wholes, options->by_step, &report->devices, &sheet);
 }
 
 static void
@@ -360,7 +359,7 @@ end(struct ev_sink *sink)
 	traces_free(&report->traces);
 	totals_free(&report->totals);
 	collectives_free(&report->collectives);
-	BUFS_FREE(&report->overruns.streams, &report->gaps.longest);
+	BUFS_FREE(&report->overruns, &report->gaps.longest);
 	contexts_free(&report->contexts);
 	collector_free(&report->collector);
 	free(report);
@@ -386,7 +385,7 @@ gpu_report_open(const struct gpu_options *options, struct output *out)
 	    .traces = traces_new(diag),
 	    .totals = totals_new(options->by_step || options->skew, diag),
 	    .collectives = collectives_new(diag),
-	    .overruns = {buf_new(diag)},
+	    .overruns = buf_new(diag),
 	    .gaps = {&report->contexts.layout, &report->devices, &report->names,
 		options->sheet.most_rows, buf_new(diag)}};
 	report->sink.needs = (struct ev_needs){

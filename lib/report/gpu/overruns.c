@@ -13,9 +13,9 @@ struct stream {
 };
 
 void
-overruns_see(struct overruns *overruns, const struct work *work)
+overruns_see(struct buf *streams, const struct work *work)
 {
-	struct stream *stream = BUF_SLOT(&overruns->streams, struct stream, work->stream);
+	struct stream *stream = BUF_SLOT(streams, struct stream, work->stream);
 
 	if (!stream)
 		return;
@@ -41,21 +41,20 @@ matters(const struct stream *stream, struct totals *totals)
 }
 
 void
-overruns_report(const struct overruns *overruns, struct totals *totals,
-    const struct devices *devices, struct paged_file *names)
+overruns_report(const struct buf *streams, struct totals *totals, const struct devices *devices,
+    struct paged_file *names)
 {
-	const struct stream *all = BUF_ITEMS(&overruns->streams, struct stream);
 	const struct stream *worst = NULL;
 
-	for (size_t i = 0; i < BUF_COUNT(&overruns->streams, struct stream); i++) {
-		if (matters(&all[i], totals) && (!worst || all[i].overrun > worst->overrun))
-			worst = &all[i];
+	BUF_EACH (const struct stream, stream, streams) {
+		if (matters(stream, totals) && (!worst || stream->overrun > worst->overrun))
+			worst = stream;
 	}
 	if (!worst)
 		return;
 
-	struct buf device = buf_new(overruns->streams.diag);
-	struct buf kernel = buf_new(overruns->streams.diag);
+	struct buf device = buf_new(streams->diag);
+	struct buf kernel = buf_new(streams->diag);
 	char length[NUMBER_SIZE + 1];
 
 	devices_add_name(devices, worst->device, &device);

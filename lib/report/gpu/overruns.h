@@ -8,15 +8,11 @@
 #include "report/gpu/devices.h"
 #include "report/gpu/totals.h"
 
-struct overruns {
-	struct buf streams; /* by track */
-};
-
-/* Work must come in order of start. */
-void overruns_see(struct overruns *overruns, const struct work *work);
+/* Work must come in order of start. `streams` starts empty, and is kept by track. */
+void overruns_see(struct buf *streams, const struct work *work);
 
 /* Names the longest overrun that matters to the figures, if there is one. */
-void overruns_report(const struct overruns *overruns, struct totals *totals,
+void overruns_report(const struct buf *streams, struct totals *totals,
     const struct devices *devices, struct paged_file *names);
 
 #endif

@@ -60,12 +60,9 @@ add_range(struct buf *list, size_t *listed, uint64_t first, uint64_t end)
 {
 	if (first >= end || ++*listed > MOST_LISTED)
 		return;
-	buf_add(list, list->len ? STR(", ") : STR(""));
-	text_add_uint(list, first);
-	if (end - first > 1) {
-		buf_add_byte(list, '-');
-		text_add_uint(list, end - 1);
-	}
+	buf_printf(list, "%s%" PRIu64, list->len ? ", " : "", first);
+	if (end - first > 1)
+		buf_printf(list, "-%" PRIu64, end - 1);
 }
 
 bool
@@ -76,9 +73,8 @@ report_missing_ranks(const struct buf *wholes, const struct devices *devices)
 	uint64_t next = 0;
 	uint64_t present = 0;
 
-	for (size_t i = 0; i < BUF_COUNT(wholes, struct usage *); i++) {
-		uint64_t rank =
-		    devices_at(devices, BUF_ITEMS(wholes, struct usage *)[i]->device)->rank;
+	BUF_EACH (struct usage *, whole, wholes) {
+		uint64_t rank = devices_at(devices, (*whole)->device)->rank;
 
 		if (rank < next || rank >= devices->world_size)
 			continue;

@@ -7,6 +7,7 @@
 #define SHARE_OF_A_TIE 10
 
 struct summary {
+	uint32_t device;
 	uint64_t steps, last_in;
 	ev_time compute, communication, length;
 	struct lateness lateness;
@@ -41,7 +42,7 @@ matters(ev_time skew, ev_time length)
 }
 
 static void
-add_cause(struct sheet *sheet, const struct lateness *lateness)
+add_cause(struct sheet *sheet, const struct lateness *lateness, bool is_straggler)
 {
 	static const struct text names[] = {[CAUSE_IDLE] = TEXT_INIT("idle"),
 	    [CAUSE_COMPUTE] = TEXT_INIT("compute"),
@@ -52,7 +53,10 @@ add_cause(struct sheet *sheet, const struct lateness *lateness)
 		if (lateness->extra[cause] > MAX(lateness->extra[most], 0))
 			most = cause;
 	}
-	sheet_text(sheet, names[most]);
+	if (is_straggler)
+		sheet_text(sheet, names[most]);
+	else
+		sheet_none(sheet);
 }
 
 static void
@@ -66,6 +70,7 @@ summarize(const struct buf *rows, struct summary *summaries)
 			const struct usage *usage = round.rows[i];
 			struct summary *summary = &summaries[usage->device];
 
+			summary->device = usage->device;
 			summary->steps++;
 			summary->last_in += most && usage->lateness.skew == most;
 			summary->compute += usage_time(usage, WORK_COMPUTE);
@@ -80,12 +85,12 @@ summarize(const struct buf *rows, struct summary *summaries)
 static int
 by_skew(const void *a, const void *b)
 {
-	const struct summary *left = *(const struct summary *const *)a;
-	const struct summary *right = *(const struct summary *const *)b;
+	const struct summary *left = a;
+	const struct summary *right = b;
 
 	if (left->lateness.skew != right->lateness.skew)
 		return left->lateness.skew > right->lateness.skew ? -1 : 1;
-	return (left > right) - (left < right);
+	return (left->device > right->device) - (left->device < right->device);
 }
 
 static void
@@ -96,11 +101,11 @@ add_summary(struct sheet *sheet, const struct summary *summary, bool is_straggle
 	sheet_figure(sheet, summary->communication, UNIT_TIME);
 	sheet_figure(sheet, summary->lateness.skew, UNIT_TIME);
 	sheet_figure(sheet, summary->last_in, UNIT_COUNT);
-	add_text_cell(sheet, is_straggler ? TEXT("straggler") : TEXT(""));
 	if (is_straggler)
-		add_cause(sheet, &summary->lateness);
+		sheet_text(sheet, TEXT("straggler"));
 	else
 		sheet_none(sheet);
+	add_cause(sheet, &summary->lateness, is_straggler);
 	sheet_end_row(sheet);
 }
 
@@ -113,33 +118,29 @@ skew_write_devices(
 
 	if (BUF_SLOT(&all, struct summary, devices_count(devices)))
 		summarize(rows, BUF_ITEMS(&all, struct summary));
-	for (size_t i = 0; i < BUF_COUNT(&all, struct summary); i++) {
-		void *summary = &BUF_ITEMS(&all, struct summary)[i];
-
-		if (((struct summary *)summary)->steps)
-			BUF_PUSH(&order, summary);
+	BUF_EACH (struct summary, summary, &all) {
+		if (summary->steps)
+			BUF_PUSH(&order, *summary);
 	}
-	BUF_SORT(&order, void *, by_skew);
+	BUF_SORT(&order, struct summary, by_skew);
 	devices_add_headings(devices, sheet);
 	sheet_heading(sheet, "steps", UNIT_COUNT);
-	sheet_heading(sheet, "compute", UNIT_TIME);
-	sheet_heading(sheet, sheet_is_aligned(sheet) ? "comm" : "communication", UNIT_TIME);
-	sheet_heading(sheet, "skew", UNIT_TIME);
+	sheet_heading(sheet,
+	    sheet_is_aligned(sheet) ? "compute\tcomm\tskew" : "compute\tcommunication\tskew",
+	    UNIT_TIME);
 	sheet_heading(sheet, "last_in", UNIT_COUNT);
 	sheet_text(sheet, TEXT("verdict\tcause"));
 	sheet_end_row(sheet);
-	for (size_t i = 0; i < sheet_room(sheet, BUF_COUNT(&order, void *)); i++) {
-		const struct summary *summary = BUF_ITEMS(&order, void *)[i];
-		const struct summary *latest = *BUF_ITEMS(&order, void *);
+	for (size_t i = 0; i < sheet_room(sheet, BUF_COUNT(&order, struct summary)); i++) {
+		const struct summary *summary = &BUF_ITEMS(&order, struct summary)[i];
+		ev_time most = BUF_ITEMS(&order, struct summary)->lateness.skew;
 		ev_time skew = summary->lateness.skew;
-		bool is_latest =
-		    (latest->lateness.skew - skew) * SHARE_OF_A_TIE <= latest->lateness.skew;
+		bool is_latest = (most - skew) * SHARE_OF_A_TIE <= most;
 
-		devices_add_cells(
-		    devices, (uint32_t)(summary - BUF_ITEMS(&all, struct summary)), sheet);
+		devices_add_cells(devices, summary->device, sheet);
 		add_summary(sheet, summary, judges && is_latest && matters(skew, summary->length));
 	}
-	sheet_close(sheet, BUF_COUNT(&order, void *));
+	sheet_close(sheet, BUF_COUNT(&order, struct summary));
 	BUFS_FREE(&all, &order);
 }
 
@@ -149,8 +150,7 @@ skew_write_steps(
 {
 	size_t count = 0;
 
-	sheet_heading(sheet, "step", UNIT_COUNT);
-	sheet_heading(sheet, "devices", UNIT_COUNT);
+	sheet_heading(sheet, "step\tdevices", UNIT_COUNT);
 	sheet_heading(sheet, "skew", UNIT_TIME);
 	devices_add_headings(devices, sheet);
 	sheet_text(sheet, TEXT("cause"));
@@ -166,10 +166,7 @@ skew_write_steps(
 		sheet_figure(sheet, round.count, UNIT_COUNT);
 		sheet_figure(sheet, last->lateness.skew, UNIT_TIME);
 		devices_add_cells(devices, is_straggler ? last->device : NO_DEVICE, sheet);
-		if (is_straggler)
-			add_cause(sheet, &last->lateness);
-		else
-			sheet_none(sheet);
+		add_cause(sheet, &last->lateness, is_straggler);
 		sheet_end_row(sheet);
 	}
 	sheet_close(sheet, count);

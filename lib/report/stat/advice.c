@@ -2,21 +2,6 @@
 
 #include <inttypes.h>
 
-static void
-advise_without_slices(const struct gathered *gathered, const struct subject *chosen)
-{
-	struct diag *diag = gathered->diag;
-
-	if (subjects_find(&gathered->subjects, KIND_COUNTERS))
-		diag_say(diag, "there are no slices; -e counters gives the values of counters");
-	else if (chosen->is.events)
-		diag_say(diag,
-		    "there are no slices, only instants; -b KEY counts them by an argument, "
-		    "and -a KEY measures one");
-	else
-		diag_say(diag, ADVICE_OF_NOTHING);
-}
-
 void
 advise_of_subject(struct gathered *gathered, const struct subject *chosen)
 {
@@ -32,9 +17,17 @@ advise_of_subject(struct gathered *gathered, const struct subject *chosen)
 		diag_warn(diag, "stat.empty_results", "no event has a number in \"%.*s\"%s",
 		    STR_ARG(options->argument),
 		    key_search_advice(&subjects->search, options->argument, false));
-	if (!options->argument.len && chosen->is.kind == KIND_SLICES && !chosen->has_slices &&
-	    !asks_counts)
-		advise_without_slices(gathered, chosen);
+	if (options->argument.len || chosen->is.kind != KIND_SLICES || chosen->has_slices ||
+	    asks_counts)
+		return;
+	if (subjects_find(subjects, KIND_COUNTERS))
+		diag_say(diag, "there are no slices; -e counters gives the values of counters");
+	else if (chosen->is.events)
+		diag_say(diag,
+		    "there are no slices, only instants; -b KEY counts them by an argument, "
+		    "and -a KEY measures one");
+	else
+		diag_say(diag, ADVICE_OF_NOTHING);
 }
 
 void

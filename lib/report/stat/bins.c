@@ -86,8 +86,7 @@ bins_add_headings(struct sheet *sheet, struct measure measure)
 {
 	measure_add_heading(sheet, "from", measure);
 	measure_add_heading(sheet, "below", measure);
-	sheet_heading(sheet, "count", UNIT_COUNT);
-	sheet_heading(sheet, "percent", UNIT_NUMBER);
+	sheet_heading(sheet, "count\tpercent", UNIT_COUNT);
 }
 
 void

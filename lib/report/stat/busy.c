@@ -148,19 +148,6 @@ add_track_cells(struct sheet *sheet, const struct ev_track *track)
 }
 
 static void
-add_headings(struct sheet *sheet, const struct keys *keys)
-{
-	sheet_heading(sheet, "busy", UNIT_TIME);
-	sheet_heading(sheet, "percent", UNIT_NUMBER);
-	sheet_bar(sheet, 0, 0);
-	if (keys->count)
-		stat_add_key_headings(keys, sheet);
-	else
-		sheet_text(sheet, TEXT("process\ttrack"));
-	sheet_end_row(sheet);
-}
-
-static void
 write_loads(struct meter *meter, const struct ev_tracks *tracks)
 {
 	const struct stat_options *options = meter->options;
@@ -174,7 +161,14 @@ write_loads(struct meter *meter, const struct ev_tracks *tracks)
 			ranking_add(&ranking, i, text_trusted(interner_at(&meter->keys, i)),
 			    loads[i].busy, true);
 	}
-	add_headings(&sheet, &options->keys);
+	sheet_heading(&sheet, "busy", UNIT_TIME);
+	sheet_heading(&sheet, "percent", UNIT_NUMBER);
+	sheet_bar(&sheet, 0, 0);
+	if (options->keys.count)
+		stat_add_key_headings(&options->keys, &sheet);
+	else
+		sheet_text(&sheet, TEXT("process\ttrack"));
+	sheet_end_row(&sheet);
 	ranking_keep(&ranking, sheet_room(&sheet, ranking.count));
 	for (uint32_t i; ranking_next(&ranking, &i);) {
 		sheet_figure(&sheet, loads[i].busy, UNIT_TIME);
@@ -209,10 +203,9 @@ advise(struct meter *meter)
 	keys_warn_of_missing(&meter->by, meter->keys_found[chosen], name, &meter->search);
 	meter->key.len = 0;
 	for (enum kind kind = chosen + 1; kind < KIND_PROFILER; kind++) {
-		if (meter->choice.latest[kind] && kind != KIND_DRAWN) {
-			buf_add(&meter->key, meter->key.len ? STR(" or -e ") : STR("-e "));
-			buf_add(&meter->key, str_from(kind_word(kind)));
-		}
+		if (meter->choice.latest[kind] && kind != KIND_DRAWN)
+			buf_printf(
+			    &meter->key, "%s-e %s", meter->key.len ? " or " : "", kind_word(kind));
 	}
 	if (!meter->options->subject && meter->key.len)
 		diag_say(diag, "measured the %s; %.*s measures what was left out", name,

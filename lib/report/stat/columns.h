@@ -22,8 +22,7 @@ enum stat_column {
 };
 
 #define STAT_COLUMN_NAMES \
-	"count, open, total, self, inclusive, share, self_share, min, mean, median, p99 or " \
-	"max"
+	"count, open, total, self, inclusive, share, self_share, min, mean, median, p99 or max"
 
 /* A choice of columns, in order, with none twice. */
 struct stat_columns {

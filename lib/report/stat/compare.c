@@ -18,12 +18,6 @@ struct change {
 	int128 growth;
 };
 
-static struct diag *
-diag_of(const struct comparison *comparison)
-{
-	return comparison->runs.diag;
-}
-
 static size_t
 run_count(const struct comparison *comparison)
 {
@@ -45,8 +39,8 @@ comparison_new(
 void
 comparison_free(struct comparison *comparison)
 {
-	for (size_t i = 0; i < run_count(comparison); i++)
-		buf_free(&BUF_ITEMS(&comparison->runs, struct buf)[i]);
+	BUF_EACH (struct buf, run, &comparison->runs)
+		buf_free(run);
 	gathered_free(&comparison->latest);
 	interner_free(&comparison->keys);
 	BUFS_FREE(&comparison->type, &comparison->unit, &comparison->runs, &comparison->sorted);
@@ -69,7 +63,7 @@ check_subject(struct comparison *comparison, const struct subject *subject, cons
 	bool same_unit = same_kind && text_equal(subject->is.unit, first->is.unit);
 	bool compares =
 	    same_unit || (same_kind && comparison_measure(comparison).unit == UNIT_PERCENT);
-	struct buf message = buf_new(diag_of(comparison));
+	struct buf message = buf_new(comparison->runs.diag);
 
 	if (same_unit && text_equal(subject->is.type, first->is.type))
 		return;
@@ -82,15 +76,6 @@ check_subject(struct comparison *comparison, const struct subject *subject, cons
 		diag_fail(message.diag, "%s: cannot compare its %.*s%s", name,
 		    STR_ARG(buf_str(&message)), same_kind ? "; -p compares their shares" : "");
 	buf_free(&message);
-}
-
-static void
-keep_subject(struct comparison *comparison, const struct subject *subject)
-{
-	comparison->subject =
-	    (struct subject){{subject->is.kind, text_keep(&comparison->type, subject->is.type),
-		text_keep(&comparison->unit, subject->is.unit)}};
-	comparison->column = subject_column(subject, comparison->options);
 }
 
 static void
@@ -120,7 +105,7 @@ keep_figures(struct comparison *comparison, const struct subject *subject, struc
 void
 comparison_take_run(struct comparison *comparison, const char *name)
 {
-	struct diag *diag = diag_of(comparison);
+	struct diag *diag = comparison->runs.diag;
 	bool is_first = !interner_count(&comparison->keys);
 	struct subjects *subjects = &comparison->latest.subjects;
 	const struct position position = {.name = name};
@@ -136,7 +121,10 @@ comparison_take_run(struct comparison *comparison, const char *name)
 	if (!groups_count(&subject->groups)) {
 		diag_say(diag, "%s: there is nothing in it to compare", name);
 	} else if (is_first) {
-		keep_subject(comparison, subject);
+		comparison->subject = (struct subject){
+		    {subject->is.kind, text_keep(&comparison->type, subject->is.type),
+			text_keep(&comparison->unit, subject->is.unit)}};
+		comparison->column = subject_column(subject, comparison->options);
 		subjects_explain(subjects, subject, 0);
 	} else {
 		check_subject(comparison, subject, name);
@@ -303,7 +291,7 @@ name_failure(struct comparison *comparison, uint32_t key, size_t count)
 	struct measure measure = comparison_measure(comparison);
 	struct change change = change_of(comparison, key);
 	struct text cells = key_at(comparison, key);
-	struct buf group = buf_new(diag_of(comparison));
+	struct buf group = buf_new(comparison->runs.diag);
 	bool says_share = comparison->by_share && !stat_column_is_share(comparison->column);
 	bool is_total = comparison->options->column == STAT_DEFAULT &&
 	    comparison->column == STAT_INCLUSIVE && !comparison->total_overstates;
@@ -329,7 +317,7 @@ name_failure(struct comparison *comparison, uint32_t key, size_t count)
 void
 comparison_check(struct comparison *comparison, struct threshold threshold)
 {
-	struct diag *diag = diag_of(comparison);
+	struct diag *diag = comparison->runs.diag;
 	size_t failed = 0, noisy = 0;
 	uint32_t worst = 0;
 	int128 worst_growth = 0;

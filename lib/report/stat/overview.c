@@ -97,8 +97,10 @@ put(struct ev_sink *sink, const struct ev *ev)
 }
 
 static void
-write_sizes(struct overview *overview)
+write_totals(struct overview *overview)
 {
+	const struct diag *diag = overview->out->diag;
+
 	if (ev_window_exists(overview->span)) {
 		write_time(overview, "start", overview->span.start);
 		write_time(overview, "end", overview->span.end);
@@ -114,16 +116,8 @@ write_sizes(struct overview *overview)
 			count += overview->by_kind[(size_t)*kind];
 		write_count(overview, classes[i].label, count);
 	}
-}
-
-static void
-write_losses(struct overview *overview)
-{
-	const struct diag *diag = overview->out->diag;
-	struct buf *line = start_line(overview, "status", NULL);
-
-	buf_add(line, ev_status_word(diag->status));
-	buf_add_byte(line, '\n');
+	buf_printf(
+	    start_line(overview, "status", NULL), "%.*s\n", STR_ARG(ev_status_word(diag->status)));
 	write_count(overview, "loss_marks", overview->loss_marks);
 	for (size_t i = 0; i < diag->tally_count; i++)
 		write_count(overview, diag->tallies[i].name, tally_total(&diag->tallies[i]));
@@ -134,10 +128,8 @@ end(struct ev_sink *sink)
 {
 	struct overview *overview = (struct overview *)sink;
 
-	if (!overview->out->diag->stopped) {
-		write_sizes(overview);
-		write_losses(overview);
-	}
+	if (!overview->out->diag->stopped)
+		write_totals(overview);
 	ev_tracks_free(&overview->tracks);
 	free(overview);
 }

@@ -99,12 +99,3 @@ measure_add_heading(struct sheet *sheet, const char *name, struct measure measur
 	else
 		sheet_heading(sheet, name, measure.unit);
 }
-
-void
-measure_add_figure(struct sheet *sheet, int128 figure, struct measure measure)
-{
-	if (figure == NO_FIGURE)
-		sheet_none(sheet);
-	else
-		sheet_figure(sheet, figure, measure.unit);
-}

@@ -41,7 +41,4 @@ struct measure subject_measure(
 
 void measure_add_heading(struct sheet *sheet, const char *name, struct measure measure);
 
-/* Takes NO_FIGURE too. */
-void measure_add_figure(struct sheet *sheet, int128 figure, struct measure measure);
-
 #endif

@@ -168,10 +168,13 @@ add_row(struct summary *summary, const struct part *part, uint32_t group)
 	}
 	for (size_t i = 0; i < summary->columns.count; i++) {
 		enum stat_column column = summary->columns.at[i];
+		int128 figure = subject_figure(part->subject, &figures, column, part->whole);
 
-		measure_add_figure(sheet,
-		    subject_figure(part->subject, &figures, column, part->whole),
-		    subject_measure(part->subject, options, column));
+		if (figure == NO_FIGURE)
+			sheet_none(sheet);
+		else
+			sheet_figure(
+			    sheet, figure, subject_measure(part->subject, options, column).unit);
 	}
 
 	int128 figure = subject_figure(part->subject, &figures, summary->column, part->whole);

@@ -35,14 +35,6 @@ put_with_unit(char *to, int128 size, const struct scale *scale)
 	return put_bytes(put_rounded(to, size, unit), *name, size ? strlen(*name) : 0);
 }
 
-static char *
-put_rounded_percent(char *to, int128 value)
-{
-	int128 hundredths = divide_rounded(value < 0 ? -value : value, FIGURE_ONE / 100);
-
-	return PUT(put_scaled(to, value < 0 ? -hundredths : hundredths, 2), "%");
-}
-
 char *
 put_figure(char *to, int128 value, enum unit unit)
 {
@@ -51,8 +43,10 @@ put_figure(char *to, int128 value, enum unit unit)
 	    FIGURE_ONE, 1024, {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}};
 	int128 size = value < 0 ? -value : value;
 
-	if (unit == UNIT_PERCENT)
-		return put_rounded_percent(to, value);
+	if (unit == UNIT_PERCENT) {
+		size = divide_rounded(size, FIGURE_ONE / 100);
+		return PUT(put_scaled(to, value < 0 ? -size : size, 2), "%");
+	}
 	if (value < 0)
 		*to++ = '-';
 	if (unit == UNIT_TIME || unit == UNIT_BYTES)

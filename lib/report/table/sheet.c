@@ -36,17 +36,19 @@ sheet_cell(struct sheet *sheet)
 }
 
 void
-sheet_heading(struct sheet *sheet, const char *name, enum unit unit)
+sheet_heading(struct sheet *sheet, const char *names, enum unit unit)
 {
-	struct column *column = BUF_SLOT(&sheet->columns, struct column, sheet->cell_count);
+	for (struct str rest = str_from(names); rest.len;) {
+		struct column *column = BUF_SLOT(&sheet->columns, struct column, sheet->cell_count);
+		size_t len = strcspn(rest.ptr, "\t");
 
-	if (column)
-		column->has_figures = true;
-	buf_add(sheet_cell(sheet), str_from(name));
-	if (unit == UNIT_TIME && !sheet_is_aligned(sheet))
-		buf_add(&sheet->held, STR("_ns"));
-	if (unit == UNIT_BYTES && !sheet_is_aligned(sheet))
-		buf_add(&sheet->held, STR("_bytes"));
+		if (column)
+			column->has_figures = true;
+		buf_add(sheet_cell(sheet), (struct str){rest.ptr, len});
+		if (!sheet_is_aligned(sheet) && (unit == UNIT_TIME || unit == UNIT_BYTES))
+			buf_add(&sheet->held, unit == UNIT_TIME ? STR("_ns") : STR("_bytes"));
+		rest = str_after(rest, MIN(len + 1, rest.len));
+	}
 }
 
 void
@@ -195,17 +197,14 @@ measure_columns(struct sheet *sheet)
 static void
 fit_columns(struct sheet *sheet)
 {
-	struct column *columns = BUF_ITEMS(&sheet->columns, struct column);
-
 	for (;;) {
 		struct column *widest = NULL;
 		size_t total = 0;
 
-		for (size_t i = 0; i < BUF_COUNT(&sheet->columns, struct column); i++) {
-			total += columns[i].width + GAP;
-			if (!columns[i].has_figures &&
-			    (!widest || columns[i].width > widest->width))
-				widest = &columns[i];
+		BUF_EACH (struct column, column, &sheet->columns) {
+			total += column->width + GAP;
+			if (!column->has_figures && (!widest || column->width > widest->width))
+				widest = column;
 		}
 		if (total <= sheet->options.width + GAP || !widest ||
 		    widest->width <= SHORTEST_TEXT)
@@ -250,11 +249,8 @@ write_aligned(struct sheet *sheet, size_t hidden_rows)
 		fit_columns(sheet);
 	for (struct str rows = buf_str(&sheet->held); rows.len && !to->diag->stopped;)
 		write_aligned_row(sheet, take_row(&rows));
-	if (hidden_rows) {
-		buf_add(to, STR("and "));
-		text_add_uint(to, hidden_rows);
-		buf_add(to, STR(" more; -n 0 shows all\n"));
-	}
+	if (hidden_rows)
+		buf_printf(to, "and %zu more; -n 0 shows all\n", hidden_rows);
 }
 
 void

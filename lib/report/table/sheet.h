@@ -38,10 +38,10 @@ sheet_is_aligned(const struct sheet *sheet)
 size_t sheet_room(const struct sheet *sheet, size_t rows);
 
 /*
- * Heads a column of figures, which is set to the right. For programs, a heading gets "_ns" or
+ * Heads columns of figures, with tabs between their names. For programs, a heading gets "_ns" or
  * "_bytes". Head a column of text with sheet_text(), and one of bars with sheet_bar(sheet, 0, 0).
  */
-void sheet_heading(struct sheet *sheet, const char *name, enum unit unit);
+void sheet_heading(struct sheet *sheet, const char *names, enum unit unit);
 
 /* The same for figures in a unit of their own, which is always named: "self_bytes". */
 void sheet_heading_in(struct sheet *sheet, const char *name, struct text unit);
