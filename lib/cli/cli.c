@@ -29,17 +29,6 @@ cli_misuse(struct cli *cli, const char *format, ...)
 	cli->misused = true;
 }
 
-static void
-print_about(struct cli *cli)
-{
-	if (cli->wants_help)
-		help_print(cli->program);
-	else
-		printf("%s (evtools) %s\n", cli->program->name, EVTOOLS_VERSION);
-	if (fflush(stdout) != 0)
-		diag_fail_errno(&cli->diag, "cannot write standard output");
-}
-
 static bool
 check_reading(struct cli *cli)
 {
@@ -61,7 +50,12 @@ cli_parse(struct cli *cli, void *request)
 	process_host.budget->size = cli->budget;
 	if (!cli->wants_help && !cli->wants_version)
 		return cli_take_operands(cli) && check_reading(cli);
-	print_about(cli);
+	if (cli->wants_help)
+		help_print(cli->program);
+	else
+		printf("%s (evtools) %s\n", cli->program->name, EVTOOLS_VERSION);
+	if (fflush(stdout) != 0)
+		diag_fail_errno(&cli->diag, "cannot write standard output");
 	return false;
 }
 

@@ -71,15 +71,6 @@ same_bytes(const char *path, const char *other, const struct diag *diag)
 	return comparison_close(self);
 }
 
-/* The header of ev text names the program that wrote it, which does not matter. */
-static void
-skip_headers(struct input *expected, struct output *out)
-{
-	while (input_need(expected, 1) && *expected->at++ != '\n')
-		continue;
-	out->buf.len = 0;
-}
-
 bool
 same_as_conversion(const char *path, const char *original, ev_encoder *encode, const void *options,
     const struct diag *diag)
@@ -92,8 +83,12 @@ same_as_conversion(const char *path, const char *original, ev_encoder *encode, c
 	struct output out = output_new(&self->destination, CODEC_NONE, &self->given_diag);
 	struct ev_sink *writer = encode(&out, options);
 	if (writer) {
-		if (encode == ev_writer_open)
-			skip_headers(&self->expected, &out);
+		/* The header of ev text names the program that wrote it, which does not matter. */
+		if (encode == ev_writer_open) {
+			while (input_need(&self->expected, 1) && *self->expected.at++ != '\n')
+				continue;
+			out.buf.len = 0;
+		}
 		any_decode(&self->given, NULL, writer);
 		writer->end(writer);
 	}

@@ -91,22 +91,6 @@ refuse_nothing(struct input *in, const struct format *wanted)
 		diag_fail(in->diag, "the input is empty");
 }
 
-static void
-refuse_returns(struct input *in, unsigned line)
-{
-	input_at_line(in, line);
-	diag_fail(in->diag, EV_LONE_RETURN "; convert such line ends with tr '\\r' '\\n'");
-}
-
-static ev_decoder *
-choose_any(struct input *in, struct finding found)
-{
-	if (found.evidence >= EVIDENCE_FAIR)
-		return found.format->decode;
-	diag_fail(in->diag, "this is not ev text, nor a trace in any known format");
-	return NULL;
-}
-
 static bool
 have_one_reader(const struct format *a, const struct format *b)
 {
@@ -139,14 +123,20 @@ format_choose(struct input *in, const struct format *wanted)
 	struct finding found = examine(in);
 
 	input_nowhere(in);
-	if (is_empty)
+	if (is_empty) {
 		refuse_nothing(in, wanted);
-	else if (found.unreadable)
+	} else if (found.unreadable) {
 		unreadable_refuse(found.unreadable, in);
-	else if (found.line_of_returns)
-		refuse_returns(in, found.line_of_returns);
-	else
-		return wanted ? choose_wanted(in, found, wanted) : choose_any(in, found);
+	} else if (found.line_of_returns) {
+		input_at_line(in, found.line_of_returns);
+		diag_fail(in->diag, EV_LONE_RETURN "; convert such line ends with tr '\\r' '\\n'");
+	} else if (wanted) {
+		return choose_wanted(in, found, wanted);
+	} else if (found.evidence >= EVIDENCE_FAIR) {
+		return found.format->decode;
+	} else {
+		diag_fail(in->diag, "this is not ev text, nor a trace in any known format");
+	}
 	return NULL;
 }
 

@@ -115,11 +115,10 @@ json_parse_leniently(struct json *json, struct str text)
 	if (json->has_unclear_number || !(root = json_parse(json, buf_str(&json->mended))))
 		return NULL;
 	json->has_decimal_commas |= mender.decimal_commas > 0;
-	for (size_t i = 0; i < mender.bad_escapes; i++)
-		diag_note(
-		    diag, "json.bad_escapes", "a string has an unknown escape; kept its backslash");
-	for (size_t i = 0; i < mender.decimal_commas + mender.doubtful_commas; i++)
-		diag_note(diag, "json.decimal_commas",
-		    "a number has a decimal comma, from the profiler's locale; read it as a point");
+	diag_tally(diag, DIAG_NOTE, "json.bad_escapes", mender.bad_escapes,
+	    "a string has an unknown escape; kept its backslash");
+	diag_tally(diag, DIAG_NOTE, "json.decimal_commas",
+	    mender.decimal_commas + mender.doubtful_commas,
+	    "a number has a decimal comma, from the profiler's locale; read it as a point");
 	return root;
 }

@@ -40,13 +40,3 @@ json_probe_is(const struct json_probe *probe, int depth, const char *key)
 	return probe->depth == depth && probe_has(probe->in, probe->key, str_from(key)) &&
 	    probe_byte(probe->in, probe->key + strlen(key)) == '"';
 }
-
-int
-json_probe_element(const struct json_probe *probe)
-{
-	struct input *in = probe->in;
-
-	return probe_byte(in, probe->value) == '['
-	    ? probe_byte(in, probe_skip_blanks(in, probe->value + 1))
-	    : -1;
-}

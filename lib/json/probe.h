@@ -34,7 +34,4 @@ json_probe_ran_out(const struct json_probe *probe)
 
 bool json_probe_is(const struct json_probe *probe, int depth, const char *key);
 
-/* The first byte of the first element, if the value is an array; else -1. */
-int json_probe_element(const struct json_probe *probe);
-
 #endif

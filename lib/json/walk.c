@@ -205,8 +205,7 @@ json_walk_salvage(struct json_walk *walk, const char *what, struct str key)
 	if (!root && object && walk->json.has_unclear_number)
 		diag_damage(in->diag, "json.bad_records",
 		    "%s has a number with a decimal comma or a separator of thousands, and which "
-		    "is "
-		    "not clear; skipped it. Run the profiler with LC_ALL=C",
+		    "is not clear; skipped it. Run the profiler with LC_ALL=C",
 		    what);
 	else if (!root)
 		diag_damage(in->diag, "json.bad_records", "%s %s; skipped it", what,

@@ -110,9 +110,8 @@ census_lack(const struct census *copy, const struct census *original)
 		if (copy->counts[sort] < original->counts[sort])
 			return sort_names[sort];
 	}
-	for (size_t i = 0; i < table_count(&original->kinds); i++) {
-		if (!table_find(
-			&copy->kinds, table_key(&original->kinds, table_at(&original->kinds, i))))
+	TABLE_EACH (const void, kind, &original->kinds) {
+		if (!table_find(&copy->kinds, table_key(&original->kinds, kind)))
 			return "the types and units of samples";
 	}
 	return table_count(&copy->threads) < table_count(&original->threads)

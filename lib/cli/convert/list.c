@@ -16,9 +16,8 @@ conv_list_new(struct diag *diag)
 void
 conv_list_free(struct conv_list *list)
 {
-	TABLE_EACH (struct conv_job, job, &list->jobs) {
+	TABLE_EACH (struct conv_job, job, &list->jobs)
 		BUFS_FREE(&job->input_path, &job->output_path);
-	}
 	table_free(&list->jobs);
 	table_free(&list->inputs);
 }
@@ -38,14 +37,6 @@ stem_of(struct str name)
 	return stem.len < name.len ? stem : name_before_dot(name);
 }
 
-/* As xform has it, JSON is NAME_gtrace.json, so that it cannot replace an input. */
-static struct str
-suffix_of(const struct format *format)
-{
-	return format == format_named("json") ? STR("_gtrace.json")
-					      : str_from(format->output_suffix);
-}
-
 /* Sets the output's path, and a key that is the same however its folder is spelled. */
 static bool
 name_output(struct conv_job *job, const char *path, struct buf *key)
@@ -60,7 +51,10 @@ name_output(struct conv_job *job, const char *path, struct buf *key)
 
 	struct file_id identity = file_id_of(&folder);
 	buf_add(&job->output_path, stem_of(unpacked_name(str_from(name))));
-	buf_add(&job->output_path, suffix_of(job->mode.target));
+	/* As xform has it, JSON is NAME_gtrace.json, so that it cannot replace an input. */
+	if (job->mode.target == format_named("json"))
+		buf_add(&job->output_path, STR("_gtrace"));
+	buf_add(&job->output_path, str_from(job->mode.target->output_suffix));
 	BUF_PUSH(key, identity);
 
 	const char *output = buf_c_string(&job->output_path);

@@ -85,7 +85,6 @@ conclude(struct crew *crew, const struct worker *worker, int result)
 static void
 await_one(struct crew *crew)
 {
-	struct worker *workers = BUF_ITEMS(&crew->workers, struct worker);
 	int result;
 	pid_t pid = wait(&result);
 
@@ -93,10 +92,10 @@ await_one(struct crew *crew)
 		diag_fail_errno(crew->list->diag, "cannot wait for a conversion");
 		crew->workers.len = 0;
 	}
-	for (size_t i = 0; i < BUF_COUNT(&crew->workers, struct worker); i++) {
-		if (workers[i].pid == pid) {
-			conclude(crew, &workers[i], result);
-			workers[i] = *BUF_LAST(&crew->workers, struct worker);
+	BUF_EACH (struct worker, worker, &crew->workers) {
+		if (worker->pid == pid) {
+			conclude(crew, worker, result);
+			*worker = *BUF_LAST(&crew->workers, struct worker);
 			BUF_POP(&crew->workers, struct worker);
 		}
 	}

@@ -136,9 +136,7 @@ entries_find_copies(struct entry *entries, size_t count, struct diag *diag)
 			*first = entry;
 		}
 	}
-	for (size_t i = 0; i < table_count(&families); i++) {
-		struct entry **first = table_at(&families, i);
-
+	TABLE_EACH (struct entry *, first, &families) {
 		search_family(*first, is_stamped_as_copy, diag);
 		search_family(*first, proves_to_be_copy, diag);
 	}

@@ -19,12 +19,6 @@ struct walk {
 };
 
 static void
-entry_free(struct entry *entry)
-{
-	BUFS_FREE(&entry->path, &entry->fault);
-}
-
-static void
 report_unread(struct walk *walk, const char *path, const char *reason)
 {
 	diag_raise(walk->search->diag, STATUS_PARTIAL, "%s%s%s; left it out", path,
@@ -121,7 +115,7 @@ visit_next(struct walk *walk)
 	if (visit(walk, &entry) && buf_room(&walk->entries, sizeof entry))
 		BUF_PUSH(&walk->entries, entry);
 	else
-		entry_free(&entry);
+		BUFS_FREE(&entry.path, &entry.fault);
 }
 
 /* What rank0.json.gz and rank12.json have in common. */
@@ -178,7 +172,6 @@ folder_search(const struct folder_search *search, const char *folder)
 		diag_raise(diag, STATUS_ERROR, "%s: %s", folder, strerror(errno));
 	while (walk.pending.len)
 		visit_next(&walk);
-	buf_free(&walk.pending);
 
 	struct entry *entries = BUF_ITEMS(&walk.entries, struct entry);
 	size_t count = BUF_COUNT(&walk.entries, struct entry);
@@ -196,8 +189,8 @@ folder_search(const struct folder_search *search, const char *folder)
 	for (size_t i = 0; i < count; i++)
 		take_entry(&walk, &entries[i], !recordings);
 	for (size_t i = 0; i < count; i++)
-		entry_free(&entries[i]);
+		BUFS_FREE(&entries[i].path, &entries[i].fault);
 	table_free(&walk.patterns);
-	BUFS_FREE(&walk.entries, &walk.pattern);
+	BUFS_FREE(&walk.pending, &walk.entries, &walk.pattern);
 	return walk.told;
 }

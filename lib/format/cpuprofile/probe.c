@@ -43,7 +43,8 @@ cpuprofile_probe(struct input *in)
 		has_frames |= is_of_node(&probe);
 		has_deltas |= json_probe_is(&probe, has_nodes ? probe.depth : 1, "timeDeltas");
 		has_samples |= json_probe_is(&probe, has_nodes ? probe.depth : 1, "samples") &&
-		    is_digit(json_probe_element(&probe));
+		    probe_byte(in, probe.value) == '[' &&
+		    is_digit(probe_byte(in, probe_skip_blanks(in, probe.value + 1)));
 	}
 	return has_deltas || (has_nodes && has_frames) ||
 		(has_samples && (has_nodes || json_probe_ran_out(&probe)))

@@ -181,17 +181,6 @@ check_defined(struct node_tree *tree, uint32_t number, struct node_id id)
 	    STR_ARG(spelling_of(&id, digits)));
 }
 
-static void
-check_all_defined(struct node_tree *tree)
-{
-	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
-		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
-		    (struct node_id){.number = (uint32_t)id});
-	TABLE_EACH (const uint32_t, number, &tree->by_other_id)
-		check_defined(
-		    tree, *number, (struct node_id){table_key(&tree->by_other_id, number)});
-}
-
 /* The first node that V8 named as the root, else the first with no parent, else 0. */
 static uint32_t
 find_root(const struct node_tree *tree)
@@ -267,7 +256,12 @@ node_tree_link(struct node_tree *tree)
 	if (tree->linked || tree->diag->stopped)
 		return;
 	tree->linked = true;
-	check_all_defined(tree);
+	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
+		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
+		    (struct node_id){.number = (uint32_t)id});
+	TABLE_EACH (const uint32_t, number, &tree->by_other_id)
+		check_defined(
+		    tree, *number, (struct node_id){table_key(&tree->by_other_id, number)});
 
 	uint32_t root = tree->has_no_root ? 0 : find_root(tree);
 	if (node_tree_at(tree, root)->parent)

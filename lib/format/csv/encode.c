@@ -322,8 +322,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 			    STR_ARG(key), key_search_advice(&encoder->search, key, false));
 	}
 	key_search_free(&encoder->search);
-	for (size_t i = 0; i < BUF_COUNT(&encoder->stacks, struct buf); i++)
-		buf_free(&BUF_ITEMS(&encoder->stacks, struct buf)[i]);
+	BUF_EACH (struct buf, stack, &encoder->stacks)
+		buf_free(stack);
 	BUFS_FREE(&encoder->stacks, &encoder->place, &encoder->cells, &encoder->row_end,
 	    &encoder->scratch, &encoder->list);
 	free(encoder);
@@ -368,31 +368,24 @@ write_headings(struct encoder *encoder)
 }
 
 struct ev_sink *
-csv_encoder_open(struct output *out, const void *options)
+csv_encoder_open(struct output *out, const void *given)
 {
 	static const struct csv_options defaults;
+	const struct csv_options *options = given ? given : &defaults;
 	struct encoder *encoder = allocate(out->diag, sizeof *encoder);
-	struct buf empty = buf_new(out->diag);
 
 	if (!encoder)
 		return NULL;
-	*encoder = (struct encoder){.visitor = {NULL, excerpt, enter, leave, point, end},
-	    .options = options ? options : &defaults,
-	    .out = out,
-	    .search = key_search_new(out->diag),
-	    .stacks = empty,
-	    .place = empty,
-	    .cells = empty,
-	    .row_end = empty,
-	    .scratch = empty,
-	    .list = empty};
+	*encoder = (struct encoder){{NULL, excerpt, enter, leave, point, end}, options, out,
+	    .search = key_search_new(out->diag)};
+	encoder->stacks = encoder->place = encoder->cells = buf_new(out->diag);
+	encoder->row_end = encoder->scratch = encoder->list = buf_new(out->diag);
 	write_headings(encoder);
 
-	const struct csv_options *chosen = encoder->options;
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &encoder->visitor, out->diag);
-	for (size_t i = 0; sink && i < chosen->argument_count; i++) {
-		ev_need_argument(&sink->needs, text_str(chosen->arguments[i]));
-		key_search_add(&encoder->search, chosen->arguments[i]);
+	for (size_t i = 0; sink && i < options->argument_count; i++) {
+		ev_need_argument(&sink->needs, text_str(options->arguments[i]));
+		key_search_add(&encoder->search, options->arguments[i]);
 	}
 	return sink;
 }

@@ -29,15 +29,6 @@ is_name(struct str stack)
 	return !fold_take_count(&stack).len;
 }
 
-/* A line that is too long to see the end of has no quotes, unless it is a program's text. */
-static enum evidence
-probe_long_line(struct str line)
-{
-	if (!has_frames(line))
-		return EVIDENCE_NONE;
-	return memchr(line.ptr, '"', line.len) ? EVIDENCE_WEAK : EVIDENCE_STRONG;
-}
-
 /*
  * Lines that end in a number are common, so only semicolons make the evidence strong. Those of a
  * terminal's colors do not count.
@@ -55,9 +46,10 @@ fold_probe(struct input *in)
 	if (!probe_line(in, &next, &line) || fold_is_comment(line) ||
 	    memchr(line.ptr, '\033', line.len))
 		return EVIDENCE_NONE;
-	if (next > PROBE_LOOKAHEAD)
-		return probe_long_line(line);
-	if (!fold_take_count(&line).len)
+	/* A line too long to see the end of has no quotes, unless it is a program's text. */
+	if (next > PROBE_LOOKAHEAD && has_frames(line))
+		return memchr(line.ptr, '"', line.len) ? EVIDENCE_WEAK : EVIDENCE_STRONG;
+	if (next > PROBE_LOOKAHEAD || !fold_take_count(&line).len)
 		return EVIDENCE_NONE;
 	for (next = 0; stacks + others < (saw_frames ? SURE_LINES : LINES_TO_SEE) &&
 	     probe_data_line(in, &next, &line) && next <= PROBE_LOOKAHEAD;) {

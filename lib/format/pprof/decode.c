@@ -164,15 +164,12 @@ put_facts(struct decoder *decoder)
 	add_string(decoder, TEXT("keep_frames"), numbers[PROFILE_KEEP_FRAMES]);
 	add_string(decoder, TEXT("doc_url"), numbers[PROFILE_DOC_URL]);
 	put_fact(decoder, TEXT("profile"));
-	for (size_t i = 0; i < BUF_COUNT(&tables->comments, uint64_t); i++) {
-		add_string(decoder, TEXT("text"), BUF_ITEMS(&tables->comments, uint64_t)[i]);
+	BUF_EACH (const uint64_t, comment, &tables->comments) {
+		add_string(decoder, TEXT("text"), *comment);
 		put_fact(decoder, TEXT("comment"));
 	}
-	for (size_t i = 0; i < BUF_COUNT(&decoder->types, struct type) && fields->len <= LIMIT_LINE;
-	     i++) {
-		const struct type *type = &BUF_ITEMS(&decoder->types, struct type)[i];
-
-		if (type->name.len)
+	BUF_EACH (const struct type, type, &decoder->types) {
+		if (type->name.len && fields->len <= LIMIT_LINE)
 			ev_add_text(fields, type->name, type->unit);
 	}
 	put_fact(decoder, EV_UNITS_FACT);

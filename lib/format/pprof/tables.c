@@ -262,15 +262,13 @@ find_dropped_lines(struct pprof_tables *tables, struct pprof_record *location)
 void
 pprof_tables_finish(struct pprof_tables *tables)
 {
-	struct buf *functions = &tables->functions.records;
-	struct buf *locations = &tables->locations.records;
 	struct text drop = pprof_text(tables, tables->numbers[PROFILE_DROP_FRAMES]);
 	struct frame_filter filter;
 	bool has_filter = drop.len &&
 	    frame_filter_open(&filter, drop,
 		pprof_text(tables, tables->numbers[PROFILE_KEEP_FRAMES]), tables->diag);
 
-	BUF_EACH (struct pprof_record, function, functions) {
+	BUF_EACH (struct pprof_record, function, &tables->functions.records) {
 		find_plain_name(tables, function);
 		function->field[IS_DROPPED] =
 		    has_filter && frame_filter_drops(&filter, name_of(tables, function));
@@ -280,22 +278,19 @@ pprof_tables_finish(struct pprof_tables *tables)
 		frame_filter_close(&filter);
 	if (!tables->drops_frames || tables->diag->stopped)
 		return;
-	BUF_EACH (struct pprof_record, record, locations)
+	BUF_EACH (struct pprof_record, record, &tables->locations.records)
 		find_dropped_lines(tables, record);
 }
 
 /* Frames that have lost their names still differ, so the profile keeps its shape. */
 COLD static void
-add_missing(struct pprof_tables *tables, struct str what, uint64_t id, struct ev_stack *stack)
+add_missing(struct pprof_tables *tables, const char *what, uint64_t id, struct ev_stack *stack)
 {
 	diag_damage(tables->diag, "pprof.missing_names",
-	    "the profile lacks the name of %.*s %" PRIu64 "; called the frame by that number",
-	    STR_ARG(what), id);
-	text_of(&tables->name, STR("["));
-	buf_add(&tables->name, what);
-	buf_add_byte(&tables->name, ' ');
-	text_add_uint(&tables->name, id);
-	buf_add_byte(&tables->name, ']');
+	    "the profile lacks the name of %s %" PRIu64 "; called the frame by that number", what,
+	    id);
+	tables->name.len = 0;
+	buf_printf(&tables->name, "[%s %" PRIu64 "]", what, id);
 	ev_stack_add(stack, text_in(&tables->name), TEXT(""), 0);
 }
 
@@ -331,7 +326,7 @@ add_line(struct pprof_tables *tables, const struct line *line, struct ev_stack *
 	const struct pprof_record *function = list_find(&tables->functions, line->function);
 
 	if (!function || !has_text(tables, function->field[FUNCTION_NAME])) {
-		add_missing(tables, STR("function"), line->function, stack);
+		add_missing(tables, "function", line->function, stack);
 		return;
 	}
 
@@ -358,7 +353,7 @@ add_location(struct pprof_tables *tables, uint64_t id, struct ev_stack *stack)
 	const struct pprof_record *location = list_find(&tables->locations, id);
 
 	if (!location) {
-		add_missing(tables, STR("location"), id, stack);
+		add_missing(tables, "location", id, stack);
 		return;
 	}
 	if (!location->field[LINE_COUNT])

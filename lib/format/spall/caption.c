@@ -26,10 +26,9 @@ void
 captions_free(struct captions *captions)
 {
 	table_free(&captions->known);
-	buf_free(&captions->bytes);
 	claim_free(&captions->claim);
-	BUFS_FREE(&captions->key, &captions->excerpt, &captions->fields, &captions->name,
-	    &captions->args, &captions->name_bytes, &captions->args_bytes);
+	BUFS_FREE(&captions->bytes, &captions->key, &captions->excerpt, &captions->fields,
+	    &captions->name, &captions->args, &captions->name_bytes, &captions->args_bytes);
 }
 
 struct str

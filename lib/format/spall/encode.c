@@ -97,21 +97,6 @@ write_title(struct encoder *encoder, enum spall_type type)
 	encoder->title.len = 0;
 }
 
-/* Of a process or a thread that is seen for the first time. */
-static void
-write_names(struct encoder *encoder, const struct ev_track *track, struct ev_number pid,
-    struct ev_number tid)
-{
-	if (pid.is_new && (!pid.own || track->process->naming.name.len)) {
-		ev_add_process_title(&encoder->title, track->process, !pid.own);
-		write_title(encoder, SPALL_PROCESS_NAME);
-	}
-	if (tid.is_new && (!tid.own || track->naming.name.len)) {
-		ev_add_track_title(&encoder->title, track, !tid.own);
-		write_title(encoder, SPALL_THREAD_NAME);
-	}
-}
-
 static void
 close_buffer(struct encoder *encoder)
 {
@@ -144,7 +129,14 @@ open_buffer(struct encoder *encoder, const struct ev_track *track)
 	encoder->buffer_at = to->len;
 	if (encoder->version == SPALL_V3)
 		BUF_PUSH(to, buffer);
-	write_names(encoder, track, pid, tid);
+	if (pid.is_new && (!pid.own || track->process->naming.name.len)) {
+		ev_add_process_title(&encoder->title, track->process, !pid.own);
+		write_title(encoder, SPALL_PROCESS_NAME);
+	}
+	if (tid.is_new && (!tid.own || track->naming.name.len)) {
+		ev_add_track_title(&encoder->title, track, !tid.own);
+		write_title(encoder, SPALL_THREAD_NAME);
+	}
 }
 
 static inline void

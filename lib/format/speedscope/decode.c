@@ -66,9 +66,8 @@ name_of(struct decoder *decoder, uint32_t index)
 		return outline_text(&decoder->outline, frame->name);
 	diag_damage(decoder->diag, "speedscope.missing_frames",
 	    "the file lacks frame %" PRIu32 "; called it by its number", index);
-	text_keep(&decoder->name, TEXT("[frame "));
-	text_add_uint(&decoder->name, index);
-	buf_add_byte(&decoder->name, ']');
+	decoder->name.len = 0;
+	buf_printf(&decoder->name, "[frame %" PRIu32 "]", index);
 	return text_in(&decoder->name);
 }
 

@@ -224,9 +224,8 @@ write_file(struct call_profile *profile, struct output *out, const void *context
 	text_add_uint(&out->buf, encoder.heaviest);
 	buf_add(&out->buf, STR(",\"shared\":{\"frames\":["));
 	encoder.is_empty = true;
-	for (size_t i = 0; i < BUF_COUNT(&encoder.frames, uint32_t); i++)
-		write_frame(&encoder,
-		    call_tree_frame_at(profile->tree, BUF_ITEMS(&encoder.frames, uint32_t)[i]));
+	BUF_EACH (const uint32_t, frame, &encoder.frames)
+		write_frame(&encoder, call_tree_frame_at(profile->tree, *frame));
 	buf_add(&out->buf, STR("]}}\n"));
 	BUFS_FREE(&encoder.places, &encoder.frames, &encoder.path, &encoder.text, &encoder.bytes);
 }

@@ -2,6 +2,7 @@
  * Each frame is a small svg element, which clips its own label, with its place in percent. So the
  * picture fits any width and is whole without its script, which only adds zoom and search.
  */
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/table.h"
@@ -267,33 +268,23 @@ add_summary(const struct picture *picture, struct buf *to)
 	buf_add(to, figures->compares ? STR(" after") : STR(" in all"));
 	if (profile->options->inverted)
 		buf_add(to, STR(" · callers below"));
-	if (picture->omitted) {
-		buf_add(to, STR(" · narrow frames not drawn: "));
-		buf_add(to, picture->omits_more ? STR("at least ") : STR(""));
-		text_add_uint(to, picture->omitted);
-	}
-}
-
-static void
-add_title(struct picture *picture)
-{
-	const char *title = picture->options->title;
-
-	if (!title)
-		title = picture->figures.compares ? "Change in share" : "Flame graph";
-	add_escaped(
-	    &picture->out->buf, text_str(text_of(&picture->text, str_from(title))), LONGEST_TITLE);
+	if (picture->omitted)
+		buf_printf(to, " · narrow frames not drawn: %s%" PRIu64,
+		    picture->omits_more ? "at least " : "", picture->omitted);
 }
 
 static void
 write_header(struct picture *picture)
 {
 	struct buf *to = &picture->out->buf;
+	const char *title = picture->options->title;
 
+	if (!title)
+		title = picture->figures.compares ? "Change in share" : "Flame graph";
 	buf_add(to,
 	    STR("<g id=\"header\"><rect class=\"page\" width=\"100%\" height=\"84\"/>\n"
 		"<text id=\"heading\" x=\"12\" y=\"27\">"));
-	add_title(picture);
+	add_escaped(to, text_str(text_of(&picture->text, str_from(title))), LONGEST_TITLE);
 	buf_add(to, STR("</text>\n<text id=\"name\" x=\"12\" y=\"54\">"));
 	picture->text.len = 0;
 	add_summary(picture, &picture->text);
@@ -310,26 +301,20 @@ static void
 write_picture(struct picture *picture)
 {
 	struct buf *to = &picture->out->buf;
+	uint64_t rows = (uint64_t)picture->depth + 1 + (picture->omitted > 0);
 
-	buf_add(to,
-	    STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"1000\" height=\""));
-	text_add_uint(to,
-	    HEADER_HEIGHT + (picture->depth + 1ULL + (picture->omitted > 0)) * ROW_HEIGHT +
-		FOOTER_HEIGHT);
-	buf_add(to, STR("\">\n<style><![CDATA[\n"));
-	buf_add(to, STR_OF(style));
-	buf_add(to,
-	    STR("]]></style>\n<rect class=\"page\" width=\"100%\" height=\"100%\"/>\n"
-		"<svg id=\"frames\" x=\"12\" width=\"976\" y=\""));
-	text_add_uint(to, HEADER_HEIGHT);
-	buf_add(to, picture->omitted ? STR("\" class=\"partial\">\n") : STR("\">\n"));
+	buf_printf(to,
+	    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+	    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"1000\" height=\"%" PRIu64 "\">\n"
+	    "<style><![CDATA[\n%.*s]]></style>\n"
+	    "<rect class=\"page\" width=\"100%%\" height=\"100%%\"/>\n"
+	    "<svg id=\"frames\" x=\"12\" width=\"976\" y=\"%d\"%s>\n",
+	    HEADER_HEIGHT + rows * ROW_HEIGHT + FOOTER_HEIGHT, (int)sizeof style, style,
+	    HEADER_HEIGHT, picture->omitted ? " class=\"partial\"" : "");
 	write_frames(picture);
 	buf_add(to, STR("</svg>\n"));
 	write_header(picture);
-	buf_add(to, STR("<script><![CDATA[\n"));
-	buf_add(to, STR_OF(script));
-	buf_add(to, STR("]]></script>\n</svg>\n"));
+	buf_printf(to, "<script><![CDATA[\n%.*s]]></script>\n</svg>\n", (int)sizeof script, script);
 }
 
 static void

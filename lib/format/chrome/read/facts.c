@@ -17,8 +17,8 @@ void
 fact_decoder_free(struct fact_decoder *decoder)
 {
 	ev_tracks_free(&decoder->tracks);
-	for (size_t i = 0; i < BUF_COUNT(&decoder->labels, struct buf); i++)
-		buf_free(&BUF_ITEMS(&decoder->labels, struct buf)[i]);
+	BUF_EACH (struct buf, label, &decoder->labels)
+		buf_free(label);
 	BUFS_FREE(&decoder->labels, &decoder->title, &decoder->fields, &decoder->member);
 }
 

@@ -11,13 +11,9 @@
 static size_t
 find(struct str s, size_t most, struct str sought)
 {
-	const char *end = s.ptr + MIN(s.len, most);
+	struct str found = str_find((struct str){s.ptr, MIN(s.len, most)}, sought);
 
-	for (const char *at = s.ptr; (at = memchr(at, *sought.ptr, (size_t)(end - at))); at++) {
-		if (str_starts(str_between(at, end), sought))
-			return (size_t)(at - s.ptr);
-	}
-	return SIZE_MAX;
+	return found.len ? (size_t)(found.ptr - s.ptr) : SIZE_MAX;
 }
 
 static bool

@@ -27,9 +27,8 @@ sample_decoder_new(struct chrome_record *record, struct diag *diag)
 void
 sample_decoder_free(struct sample_decoder *decoder)
 {
-	TABLE_EACH (struct source_of_samples, source, &decoder->sources) {
+	TABLE_EACH (struct source_of_samples, source, &decoder->sources)
 		BUFS_FREE(&source->process, &source->thread);
-	}
 	table_free(&decoder->sources);
 	sorter_close(decoder->parts);
 	profile_free(&decoder->stacks);
@@ -203,15 +202,11 @@ draw_source(struct sample_decoder *decoder, const struct source_of_samples *sour
 	text_add(key, thread.len ? TEXT("samples of ") : TEXT("samples"));
 	text_add(key, ev_unquoted(thread));
 
-	uint64_t *count =
-	    profile_sample_count(profile) ? table_add(uses, buf_str(key), NULL) : NULL;
+	size_t *count = profile_sample_count(profile) ? table_add(uses, buf_str(key), NULL) : NULL;
 	if (!count)
 		return;
-	if (++*count > 1) {
-		text_add(key, TEXT(" ("));
-		text_add_uint(key, *count);
-		text_add(key, TEXT(")"));
-	}
+	if (++*count > 1)
+		buf_printf(key, " (%zu)", *count);
 	decoder->scratch.len = 0;
 	ev_add_attr(&decoder->scratch, TEXT("parent"), thread);
 	ev.name = ev.track = text_trusted(str_after(buf_str(key), ev.process.len));
@@ -224,7 +219,7 @@ void
 sample_decoder_draw(struct sample_decoder *decoder, struct ev_sink *sink)
 {
 	struct diag *diag = decoder->key.diag;
-	struct table uses = table_new(sizeof(uint64_t), diag);
+	struct table uses = table_new(sizeof(size_t), diag);
 	struct sort_key key;
 	struct str part;
 	bool more = decoder->parts && sorter_next(decoder->parts, &key, &part);

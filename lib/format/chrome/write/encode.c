@@ -220,21 +220,6 @@ take(struct ev_sink *sink, const struct ev_block *block)
 }
 
 static void
-free_encoder(struct encoder *encoder)
-{
-	BUF_EACH (struct edges, edges, &encoder->edges)
-		buf_free(&edges->begins);
-	BUFS_FREE(&encoder->edges, &encoder->threads);
-	ev_tracks_free(&encoder->tracks);
-	ev_numbering_free(&encoder->numbering);
-	ev_asyncs_free(&encoder->asyncs);
-	flow_ids_free(&encoder->flow_ids);
-	speller_free(&encoder->speller);
-	BUFS_FREE(&encoder->nesting.slices, &encoder->scratch);
-	free(encoder);
-}
-
-static void
 end(struct ev_sink *sink)
 {
 	struct encoder *encoder = (struct encoder *)sink;
@@ -246,7 +231,16 @@ end(struct ev_sink *sink)
 	if (encoder->out->diag->status != STATUS_OK)
 		buf_add(encoder->to, STR(",\"incomplete\":true"));
 	buf_add(encoder->to, STR("}}\n"));
-	free_encoder(encoder);
+
+	BUF_EACH (struct edges, edges, &encoder->edges)
+		buf_free(&edges->begins);
+	BUFS_FREE(&encoder->edges, &encoder->threads, &encoder->nesting.slices, &encoder->scratch);
+	ev_tracks_free(&encoder->tracks);
+	ev_numbering_free(&encoder->numbering);
+	ev_asyncs_free(&encoder->asyncs);
+	flow_ids_free(&encoder->flow_ids);
+	speller_free(&encoder->speller);
+	free(encoder);
 }
 
 static struct ev_sink *

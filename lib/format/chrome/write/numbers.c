@@ -70,8 +70,7 @@ chrome_find_tier(struct encoder *encoder, struct ev_track *track, size_t depth)
 		tier->parent = track->home;
 		text->len = 0;
 		ev_add_track_title(text, track, true);
-		text_add(text, TEXT(" from depth "));
-		text_add_uint(text, depth);
+		buf_printf(text, " from depth %zu", depth);
 		ev_naming_rename(&tier->naming, text_in(text), text->diag);
 	}
 	return tier;

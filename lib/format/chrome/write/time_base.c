@@ -20,9 +20,8 @@ write_base(struct encoder *encoder, struct ids ids, ev_time base)
 {
 	encoder->base = base;
 	chrome_spell_metadata(&encoder->speller, ids);
-	buf_add(encoder->to, STR(",\"name\":\"" CHROME_TIME_BASE "\",\"args\":{\"seconds\":"));
-	text_add_int(encoder->to, (int64_t)(base / EV_SECOND));
-	buf_add(encoder->to, STR("}}\n"));
+	buf_printf(encoder->to, ",\"name\":\"" CHROME_TIME_BASE "\",\"args\":{\"seconds\":%lld}}\n",
+	    (long long)(base / EV_SECOND));
 }
 
 static void
