@@ -43,7 +43,7 @@ FILENAME == "lib/README.md" {
 	refuse("only the sorter, the spool and the paged file may open scratch space")
 }
 
-/#include "/ {
+/#include "/ && !/\.inc"$/ {
 	split($0, quoted, "\"")
 	to = layer_of(quoted[2])
 	to_folder = to ~ /NAME/ ? own : to

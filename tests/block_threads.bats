@@ -28,7 +28,7 @@ make_calls() {
 	make_calls
 	run_with_any_input 0 calls.ev evstat -q -c count,total,self,min,median,max
 	# The leaves are 600 times 5,050 ns. The wait gives way, so only they and the steps are the calls' children.
-	assert_equal "$(tail -n +2 out | sort -k 7 | tr '\t' '|' | xargs)" "$(echo \
+	assert_equal "$(tail -n +2 out | sort -k 7)" "$(ev \
 		"60000|54000000|$((54000000 - 3030000 - 900000))|900|900|900|call" \
 		'60000|3030000|3030000|1|50|100|leaf' \
 		'3000|900000|900000|300|300|300|step' \
