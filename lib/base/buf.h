@@ -117,8 +117,8 @@ buf_new_item(struct buf *buf, size_t size)
 
 /* A loop in which `item` points to each element in turn. Its body must not add to the buf. */
 #define BUF_EACH(type, item, buf) \
-	for (type *item = BUF_ITEMS(buf, type); \
-	     (uintptr_t)item - (uintptr_t)(buf)->data < (buf)->len; item++)
+	for (__typeof__(type) *(item) = BUF_ITEMS(buf, type); \
+	     (uintptr_t)(item) - (uintptr_t)(buf)->data < (buf)->len; (item)++)
 
 void buf_sort(struct buf *buf, size_t size, int (*compare)(const void *, const void *));
 

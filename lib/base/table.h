@@ -59,8 +59,8 @@ table_from(const struct table *table, size_t index)
 
 /* A loop in which `value` points to each value in turn. Its body may add some, and remove none. */
 #define TABLE_EACH(type, value, table) \
-	for (type *value = table_from(table, 0); value; \
-	     value = table_from(table, table_index(value) + 1))
+	for (__typeof__(type) *(value) = table_from(table, 0); (value); \
+	     (value) = table_from(table, table_index(value) + 1))
 
 /* The table's own copy, which has slack for scan(). */
 struct str table_key(const struct table *table, const void *value);
