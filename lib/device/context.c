@@ -16,9 +16,8 @@ contexts_open(struct contexts *contexts, const struct context_rule *rules, size_
 	    .scratch = buf_new(diag)};
 	for (size_t rule = 0; rule < rule_count; rule++)
 		contexts->rules_of_kind[rules[rule].kind] |= 1U << rule;
-
-	bool has_launches = launches_open(&contexts->launches, &contexts->layout, diag);
-	return intervals_open(&contexts->slices, SHARE_MEDIUM, diag) && has_launches;
+	return launches_open(&contexts->launches, &contexts->layout, diag) &&
+	    intervals_open(&contexts->slices, SHARE_MEDIUM, diag);
 }
 
 void

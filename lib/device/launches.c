@@ -165,17 +165,6 @@ count_launch(struct launches *launches, size_t track)
 }
 
 static inline void
-pack_launch(char *to, const struct launch *launch)
-{
-	struct packed_launch *packed = (struct packed_launch *)to;
-
-	packed->site = shorten_site(&launch->site);
-	packed->has_operator = launch->operator_name.ptr != NULL;
-	if (launch->operator_name.ptr)
-		put_text(packed->operator_name, launch->operator_name);
-}
-
-static inline void
 unpack_launch(const struct launches *launches, struct str bytes, struct launch *launch)
 {
 	const struct packed_launch *packed = (const struct packed_launch *)bytes.ptr;
@@ -197,7 +186,12 @@ keep_launch(
 
 	if (!to)
 		return;
-	pack_launch(to, launch);
+
+	struct packed_launch *packed = (struct packed_launch *)to;
+	packed->site = shorten_site(&launch->site);
+	packed->has_operator = launch->operator_name.ptr != NULL;
+	if (packed->has_operator)
+		put_text(packed->operator_name, launch->operator_name);
 	if (!reached.len)
 		return;
 
@@ -260,15 +254,13 @@ link_to_call(struct join *join, const struct link_end *work)
 static inline void
 link_work(struct join *join, struct buf *list, struct buf *later)
 {
-	const struct link_end *work = BUF_ITEMS(list, struct link_end);
-
-	for (size_t i = 0; i < BUF_COUNT(list, struct link_end); i++) {
-		if (link_to_call(join, &work[i]))
+	BUF_EACH (const struct link_end, work, list) {
+		if (link_to_call(join, work))
 			continue;
 		if (later)
-			BUF_PUSH(later, work[i]);
+			BUF_PUSH(later, *work);
 		else
-			leave_to_flows(join, &work[i]);
+			leave_to_flows(join, work);
 	}
 	list->len = 0;
 }

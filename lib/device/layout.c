@@ -86,61 +86,50 @@ is_merged(const struct table *processes, struct diag *diag)
 	struct interner labels = interner_new(diag);
 	bool merged = true;
 
-	for (size_t i = 0; merged && i < table_count(processes); i++) {
-		const struct ev_process *process = table_at(processes, i);
+	TABLE_EACH (const struct ev_process, process, processes) {
 		struct str name = text_str(process->naming.name);
 		struct str prefix = merge_prefix(process);
 		struct str outermost = {prefix.ptr, prefix.len - str_find(prefix, STR(":")).len};
 
-		if (prefix.len)
+		if (merged && prefix.len)
 			merged = interner_add(&labels, label_of(process)) != INTERNER_NONE &&
 			    (!name.len || str_starts(name, outermost));
 	}
-	for (size_t i = 0; merged && i < table_count(processes); i++)
-		merged = interner_find(&labels, label_of(table_at(processes, i))) != INTERNER_NONE;
+	TABLE_EACH (const struct ev_process, process, processes)
+		merged = merged && interner_find(&labels, label_of(process)) != INTERNER_NONE;
 	interner_free(&labels);
 	return merged;
-}
-
-static uint32_t
-input_of(struct layout *layout, const struct ev_process *process, bool merged)
-{
-	struct buf label = buf_new(layout->processes.diag);
-
-	buf_add(&label, merged ? label_of(process) : STR(""));
-	text_add(&label, trace_suffix(process->id));
-
-	uint32_t input = interner_add(&layout->labels, buf_str(&label));
-	buf_free(&label);
-	return input;
 }
 
 bool
 layout_finish(struct layout *layout)
 {
 	const struct table *processes = &layout->tracks->processes;
-	const struct table *tracks = &layout->tracks->tracks;
 	struct diag *diag = layout->processes.diag;
+	struct buf label = buf_new(diag);
 	bool merged = is_merged(processes, diag);
 
-	for (size_t i = 0; i < table_count(processes); i++) {
-		const struct ev_process *process = table_at(processes, i);
+	TABLE_EACH (const struct ev_process, process, processes) {
 		struct process_layout *slot =
-		    BUF_SLOT(&layout->processes, struct process_layout, i);
+		    BUF_SLOT(&layout->processes, struct process_layout, process->index);
 
 		if (!slot)
-			return false;
-		slot->input = input_of(layout, process, merged);
+			break;
+		text_keep(&label, merged ? text_trusted(label_of(process)) : TEXT(""));
+		text_add(&label, trace_suffix(process->id));
+		slot->input = interner_add(&layout->labels, buf_str(&label));
 		slot->is_tpu = str_starts(xla_device(process), STR("TPU"));
 		slot->is_device |= xla_device(process).len > 0;
 	}
-	for (size_t i = 0; i < table_count(tracks); i++) {
-		const struct ev_track *track = table_at(tracks, i);
-		const struct process_layout *process = layout_of(layout, track->process);
-		struct track_layout *lane = BUF_SLOT(&layout->lanes, struct track_layout, i);
+	buf_free(&label);
+	TABLE_EACH (const struct ev_track, track, &layout->tracks->tracks) {
+		struct track_layout *lane =
+		    BUF_SLOT(&layout->lanes, struct track_layout, track->index);
 
-		if (!lane)
+		if (!lane || diag->stopped)
 			return false;
+
+		const struct process_layout *process = layout_of(layout, track->process);
 		lane->work = (uint8_t)work_of(track);
 		lane->on_device |=
 		    lane->work != HOLDS_NO_WORK || (process->is_device && !process->is_host);

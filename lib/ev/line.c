@@ -7,17 +7,11 @@
 
 #define FIXED_COLUMNS 6
 
-static inline scan_block
-find_column_end(scan_block block)
-{
-	return (block & ~15) == 0; /* a tab, a newline or a NUL */
-}
-
 /* Consumes a column and its tab. After the last column, *at is past `end`. */
 static struct text
 take_column(const char **at, const char *end)
 {
-	struct text column = {*at, *at <= end ? scan_onward(*at, find_column_end) : 0};
+	struct text column = {*at, *at <= end ? scan(*at, (size_t)(end - *at), find_tab) : 0};
 
 	*at += column.len + 1;
 	return column;
@@ -58,20 +52,6 @@ take_place(const char **at, const char *end)
 	return column;
 }
 
-static bool
-every_field_has_equals(struct text fields)
-{
-	while (fields.len) {
-		fields = text_after(fields, 1);
-
-		size_t len = scan(fields.ptr, fields.len, find_tab);
-		if (scan(fields.ptr, len, find_equals) == len)
-			return false;
-		fields = text_after(fields, len);
-	}
-	return true;
-}
-
 const char *
 ev_parse_line(struct text line, struct ev *ev)
 {
@@ -94,8 +74,13 @@ ev_parse_line(struct text line, struct ev *ev)
 	ev->track = take_place(&at, end);
 	ev->name = take_column(&at, end);
 	ev->fields = at > end ? (struct text){0} : text_trusted(str_between(at - 1, end));
-	return !ev->fields.len || every_field_has_equals(ev->fields) ? NULL
-								     : "a field has no \"=\"";
+	while (at <= end) {
+		struct text field = take_column(&at, end);
+
+		if (scan(field.ptr, field.len, find_equals) == field.len)
+			return "a field has no \"=\"";
+	}
+	return NULL;
 }
 
 static const char *

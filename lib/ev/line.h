@@ -10,7 +10,7 @@
 
 #define EV_LONE_RETURN "there is a carriage return with no newline"
 
-/* Parses in place a line spelled as texts are, tabs apart. A newline or a NUL must follow it. */
+/* Parses in place a line spelled as texts are, tabs apart. */
 MUST_USE const char *ev_parse_line(struct text line, struct ev *ev);
 
 /* Makes `to` hold any line in that spelling, with no empty fields. It may clear *is_utf8. */

@@ -67,13 +67,22 @@ take_trailer(struct reader *reader, struct str line)
 	return NULL;
 }
 
+/* Only a header or a trailer says anything, and each starts with the version. */
 static const char *
-check_version(struct reader *reader, struct str rest)
+take_comment(struct reader *reader, struct str line)
 {
-	const char *tab = memchr(rest.ptr, '\t', rest.len);
-	struct str column = tab ? str_between(rest.ptr, tab) : rest;
+	bool is_header = str_starts(line, STR("#ev\t"));
 	uint64_t version;
 
+	if (memchr(line.ptr, '\r', line.len))
+		return EV_LONE_RETURN;
+	if (!is_header && !str_starts(line, STR("#end\t")))
+		return NULL;
+	if (is_header && reader->headers++)
+		ev_mark_next_trace(reader->sink);
+
+	struct str column = str_after(str_find(line, STR("\t")), 1);
+	column.len -= str_find(column, STR("\t")).len;
 	if (!parse_uint(column, &version) || version == 0)
 		return "the version is not a number from 1";
 	if (version > EV_VERSION)
@@ -81,25 +90,7 @@ check_version(struct reader *reader, struct str rest)
 		    "this is ev version %.*s, and this release reads up to version %d; upgrade "
 		    "evtools",
 		    STR_ARG(column), EV_VERSION);
-	return NULL;
-}
-
-static const char *
-take_comment(struct reader *reader, struct str line)
-{
-	const char *error;
-
-	if (memchr(line.ptr, '\r', line.len))
-		return EV_LONE_RETURN;
-	if (str_starts(line, STR("#ev\t"))) {
-		if (reader->headers++)
-			ev_mark_next_trace(reader->sink);
-		return check_version(reader, str_after(line, strlen("#ev\t")));
-	}
-	if (!str_starts(line, STR("#end\t")))
-		return NULL;
-	error = check_version(reader, str_after(line, strlen("#end\t")));
-	return error ? error : take_trailer(reader, line);
+	return is_header ? NULL : take_trailer(reader, line);
 }
 
 /* Less any byte order mark and carriage return. */
@@ -211,9 +202,8 @@ ev_decode(struct input *in, const void *options, struct ev_sink *sink)
 	if (!feed)
 		return;
 	feed_read_lines(feed, &reader.parser);
-
-	bool has_event = feed_close(feed);
-	reader.has_event |= has_event;
+	if (feed_close(feed))
+		reader.has_event = true;
 	finish(&reader, in);
 	BUFS_FREE(&reader.respelled, &reader.scratch);
 }

@@ -50,9 +50,7 @@ ev_stack_free(struct ev_stack *stack)
 COLD static void
 add_escaped_frame(struct buf *list, struct text name)
 {
-	struct text part;
-
-	while (ev_next_frame(&name, &part)) {
+	for (struct text part; ev_next_frame(&name, &part);) {
 		text_add(list, part);
 		if (name.ptr)
 			buf_add(list, STR(ESCAPED_SEMICOLON));

@@ -65,9 +65,7 @@ ev_stack_clear(struct ev_stack *stack)
  */
 void ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line);
 
-/*
- * Frames that many samples share, spelled once. It borrows from the stack that it was taken from.
- */
+/* Frames that many samples share, spelled once. It borrows from the stack that it came from. */
 struct ev_frames {
 	struct text names, sources; /* lists; the sources may be empty */
 	size_t depth;

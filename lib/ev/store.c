@@ -57,8 +57,8 @@ ev_stack_take_spare(struct buf *spares)
 void
 ev_stack_free_spares(struct buf *spares)
 {
-	for (size_t i = 0; i < BUF_COUNT(spares, struct buf); i++)
-		buf_free(&BUF_ITEMS(spares, struct buf)[i]);
+	BUF_EACH (struct buf, spare, spares)
+		buf_free(spare);
 	buf_free(spares);
 }
 
@@ -73,18 +73,7 @@ ev_key_of(struct buf *store, const struct text *parts, size_t count)
 	return buf_str(store);
 }
 
-/* Moves the bytes from `start` to `end` of a stack to its top. */
-static void
-move_to_top(struct buf *stack, size_t start, size_t end)
-{
-	char *spare = buf_room(stack, end - start);
-
-	if (!spare)
-		return;
-	memcpy(spare, stack->data + start, end - start);
-	memmove(stack->data + start, stack->data + end, stack->len - start);
-}
-
+/* Moves the innermost begin with a name to the top of its stack. */
 static void
 raise_named(struct buf *stack, struct text name)
 {
@@ -96,11 +85,13 @@ raise_named(struct buf *stack, struct text name)
 
 		if (!ev_stack_pop(&rest, &begin, NULL))
 			return;
-		if (text_equal(begin.name, name)) {
-			if (searched)
-				move_to_top(stack, rest.len, end);
-			return;
+		if (!text_equal(begin.name, name))
+			continue;
+		if (searched && buf_room(stack, end - rest.len)) {
+			memcpy(stack->data + stack->len, stack->data + rest.len, end - rest.len);
+			memmove(stack->data + rest.len, stack->data + end, stack->len - rest.len);
 		}
+		return;
 	}
 }
 

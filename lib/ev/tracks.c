@@ -107,25 +107,21 @@ ev_naming_rename(struct ev_naming *naming, struct text name, struct diag *diag)
 	naming->owns_name = true;
 }
 
-/* Most tracks are named once, and an allocation for each would cost more than the name. */
-static void
-give_first_name(struct ev_tracks *tracks, struct ev_naming *naming, struct text name)
-{
-	char *memory = slabs_take(&tracks->first_names, name.len, 1, tracks->key.diag);
-
-	if (memory)
-		naming->name =
-		    text_trusted((struct str){memcpy(memory, name.ptr, name.len), name.len});
-}
-
 static void
 take_naming(struct ev_tracks *tracks, struct ev_naming *naming, const struct ev *ev,
     const struct ev_attrs *attrs)
 {
-	if (ev->name.len && !naming->name_memory)
-		give_first_name(tracks, naming, ev->name);
-	else if (ev->name.len && !text_equal(ev->name, naming->name))
-		ev_naming_rename(naming, ev->name, tracks->key.diag);
+	struct text name = ev->name;
+
+	/* Most tracks are named once, and an allocation for each would cost more than the name. */
+	if (name.len && !naming->name_memory) {
+		char *memory = slabs_take(&tracks->first_names, name.len, 1, tracks->key.diag);
+
+		if (memory)
+			naming->name = (struct text){memcpy(memory, name.ptr, name.len), name.len};
+	} else if (name.len && !text_equal(name, naming->name)) {
+		ev_naming_rename(naming, name, tracks->key.diag);
+	}
 	if (parse_int(text_str(attrs->sort), &naming->sort))
 		naming->has_sort = true;
 }

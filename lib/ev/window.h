@@ -33,9 +33,7 @@ MUST_USE bool ev_window_of(const struct ev *ev, struct ev_window *window);
 /* The fact for a window, with no process. Its fields are the contents of `fields`. */
 struct ev ev_window_fact(struct ev_window window, struct buf *fields);
 
-/*
- * For when `shift` is added to all times: keeps a window or a clock true, with fields in `store`.
- */
+/* For when `shift` is added to all times: mends a window or a clock, with fields in `store`. */
 void ev_shift_fact(struct ev *fact, ev_time shift, struct buf *store);
 
 /* Whether an event is a clock fact that gives the Unix time of time 0. */

@@ -6,6 +6,8 @@
 #include "ev/fields.h"
 #include "ev/millisecond.h"
 
+#define MARKER_COLUMNS "\t%d\t-\t-\t-\t-"
+
 struct writer {
 	struct ev_sink sink;
 	struct output *out;
@@ -94,22 +96,13 @@ ev_status_word(enum status status)
 }
 
 static void
-start_marker(struct buf *to, struct str marker)
-{
-	buf_add(to, marker);
-	buf_add_byte(to, '\t');
-	text_add_uint(to, EV_VERSION);
-	buf_add(to, STR("\t-\t-\t-\t-"));
-}
-
-static void
 write_trailer(struct ev_sink *sink)
 {
 	struct output *out = ((struct writer *)sink)->out;
 	const struct diag *diag = out->diag;
 	struct buf name = buf_new(out->diag);
 
-	start_marker(&out->buf, STR("#end"));
+	buf_printf(&out->buf, "#end" MARKER_COLUMNS, EV_VERSION);
 	ev_add_string(&out->buf, TEXT("status"), ev_status_word(diag->status));
 	for (const struct tally *tally = diag->tallies; tally < diag->tallies + diag->tally_count;
 	     tally++)
@@ -128,7 +121,7 @@ ev_writer_open(struct output *out, const void *options)
 	if (!writer)
 		return NULL;
 	*writer = (struct writer){{write_event, write_trailer, {0}, spell_block, write_block}, out};
-	start_marker(&out->buf, STR("#ev"));
+	buf_printf(&out->buf, "#ev" MARKER_COLUMNS, EV_VERSION);
 	ev_add_string(&out->buf, TEXT("source"), str_from(out->diag->program));
 	buf_add_byte(&out->buf, '\n');
 	return &writer->sink;

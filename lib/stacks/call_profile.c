@@ -419,36 +419,29 @@ rewrite_stacks(struct builder *builder)
 	call_shape_free(&shape);
 }
 
-static bool
-has_weight(const struct builder *builder)
-{
-	for (uint32_t i = builder->profile.root; i < call_tree_size(builder->tree); i++) {
-		if (call_tree_node(builder->tree, i)->self)
-			return true;
-	}
-	return false;
-}
-
 static void
-warn_of_nothing(struct builder *builder)
+warn_if_empty(struct builder *builder)
 {
 	const struct call_options *options = &builder->options;
-	struct nearest nearest = selector_nearest_key(options->selector);
+	const char *why = "there are no samples, and no slice takes time, so there are no stacks";
+	struct nearest nearest = {0};
 
-	if (builder->chosen->events && call_shape_has_focus(options))
-		diag_warn(builder->diag, "fold.empty_results",
-		    "no stack has a frame to focus on (-f)" NEAREST_FORMAT, NEAREST_ARG(nearest));
-	else if (options->selector->keys & ~SET_OF(KEY_NAME))
-		diag_warn(
-		    builder->diag, "fold.empty_results", "no slice or sample is left by -f and -x");
-	else if (builder->chosen->events)
-		diag_warn(builder->diag, "fold.empty_results", "every sample weighs 0");
-	else if (!builder->has_events)
-		diag_warn(builder->diag, "fold.empty_results",
-		    "the input has no samples, and no other events to make stacks of");
-	else
-		diag_warn(builder->diag, "fold.empty_results",
-		    "there are no samples, and no slice takes time, so there are no stacks");
+	for (uint32_t i = builder->profile.root; i < call_tree_size(builder->tree); i++) {
+		if (call_tree_node(builder->tree, i)->self)
+			return;
+	}
+	if (builder->chosen->events && call_shape_has_focus(options)) {
+		why = "no stack has a frame to focus on (-f)";
+		nearest = selector_nearest_key(options->selector);
+	} else if (options->selector->keys & ~SET_OF(KEY_NAME)) {
+		why = "no slice or sample is left by -f and -x";
+	} else if (builder->chosen->events) {
+		why = "every sample weighs 0";
+	} else if (!builder->has_events) {
+		why = "the input has no samples, and no other events to make stacks of";
+	}
+	diag_warn(
+	    builder->diag, "fold.empty_results", "%s" NEAREST_FORMAT, why, NEAREST_ARG(nearest));
 }
 
 static void
@@ -476,8 +469,7 @@ make_profile(struct builder *builder)
 		profile->root = builder->last_origin->root;
 	else
 		rewrite_stacks(builder);
-	if (!has_weight(builder))
-		warn_of_nothing(builder);
+	warn_if_empty(builder);
 }
 
 bool

@@ -159,10 +159,9 @@ call_shape_root(const struct call_shape *shape, uint32_t node)
 bool
 call_shape_take(struct call_shape *shape, uint32_t node)
 {
-	const struct call_options *options = shape->options;
 	const struct link *link = link_at(shape, node);
 
-	shape->taken = shape->has_focus && options->inverted ? link->focused : link->stack;
+	shape->taken = shape->has_focus && shape->options->inverted ? link->focused : link->stack;
 	return shape->taken || !shape->has_focus;
 }
 

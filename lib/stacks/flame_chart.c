@@ -322,10 +322,8 @@ draw(struct chart *chart)
 
 	measure(chart, &points);
 	sorter_close(chart->sorter);
-	for (size_t i = 0; i < table_count(&chart->series) && !chart->diag->stopped; i++) {
-		const struct series *series = table_at(&chart->series, i);
-
-		if (is_untimed(chart, series))
+	TABLE_EACH (const struct series, series, &chart->series) {
+		if (chart->diag->stopped || is_untimed(chart, series))
 			continue;
 		draw_series(chart, series, &points);
 		put_bars(chart, series);
@@ -365,10 +363,8 @@ flame_chart_open(struct ev_sink *next, struct diag *diag)
 	    .series = table_new(sizeof(struct series), diag),
 	    .kinds = table_new(sizeof(struct kind), diag),
 	    .tracks = table_new(sizeof(uint32_t), diag),
-	    .key = buf_new(diag),
-	    .fields = buf_new(diag),
-	    .path = buf_new(diag),
 	    .bars = flame_bars_new(diag)};
+	chart->key = chart->fields = chart->path = buf_new(diag);
 	chart->sink.prepare = next->take && next->prepare ? prepare : NULL;
 	chart->sink.take = next->take ? take : NULL;
 	return &chart->sink;

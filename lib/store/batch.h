@@ -21,6 +21,7 @@ struct batch_run {
 	size_t first, last;
 };
 
+/* Zeroed, with a diag in `records`, it is empty. */
 struct batch {
 	struct buf records; /* and after them, once sorted, their index */
 	size_t count;
@@ -28,12 +29,6 @@ struct batch {
 	size_t run_count; /* counted up to one more than a few */
 	struct batch_run runs[BATCH_FEW_RUNS + 1];
 };
-
-static inline struct batch
-batch_new(struct diag *diag)
-{
-	return (struct batch){.records = buf_new(diag)};
-}
 
 /* Sorting takes an entry for each record, and half of one again to merge in. */
 #define BATCH_INDEX_COST (3 * sizeof(struct batch_entry) / 2)

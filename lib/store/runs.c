@@ -13,16 +13,10 @@ runs_free(struct runs *runs)
 	BUFS_FREE(&runs->starts, &runs->unwritten);
 }
 
-static void
-write_out(struct runs *runs, struct str bytes)
-{
-	scratch_append(&runs->file, bytes, runs->starts.diag);
-}
-
 void
 runs_flush(struct runs *runs)
 {
-	write_out(runs, buf_str(&runs->unwritten));
+	scratch_append(&runs->file, buf_str(&runs->unwritten), runs->starts.diag);
 	runs->unwritten.len = 0;
 }
 
@@ -36,7 +30,7 @@ runs_add(struct runs *runs, struct str records, struct sort_key last)
 	if (runs->unwritten.len + records.len > RUNS_CHUNK)
 		runs_flush(runs);
 	if (records.len > RUNS_CHUNK)
-		write_out(runs, records);
+		scratch_append(&runs->file, records, runs->starts.diag);
 	else
 		buf_add(&runs->unwritten, records);
 }

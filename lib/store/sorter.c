@@ -39,7 +39,7 @@ open_job(struct queue_job *base)
 {
 	struct spill_job *job = (struct spill_job *)base;
 
-	job->batch = batch_new(&base->diag);
+	job->batch.records = buf_new(&base->diag);
 	job->runs = runs_new(&base->diag);
 }
 
@@ -81,7 +81,7 @@ sorter_open(enum budget_share share, struct diag *diag)
 	if (!sorter)
 		return NULL;
 	*sorter =
-	    (struct sorter){diag, claim_new(share, diag), batch_new(diag), .runs = runs_new(diag)};
+	    (struct sorter){diag, claim_new(share, diag), {buf_new(diag)}, .runs = runs_new(diag)};
 	queue_open(&sorter->spills, &steps, NULL, 1, diag);
 	return sorter;
 }

@@ -27,10 +27,7 @@ struct collector {
 	uint64_t serial;
 };
 
-/*
- * The share is that of `kept`. Call collector_finish() and collector_free() whatever the
- * result.
- */
+/* The share is that of `kept`. Whatever the result, finish the collector and free it. */
 MUST_USE bool collector_open(struct collector *collector, enum order_pairing pairing,
     enum budget_share share, collector_keeper *keep, struct diag *diag);
 

@@ -105,8 +105,8 @@ intervals_add(
 	}
 }
 
-ALWAYS_INLINE bool
-take(struct intervals *index, struct interval *interval)
+bool
+intervals_take(struct intervals *index, struct interval *interval)
 {
 	struct sort_key key;
 	struct str bytes;
@@ -124,12 +124,6 @@ take(struct intervals *index, struct interval *interval)
 	    is_whole ? record->number : 0, is_whole ? record->kind : 0, record->track,
 	    record->data};
 	return true;
-}
-
-bool
-intervals_take(struct intervals *index, struct interval *interval)
-{
-	return take(index, interval);
 }
 
 /* The result lasts until the next call, and is NULL with the run failed. */
@@ -349,9 +343,9 @@ intervals_sweep(struct intervals *index, ev_time start, ev_time end, uint32_t tr
 	struct interval_answer *answer = index->answers;
 	struct interval_group *group = NULL;
 	uint32_t track_in_hand = 0;
-	bool has_next = index->has_ahead || take(index, &next);
+	bool has_next = index->has_ahead || intervals_take(index, &next);
 
-	for (; has_next && next.start <= start; has_next = take(index, &next)) {
+	for (; has_next && next.start <= start; has_next = intervals_take(index, &next)) {
 		if (next.end < start)
 			continue;
 		if (!group || track_in_hand != next.track)

@@ -69,9 +69,8 @@ void nester_add(struct ev_sink *nester, const struct ev_track *track, ev_time ti
 struct nest_visitor *nester_visitor(const struct ev_sink *nester);
 
 /*
- * The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. Unless `depth` is NULL, it
- * is set before each timed event to the depth of the slice, or of the innermost one around the
- * event.
+ * The nester as a filter, with PAIR_BEGINS: what moves gets its @lane. Before each timed event, any
+ * `depth` is set to that of the slice, or of the innermost one around the event.
  */
 MUST_USE struct ev_sink *lanes_open(size_t *depth, struct ev_sink *next, struct diag *diag);
 

@@ -32,17 +32,6 @@ put(struct ev_sink *sink, const struct ev *ev)
 }
 
 static void
-mend_ties(struct collector *collector)
-{
-	struct sorter *mended = sorter_open(SHARE_SMALL, collector->diag);
-
-	if (mended)
-		ties_resort(collector->kept, mended, collector->diag);
-	sorter_close(collector->kept);
-	collector->kept = mended;
-}
-
-static void
 end(struct ev_sink *sink)
 {
 	struct order *order = (struct order *)sink;
@@ -51,7 +40,7 @@ end(struct ev_sink *sink)
 
 	collector_finish(collector);
 	if (order->has_begin_after_slice && collector->pairing == PAIR_NOTHING)
-		mend_ties(collector);
+		collector->kept = ties_resort(collector->kept, collector->diag);
 	for (uint64_t serial; collector->kept && sorter_next_ev(collector->kept, &ev, &serial);)
 		ev_put(order->next, &ev);
 	collector_free(collector);

@@ -102,14 +102,12 @@ begin_async(struct pairer *pairer, struct buf *stack, struct ev begin, struct te
 static void
 end_async(struct pairer *pairer, struct buf *stack, const struct ev *end)
 {
+	struct track_state *state;
 	struct ev slice;
 
-	if (close_begin(pairer, stack, end, &slice) && !stack->len) {
-		struct track_state *state = state_of(pairer, &slice, 0);
-
-		if (state)
-			lane_pool_return(&state->lanes, ev_lane_of(&slice));
-	}
+	if (close_begin(pairer, stack, end, &slice) && !stack->len &&
+	    (state = state_of(pairer, &slice, 0)))
+		lane_pool_return(&state->lanes, ev_lane_of(&slice));
 	ev_asyncs_release(&pairer->asyncs, stack);
 }
 
@@ -167,10 +165,10 @@ pairer_finish(struct pairer *pairer)
 			give_open(pairer, &states[i].begins, *latest + EV_TIME_MIN);
 		BUFS_FREE(&states[i].begins, &states[i].lanes.returned);
 	}
-	for (size_t i = 0; i < BUF_COUNT(&pairer->latest, ev_time); i++)
-		last = MAX(last, BUF_ITEMS(&pairer->latest, ev_time)[i]);
-	for (size_t i = 0; i < table_count(&pairer->asyncs.stacks); i++)
-		give_open(pairer, table_at(&pairer->asyncs.stacks, i), last + EV_TIME_MIN);
+	BUF_EACH (const ev_time, latest, &pairer->latest)
+		last = MAX(last, *latest);
+	TABLE_EACH (struct buf, stack, &pairer->asyncs.stacks)
+		give_open(pairer, stack, last + EV_TIME_MIN);
 	buf_free(&pairer->latest);
 	ev_asyncs_free(&pairer->asyncs);
 	BUFS_FREE(&pairer->states, &pairer->label, &pairer->joined, &pairer->list, &pairer->fields);

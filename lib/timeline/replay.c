@@ -179,7 +179,6 @@ open_part(struct replay *replay, struct part *part, struct collector *collector,
 	struct diag *diag = is_alone ? collector->diag : &part->diag;
 
 	part->events = part->excerpts = buf_new(&replay->diag);
-	part->added = 0;
 	queue_open(&part->queue, &steps, part,
 	    queue_threads(&replay->diag) > 1 ? BLOCKS_OF_A_PART : 1, &replay->diag);
 	diag_mute(collector->diag, &part->diag);
@@ -247,22 +246,20 @@ replay_nested(struct collector *collector, struct nest_visitor *visitor)
 	    ? NULL
 	    : allocate(collector->diag, sizeof *replay + count * sizeof *replay->parts);
 
-	if (replay) {
-		diag_mute(collector->diag, &replay->diag);
-		replay->routes = buf_new(&replay->diag);
-		replay->part_count = count;
-		for (size_t i = 0; i < count; i++)
-			open_part(replay, &replay->parts[i], collector, visitor);
-		route_tracks(replay, &collector->tracks.tracks);
-		sorter_move_to(collector->kept, &replay->diag);
-		read_sorted(replay, collector->kept, collector->diag);
-		for (size_t i = 0; i < count; i++)
-			hand_over(&replay->parts[i], 0);
-	}
-	sorter_close(collector->kept);
-	collector->kept = NULL;
 	if (!replay)
 		return;
+	diag_mute(collector->diag, &replay->diag);
+	replay->routes = buf_new(&replay->diag);
+	replay->part_count = count;
+	for (size_t i = 0; i < count; i++)
+		open_part(replay, &replay->parts[i], collector, visitor);
+	route_tracks(replay, &collector->tracks.tracks);
+	sorter_move_to(collector->kept, &replay->diag);
+	read_sorted(replay, collector->kept, collector->diag);
+	for (size_t i = 0; i < count; i++)
+		hand_over(&replay->parts[i], 0);
+	sorter_close(collector->kept);
+	collector->kept = NULL;
 	for (size_t i = 0; i < count; i++)
 		close_part(&replay->parts[i], collector, visitor);
 	diag_take_failure(collector->diag, &replay->diag);

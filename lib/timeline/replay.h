@@ -15,7 +15,7 @@
 /* A record in the sorter is the index of a track, and then a slice's excerpt or a packed point. */
 #define RECORD_INDEX_SIZE sizeof(uint32_t)
 
-/* Shows the visitor all that a finished collector has kept, and closes that sorter. */
+/* Shows the visitor all that a finished collector has kept, and uses up that sorter. */
 void replay_nested(struct collector *collector, struct nest_visitor *visitor);
 
 #endif

@@ -30,8 +30,7 @@ struct overlaps {
 	size_t moves_alive; /* at the last count */
 	struct move outermost; /* of those with the latest start */
 	struct buf spares; /* of move: a heap of the outermost on each spare lane, by end */
-	const struct ev_track
-	    *stand_in; /* of a row of the nester's: where the stream's events go */
+	const struct ev_track *stand_in; /* of a nester's row: where the stream's events go */
 	uint32_t last_lane; /* of a home: the highest that the nester has tried */
 };
 
@@ -387,12 +386,9 @@ rows_add_point(struct rows *rows, const struct ev_track *track, const struct ev 
 void
 rows_finish(struct rows *rows)
 {
-	struct overlaps *overlaps = BUF_ITEMS(&rows->overlaps, struct overlaps);
-
 	for (size_t i = 0; i < BUF_COUNT(&rows->rows, struct row); i++)
 		leave_until(rows, table_at(&rows->tracks->tracks, i), EV_TIME_MAX);
-	for (size_t i = 0; i < BUF_COUNT(&rows->overlaps, struct overlaps); i++) {
-		BUFS_FREE(&overlaps[i].moves, &overlaps[i].spares);
-	}
+	BUF_EACH (struct overlaps, overlaps, &rows->overlaps)
+		BUFS_FREE(&overlaps->moves, &overlaps->spares);
 	BUFS_FREE(&rows->rows, &rows->overlaps, &rows->slices);
 }

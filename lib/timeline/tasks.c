@@ -21,9 +21,8 @@ tasks_init(struct tasks *tasks, struct ev_sink *sink, struct diag *diag)
 void
 tasks_free(struct tasks *tasks)
 {
-	TABLE_EACH (struct task, task, &tasks->all) {
+	TABLE_EACH (struct task, task, &tasks->all)
 		BUFS_FREE(&task->name, &task->process_name, &task->history);
-	}
 	table_free(&tasks->all);
 	table_free(&tasks->names);
 	table_free(&tasks->by_name);

@@ -26,8 +26,7 @@ struct task {
 	struct task *process; /* NULL until it is known; see task_process() */
 	uint32_t index; /* counted from 0, for callers' own state (BUF_SLOT) */
 	bool is_pinned; /* its process must not change for now */
-	uint8_t used,
-	    named; /* the parts that have events, and those that the sink has a name for */
+	uint8_t used, named; /* the parts that have events, and those named to the sink */
 	uint8_t state_track_len;
 	char state_track[sizeof EV_STATE_TRACK "18446744073709551615/4294967295"];
 	bool is_chosen, has_threads; /* by the table; and as a process that it chose */

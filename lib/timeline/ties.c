@@ -64,14 +64,15 @@ close_begin(struct row *row, ev_time end, struct sorter *to)
 	return true;
 }
 
-void
-ties_resort(struct sorter *from, struct sorter *to, struct diag *diag)
+struct sorter *
+ties_resort(struct sorter *from, struct diag *diag)
 {
+	struct sorter *to = sorter_open(SHARE_SMALL, diag);
 	struct ev_tracks tracks = ev_tracks_new(diag);
 	struct buf rows = buf_new(diag);
 	struct ev ev;
 
-	for (uint64_t serial; sorter_next_ev(from, &ev, &serial);) {
+	for (uint64_t serial; to && sorter_next_ev(from, &ev, &serial);) {
 		bool nests = ev.kind == EV_SLICE || ev.kind == EV_BEGIN || ev.kind == EV_END;
 		const struct ev_track *track =
 		    nests ? ev_tracks_find(&tracks, &ev, ev_lane_of(&ev)) : NULL;
@@ -95,4 +96,6 @@ ties_resort(struct sorter *from, struct sorter *to, struct diag *diag)
 	}
 	buf_free(&rows);
 	ev_tracks_free(&tracks);
+	sorter_close(from);
+	return to;
 }

@@ -10,7 +10,7 @@
 
 #include "store/sorter.h"
 
-/* Moves all events of one sorter to another. Both are as ev_sorter.h says. */
-void ties_resort(struct sorter *from, struct sorter *to, struct diag *diag);
+/* Closes a sorter as in ev_sorter.h, and returns another with its events. NULL without memory. */
+MUST_USE struct sorter *ties_resort(struct sorter *from, struct diag *diag);
 
 #endif
