@@ -203,7 +203,7 @@ add_instant(struct gatherer *gatherer, const struct ev *ev)
 {
 	struct ev_sample sample;
 
-	if ((ev_has_stack(ev) || (gatherer->spe_as_samples && ev_is_spe_record(ev))) &&
+	if ((gatherer->spe_as_samples || ev_has_stack(ev)) &&
 	    ev_read_sample(ev, &sample, &gatherer->spe_stack))
 		add_sample(gatherer, ev, &sample);
 	else

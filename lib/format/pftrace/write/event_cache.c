@@ -139,14 +139,25 @@ encode_anew(struct pf_event_cache *cache, struct cached *cached, const struct ev
 	put_padded(cached->bytes, bytes->data, bytes->len);
 }
 
+static bool
+has_name(const struct cached *cached, struct text name)
+{
+	return cached->is_set &&
+	    text_equal(name, (struct text){cached->text, cached->parts->text_at});
+}
+
+/* A name whose slot another has taken uses the one beside it. */
 struct str
 pf_describe_event(struct pf_event_cache *cache, const struct ev *ev)
 {
-	struct cached *cached = &cache->slots[quick_hash(ev->name, 0) >> (64 - SLOT_BITS)];
-	const struct part *end = cached->parts + cached->count;
+	size_t slot = (size_t)(quick_hash(ev->name, 0) >> (64 - SLOT_BITS));
+	struct cached *cached = &cache->slots[slot];
+	bool is_known = has_name(cached, ev->name);
 
-	if (cached->is_set &&
-	    text_equal(ev->name, (struct text){cached->text, cached->parts->text_at})) {
+	if (!is_known && cached->is_set)
+		is_known = has_name(cached = &cache->slots[slot ^ 1], ev->name);
+	if (is_known) {
+		const struct part *end = cached->parts + cached->count;
 		struct text known = text_between(cached, cached->parts, end);
 		size_t alike = text_common_length(ev->fields, known);
 
