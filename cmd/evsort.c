@@ -27,7 +27,7 @@ run(struct cli *cli)
 	else
 		cli_run(cli,
 		    order_open(
-			request.pair ? PAIR_BEGINS : PAIR_NOTHING, SHARE_MOST, writer, &cli->diag));
+			request.pair ? PAIR_BEGINS : PAIR_NOTHING, SHARE_ALL, writer, &cli->diag));
 }
 
 const struct program evsort_program = {

@@ -8,7 +8,7 @@
 /* With less, a claim's time would go into system calls. */
 #define LEAST_CLAIM (32 * KIB)
 
-/* A claim leaves a quarter of what is free, so that there is some for those that come later. */
+/* A claim leaves an eighth of what is free, so that there is some for those that come later. */
 static size_t
 most_beside(const struct claim *claim, size_t others)
 {
@@ -16,7 +16,7 @@ most_beside(const struct claim *claim, size_t others)
 	size_t usable = size - MIN(PROGRAM_SIZE, size / 2);
 	size_t unclaimed = usable - MIN(others, usable);
 
-	return MAX(MIN(size / 32 * claim->share, unclaimed / 4 * 3), MIN(LEAST_CLAIM, usable));
+	return MAX(MIN(size / 32 * claim->share, unclaimed / 8 * 7), MIN(LEAST_CLAIM, usable));
 }
 
 size_t

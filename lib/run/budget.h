@@ -25,7 +25,8 @@ enum budget_share {
 	SHARE_SMALL = 1, /* for what is read in order, or is far less than the events */
 	SHARE_MEDIUM = 4,
 	SHARE_LARGE = 8,
-	SHARE_MOST = 20, /* for the one sorter of a program that sorts all its events */
+	SHARE_MOST = 20, /* for the sorter of all events, in a program that does more */
+	SHARE_ALL = 32,
 };
 
 struct claim {

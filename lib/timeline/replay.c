@@ -156,9 +156,14 @@ add_event(struct replay *replay, struct event_place place, struct str record)
 
 	if (!event)
 		return;
+	event->start = place.time;
+	event->end = place.time + place.duration;
+	event->number = ++replay->number;
+	event->track = route->track;
+	event->excerpt_len = (uint32_t)excerpt.len;
+	event->to_outer = event->to_crossing = 0;
+	event->is_slice = place.rank == RANK_SLICE;
 	buf_commit(&part->excerpts, put_padded(to, excerpt.ptr, excerpt.len));
-	*event = (struct sorted_event){place.time, place.time + place.duration, ++replay->number,
-	    route->track, (uint32_t)excerpt.len, 0, 0, place.rank == RANK_SLICE};
 	part->added++;
 	replay->reach += replay->reach < REACH;
 	if (event->is_slice)

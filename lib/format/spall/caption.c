@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "ev/args.h"
+#include "ev/quick_hash.h"
 #include "format/spall/layout.h"
 
 /* About what the table spends on an entry, beside its key. */
@@ -13,13 +14,20 @@ struct head {
 	uint8_t name_len, args_len;
 } __attribute__((packed));
 
+#define RECENT_BITS 13
+
+struct recent_caption {
+	struct text key;
+	struct head head;
+};
+
 struct captions
 captions_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
 	return (struct captions){table_new(sizeof(struct head), diag), empty,
-	    claim_new(SHARE_MEDIUM, diag), empty, empty, empty, empty, empty, empty, empty};
+	    claim_new(SHARE_MEDIUM, diag), empty, empty, empty, empty, empty, empty, empty, empty};
 }
 
 void
@@ -27,8 +35,9 @@ captions_free(struct captions *captions)
 {
 	table_free(&captions->known);
 	claim_free(&captions->claim);
-	BUFS_FREE(&captions->bytes, &captions->key, &captions->excerpt, &captions->fields,
-	    &captions->name, &captions->args, &captions->name_bytes, &captions->args_bytes);
+	BUFS_FREE(&captions->recent, &captions->bytes, &captions->key, &captions->excerpt,
+	    &captions->fields, &captions->name, &captions->args, &captions->name_bytes,
+	    &captions->args_bytes);
 }
 
 struct str
@@ -150,8 +159,8 @@ remember(struct captions *captions, struct str key, struct str excerpt)
 	buf_add(&captions->bytes, str_after(excerpt, sizeof *known));
 }
 
-struct str
-caption_excerpt(struct captions *captions, const struct ev *slice)
+static NOINLINE struct str
+find_or_spell_out(struct captions *captions, const struct ev *slice, struct recent_caption *recent)
 {
 	struct buf *key = &captions->key;
 
@@ -159,13 +168,34 @@ caption_excerpt(struct captions *captions, const struct ev *slice)
 	text_add(key, slice->fields);
 
 	const struct head *known = table_find(&captions->known, buf_str(key));
-	if (known)
+	if (known) {
+		*recent = (struct recent_caption){
+		    text_trusted(table_key(&captions->known, known)), *known};
 		return STR_OF(*known);
+	}
 
 	struct str excerpt = spell_out(captions, slice);
 	if (excerpt.ptr)
 		remember(captions, buf_str(key), excerpt);
 	return excerpt;
+}
+
+/* A CPU profile repeats its frames, and the table takes twice as long to find one. */
+struct str
+caption_excerpt(struct captions *captions, const struct ev *slice)
+{
+	struct recent_caption *recent = BUF_SLOT(&captions->recent, struct recent_caption,
+	    quick_hash(slice->fields, quick_hash(slice->name, 0)) >> (64 - RECENT_BITS));
+
+	if (!recent)
+		return (struct str){0};
+
+	struct text key = recent->key;
+	if (key.len && key.len == slice->name.len + slice->fields.len &&
+	    text_equal((struct text){key.ptr, slice->name.len}, slice->name) &&
+	    text_equal(text_after(key, slice->name.len), slice->fields))
+		return STR_OF(recent->head);
+	return find_or_spell_out(captions, slice, recent);
 }
 
 struct caption

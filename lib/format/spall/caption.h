@@ -16,7 +16,7 @@ struct captions {
 	struct table known; /* by name and fields */
 	struct buf bytes; /* of the known ones */
 	struct claim claim; /* for them */
-	struct buf key, excerpt, fields, name, args, name_bytes, args_bytes;
+	struct buf recent, key, excerpt, fields, name, args, name_bytes, args_bytes;
 };
 
 struct captions captions_new(struct diag *diag);
