@@ -19,7 +19,6 @@ struct block_job {
 	struct queue_job job;
 	struct ev_block block;
 	struct feed_lines lines;
-	struct buf records; /* whose events follow the block's others */
 	bool has_event; /* before the sink dropped any */
 };
 
@@ -38,8 +37,6 @@ struct feed {
 	struct ev_sink *next;
 	struct diag *run_diag;
 	struct line_parser *parser;
-	record_parser *parse_records;
-	const void *context;
 
 	/* The sink's side. */
 	char apart[CACHE_LINE];
@@ -56,7 +53,7 @@ open_block(struct queue_job *job)
 
 	job->diag.holds_lines = true;
 	self->block = ev_block_new(&job->diag);
-	self->records = self->lines.scratch[0] = self->lines.scratch[1] = buf_new(&job->diag);
+	self->lines.scratch[0] = self->lines.scratch[1] = buf_new(&job->diag);
 }
 
 static void
@@ -65,7 +62,7 @@ close_block(struct queue_job *job)
 	struct block_job *self = (struct block_job *)job;
 
 	ev_block_free(&self->block);
-	BUFS_FREE(&self->records, &self->lines.scratch[0], &self->lines.scratch[1]);
+	BUFS_FREE(&self->lines.scratch[0], &self->lines.scratch[1]);
 }
 
 static void
@@ -76,10 +73,7 @@ prepare_block(struct queue_job *job)
 
 	if (self->lines.at < self->lines.end)
 		feed->parser->parse(feed->parser, &self->lines, &self->block);
-	if (self->records.len)
-		feed->parse_records(
-		    feed->context, buf_str(&self->records), &self->block, self->lines.scratch);
-	self->records.len = self->block.result.len = 0;
+	self->block.result.len = 0;
 	self->has_event = ev_block_count(&self->block);
 	if (feed->next->prepare && self->has_event)
 		feed->next->prepare(feed->next, &self->block);
@@ -237,32 +231,6 @@ struct ev_sink *
 feed_sink(struct feed *feed)
 {
 	return &feed->sink;
-}
-
-char *
-feed_record(struct ev_sink *sink, size_t len, record_parser *parse, const void *context)
-{
-	struct feed *feed = (struct feed *)sink;
-
-	if (sink->put != put || !feed->filling || len > BLOCK_SIZE)
-		return NULL;
-	if (feed->size + len > BLOCK_SIZE)
-		end_block(feed);
-	if (!feed->filling)
-		return NULL;
-	if (feed->context != context) {
-		feed->parse_records = parse;
-		feed->context = context;
-	}
-	feed->size += len + sizeof(struct block_event);
-	return buf_new_item(&feed->filling->records, len);
-}
-
-void
-feed_settle(struct ev_sink *sink)
-{
-	if (sink->put == put)
-		catch_up(&((struct feed *)sink)->listener);
 }
 
 void

@@ -25,19 +25,6 @@ bool feed_close(struct feed *feed);
  */
 struct ev_sink *feed_sink(struct feed *feed);
 
-/* Adds the events of some records to a block, on any thread. `scratch` is that thread's. */
-typedef void record_parser(
-    const void *context, struct str records, struct ev_block *block, struct buf *scratch);
-
-/*
- * For a decoder that holds records which become sound events with no state: where to write one, for
- * a worker to parse. NULL if the decoder must put the event itself, as for any other sink.
- * feed_settle() must come before any ordinary event, and before the context changes.
- */
-MUST_USE char *feed_record(
-    struct ev_sink *sink, size_t len, record_parser *parse, const void *context);
-void feed_settle(struct ev_sink *sink);
-
 /* Whole lines at the start of a block's text, which zeros follow. The last may lack its newline. */
 struct feed_lines {
 	size_t at, end; /* of those that are left */

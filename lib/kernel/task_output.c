@@ -1,12 +1,9 @@
 #include "kernel/task_output.h"
 
-#include "ev/feed.h"
 #include "ev/fields.h"
 
 /* For all of a scheduling slice's fields but the reader's own, and its track. */
 #define FIELDS_SIZE 320
-
-#define LONG_RUN 10000 /* records */
 
 #define SYSTEM_PLACE "System"
 
@@ -65,9 +62,8 @@ is_scheduling_record(struct text record)
 	return *record.ptr == SCHEDULING_ON_CPU || *record.ptr == SCHEDULING_STATE;
 }
 
-_Static_assert(offsetof(struct held_event, time) == offsetof(struct scheduling_slice, time) &&
-	offsetof(struct held_event, duration) == offsetof(struct scheduling_slice, duration),
-    "both kinds of record have their times in one place");
+_Static_assert(offsetof(struct held_event, time) == offsetof(struct scheduling_slice, time),
+    "both kinds of record have their time in one place");
 
 static inline int64_t
 time_of_record(struct text record)
@@ -184,15 +180,15 @@ spell_event(const struct task_event *event, struct ev *ev)
 
 /* `more` is the reader's own fields. False without memory. */
 static bool
-spell_scheduling(const struct tasks *tasks, struct buf *store, const struct scheduling_slice *slice,
-    struct text more, struct ev *ev)
+spell_scheduling(
+    struct task_output *out, const struct scheduling_slice *slice, struct text more, struct ev *ev)
 {
-	const struct task *task = table_at(&tasks->all, slice->task);
+	const struct task *task = table_at(&out->tasks->all, slice->task);
 	const struct task *process = task_process(task);
 
-	store->len = 0;
+	out->fields.len = 0;
 
-	char *start = buf_room(store, FIELDS_SIZE + more.len);
+	char *start = buf_room(&out->fields, FIELDS_SIZE + more.len);
 	char *to = start;
 	if (!to)
 		return false;
@@ -200,10 +196,7 @@ spell_scheduling(const struct tasks *tasks, struct buf *store, const struct sche
 		to = put_uint(PUT(to, EV_CPU_TRACK), slice->cpu);
 		ev->process = TEXT(EV_CPU_PROCESS);
 		ev->track = text_trusted(str_between(start, to));
-		start = to;
-		to = task->name.len ? to : put_uint(PUT(to, "thread "), task->tid);
-		ev->name =
-		    task->name.len ? text_in(&task->name) : text_trusted(str_between(start, to));
+		ev->name = name_of(out, task);
 		start = to;
 		to = put_cpu_fields(to, task, slice, more);
 	} else {
@@ -266,23 +259,23 @@ task_output_put_scheduling(struct task_output *out, uint64_t ticket,
 		return;
 	}
 	name_task(out, task);
-	if (spell_scheduling(out->tasks, &out->fields, slice, fields, &ev))
+	if (spell_scheduling(out, slice, fields, &ev))
 		ev_put(out->tasks->sink, &ev);
 }
 
 /* False without memory. */
 FLATTEN static bool
-spell_record(const struct tasks *tasks, struct buf *store, struct text record, struct ev *ev)
+spell_record(struct task_output *out, struct text record, struct ev *ev)
 {
 	if (is_scheduling_record(record))
-		return spell_scheduling(tasks, store, (const struct scheduling_slice *)record.ptr,
+		return spell_scheduling(out, (const struct scheduling_slice *)record.ptr,
 		    text_after(record, sizeof(struct scheduling_slice)), ev);
 
 	const struct held_event *head = (const struct held_event *)record.ptr;
 	record = text_after(record, sizeof *head);
 
 	struct place place = {(enum place_kind)head->place,
-	    head->task == NO_TASK ? NULL : table_at(&tasks->all, head->task),
+	    head->task == NO_TASK ? NULL : table_at(&out->tasks->all, head->task),
 	    {record.ptr, head->track_len}};
 	record = text_after(record, head->track_len);
 	spell_event(&(struct task_event){(enum ev_kind)head->kind, head->time, head->duration,
@@ -291,44 +284,16 @@ spell_record(const struct tasks *tasks, struct buf *store, struct text record, s
 	return true;
 }
 
-/* Each record has its length before it. */
-static void
-spell_records(const void *tasks, struct str records, struct ev_block *block, struct buf *scratch)
-{
-	struct ev ev;
-
-	for (uint32_t len; records.len; records = str_after(records, sizeof len + len)) {
-		len = load_u32(records.ptr);
-		if (spell_record(tasks, scratch, (struct text){records.ptr + sizeof len, len}, &ev))
-			ev_block_add(block, &ev, '\0', 0);
-	}
-}
-
-/* Workers spell a long run of records, but for any whose end may be out of range. */
 void
 task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink)
 {
 	struct text record = out->next.len ? out->next : text_trusted(begin_order_next(&out->held));
-	bool has_passed = false;
 	struct ev ev;
 
-	for (size_t count = 0; record.len && time_of_record(record) * EV_NS <= until;
+	for (; record.len && time_of_record(record) * EV_NS <= until;
 	     record = text_trusted(begin_order_next(&out->held))) {
-		const struct held_event *head = (const struct held_event *)record.ptr;
-		uint32_t len = (uint32_t)record.len;
-		char *to = ++count > LONG_RUN && !(((uint64_t)head->time | head->duration) >> 62)
-		    ? feed_record(sink, sizeof len + len, spell_records, out->tasks)
-		    : NULL;
-
-		if (to)
-			put_usual_text(put_bytes(to, &len, sizeof len), record, 64);
-		else if (has_passed)
-			feed_settle(sink);
-		has_passed = to;
-		if (!to && spell_record(out->tasks, &out->fields, record, &ev))
+		if (spell_record(out, record, &ev))
 			ev_put(sink, &ev);
 	}
-	if (has_passed)
-		feed_settle(sink);
 	out->next = record;
 }
