@@ -1,67 +1,127 @@
 #include "timeline/begin_order.h"
 
-#define LENGTH_SIZE sizeof(uint32_t)
-
 /* Copying this much of every record is quicker than a loop of the right length. */
 #define USUAL_SIZE 64
+
+struct page_job {
+	struct queue_job job;
+	struct buf records;
+	uint64_t first, count;
+	struct spool in_order; /* an empty record stands for the next of the late ones */
+	struct sorter *late; /* records whose tickets were in an earlier page */
+	const struct ticket_head *by_ticket[BEGIN_ORDER_TICKETS];
+};
+
+static void
+open_job(struct queue_job *base)
+{
+	struct page_job *job = (struct page_job *)base;
+
+	job->records = buf_new(&base->diag);
+	job->in_order = spool_new(&base->diag);
+	job->late = sorter_open(SHARE_MEDIUM, &base->diag);
+}
+
+static void
+close_job(struct queue_job *base)
+{
+	struct page_job *job = (struct page_job *)base;
+
+	buf_free(&job->records);
+	spool_free(&job->in_order);
+	sorter_close(job->late);
+}
+
+static void
+order_page(struct queue_job *base)
+{
+	static const struct ticket_head late[USUAL_SIZE];
+	struct page_job *job = (struct page_job *)base;
+	size_t size = job->records.len + job->count * sizeof late->len + USUAL_SIZE;
+	char *to = buf_room(&job->records, USUAL_SIZE) ? spool_room(&job->in_order, size) : NULL;
+
+	for (size_t i = 0; i < job->count; i++)
+		job->by_ticket[i] = late;
+	for (struct str rest = buf_str(&job->records); to && rest.len;) {
+		const struct ticket_head *head = (const struct ticket_head *)rest.ptr;
+
+		if (head->ticket >= job->first)
+			job->by_ticket[head->ticket - job->first] = head;
+		else
+			sorter_add_bytes(job->late, (struct sort_key){(int64_t)head->ticket},
+			    (struct str){rest.ptr + sizeof *head, head->len});
+		rest = str_after(rest, sizeof *head + head->len);
+	}
+	for (size_t i = 0; to && i < job->count; i++) {
+		const char *record = (const char *)job->by_ticket[i] + sizeof late->ticket;
+
+		size = sizeof late->len + job->by_ticket[i]->len;
+		memcpy(to, record, USUAL_SIZE);
+		if (size > USUAL_SIZE)
+			memcpy(to, record, size);
+		to += size;
+	}
+	if (to)
+		spool_commit(&job->in_order, to);
+	job->records.len = 0;
+}
 
 struct begin_order
 begin_order_new(struct diag *diag)
 {
-	return (struct begin_order){0, buf_new(diag), buf_new(diag), spool_new(diag)};
+	static const struct queue_steps steps = {
+	    sizeof(struct page_job), open_job, order_page, .close = close_job};
+	struct begin_order order = {.records = buf_new(diag)};
+
+	queue_open(&order.queue, &steps, NULL, 1, diag);
+	return order;
 }
 
 void
 begin_order_free(struct begin_order *order)
 {
-	BUFS_FREE(&order->slots, &order->records);
-	spool_free(&order->in_order);
-	sorter_close(order->late);
-	order->late = NULL;
+	queue_close(&order->queue);
+	buf_free(&order->records);
+	*order = begin_order_new(order->records.diag);
 }
 
-/* Moves the records in memory to the spool. */
-void
-begin_order_spill(struct begin_order *order)
+static struct page_job *
+fill_job(struct begin_order *order)
 {
-	size_t count = BUF_COUNT(&order->slots, uint32_t);
-	char *to = buf_room(&order->records, USUAL_SIZE)
-	    ? spool_room(&order->in_order, order->records.len + count * LENGTH_SIZE + USUAL_SIZE)
-	    : NULL;
-	for (size_t i = 0; to && i < count; i++) {
-		uint32_t slot = BUF_ITEMS(&order->slots, uint32_t)[i];
+	struct page_job *job = queue_next(&order->queue);
 
-		if (slot) {
-			const char *record = order->records.data + slot - 1;
-			size_t size = LENGTH_SIZE + load_u32(record);
-
-			memcpy(to, record, USUAL_SIZE);
-			if (size > USUAL_SIZE)
-				memcpy(to, record, size);
-			to += size;
-		} else {
-			to = put_bytes(to, &slot, LENGTH_SIZE);
-		}
+	if (job) {
+		buf_swap(&job->records, &order->records);
+		job->first = order->first;
+		job->count = order->next - order->first;
 	}
-	if (to)
-		spool_commit(&order->in_order, to);
-	order->first += count;
-	order->slots.len = order->records.len = 0;
+	order->first = order->next;
+	order->records.len = 0;
+	return job;
 }
 
-char *
-begin_order_put_late(struct begin_order *order, uint64_t ticket, size_t len)
+void
+begin_order_turn_page(struct begin_order *order)
 {
-	if (!order->late && !(order->late = sorter_open(SHARE_MEDIUM, order->slots.diag)))
-		return NULL;
-	return sorter_add(order->late, (struct sort_key){.major = (int64_t)ticket}, len);
+	if (fill_job(order))
+		queue_start(&order->queue);
 }
 
 struct str
-begin_order_next_late(struct begin_order *order)
+begin_order_next(struct begin_order *order)
 {
+	struct diag *diag = order->records.diag;
 	struct sort_key key;
 	struct str record;
 
-	return order->late && sorter_next(order->late, &key, &record) ? record : STR("");
+	if (!order->finished && (order->finished = fill_job(order)))
+		queue_run(&order->queue);
+
+	struct page_job *job = order->finished;
+	if (job && !diag->stopped && spool_next_record(&job->in_order, &record) &&
+	    (record.len || sorter_next(job->late, &key, &record)))
+		return record;
+	if (job)
+		diag_take_failure(diag, &job->job.diag);
+	return STR("");
 }

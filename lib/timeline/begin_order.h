@@ -1,24 +1,31 @@
 /*
  * Records that are written when a slice ends, and read in the order in which the slices began.
  *
- * A slice takes a ticket as it begins. Most end soon, while their place is still in memory, so only
- * the few that last long are sorted. The rest goes through a spool.
+ * A slice takes a ticket as it begins. A job puts each page of tickets in order, and adds it to a
+ * spool. Most slices end within their page, so only the few that last long are sorted.
  */
 #ifndef TIMELINE_BEGIN_ORDER_H
 #define TIMELINE_BEGIN_ORDER_H
 
+#include "run/queue.h"
 #include "store/sorter.h"
 #include "store/spool.h"
 
-#define BEGIN_ORDER_TICKETS 8192 /* in memory */
+#define BEGIN_ORDER_TICKETS 8192 /* in a page */
 #define BEGIN_ORDER_BYTES (512 * KIB)
 
+/* Before each record of a page. */
+struct ticket_head {
+	uint64_t ticket;
+	uint32_t len;
+} __attribute__((packed, may_alias));
+
+/* It must not move once it has a record. */
 struct begin_order {
-	uint64_t first; /* the ticket of the first slot */
-	struct buf slots; /* for each ticket in memory, 1 + its offset in `records`, or 0 */
-	struct buf records; /* each with its length before it */
-	struct spool in_order; /* an empty record stands for the next of the late ones */
-	struct sorter *late; /* records whose slots had gone to the spool; NULL until the first */
+	uint64_t first, next; /* the tickets of the page */
+	struct buf records; /* as they came */
+	struct queue queue;
+	struct page_job *finished; /* once reading has started */
 };
 
 struct begin_order begin_order_new(struct diag *diag);
@@ -26,57 +33,35 @@ struct begin_order begin_order_new(struct diag *diag);
 /* Leaves it empty and usable. */
 void begin_order_free(struct begin_order *order);
 
-void begin_order_spill(struct begin_order *order);
+void begin_order_turn_page(struct begin_order *order);
 
 static inline uint64_t
 begin_order_ticket(struct begin_order *order)
 {
-	if (BUF_COUNT(&order->slots, uint32_t) == BEGIN_ORDER_TICKETS ||
-	    order->records.len > BEGIN_ORDER_BYTES)
-		begin_order_spill(order);
-
-	uint32_t *slot = BUF_NEW(&order->slots, uint32_t);
-	if (slot)
-		*slot = 0;
-	return order->first + BUF_COUNT(&order->slots, uint32_t) - 1;
+	if (order->next - order->first == BEGIN_ORDER_TICKETS)
+		begin_order_turn_page(order);
+	return order->next++;
 }
-
-MUST_USE char *begin_order_put_late(struct begin_order *order, uint64_t ticket, size_t len);
 
 /* Where to write the one record of a ticket, with slack. `len` is not 0. NULL on failure. */
 MUST_USE static inline char *
 begin_order_put(struct begin_order *order, uint64_t ticket, size_t len)
 {
-	uint32_t length = (uint32_t)len;
-	uint32_t *slots = BUF_ITEMS(&order->slots, uint32_t);
+	if (order->records.len > BEGIN_ORDER_BYTES)
+		begin_order_turn_page(order);
 
-	if (ticket - order->first >= BUF_COUNT(&order->slots, uint32_t) ||
-	    order->records.len > 2 * BEGIN_ORDER_BYTES)
-		return begin_order_put_late(order, ticket, len);
-
-	char *to = buf_new_item(&order->records, sizeof length + len);
-	if (!to)
+	struct ticket_head *head = buf_new_item(&order->records, sizeof *head + len);
+	if (!head)
 		return NULL;
-	slots[ticket - order->first] = (uint32_t)(to - order->records.data) + 1;
-	return put_bytes(to, &length, sizeof length);
+	head->ticket = ticket;
+	head->len = (uint32_t)len;
+	return (char *)(head + 1);
 }
-
-MUST_USE struct str begin_order_next_late(struct begin_order *order);
 
 /*
  * Once every ticket has its record: the next, which has slack and lasts until the next call. It is
  * empty at the end, and once the run has failed.
  */
-MUST_USE static inline struct str
-begin_order_next(struct begin_order *order)
-{
-	struct str record;
-
-	if (order->slots.len)
-		begin_order_spill(order);
-	if (!spool_next_record(&order->in_order, &record))
-		return STR("");
-	return record.len ? record : begin_order_next_late(order);
-}
+MUST_USE struct str begin_order_next(struct begin_order *order);
 
 #endif
