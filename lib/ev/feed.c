@@ -136,8 +136,7 @@ give_block(struct queue_job *job)
 	self->block.text.len = 0;
 }
 
-/* Leaves the sink with all that the decoder has made and said, and the run's diag with the caller.
- */
+/* Gives the sink all that the decoder has made and said. The run's diag is then the caller's. */
 static void
 catch_up(struct input_listener *listener)
 {
@@ -147,7 +146,7 @@ catch_up(struct input_listener *listener)
 		queue_run(&feed->queue);
 	queue_drain(&feed->queue);
 	feed->filling = NULL;
-	feed->run_diag->position = &feed->in->position;
+	feed->run_diag->position = feed->diag.position;
 	if (feed->parser)
 		input_at_line(feed->in, feed->lines_read + (input_left(feed->in) > 0));
 
@@ -279,7 +278,7 @@ feed_open(struct input *in, struct ev_sink *sink)
 	feed->in = in;
 	feed->next = sink;
 	feed->run_diag = in->diag;
-	feed->position.name = in->position.name;
+	feed->position.name = in->diag->position ? in->diag->position->name : NULL;
 	diag_defer(in->diag, &feed->diag);
 	queue_open(&feed->queue, &steps, feed, threads > 1 ? threads + 2 : 1, &feed->diag);
 	in->diag = in->window.diag = &feed->diag;

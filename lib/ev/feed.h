@@ -21,7 +21,7 @@ bool feed_close(struct feed *feed);
 
 /*
  * For a decoder that makes one event at a time. It passes on only what ev text could hold, and
- * counts the rest as damage. While no other thread is free, it spares the events the copy.
+ * counts the rest as damage. Unless another thread can take them, events are not copied.
  */
 struct ev_sink *feed_sink(struct feed *feed);
 

@@ -67,7 +67,7 @@ void queue_start(struct queue *queue);
 /* In place of that, takes all that are out, and does this one at once, on the caller's thread. */
 void queue_run(struct queue *queue);
 
-/* Whether a job that was started now would be of use: a thread is free, or is on an earlier one. */
+/* Whether to start a job now: an earlier one is not done, or another thread would soon take it. */
 bool queue_is_worth_it(const struct queue *queue);
 
 /* Waits for the oldest job that is out, and returns it; NULL for none. A wait is spent on jobs. */
