@@ -183,7 +183,7 @@ add_to_block(struct feed *feed, const struct ev *ev)
 	const struct position *position = &feed->in->position;
 
 	ev_block_add(
-	    &feed->filling->block, ev, position->unit ? *position->unit : '\0', position->at);
+	    &feed->filling->block, ev, *(position->unit ? position->unit : ""), position->at);
 }
 
 ALWAYS_INLINE void

@@ -127,7 +127,7 @@ write_at_once(struct output *out, struct str bytes)
 static size_t
 send(struct output *out, size_t at, size_t len, bool is_last)
 {
-	struct str bytes = {out->buf.data + at, len};
+	struct str bytes = {at ? out->buf.data + at : out->buf.data, len};
 	struct chunk *chunk;
 
 	out->flushed += len;

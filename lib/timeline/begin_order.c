@@ -6,7 +6,8 @@
 struct page_job {
 	struct queue_job job;
 	struct buf records;
-	uint64_t first, count;
+	uint64_t first;
+	size_t count;
 	struct spool in_order; /* an empty record stands for the next of the late ones */
 	struct sorter *late; /* records whose tickets were in an earlier page */
 	const struct ticket_head *by_ticket[BEGIN_ORDER_TICKETS];
@@ -93,7 +94,7 @@ fill_job(struct begin_order *order)
 	if (job) {
 		buf_swap(&job->records, &order->records);
 		job->first = order->first;
-		job->count = order->next - order->first;
+		job->count = (size_t)(order->next - order->first);
 	}
 	order->first = order->next;
 	order->records.len = 0;

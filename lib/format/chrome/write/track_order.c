@@ -74,7 +74,7 @@ chrome_order_tracks(struct encoder *encoder)
 	for (size_t i = 0; i < table_count(tracks) && !list.diag->stopped; i++) {
 		struct placed placed = {table_at(tracks, i), &tids};
 
-		if (BUF_ITEMS(&needs_order, bool)[placed.track->process->index])
+		if (needs_order.len && BUF_ITEMS(&needs_order, bool)[placed.track->process->index])
 			BUF_PUSH(&list, placed);
 	}
 	BUF_SORT(&list, struct placed, compare_placed);
