@@ -4,6 +4,7 @@
 
 #define PIECE_SIZE (64 * KIB)
 #define MOST_PADDING 7
+#define MOST_READ_AHEAD (512 * KIB)
 
 struct held {
 	struct aux_buffer buffer;
@@ -12,17 +13,43 @@ struct held {
 	bool is_begun, is_finished;
 };
 
+/* Reads the start of the next buffer from the file, while one is decoded. */
+struct read_job {
+	struct queue_job job;
+	uint64_t position;
+	struct buf bytes;
+};
+
+static void
+read_ahead(struct queue_job *base)
+{
+	struct read_job *job = (struct read_job *)base;
+
+	job->bytes.len = input_read_at(base->owner, job->position, job->bytes.data, job->bytes.len);
+}
+
+static void
+close_job(struct queue_job *job)
+{
+	buf_free(&((struct read_job *)job)->bytes);
+}
+
 struct aux_buffers
 aux_buffers_new(struct input *in, bool is_live)
 {
 	struct aux_round empty = {buf_new(in->diag), spool_new(in->diag)};
+	static const struct queue_steps steps = {
+	    sizeof(struct read_job), .work = read_ahead, .close = close_job};
+	struct aux_buffers waiting = {in, is_live, {empty, empty}};
 
-	return (struct aux_buffers){in, is_live, {empty, empty}};
+	queue_open(&waiting.reads, &steps, in, 2, in->diag);
+	return waiting;
 }
 
 void
 aux_buffers_free(struct aux_buffers *waiting)
 {
+	queue_close(&waiting->reads);
 	for (size_t i = 0; i < COUNT_OF(waiting->rounds); i++) {
 		spool_free(&waiting->rounds[i].copied);
 		buf_free(&waiting->rounds[i].buffers);
@@ -67,7 +94,13 @@ fetch(const struct aux_buffers *waiting, struct aux_round *round, uint64_t posit
     size_t len)
 {
 	struct diag *diag = waiting->in->diag;
+	const struct read_job *ahead = waiting->read;
 
+	if (ahead && position >= ahead->position &&
+	    position - ahead->position + len <= ahead->bytes.len) {
+		memcpy(to, ahead->bytes.data + (position - ahead->position), len);
+		return len;
+	}
 	if (!waiting->is_live)
 		return waiting->in->source->read(waiting->in->source, to, len, position, diag);
 	return spool_read_at(&round->copied, position, to, len, diag);
@@ -120,12 +153,29 @@ is_announced(const struct held *held)
 	return announced >= end || end - announced <= MOST_PADDING;
 }
 
+/* Takes what was read for the buffer before `next`, and starts on that. */
+static void
+read_on(struct aux_buffers *waiting, const struct aux_round *round, const struct held *next)
+{
+	struct read_job *job;
+
+	waiting->read = queue_take(&waiting->reads);
+	if (waiting->is_live || queue_threads(waiting->in->diag) == 1 ||
+	    next > BUF_LAST(&round->buffers, struct held) || !(job = queue_next(&waiting->reads)))
+		return;
+	job->position = next->position;
+	job->bytes = (struct buf){job->bytes.data, 0, job->bytes.capacity, &job->job.diag};
+	if (buf_new_item(&job->bytes, (size_t)MIN(next->len, MOST_READ_AHEAD)))
+		queue_start(&waiting->reads);
+}
+
 static void
 decode_round(struct aux_buffers *waiting, struct aux_round *round, bool may_wait)
 {
 	BUF_EACH (struct held, held, &round->buffers) {
 		struct spe_stream *stream = held->buffer.stream;
 
+		read_on(waiting, round, held + 1);
 		if (may_wait && !is_announced(held))
 			stream->is_waiting = true;
 		if (!held->is_finished && !(may_wait && stream->is_waiting))

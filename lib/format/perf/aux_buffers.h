@@ -10,6 +10,7 @@
 
 #include "format/spe/stream.h"
 #include "io/input.h"
+#include "run/queue.h"
 #include "store/spool.h"
 
 struct aux_round {
@@ -21,6 +22,8 @@ struct aux_buffers {
 	struct input *in;
 	bool is_live;
 	struct aux_round rounds[2]; /* the previous, then the current */
+	struct queue reads;
+	const struct read_job *read; /* for the buffer in hand, or NULL */
 };
 
 /* Unless it is live, the input must be seekable. */
