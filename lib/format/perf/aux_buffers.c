@@ -21,6 +21,12 @@ struct read_job {
 };
 
 static void
+open_job(struct queue_job *job)
+{
+	((struct read_job *)job)->bytes = buf_new(&job->diag);
+}
+
+static void
 read_ahead(struct queue_job *base)
 {
 	struct read_job *job = (struct read_job *)base;
@@ -39,7 +45,7 @@ aux_buffers_new(struct input *in, bool is_live)
 {
 	struct aux_round empty = {buf_new(in->diag), spool_new(in->diag)};
 	static const struct queue_steps steps = {
-	    sizeof(struct read_job), .work = read_ahead, .close = close_job};
+	    sizeof(struct read_job), open_job, read_ahead, .close = close_job};
 	struct aux_buffers waiting = {in, is_live, {empty, empty}};
 
 	queue_open(&waiting.reads, &steps, in, 2, in->diag);
@@ -164,7 +170,7 @@ read_on(struct aux_buffers *waiting, const struct aux_round *round, const struct
 	    next > BUF_LAST(&round->buffers, struct held) || !(job = queue_next(&waiting->reads)))
 		return;
 	job->position = next->position;
-	job->bytes = (struct buf){job->bytes.data, 0, job->bytes.capacity, &job->job.diag};
+	job->bytes.len = 0;
 	if (buf_new_item(&job->bytes, (size_t)MIN(next->len, MOST_READ_AHEAD)))
 		queue_start(&waiting->reads);
 }
