@@ -48,10 +48,21 @@ clues_prepare(const struct ev_sink *sink, struct ev_block *block)
 	}
 }
 
-/* The body of that sink's `take`. As a constant, `see` costs no call. */
+typedef void clues_visitor(struct ev_sink *sink, const struct ev *ev, const struct clues *clues);
+
+/* The bodies of that sink's `put` and `take`. As a constant, `see` costs no call. */
 ALWAYS_INLINE void
-clues_take(struct ev_sink *sink, const struct ev_block *block, const struct diag *diag,
-    void (*see)(struct ev_sink *sink, const struct ev *ev, const struct clues *clues))
+clues_put(struct ev_sink *sink, const struct ev *ev, clues_visitor *see)
+{
+	struct clues clues;
+
+	clues_of(sink, ev, &clues);
+	see(sink, ev, &clues);
+}
+
+ALWAYS_INLINE void
+clues_take(
+    struct ev_sink *sink, const struct ev_block *block, const struct diag *diag, clues_visitor *see)
 {
 	for (size_t i = 0; i < BUF_COUNT(&block->result, struct clues) && !diag->stopped; i++) {
 		struct ev ev = ev_block_visit(block, i);

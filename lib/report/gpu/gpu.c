@@ -147,10 +147,7 @@ see(struct ev_sink *sink, const struct ev *ev, const struct clues *clues)
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
-	struct clues clues;
-
-	clues_of(sink, ev, &clues);
-	see(sink, ev, &clues);
+	clues_put(sink, ev, see);
 }
 
 static void
