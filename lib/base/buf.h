@@ -43,6 +43,21 @@ buf_room(struct buf *buf, size_t room)
 	return buf->capacity - buf->len > room ? buf->data + buf->len : buf_grow(buf, room);
 }
 
+/*
+ * Call this as a buf is filled that another thread has read. A store must wait until that core has
+ * given up the line, which on a server takes longer than making the event.
+ */
+static inline void
+buf_claim_ahead(const struct buf *buf)
+{
+	const size_t ahead = 1024, line = 64;
+
+	if (buf->capacity - buf->len > ahead + line) {
+		PREFETCH_TO_WRITE(buf->data + buf->len + ahead);
+		PREFETCH_TO_WRITE(buf->data + buf->len + ahead + line);
+	}
+}
+
 static inline void
 buf_commit(struct buf *buf, const char *end)
 {

@@ -16,6 +16,13 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* For x86, compilers only ask to read the line, and it then stays in another core's cache too. */
+#ifdef __x86_64__
+#define PREFETCH_TO_WRITE(address) __asm__("prefetchw (%0)" : : "r"(address))
+#else
+#define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#endif
+
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;
 

@@ -64,10 +64,14 @@ ALWAYS_INLINE void
 clues_take(
     struct ev_sink *sink, const struct ev_block *block, const struct diag *diag, clues_visitor *see)
 {
-	for (size_t i = 0; i < BUF_COUNT(&block->result, struct clues) && !diag->stopped; i++) {
+	const struct clues *clues = BUF_ITEMS(&block->result, struct clues);
+	size_t count = BUF_COUNT(&block->result, struct clues);
+
+	for (size_t i = 0; i < count && !diag->stopped; i++) {
 		struct ev ev = ev_block_visit(block, i);
 
-		see(sink, &ev, &BUF_ITEMS(&block->result, struct clues)[i]);
+		__builtin_prefetch(clues + MIN(i + 16, count));
+		see(sink, &ev, &clues[i]);
 	}
 }
 

@@ -2,6 +2,7 @@
 #include "device/launches.h"
 
 #include "device/traces.h"
+#include "timeline/flow_ids.h"
 
 /* Work can seem to start before its launch, since the device's clock is another. */
 #define MOST_EARLY 65536
@@ -132,7 +133,7 @@ launches_add_flow(struct launches *launches, const struct ev_track *track, const
 	struct text suffix = trace_suffix(track->process->id);
 	uint64_t salt = suffix.len ? stable_hash(text_str(suffix), 0) : 0;
 	struct binding *binding = (struct binding *)flows_add(&launches->flows,
-	    (struct flow_point){flow->time, stable_hash(text_str(facts->id), salt), 0,
+	    (struct flow_point){flow->time, flow_id_value(facts->id) + salt, 0,
 		flow->kind == EV_FLOW_STEP ? FLOW_BRANCHES : flow_role_of(flow->kind),
 		launches->flow_points++},
 	    sizeof *binding);

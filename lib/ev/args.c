@@ -129,6 +129,7 @@ ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
 	struct text fields = ev->fields;
 
 	*attrs = no_attrs;
+	attrs->cat = ev_take_leading_category(&fields);
 	for (size_t done = 0; done < fields.len; done += SCAN_WIDTH) {
 		const char *block = fields.ptr + done;
 		const char *end = fields.ptr + fields.len;

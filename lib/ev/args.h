@@ -59,6 +59,21 @@ ev_next_field(struct text *fields, struct ev_field *field)
 	return true;
 }
 
+/* Readers put the category first. Consumes and returns it if it is there, and else nothing. */
+static inline struct text
+ev_take_leading_category(struct text *fields)
+{
+	const struct str start = STR("\t@cat=");
+
+	if (!str_starts(text_str(*fields), start))
+		return (struct text){0};
+
+	struct text category = text_after(*fields, start.len);
+	category.len = scan(category.ptr, category.len, find_tab);
+	*fields = text_after(*fields, start.len + category.len);
+	return category;
+}
+
 /* A field as it was read, with the tab before it. */
 static inline struct text
 ev_field_text(const struct ev_field *field)

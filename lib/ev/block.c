@@ -17,8 +17,7 @@ site_text(const struct ev *slice)
 {
 	struct text rest = slice->fields;
 
-	if (str_starts(text_str(rest), STR("\t@cat=")))
-		rest = text_after(rest, 1 + scan(rest.ptr + 1, rest.len - 1, find_tab));
+	ev_take_leading_category(&rest);
 	if (scan(rest.ptr, rest.len, find_at) < rest.len)
 		return (struct text){0};
 	return text_trusted(str_between(slice->process.ptr, rest.ptr));

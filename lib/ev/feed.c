@@ -12,6 +12,9 @@
 #define BLOCK_LINES 1536
 #define LEAST_TEXT (16 * KIB)
 
+/* Blocks take fresh memory, so they are not used for a short stream, or for a thread's pause. */
+#define BLOCKS_BEFORE_COPYING 4
+
 /* Keeps what the two sides write out of each other's cache lines. */
 #define CACHE_LINE 64
 
@@ -29,6 +32,7 @@ struct feed {
 	struct input *in;
 	struct block_job *filling; /* NULL while events go straight to the sink */
 	size_t size; /* of the events since the last block */
+	unsigned spare_turns; /* blocks in a row that another thread could have taken */
 	bool has_event, has_failed, is_refused;
 	struct queue queue;
 	struct diag diag;
@@ -163,7 +167,9 @@ static void
 end_block(struct feed *feed)
 {
 	feed->size = 0;
-	if (feed->diag.stopped || feed->run_diag->stopped || !queue_is_worth_it(&feed->queue)) {
+	feed->spare_turns = queue_is_worth_it(&feed->queue) ? feed->spare_turns + 1 : 0;
+	if (feed->diag.stopped || feed->run_diag->stopped ||
+	    feed->spare_turns < BLOCKS_BEFORE_COPYING) {
 		catch_up(&feed->listener);
 		return;
 	}
@@ -177,21 +183,15 @@ end_block(struct feed *feed)
 		catch_up(&feed->listener);
 }
 
-static NOINLINE void
-add_to_block(struct feed *feed, const struct ev *ev)
+ALWAYS_INLINE void
+pass_on(struct feed *feed, const struct ev *ev, size_t size, bool is_copied)
 {
 	const struct position *position = &feed->in->position;
 
-	ev_block_add(
-	    &feed->filling->block, ev, *(position->unit ? position->unit : ""), position->at);
-}
-
-ALWAYS_INLINE void
-pass_on(struct feed *feed, const struct ev *ev, size_t size)
-{
 	feed->size += size + sizeof(struct block_event);
-	if (feed->filling)
-		add_to_block(feed, ev);
+	if (is_copied)
+		ev_block_add(&feed->filling->block, ev, *(position->unit ? position->unit : ""),
+		    position->at);
 	else
 		ev_put(feed->next, ev);
 }
@@ -210,20 +210,36 @@ put_with_care(struct feed *feed, const struct ev *ev, size_t size)
 	if (size > BLOCK_SIZE)
 		catch_up(&feed->listener);
 	if (is_sound && !feed->is_refused)
-		pass_on(feed, ev, size);
+		pass_on(feed, ev, size, feed->filling);
+}
+
+ALWAYS_INLINE void
+put_usual(struct feed *feed, const struct ev *ev, bool is_copied)
+{
+	size_t size = ev_text_size(ev);
+
+	if (feed->diag.has_news || feed->size + size > BLOCK_SIZE || !ev_is_in_range(ev) ||
+	    (!is_copied && feed->run_diag->stopped))
+		put_with_care(feed, ev, size);
+	else
+		pass_on(feed, ev, size, is_copied);
+}
+
+static NOINLINE void
+put_in_block(struct feed *feed, const struct ev *ev)
+{
+	put_usual(feed, ev, true);
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct feed *feed = (struct feed *)sink;
-	size_t size = ev_text_size(ev);
 
-	if (feed->diag.has_news || feed->size + size > BLOCK_SIZE || !ev_is_in_range(ev) ||
-	    (!feed->filling && feed->run_diag->stopped))
-		put_with_care(feed, ev, size);
+	if (feed->filling)
+		put_in_block(feed, ev);
 	else
-		pass_on(feed, ev, size);
+		put_usual(feed, ev, false);
 }
 
 struct ev_sink *

@@ -8,9 +8,6 @@
 /* Up to this many runs of records in order are merged as they lie. More are sorted. */
 #define BATCH_FEW_RUNS 64
 
-/* Memory that is this far ahead is fetched, so that stores do not wait for it. */
-#define BATCH_PREFETCH 512
-
 struct batch_entry {
 	int64_t major;
 	const char *record;
@@ -73,8 +70,7 @@ batch_add(struct batch *batch, struct sort_key key, size_t len)
 			batch->runs[batch->run_count++].first = at;
 		batch->runs[batch->run_count - 1].last = at;
 	}
-	if (batch->room > BATCH_PREFETCH)
-		__builtin_prefetch(records->data + at + BATCH_PREFETCH, 1);
+	buf_claim_ahead(records);
 	batch->count++;
 	batch->room -= batch_cost(len);
 	records->len += RECORD_HEAD_SIZE + len;

@@ -45,7 +45,7 @@ spool_room(struct spool *spool, size_t most)
 		return NULL;
 
 	/* Another thread last had this memory. */
-	__builtin_prefetch(spool->last.data + MIN(spool->last.len + KIB, spool->limit), true);
+	buf_claim_ahead(&spool->last);
 	return spool->last.data + spool->last.len;
 }
 

@@ -43,7 +43,9 @@ recall(struct flow_ids *ids, uint64_t id, size_t size)
 	    !(ids->newest = allocate(ids->ring.diag, sizeof(uint32_t) << HASH_BITS)))
 		return NULL;
 
-	uint32_t *newest = &ids->newest[(id ^ ids->seed) * 0x9e3779b97f4a7c15 >> (64 - HASH_BITS)];
+	/* Ids tend to count up, so neighbours share a cache line. */
+	uint64_t line = (id >> 4 ^ ids->seed) * 0x9e3779b97f4a7c15 >> (64 - HASH_BITS);
+	uint32_t *newest = &ids->newest[line ^ id % 16];
 	uint32_t age = (uint32_t)ids->count - *newest;
 	struct recent_id *entry;
 
@@ -65,15 +67,20 @@ recall(struct flow_ids *ids, uint64_t id, size_t size)
 }
 
 uint64_t
+flow_id_value(struct text id)
+{
+	uint64_t number;
+
+	return ev_is_id(id, &number) ? number : stable_hash(text_str(id), 0);
+}
+
+uint64_t
 flow_ids_number(struct flow_ids *ids, const struct ev *ev, struct text id)
 {
 	int64_t time = ev_round_ns(ev->time);
-	uint64_t number;
-
-	if (!ev_is_id(id, &number))
-		number = stable_hash(text_str(id), 0);
-
+	uint64_t number = flow_id_value(id);
 	struct use *use = recall(ids, number, sizeof *use);
+
 	if (!use)
 		return number;
 
@@ -114,7 +121,7 @@ fan_out_new(struct ev_sink *sink, struct diag *diag)
 void
 fan_out_put(struct fan_out *fan_out, const struct ev *flow)
 {
-	uint64_t id = stable_hash(text_str(ev_find_attr(flow->fields, TEXT("@id"))), 0);
+	uint64_t id = flow_id_value(ev_find_attr(flow->fields, TEXT("@id")));
 	struct recent_id *seen = recall(&fan_out->ids, id, sizeof *seen);
 	bool finishes = flow->kind == EV_FLOW_FINISH;
 	bool repeats = finishes && seen && seen->finished;

@@ -17,6 +17,9 @@ struct flow_ids {
 struct flow_ids flow_ids_new(struct diag *diag);
 void flow_ids_free(struct flow_ids *ids);
 
+/* An id's own number, or else its hash. Numbers come nearly in order, and so are quick to sort. */
+uint64_t flow_id_value(struct text id);
+
 /*
  * For a writer whose viewer never frees an id: the number for an s, t or f with this @id. Two flows
  * with one id must come one after the other. A point after a finish gets another number.

@@ -85,6 +85,7 @@ draw_samples(struct chart *chart, struct sorter *sorter, int128 profile_end)
 
 	int128 first_time = sample.time;
 	for (; next_sample(sorter, &next); sample = next) {
+		__builtin_prefetch(node_tree_at(chart->tree, next.node));
 		if (!intervals++ || !is_failed_walk(chart->tree, before, sample.node, next.node))
 			draw_sample(chart, sample);
 		before = sample.node;

@@ -133,6 +133,7 @@ node_tree_define(struct node_tree *tree, const struct node_id *id, uint32_t name
 	known->name = name ? name : node_tree_intern(tree, TEXT("(anonymous)"));
 	known->fields = fields;
 	known->depth = UNLINKED;
+	tree->defined++;
 	return number;
 }
 
@@ -256,7 +257,9 @@ node_tree_link(struct node_tree *tree)
 	if (tree->linked || tree->diag->stopped)
 		return;
 	tree->linked = true;
-	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
+
+	bool lacks_any = tree->defined + 1 < node_count(tree);
+	for (size_t id = 0; lacks_any && id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
 		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
 		    (struct node_id){.number = (uint32_t)id});
 	TABLE_EACH (const uint32_t, number, &tree->by_other_id)

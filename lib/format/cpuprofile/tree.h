@@ -27,6 +27,7 @@ struct node_tree {
 	struct table by_other_id;
 	struct buf hashed_numbers; /* a filter: bits by the remainders of the numbers among those */
 	struct table texts;
+	uint32_t defined; /* how many nodes are */
 	bool has_no_root; /* so every node without a parent is drawn, and is no fault */
 
 	bool linked;

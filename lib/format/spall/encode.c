@@ -66,7 +66,7 @@ choose_origin(struct encoder *encoder, int64_t start)
 	    "Spall cannot hold these times as they are; its 0 stands for %" PRId64 " ns", start);
 }
 
-static uint64_t
+ALWAYS_INLINE uint64_t
 ticks_of(struct encoder *encoder, ev_time time)
 {
 	/* As ev_round_ns() rounds, but a span from the origin is quicker to divide. */

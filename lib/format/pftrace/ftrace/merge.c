@@ -87,21 +87,37 @@ double_tree(struct merge *merge)
 	return true;
 }
 
+static inline struct run *
+run_of(const struct merge *merge, turn at)
+{
+	return &BUF_ITEMS(&merge->runs, struct run)[(size_t)at % MOST_RUNS];
+}
+
+/* Gives a run the turn of its entry after this one, and returns the size of this one. */
+static inline size_t
+pass_turn(struct merge *merge, turn at)
+{
+	const struct run *run = run_of(merge, at);
+	const char *entry = run->entries.data + run->moved;
+	size_t size = entry_size(run->origin, entry);
+
+	set_turn(merge, (size_t)at % MOST_RUNS,
+	    run->moved + size < run->entries.len ? (turn)load_u64(entry + size) << 64 | (uint64_t)at
+						 : NO_TURN);
+	return size;
+}
+
 /*
  * Of entries with the same time, Perfetto takes first those of the CPU that it took the last from.
  * With a coarse clock that decides whether a thread was woken before it slept, or after.
  */
-static inline turn
-next_turn(const struct merge *merge)
+static NOINLINE turn
+break_tie(struct merge *merge, turn best)
 {
-	const turn *turns = BUF_ITEMS(&merge->turns, turn);
-	size_t leaves = leaf_count(merge);
-	turn best = turns[1];
-	bool is_tied = false;
+	const turn *turns = BUF_ITEMS(&merge->turns, turn) + leaf_count(merge);
 
-	for (size_t at = leaves + (size_t)best % MOST_RUNS; at > 1; at /= 2)
-		is_tied |= time_of(turns[at ^ 1]) == time_of(best);
-	for (size_t at = leaves; is_tied && at < leaves + MIN(leaves, MOST_TIES); at++) {
+	set_turn(merge, (size_t)best % MOST_RUNS, best);
+	for (size_t at = 0; at < MIN(leaf_count(merge), MOST_TIES); at++) {
 		if (time_of(turns[at]) == time_of(best) && cpu_of(turns[at]) == merge->last_cpu &&
 		    (cpu_of(best) != merge->last_cpu || turns[at] < best))
 			best = turns[at];
@@ -112,29 +128,31 @@ next_turn(const struct merge *merge)
 static inline void
 move_entry(struct merge *merge)
 {
-	turn next = next_turn(merge);
-	size_t index = (size_t)next % MOST_RUNS;
-	struct run *run = &BUF_ITEMS(&merge->runs, struct run)[index];
-	const char *entry = run->entries.data + run->moved;
-	size_t size = entry_size(run->origin, entry);
-	char *to = buf_room(&merge->block, sizeof run->origin + MAX(size, USUAL_SIZE));
+	const turn *least = BUF_ITEMS(&merge->turns, turn) + 1;
+	turn next = *least;
+	size_t size = pass_turn(merge, next);
 
+	if (time_of(*least) == time_of(next) && cpu_of(next) != merge->last_cpu)
+		size = pass_turn(merge, next = break_tie(merge, next));
+
+	struct run *run = run_of(merge, next);
+	const char *entry = run->entries.data + run->moved;
+	char *to = buf_room(&merge->block, sizeof run->origin + MAX(size, USUAL_SIZE));
 	if (!to)
 		return;
+	buf_claim_ahead(&merge->block);
 	to = put_bytes(to, &run->origin, sizeof run->origin);
 	memcpy(to, entry, USUAL_SIZE);
 	if (size > USUAL_SIZE)
 		memcpy(to, entry, size);
 	buf_commit(&merge->block, to + size);
 	merge->last_cpu = run->origin.cpu;
-	run->moved += size;
-	if (run->moved < run->entries.len) {
-		set_turn(merge, index, (turn)load_u64(entry + size) << 64 | (uint64_t)next);
-		return;
+	if ((run->moved += size) == run->entries.len) {
+		size_t index = (size_t)next % MOST_RUNS;
+
+		merge->held -= run->entries.len;
+		BUF_PUSH(&merge->spare_runs, index);
 	}
-	merge->held -= run->entries.len;
-	BUF_PUSH(&merge->spare_runs, index);
-	set_turn(merge, index, NO_TURN);
 }
 
 static void
