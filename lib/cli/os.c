@@ -34,6 +34,7 @@ online_cores(void)
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 #include <sys/xattr.h>
 
 /* The image ends with its section headers. */
@@ -84,6 +85,15 @@ void
 os_widen_pipe(int fd)
 {
 	(void)fcntl(fd, F_SETPIPE_SZ, (int)MIB);
+}
+
+bool
+os_likes_reserving(int fd)
+{
+	const long ext4 = 0xef53;
+	struct statfs system;
+
+	return fstatfs(fd, &system) == 0 && system.f_type == ext4;
 }
 
 void
@@ -200,6 +210,7 @@ bool os_link_unnamed(int fd, const char *path) { return false; }
 void os_set_attribute(int fd, const char *name, struct str value) {}
 bool os_has_attribute(int fd, const char *name, struct str value) { return false; }
 void os_widen_pipe(int fd) {}
+bool os_likes_reserving(int fd) { return false; }
 void os_reserve(int fd, uint64_t offset, uint64_t len) {}
 void os_expect_filling(char *memory, size_t size) {}
 void os_end_with_parent(void) {}

@@ -28,7 +28,8 @@ bool os_has_attribute(int fd, const char *name, struct str value);
 /* Lets a pipe hold more, so that its two ends wake each other less. */
 void os_widen_pipe(int fd);
 
-/* A hint that this part of a file is about to be written, which ext4 then does in less time. */
+/* A hint that part of a file is about to be written. ext4 then takes less time, and others more. */
+bool os_likes_reserving(int fd);
 void os_reserve(int fd, uint64_t offset, uint64_t len);
 
 /* Asks for large pages under memory that will be filled, which spares most of its faults. */

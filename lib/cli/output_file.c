@@ -30,6 +30,8 @@ write_file(struct destination *to, struct str bytes, struct diag *diag)
 	struct output_file *file = OWNER_OF(to, struct output_file, destination);
 
 	interrupt_wakes_caller();
+	if (file->reserves && bytes.len >= OUTPUT_CHUNK)
+		os_reserve(file->fd, (uint64_t)lseek(file->fd, 0, SEEK_CUR), bytes.len);
 	while (bytes.len) {
 		size_t len = bytes.len;
 
@@ -133,6 +135,10 @@ output_file_open(
 	file->is_regular = fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode);
 	if (!file->is_regular)
 		os_widen_pipe(file->fd);
+
+	/* ext4 saves a file before it replaces another, but only if its space was not reserved. */
+	file->reserves = file->is_regular && os_likes_reserving(file->fd) &&
+	    (!file->draft || lstat(file->target.data, &status) != 0);
 	return !diag->stopped;
 }
 

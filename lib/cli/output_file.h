@@ -19,6 +19,7 @@ struct output_file {
 	struct output out;
 	struct destination destination;
 	bool is_regular; /* so a write never stalls */
+	bool reserves;
 	int fd;
 	const char *path; /* as the user gave it; NULL for standard output */
 	struct buf target; /* that, with its links followed */

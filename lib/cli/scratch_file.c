@@ -13,7 +13,7 @@
 struct unnamed_file {
 	struct scratch_file file;
 	int fd;
-	uint64_t reserved;
+	uint64_t reserved; /* UINT64_MAX where that would not help */
 };
 
 static const char *
@@ -84,8 +84,10 @@ scratch_file_open(struct diag *diag)
 		return NULL;
 	*file = (struct unnamed_file){
 	    {{read_scratch, close_scratch, true}, write_scratch}, os_open_unnamed(folder(), 0600)};
-	if (file->fd >= 0 || (file->fd = open_and_unlink(diag)) >= 0)
-		return &file->file;
-	free(file);
-	return NULL;
+	if (file->fd < 0 && (file->fd = open_and_unlink(diag)) < 0) {
+		free(file);
+		return NULL;
+	}
+	file->reserved = os_likes_reserving(file->fd) ? 0 : UINT64_MAX;
+	return &file->file;
 }
