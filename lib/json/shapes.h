@@ -22,7 +22,11 @@ struct json_step {
 	uint32_t template_at; /* of a last step: the owner's, and at first 0 */
 	uint16_t token;
 	uint8_t kind;
+	uint8_t streak; /* how many values in a row had the usual length, up to JSON_STEADY */
+	uint32_t usual_len; /* of the text and the value */
 };
+
+#define JSON_STEADY 16
 
 struct json_shapes {
 	struct json_step *first;
@@ -124,6 +128,22 @@ json_match_number(enum vector_path path, const char *start, struct json_value *v
 }
 
 /*
+ * Returns `end`. Where a step's length is steady it does so behind a branch, and the processor then
+ * goes on to the next step while it is still seeking the end of this one.
+ */
+ALWAYS_INLINE const char *
+json_foresee(struct json_step *step, const char *start, const char *end)
+{
+	uint32_t len = (uint32_t)(end - start);
+
+	if (step->streak == JSON_STEADY && len == step->usual_len)
+		return start + *(volatile uint32_t *)&step->usual_len;
+	step->streak = (uint8_t)((step->streak + 1) * (len == step->usual_len));
+	step->usual_len = len;
+	return end;
+}
+
+/*
  * If the record at *text has a known shape, moves past it and returns the shape's last step. The
  * text must end in a zero, with VECTOR_SLACK, within LIMIT_RECORD.
  */
@@ -133,7 +153,7 @@ json_shapes_match(enum vector_path path, const struct json_shapes *shapes, const
 {
 	const char *at = *text;
 
-	for (const struct json_step *step = shapes->first; step;) {
+	for (struct json_step *step = shapes->first; step;) {
 		if (vector_differ(path, at, step->text) & step->mask) {
 			step = step->other;
 			continue;
@@ -142,14 +162,15 @@ json_shapes_match(enum vector_path path, const struct json_shapes *shapes, const
 		struct json_value *value = &values->at[step->token];
 		const char *after = at + step->len;
 		if (step->kind == JSON_STEP_STRING) {
-			if (!(at = json_match_string(path, after, value)))
+			if (!(after = json_match_string(path, after, value)))
 				return NULL;
+			at = json_foresee(step, at, after);
 		} else if (step->kind == JSON_STEP_NUMBER) {
 			if (!(after = json_match_number(path, after, value))) {
 				step = step->other;
 				continue;
 			}
-			at = after;
+			at = json_foresee(step, at, after);
 		} else if (step->kind == JSON_STEP_LAST) {
 			*text = after;
 			return step;
