@@ -44,18 +44,17 @@ buf_room(struct buf *buf, size_t room)
 }
 
 /*
- * Call this as a buf is filled that another thread has read. A store must wait until that core has
- * given up the line, which on a server takes longer than making the event.
+ * Call this for each item of about `size` bytes that goes into memory which another thread has
+ * read. A store waits until that core gives up the line, which on a server outlasts making the
+ * item.
  */
-static inline void
-buf_claim_ahead(const struct buf *buf)
+ALWAYS_INLINE void
+buf_claim_ahead(const struct buf *buf, size_t size)
 {
-	const size_t ahead = 1024, line = 64;
+	const size_t ahead = 1024;
 
-	if (buf->capacity - buf->len > ahead + line) {
-		PREFETCH_TO_WRITE(buf->data + buf->len + ahead);
-		PREFETCH_TO_WRITE(buf->data + buf->len + ahead + line);
-	}
+	for (size_t at = 0; at < size; at += CACHE_LINE)
+		PREFETCH_TO_WRITE((uintptr_t)buf->data + buf->len + ahead + at);
 }
 
 static inline void

@@ -16,11 +16,13 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* For x86, compilers only ask to read the line, and it then stays in another core's cache too. */
+#define CACHE_LINE 64
+
+/* Takes any address, as a number. For x86 the builtin only asks to share the line. */
 #ifdef __x86_64__
 #define PREFETCH_TO_WRITE(address) __asm__("prefetchw (%0)" : : "r"(address))
 #else
-#define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#define PREFETCH_TO_WRITE(address) __builtin_prefetch((void *)(address), 1)
 #endif
 
 __extension__ typedef __int128 int128;

@@ -79,17 +79,25 @@ launches_open(struct launches *launches, const struct layout *layout, struct dia
 	return is_open;
 }
 
+/* Closing scratch files takes a while, so a job does it once nobody waits for the join. */
+static void
+free_what_was_joined(struct launches *launches)
+{
+	flows_free(&launches->correlated);
+	spool_free(&launches->without_id);
+	flows_free(&launches->flows);
+	intervals_free(&launches->operators);
+	sorter_close(launches->by_time);
+	launches->by_time = NULL;
+}
+
 void
 launches_free(struct launches *launches)
 {
 	if (!launches->diag)
 		return;
 	queue_drain(&launches->queue);
-	flows_free(&launches->correlated);
-	spool_free(&launches->without_id);
-	flows_free(&launches->flows);
-	intervals_free(&launches->operators);
-	sorter_close(launches->by_time);
+	free_what_was_joined(launches);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
 	BUFS_FREE(&launches->has_launches, &launches->scratch, &launches->name);
@@ -304,7 +312,6 @@ join_correlations(struct join *join)
 	}
 	link_work(join, &join->tied, &join->early);
 	link_work(join, &join->early, NULL);
-	flows_free(&launches->correlated);
 }
 
 static void
@@ -319,7 +326,6 @@ take_slices_without_id(struct join *join)
 			join->needs_flows = true;
 		}
 	}
-	spool_free(&launches->without_id);
 }
 
 /* Fills a sorter with each step and finish of a flow, in time order. */
@@ -408,9 +414,6 @@ add_operators(struct launches *launches)
 		}
 		keep_launch(launches, &launch, place.serial, str_after(record, sizeof(uint32_t)));
 	}
-	sorter_close(launches->by_time);
-	launches->by_time = NULL;
-	intervals_free(&launches->operators);
 }
 
 /* A TPU's flows lead to its modules, whose ops are on another track. */
@@ -433,6 +436,10 @@ join_all(struct queue_job *job)
 	struct diag *diag = launches->diag;
 	struct join join = {launches, 0, buf_new(diag), buf_new(diag), buf_new(diag)};
 
+	if (launches->is_joined) {
+		free_what_was_joined(launches);
+		return;
+	}
 	if (intervals_open(&join.unlinked, SHARE_SMALL, diag)) {
 		join_correlations(&join);
 		take_slices_without_id(&join);
@@ -441,7 +448,6 @@ join_all(struct queue_job *job)
 	/* PyTorch's flows repeat its correlation ids, so they are seldom worth sorting. */
 	if (!diag->stopped && (join.needs_flows || !launches->found))
 		join_flows(&join);
-	flows_free(&launches->flows);
 	intervals_free(&join.unlinked);
 	BUFS_FREE(&join.calls, &join.tied, &join.early);
 	add_operators(launches);
@@ -457,7 +463,12 @@ launches_start_join(struct launches *launches)
 void
 launches_await_join(struct launches *launches)
 {
+	if (launches->is_joined)
+		return;
 	queue_drain(&launches->queue);
+	launches->is_joined = true;
+	if (queue_next(&launches->queue))
+		queue_start(&launches->queue);
 }
 
 static bool
@@ -505,7 +516,7 @@ enum launch_result
 launches_search(
     struct launches *launches, const struct site *slice, uint64_t serial, struct launch *launch)
 {
-	queue_drain(&launches->queue);
+	launches_await_join(launches);
 
 	enum launch_result result = find_launch(launches, slice, serial, launch);
 	if (launches->diag->stopped)

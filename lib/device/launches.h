@@ -31,6 +31,7 @@ struct launches {
 	struct intervals operators;
 	struct sorter *by_time; /* launches whose operator is sought; NULL with no operators */
 	uint64_t flow_points;
+	bool is_joined;
 	uint64_t found; /* links */
 	struct sorter *by_serial;
 	struct str next; /* the one last taken from `by_serial` */

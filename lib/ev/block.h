@@ -7,6 +7,8 @@
 
 #include "ev/ev.h"
 
+#define USUAL_LINE_SIZE 128
+
 /* One cache line. An empty process or track takes one byte of the text. */
 struct block_event {
 	ev_time time, duration;
@@ -103,7 +105,7 @@ ev_block_note(
 
 	if (!event)
 		return;
-	buf_claim_ahead(&block->events);
+	buf_claim_ahead(&block->events, sizeof *event);
 	store_time(&event->time, ev->time);
 	store_time(&event->duration, ev->duration);
 	event->at = at;
@@ -152,7 +154,7 @@ ev_block_add(struct ev_block *block, const struct ev *ev, char unit, uint64_t at
 
 	if (!start)
 		return;
-	buf_claim_ahead(&block->text);
+	buf_claim_ahead(&block->text, USUAL_LINE_SIZE);
 	ev_block_note(block, ev, start, unit, at);
 	buf_commit(&block->text, put_ev_texts(start, ev));
 }

@@ -15,9 +15,6 @@
 /* Blocks take fresh memory, so they are not used for a short stream, or for a thread's pause. */
 #define BLOCKS_BEFORE_COPYING 4
 
-/* Keeps what the two sides write out of each other's cache lines. */
-#define CACHE_LINE 64
-
 struct block_job {
 	struct queue_job job;
 	struct ev_block block;
@@ -43,7 +40,7 @@ struct feed {
 	struct line_parser *parser;
 
 	/* The sink's side. */
-	char apart[CACHE_LINE];
+	char apart[CACHE_LINE]; /* so that the two sides write to different lines */
 	struct position position;
 	uint64_t lines_read;
 	_Atomic size_t text_size; /* of the next block */

@@ -32,7 +32,7 @@ start_line(struct buf *buf, struct millisecond *latest, const struct ev *ev)
 
 	if (!to || !ev_check_time(ev, buf->diag))
 		return NULL;
-	buf_claim_ahead(buf);
+	buf_claim_ahead(buf, USUAL_LINE_SIZE);
 	*to++ = (char)ev->kind;
 	*to++ = '\t';
 	to = ev_is_timed(ev->kind) ? put_time(latest, to, ev->time) : PUT(to, "-");

@@ -37,11 +37,10 @@ static inline void
 json_prefetch_results(struct str results, size_t at)
 {
 	const size_t ahead = 1024;
-	const size_t line = 64;
 
-	if (at + ahead + line < results.len) {
+	if (at + ahead + CACHE_LINE < results.len) {
 		__builtin_prefetch(results.ptr + at + ahead);
-		__builtin_prefetch(results.ptr + at + ahead + line);
+		__builtin_prefetch(results.ptr + at + ahead + CACHE_LINE);
 	}
 }
 

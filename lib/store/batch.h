@@ -70,7 +70,7 @@ batch_add(struct batch *batch, struct sort_key key, size_t len)
 			batch->runs[batch->run_count++].first = at;
 		batch->runs[batch->run_count - 1].last = at;
 	}
-	buf_claim_ahead(records);
+	buf_claim_ahead(records, 2 * CACHE_LINE);
 	batch->count++;
 	batch->room -= batch_cost(len);
 	records->len += RECORD_HEAD_SIZE + len;

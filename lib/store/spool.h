@@ -43,9 +43,7 @@ spool_room(struct spool *spool, size_t most)
 {
 	if (spool->last.len + most >= spool->limit && !spool_make_room(spool, most))
 		return NULL;
-
-	/* Another thread last had this memory. */
-	buf_claim_ahead(&spool->last);
+	buf_claim_ahead(&spool->last, CACHE_LINE);
 	return spool->last.data + spool->last.len;
 }
 

@@ -53,7 +53,7 @@ begin_order_put(struct begin_order *order, uint64_t ticket, size_t len)
 	struct ticket_head *head = buf_new_item(&order->records, sizeof *head + len);
 	if (!head)
 		return NULL;
-	buf_claim_ahead(&order->records);
+	buf_claim_ahead(&order->records, CACHE_LINE);
 	head->ticket = ticket;
 	head->len = (uint32_t)len;
 	return (char *)(head + 1);

@@ -156,8 +156,8 @@ add_event(struct replay *replay, struct event_place place, struct str record)
 
 	if (!event)
 		return;
-	buf_claim_ahead(&part->events);
-	buf_claim_ahead(&part->excerpts);
+	buf_claim_ahead(&part->events, sizeof *event);
+	buf_claim_ahead(&part->excerpts, CACHE_LINE);
 	event->start = place.time;
 	event->end = place.time + place.duration;
 	event->number = ++replay->number;

@@ -140,7 +140,7 @@ move_entry(struct merge *merge)
 	char *to = buf_room(&merge->block, sizeof run->origin + MAX(size, USUAL_SIZE));
 	if (!to)
 		return;
-	buf_claim_ahead(&merge->block);
+	buf_claim_ahead(&merge->block, USUAL_SIZE);
 	to = put_bytes(to, &run->origin, sizeof run->origin);
 	memcpy(to, entry, USUAL_SIZE);
 	if (size > USUAL_SIZE)
