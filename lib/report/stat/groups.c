@@ -1,12 +1,5 @@
 #include "report/stat/groups.h"
 
-#include "ev/quick_hash.h"
-
-#define RECENT_BITS 10
-
-/* A stream may have very many subjects, so only one with this many groups has `recent`. */
-#define FEW_GROUPS 8
-
 enum { NO_VALUE, ONE_VALUE, FIRST_SPREAD };
 
 struct __attribute__((packed, aligned(8))) sum {
@@ -32,7 +25,7 @@ groups_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, empty, false};
+	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, false};
 }
 
 void
@@ -41,32 +34,16 @@ groups_free(struct groups *groups)
 	BUF_EACH (struct spread, spread, &groups->spreads)
 		histogram_free(&spread->histogram);
 	interner_free(&groups->keys);
-	BUFS_FREE(&groups->recent, &groups->sums, &groups->spreads, &groups->opens,
+	BUFS_FREE(&groups->sums, &groups->spreads, &groups->opens,
 	    &groups->in_children, &groups->to_inclusive);
-}
-
-static NOINLINE uint32_t
-find_or_add(struct groups *groups, struct text key, size_t hash)
-{
-	uint32_t group = interner_add(&groups->keys, text_str(key));
-
-	if (group == NO_GROUP || !BUF_SLOT(&groups->sums, struct sum, group))
-		return NO_GROUP;
-	if (groups_count(groups) > FEW_GROUPS &&
-	    BUF_SLOT(&groups->recent, uint32_t, (1 << RECENT_BITS) - 1))
-		BUF_ITEMS(&groups->recent, uint32_t)[hash] = group + 1;
-	return group;
 }
 
 uint32_t
 groups_find(struct groups *groups, struct text key)
 {
-	size_t hash = (size_t)(quick_hash(key, 0) >> (64 - RECENT_BITS));
-	uint32_t recent = groups->recent.len ? BUF_ITEMS(&groups->recent, uint32_t)[hash] : 0;
+	uint32_t group = interner_add(&groups->keys, text_str(key));
 
-	return recent && text_equal(groups_key(groups, recent - 1), key)
-	    ? recent - 1
-	    : find_or_add(groups, key, hash);
+	return group != NO_GROUP && BUF_SLOT(&groups->sums, struct sum, group) ? group : NO_GROUP;
 }
 
 static void

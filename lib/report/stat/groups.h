@@ -16,7 +16,6 @@ struct groups {
 	struct buf sums, spreads, opens;
 	struct buf in_children; /* int128 by group: the part of its sum that is not its self */
 	struct buf to_inclusive; /* int128 by group: what takes its sum to its inclusive figure */
-	struct buf recent; /* uint32_t by a quick hash of the key: 1 plus a group, or 0 */
 	bool rounds_down; /* in histograms, so that figures_count_below() is exact */
 };
 
