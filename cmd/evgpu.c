@@ -1,7 +1,9 @@
 #include <limits.h>
 
-#include "cli/merged_inputs.h"
+#include "cli/cli.h"
 #include "cli/sheet_options.h"
+#include "filter/merge/labels.h"
+#include "filter/merge/merge.h"
 #include "report/gpu/gpu.h"
 
 #define LONGEST_GAPS 10

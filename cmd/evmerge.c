@@ -1,7 +1,9 @@
 #include <limits.h>
 
-#include "cli/merged_inputs.h"
+#include "cli/cli.h"
 #include "ev/writer.h"
+#include "filter/merge/labels.h"
+#include "filter/merge/merge.h"
 
 struct request {
 	struct labels labels;

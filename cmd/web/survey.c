@@ -13,7 +13,7 @@
 #include "activity.h"
 #include "cli/cli.h"
 #include "device/layout.h"
-#include "report/stat/span.h"
+#include "ev/window.h"
 #include "report/stat/stat.h"
 
 #define COLUMNS 240
@@ -53,7 +53,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 	if (!count)
 		return;
 	++*count;
-	span_include(&survey->span, ev);
+	ev_window_include(&survey->span, ev);
 	activity_add(&survey->activity, ev->time);
 	if (ev->kind == EV_SLICE || ev->kind == EV_BEGIN) {
 		struct slice_facts facts;

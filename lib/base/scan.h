@@ -30,6 +30,16 @@ scan_load(const char *from)
 	return block;
 }
 
+/* Gives -1 for the first `count` bytes, which is at most SCAN_WIDTH, and 0 for the others. */
+static inline scan_block
+scan_first(size_t count)
+{
+	static const signed char ones[2 * SCAN_WIDTH] = {
+	    -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1};
+
+	return scan_load((const char *)ones + SCAN_WIDTH - count);
+}
+
 static inline unsigned
 scan_bits_plain(scan_block found)
 {

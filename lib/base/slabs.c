@@ -34,6 +34,15 @@ slabs_take(struct slabs *slabs, size_t size, size_t alignment, struct diag *diag
 }
 
 void
+slabs_rewind(struct slabs *slabs)
+{
+	if (!slabs->newest)
+		return;
+	slabs_free(&(struct slabs){slabs->newest->older});
+	*slabs->newest = (struct slab){NULL, 0, slabs->newest->size};
+}
+
+void
 slabs_free(struct slabs *slabs)
 {
 	for (struct slab *older; slabs->newest; slabs->newest = older) {

@@ -14,6 +14,9 @@ struct slabs {
  */
 MUST_USE void *slabs_take(struct slabs *slabs, size_t size, size_t alignment, struct diag *diag);
 
+/* Takes all pieces back, and keeps some memory for the next, which are then not zeroed. */
+void slabs_rewind(struct slabs *slabs);
+
 /* Leaves them empty and usable. */
 void slabs_free(struct slabs *slabs);
 

@@ -98,8 +98,11 @@ void cli_close_input(struct cli *cli, struct input *in);
 void cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
     struct ev_sink *sink);
 
-/* The same for a file of any format, with a branch of the program's diag. */
-void cli_decode_part(struct cli *cli, const char *path, struct diag *part, struct ev_sink *sink);
+struct labels;
+struct merger;
+
+/* Gives the merger each operand, under the label with its index, and ends the merger. */
+void cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger);
 
 /* Reads the program's one input, of any format, into a sink. */
 static inline void

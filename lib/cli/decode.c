@@ -1,10 +1,13 @@
 /* A program's inputs, on their way to its sink. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 #include "cli/input_file.h"
 #include "cli/signals.h"
 #include "ev/writer.h"
+#include "filter/merge/labels.h"
+#include "filter/merge/merge.h"
 
 #define PROGRESS_DELAY 1.0
 
@@ -65,9 +68,21 @@ cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *op
 }
 
 void
-cli_decode_part(struct cli *cli, const char *path, struct diag *part, struct ev_sink *sink)
+cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger)
 {
-	decode_file(cli, path, part, NULL, NULL, sink);
+	if (!merger)
+		return;
+
+	struct diag *part = allocate(&cli->diag, sizeof *part);
+	merger_expect(merger, labels);
+	for (size_t i = 0; part && i < table_count(&labels->table); i++) {
+		const struct label *label = table_at(&labels->table, i);
+
+		decode_file(cli, cli->operands[i], part, NULL, NULL,
+		    merger_add(merger, label->text, label->offset, part));
+	}
+	merger_end(merger);
+	free(part);
 }
 
 void

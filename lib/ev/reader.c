@@ -3,7 +3,6 @@
 #include "base/utf8.h"
 #include "ev/args.h"
 #include "ev/line.h"
-#include "ev/no_event.h"
 #include "ev/quick_lines.h"
 #include "ev/writer.h"
 
@@ -177,7 +176,7 @@ finish(struct reader *reader, struct input *in)
 {
 	/* A stream that a program wrote may well be empty. */
 	if (!reader->has_event && !reader->headers && !reader->trailers) {
-		ev_fail_for_no_event(in);
+		feed_fail_for_no_event(in);
 		return;
 	}
 	for (; reader->trailers < reader->headers; reader->trailers++)

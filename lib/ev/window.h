@@ -27,6 +27,14 @@ ev_window_hull(struct ev_window a, struct ev_window b)
 	return (struct ev_window){MIN(a.start, b.start), MAX(a.end, b.end)};
 }
 
+/* Widens a window to hold an event, if that has a time. */
+static inline void
+ev_window_include(struct ev_window *window, const struct ev *ev)
+{
+	if (ev_is_timed(ev->kind))
+		*window = ev_window_hull(*window, (struct ev_window){ev->time, ev_end_time(ev)});
+}
+
 /* False unless the event is such a fact, with a start and an end that is no earlier. */
 MUST_USE bool ev_window_of(const struct ev *ev, struct ev_window *window);
 

@@ -1,7 +1,6 @@
 /* From an input to its decoder. */
 #include "ev/feed.h"
 #include "ev/line.h"
-#include "ev/no_event.h"
 #include "ev/reader.h"
 #include "format/format.h"
 #include "format/stray_lines.h"
@@ -159,7 +158,7 @@ format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_
 	} else if ((feed = feed_open(in, sink))) {
 		decode(in, options, feed_sink(feed));
 		if (!feed_close(feed) && was_whole && in->diag->status == STATUS_PARTIAL)
-			ev_fail_for_no_event(in);
+			feed_fail_for_no_event(in);
 	}
 	input_nowhere(in);
 }

@@ -168,16 +168,6 @@ input_hand_over(struct input *in, size_t len, struct buf *to)
 	return start;
 }
 
-size_t
-input_read_at(const struct input *in, uint64_t offset, char *to, size_t len)
-{
-	size_t done = 0;
-
-	for (size_t got = 1; got && done < len; done += got)
-		got = in->source->read(in->source, to + done, len - done, offset + done, NULL);
-	return done;
-}
-
 bool
 input_accept(struct input *in, struct str prefix)
 {

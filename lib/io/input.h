@@ -125,15 +125,12 @@ bool input_accept(struct input *in, struct str prefix);
 /* Consumes any number of bytes without holding them. False if fewer remain. */
 MUST_USE bool input_skip(struct input *in, uint64_t len);
 
-/* Whether input_seek(), input_size() and input_read_at() are allowed. See store/saved_input.h. */
+/* Whether input_seek() and input_size() work, and jobs may read its source. See saved_input.h. */
 static inline bool
 input_can_read_at(const struct input *in)
 {
 	return in->started && in->source->seekable;
 }
-
-/* For jobs: leaves the window alone, and says nothing. It is short at the end, and at an error. */
-MUST_USE size_t input_read_at(const struct input *in, uint64_t offset, char *to, size_t len);
 
 void input_seek(struct input *in, uint64_t offset);
 

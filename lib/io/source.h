@@ -21,4 +21,15 @@ struct source {
 	uint64_t size; /* if seekable */
 };
 
+/* Reads a seekable source until `len` bytes have come or it gives none. Returns how many. */
+MUST_USE static inline size_t
+source_fill(struct source *source, char *to, size_t len, uint64_t offset, struct diag *diag)
+{
+	size_t done = 0;
+
+	for (size_t got = 1; got && done < len; done += got)
+		got = source->read(source, to + done, len - done, offset + done, diag);
+	return done;
+}
+
 #endif

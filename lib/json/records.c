@@ -21,7 +21,7 @@ struct json_chunk_job {
 	struct json_chunk chunk;
 	void (*parse)(struct json_chunk *chunk);
 	uint64_t offset; /* of the text */
-	const struct input *file; /* to read the text from; NULL if it lies in the window */
+	struct source *file; /* to read the text from; NULL if it lies in the window */
 	struct buf bytes; /* as read from the file */
 	const char *start; /* the guess */
 };
@@ -71,7 +71,7 @@ read_text(struct json_chunk_job *job)
 	if (!text)
 		return (struct str){nothing, 0};
 
-	size_t len = input_read_at(job->file, job->offset, text, JSON_CHUNK_SIZE + OVERLAP);
+	size_t len = source_fill(job->file, text, JSON_CHUNK_SIZE + OVERLAP, job->offset, NULL);
 	memset(text + len, 0, VECTOR_SLACK);
 	return (struct str){text, len};
 }
@@ -141,7 +141,7 @@ start_job(struct queue *queue, struct input *in, uint64_t offset)
 		set_text(
 		    &job->chunk, str_after(input_window(in), (size_t)(offset - input_offset(in))));
 	job->offset = offset;
-	job->file = is_file ? in : NULL;
+	job->file = is_file ? in->source : NULL;
 	queue_start(queue);
 	return true;
 }

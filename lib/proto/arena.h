@@ -5,15 +5,14 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "base/buf.h"
+#include "base/slabs.h"
 
+/* Set the diag and zero the rest. In the end, free the slabs. */
 struct arena {
-	struct buf current;
+	struct diag *diag;
+	struct slabs slabs;
 	size_t allowance; /* what the message in hand may still take */
-	struct buf outgrown; /* earlier blocks, which the last message still uses */
 };
-
-struct arena arena_new(struct diag *diag);
-void arena_free(struct arena *arena);
 
 /* The message, which lasts until the next call, or NULL if it is damaged. */
 MUST_USE void *arena_unpack(

@@ -23,16 +23,9 @@ bool
 scratch_read(
     const struct scratch *scratch, char *to, size_t len, uint64_t offset, struct diag *diag)
 {
-	struct source *source = scratch->file ? &scratch->file->source : NULL;
-
-	for (size_t done = 0, got; done < len; done += got) {
-		got = source ? source->read(source, to + done, len - done, offset + done, diag) : 0;
-		if (!got) {
-			if (diag)
-				diag_fail(
-				    diag, "a scratch file is shorter than what was written to it");
-			return false;
-		}
-	}
-	return true;
+	if ((scratch->file ? source_fill(&scratch->file->source, to, len, offset, diag) : 0) == len)
+		return true;
+	if (diag)
+		diag_fail(diag, "a scratch file is shorter than what was written to it");
+	return false;
 }

@@ -39,12 +39,10 @@ void extent_add_sample(struct time_extent *extent, const struct ev *sample);
 static inline void
 extent_add(struct time_extent *extent, const struct ev *ev)
 {
-	if (ev_has_stack(ev)) {
+	if (ev_has_stack(ev))
 		extent_add_sample(extent, ev);
-		return;
-	}
-	extent->events.start = MIN(extent->events.start, ev->time);
-	extent->events.end = MAX(extent->events.end, ev_end_time(ev));
+	else
+		ev_window_include(&extent->events, ev);
 }
 
 /* Ask once all events are in. */

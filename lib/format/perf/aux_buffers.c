@@ -30,8 +30,10 @@ static void
 read_ahead(struct queue_job *base)
 {
 	struct read_job *job = (struct read_job *)base;
+	const struct input *in = base->owner;
 
-	job->bytes.len = input_read_at(base->owner, job->position, job->bytes.data, job->bytes.len);
+	job->bytes.len =
+	    source_fill(in->source, job->bytes.data, job->bytes.len, job->position, NULL);
 }
 
 static void

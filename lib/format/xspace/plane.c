@@ -255,7 +255,7 @@ static void
 load_each(struct xplane *plane, struct walk walk, enum xplane_field tag,
     bool (*load)(struct xplane *, struct arena *, struct str))
 {
-	struct arena arena = arena_new(plane->diag);
+	struct arena arena = {plane->diag};
 	struct wire_field field;
 	struct str message;
 
@@ -265,7 +265,7 @@ load_each(struct xplane *plane, struct walk walk, enum xplane_field tag,
 			diag_damage(plane->diag, "xplane.bad_metadata",
 			    "a metadata entry is damaged; its names may be missing");
 	}
-	arena_free(&arena);
+	slabs_free(&arena.slabs);
 }
 
 void

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
-#include "base/scan_first.h"
 
 #define SLOT_BITS 10
 #define MOST_STATS 16

@@ -1,9 +1,9 @@
 /* The time during which any slice of a track, or of a group, is under way. */
 #include <stdlib.h>
 
+#include "ev/window.h"
 #include "report/stat/advice.h"
 #include "report/stat/ranking.h"
-#include "report/stat/span.h"
 #include "select/choice.h"
 #include "timeline/nester.h"
 
@@ -46,7 +46,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	struct meter *meter = (struct meter *)visitor;
 	struct ev_window window;
 
-	span_include(&meter->span, ev);
+	ev_window_include(&meter->span, ev);
 	if (ev_window_of(ev, &window))
 		meter->span = ev_window_hull(meter->span, window);
 	slice_classifier_name(&meter->classifier, ev);
@@ -61,7 +61,7 @@ excerpt(struct nest_visitor *visitor, const struct ev *slice)
 	const struct keys *keys = &meter->options->keys;
 	enum kind kind = slice_classify(&meter->classifier, slice, slice_category(slice));
 
-	span_include(&meter->span, slice);
+	ev_window_include(&meter->span, slice);
 	key_search_see(&meter->search, slice);
 	if (!slice->duration || !choice_takes_slice(&meter->choice, kind))
 		return (struct str){0};

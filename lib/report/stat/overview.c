@@ -3,8 +3,8 @@
 
 #include "ev/args.h"
 #include "ev/tracks.h"
+#include "ev/window.h"
 #include "ev/writer.h"
-#include "report/stat/span.h"
 #include "report/stat/stat.h"
 
 #define LABEL_WIDTH 14
@@ -88,7 +88,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 		write_fact(overview, ev);
 	if (!ev_is_timed(ev->kind) || !ev_tracks_find(&overview->tracks, ev, 0))
 		return;
-	span_include(&overview->span, ev);
+	ev_window_include(&overview->span, ev);
 	overview->events++;
 	overview->by_kind[ev->kind]++;
 	overview->loss_marks += ev->kind == EV_INSTANT &&

@@ -12,7 +12,7 @@ void
 pf_reader_start(struct pf_reader *reader, bool keeps_all, struct diag *diag)
 {
 	*reader = (struct pf_reader){.diag = diag,
-	    .arena = arena_new(diag),
+	    .arena = {diag},
 	    .records = pf_records_new(diag),
 	    .args = pf_arguments_new(diag),
 	    .stacks = pf_stacks_new(diag),
@@ -40,7 +40,7 @@ pf_reader_free(struct pf_reader *reader)
 	table_free(&reader->skipped);
 	table_free_bufs(&reader->names);
 	pf_stacks_free(&reader->stacks);
-	arena_free(&reader->arena);
+	slabs_free(&reader->arena.slabs);
 	pf_records_free(&reader->records);
 	pf_tracks_free(&reader->tracks);
 	pf_arguments_free(&reader->args);
