@@ -284,3 +284,15 @@ labels() {
 	run -2 evmerge . -o rank0.ev
 	cmp rank0.ev "$FIXTURES/rank0.ev"
 }
+
+@test "a large output takes no space beyond its bytes, and can follow others in its file" {
+	awk 'BEGIN { for (i = 0; i < 100000; i++) printf "X\t%d\t5\t1\t1\ta\n", 10 * i }' >in.ev
+	evsort in.ev -o new.ev
+	{ echo first && evsort in.ev; } >shared.ev
+	evsort in.ev >>shared.ev
+	grep -v '^#' new.ev | cmp - in.ev
+	{ echo first && cat new.ev new.ev; } | cmp - shared.ev
+	for file in new.ev shared.ev; do
+		assert [ "$(du -k "$file" | cut -f 1)" -le $(($(wc -c <"$file") / 1024 + 128)) ]
+	done
+}

@@ -68,7 +68,7 @@ check_event(const struct xevent *ours, const struct buf *stats, const Xspace__Ev
 int
 main(void)
 {
-	struct arena arena = arena_new(&diag);
+	struct arena arena = {&diag};
 	struct buf stats = buf_new(&diag);
 	uint64_t seed = 1;
 
@@ -87,7 +87,7 @@ main(void)
 		if (theirs)
 			check_event(&ours, &stats, theirs);
 	}
-	arena_free(&arena);
+	slabs_free(&arena.slabs);
 	buf_free(&stats);
 	return 0;
 }

@@ -61,6 +61,13 @@ def run(*pipelines: Pipeline) -> Cost:
     return Cost(wall, cpu, kibibytes * 1024 / 1e6)
 
 
+def warm_memory(megabytes: float, folder: pathlib.Path) -> None:
+    """A virtual machine's host takes back pages that lie free, and whoever uses them next pays for that."""
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        for _ in range(int(megabytes) + 1):
+            file.write(bytes(1 << 20))
+
+
 def text_of(*commands: Command) -> str:
     with tempfile.TemporaryDirectory() as folder:
         output = pathlib.Path(folder, "output")

@@ -34,8 +34,8 @@ groups_free(struct groups *groups)
 	BUF_EACH (struct spread, spread, &groups->spreads)
 		histogram_free(&spread->histogram);
 	interner_free(&groups->keys);
-	BUFS_FREE(&groups->sums, &groups->spreads, &groups->opens,
-	    &groups->in_children, &groups->to_inclusive);
+	BUFS_FREE(&groups->sums, &groups->spreads, &groups->opens, &groups->in_children,
+	    &groups->to_inclusive);
 }
 
 uint32_t
