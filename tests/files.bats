@@ -292,6 +292,9 @@ labels() {
 	evsort in.ev >>shared.ev
 	grep -v '^#' new.ev | cmp - in.ev
 	{ echo first && cat new.ev new.ev; } | cmp - shared.ev
+
+	# Space is reserved only on ext4, and XFS adds some by itself.
+	[ "$(stat -f -c %T .)" = ext2/ext3 ] || return 0
 	for file in new.ev shared.ev; do
 		assert [ "$(du -k "$file" | cut -f 1)" -le $(($(wc -c <"$file") / 1024 + 128)) ]
 	done
