@@ -51,10 +51,8 @@ buf_room(struct buf *buf, size_t room)
 ALWAYS_INLINE void
 buf_claim_ahead(const struct buf *buf, size_t size)
 {
-	const size_t ahead = 1024;
-
 	for (size_t at = 0; at < size; at += CACHE_LINE)
-		PREFETCH_TO_WRITE((uintptr_t)buf->data + buf->len + ahead + at);
+		PREFETCH_TO_WRITE((uintptr_t)buf->data + buf->len + AHEAD + at);
 }
 
 static inline void

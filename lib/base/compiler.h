@@ -3,6 +3,7 @@
 #define BASE_COMPILER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
@@ -17,13 +18,19 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define CACHE_LINE 64
+#define AHEAD 1024 /* bytes that a loop takes about as long for as a line takes to come */
 
-/* Takes any address, as a number. For x86 the builtin only asks to share the line. */
+/* These take any address, as a number. For x86 the builtin asks only to share a line. */
+#define PREFETCH(address) __builtin_prefetch((void *)(address)) /* NOLINT(*-int-to-ptr) */
 #ifdef __x86_64__
 #define PREFETCH_TO_WRITE(address) __asm__("prefetchw (%0)" : : "r"(address))
 #else
 #define PREFETCH_TO_WRITE(address) __builtin_prefetch((void *)(address), 1)
 #endif
+
+/* For each item in memory that another thread has filled. */
+#define FETCH_AHEAD(item) \
+	(PREFETCH((uintptr_t)(item) + AHEAD), PREFETCH((uintptr_t)(item) + AHEAD + CACHE_LINE))
 
 __extension__ typedef __int128 int128;
 __extension__ typedef unsigned __int128 uint128;

@@ -18,13 +18,13 @@ struct clues {
 	};
 };
 
-/* A flow gets none unless the sink needs launches. */
+/* A flow gets none unless they are for launches. */
 static inline void
-clues_of(const struct ev_sink *sink, const struct ev *ev, struct clues *clues)
+clues_of(bool for_launches, const struct ev *ev, struct clues *clues)
 {
 	struct ev_attrs attrs;
 
-	if (!sink->needs.launches && ev_is_flow(ev->kind))
+	if (!for_launches && ev_is_flow(ev->kind))
 		return;
 	ev_attrs_of(ev, &attrs);
 	clues->lane = ev_lane(attrs.lane);
@@ -40,11 +40,12 @@ clues_prepare(const struct ev_sink *sink, struct ev_block *block)
 {
 	size_t count = ev_block_count(block);
 	struct clues *clues = buf_new_item(&block->result, count * sizeof *clues);
+	bool for_launches = sink->needs.launches; /* once, since `take` writes next to it */
 
 	for (size_t i = 0; clues && i < count; i++) {
 		struct ev ev = ev_block_at(block, i);
 
-		clues_of(sink, &ev, &clues[i]);
+		clues_of(for_launches, &ev, &clues[i]);
 	}
 }
 
@@ -56,7 +57,7 @@ clues_put(struct ev_sink *sink, const struct ev *ev, clues_visitor *see)
 {
 	struct clues clues;
 
-	clues_of(sink, ev, &clues);
+	clues_of(sink->needs.launches, ev, &clues);
 	see(sink, ev, &clues);
 }
 
@@ -70,7 +71,7 @@ clues_take(
 	for (size_t i = 0; i < count && !diag->stopped; i++) {
 		struct ev ev = ev_block_visit(block, i);
 
-		__builtin_prefetch(clues + MIN(i + 16, count));
+		FETCH_AHEAD(&clues[i]);
 		see(sink, &ev, &clues[i]);
 	}
 }

@@ -32,16 +32,4 @@ MUST_USE bool json_records_read(struct json_records *records, struct json_walk *
 
 void json_records_free(struct json_records *records);
 
-/* Results may lie in the cache of another core. Call this at each one. */
-static inline void
-json_prefetch_results(struct str results, size_t at)
-{
-	const size_t ahead = 1024;
-
-	if (at + ahead + CACHE_LINE < results.len) {
-		__builtin_prefetch(results.ptr + at + ahead);
-		__builtin_prefetch(results.ptr + at + ahead + CACHE_LINE);
-	}
-}
-
 #endif

@@ -21,11 +21,10 @@ is_llvm_total(const struct ev *slice)
 static inline struct text
 slice_category(const struct ev *slice)
 {
-	if (!str_starts(text_str(slice->fields), STR("\t@cat=")))
-		return ev_find_attr(slice->fields, TEXT("@cat"));
+	struct text rest = slice->fields;
+	struct text category = ev_take_leading_category(&rest);
 
-	struct text rest = text_after(slice->fields, strlen("\t@cat="));
-	return (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
+	return category.ptr ? category : ev_find_attr(slice->fields, TEXT("@cat"));
 }
 
 /* The type of the samples that a drawn slice stands for, which may be empty. */

@@ -81,7 +81,7 @@ merge_start_batch(struct merge *merge, const struct batch *batch)
 {
 	struct cursor *cursors =
 	    make_cursors(merge, (struct scratch){0}, batch->run_count, batch->records.diag);
-	struct sort_key last;
+	const char *last;
 
 	for (size_t run = 0; cursors && run < batch->run_count; run++) {
 		cursors[run].rest = batch_run(batch, run, &last);

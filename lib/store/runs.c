@@ -21,11 +21,11 @@ runs_flush(struct runs *runs)
 }
 
 void
-runs_add(struct runs *runs, struct str records, struct sort_key last)
+runs_add(struct runs *runs, struct str records, const char *last)
 {
 	if (!runs->size || key_before(record_key(records.ptr), runs->last_key))
 		BUF_PUSH(&runs->starts, runs->size);
-	runs->last_key = last;
+	runs->last_key = record_key(last);
 	runs->size += records.len;
 	if (runs->unwritten.len + records.len > RUNS_CHUNK)
 		runs_flush(runs);

@@ -27,13 +27,13 @@ runs_count(const struct runs *runs)
 	return BUF_COUNT(&runs->starts, uint64_t);
 }
 
-/* Appends some records in order, up to the key `last`. They start a new run unless they go on. */
-void runs_add(struct runs *runs, struct str records, struct sort_key last);
+/* Appends some records in order, up to that at `last`. They start a new run unless they go on. */
+void runs_add(struct runs *runs, struct str records, const char *last);
 
 static inline void
 runs_add_record(struct runs *runs, struct str record)
 {
-	runs_add(runs, record, record_key(record.ptr));
+	runs_add(runs, record, record.ptr);
 }
 
 /* Writes what is held back, so that all can be read. */

@@ -53,7 +53,7 @@ write_batch(struct queue_job *base)
 	for (size_t i = 0; entries && i < batch->count; i++)
 		runs_add_record(&job->runs, batch_record(batch, entries, i));
 	for (size_t i = 0; !entries && i < batch->run_count; i++) {
-		struct sort_key last;
+		const char *last;
 		struct str run = batch_run(batch, i, &last);
 
 		runs_add(&job->runs, run, last);

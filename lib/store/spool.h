@@ -78,9 +78,7 @@ spool_take(struct spool *spool, size_t len)
 
 	if (spool->unread.len <= len || spool->last.diag->stopped)
 		return spool_take_joined(spool, len);
-
-	/* Another thread read the block, so it is not in this core's cache. */
-	__builtin_prefetch(bytes + MIN(spool->unread.len, KIB));
+	FETCH_AHEAD(bytes);
 	spool->unread = str_after(spool->unread, len);
 	return bytes;
 }

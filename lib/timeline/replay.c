@@ -71,7 +71,7 @@ nest_block(struct queue_job *base)
 	for (size_t i = 0; i < job->count && !rows->rows.diag->stopped; i++, event++) {
 		const struct ev_track *track = table_at(&rows->tracks->tracks, event->track);
 
-		__builtin_prefetch(event + MIN(job->count - i, 16));
+		FETCH_AHEAD(event);
 		excerpt = (struct str){excerpt.ptr + excerpt.len, event->excerpt_len};
 		if (event->is_slice) {
 			rows_add_slice(rows,

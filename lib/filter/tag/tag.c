@@ -86,7 +86,7 @@ survey_pair(struct collector *collector, const struct ev_track *track, const str
 
 	if (!track)
 		return;
-	clues_of(&tagger->sink, slice, &clues);
+	clues_of(true, slice, &clues);
 
 	struct pair pair = {shorten_time(slice->time), shorten_time(slice->duration),
 	    survey(tagger, track, slice, &clues, serial).word};

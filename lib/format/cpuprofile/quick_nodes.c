@@ -155,7 +155,7 @@ profile_add_quick_nodes(
 		    head->name_len};
 		struct str url = {name.ptr + name.len, head->url_len};
 
-		json_prefetch_results(results, at);
+		FETCH_AHEAD(head);
 		at = (size_t)(url.ptr + url.len - results.ptr);
 		input_at_byte(in, offset + head->start);
 		add_node(profile, head, name, url);

@@ -17,8 +17,7 @@ struct row {
 
 /* A group on a track. */
 struct nesting_pair {
-	uint32_t track;
-	struct nested slice;
+	uint64_t track, slice; /* whole words, which stay in registers */
 };
 
 #define SLOT_BITS 10
@@ -57,14 +56,13 @@ nested_of(uint64_t word)
 static size_t
 slot_index(struct nesting_pair pair)
 {
-	return (pair.track * 0x85ebca6bU + pair.slice.group * 0x9e3779b1U) >> (32 - SLOT_BITS);
+	return (uint32_t)(pair.track * 0x85ebca6b + pair.slice * 0x9e3779b1) >> (32 - SLOT_BITS);
 }
 
 static bool
 holds(const struct nesting_slot *slot, struct nesting_pair pair)
 {
-	return slot->is_taken && slot->pair.slice.group == pair.slice.group &&
-	    slot->pair.track == pair.track && slot->pair.slice.subject == pair.slice.subject;
+	return slot->is_taken && slot->pair.slice == pair.slice && slot->pair.track == pair.track;
 }
 
 NOINLINE static bool
@@ -136,7 +134,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str exc
 	if (own.group == NO_GROUP)
 		return;
 
-	bool is_outermost = add_pair(nesting, (struct nesting_pair){track->index, own});
+	bool is_outermost =
+	    add_pair(nesting, (struct nesting_pair){track->index, *innermost % IS_OPEN});
 	*innermost |= is_outermost ? IS_OUTERMOST_OF_GROUP : 0;
 	if (!is_outermost || row->in_profiler)
 		groups_add_to(&nesting->of[own.subject].to_inclusive, own.group,
@@ -157,7 +156,7 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 	struct nested own = nested_of(*innermost);
 
 	if (*innermost & IS_OUTERMOST_OF_GROUP) {
-		remove_pair(nesting, (struct nesting_pair){track->index, own});
+		remove_pair(nesting, (struct nesting_pair){track->index, *innermost % IS_OPEN});
 		if (row->in_profiler)
 			groups_add_to(
 			    &nesting->of[own.subject].to_inclusive, own.group, -row->in_profiler);

@@ -111,7 +111,7 @@ take_results(struct json_records *records, struct str results, uint64_t offset)
 		const struct quick_event *head = (const struct quick_event *)(results.ptr + at);
 		struct ev ev = quick_event_ev(head, base);
 
-		json_prefetch_results(results, at);
+		FETCH_AHEAD(head);
 		at = (size_t)(ev.fields.ptr + ev.fields.len - results.ptr);
 		input_at_byte(in, offset + head->start);
 		if (!base || ev_check_time(&ev, in->diag))

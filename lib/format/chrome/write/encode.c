@@ -43,16 +43,10 @@ follow_async(struct encoder *encoder, const struct ev *ev, struct caption *capti
 ALWAYS_INLINE uint32_t
 read_event(const struct ev *ev, struct chrome_event *event)
 {
-	const struct str start = STR("\t@cat=");
 	struct text rest = ev->fields;
-	struct text category = {0};
+	struct text category = ev_take_leading_category(&rest);
 	struct ev_attrs attrs;
 
-	if (str_starts(text_str(rest), start)) {
-		rest = text_after(rest, start.len);
-		category = (struct text){rest.ptr, scan(rest.ptr, rest.len, find_tab)};
-		rest = text_after(rest, category.len);
-	}
 	event->ev = ev;
 	event->fields = rest;
 	event->caption = (struct caption){ev->name, category};

@@ -59,16 +59,23 @@ leaf_count(const struct merge *merge)
 	return BUF_COUNT(&merge->turns, turn) / 2;
 }
 
-/* Unlike a heap, this takes the same steps whatever the times are, so no branch is mispredicted. */
-static inline void
+static inline turn
+least_turn(const struct merge *merge)
+{
+	return merge->turns.len ? BUF_ITEMS(&merge->turns, turn)[1] : NO_TURN;
+}
+
+/* Returns the least of all. Unlike a heap's, its steps do not depend on the times. */
+static inline turn
 set_turn(struct merge *merge, size_t index, turn least)
 {
 	turn *turns = BUF_ITEMS(&merge->turns, turn);
 
-	for (size_t at = leaf_count(merge) + index; at; at /= 2) {
+	for (size_t at = leaf_count(merge) + index; at > 1; at /= 2) {
 		turns[at] = least;
 		least = MIN(least, turns[at ^ 1]);
 	}
+	return turns[1] = least;
 }
 
 static bool
@@ -93,18 +100,18 @@ run_of(const struct merge *merge, turn at)
 	return &BUF_ITEMS(&merge->runs, struct run)[(size_t)at % MOST_RUNS];
 }
 
-/* Gives a run the turn of its entry after this one, and returns the size of this one. */
-static inline size_t
-pass_turn(struct merge *merge, turn at)
+/* Gives a run the turn of its entry after this one, whose size it sets. Returns the least turn. */
+static inline turn
+pass_turn(struct merge *merge, turn at, size_t *size)
 {
 	const struct run *run = run_of(merge, at);
 	const char *entry = run->entries.data + run->moved;
-	size_t size = entry_size(run->origin, entry);
 
-	set_turn(merge, (size_t)at % MOST_RUNS,
-	    run->moved + size < run->entries.len ? (turn)load_u64(entry + size) << 64 | (uint64_t)at
-						 : NO_TURN);
-	return size;
+	*size = entry_size(run->origin, entry);
+	return set_turn(merge, (size_t)at % MOST_RUNS,
+	    run->moved + *size < run->entries.len
+		? (turn)load_u64(entry + *size) << 64 | (uint64_t)at
+		: NO_TURN);
 }
 
 /*
@@ -125,21 +132,21 @@ break_tie(struct merge *merge, turn best)
 	return best;
 }
 
-static inline void
-move_entry(struct merge *merge)
+/* Takes the least turn, and returns the one that is then the least. */
+static inline turn
+move_entry(struct merge *merge, turn next)
 {
-	const turn *least = BUF_ITEMS(&merge->turns, turn) + 1;
-	turn next = *least;
-	size_t size = pass_turn(merge, next);
+	size_t size;
+	turn least = pass_turn(merge, next, &size);
 
-	if (time_of(*least) == time_of(next) && cpu_of(next) != merge->last_cpu)
-		size = pass_turn(merge, next = break_tie(merge, next));
+	if (time_of(least) == time_of(next) && cpu_of(next) != merge->last_cpu)
+		least = pass_turn(merge, next = break_tie(merge, next), &size);
 
 	struct run *run = run_of(merge, next);
 	const char *entry = run->entries.data + run->moved;
 	char *to = buf_room(&merge->block, sizeof run->origin + MAX(size, USUAL_SIZE));
 	if (!to)
-		return;
+		return least;
 	buf_claim_ahead(&merge->block, USUAL_SIZE);
 	to = put_bytes(to, &run->origin, sizeof run->origin);
 	memcpy(to, entry, USUAL_SIZE);
@@ -153,6 +160,7 @@ move_entry(struct merge *merge)
 		merge->held -= run->entries.len;
 		BUF_PUSH(&merge->spare_runs, index);
 	}
+	return least;
 }
 
 static void
@@ -196,16 +204,16 @@ static void
 fill_block(struct queue_job *job)
 {
 	struct merge *merge = (struct merge *)job;
+	turn least = least_turn(merge);
 
 	while (merge->block.len < BLOCK_SIZE && !merge->job.diag.stopped) {
 		if (merge->held &&
-		    (!merge->next.len ||
-			time_of(BUF_ITEMS(&merge->turns, turn)[1]) <
-			    (uint64_t)merge->next_key.major)) {
-			move_entry(merge);
+		    (!merge->next.len || time_of(least) < (uint64_t)merge->next_key.major)) {
+			least = move_entry(merge, least);
 		} else if (merge->next.len) {
 			begin_run(merge, merge->next_key.major, merge->next);
 			fetch_run(merge);
+			least = least_turn(merge);
 		} else {
 			return;
 		}

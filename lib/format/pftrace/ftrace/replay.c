@@ -117,8 +117,7 @@ play_block(struct replay *replay, struct str block)
 		const char *entry = at + sizeof origin;
 		int64_t time = trace_time(replay, (int64_t)load_u64(entry));
 
-		/* Another thread filled the block, so it is not in this core's cache. */
-		__builtin_prefetch(at + MIN(block.ptr + block.len - at, (ptrdiff_t)KIB));
+		FETCH_AHEAD(at);
 		if (replay->listed.len)
 			play_lists_until(replay, time);
 		at = entry + entry_size(origin, entry);
