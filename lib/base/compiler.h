@@ -18,7 +18,7 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define CACHE_LINE 64
-#define AHEAD 1024 /* bytes that a loop takes about as long for as a line takes to come */
+#define AHEAD 1024 /* bytes: a loop takes about as long over these as a line takes to come */
 
 /* These take any address, as a number. For x86 the builtin asks only to share a line. */
 #define PREFETCH(address) __builtin_prefetch((void *)(address)) /* NOLINT(*-int-to-ptr) */
