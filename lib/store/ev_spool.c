@@ -106,8 +106,8 @@ can_patch(const struct recent *recent, const struct ev *ev, uint64_t note)
 
 	recall(recent, &old);
 	return recent->note == note && old.kind == ev->kind && old.name.len == ev->name.len &&
-	    old.fields.len == ev->fields.len && text_equal(old.track, ev->track) &&
-	    text_equal(old.process, ev->process);
+	    old.fields.len == ev->fields.len &&
+	    (note || (text_equal(old.track, ev->track) && text_equal(old.process, ev->process)));
 }
 
 /* Puts a text in place of the one at an offset, and writes the patches that do the same. */

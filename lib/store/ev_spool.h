@@ -24,7 +24,7 @@ struct ev_spool {
 void ev_spool_start(struct ev_spool *spool, struct diag *diag);
 void ev_spool_free(struct ev_spool *spool);
 
-/* The time must be in range. `note` is the owner's. Events are alike only if their notes are. */
+/* The time must be in range. `note` is the owner's, and unless 0 means one process and track. */
 void ev_spool_add(struct ev_spool *spool, const struct ev *ev, uint64_t note);
 
 /* As spool_take(). */

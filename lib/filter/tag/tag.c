@@ -12,13 +12,11 @@
 /* What the first pass learns of an event. It waits with the event, as one word. */
 union note {
 	struct {
-		uint64_t track : 32; /* its index; NO_TRACK if untimed, a begin or an end */
+		uint64_t track : 32; /* 1 plus its index; 0 if untimed, a begin or an end */
 		uint64_t role : 16, class : 16;
 	};
 	uint64_t word;
 };
-
-#define NO_TRACK UINT32_MAX
 
 /* A begin is tagged as the slice that it makes with its end. */
 struct pair {
@@ -57,7 +55,7 @@ survey(struct tagger *tagger, const struct ev_track *track, const struct ev *ev,
 {
 	struct contexts *contexts = &tagger->tags.contexts;
 	const struct slice_facts *facts = &clues->slice;
-	union note note = {{track->index}};
+	union note note = {{track->index + 1}};
 
 	if (ev_is_flow(ev->kind))
 		launches_add_flow(&contexts->launches, track, ev, &clues->flow);
@@ -104,7 +102,7 @@ see(struct ev_sink *sink, const struct ev *ev, const struct clues *clues)
 
 	const struct ev *placed = traces_place(&tagger->traces, ev);
 	if (!ev_is_timed(ev->kind) || is_paired(ev->kind, PAIR_ASYNC_TOO)) {
-		ev_spool_add(&tagger->waiting, ev, (union note){{NO_TRACK}}.word);
+		ev_spool_add(&tagger->waiting, ev, 0);
 		ev_tracks_name(&collector->tracks, placed);
 		collector_put(collector, placed, survey_pair);
 		return;
@@ -265,11 +263,11 @@ put_all(struct tagger *tagger)
 			site->end = site->start + whole_time(pair->duration);
 			note.word = pair->note;
 		}
-		if (note.track == NO_TRACK || ev.kind == EV_COUNTER || ev_is_flow(ev.kind)) {
+		if (!note.track || ev.kind == EV_COUNTER || ev_is_flow(ev.kind)) {
 			ev_put(tagger->next, &ev);
 			continue;
 		}
-		site->track = table_at(&tagger->collector.tracks.tracks, note.track);
+		site->track = table_at(&tagger->collector.tracks.tracks, note.track - 1U);
 		put_tagged(tagger, &ev, &query, note, (uint64_t)serial);
 	}
 }
