@@ -44,7 +44,13 @@ random_event(struct maker *maker, struct ev *ev)
 	ev->track = random_text(seed, random_below(seed, 8) ? 2 : 0, &maker->parts[TRACK]);
 	ev->name = random_text(seed, 15 * random_below(seed, 3), &maker->parts[NAME]);
 	ev->fields = random_text(seed, random_below(seed, most_fields), &maker->parts[FIELDS]);
-	return random_below(seed, 8) ? UINT64_MAX : random_word(seed);
+	if (random_below(seed, 2))
+		return 0;
+
+	/* Any other note must tell the process and the track. */
+	uint64_t place =
+	    (uint64_t)*ev->process.ptr << 16 | (ev->track.len ? load_u16(ev->track.ptr) : 0);
+	return (random_below(seed, 8) ? UINT64_MAX : random_word(seed)) << 24 | place;
 }
 
 static void
