@@ -86,16 +86,6 @@ ev_block_visit(const struct ev_block *block, size_t index)
  */
 size_t ev_block_intern(struct ev_block *block);
 
-/* In halves, as a time is made. A wide load of two recent stores would stall the processor. */
-static inline void
-store_time(ev_time *to, ev_time time)
-{
-	typedef volatile uint64_t half __attribute__((may_alias));
-
-	((half *)to)[0] = (uint64_t)time;
-	((half *)to)[1] = (uint64_t)(time >> 64);
-}
-
 /* Adds an event whose texts are in place already, from `start` on. */
 ALWAYS_INLINE void
 ev_block_note(
@@ -106,8 +96,8 @@ ev_block_note(
 	if (!event)
 		return;
 	buf_claim_ahead(&block->events, sizeof *event);
-	store_time(&event->time, ev->time);
-	store_time(&event->duration, ev->duration);
+	event->time = ev->time;
+	event->duration = ev->duration;
 	event->at = at;
 	event->start = (uint32_t)(start - block->text.data);
 	event->process_len = (uint32_t)ev->process.len;

@@ -180,15 +180,21 @@ end_block(struct feed *feed)
 		catch_up(&feed->listener);
 }
 
-ALWAYS_INLINE void
-pass_on(struct feed *feed, const struct ev *ev, size_t size, bool is_copied)
+static NOINLINE void
+add_to_block(struct feed *feed, const struct ev *ev)
 {
 	const struct position *position = &feed->in->position;
 
+	ev_block_add(
+	    &feed->filling->block, ev, *(position->unit ? position->unit : ""), position->at);
+}
+
+ALWAYS_INLINE void
+pass_on(struct feed *feed, const struct ev *ev, size_t size)
+{
 	feed->size += size + sizeof(struct block_event);
-	if (is_copied)
-		ev_block_add(&feed->filling->block, ev, *(position->unit ? position->unit : ""),
-		    position->at);
+	if (feed->filling)
+		add_to_block(feed, ev);
 	else
 		ev_put(feed->next, ev);
 }
@@ -207,36 +213,20 @@ put_with_care(struct feed *feed, const struct ev *ev, size_t size)
 	if (size > BLOCK_SIZE)
 		catch_up(&feed->listener);
 	if (is_sound && !feed->is_refused)
-		pass_on(feed, ev, size, feed->filling);
-}
-
-ALWAYS_INLINE void
-put_usual(struct feed *feed, const struct ev *ev, bool is_copied)
-{
-	size_t size = ev_text_size(ev);
-
-	if (feed->diag.has_news || feed->size + size > BLOCK_SIZE || !ev_is_in_range(ev) ||
-	    (!is_copied && feed->run_diag->stopped))
-		put_with_care(feed, ev, size);
-	else
-		pass_on(feed, ev, size, is_copied);
-}
-
-static NOINLINE void
-put_in_block(struct feed *feed, const struct ev *ev)
-{
-	put_usual(feed, ev, true);
+		pass_on(feed, ev, size);
 }
 
 static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct feed *feed = (struct feed *)sink;
+	size_t size = ev_text_size(ev);
 
-	if (feed->filling)
-		put_in_block(feed, ev);
+	if (feed->diag.has_news || feed->size + size > BLOCK_SIZE || !ev_is_in_range(ev) ||
+	    (!feed->filling && feed->run_diag->stopped))
+		put_with_care(feed, ev, size);
 	else
-		put_usual(feed, ev, false);
+		pass_on(feed, ev, size);
 }
 
 struct ev_sink *

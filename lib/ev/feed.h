@@ -19,8 +19,7 @@ MUST_USE struct feed *feed_open(struct input *in, struct ev_sink *sink);
 /* Gives the sink all that is left, and does not end it. Returns whether there was any event. */
 bool feed_close(struct feed *feed);
 
-/* A damaged input that gave none is a failure. This says so, with the first fault that was found.
- */
+/* A damaged input that gave none is a failure. This says so, with its first fault. */
 COLD void feed_fail_for_no_event(struct input *in);
 
 /*
