@@ -20,6 +20,14 @@ bufs_free(struct buf *const *bufs)
 		buf_free(*bufs++);
 }
 
+void
+buf_free_bufs(struct buf *bufs)
+{
+	BUF_EACH (struct buf, buf, bufs)
+		buf_free(buf);
+	buf_free(bufs);
+}
+
 bool
 buf_resize(struct buf *buf, size_t capacity)
 {

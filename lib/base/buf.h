@@ -31,6 +31,9 @@ void buf_free(struct buf *buf);
 #define BUFS_FREE(...) bufs_free((struct buf *const[]){__VA_ARGS__, NULL})
 void bufs_free(struct buf *const *bufs);
 
+/* The same for an array of struct buf, which it frees too. */
+void buf_free_bufs(struct buf *bufs);
+
 /* Sets the capacity, which must hold the contents. */
 MUST_USE bool buf_resize(struct buf *buf, size_t capacity);
 
@@ -45,8 +48,7 @@ buf_room(struct buf *buf, size_t room)
 
 /*
  * Call this for each item of about `size` bytes that goes into memory which another thread has
- * read. A store waits until that core gives up the line, which on a server outlasts making the
- * item.
+ * read. Otherwise each store waits until that core gives up the line.
  */
 ALWAYS_INLINE void
 buf_claim_ahead(const struct buf *buf, size_t size)

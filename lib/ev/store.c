@@ -54,14 +54,6 @@ ev_stack_take_spare(struct buf *spares)
 	return stack;
 }
 
-void
-ev_stack_free_spares(struct buf *spares)
-{
-	BUF_EACH (struct buf, spare, spares)
-		buf_free(spare);
-	buf_free(spares);
-}
-
 struct str
 ev_key_of(struct buf *store, const struct text *parts, size_t count)
 {
@@ -124,7 +116,7 @@ void
 ev_asyncs_free(struct ev_asyncs *asyncs)
 {
 	table_free_bufs(&asyncs->stacks);
-	ev_stack_free_spares(&asyncs->spare_stacks);
+	buf_free_bufs(&asyncs->spare_stacks);
 	buf_free(&asyncs->key);
 }
 

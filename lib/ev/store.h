@@ -57,7 +57,6 @@ MUST_USE bool ev_stack_top(const struct buf *stack, struct ev *ev, uint64_t *tag
 
 /* Stacks that come and go are kept in an array of empty ones, so that few are allocated. */
 struct buf ev_stack_take_spare(struct buf *spares);
-void ev_stack_free_spares(struct buf *spares);
 
 /* Makes `store` hold a key for a table, from several texts, and returns it. */
 struct str ev_key_of(struct buf *store, const struct text *parts, size_t count);

@@ -93,5 +93,5 @@ mender_finish(struct mender *mender)
 	for (size_t i = 0; i < table_count(&mender->open.by_id); i++)
 		end_flow(mender, table_at(&mender->open.by_id, i));
 	table_free_bufs(&mender->open.by_id);
-	ev_stack_free_spares(&mender->spares);
+	buf_free_bufs(&mender->spares);
 }

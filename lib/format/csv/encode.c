@@ -322,10 +322,9 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 			    STR_ARG(key), key_search_advice(&encoder->search, key, false));
 	}
 	key_search_free(&encoder->search);
-	BUF_EACH (struct buf, stack, &encoder->stacks)
-		buf_free(stack);
-	BUFS_FREE(&encoder->stacks, &encoder->place, &encoder->cells, &encoder->row_end,
-	    &encoder->scratch, &encoder->list);
+	buf_free_bufs(&encoder->stacks);
+	BUFS_FREE(
+	    &encoder->place, &encoder->cells, &encoder->row_end, &encoder->scratch, &encoder->list);
 	free(encoder);
 }
 

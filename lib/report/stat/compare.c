@@ -39,11 +39,10 @@ comparison_new(
 void
 comparison_free(struct comparison *comparison)
 {
-	BUF_EACH (struct buf, run, &comparison->runs)
-		buf_free(run);
+	buf_free_bufs(&comparison->runs);
 	gathered_free(&comparison->latest);
 	interner_free(&comparison->keys);
-	BUFS_FREE(&comparison->type, &comparison->unit, &comparison->runs, &comparison->sorted);
+	BUFS_FREE(&comparison->type, &comparison->unit, &comparison->sorted);
 }
 
 struct ev_sink *

@@ -17,9 +17,8 @@ void
 fact_decoder_free(struct fact_decoder *decoder)
 {
 	ev_tracks_free(&decoder->tracks);
-	BUF_EACH (struct buf, label, &decoder->labels)
-		buf_free(label);
-	BUFS_FREE(&decoder->labels, &decoder->title, &decoder->fields, &decoder->member);
+	buf_free_bufs(&decoder->labels);
+	BUFS_FREE(&decoder->title, &decoder->fields, &decoder->member);
 }
 
 static void

@@ -39,9 +39,8 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 
 	BUFS_FREE(&ftrace->kernel, &ftrace->clock_pairs, &ftrace->losses, &ftrace->run,
 	    &ftrace->bundle_names, &ftrace->scratch, &ftrace->fields);
-	TABLE_EACH (struct pf_event_type, type, &ftrace->types) {
+	TABLE_EACH (struct pf_event_type, type, &ftrace->types)
 		BUFS_FREE(&type->names, &type->fields);
-	}
 	table_free(&ftrace->types);
 	queue_close(&ftrace->runs);
 	sorter_close(ftrace->listed);

@@ -12,9 +12,8 @@ pf_places_new(struct diag *diag)
 void
 pf_places_free(struct pf_places *places)
 {
-	BUF_EACH (struct pf_place, state, &places->states) {
+	BUF_EACH (struct pf_place, state, &places->states)
 		BUFS_FREE(&state->lanes.returned, &state->description);
-	}
 	ev_tracks_free(&places->named);
 	BUFS_FREE(&places->states, &places->fields);
 }

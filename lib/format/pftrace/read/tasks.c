@@ -28,9 +28,8 @@ pf_tasks_new(struct pf_places *places, const struct pf_ftrace *ftrace, struct di
 void
 pf_tasks_free(struct pf_tasks *tasks)
 {
-	TABLE_EACH (struct known, known, &tasks->known) {
+	TABLE_EACH (struct known, known, &tasks->known)
 		BUFS_FREE(&known->facts[0], &known->facts[1]);
-	}
 	if (tasks->reused)
 		tasks_free(tasks->reused);
 	free(tasks->reused);
