@@ -26,12 +26,11 @@ batch_grow(struct batch *batch, size_t len, size_t limit, size_t most)
 }
 
 struct str
-batch_run(const struct batch *batch, size_t index, const char **last)
+batch_run(const struct batch *batch, size_t index)
 {
 	const struct batch_run *run = &batch->runs[index];
 	struct str record = record_at(batch->records.data + run->last);
 
-	*last = record.ptr;
 	return str_between(batch->records.data + run->first, record.ptr + record.len);
 }
 

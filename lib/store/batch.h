@@ -77,8 +77,8 @@ batch_add(struct batch *batch, struct sort_key key, size_t len)
 	return put_record_head(records->data + at, key, len);
 }
 
-/* The records of a run, and in *last where the last one is. Only where no sort is needed. */
-struct str batch_run(const struct batch *batch, size_t index, const char **last);
+/* The records of a run. Only where no sort is needed. */
+struct str batch_run(const struct batch *batch, size_t index);
 
 /* Returns an entry for each record, in order. */
 const struct batch_entry *batch_sort(struct batch *batch);

@@ -81,10 +81,9 @@ merge_start_batch(struct merge *merge, const struct batch *batch)
 {
 	struct cursor *cursors =
 	    make_cursors(merge, (struct scratch){0}, batch->run_count, batch->records.diag);
-	const char *last;
 
 	for (size_t run = 0; cursors && run < batch->run_count; run++) {
-		cursors[run].rest = batch_run(batch, run, &last);
+		cursors[run].rest = batch_run(batch, run);
 		enter(merge, &cursors[run]);
 	}
 }

@@ -52,12 +52,9 @@ write_batch(struct queue_job *base)
 
 	for (size_t i = 0; entries && i < batch->count; i++)
 		runs_add_record(&job->runs, batch_record(batch, entries, i));
-	for (size_t i = 0; !entries && i < batch->run_count; i++) {
-		const char *last;
-		struct str run = batch_run(batch, i, &last);
-
-		runs_add(&job->runs, run, last);
-	}
+	for (size_t i = 0; !entries && i < batch->run_count; i++)
+		runs_add(
+		    &job->runs, batch_run(batch, i), batch->records.data + batch->runs[i].last);
 	batch_clear(batch);
 }
 
