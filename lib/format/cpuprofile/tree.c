@@ -182,6 +182,17 @@ check_defined(struct node_tree *tree, uint32_t number, struct node_id id)
 	    STR_ARG(spelling_of(&id, digits)));
 }
 
+static void
+check_all_defined(struct node_tree *tree)
+{
+	for (size_t id = 0; id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
+		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
+		    (struct node_id){.number = (uint32_t)id});
+	TABLE_EACH (const uint32_t, number, &tree->by_other_id)
+		check_defined(
+		    tree, *number, (struct node_id){table_key(&tree->by_other_id, number)});
+}
+
 /* The first node that V8 named as the root, else the first with no parent, else 0. */
 static uint32_t
 find_root(const struct node_tree *tree)
@@ -257,14 +268,8 @@ node_tree_link(struct node_tree *tree)
 	if (tree->linked || tree->diag->stopped)
 		return;
 	tree->linked = true;
-
-	bool lacks_any = tree->defined + 1 < node_count(tree);
-	for (size_t id = 0; lacks_any && id < BUF_COUNT(&tree->by_small_id, uint32_t); id++)
-		check_defined(tree, BUF_ITEMS(&tree->by_small_id, uint32_t)[id],
-		    (struct node_id){.number = (uint32_t)id});
-	TABLE_EACH (const uint32_t, number, &tree->by_other_id)
-		check_defined(
-		    tree, *number, (struct node_id){table_key(&tree->by_other_id, number)});
+	if (tree->defined + 1 < node_count(tree))
+		check_all_defined(tree);
 
 	uint32_t root = tree->has_no_root ? 0 : find_root(tree);
 	if (node_tree_at(tree, root)->parent)
