@@ -15,10 +15,11 @@ take(void *context, size_t size)
 {
 	struct arena *arena = context;
 
-	if (size >= arena->allowance)
+	size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+	if (size > arena->allowance)
 		return NULL;
 	arena->allowance -= size;
-	return slabs_take(&arena->slabs, size, alignof(uint64_t), arena->diag);
+	return slabs_take(&arena->slabs, size, alignof(max_align_t), arena->diag);
 }
 
 static void
