@@ -11,8 +11,8 @@
 #include "store/sorter.h"
 #include "store/spool.h"
 
-#define BEGIN_ORDER_TICKETS 8192 /* in a page */
-#define BEGIN_ORDER_BYTES (512 * KIB)
+#define BEGIN_ORDER_TICKETS 16384 /* in a page */
+#define BEGIN_ORDER_BYTES MIB
 
 /* Before each record of a page. */
 struct ticket_head {
