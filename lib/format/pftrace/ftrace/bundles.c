@@ -227,8 +227,11 @@ end_bundle(struct bundle *bundle, bool follows_loss)
 }
 
 void
-pf_ftrace_read(struct pf_ftrace *ftrace, struct str bytes, const struct pf_sequence *sequence)
+pf_ftrace_read(struct pf_ftrace *ftrace, struct str bytes, struct pf_origin origin,
+    const struct pf_sequence *sequence)
 {
+	(void)origin;
+
 	uint64_t numbers[BUNDLE_ERROR] = {0};
 	struct str rest = bytes, compact = {0};
 	struct wire_field field;

@@ -17,8 +17,15 @@ MUST_USE struct pf_ftrace *pf_ftrace_open(
 /* NULL is ignored. */
 void pf_ftrace_close(struct pf_ftrace *ftrace);
 
+/* Where some bytes can be read again, until the trace is closed. With a NULL source, nowhere. */
+struct pf_origin {
+	struct source *source;
+	uint64_t offset;
+};
+
 /* The payloads of packets, in file order. The first takes a bundle. */
-void pf_ftrace_read(struct pf_ftrace *ftrace, struct str bytes, const struct pf_sequence *sequence);
+void pf_ftrace_read(struct pf_ftrace *ftrace, struct str bytes, struct pf_origin origin,
+    const struct pf_sequence *sequence);
 void pf_ftrace_system_info(struct pf_ftrace *ftrace, struct str info);
 void pf_ftrace_stats(struct pf_ftrace *ftrace, struct str stats);
 
@@ -27,8 +34,8 @@ void pf_ftrace_name_process(struct pf_ftrace *ftrace, int64_t time, int32_t pid,
 void pf_ftrace_name_thread(
     struct pf_ftrace *ftrace, int64_t time, int32_t pid, int32_t tid, struct text name);
 
-/* After the last packet, works out the events. Only their P and T lines go to the sink. */
-void pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names);
+/* After the last packet, works out the events that `sink` needs. Their P and T lines go out now. */
+void pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names, const struct ev_sink *sink);
 
 /*
  * Once settled: the process and track of the thread that had an id at a time, which last until it

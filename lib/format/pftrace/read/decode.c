@@ -20,6 +20,8 @@ struct run {
 
 struct pftrace_feed {
 	struct input *in;
+	struct source *source; /* if packets can be read from it again */
+	const char *start; /* of the packet at `offset` */
 	struct pf_machines machines;
 	bool saw_damage;
 	struct run run;
@@ -135,6 +137,8 @@ read_packet(struct pftrace_feed *feed, struct pf_packet *packet, bool is_nested)
 	struct pf_reader *reader = pf_machine_reader(&feed->machines, packet->machine);
 	if (!reader)
 		return;
+	reader->start = feed->start;
+	reader->origin = (struct pf_origin){is_nested ? NULL : feed->source, feed->offset};
 	if (packet->sequence_id == OWN_SYSTEM_SEQUENCE && reader->saw_own) {
 		pf_read_own_system(reader, packet);
 		return;
@@ -182,6 +186,7 @@ read_held(struct pftrace_feed *feed)
 		if (before <= feed->piece_len)
 			feed->offset = feed->piece_end - before;
 		input_at_byte(feed->in, feed->offset);
+		feed->start = feed->run.rest.ptr;
 		more = step(feed, &feed->run);
 		feed->offset += before - feed->run.rest.len;
 	}
@@ -237,6 +242,8 @@ pftrace_decode(struct input *in, const void *given, struct ev_sink *sink)
 	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
 	struct pftrace_feed *feed = pftrace_feed_open(options, in);
 
+	if (feed && input_need(in, 1) && input_can_read_at(in))
+		feed->source = in->source;
 	while (feed && input_need(in, 1)) {
 		struct str piece = {in->at, MIN(input_left(in), 64 * KIB)};
 

@@ -125,7 +125,7 @@ give_machine(struct pf_reader *reader, bool gives_clock, struct ev_sink *sink)
 	}
 	pf_records_settle(&reader->records);
 	pf_ftrace_settle(
-	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink);
+	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink, sink);
 	pf_replay(reader);
 	pf_places_give_names(&reader->tracks.places, reader->events);
 	pf_tasks_give_facts(&reader->tracks.tasks, reader->events);

@@ -197,7 +197,10 @@ read_config(struct pf_reader *reader, struct str payload)
 static void
 read_ftrace(struct pf_reader *reader, struct str payload)
 {
-	pf_ftrace_read(reader->ftrace, payload, reader->sequence);
+	struct pf_origin origin = reader->origin;
+
+	origin.offset += (uintptr_t)payload.ptr - (uintptr_t)reader->start;
+	pf_ftrace_read(reader->ftrace, payload, origin, reader->sequence);
 }
 
 static void

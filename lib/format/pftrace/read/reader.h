@@ -36,6 +36,8 @@ struct pf_reader {
 	struct pf_clock_sync sync;
 
 	/* Of the packet in hand. */
+	const char *start;
+	struct pf_origin origin; /* of `start` */
 	struct pf_sequence *sequence;
 	struct pf_reading time;
 	int32_t trusted_pid;
