@@ -20,6 +20,7 @@ sys.path.append(str(FIXTURES))
 import make_fxt as fxt
 import make_xspace as xspace
 
+CORPUS = pathlib.Path(os.environ["EVTOOLS_CORPUS"]) if os.environ.get("EVTOOLS_CORPUS") else None
 JAX_PYTHON = os.environ.get("JAX_PYTHON", "python3")
 NODE_MODULES = pathlib.Path(os.environ.get("NODE_MODULES", "node_modules")).resolve()
 

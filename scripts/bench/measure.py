@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import pathlib
+import statistics
 import subprocess
 import tempfile
 import time
@@ -17,6 +18,10 @@ class Cost:
     megabytes: float  # the peaks of all its processes, added up
 
 
+def median(costs: list[Cost]) -> Cost:
+    return Cost(*(float(statistics.median(column)) for column in zip(*map(dataclasses.astuple, costs))))
+
+
 @dataclasses.dataclass
 class Pipeline:
     commands: list[Command]
@@ -24,7 +29,9 @@ class Pipeline:
 
 
 class Failed(Exception):
-    pass
+    def __init__(self, messages: str, status: int) -> None:
+        super().__init__(messages)
+        self.status = status
 
 
 def run(*pipelines: Pipeline) -> Cost:
@@ -52,10 +59,10 @@ def run(*pipelines: Pipeline) -> Cost:
         ends = [os.wait4(child.pid, 0) for child in children]
         wall = time.perf_counter() - start
         for child, (_, status, _) in zip(children, ends):
-            child.returncode = status
-        if any(child.returncode for child in children):
+            child.returncode = os.waitstatus_to_exitcode(status)
+        if status := max(abs(child.returncode) for child in children):
             messages.seek(0)
-            raise Failed(messages.read().decode(errors="replace").strip()[-400:])
+            raise Failed(messages.read().decode(errors="replace").strip()[-400:], status)
         kibibytes = sum(int(path.read_text()) for path in pathlib.Path(folder).iterdir())
     cpu = sum(usage.ru_utime + usage.ru_stime for _, _, usage in ends)
     return Cost(wall, cpu, kibibytes * 1024 / 1e6)

@@ -75,8 +75,12 @@ def agree(folded: pathlib.Path, script: pathlib.Path) -> bool:
     return own_stacks(ours) == own_stacks(theirs)
 
 
+def recording_of(inputs: Inputs) -> pathlib.Path:
+    return inputs.kept("cpu-clock.data", lambda path: record(path, SAMPLES * inputs.scale))
+
+
 def perf(inputs: Inputs) -> Race:
-    source = inputs.kept("cpu-clock.data", lambda path: record(path, SAMPLES * inputs.scale))
+    source = recording_of(inputs)
     script: Command = ["perf", "script", "-i", source]
     peer = Peer("perf script", True, piped(script), agree)
     return Race("ev2fold perf.data", source, count("^I", ["perf2ev", source]), piped(["ev2fold", source]), [peer])

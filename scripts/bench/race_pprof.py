@@ -52,13 +52,16 @@ def agree(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
     return {row[4]: (row[0], row[2]) for row in rows} == {row[5]: (row[0], row[3]) for row in top}
 
 
+def profile_of(inputs: Inputs) -> pathlib.Path:
+    return inputs.kept("seeded.pprof", lambda path: write_profile(path, SAMPLES * inputs.scale))
+
+
 def top(inputs: Inputs) -> Race:
-    samples = SAMPLES * inputs.scale
-    source = inputs.kept("seeded.pprof", lambda path: write_profile(path, samples))
+    source = profile_of(inputs)
     pprof: Command = ["go", "tool", "pprof", "-top", "-unit=ns", "-nodefraction=0", "-symbolize=none", source]
     # Go builds the tool on its first use, which must not be the run that is timed.
     peer = Peer("go tool pprof", works(["go", "tool", "-n", "pprof"]), piped(pprof), agree)
-    return Race("evstat cpu.pprof", source, samples, piped(["evstat", source]), [peer])
+    return Race("evstat cpu.pprof", source, SAMPLES * inputs.scale, piped(["evstat", source]), [peer])
 
 
 RACES = [top]

@@ -69,11 +69,15 @@ def race(inputs: Inputs, ours: Command, as_text: bool) -> Race:
     peer = Peer("evstat", True, piped(["evstat", source]), agrees, rival=False)
     events = count("^[Xsf]", ["cat", text])
     name = " ".join(map(str, ours)) + (" x.ev" if as_text else " x.json")
-    return Race(name, source, events, piped([*ours, source]), [peer])
+    return Race(name, source, events, piped([*ours, source]), [peer], close=as_text)
 
 
 def gpu(inputs: Inputs) -> Race:
     return race(inputs, ["evgpu"], False)
+
+
+def gpu_text(inputs: Inputs) -> Race:
+    return race(inputs, ["evgpu"], True)
 
 
 def gpu_steps(inputs: Inputs) -> Race:
@@ -92,4 +96,4 @@ def tag_text(inputs: Inputs) -> Race:
     return race(inputs, ["evtag"], True)
 
 
-RACES = [gpu, gpu_steps, gpu_steps_text, tag, tag_text]
+RACES = [gpu, gpu_text, gpu_steps, gpu_steps_text, tag, tag_text]

@@ -77,8 +77,12 @@ def write_trace(path: pathlib.Path, scale: int) -> None:
             file.write(template.replace(varint(FIRST_PERIOD), varint(FIRST_PERIOD + number)))
 
 
+def trace_of(inputs: Inputs) -> pathlib.Path:
+    return inputs.kept("system.pftrace", lambda path: write_trace(path, inputs.scale))
+
+
 def system(inputs: Inputs) -> Race:
-    source = inputs.kept("system.pftrace", lambda path: write_trace(path, inputs.scale))
+    source = trace_of(inputs)
     totals = (
         "select (select count(*) from slice), (select count(*) from counter), count(*), sum(max(dur, 0))"
         " from thread_state"
@@ -101,7 +105,7 @@ def system(inputs: Inputs) -> Race:
         return text_of(["awk", "-F", "\t", add_up, ours]) == theirs.read_text()
 
     present = installed("node") and "PERFETTO_UI" in os.environ
-    peer = Peer("Perfetto's engine, as WebAssembly", present, load, agrees)
+    peer = Peer("Perfetto v47, as WebAssembly", present, load, agrees)
     return Race("pftrace2ev, a system trace", source, EVENTS * inputs.scale, piped(["pftrace2ev", source]), [peer])
 
 

@@ -242,7 +242,7 @@ def chrome_json(inputs: Inputs) -> Race:
 def ev_race(inputs: Inputs, ours: Command, *peers: Peer) -> Race:
     source = ev_of(inputs)
     name = " ".join(map(str, ours)) + " x.ev"
-    return Race(name, source, count("^X", ["cat", source]), piped([*ours, source]), list(peers))
+    return Race(name, source, count("^X", ["cat", source]), piped([*ours, source]), list(peers), close=True)
 
 
 def same_after(*commands: Command) -> Check:
@@ -278,4 +278,13 @@ def sort(inputs: Inputs) -> Race:
     return ev_race(inputs, ["evsort"], Peer("GNU sort", True, theirs, same_after(["grep", "^X"], ["cut", "-f", "2"])))
 
 
-RACES = [xplane, xplane_gzip, perfetto, xplane_perfetto, cpuprofile, fuchsia, spe, chrome_json, cut, stat, sort]
+def fold(inputs: Inputs) -> Race:
+    return ev_race(inputs, ["ev2fold"])
+
+
+def text_to_json(inputs: Inputs) -> Race:
+    return ev_race(inputs, ["ev2json"])
+
+
+RACES = [xplane, xplane_gzip, perfetto, xplane_perfetto, cpuprofile, fuchsia, spe, chrome_json]
+RACES += [cut, stat, sort, fold, text_to_json]

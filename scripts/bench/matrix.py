@@ -1,0 +1,159 @@
+"""Every reader into every filter, report and writer: CPU time for each event, and peak memory."""
+
+import dataclasses
+import json
+import pathlib
+from collections.abc import Callable
+
+import race_perf
+import race_pprof
+import race_system
+import repeat
+from inputs import CORPUS, FIXTURES, Inputs, write_repeated_profile
+from measure import Cost, Failed, Pipeline, median, run, warm_memory
+from races import count, piped
+
+EVENTS = 1_000_000
+WORST_CELLS = 10
+
+# A filter or a writer should take no more than this many times evstat's CPU time.
+MOST_OVER_EVSTAT = 3
+
+# A column's heading, and its command. The first is the one that the others are compared with.
+PROGRAMS = {
+    "stat": "evstat",
+    "gpu": "evgpu",
+    "ev": "any2ev",
+    "cut-d": "evcut -d 10us",
+    "cut-B": "evcut -B 1M",
+    "sort": "evsort",
+    "merge": "evmerge",
+    "tag": "evtag",
+    "json": "ev2json",
+    "pftrace": "ev2pftrace",
+    "spall": "ev2spall",
+    "speeds.": "ev2speedscope",
+    "csv": "ev2csv",
+    "fold": "ev2fold",
+    "pprof": "ev2pprof",
+    "svg": "ev2svg",
+}
+
+Maker = Callable[[Inputs], pathlib.Path]
+
+
+@dataclasses.dataclass
+class Format:
+    name: str
+    fixture: str
+    large: Maker
+    needs_corpus: bool = True
+
+
+def repeated(trace: repeat.RealTrace, name: str, bytes_of_an_event: float = float("inf")) -> Maker:
+    def make(inputs: Inputs) -> pathlib.Path:
+        events = EVENTS * inputs.scale
+        return inputs.kept(name, lambda path: trace.write(path, events, events * bytes_of_an_event))
+
+    return make
+
+
+real_json = repeated(repeat.PYTORCH, "real.json")
+
+
+def converted(program: str, name: str) -> Maker:
+    """For a format of which the corpus has no long trace with many names."""
+    return lambda inputs: inputs.kept(name, lambda path: piped([program, "-q", real_json(inputs)])(path))
+
+
+real_track_events = converted("ev2pftrace", "real.pftrace")
+
+
+def real_cpuprofile(inputs: Inputs) -> pathlib.Path:
+    assert CORPUS
+    source = CORPUS / "cpuprofile/node20.cpuprofile"
+    times = EVENTS * inputs.scale // count("^X", ["cpuprof2ev", source])
+    return inputs.kept(
+        "real.cpuprofile", lambda path: write_repeated_profile(path, json.loads(source.read_bytes()), times)
+    )
+
+
+FORMATS = [
+    Format("ev", "every-kind.ev", converted("json2ev", "real.ev")),
+    Format("JSON", "page.json", real_json),
+    Format("Perfetto", "frames.pftrace", real_track_events),
+    Format("Perfetto SDK", "sdk.pftrace", repeated(repeat.SDK, "sdk.pftrace")),
+    Format("Android", "late-frame.pftrace", repeated(repeat.ANDROID, "android.pftrace")),
+    Format("system", "probes.pftrace", race_system.trace_of, needs_corpus=False),
+    Format("ftrace", "late-frame.ftrace", repeated(repeat.SYSTRACE, "real.ftrace")),
+    Format("XSpace", "train.xplane.pb", repeated(repeat.TENSORFLOW, "real.xplane.pb")),
+    Format("Fuchsia", "calls.fxt", repeated(repeat.GO, "real.fxt")),
+    Format("cpuprofile", "build.cpuprofile", real_cpuprofile),
+    Format("Spall", "engine.spall", converted("ev2spall", "real.spall")),
+    Format("speedscope", "worker.speedscope.json", converted("ev2speedscope", "real.speedscope.json")),
+    Format("SPE", "perf.data", Inputs.spe, needs_corpus=False),
+    Format("perf.data", "cpu.data", race_perf.recording_of, needs_corpus=False),
+    Format("perf script", "cpu.perf.txt", repeated(repeat.PERF_SCRIPT, "real.perf.txt", 200)),
+    Format("pprof", "heap.pprof", race_pprof.profile_of, needs_corpus=False),
+    Format("folded", "server.folded", repeated(repeat.FOLDED, "real.folded", 200)),
+]
+
+
+@dataclasses.dataclass
+class Row:
+    name: str
+    events: int
+    cells: dict[str, Cost | None]  # None where the program finds nothing to work on, and says so
+
+
+def measure_row(name: str, source: pathlib.Path, rounds: int, folder: pathlib.Path) -> Row:
+    events = count("^[^#]", ["any2ev", "-q", source])
+    costs: dict[str, list[Cost]] = {heading: [] for heading in PROGRAMS}
+    for _ in range(rounds):
+        for heading, command in PROGRAMS.items():
+            warm_memory(min(source.stat().st_size / 1e6, 200), folder)
+            try:
+                costs[heading].append(run(Pipeline([[*command.split(), "-q", source]])))
+            except Failed as failure:
+                if failure.status != 1:
+                    raise
+    return Row(name, events, {heading: median(runs) if runs else None for heading, runs in costs.items()})
+
+
+Figure = Callable[[Row, Cost], float]
+
+
+def over_evstat(row: Row, cost: Cost) -> float:
+    evstat = row.cells["stat"]
+    return cost.cpu / evstat.cpu if evstat else 0
+
+
+def print_table(title: str, rows: list[Row], figure: Figure, places: int = 0) -> None:
+    print(f"\n{title}\n{'':12}{'events':>11}" + "".join(f"{heading:>8}" for heading in PROGRAMS))
+    for row in rows:
+        cells = (f"{figure(row, cost):8.{places}f}" if cost else f"{'-':>8}" for cost in row.cells.values())
+        print(f"{row.name:12}{row.events:11,}" + "".join(cells))
+    ranked = sorted(
+        ((figure(row, cost), row.name, heading) for row in rows for heading, cost in row.cells.items() if cost),
+        reverse=True,
+    )
+    worst = (f"{PROGRAMS[heading]} on {name} {value:.{places}f}" for value, name, heading in ranked[:WORST_CELLS])
+    print("worst: " + "; ".join(worst), flush=True)
+
+
+def report_small(folder: pathlib.Path, rounds: int) -> None:
+    rows = [measure_row(each.name, FIXTURES / each.fixture, rounds, folder) for each in FORMATS]
+    print_table("Small inputs: CPU time in ms", rows, lambda row, cost: 1e3 * cost.cpu, 1)
+    print_table("Small inputs: peak MB", rows, lambda row, cost: cost.megabytes, 1)
+
+
+def report_large(inputs: Inputs, rounds: int, only: list[str] | None) -> None:
+    formats = [each for each in FORMATS if (CORPUS or not each.needs_corpus) and (not only or each.name in only)]
+    formats = [each for each in formats if each.large is not race_perf.recording_of or race_perf.RACES]
+    rows = [measure_row(each.name, each.large(inputs), rounds, inputs.folder) for each in formats]
+    size = f"Large inputs, at scale {inputs.scale}"
+    print_table(f"{size}: CPU time in ns for each event", rows, lambda row, cost: 1e9 * cost.cpu / row.events)
+    print_table(f"{size}: peak MB", rows, lambda row, cost: cost.megabytes)
+    print_table(f"{size}: CPU time over evstat's", rows, over_evstat, 1)
+    ratios = [over_evstat(row, cost) for row in rows for cost in row.cells.values() if cost]
+    print(f"{sum(ratio > MOST_OVER_EVSTAT for ratio in ratios)} of {len(ratios)} cells are over {MOST_OVER_EVSTAT}")
