@@ -248,3 +248,24 @@ ev_add_open(struct buf *fields, enum ev_open open)
 {
 	ev_add_attr(fields, TEXT("open"), open_names[open]);
 }
+
+struct text
+ev_join_fields(
+    struct buf *store, struct text begin, struct text end, struct buf *joined, struct buf *list)
+{
+	text_keep(joined, begin);
+	ev_add_arguments(joined, end);
+	return joined->len == begin.len ? begin : ev_keep_last_fields(store, text_in(joined), list);
+}
+
+struct text
+ev_unended_fields(struct buf *store, const struct ev *begin)
+{
+	struct ev_attrs attrs;
+
+	ev_attrs_of(begin, &attrs);
+	store->len = 0;
+	ev_add_fields_except(store, begin->fields, TEXT("@open"));
+	ev_add_open(store, (enum ev_open)(ev_open_of(&attrs) | EV_OPEN_END));
+	return text_in(store);
+}

@@ -157,4 +157,12 @@ enum ev_open { EV_CLOSED, EV_OPEN_START, EV_OPEN_END, EV_OPEN_BOTH };
 enum ev_open ev_open_of(const struct ev_attrs *attrs);
 void ev_add_open(struct buf *fields, enum ev_open open);
 
+/*
+ * The fields of a slice, which may lie in `store`: those of its begin with the arguments of its
+ * end, which win; or those of a begin that has no end. `joined` and `list` are scratch.
+ */
+struct text ev_join_fields(
+    struct buf *store, struct text begin, struct text end, struct buf *joined, struct buf *list);
+struct text ev_unended_fields(struct buf *store, const struct ev *begin);
+
 #endif

@@ -65,6 +65,15 @@ spool_add(struct spool *spool, struct str bytes)
 
 #define SPOOL_ADD(spool, item) spool_add(spool, STR_OF(item))
 
+/* Where the bytes from an offset on can still be changed, or NULL once they have left memory. */
+MUST_USE static inline char *
+spool_at_hand(struct spool *spool, uint64_t offset)
+{
+	return offset >= spool->spilled && offset < spool_size(spool)
+	    ? spool->last.data + (offset - spool->spilled)
+	    : NULL;
+}
+
 MUST_USE const void *spool_take_joined(struct spool *spool, size_t len);
 
 /*

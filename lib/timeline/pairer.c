@@ -29,17 +29,6 @@ state_of(struct pairer *pairer, const struct ev *ev, uint32_t lane)
 	return state;
 }
 
-/* The begin's fields with the end's arguments, which win. */
-static struct text
-merge_fields(struct pairer *pairer, struct text begin, struct text end)
-{
-	text_keep(&pairer->joined, begin);
-	ev_add_arguments(&pairer->joined, end);
-	if (pairer->joined.len == begin.len)
-		return begin;
-	return ev_keep_last_fields(&pairer->fields, text_in(&pairer->joined), &pairer->list);
-}
-
 static void
 give(struct pairer *pairer, struct ev *begin, ev_time end, uint64_t serial)
 {
@@ -59,7 +48,8 @@ close_begin(struct pairer *pairer, struct buf *stack, const struct ev *end, stru
 		return false;
 	}
 	if (end->fields.len)
-		slice->fields = merge_fields(pairer, slice->fields, end->fields);
+		slice->fields = ev_join_fields(
+		    &pairer->fields, slice->fields, end->fields, &pairer->joined, &pairer->list);
 	give(pairer, slice, end->time, serial);
 	return true;
 }
@@ -139,14 +129,9 @@ static void
 give_open(struct pairer *pairer, struct buf *stack, ev_time end)
 {
 	struct ev begin;
-	struct ev_attrs attrs;
 
 	for (uint64_t serial; ev_stack_pop(stack, &begin, &serial);) {
-		ev_attrs_of(&begin, &attrs);
-		pairer->fields.len = 0;
-		ev_add_fields_except(&pairer->fields, begin.fields, TEXT("@open"));
-		ev_add_open(&pairer->fields, (enum ev_open)(ev_open_of(&attrs) | EV_OPEN_END));
-		begin.fields = text_in(&pairer->fields);
+		begin.fields = ev_unended_fields(&pairer->fields, &begin);
 		give(pairer, &begin, end, serial);
 	}
 }
