@@ -52,6 +52,8 @@ struct ev_needs {
 	bool op_names; /* the arguments op_name, scope and pass */
 	bool hidden_arguments;
 
+	bool counters; /* each of them, though it takes other events in bulk */
+
 	/* Where one document or stream follows another in the input, a fact named EV_NEXT_TRACE. */
 	bool trace_starts;
 };
@@ -62,6 +64,17 @@ struct ev_needs {
 void ev_need_argument(struct ev_needs *needs, struct str key);
 
 struct ev_block;
+
+/*
+ * Many events at once, for a sink that only adds them up: scheduling slices that share a kind and a
+ * name, and are not open; or counters or flows, unless it needs those. A decoder gives them last,
+ * and only such as follow both a slice and an event of their own kind that the sink was put.
+ */
+struct ev_bulk {
+	struct ev like; /* in kind, category and name. Its time is the latest end of any in bulk */
+	size_t count;
+	const uint32_t *lengths; /* of slices, in ns */
+};
 
 /*
  * A filter or an encoder, as the first member of its own struct. Errors go to the run's diag.
@@ -77,6 +90,8 @@ struct ev_block;
  *          changes in the sink. It may drop events from the block, and fill the block's `result`.
  * take     gets each prepared block, in order. Without it, `put` gets the events that are left.
  *
+ * put_bulk  is NULL, unless the sink can do with no more than an ev_bulk tells.
+ *
  * A function that makes a sink returns NULL with the run failed. If it was given a next sink, it
  * has then ended that one; and given NULL as the next sink, it returns NULL.
  */
@@ -86,6 +101,7 @@ struct ev_sink {
 	struct ev_needs needs;
 	void (*prepare)(const struct ev_sink *sink, struct ev_block *block);
 	void (*take)(struct ev_sink *sink, const struct ev_block *block);
+	void (*put_bulk)(struct ev_sink *sink, const struct ev_bulk *bulk);
 };
 
 /*

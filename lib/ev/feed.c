@@ -229,6 +229,16 @@ put(struct ev_sink *sink, const struct ev *ev)
 		pass_on(feed, ev, size);
 }
 
+static void
+put_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
+{
+	struct feed *feed = (struct feed *)sink;
+
+	catch_up(&feed->listener);
+	if (!feed->run_diag->stopped)
+		feed->next->put_bulk(feed->next, bulk);
+}
+
 struct ev_sink *
 feed_sink(struct feed *feed)
 {
@@ -277,6 +287,7 @@ feed_open(struct input *in, struct ev_sink *sink)
 	memset(feed, 0, offsetof(struct feed, diag));
 	memset(&feed->next, 0, sizeof *feed - offsetof(struct feed, next));
 	feed->sink = (struct ev_sink){put, NULL, sink->needs};
+	feed->sink.put_bulk = sink->put_bulk ? put_bulk : NULL;
 	feed->listener.before_wait = catch_up;
 	feed->in = in;
 	feed->next = sink;

@@ -430,6 +430,37 @@ merge_block(struct ev_sink *sink, const struct ev_block *block)
 	}
 }
 
+static void
+add_lengths(struct groups *groups, uint32_t group, const uint32_t *lengths, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		groups_add_value(groups, group, lengths[i] * EV_NS);
+}
+
+/* Counters are not wanted by now, and scheduling slices do not nest. */
+static void
+add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
+{
+	struct gatherer *gatherer = (struct gatherer *)nester_visitor(sink);
+	const struct ev *like = &bulk->like;
+	const struct ev_track *track = nester_track(sink, like);
+	uint32_t group;
+
+	if (track)
+		nester_add(sink, track, like->time, 0, (struct str){0});
+	if (ev_is_flow(like->kind))
+		return;
+
+	struct subject *subject = like->kind == EV_SLICE
+	    ? subject_of_slice(gatherer, like)
+	    : subjects_of_kind(&gatherer->into->subjects, KIND_COUNTERS);
+	if (!subject)
+		return;
+	subject->is.events += bulk->count;
+	if (subject->is.is_wanted && (group = group_of(gatherer, subject, like)) != NO_GROUP)
+		add_lengths(&subject->groups, group, bulk->lengths, bulk->count);
+}
+
 static struct nest_visitor *
 divide(struct nest_visitor *visitor, struct diag *diag)
 {
@@ -513,9 +544,11 @@ gather_open(unsigned needs, struct gathered *into)
 	if (!options->argument.len && !options->keys.count) {
 		sink->prepare = add_up_block;
 		sink->take = merge_block;
+		sink->put_bulk = add_bulk;
 	}
 	sink->needs.ignores_slice_arguments = !options->argument.len;
 	sink->needs.flows = set_has(gatherer->picked, KIND_FLOWS);
+	sink->needs.counters = set_has(gatherer->picked, KIND_COUNTERS);
 	keys_need(&options->keys, &sink->needs, &into->subjects.search);
 	key_search_add(&into->subjects.search, options->argument);
 	ev_need_argument(&sink->needs, text_str(options->argument));
