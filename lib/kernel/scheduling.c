@@ -42,7 +42,7 @@ begin(struct scheduling *scheduling, struct pending *pending, enum scheduling_ki
 
 	pending->slice = (struct scheduling_slice){(char)kind, false, change->priority, change->cpu,
 	    change->task->index, change->waker, change->time, 0, state};
-	pending->ticket = task_output_ticket(scheduling->out);
+	pending->ticket = task_output_scheduling_ticket(scheduling->out, kind);
 	pending->fields.diag = scheduling->cpus.diag;
 	pending->fields.len = 0;
 	if (fields.len)

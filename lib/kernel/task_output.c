@@ -78,6 +78,7 @@ task_output_init(struct task_output *out, struct tasks *tasks, bool holds, struc
 	out->holds = holds;
 	out->names_only_states = false;
 	out->held = begin_order_new(diag);
+	out->bulk = bulk_new(NULL, diag);
 	out->name = out->fields = buf_new(diag);
 	out->next = (struct text){0};
 }
@@ -86,6 +87,7 @@ void
 task_output_free(struct task_output *out)
 {
 	begin_order_free(&out->held);
+	bulk_free(&out->bulk);
 	BUFS_FREE(&out->name, &out->fields);
 }
 
@@ -220,10 +222,7 @@ task_output_put(struct task_output *out, uint64_t ticket, const struct task_even
 	const struct place *place = &event->place;
 	struct ev ev;
 
-	if (place->task)
-		place->task->used |= place->kind == PLACE_THREAD || !task_process(place->task)
-		    ? TASK_OWN_TRACK
-		    : TASK_AS_PROCESS;
+	place_use(place);
 	if (!out->holds) {
 		if (place->task)
 			name_task(out, place->task);
@@ -244,7 +243,7 @@ task_output_put(struct task_output *out, uint64_t ticket, const struct task_even
 }
 
 void
-task_output_put_scheduling(struct task_output *out, uint64_t ticket,
+task_output_put_alone(struct task_output *out, uint64_t ticket,
     const struct scheduling_slice *slice, struct text fields)
 {
 	struct task *task = table_at(&out->tasks->all, slice->task);
@@ -254,6 +253,8 @@ task_output_put_scheduling(struct task_output *out, uint64_t ticket,
 	if (slice->kind == SCHEDULING_STATE)
 		task->used |= TASK_STATES;
 	if (out->holds) {
+		if (ticket == NO_TICKET)
+			ticket = task_output_ticket(out);
 		if ((to = begin_order_put(&out->held, ticket, sizeof *slice + fields.len)))
 			put_text(put_bytes(to, slice, sizeof *slice), fields);
 		return;
@@ -284,6 +285,33 @@ spell_record(struct task_output *out, struct text record, struct ev *ev)
 	return true;
 }
 
+static void
+give_count(struct bulk *bulk, enum bulk_kind kind, enum ev_kind like, struct ev_sink *sink)
+{
+	struct ev_bulk events = {
+	    ev_new(like, TEXT(EV_CPU_PROCESS), TEXT(""), TEXT("")), (size_t)bulk->counts[kind]};
+
+	events.like.time = bulk->latest * EV_NS;
+	if (events.count)
+		sink->put_bulk(sink, &events);
+	bulk->counts[kind] = 0;
+}
+
+static void
+give_bulk(struct task_output *out, struct ev_sink *sink)
+{
+	for (const struct bulk_group *group; (group = bulk_next(&out->bulk));) {
+		struct scheduling_slice like = {group->state ? SCHEDULING_STATE : SCHEDULING_ON_CPU,
+		    .task = group->task, .time = out->bulk.latest, .state = group->state};
+		struct ev_bulk slices = {.count = group->count, .lengths = group->lengths};
+
+		if (spell_scheduling(out, &like, TEXT(""), &slices.like))
+			sink->put_bulk(sink, &slices);
+	}
+	give_count(&out->bulk, BULK_COUNTERS, EV_COUNTER, sink);
+	give_count(&out->bulk, BULK_FLOWS, EV_FLOW_START, sink);
+}
+
 void
 task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink)
 {
@@ -296,4 +324,6 @@ task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *s
 			ev_put(sink, &ev);
 	}
 	out->next = record;
+	if (until == EV_TIME_MAX)
+		give_bulk(out, sink);
 }

@@ -8,6 +8,7 @@
 #ifndef KERNEL_TASK_OUTPUT_H
 #define KERNEL_TASK_OUTPUT_H
 
+#include "kernel/bulk.h"
 #include "timeline/begin_order.h"
 #include "timeline/tasks.h"
 
@@ -16,6 +17,7 @@ struct task_output {
 	bool holds;
 	bool names_only_states; /* the reader names threads and processes itself */
 	struct begin_order held;
+	struct bulk bulk; /* off, unless the owner of an output that holds replaces it */
 	struct text next; /* the record that is to be given next, if it has been taken */
 	struct buf name, fields;
 };
@@ -33,6 +35,16 @@ struct place {
 	struct text track;
 };
 
+/* Says that it has an event, and so needs a name. */
+static inline void
+place_use(const struct place *place)
+{
+	if (place->task)
+		place->task->used |= place->kind == PLACE_THREAD || !task_process(place->task)
+		    ? TASK_OWN_TRACK
+		    : TASK_AS_PROCESS;
+}
+
 struct task_event {
 	enum ev_kind kind;
 	int64_t time;
@@ -46,6 +58,7 @@ struct task_state {
 	struct text letters; /* as Perfetto and ps spell it */
 	bool has_reason; /* which may be told after it has ended */
 	bool is_final; /* it has no length unless another follows */
+	uint8_t number; /* for bulk: one that no state of another name has */
 };
 
 #define NO_CPU UINT16_MAX
@@ -75,13 +88,53 @@ task_output_ticket(struct task_output *out)
 }
 
 void task_output_put(struct task_output *out, uint64_t ticket, const struct task_event *event);
-void task_output_put_scheduling(struct task_output *out, uint64_t ticket,
+
+/* In place of both, for a counter or a flow that is only counted. False if it must be put. */
+static inline bool
+task_output_count(struct task_output *out, enum bulk_kind kind, int64_t time, struct place place)
+{
+	if (!out->bulk.is_on[kind]) {
+		bulk_note(&out->bulk, kind);
+		return false;
+	}
+	place_use(&place);
+	bulk_count(&out->bulk, kind, time);
+	return true;
+}
+
+#define NO_TICKET UINT64_MAX
+
+/* The same two for a scheduling slice. One that may go in bulk has no ticket. */
+static inline uint64_t
+task_output_scheduling_ticket(struct task_output *out, enum scheduling_kind kind)
+{
+	if (out->bulk.is_on[kind])
+		return NO_TICKET;
+	bulk_note(&out->bulk, kind);
+	return task_output_ticket(out);
+}
+
+void task_output_put_alone(struct task_output *out, uint64_t ticket,
     const struct scheduling_slice *slice, struct text fields);
+
+ALWAYS_INLINE void
+task_output_put_scheduling(struct task_output *out, uint64_t ticket,
+    const struct scheduling_slice *slice, struct text fields)
+{
+	const struct task_state *state = slice->kind == SCHEDULING_STATE ? slice->state : NULL;
+
+	if (ticket != NO_TICKET || slice->is_open || slice->duration > UINT32_MAX)
+		task_output_put_alone(out, ticket, slice, fields);
+	else
+		bulk_add(&out->bulk, state, state ? state->number : 0, slice->task,
+		    slice->time + (int64_t)slice->duration, (uint32_t)slice->duration);
+}
 
 /* Once all is put: gives the sink the P and T lines that it has not had. */
 void task_output_give_names(struct task_output *out);
 
-/* After that, gives a sink the held events that start by a time, and that no sink has had. */
+/* After that, gives a sink the held events that start by a time, and that no sink has had.
+ * With EV_TIME_MAX the bulk follows. */
 void task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink);
 
 #endif

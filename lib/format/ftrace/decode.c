@@ -17,7 +17,6 @@ enum stage {
 
 struct ftrace_feed {
 	struct input *in;
-	bool embedded;
 	struct ftrace_reader reader;
 	struct buf partial; /* a line whose end has not come */
 	uint64_t line_count;
@@ -37,11 +36,10 @@ ftrace_feed_open(const struct reader_options *options, struct input *in, struct 
 	if (!feed)
 		return NULL;
 	feed->in = in;
-	feed->embedded = options->embedded;
 	feed->line_count = input_lines_read(in);
-	feed->reader =
-	    (struct ftrace_reader){in->diag, sink, ftrace_events_new(options->keeps_all, in->diag),
-		.is_finished = options->embedded, .losses = buf_new(in->diag)};
+	feed->reader = (struct ftrace_reader){in->diag, sink,
+	    ftrace_events_new(options->keeps_all, in->diag), .is_embedded = options->embedded,
+	    .is_finished = options->embedded, .losses = buf_new(in->diag)};
 	feed->partial = feed->packed = feed->unpacked = buf_new(in->diag);
 	return feed;
 }
@@ -54,7 +52,7 @@ read_line(struct ftrace_feed *feed, struct str line)
 	for (; line.len && line.ptr[line.len - 1] == '\r'; returns++)
 		line.len--;
 	line = ftrace_trim_end(line);
-	if (!feed->embedded)
+	if (!feed->reader.is_embedded)
 		input_at_line(feed->in, ++feed->line_count);
 	ftrace_read_line(&feed->reader, line);
 	if (feed->stage == STAGE_PLAIN && !feed->reader.saw_event && !feed->reader.is_page &&
@@ -157,10 +155,10 @@ ftrace_feed_add(struct ftrace_feed *feed, struct str piece)
 static void
 read_last_line(struct ftrace_feed *feed, struct str line)
 {
-	if (feed->stage == STAGE_PACKED || (feed->embedded && input_need(feed->in, 1)) ||
+	if (feed->stage == STAGE_PACKED || (feed->reader.is_embedded && input_need(feed->in, 1)) ||
 	    str_ends(line, STR("\r")) || ftrace_is_whole_line(&feed->reader, line)) {
 		read_line(feed, line);
-	} else if (!feed->embedded && !feed->reader.is_page) {
+	} else if (!feed->reader.is_embedded && !feed->reader.is_page) {
 		input_at_line(feed->in, ++feed->line_count);
 		input_skip_cut_line(feed->in, "ftrace.cut_input");
 	}
@@ -178,7 +176,7 @@ ftrace_feed_finish(struct ftrace_feed *feed)
 	if (feed->partial.len && !feed->in->diag->stopped)
 		read_last_line(feed, buf_str(&feed->partial));
 	ftrace_check_end(&feed->reader);
-	if (!feed->embedded)
+	if (!feed->reader.is_embedded)
 		input_nowhere(feed->in);
 	ftrace_reader_finish(&feed->reader);
 	codec_close(feed->unpacker);

@@ -11,7 +11,8 @@ struct loss {
 static struct ftrace_model *
 model_of(struct ftrace_reader *reader)
 {
-	struct ftrace_settings settings = {reader->events.keeps_all, reader->is_finished};
+	struct ftrace_settings settings = {reader->events.keeps_all, reader->is_finished,
+	    reader->is_embedded ? NULL : reader->sink};
 
 	if (!reader->model)
 		reader->model = ftrace_model_open(&settings, reader->sink, reader->diag);

@@ -21,7 +21,7 @@ struct ftrace_reader {
 	struct ftrace_model *model; /* NULL until the first line that needs it */
 
 	enum ftrace_section section;
-	bool is_page;
+	bool is_embedded, is_page;
 	bool is_finished; /* a header has shown that this is no live stream */
 	bool saw_event, saw_count;
 	int64_t time; /* of the last event */

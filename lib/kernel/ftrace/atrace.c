@@ -99,17 +99,27 @@ play_on_thread(
 }
 
 static void
-play_counter(struct ftrace_model *model, int64_t time, struct task *process, struct text name,
-    const struct marker *marker)
+put_counter(
+    struct ftrace_model *model, int64_t time, struct place place, const struct marker *marker)
 {
+	struct buf *fields = ftrace_start_fields(model, TEXT("atrace"));
 	double fraction;
 
 	if (marker->value.has_number)
-		ev_add_int(&model->fields, TEXT("value"), marker->value.number);
+		ev_add_int(fields, TEXT("value"), marker->value.number);
 	else if (parse_double(marker->value.text, &fraction))
-		ev_add_double(&model->fields, TEXT("value"), fraction);
-	ftrace_put(model, EV_COUNTER, time,
-	    (struct place){process ? PLACE_PROCESS : PLACE_SYSTEM, process, {NULL, 0}}, name);
+		ev_add_double(fields, TEXT("value"), fraction);
+	ftrace_put(model, EV_COUNTER, time, place, text_of(&model->name, marker->name));
+}
+
+static void
+play_counter(struct ftrace_model *model, int64_t time, const struct marker *marker)
+{
+	struct task *process = marker->pid ? ftrace_process(model, marker->pid) : NULL;
+	struct place place = {process ? PLACE_PROCESS : PLACE_SYSTEM, process, {NULL, 0}};
+
+	if (ftrace_must_put(model, BULK_COUNTERS, time, place))
+		put_counter(model, time, place, marker);
 	if (str_equal(marker->name, STR("kill_one_process")))
 		mark_kill(model, time, marker->value.number);
 }
@@ -124,9 +134,7 @@ play_in_process(
 	struct text name = text_of(&model->name, marker->name);
 	struct buf *fields = ftrace_start_fields(model, TEXT("atrace"));
 
-	if (marker->type == 'C') {
-		play_counter(model, event->time, key.process, name, marker);
-	} else if (marker->type == 'F' || marker->type == 'H') {
+	if (marker->type == 'F' || marker->type == 'H') {
 		async_end(model, key, event->time);
 	} else if (marker->type == 'N') {
 		ev_add_uint(fields, TEXT("tid"), event->tid);
@@ -172,6 +180,8 @@ play_marker(struct ftrace_model *model, const struct ftrace_event *event)
 		marker = (struct marker){.type = 'I', .name = text};
 	if (marker.type == 'B' || marker.type == 'E' || marker.type == 'I')
 		play_on_thread(model, event, &marker);
+	else if (marker.type == 'C')
+		play_counter(model, event->time, &marker);
 	else
 		play_in_process(model, event, &marker);
 	return true;

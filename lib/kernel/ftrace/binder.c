@@ -11,17 +11,19 @@
 
 enum { BR_DEAD_REPLY = 0x7205, BR_FAILED_REPLY = 0x7211, BR_FROZEN_REPLY = 0x7212 };
 
-static struct buf *
+static void
 start_fields(struct ftrace_model *model, int64_t id)
 {
-	ev_add_int(ftrace_start_fields(model, TEXT("binder")), TEXT("transaction"), id);
-	return &model->fields;
+	ftrace_start_fields(model, TEXT("binder"));
+	ftrace_add_int(model, TEXT("transaction"), id);
 }
 
 static void
 put_flow(struct ftrace_model *model, enum ev_kind kind, const struct ftrace_event *event,
     const struct slice_stack *stack, int64_t id)
 {
+	if (!ftrace_must_put(model, BULK_FLOWS, event->time, stack->place))
+		return;
 	ev_add_attr(ftrace_start_fields(model, TEXT("binder")), TEXT("id"), TEXT("binder."));
 	text_add_int(&model->fields, id);
 	ftrace_put(model, kind, event->time, stack->place, TEXT("binder"));
@@ -58,17 +60,18 @@ play_transaction(struct ftrace_model *model, const struct ftrace_event *event)
 	remember(model, id, sent);
 	if (sent.is_reply) {
 		model->fields.len = 0;
-		ev_add_int(&model->fields, TEXT("to_pid"), values[TO_PID].number);
-		ev_add_int(&model->fields, TEXT("to_tid"), values[TO_TID].number);
+		ftrace_add_int(model, TEXT("to_pid"), values[TO_PID].number);
+		ftrace_add_int(model, TEXT("to_tid"), values[TO_TID].number);
 		slice_end(model, stack, event->time, TAG_ANY, text_in(&model->fields));
 		return true;
 	}
 
-	struct buf *fields = start_fields(model, id);
-	ev_add_int(fields, TEXT("node"), values[NODE].number);
-	ev_add_int(fields, TEXT("code"), values[CODE].number);
-	ev_add_address(fields, TEXT("flags"), (uint64_t)values[FLAGS].number);
-	ev_add_int(fields, TEXT("to_pid"), values[TO_PID].number);
+	start_fields(model, id);
+	ftrace_add_int(model, TEXT("node"), values[NODE].number);
+	ftrace_add_int(model, TEXT("code"), values[CODE].number);
+	if (model->spells_arguments)
+		ev_add_address(&model->fields, TEXT("flags"), (uint64_t)values[FLAGS].number);
+	ftrace_add_int(model, TEXT("to_pid"), values[TO_PID].number);
 	if (sent.is_oneway)
 		ftrace_put(
 		    model, EV_SLICE, event->time, stack->place, TEXT("binder transaction async"));
@@ -85,7 +88,7 @@ tell_sender(struct ftrace_model *model, const struct task *sender, uint32_t rece
 	struct ftrace_thread *thread = ftrace_thread_of(model, sender);
 
 	model->fields.len = 0;
-	ev_add_uint(&model->fields, TEXT("to_tid"), receiver);
+	ftrace_add_int(model, TEXT("to_tid"), receiver);
 	if (thread && slice_is_innermost(&thread->slices, TAG_BINDER_CALL))
 		slice_add_fields(&thread->slices, text_in(&model->fields));
 }
@@ -109,7 +112,8 @@ play_received(struct ftrace_model *model, const struct ftrace_event *event)
 		slice_end(model, stack, event->time, TAG_ANY, TEXT(""));
 		return true;
 	}
-	ev_add_uint(start_fields(model, id), TEXT("from_tid"), sent.sender->tid);
+	start_fields(model, id);
+	ftrace_add_int(model, TEXT("from_tid"), (int64_t)sent.sender->tid);
 	if (sent.is_oneway)
 		ftrace_put(model, EV_SLICE, event->time, stack->place, TEXT("binder async rcv"));
 	else
@@ -131,7 +135,7 @@ play_allocation(struct ftrace_model *model, const struct ftrace_event *event)
 	    !slice_is_innermost(stack, TAG_BINDER_CALL))
 		return false;
 	model->fields.len = 0;
-	ev_add_int(&model->fields, TEXT("bytes"), event->values[SIZE].number);
+	ftrace_add_int(model, TEXT("bytes"), event->values[SIZE].number);
 	slice_add_fields(stack, text_in(&model->fields));
 	return true;
 }

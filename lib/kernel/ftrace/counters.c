@@ -16,6 +16,8 @@ put_value(struct ftrace_model *model, const struct ftrace_event *event, struct p
 {
 	if (!value->has_number || (place.kind == PLACE_PROCESS && !place.task))
 		return false;
+	if (!ftrace_must_put(model, BULK_COUNTERS, event->time, place))
+		return true;
 	model->fields.len = 0;
 	ev_add_attr(&model->fields, TEXT("unit"), unit);
 	ev_add_int(&model->fields, TEXT("value"), value->number);

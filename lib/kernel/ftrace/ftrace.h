@@ -53,6 +53,7 @@ int ftrace_value_index(const struct ftrace_kind *kind, struct str field);
 struct ftrace_settings {
 	bool keeps_all; /* other events become instants, and are not just counted */
 	bool holds; /* as in task_output.h */
+	const struct ev_sink *last; /* that gets the timed events, if its needs are to be heeded */
 };
 
 /* NULL with the run failed. */

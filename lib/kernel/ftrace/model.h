@@ -60,6 +60,7 @@ struct ftrace_model {
 	struct task_output out;
 	struct scheduling scheduling;
 	bool keeps_all;
+	bool spells_arguments; /* of slices */
 	int kernel; /* 100 times the major number, and the minor */
 	uint64_t unattributed; /* compact events that came before their CPU's first switch */
 
@@ -153,9 +154,24 @@ ftrace_start_fields(struct ftrace_model *model, struct text category)
 	return &model->fields;
 }
 
+/* Adds an argument of a slice to the model's fields, if those are needed. */
+ALWAYS_INLINE void
+ftrace_add_int(struct ftrace_model *model, struct text key, int64_t value)
+{
+	if (model->spells_arguments)
+		ev_add_int(&model->fields, key, value);
+}
+
 /* Puts out an event of no length, with the model's fields. */
 void ftrace_put(struct ftrace_model *model, enum ev_kind kind, int64_t time, struct place place,
     struct text name);
+
+/* For a counter or a flow: false if it is only counted, and so need not be spelled and put. */
+static inline bool
+ftrace_must_put(struct ftrace_model *model, enum bulk_kind kind, int64_t time, struct place place)
+{
+	return !task_output_count(&model->out, kind, time, place);
+}
 
 /* Begins a slice with the model's fields. */
 void slice_begin(struct ftrace_model *model, struct slice_stack *stack, int64_t time,

@@ -18,9 +18,9 @@ enum {
 /* A lower number stands for a name that the trace has lost. */
 #define LOWEST_KERNEL_ADDRESS 0x40000000
 
-static const struct task_state runnable = {TEXT_INIT("Runnable"), TEXT_INIT("R")};
-static const struct task_state preempted = {TEXT_INIT("Preempted"), TEXT_INIT("R+")};
-static const struct task_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?")};
+static const struct task_state runnable = {TEXT_INIT("Runnable"), TEXT_INIT("R"), .number = 1};
+static const struct task_state preempted = {TEXT_INIT("Preempted"), TEXT_INIT("R+"), .number = 2};
+static const struct task_state unknown = {TEXT_INIT("Unknown"), TEXT_INIT("?"), .number = 3};
 
 /* A set is named for its first letter. */
 static const struct task_state by_letter[] = {
@@ -95,6 +95,7 @@ add_state(struct ftrace_model *model, unsigned set)
 	if (!state)
 		return &unknown;
 	*state = by_letter[__builtin_ctz(set)];
+	state->number = (uint8_t)(unknown.number + 1 + __builtin_ctz(set));
 	state->letters = text_trusted(table_key(&model->states, state));
 	return state;
 }

@@ -1,0 +1,73 @@
+/*
+ * The events of tasks that a sink takes in bulk, which are most of a system's. Counters and flows
+ * are only counted. The lengths of scheduling slices wait in a spool, in groups that share a name.
+ */
+#ifndef KERNEL_BULK_H
+#define KERNEL_BULK_H
+
+#include "ev/scheduling.h"
+#include "store/spool.h"
+
+/* The first two are the kinds of scheduling slice. */
+enum bulk_kind { BULK_COUNTERS = SCHEDULING_STATE + 1, BULK_FLOWS, BULK_KINDS };
+
+/* Slices of one task on CPUs, or of any tasks in states of one name. */
+struct bulk_group {
+	const struct task_state *state; /* NULL on CPUs */
+	uint32_t task; /* the index of one of them */
+	uint32_t count;
+	uint32_t lengths[]; /* in ns */
+} __attribute__((packed, aligned(4)));
+
+struct bulk {
+	bool is_wanted[BULK_KINDS]; /* by the sink */
+	bool is_on[BULK_KINDS]; /* the sink will first have had what it must */
+	bool has_slice;
+	int64_t latest; /* of their ends */
+	uint64_t counts[BULK_KINDS]; /* of counters and flows */
+	struct buf by_task, by_state; /* of bufs, each with a group */
+	struct spool full;
+};
+
+/* It is never on if the sink is NULL, or takes no bulk. */
+struct bulk bulk_new(const struct ev_sink *sink, struct diag *diag);
+void bulk_free(struct bulk *bulk);
+
+/* Says that the sink is to have one event of a kind, before all that begin later. */
+static inline void
+bulk_note(struct bulk *bulk, unsigned kind)
+{
+	bulk->has_slice |= kind < BULK_COUNTERS;
+	bulk->is_on[kind] = bulk->is_wanted[kind] && bulk->has_slice;
+}
+
+static inline void
+bulk_count(struct bulk *bulk, enum bulk_kind kind, int64_t time)
+{
+	bulk->counts[kind]++;
+	bulk->latest = MAX(bulk->latest, time);
+}
+
+/* Makes room in a group that has none. */
+MUST_USE bool bulk_make_room(
+    struct bulk *bulk, struct buf *group, const struct task_state *state, uint32_t task);
+
+/* `number` tells the name of a state from those of others. */
+ALWAYS_INLINE void
+bulk_add(struct bulk *bulk, const struct task_state *state, uint32_t number, uint32_t task,
+    int64_t end, uint32_t length)
+{
+	struct buf *group = state ? BUF_SLOT(&bulk->by_state, struct buf, number)
+				  : BUF_SLOT(&bulk->by_task, struct buf, task);
+
+	if (!group || (group->len == group->capacity && !bulk_make_room(bulk, group, state, task)))
+		return;
+	memcpy(group->data + group->len, &length, sizeof length);
+	group->len += sizeof length;
+	bulk->latest = MAX(bulk->latest, end);
+}
+
+/* Ends adding. The next group, which lasts until the next call; NULL at the end. */
+MUST_USE const struct bulk_group *bulk_next(struct bulk *bulk);
+
+#endif
