@@ -354,6 +354,44 @@ pf_add_annotation(struct pf_arguments *args, struct buf *fields, struct str anno
 		add_argument(args, fields, name, value);
 }
 
+/* Consumes the first of an event's fields, if it is a simple annotation. */
+ALWAYS_INLINE bool
+take_simple(
+    const struct pf_sequence *sequence, struct str *rest, struct text *name, struct value *value)
+{
+	struct wire_field annotation, iid, field;
+	const struct pf_span *span;
+
+	if (!wire_next(rest, &annotation) ||
+	    annotation.tag != WIRE_TAG(EVENT_ANNOTATION, WIRE_BYTES) ||
+	    !wire_next(&annotation.bytes, &iid) ||
+	    iid.tag != WIRE_TAG(ANNOTATION_NAME_IID, WIRE_VARINT) ||
+	    !wire_next(&annotation.bytes, &field) || annotation.bytes.len ||
+	    !(span = pf_listed_span(sequence, INTERNED_ANNOTATION_NAME, iid.value)))
+		return false;
+	*name = pf_span_text(sequence, span);
+	*value = (struct value){
+	    shape_in(IN_ANNOTATION, &field), IN_ANNOTATION, field.value, field.bytes};
+	return *name->ptr != '@' && value->shape != NOTHING && value->shape < PROTOBUF &&
+	    (value->shape != STRING_IID || pf_listed_span(sequence, INTERNED_STRING, value->bits));
+}
+
+FLATTEN bool
+pf_add_simple_annotations(struct pf_arguments *args, struct buf *fields, struct str annotations)
+{
+	struct text name;
+	struct value value;
+
+	while (annotations.len) {
+		if (!take_simple(args->sequence, &annotations, &name, &value) ||
+		    (fields && fields->len > LIMIT_RECORD))
+			return false;
+		if (fields)
+			add_argument(args, fields, name, value);
+	}
+	return true;
+}
+
 void
 pf_add_annotation_as(
     struct pf_arguments *args, struct buf *fields, struct text key, struct str annotation)

@@ -33,6 +33,13 @@ struct text pf_annotation_name(struct pf_arguments *args, struct str annotation)
 /* Appends one field. What is damaged or too deep is counted, and becomes null. */
 void pf_add_annotation(struct pf_arguments *args, struct buf *fields, struct str annotation);
 
+/*
+ * The same for all the fields of an event, if they are annotations that each have a known iid and
+ * a sound value with no parts. Else it is false, and has said nothing. With NULL it only checks.
+ */
+MUST_USE bool pf_add_simple_annotations(
+    struct pf_arguments *args, struct buf *fields, struct str annotations);
+
 /* The same under a given key, which must not be the result of pf_annotation_name(). */
 void pf_add_annotation_as(
     struct pf_arguments *args, struct buf *fields, struct text key, struct str annotation);

@@ -236,20 +236,35 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 	free(feed);
 }
 
+/* In the input's window, with no copy. */
+static void
+read_input(struct pftrace_feed *feed, const struct ev_sink *sink)
+{
+	struct input *in = feed->in;
+
+	feed->machines.omits_slice_arguments = sink->needs.ignores_slice_arguments;
+	if (input_need(in, 1) && input_can_read_at(in))
+		feed->source = in->source;
+	for (;;) {
+		feed->run.rest = input_window(in);
+		feed->piece_len = input_left(in);
+		feed->piece_end = input_offset(in) + input_left(in);
+		read_held(feed);
+		in->at = feed->run.rest.ptr;
+		if (feed->run.is_complete)
+			return;
+		input_at_byte(in, feed->piece_end);
+		feed->run.is_complete = !input_more(in);
+	}
+}
+
 void
 pftrace_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
 	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
 	struct pftrace_feed *feed = pftrace_feed_open(options, in);
 
-	if (feed && input_need(in, 1) && input_can_read_at(in))
-		feed->source = in->source;
-	while (feed && input_need(in, 1)) {
-		struct str piece = {in->at, MIN(input_left(in), 64 * KIB)};
-
-		pftrace_feed_add(feed, piece, input_offset(in));
-		in->at += piece.len;
-		input_mark(in);
-	}
+	if (feed)
+		read_input(feed, sink);
 	pftrace_feed_finish(feed, sink);
 }

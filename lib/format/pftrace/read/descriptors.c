@@ -112,6 +112,7 @@ pf_read_track(struct pf_reader *reader, const void *message)
 	if (given->thread)
 		pf_sequence_set_thread(reader->sequence, given->thread, track);
 	if (given->origin) {
+		reader->sequence->changes += !reader->sequence->own;
 		reader->saw_own = reader->sequence->own = true;
 		if (given->origin->has_time_shift)
 			reader->sequence->time_shift = given->origin->time_shift;

@@ -116,10 +116,10 @@ take_end(struct pf_replay *replay, struct pf_track *track, struct text name, str
 }
 
 void
-pf_flow_uses_take(struct pf_replay *replay, struct pf_track *track, const struct ev *ev,
-    int64_t time, struct str ids)
+pf_flow_uses_take(struct pf_replay *replay, struct pf_track *track, enum ev_kind kind,
+    struct text name, int64_t time, struct str ids)
 {
-	bool begins = ev->kind == EV_BEGIN || ev->kind == EV_SLICE;
+	bool begins = kind == EV_BEGIN || kind == EV_SLICE;
 	struct pf_place *place;
 
 	if (time != replay->now && replay->ended.len)
@@ -130,17 +130,17 @@ pf_flow_uses_take(struct pf_replay *replay, struct pf_track *track, const struct
 	track->latest = time;
 	if (begins && (place = pf_place_of(&replay->tracks->places, track->home)))
 		place->latest_begin = time;
-	if (ev->kind == EV_SLICE)
+	if (kind == EV_SLICE)
 		track->latest_whole = time;
-	if (ev->kind == EV_END) {
-		take_end(replay, track, ev->name, ids);
-	} else if (ev->kind == EV_BEGIN) {
+	if (kind == EV_END) {
+		take_end(replay, track, name, ids);
+	} else if (kind == EV_BEGIN) {
 		struct open_slice slice = {time, PF_NO_TIME, track->waiting_flows.len};
 
 		BUF_PUSH(&track->open, slice);
-		add_uses(replay, &track->waiting_flows, track, ev->name, ids, time);
+		add_uses(replay, &track->waiting_flows, track, name, ids, time);
 	} else if (ids.len) {
-		add_uses(replay, &replay->scratch, track, ev->name, ids, time);
+		add_uses(replay, &replay->scratch, track, name, ids, time);
 		release(replay, &replay->scratch, 0, PF_NO_TIME);
 	}
 }

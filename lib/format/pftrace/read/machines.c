@@ -3,7 +3,6 @@
 #include "ev/relabel.h"
 #include "format/pftrace/read/payloads.h"
 #include "format/pftrace/read/replay.h"
-#include "store/ev_sorter.h"
 
 enum { SYNC_EXCHANGE = 1 };
 enum { EXCHANGE_CLIENT = 2, EXCHANGE_HOST };
@@ -29,6 +28,7 @@ pf_machine_reader(struct pf_machines *machines, uint32_t id)
 	if (added) {
 		pf_reader_start(reader, machines->options.keeps_all, machines->diag);
 		reader->machine = id;
+		reader->omits_slice_arguments = machines->omits_slice_arguments;
 	}
 	if (table_count(&machines->all) > PF_MOST_MACHINES)
 		diag_fail(
@@ -100,20 +100,6 @@ take_name(struct ev_sink *sink, const struct ev *ev)
 	pf_places_take_name(((struct name_taker *)sink)->places, ev, NAMED_BY_KERNEL);
 }
 
-/* Both the sorter's events and ftrace's come in time order. */
-static void
-give_events(struct pf_reader *reader, struct ev_sink *sink)
-{
-	struct ev ev;
-
-	for (uint64_t serial; sorter_next_ev(reader->events, &ev, &serial);) {
-		if (ev_is_timed(ev.kind))
-			pf_ftrace_give_until(reader->ftrace, ev.time, sink);
-		ev_put(sink, &ev);
-	}
-	pf_ftrace_give_until(reader->ftrace, EV_TIME_MAX, sink);
-}
-
 static void
 give_machine(struct pf_reader *reader, bool gives_clock, struct ev_sink *sink)
 {
@@ -129,7 +115,7 @@ give_machine(struct pf_reader *reader, bool gives_clock, struct ev_sink *sink)
 	pf_replay(reader);
 	pf_places_give_names(&reader->tracks.places, reader->events);
 	pf_tasks_give_facts(&reader->tracks.tasks, reader->events);
-	give_events(reader, sink);
+	pf_played_give(&reader->played, &reader->records, reader->events, reader->ftrace, sink);
 }
 
 struct labeller {

@@ -15,6 +15,12 @@ typedef void pf_payload_reader(struct pf_reader *reader, struct str payload);
 pf_message_reader pf_read_event;
 void pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text arguments);
 
+/* For an event with only a type, a track, a name and categories. NULL if it needs more care. */
+MUST_USE struct pf_site *pf_site_of_event(struct pf_reader *reader, const Pf__Event *event);
+
+/* read/usual_event.c. False, with nothing done, for an event that pf_read_event() must read. */
+MUST_USE bool pf_read_usual_event(struct pf_reader *reader, struct str event);
+
 /* read/counters.c */
 
 static inline struct pf_value

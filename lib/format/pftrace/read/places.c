@@ -26,7 +26,7 @@ pf_place_of(struct pf_places *places, const struct ev_track *place)
 
 	if (state && !state->description.diag) {
 		state->lanes.returned.diag = state->description.diag = places->states.diag;
-		state->latest_begin = PF_NO_TIME;
+		state->latest_begin = state->reach = PF_NO_TIME;
 	}
 	return state;
 }

@@ -29,6 +29,7 @@ struct pf_place {
 	enum pf_name_rank rank;
 	struct buf description;
 	int64_t latest_begin; /* of a slice on any lane */
+	int64_t reach; /* the latest end of any event on its tracks */
 };
 
 struct pf_places {

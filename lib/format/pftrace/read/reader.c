@@ -1,5 +1,7 @@
 #include "format/pftrace/read/reader.h"
 
+#include <stdlib.h>
+
 #include "ev/scheduling.h"
 #include "format/pftrace/android/android.pb-c.h"
 #include "format/pftrace/chrome/bundle.pb-c.h"
@@ -19,6 +21,7 @@ pf_reader_start(struct pf_reader *reader, bool keeps_all, struct diag *diag)
 	    .skipped = pf_skipped_new(diag),
 	    .sequences = table_new(sizeof(struct pf_sequence), diag),
 	    .names = table_new(sizeof(struct buf), diag),
+	    .played = pf_played_new(diag),
 	    .events = sorter_open(SHARE_MEDIUM, diag)};
 	reader->name = reader->categories = reader->fields = buf_new(diag);
 	reader->flows = reader->message = reader->scratch = buf_new(diag);
@@ -35,7 +38,9 @@ pf_reader_free(struct pf_reader *reader)
 	}
 	table_free(&reader->sequences);
 	pf_end_own_system(reader);
+	pf_played_free(&reader->played);
 	sorter_close(reader->events);
+	free(reader->usual);
 	pf_ftrace_close(reader->ftrace);
 	table_free(&reader->skipped);
 	table_free_bufs(&reader->names);
@@ -269,6 +274,9 @@ pf_read_payload(struct pf_reader *reader, const struct pf_packet *packet)
 {
 	uint32_t kind = packet->kind == PACKET_OWN_END ? PACKET_EVENT : packet->kind;
 	struct pf_reading time = reader->time;
+
+	if (kind == PACKET_EVENT && pf_read_usual_event(reader, packet->payload))
+		return;
 
 	/* The first sequence's trees only repeat its facts. For the rest, see own_text_copy. */
 	if (reader->sequence->own && kind == PACKET_PROCESS_TREE)

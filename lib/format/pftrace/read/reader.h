@@ -6,7 +6,7 @@
 #include "format/pftrace/profile/stacks.h"
 #include "format/pftrace/read/arguments.h"
 #include "format/pftrace/read/packet.h"
-#include "format/pftrace/read/records.h"
+#include "format/pftrace/read/played.h"
 #include "format/pftrace/read/skipped.h"
 #include "format/pftrace/read/tracks.h"
 
@@ -26,13 +26,16 @@ struct pf_reader {
 	struct table skipped, sequences;
 	struct table names; /* bufs, for pf_kept_name() */
 	struct pf_ftrace *ftrace;
-	struct sorter *events; /* the output, which facts go straight to */
+	struct pf_played played;
+	struct sorter *events; /* the rest of the output, which facts go straight to */
+	struct pf_usual *usual; /* NULL until the first track event */
 	struct pf_own_system *own_system; /* until its sequence ends; else NULL */
 	uint32_t machine;
 	bool saw_own; /* ev2pftrace wrote a sequence */
 	bool saw_text_copy, needs_text_copy;
 	bool saw_damage; /* so the packet that began a sequence may be gone */
 	bool saw_config;
+	bool omits_slice_arguments;
 	struct pf_clock_sync sync;
 
 	/* Of the packet in hand. */

@@ -1,6 +1,12 @@
 #include "format/pftrace/read/records.h"
 
-/* A record is its head, these, and the four runs of bytes. One that waits starts with its time. */
+#include "base/limits.h"
+
+/* Events with no site only take longer. */
+#define MOST_SITES 16384
+#define MOST_SITE_BYTES (2 * MIB)
+
+/* A record with no site is its head, these, and the four runs of bytes. */
 struct lengths {
 	uint32_t flows, message, name;
 };
@@ -8,29 +14,71 @@ struct lengths {
 struct pf_records
 pf_records_new(struct diag *diag)
 {
-	return (struct pf_records){pf_clocks_new(diag), sorter_open(SHARE_MEDIUM, diag),
-	    sorter_open(SHARE_SMALL, diag), INT64_MIN, diag};
+	return (struct pf_records){pf_clocks_new(diag), table_new(sizeof(struct pf_site), diag), 0,
+	    pf_chronicle_new(diag), sorter_open(SHARE_MEDIUM, diag), sorter_open(SHARE_SMALL, diag),
+	    INT64_MIN, false, diag};
 }
 
 void
 pf_records_free(struct pf_records *records)
 {
 	pf_clocks_free(&records->clocks);
-	sorter_close(records->timed);
+	table_free(&records->sites);
+	spool_free(&records->in_order.spool);
+	sorter_close(records->overtaken);
 	sorter_close(records->waiting);
 }
 
-static char *
-add_timed(struct pf_records *records, const struct pf_reading *time, char kind, size_t size)
+struct pf_site *
+pf_records_site(struct pf_records *records, const struct pf_record *record, struct buf *scratch)
 {
-	if (!time->valid) {
+	text_keep(scratch, record->name);
+	text_add(scratch, record->fields);
+	BUF_PUSH(scratch, record->head);
+
+	struct pf_site *site = table_find(&records->sites, buf_str(scratch));
+	if (site || table_count(&records->sites) == MOST_SITES ||
+	    records->site_bytes + scratch->len > MOST_SITE_BYTES || records->diag->stopped ||
+	    !(site = table_add(&records->sites, buf_str(scratch), NULL)))
+		return site;
+
+	const char *texts = table_key(&records->sites, site).ptr;
+	records->site_bytes += scratch->len;
+	*site = (struct pf_site){record->head, (uint16_t)table_count(&records->sites),
+	    .name = {texts, record->name.len}, {texts + record->name.len, record->fields.len}};
+	return site;
+}
+
+/* One that waits starts with this. */
+struct wait {
+	struct pf_reading time;
+	char kind;
+	uint16_t site;
+};
+
+char *
+pf_records_room(struct pf_records *records, const struct pf_reading *given, char kind,
+    uint16_t site, size_t len)
+{
+	struct pf_reading time = *given;
+	char *to;
+
+	if (time.valid && time.clock && !pf_clocks_convert(&records->clocks, &time)) {
+		to = sorter_add(records->waiting, (struct sort_key){0}, sizeof(struct wait) + len);
+		return to ? put_bytes(to, &(struct wait){time, kind, site}, sizeof(struct wait))
+			  : NULL;
+	}
+	if (!time.valid) {
 		diag_warn(records->diag, "pftrace.bad_times",
 		    "an event has no time, or one out of range; skipped it");
 		return NULL;
 	}
-	if (time->ns < PF_NEVER && kind != RECORD_TASK)
-		records->latest = MAX(records->latest, time->ns);
-	return sorter_add(records->timed, (struct sort_key){.major = time->ns}, size);
+	if (time.ns < PF_NEVER && kind != RECORD_TASK)
+		records->latest = MAX(records->latest, time.ns);
+	if (time.ns >= records->in_order.added)
+		return pf_chronicle_add(&records->in_order, time.ns, site, len);
+	to = sorter_add(records->overtaken, (struct sort_key){.major = time.ns}, sizeof site + len);
+	return to ? put_bytes(to, &site, sizeof site) : NULL;
 }
 
 void
@@ -38,65 +86,70 @@ pf_records_add(struct pf_records *records, struct pf_reading time, const struct 
 {
 	struct lengths lengths = {
 	    (uint32_t)record->flows.len, (uint32_t)record->message.len, (uint32_t)record->name.len};
-	size_t size = sizeof record->head + sizeof lengths + record->flows.len +
-	    record->message.len + record->name.len + record->fields.len;
-	char *to;
+	char *to = pf_records_room(records, &time, record->head.kind, 0,
+	    sizeof record->head + sizeof lengths + record->flows.len + record->message.len +
+		record->name.len + record->fields.len);
 
-	if (!time.valid || pf_clocks_convert(&records->clocks, &time))
-		to = add_timed(records, &time, record->head.kind, size);
-	else if ((to = sorter_add(records->waiting, (struct sort_key){0}, sizeof time + size)))
-		to = put_bytes(to, &time, sizeof time);
 	if (!to)
 		return;
+	records->has_flows |= record->flows.len > 0;
 	to = put_bytes(to, &record->head, sizeof record->head);
 	to = put_bytes(to, &lengths, sizeof lengths);
 	to = put_bytes(to, record->flows.ptr, record->flows.len);
 	to = put_bytes(to, record->message.ptr, record->message.len);
-	to = put_bytes(to, record->name.ptr, record->name.len);
-	put_bytes(to, record->fields.ptr, record->fields.len);
+	put_text(put_text(to, record->name), record->fields);
 }
 
 void
 pf_records_settle(struct pf_records *records)
 {
 	struct sort_key key;
-	struct str bytes;
-	struct pf_reading time;
+	struct wait wait;
 
-	while (sorter_next(records->waiting, &key, &bytes)) {
-		memcpy(&time, bytes.ptr, sizeof time);
-		bytes = str_after(bytes, sizeof time);
-		if (!pf_clocks_convert(&records->clocks, &time)) {
+	for (struct str bytes; sorter_next(records->waiting, &key, &bytes);) {
+		memcpy(&wait, bytes.ptr, sizeof wait);
+		bytes = str_after(bytes, sizeof wait);
+		if (!pf_clocks_convert(&records->clocks, &wait.time)) {
 			diag_note(records->diag, "pftrace.unsynced_times",
 			    "no snapshot ties an event's clock to the trace's; kept it on its own");
-			pf_clocks_approximate(&time);
+			pf_clocks_approximate(&wait.time);
+			wait.time.clock = NULL;
 		}
 
-		char *to =
-		    add_timed(records, &time, bytes.ptr[offsetof(struct pf_head, kind)], bytes.len);
+		char *to = pf_records_room(records, &wait.time, wait.kind, wait.site, bytes.len);
 		if (to)
 			put_bytes(to, bytes.ptr, bytes.len);
 	}
 }
 
 bool
-pf_records_next(struct pf_records *records, int64_t *time, struct pf_record *record)
+pf_records_next_overtaken(struct pf_records *records, struct pf_entry *entry)
 {
 	struct sort_key key;
 	struct str bytes;
+
+	if (!sorter_next(records->overtaken, &key, &bytes))
+		return false;
+	*entry =
+	    (struct pf_entry){key.major, load_u16(bytes.ptr), str_after(bytes, sizeof entry->tag)};
+	return true;
+}
+
+struct pf_record
+pf_record_in(struct str bytes)
+{
+	struct pf_record record;
 	struct lengths lengths;
 
-	if (!sorter_next(records->timed, &key, &bytes))
-		return false;
-	*time = key.major;
-	memcpy(&record->head, bytes.ptr, sizeof record->head);
-	memcpy(&lengths, bytes.ptr + sizeof record->head, sizeof lengths);
-	bytes = str_after(bytes, sizeof record->head + sizeof lengths);
-	record->flows = (struct str){bytes.ptr, lengths.flows};
+	memcpy(&record.head, bytes.ptr, sizeof record.head);
+	memcpy(&lengths, bytes.ptr + sizeof record.head, sizeof lengths);
+	bytes = str_after(bytes, sizeof record.head + sizeof lengths);
+	record.flows = (struct str){bytes.ptr, lengths.flows};
 	bytes = str_after(bytes, lengths.flows);
-	record->message = (struct str){bytes.ptr, lengths.message};
+	record.message = (struct str){bytes.ptr, lengths.message};
 	bytes = str_after(bytes, lengths.message);
-	record->name = (struct text){bytes.ptr, lengths.name};
-	record->fields = text_trusted(str_after(bytes, lengths.name));
-	return true;
+	record.name = (struct text){bytes.ptr, lengths.name};
+	record.fields = text_trusted(str_after(bytes, lengths.name));
+	record.site = NULL;
+	return record;
 }

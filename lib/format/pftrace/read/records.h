@@ -2,7 +2,8 @@
 #ifndef FORMAT_PFTRACE_READ_RECORDS_H
 #define FORMAT_PFTRACE_READ_RECORDS_H
 
-#include "ev/text.h"
+#include "ev/ev.h"
+#include "format/pftrace/read/chronicle.h"
 #include "format/pftrace/read/clocks.h"
 #include "store/sorter.h"
 
@@ -42,11 +43,24 @@ struct pf_head {
 	char kind;
 } __attribute__((packed));
 
+/* What many events share, so that each need hold only its number. */
+struct pf_site {
+	struct pf_head head; /* of a begin, an end or an instant */
+	uint16_t number; /* from 1 */
+	struct text name, fields;
+
+	/* As the first of them was played. The event has the fields and the lane, and no time. */
+	const struct ev_track *place;
+	uint32_t lane;
+	struct ev ev;
+};
+
 struct pf_record {
 	struct pf_head head;
 	struct str flows; /* of pf_flow */
 	struct str message; /* a frame, or an event's typed arguments that wait for their names */
 	struct text name, fields;
+	struct pf_site *site; /* or NULL. Its fields come before the record's */
 };
 
 static inline struct pf_head
@@ -69,23 +83,61 @@ pf_in_process(int32_t pid)
 
 struct pf_records {
 	struct pf_clocks clocks;
-	struct sorter *timed;
+	struct table sites;
+	size_t site_bytes;
+	struct pf_chronicle in_order; /* by site */
+	struct sorter *overtaken; /* those that came after a later one */
 	struct sorter *waiting; /* for a snapshot that ties their clock to the trace's */
 	int64_t latest; /* before PF_NEVER */
+	bool has_flows;
 	struct diag *diag;
 };
 
 struct pf_records pf_records_new(struct diag *diag);
 void pf_records_free(struct pf_records *records);
 
-/* A record whose time is not valid is counted and dropped. */
+/* The site with a record's head, name and fields. NULL once there are too many. */
+MUST_USE struct pf_site *pf_records_site(
+    struct pf_records *records, const struct pf_record *record, struct buf *scratch);
+
+static inline struct pf_site *
+pf_site_at(const struct pf_records *records, uint16_t number)
+{
+	return table_at(&records->sites, number - 1U);
+}
+
+/* A record whose time is not valid is counted and dropped. It must have no site. */
 void pf_records_add(
     struct pf_records *records, struct pf_reading time, const struct pf_record *record);
+
+MUST_USE char *pf_records_room(struct pf_records *records, const struct pf_reading *time, char kind,
+    uint16_t site, size_t len);
+
+/* The same for one that has only a site, and any further fields. */
+ALWAYS_INLINE void
+pf_records_add_at(
+    struct pf_records *records, const struct pf_reading *time, uint16_t site, struct text fields)
+{
+	char *to;
+
+	if (time->valid && !time->clock && time->ns >= records->in_order.added &&
+	    time->ns < PF_NEVER) {
+		records->latest = time->ns; /* as none was later */
+		to = pf_chronicle_add(&records->in_order, time->ns, site, fields.len);
+	} else {
+		to = pf_records_room(records, time, 0, site, fields.len);
+	}
+	if (to)
+		put_text(to, fields);
+}
 
 /* Ends adding. */
 void pf_records_settle(struct pf_records *records);
 
-/* Ties are in file order. The record lasts until the next call. */
-MUST_USE bool pf_records_next(struct pf_records *records, int64_t *time, struct pf_record *record);
+/* As pf_chronicle_next(). At one time, these came after those that are in order. */
+MUST_USE bool pf_records_next_overtaken(struct pf_records *records, struct pf_entry *entry);
+
+/* The record in the body of an entry that has no site. */
+struct pf_record pf_record_in(struct str bytes);
 
 #endif

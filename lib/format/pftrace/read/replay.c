@@ -1,22 +1,35 @@
 #include "format/pftrace/read/replay.h"
 
 #include "ev/fields.h"
+#include "ev/store.h"
 #include "store/ev_sorter.h"
-
-static void
-take_fields(struct pf_replay *replay, struct ev *ev, uint32_t lane)
-{
-	if (lane)
-		ev_add_attr_uint(&replay->fields, TEXT("lane"), lane);
-	ev->fields = text_in(&replay->fields);
-}
 
 void
 pf_give(struct pf_replay *replay, struct ev *ev, uint32_t lane, uint64_t serial)
 {
-	take_fields(replay, ev, lane);
+	if (lane)
+		ev_add_attr_uint(&replay->fields, TEXT("lane"), lane);
+	ev->fields = text_in(&replay->fields);
 	if (ev_check_time(ev, replay->diag))
 		sorter_add_ev(replay->reader->events, ev, serial);
+}
+
+/* Adds an event that needs no end. False if it is out of range. */
+static bool
+play_whole(struct pf_replay *replay, struct pf_play play, const struct pf_record *record)
+{
+	struct pf_played *played = &replay->reader->played;
+	uint64_t duration = record->head.duration;
+
+	if (duration &&
+	    !ev_check_time(&(struct ev){play.time * EV_NS, duration * EV_NS}, replay->diag))
+		return false;
+	play.serial = ++replay->serial;
+
+	uint64_t offset = pf_played_add(played, play, record);
+	if (play.kind == EV_SLICE)
+		pf_played_end(played, offset, duration, TEXT(""));
+	return true;
 }
 
 static void
@@ -28,8 +41,6 @@ play_value(
 		track->is_counter = true;
 	if (!pf_track_resolve(replay->tracks, track, TEXT("")))
 		return;
-
-	struct ev ev = pf_event_at(EV_COUNTER, track->home, time, text_in(&track->name));
 	text_keep(&replay->fields, text_in(&track->attrs));
 	ev_add_attr(&replay->fields, TEXT("unit"), text_in(&track->unit));
 	ev_add_attr(&replay->fields, TEXT("description"), text_in(&track->description));
@@ -37,46 +48,103 @@ play_value(
 	text_add(&replay->fields, record->fields);
 	ev_add_literal(
 	    &replay->fields, track->key.len ? text_in(&track->key) : TEXT("value"), record->name);
-	pf_give(replay, &ev, 0, ++replay->serial);
+	play_whole(replay, (struct pf_play){track->home, 0, EV_COUNTER, time},
+	    &(struct pf_record){.name = text_in(&track->name), .fields = text_in(&replay->fields)});
 }
 
-static void
+ALWAYS_INLINE void
+begin_slice(
+    struct pf_replay *replay, struct pf_track *track, int64_t time, const struct pf_record *record)
+{
+	if (!track->lane_is_fixed && !track->begins.len)
+		track->lane = pf_lane_take(&replay->tracks->places, track->home);
+
+	struct pf_begin *begin = BUF_NEW(&track->begins, struct pf_begin);
+	if (begin)
+		*begin = (struct pf_begin){time,
+		    pf_played_add(&replay->reader->played,
+			(struct pf_play){
+			    track->home, track->lane, EV_SLICE, time, ++replay->serial},
+			record)};
+}
+
+ALWAYS_INLINE void
+end_slice(struct pf_replay *replay, struct pf_track *track, int64_t time, struct text fields)
+{
+	const struct pf_begin *begin = BUF_LAST(&track->begins, struct pf_begin);
+
+	if (fields.len) {
+		replay->scratch.len = 0;
+		ev_add_arguments(&replay->scratch, fields);
+		fields = text_in(&replay->scratch);
+		replay->scratch.len = 0;
+	}
+	pf_played_end(
+	    &replay->reader->played, begin->offset, (uint64_t)time - (uint64_t)begin->time, fields);
+	BUF_POP(&track->begins, struct pf_begin);
+}
+
+ALWAYS_INLINE void
 play_on_track(struct pf_replay *replay, struct pf_track *track, enum ev_kind kind, int64_t time,
-    const struct pf_record *record)
+    struct pf_record *record)
 {
 	struct pf_arguments *args = &replay->reader->args;
-	struct pf_places *places = &replay->tracks->places;
+	int64_t end = time;
 
-	if (kind == EV_END && !track->open.len) {
+	if (kind == EV_END && !track->begins.len) {
 		ev_count_lone_end(replay->diag, record->name);
 		return;
 	}
-	if (!pf_track_resolve(replay->tracks, track, record->name))
+	if (!track->home && !pf_track_resolve(replay->tracks, track, record->name))
 		return;
-	if (kind == EV_BEGIN && !track->open.len && !track->lane_is_fixed)
-		track->lane = pf_lane_take(places, track->home);
-
-	/* Only a slice can hold a flow. */
-	struct ev ev = pf_event_at(kind == EV_INSTANT && record->flows.len ? EV_SLICE : kind,
-	    track->home, time, record->name);
-	ev.duration = record->head.duration * EV_NS;
-	text_keep(&replay->fields, record->fields);
-	if (record->message.len)
+	if (record->message.len) {
+		text_keep(&replay->fields, record->fields);
 		pf_add_typed(args, &replay->fields, TEXT(""), pf_schema_event(&args->schema),
 		    record->message);
-	if (kind == EV_BEGIN || kind == EV_END) {
-		take_fields(replay, &ev, track->lane);
-		pairer_put(&replay->pairer, &ev, ++replay->serial);
-	} else {
-		pf_give(replay, &ev, ev_is_async(kind) || kind == EV_COUNTER ? 0 : track->lane,
-		    ++replay->serial);
+		record->fields = text_in(&replay->fields);
 	}
-	if (ev_end_time(&ev) <= EV_TIME_MAX)
-		pairer_observe(&replay->pairer, track->home, ev_end_time(&ev));
-	pf_flow_uses_take(replay, track, &ev, time, record->flows);
-	if (kind == EV_END && !track->open.len && !track->lane_is_fixed) {
-		pf_lane_release(places, track->home, track->lane);
+
+	/* Only a slice can hold a flow. */
+	if (kind == EV_INSTANT && record->flows.len)
+		kind = EV_SLICE;
+
+	if (kind == EV_BEGIN) {
+		begin_slice(replay, track, time, record);
+	} else if (kind == EV_END) {
+		end_slice(replay, track, time, record->fields);
+	} else {
+		uint32_t lane = ev_is_async(kind) || kind == EV_COUNTER ? 0 : track->lane;
+
+		end = play_whole(replay, (struct pf_play){track->home, lane, kind, time}, record)
+		    ? (int64_t)((uint64_t)time + record->head.duration)
+		    : PF_NO_TIME;
+	}
+	track->reach = MAX(track->reach, end);
+	if (replay->reader->records.has_flows && !replay->diag->stopped)
+		pf_flow_uses_take(replay, track, kind, record->name, time, record->flows);
+	if (kind == EV_END && !track->lane_is_fixed && !track->begins.len) {
+		pf_lane_release(&replay->tracks->places, track->home, track->lane);
 		track->lane = 0;
+	}
+}
+
+/* A begin with no end lasts as long as any track of its place does. */
+static void
+end_open_slices(struct pf_replay *replay)
+{
+	struct pf_place *place;
+
+	TABLE_EACH (const struct pf_track, track, &replay->tracks->all) {
+		if (track->reach != PF_NO_TIME &&
+		    (place = pf_place_of(&replay->tracks->places, track->home)))
+			place->reach = MAX(place->reach, track->reach);
+	}
+	TABLE_EACH (const struct pf_track, track, &replay->tracks->all) {
+		BUF_EACH (const struct pf_begin, begin, &track->begins) {
+			if ((place = pf_place_of(&replay->tracks->places, track->home)))
+				pf_played_end_late(&replay->reader->played, begin->offset,
+				    (uint64_t)place->reach - (uint64_t)begin->time, true, TEXT(""));
+		}
 	}
 }
 
@@ -110,24 +178,35 @@ play_at_place(struct pf_replay *replay, int64_t time, const struct pf_record *re
 		return;
 	}
 
-	struct ev ev = pf_event_at((enum ev_kind)record->head.kind, place, time, record->name);
-	ev.duration = record->head.duration * EV_NS;
-	replay->fields.len = 0;
-	if (record->head.kind == RECORD_SAMPLE) {
-		struct ev_stack *stack = &replay->reader->stacks.stack;
-
-		pf_stacks_spell(&replay->reader->stacks, record->message);
-		ev_stack_finish(
-		    stack, TEXT(""), (int64_t)record->head.duration * EV_WEIGHT_ONE, record->name);
-		ev = ev_stack_event(stack, ev.time, ev.process, ev.track);
-		text_add(&replay->fields, ev.fields);
+	struct pf_play play = {place, 0, (enum ev_kind)record->head.kind, time};
+	if (record->head.kind != RECORD_SAMPLE) {
+		play_whole(replay, play, record);
+		return;
 	}
+
+	struct ev_stack *stack = &replay->reader->stacks.stack;
+	pf_stacks_spell(&replay->reader->stacks, record->message);
+	ev_stack_finish(
+	    stack, TEXT(""), (int64_t)record->head.duration * EV_WEIGHT_ONE, record->name);
+
+	struct ev ev = ev_stack_event(stack, time * EV_NS, place->process->id, place->id);
+	play.kind = ev.kind;
+	text_keep(&replay->fields, ev.fields);
 	text_add(&replay->fields, record->fields);
-	pf_give(replay, &ev, 0, ++replay->serial);
+	play_whole(
+	    replay, play, &(struct pf_record){.name = ev.name, .fields = text_in(&replay->fields)});
+}
+
+/* NULL without memory. */
+ALWAYS_INLINE struct pf_track *
+track_of(struct pf_tracks *tracks, const struct pf_head *head)
+{
+	return head->where == ON_TRACK ? head->track
+				       : pf_track_of_thread(tracks, head->pid, head->tid);
 }
 
 static void
-play_event(struct pf_replay *replay, int64_t time, const struct pf_record *record)
+play_event(struct pf_replay *replay, int64_t time, struct pf_record *record)
 {
 	struct pf_head head = record->head;
 
@@ -137,28 +216,70 @@ play_event(struct pf_replay *replay, int64_t time, const struct pf_record *recor
 		return;
 	}
 
-	struct pf_track *track = head.where == ON_TRACK
-	    ? head.track
-	    : pf_track_of_thread(replay->tracks, head.pid, head.tid);
+	struct pf_track *track = track_of(replay->tracks, &head);
 	if (!track)
 		return;
 	if (head.kind == RECORD_VALUE) {
 		play_value(replay, track, time, record);
-	} else if (head.kind == RECORD_STATE) {
-		/* A state lasts until the next, which has no name if it is none. */
-		if (track->open.len)
-			play_on_track(replay, track, EV_END, time, &(struct pf_record){0});
-		if (record->name.len)
-			play_on_track(replay, track, EV_BEGIN, time, record);
-	} else {
-		play_on_track(replay, track, (enum ev_kind)head.kind, time, record);
+		return;
 	}
+
+	/* A state lasts until the next, which has no name if it is none. */
+	bool is_state = head.kind == RECORD_STATE;
+	if (is_state && track->begins.len)
+		play_on_track(replay, track, EV_END, time, &(struct pf_record){0});
+	if (!is_state || record->name.len)
+		play_on_track(
+		    replay, track, is_state ? EV_BEGIN : (enum ev_kind)head.kind, time, record);
 }
 
-static void
-keep_pair(void *events, const struct ev *slice, uint64_t serial)
+static NOINLINE void
+play_record(struct pf_replay *replay, int64_t time, struct str bytes)
 {
-	sorter_add_ev(events, slice, serial);
+	struct pf_record record = pf_record_in(bytes);
+
+	if (record.head.kind == RECORD_GRAPHICS_FRAME)
+		pf_graphics_play(replay, time, record.message);
+	else if (record.head.kind == RECORD_FRAME_TIMELINE)
+		pf_timeline_play(replay, time, record.message);
+	else
+		play_event(replay, time, &record);
+}
+
+ALWAYS_INLINE void
+play(struct pf_replay *replay, const struct pf_entry *entry)
+{
+	replay->tracks->tasks.now = entry->time;
+	if (!entry->tag) {
+		play_record(replay, entry->time, entry->body);
+		return;
+	}
+
+	struct pf_site *site = pf_site_at(&replay->reader->records, entry->tag);
+	struct pf_track *track = track_of(replay->tracks, &site->head);
+	struct pf_record record = {{{NULL}, 0, 0, 0, 0}, {NULL, 0}, {NULL, 0}, site->name,
+	    text_trusted(entry->body), site};
+	if (track)
+		play_on_track(replay, track, (enum ev_kind)site->head.kind, entry->time, &record);
+}
+
+/* Ties are in file order. */
+static void
+play_all(struct pf_replay *replay)
+{
+	struct pf_records *records = &replay->reader->records;
+	struct pf_entry next, overtaken;
+	bool has_overtaken = pf_records_next_overtaken(records, &overtaken);
+
+	while (pf_chronicle_next(&records->in_order, &next)) {
+		for (; has_overtaken && overtaken.time < next.time;
+		     has_overtaken = pf_records_next_overtaken(records, &overtaken))
+			play(replay, &overtaken);
+		play(replay, &next);
+	}
+	spool_free(&records->in_order.spool);
+	sorter_close(records->overtaken);
+	records->overtaken = NULL;
 }
 
 void
@@ -166,26 +287,16 @@ pf_replay(struct pf_reader *reader)
 {
 	struct diag *diag = reader->diag;
 	struct pf_replay replay = {reader, diag, &reader->tracks,
-	    .pairer = pairer_new(keep_pair, reader->events, &reader->tracks.places.named, diag),
 	    .uses = flows_new(SHARE_SMALL, false, diag), .now = PF_NO_TIME};
-	struct pf_record record;
 
 	replay.fields = replay.scratch = replay.ended = buf_new(diag);
 	reader->args.sequence = NULL;
 	pf_graphics_start(&replay);
 	pf_timeline_start(&replay);
-	for (int64_t time; pf_records_next(&reader->records, &time, &record);) {
-		reader->tracks.tasks.now = time;
-		if (record.head.kind == RECORD_GRAPHICS_FRAME)
-			pf_graphics_play(&replay, time, record.message);
-		else if (record.head.kind == RECORD_FRAME_TIMELINE)
-			pf_timeline_play(&replay, time, record.message);
-		else
-			play_event(&replay, time, &record);
-	}
+	play_all(&replay);
 	pf_graphics_finish(&replay);
 	pf_timeline_finish(&replay);
-	pairer_finish(&replay.pairer);
+	end_open_slices(&replay);
 	pf_flow_uses_finish(&replay);
 	BUFS_FREE(&replay.fields, &replay.scratch);
 }

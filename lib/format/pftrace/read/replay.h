@@ -4,7 +4,6 @@
 
 #include "format/pftrace/read/reader.h"
 #include "timeline/flows.h"
-#include "timeline/pairer.h"
 
 /* A table of bufs that forgets its oldest keys, so that it does not grow with the trace. */
 struct pf_recent {
@@ -16,7 +15,6 @@ struct pf_replay {
 	struct diag *diag;
 	struct pf_tracks *tracks;
 	uint64_t serial; /* of the last event */
-	struct pairer pairer;
 	struct buf fields, scratch;
 
 	struct flows uses; /* of flow ids */
@@ -35,7 +33,7 @@ struct pf_replay {
 /* Adds the events of all the reader's records to its output. */
 void pf_replay(struct pf_reader *reader);
 
-/* Adds an event with the replay's fields, and its lane. A slice keeps its begin's serial number. */
+/* Adds an event of any time, with the replay's fields. A slice has its begin's serial number. */
 void pf_give(struct pf_replay *replay, struct ev *ev, uint32_t lane, uint64_t serial);
 
 static inline struct ev
@@ -50,9 +48,9 @@ pf_event_at(enum ev_kind kind, const struct ev_track *place, int64_t time, struc
 
 /* Each part's finish gives out what is left or never ended, and frees its state. */
 
-/* flow_uses.c: every event of a track, with its pf_flow list. It keeps the track's `open`. */
-void pf_flow_uses_take(struct pf_replay *replay, struct pf_track *track, const struct ev *ev,
-    int64_t time, struct str ids);
+/* flow_uses.c: every event of a track, with its pf_flow list, if any record has one. */
+void pf_flow_uses_take(struct pf_replay *replay, struct pf_track *track, enum ev_kind kind,
+    struct text name, int64_t time, struct str ids);
 void pf_flow_uses_finish(struct pf_replay *replay);
 
 /* android/graphics_frames.c: each GraphicsFrame. */

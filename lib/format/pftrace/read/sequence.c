@@ -5,12 +5,6 @@
 #include "ev/fields.h"
 #include "proto/message.h"
 
-/* Where an interned entry lies in the texts. */
-struct span {
-	size_t start, len;
-	void *made; /* what a reader has made of the entry */
-};
-
 enum entry_form { ENTRY_UNREAD, ENTRY_TEXT, ENTRY_LOCATION, ENTRY_MESSAGE };
 
 static const uint8_t entry_forms[] = {[INTERNED_CATEGORY] = ENTRY_TEXT,
@@ -45,7 +39,9 @@ pf_sequence_init(struct pf_sequence *sequence, uint32_t id, struct diag *diag)
 	sequence->id = id;
 	sequence->heap_dumps = sequence->integer_tracks = sequence->double_tracks =
 	    sequence->perf_defaults = sequence->sample_defaults = sequence->texts = buf_new(diag);
-	sequence->interned = table_new(sizeof(struct span), diag);
+	for (size_t i = 0; i < PF_LISTED_TABLES; i++)
+		sequence->listed[i] = buf_new(diag);
+	sequence->interned = table_new(sizeof(struct pf_span), diag);
 	sequence->sums = table_new(sizeof(struct pf_value), diag);
 }
 
@@ -54,6 +50,9 @@ pf_sequence_clear(struct pf_sequence *sequence)
 {
 	sequence->clock_id = 0;
 	sequence->track = 0;
+	sequence->changes++;
+	for (size_t i = 0; i < PF_LISTED_TABLES; i++)
+		buf_free(&sequence->listed[i]);
 	table_free(&sequence->interned);
 	table_free(&sequence->sums);
 	BUFS_FREE(&sequence->integer_tracks, &sequence->double_tracks, &sequence->perf_defaults,
@@ -76,6 +75,7 @@ pf_sequence_set_defaults(struct pf_sequence *sequence, const Pf__Defaults *defau
 
 	sequence->clock_id = defaults->timestamp_clock_id;
 	sequence->track = event->track_uuid;
+	sequence->changes++;
 	sequence->perf_defaults.len = sequence->sample_defaults.len = 0;
 	buf_add(&sequence->perf_defaults, str_from_binary(defaults->perf_sample_defaults));
 	buf_add(&sequence->sample_defaults, str_from_binary(defaults->stack_sample_defaults));
@@ -89,6 +89,7 @@ void
 pf_sequence_set_thread(
     struct pf_sequence *sequence, const Pf__Thread *thread, struct pf_track *track)
 {
+	sequence->changes++;
 	sequence->thread = track;
 	sequence->has_thread = true;
 	sequence->pid = thread->pid;
@@ -113,11 +114,34 @@ pf_add_location(struct buf *fields, struct str location)
 		ev_add_uint(fields, TEXT("source.line"), (uint32_t)line.value);
 }
 
+static struct pf_span *
+find_span(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
+{
+	struct pf_span *span = pf_listed_span(sequence, kind, iid);
+	uint64_t key[] = {kind, iid};
+
+	return span ? span : table_find(&sequence->interned, STR_OF(key));
+}
+
+/* NULL without memory. */
+static struct pf_span *
+add_span(struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
+{
+	struct buf *list = &sequence->listed[pf_list_of(kind)];
+	uint64_t key[] = {kind, iid};
+
+	if ((kind == INTERNED_CATEGORY || kind == INTERNED_EVENT_NAME) &&
+	    find_span(sequence, kind, iid))
+		sequence->changes++;
+	if (pf_list_of(kind) < PF_LISTED_TABLES && iid - 1 <= BUF_COUNT(list, struct pf_span))
+		return BUF_SLOT(list, struct pf_span, (size_t)iid - 1);
+	return table_add(&sequence->interned, STR_OF(key), NULL);
+}
+
 bool
 pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry)
 {
 	enum entry_form form = kind < sizeof entry_forms ? entry_forms[kind] : ENTRY_UNREAD;
-	uint64_t key[] = {kind, pb_number(entry, NAME_IID)};
 	size_t start = sequence->texts.len;
 
 	if (form == ENTRY_UNREAD)
@@ -129,37 +153,28 @@ pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry
 	else
 		buf_add(&sequence->texts, entry);
 
-	struct span *span = table_add(&sequence->interned, STR_OF(key), NULL);
+	struct pf_span *span =
+	    add_span(sequence, (enum pf_interned)kind, pb_number(entry, NAME_IID));
 	if (span)
-		*span = (struct span){start, sequence->texts.len - start, NULL};
+		*span = (struct pf_span){start, sequence->texts.len - start, NULL};
 	return true;
-}
-
-static struct span *
-find_span(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
-{
-	uint64_t key[] = {kind, iid};
-
-	return table_find(&sequence->interned, STR_OF(key));
 }
 
 struct text
 pf_sequence_text(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
 {
-	const struct span *span = find_span(sequence, kind, iid);
+	const struct pf_span *span = find_span(sequence, kind, iid);
 
 	if (!span)
 		diag_warn(sequence->texts.diag, "pftrace.unknown_iids",
 		    "interned text %" PRIu64 " was never defined; left it empty", iid);
-	if (!span || !span->len)
-		return TEXT("");
-	return (struct text){sequence->texts.data + span->start, span->len};
+	return span ? pf_span_text(sequence, span) : TEXT("");
 }
 
 void **
 pf_sequence_slot(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
 {
-	struct span *span = find_span(sequence, kind, iid);
+	struct pf_span *span = find_span(sequence, kind, iid);
 
 	return span ? &span->made : NULL;
 }

@@ -20,6 +20,15 @@ struct pf_value {
 	double real;
 };
 
+/* Where an interned entry lies in the texts. */
+struct pf_span {
+	size_t start, len;
+	void *made; /* what a reader has made of the entry */
+};
+
+/* The tables that most events use. */
+#define PF_LISTED_TABLES 5
+
 struct pf_sequence {
 	uint32_t id;
 	uint32_t trace; /* which of several joined traces it was last seen in */
@@ -27,6 +36,7 @@ struct pf_sequence {
 	struct pf_reading latest; /* not valid before the first timestamp */
 	bool own; /* ev2pftrace wrote it */
 	uint64_t time_shift; /* that ev2pftrace added */
+	uint64_t changes; /* to what an event's track, name or categories mean */
 
 	bool has_thread;
 	int32_t pid;
@@ -41,7 +51,9 @@ struct pf_sequence {
 	uint64_t track;
 	struct buf integer_tracks, double_tracks; /* uuids, for extra counter values */
 	struct buf perf_defaults, sample_defaults; /* packed messages */
-	struct table interned, sums;
+	struct buf listed[PF_LISTED_TABLES]; /* of pf_span, for iids that count up from 1 */
+	struct table interned; /* the other spans */
+	struct table sums;
 	struct buf texts;
 };
 
@@ -57,6 +69,30 @@ void pf_sequence_set_thread(
 
 /* Takes an entry of the table with this field number. False if that table is not read. */
 MUST_USE bool pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry);
+
+/* Its place among the listed tables, or PF_LISTED_TABLES. */
+static inline size_t
+pf_list_of(uint32_t kind)
+{
+	return kind == INTERNED_STRING ? 0 : MIN(kind, PF_LISTED_TABLES);
+}
+
+/* NULL if the entry is unknown, or is not listed. */
+ALWAYS_INLINE struct pf_span *
+pf_listed_span(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
+{
+	const struct buf *list = &sequence->listed[pf_list_of(kind)];
+
+	return pf_list_of(kind) < PF_LISTED_TABLES && iid - 1 < BUF_COUNT(list, struct pf_span)
+	    ? &BUF_ITEMS(list, struct pf_span)[iid - 1]
+	    : NULL;
+}
+
+ALWAYS_INLINE struct text
+pf_span_text(const struct pf_sequence *sequence, const struct pf_span *span)
+{
+	return span->len ? (struct text){sequence->texts.data + span->start, span->len} : TEXT("");
+}
 
 /* A location is its fields. An unknown iid is counted, and gives an empty text. */
 struct text pf_sequence_text(

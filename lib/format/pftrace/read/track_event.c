@@ -394,6 +394,38 @@ pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text
 		read_timed(reader, event, legacy, &record);
 }
 
+static bool
+is_known(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid)
+{
+	return pf_sequence_slot(sequence, kind, iid) != NULL;
+}
+
+struct pf_site *
+pf_site_of_event(struct pf_reader *reader, const Pf__Event *event)
+{
+	const struct pf_sequence *sequence = reader->sequence;
+	char kind = kind_of(event, &no_legacy);
+
+	if ((kind != EV_BEGIN && kind != EV_END && kind != EV_INSTANT) ||
+	    (event->name_iid && !is_known(sequence, INTERNED_EVENT_NAME, event->name_iid)))
+		return NULL;
+	for (size_t i = 0; i < event->n_category_iids; i++) {
+		if (!is_known(sequence, INTERNED_CATEGORY, event->category_iids[i]))
+			return NULL;
+	}
+
+	struct pf_record record = {
+	    head_of(reader, event, &no_legacy), .name = name_of(reader, event, &no_legacy)};
+	struct text categories = categories_of(reader, event);
+	if (sequence->own && text_equal(categories, TEXT(OWN_CARRIER)))
+		return NULL;
+	reader->fields.len = 0;
+	ev_add_attr(&reader->fields, TEXT("cat"), categories);
+	record.fields = text_in(&reader->fields);
+	record.head.kind = kind;
+	return pf_records_site(&reader->records, &record, &reader->scratch);
+}
+
 void
 pf_read_event(struct pf_reader *reader, const void *event)
 {

@@ -22,7 +22,8 @@ pf_tracks_free(struct pf_tracks *tracks)
 {
 	TABLE_EACH (struct pf_track, track, &tracks->all) {
 		BUFS_FREE(&track->name, &track->description, &track->merge_key, &track->key,
-		    &track->attrs, &track->unit, &track->open, &track->waiting_flows);
+		    &track->attrs, &track->unit, &track->begins, &track->open,
+		    &track->waiting_flows);
 	}
 	pf_places_free(&tracks->places);
 	pf_tasks_free(&tracks->tasks);
@@ -42,8 +43,9 @@ pf_track_of_key(struct pf_tracks *tracks, struct str key)
 		track->current = track;
 		track->trace = tracks->trace;
 		track->name = track->description = track->merge_key = track->key = track->attrs =
-		    track->unit = track->open = track->waiting_flows = buf_new(tracks->key.diag);
-		track->latest = track->latest_end = track->latest_whole = PF_NO_TIME;
+		    track->unit = track->begins = track->open = track->waiting_flows =
+			buf_new(tracks->key.diag);
+		track->reach = track->latest = track->latest_end = track->latest_whole = PF_NO_TIME;
 	}
 	return track ? track->current : NULL;
 }
@@ -79,6 +81,7 @@ replace_track(struct pf_tracks *tracks, uint64_t uuid)
 	if (track) {
 		track->uuid = uuid;
 		first->current = tracks->last = track;
+		tracks->replaced++;
 	}
 	return track;
 }

@@ -25,6 +25,8 @@ struct pf_track {
 	struct ev_track *home;
 	bool resolving, lane_is_fixed;
 	uint32_t lane; /* 0 while nothing is open, unless fixed */
+	struct buf begins; /* of pf_begin */
+	int64_t reach; /* the latest end of any event */
 
 	/* For flow_uses.c: open slices; the last times of any event, an end and a whole slice. */
 	struct buf open, waiting_flows;
@@ -40,6 +42,7 @@ struct pf_tracks {
 	struct buf key, process, label, name;
 	struct pf_track *last; /* most events are on the track of the one before */
 	uint32_t trace; /* how many joined traces came before this one */
+	uint64_t replaced; /* how often a uuid came to mean another track */
 };
 
 /* The first word of a key that is no uuid, and so is longer. */
