@@ -52,16 +52,34 @@ ev_attrs_only(struct buf *store, struct text fields)
 	return text_in(store);
 }
 
+/* From the end, since the last wins. Two bytes are sought at once, so other keys cost nothing. */
 struct text
 ev_find_field(struct text fields, struct text key)
 {
-	struct text value = {0};
+	if (fields.len <= key.len)
+		return (struct text){0};
 
-	for (struct ev_field field; ev_next_field(&fields, &field);) {
-		if (text_equal(field.key, key))
-			value = field.value;
+	const char *end = fields.ptr + fields.len;
+	signed char first = (signed char)(key.len ? key.ptr[0] : '=');
+	size_t starts = fields.len - key.len;
+
+	for (size_t left = (starts + SCAN_WIDTH - 1) / SCAN_WIDTH; left--;) {
+		const char *block = fields.ptr + left * SCAN_WIDTH;
+		unsigned found = scan_bits(
+		    (scan_load(block) == first) & find_equals(scan_load(block + key.len)));
+
+		while (found) {
+			int bit = 31 - __builtin_clz(found);
+			const char *at = block + bit;
+
+			found ^= 1U << bit;
+			if (at + key.len < end && at > fields.ptr && at[-1] == '\t' &&
+			    text_equal((struct text){at, key.len}, key) &&
+			    scan(at, key.len, find_equals) == key.len)
+				return first_cell(text_trusted(str_between(at + key.len + 1, end)));
+		}
 	}
-	return value;
+	return (struct text){0};
 }
 
 ALWAYS_INLINE struct text *
@@ -95,31 +113,6 @@ take_attr(struct ev_attrs *attrs, const struct ev_field *field)
 	return place != NULL;
 }
 
-/* An "@" and the key's first letter are sought at once, so other attributes cost nothing. */
-struct text
-ev_search_attr(struct text fields, struct text key)
-{
-	struct text value = {0};
-
-	for (size_t done = 0; done < fields.len; done += SCAN_WIDTH) {
-		const char *block = fields.ptr + done;
-		const char *end = fields.ptr + fields.len;
-		unsigned found = scan_bits(
-		    find_at(scan_load(block)) & (scan_load(block + 1) == (signed char)key.ptr[1]));
-
-		for (; found; found &= found - 1) {
-			const char *at = block + __builtin_ctz(found);
-
-			if (end - at <= (ptrdiff_t)key.len || at[-1] != '\t' ||
-			    at[key.len] != '=' || !text_equal((struct text){at, key.len}, key))
-				continue;
-			at += key.len + 1;
-			value = (struct text){at, scan(at, (size_t)(end - at), find_tab)};
-		}
-	}
-	return value;
-}
-
 /* Copying this is faster than the string instruction that compilers pick for zeroing. */
 static const struct ev_attrs no_attrs;
 
@@ -130,20 +123,8 @@ ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs)
 
 	*attrs = no_attrs;
 	attrs->cat = ev_take_leading_category(&fields);
-	for (size_t done = 0; done < fields.len; done += SCAN_WIDTH) {
-		const char *block = fields.ptr + done;
-		const char *end = fields.ptr + fields.len;
-
-		for (unsigned found = scan_bits(find_at(scan_load(block))); found;
-		     found &= found - 1) {
-			const char *at = block + __builtin_ctz(found);
-			struct text rest = text_trusted(str_between(at - 1, end));
-			struct ev_field field;
-
-			if (at < end && at[-1] == '\t' && ev_next_field(&rest, &field))
-				take_attr(attrs, &field);
-		}
-	}
+	for (struct ev_field field; ev_next_attr(&fields, &field);)
+		take_attr(attrs, &field);
 }
 
 static int

@@ -33,6 +33,20 @@ find_at(scan_block block)
 	return block == '@';
 }
 
+/* Up to the first tab. A stack can be kilobytes long, which the C library searches faster. */
+ALWAYS_INLINE struct text
+first_cell(struct text cells)
+{
+	const size_t usual = 2 * (size_t)SCAN_WIDTH;
+	size_t len = scan(cells.ptr, MIN(cells.len, usual), find_tab);
+
+	if (len < usual)
+		return (struct text){cells.ptr, len};
+
+	const char *tab = memchr(cells.ptr + usual, '\t', cells.len - usual);
+	return tab ? text_trusted(str_between(cells.ptr, tab)) : cells;
+}
+
 /* Of texts with tabs between them: consumes the first, and its tab. */
 static inline struct text
 take_cell(struct text *cells)
@@ -57,6 +71,23 @@ ev_next_field(struct text *fields, struct ev_field *field)
 	field->value = (struct text){start + key_len + 1, len - key_len - 1};
 	*fields = (struct text){start + len, fields->len - len - 1};
 	return true;
+}
+
+/* The same for the first attribute, and any arguments before it, which cost little. */
+MUST_USE ALWAYS_INLINE bool
+ev_next_attr(struct text *fields, struct ev_field *field)
+{
+	for (size_t at; (at = scan(fields->ptr, fields->len, find_at)) < fields->len;) {
+		struct text cell = first_cell(text_after(*fields, at));
+
+		*fields = text_after(*fields, at + cell.len);
+		if (cell.ptr[-1] != '\t')
+			continue;
+		field->key = (struct text){cell.ptr, scan(cell.ptr, cell.len, find_equals)};
+		field->value = text_after(cell, field->key.len + 1);
+		return true;
+	}
+	return false;
 }
 
 /* Readers put the category first. Consumes and returns it if it is there, and else nothing. */
@@ -102,13 +133,11 @@ struct text ev_attrs_only(struct buf *store, struct text fields);
 /* The value under a key, such as "bytes" or "@cat". Its ptr is NULL if there is none. */
 struct text ev_find_field(struct text fields, struct text key);
 
-struct text ev_search_attr(struct text fields, struct text key);
-
-/* The same for an attribute, and quicker. */
+/* The same for an attribute, and quicker where there is none. */
 static inline struct text
 ev_find_attr(struct text fields, struct text key)
 {
-	return scan(fields.ptr, fields.len, find_at) < fields.len ? ev_search_attr(fields, key)
+	return scan(fields.ptr, fields.len, find_at) < fields.len ? ev_find_field(fields, key)
 								  : (struct text){0};
 }
 

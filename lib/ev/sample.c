@@ -4,7 +4,6 @@
 
 #include "ev/fields.h"
 
-#define STACK_KEY "\t@stack="
 #define ESCAPED_SEMICOLON "\\x3b"
 
 bool
@@ -88,7 +87,7 @@ start_frame(struct ev_stack *stack)
 	if (stack->depth++)
 		buf_add_byte(&stack->fields, ';');
 	else
-		buf_add(&stack->fields, STR(STACK_KEY));
+		buf_add(&stack->fields, STR(EV_STACK_KEY));
 	return true;
 }
 
@@ -115,7 +114,7 @@ ev_stack_frames(struct ev_stack *stack)
 	if (stack->sources_depth)
 		pad_sources(stack);
 	return (struct ev_frames){
-	    text_after(text_in(&stack->fields), MIN(stack->fields.len, strlen(STACK_KEY))),
+	    text_after(text_in(&stack->fields), MIN(stack->fields.len, strlen(EV_STACK_KEY))),
 	    text_in(&stack->sources), stack->depth};
 }
 
@@ -199,7 +198,7 @@ spe_frame(struct text fields, struct buf *scratch)
 }
 
 bool
-ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch)
+ev_peek_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch)
 {
 	struct text fields = ev->fields;
 	struct text weight = {0};
@@ -207,11 +206,9 @@ ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratc
 	if (ev->kind != EV_INSTANT)
 		return false;
 	sample->stack = sample->sources = sample->type = sample->unit = (struct text){0};
-	for (struct ev_field field; ev_next_field(&fields, &field);) {
+	for (struct ev_field field; ev_next_attr(&fields, &field);) {
 		struct str key = text_str(field.key);
 
-		if (!ev_is_attr(&field))
-			continue;
 		if (str_equal(key, STR("@stack")))
 			sample->stack = field.value;
 		else if (str_equal(key, STR("@weight")))
@@ -231,11 +228,20 @@ ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratc
 	if (!sample->unit.len)
 		sample->unit = EV_UNIT_SAMPLES;
 	sample->weight = EV_WEIGHT_ONE;
-	if (weight.len && !ev_parse_weight(weight, &sample->weight)) {
+	sample->has_bad_weight = weight.len && !ev_parse_weight(weight, &sample->weight);
+	if (sample->has_bad_weight)
+		sample->weight = 0;
+	return true;
+}
+
+bool
+ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch)
+{
+	if (!ev_peek_sample(ev, sample, scratch))
+		return false;
+	if (sample->has_bad_weight)
 		diag_damage(scratch->diag, "ev.bad_weights",
 		    "a sample's @weight is not a number within 64 bits; took it as 0");
-		sample->weight = 0;
-	}
 	return true;
 }
 

@@ -18,6 +18,9 @@
 /* Of the slices drawn for samples, so that reports know them. A comma and their type follow. */
 #define FLAME_CHART_CATEGORY "ev.samples"
 
+/* How the fields of a sample start, as readers write them. */
+#define EV_STACK_KEY "\t@stack="
+
 /* In thousandths of a unit, so that a weight in nanoseconds is an ev_time. It may be negative. */
 typedef int128 ev_weight;
 
@@ -92,14 +95,16 @@ struct ev_sample {
 	struct text stack, sources; /* lists, for ev_next_frame() */
 	struct text type, unit; /* the unit is never empty */
 	ev_weight weight;
-	bool is_spe;
+	bool is_spe, has_bad_weight;
 };
 
 /* Whether an event has a @stack, which an SPE record has not. */
 static inline bool
 ev_has_stack(const struct ev *ev)
 {
-	return ev->kind == EV_INSTANT && ev_find_attr(ev->fields, TEXT("@stack")).ptr;
+	return ev->kind == EV_INSTANT &&
+	    (str_starts(text_str(ev->fields), STR(EV_STACK_KEY)) ||
+		ev_find_attr(ev->fields, TEXT("@stack")).ptr);
 }
 
 static inline bool
@@ -114,6 +119,9 @@ ev_is_spe_record(const struct ev *ev)
  * that is no number counts as damage in the diag of `scratch`, and as 0.
  */
 MUST_USE bool ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch);
+
+/* The same, but it counts nothing. */
+MUST_USE bool ev_peek_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch);
 
 /* Whether a sample can have this weight: the whole part is within 64 bits, with either sign. */
 static inline bool

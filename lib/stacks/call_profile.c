@@ -7,76 +7,30 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "stacks/call_builder.h"
 #include "stacks/call_choice.h"
 #include "stacks/call_shape.h"
 #include "stacks/lone_async.h"
-#include "timeline/nester.h"
 
-/* What a root stands for. The root's `frame` is the index of its origin. */
-struct origin {
-	const struct candidate *kind;
-	const struct ev_track *track; /* NULL if tracks do not matter */
-	uint32_t root;
-	uint32_t titled; /* the node that its rewritten stacks go under, once made */
-};
-
-/* What is sorted of a slice. For work, it is just the frame. */
-struct excerpt {
-	uint32_t frame;
-	uint32_t kind; /* an enum kind, or if it was drawn KINDS plus its kind's index */
-};
-
-struct builder {
-	struct nest_visitor visitor;
-	struct call_profile profile;
-	struct call_options options;
-	struct call_writer writer;
-	struct output *out;
-	struct diag *diag;
-
-	struct call_tree *tree;
-	uint32_t first_node; /* a tree that is shared has older ones */
-	uint64_t slice_depth;
-	struct slice_classifier classifier;
-	struct choice choice;
-	struct key_search search; /* for the argument that weighs samples */
-	struct table origins;
-	struct origin *last_origin;
-	struct ev_tracks sample_tracks; /* without names */
-	struct ev_tracks *named_tracks; /* the nester's, at the end */
-	struct sorter *steps; /* if the writer needs times */
-	struct buf rewritten; /* by node: whether a step has it; then its new number */
-	const struct candidate *chosen; /* once all events are in */
-	uint32_t taken; /* its slices, as an excerpt has them */
-
-	struct buf argument, text, scratch;
-	struct excerpt excerpt;
-	char slack[SCAN_SLACK];
-	ev_time first_time;
-	bool has_events; /* with times */
-};
-
-struct step_record {
-	ev_time time;
-	ev_weight weight;
-	uint32_t node;
-} __attribute__((packed));
+static bool
+has_places(const struct call_options *options)
+{
+	return options->processes || options->tracks || options->selector->keys & PLACE_KEYS;
+}
 
 static bool
 tracks_matter(const struct builder *builder)
 {
-	return builder->options.processes || builder->options.tracks || builder->steps ||
-	    builder->options.selector->keys & PLACE_KEYS;
+	return builder->steps || has_places(&builder->options);
 }
 
-/* Names are for frames, and tracks are judged at the end. */
 static inline bool
 is_selected(struct builder *builder, const struct ev *ev)
 {
-	const key_set keys = EVERY_KEY & ~SET_OF(KEY_NAME);
 	const struct selector *selector = builder->options.selector;
 
-	return !(selector->keys & keys) || selector_passes(selector, keys, ev, &builder->text);
+	return !(selector->keys & EVENT_KEYS) ||
+	    selector_passes(selector, EVENT_KEYS, ev, &builder->text);
 }
 
 static struct origin *
@@ -90,27 +44,32 @@ find_origin(struct builder *builder, const struct candidate *kind, const struct 
 		return origin;
 	builder->last_origin = origin = table_add(&builder->origins, STR_OF(key), &added);
 	if (added) {
-		*origin = (struct origin){kind, track, call_tree_add_root(builder->tree)};
-		call_tree_node(builder->tree, origin->root)->frame = (uint32_t)table_index(origin);
+		*origin = (struct origin){
+		    kind, track, (uint32_t)table_index(origin), call_tree_add_root(builder->tree)};
+		call_tree_node(builder->tree, origin->root)->frame = origin->index;
 	}
 	return origin;
 }
 
 static void
-add_step(struct builder *builder, const struct origin *origin, struct step_record step)
+note_step(struct builder *builder, uint32_t node)
 {
-	struct ev_span since = ev_span_of(step.time - EV_TIME_MIN);
-	uint32_t *is_used = BUF_SLOT(&builder->rewritten, uint32_t, step.node);
+	uint32_t *is_used = BUF_SLOT(&builder->rewritten, uint32_t, node);
 
 	if (is_used)
 		*is_used = 1;
-	builder->first_time = MIN(builder->first_time, step.time);
-	sorter_add_bytes(builder->steps,
-	    (struct sort_key){(int64_t)table_index(origin), {since.ns, since.ps}}, STR_OF(step));
 }
 
 static void
-add_sample(struct builder *builder, const struct ev *ev, struct ev_sample *sample)
+add_change(struct builder *builder, const struct origin *origin, ev_time time, uint32_t node)
+{
+	note_step(builder, node);
+	call_steps_add_change(builder->steps, origin->index, time, node);
+}
+
+void
+builder_add_sample(
+    struct builder *builder, const struct ev *ev, struct ev_sample *sample, struct call_hash hash)
 {
 	sample_types_reweigh(&builder->choice.types, ev, sample);
 
@@ -133,13 +92,18 @@ add_sample(struct builder *builder, const struct ev *ev, struct ev_sample *sampl
 
 	const struct origin *origin = find_origin(builder, kind,
 	    tracks_matter(builder) ? ev_tracks_find(&builder->sample_tracks, ev, 0) : NULL);
-	if (!origin)
+	uint32_t *node = origin ? call_tree_known_stack(builder->tree, origin->root, hash) : NULL;
+	if (!node)
 		return;
 
-	uint32_t node = call_tree_stack(builder->tree, origin->root, sample);
-	call_tree_node(builder->tree, node)->self += sample->weight;
-	if (builder->steps)
-		add_step(builder, origin, (struct step_record){ev->time, sample->weight, node});
+	ev_weight weight = sample->weight;
+	if (!*node && (!sample->is_spe || ev_peek_sample(ev, sample, &builder->scratch)))
+		*node = call_tree_add_frames(builder->tree, origin->root, sample);
+	call_tree_node(builder->tree, *node)->self += weight;
+	if (!builder->steps)
+		return;
+	note_step(builder, *node);
+	call_steps_add_sample(builder->steps, origin->index, ev->time, *node, weight);
 }
 
 /* The nester sees samples too, since a begin with no end lasts as long as its track's events. */
@@ -151,7 +115,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 
 	if (ev->kind == EV_INSTANT && is_selected(builder, ev) &&
 	    ev_read_sample(ev, &sample, &builder->scratch))
-		add_sample(builder, ev, &sample);
+		builder_add_sample(builder, ev, &sample, call_tree_hash(builder->tree, &sample));
 	if (ev_is_timed(ev->kind)) {
 		builder->has_events = true;
 	} else {
@@ -160,19 +124,18 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	}
 }
 
-/* V8's profiles give a function's `url`, and others its `file`, with a `line`. */
 static struct text
 source_of(struct builder *builder, const struct ev *slice)
 {
-	struct text line = ev_find_field(slice->fields, TEXT("line"));
-	struct text url = ev_find_field(slice->fields, TEXT("url"));
-	struct text file = url.len ? url : ev_find_field(slice->fields, TEXT("file"));
+	struct text file = file_of_slice(slice);
 	uint64_t number;
 
-	if (!parse_uint(text_str(line), &number))
-		return builder->options.lines ? ev_unquoted(file) : TEXT("");
 	if (!file.len)
 		return TEXT("");
+
+	struct text line = ev_find_field(slice->fields, TEXT("line"));
+	if (!parse_uint(text_str(line), &number))
+		return builder->options.lines ? ev_unquoted(file) : TEXT("");
 	text_keep(&builder->text, ev_unquoted(file));
 	buf_add_byte(&builder->text, ':');
 	text_add(&builder->text, line);
@@ -181,7 +144,7 @@ source_of(struct builder *builder, const struct ev *slice)
 
 /* False if it is not wanted. Such a slice cannot be counted, or weighed in another way. */
 static bool
-take_drawn(struct builder *builder, struct text category)
+takes_drawn(struct builder *builder, struct text category, uint32_t *number)
 {
 	struct candidate *kind = builder->options.counts || builder->options.argument
 	    ? NULL
@@ -190,25 +153,21 @@ take_drawn(struct builder *builder, struct text category)
 	if (!kind)
 		return false;
 	kind->events++;
-	builder->excerpt.kind = KINDS + (uint32_t)table_index(kind);
+	*number = KINDS + (uint32_t)table_index(kind);
 	return kind->is_wanted;
 }
 
-static bool
-take_slice(struct builder *builder, const struct ev *slice)
+enum kind
+builder_classify(struct builder *builder, const struct ev *slice, struct text category)
 {
-	struct text category = slice_category(slice);
 	enum kind kind = slice_classify(&builder->classifier, slice, category);
 
 	if (selector_drops_kind(builder->options.selector, kind))
-		return false;
-	if (kind == KIND_DRAWN)
-		return take_drawn(builder, category);
+		return KINDS;
 	if (builder->options.scheduling && set_has(SCHEDULING_KINDS, kind) &&
 	    (!builder->options.kind || builder->choice.slice_kind == KIND_SLICES))
-		kind = KIND_SLICES;
-	builder->excerpt.kind = kind;
-	return choice_takes_slice(&builder->choice, kind) || kind == KIND_PROFILER;
+		return KIND_SLICES;
+	return kind;
 }
 
 static struct str
@@ -218,14 +177,19 @@ excerpt(struct nest_visitor *visitor, const struct ev *slice)
 	struct call_tree *tree = builder->tree;
 
 	builder->has_events = true;
-	if (!slice->duration || !is_selected(builder, slice) || !take_slice(builder, slice))
+	if (!slice->duration || !is_selected(builder, slice))
+		return (struct str){0};
+
+	struct text category = slice_category(slice);
+	uint32_t kind = builder_classify(builder, slice, category);
+	if (kind == KIND_DRAWN ? !takes_drawn(builder, category, &kind)
+			       : !builder_takes(builder, (enum kind)kind))
 		return (struct str){0};
 
 	bool has_source = slice->fields.len && call_tree_wants_source(tree, slice->name);
-	builder->excerpt.frame =
-	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT(""));
-	return builder->excerpt.kind == KIND_SLICES ? STR_OF(builder->excerpt.frame)
-						    : STR_OF(builder->excerpt);
+	return builder_excerpt(builder,
+	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT("")),
+	    kind);
 }
 
 COLD static void
@@ -270,7 +234,7 @@ pass_over(struct builder *builder, const struct ev_track *track, uint32_t kind,
 	slice->tag = IS_GAP | outer;
 	call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
 	if (builder->steps)
-		add_step(builder, origin, (struct step_record){slice->start, 0, origin->root});
+		add_change(builder, origin, slice->start, origin->root);
 }
 
 static void
@@ -310,7 +274,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 		call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
 	slice->tag |= node;
 	if (builder->steps)
-		add_step(builder, origin, (struct step_record){slice->start, 0, node});
+		add_change(builder, origin, slice->start, node);
 }
 
 static void
@@ -326,7 +290,7 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 	uint32_t outer = slice->tag & IS_GAP ? node : call_tree_node(builder->tree, node)->parent;
 
 	if (origin && outer)
-		add_step(builder, origin, (struct step_record){slice->end, 0, outer});
+		add_change(builder, origin, slice->end, outer);
 }
 
 /* NULL without memory. */
@@ -444,6 +408,20 @@ warn_if_empty(struct builder *builder)
 	    builder->diag, "fold.empty_results", "%s" NEAREST_FORMAT, why, NEAREST_ARG(nearest));
 }
 
+/* If not, there is one root; or for a writer that needs times, one for each track. */
+static bool
+needs_rewriting(const struct builder *builder)
+{
+	const struct call_options *options = &builder->options;
+
+	TABLE_EACH (const struct origin, origin, &builder->origins) {
+		if (origin->kind != builder->chosen)
+			return true;
+	}
+	return !table_count(&builder->origins) || has_places(options) ||
+	    call_shape_is_asked(options) || builder->tree->deepest_stack > options->depth;
+}
+
 static void
 make_profile(struct builder *builder)
 {
@@ -463,11 +441,9 @@ make_profile(struct builder *builder)
 	struct text unit = sample_types_unit(&builder->choice.types, text_in(&builder->argument));
 	if (unit.len)
 		profile->unit = unit;
-	if (table_count(&builder->origins) == 1 && builder->last_origin->kind == kind &&
-	    !tracks_matter(builder) && !call_shape_is_asked(options) &&
-	    builder->tree->deepest_stack <= options->depth)
-		profile->root = builder->last_origin->root;
-	else
+	profile->root = builder->first_node;
+	builder->is_rewritten = needs_rewriting(builder);
+	if (builder->is_rewritten)
 		rewrite_stacks(builder);
 	warn_if_empty(builder);
 }
@@ -476,18 +452,17 @@ bool
 call_profile_next_step(struct call_profile *profile, struct call_step *step)
 {
 	struct builder *builder = OWNER_OF(profile, struct builder, profile);
-	struct sort_key key;
 
-	for (struct str bytes; sorter_next(builder->steps, &key, &bytes);) {
-		const struct origin *origin = table_at(&builder->origins, (size_t)key.major);
-		struct step_record record;
+	while (call_steps_next(builder->steps, step)) {
+		const struct origin *origin = table_at(&builder->origins, step->track);
 
-		memcpy(&record, bytes.ptr, sizeof record);
+		step->root = builder->is_rewritten ? profile->root : origin->root;
+		if (!builder->is_rewritten)
+			return true;
 
-		const uint32_t *node = BUF_SLOT(&builder->rewritten, uint32_t, record.node);
+		const uint32_t *node = BUF_SLOT(&builder->rewritten, uint32_t, step->node);
 		if (node && origin->kind == builder->chosen && origin->titled) {
-			*step = (struct call_step){record.time - builder->first_time, record.weight,
-			    *node ? *node : profile->root, (uint32_t)key.major};
+			step->node = *node ? *node : profile->root;
 			return true;
 		}
 	}
@@ -517,7 +492,7 @@ free_builder(struct builder *builder)
 {
 	if (builder->tree != builder->writer.tree)
 		call_tree_close(builder->tree);
-	sorter_close(builder->steps);
+	call_steps_close(builder->steps);
 	slice_classifier_free(&builder->classifier);
 	choice_free(&builder->choice);
 	key_search_free(&builder->search);
@@ -545,6 +520,48 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	free_builder(builder);
 }
 
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	ev_put(((struct builder *)sink)->next, ev);
+}
+
+static void
+end_input(struct ev_sink *sink)
+{
+	struct ev_sink *next = ((struct builder *)sink)->next;
+
+	next->end(next);
+}
+
+/* On failure the nester has ended the builder. */
+static struct ev_sink *
+open_sink(struct builder *builder)
+{
+	const struct call_options *options = &builder->options;
+	struct diag *diag = builder->diag;
+	bool takes_async = options->async;
+	struct ev_sink *nester = nester_open(PAIR_ASYNC_TOO, &builder->visitor, diag);
+	struct ev_sink *next = takes_async ? nester : lone_async_open(nester, diag);
+
+	if (!next)
+		return NULL;
+
+	bool tests_events = options->selector->keys & EVENT_KEYS;
+	builder->nester = nester;
+	builder->next = next;
+	builder->sink = (struct ev_sink){put, end_input};
+	builder->sink.needs.ignores_slice_arguments =
+	    builder->tree->detail == CALL_NAMES && !options->argument && !tests_events;
+
+	/* Whether scheduling counts as work can change within a block. */
+	if (!tests_events && !(options->scheduling && options->kind)) {
+		builder->sink.prepare = builder_prepare;
+		builder->sink.take = builder_take;
+	}
+	return &builder->sink;
+}
+
 struct ev_sink *
 call_profile_open(
     const struct call_options *given, const struct call_writer *writer, struct output *out)
@@ -566,8 +583,7 @@ call_profile_open(
 	    .tree = writer->tree ? writer->tree : call_tree_open(diag),
 	    .classifier = slice_classifier_new(diag),
 	    .origins = table_new(sizeof(struct origin), diag),
-	    .sample_tracks = ev_tracks_new(diag),
-	    .first_time = EV_TIME_MAX};
+	    .sample_tracks = ev_tracks_new(diag)};
 	builder->argument = builder->rewritten = builder->text = builder->scratch = buf_new(diag);
 	builder->choice = choice_new(options->kind,
 	    options->argument || options->counts ? SAMPLED_KINDS : EVERY_KIND,
@@ -580,8 +596,7 @@ call_profile_open(
 	/* The depth that was asked for applies to the stacks as they are written. */
 	builder->slice_depth =
 	    call_shape_is_asked(options) ? MAX(options->depth, CALL_DEFAULT_DEPTH) : options->depth;
-	if (!builder->tree ||
-	    (writer->needs_times && !(builder->steps = sorter_open(SHARE_MEDIUM, diag)))) {
+	if (!builder->tree || (writer->needs_times && !(builder->steps = call_steps_open(diag)))) {
 		free_builder(builder);
 		return NULL;
 	}
@@ -589,8 +604,5 @@ call_profile_open(
 	builder->tree->spell = writer->spell;
 	builder->tree->deepest_stack = 0;
 	builder->first_node = call_tree_size(builder->tree);
-
-	bool takes_async = options->async;
-	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &builder->visitor, diag);
-	return takes_async ? sink : lone_async_open(sink, diag);
+	return open_sink(builder);
 }

@@ -37,7 +37,7 @@ struct call_profile {
 struct call_step {
 	ev_time time; /* since the first step of any track */
 	ev_weight weight; /* of a sample */
-	uint32_t node; /* the root for an empty stack */
+	uint32_t node, root; /* the same for an empty stack. Tracks may have roots of their own */
 	uint32_t track; /* a number for call_profile_title() */
 };
 

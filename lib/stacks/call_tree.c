@@ -7,6 +7,8 @@
 
 #define FIRST_SLOT_COUNT 256
 
+_Static_assert(CALL_SECRET_SIZE == XXH3_SECRET_DEFAULT_SIZE, "as xxHash makes it from a seed");
+
 struct call_tree *
 call_tree_open(struct diag *diag)
 {
@@ -18,6 +20,8 @@ call_tree_open(struct diag *diag)
 	tree->frames = tree->stack_hashes = interner_new(diag);
 	tree->nodes = tree->stack_nodes = buf_new(diag);
 	tree->key = tree->name = tree->source = tree->spelling = buf_new(diag);
+	for (size_t i = 0; i < COUNT_OF(tree->secrets); i++)
+		XXH3_generateSecret_fromSeed(tree->secrets[i], tree->frames.seed + i);
 
 	/* Node 0 and frame 0 are there to take what is added after a failure. */
 	if (BUF_SLOT(&tree->nodes, struct call_tree_node, 0) &&
@@ -139,7 +143,7 @@ grow_slots(struct call_tree *tree)
 {
 	size_t count = FIRST_SLOT_COUNT;
 
-	while (count <= 2 * (size_t)call_tree_size(tree))
+	while (count <= 4 * tree->branches)
 		count *= 2;
 
 	uint32_t *slots = count <= UINT32_MAX ? calloc(count, sizeof *slots) : NULL;
@@ -153,27 +157,46 @@ grow_slots(struct call_tree *tree)
 	for (uint32_t i = 1; i < call_tree_size(tree); i++) {
 		const struct call_tree_node *node = call_tree_node(tree, i);
 
-		if (node->parent)
+		if (node->parent && node->parent != i - 1)
 			*find_slot(tree, node->parent, node->frame) = i;
 	}
 	return true;
 }
 
+/* The new frames of a stack are added in a row, so most nodes of a large tree need no slot. */
 uint32_t
 call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame)
 {
-	if (!parent || (2 * (size_t)call_tree_size(tree) >= tree->slot_count && !grow_slots(tree)))
+	if (!parent)
+		return 0;
+	if (parent + 1 == call_tree_size(tree))
+		return add_node(tree, parent, frame);
+
+	const struct call_tree_node *next = call_tree_node(tree, parent + 1);
+	if ((next->parent == parent) & (next->frame == frame))
+		return parent + 1;
+	if (2 * tree->branches >= tree->slot_count && !grow_slots(tree))
 		return 0;
 
 	uint32_t *slot = find_slot(tree, parent, frame);
-	if (!*slot)
+	if (!*slot) {
 		*slot = add_node(tree, parent, frame);
+		tree->branches++;
+	}
 	return *slot;
 }
 
-FLATTEN static uint32_t
-add_frames(struct call_tree *tree, uint32_t node, struct text stack, struct text sources)
+static struct text
+sources_of(const struct call_tree *tree, const struct ev_sample *sample)
 {
+	return tree->detail == CALL_NAMES ? (struct text){0} : sample->sources;
+}
+
+FLATTEN uint32_t
+call_tree_add_frames(struct call_tree *tree, uint32_t node, const struct ev_sample *sample)
+{
+	struct text stack = sample->stack;
+	struct text sources = sources_of(tree, sample);
 	size_t depth = 0;
 
 	for (struct text name, source; ev_next_frame_text(&stack, &name, &tree->name); depth++) {
@@ -185,29 +208,42 @@ add_frames(struct call_tree *tree, uint32_t node, struct text stack, struct text
 	return node;
 }
 
-/* A stack is known by 128 bits of a hash with a random seed, which spares keeping its text. */
+static XXH128_hash_t
+hash_list(const struct call_tree *tree, struct text list, size_t which)
+{
+	return XXH3_128bits_withSecretandSeed(list.ptr, list.len, tree->secrets[which],
+	    sizeof *tree->secrets, tree->frames.seed + which);
+}
+
+struct call_hash
+call_tree_hash(const struct call_tree *tree, const struct ev_sample *sample)
+{
+	XXH128_hash_t names = hash_list(tree, sample->stack, 0);
+	struct text sources = sources_of(tree, sample);
+	XXH128_hash_t more = sources.len ? hash_list(tree, sources, 1) : (XXH128_hash_t){0};
+
+	return (struct call_hash){names.low64 ^ more.low64, names.high64 ^ more.high64};
+}
+
+uint32_t *
+call_tree_known_stack(struct call_tree *tree, uint32_t root, struct call_hash hash)
+{
+	struct __attribute__((packed)) {
+		struct call_hash hash;
+		uint32_t root;
+	} key = {hash, root};
+	uint32_t number = interner_add(&tree->stack_hashes, STR_OF(key));
+
+	return number == INTERNER_NONE ? NULL : BUF_SLOT(&tree->stack_nodes, uint32_t, number);
+}
+
 uint32_t
 call_tree_stack(struct call_tree *tree, uint32_t root, const struct ev_sample *sample)
 {
-	struct text sources = tree->detail == CALL_NAMES ? (struct text){0} : sample->sources;
-	uint64_t seed = tree->frames.seed;
-	struct __attribute__((packed)) {
-		XXH128_hash_t hash;
-		uint32_t root;
-	} key = {XXH3_128bits_withSeed(sample->stack.ptr, sample->stack.len, seed), root};
+	uint32_t *node = call_tree_known_stack(tree, root, call_tree_hash(tree, sample));
 
-	if (sources.len) {
-		XXH128_hash_t more = XXH3_128bits_withSeed(sources.ptr, sources.len, ~seed);
-
-		key.hash.low64 ^= more.low64;
-		key.hash.high64 ^= more.high64;
-	}
-
-	uint32_t number = interner_add(&tree->stack_hashes, STR_OF(key));
-	uint32_t *node =
-	    number == INTERNER_NONE ? NULL : BUF_SLOT(&tree->stack_nodes, uint32_t, number);
 	if (node && !*node)
-		*node = add_frames(tree, root, sample->stack, sources);
+		*node = call_tree_add_frames(tree, root, sample);
 	return node ? *node : 0;
 }
 

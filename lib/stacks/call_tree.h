@@ -28,6 +28,8 @@ enum call_detail {
 /* Returns a name or a source as an output will have it: the same, or the contents of scratch. */
 typedef struct text call_spelling(struct text text, struct buf *scratch);
 
+#define CALL_SECRET_SIZE 192
+
 struct call_tree {
 	enum call_detail detail; /* these two may be set before anything is added */
 	call_spelling *spell;
@@ -36,8 +38,11 @@ struct call_tree {
 	struct diag *diag;
 	struct interner frames; /* each a name, and perhaps a tab and a source */
 	struct buf nodes;
-	uint32_t *slots; /* a hash table of the nodes, by parent and frame */
+	uint32_t *slots; /* a hash table of the branches, by parent and frame */
 	size_t slot_count;
+	size_t branches; /* the nodes that do not come straight after their parents */
+	unsigned char secrets[2]
+			     [CALL_SECRET_SIZE]; /* for hashing long lists of names and sources */
 	struct interner stack_hashes; /* of the samples' stacks, so that each is split only once */
 	struct buf stack_nodes;
 	struct buf key, name, source, spelling;
@@ -61,6 +66,20 @@ bool call_tree_wants_source(const struct call_tree *tree, struct text name);
 
 /* The node of a sample's stack under a root, or under any other node. Its weight is not added. */
 uint32_t call_tree_stack(struct call_tree *tree, uint32_t root, const struct ev_sample *sample);
+
+/* A stack is known by 128 bits of a hash with a random seed, which spares keeping its text. */
+struct call_hash {
+	uint64_t low, high;
+};
+
+/*
+ * That in three steps. Any thread may take the first, beside the one that adds to the tree. The
+ * second gives the place of the stack's node, or NULL; if it holds 0, the third makes that node.
+ */
+struct call_hash call_tree_hash(const struct call_tree *tree, const struct ev_sample *sample);
+uint32_t *call_tree_known_stack(struct call_tree *tree, uint32_t root, struct call_hash hash);
+uint32_t call_tree_add_frames(
+    struct call_tree *tree, uint32_t node, const struct ev_sample *sample);
 
 static inline uint32_t
 call_tree_size(const struct call_tree *tree)

@@ -7,6 +7,12 @@ find_changeable(scan_block block)
 	return (block == ';') | (block == '\\') | (block == (signed char)0xe2);
 }
 
+static scan_block
+find_changeable_or_blank(scan_block block)
+{
+	return find_changeable(block) | (block == ' ');
+}
+
 /* Appends the first character of a name, and returns its length there. */
 static size_t
 add_character(struct buf *to, struct str name)
@@ -45,10 +51,18 @@ join_words(struct buf *frame)
 		frame->data[1] = '_';
 }
 
+static bool
+is_plain(struct text name)
+{
+	return name.len && scan(name.ptr, name.len, find_changeable_or_blank) == name.len;
+}
+
 /* The format has no escapes, so a name is changed where a reader would take it for more. */
 static struct text
 spell(struct text name, struct buf *frame)
 {
+	if (is_plain(name))
+		return name;
 	frame->len = 0;
 	for (struct str rest = str_trim(text_str(name)); rest.len;) {
 		size_t plain = scan(rest.ptr, rest.len, find_changeable);

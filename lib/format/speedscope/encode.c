@@ -2,6 +2,7 @@
  * Each track becomes a profile: evented for slices, and sampled for samples. Frames are opened and
  * closed by name, so speedscope never has to add a duration to a time to learn the nesting.
  */
+#include "ev/millisecond.h"
 #include "format/speedscope/speedscope.h"
 #include "stacks/call_profile.h"
 #include "store/spool.h"
@@ -13,6 +14,7 @@ struct encoder {
 	struct buf places; /* by frame: its place in the file's list plus 1, once it is used */
 	struct buf frames; /* that list */
 	struct buf path, text, bytes;
+	struct millisecond latest;
 	uint64_t profiles, heaviest;
 	ev_weight heaviest_weight;
 
@@ -40,8 +42,8 @@ add_weight(struct buf *to, struct str before, ev_weight weight)
 		buf_commit(to, put_weight(put_bytes(at, before.ptr, before.len), weight));
 }
 
-static void
-add_frame_number(struct encoder *encoder, uint32_t node)
+ALWAYS_INLINE char *
+put_frame_number(struct encoder *encoder, char *to, uint32_t node)
 {
 	uint32_t frame = call_tree_node(encoder->profile->tree, node)->frame;
 	uint32_t *place = BUF_SLOT(&encoder->places, uint32_t, frame);
@@ -50,63 +52,86 @@ add_frame_number(struct encoder *encoder, uint32_t node)
 		BUF_PUSH(&encoder->frames, frame);
 		*place = (uint32_t)BUF_COUNT(&encoder->frames, uint32_t);
 	}
-	text_add_uint(&encoder->out->buf, place ? *place - 1 : 0);
+	return put_uint(to, place ? *place - 1 : 0);
 }
 
-static void
-start_item(struct encoder *encoder)
+/* Where to write up to `room` bytes of the next item of a list, or NULL. */
+ALWAYS_INLINE char *
+start_item(struct encoder *encoder, size_t room)
 {
-	buf_add(&encoder->out->buf, encoder->is_empty ? STR("\n") : STR(",\n"));
+	char *to = buf_room(&encoder->out->buf, sizeof ",\n" + room);
+
+	if (!to)
+		return NULL;
+	*to = ',';
+	to += !encoder->is_empty;
 	encoder->is_empty = false;
+	return PUT(to, "\n");
 }
 
 ALWAYS_INLINE void
 write_event(struct encoder *encoder, bool opens, uint32_t node, ev_time time)
 {
-	struct buf *to = &encoder->out->buf;
+	char *to = start_item(encoder, 3 * (size_t)NUMBER_SIZE);
+	uint32_t ps;
 
-	start_item(encoder);
-	buf_add(to, opens ? STR("{\"type\":\"O\",\"frame\":") : STR("{\"type\":\"C\",\"frame\":"));
-	add_frame_number(encoder, node);
-	add_weight(to, STR(",\"at\":"), time);
-	buf_add_byte(to, '}');
+	if (!to)
+		return;
+	to = opens ? PUT(to, "{\"type\":\"O\",\"frame\":") : PUT(to, "{\"type\":\"C\",\"frame\":");
+	to = PUT(put_frame_number(encoder, to, node), ",\"at\":");
+
+	char *after =
+	    time <= EV_TIME_MAX ? put_whole_microseconds(&encoder->latest, to, time, &ps) : NULL;
+	to =
+	    after ? put_fraction(put_triple(after, ps / 1000), ps % 1000, 0) : put_weight(to, time);
+	buf_commit(&encoder->out->buf, PUT(to, "}"));
 	output_tick(encoder->out);
 }
 
+/* Nearly all steps open or close one frame. */
 static void
 write_events(struct encoder *encoder, const struct call_step *step)
 {
 	const struct call_tree *tree = encoder->profile->tree;
-	uint32_t shared = call_tree_path(tree, step->node, encoder->open, &encoder->path);
+	uint32_t open = encoder->open;
 
-	if (encoder->open != encoder->profile->root)
+	if (open != step->root)
 		encoder->weight += step->time - encoder->end;
 	encoder->end = step->time;
-	for (uint32_t node = encoder->open; node != shared;
-	     node = call_tree_node(tree, node)->parent)
-		write_event(encoder, false, node, step->time);
+	encoder->open = step->node;
+	if (call_tree_node(tree, step->node)->parent == open) {
+		write_event(encoder, true, step->node, step->time);
+		return;
+	}
+
+	uint32_t shared = call_tree_path(tree, step->node, open, &encoder->path);
+	for (; open != shared; open = call_tree_node(tree, open)->parent)
+		write_event(encoder, false, open, step->time);
 	for (; encoder->path.len; BUF_POP(&encoder->path, uint32_t))
 		write_event(encoder, true, *BUF_LAST(&encoder->path, uint32_t), step->time);
-	encoder->open = step->node;
 }
 
 static void
 write_sample(struct encoder *encoder, const struct call_step *step)
 {
-	struct buf *to = &encoder->out->buf;
+	struct buf *path = &encoder->path;
 
 	if (step->weight < 0)
 		diag_warn(encoder->out->diag, "speedscope.negative_weights",
 		    "left out a sample with a negative weight, which speedscope refuses");
-	if (step->weight <= 0 || step->node == encoder->profile->root)
+	if (step->weight <= 0 || step->node == step->root)
 		return;
-	start_item(encoder);
-	call_tree_path(encoder->profile->tree, step->node, encoder->profile->root, &encoder->path);
-	for (char mark = '['; encoder->path.len; BUF_POP(&encoder->path, uint32_t), mark = ',') {
-		buf_add_byte(to, mark);
-		add_frame_number(encoder, *BUF_LAST(&encoder->path, uint32_t));
+	call_tree_path(encoder->profile->tree, step->node, step->root, path);
+
+	char *to =
+	    start_item(encoder, BUF_COUNT(path, uint32_t) * sizeof "4294967295" + NUMBER_SIZE);
+	if (!to)
+		return;
+	for (char mark = '['; path->len; BUF_POP(path, uint32_t), mark = ',') {
+		*to = mark;
+		to = put_frame_number(encoder, to + 1, *BUF_LAST(path, uint32_t));
 	}
-	buf_add_byte(to, ']');
+	buf_commit(&encoder->out->buf, PUT(to, "]"));
 	SPOOL_ADD(&encoder->weights, step->weight);
 	encoder->end = encoder->weight += step->weight;
 	output_tick(encoder->out);
@@ -173,6 +198,7 @@ write_profiles(struct encoder *encoder)
 		if (has_step)
 			call_profile_title(profile, track, &encoder->text);
 		start_profile(encoder);
+		encoder->open = has_step ? step.root : 0;
 		for (; has_step && step.track == track;
 		     has_step = call_profile_next_step(profile, &step))
 			(profile->is_slices ? write_events : write_sample)(encoder, &step);
@@ -190,8 +216,10 @@ write_frame(struct encoder *encoder, struct call_frame frame)
 		encoder->text.len = 0;
 		call_frame_add_label(&encoder->text, frame);
 	}
-	start_item(encoder);
-	buf_add(to, STR("{\"name\":"));
+
+	char *start = start_item(encoder, NUMBER_SIZE);
+	if (start)
+		buf_commit(to, PUT(start, "{\"name\":"));
 	add_text(encoder, text_in(&encoder->text));
 
 	uint64_t line = ev_take_line(&frame.source);
@@ -211,7 +239,7 @@ static void
 write_file(struct call_profile *profile, struct output *out, const void *context)
 {
 	struct diag *diag = out->diag;
-	struct encoder encoder = {profile, out, .open = profile->root, .weights = spool_new(diag)};
+	struct encoder encoder = {profile, out, .weights = spool_new(diag)};
 
 	(void)context;
 	encoder.places = encoder.frames = encoder.path = encoder.text = encoder.bytes =

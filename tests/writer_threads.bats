@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# Filters and writers that take events a block at a time.
+
+load support/common
+load support/threads
+
+@test "stacks of slices that come in blocks have the weights of arithmetic" {
+	# 30,000 calls of 900 ns hold a leaf of 1 to 100 ns. Every third is from a file, and every fifth empty.
+	awk 'BEGIN {
+		for (i = 0; i < 30000; i++) {
+			printf "X\t%d\t900\t1\t%d\tcall\t@cat=c%s\n", 1000 * i, i % 2, i % 3 ? "" : "\tfile=a.c\tline=7"
+			printf "X\t%d\t%d\t1\t%d\tleaf\n", 1000 * i + 10, 1 + i % 100, i % 2
+			if (i % 5 == 0) printf "X\t%d\t0\t1\t%d\tcall\t@cat=c\n", 1000 * i + 950, i % 2
+			if (i % 1000 == 0) printf "b\t%d\t-\t1\t1\tjob\t@id=1\ne\t%d\t-\t1\t1\tjob\t@id=1\n", 1000 * i, 1000 * i + 5
+		}
+	}' >calls.ev
+	run_with_any_input 0 calls.ev ev2fold
+	assert_equal "$(cat out)" "call $((27000000 - 1515000))"$'\ncall;leaf 1515000'
+	run_with_any_input 0 calls.ev ev2fold --lines
+	assert_equal "$(cat out)" "call $((18000000 - 1010000))"$'\ncall;leaf 1010000\n'"call (a.c:7) $((9000000 - 505000))"$'\ncall (a.c:7);leaf 505000'
+	run_with_any_input 0 calls.ev ev2speedscope
+	assert_equal "$(grep -c '"type":"O"' out) $(grep -c '"type":"C"' out)" '60000 60000'
+	assert_equal "$(grep -o '"endValue":[0-9]*' out | paste -sd ' ' -)" '"endValue":29998900 "endValue":29999900'
+}
+
+@test "samples that come in blocks are all weighed, and a bad one keeps its line" {
+	awk 'BEGIN {
+		for (i = 0; i < 40000; i++)
+			printf "I\t%d\t-\t1\t1\tf%d\t@stack=main;f%d\t@weight=%s\n", i, i % 2, i % 2, i == 30000 ? "x" : 2 + i % 2
+	}' >samples.ev
+	run_with_any_input 3 samples.ev ev2fold
+	assert_equal "$(cat out)" $'main;f0 39998\nmain;f1 60000'
+	assert_regex "$(cat said)" 'line 30001: a sample.s @weight is not a number'
+
+	awk 'BEGIN { for (i = 0; i < 40000; i++) printf "I\t%d\t-\t1\t1\tload\t@cat=spe\tfile=/lib/%d.so\n", i, i / 10000 }' >spe.ev
+	run_with_any_input 0 spe.ev ev2fold
+	assert_equal "$(cat out)" "$(printf '[%d.so] 10000\n' 0 1 2 3)"
+}
