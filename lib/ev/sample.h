@@ -77,7 +77,7 @@ struct ev_frames {
 /* All that was added to a stack that is not finished. */
 struct ev_frames ev_stack_frames(struct ev_stack *stack);
 
-/* Quicker than adding them one by one. They set no leaf, so ev_stack_add() must follow. */
+/* Quicker than adding them one by one. They leave the stack's `leaf` for the caller to set. */
 void ev_stack_add_frames(struct ev_stack *stack, const struct ev_frames *frames);
 
 /* `type` and `unit` may be empty. A stack with no frame gets EV_UNKNOWN_FRAME. */
@@ -166,29 +166,6 @@ ev_next_frame(struct text *list, struct text *frame)
 
 /* Such an item as a text, with ";" for "\x3b": the item itself, or the contents of scratch. */
 struct text ev_frame_text(struct text frame, struct buf *scratch);
-
-static inline scan_block
-find_semicolon_or_backslash(scan_block block)
-{
-	return find_semicolon(block) | find_backslash(block);
-}
-
-/* Those two in one, and quicker. */
-MUST_USE ALWAYS_INLINE bool
-ev_next_frame_text(struct text *list, struct text *name, struct buf *scratch)
-{
-	size_t len = scan(list->ptr, list->len, find_semicolon_or_backslash);
-
-	if (len < list->len && list->ptr[len] == ';') {
-		*name = (struct text){list->ptr, len};
-		*list = text_after(*list, len + 1);
-		return true;
-	}
-	if (!ev_next_frame(list, name))
-		return false;
-	*name = ev_frame_text(*name, scratch);
-	return true;
-}
 
 /* Appends a text as an item of a list. */
 void ev_add_frame(struct buf *list, struct text name);

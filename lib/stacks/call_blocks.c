@@ -5,7 +5,7 @@
 /* The block's result is an array of these. */
 struct hashed_sample {
 	struct ev_sample sample;
-	struct call_hash hash;
+	struct long_hash hash;
 	size_t index; /* of its event */
 };
 

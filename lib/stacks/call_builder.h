@@ -60,7 +60,7 @@ struct builder {
 
 /* A sample that is selected. If it is of SPE, its stack need not have lasted. */
 void builder_add_sample(
-    struct builder *builder, const struct ev *ev, struct ev_sample *sample, struct call_hash hash);
+    struct builder *builder, const struct ev *ev, struct ev_sample *sample, struct long_hash hash);
 
 /* What a slice is taken for; KINDS if its kind is dropped. */
 enum kind builder_classify(struct builder *builder, const struct ev *slice, struct text category);

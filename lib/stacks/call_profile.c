@@ -69,7 +69,7 @@ add_change(struct builder *builder, const struct origin *origin, ev_time time, u
 
 void
 builder_add_sample(
-    struct builder *builder, const struct ev *ev, struct ev_sample *sample, struct call_hash hash)
+    struct builder *builder, const struct ev *ev, struct ev_sample *sample, struct long_hash hash)
 {
 	sample_types_reweigh(&builder->choice.types, ev, sample);
 
@@ -99,7 +99,7 @@ builder_add_sample(
 	ev_weight weight = sample->weight;
 	if (!*node && (!sample->is_spe || ev_peek_sample(ev, sample, &builder->scratch)))
 		*node = call_tree_add_frames(builder->tree, origin->root, sample);
-	call_tree_node(builder->tree, *node)->self += weight;
+	call_tree_add_weight(builder->tree, *node, weight);
 	if (!builder->steps)
 		return;
 	note_step(builder, *node);
@@ -232,7 +232,7 @@ pass_over(struct builder *builder, const struct ev_track *track, uint32_t kind,
 	if (kind != KIND_PROFILER || !outer || !(origin = origin_of_slices(builder, track)))
 		return;
 	slice->tag = IS_GAP | outer;
-	call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
+	call_tree_add_weight(builder->tree, outer, slice->start - slice->end);
 	if (builder->steps)
 		add_change(builder, origin, slice->start, origin->root);
 }
@@ -269,9 +269,9 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 
 	uint32_t outer = depth > 1 ? (uint32_t)parent->tag : origin->root;
 	uint32_t node = call_tree_child(builder->tree, outer, excerpt.frame);
-	call_tree_node(builder->tree, node)->self += slice->end - slice->start;
+	call_tree_add_weight(builder->tree, node, slice->end - slice->start);
 	if (depth > 1)
-		call_tree_node(builder->tree, outer)->self -= slice->end - slice->start;
+		call_tree_add_weight(builder->tree, outer, slice->start - slice->end);
 	slice->tag |= node;
 	if (builder->steps)
 		add_change(builder, origin, slice->start, node);
@@ -353,7 +353,7 @@ rewrite_stacks(struct builder *builder)
 
 	builder->profile.root = call_tree_add_root(tree);
 	for (uint32_t old = builder->first_node; old < end && !builder->diag->stopped; old++) {
-		ev_weight self = call_tree_node(tree, old)->self;
+		ev_weight self = call_tree_self(tree, old);
 		uint32_t *slot =
 		    builder->steps ? BUF_SLOT(&builder->rewritten, uint32_t, old) : NULL;
 		bool is_needed = self || (slot && *slot);
@@ -371,7 +371,7 @@ rewrite_stacks(struct builder *builder)
 			continue;
 
 		uint32_t node = call_shape_put(&shape, titled_node(builder, origin), &is_shortened);
-		call_tree_node(tree, node)->self += self;
+		call_tree_add_weight(tree, node, self);
 		if (slot)
 			*slot = node;
 		if (is_shortened && self)
@@ -391,7 +391,7 @@ warn_if_empty(struct builder *builder)
 	struct nearest nearest = {0};
 
 	for (uint32_t i = builder->profile.root; i < call_tree_size(builder->tree); i++) {
-		if (call_tree_node(builder->tree, i)->self)
+		if (call_tree_self(builder->tree, i))
 			return;
 	}
 	if (builder->chosen->events && call_shape_has_focus(options)) {

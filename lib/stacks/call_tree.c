@@ -5,9 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#define FIRST_SLOT_COUNT 256
-
-_Static_assert(CALL_SECRET_SIZE == XXH3_SECRET_DEFAULT_SIZE, "as xxHash makes it from a seed");
+/* Of a stack, whose slots are fetched together. */
+#define FRAMES_AT_ONCE 32
 
 struct call_tree *
 call_tree_open(struct diag *diag)
@@ -17,14 +16,13 @@ call_tree_open(struct diag *diag)
 	if (!tree)
 		return NULL;
 	tree->diag = diag;
-	tree->frames = tree->stack_hashes = interner_new(diag);
-	tree->nodes = tree->stack_nodes = buf_new(diag);
+	tree->frames = interner_new(diag);
+	tree->nodes = tree->weights = buf_new(diag);
 	tree->key = tree->name = tree->source = tree->spelling = buf_new(diag);
-	for (size_t i = 0; i < COUNT_OF(tree->secrets); i++)
-		XXH3_generateSecret_fromSeed(tree->secrets[i], tree->frames.seed + i);
 
 	/* Node 0 and frame 0 are there to take what is added after a failure. */
 	if (BUF_SLOT(&tree->nodes, struct call_tree_node, 0) &&
+	    BUF_SLOT(&tree->weights, ev_weight, 0) &&
 	    interner_add(&tree->frames, STR("")) != INTERNER_NONE)
 		return tree;
 	call_tree_close(tree);
@@ -35,11 +33,9 @@ void
 call_tree_trim(struct call_tree *tree)
 {
 	interner_trim(&tree->frames);
-	interner_free(&tree->stack_hashes);
-	buf_free(&tree->stack_nodes);
-	free(tree->slots);
-	tree->slots = NULL;
-	tree->slot_count = 0;
+	hash_numbers_free(&tree->branches);
+	hash_numbers_free(&tree->stacks);
+	hash_numbers_free(&tree->spelled_frames);
 }
 
 void
@@ -49,7 +45,8 @@ call_tree_close(struct call_tree *tree)
 		return;
 	call_tree_trim(tree);
 	interner_free(&tree->frames);
-	BUFS_FREE(&tree->nodes, &tree->key, &tree->name, &tree->source, &tree->spelling);
+	BUFS_FREE(
+	    &tree->nodes, &tree->weights, &tree->key, &tree->name, &tree->source, &tree->spelling);
 	free(tree);
 }
 
@@ -60,7 +57,7 @@ add_node(struct call_tree *tree, uint32_t parent, uint32_t frame)
 
 	if (!node)
 		return 0;
-	*node = (struct call_tree_node){0, parent, frame};
+	*node = (struct call_tree_node){parent, frame, 0};
 	return call_tree_size(tree) - 1;
 }
 
@@ -68,6 +65,18 @@ uint32_t
 call_tree_add_root(struct call_tree *tree)
 {
 	return add_node(tree, 0, 0);
+}
+
+bool
+call_tree_give_weight(struct call_tree *tree, uint32_t node)
+{
+	ev_weight *weight = BUF_NEW(&tree->weights, ev_weight);
+
+	if (!weight)
+		return false;
+	*weight = 0;
+	call_tree_node(tree, node)->weight = (uint32_t)BUF_COUNT(&tree->weights, ev_weight) - 1;
+	return true;
 }
 
 static bool
@@ -123,47 +132,29 @@ call_frame_add_label(struct buf *to, struct call_frame frame)
 	buf_add_byte(to, ')');
 }
 
-/* The slot of a node, or the free one where it would go. */
+/* Mixing the bits loses none, so different branches have different hashes. */
 ALWAYS_INLINE uint32_t *
-find_slot(const struct call_tree *tree, uint32_t parent, uint32_t frame)
+place_of_branch(struct call_tree *tree, uint32_t parent, uint32_t frame)
 {
 	uint64_t hash = XXH64_avalanche(((uint64_t)parent << 32 | frame) ^ tree->frames.seed);
 
-	for (;; hash++) {
-		uint32_t *slot = &tree->slots[hash & (tree->slot_count - 1)];
-		const struct call_tree_node *node = call_tree_node(tree, *slot);
-
-		if (!*slot || (node->parent == parent && node->frame == frame))
-			return slot;
-	}
+	return hash_numbers_place(&tree->branches, (struct long_hash){hash, 0}, tree->diag);
 }
 
-COLD static bool
-grow_slots(struct call_tree *tree)
+static NOINLINE void
+restore_branches(struct call_tree *tree)
 {
-	size_t count = FIRST_SLOT_COUNT;
-
-	while (count <= 4 * tree->branches)
-		count *= 2;
-
-	uint32_t *slots = count <= UINT32_MAX ? calloc(count, sizeof *slots) : NULL;
-	if (!slots) {
-		diag_fail_memory(tree->diag);
-		return false;
-	}
-	free(tree->slots);
-	tree->slots = slots;
-	tree->slot_count = count;
 	for (uint32_t i = 1; i < call_tree_size(tree); i++) {
 		const struct call_tree_node *node = call_tree_node(tree, i);
+		uint32_t *place;
 
-		if (node->parent && node->parent != i - 1)
-			*find_slot(tree, node->parent, node->frame) = i;
+		if (node->parent && node->parent != i - 1 &&
+		    (place = place_of_branch(tree, node->parent, node->frame)))
+			*place = i;
 	}
-	return true;
 }
 
-/* The new frames of a stack are added in a row, so most nodes of a large tree need no slot. */
+/* The new frames of a stack are added in a row, so most nodes of a large tree are no branches. */
 uint32_t
 call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame)
 {
@@ -175,15 +166,13 @@ call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t frame)
 	const struct call_tree_node *next = call_tree_node(tree, parent + 1);
 	if ((next->parent == parent) & (next->frame == frame))
 		return parent + 1;
-	if (2 * tree->branches >= tree->slot_count && !grow_slots(tree))
-		return 0;
+	if (!tree->branches.size && !tree->diag->stopped)
+		restore_branches(tree);
 
-	uint32_t *slot = find_slot(tree, parent, frame);
-	if (!*slot) {
-		*slot = add_node(tree, parent, frame);
-		tree->branches++;
-	}
-	return *slot;
+	uint32_t *place = place_of_branch(tree, parent, frame);
+	if (place && !*place)
+		*place = add_node(tree, parent, frame);
+	return place ? *place : 0;
 }
 
 static struct text
@@ -192,49 +181,76 @@ sources_of(const struct call_tree *tree, const struct ev_sample *sample)
 	return tree->detail == CALL_NAMES ? (struct text){0} : sample->sources;
 }
 
-FLATTEN uint32_t
+/* Of a frame, or of a list of them. */
+ALWAYS_INLINE struct long_hash
+hash_of(const struct call_tree *tree, struct text name, struct text source)
+{
+	XXH128_hash_t hash = XXH3_128bits_withSeed(name.ptr, name.len, tree->frames.seed);
+
+	if (source.len) {
+		XXH128_hash_t more =
+		    XXH3_128bits_withSeed(source.ptr, source.len, ~tree->frames.seed);
+
+		hash = (XXH128_hash_t){hash.low64 ^ more.low64, hash.high64 ^ more.high64};
+	}
+	return (struct long_hash){hash.low64, (uint32_t)hash.high64};
+}
+
+/* As a sample's lists spell it. */
+struct spelled_frame {
+	struct text name, source;
+	struct long_hash hash;
+};
+
+/* Frame 0 is a number like others here, so each is kept with 1 added. */
+static uint32_t
+find_frame(struct call_tree *tree, const struct spelled_frame *spelled)
+{
+	uint32_t *place = hash_numbers_place(&tree->spelled_frames, spelled->hash, tree->diag);
+
+	if (place && !*place)
+		*place = 1 +
+		    call_tree_frame(tree, ev_frame_text(spelled->name, &tree->name),
+			ev_frame_text(spelled->source, &tree->source));
+	return place ? *place - 1 : 0;
+}
+
+uint32_t
 call_tree_add_frames(struct call_tree *tree, uint32_t node, const struct ev_sample *sample)
 {
+	struct spelled_frame frames[FRAMES_AT_ONCE];
 	struct text stack = sample->stack;
 	struct text sources = sources_of(tree, sample);
 	size_t depth = 0;
 
-	for (struct text name, source; ev_next_frame_text(&stack, &name, &tree->name); depth++) {
-		if (!sources.ptr || !ev_next_frame_text(&sources, &source, &tree->source))
-			source = (struct text){0};
-		node = call_tree_child(tree, node, call_tree_frame(tree, name, source));
+	while (stack.ptr) {
+		struct spelled_frame *end = frames;
+
+		for (; end < frames + FRAMES_AT_ONCE && ev_next_frame(&stack, &end->name); end++) {
+			if (!ev_next_frame(&sources, &end->source) ||
+			    !call_tree_wants_source(tree, end->name))
+				end->source = (struct text){0};
+			end->hash = hash_of(tree, end->name, end->source);
+			hash_numbers_fetch(&tree->spelled_frames, end->hash);
+		}
+		for (const struct spelled_frame *frame = frames; frame < end; frame++, depth++)
+			node = call_tree_child(tree, node, find_frame(tree, frame));
 	}
 	tree->deepest_stack = MAX(tree->deepest_stack, depth);
 	return node;
 }
 
-static XXH128_hash_t
-hash_list(const struct call_tree *tree, struct text list, size_t which)
-{
-	return XXH3_128bits_withSecretandSeed(list.ptr, list.len, tree->secrets[which],
-	    sizeof *tree->secrets, tree->frames.seed + which);
-}
-
-struct call_hash
+struct long_hash
 call_tree_hash(const struct call_tree *tree, const struct ev_sample *sample)
 {
-	XXH128_hash_t names = hash_list(tree, sample->stack, 0);
-	struct text sources = sources_of(tree, sample);
-	XXH128_hash_t more = sources.len ? hash_list(tree, sources, 1) : (XXH128_hash_t){0};
-
-	return (struct call_hash){names.low64 ^ more.low64, names.high64 ^ more.high64};
+	return hash_of(tree, sample->stack, sources_of(tree, sample));
 }
 
 uint32_t *
-call_tree_known_stack(struct call_tree *tree, uint32_t root, struct call_hash hash)
+call_tree_known_stack(struct call_tree *tree, uint32_t root, struct long_hash hash)
 {
-	struct __attribute__((packed)) {
-		struct call_hash hash;
-		uint32_t root;
-	} key = {hash, root};
-	uint32_t number = interner_add(&tree->stack_hashes, STR_OF(key));
-
-	return number == INTERNER_NONE ? NULL : BUF_SLOT(&tree->stack_nodes, uint32_t, number);
+	hash.low += root * 0x9e3779b97f4a7c15;
+	return hash_numbers_place(&tree->stacks, hash, tree->diag);
 }
 
 uint32_t

@@ -10,11 +10,12 @@
 
 #include "base/interner.h"
 #include "ev/sample.h"
+#include "stacks/hash_numbers.h"
 
-struct __attribute__((packed, aligned(8))) call_tree_node {
-	ev_weight self;
+struct call_tree_node {
 	uint32_t parent; /* a lower number than its own; 0 for a root */
 	uint32_t frame;
+	uint32_t weight; /* its place among the weights, since most nodes of samples have none */
 };
 
 /* What tells two frames of one name apart. */
@@ -28,8 +29,6 @@ enum call_detail {
 /* Returns a name or a source as an output will have it: the same, or the contents of scratch. */
 typedef struct text call_spelling(struct text text, struct buf *scratch);
 
-#define CALL_SECRET_SIZE 192
-
 struct call_tree {
 	enum call_detail detail; /* these two may be set before anything is added */
 	call_spelling *spell;
@@ -37,14 +36,9 @@ struct call_tree {
 
 	struct diag *diag;
 	struct interner frames; /* each a name, and perhaps a tab and a source */
-	struct buf nodes;
-	uint32_t *slots; /* a hash table of the branches, by parent and frame */
-	size_t slot_count;
-	size_t branches; /* the nodes that do not come straight after their parents */
-	unsigned char secrets[2]
-			     [CALL_SECRET_SIZE]; /* for hashing long lists of names and sources */
-	struct interner stack_hashes; /* of the samples' stacks, so that each is split only once */
-	struct buf stack_nodes;
+	struct buf nodes, weights;
+	struct hash_numbers branches; /* the nodes that do not come straight after their parents */
+	struct hash_numbers stacks, spelled_frames; /* of samples, so that each is read only once */
 	struct buf key, name, source, spelling;
 };
 
@@ -67,17 +61,12 @@ bool call_tree_wants_source(const struct call_tree *tree, struct text name);
 /* The node of a sample's stack under a root, or under any other node. Its weight is not added. */
 uint32_t call_tree_stack(struct call_tree *tree, uint32_t root, const struct ev_sample *sample);
 
-/* A stack is known by 128 bits of a hash with a random seed, which spares keeping its text. */
-struct call_hash {
-	uint64_t low, high;
-};
-
 /*
  * That in three steps. Any thread may take the first, beside the one that adds to the tree. The
  * second gives the place of the stack's node, or NULL; if it holds 0, the third makes that node.
  */
-struct call_hash call_tree_hash(const struct call_tree *tree, const struct ev_sample *sample);
-uint32_t *call_tree_known_stack(struct call_tree *tree, uint32_t root, struct call_hash hash);
+struct long_hash call_tree_hash(const struct call_tree *tree, const struct ev_sample *sample);
+uint32_t *call_tree_known_stack(struct call_tree *tree, uint32_t root, struct long_hash hash);
 uint32_t call_tree_add_frames(
     struct call_tree *tree, uint32_t node, const struct ev_sample *sample);
 
@@ -92,6 +81,22 @@ static inline struct call_tree_node *
 call_tree_node(const struct call_tree *tree, uint32_t number)
 {
 	return &BUF_ITEMS(&tree->nodes, struct call_tree_node)[number];
+}
+
+/* A node's own weight. */
+static inline ev_weight
+call_tree_self(const struct call_tree *tree, uint32_t node)
+{
+	return BUF_ITEMS(&tree->weights, ev_weight)[call_tree_node(tree, node)->weight];
+}
+
+MUST_USE bool call_tree_give_weight(struct call_tree *tree, uint32_t node);
+
+static inline void
+call_tree_add_weight(struct call_tree *tree, uint32_t node, ev_weight weight)
+{
+	if (call_tree_node(tree, node)->weight || call_tree_give_weight(tree, node))
+		BUF_ITEMS(&tree->weights, ev_weight)[call_tree_node(tree, node)->weight] += weight;
 }
 
 /*

@@ -41,17 +41,12 @@ sort_children(const struct call_tree *tree, struct link *links, uint32_t parent,
 	*next = 0;
 }
 
-struct call_walk
-call_walk_start(const struct call_tree *tree, uint32_t root, enum call_order order)
+static NOINLINE void
+link_nodes(const struct call_tree *tree, struct link *links, uint32_t root, enum call_order order)
 {
-	struct call_walk walk = {.node = root, .tree = tree, .links = buf_new(tree->diag)};
 	struct buf list = buf_new(tree->diag);
 	uint32_t size = call_tree_size(tree);
 
-	if (!BUF_SLOT(&walk.links, struct link, size - 1))
-		return walk;
-
-	struct link *links = BUF_ITEMS(&walk.links, struct link);
 	for (uint32_t node = size - 1; node > root; node--) {
 		uint32_t parent = call_tree_node(tree, node)->parent;
 
@@ -65,6 +60,15 @@ call_walk_start(const struct call_tree *tree, uint32_t root, enum call_order ord
 			sort_children(tree, links, node, &list);
 	}
 	buf_free(&list);
+}
+
+struct call_walk
+call_walk_start(const struct call_tree *tree, uint32_t root, enum call_order order)
+{
+	struct call_walk walk = {.node = root, .tree = tree, .links = buf_new(tree->diag)};
+
+	if (BUF_SLOT(&walk.links, struct link, call_tree_size(tree) - 1))
+		link_nodes(tree, BUF_ITEMS(&walk.links, struct link), root, order);
 	return walk;
 }
 

@@ -99,16 +99,18 @@ write_stacks(struct call_profile *profile, struct output *out, const void *conte
 
 	(void)context;
 	while (call_walk_next(&walk) && BUF_SLOT(&ends, size_t, walk.depth)) {
-		const struct call_tree_node *node = call_tree_node(profile->tree, walk.node);
-
 		if (walk.leaving)
 			continue;
+
+		const struct call_tree_node *node = call_tree_node(profile->tree, walk.node);
+		ev_weight self = call_tree_self(profile->tree, walk.node);
 		stack.len = BUF_ITEMS(&ends, size_t)[walk.depth - 1];
 		if (stack.len)
 			buf_add_byte(&stack, ';');
 		call_frame_add_label(&stack, call_tree_frame_at(profile->tree, node->frame));
 		BUF_ITEMS(&ends, size_t)[walk.depth] = stack.len;
-		write_line(out, &stack, is_time ? ev_round_weight(node->self) : node->self);
+		if (self)
+			write_line(out, &stack, is_time ? ev_round_weight(self) : self);
 	}
 	BUFS_FREE(&stack, &ends);
 	call_walk_free(&walk);

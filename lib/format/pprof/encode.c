@@ -78,12 +78,13 @@ function_id(struct encoder *encoder, struct text name, struct text file)
 static void
 write_location(struct encoder *encoder, uint32_t number)
 {
-	struct call_frame frame = call_tree_frame_at(encoder->profile->tree, number);
 	bool *is_written = BUF_SLOT(&encoder->is_written, bool, number);
 
 	if (!is_written || *is_written)
 		return;
 	*is_written = true;
+
+	struct call_frame frame = call_tree_frame_at(encoder->profile->tree, number);
 	if (encoder->profile->options->lines) {
 		encoder->label.len = 0;
 		call_frame_add_label(&encoder->label, frame);
@@ -116,9 +117,9 @@ value_of(struct encoder *encoder, ev_weight weight)
 }
 
 static void
-write_sample(struct encoder *encoder, const struct call_tree_node *node)
+write_sample(struct encoder *encoder, const struct call_tree_node *node, ev_weight self)
 {
-	int64_t value = value_of(encoder, node->self);
+	int64_t value = value_of(encoder, self);
 
 	for (; node->parent; node = call_tree_node(encoder->profile->tree, node->parent))
 		pb_add_varint(&encoder->inner, node->frame + 1ULL);
@@ -138,13 +139,14 @@ write_profile(struct call_profile *profile, struct output *out, const void *cont
 	encoder.label = encoder.bytes = buf_new(out->diag);
 	write_head(&encoder);
 	while (call_walk_next(&walk)) {
-		const struct call_tree_node *node = call_tree_node(profile->tree, walk.node);
-
 		if (walk.leaving)
 			continue;
+
+		const struct call_tree_node *node = call_tree_node(profile->tree, walk.node);
+		ev_weight self = call_tree_self(profile->tree, walk.node);
 		write_location(&encoder, node->frame);
-		if (node->self)
-			write_sample(&encoder, node);
+		if (self)
+			write_sample(&encoder, node, self);
 		output_tick(out);
 	}
 	call_walk_free(&walk);

@@ -21,7 +21,8 @@ enum { ID = 1 };
 #define MOST_SPELLED_BYTES (32 * MIB)
 
 struct spelled {
-	uint32_t start, names_len, sources_len, depth;
+	uint32_t names_at, names_len, sources_at, sources_len, depth;
+	uint32_t leaf_len; /* at the end of the names; 0 if a leaf must be spelled anew */
 };
 
 struct line {
@@ -65,7 +66,7 @@ list_free(struct pprof_list *list)
 }
 
 /* NULL for none. */
-static const struct pprof_record *
+static inline const struct pprof_record *
 list_find(const struct pprof_list *list, uint64_t id)
 {
 	const struct pprof_record *records = BUF_ITEMS(&list->records, struct pprof_record);
@@ -108,11 +109,12 @@ pprof_tables_new(struct diag *diag)
 	    .locations = list_new(diag),
 	    .functions = list_new(diag),
 	    .plain_names = interner_new(diag),
+	    .spelled_names = interner_new(diag),
 	    .spelling = ev_stack_new(diag)};
 
 	tables.texts = tables.text_ends = tables.lines = tables.types = buf_new(diag);
 	tables.comments = tables.name = tables.file = buf_new(diag);
-	tables.spelled = tables.spellings = buf_new(diag);
+	tables.spelled = tables.spelled_sources = buf_new(diag);
 	return tables;
 }
 
@@ -123,8 +125,10 @@ pprof_tables_free(struct pprof_tables *tables)
 	list_free(&tables->locations);
 	list_free(&tables->functions);
 	interner_free(&tables->plain_names);
+	interner_free(&tables->spelled_names);
 	BUFS_FREE(&tables->texts, &tables->text_ends, &tables->lines, &tables->types,
-	    &tables->comments, &tables->name, &tables->file, &tables->spelled, &tables->spellings);
+	    &tables->comments, &tables->name, &tables->file, &tables->spelled,
+	    &tables->spelled_sources);
 	ev_stack_free(&tables->spelling);
 }
 
@@ -365,24 +369,63 @@ add_location(struct pprof_tables *tables, uint64_t id, struct ev_stack *stack)
 		    stack);
 }
 
-COLD static void
-spell_location(struct pprof_tables *tables, uint64_t id, struct spelled *spelled)
+/* Whether adding it has nothing to count or to say. */
+static bool
+is_sound(const struct pprof_tables *tables, const struct pprof_record *location)
 {
-	ev_stack_clear(&tables->spelling);
-	add_location(tables, id, &tables->spelling);
+	const struct line *lines = BUF_ITEMS(&tables->lines, struct line);
 
-	struct ev_frames frames = ev_stack_frames(&tables->spelling);
-	size_t start = tables->spellings.len;
-	text_add(&tables->spellings, frames.names);
-	text_add(&tables->spellings, frames.sources);
-	if (!tables->diag->stopped)
-		*spelled = (struct spelled){(uint32_t)start, (uint32_t)frames.names.len,
-		    (uint32_t)frames.sources.len, (uint32_t)frames.depth};
+	for (uint64_t i = 0; i < location->field[LINE_COUNT]; i++) {
+		const struct pprof_record *function =
+		    list_find(&tables->functions, lines[location->field[FIRST_LINE] + i].function);
+
+		if (!function || !has_text(tables, function->field[FUNCTION_NAME]) ||
+		    !has_text(tables, function->field[FUNCTION_SYSTEM_NAME]) ||
+		    !has_text(tables, function->field[FUNCTION_FILE]))
+			return false;
+	}
+	return location->field[LINE_COUNT];
 }
 
-/* NULL for a location that is missing, or that there is no room for. */
+/* The locations of one function share its name, which keeps far more of them in the cache. */
+static uint32_t
+keep_spelling(struct interner *spellings, struct text list)
+{
+	uint32_t number = interner_add(spellings, text_str(list));
+
+	return number == INTERNER_NONE
+	    ? 0
+	    : (uint32_t)(interner_at(spellings, number).ptr - spellings->bytes.data);
+}
+
+static NOINLINE void
+spell_location(struct pprof_tables *tables, const struct pprof_record *location,
+    struct spelled *spelled, bool is_leaf)
+{
+	bool says_nothing = is_sound(tables, location);
+
+	if ((is_leaf && !says_nothing) ||
+	    tables->spelled_names.bytes.len + tables->spelled_sources.len >= MOST_SPELLED_BYTES)
+		return;
+	ev_stack_clear(&tables->spelling);
+	add_location(tables, location->field[ID], &tables->spelling);
+
+	struct ev_frames frames = ev_stack_frames(&tables->spelling);
+	struct text leaf = tables->spelling.leaf;
+	uint32_t names_at = keep_spelling(&tables->spelled_names, frames.names);
+	uint32_t sources_at = (uint32_t)tables->spelled_sources.len;
+	text_add(&tables->spelled_sources, frames.sources);
+	if (!tables->diag->stopped)
+		*spelled = (struct spelled){names_at, (uint32_t)frames.names.len, sources_at,
+		    (uint32_t)frames.sources.len, (uint32_t)frames.depth,
+		    says_nothing && scan(leaf.ptr, leaf.len, find_semicolon) == leaf.len
+			? (uint32_t)leaf.len
+			: 0};
+}
+
+/* NULL for a location that must be spelled anew. */
 ALWAYS_INLINE const struct spelled *
-find_spelled(struct pprof_tables *tables, uint64_t id)
+find_spelled(struct pprof_tables *tables, uint64_t id, bool is_leaf)
 {
 	const struct pprof_record *location = list_find(&tables->locations, id);
 
@@ -392,9 +435,28 @@ find_spelled(struct pprof_tables *tables, uint64_t id)
 	size_t index =
 	    (size_t)(location - BUF_ITEMS(&tables->locations.records, struct pprof_record));
 	struct spelled *spelled = BUF_SLOT(&tables->spelled, struct spelled, index);
-	if (spelled && !spelled->depth && tables->spellings.len < MOST_SPELLED_BYTES)
-		spell_location(tables, id, spelled);
-	return spelled && spelled->depth ? spelled : NULL;
+	if (spelled && !spelled->depth)
+		spell_location(tables, location, spelled, is_leaf);
+	return spelled && (is_leaf ? spelled->leaf_len : spelled->depth) ? spelled : NULL;
+}
+
+/* A large profile's locations are not in the cache. An id is nearly always the index plus 1. */
+static void
+fetch_spelled(const struct pprof_tables *tables, const uint64_t *locations, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (locations[i] - 1 >= BUF_COUNT(&tables->spelled, struct spelled))
+			continue;
+
+		const struct spelled *spelled =
+		    &BUF_ITEMS(&tables->spelled, struct spelled)[locations[i] - 1];
+		if (spelled->sources_len) {
+			const char *sources = tables->spelled_sources.data + spelled->sources_at;
+
+			__builtin_prefetch(sources);
+			__builtin_prefetch(sources + spelled->sources_len);
+		}
+	}
 }
 
 /* From the leaf. As in pprof, nothing is dropped before the first frame that is not to be. */
@@ -422,18 +484,23 @@ pprof_add_frames(
 {
 	size_t leaf = tables->drops_frames ? count_dropped(tables, locations, count) : 0;
 
+	fetch_spelled(tables, locations, count);
 	for (size_t i = count; i-- > leaf && !tables->diag->stopped;) {
-		const struct spelled *spelled =
-		    i > leaf ? find_spelled(tables, locations[i]) : NULL;
+		const struct spelled *spelled = find_spelled(tables, locations[i], i == leaf);
 
 		if (!spelled) {
 			add_location(tables, locations[i], stack);
 			continue;
 		}
 
-		const char *names = tables->spellings.data + spelled->start;
-		ev_stack_add_frames(stack,
-		    &(struct ev_frames){{names, spelled->names_len},
-			{names + spelled->names_len, spelled->sources_len}, spelled->depth});
+		struct ev_frames frames = {
+		    {tables->spelled_names.bytes.data + spelled->names_at, spelled->names_len}, {0},
+		    spelled->depth};
+		if (spelled->sources_len)
+			frames.sources =
+			    (struct text){tables->spelled_sources.data + spelled->sources_at,
+				spelled->sources_len};
+		ev_stack_add_frames(stack, &frames);
+		stack->leaf = text_after(frames.names, frames.names.len - spelled->leaf_len);
 	}
 }

@@ -40,8 +40,9 @@ struct pprof_tables {
 	struct buf name, file;
 	bool drops_frames; /* some function is to be dropped, with all that it calls */
 
-	/* The frames of the locations that were callers, as they are spelled in a sample. */
-	struct buf spelled, spellings;
+	/* The frames of the locations that were used, as they are spelled in a sample. */
+	struct buf spelled, spelled_sources;
+	struct interner spelled_names;
 	struct ev_stack spelling;
 	bool omits_sources; /* they are half of a sample's bytes */
 };

@@ -12,7 +12,21 @@ weight_at(const struct buf *weights, uint32_t node)
 	return BUF_ITEMS(weights, ev_weight)[node];
 }
 
-/* Copies the weights under one root to the same stacks under the profile's. */
+static void
+take_self(struct svg_side *side, const struct call_tree *tree, uint32_t node, uint32_t twin)
+{
+	ev_weight weight = call_tree_self(tree, node);
+	ev_weight *self = weight > 0 ? BUF_SLOT(&side->selves, ev_weight, twin) : NULL;
+
+	if (self)
+		*self = weight;
+	if (weight < 0)
+		diag_warn(tree->diag, "svg.negative_stacks",
+		    "left out a stack with a negative weight; to draw a difference, give "
+		    "ev2svg both inputs");
+}
+
+/* Copies the weights under another root to the same stacks under the profile's. */
 static void
 take_side(struct svg_side *side, const struct call_profile *profile, uint32_t root)
 {
@@ -21,21 +35,12 @@ take_side(struct svg_side *side, const struct call_profile *profile, uint32_t ro
 	uint32_t twin = profile->root;
 
 	while (call_walk_next(&walk)) {
-		struct call_tree_node node = *call_tree_node(tree, walk.node);
-
 		if (walk.leaving) {
 			twin = call_tree_node(tree, twin)->parent;
 			continue;
 		}
-		twin = call_tree_child(tree, twin, node.frame);
-
-		ev_weight *self = BUF_SLOT(&side->selves, ev_weight, twin);
-		if (node.self < 0)
-			diag_warn(tree->diag, "svg.negative_stacks",
-			    "left out a stack with a negative weight; to draw a difference, give "
-			    "ev2svg both inputs");
-		else if (self)
-			*self = node.self;
+		twin = call_tree_child(tree, twin, call_tree_node(tree, walk.node)->frame);
+		take_self(side, tree, walk.node, twin);
 	}
 	call_walk_free(&walk);
 }
@@ -65,7 +70,8 @@ svg_figures_make(struct svg_figures *figures, const struct call_profile *profile
 
 	*figures = (struct svg_figures){
 	    {empty, empty, 0, profile->unit}, {empty, empty}, baseline != NULL};
-	take_side(&figures->now, profile, profile->root);
+	for (uint32_t node = profile->root + 1; node < call_tree_size(profile->tree); node++)
+		take_self(&figures->now, profile->tree, node, node);
 	if (baseline) {
 		figures->before.unit = text_in(&baseline->unit);
 		take_side(&figures->before, profile, baseline->root);
