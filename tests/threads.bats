@@ -72,7 +72,7 @@ assert_has_total() {
 	assert_equal "$(cat said)" 'ev2json: cannot write standard output: No space left on device'
 }
 
-@test "compressed output is one stream, with the same bytes for any number of threads" {
+@test "compressed output is one gzip stream or zstd frames of a MiB, with the same bytes for any number of threads" {
 	make_trace
 	ev2json -kq trace.json >plain.json
 	assert_equal "$(grep -c '"name":"n6"' plain.json)" 4285
@@ -80,6 +80,7 @@ assert_has_total() {
 		run_with_any_input 0 trace.json sh -c "ev2json -kq -o x.${packer#*:} && cat x.${packer#*:}"
 		"${packer%:*}" -dc out | cmp - plain.json
 	done
+	assert_regex "$(zstd -l x.zst | tail -n 1)" "^ +$(($(wc -c <plain.json) / 1048576 + 1)) +0 "
 	python3 -c 'import zlib; assert zlib.decompress(open("x.gz", "rb").read(), 31) == open("plain.json", "rb").read()'
 }
 

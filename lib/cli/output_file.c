@@ -13,6 +13,7 @@
 #include "cli/stamp.h"
 
 #define MOST_LINKS 40
+#define MOST_RESERVED_AHEAD (2 * MIB)
 
 /* How long an interrupted program waits for the reader of its output. */
 #define STALL_MS 2000
@@ -24,14 +25,39 @@ fail(const struct output_file *file, struct diag *diag)
 	return false;
 }
 
+/* Reserving costs a fifth of what writing a chunk does, so it is done for several at a time. */
+static void
+reserve(struct output_file *file, size_t len)
+{
+	if (file->written + len > file->reserved && len >= OUTPUT_CHUNK) {
+		uint64_t at = (uint64_t)lseek(file->fd, 0, SEEK_CUR);
+		uint64_t ahead = at == file->written ? MIN(at / 4, MOST_RESERVED_AHEAD) : 0;
+
+		os_reserve(file->fd, at, len + ahead);
+		file->reserved = file->written + len + ahead;
+	}
+	file->written += len;
+}
+
+/* Frees what was reserved past the end, unless another writer has a part in the file. */
+static void
+release_reserved(const struct output_file *file)
+{
+	struct stat status;
+
+	if (file->reserved > file->written && fstat(file->fd, &status) == 0 &&
+	    (uint64_t)status.st_size == file->written)
+		(void)!ftruncate(file->fd, status.st_size);
+}
+
 static bool
 write_file(struct destination *to, struct str bytes, struct diag *diag)
 {
 	struct output_file *file = OWNER_OF(to, struct output_file, destination);
 
 	interrupt_wakes_caller();
-	if (file->reserves && bytes.len >= OUTPUT_CHUNK)
-		os_reserve(file->fd, (uint64_t)lseek(file->fd, 0, SEEK_CUR), bytes.len);
+	if (file->reserves)
+		reserve(file, bytes.len);
 	while (bytes.len) {
 		size_t len = bytes.len;
 
@@ -146,6 +172,7 @@ void
 output_file_close(struct output_file *file)
 {
 	output_close(&file->out);
+	release_reserved(file);
 	if (file->fd < 0 || (file->draft && file->out.diag->status == STATUS_ERROR))
 		return;
 	/* NFS may report a full disk only now. */

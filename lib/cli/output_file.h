@@ -20,6 +20,7 @@ struct output_file {
 	struct destination destination;
 	bool is_regular; /* so a write never stalls */
 	bool reserves;
+	uint64_t written, reserved; /* bytes, if it reserves */
 	int fd;
 	const char *path; /* as the user gave it; NULL for standard output */
 	struct buf target; /* that, with its links followed */

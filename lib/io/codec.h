@@ -40,8 +40,8 @@ MUST_USE enum unpacked unpack_all(
     enum codec_kind kind, struct str packed, struct buf *to, size_t limit);
 
 /*
- * For CODEC_GZIP, each call of codec_pack() gives deflate blocks that refer to nothing before
- * them, so that several packers can share a stream. io/gzip.h has the header and the trailer.
+ * Each call of codec_pack() gives a zstd frame, or deflate blocks that refer to nothing before
+ * them, so that several packers can share a stream. io/gzip.h has gzip's header and trailer.
  */
 MUST_USE struct codec *packer_open(enum codec_kind kind, struct diag *diag);
 

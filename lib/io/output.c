@@ -8,6 +8,9 @@
 /* No writer keeps more than this many compressing. */
 #define MOST_PACKERS 8
 
+/* At this size zstd's frames come to within a few percent of one stream, and often to less. */
+#define ZSTD_FRAME (4 * OUTPUT_CHUNK)
+
 /* With a second chunk at hand, the writing thread goes on without waiting to be woken. */
 #define PLAIN_CHUNKS 2
 
@@ -81,7 +84,7 @@ output_new(struct destination *to, enum codec_kind packing, struct diag *diag)
 	return (struct output){.buf = buf_new(diag), .diag = diag, .to = to, .packing = packing};
 }
 
-/* NULL once writing has failed. Only gzip's chunks can be packed apart. */
+/* NULL once writing has failed. */
 static struct chunk *
 next_chunk(struct output *out)
 {
@@ -90,7 +93,7 @@ next_chunk(struct output *out)
 	static const struct queue_steps packed = {
 	    sizeof(struct chunk), open_chunk, pack_chunk, write_chunk, close_chunk};
 	unsigned threads = queue_threads(out->diag);
-	size_t packers = out->packing == CODEC_GZIP ? MIN(2 * threads - 1, MOST_PACKERS) : 1;
+	size_t packers = MIN(2 * threads - 1, MOST_PACKERS);
 
 	if (!out->queue && (out->queue = allocate(out->diag, sizeof *out->queue))) {
 		*out->queue = (struct output_queue){.to = out->to, .packing = out->packing};
@@ -123,9 +126,11 @@ write_at_once(struct output *out, struct str bytes)
 		out->to = NULL;
 }
 
+enum sending { SEND_ASIDE, SEND_HERE, SEND_LAST };
+
 /* Sends `len` bytes of the buffer from `at` on, and returns where the rest then starts. */
 static size_t
-send(struct output *out, size_t at, size_t len, bool is_last)
+send(struct output *out, size_t at, size_t len, enum sending how)
 {
 	struct str bytes = {at ? out->buf.data + at : out->buf.data, len};
 	struct chunk *chunk;
@@ -134,10 +139,11 @@ send(struct output *out, size_t at, size_t len, bool is_last)
 	if (!out->to)
 		return at + len;
 	if (out->packing == CODEC_NONE &&
-	    (is_last || !out->to->takes_any_thread || queue_threads(out->diag) == 1)) {
+	    (how != SEND_ASIDE || !out->to->takes_any_thread || queue_threads(out->diag) == 1)) {
 		write_at_once(out, bytes);
 	} else if ((chunk = next_chunk(out))) {
-		bool is_most = !at && out->buf.len - len < len;
+		bool is_zstd = out->packing == CODEC_ZSTD;
+		bool is_most = !is_zstd && !at && out->buf.len - len < len;
 
 		/* Of the bytes that go and those that stay, the fewer are copied. */
 		buf_add(&chunk->plain, is_most ? str_after(buf_str(&out->buf), len) : bytes);
@@ -145,10 +151,10 @@ send(struct output *out, size_t at, size_t len, bool is_last)
 			buf_swap(&chunk->plain, &out->buf);
 			chunk->plain.len = len;
 		}
-		chunk->is_last = is_last;
-		if (is_last)
+		chunk->is_last = how == SEND_LAST;
+		if (how == SEND_LAST)
 			queue_run(&out->queue->queue);
-		else
+		else if (!is_zstd || out->flushed % ZSTD_FRAME == 0)
 			queue_start(&out->queue->queue);
 		return is_most ? 0 : at + len;
 	}
@@ -159,17 +165,23 @@ send(struct output *out, size_t at, size_t len, bool is_last)
  * Chunks are cut at fixed places. Compressed bytes depend on those, and the kernel takes a fifth
  * less time to write a file in aligned pieces.
  */
-void
-output_pass(struct output *out)
+static void
+send_chunks(struct output *out, enum sending how)
 {
 	size_t at = 0;
 
 	for (size_t len; out->buf.len - at >= (len = OUTPUT_CHUNK - out->flushed % OUTPUT_CHUNK);)
-		at = send(out, at, len, false);
+		at = send(out, at, len, how);
 	if (at) {
 		out->buf.len -= at;
 		memmove(out->buf.data, out->buf.data + at, out->buf.len);
 	}
+}
+
+void
+output_pass(struct output *out)
+{
+	send_chunks(out, SEND_ASIDE);
 }
 
 void
@@ -180,14 +192,14 @@ output_add(struct output *out, struct str bytes)
 
 		buf_add(&out->buf, (struct str){bytes.ptr, len});
 		bytes = str_after(bytes, len);
-		output_pass(out);
+		send_chunks(out, SEND_HERE);
 	}
 }
 
 static void
 send_rest(struct output *out)
 {
-	send(out, 0, out->buf.len, true);
+	send(out, 0, out->buf.len, SEND_LAST);
 	out->buf.len = 0;
 }
 

@@ -33,7 +33,10 @@ struct output output_new(struct destination *to, enum codec_kind packing, struct
 /* Hands on the whole chunks that are buffered, which another thread may then write. */
 void output_pass(struct output *out);
 
-/* Appends whole records, and hands them on as chunks fill. */
+/*
+ * Appends whole records that any thread may have made. As the other threads have such work too,
+ * this one writes each chunk that it fills, while that is in its cache.
+ */
 void output_add(struct output *out, struct str bytes);
 
 /* Writes all that is buffered. A compressed output keeps it for its next chunk. */

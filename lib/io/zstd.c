@@ -5,8 +5,6 @@
 #include "base/limits.h"
 #include "io/codec.h"
 
-#define STEP (64 * KIB)
-
 struct zstd {
 	struct codec codec;
 	ZSTD_DCtx *unpacker;
@@ -58,20 +56,19 @@ unpack(struct codec *codec, struct str *packed, struct buf *to)
 static void
 pack(struct codec *codec, struct str plain, bool last, struct buf *to)
 {
-	ZSTD_inBuffer in = {plain.ptr, plain.len, 0};
+	size_t room = ZSTD_compressBound(plain.len);
+	char *frame = buf_room(to, room);
 
-	for (bool more = true; more && buf_room(to, STEP);) {
-		ZSTD_outBuffer out = {to->data, to->capacity, to->len};
-		size_t left = ZSTD_compressStream2(
-		    ((struct zstd *)codec)->packer, &out, &in, last ? ZSTD_e_end : ZSTD_e_continue);
+	(void)last;
+	if (!frame)
+		return;
 
-		if (ZSTD_isError(left)) {
-			diag_fail(to->diag, "cannot compress: %s", ZSTD_getErrorName(left));
-			return;
-		}
-		to->len = out.pos;
-		more = last ? left > 0 : in.pos < in.size;
-	}
+	size_t len =
+	    ZSTD_compress2(((struct zstd *)codec)->packer, frame, room, plain.ptr, plain.len);
+	if (ZSTD_isError(len))
+		diag_fail(to->diag, "cannot compress: %s", ZSTD_getErrorName(len));
+	else
+		to->len += len;
 }
 
 static void
