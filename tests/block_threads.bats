@@ -42,6 +42,25 @@ make_calls() {
 	assert_regex "$(tail -n 1 out)" $'\tcut.dropped_events=66000$'
 }
 
+@test "lines of JSON that are spelled ahead have the ids and the base that come before them" {
+	# Runs of 50 on an id, a label and a lane. Halfway, the clock goes back to before the base.
+	awk 'BEGIN {
+		for (i = 0; i < 60000; i++) {
+			run = int(i / 50) % 3
+			printf "%s\t%s%09d\t%s\t1\t%s\tn%s\ti=%d%s\n", i % 7 ? "X" : "I", (i < 30000 || i >= 50000) ? 1700000000 : 1,
+				1001 * i, i % 7 ? 5 : "-", run == 1 ? "label" : 2, i == 40001 ? "\\xff" : "", i, run == 2 ? "\t@lane=1" : ""
+		}
+	}' >runs.ev
+	run_with_any_input 0 runs.ev ev2json
+	assert_regex "$(cat said)" 'line 40002: a text is not UTF-8'
+	assert_equal "$(grep -c '"seconds"' out)" 3
+	python3 -c '
+import json
+events = [e for e in json.load(open("out"))["traceEvents"] if e["ph"] != "M"]
+assert [e["args"]["i"] for e in events] == list(range(60000))
+assert len({(i // 50 % 3, e["tid"]) for i, e in enumerate(events)}) == len({e["tid"] for e in events}) == 3'
+}
+
 @test "lines that need the reader keep their numbers and their places among the blocks" {
 	make_calls
 	head -n 40000 calls.ev >clean.ev

@@ -125,66 +125,55 @@ put_unless_string(struct args_writer *writer, char *to, struct text value)
 }
 
 /*
- * Sets the length of a text that runs up to the byte `stop` or to `end`, and copies it on the way.
- * False if the copy is of no use, since the text needs an escape.
+ * Sets the length of a key, which an equals sign follows, and copies it on the way. False if the
+ * copy is of no use, since the key needs an escape.
  */
 ALWAYS_INLINE bool
-copy_until(char *to, struct text *text, const char *end, signed char stop)
+copy_key(char *to, struct text *key)
 {
-	size_t left = (size_t)(end - text->ptr);
-	size_t at = 0;
-
-	for (;; at += SCAN_WIDTH) {
-		scan_block block = scan_load(text->ptr + at);
-		unsigned found = scan_bits((block == stop) | find_quote_or_backslash(block));
+	for (size_t at = 0;; at += SCAN_WIDTH) {
+		scan_block block = scan_load(key->ptr + at);
+		unsigned found = scan_bits(find_equals(block) | find_quote_or_backslash(block));
 
 		memcpy(to + at, &block, sizeof block);
-		if (found || at + SCAN_WIDTH >= left) {
-			at += (size_t)__builtin_ctz(found | 1U << SCAN_WIDTH);
+		if (found) {
+			key->len = at + (unsigned)__builtin_ctz(found);
 			break;
 		}
 	}
-	text->len = MIN(at, left);
-	if (at >= left || text->ptr[at] == stop)
+	if (key->ptr[key->len] == '=')
 		return true;
-	text->len += scan(text->ptr + at, left - at, stop == '=' ? find_equals : find_tab);
+	key->len = scan_onward(key->ptr, find_equals);
 	return false;
 }
 
-/* Writes the field whose key starts at field->key.ptr, and sets the rest of *field. */
+/* Writes the field that runs from key->ptr to `end`, and sets the key's length. */
 ALWAYS_INLINE char *
-put_field(struct args_writer *writer, char *to, struct ev_field *field, const char *end)
+put_field(struct args_writer *writer, char *to, struct text *key, const char *end)
 {
-	struct text *key = &field->key;
-	struct text *value = &field->value;
 	bool is_attr = *key->ptr == '@';
 
 	*to = '"';
-	if (copy_until(to + 1, key, end, '='))
+	if (copy_key(to + 1, key))
 		to = PUT(to + 1 + key->len, "\":");
 	else
 		to = PUT(chrome_put_escaped(writer, to, *key), ":");
 
-	value->ptr = key->ptr + key->len + 1;
-	bool is_quoted = !is_attr && value->ptr < end && *value->ptr == '\'';
-	value->ptr += is_quoted;
-	*to = '"';
-
-	bool is_copied = copy_until(to + 1, value, end, '\t');
-	char *after = is_attr || is_quoted ? NULL : put_unless_string(writer, to, *value);
-	if (after)
-		return PUT(after, ",");
-	if (is_copied)
-		return PUT(to + 1 + value->len, "\",");
-	return PUT(chrome_put_escaped(writer, to, *value), ",");
+	struct text value = text_trusted(str_between(key->ptr + key->len + 1, end));
+	char *after = NULL;
+	if (!is_attr && value.len && *value.ptr == '\'')
+		value = text_after(value, 1);
+	else if (!is_attr)
+		after = put_unless_string(writer, to, value);
+	return PUT(after ? after : chrome_put_string(writer, to, value), ",");
 }
 
 char *
 chrome_put_field(struct args_writer *writer, char *to, const struct ev_field *field)
 {
-	struct ev_field copy = *field;
+	struct text key = field->key;
 
-	return put_field(writer, to, &copy, field->value.ptr + field->value.len);
+	return put_field(writer, to, &key, field->value.ptr + field->value.len);
 }
 
 /* It may also be true of a key that is not. */
@@ -201,19 +190,38 @@ is_repeated(struct args_writer *writer, uint32_t pass, struct text key)
 	return is_used;
 }
 
+/* A bit for each of the first 64 bytes that is a tab, and for the end if it is among them. */
+ALWAYS_INLINE uint64_t
+find_ends(const char *bytes, size_t len)
+{
+	uint64_t tabs = 0;
+
+#pragma GCC unroll 4
+	for (size_t at = 0; at < 64; at += SCAN_WIDTH)
+		tabs |= (uint64_t)scan_bits(find_tab(scan_load(bytes + MIN(at, len)))) << at;
+
+	uint64_t end = len < 64 ? 1ULL << len : 0;
+	return (tabs & (end - 1)) | end;
+}
+
+/* The ends of fields are found ahead, so that the processor can work on several at once. */
 char *
 chrome_put_args(struct args_writer *writer, char *to, struct text fields)
 {
 	uint32_t pass = ++writer->pass;
-	struct ev_field field;
+	struct text key = {fields.ptr + 1};
 
 	to = PUT(to, CHROME_ARGS);
-	for (const char *at = fields.ptr, *end = at + fields.len; at < end;
-	     at = field.value.ptr + field.value.len) {
-		field.key.ptr = at + 1;
-		to = put_field(writer, to, &field, end);
-		if (is_repeated(writer, pass, field.key))
-			return NULL;
+	for (size_t at = 1; at <= fields.len; at += 64) {
+		for (uint64_t ends = find_ends(fields.ptr + at, fields.len - at); ends;
+		     ends &= ends - 1) {
+			const char *end = fields.ptr + at + (unsigned)__builtin_ctzll(ends);
+
+			to = put_field(writer, to, &key, end);
+			if (is_repeated(writer, pass, key))
+				return NULL;
+			key.ptr = end + 1;
+		}
 	}
 	return PUT(to - 1, "}");
 }

@@ -1,11 +1,15 @@
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "ev/block.h"
+#include "ev/quick_hash.h"
 #include "format/chrome/chrome.h"
 #include "format/chrome/write/encoder.h"
 #include "run/queue.h"
 #include "stacks/flame_chart.h"
 #include "timeline/nester.h"
+
+#define USUAL_JSON_SIZE 192
 
 static NOINLINE bool
 add_edges(struct encoder *encoder, struct thread *thread)
@@ -93,11 +97,18 @@ thread_of(struct encoder *encoder, const struct ev *ev, uint32_t lane)
 	return find_thread(encoder, ev, lane);
 }
 
+static inline bool
+is_safe_time(const struct encoder *encoder, ev_time time)
+{
+	return (uint128)(time - encoder->base) < encoder->safe_span;
+}
+
 /*
  * The step that must see the events in order. It writes any metadata that has to come first. `rest`
- * is what chrome_put_rest() gave for the event, or empty if that is yet to be done.
+ * is what chrome_put_rest() gave for the event, or empty if that is yet to be done. Returns the
+ * event's thread, or NULL if it was not written.
  */
-ALWAYS_INLINE void
+ALWAYS_INLINE struct thread *
 write_timed(struct encoder *encoder, struct chrome_event *event, uint32_t lane, struct str rest)
 {
 	const struct ev *ev = event->ev;
@@ -105,8 +116,8 @@ write_timed(struct encoder *encoder, struct chrome_event *event, uint32_t lane, 
 	struct thread *thread;
 
 	if (!ev_check_time(ev, encoder->out->diag) || !(thread = thread_of(encoder, ev, lane)))
-		return;
-	if ((uint128)(ev->time - encoder->base) >= encoder->safe_span)
+		return NULL;
+	if (!is_safe_time(encoder, ev->time))
 		chrome_fit_time(encoder, thread->ids, ev->time);
 	if (ev->kind == EV_SLICE)
 		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
@@ -123,12 +134,13 @@ write_timed(struct encoder *encoder, struct chrome_event *event, uint32_t lane, 
 	char *to = rest.len ? buf_room(speller->to, CHROME_FIXED_SIZE + rest.len)
 			    : chrome_room(speller, event);
 	if (!to)
-		return;
+		return NULL;
 	to = chrome_put_opening(speller, to, ev->kind, thread->ids);
 	to = chrome_put_time(speller, to, ev->time - encoder->base);
 	chrome_commit(speller,
 	    rest.len ? put_padded(to, rest.ptr, rest.len) : chrome_put_rest(speller, to, event));
 	output_tick(encoder->out);
+	return thread;
 }
 
 ALWAYS_INLINE void
@@ -153,64 +165,138 @@ put(struct ev_sink *sink, const struct ev *ev)
 	write_event((struct encoder *)sink, ev);
 }
 
-/* For each event of a prepared block, in its scratch. Its result holds the rests, in order. */
+/*
+ * An X or an I depends on other events only for its ids and the base. So any thread spells the rest
+ * of its line; and in a run of them on one track, all lines but the first whole, with a guess at
+ * those two. A block's result holds that JSON. Its scratch holds the base that was guessed, and
+ * then one of these for each event.
+ */
 struct prepared {
-	uint32_t len; /* 0 if none was */
+	uint32_t len; /* 0 if nothing is spelled */
 	uint32_t lane;
+	struct ids ids;
+	uint16_t guess; /* where those came from */
+	uint16_t rest_at; /* 0 unless the line is whole */
 };
 
-/* The rest of an X depends on no other event. One that takes a warning has to wait. */
+/* An event that takes a warning has to wait. */
+ALWAYS_INLINE void
+prepare_line(struct speller *speller, const struct chrome_event *event, const ev_time *base,
+    struct prepared *prepared)
+{
+	char *start = chrome_room(speller, event);
+	char *to = start;
+
+	if (!start)
+		return;
+	buf_claim_ahead(speller->to, USUAL_JSON_SIZE);
+	if (base) {
+		to = chrome_put_opening(speller, to, event->ev->kind, prepared->ids);
+		to = chrome_put_time(speller, to, event->ev->time - *base);
+		prepared->rest_at = (uint16_t)(to - start);
+	}
+	to = chrome_put_rest(speller, to, event);
+	if (!speller->writer.bad_texts)
+		speller->to->len += prepared->len = (uint32_t)(to - start);
+	speller->writer.bad_texts = 0;
+}
+
 static void
 prepare(const struct ev_sink *sink, struct ev_block *block)
 {
-	struct speller speller = {0};
+	const struct encoder *encoder = (const struct encoder *)sink;
+	size_t count = ev_block_count(block);
+	struct speller speller = {.started = true};
+	struct prepared run = {0};
+	struct text place = {0}; /* the process and track of the run */
 
-	(void)sink;
-	speller_start(&speller, &block->result);
 	block->scratch.len = 0;
-	for (size_t i = 0; i < ev_block_count(block); i++) {
-		struct prepared *prepared = BUF_NEW(&block->scratch, struct prepared);
+
+	ev_time *base = buf_new_item(&block->scratch, sizeof *base + count * sizeof run);
+	if (!base)
+		return;
+	*base = encoder->guessed_seconds * EV_SECOND;
+	speller_start(&speller, &block->result);
+	for (size_t i = 0; i < count; i++) {
+		struct prepared *prepared = (struct prepared *)(base + 1) + i;
 		struct ev ev = ev_block_at(block, i);
 		struct chrome_event event;
 
-		if (!prepared)
-			break;
 		prepared->len = 0;
-		if (ev.kind != EV_SLICE || ev_text_size(&ev) > MIB)
+		if ((ev.kind != EV_SLICE && ev.kind != EV_INSTANT) || ev_text_size(&ev) > MIB) {
+			place.len = 0;
 			continue;
-		prepared->lane = read_event(&ev, &event);
+		}
 
-		char *start = chrome_room(&speller, &event);
-		char *end = start ? chrome_put_rest(&speller, start, &event) : NULL;
-		if (start && !speller.writer.bad_texts)
-			block->result.len += prepared->len = (uint32_t)(end - start);
-		speller.writer.bad_texts = 0;
+		struct text own = text_trusted(str_between(ev.process.ptr, ev.name.ptr));
+		uint32_t lane = read_event(&ev, &event);
+		bool goes_on = lane == run.lane && text_equal(own, place);
+		if (!goes_on) {
+			place = own;
+			run.lane = lane;
+			run.guess = (uint16_t)(quick_hash(own, lane) >> (64 - GUESS_BITS));
+			run.ids = encoder->guessed_ids[run.guess];
+		}
+		*prepared = run;
+		prepare_line(&speller, &event, goes_on ? base : NULL, prepared);
 	}
 	speller_free(&speller);
+}
+
+/* Returns its thread if both guesses were right, and else NULL. */
+ALWAYS_INLINE struct thread *
+write_prepared(struct encoder *encoder, const struct ev *ev, const struct prepared *prepared,
+    const char *line, ev_time base)
+{
+	struct chrome_event event;
+
+	event.ev = ev;
+	event.caption = (struct caption){ev->name}; /* of no further use */
+
+	struct thread *thread = write_timed(encoder, &event, prepared->lane,
+	    str_after((struct str){line, prepared->len}, prepared->rest_at));
+	if (!thread || ids_equal(thread->ids, prepared->ids))
+		return base == encoder->base ? thread : NULL;
+	if (prepared->rest_at)
+		atomic_store_explicit(
+		    &encoder->guessed_ids[prepared->guess], thread->ids, memory_order_relaxed);
+	return NULL;
 }
 
 static void
 take(struct ev_sink *sink, const struct ev_block *block)
 {
-	const struct prepared *prepared = BUF_ITEMS(&block->scratch, struct prepared);
-	size_t prepared_count = BUF_COUNT(&block->scratch, struct prepared);
 	struct encoder *encoder = (struct encoder *)sink;
-	size_t at = 0;
+	const struct prepared none = {0};
+	const ev_time *base = BUF_ITEMS(&block->scratch, ev_time);
+	struct str lines = {block->result.data, 0}; /* that are right, and not yet written */
+	struct thread *thread = NULL; /* theirs */
 
 	for (size_t i = 0; i < ev_block_count(block) && !encoder->out->diag->stopped; i++) {
+		const struct prepared *prepared =
+		    block->scratch.len ? (const struct prepared *)(base + 1) + i : &none;
 		struct ev ev = ev_block_visit(block, i);
-		struct chrome_event event;
 
-		if (i >= prepared_count || !prepared[i].len) {
-			write_event(encoder, &ev);
+		if (thread && prepared->len && prepared->rest_at &&
+		    is_safe_time(encoder, ev.time)) {
+			if (ev.kind == EV_SLICE)
+				nesting_check(&encoder->nesting, &thread->latest_slice, &ev);
+			lines.len += prepared->len;
 			continue;
 		}
-		event.ev = &ev;
-		event.caption = (struct caption){ev.name}; /* of no further use */
-		write_timed(encoder, &event, prepared[i].lane,
-		    (struct str){block->result.data + at, prepared[i].len});
-		at += prepared[i].len;
+		if (lines.len) {
+			output_add(encoder->out, lines);
+			lines = str_after(lines, lines.len);
+		}
+		if (prepared->len) {
+			thread = write_prepared(encoder, &ev, prepared, lines.ptr, *base);
+			lines.ptr += prepared->len;
+		} else {
+			write_event(encoder, &ev);
+			thread = NULL;
+		}
 	}
+	output_add(encoder->out, lines);
 }
 
 static void

@@ -19,6 +19,8 @@ chrome_needs_base(ev_time time)
 	return time < 0 || (time >= FIRST_BLURRED_TIME && time % EV_US);
 }
 
+#define GUESS_BITS 8
+
 struct thread {
 	uint32_t latest_slice; /* for the nesting check */
 	uint32_t edges : 31; /* 1 + an index; 0 until it has a B or an E */
@@ -53,6 +55,11 @@ struct encoder {
 	/* Of the event in hand. */
 	size_t depth; /* known only if sorted */
 	struct buf scratch;
+
+	/* Any thread reads these, to spell lines ahead. A wrong guess only costs time. */
+	char apart[CACHE_LINE];
+	_Atomic int64_t guessed_seconds; /* of the base */
+	_Atomic struct ids guessed_ids[1 << GUESS_BITS]; /* by a hash of the track */
 };
 
 /* Metadata events: an M, a P or T, and at the end the names of what was renumbered. */

@@ -16,6 +16,12 @@ struct ids {
 	uint32_t pid, tid;
 };
 
+static inline bool
+ids_equal(struct ids a, struct ids b)
+{
+	return a.pid == b.pid && a.tid == b.tid;
+}
+
 struct caption {
 	struct text name, category;
 };
@@ -82,7 +88,7 @@ chrome_commit(struct speller *speller, const char *end)
 ALWAYS_INLINE char *
 chrome_put_opening(struct speller *speller, char *to, enum ev_kind kind, struct ids ids)
 {
-	if (speller->ids.pid != ids.pid || speller->ids.tid != ids.tid)
+	if (!ids_equal(speller->ids, ids))
 		speller_set_ids(speller, ids);
 
 	size_t len = speller->ids_len;

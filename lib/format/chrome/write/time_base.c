@@ -19,6 +19,7 @@ static void
 write_base(struct encoder *encoder, struct ids ids, ev_time base)
 {
 	encoder->base = base;
+	encoder->guessed_seconds = (int64_t)(base / EV_SECOND);
 	chrome_spell_metadata(&encoder->speller, ids);
 	buf_printf(encoder->to, ",\"name\":\"" CHROME_TIME_BASE "\",\"args\":{\"seconds\":%lld}}\n",
 	    (long long)(base / EV_SECOND));
