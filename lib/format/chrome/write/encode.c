@@ -47,13 +47,14 @@ follow_async(struct encoder *encoder, const struct ev *ev, struct caption *capti
 ALWAYS_INLINE uint32_t
 read_event(const struct ev *ev, struct chrome_event *event)
 {
-	struct text rest = ev->fields;
+	struct text rest = text_fresh(&ev->fields);
 	struct text category = ev_take_leading_category(&rest);
 	struct ev_attrs attrs;
 
 	event->ev = ev;
 	event->fields = rest;
-	event->caption = (struct caption){ev->name, category};
+	event->caption.name = text_fresh(&ev->name);
+	event->caption.category = category;
 	event->may_have_attrs = scan(rest.ptr, rest.len, find_at) < rest.len;
 	if (!event->may_have_attrs)
 		return 0;
@@ -97,12 +98,6 @@ thread_of(struct encoder *encoder, const struct ev *ev, uint32_t lane)
 	return find_thread(encoder, ev, lane);
 }
 
-static inline bool
-is_safe_time(const struct encoder *encoder, ev_time time)
-{
-	return (uint128)(time - encoder->base) < encoder->safe_span;
-}
-
 /*
  * The step that must see the events in order. It writes any metadata that has to come first. `rest`
  * is what chrome_put_rest() gave for the event, or empty if that is yet to be done. Returns the
@@ -117,10 +112,10 @@ write_timed(struct encoder *encoder, struct chrome_event *event, uint32_t lane, 
 
 	if (!ev_check_time(ev, encoder->out->diag) || !(thread = thread_of(encoder, ev, lane)))
 		return NULL;
-	if (!is_safe_time(encoder, ev->time))
+	if ((uint128)(ev->time - encoder->base) >= encoder->safe_span)
 		chrome_fit_time(encoder, thread->ids, ev->time);
 	if (ev->kind == EV_SLICE)
-		nesting_check(&encoder->nesting, &thread->latest_slice, ev);
+		nesting_check(&encoder->nesting, &thread->latest_slice, ev->time, ev->duration);
 	else if ((ev->kind == EV_BEGIN || ev->kind == EV_END) &&
 	    (thread->edges || add_edges(encoder, thread)))
 		edges_follow(BUF_ITEMS(&encoder->edges, struct edges) + thread->edges - 1, ev,
@@ -180,25 +175,26 @@ struct prepared {
 };
 
 /* An event that takes a warning has to wait. */
-ALWAYS_INLINE void
+ALWAYS_INLINE struct prepared
 prepare_line(struct speller *speller, const struct chrome_event *event, const ev_time *base,
-    struct prepared *prepared)
+    struct prepared prepared)
 {
 	char *start = chrome_room(speller, event);
 	char *to = start;
 
 	if (!start)
-		return;
+		return prepared;
 	buf_claim_ahead(speller->to, USUAL_JSON_SIZE);
-	if (base) {
-		to = chrome_put_opening(speller, to, event->ev->kind, prepared->ids);
+	if (base && (uint128)(event->ev->time - *base) < FIRST_BLURRED_TIME) {
+		to = chrome_put_opening(speller, to, event->ev->kind, prepared.ids);
 		to = chrome_put_time(speller, to, event->ev->time - *base);
-		prepared->rest_at = (uint16_t)(to - start);
+		prepared.rest_at = (uint16_t)(to - start);
 	}
 	to = chrome_put_rest(speller, to, event);
 	if (!speller->writer.bad_texts)
-		speller->to->len += prepared->len = (uint32_t)(to - start);
+		speller->to->len += prepared.len = (uint32_t)(to - start);
 	speller->writer.bad_texts = 0;
+	return prepared;
 }
 
 static void
@@ -237,8 +233,7 @@ prepare(const struct ev_sink *sink, struct ev_block *block)
 			run.guess = (uint16_t)(quick_hash(own, lane) >> (64 - GUESS_BITS));
 			run.ids = encoder->guessed_ids[run.guess];
 		}
-		*prepared = run;
-		prepare_line(&speller, &event, goes_on ? base : NULL, prepared);
+		*prepared = prepare_line(&speller, &event, goes_on ? base : NULL, run);
 	}
 	speller_free(&speller);
 }
@@ -256,11 +251,20 @@ write_prepared(struct encoder *encoder, const struct ev *ev, const struct prepar
 	struct thread *thread = write_timed(encoder, &event, prepared->lane,
 	    str_after((struct str){line, prepared->len}, prepared->rest_at));
 	if (!thread || ids_equal(thread->ids, prepared->ids))
-		return base == encoder->base ? thread : NULL;
+		return base == encoder->base && encoder->safe_span ? thread : NULL;
 	if (prepared->rest_at)
 		atomic_store_explicit(
 		    &encoder->guessed_ids[prepared->guess], thread->ids, memory_order_relaxed);
 	return NULL;
+}
+
+ALWAYS_INLINE void
+check_nesting_at(
+    struct encoder *encoder, struct thread *thread, const struct ev_block *block, size_t index)
+{
+	struct ev ev = ev_block_visit(block, index);
+
+	nesting_check(&encoder->nesting, &thread->latest_slice, ev.time, ev.duration);
 }
 
 static void
@@ -275,15 +279,15 @@ take(struct ev_sink *sink, const struct ev_block *block)
 	for (size_t i = 0; i < ev_block_count(block) && !encoder->out->diag->stopped; i++) {
 		const struct prepared *prepared =
 		    block->scratch.len ? (const struct prepared *)(base + 1) + i : &none;
-		struct ev ev = ev_block_visit(block, i);
 
-		if (thread && prepared->len && prepared->rest_at &&
-		    is_safe_time(encoder, ev.time)) {
-			if (ev.kind == EV_SLICE)
-				nesting_check(&encoder->nesting, &thread->latest_slice, &ev);
+		if (thread && prepared->len && prepared->rest_at) {
+			if (!encoder->nesting.has_warned)
+				check_nesting_at(encoder, thread, block, i);
 			lines.len += prepared->len;
 			continue;
 		}
+
+		struct ev ev = ev_block_visit(block, i);
 		if (lines.len) {
 			output_add(encoder->out, lines);
 			lines = str_after(lines, lines.len);

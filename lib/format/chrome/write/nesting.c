@@ -33,12 +33,12 @@ warn(struct nesting_check *check, const char *what)
 }
 
 void
-nesting_check(struct nesting_check *check, uint32_t *latest, const struct ev *slice)
+nesting_check(struct nesting_check *check, uint32_t *latest, ev_time time, ev_time duration)
 {
-	struct recent_slice new = {(uint64_t)slice->time, (uint64_t)ev_end_time(slice), *latest};
+	struct recent_slice new = {(uint64_t)time, (uint64_t)(time + duration), *latest};
 	const struct recent_slice *old;
 
-	if (check->has_warned || !slice->duration)
+	if (check->has_warned || !duration)
 		return;
 
 	/* Its children, if they came first. Of two with the same edges, the first is the parent. */

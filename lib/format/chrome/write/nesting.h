@@ -14,6 +14,6 @@ struct nesting_check {
 };
 
 /* Warns once. `latest` is kept by the caller for each track, and starts at 0. */
-void nesting_check(struct nesting_check *check, uint32_t *latest, const struct ev *slice);
+void nesting_check(struct nesting_check *check, uint32_t *latest, ev_time time, ev_time duration);
 
 #endif
