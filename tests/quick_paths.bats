@@ -31,9 +31,9 @@ assert_same_for_pair() {
 	assert_same_for_pair ev2json
 }
 
-@test "an XSpace's recent stats give the arguments and flows that parsing them does" {
+@test "an XSpace's stats of a known shape give the arguments that parsing them does" {
 	make_pair xspace
-	for option in -f -a -s; do
+	for option in -k -a -s; do
 		assert_same_for_pair xplane2ev $option
 	done
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The jobs and the quick paths of pftrace2ev, spe2ev and evtag, on inputs large enough to reach them.
+# The jobs and the quick paths of the readers and of evtag, on inputs large enough to reach them.
 
 load support/common
 load support/devices
@@ -83,4 +83,18 @@ write_file(open("perf.data", "wb"), [START, processes(), buffer(0, bytes(data), 
 			EVTOOLS_VECTORS=$path spe2ev -k -q "$input" | events | cmp - expected
 		done
 	done
+}
+
+@test "an XSpace's long lines give the same with any threads, around events that need a message" {
+	build xspace 'plane(0, "/host:CPU", event_names("call", "MemoryAllocation"), stat_names("n", "_p", "file"),
+	event_metadata(3, "x" * 300000), *(line(tid, "t", 0, *(
+		field(4, b"\xff") if i == 30000 else
+		event({10000: 9, 10001: 9, 50000: 8}.get(i, 3 if 20000 <= i < 20010 else 2 if i % 10 == 9 else 1), 1000 * i, 1000,
+		      stat(1, INT, i), stat(2, UINT, i), stat(3, REF, 1))
+		for i in range(60000))) for tid in (1, 2)))' >long.pb
+	run_with_any_input 3 long.pb xplane2ev
+	assert_equal "$(awk -F '[\t=]' '$6 == "call" && $8 == "n" && $2 == $10' out | wc -l)" $((2 * (54000 - 4 - 9)))
+	assert_regex "$(tail -n 1 out)" 'missing_names=2.*bad_events=2.*hidden_stats=108000.*hidden_events=11998'
+	run_with_any_threads 3 evstat -c count,total long.pb
+	grep -Eq '^107974\s107974\scall$' out
 }

@@ -75,15 +75,15 @@ main(void)
 	for (int round = 0; round < ROUNDS; round++) {
 		char bytes[1024];
 		struct str message = str_between(bytes, put_random_message(bytes, &seed, true));
-		struct xevent ours;
 
 		if (round % 4 == 0)
 			message.len = random_below(&seed, message.len + 1);
 
 		const Xspace__Event *theirs =
 		    arena_unpack(&arena, &xspace__event__descriptor, message);
+		struct xevent ours = xevent_take_head(&message);
 		stats.len = 0;
-		CHECK(xevent_parse(message, &ours, &stats) == (theirs != NULL));
+		CHECK(xevent_parse_rest(message, &ours, &stats) == (theirs != NULL));
 		if (theirs)
 			check_event(&ours, &stats, theirs);
 	}

@@ -41,7 +41,7 @@ struct ev {
 struct ev_needs {
 	/*
 	 * So a decoder may leave them out, and a sample's @source, but no other attribute. It keeps
-	 * the arguments of LLVM's totals, which are known by those.
+	 * those of a slice that is known by one of them: see ev_argument_is_telling().
 	 */
 	bool ignores_slice_arguments;
 
@@ -57,6 +57,13 @@ struct ev_needs {
 	/* Where one document or stream follows another in the input, a fact named EV_NEXT_TRACE. */
 	bool trace_starts;
 };
+
+/* Whether reports know a slice by such an argument, as one of LLVM's totals or of V8's frames. */
+static inline bool
+ev_argument_is_telling(struct str key)
+{
+	return str_equal(key, STR("avg ms")) || str_equal(key, STR("line"));
+}
 
 #define EV_NEXT_TRACE "ev.next_trace"
 

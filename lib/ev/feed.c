@@ -66,6 +66,14 @@ close_block(struct queue_job *job)
 	BUFS_FREE(&self->lines.scratch[0], &self->lines.scratch[1]);
 }
 
+void
+feed_prepare(const struct feed *feed, struct ev_block *block)
+{
+	block->result.len = 0;
+	if (feed->next->prepare && ev_block_count(block))
+		feed->next->prepare(feed->next, block);
+}
+
 static void
 prepare_block(struct queue_job *job)
 {
@@ -74,32 +82,36 @@ prepare_block(struct queue_job *job)
 
 	if (self->lines.at < self->lines.end)
 		feed->parser->parse(feed->parser, &self->lines, &self->block);
-	self->block.result.len = 0;
 	self->has_event = ev_block_count(&self->block);
-	if (feed->next->prepare && self->has_event)
-		feed->next->prepare(feed->next, &self->block);
+	feed_prepare(feed, &self->block);
 }
 
 static void
-give_events(struct feed *feed, struct block_job *self)
+give_prepared(struct feed *feed, struct ev_block *block, bool had_event)
 {
-	struct ev_block *block = &self->block;
 	struct ev_sink *next = feed->next;
 	struct diag *diag = feed->run_diag;
 
 	diag->position = block->position = &feed->position;
 	block->first_line = feed->lines_read + 1;
-	if (next->take && self->has_event && !diag->stopped)
+	if (next->take && had_event && !diag->stopped)
 		next->take(next, block);
 	for (size_t i = 0; !next->take && i < ev_block_count(block) && !diag->stopped; i++) {
 		struct ev ev = ev_block_visit(block, i);
 
 		ev_put(next, &ev);
 	}
+	feed->has_parsed_event |= had_event;
+	block->events.len = 0;
+}
+
+static void
+give_events(struct feed *feed, struct block_job *self)
+{
+	give_prepared(feed, &self->block, self->has_event);
 	feed->lines_read += self->lines.count;
-	feed->has_parsed_event |= self->has_event;
-	block->events.len = self->lines.count = 0;
-	diag_move(diag, &self->job.diag);
+	self->lines.count = 0;
+	diag_move(feed->run_diag, &self->job.diag);
 }
 
 static void
@@ -243,6 +255,40 @@ struct ev_sink *
 feed_sink(struct feed *feed)
 {
 	return &feed->sink;
+}
+
+struct feed *
+feed_of(struct ev_sink *sink)
+{
+	struct feed *feed = (struct feed *)sink;
+
+	return sink->put == put && queue_threads(&feed->diag) > 1 ? feed : NULL;
+}
+
+struct ev_block *
+feed_block(struct feed *feed)
+{
+	if (!feed->filling)
+		return NULL;
+	feed->size = feed->filling->block.events.len + feed->filling->block.text.len;
+	feed->has_event = true;
+	if (feed->diag.has_news || feed->size > BLOCK_SIZE)
+		end_block(feed);
+	return feed->filling ? &feed->filling->block : NULL;
+}
+
+void
+feed_catch_up(struct feed *feed)
+{
+	catch_up(&feed->listener);
+}
+
+bool
+feed_give(struct feed *feed, struct ev_block *block)
+{
+	give_prepared(feed, block, true);
+	block->text.len = 0;
+	return !feed->run_diag->stopped;
 }
 
 void

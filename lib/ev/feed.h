@@ -28,6 +28,24 @@ COLD void feed_fail_for_no_event(struct input *in);
  */
 struct ev_sink *feed_sink(struct feed *feed);
 
+/*
+ * For a decoder that fills blocks itself, with only what ev text could hold. Given the decoder's
+ * sink, this returns its feed if other threads could share the work, and else NULL.
+ */
+struct feed *feed_of(struct ev_sink *sink);
+
+/* In place of one put: the block to add the event to, with no copy. If NULL, put it after all. */
+struct ev_block *feed_block(struct feed *feed);
+
+/*
+ * The decoder's own jobs may prepare blocks of one event or more side by side, and give them in
+ * order, which empties them. It must catch up before and after, and in between put nothing and
+ * leave its input alone. feed_give() is false once the sink has failed.
+ */
+void feed_catch_up(struct feed *feed);
+void feed_prepare(const struct feed *feed, struct ev_block *block);
+bool feed_give(struct feed *feed, struct ev_block *block);
+
 /* Whole lines at the start of a block's text, which zeros follow. The last may lack its newline. */
 struct feed_lines {
 	size_t at, end; /* of those that are left */

@@ -13,6 +13,12 @@ find_equals_or_at(scan_block block)
 	return (block == '=') | (block == '@');
 }
 
+static inline bool
+ev_key_is_plain(struct text key)
+{
+	return scan(key.ptr, key.len, find_equals_or_at) == key.len;
+}
+
 char *put_escaped_key(char *to, struct text key);
 
 /* Starts an argument, with room for `value_size` bytes at the result. buf_commit() ends it. */
@@ -24,7 +30,7 @@ ev_start_arg(struct buf *fields, struct text key, size_t value_size)
 	if (!to)
 		return NULL;
 	*to++ = '\t';
-	if (scan(key.ptr, key.len, find_equals_or_at) == key.len)
+	if (ev_key_is_plain(key))
 		to = put_text(to, key);
 	else
 		to = put_escaped_key(to, key);

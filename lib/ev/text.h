@@ -43,6 +43,19 @@ text_in(const struct buf *buf)
 	return text_trusted(buf_str(buf));
 }
 
+/*
+ * A copy of a text that was just stored. gcc would load both members at once, and the processor
+ * cannot take that from two stores until all earlier ones have reached the cache.
+ */
+static inline struct text
+text_fresh(const struct text *text)
+{
+	size_t len = text->len;
+
+	__asm__("" : "+r"(len));
+	return (struct text){text->ptr, len};
+}
+
 static inline struct text
 text_after(struct text text, size_t skipped)
 {

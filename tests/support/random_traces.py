@@ -59,10 +59,14 @@ def slices():
         yield f"{made}\n".encode(), f"{made}\t@lane=0\n".encode()
 
 
-def stat():
-    kind = dice.choice([xspace.DOUBLE, xspace.UINT, xspace.INT, xspace.REF] * 5 + [xspace.STRING, xspace.OPAQUE])
+def stat(name, kind):
     values = {xspace.DOUBLE: dice.random(), xspace.REF: dice.randrange(1, 11), xspace.STRING: text(), xspace.OPAQUE: ""}
-    return xspace.stat(dice.randrange(1, 11), kind, values.get(kind, dice.getrandbits(dice.choice([1, 12, 64]))))
+    return xspace.stat(name, kind, values.get(kind, dice.getrandbits(dice.choice([1] * 20 + [12, 64]))))
+
+
+def stat_layout():
+    kinds = [xspace.UINT, xspace.INT, xspace.REF] * 8 + [xspace.DOUBLE, xspace.STRING, xspace.OPAQUE]
+    return [(dice.randrange(1, 11), dice.choice(kinds)) for _ in range(dice.choice([0, 1, 2, 3, 5, 17, 40]))]
 
 
 def spaces():
@@ -72,7 +76,8 @@ def spaces():
     names += xspace.event_metadata(1, "bare") + xspace.event_metadata(2, "long", "short", *own)
     names += xspace.event_metadata(3, "MemoryAllocation")
     heads = [field(1, dice.randrange(1, 5)) + field(2, at or None) + field(3, at % 3 or None) for at in range(10000)]
-    events = [head + b"".join(field(4, stat()) for _ in range(dice.choice([0, 1, 2, 3, 5, 17]))) for head in heads]
+    layouts = [stat_layout() for _ in range(60)]
+    events = [head + b"".join(field(4, stat(*one)) for one in dice.choice(layouts)) for head in heads]
     yield tuple(
         xspace.plane(0, "/host:CPU", xspace.line(1, "t", 0, *(field(4, event + extra) for event in events)), names)
         for extra in (b"", field(9, 1))

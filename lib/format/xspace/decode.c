@@ -195,6 +195,7 @@ emit_plane(struct space *space, struct walk walk)
 	uint64_t pid = choose_pid(space, kind);
 	struct ev_digits digits;
 	struct text process = ev_id(&digits, pid);
+	struct xnames names;
 	struct xplane plane;
 
 	if (pid) {
@@ -211,7 +212,7 @@ emit_plane(struct space *space, struct walk walk)
 		xlines_emit(&space->lines, walk);
 		return;
 	}
-	xplane_load(&plane, walk, space->options, pid != 0);
+	xplane_load(&plane, &names, walk, space->options, pid != 0);
 	if (kind == ENVIRONMENT || space->options->keeps_all)
 		emit_plane_stats(space, &plane, walk_again(walk), process);
 	xlines_emit(&space->lines, walk);

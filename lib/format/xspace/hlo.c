@@ -199,9 +199,10 @@ hlo_read_plane(struct hlo *hlo, struct walk walk)
 {
 	const struct reader_options defaults = {0};
 	struct wire_field field;
+	struct xnames names;
 	struct xplane plane;
 
-	xplane_load(&plane, walk, &defaults, false);
+	xplane_load(&plane, &names, walk, &defaults, false);
 	walk.again = true;
 	for (struct walk entry; walk_next(&walk, &field, &entry);) {
 		entry.again = false;

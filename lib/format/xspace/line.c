@@ -1,8 +1,10 @@
 #include "format/xspace/line.h"
 
+#include <stdlib.h>
+
 #include "ev/args.h"
 #include "ev/fields.h"
-#include "format/xspace/recent_stats.h"
+#include "format/xspace/line_jobs.h"
 
 enum {
 	XLINE_ID = WIRE_TAG(1, WIRE_VARINT),
@@ -13,34 +15,31 @@ enum {
 	XLINE_DISPLAY_NAME = WIRE_TAG(11, WIRE_BYTES),
 };
 
-struct line {
-	struct xlines *lines;
+struct description {
 	uint32_t tid;
 	ev_time start;
 	uint64_t event_count;
-	struct text process, track;
-	struct ev_digits digits[2];
-	struct buf name, stats, fields;
-	struct recent_stats *recent;
-	bool has_ops; /* that are to get their framework names */
+	struct buf name;
 };
 
 static uint64_t
 skip_short_events(struct walk *walk)
 {
 	struct str run = walk_in_window(walk);
-	struct str rest = run;
 	uint64_t count = 0;
 
+	run.len = MIN(run.len, XLINE_CUT_SPACING);
+
+	struct str rest = run;
 	for (struct str message; walk_take_short(&rest, XLINE_EVENT, &message);)
 		count++;
 	walk->at += run.len - rest.len;
 	return count;
 }
 
-/* Some of what describes a line comes after its events. */
+/* Some of what describes a line comes after its events. `jobs` may be NULL. */
 static void
-read_description(struct line *line, struct walk walk)
+read_description(struct description *line, struct walk walk, struct xline_jobs *jobs)
 {
 	struct wire_field field;
 	struct str name;
@@ -56,6 +55,8 @@ read_description(struct line *line, struct walk walk)
 
 		if (field.tag == XLINE_EVENT) {
 			line->event_count += 1 + skip_short_events(&walk);
+			if (jobs && !body.cut)
+				xline_jobs_offer_cut(jobs, walk.at);
 		} else if (field.tag == XLINE_ID) {
 			id = field.value;
 		} else if (field.tag == XLINE_DISPLAY_ID) {
@@ -72,7 +73,7 @@ read_description(struct line *line, struct walk walk)
 }
 
 static void
-emit_aggregate(struct line *line, const struct xevent *event, const struct xview *view)
+emit_aggregate(struct xline *line, const struct xevent *event, const struct xview *view)
 {
 	char digits[NUMBER_SIZE];
 
@@ -92,12 +93,13 @@ emit_aggregate(struct line *line, const struct xevent *event, const struct xview
 }
 
 static void
-emit_slice(struct line *line, const struct xevent *event, const struct xview *view)
+emit_slice(struct xline *line, const struct xevent *event, const struct xview *view)
 {
 	struct xlines *lines = line->lines;
-	struct ev ev = {line->start + event->offset_ps,
-	    MAX(event->duration_ps, lines->plane->options->as_xla ? 1 : 0), line->process,
-	    line->track, view->name, view->fields, EV_SLICE};
+	uint64_t duration =
+	    (uint64_t)MAX(event->duration_ps, lines->plane->options->as_xla ? 1 : 0);
+	struct ev ev = {line->start + event->offset_ps, duration, line->process, line->track,
+	    text_fresh(&view->name), text_fresh(&view->fields), EV_SLICE};
 
 	if (!ev_check_time(&ev, line->fields.diag))
 		return;
@@ -115,14 +117,15 @@ emit_slice(struct line *line, const struct xevent *event, const struct xview *vi
 }
 
 static void
-emit_event(struct line *line, struct str message)
+emit_event(struct xline *line, struct str message)
 {
 	struct xplane *plane = line->lines->plane;
-	struct xevent event;
-	bool is_quick = !line->has_ops && recent_stats_parse(line->recent, message, &event);
+	struct xevent event = xevent_take_head(&message);
+	bool may_have_shape = message.len >= 4 && line->shapes && !line->has_ops;
+	const struct xshape *shape = may_have_shape ? xshapes_find(line->shapes, message) : NULL;
 
 	line->stats.len = 0;
-	if (!is_quick && !xevent_parse(message, &event, &line->stats)) {
+	if (!shape && message.len && !xevent_parse_rest(message, &event, &line->stats)) {
 		diag_damage(plane->diag, "xplane.bad_events", "an event is damaged; skipped it");
 		return;
 	}
@@ -132,10 +135,16 @@ emit_event(struct line *line, struct str message)
 		line->lines->hidden++;
 		return;
 	}
-	if (is_quick)
-		recent_stats_apply(line->recent, &view);
-	else if (line->stats.len)
-		xview_apply(plane, &line->stats, &view);
+	view.is_bare = line->is_bare && !event.is_aggregate;
+	if (shape) {
+		xview_finish_by_shape(plane, shape, message, &view);
+	} else if (line->stats.len) {
+		xview_finish(plane, &line->stats, &view);
+		if (may_have_shape)
+			xshapes_learn(line->shapes, plane, message, &line->stats);
+	}
+	if (view.is_bare)
+		view.fields.len = 0;
 	if (line->has_ops)
 		op_names_add(line->lines->op_names, &view, line->lines->on_device);
 	line->lines->shown++;
@@ -147,7 +156,7 @@ emit_event(struct line *line, struct str message)
 
 /* The one that the walk has just given, and the short ones that follow it in the window. */
 static void
-emit_events(struct line *line, struct walk *walk, struct str message)
+emit_run(struct xline *line, struct walk *walk, struct str message)
 {
 	struct str rest = walk_in_window(walk);
 
@@ -160,58 +169,90 @@ emit_events(struct line *line, struct walk *walk, struct str message)
 	}
 }
 
-static void
-emit_line(struct line *line, struct walk walk, uint64_t position)
+void
+xline_emit_events(struct xline *line, struct walk walk)
 {
-	struct xlines *lines = line->lines;
 	struct wire_field field;
 	struct str message;
 
-	line->process = ev_id(&line->digits[0], lines->pid);
-	line->track = ev_id(&line->digits[1], line->tid);
+	for (struct walk body; walk_next(&walk, &field, &body);) {
+		if (field.tag == XLINE_EVENT && walk_bytes(&body, &message))
+			emit_run(line, &walk, message);
+	}
+}
+
+struct xline
+xline_new(struct xlines *lines, struct diag *diag)
+{
+	struct xline line = {.lines = lines, .stats = buf_new(diag), .fields = buf_new(diag)};
+
+	if (lines->plane && !lines->flows)
+		line.shapes = allocate(diag, sizeof *line.shapes);
+	return line;
+}
+
+void
+xline_free(struct xline *line)
+{
+	BUFS_FREE(&line->stats, &line->fields);
+	free(line->shapes);
+}
+
+static void
+emit_line(struct xline *line, const struct description *is, struct walk walk, uint64_t position,
+    struct xline_jobs *jobs)
+{
+	struct xlines *lines = line->lines;
+	struct ev_digits digits[2];
+
+	line->tid = is->tid;
+	line->start = is->start;
+	line->process = ev_id(&digits[0], lines->pid);
+	line->track = ev_id(&digits[1], line->tid);
 	line->fields.len = 0;
 	ev_add_attr_uint(&line->fields, TEXT("sort"), lines->on_device ? line->tid : position);
 	ev_put(lines->sink,
 	    &(struct ev){.kind = EV_TRACK_NAME,
 		.process = line->process,
 		.track = line->track,
-		.name = text_in(&line->name),
+		.name = text_in(&is->name),
 		.fields = text_in(&line->fields)});
-	line->has_ops = lines->op_names && str_starts(buf_str(&line->name), lines->op_lines);
+	line->has_ops = lines->op_names && str_starts(buf_str(&is->name), lines->op_lines);
+	line->is_bare = lines->sink->needs.ignores_slice_arguments && !line->has_ops &&
+	    !lines->plane->names->has_telling_stat;
 	if (!lines->plane->options->keeps_all && !lines->sink->needs.device_work &&
-	    text_equal(text_in(&line->name), TEXT("Async XLA Ops"))) {
-		lines->hidden += line->event_count;
+	    text_equal(text_in(&is->name), TEXT("Async XLA Ops"))) {
+		lines->hidden += is->event_count;
 		return;
 	}
-	for (struct walk body; walk_next(&walk, &field, &body);) {
-		if (field.tag != XLINE_EVENT || !walk_bytes(&body, &message))
-			continue;
-		emit_events(line, &walk, message);
-	}
+	if (jobs && !line->has_ops)
+		xline_jobs_emit(jobs, &walk);
+	xline_emit_events(line, walk);
 }
 
 void
 xlines_emit(struct xlines *lines, struct walk walk)
 {
-	struct diag *diag = walk.in->diag;
-	struct line line = {
-	    .lines = lines, .name = buf_new(diag), .stats = buf_new(diag), .fields = buf_new(diag)};
+	struct description description = {.name = buf_new(walk.in->diag)};
+	struct xline line = xline_new(lines, walk.in->diag);
 	struct wire_field field;
 	uint64_t position = 0;
+	struct xline_jobs *all = xline_jobs_open(&line, walk.in);
 
-	if (lines->plane && !(line.recent = recent_stats_open(lines->plane)))
-		return;
 	for (struct walk body; walk_next(&walk, &field, &body);) {
 		if (field.tag != XPLANE_LINE)
 			continue;
-		read_description(&line, body);
+
+		struct xline_jobs *jobs = xline_jobs_start_line(all, body) ? all : NULL;
+		read_description(&description, body, jobs);
 		if (lines->plane)
-			emit_line(&line, walk_again(body), ++position);
+			emit_line(&line, &description, walk_again(body), ++position, jobs);
 		else
-			lines->hidden += line.event_count;
+			lines->hidden += description.event_count;
 	}
-	recent_stats_close(line.recent);
-	BUFS_FREE(&line.name, &line.stats, &line.fields);
+	xline_jobs_close(all);
+	xline_free(&line);
+	buf_free(&description.name);
 }
 
 bool

@@ -3,6 +3,7 @@
 #define FORMAT_XSPACE_LINE_H
 
 #include "format/xspace/op_names.h"
+#include "format/xspace/shapes.h"
 #include "timeline/flows.h"
 
 struct xlines {
@@ -15,6 +16,24 @@ struct xlines {
 	bool on_device;
 	uint64_t shown, hidden; /* events */
 };
+
+/* One thread's hold on the line in hand. */
+struct xline {
+	struct xlines *lines;
+	uint32_t tid;
+	ev_time start;
+	struct text process, track;
+	bool has_ops; /* that are to get their framework names */
+	bool is_bare; /* its slices need no arguments */
+	struct buf stats, fields;
+	struct xshapes *shapes; /* may be NULL */
+};
+
+struct xline xline_new(struct xlines *lines, struct diag *diag);
+void xline_free(struct xline *line);
+
+/* `walk` is some of the line's fields. */
+void xline_emit_events(struct xline *line, struct walk walk);
 
 /* `walk` is the plane. */
 void xlines_emit(struct xlines *lines, struct walk walk);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ev/fields.h"
+#include "ev/value.h"
 #include "format/xspace/xplane.pb-c.h"
 #include "proto/arena.h"
 
@@ -35,14 +36,25 @@ struct kept_view {
 	bool hidden;
 } __attribute__((packed, may_alias));
 
-static inline uint32_t
-find_id(struct xids *ids, uint64_t id)
+NOINLINE uint32_t
+xids_look_up(const struct xids *ids, uint64_t id)
 {
-	struct xrecent *recent = &ids->recent[id % COUNT_OF(ids->recent)];
+	return interner_find(&ids->all, STR_OF(id));
+}
 
-	if (!recent->number || recent->id != id)
-		*recent = (struct xrecent){id, interner_find(&ids->all, STR_OF(id)) + 1};
-	return recent->number - 1;
+static void
+index_low_ids(struct xids *ids)
+{
+	uint32_t count = interner_count(&ids->all);
+
+	for (uint32_t number = 0; number < count; number++) {
+		uint64_t id = load_u64(interner_at(&ids->all, number).ptr);
+		uint32_t *low =
+		    id / 2 <= count + 512ULL ? BUF_SLOT(&ids->low, uint32_t, (size_t)id) : NULL;
+
+		if (low)
+			*low = number + 1;
+	}
 }
 
 /* The element for an id in an array. NULL without memory. */
@@ -58,15 +70,21 @@ add_id(struct xids *ids, uint64_t id, struct buf *array, size_t size)
 static struct xstat_metadata *
 add_stat(struct xplane *plane, uint64_t id, struct str name)
 {
-	size_t at = plane->stat_names.len;
-	struct xstat_metadata *stat = buf_room(&plane->stat_names, 0)
-	    ? add_id(&plane->stat_ids, id, &plane->stats, sizeof *stat)
+	size_t at = plane->names->stat_names.len;
+	struct xstat_metadata *stat = buf_room(&plane->names->stat_names, 0)
+	    ? add_id(&plane->names->stat_ids, id, &plane->names->stats, sizeof *stat)
 	    : NULL;
 
 	if (!stat)
 		return NULL;
-	text_add_bytes(&plane->stat_names, name);
-	*stat = (struct xstat_metadata){at, (uint32_t)(plane->stat_names.len - at), 0, XROLE_NONE};
+	text_add_bytes(&plane->names->stat_names, name);
+	*stat = (struct xstat_metadata){
+	    at, (uint32_t)(plane->names->stat_names.len - at), 0, XROLE_NONE};
+
+	struct text text = xstat_name(plane, stat);
+	stat->is_plain_key = ev_key_is_plain(text);
+	stat->needs_quote = ev_value_needs_quote(text_str(text));
+	plane->names->has_telling_stat |= ev_argument_is_telling(name);
 	for (size_t i = 0; i < COUNT_OF(known_stats); i++) {
 		if (str_equal(name, str_from(known_stats[i].name))) {
 			stat->role = known_stats[i].role;
@@ -84,17 +102,18 @@ keep_view(struct xplane *plane, uint64_t id, const struct xview *view)
 	    (uint32_t)view->arg_count, (uint8_t)view->links.present, view->hidden};
 	size_t links_size = head.links_present ? sizeof view->links.values : 0;
 	size_t args_size = view->arg_count * sizeof *view->args;
-	char *to = buf_room(&plane->views,
+	char *to = buf_room(&plane->names->views,
 	    sizeof head + links_size + args_size + view->name.len + view->fields.len);
-	size_t *offset =
-	    to ? add_id(&plane->event_ids, id, &plane->view_offsets, sizeof *offset) : NULL;
+	size_t *offset = to
+	    ? add_id(&plane->names->event_ids, id, &plane->names->view_offsets, sizeof *offset)
+	    : NULL;
 
 	if (!offset)
 		return false;
-	*offset = plane->views.len;
+	*offset = plane->names->views.len;
 	to = put_bytes(put_bytes(to, &head, sizeof head), view->links.values, links_size);
 	to = put_bytes(to, view->args, args_size);
-	buf_commit(&plane->views, put_text(put_text(to, view->name), view->fields));
+	buf_commit(&plane->names->views, put_text(put_text(to, view->name), view->fields));
 	return true;
 }
 
@@ -112,45 +131,35 @@ make_up_name(struct xplane *plane, const char *what, uint64_t id)
 }
 
 const struct xstat_metadata *
-xplane_find_stat(struct xplane *plane, uint64_t id)
+xplane_make_up_stat(struct xplane *plane, uint64_t id)
 {
-	uint32_t number = find_id(&plane->stat_ids, id);
-
-	return number == INTERNER_NONE ? NULL
-				       : &BUF_ITEMS(&plane->stats, struct xstat_metadata)[number];
-}
-
-const struct xstat_metadata *
-xplane_stat(struct xplane *plane, uint64_t id)
-{
-	const struct xstat_metadata *known = xplane_find_stat(plane, id);
-
-	if (known)
-		return known;
-
+	struct text name = make_up_name(plane, "stat", id);
 	struct xstat_metadata *stat =
-	    add_stat(plane, id, text_str(make_up_name(plane, "stat", id)));
+	    plane->is_borrowed ? NULL : add_stat(plane, id, text_str(name));
 	if (stat)
-		stat->rank = plane->rank_count++;
+		stat->rank = plane->names->rank_count++;
 	return stat;
 }
 
 bool
 xplane_event(struct xplane *plane, uint64_t id, struct xview *view)
 {
-	uint32_t number = find_id(&plane->event_ids, id);
+	uint32_t number = xids_find(&plane->names->event_ids, id);
 
 	if (number == INTERNER_NONE) {
-		if (!keep_view(
-			plane, id, &(struct xview){.name = make_up_name(plane, "event", id)}))
+		struct xview made_up = {.name = make_up_name(plane, "event", id)};
+
+		if (plane->is_borrowed || !keep_view(plane, id, &made_up))
 			return false;
-		number = find_id(&plane->event_ids, id);
+		number = xids_find(&plane->names->event_ids, id);
 	}
 
-	const char *at = plane->views.data + BUF_ITEMS(&plane->view_offsets, size_t)[number];
+	const char *at =
+	    plane->names->views.data + BUF_ITEMS(&plane->names->view_offsets, size_t)[number];
 	const struct kept_view *head = (const struct kept_view *)at;
 	at += sizeof *head;
 	view->hidden = head->hidden;
+	view->is_bare = false;
 	view->links.present = head->links_present;
 	if (head->links_present) {
 		memcpy(view->links.values, at, sizeof view->links.values);
@@ -177,19 +186,19 @@ by_name(const void *a, const void *b)
 static void
 rank_stats(struct xplane *plane)
 {
-	struct xstat_metadata *stats = BUF_ITEMS(&plane->stats, struct xstat_metadata);
+	struct xstat_metadata *stats = BUF_ITEMS(&plane->names->stats, struct xstat_metadata);
 	struct buf order = buf_new(plane->diag);
 
-	BUF_PUSH(&order, ((struct ranked){STR("long_name"), &plane->long_name_rank}));
-	for (size_t i = 0; i < BUF_COUNT(&plane->stats, struct xstat_metadata); i++)
+	BUF_PUSH(&order, ((struct ranked){STR("long_name"), &plane->names->long_name_rank}));
+	for (size_t i = 0; i < BUF_COUNT(&plane->names->stats, struct xstat_metadata); i++)
 		BUF_PUSH(&order,
 		    ((struct ranked){text_str(xstat_name(plane, &stats[i])), &stats[i].rank}));
 	BUF_SORT(&order, struct ranked, by_name);
 
 	const struct ranked *ranked = BUF_ITEMS(&order, struct ranked);
 	for (size_t i = 0; i < BUF_COUNT(&order, struct ranked); i++) {
-		plane->rank_count += i == 0 || by_name(&ranked[i - 1], &ranked[i]) != 0;
-		*ranked[i].rank = plane->rank_count - 1;
+		plane->names->rank_count += i == 0 || by_name(&ranked[i - 1], &ranked[i]) != 0;
+		*ranked[i].rank = plane->names->rank_count - 1;
 	}
 	buf_free(&order);
 }
@@ -222,7 +231,7 @@ prepare_event(struct xplane *plane, const Xspace__EventMetadata *metadata, uint6
 	struct str name = str_from_binary(metadata->name);
 	struct str display_name = str_from_binary(metadata->display_name);
 	struct buf *texts = &plane->own_texts;
-	struct xarg long_name = {plane->long_name_rank};
+	struct xarg long_name = {plane->names->long_name_rank};
 	bool sound = true;
 
 	size_t name_len = text_of(texts, display_name.len ? display_name : name).len;
@@ -268,34 +277,54 @@ load_each(struct xplane *plane, struct walk walk, enum xplane_field tag,
 	slabs_free(&arena.slabs);
 }
 
-void
-xplane_load(
-    struct xplane *plane, struct walk walk, const struct reader_options *options, bool with_events)
+static void
+start(struct xplane *plane, struct xnames *names, const struct reader_options *options,
+    struct diag *diag)
 {
-	struct diag *diag = walk.in->diag;
-
-	*plane = (struct xplane){.options = options,
-	    .diag = diag,
-	    .stat_ids = {interner_new(diag)},
-	    .event_ids = {interner_new(diag)}};
-	plane->stats = plane->stat_names = plane->view_offsets = plane->views = buf_new(diag);
+	*plane = (struct xplane){options, diag, names};
 	plane->own_texts = plane->own_stats = plane->made_up_name = buf_new(diag);
 	plane->name = plane->fields = plane->args = buf_new(diag);
 	plane->shown = plane->value = plane->unpacked = buf_new(diag);
+}
+
+void
+xplane_borrow(struct xplane *plane, const struct xplane *owner, struct diag *diag)
+{
+	start(plane, owner->names, owner->options, diag);
+	plane->is_borrowed = true;
+}
+
+void
+xplane_load(struct xplane *plane, struct xnames *names, struct walk walk,
+    const struct reader_options *options, bool with_events)
+{
+	struct diag *diag = walk.in->diag;
+
+	*names = (struct xnames){.stat_ids = {interner_new(diag), buf_new(diag)},
+	    .event_ids = {interner_new(diag), buf_new(diag)}};
+	names->stats = names->stat_names = names->view_offsets = names->views = buf_new(diag);
+	start(plane, names, options, diag);
 	load_each(plane, walk_again(walk), XPLANE_STAT_METADATA, load_stat);
 	rank_stats(plane);
+	index_low_ids(&names->stat_ids);
 	if (with_events)
 		load_each(plane, walk_again(walk), XPLANE_EVENT_METADATA, load_event);
+	index_low_ids(&names->event_ids);
 }
 
 void
 xplane_free(struct xplane *plane)
 {
+	struct xnames *names = plane->names;
+
+	BUFS_FREE(&plane->own_texts, &plane->own_stats, &plane->made_up_name, &plane->name,
+	    &plane->fields, &plane->args, &plane->shown, &plane->value, &plane->unpacked);
+	if (plane->is_borrowed)
+		return;
 	diag_count(plane->diag, "xplane.hidden_stats", plane->hidden_stats);
 	diag_count(plane->diag, "xplane.opaque_stats", plane->opaque_stats);
-	interner_free(&plane->stat_ids.all);
-	interner_free(&plane->event_ids.all);
-	BUFS_FREE(&plane->stats, &plane->stat_names, &plane->view_offsets, &plane->views,
-	    &plane->own_texts, &plane->own_stats, &plane->made_up_name, &plane->name,
-	    &plane->fields, &plane->args, &plane->shown, &plane->value, &plane->unpacked);
+	interner_free(&names->stat_ids.all);
+	interner_free(&names->event_ids.all);
+	BUFS_FREE(&names->stat_ids.low, &names->event_ids.low, &names->stats, &names->stat_names,
+	    &names->view_offsets, &names->views);
 }

@@ -53,6 +53,7 @@ struct xstat_metadata {
 	uint32_t rank; /* in order of name; equal names have equal ranks */
 	enum xrole role;
 	bool hidden;
+	bool is_plain_key, needs_quote; /* of its name, as a key and as a value */
 };
 
 /* Where an argument ends in a run of fields. */
@@ -67,67 +68,94 @@ struct xview {
 	size_t arg_count;
 	struct xlinks links;
 	bool hidden;
+	bool is_bare; /* it is to get no arguments */
 };
 
-/* Ids to numbers that count from 0. Recent answers are found without hashing. */
+/* Ids to numbers that count from 0. Profilers count ids from 1, so most need no hashing. */
 struct xids {
 	struct interner all;
-	struct xrecent {
-		uint64_t id;
-		uint32_t number; /* plus 1, so that 0 is none */
-	} recent[512];
+	struct buf low; /* of uint32_t, by id: the number plus 1, or 0 if it must be looked up */
 };
 
-struct xplane {
-	const struct reader_options *options;
-	struct diag *diag;
+uint32_t xids_look_up(const struct xids *ids, uint64_t id);
 
+static inline uint32_t
+xids_find(const struct xids *ids, uint64_t id)
+{
+	uint32_t low = id < BUF_COUNT(&ids->low, uint32_t) ? BUF_ITEMS(&ids->low, uint32_t)[id] : 0;
+
+	return low ? low - 1 : xids_look_up(ids, id);
+}
+
+/* What a plane defines. */
+struct xnames {
 	struct xids stat_ids;
 	struct buf stats; /* of xstat_metadata */
 	struct buf stat_names;
 	uint32_t rank_count, long_name_rank;
+	bool has_telling_stat; /* see `ignores_slice_arguments` */
 
 	/* A plane can have millions of names, so their views are packed end to end. */
 	struct xids event_ids;
 	struct buf view_offsets, views;
+};
+
+/* A stat that becomes an argument. */
+struct xshown {
+	uint32_t rank;
+	uint32_t metadata; /* an index, since making up a name moves the others */
+	const struct xstat *stat;
+};
+
+/* What one thread needs to read a plane's events. */
+struct xplane {
+	const struct reader_options *options;
+	struct diag *diag;
+	struct xnames *names;
+	bool is_borrowed; /* so it adds no names */
 
 	uint64_t hidden_stats, opaque_stats;
 	struct buf own_texts, own_stats; /* of the metadata entry that is being read */
 	struct buf made_up_name;
 	struct buf name, fields, args; /* of the view that xview_apply() made last */
-	struct buf shown, value, unpacked;
+	struct buf shown; /* of xshown, for that view */
+	struct buf value, unpacked;
 };
 
 /* Reads the metadata of the plane under `walk`; of its events only if `with_events`. */
-void xplane_load(
-    struct xplane *plane, struct walk walk, const struct reader_options *options, bool with_events);
+void xplane_load(struct xplane *plane, struct xnames *names, struct walk walk,
+    const struct reader_options *options, bool with_events);
+
+/* Starts another reader of a plane's names, which may be used while its owner adds none. */
+void xplane_borrow(struct xplane *plane, const struct xplane *owner, struct diag *diag);
 void xplane_free(struct xplane *plane);
 
 /*
  * These make up, and count, what the plane does not define. Each result lasts until the next call
- * of its function. They fail only without memory.
+ * of its function. They fail only without memory, or if the names are borrowed.
  */
-MUST_USE const struct xstat_metadata *xplane_stat(struct xplane *plane, uint64_t id);
 MUST_USE bool xplane_event(struct xplane *plane, uint64_t id, struct xview *view);
+MUST_USE COLD const struct xstat_metadata *xplane_make_up_stat(struct xplane *plane, uint64_t id);
 
-/* NULL if the plane does not define it. */
-const struct xstat_metadata *xplane_find_stat(struct xplane *plane, uint64_t id);
-
-static inline bool
-xstat_is_link(const struct xstat_metadata *metadata, const struct xstat *stat)
+static inline const struct xstat_metadata *
+xplane_stat_at(const struct xplane *plane, uint32_t index)
 {
-	return metadata->role < XROLE_LINKS &&
-	    (stat->type == XSTAT_UINT || stat->type == XSTAT_INT);
+	return BUF_ITEMS(&plane->names->stats, struct xstat_metadata) + index;
 }
 
-/* The metadata must be a copy, unless the plane defines all that the stat refers to. */
-void xstat_add_argument(struct xplane *plane, struct buf *fields,
-    const struct xstat_metadata *metadata, const struct xstat *stat);
+MUST_USE static inline const struct xstat_metadata *
+xplane_stat(struct xplane *plane, uint64_t id)
+{
+	uint32_t number = xids_find(&plane->names->stat_ids, id);
+
+	return number == INTERNER_NONE ? xplane_make_up_stat(plane, id)
+				       : xplane_stat_at(plane, number);
+}
 
 static inline struct text
 xstat_name(const struct xplane *plane, const struct xstat_metadata *stat)
 {
-	return (struct text){plane->stat_names.data + stat->name_at, stat->name_len};
+	return (struct text){plane->names->stat_names.data + stat->name_at, stat->name_len};
 }
 
 /*
@@ -135,5 +163,8 @@ xstat_name(const struct xplane *plane, const struct xstat_metadata *stat)
  * sorted by key. The result lasts until the next call, and cannot be given to that.
  */
 void xview_apply(struct xplane *plane, const struct buf *stats, struct xview *view);
+
+/* The same, but it leaves the view's `args` as they were. */
+void xview_finish(struct xplane *plane, const struct buf *stats, struct xview *view);
 
 #endif

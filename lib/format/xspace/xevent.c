@@ -1,15 +1,10 @@
 #include "format/xspace/xevent.h"
 
-#include "proto/wire.h"
+#include "format/xspace/walk.h"
 
-bool
-xstat_parse(struct str message, struct buf *stats)
+static NOINLINE bool
+parse_any_stat(struct str message, struct xstat *stat)
 {
-	struct xstat *stat = BUF_NEW(stats, struct xstat);
-
-	if (!stat)
-		return false;
-	*stat = (struct xstat){0};
 	for (struct wire_field field; wire_next(&message, &field);) {
 		switch (field.tag) {
 		case WIRE_TAG(1, WIRE_VARINT):
@@ -34,10 +29,38 @@ xstat_parse(struct str message, struct buf *stats)
 	return !message.len;
 }
 
-bool
-xevent_parse(struct str message, struct xevent *event, struct buf *stats)
+ALWAYS_INLINE bool
+parse_stat(struct str message, struct xstat *stat)
 {
-	*event = (struct xevent){0};
+	const unsigned numbers = 1 << XSTAT_UINT | 1 << XSTAT_INT | 1 << XSTAT_REF;
+	uint64_t id = 0;
+	uint64_t value;
+
+	if (xevent_take_number(&message, 1, &id) && message.len) {
+		unsigned type = (unsigned char)*message.ptr >> 3;
+		struct str rest = message;
+
+		if (numbers >> type & 1 && xevent_take_number(&rest, type, &value) && !rest.len) {
+			*stat = (struct xstat){
+			    id, (enum xstat_type)type, true, value, str_after(message, 1)};
+			return true;
+		}
+	}
+	*stat = (struct xstat){id};
+	return parse_any_stat(message, stat);
+}
+
+bool
+xstat_parse(struct str message, struct buf *stats)
+{
+	struct xstat *stat = BUF_NEW(stats, struct xstat);
+
+	return stat && parse_stat(message, stat);
+}
+
+static NOINLINE bool
+parse_any_event(struct str message, struct xevent *event, struct buf *stats)
+{
 	for (struct wire_field field; wire_next(&message, &field);) {
 		switch (field.tag) {
 		case WIRE_TAG(1, WIRE_VARINT):
@@ -64,4 +87,16 @@ xevent_parse(struct str message, struct xevent *event, struct buf *stats)
 		}
 	}
 	return !message.len;
+}
+
+bool
+xevent_parse_rest(struct str message, struct xevent *event, struct buf *stats)
+{
+	for (struct str bytes; walk_take_short(&message, WIRE_TAG(4, WIRE_BYTES), &bytes);) {
+		struct xstat *stat = BUF_NEW(stats, struct xstat);
+
+		if (!stat || !parse_stat(bytes, stat))
+			return false;
+	}
+	return !message.len || parse_any_event(message, event, stats);
 }
