@@ -174,9 +174,8 @@ ev_parse_weight(struct text number, ev_weight *weight)
 	    ev_weight_fits(*weight);
 }
 
-/* Its function, or else its file in brackets, as perf shows code that has no symbol. */
-static struct text
-spe_frame(struct text fields, struct buf *scratch)
+struct text
+ev_spe_frame(struct text fields, struct buf *scratch)
 {
 	struct text function = ev_unquoted(ev_find_field(fields, TEXT("func")));
 
@@ -198,7 +197,7 @@ spe_frame(struct text fields, struct buf *scratch)
 }
 
 bool
-ev_peek_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch)
+ev_peek_sample(const struct ev *ev, struct ev_sample *sample)
 {
 	struct text fields = ev->fields;
 	struct text weight = {0};
@@ -223,8 +222,6 @@ ev_peek_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratc
 	sample->is_spe = !sample->stack.ptr;
 	if (sample->is_spe && !text_equal(sample->type, TEXT("spe")))
 		return false;
-	if (sample->is_spe)
-		sample->stack = spe_frame(ev->fields, scratch);
 	if (!sample->unit.len)
 		sample->unit = EV_UNIT_SAMPLES;
 	sample->weight = EV_WEIGHT_ONE;
@@ -234,14 +231,22 @@ ev_peek_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratc
 	return true;
 }
 
+void
+ev_count_bad_weight(struct diag *diag)
+{
+	diag_damage(diag, "ev.bad_weights",
+	    "a sample's @weight is not a number within 64 bits; took it as 0");
+}
+
 bool
 ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch)
 {
-	if (!ev_peek_sample(ev, sample, scratch))
+	if (!ev_peek_sample(ev, sample))
 		return false;
+	if (sample->is_spe)
+		sample->stack = ev_spe_frame(ev->fields, scratch);
 	if (sample->has_bad_weight)
-		diag_damage(scratch->diag, "ev.bad_weights",
-		    "a sample's @weight is not a number within 64 bits; took it as 0");
+		ev_count_bad_weight(scratch->diag);
 	return true;
 }
 

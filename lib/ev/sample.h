@@ -120,8 +120,12 @@ ev_is_spe_record(const struct ev *ev)
  */
 MUST_USE bool ev_read_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch);
 
-/* The same, but it counts nothing. */
-MUST_USE bool ev_peek_sample(const struct ev *ev, struct ev_sample *sample, struct buf *scratch);
+/* The same in steps. The first counts nothing, and gives an SPE record no stack. */
+MUST_USE bool ev_peek_sample(const struct ev *ev, struct ev_sample *sample);
+COLD void ev_count_bad_weight(struct diag *diag);
+
+/* Its function, or else its file in brackets, as perf shows code that has no symbol. */
+struct text ev_spe_frame(struct text fields, struct buf *scratch);
 
 /* Whether a sample can have this weight: the whole part is within 64 bits, with either sign. */
 static inline bool

@@ -35,11 +35,13 @@ hash_sample(
 
 	if (!hashed)
 		return;
-	if (!ev_peek_sample(ev, &hashed->sample, &block->scratch) ||
-	    hashed->sample.has_bad_weight || ev_lane_of(ev)) {
+	if (!ev_peek_sample(ev, &hashed->sample) || hashed->sample.has_bad_weight ||
+	    ev_lane_of(ev)) {
 		BUF_POP(&block->result, struct hashed_sample);
 		return;
 	}
+	if (hashed->sample.is_spe)
+		hashed->sample.stack = ev_spe_frame(ev->fields, &block->scratch);
 	hashed->hash = call_tree_hash(builder->tree, &hashed->sample);
 	hashed->index = index;
 }

@@ -96,14 +96,15 @@ builder_add_sample(
 	if (!node)
 		return;
 
-	ev_weight weight = sample->weight;
-	if (!*node && (!sample->is_spe || ev_peek_sample(ev, sample, &builder->scratch)))
+	if (!*node && sample->is_spe)
+		sample->stack = ev_spe_frame(ev->fields, &builder->scratch);
+	if (!*node)
 		*node = call_tree_add_frames(builder->tree, origin->root, sample);
-	call_tree_add_weight(builder->tree, *node, weight);
+	call_tree_add_weight(builder->tree, *node, sample->weight);
 	if (!builder->steps)
 		return;
 	note_step(builder, *node);
-	call_steps_add_sample(builder->steps, origin->index, ev->time, *node, weight);
+	call_steps_add_sample(builder->steps, origin->index, ev->time, *node, sample->weight);
 }
 
 /* The nester sees samples too, since a begin with no end lasts as long as its track's events. */

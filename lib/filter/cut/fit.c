@@ -1,14 +1,15 @@
 /*
- * Finding what must go for a trace to fit. A dry run of the cut weighs the slices. If the trace is
- * too large even without them, they get half of the room, and another dry run weighs the points.
+ * Finding what must go for a trace to fit. A trial of the cut weighs the slices and the points. If
+ * the trace is too large even without the slices, they get half of the room and the points the
+ * rest. Flows are then weighed again, since they go with their slices.
  */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "ev/writer.h"
 #include "filter/cut/passes.h"
+#include "filter/cut/scale.h"
 #include "store/saved_input.h"
-#include "store/sorter.h"
 
 /* For the trailer's count of dropped events, which only the real pass knows. */
 #define TRAILER_ALLOWANCE sizeof "\tcut.dropped_events=999999999999"
@@ -16,37 +17,19 @@
 /* Slices of one length go or stay together if the result still fills this much of the room. */
 #define FULL_ENOUGH_PERCENT 90
 
-struct size {
-	uint64_t bytes, events;
-};
-
 struct scales {
 	struct receiver receiver;
+	struct cut *cut;
+	struct diag *diag, *trial;
+	struct size room;
 	struct output counter;
 	struct ev_sink *writer;
-	struct sorter *highest_first; /* the bytes of each event that may go */
-	struct size fixed, points;
+
+	struct size fixed; /* what stays in any case, but for the first and the last line */
+	struct size bound_to_points; /* flows that stay as long as all points do */
+	struct scale slices, points;
 	bool has_scheduling;
 };
-
-/* What stays when all that ranks below `least` goes. */
-struct choice {
-	cut_priority least;
-	struct size size;
-	bool splits_tie;
-};
-
-static struct size
-sum(struct size a, struct size b)
-{
-	return (struct size){a.bytes + b.bytes, a.events + b.events};
-}
-
-static bool
-fits(struct size size, struct size room)
-{
-	return size.bytes <= room.bytes && size.events <= room.events;
-}
 
 static bool
 is_full_enough(struct size size, struct size room)
@@ -55,105 +38,67 @@ is_full_enough(struct size size, struct size room)
 	    (uint128)size.events * 100 >= (uint128)room.events * FULL_ENOUGH_PERCENT;
 }
 
+/* Fields are written as they are, so they need not be. */
 static void
 weigh(struct receiver *receiver, const struct ev *ev, cut_priority priority)
 {
 	struct scales *scales = (struct scales *)receiver;
 	uint64_t before = output_size(&scales->counter);
+	bool is_flow = ev_is_flow(ev->kind);
+	struct ev bare = *ev;
 
-	ev_put(scales->writer, ev);
+	bare.fields.len = 0;
+	ev_put(scales->writer, &bare);
 
-	uint32_t bytes = (uint32_t)(output_size(&scales->counter) - before);
+	uint32_t bytes = (uint32_t)(output_size(&scales->counter) - before + ev->fields.len);
 	if (priority >= PRIORITY_OF_POINTS) {
-		struct size *size = priority == PRIORITY_ALWAYS ? &scales->fixed : &scales->points;
+		struct size *size =
+		    priority == PRIORITY_ALWAYS ? &scales->fixed : &scales->bound_to_points;
 
-		*size = sum(*size, (struct size){bytes, 1});
-		return;
+		*size = size_sum(*size, size_of_event(bytes, is_flow));
+	} else if (priority & IS_POINT_RANK || scales->cut->thinning.scale == SCALE_POINTS) {
+		scale_add(&scales->points, priority & ~IS_POINT_RANK, bytes, is_flow);
+	} else {
+		scales->has_scheduling |= priority < PRIORITY_ABOVE_SCHEDULING;
+		scale_add(&scales->slices, priority, bytes, is_flow);
 	}
-	scales->has_scheduling |= priority < PRIORITY_ABOVE_SCHEDULING;
-	sorter_add_bytes(scales->highest_first,
-	    (struct sort_key){~(int64_t)(priority >> 64), {~(uint64_t)priority}}, STR_OF(bytes));
 }
 
-static void
-weigh_pass(struct cut *cut, struct input *in, struct scales *scales)
-{
-	struct output *counter = &scales->counter;
-
-	*counter = output_new(NULL, CODEC_NONE, in->diag);
-	if ((scales->writer = ev_writer_open(counter, NULL))) {
-		scales->fixed.bytes = output_size(counter);
-		cut_pass(cut, in, &scales->receiver);
-		cut_rewind(in);
-
-		uint64_t events_end = output_size(counter);
-		scales->writer->end(scales->writer);
-		scales->fixed.bytes += output_size(counter) - events_end + TRAILER_ALLOWANCE;
-	}
-	output_close(counter);
-}
-
-/* False with the run failed. Close the sorter either way. */
+/* Adds the first line and the trailer to what must stay. False with the run failed. */
 static bool
-weigh_all(struct cut *cut, struct input *in, struct size room, struct scales *scales)
+add_frame(struct scales *scales, struct size *size)
 {
-	struct diag *diag = in->diag;
-	struct diag *trial;
+	struct output counter = output_new(NULL, CODEC_NONE, scales->trial);
+	struct ev_sink *writer = ev_writer_open(&counter, NULL);
+	struct diag *diag = scales->diag;
 
-	*scales =
-	    (struct scales){.receiver.put = weigh, .highest_first = sorter_open(SHARE_LARGE, diag)};
-	if (!scales->highest_first || !(trial = allocate(diag, sizeof *trial)))
-		return false;
+	if (writer)
+		writer->end(writer);
+	size->bytes += output_size(&counter) + TRAILER_ALLOWANCE;
+	output_close(&counter);
+	diag_take_failure(diag, scales->trial);
+	if (diag->status != STATUS_ERROR && !size_fits(*size, scales->room))
+		diag_fail(diag,
+		    "names, facts and what is open at the edges alone are %" PRIu64
+		    " events in %" PRIu64 " bytes; drop some tracks with -x",
+		    size->events, size->bytes);
+	return diag->status != STATUS_ERROR;
+}
 
-	/* Counts lengthen the trailer, so a trial counts as the real pass will, in its own diag. */
+/* Counts lengthen the trailer, so a trial counts as the real pass will, in its own diag. */
+static void
+start_trial(const struct diag *diag, struct diag *trial)
+{
 	diag_mute(diag, trial);
 	trial->position = diag->position;
 	trial->status = diag->status;
 	for (size_t i = 0; i < diag->tally_count; i++)
 		diag_inherit(
 		    trial, str_from(diag->tallies[i].name), tally_total(&diag->tallies[i]));
-	in->diag = trial;
-	weigh_pass(cut, in, scales);
-	in->diag = diag;
-	diag_take_failure(diag, trial);
-	free(trial);
-	if (diag->status != STATUS_ERROR && !fits(scales->fixed, room))
-		diag_fail(diag,
-		    "names, facts and what is open at the edges alone are %" PRIu64
-		    " events in %" PRIu64 " bytes; drop some tracks with -x",
-		    scales->fixed.events, scales->fixed.bytes);
-	return diag->status != STATUS_ERROR;
-}
-
-/*
- * Adds events to `size` from the highest down, while they fit. *by_length is the last choice that
- * kept all slices of one length together.
- */
-static struct choice
-choose(struct scales *scales, struct size size, struct size room, struct choice *by_length)
-{
-	struct choice best = *by_length = (struct choice){PRIORITY_OF_POINTS, size, false};
-	cut_priority last = PRIORITY_OF_POINTS;
-	struct sort_key key;
-
-	for (struct str bytes; sorter_next(scales->highest_first, &key, &bytes);) {
-		cut_priority priority = (cut_priority)~key.major << 64 | ~key.minor[0];
-
-		if (priority != last)
-			best =
-			    (struct choice){last, size, priority >> TIE_BITS == last >> TIE_BITS};
-		if (!best.splits_tie)
-			*by_length = best;
-		last = priority;
-		size = sum(size, (struct size){load_u32(bytes.ptr), 1});
-		if (!fits(size, room))
-			return best;
-	}
-	return *by_length = (struct choice){0, size, false};
 }
 
 static void
-report_slices(struct choice choice, bool has_scheduling, struct diag *diag)
+report_slices(struct scale_choice choice, bool has_scheduling, struct diag *diag)
 {
 	bool only_scheduling = choice.least < PRIORITY_ABOVE_SCHEDULING;
 	ev_time length = length_of_priority(choice.least);
@@ -171,50 +116,93 @@ report_slices(struct choice choice, bool has_scheduling, struct diag *diag)
 		    choice.splits_tie ? ", and some of just that length" : "");
 }
 
-/* False if the points must be thinned too. */
-static bool
-fit_slices(struct cut *cut, struct scales *scales, struct size room, struct diag *diag)
+/* Returns `size` with the slices that stay. */
+static struct size
+fit_slices(struct scales *scales, struct size size, struct size room)
 {
-	struct size size = sum(scales->fixed, scales->points);
-	bool is_enough = fits(size, room);
-	struct choice by_length;
+	struct scale_choice by_length;
+	struct scale_choice choice = scale_choose(&scales->slices, size, room, &by_length);
 
-	if (!is_enough) {
-		size = scales->fixed;
-		room.bytes -= (room.bytes - size.bytes) / 2;
-		room.events -= (room.events - size.events) / 2;
-	}
-
-	struct choice choice = choose(scales, size, room, &by_length);
 	if (is_full_enough(by_length.size, room))
 		choice = by_length;
-	cut->thinning.least_slice = choice.least;
+	scales->cut->thinning.least_slice = choice.least;
 	if (choice.least)
-		report_slices(choice, scales->has_scheduling, diag);
-	return is_enough;
+		report_slices(choice, scales->has_scheduling, scales->diag);
+	return choice.size;
+}
+
+/* `fixed` is what must stay with the slices that do, and `all` what the trial gave. */
+static void
+fit_points(struct scales *scales, struct size fixed, struct size all)
+{
+	struct cut *cut = scales->cut;
+	struct scale_choice by_length;
+
+	cut->thinning.scale = SCALE_POINTS;
+	cut_pass_flows(cut, &scales->receiver, scales->trial);
+	fixed = (struct size){fixed.bytes - fixed.flow_bytes, fixed.events - fixed.flows};
+	diag_count(scales->trial, "cut.dropped_events",
+	    all.events - fixed.events - scales->points.all.events);
+	for (uint64_t i = 0; i < cut->bad_weights; i++)
+		ev_count_bad_weight(scales->trial);
+	if (add_frame(scales, &fixed))
+		cut->thinning.least_point =
+		    scale_choose(&scales->points, fixed, scales->room, &by_length).least;
+}
+
+static void
+fit(struct scales *scales)
+{
+	struct size room = scales->room;
+	struct size fixed = scales->fixed;
+	struct size points = size_sum(scales->points.all, scales->bound_to_points);
+
+	if (!add_frame(scales, &fixed))
+		return;
+	if (size_fits(size_sum(fixed, points), room)) {
+		fit_slices(scales, size_sum(fixed, points), room);
+		return;
+	}
+	room.bytes -= (room.bytes - fixed.bytes) / 2;
+	room.events -= (room.events - fixed.events) / 2;
+
+	struct size kept = fit_slices(scales, fixed, room);
+	kept.bytes -= fixed.bytes - scales->fixed.bytes;
+	fit_points(scales, kept, size_sum(size_sum(fixed, points), scales->slices.all));
 }
 
 bool
 cut_fit(struct cut *cut, struct input *in)
 {
 	const struct cut_options *options = cut->options;
+	struct diag *diag = in->diag;
 	struct size room = {options->most_bytes ? options->most_bytes : UINT64_MAX,
 	    options->most_events ? options->most_events : UINT64_MAX};
-	struct scales scales;
-	struct choice by_length;
+	struct diag *trial = input_make_seekable(in) ? allocate(diag, sizeof *trial) : NULL;
 
-	if (!input_make_seekable(in))
+	if (!trial)
 		return false;
+	start_trial(diag, trial);
+
+	struct scales scales = {{weigh}, cut, diag, trial, room,
+	    output_new(NULL, CODEC_NONE, trial), .slices = scale_new(room, diag),
+	    .points = scale_new(room, diag)};
 	cut->thinning.scale = SCALE_SLICES;
 	cut->thinning.is_trial = true;
-	if (weigh_all(cut, in, room, &scales) && !fit_slices(cut, &scales, room, in->diag)) {
-		sorter_close(scales.highest_first);
-		cut->thinning.scale = SCALE_POINTS;
-		if (weigh_all(cut, in, room, &scales))
-			cut->thinning.least_point =
-			    choose(&scales, scales.fixed, room, &by_length).least;
+	if ((scales.writer = ev_writer_open(&scales.counter, NULL))) {
+		in->diag = trial;
+		cut_pass(cut, in, &scales.receiver);
+		cut_rewind(in);
+		in->diag = diag;
+		fit(&scales);
+		scales.writer->end(scales.writer);
 	}
-	sorter_close(scales.highest_first);
 	cut->thinning.is_trial = false;
-	return in->diag->status != STATUS_ERROR;
+	output_close(&scales.counter);
+	diag_take_failure(diag, trial);
+	scale_free(&scales.slices);
+	scale_free(&scales.points);
+	spool_free(&cut->flows);
+	free(trial);
+	return diag->status != STATUS_ERROR;
 }

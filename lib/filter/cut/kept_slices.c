@@ -76,29 +76,28 @@ add_step(struct buf *steps, struct edge start)
 }
 
 void
-kept_slices_add(struct kept_slices *kept, const struct ev_track *track, const struct ev *slice,
-    cut_priority priority)
+kept_slices_add(struct kept_slices *kept, const struct slice_note *slice, cut_priority priority)
 {
-	struct kept_track *state = BUF_SLOT(&kept->tracks, struct kept_track, track->index);
-	struct edge end = {ev_end_time(slice), priority};
+	struct kept_track *state = BUF_SLOT(&kept->tracks, struct kept_track, slice->track);
+	struct edge end = {slice->start + slice->duration, priority};
 
 	if (!state)
 		return;
 
-	bool adds_nothing = state->steps.len && state->last_start <= slice->time &&
+	bool adds_nothing = state->steps.len && state->last_start <= slice->start &&
 	    end.time <= state->last_end.time && priority == PRIORITY_ALWAYS &&
 	    state->last_end.priority == PRIORITY_ALWAYS;
 	state->steps.diag = kept->tracks.diag;
-	add_step(&state->steps, (struct edge){slice->time, priority});
+	add_step(&state->steps, (struct edge){slice->start, priority});
 	if (adds_nothing)
 		return;
-	state->last_start = slice->time;
+	state->last_start = slice->start;
 	state->last_end = end;
 
 	/* An instant lies inside a slice of no length. */
 	intervals_add(&kept->index,
-	    &(struct interval){slice->time, end.time, .track = track->index},
-	    priority == PRIORITY_ALWAYS ? STR("") : STR_OF(priority), slice->kind == EV_INSTANT);
+	    &(struct interval){slice->start, end.time, .track = slice->track},
+	    priority == PRIORITY_ALWAYS ? STR("") : STR_OF(priority), slice->is_instant);
 }
 
 cut_priority

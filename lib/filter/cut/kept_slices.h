@@ -3,7 +3,7 @@
 #define FILTER_CUT_KEPT_SLICES_H
 
 #include "ev/tracks.h"
-#include "filter/cut/receiver.h"
+#include "filter/cut/slice_notes.h"
 #include "timeline/intervals.h"
 
 struct kept_slices {
@@ -16,9 +16,9 @@ struct kept_slices {
 MUST_USE bool kept_slices_open(struct kept_slices *kept, struct diag *diag);
 void kept_slices_free(struct kept_slices *kept);
 
-/* Takes an X or an I, in any order, but all before the first question. */
-void kept_slices_add(struct kept_slices *kept, const struct ev_track *track, const struct ev *slice,
-    cut_priority priority);
+/* Takes them in any order, but all before the first question. */
+void kept_slices_add(
+    struct kept_slices *kept, const struct slice_note *slice, cut_priority priority);
 
 /*
  * The priority of the slice that a flow's point binds to; for @bind=next, the highest of all later

@@ -3,6 +3,7 @@
  * lines, which may come in any order, so it is held back, sorted, and judged at the end.
  */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "ev/block.h"
 #include "ev/scheduling.h"
@@ -28,7 +29,7 @@ struct pass {
 	struct receiver finisher;
 	struct receiver *receiver;
 	struct cut *cut;
-	bool has_window, has_open_window, selects, thins_tracks, drops;
+	bool has_window, has_open_window, selects, thins_tracks, takes_notes, drops;
 	_Atomic bool sees_all; /* events, so none may be dropped ahead */
 	uint64_t dropped, untimed_samples;
 
@@ -38,7 +39,7 @@ struct pass {
 	struct ev_window earlier_window; /* of a cut that the input came from */
 
 	struct ev_sink *held;
-	struct buf begin_marks; /* a bool for each hash of a track and a time, true if a B had it */
+	bool *begin_marks; /* for each hash of a track and a time: whether a B had it. Or NULL */
 	struct counters counters;
 	struct kept_slices kept; /* only if thins_tracks */
 	struct mender mender;
@@ -86,19 +87,27 @@ lane_of(struct pass *pass, const struct ev *ev)
 	return ev_tracks_find(&pass->cut->tracks, ev, ev_lane_of(ev));
 }
 
-/* Even what is dropped to fit is noted, so that its flows go too and leave their room. */
-ALWAYS_INLINE void
-settle(struct pass *pass, const struct ev *ev, cut_priority priority)
+/*
+ * Whether the event stays. Even what is dropped to fit is noted, so that its flows go too and leave
+ * their room.
+ */
+ALWAYS_INLINE bool
+settle(struct pass *pass, const struct ev *ev, cut_priority rank)
 {
+	const struct thinning *thinning = &pass->thinner.thinning;
+	cut_priority priority = thinning->is_trial ? rank : priority_of_rank(thinning, rank);
 	bool holds_flows = ev->kind == EV_SLICE || ev->kind == EV_INSTANT;
 	const struct ev_track *track;
 
-	if (pass->thins_tracks && holds_flows && (track = lane_of(pass, ev)))
-		kept_slices_add(&pass->kept, track, ev, priority);
+	if (pass->takes_notes && holds_flows && (track = lane_of(pass, ev)))
+		slice_notes_add(&pass->cut->notes,
+		    &(struct slice_note){
+			ev->time, ev->duration, rank, track->index, ev->kind == EV_INSTANT});
 	if (priority == PRIORITY_DROPPED)
 		pass->dropped++;
 	else
 		finish(&pass->finisher, ev, priority);
+	return priority != PRIORITY_DROPPED;
 }
 
 /* Whether a slice goes by its own line alone. Any thread may ask. Short scheduling is counted. */
@@ -128,10 +137,10 @@ judge_slice(struct pass *pass, struct ev slice)
 		return;
 	}
 
-	cut_priority priority = thinner_rank_slice(&pass->thinner, &slice, is_open);
+	cut_priority rank = thinner_rank_slice(&pass->thinner, &slice, is_open);
 	if (pass->has_window)
 		window_clip(pass->cut->window, &slice, &pass->changed);
-	settle(pass, &slice, priority);
+	settle(pass, &slice, rank);
 }
 
 /* For a point that meets the window. */
@@ -142,10 +151,7 @@ judge_point(struct pass *pass, const struct ev *ev)
 		pass->dropped++;
 		return false;
 	}
-
-	cut_priority priority = thinner_rank_point(&pass->thinner, ev);
-	settle(pass, ev, priority);
-	return priority != PRIORITY_DROPPED;
+	return settle(pass, ev, thinner_rank_point(&pass->thinner, ev));
 }
 
 static void
@@ -184,10 +190,8 @@ mark_of(const struct ev *ev)
 static void
 mark_begin(struct pass *pass, const struct ev *begin)
 {
-	bool *mark = BUF_SLOT(&pass->begin_marks, bool, mark_of(begin));
-
-	if (mark)
-		*mark = true;
+	if (pass->begin_marks || (pass->begin_marks = allocate(pass->fields.diag, BEGIN_MARKS)))
+		pass->begin_marks[mark_of(begin)] = true;
 }
 
 /*
@@ -199,11 +203,7 @@ must_wait(const struct pass *pass, const struct ev *slice)
 {
 	if (slice->time <= pass->cut->window.start || ev_end_time(slice) >= pass->cut->window.end)
 		return true;
-	if (!pass->begin_marks.len)
-		return false;
-
-	size_t mark = mark_of(slice);
-	return mark < pass->begin_marks.len && pass->begin_marks.data[mark];
+	return pass->begin_marks && pass->begin_marks[mark_of(slice)];
 }
 
 static void
@@ -301,6 +301,16 @@ postpone(struct pass *pass, struct ev ev, cut_priority priority, uint64_t serial
 		put_packed_ev(put_bytes(to, &link, sizeof link), &ev);
 }
 
+static void
+postpone_flow(struct pass *pass, const struct ev *ev)
+{
+	const struct ev_track *track = pass->takes_notes ? lane_of(pass, ev) : NULL;
+
+	if (track)
+		slice_notes_mark_flow(&pass->cut->notes, track);
+	postpone(pass, *ev, PRIORITY_ALWAYS, pass->serial++);
+}
+
 /* An async slice has its begin's name and attributes, and the arguments of both edges. */
 static bool
 is_async_selected(struct pass *pass, struct ev begin, const struct ev *end)
@@ -323,7 +333,8 @@ judge_async(struct pass *pass, struct ev begin, uint64_t serial, const struct ev
 	begin.duration = (end ? end->time : EV_TIME_MAX) - begin.time;
 	if (window_meets(window, &begin) && is_async_selected(pass, begin, end) &&
 	    !thinner_is_too_short(&pass->thinner, &begin, !end))
-		priority = thinner_rank_slice(&pass->thinner, &begin, !end);
+		priority = priority_of_rank(
+		    &pass->thinner.thinning, thinner_rank_slice(&pass->thinner, &begin, !end));
 	if (priority == PRIORITY_DROPPED) {
 		pass->dropped += end ? 2 : 1;
 		return;
@@ -362,7 +373,7 @@ look_again(struct ev_sink *sink, const struct ev *ev)
 	if (ev_is_async(ev->kind))
 		pair_async(pass, ev);
 	else if (ev_is_flow(ev->kind))
-		postpone(pass, *ev, PRIORITY_ALWAYS, pass->serial++);
+		postpone_flow(pass, ev);
 	else if (extent_is_untimed(&pass->cut->extent, ev))
 		pass->untimed_samples += judge_point(pass, ev);
 	else if (ev->kind == EV_SLICE ? is_plainly_dropped(pass, ev, &pass->selection.scratch)
@@ -401,19 +412,45 @@ priority_of_flow(struct pass *pass, const struct ev *ev)
 }
 
 static void
+keep_slice(void *owner, const struct slice_note *note)
+{
+	struct pass *pass = owner;
+
+	kept_slices_add(&pass->kept, note, priority_of_rank(&pass->thinner.thinning, note->rank));
+}
+
+static void
+recall_slices(struct pass *pass)
+{
+	slice_notes_replay(&pass->cut->notes, pass->thinner.thinning.is_trial, keep_slice, pass);
+}
+
+/* Whether it is a flow's point. */
+static bool
+give_out_link(struct pass *pass, struct str record)
+{
+	const struct link *link = (const struct link *)record.ptr;
+	struct ev ev = {.time = link->time};
+
+	ev_unpack(str_after(record, sizeof *link), &ev);
+	if (ev_is_flow(ev.kind))
+		mender_put(&pass->mender, &ev, priority_of_flow(pass, &ev));
+	else
+		finish(&pass->finisher, &ev, link->priority);
+	return ev_is_flow(ev.kind);
+}
+
+static void
 give_out_links(struct pass *pass)
 {
 	struct sort_key key;
+	char *to;
 
+	recall_slices(pass);
 	for (struct str record; sorter_next(pass->links, &key, &record);) {
-		const struct link *link = (const struct link *)record.ptr;
-		struct ev ev = {.time = link->time};
-
-		ev_unpack(str_after(record, sizeof *link), &ev);
-		if (ev_is_flow(ev.kind))
-			mender_put(&pass->mender, &ev, priority_of_flow(pass, &ev));
-		else
-			finish(&pass->finisher, &ev, link->priority);
+		if (give_out_link(pass, record) && pass->thinner.thinning.is_trial &&
+		    (to = spool_add_record(&pass->cut->flows, record.len)))
+			put_padded(to, record.ptr, record.len);
 	}
 }
 
@@ -455,41 +492,53 @@ free_pass(struct pass *pass)
 	kept_slices_free(&pass->kept);
 	counters_free(&pass->counters);
 	ev_asyncs_free(&pass->asyncs);
-	BUFS_FREE(&pass->begin_marks, &pass->changed, &pass->fields);
+	free(pass->begin_marks);
+	BUFS_FREE(&pass->changed, &pass->fields);
+}
+
+/* Call free_pass() whatever the result. */
+static bool
+open_pass(struct pass *pass, struct cut *cut, struct receiver *receiver, struct diag *diag)
+{
+	const struct cut_options *options = cut->options;
+	const struct selector *selector = &options->selector;
+
+	*pass =
+	    (struct pass){.first_look = {look_first, NULL, cut->needs, drop_ahead, look_at_block},
+		.sees_all = true,
+		.second_look = {look_again, judge_open_asyncs},
+		.finisher.put = finish,
+		.receiver = receiver,
+		.cut = cut,
+		.has_window = window_is_bounded(cut->window),
+		.selects = selector->count,
+		.thins_tracks = selector_thins_tracks(selector) || options->shortest ||
+		    options->most_bytes || options->most_events,
+		.selection = selection_new(selector, &cut->tracks, diag),
+		.thinner = thinner_new(cut->thinning, diag),
+		.earlier_window = EV_NO_WINDOW,
+		.counters = counters_new(diag),
+		.mender = mender_new(&pass->finisher, diag),
+		.asyncs = ev_asyncs_new(diag),
+		.links = sorter_open(SHARE_MEDIUM, diag),
+		.changed = buf_new(diag),
+		.fields = buf_new(diag)};
+	pass->has_open_window =
+	    (cut->window.start < EV_TIME_MIN) != (cut->window.end > EV_TIME_MAX);
+	pass->drops = pass->has_window || pass->selects || pass->thins_tracks;
+	pass->unmatched = unmatched_new(&pass->selection);
+	pass->mender.weighs = cut->thinning.is_trial;
+	pass->takes_notes = pass->thins_tracks && !cut->has_had_trial;
+	return kept_slices_open(&pass->kept, diag) && pass->links;
 }
 
 void
 cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 {
 	struct diag *diag = in->diag;
-	const struct cut_options *options = cut->options;
-	const struct selector *selector = &options->selector;
-	struct pass pass = {.first_look = {look_first, NULL, cut->needs, drop_ahead, look_at_block},
-	    .sees_all = true,
-	    .second_look = {look_again, judge_open_asyncs},
-	    .finisher.put = finish,
-	    .receiver = receiver,
-	    .cut = cut,
-	    .has_window = window_is_bounded(cut->window),
-	    .selects = selector->count,
-	    .thins_tracks = selector_thins_tracks(selector) || options->shortest ||
-		options->most_bytes || options->most_events,
-	    .selection = selection_new(selector, &cut->tracks, diag),
-	    .thinner = thinner_new(cut->thinning, diag),
-	    .earlier_window = EV_NO_WINDOW,
-	    .begin_marks = buf_new(diag),
-	    .counters = counters_new(diag),
-	    .mender = mender_new(&pass.finisher, diag),
-	    .asyncs = ev_asyncs_new(diag),
-	    .links = sorter_open(SHARE_MEDIUM, diag),
-	    .changed = buf_new(diag),
-	    .fields = buf_new(diag)};
+	struct pass pass;
 
-	pass.has_open_window = (cut->window.start < EV_TIME_MIN) != (cut->window.end > EV_TIME_MAX);
-	pass.drops = pass.has_window || pass.selects || pass.thins_tracks;
-	pass.unmatched = unmatched_new(&pass.selection);
-	pass.mender.weighs = cut->thinning.is_trial;
-	if (kept_slices_open(&pass.kept, diag) && pass.links &&
+	if (open_pass(&pass, cut, receiver, diag) &&
 	    (pass.held = order_open(PAIR_BEGINS, SHARE_LARGE, &pass.second_look, diag))) {
 		any_decode(in, cut->options->reading, &pass.first_look);
 		counters_replay(&pass.counters, cut->window.start, &pass.finisher);
@@ -502,5 +551,21 @@ cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 	if (!diag->stopped)
 		report(&pass, diag);
 	diag_count(diag, "cut.dropped_events", pass.dropped + pass.mender.dropped);
+	cut->has_had_trial |= cut->thinning.is_trial;
+	cut->bad_weights = pass.thinner.bad_weights;
+	free_pass(&pass);
+}
+
+void
+cut_pass_flows(struct cut *cut, struct receiver *receiver, struct diag *diag)
+{
+	struct pass pass;
+
+	if (open_pass(&pass, cut, receiver, diag)) {
+		recall_slices(&pass);
+		for (struct str record; spool_next_record(&cut->flows, &record);)
+			give_out_link(&pass, record);
+	}
+	mender_finish(&pass.mender);
 	free_pass(&pass);
 }

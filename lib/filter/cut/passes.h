@@ -4,6 +4,7 @@
 
 #include "filter/cut/cut.h"
 #include "filter/cut/extent.h"
+#include "filter/cut/slice_notes.h"
 #include "filter/cut/thinner.h"
 #include "filter/cut/window.h"
 
@@ -16,6 +17,12 @@ struct cut {
 	struct ev_window window;
 	ev_time zero; /* what is taken off every time */
 	struct thinning thinning;
+
+	/* The first pass notes the slices. The rest is what a trial leaves. */
+	struct slice_notes notes;
+	bool has_had_trial;
+	struct spool flows;
+	uint64_t bad_weights;
 };
 
 /* Surveys the trace, if the options need that or `always`. Call cut_free() either way. */
@@ -29,7 +36,10 @@ MUST_USE bool cut_fit(struct cut *cut, struct input *in);
 /* Readies a seekable input for another pass. */
 void cut_rewind(struct input *in);
 
-/* One pass over the input. */
+/* One pass over the input. In a trial, the receiver gets the ranks of points, not priorities. */
 void cut_pass(struct cut *cut, struct input *in, struct receiver *receiver);
+
+/* After a trial: gives its flows once more, as they fare with the thinning that `cut` now has. */
+void cut_pass_flows(struct cut *cut, struct receiver *receiver, struct diag *diag);
 
 #endif

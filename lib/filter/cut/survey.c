@@ -167,7 +167,9 @@ cut_prepare(struct cut *cut, struct input *in, const struct cut_options *options
 	    .tracks = ev_tracks_new(in->diag),
 	    .extent = extent_new(&cut->tracks, in->diag),
 	    .window = WINDOW_OF_ALL_TIME,
-	    .thinning.shortest = options->shortest};
+	    .thinning.shortest = options->shortest,
+	    .notes = slice_notes_new(in->diag),
+	    .flows = spool_new(in->diag)};
 	selector_need(&options->selector, &cut->needs);
 	selector_need(&options->slice, &cut->needs);
 	if ((always || needs_survey(options)) && !survey_trace(cut, in))
@@ -188,5 +190,7 @@ void
 cut_free(struct cut *cut)
 {
 	extent_free(&cut->extent);
+	slice_notes_free(&cut->notes);
+	spool_free(&cut->flows);
 	ev_tracks_free(&cut->tracks);
 }

@@ -20,15 +20,14 @@ thinner_new(struct thinning thinning, struct diag *diag)
 	return (struct thinner){.thinning = thinning,
 	    .counters = table_new(0, diag),
 	    .first_kind = buf_new(diag),
-	    .key = buf_new(diag),
-	    .scratch = buf_new(diag)};
+	    .key = buf_new(diag)};
 }
 
 void
 thinner_free(struct thinner *thinner)
 {
 	table_free(&thinner->counters);
-	BUFS_FREE(&thinner->first_kind, &thinner->key, &thinner->scratch);
+	BUFS_FREE(&thinner->first_kind, &thinner->key);
 }
 
 /*
@@ -66,15 +65,8 @@ thinner_is_too_short(struct thinner *thinner, const struct ev *slice, bool is_op
 cut_priority
 thinner_rank_slice(struct thinner *thinner, const struct ev *slice, bool is_open)
 {
-	const struct thinning *thinning = &thinner->thinning;
-
-	if (thinning->scale == SCALE_NONE)
-		return PRIORITY_ALWAYS;
-
-	cut_priority priority = slice_priority(thinner, slice, is_open);
-	if (priority < thinning->least_slice)
-		return PRIORITY_DROPPED;
-	return thinning->scale == SCALE_SLICES ? priority : PRIORITY_ALWAYS;
+	return thinner->thinning.scale == SCALE_NONE ? PRIORITY_ALWAYS
+						     : slice_priority(thinner, slice, is_open);
 }
 
 static bool
@@ -103,7 +95,8 @@ point_priority(struct thinner *thinner, const struct ev *point, const struct ev_
 
 	if (point->kind == EV_COUNTER
 		? is_first_value(thinner, point)
-		: text_equal(ev_find_attr(point->fields, TEXT("@cat")), TEXT(EV_LOSS_CATEGORY)))
+		: text_equal(sample ? sample->type : ev_find_attr(point->fields, TEXT("@cat")),
+		      TEXT(EV_LOSS_CATEGORY)))
 		weight = HEAVIEST;
 	return weight << SPREAD_BITS | spread(thinner->points.all, SPREAD_BITS);
 }
@@ -111,13 +104,16 @@ point_priority(struct thinner *thinner, const struct ev *point, const struct ev_
 static void
 count_sample(struct thinner *thinner, const struct ev_sample *sample, bool is_kept)
 {
-	const struct text parts[] = {sample->type, sample->unit};
-	struct str kind = ev_key_of(&thinner->key, parts, COUNT_OF(parts));
+	struct text kind = text_in(&thinner->first_kind);
 
-	if (!thinner->samples.all++)
-		buf_add(&thinner->first_kind, kind);
+	if (!thinner->samples.all++) {
+		const struct text parts[] = {sample->type, sample->unit};
+
+		kind = text_trusted(ev_key_of(&thinner->first_kind, parts, COUNT_OF(parts)));
+	}
 	thinner->samples.kept += is_kept;
-	if (!str_equal(kind, buf_str(&thinner->first_kind))) {
+	if (!text_equal(take_cell(&kind), sample->type) ||
+	    !text_equal(take_cell(&kind), sample->unit)) {
 		thinner->has_other_kinds = true;
 		return;
 	}
@@ -128,22 +124,28 @@ count_sample(struct thinner *thinner, const struct ev_sample *sample, bool is_ke
 cut_priority
 thinner_rank_point(struct thinner *thinner, const struct ev *point)
 {
+	const struct thinning *thinning = &thinner->thinning;
 	struct ev_sample sample;
 
-	if (thinner->thinning.scale == SCALE_NONE)
+	if (thinning->scale == SCALE_NONE)
 		return PRIORITY_ALWAYS;
-	if (thinner->thinning.scale == SCALE_SLICES)
-		return PRIORITY_OF_POINTS;
+	if (thinning->scale == SCALE_SLICES && !thinning->is_trial)
+		return IS_POINT_RANK;
 
-	bool is_sample = ev_read_sample(point, &sample, &thinner->scratch);
+	bool is_sample = point->kind == EV_INSTANT && ev_peek_sample(point, &sample);
 	cut_priority priority = point_priority(thinner, point, is_sample ? &sample : NULL);
-	bool is_kept = priority >= thinner->thinning.least_point;
+	bool is_kept = priority >= thinning->least_point;
 
 	thinner->points.all++;
 	thinner->points.kept += is_kept;
-	if (is_sample)
+	if (is_sample && thinning->is_trial) {
+		thinner->bad_weights += sample.has_bad_weight;
+	} else if (is_sample) {
+		if (sample.has_bad_weight)
+			ev_count_bad_weight(thinner->key.diag);
 		count_sample(thinner, &sample, is_kept);
-	return is_kept ? priority : PRIORITY_DROPPED;
+	}
+	return IS_POINT_RANK | priority;
 }
 
 cut_priority

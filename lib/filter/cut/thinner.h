@@ -18,6 +18,9 @@
 /* What every point has on the scale of slices. */
 #define PRIORITY_OF_POINTS (PRIORITY_ALWAYS - 1)
 
+/* Set in a point's rank, whose other bits are its priority on the scale of points. */
+#define IS_POINT_RANK ((cut_priority)1 << 125)
+
 /* A slice's priority is made of these, from the lowest bit. */
 enum { TIE_BITS = 40, LENGTH_BITS = 76 };
 #define PRIORITY_ABOVE_SCHEDULING ((cut_priority)1 << (TIE_BITS + LENGTH_BITS))
@@ -36,6 +39,22 @@ struct thinning {
 	bool is_trial;
 };
 
+/* An event's priority, or PRIORITY_DROPPED. A rank tells that on either scale. */
+static inline cut_priority
+priority_of_rank(const struct thinning *thinning, cut_priority rank)
+{
+	bool of_points = thinning->scale == SCALE_POINTS;
+
+	if (!(rank & IS_POINT_RANK))
+		return rank < thinning->least_slice ? PRIORITY_DROPPED
+		    : of_points			    ? PRIORITY_ALWAYS
+						    : rank;
+	if (!of_points)
+		return PRIORITY_OF_POINTS;
+	return rank - IS_POINT_RANK < thinning->least_point ? PRIORITY_DROPPED
+							    : rank - IS_POINT_RANK;
+}
+
 struct share {
 	uint64_t kept, all;
 };
@@ -45,6 +64,7 @@ struct thinner {
 	uint64_t slices_seen;
 	uint64_t short_scheduling; /* dropped by `shortest` */
 	struct share points, samples;
+	uint64_t bad_weights; /* that a trial has seen, and not counted */
 	bool has_thinned_flows;
 	struct table counters; /* those that have had a value */
 
@@ -52,7 +72,7 @@ struct thinner {
 	struct buf first_kind;
 	ev_weight kept_weight, all_weight;
 	bool has_other_kinds;
-	struct buf key, scratch;
+	struct buf key;
 };
 
 struct thinner thinner_new(struct thinning thinning, struct diag *diag);
@@ -61,12 +81,11 @@ void thinner_free(struct thinner *thinner);
 /* A slice here may be an async begin with its duration, and is not clipped yet. */
 bool thinner_is_too_short(struct thinner *thinner, const struct ev *slice, bool is_open);
 
-/*
- * These three return a priority, or PRIORITY_DROPPED. Priorities follow from the order of the
- * calls, so every pass over a trace gives the same ones.
- */
+/* Ranks follow from the order of the calls, so every pass over a trace gives the same ones. */
 cut_priority thinner_rank_slice(struct thinner *thinner, const struct ev *slice, bool is_open);
 cut_priority thinner_rank_point(struct thinner *thinner, const struct ev *point);
+
+/* This one returns a priority, and takes that of the slice. */
 cut_priority thinner_rank_flow(
     struct thinner *thinner, const struct ev *flow, cut_priority of_slice);
 
