@@ -7,14 +7,22 @@
 #include "base/buf.h"
 #include "base/slabs.h"
 
+/* Where the fields of a type are, by number. */
+struct arena_layout {
+	const ProtobufCMessageDescriptor *type;
+	bool is_plain;
+	uint8_t fields[63]; /* 1 plus the index, or 0 */
+};
+
 /* Set the diag and zero the rest. In the end, free the slabs. */
 struct arena {
 	struct diag *diag;
 	struct slabs slabs;
 	size_t allowance; /* what the message in hand may still take */
+	struct arena_layout layouts[32]; /* of recent types */
 };
 
-/* The message, which lasts until the next call, or NULL if it is damaged. */
+/* The message, or NULL if it is damaged. It may borrow the bytes, and lasts until the next call. */
 MUST_USE void *arena_unpack(
     struct arena *arena, const ProtobufCMessageDescriptor *descriptor, struct str bytes);
 

@@ -44,17 +44,23 @@ wire_varint(struct str *rest, uint64_t *value)
 	}
 
 	/* Up to eight bytes at once, with no branch on their number. */
-	uint64_t word = rest->len >= sizeof word ? load_u64(rest->ptr) : UINT64_MAX;
-	uint64_t ends = ~word & 0x8080808080808080;
-	if (ends) {
+	size_t i = 0;
+	if (rest->len >= sizeof(uint64_t)) {
+		uint64_t word = load_u64(rest->ptr);
+		uint64_t ends = ~word & 0x8080808080808080;
+
 		word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f;
 		word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
 		word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-		*value = (uint32_t)word | word >> 32 << 28;
-		*rest = str_after(*rest, (size_t)__builtin_ctzll(ends) / 8 + 1);
-		return true;
+		sum = (uint32_t)word | word >> 32 << 28;
+		if (ends) {
+			*value = sum;
+			*rest = str_after(*rest, (size_t)__builtin_ctzll(ends) / 8 + 1);
+			return true;
+		}
+		i = sizeof word;
 	}
-	for (size_t i = 0; i < MIN(rest->len, WIRE_VARINT_SIZE); i++) {
+	for (; i < MIN(rest->len, WIRE_VARINT_SIZE); i++) {
 		sum |= (uint64_t)(rest->ptr[i] & 0x7f) << 7 * i;
 		if (!(rest->ptr[i] & 0x80)) {
 			*rest = str_after(*rest, i + 1);
@@ -107,6 +113,36 @@ wire_next(struct str *rest, struct wire_field *field)
 	if (len > after.len)
 		return false;
 	*rest = str_after(after, field->bytes.len);
+	return true;
+}
+
+/* Consumes a tag of one or two bytes, if that comes next. */
+MUST_USE ALWAYS_INLINE bool
+wire_take_tag(struct str *rest, uint32_t tag)
+{
+	size_t len = tag < 0x80 ? 1 : 2;
+
+	if (rest->len < len ||
+	    (len == 1 ? (unsigned char)*rest->ptr != tag
+		      : load_u16(rest->ptr) != ((tag & 0x7f) | 0x80 | tag >> 7 << 8)))
+		return false;
+	*rest = str_after(*rest, len);
+	return true;
+}
+
+/* The same for a whole field of bytes, whose length takes at most the four that Perfetto reserves.
+ */
+MUST_USE ALWAYS_INLINE bool
+wire_take_bytes(struct str *rest, uint32_t number, struct str *bytes)
+{
+	struct str after = *rest;
+	uint64_t len;
+
+	if (!wire_take_tag(&after, WIRE_TAG(number, WIRE_BYTES)) || !wire_varint(&after, &len) ||
+	    len > after.len || after.ptr - rest->ptr > 5)
+		return false;
+	*bytes = (struct str){after.ptr, (size_t)len};
+	*rest = (struct str){after.ptr + len, after.len - (size_t)len};
 	return true;
 }
 

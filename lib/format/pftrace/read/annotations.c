@@ -338,41 +338,24 @@ read_value(struct pf_arguments *args, struct str message, enum holder holder)
 	return value;
 }
 
-void
-pf_add_annotation(struct pf_arguments *args, struct buf *fields, struct str annotation)
-{
-	struct value value = read_value(args, annotation, IN_ANNOTATION);
-	struct text name = pf_annotation_name(args, annotation);
-	bool is_attr = args->sequence->own && take_own_mark(&name);
-
-	if (is_attr && value.shape == STRING_IID)
-		ev_add_attr(
-		    fields, name, pf_sequence_text(args->sequence, INTERNED_STRING, value.bits));
-	else if (is_attr && value.shape == STRING)
-		ev_add_attr(fields, name, text_of(&args->bytes, value.bytes));
-	else
-		add_argument(args, fields, name, value);
-}
-
-/* Consumes the first of an event's fields, if it is a simple annotation. */
+/* Whether an annotation is a known iid and then a sound value with no parts, as nearly all are. */
 ALWAYS_INLINE bool
-take_simple(
-    const struct pf_sequence *sequence, struct str *rest, struct text *name, struct value *value)
+read_simple(const struct pf_sequence *sequence, struct str annotation, struct text *name,
+    struct value *value)
 {
-	struct wire_field annotation, iid, field;
 	const struct pf_span *span;
+	struct wire_field field;
+	uint64_t iid;
 
-	if (!wire_next(rest, &annotation) ||
-	    annotation.tag != WIRE_TAG(EVENT_ANNOTATION, WIRE_BYTES) ||
-	    !wire_next(&annotation.bytes, &iid) ||
-	    iid.tag != WIRE_TAG(ANNOTATION_NAME_IID, WIRE_VARINT) ||
-	    !wire_next(&annotation.bytes, &field) || annotation.bytes.len ||
-	    !(span = pf_listed_span(sequence, INTERNED_ANNOTATION_NAME, iid.value)))
+	if (!wire_take_tag(&annotation, WIRE_TAG(ANNOTATION_NAME_IID, WIRE_VARINT)) ||
+	    !wire_varint(&annotation, &iid) ||
+	    !(span = pf_listed_span(sequence, INTERNED_ANNOTATION_NAME, iid)) ||
+	    !wire_next(&annotation, &field) || annotation.len)
 		return false;
 	*name = pf_span_text(sequence, span);
 	*value = (struct value){
 	    shape_in(IN_ANNOTATION, &field), IN_ANNOTATION, field.value, field.bytes};
-	return *name->ptr != '@' && value->shape != NOTHING && value->shape < PROTOBUF &&
+	return value->shape != NOTHING && value->shape < PROTOBUF &&
 	    (value->shape != STRING_IID || pf_listed_span(sequence, INTERNED_STRING, value->bits));
 }
 
@@ -382,14 +365,36 @@ pf_add_simple_annotations(struct pf_arguments *args, struct buf *fields, struct 
 	struct text name;
 	struct value value;
 
-	while (annotations.len) {
-		if (!take_simple(args->sequence, &annotations, &name, &value) ||
+	for (struct str annotation; wire_take_bytes(&annotations, EVENT_ANNOTATION, &annotation);) {
+		if (!read_simple(args->sequence, annotation, &name, &value) || *name.ptr == '@' ||
 		    (fields && fields->len > LIMIT_RECORD))
 			return false;
 		if (fields)
 			add_argument(args, fields, name, value);
 	}
-	return true;
+	return !annotations.len;
+}
+
+void
+pf_add_annotation(struct pf_arguments *args, struct buf *fields, struct str annotation)
+{
+	struct text name;
+	struct value value;
+
+	if (!read_simple(args->sequence, annotation, &name, &value)) {
+		value = read_value(args, annotation, IN_ANNOTATION);
+		name = pf_annotation_name(args, annotation);
+	}
+
+	bool is_attr = args->sequence->own && take_own_mark(&name);
+
+	if (is_attr && value.shape == STRING_IID)
+		ev_add_attr(
+		    fields, name, pf_sequence_text(args->sequence, INTERNED_STRING, value.bits));
+	else if (is_attr && value.shape == STRING)
+		ev_add_attr(fields, name, text_of(&args->bytes, value.bytes));
+	else
+		add_argument(args, fields, name, value);
 }
 
 void

@@ -18,7 +18,7 @@ struct link {
 };
 
 struct pf_clock {
-	uint32_t id;
+	uint32_t id, sequence; /* 0 for a shared one */
 	bool incremental;
 	uint64_t unit;
 	int64_t last;
@@ -56,17 +56,19 @@ trace_id(const struct pf_clocks *clocks)
 	return clocks->trace_id ? clocks->trace_id : BOOTTIME_CLOCK;
 }
 
-static struct pf_clock *
+static inline struct pf_clock *
 find_clock(struct pf_clocks *clocks, uint32_t sequence, uint32_t id)
 {
 	uint32_t key[] = {is_private(id) ? sequence : 0, id};
 	bool added;
-	struct pf_clock *clock = table_add(&clocks->clocks, STR_OF(key), &added);
 
+	if (clocks->last && clocks->last->id == id && clocks->last->sequence == key[0])
+		return clocks->last;
+	clocks->last = table_add(&clocks->clocks, STR_OF(key), &added);
 	if (added)
-		*clock = (struct pf_clock){
-		    .id = id, .unit = 1, .links = buf_new(clocks->clocks.entries.diag)};
-	return clock;
+		*clocks->last = (struct pf_clock){
+		    id, key[0], .unit = 1, .links = buf_new(clocks->clocks.entries.diag)};
+	return clocks->last;
 }
 
 static struct link *
@@ -132,9 +134,9 @@ pf_clocks_snapshot(struct pf_clocks *clocks, uint32_t sequence, const Pf__Snapsh
 }
 
 struct pf_reading
-pf_clocks_read(struct pf_clocks *clocks, uint32_t sequence, uint32_t id, uint64_t timestamp)
+pf_clocks_read_other(struct pf_clocks *clocks, uint32_t sequence, uint32_t id, uint64_t timestamp)
 {
-	struct pf_reading reading = {id ? find_clock(clocks, sequence, id) : NULL};
+	struct pf_reading reading = {find_clock(clocks, sequence, id)};
 	struct pf_clock *clock = reading.clock;
 
 	reading.valid = !__builtin_mul_overflow(timestamp, clock ? clock->unit : 1, &reading.ns);

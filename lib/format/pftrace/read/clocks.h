@@ -11,6 +11,7 @@ struct pf_clocks {
 	struct table clocks;
 	uint32_t trace_id; /* 0 until a snapshot names one */
 	uint64_t version; /* goes up when a new way may have opened */
+	struct pf_clock *last; /* most readings are of the clock of the one before */
 };
 
 /* Nanoseconds on a clock. A NULL clock is the trace's. */
@@ -25,9 +26,16 @@ void pf_clocks_free(struct pf_clocks *clocks);
 
 void pf_clocks_snapshot(struct pf_clocks *clocks, uint32_t sequence, const Pf__Snapshot *snapshot);
 
-/* Advances an incremental clock. Id 0 is the trace's. Not valid past 2^63 ns. */
-struct pf_reading pf_clocks_read(
+struct pf_reading pf_clocks_read_other(
     struct pf_clocks *clocks, uint32_t sequence, uint32_t id, uint64_t timestamp);
+
+/* Advances an incremental clock. Id 0 is the trace's. Not valid past 2^63 ns. */
+ALWAYS_INLINE struct pf_reading
+pf_clocks_read(struct pf_clocks *clocks, uint32_t sequence, uint32_t id, uint64_t timestamp)
+{
+	return id ? pf_clocks_read_other(clocks, sequence, id, timestamp)
+		  : (struct pf_reading){NULL, (int64_t)timestamp, timestamp <= INT64_MAX};
+}
 
 /* Moves a reading to the trace's clock, if the snapshots so far give a way. */
 MUST_USE bool pf_clocks_convert(struct pf_clocks *clocks, struct pf_reading *reading);

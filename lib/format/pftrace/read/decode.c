@@ -101,6 +101,13 @@ report_damage(struct pftrace_feed *feed, enum found found)
 static bool step(struct pftrace_feed *feed, struct run *run);
 
 static void
+take_usual_packets(struct pftrace_feed *feed, struct run *run, uint64_t *offset)
+{
+	if (!run->lost && feed->machines.last)
+		run->rest = pf_read_usual_packets(feed->machines.last, run->rest, offset);
+}
+
+static void
 read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool is_nested)
 {
 	struct diag *diag = feed->in->diag;
@@ -123,7 +130,7 @@ read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool 
 
 	struct run inner = {buf_str(&feed->inflated), .is_complete = true, .is_inflated = true};
 	while (step(feed, &inner))
-		continue;
+		take_usual_packets(feed, &inner, &(uint64_t){0});
 }
 
 static void
@@ -180,11 +187,14 @@ static void
 read_held(struct pftrace_feed *feed)
 {
 	for (bool more = true; more;) {
-		size_t before = feed->run.rest.len;
-
 		/* Other bytes may lie between pieces. */
-		if (before <= feed->piece_len)
-			feed->offset = feed->piece_end - before;
+		if (feed->run.rest.len <= feed->piece_len) {
+			input_at_byte(feed->in, feed->piece_end - feed->run.rest.len);
+			take_usual_packets(feed, &feed->run, &feed->in->position.at);
+			feed->offset = feed->in->position.at;
+		}
+
+		size_t before = feed->run.rest.len;
 		input_at_byte(feed->in, feed->offset);
 		feed->start = feed->run.rest.ptr;
 		more = step(feed, &feed->run);

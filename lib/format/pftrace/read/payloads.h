@@ -15,11 +15,21 @@ typedef void pf_payload_reader(struct pf_reader *reader, struct str payload);
 pf_message_reader pf_read_event;
 void pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text arguments);
 
-/* For an event with only a type, a track, a name and categories. NULL if it needs more care. */
-MUST_USE struct pf_site *pf_site_of_event(struct pf_reader *reader, const Pf__Event *event);
+/*
+ * The number of the site of an event that has only a type, a track, a name, categories and a scope.
+ * 0 if it needs more care.
+ */
+#define PF_NO_EVENT UINT16_MAX /* for one that stands for nothing */
+uint16_t pf_site_of_event(struct pf_reader *reader, const Pf__Event *event);
 
 /* read/usual_event.c. False, with nothing done, for an event that pf_read_event() must read. */
 MUST_USE bool pf_read_usual_event(struct pf_reader *reader, struct str event);
+
+/*
+ * Reads the packets that hold only an event of the reader's present sequence, and returns the rest.
+ * The bytes need slack. It moves `offset`, which messages give, past each.
+ */
+struct str pf_read_usual_packets(struct pf_reader *reader, struct str rest, uint64_t *offset);
 
 /* read/counters.c */
 

@@ -9,7 +9,7 @@
 /* A record with no site is its head, these, and the four runs of bytes. */
 struct lengths {
 	uint32_t flows, message, name;
-};
+} __attribute__((packed, may_alias));
 
 struct pf_records
 pf_records_new(struct diag *diag)
@@ -56,11 +56,9 @@ struct wait {
 	uint16_t site;
 };
 
-char *
-pf_records_room(struct pf_records *records, const struct pf_reading *given, char kind,
-    uint16_t site, size_t len)
+ALWAYS_INLINE char *
+room_for(struct pf_records *records, struct pf_reading time, char kind, uint16_t site, size_t len)
 {
-	struct pf_reading time = *given;
 	char *to;
 
 	if (time.valid && time.clock && !pf_clocks_convert(&records->clocks, &time)) {
@@ -81,12 +79,19 @@ pf_records_room(struct pf_records *records, const struct pf_reading *given, char
 	return to ? put_bytes(to, &site, sizeof site) : NULL;
 }
 
+char *
+pf_records_room(struct pf_records *records, struct pf_clock *clock, int64_t ns, bool valid,
+    uint16_t site, size_t len)
+{
+	return room_for(records, (struct pf_reading){clock, ns, valid}, 0, site, len);
+}
+
 void
 pf_records_add(struct pf_records *records, struct pf_reading time, const struct pf_record *record)
 {
 	struct lengths lengths = {
 	    (uint32_t)record->flows.len, (uint32_t)record->message.len, (uint32_t)record->name.len};
-	char *to = pf_records_room(records, &time, record->head.kind, 0,
+	char *to = room_for(records, time, record->head.kind, 0,
 	    sizeof record->head + sizeof lengths + record->flows.len + record->message.len +
 		record->name.len + record->fields.len);
 
@@ -116,7 +121,7 @@ pf_records_settle(struct pf_records *records)
 			wait.time.clock = NULL;
 		}
 
-		char *to = pf_records_room(records, &wait.time, wait.kind, wait.site, bytes.len);
+		char *to = room_for(records, wait.time, wait.kind, wait.site, bytes.len);
 		if (to)
 			put_bytes(to, bytes.ptr, bytes.len);
 	}
@@ -135,21 +140,18 @@ pf_records_next_overtaken(struct pf_records *records, struct pf_entry *entry)
 	return true;
 }
 
-struct pf_record
-pf_record_in(struct str bytes)
+void
+pf_record_unpack(struct str bytes, struct pf_record *record)
 {
-	struct pf_record record;
-	struct lengths lengths;
+	const struct lengths *lengths = (const struct lengths *)(bytes.ptr + sizeof record->head);
+	const char *flows = (const char *)(lengths + 1);
+	const char *message = flows + lengths->flows;
+	const char *name = message + lengths->message;
 
-	memcpy(&record.head, bytes.ptr, sizeof record.head);
-	memcpy(&lengths, bytes.ptr + sizeof record.head, sizeof lengths);
-	bytes = str_after(bytes, sizeof record.head + sizeof lengths);
-	record.flows = (struct str){bytes.ptr, lengths.flows};
-	bytes = str_after(bytes, lengths.flows);
-	record.message = (struct str){bytes.ptr, lengths.message};
-	bytes = str_after(bytes, lengths.message);
-	record.name = (struct text){bytes.ptr, lengths.name};
-	record.fields = text_trusted(str_after(bytes, lengths.name));
-	record.site = NULL;
-	return record;
+	memcpy(&record->head, bytes.ptr, sizeof record->head);
+	record->flows = (struct str){flows, lengths->flows};
+	record->message = (struct str){message, lengths->message};
+	record->name = (struct text){name, lengths->name};
+	record->fields = text_trusted(str_between(name + lengths->name, bytes.ptr + bytes.len));
+	record->site = NULL;
 }

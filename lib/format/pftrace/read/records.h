@@ -110,22 +110,21 @@ pf_site_at(const struct pf_records *records, uint16_t number)
 void pf_records_add(
     struct pf_records *records, struct pf_reading time, const struct pf_record *record);
 
-MUST_USE char *pf_records_room(struct pf_records *records, const struct pf_reading *time, char kind,
-    uint16_t site, size_t len);
+MUST_USE char *pf_records_room(struct pf_records *records, struct pf_clock *clock, int64_t ns,
+    bool valid, uint16_t site, size_t len);
 
 /* The same for one that has only a site, and any further fields. */
 ALWAYS_INLINE void
 pf_records_add_at(
-    struct pf_records *records, const struct pf_reading *time, uint16_t site, struct text fields)
+    struct pf_records *records, struct pf_reading time, uint16_t site, struct text fields)
 {
 	char *to;
 
-	if (time->valid && !time->clock && time->ns >= records->in_order.added &&
-	    time->ns < PF_NEVER) {
-		records->latest = time->ns; /* as none was later */
-		to = pf_chronicle_add(&records->in_order, time->ns, site, fields.len);
+	if (time.valid && !time.clock && time.ns >= records->in_order.added && time.ns < PF_NEVER) {
+		records->latest = time.ns; /* as none was later */
+		to = pf_chronicle_add(&records->in_order, time.ns, site, fields.len);
 	} else {
-		to = pf_records_room(records, time, 0, site, fields.len);
+		to = pf_records_room(records, time.clock, time.ns, time.valid, site, fields.len);
 	}
 	if (to)
 		put_text(to, fields);
@@ -138,6 +137,6 @@ void pf_records_settle(struct pf_records *records);
 MUST_USE bool pf_records_next_overtaken(struct pf_records *records, struct pf_entry *entry);
 
 /* The record in the body of an entry that has no site. */
-struct pf_record pf_record_in(struct str bytes);
+void pf_record_unpack(struct str bytes, struct pf_record *record);
 
 #endif

@@ -236,8 +236,9 @@ play_event(struct pf_replay *replay, int64_t time, struct pf_record *record)
 static NOINLINE void
 play_record(struct pf_replay *replay, int64_t time, struct str bytes)
 {
-	struct pf_record record = pf_record_in(bytes);
+	struct pf_record record;
 
+	pf_record_unpack(bytes, &record);
 	if (record.head.kind == RECORD_GRAPHICS_FRAME)
 		pf_graphics_play(replay, time, record.message);
 	else if (record.head.kind == RECORD_FRAME_TIMELINE)

@@ -233,6 +233,15 @@ kind_of(const Pf__Event *event, const Pf__Legacy *legacy)
 	return 0;
 }
 
+/* See OWN_INSTANT_SCOPE. 0 for the end, which adds nothing. */
+static char
+own_kind_of(const struct pf_sequence *sequence, char kind, const Pf__Legacy *legacy)
+{
+	if (!sequence->own || legacy->instant_event_scope != OWN_INSTANT_SCOPE)
+		return kind;
+	return kind == EV_END ? 0 : EV_INSTANT;
+}
+
 static void
 add_id_part(struct buf *id, struct text part)
 {
@@ -382,11 +391,8 @@ pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text
 		    "it");
 		return;
 	}
-	if (reader->sequence->own && legacy->instant_event_scope == OWN_INSTANT_SCOPE) {
-		if (record.head.kind == EV_END)
-			return;
-		record.head.kind = EV_INSTANT;
-	}
+	if (!(record.head.kind = own_kind_of(reader->sequence, record.head.kind, legacy)))
+		return;
 	record.name = name_of(reader, event, legacy);
 	if (record.head.kind == EV_FACT)
 		read_metadata(reader, event, &record);
@@ -400,30 +406,34 @@ is_known(const struct pf_sequence *sequence, enum pf_interned kind, uint64_t iid
 	return pf_sequence_slot(sequence, kind, iid) != NULL;
 }
 
-struct pf_site *
+uint16_t
 pf_site_of_event(struct pf_reader *reader, const Pf__Event *event)
 {
 	const struct pf_sequence *sequence = reader->sequence;
-	char kind = kind_of(event, &no_legacy);
+	const Pf__Legacy *legacy = event->legacy_event ? event->legacy_event : &no_legacy;
+	char kind = kind_of(event, legacy);
 
 	if ((kind != EV_BEGIN && kind != EV_END && kind != EV_INSTANT) ||
 	    (event->name_iid && !is_known(sequence, INTERNED_EVENT_NAME, event->name_iid)))
-		return NULL;
+		return 0;
 	for (size_t i = 0; i < event->n_category_iids; i++) {
 		if (!is_known(sequence, INTERNED_CATEGORY, event->category_iids[i]))
-			return NULL;
+			return 0;
 	}
 
 	struct pf_record record = {
-	    head_of(reader, event, &no_legacy), .name = name_of(reader, event, &no_legacy)};
+	    head_of(reader, event, legacy), .name = name_of(reader, event, legacy)};
 	struct text categories = categories_of(reader, event);
 	if (sequence->own && text_equal(categories, TEXT(OWN_CARRIER)))
-		return NULL;
+		return 0;
+	if (!(record.head.kind = own_kind_of(sequence, kind, legacy)))
+		return PF_NO_EVENT;
 	reader->fields.len = 0;
 	ev_add_attr(&reader->fields, TEXT("cat"), categories);
 	record.fields = text_in(&reader->fields);
-	record.head.kind = kind;
-	return pf_records_site(&reader->records, &record, &reader->scratch);
+
+	const struct pf_site *site = pf_records_site(&reader->records, &record, &reader->scratch);
+	return site ? site->number : 0;
 }
 
 void

@@ -59,11 +59,15 @@ is_same(const struct start *a, const struct start *b)
 static struct str
 find_start(struct str event)
 {
+	static const char own_instant[] = {WIRE_TAG(LEGACY_SCOPE, WIRE_VARINT), OWN_INSTANT_SCOPE};
 	struct str rest = event;
 
 	for (struct wire_field field; rest.len && *rest.ptr != ANNOTATION_TAG;) {
 		if (!wire_next(&rest, &field))
 			return STR("");
+		if (wire_number(&field) == EVENT_LEGACY &&
+		    str_equal(field.bytes, STR_OF(own_instant)))
+			continue;
 		switch (wire_number(&field)) {
 		case EVENT_TYPE:
 		case EVENT_TRACK:
@@ -102,11 +106,10 @@ learn_start(struct pf_reader *reader, struct str event)
 		return slot;
 
 	const Pf__Event *unpacked = arena_unpack(&reader->arena, &pf__event__descriptor, bytes);
-	const struct pf_site *site = unpacked ? pf_site_of_event(reader, unpacked) : NULL;
-	if (site) {
-		start.site = site->number;
-		start.omits_arguments = reader->omits_slice_arguments && may_omit_arguments(site);
-	}
+	start.site = unpacked ? pf_site_of_event(reader, unpacked) : 0;
+	start.omits_arguments = reader->omits_slice_arguments && start.site &&
+	    start.site != PF_NO_EVENT &&
+	    may_omit_arguments(pf_site_at(&reader->records, start.site));
 	*slot = start;
 	return slot;
 }
@@ -133,11 +136,10 @@ find_known_start(struct pf_reader *reader, struct str event)
 	return learn_start(reader, event);
 }
 
-bool
-pf_read_usual_event(struct pf_reader *reader, struct str event)
+ALWAYS_INLINE bool
+read_event(struct pf_reader *reader, struct pf_reading time, struct str event)
 {
 	const struct start *start = find_known_start(reader, event);
-	struct pf_reading time = reader->time;
 
 	reader->fields.len = 0;
 	if (!start || !start->site ||
@@ -146,6 +148,91 @@ pf_read_usual_event(struct pf_reader *reader, struct str event)
 		    start->omits_arguments ? NULL : &reader->fields, str_after(event, start->len))))
 		return false;
 	time.valid &= !__builtin_sub_overflow(time.ns, reader->sequence->time_shift, &time.ns);
-	pf_records_add_at(&reader->records, &time, start->site, text_in(&reader->fields));
+	if (start->site != PF_NO_EVENT)
+		pf_records_add_at(&reader->records, time, start->site, text_in(&reader->fields));
 	return true;
+}
+
+bool
+pf_read_usual_event(struct pf_reader *reader, struct str event)
+{
+	return read_event(reader, reader->time, event);
+}
+
+/* All that a usual packet has. */
+struct packet {
+	uint64_t timestamp, clock, sequence, flags;
+	struct str event;
+};
+
+/* Consumes a number's field, if that comes next. */
+ALWAYS_INLINE bool
+take_number(struct str *rest, uint32_t number, uint64_t *value)
+{
+	struct str after = *rest;
+
+	if (!wire_take_tag(&after, WIRE_TAG(number, WIRE_VARINT)) || !wire_varint(&after, value))
+		return false;
+	*rest = after;
+	return true;
+}
+
+/* With its fields in the order in which Perfetto's SDK, Chrome or ev2pftrace writes them. */
+ALWAYS_INLINE bool
+split(struct str rest, struct packet *packet)
+{
+	uint64_t unused;
+
+	packet->clock = packet->sequence = packet->flags = 0;
+	take_number(&rest, PACKET_SEQUENCE, &packet->sequence);
+	if (!take_number(&rest, PACKET_TIMESTAMP, &packet->timestamp))
+		return false;
+	take_number(&rest, PACKET_CLOCK, &packet->clock);
+	take_number(&rest, PACKET_FLAGS, &packet->flags);
+	if (!wire_take_bytes(&rest, PACKET_EVENT, &packet->event))
+		return false;
+	if (rest.len) {
+		take_number(&rest, PACKET_TRUSTED_UID, &unused);
+		take_number(&rest, PACKET_SEQUENCE, &packet->sequence);
+		take_number(&rest, PACKET_TRUSTED_PID, &unused);
+	}
+	return !rest.len;
+}
+
+static NOINLINE void
+read_other_event(struct pf_reader *reader, struct str bytes)
+{
+	const Pf__Event *event = pf_unpack(reader, &pf__event__descriptor, bytes);
+
+	reader->time = reader->sequence->latest;
+	if (event)
+		pf_read_event(reader, event);
+}
+
+struct str
+pf_read_usual_packets(struct pf_reader *reader, struct str rest, uint64_t *offset)
+{
+	struct pf_sequence *sequence = reader->sequence;
+	struct packet packet;
+
+	if (!sequence || reader->machine || sequence->trace != reader->tracks.trace ||
+	    sequence->id == OWN_SYSTEM_SEQUENCE)
+		return rest;
+
+	uint64_t allowed_flags = sequence->state == STATE_VALID ? FLAG_NEEDS_STATE : 0;
+	for (struct str after = rest, bytes;
+	     wire_take_bytes(&after, TRACE_PACKET, &bytes) && split(bytes, &packet) &&
+	     packet.sequence == sequence->id && !(packet.flags & ~allowed_flags) &&
+	     bytes.len <= LIMIT_RECORD && !reader->diag->stopped;
+	     rest = after) {
+		uint32_t clock = (uint32_t)packet.clock;
+		struct pf_reading time = pf_clocks_read(&reader->records.clocks, sequence->id,
+		    clock ? clock : sequence->clock_id, packet.timestamp);
+
+		sequence->latest = time;
+		if (!read_event(reader, time, packet.event))
+			read_other_event(reader, packet.event);
+		*offset += rest.len - after.len;
+	}
+	return rest;
 }
