@@ -11,13 +11,17 @@ struct slot {
 	uint16_t site;
 };
 
-/* The texts of a slice up to the end of any category; or nothing, if it has another attribute. */
+/* The texts of a slice up to the end of any category and lane; or nothing, if it has another
+ * attribute. */
 static struct text
 site_text(const struct ev *slice)
 {
+	const struct str lane = STR("\t@lane=");
 	struct text rest = slice->fields;
 
 	ev_take_leading_category(&rest);
+	if (str_starts(text_str(rest), lane))
+		rest = text_after(rest, 1 + scan(rest.ptr + 1, rest.len - 1, find_tab));
 	if (scan(rest.ptr, rest.len, find_at) < rest.len)
 		return (struct text){0};
 	return text_trusted(str_between(slice->process.ptr, rest.ptr));

@@ -80,9 +80,9 @@ ev_block_visit(const struct ev_block *block, size_t index)
 }
 
 /*
- * Numbers the slices that have no attribute but a category, from 1, and returns the last number.
- * Slices of one such site have the same process, track, name and category, with no untimed event
- * between them. So a sink need look those up only once in a block.
+ * Numbers the slices that have no attribute but a leading category and lane, from 1, and returns
+ * the last number. Slices of one such site have the same process, track, lane, name and category,
+ * with no untimed event between them. So a sink need look those up only once in a block.
  */
 size_t ev_block_intern(struct ev_block *block);
 
