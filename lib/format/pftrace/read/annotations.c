@@ -338,10 +338,9 @@ read_value(struct pf_arguments *args, struct str message, enum holder holder)
 	return value;
 }
 
-/* Whether an annotation is a known iid and then a sound value with no parts, as nearly all are. */
-ALWAYS_INLINE bool
-read_simple(const struct pf_sequence *sequence, struct str annotation, struct text *name,
-    struct value *value)
+/* The name, if an annotation is a known iid and then a sound value with no parts. Else NULL. */
+ALWAYS_INLINE const struct pf_span *
+read_simple(const struct pf_sequence *sequence, struct str annotation, struct value *value)
 {
 	const struct pf_span *span;
 	struct wire_field field;
@@ -351,41 +350,47 @@ read_simple(const struct pf_sequence *sequence, struct str annotation, struct te
 	    !wire_varint(&annotation, &iid) ||
 	    !(span = pf_listed_span(sequence, INTERNED_ANNOTATION_NAME, iid)) ||
 	    !wire_next(&annotation, &field) || annotation.len)
-		return false;
-	*name = pf_span_text(sequence, span);
+		return NULL;
 	*value = (struct value){
 	    shape_in(IN_ANNOTATION, &field), IN_ANNOTATION, field.value, field.bytes};
-	return value->shape != NOTHING && value->shape < PROTOBUF &&
-	    (value->shape != STRING_IID || pf_listed_span(sequence, INTERNED_STRING, value->bits));
+	if (value->shape == STRING_IID)
+		return pf_listed_span(sequence, INTERNED_STRING, value->bits) ? span : NULL;
+	return value->shape != NOTHING && value->shape < PROTOBUF ? span : NULL;
+}
+
+ALWAYS_INLINE bool
+add_simple(struct pf_arguments *args, struct buf *fields, struct str annotations)
+{
+	struct value value;
+
+	for (struct str annotation; wire_take_bytes(&annotations, EVENT_ANNOTATION, &annotation);) {
+		const struct pf_span *name = read_simple(args->sequence, annotation, &value);
+
+		if (!name || name->is_special || (fields && fields->len > LIMIT_RECORD))
+			return false;
+		if (fields)
+			add_argument(args, fields, pf_span_text(args->sequence, name), value);
+	}
+	return !annotations.len;
 }
 
 FLATTEN bool
 pf_add_simple_annotations(struct pf_arguments *args, struct buf *fields, struct str annotations)
 {
-	struct text name;
-	struct value value;
-
-	for (struct str annotation; wire_take_bytes(&annotations, EVENT_ANNOTATION, &annotation);) {
-		if (!read_simple(args->sequence, annotation, &name, &value) || *name.ptr == '@' ||
-		    (fields && fields->len > LIMIT_RECORD))
-			return false;
-		if (fields)
-			add_argument(args, fields, name, value);
-	}
-	return !annotations.len;
+	return fields ? add_simple(args, fields, annotations) : add_simple(args, NULL, annotations);
 }
 
 void
 pf_add_annotation(struct pf_arguments *args, struct buf *fields, struct str annotation)
 {
-	struct text name;
 	struct value value;
+	const struct pf_span *span = read_simple(args->sequence, annotation, &value);
 
-	if (!read_simple(args->sequence, annotation, &name, &value)) {
+	if (!span)
 		value = read_value(args, annotation, IN_ANNOTATION);
-		name = pf_annotation_name(args, annotation);
-	}
 
+	struct text name =
+	    span ? pf_span_text(args->sequence, span) : pf_annotation_name(args, annotation);
 	bool is_attr = args->sequence->own && take_own_mark(&name);
 
 	if (is_attr && value.shape == STRING_IID)

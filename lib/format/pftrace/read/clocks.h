@@ -21,6 +21,15 @@ struct pf_reading {
 	bool valid;
 };
 
+/* Word by word: a wider load of what was just stored stalls the processor. */
+ALWAYS_INLINE void
+pf_reading_copy(struct pf_reading *to, const struct pf_reading *from)
+{
+	to->clock = from->clock;
+	to->ns = from->ns;
+	to->valid = from->valid;
+}
+
 struct pf_clocks pf_clocks_new(struct diag *diag);
 void pf_clocks_free(struct pf_clocks *clocks);
 
@@ -33,8 +42,14 @@ struct pf_reading pf_clocks_read_other(
 ALWAYS_INLINE struct pf_reading
 pf_clocks_read(struct pf_clocks *clocks, uint32_t sequence, uint32_t id, uint64_t timestamp)
 {
-	return id ? pf_clocks_read_other(clocks, sequence, id, timestamp)
-		  : (struct pf_reading){NULL, (int64_t)timestamp, timestamp <= INT64_MAX};
+	struct pf_reading reading = {NULL, (int64_t)timestamp, timestamp <= INT64_MAX};
+
+	if (id) {
+		struct pf_reading other = pf_clocks_read_other(clocks, sequence, id, timestamp);
+
+		pf_reading_copy(&reading, &other);
+	}
+	return reading;
 }
 
 /* Moves a reading to the trace's clock, if the snapshots so far give a way. */

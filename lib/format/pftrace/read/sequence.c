@@ -155,8 +155,14 @@ pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry
 
 	struct pf_span *span =
 	    add_span(sequence, (enum pf_interned)kind, pb_number(entry, NAME_IID));
-	if (span)
-		*span = (struct pf_span){start, sequence->texts.len - start, NULL};
+	if (!span)
+		return true;
+	*span = (struct pf_span){start, (uint32_t)(sequence->texts.len - start)};
+	if (kind == INTERNED_ANNOTATION_NAME) {
+		struct text name = pf_span_text(sequence, span);
+
+		span->is_special = *name.ptr == '@' || ev_argument_is_telling(text_str(name));
+	}
 	return true;
 }
 

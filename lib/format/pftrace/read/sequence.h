@@ -22,7 +22,9 @@ struct pf_value {
 
 /* Where an interned entry lies in the texts. */
 struct pf_span {
-	size_t start, len;
+	size_t start;
+	uint32_t len;
+	bool is_special; /* an annotation's name that may stand for an attribute, or that tells */
 	void *made; /* what a reader has made of the entry */
 };
 

@@ -3,7 +3,6 @@
  * categories. Only annotations follow. So a cache takes such a start straight to its site.
  */
 #include "format/pftrace/read/payloads.h"
-#include "select/kind.h"
 
 #define CACHE_BITS 12
 
@@ -83,14 +82,6 @@ find_start(struct str event)
 	return str_between(event.ptr, rest.ptr);
 }
 
-/* Slices with no category may be the frames of a profile, which only their arguments tell. */
-static bool
-may_omit_arguments(const struct pf_site *site)
-{
-	return site->head.kind == EV_BEGIN && site->fields.len &&
-	    !is_llvm_total(&(struct ev){.name = site->name, TEXT("\t" LLVM_TOTAL_KEY "=")});
-}
-
 static NOINLINE const struct start *
 learn_start(struct pf_reader *reader, struct str event)
 {
@@ -109,7 +100,7 @@ learn_start(struct pf_reader *reader, struct str event)
 	start.site = unpacked ? pf_site_of_event(reader, unpacked) : 0;
 	start.omits_arguments = reader->omits_slice_arguments && start.site &&
 	    start.site != PF_NO_EVENT &&
-	    may_omit_arguments(pf_site_at(&reader->records, start.site));
+	    pf_site_at(&reader->records, start.site)->head.kind != EV_INSTANT;
 	*slot = start;
 	return slot;
 }
@@ -229,7 +220,7 @@ pf_read_usual_packets(struct pf_reader *reader, struct str rest, uint64_t *offse
 		struct pf_reading time = pf_clocks_read(&reader->records.clocks, sequence->id,
 		    clock ? clock : sequence->clock_id, packet.timestamp);
 
-		sequence->latest = time;
+		pf_reading_copy(&sequence->latest, &time);
 		if (!read_event(reader, time, packet.event))
 			read_other_event(reader, packet.event);
 		*offset += rest.len - after.len;
