@@ -1,9 +1,5 @@
 #include "kernel/bulk.h"
 
-/* A group grows to the larger, since most tasks run only a few times. */
-#define LEAST_LENGTHS 4
-#define MOST_LENGTHS 256
-
 struct bulk
 bulk_new(const struct ev_sink *sink, struct diag *diag)
 {
@@ -22,54 +18,27 @@ bulk_new(const struct ev_sink *sink, struct diag *diag)
 void
 bulk_free(struct bulk *bulk)
 {
-	buf_free_bufs(&bulk->by_task);
-	buf_free_bufs(&bulk->by_state);
+	BUFS_FREE(&bulk->by_task, &bulk->by_state);
 	spool_free(&bulk->full);
 }
 
-static size_t
-size_of(size_t count)
+void
+bulk_empty_group(struct bulk *bulk, struct bulk_group *group)
 {
-	return sizeof(struct bulk_group) + count * sizeof(uint32_t);
-}
+	size_t size = sizeof *group + group->count * sizeof *group->lengths;
+	char *to = group->count ? spool_add_record(&bulk->full, size) : NULL;
 
-static void
-empty_group(struct bulk *bulk, struct buf *group)
-{
-	if (group->len <= size_of(0))
-		return;
-
-	char *to = spool_add_record(&bulk->full, group->len);
-	BUF_ITEMS(group, struct bulk_group)->count =
-	    (uint32_t)((group->len - size_of(0)) / sizeof(uint32_t));
 	if (to)
-		memcpy(to, group->data, group->len);
-	group->len = size_of(0);
-}
-
-bool
-bulk_make_room(struct bulk *bulk, struct buf *group, const struct task_state *state, uint32_t task)
-{
-	if (group->len == size_of(MOST_LENGTHS)) {
-		empty_group(bulk, group);
-		return true;
-	}
-	if (group->len)
-		return buf_resize(group, 2 * group->len - size_of(0));
-	group->diag = bulk->by_task.diag;
-	if (!buf_resize(group, size_of(LEAST_LENGTHS)))
-		return false;
-	*BUF_ITEMS(group, struct bulk_group) = (struct bulk_group){state, task};
-	group->len = size_of(0);
-	return true;
+		memcpy(to, group, size);
+	group->count = 0;
 }
 
 static void
-empty_groups(struct bulk *bulk, struct buf *groups)
+empty_groups(struct bulk *bulk, struct buf *groups, size_t size)
 {
-	BUF_EACH (struct buf, group, groups)
-		empty_group(bulk, group);
-	buf_free_bufs(groups);
+	for (size_t at = 0; at < groups->len; at += size)
+		bulk_empty_group(bulk, (struct bulk_group *)(void *)(groups->data + at));
+	buf_free(groups);
 }
 
 const struct bulk_group *
@@ -77,8 +46,8 @@ bulk_next(struct bulk *bulk)
 {
 	struct str record;
 
-	empty_groups(bulk, &bulk->by_task);
-	empty_groups(bulk, &bulk->by_state);
+	empty_groups(bulk, &bulk->by_task, BULK_TASK_GROUP);
+	empty_groups(bulk, &bulk->by_state, BULK_STATE_GROUP);
 	return spool_next_record(&bulk->full, &record) ? (const struct bulk_group *)record.ptr
 						       : NULL;
 }

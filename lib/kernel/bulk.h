@@ -25,7 +25,7 @@ struct bulk {
 	bool has_slice;
 	int64_t latest; /* of their ends */
 	uint64_t counts[BULK_KINDS]; /* of counters and flows */
-	struct buf by_task, by_state; /* of bufs, each with a group */
+	struct buf by_task, by_state; /* of groups */
 	struct spool full;
 };
 
@@ -48,23 +48,26 @@ bulk_count(struct bulk *bulk, enum bulk_kind kind, int64_t time)
 	bulk->latest = MAX(bulk->latest, time);
 }
 
-/* Makes room in a group that has none. */
-MUST_USE bool bulk_make_room(
-    struct bulk *bulk, struct buf *group, const struct task_state *state, uint32_t task);
+/* In bytes. There are many tasks, and few states. */
+#define BULK_TASK_GROUP (2 * CACHE_LINE)
+#define BULK_STATE_GROUP (4 * KIB)
 
-/* `number` tells the name of a state from those of others. */
+void bulk_empty_group(struct bulk *bulk, struct bulk_group *group);
+
+/* For one of the two arrays of groups, with the size of those. */
 ALWAYS_INLINE void
-bulk_add(struct bulk *bulk, const struct task_state *state, uint32_t number, uint32_t task,
-    int64_t end, uint32_t length)
+bulk_add_to(struct bulk *bulk, struct buf *groups, size_t size, uint32_t index,
+    const struct task_state *state, uint32_t task, uint32_t length)
 {
-	struct buf *group = state ? BUF_SLOT(&bulk->by_state, struct buf, number)
-				  : BUF_SLOT(&bulk->by_task, struct buf, task);
+	struct bulk_group *group = buf_slot(groups, index, size);
 
-	if (!group || (group->len == group->capacity && !bulk_make_room(bulk, group, state, task)))
+	if (!group)
 		return;
-	memcpy(group->data + group->len, &length, sizeof length);
-	group->len += sizeof length;
-	bulk->latest = MAX(bulk->latest, end);
+	group->state = state;
+	group->task = task;
+	group->lengths[group->count++] = length;
+	if (group->count == (size - sizeof *group) / sizeof length)
+		bulk_empty_group(bulk, group);
 }
 
 /* Ends adding. The next group, which lasts until the next call; NULL at the end. */

@@ -117,17 +117,24 @@ task_output_scheduling_ticket(struct task_output *out, enum scheduling_kind kind
 void task_output_put_alone(struct task_output *out, uint64_t ticket,
     const struct scheduling_slice *slice, struct text fields);
 
+/* As that, if it has no fields of its reader's, and then perhaps in bulk. `kind` is its own. */
 ALWAYS_INLINE void
-task_output_put_scheduling(struct task_output *out, uint64_t ticket,
-    const struct scheduling_slice *slice, struct text fields)
+task_output_put_scheduling(struct task_output *out, uint64_t ticket, enum scheduling_kind kind,
+    const struct scheduling_slice *slice)
 {
-	const struct task_state *state = slice->kind == SCHEDULING_STATE ? slice->state : NULL;
+	struct bulk *bulk = &out->bulk;
 
-	if (ticket != NO_TICKET || slice->is_open || slice->duration > UINT32_MAX)
-		task_output_put_alone(out, ticket, slice, fields);
+	if (ticket != NO_TICKET || slice->is_open || slice->duration > UINT32_MAX) {
+		task_output_put_alone(out, ticket, slice, TEXT(""));
+		return;
+	}
+	bulk->latest = MAX(bulk->latest, slice->time + (int64_t)slice->duration);
+	if (kind == SCHEDULING_STATE)
+		bulk_add_to(bulk, &bulk->by_state, BULK_STATE_GROUP, slice->state->number,
+		    slice->state, slice->task, (uint32_t)slice->duration);
 	else
-		bulk_add(&out->bulk, state, state ? state->number : 0, slice->task,
-		    slice->time + (int64_t)slice->duration, (uint32_t)slice->duration);
+		bulk_add_to(bulk, &bulk->by_task, BULK_TASK_GROUP, slice->task, NULL, slice->task,
+		    (uint32_t)slice->duration);
 }
 
 /* Once all is put: gives the sink the P and T lines that it has not had. */

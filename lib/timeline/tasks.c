@@ -90,6 +90,7 @@ set_name(struct task *task, struct buf *store, struct text name)
 	if (name.len && !text_equal(name, text_in(store))) {
 		text_keep(store, name);
 		task->named = 0;
+		task->name_number = 0;
 	}
 }
 

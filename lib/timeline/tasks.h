@@ -25,6 +25,7 @@ struct task {
 	struct task *current; /* that has the id; kept in the first only */
 	struct task *process; /* NULL until it is known; see task_process() */
 	uint32_t index; /* counted from 0, for callers' own state (BUF_SLOT) */
+	uint32_t name_number; /* a reader's own for the name, which a new name sets to 0 */
 	bool is_pinned; /* its process must not change for now */
 	uint8_t used, named; /* the parts that have events, and those named to the sink */
 	uint8_t state_track_len;

@@ -6,6 +6,7 @@
 #ifndef KERNEL_FTRACE_FTRACE_H
 #define KERNEL_FTRACE_FTRACE_H
 
+#include "base/interner.h"
 #include "kernel/scheduling.h"
 
 #define FTRACE_MOST_VALUES 7
@@ -84,8 +85,12 @@ struct ftrace_compact {
 	int16_t priority;
 	uint16_t cpu;
 	uint16_t detail; /* the state that the last thread is left in, or the CPU woken to */
-	struct text name;
+	uint32_t name; /* its number among the reader's, of which the first is empty */
+	const struct interner *names;
 };
+
+/* Says that a thread will soon wake. What is known of it has often left the processor's cache. */
+void ftrace_expect_thread(const struct ftrace_model *model, uint32_t tid);
 
 void ftrace_play_compact_switch(struct ftrace_model *model, const struct ftrace_compact *event);
 void ftrace_play_compact_waking(struct ftrace_model *model, const struct ftrace_compact *event);

@@ -80,7 +80,7 @@ set_of_letters(struct str letters)
 	return set;
 }
 
-static COLD const struct task_state *
+static COLD NOINLINE const struct task_state *
 add_state(struct ftrace_model *model, unsigned set)
 {
 	char letters[sizeof all_letters];
@@ -153,6 +153,15 @@ set_running(
 	cpu->priority = change->priority;
 }
 
+static NOINLINE struct text
+spell_latency(struct ftrace_model *model, int64_t woken, int64_t time)
+{
+	model->fields.len = 0;
+	ev_add_uint(
+	    &model->fields, TEXT("latency_ns"), (uint64_t)MAX(time, woken) - (uint64_t)woken);
+	return text_in(&model->fields);
+}
+
 static void
 switch_in(struct ftrace_model *model, struct scheduling_change *change)
 {
@@ -160,11 +169,9 @@ switch_in(struct ftrace_model *model, struct scheduling_change *change)
 
 	if (thread && thread->was_woken) {
 		thread->was_woken = false;
-		model->fields.len = 0;
-		ev_add_uint(&model->fields, TEXT("latency_ns"),
-		    (uint64_t)MAX(change->time, thread->woken) - (uint64_t)thread->woken);
 		change->waker = thread->waker;
-		change->fields = text_in(&model->fields);
+		if (model->spells_arguments)
+			change->fields = spell_latency(model, thread->woken, change->time);
 	}
 	scheduling_switch_in(&model->scheduling, change);
 }
@@ -196,7 +203,35 @@ play_switch(struct ftrace_model *model, const struct ftrace_event *event)
 	return true;
 }
 
+ALWAYS_INLINE void
+prefetch_item(const struct buf *items, size_t index, size_t size)
+{
+	uintptr_t item = (uintptr_t)items->data + index * size;
+
+	PREFETCH(item);
+	PREFETCH(item + size / 2);
+	PREFETCH(item + size - 1);
+}
+
 void
+ftrace_expect_thread(const struct ftrace_model *model, uint32_t tid)
+{
+	const struct task *task = model->tasks.firsts[tid % COUNT_OF(model->tasks.firsts)];
+	size_t index = task ? task->index : 0;
+
+	prefetch_item(&model->threads, index, sizeof(struct ftrace_thread));
+	prefetch_item(&model->scheduling.threads, index, sizeof(struct thread_slices));
+	prefetch_item(&model->out.bulk.by_task, index, BULK_TASK_GROUP);
+}
+
+static NOINLINE void
+take_name(struct ftrace_model *model, struct task *task, const struct ftrace_compact *event)
+{
+	task_rename(task, text_of(&model->name, interner_at(event->names, event->name)));
+	task->name_number = event->name;
+}
+
+FLATTEN void
 ftrace_play_compact_switch(struct ftrace_model *model, const struct ftrace_compact *event)
 {
 	struct ftrace_cpu *cpu = ftrace_note_time(model, event->cpu, event->time);
@@ -205,8 +240,8 @@ ftrace_play_compact_switch(struct ftrace_model *model, const struct ftrace_compa
 
 	if (!cpu)
 		return;
-	if (next.task && !text_equal(event->name, text_in(&next.task->name)))
-		task_rename(next.task, event->name);
+	if (next.task && next.task->name_number != event->name)
+		take_name(model, next.task, event);
 	if (cpu->knows_task) {
 		struct scheduling_change last =
 		    change_of(event->time, cpu->task, event->cpu, cpu->priority);
@@ -250,7 +285,7 @@ ftrace_start_task(struct ftrace_model *model, const struct ftrace_event *event, 
 	wake(model, &change, event->tid);
 }
 
-void
+FLATTEN void
 ftrace_play_compact_waking(struct ftrace_model *model, const struct ftrace_compact *event)
 {
 	struct ftrace_cpu *cpu = ftrace_note_time(model, event->cpu, event->time);
@@ -262,8 +297,8 @@ ftrace_play_compact_waking(struct ftrace_model *model, const struct ftrace_compa
 
 	struct scheduling_change change = change_of(event->time,
 	    scheduled_task(model, event->tid, event->time), event->detail, event->priority);
-	if (change.task && !change.task->name.len)
-		task_rename(change.task, event->name);
+	if (change.task && !change.task->name_number && !change.task->name.len)
+		take_name(model, change.task, event);
 	if (!cpu->knows_task)
 		wake(model, &change, NO_WAKER);
 	else
@@ -308,21 +343,30 @@ play_wakeup(struct ftrace_model *model, const struct ftrace_event *event)
 	return event->values[WAKE_TID].has_number;
 }
 
-static bool
-play_blocked_reason(struct ftrace_model *model, const struct ftrace_event *event)
+static struct text
+spell_reason(struct ftrace_model *model, const struct ftrace_value *caller, bool is_io_wait)
 {
-	enum { TID, CALLER, IO_WAIT };
-	struct task *task = scheduled_task(model, (uint32_t)event->values[TID].number, event->time);
-	const struct ftrace_value *caller = &event->values[CALLER];
-
 	model->fields.len = 0;
-	ev_add_bool(&model->fields, TEXT("io_wait"), event->values[IO_WAIT].number != 0);
+	ev_add_bool(&model->fields, TEXT("io_wait"), is_io_wait);
 	if (caller->text.len && !caller->has_number)
 		ev_add_text(
 		    &model->fields, TEXT("blocked_function"), ftrace_function(model, caller));
 	else if ((uint64_t)caller->number >= LOWEST_KERNEL_ADDRESS)
 		ev_add_address(&model->fields, TEXT("blocked_function"), (uint64_t)caller->number);
-	return task && scheduling_add_reason(&model->scheduling, task, text_in(&model->fields));
+	return text_in(&model->fields);
+}
+
+static bool
+play_blocked_reason(struct ftrace_model *model, const struct ftrace_event *event)
+{
+	enum { TID, CALLER, IO_WAIT };
+	const struct ftrace_value *values = event->values;
+	struct task *task = scheduled_task(model, (uint32_t)values[TID].number, event->time);
+	struct text reason = model->spells_arguments
+	    ? spell_reason(model, &values[CALLER], values[IO_WAIT].number != 0)
+	    : TEXT("");
+
+	return task && scheduling_add_reason(&model->scheduling, task, reason);
 }
 
 const struct ftrace_kind ftrace_scheduling_kinds[] = {

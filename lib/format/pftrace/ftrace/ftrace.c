@@ -19,12 +19,12 @@ pf_ftrace_open(struct pf_clocks *clocks, bool keeps_all, struct diag *diag)
 	ftrace->clocks = clocks;
 	ftrace->keeps_all = keeps_all;
 	ftrace->types = table_new(sizeof(struct pf_event_type), diag);
-	queue_open(&ftrace->runs, &pf_merge_steps, NULL, 1, diag);
+	queue_open(&ftrace->runs, &pf_merge_steps, ftrace, 1, diag);
 	ftrace->listed = sorter_open(SHARE_SMALL, diag);
 	ftrace->names = interner_new(diag);
 	ftrace->earliest = INT64_MAX;
 	ftrace->kernel = ftrace->clock_pairs = ftrace->losses = ftrace->run = ftrace->bundle_names =
-	    ftrace->scratch = ftrace->fields = buf_new(diag);
+	    ftrace->scratch = ftrace->fields = ftrace->skimmed_over = buf_new(diag);
 	if (interner_add(&ftrace->names, STR("")) == 0 && !diag->stopped)
 		return ftrace;
 	pf_ftrace_close(ftrace);
@@ -36,16 +36,16 @@ pf_ftrace_close(struct pf_ftrace *ftrace)
 {
 	if (!ftrace)
 		return;
-
+	queue_close(&ftrace->runs);
 	BUFS_FREE(&ftrace->kernel, &ftrace->clock_pairs, &ftrace->losses, &ftrace->run,
-	    &ftrace->bundle_names, &ftrace->scratch, &ftrace->fields);
+	    &ftrace->bundle_names, &ftrace->scratch, &ftrace->fields, &ftrace->skimmed_over);
 	TABLE_EACH (struct pf_event_type, type, &ftrace->types)
 		BUFS_FREE(&type->names, &type->fields);
 	table_free(&ftrace->types);
-	queue_close(&ftrace->runs);
 	sorter_close(ftrace->listed);
 	interner_free(&ftrace->names);
 	ftrace_model_close(ftrace->model);
+	free(ftrace->shapes);
 	free(ftrace);
 }
 

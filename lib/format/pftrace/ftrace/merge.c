@@ -1,19 +1,24 @@
 #include "format/pftrace/ftrace/merge.h"
 
+#include "format/pftrace/ftrace/reader.h"
 #include "store/sorter.h"
 
-#define BLOCK_SIZE (256 * KIB)
+#define BLOCK_SIZE (128 * KIB)
 
 /* Copying this much of every entry is quicker than a loop of the right length. */
 #define USUAL_SIZE 64
 
-#define MOST_TIES 512
+#define MOST_TIES 2048
 
+/* An entry of no size, at a time that no other has, ends it. */
 struct run {
+	const char *next; /* entry */
+	uint64_t time_after; /* that of the entry after the next */
 	struct run_origin origin;
 	struct buf entries;
-	size_t moved; /* of their bytes, to blocks */
 };
+
+#define END_OF_RUN UINT64_MAX
 
 /*
  * A run's place in the order, as one number so that two compare without a branch. From the top: the
@@ -51,6 +56,12 @@ struct merge {
 	uint16_t last_cpu;
 	size_t held; /* bytes, in the runs that have begun and not ended */
 	struct buf block;
+
+	/* For a skimmed bundle. */
+	struct run_maker maker;
+	struct run_head head;
+	struct buf bundle, run;
+	bool has_changed; /* since it was skimmed */
 };
 
 static inline size_t
@@ -100,18 +111,19 @@ run_of(const struct merge *merge, turn at)
 	return &BUF_ITEMS(&merge->runs, struct run)[(size_t)at % MOST_RUNS];
 }
 
-/* Gives a run the turn of its entry after this one, whose size it sets. Returns the least turn. */
+/* Gives a run the turn of its entry after the next. Returns the least turn. */
 static inline turn
-pass_turn(struct merge *merge, turn at, size_t *size)
+pass_turn(struct merge *merge, turn at)
 {
-	const struct run *run = run_of(merge, at);
-	const char *entry = run->entries.data + run->moved;
-
-	*size = entry_size(run->origin, entry);
 	return set_turn(merge, (size_t)at % MOST_RUNS,
-	    run->moved + *size < run->entries.len
-		? (turn)load_u64(entry + *size) << 64 | (uint64_t)at
-		: NO_TURN);
+	    (turn)run_of(merge, at)->time_after << 64 | (uint64_t)at);
+}
+
+static inline void
+move_to(struct run *run, const char *entry)
+{
+	run->next = entry;
+	run->time_after = load_u64(entry + ((const struct entry *)entry)->size);
 }
 
 /*
@@ -136,15 +148,15 @@ break_tie(struct merge *merge, turn best)
 static inline turn
 move_entry(struct merge *merge, turn next)
 {
-	size_t size;
-	turn least = pass_turn(merge, next, &size);
+	turn least = pass_turn(merge, next);
 
 	if (time_of(least) == time_of(next) && cpu_of(next) != merge->last_cpu)
-		least = pass_turn(merge, next = break_tie(merge, next), &size);
+		least = pass_turn(merge, next = break_tie(merge, next));
 
 	struct run *run = run_of(merge, next);
-	const char *entry = run->entries.data + run->moved;
-	char *to = buf_room(&merge->block, sizeof run->origin + MAX(size, USUAL_SIZE));
+	const char *entry = run->next;
+	size_t size = ((const struct entry *)entry)->size;
+	char *to = buf_room(&merge->block, sizeof run->origin + size + USUAL_SIZE);
 	if (!to)
 		return least;
 	buf_claim_ahead(&merge->block, USUAL_SIZE);
@@ -154,20 +166,22 @@ move_entry(struct merge *merge, turn next)
 		memcpy(to, entry, size);
 	buf_commit(&merge->block, to + size);
 	merge->last_cpu = run->origin.cpu;
-	if ((run->moved += size) == run->entries.len) {
+	if (run->time_after == END_OF_RUN) {
 		size_t index = (size_t)next % MOST_RUNS;
 
 		merge->held -= run->entries.len;
 		BUF_PUSH(&merge->spare_runs, index);
 	}
+	move_to(run, entry + size);
 	return least;
 }
 
+/* It takes the entries from merge->run, and leaves that empty. */
 static void
-begin_run(struct merge *merge, int64_t time, struct str bytes)
+begin_run(struct merge *merge, struct run_origin origin, uint64_t serial)
 {
-	const struct run_head *head = (const struct run_head *)bytes.ptr;
 	size_t index = BUF_COUNT(&merge->runs, struct run);
+	struct entry *end = (struct entry *)buf_room(&merge->run, USUAL_SIZE);
 
 	if (merge->spare_runs.len) {
 		index = *BUF_LAST(&merge->spare_runs, size_t);
@@ -175,48 +189,96 @@ begin_run(struct merge *merge, int64_t time, struct str bytes)
 	}
 
 	struct run *run = BUF_SLOT(&merge->runs, struct run, index);
-	if (!run || (index == leaf_count(merge) && !double_tree(merge)))
+	if (!end || !run || (index == leaf_count(merge) && !double_tree(merge)))
 		return;
-	run->origin = head->origin;
-	run->entries.diag = &merge->job.diag;
-	run->moved = run->entries.len = 0;
-	if (!buf_room(&run->entries, bytes.len + USUAL_SIZE))
-		return;
-	buf_add(&run->entries, str_after(bytes, sizeof *head));
+	*end = (struct entry){(int64_t)END_OF_RUN};
+	run->origin = origin;
+	buf_swap(&run->entries, &merge->run);
+	merge->run.len = 0;
+	move_to(run, run->entries.data);
 	merge->held += run->entries.len;
 	if (merge->held + (index + 1) * (LIMIT_RECORD / MOST_RUNS) > LIMIT_RECORD)
 		diag_fail_limit(&merge->job.diag,
 		    "the size of the ftrace bundles that overlap in time", LIMIT_RECORD);
 
-	turn first = (turn)time << 64 | (uint64_t)head->origin.cpu << TURN_CPU_SHIFT |
-	    bits(head->serial, 0, TURN_CPU_SHIFT - TURN_INDEX_BITS - 1) << TURN_INDEX_BITS | index;
+	turn first = (turn)load_u64(run->next) << 64 | (uint64_t)origin.cpu << TURN_CPU_SHIFT |
+	    bits(serial, 0, TURN_CPU_SHIFT - TURN_INDEX_BITS - 1) << TURN_INDEX_BITS | index;
 	set_turn(merge, index, first);
 }
 
 static void
-fetch_run(struct merge *merge)
+take_run(struct run_maker *maker)
+{
+	struct merge *merge = OWNER_OF(maker, struct merge, maker);
+
+	begin_run(merge, (struct run_origin){merge->head.origin.cpu, (uint16_t)maker->form},
+	    merge->head.serial + maker->form);
+}
+
+static void
+note_change(struct run_maker *maker, const char *what)
+{
+	(void)what;
+	OWNER_OF(maker, struct merge, maker)->has_changed = true;
+}
+
+static void
+begin_skimmed_runs(struct merge *merge, struct str record)
+{
+	const struct bundle_place *place = (const struct bundle_place *)record.ptr;
+	struct pf_ftrace *ftrace = merge->job.owner;
+	char *bytes = buf_room(&merge->bundle, place->len);
+	struct compact_events compact;
+
+	merge->maker = (struct run_maker){
+	    ftrace, &merge->run, take_run, note_change, str_after(record, sizeof *place)};
+	if (bytes &&
+	    source_fill(ftrace->source, bytes, place->len, place->offset, NULL) == place->len) {
+		pf_split_compact((struct str){bytes + place->compact_at, place->compact_len},
+		    &compact, NULL, NULL);
+		pf_make_runs(&merge->maker, (struct str){bytes, place->len}, &compact);
+	} else {
+		merge->has_changed = true;
+	}
+}
+
+static void
+fetch_record(struct merge *merge)
 {
 	if (!sorter_next(merge->sorted, &merge->next_key, &merge->next))
 		merge->next.len = 0;
 }
 
 static void
+begin_next(struct merge *merge)
+{
+	struct str rest = str_after(merge->next, sizeof merge->head);
+
+	merge->head = *(const struct run_head *)merge->next.ptr;
+	if (merge->head.origin.form == RUN_FORMS) {
+		begin_skimmed_runs(merge, rest);
+	} else if (buf_room(&merge->run, rest.len + USUAL_SIZE)) {
+		buf_add(&merge->run, rest);
+		begin_run(merge, merge->head.origin, merge->head.serial);
+	}
+	fetch_record(merge);
+}
+
+static void
 fill_block(struct queue_job *job)
 {
 	struct merge *merge = (struct merge *)job;
-	turn least = least_turn(merge);
 
 	while (merge->block.len < BLOCK_SIZE && !merge->job.diag.stopped) {
-		if (merge->held &&
-		    (!merge->next.len || time_of(least) < (uint64_t)merge->next_key.major)) {
+		uint64_t until = merge->next.len ? (uint64_t)merge->next_key.major : END_OF_RUN;
+		turn least = least_turn(merge);
+
+		while (time_of(least) < until && merge->block.len < BLOCK_SIZE &&
+		    !merge->job.diag.stopped)
 			least = move_entry(merge, least);
-		} else if (merge->next.len) {
-			begin_run(merge, merge->next_key.major, merge->next);
-			fetch_run(merge);
-			least = least_turn(merge);
-		} else {
+		if (time_of(least) < until || !merge->next.len)
 			return;
-		}
+		begin_next(merge);
 	}
 }
 
@@ -226,7 +288,7 @@ open_job(struct queue_job *job)
 	struct merge *merge = (struct merge *)job;
 
 	merge->runs = merge->turns = merge->spare_runs = merge->block = merge->given =
-	    buf_new(&job->diag);
+	    merge->bundle = merge->run = buf_new(&job->diag);
 	merge->sorted = sorter_open(SHARE_MEDIUM, &job->diag);
 }
 
@@ -237,24 +299,40 @@ close_job(struct queue_job *job)
 
 	BUF_EACH (struct run, run, &merge->runs)
 		buf_free(&run->entries);
-	BUFS_FREE(&merge->runs, &merge->turns, &merge->spare_runs, &merge->block, &merge->given);
+	BUFS_FREE(&merge->runs, &merge->turns, &merge->spare_runs, &merge->block, &merge->given,
+	    &merge->bundle, &merge->run);
 	sorter_close(merge->sorted);
 }
 
 const struct queue_steps pf_merge_steps = {
     sizeof(struct merge), open_job, fill_block, NULL, close_job};
 
-void
-pf_merge_add(struct queue *queue, struct run_head head, struct str entries)
+static void
+add_record(struct queue *queue, struct run_head head, struct str start, struct str rest)
 {
 	struct merge *merge = queue_next(queue);
-	struct sort_key key = {.major = (int64_t)load_u64(entries.ptr)};
-	char *to = merge ? sorter_add(merge->sorted, key, sizeof head + entries.len) : NULL;
+	char *to = merge ? sorter_add(merge->sorted, (struct sort_key){.major = head.first},
+			       sizeof head + start.len + rest.len)
+			 : NULL;
 
 	if (to)
-		put_bytes(put_bytes(to, &head, sizeof head), entries.ptr, entries.len);
+		put_bytes(put_bytes(put_bytes(to, &head, sizeof head), start.ptr, start.len),
+		    rest.ptr, rest.len);
 	if (merge)
 		diag_take_failure(queue->diag, &merge->job.diag);
+}
+
+void
+pf_merge_add_run(struct queue *queue, struct run_head head, struct str entries)
+{
+	add_record(queue, head, entries, STR(""));
+}
+
+void
+pf_merge_add_place(
+    struct queue *queue, struct run_head head, struct bundle_place place, struct str names)
+{
+	add_record(queue, head, STR_OF(place), names);
 }
 
 struct str
@@ -264,12 +342,16 @@ pf_merge_next(struct queue *queue)
 
 	if (merge && !merge->is_reading) {
 		merge->is_reading = true;
-		fetch_run(merge);
+		fetch_record(merge);
 		fill_block(&merge->job);
 		diag_take_failure(queue->diag, &merge->job.diag);
 	}
 	if (!merge || queue->diag->stopped)
 		return STR("");
+	if (merge->has_changed)
+		diag_damage(queue->diag, "pftrace.bad_ftrace",
+		    "the file changed while it was read; kept what could be read");
+	merge->has_changed = false;
 	buf_swap(&merge->given, &merge->block);
 	merge->block.len = 0;
 	if (merge->given.len >= BLOCK_SIZE)

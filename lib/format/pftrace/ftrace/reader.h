@@ -5,6 +5,7 @@
 #include "base/interner.h"
 #include "format/pftrace/ftrace/ftrace.h"
 #include "format/pftrace/ftrace/merge.h"
+#include "format/pftrace/ftrace/shapes.h"
 #include "kernel/ftrace/ftrace.h"
 #include "proto/wire.h"
 
@@ -18,8 +19,10 @@ extern const char *const pf_event_layouts[PF_NUMBERED_EVENTS];
 
 struct pf_event_type {
 	bool is_described; /* if not, the trace may yet describe it */
+	bool is_skipped; /* and only counted */
 	const struct ftrace_kind *kind; /* NULL if it has no meaning of its own */
 	uint32_t symbol_field; /* that holds a kernel function, or 0 */
+	int8_t short_values[16]; /* as in `fields`, for those whose tags take one byte */
 	uint64_t skipped;
 	struct buf names; /* its own, and then its fields' */
 	size_t name_len;
@@ -42,10 +45,12 @@ struct pf_ftrace {
 	bool keeps_all;
 	struct table types;
 	struct pf_event_type *numbered[PF_NUMBERED_EVENTS];
+	struct shapes *shapes; /* NULL until the first bundle. They are the merge's in the replay */
 	struct queue runs;
+	struct source *source; /* of skimmed bundles */
 	struct sorter *listed;
 	uint64_t run_count;
-	struct interner names; /* of threads. The first is empty */
+	struct interner names; /* of threads, as bytes. The first is empty */
 	struct buf kernel;
 
 	uint64_t clock; /* a FtraceClock */
@@ -58,6 +63,7 @@ struct pf_ftrace {
 
 	/* Of the bundle or the event in hand. */
 	struct buf run, bundle_names, scratch, fields;
+	struct buf skimmed_over; /* of uint32_t: the number of each event that is skipped */
 
 	struct ftrace_model *model; /* NULL until it is settled, and if it has no events */
 	struct task_output *out;
@@ -65,21 +71,33 @@ struct pf_ftrace {
 
 MUST_USE struct pf_event_type *pf_event_type_search(struct pf_ftrace *ftrace, uint32_t number);
 
+/* NULL if it is not numbered, or has not been seen. */
+static inline struct pf_event_type *
+pf_known_event_type(const struct pf_ftrace *ftrace, uint32_t number)
+{
+	return number < PF_NUMBERED_EVENTS ? ftrace->numbered[number] : NULL;
+}
+
 /* Types never move. NULL without memory. */
 MUST_USE static inline struct pf_event_type *
 pf_event_type(struct pf_ftrace *ftrace, uint32_t number)
 {
-	return number < PF_NUMBERED_EVENTS && ftrace->numbered[number]
-	    ? ftrace->numbered[number]
-	    : pf_event_type_search(ftrace, number);
+	struct pf_event_type *type = pf_known_event_type(ftrace, number);
+
+	return type ? type : pf_event_type_search(ftrace, number);
 }
+
+/* The kernel function of an event, if the trace was recorded with their names; else empty. */
+struct str pf_event_symbol(
+    const struct pf_event_type *type, struct str message, const struct pf_sequence *sequence);
 
 /* Takes in a GenericEventDescriptor. */
 void pf_event_types_describe(struct pf_ftrace *ftrace, struct str descriptor);
 
-/* Plays an event whose time, thread and CPU are set. `symbol` names its function, or is empty. */
+/* Plays an event whose time, thread and CPU are set. Its bytes have slack, and are its message
+ * and then any name of its function. */
 void pf_event_play(struct pf_ftrace *ftrace, struct ftrace_event *event, uint32_t number,
-    struct str message, struct str symbol);
+    const char *bytes, size_t len, size_t symbol_len);
 
 /* Tells the model how many events of each type were not played. */
 void pf_event_types_count(const struct pf_ftrace *ftrace);

@@ -81,30 +81,31 @@ play_lists_until(struct replay *replay, int64_t until)
 }
 
 static void
-play_compact(struct pf_ftrace *ftrace, struct run_origin origin, const char *at, int64_t time)
+play_compact(
+    struct pf_ftrace *ftrace, struct run_origin origin, const struct entry *entry, int64_t time)
 {
-	const struct compact_entry *entry = (const struct compact_entry *)at;
 	struct ftrace_compact event = {time, entry->tid, entry->priority, origin.cpu, entry->detail,
-	    text_trusted(interner_at(&ftrace->names, entry->name))};
+	    entry->name, &ftrace->names};
 
-	if (origin.form == RUN_SWITCHES)
+	if (origin.form == RUN_SWITCHES) {
 		ftrace_play_compact_switch(ftrace->model, &event);
-	else
+	} else {
+		ftrace_expect_thread(ftrace->model, load_u32(entry + 1));
 		ftrace_play_compact_waking(ftrace->model, &event);
+	}
 }
 
 static void
-play_event(struct pf_ftrace *ftrace, struct run_origin origin, const char *at, int64_t time)
+play_event(
+    struct pf_ftrace *ftrace, struct run_origin origin, const struct entry *entry, int64_t time)
 {
-	const struct event_entry *entry = (const struct event_entry *)at;
-	struct str message = {at + sizeof *entry, entry->message_len};
 	struct ftrace_event event;
 
 	event.time = time;
 	event.tid = entry->tid;
 	event.cpu = origin.cpu;
-	pf_event_play(ftrace, &event, entry->number, message,
-	    (struct str){message.ptr + message.len, entry->symbol_len});
+	pf_event_play(ftrace, &event, entry->number, (const char *)(entry + 1), entry->message_len,
+	    entry->size - sizeof *entry - entry->message_len);
 }
 
 static void
@@ -114,13 +115,13 @@ play_block(struct replay *replay, struct str block)
 
 	for (const char *at = block.ptr; at < block.ptr + block.len && !ftrace->diag->stopped;) {
 		struct run_origin origin = *(const struct run_origin *)at;
-		const char *entry = at + sizeof origin;
-		int64_t time = trace_time(replay, (int64_t)load_u64(entry));
+		const struct entry *entry = (const struct entry *)(at + sizeof origin);
+		int64_t time = trace_time(replay, entry->time);
 
 		FETCH_AHEAD(at);
 		if (replay->listed.len)
 			play_lists_until(replay, time);
-		at = entry + entry_size(origin, entry);
+		at += sizeof origin + entry->size;
 		if (origin.form == RUN_EVENTS)
 			play_event(ftrace, origin, entry, time);
 		else if (origin.form == RUN_LOSS)

@@ -28,10 +28,11 @@ name_of(const struct pf_event_type *type)
 }
 
 static void
-set_name(struct pf_event_type *type, struct str name)
+set_name(const struct pf_ftrace *ftrace, struct pf_event_type *type, struct str name)
 {
 	type->is_described = true;
 	type->kind = ftrace_kind_named(name);
+	type->is_skipped = !type->kind && !ftrace->keeps_all;
 	type->name_len = text_of(&type->names, name).len;
 }
 
@@ -47,19 +48,21 @@ add_field(struct pf_event_type *type, uint32_t number, struct str name, bool is_
 	text_add_bytes(&type->names, name);
 	*field = (struct field){(uint32_t)name_at, (uint32_t)(type->names.len - name_at),
 	    (int8_t)(type->kind ? ftrace_value_index(type->kind, name) + 1 : 0), is_signed};
+	if (number < COUNT_OF(type->short_values))
+		type->short_values[number] = field->value;
 	if (str_equal(name, STR("function")) || str_equal(name, STR("caller")))
 		type->symbol_field = number;
 }
 
 static void
-take_layout(struct pf_event_type *type, const char *layout)
+take_layout(const struct pf_ftrace *ftrace, struct pf_event_type *type, const char *layout)
 {
 	for (uint32_t number = 0; *layout; number++) {
 		struct str word = {layout, strcspn(layout, " ")};
 		bool is_signed = *layout == '-';
 
 		if (!number)
-			set_name(type, word);
+			set_name(ftrace, type, word);
 		else if (!str_equal(word, STR("_")))
 			add_field(type, number, str_after(word, is_signed), is_signed);
 		layout += word.len + (layout[word.len] == ' ');
@@ -80,7 +83,7 @@ pf_event_type_search(struct pf_ftrace *ftrace, uint32_t number)
 	text_add_uint(&type->names, number);
 	type->name_len = type->names.len;
 	if (is_numbered && pf_event_layouts[number])
-		take_layout(type, pf_event_layouts[number]);
+		take_layout(ftrace, type, pf_event_layouts[number]);
 	if (is_numbered)
 		ftrace->numbered[number] = type;
 	return type;
@@ -95,7 +98,7 @@ pf_event_types_describe(struct pf_ftrace *ftrace, struct str descriptor)
 
 	if (!type || type->is_described)
 		return;
-	set_name(type, pb_bytes(message, MESSAGE_NAME));
+	set_name(ftrace, type, pb_bytes(message, MESSAGE_NAME));
 	for (struct wire_field field; wire_next(&message, &field);) {
 		uint64_t field_type = pb_number(field.bytes, DESCRIPTION_TYPE);
 
@@ -104,6 +107,17 @@ pf_event_types_describe(struct pf_ftrace *ftrace, struct str descriptor)
 			    pb_bytes(field.bytes, DESCRIPTION_NAME),
 			    field_type == TYPE_INT64 || field_type == TYPE_INT32);
 	}
+}
+
+struct str
+pf_event_symbol(
+    const struct pf_event_type *type, struct str message, const struct pf_sequence *sequence)
+{
+	uint64_t iid = pb_number(message, type->symbol_field);
+
+	return iid && pf_sequence_slot(sequence, INTERNED_KERNEL_SYMBOL, iid)
+	    ? text_str(pf_sequence_text(sequence, INTERNED_KERNEL_SYMBOL, iid))
+	    : STR("");
 }
 
 static const struct field *
@@ -134,7 +148,7 @@ add_argument(struct buf *fields, struct text key, struct ftrace_value value, boo
 		ev_add_uint(fields, key, (uint64_t)value.number);
 }
 
-static struct text
+static NOINLINE struct text
 spell_fields(struct pf_ftrace *ftrace, const struct pf_event_type *type, struct str message,
     struct str symbol)
 {
@@ -156,7 +170,7 @@ spell_fields(struct pf_ftrace *ftrace, const struct pf_event_type *type, struct 
 	return text_in(&ftrace->fields);
 }
 
-static void
+static NOINLINE void
 play_generic(struct pf_ftrace *ftrace, struct ftrace_event *event, struct str message)
 {
 	struct str name = pb_bytes(message, GENERIC_NAME);
@@ -182,12 +196,49 @@ play_generic(struct pf_ftrace *ftrace, struct ftrace_event *event, struct str me
 		    text_in(&ftrace->fields));
 }
 
+/* Of a sound message: consumes fields with short tags and varints, and never branches on which. */
+ALWAYS_INLINE struct str
+take_usual_values(const struct pf_event_type *type, struct str message, struct ftrace_value *values)
+{
+	const char *at = message.ptr, *end = at + message.len;
+	struct ftrace_value unused;
+
+	while (at < end) {
+		unsigned tag = (unsigned char)*at;
+		uint64_t word = load_u64(at + 1), ends = ~word & 0x8080808080808080;
+
+		if (tag & 0x85 || !ends)
+			break;
+
+		uint64_t number = wire_join(word & (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f);
+		const char *bytes = at + 2 + (unsigned)__builtin_ctzll(ends) / 8;
+		size_t len = (size_t)(number & -(uint64_t)(tag >> 1 & 1));
+		int index = type->short_values[tag >> 3];
+		struct ftrace_value *value = index ? &values[index - 1] : &unused;
+		*value = (struct ftrace_value){{bytes, len}, (int64_t)number, !(tag & WIRE_BYTES)};
+		at = bytes + len;
+	}
+	return str_between(at, end);
+}
+
+static NOINLINE struct str
+take_value(const struct pf_event_type *type, struct str rest, struct ftrace_value *values)
+{
+	struct wire_field field;
+
+	if (!wire_next(&rest, &field))
+		return STR("");
+	if (field_of(type, &field)->value)
+		values[field_of(type, &field)->value - 1] = value_of(&field);
+	return rest;
+}
+
 void
 pf_event_play(struct pf_ftrace *ftrace, struct ftrace_event *event, uint32_t number,
-    struct str message, struct str symbol)
+    const char *bytes, size_t len, size_t symbol_len)
 {
 	const struct pf_event_type *type = pf_event_type(ftrace, number);
-	struct str rest = message;
+	struct str message = {bytes, len}, symbol = {bytes + len, symbol_len};
 
 	if (!type)
 		return;
@@ -196,12 +247,12 @@ pf_event_play(struct pf_ftrace *ftrace, struct ftrace_event *event, uint32_t num
 		play_generic(ftrace, event, message);
 		return;
 	}
-	for (struct wire_field field; wire_next(&rest, &field);) {
-		int index = field_of(type, &field)->value - 1;
+	for (struct str rest = message; (rest = take_usual_values(type, rest, event->values)).len;)
+		rest = take_value(type, rest, event->values);
+	if (symbol.len) {
+		int index = BUF_ITEMS(&type->fields, struct field)[type->symbol_field].value - 1;
 
 		if (index >= 0)
-			event->values[index] = value_of(&field);
-		if (index >= 0 && symbol.len && wire_number(&field) == type->symbol_field)
 			event->values[index] = (struct ftrace_value){.text = symbol};
 	}
 	if (!type->kind || !ftrace_play(ftrace->model, type->kind, event))
