@@ -4,7 +4,7 @@
 load support/common
 
 setup_bench() {
-	needs python3 /usr/bin/time
+	needs python3 cc
 	export PYTHONPATH=$ROOT/scripts/bench PYTHONDONTWRITEBYTECODE=1
 }
 

@@ -1,12 +1,14 @@
 """Running pipelines, and what they cost."""
 
+import atexit
 import dataclasses
+import functools
 import os
 import pathlib
+import shutil
 import statistics
 import subprocess
 import tempfile
-import time
 
 Command = list[str | pathlib.Path]
 
@@ -34,6 +36,15 @@ class Failed(Exception):
         self.status = status
 
 
+@functools.cache
+def cost_program() -> pathlib.Path:
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    program = pathlib.Path(folder, "cost")
+    subprocess.run(["cc", "-O2", "-o", program, pathlib.Path(__file__).with_name("cost.c")], check=True)
+    return program
+
+
 def run(*pipelines: Pipeline) -> Cost:
     """Runs the pipelines side by side."""
     for pipeline in pipelines:
@@ -42,7 +53,6 @@ def run(*pipelines: Pipeline) -> Cost:
     os.sync()
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as messages:
         children: list[subprocess.Popen[bytes]] = []
-        start = time.perf_counter()
         for pipeline in pipelines:
             source = os.open(os.devnull, os.O_RDONLY)
             for command in pipeline.commands:
@@ -50,22 +60,16 @@ def run(*pipelines: Pipeline) -> Cost:
                     following, sink = -1, os.open(pipeline.output, os.O_WRONLY | os.O_CREAT, 0o666)
                 else:
                     following, sink = os.pipe()
-                # A child of this process would start from this process's peak; one of time's does not.
-                timed: Command = ["time", "-f", "%M", "-o", f"{folder}/{len(children)}", *command]
+                timed: Command = [cost_program(), f"{folder}/{len(children)}", *command]
                 children.append(subprocess.Popen(timed, stdin=source, stdout=sink, stderr=messages))
                 os.close(source)
                 os.close(sink)
                 source = following
-        ends = [os.wait4(child.pid, 0) for child in children]
-        wall = time.perf_counter() - start
-        for child, (_, status, _) in zip(children, ends):
-            child.returncode = os.waitstatus_to_exitcode(status)
-        if status := max(abs(child.returncode) for child in children):
+        if status := max([abs(child.wait()) for child in children]):
             messages.seek(0)
             raise Failed(messages.read().decode(errors="replace").strip()[-400:], status)
-        kibibytes = sum(int(path.read_text()) for path in pathlib.Path(folder).iterdir())
-    cpu = sum(usage.ru_utime + usage.ru_stime for _, _, usage in ends)
-    return Cost(wall, cpu, kibibytes * 1024 / 1e6)
+        starts, ends, cpu, kibibytes = zip(*(map(float, p.read_text().split()) for p in pathlib.Path(folder).iterdir()))
+    return Cost(max(ends) - min(starts), sum(cpu), sum(kibibytes) * 1024 / 1e6)
 
 
 def warm_memory(megabytes: float, folder: pathlib.Path) -> None:
