@@ -44,6 +44,7 @@ struct ev_needs {
 	 * those of a slice that is known by one of them: see ev_argument_is_telling().
 	 */
 	bool ignores_slice_arguments;
+	bool ignores_flow_ids; /* so flows that share one need not be told apart */
 
 	/* These ask for what a reader leaves out by default. */
 	bool device_work; /* all of it, with a TPU's async ops */

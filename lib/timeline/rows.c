@@ -178,9 +178,9 @@ make_room(struct rows *rows, ev_time now)
 
 /* There must be an unused slice. */
 ALWAYS_INLINE void
-enter(struct rows *rows, struct row *row, const struct ev_track *track,
-    const struct row_slice *given, const struct nest_slice *parent)
+enter(struct rows *rows, const struct ev_track *track, const struct row_slice *given)
 {
+	struct row *row = row_of(rows, track);
 	uint32_t link = rows->first_unused;
 	struct nest_slice *slice = &BUF_ITEMS(&rows->slices, struct nest_slice)[link - 1];
 
@@ -190,7 +190,7 @@ enter(struct rows *rows, struct row *row, const struct ev_track *track,
 	slice->link = row->innermost;
 	slice->row = track->index;
 	row->innermost = link;
-	rows->visitor->enter(rows->visitor, track, given->excerpt, slice, parent);
+	rows->visitor->enter(rows->visitor, track, given->excerpt, slice, slice_at(rows, slice->link));
 }
 
 /* The latest-begun slice that was moved from a row and ends after `time`. */
@@ -204,23 +204,30 @@ latest_move(struct overlaps *overlaps, ev_time time)
 	return overlaps->moves.len ? BUF_LAST(&overlaps->moves, struct move) : NULL;
 }
 
-static void
-remember_move(struct overlaps *overlaps, struct move move)
+static NOINLINE void
+forget_ended_moves(struct overlaps *overlaps, ev_time time)
 {
-	struct move *moves = BUF_ITEMS(&overlaps->moves, struct move);
-	size_t count = BUF_COUNT(&overlaps->moves, struct move);
+	struct move *alive = BUF_ITEMS(&overlaps->moves, struct move);
 
-	if (count > 2 * overlaps->moves_alive) {
-		overlaps->moves_alive = 0;
-		for (size_t i = 0; i < count; i++) {
-			if (moves[i].end >= move.start)
-				moves[overlaps->moves_alive++] = moves[i];
-		}
-		overlaps->moves.len = overlaps->moves_alive * sizeof move;
+	overlaps->moves_alive = 0;
+	BUF_EACH (const struct move, move, &overlaps->moves) {
+		if (move->end >= time)
+			alive[overlaps->moves_alive++] = *move;
 	}
-	BUF_PUSH(&overlaps->moves, move);
-	if (!overlaps->outermost.lane || overlaps->outermost.start != move.start)
-		overlaps->outermost = move;
+	overlaps->moves.len = overlaps->moves_alive * sizeof *alive;
+}
+
+static void
+remember_move(struct overlaps *overlaps, const struct row_slice *slice, const struct ev_track *lane)
+{
+	if (BUF_COUNT(&overlaps->moves, struct move) > 2 * overlaps->moves_alive)
+		forget_ended_moves(overlaps, slice->start);
+
+	struct move *move = BUF_NEW(&overlaps->moves, struct move);
+	if (move)
+		*move = (struct move){slice->start, slice->end, lane};
+	if (!overlaps->outermost.lane || overlaps->outermost.start != slice->start)
+		overlaps->outermost = (struct move){slice->start, slice->end, lane};
 }
 
 static bool
@@ -233,9 +240,11 @@ ends_earlier(const void *a, const void *b)
 static NOINLINE const struct ev_track *
 take_spare_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
 {
+	if (!make_overlaps(rows, from))
+		return NULL;
+
 	struct buf *spares = &overlaps_of(rows, from)->spares;
 	struct move spare = {slice->start, slice->end, NULL};
-
 	if (spares->len && BUF_ITEMS(spares, struct move)->end <= slice->start) {
 		spare.lane = BUF_ITEMS(spares, struct move)->lane;
 		heap_pop(spares, sizeof spare, ends_earlier);
@@ -252,25 +261,40 @@ fits_in(const struct nest_slice *outer, ev_time end)
 	return !outer || end <= outer->end;
 }
 
-/* The lane of the latest-begun slice that this one lies inside; `from` if there is none. */
-static const struct ev_track *
-lane_of_parent(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
+/* Where a slice goes: a lane, and the slice there that it is inside, or NULL. */
+struct place {
+	const struct ev_track *lane;
+	const struct nest_slice *parent;
+};
+
+static struct place
+place_on(struct rows *rows, const struct ev_track *lane, ev_time time)
 {
-	const struct nest_slice *here = leave_until(rows, from, slice->start);
-	struct overlaps *overlaps = overlaps_of(rows, from);
+	return (struct place){lane, lane ? leave_until(rows, lane, time) : NULL};
+}
+
+/* In the latest-begun slice that this one lies inside, if that was moved; else `here`. */
+static struct place
+place_in_parent(struct rows *rows, struct place here, const struct row_slice *slice)
+{
+	struct overlaps *overlaps = overlaps_of(rows, here.lane);
 	const struct move *last = latest_move(overlaps, slice->start);
-	size_t count = BUF_COUNT(&overlaps->moves, struct move);
+	size_t count = last ? BUF_COUNT(&overlaps->moves, struct move) : 0;
 
 	for (size_t i = 0; i < MIN(count, MOST_MOVES_SEARCHED); i++) {
 		const struct move *move = last - i;
 
-		if (here && here->end >= slice->end && here->start > move->start)
+		if (here.parent && here.parent->end >= slice->end &&
+		    here.parent->start > move->start)
 			break;
-		if (move->end > slice->start && move->end >= slice->end &&
-		    fits_in(leave_until(rows, move->lane, slice->start), slice->end))
-			return move->lane;
+		if (move->end <= slice->start || move->end < slice->end)
+			continue;
+
+		struct place there = place_on(rows, move->lane, slice->start);
+		if (fits_in(there.parent, slice->end))
+			return there;
 	}
-	return from;
+	return here;
 }
 
 /* A flow that is already out cannot follow: holding it back would spoil the order. */
@@ -286,65 +310,33 @@ warn_of_flow(struct diag *diag, ev_time time)
 }
 
 /* A slice also gives way to a longer one that crosses its end, so that one keeps their parent. */
-static const struct ev_track *
-choose_lane(struct rows *rows, const struct ev_track *from, const struct row_slice *slice)
+static bool
+needs_spare_lane(const struct nest_slice *parent, const struct row_slice *slice)
 {
-	if (!make_overlaps(rows, from))
-		return NULL;
-
-	const struct ev_track *lane = lane_of_parent(rows, from, slice);
-	const struct nest_slice *parent = leave_until(rows, lane, slice->start);
-	bool gives_way =
-	    parent && slice->crossing_end > slice->end && slice->crossing_end <= parent->end;
-
-	if (gives_way || !fits_in(parent, slice->end))
-		lane = take_spare_lane(rows, from, slice);
-	if (!lane || lane == from)
-		return lane;
-	leave_until(rows, lane, slice->start);
-	remember_move(overlaps_of(rows, from), (struct move){slice->start, slice->end, lane});
-	if (row_of(rows, from)->is_awaited)
-		warn_of_flow(rows->rows.diag, slice->start);
-	return lane;
+	return parent &&
+	    (slice->end > parent->end ||
+		(slice->crossing_end > slice->end && slice->crossing_end <= parent->end));
 }
 
-static NOINLINE FLATTEN void
-add_any_slice(struct rows *rows, const struct row_slice *slice)
-{
-	const struct ev_track *from = own_track(rows, slice->track);
-	const struct ev_track *lane = from;
-
-	if (!from)
-		return;
-	if (row_of(rows, from)->overlaps || slice->crossing_end != slice->end ||
-	    !fits_in(leave_until(rows, from, slice->start), slice->end))
-		lane = choose_lane(rows, from, slice);
-	row_of(rows, from)->is_awaited = false;
-	if (!lane || (!rows->first_unused && !make_room(rows, slice->start)))
-		return;
-
-	struct row *row = row_of(rows, lane);
-	enter(rows, row, lane, slice, slice_at(rows, row->innermost));
-}
-
-/* Nearly every slice simply nests, on a row from which no open slice was moved. */
 FLATTEN void
 rows_add_slice(struct rows *rows, const struct row_slice *slice)
 {
-	struct row *row = known_row(rows, slice->track);
+	const struct ev_track *from = own_track(rows, slice->track);
 
-	if (row && slice->crossing_end == slice->end &&
-	    (!row->overlaps || !latest_move(overlaps_of(rows, slice->track), slice->start))) {
-		const struct nest_slice *parent =
-		    leave_row_until(rows, row, slice->track, slice->start);
+	if (!from)
+		return;
 
-		if (fits_in(parent, slice->end) && rows->first_unused) {
-			row->is_awaited = false;
-			enter(rows, row, slice->track, slice, parent);
-			return;
-		}
+	struct place place = place_in_parent(rows, place_on(rows, from, slice->start), slice);
+	if (needs_spare_lane(place.parent, slice))
+		place = place_on(rows, take_spare_lane(rows, from, slice), slice->start);
+	if (place.lane && place.lane != from) {
+		remember_move(overlaps_of(rows, from), slice, place.lane);
+		if (row_of(rows, from)->is_awaited)
+			warn_of_flow(rows->rows.diag, slice->start);
 	}
-	add_any_slice(rows, slice);
+	row_of(rows, from)->is_awaited = false;
+	if (place.lane && (rows->first_unused || make_room(rows, slice->start)))
+		enter(rows, place.lane, slice);
 }
 
 static const struct ev_track *

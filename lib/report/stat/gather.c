@@ -545,6 +545,7 @@ gather_open(unsigned needs, struct gathered *into)
 		sink->prepare = add_up_block;
 		sink->take = merge_block;
 		sink->put_bulk = add_bulk;
+		sink->needs.ignores_flow_ids = !set_has(gatherer->picked, KIND_FLOWS);
 	}
 	sink->needs.ignores_slice_arguments = !options->argument.len;
 	sink->needs.flows = set_has(gatherer->picked, KIND_FLOWS);

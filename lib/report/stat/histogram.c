@@ -136,8 +136,9 @@ histogram_at(const struct histogram *histogram, uint64_t rank)
 		for (uint32_t i = 0; i < histogram->size; i++) {
 			unsigned top = (unsigned)(uint16_t)histogram->cells[i] >> shift;
 
-			if (top >> width == found)
-				counts[top & mask] += histogram->cells[i] >> BUCKET_BITS;
+			/* A branch here would often be mispredicted. */
+			counts[top & mask] +=
+			    histogram->cells[i] >> BUCKET_BITS & -(uint64_t)(top >> width == found);
 		}
 		while (digit < mask && rank > counts[digit])
 			rank -= counts[digit++];

@@ -41,7 +41,7 @@ count_skipped(struct diag *diag, char phase)
 static inline void
 put(struct decoder *decoder, const struct ev *ev)
 {
-	if (ev_is_flow(ev->kind))
+	if (ev_is_flow(ev->kind) && !decoder->origins.sink.needs.ignores_flow_ids)
 		fan_out_put(&decoder->flows, ev);
 	else
 		ev_put(&decoder->origins.sink, ev);
