@@ -45,7 +45,7 @@ find_step(const struct buf *steps, ev_time time)
 }
 
 static void
-add_step(struct buf *steps, struct edge start)
+add_step(struct kept_slices *kept, struct buf *steps, struct edge start)
 {
 	struct edge *last = steps->len ? BUF_LAST(steps, struct edge) : NULL;
 
@@ -72,6 +72,7 @@ add_step(struct buf *steps, struct edge start)
 	if (steps->len > MOST_STEPS * sizeof start) {
 		items[MOST_STEPS - 1].time = items[MOST_STEPS].time;
 		BUF_POP(steps, struct edge);
+		kept->is_rough = true;
 	}
 }
 
@@ -88,7 +89,7 @@ kept_slices_add(struct kept_slices *kept, const struct slice_note *slice, cut_pr
 	    end.time <= state->last_end.time && priority == PRIORITY_ALWAYS &&
 	    state->last_end.priority == PRIORITY_ALWAYS;
 	state->steps.diag = kept->tracks.diag;
-	add_step(&state->steps, (struct edge){slice->start, priority});
+	add_step(kept, &state->steps, (struct edge){slice->start, priority});
 	if (adds_nothing)
 		return;
 	state->last_start = slice->start;

@@ -10,6 +10,7 @@ struct kept_slices {
 	struct intervals index; /* each with its priority, unless that is PRIORITY_ALWAYS */
 	struct buf tracks;
 	struct buf scratch;
+	bool is_rough; /* some priorities for @bind=next are too high */
 };
 
 /* Call kept_slices_free() whatever the result. */

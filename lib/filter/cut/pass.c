@@ -397,18 +397,40 @@ judge_open_asyncs(struct ev_sink *sink)
 	}
 }
 
+/* The real pass has them from the last trial, which spares finding the slices again. */
+static bool
+knows_bindings(const struct pass *pass)
+{
+	return pass->cut->has_exact_bindings && !pass->thinner.thinning.is_trial;
+}
+
+static cut_priority
+priority_of_binding(struct pass *pass, const struct ev *flow)
+{
+	const struct thinning *thinning = &pass->thinner.thinning;
+
+	if (knows_bindings(pass)) {
+		const cut_priority *known = SPOOL_TAKE(&pass->cut->bindings, cut_priority);
+
+		return known && *known >= least_priority(thinning) ? *known : PRIORITY_DROPPED;
+	}
+
+	const struct ev_track *track = lane_of(pass, flow);
+	cut_priority priority =
+	    track ? kept_slices_priority(&pass->kept, track, flow) : PRIORITY_DROPPED;
+	if (thinning->is_trial)
+		SPOOL_ADD(&pass->cut->bindings, priority);
+	return priority;
+}
+
 static cut_priority
 priority_of_flow(struct pass *pass, const struct ev *ev)
 {
-	const struct ev_track *track;
-
 	if (!window_meets(pass->cut->window, ev) || !is_selected(pass, ev))
 		return PRIORITY_DROPPED;
 	if (!pass->thins_tracks)
 		return PRIORITY_ALWAYS;
-	if (!(track = lane_of(pass, ev)))
-		return PRIORITY_DROPPED;
-	return thinner_rank_flow(&pass->thinner, ev, kept_slices_priority(&pass->kept, track, ev));
+	return thinner_rank_flow(&pass->thinner, ev, priority_of_binding(pass, ev));
 }
 
 static void
@@ -422,7 +444,13 @@ keep_slice(void *owner, const struct slice_note *note)
 static void
 recall_slices(struct pass *pass)
 {
-	slice_notes_replay(&pass->cut->notes, pass->thinner.thinning.is_trial, keep_slice, pass);
+	struct cut *cut = pass->cut;
+
+	if (knows_bindings(pass))
+		return;
+	slice_notes_replay(&cut->notes, cut->thinning.is_trial, keep_slice, pass);
+	spool_free(&cut->bindings);
+	cut->has_exact_bindings = cut->thinning.is_trial && !pass->kept.is_rough;
 }
 
 /* Whether it is a flow's point. */

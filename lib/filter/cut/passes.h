@@ -22,6 +22,8 @@ struct cut {
 	struct slice_notes notes;
 	bool has_had_trial;
 	struct spool flows;
+	struct spool bindings; /* the priority of each flow's slice, before any was dropped */
+	bool has_exact_bindings;
 	uint64_t bad_weights;
 };
 

@@ -169,7 +169,8 @@ cut_prepare(struct cut *cut, struct input *in, const struct cut_options *options
 	    .window = WINDOW_OF_ALL_TIME,
 	    .thinning.shortest = options->shortest,
 	    .notes = slice_notes_new(in->diag),
-	    .flows = spool_new(in->diag)};
+	    .flows = spool_new(in->diag),
+	    .bindings = spool_new(in->diag)};
 	selector_need(&options->selector, &cut->needs);
 	selector_need(&options->slice, &cut->needs);
 	if ((always || needs_survey(options)) && !survey_trace(cut, in))
@@ -192,5 +193,6 @@ cut_free(struct cut *cut)
 	extent_free(&cut->extent);
 	slice_notes_free(&cut->notes);
 	spool_free(&cut->flows);
+	spool_free(&cut->bindings);
 	ev_tracks_free(&cut->tracks);
 }

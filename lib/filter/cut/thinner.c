@@ -162,8 +162,7 @@ thinner_rank_flow(struct thinner *thinner, const struct ev *flow, cut_priority o
 		priority = MIN(of_slice, (cut_priority)(hash >> (64 - SPREAD_BITS)));
 	else if (of_slice < PRIORITY_OF_POINTS)
 		priority = of_slice - 1 - hash % FLOW_MASK;
-	if (priority >=
-	    (thinning->scale == SCALE_POINTS ? thinning->least_point : thinning->least_slice))
+	if (priority >= least_priority(thinning))
 		return priority;
 	thinner->has_thinned_flows = true;
 	return PRIORITY_DROPPED;

@@ -28,7 +28,7 @@ enum { TIE_BITS = 40, LENGTH_BITS = 76 };
 static inline ev_time
 length_of_priority(cut_priority priority)
 {
-	return priority % PRIORITY_ABOVE_SCHEDULING >> TIE_BITS;
+	return (priority & (PRIORITY_ABOVE_SCHEDULING - 1)) >> TIE_BITS;
 }
 
 /* The zero value keeps everything. */
@@ -53,6 +53,12 @@ priority_of_rank(const struct thinning *thinning, cut_priority rank)
 		return PRIORITY_OF_POINTS;
 	return rank - IS_POINT_RANK < thinning->least_point ? PRIORITY_DROPPED
 							    : rank - IS_POINT_RANK;
+}
+
+static inline cut_priority
+least_priority(const struct thinning *thinning)
+{
+	return thinning->scale == SCALE_POINTS ? thinning->least_point : thinning->least_slice;
 }
 
 struct share {
