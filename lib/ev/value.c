@@ -56,6 +56,34 @@ ev_value_type(struct text *value)
 	return type_of_word(text_str(*value));
 }
 
+/* The first digit is in the lowest byte. */
+static uint64_t
+join_nibbles(uint64_t bytes)
+{
+	bytes = (bytes << 4 | bytes >> 8) & 0x00ff00ff00ff00ff;
+	bytes = (bytes << 8 | bytes >> 16) & 0x0000ffff0000ffff;
+	return (bytes << 16 | bytes >> 32) & 0xffffffff;
+}
+
+/* All digits are read at once, since a branch on each would be mispredicted. */
+bool
+ev_value_is_address(struct text value, uint64_t *address)
+{
+	if (value.len <= 2 || !str_starts(text_str(value), STR("0x")))
+		return false;
+
+	size_t count = value.len - 2;
+	if (count > SCAN_WIDTH)
+		return parse_hex(text_str(value), address);
+
+	scan_block digits = scan_load(value.ptr + 2);
+	scan_block nibbles = ((digits & 15) + ((digits > '9') & 9)) & scan_first(count);
+	*address = (join_nibbles(load_u64(&nibbles)) << 32 |
+		       join_nibbles(load_u64((char *)&nibbles + 8))) >>
+	    4 * (SCAN_WIDTH - count);
+	return !scan_bits(find_non_hex(digits) & scan_first(count));
+}
+
 json_token *
 ev_value_json(struct text value, struct json *json, struct buf *scratch)
 {

@@ -2,6 +2,7 @@
 #ifndef EV_VALUE_H
 #define EV_VALUE_H
 
+#include "base/number.h"
 #include "ev/text.h"
 #include "json/json.h"
 
@@ -18,6 +19,17 @@ enum ev_type {
 
 /* Takes the quote off a value that has one. */
 enum ev_type ev_value_type(struct text *value);
+
+/* Whether a value is an EV_INTEGER from 0 that fits, and which. */
+MUST_USE ALWAYS_INLINE bool
+ev_value_is_natural(struct text value, uint64_t *number)
+{
+	return value.len && is_digit(*value.ptr) && (value.len == 1 || *value.ptr != '0') &&
+	    parse_uint(text_str(value), number);
+}
+
+/* Whether a value is an EV_ADDRESS that fits, and which. */
+MUST_USE bool ev_value_is_address(struct text value, uint64_t *address);
 
 /* The root of an EV_CONTAINER, which lasts as long as json and scratch are left alone, or NULL. */
 MUST_USE json_token *ev_value_json(struct text value, struct json *json, struct buf *scratch);

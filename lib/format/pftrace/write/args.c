@@ -6,6 +6,14 @@
 
 #define MOST_PLACES 18
 
+#define SLOW_VALUE_BITS 9
+
+/* Reals and containers are slow to check, and the same ones come again and again. */
+struct slow_value {
+	uint16_t text_len, bytes_len;
+	char text_and_bytes[508];
+};
+
 /* A key as numbers.h says that ev2pftrace writes it. It lies in the field or in `store`. */
 static struct text
 own_key(const struct ev_field *field, struct buf *store)
@@ -17,28 +25,42 @@ own_key(const struct ev_field *field, struct buf *store)
 	return text_in(store);
 }
 
-void
-pf_add_double(struct buf *message, uint32_t number, struct text value)
+static double
+nearest_double(struct text number)
 {
 	double real;
 
-	if (text_equal(value, TEXT("nan")))
-		real = NAN;
-	else if (!parse_double(text_str(value), &real))
-		real = *value.ptr == '-' ? -INFINITY : INFINITY;
+	if (text_equal(number, TEXT("nan")))
+		return NAN;
+	if (parse_double(text_str(number), &real))
+		return real;
+	return *number.ptr == '-' ? -INFINITY : INFINITY;
+}
+
+void
+pf_add_double(struct buf *message, uint32_t number, struct text value)
+{
+	double real = nearest_double(value);
+
 	pb_add_fixed(message, number, STR_OF(real));
+}
+
+static char *
+put_bytes_field(char *to, uint32_t number, struct str bytes)
+{
+	return put_bytes(put_length_field(to, number, bytes.len), bytes.ptr, bytes.len);
 }
 
 /*
  * The engine in the browser cuts a pointer to 32 bits. Given both, Perfetto takes the string and
  * pftrace2ev the last.
  */
-static void
-add_address(struct buf *to, struct text spelling, uint64_t address)
+static char *
+put_address(char *to, struct text spelling, uint64_t address)
 {
 	if (address > UINT32_MAX)
-		pb_add_bytes(to, ANNOTATION_STRING, text_str(spelling));
-	pb_add_number(to, ANNOTATION_POINTER, address);
+		to = put_text(put_length_field(to, ANNOTATION_STRING, spelling.len), spelling);
+	return put_number_field(to, ANNOTATION_POINTER, address);
 }
 
 /*
@@ -60,8 +82,8 @@ is_readable(struct str primitive)
  * Perfetto takes JSON text apart, but version 58 drops a number that stands alone and garbles a
  * long one. So it gets those as a string too, as for an address.
  */
-static void
-add_json(struct pf_writer *writer, struct buf *to, struct text value, json_token *root)
+static char *
+put_json(struct pf_writer *writer, char *to, struct text value, json_token *root)
 {
 	bool is_safe = root != NULL;
 
@@ -71,57 +93,98 @@ add_json(struct pf_writer *writer, struct buf *to, struct text value, json_token
 
 	struct str bytes = text_bytes(value, &writer->bytes);
 	if (!is_safe)
-		pb_add_bytes(to, ANNOTATION_STRING, bytes);
-	pb_add_bytes(to, ANNOTATION_JSON, bytes);
+		to = put_bytes_field(to, ANNOTATION_STRING, bytes);
+	return put_bytes_field(to, ANNOTATION_JSON, bytes);
+}
+
+/* A container, or a number that is no integer of 64 bits. */
+static char *
+put_slow_value(struct pf_writer *writer, char *to, struct text value, enum ev_type type)
+{
+	if (type == EV_CONTAINER) {
+		json_token *root = ev_value_json(value, &writer->json, &writer->bytes);
+
+		return root ? put_json(writer, to, value, root)
+			    : pf_put_text(writer, to, TEXT_VALUE, value);
+	}
+
+	double real = nearest_double(value);
+	if (type == EV_INTEGER || (type == EV_REAL && !isfinite(real)))
+		return put_json(writer, to, value, NULL);
+	return put_bytes(
+	    put_varint(to, WIRE_TAG(ANNOTATION_DOUBLE, WIRE_FIXED64)), &real, sizeof real);
+}
+
+static NOINLINE char *
+put_remembered(struct pf_writer *writer, char *to, struct text value, enum ev_type type)
+{
+	struct slow_value *slot = BUF_SLOT(&writer->slow_values, struct slow_value,
+	    stable_hash(text_str(value), 0) >> (64 - SLOW_VALUE_BITS));
+
+	if (slot && text_equal(value, (struct text){slot->text_and_bytes, slot->text_len}))
+		return put_padded(to, slot->text_and_bytes + slot->text_len, slot->bytes_len);
+
+	char *end = put_slow_value(writer, to, value, type);
+	size_t len = (size_t)(end - to);
+	if (slot && value.len + len <= sizeof slot->text_and_bytes) {
+		slot->text_len = (uint16_t)value.len;
+		slot->bytes_len = (uint16_t)len;
+		put_bytes(put_bytes(slot->text_and_bytes, value.ptr, value.len), to, len);
+	}
+	return end;
+}
+
+static size_t
+room_for(const struct ev_field *field)
+{
+	return 5 * (size_t)PB_FIELD_SIZE + field->key.len + 2 * field->value.len;
 }
 
 /* Null is a name with no value, since as JSON text it crashes Perfetto 58. */
-static void
-add_value(struct pf_writer *writer, struct buf *to, const struct ev_field *field)
+ALWAYS_INLINE char *
+put_value(struct pf_writer *writer, char *to, const struct ev_field *field)
 {
 	struct text value = field->value;
-	enum ev_type type = ev_is_attr(field) ? EV_TEXT : ev_value_type(&value);
-	int64_t integer;
 	uint64_t natural;
-	double real;
-	json_token *root = NULL;
+	int64_t integer;
 
+	if (ev_is_attr(field))
+		return pf_put_text(writer, to, TEXT_VALUE, value);
+	if (ev_value_is_natural(value, &natural))
+		return natural <= INT64_MAX ? put_number_field(to, ANNOTATION_INT, natural)
+					    : put_number_field(to, ANNOTATION_UINT, natural);
+	if (ev_value_is_address(value, &natural))
+		return put_address(to, value, natural);
+
+	enum ev_type type = ev_value_type(&value);
 	if (type == EV_INTEGER && parse_int(text_str(value), &integer))
-		pb_add_number(to, ANNOTATION_INT, (uint64_t)integer);
-	else if (type == EV_INTEGER && parse_uint(text_str(value), &natural))
-		pb_add_number(to, ANNOTATION_UINT, natural);
-	else if (type == EV_NONFINITE ||
-	    (type == EV_REAL && parse_double(text_str(value), &real) && isfinite(real)))
-		pf_add_double(to, ANNOTATION_DOUBLE, value);
-	else if (type == EV_BOOL)
-		pb_add_number(to, ANNOTATION_BOOL, *value.ptr == 't');
-	else if (type == EV_ADDRESS && parse_hex(text_str(value), &natural))
-		add_address(to, value, natural);
-	else if (ev_type_is_number(type) ||
-	    (type == EV_CONTAINER && (root = ev_value_json(value, &writer->json, &writer->bytes))))
-		add_json(writer, to, value, root);
-	else if (type != EV_NULL)
-		pf_add_text(writer, to, TEXT_VALUE, value);
+		return put_number_field(to, ANNOTATION_INT, (uint64_t)integer);
+	if (ev_type_is_number(type) || type == EV_CONTAINER)
+		return put_remembered(writer, to, value, type);
+	if (type == EV_BOOL)
+		return put_number_field(to, ANNOTATION_BOOL, *value.ptr == 't');
+	return type == EV_NULL ? to : pf_put_text(writer, to, TEXT_VALUE, value);
 }
 
 size_t
 pf_add_field(
     struct pf_writer *writer, struct buf *message, uint32_t number, const struct ev_field *field)
 {
-	struct buf *annotation = &writer->part;
-
 	if (text_equal(field->key, TEXT("@lane")))
 		return 0;
 	if (number == EVENT_ANNOTATION && text_equal(field->key, TEXT("@cat"))) {
 		pf_add_text(writer, message, TEXT_CATEGORY, field->value);
 		return 0;
 	}
-	pf_add_text(writer, annotation, TEXT_KEY, own_key(field, &writer->key));
 
-	size_t name_size = annotation->len;
-	add_value(writer, annotation, field);
-	pb_move(message, number, annotation);
-	return name_size;
+	char *to = buf_room(message, room_for(field));
+	if (!to)
+		return 0;
+
+	char *start = start_message(to, number);
+	to = pf_put_text(writer, start, TEXT_KEY, own_key(field, &writer->key));
+	buf_commit(message, end_message(start, put_value(writer, to, field)));
+	return (size_t)(to - start);
 }
 
 void
@@ -136,9 +199,14 @@ void
 pf_add_value(
     struct pf_writer *writer, struct buf *message, struct str name, const struct ev_field *field)
 {
-	text_keep(&writer->part, text_trusted(name));
-	add_value(writer, &writer->part, field);
-	pb_move(message, EVENT_ANNOTATION, &writer->part);
+	char *to = buf_room(message, name.len + room_for(field));
+
+	if (!to)
+		return;
+
+	char *start = start_message(to, EVENT_ANNOTATION);
+	to = put_value(writer, put_padded(start, name.ptr, name.len), field);
+	buf_commit(message, end_message(start, to));
 }
 
 /* Its key is "PROCESS/NAME.KEY", and its value is spelled as in ev. `field` may be NULL. */

@@ -1,5 +1,6 @@
 #include "format/pftrace/write/writer.h"
 
+#include "ev/quick_hash.h"
 #include "format/pftrace/readback.h"
 
 /* For each kind, so that values which never repeat leave room for names. */
@@ -95,36 +96,69 @@ pf_write_event(struct pf_writer *writer, struct pf_event event)
 	pf_write_event_as(writer, PACKET_EVENT, event);
 }
 
-uint32_t
-pf_intern(struct pf_writer *writer, enum pf_text_kind kind, struct text text)
+/* NULL if there is no room for it. */
+static const void *
+add_entry(struct pf_writer *writer, enum pf_text_kind kind, struct text text)
 {
-	const void *entry = table_find(&writer->iids[kind], text_str(text));
 	size_t size = writer->table_bytes[kind] + ENTRY_OVERHEAD + text.len;
+	const void *entry =
+	    size > MOST_TABLE_BYTES ? NULL : table_add(&writer->iids[kind], text_str(text), NULL);
 
-	if (entry)
-		return (uint32_t)table_index(entry) + 1;
-	if (size > MOST_TABLE_BYTES || !table_add(&writer->iids[kind], text_str(text), NULL))
-		return 0;
-
-	uint32_t iid = (uint32_t)table_count(&writer->iids[kind]);
+	if (!entry)
+		return NULL;
 	writer->table_bytes[kind] = size;
 	writer->scratch.len = 0;
-	pb_add_number(&writer->entry, NAME_IID, iid);
+	pb_add_number(&writer->entry, NAME_IID, table_count(&writer->iids[kind]));
 	pf_add_spelled(writer, &writer->entry, NAME_TEXT, text);
 	pb_move(&writer->scratch, numbers[kind].table, &writer->entry);
 	pf_write_packed(writer, PACKET_INTERNED, buf_str(&writer->scratch));
-	return iid;
+	return entry;
+}
+
+static NOINLINE uint32_t
+look_up(
+    struct pf_writer *writer, enum pf_text_kind kind, struct text text, struct pf_recent *recent)
+{
+	const void *entry = table_find(&writer->iids[kind], text_str(text));
+
+	if (!entry && !(entry = add_entry(writer, kind, text)))
+		return 0;
+	*recent = (struct pf_recent){table_key(&writer->iids[kind], entry).ptr, (uint32_t)text.len,
+	    (uint32_t)table_index(entry) + 1};
+	return recent->iid;
+}
+
+uint32_t
+pf_intern(struct pf_writer *writer, enum pf_text_kind kind, struct text text)
+{
+	struct pf_recent *recent =
+	    &writer->recent[kind][quick_hash(text, 0) >> (64 - PF_RECENT_BITS)];
+
+	return recent->iid && text_equal(text, (struct text){recent->text, recent->len})
+	    ? recent->iid
+	    : look_up(writer, kind, text, recent);
+}
+
+FLATTEN char *
+pf_put_text(struct pf_writer *writer, char *to, enum pf_text_kind kind, struct text text)
+{
+	uint32_t iid = pf_intern(writer, kind, text);
+
+	if (iid)
+		return put_number_field(to, numbers[kind].by_iid, iid);
+
+	struct str bytes = text_bytes(text, &writer->bytes);
+	return put_bytes(
+	    put_length_field(to, numbers[kind].spelled_out, bytes.len), bytes.ptr, bytes.len);
 }
 
 void
 pf_add_text(struct pf_writer *writer, struct buf *message, enum pf_text_kind kind, struct text text)
 {
-	uint32_t iid = pf_intern(writer, kind, text);
+	char *to = buf_room(message, PB_FIELD_SIZE + text.len);
 
-	if (iid)
-		pb_add_number(message, numbers[kind].by_iid, iid);
-	else
-		pf_add_spelled(writer, message, numbers[kind].spelled_out, text);
+	if (to)
+		buf_commit(message, pf_put_text(writer, to, kind, text));
 }
 
 void
@@ -139,7 +173,7 @@ pf_writer_new(struct output *out, uint32_t sequence)
 	struct pf_writer writer = {out, sequence, .json = json_new(out->diag), .high_len = 1};
 
 	writer.scratch = writer.entry = writer.message = writer.part = buf_new(out->diag);
-	writer.list = writer.key = writer.bytes = buf_new(out->diag);
+	writer.slow_values = writer.list = writer.key = writer.bytes = buf_new(out->diag);
 	for (size_t kind = 0; kind < TEXT_KINDS; kind++)
 		writer.iids[kind] = table_new(0, out->diag);
 	return writer;
@@ -152,7 +186,7 @@ pf_writer_close(struct pf_writer *writer)
 		table_free(&writer->iids[kind]);
 	json_free(&writer->json);
 	BUFS_FREE(&writer->scratch, &writer->entry, &writer->message, &writer->part, &writer->list,
-	    &writer->key, &writer->bytes);
+	    &writer->key, &writer->bytes, &writer->slow_values);
 }
 
 char *

@@ -25,6 +25,14 @@
 
 enum pf_text_kind { TEXT_CATEGORY, TEXT_EVENT_NAME, TEXT_KEY, TEXT_VALUE, TEXT_SYMBOL, TEXT_KINDS };
 
+#define PF_RECENT_BITS 7
+
+/* A text in a table of interned ones. */
+struct pf_recent {
+	const char *text;
+	uint32_t len, iid;
+};
+
 struct pf_writer {
 	struct output *out;
 	uint32_t sequence;
@@ -33,7 +41,9 @@ struct pf_writer {
 	uint64_t now; /* how far the trace has come, for descriptors */
 	struct table iids[TEXT_KINDS];
 	size_t table_bytes[TEXT_KINDS];
+	struct pf_recent recent[TEXT_KINDS][1 << PF_RECENT_BITS]; /* by a hash */
 	struct buf scratch, entry;
+	struct buf slow_values; /* see args.c */
 
 	/* For whoever is making a packet. `part` is left empty, as by pb_move(). */
 	struct buf message, part, list, key, bytes;
@@ -65,6 +75,10 @@ uint32_t pf_intern(struct pf_writer *writer, enum pf_text_kind kind, struct text
 /* These append a text: to its TrackEvent or annotation, by iid if it can; and as its bytes. */
 void pf_add_text(
     struct pf_writer *writer, struct buf *message, enum pf_text_kind kind, struct text text);
+
+/* As pf_add_text(). It needs PB_FIELD_SIZE more room than the text. */
+char *pf_put_text(struct pf_writer *writer, char *to, enum pf_text_kind kind, struct text text);
+
 void pf_add_spelled(
     struct pf_writer *writer, struct buf *message, uint32_t number, struct text text);
 
