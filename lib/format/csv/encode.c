@@ -382,6 +382,8 @@ csv_encoder_open(struct output *out, const void *given)
 	write_headings(encoder);
 
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &encoder->visitor, out->diag);
+	if (sink)
+		sink->needs.ignores_slice_arguments = !options->argument_count;
 	for (size_t i = 0; sink && i < options->argument_count; i++) {
 		ev_need_argument(&sink->needs, text_str(options->arguments[i]));
 		key_search_add(&encoder->search, options->arguments[i]);

@@ -5,26 +5,21 @@
 #include "ev/quick_hash.h"
 
 #define SLOT_BITS 11
-#define MOST_FIELDS 15
-#define MOST_TEXT 255
 
-/* So that each annotation starts with a tag and a length of one byte. */
-#define MOST_BYTES 127
-#define ANNOTATION_HEAD_SIZE 2
+/* A longer event is not cached. When the store is full, all are forgotten. */
+#define MOST_SIZE (8 * KIB)
+#define STORE_SIZE (512 * KIB)
 
-/* Where a field starts, in both forms. */
+/* Where a field starts, in both forms, counted from the start of its event in the store. */
 struct part {
-	uint8_t text_at, bytes_at;
-	uint8_t name_size; /* as pf_add_field() returned it */
+	uint16_t text_at, bytes_at;
+	uint16_t name_size; /* as pf_add_field() returned it */
 };
 
-/* The name comes first in both forms. Each key is there once. */
+/* Its text and its bytes follow, each with the name first. Each key is there once. */
 struct cached {
-	bool is_set;
-	uint8_t count;
-	struct part parts[MOST_FIELDS + 1]; /* and one more, for where the last ends */
-	char text[MOST_TEXT + SCAN_SLACK];
-	char bytes[MOST_BYTES + SCAN_SLACK];
+	uint16_t count, name_at, start_of_bytes;
+	struct part parts[]; /* and one more, for where the last ends */
 };
 
 struct pf_event_cache
@@ -33,27 +28,35 @@ pf_event_cache_new(struct pf_writer *writer)
 	struct diag *diag = writer->list.diag;
 
 	return (struct pf_event_cache){
-	    writer, allocate(diag, sizeof(struct cached) << SLOT_BITS), buf_new(diag)};
+	    writer, allocate(diag, sizeof(uint32_t) << SLOT_BITS), buf_new(diag), buf_new(diag)};
 }
 
 void
 pf_event_cache_free(struct pf_event_cache *cache)
 {
 	free(cache->slots);
-	buf_free(&cache->bytes);
+	BUFS_FREE(&cache->store, &cache->bytes);
+}
+
+static struct text
+piece(const struct cached *cached, size_t from, size_t end)
+{
+	return (struct text){(const char *)cached + from, end - from};
 }
 
 static struct text
 text_between(const struct cached *cached, const struct part *first, const struct part *end)
 {
-	return text_trusted(
-	    str_between(cached->text + first->text_at, cached->text + end->text_at));
+	return piece(cached, first->text_at, end->text_at);
 }
 
-static void
-add_bytes(struct buf *to, const struct cached *cached, size_t from, size_t end)
+/* It follows a tag of one byte, and a length. */
+static struct str
+annotation_name(const struct cached *cached, const struct part *part)
 {
-	text_add(to, (struct text){cached->bytes + from, end - from});
+	const char *at = (const char *)cached + part->bytes_at;
+
+	return (struct str){at + 2 + ((unsigned char)at[1] >> 7), part->name_size};
 }
 
 /* Appends a field that stands where a part does, unless its key is another. */
@@ -61,13 +64,11 @@ static bool
 add_in_place_of(struct pf_event_cache *cache, const struct cached *cached, const struct part *part,
     const struct ev_field *field)
 {
-	struct str name = {cached->bytes + part->bytes_at + ANNOTATION_HEAD_SIZE, part->name_size};
-
 	if (text_common_length(ev_field_text(field), text_between(cached, part, part + 1)) <
 	    field->key.len + strlen("\t="))
 		return false;
-	if (name.len)
-		pf_add_value(cache->writer, &cache->bytes, name, field);
+	if (part->name_size)
+		pf_add_value(cache->writer, &cache->bytes, annotation_name(cached, part), field);
 	else
 		pf_add_field(cache->writer, &cache->bytes, EVENT_ANNOTATION, field);
 	return true;
@@ -82,14 +83,14 @@ follow(struct pf_event_cache *cache, const struct cached *cached, struct text fi
 	struct ev_field field;
 
 	cache->bytes.len = 0;
-	for (size_t copied = 0;; copied = first->bytes_at) {
-		const struct part *other = end;
+	for (size_t copied = cached->start_of_bytes;; copied = first->bytes_at) {
+		const struct part *other = first;
 
 		/* A value may go on where the cached event's stops. */
 		alike += alike == fields.len || fields.ptr[alike] == '\t';
-		while (other > first && text_between(cached, first, other).len >= alike)
-			other--;
-		add_bytes(&cache->bytes, cached, copied, other->bytes_at);
+		while (other < end && text_between(cached, first, other + 1).len < alike)
+			other++;
+		text_add(&cache->bytes, piece(cached, copied, other->bytes_at));
 		fields = text_after(fields, text_between(cached, first, other).len);
 		if (other == end)
 			return !fields.len;
@@ -102,9 +103,22 @@ follow(struct pf_event_cache *cache, const struct cached *cached, struct text fi
 	}
 }
 
+/* Room for an event whose bytes are not yet known, which the caller keeps or not; or NULL. */
+static struct cached *
+make_room(struct pf_event_cache *cache, size_t text_at, const struct ev *ev)
+{
+	if (text_at + ev->name.len + ev->fields.len > MOST_SIZE)
+		return NULL;
+	if (cache->store.len > STORE_SIZE) {
+		memset(cache->slots, 0, sizeof *cache->slots << SLOT_BITS);
+		cache->store.len = 0;
+	}
+	return (struct cached *)(void *)buf_room(&cache->store, 2 * MOST_SIZE);
+}
+
 /* Encodes all of an event, which is cached if it fits. */
 static NOINLINE void
-encode_anew(struct pf_event_cache *cache, struct cached *cached, const struct ev *ev)
+encode_anew(struct pf_event_cache *cache, uint32_t *slot, const struct ev *ev)
 {
 	struct pf_writer *writer = cache->writer;
 	struct buf *bytes = &cache->bytes;
@@ -118,54 +132,76 @@ encode_anew(struct pf_event_cache *cache, struct cached *cached, const struct ev
 	cache->saw_open_end = attrs.open.len && ev_open_of(&attrs) & EV_OPEN_END;
 
 	size_t count = BUF_COUNT(&writer->list, struct ev_field);
-	bool fits =
-	    !attrs.open.ptr && count <= MOST_FIELDS && ev->name.len + ev->fields.len <= MOST_TEXT;
-	char *text = fits ? put_text(cached->text, ev->name) : NULL;
+	size_t name_at = sizeof(struct cached) + (count + 1) * sizeof(struct part);
+	size_t start_of_bytes = name_at + ev->name.len + ev->fields.len;
+	struct cached *cached = attrs.open.ptr ? NULL : make_room(cache, name_at, ev);
+	char *text = cached ? put_text((char *)cached + name_at, ev->name) : NULL;
 	for (size_t i = 0; i < count; i++) {
 		const struct ev_field *field = &BUF_ITEMS(&writer->list, struct ev_field)[i];
-		size_t at = bytes->len;
+		size_t at = start_of_bytes + bytes->len;
 		size_t name_size = pf_add_field(writer, bytes, EVENT_ANNOTATION, field);
 
-		if (fits) {
+		if (cached) {
 			cached->parts[i] = (struct part){
-			    (uint8_t)(text - cached->text), (uint8_t)at, (uint8_t)name_size};
+			    (uint16_t)(text - (char *)cached), (uint16_t)at, (uint16_t)name_size};
 			text = put_text(text, ev_field_text(field));
 		}
 	}
-	if (!fits || !(cached->is_set = bytes->len <= MOST_BYTES))
+	if (!cached || bytes->len > MOST_SIZE)
 		return;
-	cached->count = (uint8_t)count;
-	cached->parts[count] = (struct part){(uint8_t)(text - cached->text), (uint8_t)bytes->len};
-	put_padded(cached->bytes, bytes->data, bytes->len);
+
+	size_t size = start_of_bytes + bytes->len;
+	*cached = (struct cached){(uint16_t)count, (uint16_t)name_at, (uint16_t)start_of_bytes};
+	cached->parts[count] = (struct part){(uint16_t)(text - (char *)cached), (uint16_t)size};
+	put_padded((char *)cached + start_of_bytes, bytes->data, bytes->len);
+	*slot = (uint32_t)cache->store.len + 1;
+	cache->store.len += size + size % 2;
 }
 
-static bool
-has_name(const struct cached *cached, struct text name)
+/* NULL unless a slot holds an event of this name. */
+ALWAYS_INLINE const struct cached *
+find_named(const struct pf_event_cache *cache, uint32_t slot, struct text name)
 {
-	return cached->is_set &&
-	    text_equal(name, (struct text){cached->text, cached->parts->text_at});
+	if (!slot)
+		return NULL;
+
+	const struct cached *cached = (const void *)(cache->store.data + slot - 1);
+	return text_equal(name, piece(cached, cached->name_at, cached->parts->text_at)) ? cached
+											: NULL;
+}
+
+/* Events of one name may have several sets of keys, which mostly differ in their number. */
+static uint64_t
+count_fields(struct text fields)
+{
+	typedef uint8_t counters __attribute__((vector_size(SCAN_WIDTH)));
+	counters counts = {0};
+
+	for (size_t at = 0; at < fields.len; at += SCAN_WIDTH)
+		counts -= (counters)(find_tab(scan_load(fields.ptr + at)) &
+		    scan_first(MIN(fields.len - at, SCAN_WIDTH)));
+	return (load_u64(&counts) + load_u64((char *)&counts + 8)) * 0x0101010101010101 >> 56;
 }
 
 /* A name whose slot another has taken uses the one beside it. */
 struct str
 pf_describe_event(struct pf_event_cache *cache, const struct ev *ev)
 {
-	size_t slot = (size_t)(quick_hash(ev->name, 0) >> (64 - SLOT_BITS));
-	struct cached *cached = &cache->slots[slot];
-	bool is_known = has_name(cached, ev->name);
+	size_t slot = (size_t)(quick_hash(ev->name, count_fields(ev->fields)) >> (64 - SLOT_BITS));
+	const struct cached *cached = find_named(cache, cache->slots[slot], ev->name);
 
-	if (!is_known && cached->is_set)
-		is_known = has_name(cached = &cache->slots[slot ^ 1], ev->name);
-	if (is_known) {
+	if (!cached && cache->slots[slot])
+		cached = find_named(cache, cache->slots[slot ^= 1], ev->name);
+	if (cached) {
 		const struct part *end = cached->parts + cached->count;
 		struct text known = text_between(cached, cached->parts, end);
 		size_t alike = text_common_length(ev->fields, known);
 
 		if (alike == known.len && alike == ev->fields.len)
-			return (struct str){cached->bytes, end->bytes_at};
+			return text_str(piece(cached, cached->start_of_bytes, end->bytes_at));
 		if (follow(cache, cached, ev->fields, alike))
 			return buf_str(&cache->bytes);
 	}
-	encode_anew(cache, cached, ev);
+	encode_anew(cache, &cache->slots[slot], ev);
 	return buf_str(&cache->bytes);
 }

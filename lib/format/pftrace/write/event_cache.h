@@ -10,8 +10,8 @@
 
 struct pf_event_cache {
 	struct pf_writer *writer;
-	struct cached *slots;
-	struct buf bytes;
+	uint32_t *slots; /* by a hash: an offset in the store plus 1, or 0 */
+	struct buf store, bytes;
 	bool saw_open_end; /* by an event whose end was not seen; the caller clears it */
 };
 
