@@ -1,6 +1,7 @@
 /*
  * Some thousands of events, which go from thread to thread together. The block holds their texts,
- * laid out as in a line of ev text, so text that was read is used where it lies.
+ * laid out as in a line of ev text, so text that was read is used where it lies. Events that differ
+ * only in their times may share their texts.
  */
 #ifndef EV_BLOCK_H
 #define EV_BLOCK_H

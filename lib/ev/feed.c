@@ -265,6 +265,7 @@ feed_of(struct ev_sink *sink)
 	return sink->put == put && queue_threads(&feed->diag) > 1 ? feed : NULL;
 }
 
+/* Such a decoder is quick, so its blocks are larger: each costs a wake-up. */
 struct ev_block *
 feed_block(struct feed *feed)
 {
@@ -272,7 +273,7 @@ feed_block(struct feed *feed)
 		return NULL;
 	feed->size = feed->filling->block.events.len + feed->filling->block.text.len;
 	feed->has_event = true;
-	if (feed->diag.has_news || feed->size > BLOCK_SIZE)
+	if (feed->diag.has_news || feed->size > 2 * BLOCK_SIZE)
 		end_block(feed);
 	return feed->filling ? &feed->filling->block : NULL;
 }

@@ -37,6 +37,8 @@ struct feed *feed_of(struct ev_sink *sink);
 /* In place of one put: the block to add the event to, with no copy. If NULL, put it after all. */
 struct ev_block *feed_block(struct feed *feed);
 
+#define FEED_MOST_IN_PLACE (16 * KIB) /* of such an event's texts */
+
 /*
  * The decoder's own jobs may prepare blocks of one event or more side by side, and give them in
  * order, which empties them. It must catch up before and after, and in between put nothing and

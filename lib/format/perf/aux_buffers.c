@@ -3,7 +3,6 @@
 #include "base/limits.h"
 
 #define PIECE_SIZE (64 * KIB)
-#define MOST_PADDING 7
 #define MOST_READ_AHEAD (512 * KIB)
 
 struct held {
@@ -48,7 +47,7 @@ aux_buffers_new(struct input *in, bool is_live)
 	struct aux_round empty = {buf_new(in->diag), spool_new(in->diag)};
 	static const struct queue_steps steps = {
 	    sizeof(struct read_job), open_job, read_ahead, .close = close_job};
-	struct aux_buffers waiting = {in, is_live, {empty, empty}};
+	struct aux_buffers waiting = {in, is_live, {empty, empty}, buf_new(in->diag)};
 
 	queue_open(&waiting.reads, &steps, in, 2, in->diag);
 	return waiting;
@@ -58,6 +57,7 @@ void
 aux_buffers_free(struct aux_buffers *waiting)
 {
 	queue_close(&waiting->reads);
+	buf_free(&waiting->piece);
 	for (size_t i = 0; i < COUNT_OF(waiting->rounds); i++) {
 		spool_free(&waiting->rounds[i].copied);
 		buf_free(&waiting->rounds[i].buffers);
@@ -96,22 +96,23 @@ aux_buffers_add(struct aux_buffers *waiting, struct aux_buffer buffer, uint64_t 
 	return held.len == buffer.size;
 }
 
-/* Returns how many of `len` bytes it could read. */
-static size_t
-fetch(const struct aux_buffers *waiting, struct aux_round *round, uint64_t position, char *to,
-    size_t len)
+/* As many of `len` bytes as it could read. They last until the next call. */
+static struct str
+fetch(struct aux_buffers *waiting, struct aux_round *round, uint64_t position, size_t len)
 {
-	struct diag *diag = waiting->in->diag;
+	struct input *in = waiting->in;
 	const struct read_job *ahead = waiting->read;
 
 	if (ahead && position >= ahead->position &&
-	    position - ahead->position + len <= ahead->bytes.len) {
-		memcpy(to, ahead->bytes.data + (position - ahead->position), len);
-		return len;
-	}
-	if (!waiting->is_live)
-		return waiting->in->source->read(waiting->in->source, to, len, position, diag);
-	return spool_read_at(&round->copied, position, to, len, diag);
+	    position - ahead->position + len <= ahead->bytes.len)
+		return (struct str){ahead->bytes.data + (position - ahead->position), len};
+
+	char *to = buf_room(&waiting->piece, len);
+	if (!to || !len)
+		return (struct str){to, 0};
+	return (struct str){to,
+	    waiting->is_live ? spool_read_at(&round->copied, position, to, len, in->diag)
+			     : in->source->read(in->source, to, len, position, in->diag)};
 }
 
 /* The last piece has all of the bytes that may be padding. */
@@ -120,18 +121,18 @@ decode_piece(struct aux_buffers *waiting, struct aux_round *round, struct held *
 {
 	struct spe_stream *stream = held->buffer.stream;
 	uint64_t left = held->len - held->done;
-	size_t len = left > PIECE_SIZE + MOST_PADDING ? PIECE_SIZE : (size_t)left;
-	char *to = spe_stream_room(stream, len);
-	size_t got = to && len ? fetch(waiting, round, held->position + held->done, to, len) : 0;
+	size_t len = left > PIECE_SIZE + SPE_MOST_PADDING ? PIECE_SIZE : (size_t)left;
+	struct str got = fetch(waiting, round, held->position + held->done, len);
 
-	if (!to || (len && !got))
+	if (len && !got.len)
 		return false;
-	held->done += got;
+	held->done += got.len;
 
 	uint64_t after = held->buffer.size - held->done;
 	bool may_be_padded = held->done == held->len && held->buffer.size % 8 == 0;
 	spe_stream_decode(stream, got,
-	    may_be_padded && after < MOST_PADDING ? MOST_PADDING - (size_t)after : 0, may_wait);
+	    may_be_padded && after < SPE_MOST_PADDING ? SPE_MOST_PADDING - (size_t)after : 0,
+	    may_wait);
 	return held->done < held->len && !stream->is_waiting;
 }
 
@@ -158,18 +159,21 @@ is_announced(const struct held *held)
 	uint64_t announced = held->buffer.stream->timeline.announced;
 	uint64_t end = held->buffer.offset + held->buffer.size;
 
-	return announced >= end || end - announced <= MOST_PADDING;
+	return announced >= end || end - announced <= SPE_MOST_PADDING;
 }
 
-/* Takes what was read for the buffer before `next`, and starts on that. */
+/* Takes what was read for the buffer before `next`, and starts on that or on the next round. */
 static void
 read_on(struct aux_buffers *waiting, const struct aux_round *round, const struct held *next)
 {
+	const struct buf *later = &waiting->rounds[1].buffers;
 	struct read_job *job;
 
+	if (next > BUF_LAST(&round->buffers, struct held))
+		next = later->len ? BUF_ITEMS(later, struct held) : NULL;
 	waiting->read = queue_take(&waiting->reads);
-	if (waiting->is_live || queue_threads(waiting->in->diag) == 1 ||
-	    next > BUF_LAST(&round->buffers, struct held) || !(job = queue_next(&waiting->reads)))
+	if (waiting->is_live || queue_threads(waiting->in->diag) == 1 || !next ||
+	    !(job = queue_next(&waiting->reads)))
 		return;
 	job->position = next->position;
 	job->bytes.len = 0;

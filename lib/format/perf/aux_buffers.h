@@ -22,6 +22,7 @@ struct aux_buffers {
 	struct input *in;
 	bool is_live;
 	struct aux_round rounds[2]; /* the previous, then the current */
+	struct buf piece;
 	struct queue reads;
 	const struct read_job *read; /* for the buffer in hand, or NULL */
 };

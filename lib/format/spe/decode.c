@@ -36,13 +36,8 @@ read_raw(struct input *in, struct spe_context *context)
 	spe_put_clock(context->samples, TEXT("ticks"));
 	spe_stream_init(&stream, context, NO_ID, NO_ID);
 	for (; input_need(in, 1); in->at = in->end) {
-		char *to = spe_stream_room(&stream, input_left(in));
-
-		if (!to)
-			break;
 		input_nowhere(in);
-		memcpy(to, in->at, input_left(in));
-		spe_stream_decode(&stream, input_left(in), 0, false);
+		spe_stream_decode(&stream, input_window(in), 0, false);
 	}
 	input_at_byte(in, input_offset(in) - stream.rest.len);
 	if (stream.rest.len)

@@ -83,6 +83,8 @@ spe_layouts_add(struct spe_layouts *layouts, struct spe_record record)
 
 	size_t index = layouts->added++ % SPE_LAYOUTS;
 	layouts->known[index].layout = *record.layout;
+	if (spe_has(record, SPE_OPERATION))
+		layouts->operation_at = record.layout->offsets[SPE_OPERATION] - 1U;
 	memcpy(layouts->known[index].example, record.bytes, record.layout->len);
 }
 

@@ -82,22 +82,38 @@ struct spe_layouts {
 		struct spe_layout layout;
 	} known[SPE_LAYOUTS + 1]; /* an unused one fits any record, and ends the search */
 	size_t added;
+
+	/* The operation mostly tells the layout. A search would be mispredicted, and a guess is
+	 * not. */
+	size_t operation_at;
+	uint8_t guesses[256]; /* indexes, by the two bytes of an operation's packet */
 };
 
 /* Remembers the layout of a whole record, in place of the oldest. */
 void spe_layouts_add(struct spe_layouts *layouts, struct spe_record record);
 
+ALWAYS_INLINE bool
+spe_layout_fits(enum vector_path path, const struct spe_known_layout *known, const char *bytes)
+{
+	uint64_t high = vector_differ(path, bytes + VECTOR_WIDTH, known->example + VECTOR_WIDTH);
+
+	return !(known->layout.headers &
+	    (vector_differ(path, bytes, known->example) | high << VECTOR_WIDTH));
+}
+
 /* What spe_parse() would give for SPE_USUAL_SIZE bytes, or NULL if that is not known. */
 ALWAYS_INLINE const struct spe_layout *
-spe_layouts_find(enum vector_path path, const struct spe_layouts *layouts, const char *bytes)
+spe_layouts_find(enum vector_path path, struct spe_layouts *layouts, const char *bytes)
 {
-	const struct spe_known_layout *known = layouts->known;
+	const unsigned char *operation = (const unsigned char *)bytes + layouts->operation_at;
+	uint8_t *guess = &layouts->guesses[(uint8_t)(operation[0] << 6 ^ operation[1])];
+	const struct spe_known_layout *known = &layouts->known[*guess];
 
-	while (known->layout.headers &
-	    (vector_differ(path, bytes, known->example) |
-		(uint64_t)vector_differ(path, bytes + VECTOR_WIDTH, known->example + VECTOR_WIDTH)
-		    << VECTOR_WIDTH))
+	if (__builtin_expect(known->layout.len && spe_layout_fits(path, known, bytes), 1))
+		return &known->layout;
+	for (known = layouts->known; !spe_layout_fits(path, known, bytes);)
 		known++;
+	*guess = (uint8_t)(known - layouts->known);
 	return known->layout.len ? &known->layout : NULL;
 }
 

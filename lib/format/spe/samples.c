@@ -12,6 +12,14 @@ spell_function(struct buf *to, struct str name, struct buf *scratch)
 	ev_add_string(to, TEXT("func"), name);
 }
 
+static struct buf
+new_kept(struct diag *diag)
+{
+	struct buf kept = buf_new(diag);
+
+	return buf_resize(&kept, KEPT_SIZE) ? kept : buf_new(diag);
+}
+
 struct spe_samples *
 spe_samples_open(struct spe_system system, struct diag *diag)
 {
@@ -20,6 +28,7 @@ spe_samples_open(struct spe_system system, struct diag *diag)
 	if (!samples)
 		return NULL;
 	samples->sink = system.tasks->sink;
+	samples->feed = feed_of(samples->sink);
 	samples->diag = diag;
 	samples->system = system;
 	samples->symbols = symbols_new(&(struct symbol_options){.folder = system.symbol_folder,
@@ -27,8 +36,9 @@ spe_samples_open(struct spe_system system, struct diag *diag)
 					   .other_build_kind = "spe.other_builds",
 					   .spell = spell_function},
 	    diag);
-	samples->files = samples->fields = samples->next.cpu_track = samples->next.fields =
+	samples->files = samples->fields = samples->next.cpu_track = samples->next.place =
 	    buf_new(diag);
+	samples->next.fields = new_kept(diag);
 	return samples;
 }
 
@@ -43,7 +53,8 @@ spe_samples_close(struct spe_samples *samples)
 		buf_free(&file->field);
 	buf_free(&samples->files);
 	symbols_free(&samples->symbols);
-	BUFS_FREE(&samples->fields, &samples->next.cpu_track, &samples->next.fields);
+	BUFS_FREE(&samples->fields, &samples->next.cpu_track, &samples->next.fields,
+	    &samples->next.place);
 	free(samples);
 }
 
@@ -51,8 +62,9 @@ void
 spe_describe(
     struct spe_description *description, const struct spe_description *key, struct diag *diag)
 {
-	struct buf fields = {description->fields.data, 0, description->fields.capacity, diag};
+	struct buf fields = description->fields.diag ? description->fields : new_kept(diag);
 
+	fields.len = 0;
 	*description = *key;
 	description->name = TEXT("unknown");
 	if (key->present >> SPE_OPERATION & 1) {
@@ -94,13 +106,19 @@ spe_place_samples(struct spe_samples *samples, struct spe_origin origin)
 		task_use(answer.task);
 		next->ev = ev_new(
 		    EV_INSTANT, task_id(answer.task->process), task_id(answer.task), TEXT(""));
-		return;
+	} else {
+		if (origin.cpu != NO_ID && !next->cpu_track.len) {
+			text_add(&next->cpu_track, TEXT(EV_CPU_TRACK));
+			text_add_uint(&next->cpu_track, origin.cpu);
+		}
+		next->ev =
+		    ev_new(EV_INSTANT, TEXT(EV_CPU_PROCESS), text_in(&next->cpu_track), TEXT(""));
 	}
-	if (origin.cpu != NO_ID && !next->cpu_track.len) {
-		text_add(&next->cpu_track, TEXT(EV_CPU_TRACK));
-		text_add_uint(&next->cpu_track, origin.cpu);
-	}
-	next->ev = ev_new(EV_INSTANT, TEXT(EV_CPU_PROCESS), text_in(&next->cpu_track), TEXT(""));
+	next->place.len = 0;
+
+	char *to = buf_room(&next->place, ev_text_size(&next->ev) + KEPT_SIZE);
+	if (to)
+		buf_commit(&next->place, put_ev_texts(to, &next->ev));
 }
 
 void
@@ -112,7 +130,7 @@ spe_find_file(
 	struct recorded_file program = maps_file(maps, object);
 
 	symbols_check_machine(&samples->symbols, *samples->system.machine);
-	file->field = buf_new(samples->diag);
+	file->field = new_kept(samples->diag);
 	ev_add_string(&file->field, TEXT("file"), object->name);
 	file->symbols = object->is_kernel ? symbols_of_kernel(&samples->symbols, &kernel)
 					  : symbols_of_program(&samples->symbols, &program);

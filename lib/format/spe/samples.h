@@ -2,6 +2,7 @@
 #ifndef FORMAT_SPE_SAMPLES_H
 #define FORMAT_SPE_SAMPLES_H
 
+#include "ev/feed.h"
 #include "format/spe/packet.h"
 #include "symbols/maps.h"
 #include "timeline/tasks.h"
@@ -39,10 +40,12 @@ struct spe_next_sample {
 	struct range times;
 	struct ev ev;
 	struct buf cpu_track, fields; /* those that come first */
+	struct buf place; /* its process and track, as a block has them */
 };
 
 struct spe_samples {
 	struct ev_sink *sink;
+	struct feed *feed; /* the sink's, if it takes events in place; or NULL */
 	struct diag *diag;
 	struct spe_system system;
 	struct symbols symbols;

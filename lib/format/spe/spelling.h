@@ -7,10 +7,11 @@
 #include "format/spe/names.h"
 #include "format/spe/samples.h"
 
-/* Room for all of a record's fields, but for those whose length is added. */
+/* Room for all of a sample's texts, but for those whose length is added. */
 #define FIELDS_SIZE 1024
 
-#define USUAL_DESCRIPTION_SIZE 80
+#define KEPT_SIZE (2 * (size_t)VECTOR_WIDTH)
+#define USUAL_SAMPLE_SIZE 192
 
 #define KERNEL_TOP 0xff00000000000000
 
@@ -102,6 +103,19 @@ data_address(uint64_t payload)
 	return bits(payload, 0, 55) | (bits(payload, 52, 55) == 0xf) * KERNEL_TOP;
 }
 
+/* Copies a text that many samples share. If it has KEPT_SIZE of room, that takes no loop. */
+ALWAYS_INLINE char *
+put_kept(enum vector_path path, char *to, const struct buf *kept)
+{
+	struct str text = buf_str(kept);
+
+	if (text.len > KEPT_SIZE || kept->capacity < KEPT_SIZE)
+		return put_padded(to, text.ptr, text.len);
+	vector_copy(path, to, text.ptr);
+	vector_copy(path, to + VECTOR_WIDTH, text.ptr + VECTOR_WIDTH);
+	return to + text.len;
+}
+
 ALWAYS_INLINE char *
 put_pc(enum vector_path path, char *to, uint64_t payload)
 {
@@ -180,8 +194,7 @@ put_record(enum vector_path path, char *to, struct spe_record record,
 {
 	if (spe_has(record, SPE_PC))
 		to = put_pc(path, to, spe_payload(record, SPE_PC));
-	to = put_latencies(
-	    put_usual_text(to, text_in(&description->fields), USUAL_DESCRIPTION_SIZE), record);
+	to = put_latencies(put_kept(path, to, &description->fields), record);
 	to = put_targets(path, put_data_addresses(path, to, record), record);
 	if (spe_has(record, SPE_SOURCE))
 		to = put_source(
@@ -196,7 +209,7 @@ put_code_place(enum vector_path path, char *to, const struct spe_file *file, uin
 	if (!file->field.len)
 		return to;
 	return put_text(
-	    vector_put_hex(path, PUT(put_text(to, text_in(&file->field)), "\toffset="), offset),
+	    vector_put_hex(path, PUT(put_kept(path, to, &file->field), "\toffset="), offset),
 	    function);
 }
 
@@ -223,17 +236,35 @@ spe_put_sample(enum vector_path path, struct spe_samples *samples, struct spe_re
 	const struct spe_description *description = find_description(samples, record);
 	const struct spe_file *file = file_of(samples, place->object);
 	struct text function = function_of(samples, file, pc - place->bias);
-	char *to = buf_room(
-	    &next->fields, FIELDS_SIZE + description->fields.len + file->field.len + function.len);
+	size_t most = FIELDS_SIZE + description->fields.len + file->field.len + function.len;
 
 	next->ev.time = origin->time * EV_NS;
-	if (!to || (origin->time > INT64_MAX && !ev_check_time(&next->ev, samples->diag)))
+	if (origin->time > INT64_MAX && !ev_check_time(&next->ev, samples->diag))
 		return true;
+
+	struct ev_block *block =
+	    samples->feed && most < FEED_MOST_IN_PLACE ? feed_block(samples->feed) : NULL;
+	char *start = buf_room(block ? &block->text : &next->fields, most);
+	char *to = start;
+	if (!start)
+		return true;
+
+	const char *fields = next->fields.data;
+	if (block) {
+		buf_claim_ahead(&block->text, USUAL_SAMPLE_SIZE);
+		fields = to = put_text(put_kept(path, to, &next->place), description->name);
+		to = put_kept(path, to, &next->fields);
+	}
 	to = put_record(path, to, record, description, origin->source_names);
 	to = put_code_place(path, to, file, pc - place->bias, function);
 	next->ev.name = description->name;
-	next->ev.fields = text_trusted(str_between(next->fields.data, to));
-	ev_put(samples->sink, &next->ev);
+	next->ev.fields = text_trusted(str_between(fields, to));
+	if (block) {
+		ev_block_note(block, &next->ev, start, 0, 0);
+		buf_commit(&block->text, to);
+	} else {
+		ev_put(samples->sink, &next->ev);
+	}
 	return true;
 }
 

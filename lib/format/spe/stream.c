@@ -199,6 +199,8 @@ decode_on_path(enum vector_path path, struct decoding *decoding)
 	struct spe_layout parsed;
 
 	while ((bytes = spe_after_padding(bytes)).len) {
+		FETCH_AHEAD(bytes.ptr);
+
 		uint64_t offset = decoding->end - bytes.len;
 		bool may_be_known = stream->sync == SPE_IN_SYNC && bytes.len >= SPE_USUAL_SIZE;
 		struct spe_record record = {
@@ -286,31 +288,27 @@ decode_between_breaks(struct spe_stream *stream, struct str bytes, bool may_wait
 	return decode_records(stream, bytes, stream->end, may_wait);
 }
 
-char *
-spe_stream_room(struct spe_stream *stream, size_t len)
-{
-	struct buf *work = &stream->context->work;
-
-	work->len = 0;
-	buf_add(work, buf_str(&stream->rest));
-	return buf_room(work, len);
-}
-
 void
-spe_stream_decode(struct spe_stream *stream, size_t len, size_t padding, bool may_wait)
+spe_stream_decode(struct spe_stream *stream, struct str bytes, size_t padding, bool may_wait)
 {
 	struct buf *work = &stream->context->work;
 	size_t zeros = 0;
 
-	while (zeros < MIN(padding, len) && !work->data[work->len + len - zeros - 1])
+	while (zeros < MIN(padding, bytes.len) && !bytes.ptr[bytes.len - zeros - 1])
 		zeros++;
-	if (len)
+	if (bytes.len)
 		stream->zeros = zeros;
-	work->len += len - zeros;
-	stream->end += len - zeros;
+	bytes.len -= zeros;
+	stream->end += bytes.len;
 	stream->is_waiting = false;
+	if (stream->rest.len) {
+		work->len = 0;
+		buf_add(work, buf_str(&stream->rest));
+		buf_add(work, bytes);
+		bytes = buf_str(work);
+	}
 
-	struct str left = decode_between_breaks(stream, buf_str(work), may_wait);
+	struct str left = decode_between_breaks(stream, bytes, may_wait);
 	if (stream->rest.capacity > SPE_RECORD_LIMIT)
 		buf_free(&stream->rest);
 	stream->rest.len = 0;
@@ -323,12 +321,9 @@ spe_stream_decode(struct spe_stream *stream, size_t len, size_t padding, bool ma
 static void
 accept_zeros(struct spe_stream *stream, size_t count)
 {
-	char *to = spe_stream_room(stream, count);
+	static const char zeros[SPE_MOST_PADDING + SCAN_SLACK];
 
-	if (!to)
-		return;
-	memset(to, 0, count);
-	spe_stream_decode(stream, count, 0, false);
+	spe_stream_decode(stream, (struct str){zeros, count}, 0, false);
 	stream->zeros = 0;
 }
 

@@ -26,7 +26,7 @@ struct spe_context {
 	enum vector_path path;
 	struct spe_clock clock;
 	bool is_raw;
-	struct buf work;
+	struct buf work; /* for bytes that follow an unfinished record */
 	struct spe_layouts layouts; /* of samples */
 };
 
@@ -66,14 +66,14 @@ void spe_stream_free(struct spe_stream *stream);
 /* Says where the next bytes belong. Unless that is where the last ones ended, some were lost. */
 void spe_stream_seek(struct spe_stream *stream, uint64_t offset);
 
-/* Where to write `len` more bytes, or NULL with the run failed. Call spe_stream_decode() next. */
-MUST_USE char *spe_stream_room(struct spe_stream *stream, size_t len);
+/* perf pads a buffer to whole words. */
+#define SPE_MOST_PADDING 7
 
 /*
- * Decodes those bytes, of which the last `padding` at most may not be the stream's. With
- * `may_wait`, it can stop early and set is_waiting; it goes on at the next call.
+ * Decodes the next bytes, which need slack. The last `padding` at most may not be the stream's.
+ * With `may_wait`, it can stop early and set is_waiting; it goes on at the next call.
  */
-void spe_stream_decode(struct spe_stream *stream, size_t len, size_t padding, bool may_wait);
+void spe_stream_decode(struct spe_stream *stream, struct str bytes, size_t padding, bool may_wait);
 
 /* Shows the older half of the interruptions now, and forgets half of the timeline. */
 void spe_stream_halve_timeline(struct spe_stream *stream);

@@ -130,6 +130,7 @@ write_timed(struct encoder *encoder, struct chrome_event *event, uint32_t lane, 
 			    : chrome_room(speller, event);
 	if (!to)
 		return NULL;
+	buf_claim_ahead(speller->to, USUAL_JSON_SIZE);
 	to = chrome_put_opening(speller, to, ev->kind, thread->ids);
 	to = chrome_put_time(speller, to, ev->time - encoder->base);
 	chrome_commit(speller,
