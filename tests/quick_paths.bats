@@ -61,3 +61,17 @@ quick.close(), general.close()"
 @test "ISA-L unpacks what zlib does, however gzip is damaged or arrives" {
 	gzip_damage
 }
+
+@test "a profile's samples and times are read alike with and without spaces" {
+	python3 -c '
+import json, random
+dice = random.Random(1)
+ids = [dice.randrange(2, 10 ** dice.randrange(1, 10)) for _ in range(50)]
+nodes = [{"id": n, "callFrame": {"functionName": f"f{n}"}} for n in set(ids[1:])]
+root = {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [node["id"] for node in nodes]}
+deltas = [dice.choice([0, -1, 2.5, dice.randrange(10 ** dice.randrange(10))]) for _ in range(30000)]
+profile = {"nodes": [root, *nodes], "startTime": 0, "samples": dice.choices(ids, k=30000), "timeDeltas": deltas}
+open("quick", "w").write(json.dumps(profile, separators=",:"))
+open("general", "w").write(json.dumps(profile))'
+	assert_same_for_pair cpuprof2ev
+}

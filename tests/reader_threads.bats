@@ -98,3 +98,26 @@ write_file(open("perf.data", "wb"), [START, processes(), buffer(0, bytes(data), 
 	run_with_any_threads 3 evstat -c count,total long.pb
 	grep -Eq '^107974\s107974\scall$' out
 }
+
+@test "SPE samples that are spelled in place are those that one thread gives" {
+	python3 "$FIXTURES/make_spe.py" 40000 long.data
+	run_with_any_input 0 long.data spe2ev
+	assert_equal "$(grep -c $'^I\t[0-9]*\t-\t500\t50[0-3]\t[a-z]*\t@cat=spe\tcpu=[0-3]\tpc=.*\toffset=0x[0-9a-f]*$' out)" 40000
+}
+
+@test "a profile's frames that share their texts in a block keep their own times and lines" {
+	# 700 chains of 100 calls hang from the root, and each is sampled once. There are 600 functions.
+	python3 -c '
+import json
+def node(n):
+    frame = {"functionName": f"f{n % 600}" + "x" * 20000 * (n == 50000), "url": "u", "lineNumber": n % 600, "columnNumber": 0}
+    return {"id": n + 2, "callFrame": frame, "children": [n + 3] * (n % 100 < 99)}
+root = {"id": 1, "callFrame": {"functionName": "(root)"}, "children": list(range(2, 70002, 100))}
+print(json.dumps({"nodes": [root, *map(node, range(70000))], "startTime": 0, "endTime": 700,
+                  "samples": list(range(101, 70002, 100)), "timeDeltas": [0] + [1] * 699}, separators=",:"))' >deep.cpuprofile
+	run_with_any_input 0 deep.cpuprofile cpuprof2ev
+	awk -F '[\t=]' '$1 == "X" { right += $2 == 1000 * int(n / 100) && $3 == 1000 && $10 == n % 600 + 1 && substr($6, 2) + 0 == n % 600; n++ }
+		END { exit right != 70000 }' out
+	run_with_any_input 0 deep.cpuprofile ev2spall
+	assert_equal "$(spall2ev out | grep -c $'^X\t.*\tf7: u\t.*Location: 7:0')" 117
+}

@@ -1,6 +1,8 @@
 /* Samples to the frames that Chrome DevTools draws. */
+#include <stdlib.h>
+
+#include "ev/feed.h"
 #include "format/cpuprofile/profile.h"
-#include "stacks/flame_bars.h"
 #include "store/sorter.h"
 
 struct sample {
@@ -8,19 +10,86 @@ struct sample {
 	uint32_t node;
 };
 
+/* Frames that open together: those above a depth, up to the next layer. */
+struct layer {
+	int64_t start;
+	uint64_t serial;
+	size_t base;
+};
+
+/* Frames of a layer that also close together. A sample makes at most two, however deep it is. */
+struct run {
+	int64_t start, end;
+	uint32_t innermost, count;
+};
+
 struct chart {
 	const struct node_tree *tree;
-	struct flame_bars bars;
-	struct buf path; /* of uint32_t: the nodes about to open, the innermost first */
+	struct buf stack; /* of uint32_t: the open nodes */
+	struct buf layers;
+	uint64_t layer_count;
+	struct sorter *runs; /* by start, parents first */
 	bool collecting; /* the top of the stack is the garbage collector */
 };
 
-static bool
-is_open(const struct chart *chart, uint32_t node)
+static size_t
+depth_of(const struct chart *chart)
 {
-	uint32_t depth = node_tree_at(chart->tree, node)->depth;
+	return BUF_COUNT(&chart->stack, uint32_t);
+}
 
-	return !depth || flame_bars_has(&chart->bars, depth, node);
+/* Fills in a node and its callers, which come before it. */
+static inline void
+list_path(const struct node_tree *tree, uint32_t node, uint32_t *path, size_t count)
+{
+	/* V8 mostly numbers a callee just after its caller. */
+	for (size_t back = 0; back < count; back += CACHE_LINE / sizeof(struct tree_node))
+		PREFETCH((uintptr_t)node_tree_at(tree, node) - back * sizeof(struct tree_node));
+	for (; count; node = node_tree_at(tree, node)->parent)
+		path[--count] = node;
+}
+
+static void
+open_layer(struct chart *chart, uint32_t innermost, size_t count, int64_t time)
+{
+	struct layer *layer = count ? BUF_NEW(&chart->layers, struct layer) : NULL;
+
+	if (!layer)
+		return;
+	*layer = (struct layer){time, chart->layer_count++, depth_of(chart)};
+
+	uint32_t *path = buf_new_item(&chart->stack, count * sizeof *path);
+	if (path)
+		list_path(chart->tree, innermost, path, count);
+}
+
+static void
+close_above(struct chart *chart, size_t depth, int64_t time)
+{
+	while (depth_of(chart) > depth) {
+		const struct layer *layer = BUF_LAST(&chart->layers, struct layer);
+		size_t base = MAX(layer->base, depth);
+		struct run run = {layer->start, time, *BUF_LAST(&chart->stack, uint32_t),
+		    (uint32_t)(depth_of(chart) - base)};
+
+		sorter_add_bytes(
+		    chart->runs, (struct sort_key){(int64_t)layer->serial, {base}}, STR_OF(run));
+		chart->stack.len = base * sizeof(uint32_t);
+		if (base == layer->base)
+			BUF_POP(&chart->layers, struct layer);
+	}
+}
+
+/* The depth of the innermost open node that is this one or a caller. */
+static size_t
+open_depth(const struct chart *chart, uint32_t node)
+{
+	const uint32_t *stack = BUF_ITEMS(&chart->stack, uint32_t);
+	size_t depth = node_tree_at(chart->tree, node)->depth;
+
+	for (; depth && (depth > depth_of(chart) || stack[depth - 1] != node); depth--)
+		node = node_tree_at(chart->tree, node)->parent;
+	return depth;
 }
 
 /* The collector goes on top of whatever was running. Any other node brings its own stack. */
@@ -28,21 +97,19 @@ static void
 draw_sample(struct chart *chart, struct sample sample)
 {
 	bool collecting = sample.node == chart->tree->collector;
-	uint32_t node = sample.node;
 
 	if (collecting && !chart->collecting)
-		flame_bars_open(&chart->bars, node, sample.time);
+		open_layer(chart, sample.node, 1, sample.time);
 	if (chart->collecting && !collecting)
-		flame_bars_close_above(
-		    &chart->bars, flame_bars_depth(&chart->bars) - 1, sample.time);
+		close_above(chart, depth_of(chart) - 1, sample.time);
 	chart->collecting = collecting;
 	if (collecting)
 		return;
-	for (; !is_open(chart, node); node = node_tree_at(chart->tree, node)->parent)
-		BUF_PUSH(&chart->path, node);
-	flame_bars_close_above(&chart->bars, node_tree_at(chart->tree, node)->depth, sample.time);
-	for (; chart->path.len; BUF_POP(&chart->path, uint32_t))
-		flame_bars_open(&chart->bars, *BUF_LAST(&chart->path, uint32_t), sample.time);
+
+	size_t kept = open_depth(chart, sample.node);
+	close_above(chart, kept, sample.time);
+	open_layer(
+	    chart, sample.node, node_tree_at(chart->tree, sample.node)->depth - kept, sample.time);
 }
 
 static bool
@@ -95,7 +162,7 @@ draw_samples(struct chart *chart, struct sorter *sorter, int128 profile_end)
 	int128 end = intervals
 	    ? sample.time + (sample.time - first_time + intervals / 2) / intervals
 	    : MAX(profile_end, sample.time);
-	flame_bars_close_above(&chart->bars, 0, (int64_t)MIN(end, INT64_MAX));
+	close_above(chart, 0, (int64_t)MIN(end, INT64_MAX));
 }
 
 static ev_time
@@ -131,40 +198,106 @@ sort_samples(struct profile *profile, struct sorter *sorter, int128 length)
 	paged_file_free(&profile->times);
 }
 
-static struct text
-fields_of(const struct node_tree *tree, const struct tree_node *node, struct buf *store)
+/* Few frames are drawn again and again, so a block gets the texts of each only once. */
+struct painter {
+	const struct node_tree *tree;
+	struct ev_sink *sink;
+	struct feed *feed; /* NULL also if messages about the events would have a position */
+	struct ev ev;
+	struct buf *fields; /* its length is that of the text that the last frame's start with */
+	uint32_t fields_text;
+
+	uint64_t block_count;
+	struct placed_frame {
+		uint64_t block;
+		uint32_t frame, start, fields_len;
+	} placed[512];
+};
+
+static inline struct text
+fields_of(struct painter *painter, const struct tree_frame *frame)
 {
-	struct text shared = node_tree_text(tree, node->fields);
-	char *start = buf_room(store, shared.len + 3 * (size_t)NUMBER_SIZE);
+	if (frame->fields != painter->fields_text)
+		text_keep(painter->fields, node_tree_text(painter->tree, frame->fields));
+	painter->fields_text = frame->fields;
 
-	if (!start)
+	char *to = buf_room(painter->fields, 3 * (size_t)NUMBER_SIZE);
+	if (!to)
 		return TEXT("");
+	if (frame->line)
+		to = put_uint(PUT(to, "\tline="), frame->line);
+	if (frame->column)
+		to = put_uint(PUT(to, "\tcolumn="), frame->column);
+	return text_trusted(str_between(painter->fields->data, to));
+}
 
-	char *to = put_text(start, shared);
-	if (node->line)
-		to = put_uint(PUT(to, "\tline="), node->line);
-	if (node->column)
-		to = put_uint(PUT(to, "\tcolumn="), node->column);
-	return text_trusted(str_between(start, to));
+static inline void
+put_frame(struct painter *painter, uint32_t number)
+{
+	const struct tree_frame *frame = node_tree_frame(painter->tree, number);
+	struct placed_frame *placed = &painter->placed[number % COUNT_OF(painter->placed)];
+	struct ev_block *block = painter->feed ? feed_block(painter->feed) : NULL;
+	struct ev *ev = &painter->ev;
+
+	painter->block_count += block && !block->text.len;
+	ev->name = tree_frame_name(frame);
+	if (block && placed->block == painter->block_count && placed->frame == number) {
+		ev->fields.len = placed->fields_len;
+		ev_block_note(block, ev, block->text.data + placed->start, 0, 0);
+		return;
+	}
+	ev->fields = fields_of(painter, frame);
+	if (!block || ev_text_size(ev) > FEED_MOST_IN_PLACE) {
+		ev_put(painter->sink, ev);
+		painter->block_count++;
+		return;
+	}
+	*placed = (struct placed_frame){
+	    painter->block_count, number, (uint32_t)block->text.len, (uint32_t)ev->fields.len};
+	ev_block_add(block, ev, 0, 0);
 }
 
 static void
-put_frames(struct profile *profile, struct flame_bars *frames, struct ev *ev, struct ev_sink *sink)
+put_runs(struct painter *painter, struct chart *chart, ev_time origin)
 {
-	const struct node_tree *tree = &profile->tree;
-	ev_time origin = origin_of(profile);
-	const struct flame_bar *frame;
+	const struct node_tree *tree = chart->tree;
+	struct sort_key key;
+	struct run run;
 
-	while ((frame = flame_bars_next(frames))) {
-		const struct tree_node *node = node_tree_at(tree, frame->node);
+	for (struct str record; sorter_next(chart->runs, &key, &record);) {
+		memcpy(&run, record.ptr, sizeof run);
 
-		ev->time = origin + frame->start * EV_NS;
-		ev->duration = ((ev_time)frame->end - frame->start) * EV_NS;
-		ev->name = node_tree_text(tree, node->name);
-		ev->fields = fields_of(tree, node, &profile->text);
-		if (ev_check_time(ev, tree->diag))
-			ev_put(sink, ev);
+		uint32_t *path = (void *)buf_room(&chart->stack, run.count * sizeof *path);
+		if (!path)
+			return;
+		list_path(tree, run.innermost, path, run.count);
+		painter->ev.time = origin + run.start * EV_NS;
+		painter->ev.duration = ((ev_time)run.end - run.start) * EV_NS;
+
+		bool is_in_range = ev_is_in_range(&painter->ev);
+		for (size_t i = 0; i < run.count && !tree->diag->stopped; i++) {
+			if (is_in_range || ev_check_time(&painter->ev, tree->diag))
+				put_frame(painter, node_tree_at(tree, path[i])->frame);
+		}
 	}
+}
+
+static void
+put_chart(struct profile *profile, struct chart *chart, struct ev ev, struct ev_sink *sink)
+{
+	const struct position *position = profile->tree.diag->position;
+	struct painter *painter = allocate(profile->tree.diag, sizeof *painter);
+
+	if (!painter)
+		return;
+	painter->tree = &profile->tree;
+	painter->sink = sink;
+	painter->feed = position && position->unit ? NULL : feed_of(sink);
+	painter->ev = ev;
+	painter->fields = &profile->text;
+	profile->text.len = 0;
+	put_runs(painter, chart, origin_of(profile));
+	free(painter);
 }
 
 void
@@ -177,7 +310,8 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	if (!sorter)
 		return;
 
-	struct chart chart = {&profile->tree, flame_bars_new(diag), buf_new(diag)};
+	struct chart chart = {
+	    &profile->tree, buf_new(diag), buf_new(diag), 0, sorter_open(SHARE_MEDIUM, diag)};
 	int128 end = (time_of_bound(profile, profile->end) - origin_of(profile)) / EV_NS;
 
 	if (profile->timing == TIMES_NONE && end <= 0)
@@ -189,8 +323,8 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	sort_samples(profile, sorter, MAX(0, MIN(end, INT64_MAX)));
 	draw_samples(&chart, sorter, profile->end ? end : INT64_MIN);
 	sorter_close(sorter);
-	put_frames(profile, &chart.bars,
-	    &(struct ev){.kind = EV_SLICE, .process = process, .track = track}, sink);
-	flame_bars_free(&chart.bars);
-	buf_free(&chart.path);
+	if (chart.runs)
+		put_chart(profile, &chart, ev_new(EV_SLICE, process, track, TEXT("")), sink);
+	sorter_close(chart.runs);
+	BUFS_FREE(&chart.stack, &chart.layers);
 }

@@ -1,6 +1,9 @@
 #include "format/cpuprofile/node.h"
 
 #include "ev/fields.h"
+#include "ev/quick_hash.h"
+
+#define RECENT_BITS 13
 
 static bool
 is_set(const struct json *json, json_token *value)
@@ -71,27 +74,43 @@ static uint32_t
 fields_of_url(struct profile *profile, struct str url)
 {
 	if (url.len && !str_equal(url, buf_str(&profile->last_url))) {
-		profile->last_url.len = profile->text.len = 0;
+		profile->last_url.len = profile->url_field.len = 0;
 		buf_add(&profile->last_url, url);
-		ev_add_string(&profile->text, TEXT("url"), url);
-		profile->last_fields = node_tree_intern(&profile->tree, text_in(&profile->text));
+		ev_add_string(&profile->url_field, TEXT("url"), url);
+		profile->last_fields =
+		    node_tree_intern(&profile->tree, text_in(&profile->url_field));
 	}
 	return url.len ? profile->last_fields : 0;
+}
+
+/* A function has many nodes. 0 with the run failed. */
+static inline uint32_t
+frame_of(struct profile *profile, const struct node *node)
+{
+	struct node_tree *tree = &profile->tree;
+	uint32_t fields = fields_of_url(profile, node->url);
+	struct text name = node->name.len ? node->name : TEXT("(anonymous)");
+	uint64_t hash = quick_hash(name, (uint64_t)node->line << 32 | node->column);
+	uint32_t *recent = BUF_SLOT(&profile->recent_frames, uint32_t, hash >> (64 - RECENT_BITS));
+
+	if (!recent)
+		return 0;
+
+	const struct tree_frame *frame = *recent ? node_tree_frame(tree, *recent) : NULL;
+	if (!frame || frame->fields != fields || frame->line != node->line ||
+	    frame->column != node->column || !text_equal(tree_frame_name(frame), name))
+		*recent = node_tree_add_frame(
+		    tree, node_tree_intern(tree, name), fields, node->line, node->column);
+	return *recent;
 }
 
 uint32_t
 profile_add_node(struct profile *profile, const struct node *node)
 {
 	struct node_tree *tree = &profile->tree;
-	uint32_t name = node_tree_intern(tree, node->name);
-	uint32_t number =
-	    node_tree_define(tree, &node->id, name, fields_of_url(profile, node->url));
+	uint32_t number = node_tree_set_frame(tree, &node->id, frame_of(profile, node));
 
-	if (!number)
-		return 0;
-	node_tree_at(tree, number)->line = node->line;
-	node_tree_at(tree, number)->column = node->column;
-	if (node->has_parent)
+	if (number && node->has_parent)
 		node_tree_adopt(tree, node_tree_find(tree, &node->parent), &node->id);
 	return number;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/decimal.h"
 #include "ev/microseconds.h"
 #include "format/cpuprofile/nodes.h"
 
@@ -12,6 +13,8 @@ profile_new(struct diag *diag)
 	    .samples = paged_file_new(SHARE_SMALL, diag),
 	    .times = paged_file_new(SHARE_SMALL, diag),
 	    .last_url = buf_new(diag),
+	    .url_field = buf_new(diag),
+	    .recent_frames = buf_new(diag),
 	    .bytes = buf_new(diag),
 	    .text = buf_new(diag)};
 }
@@ -22,7 +25,8 @@ profile_free(struct profile *profile)
 	node_tree_free(&profile->tree);
 	paged_file_free(&profile->samples);
 	paged_file_free(&profile->times);
-	BUFS_FREE(&profile->last_url, &profile->bytes, &profile->text);
+	BUFS_FREE(&profile->last_url, &profile->url_field, &profile->recent_frames, &profile->bytes,
+	    &profile->text);
 }
 
 static void
@@ -62,14 +66,37 @@ profile_add_sample(struct profile *profile, uint32_t node, ev_time time)
 	add_time(profile, time);
 }
 
+/* Consumes a comma and a whole number of up to 7 digits, if another comma follows in the window. */
+ALWAYS_INLINE bool
+take_small_number(struct input *in, uint64_t *number)
+{
+	const char *end = in->at + 1;
+
+	*number = 0;
+	if (*in->at != ',')
+		return false;
+
+	unsigned digits = take_eight_digits(&end, number);
+	if (digits - 1 >= 7 || *end != ',' || (digits > 1 && in->at[1] == '0'))
+		return false;
+	input_at_byte(in, input_offset(in) + 1);
+	in->at = end;
+	return true;
+}
+
 static void
 read_samples(struct profile *profile, struct json_walk *walk)
 {
 	struct str id;
 
 	profile->has_samples = true;
-	while (json_walk_element(walk) && json_walk_text(walk, &id))
+	while (json_walk_element(walk) && json_walk_text(walk, &id)) {
 		add_node(profile, node_tree_find(&profile->tree, &(struct node_id){id}));
+		for (uint64_t small; take_small_number(walk->in, &small);)
+			add_node(profile,
+			    node_tree_find(
+				&profile->tree, &(struct node_id){.number = (uint32_t)small}));
+	}
 }
 
 static void
@@ -91,6 +118,8 @@ read_times(struct profile *profile, struct json_walk *walk, bool deltas)
 			report_bad_time(profile);
 			add_time(profile, profile->clock);
 		}
+		for (uint64_t small; deltas && take_small_number(walk->in, &small);)
+			add_time(profile, profile->clock + small * EV_US);
 	}
 }
 

@@ -25,7 +25,8 @@ struct profile {
 	enum { TIMES_NONE, TIMES_FROM_START, TIMES_ABSOLUTE } timing;
 
 	uint32_t last_fields; /* the text that was made of last_url */
-	struct buf last_url;
+	struct buf last_url, url_field;
+	struct buf recent_frames; /* their numbers, by a hash */
 	struct buf bytes, text;
 };
 

@@ -16,6 +16,7 @@ node_tree_new(struct diag *diag)
 {
 	struct node_tree tree = {.diag = diag,
 	    .nodes = buf_new(diag),
+	    .frames = buf_new(diag),
 	    .by_small_id = buf_new(diag),
 	    .by_other_id = table_new(sizeof(uint32_t), diag),
 	    .hashed_numbers = buf_new(diag),
@@ -33,7 +34,7 @@ void
 node_tree_free(struct node_tree *tree)
 {
 	table_free(&tree->by_other_id);
-	BUFS_FREE(&tree->nodes, &tree->by_small_id, &tree->hashed_numbers);
+	BUFS_FREE(&tree->nodes, &tree->frames, &tree->by_small_id, &tree->hashed_numbers);
 	table_free(&tree->texts);
 }
 
@@ -115,8 +116,21 @@ node_tree_find(struct node_tree *tree, const struct node_id *id)
 	return find_by_spelling(tree, id);
 }
 
+uint32_t
+node_tree_add_frame(
+    struct node_tree *tree, uint32_t name, uint32_t fields, uint32_t line, uint32_t column)
+{
+	struct text text = name ? node_tree_text(tree, name) : TEXT("(anonymous)");
+	struct tree_frame *frame = BUF_NEW(&tree->frames, struct tree_frame);
+
+	if (!frame)
+		return 0;
+	*frame = (struct tree_frame){text.ptr, (uint32_t)text.len, fields, line, column};
+	return (uint32_t)BUF_COUNT(&tree->frames, struct tree_frame);
+}
+
 FLATTEN uint32_t
-node_tree_define(struct node_tree *tree, const struct node_id *id, uint32_t name, uint32_t fields)
+node_tree_set_frame(struct node_tree *tree, const struct node_id *id, uint32_t frame)
 {
 	uint32_t number = node_tree_find(tree, id);
 	char digits[NUMBER_SIZE];
@@ -125,13 +139,12 @@ node_tree_define(struct node_tree *tree, const struct node_id *id, uint32_t name
 		return 0;
 
 	struct tree_node *known = node_tree_at(tree, number);
-	if (known->name) {
+	if (known->frame) {
 		diag_damage(tree->diag, "cpuprofile.repeated_nodes",
 		    "two nodes have the id %.*s; kept the first", STR_ARG(spelling_of(id, digits)));
 		return 0;
 	}
-	known->name = name ? name : node_tree_intern(tree, TEXT("(anonymous)"));
-	known->fields = fields;
+	known->frame = frame;
 	known->depth = UNLINKED;
 	tree->defined++;
 	return number;
@@ -166,7 +179,9 @@ node_tree_intern(struct node_tree *tree, struct text text)
 static struct text
 name_of(const struct node_tree *tree, uint32_t number)
 {
-	return node_tree_text(tree, node_tree_at(tree, number)->name);
+	uint32_t frame = node_tree_at(tree, number)->frame;
+
+	return frame ? tree_frame_name(node_tree_frame(tree, frame)) : TEXT("");
 }
 
 static void
@@ -174,7 +189,7 @@ check_defined(struct node_tree *tree, uint32_t number, struct node_id id)
 {
 	char digits[NUMBER_SIZE];
 
-	if (!number || node_tree_at(tree, number)->name)
+	if (!number || node_tree_at(tree, number)->frame)
 		return;
 	node_tree_at(tree, number)->depth = 0;
 	diag_damage(tree->diag, "cpuprofile.missing_nodes",

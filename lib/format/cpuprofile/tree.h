@@ -8,11 +8,16 @@
 #include "base/table.h"
 #include "ev/text.h"
 
-/* Nodes and texts are known by their numbers, from 1. Node 0 stands for the empty stack. */
-struct tree_node {
-	uint32_t name; /* 0 until the node is defined */
+/* Nodes, frames and texts are known by their numbers, from 1. Node 0 stands for the empty stack. */
+struct tree_frame {
+	const char *name; /* that of a text */
+	uint32_t name_len;
 	uint32_t fields;
 	uint32_t line, column; /* from 1; 0 if unknown */
+};
+
+struct tree_node {
+	uint32_t frame; /* 0 until the node is defined */
 	uint32_t parent;
 
 	/* From node_tree_link(). The root and missing nodes have depth 0, and are not drawn. */
@@ -22,7 +27,7 @@ struct tree_node {
 
 struct node_tree {
 	struct diag *diag;
-	struct buf nodes;
+	struct buf nodes, frames;
 	struct buf by_small_id; /* numbers of nodes */
 	struct table by_other_id;
 	struct buf hashed_numbers; /* a filter: bits by the remainders of the numbers among those */
@@ -55,9 +60,32 @@ node_tree_at(const struct node_tree *tree, uint32_t number)
 	return &BUF_ITEMS(&tree->nodes, struct tree_node)[number];
 }
 
-/* Gives a node its name and fields, and returns its number. 0 if it has them already. */
-uint32_t node_tree_define(
-    struct node_tree *tree, const struct node_id *id, uint32_t name, uint32_t fields);
+/* Many nodes may share one. `name` and `fields` are texts. 0 with the run failed. */
+uint32_t node_tree_add_frame(
+    struct node_tree *tree, uint32_t name, uint32_t fields, uint32_t line, uint32_t column);
+
+/* Lasts until a frame is added. */
+static inline const struct tree_frame *
+node_tree_frame(const struct node_tree *tree, uint32_t number)
+{
+	return &BUF_ITEMS(&tree->frames, struct tree_frame)[number - 1];
+}
+
+static inline struct text
+tree_frame_name(const struct tree_frame *frame)
+{
+	return (struct text){frame->name, frame->name_len};
+}
+
+/* Gives a node its frame, and returns its number. 0 if it has one already. */
+uint32_t node_tree_set_frame(struct node_tree *tree, const struct node_id *id, uint32_t frame);
+
+/* The same, with a new frame that has no line. */
+static inline uint32_t
+node_tree_define(struct node_tree *tree, const struct node_id *id, uint32_t name, uint32_t fields)
+{
+	return node_tree_set_frame(tree, id, node_tree_add_frame(tree, name, fields, 0, 0));
+}
 
 /* A second parent is reported and ignored. */
 void node_tree_adopt(struct node_tree *tree, uint32_t parent, const struct node_id *id);

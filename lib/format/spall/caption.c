@@ -14,6 +14,8 @@ struct head {
 	uint8_t name_len, args_len;
 } __attribute__((packed));
 
+_Static_assert(sizeof(struct head) == CAPTION_PLACE_SIZE, "callers keep a head");
+
 #define RECENT_BITS 13
 
 struct recent_caption {

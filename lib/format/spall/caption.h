@@ -28,6 +28,9 @@ void captions_free(struct captions *captions);
  */
 struct str caption_excerpt(struct captions *captions, const struct ev *slice);
 
+/* The size of an excerpt that only says where the texts are, or has none. */
+#define CAPTION_PLACE_SIZE 6
+
 struct caption caption_of(const struct captions *captions, struct str excerpt);
 
 /* The bytes of a text, cut to Spall's limit. A cut is counted. */

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "ev/block.h"
 #include "ev/numbering.h"
 #include "format/spall/caption.h"
 #include "format/spall/layout.h"
@@ -19,6 +20,14 @@
 /* A buffer starts with its size, so it stays in memory until it ends. */
 #define BUFFER_SIZE (128 * KIB)
 
+/* What the slice whose texts start at some place in a block came to. */
+struct site {
+	uint64_t block;
+	const struct ev_track *track;
+	uint32_t start;
+	char excerpt[SCAN_WIDTH];
+};
+
 struct encoder {
 	struct nest_visitor visitor;
 	struct output *out;
@@ -36,6 +45,9 @@ struct encoder {
 	struct captions captions;
 	struct buf title, title_bytes;
 	uint64_t instants, counters, flows, facts; /* which Spall cannot show */
+
+	uint64_t block_count;
+	struct site sites[1024];
 };
 
 static void
@@ -53,6 +65,38 @@ static struct str
 excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
 	return caption_excerpt(&((struct encoder *)visitor)->captions, slice);
+}
+
+/* Slices that share their texts in a block, as a CPU profile's do, are looked at only once. */
+static void
+take(struct ev_sink *sink, const struct ev_block *block)
+{
+	struct encoder *encoder = (struct encoder *)nester_visitor(sink);
+	const struct block_event *events = BUF_ITEMS(&block->events, struct block_event);
+
+	encoder->block_count++;
+	for (size_t i = 0; i < ev_block_count(block) && !encoder->out->diag->stopped; i++) {
+		struct site *site =
+		    &encoder->sites[events[i].start / 32 % COUNT_OF(encoder->sites)];
+		const struct ev_track *track = site->track;
+		struct str bytes = {site->excerpt, CAPTION_PLACE_SIZE};
+
+		FETCH_AHEAD(&events[i]);
+		if (site->block != encoder->block_count || site->start != events[i].start) {
+			struct ev ev = ev_block_visit(block, i);
+
+			if (ev.kind != EV_SLICE)
+				ev_put(sink, &ev);
+			if (ev.kind != EV_SLICE || !(track = nester_track(sink, &ev)))
+				continue;
+			bytes = caption_excerpt(&encoder->captions, &ev);
+			if (bytes.len == CAPTION_PLACE_SIZE) {
+				*site = (struct site){encoder->block_count, track, events[i].start};
+				memcpy(site->excerpt, bytes.ptr, CAPTION_PLACE_SIZE);
+			}
+		}
+		nester_add(sink, track, events[i].time, events[i].duration, bytes);
+	}
 }
 
 static void
@@ -156,6 +200,7 @@ write_begin(struct encoder *encoder, uint64_t ticks, struct caption caption)
 
 	if (!to)
 		return;
+	buf_claim_ahead(out, USUAL_LINE_SIZE);
 	if (encoder->version == SPALL_V1) {
 		*(struct spall_v1_begin *)to = (struct spall_v1_begin){SPALL_BEGIN, 0, encoder->pid,
 		    encoder->tid, (double)ticks, caption.name_len, caption.args_len};
@@ -258,5 +303,9 @@ spall_encoder_open(struct output *out, const void *given)
 	    .title = buf_new(diag),
 	    .title_bytes = buf_new(diag)};
 	BUF_PUSH(&out->buf, header);
-	return flame_chart_open(nester_open(PAIR_ASYNC_TOO, &encoder->visitor, diag), diag);
+
+	struct ev_sink *nester = nester_open(PAIR_ASYNC_TOO, &encoder->visitor, diag);
+	if (nester)
+		nester->take = take;
+	return flame_chart_open(nester, diag);
 }
