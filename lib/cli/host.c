@@ -109,7 +109,7 @@ vector_limit(void)
 /* No stage has use for more, and each costs memory. */
 #define MOST_THREADS 16
 
-static struct pool thread_pool = POOL_OF(1);
+static struct pool thread_pool = POOL_OF(1, os_move_off_this_core);
 
 void
 thread_pool_setup(void)
@@ -124,7 +124,7 @@ thread_pool_setup(void)
 void
 thread_pool_share(unsigned processes)
 {
-	thread_pool = (struct pool)POOL_OF(MAX(thread_pool.size / processes, 1));
+	thread_pool = (struct pool)POOL_OF(MAX(thread_pool.size / processes, 1), thread_pool.place);
 }
 
 /* On a thread of its own, if the caller's stack may be too small. */

@@ -142,6 +142,21 @@ os_core_count(void)
 	return (unsigned)CPU_COUNT(&allowed);
 }
 
+void
+os_move_off_this_core(pthread_t thread)
+{
+	cpu_set_t allowed;
+	int core = sched_getcpu();
+
+	if (core < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+		return;
+
+	cpu_set_t others = allowed;
+	CPU_CLR((size_t)core, &others);
+	if (!pthread_setaffinity_np(thread, sizeof others, &others))
+		pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 uint64_t
 os_stack_size(void)
 {
@@ -216,6 +231,7 @@ void os_expect_filling(char *memory, size_t size) {}
 void os_end_with_parent(void) {}
 void os_limit_heap(void) {}
 unsigned os_core_count(void) { return online_cores(); }
+void os_move_off_this_core(pthread_t thread) {}
 uint64_t os_stack_size(void) { return 0; }
 bool os_run_briefly(unsigned milliseconds, bool (*work)(void *), void *context) { return work(context); }
 /* clang-format on */

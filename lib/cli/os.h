@@ -2,6 +2,7 @@
 #ifndef CLI_OS_H
 #define CLI_OS_H
 
+#include <pthread.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -42,6 +43,9 @@ void os_end_with_parent(void);
 void os_limit_heap(void);
 
 unsigned os_core_count(void);
+
+/* A new thread may otherwise wait for milliseconds behind its maker, while other cores are idle. */
+void os_move_off_this_core(pthread_t thread);
 
 /* How far the main thread's stack may grow; 0 if that is not known. */
 uint64_t os_stack_size(void);

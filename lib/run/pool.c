@@ -99,6 +99,7 @@ unlock_and_wake(struct pool *pool)
 
 	if (has_work && !is_idle && pool->workers + 1 < pool->size &&
 	    start_thread(&thread, STACK_SIZE, work, pool)) {
+		pool->place(thread);
 		pthread_detach(thread);
 		pool->workers++;
 	}

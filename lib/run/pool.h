@@ -8,6 +8,7 @@
 
 struct pool {
 	unsigned size; /* the threads, with the one that the program started on */
+	void (*place)(pthread_t thread); /* is given each new one, and may choose its core */
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, has_news; /* for the workers; for callers of pool_await() */
 	unsigned workers, idle_workers, waiters;
@@ -15,9 +16,9 @@ struct pool {
 	uint64_t tickets;
 };
 
-#define POOL_OF(size) \
+#define POOL_OF(size, place) \
 	{ \
-		size, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, \
+		size, place, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, \
 		    PTHREAD_COND_INITIALIZER \
 	}
 
