@@ -41,14 +41,14 @@ json_is_known_escape(struct str after_backslash)
 	return true;
 }
 
-static void
+ALWAYS_INLINE void
 skip_blanks(struct str *rest)
 {
 	while (rest->len && json_is_blank(*rest->ptr))
 		*rest = str_after(*rest, 1);
 }
 
-static bool
+ALWAYS_INLINE bool
 take_word(struct str *rest, struct str word)
 {
 	skip_blanks(rest);
