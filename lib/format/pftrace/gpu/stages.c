@@ -130,7 +130,6 @@ queue_of(struct pf_reader *reader, const Pf__GpuStage *stage)
 
 	pf_place_describe(
 	    &reader->tracks.places, head.place, text_of(&reader->name, queue.description));
-	head.duration = stage->duration;
 	return head;
 }
 
@@ -160,7 +159,10 @@ pf_read_gpu_stage(struct pf_reader *reader, const void *message)
 		    given->stage_id | given->stage_iid);
 	else if (stage.name.len)
 		ev_add_string(&reader->fields, TEXT("stage"), stage.name);
-	pf_put_event(reader, head, EV_SLICE, name);
+
+	struct pf_record record = pf_record_new(head, EV_SLICE, name, text_in(&reader->fields));
+	record.duration = given->duration;
+	pf_records_add(&reader->records, &reader->time, &record);
 }
 
 void

@@ -47,15 +47,14 @@ void
 pf_put_sample(struct pf_reader *reader, struct pf_head head, struct str stack, uint64_t iid,
     struct pf_weight weight)
 {
-	struct pf_record record = {
-	    .head = head, .name = weight.unit, .fields = text_in(&reader->fields)};
+	struct pf_record record =
+	    pf_record_new(head, RECORD_SAMPLE, weight.unit, text_in(&reader->fields));
 
 	reader->message.len = 0;
 	pf_stacks_add(&reader->stacks, reader->sequence, stack, iid, &reader->message);
-	record.head.kind = RECORD_SAMPLE;
-	record.head.duration = (uint64_t)weight.value;
+	record.duration = (uint64_t)weight.value;
 	record.message = buf_str(&reader->message);
-	pf_records_add(&reader->records, reader->time, &record);
+	pf_records_add(&reader->records, &reader->time, &record);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "ev/fields.h"
 #include "proto/message.h"
+#include "json/json.h"
 
 enum shape {
 	NOTHING,
@@ -56,7 +57,7 @@ struct value {
 struct pf_arguments
 pf_arguments_new(struct diag *diag)
 {
-	struct pf_arguments args = {NULL, pf_schema_new(diag), json_new(diag)};
+	struct pf_arguments args = {NULL, pf_schema_new(diag)};
 
 	args.name = args.json_text = args.bytes = args.wrapped = args.key = buf_new(diag);
 	return args;
@@ -67,7 +68,6 @@ pf_arguments_free(struct pf_arguments *args)
 {
 	pf_schema_free(&args->schema);
 	BUFS_FREE(&args->key, &args->name, &args->json_text, &args->bytes, &args->wrapped);
-	json_free(&args->json);
 }
 
 /* Chrome's messages have the numbers of the other two, but for their JSON and their nested type. */
@@ -138,11 +138,18 @@ add_json_string(struct buf *to, struct str bytes)
 		    "a nested text is not UTF-8; wrote U+FFFD in its place");
 }
 
-/* The one value in a JSON text, or NULL. */
-static json_token *
-parse_json(struct pf_arguments *args, struct str text)
+/* Its value must fit inside another. Only a long text can be too deep for that. */
+static bool
+is_json(struct pf_arguments *args, struct str text)
 {
-	return json_parse_value(json_parse_strictly, &args->json, text, &args->wrapped);
+	if (!json_is_valid(text))
+		return false;
+	if (text.len / 2 < LIMIT_NESTING)
+		return true;
+	text_keep(&args->wrapped, TEXT("["));
+	buf_add(&args->wrapped, text);
+	buf_add_byte(&args->wrapped, ']');
+	return json_is_valid(buf_str(&args->wrapped));
 }
 
 /* Any shape up to POINTER. */
@@ -244,7 +251,7 @@ add_json(struct pf_arguments *args, struct value value, int depth)
 			&args->bytes));
 	else if (value.shape == PROTOBUF)
 		add_json_hex(args, value.bytes);
-	else if (value.shape == JSON_TEXT && parse_json(args, value.bytes))
+	else if (value.shape == JSON_TEXT && is_json(args, value.bytes))
 		buf_add(to, value.bytes);
 	else if (value.shape >= STRING)
 		add_json_string(to, value.bytes);
@@ -258,15 +265,19 @@ add_json(struct pf_arguments *args, struct value value, int depth)
 void
 pf_add_json_text(struct pf_arguments *args, struct buf *fields, struct text key, struct str text)
 {
-	json_token *token = parse_json(args, text);
-
-	if (!token)
+	if (!is_json(args, text)) {
 		ev_add_string(fields, key, text);
-	else if (token->type == JSMN_STRING)
-		ev_add_string(
-		    fields, key, json_unescape(json_span(&args->json, token), &args->bytes));
+		return;
+	}
+	while (json_is_blank(*text.ptr))
+		text = str_after(text, 1);
+	while (json_is_blank(text.ptr[text.len - 1]))
+		text.len--;
+	if (*text.ptr == '"')
+		ev_add_string(fields, key,
+		    json_unescape((struct str){text.ptr + 1, text.len - 2}, &args->bytes));
 	else
-		ev_add_literal(fields, key, text_of(&args->bytes, json_span(&args->json, token)));
+		ev_add_literal(fields, key, text_of(&args->bytes, text));
 }
 
 /* The bytes and, if the annotation names their type, that name and the fields. */

@@ -4,12 +4,10 @@
 
 #include "format/pftrace/read/schema.h"
 #include "format/pftrace/read/sequence.h"
-#include "json/json.h"
 
 struct pf_arguments {
 	const struct pf_sequence *sequence; /* the caller's to set. With none, iids stay numbers */
 	struct pf_schema schema;
-	struct json json;
 	struct buf name, json_text, bytes, wrapped;
 
 	/* Of the typed message in hand. */

@@ -15,6 +15,7 @@ struct pair {
 struct link {
 	struct pf_clock *to;
 	struct buf pairs; /* in the order of the snapshots */
+	bool goes_back; /* so they are not in the order of time */
 };
 
 struct pf_clock {
@@ -96,8 +97,10 @@ add_pair(struct pf_clocks *clocks, struct pf_clock *from, struct pf_clock *to)
 	struct link *link = find_link(from, to);
 	const struct pair *last =
 	    link && link->pairs.len ? BUF_LAST(&link->pairs, struct pair) : NULL;
-	if (link && (!last || last->to - last->from != pair.to - pair.from))
+	if (link && (!last || last->to - last->from != pair.to - pair.from)) {
+		link->goes_back |= last && pair.from < last->from;
 		BUF_PUSH(&link->pairs, pair);
+	}
 }
 
 void
@@ -179,16 +182,20 @@ find_way(const struct pf_clock *start, uint32_t goal)
 }
 
 /* By the last snapshot that is not after the reading, else the first. */
-static void
+static inline void
 follow(const struct link *link, struct pf_reading *reading)
 {
 	const struct pair *pairs = BUF_ITEMS(&link->pairs, struct pair);
-	size_t low = 0;
+	size_t high = BUF_COUNT(&link->pairs, struct pair);
+	size_t low = high && !link->goes_back && pairs[high - 1].from <= reading->ns ? high - 1 : 0;
 
-	for (size_t high = BUF_COUNT(&link->pairs, struct pair); high - low > 1;) {
+	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
 
-		*(pairs[middle].from <= reading->ns ? &low : &high) = middle;
+		if (pairs[middle].from <= reading->ns)
+			low = middle;
+		else
+			high = middle;
 	}
 	if (!link->pairs.len ||
 	    __builtin_add_overflow(reading->ns, pairs[low].to - pairs[low].from, &reading->ns))

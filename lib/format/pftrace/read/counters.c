@@ -34,15 +34,15 @@ void
 pf_put_value(
     struct pf_reader *reader, struct pf_track *track, struct pf_value value, struct text attrs)
 {
-	struct pf_record record = {.head = pf_on_track(track), .fields = attrs};
 	struct ev_digits digits;
 
 	if (!track)
 		return;
 	make_absolute(reader->sequence, track, &value);
-	record.head.kind = RECORD_VALUE;
-	record.name = spell(&digits, value);
-	pf_records_add(&reader->records, reader->time, &record);
+
+	struct pf_record record =
+	    pf_record_new(pf_on_track(track), RECORD_VALUE, spell(&digits, value), attrs);
+	pf_records_add(&reader->records, &reader->time, &record);
 }
 
 void

@@ -6,12 +6,11 @@ void
 pf_put_task(struct pf_reader *reader, struct pf_head head, const struct pf_task_news *news,
     struct text name, struct text facts)
 {
-	struct pf_record record = {
-	    .head = head, .message = STR_OF(*news), .name = name, .fields = facts};
+	struct pf_record record = pf_record_new(head, RECORD_TASK, name, facts);
 
-	record.head.kind = RECORD_TASK;
+	record.message = STR_OF(*news);
 	pf_records_add(
-	    &reader->records, (struct pf_reading){NULL, pf_packet_time(reader), true}, &record);
+	    &reader->records, &(struct pf_reading){NULL, pf_packet_time(reader), true}, &record);
 }
 
 static void

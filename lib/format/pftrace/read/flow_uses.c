@@ -135,9 +135,10 @@ pf_flow_uses_take(struct pf_replay *replay, struct pf_track *track, enum ev_kind
 	if (kind == EV_END) {
 		take_end(replay, track, name, ids);
 	} else if (kind == EV_BEGIN) {
-		struct open_slice slice = {time, PF_NO_TIME, track->waiting_flows.len};
+		struct open_slice *slice = BUF_NEW(&track->open, struct open_slice);
 
-		BUF_PUSH(&track->open, slice);
+		if (slice)
+			*slice = (struct open_slice){time, PF_NO_TIME, track->waiting_flows.len};
 		add_uses(replay, &track->waiting_flows, track, name, ids, time);
 	} else if (ids.len) {
 		add_uses(replay, &replay->scratch, track, name, ids, time);

@@ -11,10 +11,11 @@
 #define MOST_TIES 32
 #define MOST_TIED_BYTES (256 * KIB)
 
-/* An event with no site has this after its duration, and then its name and its fields. */
+/* An event with no site is this, its name and its fields. */
 struct head {
+	uint32_t duration;
 	const struct ev_track *place;
-	uint32_t name_len;
+	uint32_t lane, name_len;
 	char kind;
 } __attribute__((packed, may_alias));
 
@@ -28,7 +29,7 @@ struct pf_played
 pf_played_new(struct diag *diag)
 {
 	return (struct pf_played){pf_chronicle_new(diag),
-	    .late_ends = sorter_open(SHARE_MEDIUM, diag), .fields = buf_new(diag)};
+	    .late_ends = sorter_open(SHARE_SMALL, diag), .fields = buf_new(diag)};
 }
 
 void
@@ -67,30 +68,48 @@ settle_site(struct pf_played *played, struct pf_site *site, const struct pf_play
 	site->lane = play->lane;
 }
 
-uint64_t
-pf_played_add_any(
-    struct pf_played *played, const struct pf_play *play, const struct pf_record *record)
+static inline void
+skip_to_serial(struct pf_played *played, const struct pf_play *play)
 {
-	struct pf_site *site = record->site;
 	char *to;
 
 	if (play->serial != played->serial + 1 &&
 	    (to = pf_chronicle_add(&played->events, play->time, SERIAL_TAG, sizeof play->serial)))
 		put_bytes(to, &play->serial, sizeof play->serial);
 	played->serial = play->serial - 1;
-	if (site && !site->place)
-		settle_site(played, site, play);
-	if (site && site->place == play->place && site->lane == play->lane)
-		return pf_played_add_at(played, play->time, site->number, record->fields);
+}
 
-	struct head head = {play->place, (uint32_t)record->name.len, (char)play->kind};
-	played->fields.len = 0;
-	BUF_PUSH(&played->fields, head);
-	text_add(&played->fields, record->name);
-	if (site)
-		text_add(&played->fields, site->fields);
-	text_add(&played->fields, record->fields);
-	return pf_played_add_at(played, play->time, 0, add_lane(&played->fields, play->lane));
+uint64_t
+pf_played_add_texts(
+    struct pf_played *played, const struct pf_play *play, struct text name, struct text fields)
+{
+	size_t len = sizeof(struct head) + name.len + fields.len;
+
+	skip_to_serial(played, play);
+	played->serial++;
+
+	struct head *head = (struct head *)pf_chronicle_add(&played->events, play->time, 0, len);
+	if (head) {
+		*head = (struct head){
+		    PF_ENDS_LATE, play->place, play->lane, (uint32_t)name.len, (char)play->kind};
+		put_text(put_text((char *)(head + 1), name), fields);
+	}
+	return spool_size(&played->events.spool) - len;
+}
+
+uint64_t
+pf_played_add_sited(
+    struct pf_played *played, const struct pf_play *play, struct pf_site *site, struct text fields)
+{
+	if (!site->place)
+		settle_site(played, site, play);
+	if (site->place == play->place && site->lane == play->lane) {
+		skip_to_serial(played, play);
+		return pf_played_add_at(played, play->time, site->number, fields);
+	}
+	text_keep(&played->fields, site->fields);
+	text_add(&played->fields, fields);
+	return pf_played_add_texts(played, play, site->name, text_in(&played->fields));
 }
 
 void
@@ -148,9 +167,12 @@ fetch_other(struct giver *giver)
 	    : last_key;
 }
 
+/* Those before an event, or all. */
 static NOINLINE void
-give_others(struct giver *giver, struct sort_key until)
+give_others(struct giver *giver, const struct ev *before, uint64_t serial)
 {
+	struct sort_key until = before ? event_key(before, serial) : last_key;
+
 	for (; key_before(giver->other_key, until); fetch_other(giver)) {
 		if (ev_is_timed(giver->other.kind))
 			give_one(giver, &giver->other);
@@ -163,7 +185,7 @@ ALWAYS_INLINE void
 give(struct giver *giver, const struct ev *ev, uint64_t serial)
 {
 	if (giver->other_key.major <= sort_key_of_time(ev->time, 0).major)
-		give_others(giver, event_key(ev, serial));
+		give_others(giver, ev, serial);
 	give_one(giver, ev);
 }
 
@@ -238,11 +260,11 @@ read_event(struct giver *giver, const struct pf_records *records, const struct p
     struct ev *ev)
 {
 	uint32_t duration = load_u32(entry->body.ptr);
-	struct text rest = text_trusted(str_after(entry->body, sizeof duration));
+	struct buf *fields = &giver->played->fields;
 
 	if (entry->tag) {
 		const struct pf_site *site = pf_site_at(records, entry->tag);
-		struct buf *fields = &giver->played->fields;
+		struct text rest = text_trusted(str_after(entry->body, sizeof duration));
 
 		*ev = site->ev;
 		if (rest.len) {
@@ -252,11 +274,15 @@ read_event(struct giver *giver, const struct pf_records *records, const struct p
 			ev->fields = text_in(fields);
 		}
 	} else {
-		const struct head *head = (const struct head *)rest.ptr;
+		const struct head *head = (const struct head *)entry->body.ptr;
 
 		*ev = ev_new((enum ev_kind)head->kind, head->place->process->id, head->place->id,
-		    (struct text){rest.ptr + sizeof *head, head->name_len});
-		ev->fields = text_after(rest, sizeof *head + head->name_len);
+		    (struct text){(const char *)(head + 1), head->name_len});
+		ev->fields = text_trusted(str_after(entry->body, sizeof *head + head->name_len));
+		if (head->lane) {
+			text_keep(fields, ev->fields);
+			ev->fields = add_lane(fields, head->lane);
+		}
 	}
 	ev->time = entry->time * EV_NS;
 	if (duration != PF_ENDS_LATE)
@@ -290,7 +316,7 @@ pf_played_give(struct pf_played *played, const struct pf_records *records, struc
 			give(&giver, &ev, ++serial);
 	}
 	give_ties(&giver);
-	give_others(&giver, last_key);
+	give_others(&giver, NULL, 0);
 	pf_ftrace_give_until(ftrace, EV_TIME_MAX, sink);
 	BUFS_FREE(&giver.made, &giver.joined, &giver.list, &giver.tied);
 }

@@ -38,10 +38,13 @@ struct pf_play {
 /* In place of a duration. */
 #define PF_ENDS_LATE UINT32_MAX
 
-uint64_t pf_played_add_any(
-    struct pf_played *played, const struct pf_play *play, const struct pf_record *record);
+/* Each of these adds an event. A slice must then be ended, by the offset that is returned. */
+uint64_t pf_played_add_texts(
+    struct pf_played *played, const struct pf_play *play, struct text name, struct text fields);
+uint64_t pf_played_add_sited(
+    struct pf_played *played, const struct pf_play *play, struct pf_site *site, struct text fields);
 
-/* The same, once its site and its serial number are settled. */
+/* For the next serial number, at the place and on the lane that the site has. */
 ALWAYS_INLINE uint64_t
 pf_played_add_at(struct pf_played *played, int64_t time, uint16_t site, struct text fields)
 {
@@ -53,16 +56,18 @@ pf_played_add_at(struct pf_played *played, int64_t time, uint16_t site, struct t
 	return spool_size(&played->events.spool) - fields.len - sizeof(uint32_t);
 }
 
-/* Adds an event with a record's name and fields. A slice must be ended, by the offset returned. */
 ALWAYS_INLINE uint64_t
 pf_played_add(struct pf_played *played, struct pf_play play, const struct pf_record *record)
 {
-	const struct pf_site *site = record->site;
+	struct pf_site *site = record->site;
 
 	if (site && site->place == play.place && site->lane == play.lane &&
 	    play.serial == played->serial + 1)
 		return pf_played_add_at(played, play.time, site->number, record->fields);
-	return pf_played_add_any(played, &play, record);
+
+	struct pf_play copy = play; /* so that the other can stay in registers */
+	return site ? pf_played_add_sited(played, &copy, site, record->fields)
+		    : pf_played_add_texts(played, &copy, record->name, record->fields);
 }
 
 void pf_played_end_late(

@@ -112,10 +112,9 @@ pf_at_cpu(struct pf_reader *reader, uint64_t cpu)
 void
 pf_put_event(struct pf_reader *reader, struct pf_head head, enum ev_kind kind, struct text name)
 {
-	struct pf_record record = {.head = head, .name = name, .fields = text_in(&reader->fields)};
+	struct pf_record record = pf_record_new(head, (char)kind, name, text_in(&reader->fields));
 
-	record.head.kind = (char)kind;
-	pf_records_add(&reader->records, reader->time, &record);
+	pf_records_add(&reader->records, &reader->time, &record);
 }
 
 void
@@ -161,7 +160,7 @@ keep_frame(
     struct pf_reader *reader, const ProtobufCMessageDescriptor *type, char kind, struct str payload)
 {
 	if (pf_unpack(reader, type, payload))
-		pf_records_add(&reader->records, reader->time,
+		pf_records_add(&reader->records, &reader->time,
 		    &(struct pf_record){.head.kind = kind, .message = payload});
 }
 

@@ -6,9 +6,11 @@
 #define MOST_SITES 16384
 #define MOST_SITE_BYTES (2 * MIB)
 
-/* A record with no site is its head, these, and the four runs of bytes. */
-struct lengths {
-	uint32_t flows, message, name;
+/* A record with no site is this, and then the four runs of bytes. */
+struct packed {
+	struct pf_head head;
+	uint64_t duration;
+	uint32_t flows_len, message_len, name_len;
 } __attribute__((packed, may_alias));
 
 struct pf_records
@@ -87,20 +89,26 @@ pf_records_room(struct pf_records *records, struct pf_clock *clock, int64_t ns, 
 }
 
 void
-pf_records_add(struct pf_records *records, struct pf_reading time, const struct pf_record *record)
+pf_records_add(
+    struct pf_records *records, const struct pf_reading *given, const struct pf_record *record)
 {
-	struct lengths lengths = {
-	    (uint32_t)record->flows.len, (uint32_t)record->message.len, (uint32_t)record->name.len};
-	char *to = room_for(records, time, record->head.kind, 0,
-	    sizeof record->head + sizeof lengths + record->flows.len + record->message.len +
-		record->name.len + record->fields.len);
+	struct pf_reading time;
 
-	if (!to)
+	pf_reading_copy(&time, given);
+
+	struct packed *packed = (struct packed *)room_for(records, time, record->head.kind, 0,
+	    sizeof *packed + record->flows.len + record->message.len + record->name.len +
+		record->fields.len);
+	if (!packed)
 		return;
 	records->has_flows |= record->flows.len > 0;
-	to = put_bytes(to, &record->head, sizeof record->head);
-	to = put_bytes(to, &lengths, sizeof lengths);
-	to = put_bytes(to, record->flows.ptr, record->flows.len);
+	packed->head = record->head;
+	packed->duration = record->duration;
+	packed->flows_len = (uint32_t)record->flows.len;
+	packed->message_len = (uint32_t)record->message.len;
+	packed->name_len = (uint32_t)record->name.len;
+
+	char *to = put_bytes((char *)(packed + 1), record->flows.ptr, record->flows.len);
 	to = put_bytes(to, record->message.ptr, record->message.len);
 	put_text(put_text(to, record->name), record->fields);
 }
@@ -143,15 +151,16 @@ pf_records_next_overtaken(struct pf_records *records, struct pf_entry *entry)
 void
 pf_record_unpack(struct str bytes, struct pf_record *record)
 {
-	const struct lengths *lengths = (const struct lengths *)(bytes.ptr + sizeof record->head);
-	const char *flows = (const char *)(lengths + 1);
-	const char *message = flows + lengths->flows;
-	const char *name = message + lengths->message;
+	const struct packed *packed = (const struct packed *)bytes.ptr;
+	const char *flows = (const char *)(packed + 1);
+	const char *message = flows + packed->flows_len;
+	const char *name = message + packed->message_len;
 
-	memcpy(&record->head, bytes.ptr, sizeof record->head);
-	record->flows = (struct str){flows, lengths->flows};
-	record->message = (struct str){message, lengths->message};
-	record->name = (struct text){name, lengths->name};
-	record->fields = text_trusted(str_between(name + lengths->name, bytes.ptr + bytes.len));
+	record->head = packed->head;
+	record->duration = packed->duration;
+	record->flows = (struct str){flows, packed->flows_len};
+	record->message = (struct str){message, packed->message_len};
+	record->name = (struct text){name, packed->name_len};
+	record->fields = text_trusted(str_between(name + packed->name_len, bytes.ptr + bytes.len));
 	record->site = NULL;
 }

@@ -37,11 +37,11 @@ struct pf_head {
 		int64_t tid;
 		struct ev_track *place;
 	};
-	uint64_t duration;
 	int32_t pid;
 	char where; /* enum pf_where */
 	char kind;
-} __attribute__((packed));
+	uint16_t zero; /* so that equal heads have equal bytes */
+};
 
 /* What many events share, so that each need hold only its number. */
 struct pf_site {
@@ -57,11 +57,20 @@ struct pf_site {
 
 struct pf_record {
 	struct pf_head head;
+	uint64_t duration;
 	struct str flows; /* of pf_flow */
 	struct str message; /* a frame, or an event's typed arguments that wait for their names */
 	struct text name, fields;
 	struct pf_site *site; /* or NULL. Its fields come before the record's */
 };
+
+/* An initializer that leaves members out is slow in gcc. */
+static inline struct pf_record
+pf_record_new(struct pf_head head, char kind, struct text name, struct text fields)
+{
+	head.kind = kind;
+	return (struct pf_record){head, 0, {NULL, 0}, {NULL, 0}, name, fields, NULL};
+}
 
 static inline struct pf_head
 pf_on_track(struct pf_track *track)
@@ -108,7 +117,7 @@ pf_site_at(const struct pf_records *records, uint16_t number)
 
 /* A record whose time is not valid is counted and dropped. It must have no site. */
 void pf_records_add(
-    struct pf_records *records, struct pf_reading time, const struct pf_record *record);
+    struct pf_records *records, const struct pf_reading *time, const struct pf_record *record);
 
 MUST_USE char *pf_records_room(struct pf_records *records, struct pf_clock *clock, int64_t ns,
     bool valid, uint16_t site, size_t len);

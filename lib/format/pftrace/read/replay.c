@@ -15,11 +15,11 @@ pf_give(struct pf_replay *replay, struct ev *ev, uint32_t lane, uint64_t serial)
 }
 
 /* Adds an event that needs no end. False if it is out of range. */
-static bool
+ALWAYS_INLINE bool
 play_whole(struct pf_replay *replay, struct pf_play play, const struct pf_record *record)
 {
 	struct pf_played *played = &replay->reader->played;
-	uint64_t duration = record->head.duration;
+	uint64_t duration = record->duration;
 
 	if (duration &&
 	    !ev_check_time(&(struct ev){play.time * EV_NS, duration * EV_NS}, replay->diag))
@@ -48,8 +48,9 @@ play_value(
 	text_add(&replay->fields, record->fields);
 	ev_add_literal(
 	    &replay->fields, track->key.len ? text_in(&track->key) : TEXT("value"), record->name);
-	play_whole(replay, (struct pf_play){track->home, 0, EV_COUNTER, time},
-	    &(struct pf_record){.name = text_in(&track->name), .fields = text_in(&replay->fields)});
+	pf_played_add_texts(&replay->reader->played,
+	    &(struct pf_play){track->home, 0, EV_COUNTER, time, ++replay->serial},
+	    text_in(&track->name), text_in(&replay->fields));
 }
 
 ALWAYS_INLINE void
@@ -116,7 +117,7 @@ play_on_track(struct pf_replay *replay, struct pf_track *track, enum ev_kind kin
 		uint32_t lane = ev_is_async(kind) || kind == EV_COUNTER ? 0 : track->lane;
 
 		end = play_whole(replay, (struct pf_play){track->home, lane, kind, time}, record)
-		    ? (int64_t)((uint64_t)time + record->head.duration)
+		    ? (int64_t)((uint64_t)time + record->duration)
 		    : PF_NO_TIME;
 	}
 	track->reach = MAX(track->reach, end);
@@ -178,23 +179,22 @@ play_at_place(struct pf_replay *replay, int64_t time, const struct pf_record *re
 		return;
 	}
 
-	struct pf_play play = {place, 0, (enum ev_kind)record->head.kind, time};
 	if (record->head.kind != RECORD_SAMPLE) {
-		play_whole(replay, play, record);
+		play_whole(replay,
+		    (struct pf_play){place, 0, (enum ev_kind)record->head.kind, time}, record);
 		return;
 	}
 
 	struct ev_stack *stack = &replay->reader->stacks.stack;
 	pf_stacks_spell(&replay->reader->stacks, record->message);
-	ev_stack_finish(
-	    stack, TEXT(""), (int64_t)record->head.duration * EV_WEIGHT_ONE, record->name);
+	ev_stack_finish(stack, TEXT(""), (int64_t)record->duration * EV_WEIGHT_ONE, record->name);
 
 	struct ev ev = ev_stack_event(stack, time * EV_NS, place->process->id, place->id);
-	play.kind = ev.kind;
 	text_keep(&replay->fields, ev.fields);
 	text_add(&replay->fields, record->fields);
-	play_whole(
-	    replay, play, &(struct pf_record){.name = ev.name, .fields = text_in(&replay->fields)});
+	pf_played_add_texts(&replay->reader->played,
+	    &(struct pf_play){place, 0, ev.kind, time, ++replay->serial}, ev.name,
+	    text_in(&replay->fields));
 }
 
 /* NULL without memory. */
@@ -258,8 +258,9 @@ play(struct pf_replay *replay, const struct pf_entry *entry)
 
 	struct pf_site *site = pf_site_at(&replay->reader->records, entry->tag);
 	struct pf_track *track = track_of(replay->tracks, &site->head);
-	struct pf_record record = {{{NULL}, 0, 0, 0, 0}, {NULL, 0}, {NULL, 0}, site->name,
-	    text_trusted(entry->body), site};
+	struct pf_record record =
+	    pf_record_new(site->head, site->head.kind, site->name, text_trusted(entry->body));
+	record.site = site;
 	if (track)
 		play_on_track(replay, track, (enum ev_kind)site->head.kind, entry->time, &record);
 }

@@ -174,7 +174,7 @@ flows_of(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *leg
 static void
 read_own_flow(struct pf_reader *reader, struct pf_head head, struct str annotation)
 {
-	struct pf_record record = {.head = head};
+	struct pf_record record = pf_record_new(head, EV_FLOW_STEP, TEXT(""), TEXT(""));
 	struct pf_reading time = reader->time;
 	struct ev_field field;
 
@@ -184,7 +184,6 @@ read_own_flow(struct pf_reader *reader, struct pf_head head, struct str annotati
 		if (entry.tag == WIRE_TAG(ANNOTATION_ENTRY, WIRE_BYTES))
 			pf_add_annotation(&reader->args, &reader->scratch, entry.bytes);
 	}
-	record.head.kind = EV_FLOW_STEP;
 	for (struct text rest = text_in(&reader->scratch); ev_next_field(&rest, &field);) {
 		if (text_equal(field.key, TEXT(OWN_FLOW_NAME)))
 			record.name = field.value;
@@ -196,7 +195,7 @@ read_own_flow(struct pf_reader *reader, struct pf_head head, struct str annotati
 			record.head.kind = field.value.ptr[0];
 	}
 	record.fields = text_in(&reader->fields);
-	pf_records_add(&reader->records, time, &record);
+	pf_records_add(&reader->records, &time, &record);
 }
 
 /* Chrome's letters, as in its JSON. 0 for one that is not read. */
@@ -291,7 +290,7 @@ add_legacy(struct pf_reader *reader, const Pf__Legacy *legacy, struct pf_record 
 	if (kind == EV_SLICE && __builtin_mul_overflow(legacy->duration_us, 1000, &duration))
 		ev_add_open(&reader->fields, EV_OPEN_END);
 	else if (kind == EV_SLICE)
-		record->head.duration = duration;
+		record->duration = duration;
 	if (legacy->has_thread_duration_us)
 		ev_add_int(&reader->fields, TEXT("thread_duration_us"), legacy->thread_duration_us);
 	if (legacy->has_thread_instruction_delta)
@@ -364,7 +363,7 @@ read_timed(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *l
 	else if (record->head.kind == EV_INSTANT && ev_find_attr(record->fields, TEXT("@id")).len)
 		record->head.kind = EV_ASYNC_INSTANT;
 	if (!own || record->head.kind == EV_BEGIN || !text_equal(categories, TEXT(OWN_CARRIER)))
-		pf_records_add(&reader->records, reader->time, record);
+		pf_records_add(&reader->records, &reader->time, record);
 	for (size_t i = 0; own && i < event->n_debug_annotations; i++) {
 		if (is_own_flow(reader, event->debug_annotations[i]))
 			read_own_flow(
@@ -376,25 +375,28 @@ void
 pf_put_track_event(struct pf_reader *reader, const Pf__Event *event, struct text arguments)
 {
 	const Pf__Legacy *legacy = event->legacy_event ? event->legacy_event : &no_legacy;
-	struct pf_record record = {.head = head_of(reader, event, legacy)};
+	struct pf_head head = head_of(reader, event, legacy);
+	char kind = kind_of(event, legacy);
 
 	take_time(reader, event);
-	pf_read_extra_values(reader, event, record.head);
+	pf_read_extra_values(reader, event, head);
 	text_keep(&reader->fields, arguments);
 	if (event->type == TYPE_COUNTER) {
-		read_counter(reader, event, record.head);
+		read_counter(reader, event, head);
 		return;
 	}
-	if (!(record.head.kind = kind_of(event, legacy))) {
+	if (!kind) {
 		diag_skip(reader->diag, "pftrace.other_events", 1,
 		    "an event is of a kind that is not read, such as an object snapshot; skipped "
 		    "it");
 		return;
 	}
-	if (!(record.head.kind = own_kind_of(reader->sequence, record.head.kind, legacy)))
+	if (!(kind = own_kind_of(reader->sequence, kind, legacy)))
 		return;
-	record.name = name_of(reader, event, legacy);
-	if (record.head.kind == EV_FACT)
+
+	struct pf_record record =
+	    pf_record_new(head, kind, name_of(reader, event, legacy), TEXT(""));
+	if (kind == EV_FACT)
 		read_metadata(reader, event, &record);
 	else
 		read_timed(reader, event, legacy, &record);

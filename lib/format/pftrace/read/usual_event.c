@@ -195,7 +195,7 @@ read_other_event(struct pf_reader *reader, struct str bytes)
 {
 	const Pf__Event *event = pf_unpack(reader, &pf__event__descriptor, bytes);
 
-	reader->time = reader->sequence->latest;
+	pf_reading_copy(&reader->time, &reader->sequence->latest);
 	if (event)
 		pf_read_event(reader, event);
 }
