@@ -10,7 +10,21 @@ struct nester {
 	struct ev_sink sink;
 	struct nest_visitor *visitor;
 	struct collector collector;
+	struct buf loads;
 };
+
+/* One event in this many counts toward its track's load. A prime, as tracks may take turns. */
+#define LOAD_STRIDE 251
+
+static NOINLINE void
+add_load(struct nester *nester, const struct ev_track *track)
+{
+	uint64_t *load =
+	    nester->visitor->divide ? BUF_SLOT(&nester->loads, uint64_t, track->home->index) : NULL;
+
+	if (load)
+		++*load;
+}
 
 ALWAYS_INLINE char *
 add_record(
@@ -28,6 +42,9 @@ keep_slice(struct collector *collector, const struct ev_track *track, const stru
 {
 	char *to = excerpt.ptr ? add_record(collector, track, event_key(slice, serial), excerpt.len)
 			       : NULL;
+
+	if (to && serial % LOAD_STRIDE == 0)
+		add_load(OWNER_OF(collector, struct nester, collector), track);
 
 	/* A wider load of a number that was just stored would stall the processor. */
 	if (to && excerpt.len == sizeof(uint32_t))
@@ -93,7 +110,8 @@ end(struct ev_sink *sink)
 	struct collector *collector = &nester->collector;
 
 	collector_finish(collector);
-	replay_nested(collector, nester->visitor);
+	replay_nested(collector, &nester->loads, nester->visitor);
+	buf_free(&nester->loads);
 	nester->visitor->end(nester->visitor, &collector->tracks);
 	collector_free(collector);
 	free(nester);
@@ -108,7 +126,7 @@ nester_open(enum order_pairing pairing, struct nest_visitor *visitor, struct dia
 		visitor->end(visitor, &(struct ev_tracks){0});
 		return NULL;
 	}
-	*nester = (struct nester){{put, end}, visitor};
+	*nester = (struct nester){{put, end}, visitor, .loads = buf_new(diag)};
 	if (collector_open(&nester->collector, pairing, SHARE_MOST, keep, diag))
 		return &nester->sink;
 	end(&nester->sink);

@@ -36,6 +36,7 @@ struct nest_job {
 struct part {
 	struct buf events, excerpts; /* of the block that is being filled */
 	uint32_t added; /* modulo 2^32 */
+	uint64_t load; /* of its tracks */
 	struct queue queue;
 
 	/* The jobs'. An undivided visitor has the collector's tracks and diag. */
@@ -195,12 +196,28 @@ open_part(struct replay *replay, struct part *part, struct collector *collector,
 	diag_take_failure(&replay->diag, diag);
 }
 
-/* The lanes of a track stay together, as slices move between them. */
+/* The lanes of a track stay together, as slices move between them. Its home comes first. */
+static struct part *
+choose_part(struct replay *replay, const struct ev_track *track, const struct buf *loads)
+{
+	struct part *lightest = replay->parts;
+
+	if (track->lane && track->home->index < BUF_COUNT(&replay->routes, struct route))
+		return BUF_ITEMS(&replay->routes, struct route)[track->home->index].part;
+	for (struct part *part = lightest; part < replay->parts + replay->part_count; part++) {
+		if (part->load < lightest->load)
+			lightest = part;
+	}
+	if (track->index < BUF_COUNT(loads, uint64_t))
+		lightest->load += BUF_ITEMS(loads, uint64_t)[track->index];
+	return lightest;
+}
+
 static void
-route_tracks(struct replay *replay, const struct table *tracks)
+route_tracks(struct replay *replay, const struct table *tracks, const struct buf *loads)
 {
 	TABLE_EACH (const struct ev_track, track, tracks) {
-		struct part *part = &replay->parts[track->home->index % replay->part_count];
+		struct part *part = choose_part(replay, track, loads);
 		const struct ev_track *own = replay->part_count > 1
 		    ? ev_tracks_add(&part->tracks, track->process->id, track->id, track->lane)
 		    : track;
@@ -224,7 +241,7 @@ close_part(struct part *part, struct collector *collector, const struct nest_vis
 	BUFS_FREE(&part->events, &part->excerpts);
 }
 
-/* One thread merges, and each of the others has a part. */
+/* The thread that merges has time left for a part. */
 static size_t
 count_parts(const struct collector *collector, const struct nest_visitor *visitor)
 {
@@ -233,7 +250,7 @@ count_parts(const struct collector *collector, const struct nest_visitor *visito
 	if (!visitor->divide || collector->serial < LEAST_DIVIDED_EVENTS || !tracks ||
 	    tracks > MOST_DIVIDED_TRACKS)
 		return 1;
-	return MIN(MIN(MAX(queue_threads(collector->diag) - 1, 1), tracks), MOST_PARTS);
+	return MIN(MIN(queue_threads(collector->diag), tracks), MOST_PARTS);
 }
 
 static FLATTEN void
@@ -246,7 +263,7 @@ read_sorted(struct replay *replay, struct sorter *sorted, const struct diag *run
 }
 
 void
-replay_nested(struct collector *collector, struct nest_visitor *visitor)
+replay_nested(struct collector *collector, const struct buf *loads, struct nest_visitor *visitor)
 {
 	size_t count = count_parts(collector, visitor);
 	struct replay *replay = collector->diag->stopped
@@ -260,7 +277,7 @@ replay_nested(struct collector *collector, struct nest_visitor *visitor)
 	replay->part_count = count;
 	for (size_t i = 0; i < count; i++)
 		open_part(replay, &replay->parts[i], collector, visitor);
-	route_tracks(replay, &collector->tracks.tracks);
+	route_tracks(replay, &collector->tracks.tracks, loads);
 	sorter_move_to(collector->kept, &replay->diag);
 	read_sorted(replay, collector->kept, collector->diag);
 	for (size_t i = 0; i < count; i++)

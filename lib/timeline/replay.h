@@ -15,7 +15,11 @@
 /* A record in the sorter is the index of a track, and then a slice's excerpt or a packed point. */
 #define RECORD_INDEX_SIZE sizeof(uint32_t)
 
-/* Shows the visitor all that a finished collector has kept, and uses up that sorter. */
-void replay_nested(struct collector *collector, struct nest_visitor *visitor);
+/*
+ * Shows the visitor all that a finished collector has kept, and uses up that sorter. `loads` has a
+ * uint64_t by track, in proportion to its events, and may stop short.
+ */
+void replay_nested(
+    struct collector *collector, const struct buf *loads, struct nest_visitor *visitor);
 
 #endif
