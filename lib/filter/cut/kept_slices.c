@@ -1,7 +1,5 @@
 #include "filter/cut/kept_slices.h"
 
-#include "ev/args.h"
-
 /* Past this, steps are joined, and a flow's priority is taken to be higher than it is. */
 #define MOST_STEPS 64
 
@@ -102,21 +100,20 @@ kept_slices_add(struct kept_slices *kept, const struct slice_note *slice, cut_pr
 }
 
 cut_priority
-kept_slices_priority(struct kept_slices *kept, const struct ev_track *track, const struct ev *point)
+kept_slices_priority(struct kept_slices *kept, uint32_t track, ev_time time, bool binds_next)
 {
-	const struct kept_track *state = BUF_SLOT(&kept->tracks, struct kept_track, track->index);
+	const struct kept_track *state = BUF_SLOT(&kept->tracks, struct kept_track, track);
 	cut_priority priority = PRIORITY_ALWAYS;
 
-	if (state && ev_binds_next(point)) {
-		size_t at = find_step(&state->steps, point->time);
+	if (state && binds_next) {
+		size_t at = find_step(&state->steps, time);
 
 		return at < BUF_COUNT(&state->steps, struct edge)
 		    ? BUF_ITEMS(&state->steps, struct edge)[at].priority
 		    : PRIORITY_DROPPED;
 	}
 
-	const struct interval *slice =
-	    intervals_sweep(&kept->index, point->time, point->time, track->index);
+	const struct interval *slice = intervals_sweep(&kept->index, time, time, track);
 	if (!slice)
 		return PRIORITY_DROPPED;
 	kept->scratch.len = 0;

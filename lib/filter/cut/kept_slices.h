@@ -26,6 +26,6 @@ void kept_slices_add(
  * slices. PRIORITY_DROPPED if there is none. Ask in time order.
  */
 cut_priority kept_slices_priority(
-    struct kept_slices *kept, const struct ev_track *track, const struct ev *point);
+    struct kept_slices *kept, uint32_t track, ev_time time, bool binds_next);
 
 #endif

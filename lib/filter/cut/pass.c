@@ -8,28 +8,19 @@
 #include "ev/block.h"
 #include "ev/scheduling.h"
 #include "filter/cut/counters.h"
-#include "filter/cut/kept_slices.h"
-#include "filter/cut/mender.h"
-#include "filter/cut/passes.h"
+#include "filter/cut/links.h"
 #include "filter/cut/unmatched.h"
 #include "format/format.h"
-#include "store/sorter.h"
 #include "timeline/order.h"
 
 #define BEGIN_MARKS MIB
-
-/* An async edge or a flow's point, as it waits. Its packed event follows. */
-struct link {
-	ev_time time;
-	cut_priority priority; /* of an async edge */
-} __attribute__((packed, may_alias));
 
 struct pass {
 	struct ev_sink first_look, second_look;
 	struct receiver finisher;
 	struct receiver *receiver;
 	struct cut *cut;
-	bool has_window, has_open_window, selects, thins_tracks, takes_notes, drops;
+	bool has_window, has_open_window, selects, takes_notes, drops;
 	_Atomic bool sees_all; /* events, so none may be dropped ahead */
 	uint64_t dropped, untimed_samples;
 
@@ -41,11 +32,9 @@ struct pass {
 	struct ev_sink *held;
 	bool *begin_marks; /* for each hash of a track and a time: whether a B had it. Or NULL */
 	struct counters counters;
-	struct kept_slices kept; /* only if thins_tracks */
-	struct mender mender;
 	struct ev_asyncs asyncs;
-	struct sorter *links; /* async edges and flows */
-	uint64_t serial;
+	uint64_t edge_count; /* of async slices, so far */
+	struct links links;
 
 	struct buf changed, fields;
 };
@@ -215,6 +204,10 @@ judge_timed(struct pass *pass, const struct ev *ev)
 
 	if (ev->kind == EV_BEGIN)
 		mark_begin(pass, ev);
+	if (ev_is_flow(ev->kind) || ev->kind == EV_ASYNC_BEGIN || ev->kind == EV_ASYNC_END)
+		links_add(&pass->links, ev);
+	if (ev_is_flow(ev->kind))
+		return;
 	if (ev->kind == EV_COUNTER)
 		judge_counter(pass, ev);
 	else if (is_instant && !depends_on_others && !window_meets(pass->cut->window, ev))
@@ -289,28 +282,6 @@ look_at_block(struct ev_sink *sink, const struct ev_block *block)
 	}
 }
 
-/* Whether a link survives is known only later, so links wait once more, in their order. */
-static void
-postpone(struct pass *pass, struct ev ev, cut_priority priority, uint64_t serial)
-{
-	struct link link = {ev.time, priority};
-	char *to = sorter_add(
-	    pass->links, (struct sort_key){(int64_t)serial}, sizeof link + ev_packed_size(&ev));
-
-	if (to)
-		put_packed_ev(put_bytes(to, &link, sizeof link), &ev);
-}
-
-static void
-postpone_flow(struct pass *pass, const struct ev *ev)
-{
-	const struct ev_track *track = pass->takes_notes ? lane_of(pass, ev) : NULL;
-
-	if (track)
-		slice_notes_mark_flow(&pass->cut->notes, track);
-	postpone(pass, *ev, PRIORITY_ALWAYS, pass->serial++);
-}
-
 /* An async slice has its begin's name and attributes, and the arguments of both edges. */
 static bool
 is_async_selected(struct pass *pass, struct ev begin, const struct ev *end)
@@ -323,9 +294,9 @@ is_async_selected(struct pass *pass, struct ev begin, const struct ev *end)
 	return is_selected(pass, &begin);
 }
 
-/* `end` is NULL for a begin that never ends. */
+/* `end` is the latest edge, or NULL for a begin that never ends. */
 static void
-judge_async(struct pass *pass, struct ev begin, uint64_t serial, const struct ev *end)
+judge_async(struct pass *pass, struct ev begin, uint64_t number, const struct ev *end)
 {
 	struct ev_window window = pass->cut->window;
 	cut_priority priority = PRIORITY_DROPPED;
@@ -340,12 +311,12 @@ judge_async(struct pass *pass, struct ev begin, uint64_t serial, const struct ev
 		return;
 	}
 	begin.time = MAX(begin.time, window.start);
-	postpone(pass, begin, priority, serial);
+	links_keep_edge(&pass->links, &begin, priority, number);
 	if (end) {
 		struct ev clipped = *end;
 
 		clipped.time = MIN(end->time, window.end);
-		postpone(pass, clipped, priority, pass->serial++);
+		links_keep_edge(&pass->links, &clipped, priority, pass->edge_count);
 	}
 }
 
@@ -358,11 +329,12 @@ pair_async(struct pass *pass, const struct ev *ev)
 
 	ev_attrs_of(ev, &attrs);
 	if (ev->kind == EV_ASYNC_BEGIN)
-		ev_asyncs_begin(&pass->asyncs, ev, &attrs, pass->serial++);
+		ev_asyncs_begin(&pass->asyncs, ev, &attrs, pass->edge_count);
 	else if (ev_asyncs_end(&pass->asyncs, ev, &attrs, &begin, &serial))
 		judge_async(pass, begin, serial, ev);
 	else
 		ev_count_lone_end(pass->fields.diag, ev->name);
+	pass->edge_count++;
 }
 
 static void
@@ -370,10 +342,10 @@ look_again(struct ev_sink *sink, const struct ev *ev)
 {
 	struct pass *pass = OWNER_OF(sink, struct pass, second_look);
 
+	if (ev_is_flow(ev->kind))
+		return;
 	if (ev_is_async(ev->kind))
 		pair_async(pass, ev);
-	else if (ev_is_flow(ev->kind))
-		postpone_flow(pass, ev);
 	else if (extent_is_untimed(&pass->cut->extent, ev))
 		pass->untimed_samples += judge_point(pass, ev);
 	else if (ev->kind == EV_SLICE ? is_plainly_dropped(pass, ev, &pass->selection.scratch)
@@ -394,91 +366,6 @@ judge_open_asyncs(struct ev_sink *sink)
 	TABLE_EACH (struct buf, stack, &pass->asyncs.stacks) {
 		for (uint64_t serial; ev_stack_pop(stack, &begin, &serial);)
 			judge_async(pass, begin, serial, NULL);
-	}
-}
-
-/* The real pass has them from the last trial, which spares finding the slices again. */
-static bool
-knows_bindings(const struct pass *pass)
-{
-	return pass->cut->has_exact_bindings && !pass->thinner.thinning.is_trial;
-}
-
-static cut_priority
-priority_of_binding(struct pass *pass, const struct ev *flow)
-{
-	const struct thinning *thinning = &pass->thinner.thinning;
-
-	if (knows_bindings(pass)) {
-		const cut_priority *known = SPOOL_TAKE(&pass->cut->bindings, cut_priority);
-
-		return known && *known >= least_priority(thinning) ? *known : PRIORITY_DROPPED;
-	}
-
-	const struct ev_track *track = lane_of(pass, flow);
-	cut_priority priority =
-	    track ? kept_slices_priority(&pass->kept, track, flow) : PRIORITY_DROPPED;
-	if (thinning->is_trial)
-		SPOOL_ADD(&pass->cut->bindings, priority);
-	return priority;
-}
-
-static cut_priority
-priority_of_flow(struct pass *pass, const struct ev *ev)
-{
-	if (!window_meets(pass->cut->window, ev) || !is_selected(pass, ev))
-		return PRIORITY_DROPPED;
-	if (!pass->thins_tracks)
-		return PRIORITY_ALWAYS;
-	return thinner_rank_flow(&pass->thinner, ev, priority_of_binding(pass, ev));
-}
-
-static void
-keep_slice(void *owner, const struct slice_note *note)
-{
-	struct pass *pass = owner;
-
-	kept_slices_add(&pass->kept, note, priority_of_rank(&pass->thinner.thinning, note->rank));
-}
-
-static void
-recall_slices(struct pass *pass)
-{
-	struct cut *cut = pass->cut;
-
-	if (knows_bindings(pass))
-		return;
-	slice_notes_replay(&cut->notes, cut->thinning.is_trial, keep_slice, pass);
-	spool_free(&cut->bindings);
-	cut->has_exact_bindings = cut->thinning.is_trial && !pass->kept.is_rough;
-}
-
-/* Whether it is a flow's point. */
-static bool
-give_out_link(struct pass *pass, struct str record)
-{
-	const struct link *link = (const struct link *)record.ptr;
-	struct ev ev = {.time = link->time};
-
-	ev_unpack(str_after(record, sizeof *link), &ev);
-	if (ev_is_flow(ev.kind))
-		mender_put(&pass->mender, &ev, priority_of_flow(pass, &ev));
-	else
-		finish(&pass->finisher, &ev, link->priority);
-	return ev_is_flow(ev.kind);
-}
-
-static void
-give_out_links(struct pass *pass)
-{
-	struct sort_key key;
-	char *to;
-
-	recall_slices(pass);
-	for (struct str record; sorter_next(pass->links, &key, &record);) {
-		if (give_out_link(pass, record) && pass->thinner.thinning.is_trial &&
-		    (to = spool_add_record(&pass->cut->flows, record.len)))
-			put_padded(to, record.ptr, record.len);
 	}
 }
 
@@ -516,8 +403,7 @@ free_pass(struct pass *pass)
 	selection_free(&pass->selection);
 	unmatched_free(&pass->unmatched);
 	thinner_free(&pass->thinner);
-	sorter_close(pass->links);
-	kept_slices_free(&pass->kept);
+	links_free(&pass->links);
 	counters_free(&pass->counters);
 	ev_asyncs_free(&pass->asyncs);
 	free(pass->begin_marks);
@@ -530,34 +416,32 @@ open_pass(struct pass *pass, struct cut *cut, struct receiver *receiver, struct 
 {
 	const struct cut_options *options = cut->options;
 	const struct selector *selector = &options->selector;
+	bool thins_tracks = selector_thins_tracks(selector) || options->shortest ||
+	    options->most_bytes || options->most_events;
 
-	*pass =
-	    (struct pass){.first_look = {look_first, NULL, cut->needs, drop_ahead, look_at_block},
-		.sees_all = true,
-		.second_look = {look_again, judge_open_asyncs},
-		.finisher.put = finish,
-		.receiver = receiver,
-		.cut = cut,
-		.has_window = window_is_bounded(cut->window),
-		.selects = selector->count,
-		.thins_tracks = selector_thins_tracks(selector) || options->shortest ||
-		    options->most_bytes || options->most_events,
-		.selection = selection_new(selector, &cut->tracks, diag),
-		.thinner = thinner_new(cut->thinning, diag),
-		.earlier_window = EV_NO_WINDOW,
-		.counters = counters_new(diag),
-		.mender = mender_new(&pass->finisher, diag),
-		.asyncs = ev_asyncs_new(diag),
-		.links = sorter_open(SHARE_MEDIUM, diag),
-		.changed = buf_new(diag),
-		.fields = buf_new(diag)};
+	*pass = (struct pass){
+	    .first_look = {look_first, NULL, cut->needs, drop_ahead, look_at_block},
+	    .sees_all = true,
+	    .second_look = {look_again, judge_open_asyncs},
+	    .finisher.put = finish,
+	    .receiver = receiver,
+	    .cut = cut,
+	    .has_window = window_is_bounded(cut->window),
+	    .selects = selector->count,
+	    .selection = selection_new(selector, &cut->tracks, diag),
+	    .thinner = thinner_new(cut->thinning, diag),
+	    .earlier_window = EV_NO_WINDOW,
+	    .counters = counters_new(diag),
+	    .asyncs = ev_asyncs_new(diag),
+	    .links = {cut, &pass->thinner, selector->count ? &pass->selection : NULL, thins_tracks},
+	    .changed = buf_new(diag),
+	    .fields = buf_new(diag)};
 	pass->has_open_window =
 	    (cut->window.start < EV_TIME_MIN) != (cut->window.end > EV_TIME_MAX);
-	pass->drops = pass->has_window || pass->selects || pass->thins_tracks;
+	pass->drops = pass->has_window || pass->selects || thins_tracks;
 	pass->unmatched = unmatched_new(&pass->selection);
-	pass->mender.weighs = cut->thinning.is_trial;
-	pass->takes_notes = pass->thins_tracks && !cut->has_had_trial;
-	return kept_slices_open(&pass->kept, diag) && pass->links;
+	pass->takes_notes = thins_tracks && !cut->has_had_trial;
+	return links_open(&pass->links, &pass->finisher, diag);
 }
 
 void
@@ -570,15 +454,16 @@ cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 	    (pass.held = order_open(PAIR_BEGINS, SHARE_LARGE, &pass.second_look, diag))) {
 		any_decode(in, cut->options->reading, &pass.first_look);
 		counters_replay(&pass.counters, cut->window.start, &pass.finisher);
+		links_put_latest(&pass.links, pass.held);
 		pass.held->end(pass.held);
-		give_out_links(&pass);
+		links_give_out(&pass.links);
 	}
-	mender_finish(&pass.mender);
+	mender_finish(&pass.links.mender);
 	if (pass.has_window && !diag->stopped)
 		give_out_window(&pass);
 	if (!diag->stopped)
 		report(&pass, diag);
-	diag_count(diag, "cut.dropped_events", pass.dropped + pass.mender.dropped);
+	diag_count(diag, "cut.dropped_events", pass.dropped + pass.links.mender.dropped);
 	cut->has_had_trial |= cut->thinning.is_trial;
 	cut->bad_weights = pass.thinner.bad_weights;
 	free_pass(&pass);
@@ -589,11 +474,8 @@ cut_pass_flows(struct cut *cut, struct receiver *receiver, struct diag *diag)
 {
 	struct pass pass;
 
-	if (open_pass(&pass, cut, receiver, diag)) {
-		recall_slices(&pass);
-		for (struct str record; spool_next_record(&cut->flows, &record);)
-			give_out_link(&pass, record);
-	}
-	mender_finish(&pass.mender);
+	if (open_pass(&pass, cut, receiver, diag))
+		links_give_out_again(&pass.links);
+	mender_finish(&pass.links.mender);
 	free_pass(&pass);
 }
