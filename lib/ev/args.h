@@ -133,12 +133,16 @@ struct text ev_attrs_only(struct buf *store, struct text fields);
 /* The value under a key, such as "bytes" or "@cat". Its ptr is NULL if there is none. */
 struct text ev_find_field(struct text fields, struct text key);
 
-/* The same for an attribute, and quicker where there is none. */
-static inline struct text
+/* The same for an attribute, and quicker. Most events have none but a leading category. */
+ALWAYS_INLINE struct text
 ev_find_attr(struct text fields, struct text key)
 {
-	return scan(fields.ptr, fields.len, find_at) < fields.len ? ev_find_field(fields, key)
-								  : (struct text){0};
+	struct text rest = fields;
+
+	if (str_starts(text_str(fields), STR("\t@cat=")) && !str_equal(text_str(key), STR("@cat")))
+		rest = text_after(fields, strlen("\t@cat="));
+	return scan(rest.ptr, rest.len, find_at) < rest.len ? ev_find_field(fields, key)
+							    : (struct text){0};
 }
 
 /* The attributes that ev(5) defines. One that is absent is empty. */

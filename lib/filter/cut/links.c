@@ -35,6 +35,19 @@ links_free(struct links *links)
 	kept_slices_free(&links->kept);
 }
 
+/* Unless they have ranks their order does not matter, so they need not wait once a flow has come.
+ */
+void
+links_note_slice(struct links *links, const struct slice_note *note)
+{
+	struct cut *cut = links->cut;
+
+	if (cut->thinning.scale == SCALE_NONE && slice_notes_has_flows(&cut->notes, note->track))
+		kept_slices_add(&links->kept, note, PRIORITY_ALWAYS);
+	else
+		slice_notes_add(&cut->notes, note);
+}
+
 void
 links_add(struct links *links, const struct ev *ev)
 {

@@ -29,6 +29,9 @@ struct links {
 MUST_USE bool links_open(struct links *links, struct receiver *receiver, struct diag *diag);
 void links_free(struct links *links);
 
+/* Each slice and instant that is selected, in the first pass of a cut that thins tracks. */
+void links_note_slice(struct links *links, const struct slice_note *note);
+
 /* Each flow's point and each async edge, as it comes. */
 void links_add(struct links *links, const struct ev *ev);
 

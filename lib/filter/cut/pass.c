@@ -89,7 +89,7 @@ settle(struct pass *pass, const struct ev *ev, cut_priority rank)
 	const struct ev_track *track;
 
 	if (pass->takes_notes && holds_flows && (track = lane_of(pass, ev)))
-		slice_notes_add(&pass->cut->notes,
+		links_note_slice(&pass->links,
 		    &(struct slice_note){
 			ev->time, ev->duration, rank, track->index, ev->kind == EV_INSTANT});
 	if (priority == PRIORITY_DROPPED)

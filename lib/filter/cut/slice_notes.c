@@ -103,7 +103,7 @@ slice_notes_replay(struct slice_notes *notes, bool keeps,
 	notes->spool = spool_new(notes->has_flows.diag);
 	notes->latest = note;
 	while (notes->has_flows.len && take_note(&spool, &note)) {
-		if (note.track >= notes->has_flows.len || !notes->has_flows.data[note.track])
+		if (!slice_notes_has_flows(notes, note.track))
 			continue;
 		use(owner, &note);
 		if (keeps)

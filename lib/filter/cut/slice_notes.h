@@ -28,6 +28,12 @@ void slice_notes_free(struct slice_notes *notes);
 void slice_notes_add(struct slice_notes *notes, const struct slice_note *note);
 void slice_notes_mark_flow(struct slice_notes *notes, const struct ev_track *track);
 
+static inline bool
+slice_notes_has_flows(const struct slice_notes *notes, uint32_t track)
+{
+	return track < notes->has_flows.len && notes->has_flows.data[track];
+}
+
 /* Once all are added: gives those of the marked tracks to `use`. If `keeps`, they can be again. */
 void slice_notes_replay(struct slice_notes *notes, bool keeps,
     void (*use)(void *owner, const struct slice_note *note), void *owner);
