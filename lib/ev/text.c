@@ -41,6 +41,42 @@ add_escaped(struct buf *to, struct str bytes)
 	buf_commit(to, at);
 }
 
+/* Copies at least 16 bytes, and says whether all are plain. The last block overlaps, for no slack.
+ */
+static inline bool
+copy_if_plain(char *to, struct str bytes)
+{
+	size_t last = bytes.len - SCAN_WIDTH;
+	scan_block block = scan_load(bytes.ptr + last);
+	scan_block found = find_unplain(block);
+
+	memcpy(to + last, &block, sizeof block);
+	for (size_t at = 0; at < last; at += SCAN_WIDTH) {
+		block = scan_load(bytes.ptr + at);
+		found |= find_unplain(block);
+		memcpy(to + at, &block, sizeof block);
+	}
+	return !scan_bits(found);
+}
+
+/* The same for 4 to 15, as four words that overlap. */
+static inline bool
+copy_short_if_plain(char *to, struct str bytes)
+{
+	typedef uint32_t words __attribute__((vector_size(SCAN_WIDTH)));
+	size_t inner = bytes.len / 8 * 4;
+	size_t places[] = {0, inner, bytes.len - 4 - inner, bytes.len - 4};
+	words all;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < COUNT_OF(places); i++) {
+		uint32_t word = all[i] = load_u32(bytes.ptr + places[i]);
+
+		memcpy(to + places[i], &word, sizeof word);
+	}
+	return !scan_bits(find_unplain((scan_block)all));
+}
+
 void
 text_add_bytes(struct buf *to, struct str bytes)
 {
@@ -48,6 +84,11 @@ text_add_bytes(struct buf *to, struct str bytes)
 
 	if (!at)
 		return;
+	if (bytes.len >= SCAN_WIDTH ? copy_if_plain(at, bytes)
+				    : bytes.len >= 4 && copy_short_if_plain(at, bytes)) {
+		to->len += bytes.len;
+		return;
+	}
 	/* The copy has the slack that the original may lack. */
 	put_bytes(at, bytes.ptr, bytes.len);
 
