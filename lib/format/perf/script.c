@@ -11,10 +11,19 @@
 #include "symbols/demangle.h"
 
 #define MOST_ROOTS 4096
+#define RECENT_BITS 12
+#define LONGEST_RECENT KIB
 
 /* Where a frame's texts end in the reader's `texts`. They start where the last frame's ended. */
 struct frame {
 	size_t name_end, source_end;
+};
+
+/* What a frame's line came to. Most lines have come before. */
+struct recent_frame {
+	struct buf texts; /* the line, and then the name */
+	uint32_t line_len;
+	bool names_file, is_unresolved, is_unmapped;
 };
 
 struct reader {
@@ -43,6 +52,7 @@ struct reader {
 	struct ev_digits pid_digits;
 	struct table demangled; /* of bufs */
 	struct buf scratch;
+	struct recent_frame *recent;
 };
 
 /* With no tid, the threads of one name share a track. */
@@ -178,6 +188,17 @@ add_symbol(struct reader *reader, struct str symbol)
 }
 
 static void
+end_frame(struct reader *reader)
+{
+	struct frame *frame = BUF_NEW(&reader->frames, struct frame);
+
+	if (frame)
+		*frame = (struct frame){reader->texts.len, reader->texts.len};
+	if (reader->texts.len + reader->frames.len > LIMIT_RECORD)
+		diag_fail_limit(reader->texts.diag, "a sample", LIMIT_RECORD);
+}
+
+static void
 add_frame(struct reader *reader, const struct script_frame *frame)
 {
 	struct buf *texts = &reader->texts;
@@ -196,11 +217,7 @@ add_frame(struct reader *reader, const struct script_frame *frame)
 		buf_commit(texts, put_hex(to, frame->address));
 		reader->unresolved++;
 	}
-
-	struct frame ends = {texts->len, texts->len};
-	BUF_PUSH(&reader->frames, ends);
-	if (texts->len + reader->frames.len > LIMIT_RECORD)
-		diag_fail_limit(texts->diag, "a sample", LIMIT_RECORD);
+	end_frame(reader);
 }
 
 static void
@@ -329,12 +346,56 @@ take_source(struct reader *reader, struct str line)
 	return true;
 }
 
+/* Parses a line that is not the recent one, and makes it that. False if it is no frame. */
+static NOINLINE bool
+take_new_frame(struct reader *reader, struct str line, struct recent_frame *recent)
+{
+	uint64_t unresolved = reader->unresolved;
+	uint64_t unmapped = reader->unmapped;
+	size_t start = reader->texts.len;
+	struct script_frame frame;
+
+	if (!script_parse_frame(line, &frame))
+		return false;
+	add_frame(reader, &frame);
+	*recent = (struct recent_frame){
+	    {recent->texts.data, 0, recent->texts.capacity, reader->in->diag}, (uint32_t)line.len,
+	    frame.names_file, reader->unresolved > unresolved, reader->unmapped > unmapped};
+	buf_add(&recent->texts, line);
+	buf_add(&recent->texts, str_after(buf_str(&reader->texts), start));
+	return true;
+}
+
+/* The quick way, for a frame in its usual place. Its address is in the 16 bytes after the tab. */
+static inline bool
+take_usual_frame(struct reader *reader, struct str line)
+{
+	if (line.len - 17 >= LONGEST_RECENT || *line.ptr != '\t' || !reader->is_open ||
+	    reader->heading.has_frame)
+		return false;
+
+	uint64_t hash =
+	    (load_u64(line.ptr + 1) * 31 + __builtin_bswap64(load_u64(line.ptr + 9)) + line.len) *
+	    0x9e3779b97f4a7c15;
+	struct recent_frame *recent = &reader->recent[hash >> (64 - RECENT_BITS)];
+	if (!text_equal(text_trusted(line), (struct text){recent->texts.data, recent->line_len}))
+		return take_new_frame(reader, line, recent);
+	text_add(&reader->texts, text_after(text_in(&recent->texts), line.len));
+	reader->has_files = recent->names_file;
+	reader->unresolved += recent->is_unresolved;
+	reader->unmapped += recent->is_unmapped;
+	end_frame(reader);
+	return true;
+}
+
 static void
 take_line(struct reader *reader, struct str line)
 {
 	struct script_heading heading;
 	struct script_frame frame;
 
+	if (take_usual_frame(reader, line))
+		return;
 	if (line.len && *line.ptr == '\t' && script_parse_frame(line, &frame)) {
 		take_frame(reader, &frame);
 		return;
@@ -445,7 +506,8 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 	tasks_init(&reader->tasks, sink, diag);
 	reader->comm = reader->event = reader->details = reader->frames = reader->texts =
 	    reader->scratch = buf_new(diag);
-	read_lines(reader);
+	if ((reader->recent = allocate(diag, sizeof *reader->recent << RECENT_BITS)))
+		read_lines(reader);
 	input_nowhere(in);
 	perf_switches_finish(&reader->switches, reader->latest);
 	diag_count_note(diag, "perf.unresolved_frames", reader->unresolved);
@@ -456,5 +518,8 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 	tasks_free(&reader->tasks);
 	table_free(&reader->roots);
 	table_free_bufs(&reader->demangled);
+	for (size_t i = 0; reader->recent && i < 1 << RECENT_BITS; i++)
+		free(reader->recent[i].texts.data);
+	free(reader->recent);
 	free(reader);
 }

@@ -1,5 +1,6 @@
 #include "format/perf/script_line.h"
 
+#include "base/decimal.h"
 #include "base/number.h"
 
 /* perf pads these to a width, which with the blank before them tells them from other numbers. */
@@ -121,12 +122,23 @@ script_parse_frame(struct str line, struct script_frame *frame)
 static bool
 parse_time(struct str word, ev_time *time)
 {
-	size_t whole = str_digits(word).len;
+	size_t whole = scan(word.ptr, word.len, find_non_digit);
 
-	return whole && whole + 2 < word.len && word.ptr[whole] == '.' &&
-	    str_equal(str_after(word, whole + 1 + str_digits(str_after(word, whole + 1)).len),
-		STR(":")) &&
-	    parse_scaled(str_without(word, STR(":")), 12, time);
+	if (!whole || whole + 2 >= word.len || word.ptr[whole] != '.' || !str_ends(word, STR(":")))
+		return false;
+
+	size_t places = word.len - whole - 2;
+	if (scan(word.ptr + whole + 1, places, find_non_digit) < places)
+		return false;
+	if (whole > 8 || places > 9)
+		return parse_scaled(str_without(word, STR(":")), 12, time);
+
+	/* perf gives 6 places or 9. */
+	uint64_t ns = (uint64_t)value_of_digits(word.ptr + whole + 1, (unsigned)MIN(places, 8)) *
+	    powers_of_ten[9 - MIN(places, 8)];
+	ns += places == 9 ? (uint64_t)(word.ptr[word.len - 2] - '0') : 0;
+	*time = (value_of_digits(word.ptr, (unsigned)whole) * 1000000000ULL + ns) * EV_NS;
+	return true;
 }
 
 /* -1 is a thread that has ended. */
