@@ -75,3 +75,31 @@ open("quick", "w").write(json.dumps(profile, separators=",:"))
 open("general", "w").write(json.dumps(profile))'
 	assert_same_for_pair cpuprof2ev
 }
+
+@test "perf script's recent frames are read as new ones are, and its usual times as any are" {
+	python3 -c '
+import random
+dice = random.Random(1)
+names = ["[unknown] ([unknown])", "[unknown] (/lib/a.so)", "f+0x1 (/app)", "_ZN1a1bEv (/app)", "tab\\ (/app)", ""]
+frames = [f"{dice.randrange(4096, 9000):16x} {dice.choice(names)}" for _ in range(9000)]
+quick, general = open("quick", "w"), open("general", "w")
+for n in range(6000):
+    time, chain = f"{n}.{dice.getrandbits(40):013}"[:-dice.randrange(4, 13)], dice.choices(frames, k=4)
+    quick.write(f"app 1 {time}: cycles:\n" + "".join(f"\t{frame}\n" for frame in chain) + "\n")
+    general.write(f"app 1 {time}000000000: cycles:\n" + "".join(f" \t{frame}\n" for frame in chain) + "\n")
+quick.close(), general.close()'
+	assert_same_for_pair perf2ev
+}
+
+@test "a reader that leaves out arguments gives evstat the totals and faults of one that does not" {
+	build fxt 'MAGIC + event(COMPLETE, 0, "Total Parse", arg(INT32, "count", 1), arg(13, "odd"), arg(INT32, "avg ms", 1), last=9)
+	+ event(COMPLETE, 0, "Parse", arg(13, "odd"), arg(STRING, "file", "a.c"), who=(1, 3), last=5)' >totals.fxt
+	build xspace 'plane(0, "/host:CPU", event_names("Total Parse", "Parse"), stat_names("avg ms"),
+	line(1, "a", 0, event(1, 0, 9000, stat(1, INT, 1))), line(2, "b", 0, event(2, 0, 5000, stat(2, INT, 1))))' >totals.pb
+	for input in totals.fxt totals.pb; do
+		run --separate-stderr evstat -c total "$input"
+		assert_output "$(any2ev -q "$input" | evstat -q -c total)"
+		assert_regex "$stderr" 'left out 1 summar'
+		assert_regex "$stderr" 'skipped the argument \(2 in all\)|no name for stat 2'
+	done
+}

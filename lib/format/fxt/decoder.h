@@ -100,6 +100,9 @@ MUST_USE bool fxt_next_arg(
 
 void fxt_add_args(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t count);
 
+/* The same for a slice whose arguments are ignored: it only checks them, unless they tell. */
+void fxt_pass_args(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t count);
+
 /* Takes the latest back out of the fields. */
 static inline void
 fxt_drop_arg(struct fxt_decoder *decoder, const struct fxt_arg *arg)

@@ -81,6 +81,9 @@ fxt_read_event(struct fxt_decoder *decoder, struct fxt_record *record)
 	if (kind == EV_COUNTER) {
 		mend_reversed_counter(record, mended);
 		add_series(decoder, record, arg_count);
+	} else if (arg_count && decoder->sink->needs.ignores_slice_arguments &&
+	    (kind == EV_SLICE || kind == EV_BEGIN || kind == EV_END)) {
+		fxt_pass_args(decoder, record, arg_count);
 	} else if (arg_count) {
 		fxt_add_args(decoder, record, arg_count);
 	}

@@ -24,7 +24,7 @@ read_process(struct fxt_decoder *decoder, struct fxt_record *record, uint64_t re
 
 	fxt_bytes(&trial, FXT_WORD + size);
 	for (; arg_count; arg_count--)
-		fxt_inner_record(&trial);
+		fxt_take_inner(&trial, &(struct fxt_record){0});
 	if (!ref && !trial.overrun && !trial.body.len)
 		return ev_id(digits, fxt_word(record));
 	return fxt_thread(&decoder->providers, record, ref)->process;

@@ -48,13 +48,12 @@ fxt_word(struct fxt_record *record)
 }
 
 /* Consumes an argument, which has a header and a size as a record does. */
-static inline struct fxt_record
-fxt_inner_record(struct fxt_record *record)
+static inline void
+fxt_take_inner(struct fxt_record *record, struct fxt_record *inner)
 {
-	struct fxt_record inner = {.header = fxt_word(record)};
-
-	inner.body = fxt_bytes(record, (fxt_bits(&inner, 4, 15) - 1) * FXT_WORD);
-	return inner;
+	inner->header = fxt_word(record);
+	inner->body = fxt_bytes(record, (fxt_bits(inner, 4, 15) - 1) * FXT_WORD);
+	inner->overrun = false;
 }
 
 /* A string reference is an index, or with this bit the length of bytes in the record. */
