@@ -53,7 +53,10 @@ struct ev_needs {
 	bool op_names; /* the arguments op_name, scope and pass */
 	bool hidden_arguments;
 
-	bool counters; /* each of them, though it takes other events in bulk */
+	/* For a sink that takes other events in bulk. */
+	bool counters; /* each of them */
+	bool scheduling_alone; /* each slice of it, until it was put another slice that has a length
+				*/
 
 	/* Where one document or stream follows another in the input, a fact named EV_NEXT_TRACE. */
 	bool trace_starts;

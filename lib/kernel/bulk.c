@@ -9,6 +9,7 @@ bulk_new(const struct ev_sink *sink, struct diag *diag)
 				 [SCHEDULING_STATE] = takes,
 				 [BULK_COUNTERS] = takes && !sink->needs.counters,
 				 [BULK_FLOWS] = takes && !sink->needs.flows},
+	    .awaits_work = takes && sink->needs.scheduling_alone,
 	    .latest = INT64_MIN,
 	    .by_task = buf_new(diag),
 	    .by_state = buf_new(diag),

@@ -23,6 +23,7 @@ struct bulk {
 	bool is_wanted[BULK_KINDS]; /* by the sink */
 	bool is_on[BULK_KINDS]; /* the sink will first have had what it must */
 	bool has_slice;
+	bool awaits_work; /* before it wants scheduling */
 	int64_t latest; /* of their ends */
 	uint64_t counts[BULK_KINDS]; /* of counters and flows */
 	struct buf by_task, by_state; /* of groups */
@@ -38,7 +39,16 @@ static inline void
 bulk_note(struct bulk *bulk, unsigned kind)
 {
 	bulk->has_slice |= kind < BULK_COUNTERS;
-	bulk->is_on[kind] = bulk->is_wanted[kind] && bulk->has_slice;
+	bulk->is_on[kind] =
+	    bulk->is_wanted[kind] && (kind < BULK_COUNTERS ? !bulk->awaits_work : bulk->has_slice);
+}
+
+/* The same, for a slice that has a length and is not of scheduling. */
+static inline void
+bulk_note_work(struct bulk *bulk)
+{
+	bulk->has_slice = true;
+	bulk->awaits_work = false;
 }
 
 static inline void

@@ -231,6 +231,9 @@ task_output_put(struct task_output *out, uint64_t ticket, const struct task_even
 		return;
 	}
 
+	if (event->duration)
+		bulk_note_work(&out->bulk);
+
 	struct held_event head = {(char)event->kind, (char)place->kind,
 	    place->task ? place->task->index : NO_TASK, (uint32_t)place->track.len,
 	    (uint32_t)event->name.len, event->time, event->duration};

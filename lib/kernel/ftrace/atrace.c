@@ -12,12 +12,27 @@ struct marker {
 static inline struct str
 next_part(struct str *rest)
 {
-	struct str part = {rest->ptr, 0};
+	const char *bar = rest->len ? memchr(rest->ptr, '|', rest->len) : NULL;
+	struct str part = bar ? str_between(rest->ptr, bar) : *rest;
 
-	while (part.len < rest->len && rest->ptr[part.len] != '|')
-		part.len++;
-	*rest = str_after(*rest, part.len + (part.len < rest->len));
+	*rest = str_after(*rest, part.len + (bar != NULL));
 	return part;
+}
+
+/* The same, if that is a pid. */
+static inline bool
+take_pid(struct str *rest, uint32_t *pid)
+{
+	const char *at = rest->ptr, *end = at + rest->len;
+	uint64_t sum = 0;
+
+	for (; at < end && is_digit(*at) && sum <= UINT32_MAX; at++)
+		sum = sum * 10 + (unsigned)(*at - '0');
+	if (at == rest->ptr || sum > UINT32_MAX || (at < end && *at != '|'))
+		return false;
+	*pid = (uint32_t)sum;
+	*rest = str_between(at + (at < end), end);
+	return true;
 }
 
 static bool
@@ -28,18 +43,20 @@ parse_value(struct str text, struct ftrace_value *value)
 	return value->has_number;
 }
 
-/* False for text that is no marker. */
+/* False for text that is no marker. It is not empty. */
 static bool
 parse_marker(struct str text, struct marker *marker)
 {
-	struct str type = next_part(&text);
-	uint64_t pid;
 	double fraction;
 
-	*marker = (struct marker){.type = (char)(type.len == 1 ? *type.ptr : 0)};
-	if (!parse_uint(next_part(&text), &pid) || pid > UINT32_MAX)
+	marker->type = *text.ptr;
+	marker->pid = 0;
+	marker->value.number = 0;
+	if (text.len > 1 && text.ptr[1] != '|')
+		return false;
+	text = str_after(text, MIN(text.len, 2));
+	if (!take_pid(&text, &marker->pid))
 		return marker->type == 'E';
-	marker->pid = (uint32_t)pid;
 	if (marker->type == 'B' || marker->type == 'E') {
 		marker->name = text.len ? text : STR("[empty slice name]");
 		return true;
@@ -60,7 +77,7 @@ parse_marker(struct str text, struct marker *marker)
 }
 
 /* Android's low memory killer tells of a kill as a counter, or as "lmk,PID,REASON,...". */
-static void
+static NOINLINE void
 mark_kill(struct ftrace_model *model, int64_t time, int64_t pid)
 {
 	struct async_key key = {
@@ -98,7 +115,7 @@ play_on_thread(
 		mark_kill(model, event->time, killed);
 }
 
-static void
+static NOINLINE void
 put_counter(
     struct ftrace_model *model, int64_t time, struct place place, const struct marker *marker)
 {
@@ -125,7 +142,7 @@ play_counter(struct ftrace_model *model, int64_t time, const struct marker *mark
 }
 
 /* The thread that writes these may be in another process than the one that they name. */
-static void
+static NOINLINE void
 play_in_process(
     struct ftrace_model *model, const struct ftrace_event *event, const struct marker *marker)
 {

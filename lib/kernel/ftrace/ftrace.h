@@ -90,7 +90,7 @@ struct ftrace_compact {
 };
 
 /* Says that a thread will soon wake. What is known of it has often left the processor's cache. */
-void ftrace_expect_thread(const struct ftrace_model *model, uint32_t tid);
+void ftrace_expect_thread(struct ftrace_model *model, uint32_t tid);
 
 void ftrace_play_compact_switch(struct ftrace_model *model, const struct ftrace_compact *event);
 void ftrace_play_compact_waking(struct ftrace_model *model, const struct ftrace_compact *event);

@@ -64,6 +64,7 @@ struct ftrace_model {
 	int kernel; /* 100 times the major number, and the minor */
 	uint64_t unattributed; /* compact events that came before their CPU's first switch */
 
+	const struct task *expected; /* or NULL */
 	struct buf threads, cpus;
 	struct table states; /* by their letters */
 	struct buf states_by_bits;
@@ -90,6 +91,13 @@ MUST_USE static inline struct ftrace_thread *
 ftrace_thread_of(struct ftrace_model *model, const struct task *task)
 {
 	return task ? BUF_SLOT(&model->threads, struct ftrace_thread, task->index) : NULL;
+}
+
+/* The same, for a task that has been active. */
+static inline struct ftrace_thread *
+ftrace_known_thread(struct ftrace_model *model, const struct task *task)
+{
+	return &BUF_ITEMS(&model->threads, struct ftrace_thread)[task->index];
 }
 
 /* The task that is doing something at a time, or that something is done to. */

@@ -165,7 +165,8 @@ spell_latency(struct ftrace_model *model, int64_t woken, int64_t time)
 static void
 switch_in(struct ftrace_model *model, struct scheduling_change *change)
 {
-	struct ftrace_thread *thread = ftrace_thread_of(model, change->task);
+	struct ftrace_thread *thread =
+	    change->task ? ftrace_known_thread(model, change->task) : NULL;
 
 	if (thread && thread->was_woken) {
 		thread->was_woken = false;
@@ -213,12 +214,15 @@ prefetch_item(const struct buf *items, size_t index, size_t size)
 	PREFETCH(item + size - 1);
 }
 
+/* The task is fetched now, and what its index leads to at the next call. */
 void
-ftrace_expect_thread(const struct ftrace_model *model, uint32_t tid)
+ftrace_expect_thread(struct ftrace_model *model, uint32_t tid)
 {
-	const struct task *task = model->tasks.firsts[tid % COUNT_OF(model->tasks.firsts)];
-	size_t index = task ? task->index : 0;
+	size_t index = model->expected ? model->expected->index : 0;
 
+	model->expected = model->tasks.firsts[tid % COUNT_OF(model->tasks.firsts)];
+	PREFETCH((uintptr_t)model->expected);
+	PREFETCH((uintptr_t)model->expected + offsetof(struct task, is_chosen));
 	prefetch_item(&model->threads, index, sizeof(struct ftrace_thread));
 	prefetch_item(&model->scheduling.threads, index, sizeof(struct thread_slices));
 	prefetch_item(&model->out.bulk.by_task, index, BULK_TASK_GROUP);
@@ -268,11 +272,9 @@ can_wake(struct ftrace_model *model, const struct task *task)
 static void
 wake(struct ftrace_model *model, struct scheduling_change *change, uint32_t waker)
 {
-	struct ftrace_thread *thread = ftrace_thread_of(model, change->task);
-
-	if (!thread || !can_wake(model, change->task))
+	if (!can_wake(model, change->task))
 		return;
-	thread->was_woken = false;
+	ftrace_known_thread(model, change->task)->was_woken = false;
 	change->waker = waker;
 	scheduling_set_state(&model->scheduling, change, &runnable);
 }

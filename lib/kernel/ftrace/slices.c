@@ -34,20 +34,26 @@ slices_init(struct ftrace_model *model)
 	model->async_slices = table_new(sizeof(struct async_slices), model->diag);
 }
 
+NOINLINE static void
+name_idle_task(struct task *task)
+{
+	task_place(task, task);
+	task_rename(task, TEXT("swapper"));
+}
+
 struct slice_stack *
 ftrace_thread_track(struct ftrace_model *model, const struct ftrace_event *event)
 {
 	struct task *task = ftrace_active_task(model, event->tid, event->time);
-	struct ftrace_thread *thread = ftrace_thread_of(model, task);
 
-	if (!thread)
+	if (!task)
 		return NULL;
-	if (!event->tid && !task->name.len) {
-		task_place(task, task);
-		task_rename(task, TEXT("swapper"));
-	}
-	thread->slices.place = (struct place){PLACE_THREAD, task, {NULL, 0}};
-	return &thread->slices;
+	if (!event->tid && !task->name.len)
+		name_idle_task(task);
+
+	struct slice_stack *stack = &ftrace_known_thread(model, task)->slices;
+	stack->place = (struct place){PLACE_THREAD, task, {NULL, 0}};
+	return stack;
 }
 
 struct slice_stack *

@@ -430,13 +430,6 @@ merge_block(struct ev_sink *sink, const struct ev_block *block)
 	}
 }
 
-static void
-add_lengths(struct groups *groups, uint32_t group, const uint32_t *lengths, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		groups_add_value(groups, group, lengths[i] * EV_NS);
-}
-
 /* Counters are not wanted by now, and scheduling slices do not nest. */
 static void
 add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
@@ -458,7 +451,7 @@ add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 		return;
 	subject->is.events += bulk->count;
 	if (subject->is.is_wanted && (group = group_of(gatherer, subject, like)) != NO_GROUP)
-		add_lengths(&subject->groups, group, bulk->lengths, bulk->count);
+		groups_add_lengths(&subject->groups, group, bulk->lengths, bulk->count);
 }
 
 static struct nest_visitor *

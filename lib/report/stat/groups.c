@@ -1,5 +1,7 @@
 #include "report/stat/groups.h"
 
+#include "ev/time.h"
+
 enum { NO_VALUE, ONE_VALUE, FIRST_SPREAD };
 
 struct __attribute__((packed, aligned(8))) sum {
@@ -158,6 +160,29 @@ groups_add_sums(struct groups *groups, uint32_t group, const struct value_sums *
 		return true;
 	}
 	return false;
+}
+
+void
+groups_add_lengths(struct groups *groups, uint32_t group, const uint32_t *ns, size_t count)
+{
+	uint32_t least = UINT32_MAX, most = 0;
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		least = MIN(least, ns[i]);
+		most = MAX(most, ns[i]);
+		sum += ns[i];
+	}
+
+	struct value_sums sums = {sum * EV_NS, least * EV_NS, most * EV_NS, count};
+	if (!count || !groups_add_sums(groups, group, &sums))
+		return;
+	if (!groups->rounds_down)
+		histogram_add_thousands(
+		    &spread_of(groups, &BUF_ITEMS(&groups->sums, struct sum)[group])->histogram, ns,
+		    count, groups->sums.diag);
+	for (size_t i = 0; groups->rounds_down && i < count; i++)
+		groups_add_bucket(groups, group, bucket_of_value(ns[i] * EV_NS, true));
 }
 
 void

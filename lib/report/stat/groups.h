@@ -72,6 +72,9 @@ value_sums_add(struct value_sums *sums, int128 value)
 MUST_USE bool groups_add_sums(struct groups *groups, uint32_t group, const struct value_sums *sums);
 void groups_add_bucket(struct groups *groups, uint32_t group, uint16_t bucket);
 
+/* As groups_add_value() for each of some durations in ns. There are fewer than 2^32. */
+void groups_add_lengths(struct groups *groups, uint32_t group, const uint32_t *ns, size_t count);
+
 static inline uint16_t
 bucket_of_value(int128 value, bool rounds_down)
 {

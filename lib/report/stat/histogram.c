@@ -110,6 +110,23 @@ histogram_add(struct histogram *histogram, uint16_t bucket, uint64_t count, stru
 		add_cell(histogram, bucket, count, diag);
 }
 
+/* Small numbers need no loop, and each power of ten moves a bucket by as much. */
+FLATTEN void
+histogram_add_thousands(
+    struct histogram *histogram, const uint32_t *numbers, size_t count, struct diag *diag)
+{
+	uint16_t buckets[64]; /* found first, so that the processor works on many at once */
+
+	for (size_t some; (some = MIN(count, COUNT_OF(buckets))); numbers += some, count -= some) {
+		for (size_t i = 0; i < some; i++)
+			buckets[i] = (uint16_t)(ZERO_BUCKET +
+			    (numbers[i] < 100 ? number_of(numbers[i] * 1000U)
+					      : number_of(numbers[i]) + 3 * PER_DECADE));
+		for (size_t i = 0; i < some; i++)
+			histogram_add(histogram, buckets[i], 1, diag);
+	}
+}
+
 void
 histogram_merge(struct histogram *into, const struct histogram *from, struct diag *diag)
 {

@@ -20,6 +20,10 @@ uint16_t histogram_bucket(int128 value);
 
 void histogram_add(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag);
 
+/* Adds a thousand times each of some numbers. */
+void histogram_add_thousands(
+    struct histogram *histogram, const uint32_t *numbers, size_t count, struct diag *diag);
+
 void histogram_merge(struct histogram *into, const struct histogram *from, struct diag *diag);
 
 /* The rounded value at a rank, from 1 for the least up to the number of values. */

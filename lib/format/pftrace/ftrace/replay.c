@@ -34,7 +34,7 @@ start_clock(struct replay *replay)
 }
 
 /* A snapshot may step the clock back a little, which must not reorder the events. */
-static inline int64_t
+static NOINLINE int64_t
 trace_time(struct replay *replay, int64_t time)
 {
 	const struct buf *pairs = &replay->ftrace->clock_pairs;
@@ -108,19 +108,30 @@ play_event(
 	    entry->size - sizeof *entry - entry->message_len);
 }
 
-static void
+/* Most entries are on the trace's clock already, and come before the next list. */
+static inline int64_t
+end_of_plain_times(const struct replay *replay)
+{
+	if (replay->converts || replay->ftrace->clock_pairs.len)
+		return INT64_MIN;
+	return replay->listed.len ? replay->listed_key.major : INT64_MAX;
+}
+
+static NOINLINE void
 play_block(struct replay *replay, struct str block)
 {
 	struct pf_ftrace *ftrace = replay->ftrace;
+	int64_t plain_end = end_of_plain_times(replay), time = replay->time;
 
 	for (const char *at = block.ptr; at < block.ptr + block.len && !ftrace->diag->stopped;) {
 		struct run_origin origin = *(const struct run_origin *)at;
 		const struct entry *entry = (const struct entry *)(at + sizeof origin);
-		int64_t time = trace_time(replay, entry->time);
 
 		FETCH_AHEAD(at);
-		if (replay->listed.len)
-			play_lists_until(replay, time);
+		if ((time = entry->time) >= plain_end) {
+			play_lists_until(replay, time = trace_time(replay, time));
+			plain_end = end_of_plain_times(replay);
+		}
 		at += sizeof origin + entry->size;
 		if (origin.form == RUN_EVENTS)
 			play_event(ftrace, origin, entry, time);
@@ -129,6 +140,7 @@ play_block(struct replay *replay, struct str block)
 		else
 			play_compact(ftrace, origin, entry, time);
 	}
+	replay->time = time;
 }
 
 /* A kernel that counts lost events without saying where is marked at the start. */
