@@ -43,6 +43,14 @@ assert_same_for_pair() {
 	assert_same_for_pair fxt2ev
 }
 
+@test "Perfetto's usual track events are read as any event is" {
+	make_pair pftrace
+	assert_same_for_pair pftrace2ev
+	grep -q 'never defined' quick.said
+	cmp <(evsort -q quick.out | events) <(events <quick.out)
+	cmp <(evstat -q quick) <(evstat -q quick.out)
+}
+
 @test "an SPE record of a known layout is read as one that is too long to be remembered" {
 	with_builders spe "
 rng = random.Random(1)

@@ -1,6 +1,6 @@
 """
 Seeded traces, each in two spellings that mean the same: "quick" takes a format's tuned path, and
-"general" cannot. Usage: random_traces.py lines|slices|xspace|fxt
+"general" cannot. Usage: random_traces.py lines|slices|xspace|fxt|pftrace
 """
 
 import pathlib
@@ -8,6 +8,7 @@ import random
 import sys
 
 import make_fxt as fxt
+import make_pftrace as pf
 import make_xspace as xspace
 from wire import field
 
@@ -98,6 +99,63 @@ def calls():
         yield tuple(fxt.event(kind, time, name, who=who or (4, 5), category=category, last=last) for last in (None, 0))
 
 
-parts = list({"lines": lines, "slices": slices, "xspace": spaces, "fxt": calls}[sys.argv[1]]())
+# 34 is the tag of an annotation. The last of each is never defined, or is too far from the others.
+IIDS = [1, 2, 3, 34, 900]
+UUIDS = [1, 2, 3, 34, 2**64 - 1, None]
+ANNOTATION_NAMES = ["a", "b=", "@id", "avg ms", "url", "line"]
+JSON_TEXTS = ["[1, 2]", ' "a\\u0041" ', "{", "", "7"]
+
+
+def sequence_state(on):
+    """What changes the meaning of the events after it."""
+    names = [field(kind, pf.m(f1=iid, f2=dice.choice(["Total x", "ev.flow", text()]))) for kind in (1, 2, 29) for iid in IIDS[:4]]
+    keys = [field(3, pf.m(f1=iid, f2=name)) for iid, name in enumerate(ANNOTATION_NAMES, 1)]
+    uuid = dice.choice(UUIDS[:5])
+    return dice.choice([
+        pf.packet(on=on, f13=1, f12=b"".join(names + keys)),
+        pf.packet(on=on, f13=1, f12=b"".join(names + keys)),
+        pf.packet(on=on, f12=dice.choice(names)),
+        pf.packet(on=on, f59=pf.m(f11=pf.m(f11=uuid), f58=dice.choice([None, None, 3]))),
+        pf.packet(on=on, f60=pf.m(f1=uuid, f4=pf.m(f1=1, f2=dice.randrange(1, 3)))),
+        pf.packet(on=on, f60=pf.m(f1=uuid, f2="shared")),
+        pf.packet(on=on, f44=pf.m(f1=5, f2=dice.randrange(5, 7))),
+        pf.packet(on=3, f60=pf.m(f1=3, f25974=pf.m(f1="p", f2=f"t{dice.random()}", f3=2, f9=dice.choice([None, 5])))),
+        pf.packet(on=on, f42=1) if dice.random() < 0.1 else b"",
+        pf.packet(on=on, f33=b"") if dice.random() < 0.1 else b"",
+    ])
+
+
+def annotation():
+    value = dice.choice([
+        *[field(4, dice.choice([0, 34, -1]))] * 9, field(2, 1), pf.fixed(5, 1 << 62), field(6, text()), field(7, 255),
+        field(9, dice.choice(JSON_TEXTS)), field(17, dice.choice(IIDS)), field(11, pf.m(f1=1, f3=2)), b"", b"\x20",
+    ])
+    return field(1, dice.choices(range(1, 8), [30, 30, 1, 1, 1, 1, 1])[0]), value
+
+
+def track_events():
+    """The general reader takes a packet with its time last, an event with a packed field, and an annotation with more."""
+    now = 10**6
+    for number in range(40000):
+        if number % 50 == 0:
+            on = dice.randrange(1, 4)
+        if number < 40 or dice.random() < 0.01:
+            yield (sequence_state(dice.randrange(1, 4)),) * 2
+        if number == 20000:
+            yield (pf.snapshot((3, 0), (6, 7)),) * 2
+        now += dice.choices([0, 1, 100, 2**32], [30, 30, 100, 1])[0]
+        time = field(8, dice.choices([now, now - 500, 2**63], [200, 10, 1])[0])
+        start = pf.m(
+            f9=dice.choices(range(6), [1, 40, 40, 10, 1, 1])[0], f11=dice.choice(UUIDS),
+            f10=dice.choices(IIDS, [30, 30, 30, 30, 1])[0], f3=dice.choice([None, 1, 2]),
+        ) + dice.choice([b""] * 30 + [field(23, text()), field(6, field(14, 3)), pf.fixed(47, number // 99), field(30, 1)])
+        arguments = [annotation() for _ in range(dice.randrange(3))]
+        quick = start + b"".join(field(4, name + value) for name, value in arguments)
+        general = start + b"".join(field(4, field(99, 0) + name + value) for name, value in arguments) + field(48, b"")
+        flags = dice.choice([b"", field(13, 2)])
+        yield field(1, time + flags + field(11, quick) + field(10, on)), field(1, pf.m(flags, time, f10=on, f11=general))
+
+
+parts = list({"lines": lines, "slices": slices, "xspace": spaces, "fxt": calls, "pftrace": track_events}[sys.argv[1]]())
 for side, name in enumerate(["quick", "general"]):
     pathlib.Path(name).write_bytes(b"".join(part[side] for part in parts))
