@@ -57,20 +57,19 @@ exact_of(double value)
 static char *
 put_shortest_fraction(char *to, struct exact value)
 {
-	int shift = value.shift + 2;
-	uint128 one = (uint128)1 << shift;
-	uint128 rest = (uint128)value.mantissa << 2 & (one - 1);
-	uint128 margin_above = 2;
-	uint128 margin_below = value.mantissa == 1ULL << 52 ? 1 : 2;
+	const int shift = 124; /* of the point, which leaves room for a digit */
+	const uint128 one = (uint128)1 << shift;
+	uint128 margin_above = (uint128)1 << (shift - 1 - value.shift);
+	uint128 rest = (uint128)value.mantissa << (shift - value.shift) & (one - 1);
+	bool is_lopsided = value.mantissa == 1ULL << 52;
 
 	for (;;) {
 		rest *= 10;
 		margin_above *= 10;
-		margin_below *= 10;
 
 		int digit = (int)(rest >> shift);
 		rest &= one - 1;
-		bool may_stop = rest < margin_below;
+		bool may_stop = rest < (is_lopsided ? margin_above / 2 : margin_above);
 		bool may_round_up = one - rest < margin_above;
 		if (may_round_up && (!may_stop || 2 * rest > one))
 			digit++;
