@@ -134,3 +134,18 @@ flows() {
 	refute_regex "$output" 'field_|other'
 	assert_trailer pftrace.skipped.{protolog_message,network_packet_bundle,video_frame}=1
 }
+
+@test "events of one time come as slices from the longest and then the rest, however many they are" {
+	for count in 3 100; do
+		convert "b''.join(event(5, INSTANT, f'i{n}', track=n) + event(5, BEGIN, 'x', track=n) + event(5 + n, END, track=n)
+			for n in range(1, $count + 1))"
+		keep XI 3,6
+		assert_output "$(seq -f $'%g\tx' "$count" -1 1 && seq -f $'-\ti%g' "$count")"
+	done
+}
+
+@test "two tracks that ev2pftrace wrote for one place each pair their own begins and ends" {
+	convert "b''.join(track(n, f25974=m(f1='p', f2='t')) for n in (1, 2)) +
+		event(0, BEGIN, 'a', track=1) + event(5, BEGIN, 'b', track=2) + event(10, END, track=1) + event(15, END, track=2)"
+	assert_events 'X|0|10|p|t|a' 'X|5|10|p|t|b'
+}

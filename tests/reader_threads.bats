@@ -121,3 +121,28 @@ print(json.dumps({"nodes": [root, *map(node, range(70000))], "startTime": 0, "en
 	run_with_any_input 0 deep.cpuprofile ev2spall
 	assert_equal "$(spall2ev out | grep -c $'^X\t.*\tf7: u\t.*Location: 7:0')" 117
 }
+
+@test "compressed packets that other threads unpack are read in their order, damaged or not" {
+	with_builders pftrace '
+def slices(first):
+    return b"".join(event(at, BEGIN, "a") + event(at + 1, END) for at in range(first, first + 2000, 2))
+parts = [deflated(slices(2000 * number)) for number in range(20)]
+parts[12] += event(10**6, INSTANT, "plain")
+parts[14] = field(1, field(50, zlib.compress(packet(field(4, bytes(7 << 20))) + slices(28000))))
+open("whole.pftrace", "wb").write(b"".join(parts))
+parts[16] = parts[16][:-1] + bytes([parts[16][-1] ^ 1])
+open("damaged.pftrace", "wb").write(b"".join(parts)[:-9])
+print(len(b"".join(parts[:16])))' >offset
+	run_with_any_input 0 whole.pftrace pftrace2ev
+	assert_equal "$(awk '$1 == "X" && $2 == 2 * n && $3 == 1 { n++ } END { print n }' out)" 20000
+	run_with_any_input 3 damaged.pftrace pftrace2ev
+	assert_regex "$(cat said)" "byte $(cat offset): a compressed packet is damaged.*past the end"
+}
+
+@test "a track's slices get their ends though their begins have gone to scratch space" {
+	with_builders pftrace '
+n = 30000
+sys.stdout.buffer.write(b"".join([event(at, BEGIN, "a") for at in range(n)] + [event(n + at, END) for at in range(n)]))' >deep.pftrace
+	run_with_any_input 0 deep.pftrace pftrace2ev -S 1M
+	assert_equal "$(awk '$1 == "X" && $2 == n && $3 == 59999 - 2 * n { n++ } END { print n }' out)" 30000
+}

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "format/pftrace/read/inflater.h"
 #include "format/pftrace/read/machines.h"
 #include "format/pftrace/read/payloads.h"
-#include "io/codec.h"
 
 #define PACKET_TAG WIRE_TAG(TRACE_PACKET, WIRE_BYTES)
 
@@ -29,7 +29,7 @@ struct pftrace_feed {
 	uint64_t offset; /* of run.rest */
 	uint64_t piece_end; /* the offset after the latest piece */
 	size_t piece_len;
-	struct buf inflated;
+	struct pf_inflater inflater;
 };
 
 enum found { FOUND_PACKET, FOUND_TOO_LITTLE, FOUND_TOO_LONG, FOUND_DAMAGE };
@@ -103,34 +103,66 @@ static bool step(struct pftrace_feed *feed, struct run *run);
 static void
 take_usual_packets(struct pftrace_feed *feed, struct run *run, uint64_t *offset)
 {
-	if (!run->lost && feed->machines.last)
+	if (!run->lost && feed->machines.last &&
+	    (run->is_inflated || !queue_out(&feed->inflater.queue)))
 		run->rest = pf_read_usual_packets(feed->machines.last, run->rest, offset);
+}
+
+static void
+read_inflated(struct pftrace_feed *feed, struct pf_inflated inflated)
+{
+	struct run inner = {inflated.bytes, .is_complete = true, .is_inflated = true};
+	struct diag *diag = feed->in->diag;
+
+	if (inflated.result == UNPACKED_TOO_BIG)
+		diag_fail_limit(diag, "what a compressed packet holds", LIMIT_RECORD);
+	if (inflated.result == UNPACKED_DAMAGED) {
+		feed->saw_damage = true;
+		diag_damage(diag, "pftrace.bad_compression",
+		    "a compressed packet is damaged; kept what could be read");
+	}
+	while (step(feed, &inner))
+		take_usual_packets(feed, &inner, &(uint64_t){0});
 }
 
 static void
 read_compressed(struct pftrace_feed *feed, const struct pf_packet *packet, bool is_nested)
 {
-	struct diag *diag = feed->in->diag;
-
-	if (is_nested) {
-		diag_damage(diag, "pftrace.bad_compression",
+	if (is_nested)
+		diag_damage(feed->in->diag, "pftrace.bad_compression",
 		    "a compressed packet holds another; skipped that");
-		return;
-	}
+	else
+		read_inflated(feed, pf_inflate(&feed->inflater, packet));
+}
 
-	enum unpacked result = unpack_all(packet->kind == PACKET_ZSTD ? CODEC_ZSTD : CODEC_GZIP,
-	    packet->payload, &feed->inflated, LIMIT_RECORD);
-	if (result == UNPACKED_TOO_BIG)
-		diag_fail_limit(diag, "what a compressed packet holds", LIMIT_RECORD);
-	if (result == UNPACKED_DAMAGED) {
-		feed->saw_damage = true;
-		diag_damage(diag, "pftrace.bad_compression",
-		    "a compressed packet is damaged; kept what could be read");
-	}
+static void
+read_oldest_started(struct pftrace_feed *feed)
+{
+	struct position position = feed->in->position;
+	struct pf_inflated inflated = pf_inflater_take(&feed->inflater);
 
-	struct run inner = {buf_str(&feed->inflated), .is_complete = true, .is_inflated = true};
-	while (step(feed, &inner))
-		take_usual_packets(feed, &inner, &(uint64_t){0});
+	input_at_byte(feed->in, inflated.offset);
+	read_inflated(feed, inflated);
+	feed->in->position = position;
+}
+
+/* This must come before anything else is read or said. */
+static void
+read_all_started(struct pftrace_feed *feed)
+{
+	while (queue_out(&feed->inflater.queue))
+		read_oldest_started(feed);
+}
+
+/* Whether a packet of the trace itself is left to another thread for now. */
+static bool
+put_off(struct pftrace_feed *feed, const struct pf_packet *packet)
+{
+	if (!is_compressed(packet) || packet->more.len)
+		return false;
+	if (pf_inflater_is_full(&feed->inflater))
+		read_oldest_started(feed);
+	return pf_inflater_start(&feed->inflater, packet, feed->offset);
 }
 
 static void
@@ -173,6 +205,12 @@ step(struct pftrace_feed *feed, struct run *run)
 				     : find_packet(&run->rest, LIMIT_RECORD, &packet);
 	if (found == FOUND_TOO_LITTLE && !run->is_complete)
 		return false;
+	if (!run->is_inflated && found == FOUND_PACKET && put_off(feed, &packet)) {
+		run->lost = false;
+		return true;
+	}
+	if (!run->is_inflated)
+		read_all_started(feed);
 	if (found != FOUND_PACKET && !run->lost)
 		report_damage(feed, found);
 	run->lost = found != FOUND_PACKET;
@@ -218,6 +256,7 @@ pftrace_feed_add(struct pftrace_feed *feed, struct str piece, uint64_t offset)
 	feed->piece_end = offset + piece.len;
 	feed->piece_len = piece.len;
 	read_held(feed);
+	read_all_started(feed);
 }
 
 struct pftrace_feed *
@@ -229,7 +268,8 @@ pftrace_feed_open(const struct reader_options *options, struct input *in)
 		return NULL;
 	feed->in = in;
 	feed->machines = pf_machines_new(options, in->diag);
-	feed->held = feed->inflated = buf_new(in->diag);
+	feed->held = buf_new(in->diag);
+	pf_inflater_open(&feed->inflater, in->diag);
 	return feed;
 }
 
@@ -240,10 +280,26 @@ pftrace_feed_finish(struct pftrace_feed *feed, struct ev_sink *sink)
 		return;
 	feed->run.is_complete = true;
 	read_held(feed);
+	read_all_started(feed);
+	pf_inflater_close(&feed->inflater);
+	buf_free(&feed->held);
 	input_nowhere(feed->in);
 	pf_machines_finish(&feed->machines, sink);
-	BUFS_FREE(&feed->held, &feed->inflated);
 	free(feed);
+}
+
+static bool
+read_more(struct pftrace_feed *feed)
+{
+	size_t left = input_left(feed->in);
+
+	/* What has been started waits only for bytes that come with no message. */
+	if (queue_out(&feed->inflater.queue))
+		input_gather(feed->in, left + 64 * KIB);
+	if (input_left(feed->in) > left)
+		return true;
+	read_all_started(feed);
+	return input_more(feed->in);
 }
 
 /* In the input's window, with no copy. */
@@ -264,7 +320,7 @@ read_input(struct pftrace_feed *feed, const struct ev_sink *sink)
 		if (feed->run.is_complete)
 			return;
 		input_at_byte(in, feed->piece_end);
-		feed->run.is_complete = !input_more(in);
+		feed->run.is_complete = !read_more(feed);
 	}
 }
 
