@@ -70,7 +70,8 @@ launches_open(struct launches *launches, const struct layout *layout, struct dia
 	launches->correlated = flows_new(SHARE_SMALL, false, diag);
 	launches->without_id = spool_new(diag);
 	launches->flows = flows_new(SHARE_SMALL, true, diag);
-	launches->has_launches = launches->scratch = launches->name = buf_new(diag);
+	launches->has_launches = launches->has_arrivals = launches->scratch = launches->name =
+	    buf_new(diag);
 
 	bool is_open = (launches->by_serial = sorter_open(SHARE_SMALL, diag)) &&
 	    intervals_open(&launches->operators, SHARE_MEDIUM, diag) &&
@@ -100,7 +101,8 @@ launches_free(struct launches *launches)
 	free_what_was_joined(launches);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
-	BUFS_FREE(&launches->has_launches, &launches->scratch, &launches->name);
+	BUFS_FREE(
+	    &launches->has_launches, &launches->has_arrivals, &launches->scratch, &launches->name);
 	queue_close(&launches->queue);
 }
 
@@ -148,6 +150,13 @@ launches_add_flow(struct launches *launches, const struct ev_track *track, const
 
 	if (binding)
 		*binding = (struct binding){track->index, facts->binds_next};
+
+	bool *arrivals = flow->kind == EV_FLOW_START
+	    ? NULL
+	    : BUF_SLOT(&launches->has_arrivals, bool, track->index);
+	if (arrivals)
+		*arrivals = true;
+	launches->binds_next |= arrivals && facts->binds_next;
 }
 
 static const struct ev_track *
@@ -234,8 +243,9 @@ leave_to_flows(struct join *join, const struct link_end *slice)
 {
 	struct interval interval = {
 	    whole_time(slice->site.start), whole_time(slice->site.end), .track = slice->site.track};
+	const struct buf *has_arrivals = &join->launches->has_arrivals;
 
-	if (join->launches->flow_points)
+	if (interval.track < has_arrivals->len && has_arrivals->data[interval.track])
 		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
 }
 
@@ -369,13 +379,16 @@ join_flows(struct join *join)
 	if (!arrivals)
 		return;
 	follow_flows(&launches->flows, arrivals);
-	for (struct interval slice; intervals_take(&join->unlinked, &slice);)
+	for (struct interval slice;
+	     launches->binds_next && intervals_take(&join->unlinked, &slice);)
 		intervals_file(&join->unlinked, slice.track, &slice);
 	for (struct str record; sorter_next(arrivals, &key, &record);) {
 		const struct arrival *arrival = (const struct arrival *)record.ptr;
 		ev_time time = time_of_sort_key(key);
 		size_t track = arrival->binding.track;
-		const struct interval *bound = arrival->binding.binds_next
+		const struct interval *bound = !launches->binds_next
+		    ? intervals_sweep(&join->unlinked, time, time, arrival->binding.track)
+		    : arrival->binding.binds_next
 		    ? intervals_after(&join->unlinked, track, time - 1)
 		    : intervals_around(&join->unlinked, track, time, time, track);
 

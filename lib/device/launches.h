@@ -31,6 +31,8 @@ struct launches {
 	struct intervals operators;
 	struct sorter *by_time; /* launches whose operator is sought; NULL with no operators */
 	uint64_t flow_points;
+	struct buf has_arrivals; /* of bool, by track: a flow may lead there */
+	bool binds_next; /* some flow does, so slices are filed, and not swept */
 	bool is_joined;
 	uint64_t found; /* links */
 	struct sorter *by_serial;
