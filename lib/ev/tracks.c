@@ -5,11 +5,16 @@
 #include "ev/args.h"
 #include "ev/quick_hash.h"
 
+#define LEAST_RECENT 256
+#define MOST_RECENT 32768
+#define RECENT_FOR_EACH_TRACK 8
+
 struct ev_tracks
 ev_tracks_new(struct diag *diag)
 {
 	return (struct ev_tracks){.processes = table_new(sizeof(struct ev_process), diag),
 	    .tracks = table_new(sizeof(struct ev_track), diag),
+	    .recent = buf_new(diag),
 	    .key = buf_new(diag)};
 }
 
@@ -28,10 +33,9 @@ ev_tracks_free(struct ev_tracks *tracks)
 		free(own_memory(&track->naming));
 	table_free(&tracks->processes);
 	table_free(&tracks->tracks);
-	buf_free(&tracks->key);
+	BUFS_FREE(&tracks->recent, &tracks->key);
 	slabs_free(&tracks->first_names);
 	tracks->last = NULL;
-	memset(tracks->recent, 0, sizeof tracks->recent);
 }
 
 struct ev_process *
@@ -83,15 +87,33 @@ find_or_add(struct ev_tracks *tracks, struct text process, struct text track, ui
 	return entry;
 }
 
+static struct ev_track **
+recent_slot(const struct ev_tracks *tracks, uint64_t hash)
+{
+	return BUF_ITEMS(&tracks->recent, struct ev_track *) +
+	    ((hash >> 32) * BUF_COUNT(&tracks->recent, struct ev_track *) >> 32);
+}
+
+static struct ev_track *
+remember(struct ev_tracks *tracks, uint64_t hash, struct ev_track *entry)
+{
+	size_t count = BUF_COUNT(&tracks->recent, struct ev_track *);
+
+	if (count < MIN(RECENT_FOR_EACH_TRACK * table_count(&tracks->tracks), MOST_RECENT) &&
+	    !BUF_SLOT(&tracks->recent, struct ev_track *, MAX(2 * count, LEAST_RECENT) - 1))
+		return NULL;
+	return entry ? *recent_slot(tracks, hash) = entry : NULL;
+}
+
 struct ev_track *
 ev_tracks_add(struct ev_tracks *tracks, struct text process, struct text track, uint32_t lane)
 {
-	struct ev_track **recent =
-	    &tracks->recent[quick_hash(track, 0) >> (64 - EV_RECENT_TRACK_BITS)];
+	uint64_t hash = quick_hash(track, quick_hash(process, lane));
+	struct ev_track *entry = tracks->recent.len ? *recent_slot(tracks, hash) : NULL;
 
-	if (!ev_track_is(*recent, process, track, lane))
-		*recent = find_or_add(tracks, process, track, lane);
-	return tracks->last = *recent;
+	if (!ev_track_is(entry, process, track, lane))
+		entry = remember(tracks, hash, find_or_add(tracks, process, track, lane));
+	return tracks->last = entry;
 }
 
 void

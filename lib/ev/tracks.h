@@ -35,12 +35,10 @@ struct ev_track {
 	struct ev_naming naming;
 };
 
-#define EV_RECENT_TRACK_BITS 8
-
 struct ev_tracks {
 	struct table processes, tracks;
 	struct ev_track *last; /* most events are on the track of the one before */
-	struct ev_track *recent[1 << EV_RECENT_TRACK_BITS]; /* by a hash, as tracks take turns */
+	struct buf recent; /* of pointers, by a hash, as tracks take turns; it grows with them */
 	struct buf key;
 	struct slabs first_names;
 };

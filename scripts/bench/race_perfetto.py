@@ -23,11 +23,11 @@ TOTALS = "select count(*), sum(dur), name from slice group by name"
 
 
 def same_counts(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
-    """Perfetto drops slices that cross, and has other names for some that it makes itself."""
-    mine = table_totals(ours)
+    """Nine in ten of its names must have our count. It drops slices that cross, and escapes text in another way."""
+    mine = {name: str(n) for name, (n, _) in table_totals(ours).items()}
     with theirs.open(encoding="utf-8", errors="replace", newline="") as file:
-        counts = {row[2]: row[0] for row in csv.reader(file) if len(row) == 3}
-    return sum(counts.get(name) == str(n) for name, (n, _) in mine.items()) > 0.9 * len(mine)
+        rows = [row for row in csv.reader(file) if len(row) == 3]
+    return sum(mine.get(name) == n for n, _, name in rows) > 0.9 * len(rows)
 
 
 def native_perfetto(source: pathlib.Path) -> Peer:

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "report/stat/pair_set.h"
+
 /* An open slice is a word: its group, its subject above that, and these. */
 #define IS_OPEN ((uint64_t)1 << 61)
 #define IS_OUTERMOST_OF_GROUP ((uint64_t)1 << 62)
@@ -15,19 +17,6 @@ struct row {
 	ev_time in_profiler; /* so far. It is in no other slice's total */
 };
 
-/* A group on a track. */
-struct nesting_pair {
-	uint64_t track, slice; /* whole words, which stay in registers */
-};
-
-#define SLOT_BITS 10
-
-struct nesting_slot {
-	struct nesting_pair pair;
-	bool is_taken;
-	uint32_t crowded_out; /* pairs that belong here, and are in the table */
-};
-
 /* What this part of the tracks adds to a subject's groups. */
 struct amounts {
 	struct buf in_children, to_inclusive;
@@ -38,11 +27,7 @@ struct amounts {
 struct nesting {
 	struct nest_visitor visitor;
 	struct buf rows; /* by track */
-
-	/* The pairs that have a slice open: in a slot if that is free. */
-	struct nesting_slot slots[1 << SLOT_BITS];
-	struct table crowded_out;
-
+	struct pair_set open; /* the tracks and groups that have a slice open */
 	size_t count;
 	struct amounts of[]; /* by nested.subject */
 };
@@ -51,61 +36,6 @@ static struct nested
 nested_of(uint64_t word)
 {
 	return (struct nested){(uint32_t)word, (uint32_t)(word % IS_OPEN >> 32)};
-}
-
-static size_t
-slot_index(struct nesting_pair pair)
-{
-	return (uint32_t)(pair.track * 0x85ebca6b + pair.slice * 0x9e3779b1) >> (32 - SLOT_BITS);
-}
-
-static bool
-holds(const struct nesting_slot *slot, struct nesting_pair pair)
-{
-	return slot->is_taken && slot->pair.slice == pair.slice && slot->pair.track == pair.track;
-}
-
-NOINLINE static bool
-add_crowded_out(struct nesting *nesting, struct nesting_slot *slot, struct nesting_pair pair)
-{
-	bool added = false;
-
-	if (table_add(&nesting->crowded_out, STR_OF(pair), &added))
-		slot->crowded_out += added;
-	return added;
-}
-
-NOINLINE static void
-remove_crowded_out(struct nesting *nesting, struct nesting_slot *slot, struct nesting_pair pair)
-{
-	table_remove(&nesting->crowded_out, table_find(&nesting->crowded_out, STR_OF(pair)));
-	slot->crowded_out--;
-}
-
-/* False if the pair is there already. */
-static bool
-add_pair(struct nesting *nesting, struct nesting_pair pair)
-{
-	struct nesting_slot *slot = &nesting->slots[slot_index(pair)];
-
-	if (holds(slot, pair))
-		return false;
-	if (slot->is_taken || slot->crowded_out)
-		return add_crowded_out(nesting, slot, pair);
-	slot->pair = pair;
-	slot->is_taken = true;
-	return true;
-}
-
-static void
-remove_pair(struct nesting *nesting, struct nesting_pair pair)
-{
-	struct nesting_slot *slot = &nesting->slots[slot_index(pair)];
-
-	if (holds(slot, pair))
-		slot->is_taken = false;
-	else
-		remove_crowded_out(nesting, slot, pair);
 }
 
 static void
@@ -134,8 +64,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str exc
 	if (own.group == NO_GROUP)
 		return;
 
-	bool is_outermost =
-	    add_pair(nesting, (struct nesting_pair){track->index, *innermost % IS_OPEN});
+	bool is_outermost = pair_set_add(&nesting->open, (struct pair){track->index, *innermost});
 	*innermost |= is_outermost ? IS_OUTERMOST_OF_GROUP : 0;
 	if (!is_outermost || row->in_profiler)
 		groups_add_to(&nesting->of[own.subject].to_inclusive, own.group,
@@ -156,7 +85,8 @@ leave(struct nest_visitor *visitor, const struct ev_track *track, const struct n
 	struct nested own = nested_of(*innermost);
 
 	if (*innermost & IS_OUTERMOST_OF_GROUP) {
-		remove_pair(nesting, (struct nesting_pair){track->index, *innermost % IS_OPEN});
+		pair_set_remove(&nesting->open,
+		    (struct pair){track->index, *innermost ^ IS_OUTERMOST_OF_GROUP});
 		if (row->in_profiler)
 			groups_add_to(
 			    &nesting->of[own.subject].to_inclusive, own.group, -row->in_profiler);
@@ -190,7 +120,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		}
 	}
 	buf_free(&nesting->rows);
-	table_free(&nesting->crowded_out);
+	buf_free(&nesting->open.slots);
 	free(nesting);
 }
 
@@ -204,7 +134,7 @@ nesting_open(struct subjects *subjects, struct diag *diag)
 		return NULL;
 	nesting->visitor = (struct nest_visitor){.enter = enter, .leave = leave, .end = end};
 	nesting->rows = buf_new(diag);
-	nesting->crowded_out = table_new(0, diag);
+	nesting->open = pair_set_new(diag);
 	nesting->count = count;
 	for (size_t i = 0; i < count; i++) {
 		struct subject *subject = i ? table_at(&subjects->choice.all, i - 1)
