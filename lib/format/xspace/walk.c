@@ -4,6 +4,16 @@
 
 #include "base/limits.h"
 
+/* After a seek the input reads little at a time, so a short step is taken by reading on. */
+void
+walk_go_to(struct input *in, uint64_t offset)
+{
+	uint64_t step = offset - input_offset(in);
+
+	if (step > input_left(in) + 4 * KIB || !input_skip(in, step))
+		input_seek(in, offset);
+}
+
 bool
 walk_stop_at_damage(struct walk *walk, struct walk *body, bool has_head)
 {

@@ -19,6 +19,7 @@ walk_again(struct walk walk)
 	return walk;
 }
 
+void walk_go_to(struct input *in, uint64_t offset);
 bool walk_stop_at_damage(struct walk *walk, struct walk *body, bool has_head);
 
 /*
@@ -33,7 +34,7 @@ walk_next(struct walk *walk, struct wire_field *field, struct walk *body)
 	if (walk->at == walk->end || in->diag->stopped)
 		return false;
 	if (input_offset(in) != walk->at)
-		input_seek(in, walk->at);
+		walk_go_to(in, walk->at);
 	input_at_byte(in, walk->at);
 	field->tag = 0;
 
