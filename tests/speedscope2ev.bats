@@ -86,3 +86,24 @@ with_events() {
 	{ ev2fold -q "${files[0]}" && ev2fold "${files[1]}" | sed 's/000000000$//'; } | add_stacks >ours
 	browser speedscope "${files[@]}" | add_stacks | diff - ours
 }
+
+@test "an event of a known shape is read as one with a further member is" {
+	for more in '' ',"x":[1]'; do
+		awk -v more="$more" 'BEGIN {
+			printf "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+			printf "\"shared\":{\"frames\":[{\"name\":\"a\"},{\"name\":\"b\"}]},"
+			printf "\"profiles\":[{\"type\":\"evented\",\"unit\":\"microseconds\",\"events\":[\n"
+			for (i = 0; i < 400; i++) {
+				at = i % 7 ? i : i % 3 ? i ".25" : i "e0"
+				printf i % 5 ? "{\"type\":\"%s\",\"frame\":%d,\"at\":%s%s}" : "{\"type\": \"%s\", \"frame\": %d, \"at\": %s%s}",
+					i == 300 ? "?" : i % 2 ? "C" : "O", int(i / 2) % 2, at, more
+				print i < 399 ? "," : "]}]}"
+			}
+		}' >in.json
+		run -3 --separate-stderr speedscope2ev in.json
+		assert_line $'B\t14250\t-\t1\t1\tb'
+		assert_equal "$(grep -c '^[BE]' <<<"$output")" 398
+		echo "$output" >"out${#more}"
+	done
+	cmp out0 out8
+}

@@ -85,6 +85,13 @@ digit_at(struct str whole, struct str fraction, int64_t i)
 bool
 parse_scaled(struct str s, int places, int128 *value)
 {
+	uint64_t plain;
+
+	if ((size_t)places < COUNT_OF(powers_of_ten) && parse_uint(s, &plain)) {
+		*value = (int128)plain * powers_of_ten[places];
+		return true;
+	}
+
 	bool negative = take_sign(&s);
 	struct str whole = take_digits(&s);
 	struct str fraction = {0};

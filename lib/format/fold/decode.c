@@ -61,6 +61,19 @@ take_weight(struct decoder *decoder, struct str *line, ev_weight *weight)
 	return true;
 }
 
+/* The list is spelled as a sample's is, so only its leaf need be found. */
+static void
+add_frames(struct ev_stack *stack, struct text list)
+{
+	size_t leaf = list.len;
+
+	while (leaf && list.ptr[leaf - 1] != ';')
+		leaf--;
+	if (leaf)
+		ev_stack_add_frames(stack, &(struct ev_frames){{list.ptr, leaf - 1}, {0}, 1});
+	ev_stack_add(stack, text_after(list, leaf), TEXT(""), 0);
+}
+
 static void
 take_line(struct decoder *decoder, struct str line)
 {
@@ -84,10 +97,9 @@ take_line(struct decoder *decoder, struct str line)
 	}
 
 	bool has_before = decoder->has_two_counts && take_weight(decoder, &line, &before);
-	struct text frames = text_of(&decoder->frames, line);
 	ev_stack_clear(stack);
-	for (struct text frame; line.len && ev_next_frame(&frames, &frame);)
-		ev_stack_add(stack, frame, TEXT(""), 0);
+	if (line.len)
+		add_frames(stack, text_of(&decoder->frames, line));
 	ev_stack_finish(stack, TEXT(""), weight, decoder->unit);
 	if (has_before)
 		ev_add_weight(&stack->fields, TEXT("before"), before);

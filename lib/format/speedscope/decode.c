@@ -7,11 +7,15 @@
 #include "format/speedscope/speedscope.h"
 #include "store/saved_input.h"
 #include "store/spool.h"
+#include "json/shapes.h"
 
 #define PROCESS TEXT("1")
 
 /* Stands for a weight that could not be read. */
 #define NO_WEIGHT ((ev_weight)1 << 120)
+
+/* The members of an event. In its shape's template, each has a byte with the index of its value. */
+enum { TYPE, FRAME, AT, MEMBERS };
 
 struct decoder {
 	struct json_walk walk;
@@ -20,6 +24,7 @@ struct decoder {
 	struct outline outline;
 	struct ev_stack stack;
 	struct buf fields, name;
+	struct json_shapes shapes;
 
 	/* Of the profile in hand. */
 	struct ev_digits digits;
@@ -76,8 +81,11 @@ add_frame(struct decoder *decoder, uint32_t index)
 {
 	const struct outline_frame *frame = frame_at(decoder, index);
 
-	ev_stack_add(&decoder->stack, name_of(decoder, index),
-	    outline_text(&decoder->outline, frame ? frame->file : 0), frame ? frame->line : 0);
+	if (frame && !decoder->sink->needs.ignores_slice_arguments)
+		ev_stack_add(&decoder->stack, name_of(decoder, index),
+		    outline_text(&decoder->outline, frame->file), frame->line);
+	else
+		ev_stack_add(&decoder->stack, name_of(decoder, index), TEXT(""), 0);
 }
 
 /* A sample with no frame is time in which nothing ran. */
@@ -107,6 +115,17 @@ read_weights(struct decoder *decoder, struct spool *weights)
 	}
 }
 
+/* As json_walk_text(), which is slow for the few digits that nearly all are. */
+static bool
+take_number(struct json_walk *walk, struct str *text)
+{
+	*text = (struct str){walk->in->at, scan_onward(walk->in->at, find_non_digit)};
+	if (!text->len || (text->ptr[text->len] != ',' && text->ptr[text->len] != ']'))
+		return json_walk_text(walk, text);
+	walk->in->at += text->len;
+	return true;
+}
+
 /* Consumes a sample's array of frames into the stack. */
 static bool
 read_stack(struct decoder *decoder)
@@ -120,7 +139,7 @@ read_stack(struct decoder *decoder)
 		json_walk_skip(walk);
 		return false;
 	}
-	for (struct str text; json_walk_element(walk) && json_walk_text(walk, &text);) {
+	for (struct str text; json_walk_element(walk) && take_number(walk, &text);) {
 		if (parse_index(text, &index))
 			add_frame(decoder, index);
 		else
@@ -254,18 +273,16 @@ advance(struct decoder *decoder, ev_weight at)
 }
 
 static void
-take_event(struct decoder *decoder, json_token *event)
+take_event(struct decoder *decoder, const struct str members[MEMBERS])
 {
-	const struct json *json = &decoder->walk.json;
-	struct str type = member_span(json, event, STR("type"));
-	bool opens = str_equal(type, STR("O"));
+	bool opens = str_equal(members[TYPE], STR("O"));
 	uint32_t index;
 	ev_weight at;
 
-	if ((!opens && !str_equal(type, STR("C"))) ||
-	    !parse_index(member_span(json, event, STR("frame")), &index) ||
-	    !parse_scaled(member_span(json, event, STR("at")), decoder->places, &at) ||
-	    at < EV_TIME_MIN || at > EV_TIME_MAX) {
+	if ((!opens && !str_equal(members[TYPE], STR("C"))) ||
+	    !parse_index(members[FRAME], &index) ||
+	    !parse_scaled(members[AT], decoder->places, &at) || at < EV_TIME_MIN ||
+	    at > EV_TIME_MAX) {
 		diag_damage(decoder->diag, "speedscope.bad_events",
 		    "an event has no valid \"type\", \"frame\" or \"at\"; skipped it");
 		return;
@@ -275,6 +292,50 @@ take_event(struct decoder *decoder, json_token *event)
 		open_frame(decoder, index);
 	else
 		close_frame(decoder, index);
+}
+
+/* An event with just the usual members teaches its shape. */
+static void
+take_parsed_event(struct decoder *decoder, json_token *event, bool is_sound)
+{
+	static const char *const keys[] = {[TYPE] = "type", [FRAME] = "frame", [AT] = "at"};
+	const struct json *json = &decoder->walk.json;
+	bool is_usual = is_sound && BUF_COUNT(&json->tokens, json_token) == 1 + 2 * MEMBERS;
+	struct str members[MEMBERS];
+	uint32_t indexes = 0;
+
+	for (size_t i = 0; i < MEMBERS; i++) {
+		json_token *value = json_member(json, event, str_from(keys[i]));
+
+		members[i] = value ? json_span(json, value) : STR("");
+		is_usual = is_usual && value && json_is_value(json, value);
+		indexes |= (uint32_t)json_index(json, value) << 8 * i;
+	}
+
+	struct json_step *shape =
+	    is_usual ? json_shapes_add(&decoder->shapes, json, (const char *const[]){NULL}) : NULL;
+	if (shape)
+		shape->template_at = indexes;
+	take_event(decoder, members);
+}
+
+/* False unless the next event has a known shape. */
+static bool
+take_shaped_event(struct decoder *decoder)
+{
+	const char *after = decoder->walk.in->at;
+	struct json_values values;
+	const struct json_step *shape =
+	    json_shapes_match(VECTOR_BASELINE, &decoder->shapes, &after, &values);
+	struct str members[MEMBERS];
+
+	if (!shape)
+		return false;
+	decoder->walk.in->at = after;
+	for (size_t i = 0; i < MEMBERS; i++)
+		members[i] = json_value_str(&values.at[shape->template_at >> 8 * i & 0xff]);
+	take_event(decoder, members);
+	return true;
 }
 
 /* In a file that is cut they may have closed at any time, and so stay open. */
@@ -314,10 +375,14 @@ put_evented(struct decoder *decoder, const struct outline_profile *profile)
 	decoder->now = EV_TIME_MIN;
 	go_to(decoder, profile->events);
 	while (json_walk_element(walk)) {
-		json_token *event = json_walk_record(walk);
+		if (take_shaped_event(decoder))
+			continue;
 
-		if (event || (event = json_walk_salvage(walk, "an event", STR("at"))))
-			take_event(decoder, event);
+		json_token *event = json_walk_record(walk);
+		if (event)
+			take_parsed_event(decoder, event, true);
+		else if ((event = json_walk_salvage(walk, "an event", STR("at"))))
+			take_parsed_event(decoder, event, false);
 	}
 	close_at_end(decoder, profile);
 }
@@ -384,11 +449,11 @@ speedscope_decode(struct input *in, const void *options, struct ev_sink *sink)
 	input_seek(in, start);
 
 	struct decoder decoder = {json_walk_new(in), diag, sink, .stack = ev_stack_new(diag)};
-	decoder.fields = decoder.name = decoder.open = buf_new(diag);
+	decoder.shapes.steps = decoder.fields = decoder.name = decoder.open = buf_new(diag);
 	decoder.outline = outline_read(&decoder.walk);
 	put_profiles(&decoder);
 	json_walk_free(&decoder.walk);
 	outline_free(&decoder.outline);
 	ev_stack_free(&decoder.stack);
-	BUFS_FREE(&decoder.fields, &decoder.name, &decoder.open);
+	BUFS_FREE(&decoder.fields, &decoder.name, &decoder.open, &decoder.shapes.steps);
 }
