@@ -1,6 +1,7 @@
 #include "ev/args.h"
 
 #include "ev/fields.h"
+#include "ev/sample.h"
 #include "ev/value.h"
 
 /* Up to here, comparing all pairs of keys beats sorting them. */
@@ -56,6 +57,9 @@ ev_attrs_only(struct buf *store, struct text fields)
 struct text
 ev_find_field(struct text fields, struct text key)
 {
+	/* A stack is most of a sample, and is passed over faster than it is searched. */
+	if (str_starts(text_str(fields), STR(EV_STACK_KEY)) && !text_equal(key, TEXT("@stack")))
+		fields = text_after(fields, 1 + first_cell(text_after(fields, 1)).len);
 	if (fields.len <= key.len)
 		return (struct text){0};
 

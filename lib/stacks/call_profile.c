@@ -527,6 +527,27 @@ put(struct ev_sink *sink, const struct ev *ev)
 	ev_put(((struct builder *)sink)->next, ev);
 }
 
+/* Scheduling comes so only after other slices, which outrank it; so it is just counted. */
+static void
+put_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
+{
+	struct builder *builder = (struct builder *)sink;
+	const struct ev *like = &bulk->like;
+	const struct ev_track *track = nester_track(builder->nester, like);
+	bool was_needed = false;
+
+	if (track)
+		nester_add(builder->nester, track, like->time, 0, (struct str){0});
+	if (like->kind != EV_SLICE)
+		return;
+
+	enum kind kind = builder_classify(builder, like, slice_category(like));
+	for (size_t i = 0; i < bulk->count; i++)
+		was_needed |= bulk->lengths[i] && builder_takes(builder, kind);
+	if (was_needed)
+		diag_fail(builder->diag, "no slice is of work; name the kind to take (-e)");
+}
+
 static void
 end_input(struct ev_sink *sink)
 {
@@ -552,6 +573,7 @@ open_sink(struct builder *builder)
 	builder->nester = nester;
 	builder->next = next;
 	builder->sink = (struct ev_sink){put, end_input};
+	builder->sink.needs.ignores_flow_ids = !tests_events;
 	builder->sink.needs.ignores_slice_arguments =
 	    builder->tree->detail == CALL_NAMES && !options->argument && !tests_events;
 
@@ -559,6 +581,10 @@ open_sink(struct builder *builder)
 	if (!tests_events && !(options->scheduling && options->kind)) {
 		builder->sink.prepare = builder_prepare;
 		builder->sink.take = builder_take;
+	}
+	if (!tests_events && !options->scheduling && !options->kind) {
+		builder->sink.needs.scheduling_alone = true;
+		builder->sink.put_bulk = put_bulk;
 	}
 	return &builder->sink;
 }
