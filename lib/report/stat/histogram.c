@@ -28,7 +28,7 @@ number_of(uint128 size)
 		digits /= 10000;
 
 	/* Down to three digits, with no division and no branch that could be mispredicted. */
-	unsigned spare = (unsigned)(64 - __builtin_clzll(digits)) * 1233 / 4096 - 3;
+	unsigned spare = (unsigned)(64 - __builtin_clzll(digits | 1)) * 1233 / 4096 - 3;
 	spare += digits >= 1000 * powers[spare];
 
 	uint64_t three = (uint64_t)((uint128)(digits + powers[spare] / 2) * inverses[spare] >> 64);

@@ -46,6 +46,7 @@ struct event_fields {
 	uint32_t tid;
 	uint32_t number; /* of its message, which tells its type; 0 if either is damaged */
 	struct str message;
+	uint32_t starts; /* a bit for each byte that starts a field of the message; 0 if unknown */
 };
 
 void pf_split_event(struct str bytes, struct event_fields *event);

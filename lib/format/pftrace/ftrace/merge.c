@@ -3,7 +3,7 @@
 #include "format/pftrace/ftrace/reader.h"
 #include "store/sorter.h"
 
-#define BLOCK_SIZE (128 * KIB)
+#define BLOCK_SIZE (256 * KIB)
 
 /* Copying this much of every entry is quicker than a loop of the right length. */
 #define USUAL_SIZE 64

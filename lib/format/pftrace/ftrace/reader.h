@@ -94,10 +94,8 @@ struct str pf_event_symbol(
 /* Takes in a GenericEventDescriptor. */
 void pf_event_types_describe(struct pf_ftrace *ftrace, struct str descriptor);
 
-/* Plays an event whose time, thread and CPU are set. Its bytes have slack, and are its message
- * and then any name of its function. */
-void pf_event_play(struct pf_ftrace *ftrace, struct ftrace_event *event, uint32_t number,
-    const char *bytes, size_t len, size_t symbol_len);
+/* The entry must have slack. */
+void pf_event_play(struct pf_ftrace *ftrace, const struct entry *entry, int64_t time, uint16_t cpu);
 
 /* Tells the model how many events of each type were not played. */
 void pf_event_types_count(const struct pf_ftrace *ftrace);

@@ -90,22 +90,9 @@ play_compact(
 	if (origin.form == RUN_SWITCHES) {
 		ftrace_play_compact_switch(ftrace->model, &event);
 	} else {
-		ftrace_expect_thread(ftrace->model, load_u32(entry + 1));
+		ftrace_expect_thread(ftrace->model, entry->next_tid);
 		ftrace_play_compact_waking(ftrace->model, &event);
 	}
-}
-
-static void
-play_event(
-    struct pf_ftrace *ftrace, struct run_origin origin, const struct entry *entry, int64_t time)
-{
-	struct ftrace_event event;
-
-	event.time = time;
-	event.tid = entry->tid;
-	event.cpu = origin.cpu;
-	pf_event_play(ftrace, &event, entry->number, (const char *)(entry + 1), entry->message_len,
-	    entry->size - sizeof *entry - entry->message_len);
 }
 
 /* Most entries are on the trace's clock already, and come before the next list. */
@@ -134,7 +121,7 @@ play_block(struct replay *replay, struct str block)
 		}
 		at += sizeof origin + entry->size;
 		if (origin.form == RUN_EVENTS)
-			play_event(ftrace, origin, entry, time);
+			pf_event_play(ftrace, entry, time, origin.cpu);
 		else if (origin.form == RUN_LOSS)
 			ftrace_play_loss(ftrace->model, time, origin.cpu, 0);
 		else

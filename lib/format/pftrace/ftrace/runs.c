@@ -76,6 +76,7 @@ add_event(struct run_maker *maker, const struct event_fields *event)
 		return;
 	entry->tid = event->tid;
 	entry->number = event->number;
+	entry->starts = symbol.len ? 0 : event->starts;
 	entry->message_len = (uint32_t)event->message.len;
 
 	char *to = put_usual_text((char *)(entry + 1), text_trusted(event->message), USUAL_MESSAGE);
@@ -119,15 +120,13 @@ read_columns(struct run_maker *maker, enum run_form form, struct columns rest)
 		time += step;
 		is_whole &= name < name_count;
 
-		struct entry *entry =
-		    add_entry(maker, form, time, sizeof *entry + sizeof(uint32_t));
+		struct entry *entry = add_entry(maker, form, time, sizeof *entry);
 		if (!entry)
 			continue;
 		entry->tid = (uint32_t)tid;
-		memset(entry + 1, 0, sizeof(uint32_t));
+		entry->next_tid = 0;
 		if ((char *)entry > maker->run->data)
-			put_bytes((char *)entry - sizeof(uint32_t), &(uint32_t){entry->tid},
-			    sizeof(uint32_t));
+			entry[-1].next_tid = (uint32_t)tid;
 		entry->name =
 		    name < name_count ? load_u32(maker->names.ptr + name * sizeof(uint32_t)) : 0;
 		entry->priority = (int16_t)priority;

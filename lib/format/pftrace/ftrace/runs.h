@@ -8,10 +8,7 @@
 /* Entries of one bundle at one time go in this order. */
 enum run_form { RUN_LOSS, RUN_SWITCHES, RUN_WAKINGS, RUN_EVENTS, RUN_FORMS };
 
-/*
- * An event's message and its symbol follow. So does the tid of the next in its run, after a switch
- * or a waking. A loss has only a time.
- */
+/* An event's message and its symbol follow. A loss has only a time. */
 struct entry {
 	int64_t time;
 	uint32_t size; /* with what follows */
@@ -21,9 +18,11 @@ struct entry {
 			uint32_t name; /* a number in the reader's `names` */
 			int16_t priority;
 			uint16_t detail;
+			uint32_t next_tid; /* in its run, or 0 */
 		} __attribute__((packed));
 		struct {
-			uint32_t number, message_len;
+			uint32_t number, message_len,
+			    starts; /* as in event_fields, but none with a symbol */
 		} __attribute__((packed));
 	} __attribute__((packed));
 } __attribute__((packed, may_alias));

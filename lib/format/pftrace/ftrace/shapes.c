@@ -13,7 +13,7 @@ struct shape {
 	char bits[SHAPE_SIZE]; /* those of the event that are not free */
 	char free[SHAPE_SIZE];
 	uint64_t time_bits, tid_bits;
-	uint32_t size, number;
+	uint32_t size, number, starts;
 	uint8_t tid_at, message_at;
 };
 
@@ -107,10 +107,14 @@ find_shape(struct str rest, struct shape *shape)
 		return false;
 	shape->number = wire_number(&message);
 	shape->message_at = (uint8_t)(message.bytes.ptr - event);
+
+	uint64_t starts = 0;
 	while (message.bytes.len) {
+		starts |= (uint64_t)1 << MIN(message.bytes.ptr - event - shape->message_at, 32);
 		if (!free_value(shape, event, &message.bytes, &field))
 			return false;
 	}
+	shape->starts = starts >> 32 ? 0 : (uint32_t)starts;
 	for (size_t i = 0; i < SHAPE_SIZE; i++) {
 		shape->free[i] = (char)(i < shape->size ? shape->free[i] : -1);
 		shape->bits[i] = (char)(event[i] & ~shape->free[i]);
@@ -169,6 +173,7 @@ pf_take_events(
 		event->tid =
 		    (uint32_t)wire_join(load_u64(bytes.ptr + shape->tid_at) & shape->tid_bits);
 		event->number = shape->number;
+		event->starts = shape->starts;
 		event->message =
 		    (struct str){bytes.ptr + shape->message_at, bytes.len - shape->message_at};
 	}

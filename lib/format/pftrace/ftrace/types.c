@@ -148,7 +148,7 @@ add_argument(struct buf *fields, struct text key, struct ftrace_value value, boo
 		ev_add_uint(fields, key, (uint64_t)value.number);
 }
 
-static NOINLINE struct text
+static struct text
 spell_fields(struct pf_ftrace *ftrace, const struct pf_event_type *type, struct str message,
     struct str symbol)
 {
@@ -170,7 +170,7 @@ spell_fields(struct pf_ftrace *ftrace, const struct pf_event_type *type, struct 
 	return text_in(&ftrace->fields);
 }
 
-static NOINLINE void
+static void
 play_generic(struct pf_ftrace *ftrace, struct ftrace_event *event, struct str message)
 {
 	struct str name = pb_bytes(message, GENERIC_NAME);
@@ -196,31 +196,7 @@ play_generic(struct pf_ftrace *ftrace, struct ftrace_event *event, struct str me
 		    text_in(&ftrace->fields));
 }
 
-/* Of a sound message: consumes fields with short tags and varints, and never branches on which. */
-ALWAYS_INLINE struct str
-take_usual_values(const struct pf_event_type *type, struct str message, struct ftrace_value *values)
-{
-	const char *at = message.ptr, *end = at + message.len;
-	struct ftrace_value unused;
-
-	while (at < end) {
-		unsigned tag = (unsigned char)*at;
-		uint64_t word = load_u64(at + 1), ends = ~word & 0x8080808080808080;
-
-		if (tag & 0x85 || !ends)
-			break;
-
-		uint64_t number = wire_join(word & (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f);
-		const char *bytes = at + 2 + (unsigned)__builtin_ctzll(ends) / 8;
-		size_t len = (size_t)(number & -(uint64_t)(tag >> 1 & 1));
-		int index = type->short_values[tag >> 3];
-		struct ftrace_value *value = index ? &values[index - 1] : &unused;
-		*value = (struct ftrace_value){{bytes, len}, (int64_t)number, !(tag & WIRE_BYTES)};
-		at = bytes + len;
-	}
-	return str_between(at, end);
-}
-
+/* Returns what follows the field. */
 static NOINLINE struct str
 take_value(const struct pf_event_type *type, struct str rest, struct ftrace_value *values)
 {
@@ -233,31 +209,98 @@ take_value(const struct pf_event_type *type, struct str rest, struct ftrace_valu
 	return rest;
 }
 
-void
-pf_event_play(struct pf_ftrace *ftrace, struct ftrace_event *event, uint32_t number,
-    const char *bytes, size_t len, size_t symbol_len)
+/* The same for a sound field, with no branch on the length of a usual one. */
+ALWAYS_INLINE const char *
+take_usual_value(
+    const struct pf_event_type *type, const char *at, const char *end, struct ftrace_value *values)
 {
-	const struct pf_event_type *type = pf_event_type(ftrace, number);
-	struct str message = {bytes, len}, symbol = {bytes + len, symbol_len};
+	unsigned tag = (unsigned char)*at;
+	uint64_t word = load_u64(at + 1), ends = ~word & 0x8080808080808080;
+
+	if (tag & 0x85 || !ends) {
+		struct str rest = take_value(type, str_between(at, end), values);
+
+		return end - rest.len;
+	}
+
+	uint64_t number = wire_join(word & (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f);
+	struct str bytes = {at + 2 + (unsigned)__builtin_ctzll(ends) / 8,
+	    (size_t)(number & -(uint64_t)(tag >> 1 & 1))};
+	int index = type->short_values[tag >> 3];
+	if (index)
+		values[index - 1] =
+		    (struct ftrace_value){bytes, (int64_t)number, !(tag & WIRE_BYTES)};
+	return bytes.ptr + bytes.len;
+}
+
+static inline struct str
+message_of(const struct entry *entry)
+{
+	return (struct str){(const char *)(entry + 1), entry->message_len};
+}
+
+static inline struct str
+symbol_of(const struct entry *entry)
+{
+	return str_between(
+	    (const char *)(entry + 1) + entry->message_len, (const char *)entry + entry->size);
+}
+
+/* For an event whose fields' starts are not known. */
+static NOINLINE void
+take_values(
+    const struct pf_event_type *type, const struct entry *entry, struct ftrace_value *values)
+{
+	struct str message = message_of(entry), symbol = symbol_of(entry);
+
+	for (const char *at = message.ptr; at < symbol.ptr;)
+		at = take_usual_value(type, at, symbol.ptr, values);
+
+	int index =
+	    symbol.len ? BUF_ITEMS(&type->fields, struct field)[type->symbol_field].value : 0;
+	if (index)
+		values[index - 1] = (struct ftrace_value){.text = symbol};
+}
+
+static NOINLINE void
+play_other(struct pf_ftrace *ftrace, const struct pf_event_type *type, const struct entry *entry,
+    struct ftrace_event *event)
+{
+	if (entry->number == GENERIC_EVENT)
+		play_generic(ftrace, event, message_of(entry));
+	else
+		ftrace_play_other(ftrace->model, event, name_of(type),
+		    spell_fields(ftrace, type, message_of(entry), symbol_of(entry)));
+}
+
+void
+pf_event_play(struct pf_ftrace *ftrace, const struct entry *entry, int64_t time, uint16_t cpu)
+{
+	const struct pf_event_type *type = pf_event_type(ftrace, entry->number);
+	const char *message = (const char *)(entry + 1);
+	struct ftrace_event event;
 
 	if (!type)
 		return;
-	ftrace_clear_values(event);
-	if (number == GENERIC_EVENT) {
-		play_generic(ftrace, event, message);
+	event.time = time;
+	event.tid = entry->tid;
+	event.cpu = cpu;
+	ftrace_clear_values(&event);
+	if (!type->kind || entry->number == GENERIC_EVENT) {
+		play_other(ftrace, type, entry, &event);
 		return;
 	}
-	for (struct str rest = message; (rest = take_usual_values(type, rest, event->values)).len;)
-		rest = take_value(type, rest, event->values);
-	if (symbol.len) {
-		int index = BUF_ITEMS(&type->fields, struct field)[type->symbol_field].value - 1;
+	if (!entry->starts)
+		take_values(type, entry, event.values);
+	for (uint32_t starts = entry->starts; starts; starts &= starts - 1) {
+		const char *at = message + __builtin_ctz(starts);
+		unsigned tag = (unsigned char)*at;
 
-		if (index >= 0)
-			event->values[index] = (struct ftrace_value){.text = symbol};
+		if (tag & 0x80 || type->short_values[tag >> 3])
+			take_usual_value(type, at, message + entry->message_len, event.values);
 	}
-	if (!type->kind || !ftrace_play(ftrace->model, type->kind, event))
-		ftrace_play_other(ftrace->model, event, name_of(type),
-		    spell_fields(ftrace, type, message, symbol));
+	if (!ftrace_play(ftrace->model, type->kind, &event))
+		play_other(ftrace, type, entry, &event);
 }
 
 void
