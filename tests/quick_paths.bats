@@ -105,9 +105,9 @@ quick.close(), general.close()'
 	build xspace 'plane(0, "/host:CPU", event_names("Total Parse", "Parse"), stat_names("avg ms"),
 	line(1, "a", 0, event(1, 0, 9000, stat(1, INT, 1))), line(2, "b", 0, event(2, 0, 5000, stat(2, INT, 1))))' >totals.pb
 	for input in totals.fxt totals.pb; do
-		run --separate-stderr evstat -c total "$input"
-		assert_output "$(any2ev -q "$input" | evstat -q -c total)"
-		assert_regex "$stderr" 'left out 1 summar'
-		assert_regex "$stderr" 'skipped the argument \(2 in all\)|no name for stat 2'
+		evstat -c total "$input" >out 2>said
+		any2ev -q "$input" | evstat -q -c total | cmp - out
+		assert_regex "$(cat said)" 'left out 1 summar'
+		assert_regex "$(cat said)" 'skipped the argument \(2 in all\)|no name for stat 2'
 	done
 }

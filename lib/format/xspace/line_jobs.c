@@ -144,11 +144,18 @@ give_piece(struct queue_job *job)
 	reader->plane.hidden_stats = reader->plane.opaque_stats = 0;
 }
 
-struct xline_jobs *
-xline_jobs_open(struct xline *line, struct input *in)
+static void
+open_queue(struct xline_jobs *jobs, struct diag *diag)
 {
 	static const struct queue_steps steps = {sizeof(struct piece), .work = decode_piece,
 	    .follow = give_piece, .close_desk = close_reader};
+
+	queue_open(&jobs->queue, &steps, jobs, queue_threads(diag) + 2, diag);
+}
+
+struct xline_jobs *
+xline_jobs_open(struct xline *line, struct input *in)
+{
 	const struct xlines *lines = line->lines;
 	struct feed *feed = feed_of(lines->sink);
 	struct xline_jobs *jobs =
@@ -157,7 +164,7 @@ xline_jobs_open(struct xline *line, struct input *in)
 	if (!jobs)
 		return NULL;
 	*jobs = (struct xline_jobs){line, in->source, feed, .cuts = spool_new(in->diag)};
-	queue_open(&jobs->queue, &steps, jobs, queue_threads(in->diag) + 2, in->diag);
+	open_queue(jobs, in->diag);
 	return jobs;
 }
 
@@ -223,8 +230,11 @@ run_jobs(struct xline_jobs *jobs)
 		queue_start(&jobs->queue);
 	}
 	queue_drain(&jobs->queue);
-	if (jobs->is_stuck)
+	if (jobs->is_stuck) {
+		/* The readers still hold the pieces that were dropped. */
 		queue_close(&jobs->queue);
+		open_queue(jobs, jobs->queue.diag);
+	}
 	feed_catch_up(jobs->feed);
 }
 
