@@ -344,6 +344,22 @@ read_metadata(struct pf_reader *reader, const Pf__Event *event, struct pf_record
 	    ev_unquoted(ev_find_field(text_in(&reader->fields), TEXT("name"))), TEXT(""));
 }
 
+/* They were read all the same, for what is said of damage. */
+static bool
+may_omit(const struct pf_reader *reader, char kind, struct text arguments)
+{
+	struct ev_field field;
+
+	if (!reader->omits_slice_arguments ||
+	    (kind != EV_BEGIN && kind != EV_END && kind != EV_SLICE))
+		return false;
+	while (ev_next_field(&arguments, &field)) {
+		if (ev_is_attr(&field) || ev_argument_is_telling(text_str(field.key)))
+			return false;
+	}
+	return true;
+}
+
 static void
 read_timed(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *legacy,
     struct pf_record *record)
@@ -354,9 +370,13 @@ read_timed(struct pf_reader *reader, const Pf__Event *event, const Pf__Legacy *l
 	ev_add_attr(&reader->fields, TEXT("cat"), categories);
 	if (event->legacy_event)
 		add_legacy(reader, legacy, record);
+
+	size_t start = reader->fields.len;
 	add_arguments(reader, event);
 	if (event->base.n_unknown_fields)
 		record->message = add_typed(reader, &event->base, true);
+	if (may_omit(reader, record->head.kind, text_after(text_in(&reader->fields), start)))
+		reader->fields.len = start;
 	record->fields = text_in(&reader->fields);
 	if (!own)
 		record->flows = flows_of(reader, event, legacy);
