@@ -16,6 +16,7 @@ struct link {
 	struct pf_clock *to;
 	struct buf pairs; /* in the order of the snapshots */
 	bool goes_back; /* so they are not in the order of time */
+	size_t recent; /* the pair that was last used */
 };
 
 struct pf_clock {
@@ -24,7 +25,7 @@ struct pf_clock {
 	uint64_t unit;
 	int64_t last;
 	struct buf links;
-	const struct link *way; /* the first step to the trace's clock, or NULL */
+	struct link *way; /* the first step to the trace's clock, or NULL */
 	uint64_t version; /* of the clocks, when `way` was found */
 };
 
@@ -152,20 +153,20 @@ pf_clocks_read_other(struct pf_clocks *clocks, uint32_t sequence, uint32_t id, u
 }
 
 /* Breadth first, so that the way is a shortest one. */
-static const struct link *
+static struct link *
 find_way(const struct pf_clock *start, uint32_t goal)
 {
 	struct {
 		const struct pf_clock *clock;
-		const struct link *first;
+		struct link *first;
 	} queue[MOST_SEARCHED] = {{start, NULL}};
 	size_t count = 1;
 
 	for (size_t next = 0; next < count; next++) {
 		const struct buf *links = &queue[next].clock->links;
 
-		BUF_EACH (const struct link, link, links) {
-			const struct link *first = next ? queue[next].first : link;
+		BUF_EACH (struct link, link, links) {
+			struct link *first = next ? queue[next].first : link;
 			size_t place = 0;
 
 			if (link->to->id == goal)
@@ -181,24 +182,33 @@ find_way(const struct pf_clock *start, uint32_t goal)
 	return NULL;
 }
 
-/* By the last snapshot that is not after the reading, else the first. */
-static inline void
-follow(const struct link *link, struct pf_reading *reading)
+/* The last snapshot that is not after a time, else the first. */
+static inline size_t
+find_pair(struct link *link, int64_t ns)
 {
 	const struct pair *pairs = BUF_ITEMS(&link->pairs, struct pair);
 	size_t high = BUF_COUNT(&link->pairs, struct pair);
-	size_t low = high && !link->goes_back && pairs[high - 1].from <= reading->ns ? high - 1 : 0;
+	size_t low = link->recent;
 
-	while (high - low > 1) {
+	if (high && !link->goes_back && pairs[low].from <= ns &&
+	    (low + 1 == high || ns < pairs[low + 1].from))
+		return low;
+	for (low = 0; high - low > 1;) {
 		size_t middle = low + (high - low) / 2;
 
-		if (pairs[middle].from <= reading->ns)
-			low = middle;
-		else
-			high = middle;
+		*(pairs[middle].from <= ns ? &low : &high) = middle;
 	}
+	return link->recent = low;
+}
+
+static inline void
+follow(struct link *link, struct pf_reading *reading)
+{
+	const struct pair *pairs = BUF_ITEMS(&link->pairs, struct pair);
+	size_t at = find_pair(link, reading->ns);
+
 	if (!link->pairs.len ||
-	    __builtin_add_overflow(reading->ns, pairs[low].to - pairs[low].from, &reading->ns))
+	    __builtin_add_overflow(reading->ns, pairs[at].to - pairs[at].from, &reading->ns))
 		reading->valid = false;
 	reading->clock = link->to;
 }
@@ -227,7 +237,7 @@ pf_clocks_approximate(struct pf_reading *reading)
 
 	for (size_t i = 0; is_private(clock->id) && i < BUF_COUNT(&clock->links, struct link);
 	     i++) {
-		const struct link *link = &BUF_ITEMS(&clock->links, struct link)[i];
+		struct link *link = &BUF_ITEMS(&clock->links, struct link)[i];
 
 		if (!is_private(link->to->id)) {
 			follow(link, reading);
