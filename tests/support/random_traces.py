@@ -99,7 +99,7 @@ def calls():
         yield tuple(fxt.event(kind, time, name, who=who or (4, 5), category=category, last=last) for last in (None, 0))
 
 
-# 34 is the tag of an annotation. The last of each is never defined, or is too far from the others.
+# 34 is the tag of an annotation. The last iid is never defined.
 IIDS = [1, 2, 3, 34, 900]
 UUIDS = [1, 2, 3, 34, 2**64 - 1, None]
 ANNOTATION_NAMES = ["a", "b=", "@id", "avg ms", "url", "line"]
@@ -108,7 +108,8 @@ JSON_TEXTS = ["[1, 2]", ' "a\\u0041" ', "{", "", "7"]
 
 def sequence_state(on):
     """What changes the meaning of the events after it."""
-    names = [field(kind, pf.m(f1=iid, f2=dice.choice(["Total x", "ev.flow", text()]))) for kind in (1, 2, 29) for iid in IIDS[:4]]
+    words = ["Total x", "ev.flow", text(), text()]
+    names = [field(kind, pf.m(f1=iid, f2=dice.choice(words))) for kind in (1, 2, 29) for iid in IIDS[:4]]
     keys = [field(3, pf.m(f1=iid, f2=name)) for iid, name in enumerate(ANNOTATION_NAMES, 1)]
     uuid = dice.choice(UUIDS[:5])
     return dice.choice([
@@ -134,7 +135,7 @@ def annotation():
 
 
 def track_events():
-    """The general reader takes a packet with its time last, an event with a packed field, and an annotation with more."""
+    """The general reader takes a packet with its time last, a packed field, and an annotation with more."""
     now = 10**6
     for number in range(40000):
         if number % 50 == 0:
@@ -148,12 +149,14 @@ def track_events():
         start = pf.m(
             f9=dice.choices(range(6), [1, 40, 40, 10, 1, 1])[0], f11=dice.choice(UUIDS),
             f10=dice.choices(IIDS, [30, 30, 30, 30, 1])[0], f3=dice.choice([None, 1, 2]),
-        ) + dice.choice([b""] * 30 + [field(23, text()), field(6, field(14, 3)), pf.fixed(47, number // 99), field(30, 1)])
+        )
+        extras = [field(23, text()), field(6, field(14, 3)), pf.fixed(47, number // 99), field(30, 1)]
+        start += dice.choice([b""] * 30 + extras)
         arguments = [annotation() for _ in range(dice.randrange(3))]
         quick = start + b"".join(field(4, name + value) for name, value in arguments)
         general = start + b"".join(field(4, field(99, 0) + name + value) for name, value in arguments) + field(48, b"")
         flags = dice.choice([b"", field(13, 2)])
-        yield field(1, time + flags + field(11, quick) + field(10, on)), field(1, pf.m(flags, time, f10=on, f11=general))
+        yield field(1, time + flags + pf.m(f11=quick, f10=on)), field(1, pf.m(flags, time, f10=on, f11=general))
 
 
 parts = list({"lines": lines, "slices": slices, "xspace": spaces, "fxt": calls, "pftrace": track_events}[sys.argv[1]]())

@@ -1,4 +1,4 @@
-/* Entries that come in time order, in a spool. Each has a tag, and a short one takes 8 bytes. */
+/* Entries that come in time order, in a spool. Each takes 8 bytes beside its body. */
 #ifndef FORMAT_PFTRACE_READ_CHRONICLE_H
 #define FORMAT_PFTRACE_READ_CHRONICLE_H
 

@@ -90,13 +90,13 @@ pf_records_room(struct pf_records *records, struct pf_clock *clock, int64_t ns, 
 
 void
 pf_records_add(
-    struct pf_records *records, const struct pf_reading *given, const struct pf_record *record)
+    struct pf_records *records, const struct pf_reading *time, const struct pf_record *record)
 {
-	struct pf_reading time;
+	struct pf_reading copy;
 
-	pf_reading_copy(&time, given);
+	pf_reading_copy(&copy, time);
 
-	struct packed *packed = (struct packed *)room_for(records, time, record->head.kind, 0,
+	struct packed *packed = (struct packed *)room_for(records, copy, record->head.kind, 0,
 	    sizeof *packed + record->flows.len + record->message.len + record->name.len +
 		record->fields.len);
 	if (!packed)

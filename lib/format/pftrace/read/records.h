@@ -119,10 +119,11 @@ pf_site_at(const struct pf_records *records, uint16_t number)
 void pf_records_add(
     struct pf_records *records, const struct pf_reading *time, const struct pf_record *record);
 
+/* For pf_records_add_at(). A time goes in words, where its struct would go through memory. */
 MUST_USE char *pf_records_room(struct pf_records *records, struct pf_clock *clock, int64_t ns,
     bool valid, uint16_t site, size_t len);
 
-/* The same for one that has only a site, and any further fields. */
+/* As pf_records_add(), for one that has only a site, and any further fields. */
 ALWAYS_INLINE void
 pf_records_add_at(
     struct pf_records *records, struct pf_reading time, uint16_t site, struct text fields)
