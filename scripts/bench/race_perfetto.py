@@ -1,6 +1,7 @@
 """evstat against the native build of Perfetto's engine, which TRACE_PROCESSOR names, on the same question."""
 
 import csv
+import dataclasses
 import os
 import pathlib
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import race_system
 import repeat
 from inputs import CORPUS, Inputs
 from measure import text_of
-from races import Peer, Race, count, ev_of, piped, table_totals
+from races import Peer, Race, count, ev_of, piped, same_totals, table_totals
 
 TRACE_PROCESSOR = os.environ.get("TRACE_PROCESSOR", "")
 
@@ -28,6 +29,13 @@ def same_counts(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
     with theirs.open(encoding="utf-8", errors="replace", newline="") as file:
         rows = [row for row in csv.reader(file) if len(row) == 3]
     return sum(mine.get(name) == n for n, _, name in rows) > 0.9 * len(rows)
+
+
+def nearly_same_table(ours: pathlib.Path, theirs: pathlib.Path) -> bool:
+    """evstat keeps a GPU's annotations apart from the host's of the same name, and has rows for instants."""
+    mine, other = table_totals(ours), table_totals(theirs)
+    alike = sum(name in mine and same_totals({name: mine[name]}, {name: other[name]}) for name in other)
+    return alike > 0.98 * len(other)
 
 
 def native_perfetto(source: pathlib.Path) -> Peer:
@@ -58,7 +66,8 @@ def stat_system(inputs: Inputs) -> Race:
 def pytorch_race(name: str, source_of: Callable[[Inputs], pathlib.Path]) -> Callable[[Inputs], Race]:
     def pytorch(inputs: Inputs) -> Race:
         source = source_of(inputs)
-        return stat_race(f"evstat {name}", source, race_json.simdjson(inputs.folder, source))
+        simdjson = dataclasses.replace(race_json.simdjson(inputs.folder, source), agrees=nearly_same_table)
+        return stat_race(f"evstat {name}", source, simdjson)
 
     return pytorch
 
