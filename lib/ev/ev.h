@@ -54,6 +54,7 @@ struct ev_needs {
 	bool hidden_arguments;
 
 	/* For a sink that takes other events in bulk. */
+	bool takes_nested; /* other slices too, if the decoder has nested them */
 	bool counters; /* each of them */
 	bool scheduling_alone; /* each slice of it, until it was put another slice that has a length
 				*/
@@ -80,11 +81,16 @@ struct ev_block;
  * Many events at once, for a sink that only adds them up: scheduling slices that share a kind and a
  * name, and are not open; or counters or flows, unless it needs those. A decoder gives them last,
  * and only such as follow both a slice and an event of their own kind that the sink was put.
+ *
+ * With `takes_nested` they may be any slices that share a name and a category, and are not open.
+ * No slice that the sink is put lies inside one of them. Their count may be 0.
  */
 struct ev_bulk {
 	struct ev like; /* in kind, category and name. Its time is the latest end of any in bulk */
 	size_t count;
 	const uint32_t *lengths; /* of slices, in ns */
+	ev_time in_children; /* in bulk, of these and of any slices of their name that are put */
+	ev_time in_recursion; /* the length of those that lie inside another of their name */
 };
 
 /*

@@ -1,19 +1,21 @@
 #include "kernel/bulk.h"
 
 struct bulk
-bulk_new(const struct ev_sink *sink, struct diag *diag)
+bulk_new(const struct ev_sink *sink, bool nests_work, struct diag *diag)
 {
 	bool takes = sink && sink->put_bulk;
 
 	return (struct bulk){.is_wanted = {[SCHEDULING_ON_CPU] = takes,
 				 [SCHEDULING_STATE] = takes,
+				 [BULK_WORK] = takes && nests_work && sink->needs.takes_nested,
 				 [BULK_COUNTERS] = takes && !sink->needs.counters,
 				 [BULK_FLOWS] = takes && !sink->needs.flows},
 	    .awaits_work = takes && sink->needs.scheduling_alone,
 	    .latest = INT64_MIN,
 	    .by_task = buf_new(diag),
 	    .by_state = buf_new(diag),
-	    .full = spool_new(diag)};
+	    .full = spool_new(diag),
+	    .work = nested_bulk_new(diag)};
 }
 
 void
@@ -21,6 +23,7 @@ bulk_free(struct bulk *bulk)
 {
 	BUFS_FREE(&bulk->by_task, &bulk->by_state);
 	spool_free(&bulk->full);
+	nested_bulk_free(&bulk->work);
 }
 
 void

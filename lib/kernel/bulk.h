@@ -6,10 +6,11 @@
 #define KERNEL_BULK_H
 
 #include "ev/scheduling.h"
+#include "kernel/nested_bulk.h"
 #include "store/spool.h"
 
 /* The first two are the kinds of scheduling slice. */
-enum bulk_kind { BULK_COUNTERS = SCHEDULING_STATE + 1, BULK_FLOWS, BULK_KINDS };
+enum bulk_kind { BULK_WORK = SCHEDULING_STATE + 1, BULK_COUNTERS, BULK_FLOWS, BULK_KINDS };
 
 /* Slices of one task on CPUs, or of any tasks in states of one name. */
 struct bulk_group {
@@ -28,10 +29,14 @@ struct bulk {
 	uint64_t counts[BULK_KINDS]; /* of counters and flows */
 	struct buf by_task, by_state; /* of groups */
 	struct spool full;
+	struct nested_bulk work;
 };
 
-/* It is never on if the sink is NULL, or takes no bulk. */
-struct bulk bulk_new(const struct ev_sink *sink, struct diag *diag);
+/*
+ * It is never on if the sink is NULL, or takes no bulk. Work may be in bulk only if its times never
+ * go back, and the sink gets no other slice on its tracks.
+ */
+struct bulk bulk_new(const struct ev_sink *sink, bool nests_work, struct diag *diag);
 void bulk_free(struct bulk *bulk);
 
 /* Says that the sink is to have one event of a kind, before all that begin later. */
@@ -40,7 +45,7 @@ bulk_note(struct bulk *bulk, unsigned kind)
 {
 	bulk->has_slice |= kind < BULK_COUNTERS;
 	bulk->is_on[kind] =
-	    bulk->is_wanted[kind] && (kind < BULK_COUNTERS ? !bulk->awaits_work : bulk->has_slice);
+	    bulk->is_wanted[kind] && (kind < BULK_WORK ? !bulk->awaits_work : bulk->has_slice);
 }
 
 /* The same, for a slice that has a length and is not of scheduling. */

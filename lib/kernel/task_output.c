@@ -78,7 +78,7 @@ task_output_init(struct task_output *out, struct tasks *tasks, bool holds, struc
 	out->holds = holds;
 	out->names_only_states = false;
 	out->held = begin_order_new(diag);
-	out->bulk = bulk_new(NULL, diag);
+	out->bulk = bulk_new(NULL, false, diag);
 	out->name = out->fields = buf_new(diag);
 	out->next = (struct text){0};
 }
@@ -311,6 +311,7 @@ give_bulk(struct task_output *out, struct ev_sink *sink)
 		if (spell_scheduling(out, &like, TEXT(""), &slices.like))
 			sink->put_bulk(sink, &slices);
 	}
+	nested_bulk_give(&out->bulk.work, out->bulk.latest, sink);
 	give_count(&out->bulk, BULK_COUNTERS, EV_COUNTER, sink);
 	give_count(&out->bulk, BULK_FLOWS, EV_FLOW_START, sink);
 }

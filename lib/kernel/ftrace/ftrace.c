@@ -51,7 +51,8 @@ ftrace_model_open(const struct ftrace_settings *settings, struct ev_sink *sink, 
 	model->diag = diag;
 	tasks_init(&model->tasks, sink, diag);
 	task_output_init(&model->out, &model->tasks, settings->holds, diag);
-	model->out.bulk = bulk_new(settings->holds ? settings->last : NULL, diag);
+	model->out.bulk =
+	    bulk_new(settings->holds ? settings->last : NULL, settings->nests_work, diag);
 	model->spells_arguments = !settings->last || !settings->last->needs.ignores_slice_arguments;
 	model->scheduling = scheduling_new(&model->out, diag);
 	model->scheduling.awaits_process = !settings->holds;

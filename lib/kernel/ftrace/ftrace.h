@@ -55,6 +55,7 @@ struct ftrace_settings {
 	bool keeps_all; /* other events become instants, and are not just counted */
 	bool holds; /* as in task_output.h */
 	const struct ev_sink *last; /* that gets the timed events, if its needs are to be heeded */
+	bool nests_work; /* as in bulk.h */
 };
 
 /* NULL with the run failed. */

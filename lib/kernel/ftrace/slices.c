@@ -9,9 +9,13 @@
 /* How far an end looks for its begin. */
 #define MOST_SEARCHED 64
 
+/* A deeper slice is never in bulk, where its name is sought among those around it. */
+#define DEEPEST_IN_BULK 32
+
 struct open_slice {
 	int64_t time;
-	uint64_t ticket;
+	uint64_t ticket; /* NO_TICKET while it may go in bulk. Then so may all inside it */
+	uint64_t in_bulk; /* the length of its children that did */
 	size_t name_at, fields_at; /* in the stack's texts */
 	enum slice_tag tag;
 };
@@ -82,11 +86,28 @@ ftrace_cpu_track(struct ftrace_model *model, uint16_t number, enum cpu_track whi
 	return cpu->tracks[which] = stack;
 }
 
+/* NULL without memory. */
+static struct nested_slice *
+add_to_bulk(struct ftrace_model *model, const struct place *place, struct text texts, int64_t end)
+{
+	struct bulk *bulk = &model->out.bulk;
+
+	place_use(place);
+	bulk->latest = MAX(bulk->latest, end);
+	return nested_bulk_add(&bulk->work, texts);
+}
+
 void
 ftrace_put(struct ftrace_model *model, enum ev_kind kind, int64_t time, struct place place,
     struct text name)
 {
 	model->scheduling.latest = MAX(model->scheduling.latest, time);
+	if (kind == EV_SLICE && model->out.bulk.is_on[BULK_WORK]) {
+		text_keep(&model->key, name);
+		text_add(&model->key, text_in(&model->fields));
+		add_to_bulk(model, &place, text_in(&model->key), time);
+		return;
+	}
 	task_output_put(&model->out, task_output_ticket(&model->out),
 	    &(struct task_event){kind, time, 0, place, name, text_in(&model->fields)});
 }
@@ -110,6 +131,29 @@ pin_thread(struct ftrace_model *model, const struct slice_stack *stack)
 	task->is_pinned = stack->open.len > 0;
 }
 
+/* Gives tickets to all that lack them, from the outermost on, since ties nest in that order. */
+static void
+take_tickets(struct ftrace_model *model, struct slice_stack *stack)
+{
+	struct open_slice *open = BUF_ITEMS(&stack->open, struct open_slice);
+	size_t count = BUF_COUNT(&stack->open, struct open_slice), first = count;
+
+	while (first && open[first - 1].ticket == NO_TICKET)
+		first--;
+	for (; first < count; first++)
+		open[first].ticket = task_output_ticket(&model->out);
+	bulk_note(&model->out.bulk, BULK_WORK);
+}
+
+/* Other tracks have lanes, which may be any stack's. */
+static bool
+may_go_in_bulk(const struct ftrace_model *model, const struct slice_stack *stack)
+{
+	return model->out.bulk.is_on[BULK_WORK] &&
+	    (stack->place.kind == PLACE_THREAD || stack->place.kind == PLACE_CPUS) &&
+	    BUF_COUNT(&stack->open, struct open_slice) <= DEEPEST_IN_BULK;
+}
+
 void
 slice_begin(struct ftrace_model *model, struct slice_stack *stack, int64_t time, struct text name,
     enum slice_tag tag)
@@ -124,8 +168,9 @@ slice_begin(struct ftrace_model *model, struct slice_stack *stack, int64_t time,
 	struct open_slice *slice = BUF_NEW(&stack->open, struct open_slice);
 	if (!slice)
 		return;
-	*slice = (struct open_slice){
-	    time, task_output_ticket(&model->out), name_at, stack->texts.len, tag};
+	*slice = (struct open_slice){time, NO_TICKET, 0, name_at, stack->texts.len, tag};
+	if (!may_go_in_bulk(model, stack))
+		take_tickets(model, stack);
 	if (model->out.holds) {
 		text_add(&stack->texts, text_in(&model->fields));
 		return;
@@ -148,19 +193,60 @@ slice_add_fields(struct slice_stack *stack, struct text fields)
 		text_add(&stack->texts, fields);
 }
 
+static inline struct text
+name_of(const struct slice_stack *stack, const struct open_slice *slice)
+{
+	return (struct text){stack->texts.data + slice->name_at, slice->fields_at - slice->name_at};
+}
+
+/* Its name and its fields, if it is the innermost. */
+static inline struct text
+texts_of(const struct slice_stack *stack, const struct open_slice *slice)
+{
+	return text_after(text_in(&stack->texts), slice->name_at);
+}
+
 static void
-end_innermost(struct ftrace_model *model, struct slice_stack *stack, int64_t time, bool seen)
+put_in_bulk(struct ftrace_model *model, struct slice_stack *stack, int64_t time)
+{
+	struct open_slice *outermost = BUF_ITEMS(&stack->open, struct open_slice);
+	struct open_slice *slice = BUF_LAST(&stack->open, struct open_slice);
+	uint32_t length = (uint32_t)(time - slice->time);
+	bool is_recursive = false;
+
+	for (const struct open_slice *outer = outermost; outer < slice; outer++)
+		is_recursive |= text_equal(name_of(stack, outer), name_of(stack, slice));
+	if (slice > outermost)
+		slice[-1].in_bulk += length;
+
+	struct nested_slice *added =
+	    add_to_bulk(model, &stack->place, texts_of(stack, slice), time);
+	if (added) {
+		added->length = length;
+		added->in_children = slice->in_bulk;
+		added->is_recursive = is_recursive;
+	}
+}
+
+static NOINLINE void
+put_innermost(struct ftrace_model *model, struct slice_stack *stack, int64_t time, bool seen)
 {
 	const struct open_slice *slice = BUF_LAST(&stack->open, struct open_slice);
+	struct nested_slice *parent;
 
+	if (slice->ticket == NO_TICKET)
+		take_tickets(model, stack);
+	if (slice->in_bulk &&
+	    (parent = nested_bulk_add(&model->out.bulk.work, texts_of(stack, slice)))) {
+		parent->in_children = slice->in_bulk;
+		parent->is_put = true;
+	}
 	add_lane(&stack->texts, stack);
 	if (!seen || time < slice->time)
 		ev_add_open(&stack->texts, EV_OPEN_END);
 	time = MAX(time, slice->time);
 
-	struct text name = text_after(text_in(&stack->texts), slice->name_at);
-	struct task_event event = {EV_END, time, 0, stack->place,
-	    {name.ptr, slice->fields_at - slice->name_at},
+	struct task_event event = {EV_END, time, 0, stack->place, name_of(stack, slice),
 	    text_after(text_in(&stack->texts), slice->fields_at)};
 	if (model->out.holds) {
 		event.kind = EV_SLICE;
@@ -168,6 +254,18 @@ end_innermost(struct ftrace_model *model, struct slice_stack *stack, int64_t tim
 		event.duration = (uint64_t)time - (uint64_t)slice->time;
 	}
 	task_output_put(&model->out, slice->ticket, &event);
+}
+
+static void
+end_innermost(struct ftrace_model *model, struct slice_stack *stack, int64_t time, bool seen)
+{
+	const struct open_slice *slice = BUF_LAST(&stack->open, struct open_slice);
+
+	if (slice->ticket == NO_TICKET && seen &&
+	    (uint64_t)time - (uint64_t)slice->time <= UINT32_MAX)
+		put_in_bulk(model, stack, time);
+	else
+		put_innermost(model, stack, time, seen);
 	stack->texts.len = slice->name_at;
 	BUF_POP(&stack->open, struct open_slice);
 	pin_thread(model, stack);

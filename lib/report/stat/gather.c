@@ -430,7 +430,7 @@ merge_block(struct ev_sink *sink, const struct ev_block *block)
 	}
 }
 
-/* Counters are not wanted by now, and scheduling slices do not nest. */
+/* Counters are not wanted by now. */
 static void
 add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 {
@@ -450,8 +450,14 @@ add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 	if (!subject)
 		return;
 	subject->is.events += bulk->count;
-	if (subject->is.is_wanted && (group = group_of(gatherer, subject, like)) != NO_GROUP)
-		groups_add_lengths(&subject->groups, group, bulk->lengths, bulk->count);
+	if (!subject->is.is_wanted || (group = group_of(gatherer, subject, like)) == NO_GROUP)
+		return;
+	subject->has_slices = true;
+	groups_add_lengths(&subject->groups, group, bulk->lengths, bulk->count);
+	if (gatherer->needs & NEED_NESTING) {
+		groups_add_to(&subject->groups.in_children, group, bulk->in_children);
+		groups_add_to(&subject->groups.to_inclusive, group, -bulk->in_recursion);
+	}
 }
 
 static struct nest_visitor *
@@ -538,6 +544,7 @@ gather_open(unsigned needs, struct gathered *into)
 		sink->prepare = add_up_block;
 		sink->take = merge_block;
 		sink->put_bulk = add_bulk;
+		sink->needs.takes_nested = true;
 		sink->needs.ignores_flow_ids = !set_has(gatherer->picked, KIND_FLOWS);
 	}
 	sink->needs.ignores_slice_arguments = !options->argument.len;

@@ -99,6 +99,12 @@ pf_ftrace_name_thread(
 		    ftrace, time, (struct listed_task){(uint32_t)MAX(pid, 0), (uint32_t)tid}, name);
 }
 
+void
+pf_ftrace_own_threads(struct pf_ftrace *ftrace)
+{
+	ftrace->owns_threads = true;
+}
+
 bool
 pf_ftrace_locate(const struct pf_ftrace *ftrace, int64_t tid, int64_t time, struct text *process,
     struct text *track)

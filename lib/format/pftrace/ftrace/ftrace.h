@@ -34,6 +34,9 @@ void pf_ftrace_name_process(struct pf_ftrace *ftrace, int64_t time, int32_t pid,
 void pf_ftrace_name_thread(
     struct pf_ftrace *ftrace, int64_t time, int32_t pid, int32_t tid, struct text name);
 
+/* Before settling: says that the sink will get no other slices on the tracks of threads. */
+void pf_ftrace_own_threads(struct pf_ftrace *ftrace);
+
 /* After the last packet, works out the events that `sink` needs. Their P and T lines go out now. */
 void pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names, const struct ev_sink *sink);
 

@@ -42,7 +42,7 @@ struct listed_task {
 struct pf_ftrace {
 	struct diag *diag;
 	struct pf_clocks *clocks;
-	bool keeps_all;
+	bool keeps_all, owns_threads;
 	struct table types;
 	struct pf_event_type *numbered[PF_NUMBERED_EVENTS];
 	struct shapes *shapes; /* NULL until the first bundle. They are the merge's in the replay */

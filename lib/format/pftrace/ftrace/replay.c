@@ -153,7 +153,7 @@ play(struct replay *replay)
 void
 pf_ftrace_settle(struct pf_ftrace *ftrace, struct ev_sink *names, const struct ev_sink *sink)
 {
-	struct ftrace_settings settings = {ftrace->keeps_all, true, sink};
+	struct ftrace_settings settings = {ftrace->keeps_all, true, sink, ftrace->owns_threads};
 	struct replay replay = {ftrace, .time = ftrace->run_count ? INT64_MIN : 0};
 	bool saw_bundle = ftrace->losses.len > 0;
 
