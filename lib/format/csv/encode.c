@@ -27,6 +27,8 @@ struct value_cells {
 
 struct encoder {
 	struct nest_visitor visitor;
+	struct ev_sink sink, *nester;
+	struct buf trimmed;
 	const struct csv_options *options;
 	struct output *out;
 	uint64_t last_id, flows;
@@ -323,9 +325,38 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	}
 	key_search_free(&encoder->search);
 	buf_free_bufs(&encoder->stacks);
-	BUFS_FREE(
-	    &encoder->place, &encoder->cells, &encoder->row_end, &encoder->scratch, &encoder->list);
+	BUFS_FREE(&encoder->place, &encoder->cells, &encoder->row_end, &encoder->scratch,
+	    &encoder->list, &encoder->trimmed);
 	free(encoder);
+}
+
+/* An SPE record is mostly arguments, of which a row has only its frame. The rest is not sorted. */
+static void
+put_without_arguments(struct ev_sink *sink, const struct ev *ev)
+{
+	struct encoder *encoder = OWNER_OF(sink, struct encoder, sink);
+	struct text rest = ev->fields;
+
+	if (ev->kind != EV_INSTANT || !text_equal(ev_take_leading_category(&rest), TEXT("spe")) ||
+	    scan(rest.ptr, rest.len, find_at) < rest.len) {
+		ev_put(encoder->nester, ev);
+		return;
+	}
+
+	struct ev sample = *ev;
+	encoder->trimmed.len = 0;
+	buf_add(&encoder->trimmed, STR("\t@cat=spe" EV_STACK_KEY));
+	text_add(&encoder->trimmed, ev_spe_frame(rest, &encoder->scratch));
+	sample.fields = text_in(&encoder->trimmed);
+	ev_put(encoder->nester, &sample);
+}
+
+static void
+end_input(struct ev_sink *sink)
+{
+	struct ev_sink *nester = OWNER_OF(sink, struct encoder, sink)->nester;
+
+	nester->end(nester);
 }
 
 /* SQL takes no notice of case. */
@@ -375,15 +406,18 @@ csv_encoder_open(struct output *out, const void *given)
 
 	if (!encoder)
 		return NULL;
-	*encoder = (struct encoder){{NULL, excerpt, enter, leave, point, end}, options, out,
-	    .search = key_search_new(out->diag)};
+	*encoder = (struct encoder){{NULL, excerpt, enter, leave, point, end},
+	    {put_without_arguments, end_input, {.ignores_slice_arguments = true}},
+	    .options = options, .out = out, .search = key_search_new(out->diag)};
 	encoder->stacks = encoder->place = encoder->cells = buf_new(out->diag);
-	encoder->row_end = encoder->scratch = encoder->list = buf_new(out->diag);
+	encoder->trimmed = encoder->row_end = encoder->scratch = encoder->list = buf_new(out->diag);
 	write_headings(encoder);
 
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &encoder->visitor, out->diag);
-	if (sink)
-		sink->needs.ignores_slice_arguments = !options->argument_count;
+	if (sink && !options->argument_count) {
+		encoder->nester = sink;
+		return &encoder->sink;
+	}
 	for (size_t i = 0; sink && i < options->argument_count; i++) {
 		ev_need_argument(&sink->needs, text_str(options->arguments[i]));
 		key_search_add(&encoder->search, options->arguments[i]);

@@ -12,14 +12,32 @@ weight_at(const struct buf *weights, uint32_t node)
 	return BUF_ITEMS(weights, ev_weight)[node];
 }
 
-static void
-take_self(struct svg_side *side, const struct call_tree *tree, uint32_t node, uint32_t twin)
+ev_weight
+svg_self(const struct svg_side *side, uint32_t node)
 {
-	ev_weight weight = call_tree_self(tree, node);
-	ev_weight *self = weight > 0 ? BUF_SLOT(&side->selves, ev_weight, twin) : NULL;
+	uint32_t place = call_tree_node(side->tree, node)->weight;
+
+	return place < BUF_COUNT(&side->selves, ev_weight) ? weight_at(&side->selves, place) : 0;
+}
+
+void
+svg_add_self(struct svg_side *side, struct call_tree *tree, uint32_t node, ev_weight weight)
+{
+	ev_weight *self = call_tree_node(tree, node)->weight || call_tree_give_weight(tree, node)
+	    ? BUF_SLOT(&side->selves, ev_weight, call_tree_node(tree, node)->weight)
+	    : NULL;
 
 	if (self)
-		*self = weight;
+		*self += weight;
+}
+
+static void
+take_self(struct svg_side *side, struct call_tree *tree, uint32_t node, uint32_t twin)
+{
+	ev_weight weight = call_tree_self(tree, node);
+
+	if (weight > 0)
+		svg_add_self(side, tree, twin, weight);
 	if (weight < 0)
 		diag_warn(tree->diag, "svg.negative_stacks",
 		    "left out a stack with a negative weight; to draw a difference, give "
@@ -50,12 +68,12 @@ add_up(struct svg_side *side, const struct call_profile *profile)
 {
 	uint32_t last = call_tree_size(profile->tree) - 1;
 
-	if (!BUF_SLOT(&side->selves, ev_weight, last) || !BUF_SLOT(&side->totals, ev_weight, last))
+	if (!BUF_SLOT(&side->totals, ev_weight, last))
 		return false;
 
 	ev_weight *totals = BUF_ITEMS(&side->totals, ev_weight);
 	for (uint32_t node = last; node > profile->root; node--) {
-		totals[node] += weight_at(&side->selves, node);
+		totals[node] += svg_self(side, node);
 		totals[call_tree_node(profile->tree, node)->parent] += totals[node];
 	}
 	side->all = totals[profile->root];
@@ -68,8 +86,8 @@ svg_figures_make(struct svg_figures *figures, const struct call_profile *profile
 {
 	struct buf empty = buf_new(profile->tree->diag);
 
-	*figures = (struct svg_figures){
-	    {empty, empty, 0, profile->unit}, {empty, empty}, baseline != NULL};
+	*figures = (struct svg_figures){{profile->tree, empty, empty, 0, profile->unit},
+	    {profile->tree, empty, empty}, baseline != NULL};
 	for (uint32_t node = profile->root + 1; node < call_tree_size(profile->tree); node++)
 		take_self(&figures->now, profile->tree, node, node);
 	if (baseline) {
@@ -114,8 +132,7 @@ svg_by_width(const void *a, const void *b)
 bool
 svg_has_self(const struct svg_figures *figures, uint32_t node)
 {
-	return weight_at(&figures->now.selves, node) ||
-	    (figures->compares && weight_at(&figures->before.selves, node));
+	return svg_self(&figures->now, node) || svg_self(&figures->before, node);
 }
 
 double
@@ -174,7 +191,7 @@ add_side(struct buf *to, const struct svg_side *side, uint32_t node)
 	buf_add(to, STR(" ("));
 	add_percent(to, share(side, node));
 	buf_add(to, STR("%), self "));
-	svg_add_weight(to, weight_at(&side->selves, node), side->unit);
+	svg_add_weight(to, svg_self(side, node), side->unit);
 }
 
 void

@@ -6,7 +6,9 @@
 
 /* One profile's weights, by node of the tree that is drawn. */
 struct svg_side {
-	struct buf selves, totals; /* of ev_weight */
+	const struct call_tree *tree;
+	struct buf totals; /* of ev_weight */
+	struct buf selves; /* the same, but in the places that the tree has for weights */
 	ev_weight all;
 	struct text unit;
 };
@@ -32,6 +34,9 @@ struct svg_candidate {
 
 /* Widest first. A parent is no narrower than its children and has a lower number, so it leads. */
 int svg_by_width(const void *a, const void *b);
+
+ev_weight svg_self(const struct svg_side *side, uint32_t node);
+void svg_add_self(struct svg_side *side, struct call_tree *tree, uint32_t node, ev_weight weight);
 
 /* Whether a node has weight of its own in either profile. */
 bool svg_has_self(const struct svg_figures *figures, uint32_t node);

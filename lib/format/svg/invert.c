@@ -33,14 +33,13 @@ await_turn(struct inverter *inverter, uint32_t node)
 	heap_push(&inverter->waiting, &candidate, sizeof candidate, is_wider);
 }
 
-/* Adds what an upright node has in `from` to what a new one has in `to`. */
 static void
-add_weight(struct buf *to, uint32_t node, const struct buf *from, uint32_t upright)
+add_total(struct svg_side *side, uint32_t node, ev_weight weight)
 {
-	ev_weight *sum = BUF_SLOT(to, ev_weight, node);
+	ev_weight *sum = BUF_SLOT(&side->totals, ev_weight, node);
 
 	if (sum)
-		*sum += BUF_ITEMS(from, ev_weight)[upright];
+		*sum += weight;
 }
 
 /* The stack's weight is the node's own if it ends there. */
@@ -55,10 +54,12 @@ arrive(struct inverter *inverter, uint32_t upright, uint32_t node)
 	if (!first)
 		return;
 	for (size_t i = 0; i < 1U + inverter->figures->compares; i++) {
+		ev_weight weight = svg_self(sides[i], upright);
+
 		if (node != stack->title)
-			add_weight(&sides[i]->totals, node, &sides[i]->selves, upright);
+			add_total(sides[i], node, weight);
 		if (!stack->left)
-			add_weight(&sides[i]->selves, node, &sides[i]->selves, upright);
+			svg_add_self(sides[i], inverter->tree, node, weight);
 	}
 	if (stack->left) {
 		stack->next = *first;
@@ -93,9 +94,10 @@ copy_title(struct inverter *inverter, uint32_t upright, uint32_t node)
 {
 	struct svg_figures *figures = inverter->figures;
 
-	add_weight(&figures->now.totals, node, &figures->now.totals, upright);
+	add_total(&figures->now, node, BUF_ITEMS(&figures->now.totals, ev_weight)[upright]);
 	if (figures->compares)
-		add_weight(&figures->before.totals, node, &figures->before.totals, upright);
+		add_total(
+		    &figures->before, node, BUF_ITEMS(&figures->before.totals, ev_weight)[upright]);
 	if (!inverter->tree->diag->stopped)
 		await_turn(inverter, node);
 }
@@ -134,7 +136,7 @@ start_stacks(struct inverter *inverter, const struct call_profile *profile)
 static bool
 give_room(struct svg_side *side, uint32_t last)
 {
-	return BUF_SLOT(&side->selves, ev_weight, last) && BUF_SLOT(&side->totals, ev_weight, last);
+	return BUF_SLOT(&side->totals, ev_weight, last) != NULL;
 }
 
 bool
