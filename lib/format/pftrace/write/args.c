@@ -135,21 +135,18 @@ put_remembered(struct pf_writer *writer, char *to, struct text value, enum ev_ty
 }
 
 static size_t
-room_for(const struct ev_field *field)
+room_for(size_t name_len, struct text value)
 {
-	return 5 * (size_t)PB_FIELD_SIZE + field->key.len + 2 * field->value.len;
+	return 5 * (size_t)PB_FIELD_SIZE + name_len + 2 * value.len;
 }
 
 /* Null is a name with no value, since as JSON text it crashes Perfetto 58. */
 ALWAYS_INLINE char *
-put_value(struct pf_writer *writer, char *to, const struct ev_field *field)
+put_value(struct pf_writer *writer, char *to, struct text value)
 {
-	struct text value = field->value;
 	uint64_t natural;
 	int64_t integer;
 
-	if (ev_is_attr(field))
-		return pf_put_text(writer, to, TEXT_VALUE, value);
 	if (ev_value_is_natural(value, &natural))
 		return natural <= INT64_MAX ? put_number_field(to, ANNOTATION_INT, natural)
 					    : put_number_field(to, ANNOTATION_UINT, natural);
@@ -177,14 +174,17 @@ pf_add_field(
 		return 0;
 	}
 
-	char *to = buf_room(message, room_for(field));
+	char *to = buf_room(message, room_for(field->key.len, field->value));
 	if (!to)
 		return 0;
 
 	char *start = start_message(to, number);
 	to = pf_put_text(writer, start, TEXT_KEY, own_key(field, &writer->key));
-	buf_commit(message, end_message(start, put_value(writer, to, field)));
-	return (size_t)(to - start);
+
+	char *end = ev_is_attr(field) ? pf_put_text(writer, to, TEXT_VALUE, field->value)
+				      : put_value(writer, to, field->value);
+	buf_commit(message, end_message(start, end));
+	return ev_is_attr(field) ? 0 : (size_t)(to - start);
 }
 
 void
@@ -196,16 +196,15 @@ pf_add_fields(struct pf_writer *writer, struct buf *message, uint32_t number, st
 }
 
 void
-pf_add_value(
-    struct pf_writer *writer, struct buf *message, struct str name, const struct ev_field *field)
+pf_add_value(struct pf_writer *writer, struct buf *message, struct str name, struct text value)
 {
-	char *to = buf_room(message, name.len + room_for(field));
+	char *to = buf_room(message, room_for(name.len, value));
 
 	if (!to)
 		return;
 
 	char *start = start_message(to, EVENT_ANNOTATION);
-	to = put_value(writer, put_padded(start, name.ptr, name.len), field);
+	to = put_value(writer, put_padded(start, name.ptr, name.len), value);
 	buf_commit(message, end_message(start, to));
 }
 

@@ -7,7 +7,7 @@
 
 /*
  * Appends a field as an annotation under a field number, or as an event's category; @lane not at
- * all. Returns the bytes that an annotation's name took, and else 0.
+ * all. Returns the bytes that an argument's name took, and else 0.
  */
 size_t pf_add_field(
     struct pf_writer *writer, struct buf *message, uint32_t number, const struct ev_field *field);
@@ -16,9 +16,9 @@ size_t pf_add_field(
 void pf_add_fields(
     struct pf_writer *writer, struct buf *message, uint32_t number, struct text fields);
 
-/* Appends an event's annotation with a name that is already encoded. */
+/* Appends an event's argument with a name that is already encoded. */
 void pf_add_value(
-    struct pf_writer *writer, struct buf *message, struct str name, const struct ev_field *field);
+    struct pf_writer *writer, struct buf *message, struct str name, struct text value);
 
 /* An M line, as attributes of the trace. */
 void pf_write_fact(struct pf_writer *writer, const struct ev *fact);

@@ -68,7 +68,8 @@ add_in_place_of(struct pf_event_cache *cache, const struct cached *cached, const
 	    field->key.len + strlen("\t="))
 		return false;
 	if (part->name_size)
-		pf_add_value(cache->writer, &cache->bytes, annotation_name(cached, part), field);
+		pf_add_value(
+		    cache->writer, &cache->bytes, annotation_name(cached, part), field->value);
 	else
 		pf_add_field(cache->writer, &cache->bytes, EVENT_ANNOTATION, field);
 	return true;
