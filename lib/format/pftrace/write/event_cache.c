@@ -13,6 +13,7 @@
 /* Where a field starts, in both forms, counted from the start of its event in the store. */
 struct part {
 	uint16_t text_at, bytes_at;
+	uint16_t key_len;
 	uint16_t name_size; /* as pf_add_field() returned it */
 };
 
@@ -59,20 +60,21 @@ annotation_name(const struct cached *cached, const struct part *part)
 	return (struct str){at + 2 + ((unsigned char)at[1] >> 7), part->name_size};
 }
 
-/* Appends a field that stands where a part does, unless its key is another. */
-static bool
+/* Consumes and appends a field that has the key of a part. */
+static void
 add_in_place_of(struct pf_event_cache *cache, const struct cached *cached, const struct part *part,
-    const struct ev_field *field)
+    struct text *fields)
 {
-	if (text_common_length(ev_field_text(field), text_between(cached, part, part + 1)) <
-	    field->key.len + strlen("\t="))
-		return false;
+	struct text key = {fields->ptr + 1, part->key_len};
+	struct text value = text_after(*fields, key.len + strlen("\t="));
+
+	value.len = scan(value.ptr, value.len, find_tab);
+	*fields = text_after(*fields, key.len + strlen("\t=") + value.len);
 	if (part->name_size)
-		pf_add_value(
-		    cache->writer, &cache->bytes, annotation_name(cached, part), field->value);
+		pf_add_value(cache->writer, &cache->bytes, annotation_name(cached, part), value);
 	else
-		pf_add_field(cache->writer, &cache->bytes, EVENT_ANNOTATION, field);
-	return true;
+		pf_add_field(
+		    cache->writer, &cache->bytes, EVENT_ANNOTATION, &(struct ev_field){key, value});
 }
 
 /* `alike` bytes of the fields are known to be the cached event's. False if the keys are not. */
@@ -81,7 +83,6 @@ follow(struct pf_event_cache *cache, const struct cached *cached, struct text fi
 {
 	const struct part *end = cached->parts + cached->count;
 	const struct part *first = cached->parts;
-	struct ev_field field;
 
 	cache->bytes.len = 0;
 	for (size_t copied = cached->start_of_bytes;; copied = first->bytes_at) {
@@ -95,9 +96,9 @@ follow(struct pf_event_cache *cache, const struct cached *cached, struct text fi
 		fields = text_after(fields, text_between(cached, first, other).len);
 		if (other == end)
 			return !fields.len;
-		if (!ev_next_field(&fields, &field) ||
-		    !add_in_place_of(cache, cached, other, &field))
+		if (alike - text_between(cached, first, other).len < other->key_len + strlen("\t="))
 			return false;
+		add_in_place_of(cache, cached, other, &fields);
 		if ((first = other + 1) == end)
 			return !fields.len;
 		alike = text_common_length(fields, text_between(cached, first, end));
@@ -143,8 +144,8 @@ encode_anew(struct pf_event_cache *cache, uint32_t *slot, const struct ev *ev)
 		size_t name_size = pf_add_field(writer, bytes, EVENT_ANNOTATION, field);
 
 		if (cached) {
-			cached->parts[i] = (struct part){
-			    (uint16_t)(text - (char *)cached), (uint16_t)at, (uint16_t)name_size};
+			cached->parts[i] = (struct part){(uint16_t)(text - (char *)cached),
+			    (uint16_t)at, (uint16_t)field->key.len, (uint16_t)name_size};
 			text = put_text(text, ev_field_text(field));
 		}
 	}
