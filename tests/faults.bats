@@ -6,7 +6,7 @@ load support/common
 # Each command that needs $TMPDIR, after the file that it reads from a pipe.
 SPOOLERS=(
 	'many.xplane.pb xplane2ev' 'many.xplane.pb any2ev' 'many.data spe2ev'
-	'many.pftrace pftrace2ev -S 1K' 'many.fxt fxt2ev' 'many.cpuprofile cpuprof2ev' 'many.json json2ev'
+	'many.pftrace pftrace2ev -S 1K' 'many.fxt fxt2ev -S 1K' 'many.cpuprofile cpuprof2ev' 'many.json json2ev'
 	'many.ev evsort -S 1K' 'many.ev ev2spall -S 1K' 'many.ev ev2pftrace -S 1K'
 	'many.ev evstat -S 1K' 'many.ev ev2fold -S 1K' 'many.ev evcut -z' 'many.ev evmerge -z -S 1K'
 )
