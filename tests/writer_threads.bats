@@ -36,3 +36,22 @@ load support/threads
 	run_with_any_input 0 spe.ev ev2fold
 	assert_equal "$(cat out)" "$(printf '[%d.so] 10000\n' 0 1 2 3)"
 }
+
+@test "a cut to fit keeps the longest slices with their flows, and thins points to the rest" {
+	# Slice i lasts i ns, and has an instant and a flow to a twin on another track.
+	awk 'BEGIN {
+		for (i = 1; i <= 20000; i++) {
+			at = 30000 * i
+			printf "X\t%d\t%d\t1\t1\twork\nX\t%d\t%d\t1\t2\twork\n", at, i, at, i
+			printf "s\t%d\t-\t1\t1\tgo\t@id=%d\nf\t%d\t-\t1\t2\tgo\t@id=%d\n", at, i, at, i
+			printf "I\t%d\t-\t1\t3\tmark\n", at
+		}
+	}' >pairs.ev
+	run_with_any_input 0 pairs.ev evcut -N 24000
+	assert_equal "$(grep -c '^I' out) $(grep -c '^X' out) $(grep -c '^[sf]' out)" '20000 2000 2000'
+	assert_equal "$(grep -m 1 '^X' out | cut -f 3)" 19001
+
+	# The points do not fit, so the slices and their flows get half of the room.
+	run_with_any_input 0 pairs.ev evcut -N 8000
+	assert_equal "$(grep -c '^X' out) $(grep -c '^[XIsf]' out)" '2000 8000'
+}

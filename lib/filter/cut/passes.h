@@ -20,11 +20,10 @@ struct cut {
 
 	/* The first pass notes the slices. The rest is what a trial leaves. */
 	struct slice_notes notes;
-	bool has_had_trial;
 	struct spool flows;
 	struct spool bindings; /* the priority of each flow's slice, before any was dropped */
-	bool has_exact_bindings;
 	uint64_t bad_weights;
+	bool has_had_trial, has_exact_bindings;
 };
 
 /* Surveys the trace, if the options need that or `always`. Call cut_free() either way. */
