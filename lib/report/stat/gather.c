@@ -482,6 +482,7 @@ take_titles(struct gatherer *gatherer, struct groups *groups, struct ev_tracks *
 		if (group != NO_GROUP)
 			groups_merge(&titled, group, &figures);
 	}
+	groups_settle(&titled);
 	groups_free(groups);
 	*groups = titled;
 }
@@ -501,6 +502,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		keys_settle(&gatherer->into->subjects.keys, subject->keys_found);
 	TABLE_EACH (struct subject, subject, subjects) {
 		diag_count(gatherer->diag, "stat.without_argument", subject->is.without_argument);
+		groups_settle(&subject->groups);
 		if (keys_are_rough(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);
 	}

@@ -17,6 +17,16 @@ struct __attribute__((packed, aligned(8))) spread {
 	struct histogram histogram __attribute__((aligned(8)));
 };
 
+/* A value that is yet to be counted in a histogram that is not empty. */
+struct pending {
+	uint32_t spread;
+	uint16_t bucket;
+};
+
+/* Histograms are seldom in the cache. Counted together, their values wait for it side by side. */
+#define MOST_PENDING 8192
+#define FETCHED_AHEAD 24
+
 struct open_slices {
 	int128 sum, unended;
 	uint64_t count;
@@ -27,7 +37,7 @@ groups_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, false};
+	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, empty, false};
 }
 
 void
@@ -36,8 +46,8 @@ groups_free(struct groups *groups)
 	BUF_EACH (struct spread, spread, &groups->spreads)
 		histogram_free(&spread->histogram);
 	interner_free(&groups->keys);
-	BUFS_FREE(&groups->sums, &groups->spreads, &groups->opens, &groups->in_children,
-	    &groups->to_inclusive);
+	BUFS_FREE(&groups->sums, &groups->spreads, &groups->pending, &groups->opens,
+	    &groups->in_children, &groups->to_inclusive);
 }
 
 uint32_t
@@ -55,13 +65,37 @@ count_in_histogram(struct groups *groups, struct spread *spread, int128 value, u
 	    groups->sums.diag);
 }
 
+NOINLINE void
+groups_settle(struct groups *groups)
+{
+	const struct pending *pending = BUF_ITEMS(&groups->pending, struct pending);
+	struct spread *spreads = BUF_ITEMS(&groups->spreads, struct spread);
+	size_t count = BUF_COUNT(&groups->pending, struct pending);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct pending *later = &pending[MIN(i + FETCHED_AHEAD, count - 1)];
+
+		histogram_expect(&spreads[later->spread].histogram, later->bucket);
+		histogram_add(
+		    &spreads[pending[i].spread].histogram, pending[i].bucket, 1, groups->sums.diag);
+	}
+	groups->pending.len = 0;
+}
+
 void
 groups_add_bucket(struct groups *groups, uint32_t group, uint16_t bucket)
 {
 	uint32_t spread = BUF_ITEMS(&groups->sums, struct sum)[group].values - FIRST_SPREAD;
+	struct histogram *histogram = &BUF_ITEMS(&groups->spreads, struct spread)[spread].histogram;
+	struct pending *pending;
 
-	histogram_add(&BUF_ITEMS(&groups->spreads, struct spread)[spread].histogram, bucket, 1,
-	    groups->sums.diag);
+	if (!histogram->size)
+		histogram_add(histogram, bucket, 1, groups->sums.diag);
+	else if ((pending = BUF_NEW(&groups->pending, struct pending)))
+		*pending = (struct pending){spread, bucket};
+	buf_claim_ahead(&groups->pending, sizeof *pending);
+	if (BUF_COUNT(&groups->pending, struct pending) == MOST_PENDING)
+		groups_settle(groups);
 }
 
 COLD static void
@@ -136,7 +170,7 @@ groups_add_value(struct groups *groups, uint32_t group, int128 value)
 		spread->most = value;
 	spread->count++;
 	sum->of_values = add_checked(sum->of_values, value, groups->sums.diag);
-	count_in_histogram(groups, spread, value, 1);
+	groups_add_bucket(groups, group, bucket_of_value(value, groups->rounds_down));
 }
 
 /* Two values, or equal ones, may need no histogram. */

@@ -13,7 +13,7 @@
 
 struct groups {
 	struct interner keys;
-	struct buf sums, spreads, opens;
+	struct buf sums, spreads, pending, opens;
 	struct buf in_children; /* int128 by group: the part of its sum that is not its self */
 	struct buf to_inclusive; /* int128 by group: what takes its sum to its inclusive figure */
 	bool rounds_down; /* in histograms, so that figures_count_below() is exact */
@@ -107,6 +107,9 @@ groups_add_to(struct buf *amounts, uint32_t group, int128 amount)
 
 /* Adds all of a group to one among other groups. */
 void groups_merge(struct groups *into, uint32_t group, const struct figures *from);
+
+/* Call this once values have been added, before the figures are asked for. */
+void groups_settle(struct groups *groups);
 
 /* They last until something is added. */
 struct figures groups_figures(const struct groups *groups, uint32_t group);

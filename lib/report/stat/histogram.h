@@ -18,6 +18,13 @@ void histogram_free(struct histogram *histogram);
 /* The value's size must be below 10^30. */
 uint16_t histogram_bucket(int128 value);
 
+/* Fetches the memory that adding to a bucket will most likely need. It must not be empty. */
+static inline void
+histogram_expect(const struct histogram *histogram, uint16_t bucket)
+{
+	PREFETCH_TO_WRITE((uintptr_t)&histogram->cells[bucket & (histogram->size - 1)]);
+}
+
 void histogram_add(struct histogram *histogram, uint16_t bucket, uint64_t count, struct diag *diag);
 
 /* Adds a thousand times each of some numbers. */
