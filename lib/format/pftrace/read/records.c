@@ -102,6 +102,9 @@ pf_records_add(
 	if (!packed)
 		return;
 	records->has_flows |= record->flows.len > 0;
+	records->has_slices |= record->head.where != AT_PLACE &&
+	    (record->head.kind == EV_BEGIN || record->head.kind == EV_SLICE ||
+		record->head.kind == RECORD_STATE);
 	packed->head = record->head;
 	packed->duration = record->duration;
 	packed->flows_len = (uint32_t)record->flows.len;

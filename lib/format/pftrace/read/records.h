@@ -100,6 +100,7 @@ struct pf_records {
 	int64_t latest; /* before PF_NEVER */
 	bool has_flows;
 	struct diag *diag;
+	bool has_slices; /* that may lie on the track of a thread, beside any of a site */
 };
 
 struct pf_records pf_records_new(struct diag *diag);
