@@ -1,0 +1,42 @@
+#!/usr/bin/env bats
+# The quick ways through a system trace give what the general ones give, with any number of threads.
+
+load support/common
+load support/threads
+
+random_system() {
+	PYTHONPATH=$FIXTURES python3 "$ROOT/tests/support/random_system.py" "$@"
+}
+
+@test "bundles that are read again from a file give what those from a pipe give, damaged or not" {
+	random_system 1 20000 >sound.pftrace
+	run_with_any_input 0 sound.pftrace pftrace2ev
+	(($(wc -l <out) > 10000))
+	random_system 2 20000 damaged >damaged.pftrace
+	run_with_any_input 3 damaged.pftrace pftrace2ev
+	assert_regex "$(cat said)" 'byte [0-9]+: .*(damaged|do not agree)'
+}
+
+@test "an ftrace event of a known shape is read as one that has none" {
+	random_system 3 10000 >quick
+	random_system 3 10000 shapeless >general
+	pftrace2ev -q --keep-all <general >expected
+	pftrace2ev -q --keep-all <quick | cmp - expected
+	(($(wc -l <expected) > 5000))
+}
+
+@test "evstat adds up a system's events in bulk as it does one by one" {
+	random_system 4 30000 >system.pftrace
+	run_with_any_input 0 system.pftrace evstat
+	assert_regex "$(cat said)" 'left out [0-9]{4,} (thread states|slices on CPUs)'
+	for options in '' '-c count,inclusive,self,open,min,p99' -H '-e states' '-e cpus -H' '-e counters' '-e flows'; do
+		# shellcheck disable=SC2086
+		assert_same_as_through_text system.pftrace evstat $options
+	done
+}
+
+@test "a track event is still the parent of the slices that its thread marks" {
+	random_system 5 5000 tracked >system.pftrace
+	assert_same_as_through_text system.pftrace evstat
+	evstat -q -c total,self system.pftrace | awk '$3 == "around" && $2 < $1 { found = 1 } END { exit !found }'
+}
