@@ -18,7 +18,8 @@ ftrace_kind_named(struct str name)
 		name = STR("print");
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		for (const struct ftrace_kind *kind = parts[i]; kind->name; kind++) {
-			if (str_equal(name, str_from(kind->name)))
+			if (name.len && *name.ptr == *kind->name &&
+			    str_equal(name, str_from(kind->name)))
 				return kind;
 		}
 	}

@@ -82,6 +82,7 @@ pf_event_type_search(struct pf_ftrace *ftrace, uint32_t number)
 	text_add(&type->names, TEXT("event_"));
 	text_add_uint(&type->names, number);
 	type->name_len = type->names.len;
+	type->is_described = number == GENERIC_EVENT; /* by each event */
 	if (is_numbered && pf_event_layouts[number])
 		take_layout(ftrace, type, pf_event_layouts[number]);
 	if (is_numbered)
@@ -286,7 +287,7 @@ pf_event_play(struct pf_ftrace *ftrace, const struct entry *entry, int64_t time,
 	event.tid = entry->tid;
 	event.cpu = cpu;
 	ftrace_clear_values(&event);
-	if (!type->kind || entry->number == GENERIC_EVENT) {
+	if (!type->kind) {
 		play_other(ftrace, type, entry, &event);
 		return;
 	}
