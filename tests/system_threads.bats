@@ -40,3 +40,18 @@ random_system() {
 	assert_same_as_through_text system.pftrace evstat
 	evstat -q -c total,self system.pftrace | awk '$3 == "around" && $2 < $1 { found = 1 } END { exit !found }'
 }
+
+@test "ftrace's text is read alike by jobs, bare or in a page, and around other lines" {
+	with_builders ftrace '
+import dataclasses
+events = [dataclasses.replace(e, at=e.at + turn * 50 * MS) for turn in range(200) for e in late_frame()]
+text = lines(events).splitlines(True)
+text[4000:4000] = [b"CPU:1 [LOST 12 EVENTS]\n", b"no event\n", *[b"\n"] * 5000, text[0].replace(b"\n", b"\r\n")]
+open("bare", "wb").write(b"".join(text))
+open("page", "wb").write(page(b"".join(text), b"{}\n" + b"".join(text), lines(events[-1:])))'
+	run_with_any_input 3 bare ftrace2ev
+	assert_regex "$(cat said)" 'line 4002: this is no whole ftrace event'
+	assert_equal "$(grep -c $'^B\t.*decodeBitmap' out)" 200
+	run_with_any_input 3 page ftrace2ev
+	assert_equal "$(grep -c $'^X\t.*decodeBitmap' out)" 200
+}

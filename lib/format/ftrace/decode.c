@@ -1,9 +1,10 @@
 /* From pieces of bytes to lines, and through the compression of atrace -z. */
 #include <stdlib.h>
 
-#include "format/ftrace/reader.h"
+#include "format/ftrace/line_jobs.h"
 #include "io/codec.h"
 #include "io/lines.h"
+#include "run/queue.h"
 
 #define ZLIB_FIRST_BYTE 0x78
 #define UNPACKED_SIZE (64 * KIB)
@@ -191,8 +192,14 @@ ftrace_decode(struct input *in, const void *options, struct ev_sink *sink)
 	    ftrace_feed_open(EV_OPTIONS(struct reader_options, options), in, sink);
 
 	while (feed && input_need(in, 1)) {
-		ftrace_feed_add(feed, input_window(in));
-		in->at = in->end;
+		const char *end = feed->partial.len ? memchr(in->at, '\n', input_left(in)) : NULL;
+		struct str piece = str_between(in->at, end ? end + 1 : in->end);
+
+		ftrace_feed_add(feed, piece);
+		in->at += piece.len;
+		if (feed->stage == STAGE_PLAIN && feed->reader.saw_event && !feed->partial.len &&
+		    queue_threads(in->diag) > 1)
+			ftrace_read_in_jobs(&feed->reader, in, &feed->line_count);
 	}
 	ftrace_feed_finish(feed);
 }

@@ -5,28 +5,31 @@
 /* Types beyond these are looked up anew for each line. */
 #define MOST_TYPES 4096
 #define KEYS_REMEMBERED 8
+#define LONGEST_KEY 22
 
 struct reading;
 
 /* Each kind of event is printed in its own way, though most are "key=value key=value". */
 typedef bool syntax(struct reading *reading, struct str body);
 
+struct key {
+	char text[2 * SCAN_WIDTH];
+	uint8_t len;
+	int8_t index;
+};
+
 struct type {
 	const struct ftrace_kind *kind;
 	syntax *read;
 	bool has_own_letters, has_old_bits; /* as the states of trace-cmd's switches have shown */
 
-	/* The keys of its last line, which spares looking them up. */
-	struct {
-		char text[22];
-		uint8_t len;
-		int8_t index;
-	} keys[KEYS_REMEMBERED];
+	struct key keys[KEYS_REMEMBERED]; /* of its last line, which spares looking them up */
 };
 
 struct reading {
 	struct type *type;
-	struct ftrace_event event;
+	struct ftrace_value *values;
+	bool is_ahead;
 	size_t count; /* of the fields so far */
 };
 
@@ -34,7 +37,7 @@ struct ftrace_events
 ftrace_events_new(bool keeps_all, struct diag *diag)
 {
 	return (struct ftrace_events){
-	    keeps_all, table_new(sizeof(struct type), diag), buf_new(diag), buf_new(diag)};
+	    keeps_all, false, table_new(sizeof(struct type), diag), buf_new(diag), buf_new(diag)};
 }
 
 void
@@ -50,42 +53,75 @@ value_of(struct str text, unsigned base)
 {
 	bool is_negative = str_starts(text, STR("-"));
 	struct str digits = str_after(text, is_negative);
-	uint64_t number;
+	uint64_t number = 0;
+	size_t len = 0;
 
 	if (str_starts(digits, STR("0x"))) {
 		digits = str_after(digits, 2);
 		base = 16;
 	}
-
-	size_t len = str_take_number(&digits, base, &number);
+	if (base == 16)
+		len = str_take_number(&digits, base, &number);
+	for (; base == 10 && len < digits.len && is_digit(digits.ptr[len]); len++)
+		number = number * 10 + (unsigned)(digits.ptr[len] - '0');
 	return (struct ftrace_value){text, (int64_t)(is_negative ? 0 - number : number), len > 0};
 }
 
-static struct ftrace_value *
-set_value(struct reading *reading, struct str key, struct str text)
+static NOINLINE void
+remember_key(struct key *known, const struct ftrace_kind *kind, struct str key)
 {
-	struct type *type = reading->type;
-	size_t place = reading->count++ % KEYS_REMEMBERED;
+	memcpy(known->text, key.ptr, key.len);
+	known->len = (uint8_t)key.len;
+	known->index = (int8_t)ftrace_value_index(kind, key);
+}
 
-	if (key.len > sizeof type->keys[place].text)
-		return NULL;
-	if (!str_equal(key, (struct str){type->keys[place].text, type->keys[place].len})) {
-		memcpy(type->keys[place].text, key.ptr, key.len);
-		type->keys[place].len = (uint8_t)key.len;
-		type->keys[place].index = (int8_t)ftrace_value_index(type->kind, key);
+/* The key has slack. */
+ALWAYS_INLINE struct ftrace_value *
+take_value(struct reading *reading, struct str key, struct str text)
+{
+	struct key *known = &reading->type->keys[reading->count++ % KEYS_REMEMBERED];
+
+	if (!text_equal(text_trusted(key), (struct text){known->text, known->len})) {
+		if (key.len > LONGEST_KEY)
+			return NULL;
+		remember_key(known, reading->type->kind, key);
 	}
-	if (type->keys[place].index < 0)
+	if (known->index < 0)
 		return NULL;
 
-	struct ftrace_value *value = &reading->event.values[type->keys[place].index];
+	struct ftrace_value *value = &reading->values[known->index];
 	*value = value_of(text, 10);
 	return value;
 }
 
-static inline bool
-is_in_key(char byte)
+static struct ftrace_value *
+set_value(struct reading *reading, struct text key, struct str text)
 {
-	return is_letter(byte) || is_digit(byte) || byte == '_';
+	return take_value(reading, text_str(key), text);
+}
+
+static inline scan_block
+find_non_key(scan_block block)
+{
+	scan_block lower = block | 0x20;
+
+	return ((lower < 'a') | (lower > 'z')) & find_non_digit(block) & (block != '_');
+}
+
+/* The letters, digits and underscores before the next "=". Its ptr is NULL if there is none. */
+ALWAYS_INLINE struct str
+next_word_before_equals(const char *at, const char *end)
+{
+	for (const char *start = at; at < end; at += SCAN_WIDTH) {
+		scan_block block = scan_load(at);
+		unsigned equals = scan_bits(block == '=');
+		unsigned before = scan_bits(find_non_key(block)) & (equals - 1) & ~equals;
+
+		start = before ? at + 32 - __builtin_clz(before) : start;
+		if (equals && __builtin_ctz(equals) < end - at)
+			return str_between(start, at + __builtin_ctz(equals));
+	}
+	return (struct str){NULL, 0};
 }
 
 /*
@@ -99,16 +135,15 @@ next_value(struct str *rest, struct str *key, bool is_first)
 	const char *end = rest->ptr + rest->len;
 
 	*key = (struct str){end, 0};
-	for (const char *at = rest->ptr; at < end && !key->len; at++) {
-		const char *start = at = memchr(at, '=', (size_t)(end - at));
+	for (const char *at = rest->ptr; !key->len;) {
+		struct str word = next_word_before_equals(at, end);
 
-		if (!at)
+		if (!word.ptr)
 			break;
-		while (start > value.ptr && is_in_key(start[-1]))
-			start--;
-		if (start < at &&
-		    (start == value.ptr ? is_first : start[-1] == ' ' || start[-1] == ','))
-			*key = str_between(start, at);
+		if (word.len &&
+		    (word.ptr == value.ptr ? is_first : word.ptr[-1] == ' ' || word.ptr[-1] == ','))
+			*key = word;
+		at = word.ptr + word.len + 1;
 	}
 	*rest = str_between(key->ptr + key->len + (key->len > 0), end);
 	value = str_without(str_between(value.ptr, key->ptr), STR(" "));
@@ -123,9 +158,9 @@ read_pairs(struct reading *reading, struct str body)
 	struct str name = next_value(&body, &key, true);
 
 	if (name.len)
-		set_value(reading, STR("name"), name);
+		set_value(reading, TEXT("name"), name);
 	for (; key.len; key = next)
-		set_value(reading, key, next_value(&body, &next, false));
+		take_value(reading, key, next_value(&body, &next, false));
 	return true;
 }
 
@@ -135,13 +170,13 @@ read_marker(struct reading *reading, struct str body)
 {
 	if (str_starts(body, STR("tracing_mark_write:")))
 		body = str_trim_start(str_after(body, strlen("tracing_mark_write:")));
-	set_value(reading, STR("buf"), body);
+	set_value(reading, TEXT("buf"), body);
 	return true;
 }
 
 /* trace-cmd's "comm:tid [priority]". Returns what follows it, or a NULL ptr. */
 static struct str
-read_short_task(struct reading *reading, struct str text, const char *const keys[static 3])
+read_short_task(struct reading *reading, struct str text, const struct text keys[static 3])
 {
 	size_t open = text.len;
 
@@ -153,9 +188,9 @@ read_short_task(struct reading *reading, struct str text, const char *const keys
 		colon--;
 	if (!colon)
 		return (struct str){NULL, 0};
-	set_value(reading, str_from(keys[0]), (struct str){text.ptr, colon - 1});
-	set_value(reading, str_from(keys[1]), str_after(text, colon));
-	set_value(reading, str_from(keys[2]), str_after(text, open));
+	set_value(reading, keys[0], (struct str){text.ptr, colon - 1});
+	set_value(reading, keys[1], str_after(text, colon));
+	set_value(reading, keys[2], str_after(text, open));
 	return str_past(str_after(text, open), STR("]"));
 }
 
@@ -186,32 +221,35 @@ kernel_letters(struct type *type, struct str state)
 static bool
 read_switch(struct reading *reading, struct str body)
 {
-	static const char *const before[] = {"prev_comm", "prev_pid", "prev_prio"};
-	static const char *const after[] = {"next_comm", "next_pid", "next_prio"};
+	static const struct text before[] = {
+	    TEXT_INIT("prev_comm"), TEXT_INIT("prev_pid"), TEXT_INIT("prev_prio")};
+	static const struct text after[] = {
+	    TEXT_INIT("next_comm"), TEXT_INIT("next_pid"), TEXT_INIT("next_prio")};
 
 	if (str_starts(body, STR("prev_comm=")))
 		return read_pairs(reading, body) && reading->count >= 7;
 
 	struct str next = str_past(body, STR(" ==> "));
-	if (!next.ptr)
+	if (!next.ptr || reading->is_ahead)
 		return false;
 
 	struct str state =
 	    read_short_task(reading, str_between(body.ptr, next.ptr - strlen(" ==> ")), before);
-	set_value(reading, STR("prev_state"), kernel_letters(reading->type, str_trim_start(state)));
+	set_value(
+	    reading, TEXT("prev_state"), kernel_letters(reading->type, str_trim_start(state)));
 	return state.ptr && read_short_task(reading, next, after).ptr;
 }
 
 static bool
 read_wakeup(struct reading *reading, struct str body)
 {
-	static const char *const keys[] = {"comm", "pid", "prio"};
+	static const struct text keys[] = {TEXT_INIT("comm"), TEXT_INIT("pid"), TEXT_INIT("prio")};
 
 	if (str_starts(body, STR("comm=")))
 		return read_pairs(reading, body) && reading->count >= 3;
 
 	struct str rest = read_short_task(reading, body, keys);
-	set_value(reading, STR("target_cpu"), str_past(rest, STR("CPU:")));
+	set_value(reading, TEXT("target_cpu"), str_past(rest, STR("CPU:")));
 	return rest.ptr != NULL;
 }
 
@@ -222,7 +260,7 @@ read_new_task(struct reading *reading, struct str body)
 	read_pairs(reading, body);
 
 	struct ftrace_value *flags =
-	    set_value(reading, STR("clone_flags"), str_past(body, STR(" clone_flags=")));
+	    set_value(reading, TEXT("clone_flags"), str_past(body, STR(" clone_flags=")));
 	if (flags)
 		*flags = value_of(flags->text, 16);
 	return flags && flags->has_number;
@@ -234,7 +272,7 @@ read_work(struct reading *reading, struct str body)
 {
 	struct str function = str_past(body, STR("function"));
 
-	set_value(reading, STR("function"), str_after(function, function.len > 0));
+	set_value(reading, TEXT("function"), str_after(function, function.len > 0));
 	return function.len > 1;
 }
 
@@ -242,8 +280,8 @@ read_work(struct reading *reading, struct str body)
 static bool
 read_rate(struct reading *reading, struct str body)
 {
-	set_value(reading, STR("name"), str_next_word(&body));
-	set_value(reading, STR("rate"), str_next_word(&body));
+	set_value(reading, TEXT("name"), str_next_word(&body));
+	set_value(reading, TEXT("rate"), str_next_word(&body));
 	return true;
 }
 
@@ -255,9 +293,9 @@ read_suspend(struct reading *reading, struct str body)
 
 	if (!value.ptr)
 		return false;
-	set_value(reading, STR("action"), str_between(body.ptr, value.ptr - 1));
-	set_value(reading, STR("val"), value);
-	set_value(reading, STR("start"), str_ends(body, STR("begin")) ? STR("1") : STR("0"));
+	set_value(reading, TEXT("action"), str_between(body.ptr, value.ptr - 1));
+	set_value(reading, TEXT("val"), value);
+	set_value(reading, TEXT("start"), str_ends(body, STR("begin")) ? STR("1") : STR("0"));
 	return true;
 }
 
@@ -341,33 +379,38 @@ ftrace_has_last_field(const struct ftrace_line *line)
 }
 
 bool
-ftrace_play_line(
-    struct ftrace_events *events, struct ftrace_model *model, const struct ftrace_line *line)
+ftrace_read_values(struct ftrace_events *events, struct ftrace_parsed *read)
 {
-	struct reading reading;
+	const struct ftrace_line *line = &read->line;
+	struct type *type = table_find(&events->types, line->name);
 	struct type unlisted;
 
-	reading.type = table_find(&events->types, line->name);
-	if (!reading.type) {
+	if (!type) {
 		if (table_count(&events->types) == MOST_TYPES ||
-		    !(reading.type = table_add(&events->types, line->name, NULL)))
-			reading.type = &unlisted;
-		*reading.type = type_named(line->name);
+		    !(type = table_add(&events->types, line->name, NULL)))
+			type = &unlisted;
+		*type = type_named(line->name);
 	}
-	reading.count = 0;
-	reading.event.time = line->time;
-	reading.event.tid = line->tid;
-	reading.event.cpu = line->cpu;
-	ftrace_clear_values(&reading.event);
+	read->kind = type->kind;
+	read->event.time = line->time;
+	read->event.tid = line->tid;
+	read->event.cpu = line->cpu;
+	ftrace_clear_values(&read->event);
+	return !type->kind ||
+	    type->read(
+		&(struct reading){type, read->event.values, events->is_ahead, 0}, line->body);
+}
 
-	const struct ftrace_kind *kind = reading.type->kind;
-	if (kind && !reading.type->read(&reading, line->body))
-		return false;
+void
+ftrace_play_line(
+    struct ftrace_events *events, struct ftrace_model *model, const struct ftrace_parsed *read)
+{
+	const struct ftrace_line *line = &read->line;
+
 	ftrace_hint_thread(model, line->time, line->pid, line->tid, line->comm);
-	if (kind && ftrace_play(model, kind, &reading.event))
-		return true;
+	if (read->kind && ftrace_play(model, read->kind, &read->event))
+		return;
 
 	struct text fields = events->keeps_all ? spell_fields(events, line->body) : TEXT("");
-	ftrace_play_other(model, &reading.event, text_of(&events->name, line->name), fields);
-	return true;
+	ftrace_play_other(model, &read->event, text_of(&events->name, line->name), fields);
 }

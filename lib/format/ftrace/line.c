@@ -1,5 +1,6 @@
 #include "format/ftrace/line.h"
 
+#include "base/decimal.h"
 #include "base/number.h"
 #include "kernel/scheduling.h"
 
@@ -14,14 +15,15 @@ str_past(struct str s, struct str sought)
 }
 
 /* Consumes from the end while the bytes are in a range, and returns those. */
-static inline struct str
+ALWAYS_INLINE struct str
 take_last(struct str *rest, char low, char high)
 {
-	const char *end = rest->ptr + rest->len;
+	const char *end = rest->ptr + rest->len, *at = end;
 
-	while (rest->len && rest->ptr[rest->len - 1] >= low && rest->ptr[rest->len - 1] <= high)
-		rest->len--;
-	return str_between(rest->ptr + rest->len, end);
+	while (at > rest->ptr && at[-1] >= low && at[-1] <= high)
+		at--;
+	*rest = str_between(rest->ptr, at);
+	return str_between(at, end);
 }
 
 static inline bool
@@ -52,7 +54,8 @@ parse_task(struct str text, struct ftrace_line *line)
 	}
 	if (!parse_id(take_last(&text, '0', '9'), &line->tid) || !str_ends(text, STR("-")))
 		return false;
-	line->comm = str_trim_start(str_without(text, STR("-")));
+	line->comm = str_without(text, STR("-"));
+	str_take_until(&line->comm, find_non_blank);
 
 	/* In place of a name that is lost, the kernel writes "<...>", and systrace "<1977>". */
 	if (str_starts(line->comm, STR("<")) && str_ends(line->comm, STR(">")))
@@ -60,37 +63,55 @@ parse_task(struct str text, struct ftrace_line *line)
 	return true;
 }
 
+/* Of up to eight digits, which no other digit follows unless they are eight. */
+static inline uint64_t
+value_of_few(struct str digits)
+{
+	uint64_t value = 0;
+
+	if (digits.len)
+		take_eight_digits(&digits.ptr, &value);
+	return value;
+}
+
 /* Seconds, or from a clock such as x86-tsc a whole number. */
 static bool
 parse_time(struct str text, struct ftrace_line *line)
 {
-	struct str whole = str_digits(text);
-	struct str fraction = str_digits(str_after(text, MIN(whole.len + 1, text.len)));
-	uint64_t count;
+	static const uint32_t scales[NS_PLACES] = {
+	    1000000000, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10};
+	struct str whole = str_take_until(&text, find_non_digit);
+	uint64_t time = value_of_few((struct str){whole.ptr, MIN(whole.len, 8)});
 
-	line->is_count = whole.len == text.len;
-	if (!parse_uint(whole, &count) ||
-	    (!line->is_count &&
-		(text.ptr[whole.len] != '.' || whole.len + 1 + fraction.len != text.len ||
-		    count > INT64_MAX / 1000000000)))
+	line->is_count = !text.len;
+	if (!whole.len || (whole.len > 8 && !parse_uint(whole, &time)))
 		return false;
+	if (text.len) {
+		struct str fraction = str_after(text, 1),
+			   first = {fraction.ptr, MIN(fraction.len, 8)};
 
-	uint64_t time = count;
-	for (size_t i = 0, places = line->is_count ? 0 : NS_PLACES; i < places; i++)
-		time = time * 10 + (i < fraction.len ? (uint64_t)(fraction.ptr[i] - '0') : 0);
+		if (*text.ptr != '.' || time > INT64_MAX / scales[0] ||
+		    scan(fraction.ptr, fraction.len, find_non_digit) < fraction.len)
+			return false;
+		time = time * scales[0] + value_of_few(first) * scales[first.len] +
+		    (fraction.len > first.len ? (uint64_t)(fraction.ptr[first.len] - '0') : 0);
+	}
 	line->time = (int64_t)time;
 	return time <= INT64_MAX;
+}
+
+static inline scan_block
+find_end_of_name(scan_block block)
+{
+	return (block == ':') | (block == ' ') | (block == '(');
 }
 
 /* System calls have no colon, and the function tracer writes "callee <-caller". */
 static bool
 parse_name(struct str text, struct ftrace_line *line)
 {
-	size_t len = 0;
+	size_t len = scan(text.ptr, text.len, find_end_of_name);
 
-	while (
-	    len < text.len && text.ptr[len] != ':' && text.ptr[len] != ' ' && text.ptr[len] != '(')
-		len++;
 	line->name = (struct str){text.ptr, len};
 	line->body =
 	    str_trim_start(str_after(text, len + (len < text.len && text.ptr[len] == ':')));
@@ -128,15 +149,21 @@ parse_rest(struct str text, struct ftrace_line *line)
 	    parse_name(str_trim_start(text), line);
 }
 
+static inline scan_block
+find_bracket(scan_block block)
+{
+	return block == '[';
+}
+
 bool
 ftrace_parse_event(struct str text, struct ftrace_line *line)
 {
 	/* The CPU comes within this, even after the name of a trace-cmd instance. */
-	struct str start = {text.ptr, MIN(text.len, 160)};
+	size_t reach = MIN(text.len, 160);
 
-	for (struct str rest = start; (rest = str_past(rest, STR("["))).ptr;) {
-		if (parse_task(str_between(text.ptr, rest.ptr - 1), line) &&
-		    parse_rest(str_between(rest.ptr, text.ptr + text.len), line))
+	for (size_t at = 0; (at += scan(text.ptr + at, reach - at, find_bracket)) < reach; at++) {
+		if (parse_task((struct str){text.ptr, at}, line) &&
+		    parse_rest(str_after(text, at + 1), line))
 			return true;
 	}
 	return false;

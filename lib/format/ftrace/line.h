@@ -1,9 +1,10 @@
-/* The kinds of line in ftrace's text. */
+/* The kinds of line in ftrace's text. A line must have slack for scan(). */
 #ifndef FORMAT_FTRACE_LINE_H
 #define FORMAT_FTRACE_LINE_H
 
 #include <stdint.h>
 
+#include "base/scan.h"
 #include "base/str.h"
 
 /* As in "bash-1977 ( 1977) [000] d..3 17284.993652: sched_waking: comm=sshd pid=45". */
@@ -41,16 +42,34 @@ ftrace_trim_end(struct str s)
 	return s;
 }
 
+static inline scan_block
+find_space(scan_block block)
+{
+	return block == ' ';
+}
+
+static inline scan_block
+find_non_blank(scan_block block)
+{
+	return (block != ' ') & (block != '\t');
+}
+
+/* Consumes up to the first byte that passes a test, and returns what came before that. */
+ALWAYS_INLINE struct str
+str_take_until(struct str *rest, scan_test *test)
+{
+	struct str taken = {rest->ptr, scan(rest->ptr, rest->len, test)};
+
+	*rest = (struct str){rest->ptr + taken.len, rest->len - taken.len};
+	return taken;
+}
+
 /* Consumes a word, and the blanks before it. */
-static inline struct str
+ALWAYS_INLINE struct str
 str_next_word(struct str *rest)
 {
-	struct str word = {(*rest = str_trim_start(*rest)).ptr, 0};
-
-	while (word.len < rest->len && rest->ptr[word.len] != ' ')
-		word.len++;
-	*rest = str_after(*rest, word.len);
-	return word;
+	str_take_until(rest, find_non_blank);
+	return str_take_until(rest, find_space);
 }
 
 /* What follows the first `sought`. Its ptr is NULL if there is none. */

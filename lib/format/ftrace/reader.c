@@ -83,28 +83,44 @@ read_other_line(struct ftrace_reader *reader, struct str line)
 		report_bad_line(reader, line);
 }
 
+/* False with the run failed. */
+static inline bool
+move_on_to(struct ftrace_reader *reader, const struct ftrace_line *event)
+{
+	if (event->is_count && !reader->saw_count)
+		diag_note(reader->diag, "ftrace.tick_clocks",
+		    "the trace clock counts ticks, not seconds; took each for a nanosecond");
+	if (event->time < reader->time)
+		diag_note(reader->diag, "ftrace.backward_times",
+		    "an event is earlier than the one before it; took it in the order of the text");
+	reader->saw_count |= event->is_count;
+	reader->saw_event = true;
+	reader->time = event->time;
+	if (reader->losses.len)
+		play_losses(reader);
+	return reader->model || model_of(reader);
+}
+
 static void
 read_event_line(struct ftrace_reader *reader, struct str line)
 {
-	struct ftrace_line event;
+	struct ftrace_parsed read;
 
-	if (!ftrace_parse_event(line, &event)) {
+	if (!ftrace_parse_event(line, &read.line))
 		read_other_line(reader, line);
+	else if (!move_on_to(reader, &read.line))
 		return;
-	}
-	if (event.is_count && !reader->saw_count)
-		diag_note(reader->diag, "ftrace.tick_clocks",
-		    "the trace clock counts ticks, not seconds; took each for a nanosecond");
-	if (event.time < reader->time)
-		diag_note(reader->diag, "ftrace.backward_times",
-		    "an event is earlier than the one before it; took it in the order of the text");
-	reader->saw_count |= event.is_count;
-	reader->saw_event = true;
-	reader->time = event.time;
-	if (reader->losses.len)
-		play_losses(reader);
-	if (model_of(reader) && !ftrace_play_line(&reader->events, reader->model, &event))
+	else if (ftrace_read_values(&reader->events, &read))
+		ftrace_play_line(&reader->events, reader->model, &read);
+	else
 		report_bad_line(reader, line);
+}
+
+void
+ftrace_take_parsed(struct ftrace_reader *reader, const struct ftrace_parsed *read)
+{
+	if (move_on_to(reader, &read->line))
+		ftrace_play_line(&reader->events, reader->model, read);
 }
 
 /* Under "USER PID TID CMD", or under "USER PID PPID VSZ RSS WCHAN PC S NAME COMM". */

@@ -32,6 +32,9 @@ struct ftrace_reader {
 /* A line has no line end. */
 void ftrace_read_line(struct ftrace_reader *reader, struct str line);
 
+/* In place of that in SECTION_EVENTS, for a whole event with none of a page's marks at its end. */
+void ftrace_take_parsed(struct ftrace_reader *reader, const struct ftrace_parsed *read);
+
 /* Whether a line shows by itself that nothing is missing from its end. */
 bool ftrace_is_whole_line(const struct ftrace_reader *reader, struct str line);
 
