@@ -11,14 +11,7 @@
 struct squares {
 	struct queue queue;
 	uint64_t followed; /* how many */
-	_Atomic size_t desks; /* that are open */
 	bool has_inner_queues;
-};
-
-struct desk {
-	struct queue_desk desk;
-	struct squares *all;
-	uint64_t number;
 };
 
 struct square {
@@ -35,15 +28,6 @@ work(struct queue_job *job)
 	struct square *square = (struct square *)job;
 	uint64_t seed = square->number;
 
-	if (!job->desk) {
-		struct desk *desk = malloc(sizeof *desk);
-
-		CHECK(desk);
-		desk->all = job->owner;
-		CHECK(++desk->all->desks <= desk->all->queue.depth);
-		job->desk = &desk->desk;
-	}
-	((struct desk *)job->desk)->number = square->number;
 	for (volatile uint64_t delay = random_below(&seed, 3000); delay; delay--)
 		continue;
 	square->result = square->number * square->number;
@@ -55,25 +39,17 @@ follow(struct queue_job *job)
 	struct squares *all = job->owner;
 	uint64_t number = ((struct square *)job)->number;
 
-	CHECK(number == ++all->followed && number == ((struct desk *)job->desk)->number);
+	CHECK(number == ++all->followed);
 	if (all->has_inner_queues)
 		CHECK(add_squares(INNER_JOBS, 2, false, &job->diag) == 55);
 	if (number == FAILING_JOB && !all->has_inner_queues)
 		diag_fail(&job->diag, "job %d failed", FAILING_JOB);
 }
 
-static void
-close_desk(struct queue_desk *desk)
-{
-	((struct desk *)desk)->all->desks--;
-	free(desk);
-}
-
 static uint64_t
 add_squares(uint64_t count, size_t depth, bool has_inner_queues, struct diag *diag)
 {
-	static const struct queue_steps steps = {
-	    sizeof(struct square), NULL, work, follow, .close_desk = close_desk};
+	static const struct queue_steps steps = {sizeof(struct square), NULL, work, follow};
 	struct squares all = {.has_inner_queues = has_inner_queues};
 	struct square *square;
 	uint64_t sum = 0;
@@ -88,7 +64,6 @@ add_squares(uint64_t count, size_t depth, bool has_inner_queues, struct diag *di
 	while ((square = queue_take(&all.queue)))
 		sum += square->result;
 	queue_close(&all.queue);
-	CHECK(!all.desks);
 	return sum;
 }
 

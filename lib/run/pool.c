@@ -12,28 +12,6 @@ pool_is_in_job(void)
 	return is_in_job;
 }
 
-/* A thread is known by the address of its own variable. */
-void
-pool_lend_desk(struct queue *queue, struct queue_job *job)
-{
-	struct queue_desk **link = &queue->desks;
-
-	while (*link && (*link)->thread != &is_in_job && (*link)->next)
-		link = &(*link)->next;
-	if ((job->desk = *link))
-		*link = job->desk->next;
-	job->thread = &is_in_job;
-}
-
-void
-pool_free_desk(struct queue *queue, struct queue_job *job)
-{
-	if (!job->desk)
-		return;
-	*job->desk = (struct queue_desk){queue->desks, job->thread};
-	queue->desks = job->desk;
-}
-
 static bool
 can_follow(const struct queue *queue)
 {
@@ -147,7 +125,6 @@ run_ready_job(struct pool *pool, struct queue *queue)
 	if (!can_follow(queue)) {
 		struct queue_job *job = queue_job_at(queue, queue->begun++);
 
-		pool_lend_desk(queue, job);
 		run_unlocked(pool, queue->steps->work, job);
 		job->is_worked = true;
 	}
@@ -155,7 +132,6 @@ run_ready_job(struct pool *pool, struct queue *queue)
 		queue->is_following = true;
 		run_unlocked(pool, queue->steps->follow, queue_job_at(queue, queue->done));
 		queue->is_following = false;
-		pool_free_desk(queue, queue_job_at(queue, queue->done));
 		finish(pool, queue);
 	}
 }

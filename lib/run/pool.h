@@ -28,10 +28,6 @@ queue_job_at(const struct queue *queue, uint64_t count)
 	return queue->jobs[count % queue->depth];
 }
 
-/* These go before a job's work, and after it is followed. The caller has the queue to itself. */
-void pool_lend_desk(struct queue *queue, struct queue_job *job);
-void pool_free_desk(struct queue *queue, struct queue_job *job);
-
 /* Starts a queue's next job. If no thread can be had, whoever waits for the job does it. */
 void pool_start(struct pool *pool, struct queue *queue);
 

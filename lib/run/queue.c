@@ -36,10 +36,6 @@ queue_close(struct queue *queue)
 		free(queue->jobs[i]);
 		queue->jobs[i] = NULL;
 	}
-	for (struct queue_desk *desk; (desk = queue->desks);) {
-		queue->desks = desk->next;
-		queue->steps->close_desk(desk);
-	}
 }
 
 /* Most of the diag is never touched, and so takes no memory unless it is zeroed. */
@@ -53,7 +49,6 @@ open_job(const struct queue *queue)
 		return NULL;
 	}
 	job->owner = queue->owner;
-	job->desk = NULL;
 	diag_mute(queue->diag, &job->diag);
 	memset(job + 1, 0, queue->steps->job_size - sizeof *job);
 	if (queue->steps->open)
@@ -79,12 +74,10 @@ run_here(struct queue *queue)
 {
 	struct queue_job *job = queue_job_at(queue, queue->started++);
 
-	pool_lend_desk(queue, job);
 	if (queue->steps->work)
 		queue->steps->work(job);
 	if (queue->steps->follow)
 		queue->steps->follow(job);
-	pool_free_desk(queue, job);
 	queue->done = queue->begun = queue->started;
 }
 

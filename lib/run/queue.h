@@ -15,17 +15,8 @@ struct queue_job {
 	void *owner;
 	struct diag diag;
 
-	struct queue_desk *desk; /* see `close_desk` */
-
-	uint64_t ticket; /* these are the pool's */
-	const void *thread;
+	uint64_t ticket; /* this and the next are the pool's */
 	bool is_worked;
-};
-
-/* The first member of what a job needs only from the start of `work` to the end of `follow`. */
-struct queue_desk {
-	struct queue_desk *next; /* these are the pool's */
-	const void *thread;
 };
 
 /* Any step may be NULL. `work` and `follow` run on any thread, and the others on the owner's. */
@@ -36,13 +27,6 @@ struct queue_steps {
 	void (*follow)(struct queue_job *job); /* after its work, and after the job before it */
 	void (*close)(struct queue_job *job);
 	bool is_long; /* so a thread that waits for another queue does not work on this one */
-
-	/*
-	 * Memory that another core last had is slow. So a job's `work` finds a desk that an earlier
-	 * job has left, if possible on the same thread; or else NULL, and it may then set a new
-	 * one.
-	 */
-	void (*close_desk)(struct queue_desk *desk);
 };
 
 #define QUEUE_MOST_JOBS 32
@@ -60,7 +44,6 @@ struct queue {
 	uint64_t taken;
 
 	bool is_following;
-	struct queue_desk *desks; /* that are free, the latest first */
 	struct queue *next; /* among those that the pool has work for */
 	struct queue_job *jobs[QUEUE_MOST_JOBS];
 };

@@ -28,13 +28,10 @@ struct xline_jobs {
 	_Atomic bool is_stuck;
 };
 
-struct piece {
+/* Reads one piece at a time. */
+struct reader {
 	struct queue_job job;
 	uint64_t at, end;
-};
-
-struct reader {
-	struct queue_desk desk;
 	struct ev_sink sink;
 	struct ev_block block;
 	struct buf bytes;
@@ -42,8 +39,7 @@ struct reader {
 	struct xline line;
 	struct xlines lines;
 	struct xplane plane;
-	struct diag
-	    diag; /* the owner finds any fault again, so this only shows that there is one */
+	struct diag diag; /* only shows that there is a fault, which the owner finds again */
 };
 
 static void
@@ -57,66 +53,60 @@ add_to_block(struct ev_sink *sink, const struct ev *ev)
 		ev_block_add(&reader->block, ev, 'b', reader->in.position.at);
 }
 
-static struct reader *
-open_reader(struct queue_job *job, const struct xplane *plane)
+static void
+open_reader(struct queue_job *job)
 {
-	struct reader *reader = allocate(&job->diag, sizeof *reader);
+	struct reader *reader = (struct reader *)job;
+	const struct xline_jobs *jobs = job->owner;
 
-	if (!reader)
-		return NULL;
-	job->desk = &reader->desk;
 	diag_mute(&job->diag, &reader->diag);
 	reader->sink.put = add_to_block;
 	reader->block = ev_block_new(&reader->diag);
 	reader->bytes = buf_new(&reader->diag);
 	reader->lines = (struct xlines){&reader->plane, &reader->sink};
-	xplane_borrow(&reader->plane, plane, &reader->diag);
+	xplane_borrow(&reader->plane, jobs->line->lines->plane, &reader->diag);
 	reader->line = xline_new(&reader->lines, &reader->diag);
-	return reader;
 }
 
 static void
-close_reader(struct queue_desk *desk)
+close_reader(struct queue_job *job)
 {
-	struct reader *reader = (struct reader *)desk;
+	struct reader *reader = (struct reader *)job;
 
 	xline_free(&reader->line);
 	xplane_free(&reader->plane);
 	buf_free(&reader->bytes);
 	ev_block_free(&reader->block);
-	free(reader);
 }
 
 static bool
 is_clean(const struct reader *reader)
 {
-	return reader && !reader->diag.stopped && !reader->diag.tally_count;
+	return !reader->diag.stopped && !reader->diag.tally_count;
 }
 
 static void
 decode_piece(struct queue_job *job)
 {
-	const struct piece *piece = (const struct piece *)job;
+	struct reader *reader = (struct reader *)job;
 	struct xline_jobs *jobs = job->owner;
 	const struct xline *line = jobs->line;
-	struct reader *reader =
-	    job->desk ? (struct reader *)job->desk : open_reader(job, line->lines->plane);
-	size_t len = (size_t)(piece->end - piece->at);
+	size_t len = (size_t)(reader->end - reader->at);
 
 	if (!is_clean(reader) || jobs->is_stuck)
 		return;
 	reader->bytes.len = 0;
 	if (!buf_new_item(&reader->bytes, len) ||
-	    source_fill(jobs->source, reader->bytes.data, len, piece->at, NULL) < len) {
+	    source_fill(jobs->source, reader->bytes.data, len, reader->at, NULL) < len) {
 		reader->diag.stopped = true;
 		return;
 	}
-	reader->in = input_over(&reader->bytes, piece->at);
+	reader->in = input_over(&reader->bytes, reader->at);
 	reader->line.start = line->start;
 	reader->line.process = line->process;
 	reader->line.track = line->track;
 	reader->line.is_bare = line->is_bare;
-	xline_emit_events(&reader->line, (struct walk){&reader->in, piece->at, piece->end});
+	xline_emit_events(&reader->line, (struct walk){&reader->in, reader->at, reader->end});
 	jobs->piece_size = (size_t)((uint64_t)len * USUAL_BLOCK /
 	    (len + reader->block.events.len + reader->block.text.len));
 	if (is_clean(reader))
@@ -126,7 +116,7 @@ decode_piece(struct queue_job *job)
 static void
 give_piece(struct queue_job *job)
 {
-	struct reader *reader = (struct reader *)job->desk;
+	struct reader *reader = (struct reader *)job;
 	struct xline_jobs *jobs = job->owner;
 	struct xlines *lines = jobs->line->lines;
 
@@ -135,7 +125,7 @@ give_piece(struct queue_job *job)
 		jobs->is_stuck = true;
 		return;
 	}
-	jobs->given = ((const struct piece *)job)->end;
+	jobs->given = reader->end;
 	lines->shown += reader->lines.shown;
 	lines->hidden += reader->lines.hidden;
 	lines->plane->hidden_stats += reader->plane.hidden_stats;
@@ -147,8 +137,8 @@ give_piece(struct queue_job *job)
 static void
 open_queue(struct xline_jobs *jobs, struct diag *diag)
 {
-	static const struct queue_steps steps = {sizeof(struct piece), .work = decode_piece,
-	    .follow = give_piece, .close_desk = close_reader};
+	static const struct queue_steps steps = {
+	    sizeof(struct reader), open_reader, decode_piece, give_piece, close_reader};
 
 	queue_open(&jobs->queue, &steps, jobs, queue_threads(diag) + 2, diag);
 }
@@ -215,18 +205,18 @@ move_on(struct xline_jobs *jobs, uint64_t len)
 static void
 run_jobs(struct xline_jobs *jobs)
 {
-	struct piece *piece;
+	struct reader *reader;
 
 	jobs->given = jobs->cut;
 	jobs->is_stuck = false;
 	feed_catch_up(jobs->feed);
-	while ((piece = queue_next(&jobs->queue)) && !jobs->is_stuck) {
+	while ((reader = queue_next(&jobs->queue)) && !jobs->is_stuck) {
 		uint64_t len = move_on(jobs, jobs->piece_size);
 
 		if (!len || len > LARGEST_PIECE)
 			break;
-		piece->at = jobs->cut - len;
-		piece->end = jobs->cut;
+		reader->at = jobs->cut - len;
+		reader->end = jobs->cut;
 		queue_start(&jobs->queue);
 	}
 	queue_drain(&jobs->queue);
