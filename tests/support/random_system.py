@@ -20,7 +20,8 @@ TIDS = [0, *range(2000, 2012)]
 
 
 def marker(tid):
-    name = dice.choices(["draw", "layout", "é\t\\", "", "x" * 200, f"frame {dice.randrange(9000)}"], [9, 9, 1, 1, 1, 9])[0]
+    odd = dice.choice(["é\t\\", "", "x" * 200, "$profiler.py:91 start_trace"])
+    name = dice.choices(["draw", "layout", f"frame {dice.randrange(9000)}", odd], [9, 9, 9, 2])[0]
     texts = [f"B|2000|{name}", "E|2000", "E", f"C|{tid}|load|{dice.randrange(300)}", f"S|2000|job|{dice.randrange(3)}",
              f"F|2000|job|{dice.randrange(3)}", "plain text", "B|99999999999|x"]
     return dice.choices(texts, [200 if tid == 2001 else 100, 90, 25, 20, 5, 5, 1, 1])[0]

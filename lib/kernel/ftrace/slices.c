@@ -145,11 +145,12 @@ take_tickets(struct ftrace_model *model, struct slice_stack *stack)
 	bulk_note(&model->out.bulk, BULK_WORK);
 }
 
-/* Other tracks have lanes, which may be any stack's. */
+/* Other tracks have lanes. And a name that starts with "$" may be a profiler's, which nests apart.
+ */
 static bool
-may_go_in_bulk(const struct ftrace_model *model, const struct slice_stack *stack)
+may_go_in_bulk(const struct ftrace_model *model, const struct slice_stack *stack, struct text name)
 {
-	return model->out.bulk.is_on[BULK_WORK] &&
+	return model->out.bulk.is_on[BULK_WORK] && !str_starts(text_str(name), STR("$")) &&
 	    (stack->place.kind == PLACE_THREAD || stack->place.kind == PLACE_CPUS) &&
 	    BUF_COUNT(&stack->open, struct open_slice) <= DEEPEST_IN_BULK;
 }
@@ -169,7 +170,7 @@ slice_begin(struct ftrace_model *model, struct slice_stack *stack, int64_t time,
 	if (!slice)
 		return;
 	*slice = (struct open_slice){time, NO_TICKET, 0, name_at, stack->texts.len, tag};
-	if (!may_go_in_bulk(model, stack))
+	if (!may_go_in_bulk(model, stack, name))
 		take_tickets(model, stack);
 	if (model->out.holds) {
 		text_add(&stack->texts, text_in(&model->fields));

@@ -22,7 +22,7 @@ struct pf_event_type {
 	bool is_skipped; /* and only counted */
 	const struct ftrace_kind *kind; /* NULL if it has no meaning of its own */
 	uint32_t symbol_field; /* that holds a kernel function, or 0 */
-	int8_t short_values[16]; /* as in `fields`, for those whose tags take one byte */
+	uint8_t short_values[16]; /* as in `fields`, for those whose tags take one byte */
 	uint64_t skipped;
 	struct buf names; /* its own, and then its fields' */
 	size_t name_len;

@@ -20,6 +20,6 @@ MUST_USE struct shapes *pf_shapes_open(struct diag *diag);
  * as pf_split_event() makes it. Returns how many.
  */
 size_t pf_take_events(
-    struct shapes *shapes, struct str *rest, struct event_fields events[EVENTS_AT_ONCE]);
+    struct shapes *shapes, struct str *bundle, struct event_fields events[EVENTS_AT_ONCE]);
 
 #endif

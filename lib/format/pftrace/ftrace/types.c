@@ -17,7 +17,7 @@ enum { TYPE_INT64 = 3, TYPE_INT32 = 5 };
 
 struct field {
 	uint32_t name_at, name_len; /* in the type's names */
-	int8_t value; /* 1 + its index among the kind's values, or 0 */
+	uint8_t value; /* 1 + its index among the kind's values, or 0 */
 	bool is_signed;
 };
 
@@ -47,7 +47,7 @@ add_field(struct pf_event_type *type, uint32_t number, struct str name, bool is_
 		return;
 	text_add_bytes(&type->names, name);
 	*field = (struct field){(uint32_t)name_at, (uint32_t)(type->names.len - name_at),
-	    (int8_t)(type->kind ? ftrace_value_index(type->kind, name) + 1 : 0), is_signed};
+	    (uint8_t)(type->kind ? ftrace_value_index(type->kind, name) + 1 : 0), is_signed};
 	if (number < COUNT_OF(type->short_values))
 		type->short_values[number] = field->value;
 	if (str_equal(name, STR("function")) || str_equal(name, STR("caller")))
