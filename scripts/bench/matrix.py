@@ -59,6 +59,8 @@ def repeated(trace: repeat.RealTrace, name: str, bytes_of_an_event: float = floa
 
 
 real_json = repeated(repeat.PYTORCH, "real.json")
+real_counters = repeated(repeat.SDK, "sdk.pftrace")
+real_android = repeated(repeat.ANDROID, "android.pftrace")
 
 
 def converted(program: str, name: str) -> Maker:
@@ -82,8 +84,8 @@ FORMATS = [
     Format("ev", "every-kind.ev", converted("json2ev", "real.ev")),
     Format("JSON", "page.json", real_json),
     Format("Perfetto", "frames.pftrace", real_track_events),
-    Format("Perfetto SDK", "sdk.pftrace", repeated(repeat.SDK, "sdk.pftrace")),
-    Format("Android", "late-frame.pftrace", repeated(repeat.ANDROID, "android.pftrace")),
+    Format("Perfetto SDK", "sdk.pftrace", real_counters),
+    Format("Android", "late-frame.pftrace", real_android),
     Format("system", "probes.pftrace", race_system.trace_of, needs_corpus=False),
     Format("ftrace", "late-frame.ftrace", repeated(repeat.SYSTRACE, "real.ftrace")),
     Format("XSpace", "train.xplane.pb", repeated(repeat.TENSORFLOW, "real.xplane.pb")),

@@ -24,7 +24,8 @@ Repeater = Callable[[bytes, int, int], Iterable[bytes]]
 # Which fields of a protobuf message hold a time, or messages that do. Of packed deltas, the first is the time.
 Times = dict[int, "Times | None"]
 PERFETTO_TIMES: Times = {1: {8: None, 6: {1: {2: None}}, 1: {2: {1: None}, 4: {1: None, 7: None}}}}
-PERFETTO_CONFIG = 33
+PERFETTO_STARTS = (33, 69)  # the configuration, and the service's events
+PERFETTO_DROPPED = 42
 XSPACE_PLANE, XSPACE_LINE, XSPACE_LINE_TIME = 1, 3, 3
 
 IDS_OF_A_COPY = 10**7
@@ -151,8 +152,10 @@ def moved_fields(fields: Iterable[Field], times: Times, period_ns: int) -> Itera
 
 
 def perfetto(data: bytes, period_ns: int, copies: int) -> Iterator[bytes]:
-    """A second configuration would start another trace, so there is none."""
-    packets = (each for each in fields_of(data) if all(f.number != PERFETTO_CONFIG for f in fields_of(each.value)))
+    """It leaves out what tells where a recording or a sequence starts, so that the copies make one recording."""
+    packets = [each for each in fields_of(data) if all(f.number not in PERFETTO_STARTS for f in fields_of(each.value))]
+    for each in packets:
+        each.value = b"".join(field.whole() for field in fields_of(each.value) if field.number != PERFETTO_DROPPED)
     return copies_of(moved_fields(packets, PERFETTO_TIMES, period_ns), copies)
 
 
