@@ -10,7 +10,7 @@
 
 struct cut {
 	const struct cut_options *options;
-	struct ev_needs needs; /* the same for each pass */
+	struct ev_needs needs; /* so that each pass gets the same events */
 	struct ev_tracks tracks; /* with their names, if the trace was surveyed */
 	struct time_extent extent;
 	struct ev_window span; /* of the events in the window, if surveyed */

@@ -120,6 +120,7 @@ survey_trace(struct cut *cut, struct input *in)
 
 	if (!input_make_seekable(in))
 		return false;
+	survey.sink.needs.ignores_slice_arguments = !set_has(options->slice.keys, KEY_ARGUMENT);
 	in->diag->dry_run = true;
 	key_search_add_tests(&survey.finder.search, &options->slice);
 	if (options->slice.count)
