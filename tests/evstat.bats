@@ -598,3 +598,23 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 	run -0 --separate-stderr evstat -e states < <(scheduled 'X|100|5|1|state 2|Runnable|@cat=thread_state|@open=end')
 	assert_silent
 }
+
+@test "a number is rounded to nine places in any spelling, and what only looks like one is left out" {
+	for value in 1.5 15e-1 0.0000000005 0.00000000049 1.999999999500 1234567890123456.25 12345678901234567.25 \
+		-0.125 01 1. 1.5x 1.2.3; do
+		printf 'I\t1\t-\t1\t1\t%s\tn=%s\n' "$value" "$value"
+	done >numbers.ev
+	run -0 --separate-stderr evstat -a n -c max numbers.ev
+	assert_equal "$(tail -n +2 <<<"$output" | tr '\t' ' ' | sort)" "$(sort <<-'EOF'
+		1.5 1.5
+		1.5 15e-1
+		0.000000001 0.0000000005
+		0 0.00000000049
+		2 1.999999999500
+		1234567890123456.25 1234567890123456.25
+		12345678901234567.25 12345678901234567.25
+		-0.125 -0.125
+	EOF
+	)"
+	assert_regex "$stderr" 'n=01 is not a number.*4 in all'
+}

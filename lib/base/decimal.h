@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/compiler.h"
+#include "base/str.h"
 
 static const uint32_t powers_of_ten[] = {
     1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
@@ -22,6 +23,17 @@ ALWAYS_INLINE uint32_t
 value_of_digits(const char *at, unsigned count)
 {
 	return join_eight_digits((load_u64(at) ^ 0x3030303030303030) << (64 - 8 * count));
+}
+
+/* Of one or more digits after a point, with slack. It is rounded. */
+ALWAYS_INLINE uint32_t
+billionths_of(struct str digits)
+{
+	unsigned first = (unsigned)MIN(digits.len, 8);
+	uint32_t sum = value_of_digits(digits.ptr, first) * powers_of_ten[8 - first] * 10;
+
+	return sum + (digits.len > 8 ? (uint32_t)(digits.ptr[8] - '0') : 0) +
+	    (digits.len > 9 && digits.ptr[9] >= '5');
 }
 
 /* Consumes up to eight digits into *value, all at once, and returns how many. */

@@ -5,7 +5,6 @@
 
 #include "ev/block.h"
 #include "ev/sample.h"
-#include "ev/value.h"
 #include "ev/window.h"
 #include "report/stat/nesting.h"
 #include "report/stat/profile_evidence.h"
@@ -55,22 +54,9 @@ gather_needs_of(enum stat_column column)
 }
 
 static bool
-parse_number(struct text value, int128 *number)
-{
-	uint64_t whole;
-
-	if (parse_uint(text_str(value), &whole) && (value.len == 1 || *value.ptr != '0')) {
-		*number = whole * FIGURE_ONE;
-		return true;
-	}
-	return ev_type_is_number(ev_value_type(&value)) &&
-	    parse_scaled(text_str(value), FIGURE_PLACES, number);
-}
-
-static bool
 read_number(struct gatherer *gatherer, struct ev_field field, int128 *number)
 {
-	if (parse_number(field.value, number))
+	if (parse_figure(field.value, number))
 		return true;
 	diag_warn(gatherer->diag, "stat.not_numbers",
 	    "%.*s=%.*s is not a number below 1e21; left it out", STR_ARG(field.key),
@@ -212,25 +198,32 @@ add_instant(struct gatherer *gatherer, const struct ev *ev)
 
 /* Each series is grouped as an event named "NAME ID KEY" would be. */
 static void
-add_series(struct gatherer *gatherer, struct subject *subject, struct ev ev, struct ev_field series)
+add_series(
+    struct gatherer *gatherer, struct subject *subject, const struct ev *ev, struct ev_field series)
 {
 	struct buf *name = &gatherer->frame;
-	struct text id = ev_find_attr(ev.fields, TEXT("@id"));
+	struct text id = ev_find_attr(ev->fields, TEXT("@id"));
+	bool has_key = !text_equal(series.key, TEXT("value"));
+	struct ev renamed;
 	int128 value;
 	uint32_t group;
 
-	text_keep(name, ev.name);
-	if (id.len) {
-		buf_add_byte(name, ' ');
-		text_add(name, id);
+	if (id.len || has_key) {
+		text_keep(name, ev->name);
+		if (id.len) {
+			buf_add_byte(name, ' ');
+			text_add(name, id);
+		}
+		if (has_key) {
+			buf_add_byte(name, ' ');
+			text_add(name, series.key);
+		}
+		renamed = *ev;
+		renamed.name = text_in(name);
+		ev = &renamed;
 	}
-	if (!text_equal(series.key, TEXT("value"))) {
-		buf_add_byte(name, ' ');
-		text_add(name, series.key);
-	}
-	ev.name = text_in(name);
 	if (read_number(gatherer, series, &value) &&
-	    (group = group_of(gatherer, subject, &ev)) != NO_GROUP)
+	    (group = group_of(gatherer, subject, ev)) != NO_GROUP)
 		groups_add_value(&subject->groups, group, value);
 }
 
@@ -251,7 +244,7 @@ add_counter(struct gatherer *gatherer, const struct ev *ev)
 		subject->is.is_wanted = false;
 	for (struct ev_field field; subject->is.is_wanted && ev_next_field(&fields, &field);) {
 		if (wanted.len ? text_equal(field.key, wanted) : !ev_is_attr(&field))
-			add_series(gatherer, subject, *ev, field);
+			add_series(gatherer, subject, ev, field);
 	}
 }
 

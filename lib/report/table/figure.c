@@ -1,5 +1,34 @@
 #include "report/table/figure.h"
 
+#include "base/decimal.h"
+#include "ev/value.h"
+
+/* Up to 16 digits with no leading zero, and any fraction. That is nearly every number. */
+static bool
+read_plain_figure(struct text value, int128 *number)
+{
+	size_t digits = scan(value.ptr, value.len, find_non_digit);
+	struct text fraction = text_after(value, MIN(digits + 1, value.len));
+
+	if (digits - 1 >= 16 || (digits > 1 && *value.ptr == '0') ||
+	    (digits < value.len &&
+		(value.ptr[digits] != '.' || !fraction.len ||
+		    scan(fraction.ptr, fraction.len, find_non_digit) < fraction.len)))
+		return false;
+	*number = decimal_value(value.ptr, (unsigned)digits, (unsigned)digits, 0) * FIGURE_ONE;
+	if (fraction.len)
+		*number += billionths_of(text_str(fraction));
+	return true;
+}
+
+bool
+parse_figure(struct text value, int128 *number)
+{
+	return read_plain_figure(value, number) ||
+	    (ev_type_is_number(ev_value_type(&value)) &&
+		parse_scaled(text_str(value), FIGURE_PLACES, number));
+}
+
 static int128
 divide_rounded(int128 size, int128 divisor)
 {

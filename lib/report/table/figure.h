@@ -2,6 +2,7 @@
 #ifndef REPORT_TABLE_FIGURE_H
 #define REPORT_TABLE_FIGURE_H
 
+#include "ev/text.h"
 #include "ev/time.h"
 
 #define FIGURE_PLACES 9
@@ -14,6 +15,9 @@ enum unit {
 	UNIT_BYTES, /* 1 is FIGURE_ONE */
 	UNIT_PERCENT, /* 1% is FIGURE_ONE */
 };
+
+/* A field's value as UNIT_NUMBER. False unless it is a number below 1e21. */
+MUST_USE bool parse_figure(struct text value, int128 *number);
 
 /* Both need NUMBER_SIZE of room. */
 
