@@ -8,6 +8,9 @@
 /* Two shapes may want one slot, and must not each be learnt every time. */
 #define MISSES_BEFORE_REPLACING 8
 
+/* The size in a slot whose events have none. */
+#define NO_SHAPE UINT32_MAX
+
 /* An event may be longer than SHAPE_SIZE, if it ends in a string. */
 struct shape {
 	char bits[SHAPE_SIZE]; /* those of the event that are not free */
@@ -124,17 +127,20 @@ find_shape(struct str rest, struct shape *shape)
 
 /* `slot` is NULL where the bundle ends too soon for a shape. */
 static NOINLINE void
-split_unknown(struct shapes *shapes, const struct shape *slot, struct event_fields *event)
+split_unknown(struct shapes *shapes, struct shape *slot, struct event_fields *event)
 {
 	struct str bytes = event->message;
 	struct shape shape;
 
 	pf_split_event(bytes, event);
-	if (!event->number || !slot || (slot->size && ++shapes->misses % MISSES_BEFORE_REPLACING) ||
-	    !find_shape(bytes, &shape))
+	if (!event->number || !slot || (slot->size && ++shapes->misses % MISSES_BEFORE_REPLACING))
 		return;
-	shapes->tid_at = shape.tid_at;
-	*slot_of(shapes, bytes) = shape;
+	if (find_shape(bytes, &shape)) {
+		shapes->tid_at = shape.tid_at;
+		*slot_of(shapes, bytes) = shape;
+	} else if (!slot->size) {
+		slot->size = NO_SHAPE;
+	}
 }
 
 /* Each loop is short, so that the processor works on many events at once. */
@@ -142,7 +148,7 @@ size_t
 pf_take_events(
     struct shapes *shapes, struct str *bundle, struct event_fields events[EVENTS_AT_ONCE])
 {
-	const struct shape *slots[EVENTS_AT_ONCE];
+	struct shape *slots[EVENTS_AT_ONCE];
 	struct str rest = *bundle;
 	size_t count = 0;
 
@@ -161,7 +167,7 @@ pf_take_events(
 	}
 	*bundle = rest;
 	for (size_t i = 0; i < count; i++) {
-		const struct shape *shape = slots[i];
+		struct shape *shape = slots[i];
 		struct event_fields *event = &events[i];
 		struct str bytes = event->message;
 
