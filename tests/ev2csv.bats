@@ -131,3 +131,9 @@ manual_sql() {
 	assert [ -n "$(tail -n +2 expected | grep -v ',$')" ]
 	ev2csv -a scope "$FIXTURES/scopes.xplane.pb" | cmp - expected
 }
+
+@test "a counter's unit has its column, and its other attributes are no series" {
+	run -0 --separate-stderr ev2csv <<<$'C\t1\t-\t1\t-\theap\t@unit=bytes\t@description=in use\tvalue=5'
+	assert_regex "${lines[1]}" ',heap,,,value,5,bytes,$'
+	assert_equal "${#lines[@]}/$stderr" 2/
+}

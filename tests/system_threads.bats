@@ -55,3 +55,12 @@ open("page", "wb").write(page(b"".join(text), b"{}\n" + b"".join(text), lines(ev
 	run_with_any_input 3 page ftrace2ev
 	assert_equal "$(grep -c $'^X\t.*decodeBitmap' out)" 200
 }
+
+@test "where the only marked slices are the profiler's own, a flame graph is of the scheduling" {
+	with_builders ftrace '
+own = [marker(1000, 0, 7, "B|7|$profiler.py:1 start_trace"), marker(2000, 0, 7, "E|7")]
+turns = [switch(5000 + 1000 * i, 0, 7 + i % 2, "S", 8 - i % 2) for i in range(11)]
+open("own.pftrace", "wb").write(kernel() + bundles(own + turns))'
+	assert_same_as_through_text own.pftrace ev2fold
+	assert_equal "$(ev2fold -q own.pftrace | awk '{ sum += $NF } END { print sum }')" 10000
+}

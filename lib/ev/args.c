@@ -199,6 +199,21 @@ ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list)
 		drop_repeated_keys(list);
 }
 
+size_t
+ev_drop_attrs(struct buf *list)
+{
+	struct ev_field *fields = BUF_ITEMS(list, struct ev_field);
+	size_t count = BUF_COUNT(list, struct ev_field);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!ev_is_attr(&fields[i]))
+			fields[kept++] = fields[i];
+	}
+	list->len = kept * sizeof *fields;
+	return count - kept;
+}
+
 void
 ev_keep_series(struct buf *list, const char *kind)
 {

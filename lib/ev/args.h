@@ -158,6 +158,9 @@ void ev_attrs_of(const struct ev *ev, struct ev_attrs *attrs);
  */
 void ev_split_fields(struct text fields, struct ev_attrs *attrs, struct buf *list);
 
+/* Leaves in such a list only the arguments, and returns how many fields went. */
+size_t ev_drop_attrs(struct buf *list);
+
 /* Leaves in such a list the series of a counter: its numbers. The rest are counted as `kind`. */
 void ev_keep_series(struct buf *list, const char *kind);
 

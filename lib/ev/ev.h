@@ -56,8 +56,7 @@ struct ev_needs {
 	/* For a sink that takes other events in bulk. */
 	bool takes_nested; /* other slices too, if the decoder has nested them */
 	bool counters; /* each of them */
-	bool scheduling_alone; /* each slice of it, until it was put another slice that has a length
-				*/
+	bool scheduling_alone; /* each slice of it, until it has had a slice of work */
 
 	/* Where one document or stream follows another in the input, a fact named EV_NEXT_TRACE. */
 	bool trace_starts;

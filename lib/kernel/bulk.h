@@ -48,12 +48,19 @@ bulk_note(struct bulk *bulk, unsigned kind)
 	    bulk->is_wanted[kind] && (kind < BULK_WORK ? !bulk->awaits_work : bulk->has_slice);
 }
 
-/* The same, for a slice that has a length and is not of scheduling. */
+/* A name that starts with "$" may be that of a profiler's own call, which reports keep apart. */
+static inline bool
+bulk_is_name_of_work(struct text name)
+{
+	return !str_starts(text_str(name), STR("$"));
+}
+
+/* As bulk_note(), for a slice that has a length and is not of scheduling. */
 static inline void
-bulk_note_work(struct bulk *bulk)
+bulk_note_work(struct bulk *bulk, struct text name)
 {
 	bulk->has_slice = true;
-	bulk->awaits_work = false;
+	bulk->awaits_work &= !bulk_is_name_of_work(name);
 }
 
 static inline void

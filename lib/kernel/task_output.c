@@ -232,7 +232,7 @@ task_output_put(struct task_output *out, uint64_t ticket, const struct task_even
 	}
 
 	if (event->duration)
-		bulk_note_work(&out->bulk);
+		bulk_note_work(&out->bulk, event->name);
 
 	struct held_event head = {(char)event->kind, (char)place->kind,
 	    place->task ? place->task->index : NO_TASK, (uint32_t)place->track.len,

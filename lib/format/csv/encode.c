@@ -259,6 +259,7 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 	struct ev_attrs attrs;
 
 	ev_split_fields(ev->fields, &attrs, &encoder->list);
+	ev_drop_attrs(&encoder->list);
 	ev_keep_series(&encoder->list, "csv.counter_texts");
 	if (!encoder->list.len)
 		return;
@@ -267,6 +268,7 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 	add_attribute_cells(encoder, ev);
 	add_argument_cells(encoder, &encoder->row_end, ev);
 
+	struct text unit = ev_find_attr(ev->fields, TEXT("@unit"));
 	size_t shared_len = encoder->cells.len;
 	BUF_EACH (const struct ev_field, field, &encoder->list) {
 		struct buf *series = &encoder->scratch;
@@ -278,7 +280,8 @@ write_counter(struct encoder *encoder, const struct ev_track *track, const struc
 			buf_add_byte(series, ']');
 		}
 		encoder->cells.len = shared_len;
-		add_value_cells(encoder, &(struct value_cells){text_in(series), field->value});
+		add_value_cells(
+		    encoder, &(struct value_cells){text_in(series), field->value, unit});
 		buf_add(&encoder->cells, buf_str(&encoder->row_end));
 		write_point(encoder, STR("counter"), track, ev);
 	}

@@ -145,12 +145,11 @@ take_tickets(struct ftrace_model *model, struct slice_stack *stack)
 	bulk_note(&model->out.bulk, BULK_WORK);
 }
 
-/* Other tracks have lanes. And a name that starts with "$" may be a profiler's, which nests apart.
- */
+/* Other tracks have lanes. */
 static bool
 may_go_in_bulk(const struct ftrace_model *model, const struct slice_stack *stack, struct text name)
 {
-	return model->out.bulk.is_on[BULK_WORK] && !str_starts(text_str(name), STR("$")) &&
+	return model->out.bulk.is_on[BULK_WORK] && bulk_is_name_of_work(name) &&
 	    (stack->place.kind == PLACE_THREAD || stack->place.kind == PLACE_CPUS) &&
 	    BUF_COUNT(&stack->open, struct open_slice) <= DEEPEST_IN_BULK;
 }

@@ -123,16 +123,8 @@ put_own_members(struct speller *speller, char *to, const struct chrome_event *ev
 static void
 keep_only_series(struct buf *list, const struct ev_attrs *attrs)
 {
-	struct ev_field *fields = BUF_ITEMS(list, struct ev_field);
-	size_t count = BUF_COUNT(list, struct ev_field);
-	size_t kept = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		if (!ev_is_attr(&fields[i]))
-			fields[kept++] = fields[i];
-	}
-	list->len = kept * sizeof *fields;
-	diag_count(list->diag, "json.counter_attributes", count - kept + (attrs->open.len > 0));
+	diag_count(
+	    list->diag, "json.counter_attributes", ev_drop_attrs(list) + (attrs->open.len > 0));
 	ev_keep_series(list, "json.counter_texts");
 }
 
