@@ -130,8 +130,7 @@ wire_take_tag(struct str *rest, uint32_t tag)
 	return true;
 }
 
-/* The same for a whole field of bytes, whose length takes at most the four that Perfetto reserves.
- */
+/* The same for a whole field of bytes, whose length takes at most Perfetto's four bytes. */
 MUST_USE ALWAYS_INLINE bool
 wire_take_bytes(struct str *rest, uint32_t number, struct str *bytes)
 {
