@@ -57,12 +57,22 @@ exact_of(double value)
 static char *
 put_shortest_fraction(char *to, struct exact value)
 {
-	const int shift = 124; /* of the point, which leaves room for a digit */
+	const int shift = 116; /* of the point, which leaves room for three digits */
 	const uint128 one = (uint128)1 << shift;
 	uint128 margin_above = (uint128)1 << (shift - 1 - value.shift);
 	uint128 rest = (uint128)value.mantissa << (shift - value.shift) & (one - 1);
 	bool is_lopsided = value.mantissa == 1ULL << 52;
 
+	/* Three at a time, while none of them can be the last. */
+	for (;;) {
+		uint128 next = rest * 1000 & (one - 1), margin = margin_above * 1000;
+
+		if (next < margin || one - next < margin)
+			break;
+		to = put_triple(to, (uint32_t)(rest * 1000 >> shift));
+		rest = next;
+		margin_above = margin;
+	}
 	for (;;) {
 		rest *= 10;
 		margin_above *= 10;
