@@ -43,11 +43,15 @@ assert_same_for_pair() {
 	assert_same_for_pair fxt2ev
 }
 
+@test "the tuned unpacker of messages agrees with protobuf-c" {
+	usual_unpack
+}
+
 @test "Perfetto's usual track events are read as any event is" {
 	make_pair pftrace
 	assert_same_for_pair pftrace2ev
 	grep -q 'never defined' quick.said
-	cmp <(evsort -q quick.out | events) <(events <quick.out)
+	cmp <(evsort -q quick.out | events) <(any2ev -q quick.out | events)
 	cmp <(evstat -q quick) <(evstat -q quick.out)
 }
 

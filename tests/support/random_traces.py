@@ -119,6 +119,7 @@ def sequence_state(on):
         pf.packet(on=on, f59=pf.m(f11=pf.m(f11=uuid), f58=dice.choice([None, None, 3]))),
         pf.packet(on=on, f60=pf.m(f1=uuid, f4=pf.m(f1=1, f2=dice.randrange(1, 3)))),
         pf.packet(on=on, f60=pf.m(f1=uuid, f2="shared")),
+        pf.packet(on=on, f60=pf.m(f1=uuid, f14=text(), f8=pf.m(f3=1, f4=dice.choice([None, 3]), f5=dice.randrange(2)))),
         pf.packet(on=on, f44=pf.m(f1=5, f2=dice.randrange(5, 7))),
         pf.packet(on=3, f60=pf.m(f1=3, f25974=pf.m(f1="p", f2=f"t{dice.random()}", f3=2, f9=dice.choice([None, 5])))),
         pf.packet(on=on, f42=1) if dice.random() < 0.1 else b"",
@@ -152,6 +153,9 @@ def track_events():
         )
         extras = [field(23, text()), field(6, field(14, 3)), pf.fixed(47, number // 99), field(30, 1)]
         start += dice.choice([b""] * 30 + extras)
+        if dice.random() < 0.1:
+            value = [field(30, dice.getrandbits(dice.choice([3, 64]))), pf.fixed(44, dice.getrandbits(64))]
+            start = pf.m(f9=4, f11=dice.choice([*UUIDS, 0])) + b"".join(dice.choices(value, k=dice.randrange(3)))
         arguments = [annotation() for _ in range(dice.randrange(3))]
         quick = start + b"".join(field(4, name + value) for name, value in arguments)
         general = start + b"".join(field(4, field(99, 0) + name + value) for name, value in arguments) + field(48, b"")

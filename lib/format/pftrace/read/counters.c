@@ -21,39 +21,59 @@ make_absolute(struct pf_sequence *sequence, const struct pf_track *track, struct
 	}
 }
 
-static struct text
-spell(struct ev_digits *digits, struct pf_value value)
+static inline void
+set_number(struct pf_number *number, struct pf_value value)
 {
-	char *end = value.is_real ? put_double(digits->text, value.real)
-				  : put_int(digits->text, value.integer);
+	if ((number->is_real = value.is_real))
+		number->real = value.real;
+	else
+		number->integer = value.integer;
+}
 
-	return text_trusted(str_between(digits->text, end));
+static NOINLINE void
+add_unusual_value(
+    struct pf_reader *reader, struct pf_track *track, struct pf_value value, struct text attrs)
+{
+	struct pf_record record = pf_record_new(pf_on_track(track), RECORD_VALUE, TEXT(""), attrs);
+	struct pf_number number;
+	const struct pf_site *site;
+
+	set_number(&number, value);
+	record.message = STR_OF(number);
+	pf_records_add(&reader->records, &reader->time, &record);
+	if (!attrs.len && (site = pf_records_site(&reader->records, &record, &reader->scratch)))
+		track->value_site = site->number;
 }
 
 void
 pf_put_value(
     struct pf_reader *reader, struct pf_track *track, struct pf_value value, struct text attrs)
 {
-	struct ev_digits digits;
+	struct pf_reading time;
+	char *to;
 
 	if (!track)
 		return;
 	make_absolute(reader->sequence, track, &value);
-
-	struct pf_record record =
-	    pf_record_new(pf_on_track(track), RECORD_VALUE, spell(&digits, value), attrs);
-	pf_records_add(&reader->records, &reader->time, &record);
+	pf_reading_copy(&time, &reader->time);
+	if (attrs.len || !track->value_site)
+		add_unusual_value(reader, track, value, attrs);
+	else if ((to = pf_records_add_at(
+		      &reader->records, time, track->value_site, sizeof(struct pf_number))))
+		set_number((struct pf_number *)to, value);
 }
 
 void
 pf_put_counter(struct pf_reader *reader, struct pf_head head, struct text name,
     struct pf_value value, struct text unit)
 {
-	struct ev_digits digits;
+	struct pf_number number;
 
 	reader->fields.len = 0;
 	ev_add_attr(&reader->fields, TEXT("unit"), unit);
-	ev_add_literal(&reader->fields, TEXT("value"), spell(&digits, value));
+	set_number(&number, value);
+	ev_add_literal(&reader->fields, TEXT("value"), TEXT(""));
+	pf_add_digits(&reader->fields, STR_OF(number));
 	pf_put_event(reader, head, EV_COUNTER, name);
 }
 

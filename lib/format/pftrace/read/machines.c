@@ -110,8 +110,7 @@ give_machine(struct pf_reader *reader, bool gives_clock, struct ev_sink *sink)
 		pf_put_fact(reader, TEXT("clock"));
 	}
 	pf_records_settle(&reader->records);
-	if (gives_clock && !reader->saw_own && !reader->records.has_slices &&
-	    !table_count(&reader->records.sites))
+	if (gives_clock && !reader->saw_own && !reader->records.has_slices)
 		pf_ftrace_own_threads(reader->ftrace);
 	pf_ftrace_settle(
 	    reader->ftrace, &(struct name_taker){{take_name}, &reader->tracks.places}.sink, sink);

@@ -49,21 +49,17 @@ add_lane(struct buf *fields, uint32_t lane)
 	return text_in(fields);
 }
 
-static void
-settle_site(struct pf_played *played, struct pf_site *site, const struct pf_play *play)
+void
+pf_played_settle(struct pf_played *played, struct pf_site *site, const struct pf_play *play,
+    struct text name, struct text fields)
 {
-	site->ev = ev_new(play->kind, play->place->process->id, play->place->id, site->name);
-	site->ev.fields = site->fields;
-	if (play->lane) {
-		text_keep(&played->fields, site->fields);
+	char *copy = slabs_take(&played->texts, fields.len, 1, played->fields.diag);
 
-		struct text fields = add_lane(&played->fields, play->lane);
-		char *copy = slabs_take(&played->texts, fields.len, 1, played->fields.diag);
-		if (!copy)
-			return;
-		put_bytes(copy, fields.ptr, fields.len);
-		site->ev.fields = (struct text){copy, fields.len};
-	}
+	site->ev = ev_new(play->kind, play->place->process->id, play->place->id, name);
+	if (!copy)
+		return;
+	put_bytes(copy, fields.ptr, fields.len);
+	site->ev.fields = (struct text){copy, fields.len};
 	site->place = play->place;
 	site->lane = play->lane;
 }
@@ -101,8 +97,11 @@ uint64_t
 pf_played_add_sited(
     struct pf_played *played, const struct pf_play *play, struct pf_site *site, struct text fields)
 {
-	if (!site->place)
-		settle_site(played, site, play);
+	if (!site->place) {
+		text_keep(&played->fields, site->fields);
+		pf_played_settle(
+		    played, site, play, site->name, add_lane(&played->fields, play->lane));
+	}
 	if (site->place == play->place && site->lane == play->lane) {
 		skip_to_serial(played, play);
 		return pf_played_add_at(played, play->time, site->number, fields);
@@ -110,6 +109,20 @@ pf_played_add_sited(
 	text_keep(&played->fields, site->fields);
 	text_add(&played->fields, fields);
 	return pf_played_add_texts(played, play, site->name, text_in(&played->fields));
+}
+
+void
+pf_played_add_value(
+    struct pf_played *played, int64_t time, uint64_t serial, uint16_t site, struct str number)
+{
+	skip_to_serial(played, &(struct pf_play){NULL, 0, EV_COUNTER, time, serial});
+	played->serial++;
+
+	char *to = pf_chronicle_add(
+	    &played->events, time, site, sizeof(uint32_t) + sizeof(struct pf_number));
+	if (to)
+		put_bytes(put_bytes(to, &(uint32_t){0}, sizeof(uint32_t)), number.ptr,
+		    sizeof(struct pf_number));
 }
 
 void
@@ -267,7 +280,11 @@ read_event(struct giver *giver, const struct pf_records *records, const struct p
 		struct text rest = text_trusted(str_after(entry->body, sizeof duration));
 
 		*ev = site->ev;
-		if (rest.len) {
+		if (ev->kind == EV_COUNTER) {
+			text_keep(fields, ev->fields);
+			pf_add_digits(fields, text_str(rest));
+			ev->fields = text_in(fields);
+		} else if (rest.len) {
 			text_keep(fields, site->fields);
 			text_add(fields, rest);
 			text_add(fields, text_after(site->ev.fields, site->fields.len));

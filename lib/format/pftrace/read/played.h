@@ -44,6 +44,14 @@ uint64_t pf_played_add_texts(
 uint64_t pf_played_add_sited(
     struct pf_played *played, const struct pf_play *play, struct pf_site *site, struct text fields);
 
+/* Gives a site its event. The name must last; the fields are copied. */
+void pf_played_settle(struct pf_played *played, struct pf_site *site, const struct pf_play *play,
+    struct text name, struct text fields);
+
+/* Adds the event of a counter's site, whose fields lack only the digits of this pf_number. */
+void pf_played_add_value(
+    struct pf_played *played, int64_t time, uint64_t serial, uint16_t site, struct str number);
+
 /* For the next serial number, at the place and on the lane that the site has. */
 ALWAYS_INLINE uint64_t
 pf_played_add_at(struct pf_played *played, int64_t time, uint16_t site, struct text fields)

@@ -46,6 +46,7 @@ pf_records_site(struct pf_records *records, const struct pf_record *record, stru
 
 	const char *texts = table_key(&records->sites, site).ptr;
 	records->site_bytes += scratch->len;
+	records->has_slices |= record->head.kind != RECORD_VALUE;
 	*site = (struct pf_site){record->head, (uint16_t)table_count(&records->sites),
 	    .name = {texts, record->name.len}, {texts + record->name.len, record->fields.len}};
 	return site;

@@ -2,6 +2,7 @@
 #ifndef FORMAT_PFTRACE_READ_RECORDS_H
 #define FORMAT_PFTRACE_READ_RECORDS_H
 
+#include "base/number.h"
 #include "ev/ev.h"
 #include "format/pftrace/read/chronicle.h"
 #include "format/pftrace/read/clocks.h"
@@ -13,7 +14,8 @@ struct pf_track;
 /* Beside ev's own kinds. */
 enum {
 	RECORD_STATE = 1,
-	RECORD_VALUE, /* of a counter track: its name is the digits */
+	RECORD_VALUE, /* of a counter track: its message, or its body beside a site, is a pf_number
+		       */
 	RECORD_TASK, /* its message is a pf_task_news */
 	RECORD_SAMPLE, /* the message is its frames, the duration its weight, the name its unit */
 	RECORD_GRAPHICS_FRAME,
@@ -27,6 +29,27 @@ struct pf_flow {
 	uint64_t id;
 	char role; /* enum pf_flow_role */
 } __attribute__((packed, may_alias));
+
+/* A counter's value, which is spelled only as its event is given. */
+struct pf_number {
+	union {
+		int64_t integer;
+		double real;
+	};
+	bool is_real;
+} __attribute__((packed, may_alias));
+
+/* Appends the digits of a pf_number. */
+static inline void
+pf_add_digits(struct buf *fields, struct str bytes)
+{
+	const struct pf_number *number = (const struct pf_number *)bytes.ptr;
+	char *to = buf_room(fields, NUMBER_SIZE);
+
+	if (to)
+		buf_commit(fields,
+		    number->is_real ? put_double(to, number->real) : put_int(to, number->integer));
+}
 
 enum pf_where { ON_TRACK, ON_THREAD, IN_PROCESS, AT_PLACE };
 
@@ -45,7 +68,7 @@ struct pf_head {
 
 /* What many events share, so that each need hold only its number. */
 struct pf_site {
-	struct pf_head head; /* of a begin, an end or an instant */
+	struct pf_head head; /* of a begin, an end, an instant or a value */
 	uint16_t number; /* from 1 */
 	struct text name, fields;
 
@@ -100,7 +123,7 @@ struct pf_records {
 	int64_t latest; /* before PF_NEVER */
 	bool has_flows;
 	struct diag *diag;
-	bool has_slices; /* that may lie on the track of a thread, beside any of a site */
+	bool has_slices; /* that may lie on the track of a thread */
 };
 
 struct pf_records pf_records_new(struct diag *diag);
@@ -124,21 +147,14 @@ void pf_records_add(
 MUST_USE char *pf_records_room(struct pf_records *records, struct pf_clock *clock, int64_t ns,
     bool valid, uint16_t site, size_t len);
 
-/* As pf_records_add(), for one that has only a site, and any further fields. */
-ALWAYS_INLINE void
-pf_records_add_at(
-    struct pf_records *records, struct pf_reading time, uint16_t site, struct text fields)
+/* As pf_records_add(), for one that has a site. Returns where to write its body, or NULL. */
+MUST_USE ALWAYS_INLINE char *
+pf_records_add_at(struct pf_records *records, struct pf_reading time, uint16_t site, size_t len)
 {
-	char *to;
-
-	if (time.valid && !time.clock && time.ns >= records->in_order.added && time.ns < PF_NEVER) {
-		records->latest = time.ns; /* as none was later */
-		to = pf_chronicle_add(&records->in_order, time.ns, site, fields.len);
-	} else {
-		to = pf_records_room(records, time.clock, time.ns, time.valid, site, fields.len);
-	}
-	if (to)
-		put_text(to, fields);
+	if (!time.valid || time.clock || time.ns < records->in_order.added || time.ns >= PF_NEVER)
+		return pf_records_room(records, time.clock, time.ns, time.valid, site, len);
+	records->latest = time.ns; /* as none was later */
+	return pf_chronicle_add(&records->in_order, time.ns, site, len);
 }
 
 /* Ends adding. */

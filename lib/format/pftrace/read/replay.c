@@ -32,25 +32,55 @@ play_whole(struct pf_replay *replay, struct pf_play play, const struct pf_record
 	return true;
 }
 
-static void
-play_value(
-    struct pf_replay *replay, struct pf_track *track, int64_t time, const struct pf_record *record)
+/* Makes the replay's fields hold those of a value's event, all but its digits. */
+static bool
+start_value(struct pf_replay *replay, struct pf_track *track, struct text attrs)
 {
 	/* Its descriptor may have been overwritten. */
 	if (!track->home && track->ids.kind == TASK_NONE)
 		track->is_counter = true;
 	if (!pf_track_resolve(replay->tracks, track, TEXT("")))
-		return;
+		return false;
 	text_keep(&replay->fields, text_in(&track->attrs));
 	ev_add_attr(&replay->fields, TEXT("unit"), text_in(&track->unit));
 	ev_add_attr(&replay->fields, TEXT("description"), text_in(&track->description));
 	track->description.len = 0; /* it is too long to repeat */
-	text_add(&replay->fields, record->fields);
+	text_add(&replay->fields, attrs);
 	ev_add_literal(
-	    &replay->fields, track->key.len ? text_in(&track->key) : TEXT("value"), record->name);
+	    &replay->fields, track->key.len ? text_in(&track->key) : TEXT("value"), TEXT(""));
+	return true;
+}
+
+static void
+play_value(struct pf_replay *replay, struct pf_track *track, int64_t time, struct str number,
+    struct text attrs)
+{
+	if (!start_value(replay, track, attrs))
+		return;
+	pf_add_digits(&replay->fields, number);
 	pf_played_add_texts(&replay->reader->played,
 	    &(struct pf_play){track->home, 0, EV_COUNTER, time, ++replay->serial},
 	    text_in(&track->name), text_in(&replay->fields));
+}
+
+/* Once a track's description is out, its values differ only in their digits. */
+ALWAYS_INLINE void
+play_sited_value(struct pf_replay *replay, struct pf_site *site, int64_t time, struct str number)
+{
+	struct pf_track *track = site->head.track;
+
+	if (!site->place) {
+		if (track->description.len) {
+			play_value(replay, track, time, number, TEXT(""));
+			return;
+		}
+		if (!start_value(replay, track, TEXT("")))
+			return;
+		pf_played_settle(&replay->reader->played, site,
+		    &(struct pf_play){track->home, 0, EV_COUNTER}, text_in(&track->name),
+		    text_in(&replay->fields));
+	}
+	pf_played_add_value(&replay->reader->played, time, ++replay->serial, site->number, number);
 }
 
 ALWAYS_INLINE void
@@ -220,7 +250,7 @@ play_event(struct pf_replay *replay, int64_t time, struct pf_record *record)
 	if (!track)
 		return;
 	if (head.kind == RECORD_VALUE) {
-		play_value(replay, track, time, record);
+		play_value(replay, track, time, record->message, record->fields);
 		return;
 	}
 
@@ -257,6 +287,11 @@ play(struct pf_replay *replay, const struct pf_entry *entry)
 	}
 
 	struct pf_site *site = pf_site_at(&replay->reader->records, entry->tag);
+	if (site->head.kind == RECORD_VALUE) {
+		play_sited_value(replay, site, entry->time, entry->body);
+		return;
+	}
+
 	struct pf_track *track = track_of(replay->tracks, &site->head);
 	struct pf_record record =
 	    pf_record_new(site->head, site->head.kind, site->name, text_trusted(entry->body));

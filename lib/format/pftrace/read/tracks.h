@@ -18,6 +18,7 @@ struct pf_track {
 	int32_t rank;
 
 	bool is_counter, is_incremental, has_category;
+	uint16_t value_site; /* or 0 */
 	int64_t multiplier;
 	struct buf key, attrs, unit; /* of a counter's lines */
 

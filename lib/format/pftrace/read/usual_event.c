@@ -1,6 +1,7 @@
 /*
  * Most track events start with the same few bytes as an earlier one: a type, a track, a name and
  * categories. Only annotations follow. So a cache takes such a start straight to its site.
+ * A counter's event is usually only a track and a value, and needs no cache.
  */
 #include "format/pftrace/read/payloads.h"
 
@@ -127,10 +128,58 @@ find_known_start(struct pf_reader *reader, struct str event)
 	return learn_start(reader, event);
 }
 
+/* Consumes a number's field, if that comes next. */
+ALWAYS_INLINE bool
+take_number(struct str *rest, uint32_t number, uint64_t *value)
+{
+	struct str after = *rest;
+
+	if (!wire_take_tag(&after, WIRE_TAG(number, WIRE_VARINT)) || !wire_varint(&after, value))
+		return false;
+	*rest = after;
+	return true;
+}
+
+ALWAYS_INLINE struct pf_reading
+shifted(const struct pf_reader *reader, struct pf_reading time)
+{
+	time.valid &= !__builtin_sub_overflow(time.ns, reader->sequence->time_shift, &time.ns);
+	return time;
+}
+
+/* For a counter's event whose other fields are only a track and a value. */
+ALWAYS_INLINE bool
+read_value(struct pf_reader *reader, struct pf_reading time, struct str rest)
+{
+	uint64_t uuid, integer;
+	struct pf_value value;
+
+	if (!take_number(&rest, EVENT_TRACK, &uuid) || !uuid)
+		return false;
+	if (rest.len == 2 + sizeof value.real &&
+	    wire_take_tag(&rest, WIRE_TAG(EVENT_DOUBLE, WIRE_FIXED64))) {
+		value = pf_real(0);
+		memcpy(&value.real, rest.ptr, sizeof value.real);
+	} else if (take_number(&rest, EVENT_INTEGER, &integer) && !rest.len) {
+		value = pf_integer((int64_t)integer);
+	} else {
+		return false;
+	}
+	time = shifted(reader, time);
+	pf_reading_copy(&reader->time, &time);
+	pf_put_value(reader, pf_track_of_uuid(&reader->tracks, uuid), value, TEXT(""));
+	return true;
+}
+
 ALWAYS_INLINE bool
 read_event(struct pf_reader *reader, struct pf_reading time, struct str event)
 {
+	if (event.len > 2 &&
+	    load_u16(event.ptr) == (WIRE_TAG(EVENT_TYPE, WIRE_VARINT) | TYPE_COUNTER << 8))
+		return read_value(reader, time, str_after(event, 2));
+
 	const struct start *start = find_known_start(reader, event);
+	char *to;
 
 	reader->fields.len = 0;
 	if (!start || !start->site ||
@@ -138,9 +187,10 @@ read_event(struct pf_reader *reader, struct pf_reading time, struct str event)
 		!pf_add_simple_annotations(&reader->args,
 		    start->omits_arguments ? NULL : &reader->fields, str_after(event, start->len))))
 		return false;
-	time.valid &= !__builtin_sub_overflow(time.ns, reader->sequence->time_shift, &time.ns);
-	if (start->site != PF_NO_EVENT)
-		pf_records_add_at(&reader->records, time, start->site, text_in(&reader->fields));
+	if (start->site != PF_NO_EVENT &&
+	    (to = pf_records_add_at(
+		 &reader->records, shifted(reader, time), start->site, reader->fields.len)))
+		put_text(to, text_in(&reader->fields));
 	return true;
 }
 
@@ -155,18 +205,6 @@ struct packet {
 	uint64_t timestamp, clock, sequence, flags;
 	struct str event;
 };
-
-/* Consumes a number's field, if that comes next. */
-ALWAYS_INLINE bool
-take_number(struct str *rest, uint32_t number, uint64_t *value)
-{
-	struct str after = *rest;
-
-	if (!wire_take_tag(&after, WIRE_TAG(number, WIRE_VARINT)) || !wire_varint(&after, value))
-		return false;
-	*rest = after;
-	return true;
-}
 
 /* With its fields in the order in which Perfetto's SDK, Chrome or ev2pftrace writes them. */
 ALWAYS_INLINE bool
