@@ -11,8 +11,7 @@ struct slot {
 	uint16_t site;
 };
 
-/* The texts of a slice up to the end of any category and lane; or nothing, if it has another
- * attribute. */
+/* A slice's texts to the end of any category and lane; or nothing, if it has another attribute. */
 static struct text
 site_text(const struct ev *slice)
 {

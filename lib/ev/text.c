@@ -41,8 +41,7 @@ add_escaped(struct buf *to, struct str bytes)
 	buf_commit(to, at);
 }
 
-/* Copies at least 16 bytes, and says whether all are plain. The last block overlaps, for no slack.
- */
+/* Copies 16 bytes or more, which need no slack, and says whether all are plain. */
 static inline bool
 copy_if_plain(char *to, struct str bytes)
 {

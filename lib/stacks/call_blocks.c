@@ -9,8 +9,7 @@ struct hashed_sample {
 	size_t index; /* of its event */
 };
 
-/* Its scratch is an array of what the slices of a site share, which is found out at the first of
- * them. */
+/* Its scratch is an array of these, each filled in at the first slice of a site. */
 struct site {
 	const struct ev_track *track;
 	uint32_t frame;
