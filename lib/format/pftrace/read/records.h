@@ -14,8 +14,7 @@ struct pf_track;
 /* Beside ev's own kinds. */
 enum {
 	RECORD_STATE = 1,
-	RECORD_VALUE, /* of a counter track: its message, or its body beside a site, is a pf_number
-		       */
+	RECORD_VALUE, /* of a counter track: its message, or a site's body, is a pf_number */
 	RECORD_TASK, /* its message is a pf_task_news */
 	RECORD_SAMPLE, /* the message is its frames, the duration its weight, the name its unit */
 	RECORD_GRAPHICS_FRAME,
