@@ -11,17 +11,20 @@ struct head {
 	bool is_paired;
 } __attribute__((packed, may_alias));
 
-/* A link is 1 more than an offset among the present records, or 0 for none. */
-struct row {
-	int64_t time; /* which the rest is of */
-	size_t first, last; /* links */
-	uint32_t read_count;
-};
-
 static inline scan_block
 find_slash(scan_block block)
 {
 	return block == '/';
+}
+
+static inline struct pf_address
+address_of(const struct ev *ev)
+{
+	int64_t time = ev_round_ns(ev->time);
+	bool is_empty = ev->kind == EV_SLICE && time == ev_round_ns(ev_end_time(ev));
+
+	return (struct pf_address){time, (char)(is_empty ? '0' : ev->kind),
+	    {ev->track.ptr, scan(ev->track.ptr, ev->track.len, find_slash)}, PF_ANY_PLACE};
 }
 
 static struct head *
@@ -36,19 +39,40 @@ contents_of(const struct head *head)
 	return (struct str){(const char *)(head + 1) + head->track_len, head->len};
 }
 
-/* NULL without memory. */
-static struct row *
-present_row(struct pf_readback *readback, char kind, struct str track)
+static NOINLINE struct pf_row *
+unlisted_row(struct pf_readback *readback, char kind, struct text track)
 {
-	struct row *row = table_add(&readback->rows, track, NULL);
+	struct pf_row *row = table_add(&readback->rows, text_str(track), NULL);
 
 	if (!row)
 		return NULL;
 	for (const char *known = ROW_KINDS; *known && *known != kind; known++)
 		row++;
 	if (row->time != readback->now)
-		*row = (struct row){readback->now};
+		*row = (struct pf_row){readback->now};
 	return row;
+}
+
+/* NULL without memory. */
+static inline struct pf_row *
+present_row(struct pf_readback *readback, char kind, struct text track)
+{
+	struct pf_listed_row *listed = readback->listed;
+
+	for (; listed < readback->listed + readback->listed_count; listed++) {
+		if (listed->kind == kind &&
+		    text_equal(track, (struct text){listed->track, listed->track_len}))
+			return &listed->row;
+	}
+	if (readback->listed_count == COUNT_OF(readback->listed) ||
+	    track.len > sizeof listed->track)
+		return unlisted_row(readback, kind, track);
+	readback->listed_count++;
+	listed->kind = kind;
+	listed->track_len = (uint8_t)track.len;
+	put_text(listed->track, track);
+	listed->row = (struct pf_row){readback->now};
+	return &listed->row;
 }
 
 static void
@@ -70,15 +94,15 @@ step_to(struct pf_readback *readback, int64_t time)
 
 		if (!head->is_paired)
 			readback->take(
-			    readback, (struct pf_address){readback->now}, NULL, contents_of(head));
+			    readback, &(struct pf_address){readback->now}, NULL, contents_of(head));
 		link += sizeof *head + head->track_len + head->len;
 	}
-	present->len = 0;
+	present->len = readback->listed_count = 0;
 	for (readback->now = time; readback->next.len && readback->next_key.major == time;
 	     fetch(readback)) {
 		const struct head *head = (const struct head *)readback->next.ptr;
-		struct row *row = present_row(
-		    readback, head->kind, (struct str){(const char *)(head + 1), head->track_len});
+		struct pf_row *row = present_row(
+		    readback, head->kind, (struct text){(const char *)(head + 1), head->track_len});
 		size_t link = present->len + 1;
 
 		text_add(present, text_trusted(readback->next));
@@ -104,18 +128,22 @@ static void
 put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct pf_readback *readback = (struct pf_readback *)sink;
-	struct ev read = *ev;
+	struct ev shifted;
 
-	read.time -= (ev_time)readback->time_shift * EV_NS;
-	if (!ev_is_timed(ev->kind) || !ev_check_time(&read, readback->diag))
+	if (readback->time_shift) {
+		shifted = *ev;
+		shifted.time -= (ev_time)readback->time_shift * EV_NS;
+		ev = &shifted;
+	}
+	if (!ev_is_timed(ev->kind) || !ev_check_time(ev, readback->diag))
 		return;
 
-	struct pf_address address = pf_address_of(&read);
+	struct pf_address address = address_of(ev);
 	if (!readback->event_count++ || address.time > readback->now)
 		advance(readback, address.time);
 	address.time = readback->now;
 
-	struct row *row = present_row(readback, address.kind, text_str(address.track));
+	struct pf_row *row = present_row(readback, address.kind, address.track);
 	struct str record = {0};
 	if (!row)
 		return;
@@ -127,7 +155,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 		head->is_paired = true;
 		record = contents_of(head);
 	}
-	readback->take(readback, address, &read, record);
+	readback->take(readback, &address, ev, record);
 }
 
 void *
@@ -143,7 +171,7 @@ pf_readback_open(size_t size, pf_pair_taker *take, struct diag *diag)
 	readback->diag = diag;
 	readback->machines = pf_machines_new(&(struct reader_options){0}, &readback->silent);
 	readback->present = buf_new(diag);
-	readback->rows = table_new(sizeof(struct row[sizeof ROW_KINDS]), diag);
+	readback->rows = table_new(sizeof(struct pf_row[sizeof ROW_KINDS]), diag);
 	return readback;
 }
 
@@ -159,16 +187,6 @@ pf_readback_read(struct pf_readback *readback, struct pf_packet *packet)
 	return readback->silent.status == STATUS_OK;
 }
 
-struct pf_address
-pf_address_of(const struct ev *ev)
-{
-	int64_t time = ev_round_ns(ev->time);
-	bool is_empty = ev->kind == EV_SLICE && time == ev_round_ns(ev_end_time(ev));
-
-	return (struct pf_address){time, (char)(is_empty ? '0' : ev->kind),
-	    {ev->track.ptr, scan(ev->track.ptr, ev->track.len, find_slash)}, PF_ANY_PLACE};
-}
-
 char *
 pf_readback_add(struct pf_readback *readback, struct pf_address address, size_t len)
 {
@@ -182,6 +200,12 @@ pf_readback_add(struct pf_readback *readback, struct pf_address address, size_t 
 	*head = (struct head){
 	    0, address.place, (uint32_t)address.track.len, (uint32_t)len, address.kind};
 	return put_bytes((char *)(head + 1), address.track.ptr, address.track.len);
+}
+
+FLATTEN char *
+pf_readback_add_for(struct pf_readback *readback, const struct ev *ev, size_t len)
+{
+	return pf_readback_add(readback, address_of(ev), len);
 }
 
 void

@@ -21,8 +21,23 @@ struct pf_address {
 
 struct pf_readback;
 
+/* A row at one time. A link is 1 more than an offset among the present records, or 0 for none. */
+struct pf_row {
+	int64_t time;
+	size_t first, last; /* links */
+	uint32_t read_count;
+};
+
+/* Most times have only a few rows, which are found sooner in a list than in the table of all. */
+struct pf_listed_row {
+	char kind;
+	uint8_t track_len;
+	char track[SCAN_WIDTH];
+	struct pf_row row;
+};
+
 /* Called in time order. `read` is NULL for a record left over; `record` may be empty. */
-typedef void pf_pair_taker(struct pf_readback *readback, struct pf_address address,
+typedef void pf_pair_taker(struct pf_readback *readback, const struct pf_address *address,
     const struct ev *read, struct str record);
 
 /* The first member of its user's struct. It must not move. */
@@ -38,7 +53,9 @@ struct pf_readback {
 	struct str next; /* the first record that is later than `now`; empty if there is none */
 	int64_t now;
 	struct buf present; /* the records of `now` */
-	struct table rows; /* by track, one for each kind */
+	struct pf_listed_row listed[8]; /* the first rows of `now` whose tracks fit */
+	size_t listed_count;
+	struct table rows; /* the others: by track, one for each kind */
 
 	struct diag silent; /* what a reader says of gaps in a recording does not apply here */
 };
@@ -49,11 +66,11 @@ MUST_USE void *pf_readback_open(size_t size, pf_pair_taker *take, struct diag *d
 /* False if the packet is damaged. */
 bool pf_readback_read(struct pf_readback *readback, struct pf_packet *packet);
 
-/* The address of an event, with PF_ANY_PLACE. */
-struct pf_address pf_address_of(const struct ev *ev);
-
 /* Where to write a record, with slack, or NULL. Those of a time and row must come in order. */
 MUST_USE char *pf_readback_add(struct pf_readback *readback, struct pf_address address, size_t len);
+
+/* The same at the address of an event, with PF_ANY_PLACE. */
+MUST_USE char *pf_readback_add_for(struct pf_readback *readback, const struct ev *ev, size_t len);
 
 /* Gives all the pairs, with times moved back by a shift, and frees what the readback holds. */
 void pf_readback_finish(struct pf_readback *readback, uint64_t time_shift);

@@ -78,7 +78,7 @@ correct_texts(struct pf_reader *reader, const Pf__Correction *correction, struct
 }
 
 static void
-correct(struct pf_readback *readback, struct pf_address address, const struct ev *read,
+correct(struct pf_readback *readback, const struct pf_address *address, const struct ev *read,
     struct str record)
 {
 	struct pf_reader *reader = ((struct pf_own_system *)readback)->reader;
@@ -103,7 +103,7 @@ correct(struct pf_readback *readback, struct pf_address address, const struct ev
 		return;
 	}
 	ev.kind = kind;
-	ev.time = address.time * EV_NS + correction->start_ps;
+	ev.time = address->time * EV_NS + correction->start_ps;
 	ev.duration = kind == EV_SLICE ? duration + correction->end_ps - correction->start_ps : 0;
 	keep(reader, &ev);
 }

@@ -5,6 +5,7 @@
 #include "format/pftrace/corrections.pb-c.h"
 #include "format/pftrace/readback.h"
 #include "format/pftrace/write/system.h"
+#include "store/short_time.h"
 
 /* Of the corrections in one packet, before they are compressed. */
 #define BATCH_SIZE (256 * KIB)
@@ -21,7 +22,7 @@ struct corrector {
 
 /* An expected event waits as this, and then its packed texts. */
 struct times {
-	ev_time start, duration;
+	struct short_time start, duration;
 } __attribute__((packed, may_alias));
 
 static void
@@ -106,24 +107,20 @@ set_differences(struct pf_writer *writer, Pf__Correction *correction, const stru
 	return count > 0;
 }
 
-static void
-compare(struct pf_readback *readback, struct pf_address address, const struct ev *read,
-    struct str record)
+/* Either event may be NULL. */
+static NOINLINE void
+correct(struct corrector *corrector, const struct pf_address *address, const struct ev *wanted,
+    const struct ev *read)
 {
-	struct corrector *corrector = (struct corrector *)readback;
-	const struct times *times = (const struct times *)record.ptr;
 	Pf__Correction correction = PF__CORRECTION__INIT;
 
-	if (record.len) {
-		struct ev wanted = {times->start, times->duration};
-
-		ev_unpack(str_after(record, sizeof *times), &wanted);
+	if (wanted) {
 		if (!set_differences(
-			corrector->writer, &correction, &wanted, read ? read : &(struct ev){0}) &&
+			corrector->writer, &correction, wanted, read ? read : &(struct ev){0}) &&
 		    read)
 			return;
 		if (!read)
-			SET(correction, added_kind, wanted.kind);
+			SET(correction, added_kind, wanted->kind);
 	} else {
 		SET(correction, is_dropped, true);
 	}
@@ -131,13 +128,39 @@ compare(struct pf_readback *readback, struct pf_address address, const struct ev
 		struct buf *row = &corrector->writer->bytes;
 
 		row->len = 0;
-		buf_add_byte(row, address.kind);
-		text_add(row, address.track);
+		buf_add_byte(row, address->kind);
+		text_add(row, address->track);
 		SET(correction, row, binary_from_str(buf_str(row)));
 	}
-	if (address.place)
-		SET(correction, place, address.place);
-	add(corrector, &correction, address.time);
+	if (address->place)
+		SET(correction, place, address->place);
+	add(corrector, &correction, address->time);
+}
+
+/* What was read has whole nanoseconds. */
+static inline bool
+is_same(const struct ev *wanted, const struct ev *read)
+{
+	return wanted->time == read->time && wanted->duration == read->duration &&
+	    text_equal(wanted->process, read->process) && text_equal(wanted->track, read->track) &&
+	    text_equal(wanted->name, read->name) && text_equal(wanted->fields, read->fields);
+}
+
+static void
+compare(struct pf_readback *readback, const struct pf_address *address, const struct ev *read,
+    struct str record)
+{
+	const struct times *times = (const struct times *)record.ptr;
+	struct ev wanted;
+
+	if (record.len) {
+		wanted.time = whole_time(times->start);
+		wanted.duration = whole_time(times->duration);
+		ev_unpack(str_after(record, sizeof *times), &wanted);
+		if (read && is_same(&wanted, read))
+			return;
+	}
+	correct((struct corrector *)readback, address, record.len ? &wanted : NULL, read);
 }
 
 bool
@@ -157,11 +180,12 @@ pf_corrections_open(struct pf_writer *writer)
 void
 pf_corrections_expect(struct pf_writer *writer, const struct ev *ev)
 {
-	char *to = pf_readback_add(
-	    writer->readback, pf_address_of(ev), sizeof(struct times) + ev_packed_size(ev));
+	char *to =
+	    pf_readback_add_for(writer->readback, ev, sizeof(struct times) + ev_packed_size(ev));
 
 	if (to) {
-		*(struct times *)to = (struct times){ev->time, ev->duration};
+		*(struct times *)to =
+		    (struct times){shorten_time(ev->time), shorten_time(ev->duration)};
 		put_packed_ev(to + sizeof(struct times), ev);
 	}
 }
