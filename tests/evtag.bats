@@ -135,6 +135,12 @@ step=2|op=aten::copy_|work=memory"
 		'X|40|5|0|7|b|@cat=kernel|op=second|work=compute' 'X|50|5|0|7|c|@cat=kernel|work=compute'
 }
 
+@test "an operator with no category names work that any lane of its track launched" {
+	tag -l 'X|0|9|9|8|idle' 'X|0|9|9|9|outer' 'X|1|1|9|9|launch|@lane=1|correlation=5' \
+		'X|20|5|0|7|a|@cat=kernel|correlation=5'
+	assert_has_events 'X|20|5|0|7|a|@cat=kernel|correlation=5|op=outer|work=compute'
+}
+
 @test "a TPU's ops have the launch of their module" {
 	tag '' 'P|-|-|1|-|/device:TPU:0' 'T|-|-|1|2|XLA Modules' 'T|-|-|1|3|XLA Ops' \
 		'X|0|20|9|9|train|step_num=7' 'X|5|5|9|9|Execute' 's|5|-|9|9|f|@id=1' \

@@ -13,7 +13,14 @@ struct link_end {
 	uint64_t serial;
 } __attribute__((packed, may_alias));
 
-/* The part of one that its flow_point lacks. */
+/* A record of `without_id`. */
+struct slice_without_id {
+	struct link_end end;
+	bool is_operator;
+	char name[];
+} __attribute__((packed, may_alias));
+
+/* The part of a link_end that its flow_point lacks. */
 struct link_rest {
 	struct short_time end;
 	uint32_t track;
@@ -53,6 +60,22 @@ struct join {
 
 static void join_all(struct queue_job *job);
 
+/* `marks` is an array of bool. */
+static void
+mark(struct buf *marks, size_t index)
+{
+	bool *slot = BUF_SLOT(marks, bool, index);
+
+	if (slot)
+		*slot = true;
+}
+
+static bool
+is_marked(const struct buf *marks, size_t index)
+{
+	return index < BUF_COUNT(marks, bool) && BUF_ITEMS(marks, bool)[index];
+}
+
 bool
 launches_open(struct launches *launches, const struct layout *layout, struct diag *run_diag)
 {
@@ -70,8 +93,8 @@ launches_open(struct launches *launches, const struct layout *layout, struct dia
 	launches->correlated = flows_new(SHARE_SMALL, false, diag);
 	launches->without_id = spool_new(diag);
 	launches->flows = flows_new(SHARE_SMALL, true, diag);
-	launches->has_launches = launches->has_arrivals = launches->scratch = launches->name =
-	    buf_new(diag);
+	launches->has_launches = launches->has_arrivals = launches->has_departures = buf_new(diag);
+	launches->scratch = launches->name = buf_new(diag);
 
 	bool is_open = (launches->by_serial = sorter_open(SHARE_SMALL, diag)) &&
 	    intervals_open(&launches->operators, SHARE_MEDIUM, diag) &&
@@ -101,15 +124,26 @@ launches_free(struct launches *launches)
 	free_what_was_joined(launches);
 	sorter_close(launches->by_serial);
 	intervals_free(&launches->reached);
-	BUFS_FREE(
-	    &launches->has_launches, &launches->has_arrivals, &launches->scratch, &launches->name);
+	BUFS_FREE(&launches->has_launches, &launches->has_arrivals, &launches->has_departures,
+	    &launches->scratch, &launches->name);
 	queue_close(&launches->queue);
 }
 
-void
-launches_add_slice(struct launches *launches, const struct site *site,
-    const struct slice_facts *facts, uint64_t serial)
+static void
+add_operator(struct launches *launches, const struct site *site, struct str name, uint64_t serial)
 {
+	intervals_add(&launches->operators,
+	    &(struct interval){site->start, site->end, .track = site->track->home->index}, name,
+	    serial);
+}
+
+/* An operator among the slices without an id is sorted only if its track launches something. */
+static inline void
+add_slice(struct launches *launches, const struct site *site, const struct slice_facts *facts,
+    const struct text *operator_name, uint64_t serial)
+{
+	struct text name = operator_name ? *operator_name : TEXT("");
+
 	if (facts->correlation) {
 		struct link_rest *rest = (struct link_rest *)flows_add(&launches->correlated,
 		    (struct flow_point){site->start, facts->correlation, .serial = serial},
@@ -118,21 +152,34 @@ launches_add_slice(struct launches *launches, const struct site *site,
 		if (rest)
 			*rest = (struct link_rest){shorten_time(site->end), site->track->index};
 	} else if (may_be_work(facts->role) || launches->follows_any_flow) {
-		struct link_end slice = {shorten_site(site), serial};
+		struct slice_without_id *slice = (struct slice_without_id *)spool_add_record(
+		    &launches->without_id, sizeof *slice + name.len);
 
-		SPOOL_ADD(&launches->without_id, slice);
+		if (slice) {
+			*slice =
+			    (struct slice_without_id){{shorten_site(site), serial}, operator_name};
+			put_text(slice->name, name);
+		}
+		return;
 	}
+	if (operator_name)
+		add_operator(launches, site, text_str(name), serial);
 }
 
 void
-launches_add_operator(
-    struct launches *launches, const struct site *site, struct text name, uint64_t serial)
+launches_add_slice(struct launches *launches, const struct site *site,
+    const struct slice_facts *facts, uint64_t serial)
+{
+	add_slice(launches, site, facts, NULL, serial);
+}
+
+void
+launches_add_operator(struct launches *launches, const struct site *site,
+    const struct slice_facts *facts, struct text name, uint64_t serial)
 {
 	if (!launches->by_time)
 		launches->by_time = sorter_open(SHARE_SMALL, launches->diag);
-	intervals_add(&launches->operators,
-	    &(struct interval){site->start, site->end, .track = site->track->home->index},
-	    text_str(name), serial);
+	add_slice(launches, site, facts, &name, serial);
 }
 
 /* Each step has the flow's start for its launch, so it is taken for a branch. */
@@ -150,13 +197,11 @@ launches_add_flow(struct launches *launches, const struct ev_track *track, const
 
 	if (binding)
 		*binding = (struct binding){track->index, facts->binds_next};
-
-	bool *arrivals = flow->kind == EV_FLOW_START
-	    ? NULL
-	    : BUF_SLOT(&launches->has_arrivals, bool, track->index);
-	if (arrivals)
-		*arrivals = true;
-	launches->binds_next |= arrivals && facts->binds_next;
+	mark(&launches->has_departures, track->home->index);
+	if (flow->kind != EV_FLOW_START) {
+		mark(&launches->has_arrivals, track->index);
+		launches->binds_next |= facts->binds_next;
+	}
 }
 
 static const struct ev_track *
@@ -174,11 +219,8 @@ is_on_device(const struct launches *launches, size_t track)
 static void
 count_launch(struct launches *launches, size_t track)
 {
-	bool *has_launches =
-	    BUF_SLOT(&launches->has_launches, bool, track_at(launches, track)->process->index);
-
-	if (has_launches)
-		*has_launches |= is_on_device(launches, track);
+	if (is_on_device(launches, track))
+		mark(&launches->has_launches, track_at(launches, track)->process->index);
 	launches->found++;
 }
 
@@ -243,9 +285,8 @@ leave_to_flows(struct join *join, const struct link_end *slice)
 {
 	struct interval interval = {
 	    whole_time(slice->site.start), whole_time(slice->site.end), .track = slice->site.track};
-	const struct buf *has_arrivals = &join->launches->has_arrivals;
 
-	if (interval.track < has_arrivals->len && has_arrivals->data[interval.track])
+	if (is_marked(&join->launches->has_arrivals, interval.track))
 		intervals_add(&join->unlinked, &interval, STR(""), slice->serial);
 }
 
@@ -315,6 +356,7 @@ join_correlations(struct join *join)
 		}
 		if ((call = call_for(join, &slice)))
 			*call = (struct call){point.id, slice.site};
+		mark(&launches->has_departures, track_at(launches, slice.site.track)->home->index);
 		if (launches->follows_any_flow) {
 			leave_to_flows(join, &slice);
 			join->needs_flows = true;
@@ -329,10 +371,16 @@ take_slices_without_id(struct join *join)
 {
 	struct launches *launches = join->launches;
 
-	for (const struct link_end *slice;
-	     (slice = SPOOL_TAKE(&launches->without_id, struct link_end));) {
-		if (launches->follows_any_flow || is_on_device(launches, slice->site.track)) {
-			leave_to_flows(join, slice);
+	for (struct str record; spool_next_record(&launches->without_id, &record);) {
+		const struct slice_without_id *slice = (const struct slice_without_id *)record.ptr;
+		struct site site = whole_site(slice->end.site, launches->layout->tracks);
+
+		if (slice->is_operator &&
+		    is_marked(&launches->has_departures, site.track->home->index))
+			add_operator(
+			    launches, &site, str_after(record, sizeof *slice), slice->end.serial);
+		if (launches->follows_any_flow || layout_on_device(launches->layout, site.track)) {
+			leave_to_flows(join, &slice->end);
 			join->needs_flows = true;
 		}
 	}
@@ -519,10 +567,8 @@ find_launch(
 	if (find_in_reached(launches, track_group(slice->track), slice, launch) ||
 	    (on_device && find_in_reached(launches, device_group(slice->track), slice, launch)))
 		return LAUNCH_FOUND;
-	return on_device && process < launches->has_launches.len &&
-		BUF_ITEMS(&launches->has_launches, bool)[process]
-	    ? LAUNCH_MISSING
-	    : LAUNCH_NONE;
+	return on_device && is_marked(&launches->has_launches, process) ? LAUNCH_MISSING
+									: LAUNCH_NONE;
 }
 
 enum launch_result

@@ -32,6 +32,7 @@ struct launches {
 	struct sorter *by_time; /* launches whose operator is sought; NULL with no operators */
 	uint64_t flow_points;
 	struct buf has_arrivals; /* of bool, by track: a flow may lead there */
+	struct buf has_departures; /* the same, for lane 0: a launch may be there */
 	bool binds_next; /* some flow does, so slices are filed, and not swept */
 	bool is_joined;
 	uint64_t found; /* links */
@@ -48,10 +49,12 @@ MUST_USE bool launches_open(
     struct launches *launches, const struct layout *layout, struct diag *diag);
 void launches_free(struct launches *launches);
 
+/* A slice goes to one of these: the second if launches inside it are to be named after it. */
 void launches_add_slice(struct launches *launches, const struct site *site,
     const struct slice_facts *facts, uint64_t serial);
-void launches_add_operator(
-    struct launches *launches, const struct site *site, struct text name, uint64_t serial);
+void launches_add_operator(struct launches *launches, const struct site *site,
+    const struct slice_facts *facts, struct text name, uint64_t serial);
+
 void launches_add_flow(struct launches *launches, const struct ev_track *track,
     const struct ev *flow, const struct flow_facts *facts);
 

@@ -64,9 +64,10 @@ survey(struct tagger *tagger, const struct ev_track *track, const struct ev *ev,
 
 	struct site site = site_of(ev, track);
 	layout_observe(&contexts->layout, track, facts->role);
-	launches_add_slice(&contexts->launches, &site, facts, serial);
 	if (tagger->options->launches && is_operator(ev, facts))
-		launches_add_operator(&contexts->launches, &site, ev->name, serial);
+		launches_add_operator(&contexts->launches, &site, facts, ev->name, serial);
+	else
+		launches_add_slice(&contexts->launches, &site, facts, serial);
 	tags_offer(&tagger->tags, ev, &site, facts, serial);
 	note.role = (uint8_t)facts->role;
 	if (tagger->options->launches && may_be_work(facts->role))
