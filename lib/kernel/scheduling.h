@@ -20,8 +20,7 @@ struct pending_slice {
 
 struct thread_slices {
 	struct pending_slice now;
-	struct pending_slice
-	    before; /* has ended, but its reason or its process may be yet to come */
+	struct pending_slice before; /* has ended, but may yet get its reason or its process */
 };
 
 struct scheduling {

@@ -140,8 +140,7 @@ task_output_put_scheduling(struct task_output *out, uint64_t ticket, enum schedu
 /* Once all is put: gives the sink the P and T lines that it has not had. */
 void task_output_give_names(struct task_output *out);
 
-/* After that, gives a sink the held events that start by a time, and that no sink has had.
- * With EV_TIME_MAX the bulk follows. */
+/* After that, gives the next held events that start by a time; with EV_TIME_MAX, the bulk too. */
 void task_output_give_until(struct task_output *out, ev_time until, struct ev_sink *sink);
 
 #endif

@@ -15,8 +15,7 @@ struct cut_edge {
 /* The zero value changes nothing. */
 struct cut_options {
 	struct cut_edge begin, end;
-	struct selector
-	    slice; /* whose span is the window. It has no tests, or one that is not of arguments */
+	struct selector slice; /* whose span is the window. Never tests of arguments alone */
 	uint64_t window_number; /* from 1 */
 	struct selector selector;
 	ev_time shortest;

@@ -35,8 +35,7 @@ links_free(struct links *links)
 	kept_slices_free(&links->kept);
 }
 
-/* Unless they have ranks their order does not matter, so they need not wait once a flow has come.
- */
+/* Without ranks their order does not matter, so they need not wait once a flow has come. */
 void
 links_note_slice(struct links *links, const struct slice_note *note)
 {

@@ -22,8 +22,7 @@ struct ftrace_parsed {
 	struct ftrace_event event;
 };
 
-/* Fills in the rest from the line. False if that lacks what its kind must have, as when it was cut.
- */
+/* Fills in the rest from the line. False if that lacks what its kind needs, as when cut short. */
 MUST_USE bool ftrace_read_values(struct ftrace_events *events, struct ftrace_parsed *read);
 
 void ftrace_play_line(

@@ -64,8 +64,7 @@ add_clock_pair(struct pf_ftrace *ftrace, uint64_t own, uint64_t boot)
 		BUF_PUSH(pairs, pair);
 }
 
-/* Takes in all but the events, which it skims while they are usual. False if they cannot be read.
- */
+/* Takes in all but the events, which it skims while they are usual. False if unreadable. */
 static bool
 read_head(struct bundle *bundle)
 {

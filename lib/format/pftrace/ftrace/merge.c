@@ -51,8 +51,7 @@ struct merge {
 	struct sort_key next_key;
 	struct str next; /* the first run that has not begun; empty if there is none */
 	struct buf runs, spare_runs;
-	struct buf
-	    turns; /* a tree: from 1, each is the lesser of its two, down to those of the runs */
+	struct buf turns; /* a tree from 1: each is the lesser of two, and the runs are leaves */
 	uint16_t last_cpu;
 	size_t held; /* bytes, in the runs that have begun and not ended */
 	struct buf block;

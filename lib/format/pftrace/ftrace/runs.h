@@ -35,8 +35,7 @@ struct run_maker {
 	void (*report_damage)(struct run_maker *maker, const char *what);
 	struct str names; /* of uint32_t: the numbers of the bundle's */
 
-	/* NULL for a bundle that was skimmed, and only the shapes of the reader are then changed.
-	 */
+	/* NULL for a bundle that was skimmed, which changes only the reader's shapes. */
 	const struct pf_sequence *sequence;
 
 	enum run_form form; /* of the run in hand */

@@ -61,8 +61,7 @@ has_shape(struct str event, const struct shape *shape)
 	return scan_bits(unlike == 0) == 0xffff;
 }
 
-/* Consumes a field, and frees the bits of its value. False if it has more than those beyond reach.
- */
+/* Consumes a field, and frees the bits of its value. False if any others lie beyond reach. */
 static bool
 free_value(struct shape *shape, const char *event, struct str *rest, struct wire_field *field)
 {
