@@ -15,6 +15,7 @@ from races import count, piped
 
 EVENTS = 1_000_000
 WORST_CELLS = 10
+COLUMNS = 8  # of one part of a table
 
 # A filter or a writer should take no more than this many times evstat's CPU time.
 MOST_OVER_EVSTAT = 3
@@ -30,9 +31,9 @@ PROGRAMS = {
     "merge": "evmerge",
     "tag": "evtag",
     "json": "ev2json",
-    "pftrace": "ev2pftrace",
+    "pftr": "ev2pftrace",
     "spall": "ev2spall",
-    "speeds.": "ev2speedscope",
+    "speed": "ev2speedscope",
     "csv": "ev2csv",
     "fold": "ev2fold",
     "pprof": "ev2pprof",
@@ -131,16 +132,17 @@ def over_evstat(row: Row, cost: Cost) -> float:
 
 
 def print_table(title: str, rows: list[Row], figure: Figure, places: int = 0) -> None:
-    print(f"\n{title}\n{'':12}{'events':>11}" + "".join(f"{heading:>8}" for heading in PROGRAMS))
-    for row in rows:
-        cells = (f"{figure(row, cost):8.{places}f}" if cost else f"{'-':>8}" for cost in row.cells.values())
-        print(f"{row.name:12}{row.events:11,}" + "".join(cells))
-    ranked = sorted(
-        ((figure(row, cost), row.name, heading) for row in rows for heading, cost in row.cells.items() if cost),
-        reverse=True,
-    )
-    worst = (f"{PROGRAMS[heading]} on {name} {value:.{places}f}" for value, name, heading in ranked[:WORST_CELLS])
-    print("worst: " + "; ".join(worst), flush=True)
+    print(f"\n{title}")
+    for start in range(0, len(PROGRAMS), COLUMNS):
+        headings = list(PROGRAMS)[start : start + COLUMNS]
+        print(f"\n{'':12}" + "".join(f"{heading:>7}" for heading in headings))
+        for row in rows:
+            costs = (row.cells[heading] for heading in headings)
+            print(f"{row.name:12}" + "".join(f"{figure(row, c):7.{places}f}" if c else f"{'-':>7}" for c in costs))
+    cells = ((figure(row, cost), row.name, heading) for row in rows for heading, cost in row.cells.items() if cost)
+    print("\nThe worst cells")
+    for value, name, heading in sorted(cells, reverse=True)[:WORST_CELLS]:
+        print(f"{value:8.{places}f}  {PROGRAMS[heading]} on {name}", flush=True)
 
 
 def report_small(folder: pathlib.Path, rounds: int) -> None:
@@ -154,6 +156,7 @@ def report_large(inputs: Inputs, rounds: int, only: list[str] | None) -> None:
     formats = [each for each in formats if each.large is not race_perf.recording_of or race_perf.RACES]
     rows = [measure_row(each.name, each.large(inputs), rounds, inputs.folder) for each in formats]
     size = f"Large inputs, at scale {inputs.scale}"
+    print(f"\n{size}: events\n", *(f"{row.name:12}{row.events:11,}" for row in rows), sep="\n")
     print_table(f"{size}: CPU time in ns for each event", rows, lambda row, cost: 1e9 * cost.cpu / row.events)
     print_table(f"{size}: peak MB", rows, lambda row, cost: cost.megabytes)
     print_table(f"{size}: CPU time over evstat's", rows, over_evstat, 1)
