@@ -72,13 +72,13 @@ def some(tick):
                   tid=rng.choice((None, 500, 501, 999)), total=rng.randrange(5000),
                   va=rng.choice((None, rng.getrandbits(rng.randrange(1, 57))))) + bytes(rng.choice((0, 0, 3, 40)))
 data = bytearray(b"".join(some(2000 + 977 * i) for i in range(5000)))
-for at in (30000, 65530, 65536, 131070, 200000):
+for at in (30000, 65530, 65536, 131070, 262140, 262144):
     data[at:at + 4] = b"\xb0\xb0\x71\x20"
 open("raw.spe", "wb").write(data)
 write_file(open("perf.data", "wb"), [START, processes(), buffer(0, bytes(data), 10**7), ROUND])'
 	for input in raw.spe perf.data; do
 		evcut -k -q "$input" | events >expected
-		[ "$(grep -c @cat=spe expected)" -gt 4980 ]
+		[ "$(grep -c @cat=spe expected)" -gt 4978 ]
 		for path in portable baseline avx2; do
 			EVTOOLS_VECTORS=$path spe2ev -k -q "$input" | events | cmp - expected
 		done
@@ -99,10 +99,27 @@ write_file(open("perf.data", "wb"), [START, processes(), buffer(0, bytes(data), 
 	grep -Eq '^107974\s107974\scall$' out
 }
 
-@test "SPE samples that are spelled in place are those that one thread gives" {
+@test "SPE samples that other threads spell are those that one thread gives" {
 	python3 "$FIXTURES/make_spe.py" 40000 long.data
 	run_with_any_input 0 long.data spe2ev
 	assert_equal "$(grep -c $'^I\t[0-9]*\t-\t500\t50[0-3]\t[a-z]*\t@cat=spe\tcpu=[0-3]\tpc=.*\toffset=0x[0-9a-f]*$' out)" 40000
+}
+
+@test "SPE samples keep their thread, file, function and words, though these change before they are spelled" {
+	# There are more sets of events than can be kept. Half way, another file is mapped at the same place.
+	with_builders spe '
+for name in "old", "new":
+    open(name, "wb").write(elf({b"%s%d" % (name.encode(), n): (8 * n, 8) for n in range(3000)}, b""))
+data = b"".join(sample(i + 1, TEXT + i // 10 * 8, STORE, tid=500 + i // 7 % 4, events=i % 9001, source=i % 256, total=i)
+                for i in range(30000))
+write_file(open("perf.data", "wb"), [START, processes(), mmap(500, b"/no/old", offset=0x1000, tick=0),
+    mmap(500, b"/no/new", offset=0x1000, tick=15001), buffer(0, data, 10**7), ROUND])'
+	run_with_any_input 0 perf.data spe2ev -s .
+	awk -F '[\t=]' '$1 == "I" { file = n < 15000 ? "old" : "new"
+			right += $5 == 500 + int(n / 7) % 4 && $20 == n && $24 == n % 256 && $26 == "/no/" file && $30 == file int(n / 10); n++ }
+		END { exit right != 30000 }' out
+	run_with_any_threads 0 ev2json perf.data
+	assert_equal "$(grep -c '"file":"/no/new"' out)" 15000
 }
 
 @test "a profile's frames that share their texts in a block keep their own times and lines" {

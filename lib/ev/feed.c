@@ -2,11 +2,15 @@
 
 #include <stdlib.h>
 
+#include "ev/writer.h"
 #include "io/lines.h"
 #include "run/queue.h"
 
 /* With its events, a block of this size stays in the second-level cache. */
 #define BLOCK_SIZE (128 * KIB)
+
+/* Lines that come straight from notes are quick to make, and each block costs a wake-up. */
+#define NOTED_LINES_SIZE (4 * BLOCK_SIZE)
 
 /* Where lines are short, a block has less text, so as to hold about this many. */
 #define BLOCK_LINES 1536
@@ -19,6 +23,8 @@ struct block_job {
 	struct queue_job job;
 	struct ev_block block;
 	struct feed_lines lines;
+	struct feed_notes notes; /* of events after those of the block */
+	feed_speller *spell;
 	bool has_event; /* before the sink dropped any */
 };
 
@@ -29,6 +35,7 @@ struct feed {
 	struct input *in;
 	struct block_job *filling; /* NULL while events go straight to the sink */
 	size_t size; /* of the events since the last block */
+	size_t noted_size; /* at which a block of notes ends */
 	unsigned spare_turns; /* blocks in a row that another thread could have taken */
 	bool has_event, has_failed, is_refused;
 	struct queue queue;
@@ -55,6 +62,7 @@ open_block(struct queue_job *job)
 	job->diag.holds_lines = true;
 	self->block = ev_block_new(&job->diag);
 	self->lines.scratch[0] = self->lines.scratch[1] = buf_new(&job->diag);
+	self->notes = (struct feed_notes){buf_new(&job->diag), &self->block};
 }
 
 static void
@@ -63,7 +71,7 @@ close_block(struct queue_job *job)
 	struct block_job *self = (struct block_job *)job;
 
 	ev_block_free(&self->block);
-	BUFS_FREE(&self->lines.scratch[0], &self->lines.scratch[1]);
+	BUFS_FREE(&self->lines.scratch[0], &self->lines.scratch[1], &self->notes.bytes);
 }
 
 void
@@ -75,6 +83,16 @@ feed_prepare(const struct feed *feed, struct ev_block *block)
 }
 
 static void
+spell_notes(struct block_job *self, bool as_lines)
+{
+	if (!self->notes.bytes.len)
+		return;
+	self->notes.as_lines = as_lines;
+	self->spell(&self->notes);
+	self->notes.bytes.len = 0;
+}
+
+static void
 prepare_block(struct queue_job *job)
 {
 	struct block_job *self = (struct block_job *)job;
@@ -82,8 +100,11 @@ prepare_block(struct queue_job *job)
 
 	if (self->lines.at < self->lines.end)
 		feed->parser->parse(feed->parser, &self->lines, &self->block);
-	self->has_event = ev_block_count(&self->block);
+	self->has_event = ev_block_count(&self->block) || self->notes.bytes.len;
+	if (!ev_is_writer(feed->next))
+		spell_notes(self, false);
 	feed_prepare(feed, &self->block);
+	spell_notes(self, true);
 }
 
 static void
@@ -197,6 +218,7 @@ add_to_block(struct feed *feed, const struct ev *ev)
 {
 	const struct position *position = &feed->in->position;
 
+	spell_notes(feed->filling, false);
 	ev_block_add(
 	    &feed->filling->block, ev, *(position->unit ? position->unit : ""), position->at);
 }
@@ -278,6 +300,38 @@ feed_block(struct feed *feed)
 	return feed->filling ? &feed->filling->block : NULL;
 }
 
+/* Notes go in a block even if this thread will spell them. False once either side has failed. */
+static NOINLINE bool
+start_noting(struct feed *feed)
+{
+	feed->has_event = true;
+	end_block(feed);
+	if (!feed->filling && !feed->diag.stopped && !feed->run_diag->stopped)
+		feed->filling = queue_next(&feed->queue);
+	return feed->filling;
+}
+
+struct buf *
+feed_note(struct ev_sink *sink, feed_speller *spell, size_t line_size)
+{
+	struct feed *feed = (struct feed *)sink;
+
+	if (sink->put != put ||
+	    ((!feed->filling || feed->diag.has_news || feed->size > feed->noted_size) &&
+		!start_noting(feed)))
+		return NULL;
+	feed->size += line_size;
+	feed->filling->spell = spell;
+	return &feed->filling->notes.bytes;
+}
+
+void
+feed_await_notes(struct ev_sink *sink)
+{
+	if (sink->put == put)
+		feed_catch_up((struct feed *)sink);
+}
+
 void
 feed_catch_up(struct feed *feed)
 {
@@ -337,6 +391,7 @@ feed_open(struct input *in, struct ev_sink *sink)
 	feed->sink.put_bulk = sink->put_bulk ? put_bulk : NULL;
 	feed->listener.before_wait = catch_up;
 	feed->in = in;
+	feed->noted_size = ev_is_writer(sink) ? NOTED_LINES_SIZE : 2 * BLOCK_SIZE;
 	feed->next = sink;
 	feed->run_diag = in->diag;
 	feed->position.name = in->diag->position ? in->diag->position->name : NULL;

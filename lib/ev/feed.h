@@ -39,6 +39,24 @@ struct ev_block *feed_block(struct feed *feed);
 
 #define FEED_MOST_IN_PLACE (16 * KIB) /* of such an event's texts */
 
+/* What a decoder has noted of some events, for any thread to spell. */
+struct feed_notes {
+	struct buf bytes;
+	struct ev_block *block; /* to add the events to, with only what ev text could hold */
+	bool as_lines; /* in place of that, their lines of ev text go at the end of its `result` */
+};
+
+typedef void feed_speller(const struct feed_notes *notes);
+
+/*
+ * In place of one put, of about `line_size`: the bytes to append the event's note to. They are
+ * empty at the start of a block. NULL unless the sink is a feed's, and still takes events.
+ */
+struct buf *feed_note(struct ev_sink *sink, feed_speller *spell, size_t line_size);
+
+/* Returns once the sink has all that was noted. What the notes point to may then change. */
+void feed_await_notes(struct ev_sink *sink);
+
 /*
  * The decoder's own jobs may prepare blocks of one event or more side by side, and give them in
  * order, which empties them. It must catch up before and after, and in between put nothing and

@@ -37,4 +37,23 @@ put_whole_microseconds(struct millisecond *latest, char *to, ev_time time, uint3
 	return put_triple(to + digit_count, rest / 1000000);
 }
 
+/* The same for a writer whose times are all whole nanoseconds, and given as those. */
+ALWAYS_INLINE char *
+put_whole_nanoseconds(struct millisecond *latest, char *to, uint64_t ns)
+{
+	if (__builtin_expect(ns - (uint64_t)latest->start >= latest->span, 0)) {
+		if (ns < 1000000)
+			return put_uint(to, ns);
+		latest->start = ns - ns % 1000000;
+		latest->span = 1000000;
+		latest->digit_count =
+		    (size_t)(put_uint(latest->digits, ns / 1000000) - latest->digits);
+	}
+
+	uint32_t rest = (uint32_t)(ns - (uint64_t)latest->start);
+	size_t digit_count = latest->digit_count;
+	memcpy(to, latest->digits, SCAN_WIDTH);
+	return put_triple(put_triple(to + digit_count, rest / 1000), rest % 1000);
+}
+
 #endif

@@ -43,15 +43,6 @@ start_line(struct buf *buf, struct millisecond *latest, const struct ev *ev)
 	return PUT(put_fraction(put_uint(PUT(to, "\t"), span.ns), span.ps, 0), "\t");
 }
 
-ALWAYS_INLINE void
-end_line(struct buf *buf, char *to)
-{
-	if ((size_t)(to - buf->data) - buf->len <= LIMIT_LINE)
-		buf_commit(buf, PUT(to, "\n"));
-	else
-		diag_fail_limit(buf->diag, "an event's line", LIMIT_LINE);
-}
-
 static void
 write_event(struct ev_sink *sink, const struct ev *ev)
 {
@@ -60,7 +51,7 @@ write_event(struct ev_sink *sink, const struct ev *ev)
 	char *to = start_line(&out->buf, &writer->latest, ev);
 
 	if (to)
-		end_line(&out->buf, put_ev_texts(to, ev));
+		ev_end_line(&out->buf, put_ev_texts(to, ev));
 	output_tick(out);
 }
 
@@ -77,7 +68,7 @@ spell_block(const struct ev_sink *sink, struct ev_block *block)
 		char *to = start_line(&block->result, &latest, &ev);
 
 		if (to)
-			end_line(&block->result, put_usual_text(to, text_trusted(rest), 96));
+			ev_end_line(&block->result, put_usual_text(to, text_trusted(rest), 96));
 	}
 }
 
@@ -85,6 +76,12 @@ static void
 write_block(struct ev_sink *sink, const struct ev_block *block)
 {
 	output_add(((struct writer *)sink)->out, buf_str(&block->result));
+}
+
+bool
+ev_is_writer(const struct ev_sink *sink)
+{
+	return sink->take == write_block;
 }
 
 struct str

@@ -13,4 +13,16 @@ struct str ev_status_word(enum status status);
 /* Writes the header at once, and at its end a trailer with the status and counts of the run. */
 MUST_USE ev_encoder ev_writer_open;
 
+bool ev_is_writer(const struct ev_sink *sink);
+
+/* Keeps the line that was written after the contents of the buf. */
+ALWAYS_INLINE void
+ev_end_line(struct buf *buf, char *to)
+{
+	if ((size_t)(to - buf->data) - buf->len <= LIMIT_LINE)
+		buf_commit(buf, PUT(to, "\n"));
+	else
+		diag_fail_limit(buf->diag, "an event's line", LIMIT_LINE);
+}
+
 #endif

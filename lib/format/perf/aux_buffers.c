@@ -2,8 +2,9 @@
 
 #include "base/limits.h"
 
-#define PIECE_SIZE (64 * KIB)
-#define MOST_READ_AHEAD (512 * KIB)
+/* Each live stream may hold a piece while it waits. */
+#define PIECE_SIZE (256 * KIB)
+#define LIVE_PIECE_SIZE (64 * KIB)
 
 struct held {
 	struct aux_buffer buffer;
@@ -12,51 +13,17 @@ struct held {
 	bool is_begun, is_finished;
 };
 
-/* Reads the start of the next buffer from the file, while one is decoded. */
-struct read_job {
-	struct queue_job job;
-	uint64_t position;
-	struct buf bytes;
-};
-
-static void
-open_job(struct queue_job *job)
-{
-	((struct read_job *)job)->bytes = buf_new(&job->diag);
-}
-
-static void
-read_ahead(struct queue_job *base)
-{
-	struct read_job *job = (struct read_job *)base;
-	const struct input *in = base->owner;
-
-	job->bytes.len =
-	    source_fill(in->source, job->bytes.data, job->bytes.len, job->position, NULL);
-}
-
-static void
-close_job(struct queue_job *job)
-{
-	buf_free(&((struct read_job *)job)->bytes);
-}
-
 struct aux_buffers
 aux_buffers_new(struct input *in, bool is_live)
 {
 	struct aux_round empty = {buf_new(in->diag), spool_new(in->diag)};
-	static const struct queue_steps steps = {
-	    sizeof(struct read_job), open_job, read_ahead, .close = close_job};
-	struct aux_buffers waiting = {in, is_live, {empty, empty}, buf_new(in->diag)};
 
-	queue_open(&waiting.reads, &steps, in, 2, in->diag);
-	return waiting;
+	return (struct aux_buffers){in, is_live, {empty, empty}, buf_new(in->diag)};
 }
 
 void
 aux_buffers_free(struct aux_buffers *waiting)
 {
-	queue_close(&waiting->reads);
 	buf_free(&waiting->piece);
 	for (size_t i = 0; i < COUNT_OF(waiting->rounds); i++) {
 		spool_free(&waiting->rounds[i].copied);
@@ -101,13 +68,8 @@ static struct str
 fetch(struct aux_buffers *waiting, struct aux_round *round, uint64_t position, size_t len)
 {
 	struct input *in = waiting->in;
-	const struct read_job *ahead = waiting->read;
-
-	if (ahead && position >= ahead->position &&
-	    position - ahead->position + len <= ahead->bytes.len)
-		return (struct str){ahead->bytes.data + (position - ahead->position), len};
-
 	char *to = buf_room(&waiting->piece, len);
+
 	if (!to || !len)
 		return (struct str){to, 0};
 	return (struct str){to,
@@ -121,7 +83,8 @@ decode_piece(struct aux_buffers *waiting, struct aux_round *round, struct held *
 {
 	struct spe_stream *stream = held->buffer.stream;
 	uint64_t left = held->len - held->done;
-	size_t len = left > PIECE_SIZE + SPE_MOST_PADDING ? PIECE_SIZE : (size_t)left;
+	size_t most = waiting->is_live ? LIVE_PIECE_SIZE : PIECE_SIZE;
+	size_t len = left > most + SPE_MOST_PADDING ? most : (size_t)left;
 	struct str got = fetch(waiting, round, held->position + held->done, len);
 
 	if (len && !got.len)
@@ -162,32 +125,12 @@ is_announced(const struct held *held)
 	return announced >= end || end - announced <= SPE_MOST_PADDING;
 }
 
-/* Takes what was read for the buffer before `next`, and starts on that or on the next round. */
-static void
-read_on(struct aux_buffers *waiting, const struct aux_round *round, const struct held *next)
-{
-	const struct buf *later = &waiting->rounds[1].buffers;
-	struct read_job *job;
-
-	if (next > BUF_LAST(&round->buffers, struct held))
-		next = later->len ? BUF_ITEMS(later, struct held) : NULL;
-	waiting->read = queue_take(&waiting->reads);
-	if (waiting->is_live || queue_threads(waiting->in->diag) == 1 || !next ||
-	    !(job = queue_next(&waiting->reads)))
-		return;
-	job->position = next->position;
-	job->bytes.len = 0;
-	if (buf_new_item(&job->bytes, (size_t)MIN(next->len, MOST_READ_AHEAD)))
-		queue_start(&waiting->reads);
-}
-
 static void
 decode_round(struct aux_buffers *waiting, struct aux_round *round, bool may_wait)
 {
 	BUF_EACH (struct held, held, &round->buffers) {
 		struct spe_stream *stream = held->buffer.stream;
 
-		read_on(waiting, round, held + 1);
 		if (may_wait && !is_announced(held))
 			stream->is_waiting = true;
 		if (!held->is_finished && !(may_wait && stream->is_waiting))

@@ -10,7 +10,6 @@
 
 #include "format/spe/stream.h"
 #include "io/input.h"
-#include "run/queue.h"
 #include "store/spool.h"
 
 struct aux_round {
@@ -23,8 +22,6 @@ struct aux_buffers {
 	bool is_live;
 	struct aux_round rounds[2]; /* the previous, then the current */
 	struct buf piece;
-	struct queue reads;
-	const struct read_job *read; /* for the buffer in hand, or NULL */
 };
 
 /* Unless it is live, the input must be seekable. */

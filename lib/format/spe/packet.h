@@ -64,6 +64,18 @@ spe_payload(struct spe_record record, enum spe_packet packet)
 	return packet == SPE_OPERATION ? payload | record.layout->operation_class << 8 : payload;
 }
 
+#define SPE_KERNEL_TOP 0xff00000000000000
+
+/* A packet has no room for an address's top byte, which is all ones in the kernel. */
+static inline uint64_t
+spe_code_address(uint64_t payload)
+{
+	/* By the top three bits: not secure, and at level 1 or 2. */
+	static const uint64_t tops[8] = {[4 + 1] = SPE_KERNEL_TOP, [4 + 2] = SPE_KERNEL_TOP};
+
+	return bits(payload, 0, 55) | tops[payload >> 61];
+}
+
 enum spe_parsed {
 	SPE_WHOLE,
 	SPE_UNFINISHED, /* the layout has the packets that are whole, and no length */

@@ -2,27 +2,18 @@
 #ifndef FORMAT_SPE_SAMPLES_H
 #define FORMAT_SPE_SAMPLES_H
 
-#include "ev/feed.h"
-#include "format/spe/packet.h"
+#include "format/spe/spelling.h"
 #include "symbols/maps.h"
 #include "timeline/tasks.h"
 
 #define SPE_DESCRIPTION_BITS 12
+#define SPE_CODE_BITS 9
 
 /* What a record's stream knows of it. */
 struct spe_origin {
 	uint64_t time;
 	uint32_t cpu, tid; /* either may be NO_ID */
 	const struct text *source_names;
-};
-
-/* An operation and its events, in words. A program has few such pairs. */
-struct spe_description {
-	uint64_t operation, events;
-	uint32_t present;
-	bool is_load;
-	struct text name;
-	struct buf fields;
 };
 
 /* What the recorder has told of the sampled machine. It may go on telling. */
@@ -33,25 +24,46 @@ struct spe_system {
 	const char *symbol_folder; /* or NULL */
 };
 
+/* A mapped file. It is looked for only once a sample falls in it. */
+struct spe_file {
+	struct spe_kept field; /* NULL until then */
+	struct symbol_file *symbols; /* or NULL */
+};
+
+/* What is mapped at some addresses, while samples->next has this version. */
+struct spe_code {
+	uint64_t version;
+	struct range addresses;
+	uint64_t bias; /* an address, less its offset in the file */
+	struct spe_file file; /* or zero */
+};
+
 /* What the samples of a thread on a CPU share, for some time. */
 struct spe_next_sample {
 	uint64_t tid; /* UINT64_MAX once the CPU or the system may have changed */
 	uint32_t pid;
-	struct range times;
+	struct range times; /* for which the thread holds, and the codes of this version */
+	uint64_t version;
 	struct ev ev;
-	struct buf cpu_track, fields; /* those that come first */
-	struct buf place; /* its process and track, as a block has them */
+	struct buf cpu_track;
+	struct spe_place place;
+	bool is_new; /* the place, to the notes */
 };
 
 struct spe_samples {
 	struct ev_sink *sink;
-	struct feed *feed; /* the sink's, if it takes events in place; or NULL */
+	feed_speller *spell;
 	struct diag *diag;
 	struct spe_system system;
 	struct symbols symbols;
 	struct buf files; /* by the number of their mapped_object */
-	struct buf fields;
+	struct buf fields, notes;
+	struct ev_block block; /* for those notes */
 	struct spe_next_sample next;
+	struct spe_code codes[1 << SPE_CODE_BITS]; /* by page */
+
+	/* Notes point to these, so they go only all at once. */
+	size_t description_count;
 	struct spe_description descriptions[1 << SPE_DESCRIPTION_BITS];
 };
 

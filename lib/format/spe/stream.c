@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "format/spe/spelling.h"
+#include "format/spe/names.h"
+#include "format/spe/noting.h"
 
 bool
 spe_context_open(struct spe_context *context, struct spe_system system, struct diag *diag)
@@ -67,8 +68,7 @@ thread_of(const struct spe_stream *stream, struct spe_record record, uint32_t ru
 
 /* False if the record has to wait. */
 ALWAYS_INLINE bool
-take_record(enum vector_path path, struct spe_stream *stream, struct spe_record record,
-    uint64_t offset, bool may_wait)
+take_record(struct spe_stream *stream, struct spe_record record, uint64_t offset, bool may_wait)
 {
 	const struct spe_context *context = stream->context;
 	struct spe_origin origin = {0, stream->cpu, stream->tid, stream->source_names};
@@ -88,7 +88,7 @@ take_record(enum vector_path path, struct spe_stream *stream, struct spe_record 
 	}
 	origin.tid = thread_of(stream, record, running);
 
-	if (!spe_put_sample(path, context->samples, record, &origin, may_wait))
+	if (!spe_put_sample(context->samples, record, &origin, may_wait))
 		return false;
 	stream->time = origin.time;
 	stream->unknown_packets += record.layout->unknown_packets;
@@ -190,38 +190,44 @@ struct decoding {
 	bool may_wait;
 };
 
+/* The next record's layout is sought before a record is taken, since all else must wait for it. */
 ALWAYS_INLINE void
 decode_on_path(enum vector_path path, struct decoding *decoding)
 {
 	struct spe_stream *stream = decoding->stream;
 	struct spe_layouts *layouts = &stream->context->layouts;
-	struct str bytes = decoding->left;
+	struct str bytes = spe_after_padding(decoding->left);
+	const struct spe_layout *known = NULL;
 	struct spe_layout parsed;
 
-	while ((bytes = spe_after_padding(bytes)).len) {
-		FETCH_AHEAD(bytes.ptr);
-
+	while (bytes.len) {
 		uint64_t offset = decoding->end - bytes.len;
-		bool may_be_known = stream->sync == SPE_IN_SYNC && bytes.len >= SPE_USUAL_SIZE;
-		struct spe_record record = {
-		    bytes.ptr, may_be_known ? spe_layouts_find(path, layouts, bytes.ptr) : NULL};
+		struct spe_record record = {bytes.ptr, known ? known : &parsed};
 
-		if (!record.layout) {
-			record.layout = &parsed;
+		if (!known) {
+			bool may_be_known =
+			    stream->sync == SPE_IN_SYNC && bytes.len >= SPE_USUAL_SIZE;
+
+			if (may_be_known && (known = spe_layouts_find(path, layouts, bytes.ptr)))
+				continue;
 			if (!find_sample(stream, bytes, offset, &parsed)) {
 				if (!parsed.len)
 					break;
-				bytes = str_after(bytes, parsed.len);
+				bytes = spe_after_padding(str_after(bytes, parsed.len));
 				continue;
 			}
 			if (may_be_known)
 				spe_layouts_add(layouts, record);
 		}
-		if (!take_record(path, stream, record, offset, decoding->may_wait)) {
+
+		struct str rest = spe_after_padding(str_after(bytes, record.layout->len));
+		known =
+		    rest.len >= SPE_USUAL_SIZE ? spe_layouts_find(path, layouts, rest.ptr) : NULL;
+		if (!take_record(stream, record, offset, decoding->may_wait)) {
 			stream->is_waiting = true;
 			break;
 		}
-		bytes = str_after(bytes, record.layout->len);
+		bytes = rest;
 	}
 	decoding->left = bytes;
 }
