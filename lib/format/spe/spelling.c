@@ -88,11 +88,11 @@ put_targets(enum vector_path path, char *to, const struct spe_sample *sample)
 {
 	uint64_t target = sample->addresses[SPE_TARGET];
 	bool is_elsewhere =
-	    !has(sample, SPE_PC) | (exception_level(target ^ sample->addresses[SPE_PC]) != 0);
+	    !has(sample, SPE_PC) || exception_level(target ^ sample->addresses[SPE_PC]);
 
 	to = keep_if(sample, SPE_TARGET, to,
 	    vector_put_hex(path, PUT(to, "\ttarget="), spe_code_address(target)));
-	if (has(sample, SPE_TARGET) & is_elsewhere)
+	if (is_elsewhere & (sample->present >> SPE_TARGET))
 		to = put_uint(PUT(to, "\ttarget_el="), exception_level(target));
 	if (has(sample, SPE_PREVIOUS_TARGET))
 		to = vector_put_hex(path, PUT(to, "\tprev="),
