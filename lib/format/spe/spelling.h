@@ -29,9 +29,10 @@ struct spe_description {
 	uint8_t source_len, name_len;
 };
 
-/* What the samples of a thread on a CPU share. */
+/* What the samples of a thread on a CPU share. It is aligned as they are, to lie among them. */
 struct spe_place {
-	char columns[2 * VECTOR_WIDTH]; /* the process and the track, as a line has them */
+	_Alignas(
+	    uint64_t) char columns[2 * VECTOR_WIDTH]; /* the process and the track, in a line */
 	char fields[VECTOR_WIDTH]; /* those that come first */
 	uint8_t process_len, track_len, columns_len, fields_len;
 };
