@@ -190,7 +190,8 @@ enter(struct rows *rows, const struct ev_track *track, const struct row_slice *g
 	slice->link = row->innermost;
 	slice->row = track->index;
 	row->innermost = link;
-	rows->visitor->enter(rows->visitor, track, given->excerpt, slice, slice_at(rows, slice->link));
+	rows->visitor->enter(
+	    rows->visitor, track, given->excerpt, slice, slice_at(rows, slice->link));
 }
 
 /* The latest-begun slice that was moved from a row and ends after `time`. */
