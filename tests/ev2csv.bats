@@ -133,7 +133,7 @@ manual_sql() {
 }
 
 @test "a counter's unit has its column, and its other attributes are no series" {
-	run -0 --separate-stderr ev2csv <<<$'C\t1\t-\t1\t-\theap\t@unit=bytes\t@description=in use\tvalue=5'
+	run -0 ev2csv <<<$'C\t1\t-\t1\t-\theap\t@unit=bytes\t@description=in use\tvalue=5'
 	assert_regex "${lines[1]}" ',heap,,,value,5,bytes,$'
-	assert_equal "${#lines[@]}/$stderr" 2/
+	assert_equal "${#lines[@]}" 2
 }

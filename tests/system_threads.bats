@@ -57,6 +57,7 @@ open("page", "wb").write(page(b"".join(text), b"{}\n" + b"".join(text), lines(ev
 }
 
 @test "where the only marked slices are the profiler's own, a flame graph is of the scheduling" {
+	# shellcheck disable=SC2016
 	with_builders ftrace '
 own = [marker(1000, 0, 7, "B|7|$profiler.py:1 start_trace"), marker(2000, 0, 7, "E|7")]
 turns = [switch(5000 + 1000 * i, 0, 7 + i % 2, "S", 8 - i % 2) for i in range(11)]
