@@ -26,7 +26,7 @@ PROGRAMS = {
     "gpu": "evgpu",
     "ev": "any2ev",
     "cut-d": "evcut -d 10us",
-    "cut-B": "evcut -B 1M",
+    "cut-B": "evcut -B 10M",
     "sort": "evsort",
     "merge": "evmerge",
     "tag": "evtag",
@@ -106,7 +106,7 @@ FORMATS = [
 class Row:
     name: str
     events: int
-    cells: dict[str, Cost | None]  # None where the program finds nothing to work on, and says so
+    cells: dict[str, Cost | None]  # None where the program refuses, as evgpu does a trace with no device
 
 
 def measure_row(name: str, source: pathlib.Path, rounds: int, folder: pathlib.Path) -> Row:
