@@ -112,6 +112,16 @@ spill(struct sorter *sorter)
 	return true;
 }
 
+/* A batch keeps its size when the claim grows a little, since growing holds its records twice. */
+static size_t
+size_to_spill_at(const struct sorter *sorter)
+{
+	size_t size = sorter->claim.size >> sorter->is_halved;
+	size_t capacity = sorter->batch.records.capacity;
+
+	return sorter->has_spilled && capacity > size / 2 ? MIN(size, capacity) : size;
+}
+
 /* The claim grows in steps, and at each spill follows what the other claims leave. */
 static NOINLINE bool
 make_room(struct sorter *sorter, size_t len)
@@ -122,7 +132,7 @@ make_room(struct sorter *sorter, size_t len)
 
 	if (!sorter->has_spilled)
 		claim_resize(claim, claim->size, needed + needed / 8 + LEAST_READ);
-	if (batch->count && needed > claim->size >> sorter->is_halved) {
+	if (batch->count && needed > size_to_spill_at(sorter)) {
 		if (!spill(sorter))
 			return false;
 		claim_resize(claim, 0, SIZE_MAX);
