@@ -62,11 +62,14 @@ struct ev_needs {
 	bool trace_starts;
 };
 
+/* The argument by which LLVM's totals are known. A decoder never leaves it out. */
+#define LLVM_TOTAL_KEY "avg ms"
+
 /* Whether reports know a slice by such an argument, as one of LLVM's totals or of V8's frames. */
 static inline bool
 ev_argument_is_telling(struct str key)
 {
-	return str_equal(key, STR("avg ms")) || str_equal(key, STR("line"));
+	return str_equal(key, STR(LLVM_TOTAL_KEY)) || str_equal(key, STR("line"));
 }
 
 #define EV_NEXT_TRACE "ev.next_trace"

@@ -6,9 +6,6 @@
 #include "ev/tracks.h"
 #include "select/words.h"
 
-/* The argument by which LLVM's totals are known. A decoder never leaves it out. */
-#define LLVM_TOTAL_KEY "avg ms"
-
 /* The sum of all the slices of one name, which -ftime-trace draws on a track of its own. */
 static inline bool
 is_llvm_total(const struct ev *slice)

@@ -80,10 +80,7 @@ take_sample(struct builder *builder, const struct ev_block *block, struct hashed
 	struct ev place = ev_new(EV_INSTANT, ev.process, ev.track, ev.name);
 
 	builder_add_sample(builder, &ev, &hashed->sample, hashed->hash);
-
-	const struct ev_track *track = nester_track(builder->nester, &place);
-	if (track)
-		nester_add(builder->nester, track, ev.time, 0, (struct str){0});
+	nester_observe(builder->nester, &place, ev.time);
 }
 
 /* False if its slices must be put whole. */

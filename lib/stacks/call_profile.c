@@ -533,11 +533,9 @@ put_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 {
 	struct builder *builder = (struct builder *)sink;
 	const struct ev *like = &bulk->like;
-	const struct ev_track *track = nester_track(builder->nester, like);
 	bool was_needed = false;
 
-	if (track)
-		nester_add(builder->nester, track, like->time, 0, (struct str){0});
+	nester_observe(builder->nester, like, like->time);
 	if (like->kind != EV_SLICE)
 		return;
 

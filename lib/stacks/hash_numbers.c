@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/buf.h"
+
 #define FIRST_SIZE 128
 
 void
@@ -15,12 +17,11 @@ bool
 hash_numbers_grow(struct hash_numbers *numbers, struct diag *diag)
 {
 	size_t size = MAX(2 * numbers->size, FIRST_SIZE);
-	struct hash_numbers grown = {calloc(size, sizeof *grown.slots), size, numbers->count};
+	struct hash_numbers grown = {
+	    allocate(diag, size * sizeof *grown.slots), size, numbers->count};
 
-	if (!grown.slots) {
-		diag_fail_memory(diag);
+	if (!grown.slots)
 		return false;
-	}
 	for (size_t i = 0; i < numbers->size; i++) {
 		struct hash_slot slot = numbers->slots[i];
 

@@ -97,6 +97,15 @@ nester_add(struct ev_sink *nester, const struct ev_track *track, ev_time time, e
 	keep_slice(collector, track, &slice, collector_pass(collector, track, &slice), excerpt);
 }
 
+void
+nester_observe(struct ev_sink *nester, const struct ev *place, ev_time time)
+{
+	const struct ev_track *track = nester_track(nester, place);
+
+	if (track)
+		nester_add(nester, track, time, 0, (struct str){0});
+}
+
 struct nest_visitor *
 nester_visitor(const struct ev_sink *nester)
 {

@@ -66,6 +66,9 @@ MUST_USE const struct ev_track *nester_track(struct ev_sink *nester, const struc
 void nester_add(struct ev_sink *nester, const struct ev_track *track, ev_time time,
     ev_time duration, struct str excerpt);
 
+/* For an event that is not put: an open slice on the track of `place` still lasts until `time`. */
+void nester_observe(struct ev_sink *nester, const struct ev *place, ev_time time);
+
 struct nest_visitor *nester_visitor(const struct ev_sink *nester);
 
 /*

@@ -429,11 +429,9 @@ add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 {
 	struct gatherer *gatherer = (struct gatherer *)nester_visitor(sink);
 	const struct ev *like = &bulk->like;
-	const struct ev_track *track = nester_track(sink, like);
 	uint32_t group;
 
-	if (track)
-		nester_add(sink, track, like->time, 0, (struct str){0});
+	nester_observe(sink, like, like->time);
 	if (ev_is_flow(like->kind))
 		return;
 
