@@ -74,6 +74,10 @@ quick.close(), general.close()"
 	gzip_damage
 }
 
+@test "gzip's bytes do not depend on where its packer lies in memory, and zlib unpacks them" {
+	gzip_same
+}
+
 @test "a profile's samples and times are read alike with and without spaces" {
 	python3 -c '
 import json, random

@@ -5,7 +5,10 @@
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 
+#include "base/limits.h"
+
 #define LEVEL 2
+#define STORED_BLOCK_OF_ONE "\0\1\0\xfe\xff"
 
 struct unpacker {
 	struct codec codec;
@@ -116,28 +119,45 @@ gzip_unpacker_open(struct diag *diag)
 	return &self->codec;
 }
 
+/*
+ * A stream of ISA-L 2.30 that has no history hashes its own address in place of its third byte, so
+ * that its output now and then differs from run to run. Here the first byte is its history.
+ */
+static void
+store_first_byte(struct isal_zstream *stream, struct str *plain, struct buf *to)
+{
+	struct str first = {plain->ptr, 1};
+
+	buf_add(to, STR(STORED_BLOCK_OF_ONE));
+	buf_add(to, first);
+	isal_deflate_set_dict(stream, input_of(first), 1);
+	*plain = str_after(*plain, 1);
+}
+
 static void
 pack(struct codec *codec, struct str plain, bool last, struct buf *to)
 {
 	struct packer *self = (struct packer *)codec;
 	struct isal_zstream *stream = &self->stream;
-	size_t room = plain.len + plain.len / 1024 + 1024; /* ample for stored blocks */
+	size_t room = plain.len + KIB;
 
-	isal_deflate_stateless_init(stream);
-	if (!(stream->next_out = (uint8_t *)buf_room(to, room)))
-		return;
-	stream->avail_out = (uint32_t)room;
-	stream->next_in = input_of(plain);
-	stream->avail_in = (uint32_t)plain.len;
+	isal_deflate_init(stream);
 	stream->level = LEVEL;
 	stream->level_buf = self->tables;
 	stream->level_buf_size = sizeof self->tables;
 	stream->flush = FULL_FLUSH;
 	stream->end_of_stream = last;
-	if (isal_deflate_stateless(stream) == COMP_OK)
+	if (plain.len)
+		store_first_byte(stream, &plain, to);
+	stream->next_in = input_of(plain);
+	stream->avail_in = (uint32_t)plain.len;
+	stream->avail_out = 0;
+	while (!stream->avail_out && (stream->next_out = (uint8_t *)buf_room(to, room))) {
+		stream->avail_out = (uint32_t)room;
+		if (isal_deflate(stream) != COMP_OK)
+			diag_fail(to->diag, "cannot compress");
 		buf_commit(to, (const char *)stream->next_out);
-	else
-		diag_fail(to->diag, "cannot compress");
+	}
 }
 
 struct codec *
