@@ -1,6 +1,7 @@
 #include "json/walk.h"
 
 #include "base/limits.h"
+#include "base/scan.h"
 
 /* Recovery looks through each byte only about this many times, whatever the damage. */
 #define MOST_SEARCHES 8
@@ -88,7 +89,16 @@ json_walk_skip(struct json_walk *walk)
 bool
 json_walk_text(struct json_walk *walk, struct str *text)
 {
-	if (!json_frame(walk->in, text)) {
+	struct input *in = walk->in;
+	size_t digits = scan(in->at, SCAN_WIDTH, find_non_digit);
+
+	/* Nearly all are a few digits in a long array. Zeros follow the window. */
+	if (digits && (in->at[digits] == ',' || in->at[digits] == ']')) {
+		*text = (struct str){in->at, digits};
+		in->at += digits;
+		return true;
+	}
+	if (!json_frame(in, text)) {
 		report_cut(walk);
 		return false;
 	}

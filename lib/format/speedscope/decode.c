@@ -115,17 +115,6 @@ read_weights(struct decoder *decoder, struct spool *weights)
 	}
 }
 
-/* As json_walk_text(), which is slow for the few digits that nearly all are. */
-static bool
-take_number(struct json_walk *walk, struct str *text)
-{
-	*text = (struct str){walk->in->at, scan_onward(walk->in->at, find_non_digit)};
-	if (!text->len || (text->ptr[text->len] != ',' && text->ptr[text->len] != ']'))
-		return json_walk_text(walk, text);
-	walk->in->at += text->len;
-	return true;
-}
-
 /* Consumes a sample's array of frames into the stack. */
 static bool
 read_stack(struct decoder *decoder)
@@ -139,7 +128,7 @@ read_stack(struct decoder *decoder)
 		json_walk_skip(walk);
 		return false;
 	}
-	for (struct str text; json_walk_element(walk) && take_number(walk, &text);) {
+	for (struct str text; json_walk_element(walk) && json_walk_text(walk, &text);) {
 		if (parse_index(text, &index))
 			add_frame(decoder, index);
 		else
