@@ -1,38 +1,18 @@
 #include "cli/pieces.h"
+#include "cli/window_options.h"
 #include "ev/writer.h"
-#include "filter/cut/cut.h"
 
 struct request {
 	struct cut_options cut;
 	struct cut_pieces pieces;
 };
 
-static const char *
-parse_edge(const char *text, void *into)
-{
-	struct cut_edge *edge = into;
-
-	edge->kind = *text == '+' ? CUT_FROM_START : CUT_ABSOLUTE;
-	return cli_time(text + (*text == '+'), &edge->time);
-}
-
 static void
 work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 {
 	bool splits = pieces->length || pieces->count;
-	bool numbered = cut->window_number;
-	bool has_slice = cut->slice.keys & KEYS_BUT_ARGUMENTS;
 
-	cut->window_number += !numbered;
-	selector_warn_of_slips(&cut->slice, &cli->diag);
-	if (has_slice && (cut->begin.kind || cut->end.kind))
-		cli_refuse(cli, "--during does not go with --begin or --end");
-	else if (cut->begin.kind && cut->begin.kind == cut->end.kind &&
-	    cut->begin.time >= cut->end.time)
-		cli_refuse(cli, "--end must be later than --begin");
-	else if ((numbered || cut->slice.count) && !has_slice)
-		cli_refuse(cli, "--nth and --slice-where need --during");
-	else if (pieces->length && pieces->count)
+	if (pieces->length && pieces->count)
 		cli_refuse(cli, "--split-every does not go with --split-into");
 	else if (splits && (!cli->output_path || strcmp(cli->output_path, "-") == 0))
 		cli_refuse(cli, "pieces need a name from --output");
@@ -43,11 +23,7 @@ work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 }
 
 static const struct cli_option options[] = {
-    {'b', "begin", REQUEST(cut.begin), parse_edge},
-    {'e', "end", REQUEST(cut.end), parse_edge},
-    {'w', "during", REQUEST(cut.slice)},
-    {'W', "slice-where", REQUEST(cut.slice)},
-    {'n', "nth", REQUEST(cut.window_number)},
+    {.offset = REQUEST(cut), .shared = cli_window_options},
     {'i', "include", REQUEST(cut.selector)},
     {'x', "exclude", REQUEST(cut.selector)},
     {'a', "where", REQUEST(cut.selector)},
@@ -69,7 +45,7 @@ run(struct cli *cli)
 	static struct request request; /* too large for a small stack */
 
 	request.cut.reading = &cli->reading;
-	if (cli_parse(cli, &request))
+	if (cli_parse(cli, &request) && cli_check_window(cli, &request.cut))
 		work(cli, &request.cut, &request.pieces);
 }
 

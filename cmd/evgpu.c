@@ -2,8 +2,6 @@
 
 #include "cli/cli.h"
 #include "cli/sheet_options.h"
-#include "filter/merge/labels.h"
-#include "filter/merge/merge.h"
 #include "report/gpu/gpu.h"
 
 #define LONGEST_GAPS 10
@@ -55,21 +53,6 @@ take_step(const char *text, void *into)
 	return selector_keep(text, &step->selector);
 }
 
-static void
-read_merged(struct cli *cli, struct ev_sink *report)
-{
-	const struct merge_options unaligned = {0};
-	struct merger *merger = merger_open(&unaligned, report, &cli->diag);
-	struct labels labels = labels_new(&cli->diag);
-
-	if (!merger)
-		return;
-	for (int i = 0; i < cli->operand_count; i++)
-		labels_add_path(&labels, cli->operands[i] + cli->folder_len);
-	cli_merge(cli, &labels, merger);
-	labels_free(&labels);
-}
-
 static const struct cli_option options[] = {
     {'s', "by-step", REQUEST(gpu.by_step)},
     {'r', "stragglers", REQUEST(gpu.skew)},
@@ -100,10 +83,7 @@ run(struct cli *cli)
 	gpu->sheet = sheet_options_for(cli->file.fd, &request.sheet);
 	if (gpu->gaps && !request.sheet.has_rows)
 		gpu->sheet.most_rows = LONGEST_GAPS;
-	if (cli->operand_count > 1)
-		read_merged(cli, gpu_report_open(gpu, cli->out));
-	else
-		cli_run(cli, gpu_report_open(gpu, cli->out));
+	cli_run_all(cli, gpu_report_open(gpu, cli->out));
 }
 
 const struct program evgpu_program = {

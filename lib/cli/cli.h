@@ -29,6 +29,7 @@ struct program {
 	const char *unprintable; /* what it writes, if that is not for a terminal */
 	bool names_outputs; /* so it has no -o */
 	bool takes_folders; /* each stands for the traces in it, at any depth */
+	bool always_shows_progress; /* of a pipe too, as nothing else is seen until it ends */
 };
 
 struct cli {
@@ -40,10 +41,12 @@ struct cli {
 	struct output *out; /* once it is open */
 	char **operands; /* ends with NULL */
 	int operand_count;
+	char **typed_operands; /* the same, with folders as they were given */
 	size_t folder_len; /* of what the operands start with alike, if all came from one folder */
 
 	struct option_list options;
 	struct reader_options reading; /* for every input */
+	const char *reading_values[READER_OPTIONS]; /* as they were typed, beside their names */
 	const char *output_path;
 	size_t budget;
 	bool verbose, keep_partial, wants_help, wants_version, has_long_names, misused;
@@ -110,6 +113,9 @@ cli_run(struct cli *cli, struct ev_sink *sink)
 {
 	cli_decode(cli, cli->operands[0], NULL, NULL, sink);
 }
+
+/* The same for any number of inputs, which are merged as the ranks of one run. */
+void cli_run_all(struct cli *cli, struct ev_sink *sink);
 
 /* The `run` of a reader. */
 void cli_run_reader(struct cli *cli);

@@ -19,8 +19,8 @@ cli_open_input(struct cli *cli, struct input *in, const char *path, struct diag 
 	if (!file)
 		return false;
 
-	bool original =
-	    file->source.seekable || cli->program->reads || cli->program->run == cli_run_reader;
+	bool original = file->source.seekable || cli->program->reads ||
+	    cli->program->run == cli_run_reader || cli->program->always_shows_progress;
 	bool shares_terminal = cli->out && isatty(cli->file.fd);
 	if (original && !cli->diag.quiet && !shares_terminal && isatty(STDERR_FILENO))
 		file->progress_name = diag->program;
@@ -83,6 +83,22 @@ cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger)
 	}
 	merger_end(merger);
 	free(part);
+}
+
+void
+cli_run_all(struct cli *cli, struct ev_sink *sink)
+{
+	const struct merge_options unaligned = {0};
+	struct labels labels = labels_new(&cli->diag);
+
+	if (cli->operand_count <= 1) {
+		cli_run(cli, sink);
+		return;
+	}
+	for (int i = 0; i < cli->operand_count; i++)
+		labels_add_path(&labels, cli->operands[i] + cli->folder_len);
+	cli_merge(cli, &labels, merger_open(&unaligned, sink, &cli->diag));
+	labels_free(&labels);
 }
 
 void

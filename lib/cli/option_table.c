@@ -126,8 +126,8 @@ static const struct option_meaning table[] = {
     {"report", "FILE", "also write the comparison here, even if it fails", cli_string},
     {"format", "FORMAT", "print in this form (a table on a terminal)",
 	cli_sheet_form, cli_sheet_form_name},
-    {"rows", "COUNT", "show this many rows; 0 for all (40 in a table)", cli_sheet_rows},
-    {"width", "WIDTH", "fit a table in this (the terminal's); 0 for no limit", cli_sheet_width},
+    {"rows", "COUNT", "show this many rows; 0 for all (40 unless TSV or CSV)", cli_sheet_rows},
+    {"width", "WIDTH", "fit in this (the terminal's); for a table, 0 is no limit", cli_sheet_width},
 
     /* Devices */
     {"by-step", NULL, "give a row for each step"},
@@ -138,6 +138,11 @@ static const struct option_meaning table[] = {
     {"as-memory", "PATTERN", "as memory"},
     {"as-compute", "PATTERN", "as compute"},
     {"as-no-work", "PATTERN", "as no work at all"},
+
+    /* Viewing */
+    {"print", NULL, "draw one picture as text, as it does without a terminal"},
+    {"tracks", "WORDS", "show only tracks whose titles have one of these, as GPU,main", cli_string},
+    {"ascii", NULL, "draw with ASCII alone, as it does unless the locale is UTF-8"},
 
     /* Writing */
     {"title", "TITLE", "the heading of the picture", cli_string},

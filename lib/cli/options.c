@@ -194,8 +194,12 @@ store(struct cli *cli, const struct listed_option *option, const char *spelled, 
 
 	if (!parse)
 		*(bool *)into = true;
-	if (option->scope == OPTION_READING)
-		cli->reading.given[row_named(reading, row->name) - reading] = row->name;
+	if (option->scope == OPTION_READING) {
+		ptrdiff_t slot = row_named(reading, row->name) - reading;
+
+		cli->reading.given[slot] = row->name;
+		cli->reading_values[slot] = parse ? optarg : NULL;
+	}
 	if (expected) {
 		struct nearest nearest = nearest_choice(option->meaning, optarg);
 		struct buf text = buf_new(&cli->diag);
@@ -248,7 +252,7 @@ options_parse(struct cli *cli, void *request)
 	}
 
 	/* Operands move down over arguments that have been read. */
-	cli->operands = argv + 1;
+	cli->operands = cli->typed_operands = argv + 1;
 	for (bool only_operands = false; optind < cli->argc && !cli->misused;) {
 		const char *word = argv[optind];
 

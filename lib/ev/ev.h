@@ -37,6 +37,8 @@ struct ev {
 	enum ev_kind kind;
 };
 
+struct selector;
+
 /* What a sink asks of its decoder. Zero asks for what the format's reader gives with no options. */
 struct ev_needs {
 	/*
@@ -60,6 +62,9 @@ struct ev_needs {
 
 	/* Where one document or stream follows another in the input, a fact named EV_NEXT_TRACE. */
 	bool trace_starts;
+
+	/* For a sink that adds up one kind of event, and drops the tracks that fail these tests. */
+	const struct selector *only_tracks;
 };
 
 /* The argument by which LLVM's totals are known. A decoder never leaves it out. */

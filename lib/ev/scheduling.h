@@ -66,6 +66,21 @@ is_scheduling(const struct ev *ev)
 	return scheduling_kind_of(ev) != SCHEDULING_NONE;
 }
 
+/* Whether a thread in the state of this name wants neither a CPU nor a device. */
+static inline bool
+is_asleep(struct text state)
+{
+	static const struct text names[] = {TEXT_INIT("Sleeping"), TEXT_INIT("Blocked"),
+	    TEXT_INIT("Idle"), TEXT_INIT("Parked"), TEXT_INIT("Stopped"), TEXT_INIT("Suspended"),
+	    TEXT_INIT("Dying"), TEXT_INIT("Zombie"), TEXT_INIT("Dead")};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (text_equal(state, names[i]))
+			return true;
+	}
+	return false;
+}
+
 /* The CPU or the tid in the track of such a slice. False if there is none. */
 MUST_USE static inline bool
 scheduling_track_number(struct text track, uint64_t *number)

@@ -120,14 +120,20 @@ ev_asyncs_free(struct ev_asyncs *asyncs)
 	buf_free(&asyncs->key);
 }
 
+struct str
+ev_async_key(struct buf *store, const struct ev *ev, const struct ev_attrs *attrs)
+{
+	const struct text parts[] = {attrs->id, attrs->cat, ev->process};
+
+	return ev_key_of(store, parts, COUNT_OF(parts) - text_equal(attrs->scope, TEXT("global")));
+}
+
 struct buf *
 ev_asyncs_stack(struct ev_asyncs *asyncs, const struct ev *ev, const struct ev_attrs *attrs)
 {
-	const struct text parts[] = {attrs->id, attrs->cat, ev->process};
-	size_t count = COUNT_OF(parts) - text_equal(attrs->scope, TEXT("global"));
 	bool added;
 	struct buf *stack =
-	    table_add(&asyncs->stacks, ev_key_of(&asyncs->key, parts, count), &added);
+	    table_add(&asyncs->stacks, ev_async_key(&asyncs->key, ev, attrs), &added);
 
 	if (added)
 		*stack = ev_stack_take_spare(&asyncs->spare_stacks);

@@ -74,6 +74,9 @@ MUST_USE bool ev_stack_close(
 /* Counts and reports an end that was dropped for want of a begin. Its name may be empty. */
 COLD void ev_count_lone_end(struct diag *diag, struct text name);
 
+/* As ev_key_of(). Only async events with the same key are paired. */
+struct str ev_async_key(struct buf *store, const struct ev *ev, const struct ev_attrs *attrs);
+
 /* The async begins that await their ends, a stack for each process, category and id. */
 struct ev_asyncs {
 	struct table stacks; /* of struct buf */

@@ -15,6 +15,14 @@ struct ev_window {
 /* Nothing is in it, and its hull with another is that other. */
 #define EV_NO_WINDOW ((struct ev_window){EV_TIME_MAX, EV_TIME_MIN})
 
+#define WINDOW_OF_ALL_TIME ((struct ev_window){EV_TIME_MIN - 1, EV_TIME_MAX + 1})
+
+static inline bool
+window_is_bounded(struct ev_window window)
+{
+	return window.start >= EV_TIME_MIN || window.end <= EV_TIME_MAX;
+}
+
 static inline bool
 ev_window_exists(struct ev_window window)
 {

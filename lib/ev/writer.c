@@ -56,12 +56,11 @@ write_event(struct ev_sink *sink, const struct ev *ev)
 }
 
 /* A block has the other columns as they are written. */
-static void
-spell_block(const struct ev_sink *sink, struct ev_block *block)
+void
+ev_spell_block(struct ev_block *block)
 {
 	struct millisecond latest = {0};
 
-	(void)sink;
 	for (size_t i = 0; i < ev_block_count(block) && !block->diag->stopped; i++) {
 		struct ev ev = ev_block_at(block, i);
 		struct str rest = str_between(ev.process.ptr, ev.fields.ptr + ev.fields.len);
@@ -70,6 +69,13 @@ spell_block(const struct ev_sink *sink, struct ev_block *block)
 		if (to)
 			ev_end_line(&block->result, put_usual_text(to, text_trusted(rest), 96));
 	}
+}
+
+static void
+spell_block(const struct ev_sink *sink, struct ev_block *block)
+{
+	(void)sink;
+	ev_spell_block(block);
 }
 
 static void
@@ -93,20 +99,33 @@ ev_status_word(enum status status)
 	return str_from(words[status]);
 }
 
+void
+ev_add_header(struct buf *to)
+{
+	buf_printf(to, "#ev" MARKER_COLUMNS, EV_VERSION);
+	ev_add_string(to, TEXT("source"), str_from(to->diag->program));
+	buf_add_byte(to, '\n');
+}
+
+void
+ev_add_trailer(struct buf *to)
+{
+	const struct diag *diag = to->diag;
+	struct buf name = buf_new(to->diag);
+
+	buf_printf(to, "#end" MARKER_COLUMNS, EV_VERSION);
+	ev_add_string(to, TEXT("status"), ev_status_word(diag->status));
+	for (const struct tally *tally = diag->tallies; tally < diag->tallies + diag->tally_count;
+	     tally++)
+		ev_add_uint(to, text_of(&name, str_from(tally->name)), tally_total(tally));
+	buf_add_byte(to, '\n');
+	buf_free(&name);
+}
+
 static void
 write_trailer(struct ev_sink *sink)
 {
-	struct output *out = ((struct writer *)sink)->out;
-	const struct diag *diag = out->diag;
-	struct buf name = buf_new(out->diag);
-
-	buf_printf(&out->buf, "#end" MARKER_COLUMNS, EV_VERSION);
-	ev_add_string(&out->buf, TEXT("status"), ev_status_word(diag->status));
-	for (const struct tally *tally = diag->tallies; tally < diag->tallies + diag->tally_count;
-	     tally++)
-		ev_add_uint(&out->buf, text_of(&name, str_from(tally->name)), tally_total(tally));
-	buf_add_byte(&out->buf, '\n');
-	buf_free(&name);
+	ev_add_trailer(&((struct writer *)sink)->out->buf);
 	free(sink);
 }
 
@@ -119,8 +138,6 @@ ev_writer_open(struct output *out, const void *options)
 	if (!writer)
 		return NULL;
 	*writer = (struct writer){{write_event, write_trailer, {0}, spell_block, write_block}, out};
-	buf_printf(&out->buf, "#ev" MARKER_COLUMNS, EV_VERSION);
-	ev_add_string(&out->buf, TEXT("source"), str_from(out->diag->program));
-	buf_add_byte(&out->buf, '\n');
+	ev_add_header(&out->buf);
 	return &writer->sink;
 }

@@ -5,6 +5,7 @@
 #include "format/format.h"
 #include "format/stray_lines.h"
 #include "format/unreadable.h"
+#include "index/selecting.h"
 
 #define TEXT_FORMS (1U << FORM_JSON | 1U << FORM_LINES)
 
@@ -154,7 +155,7 @@ format_run(ev_decoder *decode, struct input *in, const void *options, struct ev_
 	}
 	/* The reader of ev text has a feed of its own. */
 	if (decode == ev_decode) {
-		decode(in, options, sink);
+		indexed_decode(in, options, sink);
 	} else if ((feed = feed_open(in, sink))) {
 		decode(in, options, feed_sink(feed));
 		if (!feed_close(feed) && was_whole && in->diag->status == STATUS_PARTIAL)

@@ -33,6 +33,13 @@ MUST_USE const char *codec_unpack(struct codec *codec, struct str *packed, struc
 /* Whether the data so far ends where a stream does. */
 bool unpacker_at_boundary(const struct codec *codec);
 
+/*
+ * For an unpacker of zstd. Replaces the contents of `to` with the frame that `packed` starts with,
+ * and returns its packed size. That is 0, and `to` is empty, unless it is sound and tells its size.
+ */
+MUST_USE size_t zstd_unpack_frame(
+    struct codec *codec, struct str packed, struct buf *to, size_t limit);
+
 enum unpacked { UNPACKED_WHOLE, UNPACKED_DAMAGED, UNPACKED_TOO_BIG };
 
 /* Replaces the contents of `to` with all of `packed`, or as much as could be read. */
@@ -44,6 +51,9 @@ MUST_USE enum unpacked unpack_all(
  * them, so that several packers can share a stream. io/gzip.h has gzip's header and trailer.
  */
 MUST_USE struct codec *packer_open(enum codec_kind kind, struct diag *diag);
+
+/* For a packer of zstd, in place of its default. */
+void zstd_set_level(struct codec *codec, int level);
 
 /* Consumes all of `plain`, and appends to `to`. `last` ends the stream. */
 void codec_pack(struct codec *codec, struct str plain, bool last, struct buf *to);

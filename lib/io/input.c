@@ -1,6 +1,8 @@
 #include "io/input.h"
 
 #include "base/limits.h"
+#include "io/frame_source.h"
+#include "io/frames.h"
 #include "io/unpacked_source.h"
 
 /* Small enough to stay in the second-level cache, beside the output. */
@@ -83,8 +85,10 @@ read_start(struct input *in)
 	if (codec_of_start(buf_str(&in->window)) == CODEC_NONE)
 		return more;
 
-	struct source *unpacked =
-	    unpacked_source_open(in->source, buf_str(&in->window), &in->position, in->diag);
+	struct str start = buf_str(&in->window);
+	struct source *unpacked = frame_has_magic(start)
+	    ? frame_source_open(in->source, start, &in->position, in->diag)
+	    : unpacked_source_open(in->source, start, start.len, &in->position, in->diag);
 	if (unpacked)
 		in->source = unpacked;
 	in->source_offset = in->window.len = 0;
@@ -204,5 +208,13 @@ input_seek(struct input *in, uint64_t offset)
 	in->window.len = 0;
 	in->read_limit = READ_AFTER_SEEK;
 	in->ended = offset > input_size(in);
+	expose(in, 0);
+}
+
+void
+input_restart(struct input *in)
+{
+	in->window_offset = in->source_offset = in->window.len = 0;
+	in->ended = false;
 	expose(in, 0);
 }

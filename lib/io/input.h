@@ -134,6 +134,9 @@ input_can_read_at(const struct input *in)
 
 void input_seek(struct input *in, uint64_t offset);
 
+/* For a source that has been made to start again: forgets all that it gave before. */
+void input_restart(struct input *in);
+
 static inline uint64_t
 input_size(const struct input *in)
 {

@@ -153,8 +153,8 @@ close_unpacked(struct source *source)
 }
 
 struct source *
-unpacked_source_open(
-    struct source *packed, struct str start, struct position *position, struct diag *diag)
+unpacked_source_open(struct source *packed, struct str start, uint64_t offset,
+    struct position *position, struct diag *diag)
 {
 	static const struct queue_steps steps = {
 	    sizeof(struct unpacking), .work = unpack_block, .close = close_unpacking};
@@ -164,7 +164,7 @@ unpacked_source_open(
 		return NULL;
 	diag_mute(diag, &self->diag);
 	self->source = (struct source){read_unpacked, close_unpacked};
-	self->origin_offset = start.len;
+	self->origin_offset = offset;
 	self->position = position;
 	self->block_size = SMALLEST_BLOCK;
 	queue_open(&self->queue, &steps, self, 1, &self->diag);

@@ -9,10 +9,11 @@
 enum codec_kind codec_of_start(struct str start);
 
 /*
- * Takes over `packed`, from which `start` has been read. Damage reads as the end, and is reported
- * only then, with `position` set to it. NULL with the run failed, and `packed` left to the caller.
+ * Takes over `packed`, from which `start` has been read, up to `offset`. Damage reads as the end,
+ * and is reported only then, with `position` set to it. NULL with the run failed, and `packed` left
+ * to the caller.
  */
-MUST_USE struct source *unpacked_source_open(
-    struct source *packed, struct str start, struct position *position, struct diag *diag);
+MUST_USE struct source *unpacked_source_open(struct source *packed, struct str start,
+    uint64_t offset, struct position *position, struct diag *diag);
 
 #endif

@@ -53,6 +53,27 @@ unpack(struct codec *codec, struct str *packed, struct buf *to)
 	return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 
+size_t
+zstd_unpack_frame(struct codec *codec, struct str packed, struct buf *to, size_t limit)
+{
+	size_t packed_size = ZSTD_findFrameCompressedSize(packed.ptr, packed.len);
+	unsigned long long size = ZSTD_getFrameContentSize(packed.ptr, packed.len);
+
+	to->len = 0;
+	if (ZSTD_isError(packed_size) || size > limit || !buf_room(to, (size_t)size) ||
+	    ZSTD_decompressDCtx(((struct zstd *)codec)->unpacker, to->data, (size_t)size,
+		packed.ptr, packed_size) != size)
+		return 0;
+	to->len = (size_t)size;
+	return packed_size;
+}
+
+void
+zstd_set_level(struct codec *codec, int level)
+{
+	ZSTD_CCtx_setParameter(((struct zstd *)codec)->packer, ZSTD_c_compressionLevel, level);
+}
+
 static void
 pack(struct codec *codec, struct str plain, bool last, struct buf *to)
 {

@@ -18,3 +18,24 @@ text_matches(struct text text, const char *pattern, struct buf *scratch)
 		text_keep(scratch, text);
 	return buf_c_string(scratch) && fnmatch(pattern, scratch->data, 0) == 0;
 }
+
+static char
+small_letter(char c)
+{
+	return is_letter(c) ? (char)(c | 0x20) : c;
+}
+
+bool
+text_holds(struct text text, struct text part)
+{
+	for (size_t start = 0; start + part.len <= text.len; start++) {
+		size_t len = 0;
+
+		while (len < part.len &&
+		    small_letter(text.ptr[start + len]) == small_letter(part.ptr[len]))
+			len++;
+		if (len == part.len)
+			return true;
+	}
+	return false;
+}

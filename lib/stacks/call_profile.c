@@ -575,6 +575,11 @@ open_sink(struct builder *builder)
 	builder->sink.needs.ignores_slice_arguments =
 	    builder->tree->detail == CALL_NAMES && !options->argument && !tests_events;
 
+	if ((options->selector->keys & EVENT_KEYS & ~PLACE_KEYS) == 0 && tests_events &&
+	    !options->kind && !options->argument && !options->counts && !takes_async &&
+	    !options->scheduling)
+		builder->sink.needs.only_tracks = options->selector;
+
 	/* Whether scheduling counts as work can change within a block. */
 	if (!tests_events && !(options->scheduling && options->kind)) {
 		builder->sink.prepare = builder_prepare;

@@ -34,6 +34,17 @@ cut_decode(struct input *in, const void *given, struct ev_sink *sink)
 	cut_free(&cut);
 }
 
+struct ev_window
+cut_find_window(struct input *in, const struct cut_options *options)
+{
+	struct cut cut;
+	struct ev_window window =
+	    cut_prepare(&cut, in, options, false) ? cut.window : WINDOW_OF_ALL_TIME;
+
+	cut_free(&cut);
+	return window;
+}
+
 void
 cut_split(struct input *in, const struct cut_options *options, struct cut_pieces *pieces)
 {

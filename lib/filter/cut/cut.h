@@ -28,6 +28,9 @@ struct cut_options {
 /* A decoder of any format, as it may have to read its input more than once. It needs options. */
 ev_decoder cut_decode;
 
+/* Only works out the window. An edge that the options leave open is that of WINDOW_OF_ALL_TIME. */
+struct ev_window cut_find_window(struct input *in, const struct cut_options *options);
+
 /*
  * The first member of its owner's struct. It has either a length or a count.
  *

@@ -9,7 +9,6 @@
 #include "ev/writer.h"
 #include "filter/cut/passes.h"
 #include "filter/cut/scale.h"
-#include "store/saved_input.h"
 
 /* For the trailer's count of dropped events, which only the real pass knows. */
 #define TRAILER_ALLOWANCE sizeof "\tcut.dropped_events=999999999999"
@@ -178,7 +177,7 @@ cut_fit(struct cut *cut, struct input *in)
 	struct diag *diag = in->diag;
 	struct size room = {options->most_bytes ? options->most_bytes : UINT64_MAX,
 	    options->most_events ? options->most_events : UINT64_MAX};
-	struct diag *trial = input_make_seekable(in) ? allocate(diag, sizeof *trial) : NULL;
+	struct diag *trial = cut_keep_input(cut, in) ? allocate(diag, sizeof *trial) : NULL;
 
 	if (!trial)
 		return false;
@@ -192,7 +191,7 @@ cut_fit(struct cut *cut, struct input *in)
 	if ((scales.writer = ev_writer_open(&scales.counter, NULL))) {
 		in->diag = trial;
 		cut_pass(cut, in, &scales.receiver);
-		cut_rewind(in);
+		cut_rewind(cut, in);
 		in->diag = diag;
 		fit(&scales);
 		scales.writer->end(scales.writer);

@@ -7,7 +7,6 @@
 
 #include "ev/block.h"
 #include "ev/scheduling.h"
-#include "filter/cut/counters.h"
 #include "filter/cut/links.h"
 #include "filter/cut/unmatched.h"
 #include "format/format.h"
@@ -31,7 +30,7 @@ struct pass {
 
 	struct ev_sink *held;
 	bool *begin_marks; /* for each hash of a track and a time: whether a B had it. Or NULL */
-	struct counters counters;
+	struct counter_values counters;
 	struct ev_asyncs asyncs;
 	uint64_t edge_count; /* of async slices, so far */
 	struct links links;
@@ -148,12 +147,15 @@ judge_counter(struct pass *pass, const struct ev *ev)
 {
 	struct ev_window window = pass->cut->window;
 
-	if (ev->time > window.start && ev->time < window.end)
+	if (ev->time > window.start && ev->time < window.end) {
 		judge_point(pass, ev);
-	else if (ev->time <= window.start && is_selected(pass, ev))
-		counters_note(&pass->counters, ev);
-	else
-		pass->dropped++;
+		return;
+	}
+
+	bool is_carried = ev->time <= window.start && is_selected(pass, ev);
+	if (is_carried)
+		counter_values_note(&pass->counters, ev);
+	pass->dropped += !is_carried || ev->time < window.start;
 }
 
 static void
@@ -404,7 +406,7 @@ free_pass(struct pass *pass)
 	unmatched_free(&pass->unmatched);
 	thinner_free(&pass->thinner);
 	links_free(&pass->links);
-	counters_free(&pass->counters);
+	counter_values_free(&pass->counters);
 	ev_asyncs_free(&pass->asyncs);
 	free(pass->begin_marks);
 	BUFS_FREE(&pass->changed, &pass->fields);
@@ -431,7 +433,7 @@ open_pass(struct pass *pass, struct cut *cut, struct receiver *receiver, struct 
 	    .selection = selection_new(selector, &cut->tracks, diag),
 	    .thinner = thinner_new(cut->thinning, diag),
 	    .earlier_window = EV_NO_WINDOW,
-	    .counters = counters_new(diag),
+	    .counters = counter_values_new(diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .links = {cut, &pass->thinner, selector->count ? &pass->selection : NULL, thins_tracks},
 	    .changed = buf_new(diag),
@@ -444,6 +446,22 @@ open_pass(struct pass *pass, struct cut *cut, struct receiver *receiver, struct 
 	return links_open(&pass->links, &pass->finisher, diag);
 }
 
+/* What is not read would have been dropped, and is counted so. */
+static void
+narrow_input(struct pass *pass)
+{
+	struct cut *cut = pass->cut;
+	struct index_part part = {EVERY_CLASS, cut->window, .shortest = cut->thinning.shortest,
+	    .wants_short_scheduling = pass->has_window || pass->selects};
+
+	index_select(cut->index, &cut->options->selector, &cut->tracks, &part);
+
+	struct index_rest rest = index_narrow(cut->index, &part);
+	pass->dropped += (uint64_t)rest.events;
+	pass->thinner.short_scheduling += rest.short_scheduling;
+	pass->unmatched.index = rest.events ? cut->index : NULL;
+}
+
 void
 cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 {
@@ -452,8 +470,10 @@ cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 
 	if (open_pass(&pass, cut, receiver, diag) &&
 	    (pass.held = order_open(PAIR_BEGINS, SHARE_LARGE, &pass.second_look, diag))) {
+		if (cut->index)
+			narrow_input(&pass);
 		any_decode(in, cut->options->reading, &pass.first_look);
-		counters_replay(&pass.counters, cut->window.start, &pass.finisher);
+		receive_counter_values(&pass.finisher, &pass.counters, cut->window.start);
 		links_put_latest(&pass.links, pass.held);
 		pass.held->end(pass.held);
 		links_give_out(&pass.links);

@@ -3,13 +3,14 @@
 #define FILTER_CUT_PASSES_H
 
 #include "filter/cut/cut.h"
-#include "filter/cut/extent.h"
 #include "filter/cut/slice_notes.h"
 #include "filter/cut/thinner.h"
 #include "filter/cut/window.h"
+#include "index/selecting.h"
 
 struct cut {
 	const struct cut_options *options;
+	struct index *index; /* of the input, or NULL */
 	struct ev_needs needs; /* so that each pass gets the same events */
 	struct ev_tracks tracks; /* with their names, if the trace was surveyed */
 	struct time_extent extent;
@@ -34,8 +35,9 @@ void cut_free(struct cut *cut);
 /* Sets cut->thinning so that the result fits the options' limits. False with the run failed. */
 MUST_USE bool cut_fit(struct cut *cut, struct input *in);
 
-/* Readies a seekable input for another pass. */
-void cut_rewind(struct input *in);
+/* Call the first before a pass that is not the last, and the second after it. */
+MUST_USE bool cut_keep_input(const struct cut *cut, struct input *in);
+void cut_rewind(const struct cut *cut, struct input *in);
 
 /* One pass over the input. In a trial, the receiver gets the ranks of points, not priorities. */
 void cut_pass(struct cut *cut, struct input *in, struct receiver *receiver);

@@ -3,6 +3,7 @@
 #define FILTER_CUT_RECEIVER_H
 
 #include "ev/ev.h"
+#include "timeline/counter_values.h"
 
 /* To fit a size, the events of lowest priority are dropped. thinner.h says what has which. */
 typedef int128 cut_priority;
@@ -14,5 +15,17 @@ typedef int128 cut_priority;
 struct receiver {
 	void (*put)(struct receiver *receiver, const struct ev *ev, cut_priority priority);
 };
+
+/* Gives it each series' value as of `time`. */
+static inline void
+receive_counter_values(struct receiver *receiver, const struct counter_values *values, ev_time time)
+{
+	struct ev value;
+
+	for (size_t i = 0; counter_values_at(values, i, &value); i++) {
+		value.time = time;
+		receiver->put(receiver, &value, PRIORITY_ALWAYS);
+	}
+}
 
 #endif

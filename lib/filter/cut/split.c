@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "ev/writer.h"
-#include "filter/cut/counters.h"
 #include "filter/cut/mender.h"
 #include "filter/cut/names.h"
 #include "timeline/order.h"
@@ -27,7 +26,7 @@ struct splitter {
 	/* What goes on into the next. */
 	struct names names;
 	struct buf facts, slices;
-	struct counters counters;
+	struct counter_values counters;
 	struct ev_asyncs asyncs;
 
 	struct buf reversed, fields;
@@ -89,7 +88,7 @@ open_piece(struct splitter *splitter)
 	write_event(&splitter->receiver, &fact, 0);
 	replay(splitter, &splitter->facts);
 	replay(splitter, &splitter->slices);
-	counters_replay(&splitter->counters, splitter->window.start, &splitter->receiver);
+	receive_counter_values(&splitter->receiver, &splitter->counters, splitter->window.start);
 	TABLE_EACH (struct buf, stack, &splitter->asyncs.stacks)
 		replay(splitter, stack);
 }
@@ -156,7 +155,7 @@ put_sorted(struct ev_sink *sink, const struct ev *ev)
 
 	advance_to(splitter, ev->time);
 	if (ev->kind == EV_COUNTER)
-		counters_note(&splitter->counters, ev);
+		counter_values_note(&splitter->counters, ev);
 
 	if (ev->kind == EV_SLICE)
 		place(splitter, *ev, &splitter->slices);
@@ -200,7 +199,7 @@ end(struct ev_sink *sink)
 	if (splitter->sorter)
 		splitter->sorter->end(splitter->sorter);
 	names_free(&splitter->names);
-	counters_free(&splitter->counters);
+	counter_values_free(&splitter->counters);
 	ev_asyncs_free(&splitter->asyncs);
 	BUFS_FREE(&splitter->facts, &splitter->slices, &splitter->reversed, &splitter->fields);
 	free(splitter);
@@ -237,7 +236,7 @@ splitter_open(struct cut_pieces *pieces, struct ev_window span, struct diag *dia
 	    .names = names_new(diag),
 	    .facts = buf_new(diag),
 	    .slices = buf_new(diag),
-	    .counters = counters_new(diag),
+	    .counters = counter_values_new(diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .reversed = buf_new(diag),
 	    .fields = buf_new(diag)};

@@ -30,11 +30,19 @@ struct survey {
 	struct ev_sink *to_finder; /* NULL if no slice is sought */
 };
 
+bool
+cut_keep_input(const struct cut *cut, struct input *in)
+{
+	return cut->index || input_make_seekable(in);
+}
+
+/* With an index, each pass starts the input again for the part that it needs. */
 void
-cut_rewind(struct input *in)
+cut_rewind(const struct cut *cut, struct input *in)
 {
 	input_nowhere(in);
-	input_seek(in, 0);
+	if (!cut->index)
+		input_seek(in, 0);
 }
 
 static bool
@@ -71,7 +79,7 @@ count_slice(struct ev_sink *sink, const struct ev *ev)
 static void
 end_finder(struct ev_sink *sink)
 {
-	selection_free(&((struct finder *)sink)->selection);
+	(void)sink;
 }
 
 static void
@@ -107,6 +115,51 @@ report_absence(struct finder *finder, uint64_t count, struct diag *diag)
 	    key_search_advice_on_tests(&finder->search, slice), NEAREST_ARG(nearest));
 }
 
+static void
+survey_once(struct survey *survey, struct input *in)
+{
+	const struct cut_options *options = survey->cut->options;
+
+	survey->finder.slices = survey->finder.gpu_annotations = (struct matches){0};
+	in->diag->dry_run = true;
+	if (options->slice.count)
+		survey->to_finder =
+		    order_open(PAIR_ASYNC_TOO, SHARE_LARGE, &survey->finder.sink, in->diag);
+	any_decode(in, options->reading, &survey->sink);
+	if (survey->to_finder)
+		survey->to_finder->end(survey->to_finder);
+	in->diag->dry_run = false;
+	cut_rewind(survey->cut, in);
+}
+
+/* Reads ever more of the frames that may have the slice, the earliest first. */
+static void
+survey_by_index(struct survey *survey, struct input *in)
+{
+	struct cut *cut = survey->cut;
+	const struct matches *matches = &survey->finder.slices;
+	struct index_part part = {
+	    CLASS_BIT(CLASS_SLICES) | CLASS_BIT(CLASS_SCHEDULING), WINDOW_OF_ALL_TIME};
+
+	if (selector_needs_names(&cut->options->selector) ||
+	    selector_needs_names(&cut->options->slice))
+		index_read_names(cut->index, &cut->tracks);
+	if (!cut->options->slice.count)
+		return;
+	index_select(cut->index, &cut->options->slice, &cut->tracks, &part);
+	part.classes |= CLASS_BIT(CLASS_ASYNC); /* which are given tracks of their own */
+	for (part.most_frames = 2; !in->diag->stopped; part.most_frames *= 8) {
+		ev_time unread = index_narrow(cut->index, &part).start;
+
+		survey_once(survey, in);
+		if (unread > EV_TIME_MAX ||
+		    (matches->count >= cut->options->window_number &&
+			matches->found.start < unread))
+			break;
+	}
+	frame_source_report(cut->index->frames, in->diag);
+}
+
 static bool
 survey_trace(struct cut *cut, struct input *in)
 {
@@ -118,19 +171,14 @@ survey_trace(struct cut *cut, struct input *in)
 		.selection = selection_new(&options->slice, &cut->tracks, in->diag),
 		.search = key_search_new(in->diag)}};
 
-	if (!input_make_seekable(in))
+	if (!cut_keep_input(cut, in))
 		return false;
 	survey.sink.needs.ignores_slice_arguments = !set_has(options->slice.keys, KEY_ARGUMENT);
-	in->diag->dry_run = true;
 	key_search_add_tests(&survey.finder.search, &options->slice);
-	if (options->slice.count)
-		survey.to_finder =
-		    order_open(PAIR_ASYNC_TOO, SHARE_LARGE, &survey.finder.sink, in->diag);
-	any_decode(in, cut->options->reading, &survey.sink);
-	if (survey.to_finder)
-		survey.to_finder->end(survey.to_finder);
-	in->diag->dry_run = false;
-	cut_rewind(in);
+	if (cut->index)
+		survey_by_index(&survey, in);
+	else
+		survey_once(&survey, in);
 	if (ev_window_exists(cut->extent.events))
 		cut->span = cut->extent.events;
 
@@ -141,6 +189,7 @@ survey_trace(struct cut *cut, struct input *in)
 		report_absence(&survey.finder, matches->count, in->diag);
 	else if (options->slice.count)
 		cut->window = matches->found;
+	selection_free(&survey.finder.selection);
 	key_search_free(&survey.finder.search);
 	return !in->diag->stopped;
 }
@@ -172,6 +221,8 @@ cut_prepare(struct cut *cut, struct input *in, const struct cut_options *options
 	    .notes = slice_notes_new(in->diag),
 	    .flows = spool_new(in->diag),
 	    .bindings = spool_new(in->diag)};
+	if ((cut->index = index_open(in)))
+		index_give_extent(cut->index, &cut->extent);
 	selector_need(&options->selector, &cut->needs);
 	selector_need(&options->slice, &cut->needs);
 	if ((always || needs_survey(options)) && !survey_trace(cut, in))
@@ -191,6 +242,7 @@ cut_prepare(struct cut *cut, struct input *in, const struct cut_options *options
 void
 cut_free(struct cut *cut)
 {
+	index_close(cut->index);
 	extent_free(&cut->extent);
 	slice_notes_free(&cut->notes);
 	spool_free(&cut->flows);

@@ -2,6 +2,7 @@
 #ifndef FILTER_CUT_UNMATCHED_H
 #define FILTER_CUT_UNMATCHED_H
 
+#include "index/index.h"
 #include "select/key_search.h"
 #include "select/selection.h"
 
@@ -11,6 +12,8 @@ struct unmatched {
 	uint16_t tests[MOST_TESTS]; /* their indexes, in order */
 	struct buf tracks_seen; /* a bool for each */
 	struct key_search search;
+	struct index
+	    *index; /* which knows the tracks and names of events that are not seen; or NULL */
 };
 
 struct unmatched unmatched_new(struct selection *selection);

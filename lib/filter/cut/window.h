@@ -4,14 +4,6 @@
 
 #include "ev/window.h"
 
-#define WINDOW_OF_ALL_TIME ((struct ev_window){EV_TIME_MIN - 1, EV_TIME_MAX + 1})
-
-static inline bool
-window_is_bounded(struct ev_window window)
-{
-	return window.start >= EV_TIME_MIN || window.end <= EV_TIME_MAX;
-}
-
 /* Whether any of an event lies inside. One of no length counts as a point. */
 static inline bool
 window_meets(struct ev_window window, const struct ev *ev)

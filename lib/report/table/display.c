@@ -23,13 +23,6 @@ static const struct range wide[] = {{0x1100, 0x115e}, {0x2e80, 0xa4cf}, {0xac00,
     {0xf900, 0xfaff}, {0xfe30, 0xfe6f}, {0xff01, 0xff60}, {0xffe0, 0xffe6}, {0x1f300, 0x1faff},
     {0x20000, 0x3fffd}};
 
-/* A character or an escape, which is shown whole or not at all. */
-struct symbol {
-	struct str bytes;
-	size_t width;
-	bool is_invisible;
-};
-
 static bool
 is_among(uint32_t code_point, const struct range *ranges, size_t count)
 {
@@ -48,14 +41,15 @@ multibyte_symbol(struct str bytes)
 	for (size_t i = 1; i < bytes.len; i++)
 		code_point = code_point << 6 | (bytes.ptr[i] & 0x3f);
 	if (is_among(code_point, invisible, COUNT_OF(invisible)))
-		return (struct symbol){bytes, ESCAPE_WIDTH * bytes.len, true};
+		return (struct symbol){bytes, ESCAPE_WIDTH * bytes.len, code_point, true};
 	if (is_among(code_point, combining, COUNT_OF(combining)))
-		return (struct symbol){bytes, 0, false};
-	return (struct symbol){bytes, is_among(code_point, wide, COUNT_OF(wide)) ? 2 : 1, false};
+		return (struct symbol){bytes, 0, code_point};
+	return (struct symbol){
+	    bytes, is_among(code_point, wide, COUNT_OF(wide)) ? 2 : 1, code_point};
 }
 
-static struct symbol
-take_symbol(struct text *text)
+struct symbol
+display_take(struct text *text)
 {
 	struct str bytes = {text->ptr, 1};
 
@@ -64,8 +58,7 @@ take_symbol(struct text *text)
 	else if (*bytes.ptr & 0x80)
 		bytes.len = MAX(utf8_length(text_str(*text)), (size_t)1);
 	*text = text_after(*text, bytes.len);
-	return *bytes.ptr & 0x80 ? multibyte_symbol(bytes)
-				 : (struct symbol){bytes, bytes.len, false};
+	return *bytes.ptr & 0x80 ? multibyte_symbol(bytes) : (struct symbol){bytes, bytes.len};
 }
 
 size_t
@@ -74,7 +67,7 @@ display_width(struct text text)
 	size_t width = 0;
 
 	while (text.len)
-		width += take_symbol(&text).width;
+		width += display_take(&text).width;
 	return width;
 }
 
@@ -103,7 +96,7 @@ display_add(struct buf *to, struct text text, size_t room)
 	bool shortened = false;
 
 	for (size_t at = 0; text.len;) {
-		struct symbol symbol = take_symbol(&text);
+		struct symbol symbol = display_take(&text);
 
 		if (at + symbol.width <= kept - tail || at >= whole - tail) {
 			add_symbol(to, symbol);

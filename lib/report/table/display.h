@@ -4,6 +4,17 @@
 
 #include "ev/text.h"
 
+/* A character or an escape, which is shown whole or not at all. */
+struct symbol {
+	struct str bytes;
+	size_t width;
+	uint32_t code_point; /* 0 for ASCII */
+	bool is_invisible; /* so each byte is shown as \xNN */
+};
+
+/* Consumes the first symbol of a text that is not empty. */
+struct symbol display_take(struct text *text);
+
 /* The columns that display_add() would fill, given room. */
 size_t display_width(struct text text);
 

@@ -2,8 +2,8 @@
  * The time that a trace covers. Samples with no time are no part of it. They are at 0, where timed
  * ones can be too, so a track's samples count as untimed if all of them are at 0.
  */
-#ifndef FILTER_CUT_EXTENT_H
-#define FILTER_CUT_EXTENT_H
+#ifndef TIMELINE_EXTENT_H
+#define TIMELINE_EXTENT_H
 
 #include "ev/sample.h"
 #include "ev/tracks.h"
@@ -44,6 +44,9 @@ extent_add(struct time_extent *extent, const struct ev *ev)
 	else
 		ev_window_include(&extent->events, ev);
 }
+
+/* Stands for the samples with times that the track of `place` has, but for their extent. */
+void extent_expect_times(struct time_extent *extent, const struct ev *place);
 
 /* Ask once all events are in. */
 bool extent_is_untimed(struct time_extent *extent, const struct ev *ev);

@@ -1,4 +1,4 @@
-#include "filter/cut/extent.h"
+#include "timeline/extent.h"
 
 enum { AT_ZERO = 1, ELSEWHERE = 2 };
 
@@ -28,6 +28,15 @@ extent_add_sample(struct time_extent *extent, const struct ev *sample)
 		include(extent, sample->time);
 	if (*seen == (AT_ZERO | ELSEWHERE))
 		include(extent, 0);
+}
+
+void
+extent_expect_times(struct time_extent *extent, const struct ev *place)
+{
+	uint8_t *seen = samples_of(extent, place);
+
+	if (seen)
+		*seen |= ELSEWHERE;
 }
 
 bool

@@ -1,0 +1,335 @@
+#include "view/text/timeline.h"
+
+#include <math.h>
+
+#include "ev/sample.h"
+#include "report/table/figure.h"
+
+#define LEAST_TICK_DISTANCE 11
+
+static struct text
+name_of(struct bar_names *names, uint32_t label)
+{
+	return picture_name(((struct timeline *)names)->lineup->picture, label);
+}
+
+struct ev_window
+timeline_whole(const struct picture *picture)
+{
+	struct ev_window whole =
+	    ev_window_exists(picture->extent) ? picture->extent : (struct ev_window){0, 0};
+	bool ends_in_point = whole.start == whole.end;
+
+	BUF_EACH (const struct picture_track, track, &picture->tracks) {
+		if (!track->row_count)
+			continue;
+		ends_in_point = (ends_in_point && track->all.end <= whole.end) ||
+		    (track->all.ends_in_point && track->all.end >= whole.end);
+		whole = ev_window_hull(whole, bar_window(&track->all));
+	}
+	whole.end += ends_in_point ? EV_NS : 0;
+	return whole;
+}
+
+struct timeline
+timeline_new(struct lineup *lineup, struct diag *diag)
+{
+	return (struct timeline){
+	    {name_of}, lineup, timeline_whole(lineup->picture), strip_new(diag)};
+}
+
+int
+timeline_left(const struct canvas *canvas)
+{
+	return MIN(MAX(canvas->width / 5 + 2, 8), 32);
+}
+
+/* Exactly, as evcut(1) takes it, but to no more places than `step` has. */
+static void
+print_offset(struct pen *pen, ev_time offset, ev_time step)
+{
+	char digits[NUMBER_SIZE + 4];
+	ev_time unit = 1;
+
+	while (unit * 10 <= step)
+		unit *= 10;
+	offset -= offset % unit;
+	*put_duration(digits, offset < 0 ? -offset : offset) = '\0';
+	pen_print(pen, "%c%s", offset < 0 ? '-' : '+', digits);
+}
+
+static ev_time
+origin_of(const struct picture *picture)
+{
+	return ev_window_exists(picture->extent) ? picture->extent.start : 0;
+}
+
+void
+print_length(struct pen *pen, ev_time length)
+{
+	char digits[NUMBER_SIZE + 1];
+
+	*put_figure(digits, length, UNIT_TIME) = '\0';
+	pen_print(pen, "%s", digits);
+}
+
+void
+timeline_print_window(struct pen *pen, const struct picture *picture, struct ev_window window)
+{
+	ev_time length = window.end - window.start;
+
+	print_offset(pen, window.start - origin_of(picture), length / 100);
+	pen_print(pen, " to ");
+	print_offset(pen, window.end - origin_of(picture), length / 100);
+	pen_print(pen, " (");
+	print_length(pen, length);
+	pen_print(pen, ")");
+}
+
+/* 1, 2 or 5 times a power of ten. */
+static ev_time
+round_step(ev_time least)
+{
+	ev_time power = 1;
+
+	while (power * 5 < least)
+		power *= 10;
+	return power >= least ? power : power * 2 >= least ? power * 2 : power * 5;
+}
+
+static ev_time
+round_down(ev_time time, ev_time step)
+{
+	return time - (time % step + step) % step;
+}
+
+/* Ticks count from a round time, which stands at the left, so that they stay short at any zoom. */
+void
+timeline_draw_ruler(const struct timeline *timeline, struct canvas *canvas, int y)
+{
+	struct ev_window window = timeline->window;
+	size_t width = timeline_width(canvas);
+	ev_time origin = origin_of(timeline->lineup->picture);
+	ev_time step =
+	    round_step((window.end - window.start) * LEAST_TICK_DISTANCE / (ev_time)width);
+	ev_time power = 1;
+	struct pen pen = pen_on_line(canvas, y, INK_FAINT);
+
+	while (power < 30 * step)
+		power *= 10;
+
+	ev_time base = MAX(round_down(window.start - origin, power), 0);
+	pen.end = timeline_left(canvas) - 1;
+	if (base)
+		print_offset(&pen, base, 1);
+	pen.end = canvas->width;
+	for (ev_time tick = round_down(window.start - origin + step - 1, step);
+	     tick + origin < window.end; tick += step) {
+		char digits[NUMBER_SIZE + 4];
+		size_t len = (size_t)(put_duration(digits, tick - base) - digits);
+
+		pen.x = timeline_left(canvas) +
+		    (int)cells_of(window, width, (struct ev_window){tick + origin, tick + origin})
+			.first;
+		pen_glyph(&pen, U'▏', '|');
+		if (len < (size_t)pen_room(&pen))
+			pen_print(&pen, "%s%.*s", base ? "+" : "", (int)len, digits);
+	}
+}
+
+/* To three digits. It needs NUMBER_SIZE of room. */
+static char *
+put_value(char *to, double value, struct text unit)
+{
+	static const char prefixes[] = "kMGTPE";
+	size_t thousands = 0;
+
+	if (fabs(value) >= 1e20 || (value != 0 && fabs(value) < 1e-6))
+		return put_double_g(to, value);
+	if (text_equal(unit, EV_UNIT_BYTES))
+		return put_figure(to, (int128)(value * (double)FIGURE_ONE), UNIT_BYTES);
+	if (text_equal(unit, EV_UNIT_TIME))
+		return put_figure(to, (int128)(value * (double)EV_NS), UNIT_TIME);
+	for (; fabs(value) >= (thousands ? 1e3 : 1e4); thousands++)
+		value /= 1000;
+	to = put_figure(to, (int128)(value * (double)FIGURE_ONE), UNIT_NUMBER);
+	return thousands ? put_bytes(to, &prefixes[thousands - 1], 1) : to;
+}
+
+/* Writes at the right of the pen's part, which then ends before it. */
+static void
+print_at_end(struct pen *pen, struct str note)
+{
+	struct pen end = {pen->canvas, pen->end - (int)note.len, pen->y, pen->end, INK_FAINT};
+
+	if (end.x - pen->x < 6)
+		return;
+	pen->end = end.x - 1;
+	pen_print(&end, "%.*s", STR_ARG(note));
+}
+
+/* A long title goes on over the track's further lines. */
+static void
+draw_title(struct pen pen, struct text title, uint32_t number, uint32_t lines, int full_end)
+{
+	struct pen unseen = {pen.canvas, pen.x, -1, full_end};
+
+	for (uint32_t i = 0; i < number && title.len; i++, unseen.x = pen.x)
+		title = pen_text(&unseen, title);
+	if (number + 1 < lines)
+		pen_text(&pen, title);
+	else
+		pen_text_to_fit(&pen, title);
+}
+
+static void
+draw_track_title(
+    struct timeline *timeline, struct pen pen, struct lineup_line line, uint32_t title_line)
+{
+	const struct picture *picture = timeline->lineup->picture;
+	const struct lineup_entry *entry = lineup_entry(timeline->lineup, line.entry);
+	const struct picture_track *track = picture_track(picture, entry->track);
+	struct buf *title = &pen.canvas->text;
+	char note[NUMBER_SIZE + 1];
+	int full_end = pen.end;
+
+	pen.ink = INK_ACCENT;
+	if (entry->is_pinned && !line.number)
+		pen_glyph(&pen, U'•', '*');
+	pen.x = 1;
+	pen.ink = label_style(track->all.label) >= BAR_STATE ? INK_FAINT : INK_PLAIN;
+	if (line.number + 1 == entry->height && track->is_counter)
+		print_at_end(
+		    &pen, str_between(note, put_value(note, track->all.high, track->unit)));
+	else if (line.number + 1 == entry->height && entry->height < track->row_count &&
+	    (entry->height < entry->need || !timeline->lineup->hides_idle))
+		print_at_end(&pen,
+		    str_between(note,
+			put_uint(PUT(note, "+"),
+			    (timeline->lineup->hides_idle ? entry->need : track->row_count) -
+				entry->height)));
+	title->len = 0;
+	picture_add_track_title(picture, entry->track, title);
+	draw_title(
+	    pen, text_in(title), line.number - title_line, entry->height - title_line, full_end);
+}
+
+static void
+add_top_rows(struct timeline *timeline, const struct picture_track *track, uint32_t first)
+{
+	struct picture *picture = timeline->lineup->picture;
+
+	for (uint32_t row = track->first_row + first; row < track->first_row + track->row_count;
+	     row++) {
+		if (!picture_row(picture, row)->depth)
+			strip_add_layer(&timeline->strip, picture, row);
+	}
+}
+
+/* Lanes that have no line of their own shade the last one, so that a busy track never looks idle.
+ */
+static void
+draw_track(struct timeline *timeline, struct pen pen, struct lineup_line line)
+{
+	struct picture *picture = timeline->lineup->picture;
+	const struct lineup_entry *entry = lineup_entry(timeline->lineup, line.entry);
+	const struct picture_track *track = picture_track(picture, entry->track);
+
+	strip_add_row(
+	    &timeline->strip, picture, track->first_row + (track->is_counter ? 0 : line.number));
+	if (track->is_counter) {
+		draw_values(pen, &timeline->strip,
+		    (struct chart_line){(int)line.number, (int)entry->height,
+			MIN(track->all.low, 0), MAX(track->all.high, 0)});
+		return;
+	}
+	if (line.number + 1 == entry->height)
+		add_top_rows(timeline, track, entry->height);
+	timeline->strip.layers = 1;
+	draw_slices(pen, &timeline->strip, &timeline->names);
+}
+
+/* Of CPUs it shows the share that were busy, and of threads whether any was. */
+static void
+draw_folded(struct timeline *timeline, struct pen pen, size_t process)
+{
+	const struct lineup *lineup = timeline->lineup;
+	bool has_cpus = false;
+
+	for (size_t i = process + 1;
+	     i < lineup_entry_count(lineup) && lineup_entry(lineup, i)->track != NO_TRACK; i++) {
+		const struct picture_track *track =
+		    picture_track(lineup->picture, lineup_entry(lineup, i)->track);
+
+		if (!track->is_counter && !lineup_entry(lineup, i)->is_filtered_out) {
+			add_top_rows(timeline, track, 0);
+			has_cpus |= label_style(track->all.label) == BAR_CPU;
+		}
+	}
+	timeline->strip.layers = has_cpus ? timeline->strip.layers : 1;
+	draw_slices(pen, &timeline->strip, &timeline->names);
+}
+
+static void
+draw_process_title(struct timeline *timeline, struct pen pen, const struct lineup_entry *entry)
+{
+	struct buf *title = &pen.canvas->text;
+
+	title->len = 0;
+	picture_add_process_title(timeline->lineup->picture, entry->process, title);
+	pen.ink = INK_STRONG;
+	pen_glyph(&pen, entry->height ? U'▾' : U'▸', entry->height ? '-' : '+');
+	pen.x++;
+	if (entry->height)
+		pen.end = pen.canvas->width;
+	pen_text_to_fit(&pen, title->len ? text_in(title) : TEXT("(no process)"));
+	pen.x++;
+	pen.ink = INK_FAINT;
+	if (entry->height)
+		pen_fill(&pen, U'┄', ' ');
+}
+
+void
+timeline_draw_line(
+    struct timeline *timeline, struct canvas *canvas, int y, size_t number, uint32_t title_line)
+{
+	struct lineup_line line = lineup_line(timeline->lineup, number);
+	const struct lineup_entry *entry = lineup_entry(timeline->lineup, line.entry);
+	struct pen title = {canvas, 0, y, timeline_left(canvas) - 1};
+	struct pen pen = {canvas, timeline_left(canvas), y, canvas->width};
+
+	strip_start(&timeline->strip, timeline->window, timeline_width(canvas));
+	if (entry->track != NO_TRACK) {
+		draw_track_title(timeline, title, line, title_line);
+		draw_track(timeline, pen, line);
+		return;
+	}
+	draw_process_title(timeline, title, entry);
+	if (!entry->height)
+		draw_folded(timeline, pen, line.entry);
+}
+
+void
+timeline_draw_all(struct timeline *timeline, struct canvas *canvas, int width, size_t most_lines,
+    struct text title)
+{
+	size_t count = lineup_line_count(timeline->lineup);
+	size_t shown = MIN(count, most_lines);
+
+	canvas_start(canvas, width, 2 + (int)shown + (shown < count || !count));
+
+	struct pen pen = pen_on_line(canvas, 0, INK_PLAIN);
+	pen.end = width / 2;
+	pen_text_to_fit(&pen, title);
+	pen.end = width;
+	pen_print(&pen, ": ");
+	timeline_print_window(&pen, timeline->lineup->picture, timeline->window);
+	timeline_draw_ruler(timeline, canvas, 1);
+	for (size_t i = 0; i < shown; i++)
+		timeline_draw_line(timeline, canvas, 2 + (int)i, i, 0);
+	pen = pen_on_line(canvas, 2 + (int)shown, INK_PLAIN);
+	if (count)
+		pen_print(&pen, "and %zu more lines; --rows 0 shows all", count - shown);
+	else
+		pen_print(&pen, "no track has an event here");
+}
