@@ -1,17 +1,22 @@
 /*
  * The first look at a window. Where there is room for all, tracks keep the order that the trace
- * gives them. Where there is not, those with the most slices come first, and the rest are folded.
+ * gives them. Where there is not, the busiest come first, and the rest are folded.
  */
+#include <float.h>
+
 #include "view/lineup.h"
 #include "view/slices.h"
 
 /* A track gets at least so many lines, though others must then be scrolled to. */
 #define LEAST_HEIGHT 3
 
+/* In a crowd, a process comes late if another has so many times its slices. */
+#define MINOR 50
+
 /* Lesser comes first. */
 struct order {
-	int64_t rank; /* the negative of its weight, or 0 while all have room */
-	bool lacks_sort;
+	double rank; /* from rank_of() */
+	int lack; /* 1 without a @sort, and 2 without even a title */
 	int64_t sort;
 	struct text title;
 	uint32_t number;
@@ -26,71 +31,83 @@ struct fitted {
 
 /* How much a process or a thread has in the window. */
 struct weight {
-	uint64_t slices, scheduling, others;
+	uint64_t slices, others; /* the second counts instants and counters' values */
+	ev_time running; /* or wanting to, by its states */
 	size_t tracks;
 	bool is_first, has_cpus;
 };
 
-/* Sets the lines that it needs, and returns how many bars it has. */
-static uint64_t
+/* Sets the lines that it needs, and returns what it has, as `all` does for the whole track. */
+static struct bar
 measure(struct picture *picture, struct lineup_entry *entry, struct ev_window window)
 {
 	const struct picture_track *track = picture_track(picture, entry->track);
-	bool is_inside = window.start <= track->all.start &&
-	    track->all.end + track->all.ends_in_point <= window.end;
-	uint64_t count = 0;
+	struct bar all = {0};
 
 	entry->need = 0;
 	if (entry->is_filtered_out || label_style(track->all.label) == BAR_ASLEEP)
-		return 0;
-	if (is_inside) {
+		return all;
+	if (window.start <= track->all.start &&
+	    track->all.end + track->all.ends_in_point <= window.end) {
 		entry->need = lineup_full_height(track);
-		return track->all.count;
+		return track->all;
 	}
 	for (uint32_t i = 0; i < track->row_count; i++) {
 		bool has_parent =
 		    !picture_row(picture, track->first_row + i)->depth || entry->need == i;
-		uint64_t in_row = has_parent ? slices_in(picture, track->first_row + i, window) : 0;
+		struct bar row =
+		    has_parent ? slices_in(picture, track->first_row + i, window) : (struct bar){0};
 
-		if (in_row)
+		if (row.count && label_style(row.label) != BAR_ASLEEP) {
 			entry->need = track->is_counter ? lineup_full_height(track) : i + 1;
-		count += in_row;
+			all.busy += MIN(row.busy, window.end - window.start);
+			all.count += row.count;
+		}
 	}
-	return count;
+	return all;
+}
+
+static bool
+is_of_style(const struct picture_track *track, enum bar_style style)
+{
+	return !track->is_counter && label_style(track->all.label) == style;
 }
 
 static void
-weigh(struct weight *weight, const struct picture_track *track, uint64_t count)
+weigh(struct weight *weight, const struct picture_track *track, const struct bar *all)
 {
-	enum bar_style style = label_style(track->all.label);
-
-	*(track->is_counter || style == BAR_INSTANT	 ? &weight->others
-		: style == BAR_CPU || style == BAR_STATE ? &weight->scheduling
-							 : &weight->slices) += count;
-	weight->has_cpus |= count && !track->is_counter && style == BAR_CPU;
-	weight->tracks += count > 0;
+	if (is_of_style(track, BAR_STATE))
+		weight->running += all->busy;
+	else if (track->is_counter || is_of_style(track, BAR_INSTANT))
+		weight->others += all->count;
+	else
+		weight->slices += all->count;
+	weight->has_cpus |= all->count && is_of_style(track, BAR_CPU);
+	weight->tracks += all->count > 0;
 }
 
-static int64_t
-rank_of(const struct weight *weight, bool is_crowded)
+/* A tracer runs long and has few slices, and some threads have many and hardly run. So both count.
+ */
+static double
+rank_of(const struct weight *weight, bool goes_by_weight, uint64_t most_slices)
 {
-	const uint64_t most = 1ULL << 40;
-
-	if (!weight->tracks || !is_crowded)
-		return !weight->tracks;
+	if (!weight->tracks)
+		return 2;
+	if (!goes_by_weight)
+		return weight->slices < most_slices / MINOR && !weight->is_first;
 	if (weight->has_cpus || weight->is_first)
-		return -(int64_t)((weight->has_cpus ? 5 : 4) * most);
-	if (weight->slices)
-		return -(int64_t)(2 * most + MIN(weight->slices, most));
-	return -(int64_t)(weight->scheduling ? most + MIN(weight->scheduling, most)
-					     : MIN(weight->others, most));
+		return weight->has_cpus ? -DBL_MAX : -DBL_MAX / 2;
+
+	double slices = (double)weight->slices;
+	return -(slices ? slices * (double)(weight->running + 1)
+			: 1 - 1 / (2 + (double)(weight->running + weight->others)));
 }
 
 static struct order
 order_of(const struct ev_naming *naming, struct text id, uint32_t number)
 {
-	return (struct order){0, !naming->has_sort, naming->has_sort ? naming->sort : 0,
-	    id.len ? id : naming->name, number};
+	return (struct order){0, naming->has_sort ? 0 : 1 + !(id.len || naming->name.len),
+	    naming->has_sort ? naming->sort : 0, id.len ? id : naming->name, number};
 }
 
 /* Runs of digits go by their value, so that "CPU 2" is before "CPU 10". */
@@ -116,7 +133,7 @@ compare_orders(const struct order *a, const struct order *b)
 {
 	int order = COMPARE(a->rank, b->rank);
 
-	order = order ? order : COMPARE(a->lacks_sort, b->lacks_sort);
+	order = order ? order : COMPARE(a->lack, b->lack);
 	order = order ? order : COMPARE(a->sort, b->sort);
 	order = order ? order : compare_titles(text_str(a->title), text_str(b->title));
 	return order ? order : COMPARE(a->number, b->number);
@@ -155,6 +172,9 @@ arrange(
 	struct buf processes = buf_new(all->diag);
 	struct buf threads = buf_new(all->diag);
 	size_t lines = 0;
+	size_t busy_processes = 0;
+	uint64_t most_slices = 0;
+	bool has_states = false;
 
 	BUF_EACH (struct lineup_entry, entry, &lineup->entries) {
 		if (entry->track == NO_TRACK)
@@ -165,13 +185,16 @@ arrange(
 		const struct picture_process *owner = picture_process(picture, entry->process);
 		struct weight *process = BUF_SLOT(&processes, struct weight, entry->process);
 		struct weight *thread = BUF_SLOT(&threads, struct weight, top);
-		uint64_t count = measure(picture, entry, window);
+		struct bar measured = measure(picture, entry, window);
 
 		if (!process || !thread)
 			break;
-		lines += count ? 1U + !process->tracks : 0;
-		weigh(process, track, count);
-		weigh(thread, track, count);
+		busy_processes += measured.count && !process->tracks;
+		lines += measured.count > 0;
+		has_states |= is_of_style(track, BAR_STATE);
+		weigh(process, track, &measured);
+		weigh(thread, track, &measured);
+		most_slices = MAX(most_slices, process->slices);
 		process->is_first |= entry->track == first;
 		thread->is_first |= entry->track == first;
 		BUF_PUSH(all,
@@ -181,83 +204,145 @@ arrange(
 			label_style(track->all.label) >= BAR_STATE ? -1 : top != entry->track,
 			track->is_counter}));
 	}
+
+	bool is_crowded = lines + busy_processes > room;
 	BUF_EACH (struct fitted, fitted, all) {
 		const struct weight *process =
 		    &BUF_ITEMS(&processes, struct weight)[fitted->entry.process];
 
 		fitted->process.rank =
-		    rank_of(process, lines > room && BUF_COUNT(&processes, *process) > room);
-		fitted->thread.rank =
-		    rank_of(&BUF_ITEMS(&threads, struct weight)[fitted->thread.number],
-			lines > room && process->tracks > room / 2 && !process->has_cpus);
+		    rank_of(process, is_crowded && (has_states || busy_processes > room),
+			is_crowded ? most_slices : 0);
+		fitted->thread.rank = rank_of(
+		    &BUF_ITEMS(&threads, struct weight)[fitted->thread.number],
+		    is_crowded && (has_states || process->tracks > room / 2) && !process->has_cpus,
+		    0);
 	}
 	BUF_SORT(all, struct fitted, by_place);
 	BUFS_FREE(&processes, &threads);
 }
 
-/* The lines of all that has something to show, if no track gets more than `height`. */
+static bool
+is_counter(const struct lineup *lineup, const struct lineup_entry *entry)
+{
+	return entry->track != NO_TRACK && picture_track(lineup->picture, entry->track)->is_counter;
+}
+
+/* What it is given if no track gets more than `height`. */
+static uint32_t
+height_within(const struct lineup *lineup, const struct lineup_entry *entry, uint32_t height)
+{
+	return MIN(entry->need, is_counter(lineup, entry) ? (height + 1) / 2 : height);
+}
+
 static size_t
 lines_at(const struct lineup *lineup, uint32_t height)
 {
 	size_t lines = 0;
 
-	BUF_EACH (const struct lineup_entry, entry, &lineup->entries) {
-		bool is_counter = entry->track != NO_TRACK &&
-		    picture_track(lineup->picture, entry->track)->is_counter;
-
-		lines += MIN(entry->need, is_counter ? (height + 1) / 2 : height);
-	}
+	BUF_EACH (const struct lineup_entry, entry, &lineup->entries)
+		lines += height_within(lineup, entry, height);
 	return lines;
 }
 
+/* For when all that is not idle has room. The deepest tracks are cut to one height. */
 static void
 share_lines(struct lineup *lineup, size_t room)
 {
 	uint32_t height = 1;
 
-	while (height < room && lines_at(lineup, height + 1) <= room)
+	while (lines_at(lineup, height) < lines_at(lineup, height + 2) &&
+	    lines_at(lineup, height + 1) <= room)
 		height++;
 
-	size_t lines = lines_at(lineup, height);
-	size_t spare = lines < room ? room - lines : 0;
+	size_t spare = room - lines_at(lineup, height);
 	BUF_EACH (struct lineup_entry, entry, &lineup->entries) {
-		if (entry->track == NO_TRACK)
-			continue;
+		bool gets_more = spare && height < entry->need && !is_counter(lineup, entry);
 
-		bool is_counter = picture_track(lineup->picture, entry->track)->is_counter;
-		entry->height = MAX(MIN(entry->need,
-					is_counter	   ? (height + 1) / 2
-					    : lines > room ? LEAST_HEIGHT
-							   : height),
-		    1);
-		if (spare && !is_counter && entry->height < entry->need) {
-			entry->height++;
-			spare--;
-		}
+		spare -= gets_more;
+		entry->height = MAX(height_within(lineup, entry, height), 1) + gets_more;
+		if (entry->track == NO_TRACK)
+			entry->height = entry->need ? ALL_TRACKS : 0;
 	}
 }
 
-/* Where processes are many, those that start out of sight are folded, and so are the CPUs. */
+/*
+ * Shows as many of a process's tracks as so many lines hold, and returns the lines that it fills.
+ * Unless it is the last, or has nothing else, its counters are left out.
+ */
+static size_t
+give_lines(struct lineup *lineup, struct lineup_entry *process, size_t most, bool is_last)
+{
+	const struct lineup_entry *end = lineup_entry(lineup, lineup_entry_count(lineup));
+	uint32_t height = (uint32_t)MAX(most / 2, LEAST_HEIGHT);
+	size_t lines = 1;
+	bool is_full = most < 2 * (size_t)LEAST_HEIGHT;
+	bool lacks_cpu = false;
+
+	process->height = 0;
+	for (struct lineup_entry *entry = process + 1; entry < end && entry->track != NO_TRACK;
+	     entry++) {
+		const struct picture_track *track = picture_track(lineup->picture, entry->track);
+
+		entry->height = track->is_counter ? 1 : MAX(MIN(entry->need, height), 1);
+		height = entry->need > height ? MAX(height / 2, LEAST_HEIGHT) : height;
+		if (!lineup_lists(lineup, entry))
+			continue;
+
+		/* A thread's states come before its slices, and need room for those too. */
+		size_t wanted = entry->height + (is_of_style(track, BAR_STATE) ? LEAST_HEIGHT : 0);
+		is_full |= !entry->need || lines + wanted >= most ||
+		    (track->is_counter && !is_last && !is_counter(lineup, process + 1));
+		lacks_cpu |= is_full && entry->need && is_of_style(track, BAR_CPU);
+		process->height += !is_full;
+		lines += is_full ? 0 : entry->height;
+	}
+
+	/* Some of the CPUs would mislead. */
+	if (lacks_cpu)
+		process->height = 0;
+	return process->height ? lines + is_full : 1;
+}
+
+/* Else each process gets a part of the lines that are left, and the last are folded. */
 static void
-fold_the_rest(struct lineup *lineup, size_t room)
+ration_lines(struct lineup *lineup, size_t room)
 {
 	size_t processes = 0;
-	size_t lines = 0;
-	bool is_open = true;
 
 	BUF_EACH (const struct lineup_entry, entry, &lineup->entries)
 		processes += entry->track == NO_TRACK && entry->need;
 	BUF_EACH (struct lineup_entry, entry, &lineup->entries) {
-		if (entry->track != NO_TRACK) {
-			lines += is_open && entry->need ? entry->height : 0;
+		if (entry->track != NO_TRACK)
 			continue;
-		}
 
-		const struct picture_track *next = picture_track(lineup->picture, entry[1].track);
-		bool has_cpus = !next->is_counter && label_style(next->all.label) == BAR_CPU;
-		is_open = entry->need && (processes <= room / 2 || (lines < room && !has_cpus));
-		entry->height = is_open;
-		lines++;
+		bool has_cpus =
+		    is_of_style(picture_track(lineup->picture, entry[1].track), BAR_CPU);
+		size_t most = processes <= 1 ? room
+		    : has_cpus		     ? room / 4
+		    : processes <= room / 6  ? room / processes
+					     : room * 3 / 5;
+		size_t lines = give_lines(lineup, entry, most, processes <= 1);
+
+		room -= MIN(lines, room);
+		processes -= entry->need;
+	}
+}
+
+/* Where a track must be cut, it skips the rows that have just one slice, all but the last of them.
+ */
+static void
+skip_trunk(struct picture *picture, struct lineup_entry *entry, struct ev_window window)
+{
+	uint32_t row = picture_track(picture, entry->track)->first_row + 1;
+
+	entry->skipped = 0;
+	while (entry->height >= LEAST_HEIGHT && entry->skipped + entry->height < entry->need &&
+	    picture_has_row_below(picture, row - 1) && picture_has_row_below(picture, row) &&
+	    slices_in(picture, row, window).count == 1 &&
+	    slices_in(picture, row + 1, window).count == 1) {
+		entry->skipped++;
+		row++;
 	}
 }
 
@@ -283,7 +368,13 @@ lineup_fit(struct lineup *lineup, struct ev_window window, size_t room, uint32_t
 		BUF_PUSH(&lineup->entries, fitted->entry);
 	}
 	buf_free(&all);
-	share_lines(lineup, room);
-	fold_the_rest(lineup, room);
+	if (lines_at(lineup, 1) <= room)
+		share_lines(lineup, room);
+	else
+		ration_lines(lineup, room);
+	BUF_EACH (struct lineup_entry, entry, &lineup->entries) {
+		if (entry->track != NO_TRACK)
+			skip_trunk(lineup->picture, entry, window);
+	}
 	lineup_update(lineup);
 }

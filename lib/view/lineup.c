@@ -4,6 +4,10 @@
 
 #define COUNTER_HEIGHT 3
 
+/* A track grows to this to show a row. Beyond it the track scrolls, so that the others stay in
+ * sight. */
+#define GROWN_HEIGHT 6
+
 struct lineup
 lineup_new(struct picture *picture, struct diag *diag)
 {
@@ -72,7 +76,7 @@ lineup_update(struct lineup *lineup)
 {
 	uint32_t count = (uint32_t)lineup_entry_count(lineup);
 	uint32_t process = 0;
-	bool has_title = false;
+	uint32_t listed = 0;
 
 	lineup->lines.len = 0;
 	for (uint32_t i = 0; i < count; i++)
@@ -84,40 +88,54 @@ lineup_update(struct lineup *lineup)
 
 		if (entry->track == NO_TRACK) {
 			process = i;
-			has_title = false;
-		} else if (!entry->is_pinned && !entry->is_filtered_out &&
-		    (entry->need || !lineup->hides_idle)) {
-			add_lines(lineup, process, !has_title);
-			add_lines(
-			    lineup, i, lineup_entry(lineup, process)->height ? entry->height : 0);
-			has_title = true;
+			listed = 0;
+		} else if (lineup_lists(lineup, entry)) {
+			uint32_t shown = lineup_entry(lineup, process)->height;
+
+			add_lines(lineup, process, !listed);
+			if (listed < shown)
+				add_lines(lineup, i, entry->height);
+			else if (listed && listed == shown)
+				BUF_PUSH(&lineup->lines, ((struct lineup_line){process, 1}));
+			listed++;
 		}
 	}
+}
+
+/* SIZE_MAX if it has none. */
+static size_t
+first_line_of(struct lineup *lineup, const struct lineup_entry *entry)
+{
+	lineup_update(lineup);
+	for (size_t i = 0; i < lineup_line_count(lineup); i++) {
+		if (lineup_entry(lineup, lineup_line(lineup, i).entry) == entry)
+			return i;
+	}
+	return SIZE_MAX;
 }
 
 size_t
 lineup_reveal(struct lineup *lineup, uint32_t row)
 {
-	const struct picture_track *track = picture_track_of(lineup->picture, row);
-	uint32_t number = row - track->first_row;
-	const struct lineup_entry *found = NULL;
+	uint32_t number = row - picture_track_of(lineup->picture, row)->first_row;
 	struct lineup_entry *process = NULL;
 
 	BUF_EACH (struct lineup_entry, entry, &lineup->entries) {
 		if (entry->track == NO_TRACK)
 			process = entry;
-		if (entry->track != picture_row(lineup->picture, row)->track)
+		if (!process || entry->track != picture_row(lineup->picture, row)->track)
 			continue;
-		if (process && !entry->is_pinned)
-			process->height = 1;
-		entry->height = MAX(entry->height, number + 1);
+		entry->height = MAX(entry->height, MIN(number + 1, GROWN_HEIGHT));
+		if (number && number <= entry->skipped)
+			entry->skipped = number - 1;
+		if (number >= entry->skipped + entry->height)
+			entry->skipped = number + 1 - entry->height;
+		entry->skipped = MIN(entry->skipped,
+		    picture_track_of(lineup->picture, row)->row_count - entry->height);
 		entry->is_filtered_out = false;
-		found = entry;
-	}
-	lineup_update(lineup);
-	for (size_t i = 0; i < lineup_line_count(lineup); i++) {
-		if (lineup_entry(lineup, lineup_line(lineup, i).entry) == found)
-			return i + number;
+		if (first_line_of(lineup, entry) == SIZE_MAX)
+			process->height = ALL_TRACKS;
+		return first_line_of(lineup, entry) + (number ? number - entry->skipped : 0);
 	}
 	return 0;
 }

@@ -5,17 +5,20 @@
 #include "view/picture.h"
 
 #define NO_TRACK UINT32_MAX
+#define ALL_TRACKS UINT32_MAX
 
 /* A process, or a track of the process before it. */
 struct lineup_entry {
 	uint32_t process;
 	uint32_t track; /* NO_TRACK for a process */
-	uint32_t height; /* the lines that a track is given. A process is open unless this is 0 */
+	uint32_t height; /* the lines that a track is given, or how many tracks a process shows */
 	uint32_t need; /* the lines that would show all that it had in the window of the last fit */
+	uint32_t
+	    skipped; /* rows between its first line and its second, as a deep stack starts dully */
 	bool is_pinned, is_filtered_out;
 };
 
-/* The title of a process, or one line of a track. */
+/* One line of a track. A process has its title, and a second for the tracks that it leaves out. */
 struct lineup_line {
 	uint32_t entry, number; /* from 0 among the lines of the entry */
 };
@@ -39,6 +42,20 @@ void lineup_fit(struct lineup *lineup, struct ev_window window, size_t room, uin
 
 /* Keeps the tracks whose title, or whose process's, has one of some words with commas between. */
 void lineup_filter(struct lineup *lineup, struct text words);
+
+/* Whether a track has lines under its process, if that shows it. */
+static inline bool
+lineup_lists(const struct lineup *lineup, const struct lineup_entry *entry)
+{
+	return !entry->is_pinned && !entry->is_filtered_out && (entry->need || !lineup->hides_idle);
+}
+
+/* Which of its track's rows a line has, counted from 0. */
+static inline uint32_t
+lineup_row_of(const struct lineup_entry *entry, uint32_t line)
+{
+	return line ? line + entry->skipped : 0;
+}
 
 /* Call this after changing entries. */
 void lineup_update(struct lineup *lineup);

@@ -108,9 +108,8 @@ add_up(struct bar_walk *walk, const struct bar *bar)
 	return true;
 }
 
-/* All that meets a window, as one bar. */
-static struct bar
-sum_of(struct picture *picture, uint32_t row, struct ev_window window)
+struct bar
+slices_in(struct picture *picture, uint32_t row, struct ev_window window)
 {
 	struct finder finder = {{crosses_edge, add_up, window}};
 
@@ -125,15 +124,7 @@ slice_self(struct picture *picture, struct placed_bar slice)
 
 	if (!length || !picture_has_row_below(picture, slice.row))
 		return length;
-	return length - sum_of(picture, slice.row + 1, bar_window(&slice.bar)).busy;
-}
-
-uint64_t
-slices_in(struct picture *picture, uint32_t row, struct ev_window window)
-{
-	struct bar sum = sum_of(picture, row, window);
-
-	return label_style(sum.label) == BAR_ASLEEP ? 0 : sum.count;
+	return length - slices_in(picture, slice.row + 1, bar_window(&slice.bar)).busy;
 }
 
 static bool

@@ -1,15 +1,17 @@
 #include "view/strip.h"
 
+enum painting { PAINT_ALL, PAINT_SHADE, PAINT_MARKS };
+
 struct painter {
 	struct bar_walk walk;
 	struct strip *strip;
-	bool only_shades;
+	enum painting painting;
 };
 
 void
 strip_start(struct strip *strip, struct ev_window window, size_t width)
 {
-	strip->cells.len = strip->slices.len = strip->layers = 0;
+	strip->cells.len = strip->slices.len = 0;
 	strip->window = window;
 	strip->width = width && BUF_SLOT(&strip->cells, struct strip_cell, width - 1) ? width : 0;
 }
@@ -62,34 +64,11 @@ to_double(ev_time number)
 	return number >> 63 ? (double)number : (double)(int64_t)number;
 }
 
-/* Sleep gives way to anything else. A tie goes to the later, so that every long slice gets a cell.
- */
 static void
-claim(struct strip *strip, struct strip_cell *cell, const struct bar *bar, double share)
-{
-	share = bar->busy ? share : 0;
-	if (share < cell->share || (cell->shorter.count && share < MIN(cell->shade, 0.5)) ||
-	    (cell->shorter.count && !share))
-		return;
-	cell->share = share;
-	cell->slice = (uint32_t)BUF_COUNT(&strip->slices, struct bar);
-}
-
-static void
-shade(struct strip_cell *cell, const struct bar *bar, double share, bool may_displace)
-{
-	cell->shade +=
-	    bar->busy ? share * to_double(bar->busy) / to_double(bar->end - bar->start) : 0;
-	bar_join(&cell->shorter, bar);
-	if (may_displace && (cell->share < MIN(cell->shade, 0.5) || !cell->share))
-		cell->slice = 0;
-}
-
-static void
-paint(struct strip *strip, const struct bar *bar, bool only_shades)
+paint(struct strip *strip, const struct bar *bar, enum painting painting)
 {
 	struct ev_window window = strip->window;
-	bool is_whole = !only_shades && bar->count == 1 && is_long(strip, bar);
+	bool is_whole = painting == PAINT_ALL && bar->count == 1 && is_long(strip, bar);
 
 	if (!strip->width || !bar_meets(bar, window) ||
 	    (!is_whole && label_style(bar->label) == BAR_ASLEEP))
@@ -97,29 +76,37 @@ paint(struct strip *strip, const struct bar *bar, bool only_shades)
 	if (is_whole)
 		BUF_PUSH(&strip->slices, *bar);
 
+	uint32_t link = (uint32_t)BUF_COUNT(&strip->slices, struct bar);
 	ev_time length = window.end - window.start;
 	ev_time start = place_of(window, strip->width, bar->start);
 	ev_time end = place_of(window, strip->width, bar->end);
+	double density = bar->busy && painting != PAINT_MARKS
+	    ? to_double(bar->busy) / to_double(bar->end - bar->start)
+	    : 0;
 	struct cell_range range = cells_of(window, strip->width,
 	    (struct ev_window){
 		bar->start, bar->end + (bar->ends_in_point && bar->end > bar->start)});
-	for (size_t x = range.first; x < range.end && !strip->cells.diag->stopped; x++) {
+	for (size_t x = range.first; x < range.end; x++) {
 		struct strip_cell *cell = &BUF_ITEMS(&strip->cells, struct strip_cell)[x];
 		ev_time left = length * (ev_time)x;
-		double share =
-		    to_double(MIN(end, left + length) - MAX(start, left)) / to_double(length);
 
-		if (is_whole)
-			claim(strip, cell, bar, share);
-		else
-			shade(cell, bar, share, !only_shades);
+		if (is_whole && 2 * (start - left) <= length && length < 2 * (end - left)) {
+			cell->slice = link;
+			continue;
+		}
+		cell->shade += density * to_double(MIN(end, left + length) - MAX(start, left)) /
+		    to_double(length);
+		if (!is_whole)
+			bar_join(&cell->shorter, bar);
+		else if (bar->busy)
+			cell->edge = link;
 	}
 }
 
 void
 strip_add_bar(struct strip *strip, const struct bar *bar)
 {
-	paint(strip, bar, false);
+	paint(strip, bar, PAINT_ALL);
 }
 
 /* A joined bar that is shorter than a cell has a slice in each cell that it touches. */
@@ -134,24 +121,24 @@ visit(struct bar_walk *walk, const struct bar *bar)
 {
 	const struct painter *painter = (struct painter *)walk;
 
-	paint(painter->strip, bar, painter->only_shades);
+	paint(painter->strip, bar, painter->painting);
 	return true;
 }
 
 void
 strip_add_row(struct strip *strip, struct picture *picture, uint32_t row)
 {
-	struct painter painter = {
-	    {opens, visit, strip->window}, strip, picture_track_of(picture, row)->is_counter};
+	struct painter painter = {{opens, visit, strip->window}, strip,
+	    picture_track_of(picture, row)->is_counter ? PAINT_MARKS : PAINT_ALL};
 
 	picture_walk(picture, row, &painter.walk);
 }
 
 void
-strip_add_layer(struct strip *strip, struct picture *picture, uint32_t row)
+strip_add_layer(struct strip *strip, struct picture *picture, uint32_t row, bool weighs)
 {
-	struct painter painter = {{opens, visit, strip->window}, strip, true};
+	struct painter painter = {
+	    {opens, visit, strip->window}, strip, weighs ? PAINT_SHADE : PAINT_MARKS};
 
-	strip->layers++;
 	picture_walk(picture, row, &painter.walk);
 }

@@ -19,24 +19,6 @@ width_of(const struct flame_frame *frame)
 }
 
 static void
-tint_chosen(struct viewer *viewer, int y)
-{
-	const struct strip *strip = &viewer->timeline.strip;
-	struct cell_range cells =
-	    cells_of(strip->window, strip->width, frame_at(viewer, viewer->frames.at)->span);
-	bool is_drawn = false;
-
-	for (size_t x = cells.first; x < cells.end; x++) {
-		const struct bar *bar = strip_slice(strip, x);
-		bool is_own = bar && label_name(bar->label) == viewer->frames.at;
-
-		is_drawn |= is_own;
-		if (is_own || (!is_drawn && x + 1 == cells.end))
-			pen_tint(&(struct pen){&viewer->canvas, (int)x, y, (int)x + 1, INK_CHOSEN});
-	}
-}
-
-static void
 draw(struct viewer *viewer, int end)
 {
 	if (!range_is_ready(viewer) || !viewer->graph.frames.len || !viewer->canvas.width)
@@ -53,8 +35,9 @@ draw(struct viewer *viewer, int end)
 		flame_draw_depth(pen_on_line(&viewer->canvas, y, INK_PLAIN), &viewer->graph,
 		    viewer->zoomed_frame, (uint32_t)depth, text_in(&viewer->sought),
 		    &viewer->timeline.strip);
-		if (depth == chosen->depth && viewer->timeline.strip.width)
-			tint_chosen(viewer, y);
+		if (depth == chosen->depth)
+			tint_bar(pen_on_line(&viewer->canvas, y, INK_CHOSEN),
+			    &viewer->timeline.strip, chosen->span);
 	}
 
 	struct pen pen = pen_on_line(&viewer->canvas, end - DETAILS, INK_BANNER);

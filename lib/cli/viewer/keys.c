@@ -68,9 +68,10 @@ show_keys(struct viewer *viewer, int way)
 	    viewer, "\nEverywhere, for the marked range or else the visible one", common_bindings);
 	if (viewer->pane == &timeline_pane)
 		buf_printf(&viewer->text,
-		    "\nMouse: click to choose, drag to pan, and turn the wheel to zoom. Drag on "
+		    "\nThe mouse\n Click to choose, drag to pan, and turn the wheel to zoom. Drag "
+		    "on "
 		    "the\n"
-		    "ruler to mark a range. Over the titles, click to fold and turn to scroll.\n");
+		    " ruler to mark a range. Over the titles, click to fold and turn to scroll.\n");
 	text_pane_open(viewer);
 }
 

@@ -145,8 +145,9 @@ timeline_row_of(const struct viewer *viewer, size_t line, uint32_t *row)
 		return false;
 
 	const struct picture_track *track = picture_track(viewer->picture, entry->track);
-	*row =
-	    track->first_row + (track->is_counter ? 0 : lineup_line(&viewer->lineup, line).number);
+	*row = track->first_row +
+	    (track->is_counter ? 0
+			       : lineup_row_of(entry, lineup_line(&viewer->lineup, line).number));
 	return true;
 }
 
@@ -287,19 +288,26 @@ update_lines(struct viewer *viewer, struct lineup_entry was)
 void
 timeline_fold(struct viewer *viewer, int way)
 {
+	size_t line = viewer->lines.at;
 	struct lineup_entry *entry = entry_at(viewer, viewer->lines.at);
 
 	(void)way;
 	if (!entry)
 		return;
 	if (entry->track == NO_TRACK) {
-		entry->height = !entry->height;
+		entry->height =
+		    entry->height && !lineup_line(&viewer->lineup, viewer->lines.at).number
+		    ? 0
+		    : ALL_TRACKS;
 	} else {
 		uint32_t full = lineup_full_height(picture_track(viewer->picture, entry->track));
 
 		entry->height = entry->height == full ? 1 : full;
+		entry->skipped = 0;
 	}
 	update_lines(viewer, *entry);
+	if (entry->track == NO_TRACK && entry->height)
+		viewer->lines.at = line;
 }
 
 static void

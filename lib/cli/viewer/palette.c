@@ -28,7 +28,7 @@ static const struct {
     [INK_WARNING] = {{231, COLOR_WHITE}, {124, COLOR_RED}, A_BOLD, A_BOLD | A_REVERSE},
     [INK_BANNER] = {{253, COLOR_WHITE}, {238, COLOR_BLUE}, 0, A_REVERSE},
     [INK_CURSOR] = {{231, COLOR_BLACK}, {24, COLOR_WHITE}, 0, A_REVERSE},
-    [INK_CHOSEN] = {{231, COLOR_WHITE}, {26, COLOR_BLUE}, A_BOLD, A_BOLD | A_REVERSE},
+    [INK_CHOSEN] = {{TRUE_BLACK, COLOR_WHITE}, {226, COLOR_BLUE}, A_BOLD, A_BOLD | A_REVERSE},
 };
 
 /* An ink's pair of colours has its number, and 0 is the terminal's own. */

@@ -6,9 +6,6 @@
 
 #define MOST_ROWS 1000
 
-/* From this width on there is room for all of evstat's columns. */
-#define WIDE 120
-
 struct ev_window
 range_window(const struct viewer *viewer)
 {
@@ -83,9 +80,6 @@ write_table(void *context, struct output *out)
 	struct stat_options options = {kind_of(range), .keys.diag = out->diag,
 	    .column = range->order, .sheet = {SHEET_ALIGNED, MOST_ROWS}};
 
-	if (viewer->canvas.width < WIDE && !trace_is_timeless(viewer->trace) && !options.subject)
-		options.columns =
-		    (struct stat_columns){{STAT_COUNT, STAT_INCLUSIVE, STAT_SELF, STAT_MAX}, 4};
 	range_read(viewer, range->window, range->track, stat_groups_open(&options, out));
 }
 

@@ -9,6 +9,8 @@
 /* A resize may be heard by another thread, and is then noticed this much later. */
 #define WAIT_MS 200
 
+#define MOST_MESSAGE_LINES 3
+
 /* Work that ends sooner is not mentioned. */
 #define QUIET_SECONDS 0.15
 
@@ -115,6 +117,23 @@ draw_hints(struct pen pen, const char *hints)
 	}
 }
 
+/* A long one covers some of the pane. */
+static void
+draw_message(struct viewer *viewer, struct pen pen)
+{
+	struct text rest = text_in(&viewer->message);
+	int lines = (canvas_width_of(pen.canvas, rest) + pen.x) / MAX(pen.end - 1, 1) + 1;
+
+	pen.ink = viewer->is_warning ? INK_WARNING : INK_STRONG;
+	if (lines > 1)
+		pen = pen_on_line(pen.canvas, pen.y + 1 - MIN(lines, MOST_MESSAGE_LINES), pen.ink);
+	for (; pen.y < pen.canvas->height; pen.y++, pen.x = 0) {
+		pen_print(&pen, " ");
+		rest = pen_text(&pen, rest);
+		pen_fill(&pen, ' ', ' ');
+	}
+}
+
 static void
 draw_last_line(struct viewer *viewer)
 {
@@ -142,10 +161,7 @@ draw_last_line(struct viewer *viewer)
 		draw_hints(pen, viewer->pane->hints);
 		return;
 	}
-	pen.ink = viewer->is_warning ? INK_WARNING : INK_STRONG;
-	pen_print(&pen, " ");
-	pen_text(&pen, text_in(&viewer->message));
-	pen_print(&pen, " ");
+	draw_message(viewer, pen);
 }
 
 static void

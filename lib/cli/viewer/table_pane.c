@@ -4,6 +4,9 @@
 #define FIRST_ROW 2
 #define LINES_OF_A_NOTCH 3
 
+/* Below this width some columns give their room to the names. */
+#define WIDE 120
+
 static struct text
 take_line(struct str *lines)
 {
@@ -33,6 +36,39 @@ table_of(const struct viewer *viewer)
 	return table;
 }
 
+/* Figures end under the end of their heading. Returns how many bytes from `at` on are not drawn. */
+static size_t
+left_out_at(const struct viewer *viewer, struct text heading, size_t at)
+{
+	struct str rest = str_after(text_str(heading), at);
+	struct str word = str_trim_start(rest);
+
+	word.len -= str_find(word, STR(" ")).len;
+	return viewer->canvas.width < WIDE && at && heading.ptr[at - 1] != ' ' &&
+		(str_equal(word, STR("median")) || str_equal(word, STR("p99")))
+	    ? (size_t)(word.ptr + word.len - rest.ptr)
+	    : 0;
+}
+
+static void
+draw_line(struct viewer *viewer, struct pen pen, const struct table_text *table, struct text line)
+{
+	size_t figures = MIN(table->name_at, line.len);
+	unsigned ink = pen.ink;
+
+	for (size_t at = 0; at < figures;) {
+		size_t left_out = left_out_at(viewer, table->heading, at);
+		char shown = line.ptr[at];
+
+		at += MAX(left_out, 1);
+		pen.ink = shown == '#' ? INK_SHADE + HUE_COUNTER : ink;
+		if (!left_out)
+			pen_glyph(&pen, shown == '#' ? U'■' : (uint8_t)shown, shown);
+	}
+	pen.ink = ink;
+	draw_name_to_fit(&pen, text_after(line, figures));
+}
+
 static void
 draw(struct viewer *viewer, int end)
 {
@@ -41,25 +77,18 @@ draw(struct viewer *viewer, int end)
 
 	struct table_text table = table_of(viewer);
 	struct pen pen = {&viewer->canvas, 1, FIRST_ROW - 1, viewer->canvas.width, INK_STRONG};
-	pen_text(&pen, table.heading);
+	draw_line(viewer, pen, &table, table.heading);
 	scroll_to(&viewer->rows.top, viewer->rows.at, (size_t)MAX(end - FIRST_ROW, 1));
+	pen.ink = INK_PLAIN;
 	for (size_t i = 0; i < table.count && pen.y + 1 < end; i++) {
 		struct text line = take_line(&table.rows);
-		size_t figures = MIN(table.name_at, line.len);
 
 		if (i < viewer->rows.top)
 			continue;
-		pen = (struct pen){&viewer->canvas, 1, pen.y + 1, viewer->canvas.width, INK_PLAIN};
-		for (size_t at = 0; at < figures; at++) {
-			pen.ink = line.ptr[at] == '#' ? INK_SHADE + HUE_COUNTER : INK_PLAIN;
-			pen_glyph(
-			    &pen, line.ptr[at] == '#' ? U'■' : (uint8_t)line.ptr[at], line.ptr[at]);
-		}
-		pen.ink = INK_PLAIN;
-		draw_name_to_fit(&pen, text_after(line, figures));
-		pen = pen_on_line(&viewer->canvas, pen.y, INK_CURSOR);
+		pen.y++;
+		draw_line(viewer, pen, &table, line);
 		if (i == viewer->rows.at)
-			pen_tint(&pen);
+			pen_tint(&(struct pen){pen.canvas, 0, pen.y, pen.end, INK_CURSOR});
 	}
 }
 

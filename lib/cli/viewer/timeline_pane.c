@@ -62,27 +62,11 @@ pen_over(struct viewer *viewer, struct cell_range cells, int y, unsigned ink)
 	    &viewer->canvas, left + (int)cells.first, y, left + (int)cells.end, ink};
 }
 
-/* A neighbour may have the cell at either end. */
 static void
 tint_chosen(struct viewer *viewer, int y)
 {
-	const struct strip *strip = &viewer->timeline.strip;
-	const struct bar *chosen = &viewer->chosen.bar;
-
-	if (!bar_meets(chosen, strip->window) || !strip->width)
-		return;
-
-	struct cell_range cells = cells_of(strip->window, strip->width, bar_window(chosen));
-	bool is_counter = picture_track_of(viewer->picture, viewer->chosen.row)->is_counter;
-	for (int way = 0; way < 2 && !is_counter && cells.end - cells.first > 1; way++) {
-		const struct bar *drawn = strip_slice(strip, way ? cells.end - 1 : cells.first);
-
-		if (!drawn || drawn->start != chosen->start)
-			*(way ? &cells.end : &cells.first) += way ? SIZE_MAX : 1;
-	}
-
-	struct pen pen = pen_over(viewer, cells, y, INK_CHOSEN);
-	pen_tint(&pen);
+	tint_bar(pen_over(viewer, (struct cell_range){0}, y, INK_CHOSEN), &viewer->timeline.strip,
+	    bar_window(&viewer->chosen.bar));
 }
 
 static void
@@ -116,15 +100,16 @@ draw(struct viewer *viewer, int end)
 	for (size_t i = 0; i < placing.room && line_at(placing, i) < count; i++) {
 		size_t line = line_at(placing, i);
 		uint32_t number = lineup_line(&viewer->lineup, line).number;
-		struct pen title = {
-		    canvas, 0, FIRST_TRACK + (int)i, timeline_left(canvas) - 1, INK_CURSOR};
+		struct pen title = pen_on_line(canvas, FIRST_TRACK + (int)i, INK_CURSOR);
 
 		title_line = !i || i == placing.pinned ? number : MIN(title_line, number);
-		timeline_draw_line(&viewer->timeline, canvas, title.y, line, title_line);
+		title.end =
+		    timeline_draw_line(&viewer->timeline, canvas, title.y, line, title_line);
 		if (line == viewer->lines.at)
 			pen_tint(&title);
 		if (viewer->chosen.bar.count && timeline_row_of(viewer, line, &row) &&
-		    row == viewer->chosen.row)
+		    row == viewer->chosen.row &&
+		    bar_meets(&viewer->chosen.bar, viewer->timeline.window))
 			tint_chosen(viewer, title.y);
 	}
 	if (!count) {
@@ -159,6 +144,11 @@ print_title(struct viewer *viewer, struct pen *pen)
 	if (ev_window_exists(viewer->mark)) {
 		pen_print(pen, "  marked ");
 		print_length(pen, viewer->mark.end - viewer->mark.start);
+	}
+	if (viewer->sought.len) {
+		pen_print(pen, "  / ");
+		pen_text(pen, text_in(&viewer->sought));
+		pen_print(pen, " (Esc)");
 	}
 	if (viewer->filter.len) {
 		pen_print(pen, "  & ");

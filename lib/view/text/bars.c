@@ -19,7 +19,8 @@ hue_of(struct bar_names *names, uint32_t label, struct text name)
 	if (label_style(label) == BAR_STATE && text_equal(name, TEXT("Running")))
 		return HUE_RUNNING;
 	if (label_style(label) == BAR_STATE)
-		return text_equal(name, TEXT("Runnable")) || text_equal(name, TEXT("Preempted"))
+		return text_equal(name, TEXT("Runnable")) || text_equal(name, TEXT("Preempted")) ||
+			text_equal(name, TEXT("Waking"))
 		    ? HUE_RUNNABLE
 		    : HUE_BLOCKED;
 	for (size_t i = 0; i < name.len; i++)
@@ -86,9 +87,10 @@ draw_bracketed(struct pen pen, const struct strip *strip, const struct bar *bar,
 }
 
 static void
-draw_slice(
-    struct pen pen, const struct strip *strip, const struct bar *bar, struct bar_names *names)
+draw_slice(struct pen pen, const struct strip *strip, size_t x, struct bar_names *names)
 {
+	const struct bar *bar = strip_slice(strip, x);
+	bool has_neighbour = x && strip_slice(strip, x - 1) && strip_slice(strip, x - 1)->busy;
 	struct text name = names->name_of(names, bar->label);
 
 	if (label_style(bar->label) == BAR_ASLEEP) {
@@ -103,7 +105,7 @@ draw_slice(
 		draw_bracketed(pen, strip, bar, name);
 		return;
 	}
-	if (bar->start >= strip->window.start)
+	if (has_neighbour)
 		pen_glyph(&pen, U'▏', '|');
 	if (pen_room(&pen) > 1)
 		pen_text(&pen, shortened(&pen, name));
@@ -114,7 +116,7 @@ static void
 draw_shade(struct pen pen, const struct strip *strip, size_t x, struct bar_names *names)
 {
 	uint32_t label = strip_cell(strip, x)->shorter.label;
-	double shade = strip_shade(strip, x);
+	double shade = strip_cell(strip, x)->shade;
 	size_t level = (size_t)(shade > 0.25) + (shade > 0.75);
 
 	pen.ink = INK_SHADE + hue_of(names, label, names->name_of(names, label));
@@ -124,6 +126,16 @@ draw_shade(struct pen pen, const struct strip *strip, size_t x, struct bar_names
 		pen_glyph(&pen, U'▴', '^');
 	else
 		pen_glyph(&pen, U"░▒▓"[level], ".:#"[level]);
+}
+
+static void
+draw_edge(struct pen pen, const struct strip *strip, size_t x, struct bar_names *names)
+{
+	const struct bar *bar = strip_linked(strip, strip_cell(strip, x)->edge);
+	bool is_start = bar->start > cell_window(strip->window, strip->width, x).start;
+
+	pen.ink = INK_SHADE + hue_of(names, bar->label, names->name_of(names, bar->label));
+	pen_glyph(&pen, is_start ? U'▕' : U'▏', '\'');
 }
 
 void
@@ -139,10 +151,36 @@ draw_slices(struct pen pen, const struct strip *strip, struct bar_names *names)
 		pen.x = left + (int)x;
 		pen.end = left + (int)end;
 		if (slice)
-			draw_slice(pen, strip, slice, names);
+			draw_slice(pen, strip, x, names);
 		else if (strip_cell(strip, x)->shorter.count)
 			draw_shade(pen, strip, x, names);
+		else if (strip_cell(strip, x)->edge)
+			draw_edge(pen, strip, x, names);
 	}
+}
+
+static bool
+is_drawn_in(const struct strip *strip, size_t x, struct ev_window part)
+{
+	const struct bar *drawn = strip_linked(strip, strip_cell(strip, x)->slice);
+
+	return drawn && drawn->start == part.start;
+}
+
+void
+tint_bar(struct pen pen, const struct strip *strip, struct ev_window part)
+{
+	if (!strip->width)
+		return;
+
+	struct cell_range cells = cells_of(strip->window, strip->width, part);
+	cells.end -= cells.end - cells.first > 1 && !is_drawn_in(strip, cells.end - 1, part);
+	cells.first += cells.end - cells.first > 1 && !is_drawn_in(strip, cells.first, part);
+	pen.end = pen.x + (int)cells.end;
+	pen.x += (int)cells.first;
+	if (!is_drawn_in(strip, cells.first, part) && cells.end - cells.first == 1)
+		pen_glyph(&pen, U'◆', '*');
+	pen_tint(&pen);
 }
 
 /* A cell has room for one value. It gets the one that stands out more from the cells beside it. */
@@ -162,6 +200,31 @@ value_at(const struct strip *strip, size_t x)
 	    : own->high;
 }
 
+static void
+draw_step(struct pen *pen, int step)
+{
+	step = MIN(step, STEPS_OF_A_LINE - 1);
+	pen_glyph(pen, U"▁▂▃▄▅▆▇█"[step], "_.-:=+*#"[step]);
+}
+
+void
+draw_load(struct pen pen, const struct strip *strip, size_t layers)
+{
+	for (size_t x = 0; x < strip->width; x++) {
+		const struct strip_cell *cell = strip_cell(strip, x);
+		bool is_loss = label_style(cell->shorter.label) == BAR_LOSS;
+
+		pen.ink = INK_SHADE + (is_loss ? HUE_LOSS : HUE_RUNNING);
+		if (is_loss)
+			pen_glyph(&pen, '!', '!');
+		else if (cell->shorter.count)
+			draw_step(
+			    &pen, (int)(MIN(cell->shade / (double)layers, 1) * STEPS_OF_A_LINE));
+		else
+			pen.x++;
+	}
+}
+
 void
 draw_values(struct pen pen, const struct strip *strip, struct chart_line line)
 {
@@ -174,11 +237,9 @@ draw_values(struct pen pen, const struct strip *strip, struct chart_line line)
 		    (value_at(strip, x) / 2 - line.low / 2) / (line.high / 2 - line.low / 2);
 		int step = (share > 0 ? (int)ceil(MIN(share, 1) * steps) : 0) - below;
 
-		if (strip_cell(strip, x)->shorter.count && step >= 0) {
-			step = MIN(step, STEPS_OF_A_LINE - 1);
-			pen_glyph(&pen, U"▁▂▃▄▅▆▇█"[step], "_.-:=+*#"[step]);
-		} else {
+		if (strip_cell(strip, x)->shorter.count && step >= 0)
+			draw_step(&pen, step);
+		else
 			pen.x++;
-		}
 	}
 }

@@ -17,6 +17,15 @@ void draw_name_to_fit(struct pen *pen, struct text name);
 /* Each draws from the pen's start, for the strip's width. */
 void draw_slices(struct pen pen, const struct strip *strip, struct bar_names *names);
 
+/* How much of the time was busy, as a height. A cell is full if so many layers were. */
+void draw_load(struct pen pen, const struct strip *strip, size_t layers);
+
+/*
+ * Gives the pen's ink to the cells of the bar that covers this part of the window.
+ * One that is too short to be drawn gets a mark.
+ */
+void tint_bar(struct pen pen, const struct strip *strip, struct ev_window part);
+
 /* Line `number` from the top, of a chart that is so many lines high and runs from `low` to `high`.
  */
 struct chart_line {

@@ -125,7 +125,7 @@ void
 pen_text_to_fit(struct pen *pen, struct text text)
 {
 	int width = canvas_width_of(pen->canvas, text);
-	int tail = (pen_room(pen) - 1) * 2 / 5;
+	int tail = pen_room(pen) * 3 / 5 - 1;
 
 	if (width <= pen_room(pen) || tail < 2) {
 		pen_text(pen, text);

@@ -1,5 +1,6 @@
 #include "view/text/timeline.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "ev/sample.h"
@@ -44,7 +45,13 @@ timeline_left(const struct canvas *canvas)
 	return MIN(MAX(canvas->width / 5 + 2, 8), 32);
 }
 
-/* Exactly, as evcut(1) takes it, but to no more places than `step` has. */
+static ev_time
+round_down(ev_time time, ev_time step)
+{
+	return time - (time % step + step) % step;
+}
+
+/* As evcut(1) takes it, to no more places than `step` has. */
 static void
 print_offset(struct pen *pen, ev_time offset, ev_time step)
 {
@@ -53,7 +60,7 @@ print_offset(struct pen *pen, ev_time offset, ev_time step)
 
 	while (unit * 10 <= step)
 		unit *= 10;
-	offset -= offset % unit;
+	offset = round_down(offset + unit / 2, unit);
 	*put_duration(digits, offset < 0 ? -offset : offset) = '\0';
 	pen_print(pen, "%c%s", offset < 0 ? '-' : '+', digits);
 }
@@ -95,12 +102,6 @@ round_step(ev_time least)
 	while (power * 5 < least)
 		power *= 10;
 	return power >= least ? power : power * 2 >= least ? power * 2 : power * 5;
-}
-
-static ev_time
-round_down(ev_time time, ev_time step)
-{
-	return time - (time % step + step) % step;
 }
 
 /* Ticks count from a round time, which stands at the left, so that they stay short at any zoom. */
@@ -168,18 +169,29 @@ print_at_end(struct pen *pen, struct str note)
 	pen_print(&end, "%.*s", STR_ARG(note));
 }
 
+/* Consumes the words that a line holds, or as much as it holds of a long one. */
+static struct text
+take_words(struct pen unseen, struct text *title)
+{
+	struct text line = {title->ptr, title->len - pen_text(&unseen, *title).len};
+	size_t len = line.len;
+
+	while (len > line.len / 3 && len < title->len && title->ptr[len] != ' ')
+		len--;
+	line.len = len > line.len / 3 ? len : line.len;
+	*title = text_trusted(str_trim_start(str_after(text_str(*title), line.len)));
+	return line;
+}
+
 /* A long title goes on over the track's further lines. */
 static void
 draw_title(struct pen pen, struct text title, uint32_t number, uint32_t lines, int full_end)
 {
 	struct pen unseen = {pen.canvas, pen.x, -1, full_end};
 
-	for (uint32_t i = 0; i < number && title.len; i++, unseen.x = pen.x)
-		title = pen_text(&unseen, title);
-	if (number + 1 < lines)
-		pen_text(&pen, title);
-	else
-		pen_text_to_fit(&pen, title);
+	for (uint32_t i = 0; i < number && title.len; i++)
+		take_words(unseen, &title);
+	pen_text_to_fit(&pen, number + 1 < lines ? take_words(unseen, &title) : title);
 }
 
 static void
@@ -192,37 +204,38 @@ draw_track_title(
 	struct buf *title = &pen.canvas->text;
 	char note[NUMBER_SIZE + 1];
 	int full_end = pen.end;
+	bool is_last = line.number + 1 == entry->height;
+	uint32_t rows = timeline->lineup->hides_idle ? entry->need : track->row_count;
+	uint32_t shown = entry->skipped + entry->height;
 
 	pen.ink = INK_ACCENT;
 	if (entry->is_pinned && !line.number)
 		pen_glyph(&pen, U'•', '*');
 	pen.x = 1;
 	pen.ink = label_style(track->all.label) >= BAR_STATE ? INK_FAINT : INK_PLAIN;
-	if (line.number + 1 == entry->height && track->is_counter)
+	if (is_last && track->is_counter)
 		print_at_end(
 		    &pen, str_between(note, put_value(note, track->all.high, track->unit)));
-	else if (line.number + 1 == entry->height && entry->height < track->row_count &&
-	    (entry->height < entry->need || !timeline->lineup->hides_idle))
-		print_at_end(&pen,
-		    str_between(note,
-			put_uint(PUT(note, "+"),
-			    (timeline->lineup->hides_idle ? entry->need : track->row_count) -
-				entry->height)));
+	else if (is_last && shown < rows)
+		print_at_end(&pen, str_between(note, put_uint(PUT(note, "+"), rows - shown)));
+	else if (line.number == 1 && entry->skipped)
+		print_at_end(&pen, str_between(note, put_uint(PUT(note, "^"), entry->skipped)));
 	title->len = 0;
 	picture_add_track_title(picture, entry->track, title);
 	draw_title(
 	    pen, text_in(title), line.number - title_line, entry->height - title_line, full_end);
 }
 
+/* Of its rows from `first` to `end`, those at the top of a lane. */
 static void
-add_top_rows(struct timeline *timeline, const struct picture_track *track, uint32_t first)
+add_top_rows(struct timeline *timeline, const struct picture_track *track, uint32_t first,
+    uint32_t end, bool weighs)
 {
 	struct picture *picture = timeline->lineup->picture;
 
-	for (uint32_t row = track->first_row + first; row < track->first_row + track->row_count;
-	     row++) {
+	for (uint32_t row = track->first_row + first; row < track->first_row + end; row++) {
 		if (!picture_row(picture, row)->depth)
-			strip_add_layer(&timeline->strip, picture, row);
+			strip_add_layer(&timeline->strip, picture, row, weighs);
 	}
 }
 
@@ -235,78 +248,125 @@ draw_track(struct timeline *timeline, struct pen pen, struct lineup_line line)
 	const struct lineup_entry *entry = lineup_entry(timeline->lineup, line.entry);
 	const struct picture_track *track = picture_track(picture, entry->track);
 
-	strip_add_row(
-	    &timeline->strip, picture, track->first_row + (track->is_counter ? 0 : line.number));
+	strip_add_row(&timeline->strip, picture,
+	    track->first_row + (track->is_counter ? 0 : lineup_row_of(entry, line.number)));
 	if (track->is_counter) {
 		draw_values(pen, &timeline->strip,
 		    (struct chart_line){(int)line.number, (int)entry->height,
 			MIN(track->all.low, 0), MAX(track->all.high, 0)});
 		return;
 	}
-	if (line.number + 1 == entry->height)
-		add_top_rows(timeline, track, entry->height);
-	timeline->strip.layers = 1;
+	if (line.number + 1 == entry->height) {
+		add_top_rows(timeline, track, 1, 1 + entry->skipped, true);
+		add_top_rows(
+		    timeline, track, entry->skipped + entry->height, track->row_count, true);
+	}
 	draw_slices(pen, &timeline->strip, &timeline->names);
 }
 
-/* Of CPUs it shows the share that were busy, and of threads whether any was. */
-static void
+static bool
+is_scheduling_track(const struct picture_track *track)
+{
+	return label_style(track->all.label) >= BAR_CPU;
+}
+
+/* The next track that a process leaves out, or NULL. Start with `listed` at 0. */
+static const struct picture_track *
+next_folded(const struct lineup *lineup, size_t process, size_t *at, uint32_t *listed)
+{
+	while (++*at < lineup_entry_count(lineup) && lineup_entry(lineup, *at)->track != NO_TRACK) {
+		if (lineup_lists(lineup, lineup_entry(lineup, *at)) &&
+		    ++*listed > lineup_entry(lineup, process)->height)
+			return picture_track(lineup->picture, lineup_entry(lineup, *at)->track);
+	}
+	return NULL;
+}
+
+/*
+ * The load of the tracks that a process leaves out: of CPUs the share that were busy, and of
+ * threads whether one was. A thread may sleep in a slice, so its states count instead, if it has
+ * them.
+ */
+static uint32_t
 draw_folded(struct timeline *timeline, struct pen pen, size_t process)
 {
-	const struct lineup *lineup = timeline->lineup;
-	bool has_cpus = false;
+	const struct picture_track *track;
+	bool has_scheduling = false;
+	size_t cpus = 0;
+	uint32_t listed = 0;
 
-	for (size_t i = process + 1;
-	     i < lineup_entry_count(lineup) && lineup_entry(lineup, i)->track != NO_TRACK; i++) {
-		const struct picture_track *track =
-		    picture_track(lineup->picture, lineup_entry(lineup, i)->track);
-
-		if (!track->is_counter && !lineup_entry(lineup, i)->is_filtered_out) {
-			add_top_rows(timeline, track, 0);
-			has_cpus |= label_style(track->all.label) == BAR_CPU;
-		}
+	for (size_t at = process; (track = next_folded(timeline->lineup, process, &at, &listed));) {
+		has_scheduling |= is_scheduling_track(track);
+		cpus += label_style(track->all.label) == BAR_CPU;
 	}
-	timeline->strip.layers = has_cpus ? timeline->strip.layers : 1;
-	draw_slices(pen, &timeline->strip, &timeline->names);
+	listed = 0;
+	for (size_t at = process; (track = next_folded(timeline->lineup, process, &at, &listed));) {
+		if (!track->is_counter)
+			add_top_rows(timeline, track, 0, track->row_count,
+			    is_scheduling_track(track) == has_scheduling);
+	}
+	draw_load(pen, &timeline->strip, MAX(cpus, 1));
+	return listed - lineup_entry(timeline->lineup, process)->height;
 }
 
+/* With little room it does without its id, and then its folder. */
 static void
+draw_short_title(struct pen *pen, const struct picture_process *process, struct text title)
+{
+	if (canvas_width_of(pen->canvas, title) > pen_room(pen) && process->naming.name.len)
+		title = process->naming.name;
+	if (canvas_width_of(pen->canvas, title) > pen_room(pen) && *title.ptr == '/' &&
+	    !str_find(text_str(title), STR(" ")).len)
+		title = text_trusted(str_file_name(text_str(title)));
+	pen_text_to_fit(pen, title);
+}
+
+/* Returns the column after the title. */
+static int
 draw_process_title(struct timeline *timeline, struct pen pen, const struct lineup_entry *entry)
 {
+	const struct picture *picture = timeline->lineup->picture;
 	struct buf *title = &pen.canvas->text;
+	int end = pen.end;
 
 	title->len = 0;
-	picture_add_process_title(timeline->lineup->picture, entry->process, title);
+	picture_add_process_title(picture, entry->process, title);
 	pen.ink = INK_STRONG;
 	pen_glyph(&pen, entry->height ? U'▾' : U'▸', entry->height ? '-' : '+');
 	pen.x++;
 	if (entry->height)
 		pen.end = pen.canvas->width;
-	pen_text_to_fit(&pen, title->len ? text_in(title) : TEXT("(no process)"));
-	pen.x++;
+	draw_short_title(&pen, picture_process(picture, entry->process),
+	    title->len ? text_in(title) : TEXT("(no process)"));
+	end = MAX(end, pen.x++);
 	pen.ink = INK_FAINT;
 	if (entry->height)
 		pen_fill(&pen, U'┄', ' ');
+	return end;
 }
 
-void
+int
 timeline_draw_line(
     struct timeline *timeline, struct canvas *canvas, int y, size_t number, uint32_t title_line)
 {
 	struct lineup_line line = lineup_line(timeline->lineup, number);
 	const struct lineup_entry *entry = lineup_entry(timeline->lineup, line.entry);
-	struct pen title = {canvas, 0, y, timeline_left(canvas) - 1};
+	struct pen title = {canvas, 0, y, timeline_left(canvas) - 1, INK_FAINT};
 	struct pen pen = {canvas, timeline_left(canvas), y, canvas->width};
 
 	strip_start(&timeline->strip, timeline->window, timeline_width(canvas));
 	if (entry->track != NO_TRACK) {
 		draw_track_title(timeline, title, line, title_line);
 		draw_track(timeline, pen, line);
-		return;
+		return title.end;
 	}
-	draw_process_title(timeline, title, entry);
-	if (!entry->height)
-		draw_folded(timeline, pen, line.entry);
+
+	uint32_t left_out =
+	    line.number || !entry->height ? draw_folded(timeline, pen, line.entry) : 0;
+	if (!line.number)
+		return draw_process_title(timeline, title, entry);
+	pen_print(&title, " %" PRIu32 " more track%s", left_out, left_out == 1 ? "" : "s");
+	return title.end;
 }
 
 void

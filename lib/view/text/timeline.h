@@ -40,9 +40,11 @@ void timeline_print_window(struct pen *pen, const struct picture *picture, struc
 
 void timeline_draw_ruler(const struct timeline *timeline, struct canvas *canvas, int y);
 
-/* A line of the lineup. Its track's title starts at `title_line`, the first of its lines in sight.
+/*
+ * A line of the lineup. Its track's title starts at `title_line`, the first of its lines in sight.
+ * Returns the column at which the title ends.
  */
-void timeline_draw_line(
+int timeline_draw_line(
     struct timeline *timeline, struct canvas *canvas, int y, size_t line, uint32_t title_line);
 
 /* Draws all of the lineup that `most_lines` allow, under a heading, on a canvas of that height. */
