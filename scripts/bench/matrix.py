@@ -15,7 +15,7 @@ from races import count, piped
 
 EVENTS = 1_000_000
 WORST_CELLS = 10
-COLUMNS = 8  # of one part of a table
+COLUMNS = 9  # of one part of a table
 
 # A filter or a writer should take no more than this many times evstat's CPU time.
 MOST_OVER_EVSTAT = 3
@@ -38,6 +38,8 @@ PROGRAMS = {
     "fold": "ev2fold",
     "pprof": "ev2pprof",
     "svg": "ev2svg",
+    "index": "evindex -o /dev/null",
+    "view": "evview",
 }
 
 Maker = Callable[[Inputs], pathlib.Path]

@@ -178,16 +178,20 @@ class RealTrace:
     name: str  # in the corpus
     repeat: Repeater
 
-    def write(self, path: pathlib.Path, events: int, most_bytes: float) -> None:
-        """As many copies as come nearest to so many events, or to so many bytes if those are fewer."""
+    def parts(self, events: int, most_bytes: float = float("inf")) -> tuple[Iterable[bytes], int]:
+        """The copies that come nearest to so many events, or to so many bytes if those are fewer; and their period."""
         assert CORPUS
         data = gzip.decompress((CORPUS / self.name).read_bytes())
         rows = (line.split("\t") for line in text_of(["any2ev", "-q", CORPUS / self.name]).split("\n"))
         spans = [(float(row[1]), float(row[2].replace("-", "0"))) for row in rows if row[0][:1] not in "#PTM"]
         length = max(start + duration for start, duration in spans) - min(spans)[0]
         copies = max(round(min(events / len(spans), most_bytes / len(data))), 1)
+        period_ns = (int(length) // 10**6 + 1) * 10**6
+        return self.repeat(data, period_ns, copies), period_ns
+
+    def write(self, path: pathlib.Path, events: int, most_bytes: float) -> None:
         with path.open("wb") as file:
-            file.writelines(self.repeat(data, (int(length) // 10**6 + 1) * 10**6, copies))
+            file.writelines(self.parts(events, most_bytes)[0])
 
 
 PYTORCH = RealTrace("training/qwen-h100.json.gz", chrome_json)

@@ -20,7 +20,6 @@ links_open(struct links *links, struct receiver *receiver, struct diag *diag)
 {
 	links->points = sorter_open(SHARE_LARGE, diag);
 	links->edges = sorter_open(SHARE_MEDIUM, diag);
-	links->latest = buf_new(diag);
 	links->mender = mender_new(receiver, diag);
 	links->mender.weighs = links->cut->thinning.is_trial;
 	return kept_slices_open(&links->kept, diag) && links->points && links->edges;
@@ -31,7 +30,6 @@ links_free(struct links *links)
 {
 	sorter_close(links->points);
 	sorter_close(links->edges);
-	buf_free(&links->latest);
 	kept_slices_free(&links->kept);
 }
 
@@ -60,31 +58,16 @@ links_add(struct links *links, const struct ev *ev)
 	ev_attrs_of(ev, &attrs);
 
 	const struct ev_track *track = ev_tracks_find(&links->cut->tracks, ev, ev_lane(attrs.lane));
-	ev_time *latest = track ? BUF_SLOT(&links->latest, ev_time, track->index) : NULL;
-	struct point *point = latest
+	struct point *point = track
 	    ? (struct point *)sorter_add(links->points, key, sizeof *point + ev_packed_size(ev))
 	    : NULL;
 	if (!point)
 		return;
-	if (!*latest)
+	if (!slice_notes_has_flows(&links->cut->notes, track->index))
 		slice_notes_mark_flow(&links->cut->notes, track);
-	*latest = MAX(*latest, ev->time - EV_TIME_MIN + 1);
 	*point = (struct point){
 	    shorten_time(ev->time), track->index, text_equal(attrs.bind, TEXT("next"))};
 	put_packed_ev((char *)(point + 1), ev);
-}
-
-void
-links_put_latest(const struct links *links, struct ev_sink *sink)
-{
-	for (size_t i = 0; i < BUF_COUNT(&links->latest, ev_time); i++) {
-		const struct ev_track *track = table_at(&links->cut->tracks.tracks, i);
-		struct ev point = ev_new(EV_FLOW_STEP, track->process->id, track->id, TEXT(""));
-
-		point.time = BUF_ITEMS(&links->latest, ev_time)[i] + EV_TIME_MIN - 1;
-		if (point.time >= EV_TIME_MIN)
-			ev_put(sink, &point);
-	}
 }
 
 void

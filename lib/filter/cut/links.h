@@ -20,7 +20,6 @@ struct links {
 	struct sorter *points; /* of flows, and an empty record in the place of each async edge */
 	struct sorter *edges; /* that survive, by their number in time order */
 	uint64_t serial;
-	struct buf latest; /* by track: the time of its last flow, from before EV_TIME_MIN; or 0 */
 	struct kept_slices kept;
 	struct mender mender;
 };
@@ -34,9 +33,6 @@ void links_note_slice(struct links *links, const struct slice_note *note);
 
 /* Each flow's point and each async edge, as it comes. */
 void links_add(struct links *links, const struct ev *ev);
-
-/* Puts a point at the last time of each track's flows, since open slices last that long. */
-void links_put_latest(const struct links *links, struct ev_sink *sink);
 
 /* An edge that survives. Edges are numbered from 0, by time and then as they came. */
 void links_keep_edge(

@@ -8,6 +8,7 @@
 #include "ev/block.h"
 #include "ev/scheduling.h"
 #include "filter/cut/links.h"
+#include "filter/cut/track_ends.h"
 #include "filter/cut/unmatched.h"
 #include "format/format.h"
 #include "timeline/order.h"
@@ -30,6 +31,7 @@ struct pass {
 
 	struct ev_sink *held;
 	bool *begin_marks; /* for each hash of a track and a time: whether a B had it. Or NULL */
+	struct track_ends ends;
 	struct counter_values counters;
 	struct ev_asyncs asyncs;
 	uint64_t edge_count; /* of async slices, so far */
@@ -239,6 +241,7 @@ look_first(struct ev_sink *sink, const struct ev *ev)
 		judge_untimed(pass, ev);
 		return;
 	}
+	track_ends_note(&pass->ends, ev);
 	if (pass->has_open_window || (pass->has_window && ev->kind == EV_INSTANT))
 		extent_add(&pass->cut->extent, ev);
 	if (ev->kind == EV_SLICE && is_plainly_dropped(pass, ev, &pass->selection.scratch))
@@ -247,7 +250,8 @@ look_first(struct ev_sink *sink, const struct ev *ev)
 		judge_timed(pass, ev);
 }
 
-/* If it judges the block's slices, its result is the number that it dropped. */
+/* If it judges the block's slices, its result is their ends, and then the number that it dropped.
+ */
 static void
 drop_ahead(const struct ev_sink *sink, struct ev_block *block)
 {
@@ -257,6 +261,7 @@ drop_ahead(const struct ev_sink *sink, struct ev_block *block)
 
 	if (pass->sees_all)
 		return;
+	track_ends_prepare(block);
 	for (size_t i = 0; i < ev_block_count(block); i++) {
 		struct ev ev = ev_block_at(block, i);
 
@@ -272,8 +277,10 @@ look_at_block(struct ev_sink *sink, const struct ev_block *block)
 {
 	struct pass *pass = (struct pass *)sink;
 
-	if (block->result.len)
-		pass->dropped += *BUF_ITEMS(&block->result, size_t);
+	if (block->result.len) {
+		track_ends_take(&pass->ends, block, buf_str(&block->result));
+		pass->dropped += *BUF_LAST(&block->result, size_t);
+	}
 	for (size_t i = 0; i < ev_block_count(block) && !pass->fields.diag->stopped; i++) {
 		struct ev ev = ev_block_visit(block, i);
 
@@ -409,7 +416,7 @@ free_pass(struct pass *pass)
 	counter_values_free(&pass->counters);
 	ev_asyncs_free(&pass->asyncs);
 	free(pass->begin_marks);
-	BUFS_FREE(&pass->changed, &pass->fields);
+	BUFS_FREE(&pass->ends.ends, &pass->changed, &pass->fields);
 }
 
 /* Call free_pass() whatever the result. */
@@ -433,6 +440,7 @@ open_pass(struct pass *pass, struct cut *cut, struct receiver *receiver, struct 
 	    .selection = selection_new(selector, &cut->tracks, diag),
 	    .thinner = thinner_new(cut->thinning, diag),
 	    .earlier_window = EV_NO_WINDOW,
+	    .ends = {&cut->tracks, buf_new(diag)},
 	    .counters = counter_values_new(diag),
 	    .asyncs = ev_asyncs_new(diag),
 	    .links = {cut, &pass->thinner, selector->count ? &pass->selection : NULL, thins_tracks},
@@ -474,7 +482,8 @@ cut_pass(struct cut *cut, struct input *in, struct receiver *receiver)
 			narrow_input(&pass);
 		any_decode(in, cut->options->reading, &pass.first_look);
 		receive_counter_values(&pass.finisher, &pass.counters, cut->window.start);
-		links_put_latest(&pass.links, pass.held);
+		if (pass.begin_marks)
+			track_ends_put(&pass.ends, pass.held);
 		pass.held->end(pass.held);
 		links_give_out(&pass.links);
 	}
