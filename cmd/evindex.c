@@ -45,7 +45,7 @@ run(struct cli *cli)
 	if (cli->diag.stopped || !cli_open_output(cli))
 		return;
 	cli->out->packing = CODEC_NONE; /* it packs its frames itself */
-	cli_run_all(cli, indexer_open(cli->out, recorder_open));
+	cli_run_all(cli, indexer_open(cli->out, cli->operand_count > 1, recorder_open));
 }
 
 const struct program evindex_program = {
@@ -54,7 +54,7 @@ const struct program evindex_program = {
     .example = "evindex trace.json && evcut -w step -n 50 trace.ev.zst",
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
-    .unprintable = "compressed data",
+    .unprintable = "binary data",
     .takes_folders = true,
     .always_shows_progress = true,
     .run = run,

@@ -100,11 +100,11 @@ ev_status_word(enum status status)
 }
 
 void
-ev_add_header(struct buf *to)
+ev_add_header(struct buf *to, const char *fields)
 {
 	buf_printf(to, "#ev" MARKER_COLUMNS, EV_VERSION);
 	ev_add_string(to, TEXT("source"), str_from(to->diag->program));
-	buf_add_byte(to, '\n');
+	buf_printf(to, "%s\n", fields);
 }
 
 void
@@ -138,6 +138,6 @@ ev_writer_open(struct output *out, const void *options)
 	if (!writer)
 		return NULL;
 	*writer = (struct writer){{write_event, write_trailer, {0}, spell_block, write_block}, out};
-	ev_add_header(&out->buf);
+	ev_add_header(&out->buf, "");
 	return &writer->sink;
 }

@@ -16,7 +16,7 @@ MUST_USE ev_encoder ev_writer_open;
 bool ev_is_writer(const struct ev_sink *sink);
 
 /* The writer's parts. The first two append a line, and tell of the buf's diag. */
-void ev_add_header(struct buf *to);
+void ev_add_header(struct buf *to, const char *fields);
 void ev_add_trailer(struct buf *to);
 void ev_spell_block(struct ev_block *block); /* appends its lines to its `result` */
 

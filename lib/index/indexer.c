@@ -27,7 +27,7 @@ struct indexer {
 	struct buf key, scratch;
 
 	struct ev_sink *picture;
-	struct page_writer picture_pages;
+	struct picture_output drawn;
 	struct index_tail tail;
 	struct diag picture_diag;
 };
@@ -113,10 +113,10 @@ put_pair(void *owner, const struct ev *slice, uint64_t serial)
 		shelves_put_late(&indexer->shelves, track->index, slice, serial);
 }
 
+/* Writes the line in `scratch`. */
 static void
-add_marker(struct indexer *indexer, void (*add)(struct buf *to))
+add_marker(struct indexer *indexer)
 {
-	add(&indexer->scratch);
 	framer_add_marker(&indexer->framer, buf_str(&indexer->scratch));
 	indexer->scratch.len = 0;
 }
@@ -135,13 +135,22 @@ write_text(struct indexer *indexer)
 	if (indexer->asyncs)
 		async_groups_write(indexer->asyncs, &indexer->framer, &indexer->extent.events);
 	sorter_close(indexer->asyncs);
-	add_marker(indexer, ev_add_trailer);
+	ev_add_trailer(&indexer->scratch);
+	add_marker(indexer);
 	framer_drain(&indexer->framer);
 }
 
 static page_place
 write_tracks(struct indexer *indexer)
 {
+	TABLE_EACH (const struct ev_track, laned, &indexer->drawn.laned.tracks) {
+		const struct ev_track *track =
+		    ev_tracks_add(&indexer->tracks, laned->process->id, laned->id, 0);
+		uint8_t *flags = track ? BUF_SLOT(&indexer->flags, uint8_t, track->index) : NULL;
+
+		if (flags)
+			*flags |= TRACK_HAS_LANES;
+	}
 	TABLE_EACH (const struct ev_track, track, &indexer->tracks.tracks) {
 		const uint8_t *flags = BUF_SLOT(&indexer->flags, uint8_t, track->index);
 
@@ -177,10 +186,11 @@ write_index(struct indexer *indexer)
 
 	tail->version = INDEX_VERSION;
 	tail->root = write_root(indexer);
+	tail->picture_root = indexer->drawn.root;
 	tail->pages = output_size(out);
 	page_writer_give_out(&indexer->framer.pages, out);
 	tail->picture_pages = output_size(out);
-	page_writer_give_out(&indexer->picture_pages, out);
+	page_writer_give_out(&indexer->drawn.pages, out);
 	diag_take_failure(indexer->diag, &indexer->picture_diag);
 	tail->lines = indexer->framer.lines;
 	tail->file_size = output_size(out) + FRAME_HEAD_SIZE + sizeof *tail;
@@ -204,7 +214,8 @@ end(struct ev_sink *sink)
 	if (!indexer->diag->stopped)
 		write_index(indexer);
 	framer_free(&indexer->framer);
-	page_writer_free(&indexer->picture_pages);
+	page_writer_free(&indexer->drawn.pages);
+	ev_tracks_free(&indexer->drawn.laned);
 	extent_free(&indexer->extent);
 	ev_tracks_free(&indexer->tracks);
 	BUFS_FREE(&indexer->flags, &indexer->first_sample, &indexer->key, &indexer->scratch);
@@ -212,7 +223,7 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-indexer_open(struct output *out, picture_opener *open_picture)
+indexer_open(struct output *out, bool is_merge, picture_opener *open_picture)
 {
 	struct diag *diag = out->diag;
 	struct indexer *indexer = allocate(diag, sizeof *indexer);
@@ -220,12 +231,12 @@ indexer_open(struct output *out, picture_opener *open_picture)
 	if (!indexer)
 		return NULL;
 	diag_mute(diag, &indexer->picture_diag);
-	indexer->picture_pages = page_writer_new(&indexer->picture_diag);
-	indexer->picture = open_picture(
-	    &indexer->picture_pages, &indexer->tail.picture_root, &indexer->picture_diag);
+	indexer->drawn.laned = ev_tracks_new(&indexer->picture_diag);
+	indexer->drawn.pages = page_writer_new(&indexer->picture_diag);
+	indexer->picture = open_picture(&indexer->drawn, &indexer->picture_diag);
 	if (!indexer->picture) {
 		diag_take_failure(diag, &indexer->picture_diag);
-		page_writer_free(&indexer->picture_pages);
+		page_writer_free(&indexer->drawn.pages);
 		free(indexer);
 		return NULL;
 	}
@@ -241,7 +252,8 @@ indexer_open(struct output *out, picture_opener *open_picture)
 	framer_open(&indexer->framer, out, indexer->picture);
 	shelves_open(
 	    &indexer->shelves, &indexer->framer, &indexer->untimed, &indexer->tracks, diag);
-	add_marker(indexer, ev_add_header);
+	ev_add_header(&indexer->scratch, is_merge ? INDEX_OF_A_MERGE : "");
+	add_marker(indexer);
 	if (!diag->stopped)
 		return &indexer->sink;
 	end(&indexer->sink);

@@ -49,6 +49,7 @@ enum track_flag {
 	TRACK_HAS_TIMED_SAMPLES = 16,
 	TRACK_HAS_OTHER_SAMPLES =
 	    32, /* of another type or unit than the first, or drawn as slices */
+	TRACK_HAS_LANES = 64,
 };
 
 /* The body of the last frame. */

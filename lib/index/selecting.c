@@ -108,12 +108,17 @@ index_select(struct index *index, const struct selector *selector, struct ev_tra
 	buf_free(&chooser.scratch);
 }
 
-/* Whether a report would add up the same kind of event if the other tracks were not there. */
+/*
+ * Whether a report would add up the same kind of event if the other tracks were not there. Of two
+ * slices that cross, which one moves to a lane can depend on those too.
+ */
 static bool
 chooses_alike(const struct chooser *chooser)
 {
 	const unsigned rivals = TRACK_HAS_WORK | TRACK_HAS_ASYNC | TRACK_HAS_OTHER_SAMPLES;
 
+	if (chooser->chosen & TRACK_HAS_LANES)
+		return false;
 	return chooser->chosen & TRACK_HAS_WORK ||
 	    (chooser->chosen & TRACK_HAS_SAMPLES && !(chooser->all & rivals));
 }

@@ -11,7 +11,7 @@
 #define SWEEP_SIZE (MOST_OPEN_SHELVES * FRAME_SIZE)
 
 /* How often, on average, the frames of a track's own shelf may cover the same time. */
-#define MOST_OVERLAP 8
+#define MOST_OVERLAP 4
 
 /* The sorted tracks are split into about this many groups, each of at least so many frames. */
 #define MOST_GROUPS 8

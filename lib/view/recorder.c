@@ -41,7 +41,7 @@ struct recorder {
 	struct ev_sink sink;
 	struct nest_visitor visitor;
 	struct ev_sink *nester;
-	page_place *root;
+	struct picture_output *output;
 	struct row_writer writer;
 	struct name_writer names;
 	struct ev_window extent;
@@ -253,7 +253,8 @@ write_tracks(struct recorder *recorder, const struct ev_tracks *tracks)
 		const struct ev_track *track = table_at(&tracks->tracks, i);
 		struct lane *home = &lanes[track->home->index];
 
-		if (track->lane)
+		if (track->lane &&
+		    ev_tracks_add(&recorder->output->laned, track->process->id, track->id, 0))
 			home->last = *(home->last ? &lanes[home->last - 1].next : &home->next) =
 			    track->index + 1;
 	}
@@ -302,7 +303,7 @@ end_nested(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	write_tracks(recorder, tracks);
 	TABLE_EACH (struct series, series, &recorder->series)
 		write_series(recorder, series);
-	*recorder->root = page_write(recorder->writer.pages, &recorder->page);
+	recorder->output->root = page_write(recorder->writer.pages, &recorder->page);
 	row_writer_free(&recorder->writer);
 	name_writer_free(&recorder->names);
 	table_free(&recorder->series);
@@ -320,16 +321,17 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-recorder_open(struct page_writer *pages, page_place *root, struct diag *diag)
+recorder_open(struct picture_output *output, struct diag *diag)
 {
+	struct page_writer *pages = &output->pages;
 	struct recorder *recorder = allocate(diag, sizeof *recorder);
 
 	if (!recorder)
 		return NULL;
 	*recorder =
 	    (struct recorder){{put, end, .take = take}, {NULL, excerpt, enter, .end = end_nested},
-		NULL, root, row_writer_new(pages, diag), name_writer_new(pages, diag), EV_NO_WINDOW,
-		.series = table_new(sizeof(struct series), diag)};
+		NULL, output, row_writer_new(pages, diag), name_writer_new(pages, diag),
+		EV_NO_WINDOW, .series = table_new(sizeof(struct series), diag)};
 	recorder->lanes = recorder->depths = recorder->sites = buf_new(diag);
 	recorder->key = recorder->page = recorder->rows = buf_new(diag);
 

@@ -3,6 +3,7 @@
 struct finder {
 	struct bar_walk walk;
 	struct bar found;
+	ev_time blur; /* of a sum's edges */
 };
 
 static bool
@@ -97,6 +98,7 @@ static bool
 crosses_edge(struct bar_walk *walk, const struct bar *bar)
 {
 	return bar_meets(bar, walk->window) &&
+	    bar->end - bar->start >= ((struct finder *)walk)->blur &&
 	    (bar->start < walk->window.start || bar->end > walk->window.end);
 }
 
@@ -108,13 +110,19 @@ add_up(struct bar_walk *walk, const struct bar *bar)
 	return true;
 }
 
-struct bar
-slices_in(struct picture *picture, uint32_t row, struct ev_window window)
+static struct bar
+sum_of(struct picture *picture, uint32_t row, struct ev_window window, ev_time blur)
 {
-	struct finder finder = {{crosses_edge, add_up, window}};
+	struct finder finder = {{crosses_edge, add_up, window}, .blur = blur};
 
 	picture_walk(picture, row, &finder.walk);
 	return finder.found;
+}
+
+struct bar
+slices_in(struct picture *picture, uint32_t row, struct ev_window window)
+{
+	return sum_of(picture, row, window, (window.end - window.start) / 2);
 }
 
 ev_time
@@ -124,7 +132,7 @@ slice_self(struct picture *picture, struct placed_bar slice)
 
 	if (!length || !picture_has_row_below(picture, slice.row))
 		return length;
-	return length - slices_in(picture, slice.row + 1, bar_window(&slice.bar)).busy;
+	return length - sum_of(picture, slice.row + 1, bar_window(&slice.bar), 0).busy;
 }
 
 static bool

@@ -29,7 +29,8 @@ struct placed_bar slice_parent(struct picture *picture, struct placed_bar slice)
 /* Its length less that of its children. */
 ev_time slice_self(struct picture *picture, struct placed_bar slice);
 
-/* All of a row that meets a window, as one bar. */
+/* All of a row that meets a window, as one bar. Unless that is none, it may take in some beside it.
+ */
 struct bar slices_in(struct picture *picture, uint32_t row, struct ev_window window);
 
 /* The slice of a track that a flow's point is attached to, by the rule of ev(5). */

@@ -47,15 +47,19 @@ load(const struct descent *descent, struct child own, size_t level)
 	struct page times = {page_bytes(&labels)};
 	page_expect(
 	    &times, coder.end <= EV_TIME_MAX && (!children->len || level + 1 < MOST_LEVELS));
-	for (struct bar *bar; page_has_more(&times) && (bar = BUF_NEW(bars, struct bar));)
+	for (struct bar *bar; page_has_more(&times) && coder.end <= descent->walk->window.end &&
+	     (bar = BUF_NEW(bars, struct bar));)
 		bar_read(&coder, bar, &times, &labels);
 	if (!children->len)
 		BUF_PUSH(children, ((struct child){0, BUF_COUNT(bars, struct bar)}));
 
-	const struct child *last = children->len ? BUF_LAST(children, struct child) : NULL;
-	page_expect(&labels,
-	    !times.is_wrong && last && last->first + last->count == BUF_COUNT(bars, struct bar));
-	return page_check(&picture->pages, own.place, &labels);
+	/* The bars after the window were not read. */
+	BUF_EACH (struct child, child, children) {
+		child->first = MIN(child->first, BUF_COUNT(bars, struct bar));
+		child->count = MIN(child->count, BUF_COUNT(bars, struct bar) - child->first);
+	}
+	page_expect(&labels, !times.is_wrong);
+	return page_check(&picture->pages, own.place, &labels) && bars->len;
 }
 
 static bool

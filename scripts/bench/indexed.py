@@ -14,7 +14,9 @@ MILLIONS = (1, 10, 100)
 # The JSON of any larger one goes through a pipe.
 MOST_STORED = 10
 
-# Each of these is quick, so it is run this many times as often.
+INDEXING_ROUNDS = 3
+
+# A window or a picture is quick, so it is run this many times as often.
 QUICK_FACTOR = 5
 
 # A window starts this far into the middle copy, where both the host and the GPU are busy.
@@ -78,7 +80,7 @@ def report(folder: pathlib.Path, rounds: int) -> None:
     print("\nIndexing JSON, and native Perfetto loading it\n")
     print(" millions   wall s  peak MB   out MB  of gzip   wall s  peak MB    times")
     for millions in MILLIONS:
-        report_indexing(folder, millions, min(rounds, matrix.MATRIX_ROUNDS))
+        report_indexing(folder, millions, min(rounds, INDEXING_ROUNDS))
 
     times = [int(float(line.split("\t")[1])) for line in timed_events(["any2ev", CORPUS / repeat.PYTORCH.name])]
     period_ns = repeat.PYTORCH.parts(1)[1]

@@ -11,6 +11,7 @@
 #include "format/format.h"
 #include "format/pftrace/pftrace.h"
 #include "format/xspace/xspace.h"
+#include "index_target.h"
 #include "report/stat/stat.h"
 #include "timeline/nester.h"
 
@@ -130,15 +131,18 @@ consume_ev(struct input *in, struct ev_sink *sink)
 	output_close(&out);
 }
 
-/* A target is "any", or the name of a format that can be read. Some are tried with options. */
+/* A target is "any", "index", or the name of a format that can be read. Some are tried with
+ * options. */
 static inline void
 decode_target(const char *name, struct input *in, struct ev_sink *sink)
 {
 	const struct format *format = format_named(name);
 	uint64_t dice = input_size(in);
 
-	CHECK(strcmp(name, "any") == 0 || (format && format->decode));
-	if (!format)
+	CHECK(strcmp(name, "any") == 0 || strcmp(name, "index") == 0 || (format && format->decode));
+	if (strcmp(name, "index") == 0)
+		run_index_target(in, sink);
+	else if (!format)
 		any_decode(in, NULL, sink);
 	else if (format->decode == ev_decode)
 		consume_ev(in, sink);

@@ -2,6 +2,7 @@
 #include "cli/folder/entry.h"
 
 #include "base/table.h"
+#include "cli/folder/same_events.h"
 #include "cli/same_bytes.h"
 #include "cli/stamp.h"
 #include "format/chrome/chrome.h"
@@ -44,12 +45,15 @@ static bool
 is_stamped_as_copy(const struct entry *copy, const struct entry *other, const struct diag *diag)
 {
 	(void)diag;
-	return copy->format != other->format && stamp_is(copy->path.data, other->name.ptr);
+	return (copy->format != other->format || copy->is_indexed) &&
+	    stamp_is(copy->path.data, other->name.ptr);
 }
 
 static bool
 proves_to_be_copy(const struct entry *copy, const struct entry *other, const struct diag *diag)
 {
+	if (copy->is_indexed)
+		return same_events(copy->path.data, other->path.data, diag);
 	if (copy->format != other->format)
 		return is_conversion(copy, other, diag);
 	return other < copy && str_equal(unpacked_name(copy->name), unpacked_name(other->name)) &&

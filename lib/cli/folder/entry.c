@@ -4,6 +4,8 @@
 
 #include "cli/input_file.h"
 #include "format/unreadable.h"
+#include "index/indexer.h"
+#include "io/frame_source.h"
 #include "io/unpacked_name.h"
 #include "json/stream.h"
 
@@ -64,7 +66,7 @@ is_merge(struct input *in)
 	struct str header;
 
 	return probe_line(in, &next, &header) && str_starts(header, STR("#ev\t")) &&
-	    str_ends(header, STR("\tsource=evmerge"));
+	    (str_ends(header, STR("\tsource=evmerge")) || str_ends(header, STR(INDEX_OF_A_MERGE)));
 }
 
 static bool
@@ -88,6 +90,7 @@ entry_examine(struct entry *entry, struct diag *diag)
 	const struct format *certain = is_open ? format_certain(&look->in) : NULL;
 	if (certain && certain->decode) {
 		entry->format = certain;
+		entry->is_indexed = frame_source_of(look->in.source);
 		entry->is_merge = is_merge(&look->in);
 	} else if (named && is_open) {
 		any_decode(&look->in, NULL, &look->sink);

@@ -13,7 +13,8 @@ struct entry {
 	const struct format *format; /* NULL for what is no trace */
 	struct buf fault; /* a C string: why a file with a trace's suffix is none */
 	bool is_other_json; /* and whole, as package.json is */
-	bool is_merge; /* evmerge wrote it */
+	bool is_indexed;
+	bool is_merge; /* evmerge wrote it, or evindex of several inputs */
 
 	const struct entry *original; /* that it is a copy of */
 	bool repeats_others; /* it is a merge of files that were found too */

@@ -38,7 +38,7 @@ index_to_scratch(struct trace *trace)
 		return false;
 
 	struct output out = output_new(&scratch->destination, CODEC_NONE, diag);
-	struct ev_sink *indexer = indexer_open(&out, recorder_open);
+	struct ev_sink *indexer = indexer_open(&out, false, recorder_open);
 	if (!trace->has_input) {
 		cli_run_all(trace->cli, indexer);
 	} else if (indexer) {

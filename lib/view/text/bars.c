@@ -112,14 +112,27 @@ draw_slice(struct pen pen, const struct strip *strip, size_t x, struct bar_names
 	pen_fill(&pen, ' ', ' ');
 }
 
+/* A line of shade has few names, each many times over. */
+struct known_hue {
+	uint32_t label;
+	uint8_t ink; /* 0 until it is known */
+};
+
+#define KNOWN_HUES 61
+
 static void
-draw_shade(struct pen pen, const struct strip *strip, size_t x, struct bar_names *names)
+draw_shade(struct pen pen, const struct strip *strip, size_t x, struct bar_names *names,
+    struct known_hue *hues)
 {
 	uint32_t label = strip_cell(strip, x)->shorter.label;
 	double shade = strip_cell(strip, x)->shade;
 	size_t level = (size_t)(shade > 0.25) + (shade > 0.75);
 
-	pen.ink = INK_SHADE + hue_of(names, label, names->name_of(names, label));
+	struct known_hue *known = &hues[label % KNOWN_HUES];
+	if (!known->ink || known->label != label)
+		*known = (struct known_hue){label,
+		    (uint8_t)(INK_SHADE + hue_of(names, label, names->name_of(names, label)))};
+	pen.ink = known->ink;
 	if (label_style(label) == BAR_LOSS)
 		pen_glyph(&pen, '!', '!');
 	else if (label_style(label) == BAR_INSTANT)
@@ -141,6 +154,7 @@ draw_edge(struct pen pen, const struct strip *strip, size_t x, struct bar_names 
 void
 draw_slices(struct pen pen, const struct strip *strip, struct bar_names *names)
 {
+	struct known_hue hues[KNOWN_HUES] = {0};
 	int left = pen.x;
 
 	for (size_t x = 0, end = 1; x < strip->width; x = end++) {
@@ -153,7 +167,7 @@ draw_slices(struct pen pen, const struct strip *strip, struct bar_names *names)
 		if (slice)
 			draw_slice(pen, strip, x, names);
 		else if (strip_cell(strip, x)->shorter.count)
-			draw_shade(pen, strip, x, names);
+			draw_shade(pen, strip, x, names, hues);
 		else if (strip_cell(strip, x)->edge)
 			draw_edge(pen, strip, x, names);
 	}
