@@ -83,7 +83,7 @@ choose_arguments() {
 	*) value=1 ;;
 	esac
 	case $1$2 in
-	evcut--nth | evcut--slice-where) rest+=(-w '*') ;;
+	evcut--nth | evcut--slice-where | evview--nth | evview--slice-where) rest+=(-w '*') ;;
 	evcut--split-*) rest+=(-o piece.ev) ;;
 	evtag--slice-matches) value=track=1 ;;&
 	evtag--slice-* | evtag--tag-as | evtag--copy) rest+=(-t '*') ;;

@@ -70,8 +70,11 @@ same_from_any_source() {
 		cmp out whole
 	done
 	exits 0 in
-	# evmerge labels an input with its name.
-	[ "$program" = evmerge ] || cmp out whole
+	case $program in
+	evmerge | evview) ;; # they show the input's name
+	evindex) cmp in.ev.zst whole ;;
+	*) cmp out whole ;;
+	esac
 }
 
 @test "a file, a pipe, a byte at a time, gzip, zstd and their concatenations give the same bytes" {
@@ -82,10 +85,14 @@ writes_files() {
 	exits 0 -o plain <in
 	assert [ ! -s out ]
 	cmp plain whole
-	exits 0 -o packed.gz <in
-	gzip -dc packed.gz | cmp - whole
 	exits 0 -o packed.zst <in
-	zstd -dc packed.zst | cmp - whole
+	if [ "$program" = evindex ]; then
+		cmp packed.zst whole
+	else
+		zstd -dc packed.zst | cmp - whole
+		exits 0 -o packed.gz <in
+		gzip -dc packed.gz | cmp - whole
+	fi
 
 	echo old >target
 	chmod 640 target
@@ -324,7 +331,9 @@ keeps_what_arrived() {
 	start_on_pipe -k -o result
 	interrupt_on_pipe TERM
 	assert_equal "$(cat result)" old
-	cmp <(sed '/^#end/d' result.partial) <(sed '/^#end/d' all)
+	unpack='cat'
+	[ "$program" != evindex ] || unpack='zstd -dc'
+	cmp <($unpack <result.partial | sed '/^#end/d') <($unpack <all | sed '/^#end/d')
 	[ "$writes" != ev ] || grep -q $'^#end\t.*status=partial.*input.interrupted=1' result.partial
 	assert_no_drafts
 }
@@ -386,7 +395,7 @@ on_terminal() {
 
 minds_the_terminal() {
 	if [ "$writes" = binary ]; then
-		run -2 on_terminal "$program" in
+		run -2 on_terminal "$program" -o - in
 		assert_output --partial 'will not write binary data to a terminal'
 	elif [ "$program" = ev2svg ]; then
 		run -2 on_terminal "$program" in

@@ -15,6 +15,13 @@ struct input_file {
 	_Atomic double progress_due;
 };
 
+/* Ends the progress line of a source that is such a file. */
+static inline void
+input_file_hush(struct source *source)
+{
+	((struct input_file *)source)->progress_name = NULL;
+}
+
 /* NULL with errno set, and an owned descriptor closed. */
 MUST_USE struct input_file *input_file_of(int fd, bool owns_fd);
 

@@ -15,11 +15,10 @@ put_duration(char *to, ev_time time)
 
 	if (size < EV_US)
 		return PUT(put_nanoseconds(to, time), "ns");
-	if (size < EV_MS || size % EV_NS)
+	if (size < EV_MS)
 		return PUT(put_microseconds(to, time), "us");
-	if (size < EV_SECOND || size % EV_US)
-		return PUT(put_microseconds(to, time / 1000), "ms");
-	return PUT(put_microseconds(to, time / 1000000), "s");
+	return size < EV_SECOND ? PUT(put_scaled(to, time, 9), "ms")
+				: PUT(put_scaled(to, time, 12), "s");
 }
 
 bool

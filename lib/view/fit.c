@@ -52,16 +52,18 @@ measure(struct picture *picture, struct lineup_entry *entry, struct ev_window wi
 		entry->need = lineup_full_height(track);
 		return track->all;
 	}
-	for (uint32_t i = 0; i < track->row_count; i++) {
-		bool has_parent =
-		    !picture_row(picture, track->first_row + i)->depth || entry->need == i;
-		struct bar row =
-		    has_parent ? slices_in(picture, track->first_row + i, window) : (struct bar){0};
 
-		if (row.count && label_style(row.label) != BAR_ASLEEP) {
-			entry->need = track->is_counter ? lineup_full_height(track) : i + 1;
-			all.busy += MIN(row.busy, window.end - window.start);
-			all.count += row.count;
+	bool is_busy = true;
+	for (uint32_t row = track->first_row; row < track->first_row + track->row_count; row++) {
+		struct bar own = is_busy || !picture_row(picture, row)->depth
+		    ? slices_in(picture, row, window)
+		    : (struct bar){0};
+
+		is_busy = own.count && label_style(own.label) != BAR_ASLEEP;
+		if (is_busy) {
+			entry->need += track->is_counter ? lineup_full_height(track) : 1;
+			all.busy += MIN(own.busy, window.end - window.start);
+			all.count += own.count;
 		}
 	}
 	return all;
@@ -329,21 +331,71 @@ ration_lines(struct lineup *lineup, size_t room)
 	}
 }
 
-/* Where a track must be cut, it skips the rows that have just one slice, all but the last of them.
- */
-static void
-skip_trunk(struct picture *picture, struct lineup_entry *entry, struct ev_window window)
-{
-	uint32_t row = picture_track(picture, entry->track)->first_row + 1;
+struct candidate_row {
+	ev_time merit;
+	uint32_t row;
+};
 
-	entry->skipped = 0;
-	while (entry->height >= LEAST_HEIGHT && entry->skipped + entry->height < entry->need &&
-	    picture_has_row_below(picture, row - 1) && picture_has_row_below(picture, row) &&
-	    slices_in(picture, row, window).count == 1 &&
-	    slices_in(picture, row + 1, window).count == 1) {
-		entry->skipped++;
-		row++;
+static int
+by_merit(const void *first, const void *second)
+{
+	const struct candidate_row *a = first;
+	const struct candidate_row *b = second;
+
+	return a->merit == b->merit ? COMPARE(a->row, b->row) : COMPARE(b->merit, a->merit);
+}
+
+/*
+ * Adds the rows of a lane that might be shown, and returns the row after the lane. A row merits its
+ * busy time, but for the trunk of a deep stack: one slice with one child says little, and the
+ * outer ones least.
+ */
+static uint32_t
+add_candidates(struct picture *picture, uint32_t row, struct ev_window window, uint32_t most,
+    struct buf *candidates)
+{
+	struct bar own = slices_in(picture, row, window);
+	ev_time merit = window.end - window.start;
+
+	for (bool has_next = true; has_next; row++) {
+		has_next = picture_has_row_below(picture, row);
+		if (!own.count || !most)
+			continue;
+
+		struct bar next = has_next ? slices_in(picture, row + 1, window) : (struct bar){0};
+		bool is_trunk =
+		    picture_row(picture, row)->depth && own.count == 1 && next.count == 1;
+		merit = MIN(merit, own.busy);
+		BUF_PUSH(candidates,
+		    ((struct candidate_row){is_trunk ? (ev_time)row - UINT32_MAX : merit, row}));
+		most -= !is_trunk;
+		own = next;
 	}
+	return row;
+}
+
+static void
+choose_rows(struct lineup *lineup, struct lineup_entry *entry, struct ev_window window,
+    struct buf *candidates)
+{
+	const struct picture_track *track = picture_track(lineup->picture, entry->track);
+	bool *shown = BUF_ITEMS(&lineup->shown, bool);
+	uint32_t height = entry->height;
+
+	if (track->is_counter)
+		return;
+	lineup_unfold(lineup, entry, height == track->row_count);
+	if (!entry->need || height == track->row_count)
+		return;
+	candidates->len = 0;
+	for (uint32_t row = track->first_row; row < track->first_row + track->row_count;)
+		row = add_candidates(lineup->picture, row, window, height, candidates);
+	BUF_SORT(candidates, struct candidate_row, by_merit);
+	height = (uint32_t)MIN(height, BUF_COUNT(candidates, struct candidate_row));
+	shown[track->first_row] = !height;
+	for (uint32_t i = 0; i < height; i++)
+		shown[BUF_ITEMS(candidates, struct candidate_row)[i].row] = true;
+	entry->height = MAX(height, 1);
 }
 
 void
@@ -367,14 +419,15 @@ lineup_fit(struct lineup *lineup, struct ev_window window, size_t room, uint32_t
 		lineup_entry(lineup, process)->need |= fitted->entry.need > 0;
 		BUF_PUSH(&lineup->entries, fitted->entry);
 	}
-	buf_free(&all);
+
 	if (lines_at(lineup, 1) <= room)
 		share_lines(lineup, room);
 	else
 		ration_lines(lineup, room);
 	BUF_EACH (struct lineup_entry, entry, &lineup->entries) {
 		if (entry->track != NO_TRACK)
-			skip_trunk(lineup->picture, entry, window);
+			choose_rows(lineup, entry, window, &all);
 	}
+	buf_free(&all);
 	lineup_update(lineup);
 }

@@ -1,5 +1,7 @@
 #include "view/lineup.h"
 
+#include <stdlib.h>
+
 #include "select/pattern.h"
 
 #define COUNTER_HEIGHT 3
@@ -11,9 +13,11 @@
 struct lineup
 lineup_new(struct picture *picture, struct diag *diag)
 {
-	struct lineup lineup = {picture, buf_new(diag), buf_new(diag)};
+	struct lineup lineup = {picture, buf_new(diag), buf_new(diag), buf_new(diag)};
+	bool has_room =
+	    BUF_SLOT(&lineup.shown, bool, BUF_COUNT(&picture->rows, struct picture_row));
 
-	for (uint32_t i = 0; i < picture_track_count(picture); i++) {
+	for (uint32_t i = 0; has_room && i < picture_track_count(picture); i++) {
 		const struct picture_track *track = picture_track(picture, i);
 
 		if (track->row_count)
@@ -25,7 +29,7 @@ lineup_new(struct picture *picture, struct diag *diag)
 void
 lineup_free(struct lineup *lineup)
 {
-	BUFS_FREE(&lineup->entries, &lineup->lines);
+	BUFS_FREE(&lineup->entries, &lineup->shown, &lineup->lines);
 }
 
 uint32_t
@@ -64,11 +68,30 @@ lineup_filter(struct lineup *lineup, struct text words)
 	buf_free(&title);
 }
 
-static void
-add_lines(struct lineup *lineup, uint32_t entry, uint32_t count)
+void
+lineup_unfold(struct lineup *lineup, struct lineup_entry *entry, bool is_whole)
 {
-	for (uint32_t number = 0; number < count; number++)
-		BUF_PUSH(&lineup->lines, ((struct lineup_line){entry, number}));
+	const struct picture_track *track = picture_track(lineup->picture, entry->track);
+
+	for (uint32_t i = 0; i < track->row_count; i++)
+		BUF_ITEMS(&lineup->shown, bool)[track->first_row + i] = is_whole || !i;
+	entry->height = is_whole ? lineup_full_height(track) : 1;
+}
+
+static void
+add_track_lines(struct lineup *lineup, uint32_t number)
+{
+	const struct lineup_entry *entry = lineup_entry(lineup, number);
+	const struct picture_track *track = picture_track(lineup->picture, entry->track);
+	struct lineup_line line = {number, 0, track->first_row};
+
+	for (; line.number < entry->height && line.row < track->first_row + track->row_count;
+	     line.row += !track->is_counter) {
+		if (track->is_counter || lineup_shows(lineup, line.row)) {
+			BUF_PUSH(&lineup->lines, line);
+			line.number++;
+		}
+	}
 }
 
 void
@@ -79,9 +102,10 @@ lineup_update(struct lineup *lineup)
 	uint32_t listed = 0;
 
 	lineup->lines.len = 0;
-	for (uint32_t i = 0; i < count; i++)
-		add_lines(lineup, i,
-		    lineup_entry(lineup, i)->is_pinned ? lineup_entry(lineup, i)->height : 0);
+	for (uint32_t i = 0; i < count; i++) {
+		if (lineup_entry(lineup, i)->is_pinned)
+			add_track_lines(lineup, i);
+	}
 	lineup->pinned_lines = lineup_line_count(lineup);
 	for (uint32_t i = 0; i < count; i++) {
 		const struct lineup_entry *entry = lineup_entry(lineup, i);
@@ -92,9 +116,10 @@ lineup_update(struct lineup *lineup)
 		} else if (lineup_lists(lineup, entry)) {
 			uint32_t shown = lineup_entry(lineup, process)->height;
 
-			add_lines(lineup, process, !listed);
+			if (!listed)
+				BUF_PUSH(&lineup->lines, ((struct lineup_line){process, 0}));
 			if (listed < shown)
-				add_lines(lineup, i, entry->height);
+				add_track_lines(lineup, i);
 			else if (listed && listed == shown)
 				BUF_PUSH(&lineup->lines, ((struct lineup_line){process, 1}));
 			listed++;
@@ -102,13 +127,39 @@ lineup_update(struct lineup *lineup)
 	}
 }
 
+/* Past GROWN_HEIGHT, the row takes the place of the one furthest from it, but for the first. */
+static void
+show_row(struct lineup *lineup, struct lineup_entry *entry, uint32_t row)
+{
+	const struct picture_track *track = picture_track(lineup->picture, entry->track);
+	bool *shown = BUF_ITEMS(&lineup->shown, bool);
+	uint32_t furthest = row;
+	bool is_first = true;
+
+	if (shown[row])
+		return;
+	for (uint32_t other = track->first_row;
+	     entry->height >= GROWN_HEIGHT && other < track->first_row + track->row_count;
+	     other++) {
+		if (shown[other] && !is_first &&
+		    llabs((int64_t)other - row) > llabs((int64_t)furthest - row))
+			furthest = other;
+		is_first &= !shown[other];
+	}
+	entry->height += furthest == row;
+	shown[furthest] = false;
+	shown[row] = true;
+}
+
 /* SIZE_MAX if it has none. */
 static size_t
-first_line_of(struct lineup *lineup, const struct lineup_entry *entry)
+line_of(struct lineup *lineup, uint32_t row)
 {
 	lineup_update(lineup);
 	for (size_t i = 0; i < lineup_line_count(lineup); i++) {
-		if (lineup_entry(lineup, lineup_line(lineup, i).entry) == entry)
+		struct lineup_line line = lineup_line(lineup, i);
+
+		if (line.row == row && lineup_entry(lineup, line.entry)->track != NO_TRACK)
 			return i;
 	}
 	return SIZE_MAX;
@@ -117,7 +168,6 @@ first_line_of(struct lineup *lineup, const struct lineup_entry *entry)
 size_t
 lineup_reveal(struct lineup *lineup, uint32_t row)
 {
-	uint32_t number = row - picture_track_of(lineup->picture, row)->first_row;
 	struct lineup_entry *process = NULL;
 
 	BUF_EACH (struct lineup_entry, entry, &lineup->entries) {
@@ -125,17 +175,11 @@ lineup_reveal(struct lineup *lineup, uint32_t row)
 			process = entry;
 		if (!process || entry->track != picture_row(lineup->picture, row)->track)
 			continue;
-		entry->height = MAX(entry->height, MIN(number + 1, GROWN_HEIGHT));
-		if (number && number <= entry->skipped)
-			entry->skipped = number - 1;
-		if (number >= entry->skipped + entry->height)
-			entry->skipped = number + 1 - entry->height;
-		entry->skipped = MIN(entry->skipped,
-		    picture_track_of(lineup->picture, row)->row_count - entry->height);
+		show_row(lineup, entry, row);
 		entry->is_filtered_out = false;
-		if (first_line_of(lineup, entry) == SIZE_MAX)
+		if (line_of(lineup, row) == SIZE_MAX)
 			process->height = ALL_TRACKS;
-		return first_line_of(lineup, entry) + (number ? number - entry->skipped : 0);
+		return line_of(lineup, row);
 	}
 	return 0;
 }

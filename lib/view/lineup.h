@@ -13,19 +13,19 @@ struct lineup_entry {
 	uint32_t track; /* NO_TRACK for a process */
 	uint32_t height; /* the lines that a track is given, or how many tracks a process shows */
 	uint32_t need; /* the lines that would show all that it had in the window of the last fit */
-	uint32_t
-	    skipped; /* rows between its first line and its second, as a deep stack starts dully */
 	bool is_pinned, is_filtered_out;
 };
 
 /* One line of a track. A process has its title, and a second for the tracks that it leaves out. */
 struct lineup_line {
 	uint32_t entry, number; /* from 0 among the lines of the entry */
+	uint32_t row; /* of a track */
 };
 
 struct lineup {
 	struct picture *picture;
 	struct buf entries;
+	struct buf shown; /* a bool for each row. A track of slices has one set for each line */
 	struct buf lines; /* those of pinned tracks come first */
 	size_t pinned_lines;
 	bool hides_idle; /* tracks that need no line */
@@ -50,12 +50,14 @@ lineup_lists(const struct lineup *lineup, const struct lineup_entry *entry)
 	return !entry->is_pinned && !entry->is_filtered_out && (entry->need || !lineup->hides_idle);
 }
 
-/* Which of its track's rows a line has, counted from 0. */
-static inline uint32_t
-lineup_row_of(const struct lineup_entry *entry, uint32_t line)
+static inline bool
+lineup_shows(const struct lineup *lineup, uint32_t row)
 {
-	return line ? line + entry->skipped : 0;
+	return BUF_ITEMS(&lineup->shown, bool)[row];
 }
+
+/* Gives a track all the lines that it can fill, or else just its first. */
+void lineup_unfold(struct lineup *lineup, struct lineup_entry *entry, bool is_whole);
 
 /* Call this after changing entries. */
 void lineup_update(struct lineup *lineup);

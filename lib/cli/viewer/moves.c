@@ -144,10 +144,7 @@ timeline_row_of(const struct viewer *viewer, size_t line, uint32_t *row)
 	if (!entry || entry->track == NO_TRACK)
 		return false;
 
-	const struct picture_track *track = picture_track(viewer->picture, entry->track);
-	*row = track->first_row +
-	    (track->is_counter ? 0
-			       : lineup_row_of(entry, lineup_line(&viewer->lineup, line).number));
+	*row = lineup_line(&viewer->lineup, line).row;
 	return true;
 }
 
@@ -302,8 +299,7 @@ timeline_fold(struct viewer *viewer, int way)
 	} else {
 		uint32_t full = lineup_full_height(picture_track(viewer->picture, entry->track));
 
-		entry->height = entry->height == full ? 1 : full;
-		entry->skipped = 0;
+		lineup_unfold(&viewer->lineup, entry, entry->height < full);
 	}
 	update_lines(viewer, *entry);
 	if (entry->track == NO_TRACK && entry->height)

@@ -243,6 +243,25 @@ start(struct viewer *viewer, const struct view_options *options, struct first_vi
 		range_open_flame_graph(viewer, 0);
 }
 
+/* A failure is said only once it can be seen. Tasks need not name the file, which is in the banner.
+ */
+static void
+show(struct viewer *viewer, const struct view_options *options, struct first_view view)
+{
+	struct input *in = &viewer->trace->in;
+	const char *name = in->position.name;
+
+	in->position.name = NULL;
+	in->diag->mute = true;
+	start(viewer, options, view);
+	take_turns(viewer);
+	terminal_close();
+	in->diag->mute = false;
+	in->position.name = name;
+	if (in->diag->stopped)
+		in->diag->host->say(in->diag->program, str_from(in->diag->failure));
+}
+
 /* A file that is being saved is finished. What was saved stays on the screen. */
 static void
 stop(struct viewer *viewer)
@@ -286,9 +305,7 @@ viewer_run(struct trace *trace, const struct view_options *options)
 
 	struct first_view view = trace_first_view(trace, options, &viewer->lineup);
 	if (!diag->stopped && !trace_is_damaged(trace) && terminal_open(&viewer->canvas)) {
-		start(viewer, options, view);
-		take_turns(viewer);
-		terminal_close();
+		show(viewer, options, view);
 		stop(viewer);
 	}
 	for (size_t i = 0; i < PURPOSES; i++)

@@ -81,6 +81,7 @@ run_child(task_work *work, void *context, const int ends[TASK_PIPES], struct dia
 	struct pipe_end result = {{write_pipe}, ends[TASK_RESULT]};
 	struct output out = output_new(&result.destination, CODEC_NONE, diag);
 
+	diag->mute = false;
 	terminal_disown();
 	os_end_with_parent();
 	thread_pool_share(1);

@@ -9,7 +9,10 @@
 size_t
 timeline_room(const struct viewer *viewer)
 {
-	return MAX(viewer_room(viewer) - 1, 1);
+	size_t lines = MAX(viewer_room(viewer) - 1, 1);
+	size_t details = MIN(MAX(lines / 8, 3), 8);
+
+	return lines - MIN(details, lines / 2);
 }
 
 /* Where the lines of the lineup are on the screen. Pinned ones take up to half of it. */
@@ -20,8 +23,8 @@ struct placing {
 static struct placing
 placing_of(const struct viewer *viewer)
 {
-	size_t details = viewer->chosen.bar.count ? MIN(MAX(viewer_room(viewer) / 8, 3), 8) : 0;
-	size_t room = timeline_room(viewer) - MIN(details, timeline_room(viewer) / 2);
+	size_t room =
+	    viewer->chosen.bar.count ? timeline_room(viewer) : MAX(viewer_room(viewer) - 1, 1);
 	size_t all_pinned = viewer->lineup.pinned_lines;
 	struct placing placing = {room,
 	    MIN(all_pinned, all_pinned == lineup_line_count(&viewer->lineup) ? room : room / 2), 0,

@@ -1,6 +1,7 @@
 #include "cli/viewer/trace.h"
 
 #include "cli/host.h"
+#include "cli/input_file.h"
 #include "cli/os.h"
 #include "ev/reader.h"
 #include "store/saved_input.h"
@@ -13,7 +14,9 @@ close_input(struct trace *trace)
 	if (trace->index)
 		picture_close(&trace->picture);
 	index_close(trace->index);
-	if (trace->has_input)
+	if (trace->is_scratch)
+		input_close(&trace->in);
+	else if (trace->has_input)
 		cli_close_input(trace->cli, &trace->in);
 	trace->index = NULL;
 	trace->has_input = false;
@@ -96,6 +99,7 @@ trace_open(struct trace *trace, struct cli *cli)
 		return !cli->diag.stopped && index_to_scratch(trace);
 	if (trace_is_damaged(trace))
 		return trace_mend(trace);
+	input_file_hush(frame_source_file(trace->index->frames));
 	read_status(trace);
 	return !cli->diag.stopped;
 }

@@ -139,7 +139,7 @@ void timeline_go_to(struct viewer *viewer, struct placed_bar slice, bool zooms);
 /* The row of a line of the lineup. False for the title of a process. */
 MUST_USE bool timeline_row_of(const struct viewer *viewer, size_t line, uint32_t *row);
 
-/* The lines that tracks have, while no slice is chosen. */
+/* The lines that tracks have, while a slice is chosen and its details have the rest. */
 size_t timeline_room(const struct viewer *viewer);
 
 extern const struct binding timeline_bindings[];

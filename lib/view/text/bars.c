@@ -5,6 +5,11 @@
 #include "select/pattern.h"
 
 #define STEPS_OF_A_LINE 8
+#define SHORTEST_NAMED_BAND 12
+
+/* The shares of a cell at which its shade grows darker. */
+#define LIGHT 0.25
+#define DARK 0.75
 
 /* Numbers are left out, so that "step 1" and "step 2" have one colour. */
 static enum hue
@@ -126,7 +131,7 @@ draw_shade(struct pen pen, const struct strip *strip, size_t x, struct bar_names
 {
 	uint32_t label = strip_cell(strip, x)->shorter.label;
 	double shade = strip_cell(strip, x)->shade;
-	size_t level = (size_t)(shade > 0.25) + (shade > 0.75);
+	size_t level = (size_t)(shade > LIGHT) + (shade > DARK);
 
 	struct known_hue *known = &hues[label % KNOWN_HUES];
 	if (!known->ink || known->label != label)
@@ -139,6 +144,45 @@ draw_shade(struct pen pen, const struct strip *strip, size_t x, struct bar_names
 		pen_glyph(&pen, U'▴', '^');
 	else
 		pen_glyph(&pen, U"░▒▓"[level], ".:#"[level]);
+}
+
+static bool
+is_dense(const struct strip *strip, size_t x)
+{
+	const struct strip_cell *cell = strip_cell(strip, x);
+
+	return !strip_slice(strip, x) && cell->shorter.count && cell->shade > LIGHT;
+}
+
+/* A band of shade gets the name of its slices, if the longest in each cell has the same. */
+static void
+name_bands(struct pen pen, const struct strip *strip, struct bar_names *names)
+{
+	int left = pen.x;
+
+	for (size_t x = 0, end = 1; x < strip->width; x = end++) {
+		uint32_t label = strip_cell(strip, x)->shorter.label;
+
+		while (is_dense(strip, x) && end < strip->width && is_dense(strip, end) &&
+		    strip_cell(strip, end)->shorter.label == label)
+			end++;
+		if (end - x < SHORTEST_NAMED_BAND)
+			continue;
+
+		struct text name = names->name_of(names, label);
+		pen = (struct pen){pen.canvas, left + (int)x + 2, pen.y, left + (int)end - 2,
+		    INK_SHADE + hue_of(names, label, name)};
+		for (struct text rest = shortened(&pen, name); rest.len && pen.x < pen.end;
+		     pen.x++) {
+			struct text word = {
+			    rest.ptr, rest.len - str_find(text_str(rest), STR(" ")).len};
+
+			/* The shade stays in place of a blank, which would look idle. */
+			rest = pen_text(&pen, word).len
+			    ? TEXT("")
+			    : text_after(rest, MIN(word.len + 1, rest.len));
+		}
+	}
 }
 
 static void
@@ -171,6 +215,8 @@ draw_slices(struct pen pen, const struct strip *strip, struct bar_names *names)
 		else if (strip_cell(strip, x)->edge)
 			draw_edge(pen, strip, x, names);
 	}
+	pen.x = left;
+	name_bands(pen, strip, names);
 }
 
 static bool

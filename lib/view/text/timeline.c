@@ -205,36 +205,42 @@ draw_track_title(
 	char note[NUMBER_SIZE + 1];
 	int full_end = pen.end;
 	bool is_last = line.number + 1 == entry->height;
-	uint32_t rows = timeline->lineup->hides_idle ? entry->need : track->row_count;
-	uint32_t shown = entry->skipped + entry->height;
+	bool is_cut =
+	    !track->is_counter && (entry->height < entry->need || !timeline->lineup->hides_idle);
+	uint32_t below = is_cut && is_last ? track->first_row + track->row_count - 1 - line.row : 0;
+	uint32_t above = 0;
 
 	pen.ink = INK_ACCENT;
 	if (entry->is_pinned && !line.number)
 		pen_glyph(&pen, U'•', '*');
 	pen.x = 1;
 	pen.ink = label_style(track->all.label) >= BAR_STATE ? INK_FAINT : INK_PLAIN;
+	while (is_cut && line.row - above > track->first_row &&
+	    !lineup_shows(timeline->lineup, line.row - above - 1))
+		above++;
 	if (is_last && track->is_counter)
 		print_at_end(
 		    &pen, str_between(note, put_value(note, track->all.high, track->unit)));
-	else if (is_last && shown < rows)
-		print_at_end(&pen, str_between(note, put_uint(PUT(note, "+"), rows - shown)));
-	else if (line.number == 1 && entry->skipped)
-		print_at_end(&pen, str_between(note, put_uint(PUT(note, "^"), entry->skipped)));
+	else if (above || below)
+		print_at_end(&pen,
+		    str_between(note,
+			put_uint(below ? PUT(note, "+") : PUT(note, "^"), below ? below : above)));
 	title->len = 0;
 	picture_add_track_title(picture, entry->track, title);
 	draw_title(
 	    pen, text_in(title), line.number - title_line, entry->height - title_line, full_end);
 }
 
-/* Of its rows from `first` to `end`, those at the top of a lane. */
+/* The rows at the tops of its lanes: all of them, or just those that have no line. */
 static void
-add_top_rows(struct timeline *timeline, const struct picture_track *track, uint32_t first,
-    uint32_t end, bool weighs)
+add_top_rows(
+    struct timeline *timeline, const struct picture_track *track, bool takes_shown, bool weighs)
 {
 	struct picture *picture = timeline->lineup->picture;
 
-	for (uint32_t row = track->first_row + first; row < track->first_row + end; row++) {
-		if (!picture_row(picture, row)->depth)
+	for (uint32_t row = track->first_row; row < track->first_row + track->row_count; row++) {
+		if (!picture_row(picture, row)->depth &&
+		    (takes_shown || !lineup_shows(timeline->lineup, row)))
 			strip_add_layer(&timeline->strip, picture, row, weighs);
 	}
 }
@@ -248,19 +254,15 @@ draw_track(struct timeline *timeline, struct pen pen, struct lineup_line line)
 	const struct lineup_entry *entry = lineup_entry(timeline->lineup, line.entry);
 	const struct picture_track *track = picture_track(picture, entry->track);
 
-	strip_add_row(&timeline->strip, picture,
-	    track->first_row + (track->is_counter ? 0 : lineup_row_of(entry, line.number)));
+	strip_add_row(&timeline->strip, picture, line.row);
 	if (track->is_counter) {
 		draw_values(pen, &timeline->strip,
 		    (struct chart_line){(int)line.number, (int)entry->height,
 			MIN(track->all.low, 0), MAX(track->all.high, 0)});
 		return;
 	}
-	if (line.number + 1 == entry->height) {
-		add_top_rows(timeline, track, 1, 1 + entry->skipped, true);
-		add_top_rows(
-		    timeline, track, entry->skipped + entry->height, track->row_count, true);
-	}
+	if (line.number + 1 == entry->height)
+		add_top_rows(timeline, track, false, true);
 	draw_slices(pen, &timeline->strip, &timeline->names);
 }
 
@@ -302,8 +304,8 @@ draw_folded(struct timeline *timeline, struct pen pen, size_t process)
 	listed = 0;
 	for (size_t at = process; (track = next_folded(timeline->lineup, process, &at, &listed));) {
 		if (!track->is_counter)
-			add_top_rows(timeline, track, 0, track->row_count,
-			    is_scheduling_track(track) == has_scheduling);
+			add_top_rows(
+			    timeline, track, true, is_scheduling_track(track) == has_scheduling);
 	}
 	draw_load(pen, &timeline->strip, MAX(cpus, 1));
 	return listed - lineup_entry(timeline->lineup, process)->height;
