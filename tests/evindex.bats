@@ -178,7 +178,7 @@ find_frame() {
 	cp t.ev.zst file3 && index_file frames t.ev.zst | grep ^P | while read -r _ at _; do index_file flip file3 $((at + 40)); done
 	for file in file?; do
 		run -0 --separate-stderr evcut -b 5ms -e 6ms -o out "$file"
-		assert_regex "$(grep -v 'no time' <<<"$stderr")" "^evcut: $file: the index is damaged or cut at byte [0-9]+, so the events are read without it\$"
+		assert_regex "$(grep -v 'no time' <<<"${stderr?}")" "^evcut: $file: the index is damaged or cut at byte [0-9]+, so the events are read without it\$"
 		sort out | cmp - wanted
 		evview -q -b 5ms -e 6ms <"$file" | cmp - picture
 	done
@@ -194,8 +194,8 @@ find_frame() {
 	evview -q --rows 0 <t.ev.zst >picture
 	zstd -dc t.ev.zst | evview -q --rows 0 >drawn_afresh
 	index_file frames t.ev.zst | grep ^P | awk '{ line[NR] = $0 } END { for (i = NR; i > 0; i -= i > NR - 3 || i < 9 ? 1 : 7) print line[i] }' >pages
-	while read -r _ offset size _; do
-		cp t.ev.zst damaged && index_file flip damaged $((offset + size - 5))
+	while read -r _ at length _; do
+		cp t.ev.zst damaged && index_file flip damaged $((at + length - 5))
 		evcut -q -w step3 -i process=1 damaged | sort | cmp - wanted
 		evview --rows 0 <damaged >out 2>said
 		if grep -q 'index is damaged' said; then cmp out drawn_afresh; else cmp out picture; fi

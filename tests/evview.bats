@@ -133,7 +133,7 @@ view_step() {
 	on_screen 'TERM=vt100 evview -b 1ms -e 201ms t.ev'
 	sees 'keys'
 	screen | head -n 23 | random_picture check 3 1000000 201000000 80
-	assert_equal "$(screen -e | grep -c $'\033\\[[34][0-8]')" 0
+	assert_equal "$(in_tmux capture-pane -p -e | grep -c $'\033\\[[34][0-8]')" 0
 	in_tmux resize-window -x 150 -y 30
 	await eval 'screen | sed -n 30p | grep -q keys'
 	screen | head -n 29 | random_picture check 3 1000000 201000000 150
@@ -248,8 +248,14 @@ view_step() {
 	assert_equal "$(cat ./*.1.pftrace)" mine
 	mv ./*.2.pftrace saved
 	assert_equal "$(evstat -q -c total saved | grep -c $'^500000\t\\(step\\|compute\\)')" 2
-	sh -c "$(screen -J | grep evcut)"
+	sh -c "$(in_tmux capture-pane -p -J | grep evcut)"
 	cmp saved ./*.2.pftrace
+}
+
+# The query may end before it is caught, and is then asked for again.
+has_stopped_a_query() {
+	press t
+	pkill -STOP -P "$(cat pid)"
 }
 
 @test "keys are answered while a long query runs, and leaving the table ends it" {
@@ -257,8 +263,7 @@ view_step() {
 	awk 'BEGIN { for (i = 0; i < 1000000; i++) printf "X\t%d\t5\t1\t1\tn%d\n", 10 * i, i % 50000 }' | evindex >t.ev.zst
 	on_screen 'sh -c "echo \$\$ >pid; exec evview t.ev.zst"'
 	sees keys
-	# The query may end before it is caught, and is then asked for again.
-	await eval 'press t; pkill -STOP -P "$(cat pid)"'
+	await has_stopped_a_query
 	sees 'adding up, [0-9]+ s'
 	press '?'
 	sees 'go to its longest slice'

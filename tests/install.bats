@@ -2,6 +2,7 @@
 # The ways to get the programs out of the checkout.
 
 load support/common
+load support/screen
 
 # The main pipelines, with only the programs under the prefix $1.
 assert_works_from() {
@@ -48,4 +49,18 @@ assert_works_from() {
 	chroot empty /evtools --link
 	gzip <"$FIXTURES/train.xplane.pb" | TMPDIR='' chroot empty /any2ev | chroot empty /ev2json -o out.json.zst
 	assert_equal "$(json2ev empty/out.json.zst | grep -c ^X)" 30
+}
+
+@test "the static evview draws on a host that has only terminfo" {
+	make_here static
+	chroot / true 2>/dev/null || skip 'chroot needs root'
+	mkdir -p empty/var/tmp empty/lib/terminfo/s
+	cp built/static/bin/evview "$FIXTURES/before.ev" empty
+	cp "$(find /lib/terminfo /usr/share/terminfo -name screen-256color 2>/dev/null | sed -n 1p)" empty/lib/terminfo/s
+	on_screen 'TERM=screen-256color LC_ALL=en_GB.UTF-8 chroot empty /evview before.ev'
+	sees '▾ shop'
+	press Down
+	sees 'path /cart'
+	press q
+	assert_ends 0
 }

@@ -6,7 +6,7 @@ web:
 	scripts/web-sources $(BUILD)/web/sources
 	$(MAKE) -j $(shell getconf _NPROCESSORS_ONLN) FOR_WEB=1 BUILD=$(BUILD)/web LDFLAGS= \
 		CC='clang --target=wasm32-wasi' CFLAGS='-O2 -msimd128 -mbulk-memory -msign-ext -mnontrapping-fptoint' \
-		CPPFLAGS='$$(WEB_CPPFLAGS)' NAMES='$(filter-out evconv evview,$(NAMES))' $(BUILD)/web/evtools.html
+		CPPFLAGS='$$(WEB_CPPFLAGS)' NAMES='$(filter-out evconv evindex evview,$(NAMES))' $(BUILD)/web/evtools.html
 
 .PHONY: web
 
@@ -15,8 +15,8 @@ OUTSIDE = $(BUILD)/sources
 WEB_CPPFLAGS = -nostdlibinc -isystem cmd/web/wasi -isystem /usr/include/wasm32-wasi -isystem $(BUILD)/include \
 	-include cmd/web/wasi/posix.h -D_WASI_EMULATED_MMAN -DWITHOUT_ISAL
 
-# cmd/web/wasi stands in for these, and evconv and evview need processes.
-WEB_LEFT_OUT = cli/signals cli/convert/% cli/viewer/% symbols/image symbols/elf_symbols symbols/stoppable
+# cmd/web/wasi stands in for these, or they serve only the programs that the page does not run.
+WEB_LEFT_OUT = cli/signals cli/convert/% cli/viewer/% cli/trace_name symbols/image symbols/elf_symbols symbols/stoppable
 WEB_OBJECTS = $(COMMANDS) $(filter-out $(WEB_LEFT_OUT:%=$(BUILD)/obj/lib/%.o),$(OBJECTS)) \
 	$(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/web/*.c cmd/web/wasi/*.c))
 OUTSIDE_OBJECTS = $(patsubst $(OUTSIDE)/%.c,$(BUILD)/outside/%.o, \

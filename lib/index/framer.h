@@ -17,15 +17,15 @@
 struct frame_batch {
 	struct ev_block block; /* each event's `at` is its serial number */
 	struct buf tracks; /* of uint32_t, with repeats */
+	bool is_tied; /* to other frames, so that it must not be chosen by its names */
 	struct ev_window window; /* that needs the frame, beside the times of its events */
 	ev_time longest; /* the same */
-	bool is_tied; /* to other frames, so that it must not be chosen by its names */
 };
 
 static inline struct frame_batch
 frame_batch_new(struct diag *diag)
 {
-	return (struct frame_batch){ev_block_new(diag), buf_new(diag), EV_NO_WINDOW};
+	return (struct frame_batch){ev_block_new(diag), buf_new(diag), false, EV_NO_WINDOW};
 }
 
 void frame_batch_free(struct frame_batch *batch);
@@ -34,7 +34,7 @@ static inline void
 frame_batch_clear(struct frame_batch *batch)
 {
 	batch->block.events.len = batch->block.text.len = batch->tracks.len = 0;
-	*batch = (struct frame_batch){batch->block, batch->tracks, EV_NO_WINDOW};
+	*batch = (struct frame_batch){batch->block, batch->tracks, false, EV_NO_WINDOW};
 }
 
 static inline void

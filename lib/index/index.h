@@ -34,20 +34,19 @@ MUST_USE struct index *index_open(struct input *in);
 void index_close(struct index *index);
 
 struct index_part {
-	class_set classes;
-
 	/* It has its start and not its end. Each counter also gives its last value before it. */
 	struct ev_window window;
+	class_set classes;
 	bool wants_earlier_counters; /* all of their values */
-
-	ev_time shortest; /* of slices that are not open */
 	bool wants_short_scheduling;
+	size_t most_frames; /* the earliest of those that have times; 0 for all */
+	ev_time shortest; /* of slices that are not open */
 
 	/* From index_mark_tracks() and index_mark_names(); NULL for all. */
 	const struct buf *tracks, *names;
-
-	size_t most_frames; /* the earliest of those that have times; 0 for all */
 };
+
+#define INDEX_WHOLE ((struct index_part){WINDOW_OF_ALL_TIME, EVERY_CLASS})
 
 /* What the input will not give. */
 struct index_rest {

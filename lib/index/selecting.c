@@ -131,12 +131,11 @@ indexed_decode(struct input *in, const void *options, struct ev_sink *sink)
 	if (index) {
 		struct ev_tracks tracks = ev_tracks_new(in->diag);
 		struct chooser chooser = {sink->needs.only_tracks, &tracks, buf_new(in->diag)};
-		const struct index_part whole = {EVERY_CLASS, WINDOW_OF_ALL_TIME};
-		struct index_part part = whole;
+		struct index_part part = INDEX_WHOLE;
 
 		index_read_names(index, &tracks);
 		choose_tracks(index, &chooser, &part);
-		index_narrow(index, chooses_alike(&chooser) ? &part : &whole);
+		index_narrow(index, chooses_alike(&chooser) ? &part : &INDEX_WHOLE);
 		buf_free(&chooser.scratch);
 		ev_tracks_free(&tracks);
 	}

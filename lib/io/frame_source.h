@@ -18,7 +18,7 @@ MUST_USE struct source *frame_source_open(
 struct frame_source *frame_source_of(struct source *source);
 
 /* The bytes as they are stored. */
-struct source *frame_source_file(const struct frame_source *source);
+struct source *frame_source_file(const struct frame_source *self);
 
 /* A frame with its head. One of size 0 stands for the plan's own text. */
 struct frame_span {
@@ -35,10 +35,10 @@ struct frame_plan {
  * Starts a seekable file again, to give what a plan says, or all for NULL. The plan must last while
  * it is read. A frame may then be read more than once, so damage waits for frame_source_report().
  */
-void frame_source_restart(struct frame_source *source, const struct frame_plan *plan);
-void frame_source_report(struct frame_source *source, struct diag *diag);
+void frame_source_restart(struct frame_source *self, const struct frame_plan *plan);
+void frame_source_report(struct frame_source *self, struct diag *diag);
 
 /* Says that the index is damaged at an offset, unless that has been said. */
-void frame_source_doubt_index(struct frame_source *source, uint64_t offset, struct diag *diag);
+void frame_source_doubt_index(struct frame_source *self, uint64_t offset, struct diag *diag);
 
 #endif

@@ -19,10 +19,10 @@ text_matches(struct text text, const char *pattern, struct buf *scratch)
 	return buf_c_string(scratch) && fnmatch(pattern, scratch->data, 0) == 0;
 }
 
-static char
-small_letter(char c)
+static int
+small_letter(int c)
 {
-	return is_letter(c) ? (char)(c | 0x20) : c;
+	return is_letter(c) ? c | 0x20 : c;
 }
 
 bool

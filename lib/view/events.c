@@ -95,9 +95,10 @@ events_add_fields(
 	struct field_finder finder = {{see_slice},
 	    place_of(picture, picture_track_of(picture, slice.row)), slice.bar, buf_new(to->diag),
 	    buf_new(to->diag), buf_new(to->diag), to};
-	struct index_part part = {EVERY_CLASS &
-		~(CLASS_BIT(CLASS_COUNTERS) | CLASS_BIT(CLASS_FLOWS) | CLASS_BIT(CLASS_SAMPLES)),
-	    {slice.bar.start, slice.bar.start + 1}, .shortest = slice.bar.end - slice.bar.start};
+	struct index_part part = {{slice.bar.start, slice.bar.start + 1},
+	    CLASS_BIT(CLASS_SLICES) | CLASS_BIT(CLASS_SCHEDULING) | CLASS_BIT(CLASS_INSTANTS) |
+		CLASS_BIT(CLASS_ASYNC),
+	    .shortest = slice.bar.end - slice.bar.start};
 
 	text_add(&finder.name, picture_name(picture, slice.bar.label));
 	part.tracks = index_mark_tracks(index, is_own_track, &finder);
@@ -201,8 +202,9 @@ events_follow_flow(
 	struct follower follower = {{see_point},
 	    place_of(picture, picture_track_of(picture, slice.row)), bar_window(&slice.bar),
 	    earlier_start(picture, slice), goes_back, .tracks = ev_tracks_new(diag)};
-	struct index_part part = {CLASS_BIT(CLASS_FLOWS),
-	    {MAX(follower.earlier_start, index->extent.start), slice.bar.end + 1}};
+	struct index_part part = {
+	    {MAX(follower.earlier_start, index->extent.start), slice.bar.end + 1},
+	    CLASS_BIT(CLASS_FLOWS)};
 
 	for (ev_time reach = EV_MS;; reach *= 16) {
 		follower.open = open_flows_new(sizeof(struct point), SIZE_MAX, diag);

@@ -101,8 +101,8 @@ rank_of(const struct weight *weight, bool goes_by_weight, uint64_t most_slices)
 		return weight->has_cpus ? -DBL_MAX : -DBL_MAX / 2;
 
 	double slices = (double)weight->slices;
-	return -(slices ? slices * (double)(weight->running + 1)
-			: 1 - 1 / (2 + (double)(weight->running + weight->others)));
+	return -(weight->slices ? slices * (double)(weight->running + 1)
+				: 1 - 1 / (2 + (double)(weight->running + weight->others)));
 }
 
 static struct order

@@ -136,7 +136,7 @@ show_row(struct lineup *lineup, struct lineup_entry *entry, uint32_t row)
 	uint32_t furthest = row;
 	bool is_first = true;
 
-	if (shown[row])
+	if (shown[row] || track->is_counter)
 		return;
 	for (uint32_t other = track->first_row;
 	     entry->height >= GROWN_HEIGHT && other < track->first_row + track->row_count;

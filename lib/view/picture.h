@@ -91,8 +91,8 @@ picture_name(const struct picture *picture, uint32_t label)
 }
 
 /* These append what a person should see. */
-void picture_add_process_title(const struct picture *picture, uint32_t process, struct buf *to);
-void picture_add_track_title(const struct picture *picture, uint32_t track, struct buf *to);
+void picture_add_process_title(const struct picture *picture, uint32_t number, struct buf *to);
+void picture_add_track_title(const struct picture *picture, uint32_t number, struct buf *to);
 
 /*
  * The first member of its owner's struct. It is shown the bars that meet or touch the window.

@@ -50,16 +50,6 @@ slice_at(struct picture *picture, uint32_t row, ev_time time)
 	return bar.end >= time ? bar : (struct bar){0};
 }
 
-struct bar
-slice_near(struct picture *picture, uint32_t row, ev_time time)
-{
-	struct bar before = slice_before(picture, row, time + 1);
-	struct bar after = slice_after(picture, row, time);
-
-	return before.count && (!after.count || time - before.end <= after.start - time) ? before
-											 : after;
-}
-
 static bool
 may_be_longer(struct bar_walk *walk, const struct bar *bar)
 {

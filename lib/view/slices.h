@@ -17,9 +17,6 @@ struct bar slice_before(struct picture *picture, uint32_t row, ev_time time);
 /* The last that starts at a time or before, if it lasts until then. */
 struct bar slice_at(struct picture *picture, uint32_t row, ev_time time);
 
-/* The one that holds a time, or else is nearest to it. */
-struct bar slice_near(struct picture *picture, uint32_t row, ev_time time);
-
 /* The longest that meets a window; the first of several. */
 struct bar slice_longest(struct picture *picture, uint32_t row, struct ev_window window);
 
@@ -33,9 +30,10 @@ ev_time slice_self(struct picture *picture, struct placed_bar slice);
  */
 struct bar slices_in(struct picture *picture, uint32_t row, struct ev_window window);
 
-/* The slice of a track that a flow's point is attached to, by the rule of ev(5). */
+/* The slice, of the track with this number, that a flow's point is attached to, by the rule of
+ * ev(5). */
 struct placed_bar slice_of_point(
-    struct picture *picture, uint32_t track, ev_time time, bool binds_next);
+    struct picture *picture, uint32_t number, ev_time time, bool binds_next);
 
 struct slice_search {
 	const struct buf *names; /* of bool, by number */

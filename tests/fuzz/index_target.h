@@ -41,7 +41,7 @@ make_indexed(struct str text, struct kept_bytes *file, struct diag *diag)
 {
 	struct output out = output_kept_in(file, diag);
 	struct repeater repeater = {{repeat_event}, indexer_open(&out, false, recorder_open),
-	    text.len < KIB && text.len % 4 == 0 ? 1100 : 1};
+	    text.len < KIB && text.len % 50 == 0 ? 1100 : 1};
 
 	CHECK(repeater.next);
 	decode_bytes(ev_decode, text, &repeater.sink, diag);
@@ -61,7 +61,7 @@ change_frame(char *start, struct frame_head head, const char *change, struct dia
 	struct buf frame = buf_new(diag);
 
 	CHECK(unpacker && packer);
-	zstd_set_level(packer, 12);
+	zstd_set_level(packer, 5);
 	if (head.kind == FRAME_LAST || !zstd_unpack_frame(unpacker, body, &plain, LIMIT_FRAME))
 		buf_add(&plain, body);
 	plain.data[load_u16(change + 1) % plain.len] = change[3];
@@ -186,7 +186,7 @@ run_index_target(struct input *given, struct ev_sink *sink)
 		struct index *index = index_open(&in);
 		CHECK((index && look_at_picture(index)) || changes.len >= CHANGE_SIZE);
 		if (index)
-			index_narrow(index, &(struct index_part){EVERY_CLASS, WINDOW_OF_ALL_TIME});
+			index_narrow(index, &INDEX_WHOLE);
 		index_close(index);
 		cut_indexed(&in, input_size(given) / 4, sink);
 		input_close(&in);

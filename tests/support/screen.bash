@@ -25,7 +25,7 @@ is_sized() {
 }
 
 screen() {
-	in_tmux capture-pane -p "$@"
+	in_tmux capture-pane -p
 }
 
 is_shown() {

@@ -123,8 +123,7 @@ timeline_go_to(struct viewer *viewer, struct placed_bar slice, bool zooms)
 		centre(viewer, part, length_of(part) * PARTS_AROUND_A_SLICE);
 	else if (!bar_meets(&slice.bar, viewer->timeline.window))
 		centre(viewer, part, length);
-	if (!picture_track_of(viewer->picture, slice.row)->is_counter)
-		viewer->lines.at = lineup_reveal(&viewer->lineup, slice.row);
+	viewer->lines.at = lineup_reveal(&viewer->lineup, slice.row);
 	timeline_choose(viewer, slice);
 }
 
@@ -291,6 +290,7 @@ timeline_fold(struct viewer *viewer, int way)
 	(void)way;
 	if (!entry)
 		return;
+	viewer->has_folded = true;
 	if (entry->track == NO_TRACK) {
 		entry->height =
 		    entry->height && !lineup_line(&viewer->lineup, viewer->lines.at).number
@@ -320,23 +320,27 @@ pin(struct viewer *viewer, int way)
 	update_lines(viewer, *entry);
 }
 
-static void
-tidy(struct viewer *viewer, int way)
+void
+timeline_tidy(struct viewer *viewer, int way)
 {
 	struct placed_bar chosen = viewer->chosen;
 
 	(void)way;
 	lineup_fit(&viewer->lineup, viewer->timeline.window, timeline_room(viewer),
 	    chosen.bar.count ? picture_row(viewer->picture, chosen.row)->track : NO_TRACK);
+	if (chosen.bar.count)
+		lineup_reveal(&viewer->lineup, chosen.row);
 	viewer->lines.top = 0;
+	viewer->has_folded = false;
 	update_lines(viewer, (struct lineup_entry){UINT32_MAX});
 }
 
 static void
 take_filter(struct viewer *viewer)
 {
+	timeline_choose(viewer, (struct placed_bar){0});
 	lineup_filter(&viewer->lineup, text_keep(&viewer->filter, text_in(&viewer->answer)));
-	tidy(viewer, 0);
+	timeline_tidy(viewer, 0);
 }
 
 static void
@@ -398,6 +402,6 @@ const struct binding timeline_bindings[] = {
     {{"Enter Space"}, "Enter", "fold or unfold", timeline_fold},
     {{"p"}, "p", "pin the track", pin},
     {{"&"}, "&", "filter the tracks", ask_filter},
-    {{"z"}, "z", "fit tracks to the view", tidy},
+    {{"z"}, "z", "fit tracks to the view", timeline_tidy},
     {{0}},
 };

@@ -40,8 +40,8 @@ palette_start(void)
 
 	bool is_plain = COLORS < MANY_COLOURS;
 	use_default_colors();
-	for (short ink = 1; ink < INK_SOLID; ink++)
-		init_pair(ink, inks[ink].text[is_plain], inks[ink].ground[is_plain]);
+	for (int ink = 1; ink < INK_SOLID; ink++)
+		init_pair((short)ink, inks[ink].text[is_plain], inks[ink].ground[is_plain]);
 	for (int hue = 0; hue < HUES; hue++) {
 		init_pair((short)(INK_SOLID + hue), is_plain ? COLOR_BLACK : TRUE_BLACK,
 		    hues[hue][is_plain]);

@@ -59,9 +59,10 @@ pass_on_message(struct viewer *viewer, const struct task *task)
 		lines = task->has_failed ? str_after(next, 1) : str_between(lines.ptr, next.ptr);
 	if (str_starts(lines, STR("evview: ")))
 		lines = str_after(lines, strlen("evview: "));
-	if (lines.len || task->has_failed)
-		viewer_say(viewer, "%.*s", lines.len ? (int)lines.len : INT8_MAX,
-		    lines.len ? lines.ptr : "the work was ended by a signal");
+	if (!lines.len && task->has_failed)
+		lines = STR("the work was ended by a signal");
+	if (lines.len)
+		viewer_say(viewer, "%.*s", (int)MIN(lines.len, DIAG_MESSAGE_SIZE), lines.ptr);
 	viewer->is_warning |= task->has_failed;
 }
 
@@ -167,7 +168,11 @@ draw_last_line(struct viewer *viewer)
 static void
 draw(struct viewer *viewer)
 {
+	int height = viewer->canvas.height;
+
 	terminal_start_frame(&viewer->canvas);
+	if (viewer->canvas.height != height && !viewer->has_folded)
+		timeline_tidy(viewer, 0);
 	viewer->pane->draw(viewer, viewer->canvas.height - 1);
 	draw_banner(viewer);
 	draw_last_line(viewer);
@@ -272,13 +277,14 @@ stop(struct viewer *viewer)
 		if (i != FOR_SAVING)
 			task_stop(&viewer->work[i].task);
 	}
-	if (is_working(viewer))
+	if (is_working(viewer)) {
 		diag_say(diag, "still saving");
-	while (is_working(viewer))
-		wait_for_news(viewer, -1);
-	if (viewer->work[FOR_SAVING].task.has_failed)
-		diag_raise(
-		    diag, STATUS_ERROR, "%.*s", (int)viewer->message.len, viewer->message.data);
+		while (is_working(viewer))
+			wait_for_news(viewer, -1);
+		if (viewer->work[FOR_SAVING].task.has_failed)
+			diag_raise(diag, STATUS_ERROR, "%.*s", (int)viewer->message.len,
+			    viewer->message.data);
+	}
 	if (viewer->saved.len)
 		fwrite(viewer->saved.data, 1, viewer->saved.len, stdout);
 	fflush(stdout);

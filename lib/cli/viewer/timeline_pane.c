@@ -235,7 +235,7 @@ take_mouse(struct viewer *viewer, const struct key_press *press)
 	struct ev_window under = time_under(viewer, viewer->timeline.window, press->x);
 
 	if (press->mouse == MOUSE_PRESS)
-		viewer->drag = (struct drag){press->x, press->y, viewer->timeline.window};
+		viewer->drag = (struct drag){press->x, press->y, false, viewer->timeline.window};
 	else if (press->mouse == MOUSE_DRAG)
 		drag(viewer, press->x, press->y);
 	else if (press->mouse == MOUSE_RELEASE && !viewer->drag.has_moved)

@@ -130,7 +130,7 @@ trace_mend(struct trace *trace)
 struct input *
 trace_rewind(struct trace *trace)
 {
-	index_narrow(trace->index, &(struct index_part){EVERY_CLASS, WINDOW_OF_ALL_TIME});
+	index_narrow(trace->index, &INDEX_WHOLE);
 	return &trace->in;
 }
 

@@ -62,10 +62,8 @@ struct viewer {
 	struct canvas canvas;
 	const struct pane *pane, *under_text;
 	struct work work[PURPOSES];
-	bool quits;
 
 	struct buf message; /* until the next key */
-	bool is_warning;
 	const char *question; /* NULL unless something is being typed */
 	struct buf answer;
 	void (*take_answer)(struct viewer *viewer);
@@ -79,8 +77,8 @@ struct viewer {
 	ev_time focus; /* to zoom on, and to choose by */
 	struct drag {
 		int x, y;
-		struct ev_window window;
 		bool has_moved;
+		struct ev_window window;
 	} drag;
 
 	struct range range;
@@ -92,6 +90,10 @@ struct viewer {
 	struct buf text; /* of the text pane */
 	size_t text_top;
 	struct buf saved; /* lines about each file that was saved, to be left on the screen */
+
+	bool is_warning; /* the message */
+	bool has_folded; /* the user has, so a resize leaves the tracks as they are */
+	bool quits;
 };
 
 /* run.c */
@@ -132,6 +134,7 @@ void timeline_set_window(struct viewer *viewer, ev_time start, ev_time length);
 void timeline_zoom(struct viewer *viewer, ev_time around, int way);
 void timeline_choose(struct viewer *viewer, struct placed_bar slice);
 void timeline_fold(struct viewer *viewer, int way); /* what the cursor is on */
+void timeline_tidy(struct viewer *viewer, int way);
 
 /* Chooses a slice, and brings it into sight. With `zooms` it is also made wide enough to read. */
 void timeline_go_to(struct viewer *viewer, struct placed_bar slice, bool zooms);

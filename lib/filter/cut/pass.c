@@ -459,7 +459,7 @@ static void
 narrow_input(struct pass *pass)
 {
 	struct cut *cut = pass->cut;
-	struct index_part part = {EVERY_CLASS, cut->window, .shortest = cut->thinning.shortest,
+	struct index_part part = {cut->window, EVERY_CLASS, .shortest = cut->thinning.shortest,
 	    .wants_short_scheduling = pass->has_window || pass->selects};
 
 	index_select(cut->index, &cut->options->selector, &cut->tracks, &part);

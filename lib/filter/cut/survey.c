@@ -139,7 +139,7 @@ survey_by_index(struct survey *survey, struct input *in)
 	struct cut *cut = survey->cut;
 	const struct matches *matches = &survey->finder.slices;
 	struct index_part part = {
-	    CLASS_BIT(CLASS_SLICES) | CLASS_BIT(CLASS_SCHEDULING), WINDOW_OF_ALL_TIME};
+	    WINDOW_OF_ALL_TIME, CLASS_BIT(CLASS_SLICES) | CLASS_BIT(CLASS_SCHEDULING)};
 
 	if (selector_needs_names(&cut->options->selector) ||
 	    selector_needs_names(&cut->options->slice))

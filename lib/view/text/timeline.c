@@ -340,7 +340,8 @@ draw_process_title(struct timeline *timeline, struct pen pen, const struct lineu
 		pen.end = pen.canvas->width;
 	draw_short_title(&pen, picture_process(picture, entry->process),
 	    title->len ? text_in(title) : TEXT("(no process)"));
-	end = MAX(end, pen.x++);
+	end = MAX(end, pen.x);
+	pen.x++;
 	pen.ink = INK_FAINT;
 	if (entry->height)
 		pen_fill(&pen, U'┄', ' ');

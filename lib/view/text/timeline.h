@@ -45,7 +45,7 @@ void timeline_draw_ruler(const struct timeline *timeline, struct canvas *canvas,
  * Returns the column at which the title ends.
  */
 int timeline_draw_line(
-    struct timeline *timeline, struct canvas *canvas, int y, size_t line, uint32_t title_line);
+    struct timeline *timeline, struct canvas *canvas, int y, size_t number, uint32_t title_line);
 
 /* Draws all of the lineup that `most_lines` allow, under a heading, on a canvas of that height. */
 void timeline_draw_all(struct timeline *timeline, struct canvas *canvas, int width,
