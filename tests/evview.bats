@@ -160,6 +160,8 @@ view_step() {
 	sees '\+254us to \+754us'
 	press s s
 	sees '\+0ns to \+1ms'
+	press -l $'\033[M`3%' # the same turn of the wheel, as older terminals send it
+	sees '\+4us to \+504us'
 }
 
 @test "a chosen slice shows its times and arguments, and leads to its relatives and along its flow" {
@@ -306,4 +308,12 @@ has_stopped_a_query() {
 		await test -s status
 		assert_equal "$(cat status)" 0
 	done
+}
+
+@test "an XSpace gets its flows, and the command that saves it asks for them too" {
+	on_screen "evview '$FIXTURES/train.xplane.pb'"
+	sees keys
+	press x
+	sees 'ev2pftrace --add-flows'
+	assert [ "$(any2ev train.1.pftrace | grep -c '^s')" -gt 0 ]
 }

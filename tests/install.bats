@@ -58,7 +58,7 @@ assert_works_from() {
 	cp built/static/bin/evview "$FIXTURES/before.ev" empty
 	cp "$(find /lib/terminfo /usr/share/terminfo -name screen-256color 2>/dev/null | sed -n 1p)" empty/lib/terminfo/s
 	on_screen 'TERM=screen-256color LC_ALL=en_GB.UTF-8 chroot empty /evview before.ev'
-	sees '▾ shop'
+	sees '^. shop'
 	press Down
 	sees 'path /cart'
 	press q

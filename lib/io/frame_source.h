@@ -5,8 +5,7 @@
 #ifndef IO_FRAME_SOURCE_H
 #define IO_FRAME_SOURCE_H
 
-#include "base/buf.h"
-#include "io/source.h"
+#include "io/frame_walk.h"
 
 struct frame_source;
 
@@ -20,12 +19,7 @@ struct frame_source *frame_source_of(struct source *source);
 /* The bytes as they are stored. */
 struct source *frame_source_file(const struct frame_source *self);
 
-/* A frame with its head. One of size 0 stands for the plan's own text. */
-struct frame_span {
-	uint64_t offset;
-	uint32_t size, lines;
-};
-
+/* A span of size 0 stands for the plan's own text. */
 struct frame_plan {
 	struct buf spans;
 	struct buf text;

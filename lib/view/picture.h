@@ -75,6 +75,19 @@ picture_track_of(const struct picture *picture, uint32_t row)
 	return picture_track(picture, picture_row(picture, row)->track);
 }
 
+/* A track has the style of its longest slice. */
+static inline bool
+track_has_style(const struct picture_track *track, enum bar_style style)
+{
+	return !track->is_counter && label_style(track->all.label) == style;
+}
+
+static inline bool
+track_has_states(const struct picture_track *track)
+{
+	return track_has_style(track, BAR_STATE) || track_has_style(track, BAR_ASLEEP);
+}
+
 /* Whether the next row holds the children of this one. */
 static inline bool
 picture_has_row_below(const struct picture *picture, uint32_t row)

@@ -39,7 +39,7 @@ one_track_new(const struct picture *picture, uint32_t number, struct ev_sink *ne
 {
 	const struct picture_track *track = picture_track(picture, number);
 
-	if (track->parent && (track->is_counter || label_style(track->all.label) == BAR_DRAWN))
+	if (track->parent && (track->is_counter || track_has_style(track, BAR_DRAWN)))
 		track = picture_track(picture, track->parent - 1);
 	return (struct one_track){
 	    {put_if_on_track}, next, picture_process(picture, track->process)->id, track->id};

@@ -18,7 +18,9 @@
 #define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
 #define MOUSE_OFF "\033[?1006l\033[?1002l\033[?1000l"
 #define MOUSE_REPORT "\033[<"
-#define KEY_MOUSE_REPORT (KEY_MAX + 1)
+#define OLD_MOUSE_REPORT "\033[M" /* from a terminal that lacks mode 1006 */
+
+enum { KEY_MOUSE_REPORT = KEY_MAX + 1, KEY_OLD_MOUSE_REPORT };
 
 /* Over ssh the host often lacks a newer terminal's name, and those all speak this. */
 #define USUAL_TERMINAL "xterm-256color"
@@ -151,6 +153,7 @@ terminal_open(struct canvas *canvas)
 	nodelay(stdscr, true);
 	set_escdelay(ESCAPE_MS);
 	define_key(MOUSE_REPORT, KEY_MOUSE_REPORT);
+	define_key(OLD_MOUSE_REPORT, KEY_OLD_MOUSE_REPORT);
 	switch_mouse(MOUSE_ON);
 	canvas->has_colour = !str_from(getenv("NO_COLOR")).len && palette_start();
 	return true;
@@ -209,33 +212,64 @@ terminal_keyboard(void)
 	return fileno(terminal.keyboard);
 }
 
-/* "BUTTON;X;Y", and then M, or m for a release. */
-static void
-read_mouse(struct key_press *press)
-{
-	enum { BUTTON_MASK = 3, MOVES = 32, WHEEL = 64 };
-	int numbers[3] = {0};
-	size_t count = 0;
-	int byte;
+enum { BUTTON_MASK = 3, NO_BUTTON = 3, MOVES = 32, WHEEL = 64 };
 
-	timeout(ESCAPE_MS);
-	while (count < COUNT_OF(numbers) && (is_digit(byte = getch()) || byte == ';')) {
+struct mouse_report {
+	int numbers[3]; /* the button, the column and the line */
+	bool is_release;
+};
+
+/* "BUTTON;X;Y", and then M, or m for a release. */
+static struct mouse_report
+read_report(void)
+{
+	struct mouse_report report = {{0}};
+	size_t count = 0;
+	int byte = 0;
+
+	while (count < COUNT_OF(report.numbers) && (is_digit(byte = getch()) || byte == ';')) {
 		if (byte == ';')
 			count++;
 		else
-			numbers[count] = MIN(numbers[count] * 10 + byte - '0', INT16_MAX);
+			report.numbers[count] =
+			    MIN(report.numbers[count] * 10 + byte - '0', INT16_MAX);
 	}
+	report.is_release = byte == 'm';
+	return report;
+}
+
+/* Three bytes, counted from a blank. A release has no button. */
+static struct mouse_report
+read_old_report(void)
+{
+	struct mouse_report report;
+
+	for (size_t i = 0; i < COUNT_OF(report.numbers); i++)
+		report.numbers[i] = getch() - ' ';
+	report.is_release = report.numbers[0] == NO_BUTTON;
+	report.numbers[0] *= !report.is_release;
+	return report;
+}
+
+/* Only the first button and the wheel do anything. */
+static void
+read_mouse(struct key_press *press, bool is_old)
+{
+	timeout(ESCAPE_MS);
+
+	struct mouse_report report = is_old ? read_old_report() : read_report();
+	int button = report.numbers[0];
 	timeout(0);
-	press->x = numbers[1] - 1;
-	press->y = numbers[2] - 1;
-	if (count != 2 || (numbers[0] & BUTTON_MASK) > (numbers[0] & WHEEL ? 1 : 0))
+	press->x = report.numbers[1] - 1;
+	press->y = report.numbers[2] - 1;
+	if (press->x < 0 || press->y < 0 || (button & BUTTON_MASK) > (button & WHEEL ? 1 : 0))
 		return;
-	if (numbers[0] & WHEEL)
-		press->mouse = numbers[0] & BUTTON_MASK ? MOUSE_WHEEL_DOWN : MOUSE_WHEEL_UP;
+	if (button & WHEEL)
+		press->mouse = button & BUTTON_MASK ? MOUSE_WHEEL_DOWN : MOUSE_WHEEL_UP;
 	else
-		press->mouse = byte == 'm' ? MOUSE_RELEASE
-		    : numbers[0] & MOVES   ? MOUSE_DRAG
-					   : MOUSE_PRESS;
+		press->mouse = report.is_release ? MOUSE_RELEASE
+		    : button & MOVES		 ? MOUSE_DRAG
+						 : MOUSE_PRESS;
 }
 
 static const char *
@@ -270,8 +304,9 @@ terminal_read(struct key_press *press)
 	*press = (struct key_press){0};
 	if (name)
 		put_bytes(press->name, name, strlen(name));
-	else if (result == KEY_CODE_YES && code == KEY_MOUSE_REPORT)
-		read_mouse(press);
+	else if (result == KEY_CODE_YES &&
+	    (code == KEY_MOUSE_REPORT || code == KEY_OLD_MOUSE_REPORT))
+		read_mouse(press, code == KEY_OLD_MOUSE_REPORT);
 	else if (result == OK && code == ('L' & 0x1f))
 		clearok(curscr, true);
 	else if (result == OK)

@@ -87,6 +87,23 @@ add_title(struct buf *to, char **operands)
 		text_add(to, TEXT(" and others"));
 }
 
+/* An XSpace has flows only if they are asked for. As an option, that is in a saved range's command
+ * too. */
+static void
+ask_for_flows(struct trace *trace)
+{
+	struct reader_options *reading = &trace->cli->reading;
+	const struct format *xspace = format_named("xspace");
+
+	if (!reading->flows &&
+	    (trace->has_input
+		    ? format_certain(&trace->in) == xspace
+		    : format_suffix_in(xspace->suffixes, str_from(trace->cli->operands[0])).len)) {
+		reading->flows = true;
+		reading->given[READER_OPTIONS - 1] = "add-flows";
+	}
+}
+
 bool
 trace_open(struct trace *trace, struct cli *cli)
 {
@@ -95,8 +112,10 @@ trace_open(struct trace *trace, struct cli *cli)
 	add_title(&trace->title, cli->typed_operands);
 	if (trace->has_input && !cli_open_input(cli, &trace->in, cli->operands[0], &cli->diag))
 		return false;
-	if (!trace->has_input || !open_picture(trace))
+	if (!trace->has_input || !open_picture(trace)) {
+		ask_for_flows(trace);
 		return !cli->diag.stopped && index_to_scratch(trace);
+	}
 	if (trace_is_damaged(trace))
 		return trace_mend(trace);
 	input_file_hush(frame_source_file(trace->index->frames));

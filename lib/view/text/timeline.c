@@ -1,12 +1,8 @@
 #include "view/text/timeline.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-#include "ev/sample.h"
-#include "report/table/figure.h"
-
-#define LEAST_TICK_DISTANCE 11
+#include "view/text/titles.h"
 
 static struct text
 name_of(struct bar_names *names, uint32_t label)
@@ -45,192 +41,6 @@ timeline_left(const struct canvas *canvas)
 	return MIN(MAX(canvas->width / 5 + 2, 8), 32);
 }
 
-static ev_time
-round_down(ev_time time, ev_time step)
-{
-	return time - (time % step + step) % step;
-}
-
-/* As evcut(1) takes it, to no more places than `step` has. */
-static void
-print_offset(struct pen *pen, ev_time offset, ev_time step)
-{
-	char digits[NUMBER_SIZE + 4];
-	ev_time unit = 1;
-
-	while (unit * 10 <= step)
-		unit *= 10;
-	offset = round_down(offset + unit / 2, unit);
-	*put_duration(digits, offset < 0 ? -offset : offset) = '\0';
-	pen_print(pen, "%c%s", offset < 0 ? '-' : '+', digits);
-}
-
-static ev_time
-origin_of(const struct picture *picture)
-{
-	return ev_window_exists(picture->extent) ? picture->extent.start : 0;
-}
-
-void
-print_length(struct pen *pen, ev_time length)
-{
-	char digits[NUMBER_SIZE + 1];
-
-	*put_figure(digits, length, UNIT_TIME) = '\0';
-	pen_print(pen, "%s", digits);
-}
-
-void
-timeline_print_window(struct pen *pen, const struct picture *picture, struct ev_window window)
-{
-	ev_time length = window.end - window.start;
-
-	print_offset(pen, window.start - origin_of(picture), length / 100);
-	pen_print(pen, " to ");
-	print_offset(pen, window.end - origin_of(picture), length / 100);
-	pen_print(pen, " (");
-	print_length(pen, length);
-	pen_print(pen, ")");
-}
-
-/* 1, 2 or 5 times a power of ten. */
-static ev_time
-round_step(ev_time least)
-{
-	ev_time power = 1;
-
-	while (power * 5 < least)
-		power *= 10;
-	return power >= least ? power : power * 2 >= least ? power * 2 : power * 5;
-}
-
-/* Ticks count from a round time, which stands at the left, so that they stay short at any zoom. */
-void
-timeline_draw_ruler(const struct timeline *timeline, struct canvas *canvas, int y)
-{
-	struct ev_window window = timeline->window;
-	size_t width = timeline_width(canvas);
-	ev_time origin = origin_of(timeline->lineup->picture);
-	ev_time step =
-	    round_step((window.end - window.start) * LEAST_TICK_DISTANCE / (ev_time)width);
-	ev_time power = 1;
-	struct pen pen = pen_on_line(canvas, y, INK_FAINT);
-
-	while (power < 30 * step)
-		power *= 10;
-
-	ev_time base = MAX(round_down(window.start - origin, power), 0);
-	pen.end = timeline_left(canvas) - 1;
-	if (base)
-		print_offset(&pen, base, 1);
-	pen.end = canvas->width;
-	for (ev_time tick = round_down(window.start - origin + step - 1, step);
-	     tick + origin < window.end; tick += step) {
-		char digits[NUMBER_SIZE + 4];
-		size_t len = (size_t)(put_duration(digits, tick - base) - digits);
-
-		pen.x = timeline_left(canvas) +
-		    (int)cells_of(window, width, (struct ev_window){tick + origin, tick + origin})
-			.first;
-		pen_glyph(&pen, U'▏', '|');
-		if (len < (size_t)pen_room(&pen))
-			pen_print(&pen, "%s%.*s", base ? "+" : "", (int)len, digits);
-	}
-}
-
-/* To three digits. It needs NUMBER_SIZE of room. */
-static char *
-put_value(char *to, double value, struct text unit)
-{
-	static const char prefixes[] = "kMGTPE";
-	size_t thousands = 0;
-
-	if (fabs(value) >= 1e20 || (value != 0 && fabs(value) < 1e-6))
-		return put_double_g(to, value);
-	if (text_equal(unit, EV_UNIT_BYTES))
-		return put_figure(to, (int128)(value * (double)FIGURE_ONE), UNIT_BYTES);
-	if (text_equal(unit, EV_UNIT_TIME))
-		return put_figure(to, (int128)(value * (double)EV_NS), UNIT_TIME);
-	for (; fabs(value) >= (thousands ? 1e3 : 1e4); thousands++)
-		value /= 1000;
-	to = put_figure(to, (int128)(value * (double)FIGURE_ONE), UNIT_NUMBER);
-	return thousands ? put_bytes(to, &prefixes[thousands - 1], 1) : to;
-}
-
-/* Writes at the right of the pen's part, which then ends before it. */
-static void
-print_at_end(struct pen *pen, struct str note)
-{
-	struct pen end = {pen->canvas, pen->end - (int)note.len, pen->y, pen->end, INK_FAINT};
-
-	if (end.x - pen->x < 6)
-		return;
-	pen->end = end.x - 1;
-	pen_print(&end, "%.*s", STR_ARG(note));
-}
-
-/* Consumes the words that a line holds, or as much as it holds of a long one. */
-static struct text
-take_words(struct pen unseen, struct text *title)
-{
-	struct text line = {title->ptr, title->len - pen_text(&unseen, *title).len};
-	size_t len = line.len;
-
-	while (len > line.len / 3 && len < title->len && title->ptr[len] != ' ')
-		len--;
-	line.len = len > line.len / 3 ? len : line.len;
-	*title = text_trusted(str_trim_start(str_after(text_str(*title), line.len)));
-	return line;
-}
-
-/* A long title goes on over the track's further lines. */
-static void
-draw_title(struct pen pen, struct text title, uint32_t number, uint32_t lines, int full_end)
-{
-	struct pen unseen = {pen.canvas, pen.x, -1, full_end};
-
-	for (uint32_t i = 0; i < number && title.len; i++)
-		take_words(unseen, &title);
-	pen_text_to_fit(&pen, number + 1 < lines ? take_words(unseen, &title) : title);
-}
-
-static void
-draw_track_title(
-    struct timeline *timeline, struct pen pen, struct lineup_line line, uint32_t title_line)
-{
-	const struct picture *picture = timeline->lineup->picture;
-	const struct lineup_entry *entry = lineup_entry(timeline->lineup, line.entry);
-	const struct picture_track *track = picture_track(picture, entry->track);
-	struct buf *title = &pen.canvas->text;
-	char note[NUMBER_SIZE + 1];
-	int full_end = pen.end;
-	bool is_last = line.number + 1 == entry->height;
-	bool is_cut =
-	    !track->is_counter && (entry->height < entry->need || !timeline->lineup->hides_idle);
-	uint32_t below = is_cut && is_last ? track->first_row + track->row_count - 1 - line.row : 0;
-	uint32_t above = 0;
-
-	pen.ink = INK_ACCENT;
-	if (entry->is_pinned && !line.number)
-		pen_glyph(&pen, U'•', '*');
-	pen.x = 1;
-	pen.ink = label_style(track->all.label) >= BAR_STATE ? INK_FAINT : INK_PLAIN;
-	while (is_cut && line.row - above > track->first_row &&
-	    !lineup_shows(timeline->lineup, line.row - above - 1))
-		above++;
-	if (is_last && track->is_counter)
-		print_at_end(
-		    &pen, str_between(note, put_value(note, track->all.high, track->unit)));
-	else if (above || below)
-		print_at_end(&pen,
-		    str_between(note,
-			put_uint(below ? PUT(note, "+") : PUT(note, "^"), below ? below : above)));
-	title->len = 0;
-	picture_add_track_title(picture, entry->track, title);
-	draw_title(
-	    pen, text_in(title), line.number - title_line, entry->height - title_line, full_end);
-}
-
 /* The rows at the tops of its lanes: all of them, or just those that have no line. */
 static void
 add_top_rows(
@@ -245,8 +55,7 @@ add_top_rows(
 	}
 }
 
-/* Lanes that have no line of their own shade the last one, so that a busy track never looks idle.
- */
+/* Lanes that have no line shade the last one, so that a busy track never looks idle. */
 static void
 draw_track(struct timeline *timeline, struct pen pen, struct lineup_line line)
 {
@@ -269,7 +78,7 @@ draw_track(struct timeline *timeline, struct pen pen, struct lineup_line line)
 static bool
 is_scheduling_track(const struct picture_track *track)
 {
-	return label_style(track->all.label) >= BAR_CPU;
+	return track_has_style(track, BAR_CPU) || track_has_states(track);
 }
 
 /* The next track that a process leaves out, or NULL. Start with `listed` at 0. */
@@ -299,7 +108,7 @@ draw_folded(struct timeline *timeline, struct pen pen, size_t process)
 
 	for (size_t at = process; (track = next_folded(timeline->lineup, process, &at, &listed));) {
 		has_scheduling |= is_scheduling_track(track);
-		cpus += label_style(track->all.label) == BAR_CPU;
+		cpus += track_has_style(track, BAR_CPU);
 	}
 	listed = 0;
 	for (size_t at = process; (track = next_folded(timeline->lineup, process, &at, &listed));) {
@@ -309,43 +118,6 @@ draw_folded(struct timeline *timeline, struct pen pen, size_t process)
 	}
 	draw_load(pen, &timeline->strip, MAX(cpus, 1));
 	return listed - lineup_entry(timeline->lineup, process)->height;
-}
-
-/* With little room it does without its id, and then its folder. */
-static void
-draw_short_title(struct pen *pen, const struct picture_process *process, struct text title)
-{
-	if (canvas_width_of(pen->canvas, title) > pen_room(pen) && process->naming.name.len)
-		title = process->naming.name;
-	if (canvas_width_of(pen->canvas, title) > pen_room(pen) && *title.ptr == '/' &&
-	    !str_find(text_str(title), STR(" ")).len)
-		title = text_trusted(str_file_name(text_str(title)));
-	pen_text_to_fit(pen, title);
-}
-
-/* Returns the column after the title. */
-static int
-draw_process_title(struct timeline *timeline, struct pen pen, const struct lineup_entry *entry)
-{
-	const struct picture *picture = timeline->lineup->picture;
-	struct buf *title = &pen.canvas->text;
-	int end = pen.end;
-
-	title->len = 0;
-	picture_add_process_title(picture, entry->process, title);
-	pen.ink = INK_STRONG;
-	pen_glyph(&pen, entry->height ? U'▾' : U'▸', entry->height ? '-' : '+');
-	pen.x++;
-	if (entry->height)
-		pen.end = pen.canvas->width;
-	draw_short_title(&pen, picture_process(picture, entry->process),
-	    title->len ? text_in(title) : TEXT("(no process)"));
-	end = MAX(end, pen.x);
-	pen.x++;
-	pen.ink = INK_FAINT;
-	if (entry->height)
-		pen_fill(&pen, U'┄', ' ');
-	return end;
 }
 
 int
@@ -359,7 +131,7 @@ timeline_draw_line(
 
 	strip_start(&timeline->strip, timeline->window, timeline_width(canvas));
 	if (entry->track != NO_TRACK) {
-		draw_track_title(timeline, title, line, title_line);
+		draw_track_title(timeline->lineup, title, line, title_line);
 		draw_track(timeline, pen, line);
 		return title.end;
 	}
@@ -367,7 +139,7 @@ timeline_draw_line(
 	uint32_t left_out =
 	    line.number || !entry->height ? draw_folded(timeline, pen, line.entry) : 0;
 	if (!line.number)
-		return draw_process_title(timeline, title, entry);
+		return draw_process_title(timeline->lineup, title, entry);
 	pen_print(&title, " %" PRIu32 " more track%s", left_out, left_out == 1 ? "" : "s");
 	return title.end;
 }
