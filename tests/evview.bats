@@ -300,13 +300,15 @@ has_stopped_a_query() {
 		on_screen 'TERM=no-such-terminal LC_ALL=C.UTF-8 evview step.ev'
 		sees compute
 		in_tmux resize-window -x "${size% *}" -y "${size#* }"
-		press Down Down w f . , u m M p Enter z PgDn PgUp Tab BTab '*' ']' i q '?' q t Down s q g Down Right w r q
+		press Down Down w f . , u m M p Enter z PgDn PgUp Tab BTab '*' ']' i Escape '?' Escape
+		press t Down s Escape g Down Right w r Escape
 		mouse 64 1 1
 		click 2 2
 		in_tmux resize-window -x 80 -y 24
+		press '?'
+		sees 'the flame graph'
 		press C-c
-		await test -s status
-		assert_equal "$(cat status)" 0
+		assert_ends 0
 	done
 }
 

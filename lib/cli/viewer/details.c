@@ -138,20 +138,16 @@ add_line(struct buf *to, struct text key)
 	buf_printf(to, "%*s", (int)(20 - MIN(key.len, 18)), "");
 }
 
-void
-details_show_all(struct viewer *viewer, int way)
+static void
+add_all(struct viewer *viewer, struct buf *to)
 {
 	struct picture *picture = viewer->picture;
-	struct buf *to = &viewer->text;
 	struct buf *fields = &viewer->canvas.text;
 	char digits[NUMBER_SIZE];
 
-	(void)way;
-	if (!viewer->chosen.bar.count) {
-		viewer_say(viewer, "choose a slice first, with Down or the mouse");
+	if (!viewer->chosen.bar.count)
 		return;
-	}
-	to->len = fields->len = 0;
+	fields->len = 0;
 	add_name(viewer, to);
 	buf_add_byte(to, '\n');
 	add_line(to, TEXT("process"));
@@ -176,5 +172,14 @@ details_show_all(struct viewer *viewer, int way)
 		add_line(to, outer.row + 1 == viewer->chosen.row ? TEXT("inside") : TEXT(""));
 		text_add(to, picture_name(picture, outer.bar.label));
 	}
-	text_pane_open(viewer);
+}
+
+void
+details_show_all(struct viewer *viewer, int way)
+{
+	(void)way;
+	if (viewer->chosen.bar.count)
+		text_pane_open(viewer, add_all);
+	else
+		viewer_say(viewer, "choose a slice first, with Down or the mouse");
 }

@@ -37,42 +37,47 @@ static const struct binding common_bindings[] = {
 };
 
 static void
-list_keys(struct viewer *viewer, const char *heading, const struct binding *bindings)
+list_keys(struct buf *to, int width, const char *heading, const struct binding *bindings)
 {
 	const int column_width = 39;
-	size_t columns = (size_t)MIN(MAX(viewer->canvas.width / column_width, 1), 2);
+	size_t columns = (size_t)MIN(MAX(width / column_width, 1), 2);
 	size_t count = 0;
 
 	while (bindings[count].act)
 		count++;
-	buf_printf(&viewer->text, "%s\n", heading);
+	buf_printf(to, "%s\n", heading);
 	for (size_t lines = (count + columns - 1) / columns, line = 0; line < lines; line++) {
 		for (size_t i = line; i < count; i += lines)
-			buf_printf(&viewer->text, " %-12s%-*s", bindings[i].label,
+			buf_printf(to, " %-12s%-*s", bindings[i].label,
 			    i + lines < count ? column_width - 13 : 0, bindings[i].help);
-		buf_add_byte(&viewer->text, '\n');
+		buf_add_byte(to, '\n');
 	}
+}
+
+static void
+add_keys(struct viewer *viewer, struct buf *to)
+{
+	const struct pane *pane = viewer->under_text;
+	int width = viewer->canvas.width;
+
+	list_keys(to, width, pane->name, pane->bindings);
+	list_keys(to, width, "\nEverywhere, for the marked range or else the visible one",
+	    common_bindings);
+	if (pane == &timeline_pane)
+		buf_printf(to,
+		    "\nThe mouse\n"
+		    " Click to choose, drag to pan, and turn the wheel to zoom. Drag on the\n"
+		    " ruler to mark a range. Over the titles, click to fold and turn to scroll.\n");
 }
 
 static void
 show_keys(struct viewer *viewer, int way)
 {
 	(void)way;
-	if (viewer->pane == &text_pane) {
+	if (viewer->pane == &text_pane)
 		viewer->pane = viewer->under_text;
-		return;
-	}
-	viewer->text.len = 0;
-	list_keys(viewer, viewer->pane->name, viewer->pane->bindings);
-	list_keys(
-	    viewer, "\nEverywhere, for the marked range or else the visible one", common_bindings);
-	if (viewer->pane == &timeline_pane)
-		buf_printf(&viewer->text,
-		    "\nThe mouse\n Click to choose, drag to pan, and turn the wheel to zoom. Drag "
-		    "on "
-		    "the\n"
-		    " ruler to mark a range. Over the titles, click to fold and turn to scroll.\n");
-	text_pane_open(viewer);
+	else
+		text_pane_open(viewer, add_keys);
 }
 
 static bool

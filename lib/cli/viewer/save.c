@@ -106,14 +106,22 @@ write_file(void *context, struct output *out)
 }
 
 static void
+add_last_saved(struct viewer *viewer, struct buf *to)
+{
+	struct str result = viewer_result(viewer, FOR_SAVING);
+
+	if (!result.len)
+		return;
+	buf_add_byte(to, '\n');
+	buf_add(to, result);
+	buf_add(to, STR("\n It is printed again when you quit.\n"));
+}
+
+static void
 show_command(struct viewer *viewer, struct str result)
 {
 	buf_add(&viewer->saved, result);
-	viewer->text.len = 0;
-	buf_add_byte(&viewer->text, '\n');
-	buf_add(&viewer->text, result);
-	buf_add(&viewer->text, STR("\n It is printed again when you quit.\n"));
-	text_pane_open(viewer);
+	text_pane_open(viewer, add_last_saved);
 }
 
 void

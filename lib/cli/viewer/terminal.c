@@ -128,15 +128,23 @@ switch_mouse(const char *sequence)
 		(void)!write(STDOUT_FILENO, sequence, strlen(sequence));
 }
 
+/* Asked first, since a newterm() that fails leaks. */
+static const char *
+known_name(void)
+{
+	const char *name = getenv("TERM");
+
+	return tgetent(NULL, name) > 0 ? name : USUAL_TERMINAL;
+}
+
 bool
 terminal_open(struct canvas *canvas)
 {
 	canvas->is_ascii = canvas->is_ascii ||
 	    !(setlocale(LC_CTYPE, "C.UTF-8") || (setlocale(LC_CTYPE, "") && MB_CUR_MAX > 1));
 	tcgetattr(STDOUT_FILENO, &terminal.modes);
-	if ((terminal.keyboard = open_keyboard()) &&
-	    !(terminal.screen = newterm(NULL, stdout, terminal.keyboard)))
-		terminal.screen = newterm(USUAL_TERMINAL, stdout, terminal.keyboard);
+	if ((terminal.keyboard = open_keyboard()))
+		terminal.screen = newterm(known_name(), stdout, terminal.keyboard);
 	if (!terminal.screen) {
 		close_keyboard(terminal.keyboard);
 		diag_fail(canvas->text.diag,

@@ -4,11 +4,12 @@
 #define LINES_OF_A_NOTCH 3
 
 void
-text_pane_open(struct viewer *viewer)
+text_pane_open(struct viewer *viewer, void (*add_text)(struct viewer *viewer, struct buf *to))
 {
 	if (viewer->pane != &text_pane)
 		viewer->under_text = viewer->pane;
 	viewer->pane = &text_pane;
+	viewer->add_text = add_text;
 	viewer->text_top = 0;
 }
 
@@ -39,8 +40,10 @@ draw_lines(struct viewer *viewer, int first, int end)
 static void
 draw(struct viewer *viewer, int end)
 {
-	size_t count = draw_lines(viewer, 0, 0);
+	viewer->text.len = 0;
+	viewer->add_text(viewer, &viewer->text);
 
+	size_t count = draw_lines(viewer, 0, 0);
 	viewer->text_top = MIN(viewer->text_top, count - MIN(count, viewer_room(viewer)));
 	draw_lines(viewer, 1 - (int)viewer->text_top, end);
 }

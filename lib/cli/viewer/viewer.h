@@ -88,6 +88,7 @@ struct viewer {
 	size_t zoomed_frame;
 
 	struct buf text; /* of the text pane */
+	void (*add_text)(struct viewer *viewer, struct buf *to);
 	size_t text_top;
 	struct buf saved; /* lines about each file that was saved, to be left on the screen */
 
@@ -181,7 +182,8 @@ void range_read(
 /* save.c */
 void save_range(struct viewer *viewer, int way);
 
-/* text_pane.c: shows the contents of viewer->text */
-void text_pane_open(struct viewer *viewer);
+/* text_pane.c: `add_text` is called for each frame, so the text follows a resize or a late result.
+ */
+void text_pane_open(struct viewer *viewer, void (*add_text)(struct viewer *viewer, struct buf *to));
 
 #endif
