@@ -80,9 +80,11 @@ run(struct cli *cli)
 		return;
 	selector_warn_of_slips(&gpu->step.selector, &cli->diag);
 	gpu->by_step |= gpu->step.kind == CONTEXT_PATTERN && !gpu->gaps && !gpu->skew;
-	gpu->sheet = sheet_options_for(cli->file.fd, &request.sheet);
-	if (gpu->gaps && !request.sheet.has_rows)
+	gpu->sheet = cli_sheet_options(cli, &request.sheet);
+	if (gpu->gaps && !request.sheet.has_rows) {
 		gpu->sheet.most_rows = LONGEST_GAPS;
+		gpu->sheet.height = 0;
+	}
 	cli_run_all(cli, gpu_report_open(gpu, cli->out));
 }
 

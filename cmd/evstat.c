@@ -1,5 +1,6 @@
 #include <limits.h>
 
+#include "cli/call_options.h"
 #include "cli/sheet_options.h"
 #include "report/stat/advice.h"
 #include "report/stat/compare.h"
@@ -13,7 +14,8 @@ struct request {
 	struct buf argument;
 	bool busy, overview;
 
-	int runs_before; /* 0 unless comparing */
+	size_t runs_before; /* 0 unless comparing */
+	bool has_separator;
 	bool by_share, has_threshold;
 	struct threshold threshold;
 	const char *least_growth, *report_path;
@@ -82,28 +84,17 @@ parse_growth(const char *text, enum unit unit, int128 *growth)
 	    : "a number that is not negative";
 }
 
-/* Takes the separator out of the operands. */
+/* Two operands are compared. More are added up, unless the separator is between them. */
 static void
-find_sides(struct cli *cli, struct request *request)
+find_sides(const struct cli *cli, struct request *request)
 {
-	char **operands = cli->operands;
-	int at = 1;
+	size_t count = cli_typed_count(cli);
 
-	if (cli->operand_count <= 2) {
-		request->runs_before = cli->operand_count == 2;
-		return;
+	request->runs_before = count == 2;
+	for (size_t at = 1; at + 1 < count && !request->has_separator; at++) {
+		request->has_separator = strcmp(cli->typed_operands[at], SIDE_SEPARATOR) == 0;
+		request->runs_before = request->has_separator ? at : 0;
 	}
-	while (at < cli->operand_count - 1 && strcmp(operands[at], SIDE_SEPARATOR) != 0)
-		at++;
-	if (at == cli->operand_count - 1) {
-		cli_misuse(cli,
-		    "too many files; to compare several runs, put \"" SIDE_SEPARATOR
-		    "\" between the two sides");
-		return;
-	}
-	memmove(&operands[at], &operands[at + 1],
-	    (size_t)(cli->operand_count-- - at) * sizeof *operands);
-	request->runs_before = at;
 }
 
 /* Returns what is wrong with the options, or NULL. */
@@ -121,6 +112,8 @@ find_conflict(const struct request *request)
 		stat->subject))
 		return "--overview takes one file, and none of --measure, --group-by, --columns, "
 		       "--kind, --histogram, --sort and --busy";
+	if (request->overview && stat->frames)
+		return "--overview takes neither --focus nor --hide";
 	if (request->busy && has_figures)
 		return "--busy takes one file, and none of --measure, --columns, --histogram and "
 		       "--sort COLUMN";
@@ -129,7 +122,8 @@ find_conflict(const struct request *request)
 	if (stat->argument.len && stat->column == STAT_SELF && !picks_samples)
 		return "an argument has no self time, except in the samples that --kind picks";
 	if (!compares && (request->has_threshold || request->by_share || request->report_path))
-		return "--compare-shares, --report and --max-growth need two files to compare";
+		return "--compare-shares, --report and --max-growth need two files to compare, or \""
+		       SIDE_SEPARATOR "\" between the two sides";
 	if (request->report_path && strcmp(request->report_path, "-") == 0)
 		return "--report needs a file";
 	if (request->by_share && stat_column_is_of_values(stat->column))
@@ -144,6 +138,8 @@ static bool
 check_request(struct cli *cli, struct request *request)
 {
 	find_sides(cli, request);
+	if (request->stat.frames)
+		selector_warn_of_slips(request->stat.frames, &cli->diag);
 
 	const char *conflict = find_conflict(request);
 	const char *kind = request->stat.subject;
@@ -189,26 +185,33 @@ report_comparison(struct cli *cli, struct request *request, struct comparison *c
 		    request->least_growth);
 		return;
 	}
-	comparison_write(comparison, &request->stat.sheet, cli->out);
+	if (!request->stat.sheet.height)
+		comparison_write(comparison, &request->stat.sheet, cli->out);
 	diag_report(&cli->diag);
 	advise_of_open_slices(&request->stat, &comparison->subject, true, &cli->diag);
 	if (request->report_path)
 		write_report_file(cli, request, comparison);
 	if (request->has_threshold)
 		comparison_check(comparison, request->threshold);
+
+	/* On a screen, the table gets the room that the messages leave. */
+	if (request->stat.sheet.height)
+		comparison_write(comparison, &request->stat.sheet, cli->out);
 }
 
 static void
 compare(struct cli *cli, struct request *request)
 {
 	struct comparison comparison = comparison_new(
-	    &request->stat, request->by_share, (size_t)request->runs_before, &cli->diag);
+	    &request->stat, request->by_share, request->runs_before, &cli->diag);
 
 	if (request->report_path && file_set_has_path(&cli->inputs, request->report_path))
 		cli_misuse(cli, "the report is an input file");
-	for (char **path = cli->operands; *path && !cli->diag.stopped; path++) {
-		cli_decode(cli, *path, NULL, NULL, comparison_open_run(&comparison));
-		comparison_take_run(&comparison, *path);
+	for (size_t i = 0; i < cli_typed_count(cli) && !cli->diag.stopped; i++) {
+		if (request->has_separator && i == request->runs_before)
+			continue;
+		cli_run_operand(cli, i, comparison_open_run(&comparison));
+		comparison_take_run(&comparison, cli->typed_operands[i]);
 	}
 	if (!cli->diag.stopped)
 		report_comparison(cli, request, &comparison);
@@ -220,23 +223,25 @@ work(struct cli *cli, struct request *request)
 {
 	struct stat_options *stat = &request->stat;
 
-	stat->sheet = sheet_options_for(cli->file.fd, &request->sheet);
+	stat->sheet = cli_sheet_options(cli, &request->sheet);
 	if (stat->histograms && stat->sheet.most_rows && !request->sheet.has_rows)
 		stat->sheet.most_rows = HISTOGRAMS_ON_SCREEN;
 	if (request->runs_before)
 		compare(cli, request);
 	else if (request->busy)
-		cli_run(cli, stat_busy_open(stat, cli->out));
+		cli_run_all(cli, stat_busy_open(stat, cli->out));
 	else if (request->overview)
-		cli_run(cli, stat_overview_open(stat, cli->out));
+		cli_run_all(cli, stat_overview_open(stat, cli->out));
 	else
-		cli_run(cli, stat_groups_open(stat, cli->out));
+		cli_run_all(cli, stat_groups_open(stat, cli->out));
 }
 
 static const struct cli_option options[] = {
     {'b', "group-by", REQUEST(stat.keys)},
     {'a', "measure", 0, take_argument},
     {'e', "kind", REQUEST(stat.subject)},
+    {0, "focus", REQUEST(stat.frames), cli_take_focus},
+    {0, "hide", REQUEST(stat.frames), cli_take_hidden},
     {'c', "columns", REQUEST(stat.columns), take_columns},
     {'s', "sort", REQUEST(stat), take_order},
     {'H', "histogram", REQUEST(stat.histograms)},
@@ -265,8 +270,9 @@ const struct program evstat_program = {
     .name = "evstat",
     .about = "sum up a trace, or show what got slower between two",
     .example = "evstat -s self trace.fxt",
-    .operands = "[file | before after | before... vs after...]",
+    .operands = "[file|folder ... | before after | before... vs after...]",
     .most_operands = INT_MAX,
+    .takes_folders = true,
     .run = run,
     .options = options,
 };

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
-static const struct cli_option options[] = {{'m', "no-demangle"}, {'s', "symbols"}, {0}};
+static const struct cli_option options[] = {
+    {'l', "add-sources"}, {'m', "no-demangle"}, {'s', "symbols"}, {0}};
 
 const struct program perf2ev_program = {
     .name = "perf2ev",

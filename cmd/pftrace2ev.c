@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-static const struct cli_option options[] = {{'a', "keep-all"}, {0}};
+static const struct cli_option options[] = {{'a', "keep-all"}, {0, "add-sources"}, {0}};
 
 const struct program pftrace2ev_program = {
     .name = "pftrace2ev",

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-static const struct cli_option options[] = {{'e', "sample-type"}, {0}};
+static const struct cli_option options[] = {{'e', "sample-type"}, {0, "add-sources"}, {0}};
 
 const struct program pprof2ev_program = {
     .name = "pprof2ev",

@@ -16,7 +16,8 @@ WEB_CPPFLAGS = -nostdlibinc -isystem cmd/web/wasi -isystem /usr/include/wasm32-w
 	-include cmd/web/wasi/posix.h -D_WASI_EMULATED_MMAN -DWITHOUT_ISAL
 
 # cmd/web/wasi stands in for these, or they serve only the programs that the page does not run.
-WEB_LEFT_OUT = cli/signals cli/convert/% cli/viewer/% cli/trace_name symbols/image symbols/elf_symbols symbols/stoppable
+WEB_LEFT_OUT = cli/signals cli/convert/% cli/viewer/% cli/trace_name symbols/image symbols/elf_symbols \
+	symbols/lines symbols/stoppable
 WEB_OBJECTS = $(COMMANDS) $(filter-out $(WEB_LEFT_OUT:%=$(BUILD)/obj/lib/%.o),$(OBJECTS)) \
 	$(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard cmd/web/*.c cmd/web/wasi/*.c))
 OUTSIDE_OBJECTS = $(patsubst $(OUTSIDE)/%.c,$(BUILD)/outside/%.o, \

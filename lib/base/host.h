@@ -62,6 +62,9 @@ struct host {
 	/* Calls a function on a stack of some MiB, whatever the caller's is. */
 	void (*call_deep)(void *(*function)(void *context), void *context);
 	struct budget *budget;
+
+	/* The rows that messages will take on the screen, under a table that must fit it. */
+	size_t (*rows_said)(void);
 };
 
 #endif

@@ -3,15 +3,15 @@
 /* Too large for a small stack, on which the options are copied. */
 static struct selector selector;
 
-static const char *
-take_focus(const char *text, void *into)
+const char *
+cli_take_focus(const char *text, void *into)
 {
 	*(const struct selector **)into = &selector;
 	return selector_keep(text, &selector);
 }
 
-static const char *
-take_hidden(const char *text, void *into)
+const char *
+cli_take_hidden(const char *text, void *into)
 {
 	*(const struct selector **)into = &selector;
 	return selector_drop(text, &selector);
@@ -20,8 +20,8 @@ take_hidden(const char *text, void *into)
 #define CALLS(member) offsetof(struct call_options, member)
 
 const struct cli_option cli_call_options[] = {
-    {'f', "focus", CALLS(selector), take_focus},
-    {'x', "hide", CALLS(selector), take_hidden},
+    {'f', "focus", CALLS(selector), cli_take_focus},
+    {'x', "hide", CALLS(selector), cli_take_hidden},
     {'r', "reverse", CALLS(inverted)},
     {'m', "merge-recursion", CALLS(merges_recursion)},
     {'l', "lines", CALLS(lines)},

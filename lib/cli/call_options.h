@@ -14,4 +14,7 @@ MUST_USE bool cli_start_calls(struct cli *cli, struct call_options *request);
 /* All the work of such a program, if it has no options of its own. */
 void cli_write_calls(struct cli *cli, ev_encoder *encode);
 
+/* For a pointer to a selector, which is NULL until one of these is given. */
+cli_parser cli_take_focus, cli_take_hidden;
+
 #endif

@@ -116,6 +116,7 @@ finish(struct cli *cli)
 		cli->bytes_written += cli->out->flushed;
 	}
 	progress_erase();
+	messages_release();
 	diag_report(&cli->diag);
 	interrupt_deliver();
 	if (cli->misused)
@@ -141,7 +142,7 @@ cli_main(
 	cli.diag.program = program->name;
 	cli.diag.host = &process_host;
 	cli.inputs = table_new(0, &cli.diag);
-	cli.expanded = buf_new(&cli.diag);
+	cli.expanded = cli.files = buf_new(&cli.diag);
 	cli.start_time = os_seconds();
 	os_fill_standard_descriptors();
 	os_limit_heap();
@@ -151,7 +152,7 @@ cli_main(
 
 	int status = finish(&cli);
 	table_free(&cli.inputs);
-	buf_free(&cli.expanded);
+	BUFS_FREE(&cli.expanded, &cli.files);
 	slabs_free(&cli.paths);
 	return status;
 }

@@ -32,6 +32,12 @@ struct program {
 	bool always_shows_progress; /* of a pipe too, as nothing else is seen until it ends */
 };
 
+/* The files that one operand stands for. */
+struct operand_files {
+	int first, count;
+	size_t folder_len; /* of what they start with alike, if they came from a folder */
+};
+
 struct cli {
 	const struct program *program;
 	const struct program *const *programs; /* all of them; ends with NULL */
@@ -54,6 +60,7 @@ struct cli {
 	struct table inputs; /* a file_set */
 	struct lineage lineage; /* of every output */
 	struct buf expanded; /* the operands, if there were folders among them */
+	struct buf files; /* of operand_files, for each one that was typed, if it takes folders */
 	struct slabs paths; /* hold those */
 	double start_time;
 	uint64_t bytes_read, bytes_written;
@@ -116,6 +123,16 @@ cli_run(struct cli *cli, struct ev_sink *sink)
 
 /* The same for any number of inputs, which are merged as the ranks of one run. */
 void cli_run_all(struct cli *cli, struct ev_sink *sink);
+
+/* The same for the files of one operand, of a program that takes folders. */
+void cli_run_operand(struct cli *cli, size_t index, struct ev_sink *sink);
+
+/* How many operands were typed, of such a program. */
+static inline size_t
+cli_typed_count(const struct cli *cli)
+{
+	return BUF_COUNT(&cli->files, struct operand_files);
+}
 
 /* The `run` of a reader. */
 void cli_run_reader(struct cli *cli);

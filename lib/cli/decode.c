@@ -67,8 +67,8 @@ cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *op
 	decode_file(cli, path, &cli->diag, decode, options, sink);
 }
 
-void
-cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger)
+static void
+merge_files(struct cli *cli, char **paths, const struct labels *labels, struct merger *merger)
 {
 	if (!merger)
 		return;
@@ -78,7 +78,7 @@ cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger)
 	for (size_t i = 0; part && i < table_count(&labels->table); i++) {
 		const struct label *label = table_at(&labels->table, i);
 
-		decode_file(cli, cli->operands[i], part, NULL, NULL,
+		decode_file(cli, paths[i], part, NULL, NULL,
 		    merger_add(merger, label->text, label->offset, part));
 	}
 	merger_end(merger);
@@ -86,19 +86,45 @@ cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger)
 }
 
 void
-cli_run_all(struct cli *cli, struct ev_sink *sink)
+cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger)
+{
+	merge_files(cli, cli->operands, labels, merger);
+}
+
+static void
+run_files(struct cli *cli, struct operand_files files, struct ev_sink *sink)
 {
 	const struct merge_options unaligned = {0};
 	struct labels labels = labels_new(&cli->diag);
+	char **paths = cli->operands + files.first;
 
-	if (cli->operand_count <= 1) {
-		cli_run(cli, sink);
+	if (files.count <= 1) {
+		cli_decode(cli, *paths, NULL, NULL, sink);
 		return;
 	}
-	for (int i = 0; i < cli->operand_count; i++)
-		labels_add_path(&labels, cli->operands[i] + cli->folder_len);
-	cli_merge(cli, &labels, merger_open(&unaligned, sink, &cli->diag));
+	for (int i = 0; i < files.count; i++)
+		labels_add_path(&labels, paths[i] + files.folder_len);
+	merge_files(cli, paths, &labels, merger_open(&unaligned, sink, &cli->diag));
 	labels_free(&labels);
+}
+
+void
+cli_run_all(struct cli *cli, struct ev_sink *sink)
+{
+	run_files(cli, (struct operand_files){0, cli->operand_count, cli->folder_len}, sink);
+}
+
+void
+cli_run_operand(struct cli *cli, size_t index, struct ev_sink *sink)
+{
+	struct operand_files files = BUF_ITEMS(&cli->files, struct operand_files)[index];
+
+	if (!files.count)
+		diag_fail(&cli->diag, "%s: no trace could be read", cli->typed_operands[index]);
+	if (files.count)
+		run_files(cli, files, sink);
+	else if (sink)
+		sink->end(sink);
 }
 
 void

@@ -40,10 +40,47 @@ progress_erase(void)
 		dprintf(STDERR_FILENO, ERASE_LINE);
 }
 
+/* More than a screen shows. */
+static struct {
+	size_t width; /* 0 unless they wait */
+	size_t rows, len;
+	char text[8 * KIB];
+} waiting;
+
+void
+messages_hold(size_t width)
+{
+	waiting.width = isatty(STDERR_FILENO) ? width : 0;
+}
+
+void
+messages_release(void)
+{
+	if (waiting.len)
+		dprintf(STDERR_FILENO, "%.*s", (int)waiting.len, waiting.text);
+	waiting.width = waiting.len = 0;
+}
+
+static size_t
+rows_said(void)
+{
+	return waiting.rows;
+}
+
 static void
 say(const char *program, struct str line)
 {
+	size_t len = strlen(program) + strlen(": ") + line.len;
+
 	progress_erase();
+	if (waiting.width && len + 1 < sizeof waiting.text - waiting.len) {
+		waiting.len += (size_t)snprintf(waiting.text + waiting.len, len + 2, "%s: %.*s\n",
+		    program, (int)line.len, line.ptr);
+		waiting.rows += (len + waiting.width - 1) / waiting.width;
+		return;
+	}
+	if (waiting.width)
+		messages_release();
 	dprintf(STDERR_FILENO, "%s: %.*s\n", program, (int)line.len, line.ptr);
 }
 
@@ -141,4 +178,4 @@ static struct budget budget = {BUDGET_DEFAULT};
 
 const struct host process_host = {say, scratch_file_open, open_file, map_file, unmap_file,
     os_expect_filling, home_folder, os_vdso, vector_limit, os_run_briefly, &thread_pool,
-    thread_call_deep, &budget};
+    thread_call_deep, &budget, rows_said};

@@ -13,6 +13,10 @@ MUST_USE struct scratch_file *scratch_file_open(struct diag *diag);
 void progress_show(const char *program, uint64_t done, uint64_t total);
 void progress_erase(void);
 
+/* From the first to the second, messages for a terminal of this width wait, to follow a table. */
+void messages_hold(size_t width);
+void messages_release(void);
+
 /* Sets the number of threads to $EVTOOLS_THREADS, or else to the cores that may be used. */
 void thread_pool_setup(void);
 

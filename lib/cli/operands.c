@@ -21,15 +21,34 @@ add_operand(void *context, const char *path, const struct stat *file)
 }
 
 static size_t
-common_folder_len(char **paths)
+common_folder_len(char **paths, int count)
 {
-	size_t len = strlen(*paths);
+	size_t len = count ? strlen(*paths) : 0;
 
-	for (char **path = paths; *path; path++) {
+	for (char **path = paths; path < paths + count; path++) {
 		while (len && (strncmp(*paths, *path, len) != 0 || (*paths)[len - 1] != '/'))
 			len--;
 	}
 	return len;
+}
+
+static void
+expand(struct cli *cli, struct folder_search *search, const char *operand)
+{
+	struct operand_files files = {(int)BUF_COUNT(&cli->expanded, char *), 1};
+	struct stat file;
+
+	if (!names_file(operand) || recording_stat(operand, &file) != 0 || !S_ISDIR(file.st_mode)) {
+		add_operand(cli, operand, NULL);
+	} else if (folder_search(search, operand)) {
+		files.count = (int)BUF_COUNT(&cli->expanded, char *) - files.first;
+		if (files.count)
+			files.folder_len = common_folder_len(
+			    BUF_ITEMS(&cli->expanded, char *) + files.first, files.count);
+	} else {
+		diag_fail(&cli->diag, "%s: there is no trace in this folder", operand);
+	}
+	BUF_PUSH(&cli->files, files);
 }
 
 static bool
@@ -37,30 +56,21 @@ expand_folders(struct cli *cli)
 {
 	struct folder_search search = {
 	    add_operand, cli, &cli->diag, .descends = true, .joins = true};
-	bool is_one_folder = false;
 	struct stat output;
-	struct stat file;
 
 	if (cli->output_path ? stat(cli->output_path, &output) == 0
 			     : fstat(STDOUT_FILENO, &output) == 0)
 		search.output = &output;
-	for (char **operand = cli->operands; *operand; operand++) {
-		if (!names_file(*operand) || recording_stat(*operand, &file) != 0 ||
-		    !S_ISDIR(file.st_mode)) {
-			add_operand(cli, *operand, NULL);
-			continue;
-		}
-		if (!folder_search(&search, *operand))
-			diag_fail(&cli->diag, "%s: there is no trace in this folder", *operand);
-		is_one_folder = cli->operand_count == 1;
-	}
+	for (char **operand = cli->operands; *operand; operand++)
+		expand(cli, &search, *operand);
 	if (cli->operand_count && !cli->expanded.len)
 		diag_fail(&cli->diag, "no trace could be read");
 	cli->operand_count = (int)BUF_COUNT(&cli->expanded, char *);
 	if (!BUF_SLOT(&cli->expanded, char *, (size_t)cli->operand_count) || cli->diag.stopped)
 		return false;
 	cli->operands = BUF_ITEMS(&cli->expanded, char *);
-	cli->folder_len = is_one_folder ? common_folder_len(cli->operands) : 0;
+	if (cli_typed_count(cli) == 1)
+		cli->folder_len = BUF_ITEMS(&cli->files, struct operand_files)->folder_len;
 	return true;
 }
 

@@ -42,6 +42,7 @@ static const struct option_meaning table[] = {
     /* Reading */
     {"symbols", "DIR", "look here for the recorded programs and libraries", cli_string},
     {"no-demangle", NULL, "leave C++, Rust and OCaml names mangled"},
+    {"add-sources", NULL, "give frames their library and line, and add inlined functions"},
     {"keep-all", NULL, "keep what is otherwise only counted, or hidden"},
     {"add-flows", NULL, "draw flows between linked events"},
     {"op-names", NULL, "give each op its framework name and scope"},
@@ -114,7 +115,7 @@ static const struct option_meaning table[] = {
 
     /* Reports */
     {"measure", "ARGUMENT", "measure this argument in place of the usual value", cli_string},
-    {"group-by", "KEY", "group by an argument, or by one of these", keys_take, key_choice},
+    {"group-by", "KEY", "group by an argument, or by one of these", keys_take, keys_choice},
     {"columns", "COLUMNS", "show these, with commas between them", NULL, column_name},
     {"sort", "COLUMN", "sort, and compare, by one of these", NULL, order_name},
     {"histogram", NULL, "give a histogram of each group"},

@@ -25,6 +25,7 @@ static const struct cli_option common[] = {
 static const struct cli_option reading[] = {
     {0, "symbols", CLI(reading.symbol_folder)},
     {0, "no-demangle", CLI(reading.keeps_mangled)},
+    {0, "add-sources", CLI(reading.sources)},
     {0, "keep-all", CLI(reading.keeps_all)},
     {0, "add-flows", CLI(reading.flows)},
     {0, "op-names", CLI(reading.op_names)},

@@ -3,6 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/host.h"
+
 #define SCREENFUL 40
 #define MOST_WIDTH 100000
 
@@ -56,13 +58,27 @@ struct sheet_options
 sheet_options_for(int fd, const struct cli_sheet *sheet)
 {
 	struct sheet_options options = sheet->given;
-	struct winsize terminal;
+	struct winsize terminal = {0};
 
 	if (!sheet->has_form && isatty(fd))
 		options.form = SHEET_ALIGNED;
 	if (!sheet->has_rows && options.form == SHEET_ALIGNED)
 		options.most_rows = SCREENFUL;
-	if (!sheet->has_width && ioctl(fd, TIOCGWINSZ, &terminal) == 0)
+	if (ioctl(fd, TIOCGWINSZ, &terminal) != 0)
+		return options;
+	if (!sheet->has_width)
 		options.width = terminal.ws_col;
+	if (!sheet->has_rows && options.form == SHEET_ALIGNED)
+		options.height = terminal.ws_row;
+	return options;
+}
+
+struct sheet_options
+cli_sheet_options(const struct cli *cli, const struct cli_sheet *sheet)
+{
+	struct sheet_options options = sheet_options_for(cli->file.fd, sheet);
+
+	if (options.height)
+		messages_hold(sheet_options_for(cli->file.fd, &(struct cli_sheet){0}).width);
 	return options;
 }

@@ -22,4 +22,7 @@ extern const struct cli_option cli_table_options[];
 /* Fills in the defaults that suit a descriptor. */
 struct sheet_options sheet_options_for(int fd, const struct cli_sheet *sheet);
 
+/* The same for the program's output. If the table is to fit a screen, messages will follow it. */
+struct sheet_options cli_sheet_options(const struct cli *cli, const struct cli_sheet *sheet);
+
 #endif

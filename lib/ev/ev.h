@@ -54,6 +54,11 @@ struct ev_needs {
 	bool flows;
 	bool op_names; /* the arguments op_name, scope and pass */
 	bool hidden_arguments;
+	bool source_lines; /* of native code, with a frame for each inlined function */
+	bool libraries; /* a sample's @library */
+
+	/* For a sink that needs no times: V8's samples by line, in place of its flame chart. */
+	bool hot_lines;
 
 	/* For a sink that takes other events in bulk. */
 	bool takes_nested; /* other slices too, if the decoder has nested them */

@@ -14,6 +14,7 @@ struct reader_options {
 	bool keeps_all; /* events and arguments that have no meaning here, or that are hidden */
 	bool flows;
 	bool op_names; /* each op gets its framework name and scope */
+	bool sources; /* as if the sink needed source lines and libraries */
 	bool as_xla; /* values become strings, and no duration is 0 */
 	const char *type; /* of the value to weigh samples by; NULL for the profile's default */
 	const char *unit; /* of weights that have none; NULL for samples */

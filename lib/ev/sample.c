@@ -37,13 +37,13 @@ ev_take_unit(struct text *unit)
 struct ev_stack
 ev_stack_new(struct diag *diag)
 {
-	return (struct ev_stack){.fields = buf_new(diag), .sources = buf_new(diag)};
+	return (struct ev_stack){.fields = buf_new(diag), .sources = buf_new(diag), .libraries = buf_new(diag)};
 }
 
 void
 ev_stack_free(struct ev_stack *stack)
 {
-	BUFS_FREE(&stack->fields, &stack->sources);
+	BUFS_FREE(&stack->fields, &stack->sources, &stack->libraries);
 }
 
 COLD static void
@@ -133,6 +133,19 @@ ev_stack_add_frames(struct ev_stack *stack, const struct ev_frames *frames)
 }
 
 void
+ev_stack_add_library(struct ev_stack *stack, struct text path)
+{
+	struct text name = text_trusted(str_file_name(text_str(path)));
+
+	for (; stack->libraries_depth < stack->depth && stack->libraries.len <= LIMIT_LINE;
+	     stack->libraries_depth++) {
+		if (stack->libraries_depth)
+			buf_add_byte(&stack->libraries, ';');
+		ev_add_frame(&stack->libraries, name);
+	}
+}
+
+void
 ev_stack_finish(struct ev_stack *stack, struct text type, ev_weight weight, struct text unit)
 {
 	if (!stack->depth)
@@ -147,6 +160,13 @@ ev_stack_finish(struct ev_stack *stack, struct text type, ev_weight weight, stru
 		pad_sources(stack);
 		buf_add(&stack->fields, STR("\t@source="));
 		buf_add(&stack->fields, buf_str(&stack->sources));
+	}
+
+	/* A list with no name in it has only its semicolons. */
+	if (stack->libraries_depth && stack->libraries.len >= stack->libraries_depth) {
+		ev_stack_add_library(stack, TEXT(""));
+		buf_add(&stack->fields, STR("\t@library="));
+		buf_add(&stack->fields, buf_str(&stack->libraries));
 	}
 }
 
@@ -204,7 +224,8 @@ ev_peek_sample(const struct ev *ev, struct ev_sample *sample)
 
 	if (ev->kind != EV_INSTANT)
 		return false;
-	sample->stack = sample->sources = sample->type = sample->unit = (struct text){0};
+	sample->stack = sample->sources = sample->libraries = (struct text){0};
+	sample->type = sample->unit = (struct text){0};
 	for (struct ev_field field; ev_next_attr(&fields, &field);) {
 		struct str key = text_str(field.key);
 
@@ -218,6 +239,8 @@ ev_peek_sample(const struct ev *ev, struct ev_sample *sample)
 			sample->type = field.value;
 		else if (str_equal(key, STR("@source")))
 			sample->sources = field.value;
+		else if (str_equal(key, STR("@library")))
+			sample->libraries = field.value;
 	}
 	sample->is_spe = !sample->stack.ptr;
 	if (sample->is_spe && !text_equal(sample->type, TEXT("spe")))
@@ -279,4 +302,50 @@ ev_take_line(struct text *source)
 		return 0;
 	source->len = start - 1;
 	return line;
+}
+
+/* A path may hold brackets too, as in "Program Files (x86)". */
+void
+ev_take_label(struct ev_frame *frame)
+{
+	struct text source = {frame->name.ptr, frame->name.len - 1};
+	struct text file = source;
+	size_t depth = 1;
+
+	if (!ev_take_line(&file))
+		return;
+	for (size_t at = file.len; at-- > 2;) {
+		depth += file.ptr[at] == ')';
+		if (file.ptr[at] != '(' || --depth)
+			continue;
+		if (file.ptr[at - 1] == ' ' && at + 1 < file.len) {
+			frame->source = text_after(source, at + 1);
+			frame->name.len = at - 1;
+		}
+		return;
+	}
+}
+
+struct text
+ev_source_of_slice(const struct ev *slice, struct buf *store)
+{
+	struct text file = ev_file_of_slice(slice);
+	struct text line = file.len ? ev_find_field(slice->fields, TEXT("line")) : file;
+	uint64_t number;
+
+	if (!parse_uint(text_str(line), &number))
+		return TEXT("");
+	text_keep(store, file);
+	buf_add_byte(store, ':');
+	text_add(store, line);
+	return text_in(store);
+}
+
+void
+ev_add_anonymous(struct buf *to, struct text source)
+{
+	text_add(to, EV_ANONYMOUS);
+	if (source.len)
+		buf_add_byte(to, ' ');
+	buf_add(to, str_file_name(text_str(source)));
 }

@@ -3,6 +3,7 @@
  *
  * @stack   The frames from the root to the leaf, with ";" between them and "\x3b" for one inside.
  * @source  Optional. A list of the same form and length: "FILE:LINE", "FILE" or nothing for each.
+ * @library Optional. Another such list, with the name of each frame's program or library.
  * @weight  What the sample stands for, with up to three places. 1 if absent.
  * @unit    "ns" for any time, "bytes", or another word, such as "events". "samples" if absent.
  * @cat     What was sampled, if it has a name: perf's event, or pprof's sample type.
@@ -48,9 +49,9 @@ int ev_take_unit(struct text *unit);
 /* Writing: ev_stack_clear(), ev_stack_add() from the root, ev_stack_finish(), ev_stack_event(). */
 struct ev_stack {
 	struct buf fields; /* after ev_stack_finish(), arguments may be added */
-	struct buf sources;
+	struct buf sources, libraries;
 	struct text leaf;
-	size_t depth, sources_depth;
+	size_t depth, sources_depth, libraries_depth;
 };
 
 struct ev_stack ev_stack_new(struct diag *diag);
@@ -60,6 +61,7 @@ static inline void
 ev_stack_clear(struct ev_stack *stack)
 {
 	stack->fields.len = stack->sources.len = stack->depth = stack->sources_depth = 0;
+	stack->libraries.len = stack->libraries_depth = 0;
 }
 
 /*
@@ -80,6 +82,9 @@ struct ev_frames ev_stack_frames(struct ev_stack *stack);
 /* Quicker than adding them one by one. They leave the stack's `leaf` for the caller to set. */
 void ev_stack_add_frames(struct ev_stack *stack, const struct ev_frames *frames);
 
+/* Says which file, if any, holds the code of the frames since the last call. */
+void ev_stack_add_library(struct ev_stack *stack, struct text path);
+
 /* `type` and `unit` may be empty. A stack with no frame gets EV_UNKNOWN_FRAME. */
 void ev_stack_finish(struct ev_stack *stack, struct text type, ev_weight weight, struct text unit);
 
@@ -92,7 +97,7 @@ ev_stack_event(const struct ev_stack *stack, ev_time time, struct text process, 
 
 /* Reading. */
 struct ev_sample {
-	struct text stack, sources; /* lists, for ev_next_frame() */
+	struct text stack, sources, libraries; /* lists, for ev_next_frame() */
 	struct text type, unit; /* the unit is never empty */
 	ev_weight weight;
 	bool is_spe, has_bad_weight;
@@ -176,5 +181,37 @@ void ev_add_frame(struct buf *list, struct text name);
 
 /* Takes ":LINE" off a source, and returns the line, or 0. */
 uint64_t ev_take_line(struct text *source);
+
+/* Each part but the name may be empty. */
+struct ev_frame {
+	struct text name, source, library;
+};
+
+void ev_take_label(struct ev_frame *frame);
+
+/* py-spy and `ev2fold -l` write a frame as "NAME (FILE:LINE)". This takes such a name apart. */
+static inline void
+ev_split_label(struct ev_frame *frame)
+{
+	if (!frame->source.len && str_ends(text_str(frame->name), STR(")")))
+		ev_take_label(frame);
+}
+
+/* V8's profiles give a function's `url`, and others its `file`. */
+static inline struct text
+ev_file_of_slice(const struct ev *slice)
+{
+	struct text url = ev_find_field(slice->fields, TEXT("url"));
+
+	return ev_unquoted(url.len ? url : ev_find_field(slice->fields, TEXT("file")));
+}
+
+/* That with ":" and its `line`, in `store`. Empty unless it has both. */
+struct text ev_source_of_slice(const struct ev *slice, struct buf *store);
+
+/* Appends the name of a function that has none: "(anonymous) app.js:12". */
+void ev_add_anonymous(struct buf *to, struct text source);
+
+#define EV_ANONYMOUS TEXT("(anonymous)")
 
 #endif

@@ -8,6 +8,27 @@
 #define AS_WORD(index) (1U << (index))
 #define AS_ARGUMENT(index) (1U << (MOST_KEYS + (index)))
 
+static const char *const part_words[FRAME_PARTS] = {
+    [PART_LINE] = "source_line", [PART_FILE] = "source_file", [PART_LIBRARY] = "library"};
+
+static enum frame_part
+part_named(const char *word)
+{
+	enum frame_part part = PART_LIBRARY;
+
+	while (part && strcmp(word, part_words[part]) != 0)
+		part--;
+	return part;
+}
+
+const char *
+keys_choice(size_t index)
+{
+	if (index < KEY_ARGUMENT)
+		return key_word((enum key)index);
+	return index - KEY_ARGUMENT + 1 < FRAME_PARTS ? part_words[index - KEY_ARGUMENT + 1] : NULL;
+}
+
 const char *
 keys_take(const char *text, void *into)
 {
@@ -21,7 +42,7 @@ keys_take(const char *text, void *into)
 	/* Real traces have arguments such as "thread" and "kind". */
 	bool is_sure =
 	    key == KEY_ARGUMENT || (key <= KEY_TRACK && strcmp(text, key_word(key)) == 0);
-	keys->at[keys->count] = (struct group_key){key, !is_sure, buf_new(keys->diag)};
+	keys->at[keys->count] = (struct group_key){key, part_named(text), !is_sure, buf_new(keys->diag)};
 	text_of(&keys->at[keys->count++].name, name);
 	return NULL;
 }
@@ -39,6 +60,9 @@ keys_need(const struct keys *keys, struct ev_needs *needs, struct key_search *se
 	for (const struct group_key *key = keys->at; key < keys->at + keys->count; key++) {
 		if (key->key == KEY_ARGUMENT || key->is_in_doubt)
 			needs->ignores_slice_arguments = false;
+		needs->source_lines |= key->part == PART_LINE || key->part == PART_FILE;
+		needs->hot_lines |= key->part == PART_LINE;
+		needs->libraries |= key->part == PART_LIBRARY;
 		if (key->key == KEY_ARGUMENT) {
 			ev_need_argument(needs, buf_str(&key->name));
 			key_search_add(search, text_in(&key->name));
@@ -83,10 +107,42 @@ add_cell(struct buf *to, enum key key, const struct ev *ev, enum kind kind)
 	return true;
 }
 
+/* The `file` of an SPE record is its program or library, and that of a slice is its source. */
+static struct text
+part_of_event(enum frame_part part, const struct ev *ev)
+{
+	struct text file = ev_file_of_slice(ev);
+
+	if (ev_is_spe_record(ev))
+		return part == PART_LIBRARY ? text_trusted(str_file_name(text_str(file))) : TEXT("");
+	return part == PART_LIBRARY ? TEXT("") : file;
+}
+
+static bool
+add_part(struct buf *to, enum frame_part part, const struct ev *ev, const struct ev_frame *frame)
+{
+	struct text value = !frame ? part_of_event(part, ev)
+	    : part == PART_LIBRARY ? frame->library
+				   : frame->source;
+
+	if (frame && part == PART_FILE)
+		(void)ev_take_line(&value);
+	text_add(to, value.len ? value : NO_VALUE);
+
+	struct text line = !frame && value.len && part == PART_LINE
+	    ? ev_find_field(ev->fields, TEXT("line"))
+	    : TEXT("");
+	if (line.len) {
+		buf_add_byte(to, ':');
+		text_add(to, line);
+	}
+	return value.len;
+}
+
 /* A key in doubt has the argument's cell, and then the word's. */
 struct text
-keys_of_event(const struct keys *keys, const struct ev *ev, enum kind kind, struct buf *store,
-    keys_found *found)
+keys_of_event(const struct keys *keys, const struct ev *ev, enum kind kind,
+    const struct ev_frame *frame, struct buf *store, keys_found *found)
 {
 	store->len = 0;
 	for (size_t i = 0; i < keys->count; i++) {
@@ -94,7 +150,9 @@ keys_of_event(const struct keys *keys, const struct ev *ev, enum kind kind, stru
 
 		if (i)
 			buf_add_byte(store, '\t');
-		if (key->key == KEY_ARGUMENT || key->is_in_doubt)
+		if (key->part && !ev_find_field(ev->fields, text_in(&key->name)).ptr)
+			*found |= add_part(store, key->part, ev, frame) ? AS_ARGUMENT(i) : 0;
+		else if (key->key == KEY_ARGUMENT || key->is_in_doubt)
 			*found |=
 			    add_value(store, ev->fields, text_in(&key->name)) ? AS_ARGUMENT(i) : 0;
 		if (key->is_in_doubt)
@@ -103,6 +161,31 @@ keys_of_event(const struct keys *keys, const struct ev *ev, enum kind kind, stru
 			*found |= add_cell(store, key->key, ev, kind) ? AS_WORD(i) : 0;
 	}
 	return text_in(store);
+}
+
+struct text
+keys_pick_fields(const struct keys *keys, struct text fields, struct buf *store)
+{
+	store->len = 0;
+	for (struct ev_field field; ev_next_field(&fields, &field);) {
+		bool is_wanted = text_equal(field.key, TEXT("@cat"));
+
+		for (size_t i = 0; i < keys->count; i++)
+			is_wanted |= text_equal(field.key, text_in(&keys->at[i].name));
+		if (is_wanted)
+			ev_add_field(store, &field);
+	}
+	return text_in(store);
+}
+
+bool
+keys_are_of_frames(const struct keys *keys)
+{
+	for (size_t i = 0; i < keys->count; i++) {
+		if (keys->at[i].part)
+			return true;
+	}
+	return keys_have(keys, SET_OF(KEY_NAME));
 }
 
 bool
@@ -193,7 +276,16 @@ keys_warn_of_missing(
 	for (size_t i = 0; i < keys->count; i++) {
 		struct text name = text_in(&keys->at[i].name);
 
-		if (!is_found(keys, found, i))
+		if (is_found(keys, found, i))
+			continue;
+		if (keys->at[i].part)
+			diag_say(keys->diag, "-b %.*s matches nothing: none of the %s has one; %s",
+			    STR_ARG(name), events,
+			    keys->at[i].part == PART_LIBRARY
+				? "to keep libraries in ev text, give its reader --add-sources"
+				: "native code must be built with -g, and its perf.data read here or "
+				  "with --add-sources");
+		else
 			diag_say(keys->diag, "-b %.*s matches nothing: none of the %s has %s%s",
 			    STR_ARG(name), events,
 			    keys->at[i].key == KEY_CATEGORY ? "a category" : "that key",

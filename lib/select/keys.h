@@ -2,10 +2,13 @@
 #ifndef SELECT_KEYS_H
 #define SELECT_KEYS_H
 
-#include "ev/args.h"
+#include "ev/sample.h"
 #include "select/key_search.h"
 
 #define MOST_KEYS 8
+
+/* A part of a frame. It goes by the key of an argument, for an event that has no such argument. */
+enum frame_part { PART_NONE, PART_LINE, PART_FILE, PART_LIBRARY, FRAME_PARTS };
 
 /* With none, events are grouped by name. The zero value has none, and cannot be added to. */
 struct keys {
@@ -13,6 +16,7 @@ struct keys {
 	size_t count;
 	struct group_key {
 		enum key key;
+		enum frame_part part;
 		bool is_in_doubt; /* it is a word, but means the argument in a trace that has one */
 		struct buf name; /* its heading; of an argument, its key */
 	} at[MOST_KEYS];
@@ -22,6 +26,9 @@ struct keys {
 const char *keys_take(const char *text, void *into);
 void keys_free(struct keys *keys);
 
+/* For help and completion: each word in turn, and NULL after the last. */
+const char *keys_choice(size_t index);
+
 /* Asks the decoder for the arguments among the keys, and has them sought. */
 void keys_need(const struct keys *keys, struct ev_needs *needs, struct key_search *search);
 
@@ -30,10 +37,17 @@ typedef unsigned keys_found;
 
 /*
  * Makes `store` hold the rough key of an event of this kind, and adds to *found. Names and
- * arguments may come later in the stream, so only keys_finish() makes it fit to show.
+ * arguments may come later in the stream, so only keys_finish() makes it fit to show. `frame`
+ * is the one to group, of a sample; or NULL for the event's own.
  */
 struct text keys_of_event(const struct keys *keys, const struct ev *ev, enum kind kind,
-    struct buf *store, keys_found *found);
+    const struct ev_frame *frame, struct buf *store, keys_found *found);
+
+/* Makes `store` hold the fields that the keys look at, which are then quick to search again. */
+struct text keys_pick_fields(const struct keys *keys, struct text fields, struct buf *store);
+
+/* Whether a sample is in a group for each of its frames. */
+bool keys_are_of_frames(const struct keys *keys);
 
 /* Whether rough keys differ from finished ones. */
 bool keys_are_rough(const struct keys *keys);

@@ -106,12 +106,6 @@ kinds_picked(const char *list)
 }
 
 const char *
-key_choice(size_t index)
-{
-	return index < KEY_ARGUMENT ? key_word((enum key)index) : NULL;
-}
-
-const char *
 kind_choice(size_t index)
 {
 	size_t row = KIND(index + (index >= KIND_DRAWN));

@@ -64,7 +64,6 @@ const char *key_word(enum key key);
 const char *kind_word(enum kind kind);
 
 /* For help and completion: each usual word in turn, and NULL after the last. */
-const char *key_choice(size_t index);
 const char *kind_choice(size_t index);
 
 /* For messages: "thread state", or "thread states". */

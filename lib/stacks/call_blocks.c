@@ -23,7 +23,7 @@ stands_apart(const struct builder *builder, const struct ev *slice)
 {
 	return is_llvm_total(slice) ||
 	    (slice->fields.len && call_tree_wants_source(builder->tree, slice->name) &&
-		file_of_slice(slice).len);
+		ev_file_of_slice(slice).len);
 }
 
 static void

@@ -6,6 +6,7 @@
 #include "select/key_search.h"
 #include "stacks/call_profile.h"
 #include "stacks/call_steps.h"
+#include "stacks/frame_marks.h"
 #include "timeline/nester.h"
 
 /* What a root stands for. The root's `frame` is the index of its origin. */
@@ -55,9 +56,6 @@ struct builder {
 	bool is_rewritten;
 };
 
-/* Names are for frames, and tracks are judged at the end. */
-#define EVENT_KEYS (EVERY_KEY & ~SET_OF(KEY_NAME))
-
 /* A sample that is selected. If it is of SPE, its stack need not have lasted. */
 void builder_add_sample(
     struct builder *builder, const struct ev *ev, struct ev_sample *sample, struct long_hash hash);
@@ -79,15 +77,6 @@ builder_excerpt(struct builder *builder, uint32_t frame, uint32_t kind)
 {
 	builder->excerpt = (struct excerpt){frame, kind};
 	return kind == KIND_SLICES ? STR_OF(builder->excerpt.frame) : STR_OF(builder->excerpt);
-}
-
-/* V8's profiles give a function's `url`, and others its `file`. */
-static inline struct text
-file_of_slice(const struct ev *slice)
-{
-	struct text url = ev_find_field(slice->fields, TEXT("url"));
-
-	return url.len ? url : ev_find_field(slice->fields, TEXT("file"));
 }
 
 /* The sink's steps, if no test has EVENT_KEYS. */

@@ -128,19 +128,9 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 static struct text
 source_of(struct builder *builder, const struct ev *slice)
 {
-	struct text file = file_of_slice(slice);
-	uint64_t number;
+	struct text source = ev_source_of_slice(slice, &builder->text);
 
-	if (!file.len)
-		return TEXT("");
-
-	struct text line = ev_find_field(slice->fields, TEXT("line"));
-	if (!parse_uint(text_str(line), &number))
-		return builder->options.lines ? ev_unquoted(file) : TEXT("");
-	text_keep(&builder->text, ev_unquoted(file));
-	buf_add_byte(&builder->text, ':');
-	text_add(&builder->text, line);
-	return text_in(&builder->text);
+	return source.len || !builder->options.lines ? source : ev_file_of_slice(slice);
 }
 
 /* False if it is not wanted. Such a slice cannot be counted, or weighed in another way. */
@@ -572,6 +562,8 @@ open_sink(struct builder *builder)
 	builder->next = next;
 	builder->sink = (struct ev_sink){put, end_input};
 	builder->sink.needs.ignores_flow_ids = !tests_events;
+	builder->sink.needs.source_lines = options->lines || builder->writer.needs_inlined;
+	builder->sink.needs.hot_lines = builder->writer.needs_hot_lines;
 	builder->sink.needs.ignores_slice_arguments =
 	    builder->tree->detail == CALL_NAMES && !options->argument && !tests_events;
 
@@ -632,6 +624,7 @@ call_profile_open(
 	}
 	builder->tree->detail = options->lines ? CALL_LINES : writer->detail;
 	builder->tree->spell = writer->spell;
+	builder->tree->names_functions = writer->names_functions;
 	builder->tree->deepest_stack = 0;
 	builder->first_node = call_tree_size(builder->tree);
 	return open_sink(builder);

@@ -21,6 +21,8 @@ struct call_options {
 	const struct selector *selector;
 	bool inverted, merges_recursion, lines;
 	bool writer_inverts; /* so `inverted` leaves stacks upright and whole */
+	bool writer_focuses; /* so the patterns to focus on leave stacks whole */
+	bool takes_parts; /* of names to focus on, if no name matches */
 	bool processes, tracks; /* as the first frames of each stack */
 	uint64_t depth; /* deeper frames give their weight to the one at this depth */
 };
@@ -54,7 +56,8 @@ struct call_writer {
 
 	enum call_detail detail; /* unless the options ask for lines */
 	call_spelling *spell;
-	bool needs_times;
+	bool names_functions; /* see call_tree.h */
+	bool needs_times, needs_inlined, needs_hot_lines;
 	struct call_tree *tree; /* the caller's, to hold several profiles; or NULL */
 };
 

@@ -1,9 +1,9 @@
 #include "stacks/call_shape.h"
 
+#include "stacks/frame_marks.h"
+
 /* The most functions that can call each other in a ring and still be merged. */
 #define LONGEST_CYCLE 32
-
-enum { MARK_KNOWN = 1, MARK_HIDDEN = 2, MARK_FOCUS = 4 };
 
 /*
  * A new stack is a chain of old nodes, whose frames it has. It is known by the last of them, and 0
@@ -34,51 +34,53 @@ frame_at(const struct call_shape *shape, uint32_t node)
 bool
 call_shape_has_focus(const struct call_options *options)
 {
-	for (size_t i = 0; i < options->selector->count; i++) {
-		const struct test *test = &options->selector->tests[i];
-
-		if (test->key == KEY_NAME && !test->drops)
-			return true;
-	}
-	return false;
+	return !options->writer_focuses && selector_has_focus(options->selector);
 }
 
 bool
 call_shape_is_asked(const struct call_options *options)
 {
-	return set_has(options->selector->keys, KEY_NAME) || options->inverted ||
+	const struct selector *selector = options->selector;
+	bool hides = false;
+
+	for (size_t i = 0; i < selector->count; i++)
+		hides |= selector->tests[i].key == KEY_NAME && selector->tests[i].drops;
+	return hides || call_shape_has_focus(options) || options->inverted ||
 	    options->merges_recursion;
-}
-
-static unsigned
-marks_of_name(struct call_shape *shape, struct text name)
-{
-	const struct selector *selector = shape->options->selector;
-	unsigned marks = MARK_KNOWN;
-
-	for (const struct test *test = selector->tests; test < selector->tests + selector->count;
-	     test++) {
-		if (test->key == KEY_NAME &&
-		    test_matches(test, &(struct ev){.name = name}, NULL, &shape->scratch))
-			marks |= test->drops ? MARK_HIDDEN : MARK_FOCUS;
-	}
-	return marks;
 }
 
 static unsigned
 marks_of(struct call_shape *shape, uint32_t frame)
 {
+	const struct selector *selector = shape->options->selector;
 	uint8_t *marks = BUF_SLOT(&shape->marks, uint8_t, frame);
 
 	if (marks && !*marks) {
 		struct call_frame parts = call_tree_frame_at(shape->tree, frame);
 
 		(void)ev_take_line(&parts.source);
-		*marks = (uint8_t)marks_of_name(shape, parts.name);
+		*marks = (uint8_t)frame_marks(selector, parts.name, &shape->scratch);
 		if (shape->options->lines && parts.source.len)
-			*marks |= (uint8_t)marks_of_name(shape, parts.source);
+			*marks |= (uint8_t)frame_marks(selector, parts.source, &shape->scratch);
 	}
 	return marks ? *marks : 0;
+}
+
+/* Unless some name matches as a whole. */
+static void
+focus_on_parts(struct call_shape *shape)
+{
+	uint32_t count = interner_count(&shape->tree->frames);
+
+	for (uint32_t frame = 0; frame < count; frame++) {
+		if (marks_of(shape, frame) & MARK_FOCUS)
+			return;
+	}
+	for (uint32_t frame = 0; frame < BUF_COUNT(&shape->marks, uint8_t); frame++) {
+		if (frame_holds_focus(shape->options->selector,
+			call_tree_frame_at(shape->tree, frame).name, &shape->scratch))
+			BUF_ITEMS(&shape->marks, uint8_t)[frame] |= MARK_FOCUS;
+	}
 }
 
 /*
@@ -133,6 +135,8 @@ call_shape_new(const struct call_options *options, struct call_tree *tree)
 
 	if (!BUF_SLOT(&shape.links, struct link, call_tree_size(tree) - 1))
 		return shape;
+	if (shape.has_focus && options->takes_parts)
+		focus_on_parts(&shape);
 	for (uint32_t node = 1; node < call_tree_size(tree); node++) {
 		uint32_t parent = call_tree_node(tree, node)->parent;
 
@@ -203,7 +207,7 @@ call_shape_put(struct call_shape *shape, uint32_t under, bool *is_shortened)
 	*is_shortened = link_at(shape, shape->taken)->depth > options->depth;
 	if (!shape->taken)
 		return call_tree_child(
-		    shape->tree, under, call_tree_frame(shape->tree, TEXT("(hidden)"), TEXT("")));
+		    shape->tree, under, call_tree_frame(shape->tree, HIDDEN_STACK, TEXT("")));
 	if (options->inverted && options->writer_inverts)
 		return put_upright(shape, under, UINT64_MAX);
 	return options->inverted ? put_inverted(shape, under)

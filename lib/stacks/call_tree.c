@@ -18,7 +18,7 @@ call_tree_open(struct diag *diag)
 	tree->diag = diag;
 	tree->frames = interner_new(diag);
 	tree->nodes = tree->weights = buf_new(diag);
-	tree->key = tree->name = tree->source = tree->spelling = buf_new(diag);
+	tree->key = tree->name = tree->source = tree->spelling = tree->function = buf_new(diag);
 
 	/* Node 0 and frame 0 are there to take what is added after a failure. */
 	if (BUF_SLOT(&tree->nodes, struct call_tree_node, 0) &&
@@ -46,7 +46,7 @@ call_tree_close(struct call_tree *tree)
 	call_tree_trim(tree);
 	interner_free(&tree->frames);
 	BUFS_FREE(
-	    &tree->nodes, &tree->weights, &tree->key, &tree->name, &tree->source, &tree->spelling);
+	    &tree->nodes, &tree->weights, &tree->key, &tree->name, &tree->source, &tree->spelling, &tree->function);
 	free(tree);
 }
 
@@ -82,7 +82,7 @@ call_tree_give_weight(struct call_tree *tree, uint32_t node)
 static bool
 is_anonymous(struct text name)
 {
-	return !name.len || text_equal(name, TEXT("(anonymous)"));
+	return !name.len || text_equal(name, EV_ANONYMOUS);
 }
 
 bool
@@ -92,9 +92,27 @@ call_tree_wants_source(const struct call_tree *tree, struct text name)
 						    : tree->detail != CALL_NAMES;
 }
 
+static struct ev_frame
+as_function(struct call_tree *tree, struct ev_frame frame)
+{
+	ev_split_label(&frame);
+	if (is_anonymous(frame.name)) {
+		tree->function.len = 0;
+		ev_add_anonymous(&tree->function, frame.source);
+		frame.name = text_in(&tree->function);
+	}
+	return frame;
+}
+
 uint32_t
 call_tree_frame(struct call_tree *tree, struct text name, struct text source)
 {
+	if (tree->names_functions) {
+		struct ev_frame frame = as_function(tree, (struct ev_frame){name, source});
+
+		name = frame.name;
+		source = frame.source;
+	}
 	if (source.len && !call_tree_wants_source(tree, name))
 		source.len = 0;
 	if (tree->detail == CALL_FILES && !is_anonymous(name))

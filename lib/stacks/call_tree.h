@@ -30,8 +30,9 @@ enum call_detail {
 typedef struct text call_spelling(struct text text, struct buf *scratch);
 
 struct call_tree {
-	enum call_detail detail; /* these two may be set before anything is added */
+	enum call_detail detail; /* these three may be set before anything is added */
 	call_spelling *spell;
+	bool names_functions; /* so a name loses any line that it carries, and none is anonymous */
 	size_t deepest_stack; /* that call_tree_stack() has added. The owner may reset it */
 
 	struct diag *diag;
@@ -39,7 +40,7 @@ struct call_tree {
 	struct buf nodes, weights;
 	struct hash_numbers branches; /* the nodes that do not come straight after their parents */
 	struct hash_numbers stacks, spelled_frames; /* of samples, so that each is read only once */
-	struct buf key, name, source, spelling;
+	struct buf key, name, source, spelling, function;
 };
 
 /* NULL with the run failed. */

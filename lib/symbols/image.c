@@ -105,6 +105,8 @@ read_headers(struct image *image)
 		const GElf_Shdr *about = &section.header;
 
 		image->has_all_symbols |= about->sh_type == SHT_SYMTAB;
+		image->has_lines |=
+		    about->sh_type != SHT_NOBITS && str_ends(section.name, STR("debug_line"));
 		if (about->sh_type == SHT_NOBITS && str_equal(section.name, STR(".text")))
 			image->has_code = false;
 		else if (about->sh_type == SHT_NOTE)

@@ -17,6 +17,7 @@ struct image {
 	uint16_t machine;
 	bool has_code; /* which a separate debug file has not */
 	bool has_all_symbols; /* which a stripped file has not */
+	bool has_lines; /* in DWARF */
 	struct str debug_name; /* of its separate debug file, if it names one */
 	uint32_t debug_checksum;
 	struct str packed_symbols; /* .gnu_debugdata */

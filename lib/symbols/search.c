@@ -104,6 +104,12 @@ is_wanted(const struct search *search, const struct image *image, const char *pa
 		(!search->inode || (uint32_t)image->file.id[1] == (uint32_t)search->inode));
 }
 
+static bool
+lacks_lines(const struct search *search)
+{
+	return search->wants_lines && !search->code.has_lines && !search->debug.has_lines;
+}
+
 static void
 consider(struct search *search, struct image *image, const char *pattern)
 {
@@ -113,9 +119,11 @@ consider(struct search *search, struct image *image, const char *pattern)
 		search->saw_other_build = true;
 	else if (image->has_code && !search->code.elf)
 		use = &search->code;
-	else if (image->has_all_symbols && !search->debug.elf)
+	else if (image->has_all_symbols &&
+	    (!search->debug.elf || (image->has_lines && lacks_lines(search))))
 		use = &search->debug;
 	if (use) {
+		image_close(use);
 		*use = *image;
 		search->id = image->build_id;
 	} else {
@@ -136,7 +144,8 @@ search_images(struct search *search, struct buf *scratch)
 	for (size_t i = 0; i < (search->is_wide ? COUNT_OF(patterns) : NARROW_COUNT); i++) {
 		const char *path = search_path(search, patterns[i], scratch);
 
-		if (search->code.elf && (search->code.has_all_symbols || search->debug.elf))
+		if (search->code.elf && (search->code.has_all_symbols || search->debug.elf) &&
+		    !lacks_lines(search))
 			break;
 		if (path && !(search->only_folder && strcmp(patterns[i], "%p") == 0) &&
 		    image_open(&image, path, diag))

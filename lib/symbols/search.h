@@ -14,10 +14,11 @@ struct search {
 	bool only_folder; /* to take by path only what is under the folder */
 	uint16_t machine; /* with no id, a file outside the folder must be for this one, unless 0 */
 	uint64_t inode; /* and must have this one, unless 0 */
+	bool wants_lines; /* so it goes on to a debug file even if `code` has all its symbols */
 
 	/* What was found: either, both or neither. */
 	struct image code;
-	struct image debug; /* a file with all the symbols, where `code` has not got them */
+	struct image debug; /* a file with all the symbols or lines, where `code` has not got them */
 	bool saw_other_build;
 };
 

@@ -126,7 +126,7 @@ find_elf(struct symbols *symbols, struct search *search, struct str first_symbol
 		file = find_file(symbols, STR_OF(key), first_symbol, &is_new);
 	if (file && is_new)
 		read_images(symbols, search, first_symbol, file);
-	if (file && is_new && symbols->options.keeps_images) {
+	if (file && is_new && (symbols->options.keeps_images || symbols->options.for_lines)) {
 		file->code = search->code;
 		file->debug = search->debug;
 	} else {
@@ -142,7 +142,8 @@ search_for(const struct symbols *symbols, struct str path, const struct build_id
 	const struct symbol_options *options = &symbols->options;
 
 	return (struct search){options->folder, path, *id, options->like_perf,
-	    symbols->is_elsewhere && !build_id_is_set(id), .machine = options->machine};
+	    symbols->is_elsewhere && !build_id_is_set(id), .machine = options->machine,
+	    .wants_lines = options->for_lines};
 }
 
 static void

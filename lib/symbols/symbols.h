@@ -20,6 +20,7 @@ struct symbol_options {
 	bool like_perf;
 	uint16_t machine; /* that a file with no build id must be for, outside the folder; or 0 */
 	bool keeps_images; /* for unwinding */
+	bool for_lines; /* so they are kept too, and a file with DWARF is sought */
 	const char *other_build_kind; /* counts the files that are not the recorded build */
 
 	/* Appends the label for a function's name, as text. It is called once for each. */

@@ -1,12 +1,13 @@
 /*
  * A page cannot open the programs that a recording names, so libelf and libdw are left out. This
- * stands in for symbols/image.c and elf_symbols.c: no image opens, and the result is that of
- * a machine on which those programs are missing.
+ * stands in for symbols/image.c, elf_symbols.c and lines.c: no image opens, and the result is that
+ * of a machine on which those programs are missing.
  */
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 
 #include "symbols/elf_symbols.h"
+#include "symbols/lines.h"
 
 #pragma clang diagnostic ignored "-Wunused-parameter"
 
@@ -15,6 +16,7 @@ bool image_open(struct image *image, const char *path, struct diag *diag) { retu
 bool image_copy(struct image *image, struct str bytes, struct diag *diag) { return false; }
 void image_close(struct image *image) {}
 bool image_next_section(const struct image *image, struct image_section *section) { return false; }
+void line_finder_close(struct line_finder *finder) {}
 
 /* These are given what does not exist, as libdw allows. */
 int dwarf_end(Dwarf *dwarf) { return 0; }
@@ -28,6 +30,8 @@ void image_add_segments(const struct image *image, struct buf *segments) { abort
 void elf_add_functions(const struct image *image, bool like_perf, struct functions *to) { abort(); }
 void elf_add_stubs(const struct image *image, const struct functions *own, struct functions *to) { abort(); }
 uint64_t elf_symbol_value(const struct image *image, struct str name) { abort(); }
+struct line_finder *line_finder_open(struct symbols *symbols) { abort(); }
+void line_finder_find(struct line_finder *finder, const struct symbol_file *file, uint64_t offset, struct buf *lines) { abort(); }
 Dwarf *dwarf_begin_elf(Elf *elf, Dwarf_Cmd command, Elf_Scn *group) { abort(); }
 Dwarf_CFI *dwarf_getcfi_elf(Elf *elf) { abort(); }
 int dwarf_frame_cfa(Dwarf_Frame *frame, Dwarf_Op **ops, size_t *count) { abort(); }

@@ -103,6 +103,7 @@ cpuprofile_decode(struct input *in, const void *given, struct ev_sink *sink)
 	struct json_walk walk = json_walk_new(in);
 	struct profile profile = profile_new(in->diag);
 
+	profile.keeps_ticks = sink->needs.hot_lines;
 	input_accept(in, STR(UTF8_BOM));
 	profile_read(&profile, &walk);
 	if (!profile.cut)

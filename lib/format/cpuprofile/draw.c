@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "ev/feed.h"
-#include "format/cpuprofile/profile.h"
+#include "format/cpuprofile/hot_lines.h"
 #include "store/sorter.h"
 
 struct sample {
@@ -30,6 +30,10 @@ struct chart {
 	uint64_t layer_count;
 	struct sorter *runs; /* by start, parents first */
 	bool collecting; /* the top of the stack is the garbage collector */
+
+	/* For hot lines, in place of the runs. */
+	struct buf times; /* of node_time */
+	int64_t now;
 };
 
 static size_t
@@ -72,7 +76,8 @@ close_above(struct chart *chart, size_t depth, int64_t time)
 		struct run run = {layer->start, time, *BUF_LAST(&chart->stack, uint32_t),
 		    (uint32_t)(depth_of(chart) - base)};
 
-		sorter_add_bytes(
+		if (chart->runs)
+			sorter_add_bytes(
 		    chart->runs, (struct sort_key){(int64_t)layer->serial, {base}}, STR_OF(run));
 		chart->stack.len = base * sizeof(uint32_t);
 		if (base == layer->base)
@@ -92,12 +97,31 @@ open_depth(const struct chart *chart, uint32_t node)
 	return depth;
 }
 
+/* Gives the time up to a sample to the top of the stack. */
+static void
+pass_time(struct chart *chart, int64_t time)
+{
+	size_t depth = depth_of(chart);
+	bool is_over_node = chart->collecting && depth > 1;
+	struct node_time *top = depth
+	    ? BUF_SLOT(&chart->times, struct node_time,
+		  BUF_ITEMS(&chart->stack, uint32_t)[depth - 1 - is_over_node])
+	    : NULL;
+
+	if (top)
+		*(is_over_node ? &top->collecting : &top->self) +=
+		    (uint64_t)time - (uint64_t)chart->now;
+	chart->now = time;
+}
+
 /* The collector goes on top of whatever was running. Any other node brings its own stack. */
 static void
 draw_sample(struct chart *chart, struct sample sample)
 {
 	bool collecting = sample.node == chart->tree->collector;
 
+	if (!chart->runs)
+		pass_time(chart, sample.time);
 	if (collecting && !chart->collecting)
 		open_layer(chart, sample.node, 1, sample.time);
 	if (chart->collecting && !collecting)
@@ -162,6 +186,8 @@ draw_samples(struct chart *chart, struct sorter *sorter, int128 profile_end)
 	int128 end = intervals
 	    ? sample.time + (sample.time - first_time + intervals / 2) / intervals
 	    : MAX(profile_end, sample.time);
+	if (!chart->runs)
+		pass_time(chart, (int64_t)MIN(end, INT64_MAX));
 	close_above(chart, 0, (int64_t)MIN(end, INT64_MAX));
 }
 
@@ -310,8 +336,8 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	if (!sorter)
 		return;
 
-	struct chart chart = {
-	    &profile->tree, buf_new(diag), buf_new(diag), 0, sorter_open(SHARE_MEDIUM, diag)};
+	struct chart chart = {&profile->tree, buf_new(diag), buf_new(diag), 0,
+	    profile->ticks.len ? NULL : sorter_open(SHARE_MEDIUM, diag), .times = buf_new(diag)};
 	int128 end = (time_of_bound(profile, profile->end) - origin_of(profile)) / EV_NS;
 
 	if (profile->timing == TIMES_NONE && end <= 0)
@@ -325,6 +351,8 @@ profile_draw(struct profile *profile, struct text process, struct text track, st
 	sorter_close(sorter);
 	if (chart.runs)
 		put_chart(profile, &chart, ev_new(EV_SLICE, process, track, TEXT("")), sink);
+	else if (!diag->stopped)
+		hot_lines_put(profile, &chart.times, process, track, sink);
 	sorter_close(chart.runs);
-	BUFS_FREE(&chart.stack, &chart.layers);
+	BUFS_FREE(&chart.stack, &chart.layers, &chart.times);
 }

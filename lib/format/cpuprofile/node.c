@@ -2,6 +2,7 @@
 
 #include "ev/fields.h"
 #include "ev/quick_hash.h"
+#include "ev/sample.h"
 
 #define RECENT_BITS 13
 
@@ -89,7 +90,7 @@ frame_of(struct profile *profile, const struct node *node)
 {
 	struct node_tree *tree = &profile->tree;
 	uint32_t fields = fields_of_url(profile, node->url);
-	struct text name = node->name.len ? node->name : TEXT("(anonymous)");
+	struct text name = node->name.len ? node->name : EV_ANONYMOUS;
 	uint64_t hash = quick_hash(name, (uint64_t)node->line << 32 | node->column);
 	uint32_t *recent = BUF_SLOT(&profile->recent_frames, uint32_t, hash >> (64 - RECENT_BITS));
 

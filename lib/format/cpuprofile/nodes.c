@@ -1,5 +1,6 @@
 #include "format/cpuprofile/nodes.h"
 
+#include "format/cpuprofile/hot_lines.h"
 #include "format/cpuprofile/node.h"
 #include "format/cpuprofile/quick_nodes.h"
 
@@ -38,6 +39,8 @@ add_node(struct profile *profile, const struct json *json, json_token *root)
 		node.url = json_bytes(json, has.url, &profile->bytes);
 
 	uint32_t number = profile_add_node(profile, &node);
+	if (number && profile->keeps_ticks)
+		hot_lines_read(profile, number, json, root);
 	if (number && has.children) {
 		JSON_EACH (child, has.children)
 			node_tree_adopt(
@@ -76,7 +79,7 @@ profile_read_nodes(struct profile *profile, struct json_walk *walk)
 	uint64_t start = input_offset(walk->in);
 
 	while (json_walk_element(walk)) {
-		if (input_offset(walk->in) - start > FEW_NODES_SIZE &&
+		if (input_offset(walk->in) - start > FEW_NODES_SIZE && !profile->keeps_ticks &&
 		    json_records_read(&reader.records, walk))
 			continue;
 

@@ -15,6 +15,7 @@ profile_new(struct diag *diag)
 	    .last_url = buf_new(diag),
 	    .url_field = buf_new(diag),
 	    .recent_frames = buf_new(diag),
+	    .ticks = buf_new(diag),
 	    .bytes = buf_new(diag),
 	    .text = buf_new(diag)};
 }
@@ -26,7 +27,7 @@ profile_free(struct profile *profile)
 	paged_file_free(&profile->samples);
 	paged_file_free(&profile->times);
 	BUFS_FREE(&profile->last_url, &profile->url_field, &profile->recent_frames, &profile->bytes,
-	    &profile->text);
+	    &profile->ticks,	    &profile->text);
 }
 
 static void

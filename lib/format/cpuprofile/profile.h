@@ -22,12 +22,13 @@ struct profile {
 	bool has_start, has_nodes, has_samples;
 	bool legacy; /* it has "head" */
 	bool cut;
+	bool keeps_ticks; /* the owner may set this, to get what hot_lines.h describes */
 	enum { TIMES_NONE, TIMES_FROM_START, TIMES_ABSOLUTE } timing;
 
 	uint32_t last_fields; /* the text that was made of last_url */
 	struct buf last_url, url_field;
 	struct buf recent_frames; /* their numbers, by a hash */
-	struct buf bytes, text;
+	struct buf ticks, bytes, text;
 };
 
 static inline uint64_t

@@ -30,17 +30,20 @@ spell_demangled(struct buf *to, struct str name, struct buf *scratch)
 
 void
 perf_frames_init(struct perf_frames *frames, struct maps *maps, const struct perf_header *header,
-    const struct reader_options *options)
+    const struct reader_options *options, const struct ev_needs *needs)
 {
 	struct diag *diag = maps->key.diag;
 	struct symbol_options symbols = {options->symbol_folder, .like_perf = true,
+	    .for_lines = options->sources || needs->source_lines,
 	    .other_build_kind = "perf.other_builds",
 	    .spell = options->keeps_mangled ? spell_mangled : spell_demangled};
 
 	frames->maps = maps;
 	frames->header = header;
 	frames->symbols = symbols_new(&symbols, diag);
-	frames->objects = frames->name = buf_new(diag);
+	frames->sources = perf_sources_new(&frames->symbols);
+	frames->adds_libraries = options->sources || needs->libraries;
+	frames->objects = frames->name = frames->library = buf_new(diag);
 }
 
 static const char *
@@ -81,8 +84,9 @@ perf_frames_finish(struct perf_frames *frames)
 	    "frames outside all mapped code are shown as [unknown]; code without frame "
 	    "pointers leaves those, and needs perf record --call-graph dwarf");
 	diag_count(diag, "perf.runtime_frames", frames->hidden);
+	perf_sources_free(&frames->sources);
 	symbols_free(&frames->symbols);
-	BUFS_FREE(&frames->objects, &frames->name);
+	BUFS_FREE(&frames->objects, &frames->name, &frames->library);
 }
 
 static bool
@@ -230,6 +234,19 @@ name_in_file(struct perf_frames *frames, const struct object *object, struct per
 	return name;
 }
 
+/* A return address may lie in the next line, unless simpleperf has moved it. */
+static const struct perf_source *
+source_of(struct perf_frames *frames, struct perf_address address, uint64_t time, struct text name)
+{
+	bool is_moved = table_count(&frames->header->simpleperf.files);
+	uint64_t offset = 0;
+	const struct symbol_file *file = perf_frames_file(frames, address, time, &offset);
+
+	return file ? perf_sources_find(
+			  &frames->sources, file, offset - (address.is_return && !is_moved), name)
+		    : NULL;
+}
+
 static NOINLINE void
 look_up(struct perf_frames *frames, struct perf_address address, uint64_t time,
     struct perf_frame *frame)
@@ -245,6 +262,8 @@ look_up(struct perf_frames *frames, struct perf_address address, uint64_t time,
 	    name.len ? name.ptr : NULL, (uint32_t)name.len,
 	    name.len && scan(name.ptr, name.len, find_semicolon) == name.len,
 	    (uint8_t)(object ? object->code : PERF_NATIVE)};
+	if (name.len && frames->symbols.options.for_lines)
+		frame->source = source_of(frames, address, time, name);
 }
 
 void
@@ -304,6 +323,44 @@ perf_frames_find(struct perf_frames *frames, struct perf_address address, uint64
 	return *frame_at(frames, &address, time, frames->maps->version);
 }
 
+static void
+add_library(
+    struct perf_frames *frames, struct perf_address address, uint64_t time, struct ev_stack *stack)
+{
+	const struct object *object = object_at(frames, place_of(frames, address, time));
+	struct str path = object ? object->mapped->name : STR("");
+
+	if (object && (object->kind == KERNEL || object->kind == FUNCTION))
+		path = STR(MAPS_KERNEL_NAME);
+	else if (object && object->kind == JIT)
+		path = STR("[jit]");
+	ev_stack_add_library(stack, text_of(&frames->library, path));
+}
+
+static NOINLINE void
+fill_in_detail(
+    struct perf_frames *frames, const struct buf *addresses, uint64_t time, struct ev_stack *stack)
+{
+	const struct perf_address *items = BUF_ITEMS(addresses, struct perf_address);
+
+	for (size_t i = BUF_COUNT(addresses, struct perf_address); i-- > 0;) {
+		const struct perf_frame *frame =
+		    frame_at(frames, &items[i], time, frames->maps->version);
+
+		if (frame->source) {
+			ev_stack_add_frames(stack, &frame->source->frames);
+			stack->leaf = frame->source->leaf;
+		} else {
+			ev_stack_add(stack,
+			    frame->name_len ? (struct text){frame->name, frame->name_len}
+					    : unresolved_name(frames, items[i], time),
+			    (struct text){0}, 0);
+		}
+		if (frames->adds_libraries)
+			add_library(frames, items[i], time, stack);
+	}
+}
+
 void
 perf_frames_fill_stack(
     struct perf_frames *frames, const struct buf *addresses, uint64_t time, struct ev_stack *stack)
@@ -316,6 +373,10 @@ perf_frames_fill_stack(
 	if (count)
 		__builtin_prefetch(slot_for(frames, items));
 	ev_stack_clear(stack);
+	if (frames->symbols.options.for_lines || frames->adds_libraries) {
+		fill_in_detail(frames, addresses, time, stack);
+		return;
+	}
 	for (size_t i = count; i-- > 0;) {
 		const struct perf_frame *frame = frame_at(frames, &items[i], time, version);
 		struct text name = {frame->name, frame->name_len};

@@ -5,6 +5,7 @@
 #include "ev/sample.h"
 #include "format/perf/header.h"
 #include "format/perf/perf.h"
+#include "format/perf/sources.h"
 #include "symbols/maps.h"
 
 #define PERF_FRAME_BITS 14
@@ -29,22 +30,25 @@ struct perf_frame {
 	uint32_t name_len; /* 0 if no function is known */
 	bool is_plain; /* the name is there, and needs no escape in a stack */
 	uint8_t code; /* enum perf_code */
+	const struct perf_source *source; /* NULL unless its line is wanted, and known */
 };
 
 struct perf_frames {
 	struct maps *maps;
 	const struct perf_header *header;
-	bool is_live;
+	bool is_live, adds_libraries;
 	struct symbols symbols;
+	struct perf_sources sources;
 	struct buf objects; /* by their numbers */
-	struct buf name;
+	struct buf name, library;
 	uint64_t unmapped, hidden;
 	struct perf_frame recent[1 << PERF_FRAME_BITS]; /* answers, by a hash of the address */
 };
 
 /* *frames must be zeroed. */
 void perf_frames_init(struct perf_frames *frames, struct maps *maps,
-    const struct perf_header *header, const struct reader_options *options);
+    const struct perf_header *header, const struct reader_options *options,
+    const struct ev_needs *needs);
 
 /* Reports the frames that had no function, and frees the rest. */
 void perf_frames_finish(struct perf_frames *frames);

@@ -143,7 +143,7 @@ perf_recording_open(const struct perf_file *file, struct perf_system *system,
 	recording->callers =
 	    (struct perf_callers){buf_new(diag), buf_new(diag), &recording->frames};
 	recording->totals = table_new(sizeof(uint64_t), diag);
-	perf_frames_init(&recording->frames, &system->maps, &file->header, options);
+	perf_frames_init(&recording->frames, &system->maps, &file->header, options, &sink->needs);
 	recording->frames.is_live = file->is_live;
 	return recording;
 }

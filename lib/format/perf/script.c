@@ -17,6 +17,7 @@
 /* Where a frame's texts end in the reader's `texts`. They start where the last frame's ended. */
 struct frame {
 	size_t name_end, source_end;
+	size_t library_end; /* in its `libraries` */
 };
 
 /* What a frame's line came to. Most lines have come before. */
@@ -44,7 +45,8 @@ struct reader {
 	uint64_t heading_line;
 	struct script_heading heading; /* its strings are gone, and are kept below */
 	struct buf comm, event, details;
-	struct buf frames, texts;
+	struct buf frames, texts, libraries;
+	bool adds_libraries;
 
 	struct ev_stack stack;
 	struct perf_switches switches;
@@ -88,6 +90,19 @@ counts_time(struct str event)
 	return str_equal(event, STR("cpu-clock")) || str_equal(event, STR("task-clock"));
 }
 
+/* A frame that was inlined is in the library of the one around it. */
+static void
+add_library(struct reader *reader, size_t index, struct text *outer)
+{
+	const struct frame *frames = BUF_ITEMS(&reader->frames, struct frame);
+	struct text path = text_after((struct text){reader->libraries.data, frames[index].library_end},
+	    index ? frames[index - 1].library_end : 0);
+
+	if (!text_equal(path, TEXT("inlined")))
+		*outer = path;
+	ev_stack_add_library(&reader->stack, *outer);
+}
+
 static void
 put_sample(struct reader *reader)
 {
@@ -96,6 +111,7 @@ put_sample(struct reader *reader)
 	struct perf_origin origin = origin_of(reader, heading);
 	struct ev_stack *stack = &reader->stack;
 	bool is_off_cpu = perf_is_off_cpu(text_in(&reader->event));
+	struct text library = {0};
 
 	if (is_off_cpu)
 		origin.time = perf_sleep_start(heading->time, heading->period, reader->latest);
@@ -109,6 +125,8 @@ put_sample(struct reader *reader)
 		    text_trusted(
 			str_between(texts + frames[i].name_end, texts + frames[i].source_end)),
 		    0);
+		if (reader->adds_libraries)
+			add_library(reader, i, &library);
 	}
 	perf_finish_stack(stack,
 	    &(struct perf_weight){text_in(&reader->event),
@@ -165,7 +183,7 @@ end_sample(struct reader *reader)
 		report_bad_line(reader, reader->heading_line);
 	}
 	reader->is_open = false;
-	reader->frames.len = reader->texts.len = 0;
+	reader->frames.len = reader->texts.len = reader->libraries.len = 0;
 }
 
 static void
@@ -193,8 +211,8 @@ end_frame(struct reader *reader)
 	struct frame *frame = BUF_NEW(&reader->frames, struct frame);
 
 	if (frame)
-		*frame = (struct frame){reader->texts.len, reader->texts.len};
-	if (reader->texts.len + reader->frames.len > LIMIT_RECORD)
+		*frame = (struct frame){reader->texts.len, reader->texts.len, reader->libraries.len};
+	if (reader->texts.len + reader->frames.len + reader->libraries.len > LIMIT_RECORD)
 		diag_fail_limit(reader->texts.diag, "a sample", LIMIT_RECORD);
 }
 
@@ -205,6 +223,8 @@ add_frame(struct reader *reader, const struct script_frame *frame)
 	char *to;
 
 	reader->has_files = frame->names_file;
+	if (reader->adds_libraries)
+		text_add_bytes(&reader->libraries, frame->file);
 	if (frame->symbol.len) {
 		add_symbol(reader, frame->symbol);
 	} else if (frame->file.len) {
@@ -314,7 +334,7 @@ take_frame(struct reader *reader, const struct script_frame *frame)
 	/* A heading that ends in an address is that of the data, if a call chain follows. */
 	if (reader->is_open && reader->heading.has_frame) {
 		reader->heading.has_frame = false;
-		reader->frames.len = reader->texts.len = 0;
+		reader->frames.len = reader->texts.len = reader->libraries.len = 0;
 	}
 	if (!reader->is_open && reader->has_times) {
 		report_bad_line(reader, reader->line.number);
@@ -371,7 +391,7 @@ static inline bool
 take_usual_frame(struct reader *reader, struct str line)
 {
 	if (line.len - 17 >= LONGEST_RECENT || *line.ptr != '\t' || !reader->is_open ||
-	    reader->heading.has_frame)
+	    reader->heading.has_frame || reader->adds_libraries)
 		return false;
 
 	uint64_t hash =
@@ -505,7 +525,8 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 	    .demangled = table_new(sizeof(struct buf), diag)};
 	tasks_init(&reader->tasks, sink, diag);
 	reader->comm = reader->event = reader->details = reader->frames = reader->texts =
-	    reader->scratch = buf_new(diag);
+	    reader->libraries = reader->scratch = buf_new(diag);
+	reader->adds_libraries = reader->options->sources || sink->needs.libraries;
 	if ((reader->recent = allocate(diag, sizeof *reader->recent << RECENT_BITS)))
 		read_lines(reader);
 	input_nowhere(in);
@@ -513,7 +534,7 @@ perf_script_decode(struct input *in, const void *options, struct ev_sink *sink)
 	diag_count_note(diag, "perf.unresolved_frames", reader->unresolved);
 	diag_count_note(diag, "perf.unmapped_frames", reader->unmapped);
 	BUFS_FREE(&reader->comm, &reader->event, &reader->details, &reader->frames, &reader->texts,
-	    &reader->scratch);
+	    &reader->libraries, &reader->scratch);
 	ev_stack_free(&reader->stack);
 	tasks_free(&reader->tasks);
 	table_free(&reader->roots);

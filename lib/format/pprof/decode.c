@@ -277,6 +277,7 @@ put_samples(struct decoder *decoder)
 void
 pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 {
+	const struct reader_options *options = EV_OPTIONS(struct reader_options, given);
 	struct diag *diag = in->diag;
 	struct decoder decoder = {
 	    in, diag, sink, pprof_tables_new(diag), .stack = ev_stack_new(diag)};
@@ -284,9 +285,10 @@ pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 	decoder.types = decoder.locations = decoder.values = buf_new(diag);
 	decoder.fields = decoder.key = buf_new(diag);
 	decoder.tables.omits_sources = sink->needs.ignores_slice_arguments;
+	decoder.tables.adds_libraries = options->sources || sink->needs.libraries;
 	if (input_make_seekable(in)) {
 		read_tables(&decoder);
-		choose_type(&decoder, EV_OPTIONS(struct reader_options, given)->type);
+		choose_type(&decoder, options->type);
 		pprof_tables_finish(&decoder.tables);
 		put_facts(&decoder);
 		put_samples(&decoder);

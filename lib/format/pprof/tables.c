@@ -298,14 +298,25 @@ add_missing(struct pprof_tables *tables, const char *what, uint64_t id, struct e
 	ev_stack_add(stack, text_in(&tables->name), TEXT(""), 0);
 }
 
+static const struct pprof_record *
+mapping_of(const struct pprof_tables *tables, const struct pprof_record *location)
+{
+	return location ? list_find(&tables->mappings, location->field[LOCATION_MAPPING]) : NULL;
+}
+
+static struct text
+path_of(const struct pprof_tables *tables, const struct pprof_record *mapping)
+{
+	return mapping ? pprof_text(tables, mapping->field[MAPPING_FILE]) : TEXT("");
+}
+
 /* It is named after its file, as pprof names it, and its source is the file and the offset. */
 static void
 add_address(
     struct pprof_tables *tables, const struct pprof_record *location, struct ev_stack *stack)
 {
-	const struct pprof_record *mapping =
-	    list_find(&tables->mappings, location->field[LOCATION_MAPPING]);
-	struct text path = mapping ? pprof_text(tables, mapping->field[MAPPING_FILE]) : TEXT("");
+	const struct pprof_record *mapping = mapping_of(tables, location);
+	struct text path = path_of(tables, mapping);
 	uint64_t address = location->field[LOCATION_ADDRESS];
 	char digits[NUMBER_SIZE];
 
@@ -478,6 +489,22 @@ count_dropped(const struct pprof_tables *tables, const uint64_t *locations, size
 	return 0;
 }
 
+ALWAYS_INLINE void
+add_spelled(
+    const struct pprof_tables *tables, const struct spelled *spelled, struct ev_stack *stack)
+{
+		struct ev_frames frames = {
+		    {tables->spelled_names.bytes.data + spelled->names_at, spelled->names_len}, {0},
+		    spelled->depth};
+
+		if (spelled->sources_len)
+			frames.sources =
+			    (struct text){tables->spelled_sources.data + spelled->sources_at,
+				spelled->sources_len};
+		ev_stack_add_frames(stack, &frames);
+		stack->leaf = text_after(frames.names, frames.names.len - spelled->leaf_len);
+}
+
 void
 pprof_add_frames(
     struct pprof_tables *tables, const uint64_t *locations, size_t count, struct ev_stack *stack)
@@ -488,19 +515,13 @@ pprof_add_frames(
 	for (size_t i = count; i-- > leaf && !tables->diag->stopped;) {
 		const struct spelled *spelled = find_spelled(tables, locations[i], i == leaf);
 
-		if (!spelled) {
+		if (spelled)
+			add_spelled(tables, spelled, stack);
+		else
 			add_location(tables, locations[i], stack);
-			continue;
-		}
-
-		struct ev_frames frames = {
-		    {tables->spelled_names.bytes.data + spelled->names_at, spelled->names_len}, {0},
-		    spelled->depth};
-		if (spelled->sources_len)
-			frames.sources =
-			    (struct text){tables->spelled_sources.data + spelled->sources_at,
-				spelled->sources_len};
-		ev_stack_add_frames(stack, &frames);
-		stack->leaf = text_after(frames.names, frames.names.len - spelled->leaf_len);
+		if (tables->adds_libraries)
+			ev_stack_add_library(stack,
+			    path_of(tables,
+				mapping_of(tables, list_find(&tables->locations, locations[i]))));
 	}
 }

@@ -45,6 +45,7 @@ struct pprof_tables {
 	struct interner spelled_names;
 	struct ev_stack spelling;
 	bool omits_sources; /* they are half of a sample's bytes */
+	bool adds_libraries;
 };
 
 struct pprof_tables pprof_tables_new(struct diag *diag);

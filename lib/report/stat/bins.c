@@ -89,6 +89,17 @@ bins_add_headings(struct sheet *sheet, struct measure measure)
 	sheet_heading(sheet, "count\tpercent", UNIT_COUNT);
 }
 
+size_t
+bins_count(const struct figures *figures, struct measure measure)
+{
+	struct bins bins = choose_bins(figures, measure.unit);
+	size_t count = 0;
+
+	for (int128 from = bins.start; from <= figures->most; from = next_edge(&bins, from))
+		count++;
+	return count;
+}
+
 void
 bins_add_rows(
     struct sheet *sheet, const struct figures *figures, struct measure measure, struct text key)

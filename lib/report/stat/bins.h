@@ -7,7 +7,8 @@
 /* All but those of the keys. */
 void bins_add_headings(struct sheet *sheet, struct measure measure);
 
-/* The group must have values, which were rounded down in its histogram. */
+/* In these two the group must have values, which were rounded down in its histogram. */
+size_t bins_count(const struct figures *figures, struct measure measure);
 void bins_add_rows(
     struct sheet *sheet, const struct figures *figures, struct measure measure, struct text key);
 

@@ -5,6 +5,7 @@
 #include "report/stat/advice.h"
 #include "report/stat/ranking.h"
 #include "select/choice.h"
+#include "stacks/stack_filter.h"
 #include "timeline/nester.h"
 
 struct load {
@@ -69,7 +70,7 @@ excerpt(struct nest_visitor *visitor, const struct ev *slice)
 	if (keys->count)
 		meter->excerpt.key = interner_add(meter->is_rough ? &meter->untitled : &meter->keys,
 		    text_str(
-			keys_of_event(keys, slice, kind, &meter->key, &meter->keys_found[kind])));
+			keys_of_event(keys, slice, kind, NULL, &meter->key, &meter->keys_found[kind])));
 	return meter->excerpt.key == INTERNER_NONE ? (struct str){0} : STR_OF(meter->excerpt);
 }
 
@@ -192,6 +193,7 @@ advise(struct meter *meter)
 	const char *name = chosen == KIND_SLICES ? "slices" : kind_noun(chosen, false);
 	struct diag *diag = meter->out->diag;
 
+	diag_report(diag);
 	if (!ev_window_exists(meter->span)) {
 		diag_say(diag, ADVICE_OF_NOTHING);
 		return;
@@ -220,9 +222,12 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	if (!meter->options->keys.count)
 		add_track_keys(meter, tracks);
 	if (!meter->out->diag->stopped) {
+		/* On a screen, the table gets the room that the messages leave. */
+		if (meter->options->sheet.height)
+			advise(meter);
 		write_loads(meter, tracks);
-		diag_report(meter->out->diag);
-		advise(meter);
+		if (!meter->options->sheet.height)
+			advise(meter);
 	}
 	slice_classifier_free(&meter->classifier);
 	choice_free(&meter->choice);
@@ -259,7 +264,9 @@ stat_busy_open(const struct stat_options *options, struct output *out)
 	    .key = buf_new(diag)};
 
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &meter->visitor, diag);
-	if (sink)
-		keys_need(&options->keys, &sink->needs, &meter->search);
-	return sink;
+	if (!sink)
+		return NULL;
+	keys_need(&options->keys, &sink->needs, &meter->search);
+	sink->needs.hot_lines = false; /* which have no times */
+	return stack_filter_open(options->frames, sink, diag);
 }

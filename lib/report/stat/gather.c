@@ -8,6 +8,7 @@
 #include "ev/window.h"
 #include "report/stat/nesting.h"
 #include "report/stat/profile_evidence.h"
+#include "stacks/stack_filter.h"
 
 /* A histogram's cell has room for no more. */
 #define MOST_SAMPLES ((uint64_t)1 << 47)
@@ -28,7 +29,7 @@ struct gatherer {
 	uint64_t sample_count; /* of records */
 	uint64_t counted; /* the samples that they stand for */
 
-	struct buf key, frame, spe_stack;
+	struct buf key, frame, source, library, fields, spe_stack;
 	struct nested excerpt;
 	char slack[SCAN_SLACK];
 };
@@ -89,14 +90,21 @@ admit(struct gatherer *gatherer, struct subject *subject, const struct ev *ev, i
 }
 
 ALWAYS_INLINE uint32_t
-group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev)
+group_of_frame(struct gatherer *gatherer, struct subject *subject, const struct ev *ev,
+    const struct ev_frame *frame)
 {
 	const struct keys *keys = &gatherer->options->keys;
 
 	return groups_find(&subject->groups,
 	    keys->count
-		? keys_of_event(keys, ev, subject->is.kind, &gatherer->key, &subject->keys_found)
+		? keys_of_event(keys, ev, subject->is.kind, frame, &gatherer->key, &subject->keys_found)
 		: ev->name);
+}
+
+ALWAYS_INLINE uint32_t
+group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev)
+{
+	return group_of_frame(gatherer, subject, ev, NULL);
 }
 
 static void
@@ -113,20 +121,42 @@ add_point(struct gatherer *gatherer, const struct ev *ev)
 		groups_add_value(&subject->groups, group, value);
 }
 
+/* The next item of a list that may have ended. */
+static struct text
+next_item(struct text *list, struct buf *scratch)
+{
+	struct text item;
+
+	return ev_next_frame(list, &item) ? ev_frame_text(item, scratch) : TEXT("");
+}
+
 /* Each frame is grouped as an event of its name would be. Returns the group of the leaf. */
 static uint32_t
-add_to_frames(struct gatherer *gatherer, struct subject *subject, struct ev ev, struct text stack,
-    int128 weight)
+add_to_frames(struct gatherer *gatherer, struct subject *subject, struct ev ev,
+    struct ev_sample sample, int128 weight)
 {
+	const struct keys *keys = &gatherer->options->keys;
+	struct text stack = sample.stack;
 	uint32_t group = NO_GROUP;
 	bool has_escapes = scan(stack.ptr, stack.len, find_backslash) < stack.len;
+	bool has_brackets = stack.len && memchr(stack.ptr, ')', stack.len);
 
 	gatherer->sample_count++;
-	for (struct text frame; ev_next_frame(&stack, &frame);) {
+	if (keys->count && !sample.is_spe)
+		ev.fields = keys_pick_fields(keys, ev.fields, &gatherer->fields);
+	for (struct ev_frame frame = {0}; ev_next_frame(&stack, &frame.name);) {
 		uint64_t *last_sample;
 
-		ev.name = has_escapes ? ev_frame_text(frame, &gatherer->frame) : frame;
-		if ((group = group_of(gatherer, subject, &ev)) == NO_GROUP ||
+		if (has_escapes)
+			frame.name = ev_frame_text(frame.name, &gatherer->frame);
+		frame.source = keys->count ? next_item(&sample.sources, &gatherer->source) : TEXT("");
+		if (keys->count)
+			frame.library = next_item(&sample.libraries, &gatherer->library);
+		if (has_brackets)
+			ev_split_label(&frame);
+		ev.name = frame.name;
+		group = group_of_frame(gatherer, subject, &ev, sample.is_spe ? NULL : &frame);
+		if (group == NO_GROUP ||
 		    !(last_sample = BUF_SLOT(&gatherer->last_sample, uint64_t, group)))
 			return NO_GROUP;
 
@@ -172,7 +202,7 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 		return;
 
 	uint32_t group = gatherer->has_frames
-	    ? add_to_frames(gatherer, subject, *ev, sample->stack, weight)
+	    ? add_to_frames(gatherer, subject, *ev, *sample, weight)
 	    : group_of(gatherer, subject, ev);
 	if (group == NO_GROUP)
 		return;
@@ -497,7 +527,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		if (keys_are_rough(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);
 	}
-	BUFS_FREE(&gatherer->key, &gatherer->frame, &gatherer->spe_stack);
+	BUFS_FREE(&gatherer->key, &gatherer->frame, &gatherer->source, &gatherer->library, &gatherer->fields, &gatherer->spe_stack);
 	if (gatherer->into->use)
 		gatherer->into->use(gatherer->into);
 	free(gatherer);
@@ -523,11 +553,14 @@ gather_open(unsigned needs, struct gathered *into)
 	    .spe_as_samples = stat_picks(options, KIND_SAMPLES) ||
 		!(options->subject || options->argument.len || options->keys.count),
 	    .counters_as_points = options->argument.len && !stat_picks(options, KIND_COUNTERS),
-	    .has_frames = keys_have(&options->keys, SET_OF(KEY_NAME)),
+	    .has_frames = keys_are_of_frames(&options->keys),
 	    .classifier = slice_classifier_new(diag),
 	    .last_sample = buf_new(diag),
 	    .key = buf_new(diag),
 	    .frame = buf_new(diag),
+	    .source = buf_new(diag),
+	    .library = buf_new(diag),
+	    .fields = buf_new(diag),
 	    .spe_stack = buf_new(diag)};
 
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &gatherer->visitor, diag);
@@ -546,5 +579,5 @@ gather_open(unsigned needs, struct gathered *into)
 	keys_need(&options->keys, &sink->needs, &into->subjects.search);
 	key_search_add(&into->subjects.search, options->argument);
 	ev_need_argument(&sink->needs, text_str(options->argument));
-	return sink;
+	return stack_filter_open(options->frames, sink, diag);
 }

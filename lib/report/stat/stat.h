@@ -11,6 +11,7 @@ struct stat_options {
 	const char *subject; /* which events to measure, as choice.h reads it; NULL to choose */
 	struct keys keys;
 	struct text argument; /* measured in place of durations or weights, unless empty */
+	const struct selector *frames; /* to focus on and to hide; or NULL */
 
 	struct stat_columns columns; /* none for those that suit the subject */
 	enum stat_column column; /* that orders rows, has the bars and is compared */

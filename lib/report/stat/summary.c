@@ -23,6 +23,9 @@ static const struct stat_columns counter_columns = {{STAT_COUNT, STAT_MIN, STAT_
 static const struct stat_columns sample_columns = {
     {STAT_SELF, STAT_SELF_SHARE, STAT_INCLUSIVE, STAT_SHARE}, 4};
 
+/* When a screen is narrow. The bar's turn is 3. */
+static const unsigned turns_to_go[STAT_COLUMNS] = {[STAT_MEAN] = 1, [STAT_P99] = 2};
+
 /* Scripts look for rows of every kind of slice, so they get those whose keys tell them apart. */
 static bool
 lists_other_kinds(const struct summary *summary, const struct subject *chosen)
@@ -130,6 +133,9 @@ add_headings(struct summary *summary, const struct subject *subject)
 
 		measure_add_heading(
 		    sheet, stat_column_name(column), subject_measure(subject, options, column));
+		if (!options->columns.count && column != summary->column &&
+		    subject->is.kind != KIND_COUNTERS)
+			sheet_spare(sheet, turns_to_go[column]);
 	}
 	sheet_bar(sheet, 0, 0);
 	stat_add_key_headings(&options->keys, sheet);
@@ -235,6 +241,25 @@ rank(struct summary *summary, const struct subject *subject, const struct subjec
 	return part;
 }
 
+/* Histograms have many lines each. The first is shown in any case. */
+static void
+add_histograms_that_fit(struct summary *summary, struct part *part)
+{
+	struct measure measure = measure_of_bins(part->subject, summary->options);
+	size_t room = sheet_room(&summary->sheet, SIZE_MAX);
+	size_t lines = 0, shown = 0;
+
+	for (uint32_t group; ranking_next(&part->ranking, &group); shown++) {
+		struct figures figures = figures_in(part, group);
+
+		lines += bins_count(&figures, measure);
+		if (shown && lines > room)
+			break;
+		add_row(summary, part, group);
+	}
+	summary->sheet.options.most_rows = shown;
+}
+
 static void
 add_rows(struct summary *summary, const struct subject *subject, const struct subject *chosen)
 {
@@ -248,9 +273,27 @@ add_rows(struct summary *summary, const struct subject *subject, const struct su
 		summary->first_is_open = ranking_left(&part.ranking) &&
 		    figures_in(&part, ranking_at(&part.ranking, 0)).open_count;
 	}
-	for (uint32_t group; ranking_next(&part.ranking, &group);)
-		add_row(summary, &part, group);
+	if (summary->options->histograms && summary->options->sheet.height) {
+		add_histograms_that_fit(summary, &part);
+	} else {
+		for (uint32_t group; ranking_next(&part.ranking, &group);)
+			add_row(summary, &part, group);
+	}
 	ranking_free(&part.ranking);
+}
+
+static void
+explain(struct summary *summary, const struct subject *chosen)
+{
+	struct diag *diag = summary->sheet.out->diag;
+
+	diag_report(diag); /* damage matters more than advice */
+	subjects_explain(&summary->gathered.subjects, chosen, summary->other_rows);
+	advise_of_subject(&summary->gathered, chosen);
+	advise_of_open_slices(summary->options, chosen,
+	    summary->first_is_open &&
+		(!sheet_is_aligned(&summary->sheet) || summary->options->histograms),
+	    diag);
 }
 
 static void
@@ -258,26 +301,25 @@ write_report(struct summary *summary, const struct subject *chosen)
 {
 	static const enum kind others[] = {KIND_SLICES, KIND_STATES, KIND_CPUS,
 	    KIND_GPU_ANNOTATIONS, KIND_SUMMARIES, KIND_PROFILER};
-	struct subjects *subjects = &summary->gathered.subjects;
-	struct diag *diag = summary->sheet.out->diag;
+	const struct sheet_options *form = &summary->options->sheet;
 
+	/* On a screen, the table gets the room that the messages leave. */
+	if (form->height) {
+		summary->first_is_open = chosen->open_slices;
+		explain(summary, chosen);
+	}
 	choose_columns(summary, chosen);
 	add_rows(summary, chosen, chosen);
 	for (size_t i = 0; i < COUNT_OF(others) && lists_other_kinds(summary, chosen); i++) {
-		const struct subject *other = subjects_find(subjects, others[i]);
+		const struct subject *other = subjects_find(&summary->gathered.subjects, others[i]);
 
 		if (other && other != chosen)
 			add_rows(summary, other, chosen);
 	}
 	sheet_close(&summary->sheet, summary->listed);
 	output_flush(summary->sheet.out);
-	diag_report(diag); /* damage matters more than advice */
-	subjects_explain(subjects, chosen, summary->other_rows);
-	advise_of_subject(&summary->gathered, chosen);
-	advise_of_open_slices(summary->options, chosen,
-	    summary->first_is_open &&
-		(!sheet_is_aligned(&summary->sheet) || summary->options->histograms),
-	    diag);
+	if (!form->height)
+		explain(summary, chosen);
 }
 
 static void

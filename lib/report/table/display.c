@@ -4,7 +4,6 @@
 #include "base/utf8.h"
 
 #define ESCAPE_WIDTH (sizeof "\\xNN" - 1)
-#define ELLIPSIS "..."
 
 struct range {
 	uint32_t first, last;
@@ -90,7 +89,7 @@ size_t
 display_add(struct buf *to, struct text text, size_t room)
 {
 	size_t whole = display_width(text);
-	size_t kept = whole <= room ? whole : room - MIN(room, strlen(ELLIPSIS));
+	size_t kept = whole <= room ? whole : room - MIN(room, strlen(DISPLAY_DOTS));
 	size_t tail = whole <= room ? 0 : kept / 3; /* names differ most at their two ends */
 	size_t filled = 0;
 	bool shortened = false;
@@ -102,8 +101,8 @@ display_add(struct buf *to, struct text text, size_t room)
 			add_symbol(to, symbol);
 			filled += symbol.width;
 		} else if (!shortened) {
-			buf_add(to, STR(ELLIPSIS));
-			filled += strlen(ELLIPSIS);
+			buf_add(to, STR(DISPLAY_DOTS));
+			filled += strlen(DISPLAY_DOTS);
 			shortened = true;
 		}
 		at += symbol.width;

@@ -4,6 +4,8 @@
 
 #include "ev/text.h"
 
+#define DISPLAY_DOTS "..."
+
 /* A character or an escape, which is shown whole or not at all. */
 struct symbol {
 	struct str bytes;

@@ -4,15 +4,21 @@
 
 #include "format/csv/cell.h"
 #include "report/table/display.h"
+#include "report/table/names.h"
 
 #define BAR_WIDTH 10
 #define GAP 2
 #define WIDEST_COLUMN 60 /* with no width to fit, a longer cell pushes the rest of its row */
+#define ROOMY_TEXT 30 /* spare columns go before a text gets shorter */
 #define SHORTEST_TEXT 20 /* rather than shorten further, lines are left to wrap */
+#define BAR_TURN 3 /* among the spare columns */
+#define SCREEN_MARGIN 3 /* the heading, the count of further rows, and the prompt */
+#define FEWEST_ROWS 3
 
 struct column {
 	size_t width;
-	bool has_figures;
+	unsigned turn; /* 0 unless it is spare */
+	bool has_figures, is_gone;
 };
 
 struct sheet
@@ -22,9 +28,19 @@ sheet_new(const struct sheet_options *options, struct output *out)
 }
 
 size_t
-sheet_room(const struct sheet *sheet, size_t rows)
+sheet_room(struct sheet *sheet, size_t rows)
 {
-	return sheet->options.most_rows ? (size_t)MIN(rows, sheet->options.most_rows) : rows;
+	struct sheet_options *options = &sheet->options;
+	struct diag *diag = sheet->out->diag;
+
+	if (options->height) {
+		diag_report(diag);
+
+		size_t taken = SCREEN_MARGIN + diag->host->rows_said();
+		options->most_rows = MAX(options->height, taken + FEWEST_ROWS) - taken;
+		options->height = 0;
+	}
+	return options->most_rows ? (size_t)MIN(rows, options->most_rows) : rows;
 }
 
 struct buf *
@@ -57,6 +73,15 @@ sheet_heading_in(struct sheet *sheet, const char *name, struct text unit)
 	sheet_heading(sheet, name, UNIT_NUMBER);
 	buf_add_byte(&sheet->held, '_');
 	text_add(&sheet->held, unit);
+}
+
+void
+sheet_spare(struct sheet *sheet, unsigned turn)
+{
+	struct column *column = BUF_SLOT(&sheet->columns, struct column, sheet->cell_count - 1);
+
+	if (column)
+		column->turn = turn;
 }
 
 void
@@ -128,6 +153,7 @@ sheet_bar(struct sheet *sheet, int128 part, int128 whole)
 	int128 size = part < 0 ? -part : part;
 	double share = size ? (double)size / (double)MAX(whole, size) : 0;
 	struct buf *cell = sheet_cell(sheet);
+	sheet_spare(sheet, BAR_TURN);
 	for (long i = lround(BAR_WIDTH * share); i > 0; i--)
 		buf_add_byte(cell, part < 0 ? '-' : '#');
 }
@@ -193,24 +219,64 @@ measure_columns(struct sheet *sheet)
 	}
 }
 
-/* Narrows the widest column of text, again and again, until the table fits. */
+static size_t
+total_width(const struct sheet *sheet, size_t longest_text)
+{
+	size_t total = 0;
+
+	BUF_EACH (const struct column, column, &sheet->columns) {
+		if (!column->is_gone)
+			total += GAP +
+			    (column->has_figures ? column->width : MIN(column->width, longest_text));
+	}
+	return total - MIN(total, (size_t)GAP);
+}
+
+/* NULL if none is left. */
+static struct column *
+next_spare(const struct sheet *sheet)
+{
+	struct column *next = NULL;
+
+	BUF_EACH (struct column, column, &sheet->columns) {
+		if (column->turn && !column->is_gone && (!next || column->turn < next->turn))
+			next = column;
+	}
+	return next;
+}
+
+/* Drops spare columns, and then narrows the widest text again and again, until the table fits. */
 static void
 fit_columns(struct sheet *sheet)
 {
-	for (;;) {
+	for (struct column *spare;
+	     total_width(sheet, ROOMY_TEXT) > sheet->options.width && (spare = next_spare(sheet));)
+		spare->is_gone = true;
+	while (total_width(sheet, SIZE_MAX) > sheet->options.width) {
 		struct column *widest = NULL;
-		size_t total = 0;
 
 		BUF_EACH (struct column, column, &sheet->columns) {
-			total += column->width + GAP;
 			if (!column->has_figures && (!widest || column->width > widest->width))
 				widest = column;
 		}
-		if (total <= sheet->options.width + GAP || !widest ||
-		    widest->width <= SHORTEST_TEXT)
+		if (!widest || widest->width <= SHORTEST_TEXT)
 			return;
 		widest->width--;
 	}
+}
+
+static size_t
+add_cell(const struct sheet *sheet, struct text cell, size_t room)
+{
+	struct buf *to = &sheet->out->buf;
+	size_t indent = 0;
+
+	while (sheet->is_indented && indent < cell.len && is_one_of(cell.ptr[indent], " |+"))
+		indent++;
+	buf_add(to, (struct str){cell.ptr, indent});
+	return indent +
+	    name_add(to, text_after(cell, indent),
+		indent ? MAX(room, indent + SHORTEST_TEXT / 2) - indent : room);
 }
 
 static void
@@ -225,6 +291,8 @@ write_aligned_row(const struct sheet *sheet, struct text row)
 		bool must_fit = sheet->options.width && !column->has_figures;
 		size_t end = column->width;
 
+		if (column->is_gone)
+			continue;
 		if (column->has_figures) {
 			end = MIN(display_width(cell), column->width);
 			blanks += column->width - end;
@@ -232,7 +300,7 @@ write_aligned_row(const struct sheet *sheet, struct text row)
 		for (; cell.len && blanks; blanks--)
 			buf_add_byte(to, ' ');
 
-		size_t filled = display_add(to, cell, must_fit ? column->width : SIZE_MAX);
+		size_t filled = add_cell(sheet, cell, must_fit ? column->width : SIZE_MAX);
 		blanks += end - MIN(filled, end) + GAP;
 	}
 	buf_add_byte(to, '\n');
@@ -240,17 +308,40 @@ write_aligned_row(const struct sheet *sheet, struct text row)
 }
 
 static void
-write_aligned(struct sheet *sheet, size_t hidden_rows)
+write_footer(const struct sheet *sheet, size_t hidden_rows)
 {
 	struct buf *to = &sheet->out->buf;
+	struct str rows = buf_str(&sheet->held);
+	struct text headings = rows.len ? take_row(&rows) : TEXT("");
+	size_t gone = 0;
 
+	if (hidden_rows)
+		buf_printf(to, "and %zu more; -n 0 shows all", hidden_rows);
+	BUF_EACH (const struct column, column, &sheet->columns) {
+		struct text heading = take_cell(&headings);
+
+		if (!column->is_gone || !heading.len)
+			continue;
+		buf_printf(to, "%s%.*s",
+		    gone++	      ? ", "
+			: hidden_rows ? ", and -W 0 adds "
+				      : "-W 0 adds ",
+		    STR_ARG(heading));
+	}
+	if (hidden_rows || gone)
+		buf_add_byte(to, '\n');
+}
+
+static void
+write_aligned(struct sheet *sheet, size_t hidden_rows)
+{
 	measure_columns(sheet);
 	if (sheet->options.width)
 		fit_columns(sheet);
-	for (struct str rows = buf_str(&sheet->held); rows.len && !to->diag->stopped;)
+	for (struct str rows = buf_str(&sheet->held); rows.len && !sheet->out->diag->stopped;)
 		write_aligned_row(sheet, take_row(&rows));
-	if (hidden_rows)
-		buf_printf(to, "and %zu more; -n 0 shows all\n", hidden_rows);
+	if (!sheet->out->diag->stopped)
+		write_footer(sheet, hidden_rows);
 }
 
 void

@@ -16,6 +16,7 @@ struct sheet_options {
 	enum sheet_form form;
 	uint64_t most_rows; /* 0 for all */
 	size_t width; /* that an aligned table's texts are shortened to fit; 0 for any */
+	size_t height; /* of a screen that decides `most_rows`, and shows the messages too; or 0 */
 };
 
 struct sheet {
@@ -24,6 +25,7 @@ struct sheet {
 	struct buf columns;
 	struct buf held; /* rows with tabs, until they are written in their form */
 	size_t cell_count; /* of the row so far */
+	bool is_indented; /* a text starts with the lines of a tree, which are never shortened */
 };
 
 struct sheet sheet_new(const struct sheet_options *options, struct output *out);
@@ -34,8 +36,11 @@ sheet_is_aligned(const struct sheet *sheet)
 	return sheet->options.form == SHEET_ALIGNED;
 }
 
-/* How many of some rows are to be added. */
-size_t sheet_room(const struct sheet *sheet, size_t rows);
+/*
+ * How many of some rows are to be added. On a screen the first call settles that, so the run's
+ * messages must have been given by then.
+ */
+size_t sheet_room(struct sheet *sheet, size_t rows);
 
 /*
  * Heads columns of figures, with tabs between their names. For programs, a heading gets "_ns" or
@@ -45,6 +50,9 @@ void sheet_heading(struct sheet *sheet, const char *names, enum unit unit);
 
 /* The same for figures in a unit of their own, which is always named: "self_bytes". */
 void sheet_heading_in(struct sheet *sheet, const char *name, struct text unit);
+
+/* Lets the last heading's column go before names get short. The lowest turn, from 1, is first. */
+void sheet_spare(struct sheet *sheet, unsigned turn);
 
 /* Starts a cell. The caller adds a text to the result. */
 struct buf *sheet_cell(struct sheet *sheet);

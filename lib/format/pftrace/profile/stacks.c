@@ -249,6 +249,7 @@ pf_stacks_spell(struct pf_stacks *stacks, struct str frames)
 	ev_stack_clear(&stacks->stack);
 	for (; frames.len; frames = str_after(frames, sizeof(uint32_t))) {
 		const struct frame *frame = table_at(&stacks->frames, load_u32(frames.ptr));
+		const struct module *module = frame->head.module;
 		const struct buf *symbols = symbols_of(stacks, frame);
 		struct str shown =
 		    symbols ? buf_str(symbols) : (struct str){frames.ptr, sizeof(uint32_t)};
@@ -262,5 +263,7 @@ pf_stacks_spell(struct pf_stacks *stacks, struct str frames)
 				return;
 			}
 		}
+		if (stacks->adds_libraries)
+			ev_stack_add_library(&stacks->stack, module ? module->path : TEXT(""));
 	}
 }

@@ -20,6 +20,7 @@ struct pf_stacks {
 	struct table heap_totals;
 	struct ev_stack stack;
 	struct buf key, name, file, demangled;
+	bool adds_libraries;
 };
 
 struct pf_stacks pf_stacks_new(struct diag *diag);

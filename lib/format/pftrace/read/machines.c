@@ -29,6 +29,7 @@ pf_machine_reader(struct pf_machines *machines, uint32_t id)
 		pf_reader_start(reader, machines->options.keeps_all, machines->diag);
 		reader->machine = id;
 		reader->omits_slice_arguments = machines->omits_slice_arguments;
+		reader->stacks.adds_libraries = machines->adds_libraries;
 	}
 	if (table_count(&machines->all) > PF_MOST_MACHINES)
 		diag_fail(

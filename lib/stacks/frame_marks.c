@@ -1,0 +1,51 @@
+#include "stacks/frame_marks.h"
+
+#include "ev/sample.h"
+#include "select/pattern.h"
+
+static bool
+is_focus(const struct test *test)
+{
+	return test->key == KEY_NAME && !test->drops;
+}
+
+bool
+selector_has_focus(const struct selector *selector)
+{
+	for (size_t i = 0; i < selector->count; i++) {
+		if (is_focus(&selector->tests[i]))
+			return true;
+	}
+	return false;
+}
+
+unsigned
+frame_marks(const struct selector *selector, struct text name, struct buf *scratch)
+{
+	struct ev_frame split = {name};
+	unsigned marks = MARK_KNOWN;
+
+	ev_split_label(&split);
+	if (str_starts(text_str(name), STR("(anonymous) ")))
+		split.name = EV_ANONYMOUS;
+	for (const struct test *test = selector->tests; test < selector->tests + selector->count;
+	     test++) {
+		if (test->key == KEY_NAME &&
+		    (text_matches(name, test->pattern, scratch) ||
+			(split.name.len < name.len && text_matches(split.name, test->pattern, scratch))))
+			marks |= test->drops ? MARK_HIDDEN : MARK_FOCUS;
+	}
+	return marks;
+}
+
+bool
+frame_holds_focus(const struct selector *selector, struct text name, struct buf *scratch)
+{
+	for (size_t i = 0; i < selector->count; i++) {
+		const struct test *test = &selector->tests[i];
+
+		if (is_focus(test) && text_holds(name, text_of(scratch, str_from(test->pattern))))
+			return true;
+	}
+	return false;
+}
