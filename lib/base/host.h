@@ -20,6 +20,7 @@ struct mapped_file {
 	char *bytes;
 	size_t size;
 	uint64_t id[2]; /* the same for every path to the file */
+	int64_t modified; /* in seconds since 1970 */
 };
 
 struct host {

@@ -111,6 +111,8 @@ static const struct option_meaning table[] = {
     {"by-process", NULL, "start each stack with its process"},
     {"by-track", NULL, "start each stack with its track, after any process"},
     {"max-depth", "DEPTH", "count deeper frames as their ancestor (4096)", cli_count},
+    {"as-tree", NULL, "with a focus, give the tree under it"},
+    {"source", "DIR", "look here for source files", cli_string},
     {"count-samples", NULL, "count samples, whatever they weigh"},
 
     /* Reports */
@@ -127,7 +129,7 @@ static const struct option_meaning table[] = {
     {"report", "FILE", "also write the comparison here, even if it fails", cli_string},
     {"format", "FORMAT", "print in this form (a table on a terminal)",
 	cli_sheet_form, cli_sheet_form_name},
-    {"rows", "COUNT", "show this many rows; 0 for all (40 unless TSV or CSV)", cli_sheet_rows},
+    {"rows", "COUNT", "show this many rows; 0 for all (a screenful, unless TSV or CSV)", cli_sheet_rows},
     {"width", "WIDTH", "fit in this (the terminal's); for a table, 0 is no limit", cli_sheet_width},
 
     /* Devices */

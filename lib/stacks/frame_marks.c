@@ -38,14 +38,27 @@ frame_marks(const struct selector *selector, struct text name, struct buf *scrat
 	return marks;
 }
 
-bool
-frame_holds_focus(const struct selector *selector, struct text name, struct buf *scratch)
+static bool
+some_focus(const struct selector *selector, struct text name,
+    bool relation(struct text name, struct text pattern), struct buf *scratch)
 {
 	for (size_t i = 0; i < selector->count; i++) {
 		const struct test *test = &selector->tests[i];
 
-		if (is_focus(test) && text_holds(name, text_of(scratch, str_from(test->pattern))))
+		if (is_focus(test) && relation(name, text_of(scratch, str_from(test->pattern))))
 			return true;
 	}
 	return false;
+}
+
+bool
+frame_is_focus(const struct selector *selector, struct text name, struct buf *scratch)
+{
+	return some_focus(selector, name, text_equal, scratch);
+}
+
+bool
+frame_holds_focus(const struct selector *selector, struct text name, struct buf *scratch)
+{
+	return some_focus(selector, name, text_holds, scratch);
 }

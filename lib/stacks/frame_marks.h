@@ -16,7 +16,8 @@ bool selector_has_focus(const struct selector *selector);
 /* Never 0. A name that carries its line, as py-spy's do, also matches without that. */
 unsigned frame_marks(const struct selector *selector, struct text name, struct buf *scratch);
 
-/* Whether a pattern to focus on is some part of a name, in any case. */
+/* Whether a pattern to focus on is a name to the letter; or some part of it, in any case. */
+bool frame_is_focus(const struct selector *selector, struct text name, struct buf *scratch);
 bool frame_holds_focus(const struct selector *selector, struct text name, struct buf *scratch);
 
 #endif

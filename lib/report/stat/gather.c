@@ -194,9 +194,7 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 
 	struct subject *subject =
 	    subjects_add(&gatherer->into->subjects, KIND_SAMPLES, sample->type, sample->unit);
-	int128 weight = text_equal(sample->unit, EV_UNIT_TIME)
-	    ? sample->weight
-	    : sample->weight * (FIGURE_ONE / EV_WEIGHT_ONE);
+	int128 weight = figure_of_weight(sample->weight, sample->unit);
 
 	if (!admit(gatherer, subject, ev, &weight))
 		return;

@@ -1,11 +1,5 @@
 #include "report/stat/subject_figures.h"
 
-#include <math.h>
-
-#include "ev/sample.h"
-
-#define SHARE_STEPS 1000000 /* in one percent */
-
 struct whole
 subject_whole(const struct subject *subject)
 {
@@ -28,16 +22,6 @@ subject_column(const struct subject *subject, const struct stat_options *options
 	if (subject->is.kind == KIND_COUNTERS)
 		return STAT_MEAN;
 	return subject->is_profile ? STAT_SELF : STAT_INCLUSIVE;
-}
-
-int128
-share_of(int128 part, double whole)
-{
-	if (whole <= 0)
-		return NO_FIGURE;
-
-	double steps = fmax(-1e24, fmin(100.0 * SHARE_STEPS * ((double)part / whole), 1e24));
-	return (int128)round(steps) * (FIGURE_ONE / SHARE_STEPS);
 }
 
 int128
@@ -84,18 +68,5 @@ subject_measure(
 		return (struct measure){UNIT_PERCENT};
 	if (options->argument.len || subject->is.kind == KIND_COUNTERS)
 		return (struct measure){UNIT_NUMBER};
-	if (text_equal(subject->is.unit, EV_UNIT_BYTES))
-		return (struct measure){UNIT_BYTES};
-	if (subject->is.kind == KIND_SAMPLES && !text_equal(subject->is.unit, EV_UNIT_TIME))
-		return (struct measure){UNIT_NUMBER, subject->is.unit};
-	return (struct measure){UNIT_TIME};
-}
-
-void
-measure_add_heading(struct sheet *sheet, const char *name, struct measure measure)
-{
-	if (measure.unit_name.len)
-		sheet_heading_in(sheet, name, measure.unit_name);
-	else
-		sheet_heading(sheet, name, measure.unit);
+	return measure_of_weights(subject->is.kind == KIND_SAMPLES ? subject->is.unit : EV_UNIT_TIME);
 }

@@ -4,9 +4,6 @@
 
 #include "report/stat/subjects.h"
 
-/* For a group that has no such figure. It is less than any that there is. */
-#define NO_FIGURE (-((int128)1 << 126))
-
 /* The sums of all groups, for shares. No time or weight is in them twice. */
 struct whole {
 	double amount, count;
@@ -27,18 +24,7 @@ enum stat_column subject_column(const struct subject *subject, const struct stat
 int128 subject_figure(const struct subject *subject, const struct figures *figures,
     enum stat_column column, struct whole whole);
 
-/* As a figure in UNIT_PERCENT. */
-int128 share_of(int128 part, double whole);
-
-/* How a column's figures are written. */
-struct measure {
-	enum unit unit;
-	struct text unit_name; /* for the heading, if the figures do not show it */
-};
-
 struct measure subject_measure(
     const struct subject *subject, const struct stat_options *options, enum stat_column column);
-
-void measure_add_heading(struct sheet *sheet, const char *name, struct measure measure);
 
 #endif

@@ -85,12 +85,12 @@ add_symbol(struct buf *to, struct symbol symbol)
 	}
 }
 
-size_t
-display_add(struct buf *to, struct text text, size_t room)
+static size_t
+add_shortened(struct buf *to, struct text text, size_t room, bool keeps_end)
 {
 	size_t whole = display_width(text);
 	size_t kept = whole <= room ? whole : room - MIN(room, strlen(DISPLAY_DOTS));
-	size_t tail = whole <= room ? 0 : kept / 3; /* names differ most at their two ends */
+	size_t tail = whole <= room || !keeps_end ? 0 : kept / 3; /* names differ most at their two ends */
 	size_t filled = 0;
 	bool shortened = false;
 
@@ -108,4 +108,16 @@ display_add(struct buf *to, struct text text, size_t room)
 		at += symbol.width;
 	}
 	return filled;
+}
+
+size_t
+display_add(struct buf *to, struct text text, size_t room)
+{
+	return add_shortened(to, text, room, true);
+}
+
+size_t
+display_add_start(struct buf *to, struct text text, size_t room)
+{
+	return add_shortened(to, text, room, false);
 }

@@ -27,4 +27,7 @@ size_t display_width(struct text text);
  */
 size_t display_add(struct buf *to, struct text text, size_t room);
 
+/* The same, with "..." in place of its end. */
+size_t display_add_start(struct buf *to, struct text text, size_t room);
+
 #endif

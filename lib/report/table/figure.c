@@ -1,7 +1,30 @@
 #include "report/table/figure.h"
 
+#include <math.h>
+
 #include "base/decimal.h"
 #include "ev/value.h"
+
+#define SHARE_STEPS 1000000 /* in one percent */
+
+struct measure
+measure_of_weights(struct text unit)
+{
+	if (text_equal(unit, EV_UNIT_TIME))
+		return (struct measure){UNIT_TIME};
+	return text_equal(unit, EV_UNIT_BYTES) ? (struct measure){UNIT_BYTES}
+					       : (struct measure){UNIT_NUMBER, unit};
+}
+
+int128
+share_of(int128 part, double whole)
+{
+	if (whole <= 0)
+		return NO_FIGURE;
+
+	double steps = fmax(-1e24, fmin(100.0 * SHARE_STEPS * ((double)part / whole), 1e24));
+	return (int128)round(steps) * (FIGURE_ONE / SHARE_STEPS);
+}
 
 /* Up to 16 digits with no leading zero, and any fraction. That is nearly every number. */
 static bool

@@ -2,8 +2,7 @@
 #ifndef REPORT_TABLE_FIGURE_H
 #define REPORT_TABLE_FIGURE_H
 
-#include "ev/text.h"
-#include "ev/time.h"
+#include "ev/sample.h"
 
 #define FIGURE_PLACES 9
 #define FIGURE_ONE ((int128)1000000000)
@@ -15,6 +14,27 @@ enum unit {
 	UNIT_BYTES, /* 1 is FIGURE_ONE */
 	UNIT_PERCENT, /* 1% is FIGURE_ONE */
 };
+
+/* For what has no such figure. It is less than any that there is. */
+#define NO_FIGURE (-((int128)1 << 126))
+
+/* How a column's figures are written. */
+struct measure {
+	enum unit unit;
+	struct text unit_name; /* for the heading, if the figures do not show it */
+};
+
+/* For the weights of samples in a unit. */
+struct measure measure_of_weights(struct text unit);
+
+static inline int128
+figure_of_weight(ev_weight weight, struct text unit)
+{
+	return text_equal(unit, EV_UNIT_TIME) ? weight : weight * (FIGURE_ONE / EV_WEIGHT_ONE);
+}
+
+/* In UNIT_PERCENT. NO_FIGURE unless the whole is positive. */
+int128 share_of(int128 part, double whole);
 
 /* A field's value as UNIT_NUMBER. False unless it is a number below 1e21. */
 MUST_USE bool parse_figure(struct text value, int128 *number);

@@ -18,7 +18,7 @@
 struct column {
 	size_t width;
 	unsigned turn; /* 0 unless it is spare */
-	bool has_figures, is_gone;
+	bool has_figures, has_code, is_gone;
 };
 
 struct sheet
@@ -68,11 +68,22 @@ sheet_heading(struct sheet *sheet, const char *names, enum unit unit)
 }
 
 void
-sheet_heading_in(struct sheet *sheet, const char *name, struct text unit)
+measure_add_heading(struct sheet *sheet, const char *name, struct measure measure)
 {
-	sheet_heading(sheet, name, UNIT_NUMBER);
-	buf_add_byte(&sheet->held, '_');
-	text_add(&sheet->held, unit);
+	sheet_heading(sheet, name, measure.unit);
+	if (measure.unit_name.len) {
+		buf_add_byte(&sheet->held, '_');
+		text_add(&sheet->held, measure.unit_name);
+	}
+}
+
+void
+sheet_as_code(struct sheet *sheet)
+{
+	struct column *column = BUF_SLOT(&sheet->columns, struct column, sheet->cell_count - 1);
+
+	if (column)
+		column->has_code = true;
 }
 
 void
@@ -280,7 +291,7 @@ add_cell(const struct sheet *sheet, struct text cell, size_t room)
 }
 
 static void
-write_aligned_row(const struct sheet *sheet, struct text row)
+write_aligned_row(const struct sheet *sheet, struct text row, bool is_heading)
 {
 	const struct column *column = BUF_ITEMS(&sheet->columns, struct column);
 	struct buf *to = &sheet->out->buf;
@@ -300,7 +311,9 @@ write_aligned_row(const struct sheet *sheet, struct text row)
 		for (; cell.len && blanks; blanks--)
 			buf_add_byte(to, ' ');
 
-		size_t filled = add_cell(sheet, cell, must_fit ? column->width : SIZE_MAX);
+		size_t room = must_fit ? column->width : SIZE_MAX;
+		size_t filled = column->has_code && !is_heading ? display_add_start(to, cell, room)
+								: add_cell(sheet, cell, room);
 		blanks += end - MIN(filled, end) + GAP;
 	}
 	buf_add_byte(to, '\n');
@@ -339,7 +352,11 @@ write_aligned(struct sheet *sheet, size_t hidden_rows)
 	if (sheet->options.width)
 		fit_columns(sheet);
 	for (struct str rows = buf_str(&sheet->held); rows.len && !sheet->out->diag->stopped;)
-		write_aligned_row(sheet, take_row(&rows));
+{
+		bool is_heading = rows.len == sheet->held.len;
+
+		write_aligned_row(sheet, take_row(&rows), is_heading);
+	}
 	if (!sheet->out->diag->stopped)
 		write_footer(sheet, hidden_rows);
 }
@@ -347,7 +364,13 @@ write_aligned(struct sheet *sheet, size_t hidden_rows)
 void
 sheet_close(struct sheet *sheet, size_t rows)
 {
+	sheet_close_with(sheet, rows - sheet_room(sheet, rows));
+}
+
+void
+sheet_close_with(struct sheet *sheet, size_t hidden_rows)
+{
 	if (sheet_is_aligned(sheet) && !sheet->out->diag->stopped)
-		write_aligned(sheet, rows - sheet_room(sheet, rows));
+		write_aligned(sheet, hidden_rows);
 	BUFS_FREE(&sheet->columns, &sheet->held);
 }

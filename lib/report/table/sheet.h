@@ -48,8 +48,11 @@ size_t sheet_room(struct sheet *sheet, size_t rows);
  */
 void sheet_heading(struct sheet *sheet, const char *names, enum unit unit);
 
-/* The same for figures in a unit of their own, which is always named: "self_bytes". */
-void sheet_heading_in(struct sheet *sheet, const char *name, struct text unit);
+/* The same for one column. A unit of its own is always named: "self_objects". */
+void measure_add_heading(struct sheet *sheet, const char *name, struct measure measure);
+
+/* Says that the cells under the last heading are code, which is shortened at its end. */
+void sheet_as_code(struct sheet *sheet);
 
 /* Lets the last heading's column go before names get short. The lowest turn, from 1, is first. */
 void sheet_spare(struct sheet *sheet, unsigned turn);
@@ -78,5 +81,8 @@ void sheet_end_row(struct sheet *sheet);
 
 /* Writes what is held, says how many of `rows` had no room, and frees the sheet. */
 void sheet_close(struct sheet *sheet, size_t rows);
+
+/* The same, for a caller that has chosen how many to add. */
+void sheet_close_with(struct sheet *sheet, size_t hidden_rows);
 
 #endif

@@ -1,0 +1,339 @@
+/*
+ * A node is shown if it reaches a threshold, which is raised until the rows fit. A node reaches as
+ * far as anything under it, so what is shown is a tree even where weights cancel out.
+ */
+#include "report/tree/outline.h"
+
+#define THRESHOLD_STEP 1.1
+#define FINEST_PER_ROW 0.1 /* so that 20 rows show nothing under 0.5% of the whole */
+#define COARSEST_WITH_CHAINS 0.05 /* past this, it is better to leave out the middles of chains */
+#define FINEST_WITHOUT_CHAINS 0.01
+#define MOST_INDENT 200
+
+struct branch {
+	ev_weight change;
+	struct str name;
+	uint32_t parent, node;
+};
+
+/* A node whose children are being listed. */
+struct level {
+	const struct branch *next, *end;
+	struct weight_pair rest; /* of the children that are not shown */
+	uint32_t rest_count; /* 0 unless they get a row */
+	uint32_t rows_left;
+	size_t indent; /* of `prefix`, for its children */
+	bool forks;
+};
+
+struct outline {
+	const struct weights *weights;
+	struct sheet sheet;
+	struct buf reaches, child_counts; /* float and uint32_t, by node less the root */
+	struct buf branches; /* that may be shown, by parent and then in order */
+	size_t node_count; /* of those that weigh anything */
+
+	float threshold;
+	bool skips_chains, writes;
+	size_t room, rows, shown;
+	struct buf levels, prefix;
+};
+
+static float
+reach_of(const struct outline *outline, uint32_t node)
+{
+	return BUF_ITEMS(&outline->reaches, float)[node - outline->weights->root];
+}
+
+static bool
+has_weight(const struct outline *outline, uint32_t node)
+{
+	return reach_of(outline, node) > 0 || weights_total(outline->weights, node).before;
+}
+
+/* False with the run failed. */
+static bool
+find_reaches(struct outline *outline)
+{
+	const struct weights *weights = outline->weights;
+	uint32_t last = call_tree_size(weights->tree) - 1 - weights->root;
+
+	if (!BUF_SLOT(&outline->reaches, float, last) ||
+	    !BUF_SLOT(&outline->child_counts, uint32_t, last))
+		return false;
+
+	float *reaches = BUF_ITEMS(&outline->reaches, float);
+	for (uint32_t at = last + 1; at--;) {
+		uint32_t node = weights->root + at;
+		uint32_t parent = call_tree_node(weights->tree, node)->parent - weights->root;
+		float own = (float)MAX(
+		    pair_size(weights_total(weights, node)), pair_size(weights_self(weights, node)));
+
+		reaches[at] = MAX(reaches[at], own);
+		if (at && has_weight(outline, node)) {
+			reaches[parent] = MAX(reaches[parent], reaches[at]);
+			BUF_ITEMS(&outline->child_counts, uint32_t)[parent]++;
+			outline->node_count++;
+		}
+	}
+	return true;
+}
+
+static int
+by_parent(const void *a, const void *b)
+{
+	const struct branch *left = a;
+	const struct branch *right = b;
+
+	if (left->parent != right->parent)
+		return left->parent < right->parent ? -1 : 1;
+	if (left->change != right->change)
+		return left->change > right->change ? -1 : 1;
+	return str_compare(left->name, right->name);
+}
+
+static void
+list_branches(struct outline *outline)
+{
+	const struct call_tree *tree = outline->weights->tree;
+
+	for (uint32_t node = outline->weights->root + 1; node < call_tree_size(tree); node++) {
+		struct branch *branch =
+		    reach_of(outline, node) >= outline->threshold && has_weight(outline, node)
+		    ? BUF_NEW(&outline->branches, struct branch)
+		    : NULL;
+
+		if (branch)
+			*branch = (struct branch){pair_change(weights_total(outline->weights, node)),
+			    interner_at(&tree->frames, call_tree_node(tree, node)->frame),
+			    call_tree_node(tree, node)->parent, node};
+	}
+	BUF_SORT(&outline->branches, struct branch, by_parent);
+}
+
+/* The first branch of a node, or of any later one. */
+static const struct branch *
+first_branch(const struct outline *outline, uint32_t parent)
+{
+	const struct branch *branches = BUF_ITEMS(&outline->branches, struct branch);
+	size_t low = 0;
+
+	for (size_t high = BUF_COUNT(&outline->branches, struct branch); low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (branches[middle].parent < parent)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? branches + low : branches;
+}
+
+static bool
+is_shown(const struct outline *outline, const struct branch *branch)
+{
+	return reach_of(outline, branch->node) >= outline->threshold;
+}
+
+static struct level
+level_of(const struct outline *outline, uint32_t node)
+{
+	const struct weights *weights = outline->weights;
+	struct level level = {first_branch(outline, node), first_branch(outline, node + 1),
+	    weights_total(weights, node)};
+
+	pair_add(&level.rest, weights_self(weights, node), -1);
+	for (const struct branch *branch = level.next; branch < level.end; branch++) {
+		if (is_shown(outline, branch)) {
+			pair_add(&level.rest, weights_total(weights, branch->node), -1);
+			level.rows_left++;
+		}
+	}
+	if (sheet_is_aligned(&outline->sheet) && (level.rows_left || node == weights->root) &&
+	    (float)pair_size(level.rest) >= outline->threshold)
+		level.rest_count =
+		    BUF_ITEMS(&outline->child_counts, uint32_t)[node - weights->root] - level.rows_left;
+	level.rows_left += level.rest_count > 0;
+	level.forks = level.rows_left > 1;
+	return level;
+}
+
+/* Consumes the next child that is shown; 0 for none. */
+static uint32_t
+next_child(const struct outline *outline, struct level *level)
+{
+	while (level->next < level->end && !is_shown(outline, level->next))
+		level->next++;
+	return level->next < level->end ? level->next++->node : 0;
+}
+
+/* Adds a row up to its name. NULL if rows are only being counted, or there is no room. */
+static struct buf *
+start_row(struct outline *outline, struct weight_pair total, const struct weight_pair *self)
+{
+	const struct weights *weights = outline->weights;
+	const struct level *level = BUF_LAST(&outline->levels, struct level);
+	struct sheet *sheet = &outline->sheet;
+
+	if (++outline->rows > outline->room || !outline->writes)
+		return NULL;
+	weights_add_cells(
+	    weights, CELLS_SELF_SHARE, total, self, weights_total(weights, weights->root).after, sheet);
+	if (!sheet_is_aligned(sheet))
+		sheet_figure(sheet, BUF_COUNT(&outline->levels, struct level), UNIT_COUNT);
+
+	struct buf *cell = sheet_cell(sheet);
+	if (sheet_is_aligned(sheet)) {
+		buf_add(cell, buf_str(&outline->prefix));
+		buf_add(cell, level->forks ? STR("+ ") : STR(""));
+	}
+	return cell;
+}
+
+/* A row that stands for several nodes. */
+static void
+add_folded_row(struct outline *outline, struct weight_pair total, size_t count, const char *what)
+{
+	struct buf *cell = start_row(outline, total, NULL);
+
+	if (cell) {
+		buf_printf(cell, "(%zu %s)", count, what);
+		sheet_end_row(&outline->sheet);
+	}
+}
+
+/* The only child of a node that does next to nothing but call it; or 0. */
+static uint32_t
+passes_on_to(const struct outline *outline, uint32_t node)
+{
+	struct level level = level_of(outline, node);
+	bool is_idle = (float)pair_size(weights_self(outline->weights, node)) < outline->threshold;
+
+	return is_idle && !level.forks ? next_child(outline, &level) : 0;
+}
+
+/* Returns the node to go on from. */
+static uint32_t
+skip_chain(struct outline *outline, uint32_t first)
+{
+	uint32_t last = first;
+	size_t count = 0;
+
+	for (uint32_t next; (next = passes_on_to(outline, last)); last = next)
+		count++;
+	if (count < 2)
+		return first;
+	add_folded_row(outline, weights_total(outline->weights, first), count, "calls in a row");
+	return last;
+}
+
+static void
+add_node(struct outline *outline, uint32_t node)
+{
+	const struct weights *weights = outline->weights;
+	const struct level *parent = BUF_LAST(&outline->levels, struct level);
+	struct weight_pair self = weights_self(weights, node);
+	struct buf *cell = start_row(outline, weights_total(weights, node), &self);
+	struct level level = level_of(outline, node);
+
+	if (cell) {
+		call_frame_add_label(
+		    cell, call_tree_frame_at(weights->tree, call_tree_node(weights->tree, node)->frame));
+		sheet_end_row(&outline->sheet);
+		outline->shown++;
+	}
+	if (parent->forks && outline->prefix.len < MOST_INDENT)
+		buf_add(&outline->prefix, parent->rows_left ? STR("| ") : STR("  "));
+	level.indent = outline->prefix.len;
+	BUF_PUSH(&outline->levels, level);
+}
+
+/* Returns whether all rows have room. */
+static bool
+lay_out(struct outline *outline)
+{
+	struct level top = level_of(outline, outline->weights->root);
+
+	outline->rows = outline->levels.len = 0;
+	BUF_PUSH(&outline->levels, top);
+	while (outline->levels.len && outline->rows <= outline->room &&
+	    !outline->levels.diag->stopped) {
+		struct level *level = BUF_LAST(&outline->levels, struct level);
+		uint32_t node = next_child(outline, level);
+		bool is_in_chain = !level->forks && outline->levels.len > sizeof *level;
+
+		outline->prefix.len = level->indent;
+		if (node) {
+			level->rows_left--;
+			add_node(outline,
+			    outline->skips_chains && is_in_chain ? skip_chain(outline, node) : node);
+			continue;
+		}
+		if (level->rest_count)
+			add_folded_row(outline, level->rest, level->rest_count, "smaller");
+		BUF_POP(&outline->levels, struct level);
+	}
+	return outline->rows <= outline->room;
+}
+
+/* Tries the thresholds between two shares of the whole, and returns whether one fits. */
+static bool
+raise_threshold(struct outline *outline, double share, double most)
+{
+	double whole = reach_of(outline, outline->weights->root);
+
+	for (; share <= most; share *= THRESHOLD_STEP) {
+		outline->threshold = (float)(share * whole);
+		if (lay_out(outline))
+			return true;
+	}
+	return false;
+}
+
+static void
+choose_rows(struct outline *outline)
+{
+	double finest = FINEST_PER_ROW / (double)outline->room;
+	bool is_aligned = sheet_is_aligned(&outline->sheet);
+
+	if (outline->room == SIZE_MAX || (!is_aligned && outline->node_count <= outline->room)) {
+		list_branches(outline);
+		return;
+	}
+	outline->threshold = (float)(MIN(finest, FINEST_WITHOUT_CHAINS) *
+	    reach_of(outline, outline->weights->root));
+	list_branches(outline);
+	if (raise_threshold(outline, finest, is_aligned ? COARSEST_WITH_CHAINS : 1) || !is_aligned)
+		return;
+	outline->skips_chains = true;
+	(void)raise_threshold(outline, FINEST_WITHOUT_CHAINS, 1);
+}
+
+void
+outline_write(const struct weights *weights, const struct sheet_options *form, struct output *out)
+{
+	struct buf empty = buf_new(out->diag);
+	struct outline outline = {
+	    weights, sheet_new(form, out), empty, empty, empty, .levels = empty, .prefix = empty};
+	struct sheet *sheet = &outline.sheet;
+
+	sheet->is_indented = true;
+	if (find_reaches(&outline)) {
+		bool is_same = outline.node_count && reach_of(&outline, weights->root) == 0;
+
+		if (is_same)
+			diag_say(out->diag, "no stack has changed");
+		outline.room = sheet_room(sheet, SIZE_MAX);
+		choose_rows(&outline);
+		weights_add_headings(weights, CELLS_SELF_SHARE, sheet);
+		if (!sheet_is_aligned(sheet))
+			sheet_heading(sheet, "depth", UNIT_COUNT);
+		weights_add_name_heading(weights, sheet);
+		sheet_end_row(sheet);
+		outline.writes = true;
+		(void)lay_out(&outline);
+	}
+	sheet_close_with(sheet, outline.node_count - outline.shown);
+	BUFS_FREE(&outline.reaches, &outline.child_counts, &outline.branches, &outline.levels,
+	    &outline.prefix);
+}
