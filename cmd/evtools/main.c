@@ -30,7 +30,8 @@ find_program(struct str name)
 static void
 print_help(FILE *to)
 {
-	fputs("usage: evtools PROGRAM [options] [file ...]\n\n", to);
+	fputs("usage: evtools PROGRAM [options] [file ...]\n"
+	      "       evtools FILE, which is evinfo FILE\n\n", to);
 	for (const struct program *const *program = programs; *program; program++)
 		fprintf(to, "  %-14s%s\n", (*program)->name, (*program)->about);
 	fputs("\n"
@@ -120,6 +121,8 @@ refuse(const char *word)
 	if (nearest.word.len)
 		fprintf(stderr, "\nevtools: there is no such program; did you mean %s?\n",
 		    nearest.word.ptr);
+	else if (*word && *word != '-')
+		fputs("\nevtools: there is no such program or file\n", stderr);
 	return EXIT_USAGE;
 }
 
@@ -130,9 +133,9 @@ main(int argc, char **argv)
 	const char *word = argc > 1 ? argv[1] : "";
 
 	if (program)
-		return cli_main(program, programs, argc, argv);
+		return cli_main(program, programs, NULL, argc, argv);
 	if ((program = find_program(str_from(word))))
-		return cli_main(program, programs, argc - 1, argv + 1);
+		return cli_main(program, programs, argv[0], argc - 1, argv + 1);
 	if (strcmp(word, "--link") == 0)
 		return make_links(argv[0]);
 	if (strcmp(word, "--format-of") == 0)
@@ -148,6 +151,8 @@ main(int argc, char **argv)
 		puts("evtools " EVTOOLS_VERSION);
 	} else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
 		print_help(stdout);
+	} else if (access(word, F_OK) == 0 || strcmp(word, "-") == 0) {
+		return cli_main(find_program(STR("evinfo")), programs, argv[0], argc, argv);
 	} else {
 		return refuse(word);
 	}

@@ -130,13 +130,14 @@ finish(struct cli *cli)
 
 int
 cli_main(
-    const struct program *program, const struct program *const *programs, int argc, char **argv)
+    const struct program *program, const struct program *const *programs, const char *called_as, int argc, char **argv)
 {
 	static struct cli cli; /* its diag would take a third of a small stack */
 
 	cli.program = program;
 	cli.programs = programs;
 	cli.budget = BUDGET_DEFAULT;
+	cli.called_as = called_as;
 	cli.argc = argc;
 	cli.argv = argv;
 	cli.diag.program = program->name;

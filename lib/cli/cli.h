@@ -41,6 +41,7 @@ struct operand_files {
 struct cli {
 	const struct program *program;
 	const struct program *const *programs; /* all of them; ends with NULL */
+	const char *called_as; /* evtools itself, if it was not called by the program's name */
 	int argc;
 	char **argv;
 	struct diag diag;
@@ -62,13 +63,17 @@ struct cli {
 	struct buf expanded; /* the operands, if there were folders among them */
 	struct buf files; /* of operand_files, for each one that was typed, if it takes folders */
 	struct slabs paths; /* hold those */
+	const struct format *format; /* of all that were read; NULL if they differ */
+	size_t files_read;
+	void (*after_file)(void *context); /* NULL, or called for each that is merged */
+	void *context;
 	double start_time;
 	uint64_t bytes_read, bytes_written;
 };
 
 /* Runs a program to its end, and returns the exit status. Once in a process. */
 MUST_USE int cli_main(
-    const struct program *program, const struct program *const *programs, int argc, char **argv);
+    const struct program *program, const struct program *const *programs, const char *called_as, int argc, char **argv);
 
 /* Parses the arguments into a request, and opens the output. False if there is no work to do. */
 MUST_USE bool cli_start(struct cli *cli, void *request);

@@ -40,6 +40,16 @@ cli_close_input(struct cli *cli, struct input *in)
 }
 
 static void
+note_format(struct cli *cli, ev_decoder *decode)
+{
+	const struct format *format = formats;
+
+	while (format->name && format->decode != decode)
+		format++;
+	cli->format = format->name && (!cli->files_read++ || format == cli->format) ? format : NULL;
+}
+
+static void
 decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *given,
     const void *options, struct ev_sink *sink)
 {
@@ -51,6 +61,8 @@ decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *gi
 		return;
 	if (cli_open_input(cli, &in, path, diag))
 		decode = given ? given : format_choose(&in, wanted ? format_named(wanted) : NULL);
+	if (decode)
+		note_format(cli, decode);
 	if (decode && given)
 		decode(&in, options, sink);
 	else if (decode)
@@ -80,6 +92,8 @@ merge_files(struct cli *cli, char **paths, const struct labels *labels, struct m
 
 		decode_file(cli, paths[i], part, NULL, NULL,
 		    merger_add(merger, label->text, label->offset, part));
+		if (cli->after_file)
+			cli->after_file(cli->context);
 	}
 	merger_end(merger);
 	free(part);

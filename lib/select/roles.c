@@ -29,8 +29,8 @@ static const struct {
     {TEXT_INIT("Memset"), ROLE_TRANSFER},
 };
 
-static enum slice_role
-role_of(struct text category)
+enum slice_role
+category_role(struct text category)
 {
 	for (size_t i = 0; category.len && i < COUNT_OF(roles); i++) {
 		if (text_equal(category, roles[i].category))
@@ -77,7 +77,7 @@ void
 slice_facts_in(const struct ev *slice, struct text category, struct slice_facts *facts)
 {
 	struct str name = text_str(slice->name);
-	enum slice_role role = role_of(category);
+	enum slice_role role = category_role(category);
 
 	*facts = (struct slice_facts){role, NO_STEP, NO_NUMBER, 0, {NULL, 0}, {NULL, 0}};
 	if (role <= ROLE_RUNTIME_CALL)

@@ -17,6 +17,8 @@ enum slice_role {
 	ROLE_PROFILER,
 };
 
+enum slice_role category_role(struct text category);
+
 enum step_evidence { NO_STEP, STEP_IF_ON_STEPS_TRACK, STEP };
 
 #define NO_NUMBER UINT64_MAX

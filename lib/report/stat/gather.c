@@ -17,6 +17,7 @@ struct gatherer {
 	struct nest_visitor visitor;
 	const struct stat_options *options;
 	struct gathered *into;
+	struct ev_sink *nester;
 	struct diag *diag;
 	unsigned needs;
 	kind_set picked; /* else instants count among the slices, and flows not at all */
@@ -104,7 +105,14 @@ group_of_frame(struct gatherer *gatherer, struct subject *subject, const struct 
 ALWAYS_INLINE uint32_t
 group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev)
 {
-	return group_of_frame(gatherer, subject, ev, NULL);
+	struct gathered *into = gatherer->into;
+
+	if (!into->place_of || subject->is.kind != KIND_SLICES)
+		return group_of_frame(gatherer, subject, ev, NULL);
+	gatherer->key.len = 0;
+	buf_add_byte(&gatherer->key, into->place_of(into, ev));
+	text_add(&gatherer->key, ev->name);
+	return groups_find(&subject->groups, text_in(&gatherer->key));
 }
 
 static void
@@ -198,6 +206,11 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 
 	if (!admit(gatherer, subject, ev, &weight))
 		return;
+
+	const struct ev_track *track =
+	    gatherer->needs & NEED_LOADS ? nester_track(gatherer->nester, ev) : NULL;
+	if (track)
+		groups_add_to(&subject->loads, track->home->index, weight);
 
 	uint32_t group = gatherer->has_frames
 	    ? add_to_frames(gatherer, subject, *ev, *sample, weight)
@@ -482,7 +495,9 @@ add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 static struct nest_visitor *
 divide(struct nest_visitor *visitor, struct diag *diag)
 {
-	return nesting_open(&((struct gatherer *)visitor)->into->subjects, diag);
+	const struct gatherer *gatherer = (struct gatherer *)visitor;
+
+	return nesting_open(&gatherer->into->subjects, gatherer->needs & NEED_LOADS, diag);
 }
 
 /* Replaces the ids in keys with names, and joins the groups that then look alike. */
@@ -526,6 +541,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 			take_titles(gatherer, &subject->groups, tracks);
 	}
 	BUFS_FREE(&gatherer->key, &gatherer->frame, &gatherer->source, &gatherer->library, &gatherer->fields, &gatherer->spe_stack);
+	gatherer->into->tracks = tracks;
 	if (gatherer->into->use)
 		gatherer->into->use(gatherer->into);
 	free(gatherer);
@@ -564,6 +580,7 @@ gather_open(unsigned needs, struct gathered *into)
 	struct ev_sink *sink = nester_open(PAIR_ASYNC_TOO, &gatherer->visitor, diag);
 	if (!sink)
 		return NULL;
+	gatherer->nester = sink;
 	if (!options->argument.len && !options->keys.count) {
 		sink->prepare = add_up_block;
 		sink->take = merge_block;

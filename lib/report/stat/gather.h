@@ -8,6 +8,7 @@
 enum gather_need {
 	NEED_NESTING = 1, /* which takes a sort */
 	NEED_COUNTS = 2, /* of the samples that each record stands for */
+	NEED_LOADS = 4, /* of the tracks; with NEED_NESTING */
 };
 
 struct gathered {
@@ -15,6 +16,10 @@ struct gathered {
 	struct diag *diag;
 	bool is_window; /* so a slice that lacks its end may only have been cut */
 	void (*use)(struct gathered *gathered); /* NULL, or called once it is complete */
+	const struct ev_tracks *tracks; /* while it is */
+
+	/* NULL, or without keys: a byte to start the key of a slice of work, or of an instant. */
+	char (*place_of)(struct gathered *gathered, const struct ev *ev);
 };
 
 struct gathered gathered_new(const struct stat_options *options, struct diag *diag);

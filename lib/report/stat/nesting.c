@@ -19,7 +19,7 @@ struct row {
 
 /* What this part of the tracks adds to a subject's groups. */
 struct amounts {
-	struct buf in_children, to_inclusive;
+	struct buf in_children, to_inclusive, loads;
 	struct subject *subject;
 	enum kind kind;
 };
@@ -28,6 +28,8 @@ struct nesting {
 	struct nest_visitor visitor;
 	struct buf rows; /* by track */
 	struct pair_set open; /* the tracks and groups that have a slice open */
+	struct buf covered; /* ev_time by track, if it adds loads: the end of what they count */
+	bool adds_loads;
 	size_t count;
 	struct amounts of[]; /* by nested.subject */
 };
@@ -36,6 +38,19 @@ static struct nested
 nested_of(uint64_t word)
 {
 	return (struct nested){(uint32_t)word, (uint32_t)(word % IS_OPEN >> 32)};
+}
+
+/* Slices come in order of start, so each adds its part past those before it, in any lane. */
+static NOINLINE void
+add_load(struct nesting *nesting, struct amounts *of, uint32_t track, const struct nest_slice *slice)
+{
+	ev_time *covered = BUF_SLOT(&nesting->covered, ev_time, track);
+	ev_time end = slice->end - EV_TIME_MIN;
+
+	if (covered && end > *covered) {
+		groups_add_to(&of->loads, track, end - MAX(*covered, slice->start - EV_TIME_MIN));
+		*covered = end;
+	}
 }
 
 static void
@@ -57,6 +72,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str exc
 	uint64_t *innermost = is_annotation ? &row->innermost_annotation : &row->innermost;
 	struct nested parent = nested_of(*innermost);
 
+	if (nesting->adds_loads && !*innermost && nesting->of[own.subject].kind <= KIND_DRAWN)
+		add_load(nesting, &nesting->of[own.subject], track->home->index, slice);
 	if (*innermost && parent.group != NO_GROUP)
 		groups_add_to(&nesting->of[parent.subject].in_children, parent.group, duration);
 	slice->tag = *innermost | (is_annotation ? AMONG_ANNOTATIONS : 0);
@@ -117,15 +134,15 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		if (of->subject) {
 			move_amounts(&of->subject->groups.in_children, &of->in_children);
 			move_amounts(&of->subject->groups.to_inclusive, &of->to_inclusive);
+			move_amounts(&of->subject->loads, &of->loads);
 		}
 	}
-	buf_free(&nesting->rows);
-	buf_free(&nesting->open.slots);
+	BUFS_FREE(&nesting->rows, &nesting->covered, &nesting->open.slots);
 	free(nesting);
 }
 
 struct nest_visitor *
-nesting_open(struct subjects *subjects, struct diag *diag)
+nesting_open(struct subjects *subjects, bool adds_loads, struct diag *diag)
 {
 	size_t count = table_count(&subjects->choice.all) + 1;
 	struct nesting *nesting = allocate(diag, sizeof *nesting + count * sizeof *nesting->of);
@@ -133,14 +150,15 @@ nesting_open(struct subjects *subjects, struct diag *diag)
 	if (!nesting)
 		return NULL;
 	nesting->visitor = (struct nest_visitor){.enter = enter, .leave = leave, .end = end};
-	nesting->rows = buf_new(diag);
+	nesting->rows = nesting->covered = buf_new(diag);
+	nesting->adds_loads = adds_loads;
 	nesting->open = pair_set_new(diag);
 	nesting->count = count;
 	for (size_t i = 0; i < count; i++) {
 		struct subject *subject = i ? table_at(&subjects->choice.all, i - 1)
 					    : subjects_find(subjects, KIND_SLICES);
 
-		nesting->of[i] = (struct amounts){buf_new(diag), buf_new(diag), subject,
+		nesting->of[i] = (struct amounts){buf_new(diag), buf_new(diag), buf_new(diag), subject,
 		    subject ? subject->is.kind : KIND_SLICES};
 	}
 	return &nesting->visitor;

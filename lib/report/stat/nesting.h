@@ -23,6 +23,6 @@ nesting_excerpt(struct nested *store, const struct subject *subject, uint32_t gr
 }
 
 /* A visitor for some tracks, which adds to the groups at its end. NULL with the diag failed. */
-MUST_USE struct nest_visitor *nesting_open(struct subjects *subjects, struct diag *diag);
+MUST_USE struct nest_visitor *nesting_open(struct subjects *subjects, bool adds_loads, struct diag *diag);
 
 #endif

@@ -1,11 +1,14 @@
-/* Each line is written as soon as it is known, so that no number of facts takes memory. */
+/*
+ * Each line is written as soon as it is known, so that no number of facts takes memory. But on a
+ * screen the totals come first, and then as many counts and facts as fit.
+ */
 #include <stdlib.h>
 
-#include "ev/args.h"
 #include "ev/tracks.h"
-#include "ev/window.h"
 #include "ev/writer.h"
+#include "report/stat/census.h"
 #include "report/stat/stat.h"
+#include "report/table/display.h"
 
 #define LABEL_WIDTH 14
 
@@ -17,18 +20,20 @@ static const struct {
 struct overview {
 	struct ev_sink sink;
 	struct output *out;
+	struct sheet_options form;
 	bool aligned;
-	struct ev_window span;
+	struct stream_census census;
 	struct ev_tracks tracks;
-	uint64_t events, loss_marks;
-	uint64_t by_kind['z' + 1];
+	uint64_t events, facts;
+	struct buf *to; /* the output's, or one of the next two */
+	struct buf first_facts, screen;
 };
 
 /* Returns where the value goes. */
 static struct buf *
 start_line(struct overview *overview, const char *label, const char *unit)
 {
-	struct buf *to = &overview->out->buf;
+	struct buf *to = overview->to;
 	size_t start = to->len;
 
 	text_add_bytes(to, str_from(label));
@@ -47,7 +52,7 @@ static void
 write_count(struct overview *overview, const char *label, uint64_t count)
 {
 	text_add_uint(start_line(overview, label, NULL), count);
-	buf_add_byte(&overview->out->buf, '\n');
+	buf_add_byte(overview->to, '\n');
 }
 
 static void
@@ -84,43 +89,59 @@ put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct overview *overview = (struct overview *)sink;
 
-	if (ev->kind == EV_FACT)
+	if (ev->kind == EV_FACT && (!overview->form.height || overview->facts++ < overview->form.height))
 		write_fact(overview, ev);
 	if (!ev_is_timed(ev->kind) || !ev_tracks_find(&overview->tracks, ev, 0))
 		return;
-	ev_window_include(&overview->span, ev);
+	census_add(&overview->census, ev);
 	overview->events++;
-	overview->by_kind[ev->kind]++;
-	overview->loss_marks += ev->kind == EV_INSTANT &&
-	    text_equal(ev->name, TEXT(EV_LOSS_NAME)) &&
-	    text_equal(ev_find_attr(ev->fields, TEXT("@cat")), TEXT(EV_LOSS_CATEGORY));
 }
 
 static void
 write_totals(struct overview *overview)
 {
 	const struct diag *diag = overview->out->diag;
+	struct ev_window span = overview->census.span;
 
-	if (ev_window_exists(overview->span)) {
-		write_time(overview, "start", overview->span.start);
-		write_time(overview, "end", overview->span.end);
-		write_time(overview, "span", overview->span.end - overview->span.start);
+	if (ev_window_exists(span)) {
+		write_time(overview, "start", span.start);
+		write_time(overview, "end", span.end);
+		write_time(overview, "span", span.end - span.start);
 	}
 	write_count(overview, "processes", table_count(&overview->tracks.processes));
 	write_count(overview, "tracks", table_count(&overview->tracks.tracks));
 	write_count(overview, "events", overview->events);
-	for (size_t i = 0; i < COUNT_OF(classes); i++) {
-		uint64_t count = 0;
-
-		for (const char *kind = classes[i].kinds; *kind; kind++)
-			count += overview->by_kind[(size_t)*kind];
-		write_count(overview, classes[i].label, count);
-	}
+	for (size_t i = 0; i < COUNT_OF(classes); i++)
+		write_count(overview, classes[i].label, census_count(&overview->census, classes[i].kinds));
 	buf_printf(
 	    start_line(overview, "status", NULL), "%.*s\n", STR_ARG(ev_status_word(diag->status)));
-	write_count(overview, "loss_marks", overview->loss_marks);
+	write_count(overview, "loss_marks", overview->census.loss_marks);
 	for (size_t i = 0; i < diag->tally_count; i++)
 		write_count(overview, diag->tallies[i].name, tally_total(&diag->tallies[i]));
+}
+
+static void
+write_screen(struct overview *overview)
+{
+	struct sheet sheet = sheet_new(&overview->form, overview->out);
+	size_t room = sheet_room(&sheet, SIZE_MAX) + 1;
+	uint64_t hidden = overview->facts - MIN(overview->facts, overview->form.height);
+
+	overview->to = &overview->screen;
+	write_totals(overview);
+	buf_add(&overview->screen, buf_str(&overview->first_facts));
+	for (struct str rest = buf_str(&overview->screen), end; rest.len; rest = str_after(end, 1)) {
+		if (!(end = str_find(rest, STR("\n"))).len)
+			break;
+		hidden += !room;
+		if (!room)
+			continue;
+		room--;
+		display_add_start(&overview->out->buf, (struct text){rest.ptr, rest.len - end.len},
+		    overview->form.width ? overview->form.width : SIZE_MAX);
+		buf_add_byte(&overview->out->buf, '\n');
+	}
+	sheet_close_with(&sheet, (size_t)hidden);
 }
 
 static void
@@ -129,7 +150,8 @@ end(struct ev_sink *sink)
 	struct overview *overview = (struct overview *)sink;
 
 	if (!overview->out->diag->stopped)
-		write_totals(overview);
+		(overview->form.height ? write_screen : write_totals)(overview);
+	BUFS_FREE(&overview->first_facts, &overview->screen);
 	ev_tracks_free(&overview->tracks);
 	free(overview);
 }
@@ -143,8 +165,12 @@ stat_overview_open(const struct stat_options *options, struct output *out)
 		return NULL;
 	*overview = (struct overview){.sink = {put, end},
 	    .out = out,
-	    .span = EV_NO_WINDOW,
+	    .form = options->sheet,
+	    .census.span = EV_NO_WINDOW,
+	    .first_facts = buf_new(out->diag),
+	    .screen = buf_new(out->diag),
 	    .aligned = options->sheet.form == SHEET_ALIGNED,
 	    .tracks = ev_tracks_new(out->diag)};
+	overview->to = options->sheet.height ? &overview->first_facts : &out->buf;
 	return &overview->sink;
 }

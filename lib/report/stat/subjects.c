@@ -17,7 +17,10 @@ void
 subjects_free(struct subjects *subjects)
 {
 	TABLE_EACH (struct subject, subject, &subjects->choice.all)
+{
 		groups_free(&subject->groups);
+		buf_free(&subject->loads);
+}
 	choice_free(&subjects->choice);
 	key_search_free(&subjects->search);
 }
@@ -31,6 +34,7 @@ subjects_add(struct subjects *subjects, enum kind kind, struct text type, struct
 	if (subject && table_count(&subjects->choice.all) > count) {
 		subject->is_profile = set_has(SAMPLED_KINDS, kind);
 		subject->groups = groups_new(subjects->choice.text.diag);
+		subject->loads = buf_new(subjects->choice.text.diag);
 		subject->groups.rounds_down = subjects->options->histograms;
 	}
 	return subject;

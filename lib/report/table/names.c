@@ -78,6 +78,13 @@ may_lose_start(struct text name, size_t own)
 	return own && own < name.len && (name.ptr[own - 1] == ':' || !memchr(name.ptr, ' ', own));
 }
 
+/* A scope or a folder goes whole. */
+static bool
+starts_part(struct text rest, const char *own_name)
+{
+	return *rest.ptr == '/' || (own_name - rest.ptr > 1 && str_starts(text_str(rest), STR("::")));
+}
+
 static size_t
 add_end(struct buf *to, struct text name, size_t own, size_t room)
 {
@@ -85,7 +92,7 @@ add_end(struct buf *to, struct text name, size_t own, size_t room)
 	const char *own_name = name.ptr + own;
 	size_t width = display_width(name);
 
-	while (width + dots > room && name.ptr < own_name)
+	while (name.ptr < own_name && (width + dots > room || !starts_part(name, own_name)))
 		width -= display_take(&name).width;
 	if (width + dots > room)
 		return display_add(to, name, room);
@@ -105,9 +112,25 @@ name_add(struct buf *to, struct text name, size_t room)
 		shorter = without_long_lists(name, longest, &store);
 	}
 
+	/* The type of a template's result, which for a GPU's kernel is always this. */
+	if (display_width(shorter) > room && str_starts(text_str(shorter), STR("void ")))
+		shorter = text_after(shorter, strlen("void "));
+
 	size_t own = display_width(shorter) > room ? own_start(shorter) : 0;
 	size_t filled = may_lose_start(shorter, own) ? add_end(to, shorter, own, room)
 						     : display_add(to, shorter, room);
 	buf_free(&store);
 	return filled;
+}
+
+struct text
+name_own_part(struct text name)
+{
+	struct text own = text_after(name, own_start(name));
+
+	for (size_t at = 0; at < own.len; at++) {
+		if (opens_list(own, at))
+			own.len = at;
+	}
+	return own;
 }

@@ -10,4 +10,7 @@
  */
 size_t name_add(struct buf *to, struct text name, size_t room);
 
+/* What is left of a name without all those. */
+struct text name_own_part(struct text name);
+
 #endif

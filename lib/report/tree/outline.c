@@ -202,28 +202,31 @@ add_folded_row(struct outline *outline, struct weight_pair total, size_t count, 
 	}
 }
 
-/* The only child of a node that does next to nothing but call it; or 0. */
+/* The only child of a node, if it has nearly all of a weight; or 0. */
 static uint32_t
-passes_on_to(const struct outline *outline, uint32_t node)
+passes_on_to(const struct outline *outline, uint32_t node, struct weight_pair weight)
 {
 	struct level level = level_of(outline, node);
-	bool is_idle = (float)pair_size(weights_self(outline->weights, node)) < outline->threshold;
+	uint32_t child = level.forks ? 0 : next_child(outline, &level);
 
-	return is_idle && !level.forks ? next_child(outline, &level) : 0;
+	if (child)
+		pair_add(&weight, weights_total(outline->weights, child), -1);
+	return (float)pair_size(weight) < outline->threshold ? child : 0;
 }
 
 /* Returns the node to go on from. */
 static uint32_t
 skip_chain(struct outline *outline, uint32_t first)
 {
+	struct weight_pair total = weights_total(outline->weights, first);
 	uint32_t last = first;
 	size_t count = 0;
 
-	for (uint32_t next; (next = passes_on_to(outline, last)); last = next)
+	for (uint32_t next; (next = passes_on_to(outline, last, total)); last = next)
 		count++;
 	if (count < 2)
 		return first;
-	add_folded_row(outline, weights_total(outline->weights, first), count, "calls in a row");
+	add_folded_row(outline, total, count, "calls in a row");
 	return last;
 }
 

@@ -1,0 +1,34 @@
+/* evinfo's one screen. evstat's and evgpu's sums are made in one pass, and it shows their tops. */
+#ifndef REPORT_INFO_INFO_H
+#define REPORT_INFO_INFO_H
+
+#include "format/format.h"
+
+/* What only the program knows of its input. */
+struct info_input {
+	const struct format *format; /* NULL if the files differ in it */
+	const char *path; /* of a single file, as its messages start; or NULL */
+	size_t file_count;
+	uint64_t size;
+
+	/* For the shell, each word after a blank: what comes before a program, and after it. */
+	struct str runner, operands;
+	size_t width;
+	bool keeps_messages; /* for standard error, although the screen tells of them */
+};
+
+struct findings;
+
+/* NULL with the run failed. */
+MUST_USE struct findings *findings_open(struct diag *diag);
+void findings_close(struct findings *findings);
+
+/* A sink that fills them in, by its end. */
+MUST_USE struct ev_sink *info_survey_open(struct findings *findings);
+
+/* Call this between files that go to one sink. */
+void findings_end_file(struct findings *findings);
+
+void info_write(const struct findings *findings, const struct info_input *input, struct output *out);
+
+#endif

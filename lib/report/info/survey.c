@@ -1,0 +1,278 @@
+/* Every event goes to evstat's gatherer, and those of devices to evgpu's report too. */
+#include <stdlib.h>
+
+#include "ev/block.h"
+#include "report/info/group_keys.h"
+#include "report/info/landmarks.h"
+#include "report/info/recorder.h"
+#include "report/info/tops.h"
+#include "timeline/extent.h"
+
+enum { SITE_NEW, SITE_PLAIN, SITE_OF_NO_WORK, SITE_OF_INTEREST };
+
+struct survey {
+	struct ev_sink sink;
+	struct ev_sink *gatherer, *gpu;
+	struct findings *findings;
+	struct stat_options stat_options;
+	struct gpu_options gpu_options;
+	struct gathered gathered;
+
+	struct ev_tracks xla; /* the names of XLA's devices, and of their tracks */
+	bool is_of_xla, has_device_begins;
+	struct recorder recorder;
+	struct landmarks landmarks;
+	struct group_keys keys;
+	struct buf sites; /* a byte for each of the block in hand */
+	struct buf key;
+};
+
+static bool
+names_device(struct text name)
+{
+	return str_find(text_str(name), STR("/device:GPU")).len ||
+	    str_find(text_str(name), STR("/device:TPU")).len;
+}
+
+/* NULL unless it is on one of XLA's devices. */
+static const struct ev_track *
+xla_track(struct survey *survey, const struct ev *ev)
+{
+	const struct ev_track *track = survey->is_of_xla ? ev_tracks_find(&survey->xla, ev, 0) : NULL;
+
+	return track && track->process->naming.name.len ? track : NULL;
+}
+
+static bool
+is_device_work(struct text category)
+{
+	enum slice_role role = category_role(category);
+
+	return role == ROLE_KERNEL || role == ROLE_TRANSFER;
+}
+
+static char
+place_of(struct gathered *gathered, const struct ev *slice)
+{
+	const struct ev_track *track = xla_track(OWNER_OF(gathered, struct survey, gathered), slice);
+	struct text category = slice_category(slice);
+
+	if (track)
+		return text_equal(track->naming.name, TEXT("Async XLA Ops")) ? PLACE_OTHER : PLACE_DEVICE;
+	if (is_device_work(category))
+		return PLACE_DEVICE;
+	return is_thread_track(slice->track) && category_role(category) != ROLE_DEVICE_MARKER ? PLACE_THREAD : PLACE_OTHER;
+}
+
+static void
+see_untimed(struct survey *survey, const struct ev *ev)
+{
+	uint64_t length;
+
+	ev_put(survey->gpu, ev);
+	if (ev->kind == EV_PROCESS_NAME)
+		survey->is_of_xla |=
+		    names_device(ev->name) || str_find(text_str(ev->name), STR("/host:")).len;
+	if (ev->kind == EV_TRACK_NAME ? survey->is_of_xla : names_device(ev->name))
+		ev_tracks_name(&survey->xla, ev);
+	if (ev->kind != EV_FACT)
+		return;
+	recorder_see_fact(&survey->recorder, ev);
+	if (text_equal(ev->name, EV_UNITS_FACT))
+		group_keys_rule_out(&survey->keys, ev->fields);
+	if (text_equal(ev->name, TEXT("profile")) &&
+	    parse_uint(text_str(ev_find_field(ev->fields, TEXT("duration"))), &length))
+		survey->findings->length = MAX(survey->findings->length, length * EV_NS);
+}
+
+/* Returns how the other slices of its site are to be seen. */
+static char
+see_slice(struct survey *survey, const struct ev *slice)
+{
+	if (kind_of_event(slice) != KIND_SLICES)
+		return SITE_OF_NO_WORK;
+
+	const struct ev_track *track = xla_track(survey, slice);
+	bool is_on_device = track || is_device_work(slice_category(slice));
+	bool is_landmark = landmarks_see(&survey->landmarks, slice, survey->is_of_xla,
+	    track && text_equal(track->naming.name, TEXT("Steps")));
+
+	if (is_on_device)
+		ev_put(survey->gpu, slice);
+	if (group_keys_take_turn(&survey->keys))
+		group_keys_look(&survey->keys, slice);
+	return is_on_device || is_landmark || survey->is_of_xla ? SITE_OF_INTEREST : SITE_PLAIN;
+}
+
+/* An end does not say what it is the end of. */
+static void
+see_edge(struct survey *survey, const struct ev *ev)
+{
+	survey->has_device_begins |=
+	    ev->kind == EV_BEGIN && (xla_track(survey, ev) || is_device_work(slice_category(ev)));
+	if (survey->has_device_begins)
+		ev_put(survey->gpu, ev);
+}
+
+static char
+see(struct survey *survey, const struct ev *ev)
+{
+	struct stream_census *census = &survey->findings->census;
+
+	if (!ev_is_timed(ev->kind)) {
+		see_untimed(survey, ev);
+		return SITE_NEW;
+	}
+	if (may_be_untimed(ev))
+		census->by_kind[ev->kind]++;
+	else
+		census_add(census, ev);
+	if (ev->kind == EV_SLICE)
+		return see_slice(survey, ev);
+	if (ev->kind == EV_BEGIN || ev->kind == EV_END)
+		see_edge(survey, ev);
+	if ((ev->kind == EV_BEGIN || ev->kind == EV_INSTANT) && group_keys_take_turn(&survey->keys))
+		group_keys_look(&survey->keys, ev);
+	return SITE_NEW;
+}
+
+static void
+put(struct ev_sink *sink, const struct ev *ev)
+{
+	struct survey *survey = (struct survey *)sink;
+
+	(void)see(survey, ev);
+	ev_put(survey->gatherer, ev);
+}
+
+static void
+prepare(const struct ev_sink *sink, struct ev_block *block)
+{
+	const struct ev_sink *gatherer = ((const struct survey *)sink)->gatherer;
+
+	gatherer->prepare(gatherer, block);
+}
+
+/* Of most slices it needs only the times, once it has seen the first of their site. */
+static void
+take(struct ev_sink *sink, const struct ev_block *block)
+{
+	struct survey *survey = (struct survey *)sink;
+	struct stream_census *census = &survey->findings->census;
+	const struct block_event *events = BUF_ITEMS(&block->events, struct block_event);
+
+	survey->sites.len = 0;
+	for (size_t i = 0; i < ev_block_count(block) && !survey->sites.diag->stopped; i++) {
+		const struct block_event *event = &events[i];
+		char *site = BUF_SLOT(&survey->sites, char, event->site);
+
+		if (!site)
+			return;
+		if (!event->site || *site == SITE_NEW || *site == SITE_OF_INTEREST) {
+			struct ev ev = ev_block_visit(block, i);
+
+			*site = see(survey, &ev);
+			continue;
+		}
+		census_add(census, &(struct ev){event->time, event->duration, .kind = EV_SLICE});
+		if (*site == SITE_PLAIN && group_keys_take_turn(&survey->keys)) {
+			struct ev ev = ev_block_at(block, i);
+
+			group_keys_look(&survey->keys, &ev);
+		}
+	}
+	survey->gatherer->take(survey->gatherer, block);
+}
+
+static void
+put_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
+{
+	struct survey *survey = (struct survey *)sink;
+	struct stream_census *census = &survey->findings->census;
+
+	census->span.end = MAX(census->span.end, bulk->like.time);
+	census->by_kind[bulk->like.kind] += bulk->count;
+	survey->gatherer->put_bulk(survey->gatherer, bulk);
+}
+
+static bool
+has_name(void *context, struct text name)
+{
+	struct survey *survey = context;
+
+	text_keep(&survey->key, TEXT("t"));
+	text_add(&survey->key, name);
+	TABLE_EACH (const struct subject, subject, &survey->gathered.subjects.choice.all) {
+		struct text key = subject->is.kind == KIND_SLICES ? text_in(&survey->key) : name;
+
+		if (interner_find(&subject->groups.keys, text_str(key)) != NO_GROUP)
+			return true;
+	}
+	return false;
+}
+
+static void
+use_devices(void *context, const struct gpu_summary *summary)
+{
+	tops_of_devices(context, summary);
+}
+
+static void
+use_subjects(struct gathered *gathered)
+{
+	struct survey *survey = OWNER_OF(gathered, struct survey, gathered);
+
+	if (gathered->diag->stopped)
+		return;
+	if (survey->is_of_xla && !survey->recorder.program.len)
+		buf_add(&survey->recorder.program, STR("XLA's profiler"));
+	recorder_describe(&survey->recorder, has_name, survey, &survey->findings->recorder);
+	tops_of_subjects(survey->findings, gathered);
+}
+
+static void
+end(struct ev_sink *sink)
+{
+	struct survey *survey = (struct survey *)sink;
+
+	findings_end_file(survey->findings);
+	landmarks_finish(&survey->landmarks, survey->findings);
+	group_keys_finish(&survey->keys, &survey->findings->keys);
+	if (survey->gpu)
+		survey->gpu->end(survey->gpu);
+	if (survey->gatherer)
+		survey->gatherer->end(survey->gatherer);
+	gathered_free(&survey->gathered);
+	ev_tracks_free(&survey->xla);
+	BUFS_FREE(&survey->recorder.program, &survey->recorder.machine, &survey->sites, &survey->key);
+	free(survey);
+}
+
+struct ev_sink *
+info_survey_open(struct findings *findings)
+{
+	struct diag *diag = findings->diag;
+	struct survey *survey = allocate(diag, sizeof *survey);
+
+	if (!survey)
+		return NULL;
+	*survey = (struct survey){{put, end, {0}, prepare, take, put_bulk}, .findings = findings,
+	    .stat_options.keys.diag = diag,
+	    .gpu_options = {.step = {CONTEXT_STEP, REACH_INPUT}, .use = use_devices, findings},
+	    .xla = ev_tracks_new(diag), .recorder = {buf_new(diag), buf_new(diag)},
+	    .landmarks = landmarks_new(diag), .keys = group_keys_new(diag), .sites = buf_new(diag),
+	    .key = buf_new(diag)};
+	survey->gathered = gathered_new(&survey->stat_options, diag);
+	survey->gathered.use = use_subjects;
+	survey->gathered.place_of = place_of;
+	survey->gatherer = gather_open(NEED_NESTING | NEED_LOADS, &survey->gathered);
+	survey->gpu = gpu_report_open(&survey->gpu_options, NULL, diag);
+	if (!survey->gatherer || !survey->gpu) {
+		end(&survey->sink);
+		return NULL;
+	}
+	survey->sink.needs = survey->gatherer->needs;
+	survey->sink.needs.ignores_slice_arguments = false;
+	survey->sink.needs.device_work = survey->sink.needs.trace_starts = true;
+	return &survey->sink;
+}
