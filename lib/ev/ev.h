@@ -46,6 +46,7 @@ struct ev_needs {
 	 * those of a slice that is known by one of them: see ev_argument_is_telling().
 	 */
 	bool ignores_slice_arguments;
+	bool skims_arguments; /* so it may do that after the first EV_SKIMMED, unless they are XLA's */
 	bool ignores_flow_ids; /* so flows that share one need not be told apart */
 
 	/* These ask for what a reader leaves out by default. */
@@ -71,6 +72,23 @@ struct ev_needs {
 	/* For a sink that adds up one kind of event, and drops the tracks that fail these tests. */
 	const struct selector *only_tracks;
 };
+
+#define EV_SKIMMED 8192
+
+/* For each slice that has arguments, or sample. *count starts at 0. */
+static inline bool
+ev_may_omit_arguments(const struct ev_needs *needs, uint64_t *count)
+{
+	return needs->ignores_slice_arguments || (needs->skims_arguments && ++*count > EV_SKIMMED);
+}
+
+/* Whether a process is one of XLA's, whose steps and kinds of work are known by arguments. */
+static inline bool
+ev_names_xla(struct text process)
+{
+	return str_find(text_str(process), STR("/device:")).len ||
+	    str_find(text_str(process), STR("/host:")).len;
+}
 
 /* The argument by which LLVM's totals are known. A decoder never leaves it out. */
 #define LLVM_TOTAL_KEY "avg ms"

@@ -305,25 +305,18 @@ ev_take_line(struct text *source)
 }
 
 /* A path may hold brackets too, as in "Program Files (x86)". */
-void
-ev_take_label(struct ev_frame *frame)
+size_t
+ev_label_name_length(struct text label)
 {
-	struct text source = {frame->name.ptr, frame->name.len - 1};
-	struct text file = source;
+	struct text file = {label.ptr, label.len - 1};
 	size_t depth = 1;
 
-	if (!ev_take_line(&file))
-		return;
-	for (size_t at = file.len; at-- > 2;) {
+	for (size_t at = ev_take_line(&file) ? file.len : 0; at-- > 2;) {
 		depth += file.ptr[at] == ')';
-		if (file.ptr[at] != '(' || --depth)
-			continue;
-		if (file.ptr[at - 1] == ' ' && at + 1 < file.len) {
-			frame->source = text_after(source, at + 1);
-			frame->name.len = at - 1;
-		}
-		return;
+		if (file.ptr[at] == '(' && !--depth)
+			return file.ptr[at - 1] == ' ' && at + 1 < file.len ? at - 1 : label.len;
 	}
+	return label.len;
 }
 
 struct text

@@ -187,14 +187,27 @@ struct ev_frame {
 	struct text name, source, library;
 };
 
-void ev_take_label(struct ev_frame *frame);
+/* The length of the name in a label "NAME (FILE:LINE)"; or of all of a text that is none. */
+size_t ev_label_name_length(struct text label);
 
-/* py-spy and `ev2fold -l` write a frame as "NAME (FILE:LINE)". This takes such a name apart. */
+/* py-spy and `ev2fold -l` write frames as such labels. This is a frame's name without its line. */
+static inline struct text
+ev_function_of(struct text name)
+{
+	if (str_ends(text_str(name), STR(")")))
+		name.len = ev_label_name_length(name);
+	return name;
+}
+
+/* Takes such a name apart. A frame that has a source of its own keeps that. */
 static inline void
 ev_split_label(struct ev_frame *frame)
 {
-	if (!frame->source.len && str_ends(text_str(frame->name), STR(")")))
-		ev_take_label(frame);
+	struct text label = frame->name;
+
+	frame->name = ev_function_of(label);
+	if (frame->name.len < label.len && !frame->source.len)
+		frame->source = text_after((struct text){label.ptr, label.len - 1}, frame->name.len + 2);
 }
 
 /* V8's profiles give a function's `url`, and others its `file`. */

@@ -22,17 +22,15 @@ selector_has_focus(const struct selector *selector)
 unsigned
 frame_marks(const struct selector *selector, struct text name, struct buf *scratch)
 {
-	struct ev_frame split = {name};
+	struct text function =
+	    str_starts(text_str(name), STR("(anonymous) ")) ? EV_ANONYMOUS : ev_function_of(name);
 	unsigned marks = MARK_KNOWN;
 
-	ev_split_label(&split);
-	if (str_starts(text_str(name), STR("(anonymous) ")))
-		split.name = EV_ANONYMOUS;
 	for (const struct test *test = selector->tests; test < selector->tests + selector->count;
 	     test++) {
 		if (test->key == KEY_NAME &&
 		    (text_matches(name, test->pattern, scratch) ||
-			(split.name.len < name.len && text_matches(split.name, test->pattern, scratch))))
+			(function.len < name.len && text_matches(function, test->pattern, scratch))))
 			marks |= test->drops ? MARK_HIDDEN : MARK_FOCUS;
 	}
 	return marks;

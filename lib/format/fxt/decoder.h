@@ -30,6 +30,7 @@ struct fxt_decoder {
 	/* Of the record in hand. */
 	struct buf fields, name, category, key, value;
 	const struct buf *bare_category; /* that `fields` holds, in fxt_read_bare_calls() */
+	uint64_t slices_with_arguments;
 };
 
 /* Whether all that was read lay inside the record. If not, the damage is counted. */

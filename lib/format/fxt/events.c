@@ -81,8 +81,8 @@ fxt_read_event(struct fxt_decoder *decoder, struct fxt_record *record)
 	if (kind == EV_COUNTER) {
 		mend_reversed_counter(record, mended);
 		add_series(decoder, record, arg_count);
-	} else if (arg_count && decoder->sink->needs.ignores_slice_arguments &&
-	    (kind == EV_SLICE || kind == EV_BEGIN || kind == EV_END)) {
+	} else if (arg_count && (kind == EV_SLICE || kind == EV_BEGIN || kind == EV_END) &&
+	    ev_may_omit_arguments(&decoder->sink->needs, &decoder->slices_with_arguments)) {
 		fxt_pass_args(decoder, record, arg_count);
 	} else if (arg_count) {
 		fxt_add_args(decoder, record, arg_count);

@@ -16,6 +16,7 @@ struct decoder {
 	struct pprof_tables tables;
 	struct buf types;
 	size_t weight_type;
+	uint64_t samples;
 
 	struct ev_stack stack;
 	struct buf locations, values; /* of the sample in hand */
@@ -242,6 +243,7 @@ put_sample(struct decoder *decoder)
 		    "a sample is beyond 64 bits of nanoseconds or bytes; skipped it");
 		return;
 	}
+	decoder->tables.omits_sources = ev_may_omit_arguments(&decoder->sink->needs, &decoder->samples);
 	ev_stack_clear(stack);
 	pprof_add_frames(&decoder->tables, BUF_ITEMS(&decoder->locations, uint64_t),
 	    BUF_COUNT(&decoder->locations, uint64_t), stack);
@@ -284,7 +286,6 @@ pprof_decode(struct input *in, const void *given, struct ev_sink *sink)
 
 	decoder.types = decoder.locations = decoder.values = buf_new(diag);
 	decoder.fields = decoder.key = buf_new(diag);
-	decoder.tables.omits_sources = sink->needs.ignores_slice_arguments;
 	decoder.tables.adds_libraries = options->sources || sink->needs.libraries;
 	if (input_make_seekable(in)) {
 		read_tables(&decoder);

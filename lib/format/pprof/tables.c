@@ -497,7 +497,7 @@ add_spelled(
 		    {tables->spelled_names.bytes.data + spelled->names_at, spelled->names_len}, {0},
 		    spelled->depth};
 
-		if (spelled->sources_len)
+		if (spelled->sources_len && !tables->omits_sources)
 			frames.sources =
 			    (struct text){tables->spelled_sources.data + spelled->sources_at,
 				spelled->sources_len};
@@ -511,7 +511,8 @@ pprof_add_frames(
 {
 	size_t leaf = tables->drops_frames ? count_dropped(tables, locations, count) : 0;
 
-	fetch_spelled(tables, locations, count);
+	if (!tables->omits_sources)
+		fetch_spelled(tables, locations, count);
 	for (size_t i = count; i-- > leaf && !tables->diag->stopped;) {
 		const struct spelled *spelled = find_spelled(tables, locations[i], i == leaf);
 

@@ -95,7 +95,7 @@ spall_begin(struct spall_threads *threads, ev_time time, struct str name, struct
 	advance(threads, time);
 	threads->fields.len = 0;
 	args = take_category(threads, args);
-	if (args.len && !threads->sink->needs.ignores_slice_arguments)
+	if (args.len && !ev_may_omit_arguments(&threads->sink->needs, &threads->with_arguments))
 		ev_add_string(&threads->fields, TEXT(SPALL_ARGS_KEY), args);
 	slice.name = text_of(&threads->name, name);
 	slice.fields = text_in(&threads->fields);

@@ -13,6 +13,7 @@ struct spall_threads {
 	struct table table;
 	struct spall_thread *current;
 	struct buf name, fields;
+	uint64_t with_arguments;
 };
 
 struct spall_threads spall_threads_new(struct ev_sink *sink, struct diag *diag);

@@ -9,8 +9,8 @@ landmarks_new(struct diag *diag)
 	    table_new(sizeof(uint64_t), diag), .app = buf_new(diag), .key = buf_new(diag)};
 }
 
-static void
-see_step(struct landmarks *landmarks, const struct ev *slice, bool is_of_steps)
+void
+landmarks_see_step(struct landmarks *landmarks, const struct ev *slice, bool is_of_steps)
 {
 	struct slice_facts facts;
 
@@ -47,23 +47,17 @@ see_frame(struct landmarks *landmarks, const struct ev *slice)
 		++*count;
 }
 
-bool
-landmarks_see(struct landmarks *landmarks, const struct ev *slice, bool is_of_xla, bool is_of_steps)
+void
+landmarks_see(struct landmarks *landmarks, const struct ev *slice)
 {
-	struct str name = text_str(slice->name);
-
-	if (is_of_steps || str_starts(name, STR("ProfilerStep#")) ||
-	    (is_of_xla && str_find(text_str(slice->fields), STR("\tstep_n")).len)) {
-		see_step(landmarks, slice, is_of_steps);
-	} else if (text_equal(slice->track, TEXT("Actual Timeline"))) {
+	if (text_equal(slice->track, TEXT(FRAME_TRACK))) {
 		see_frame(landmarks, slice);
-	} else if (!str_starts(name, STR(APP_START))) {
-		return false;
+	} else if (!str_starts(text_str(slice->name), STR(APP_START))) {
+		landmarks_see_step(landmarks, slice, false);
 	} else if (slice->duration > landmarks->start) {
 		landmarks->start = slice->duration;
 		text_keep(&landmarks->app, text_after(slice->name, strlen(APP_START)));
 	}
-	return true;
 }
 
 static int

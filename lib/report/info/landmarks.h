@@ -5,6 +5,8 @@
 #include "base/table.h"
 #include "report/info/findings.h"
 
+#define FRAME_TRACK "Actual Timeline"
+
 struct landmarks {
 	struct table steps; /* of ev_time, by number: the longest slice of each */
 	struct table frames; /* of bool, by process and token: whether it is janky */
@@ -16,9 +18,34 @@ struct landmarks {
 
 struct landmarks landmarks_new(struct diag *diag);
 
-/* `is_of_steps` is for XLA's track of steps. Returns whether the slice is a landmark. */
-bool landmarks_see(
-    struct landmarks *landmarks, const struct ev *slice, bool is_of_xla, bool is_of_steps);
+/* By its name and its track alone. */
+static inline bool
+is_landmark(const struct ev *slice)
+{
+	return str_starts(text_str(slice->name), STR("ProfilerStep#")) ||
+	    str_starts(text_str(slice->name), STR(APP_START)) ||
+	    text_equal(slice->track, TEXT(FRAME_TRACK));
+}
+
+void landmarks_see(struct landmarks *landmarks, const struct ev *slice);
+
+/* XLA marks a step with "step_num" or "step_name". This is false for nearly all other slices. */
+static inline bool
+may_name_step(struct text fields)
+{
+	const size_t distance = strlen("tep_");
+
+	for (size_t at = 0; at + distance < fields.len; at += SCAN_WIDTH) {
+		if (scan_bits((scan_load(fields.ptr + at) == 't') &
+			(scan_load(fields.ptr + at + distance - 2) == 'p') &
+			(scan_load(fields.ptr + at + distance) == 'n')))
+			return true;
+	}
+	return false;
+}
+
+/* For such a slice, or one that is on XLA's track of steps. */
+void landmarks_see_step(struct landmarks *landmarks, const struct ev *slice, bool is_of_steps);
 
 /* Adds their figures to the findings, and frees them. */
 void landmarks_finish(struct landmarks *landmarks, struct findings *findings);

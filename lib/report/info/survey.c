@@ -8,7 +8,8 @@
 #include "report/info/tops.h"
 #include "timeline/extent.h"
 
-enum { SITE_NEW, SITE_PLAIN, SITE_OF_NO_WORK, SITE_OF_INTEREST };
+/* What is to be done with a slice, and with the others of its site. */
+enum { IS_JUDGED = 1, HAS_KEYS = 2, IS_ON_DEVICE = 4, IS_LANDMARK = 8, IS_OF_STEPS = 16 };
 
 struct survey {
 	struct ev_sink sink;
@@ -44,10 +45,8 @@ xla_track(struct survey *survey, const struct ev *ev)
 }
 
 static bool
-is_device_work(struct text category)
+is_device_work(enum slice_role role)
 {
-	enum slice_role role = category_role(category);
-
 	return role == ROLE_KERNEL || role == ROLE_TRANSFER;
 }
 
@@ -55,13 +54,13 @@ static char
 place_of(struct gathered *gathered, const struct ev *slice)
 {
 	const struct ev_track *track = xla_track(OWNER_OF(gathered, struct survey, gathered), slice);
-	struct text category = slice_category(slice);
+	enum slice_role role = category_role(slice_category(slice));
 
 	if (track)
 		return text_equal(track->naming.name, TEXT("Async XLA Ops")) ? PLACE_OTHER : PLACE_DEVICE;
-	if (is_device_work(category))
+	if (is_device_work(role))
 		return PLACE_DEVICE;
-	return is_thread_track(slice->track) && category_role(category) != ROLE_DEVICE_MARKER ? PLACE_THREAD : PLACE_OTHER;
+	return is_thread_track(slice->track) && role != ROLE_DEVICE_MARKER ? PLACE_THREAD : PLACE_OTHER;
 }
 
 static void
@@ -71,8 +70,7 @@ see_untimed(struct survey *survey, const struct ev *ev)
 
 	ev_put(survey->gpu, ev);
 	if (ev->kind == EV_PROCESS_NAME)
-		survey->is_of_xla |=
-		    names_device(ev->name) || str_find(text_str(ev->name), STR("/host:")).len;
+		survey->is_of_xla |= ev_names_xla(ev->name);
 	if (ev->kind == EV_TRACK_NAME ? survey->is_of_xla : names_device(ev->name))
 		ev_tracks_name(&survey->xla, ev);
 	if (ev->kind != EV_FACT)
@@ -85,55 +83,68 @@ see_untimed(struct survey *survey, const struct ev *ev)
 		survey->findings->length = MAX(survey->findings->length, length * EV_NS);
 }
 
-/* Returns how the other slices of its site are to be seen. */
 static char
-see_slice(struct survey *survey, const struct ev *slice)
+judge(struct survey *survey, const struct ev *slice)
 {
-	if (kind_of_event(slice) != KIND_SLICES)
-		return SITE_OF_NO_WORK;
+	struct text category = slice_category(slice);
+
+	if (kind_of_slice(slice, category) != KIND_SLICES)
+		return IS_JUDGED;
 
 	const struct ev_track *track = xla_track(survey, slice);
-	bool is_on_device = track || is_device_work(slice_category(slice));
-	bool is_landmark = landmarks_see(&survey->landmarks, slice, survey->is_of_xla,
-	    track && text_equal(track->naming.name, TEXT("Steps")));
+	return (char)(IS_JUDGED | HAS_KEYS |
+	    (track || is_device_work(category_role(category)) ? IS_ON_DEVICE : 0) |
+	    (is_landmark(slice) ? IS_LANDMARK : 0) |
+	    (track && text_equal(track->naming.name, TEXT("Steps")) ? IS_OF_STEPS : 0));
+}
 
-	if (is_on_device)
+ALWAYS_INLINE void
+see_slice(struct survey *survey, const struct ev *slice, char verdict)
+{
+	census_add(&survey->findings->census, slice);
+	if (!(verdict & HAS_KEYS))
+		return;
+	if (verdict & IS_ON_DEVICE)
 		ev_put(survey->gpu, slice);
+	if (verdict & IS_LANDMARK)
+		landmarks_see(&survey->landmarks, slice);
+	else if (verdict & IS_OF_STEPS || (survey->is_of_xla && may_name_step(slice->fields)))
+		landmarks_see_step(&survey->landmarks, slice, verdict & IS_OF_STEPS);
 	if (group_keys_take_turn(&survey->keys))
 		group_keys_look(&survey->keys, slice);
-	return is_on_device || is_landmark || survey->is_of_xla ? SITE_OF_INTEREST : SITE_PLAIN;
 }
 
 /* An end does not say what it is the end of. */
 static void
 see_edge(struct survey *survey, const struct ev *ev)
 {
-	survey->has_device_begins |=
-	    ev->kind == EV_BEGIN && (xla_track(survey, ev) || is_device_work(slice_category(ev)));
+	survey->has_device_begins |= ev->kind == EV_BEGIN &&
+	    (xla_track(survey, ev) || is_device_work(category_role(slice_category(ev))));
 	if (survey->has_device_begins)
 		ev_put(survey->gpu, ev);
 }
 
-static char
+static void
 see(struct survey *survey, const struct ev *ev)
 {
 	struct stream_census *census = &survey->findings->census;
 
+	if (ev->kind == EV_SLICE) {
+		see_slice(survey, ev, judge(survey, ev));
+		return;
+	}
 	if (!ev_is_timed(ev->kind)) {
 		see_untimed(survey, ev);
-		return SITE_NEW;
+		return;
 	}
 	if (may_be_untimed(ev))
 		census->by_kind[ev->kind]++;
 	else
 		census_add(census, ev);
-	if (ev->kind == EV_SLICE)
-		return see_slice(survey, ev);
 	if (ev->kind == EV_BEGIN || ev->kind == EV_END)
 		see_edge(survey, ev);
 	if ((ev->kind == EV_BEGIN || ev->kind == EV_INSTANT) && group_keys_take_turn(&survey->keys))
 		group_keys_look(&survey->keys, ev);
-	return SITE_NEW;
 }
 
 static void
@@ -141,7 +152,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct survey *survey = (struct survey *)sink;
 
-	(void)see(survey, ev);
+	see(survey, ev);
 	ev_put(survey->gatherer, ev);
 }
 
@@ -153,33 +164,26 @@ prepare(const struct ev_sink *sink, struct ev_block *block)
 	gatherer->prepare(gatherer, block);
 }
 
-/* Of most slices it needs only the times, once it has seen the first of their site. */
 static void
 take(struct ev_sink *sink, const struct ev_block *block)
 {
 	struct survey *survey = (struct survey *)sink;
-	struct stream_census *census = &survey->findings->census;
 	const struct block_event *events = BUF_ITEMS(&block->events, struct block_event);
+	size_t count = ev_block_count(block);
 
 	survey->sites.len = 0;
-	for (size_t i = 0; i < ev_block_count(block) && !survey->sites.diag->stopped; i++) {
-		const struct block_event *event = &events[i];
-		char *site = BUF_SLOT(&survey->sites, char, event->site);
+	if (!BUF_SLOT(&survey->sites, char, count))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		char *verdict = &survey->sites.data[events[i].site];
+		struct ev ev = ev_block_visit(block, i);
 
-		if (!site)
-			return;
-		if (!event->site || *site == SITE_NEW || *site == SITE_OF_INTEREST) {
-			struct ev ev = ev_block_visit(block, i);
-
-			*site = see(survey, &ev);
-			continue;
-		}
-		census_add(census, &(struct ev){event->time, event->duration, .kind = EV_SLICE});
-		if (*site == SITE_PLAIN && group_keys_take_turn(&survey->keys)) {
-			struct ev ev = ev_block_at(block, i);
-
-			group_keys_look(&survey->keys, &ev);
-		}
+		if (events[i].site && !*verdict)
+			*verdict = judge(survey, &ev);
+		if (events[i].site)
+			see_slice(survey, &ev, *verdict);
+		else
+			see(survey, &ev);
 	}
 	survey->gatherer->take(survey->gatherer, block);
 }
@@ -273,6 +277,7 @@ info_survey_open(struct findings *findings)
 	}
 	survey->sink.needs = survey->gatherer->needs;
 	survey->sink.needs.ignores_slice_arguments = false;
+	survey->sink.needs.skims_arguments = true;
 	survey->sink.needs.device_work = survey->sink.needs.trace_starts = true;
 	return &survey->sink;
 }

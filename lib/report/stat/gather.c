@@ -138,32 +138,46 @@ next_item(struct text *list, struct buf *scratch)
 	return ev_next_frame(list, &item) ? ev_frame_text(item, scratch) : TEXT("");
 }
 
-/* Each frame is grouped as an event of its name would be. Returns the group of the leaf. */
+/* A frame is grouped as an event of its name would be. It consumes the frame's other parts. */
+static NOINLINE uint32_t
+group_of_parts(struct gatherer *gatherer, struct subject *subject, struct ev *ev,
+    struct ev_sample *sample, struct text name)
+{
+	struct ev_frame frame = {ev_frame_text(name, &gatherer->frame),
+	    next_item(&sample->sources, &gatherer->source),
+	    next_item(&sample->libraries, &gatherer->library)};
+
+	ev_split_label(&frame);
+	ev->name = frame.name;
+	return group_of_frame(gatherer, subject, ev, sample->is_spe ? NULL : &frame);
+}
+
+ALWAYS_INLINE uint32_t
+group_of_name(struct gatherer *gatherer, struct subject *subject, struct text name, bool has_escapes)
+{
+	if (has_escapes)
+		name = ev_frame_text(name, &gatherer->frame);
+	return groups_find(&subject->groups, ev_function_of(name));
+}
+
+/* Returns the group of the leaf. */
 static uint32_t
 add_to_frames(struct gatherer *gatherer, struct subject *subject, struct ev ev,
-    struct ev_sample sample, int128 weight)
+    struct ev_sample *sample, int128 weight)
 {
 	const struct keys *keys = &gatherer->options->keys;
-	struct text stack = sample.stack;
+	struct text stack = sample->stack;
 	uint32_t group = NO_GROUP;
 	bool has_escapes = scan(stack.ptr, stack.len, find_backslash) < stack.len;
-	bool has_brackets = stack.len && memchr(stack.ptr, ')', stack.len);
 
 	gatherer->sample_count++;
-	if (keys->count && !sample.is_spe)
+	if (keys->count && !sample->is_spe)
 		ev.fields = keys_pick_fields(keys, ev.fields, &gatherer->fields);
-	for (struct ev_frame frame = {0}; ev_next_frame(&stack, &frame.name);) {
+	for (struct text name; ev_next_frame(&stack, &name);) {
 		uint64_t *last_sample;
 
-		if (has_escapes)
-			frame.name = ev_frame_text(frame.name, &gatherer->frame);
-		frame.source = keys->count ? next_item(&sample.sources, &gatherer->source) : TEXT("");
-		if (keys->count)
-			frame.library = next_item(&sample.libraries, &gatherer->library);
-		if (has_brackets)
-			ev_split_label(&frame);
-		ev.name = frame.name;
-		group = group_of_frame(gatherer, subject, &ev, sample.is_spe ? NULL : &frame);
+		group = keys->count ? group_of_parts(gatherer, subject, &ev, sample, name)
+				    : group_of_name(gatherer, subject, name, has_escapes);
 		if (group == NO_GROUP ||
 		    !(last_sample = BUF_SLOT(&gatherer->last_sample, uint64_t, group)))
 			return NO_GROUP;
@@ -196,6 +210,16 @@ count_of(
 }
 
 static void
+add_load(struct gatherer *gatherer, struct subject *subject, const struct ev *sample, int128 weight)
+{
+	struct ev place = ev_new(EV_INSTANT, sample->process, sample->track, sample->name);
+	const struct ev_track *track = nester_track(gatherer->nester, &place);
+
+	if (track)
+		groups_add_to(&subject->loads, track->index, weight);
+}
+
+static void
 add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sample)
 {
 	sample_types_reweigh(&gatherer->into->subjects.choice.types, ev, sample);
@@ -207,13 +231,11 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 	if (!admit(gatherer, subject, ev, &weight))
 		return;
 
-	const struct ev_track *track =
-	    gatherer->needs & NEED_LOADS ? nester_track(gatherer->nester, ev) : NULL;
-	if (track)
-		groups_add_to(&subject->loads, track->home->index, weight);
+	if (gatherer->needs & NEED_LOADS)
+		add_load(gatherer, subject, ev, weight);
 
 	uint32_t group = gatherer->has_frames
-	    ? add_to_frames(gatherer, subject, *ev, *sample, weight)
+	    ? add_to_frames(gatherer, subject, *ev, sample, weight)
 	    : group_of(gatherer, subject, ev);
 	if (group == NO_GROUP)
 		return;

@@ -308,8 +308,7 @@ read_input(struct pftrace_feed *feed, const struct ev_sink *sink)
 {
 	struct input *in = feed->in;
 
-	feed->machines.omits_slice_arguments = sink->needs.ignores_slice_arguments;
-	feed->machines.adds_libraries = sink->needs.libraries || feed->machines.options.sources;
+	feed->machines.needs = sink->needs;
 	if (input_need(in, 1) && input_can_read_at(in))
 		feed->source = in->source;
 	for (;;) {

@@ -28,8 +28,9 @@ pf_machine_reader(struct pf_machines *machines, uint32_t id)
 	if (added) {
 		pf_reader_start(reader, machines->options.keeps_all, machines->diag);
 		reader->machine = id;
-		reader->omits_slice_arguments = machines->omits_slice_arguments;
-		reader->stacks.adds_libraries = machines->adds_libraries;
+		reader->omits_slice_arguments = machines->needs.ignores_slice_arguments;
+		reader->skims = machines->needs.skims_arguments;
+		reader->stacks.adds_libraries = machines->needs.libraries || machines->options.sources;
 	}
 	if (table_count(&machines->all) > PF_MOST_MACHINES)
 		diag_fail(

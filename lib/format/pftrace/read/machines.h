@@ -12,7 +12,7 @@ struct pf_machines {
 	struct reader_options options;
 	struct table all; /* of pf_reader */
 	struct pf_reader *last; /* most packets are from the machine of the one before */
-	bool omits_slice_arguments, adds_libraries; /* see ev_needs. The owner's to set */
+	struct ev_needs needs; /* the owner's to set */
 };
 
 struct pf_machines pf_machines_new(const struct reader_options *options, struct diag *diag);

@@ -35,7 +35,8 @@ struct pf_reader {
 	bool saw_text_copy, needs_text_copy;
 	bool saw_damage; /* so the packet that began a sequence may be gone */
 	bool saw_config;
-	bool omits_slice_arguments;
+	bool omits_slice_arguments, skims; /* see ev_needs */
+	uint64_t skimmed;
 	struct pf_clock_sync sync;
 
 	/* Of the packet in hand. */
@@ -100,5 +101,12 @@ void pf_put_fact(struct pf_reader *reader, struct text name);
 enum pf_name_set { CHROME_TEXTS, QUEUES, QUEUE_DESCRIPTIONS, STAGES, STAGE_DESCRIPTIONS, GPU_PIDS };
 void pf_keep_name(struct pf_reader *reader, enum pf_name_set set, uint64_t id, struct str bytes);
 struct str pf_kept_name(const struct pf_reader *reader, enum pf_name_set set, uint64_t id);
+
+/* For each slice that has arguments. */
+static inline bool
+pf_omits_arguments(struct pf_reader *reader)
+{
+	return reader->omits_slice_arguments || (reader->skims && ++reader->skimmed > EV_SKIMMED);
+}
 
 #endif

@@ -346,12 +346,12 @@ read_metadata(struct pf_reader *reader, const Pf__Event *event, struct pf_record
 
 /* They were read all the same, for what is said of damage. */
 static bool
-may_omit(const struct pf_reader *reader, char kind, struct text arguments)
+may_omit(struct pf_reader *reader, char kind, struct text arguments)
 {
 	struct ev_field field;
 
-	if (!reader->omits_slice_arguments ||
-	    (kind != EV_BEGIN && kind != EV_END && kind != EV_SLICE))
+	if ((kind != EV_BEGIN && kind != EV_END && kind != EV_SLICE) || !arguments.len ||
+	    !pf_omits_arguments(reader))
 		return false;
 	while (ev_next_field(&arguments, &field)) {
 		if (ev_is_attr(&field) || ev_argument_is_telling(text_str(field.key)))
