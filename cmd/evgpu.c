@@ -85,7 +85,7 @@ run(struct cli *cli)
 		gpu->sheet.most_rows = LONGEST_GAPS;
 		gpu->sheet.height = 0;
 	}
-	cli_run_all(cli, gpu_report_open(gpu, cli->out, &cli->diag));
+	cli_run_all(cli, gpu_report_open(gpu, cli->out));
 }
 
 const struct program evgpu_program = {

@@ -122,8 +122,8 @@ find_conflict(const struct request *request)
 	if (stat->argument.len && stat->column == STAT_SELF && !picks_samples)
 		return "an argument has no self time, except in the samples that --kind picks";
 	if (!compares && (request->has_threshold || request->by_share || request->report_path))
-		return "--compare-shares, --report and --max-growth need two files to compare, or \""
-		       SIDE_SEPARATOR "\" between the two sides";
+		return "--compare-shares, --report and --max-growth need two files to compare, or "
+		       "\"" SIDE_SEPARATOR "\" between the two sides";
 	if (request->report_path && strcmp(request->report_path, "-") == 0)
 		return "--report needs a file";
 	if (request->by_share && stat_column_is_of_values(stat->column))
@@ -202,8 +202,8 @@ report_comparison(struct cli *cli, struct request *request, struct comparison *c
 static void
 compare(struct cli *cli, struct request *request)
 {
-	struct comparison comparison = comparison_new(
-	    &request->stat, request->by_share, request->runs_before, &cli->diag);
+	struct comparison comparison =
+	    comparison_new(&request->stat, request->by_share, request->runs_before, &cli->diag);
 
 	if (request->report_path && file_set_has_path(&cli->inputs, request->report_path))
 		cli_misuse(cli, "the report is an input file");

@@ -27,7 +27,8 @@ run(struct cli *cli)
 	if (!cli_start_calls(cli, &request.tree.calls))
 		return;
 	request.tree.sheet = cli_sheet_options(cli, &request.sheet);
-	if (cli->operand_count == 1 && stat(cli->operands[0], &input) == 0 && S_ISREG(input.st_mode))
+	if (cli->operand_count == 1 && stat(cli->operands[0], &input) == 0 &&
+	    S_ISREG(input.st_mode))
 		request.tree.recorded = input.st_mtime;
 	if (!(report = tree_report_open(&request.tree, cli->out)))
 		return;

@@ -31,7 +31,8 @@ static void
 print_help(FILE *to)
 {
 	fputs("usage: evtools PROGRAM [options] [file ...]\n"
-	      "       evtools FILE, which is evinfo FILE\n\n", to);
+	      "       evtools FILE, which is evinfo FILE\n\n",
+	    to);
 	for (const struct program *const *program = programs; *program; program++)
 		fprintf(to, "  %-14s%s\n", (*program)->name, (*program)->about);
 	fputs("\n"

@@ -129,8 +129,8 @@ finish(struct cli *cli)
 }
 
 int
-cli_main(
-    const struct program *program, const struct program *const *programs, const char *called_as, int argc, char **argv)
+cli_main(const struct program *program, const struct program *const *programs,
+    const char *called_as, int argc, char **argv)
 {
 	static struct cli cli; /* its diag would take a third of a small stack */
 

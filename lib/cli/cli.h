@@ -72,8 +72,8 @@ struct cli {
 };
 
 /* Runs a program to its end, and returns the exit status. Once in a process. */
-MUST_USE int cli_main(
-    const struct program *program, const struct program *const *programs, const char *called_as, int argc, char **argv);
+MUST_USE int cli_main(const struct program *program, const struct program *const *programs,
+    const char *called_as, int argc, char **argv);
 
 /* Parses the arguments into a request, and opens the output. False if there is no work to do. */
 MUST_USE bool cli_start(struct cli *cli, void *request);

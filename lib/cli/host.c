@@ -118,7 +118,8 @@ map_file(const char *path, struct mapped_file *file)
 		return false;
 	*file = (struct mapped_file){
 	    mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0),
-	    (size_t)status.st_size, {(uint64_t)status.st_dev, (uint64_t)status.st_ino}, status.st_mtime};
+	    (size_t)status.st_size, {(uint64_t)status.st_dev, (uint64_t)status.st_ino},
+	    status.st_mtime};
 	close(fd);
 	return file->bytes != MAP_FAILED;
 }

@@ -43,8 +43,8 @@ xla_device(const struct ev_process *process)
  * lasts from its start to its done, and of those only collectives count: a copy there is a
  * prefetch, which may have ended long before its done.
  */
-static enum track_work
-work_of(const struct ev_track *track)
+enum track_work
+work_by_name_of(const struct ev_track *track)
 {
 	struct str device = xla_device(track->process);
 	struct str name = name_or_id(&track->home->naming, track->id);
@@ -130,7 +130,7 @@ layout_finish(struct layout *layout)
 			return false;
 
 		const struct process_layout *process = layout_of(layout, track->process);
-		lane->work = (uint8_t)work_of(track);
+		lane->work = (uint8_t)work_by_name_of(track);
 		lane->on_device |=
 		    lane->work != HOLDS_NO_WORK || (process->is_device && !process->is_host);
 		layout->has_device |= lane->on_device;

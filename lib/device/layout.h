@@ -75,16 +75,23 @@ layout_work_on(const struct layout *layout, const struct ev_track *track)
 	return BUF_ITEMS(&layout->lanes, struct track_layout)[track->index].work;
 }
 
+/* By the names so far. */
+enum track_work work_by_name_of(const struct ev_track *track);
+
+static inline bool
+is_work(enum track_work holds, enum slice_role role, enum work_class class)
+{
+	if (class == WORK_NONE || role != ROLE_UNKNOWN)
+		return class != WORK_NONE && may_be_work(role);
+	return holds == HOLDS_ANY_WORK ||
+	    (holds == HOLDS_COMMUNICATION && class == WORK_COMMUNICATION);
+}
+
 static inline bool
 layout_is_work(const struct layout *layout, const struct ev_track *track, enum slice_role role,
     enum work_class class)
 {
-	if (class == WORK_NONE || role != ROLE_UNKNOWN)
-		return class != WORK_NONE && may_be_work(role);
-
-	enum track_work work = layout_work_on(layout, track);
-	return work == HOLDS_ANY_WORK ||
-	    (work == HOLDS_COMMUNICATION && class == WORK_COMMUNICATION);
+	return is_work(layout_work_on(layout, track), role, class);
 }
 
 /* Appends the label of a process's input, for people. It is empty if there is only one input. */

@@ -46,7 +46,7 @@ struct ev_needs {
 	 * those of a slice that is known by one of them: see ev_argument_is_telling().
 	 */
 	bool ignores_slice_arguments;
-	bool skims_arguments; /* so it may do that after the first EV_SKIMMED, unless they are XLA's */
+	bool skims_arguments; /* so past EV_SKIMMED it may, but for XLA's steps and kinds of work */
 	bool ignores_flow_ids; /* so flows that share one need not be told apart */
 
 	/* These ask for what a reader leaves out by default. */

@@ -37,7 +37,8 @@ ev_take_unit(struct text *unit)
 struct ev_stack
 ev_stack_new(struct diag *diag)
 {
-	return (struct ev_stack){.fields = buf_new(diag), .sources = buf_new(diag), .libraries = buf_new(diag)};
+	return (struct ev_stack){
+	    .fields = buf_new(diag), .sources = buf_new(diag), .libraries = buf_new(diag)};
 }
 
 void

@@ -207,7 +207,8 @@ ev_split_label(struct ev_frame *frame)
 
 	frame->name = ev_function_of(label);
 	if (frame->name.len < label.len && !frame->source.len)
-		frame->source = text_after((struct text){label.ptr, label.len - 1}, frame->name.len + 2);
+		frame->source =
+		    text_after((struct text){label.ptr, label.len - 1}, frame->name.len + 2);
 }
 
 /* V8's profiles give a function's `url`, and others its `file`. */

@@ -42,7 +42,8 @@ keys_take(const char *text, void *into)
 	/* Real traces have arguments such as "thread" and "kind". */
 	bool is_sure =
 	    key == KEY_ARGUMENT || (key <= KEY_TRACK && strcmp(text, key_word(key)) == 0);
-	keys->at[keys->count] = (struct group_key){key, part_named(text), !is_sure, buf_new(keys->diag)};
+	keys->at[keys->count] =
+	    (struct group_key){key, part_named(text), !is_sure, buf_new(keys->diag)};
 	text_of(&keys->at[keys->count++].name, name);
 	return NULL;
 }
@@ -114,7 +115,8 @@ part_of_event(enum frame_part part, const struct ev *ev)
 	struct text file = ev_file_of_slice(ev);
 
 	if (ev_is_spe_record(ev))
-		return part == PART_LIBRARY ? text_trusted(str_file_name(text_str(file))) : TEXT("");
+		return part == PART_LIBRARY ? text_trusted(str_file_name(text_str(file)))
+					    : TEXT("");
 	return part == PART_LIBRARY ? TEXT("") : file;
 }
 
@@ -283,7 +285,8 @@ keys_warn_of_missing(
 			    STR_ARG(name), events,
 			    keys->at[i].part == PART_LIBRARY
 				? "to keep libraries in ev text, give its reader --add-sources"
-				: "native code must be built with -g, and its perf.data read here or "
+				: "native code must be built with -g, and its perf.data read here "
+				  "or "
 				  "with --add-sources");
 		else
 			diag_say(keys->diag, "-b %.*s matches nothing: none of the %s has %s%s",

@@ -83,7 +83,7 @@ drawn_slice_type(struct text category)
 	return text_after(category, MIN(category.len, strlen(FLAME_CHART_CATEGORY ",")));
 }
 
-FLATTEN enum kind
+ALWAYS_INLINE enum kind
 kind_of_slice(const struct ev *slice, struct text category)
 {
 	enum scheduling_kind scheduling = scheduling_kind_of(slice);
@@ -99,7 +99,7 @@ kind_of_slice(const struct ev *slice, struct text category)
 	return is_llvm_total(slice) ? KIND_SUMMARIES : KIND_SLICES;
 }
 
-FLATTEN enum kind
+enum kind
 slice_classify(struct slice_classifier *classifier, const struct ev *slice, struct text category)
 {
 	enum kind kind = kind_of_slice(slice, category);

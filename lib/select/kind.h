@@ -33,9 +33,6 @@ struct text drawn_slice_type(struct text category);
  */
 enum kind kind_of_event(const struct ev *ev);
 
-/* The same for a slice, with its slice_category(). */
-enum kind kind_of_slice(const struct ev *slice, struct text category);
-
 /* Whether the names of a track and its process show that its slices are XLA's summaries. */
 bool is_summary_track(const struct ev_track *track);
 

@@ -45,8 +45,8 @@ call_tree_close(struct call_tree *tree)
 		return;
 	call_tree_trim(tree);
 	interner_free(&tree->frames);
-	BUFS_FREE(
-	    &tree->nodes, &tree->weights, &tree->key, &tree->name, &tree->source, &tree->spelling, &tree->function);
+	BUFS_FREE(&tree->nodes, &tree->weights, &tree->key, &tree->name, &tree->source,
+	    &tree->spelling, &tree->function);
 	free(tree);
 }
 

@@ -30,7 +30,8 @@ frame_marks(const struct selector *selector, struct text name, struct buf *scrat
 	     test++) {
 		if (test->key == KEY_NAME &&
 		    (text_matches(name, test->pattern, scratch) ||
-			(function.len < name.len && text_matches(function, test->pattern, scratch))))
+			(function.len < name.len &&
+			    text_matches(function, test->pattern, scratch))))
 			marks |= test->drops ? MARK_HIDDEN : MARK_FOCUS;
 	}
 	return marks;

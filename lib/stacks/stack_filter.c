@@ -77,7 +77,8 @@ add_kept_items(struct filter *filter, struct ev_field list)
 	}
 	if (separator == '=') {
 		buf_add_byte(&filter->fields, separator);
-		text_add(&filter->fields, text_equal(list.key, list_keys[0]) ? HIDDEN_STACK : TEXT(""));
+		text_add(
+		    &filter->fields, text_equal(list.key, list_keys[0]) ? HIDDEN_STACK : TEXT(""));
 	}
 }
 

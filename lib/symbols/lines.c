@@ -278,8 +278,8 @@ add_lines(struct unit *unit, uint64_t address, struct buf *lines)
 		return;
 	if (dwarf_lineno(row, &number) == 0)
 		line.line = (uint64_t)MAX(number, 0);
-	for (uint32_t at = owner_at(&unit->ranges, address); at != NONE && scopes[at].caller != NONE;
-	     at = scopes[at].caller) {
+	for (uint32_t at = owner_at(&unit->ranges, address);
+	     at != NONE && scopes[at].caller != NONE; at = scopes[at].caller) {
 		Dwarf_Die *call = &scopes[at].entry;
 
 		line.function = function_of(call);

@@ -49,6 +49,7 @@ struct nest_visitor {
 	    struct nest_visitor *visitor, const struct ev_track *track, const struct ev *ev);
 	void (*end)(struct nest_visitor *visitor, struct ev_tracks *tracks);
 	struct nest_visitor *(*divide)(struct nest_visitor *visitor, struct diag *diag);
+	bool divides_by_process; /* so that no part has only some tracks of one */
 };
 
 /* Perfetto 47 drops slices deeper than 255, so each run of this many levels is a track: a tier. */

@@ -54,6 +54,7 @@ struct route {
 
 struct replay {
 	struct buf routes; /* by track */
+	struct buf owners; /* pointers to parts by process, if that is how they are divided */
 	uint32_t number, reach; /* of the event in hand */
 	struct diag diag;
 	size_t part_count;
@@ -198,8 +199,11 @@ open_part(struct replay *replay, struct part *part, struct collector *collector,
 
 /* The lanes of a track stay together, as slices move between them. Its home comes first. */
 static struct part *
-choose_part(struct replay *replay, const struct ev_track *track, const struct buf *loads)
+choose_part(
+    struct replay *replay, const struct ev_track *track, const struct buf *loads, bool by_process)
 {
+	struct part **owner =
+	    by_process ? BUF_SLOT(&replay->owners, struct part *, track->process->index) : NULL;
 	struct part *lightest = replay->parts;
 
 	if (track->lane && track->home->index < BUF_COUNT(&replay->routes, struct route))
@@ -208,16 +212,19 @@ choose_part(struct replay *replay, const struct ev_track *track, const struct bu
 		if (part->load < lightest->load)
 			lightest = part;
 	}
+	if (owner)
+		lightest = *owner = *owner ? *owner : lightest;
 	if (track->index < BUF_COUNT(loads, uint64_t))
 		lightest->load += BUF_ITEMS(loads, uint64_t)[track->index];
 	return lightest;
 }
 
 static void
-route_tracks(struct replay *replay, const struct table *tracks, const struct buf *loads)
+route_tracks(
+    struct replay *replay, const struct table *tracks, const struct buf *loads, bool by_process)
 {
 	TABLE_EACH (const struct ev_track, track, tracks) {
-		struct part *part = choose_part(replay, track, loads);
+		struct part *part = choose_part(replay, track, loads, by_process);
 		const struct ev_track *own = replay->part_count > 1
 		    ? ev_tracks_add(&part->tracks, track->process->id, track->id, track->lane)
 		    : track;
@@ -273,11 +280,11 @@ replay_nested(struct collector *collector, const struct buf *loads, struct nest_
 	if (!replay)
 		return;
 	diag_mute(collector->diag, &replay->diag);
-	replay->routes = buf_new(&replay->diag);
+	replay->routes = replay->owners = buf_new(&replay->diag);
 	replay->part_count = count;
 	for (size_t i = 0; i < count; i++)
 		open_part(replay, &replay->parts[i], collector, visitor);
-	route_tracks(replay, &collector->tracks.tracks, loads);
+	route_tracks(replay, &collector->tracks.tracks, loads, visitor->divides_by_process);
 	sorter_move_to(collector->kept, &replay->diag);
 	read_sorted(replay, collector->kept, collector->diag);
 	for (size_t i = 0; i < count; i++)
@@ -287,6 +294,6 @@ replay_nested(struct collector *collector, const struct buf *loads, struct nest_
 	for (size_t i = 0; i < count; i++)
 		close_part(&replay->parts[i], collector, visitor);
 	diag_take_failure(collector->diag, &replay->diag);
-	buf_free(&replay->routes);
+	BUFS_FREE(&replay->routes, &replay->owners);
 	free(replay);
 }

@@ -77,8 +77,8 @@ close_above(struct chart *chart, size_t depth, int64_t time)
 		    (uint32_t)(depth_of(chart) - base)};
 
 		if (chart->runs)
-			sorter_add_bytes(
-		    chart->runs, (struct sort_key){(int64_t)layer->serial, {base}}, STR_OF(run));
+			sorter_add_bytes(chart->runs,
+			    (struct sort_key){(int64_t)layer->serial, {base}}, STR_OF(run));
 		chart->stack.len = base * sizeof(uint32_t);
 		if (base == layer->base)
 			BUF_POP(&chart->layers, struct layer);

@@ -68,7 +68,8 @@ frame_of(const struct speller *speller, uint32_t node)
 static struct text
 url_of(const struct speller *speller, const struct tree_frame *frame)
 {
-	return ev_unquoted(ev_find_field(node_tree_text(speller->tree, frame->fields), TEXT("url")));
+	return ev_unquoted(
+	    ev_find_field(node_tree_text(speller->tree, frame->fields), TEXT("url")));
 }
 
 /* The line of a sample is the one that ran, so it no longer tells anonymous functions apart. */
@@ -104,8 +105,8 @@ move_to(struct speller *speller, uint32_t node)
 	for (; speller->missing.len; BUF_POP(&speller->missing, uint32_t)) {
 		struct caller caller = {.node = *BUF_LAST(&speller->missing, uint32_t)};
 
-		ev_stack_add(
-		    &speller->callers, name_of(speller, frame_of(speller, caller.node)), TEXT(""), 0);
+		ev_stack_add(&speller->callers, name_of(speller, frame_of(speller, caller.node)),
+		    TEXT(""), 0);
 		caller.end = speller->callers.fields.len;
 		BUF_PUSH(&speller->path, caller);
 	}
@@ -184,8 +185,10 @@ hot_lines_put(struct profile *profile, const struct buf *times, struct text proc
 
 	BUF_SORT(&profile->ticks, struct line_ticks, by_node);
 	ev_put(sink,
-	    &(struct ev){.kind = EV_FACT, .name = EV_UNITS_FACT, .fields = TEXT("\tsamples=samples")});
-	for (uint32_t node = 0; node < BUF_COUNT(times, struct node_time) && !diag->stopped; node++) {
+	    &(struct ev){
+		.kind = EV_FACT, .name = EV_UNITS_FACT, .fields = TEXT("\tsamples=samples")});
+	for (uint32_t node = 0; node < BUF_COUNT(times, struct node_time) && !diag->stopped;
+	     node++) {
 		struct node_time time = BUF_ITEMS(times, struct node_time)[node];
 
 		if (ticks < end && ticks->node == node) {
@@ -196,8 +199,8 @@ hot_lines_put(struct profile *profile, const struct buf *times, struct text proc
 		}
 		if (time.collecting) {
 			move_to(&speller, node);
-			put_sample(
-			    &speller, (struct line_ticks){profile->tree.collector}, time.collecting);
+			put_sample(&speller, (struct line_ticks){profile->tree.collector},
+			    time.collecting);
 		}
 	}
 	ev_stack_free(&speller.callers);

@@ -27,7 +27,7 @@ profile_free(struct profile *profile)
 	paged_file_free(&profile->samples);
 	paged_file_free(&profile->times);
 	BUFS_FREE(&profile->last_url, &profile->url_field, &profile->recent_frames, &profile->bytes,
-	    &profile->ticks,	    &profile->text);
+	    &profile->ticks, &profile->text);
 }
 
 static void

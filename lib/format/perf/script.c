@@ -95,8 +95,9 @@ static void
 add_library(struct reader *reader, size_t index, struct text *outer)
 {
 	const struct frame *frames = BUF_ITEMS(&reader->frames, struct frame);
-	struct text path = text_after((struct text){reader->libraries.data, frames[index].library_end},
-	    index ? frames[index - 1].library_end : 0);
+	struct text path =
+	    text_after((struct text){reader->libraries.data, frames[index].library_end},
+		index ? frames[index - 1].library_end : 0);
 
 	if (!text_equal(path, TEXT("inlined")))
 		*outer = path;
@@ -211,7 +212,8 @@ end_frame(struct reader *reader)
 	struct frame *frame = BUF_NEW(&reader->frames, struct frame);
 
 	if (frame)
-		*frame = (struct frame){reader->texts.len, reader->texts.len, reader->libraries.len};
+		*frame =
+		    (struct frame){reader->texts.len, reader->texts.len, reader->libraries.len};
 	if (reader->texts.len + reader->frames.len + reader->libraries.len > LIMIT_RECORD)
 		diag_fail_limit(reader->texts.diag, "a sample", LIMIT_RECORD);
 }

@@ -1,4 +1,5 @@
-/* The frames that one address stands for: its function and those inlined in it, with their lines. */
+/* The frames that one address stands for: its function and those inlined in it, with their lines.
+ */
 #ifndef FORMAT_PERF_SOURCES_H
 #define FORMAT_PERF_SOURCES_H
 

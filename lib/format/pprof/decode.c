@@ -243,7 +243,8 @@ put_sample(struct decoder *decoder)
 		    "a sample is beyond 64 bits of nanoseconds or bytes; skipped it");
 		return;
 	}
-	decoder->tables.omits_sources = ev_may_omit_arguments(&decoder->sink->needs, &decoder->samples);
+	decoder->tables.omits_sources =
+	    ev_may_omit_arguments(&decoder->sink->needs, &decoder->samples);
 	ev_stack_clear(stack);
 	pprof_add_frames(&decoder->tables, BUF_ITEMS(&decoder->locations, uint64_t),
 	    BUF_COUNT(&decoder->locations, uint64_t), stack);

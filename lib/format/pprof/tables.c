@@ -493,16 +493,15 @@ ALWAYS_INLINE void
 add_spelled(
     const struct pprof_tables *tables, const struct spelled *spelled, struct ev_stack *stack)
 {
-		struct ev_frames frames = {
-		    {tables->spelled_names.bytes.data + spelled->names_at, spelled->names_len}, {0},
-		    spelled->depth};
+	struct ev_frames frames = {
+	    {tables->spelled_names.bytes.data + spelled->names_at, spelled->names_len}, {0},
+	    spelled->depth};
 
-		if (spelled->sources_len && !tables->omits_sources)
-			frames.sources =
-			    (struct text){tables->spelled_sources.data + spelled->sources_at,
-				spelled->sources_len};
-		ev_stack_add_frames(stack, &frames);
-		stack->leaf = text_after(frames.names, frames.names.len - spelled->leaf_len);
+	if (spelled->sources_len && !tables->omits_sources)
+		frames.sources = (struct text){
+		    tables->spelled_sources.data + spelled->sources_at, spelled->sources_len};
+	ev_stack_add_frames(stack, &frames);
+	stack->leaf = text_after(frames.names, frames.names.len - spelled->leaf_len);
 }
 
 void

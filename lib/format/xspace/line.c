@@ -116,6 +116,34 @@ emit_slice(struct xline *line, const struct xevent *event, const struct xview *v
 		    (struct xlink_end){ev.time, lines->pid, line->tid});
 }
 
+/* One event in 16 keeps all its arguments, chosen so that threads make no difference. */
+static bool
+may_skim(const struct xline *line, const struct xevent *event, const struct xshape *shape)
+{
+	const struct xplane *plane = line->lines->plane;
+	bool is_needed = (uint64_t)event->offset_ps * 0x9e3779b97f4a7c15 >> 60 == 0;
+
+	for (size_t i = 0; shape && i < shape->argument_count; i++)
+		is_needed |= xplane_stat_at(plane, shape->arguments[i].metadata)->tells_of_work;
+	BUF_EACH (const struct xstat, stat, &line->stats) {
+		uint32_t index = xids_find(&plane->names->stat_ids, stat->metadata_id);
+
+		is_needed |= index != INTERNER_NONE && xplane_stat_at(plane, index)->tells_of_work;
+	}
+	return !is_needed;
+}
+
+/* A TPU's op has that in its metadata. */
+static struct text
+category_in(const struct xplane *plane, const struct xview *view)
+{
+	for (size_t i = 0, start = 0; i < view->arg_count; start = view->args[i++].end) {
+		if (view->args[i].rank == plane->names->category_rank)
+			return (struct text){view->fields.ptr + start, view->args[i].end - start};
+	}
+	return TEXT("");
+}
+
 static void
 emit_event(struct xline *line, struct str message)
 {
@@ -135,7 +163,10 @@ emit_event(struct xline *line, struct str message)
 		line->lines->hidden++;
 		return;
 	}
-	view.is_bare = line->is_bare && !event.is_aggregate;
+	view.is_bare = !event.is_aggregate &&
+	    (line->is_bare || (line->is_skimmed && may_skim(line, &event, shape)));
+
+	struct text kept = view.is_bare && line->is_skimmed ? category_in(plane, &view) : TEXT("");
 	if (shape) {
 		xview_finish_by_shape(plane, shape, message, &view);
 	} else if (line->stats.len) {
@@ -144,7 +175,7 @@ emit_event(struct xline *line, struct str message)
 			xshapes_learn(line->shapes, plane, message, &line->stats);
 	}
 	if (view.is_bare)
-		view.fields.len = 0;
+		view.fields = kept;
 	if (line->has_ops)
 		op_names_add(line->lines->op_names, &view, line->lines->on_device);
 	line->lines->shown++;
@@ -220,6 +251,8 @@ emit_line(struct xline *line, const struct description *is, struct walk walk, ui
 	line->has_ops = lines->op_names && str_starts(buf_str(&is->name), lines->op_lines);
 	line->is_bare = lines->sink->needs.ignores_slice_arguments && !line->has_ops &&
 	    !lines->plane->names->has_telling_stat;
+	line->is_skimmed = lines->sink->needs.skims_arguments && !line->has_ops &&
+	    !lines->plane->names->has_telling_stat && lines->shown + is->event_count > EV_SKIMMED;
 	if (!lines->plane->options->keeps_all && !lines->sink->needs.device_work &&
 	    text_equal(text_in(&is->name), TEXT("Async XLA Ops"))) {
 		lines->hidden += is->event_count;

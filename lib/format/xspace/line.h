@@ -25,6 +25,7 @@ struct xline {
 	struct text process, track;
 	bool has_ops; /* that are to get their framework names */
 	bool is_bare; /* its slices need no arguments */
+	bool is_skimmed; /* most of them need only those that tell of steps and work */
 	struct buf stats, fields;
 	struct xshapes *shapes; /* may be NULL */
 };

@@ -106,6 +106,7 @@ decode_piece(struct queue_job *job)
 	reader->line.process = line->process;
 	reader->line.track = line->track;
 	reader->line.is_bare = line->is_bare;
+	reader->line.is_skimmed = line->is_skimmed;
 	xline_emit_events(&reader->line, (struct walk){&reader->in, reader->at, reader->end});
 	jobs->piece_size = (size_t)((uint64_t)len * USUAL_BLOCK /
 	    (len + reader->block.events.len + reader->block.text.len));

@@ -84,6 +84,8 @@ add_stat(struct xplane *plane, uint64_t id, struct str name)
 	struct text text = xstat_name(plane, stat);
 	stat->is_plain_key = ev_key_is_plain(text);
 	stat->needs_quote = ev_value_needs_quote(text_str(text));
+	stat->tells_of_work =
+	    str_starts(name, STR("step_n")) || str_equal(name, STR("hlo_category"));
 	plane->names->has_telling_stat |= ev_argument_is_telling(name);
 	for (size_t i = 0; i < COUNT_OF(known_stats); i++) {
 		if (str_equal(name, str_from(known_stats[i].name))) {
@@ -190,6 +192,7 @@ rank_stats(struct xplane *plane)
 	struct buf order = buf_new(plane->diag);
 
 	BUF_PUSH(&order, ((struct ranked){STR("long_name"), &plane->names->long_name_rank}));
+	BUF_PUSH(&order, ((struct ranked){STR("hlo_category"), &plane->names->category_rank}));
 	for (size_t i = 0; i < BUF_COUNT(&plane->names->stats, struct xstat_metadata); i++)
 		BUF_PUSH(&order,
 		    ((struct ranked){text_str(xstat_name(plane, &stats[i])), &stats[i].rank}));

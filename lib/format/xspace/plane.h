@@ -52,7 +52,7 @@ struct xstat_metadata {
 	uint32_t name_len;
 	uint32_t rank; /* in order of name; equal names have equal ranks */
 	enum xrole role;
-	bool hidden;
+	bool hidden, tells_of_work;
 	bool is_plain_key, needs_quote; /* of its name, as a key and as a value */
 };
 
@@ -92,7 +92,7 @@ struct xnames {
 	struct xids stat_ids;
 	struct buf stats; /* of xstat_metadata */
 	struct buf stat_names;
-	uint32_t rank_count, long_name_rank;
+	uint32_t rank_count, long_name_rank, category_rank;
 	bool has_telling_stat; /* see `ignores_slice_arguments` */
 
 	/* A plane can have millions of names, so their views are packed end to end. */

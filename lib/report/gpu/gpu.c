@@ -317,23 +317,16 @@ report_lacks(struct report *report)
 static void
 write_report(struct report *report)
 {
-	const struct gpu_options *options = report->options;
 	struct buf wholes = buf_new(report->diag);
 	struct buf steps = buf_new(report->diag);
 
 	if (report->diag->stopped)
 		return;
 	totals_finish(&report->totals, &wholes, &steps);
-	if (!options->use) {
-		report_lacks(report);
-		overruns_report(
-		    &report->overruns, &report->totals, &report->devices, &report->names);
-		if (!report->diag->stopped)
-			write_table(report, &wholes, &steps);
-	} else if (wholes.len) {
-		options->use(options->context,
-		    &(struct gpu_summary){&report->devices, &wholes, report->contexts.layout.has_tpu});
-	}
+	report_lacks(report);
+	overruns_report(&report->overruns, &report->totals, &report->devices, &report->names);
+	if (!report->diag->stopped)
+		write_table(report, &wholes, &steps);
 	BUFS_FREE(&wholes, &steps);
 }
 
@@ -370,8 +363,9 @@ end(struct ev_sink *sink)
 }
 
 struct ev_sink *
-gpu_report_open(const struct gpu_options *options, struct output *out, struct diag *diag)
+gpu_report_open(const struct gpu_options *options, struct output *out)
 {
+	struct diag *diag = out->diag;
 	struct report *report = allocate(diag, sizeof *report);
 
 	if (!report)

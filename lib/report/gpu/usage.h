@@ -3,11 +3,7 @@
 #define REPORT_GPU_USAGE_H
 
 #include "report/gpu/work.h"
-
-/* The union of intervals that come in order of start. */
-struct busy_time {
-	ev_time end, total;
-};
+#include "timeline/busy_time.h"
 
 enum cause { CAUSE_IDLE, CAUSE_COMPUTE, CAUSE_MEMORY, CAUSES };
 
@@ -28,22 +24,6 @@ struct usage {
 };
 
 static inline void
-busy_time_add(struct busy_time *busy, const struct work *work)
-{
-	if (work->end > busy->end) {
-		busy->total += work->end - MAX(work->start, busy->end);
-		busy->end = work->end;
-	}
-}
-
-/* The time must be no earlier than the latest start. */
-static inline ev_time
-busy_time_until(const struct busy_time *busy, ev_time time)
-{
-	return busy->total - MAX(busy->end - time, 0);
-}
-
-static inline void
 lateness_add(struct lateness *sum, const struct lateness *part)
 {
 	sum->skew += part->skew;
@@ -61,10 +41,10 @@ usage_add(struct usage *usage, const struct work *work)
 		for (size_t i = 0; i < WORK_CLASSES; i++)
 			usage->classes[i].end = work->start;
 	}
-	busy_time_add(&usage->busy, work);
-	busy_time_add(&usage->classes[work->class], work);
+	busy_time_add(&usage->busy, work->start, work->end);
+	busy_time_add(&usage->classes[work->class], work->start, work->end);
 	if (work->class != WORK_MEMORY)
-		busy_time_add(&usage->compute_or_communication, work);
+		busy_time_add(&usage->compute_or_communication, work->start, work->end);
 }
 
 static inline ev_time

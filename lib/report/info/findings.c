@@ -12,7 +12,8 @@ findings_open(struct diag *diag)
 	findings->diag = diag;
 	findings->census.span = EV_NO_WINDOW;
 	findings->recorder = findings->holds = findings->figures = findings->keys = buf_new(diag);
-	for (struct leaders *list = findings->lists; list < findings->lists + LEADER_LISTS; list++) {
+	for (struct leaders *list = findings->lists; list < findings->lists + LEADER_LISTS;
+	     list++) {
 		list->name_heading = buf_new(diag);
 		for (size_t i = 0; i < MOST_LEADERS; i++)
 			list->at[i].name = buf_new(diag);
@@ -23,7 +24,8 @@ findings_open(struct diag *diag)
 void
 findings_close(struct findings *findings)
 {
-	for (struct leaders *list = findings->lists; list < findings->lists + LEADER_LISTS; list++) {
+	for (struct leaders *list = findings->lists; list < findings->lists + LEADER_LISTS;
+	     list++) {
 		buf_free(&list->name_heading);
 		for (size_t i = 0; i < MOST_LEADERS; i++)
 			buf_free(&list->at[i].name);

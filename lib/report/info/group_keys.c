@@ -28,8 +28,9 @@ values_of(struct group_keys *keys, struct text key)
 {
 	if (key.len > LONGEST_KEY)
 		return NULL;
-	return table_count(&keys->keys) < MOST_KEYS_KEPT ? table_add(&keys->keys, text_str(key), NULL)
-							 : table_find(&keys->keys, text_str(key));
+	return table_count(&keys->keys) < MOST_KEYS_KEPT
+	    ? table_add(&keys->keys, text_str(key), NULL)
+	    : table_find(&keys->keys, text_str(key));
 }
 
 static void

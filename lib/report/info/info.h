@@ -1,4 +1,4 @@
-/* evinfo's one screen. evstat's and evgpu's sums are made in one pass, and it shows their tops. */
+/* evinfo's one screen. It makes evstat's sums, and shows the first rows of several. */
 #ifndef REPORT_INFO_INFO_H
 #define REPORT_INFO_INFO_H
 
@@ -29,6 +29,7 @@ MUST_USE struct ev_sink *info_survey_open(struct findings *findings);
 /* Call this between files that go to one sink. */
 void findings_end_file(struct findings *findings);
 
-void info_write(const struct findings *findings, const struct info_input *input, struct output *out);
+void info_write(
+    const struct findings *findings, const struct info_input *input, struct output *out);
 
 #endif

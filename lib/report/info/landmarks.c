@@ -16,7 +16,8 @@ landmarks_see_step(struct landmarks *landmarks, const struct ev *slice, bool is_
 
 	slice_facts_of(slice, &facts);
 
-	ev_time *longest = facts.step == STEP || (facts.step == STEP_IF_ON_STEPS_TRACK && is_of_steps)
+	ev_time *longest =
+	    facts.step == STEP || (facts.step == STEP_IF_ON_STEPS_TRACK && is_of_steps)
 	    ? table_add(&landmarks->steps, STR_OF(facts.step_number), NULL)
 	    : NULL;
 	if (longest)

@@ -124,7 +124,8 @@ add_losses(struct screen *screen)
 	else if (has_lost)
 		buf_add(text, STR("yes: the recorder dropped data, so the figures are partial"));
 	else if (counted)
-		buf_add(text, STR("nothing in recording or to damage; -v counts what was passed over"));
+		buf_add(
+		    text, STR("nothing in recording or to damage; -v counts what was passed over"));
 	else
 		buf_add(text, STR("nothing"));
 	add_text(screen, TEXT("lost"), 1);
@@ -134,7 +135,8 @@ add_losses(struct screen *screen)
 	text_add_bytes(text, without_position(str_from(worst->message), screen->input->path));
 	if (said > 1)
 		buf_printf(text, "; -v gives %zu more", said - 1);
-	add_text(screen, TEXT("note"), str_find(buf_str(&screen->findings->figures), STR("\n")).len ? 2 : 3);
+	add_text(screen, TEXT("note"),
+	    str_find(buf_str(&screen->findings->figures), STR("\n")).len ? 2 : 3);
 	for (size_t i = 0; i < diag->tally_count; i++)
 		diag_forget(diag, diag->tallies[i].name);
 }
@@ -162,7 +164,8 @@ add_keys(struct screen *screen)
 	struct buf *text = &screen->text;
 	struct text keys = text_in(&screen->findings->keys);
 
-	if (screen->findings->has_samples && format && format->decode == format_named("perf")->decode)
+	if (screen->findings->has_samples && format &&
+	    format->decode == format_named("perf")->decode)
 		buf_add(text, STR("library, source_line, source_file"));
 	while (keys.len) {
 		struct text key = take_cell(&keys);

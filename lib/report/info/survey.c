@@ -1,6 +1,8 @@
-/* Every event goes to evstat's gatherer, and those of devices to evgpu's report too. */
+/* Every event goes to evstat's gatherer, after a look for what that does not add up. */
 #include <stdlib.h>
 
+#include "device/layout.h"
+#include "device/traces.h"
 #include "ev/block.h"
 #include "report/info/group_keys.h"
 #include "report/info/landmarks.h"
@@ -9,18 +11,22 @@
 #include "timeline/extent.h"
 
 /* What is to be done with a slice, and with the others of its site. */
-enum { IS_JUDGED = 1, HAS_KEYS = 2, IS_ON_DEVICE = 4, IS_LANDMARK = 8, IS_OF_STEPS = 16 };
+enum { IS_JUDGED = 1, HAS_KEYS = 2, IS_LANDMARK = 4, IS_OF_STEPS = 8 };
 
 struct survey {
 	struct ev_sink sink;
-	struct ev_sink *gatherer, *gpu;
+	struct ev_sink *gatherer;
 	struct findings *findings;
 	struct stat_options stat_options;
-	struct gpu_options gpu_options;
 	struct gathered gathered;
+	struct loads loads;
+	struct traces traces;
+	struct class_patterns no_patterns;
+	struct classifier classifier;
 
 	struct ev_tracks xla; /* the names of XLA's devices, and of their tracks */
-	bool is_of_xla, has_device_begins;
+	struct buf holds; /* by those tracks: 1 plus its track_work, or 0 */
+	bool is_of_xla;
 	struct recorder recorder;
 	struct landmarks landmarks;
 	struct group_keys keys;
@@ -39,28 +45,45 @@ names_device(struct text name)
 static const struct ev_track *
 xla_track(struct survey *survey, const struct ev *ev)
 {
-	const struct ev_track *track = survey->is_of_xla ? ev_tracks_find(&survey->xla, ev, 0) : NULL;
+	const struct ev_track *track =
+	    survey->is_of_xla ? ev_tracks_find(&survey->xla, ev, 0) : NULL;
 
 	return track && track->process->naming.name.len ? track : NULL;
 }
 
-static bool
-is_device_work(enum slice_role role)
+static enum track_work
+work_on(struct survey *survey, const struct ev_track *track)
 {
-	return role == ROLE_KERNEL || role == ROLE_TRANSFER;
+	char *known = track ? BUF_SLOT(&survey->holds, char, track->index) : NULL;
+
+	if (known && !*known)
+		*known = (char)(1 + work_by_name_of(track));
+	return known ? (enum track_work)(*known - 1) : HOLDS_NO_WORK;
 }
 
 static char
 place_of(struct gathered *gathered, const struct ev *slice)
 {
-	const struct ev_track *track = xla_track(OWNER_OF(gathered, struct survey, gathered), slice);
-	enum slice_role role = category_role(slice_category(slice));
+	struct survey *survey = OWNER_OF(gathered, struct survey, gathered);
+	const struct ev_track *track = xla_track(survey, slice);
+	struct text category = slice_category(slice);
+	struct slice_facts facts = {category_role(category)};
 
+	if (!track && (facts.role == ROLE_UNKNOWN || facts.role > ROLE_DEVICE_MARKER))
+		return is_thread_track(slice->track) ? PLACE_THREAD : PLACE_OTHER;
 	if (track)
-		return text_equal(track->naming.name, TEXT("Async XLA Ops")) ? PLACE_OTHER : PLACE_DEVICE;
-	if (is_device_work(role))
-		return PLACE_DEVICE;
-	return is_thread_track(slice->track) && role != ROLE_DEVICE_MARKER ? PLACE_THREAD : PLACE_OTHER;
+		slice_facts_in(slice, category, &facts);
+	return slice->kind == EV_SLICE &&
+		is_work(work_on(survey, track), facts.role,
+		    classify(&survey->classifier, slice->name, &facts))
+	    ? PLACE_DEVICE
+	    : PLACE_OTHER;
+}
+
+static struct nest_visitor *
+watch(struct gathered *gathered, struct diag *diag)
+{
+	return loads_watch(&OWNER_OF(gathered, struct survey, gathered)->loads, diag);
 }
 
 static void
@@ -68,7 +91,6 @@ see_untimed(struct survey *survey, const struct ev *ev)
 {
 	uint64_t length;
 
-	ev_put(survey->gpu, ev);
 	if (ev->kind == EV_PROCESS_NAME)
 		survey->is_of_xla |= ev_names_xla(ev->name);
 	if (ev->kind == EV_TRACK_NAME ? survey->is_of_xla : names_device(ev->name))
@@ -86,15 +108,11 @@ see_untimed(struct survey *survey, const struct ev *ev)
 static char
 judge(struct survey *survey, const struct ev *slice)
 {
-	struct text category = slice_category(slice);
-
-	if (kind_of_slice(slice, category) != KIND_SLICES)
+	if (kind_of_event(slice) != KIND_SLICES)
 		return IS_JUDGED;
 
 	const struct ev_track *track = xla_track(survey, slice);
-	return (char)(IS_JUDGED | HAS_KEYS |
-	    (track || is_device_work(category_role(category)) ? IS_ON_DEVICE : 0) |
-	    (is_landmark(slice) ? IS_LANDMARK : 0) |
+	return (char)(IS_JUDGED | HAS_KEYS | (is_landmark(slice) ? IS_LANDMARK : 0) |
 	    (track && text_equal(track->naming.name, TEXT("Steps")) ? IS_OF_STEPS : 0));
 }
 
@@ -104,24 +122,12 @@ see_slice(struct survey *survey, const struct ev *slice, char verdict)
 	census_add(&survey->findings->census, slice);
 	if (!(verdict & HAS_KEYS))
 		return;
-	if (verdict & IS_ON_DEVICE)
-		ev_put(survey->gpu, slice);
 	if (verdict & IS_LANDMARK)
 		landmarks_see(&survey->landmarks, slice);
 	else if (verdict & IS_OF_STEPS || (survey->is_of_xla && may_name_step(slice->fields)))
 		landmarks_see_step(&survey->landmarks, slice, verdict & IS_OF_STEPS);
 	if (group_keys_take_turn(&survey->keys))
 		group_keys_look(&survey->keys, slice);
-}
-
-/* An end does not say what it is the end of. */
-static void
-see_edge(struct survey *survey, const struct ev *ev)
-{
-	survey->has_device_begins |= ev->kind == EV_BEGIN &&
-	    (xla_track(survey, ev) || is_device_work(category_role(slice_category(ev))));
-	if (survey->has_device_begins)
-		ev_put(survey->gpu, ev);
 }
 
 static void
@@ -141,8 +147,6 @@ see(struct survey *survey, const struct ev *ev)
 		census->by_kind[ev->kind]++;
 	else
 		census_add(census, ev);
-	if (ev->kind == EV_BEGIN || ev->kind == EV_END)
-		see_edge(survey, ev);
 	if ((ev->kind == EV_BEGIN || ev->kind == EV_INSTANT) && group_keys_take_turn(&survey->keys))
 		group_keys_look(&survey->keys, ev);
 }
@@ -152,6 +156,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct survey *survey = (struct survey *)sink;
 
+	ev = traces_place(&survey->traces, ev);
 	see(survey, ev);
 	ev_put(survey->gatherer, ev);
 }
@@ -164,18 +169,36 @@ prepare(const struct ev_sink *sink, struct ev_block *block)
 	gatherer->prepare(gatherer, block);
 }
 
+/* Those of several traces in a row get other ids, so that two ranks do not share a device. */
+static bool
+may_change_ids(const struct survey *survey, const struct ev_block *block)
+{
+	bool has_fact = false;
+
+	BUF_EACH (const struct block_event, event, &block->events)
+		has_fact |= event->kind == EV_FACT;
+	return has_fact || survey->traces.earlier || !survey->traces.has_events;
+}
+
 static void
 take(struct ev_sink *sink, const struct ev_block *block)
 {
 	struct survey *survey = (struct survey *)sink;
 	const struct block_event *events = BUF_ITEMS(&block->events, struct block_event);
 	size_t count = ev_block_count(block);
+	char *verdicts = buf_room(&survey->sites, count + 1);
 
-	survey->sites.len = 0;
-	if (!BUF_SLOT(&survey->sites, char, count))
+	if (!verdicts || may_change_ids(survey, block)) {
+		for (size_t i = 0; i < count && !survey->sites.diag->stopped; i++) {
+			struct ev ev = ev_block_visit(block, i);
+
+			put(sink, &ev);
+		}
 		return;
+	}
+	memset(verdicts, 0, count + 1);
 	for (size_t i = 0; i < count; i++) {
-		char *verdict = &survey->sites.data[events[i].site];
+		char *verdict = &verdicts[events[i].site];
 		struct ev ev = ev_block_visit(block, i);
 
 		if (events[i].site && !*verdict)
@@ -216,12 +239,6 @@ has_name(void *context, struct text name)
 }
 
 static void
-use_devices(void *context, const struct gpu_summary *summary)
-{
-	tops_of_devices(context, summary);
-}
-
-static void
 use_subjects(struct gathered *gathered)
 {
 	struct survey *survey = OWNER_OF(gathered, struct survey, gathered);
@@ -231,7 +248,7 @@ use_subjects(struct gathered *gathered)
 	if (survey->is_of_xla && !survey->recorder.program.len)
 		buf_add(&survey->recorder.program, STR("XLA's profiler"));
 	recorder_describe(&survey->recorder, has_name, survey, &survey->findings->recorder);
-	tops_of_subjects(survey->findings, gathered);
+	tops_find(survey->findings, gathered, &survey->loads);
 }
 
 static void
@@ -242,13 +259,14 @@ end(struct ev_sink *sink)
 	findings_end_file(survey->findings);
 	landmarks_finish(&survey->landmarks, survey->findings);
 	group_keys_finish(&survey->keys, &survey->findings->keys);
-	if (survey->gpu)
-		survey->gpu->end(survey->gpu);
 	if (survey->gatherer)
 		survey->gatherer->end(survey->gatherer);
 	gathered_free(&survey->gathered);
+	classifier_finish(&survey->classifier);
+	traces_free(&survey->traces);
 	ev_tracks_free(&survey->xla);
-	BUFS_FREE(&survey->recorder.program, &survey->recorder.machine, &survey->sites, &survey->key);
+	BUFS_FREE(&survey->recorder.program, &survey->recorder.machine, &survey->sites,
+	    &survey->key, &survey->holds, &survey->loads.of_tracks, &survey->loads.of_devices);
 	free(survey);
 }
 
@@ -261,17 +279,18 @@ info_survey_open(struct findings *findings)
 	if (!survey)
 		return NULL;
 	*survey = (struct survey){{put, end, {0}, prepare, take, put_bulk}, .findings = findings,
-	    .stat_options.keys.diag = diag,
-	    .gpu_options = {.step = {CONTEXT_STEP, REACH_INPUT}, .use = use_devices, findings},
-	    .xla = ev_tracks_new(diag), .recorder = {buf_new(diag), buf_new(diag)},
-	    .landmarks = landmarks_new(diag), .keys = group_keys_new(diag), .sites = buf_new(diag),
-	    .key = buf_new(diag)};
+	    .stat_options.keys.diag = diag, .loads = {NULL, buf_new(diag), buf_new(diag)},
+	    .traces = traces_new(diag), .holds = buf_new(diag), .xla = ev_tracks_new(diag),
+	    .recorder = {buf_new(diag), buf_new(diag)}, .landmarks = landmarks_new(diag),
+	    .keys = group_keys_new(diag), .sites = buf_new(diag), .key = buf_new(diag)};
 	survey->gathered = gathered_new(&survey->stat_options, diag);
 	survey->gathered.use = use_subjects;
 	survey->gathered.place_of = place_of;
-	survey->gatherer = gather_open(NEED_NESTING | NEED_LOADS, &survey->gathered);
-	survey->gpu = gpu_report_open(&survey->gpu_options, NULL, diag);
-	if (!survey->gatherer || !survey->gpu) {
+	survey->gathered.watch = watch;
+	classifier_start(&survey->classifier, &survey->no_patterns, diag);
+	survey->gatherer = survey->loads.nester =
+	    gather_open(NEED_NESTING | NEED_LOADS, &survey->gathered);
+	if (!survey->gatherer) {
 		end(&survey->sink);
 		return NULL;
 	}

@@ -1,5 +1,6 @@
 #include "report/info/tops.h"
 
+#include "device/layout.h"
 #include "report/stat/subject_figures.h"
 
 #define IDLE_ENOUGH 10 /* a device that is idle for one part in so many is worth asking about */
@@ -23,34 +24,44 @@ add_percent(struct buf *to, int128 part, int128 whole)
 	add_figure(to, whole > 0 ? share_of(part, (double)whole) : 0, UNIT_PERCENT);
 }
 
-void
-tops_of_devices(struct findings *findings, const struct gpu_summary *summary)
+static void
+add_device_name(struct buf *to, const struct layout *layout, const struct ev_process *process)
+{
+	layout_add_device_title(layout, process, to);
+
+	size_t len = to->len;
+	buf_add(to, STR(" in trace "));
+
+	size_t start = to->len;
+	layout_add_label(layout, process, to);
+	to->len = to->len > start ? to->len : len;
+}
+
+static void
+rank_devices(struct findings *findings, const struct buf *loads, const struct layout *layout)
 {
 	struct leaders *list = start_list(findings, BUSIEST, "busiest", "busy", "of span");
-	ev_time span = 0, idle = 0, communication = 0;
+	ev_time spans = 0, idle = 0;
 
-	BUF_EACH (const struct usage *, row, summary->wholes) {
-		const struct usage *usage = *row;
-		struct buf *name = leaders_offer(list, usage->busy.total, (double)usage_span(usage));
+	for (size_t i = 0; i < BUF_COUNT(loads, struct load); i++) {
+		const struct load *load = &BUF_ITEMS(loads, struct load)[i];
+		ev_time span = load->busy.end - load->start;
+		struct buf *name = leaders_offer(list, load->busy.total, (double)span);
 
 		if (name)
-			devices_add_name(summary->devices, usage->device, name);
-		span += usage_span(usage);
-		idle += usage->idle;
-		communication += usage_time(usage, WORK_COMMUNICATION) - usage->overlap;
+			add_device_name(name, layout, table_at(&layout->tracks->processes, i));
+		findings->device_count += load->has_begun;
+		spans += span;
+		idle += span - load->busy.total;
 	}
-	findings->device_count = BUF_COUNT(summary->wholes, struct usage *);
-	findings->device_is_idle = idle * IDLE_ENOUGH > span;
+	findings->device_is_idle = idle * IDLE_ENOUGH > spans;
 	add_count(&list->name_heading, findings->device_count, "device", "devices");
 
-	struct buf *to = findings_add_figure(findings, summary->is_tpu ? "TPU" : "GPU");
-	buf_add(to, STR("idle for "));
-	add_percent(to, idle, span);
-	buf_add(to, findings->device_count > 1 ? STR(" of their spans") : STR(" of its span"));
-	if (communication) {
-		buf_add(to, STR(", and only communicating for "));
-		add_percent(to, communication, span);
-	}
+	struct buf *to = findings_add_figure(findings, layout->has_tpu ? "TPU idle" : "GPU idle");
+	add_percent(to, idle, spans);
+	buf_add(to, STR(" of the time from "));
+	buf_add(to, findings->device_count > 1 ? STR("each one's") : STR("its"));
+	buf_add(to, STR(" first work to its last"));
 }
 
 /* The one with the most events, or NULL. */
@@ -60,7 +71,8 @@ largest_of(const struct subjects *subjects, enum kind kind)
 	const struct subject *largest = NULL;
 
 	TABLE_EACH (const struct subject, subject, &subjects->choice.all) {
-		if (subject->is.kind == kind && (!largest || subject->is.events > largest->is.events))
+		if (subject->is.kind == kind &&
+		    (!largest || subject->is.events > largest->is.events))
 			largest = subject;
 	}
 	return largest;
@@ -68,7 +80,8 @@ largest_of(const struct subjects *subjects, enum kind kind)
 
 /* With a place, only its groups are ranked. Returns whether any has a figure. */
 static bool
-rank_groups(struct leaders *list, const struct subject *subject, char place, enum stat_column column)
+rank_groups(
+    struct leaders *list, const struct subject *subject, char place, enum stat_column column)
 {
 	const struct groups *groups = &subject->groups;
 	double whole = 0;
@@ -151,7 +164,8 @@ rank_threads_on_cpus(struct findings *findings, const struct subject *cpus)
 	(void)rank_groups(list, cpus, 0, STAT_SELF);
 	buf_add(&list->name_heading, STR("thread"));
 	add_figure(to,
-	    (int128)(subject_whole(cpus).amount / (double)findings->longest_span * (double)FIGURE_ONE),
+	    (int128)(subject_whole(cpus).amount / (double)findings->longest_span *
+		(double)FIGURE_ONE),
 	    UNIT_NUMBER);
 	buf_add(to, STR(" were busy on average"));
 }
@@ -169,25 +183,29 @@ add_thread_name(struct buf *to, const struct ev_track *track)
 }
 
 static void
-rank_tracks(struct findings *findings, const struct subject *subject, const struct ev_tracks *tracks)
+rank_tracks(struct findings *findings, const struct subject *subject,
+    const struct ev_tracks *tracks, const struct buf *busy)
 {
 	bool is_sampled = subject->is.kind == KIND_SAMPLES;
-	struct leaders *list = start_list(findings, BUSIEST, "busiest", is_sampled ? "sampled" : "busy",
-	    is_sampled ? "share" : "of span");
-	const int128 *loads = BUF_ITEMS(&subject->loads, int128);
+	struct leaders *list = start_list(findings, BUSIEST, "busiest",
+	    is_sampled ? "sampled" : "busy", is_sampled ? "share" : "of span");
+	size_t known =
+	    is_sampled ? BUF_COUNT(&subject->loads, int128) : BUF_COUNT(busy, struct load);
 	double whole = is_sampled ? subject_whole(subject).amount : (double)findings->longest_span;
 	size_t count = 0;
 
 	list->unit = findings->lists[HOTTEST].unit;
 	for (int pass = 0; pass < 2 && !count; pass++) {
-		for (size_t i = 0; i < BUF_COUNT(&subject->loads, int128); i++) {
+		for (size_t i = 0; i < known; i++) {
 			const struct ev_track *track = table_at(&tracks->tracks, i);
+			int128 load = is_sampled ? BUF_ITEMS(&subject->loads, int128)[i]
+						 : BUF_ITEMS(busy, struct load)[i].busy.total;
 			struct buf *name;
 
-			if (!loads[i] || !track->id.len || (!pass && !is_thread_track(track->id)))
+			if (!load || !track->id.len || (!pass && !is_thread_track(track->id)))
 				continue;
 			count++;
-			if ((name = leaders_offer(list, loads[i], whole)))
+			if ((name = leaders_offer(list, load, whole)))
 				add_thread_name(name, track);
 		}
 		if (count)
@@ -241,7 +259,8 @@ tell_of_samples(struct findings *findings, const struct subjects *subjects)
 static void
 tell_of_profile(struct findings *findings, const struct subject *frames)
 {
-	static const struct text names[] = {TEXT_INIT("t(idle)"), TEXT_INIT("t(garbage collector)")};
+	static const struct text names[] = {
+	    TEXT_INIT("t(idle)"), TEXT_INIT("t(garbage collector)")};
 	static const char *const words[] = {" idle", " collecting garbage"};
 	struct buf *to = findings_add_figure(findings, "sampled");
 	int128 whole = (int128)subject_whole(frames).amount;
@@ -279,33 +298,39 @@ tell_of_kinds(struct findings *findings, const struct subjects *subjects)
 	uint64_t scheduling = counts[KIND_CPUS] + counts[KIND_STATES];
 	findings->has_scheduling = counts[KIND_CPUS];
 	add_held(&findings->holds, census_count(census, "XBb") - scheduling, "slice", "slices");
-	add_held(&findings->holds, counts[KIND_SAMPLES], findings->longest_span ? "sample" : "stack",
+	add_held(&findings->holds, counts[KIND_SAMPLES],
+	    findings->longest_span ? "sample" : "stack",
 	    findings->longest_span ? "samples" : "stacks");
 	add_held(&findings->holds, scheduling, "of scheduling", "of scheduling");
 	add_held(&findings->holds, census_count(census, "C"), "counter value", "counter values");
-	add_held(
-	    &findings->holds, census_count(census, "In") - counts[KIND_SAMPLES], "instant", "instants");
+	add_held(&findings->holds, census_count(census, "In") - counts[KIND_SAMPLES], "instant",
+	    "instants");
 	add_held(&findings->holds, census_count(census, "stf"), "flow point", "flow points");
 }
 
 void
-tops_of_subjects(struct findings *findings, const struct gathered *gathered)
+tops_find(struct findings *findings, const struct gathered *gathered, const struct loads *loads)
 {
 	const struct subjects *subjects = &gathered->subjects;
 	const struct subject *slices = subjects_find(subjects, KIND_SLICES);
 	const struct subject *cpus = subjects_find(subjects, KIND_CPUS);
-	const struct subject *hottest = find_hottest(findings, subjects);
+	struct layout layout = layout_new(gathered->tracks, findings->diag);
 
+	if (loads->of_devices.len && layout_finish(&layout))
+		rank_devices(findings, &loads->of_devices, &layout);
+	layout_free(&layout);
+
+	const struct subject *hottest = find_hottest(findings, subjects);
 	tell_of_kinds(findings, subjects);
 	tell_of_samples(findings, subjects);
 	if (slices && slices->is_profile)
 		tell_of_profile(findings, slices);
 	if (findings->device_count) {
-		(void)rank_slices(start_list(findings, ON_DEVICES, "kernels", "time", "share"), slices,
-		    PLACE_DEVICE, "work on a device");
+		(void)rank_slices(start_list(findings, ON_DEVICES, "kernels", "time", "share"),
+		    slices, PLACE_DEVICE, "work on a device");
 	} else if (cpus && findings->longest_span) {
 		rank_threads_on_cpus(findings, cpus);
 	} else if (hottest) {
-		rank_tracks(findings, hottest, gathered->tracks);
+		rank_tracks(findings, hottest, gathered->tracks, &loads->of_tracks);
 	}
 }

@@ -6,12 +6,8 @@
 #include "report/stat/ranking.h"
 #include "select/choice.h"
 #include "stacks/stack_filter.h"
+#include "timeline/busy_time.h"
 #include "timeline/nester.h"
-
-struct load {
-	ev_time busy; /* 0 until its first slice */
-	ev_time covered; /* the end of what `busy` counts */
-};
 
 struct excerpt {
 	uint32_t key; /* in `untitled` if it is rough, else in `keys` */
@@ -69,13 +65,13 @@ excerpt(struct nest_visitor *visitor, const struct ev *slice)
 	meter->excerpt.kind = kind;
 	if (keys->count)
 		meter->excerpt.key = interner_add(meter->is_rough ? &meter->untitled : &meter->keys,
-		    text_str(
-			keys_of_event(keys, slice, kind, NULL, &meter->key, &meter->keys_found[kind])));
+		    text_str(keys_of_event(
+			keys, slice, kind, NULL, &meter->key, &meter->keys_found[kind])));
 	return meter->excerpt.key == INTERNER_NONE ? (struct str){0} : STR_OF(meter->excerpt);
 }
 
 /* Tracks of one name share a row, so their slices must share a load. NULL without memory. */
-static struct load *
+static struct busy_time *
 load_of_key(struct meter *meter, uint32_t untitled)
 {
 	uint32_t *number = BUF_SLOT(&meter->key_numbers, uint32_t, untitled);
@@ -89,10 +85,9 @@ load_of_key(struct meter *meter, uint32_t untitled)
 
 		*number = interner_add(&meter->keys, text_str(key)) + 1;
 	}
-	return number && *number ? BUF_SLOT(&meter->loads, struct load, *number - 1) : NULL;
+	return number && *number ? BUF_SLOT(&meter->loads, struct busy_time, *number - 1) : NULL;
 }
 
-/* Slices come in order of start, so what each adds to the union is its part past `covered`. */
 static void
 enter(struct nest_visitor *visitor, const struct ev_track *track, struct str bytes,
     struct nest_slice *slice, const struct nest_slice *parent)
@@ -106,23 +101,20 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 		return;
 
 	size_t index = meter->options->keys.count ? excerpt.key : track->home->index;
-	struct load *load = meter->is_rough ? load_of_key(meter, excerpt.key)
-					    : BUF_SLOT(&meter->loads, struct load, index);
+	struct busy_time *load = meter->is_rough ? load_of_key(meter, excerpt.key)
+						 : BUF_SLOT(&meter->loads, struct busy_time, index);
 	if (!load)
 		return;
-	if (!load->busy || load->covered < slice->start)
-		load->covered = slice->start;
-	if (slice->end > load->covered) {
-		load->busy += slice->end - load->covered;
-		load->covered = slice->end;
-	}
+	if (!load->total)
+		load->end = slice->start;
+	busy_time_add(load, slice->start, slice->end);
 }
 
 /* Gives each track its ids as a key, which settle the order of rows with the same time. */
 static void
 add_track_keys(struct meter *meter, const struct ev_tracks *tracks)
 {
-	for (size_t i = 0; i < BUF_COUNT(&meter->loads, struct load); i++) {
+	for (size_t i = 0; i < BUF_COUNT(&meter->loads, struct busy_time); i++) {
 		const struct ev_track *track = table_at(&tracks->tracks, i);
 
 		text_keep(&meter->key, track->process->id);
@@ -152,15 +144,15 @@ static void
 write_loads(struct meter *meter, const struct ev_tracks *tracks)
 {
 	const struct stat_options *options = meter->options;
-	const struct load *loads = BUF_ITEMS(&meter->loads, struct load);
+	const struct busy_time *loads = BUF_ITEMS(&meter->loads, struct busy_time);
 	struct ranking ranking = ranking_new(options, meter->out->diag);
 	struct sheet sheet = sheet_new(&options->sheet, meter->out);
 	ev_time span = meter->span.end - meter->span.start;
 
-	for (uint32_t i = 0; i < BUF_COUNT(&meter->loads, struct load); i++) {
-		if (loads[i].busy)
+	for (uint32_t i = 0; i < BUF_COUNT(&meter->loads, struct busy_time); i++) {
+		if (loads[i].total)
 			ranking_add(&ranking, i, text_trusted(interner_at(&meter->keys, i)),
-			    loads[i].busy, true);
+			    loads[i].total, true);
 	}
 	sheet_heading(&sheet, "busy", UNIT_TIME);
 	sheet_heading(&sheet, "percent", UNIT_NUMBER);
@@ -172,9 +164,9 @@ write_loads(struct meter *meter, const struct ev_tracks *tracks)
 	sheet_end_row(&sheet);
 	ranking_keep(&ranking, sheet_room(&sheet, ranking.count));
 	for (uint32_t i; ranking_next(&ranking, &i);) {
-		sheet_figure(&sheet, loads[i].busy, UNIT_TIME);
-		sheet_percent(&sheet, loads[i].busy, span, false);
-		sheet_bar(&sheet, loads[i].busy, span);
+		sheet_figure(&sheet, loads[i].total, UNIT_TIME);
+		sheet_percent(&sheet, loads[i].total, span, false);
+		sheet_bar(&sheet, loads[i].total, span);
 		if (options->keys.count)
 			sheet_text(&sheet, text_trusted(interner_at(&meter->keys, i)));
 		else

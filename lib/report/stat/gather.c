@@ -97,9 +97,9 @@ group_of_frame(struct gatherer *gatherer, struct subject *subject, const struct 
 	const struct keys *keys = &gatherer->options->keys;
 
 	return groups_find(&subject->groups,
-	    keys->count
-		? keys_of_event(keys, ev, subject->is.kind, frame, &gatherer->key, &subject->keys_found)
-		: ev->name);
+	    keys->count ? keys_of_event(keys, ev, subject->is.kind, frame, &gatherer->key,
+			      &subject->keys_found)
+			: ev->name);
 }
 
 ALWAYS_INLINE uint32_t
@@ -153,7 +153,8 @@ group_of_parts(struct gatherer *gatherer, struct subject *subject, struct ev *ev
 }
 
 ALWAYS_INLINE uint32_t
-group_of_name(struct gatherer *gatherer, struct subject *subject, struct text name, bool has_escapes)
+group_of_name(
+    struct gatherer *gatherer, struct subject *subject, struct text name, bool has_escapes)
 {
 	if (has_escapes)
 		name = ev_frame_text(name, &gatherer->frame);
@@ -517,9 +518,9 @@ add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 static struct nest_visitor *
 divide(struct nest_visitor *visitor, struct diag *diag)
 {
-	const struct gatherer *gatherer = (struct gatherer *)visitor;
+	struct gathered *into = ((struct gatherer *)visitor)->into;
 
-	return nesting_open(&gatherer->into->subjects, gatherer->needs & NEED_LOADS, diag);
+	return nesting_open(&into->subjects, into->watch ? into->watch(into, diag) : NULL, diag);
 }
 
 /* Replaces the ids in keys with names, and joins the groups that then look alike. */
@@ -562,7 +563,8 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 		if (keys_are_rough(&gatherer->options->keys))
 			take_titles(gatherer, &subject->groups, tracks);
 	}
-	BUFS_FREE(&gatherer->key, &gatherer->frame, &gatherer->source, &gatherer->library, &gatherer->fields, &gatherer->spe_stack);
+	BUFS_FREE(&gatherer->key, &gatherer->frame, &gatherer->source, &gatherer->library,
+	    &gatherer->fields, &gatherer->spe_stack);
 	gatherer->into->tracks = tracks;
 	if (gatherer->into->use)
 		gatherer->into->use(gatherer->into);
@@ -580,7 +582,8 @@ gather_open(unsigned needs, struct gathered *into)
 		into->use(into);
 	if (!gatherer)
 		return NULL;
-	*gatherer = (struct gatherer){.visitor = {note, excerpt, .end = end, .divide = divide},
+	*gatherer = (struct gatherer){
+	    .visitor = {note, excerpt, .end = end, .divide = divide, into->watch != NULL},
 	    .options = options,
 	    .into = into,
 	    .diag = diag,

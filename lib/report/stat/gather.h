@@ -8,7 +8,7 @@
 enum gather_need {
 	NEED_NESTING = 1, /* which takes a sort */
 	NEED_COUNTS = 2, /* of the samples that each record stands for */
-	NEED_LOADS = 4, /* of the tracks; with NEED_NESTING */
+	NEED_LOADS = 4, /* the weight of each track's samples */
 };
 
 struct gathered {
@@ -20,6 +20,9 @@ struct gathered {
 
 	/* NULL, or without keys: a byte to start the key of a slice of work, or of an instant. */
 	char (*place_of)(struct gathered *gathered, const struct ev *ev);
+
+	/* NULL, or makes a watcher for nesting.h, which has all the tracks of its processes. */
+	struct nest_visitor *(*watch)(struct gathered *gathered, struct diag *diag);
 };
 
 struct gathered gathered_new(const struct stat_options *options, struct diag *diag);

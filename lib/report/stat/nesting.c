@@ -19,17 +19,16 @@ struct row {
 
 /* What this part of the tracks adds to a subject's groups. */
 struct amounts {
-	struct buf in_children, to_inclusive, loads;
+	struct buf in_children, to_inclusive;
 	struct subject *subject;
 	enum kind kind;
 };
 
 struct nesting {
 	struct nest_visitor visitor;
+	struct nest_visitor *watcher;
 	struct buf rows; /* by track */
 	struct pair_set open; /* the tracks and groups that have a slice open */
-	struct buf covered; /* ev_time by track, if it adds loads: the end of what they count */
-	bool adds_loads;
 	size_t count;
 	struct amounts of[]; /* by nested.subject */
 };
@@ -40,17 +39,17 @@ nested_of(uint64_t word)
 	return (struct nested){(uint32_t)word, (uint32_t)(word % IS_OPEN >> 32)};
 }
 
-/* Slices come in order of start, so each adds its part past those before it, in any lane. */
 static NOINLINE void
-add_load(struct nesting *nesting, struct amounts *of, uint32_t track, const struct nest_slice *slice)
+show_watcher(const struct nesting *nesting, const struct ev_track *track, struct nested own,
+    struct nest_slice *slice)
 {
-	ev_time *covered = BUF_SLOT(&nesting->covered, ev_time, track);
-	ev_time end = slice->end - EV_TIME_MIN;
+	const struct amounts *of = &nesting->of[own.subject];
 
-	if (covered && end > *covered) {
-		groups_add_to(&of->loads, track, end - MAX(*covered, slice->start - EV_TIME_MIN));
-		*covered = end;
-	}
+	if (of->kind <= KIND_DRAWN)
+		nesting->watcher->enter(nesting->watcher, track,
+		    of->kind == KIND_SLICES ? text_str(groups_key(&of->subject->groups, own.group))
+					    : STR(""),
+		    slice, NULL);
 }
 
 static void
@@ -72,14 +71,14 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str exc
 	uint64_t *innermost = is_annotation ? &row->innermost_annotation : &row->innermost;
 	struct nested parent = nested_of(*innermost);
 
-	if (nesting->adds_loads && !*innermost && nesting->of[own.subject].kind <= KIND_DRAWN)
-		add_load(nesting, &nesting->of[own.subject], track->home->index, slice);
 	if (*innermost && parent.group != NO_GROUP)
 		groups_add_to(&nesting->of[parent.subject].in_children, parent.group, duration);
 	slice->tag = *innermost | (is_annotation ? AMONG_ANNOTATIONS : 0);
 	*innermost = IS_OPEN | (uint64_t)own.subject << 32 | own.group;
 	if (own.group == NO_GROUP)
 		return;
+	if (nesting->watcher)
+		show_watcher(nesting, track, own, slice);
 
 	bool is_outermost = pair_set_add(&nesting->open, (struct pair){track->index, *innermost});
 	*innermost |= is_outermost ? IS_OUTERMOST_OF_GROUP : 0;
@@ -129,36 +128,39 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 {
 	struct nesting *nesting = (struct nesting *)visitor;
 
-	(void)tracks;
+	if (nesting->watcher)
+		nesting->watcher->end(nesting->watcher, tracks);
 	for (struct amounts *of = nesting->of; of < nesting->of + nesting->count; of++) {
 		if (of->subject) {
 			move_amounts(&of->subject->groups.in_children, &of->in_children);
 			move_amounts(&of->subject->groups.to_inclusive, &of->to_inclusive);
-			move_amounts(&of->subject->loads, &of->loads);
 		}
 	}
-	BUFS_FREE(&nesting->rows, &nesting->covered, &nesting->open.slots);
+	buf_free(&nesting->rows);
+	buf_free(&nesting->open.slots);
 	free(nesting);
 }
 
 struct nest_visitor *
-nesting_open(struct subjects *subjects, bool adds_loads, struct diag *diag)
+nesting_open(struct subjects *subjects, struct nest_visitor *watcher, struct diag *diag)
 {
 	size_t count = table_count(&subjects->choice.all) + 1;
 	struct nesting *nesting = allocate(diag, sizeof *nesting + count * sizeof *nesting->of);
 
+	if (!nesting && watcher)
+		watcher->end(watcher, &(struct ev_tracks){0});
 	if (!nesting)
 		return NULL;
+	nesting->watcher = watcher;
 	nesting->visitor = (struct nest_visitor){.enter = enter, .leave = leave, .end = end};
-	nesting->rows = nesting->covered = buf_new(diag);
-	nesting->adds_loads = adds_loads;
+	nesting->rows = buf_new(diag);
 	nesting->open = pair_set_new(diag);
 	nesting->count = count;
 	for (size_t i = 0; i < count; i++) {
 		struct subject *subject = i ? table_at(&subjects->choice.all, i - 1)
 					    : subjects_find(subjects, KIND_SLICES);
 
-		nesting->of[i] = (struct amounts){buf_new(diag), buf_new(diag), buf_new(diag), subject,
+		nesting->of[i] = (struct amounts){buf_new(diag), buf_new(diag), subject,
 		    subject ? subject->is.kind : KIND_SLICES};
 	}
 	return &nesting->visitor;

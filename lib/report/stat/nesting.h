@@ -22,7 +22,12 @@ nesting_excerpt(struct nested *store, const struct subject *subject, uint32_t gr
 	return STR_OF(*store);
 }
 
-/* A visitor for some tracks, which adds to the groups at its end. NULL with the diag failed. */
-MUST_USE struct nest_visitor *nesting_open(struct subjects *subjects, bool adds_loads, struct diag *diag);
+/*
+ * A visitor for some tracks, which adds to the groups at its end. NULL with the diag failed.
+ * `watcher` may be NULL. It enters each slice of work with its group's key, and each that was drawn
+ * for samples with none; and it is ended in any case.
+ */
+MUST_USE struct nest_visitor *nesting_open(
+    struct subjects *subjects, struct nest_visitor *watcher, struct diag *diag);
 
 #endif

@@ -89,7 +89,8 @@ put(struct ev_sink *sink, const struct ev *ev)
 {
 	struct overview *overview = (struct overview *)sink;
 
-	if (ev->kind == EV_FACT && (!overview->form.height || overview->facts++ < overview->form.height))
+	if (ev->kind == EV_FACT &&
+	    (!overview->form.height || overview->facts++ < overview->form.height))
 		write_fact(overview, ev);
 	if (!ev_is_timed(ev->kind) || !ev_tracks_find(&overview->tracks, ev, 0))
 		return;
@@ -112,7 +113,8 @@ write_totals(struct overview *overview)
 	write_count(overview, "tracks", table_count(&overview->tracks.tracks));
 	write_count(overview, "events", overview->events);
 	for (size_t i = 0; i < COUNT_OF(classes); i++)
-		write_count(overview, classes[i].label, census_count(&overview->census, classes[i].kinds));
+		write_count(
+		    overview, classes[i].label, census_count(&overview->census, classes[i].kinds));
 	buf_printf(
 	    start_line(overview, "status", NULL), "%.*s\n", STR_ARG(ev_status_word(diag->status)));
 	write_count(overview, "loss_marks", overview->census.loss_marks);
@@ -130,7 +132,8 @@ write_screen(struct overview *overview)
 	overview->to = &overview->screen;
 	write_totals(overview);
 	buf_add(&overview->screen, buf_str(&overview->first_facts));
-	for (struct str rest = buf_str(&overview->screen), end; rest.len; rest = str_after(end, 1)) {
+	for (struct str rest = buf_str(&overview->screen), end; rest.len;
+	     rest = str_after(end, 1)) {
 		if (!(end = str_find(rest, STR("\n"))).len)
 			break;
 		hidden += !room;

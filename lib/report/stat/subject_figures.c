@@ -68,5 +68,6 @@ subject_measure(
 		return (struct measure){UNIT_PERCENT};
 	if (options->argument.len || subject->is.kind == KIND_COUNTERS)
 		return (struct measure){UNIT_NUMBER};
-	return measure_of_weights(subject->is.kind == KIND_SAMPLES ? subject->is.unit : EV_UNIT_TIME);
+	return measure_of_weights(
+	    subject->is.kind == KIND_SAMPLES ? subject->is.unit : EV_UNIT_TIME);
 }

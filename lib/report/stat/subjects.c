@@ -16,11 +16,10 @@ subjects_new(const struct stat_options *options, struct diag *diag)
 void
 subjects_free(struct subjects *subjects)
 {
-	TABLE_EACH (struct subject, subject, &subjects->choice.all)
-{
+	TABLE_EACH (struct subject, subject, &subjects->choice.all) {
 		groups_free(&subject->groups);
 		buf_free(&subject->loads);
-}
+	}
 	choice_free(&subjects->choice);
 	key_search_free(&subjects->search);
 }

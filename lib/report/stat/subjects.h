@@ -13,7 +13,7 @@ struct subject {
 	uint64_t open_slices;
 	keys_found keys_found;
 	struct groups groups;
-	struct buf loads; /* int128 by track, if needed: its samples' weight, or its busy time */
+	struct buf loads; /* int128 by track, with NEED_LOADS */
 };
 
 struct subjects {

@@ -90,7 +90,8 @@ add_shortened(struct buf *to, struct text text, size_t room, bool keeps_end)
 {
 	size_t whole = display_width(text);
 	size_t kept = whole <= room ? whole : room - MIN(room, strlen(DISPLAY_DOTS));
-	size_t tail = whole <= room || !keeps_end ? 0 : kept / 3; /* names differ most at their two ends */
+	size_t tail =
+	    whole <= room || !keeps_end ? 0 : kept / 3; /* names differ most at their two ends */
 	size_t filled = 0;
 	bool shortened = false;
 

@@ -82,7 +82,8 @@ may_lose_start(struct text name, size_t own)
 static bool
 starts_part(struct text rest, const char *own_name)
 {
-	return *rest.ptr == '/' || (own_name - rest.ptr > 1 && str_starts(text_str(rest), STR("::")));
+	return *rest.ptr == '/' ||
+	    (own_name - rest.ptr > 1 && str_starts(text_str(rest), STR("::")));
 }
 
 static size_t

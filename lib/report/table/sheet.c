@@ -238,7 +238,8 @@ total_width(const struct sheet *sheet, size_t longest_text)
 	BUF_EACH (const struct column, column, &sheet->columns) {
 		if (!column->is_gone)
 			total += GAP +
-			    (column->has_figures ? column->width : MIN(column->width, longest_text));
+			    (column->has_figures ? column->width
+						 : MIN(column->width, longest_text));
 	}
 	return total - MIN(total, (size_t)GAP);
 }
@@ -351,8 +352,7 @@ write_aligned(struct sheet *sheet, size_t hidden_rows)
 	measure_columns(sheet);
 	if (sheet->options.width)
 		fit_columns(sheet);
-	for (struct str rows = buf_str(&sheet->held); rows.len && !sheet->out->diag->stopped;)
-{
+	for (struct str rows = buf_str(&sheet->held); rows.len && !sheet->out->diag->stopped;) {
 		bool is_heading = rows.len == sheet->held.len;
 
 		write_aligned_row(sheet, take_row(&rows), is_heading);

@@ -78,7 +78,8 @@ share_screen(struct screen *screen, size_t lines)
 
 	for (enum relation part = IS_CALLER; part < RELATIONS; part++) {
 		screen->rooms[part] = MIN(count_of(screen, part), (size_t)1);
-		taken += screen->rooms[part] * (PART_MARGIN + MIN(count_of(screen, part), (size_t)2));
+		taken +=
+		    screen->rooms[part] * (PART_MARGIN + MIN(count_of(screen, part), (size_t)2));
 	}
 	for (bool grew = true; grew;) {
 		grew = false;
@@ -173,7 +174,6 @@ write_screen(struct screen *screen, const struct tree_options *options)
 {
 	struct sheet whole = sheet_new(&options->sheet, screen->out);
 	size_t matches = count_of(screen, IS_FUNCTION);
-
 
 	if (matches > 1)
 		diag_say(screen->out->diag, "%zu functions match; give more of the name of one",

@@ -66,8 +66,8 @@ find_reaches(struct outline *outline)
 	for (uint32_t at = last + 1; at--;) {
 		uint32_t node = weights->root + at;
 		uint32_t parent = call_tree_node(weights->tree, node)->parent - weights->root;
-		float own = (float)MAX(
-		    pair_size(weights_total(weights, node)), pair_size(weights_self(weights, node)));
+		float own = (float)MAX(pair_size(weights_total(weights, node)),
+		    pair_size(weights_self(weights, node)));
 
 		reaches[at] = MAX(reaches[at], own);
 		if (at && has_weight(outline, node)) {
@@ -104,9 +104,10 @@ list_branches(struct outline *outline)
 		    : NULL;
 
 		if (branch)
-			*branch = (struct branch){pair_change(weights_total(outline->weights, node)),
-			    interner_at(&tree->frames, call_tree_node(tree, node)->frame),
-			    call_tree_node(tree, node)->parent, node};
+			*branch =
+			    (struct branch){pair_change(weights_total(outline->weights, node)),
+				interner_at(&tree->frames, call_tree_node(tree, node)->frame),
+				call_tree_node(tree, node)->parent, node};
 	}
 	BUF_SORT(&outline->branches, struct branch, by_parent);
 }
@@ -152,7 +153,8 @@ level_of(const struct outline *outline, uint32_t node)
 	if (sheet_is_aligned(&outline->sheet) && (level.rows_left || node == weights->root) &&
 	    (float)pair_size(level.rest) >= outline->threshold)
 		level.rest_count =
-		    BUF_ITEMS(&outline->child_counts, uint32_t)[node - weights->root] - level.rows_left;
+		    BUF_ITEMS(&outline->child_counts, uint32_t)[node - weights->root] -
+		    level.rows_left;
 	level.rows_left += level.rest_count > 0;
 	level.forks = level.rows_left > 1;
 	return level;
@@ -177,8 +179,8 @@ start_row(struct outline *outline, struct weight_pair total, const struct weight
 
 	if (++outline->rows > outline->room || !outline->writes)
 		return NULL;
-	weights_add_cells(
-	    weights, CELLS_SELF_SHARE, total, self, weights_total(weights, weights->root).after, sheet);
+	weights_add_cells(weights, CELLS_SELF_SHARE, total, self,
+	    weights_total(weights, weights->root).after, sheet);
 	if (!sheet_is_aligned(sheet))
 		sheet_figure(sheet, BUF_COUNT(&outline->levels, struct level), UNIT_COUNT);
 
@@ -240,8 +242,8 @@ add_node(struct outline *outline, uint32_t node)
 	struct level level = level_of(outline, node);
 
 	if (cell) {
-		call_frame_add_label(
-		    cell, call_tree_frame_at(weights->tree, call_tree_node(weights->tree, node)->frame));
+		call_frame_add_label(cell,
+		    call_tree_frame_at(weights->tree, call_tree_node(weights->tree, node)->frame));
 		sheet_end_row(&outline->sheet);
 		outline->shown++;
 	}
@@ -269,7 +271,8 @@ lay_out(struct outline *outline)
 		if (node) {
 			level->rows_left--;
 			add_node(outline,
-			    outline->skips_chains && is_in_chain ? skip_chain(outline, node) : node);
+			    outline->skips_chains && is_in_chain ? skip_chain(outline, node)
+								 : node);
 			continue;
 		}
 		if (level->rest_count)
@@ -303,8 +306,8 @@ choose_rows(struct outline *outline)
 		list_branches(outline);
 		return;
 	}
-	outline->threshold = (float)(MIN(finest, FINEST_WITHOUT_CHAINS) *
-	    reach_of(outline, outline->weights->root));
+	outline->threshold =
+	    (float)(MIN(finest, FINEST_WITHOUT_CHAINS) * reach_of(outline, outline->weights->root));
 	list_branches(outline);
 	if (raise_threshold(outline, finest, is_aligned ? COARSEST_WITH_CHAINS : 1) || !is_aligned)
 		return;

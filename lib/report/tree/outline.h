@@ -4,6 +4,7 @@
 
 #include "report/tree/weights.h"
 
-void outline_write(const struct weights *weights, const struct sheet_options *form, struct output *out);
+void outline_write(
+    const struct weights *weights, const struct sheet_options *form, struct output *out);
 
 #endif

@@ -10,7 +10,8 @@ struct finder {
 	struct interner names;
 	struct buf functions; /* uint32_t by frame: 1 plus the number of its name, or 0 */
 	struct buf matches; /* a bool by that */
-	struct buf places[RELATIONS]; /* uint32_t by function or frame: 1 plus its index in a list */
+	struct buf
+	    places[RELATIONS]; /* uint32_t by function or frame: 1 plus its index in a list */
 	struct buf scratch;
 	bool is_alone, has_lines;
 };
@@ -21,7 +22,8 @@ function_of(const struct finder *finder, uint32_t node)
 {
 	return node == finder->weights->root
 	    ? 0
-	    : BUF_ITEMS(&finder->functions, uint32_t)[call_tree_node(finder->weights->tree, node)->frame];
+	    : BUF_ITEMS(
+		  &finder->functions, uint32_t)[call_tree_node(finder->weights->tree, node)->frame];
 }
 
 /* The tree also has frames that were hidden, or are of another kind of event. */
@@ -40,7 +42,8 @@ number_functions(struct finder *finder)
 
 		if (!*function && (total.before || total.after))
 			*function = 1 +
-			    interner_add(&finder->names, text_str(call_tree_frame_at(tree, frame).name));
+			    interner_add(
+				&finder->names, text_str(call_tree_frame_at(tree, frame).name));
 	}
 }
 

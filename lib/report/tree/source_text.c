@@ -37,8 +37,8 @@ is_named_as_code(struct str path)
 	static const char *const suffixes[] = {".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp",
 	    ".hxx", ".inc", ".inl", ".ipp", ".tcc", ".cu", ".cuh", ".s", ".S", ".asm", ".rs", ".go",
 	    ".py", ".pyx", ".js", ".cjs", ".mjs", ".jsx", ".ts", ".tsx", ".java", ".kt", ".scala",
-	    ".rb", ".php", ".lua", ".ml", ".hs", ".cs", ".d", ".m", ".mm", ".swift", ".zig", ".odin",
-	    ".jl", ".f", ".f90", ".F90"};
+	    ".rb", ".php", ".lua", ".ml", ".hs", ".cs", ".d", ".m", ".mm", ".swift", ".zig",
+	    ".odin", ".jl", ".f", ".f90", ".F90"};
 
 	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
 		if (str_ends(path, str_from(suffixes[i])))
@@ -59,8 +59,9 @@ path_in(struct str name, struct buf *store)
 		    hex_value(name.ptr[at + 1]) >= 0 && hex_value(name.ptr[at + 2]) >= 0;
 
 		buf_add_byte(store,
-		    is_escape ? (char)(hex_value(name.ptr[at + 1]) * 16 + hex_value(name.ptr[at + 2]))
-			      : name.ptr[at]);
+		    is_escape
+			? (char)(hex_value(name.ptr[at + 1]) * 16 + hex_value(name.ptr[at + 2]))
+			: name.ptr[at]);
 		at += is_escape ? 2 : 0;
 	}
 	return buf_str(store);

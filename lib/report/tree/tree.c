@@ -54,9 +54,9 @@ struct ev_sink *
 tree_report_add(struct tree_report *report)
 {
 	bool focuses = report->options.calls.writer_focuses;
-	struct call_writer writer = {keep_side, report,
-	    focuses ? CALL_LINES : CALL_ANONYMOUS_LINES, .names_functions = true,
-	    .needs_inlined = true, .needs_hot_lines = focuses, .tree = report->tree};
+	struct call_writer writer = {keep_side, report, focuses ? CALL_LINES : CALL_ANONYMOUS_LINES,
+	    .names_functions = true, .needs_inlined = true, .needs_hot_lines = focuses,
+	    .tree = report->tree};
 
 	report->last = report->last ? report->last + 1 : report->sides;
 	return call_profile_open(&report->options.calls, &writer, report->out);
@@ -79,8 +79,8 @@ write_report(struct tree_report *report)
 	call_tree_trim(report->tree);
 	if (!diag->stopped && weights_add_up(&weights)) {
 		if (report->options.calls.writer_focuses)
-			focus_write(&weights, &report->options, !first->is_slices && !last->is_slices,
-			    report->out);
+			focus_write(&weights, &report->options,
+			    !first->is_slices && !last->is_slices, report->out);
 		else
 			outline_write(&weights, &report->options.sheet, report->out);
 	}

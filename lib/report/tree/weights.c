@@ -9,10 +9,11 @@ weights_add_before(struct weights *weights, uint32_t from, uint32_t end)
 	BUF_PUSH(&twins, weights->root);
 	for (uint32_t node = from + 1; node < end && !tree->diag->stopped; node++) {
 		struct call_tree_node old = *call_tree_node(tree, node);
-		uint32_t twin =
-		    call_tree_child(tree, BUF_ITEMS(&twins, uint32_t)[old.parent - from], old.frame);
-		ev_weight *self =
-		    twin ? BUF_SLOT(&weights->selves_before, ev_weight, twin - weights->root) : NULL;
+		uint32_t twin = call_tree_child(
+		    tree, BUF_ITEMS(&twins, uint32_t)[old.parent - from], old.frame);
+		ev_weight *self = twin
+		    ? BUF_SLOT(&weights->selves_before, ev_weight, twin - weights->root)
+		    : NULL;
 
 		BUF_PUSH(&twins, twin);
 		if (self)
@@ -107,7 +108,8 @@ add_change(const struct weights *weights, struct weight_pair total, struct sheet
 	if (!total.before != !total.after)
 		sheet_text(sheet, total.before ? TEXT("gone") : TEXT("new"));
 	else
-		sheet_percent(sheet, change, change ? pair_size((struct weight_pair){total.before}) : 1, true);
+		sheet_percent(sheet, change,
+		    change ? pair_size((struct weight_pair){total.before}) : 1, true);
 }
 
 void

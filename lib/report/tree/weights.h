@@ -15,7 +15,8 @@ struct weights {
 	bool compares;
 	struct text unit;
 
-	/* Of ev_weight, by node less the root. The tree has the self weights of the later profile. */
+	/* Of ev_weight, by node less the root. The tree has the self weights of the later profile.
+	 */
 	struct buf totals, totals_before, selves_before;
 };
 

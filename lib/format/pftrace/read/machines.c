@@ -30,7 +30,8 @@ pf_machine_reader(struct pf_machines *machines, uint32_t id)
 		reader->machine = id;
 		reader->omits_slice_arguments = machines->needs.ignores_slice_arguments;
 		reader->skims = machines->needs.skims_arguments;
-		reader->stacks.adds_libraries = machines->needs.libraries || machines->options.sources;
+		reader->stacks.adds_libraries =
+		    machines->needs.libraries || machines->options.sources;
 	}
 	if (table_count(&machines->all) > PF_MOST_MACHINES)
 		diag_fail(

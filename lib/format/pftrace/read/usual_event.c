@@ -99,8 +99,7 @@ learn_start(struct pf_reader *reader, struct str event)
 
 	const Pf__Event *unpacked = arena_unpack(&reader->arena, &pf__event__descriptor, bytes);
 	start.site = unpacked ? pf_site_of_event(reader, unpacked) : 0;
-	start.is_of_slice = start.site &&
-	    start.site != PF_NO_EVENT &&
+	start.is_of_slice = start.site && start.site != PF_NO_EVENT &&
 	    pf_site_at(&reader->records, start.site)->head.kind != EV_INSTANT;
 	*slot = start;
 	return slot;
@@ -185,7 +184,8 @@ read_event(struct pf_reader *reader, struct pf_reading time, struct str event)
 	if (!start || !start->site ||
 	    (start->len < event.len &&
 		!pf_add_simple_annotations(&reader->args,
-		    start->is_of_slice && pf_omits_arguments(reader) ? NULL : &reader->fields, str_after(event, start->len))))
+		    start->is_of_slice && pf_omits_arguments(reader) ? NULL : &reader->fields,
+		    str_after(event, start->len))))
 		return false;
 	if (start->site != PF_NO_EVENT &&
 	    (to = pf_records_add_at(
