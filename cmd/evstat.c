@@ -86,14 +86,18 @@ parse_growth(const char *text, enum unit unit, int128 *growth)
 
 /* Two operands are compared. More are added up, unless the separator is between them. */
 static void
-find_sides(const struct cli *cli, struct request *request)
+find_sides(struct cli *cli, struct request *request)
 {
 	size_t count = cli_typed_count(cli);
 
 	request->runs_before = count == 2;
-	for (size_t at = 1; at + 1 < count && !request->has_separator; at++) {
-		request->has_separator = strcmp(cli->typed_operands[at], SIDE_SEPARATOR) == 0;
-		request->runs_before = request->has_separator ? at : 0;
+	for (size_t at = 0; count > 2 && at < count; at++) {
+		if (strcmp(cli->typed_operands[at], SIDE_SEPARATOR) != 0)
+			continue;
+		if (request->has_separator || !at || at == count - 1)
+			cli_misuse(cli, "put \"" SIDE_SEPARATOR "\" once, between the two sides");
+		request->has_separator = true;
+		request->runs_before = at;
 	}
 }
 
@@ -226,6 +230,11 @@ work(struct cli *cli, struct request *request)
 	stat->sheet = cli_sheet_options(cli, &request->sheet);
 	if (stat->histograms && stat->sheet.most_rows && !request->sheet.has_rows)
 		stat->sheet.most_rows = HISTOGRAMS_ON_SCREEN;
+	if (!request->runs_before && cli_typed_count(cli) > 2)
+		diag_say(&cli->diag,
+		    "added up %d files; to compare them, put \"" SIDE_SEPARATOR
+		    "\" between the two sides",
+		    cli->operand_count);
 	if (request->runs_before)
 		compare(cli, request);
 	else if (request->busy)

@@ -144,7 +144,7 @@ two_runs() {
 	for options in '-x 5 before' '-m 1s before after' '-x 5 -m 1 before after' '-x -1 before after' '- -' \
 		'-t -i before' '-t before after' '-a n -s self before' '-s slow before' '-f xml before' '-c count,,total before' '-c count -H before' '-H before after' \
 		'-p before' '-r out before' '-p -s max before after' '-t -e samples before' '-t -s max before' '-i -b name before' \
-		'before before after' 'vs before after' 'before after vs' '-r after before after' '-r - before after' \
+		'before vs vs after' 'vs before after' 'before after vs' '-r after before after' '-r - before after' \
 		"$(printf -- '-b %s ' 1 2 3 4 5 6 7 8 9) before"; do
 		# shellcheck disable=SC2086
 		run -2 evstat $options
@@ -463,12 +463,12 @@ runs() {
 }
 
 @test "a table is shortened to the terminal" {
-	ev "X|0|1|1|1|kernel<$(printf 'é%.0s' {1..200})>(float)|op=mm" 'X|0|9|1|2|other' >in
+	ev "X|0|1|1|1|kern$(printf 'é%.0s' {1..200})_of_type|op=mm" 'X|0|9|1|2|other' >in
 	run -0 evstat -f table -W 50 -c total -b name -b op in
 	assert_output - <<-'END'
-		total              name                         op
-		  9ns  ##########  other                        -
-		  1ns  #           kernel<ééééééééé...>(float)  mm
+		total  name                                     op
+		  9ns  other                                    -
+		  1ns  kernéééééééééééééééééééé...éééé_of_type  mm
 	END
 	run -0 python3 -c '
 import fcntl, os, pty, struct, subprocess, termios
@@ -617,4 +617,68 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 	EOF
 	)"
 	assert_regex "$stderr" 'n=01 is not a number.*4 in all'
+}
+
+@test "--focus and --hide give the figures of the stacks that ev2fold makes with them" {
+	load support/calls
+	load support/stacks
+	make_calls
+	add_stacks <calls.self >calls.folded
+	for options in '--focus f2' '--focus f1 --focus f3 --hide f4' '--hide f[01]' '--focus track=2 --focus f5'; do
+		for file in calls.ev calls.folded; do
+			[[ $options$file != *track*folded ]] || continue
+			read -r -a words <<<"$options"
+			diff <(evstat -c self,inclusive "${words[@]}" "$file" | awk 'NR > 1 && $3 != "(hidden)" { print $3 "," $1 "," $2 }' | sort) \
+				<(ev2fold "${words[@]}" "$file" | grep -v '^(hidden)' | by_function)
+		done
+	done
+	run -0 evstat -c count --focus a < <(ev 'X|0|9|1|1|a' 'I|5|-|1|1|inside' 'I|12|-|1|1|outside')
+	assert_rows '1|a' '1|inside'
+	run -0 --separate-stderr evstat --focus missing calls.ev
+	assert_said 'no stack has a frame to focus on'
+}
+
+@test "many files, or a folder, are added up, and two folders are compared" {
+	mkdir old new
+	for file in old/1 old/2 old/3 new/1 new/5; do
+		echo "[{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":${file#*/},\"name\":\"parse\"}]" >"$file.json"
+	done
+	echo 'not a trace' >old/1.o
+	run -0 --separate-stderr evstat -c count,total,self old/*.json
+	assert_rows '3|6000|6000|parse'
+	assert_said 'added up 3 files; to compare them, put "vs"'
+	run -0 evstat -c total -b process old
+	assert_rows '3000|3: 1' '2000|2: 1' '1000|1: 1'
+	run -0 evstat -s count old new
+	assert_rows '3|2|-1|-33.3|parse'
+}
+
+@test "a long name loses its template arguments, then its scopes or folders, and its own name last" {
+	while IFS='|' read -r name shown; do
+		assert_equal "$(ev "X|0|1|1|1|$name" | evstat -f table -W 37 -c count | sed -n '2s/^ *1  //p')" "$shown"
+	done <<-'END'
+		std::vector<std::pair<int, int>, std::allocator<int> >::push_back|std::vector<...>::push_back
+		ns::map<aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa>::at<int>|ns::map<...>::at<int>
+		void kernel<float, 128>(float const*, float*, int)|void kernel<float, 128>(...)
+		outer::middle::inner::Class<long long>::operator<<|...::Class<...>::operator<<
+		/usr/include/c++/12/bits/hashtable_policy.h:16|.../bits/hashtable_policy.h:16
+		<built-in method run_backward of Engine>|<built-in method r...f Engine>
+	END
+}
+
+@test "on a terminal each report fits in rows and columns, with its messages under it" {
+	load support/screen
+	awk -v OFS='\t' 'BEGIN { for (i = 1; i <= 900; i++) {
+		print "X", 1e6 * i, 1000 * i + 1, 1, i % 50, "some::long_function_name_" i % 300 "<std::string, int>"
+		print "M", "-", "-", "-", "-", "fact", "text=" sprintf("%0200d", i)
+		print "X", i, 1, "CPUs", "CPU 0", "app", "@cat=sched" } print "X", "oops" }' >in
+	for command in 'evstat in' 'evstat -t in' 'evstat -H in' 'evstat in in' 'evstat -i in'; do
+		on_screen "$command"
+		await test -s status
+		sees '^and [0-9]+ more'
+		sees '^evstat: in: line 2701'
+		assert_regex "$(screen | grep -v '^before$' | sed -n 1p)" '^ *(count|busy|from|before|start) '
+		assert_equal "$(screen | sed '/^and /,$d' | grep -cv '^before$\|^ *[^ ]*  ')" 0
+	done
+	teardown
 }

@@ -71,7 +71,7 @@ same_from_any_source() {
 	done
 	exits 0 in
 	case $program in
-	evmerge | evview) ;; # they show the input's name
+	evmerge | evview | evinfo) ;; # they show the input's name
 	evindex) cmp in.ev.zst whole ;;
 	*) cmp out whole ;;
 	esac
@@ -148,7 +148,7 @@ spares_partial_input() {
 }
 
 opens_any_trace() {
-	[[ $program == ev* ]] || return 0
+	[[ $program == ev* && $program != evinfo ]] || return 0 # it names the format
 	for trace in calls.fxt train.xplane.pb build.cpuprofile page.json frames.pftrace engine.spall perf.data; do
 		echo "trace: $trace"
 		assert_same_as_through_text "$FIXTURES/$trace" "$program"

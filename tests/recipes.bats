@@ -54,14 +54,14 @@ boxes() {
 	awk '/<title>/ && count++ { sub(/.*<title>/, ""); name = $0; getline; gsub(/,/, ""); print $1 "\t" name }' "$1"
 }
 
-@test "the README's three jobs" {
+@test "the README's jobs" {
 	needs_corpus
+	stand_in words.folded stacks/go-cpu.pprof
 	stand_in ranks/host.xplane.pb.gz xspace/tpu-inference.xplane.pb.gz
-	stand_in build.cpuprofile cpuprofile/node20.cpuprofile
 	stand_in server.folded stacks/vertx.folded.gz
-	cook README
-	assert_first_row 1 verdict -
-	assert_first_row 2 'self_ns name' "$(hottest_by_devtools)"
+	cook README -e 's/tally -F table/main.fib/' -e 's/ | tail -n 4//'
+	assert_first_row 1 'name self_ns inclusive_ns' "$(sed -n '2s/,/|/gp' "$EVTOOLS_CORPUS/answers/go-cpu.csv")"
+	assert_first_row 2 verdict -
 	assert_equal "$(boxes flame.svg | sed -n 1p | greatest)" "$(gzip -dc <server.folded | sed -E 's/^([^;]*).* ([0-9]+)$/\2\t\1/' | greatest)"
 }
 
@@ -123,9 +123,9 @@ boxes() {
 @test "a hot function in Node" {
 	needs_corpus
 	stand_in build.cpuprofile cpuprofile/node20.cpuprofile
-	cook 'A HOT FUNCTION IN NODE' -e 's/;parse /;sortMany /'
+	cook 'A HOT FUNCTION IN NODE' -e 's/-F table --focus parse/--focus sortMany/'
 	assert_first_row 1 'self_ns name' "$(hottest_by_devtools)"
-	assert_equal "$(sed -E 's/.*;(.*) (.*)/\2\t\1/' 2.out | greatest)" "$(hottest_by_devtools)"
+	assert_first_row 2 'self_ns name' "$(hottest_by_devtools)"
 	boxes build.svg | grep $'\tsortMany$'
 }
 

@@ -25,6 +25,8 @@ assert_has_total() {
 	case $1 in
 	evgpu) grep -q $'\t123000\t' out ;;
 	evstat) grep -q $'^4285\t21452000\t.*\tn6$' out ;;
+	evinfo) grep -q ' 21\.5ms .* n6$' out ;;
+	evtree) grep -q $'^21452000\t.*\tn6$' out ;;
 	evview) grep -q ': +0ns to +300ms' out ;;
 	ev2svg) grep -q '^21\.452 ms' out ;;
 	ev2csv) assert_equal "$(awk -F , '$14 == "n6" { sum += $3 } END { print sum }' out)" 21452000 ;;

@@ -49,7 +49,7 @@ cli_sheet_width(const char *text, void *into)
 	uint64_t width = 0;
 	const char *expected = cli_uint(text, &width);
 
-	sheet->has_width = true;
+	sheet->has_width = sheet->given.keeps_columns = true;
 	sheet->given.width = (size_t)MIN(width, (uint64_t)MOST_WIDTH);
 	return expected;
 }

@@ -96,6 +96,21 @@ sorter_close(struct sorter *sorter)
 	free(sorter);
 }
 
+struct sorter *
+sorter_reuse(struct sorter *sorter)
+{
+	if (!sorter || sorter->has_spilled) {
+		sorter_close(sorter);
+		return NULL;
+	}
+	batch_clear(&sorter->batch);
+	merge_free(&sorter->merge);
+	sorter->reading = false;
+	sorter->entries = NULL;
+	sorter->taken = 0;
+	return sorter;
+}
+
 /* Leaves the batch empty. False with the run failed. */
 static bool
 spill(struct sorter *sorter)

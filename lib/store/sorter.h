@@ -14,6 +14,9 @@ struct sorter;
 MUST_USE struct sorter *sorter_open(enum budget_share share, struct diag *diag);
 void sorter_close(struct sorter *sorter);
 
+/* Empties it, and keeps its memory for more. One that has spilled is closed, and this is NULL. */
+MUST_USE struct sorter *sorter_reuse(struct sorter *sorter);
+
 MUST_USE char *sorter_add_words(
     struct sorter *sorter, int64_t major, uint64_t minor, uint64_t least, size_t len);
 

@@ -169,14 +169,30 @@ open_shared(struct line_finder *finder, struct debug_file *file)
 	return file->shared != NULL;
 }
 
+/* libdw unpacks every section that it knows. These tell of variables and macros, and are large. */
+static void
+hide_unread_sections(const struct image *image)
+{
+	for (struct image_section section = {0}; image_next_section(image, &section);) {
+		if (str_starts(section.name, STR(".debug_loc")) ||
+		    str_starts(section.name, STR(".debug_mac"))) {
+			section.header.sh_type = SHT_NOBITS;
+			(void)gelf_update_shdr(section.handle, &section.header);
+		}
+	}
+}
+
 static void
 list_units(struct line_finder *finder, const struct image *image, struct debug_file *file)
 {
 	struct unit unit = {.scopes = buf_new(finder->diag), .ranges = buf_new(finder->diag)};
 
 	file->units = file->ranges = buf_new(finder->diag);
-	if (!image->has_lines || !(file->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL)) ||
-	    !open_shared(finder, file))
+	if (!image->has_lines)
+		return;
+	hide_unread_sections(image);
+	file->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+	if (!file->dwarf || !open_shared(finder, file))
 		return;
 	for (Dwarf_CU *at = NULL;
 	     dwarf_get_units(file->dwarf, at, &at, NULL, NULL, &unit.entry, NULL) == 0;) {

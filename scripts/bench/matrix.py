@@ -15,7 +15,7 @@ from races import count, piped
 
 EVENTS = 1_000_000
 WORST_CELLS = 10
-COLUMNS = 9  # of one part of a table
+COLUMNS = 10  # of one part of a table
 
 # A filter or a writer should take no more than this many times evstat's CPU time.
 MOST_OVER_EVSTAT = 3
@@ -40,6 +40,8 @@ PROGRAMS = {
     "svg": "ev2svg",
     "index": "evindex -o /dev/null",
     "view": "evview",
+    "info": "evinfo",
+    "tree": "evtree",
 }
 
 Maker = Callable[[Inputs], pathlib.Path]

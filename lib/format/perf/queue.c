@@ -31,7 +31,16 @@ perf_queue_next(struct perf_queue *queue, struct perf_record *record)
 		record->body = str_after(stored, sizeof *record);
 		return true;
 	}
-	sorter_close(queue->due);
-	*queue = (struct perf_queue){queue->diag, queue->later, NULL, queue->newest, queue->newest};
+
+	/* Fresh memory for each round would cost more than all else. */
+	*queue = (struct perf_queue){
+	    queue->diag, queue->later, sorter_reuse(queue->due), queue->newest, queue->newest};
 	return false;
+}
+
+void
+perf_queue_free(struct perf_queue *queue)
+{
+	sorter_close(queue->due);
+	sorter_close(queue->later);
 }

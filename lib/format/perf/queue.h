@@ -10,7 +10,7 @@
 
 struct perf_queue {
 	struct diag *diag;
-	struct sorter *due, *later; /* at the end of this round, and of the next; NULL if empty */
+	struct sorter *due, *later; /* at the end of this round, and of the next; or NULL */
 	uint64_t due_until, newest;
 };
 
@@ -19,8 +19,10 @@ void perf_queue_add(struct perf_queue *queue, const struct perf_record *record);
 
 /*
  * At the end of a round, call this until it is false, which starts the next round. So two such
- * rounds empty the queue, which then needs no freeing. A record lasts until the next call.
+ * rounds empty the queue. A record lasts until the next call.
  */
 MUST_USE bool perf_queue_next(struct perf_queue *queue, struct perf_record *record);
+
+void perf_queue_free(struct perf_queue *queue);
 
 #endif

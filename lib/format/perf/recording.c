@@ -369,6 +369,7 @@ perf_recording_close(struct perf_recording *recording)
 	perf_callers_finish(&recording->callers);
 	perf_frames_finish(&recording->frames);
 	report(recording);
+	perf_queue_free(&recording->queue);
 	ev_stack_free(&recording->stack);
 	table_free(&recording->totals);
 	free(recording);

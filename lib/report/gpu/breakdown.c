@@ -64,8 +64,12 @@ breakdown_write(
 	}
 	sheet_heading(sheet, "span", UNIT_TIME);
 	if (aligned) {
-		sheet_heading(sheet, "idle\tcompute\tcomm\tmemory\toverlap", UNIT_COUNT);
+		sheet_heading(sheet, "idle\tcompute\tcomm\tmemory", UNIT_COUNT);
+		sheet_spare(sheet, 1);
+		sheet_heading(sheet, "overlap", UNIT_COUNT);
+		sheet_spare(sheet, 2);
 		sheet_text(sheet, TEXT("#compute =comm .idle"));
+		sheet_spare(sheet, 3);
 	} else {
 		sheet_heading(sheet, "idle\tcompute\tcommunication\tmemory\toverlap", UNIT_TIME);
 		sheet_heading(sheet, "idle_percent\toverlap_percent\tcount", UNIT_COUNT);

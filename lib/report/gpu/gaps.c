@@ -156,6 +156,7 @@ gaps_write(struct gaps *gaps, struct sheet *sheet)
 	sheet_text(sheet, TEXT("waited_for\thost"));
 	sheet_heading(sheet, sheet_is_aligned(sheet) ? "for" : "host", UNIT_TIME);
 	sheet_text(sheet, sheet_is_aligned(sheet) ? TEXT("next") : TEXT("thread\tnext"));
+	sheet_spare(sheet, 1);
 	sheet_end_row(sheet);
 	BUF_SORT(&gaps->longest, struct gap, by_length);
 	BUF_EACH (const struct gap, gap, &gaps->longest)

@@ -38,7 +38,7 @@ struct findings {
 
 	/* For the commands. */
 	size_t device_count, step_count;
-	bool device_is_idle, has_jank, has_app_start, has_scheduling, has_samples;
+	bool device_is_idle, has_jank, has_app_start, has_scheduling, has_samples, has_stacks;
 	bool hottest_has_stacks;
 	bool hottest_needs_kind; /* it is of samples, where the other programs would take slices */
 };

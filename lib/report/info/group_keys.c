@@ -6,7 +6,7 @@
 #define MOST_KEYS_KEPT 500
 #define LONGEST_KEY 40
 #define MOST_VALUES 64 /* a key with more makes too long a table */
-#define LEAST_REPEATS 2
+#define LEAST_REPEATS 3
 #define RAREST 200 /* one in so many of the events with the commonest key */
 
 struct key_values {

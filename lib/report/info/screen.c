@@ -164,7 +164,7 @@ add_keys(struct screen *screen)
 	struct buf *text = &screen->text;
 	struct text keys = text_in(&screen->findings->keys);
 
-	if (screen->findings->has_samples && format &&
+	if (screen->findings->has_stacks && format &&
 	    format->decode == format_named("perf")->decode)
 		buf_add(text, STR("library, source_line, source_file"));
 	while (keys.len) {

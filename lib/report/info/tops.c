@@ -238,6 +238,7 @@ tell_of_samples(struct findings *findings, const struct subjects *subjects)
 
 	struct buf *to = findings_add_figure(findings, "sampled");
 	findings->has_samples = true;
+	findings->has_stacks = !text_equal(first->is.type, TEXT("spe"));
 	add_total(to, first);
 	TABLE_EACH (const struct subject, subject, &subjects->choice.all) {
 		if (subject->is.kind == KIND_SAMPLES && subject != first) {

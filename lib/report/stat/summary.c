@@ -24,7 +24,8 @@ static const struct stat_columns sample_columns = {
     {STAT_SELF, STAT_SELF_SHARE, STAT_INCLUSIVE, STAT_SHARE}, 4};
 
 /* When a screen is narrow. The bar's turn is 3. */
-static const unsigned turns_to_go[STAT_COLUMNS] = {[STAT_MEAN] = 1, [STAT_P99] = 2};
+static const unsigned turns_to_go[STAT_COLUMNS] = {
+    [STAT_MEAN] = 1, [STAT_P99] = 2, [STAT_MEDIAN] = 4, [STAT_MAX] = 5};
 
 /* Scripts look for rows of every kind of slice, so they get those whose keys tell them apart. */
 static bool

@@ -104,7 +104,7 @@ add_end(struct buf *to, struct text name, size_t own, size_t room)
 size_t
 name_add(struct buf *to, struct text name, size_t room)
 {
-	const size_t shortest = strlen("<...>");
+	const size_t shortest = 8; /* so that the line in "app.py(1234)" stays */
 	struct buf store = buf_new(to->diag);
 	struct text shorter = name;
 

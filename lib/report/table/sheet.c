@@ -11,6 +11,7 @@
 #define WIDEST_COLUMN 60 /* with no width to fit, a longer cell pushes the rest of its row */
 #define ROOMY_TEXT 30 /* spare columns go before a text gets shorter */
 #define SHORTEST_TEXT 20 /* rather than shorten further, lines are left to wrap */
+#define SHORTEST_ON_SCREEN 10
 #define BAR_TURN 3 /* among the spare columns */
 #define SCREEN_MARGIN 3 /* the heading, the count of further rows, and the prompt */
 #define FEWEST_ROWS 3
@@ -261,7 +262,10 @@ next_spare(const struct sheet *sheet)
 static void
 fit_columns(struct sheet *sheet)
 {
-	for (struct column *spare;
+	bool may_drop = !sheet->options.keeps_columns ||
+	    total_width(sheet, SHORTEST_TEXT) < total_width(sheet, SIZE_MAX);
+
+	for (struct column *spare; may_drop &&
 	     total_width(sheet, ROOMY_TEXT) > sheet->options.width && (spare = next_spare(sheet));)
 		spare->is_gone = true;
 	while (total_width(sheet, SIZE_MAX) > sheet->options.width) {
@@ -271,7 +275,9 @@ fit_columns(struct sheet *sheet)
 			if (!column->has_figures && (!widest || column->width > widest->width))
 				widest = column;
 		}
-		if (!widest || widest->width <= SHORTEST_TEXT)
+		if (!widest ||
+		    widest->width <=
+			(sheet->options.keeps_columns ? SHORTEST_TEXT : SHORTEST_ON_SCREEN))
 			return;
 		widest->width--;
 	}
@@ -288,7 +294,7 @@ add_cell(const struct sheet *sheet, struct text cell, size_t room)
 	buf_add(to, (struct str){cell.ptr, indent});
 	return indent +
 	    name_add(to, text_after(cell, indent),
-		indent ? MAX(room, indent + SHORTEST_TEXT / 2) - indent : room);
+		indent ? MAX(room, indent + SHORTEST_ON_SCREEN) - indent : room);
 }
 
 static void

@@ -16,6 +16,7 @@ struct sheet_options {
 	enum sheet_form form;
 	uint64_t most_rows; /* 0 for all */
 	size_t width; /* that an aligned table's texts are shortened to fit; 0 for any */
+	bool keeps_columns; /* unless a name is too long, as scripts give a width for names */
 	size_t height; /* of a screen that decides `most_rows`, and shows the messages too; or 0 */
 };
 
