@@ -159,7 +159,7 @@ assert_first_contact() {
 	assert_equal "$(item frames)" '1 of 2 are janky; 1 for App Deadline Missed'
 	needs_corpus
 	run -0 evinfo "$EVTOOLS_CORPUS/system/android12-app-startup.pftrace.gz"
-	assert_regex "$(item 'app start')" "^$(awk -F , '/^launching: / { printf "%.0f", $3 / 1e6 }' \
+	assert_regex "$(item 'app start')" "^$(awk -F , '/^"launching: / { printf "%.0f", $3 / 1e6 }' \
 		"$EVTOOLS_CORPUS/answers/android12-app-startup.csv")ms for androidx"
 }
 

@@ -648,7 +648,7 @@ print(max(map(len, os.read(reader, 4096).decode().splitlines())))'
 	assert_rows '3|6000|6000|parse'
 	assert_said 'added up 3 files; to compare them, put "vs"'
 	run -0 evstat -c total -b process old
-	assert_rows '3000|3: 1' '2000|2: 1' '1000|1: 1'
+	assert_rows '3000|3:1' '2000|2:1' '1000|1:1'
 	run -0 evstat -s count old new
 	assert_rows '3|2|-1|-33.3|parse'
 }

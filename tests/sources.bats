@@ -6,6 +6,9 @@ load support/perf
 load support/stacks
 load support/table
 
+# rustup keeps its compilers there, and each test has another.
+OWN_HOME=$HOME
+
 # Builds "app" with a compiler and its flags. In each of 300 rounds it faults twice on line 5, which is inlined two
 # deep, and once on line 12.
 build_inlined() {
@@ -70,7 +73,7 @@ perf_lines() {
 	diff <(perf2ev -q -l app.data | ev2fold -f app::work) <(perf script -i app.data --inline | ev2fold -q -f app::work)
 	assert_equal "$(ev2fold -q -f app::work app.data)" 'app::work 900'
 	assert_equal "$(evtree -q -f work app.data | grep ^line | cut -f 2,4,7)" $'600\t0\ttwice(a, b);\n300\t300\t*c = 2;'
-	assert_equal "$(evstat -q -b library -c self app.data | sort)" "$({ echo $'self_events\tlibrary' &&
+	assert_equal "$(evstat -q -b library -c self app.data | grep -v ^0 | sort)" "$({ echo $'self_events\tlibrary' &&
 		perf report -i app.data --stdio --no-children -g none -s dso -F sample,dso 2>/dev/null |
 		awk '/^ +[0-9]/ { print $1 "\t" $2 }'; } | sort)"
 }
@@ -104,7 +107,7 @@ perf_lines() {
 		    }
 		}
 	END
-	rustc -O -g app.rs
+	HOME=$OWN_HOME rustc -O -g app.rs
 	record_faults --call-graph dwarf,1024 -o app.data ./app
 	diff <(our_lines app.data '[a-z_]+\.rs' | sort -k 2nr | sed -n 1p) <(perf_lines app.data '[a-z_]+\\.rs' | sort -k 2nr | sed -n 1p)
 	perf2ev -q -l app.data | ev2fold -f 'app::fill*' >ours

@@ -46,7 +46,7 @@ struct ev_needs {
 	 * those of a slice that is known by one of them: see ev_argument_is_telling().
 	 */
 	bool ignores_slice_arguments;
-	bool skims_arguments; /* so past EV_SKIMMED it may, but for XLA's steps and kinds of work */
+	bool skims_arguments; /* so past EV_SKIMMED it may, unless one of them tells of work */
 	bool ignores_flow_ids; /* so flows that share one need not be told apart */
 
 	/* These ask for what a reader leaves out by default. */
@@ -82,12 +82,11 @@ ev_may_omit_arguments(const struct ev_needs *needs, uint64_t *count)
 	return needs->ignores_slice_arguments || (needs->skims_arguments && ++*count > EV_SKIMMED);
 }
 
-/* Whether a process is one of XLA's, whose steps and kinds of work are known by arguments. */
 static inline bool
-ev_names_xla(struct text process)
+ev_argument_tells_of_work(struct str key)
 {
-	return str_find(text_str(process), STR("/device:")).len ||
-	    str_find(text_str(process), STR("/host:")).len;
+	return str_equal(key, STR("step_num")) || str_equal(key, STR("step_name")) ||
+	    str_equal(key, STR("hlo_category"));
 }
 
 /* The argument by which LLVM's totals are known. A decoder never leaves it out. */

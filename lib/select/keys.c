@@ -181,13 +181,13 @@ keys_pick_fields(const struct keys *keys, struct text fields, struct buf *store)
 }
 
 bool
-keys_are_of_frames(const struct keys *keys)
+keys_have_parts(const struct keys *keys)
 {
 	for (size_t i = 0; i < keys->count; i++) {
 		if (keys->at[i].part)
 			return true;
 	}
-	return keys_have(keys, SET_OF(KEY_NAME));
+	return false;
 }
 
 bool

@@ -46,8 +46,8 @@ struct text keys_of_event(const struct keys *keys, const struct ev *ev, enum kin
 /* Makes `store` hold the fields that the keys look at, which are then quick to search again. */
 struct text keys_pick_fields(const struct keys *keys, struct text fields, struct buf *store);
 
-/* Whether a sample is in a group for each of its frames. */
-bool keys_are_of_frames(const struct keys *keys);
+/* Whether any is a part of a frame. */
+bool keys_have_parts(const struct keys *keys);
 
 /* Whether rough keys differ from finished ones. */
 bool keys_are_rough(const struct keys *keys);

@@ -84,8 +84,7 @@ add_stat(struct xplane *plane, uint64_t id, struct str name)
 	struct text text = xstat_name(plane, stat);
 	stat->is_plain_key = ev_key_is_plain(text);
 	stat->needs_quote = ev_value_needs_quote(text_str(text));
-	stat->tells_of_work =
-	    str_starts(name, STR("step_n")) || str_equal(name, STR("hlo_category"));
+	stat->tells_of_work = ev_argument_tells_of_work(name);
 	plane->names->has_telling_stat |= ev_argument_is_telling(name);
 	for (size_t i = 0; i < COUNT_OF(known_stats); i++) {
 		if (str_equal(name, str_from(known_stats[i].name))) {

@@ -92,7 +92,8 @@ see_untimed(struct survey *survey, const struct ev *ev)
 	uint64_t length;
 
 	if (ev->kind == EV_PROCESS_NAME)
-		survey->is_of_xla |= ev_names_xla(ev->name);
+		survey->is_of_xla |=
+		    names_device(ev->name) || str_find(text_str(ev->name), STR("/host:")).len;
 	if (ev->kind == EV_TRACK_NAME ? survey->is_of_xla : names_device(ev->name))
 		ev_tracks_name(&survey->xla, ev);
 	if (ev->kind != EV_FACT)

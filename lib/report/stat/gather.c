@@ -590,9 +590,11 @@ gather_open(unsigned needs, struct gathered *into)
 	    .needs = options->argument.len ? needs & NEED_COUNTS : needs,
 	    .picked = options->subject ? into->subjects.choice.wanted : 0,
 	    .spe_as_samples = stat_picks(options, KIND_SAMPLES) ||
+		(!options->subject && keys_have_parts(&options->keys)) ||
 		!(options->subject || options->argument.len || options->keys.count),
 	    .counters_as_points = options->argument.len && !stat_picks(options, KIND_COUNTERS),
-	    .has_frames = keys_are_of_frames(&options->keys),
+	    .has_frames =
+		keys_have_parts(&options->keys) || keys_have(&options->keys, SET_OF(KEY_NAME)),
 	    .classifier = slice_classifier_new(diag),
 	    .last_sample = buf_new(diag),
 	    .key = buf_new(diag),

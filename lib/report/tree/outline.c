@@ -14,6 +14,7 @@ struct branch {
 	ev_weight change;
 	struct str name;
 	uint32_t parent, node;
+	float reach;
 };
 
 /* A node whose children are being listed. */
@@ -92,8 +93,20 @@ by_parent(const void *a, const void *b)
 	return str_compare(left->name, right->name);
 }
 
+/* A parent has a lower number, so it comes before its children. */
+static int
+by_reach(const void *a, const void *b)
+{
+	const struct branch *left = a;
+	const struct branch *right = b;
+
+	if (left->reach != right->reach)
+		return left->reach > right->reach ? -1 : 1;
+	return left->node < right->node ? -1 : 1;
+}
+
 static void
-list_branches(struct outline *outline)
+list_branches(struct outline *outline, size_t most)
 {
 	const struct call_tree *tree = outline->weights->tree;
 
@@ -107,7 +120,11 @@ list_branches(struct outline *outline)
 			*branch =
 			    (struct branch){pair_change(weights_total(outline->weights, node)),
 				interner_at(&tree->frames, call_tree_node(tree, node)->frame),
-				call_tree_node(tree, node)->parent, node};
+				call_tree_node(tree, node)->parent, node, reach_of(outline, node)};
+	}
+	if (most < BUF_COUNT(&outline->branches, struct branch)) {
+		BUF_SORT(&outline->branches, struct branch, by_reach);
+		outline->branches.len = most * sizeof(struct branch);
 	}
 	BUF_SORT(&outline->branches, struct branch, by_parent);
 }
@@ -300,16 +317,15 @@ static void
 choose_rows(struct outline *outline)
 {
 	double finest = FINEST_PER_ROW / (double)outline->room;
-	bool is_aligned = sheet_is_aligned(&outline->sheet);
 
-	if (outline->room == SIZE_MAX || (!is_aligned && outline->node_count <= outline->room)) {
-		list_branches(outline);
+	if (outline->room == SIZE_MAX || !sheet_is_aligned(&outline->sheet)) {
+		list_branches(outline, outline->room);
 		return;
 	}
 	outline->threshold =
 	    (float)(MIN(finest, FINEST_WITHOUT_CHAINS) * reach_of(outline, outline->weights->root));
-	list_branches(outline);
-	if (raise_threshold(outline, finest, is_aligned ? COARSEST_WITH_CHAINS : 1) || !is_aligned)
+	list_branches(outline, SIZE_MAX);
+	if (raise_threshold(outline, finest, COARSEST_WITH_CHAINS))
 		return;
 	outline->skips_chains = true;
 	(void)raise_threshold(outline, FINEST_WITHOUT_CHAINS, 1);

@@ -61,7 +61,6 @@ put_process(struct pf_reader *reader, struct pf_head head, const Pf__Process *pr
 	    .sort = process->has_legacy_sort_index ? process->legacy_sort_index
 						   : chrome->legacy_sort_index};
 	struct text name = text_of(&reader->name, str_from_binary(process->process_name));
-	reader->skims &= !ev_names_xla(name);
 
 	if (!name.len && process->n_cmdline)
 		name = text_of(&reader->name, str_from_binary(process->cmdline[0]));

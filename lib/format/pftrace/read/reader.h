@@ -106,7 +106,8 @@ struct str pf_kept_name(const struct pf_reader *reader, enum pf_name_set set, ui
 static inline bool
 pf_omits_arguments(struct pf_reader *reader)
 {
-	return reader->omits_slice_arguments || (reader->skims && ++reader->skimmed > EV_SKIMMED);
+	return reader->omits_slice_arguments ||
+	    (reader->skims && !reader->sequence->tells_of_work && ++reader->skimmed > EV_SKIMMED);
 }
 
 #endif

@@ -57,6 +57,7 @@ struct pf_sequence {
 	struct table interned; /* the other spans */
 	struct table sums;
 	struct buf texts;
+	bool tells_of_work; /* one of its keys does, so its arguments are not to be skimmed */
 };
 
 /* For zeroed memory. */
