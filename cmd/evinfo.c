@@ -24,6 +24,17 @@ add_runner(const struct cli *cli, struct buf *to)
 	buf_free(&link);
 }
 
+/* Whether the input can be read again by its name. */
+static bool
+has_path(const struct cli *cli)
+{
+	const char *path = cli->typed_operands[0];
+	struct stat file;
+
+	return names_file(path) && stat(path, &file) == 0 &&
+	    (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode));
+}
+
 /* The commands read the same files in the same way. */
 static void
 add_operands(const struct cli *cli, struct buf *to)
@@ -34,7 +45,7 @@ add_operands(const struct cli *cli, struct buf *to)
 		if (cli->reading_values[i])
 			shell_add_word(to, str_from(cli->reading_values[i]), true);
 	}
-	if (cli->typed_operands[0] && names_file(cli->typed_operands[0]))
+	if (has_path(cli))
 		shell_add_path(to, cli->typed_operands[0], true);
 }
 
@@ -65,7 +76,7 @@ run(struct cli *cli)
 	struct cli_sheet sheet = {0};
 	struct findings *findings;
 
-	if (!cli_start(cli, &sheet) || !(findings = findings_open(&cli->diag)))
+	if (!cli_start(cli, &sheet) || !(findings = findings_open(&cli->format, &cli->diag)))
 		return;
 
 	size_t width = sheet_options_for(cli->file.fd, &sheet).width;
@@ -78,9 +89,10 @@ run(struct cli *cli)
 	add_operands(cli, &operands);
 	if (!cli->diag.stopped && cli->diag.status != STATUS_ERROR)
 		info_write(findings,
-		    &(struct info_input){cli->format, cli->operands[0], (size_t)cli->operand_count,
-			size_of(cli), buf_str(&runner), buf_str(&operands),
-			MAX(width ? width : USUAL_WIDTH, LEAST_WIDTH), cli->verbose},
+		    &(struct info_input){has_path(cli) ? cli->operands[0] : NULL,
+			(size_t)cli->operand_count, size_of(cli), buf_str(&runner),
+			buf_str(&operands), MAX(width ? width : USUAL_WIDTH, LEAST_WIDTH),
+			cli->verbose},
 		    cli->out);
 	diag_report(&cli->diag);
 	findings_close(findings);

@@ -171,6 +171,14 @@ assert_first_contact() {
 	assert_regex "$(item sampled)" 'of inuse_space; also alloc_objects, alloc_space'
 }
 
+@test "a name tells the recorder only in that recorder's own format" {
+	run -0 evinfo < <(echo '[{"ph":"X","pid":1,"tid":1,"ts":0,"dur":1,"name":"ExecuteCompiler"}]')
+	assert_equal "$(item 'this is')" 'Chrome trace JSON, recorded by clang -ftime-trace'
+	run -0 evinfo <(echo 'main;ExecuteCompiler 1')
+	assert_equal "$(item 'this is')" 'folded stacks'
+	refute_output --partial /dev/fd
+}
+
 @test "all of it is on a terminal of 80 by 24, even where a long path wraps" {
 	folder=$(printf 'long%.0s' {1..20})
 	cp -R "$FIXTURES/ranks" "$folder"

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 struct findings *
-findings_open(struct diag *diag)
+findings_open(const struct format *const *format, struct diag *diag)
 {
 	struct findings *findings = allocate(diag, sizeof *findings);
 
 	if (!findings)
 		return NULL;
 	findings->diag = diag;
+	findings->format = format;
 	findings->census.span = EV_NO_WINDOW;
 	findings->recorder = findings->holds = findings->figures = findings->keys = buf_new(diag);
 	for (struct leaders *list = findings->lists; list < findings->lists + LEADER_LISTS;

@@ -28,6 +28,7 @@ enum { BUSIEST, ON_DEVICES, HOTTEST, LEADER_LISTS };
 
 struct findings {
 	struct diag *diag;
+	const struct format *const *format;
 	struct stream_census census; /* whose span is that of the file in hand */
 	ev_time longest_span; /* of the files before that, whose clocks need not agree */
 	ev_time length; /* that a profile with no times says it was recorded for; or 0 */

@@ -6,8 +6,7 @@
 
 /* What only the program knows of its input. */
 struct info_input {
-	const struct format *format; /* NULL if the files differ in it */
-	const char *path; /* of a single file, as its messages start; or NULL */
+	const char *path; /* of the first file; NULL for a pipe */
 	size_t file_count;
 	uint64_t size;
 
@@ -19,8 +18,8 @@ struct info_input {
 
 struct findings;
 
-/* NULL with the run failed. */
-MUST_USE struct findings *findings_open(struct diag *diag);
+/* *format is that of the files once they are read, or NULL. NULL with the run failed. */
+MUST_USE struct findings *findings_open(const struct format *const *format, struct diag *diag);
 void findings_close(struct findings *findings);
 
 /* A sink that fills them in, by its end. */

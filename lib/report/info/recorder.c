@@ -18,15 +18,15 @@ static const struct sign {
     {TEXT_INIT("provider"), TEXT_INIT("name")},
 };
 
-/* For those that leave no fact. */
+/* For those that leave no fact. Another profiler may have recorded the same names. */
 static const struct {
 	struct text name;
-	const char *words;
+	const char *format, *words;
 } telling_names[] = {
-    {TEXT_INIT("ExecuteCompiler"), "clang -ftime-trace"},
-    {TEXT_INIT("createProgram"), "tsc --generateTrace"},
-    {TEXT_INIT("runtime.main"), "Go"},
-    {TEXT_INIT("runtime.goexit"), "Go"},
+    {TEXT_INIT("ExecuteCompiler"), "json", "clang -ftime-trace"},
+    {TEXT_INIT("createProgram"), "json", "tsc --generateTrace"},
+    {TEXT_INIT("runtime.main"), "pprof", "Go"},
+    {TEXT_INIT("runtime.goexit"), "pprof", "Go"},
 };
 
 /* What lies between two marks, each of which may be missing. */
@@ -93,11 +93,12 @@ recorder_see_fact(struct recorder *recorder, const struct ev *fact)
 }
 
 void
-recorder_describe(struct recorder *recorder, bool has(void *context, struct text name),
-    void *context, struct buf *to)
+recorder_describe(struct recorder *recorder, const struct format *format,
+    bool has(void *context, struct text name), void *context, struct buf *to)
 {
 	for (size_t i = 0; i < COUNT_OF(telling_names) && !recorder->program.len; i++) {
-		if (has(context, telling_names[i].name))
+		if (format == format_named(telling_names[i].format) &&
+		    has(context, telling_names[i].name))
 			buf_add(&recorder->program, str_from(telling_names[i].words));
 	}
 	if (recorder->program.len)

@@ -2,8 +2,7 @@
 #ifndef REPORT_INFO_RECORDER_H
 #define REPORT_INFO_RECORDER_H
 
-#include "base/interner.h"
-#include "ev/ev.h"
+#include "format/format.h"
 
 /* The zero value, with a diag in each buf, has seen nothing. */
 struct recorder {
@@ -14,7 +13,7 @@ struct recorder {
 void recorder_see_fact(struct recorder *recorder, const struct ev *fact);
 
 /* Appends its words, if it has any. `has` tells whether a slice has some name. */
-void recorder_describe(struct recorder *recorder, bool has(void *context, struct text name),
-    void *context, struct buf *to);
+void recorder_describe(struct recorder *recorder, const struct format *format,
+    bool has(void *context, struct text name), void *context, struct buf *to);
 
 #endif

@@ -69,7 +69,8 @@ add_origin(struct screen *screen)
 	ev_time span = findings->longest_span ? findings->longest_span : findings->length;
 	struct buf *text = &screen->text;
 
-	buf_add(text, str_from(input->format ? input->format->description : "several formats"));
+	buf_add(text,
+	    str_from(*findings->format ? (*findings->format)->description : "several formats"));
 	if (findings->recorder.len)
 		buf_add(text, STR(", recorded "));
 	buf_add(text, buf_str(&findings->recorder));
@@ -160,7 +161,7 @@ add_figures(struct screen *screen)
 static void
 add_keys(struct screen *screen)
 {
-	const struct format *format = screen->input->format;
+	const struct format *format = *screen->findings->format;
 	struct buf *text = &screen->text;
 	struct text keys = text_in(&screen->findings->keys);
 
@@ -245,7 +246,7 @@ info_write(const struct findings *findings, const struct info_input *input, stru
 	add_figures(&screen);
 	add_keys(&screen);
 	add_lists(&screen, SCREEN_ROWS - MIN(screen.rows, (size_t)SCREEN_ROWS), out);
-	buf_add(&out->buf, input->operands.len ? STR("\n") : STR("Give the same input to:\n"));
+	buf_add(&out->buf, input->path ? STR("\n") : STR("Give the same input to:\n"));
 	buf_add(&out->buf, buf_str(&commands));
 	BUFS_FREE(&screen.text, &commands);
 }

@@ -248,7 +248,8 @@ use_subjects(struct gathered *gathered)
 		return;
 	if (survey->is_of_xla && !survey->recorder.program.len)
 		buf_add(&survey->recorder.program, STR("XLA's profiler"));
-	recorder_describe(&survey->recorder, has_name, survey, &survey->findings->recorder);
+	recorder_describe(&survey->recorder, *survey->findings->format, has_name, survey,
+	    &survey->findings->recorder);
 	tops_find(survey->findings, gathered, &survey->loads);
 }
 

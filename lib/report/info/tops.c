@@ -113,8 +113,7 @@ rank_samples(struct leaders *list, const struct subject *samples)
 	struct measure measure = measure_of_weights(samples->is.unit);
 	list->unit = measure.unit;
 	buf_add(&list->name_heading, STR("function"));
-	if (measure.unit_name.len)
-		buf_printf(&list->name_heading, " (figures in %.*s)", STR_ARG(measure.unit_name));
+	add_unit_note(&list->name_heading, measure.unit_name);
 	return true;
 }
 
@@ -214,16 +213,23 @@ rank_tracks(struct findings *findings, const struct subject *subject,
 	}
 }
 
+/* Nothing, if the text is empty. */
+static void
+add_after(struct buf *to, const char *words, struct text text)
+{
+	buf_add(to, text.len ? str_from(words) : STR(""));
+	text_add(to, text);
+}
+
 static void
 add_total(struct buf *to, const struct subject *samples)
 {
 	struct measure measure = measure_of_weights(samples->is.unit);
 
 	add_figure(to, (int128)subject_whole(samples).amount, measure.unit);
-	if (measure.unit_name.len)
-		buf_printf(to, " %.*s", STR_ARG(measure.unit_name));
-	if (samples->is.type.len && !text_equal(samples->is.type, measure.unit_name))
-		buf_printf(to, " of %.*s", STR_ARG(samples->is.type));
+	add_after(to, " ", measure.unit_name);
+	if (!text_equal(samples->is.type, measure.unit_name))
+		add_after(to, " of ", samples->is.type);
 }
 
 static void
@@ -250,7 +256,7 @@ tell_of_samples(struct findings *findings, const struct subjects *subjects)
 		struct str type = table_key(types, table_at(types, i));
 
 		if (!str_equal(type, text_str(first->is.type))) {
-			buf_printf(to, "%s%.*s", before, STR_ARG(type));
+			add_after(to, before, text_trusted(type));
 			before = ", ";
 		}
 	}

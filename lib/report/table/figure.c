@@ -16,6 +16,16 @@ measure_of_weights(struct text unit)
 					       : (struct measure){UNIT_NUMBER, unit};
 }
 
+void
+add_unit_note(struct buf *to, struct text unit_name)
+{
+	if (!unit_name.len)
+		return;
+	buf_add(to, STR(" (figures in "));
+	text_add(to, unit_name);
+	buf_add_byte(to, ')');
+}
+
 int128
 share_of(int128 part, double whole)
 {

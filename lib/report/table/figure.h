@@ -33,6 +33,9 @@ figure_of_weight(ev_weight weight, struct text unit)
 	return text_equal(unit, EV_UNIT_TIME) ? weight : weight * (FIGURE_ONE / EV_WEIGHT_ONE);
 }
 
+/* For the heading of names, where those of the figures have no room for a unit's name. */
+void add_unit_note(struct buf *to, struct text unit_name);
+
 /* In UNIT_PERCENT. NO_FIGURE unless the whole is positive. */
 int128 share_of(int128 part, double whole);
 

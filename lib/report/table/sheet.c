@@ -342,11 +342,11 @@ write_footer(const struct sheet *sheet, size_t hidden_rows)
 
 		if (!column->is_gone || !heading.len)
 			continue;
-		buf_printf(to, "%s%.*s",
-		    gone++	      ? ", "
-			: hidden_rows ? ", and -W 0 adds "
-				      : "-W 0 adds ",
-		    STR_ARG(heading));
+		buf_add(to,
+		    str_from(gone++	  ? ", "
+			    : hidden_rows ? ", and -W 0 adds "
+					  : "-W 0 adds "));
+		display_add(to, heading, SHORTEST_TEXT);
 	}
 	if (hidden_rows || gone)
 		buf_add_byte(to, '\n');

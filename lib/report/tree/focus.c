@@ -57,6 +57,7 @@ find_texts(struct screen *screen, const struct tree_options *options)
 {
 	struct source_files files =
 	    source_files_new(options->source_folder, options->recorded, screen->out->diag);
+	bool has_text = false;
 
 	for (size_t i = 0; i < screen->rooms[IS_LINE]; i++) {
 		struct buf text = buf_new(screen->out->diag);
@@ -66,7 +67,11 @@ find_texts(struct screen *screen, const struct tree_options *options)
 			break;
 		source_files_add_line(&files, related_at(screen, IS_LINE, i)->name, &text);
 		*kept = text;
+		has_text |= text.len > 0;
 	}
+	if (screen->rooms[IS_LINE] && !has_text && options->sheet.form == SHEET_ALIGNED)
+		diag_say(
+		    screen->out->diag, "the source is not at hand; --source DIR says where it is");
 	source_files_free(&files);
 }
 

@@ -6,8 +6,9 @@
 
 #define THRESHOLD_STEP 1.1
 #define FINEST_PER_ROW 0.1 /* so that 20 rows show nothing under 0.5% of the whole */
-#define COARSEST_WITH_CHAINS 0.05 /* past this, it is better to leave out the middles of chains */
-#define FINEST_WITHOUT_CHAINS 0.01
+#define LONG_CHAIN 4 /* calls. Such chains are folded before any branch goes */
+#define SHORT_CHAIN 2 /* and these, before one goes that has this much of the whole: */
+#define LARGE_BRANCH 0.05
 #define MOST_INDENT 200
 
 struct branch {
@@ -35,7 +36,8 @@ struct outline {
 	size_t node_count; /* of those that weigh anything */
 
 	float threshold;
-	bool skips_chains, writes;
+	size_t shortest_chain; /* to fold */
+	bool is_reversed, writes;
 	size_t room, rows, shown;
 	struct buf levels, prefix;
 };
@@ -243,7 +245,7 @@ skip_chain(struct outline *outline, uint32_t first)
 
 	for (uint32_t next; (next = passes_on_to(outline, last, total)); last = next)
 		count++;
-	if (count < 2)
+	if (count < outline->shortest_chain)
 		return first;
 	add_folded_row(outline, total, count, "calls in a row");
 	return last;
@@ -282,14 +284,15 @@ lay_out(struct outline *outline)
 	    !outline->levels.diag->stopped) {
 		struct level *level = BUF_LAST(&outline->levels, struct level);
 		uint32_t node = next_child(outline, level);
-		bool is_in_chain = !level->forks && outline->levels.len > sizeof *level;
+
+		/* In a reversed tree, the first callers matter most. */
+		bool is_in_chain = outline->shortest_chain && !level->forks &&
+		    BUF_COUNT(&outline->levels, struct level) > 1U + outline->is_reversed;
 
 		outline->prefix.len = level->indent;
 		if (node) {
 			level->rows_left--;
-			add_node(outline,
-			    outline->skips_chains && is_in_chain ? skip_chain(outline, node)
-								 : node);
+			add_node(outline, is_in_chain ? skip_chain(outline, node) : node);
 			continue;
 		}
 		if (level->rest_count)
@@ -299,44 +302,44 @@ lay_out(struct outline *outline)
 	return outline->rows <= outline->room;
 }
 
-/* Tries the thresholds between two shares of the whole, and returns whether one fits. */
+/* Tries the thresholds from the finest up to a share of the whole. Returns whether one fits. */
 static bool
-raise_threshold(struct outline *outline, double share, double most)
+raise_threshold(struct outline *outline, size_t shortest_chain, double most)
 {
 	double whole = reach_of(outline, outline->weights->root);
+	double share = FINEST_PER_ROW / (double)outline->room;
 
-	for (; share <= most; share *= THRESHOLD_STEP) {
+	outline->shortest_chain = shortest_chain;
+	do {
 		outline->threshold = (float)(share * whole);
 		if (lay_out(outline))
 			return true;
-	}
+		share *= THRESHOLD_STEP;
+	} while (share <= most);
 	return false;
 }
 
 static void
 choose_rows(struct outline *outline)
 {
-	double finest = FINEST_PER_ROW / (double)outline->room;
+	double whole = reach_of(outline, outline->weights->root);
 
 	if (outline->room == SIZE_MAX || !sheet_is_aligned(&outline->sheet)) {
 		list_branches(outline, outline->room);
 		return;
 	}
-	outline->threshold =
-	    (float)(MIN(finest, FINEST_WITHOUT_CHAINS) * reach_of(outline, outline->weights->root));
+	outline->threshold = (float)(FINEST_PER_ROW / (double)outline->room * whole);
 	list_branches(outline, SIZE_MAX);
-	if (raise_threshold(outline, finest, COARSEST_WITH_CHAINS))
-		return;
-	outline->skips_chains = true;
-	(void)raise_threshold(outline, FINEST_WITHOUT_CHAINS, 1);
+	if (!lay_out(outline) && !raise_threshold(outline, LONG_CHAIN, LARGE_BRANCH))
+		(void)raise_threshold(outline, SHORT_CHAIN, 1);
 }
 
 void
-outline_write(const struct weights *weights, const struct sheet_options *form, struct output *out)
+outline_write(const struct weights *weights, const struct tree_options *options, struct output *out)
 {
 	struct buf empty = buf_new(out->diag);
-	struct outline outline = {
-	    weights, sheet_new(form, out), empty, empty, empty, .levels = empty, .prefix = empty};
+	struct outline outline = {weights, sheet_new(&options->sheet, out), empty, empty, empty,
+	    .is_reversed = options->calls.inverted, .levels = empty, .prefix = empty};
 	struct sheet *sheet = &outline.sheet;
 
 	sheet->is_indented = true;

@@ -5,6 +5,6 @@
 #include "report/tree/weights.h"
 
 void outline_write(
-    const struct weights *weights, const struct sheet_options *form, struct output *out);
+    const struct weights *weights, const struct tree_options *options, struct output *out);
 
 #endif

@@ -57,12 +57,14 @@ path_in(struct str name, struct buf *store)
 	for (size_t at = strlen("file://"); at < name.len; at++) {
 		bool is_escape = name.ptr[at] == '%' && at + 2 < name.len &&
 		    hex_value(name.ptr[at + 1]) >= 0 && hex_value(name.ptr[at + 2]) >= 0;
+		char byte = name.ptr[at];
 
-		buf_add_byte(store,
-		    is_escape
-			? (char)(hex_value(name.ptr[at + 1]) * 16 + hex_value(name.ptr[at + 2]))
-			: name.ptr[at]);
-		at += is_escape ? 2 : 0;
+		if (is_escape) {
+			byte =
+			    (char)(hex_value(name.ptr[at + 1]) * 16 + hex_value(name.ptr[at + 2]));
+			at += 2;
+		}
+		buf_add_byte(store, byte);
 	}
 	return buf_str(store);
 }

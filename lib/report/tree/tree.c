@@ -82,7 +82,7 @@ write_report(struct tree_report *report)
 			focus_write(&weights, &report->options,
 			    !first->is_slices && !last->is_slices, report->out);
 		else
-			outline_write(&weights, &report->options.sheet, report->out);
+			outline_write(&weights, &report->options, report->out);
 	}
 	BUFS_FREE(&weights.totals, &weights.totals_before, &weights.selves_before);
 }

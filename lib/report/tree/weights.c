@@ -136,6 +136,6 @@ weights_add_name_heading(const struct weights *weights, struct sheet *sheet)
 	struct text unit = measure_of_weights(weights->unit).unit_name;
 
 	sheet_text(sheet, TEXT("name"));
-	if (unit.len && sheet_is_aligned(sheet))
-		buf_printf(&sheet->held, " (figures in %.*s)", STR_ARG(unit));
+	if (sheet_is_aligned(sheet))
+		add_unit_note(&sheet->held, unit);
 }
