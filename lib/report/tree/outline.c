@@ -33,6 +33,7 @@ struct outline {
 	struct sheet sheet;
 	struct buf reaches, child_counts; /* float and uint32_t, by node less the root */
 	struct buf branches; /* that may be shown, by parent and then in order */
+	struct buf starts; /* uint32_t by node less the root: where its branches are among those */
 	size_t node_count; /* of those that weigh anything */
 
 	float threshold;
@@ -62,7 +63,8 @@ find_reaches(struct outline *outline)
 	uint32_t last = call_tree_size(weights->tree) - 1 - weights->root;
 
 	if (!BUF_SLOT(&outline->reaches, float, last) ||
-	    !BUF_SLOT(&outline->child_counts, uint32_t, last))
+	    !BUF_SLOT(&outline->child_counts, uint32_t, last) ||
+	    !BUF_SLOT(&outline->starts, uint32_t, last + 1) || !buf_room(&outline->branches, 0))
 		return false;
 
 	float *reaches = BUF_ITEMS(&outline->reaches, float);
@@ -129,24 +131,20 @@ list_branches(struct outline *outline, size_t most)
 		outline->branches.len = most * sizeof(struct branch);
 	}
 	BUF_SORT(&outline->branches, struct branch, by_parent);
+
+	uint32_t *starts = BUF_ITEMS(&outline->starts, uint32_t);
+	BUF_EACH (const struct branch, branch, &outline->branches)
+		starts[branch->parent - outline->weights->root + 1]++;
+	for (size_t at = 1; at < BUF_COUNT(&outline->starts, uint32_t); at++)
+		starts[at] += starts[at - 1];
 }
 
 /* The first branch of a node, or of any later one. */
 static const struct branch *
 first_branch(const struct outline *outline, uint32_t parent)
 {
-	const struct branch *branches = BUF_ITEMS(&outline->branches, struct branch);
-	size_t low = 0;
-
-	for (size_t high = BUF_COUNT(&outline->branches, struct branch); low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (branches[middle].parent < parent)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? branches + low : branches;
+	return BUF_ITEMS(&outline->branches, struct branch) +
+	    BUF_ITEMS(&outline->starts, uint32_t)[parent - outline->weights->root];
 }
 
 static bool
@@ -339,7 +337,7 @@ outline_write(const struct weights *weights, const struct tree_options *options,
 {
 	struct buf empty = buf_new(out->diag);
 	struct outline outline = {weights, sheet_new(&options->sheet, out), empty, empty, empty,
-	    .is_reversed = options->calls.inverted, .levels = empty, .prefix = empty};
+	    empty, .is_reversed = options->calls.inverted, .levels = empty, .prefix = empty};
 	struct sheet *sheet = &outline.sheet;
 
 	sheet->is_indented = true;
@@ -359,6 +357,6 @@ outline_write(const struct weights *weights, const struct tree_options *options,
 		(void)lay_out(&outline);
 	}
 	sheet_close_with(sheet, outline.node_count - outline.shown);
-	BUFS_FREE(&outline.reaches, &outline.child_counts, &outline.branches, &outline.levels,
-	    &outline.prefix);
+	BUFS_FREE(&outline.reaches, &outline.child_counts, &outline.branches, &outline.starts,
+	    &outline.levels, &outline.prefix);
 }
