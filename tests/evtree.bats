@@ -8,13 +8,14 @@ load support/stacks
 
 # From evtree's TSV, each stack that has a self weight, with that weight.
 fold_rows() {
-	columns "depth ${1:-self_ns} name" | awk -F '|' '{ stack[$1] = ($1 > 1 ? stack[$1 - 1] ";" : "") $3 } $2 { print stack[$1], $2 }' | sort
+	columns "depth self_ns name" | awk -F '|' '{ stack[$1] = ($1 > 1 ? stack[$1 - 1] ";" : "") $3 } $2 { print stack[$1], $2 }' | sort
 }
 
 @test "TSV has each call of a random tree, with the sum of those under it, the heaviest first" {
 	make_calls
 	evtree calls.ev >tree
 	diff <(fold_rows <tree) <(add_stacks <calls.self)
+	# shellcheck disable=SC2016 # fields of awk
 	run -0 awk -F '\t' 'NR > 1 {
 		for (d = depth; d >= $5; d--) if (left[d]) print "line " NR ": the call at depth " d " lacks " left[d]
 		if ($5 <= depth && $1 > last[$5]) print "line " NR " is heavier than the call before it"
@@ -133,6 +134,14 @@ fold_rows() {
 	assert_said 'no stack has changed'
 	run -1 --separate-stderr evtree before "$FIXTURES/before.ev"
 	assert_said 'cannot compare weights in samples with weights in ns'
+}
+
+@test "a function whose weights cancel out is still found, and is still a caller" {
+	printf '%s\n' 'main;even;up 5' 'main;even;down -5' 'main;rest 1' >in
+	run -0 evtree -f even in
+	assert_rows 'relation inclusive_samples name' 'function|0|even' 'callee|-5|down' 'callee|5|up'
+	run -0 evtree -f up in
+	assert_rows 'relation inclusive_samples name' 'function|5|up' 'caller|5|even'
 }
 
 @test "a folder is added up" {

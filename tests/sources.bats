@@ -37,7 +37,7 @@ build_inlined() {
 }
 
 assert_inlined() {
-	run -0 --separate-stderr ev2fold -q -l -f main "$@" app.data
+	run -0 --separate-stderr ev2fold -q -l -f main app.data
 	assert_equal "$(grep 'app::work' <<<"$output" | sed "s|$PWD/||g" | sort)" "$(printf 'main (app.cc:17);app::work %s 300\n' \
 		'(app.cc:11);app::twice (app.cc:7);app::poke<char> (app.cc:5)' \
 		'(app.cc:11);app::twice (app.cc:8);app::poke<char> (app.cc:5)' '(app.cc:12)')"

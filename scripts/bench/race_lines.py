@@ -38,7 +38,7 @@ COMPILERS = {"C++": "g++", "Rust": "rustc"}
 
 
 def record(path: pathlib.Path, language: str, samples: int) -> None:
-    program = path.with_suffix(".program")
+    program = path.with_name(f"inlined-{COMPILERS[language]}")
     if language == "Rust":
         source = path.with_name("inlined.rs")
         source.write_text(RUST)
@@ -72,7 +72,9 @@ def same_lines(table: pathlib.Path, report: pathlib.Path) -> bool:
 def same_depths(text: pathlib.Path, script: pathlib.Path) -> bool:
     with text.open() as lines:
         ours = [line.split("\t")[6].count(";") + 1 for line in lines if line.startswith("I")]
-    theirs = [sample.count("\n\t") for sample in script.read_text().split("\n\n") if sample.strip()]
+    # perf marks where the copied stack ran out with a frame at the last address.
+    samples = script.read_text().replace("\n\tffffffffffffffff ", "").split("\n\n")
+    theirs = [sample.count("\n\t") for sample in samples if sample.strip()]
     return len(ours) == len(theirs) and sum(a == b for a, b in zip(ours, theirs)) >= 0.9 * len(theirs)
 
 

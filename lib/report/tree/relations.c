@@ -26,25 +26,35 @@ function_of(const struct finder *finder, uint32_t node)
 		  &finder->functions, uint32_t)[call_tree_node(finder->weights->tree, node)->frame];
 }
 
-/* The tree also has frames that were hidden, or are of another kind of event. */
+/*
+ * The tree also has frames that were hidden, or are of another kind of event. Nothing under those
+ * has a weight. A total of 0 does not tell, as the weights in a difference can cancel out.
+ */
 static void
 number_functions(struct finder *finder)
 {
 	const struct weights *weights = finder->weights;
 	const struct call_tree *tree = weights->tree;
+	uint32_t last = call_tree_size(tree) - 1 - weights->root;
+	struct buf marks = buf_new(tree->diag);
+	bool has_room = BUF_SLOT(&finder->functions, uint32_t, interner_count(&tree->frames)) &&
+	    BUF_SLOT(&marks, bool, last);
+	bool *weighs = BUF_ITEMS(&marks, bool);
 
-	if (!BUF_SLOT(&finder->functions, uint32_t, interner_count(&tree->frames)))
-		return;
-	for (uint32_t node = weights->root + 1; node < call_tree_size(tree); node++) {
-		uint32_t frame = call_tree_node(tree, node)->frame;
-		uint32_t *function = &BUF_ITEMS(&finder->functions, uint32_t)[frame];
-		struct weight_pair total = weights_total(weights, node);
+	for (uint32_t at = last; has_room && at; at--) {
+		struct call_tree_node node = *call_tree_node(tree, weights->root + at);
+		uint32_t *function = &BUF_ITEMS(&finder->functions, uint32_t)[node.frame];
+		struct weight_pair self = weights_self(weights, weights->root + at);
 
-		if (!*function && (total.before || total.after))
+		if (!weighs[at] && !self.before && !self.after)
+			continue;
+		weighs[node.parent - weights->root] = true;
+		if (!*function)
 			*function = 1 +
-			    interner_add(
-				&finder->names, text_str(call_tree_frame_at(tree, frame).name));
+			    interner_add(&finder->names,
+				text_str(call_tree_frame_at(tree, node.frame).name));
 	}
+	buf_free(&marks);
 }
 
 enum closeness { IS_SPELLED, IS_MATCHED, IS_PART, CLOSENESSES };
@@ -163,12 +173,12 @@ largest_first(const void *a, const void *b)
 }
 
 static void
-settle(struct buf *list)
+settle(struct buf *list, bool keeps_all)
 {
 	size_t kept = 0;
 
 	BUF_EACH (const struct related, related, list) {
-		if (related->total.before || related->total.after)
+		if (keeps_all || related->total.before || related->total.after)
 			BUF_ITEMS(list, struct related)[kept++] = *related;
 	}
 	list->len = kept * sizeof(struct related);
@@ -196,7 +206,7 @@ relations_find(const struct weights *weights, const struct selector *selector, b
 		visit(&finder, &walk);
 	call_walk_free(&walk);
 	for (size_t i = 0; i < RELATIONS; i++) {
-		settle(&lists[i]);
+		settle(&lists[i], i == IS_FUNCTION);
 		buf_free(&finder.places[i]);
 	}
 	interner_free(&finder.names);
