@@ -15,7 +15,7 @@ from races import count, piped
 
 EVENTS = 1_000_000
 WORST_CELLS = 10
-COLUMNS = 10  # of one part of a table
+COLUMNS = 7  # of one part of a table
 
 # A filter or a writer should take no more than this many times evstat's CPU time.
 MOST_OVER_EVSTAT = 3
