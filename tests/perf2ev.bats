@@ -53,6 +53,18 @@ read_text() {
 		'1000050000 hash' '1000055000 write_all' '1000060000 main'
 }
 
+@test "megabytes of large samples in one round come in order, from a file, a pipe and gzip" {
+	recording 'mmap(), *(sample(t, [(MAIN, FIND, HASH)[t % 3]], after=pack("<I4092s", 4092, b""))
+	for t in range(900, 0, -1)), ROUND' '{1: (b"sched:x", attr(7, USUAL | RAW, kind=2))}'
+	gzip -k file pipe
+	names=(main kv::Table::find hash)
+	for t in {1..900}; do echo "$((1000000000 + 1000 * t)) ${names[t % 3]}"; done >expected
+	for form in file pipe file.gz pipe.gz; do
+		perf2ev -s "$FIXTURES/symbols" $form | pick '2 6' | diff expected -
+		perf2ev -s "$FIXTURES/symbols" < <(cat $form) | pick '2 6' | diff expected -
+	done
+}
+
 @test "a child has its parent's mappings and name until it starts another program" {
 	recording 'comm(b"sh"), mmap(), fork(10, 600, 600), sample(20, [HASH, MAIN], pid=600),
 	comm(b"cc", 600, time=30, execs=True), sample(35, [WRITE], [SYSCALL], pid=600),

@@ -20,10 +20,18 @@ struct frame_tables {
 	bool tried_dwarf;
 };
 
+/*
+ * Nearly every rule says that a register is unchanged, or is saved so far below the frame's
+ * address. Those are noted when first seen, as asking libdw each time would take most of a walk.
+ */
 struct rules {
 	const struct symbol_file *file;
 	uint64_t address;
 	Dwarf_Frame *frame; /* NULL if there are none */
+	int return_register;
+	bool is_signal;
+	uint32_t unchanged, undefined, saved; /* a bit for each register */
+	uint16_t distances[UNWIND_REGISTERS];
 };
 
 struct unwinder {
@@ -99,7 +107,7 @@ read_rules(struct unwinder *unwinder, const struct symbol_file *file, uint64_t a
 }
 
 /* NULL if the file, which may be NULL, has none for an offset. */
-static Dwarf_Frame *
+static struct rules *
 find_rules(struct unwinder *unwinder, const struct symbol_file *file, uint64_t offset)
 {
 	uint64_t address;
@@ -113,8 +121,11 @@ find_rules(struct unwinder *unwinder, const struct symbol_file *file, uint64_t o
 	if (rules->file != file || rules->address != address) {
 		free(rules->frame);
 		*rules = (struct rules){file, address, read_rules(unwinder, file, address)};
+		if (rules->frame)
+			rules->return_register =
+			    dwarf_frame_info(rules->frame, NULL, NULL, &rules->is_signal);
 	}
-	return rules->frame;
+	return rules->frame ? rules : NULL;
 }
 
 /* Works out values in one frame. After a failure they mean nothing. */
@@ -222,21 +233,34 @@ evaluate(struct evaluator *evaluator, const Dwarf_Op *ops, size_t count)
 	return depth ? stack[depth] : fail(evaluator, UNWIND_LOST);
 }
 
-/* A register's value in the caller. Where the rules give it none, the result is the root. */
+static uint32_t
+bit_of(int number)
+{
+	return number >= 0 && number < UNWIND_REGISTERS ? 1U << number : 0;
+}
+
 static uint64_t
-restore(struct evaluator *evaluator, Dwarf_Frame *frame, int number)
+restore_anew(struct evaluator *evaluator, struct rules *rules, int number)
 {
 	Dwarf_Op room[3];
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (dwarf_frame_register(frame, number, room, &ops, &count) != 0) {
+	errno = 0;
+	if (dwarf_frame_register(rules->frame, number, room, &ops, &count) != 0) {
 		fail_if_starved(evaluator->diag);
 		return fail(evaluator, UNWIND_LOST);
 	}
-	if (!count)
+	if (!count) {
+		*(ops ? &rules->undefined : &rules->unchanged) |= bit_of(number);
 		return ops ? fail(evaluator, UNWIND_ROOT)
 			   : read_register(evaluator, (uint64_t)number);
+	}
+	if (count == 2 && bit_of(number) && ops[0].atom == DW_OP_call_frame_cfa &&
+	    ops[1].atom == DW_OP_plus_uconst && -ops[1].number <= UINT16_MAX) {
+		rules->saved |= bit_of(number);
+		rules->distances[number] = (uint16_t)-ops[1].number;
+	}
 	if (ops[count - 1].atom == DW_OP_stack_value)
 		return evaluate(evaluator, ops, count - 1);
 
@@ -244,31 +268,42 @@ restore(struct evaluator *evaluator, Dwarf_Frame *frame, int number)
 	return ops[count - 1].atom == DW_OP_regx ? value : read_stack(evaluator, value);
 }
 
+/* A register's value in the caller. Where the rules give it none, the result is the root. */
+ALWAYS_INLINE uint64_t
+restore(struct evaluator *evaluator, struct rules *rules, int number)
+{
+	if (rules->saved & bit_of(number))
+		return read_stack(evaluator, evaluator->frame_address - rules->distances[number]);
+	if (rules->unchanged & bit_of(number))
+		return read_register(evaluator, (uint64_t)number);
+	return rules->undefined & bit_of(number) ? fail(evaluator, UNWIND_ROOT)
+						 : restore_anew(evaluator, rules, number);
+}
+
 static enum unwind_result
-follow_rules(const struct unwinder *unwinder, Dwarf_Frame *frame, const struct unwind_state *state,
+follow_rules(const struct unwinder *unwinder, struct rules *rules, const struct unwind_state *state,
     struct unwind_state *caller)
 {
 	/* Those that a function must preserve. On arm64 the link register is among them. */
 	uint32_t preserved = state->machine == EM_X86_64 ? 0xf048 : 0x7ff80000;
 	struct evaluator evaluator = {state, unwinder->diag};
-	bool is_signal = false;
-	int return_register = dwarf_frame_info(frame, NULL, NULL, &is_signal);
 	Dwarf_Op *ops;
 	size_t count;
 
 	errno = 0;
-	if (dwarf_frame_cfa(frame, &ops, &count) != 0 || !count) {
+	if (dwarf_frame_cfa(rules->frame, &ops, &count) != 0 || !count) {
 		fail_if_starved(unwinder->diag);
 		return UNWIND_LOST;
 	}
 	evaluator.frame_address = evaluate(&evaluator, ops, count);
-	caller->pc = restore(&evaluator, frame, return_register);
-	caller->is_return = !is_signal;
+	caller->pc = restore(&evaluator, rules, rules->return_register);
+	caller->is_return = !rules->is_signal;
 	caller->registers[unwind_stack_pointer(state->machine)] = evaluator.frame_address;
-	for (; preserved; preserved &= preserved - 1) {
+	for (preserved &= ~(rules->unchanged | rules->undefined); preserved;
+	     preserved &= preserved - 1) {
 		int number = __builtin_ctz(preserved);
 		struct evaluator own = {state, unwinder->diag, evaluator.frame_address};
-		uint64_t value = restore(&own, frame, number);
+		uint64_t value = restore(&own, rules, number);
 
 		/* One that lies below the stack pointer has been popped already. */
 		if (own.result == UNWIND_CALLER)
@@ -301,8 +336,8 @@ unwind_step(struct unwinder *unwinder, const struct symbol_file *file, uint64_t 
 	unsigned sp = unwind_stack_pointer(state->machine);
 	struct unwind_state caller = *state;
 	/* A call may be the last thing in its function. */
-	Dwarf_Frame *frame = find_rules(unwinder, file, offset - state->is_return);
-	enum unwind_result result = frame ? follow_rules(unwinder, frame, state, &caller)
+	struct rules *rules = find_rules(unwinder, file, offset - state->is_return);
+	enum unwind_result result = rules ? follow_rules(unwinder, rules, state, &caller)
 					  : follow_frame_pointer(state, &caller);
 
 	if (result != UNWIND_CALLER)
@@ -323,14 +358,13 @@ unwind_step(struct unwinder *unwinder, const struct symbol_file *file, uint64_t 
 enum unwind_link
 unwind_find_link(struct unwinder *unwinder, const struct symbol_file *file, uint64_t offset)
 {
-	Dwarf_Frame *frame = find_rules(unwinder, file, offset);
+	const struct rules *rules = find_rules(unwinder, file, offset);
 	Dwarf_Op room[3];
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!frame ||
-	    dwarf_frame_register(
-		frame, dwarf_frame_info(frame, NULL, NULL, NULL), room, &ops, &count) != 0)
+	if (!rules ||
+	    dwarf_frame_register(rules->frame, rules->return_register, room, &ops, &count) != 0)
 		return UNWIND_LINK_UNKNOWN;
 	return count || ops ? UNWIND_LINK_SAVED : UNWIND_LINK_IN_REGISTER;
 }

@@ -6,15 +6,24 @@
 #define FORMAT_PERF_QUEUE_H
 
 #include "format/perf/record.h"
+#include "io/input.h"
 #include "store/sorter.h"
 
 struct perf_queue {
-	struct diag *diag;
+	struct input *in;
+	struct buf body; /* of the last record that was read again */
+	size_t copied; /* bytes in this round */
 	struct sorter *due, *later; /* at the end of this round, and of the next; or NULL */
 	uint64_t due_until, newest;
 };
 
-/* Copies a record. Its trailer has its time. */
+static inline struct perf_queue
+perf_queue_new(struct input *in)
+{
+	return (struct perf_queue){in, buf_new(in->diag)};
+}
+
+/* The record's trailer has its time. */
 void perf_queue_add(struct perf_queue *queue, const struct perf_record *record);
 
 /*

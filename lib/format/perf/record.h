@@ -59,6 +59,7 @@ struct perf_record {
 	uint16_t misc;
 	struct str body; /* less the trailer */
 	struct perf_trailer trailer;
+	uint64_t offset; /* at which the input has the body to be read again, or 0 */
 };
 
 static inline uint32_t

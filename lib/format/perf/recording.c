@@ -136,7 +136,7 @@ perf_recording_open(const struct perf_file *file, struct perf_system *system,
 	recording->diag = diag;
 	recording->stack = ev_stack_new(diag);
 	recording->switches = (struct perf_switches){&system->tasks, diag};
-	recording->queue.diag = diag;
+	recording->queue = perf_queue_new(file->in);
 	recording->pending = perf_pending_new(&file->header.attrs, diag);
 	recording->pending.put = take_whole_sample;
 	recording->pending.context = recording;

@@ -33,6 +33,7 @@ read_head(const char *head, struct perf_record *record)
 	record->misc = load_u16(head + 4);
 	record->body = (struct str){head + RECORD_HEAD_SIZE, record_size(head) - RECORD_HEAD_SIZE};
 	record->trailer = (struct perf_trailer){0};
+	record->offset = 0;
 }
 
 static void
@@ -185,6 +186,8 @@ next_record(struct reader *reader, struct perf_record *record)
 	if (size > available(reader) || !input_need(in, size))
 		return report_cut(reader, "a record");
 	read_head(in->at, record);
+	if (in == reader->file->in && input_can_read_at(in))
+		record->offset = input_offset(in) + RECORD_HEAD_SIZE;
 	in->at += size;
 	return true;
 }
