@@ -13,7 +13,7 @@ int mkstemp(char *pattern);
 #define TIOCGWINSZ (-1)
 
 struct winsize {
-	unsigned short ws_col;
+	unsigned short ws_row, ws_col;
 };
 
 #endif
