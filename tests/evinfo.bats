@@ -86,6 +86,18 @@ assert_first_contact() {
 	assert_line 'Give the same input to:'
 }
 
+@test "the Python of a thread that never calls PyTorch is not the hottest, in any order" {
+	python=('X|0|1000|1|2|wait|@cat=python_function' 'X|0|300|1|1|load|@cat=python_function'
+		'X|500|100|1|1|wait|@cat=python_function' 'X|700|100|1|1|load|@cat=python_function')
+	operator='X|600|100|1|1|aten::mm|@cat=cpu_op'
+	for at in 0 2 4; do
+		run -0 evinfo < <(ev "${python[@]:0:at}" "$operator" "${python[@]:at}")
+		assert_equal "$(first_of hottest)" '400ns 66.67% load'
+	done
+	run -0 evinfo < <(ev "${python[@]}")
+	assert_equal "$(first_of hottest)" '1.1us 73.33% wait'
+}
+
 @test "it says whether anything was lost" {
 	run -0 evinfo < <(ev 'X|0|1|1|1|f')
 	assert_equal "$(item lost)" nothing

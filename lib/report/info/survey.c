@@ -6,6 +6,7 @@
 #include "ev/block.h"
 #include "report/info/group_keys.h"
 #include "report/info/landmarks.h"
+#include "report/info/python_threads.h"
 #include "report/info/recorder.h"
 #include "report/info/tops.h"
 #include "timeline/extent.h"
@@ -27,6 +28,7 @@ struct survey {
 	struct ev_tracks xla; /* the names of XLA's devices, and of their tracks */
 	struct buf holds; /* by those tracks: 1 plus its track_work, or 0 */
 	bool is_of_xla;
+	struct python_threads python;
 	struct recorder recorder;
 	struct landmarks landmarks;
 	struct group_keys keys;
@@ -61,23 +63,28 @@ work_on(struct survey *survey, const struct ev_track *track)
 	return known ? (enum track_work)(*known - 1) : HOLDS_NO_WORK;
 }
 
-static char
-place_of(struct gathered *gathered, const struct ev *slice)
+static void
+add_place(struct gathered *gathered, const struct ev *slice, struct buf *key)
 {
 	struct survey *survey = OWNER_OF(gathered, struct survey, gathered);
 	const struct ev_track *track = xla_track(survey, slice);
 	struct text category = slice_category(slice);
 	struct slice_facts facts = {category_role(category)};
 
-	if (!track && (facts.role == ROLE_UNKNOWN || facts.role > ROLE_DEVICE_MARKER))
-		return is_thread_track(slice->track) ? PLACE_THREAD : PLACE_OTHER;
+	if (!track && (facts.role == ROLE_UNKNOWN || facts.role > ROLE_DEVICE_MARKER)) {
+		if (is_thread_track(slice->track))
+			python_threads_place(&survey->python, slice, facts.role, key);
+		else
+			buf_add_byte(key, PLACE_OTHER);
+		return;
+	}
 	if (track)
 		slice_facts_in(slice, category, &facts);
-	return slice->kind == EV_SLICE &&
-		is_work(work_on(survey, track), facts.role,
-		    classify(&survey->classifier, slice->name, &facts))
-	    ? PLACE_DEVICE
-	    : PLACE_OTHER;
+
+	bool is_on_device = slice->kind == EV_SLICE &&
+	    is_work(work_on(survey, track), facts.role,
+		classify(&survey->classifier, slice->name, &facts));
+	buf_add_byte(key, is_on_device ? PLACE_DEVICE : PLACE_OTHER);
 }
 
 static struct nest_visitor *
@@ -243,7 +250,10 @@ static void
 use_subjects(struct gathered *gathered)
 {
 	struct survey *survey = OWNER_OF(gathered, struct survey, gathered);
+	struct subject *slices = subjects_find(&gathered->subjects, KIND_SLICES);
 
+	if (slices && !gathered->diag->stopped)
+		python_threads_settle(&survey->python, &slices->groups);
 	if (gathered->diag->stopped)
 		return;
 	if (survey->is_of_xla && !survey->recorder.program.len)
@@ -267,6 +277,7 @@ end(struct ev_sink *sink)
 	classifier_finish(&survey->classifier);
 	traces_free(&survey->traces);
 	ev_tracks_free(&survey->xla);
+	python_threads_free(&survey->python);
 	BUFS_FREE(&survey->recorder.program, &survey->recorder.machine, &survey->sites,
 	    &survey->key, &survey->holds, &survey->loads.of_tracks, &survey->loads.of_devices);
 	free(survey);
@@ -283,11 +294,12 @@ info_survey_open(struct findings *findings)
 	*survey = (struct survey){{put, end, {0}, prepare, take, put_bulk}, .findings = findings,
 	    .stat_options.keys.diag = diag, .loads = {NULL, buf_new(diag), buf_new(diag)},
 	    .traces = traces_new(diag), .holds = buf_new(diag), .xla = ev_tracks_new(diag),
-	    .recorder = {buf_new(diag), buf_new(diag)}, .landmarks = landmarks_new(diag),
-	    .keys = group_keys_new(diag), .sites = buf_new(diag), .key = buf_new(diag)};
+	    .python = python_threads_new(diag), .recorder = {buf_new(diag), buf_new(diag)},
+	    .landmarks = landmarks_new(diag), .keys = group_keys_new(diag), .sites = buf_new(diag),
+	    .key = buf_new(diag)};
 	survey->gathered = gathered_new(&survey->stat_options, diag);
 	survey->gathered.use = use_subjects;
-	survey->gathered.place_of = place_of;
+	survey->gathered.add_place = add_place;
 	survey->gathered.watch = watch;
 	classifier_start(&survey->classifier, &survey->no_patterns, diag);
 	survey->gatherer = survey->loads.nester =

@@ -107,10 +107,10 @@ group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev
 {
 	struct gathered *into = gatherer->into;
 
-	if (!into->place_of || subject->is.kind != KIND_SLICES)
+	if (!into->add_place || subject->is.kind != KIND_SLICES)
 		return group_of_frame(gatherer, subject, ev, NULL);
 	gatherer->key.len = 0;
-	buf_add_byte(&gatherer->key, into->place_of(into, ev));
+	into->add_place(into, ev, &gatherer->key);
 	text_add(&gatherer->key, ev->name);
 	return groups_find(&subject->groups, text_in(&gatherer->key));
 }

@@ -18,8 +18,8 @@ struct gathered {
 	void (*use)(struct gathered *gathered); /* NULL, or called once it is complete */
 	const struct ev_tracks *tracks; /* while it is */
 
-	/* NULL, or without keys: a byte to start the key of a slice of work, or of an instant. */
-	char (*place_of)(struct gathered *gathered, const struct ev *ev);
+	/* NULL, or without keys: starts the key of a slice of work, or of an instant. */
+	void (*add_place)(struct gathered *gathered, const struct ev *ev, struct buf *key);
 
 	/* NULL, or makes a watcher for nesting.h, which has all the tracks of its processes. */
 	struct nest_visitor *(*watch)(struct gathered *gathered, struct diag *diag);
