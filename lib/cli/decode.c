@@ -133,11 +133,12 @@ cli_run_operand(struct cli *cli, size_t index, struct ev_sink *sink)
 {
 	struct operand_files files = BUF_ITEMS(&cli->files, struct operand_files)[index];
 
-	if (!files.count)
-		diag_fail(&cli->diag, "%s: no trace could be read", cli->typed_operands[index]);
-	if (files.count)
+	if (files.count) {
 		run_files(cli, files, sink);
-	else if (sink)
+		return;
+	}
+	diag_fail(&cli->diag, "%s: no trace could be read", cli->typed_operands[index]);
+	if (sink)
 		sink->end(sink);
 }
 

@@ -141,4 +141,16 @@ find_unplain(scan_block block)
 	return (block < ' ') | (block == '\\') | (block == 0x7f);
 }
 
+/* Consumes one of several lines of text, and its newline if it has one. */
+static inline struct text
+text_take_line(struct str *lines)
+{
+	const char *newline = lines->len ? memchr(lines->ptr, '\n', lines->len) : NULL;
+	struct text line = {lines->ptr, newline ? (size_t)(newline - lines->ptr) : lines->len};
+
+	if (lines->len)
+		*lines = str_after(*lines, line.len + (newline != NULL));
+	return line;
+}
+
 #endif

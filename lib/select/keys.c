@@ -286,8 +286,7 @@ keys_warn_of_missing(
 			    keys->at[i].part == PART_LIBRARY
 				? "to keep libraries in ev text, give its reader --add-sources"
 				: "native code must be built with -g, and its perf.data read here "
-				  "or "
-				  "with --add-sources");
+				  "or with --add-sources");
 		else
 			diag_say(keys->diag, "-b %.*s matches nothing: none of the %s has %s%s",
 			    STR_ARG(name), events,

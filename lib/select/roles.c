@@ -84,7 +84,7 @@ slice_facts_in(const struct ev *slice, struct text category, struct slice_facts 
 		read_arguments(slice->fields, facts);
 	if (facts->step == STEP || role == ROLE_DEVICE_MARKER)
 		return;
-	if (str_starts(name, STR("ProfilerStep#")))
+	if (str_starts(name, STR(PYTORCH_STEP)))
 		facts->step = STEP;
 	else if (name.len && str_digits(name).len == name.len)
 		facts->step = STEP_IF_ON_STEPS_TRACK;

@@ -19,6 +19,9 @@ enum slice_role {
 
 enum slice_role category_role(struct text category);
 
+/* How the name of PyTorch's slice for a step begins. */
+#define PYTORCH_STEP "ProfilerStep#"
+
 enum step_evidence { NO_STEP, STEP_IF_ON_STEPS_TRACK, STEP };
 
 #define NO_NUMBER UINT64_MAX

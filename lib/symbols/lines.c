@@ -9,6 +9,7 @@
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
 
+#include "ev/sample.h"
 #include "symbols/files.h"
 #include "symbols/search.h"
 
@@ -277,7 +278,7 @@ function_of(Dwarf_Die *entry)
 		if (name.len)
 			return name;
 	}
-	return STR("[unknown]");
+	return text_str(EV_UNKNOWN_FRAME);
 }
 
 static void

@@ -6,8 +6,7 @@
 
 /* The strings last as long as the finder. */
 struct source_line {
-	struct str
-	    function; /* as the linker would know it; empty for the one that is not inlined */
+	struct str function; /* as the linker would know it; empty unless it is inlined */
 	struct str folder; /* that `file` is relative to, if it is */
 	struct str file; /* empty if it is not known */
 	uint64_t line; /* or 0 */

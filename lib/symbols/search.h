@@ -18,8 +18,7 @@ struct search {
 
 	/* What was found: either, both or neither. */
 	struct image code;
-	struct image
-	    debug; /* a file with all the symbols or lines, where `code` has not got them */
+	struct image debug; /* a file with all the symbols or lines, where `code` lacks them */
 	bool saw_other_build;
 };
 

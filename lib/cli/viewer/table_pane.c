@@ -7,16 +7,6 @@
 /* Below this width some columns give their room to the names. */
 #define WIDE 120
 
-static struct text
-take_line(struct str *lines)
-{
-	struct str rest = str_find(*lines, STR("\n"));
-	struct str line = {lines->ptr, lines->len - rest.len};
-
-	*lines = str_after(rest, MIN(rest.len, 1));
-	return text_trusted(line);
-}
-
 struct table_text {
 	struct text heading;
 	struct str rows;
@@ -29,10 +19,10 @@ table_of(const struct viewer *viewer)
 {
 	struct table_text table = {.rows = viewer_result(viewer, FOR_RANGE)};
 
-	table.heading = take_line(&table.rows);
+	table.heading = text_take_line(&table.rows);
 	table.name_at = table.heading.len - MIN(table.heading.len, strlen("name"));
 	for (struct str rest = table.rows; rest.len;)
-		table.count += !str_starts(text_str(take_line(&rest)), STR("and "));
+		table.count += !str_starts(text_str(text_take_line(&rest)), STR("and "));
 	return table;
 }
 
@@ -81,7 +71,7 @@ draw(struct viewer *viewer, int end)
 	scroll_to(&viewer->rows.top, viewer->rows.at, (size_t)MAX(end - FIRST_ROW, 1));
 	pen.ink = INK_PLAIN;
 	for (size_t i = 0; i < table.count && pen.y + 1 < end; i++) {
-		struct text line = take_line(&table.rows);
+		struct text line = text_take_line(&table.rows);
 
 		if (i < viewer->rows.top)
 			continue;
@@ -112,7 +102,7 @@ go_to_longest(struct viewer *viewer, int way)
 
 	(void)way;
 	for (size_t i = 0; i <= viewer->rows.at; i++)
-		line = take_line(&table.rows);
+		line = text_take_line(&table.rows);
 	if (trace_is_timeless(viewer->trace))
 		viewer_say(viewer, "this profile has no times; g shows the flame graph");
 	else if (line.len)

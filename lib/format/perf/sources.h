@@ -1,5 +1,4 @@
-/* The frames that one address stands for: its function and those inlined in it, with their lines.
- */
+/* The frames of one address: its function and those inlined in it, with their lines. */
 #ifndef FORMAT_PERF_SOURCES_H
 #define FORMAT_PERF_SOURCES_H
 

@@ -1,7 +1,5 @@
 #include "report/info/landmarks.h"
 
-#include "select/roles.h"
-
 struct landmarks
 landmarks_new(struct diag *diag)
 {
@@ -30,7 +28,7 @@ see_frame(struct landmarks *landmarks, const struct ev *slice)
 {
 	struct text jank = ev_find_field(slice->fields, TEXT("Jank type"));
 
-	if (!ev_find_field(slice->fields, TEXT("Layer name")).ptr)
+	if (!ev_find_field(slice->fields, TEXT(FRAME_LAYER)).ptr)
 		return;
 	text_keep(&landmarks->key, slice->process);
 	buf_add_byte(&landmarks->key, '\t');
@@ -51,7 +49,7 @@ see_frame(struct landmarks *landmarks, const struct ev *slice)
 void
 landmarks_see(struct landmarks *landmarks, const struct ev *slice)
 {
-	if (text_equal(slice->track, TEXT(FRAME_TRACK))) {
+	if (text_equal(slice->track, TEXT(FRAME_ACTUAL_TRACK))) {
 		see_frame(landmarks, slice);
 	} else if (!str_starts(text_str(slice->name), STR(APP_START))) {
 		landmarks_see_step(landmarks, slice, false);

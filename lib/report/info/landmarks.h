@@ -3,9 +3,9 @@
 #define REPORT_INFO_LANDMARKS_H
 
 #include "base/table.h"
+#include "format/pftrace/android/frames.h"
 #include "report/info/findings.h"
-
-#define FRAME_TRACK "Actual Timeline"
+#include "select/roles.h"
 
 struct landmarks {
 	struct table steps; /* of ev_time, by number: the longest slice of each */
@@ -22,9 +22,9 @@ struct landmarks landmarks_new(struct diag *diag);
 static inline bool
 is_landmark(const struct ev *slice)
 {
-	return str_starts(text_str(slice->name), STR("ProfilerStep#")) ||
+	return str_starts(text_str(slice->name), STR(PYTORCH_STEP)) ||
 	    str_starts(text_str(slice->name), STR(APP_START)) ||
-	    text_equal(slice->track, TEXT(FRAME_TRACK));
+	    text_equal(slice->track, TEXT(FRAME_ACTUAL_TRACK));
 }
 
 void landmarks_see(struct landmarks *landmarks, const struct ev *slice);

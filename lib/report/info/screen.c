@@ -148,12 +148,10 @@ add_figures(struct screen *screen)
 	struct str lines = buf_str(&screen->findings->figures);
 
 	for (size_t i = 0; i < MOST_FIGURES && lines.len; i++) {
-		struct str rest = str_find(lines, STR("\n"));
-		struct text line = {lines.ptr, lines.len - rest.len};
+		struct text line = text_take_line(&lines);
 		struct text label = take_cell(&line);
 
 		add_item(screen, label, line, screen->rows < SCREEN_ROWS / 2 ? 2 : 1);
-		lines = str_after(rest, rest.len > 0);
 	}
 }
 

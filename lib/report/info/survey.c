@@ -235,7 +235,8 @@ has_name(void *context, struct text name)
 {
 	struct survey *survey = context;
 
-	text_keep(&survey->key, TEXT("t"));
+	survey->key.len = 0;
+	buf_add_byte(&survey->key, PLACE_THREAD);
 	text_add(&survey->key, name);
 	TABLE_EACH (const struct subject, subject, &survey->gathered.subjects.choice.all) {
 		struct text key = subject->is.kind == KIND_SLICES ? text_in(&survey->key) : name;

@@ -132,15 +132,14 @@ write_screen(struct overview *overview)
 	overview->to = &overview->screen;
 	write_totals(overview);
 	buf_add(&overview->screen, buf_str(&overview->first_facts));
-	for (struct str rest = buf_str(&overview->screen), end; rest.len;
-	     rest = str_after(end, 1)) {
-		if (!(end = str_find(rest, STR("\n"))).len)
-			break;
+	for (struct str rest = buf_str(&overview->screen); rest.len;) {
+		struct text line = text_take_line(&rest);
+
 		hidden += !room;
 		if (!room)
 			continue;
 		room--;
-		display_add_start(&overview->out->buf, (struct text){rest.ptr, rest.len - end.len},
+		display_add_start(&overview->out->buf, line,
 		    overview->form.width ? overview->form.width : SIZE_MAX);
 		buf_add_byte(&overview->out->buf, '\n');
 	}

@@ -203,23 +203,13 @@ sheet_end_row(struct sheet *sheet)
 	output_tick(sheet->out);
 }
 
-static struct text
-take_row(struct str *rows)
-{
-	const char *newline = memchr(rows->ptr, '\n', rows->len);
-	struct str row = str_between(rows->ptr, newline);
-
-	*rows = str_after(*rows, row.len + 1);
-	return text_trusted(row);
-}
-
 static void
 measure_columns(struct sheet *sheet)
 {
 	size_t most = MAX(sheet->options.width, (size_t)WIDEST_COLUMN);
 
 	for (struct str rows = buf_str(&sheet->held); rows.len;) {
-		struct text row = take_row(&rows);
+		struct text row = text_take_line(&rows);
 		struct column *column;
 
 		for (size_t i = 0;
@@ -332,7 +322,7 @@ write_footer(const struct sheet *sheet, size_t hidden_rows)
 {
 	struct buf *to = &sheet->out->buf;
 	struct str rows = buf_str(&sheet->held);
-	struct text headings = rows.len ? take_row(&rows) : TEXT("");
+	struct text headings = text_take_line(&rows);
 	size_t gone = 0;
 
 	if (hidden_rows)
@@ -361,7 +351,7 @@ write_aligned(struct sheet *sheet, size_t hidden_rows)
 	for (struct str rows = buf_str(&sheet->held); rows.len && !sheet->out->diag->stopped;) {
 		bool is_heading = rows.len == sheet->held.len;
 
-		write_aligned_row(sheet, take_row(&rows), is_heading);
+		write_aligned_row(sheet, text_take_line(&rows), is_heading);
 	}
 	if (!sheet->out->diag->stopped)
 		write_footer(sheet, hidden_rows);

@@ -4,8 +4,7 @@
 
 #include "report/tree/weights.h"
 
-/* `has_lines` says that the line of a frame is the one that ran, and not where its function starts.
- */
+/* `has_lines` says that a frame's line is the one that ran, and not where its function starts. */
 void focus_write(const struct weights *weights, const struct tree_options *options, bool has_lines,
     struct output *out);
 

@@ -10,8 +10,7 @@ struct finder {
 	struct interner names;
 	struct buf functions; /* uint32_t by frame: 1 plus the number of its name, or 0 */
 	struct buf matches; /* a bool by that */
-	struct buf
-	    places[RELATIONS]; /* uint32_t by function or frame: 1 plus its index in a list */
+	struct buf places[RELATIONS]; /* uint32_t by function or frame: 1 plus its list index */
 	struct buf scratch;
 	bool is_alone, has_lines;
 };

@@ -15,8 +15,7 @@ struct weights {
 	bool compares;
 	struct text unit;
 
-	/* Of ev_weight, by node less the root. The tree has the self weights of the later profile.
-	 */
+	/* Of ev_weight, by node less the root. The tree has the later profile's self weights. */
 	struct buf totals, totals_before, selves_before;
 };
 

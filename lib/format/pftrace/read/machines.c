@@ -28,8 +28,7 @@ pf_machine_reader(struct pf_machines *machines, uint32_t id)
 	if (added) {
 		pf_reader_start(reader, machines->options.keeps_all, machines->diag);
 		reader->machine = id;
-		reader->omits_slice_arguments = machines->needs.ignores_slice_arguments;
-		reader->skims = machines->needs.skims_arguments;
+		reader->needs = &machines->needs;
 		reader->stacks.adds_libraries =
 		    machines->needs.libraries || machines->options.sources;
 	}

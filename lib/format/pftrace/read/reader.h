@@ -35,7 +35,7 @@ struct pf_reader {
 	bool saw_text_copy, needs_text_copy;
 	bool saw_damage; /* so the packet that began a sequence may be gone */
 	bool saw_config;
-	bool omits_slice_arguments, skims; /* see ev_needs */
+	const struct ev_needs *needs;
 	uint64_t skimmed;
 	struct pf_clock_sync sync;
 
@@ -106,8 +106,9 @@ struct str pf_kept_name(const struct pf_reader *reader, enum pf_name_set set, ui
 static inline bool
 pf_omits_arguments(struct pf_reader *reader)
 {
-	return reader->omits_slice_arguments ||
-	    (reader->skims && !reader->sequence->tells_of_work && ++reader->skimmed > EV_SKIMMED);
+	return reader->sequence->tells_of_work
+	    ? reader->needs->ignores_slice_arguments
+	    : ev_may_omit_arguments(reader->needs, &reader->skimmed);
 }
 
 #endif

@@ -161,11 +161,8 @@ pf_sequence_intern(struct pf_sequence *sequence, uint32_t kind, struct str entry
 	if (kind == INTERNED_ANNOTATION_NAME) {
 		struct text name = pf_span_text(sequence, span);
 
-		{
-			span->is_special =
-			    *name.ptr == '@' || ev_argument_is_telling(text_str(name));
-			sequence->tells_of_work |= ev_argument_tells_of_work(text_str(name));
-		}
+		span->is_special = *name.ptr == '@' || ev_argument_is_telling(text_str(name));
+		sequence->tells_of_work |= ev_argument_tells_of_work(text_str(name));
 	}
 	return true;
 }
