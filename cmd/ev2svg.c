@@ -15,14 +15,15 @@ run(struct cli *cli)
 
 	if (!cli_start_calls(cli, &chosen.calls))
 		return;
-	if (cli->operand_count == 2) {
-		chosen.baseline = &baseline;
-		cli_run(cli, svg_baseline_open(cli->out, &chosen));
-		diag_report(&cli->diag);
+	if (cli_typed_count(cli) < 2) {
+		cli_run(cli, svg_open(cli->out, &chosen));
+		return;
 	}
+	chosen.baseline = &baseline;
+	cli_run_operand(cli, 0, svg_baseline_open(cli->out, &chosen));
+	diag_report(&cli->diag);
 	if (!cli->diag.stopped)
-		cli_decode(cli, cli->operands[cli->operand_count == 2], NULL, NULL,
-		    svg_open(cli->out, &chosen));
+		cli_run_operand(cli, 1, svg_open(cli->out, &chosen));
 	svg_baseline_free(&baseline);
 }
 

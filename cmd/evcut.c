@@ -19,7 +19,7 @@ work(struct cli *cli, struct cut_options *cut, struct cut_pieces *pieces)
 	else if (splits)
 		pieces_write(cli, cut, *pieces);
 	else if (cli_open_output(cli))
-		cli_decode(cli, cli->operands[0], cut_decode, cut, ev_writer_open(cli->out, NULL));
+		cli_decode(cli, cut_decode, cut, ev_writer_open(cli->out, NULL));
 }
 
 static const struct cli_option options[] = {

@@ -85,7 +85,7 @@ run(struct cli *cli)
 		gpu->sheet.most_rows = LONGEST_GAPS;
 		gpu->sheet.height = 0;
 	}
-	cli_run_all(cli, gpu_report_open(gpu, cli->out));
+	cli_run(cli, gpu_report_open(gpu, cli->out));
 }
 
 const struct program evgpu_program = {
@@ -94,7 +94,6 @@ const struct program evgpu_program = {
     .example = "evgpu -s rank*.pt.trace.json.gz",
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
-    .takes_folders = true,
     .run = run,
     .options = options,
 };

@@ -45,7 +45,7 @@ run(struct cli *cli)
 	if (cli->diag.stopped || !cli_open_output(cli))
 		return;
 	cli->out->packing = CODEC_NONE; /* it packs its frames itself */
-	cli_run_all(cli, indexer_open(cli->out, cli->operand_count > 1, recorder_open));
+	cli_run(cli, indexer_open(cli->out, cli->operand_count > 1, recorder_open));
 }
 
 const struct program evindex_program = {
@@ -55,7 +55,6 @@ const struct program evindex_program = {
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
     .unprintable = "binary data",
-    .takes_folders = true,
     .always_shows_progress = true,
     .run = run,
 };

@@ -1,7 +1,9 @@
 #include <unistd.h>
 
 #include "base/shell.h"
+#include "cli/archive/members.h"
 #include "cli/os.h"
+#include "cli/recording_folder.h"
 #include "cli/sheet_options.h"
 #include "report/info/info.h"
 
@@ -31,7 +33,7 @@ has_path(const struct cli *cli)
 	const char *path = cli->typed_operands[0];
 	struct stat file;
 
-	return names_file(path) && stat(path, &file) == 0 &&
+	return names_file(path) && (archive_len_in(path, &file) || stat(path, &file) == 0) &&
 	    (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode));
 }
 
@@ -57,7 +59,8 @@ size_of(const struct cli *cli)
 	struct stat file;
 
 	for (char **path = cli->operands; *path; path++) {
-		if (!names_file(*path) || stat(*path, &file) != 0 || !S_ISREG(file.st_mode))
+		if (!names_file(*path) || recording_stat(*path, &file) != 0 ||
+		    !S_ISREG(file.st_mode))
 			return cli->bytes_read;
 		size += (uint64_t)file.st_size;
 	}
@@ -84,7 +87,7 @@ run(struct cli *cli)
 	struct buf operands = buf_new(&cli->diag);
 	cli->after_file = end_file;
 	cli->context = findings;
-	cli_run_all(cli, info_survey_open(findings));
+	cli_run(cli, info_survey_open(findings));
 	add_runner(cli, &runner);
 	add_operands(cli, &operands);
 	if (!cli->diag.stopped && cli->diag.status != STATUS_ERROR)
@@ -104,7 +107,6 @@ const struct program evinfo_program = {
     .about = "say on one screen what a trace is, and what to run next",
     .example = "evinfo trace.json",
     .operands = "[file|folder]",
-    .takes_folders = true,
     .run = run,
     .options = options,
 };

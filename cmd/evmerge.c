@@ -38,13 +38,20 @@ take_offset(const char *text, void *offsets)
 }
 
 static bool
-check_request(struct cli *cli, struct request *request)
+check_request(struct cli *cli, const struct request *request)
+{
+	if (request->wall_clocks + request->starts + (request->slice != NULL) > 1)
+		cli_refuse(cli, "give only one of --align-on, --align-clocks and --align-starts");
+	return !cli->misused;
+}
+
+/* Only once any archives are open is it known how many inputs there are. */
+static bool
+label_inputs(struct cli *cli, struct request *request)
 {
 	size_t count = (size_t)MAX(cli->operand_count, 1);
 	size_t given = table_count(&request->labels.table);
 
-	if (request->wall_clocks + request->starts + (request->slice != NULL) > 1)
-		cli_refuse(cli, "give only one of --align-on, --align-clocks and --align-starts");
 	if (given && given != count)
 		cli_refuse(cli, "give --label once for each input, or not at all");
 	for (size_t i = 0; !given && i < count; i++)
@@ -58,7 +65,7 @@ check_request(struct cli *cli, struct request *request)
 		else
 			cli_misuse(cli, "no input has the label \"%.*s\"", STR_ARG(offset->label));
 	}
-	return !cli->diag.stopped;
+	return !cli->misused;
 }
 
 static void
@@ -92,7 +99,8 @@ run(struct cli *cli)
 {
 	struct request request = {.labels = labels_new(&cli->diag), .offsets = buf_new(&cli->diag)};
 
-	if (cli_parse(cli, &request) && check_request(cli, &request) && cli_open_output(cli))
+	if (cli_parse(cli, &request) && check_request(cli, &request) && cli_open_output(cli) &&
+	    label_inputs(cli, &request))
 		work(cli, &request);
 	labels_free(&request.labels);
 	buf_free(&request.offsets);
@@ -104,7 +112,6 @@ const struct program evmerge_program = {
     .example = "evmerge -n allreduce rank*.json.gz | ev2json -o all.json",
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
-    .takes_folders = true,
     .run = run,
     .options = options,
 };

@@ -238,11 +238,11 @@ work(struct cli *cli, struct request *request)
 	if (request->runs_before)
 		compare(cli, request);
 	else if (request->busy)
-		cli_run_all(cli, stat_busy_open(stat, cli->out));
+		cli_run(cli, stat_busy_open(stat, cli->out));
 	else if (request->overview)
-		cli_run_all(cli, stat_overview_open(stat, cli->out));
+		cli_run(cli, stat_overview_open(stat, cli->out));
 	else
-		cli_run_all(cli, stat_groups_open(stat, cli->out));
+		cli_run(cli, stat_groups_open(stat, cli->out));
 }
 
 static const struct cli_option options[] = {
@@ -281,7 +281,6 @@ const struct program evstat_program = {
     .example = "evstat -s self trace.fxt",
     .operands = "[file|folder ... | before after | before... vs after...]",
     .most_operands = INT_MAX,
-    .takes_folders = true,
     .run = run,
     .options = options,
 };

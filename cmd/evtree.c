@@ -1,4 +1,5 @@
 #include "cli/call_options.h"
+#include "cli/recording_folder.h"
 #include "cli/sheet_options.h"
 #include "report/tree/tree.h"
 
@@ -27,7 +28,7 @@ run(struct cli *cli)
 	if (!cli_start_calls(cli, &request.tree.calls))
 		return;
 	request.tree.sheet = cli_sheet_options(cli, &request.sheet);
-	if (cli->operand_count == 1 && stat(cli->operands[0], &input) == 0 &&
+	if (cli->operand_count == 1 && recording_stat(cli->operands[0], &input) == 0 &&
 	    S_ISREG(input.st_mode))
 		request.tree.recorded = input.st_mtime;
 	if (!(report = tree_report_open(&request.tree, cli->out)))
@@ -47,7 +48,6 @@ const struct program evtree_program = {
     .example = "evtree --focus parse perf.data",
     .operands = "[file|folder | before after]",
     .most_operands = 2,
-    .takes_folders = true,
     .run = run,
     .options = options,
 };

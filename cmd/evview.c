@@ -54,10 +54,12 @@ run(struct cli *cli)
 		return;
 	request.prints |= cli->output_path || !terminal_is_there();
 	request.view.is_ascii |= !terminal_speaks_utf8();
-	if (!request.prints)
+	if (!request.prints) {
 		cli_note_inputs(cli);
-	else if (!prepare_printing(cli, &request))
+		cli_open_archives(cli);
+	} else if (!prepare_printing(cli, &request)) {
 		return;
+	}
 
 	/* An index may turn out to be damaged at any page. */
 	for (bool is_open = trace_open(&trace, cli); is_open; is_open = trace_mend(&trace)) {
@@ -75,7 +77,6 @@ const struct program evview_program = {
     .example = "evview trace.json",
     .operands = "[file|folder ...]",
     .most_operands = INT_MAX,
-    .takes_folders = true,
     .always_shows_progress = true,
     .run = run,
     .options = options,

@@ -1,5 +1,4 @@
 #include "cli/cli.h"
-#include "ev/writer.h"
 #include "format/perf/perf.h"
 #include "format/spe/spe.h"
 
@@ -15,19 +14,12 @@ decode(struct input *in, const void *reading, struct ev_sink *sink)
 		format_run(spe_decode, in, reading, sink);
 }
 
-static void
-run(struct cli *cli)
-{
-	if (cli_start(cli, NULL))
-		cli_decode(
-		    cli, cli->operands[0], decode, &cli->reading, ev_writer_open(cli->out, NULL));
-}
-
 const struct program spe2ev_program = {
     .name = "spe2ev",
     .about = "turn Arm SPE samples, from perf.data or raw, into ev text",
     .example = "perf record -e arm_spe// -o - -- ./app | spe2ev | grep llc_miss",
-    .run = run,
+    .run = cli_run_reader,
     .options = options,
     .reads = "spe",
+    .decode = decode,
 };

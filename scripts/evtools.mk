@@ -58,7 +58,7 @@ $(if $1,%$1.$3: evtools_originals += $2)
 endef
 
 evtools_rules = $(foreach output,$(filter-out $2 $2.gz,$(evtools_outputs)), \
-	$(foreach input,$2 $2.gz $2.zst,$(eval $(call evtools_rule,$1,$(input),$(output)))))
+	$(foreach input,$2 $2.gz $2.zst $2.xz $2.bz2 $2.lz4,$(eval $(call evtools_rule,$1,$(input),$(output)))))
 
 $(foreach source,$(evtools_sources),$(call evtools_rules,,$(source)))
 $(foreach source,$(evtools_two_way),$(call evtools_rules,.$(source),$(source)))

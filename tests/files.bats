@@ -186,7 +186,7 @@ labels() {
 	: >empty.fxt
 	printf 'BZh9' >packed.cpuprofile.bz2
 	run -3 --separate-stderr evconv -ev .
-	assert_said 'empty.fxt: the input is empty.*packed.cpuprofile.bz2: this is bzip2'
+	assert_said 'empty.fxt: the input is empty.*packed.cpuprofile.bz2: none of the input could be unpacked'
 	assert [ -f calls.ev ]
 }
 

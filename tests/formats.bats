@@ -171,7 +171,6 @@ TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-fra
 			assert_said "^$program: input: this is not ev text, nor a trace in any known format\$"
 		done
 	done <<-'END'
-		desc: (none)\ncmd: ls\ntime_unit: i\n#-----------\nsnapshot=0\n#-----------\ntime=0
 		# started on Monday\n\n Performance counter stats:\n\n                 0      context-switches
 		# only a comment
 		#!/bin/sh\necho no; exit 1
@@ -192,19 +191,40 @@ TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-fra
 @test "OpenTelemetry's protobuf is not taken for Perfetto's" {
 	scope='field(2, field(1, field(1, "lib")) + field(2, field(1, bytes(16)) + field(5, "get")))'
 	for spans in "$scope" "field(1, field(1, field(1, 'service.name'))) + $scope"; do
-		build pftrace "field(1, $spans)" >input
-		run -1 --separate-stderr evstat input
-		assert_said '^evstat: input: this is not ev text, nor a trace in any known format$'
+		build pftrace "field(1, $spans)" | assert_refused "this is OpenTelemetry's protobuf; .*"
+		build pftrace "b'\0\0\0' + bytes([len(field(1, $spans))]) + field(1, $spans)" |
+			assert_refused "this is OpenTelemetry's protobuf; .*"
 	done
 }
 
 @test "profiles that are not read are refused by name" {
-	printf '# callgrind format\nversion: 1\n' | assert_refused "this is callgrind's output; .*"
-	printf '# ninja log v5\n0\t12\t0\ta.o\t9f\n' | assert_refused "this is ninja's log; .*"
-	printf 'SQLite format 3\0\20\0' | assert_refused 'this is an SQLite database; .*'
-	assert_refused 'this is a trace of Zipkin or OpenTelemetry; .*' <<<'[{"id": "352b", "traceId": "5af7", "name": "get"}]'
-	assert_refused 'this is a trace of Zipkin or OpenTelemetry; .*' <<<'{"resourceSpans": [{"scopeSpans": []}]}'
-	assert_refused 'this is a Firefox profile; .*' <<<'{"meta": {"stackwalk": 1}, "shared": {}, "threads": []}'
+	while IFS='|' read -r message text; do
+		printf '%b' "$text" >input
+		for program in evstat fxt2ev; do
+			run -1 --separate-stderr "$program" input
+			assert_said "^$program: input: this is $message"
+		done
+	done <<-'END'
+		an Nsight Systems report; .*nsys export|NVIDIA Tegra Profiler Report 2025@1@3@140v0.\n\v
+		rocprofv3's JSON; .*pftrace|{"rocprofiler-sdk-tool":[{"metadata":{}}]}
+		rocprofv3's CSV; .*pftrace|"Kind","Agent_Id","Queue_Id"\n"KERNEL_DISPATCH",1,1\n
+		callgrind's output|# callgrind format\nversion: 1\n
+		callgrind's output|version: 1\ncreator: xdebug\ncmd: a.php\n\nevents: Time\n\nfl=a.php\nfn=main\n1 20\n
+		massif's output|desc: (none)\ncmd: ls\ntime_unit: i\n#-----------\nsnapshot=0\n
+		a memray capture; .*memray transform|memray\0\f\0\0\0
+		pprof's old text form; .*pprof -proto|heap profile: 1: 8 [2: 16] @ heap/1048576\n1: 8 [2: 16] @ 0x40 0x50\n
+		pprof's old text form|goroutine profile: total 1\n1 @ 0x40 0x50\n
+		pprof's old text form|--- mutex:\ncycles/second=1000\n
+		pprof's old binary form|\0\0\0\0\0\0\0\0\03\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x10\x27\0\0\0\0\0\0
+		an ART method trace|*version\n3\nclock=dual\n*threads\n1\tmain\n
+		an ART method trace|SLOW\xf3\0\x20\0
+		DTrace's output; .*stackcollapse|CPU     ID                    FUNCTION:NAME\n  0  64091      :tick-60s\n
+		DTrace's output|\n\n              libc.so.1`read+0x15\n              app`main+0x20\n                7\n
+		a Tracy capture|tr\xfdP\01\04
+		a trace of Zipkin or Jaeger|[{"id": "352b", "traceId": "5af7", "name": "get"}]
+		a trace of Zipkin or Jaeger|{"data": [{"traceID": "5af7", "spans": []}]}
+	END
+	ev2svg "$FIXTURES/server.folded" | assert_refused "this is a flame graph's SVG; .*"
 }
 
 @test "damage with no event is a failure with one message, but an empty trace is whole" {

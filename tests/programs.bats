@@ -240,11 +240,11 @@ fails_on() {
 names_the_cause() {
 	fails_on missing 'No such file'
 	mkdir folder
-	fails_on folder '(Is a directory|there is no trace in this folder)'
+	fails_on folder 'there is no trace in this folder'
 	: >empty
 	fails_on empty 'the input is empty'
 	printf 'PK\3\4 an archive' >archive
-	fails_on archive 'this is a zip archive'
+	fails_on archive 'byte 15: the input is cut.*there is no trace in this archive'
 	echo 'Permission denied (publickey).' >words
 	exits 1 words
 	assert_said 'this is not '

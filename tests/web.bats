@@ -61,7 +61,13 @@ steps_to_read() {
 	# Each type is a pair of the one before, so the second name stands for gigabytes, and is given up.
 	printf 'app 7 1.000000: 1 cycles:\n\t1 %s (app)\n\t2 %s (app)\n\n' _ZN4shop4cart3addEi \
 		"_Z1fISt4pairIiiE$(for id in {1..9} {A..Z}; do printf 'S0_IS%s_S%s_E' "$id" "$id"; done)Evv" >mangled.txt
-	files+=(a.json.gz b.fxt.zst mangled.txt)
+	xz <"$FIXTURES/page.json" >c.json.xz
+	bzip2 <"$FIXTURES/page.json" >d.json.bz2
+	lz4 <"$FIXTURES/page.json" >e.json.lz4
+	cp "$FIXTURES/rank0.ev" ränk0.ev
+	LC_ALL=C.UTF-8 python3 -m zipfile -c f.zip ränk0.ev a.json.gz
+	tar -czf g.tar.gz -C "$FIXTURES" ranks
+	files+=(a.json.gz b.fxt.zst c.json.xz d.json.bz2 e.json.lz4 f.zip g.tar.gz mangled.txt)
 	mapfile -t steps < <(steps_to_read "${files[@]}")
 	drive "${steps[@]}"
 	assert_commands_give_the_same "${#files[@]}"

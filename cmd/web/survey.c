@@ -189,7 +189,7 @@ run(struct cli *cli)
 
 	cli->diag.program = "evstat";
 	if (cli_start(cli, &ignored))
-		cli_decode(cli, cli->operands[0], decode, NULL, survey_open(&options, cli->out));
+		cli_decode(cli, decode, NULL, survey_open(&options, cli->out));
 }
 
 const struct program survey_program = {

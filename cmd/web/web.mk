@@ -25,6 +25,13 @@ OUTSIDE_OBJECTS = $(patsubst $(OUTSIDE)/%.c,$(BUILD)/outside/%.o, \
 	$(patsubst %,$(OUTSIDE)/zlib/%.c,adler32 crc32 deflate inffast inflate inftrees trees zutil) \
 	$(patsubst %,$(OUTSIDE)/libiberty/libiberty/%.c,cp-demangle rust-demangle safe-ctype) \
 	$(OUTSIDE)/protobuf-c/protobuf-c/protobuf-c.c)
+# The system's other headers are for another machine, so only these may be found.
+WEB_HEADERS = $(addprefix /usr/include/,jsmn.h xxhash.h elf.h gelf.h libelf.h dwarf.h elfutils libiberty) \
+	$(abspath $(addprefix $(OUTSIDE)/,zlib/zlib.h zlib/zconf.h libzstd/lib/zstd.h libzstd/lib/zstd_errors.h \
+		protobuf-c/protobuf-c))
+
+include cmd/web/archive.mk
+
 WEB_SAMPLES = fixtures/ranks/rank0.json fixtures/ranks/rank1.json
 
 $(BUILD)/evtools.html: cmd/web/page.html cmd/web/page.css $(BUILD)/page.js
@@ -60,15 +67,10 @@ $(BUILD)/outside/libiberty/%.o: OUTSIDE_FLAGS = -I$(OUTSIDE)/libiberty/include -
 # This compiles in a fraction of the time, and the result is a fraction of the size.
 $(BUILD)/outside/libzstd/lib/compress/%.o: OUTSIDE_FLAGS = -Os -DZSTD_NO_INLINE
 
-# The system's other headers are for another machine, so only these may be found.
-WEB_HEADERS = $(addprefix /usr/include/,jsmn.h xxhash.h elf.h gelf.h libelf.h dwarf.h elfutils libiberty) \
-	$(abspath $(addprefix $(OUTSIDE)/,zlib/zlib.h zlib/zconf.h libzstd/lib/zstd.h libzstd/lib/zstd_errors.h \
-		protobuf-c/protobuf-c))
-
-$(BUILD)/include:
+$(BUILD)/include: $(wildcard cmd/web/*.mk)
 	mkdir -p $@/bits
-	touch $@/bits/auxv.h
-	ln -s $(WEB_HEADERS) $@
+	touch $@ $@/bits/auxv.h
+	ln -sfn -t $@ $(WEB_HEADERS)
 
 $(WEB_OBJECTS): | $(BUILD)/include
 endif

@@ -12,4 +12,10 @@
 #define LIMIT_ZSTD_WINDOW_BITS 31 /* 2 GiB, the most that zstd --long makes */
 #define LIMIT_NESTING 256 /* arrays and objects inside one value */
 
+/* Archives may unpack to this much, and this many times what has been read of them. */
+#define LIMIT_ARCHIVE_FREE (64 * MIB)
+#define LIMIT_ARCHIVE_GROWTH 500
+#define LIMIT_ARCHIVE_FILES 200000
+#define LIMIT_ARCHIVE_DEPTH 4
+
 #endif

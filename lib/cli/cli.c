@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/archive/members.h"
 #include "cli/host.h"
 #include "cli/os.h"
 #include "cli/signals.h"
@@ -35,7 +36,6 @@ check_reading(struct cli *cli)
 	const char *folder = cli->reading.symbol_folder;
 	struct stat info;
 
-	cli->reading.may_not_apply = cli->program->reads || cli->operand_count > 1;
 	errno = ENOTDIR;
 	if (folder && (stat(folder, &info) != 0 || !S_ISDIR(info.st_mode)))
 		diag_fail_errno(&cli->diag, "cannot look for symbols in %s", folder);
@@ -83,6 +83,8 @@ cli_open_output(struct cli *cli)
 	if (cli->program->unprintable && isatty(cli->file.fd))
 		cli_misuse(
 		    cli, "will not write %s to a terminal; use -o FILE", cli->program->unprintable);
+	if (!cli->program->names_outputs)
+		cli_open_archives(cli);
 	return !cli->misused;
 }
 
@@ -155,5 +157,6 @@ cli_main(const struct program *program, const struct program *const *programs,
 	table_free(&cli.inputs);
 	BUFS_FREE(&cli.expanded, &cli.files);
 	slabs_free(&cli.paths);
+	members_free();
 	return status;
 }

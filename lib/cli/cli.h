@@ -24,15 +24,15 @@ struct program {
 	cli_parser *take_word;
 
 	const char *reads; /* a reader's format, by its name in the table; NULL for any */
+	ev_decoder *decode; /* for a reader that chooses its decoder itself; otherwise NULL */
 	const char *operands; /* for the usage line; NULL for "[file]" */
 	int most_operands; /* 0 for one */
 	const char *unprintable; /* what it writes, if that is not for a terminal */
 	bool names_outputs; /* so it has no -o */
-	bool takes_folders; /* each stands for the traces in it, at any depth */
 	bool always_shows_progress; /* of a pipe too, as nothing else is seen until it ends */
 };
 
-/* The files that one operand stands for. */
+/* The files that one operand stands for: a folder or an archive stands for the traces in it. */
 struct operand_files {
 	int first, count;
 	size_t folder_len; /* of what they start with alike, if they came from a folder */
@@ -60,8 +60,8 @@ struct cli {
 	struct output_file file;
 	struct table inputs; /* a file_set */
 	struct lineage lineage; /* of every output */
-	struct buf expanded; /* the operands, if there were folders among them */
-	struct buf files; /* of operand_files, for each one that was typed, if it takes folders */
+	struct buf expanded; /* holds the operands */
+	struct buf files; /* of operand_files, for each one that was typed */
 	struct slabs paths; /* hold those */
 	const struct format *format; /* of all that were read; NULL if they differ */
 	size_t files_read;
@@ -92,26 +92,25 @@ cli_open_file(struct cli *cli, struct output_file *file, const char *path)
 /* For cli_parse(): counts the operands, and replaces folders with their traces. */
 MUST_USE bool cli_take_operands(struct cli *cli);
 
-/* Fills in `inputs` and `lineage`, for a program that does not call cli_open_output(). */
+/*
+ * For a program that does not call cli_open_output(). The first fills in `inputs` and `lineage`.
+ * The second replaces archives with their traces; it reads, so it comes after all checks of usage.
+ */
 void cli_note_inputs(struct cli *cli);
+void cli_open_archives(struct cli *cli);
 
 /* Reports wrong usage. */
 void cli_misuse(struct cli *cli, const char *format, ...) PRINTF_LIKE(2);
 
 /*
- * As input_file_open(), with progress and live output. The diag is the program's, or a branch of
- * it. Call cli_close_input() whatever the result.
+ * Opens the program's inputs as one, with progress and live output. Several are first merged, into
+ * scratch space. Call cli_close_input() whatever the result.
  */
-MUST_USE bool cli_open_input(
-    struct cli *cli, struct input *in, const char *path, struct diag *diag);
+MUST_USE bool cli_open_input(struct cli *cli, struct input *in);
 void cli_close_input(struct cli *cli, struct input *in);
 
-/*
- * Decodes a file into a sink, which may be NULL after a failure, and ends the sink. With no
- * decoder, the program's format is read, with these options, or any format if it has none.
- */
-void cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
-    struct ev_sink *sink);
+/* Gives that input to a decoder of the program's own, and ends the sink. */
+void cli_decode(struct cli *cli, ev_decoder *decode, const void *options, struct ev_sink *sink);
 
 struct labels;
 struct merger;
@@ -119,20 +118,16 @@ struct merger;
 /* Gives the merger each operand, under the label with its index, and ends the merger. */
 void cli_merge(struct cli *cli, const struct labels *labels, struct merger *merger);
 
-/* Reads the program's one input, of any format, into a sink. */
-static inline void
-cli_run(struct cli *cli, struct ev_sink *sink)
-{
-	cli_decode(cli, cli->operands[0], NULL, NULL, sink);
-}
+/*
+ * Reads the program's inputs into a sink, which may be NULL after a failure, and ends the sink.
+ * Several are merged, as the ranks of one run.
+ */
+void cli_run(struct cli *cli, struct ev_sink *sink);
 
-/* The same for any number of inputs, which are merged as the ranks of one run. */
-void cli_run_all(struct cli *cli, struct ev_sink *sink);
-
-/* The same for the files of one operand, of a program that takes folders. */
+/* The same for the files of one operand. */
 void cli_run_operand(struct cli *cli, size_t index, struct ev_sink *sink);
 
-/* How many operands were typed, of such a program. */
+/* How many operands were typed. */
 static inline size_t
 cli_typed_count(const struct cli *cli)
 {

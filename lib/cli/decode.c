@@ -8,11 +8,10 @@
 #include "ev/writer.h"
 #include "filter/merge/labels.h"
 #include "filter/merge/merge.h"
+#include "store/saved_input.h"
 
-#define PROGRESS_DELAY 1.0
-
-bool
-cli_open_input(struct cli *cli, struct input *in, const char *path, struct diag *diag)
+static bool
+open_file(struct cli *cli, struct input *in, const char *path, struct diag *diag)
 {
 	struct input_file *file = input_file_open(in, path, diag);
 
@@ -23,8 +22,7 @@ cli_open_input(struct cli *cli, struct input *in, const char *path, struct diag 
 	    cli->program->run == cli_run_reader || cli->program->always_shows_progress;
 	bool shares_terminal = cli->out && isatty(cli->file.fd);
 	if (original && !cli->diag.quiet && !shares_terminal && isatty(STDERR_FILENO))
-		file->progress_name = diag->program;
-	file->progress_due = cli->start_time + PROGRESS_DELAY;
+		input_file_show_progress(file, diag->program, cli->start_time);
 	if (cli->out && !cli->file.draft)
 		file->flush_before_wait = cli->out;
 	if (!file->source.seekable)
@@ -50,33 +48,31 @@ note_format(struct cli *cli, ev_decoder *decode)
 }
 
 static void
-decode_file(struct cli *cli, const char *path, struct diag *diag, ev_decoder *given,
-    const void *options, struct ev_sink *sink)
+finish_input(struct cli *cli, struct input *in, struct ev_sink *sink)
+{
+	input_nowhere(in);
+	sink->end(sink);
+	cli_close_input(cli, in);
+}
+
+static void
+decode_file(struct cli *cli, const char *path, struct diag *diag, struct ev_sink *sink)
 {
 	const char *wanted = cli->program->reads;
-	ev_decoder *decode = NULL;
+	ev_decoder *decode;
 	struct input in;
 
 	if (!sink)
 		return;
-	if (cli_open_input(cli, &in, path, diag))
-		decode = given ? given : format_choose(&in, wanted ? format_named(wanted) : NULL);
-	if (decode)
-		note_format(cli, decode);
-	if (decode && given)
-		decode(&in, options, sink);
-	else if (decode)
-		format_run(decode, &in, &cli->reading, sink);
-	input_nowhere(&in);
-	sink->end(sink);
-	cli_close_input(cli, &in);
-}
 
-void
-cli_decode(struct cli *cli, const char *path, ev_decoder *decode, const void *options,
-    struct ev_sink *sink)
-{
-	decode_file(cli, path, &cli->diag, decode, options, sink);
+	bool is_open = open_file(cli, &in, path, diag);
+	if (is_open && cli->program->decode) {
+		cli->program->decode(&in, &cli->reading, sink);
+	} else if (is_open && (decode = format_choose(&in, wanted ? format_named(wanted) : NULL))) {
+		note_format(cli, decode);
+		format_run(decode, &in, &cli->reading, sink);
+	}
+	finish_input(cli, &in, sink);
 }
 
 static void
@@ -90,8 +86,8 @@ merge_files(struct cli *cli, char **paths, const struct labels *labels, struct m
 	for (size_t i = 0; part && i < table_count(&labels->table); i++) {
 		const struct label *label = table_at(&labels->table, i);
 
-		decode_file(cli, paths[i], part, NULL, NULL,
-		    merger_add(merger, label->text, label->offset, part));
+		decode_file(
+		    cli, paths[i], part, merger_add(merger, label->text, label->offset, part));
 		if (cli->after_file)
 			cli->after_file(cli->context);
 	}
@@ -113,7 +109,7 @@ run_files(struct cli *cli, struct operand_files files, struct ev_sink *sink)
 	char **paths = cli->operands + files.first;
 
 	if (files.count <= 1) {
-		cli_decode(cli, *paths, NULL, NULL, sink);
+		decode_file(cli, *paths, &cli->diag, sink);
 		return;
 	}
 	for (int i = 0; i < files.count; i++)
@@ -123,7 +119,7 @@ run_files(struct cli *cli, struct operand_files files, struct ev_sink *sink)
 }
 
 void
-cli_run_all(struct cli *cli, struct ev_sink *sink)
+cli_run(struct cli *cli, struct ev_sink *sink)
 {
 	run_files(cli, (struct operand_files){0, cli->operand_count, cli->folder_len}, sink);
 }
@@ -140,6 +136,46 @@ cli_run_operand(struct cli *cli, size_t index, struct ev_sink *sink)
 	diag_fail(&cli->diag, "%s: no trace could be read", cli->typed_operands[index]);
 	if (sink)
 		sink->end(sink);
+}
+
+/* The text's trailer hands on the counts, as it would in a pipe. */
+static struct source *
+merge_to_scratch(struct cli *cli)
+{
+	struct saved *text = saved_open(&cli->diag);
+
+	if (!text)
+		return NULL;
+
+	struct output out = output_new(&text->destination, CODEC_NONE, &cli->diag);
+	cli_run(cli, ev_writer_open(&out, NULL));
+	output_close(&out);
+	saved_settle(text);
+	diag_report(&cli->diag);
+	cli->diag.tally_count = 0;
+	cli->reading = (struct reader_options){0};
+	return &text->source;
+}
+
+bool
+cli_open_input(struct cli *cli, struct input *in)
+{
+	if (cli->operand_count > 1)
+		return input_open(in, merge_to_scratch(cli), NULL, &cli->diag) &&
+		    !cli->diag.stopped;
+	return open_file(cli, in, cli->operands[0], &cli->diag);
+}
+
+void
+cli_decode(struct cli *cli, ev_decoder *decode, const void *options, struct ev_sink *sink)
+{
+	struct input in;
+
+	if (!sink)
+		return;
+	if (cli_open_input(cli, &in))
+		decode(&in, options, sink);
+	finish_input(cli, &in, sink);
 }
 
 void

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "cli/archive/members.h"
 #include "cli/input_file.h"
 #include "cli/os.h"
 #include "run/budget.h"
@@ -101,10 +102,12 @@ open_regular(const char *path, struct stat *file)
 static struct source *
 open_file(const char *path)
 {
-	struct stat status;
-	int fd = open_regular(path, &status);
-	struct input_file *file = fd < 0 ? NULL : input_file_of(fd, true);
+	const struct member *member = member_find(path);
+	int fd = member ? -1 : open_regular(path, &(struct stat){0});
+	struct input_file *file = fd >= 0 ? input_file_of(fd, true) : NULL;
 
+	if (member)
+		file = input_file_of_member(member);
 	return file ? &file->source : NULL;
 }
 

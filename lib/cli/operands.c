@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/archive/archive.h"
+#include "cli/archive/members.h"
 #include "cli/cli.h"
 #include "cli/folder/folder.h"
 #include "cli/os.h"
@@ -32,46 +34,127 @@ common_folder_len(char **paths, int count)
 	return len;
 }
 
-static void
-expand(struct cli *cli, struct folder_search *search, const char *operand)
+/* Adds the traces of a folder, or of an archive that is open. */
+static struct operand_files
+add_traces(struct cli *cli, const char *folder, bool is_archive)
 {
-	struct operand_files files = {(int)BUF_COUNT(&cli->expanded, char *), 1};
-	struct stat file;
-
-	if (!names_file(operand) || recording_stat(operand, &file) != 0 || !S_ISDIR(file.st_mode)) {
-		add_operand(cli, operand, NULL);
-	} else if (folder_search(search, operand)) {
-		files.count = (int)BUF_COUNT(&cli->expanded, char *) - files.first;
-		if (files.count)
-			files.folder_len = common_folder_len(
-			    BUF_ITEMS(&cli->expanded, char *) + files.first, files.count);
-	} else {
-		diag_fail(&cli->diag, "%s: there is no trace in this folder", operand);
-	}
-	BUF_PUSH(&cli->files, files);
-}
-
-static bool
-expand_folders(struct cli *cli)
-{
-	struct folder_search search = {
-	    add_operand, cli, &cli->diag, .descends = true, .joins = true};
+	struct operand_files files = {(int)BUF_COUNT(&cli->expanded, char *)};
+	struct folder_search search = {add_operand, cli, &cli->diag, .descends = true,
+	    .is_archive = is_archive, .joins = true};
 	struct stat output;
 
 	if (cli->output_path ? stat(cli->output_path, &output) == 0
 			     : fstat(STDOUT_FILENO, &output) == 0)
 		search.output = &output;
-	for (char **operand = cli->operands; *operand; operand++)
-		expand(cli, &search, *operand);
-	if (cli->operand_count && !cli->expanded.len)
+	if (!folder_search(&search, folder)) {
+		diag_report(&cli->diag);
+		diag_fail(&cli->diag, "%s: there is no trace in this %s", folder,
+		    is_archive ? "archive" : "folder");
+	}
+	files.count = (int)BUF_COUNT(&cli->expanded, char *) - files.first;
+	if (files.count)
+		files.folder_len =
+		    common_folder_len(BUF_ITEMS(&cli->expanded, char *) + files.first, files.count);
+	return files;
+}
+
+static struct operand_files
+add_file(struct cli *cli, const char *path)
+{
+	struct operand_files files = {(int)BUF_COUNT(&cli->expanded, char *), 1};
+
+	add_operand(cli, path, NULL);
+	return files;
+}
+
+/* Makes the expanded paths the operands. */
+static bool
+settle(struct cli *cli, bool had_any)
+{
+	int count = (int)BUF_COUNT(&cli->expanded, char *);
+
+	if (had_any && !count)
 		diag_fail(&cli->diag, "no trace could be read");
-	cli->operand_count = (int)BUF_COUNT(&cli->expanded, char *);
-	if (!BUF_SLOT(&cli->expanded, char *, (size_t)cli->operand_count) || cli->diag.stopped)
+	if (!BUF_SLOT(&cli->expanded, char *, (size_t)count))
 		return false;
 	cli->operands = BUF_ITEMS(&cli->expanded, char *);
+	cli->operand_count = count;
 	if (cli_typed_count(cli) == 1)
 		cli->folder_len = BUF_ITEMS(&cli->files, struct operand_files)->folder_len;
+	cli->reading.may_not_apply = cli->program->reads || count > 1;
+	return !cli->diag.stopped;
+}
+
+static bool
+expand_folders(struct cli *cli)
+{
+	for (char **operand = cli->operands; *operand; operand++) {
+		struct stat file;
+		bool is_folder = names_file(*operand) && recording_stat(*operand, &file) == 0 &&
+		    S_ISDIR(file.st_mode);
+		struct operand_files files =
+		    is_folder ? add_traces(cli, *operand, false) : add_file(cli, *operand);
+
+		BUF_PUSH(&cli->files, files);
+	}
+	return settle(cli, cli->operand_count);
+}
+
+/* The writer of a later named pipe may be waiting for an earlier one to be read. */
+static bool
+may_look_into(const char *path, bool *has_pipe)
+{
+	struct stat file;
+	bool is_pipe = !names_file(path) || (stat(path, &file) == 0 && !S_ISREG(file.st_mode));
+	bool must_wait =
+	    is_pipe && *has_pipe && names_file(path) && !str_starts(str_from(path), STR("/dev/"));
+
+	*has_pipe |= is_pipe;
+	return !must_wait;
+}
+
+/* Whether a path stands for the traces in an archive, or in a folder inside one. */
+static bool
+add_archive(struct cli *cli, const char *path, struct operand_files *files)
+{
+	if (!archive_open(path, &cli->diag) || member_find(path))
+		return false;
+	*files = add_traces(cli, names_file(path) ? path : PIPED_ARCHIVE, true);
 	return true;
+}
+
+void
+cli_open_archives(struct cli *cli)
+{
+	struct buf before = cli->expanded;
+	char **paths = cli->operands;
+	char **typed = cli->typed_operands;
+	struct operand_files piped;
+	bool has_pipe = false;
+
+	if (cli->diag.stopped)
+		return;
+	cli->expanded = buf_new(&cli->diag);
+
+	bool had_any = *typed || add_archive(cli, NULL, &piped);
+	if (!*typed && had_any)
+		cli->folder_len = piped.folder_len;
+	BUF_EACH (struct operand_files, files, &cli->files) {
+		int first = (int)BUF_COUNT(&cli->expanded, char *);
+		bool is_file = files->count == 1 && strcmp(paths[files->first], *typed) == 0;
+
+		if (!is_file || !may_look_into(*typed, &has_pipe) ||
+		    !add_archive(cli, *typed, files)) {
+			buf_add(&cli->expanded,
+			    (struct str){(char *)(paths + files->first),
+				(size_t)files->count * sizeof *paths});
+			files->first = first;
+		}
+		typed++;
+	}
+	settle(cli, had_any);
+	if (cli->operands != paths)
+		buf_free(&before);
 }
 
 bool
@@ -91,7 +174,7 @@ cli_take_operands(struct cli *cli)
 	else if (!cli->operand_count && isatty(STDIN_FILENO))
 		cli_misuse(cli, "name a file, or pipe one in");
 	else
-		return !program->takes_folders || expand_folders(cli);
+		return expand_folders(cli);
 	return false;
 }
 
@@ -99,9 +182,11 @@ static void
 note_input(struct cli *cli, const char *path)
 {
 	struct stat file;
+	bool exists = names_file(path)
+	    ? archive_len_in(path, &file) || recording_stat(path, &file) == 0
+	    : fstat(STDIN_FILENO, &file) == 0;
 
-	if ((names_file(path) ? recording_stat(path, &file) : fstat(STDIN_FILENO, &file)) == 0 &&
-	    S_ISREG(file.st_mode)) {
+	if (exists && S_ISREG(file.st_mode)) {
 		file_set_add(&cli->inputs, &file);
 		audience_narrow(&cli->lineage.audience, &file);
 	}

@@ -147,7 +147,8 @@ pieces_write(struct cli *cli, const struct cut_options *options, struct cut_piec
 	    buf_new(&cli->diag)};
 	cli_note_inputs(cli);
 	cli->lineage.is_name_derived = true;
-	if (cli_open_input(cli, &in, cli->operands[0], &cli->diag))
+	cli_open_archives(cli);
+	if (cli_open_input(cli, &in))
 		cut_split(&in, options, &pieces.cut);
 	cli_close_input(cli, &in);
 	name_pieces(&pieces);

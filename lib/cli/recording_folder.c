@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/archive/members.h"
 #include "format/perf/file.h"
 
 /* -1 for an ordinary folder, even one that holds a recording called "data". */
@@ -40,6 +41,12 @@ recording_open(const char *path)
 int
 recording_stat(const char *path, struct stat *file)
 {
+	const struct member *member = member_find(path);
+
+	if (member) {
+		*file = member->file;
+		return 0;
+	}
 	if (stat(path, file) != 0)
 		return -1;
 

@@ -7,7 +7,7 @@
 
 #include <sys/stat.h>
 
-/* As open() for reading, and as stat(). */
+/* As open() for reading, and as stat(), which also knows the files of archives. */
 int recording_open(const char *path);
 int recording_stat(const char *path, struct stat *file);
 

@@ -73,7 +73,9 @@ ev_decoder any_decode;
 /* The longest of a list's suffixes that such a name ends in; empty for none. */
 struct str format_suffix_in(const char *list, struct str name);
 
-/* A file's name less any .gz or .zst, and less the suffix of any format. */
+#define ARCHIVE_SUFFIXES ".zip .tar .tgz .txz .tbz2"
+
+/* A file's name less the suffixes of its compression, of an archive and of any format. */
 struct str format_stem(struct str name);
 
 #endif

@@ -70,8 +70,11 @@ format_suffix_in(const char *list, struct str name)
 struct str
 format_stem(struct str name)
 {
+	struct str archive = format_suffix_in(ARCHIVE_SUFFIXES, name);
 	size_t longest = 0;
 
+	if (archive.len)
+		name = str_without(unpacked_name(name), archive);
 	for (const struct format *format = formats; format->name; format++) {
 		longest = MAX(longest, format_suffix_in(format->suffixes, name).len);
 		longest = MAX(longest, format_suffix_in(format->other_suffixes, name).len);

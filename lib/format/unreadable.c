@@ -1,15 +1,14 @@
 #include "format/unreadable.h"
 
 #include "format/cpuprofile/cpuprofile.h"
+#include "format/foreign.h"
 #include "format/stray_lines.h"
+#include "io/unpacked_source.h"
 #include "json/probe.h"
 
-#define MAGIC(literal) \
-	{ \
-		literal, sizeof(literal) - 1 \
-	}
 #define ONLY_LITTLE_ENDIAN "only little-endian ones are read"
 #define NOT_READ "that format is not read"
+#define ARCHIVE_ADVICE "name its file, or make it the first pipe"
 #define TAR_MAGIC_AT 257
 
 static bool
@@ -66,7 +65,21 @@ probe_markup(struct input *in)
 }
 
 static enum evidence
-probe_tar(struct input *in)
+probe_compressed(struct input *in)
+{
+	return input_need(in, 4) && codec_of_start(input_window(in)) ? EVIDENCE_STRONG
+								     : EVIDENCE_NONE;
+}
+
+/* The second mark starts one that has no files. */
+enum evidence
+zip_probe(struct input *in)
+{
+	return MAX(probe_magic(in, STR("PK\3\4")), probe_magic(in, STR("PK\5\6")));
+}
+
+enum evidence
+tar_probe(struct input *in)
 {
 	return probe_has(in, TAR_MAGIC_AT, STR("ustar")) ? EVIDENCE_STRONG : EVIDENCE_NONE;
 }
@@ -89,23 +102,7 @@ probe_firefox(struct input *in)
 	return EVIDENCE_NONE;
 }
 
-/* Zipkin's are a list, and OpenTelemetry's are in an object. */
-static enum evidence
-probe_spans(struct input *in)
-{
-	size_t start = probe_text_start(in);
-	bool is_list = probe_byte(in, start) == '[';
-	struct json_probe probe;
-	bool more = json_probe_start_at(&probe, in, probe_skip_blanks(in, start + is_list));
-
-	while (more && json_probe_next(&probe)) {
-		if (json_probe_is(&probe, 1, is_list ? "traceId" : "resourceSpans"))
-			return EVIDENCE_STRONG;
-	}
-	return EVIDENCE_NONE;
-}
-
-static const struct unreadable table[] = {
+static const struct unreadable mistakes[] = {
     {"a big-endian Fuchsia trace", ONLY_LITTLE_ENDIAN, MAGIC("\x00\x16\x54\x78\x46\x04\x00\x10")},
     {"a big-endian perf.data file", ONLY_LITTLE_ENDIAN, MAGIC("2ELIFREP")},
     {"a Spall auto-tracing file", "only Spall's native viewer reads it",
@@ -114,44 +111,53 @@ static const struct unreadable table[] = {
 	MAGIC("\x83\xaf\x70\xd1\x0d\x88\x4a\x3f")},
     {"UTF-16 text", "convert it with iconv -f UTF-16 -t UTF-8", MAGIC("\xff\xfe")},
     {"UTF-16 text", "convert it with iconv -f UTF-16 -t UTF-8", MAGIC("\xfe\xff")},
-    {"a zip archive", "take the trace out with unzip", MAGIC("PK\3\4")},
-    {"xz data", "decompress it first", MAGIC("\3757zXZ")},
-    {"bzip2 data", "decompress it first", MAGIC("BZh")},
-    {"lz4 data", "decompress it first", MAGIC("\x04\x22\x4d\x18")},
-    {"compressed twice", "decompress it once first", MAGIC("\x1f\x8b")},
-    {"compressed twice", "decompress it once first", MAGIC("\x28\xb5\x2f\xfd")},
+    {"a zip archive", ARCHIVE_ADVICE, MAGIC("PK\3\4")},
+    {"compressed twice", "decompress it once first", {0}, probe_compressed},
     {"a Git LFS pointer", "fetch the trace with git lfs pull", MAGIC("version https://git-lfs")},
-    {"trace-cmd's trace.dat", "read the output of trace-cmd report", MAGIC("\x17\x08\x44tracing")},
     {"an SQLite database", NOT_READ, MAGIC("SQLite format 3\0")},
-    {"callgrind's output", NOT_READ, MAGIC("# callgrind format")},
     {"ninja's log", "make Chrome trace JSON of it with ninjatracing", MAGIC("# ninja log v")},
     {"a Firefox profile", NOT_READ, {0}, probe_firefox},
-    {"a trace of Zipkin or OpenTelemetry", NOT_READ, {0}, probe_spans},
     {"a V8 heap profile", "it measures memory, and only CPU profiles are read", {0},
 	heap_profile_probe},
     {"HTML or XML", "if it was downloaded, the link led to a page", {0}, probe_markup},
-    {"a tar archive", "take the trace out with tar", {0}, probe_tar},
+    {"a tar archive", ARCHIVE_ADVICE, {0}, tar_probe},
     {"JSON after other text", NULL, {0}, probe_late_json},
+    {0},
 };
 
-const struct unreadable *
-unreadable_by_magic(struct input *in)
+static const struct unreadable *
+find(const struct unreadable *row, struct input *in, bool by_magic)
 {
-	for (const struct unreadable *row = table; row < table + COUNT_OF(table); row++) {
-		if (row->magic.len && probe_has(in, 0, row->magic))
+	for (; row->description; row++) {
+		if (by_magic ? row->magic.len && probe_has(in, 0, row->magic)
+			     : row->probe && row->probe(in))
 			return row;
 	}
 	return NULL;
 }
 
 const struct unreadable *
+unreadable_by_magic(struct input *in)
+{
+	const struct unreadable *found = find(foreign_formats, in, true);
+
+	return found ? found : find(mistakes, in, true);
+}
+
+const struct unreadable *
 unreadable_by_content(struct input *in)
 {
-	for (const struct unreadable *row = table; row < table + COUNT_OF(table); row++) {
-		if (row->probe && row->probe(in))
-			return row;
-	}
-	return NULL;
+	const struct unreadable *found = find(foreign_formats, in, false);
+
+	return found ? found : find(mistakes, in, false);
+}
+
+const struct unreadable *
+unreadable_profile(struct input *in)
+{
+	const struct unreadable *found = find(foreign_formats, in, true);
+
+	return found ? found : find(foreign_formats, in, false);
 }
 
 void

@@ -4,8 +4,10 @@
 
 #include "base/buf.h"
 
-/* Unpacking CODEC_GZIP also takes a zlib stream. */
-enum codec_kind { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD };
+struct source;
+
+/* Unpacking CODEC_GZIP also takes a zlib stream. CODEC_FILTER is xz, bzip2 or lz4. */
+enum codec_kind { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD, CODEC_FILTER };
 
 /* The first member of a library's own state. Only the files that implement one look inside. */
 struct codec {
@@ -20,7 +22,13 @@ struct codec {
 /* For codec.c. The codecs for gzip are in io/gzip.h. */
 MUST_USE struct codec *zstd_open(bool packs, struct diag *diag);
 
-/* NULL with the run failed. */
+/*
+ * The unpacker of CODEC_FILTER. It is given no bytes, but reads on in a source from which `start`
+ * has been read, and may wait for that.
+ */
+MUST_USE struct codec *filter_open(struct source *packed, struct str start, struct diag *diag);
+
+/* For the other kinds. NULL with the run failed. */
 MUST_USE struct codec *unpacker_open(enum codec_kind kind, struct diag *diag);
 void codec_close(struct codec *codec);
 

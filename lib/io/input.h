@@ -1,5 +1,5 @@
 /*
- * A window that slides over a file or a pipe, with gzip and zstd undone.
+ * A window that slides over a file or a pipe, with any compression undone.
  *
  * Decoders parse in place between `at` and `end`, and consume by moving `at`. Any call that takes
  * more input may move the window, and so ends the life of pointers into it. The window grows only

@@ -8,7 +8,11 @@
 static inline struct str
 unpacked_name(struct str name)
 {
-	return str_without(str_without(name, STR(".gz")), STR(".zst"));
+	static const char *const suffixes[] = {".gz", ".zst", ".xz", ".bz2", ".lz4"};
+
+	for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
+		name = str_without(name, str_from(suffixes[i]));
+	return name;
 }
 
 /* All before a name's last dot, unless it starts with that. */

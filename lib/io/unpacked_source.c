@@ -29,6 +29,7 @@ struct unpacked_source {
 	struct buf given; /* the block that is being read */
 	struct str unread;
 	size_t block_size;
+	bool is_filter; /* so its codec reads the origin */
 	struct queue queue;
 	struct unpacking *unpacking; /* the queue's */
 	struct diag diag; /* the queue's, since a read may have none */
@@ -39,6 +40,10 @@ codec_of_start(struct str start)
 {
 	if (str_starts(start, STR("\x1f\x8b")))
 		return CODEC_GZIP;
+	if (str_starts(start, STR("\3757zX")) || str_starts(start, STR("\x04\x22\x4d\x18")) ||
+	    str_starts(start, STR("\x02\x21\x4c\x18")) /* lz4's older form */ ||
+	    (str_starts(start, STR("BZh")) && start.len > 3 && is_digit(start.ptr[3])))
+		return CODEC_FILTER;
 
 	uint32_t magic = start.len >= 4 ? load_u32(start.ptr) : 0;
 	bool skippable_frame = (magic & ~15U) == 0x184d2a50;
@@ -88,9 +93,11 @@ fill_job(struct unpacked_source *self, struct diag *diag)
 {
 	struct unpacking *job = self->unpacking;
 
-	if (job->damage || job->job.diag.stopped)
+	if (job->damage || job->job.diag.stopped ||
+	    (self->is_filter && !diag && !self->origin->seekable))
 		return false;
-	read_packed(self, job->packed_left.len || job->has_more ? NULL : diag);
+	if (!self->is_filter)
+		read_packed(self, job->packed_left.len || job->has_more ? NULL : diag);
 	job->block.len = 0;
 	return (job->packed_left.len || job->has_more) &&
 	    (job->block.capacity >= self->block_size || buf_resize(&job->block, self->block_size));
@@ -159,6 +166,7 @@ unpacked_source_open(struct source *packed, struct str start, uint64_t offset,
 	static const struct queue_steps steps = {
 	    sizeof(struct unpacking), .work = unpack_block, .close = close_unpacking};
 	struct unpacked_source *self = allocate(diag, sizeof *self);
+	enum codec_kind kind = codec_of_start(start);
 
 	if (!self)
 		return NULL;
@@ -173,10 +181,12 @@ unpacked_source_open(struct source *packed, struct str start, uint64_t offset,
 	struct diag *own = job ? &job->job.diag : &self->diag;
 	if (job) {
 		job->packed = job->block = buf_new(own);
-		buf_add(&job->packed, start);
+		job->has_more = self->is_filter = kind == CODEC_FILTER;
+		buf_add(&job->packed, self->is_filter ? STR("") : start);
 		job->packed_left = buf_str(&job->packed);
-		job->codec = codec_of_start(start) == CODEC_GZIP ? gzip_unpacker_open(own)
-								 : unpacker_open(CODEC_ZSTD, own);
+		job->codec = kind == CODEC_FILTER ? filter_open(packed, start, own)
+		    : kind == CODEC_GZIP	  ? gzip_unpacker_open(own)
+						  : unpacker_open(kind, own);
 	}
 	if (own->stopped) {
 		diag_take_failure(diag, own);

@@ -1,4 +1,4 @@
-/* The bytes of a gzip or zstd file, unpacked by a job a little ahead of their reader. */
+/* The bytes of a compressed file, unpacked by a job a little ahead of their reader. */
 #ifndef IO_UNPACKED_SOURCE_H
 #define IO_UNPACKED_SOURCE_H
 

@@ -3,6 +3,9 @@
 #define TESTS_TARGETS_H
 
 #include "../support/check.h"
+#include "cli/archive/archive.h"
+#include "cli/archive/members.h"
+#include "cli/input_file.h"
 #include "ev/line.h"
 #include "ev/reader.h"
 #include "ev/writer.h"
@@ -131,19 +134,49 @@ consume_ev(struct input *in, struct ev_sink *sink)
 	output_close(&out);
 }
 
-/* A target is "any", "index", or the name of a format that can be read. Some are tried with
- * options. */
+/* An archive is opened by its path, and each of its files is read to its end. */
+static inline void
+read_archive(struct input *in)
+{
+	FILE *file = tmpfile();
+	struct buf paths = buf_new(in->diag);
+	char path[32];
+
+	CHECK(file && snprintf(path, sizeof path, "/dev/fd/%d", fileno(file)) > 0);
+	for (; input_need(in, 1); in->at = in->end)
+		CHECK(fwrite(in->at, input_left(in), 1, file) == 1);
+	if (fflush(file) == 0 && archive_open(path, in->diag))
+		members_list(path, &paths);
+	BUF_EACH (const char *const, member, &paths) {
+		struct input inner;
+
+		if (input_file_open(&inner, *member, in->diag))
+			CHECK(!input_skip(&inner, UINT64_MAX));
+		input_close(&inner);
+	}
+	buf_free(&paths);
+	members_free();
+	CHECK(fclose(file) == 0);
+}
+
+/*
+ * A target is "any", "index", "archive", or the name of a format that can be read. Some are tried
+ * with options.
+ */
 static inline void
 decode_target(const char *name, struct input *in, struct ev_sink *sink)
 {
 	const struct format *format = format_named(name);
 	uint64_t dice = input_size(in);
 
-	CHECK(strcmp(name, "any") == 0 || strcmp(name, "index") == 0 || (format && format->decode));
 	if (strcmp(name, "index") == 0)
 		run_index_target(in, sink);
-	else if (!format)
+	else if (strcmp(name, "archive") == 0)
+		read_archive(in);
+	else if (strcmp(name, "any") == 0)
 		any_decode(in, NULL, sink);
+	else if (!format || !format->decode)
+		CHECK(!"a target");
 	else if (format->decode == ev_decode)
 		consume_ev(in, sink);
 	else if (format->decode == xspace_decode)

@@ -4,8 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/archive/members.h"
 #include "cli/convert/conv.h"
 #include "cli/os.h"
+#include "cli/recording_folder.h"
 
 struct worker {
 	pid_t pid;
@@ -120,9 +122,12 @@ delete_inputs(struct conv_list *list)
 		const char *path = job->input_path.data;
 		struct stat now;
 
-		if (!job->mode.delete_input || job->input->must_stay || stat(path, &now) != 0)
+		if (!job->mode.delete_input || job->input->must_stay ||
+		    recording_stat(path, &now) != 0)
 			continue;
-		if (S_ISDIR(now.st_mode))
+		if (member_find(path))
+			diag_say(list->diag, "%s: not deleted, since it is in an archive", path);
+		else if (S_ISDIR(now.st_mode))
 			diag_say(list->diag, "%s: not deleted, since it is a folder", path);
 		else if (has_changed(&job->input->file, &now))
 			diag_say(

@@ -2,6 +2,7 @@
 #include "cli/folder/entry.h"
 
 #include "base/table.h"
+#include "cli/archive/members.h"
 #include "cli/folder/same_events.h"
 #include "cli/same_bytes.h"
 #include "cli/stamp.h"
@@ -123,6 +124,40 @@ entries_find_jax_copies(struct entry *entries, size_t count, struct diag *diag)
 			entry->original = *capture;
 	}
 	table_free(&captures);
+}
+
+static unsigned
+archives_around(const struct entry *entry)
+{
+	const struct member *member = member_find(entry->path.data);
+
+	return member ? member->depth : 0;
+}
+
+void
+entries_find_unpacked(struct entry *entries, size_t count, struct diag *diag)
+{
+	struct table outermost = table_new(sizeof(struct entry *), diag); /* by size and name */
+	struct buf key = buf_new(diag);
+
+	/* The first round fills the table. */
+	for (size_t i = 0; member_count() && i < 2 * count; i++) {
+		struct entry *entry = &entries[i % count];
+
+		key.len = 0;
+		BUF_PUSH(&key, entry->file.st_size);
+		buf_add(&key, entry->name);
+
+		struct entry **other =
+		    entry->format ? table_add(&outermost, buf_str(&key), NULL) : NULL;
+		if (other && (!*other || archives_around(entry) < archives_around(*other)))
+			*other = entry;
+		else if (other && i >= count && archives_around(entry) > archives_around(*other) &&
+		    same_bytes(entry->path.data, (*other)->path.data, diag))
+			entry->original = *other;
+	}
+	table_free(&outermost);
+	buf_free(&key);
 }
 
 void

@@ -10,7 +10,7 @@
 #include "json/stream.h"
 
 /* These come after a trace's suffix, and leave it a trace, even if we cannot read it. */
-#define WRAPPERS ".xz .bz2 .lz4 .zip .tar .tmp .part"
+#define WRAPPERS ARCHIVE_SUFFIXES " .tmp .part"
 
 const struct format *
 entry_format_by_name(struct str name, bool is_own)
@@ -95,6 +95,8 @@ entry_examine(struct entry *entry, struct diag *diag)
 	} else if (named && is_open) {
 		any_decode(&look->in, NULL, &look->sink);
 		entry->format = look->has_event ? named : NULL;
+	} else if (is_open) {
+		entry->foreign = unreadable_profile(&look->in);
 	}
 	/* The reason is the one that a reader would give. */
 	if (!entry->format && (named || !is_open)) {

@@ -12,6 +12,7 @@ struct entry {
 	struct stat file;
 	const struct format *format; /* NULL for what is no trace */
 	struct buf fault; /* a C string: why a file with a trace's suffix is none */
+	const struct unreadable *foreign; /* what it is, if it is a profile that we do not read */
 	bool is_other_json; /* and whole, as package.json is */
 	bool is_indexed;
 	bool is_merge; /* evmerge wrote it, or evindex of several inputs */
@@ -27,8 +28,12 @@ const struct format *entry_format_by_name(struct str name, bool is_own);
 /* Looks into a regular file, and sets the members from `format` to `is_merge`. */
 void entry_examine(struct entry *entry, struct diag *diag);
 
-/* These set `original`: of what JAX writes beside an XSpace, and of what we made or unpacked. */
+/*
+ * These set `original`: of what JAX writes beside an XSpace; of a file in an archive that is also
+ * there unpacked; and of what we converted or compressed.
+ */
 void entries_find_jax_copies(struct entry *entries, size_t count, struct diag *diag);
+void entries_find_unpacked(struct entry *entries, size_t count, struct diag *diag);
 void entries_find_copies(struct entry *entries, size_t count, struct diag *diag);
 
 /* Sets `repeats_others`. */

@@ -40,8 +40,7 @@ add_inputs(struct buf *to, const struct cli *cli, bool keeps_utf8)
 		if (cli->reading_values[i])
 			shell_add_word(to, str_from(cli->reading_values[i]), keeps_utf8);
 	}
-	for (char **operand = cli->operand_count > 1 ? cli->typed_operands : cli->operands;
-	     *operand; operand++)
+	for (char **operand = cli->typed_operands; *operand; operand++)
 		shell_add_path(to, *operand, keeps_utf8);
 }
 

@@ -43,7 +43,7 @@ index_to_scratch(struct trace *trace)
 	struct output out = output_new(&scratch->destination, CODEC_NONE, diag);
 	struct ev_sink *indexer = indexer_open(&out, false, recorder_open);
 	if (!trace->has_input) {
-		cli_run_all(trace->cli, indexer);
+		cli_run(trace->cli, indexer);
 	} else if (indexer) {
 		any_decode(&trace->in, &trace->cli->reading, indexer);
 		if (trace->index)
@@ -110,7 +110,7 @@ trace_open(struct trace *trace, struct cli *cli)
 	*trace =
 	    (struct trace){cli, .title = buf_new(&cli->diag), .has_input = cli->operand_count <= 1};
 	add_title(&trace->title, cli->typed_operands);
-	if (trace->has_input && !cli_open_input(cli, &trace->in, cli->operands[0], &cli->diag))
+	if (trace->has_input && !cli_open_input(cli, &trace->in))
 		return false;
 	if (!trace->has_input || !open_picture(trace)) {
 		ask_for_flows(trace);
