@@ -146,11 +146,12 @@ end(struct ev_sink *sink)
 	free(survey);
 }
 
-/* As any_decode(), but it notes the format. It is given the survey itself as its sink. */
+/* As any_decode(), but it notes the format. Its options are the cli, and its sink the survey. */
 static void
 decode(struct input *in, const void *options, struct ev_sink *sink)
 {
 	struct survey *survey = (struct survey *)sink;
+	const struct cli *cli = options;
 	ev_decoder *chosen = format_choose(in, NULL);
 	const struct format *format = formats;
 
@@ -158,9 +159,10 @@ decode(struct input *in, const void *options, struct ev_sink *sink)
 		return;
 	while (format->name && format->decode != chosen)
 		format++;
-	survey->format = format;
-	survey->stem = format_stem(str_file_name(str_from(in->position.name)));
-	format_run(chosen, in, options, sink);
+	/* The traces of an archive have been merged by now. */
+	survey->format = cli->format ? cli->format : format;
+	survey->stem = format_stem(str_file_name(str_from(cli->typed_operands[0])));
+	format_run(chosen, in, NULL, sink);
 }
 
 static struct ev_sink *
@@ -189,7 +191,7 @@ run(struct cli *cli)
 
 	cli->diag.program = "evstat";
 	if (cli_start(cli, &ignored))
-		cli_decode(cli, decode, NULL, survey_open(&options, cli->out));
+		cli_decode(cli, decode, cli, survey_open(&options, cli->out));
 }
 
 const struct program survey_program = {

@@ -169,14 +169,13 @@ decode_target(const char *name, struct input *in, struct ev_sink *sink)
 	const struct format *format = format_named(name);
 	uint64_t dice = input_size(in);
 
+	CHECK(format ? format->decode != NULL : strstr("any index archive", name) != NULL);
 	if (strcmp(name, "index") == 0)
 		run_index_target(in, sink);
 	else if (strcmp(name, "archive") == 0)
 		read_archive(in);
-	else if (strcmp(name, "any") == 0)
+	else if (!format)
 		any_decode(in, NULL, sink);
-	else if (!format || !format->decode)
-		CHECK(!"a target");
 	else if (format->decode == ev_decode)
 		consume_ev(in, sink);
 	else if (format->decode == xspace_decode)

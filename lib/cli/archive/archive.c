@@ -24,6 +24,15 @@ starts_archive(struct input *in)
 	    ((input_left(in) >= TAR_HEADER_SIZE || !format_certain(in)) && tar_probe(in));
 }
 
+/* One that is empty is not seekable, but it can be opened again. */
+static bool
+is_plain_file(const char *path)
+{
+	struct stat file;
+
+	return names_file(path) && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
 static bool
 is_archive(const char *path, struct diag *diag)
 {
@@ -35,7 +44,7 @@ is_archive(const char *path, struct diag *diag)
 	diag_mute(diag, mute);
 
 	struct input_file *file = input_file_open(&in, path, mute);
-	if (file && !file->source.seekable) {
+	if (file && !file->source.seekable && !is_plain_file(path)) {
 		input_file_keep(file, path, diag);
 		interrupt_hold();
 	}
