@@ -123,36 +123,44 @@ add_archive(struct cli *cli, const char *path, struct operand_files *files)
 	return true;
 }
 
+/* Fills `expanded` anew, from the paths that it had. */
+static void
+expand_archives(struct cli *cli, char **paths)
+{
+	struct operand_files *files = BUF_ITEMS(&cli->files, struct operand_files);
+	bool has_pipe = false;
+
+	for (char **typed = cli->typed_operands; *typed; typed++, files++) {
+		char **own = paths + files->first;
+		bool is_file = files->count == 1 && strcmp(*own, *typed) == 0;
+
+		if (is_file && may_look_into(*typed, &has_pipe) && add_archive(cli, *typed, files))
+			continue;
+		files->first = (int)BUF_COUNT(&cli->expanded, char *);
+		for (int i = 0; i < files->count; i++)
+			BUF_PUSH(&cli->expanded, own[i]);
+	}
+}
+
 void
 cli_open_archives(struct cli *cli)
 {
 	struct buf before = cli->expanded;
 	char **paths = cli->operands;
-	char **typed = cli->typed_operands;
 	struct operand_files piped;
-	bool has_pipe = false;
 
 	if (cli->diag.stopped)
 		return;
 	cli->expanded = buf_new(&cli->diag);
+	if (cli_typed_count(cli)) {
+		expand_archives(cli, paths);
+		settle(cli, true);
+	} else {
+		bool is_archive = add_archive(cli, NULL, &piped);
 
-	bool had_any = *typed || add_archive(cli, NULL, &piped);
-	if (!*typed && had_any)
-		cli->folder_len = piped.folder_len;
-	BUF_EACH (struct operand_files, files, &cli->files) {
-		int first = (int)BUF_COUNT(&cli->expanded, char *);
-		bool is_file = files->count == 1 && strcmp(paths[files->first], *typed) == 0;
-
-		if (!is_file || !may_look_into(*typed, &has_pipe) ||
-		    !add_archive(cli, *typed, files)) {
-			buf_add(&cli->expanded,
-			    (struct str){(char *)(paths + files->first),
-				(size_t)files->count * sizeof *paths});
-			files->first = first;
-		}
-		typed++;
+		cli->folder_len = is_archive ? piped.folder_len : 0;
+		settle(cli, is_archive);
 	}
-	settle(cli, had_any);
 	if (cli->operands != paths)
 		buf_free(&before);
 }

@@ -52,7 +52,7 @@ flatten(struct buf *to, const struct member *member)
 	buf_add(to, str_between(archive.ptr, stem.ptr + stem.len));
 	buf_add(to, repeats ? STR("") : STR("."));
 	for (size_t i = repeats ? stem.len : 0; i < inside.len; i++)
-		buf_add_byte(to, inside.ptr[i] == '/' ? (char)'.' : inside.ptr[i]);
+		buf_add(to, inside.ptr[i] == '/' ? STR(".") : (struct str){inside.ptr + i, 1});
 	return buf_c_string(to);
 }
 

@@ -134,27 +134,35 @@ archives_around(const struct entry *entry)
 	return member ? member->depth : 0;
 }
 
+/* Of the traces with its size and name, the one inside the fewest archives so far. */
+static const struct entry *
+outermost_like(const struct entry *entry, struct table *outermost, struct buf *key)
+{
+	key->len = 0;
+	BUF_PUSH(key, entry->file.st_size);
+	buf_add(key, entry->name);
+
+	const struct entry **other =
+	    entry->format ? table_add(outermost, buf_str(key), NULL) : NULL;
+	if (other && (!*other || archives_around(entry) < archives_around(*other)))
+		*other = entry;
+	return other ? *other : entry;
+}
+
 void
 entries_find_unpacked(struct entry *entries, size_t count, struct diag *diag)
 {
-	struct table outermost = table_new(sizeof(struct entry *), diag); /* by size and name */
+	struct table outermost = table_new(sizeof(struct entry *), diag);
 	struct buf key = buf_new(diag);
 
-	/* The first round fills the table. */
-	for (size_t i = 0; member_count() && i < 2 * count; i++) {
-		struct entry *entry = &entries[i % count];
+	for (size_t i = 0; member_count() && i < count; i++)
+		outermost_like(&entries[i], &outermost, &key);
+	for (size_t i = 0; member_count() && i < count; i++) {
+		const struct entry *other = outermost_like(&entries[i], &outermost, &key);
 
-		key.len = 0;
-		BUF_PUSH(&key, entry->file.st_size);
-		buf_add(&key, entry->name);
-
-		struct entry **other =
-		    entry->format ? table_add(&outermost, buf_str(&key), NULL) : NULL;
-		if (other && (!*other || archives_around(entry) < archives_around(*other)))
-			*other = entry;
-		else if (other && i >= count && archives_around(entry) > archives_around(*other) &&
-		    same_bytes(entry->path.data, (*other)->path.data, diag))
-			entry->original = *other;
+		if (archives_around(&entries[i]) > archives_around(other) &&
+		    same_bytes(entries[i].path.data, other->path.data, diag))
+			entries[i].original = other;
 	}
 	table_free(&outermost);
 	buf_free(&key);
