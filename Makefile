@@ -15,7 +15,8 @@ ARCHIVE = -l:libarchive.a -lnettle -llz4 -lbz2
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers
 LANGUAGE = -std=c11 -D_XOPEN_SOURCE=700 -Ilib -isystem $(BUILD)/gen $(if $(ISAL),,-DWITHOUT_ISAL) $(CPPFLAGS)
-LIBS = -lprotobuf-c -ldw -lelf -liberty $(ARCHIVE) -llzma -lzstd $(ISAL) -lz -lncursesw -ltinfo -lm -pthread $(LDLIBS)
+LIBS = -lprotobuf-c -lsqlite3 -ldw -lelf -liberty $(ARCHIVE) -llzma -lzstd $(ISAL) -lz \
+	-lncursesw -ltinfo -lm -pthread $(LDLIBS)
 
 # One file holds all the programs, and each is a link to it.
 NAMES = $(patsubst cmd/%.c,%,$(sort $(wildcard cmd/*.c)))

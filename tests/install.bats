@@ -44,7 +44,7 @@ assert_works_from() {
 	make_here static
 	chroot / true 2>/dev/null || skip 'chroot needs root'
 	mkdir -p empty/var/tmp
-	assert [ "$(wc -c <built/static/bin/evtools)" -lt $((5 << 20)) ]
+	assert [ "$(wc -c <built/static/bin/evtools)" -lt $((8 << 20)) ]
 	cp built/static/bin/{any2ev,evtools} empty
 	chroot empty /evtools --link
 	gzip <"$FIXTURES/train.xplane.pb" | TMPDIR='' chroot empty /any2ev | chroot empty /ev2json -o out.json.zst

@@ -30,7 +30,7 @@ WEB_HEADERS = $(addprefix /usr/include/,jsmn.h xxhash.h elf.h gelf.h libelf.h dw
 	$(abspath $(addprefix $(OUTSIDE)/,zlib/zlib.h zlib/zconf.h libzstd/lib/zstd.h libzstd/lib/zstd_errors.h \
 		protobuf-c/protobuf-c))
 
-include cmd/web/archive.mk
+include cmd/web/archive.mk cmd/web/sqlite.mk
 
 WEB_SAMPLES = fixtures/ranks/rank0.json fixtures/ranks/rank1.json
 

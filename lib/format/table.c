@@ -7,6 +7,7 @@
 #include "format/format.h"
 #include "format/ftrace/ftrace.h"
 #include "format/fxt/fxt.h"
+#include "format/nsys/nsys.h"
 #include "format/perf/perf.h"
 #include "format/pftrace/pftrace.h"
 #include "format/pprof/pprof.h"
@@ -32,6 +33,8 @@ const struct format formats[] = {
     {"perf", "a perf.data file", NULL, ".data", perf_data_probe,
 	"perf2ev", perf_data_decode,
 	.options = "symbols no-demangle add-sources"},
+    {"nsys", "an SQLite export of Nsight Systems", NULL, ".sqlite", nsys_probe,
+	"nsys2ev", nsys_decode},
     {"json", "Chrome trace JSON", ".trace.json", ".json", chrome_probe,
 	"json2ev", chrome_decode, "ev2json", chrome_encoder_open, ".json",
 	.form = FORM_JSON, "json.bad_lines"},

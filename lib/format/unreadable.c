@@ -114,7 +114,6 @@ static const struct unreadable mistakes[] = {
     {"a zip archive", ARCHIVE_ADVICE, MAGIC("PK\3\4")},
     {"compressed twice", "decompress it once first", {0}, probe_compressed},
     {"a Git LFS pointer", "fetch the trace with git lfs pull", MAGIC("version https://git-lfs")},
-    {"an SQLite database", NOT_READ, MAGIC("SQLite format 3\0")},
     {"ninja's log", "make Chrome trace JSON of it with ninjatracing", MAGIC("# ninja log v")},
     {"a Firefox profile", NOT_READ, {0}, probe_firefox},
     {"a V8 heap profile", "it measures memory, and only CPU profiles are read", {0},

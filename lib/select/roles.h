@@ -1,4 +1,4 @@
-/* What a slice is, by the conventions of PyTorch's and XLA's profilers. evgpu(1) lists them. */
+/* What a slice is, by the conventions of PyTorch, Nsight Systems and XLA. evgpu(1) lists them. */
 #ifndef SELECT_ROLES_H
 #define SELECT_ROLES_H
 
@@ -14,6 +14,7 @@ enum slice_role {
 	ROLE_OPERATOR,
 	ROLE_ANNOTATION,
 	ROLE_PYTHON_CALL,
+	ROLE_SYSTEM_CALL, /* most of whose time is waiting */
 	ROLE_PROFILER,
 };
 

@@ -5,6 +5,7 @@ import json
 import pathlib
 from collections.abc import Callable
 
+import race_nsys
 import race_perf
 import race_pprof
 import race_system
@@ -102,6 +103,7 @@ FORMATS = [
     Format("perf.data", "cpu.data", race_perf.recording_of, needs_corpus=False),
     Format("perf script", "cpu.perf.txt", repeated(repeat.PERF_SCRIPT, "real.perf.txt", 200)),
     Format("pprof", "heap.pprof", race_pprof.profile_of, needs_corpus=False),
+    Format("Nsight", "report.sqlite", race_nsys.export_of, needs_corpus=False),
     Format("folded", "server.folded", repeated(repeat.FOLDED, "real.folded", 200)),
 ]
 

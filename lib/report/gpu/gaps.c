@@ -74,14 +74,19 @@ tells_more(const struct suspect *one, const struct suspect *other)
 	return one->duration <= other->duration;
 }
 
+static bool
+is_on_launcher(const struct gap *gap, const struct site *slice)
+{
+	return gap->next.launcher && gap->next.launcher->home == slice->track->home;
+}
+
 static void
 consider(struct gap *gap, const struct site *slice, struct extent name, bool is_step)
 {
-	const struct ev_track *launcher = gap->next.launcher;
 	ev_time overlap = MIN(slice->end, gap->next.start) - MAX(slice->start, gap->start);
 	ev_time length = gap->next.start - gap->start;
 	struct suspect suspect = {slice->track, name,
-	    (launcher && launcher->home == slice->track->home ? ON_LAUNCHING_THREAD : 0) |
+	    (is_on_launcher(gap, slice) ? ON_LAUNCHING_THREAD : 0) |
 		(2 * overlap >= length ? COVERS_HALF : 0) | (is_step ? 0 : IS_NO_STEP),
 	    overlap, slice->end - slice->start};
 
@@ -89,8 +94,10 @@ consider(struct gap *gap, const struct site *slice, struct extent name, bool is_
 		gap->host = suspect;
 }
 
+/* Other threads sleep in system calls all the time, which explains nothing. */
 void
-gaps_see_host(struct gaps *gaps, const struct site *slice, struct extent name, bool is_step)
+gaps_see_host(struct gaps *gaps, const struct site *slice, struct extent name, enum slice_role role,
+    bool is_step)
 {
 	struct gap *all = BUF_ITEMS(&gaps->longest, struct gap);
 	uint32_t input = layout_of(gaps->layout, slice->track->process)->input;
@@ -107,7 +114,8 @@ gaps_see_host(struct gaps *gaps, const struct site *slice, struct extent name, b
 	for (; started && all[started - 1].latest_end > slice->start; started--) {
 		struct gap *gap = &all[started - 1];
 
-		if (devices_at(gaps->devices, gap->next.device)->input == input)
+		if (devices_at(gaps->devices, gap->next.device)->input == input &&
+		    (role != ROLE_SYSTEM_CALL || is_on_launcher(gap, slice)))
 			consider(gap, slice, name, is_step);
 	}
 }

@@ -19,7 +19,8 @@ void gaps_add(struct gaps *gaps, ev_time start, const struct work *next);
 /* Call this between adding gaps and showing them the host. */
 void gaps_settle(struct gaps *gaps);
 
-void gaps_see_host(struct gaps *gaps, const struct site *slice, struct extent name, bool is_step);
+void gaps_see_host(struct gaps *gaps, const struct site *slice, struct extent name,
+    enum slice_role role, bool is_step);
 
 /* This closes the sheet. */
 void gaps_write(struct gaps *gaps, struct sheet *sheet);

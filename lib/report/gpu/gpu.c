@@ -268,7 +268,7 @@ write_gaps(struct report *report, struct sheet *sheet)
 	     (slice = SPOOL_TAKE(&report->host_slices, struct waiting_slice));) {
 		struct site site = whole_site(slice->site, &report->collector.tracks);
 
-		gaps_see_host(&report->gaps, &site, slice->name, slice->is_step);
+		gaps_see_host(&report->gaps, &site, slice->name, slice->role, slice->is_step);
 	}
 	gaps_write(&report->gaps, sheet);
 }
