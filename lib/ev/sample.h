@@ -37,6 +37,9 @@ typedef int128 ev_weight;
 /* A fact whose arguments give the unit of each further value that samples have. */
 #define EV_UNITS_FACT TEXT("units")
 
+/* A fact whose argument `samples` lists the types that a report should take first, with commas. */
+#define EV_PREFER_FACT TEXT("prefer")
+
 /* Whether a unit has this name, or its plural, in any case. */
 bool ev_unit_is(struct text unit, const char *name);
 

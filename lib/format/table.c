@@ -7,6 +7,7 @@
 #include "format/format.h"
 #include "format/ftrace/ftrace.h"
 #include "format/fxt/fxt.h"
+#include "format/jfr/jfr.h"
 #include "format/nsys/nsys.h"
 #include "format/perf/perf.h"
 #include "format/pftrace/pftrace.h"
@@ -35,6 +36,9 @@ const struct format formats[] = {
 	.options = "symbols no-demangle add-sources"},
     {"nsys", "an SQLite export of Nsight Systems", NULL, ".sqlite", nsys_probe,
 	"nsys2ev", nsys_decode},
+    {"jfr", "a Java flight recording", NULL, ".jfr", jfr_probe,
+	"jfr2ev", jfr_decode,
+	.options = "add-sources"},
     {"json", "Chrome trace JSON", ".trace.json", ".json", chrome_probe,
 	"json2ev", chrome_decode, "ev2json", chrome_encoder_open, ".json",
 	.form = FORM_JSON, "json.bad_lines"},

@@ -41,7 +41,8 @@ choice_add(struct choice *choice, enum kind kind, struct text type, struct text 
 		*candidate = (struct candidate){kind, {key, type.len},
 		    {key + type.len + 1, unit.len},
 		    set_has(choice->wanted, kind) &&
-			(!choice->types.pattern || sample_types_match(&choice->types, type, unit))};
+			(!choice->types.pattern || sample_types_match(&choice->types, type, unit)),
+		    sample_types_rank(&choice->types, type)};
 	}
 	return choice->latest[kind] = candidate;
 }

@@ -13,6 +13,7 @@ struct candidate {
 	enum kind kind;
 	struct text type, unit; /* of samples, and of the slices drawn for them */
 	bool is_wanted; /* else its events need only be counted */
+	uint32_t rank; /* from sample_types_rank(); above 0 it goes before any kind */
 	uint64_t events, without_argument; /* the report counts these */
 };
 

@@ -15,7 +15,8 @@ struct sample_types
 sample_types_new(const char *word, struct diag *diag)
 {
 	return (struct sample_types){word && is_sample_pattern(word) ? word : NULL,
-	    table_new(sizeof(struct sample_type), diag), NULL, buf_new(diag), buf_new(diag)};
+	    table_new(sizeof(struct sample_type), diag), NULL, buf_new(diag), buf_new(diag),
+	    buf_new(diag)};
 }
 
 void
@@ -24,7 +25,7 @@ sample_types_free(struct sample_types *types)
 	TABLE_EACH (struct sample_type, type, &types->all)
 		buf_free(&type->unit);
 	table_free(&types->all);
-	BUFS_FREE(&types->text, &types->scratch);
+	BUFS_FREE(&types->preferred, &types->text, &types->scratch);
 }
 
 bool
@@ -59,6 +60,8 @@ sample_types_note(struct sample_types *types, const struct ev *ev)
 	bool follows_count = false;
 	bool added;
 
+	if (ev->kind == EV_FACT && text_equal(ev->name, EV_PREFER_FACT))
+		text_keep(&types->preferred, ev_unquoted(ev_find_field(fields, EV_UNIT_SAMPLES)));
 	if (ev->kind != EV_FACT || !text_equal(ev->name, EV_UNITS_FACT))
 		return;
 	for (struct ev_field field; ev_next_field(&fields, &field);) {
@@ -79,6 +82,19 @@ sample_types_note(struct sample_types *types, const struct ev *ev)
 		if (type->matches)
 			types->picked = type;
 	}
+}
+
+uint32_t
+sample_types_rank(const struct sample_types *types, struct text type)
+{
+	for (struct str rest = buf_str(&types->preferred); rest.len && type.len;) {
+		size_t len = rest.len - str_find(rest, STR(",")).len;
+
+		if (str_equal((struct str){rest.ptr, len}, text_str(type)))
+			return (uint32_t)rest.len;
+		rest = str_after(rest, MIN(len + 1, rest.len));
+	}
+	return 0;
 }
 
 static const struct sample_type *

@@ -15,6 +15,7 @@ struct sample_types {
 	const char *pattern; /* that the user gave, or NULL */
 	struct table all; /* of struct sample_type, by name */
 	const struct sample_type *picked; /* the last that the pattern matches */
+	struct buf preferred; /* the list in the fact "prefer" */
 	struct buf text, scratch;
 };
 
@@ -22,11 +23,14 @@ struct sample_types {
 struct sample_types sample_types_new(const char *word, struct diag *diag);
 void sample_types_free(struct sample_types *types);
 
-/* Takes in the fact, and ignores other events. */
+/* Takes in that fact and "prefer", and ignores other events. */
 void sample_types_note(struct sample_types *types, const struct ev *ev);
 
 /* Whether the word is a pattern that matches a type, its unit, or "TYPE/UNIT". */
 bool sample_types_match(struct sample_types *types, struct text type, struct text unit);
+
+/* 0 unless the stream prefers this type of samples to slices. It is the higher for a better one. */
+uint32_t sample_types_rank(const struct sample_types *types, struct text type);
 
 /* Gives a sample the value that the word picks, unless the word also matches its own. */
 void sample_types_reweigh(

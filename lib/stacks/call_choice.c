@@ -17,6 +17,7 @@ merit(const struct candidate *candidate, const void *context)
 	uint128 rank = KINDS - (candidate->kind == KIND_DRAWN ? KIND_SAMPLES : candidate->kind);
 
 	(void)context;
+	rank += (uint128)candidate->rank * KINDS;
 	return candidate_size(candidate) ? rank << 64 | candidate_size(candidate) : 0;
 }
 

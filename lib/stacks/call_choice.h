@@ -7,9 +7,10 @@
 #include "stacks/call_profile.h"
 
 /*
- * Of the wanted candidates: slices of work, or else the one with the most samples, or else other
- * slices. It warns of the rest, and fails the run if the options ask for what is not there.
- * `search` has looked for the options' argument. NULL without memory.
+ * Of the wanted candidates: the samples that the stream prefers, or else slices of work, or else
+ * the one with the most samples, or else other slices. It warns of the rest, and fails the run if
+ * the options ask for what is not there. `search` has looked for the options' argument. NULL
+ * without memory.
  */
 const struct candidate *call_choose(
     struct choice *choice, const struct call_options *options, struct key_search *search);

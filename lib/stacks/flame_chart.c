@@ -7,6 +7,7 @@
 #include "ev/fields.h"
 #include "ev/scheduling.h"
 #include "ev/store.h"
+#include "select/sample_types.h"
 #include "stacks/call_tree.h"
 #include "stacks/flame_bars.h"
 #include "store/sorter.h"
@@ -19,10 +20,11 @@ struct series {
 	uint64_t count;
 	int64_t first, last;
 	uint32_t kind, track;
+	uint32_t rank; /* of its type */
 };
 
 /* The samples of one type and unit, and the distances between them by their number of bits. */
-struct kind {
+struct sample_kind {
 	bool has_times;
 	uint64_t distances;
 	struct {
@@ -42,6 +44,8 @@ struct chart {
 	struct ev_sink *next;
 	struct diag *diag;
 	bool has_slices;
+	struct sample_types types;
+	uint32_t best_rank;
 
 	/* From the first sample on. */
 	struct call_tree *tree;
@@ -71,12 +75,13 @@ find_series(struct chart *chart, const struct ev *ev, const struct ev_sample *sa
 
 	size_t place_len = ev->process.len + ev->track.len + 2;
 	uint32_t *track = table_add(&chart->tracks, (struct str){key.ptr, place_len}, NULL);
-	struct kind *kind = table_add(&chart->kinds, str_after(key, place_len), NULL);
+	struct sample_kind *kind = table_add(&chart->kinds, str_after(key, place_len), NULL);
 	if (!track || !kind)
 		return NULL;
 	++*track;
-	*series = (struct series){
-	    0, INT64_MAX, INT64_MIN, (uint32_t)table_index(kind), (uint32_t)table_index(track)};
+	*series = (struct series){0, INT64_MAX, INT64_MIN, (uint32_t)table_index(kind),
+	    (uint32_t)table_index(track), sample_types_rank(&chart->types, sample->type)};
+	chart->best_rank = MAX(chart->best_rank, series->rank);
 	return series;
 }
 
@@ -105,7 +110,7 @@ keep_sample(struct chart *chart, const struct ev *ev)
 	struct point point = {ev_round_ns(ev->time),
 	    has_length ? ev_round_ns(MIN(MAX(sample.weight, EV_NS), EV_TIME_MAX - EV_NS)) : 0,
 	    call_tree_stack(chart->tree, chart->root, &sample), (uint32_t)table_index(series)};
-	((struct kind *)table_at(&chart->kinds, series->kind))->has_times |= point.time != 0;
+	((struct sample_kind *)table_at(&chart->kinds, series->kind))->has_times |= point.time != 0;
 	series->count++;
 	series->first = MIN(series->first, point.time);
 	series->last = MAX(series->last, point.time);
@@ -119,10 +124,12 @@ keep_sample(struct chart *chart, const struct ev *ev)
 }
 
 static inline void
-note_slice(struct chart *chart, const struct ev *ev)
+note_event(struct chart *chart, const struct ev *ev)
 {
 	if (!chart->has_slices && (ev->kind == EV_SLICE || ev->kind == EV_BEGIN))
 		chart->has_slices = !is_scheduling(ev);
+	if (ev->kind == EV_FACT)
+		sample_types_note(&chart->types, ev);
 }
 
 static void
@@ -134,7 +141,7 @@ put(struct ev_sink *sink, const struct ev *ev)
 		keep_sample(chart, ev);
 		return;
 	}
-	note_slice(chart, ev);
+	note_event(chart, ev);
 	ev_put(chart->next, ev);
 }
 
@@ -157,7 +164,7 @@ take(struct ev_sink *sink, const struct ev_block *block)
 		struct ev ev = ev_block_at(block, i);
 
 		has_sample |= ev_has_stack(&ev);
-		note_slice(chart, &ev);
+		note_event(chart, &ev);
 	}
 	if (!has_sample)
 		chart->next->take(chart->next, block);
@@ -172,7 +179,7 @@ take(struct ev_sink *sink, const struct ev_block *block)
 static bool
 is_untimed(const struct chart *chart, const struct series *series)
 {
-	const struct kind *kind = table_at(&chart->kinds, series->kind);
+	const struct sample_kind *kind = table_at(&chart->kinds, series->kind);
 
 	return series->first == series->last && (series->count > 1 || !kind->has_times);
 }
@@ -199,7 +206,7 @@ measure(struct chart *chart, struct spool *points)
 
 		uint64_t distance = (uint64_t)point.time - (uint64_t)before.time;
 		if (point.series == before.series && distance) {
-			struct kind *kind = table_at(&chart->kinds, series->kind);
+			struct sample_kind *kind = table_at(&chart->kinds, series->kind);
 			int bits = 63 - __builtin_clzll(distance);
 
 			kind->distances++;
@@ -213,7 +220,7 @@ measure(struct chart *chart, struct spool *points)
 
 /* The mean of the distances that have as many bits as the median. */
 static int64_t
-usual_distance(const struct kind *kind)
+usual_distance(const struct sample_kind *kind)
 {
 	uint64_t passed = 0;
 
@@ -281,21 +288,31 @@ add_track(struct chart *chart, const struct ev *ev, struct text kind)
 	return track;
 }
 
-static void
-put_bars(struct chart *chart, const struct series *series)
+/* A slice on the track that a series is drawn on. */
+static struct ev
+place_series(struct chart *chart, const struct series *series, struct text *type)
 {
 	struct text key = text_trusted(table_key(&chart->series, series));
 	struct ev ev = {.kind = EV_SLICE, .process = take_cell(&key)};
 
 	ev.track = take_cell(&key);
+	*type = take_cell(&key);
 
-	struct text type = take_cell(&key);
 	struct text unit = take_cell(&key);
 	if (chart->has_slices || *(uint32_t *)table_at(&chart->tracks, series->track) > 1)
 		ev.track = add_track(chart, &ev,
-		    type.len				 ? type
+		    type->len				 ? *type
 			: text_equal(unit, EV_UNIT_TIME) ? EV_UNIT_SAMPLES
 							 : unit);
+	return ev;
+}
+
+static void
+put_bars(struct chart *chart, const struct series *series)
+{
+	struct text type;
+	struct ev ev = place_series(chart, series, &type);
+
 	for (const struct flame_bar *bar; (bar = flame_bars_next(&chart->bars));) {
 		struct call_frame frame =
 		    call_tree_frame_at(chart->tree, call_tree_node(chart->tree, bar->node)->frame);
@@ -322,6 +339,12 @@ draw(struct chart *chart)
 
 	measure(chart, &points);
 	sorter_close(chart->sorter);
+
+	/* Viewers show a thread's tracks in the order in which they were announced. */
+	TABLE_EACH (const struct series, series, &chart->series) {
+		if (series->rank && series->rank == chart->best_rank)
+			(void)place_series(chart, series, &(struct text){0});
+	}
 	TABLE_EACH (const struct series, series, &chart->series) {
 		if (chart->diag->stopped || is_untimed(chart, series))
 			continue;
@@ -342,6 +365,7 @@ end(struct ev_sink *sink)
 	if (chart->sorter)
 		draw(chart);
 	call_tree_close(chart->tree);
+	sample_types_free(&chart->types);
 	table_free(&chart->series);
 	table_free(&chart->kinds);
 	table_free(&chart->tracks);
@@ -360,8 +384,9 @@ flame_chart_open(struct ev_sink *next, struct diag *diag)
 	*chart = (struct chart){.sink = {put, end},
 	    .next = next,
 	    .diag = diag,
+	    .types = sample_types_new(NULL, diag),
 	    .series = table_new(sizeof(struct series), diag),
-	    .kinds = table_new(sizeof(struct kind), diag),
+	    .kinds = table_new(sizeof(struct sample_kind), diag),
 	    .tracks = table_new(sizeof(uint32_t), diag),
 	    .bars = flame_bars_new(diag)};
 	chart->key = chart->fields = chart->path = buf_new(diag);

@@ -5,6 +5,7 @@ import json
 import pathlib
 from collections.abc import Callable
 
+import race_jfr
 import race_nsys
 import race_perf
 import race_pprof
@@ -104,6 +105,7 @@ FORMATS = [
     Format("perf script", "cpu.perf.txt", repeated(repeat.PERF_SCRIPT, "real.perf.txt", 200)),
     Format("pprof", "heap.pprof", race_pprof.profile_of, needs_corpus=False),
     Format("Nsight", "report.sqlite", race_nsys.export_of, needs_corpus=False),
+    Format("JFR", "shop.jfr", race_jfr.recording_of, needs_corpus=False),
     Format("folded", "server.folded", repeated(repeat.FOLDED, "real.folded", 200)),
 ]
 
@@ -160,6 +162,7 @@ def report_small(folder: pathlib.Path, rounds: int) -> None:
 def report_large(inputs: Inputs, rounds: int, only: list[str] | None) -> None:
     formats = [each for each in FORMATS if (CORPUS or not each.needs_corpus) and (not only or each.name in only)]
     formats = [each for each in formats if each.large is not race_perf.recording_of or race_perf.RACES]
+    formats = [each for each in formats if each.large is not race_jfr.recording_of or race_jfr.RACES]
     rows = [measure_row(each.name, each.large(inputs), rounds, inputs.folder) for each in formats]
     size = f"Large inputs, at scale {inputs.scale}"
     print(f"\n{size}: events\n", *(f"{row.name:12}{row.events:11,}" for row in rows), sep="\n")

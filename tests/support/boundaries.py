@@ -21,6 +21,10 @@ def fxt_record(data: bytes, at: int) -> int:
     return at + 8 * (header >> 4 & (2**32 - 1 if header & 15 == 15 else 4095))
 
 
+def jfr_chunk(data: bytes, at: int) -> int:
+    return at + int.from_bytes(data[at + 8:at + 16], "big")
+
+
 def protobuf_field(data: bytes, at: int) -> int:
     length = shift = 0
     while True:
@@ -65,6 +69,7 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
     data = path.read_bytes()
     steps: dict[str, tuple[int, Step]] = {
         ".fxt": (0, fxt_record),
+        ".jfr": (0, jfr_chunk),
         ".pb": (0, protobuf_field),
         ".pftrace": (0, protobuf_field),
         ".spall": (32, spall_record),

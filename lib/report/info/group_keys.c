@@ -55,6 +55,8 @@ group_keys_look(struct group_keys *keys, const struct ev *ev)
 	struct text fields = ev->fields;
 	bool is_sample = ev_has_stack(ev);
 
+	if (keys->heeds_only_samples && !is_sample)
+		return;
 	for (struct ev_field field; ev_next_field(&fields, &field);) {
 		bool is_category = !is_sample && text_equal(field.key, TEXT("@cat"));
 		struct key_values *values = is_category || !ev_is_attr(&field)

@@ -9,6 +9,7 @@ struct group_keys {
 	struct table keys;
 	uint64_t events;
 	bool has_sources;
+	bool heeds_only_samples; /* since the stream prefers them */
 };
 
 struct group_keys group_keys_new(struct diag *diag);

@@ -106,6 +106,7 @@ see_untimed(struct survey *survey, const struct ev *ev)
 	if (ev->kind != EV_FACT)
 		return;
 	recorder_see_fact(&survey->recorder, ev);
+	survey->keys.heeds_only_samples |= text_equal(ev->name, EV_PREFER_FACT);
 	if (text_equal(ev->name, EV_UNITS_FACT))
 		group_keys_rule_out(&survey->keys, ev->fields);
 	if (text_equal(ev->name, TEXT("profile")) &&

@@ -64,15 +64,20 @@ rank_devices(struct findings *findings, const struct buf *loads, const struct la
 	buf_add(to, STR(" first work to its last"));
 }
 
-/* The one with the most events, or NULL. */
+static uint128
+merit_of(const struct subject *subject)
+{
+	return (uint128)subject->is.rank << 64 | subject->is.events;
+}
+
+/* The one that the stream prefers, or else that with the most events; or NULL. */
 static const struct subject *
 largest_of(const struct subjects *subjects, enum kind kind)
 {
 	const struct subject *largest = NULL;
 
 	TABLE_EACH (const struct subject, subject, &subjects->choice.all) {
-		if (subject->is.kind == kind &&
-		    (!largest || subject->is.events > largest->is.events))
+		if (subject->is.kind == kind && (!largest || merit_of(subject) > merit_of(largest)))
 			largest = subject;
 	}
 	return largest;
@@ -136,6 +141,8 @@ find_hottest(struct findings *findings, const struct subjects *subjects)
 
 	samples = samples ? samples : largest_of(subjects, KIND_DRAWN);
 	findings->hottest_has_stacks = true;
+	if (samples && samples->is.rank && rank_samples(list, samples))
+		return samples;
 	if (rank_slices(list, slices, PLACE_THREAD,
 		findings->device_count ? "slice on the host" : "slice on a thread"))
 		return slices;
@@ -232,6 +239,16 @@ add_total(struct buf *to, const struct subject *samples)
 		add_after(to, " of ", samples->is.type);
 }
 
+static bool
+has_samples_of(const struct subjects *subjects, struct str type)
+{
+	TABLE_EACH (const struct subject, subject, &subjects->choice.all) {
+		if (subject->is.kind == KIND_SAMPLES && str_equal(type, text_str(subject->is.type)))
+			return true;
+	}
+	return false;
+}
+
 static void
 tell_of_samples(struct findings *findings, const struct subjects *subjects)
 {
@@ -255,7 +272,7 @@ tell_of_samples(struct findings *findings, const struct subjects *subjects)
 	for (size_t i = 0; i < table_count(types); i++) {
 		struct str type = table_key(types, table_at(types, i));
 
-		if (!str_equal(type, text_str(first->is.type))) {
+		if (!has_samples_of(subjects, type)) {
 			add_after(to, before, text_trusted(type));
 			before = ", ";
 		}

@@ -50,6 +50,7 @@ comparison_open_run(struct comparison *comparison)
 {
 	unsigned needs = gather_needs_of(comparison->options->column);
 
+	needs |= NEED_EVERY_TYPE;
 	return gather_open(needs | (comparison->by_share ? NEED_NESTING : 0), &comparison->latest);
 }
 

@@ -22,6 +22,8 @@ struct gatherer {
 	unsigned needs;
 	kind_set picked; /* else instants count among the slices, and flows not at all */
 	bool spe_as_samples, counters_as_points, has_frames;
+	bool chooses_by_rank;
+	uint32_t best_rank; /* of the samples so far, if it does */
 
 	struct slice_classifier classifier;
 	struct profile_evidence evidence;
@@ -235,7 +237,10 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 	if (gatherer->needs & NEED_LOADS)
 		add_load(gatherer, subject, ev, weight);
 
-	uint32_t group = gatherer->has_frames
+	if (gatherer->chooses_by_rank)
+		gatherer->best_rank = MAX(gatherer->best_rank, subject->is.rank);
+
+	uint32_t group = gatherer->has_frames && subject->is.rank >= gatherer->best_rank
 	    ? add_to_frames(gatherer, subject, *ev, sample, weight)
 	    : group_of(gatherer, subject, ev);
 	if (group == NO_GROUP)
@@ -595,6 +600,8 @@ gather_open(unsigned needs, struct gathered *into)
 	    .counters_as_points = options->argument.len && !stat_picks(options, KIND_COUNTERS),
 	    .has_frames =
 		keys_have_parts(&options->keys) || keys_have(&options->keys, SET_OF(KEY_NAME)),
+	    .chooses_by_rank = !(needs & NEED_EVERY_TYPE || options->subject ||
+		options->argument.len || options->keys.count),
 	    .classifier = slice_classifier_new(diag),
 	    .last_sample = buf_new(diag),
 	    .key = buf_new(diag),

@@ -9,6 +9,7 @@ enum gather_need {
 	NEED_NESTING = 1, /* which takes a sort */
 	NEED_COUNTS = 2, /* of the samples that each record stands for */
 	NEED_LOADS = 4, /* the weight of each track's samples */
+	NEED_EVERY_TYPE = 8, /* the callers in samples that those of a higher rank would displace */
 };
 
 struct gathered {

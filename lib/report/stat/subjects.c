@@ -44,7 +44,7 @@ struct wishes {
 	const struct candidate *like;
 };
 
-/* Each test outweighs all that follow it, and they the order of kinds and the number of events. */
+/* Each test outweighs all that follow it, and then come preference, kind and number of events. */
 static uint128
 merit(const struct candidate *is, const void *context)
 {
@@ -67,6 +67,7 @@ merit(const struct candidate *is, const void *context)
 
 	for (size_t i = 0; i < COUNT_OF(tests); i++)
 		passed = 2 * passed + tests[i];
+	passed = passed << 32 | is->rank;
 	return (groups_count(&subject->groups) ? (passed + 1) * KINDS - is->kind : 0) << 64 |
 	    is->events;
 }
