@@ -248,9 +248,8 @@ TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-fra
 	assert_said '^evstat: input: this is not Chrome trace JSON[^'$'\n'']*$'
 }
 
-@test "V8's heap profiles are refused by name" {
-	assert_refused 'this is a V8 heap profile; .*' <<<'{"head":{"callFrame":{"functionName":"(root)"},"selfSize":0,"id":1,"children":[]},"samples":[]}'
-	assert_refused 'this is a V8 heap profile; .*' <<<'{"snapshot":{"meta":{}},"nodes":[1,2]}'
+@test "V8's heap snapshots are refused by name" {
+	assert_refused 'this is a V8 heap snapshot; .*' <<<'{"snapshot":{"meta":{}},"nodes":[1,2]}'
 }
 
 @test "ev text is read whatever its first line looks like" {

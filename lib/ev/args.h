@@ -181,6 +181,18 @@ ev_lane_of(const struct ev *ev)
 	return ev_lane(ev_find_attr(ev->fields, TEXT("@lane")));
 }
 
+/* A slice's @waits, within its length. */
+static inline ev_time
+ev_waits_of(const struct ev *slice)
+{
+	struct text value = ev_find_attr(slice->fields, TEXT("@waits"));
+	ev_time waits;
+
+	if (!value.len || !parse_scaled(text_str(value), 3, &waits) || waits < 0)
+		return 0;
+	return MIN(waits, slice->duration);
+}
+
 static inline bool
 ev_binds_next(const struct ev *flow)
 {

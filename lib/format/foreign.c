@@ -1,5 +1,6 @@
 #include "format/foreign.h"
 
+#include "format/cpuprofile/cpuprofile.h"
 #include "proto/probe.h"
 #include "json/probe.h"
 
@@ -168,6 +169,8 @@ const struct unreadable foreign_formats[] = {
 	{0}, probe_otlp},
     {"a trace of Zipkin or Jaeger", "export the spans as OpenTelemetry's JSON", {0},
 	probe_zipkin_or_jaeger},
+    {"a V8 heap snapshot", "it has no stacks; record with node --heap-prof", {0},
+	heap_snapshot_probe},
     {"a flame graph's SVG", "read the profile or the folded stacks that it was drawn from", {0},
 	probe_flame_graph},
     {0},

@@ -7,8 +7,11 @@
 #include "format/format.h"
 #include "format/ftrace/ftrace.h"
 #include "format/fxt/fxt.h"
+#include "format/heapprofile/heapprofile.h"
 #include "format/jfr/jfr.h"
+#include "format/ninja/ninja.h"
 #include "format/nsys/nsys.h"
+#include "format/otlp/otlp.h"
 #include "format/perf/perf.h"
 #include "format/pftrace/pftrace.h"
 #include "format/pprof/pprof.h"
@@ -39,8 +42,17 @@ const struct format formats[] = {
     {"jfr", "a Java flight recording", NULL, ".jfr", jfr_probe,
 	"jfr2ev", jfr_decode,
 	.options = "add-sources"},
+    {"ninja", "ninja's log", NULL, ".ninja_log", ninja_probe,
+	"ninja2ev", ninja_decode,
+	.form = FORM_LINES, "ninja.bad_lines"},
     {"json", "Chrome trace JSON", ".trace.json", ".json", chrome_probe,
 	"json2ev", chrome_decode, "ev2json", chrome_encoder_open, ".json",
+	.form = FORM_JSON, "json.bad_lines"},
+    {"otlp", "OpenTelemetry's JSON", ".otlp.json .otlp.jsonl", ".jsonl", otlp_probe,
+	"otlp2ev", otlp_decode,
+	.form = FORM_JSON, "json.bad_lines"},
+    {"heapprofile", "a V8 heap profile", ".heapprofile", NULL, heapprofile_probe,
+	"heapprof2ev", heapprofile_decode,
 	.form = FORM_JSON, "json.bad_lines"},
     {"cpuprofile", "a V8 CPU profile", ".cpuprofile", NULL, cpuprofile_probe,
 	"cpuprof2ev", cpuprofile_decode,

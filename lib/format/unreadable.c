@@ -1,6 +1,5 @@
 #include "format/unreadable.h"
 
-#include "format/cpuprofile/cpuprofile.h"
 #include "format/foreign.h"
 #include "format/stray_lines.h"
 #include "io/unpacked_source.h"
@@ -114,10 +113,7 @@ static const struct unreadable mistakes[] = {
     {"a zip archive", ARCHIVE_ADVICE, MAGIC("PK\3\4")},
     {"compressed twice", "decompress it once first", {0}, probe_compressed},
     {"a Git LFS pointer", "fetch the trace with git lfs pull", MAGIC("version https://git-lfs")},
-    {"ninja's log", "make Chrome trace JSON of it with ninjatracing", MAGIC("# ninja log v")},
     {"a Firefox profile", NOT_READ, {0}, probe_firefox},
-    {"a V8 heap profile", "it measures memory, and only CPU profiles are read", {0},
-	heap_profile_probe},
     {"HTML or XML", "if it was downloaded, the link led to a page", {0}, probe_markup},
     {"a tar archive", ARCHIVE_ADVICE, {0}, tar_probe},
     {"JSON after other text", NULL, {0}, probe_late_json},

@@ -17,7 +17,7 @@ struct origin {
 	uint32_t titled; /* the node that its rewritten stacks go under, once made */
 };
 
-/* What is sorted of a slice. For work, it is just the frame. */
+/* What is sorted of a slice. For work, it is just the frame. Any @waits and @callers follow. */
 struct excerpt {
 	uint32_t frame;
 	uint32_t kind; /* an enum kind, or if it was drawn KINDS plus its kind's index */

@@ -161,6 +161,22 @@ builder_classify(struct builder *builder, const struct ev *slice, struct text ca
 	return kind;
 }
 
+/* A writer that needs times draws each track by itself, and so goes by nesting alone. */
+static struct str
+with_relatives(struct builder *builder, const struct ev *slice, struct str plain)
+{
+	struct text callers = ev_find_attr(slice->fields, TEXT("@callers"));
+	ev_time waits = ev_waits_of(slice);
+
+	if (builder->steps || (!callers.len && !waits))
+		return plain;
+	builder->scratch.len = 0;
+	BUF_PUSH(&builder->scratch, builder->excerpt);
+	BUF_PUSH(&builder->scratch, waits);
+	text_add(&builder->scratch, callers);
+	return builder->diag->stopped ? plain : buf_str(&builder->scratch);
+}
+
 static struct str
 excerpt(struct nest_visitor *visitor, const struct ev *slice)
 {
@@ -178,9 +194,9 @@ excerpt(struct nest_visitor *visitor, const struct ev *slice)
 		return (struct str){0};
 
 	bool has_source = slice->fields.len && call_tree_wants_source(tree, slice->name);
-	return builder_excerpt(builder,
-	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT("")),
-	    kind);
+	uint32_t frame =
+	    call_tree_frame(tree, slice->name, has_source ? source_of(builder, slice) : TEXT(""));
+	return with_relatives(builder, slice, builder_excerpt(builder, frame, kind));
 }
 
 COLD static void
@@ -235,7 +251,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 	struct builder *builder = OWNER_OF(visitor, struct builder, visitor);
 	struct excerpt excerpt = {load_u32(bytes.ptr), KIND_SLICES};
 
-	if (bytes.len == sizeof excerpt)
+	if (bytes.len >= sizeof excerpt)
 		memcpy(&excerpt, bytes.ptr, sizeof excerpt);
 	if (!builder->chosen)
 		choose_kind(builder);
@@ -259,8 +275,18 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str byt
 	}
 
 	uint32_t outer = depth > 1 ? (uint32_t)parent->tag : origin->root;
+	ev_time waits = 0;
+	if (bytes.len > sizeof excerpt) {
+		struct text callers = text_trusted(str_after(bytes, sizeof excerpt + sizeof waits));
+
+		memcpy(&waits, bytes.ptr + sizeof excerpt, sizeof waits);
+		if (depth == 1 && callers.len)
+			outer = call_tree_stack(
+			    builder->tree, outer, &(struct ev_sample){.stack = callers});
+	}
+
 	uint32_t node = call_tree_child(builder->tree, outer, excerpt.frame);
-	call_tree_add_weight(builder->tree, node, slice->end - slice->start);
+	call_tree_add_weight(builder->tree, node, slice->end - slice->start - waits);
 	if (depth > 1)
 		call_tree_add_weight(builder->tree, outer, slice->start - slice->end);
 	slice->tag |= node;

@@ -9,6 +9,7 @@ import race_jfr
 import race_nsys
 import race_perf
 import race_pprof
+import race_spans
 import race_system
 import repeat
 from inputs import CORPUS, FIXTURES, Inputs, write_repeated_profile
@@ -98,6 +99,9 @@ FORMATS = [
     Format("XSpace", "train.xplane.pb", repeated(repeat.TENSORFLOW, "real.xplane.pb")),
     Format("Fuchsia", "calls.fxt", repeated(repeat.GO, "real.fxt")),
     Format("cpuprofile", "build.cpuprofile", real_cpuprofile),
+    Format("heapprofile", "server.heapprofile", race_spans.heap_of, needs_corpus=False),
+    Format("OTLP", "shop.otlp.jsonl", race_spans.spans_of, needs_corpus=False),
+    Format("ninja", "app.ninja_log", race_spans.ninja_log_of, needs_corpus=False),
     Format("Spall", "engine.spall", converted("ev2spall", "real.spall")),
     Format("speedscope", "worker.speedscope.json", converted("ev2speedscope", "real.speedscope.json")),
     Format("SPE", "perf.data", Inputs.spe, needs_corpus=False),

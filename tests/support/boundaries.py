@@ -86,9 +86,9 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
             yield from range(gap.start(), gap.end() + 1)
     elif path.suffix == ".folded":
         yield from (at for at in range(len(data)) if re.search(rb" [0-9]+\n?\Z", data[:at]))
-    elif path.suffix == ".ftrace":
+    elif path.suffix in (".ftrace", ".jsonl", ".ninja_log"):
         yield from (at for at in range(1, len(data)) if b"\n" in data[at - 1:at + 1])
-    elif path.suffix in (".json", ".cpuprofile"):
+    elif path.suffix in (".json", ".cpuprofile", ".heapprofile"):
         yield from range(len(data.rstrip()), len(data))
 
 

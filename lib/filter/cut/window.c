@@ -14,7 +14,11 @@ window_clip(struct ev_window window, struct ev *slice, struct buf *fields)
 		return;
 	ev_attrs_of(slice, &attrs);
 	fields->len = 0;
-	ev_add_fields_except(fields, slice->fields, TEXT("@open"));
+	for (struct ev_field field; ev_next_field(&slice->fields, &field);) {
+		/* Nothing says how much of the waiting lay in the window. */
+		if (!text_equal(field.key, TEXT("@open")) && !text_equal(field.key, TEXT("@waits")))
+			ev_add_field(fields, &field);
+	}
 	ev_add_open(fields, (enum ev_open)((int)ev_open_of(&attrs) | lost));
 	slice->fields = text_in(fields);
 	slice->time = MAX(slice->time, window.start);

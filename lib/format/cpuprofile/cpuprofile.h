@@ -7,8 +7,8 @@
 
 format_probe cpuprofile_probe;
 
-/* For .heapprofile and .heapsnapshot, which look alike and are not read. */
-format_probe heap_profile_probe;
+/* For a .heapsnapshot, which has "nodes" too, and is not read. */
+format_probe heap_snapshot_probe;
 
 /* Slices come once all is read, by start, parents first. */
 ev_decoder cpuprofile_decode;

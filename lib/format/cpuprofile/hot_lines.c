@@ -65,25 +65,11 @@ frame_of(const struct speller *speller, uint32_t node)
 	return node_tree_frame(speller->tree, node_tree_at(speller->tree, node)->frame);
 }
 
-static struct text
-url_of(const struct speller *speller, const struct tree_frame *frame)
-{
-	return ev_unquoted(
-	    ev_find_field(node_tree_text(speller->tree, frame->fields), TEXT("url")));
-}
-
 /* The line of a sample is the one that ran, so it no longer tells anonymous functions apart. */
 static struct text
 name_of(struct speller *speller, const struct tree_frame *frame)
 {
-	if (!text_equal(tree_frame_name(frame), EV_ANONYMOUS) || !frame->fields || !frame->line)
-		return tree_frame_name(frame);
-	text_keep(&speller->source, url_of(speller, frame));
-	buf_add_byte(&speller->source, ':');
-	text_add_uint(&speller->source, frame->line);
-	speller->name.len = 0;
-	ev_add_anonymous(&speller->name, text_in(&speller->source));
-	return text_in(&speller->name);
+	return node_tree_sample_name(speller->tree, frame, &speller->name, &speller->source);
 }
 
 /* Makes `callers` the stack of a node. It mostly shares all but its end with the one before. */
@@ -121,8 +107,8 @@ put_sample(struct speller *speller, struct line_ticks leaf, uint64_t ns)
 
 	ev_stack_clear(stack);
 	ev_stack_add_frames(stack, &callers);
-	ev_stack_add(
-	    stack, name_of(speller, frame), url_of(speller, frame), frame->fields ? leaf.line : 0);
+	ev_stack_add(stack, name_of(speller, frame), node_tree_url(speller->tree, frame),
+	    frame->fields ? leaf.line : 0);
 	ev_stack_finish(stack, TEXT(""), ns * EV_NS, EV_UNIT_TIME);
 	if (leaf.ticks)
 		ev_add_uint(&stack->fields, EV_UNIT_SAMPLES, leaf.ticks);

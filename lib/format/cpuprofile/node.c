@@ -30,6 +30,16 @@ find_in_frame(struct str key, json_token *value, uint8_t first, struct node_memb
 	}
 }
 
+void
+node_find_frame(
+    const struct json *json, json_token *frame, struct buf *scratch, struct node_members *has)
+{
+	JSON_EACH (member, frame) {
+		if (is_set(json, member + 1))
+			find_in_frame(json_bytes(json, member, scratch), member + 1, 0, has);
+	}
+}
+
 /* A legacy node has the members of a call frame itself, and counts from 1. */
 void
 node_find_members(
@@ -41,11 +51,7 @@ node_find_members(
 		json_token *value = member + 1;
 
 		if (value->type == JSMN_OBJECT && str_equal(key, STR("callFrame"))) {
-			JSON_EACH (inner, value) {
-				if (is_set(json, inner + 1))
-					find_in_frame(
-					    json_bytes(json, inner, scratch), inner + 1, 0, has);
-			}
+			node_find_frame(json, value, scratch, has);
 		} else if (value->type == JSMN_ARRAY && str_equal(key, STR("children"))) {
 			has->children = value;
 		} else if (!is_set(json, value)) {
@@ -70,6 +76,30 @@ node_position(struct str number, unsigned first)
 	return (uint32_t)value + 1 - first;
 }
 
+static struct str
+span_of(const struct json *json, json_token *token)
+{
+	return token ? json_span(json, token) : STR("");
+}
+
+struct node
+node_of_members(struct profile *profile, const struct json *json, const struct node_members *has)
+{
+	struct node node = {.id.text = span_of(json, has->id),
+	    .parent.text = span_of(json, has->parent),
+	    .has_parent = has->parent,
+	    .line = node_position(span_of(json, has->line), has->first_line),
+	    .column = node_position(span_of(json, has->column), has->first_column)};
+
+	if (has->name && json_is_plain(json, has->name))
+		node.name = text_trusted(json_span(json, has->name));
+	else if (has->name)
+		node.name = text_of(&profile->text, json_bytes(json, has->name, &profile->bytes));
+	if (has->url)
+		node.url = json_bytes(json, has->url, &profile->bytes);
+	return node;
+}
+
 /* Most nodes have the URL of the one before. */
 static uint32_t
 fields_of_url(struct profile *profile, struct str url)
@@ -84,9 +114,8 @@ fields_of_url(struct profile *profile, struct str url)
 	return url.len ? profile->last_fields : 0;
 }
 
-/* A function has many nodes. 0 with the run failed. */
-static inline uint32_t
-frame_of(struct profile *profile, const struct node *node)
+uint32_t
+profile_add_frame(struct profile *profile, const struct node *node)
 {
 	struct node_tree *tree = &profile->tree;
 	uint32_t fields = fields_of_url(profile, node->url);
@@ -105,11 +134,11 @@ frame_of(struct profile *profile, const struct node *node)
 	return *recent;
 }
 
-uint32_t
+FLATTEN uint32_t
 profile_add_node(struct profile *profile, const struct node *node)
 {
 	struct node_tree *tree = &profile->tree;
-	uint32_t number = node_tree_set_frame(tree, &node->id, frame_of(profile, node));
+	uint32_t number = node_tree_set_frame(tree, &node->id, profile_add_frame(profile, node));
 
 	if (number && node->has_parent)
 		node_tree_adopt(tree, node_tree_find(tree, &node->parent), &node->id);

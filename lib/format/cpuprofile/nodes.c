@@ -7,12 +7,6 @@
 /* A trace holds its profiles in many small parts, which do not repay learning their shapes. */
 #define FEW_NODES_SIZE (4 * KIB)
 
-static struct str
-span_of(const struct json *json, json_token *token)
-{
-	return token ? json_span(json, token) : STR("");
-}
-
 /* Returns the node's id, which is empty if it has none. */
 static struct str
 add_node(struct profile *profile, const struct json *json, json_token *root)
@@ -21,22 +15,12 @@ add_node(struct profile *profile, const struct json *json, json_token *root)
 
 	node_find_members(json, root, &profile->bytes, &has);
 
-	struct node node = {.id.text = span_of(json, has.id),
-	    .parent.text = span_of(json, has.parent),
-	    .has_parent = has.parent,
-	    .line = node_position(span_of(json, has.line), has.first_line),
-	    .column = node_position(span_of(json, has.column), has.first_column)};
+	struct node node = node_of_members(profile, json, &has);
 	if (!node.id.text.len) {
 		diag_damage(
 		    profile->tree.diag, "cpuprofile.bad_nodes", "a node has no \"id\"; skipped it");
 		return node.id.text;
 	}
-	if (has.name && json_is_plain(json, has.name))
-		node.name = text_trusted(json_span(json, has.name));
-	else if (has.name)
-		node.name = text_of(&profile->text, json_bytes(json, has.name, &profile->bytes));
-	if (has.url)
-		node.url = json_bytes(json, has.url, &profile->bytes);
 
 	uint32_t number = profile_add_node(profile, &node);
 	if (number && profile->keeps_ticks)

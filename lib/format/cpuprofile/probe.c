@@ -53,12 +53,12 @@ cpuprofile_probe(struct input *in)
 }
 
 enum evidence
-heap_profile_probe(struct input *in)
+heap_snapshot_probe(struct input *in)
 {
 	struct json_probe probe;
 
 	for (bool more = json_probe_start(&probe, in); more && json_probe_next(&probe);) {
-		if (is_of_heap(&probe))
+		if (json_probe_is(&probe, 1, "snapshot"))
 			return EVIDENCE_STRONG;
 	}
 	return EVIDENCE_NONE;

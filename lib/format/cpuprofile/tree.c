@@ -1,6 +1,7 @@
 #include "format/cpuprofile/tree.h"
 
 #include "base/number.h"
+#include "ev/sample.h"
 #include "json/json.h"
 
 /* Ids up to this many times the number of nodes index an array, and the rest are hashed. */
@@ -174,6 +175,26 @@ node_tree_intern(struct node_tree *tree, struct text text)
 	void *entry = text.len ? table_add(&tree->texts, text_str(text), NULL) : NULL;
 
 	return entry ? (uint32_t)table_index(entry) + 1 : 0;
+}
+
+struct text
+node_tree_url(const struct node_tree *tree, const struct tree_frame *frame)
+{
+	return ev_unquoted(ev_find_field(node_tree_text(tree, frame->fields), TEXT("url")));
+}
+
+struct text
+node_tree_sample_name(const struct node_tree *tree, const struct tree_frame *frame,
+    struct buf *store, struct buf *scratch)
+{
+	if (!text_equal(tree_frame_name(frame), EV_ANONYMOUS) || !frame->fields || !frame->line)
+		return tree_frame_name(frame);
+	text_keep(scratch, node_tree_url(tree, frame));
+	buf_add_byte(scratch, ':');
+	text_add_uint(scratch, frame->line);
+	store->len = 0;
+	ev_add_anonymous(store, text_in(scratch));
+	return text_in(store);
 }
 
 static struct text

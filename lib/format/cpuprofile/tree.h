@@ -100,6 +100,14 @@ node_tree_text(const struct node_tree *tree, uint32_t number)
 		      : TEXT("");
 }
 
+/* Empty if the frame has none. */
+struct text node_tree_url(const struct node_tree *tree, const struct tree_frame *frame);
+
+/* A frame's name in a stack. That of an anonymous function has its file and line, and is in
+ * `store`. */
+struct text node_tree_sample_name(const struct node_tree *tree, const struct tree_frame *frame,
+    struct buf *store, struct buf *scratch);
+
 /* Ends adding. Reports missing nodes and cycles, and puts what they cut off at depth 1. */
 void node_tree_link(struct node_tree *tree);
 

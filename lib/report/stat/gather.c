@@ -370,6 +370,10 @@ add_slice(struct gatherer *gatherer, struct subject *subject, uint32_t group,
 		groups_add_open(&subject->groups, group, value, is_unended(slice, open));
 	else
 		groups_add_value(&subject->groups, group, value);
+
+	ev_time waits = gatherer->needs & NEED_NESTING ? ev_waits_of(slice) : 0;
+	if (waits)
+		groups_add_to(&subject->groups.in_children, group, waits);
 }
 
 /* NULL without memory. */
