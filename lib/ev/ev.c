@@ -6,7 +6,8 @@ ev_need_argument(struct ev_needs *needs, struct str key)
 	needs->op_names |= str_equal(key, STR("op_name")) || str_equal(key, STR("scope")) ||
 	    str_equal(key, STR("pass"));
 	needs->hidden_arguments |= str_equal(key, STR("flops")) ||
-	    str_equal(key, STR("program_id")) || str_equal(key, STR("symbol_id"));
+	    str_equal(key, STR("program_id")) || str_equal(key, STR("symbol_id")) ||
+	    str_equal(key, STR("stack"));
 }
 
 void

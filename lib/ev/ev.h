@@ -28,6 +28,9 @@ enum ev_kind {
 #define EV_LOSS_NAME "lost"
 #define EV_LOSS_CATEGORY "ev.loss"
 
+/* Of a collector's slices in a trace with scheduling, which tells better where the time went. */
+#define EV_GC_CATEGORY "go.gc"
+
 /* An event borrows all its texts. What a kind lacks is zero. */
 struct ev {
 	ev_time time, duration;

@@ -7,6 +7,7 @@
 #include "format/format.h"
 #include "format/ftrace/ftrace.h"
 #include "format/fxt/fxt.h"
+#include "format/gotrace/gotrace.h"
 #include "format/heapprofile/heapprofile.h"
 #include "format/jfr/jfr.h"
 #include "format/ninja/ninja.h"
@@ -34,6 +35,9 @@ const struct format formats[] = {
 	"fxt2ev", fxt_decode},
     {"spall", "a Spall file", NULL, ".spall", spall_probe,
 	"spall2ev", spall_decode, "ev2spall", spall_encoder_open, ".spall"},
+    {"gotrace", "a Go execution trace", ".gotrace", NULL, gotrace_probe,
+	"gotrace2ev", gotrace_decode,
+	.options = "keep-all"},
     {"perf", "a perf.data file", NULL, ".data", perf_data_probe,
 	"perf2ev", perf_data_decode,
 	.options = "symbols no-demangle add-sources"},

@@ -92,6 +92,8 @@ kind_of_slice(const struct ev *slice, struct text category)
 		return scheduling == SCHEDULING_STATE ? KIND_STATES : KIND_CPUS;
 	if (is_drawn(category))
 		return KIND_DRAWN;
+	if (text_equal(category, TEXT(EV_GC_CATEGORY)))
+		return KIND_GC;
 	if (is_gpu_annotation(category))
 		return KIND_GPU_ANNOTATIONS;
 	if (is_recording_span(category, slice->name) || is_profiler_call(text_str(slice->name)))

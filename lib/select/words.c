@@ -25,6 +25,8 @@ static const struct word {
     [KIND(KIND_CPUS)] = {{"cpus"}, SET_OF(KIND_CPUS), "slice on a CPU", "slices on CPUs"},
     [KIND(KIND_STATES)] = {{"states", EV_STATE_CATEGORY}, SET_OF(KIND_STATES), "thread state",
 	"thread states"},
+    [KIND(KIND_GC)] = {{"gc"}, SET_OF(KIND_GC), "slice of the collector",
+	"slices of the collector"},
     [KIND(KIND_GPU_ANNOTATIONS)] = {{"gpu_annotations"}, SET_OF(KIND_GPU_ANNOTATIONS),
 	"GPU annotation", "GPU annotations"},
     [KIND(KIND_SUMMARIES)] = {{"summaries"}, SET_OF(KIND_SUMMARIES), "summary of other slices",

@@ -6,6 +6,7 @@
 static const char *const count_names[KINDS] = {
     [KIND_CPUS] = "fold.scheduling_slices",
     [KIND_STATES] = "fold.scheduling_slices",
+    [KIND_GC] = "fold.gc_slices",
     [KIND_GPU_ANNOTATIONS] = "fold.gpu_annotations",
     [KIND_SUMMARIES] = "fold.summaries",
     [KIND_PROFILER] = "fold.profiler_slices",

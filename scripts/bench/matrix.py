@@ -5,6 +5,7 @@ import json
 import pathlib
 from collections.abc import Callable
 
+import race_gotrace
 import race_jfr
 import race_nsys
 import race_perf
@@ -107,6 +108,7 @@ FORMATS = [
     Format("SPE", "perf.data", Inputs.spe, needs_corpus=False),
     Format("perf.data", "cpu.data", race_perf.recording_of, needs_corpus=False),
     Format("perf script", "cpu.perf.txt", repeated(repeat.PERF_SCRIPT, "real.perf.txt", 200)),
+    Format("Go trace", "pipeline.gotrace", race_gotrace.trace_of, needs_corpus=False),
     Format("pprof", "heap.pprof", race_pprof.profile_of, needs_corpus=False),
     Format("Nsight", "report.sqlite", race_nsys.export_of, needs_corpus=False),
     Format("JFR", "shop.jfr", race_jfr.recording_of, needs_corpus=False),

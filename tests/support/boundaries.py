@@ -41,6 +41,15 @@ def spall_record(data: bytes, at: int) -> int:
     return at + (20 + data[at + 18] + data[at + 19] if data[at] == 3 else 17)
 
 
+def go_generation(data: bytes, at: int) -> int:
+    """Each batch has three numbers, and then its records after their length."""
+    end_mark = 52
+    while data[at] != end_mark:
+        at += len(re.findall(rb"(?:[\x80-\xff]*[\0-\x7f]){4}", data[at:at + 41])[0])
+        at = protobuf_field(data, at - 1)
+    return at + 1
+
+
 def perf_record(data: bytes, at: int) -> int:
     auxtrace = 71
     payload = number(data, at + 8, "Q") if number(data, at, "I") == auxtrace else 0
@@ -70,6 +79,7 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
     steps: dict[str, tuple[int, Step]] = {
         ".fxt": (0, fxt_record),
         ".jfr": (0, jfr_chunk),
+        ".gotrace": (16, go_generation),
         ".pb": (0, protobuf_field),
         ".pftrace": (0, protobuf_field),
         ".spall": (32, spall_record),

@@ -142,6 +142,8 @@ commands_add(const struct findings *findings, const struct info_input *input, st
 		add_command(&writer, "evstat -b 'Jank type' -b process", NULL);
 	if (findings->has_scheduling && writer.count < 2)
 		add_command(&writer, "evstat -e cpus", NULL);
+	if (*findings->format == format_named("gotrace"))
+		add_command(&writer, "evstat -b reason -b blocked_function", NULL);
 	if (findings->hottest_has_stacks && writer.count < 2)
 		add_command(
 		    &writer, findings->hottest_needs_kind ? "evtree -e samples" : "evtree", NULL);

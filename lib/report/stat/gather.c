@@ -395,7 +395,8 @@ subject_of_slice(struct gatherer *gatherer, const struct ev *slice)
 ALWAYS_INLINE struct str
 excerpt_of(struct gatherer *gatherer, const struct subject *subject, uint32_t group)
 {
-	if (!(gatherer->needs & NEED_NESTING) || set_has(SCHEDULING_KINDS, subject->is.kind) ||
+	if (!(gatherer->needs & NEED_NESTING) ||
+	    set_has(SCHEDULING_KINDS | SET_OF(KIND_GC), subject->is.kind) ||
 	    (group == NO_GROUP && subject->is.kind != KIND_PROFILER))
 		return (struct str){0};
 	return nesting_excerpt(&gatherer->excerpt, subject, group);

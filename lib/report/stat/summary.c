@@ -300,7 +300,7 @@ explain(struct summary *summary, const struct subject *chosen)
 static void
 write_report(struct summary *summary, const struct subject *chosen)
 {
-	static const enum kind others[] = {KIND_SLICES, KIND_STATES, KIND_CPUS,
+	static const enum kind others[] = {KIND_SLICES, KIND_STATES, KIND_CPUS, KIND_GC,
 	    KIND_GPU_ANNOTATIONS, KIND_SUMMARIES, KIND_PROFILER};
 	const struct sheet_options *form = &summary->options->sheet;
 
