@@ -102,7 +102,7 @@ for length in range(5, 300):
 }
 
 TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-frame.ftrace:ftrace cpu.perf.txt:perf
-	server.folded:fold before.ev:ev)
+	server.folded:fold build.strace:strace before.ev:ev)
 
 @test "every text format is read after stray lines, by any program and by its own, and they are counted" {
 	for text in "${TEXTS[@]}"; do

@@ -31,6 +31,9 @@ enum ev_kind {
 /* Of a collector's slices in a trace with scheduling, which tells better where the time went. */
 #define EV_GC_CATEGORY "go.gc"
 
+/* Of a slice in which a thread waits for another, whose own events tell where that time went. */
+#define EV_WAIT_CATEGORY "ev.wait"
+
 /* An event borrows all its texts. What a kind lacks is zero. */
 struct ev {
 	ev_time time, duration;

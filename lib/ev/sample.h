@@ -40,6 +40,9 @@ typedef int128 ev_weight;
 /* A fact whose argument `samples` lists the types that a report should take first, with commas. */
 #define EV_PREFER_FACT TEXT("prefer")
 
+/* Such a value, for a profile that counts calls. Those of a sample with a weight may be 0. */
+#define EV_CALLS TEXT("calls")
+
 /* Whether a unit has this name, or its plural, in any case. */
 bool ev_unit_is(struct text unit, const char *name);
 

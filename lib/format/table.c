@@ -16,9 +16,11 @@
 #include "format/perf/perf.h"
 #include "format/pftrace/pftrace.h"
 #include "format/pprof/pprof.h"
+#include "format/pstats/pstats.h"
 #include "format/spall/spall.h"
 #include "format/spe/spe.h"
 #include "format/speedscope/speedscope.h"
+#include "format/strace/strace.h"
 #include "format/svg/svg.h"
 #include "format/xspace/xspace.h"
 
@@ -49,6 +51,9 @@ const struct format formats[] = {
     {"ninja", "ninja's log", NULL, ".ninja_log", ninja_probe,
 	"ninja2ev", ninja_decode,
 	.form = FORM_LINES, "ninja.bad_lines"},
+    {"pstats", "a profile of Python's cProfile", NULL, ".prof .pstats", pstats_probe,
+	"pstats2ev", pstats_decode,
+	.options = "add-sources"},
     {"json", "Chrome trace JSON", ".trace.json", ".json", chrome_probe,
 	"json2ev", chrome_decode, "ev2json", chrome_encoder_open, ".json",
 	.form = FORM_JSON, "json.bad_lines"},
@@ -82,6 +87,9 @@ const struct format formats[] = {
     {"ev", "ev text", NULL, ".ev", ev_probe,
 	"any2ev", ev_decode, "any2ev", ev_writer_open, ".ev",
 	.form = FORM_LINES, "ev.bad_lines"},
+    {"strace", "a log of strace", ".strace", NULL, strace_probe,
+	"strace2ev", strace_decode,
+	.form = FORM_LINES, "strace.bad_lines"},
     {"folded", "folded stacks", NULL, ".folded .collapsed", fold_probe,
 	"fold2ev", fold_decode, "ev2fold", fold_open, ".folded",
 	.form = FORM_LINES, "fold.bad_lines", "input-unit"},

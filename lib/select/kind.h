@@ -24,6 +24,14 @@ slice_category(const struct ev *slice)
 	return category.ptr ? category : ev_find_attr(slice->fields, TEXT("@cat"));
 }
 
+static inline bool
+is_wait(const struct ev *slice)
+{
+	struct text rest = slice->fields;
+
+	return text_equal(ev_take_leading_category(&rest), TEXT(EV_WAIT_CATEGORY));
+}
+
 /* The type of the samples that a drawn slice stands for, which may be empty. */
 struct text drawn_slice_type(struct text category);
 

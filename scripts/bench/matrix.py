@@ -5,6 +5,7 @@ import json
 import pathlib
 from collections.abc import Callable
 
+import race_calls
 import race_gotrace
 import race_jfr
 import race_nsys
@@ -113,6 +114,8 @@ FORMATS = [
     Format("Nsight", "report.sqlite", race_nsys.export_of, needs_corpus=False),
     Format("JFR", "shop.jfr", race_jfr.recording_of, needs_corpus=False),
     Format("folded", "server.folded", repeated(repeat.FOLDED, "real.folded", 200)),
+    Format("cProfile", "words.prof", race_calls.profile_of, needs_corpus=False),
+    Format("strace", "build.strace", race_calls.log_of, needs_corpus=False),
 ]
 
 

@@ -98,6 +98,8 @@ def boundaries(path: pathlib.Path) -> Iterator[int]:
         yield from (at for at in range(len(data)) if re.search(rb" [0-9]+\n?\Z", data[:at]))
     elif path.suffix in (".ftrace", ".jsonl", ".ninja_log"):
         yield from (at for at in range(1, len(data)) if b"\n" in data[at - 1:at + 1])
+    elif path.suffix == ".strace":
+        yield from (end.end() for end in re.finditer(rb"\n|[0-9]>(?=\n)|\+\+\+(?=\n)", data))
     elif path.suffix in (".json", ".cpuprofile", ".heapprofile"):
         yield from range(len(data.rstrip()), len(data))
 

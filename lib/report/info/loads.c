@@ -29,7 +29,7 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str key
 	(void)parent;
 	if (key.len && *key.ptr == PLACE_DEVICE)
 		add_slice(&part->of_devices, track->process->index, slice);
-	else
+	else if (!key.len || *key.ptr != PLACE_WAITING)
 		add_slice(&part->of_tracks, track->home->index, slice);
 }
 

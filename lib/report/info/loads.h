@@ -12,7 +12,7 @@
  * The first byte of a group of slices. A request or a frame that lasts long has not taken that
  * time from a thread, and a kernel is no part of the host's time.
  */
-enum { PLACE_THREAD = 't', PLACE_DEVICE = 'd', PLACE_OTHER = 'o' };
+enum { PLACE_THREAD = 't', PLACE_DEVICE = 'd', PLACE_WAITING = 'w', PLACE_OTHER = 'o' };
 
 struct load {
 	ev_time start;

@@ -72,7 +72,9 @@ add_place(struct gathered *gathered, const struct ev *slice, struct buf *key)
 	struct slice_facts facts = {category_role(category)};
 
 	if (!track && (facts.role == ROLE_UNKNOWN || facts.role > ROLE_DEVICE_MARKER)) {
-		if (is_thread_track(slice->track))
+		if (is_wait(slice))
+			buf_add_byte(key, PLACE_WAITING);
+		else if (is_thread_track(slice->track))
 			python_threads_place(&survey->python, slice, facts.role, key);
 		else
 			buf_add_byte(key, PLACE_OTHER);

@@ -125,7 +125,8 @@ rank_samples(struct leaders *list, const struct subject *samples)
 static bool
 rank_slices(struct leaders *list, const struct subject *slices, char place, const char *heading)
 {
-	if (!slices || !rank_groups(list, slices, place, STAT_SELF))
+	if (!slices || subject_lacks_lengths(slices) ||
+	    !rank_groups(list, slices, place, STAT_SELF))
 		return false;
 	buf_add(&list->name_heading, str_from(slices->is_profile ? "function" : heading));
 	return true;
@@ -155,7 +156,7 @@ find_hottest(struct findings *findings, const struct subjects *subjects)
 	findings->hottest_has_stacks = false;
 	if (slices && rank_groups(list, slices, PLACE_THREAD, STAT_COUNT)) {
 		start_list(findings, HOTTEST, "commonest", "count", "share")->unit = UNIT_COUNT;
-		buf_add(&list->name_heading, STR("instant"));
+		buf_add(&list->name_heading, slices->has_slices ? STR("slice") : STR("instant"));
 	}
 	return NULL;
 }

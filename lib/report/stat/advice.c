@@ -31,13 +31,37 @@ advise_of_subject(struct gathered *gathered, const struct subject *chosen)
 }
 
 void
+advise_of_waits(
+    const struct stat_options *options, const struct subject *subject, struct diag *diag)
+{
+	const struct groups *groups = &subject->groups;
+	struct figures most = {0};
+	struct text name = {0};
+
+	if (!groups->waiting.len || options->keys.count || options->column != STAT_DEFAULT ||
+	    options->sorts_by_key || options->columns.count || subject_lacks_lengths(subject))
+		return;
+	for (uint32_t group = 0; group < groups_count(groups); group++) {
+		struct figures figures = groups_figures(groups, group);
+
+		if (figures.sum > most.sum) {
+			most = figures;
+			name = groups_key(groups, group);
+		}
+	}
+	if (most.waiting > most.sum / 2)
+		diag_say(
+		    diag, "waits for other threads, such as %.*s, are listed last", STR_ARG(name));
+}
+
+void
 advise_of_open_slices(const struct stat_options *options, const struct subject *subject,
     bool they_matter, struct diag *diag)
 {
 	uint64_t count = subject->open_slices;
 
 	diag_count_note(diag, "stat.open_slices", count);
-	if (count && they_matter && !options->argument.len &&
+	if (count && they_matter && !subject_lacks_lengths(subject) && !options->argument.len &&
 	    !set_has(SCHEDULING_KINDS, subject->is.kind))
 		diag_say(diag,
 		    "%" PRIu64

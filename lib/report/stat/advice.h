@@ -13,4 +13,8 @@ void advise_of_subject(struct gathered *gathered, const struct subject *chosen);
 void advise_of_open_slices(const struct stat_options *options, const struct subject *subject,
     bool they_matter, struct diag *diag);
 
+/* Says why the largest row is not the first, if that is because it waits. */
+void advise_of_waits(
+    const struct stat_options *options, const struct subject *subject, struct diag *diag);
+
 #endif

@@ -21,7 +21,7 @@ struct gatherer {
 	struct diag *diag;
 	unsigned needs;
 	kind_set picked; /* else instants count among the slices, and flows not at all */
-	bool spe_as_samples, counters_as_points, has_frames;
+	bool spe_as_samples, counters_as_points, has_frames, has_calls;
 	bool chooses_by_rank;
 	uint32_t best_rank; /* of the samples so far, if it does */
 
@@ -201,7 +201,7 @@ count_of(
 	ev_weight count = sample_types_count(
 	    &gatherer->into->subjects.choice.types, ev, sample, gatherer->options->argument);
 
-	if (count < 0 || count % EV_WEIGHT_ONE || (!count && weight))
+	if (count < 0 || count % EV_WEIGHT_ONE || (!count && weight && !gatherer->has_calls))
 		return 1;
 	count /= EV_WEIGHT_ONE;
 	if (count > MOST_SAMPLES - gatherer->counted) {
@@ -246,7 +246,13 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 	if (group == NO_GROUP)
 		return;
 
-	uint64_t count = gatherer->needs & NEED_COUNTS ? count_of(gatherer, ev, sample, weight) : 1;
+	/* A hidden function would give its calls to its caller. */
+	subject->counts_calls =
+	    gatherer->has_calls && !(gatherer->options->frames && gatherer->options->frames->count);
+
+	uint64_t count = gatherer->needs & NEED_COUNTS || gatherer->has_calls
+	    ? count_of(gatherer, ev, sample, weight)
+	    : 1;
 	if (count == 1)
 		groups_add_value(&subject->groups, group, weight);
 	else
@@ -324,6 +330,9 @@ note_untimed(struct gatherer *gatherer, const struct ev *ev)
 
 	slice_classifier_name(&gatherer->classifier, ev);
 	sample_types_note(&gatherer->into->subjects.choice.types, ev);
+	if (ev->kind == EV_FACT && text_equal(ev->name, EV_UNITS_FACT))
+		gatherer->has_calls =
+		    text_equal(ev_find_field(ev->fields, EV_CALLS), EV_UNIT_COUNT);
 	gatherer->into->is_window |= ev_window_of(ev, &window);
 }
 
@@ -366,6 +375,9 @@ add_slice(struct gatherer *gatherer, struct subject *subject, uint32_t group,
 
 	subject->has_slices = true;
 	subject->open_slices += open.len > 0;
+	subject->unmeasured += open.len && !value;
+	if (is_wait(slice) && !gatherer->options->argument.len)
+		groups_add_to(&subject->groups.waiting, group, value);
 	if (open.len && !gatherer->options->argument.len)
 		groups_add_open(&subject->groups, group, value, is_unended(slice, open));
 	else
@@ -467,6 +479,8 @@ merge_site(struct ev_sink *sink, struct site_sums *site, const struct ev *first)
 		subject->has_slices = true;
 		site->needs_buckets =
 		    groups_add_sums(&subject->groups, site->group, &site->durations);
+		if (is_wait(first))
+			groups_add_to(&subject->groups.waiting, site->group, site->durations.sum);
 	}
 	return true;
 }
@@ -518,6 +532,8 @@ add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 	if (!subject->is.is_wanted || (group = group_of(gatherer, subject, like)) == NO_GROUP)
 		return;
 	subject->has_slices = true;
+	for (size_t i = 0, count = is_wait(like) ? bulk->count : 0; i < count; i++)
+		groups_add_to(&subject->groups.waiting, group, bulk->lengths[i] * EV_NS);
 	groups_add_lengths(&subject->groups, group, bulk->lengths, bulk->count);
 	if (gatherer->needs & NEED_NESTING) {
 		groups_add_to(&subject->groups.in_children, group, bulk->in_children);

@@ -37,7 +37,8 @@ groups_new(struct diag *diag)
 {
 	struct buf empty = buf_new(diag);
 
-	return (struct groups){interner_new(diag), empty, empty, empty, empty, empty, empty, false};
+	return (struct groups){
+	    interner_new(diag), empty, empty, empty, empty, empty, empty, empty, false};
 }
 
 void
@@ -47,7 +48,7 @@ groups_free(struct groups *groups)
 		histogram_free(&spread->histogram);
 	interner_free(&groups->keys);
 	BUFS_FREE(&groups->sums, &groups->spreads, &groups->pending, &groups->opens,
-	    &groups->in_children, &groups->to_inclusive);
+	    &groups->in_children, &groups->to_inclusive, &groups->waiting);
 }
 
 uint32_t
@@ -223,9 +224,11 @@ void
 groups_add_values(struct groups *groups, uint32_t group, int128 total, uint64_t count)
 {
 	struct sum *sum = &BUF_ITEMS(&groups->sums, struct sum)[group];
-	struct spread *spread = count ? spread_of(groups, sum) : NULL;
+	struct spread *spread = count || total ? spread_of(groups, sum) : NULL;
 
-	if (!spread)
+	if (spread)
+		sum->of_values = add_checked(sum->of_values, total, groups->sums.diag);
+	if (!spread || !count)
 		return;
 
 	int128 value = total / count;
@@ -235,7 +238,6 @@ groups_add_values(struct groups *groups, uint32_t group, int128 total, uint64_t 
 	if (spread->histogram.size)
 		count_in_histogram(groups, spread, value, count);
 	widen(spread, value, value, count);
-	sum->of_values = add_checked(sum->of_values, total, groups->sums.diag);
 }
 
 static void
@@ -286,12 +288,15 @@ groups_merge(struct groups *into, uint32_t group, const struct figures *from)
 		groups_add_value(into, group, from->value_sum);
 	else if (from->value_count)
 		merge_values(into, group, from);
+	else
+		groups_add_values(into, group, from->value_sum, 0);
 	if (from->open_count)
 		add_open_slices(into, group,
 		    (struct open_slices){
 			from->sum - from->value_sum, from->unended, from->open_count});
 	groups_add_to(&into->in_children, group, from->sum - from->self);
 	groups_add_to(&into->to_inclusive, group, from->inclusive - from->sum);
+	groups_add_to(&into->waiting, group, from->waiting);
 }
 
 static int128
@@ -324,6 +329,7 @@ groups_figures(const struct groups *groups, uint32_t group)
 		figures.unended = open->unended;
 		figures.open_count = open->count;
 	}
+	figures.waiting = amount_at(&groups->waiting, group);
 	figures.count = figures.value_count + figures.open_count;
 	figures.self = figures.sum - amount_at(&groups->in_children, group);
 	figures.inclusive = figures.sum + amount_at(&groups->to_inclusive, group);

@@ -16,6 +16,7 @@ struct groups {
 	struct buf sums, spreads, pending, opens;
 	struct buf in_children; /* int128 by group: the part of its sum that is not its self */
 	struct buf to_inclusive; /* int128 by group: what takes its sum to its inclusive figure */
+	struct buf waiting; /* int128 by group: the part of its sum that is of waits for threads */
 	bool rounds_down; /* in histograms, so that figures_count_below() is exact */
 };
 
@@ -23,6 +24,7 @@ struct groups {
 struct figures {
 	int128 sum, self, inclusive;
 	int128 unended; /* the part of the sum that groups_add_open() was told is so */
+	int128 waiting;
 	uint64_t count, open_count;
 
 	uint64_t value_count;
@@ -50,7 +52,10 @@ groups_key(const struct groups *groups, uint32_t group)
 
 void groups_add_value(struct groups *groups, uint32_t group, int128 value);
 
-/* Several values that are known only by their sum, and so are taken to be equal. */
+/*
+ * Several values that are known only by their sum, and so are taken to be equal. With a count of 0,
+ * the sum belongs to values that another call counts.
+ */
 void groups_add_values(struct groups *groups, uint32_t group, int128 total, uint64_t count);
 
 /* Some values that were added up elsewhere. The zero value is none. */
@@ -95,7 +100,7 @@ add_checked(int128 sum, int128 more, struct diag *diag)
 	return 0;
 }
 
-/* For in_children and to_inclusive. */
+/* For in_children, to_inclusive and waiting. */
 static inline void
 groups_add_to(struct buf *amounts, uint32_t group, int128 amount)
 {

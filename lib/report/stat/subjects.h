@@ -10,11 +10,20 @@ struct subject {
 	struct candidate is;
 	bool is_profile; /* samples, or slices that were drawn from samples */
 	bool has_slices; /* and not only instants */
+	bool counts_calls; /* its samples do */
 	uint64_t open_slices;
+	uint64_t unmeasured; /* open slices of which no time was seen */
 	keys_found keys_found;
 	struct groups groups;
 	struct buf loads; /* int128 by track, with NEED_LOADS */
 };
+
+/* Then its times say little, and reports go by counts. */
+static inline bool
+subject_lacks_lengths(const struct subject *subject)
+{
+	return subject->unmeasured > subject->is.events / 2;
+}
 
 struct subjects {
 	const struct stat_options *options;

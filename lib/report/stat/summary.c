@@ -22,6 +22,8 @@ static const struct stat_columns argument_columns = {
 static const struct stat_columns counter_columns = {{STAT_COUNT, STAT_MIN, STAT_MEAN, STAT_MAX}, 4};
 static const struct stat_columns sample_columns = {
     {STAT_SELF, STAT_SELF_SHARE, STAT_INCLUSIVE, STAT_SHARE}, 4};
+static const struct stat_columns call_columns = {
+    {STAT_SELF, STAT_SELF_SHARE, STAT_INCLUSIVE, STAT_SHARE, STAT_COUNT}, 5};
 
 /* When a screen is narrow. The bar's turn is 3. */
 static const unsigned turns_to_go[STAT_COLUMNS] = {
@@ -85,8 +87,13 @@ choose_columns(struct summary *summary, const struct subject *subject)
 			summary->column = default_order(subject, &options->columns);
 		return;
 	}
+	if (subject_lacks_lengths(subject) && options->column == STAT_DEFAULT &&
+	    !options->argument.len)
+		summary->column = STAT_COUNT;
 	if (only_instants && is_aligned)
 		summary->column = STAT_COUNT;
+	else if (subject->counts_calls)
+		summary->columns = call_columns;
 	else if (subject->is.kind == KIND_SAMPLES || (subject->is_profile && is_aligned))
 		summary->columns = sample_columns;
 	else if (subject->is.kind == KIND_COUNTERS)
@@ -201,17 +208,18 @@ is_listed(
 	    stat_columns_have(&summary->columns, STAT_COUNT);
 }
 
-/* Not a name whose time is mostly that of slices that never ended. */
+/* Not a name whose time is mostly that of slices that never ended, or that wait for others. */
 static bool
 may_lead(
     const struct summary *summary, const struct subject *subject, const struct figures *figures)
 {
 	const struct keys *keys = &summary->gathered.subjects.keys;
+	int128 aside = figures->waiting + (summary->gathered.is_window ? 0 : figures->unended);
 
-	return figures->unended <= figures->sum / 2 ||
+	return aside <= figures->sum / 2 ||
 	    (keys_have(keys, PLACE_KEYS) && !keys_have(keys, SET_OF(KEY_NAME))) ||
-	    subject->is.kind != KIND_SLICES || summary->gathered.is_window ||
-	    stat_column_is_count(summary->column) || stat_column_is_of_values(summary->column);
+	    subject->is.kind != KIND_SLICES || stat_column_is_count(summary->column) ||
+	    stat_column_is_of_values(summary->column);
 }
 
 /* A subject that was not chosen is without the groups that the chosen one has too. */
@@ -291,6 +299,7 @@ explain(struct summary *summary, const struct subject *chosen)
 	diag_report(diag); /* damage matters more than advice */
 	subjects_explain(&summary->gathered.subjects, chosen, summary->other_rows);
 	advise_of_subject(&summary->gathered, chosen);
+	advise_of_waits(summary->options, chosen, diag);
 	advise_of_open_slices(summary->options, chosen,
 	    summary->first_is_open &&
 		(!sheet_is_aligned(&summary->sheet) || summary->options->histograms),
