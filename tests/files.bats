@@ -190,6 +190,15 @@ labels() {
 	assert [ -f calls.ev ]
 }
 
+@test "the logs and databases that lie beside a trace are no loss" {
+	cp "$FIXTURES/rank0.ev" .
+	printf '{"loss":%d}\n' 3 2 >metrics.jsonl
+	echo 'Time and Allocation Profiling Report' >app.prof
+	python3 -c 'import sqlite3; sqlite3.connect("runs.sqlite").execute("CREATE TABLE runs (id)")'
+	run -0 --separate-stderr evmerge .
+	assert_said 'app.prof: passed over.*metrics.jsonl: passed over.*runs.sqlite: passed over'
+}
+
 @test "whole JSON of another kind is no loss, and a trace with no mark of its format is read" {
 	cp "$FIXTURES/rank0.ev" .
 	echo '{"layers":12}' >config.json

@@ -31,7 +31,7 @@ enum ev_kind {
 /* Of a collector's slices in a trace with scheduling, which tells better where the time went. */
 #define EV_GC_CATEGORY "go.gc"
 
-/* Of a slice in which a thread waits for another, whose own events tell where that time went. */
+/* Of a slice in which a thread only waits, for another thread or for something to do. */
 #define EV_WAIT_CATEGORY "ev.wait"
 
 /* An event borrows all its texts. What a kind lacks is zero. */

@@ -22,6 +22,7 @@ static const struct {
     {TEXT_INIT("cuda_profiler_range"), ROLE_DEVICE_MARKER},
     {TEXT_INIT("cuda_library"), ROLE_RUNTIME_CALL},
     {TEXT_INIT("os_runtime"), ROLE_SYSTEM_CALL},
+    {TEXT_INIT(EV_WAIT_CATEGORY), ROLE_SYSTEM_CALL},
     {TEXT_INIT("overhead"), ROLE_PROFILER},
     {TEXT_INIT("Trace"), ROLE_PROFILER},
     {TEXT_INIT("Operator"), ROLE_OPERATOR},

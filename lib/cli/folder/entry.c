@@ -12,6 +12,9 @@
 /* These come after a trace's suffix, and leave it a trace, even if we cannot read it. */
 #define WRAPPERS ARCHIVE_SUFFIXES " .tmp .part"
 
+/* Few of the files that have these are traces. */
+#define COMMON_SUFFIXES ".jsonl .prof .sqlite"
+
 const struct format *
 entry_format_by_name(struct str name, bool is_own)
 {
@@ -108,7 +111,11 @@ entry_examine(struct entry *entry, struct diag *diag)
 	}
 	input_close(&look->in);
 	if (entry->fault.len && !entry_format_by_name(entry->name, true)) {
-		entry->is_other_json = look_open(look, entry, diag) && is_other_json(&look->in);
+		is_open = look_open(look, entry, diag) && input_need(&look->in, 1);
+		if (is_open && format_suffix_in(COMMON_SUFFIXES, entry->name).len)
+			entry->other_kind = "a file";
+		else if (is_open && is_other_json(&look->in))
+			entry->other_kind = "JSON";
 		input_close(&look->in);
 	}
 	free(look);

@@ -13,7 +13,7 @@ struct entry {
 	const struct format *format; /* NULL for what is no trace */
 	struct buf fault; /* a C string: why a file with a trace's suffix is none */
 	const struct unreadable *foreign; /* what it is, if it is a profile that we do not read */
-	bool is_other_json; /* and whole, as package.json is */
+	const char *other_kind; /* what it is, if it only shares a suffix, as package.json does */
 	bool is_indexed;
 	bool is_merge; /* evmerge wrote it, or evindex of several inputs */
 

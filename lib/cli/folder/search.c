@@ -225,8 +225,9 @@ take_entry(struct walk *walk, const struct entry *entry, bool is_alone)
 		if (is_alone)
 			diag_say(search->diag, "%s: this is %s; %s", path,
 			    entry->foreign->description, entry->foreign->advice);
-	} else if (entry->is_other_json && !table_find(&walk->patterns, pattern_of(walk, entry))) {
-		diag_say(search->diag, "%s: passed over, as JSON that is no trace", path);
+	} else if (entry->other_kind && !table_find(&walk->patterns, pattern_of(walk, entry))) {
+		diag_say(search->diag, "%s: passed over, as %s that is no trace", path,
+		    entry->other_kind);
 	} else if (!entry->format) {
 		report_unread(walk, "", entry->fault.data);
 	} else if (entry->format == search->unwanted) {

@@ -79,6 +79,37 @@ take_call(struct nsys_reader *reader, const struct nsys_table *table, const stru
 	nsys_put(reader, thread, &ev);
 }
 
+/* A process with CUDA has many idle threads, which spend the whole recording in these. */
+static bool
+is_wait(struct text name)
+{
+	static const char *const starts[] = {"poll", "ppoll", "epoll_wait", "epoll_pwait", "select",
+	    "pselect", "accept", "futex", "pthread_cond_wait", "pthread_cond_timedwait",
+	    "pthread_cond_clockwait", "pthread_join", "sem_wait", "sem_timedwait", "sem_clockwait",
+	    "sigwait", "wait", "sleep", "usleep", "nanosleep", "clock_nanosleep"};
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++) {
+		if (name.len && *name.ptr == *starts[i] &&
+		    str_starts(text_str(name), str_from(starts[i])))
+			return true;
+	}
+	return false;
+}
+
+static void
+take_system_call(
+    struct nsys_reader *reader, const struct nsys_table *table, const struct sql_rows *row)
+{
+	struct ev ev;
+	const struct nsys_place *thread = start_call(reader, row, table->category, &ev);
+
+	if (!thread)
+		return;
+	if (is_wait(ev.name))
+		text_keep(&reader->fields, TEXT("\t@cat=" EV_WAIT_CATEGORY));
+	nsys_put(reader, thread, &ev);
+}
+
 /* Of two slices with the same times the first is the parent, so callers come before callees. */
 const struct nsys_table nsys_call_tables[] = {
     {"MPI_COLLECTIVES_EVENTS", TEXT_INIT("mpi"), take_call, MPI_COLUMNS, "size"},
@@ -91,6 +122,6 @@ const struct nsys_table nsys_call_tables[] = {
 	COLUMNS "eventClass correlationId", "returnValue"},
     {"CUPTI_ACTIVITY_KIND_OVERHEAD", TEXT_INIT("overhead"), take_call, COLUMNS, ""},
     {"PROFILER_OVERHEAD", TEXT_INIT("overhead"), take_call, COLUMNS, ""},
-    {"OSRT_API", TEXT_INIT("os_runtime"), take_call, COLUMNS, ""},
+    {"OSRT_API", TEXT_INIT("os_runtime"), take_system_call, COLUMNS, ""},
     {0},
 };

@@ -8,6 +8,7 @@
 #include "format/strace/calls.h"
 #include "format/strace/strace.h"
 #include "io/lines.h"
+#include "io/unpacked_name.h"
 
 #define DAY (24 * 3600 * EV_SECOND)
 #define LONGEST_PROMPT 256 /* of output with no newline, after which a line is still found */
@@ -32,7 +33,7 @@ struct decoder {
 static uint32_t
 tid_in_name(const char *path)
 {
-	struct str name = str_without(str_without(str_from(path), STR(".gz")), STR(".zst"));
+	struct str name = unpacked_name(str_from(path));
 	struct str stem = str_without_digits(name);
 
 	/* One digit is more likely to number a run. */

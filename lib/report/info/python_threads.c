@@ -17,9 +17,8 @@ python_threads_place(
     struct python_threads *threads, const struct ev *slice, enum slice_role role, struct buf *key)
 {
 	bool is_work = role == ROLE_OPERATOR || role == ROLE_RUNTIME_CALL;
-	bool may_sleep = role == ROLE_PYTHON_CALL || role == ROLE_SYSTEM_CALL;
 	const struct ev_track *track =
-	    is_work || may_sleep ? ev_tracks_find(&threads->tracks, slice, 0) : NULL;
+	    is_work || role == ROLE_PYTHON_CALL ? ev_tracks_find(&threads->tracks, slice, 0) : NULL;
 	bool *at_work = track && is_work ? BUF_SLOT(&threads->at_work, bool, track->index) : NULL;
 
 	if (at_work)

@@ -1,7 +1,6 @@
 /*
  * PyTorch traces the Python of every thread. One that only sleeps, as a progress bar's does, would
  * have the hottest slice. So a thread's Python counts only if the thread also calls PyTorch.
- * Likewise, its system calls in Nsight Systems count only if it also calls CUDA.
  */
 #ifndef REPORT_INFO_PYTHON_THREADS_H
 #define REPORT_INFO_PYTHON_THREADS_H

@@ -51,7 +51,7 @@ advise_of_waits(
 	}
 	if (most.waiting > most.sum / 2)
 		diag_say(
-		    diag, "waits for other threads, such as %.*s, are listed last", STR_ARG(name));
+		    diag, "calls that only wait, such as %.*s, are listed last", STR_ARG(name));
 }
 
 void
