@@ -182,7 +182,7 @@ TEXTS=(page.json:json build.cpuprofile:json worker.speedscope.json:json late-fra
 		{"level": "info"}\n{"level": "debug"}
 		{"nodes": [{"id": "a"}], "links": []}
 		{"result": "ok"}
-		{"shared": {"stringArray": []}, "profiles": {"a": {}}}
+		{"shared": {"strings": []}, "profiles": {"a": {}}}
 		[[1, 2], [3, 4]]
 		\x1a\x012\x00\x02\x00
 	END

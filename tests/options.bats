@@ -140,7 +140,7 @@ outcome() {
 	run -2 evcut --title x in
 	assert_output 'evcut: --title is not an option of evcut, but of ev2svg; see evcut --help'
 	run -2 fxt2ev --symbols . in
-	assert_output --partial 'but of perf2ev, spe2ev;'
+	assert_output --partial 'but of firefox2ev, perf2ev, spe2ev;'
 	run -2 evconv --output x in
 	assert_output --partial '--output is not an option of evconv;'
 	run -2 evstat --format cvs in

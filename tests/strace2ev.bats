@@ -122,6 +122,11 @@ threads_of() {
 	run -0 --separate-stderr evstat "$FIXTURES/build.strace"
 	assert_said 'such as wait4, are listed last'
 	assert_regex "$(evinfo "$FIXTURES/build.strace" | grep -A 1 ^hottest)" fsync
+	run -0 --separate-stderr ev2fold "$FIXTURES/build.strace"
+	refute_output --partial wait4
+	assert_said 'left out a call that only waits'
+	assert_regex "$(ev2fold -e waits "$FIXTURES/build.strace")" wait4
+	assert_regex "$(ev2speedscope "$FIXTURES/build.strace")" wait4
 
 	# With no child in the log, the wait is the answer.
 	log 0 '1.0 fork() = 8 <0.1>' '1.0 wait4(8, NULL, 0, NULL) = 8 <5.0>'

@@ -123,7 +123,15 @@ vector_find(enum vector_path path, const char *at, struct byte_set set)
 	return narrow_bits(path, narrow_find(at, set), narrow_find(at + SCAN_WIDTH, set));
 }
 
-/* The same, where a[i] is not b[i]. */
+/* The same for twice as many bytes. */
+ALWAYS_INLINE uint64_t
+vector_find_wide(enum vector_path path, const char *at, struct byte_set set)
+{
+	return vector_find(path, at, set) |
+	    (uint64_t)vector_find(path, at + VECTOR_WIDTH, set) << VECTOR_WIDTH;
+}
+
+/* As vector_find(), where a[i] is not b[i]. */
 ALWAYS_INLINE uint32_t
 vector_differ(enum vector_path path, const char *a, const char *b)
 {

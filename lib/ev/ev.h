@@ -69,6 +69,7 @@ struct ev_needs {
 
 	/* For a sink that takes other events in bulk. */
 	bool takes_nested; /* other slices too, if the decoder has nested them */
+	bool sums_samples; /* and the samples of a track that share a stack */
 	bool counters; /* each of them */
 	bool scheduling_alone; /* each slice of it, until it has had a slice of work */
 
@@ -119,6 +120,9 @@ struct ev_block;
  *
  * With `takes_nested` they may be any slices that share a name and a category, and are not open.
  * No slice that the sink is put lies inside one of them. Their count may be 0.
+ *
+ * With `sums_samples` they may be samples of one track, and come at any time after its earliest.
+ * `like` is then a whole sample, with the sums of their values, and there are no lengths.
  */
 struct ev_bulk {
 	struct ev like; /* in kind, category and name. Its time is the latest end of any in bulk */

@@ -171,6 +171,8 @@ const struct unreadable foreign_formats[] = {
 	probe_zipkin_or_jaeger},
     {"a V8 heap snapshot", "it has no stacks; record with node --heap-prof", {0},
 	heap_snapshot_probe},
+    {"samply's file of symbols", "give the profile that lies beside it",
+	MAGIC("{\"string_table\":[")},
     {"a flame graph's SVG", "read the profile or the folded stacks that it was drawn from", {0},
 	probe_flame_graph},
     {0},

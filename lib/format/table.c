@@ -3,6 +3,7 @@
 #include "format/chrome/chrome.h"
 #include "format/cpuprofile/cpuprofile.h"
 #include "format/csv/csv.h"
+#include "format/firefox/firefox.h"
 #include "format/fold/fold.h"
 #include "format/format.h"
 #include "format/ftrace/ftrace.h"
@@ -69,6 +70,9 @@ const struct format formats[] = {
     {"speedscope", "a speedscope file", NULL, ".speedscope.json", speedscope_probe,
 	"speedscope2ev", speedscope_decode, "ev2speedscope", speedscope_open, ".speedscope.json",
 	.form = FORM_JSON, "json.bad_lines"},
+    {"firefox", "a Firefox profile", NULL, NULL, firefox_probe,
+	"firefox2ev", firefox_decode,
+	.form = FORM_JSON, "json.bad_lines", "symbols no-demangle add-sources"},
     {"pprof", "a pprof profile", NULL, ".pprof", pprof_probe,
 	"pprof2ev", pprof_decode, "ev2pprof", pprof_open, ".pprof",
 	.options = "sample-type add-sources"},

@@ -3,10 +3,8 @@
 #include "format/foreign.h"
 #include "format/stray_lines.h"
 #include "io/unpacked_source.h"
-#include "json/probe.h"
 
 #define ONLY_LITTLE_ENDIAN "only little-endian ones are read"
-#define NOT_READ "that format is not read"
 #define ARCHIVE_ADVICE "name its file, or make it the first pipe"
 #define TAR_MAGIC_AT 257
 
@@ -83,24 +81,6 @@ tar_probe(struct input *in)
 	return probe_has(in, TAR_MAGIC_AT, STR("ustar")) ? EVIDENCE_STRONG : EVIDENCE_NONE;
 }
 
-/* Firefox writes one form, and its profiler's page and samply another. */
-static enum evidence
-probe_firefox(struct input *in)
-{
-	struct json_probe probe;
-	bool in_meta = false;
-
-	for (bool more = json_probe_start(&probe, in); more && json_probe_next(&probe);) {
-		if (probe.depth == 1)
-			in_meta = json_probe_is(&probe, 1, "meta");
-		if (in_meta &&
-		    (json_probe_is(&probe, 2, "stackwalk") ||
-			json_probe_is(&probe, 2, "preprocessedProfileVersion")))
-			return EVIDENCE_STRONG;
-	}
-	return EVIDENCE_NONE;
-}
-
 static const struct unreadable mistakes[] = {
     {"a big-endian Fuchsia trace", ONLY_LITTLE_ENDIAN, MAGIC("\x00\x16\x54\x78\x46\x04\x00\x10")},
     {"a big-endian perf.data file", ONLY_LITTLE_ENDIAN, MAGIC("2ELIFREP")},
@@ -113,7 +93,6 @@ static const struct unreadable mistakes[] = {
     {"a zip archive", ARCHIVE_ADVICE, MAGIC("PK\3\4")},
     {"compressed twice", "decompress it once first", {0}, probe_compressed},
     {"a Git LFS pointer", "fetch the trace with git lfs pull", MAGIC("version https://git-lfs")},
-    {"a Firefox profile", NOT_READ, {0}, probe_firefox},
     {"HTML or XML", "if it was downloaded, the link led to a page", {0}, probe_markup},
     {"a tar archive", ARCHIVE_ADVICE, {0}, tar_probe},
     {"JSON after other text", NULL, {0}, probe_late_json},

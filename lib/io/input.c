@@ -49,6 +49,17 @@ input_over(struct buf *bytes, uint64_t offset)
 	return in;
 }
 
+struct input
+input_beside(const struct input *in)
+{
+	struct input other = {
+	    .diag = in->diag, .source = in->source, .window = buf_new(in->diag), .started = true};
+
+	if (buf_resize(&other.window, WINDOW_SIZE / 2 + INPUT_SLACK))
+		expose(&other, 0);
+	return other;
+}
+
 void
 input_close(struct input *in)
 {

@@ -45,6 +45,9 @@ MUST_USE bool input_open(
 /* An input that reads a buf, as if it lay at `offset` in a file. It needs no closing. */
 struct input input_over(struct buf *bytes, uint64_t offset);
 
+/* A second window on a seekable input, to seek and read by itself. Free only its `window`. */
+struct input input_beside(const struct input *in);
+
 void input_close(struct input *in);
 
 static inline size_t

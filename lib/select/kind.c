@@ -92,6 +92,8 @@ kind_of_slice(const struct ev *slice, struct text category)
 		return scheduling == SCHEDULING_STATE ? KIND_STATES : KIND_CPUS;
 	if (is_drawn(category))
 		return KIND_DRAWN;
+	if (text_equal(category, TEXT(EV_WAIT_CATEGORY)))
+		return KIND_WAITS;
 	if (text_equal(category, TEXT(EV_GC_CATEGORY)))
 		return KIND_GC;
 	if (is_gpu_annotation(category))

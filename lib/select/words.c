@@ -18,13 +18,15 @@ static const struct word {
     [KEY_DURATION] = {{"duration"}},
 
     [KIND(KIND_SLICES)] = {{"slices", "slice"},
-	SET_OF(KIND_SLICES) | SET_OF(KIND_DRAWN) | SET_OF(KIND_SUMMARIES) | SET_OF(KIND_PROFILER),
+	SET_OF(KIND_SLICES) | SET_OF(KIND_DRAWN) | SET_OF(KIND_WAITS) | SET_OF(KIND_SUMMARIES) |
+	    SET_OF(KIND_PROFILER),
 	"slice or instant", "slices and instants"},
     [KIND(KIND_SAMPLES)] = {{"samples", "sample"}, SET_OF(KIND_SAMPLES), "sample", "samples"},
     [KIND(KIND_DRAWN)] = {{"samples"}, 0, "slice drawn from samples", "slices drawn from samples"},
     [KIND(KIND_CPUS)] = {{"cpus"}, SET_OF(KIND_CPUS), "slice on a CPU", "slices on CPUs"},
     [KIND(KIND_STATES)] = {{"states", EV_STATE_CATEGORY}, SET_OF(KIND_STATES), "thread state",
 	"thread states"},
+    [KIND(KIND_WAITS)] = {{"waits"}, SET_OF(KIND_WAITS), "wait", "waits"},
     [KIND(KIND_GC)] = {{"gc"}, SET_OF(KIND_GC), "slice of the collector",
 	"slices of the collector"},
     [KIND(KIND_GPU_ANNOTATIONS)] = {{"gpu_annotations"}, SET_OF(KIND_GPU_ANNOTATIONS),

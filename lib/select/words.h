@@ -21,6 +21,7 @@ enum kind {
 	KIND_DRAWN, /* the slices that a writer of timelines drew for samples */
 	KIND_CPUS,
 	KIND_STATES,
+	KIND_WAITS, /* calls in which a thread only waits */
 	KIND_GC, /* the work and the pauses of a garbage collector */
 	KIND_GPU_ANNOTATIONS,
 	KIND_SUMMARIES, /* of time that other slices have: XLA's modules, LLVM's totals */

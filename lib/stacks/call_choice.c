@@ -49,6 +49,11 @@ report_others(struct choice *choice, const struct candidate *best)
 			diag_count(list->diag, count_names[other->kind], other->events);
 			continue;
 		}
+		if (other->kind == KIND_WAITS) {
+			diag_tally(list->diag, DIAG_WARNING, "fold.waits", other->events,
+			    "left out a call that only waits; --kind waits takes those");
+			continue;
+		}
 		events += other->events;
 		had_choice |= other->is_wanted && candidate_size(other);
 		if (++listed <= MOST_LISTED) {

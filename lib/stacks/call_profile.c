@@ -158,7 +158,9 @@ builder_classify(struct builder *builder, const struct ev *slice, struct text ca
 	if (builder->options.scheduling && set_has(SCHEDULING_KINDS, kind) &&
 	    (!builder->options.kind || builder->choice.slice_kind == KIND_SLICES))
 		return KIND_SLICES;
-	return kind;
+
+	/* On a timeline a wait hides nothing else. */
+	return kind == KIND_WAITS && builder->steps && !builder->options.kind ? KIND_SLICES : kind;
 }
 
 /* A writer that needs times draws each track by itself, and so goes by nesting alone. */

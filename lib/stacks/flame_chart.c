@@ -102,8 +102,13 @@ keep_sample(struct chart *chart, const struct ev *ev)
 	struct ev_sample sample;
 	struct series *series;
 
-	if ((!chart->sorter && !start(chart)) || !ev_read_sample(ev, &sample, &chart->fields) ||
-	    !(series = find_series(chart, ev, &sample)))
+	if ((!chart->sorter && !start(chart)) || !ev_read_sample(ev, &sample, &chart->fields))
+		return;
+	if (!sample.weight && !sample.has_bad_weight && text_equal(sample.unit, EV_UNIT_TIME)) {
+		diag_count(chart->diag, "flame_chart.weightless_samples", 1);
+		return;
+	}
+	if (!(series = find_series(chart, ev, &sample)))
 		return;
 
 	bool has_length = text_equal(sample.unit, EV_UNIT_TIME) && sample.weight > 0;

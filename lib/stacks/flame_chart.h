@@ -5,7 +5,8 @@
  *
  * A sample lasts until the next one of its thread. If that is over half an interval late, the
  * thread did not run, and the sample lasts one interval: its weight if that is a time, or else the
- * usual distance between samples of its kind. Edges are whole nanoseconds.
+ * usual distance between samples of its kind. Edges are whole nanoseconds. A sample that weighs no
+ * time, as that of a waiting thread does, is only counted.
  *
  * If the stream has slices of its own, or a thread has several kinds of sample, each kind is drawn
  * on a track under the thread's, such as "cpu-clock 42". Samples with no times are left out, with a

@@ -188,6 +188,8 @@ enter(struct nest_visitor *visitor, const struct ev_track *track, struct str pac
 	if (!filter->has_focus || marks_of(filter, ev.name) & MARK_FOCUS ||
 	    choose_frames(filter, ev_find_attr(ev.fields, TEXT("@callers"))).ptr)
 		*row |= SET_OF(kind);
+	if (kind == KIND_WAITS && set_has(*row, KIND_SLICES))
+		*row |= SET_OF(kind);
 	if (set_has(*row, kind == KIND_PROFILER ? KIND_SLICES : kind) &&
 	    is_on_selected_track(filter, track))
 		ev_put(filter->next, &ev);

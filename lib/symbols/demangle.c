@@ -188,3 +188,16 @@ demangle_fully(struct str name, struct buf *store)
 {
 	return demangle_with(DMGL_PARAMS | DMGL_ANSI, name, store);
 }
+
+void
+spell_mangled(struct buf *to, struct str name, struct buf *scratch)
+{
+	(void)scratch;
+	text_add_bytes(to, name);
+}
+
+void
+spell_demangled(struct buf *to, struct str name, struct buf *scratch)
+{
+	text_add_bytes(to, demangle(name, scratch));
+}

@@ -2,7 +2,7 @@
 #ifndef SYMBOLS_DEMANGLE_H
 #define SYMBOLS_DEMANGLE_H
 
-#include "base/buf.h"
+#include "ev/text.h"
 
 static inline bool
 is_ocaml_name(struct str name)
@@ -25,5 +25,9 @@ struct str demangle(struct str name, struct buf *store);
 
 /* The same with the parameters, and the type of a template's result. */
 struct str demangle_fully(struct str name, struct buf *store);
+
+/* For `spell` in struct symbol_options. */
+void spell_mangled(struct buf *to, struct str name, struct buf *scratch);
+void spell_demangled(struct buf *to, struct str name, struct buf *scratch);
 
 #endif

@@ -6,6 +6,7 @@ import pathlib
 from collections.abc import Callable
 
 import race_calls
+import race_firefox
 import race_gotrace
 import race_jfr
 import race_nsys
@@ -110,6 +111,7 @@ FORMATS = [
     Format("perf.data", "cpu.data", race_perf.recording_of, needs_corpus=False),
     Format("perf script", "cpu.perf.txt", repeated(repeat.PERF_SCRIPT, "real.perf.txt", 200)),
     Format("Go trace", "pipeline.gotrace", race_gotrace.trace_of, needs_corpus=False),
+    Format("samply", "kvstore.samply.json", race_firefox.samply_profile_of, needs_corpus=False),
     Format("pprof", "heap.pprof", race_pprof.profile_of, needs_corpus=False),
     Format("Nsight", "report.sqlite", race_nsys.export_of, needs_corpus=False),
     Format("JFR", "shop.jfr", race_jfr.recording_of, needs_corpus=False),
@@ -172,6 +174,7 @@ def report_large(inputs: Inputs, rounds: int, only: list[str] | None) -> None:
     formats = [each for each in FORMATS if (CORPUS or not each.needs_corpus) and (not only or each.name in only)]
     formats = [each for each in formats if each.large is not race_perf.recording_of or race_perf.RACES]
     formats = [each for each in formats if each.large is not race_jfr.recording_of or race_jfr.RACES]
+    formats = [each for each in formats if each.large is not race_firefox.samply_profile_of or race_firefox.HAS_SAMPLY]
     rows = [measure_row(each.name, each.large(inputs), rounds, inputs.folder) for each in formats]
     size = f"Large inputs, at scale {inputs.scale}"
     print(f"\n{size}: events\n", *(f"{row.name:12}{row.events:11,}" for row in rows), sep="\n")

@@ -15,19 +15,6 @@ struct object {
 	uint64_t unresolved;
 };
 
-static void
-spell_mangled(struct buf *to, struct str name, struct buf *scratch)
-{
-	(void)scratch;
-	text_add_bytes(to, name);
-}
-
-static void
-spell_demangled(struct buf *to, struct str name, struct buf *scratch)
-{
-	text_add_bytes(to, demangle(name, scratch));
-}
-
 void
 perf_frames_init(struct perf_frames *frames, struct maps *maps, const struct perf_header *header,
     const struct reader_options *options, const struct ev_needs *needs)

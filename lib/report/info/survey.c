@@ -227,10 +227,13 @@ put_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 {
 	struct survey *survey = (struct survey *)sink;
 	struct stream_census *census = &survey->findings->census;
+	struct ev_bulk placed = *bulk;
 
+	if (bulk->like.kind == EV_INSTANT)
+		placed.like = *traces_place(&survey->traces, &bulk->like);
 	census->span.end = MAX(census->span.end, bulk->like.time);
 	census->by_kind[bulk->like.kind] += bulk->count;
-	survey->gatherer->put_bulk(survey->gatherer, bulk);
+	survey->gatherer->put_bulk(survey->gatherer, &placed);
 }
 
 static bool

@@ -223,7 +223,7 @@ add_load(struct gatherer *gatherer, struct subject *subject, const struct ev *sa
 }
 
 static void
-add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sample)
+add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sample, size_t lines)
 {
 	sample_types_reweigh(&gatherer->into->subjects.choice.types, ev, sample);
 
@@ -231,6 +231,8 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 	    subjects_add(&gatherer->into->subjects, KIND_SAMPLES, sample->type, sample->unit);
 	int128 weight = figure_of_weight(sample->weight, sample->unit);
 
+	if (subject)
+		subject->is.events += lines - 1;
 	if (!admit(gatherer, subject, ev, &weight))
 		return;
 
@@ -260,13 +262,13 @@ add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sam
 }
 
 static void
-add_instant(struct gatherer *gatherer, const struct ev *ev)
+add_instant(struct gatherer *gatherer, const struct ev *ev, size_t lines)
 {
 	struct ev_sample sample;
 
 	if ((gatherer->spe_as_samples || ev_has_stack(ev)) &&
 	    ev_read_sample(ev, &sample, &gatherer->spe_stack))
-		add_sample(gatherer, ev, &sample);
+		add_sample(gatherer, ev, &sample, lines);
 	else
 		add_point(gatherer, ev);
 }
@@ -344,7 +346,7 @@ note(struct nest_visitor *visitor, const struct ev *ev)
 	if (ev_is_timed(ev->kind))
 		key_search_see(&gatherer->into->subjects.search, ev);
 	if (ev->kind == EV_INSTANT)
-		add_instant(gatherer, ev);
+		add_instant(gatherer, ev, 1);
 	else if (ev->kind == EV_ASYNC_INSTANT ||
 	    (ev_is_flow(ev->kind) && set_has(gatherer->picked, KIND_FLOWS)) ||
 	    (ev->kind == EV_COUNTER && gatherer->counters_as_points))
@@ -396,6 +398,9 @@ subject_of_slice(struct gatherer *gatherer, const struct ev *slice)
 	enum kind kind = slice_classify(&gatherer->classifier, slice, category);
 	struct subjects *subjects = &gatherer->into->subjects;
 
+	/* One name can be of both kinds, and its row must have all its calls. */
+	if (kind == KIND_WAITS && gatherer->picked != SET_OF(KIND_WAITS))
+		kind = KIND_SLICES;
 	if (kind == KIND_SLICES && slice->duration)
 		profile_evidence_add(&gatherer->evidence, slice, category);
 	return kind == KIND_DRAWN
@@ -520,7 +525,9 @@ add_bulk(struct ev_sink *sink, const struct ev_bulk *bulk)
 	uint32_t group;
 
 	nester_observe(sink, like, like->time);
-	if (ev_is_flow(like->kind))
+	if (like->kind == EV_INSTANT)
+		add_instant(gatherer, like, bulk->count);
+	if (like->kind == EV_INSTANT || ev_is_flow(like->kind))
 		return;
 
 	struct subject *subject = like->kind == EV_SLICE
@@ -641,6 +648,7 @@ gather_open(unsigned needs, struct gathered *into)
 		sink->take = merge_block;
 		sink->put_bulk = add_bulk;
 		sink->needs.takes_nested = true;
+		sink->needs.sums_samples = !(needs & NEED_COUNTS);
 		sink->needs.ignores_flow_ids = !set_has(gatherer->picked, KIND_FLOWS);
 	}
 	sink->needs.ignores_slice_arguments = !options->argument.len;
