@@ -133,7 +133,7 @@ zip('logs/old.zip', [('rank3.ev', trace)])"
 
 @test "a reader finds the other files of a recording inside the archive" {
 	needs perf
-	perf record -q --threads -e cpu-clock -o perf.data awk 'BEGIN { while (i++ < 3e6); }' || skip 'perf cannot record'
+	perf record -q --threads -e cpu-clock -o perf.data awk 'BEGIN { while (i++ < 3e6); }' || skip 'perf cannot record here'
 	tar -czf run.tgz perf.data
 	perf2ev -q perf.data >expected
 	grep -q @stack expected

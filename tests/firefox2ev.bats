@@ -64,7 +64,7 @@ t['frameTable']['data'][1] = frame(1, OTHER); p['processes'] = []")
 	assert_equal "$(evstat -q -e wall -n 1 -c self "$RAW" | tail -1)" $'3000000\tPollWrapper'
 
 	run -0 evinfo < <(changed browser "p['processes'] = []; del t['samples']")
-	assert_output --regexp 'hottest +self +share +marker.*3ms +75% +Load 1'
+	assert_output --regexp 'hottest +self +share +slice.*3ms +75% +Load 1'
 }
 
 @test "a marker takes time from one around it only if both are declared to nest" {

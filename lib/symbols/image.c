@@ -219,3 +219,15 @@ image_add_segments(const struct image *image, struct buf *segments)
 			BUF_PUSH(segments, segment);
 	}
 }
+
+uint64_t
+image_base(const struct image *image)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(image->elf, i, &header); i++) {
+		if (header.p_type == PT_LOAD)
+			return header.p_vaddr;
+	}
+	return 0;
+}

@@ -41,6 +41,9 @@ void image_close(struct image *image);
 /* Appends the segments. For a debug file, they are those of the program that it came from. */
 void image_add_segments(const struct image *image, struct buf *segments);
 
+/* Where the first segment, of code or not, is loaded. */
+uint64_t image_base(const struct image *image);
+
 struct image_section {
 	Elf_Scn *handle; /* NULL before the first */
 	GElf_Shdr header;

@@ -58,7 +58,7 @@ class Format:
     name: str
     fixture: str
     large: Maker
-    needs_corpus: bool = True
+    can_be_made: bool = CORPUS is not None
 
 
 def repeated(trace: repeat.RealTrace, name: str, bytes_of_an_event: float = float("inf")) -> Maker:
@@ -97,27 +97,27 @@ FORMATS = [
     Format("Perfetto", "frames.pftrace", real_track_events),
     Format("Perfetto SDK", "sdk.pftrace", real_counters),
     Format("Android", "late-frame.pftrace", real_android),
-    Format("system", "probes.pftrace", race_system.trace_of, needs_corpus=False),
+    Format("system", "probes.pftrace", race_system.trace_of, can_be_made=True),
     Format("ftrace", "late-frame.ftrace", repeated(repeat.SYSTRACE, "real.ftrace")),
     Format("XSpace", "train.xplane.pb", repeated(repeat.TENSORFLOW, "real.xplane.pb")),
     Format("Fuchsia", "calls.fxt", repeated(repeat.GO, "real.fxt")),
     Format("cpuprofile", "build.cpuprofile", real_cpuprofile),
-    Format("heapprofile", "server.heapprofile", race_spans.heap_of, needs_corpus=False),
-    Format("OTLP", "shop.otlp.jsonl", race_spans.spans_of, needs_corpus=False),
-    Format("ninja", "app.ninja_log", race_spans.ninja_log_of, needs_corpus=False),
+    Format("heapprofile", "server.heapprofile", race_spans.heap_of, can_be_made=True),
+    Format("OTLP", "shop.otlp.jsonl", race_spans.spans_of, can_be_made=True),
+    Format("ninja", "app.ninja_log", race_spans.ninja_log_of, can_be_made=True),
     Format("Spall", "engine.spall", converted("ev2spall", "real.spall")),
     Format("speedscope", "worker.speedscope.json", converted("ev2speedscope", "real.speedscope.json")),
-    Format("SPE", "perf.data", Inputs.spe, needs_corpus=False),
-    Format("perf.data", "cpu.data", race_perf.recording_of, needs_corpus=False),
+    Format("SPE", "perf.data", Inputs.spe, can_be_made=True),
+    Format("perf.data", "cpu.data", race_perf.recording_of, bool(race_perf.RACES)),
     Format("perf script", "cpu.perf.txt", repeated(repeat.PERF_SCRIPT, "real.perf.txt", 200)),
-    Format("Go trace", "pipeline.gotrace", race_gotrace.trace_of, needs_corpus=False),
-    Format("samply", "kvstore.samply.json", race_firefox.samply_profile_of, needs_corpus=False),
-    Format("pprof", "heap.pprof", race_pprof.profile_of, needs_corpus=False),
-    Format("Nsight", "report.sqlite", race_nsys.export_of, needs_corpus=False),
-    Format("JFR", "shop.jfr", race_jfr.recording_of, needs_corpus=False),
+    Format("Go trace", "pipeline.gotrace", race_gotrace.trace_of, bool(race_gotrace.RACES)),
+    Format("Firefox", "browser.firefox.json", race_firefox.samply_profile_of, race_firefox.HAS_SAMPLY),
+    Format("pprof", "heap.pprof", race_pprof.profile_of, can_be_made=True),
+    Format("Nsight", "report.sqlite", race_nsys.export_of, can_be_made=True),
+    Format("JFR", "shop.jfr", race_jfr.recording_of, bool(race_jfr.RACES)),
     Format("folded", "server.folded", repeated(repeat.FOLDED, "real.folded", 200)),
-    Format("cProfile", "words.prof", race_calls.profile_of, needs_corpus=False),
-    Format("strace", "build.strace", race_calls.log_of, needs_corpus=False),
+    Format("cProfile", "words.prof", race_calls.profile_of, can_be_made=True),
+    Format("strace", "build.strace", race_calls.log_of, race_calls.CAN_TRACE),
 ]
 
 
@@ -171,10 +171,7 @@ def report_small(folder: pathlib.Path, rounds: int) -> None:
 
 
 def report_large(inputs: Inputs, rounds: int, only: list[str] | None) -> None:
-    formats = [each for each in FORMATS if (CORPUS or not each.needs_corpus) and (not only or each.name in only)]
-    formats = [each for each in formats if each.large is not race_perf.recording_of or race_perf.RACES]
-    formats = [each for each in formats if each.large is not race_jfr.recording_of or race_jfr.RACES]
-    formats = [each for each in formats if each.large is not race_firefox.samply_profile_of or race_firefox.HAS_SAMPLY]
+    formats = [each for each in FORMATS if each.can_be_made and (not only or each.name in only)]
     rows = [measure_row(each.name, each.large(inputs), rounds, inputs.folder) for each in formats]
     size = f"Large inputs, at scale {inputs.scale}"
     print(f"\n{size}: events\n", *(f"{row.name:12}{row.events:11,}" for row in rows), sep="\n")

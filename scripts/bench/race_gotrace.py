@@ -6,7 +6,7 @@ import tempfile
 
 from inputs import Inputs
 from measure import Command, Pipeline, run, text_of, works
-from races import Peer, Race, count, parse_totals, piped, same_totals
+from races import Peer, Race, count, parse_totals, installed, piped, same_totals
 
 LEAST_MEGABYTES = 50
 MEGABYTES_FOR_SCALE = 5  # about a million events
@@ -87,4 +87,4 @@ def go_trace(inputs: Inputs) -> Race:
     return Race("evstat trace.out", source, count("^X", ["gotrace2ev", source]), piped(["evstat", source]), [peer])
 
 
-RACES = [go_trace]
+RACES = [go_trace] if installed("go") else []

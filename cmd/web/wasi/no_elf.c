@@ -27,6 +27,8 @@ int dwarf_cfi_addrframe(Dwarf_CFI *table, Dwarf_Addr address, Dwarf_Frame **fram
 /* Only an open image leads to these. */
 bool image_unpack_symbols(const struct image *image, struct image *inner) { abort(); }
 void image_add_segments(const struct image *image, struct buf *segments) { abort(); }
+struct str image_section_bytes(const struct image *image, const struct image_section *section) { abort(); }
+uint64_t image_base(const struct image *image) { abort(); }
 void elf_add_functions(const struct image *image, bool like_perf, struct functions *to) { abort(); }
 void elf_add_stubs(const struct image *image, const struct functions *own, struct functions *to) { abort(); }
 uint64_t elf_symbol_value(const struct image *image, struct str name) { abort(); }

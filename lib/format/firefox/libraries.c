@@ -135,19 +135,6 @@ debug_id_of(const struct image *image)
 	return id;
 }
 
-/* Where the first segment is loaded. */
-static uint64_t
-base_of(const struct image *image)
-{
-	GElf_Phdr header;
-
-	for (int i = 0; gelf_getphdr(image->elf, i, &header); i++) {
-		if (header.p_type == PT_LOAD)
-			return header.p_vaddr;
-	}
-	return 0;
-}
-
 /* With no whole build id in the profile, any file at the path is found, and is checked here. */
 static void
 seek_file(struct libraries *libraries, struct library *library)
@@ -164,7 +151,7 @@ seek_file(struct libraries *libraries, struct library *library)
 	if (build_id_is_set(&library->build_id) ||
 	    str_equal(STR_OF(id), STR_OF(library->debug_id))) {
 		library->file = file;
-		library->base = base_of(image);
+		library->base = image_base(image);
 	} else {
 		diag_warn(libraries->key.diag, "firefox.other_builds",
 		    "%.*s here is not the build that was recorded; left out its functions",
