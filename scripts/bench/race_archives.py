@@ -12,10 +12,12 @@ RANKS = 4
 
 
 def folder_of(inputs: Inputs) -> pathlib.Path:
+    trace = json_of(inputs)
+
     def make(folder: pathlib.Path) -> None:
-        folder.mkdir(exist_ok=True)
+        folder.mkdir()
         for rank in range(RANKS):
-            shutil.copyfile(json_of(inputs), folder / f"rank{rank}.json")
+            shutil.copyfile(trace, folder / f"rank{rank}.json")
 
     return inputs.kept("ranks", make)
 
@@ -42,6 +44,7 @@ def race_of(kind: str, suffix: str, unpack: Command) -> Callable[[Inputs], Race]
         events = RANKS * count("^X", ["cat", ev_of(inputs)])
         return Race(f"evstat ranks{suffix}", source, events, piped(["evstat", source]), peers)
 
+    race.__name__ = "archives"
     return race
 
 
