@@ -128,6 +128,13 @@ with open("random.jsonl", "w") as spans, open("random.tsv", "w") as table:
 		where $id is not extract_arg(b.arg_set_id, 'debug.parent_span_id')" | sort | diff - <(judge arrows random.tsv)
 }
 
+@test "self times and stacks stay true through JSON and through Perfetto's format" {
+	for writer in ev2json ev2pftrace; do
+		assert_equal "$("$writer" -q "$SHOP" | evstat -c self)" "$(evstat -c self "$SHOP")"
+		assert_equal "$("$writer" -q "$SHOP" | ev2fold)" "$(ev2fold "$SHOP")"
+	done
+}
+
 @test "keys may come in any order, under older names, and inside what Tempo and Jaeger wrap them in" {
 	otlp2ev "$SHOP" | sort >expected
 	while read -r change; do

@@ -66,8 +66,13 @@ add_times(struct viewer *viewer, struct buf *to)
 	if (style != BAR_INSTANT && style != BAR_LOSS)
 		add_time(to, is_counter(viewer) ? TEXT("held") : TEXT("duration"), "",
 		    chosen.bar.end - chosen.bar.start);
-	if (style <= BAR_DRAWN && !is_counter(viewer))
-		add_time(to, TEXT("self"), "", slice_self(viewer->picture, chosen));
+	if (style > BAR_DRAWN || is_counter(viewer))
+		return;
+
+	/* The picture has no attributes, so this is put right when the fields arrive. */
+	struct ev own = {.duration = slice_self(viewer->picture, chosen),
+	    .fields = text_trusted(viewer_result(viewer, FOR_FIELDS))};
+	add_time(to, TEXT("self"), "", own.duration - ev_waits_of(&own));
 }
 
 static struct text

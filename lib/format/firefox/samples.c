@@ -5,6 +5,7 @@
 #include "ev/fields.h"
 #include "format/firefox/decoder.h"
 
+#define ROWS_AHEAD 24
 #define AMOUNT_PER_WEIGHT (AMOUNT_ONE / (int64_t)EV_WEIGHT_ONE)
 
 /* Of one sample, or of several with one stack. The values are ev_weights. */
@@ -307,9 +308,10 @@ gecko_samples_put(struct decoder *decoder, const struct table_place *table, stru
 	struct sample held = {0}, next = {0};
 
 	for (gecko_rows_start(rows, table); gecko_rows_next(rows);) {
-		for (size_t i = 0; i < rows->count; i++)
-			expect_stack(decoder, gecko_rows_index(rows, SAMPLE_STACK, i));
 		for (size_t i = 0; i < rows->count; i++) {
+			if (i + ROWS_AHEAD < rows->count)
+				expect_stack(
+				    decoder, gecko_rows_index(rows, SAMPLE_STACK, i + ROWS_AHEAD));
 			if (!take_time(rows, i, &next.time) || !read_values(&sampling, i, &next)) {
 				diag_damage(decoder->diag, "firefox.bad_samples",
 				    "a sample has no time, or a weight out of range; skipped it");

@@ -6,36 +6,8 @@
 #include "ev/block.h"
 #include "ev/sample.h"
 #include "ev/window.h"
-#include "report/stat/nesting.h"
-#include "report/stat/profile_evidence.h"
+#include "report/stat/gatherer.h"
 #include "stacks/stack_filter.h"
-
-/* A histogram's cell has room for no more. */
-#define MOST_SAMPLES ((uint64_t)1 << 47)
-
-struct gatherer {
-	struct nest_visitor visitor;
-	const struct stat_options *options;
-	struct gathered *into;
-	struct ev_sink *nester;
-	struct diag *diag;
-	unsigned needs;
-	kind_set picked; /* else instants count among the slices, and flows not at all */
-	bool spe_as_samples, counters_as_points, has_frames, has_calls;
-	bool chooses_by_rank;
-	uint32_t best_rank; /* of the samples so far, if it does */
-
-	struct slice_classifier classifier;
-	struct profile_evidence evidence;
-
-	struct buf last_sample; /* uint64_t by group: the latest sample that was added to it */
-	uint64_t sample_count; /* of records */
-	uint64_t counted; /* the samples that they stand for */
-
-	struct buf key, frame, source, library, fields, spe_stack;
-	struct nested excerpt;
-	char slack[SCAN_SLACK];
-};
 
 struct gathered
 gathered_new(const struct stat_options *options, struct diag *diag)
@@ -57,66 +29,6 @@ gather_needs_of(enum stat_column column)
 	return column == STAT_OPEN || column == STAT_TOTAL ? 0 : NEED_NESTING;
 }
 
-static bool
-read_number(struct gatherer *gatherer, struct ev_field field, int128 *number)
-{
-	if (parse_figure(field.value, number))
-		return true;
-	diag_warn(gatherer->diag, "stat.not_numbers",
-	    "%.*s=%.*s is not a number below 1e21; left it out", STR_ARG(field.key),
-	    STR_ARG(field.value));
-	return false;
-}
-
-static bool
-read_argument(struct gatherer *gatherer, const struct ev *ev, int128 *number)
-{
-	struct text key = gatherer->options->argument;
-	struct ev_field field = {key, ev_find_field(ev->fields, key)};
-
-	return field.value.ptr && read_number(gatherer, field, number);
-}
-
-/* Counts an event, and says whether it is measured. An argument takes the place of *value. */
-ALWAYS_INLINE bool
-admit(struct gatherer *gatherer, struct subject *subject, const struct ev *ev, int128 *value)
-{
-	if (!subject)
-		return false;
-	subject->is.events++;
-	if (!subject->is.is_wanted)
-		return false;
-	if (!gatherer->options->argument.len || read_argument(gatherer, ev, value))
-		return true;
-	subject->is.without_argument++;
-	return false;
-}
-
-ALWAYS_INLINE uint32_t
-group_of_frame(struct gatherer *gatherer, struct subject *subject, const struct ev *ev,
-    const struct ev_frame *frame)
-{
-	const struct keys *keys = &gatherer->options->keys;
-
-	return groups_find(&subject->groups,
-	    keys->count ? keys_of_event(keys, ev, subject->is.kind, frame, &gatherer->key,
-			      &subject->keys_found)
-			: ev->name);
-}
-
-ALWAYS_INLINE uint32_t
-group_of(struct gatherer *gatherer, struct subject *subject, const struct ev *ev)
-{
-	struct gathered *into = gatherer->into;
-
-	if (!into->add_place || subject->is.kind != KIND_SLICES)
-		return group_of_frame(gatherer, subject, ev, NULL);
-	gatherer->key.len = 0;
-	into->add_place(into, ev, &gatherer->key);
-	text_add(&gatherer->key, ev->name);
-	return groups_find(&subject->groups, text_in(&gatherer->key));
-}
-
 static void
 add_point(struct gatherer *gatherer, const struct ev *ev)
 {
@@ -131,136 +43,6 @@ add_point(struct gatherer *gatherer, const struct ev *ev)
 		groups_add_value(&subject->groups, group, value);
 }
 
-/* The next item of a list that may have ended. */
-static struct text
-next_item(struct text *list, struct buf *scratch)
-{
-	struct text item;
-
-	return ev_next_frame(list, &item) ? ev_frame_text(item, scratch) : TEXT("");
-}
-
-/* A frame is grouped as an event of its name would be. It consumes the frame's other parts. */
-static NOINLINE uint32_t
-group_of_parts(struct gatherer *gatherer, struct subject *subject, struct ev *ev,
-    struct ev_sample *sample, struct text name)
-{
-	struct ev_frame frame = {ev_frame_text(name, &gatherer->frame),
-	    next_item(&sample->sources, &gatherer->source),
-	    next_item(&sample->libraries, &gatherer->library)};
-
-	ev_split_label(&frame);
-	ev->name = frame.name;
-	return group_of_frame(gatherer, subject, ev, sample->is_spe ? NULL : &frame);
-}
-
-ALWAYS_INLINE uint32_t
-group_of_name(
-    struct gatherer *gatherer, struct subject *subject, struct text name, bool has_escapes)
-{
-	if (has_escapes)
-		name = ev_frame_text(name, &gatherer->frame);
-	return groups_find(&subject->groups, ev_function_of(name));
-}
-
-/* Returns the group of the leaf. */
-static uint32_t
-add_to_frames(struct gatherer *gatherer, struct subject *subject, struct ev ev,
-    struct ev_sample *sample, int128 weight)
-{
-	const struct keys *keys = &gatherer->options->keys;
-	struct text stack = sample->stack;
-	uint32_t group = NO_GROUP;
-	bool has_escapes = scan(stack.ptr, stack.len, find_backslash) < stack.len;
-
-	gatherer->sample_count++;
-	if (keys->count && !sample->is_spe)
-		ev.fields = keys_pick_fields(keys, ev.fields, &gatherer->fields);
-	for (struct text name; ev_next_frame(&stack, &name);) {
-		uint64_t *last_sample;
-
-		group = keys->count ? group_of_parts(gatherer, subject, &ev, sample, name)
-				    : group_of_name(gatherer, subject, name, has_escapes);
-		if (group == NO_GROUP ||
-		    !(last_sample = BUF_SLOT(&gatherer->last_sample, uint64_t, group)))
-			return NO_GROUP;
-
-		/* Recursion counts once, and the leaf has the weight in its sum. */
-		int times = (*last_sample != gatherer->sample_count) - !stack.ptr;
-		groups_add_to(&subject->groups.to_inclusive, group, times * weight);
-		*last_sample = gatherer->sample_count;
-	}
-	return group;
-}
-
-/* A count that makes no sense, as in the difference of two profiles, is taken as 1. */
-static uint64_t
-count_of(
-    struct gatherer *gatherer, const struct ev *ev, const struct ev_sample *sample, int128 weight)
-{
-	ev_weight count = sample_types_count(
-	    &gatherer->into->subjects.choice.types, ev, sample, gatherer->options->argument);
-
-	if (count < 0 || count % EV_WEIGHT_ONE || (!count && weight && !gatherer->has_calls))
-		return 1;
-	count /= EV_WEIGHT_ONE;
-	if (count > MOST_SAMPLES - gatherer->counted) {
-		diag_fail(gatherer->diag, "a count is too large to hold");
-		return 1;
-	}
-	gatherer->counted += (uint64_t)count;
-	return (uint64_t)count;
-}
-
-static void
-add_load(struct gatherer *gatherer, struct subject *subject, const struct ev *sample, int128 weight)
-{
-	struct ev place = ev_new(EV_INSTANT, sample->process, sample->track, sample->name);
-	const struct ev_track *track = nester_track(gatherer->nester, &place);
-
-	if (track)
-		groups_add_to(&subject->loads, track->index, weight);
-}
-
-static void
-add_sample(struct gatherer *gatherer, const struct ev *ev, struct ev_sample *sample, size_t lines)
-{
-	sample_types_reweigh(&gatherer->into->subjects.choice.types, ev, sample);
-
-	struct subject *subject =
-	    subjects_add(&gatherer->into->subjects, KIND_SAMPLES, sample->type, sample->unit);
-	int128 weight = figure_of_weight(sample->weight, sample->unit);
-
-	if (subject)
-		subject->is.events += lines - 1;
-	if (!admit(gatherer, subject, ev, &weight))
-		return;
-
-	if (gatherer->needs & NEED_LOADS)
-		add_load(gatherer, subject, ev, weight);
-
-	if (gatherer->chooses_by_rank)
-		gatherer->best_rank = MAX(gatherer->best_rank, subject->is.rank);
-
-	uint32_t group = gatherer->has_frames && subject->is.rank >= gatherer->best_rank
-	    ? add_to_frames(gatherer, subject, *ev, sample, weight)
-	    : group_of(gatherer, subject, ev);
-	if (group == NO_GROUP)
-		return;
-
-	/* A hidden function would give its calls to its caller. */
-	subject->counts_calls =
-	    gatherer->has_calls && !(gatherer->options->frames && gatherer->options->frames->count);
-
-	uint64_t count = gatherer->needs & NEED_COUNTS || gatherer->has_calls
-	    ? count_of(gatherer, ev, sample, weight)
-	    : 1;
-	if (count == 1)
-		groups_add_value(&subject->groups, group, weight);
-	else
-		groups_add_values(&subject->groups, group, weight, count);
-}
-
 static void
 add_instant(struct gatherer *gatherer, const struct ev *ev, size_t lines)
 {
@@ -268,7 +50,7 @@ add_instant(struct gatherer *gatherer, const struct ev *ev, size_t lines)
 
 	if ((gatherer->spe_as_samples || ev_has_stack(ev)) &&
 	    ev_read_sample(ev, &sample, &gatherer->spe_stack))
-		add_sample(gatherer, ev, &sample, lines);
+		gatherer_add_sample(gatherer, ev, &sample, lines);
 	else
 		add_point(gatherer, ev);
 }
@@ -587,7 +369,7 @@ end(struct nest_visitor *visitor, struct ev_tracks *tracks)
 	if (slices && !gatherer->options->argument.len)
 		slices->is_profile = profile_evidence_holds(gatherer->evidence);
 	slice_classifier_free(&gatherer->classifier);
-	buf_free(&gatherer->last_sample);
+	BUFS_FREE(&gatherer->last_sample, &gatherer->last_stack.text);
 	TABLE_EACH (struct subject, subject, subjects)
 		keys_settle(&gatherer->into->subjects.keys, subject->keys_found);
 	TABLE_EACH (struct subject, subject, subjects) {
@@ -632,6 +414,7 @@ gather_open(unsigned needs, struct gathered *into)
 		options->argument.len || options->keys.count),
 	    .classifier = slice_classifier_new(diag),
 	    .last_sample = buf_new(diag),
+	    .last_stack = {NULL, buf_new(diag)},
 	    .key = buf_new(diag),
 	    .frame = buf_new(diag),
 	    .source = buf_new(diag),

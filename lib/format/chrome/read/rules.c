@@ -269,9 +269,14 @@ add_attrs(struct event_maker *maker, bool own_flow)
 static bool
 take_own_arg(struct event_maker *maker, struct text key, json_token *value, bool own_flow)
 {
-	if (text_equal(key, TEXT("@open")) && value->type == JSMN_STRING) {
-		add_text(maker, STR("\t@open="), value);
-		return true;
+	static const struct text starts[] = {
+	    TEXT_INIT("\t@open="), TEXT_INIT("\t@waits="), TEXT_INIT("\t@callers=")};
+
+	for (size_t i = 0; i < COUNT_OF(starts) && value->type == JSMN_STRING; i++) {
+		if (text_equal(key, (struct text){starts[i].ptr + 1, starts[i].len - 2})) {
+			add_text(maker, text_str(starts[i]), value);
+			return true;
+		}
 	}
 	return own_flow &&
 	    (text_equal(key, TEXT("@name")) || text_equal(key, TEXT("@cat")) ||
