@@ -138,7 +138,7 @@ repeat() {
 	awk 'BEGIN { for (i = 1; i <= 50000; i++) printf "B\t%d\t-\t%d\t1\tname %d\n", i, i, i }' >in.ev
 	for program in ev2json ev2spall ev2pftrace evsort evstat ev2fold evmerge; do
 		"$program" -q -o whole in.ev
-		for megabytes in 11 14 20 32 50 76 100; do
+		for megabytes in 9 12 20 32 50 76 100; do
 			run within_memory "$megabytes" "$program" -q -o out in.ev
 			if [ "$status" = 0 ]; then
 				cmp out whole

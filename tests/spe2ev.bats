@@ -319,6 +319,6 @@ open("killed", "wb").write(whole[:48] + bytes(8) + whole[56:start + size])'
 	needs_plain_build
 	with_builders spe 'write_pipe(open("pipe", "wb"), [START, 250_000 * (switch(1, 1, 1, 3) + switch(1, 2, 2, 3)),
 	buffer(0, stamped(400_000 * sample(0), 1, 1), 2), ROUND])'
-	within_memory 27 spe2ev pipe | tail -n 2 | cut -f 2 >last
+	within_memory 24 spe2ev pipe | tail -n 2 | cut -f 2 >last
 	assert_equal "$(xargs <last)" '1016000000 1'
 }

@@ -132,8 +132,8 @@ names_of() {
 @test "memory does not follow the events, from a file or a pipe" {
 	needs_plain_build
 	build xspace "$(host 'event(1, 10**9, 10**6, stat(1, INT, 5)) * 2_000_000' 'event_names("e"), stat_names("s")')" >in.pb
-	assert_equal "$(within_memory 19 xplane2ev in.pb | grep -c ^X)" 2000000
-	assert_equal "$(gzip -1 <in.pb | within_memory 19 xplane2ev | within_memory 16 ev2json | grep -c '"X"')" 2000000
+	assert_equal "$(within_memory 16 xplane2ev in.pb | grep -c ^X)" 2000000
+	assert_equal "$(gzip -1 <in.pb | within_memory 16 xplane2ev | within_memory 16 ev2json | grep -c '"X"')" 2000000
 }
 
 # The scope and pass that -n makes of each framework name.

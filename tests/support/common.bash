@@ -115,9 +115,9 @@ is_reading() {
 	read -r _ bytes <"/proc/$1/io" && ((bytes > 20000000))
 }
 
-# Runs a command with its address space capped at $1 MiB.
+# Runs a command with its address space capped at $1 MiB, and 3 more for the code of SQLite and libarchive.
 within_memory() {
-	(ulimit -v $(($1 * 1024)) && shift && exec "$@")
+	(ulimit -v $((($1 + 3) * 1024)) && shift && exec "$@")
 }
 
 # Holds ev text on standard input to the `name,count,total_ns` rows of a file of answers.

@@ -142,8 +142,9 @@ gatherer_add_sample(
 	    subjects_add(&gatherer->into->subjects, KIND_SAMPLES, sample->type, sample->unit);
 	int128 weight = figure_of_weight(sample->weight, sample->unit);
 
-	if (subject)
-		subject->is.events += lines - 1;
+	if (!subject)
+		return;
+	subject->is.events += lines - 1;
 	if (!admit(gatherer, subject, ev, &weight))
 		return;
 
