@@ -96,7 +96,8 @@ key_search_look(struct key_search *search, struct text fields)
 {
 	for (struct ev_field field; ev_next_field(&fields, &field);) {
 		struct text key = field.key;
-		size_t place = key.len + 5 * (size_t)key.ptr[0] + 17 * (size_t)key.ptr[key.len - 1];
+		const char *last = key.ptr + key.len - 1; /* for an empty key, the tab before it */
+		size_t place = key.len + 5 * (size_t)*key.ptr + 17 * (size_t)*last;
 		struct text *recent = &search->recent[place % COUNT_OF(search->recent)];
 
 		if (!text_equal(*recent, key))
