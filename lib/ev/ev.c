@@ -41,12 +41,18 @@ ev_label_needs_quote(struct text name)
 	return !name.len || *name.ptr == '\'' || text_equal(name, TEXT("-")) || ev_is_id(name, &id);
 }
 
+void
+ev_add_label(struct buf *to, struct text name)
+{
+	if (ev_label_needs_quote(name))
+		buf_add_byte(to, '\'');
+	text_add(to, name);
+}
+
 struct text
 ev_label(struct buf *store, struct text name)
 {
 	store->len = 0;
-	if (ev_label_needs_quote(name))
-		buf_add_byte(store, '\'');
-	text_add(store, name);
+	ev_add_label(store, name);
 	return text_in(store);
 }

@@ -258,6 +258,9 @@ MUST_USE bool ev_is_id(struct text place, uint64_t *id);
 /* Whether a label must be quoted, so as not to read as an id or as none. */
 bool ev_label_needs_quote(struct text name);
 
+/* Appends the label with this name, which must lie elsewhere. */
+void ev_add_label(struct buf *to, struct text name);
+
 /* Makes `store` hold the label with this name, and returns it. `name` must lie elsewhere. */
 struct text ev_label(struct buf *store, struct text name);
 

@@ -76,6 +76,29 @@ ev_stack_clear(struct ev_stack *stack)
  */
 void ev_stack_add(struct ev_stack *stack, struct text name, struct text file, uint64_t line);
 
+/* What a stack held, so that the next one can start from the callers that they share. */
+struct ev_stack_mark {
+	size_t fields_len, sources_len, libraries_len, depth, sources_depth, libraries_depth;
+};
+
+static inline struct ev_stack_mark
+ev_stack_mark(const struct ev_stack *stack)
+{
+	return (struct ev_stack_mark){stack->fields.len, stack->sources.len, stack->libraries.len,
+	    stack->depth, stack->sources_depth, stack->libraries_depth};
+}
+
+static inline void
+ev_stack_return_to(struct ev_stack *stack, const struct ev_stack_mark *mark)
+{
+	stack->fields.len = mark->fields_len;
+	stack->sources.len = mark->sources_len;
+	stack->libraries.len = mark->libraries_len;
+	stack->depth = mark->depth;
+	stack->sources_depth = mark->sources_depth;
+	stack->libraries_depth = mark->libraries_depth;
+}
+
 /* Frames that many samples share, spelled once. It borrows from the stack that it came from. */
 struct ev_frames {
 	struct text names, sources; /* lists; the sources may be empty */

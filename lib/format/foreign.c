@@ -75,10 +75,8 @@ probe_dtrace(struct input *in)
 static bool
 has_key(struct input *in, int depth, const char *key)
 {
-	size_t start = probe_text_start(in);
 	struct json_probe probe;
-	bool more = json_probe_start_at(
-	    &probe, in, probe_skip_blanks(in, start + (probe_byte(in, start) == '[')));
+	bool more = json_probe_start_first(&probe, in);
 
 	while (more && json_probe_next(&probe)) {
 		if (json_probe_is(&probe, depth, key))

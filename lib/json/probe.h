@@ -22,6 +22,16 @@ json_probe_start(struct json_probe *probe, struct input *in)
 	return json_probe_start_at(probe, in, probe_text_start(in));
 }
 
+/* The same, but the object may also be the first in an array. */
+MUST_USE static inline bool
+json_probe_start_first(struct json_probe *probe, struct input *in)
+{
+	size_t at = probe_text_start(in);
+
+	return json_probe_start_at(
+	    probe, in, probe_skip_blanks(in, at + (probe_byte(in, at) == '[')));
+}
+
 /* Moves to the next key at any depth. False at the end of the object, the lookahead or the text. */
 MUST_USE bool json_probe_next(struct json_probe *probe);
 

@@ -100,7 +100,7 @@ list_members(struct walk *walk, const char *archive)
 	buf_free(&paths);
 }
 
-/* Whether it is one. A file of an archive that has no trace is then no loss. */
+/* Whether it gave any files to visit. A file of an archive that has no trace is then no loss. */
 static bool
 open_archive(struct walk *walk, const char *path)
 {

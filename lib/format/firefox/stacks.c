@@ -6,7 +6,7 @@
 /* A caller, and how long each part of the spelling is with it. */
 struct caller {
 	uint32_t stack;
-	size_t fields, sources, libraries, depth, sources_depth, libraries_depth;
+	struct ev_stack_mark mark;
 };
 
 struct stacks
@@ -220,17 +220,6 @@ add_frame(struct stacks *stacks, uint32_t index, bool is_caller, struct speller 
 	}
 }
 
-static void
-go_back_to(struct ev_stack *to, const struct caller *caller)
-{
-	to->fields.len = caller->fields;
-	to->sources.len = caller->sources;
-	to->libraries.len = caller->libraries;
-	to->depth = caller->depth;
-	to->sources_depth = caller->sources_depth;
-	to->libraries_depth = caller->libraries_depth;
-}
-
 struct ev_stack *
 gecko_stacks_spell(struct stacks *stacks, uint32_t index, struct speller *speller)
 {
@@ -251,11 +240,10 @@ gecko_stacks_spell(struct stacks *stacks, uint32_t index, struct speller *spelle
 		stack = gecko_stacks_at(stacks, stack->prefix);
 	}
 	if (shared)
-		go_back_to(to, &callers[shared - 1]);
+		ev_stack_return_to(to, &callers[shared - 1].mark);
 	for (size_t i = shared; i < count; i++) {
 		add_frame(stacks, callers[i].stack, true, speller);
-		callers[i] = (struct caller){callers[i].stack, to->fields.len, to->sources.len,
-		    to->libraries.len, to->depth, to->sources_depth, to->libraries_depth};
+		callers[i].mark = ev_stack_mark(to);
 	}
 	speller->callers.len = count * sizeof *callers;
 	add_frame(stacks, index, false, speller);

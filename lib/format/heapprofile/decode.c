@@ -45,11 +45,6 @@ read_profile(struct json_walk *walk, struct profile *profile, struct buf *nodes)
 		json_walk_lose(walk, "nothing after the profile");
 }
 
-/* What a stack held before a frame was added. */
-struct stack_mark {
-	size_t fields_len, sources_len, sources_depth;
-};
-
 struct speller {
 	const struct node_tree *tree;
 	struct ev_sink *sink;
@@ -62,25 +57,21 @@ struct speller {
 static void
 mark(struct speller *speller)
 {
-	const struct ev_stack *stack = &speller->stack;
-	struct stack_mark *mark = BUF_SLOT(&speller->marks, struct stack_mark, stack->depth);
+	struct ev_stack_mark *mark =
+	    BUF_SLOT(&speller->marks, struct ev_stack_mark, speller->stack.depth);
 
 	if (mark)
-		*mark = (struct stack_mark){
-		    stack->fields.len, stack->sources.len, stack->sources_depth};
+		*mark = ev_stack_mark(&speller->stack);
 }
 
 static void
 return_to(struct speller *speller, size_t depth)
 {
-	struct ev_stack *stack = &speller->stack;
-	struct stack_mark mark =
-	    depth ? BUF_ITEMS(&speller->marks, struct stack_mark)[depth] : (struct stack_mark){0};
-
-	stack->depth = depth;
-	stack->fields.len = mark.fields_len;
-	stack->sources.len = mark.sources_len;
-	stack->sources_depth = mark.sources_depth;
+	if (depth)
+		ev_stack_return_to(
+		    &speller->stack, &BUF_ITEMS(&speller->marks, struct ev_stack_mark)[depth]);
+	else
+		ev_stack_clear(&speller->stack);
 }
 
 /* The head is V8's "(root)", which is in no stack but its own. */

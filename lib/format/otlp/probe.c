@@ -14,23 +14,13 @@ key_at(const struct json_probe *probe)
 	return otlp_key_of((struct str){name, len});
 }
 
-/* Requests may be gathered in an array, as jq -s does. */
-static bool
-start(struct json_probe *probe, struct input *in)
-{
-	size_t at = probe_text_start(in);
-
-	return json_probe_start_at(
-	    probe, in, probe_skip_blanks(in, at + (probe_byte(in, at) == '[')));
-}
-
 bool
 otlp_is_console(struct input *in)
 {
 	struct json_probe probe;
 	bool in_context = false;
 
-	for (bool more = start(&probe, in); more && json_probe_next(&probe);) {
+	for (bool more = json_probe_start_first(&probe, in); more && json_probe_next(&probe);) {
 		if (probe.depth == 1)
 			in_context = json_probe_is(&probe, 1, "context");
 		if (in_context && json_probe_is(&probe, 2, "span_id"))
@@ -46,7 +36,8 @@ otlp_probe(struct input *in)
 	struct json_probe probe;
 	enum otlp_key outer = OTLP_OTHER;
 
-	if (!start(&probe, in))
+	/* Requests may be gathered in an array, as jq -s does. */
+	if (!json_probe_start_first(&probe, in))
 		return EVIDENCE_NONE;
 	while (json_probe_next(&probe)) {
 		enum otlp_key key = key_at(&probe);

@@ -31,14 +31,6 @@ span_timeline_text(struct span_timeline *timeline, struct text text)
 	return interner_add(&timeline->texts, text_str(text));
 }
 
-static void
-add_label(struct buf *to, struct text name)
-{
-	if (ev_label_needs_quote(name))
-		buf_add_byte(to, '\'');
-	text_add(to, name);
-}
-
 /* What tells one instance of a service from the others. */
 static struct text
 instance_of(struct text fields)
@@ -65,9 +57,9 @@ span_timeline_track(struct span_timeline *timeline, struct text fields)
 
 	service = service.len ? service : TEXT("unknown_service");
 	key->len = 0;
-	add_label(key, service);
+	ev_add_label(key, service);
 	buf_add_byte(key, '\t');
-	add_label(key, service);
+	ev_add_label(key, service);
 	if (instance.len) {
 		text_add(key, TEXT(" on "));
 		text_add(key, instance);
